@@ -1,0 +1,27 @@
+/* The clocks. Any thread; none allocates or waits. */
+#pragma once
+
+#include <time.h>
+
+#include "base/units.h"
+
+/* ABSENT if the clock does not exist, as for a thread that has ended. */
+static inline int64_t clock_read_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	if (clock_gettime(clock, &now) != 0)
+		return ABSENT;
+	return now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+static inline int64_t clock_now_ns(void)
+{
+	return clock_read_ns(CLOCK_MONOTONIC);
+}
+
+/* A real system call, unlike clock_now_ns. */
+static inline int64_t clock_thread_cpu_ns(void)
+{
+	return clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+}

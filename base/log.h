@@ -1,0 +1,20 @@
+/* What went wrong, a line each: on stderr at once, and kept for the recording. Never from a per-frame hook. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/macros.h"
+
+#define LOG_LINE_BYTES 768
+
+struct log_line {
+	int64_t at_ns;
+	char text[LOG_LINE_BYTES];
+};
+
+/* Any thread. Adds "culprit: " and the newline, and makes the line plain text, so arguments may be untrusted. */
+PRINTF_LIKE(1) void log_problem(const char *format, ...);
+
+/* One thread. The oldest line not yet taken; false if there is none. At most 64 wait. */
+bool log_take(struct log_line *line);

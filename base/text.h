@@ -1,0 +1,48 @@
+/* Text built in the caller's buffer: always terminated, cut between characters, and blind to the game's locale. */
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/macros.h"
+
+struct text {
+	char *data;
+	size_t capacity;
+	size_t length;
+	bool cut; /* Something did not fit, and nothing more is added. */
+};
+
+struct text text_on(char *buffer, size_t capacity);
+#define TEXT_ON(array) text_on(array, sizeof(array))
+
+void text_add(struct text *text, const char *string);
+void text_add_bytes(struct text *text, const char *bytes, size_t count);
+/* As printf in the C locale, so %f writes a point. */
+PRINTF_LIKE(2) void text_format(struct text *text, const char *format, ...);
+__attribute__((format(printf, 2, 0))) void text_vformat(struct text *text, const char *format, va_list arguments);
+
+/* For text from a game or a user: control characters and invalid UTF-8 become U+FFFD. */
+void text_add_plain(struct text *text, const char *string);
+/* Fills a buffer with text_add_plain. */
+void text_copy_plain(char *buffer, size_t capacity, const char *string);
+#define TEXT_COPY_PLAIN(array, string) text_copy_plain(array, sizeof(array), string)
+
+/* "1,095" */
+void text_add_count(struct text *text, uint64_t count);
+/* "1 compile", "12 compiles" */
+void text_add_counted(struct text *text, uint64_t count, const char *noun);
+/* "512 B", "3.5 MiB", "120 MiB" */
+void text_add_size(struct text *text, uint64_t bytes);
+/* "0.25 ms", "8.4 ms", "84 ms", "3.2 s" */
+void text_add_duration(struct text *text, int64_t ns);
+
+#define TEXT_REPLACEMENT 0xFFFDu
+
+/* The character at *cursor, which moves past it: 0 at the end, TEXT_REPLACEMENT for a byte that is not UTF-8. */
+uint32_t text_next_character(const char **cursor);
+
+/* Whether the whole string is a finite decimal number, written with a point. */
+bool text_parse_number(const char *string, double *number);

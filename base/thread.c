@@ -1,0 +1,82 @@
+#include "base/thread.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <linux/close_range.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/units.h"
+
+struct launch {
+	const char *name;
+	void (*run)(void);
+};
+
+static void *thread_main(void *argument)
+{
+	struct launch launch = *(struct launch *)argument;
+
+	free(argument);
+	pthread_setname_np(pthread_self(), launch.name);
+	launch.run();
+	return NULL;
+}
+
+bool thread_start(const char *name, void (*run)(void), const char *feature)
+{
+	struct launch *launch = malloc(sizeof(*launch));
+	int error = ENOMEM;
+
+	if (launch) {
+		sigset_t all, before;
+		pthread_t thread;
+
+		*launch = (struct launch){ name, run };
+		sigfillset(&all);
+		pthread_sigmask(SIG_SETMASK, &all, &before);
+		error = pthread_create(&thread, NULL, thread_main, launch);
+		pthread_sigmask(SIG_SETMASK, &before, NULL);
+		if (!error) {
+			pthread_detach(thread);
+			return true;
+		}
+	}
+	free(launch);
+	log_problem("%s is off: cannot start a thread: %s", feature, strerror(error));
+	return false;
+}
+
+void thread_own_descriptors(void)
+{
+	if (syscall(SYS_close_range, STDERR_FILENO + 1, UINT_MAX, CLOSE_RANGE_UNSHARE) != 0)
+		return;
+	/* A copy of a pipe's end would keep its other end from seeing the game close it. */
+	close(STDIN_FILENO);
+	close(STDOUT_FILENO);
+}
+
+void bell_ring(struct bell *bell)
+{
+	atomic_fetch_add_explicit(&bell->rings, 1, memory_order_release);
+	syscall(SYS_futex, &bell->rings, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}
+
+uint32_t bell_rings(struct bell *bell)
+{
+	return atomic_load_explicit(&bell->rings, memory_order_acquire);
+}
+
+void bell_wait(struct bell *bell, uint32_t rings, int64_t deadline_ns)
+{
+	struct timespec deadline = { .tv_sec = deadline_ns / NS_PER_S, .tv_nsec = deadline_ns % NS_PER_S };
+
+	syscall(SYS_futex, &bell->rings, FUTEX_WAIT_BITSET_PRIVATE, rings, deadline_ns == BELL_FOREVER ? NULL : &deadline,
+	        NULL, FUTEX_BITSET_MATCH_ANY);
+}

@@ -1,0 +1,29 @@
+/* Culprit's own threads, and how they are woken. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Starts a detached thread that takes none of the game's signals. The name is a literal that begins with "culprit".
+ * On failure, logs that `feature` is off. */
+bool thread_start(const char *name, void (*run)(void), const char *feature);
+
+/* Gives the calling thread a descriptor table of its own, holding only stderr. Its files then use none of the game's
+ * descriptors, and survive a game that closes all of its own. Such a thread must never call a driver. Before Linux 5.9
+ * the table stays shared. */
+void thread_own_descriptors(void);
+
+/* Wakes sleeping threads without a lock. Starts zeroed. */
+struct bell {
+	_Atomic uint32_t rings;
+};
+
+#define BELL_FOREVER INT64_MAX
+
+/* Any thread; never waits. */
+void bell_ring(struct bell *bell);
+/* Read this before looking for work, and pass it to bell_wait, so that a ring in between is not lost. */
+uint32_t bell_rings(struct bell *bell);
+/* Returns once the bell has rung since `rings` was read, at the monotonic deadline, or now and then for no reason. */
+void bell_wait(struct bell *bell, uint32_t rings, int64_t deadline_ns);

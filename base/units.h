@@ -1,0 +1,21 @@
+/* Time is integer nanoseconds until it is shown. */
+#pragma once
+
+#include <stdint.h>
+
+#define NS_PER_US INT64_C(1000)
+#define NS_PER_MS INT64_C(1000000)
+#define NS_PER_S INT64_C(1000000000)
+
+/* A time, size or count that was not measured. Real numbers use NAN. */
+#define ABSENT INT64_C(-1)
+
+static inline double ns_to_ms(int64_t ns)
+{
+	return (double)ns / (double)NS_PER_MS;
+}
+
+static inline double ns_to_s(int64_t ns)
+{
+	return (double)ns / (double)NS_PER_S;
+}

@@ -1,0 +1,49 @@
+/* The options in force, as a plain value that can be copied between threads. */
+#pragma once
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define HOTKEY_KEYS_MAX 4
+
+enum hud_mode {
+	MODE_OFF,
+	MODE_FPS,
+	MODE_FULL,
+	MODE_COUNT,
+};
+
+enum hud_position {
+	POSITION_TOP_LEFT,
+	POSITION_TOP_RIGHT,
+	POSITION_BOTTOM_LEFT,
+	POSITION_BOTTOM_RIGHT,
+};
+
+enum auto_switch {
+	SWITCH_AUTO,
+	SWITCH_OFF,
+	SWITCH_ON,
+};
+
+/* Keys held together, as unshifted keysyms. With none, it is unbound. */
+struct hotkey {
+	uint32_t keysyms[HOTKEY_KEYS_MAX];
+	size_t count;
+};
+
+struct config {
+	enum hud_mode mode;
+	enum hud_position position;
+	double scale; /* 0 is auto. */
+	double opacity;
+	char font[PATH_MAX]; /* Absolute; empty for the built-in font. */
+	struct hotkey key_mode;
+	char output_dir[PATH_MAX]; /* Absolute; empty for none. */
+	double slow_ms;            /* 0 is auto. */
+	double summary_s;          /* 0 is never. */
+	bool trace;
+	enum auto_switch gpu_timing;
+};

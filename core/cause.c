@@ -1,0 +1,69 @@
+#include "core/cause.h"
+
+#include <string.h>
+
+static const char *const cause_names[CAUSE_COUNT] = {
+	[CAUSE_PIPELINE] = "pipeline",
+	[CAUSE_RESOURCE] = "resource",
+	[CAUSE_GPU] = "gpu",
+	[CAUSE_SUBMIT] = "submit",
+	[CAUSE_PRESENT] = "present",
+	[CAUSE_SWAPCHAIN] = "swapchain",
+	[CAUSE_PACING] = "pacing",
+	[CAUSE_CPU] = "cpu",
+	[CAUSE_FILE] = "file",
+	[CAUSE_PAGING] = "paging",
+	[CAUSE_LOCK] = "lock",
+	[CAUSE_SLEEP] = "sleep",
+	[CAUSE_HANDOFF] = "handoff",
+	[CAUSE_PREEMPTED] = "preempted",
+	[CAUSE_STOPPED] = "stopped",
+	[CAUSE_OVERLAY] = "overlay",
+	[CAUSE_UNATTRIBUTED] = "unattributed",
+};
+
+static const char *const bound_names[] = { [BOUND_PACE] = "pace", [BOUND_GPU] = "gpu", [BOUND_CPU] = "cpu" };
+
+const char *cause_name(enum cause cause)
+{
+	return cause_names[cause];
+}
+
+bool cause_from_name(const char *name, enum cause *cause)
+{
+	for (enum cause each = 0; each < CAUSE_COUNT; each++) {
+		if (strcmp(name, cause_names[each]) == 0) {
+			*cause = each;
+			return true;
+		}
+	}
+	return false;
+}
+
+const char *bound_name(enum bound bound)
+{
+	return bound_names[bound];
+}
+
+enum bound bound_from_name(const char *name)
+{
+	for (enum bound each = BOUND_PACE; each <= BOUND_CPU; each++)
+		if (strcmp(name, bound_names[each]) == 0)
+			return each;
+	return BOUND_UNKNOWN;
+}
+
+void parts_add(struct parts *sum, const struct parts *more)
+{
+	for (enum cause each = 0; each < CAUSE_COUNT; each++)
+		sum->ns[each] += more->ns[each];
+}
+
+int64_t parts_total_ns(const struct parts *parts)
+{
+	int64_t total_ns = 0;
+
+	for (enum cause each = 0; each < CAUSE_COUNT; each++)
+		total_ns += parts->ns[each];
+	return total_ns;
+}

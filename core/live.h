@@ -1,0 +1,47 @@
+/* The last few seconds, as the HUD shows them. A figure that was not measured is NAN or ABSENT. */
+#pragma once
+
+#include "core/findings.h"
+
+#define LIVE_COLUMNS 120
+#define LIVE_SLOW_MAX 4
+
+/* One frame or, above 60 fps, the longest frame of a sixtieth of a second or more. */
+struct live_column {
+	float ms;
+	float gpu_ms;
+	bool slow;
+	uint8_t cause; /* An enum cause, if slow. */
+};
+
+struct live_slow {
+	int64_t age_ns;
+	int64_t length_ns;
+	enum cause cause;
+	char brief[SLOW_BRIEF_BYTES];
+};
+
+struct live_view {
+	/* Over the last half second or so. */
+	double fps, frame_ms;
+	double cpu_ms; /* Of each frame, the time not spent waiting for the GPU, the display or a limiter. */
+	double gpu_ms;
+	double submits; /* In each frame. */
+	/* Over the last two seconds or so. */
+	double usual_ms;
+	enum bound bound;
+	struct parts parts;
+	/* Over the run. */
+	double low_1;
+	uint64_t slow_frames;
+	uint64_t compiles; /* Pipelines and shader objects. */
+
+	struct live_column columns[LIVE_COLUMNS]; /* Oldest first. */
+	size_t column_count;
+	struct live_slow slow[LIVE_SLOW_MAX]; /* Newest first. */
+	size_t slow_count;
+
+	int64_t vram_used_bytes, vram_budget_bytes;
+	bool vram_counted; /* The driver tells no budget: these are our count of allocations and the heaps' size. */
+	int64_t ram_bytes;
+};

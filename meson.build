@@ -1,0 +1,25 @@
+project('culprit', 'c',
+  version: '0.1.0',
+  meson_version: '>=0.61',
+  default_options: ['c_std=c11', 'buildtype=debugoptimized', 'warning_level=2'])
+
+cc = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-DCULPRIT_VERSION="@0@"'.format(meson.project_version()),
+  # The layer lives in other programs: nothing of ours may be visible to them, and unused code is dropped.
+  '-fvisibility=hidden', '-ffunction-sections', '-fdata-sections',
+  cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat=2', '-Wvla'),
+  language: 'c')
+
+root = include_directories('.')
+libm = cc.find_library('m')
+threads = dependency('threads')
+libdl = cc.find_library('dl', required: false)
+
+subdir('base')
+subdir('core')
+
+if get_option('tests').allowed()
+  subdir('tests')
+endif

@@ -1,0 +1,7 @@
+# Each folder holds the tests of the source folder of that name, and adds them here as {name: [file, dependencies]}.
+unit_tests = {}
+subdir('base')
+
+foreach name, unit : unit_tests
+  test(name, executable('test_' + name, unit[0], dependencies: [cmocka, unit[1]]), suite: 'unit')
+endforeach
