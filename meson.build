@@ -19,6 +19,7 @@ libdl = cc.find_library('dl', required: false)
 
 subdir('base')
 subdir('core')
+subdir('os')
 
 if get_option('tests').allowed()
   subdir('tests')

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define HOTKEY_KEYS_MAX 4
+#include "base/hotkey.h"
 
 enum hud_mode {
 	MODE_OFF,
@@ -26,12 +26,6 @@ enum auto_switch {
 	SWITCH_AUTO,
 	SWITCH_OFF,
 	SWITCH_ON,
-};
-
-/* Keys held together, as unshifted keysyms. With none, it is unbound. */
-struct hotkey {
-	uint32_t keysyms[HOTKEY_KEYS_MAX];
-	size_t count;
 };
 
 struct config {

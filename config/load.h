@@ -1,0 +1,22 @@
+/* Where the options come from: the defaults, the ini file and CULPRIT_CONFIG. One thread at a time for each source. */
+#pragma once
+
+#include "config/config.h"
+
+struct config_source;
+
+/* Reads the environment and the working directory, which no later call does. `game` picks the [game NAME] sections, and
+ * may be NULL. The caller owns the result; NULL if out of memory. */
+struct config_source *config_source_create(const char *game);
+/* Accepts NULL. */
+void config_source_destroy(struct config_source *source);
+
+/* The ini file's absolute path, whether or not it exists; empty if there is no telling. Lives as long as the source. */
+const char *config_source_path(const struct config_source *source);
+
+/* The first load, which always gives a whole set of options. Problems go to log_problem. */
+void config_load(struct config_source *source, struct config *out);
+
+/* To be called about twice a second after config_load; costs one stat() while the file stays as it is. Stores the
+ * options that an edit has changed, leaves the others alone, and returns whether there were any. */
+bool config_reload(struct config_source *source, struct config *in_out);

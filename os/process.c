@@ -1,0 +1,148 @@
+#include "os/process.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "base/units.h"
+
+/* The count of bytes read, which a NUL follows; 0 on failure. */
+static size_t read_start(const char *path, char *buffer, size_t capacity)
+{
+	int file = open(path, O_RDONLY | O_CLOEXEC);
+	ssize_t count = 0;
+
+	if (file >= 0) {
+		count = read(file, buffer, capacity - 1);
+		close(file);
+	}
+	count = MAX(count, 0);
+	buffer[count] = '\0';
+	return count;
+}
+
+static const char *after_last(const char *path, char separator)
+{
+	const char *last = strrchr(path, separator);
+
+	return last ? last + 1 : path;
+}
+
+static bool starts_with(const char *string, const char *start)
+{
+	return strncmp(string, start, strlen(start)) == 0;
+}
+
+static bool ends_in_exe(const char *string)
+{
+	size_t length = strlen(string);
+
+	if (length < 4)
+		return false;
+
+	const char *end = string + length - 4;
+
+	return end[0] == '.' && strchr("eE", end[1]) && strchr("xX", end[2]) && strchr("eE", end[3]);
+}
+
+static bool is_one_of(const char *string, const char *const *names, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (strcmp(string, names[i]) == 0)
+			return true;
+	return false;
+}
+
+static bool is_wine(const char *name)
+{
+	static const char *const names[] = { "wine",           "wine32",           "wine64",
+		                                 "wine-preloader", "wine32-preloader", "wine64-preloader" };
+
+	return is_one_of(name, names, COUNT_OF(names));
+}
+
+static bool is_dynamic_loader(const char *name)
+{
+	return strcmp(name, "ld.so") == 0 || (starts_with(name, "ld-") && strstr(name, ".so"));
+}
+
+static const char *next_argument(const char *argument)
+{
+	return argument + strlen(argument) + 1;
+}
+
+/* In "ld.so --library-path lib ./game", the game. NULL if there is none. */
+static const char *loaded_program(const char *arguments, const char *end)
+{
+	static const char *const with_value[] = {
+		"--library-path",         "--preload",          "--audit", "--argv0", "--inhibit-rpath",
+		"--glibc-hwcaps-prepend", "--glibc-hwcaps-mask"
+	};
+	bool is_value = false;
+
+	for (const char *argument = next_argument(arguments); argument < end; argument = next_argument(argument)) {
+		if (!is_value && !starts_with(argument, "--"))
+			return argument;
+		is_value = !is_value && is_one_of(argument, with_value, COUNT_OF(with_value));
+	}
+	return NULL;
+}
+
+/* Wine puts the program's path first once it runs, and that need not end in ".exe". NULL if there is none. */
+static const char *windows_program(const char *arguments, const char *end)
+{
+	if (arguments[0] && arguments[1] == ':')
+		return arguments;
+	for (const char *argument = arguments; argument < end; argument = next_argument(argument))
+		if (ends_in_exe(argument))
+			return argument;
+	return NULL;
+}
+
+void process_game_name_from(char *name, size_t capacity, const char *executable, const char *arguments,
+                            size_t argument_bytes)
+{
+	static const char deleted[] = " (deleted)";
+	const char *end = arguments + argument_bytes, *program;
+	char base[PATH_MAX];
+
+	/* A program run from memory has a made-up path, and what it was started as says more. */
+	TEXT_COPY_PLAIN(base, after_last(*executable && !starts_with(executable, "/memfd:") ? executable : arguments, '/'));
+	if (strlen(base) > strlen(deleted) && strcmp(base + strlen(base) - strlen(deleted), deleted) == 0)
+		base[strlen(base) - strlen(deleted)] = '\0';
+
+	program = is_dynamic_loader(base) ? loaded_program(arguments, end) : NULL;
+	if (program)
+		TEXT_COPY_PLAIN(base, after_last(program, '/'));
+	program = is_wine(base) ? windows_program(arguments, end) : NULL;
+	if (program)
+		TEXT_COPY_PLAIN(base, after_last(after_last(program, '/'), '\\'));
+
+	if (ends_in_exe(base))
+		base[strlen(base) - 4] = '\0';
+	text_copy_plain(name, capacity, base[strspn(base, ".")] ? base : "unknown");
+}
+
+void process_game_name(char *name, size_t capacity)
+{
+	char executable[PATH_MAX], arguments[2 * PATH_MAX];
+	ssize_t length = readlink("/proc/self/exe", executable, sizeof(executable) - 1);
+	size_t argument_bytes = read_start("/proc/self/cmdline", arguments, sizeof(arguments));
+
+	executable[MAX(length, 0)] = '\0';
+	process_game_name_from(name, capacity, executable, arguments, argument_bytes);
+}
+
+int64_t process_ram_bytes(void)
+{
+	char pages[128];
+
+	read_start("/proc/self/statm", pages, sizeof(pages));
+
+	const char *resident = strchr(pages, ' ');
+
+	return resident ? strtoll(resident, NULL, 10) * sysconf(_SC_PAGESIZE) : ABSENT;
+}

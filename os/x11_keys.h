@@ -1,0 +1,33 @@
+/* Hotkeys and focus under X11 and XWayland, on a connection of our own. Everything here belongs to one thread, which
+ * must block SIGPIPE (as those of thread_start do). Any call may wait for the X server. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/hotkey.h"
+
+#define X11_KEYS_WINDOWS_MAX 16
+#define X11_KEYS_HOTKEYS_MAX 32
+
+struct x11_keys;
+
+struct x11_news {
+	uint32_t pressed;        /* Bit i is set if hotkeys[i] was pressed while a followed window had the focus. */
+	uint32_t focused_window; /* The followed window that has the focus now; 0 if none has. */
+	bool focus_lost;         /* One had it and none has, though that one is still followed and still exists. */
+	bool server_gone;        /* For good: later waits only sleep. */
+};
+
+/* `display_name` is as in DISPLAY. The caller owns the result; NULL, after a line that says why, on failure. */
+struct x11_keys *x11_keys_create(const char *display_name);
+/* Accepts NULL. */
+void x11_keys_destroy(struct x11_keys *keys);
+
+/* Replaces the windows that count as the game's. Free if they are the same as before. Those past the limit are ignored,
+ * and one that no longer exists is harmless. */
+void x11_keys_follow(struct x11_keys *keys, const uint32_t *windows, size_t count);
+
+/* Returns after each press of a hotkey, when the focus or the server changes, or after `timeout_ms` (0 or more). The
+ * hotkeys may differ from call to call. */
+void x11_keys_wait(struct x11_keys *keys, int timeout_ms, const struct hotkey *hotkeys, size_t hotkey_count,
+                   struct x11_news *news);
