@@ -20,6 +20,7 @@ libdl = cc.find_library('dl', required: false)
 subdir('base')
 subdir('core')
 subdir('os')
+subdir('recording')
 
 if get_option('tests').allowed()
   subdir('tests')

@@ -1,0 +1,16 @@
+/* JSON added to a text, with no allocation. Commas see to themselves. A NULL key is for the top level and in arrays. */
+#pragma once
+
+#include "base/text.h"
+
+/* The bracket is '{' or '[', and its partner. */
+void emit_open(struct text *json, const char *key, char bracket);
+void emit_close(struct text *json, char bracket);
+
+void emit_count(struct text *json, const char *key, uint64_t count);
+/* Left out if NULL or empty. Made plain, so it may be untrusted. */
+void emit_string(struct text *json, const char *key, const char *string);
+/* Left out unless finite. */
+void emit_real(struct text *json, const char *key, double number, int decimals);
+/* As ms, to the microsecond. Left out if ABSENT. */
+void emit_ms(struct text *json, const char *key, int64_t ns);

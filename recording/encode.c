@@ -1,0 +1,218 @@
+#include "recording/encode.h"
+
+#include <stdlib.h>
+
+#include "recording/emit.h"
+#include "recording/layout.h"
+#include "recording/words.h"
+
+static void open_event(struct text *json, const char *type, int64_t t_ns)
+{
+	emit_open(json, NULL, '{');
+	emit_string(json, "type", type);
+	emit_real(json, "t", ns_to_s(t_ns), 6);
+}
+
+/* Rounding the running total, and not each part, keeps the printed parts summing to the whole. */
+static void add_parts(struct text *json, const struct parts *parts)
+{
+	int64_t total_ns = 0, printed_us = 0;
+
+	if (parts_total_ns(parts) <= 0)
+		return;
+	emit_open(json, "parts", '{');
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
+		total_ns += parts->ns[cause];
+
+		int64_t part_us = (total_ns + NS_PER_US / 2) / NS_PER_US - printed_us;
+
+		if (part_us > 0) {
+			emit_ms(json, cause_name(cause), part_us * NS_PER_US);
+			printed_us += part_us;
+		}
+	}
+	emit_close(json, '}');
+}
+
+static void add_mark(struct text *json, const char *name, const struct work_mark *mark)
+{
+	emit_open(json, name, '{');
+	if (mark->ns > 0)
+		emit_ms(json, "ms", mark->ns);
+	if (mark->count > 0)
+		emit_count(json, "count", mark->count);
+	if (mark->bytes > 0)
+		emit_count(json, "bytes", mark->bytes);
+	if (mark->longest_ns > 0)
+		emit_ms(json, "longest_ms", mark->longest_ns);
+	emit_close(json, '}');
+}
+
+static void add_threads(struct text *json, const struct work *work)
+{
+	emit_open(json, "threads", '[');
+	for (size_t i = 0; i < work->thread_count; i++) {
+		const struct work_thread *thread = &work->threads[i];
+
+		emit_open(json, NULL, '{');
+		emit_string(json, "name", thread->name);
+		if (thread->tid > 0)
+			emit_count(json, "tid", thread->tid);
+		emit_ms(json, "running_ms", thread->running_ns);
+		emit_real(json, "share", thread_share(work, thread), 3);
+		emit_close(json, '}');
+	}
+	emit_close(json, ']');
+}
+
+static void add_work(struct text *json, const struct work *work)
+{
+	if (!work_has_marks(work) && work->thread_count == 0)
+		return;
+	emit_open(json, "work", '{');
+	for (enum work_kind kind = 0; kind < WORK_KIND_COUNT; kind++)
+		if (!mark_is_empty(&work->marks[kind]))
+			add_mark(json, work_kind_name(kind), &work->marks[kind]);
+	if (work->span_ns > 0)
+		emit_ms(json, "span_ms", work->span_ns);
+	if (work->thread_count > 0)
+		add_threads(json, work);
+	emit_close(json, '}');
+}
+
+static void add_started(struct text *json, time_t started)
+{
+	char buffer[64];
+	struct text text = TEXT_ON(buffer);
+	struct tm local;
+
+	if (!localtime_r(&started, &local))
+		return;
+
+	long offset_minutes = labs(local.tm_gmtoff) / 60;
+
+	text_format(&text, "%04d-%02d-%02dT%02d:%02d:%02d%c%02ld:%02ld", local.tm_year + 1900, local.tm_mon + 1,
+	            local.tm_mday, local.tm_hour, local.tm_min, local.tm_sec, local.tm_gmtoff < 0 ? '-' : '+',
+	            offset_minutes / 60, offset_minutes % 60);
+	emit_string(json, "started", buffer);
+}
+
+void encode_start(struct text *json, const struct run_info *run)
+{
+	open_event(json, "start", 0);
+	emit_count(json, "format", RECORDING_FORMAT);
+	emit_string(json, "version", CULPRIT_VERSION);
+	emit_string(json, "game", run->game);
+	emit_string(json, "app", run->app);
+	emit_string(json, "engine", run->engine);
+	emit_count(json, "pid", run->pid);
+	add_started(json, run->started);
+	emit_string(json, "gpu", run->gpu);
+	emit_string(json, "driver", run->driver);
+	emit_close(json, '}');
+}
+
+void encode_slow(struct text *json, const struct slow_frame *slow)
+{
+	open_event(json, "slow", slow->t_ns);
+	emit_count(json, "frame", slow->frame);
+	emit_ms(json, "ms", slow->length_ns);
+	emit_ms(json, "usual_ms", slow->usual_ns);
+	emit_ms(json, "gpu_ms", slow->gpu_ns);
+	emit_string(json, "cause", cause_name(slow->cause));
+	add_parts(json, &slow->parts);
+	emit_string(json, "thread", slow->thread);
+	if (slow->tid > 0)
+		emit_count(json, "tid", slow->tid);
+	emit_string(json, "brief", slow->brief);
+	emit_string(json, "detail", slow->detail);
+	add_work(json, &slow->work);
+	emit_close(json, '}');
+}
+
+void encode_window(struct text *json, const struct window *window)
+{
+	int64_t total_ns = parts_total_ns(&window->parts);
+
+	open_event(json, "window", window->t_ns);
+	emit_count(json, "first_frame", window->first_frame);
+	emit_count(json, "last_frame", window->last_frame);
+	emit_count(json, "frames", window->frames);
+	emit_count(json, "slow_frames", window->slow_frames);
+	emit_ms(json, "mean_ms", window->mean_ns);
+	emit_ms(json, "max_ms", window->max_ns);
+	emit_ms(json, "gpu_ms", window->gpu_mean_ns);
+	emit_string(json, "bound", bound_name(window->bound));
+	add_parts(json, &window->parts);
+	if (total_ns > 0) {
+		emit_open(json, "shares", '{');
+		for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
+			double share = (double)window->parts.ns[cause] / (double)total_ns;
+
+			if (share > 0.00005)
+				emit_real(json, cause_name(cause), share, 4);
+		}
+		emit_close(json, '}');
+	}
+	add_work(json, &window->work);
+	emit_close(json, '}');
+}
+
+void encode_message(struct text *json, int64_t t_ns, const char *message)
+{
+	open_event(json, "message", t_ns);
+	emit_string(json, "text", message);
+	emit_close(json, '}');
+}
+
+static void add_rates(struct text *json, const struct summary *summary)
+{
+	emit_real(json, "fps", summary->fps, 3);
+	emit_real(json, "low_1", summary->low_1, 3);
+	emit_real(json, "low_1_avg", summary->low_1_avg, 3);
+	emit_real(json, "low_01", summary->low_01, 3);
+	emit_real(json, "low_01_avg", summary->low_01_avg, 3);
+	emit_ms(json, "p50_ms", summary->p50_ns);
+	emit_ms(json, "p99_ms", summary->p99_ns);
+	emit_ms(json, "p999_ms", summary->p999_ns);
+	emit_ms(json, "max_ms", summary->max_ns);
+	emit_ms(json, "gpu_ms", summary->gpu_mean_ns);
+	emit_string(json, "bound", bound_name(summary->bound));
+}
+
+static void add_causes(struct text *json, const struct cause_loss losses[CAUSE_COUNT])
+{
+	enum cause ranked[CAUSE_COUNT];
+	size_t count = rank_losses(losses, ranked);
+
+	emit_open(json, "causes", '{');
+	for (size_t i = 0; i < count; i++) {
+		emit_open(json, cause_name(ranked[i]), '{');
+		emit_count(json, "count", losses[ranked[i]].count);
+		emit_ms(json, "ms", losses[ranked[i]].lost_ns);
+		emit_close(json, '}');
+	}
+	emit_close(json, '}');
+}
+
+void encode_summary(struct text *json, const struct summary *summary)
+{
+	open_event(json, "summary", summary->t_ns);
+	emit_string(json, "scope", summary->scope == SCOPE_RUN ? "run" : "period");
+	emit_string(json, "reason", reason_name(summary->reason));
+	emit_count(json, "frames", summary->frames);
+	emit_real(json, "seconds", summary->frames > 0 ? ns_to_s(summary->length_ns) : 0, 6);
+	if (summary->frames > 0)
+		add_rates(json, summary);
+	emit_count(json, "over_25", summary->over_25);
+	emit_count(json, "over_50", summary->over_50);
+	emit_count(json, "over_100", summary->over_100);
+	add_causes(json, summary->causes);
+	add_parts(json, &summary->parts);
+	emit_open(json, "worst", '[');
+	for (size_t i = 0; i < summary->worst_count; i++)
+		encode_slow(json, &summary->worst[i]);
+	emit_close(json, ']');
+	add_work(json, &summary->work);
+	emit_close(json, '}');
+}

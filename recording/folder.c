@@ -1,0 +1,75 @@
+#include "recording/folder.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+
+/* Well within the limit on a name in any file system, encrypted ones included. */
+#define GAME_FOLDER_BYTES 101
+#define SAME_SECOND_RUNS_MAX 1000
+
+static void add_game_folder(struct text *path, const char *game)
+{
+	char plain[GAME_FOLDER_BYTES];
+	bool leading = true;
+
+	TEXT_COPY_PLAIN(plain, *game ? game : "unknown");
+	for (const char *cursor = plain; *cursor;) {
+		const char *start = cursor;
+		uint32_t character = text_next_character(&cursor);
+
+		/* At the start, a dot would hide the folder or leave output_dir, and a dash would look like an option. */
+		leading = leading && (character == '.' || character == '-' || character == ' ');
+		if (leading || character == '/' || character == '\\' || character == TEXT_REPLACEMENT)
+			text_add(path, "_");
+		else
+			text_add_bytes(path, start, cursor - start);
+	}
+}
+
+/* Makes every folder that a slash follows. If one cannot be made, the caller's own mkdir will fail too, but this reason
+ * is the better one: it is returned, or 0. */
+static int make_parents(char *path)
+{
+	int reason = 0;
+
+	for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+		*slash = '\0';
+		if (mkdir(path, 0700) == 0 || errno == EEXIST)
+			reason = 0;
+		else if (reason == 0)
+			reason = errno;
+		*slash = '/';
+	}
+	return reason;
+}
+
+int folder_create(const char *output_dir, const struct run_info *run, struct text *path)
+{
+	struct tm local = { 0 };
+
+	text_add(path, output_dir);
+	if (path->data[path->length - 1] != '/')
+		text_add(path, "/");
+	add_game_folder(path, run->game);
+	localtime_r(&run->started, &local);
+	text_format(path, "/%04d-%02d-%02d_%02d-%02d-%02d", local.tm_year + 1900, local.tm_mon + 1, local.tm_mday,
+	            local.tm_hour, local.tm_min, local.tm_sec);
+
+	int reason = path->cut ? ENAMETOOLONG : make_parents(path->data);
+	size_t stamp_end = path->length;
+
+	if (reason != 0) {
+		errno = reason;
+		return -1;
+	}
+	/* mkdir takes no name that exists, not even a dangling link. */
+	for (int next = 2; mkdir(path->data, 0700) != 0; next++) {
+		if (errno != EEXIST || next > SAME_SECOND_RUNS_MAX)
+			return -1;
+		path->length = stamp_end;
+		text_format(path, "-%d", next);
+	}
+	return open(path->data, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}

@@ -1,0 +1,21 @@
+/* What the writer and the readers of a recording agree on. docs/formats.md describes it. */
+#pragma once
+
+#include <limits.h>
+#include <stddef.h>
+
+#define RECORDING_FORMAT 1
+
+#define EVENTS_FILE "events.jsonl"
+#define LOG_FILE "log.txt"
+#define RECOVERED_FILE "recovered.json"
+
+/* Room for any event. The longest, a summary with every field full, takes about half. */
+#define EVENT_BYTES ((size_t)64 * 1024)
+
+/* Each run appends one slot to the notify file and then keeps it up to date. The members are terminated strings. */
+struct notify_slot {
+	char folder[PATH_MAX + 256]; /* Empty if there is none. */
+	char start[8192];            /* The `start` event. */
+	char summary[EVENT_BYTES];   /* The latest summary of the whole run; empty before the first. */
+};

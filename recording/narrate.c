@@ -1,0 +1,212 @@
+#include "recording/narrate.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "recording/words.h"
+
+/* An event's further lines stand a little to the right of its first. */
+#define NEXT_LINE "\n              "
+
+static void add_stamp(struct text *text, int64_t t_ns)
+{
+	text_format(text, "[%9.3f] ", ns_to_s(t_ns));
+}
+
+static void add_if_known(struct text *text, const char *before, const char *value, const char *after)
+{
+	if (!value || !*value)
+		return;
+	text_add(text, before);
+	text_add_plain(text, value);
+	text_add(text, after);
+}
+
+static void add_ms(struct text *text, const char *before, int64_t ns)
+{
+	if (ns < 0)
+		return;
+	text_add(text, before);
+	words_add_figure(text, ns_to_ms(ns));
+	text_add(text, " ms");
+}
+
+static void add_fps(struct text *text, const char *before, double fps)
+{
+	if (!isfinite(fps))
+		return;
+	text_add(text, before);
+	words_add_figure(text, fps);
+	text_add(text, " fps");
+}
+
+static void add_work(struct text *text, const char *separator, const struct work *work)
+{
+	if (work_has_marks(work)) {
+		text_format(text, "%sWork: ", separator);
+		words_add_marks(text, work);
+		text_add(text, ".");
+	}
+	if (work->thread_count > 0 && work->span_ns > 0) {
+		text_format(text, "%sOn a processor: ", separator);
+		words_add_threads(text, work);
+		text_add(text, ".");
+	}
+}
+
+static void add_bound_and_shares(struct text *text, const char *separator, enum bound bound, const struct parts *parts)
+{
+	if (bound != BOUND_UNKNOWN)
+		text_format(text, " %s.", bound_phrase(bound));
+	if (parts_total_ns(parts) > 0) {
+		text_format(text, "%sThe time went to ", separator);
+		words_add_shares(text, parts);
+		text_add(text, ".");
+	}
+}
+
+void narrate_start(struct text *text, const struct run_info *run)
+{
+	struct tm local;
+
+	add_stamp(text, 0);
+	text_add(text, "Culprit " CULPRIT_VERSION " began to watch ");
+	add_if_known(text, "", run->game, ", ");
+	text_format(text, "process %" PRId32, run->pid);
+	if (localtime_r(&run->started, &local))
+		text_format(text, ", on %04d-%02d-%02d at %02d:%02d:%02d", local.tm_year + 1900, local.tm_mon + 1,
+		            local.tm_mday, local.tm_hour, local.tm_min, local.tm_sec);
+	text_add(text, ". Stamps are seconds since then.");
+	add_if_known(text, NEXT_LINE "Application: ", run->app, "");
+	add_if_known(text, NEXT_LINE "Engine: ", run->engine, "");
+	add_if_known(text, NEXT_LINE "GPU: ", run->gpu, "");
+	add_if_known(text, NEXT_LINE "Driver: ", run->driver, "");
+}
+
+static void add_blame(struct text *text, const struct slow_frame *slow)
+{
+	text_add(text, cause_name(slow->cause));
+	add_if_known(text, " on thread ", slow->thread, "");
+	add_if_known(text, ": ", slow->detail[0] ? slow->detail : slow->brief, "");
+	text_add(text, ".");
+}
+
+void narrate_slow(struct text *text, const struct slow_frame *slow)
+{
+	add_stamp(text, slow->t_ns);
+	text_format(text, "Slow frame %" PRIu64, slow->frame);
+	add_ms(text, " took ", slow->length_ns);
+	add_ms(text, ", against a usual ", slow->usual_ns);
+	text_add(text, ". Its cause is ");
+	add_blame(text, slow);
+	if (slow->cause == CAUSE_STOPPED) {
+		text_add(text, " It is left out of the statistics.");
+		return;
+	}
+	if (parts_total_ns(&slow->parts) > 0) {
+		text_add(text, NEXT_LINE "Parts: ");
+		words_add_parts(text, &slow->parts);
+		add_ms(text, ". The GPU was busy for ", slow->gpu_ns);
+		text_add(text, ".");
+	}
+	add_work(text, NEXT_LINE, &slow->work);
+}
+
+void narrate_window(struct text *text, const struct window *window)
+{
+	add_stamp(text, window->t_ns);
+	text_format(text, "Frames %" PRIu64 " to %" PRIu64 ": %" PRIu64 " slow", window->first_frame, window->last_frame,
+	            window->slow_frames);
+	add_ms(text, ", mean ", window->mean_ns);
+	add_ms(text, ", longest ", window->max_ns);
+	add_ms(text, ", GPU ", window->gpu_mean_ns);
+	text_add(text, ".");
+	add_bound_and_shares(text, " ", window->bound, &window->parts);
+	add_work(text, " ", &window->work);
+}
+
+void narrate_message(struct text *text, int64_t t_ns, const char *message)
+{
+	add_stamp(text, t_ns);
+	text_add(text, "Problem: ");
+	text_add_plain(text, message);
+}
+
+static void add_lows(struct text *text, const char *share, double percentile_fps, double mean_fps)
+{
+	if (!isfinite(percentile_fps))
+		return;
+	text_format(text, NEXT_LINE "The %s low", share);
+	add_fps(text, " is ", percentile_fps);
+	if (isfinite(mean_fps)) {
+		text_format(text, ", and the slowest %s of frames", share);
+		add_fps(text, " average ", mean_fps);
+	}
+	text_add(text, ".");
+}
+
+static void add_stutters(struct text *text, const struct summary *summary)
+{
+	enum cause ranked[CAUSE_COUNT];
+	size_t count = rank_losses(summary->causes, ranked);
+	struct cause_loss total = total_loss(summary->causes);
+
+	text_add(text, NEXT_LINE);
+	if (count == 0) {
+		text_add(text, "No stutters.");
+		return;
+	}
+	text_add_counted(text, total.count, "stutter");
+	text_add(text, " cost ");
+	text_add_duration(text, total.lost_ns);
+	for (size_t i = 0; i < count; i++) {
+		text_format(text, "%s%s ", i == 0 ? ": " : ", ", cause_name(ranked[i]));
+		text_add_duration(text, summary->causes[ranked[i]].lost_ns);
+		text_add(text, " in ");
+		text_add_counted(text, summary->causes[ranked[i]].count, "frame");
+	}
+	text_add(text, ".");
+	for (size_t i = 0; i < summary->worst_count; i++) {
+		const struct slow_frame *slow = &summary->worst[i];
+
+		text_format(text, NEXT_LINE "%s frame %" PRIu64, i == 0 ? "Worst:" : "      ", slow->frame);
+		add_ms(text, ", ", slow->length_ns);
+		text_add(text, ", ");
+		add_blame(text, slow);
+	}
+}
+
+void narrate_summary(struct text *text, const struct summary *summary)
+{
+	static const char *const occasions[] = {
+		[REASON_TIMER] = "",
+		[REASON_FOCUS] = " so far, as the window lost focus",
+		[REASON_EXIT] = ", at exit",
+		[REASON_DEVICE_LOST] = " so far, as the device was lost",
+		[REASON_RECOVERED] = " so far",
+	};
+
+	add_stamp(text, summary->t_ns);
+	text_format(text, "Summary of the %s%s: ", summary->scope == SCOPE_RUN ? "run" : "last period",
+	            occasions[summary->reason]);
+	if (summary->frames == 0) {
+		text_add(text, "no frames.");
+		return;
+	}
+	text_add_counted(text, summary->frames, "frame");
+	text_add(text, " in ");
+	words_add_span(text, summary->length_ns);
+	add_fps(text, ", ", summary->fps);
+	text_add(text, ".");
+	add_bound_and_shares(text, NEXT_LINE, summary->bound, &summary->parts);
+	add_lows(text, "1%", summary->low_1, summary->low_1_avg);
+	add_lows(text, "0.1%", summary->low_01, summary->low_01_avg);
+	text_format(text, NEXT_LINE "Frames: %" PRIu64 " over 25 ms, %" PRIu64 " over 50 ms, %" PRIu64 " over 100 ms",
+	            summary->over_25, summary->over_50, summary->over_100);
+	add_ms(text, "; median ", summary->p50_ns);
+	add_ms(text, "; longest ", summary->max_ns);
+	add_ms(text, "; mean GPU time ", summary->gpu_mean_ns);
+	text_add(text, ".");
+	add_stutters(text, summary);
+	add_work(text, NEXT_LINE, &summary->work);
+}

@@ -1,0 +1,248 @@
+#include "recording/words.h"
+
+#include <math.h>
+
+/* Lists leave out what is smaller than this share of the whole. */
+#define LEAST_SHARE_LISTED 0.005
+
+const char *reason_name(enum summary_reason reason)
+{
+	static const char *const names[] = {
+		[REASON_TIMER] = "timer",         [REASON_FOCUS] = "focus",
+		[REASON_EXIT] = "exit",           [REASON_DEVICE_LOST] = "device-lost",
+		[REASON_RECOVERED] = "recovered",
+	};
+
+	return names[reason];
+}
+
+size_t rank_parts(const struct parts *parts, enum cause ranked[CAUSE_COUNT])
+{
+	size_t count = 0;
+
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
+		if (parts->ns[cause] <= 0)
+			continue;
+
+		size_t at = count++;
+
+		for (; at > 0 && parts->ns[ranked[at - 1]] < parts->ns[cause]; at--)
+			ranked[at] = ranked[at - 1];
+		ranked[at] = cause;
+	}
+	return count;
+}
+
+size_t rank_losses(const struct cause_loss losses[CAUSE_COUNT], enum cause ranked[CAUSE_COUNT])
+{
+	struct parts lost = { 0 };
+
+	/* With a fixed slow_ms, a frame can be slow and yet no longer than usual. It still counts. */
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		if (cause != CAUSE_STOPPED && losses[cause].count > 0)
+			lost.ns[cause] = MAX(losses[cause].lost_ns, 1);
+	return rank_parts(&lost, ranked);
+}
+
+struct cause_loss total_loss(const struct cause_loss losses[CAUSE_COUNT])
+{
+	struct cause_loss total = { 0 };
+
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
+		if (cause != CAUSE_STOPPED) {
+			total.count += losses[cause].count;
+			total.lost_ns += losses[cause].lost_ns;
+		}
+	}
+	return total;
+}
+
+bool mark_is_empty(const struct work_mark *mark)
+{
+	return mark->count == 0 && mark->bytes == 0 && mark->ns <= 0;
+}
+
+bool work_has_marks(const struct work *work)
+{
+	for (enum work_kind kind = 0; kind < WORK_KIND_COUNT; kind++)
+		if (!mark_is_empty(&work->marks[kind]))
+			return true;
+	return false;
+}
+
+double thread_share(const struct work *work, const struct work_thread *thread)
+{
+	if (work->span_ns <= 0 || thread->running_ns < 0)
+		return NAN;
+	/* The two are read a moment apart. */
+	return fmin((double)thread->running_ns / (double)work->span_ns, 1);
+}
+
+const char *cause_phrase(enum cause cause)
+{
+	static const char *const phrases[CAUSE_COUNT] = {
+		[CAUSE_PIPELINE] = "pipeline compiles",
+		[CAUSE_RESOURCE] = "managing GPU memory and resources",
+		[CAUSE_GPU] = "waiting for the GPU",
+		[CAUSE_SUBMIT] = "the driver's work in queue submits",
+		[CAUSE_PRESENT] = "waiting for the display",
+		[CAUSE_SWAPCHAIN] = "swapchain rebuilds",
+		[CAUSE_PACING] = "Culprit's frame limiter",
+		[CAUSE_CPU] = "the game's own code",
+		[CAUSE_FILE] = "file access",
+		[CAUSE_PAGING] = "memory paging",
+		[CAUSE_LOCK] = "waiting for locks",
+		[CAUSE_SLEEP] = "sleeping",
+		[CAUSE_HANDOFF] = "waiting for another thread or process",
+		[CAUSE_PREEMPTED] = "waiting for a free processor",
+		[CAUSE_STOPPED] = "the process being stopped",
+		[CAUSE_OVERLAY] = "Culprit's own work",
+		[CAUSE_UNATTRIBUTED] = "of unknown cause",
+	};
+
+	return phrases[cause];
+}
+
+const char *work_kind_phrase(enum work_kind kind)
+{
+	static const char *const phrases[WORK_KIND_COUNT] = {
+		[WORK_FILE_READS] = "file reads",
+		[WORK_FILE_WRITES] = "file writes",
+		[WORK_PIPELINES_BLOCKING] = "blocking pipelines",
+		[WORK_PIPELINES_BACKGROUND] = "background pipelines",
+		[WORK_SHADERS_BLOCKING] = "blocking shaders",
+		[WORK_SHADERS_BACKGROUND] = "background shaders",
+		[WORK_ALLOCATIONS] = "allocations",
+		[WORK_MAPS] = "maps",
+		[WORK_RESOURCES] = "resource creations",
+		[WORK_SUBMITS] = "submits",
+		[WORK_GPU_WAITS_FRAME] = "GPU waits on frame threads",
+		[WORK_GPU_WAITS_OTHER] = "GPU waits on other threads",
+	};
+
+	return phrases[kind];
+}
+
+const char *bound_phrase(enum bound bound)
+{
+	static const char *const phrases[] = {
+		[BOUND_PACE] = "Bound by pace (vsync or a limiter)",
+		[BOUND_GPU] = "Bound by the GPU",
+		[BOUND_CPU] = "Bound by the CPU",
+	};
+
+	return phrases[bound];
+}
+
+void words_add_share(struct text *text, double share)
+{
+	double percent = 100 * share;
+
+	if (percent > 0 && percent < 0.05)
+		text_add(text, "<0.1%");
+	else
+		text_format(text, "%.*f%%", percent > 0 && percent < 0.95, percent);
+}
+
+void words_add_figure(struct text *text, double figure)
+{
+	text_format(text, "%.*f", figure < 0.995 ? 2 : 1, figure);
+}
+
+void words_add_span(struct text *text, int64_t ns)
+{
+	long long seconds = llround(ns_to_s(ns));
+
+	if (seconds < 60)
+		text_add_duration(text, ns);
+	else if (seconds < 3600)
+		text_format(text, "%lld min %lld s", seconds / 60, seconds % 60);
+	else
+		text_format(text, "%lld h %lld min", seconds / 3600, seconds / 60 % 60);
+}
+
+static void add_ranked_parts(struct text *text, const struct parts *parts, bool as_shares)
+{
+	enum cause ranked[CAUSE_COUNT];
+	size_t count = rank_parts(parts, ranked);
+	double total_ns = (double)parts_total_ns(parts);
+
+	for (size_t i = 0; i < count; i++) {
+		double share = (double)parts->ns[ranked[i]] / total_ns;
+
+		if (share < LEAST_SHARE_LISTED)
+			break;
+		text_format(text, "%s%s ", i > 0 ? ", " : "", cause_name(ranked[i]));
+		if (as_shares)
+			words_add_share(text, share);
+		else
+			text_add_duration(text, parts->ns[ranked[i]]);
+	}
+}
+
+void words_add_parts(struct text *text, const struct parts *parts)
+{
+	add_ranked_parts(text, parts, false);
+}
+
+void words_add_shares(struct text *text, const struct parts *parts)
+{
+	add_ranked_parts(text, parts, true);
+}
+
+/* Adds a comma unless the list that began at `start` is still empty. */
+static void separate(struct text *text, size_t start)
+{
+	if (text->length > start)
+		text_add(text, ", ");
+}
+
+static void add_mark(struct text *text, const struct work_mark *mark)
+{
+	size_t start = text->length;
+
+	if (mark->count > 0)
+		text_add_count(text, mark->count);
+	if (mark->bytes > 0) {
+		separate(text, start);
+		text_add_size(text, mark->bytes);
+	}
+	if (mark->ns > 0) {
+		separate(text, start);
+		text_add_duration(text, mark->ns);
+	}
+	if (mark->longest_ns > 0 && mark->count != 1) {
+		text_add(text, ", longest ");
+		text_add_duration(text, mark->longest_ns);
+	}
+}
+
+void words_add_marks(struct text *text, const struct work *work)
+{
+	size_t start = text->length;
+
+	for (enum work_kind kind = 0; kind < WORK_KIND_COUNT; kind++) {
+		if (mark_is_empty(&work->marks[kind]))
+			continue;
+		separate(text, start);
+		text_format(text, "%s (", work_kind_phrase(kind));
+		add_mark(text, &work->marks[kind]);
+		text_add(text, ")");
+	}
+}
+
+void words_add_threads(struct text *text, const struct work *work)
+{
+	size_t start = text->length;
+
+	for (size_t i = 0; i < work->thread_count; i++) {
+		double share = thread_share(work, &work->threads[i]);
+
+		if (isnan(share))
+			continue;
+		separate(text, start);
+		text_add_plain(text, work->threads[i].name[0] ? work->threads[i].name : "unnamed");
+		text_add(text, " ");
+		words_add_share(text, share);
+	}
+}

@@ -1,0 +1,41 @@
+/* The wording and order of findings, shared by the events, the log and reports so that they cannot disagree. Pure. */
+#pragma once
+
+#include "base/text.h"
+#include "core/findings.h"
+
+/* "timer", "device-lost" */
+const char *reason_name(enum summary_reason reason);
+
+/* Each fills `ranked` with the causes that have something to show, largest first, and returns their number. */
+size_t rank_parts(const struct parts *parts, enum cause ranked[CAUSE_COUNT]);
+size_t rank_losses(const struct cause_loss losses[CAUSE_COUNT], enum cause ranked[CAUSE_COUNT]);
+/* The stutters of all causes together. Here and in the ranking, `stopped` does not count. */
+struct cause_loss total_loss(const struct cause_loss losses[CAUSE_COUNT]);
+
+bool mark_is_empty(const struct work_mark *mark);
+bool work_has_marks(const struct work *work);
+/* Of one processor; NAN if it was not measured. */
+double thread_share(const struct work *work, const struct work_thread *thread);
+
+/* Fits "it was ...": "pipeline compiles", "waiting for the GPU". */
+const char *cause_phrase(enum cause cause);
+/* "file reads", "blocking pipelines" */
+const char *work_kind_phrase(enum work_kind kind);
+/* "Bound by the GPU"; NULL for BOUND_UNKNOWN. */
+const char *bound_phrase(enum bound bound);
+
+/* "78%", "0.4%", "<0.1%" */
+void words_add_share(struct text *text, double share);
+/* A frame time or a rate: "0.42", "16.7", "1234.5" */
+void words_add_figure(struct text *text, double figure);
+/* A long time: "8.4 s", "12 min 5 s", "2 h 10 min" */
+void words_add_span(struct text *text, int64_t ns);
+/* "pipeline 68 ms, cpu 9.5 ms" */
+void words_add_parts(struct text *text, const struct parts *parts);
+/* "cpu 61%, present 39%" */
+void words_add_shares(struct text *text, const struct parts *parts);
+/* "file reads (12, 3.5 MiB, 40 ms, longest 9.1 ms), maps (2)" */
+void words_add_marks(struct text *text, const struct work *work);
+/* "main 82%, render 40%" */
+void words_add_threads(struct text *text, const struct work *work);
