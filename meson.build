@@ -19,6 +19,7 @@ libdl = cc.find_library('dl', required: false)
 
 subdir('base')
 subdir('core')
+subdir('config')
 subdir('os')
 subdir('recording')
 

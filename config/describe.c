@@ -1,0 +1,33 @@
+#include "config/describe.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "config/value.h"
+
+void config_describe(const struct config *config, struct text *out)
+{
+	for (size_t i = 0; i < option_count; i++) {
+		text_format(out, "%s = ", options[i].key);
+		value_describe(&options[i], config, out);
+		text_add(out, "\n");
+	}
+}
+
+bool config_check(const char *assignment, struct text *problem)
+{
+	struct places places;
+	struct config scratch;
+	char *copy = strdup(assignment);
+
+	if (!copy) {
+		text_add(problem, "out of memory");
+		return false;
+	}
+	places_init(&places);
+
+	bool accepted = value_assign(copy, &places, &scratch, problem) != NULL;
+
+	free(copy);
+	return accepted;
+}

@@ -1,0 +1,225 @@
+/* inih's limits and dialect are fixed when a distribution builds it: usually lines of 200 bytes, headings of 50, an
+ * indented line continuing the one before, and " ;" starting a comment even in quotes. So it is handed one trimmed line
+ * at a time, from which it tells the kind of line and the key. Headings and values, which may be longer than its
+ * buffers, are taken from the whole line. */
+#include "config/ini_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ini.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "config/value.h"
+#include "config/word.h"
+
+struct reader {
+	const struct ini_request *request;
+	struct settings *scopes;
+	struct settings *section; /* NULL where values are checked but not kept. */
+	bool in_bad_section;
+	char *rest; /* NULL after the last line. */
+	int line;
+	char *value; /* Of this line, with any comment; NULL for a key alone. */
+	struct config scratch;
+};
+
+static void report(const struct reader *reader, const char *problem)
+{
+	reader->request->on_problem(reader->request->context, reader->line, problem);
+}
+
+static char *next_line(struct reader *reader)
+{
+	char *line = reader->rest, *end = line + strcspn(line, "\r\n");
+
+	reader->rest = *end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
+	reader->line++;
+	*end = '\0';
+	return word_trim(line);
+}
+
+/* What is between the brackets; NULL if the last is missing, or more than a comment follows it. */
+static char *heading_of(char *line)
+{
+	for (char *close = line; (close = strchr(close + 1, ']'));) {
+		if (strchr("#;", close[1 + strspn(close + 1, " \t")])) {
+			*close = '\0';
+			return word_trim(line + 1);
+		}
+	}
+	return NULL;
+}
+
+/* The NAME of "game NAME", less any ".exe"; NULL for any other heading. */
+static const char *game_pattern(char *heading)
+{
+	size_t gap = word_after(heading, "game") ? strspn(heading + strlen("game"), " \t:") : 0;
+	char *name = gap ? word_unquote(heading + strlen("game") + gap) : NULL;
+
+	if (!name || !*name)
+		return NULL;
+	word_drop_ending(name, ".exe");
+	return name;
+}
+
+static void enter_section(struct reader *reader, char *line)
+{
+	char buffer[LOG_LINE_BYTES];
+	struct text problem = TEXT_ON(buffer);
+
+	word_cite(&problem, line);
+
+	char *heading = heading_of(line);
+	const char *pattern = heading ? game_pattern(heading) : NULL, *game = reader->request->game;
+
+	reader->section = NULL;
+	reader->in_bad_section = false;
+	if (pattern) {
+		if (game && word_matches(pattern, game))
+			reader->section = &reader->scopes[INI_THIS_GAME];
+	} else if (heading && word_equal(heading, "culprit")) {
+		reader->section = &reader->scopes[INI_EVERY_GAME];
+	} else {
+		reader->in_bad_section = true;
+		text_add(&problem, " is neither [culprit] nor [game NAME], so the keys under it are ignored");
+		report(reader, buffer);
+	}
+}
+
+/* inih's reader. */
+static char *hand_over_line(char *buffer, int capacity, void *context)
+{
+	struct reader *reader = context;
+	struct text handed = text_on(buffer, capacity - 2); /* inih wants room for a line ending. */
+
+	if (!reader->rest)
+		return NULL;
+
+	char *line = next_line(reader);
+	size_t key_length = strcspn(line, "=:#;");
+
+	if (*line == '[') {
+		enter_section(reader, line);
+	} else if (!reader->in_bad_section && !strchr("#;", *line)) {
+		reader->value = line[key_length] == '=' || line[key_length] == ':' ? line + key_length + 1 : NULL;
+		line[key_length] = '\0';
+		line = word_trim(line);
+		text_add_bytes(&handed, line, MIN(strlen(line), handed.capacity - sizeof("=")));
+		text_add(&handed, "=");
+	}
+	return buffer;
+}
+
+/* A path may hold # and ; so there a comment needs a blank before it. No other value may. */
+static const char *without_comment(char *typed, bool is_path)
+{
+	if (*typed == ' ' || *typed == '\t' || !is_path)
+		is_path = is_path && !strchr("#;", typed[strspn(typed, " \t")]);
+
+	char *value = word_trim(typed), *end = word_quoted_end(value);
+
+	if (!end)
+		for (end = value; *end; end++)
+			if (strchr("#;", *end) && (!is_path || (end > value && strchr(" \t", end[-1]))))
+				break;
+	*end = '\0';
+	return word_trim(value);
+}
+
+static int take_key(void *context, const char *section, const char *key, const char *value)
+{
+	struct reader *reader = context;
+	struct settings *settings = reader->section;
+	char buffer[LOG_LINE_BYTES];
+	struct text problem = TEXT_ON(buffer);
+	const struct option_def *option = option_find(key, &problem);
+
+	(void)section;
+	if (option) {
+		value = reader->value ? without_comment(reader->value, option->type == OPTION_PATH) : NULL;
+
+		bool good = value_parse(option, value, reader->request->places, settings ? &settings->values : &reader->scratch,
+		                        &problem);
+
+		if (settings)
+			(good ? settings->set : settings->refused)[option - options] = true;
+	} else if (!reader->value && strpbrk(key, " \t")) {
+		problem = TEXT_ON(buffer);
+		word_cite(&problem, key);
+		text_add(&problem, " is not of the form key = value; a comment starts with #");
+	}
+	if (problem.length)
+		report(reader, buffer);
+	return 1;
+}
+
+static const char *why_not_a_file(const struct stat *status)
+{
+	if (S_ISDIR(status->st_mode))
+		return "it is a folder";
+	if (!S_ISREG(status->st_mode))
+		return "it is not a regular file";
+	return status->st_size > INI_FILE_BYTES_MAX ? "it is larger than 1 MiB" : NULL;
+}
+
+static const char *why_not_text(const char *bytes, size_t count)
+{
+	bool has_nul = strlen(bytes) < count;
+
+	if (word_after(bytes, "\xFF\xFE") || word_after(bytes, "\xFE\xFF") ||
+	    (has_nul && count >= 2 && !bytes[0] != !bytes[1]))
+		return "it is UTF-16 or UTF-32 text; save it as UTF-8";
+	return has_nul ? "it holds NUL bytes; save it as UTF-8 text" : NULL;
+}
+
+/* NULL, or why the file cannot be used. Either way the caller frees *bytes. */
+static const char *read_text(const char *path, char **bytes)
+{
+	struct stat status;
+
+	/* Merely opening a device can disturb it, so look first. */
+	if (stat(path, &status) != 0)
+		return strerror(errno);
+
+	const char *why = why_not_a_file(&status);
+
+	if (why)
+		return why;
+
+	int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+
+	if (file < 0)
+		return strerror(errno);
+	*bytes = calloc(status.st_size + 1, 1);
+
+	ssize_t count = *bytes ? read(file, *bytes, status.st_size) : -1;
+
+	why = count < 0 ? strerror(errno) : why_not_text(*bytes, count);
+	close(file);
+	return why;
+}
+
+bool ini_file_read(const struct ini_request *request, struct settings settings[INI_SCOPE_COUNT])
+{
+	struct reader reader = { .request = request, .scopes = settings, .section = &settings[INI_EVERY_GAME] };
+	char *bytes = NULL;
+	const char *why = read_text(request->path, &bytes);
+
+	memset(settings, 0, INI_SCOPE_COUNT * sizeof(*settings));
+	reader.rest = bytes;
+	if (!why && ini_parse_stream(hand_over_line, &reader, take_key, &reader) < 0)
+		why = "out of memory";
+	free(bytes);
+	if (why) {
+		char buffer[LOG_LINE_BYTES];
+		struct text problem = TEXT_ON(buffer);
+
+		text_format(&problem, "not read: %s", why);
+		request->on_problem(request->context, 0, buffer);
+	}
+	return !why;
+}

@@ -1,0 +1,308 @@
+#include "config/load.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "config/ini_file.h"
+#include "config/value.h"
+#include "config/word.h"
+
+#define PROBLEMS_MAX 20
+#define PATH_SHOWN_BYTES 300
+
+/* File times move in ticks of up to 10 ms, so a second write this soon after a first may leave them as they were. */
+#define SETTLING_NS (20 * NS_PER_MS)
+
+/* What stat() can tell of a change. */
+struct stamp {
+	int error;
+	dev_t device;
+	ino_t inode;
+	off_t bytes;
+	int64_t changed_ns;
+};
+
+/* Hashes of the problems in one reading. Line numbers are left out, since an edit above a line moves it. */
+struct problems {
+	uint64_t hashes[PROBLEMS_MAX];
+	size_t count;
+	bool too_many;
+};
+
+struct config_source {
+	struct places places;
+	char *game;
+	char *assignments; /* CULPRIT_CONFIG, until the first load. */
+	char path[PATH_MAX];
+	bool path_was_given;
+
+	struct stamp stamp;
+	bool read_again;
+	struct problems problems, earlier_problems;
+
+	struct settings defaults, from_file[INI_SCOPE_COUNT], from_environment;
+	struct settings reading[INI_SCOPE_COUNT];
+	struct config loaded; /* What all of these last came to. */
+};
+
+static void find_file(struct config_source *source)
+{
+	const char *given = getenv("CULPRIT_CONFIG_FILE");
+	char buffer[LOG_LINE_BYTES];
+	struct text why = TEXT_ON(buffer);
+
+	source->path_was_given = given && *given;
+	if (!source->path_was_given)
+		places_resolve(&source->places, "$XDG_CONFIG_HOME/culprit/culprit.ini", source->path, &why);
+	else if (!places_resolve(&source->places, given, source->path, &why))
+		log_problem("CULPRIT_CONFIG_FILE: not read: %s", buffer);
+}
+
+struct config_source *config_source_create(const char *game)
+{
+	const char *assignments = getenv("CULPRIT_CONFIG");
+	struct config_source *source = calloc(1, sizeof(*source));
+
+	if (!source)
+		return NULL;
+	source->game = game ? strdup(game) : NULL;
+	source->assignments = strdup(assignments ? assignments : "");
+	if ((game && !source->game) || !source->assignments) {
+		config_source_destroy(source);
+		return NULL;
+	}
+	if (game)
+		word_drop_ending(source->game, ".exe");
+	places_init(&source->places);
+	find_file(source);
+	return source;
+}
+
+void config_source_destroy(struct config_source *source)
+{
+	if (!source)
+		return;
+	free(source->game);
+	free(source->assignments);
+	free(source);
+}
+
+const char *config_source_path(const struct config_source *source)
+{
+	return source->path;
+}
+
+/* FNV-1a. */
+static uint64_t hash_of(const char *string)
+{
+	uint64_t hash = UINT64_C(0xCBF29CE484222325);
+
+	for (; *string; string++)
+		hash = (hash ^ (unsigned char)*string) * UINT64_C(0x100000001B3);
+	return hash;
+}
+
+static size_t times_seen(const struct problems *problems, uint64_t hash)
+{
+	size_t times = 0;
+
+	for (size_t i = 0; i < problems->count; i++)
+		times += problems->hashes[i] == hash;
+	return times;
+}
+
+/* A long path loses its start, so that the line keeps its end. */
+static void log_file_problem(const struct config_source *source, int line, const char *problem)
+{
+	size_t length = strlen(source->path), skipped = length - MIN(length, (size_t)PATH_SHOWN_BYTES);
+	const char *dots = skipped ? "..." : "";
+
+	if (line)
+		log_problem("%s%s:%d: %s", dots, source->path + skipped, line, problem);
+	else
+		log_problem("%s%s: %s", dots, source->path + skipped, problem);
+}
+
+static void report_if_new(void *context, int line, const char *problem)
+{
+	struct config_source *source = context;
+	struct problems *problems = &source->problems;
+	uint64_t hash = hash_of(problem);
+
+	if (problems->count < PROBLEMS_MAX) {
+		problems->hashes[problems->count++] = hash;
+		if (times_seen(problems, hash) > times_seen(&source->earlier_problems, hash))
+			log_file_problem(source, line, problem);
+		return;
+	}
+	if (!problems->too_many && !source->earlier_problems.too_many)
+		log_file_problem(source, line, "too many problems; those from here on are not listed");
+	problems->too_many = true;
+}
+
+static struct stamp stamp_of(const char *path)
+{
+	struct stat status;
+
+	if (stat(path, &status) != 0)
+		return (struct stamp){ .error = errno };
+	return (struct stamp){
+		.device = status.st_dev,
+		.inode = status.st_ino,
+		.bytes = status.st_size,
+		.changed_ns = status.st_ctim.tv_sec * NS_PER_S + status.st_ctim.tv_nsec,
+	};
+}
+
+static bool stamps_equal(const struct stamp *a, const struct stamp *b)
+{
+	return a->error == b->error && a->device == b->device && a->inode == b->inode && a->bytes == b->bytes &&
+	       a->changed_ns == b->changed_ns;
+}
+
+/* Takes in a new reading. A key whose value has turned bad keeps the one that its section gave it before. */
+static void take_reading(struct settings *kept, const struct settings *reading)
+{
+	for (size_t i = 0; i < option_count; i++) {
+		if (reading->set[i])
+			option_copy(&options[i], &kept->values, &reading->values);
+		kept->set[i] = reading->set[i] || (reading->refused[i] && kept->set[i]);
+	}
+}
+
+static void read_file(struct config_source *source)
+{
+	const struct ini_request request = { source->path, source->game, &source->places, report_if_new, source };
+	bool missing = source->stamp.error == ENOENT || source->stamp.error == ENOTDIR;
+
+	source->read_again = llabs(clock_read_ns(CLOCK_REALTIME) - source->stamp.changed_ns) < SETTLING_NS;
+	source->earlier_problems = source->problems;
+	source->problems = (struct problems){ 0 };
+	if (missing) {
+		memset(source->from_file, 0, sizeof(source->from_file));
+		if (source->path_was_given && *source->path)
+			report_if_new(source, 0, "not read: CULPRIT_CONFIG_FILE names a file that does not exist");
+	} else if (ini_file_read(&request, source->reading)) {
+		for (size_t scope = 0; scope < INI_SCOPE_COUNT; scope++)
+			take_reading(&source->from_file[scope], &source->reading[scope]);
+	}
+}
+
+static bool is_digit(char character)
+{
+	return character >= '0' && character <= '9';
+}
+
+/* Cuts the next KEY=VALUE from the list, in place. No key starts with a digit, so the comma of "0,5" parts nothing. */
+static char *next_assignment(char **list)
+{
+	char *start = *list, *from = start, *to = start;
+
+	for (; *from && (*from != ',' || (to > start && is_digit(to[-1]) && is_digit(from[1]))); from++) {
+		if (from[0] == '\\' && from[1] == ',')
+			from++;
+		*to++ = *from;
+	}
+	*list = *from ? from + 1 : from;
+	*to = '\0';
+	return word_trim(start);
+}
+
+static void read_environment(struct config_source *source)
+{
+	for (char *list = source->assignments; *list;) {
+		char buffer[LOG_LINE_BYTES], *assignment = next_assignment(&list);
+		struct text problem = TEXT_ON(buffer);
+
+		if (!*assignment)
+			continue;
+
+		const struct option_def *option =
+			value_assign(assignment, &source->places, &source->from_environment.values, &problem);
+
+		if (option)
+			source->from_environment.set[option - options] = true;
+		else
+			log_problem("CULPRIT_CONFIG: %s", buffer);
+	}
+	source->assignments[0] = '\0';
+}
+
+/* The settings that have the last word on an option. */
+static const struct settings *deciding(const struct config_source *source, size_t index)
+{
+	if (source->from_environment.set[index])
+		return &source->from_environment;
+	for (size_t scope = INI_SCOPE_COUNT; scope-- > 0;)
+		if (source->from_file[scope].set[index])
+			return &source->from_file[scope];
+	return &source->defaults;
+}
+
+void config_load(struct config_source *source, struct config *out)
+{
+	source->stamp = stamp_of(source->path);
+	read_file(source);
+	read_environment(source);
+	for (size_t i = 0; i < option_count; i++) {
+		const struct option_def *option = &options[i];
+		const struct settings *settings = deciding(source, i);
+		char buffer[LOG_LINE_BYTES];
+		struct text problem = TEXT_ON(buffer);
+
+		/* A default path fails where there is no home folder, which matters only if nothing replaces it. */
+		if (!value_parse(option, option->initial, &source->places, &source->defaults.values, &problem) &&
+		    settings == &source->defaults)
+			log_problem("%s is %s, since its default %s needs HOME to be set", option->key, option->zero,
+			            option->initial);
+		option_copy(option, &source->loaded, &settings->values);
+	}
+	*out = source->loaded;
+}
+
+static bool apply_changes(struct config_source *source, struct config *config)
+{
+	bool changed = false;
+
+	for (size_t i = 0; i < option_count; i++) {
+		const struct option_def *option = &options[i];
+		const struct config *wanted = &deciding(source, i)->values;
+
+		if (!option_differs(option, wanted, &source->loaded))
+			continue;
+		option_copy(option, &source->loaded, wanted);
+		if (!option->read_at_start) {
+			option_copy(option, config, wanted);
+			changed = true;
+		} else if (option_differs(option, wanted, config)) {
+			char buffer[LOG_LINE_BYTES];
+			struct text problem = TEXT_ON(buffer);
+
+			text_format(&problem, "%s is read at start, so its new value applies once the game is restarted",
+			            option->key);
+			log_file_problem(source, 0, buffer);
+		}
+	}
+	return changed;
+}
+
+bool config_reload(struct config_source *source, struct config *in_out)
+{
+	struct stamp stamp = stamp_of(source->path);
+	bool moved = !stamps_equal(&stamp, &source->stamp);
+
+	if (!moved && !source->read_again)
+		return false;
+	source->stamp = stamp;
+	/* An editor may be halfway through saving: a file that is gone or empty counts only if it stays so. */
+	if (moved && stamp.bytes == 0) {
+		source->read_again = true;
+		return false;
+	}
+	read_file(source);
+	return apply_changes(source, in_out);
+}

@@ -1,0 +1,17 @@
+inih = dependency('inih', static: true)
+xproto = dependency('xproto')
+
+x11_headers = xproto.get_variable('includedir') / 'X11'
+keysyms = custom_target('keysyms',
+  input: ['keysyms.awk', x11_headers / 'keysymdef.h', x11_headers / 'XF86keysym.h'],
+  output: 'keysyms.inc',
+  command: [find_program('awk'), '-f', '@INPUT@'],
+  capture: true)
+
+config = declare_dependency(
+  link_with: static_library('config',
+    'describe.c', 'ini_file.c', 'key_names.c', 'load.c', 'options.c', 'places.c', 'value.c', 'word.c', keysyms,
+    dependencies: [base, inih, xproto]),
+  # A game may have an inih of its own, with other settings.
+  link_args: '-Wl,--exclude-libs,libinih.a',
+  dependencies: [base, inih])

@@ -1,0 +1,79 @@
+#include "config/options.h"
+
+#include <string.h>
+
+#include "config/word.h"
+
+#define FIELD(name) (((struct config *)0)->name)
+
+/* The field decides the type. Enums cannot be told apart by _Generic, so they state theirs. */
+#define TYPE_OF(name) \
+	_Generic(&FIELD(name), bool *: OPTION_SWITCH, double *: OPTION_NUMBER, char(*)[PATH_MAX]: OPTION_PATH, struct hotkey *: OPTION_HOTKEY)
+#define TYPED_OPTION(name, its_type, its_initial, ...) \
+	{ \
+		.key = #name, .offset = offsetof(struct config, name), .bytes = sizeof(FIELD(name)), .type = (its_type), \
+		.initial = (its_initial), __VA_ARGS__ \
+	}
+#define OPTION(name, ...) TYPED_OPTION(name, TYPE_OF(name), __VA_ARGS__)
+
+const struct option_def options[] = {
+	TYPED_OPTION(mode, OPTION_WORD, "fps", .words = { "off", "fps", "full" },
+	             .help = "How much the HUD shows. With it off, frames are still timed, blamed and logged."),
+	TYPED_OPTION(position, OPTION_WORD, "top-left", .words = { "top-left", "top-right", "bottom-left", "bottom-right" },
+	             .help = "The corner that the HUD sits in."),
+	OPTION(scale, "auto", .zero = "auto", .min = 0.25, .max = 8, .unit = "%",
+	       .help = "The size of the HUD. Left to auto, it follows the height of the image."),
+	OPTION(opacity, "0.8", .min = 0, .max = 1, .unit = "%", .help = "The opacity of the panel behind the HUD's text."),
+	OPTION(font, "built-in", .zero = "built-in", .help = "A TrueType file for the HUD's text."),
+	OPTION(key_mode, "Shift_R+F6", .zero = "none", .help = "The hotkey that steps through the modes."),
+	OPTION(output_dir, "$XDG_STATE_HOME/culprit", .zero = "none", .read_at_start = true,
+	       .help = "The folder for recordings, made if it is missing. With none, nothing is written."),
+	OPTION(slow_ms, "auto", .zero = "auto", .min = 0.1, .max = 60000, .unit = "ms",
+	       .help =
+	           "A frame this long is slow. Left to auto, it is 1.5 times the usual frame, and at least 6 ms over it."),
+	OPTION(summary_s, "60", .zero = "never", .min = 0.1, .max = 86400, .unit = "s",
+	       .help = "The seconds between summaries in the recording."),
+	OPTION(trace, "off", .help = "Log the frame times, and where the time went, every 60 frames."),
+	TYPED_OPTION(gpu_timing, OPTION_AUTO_SWITCH, "auto", .words = { "auto", "off", "on" },
+	             .help =
+	                 "Time the GPU's work with timestamp queries. Left to auto, it is on in full mode and with trace."),
+};
+const size_t option_count = COUNT_OF(options);
+
+_Static_assert(COUNT_OF(options) <= OPTIONS_MAX, "raise OPTIONS_MAX");
+
+const struct option_def *option_find(const char *key, struct text *problem)
+{
+	const struct option_def *nearest = NULL;
+	size_t least = strlen(key) > 4 ? 3 : 2;
+
+	for (size_t i = 0; i < option_count; i++) {
+		if (word_equal(key, options[i].key))
+			return &options[i];
+
+		size_t slips = word_distance(key, options[i].key);
+
+		if (slips < least) {
+			least = slips;
+			nearest = &options[i];
+		}
+	}
+	text_add(problem, "there is no option ");
+	word_cite(problem, key);
+	if (nearest)
+		text_format(problem, "; did you mean %s?", nearest->key);
+	else
+		for (size_t i = 0; i < option_count; i++)
+			text_format(problem, "%s%s", i ? ", " : "; the options are ", options[i].key);
+	return NULL;
+}
+
+bool option_differs(const struct option_def *option, const struct config *a, const struct config *b)
+{
+	return memcmp((const char *)a + option->offset, (const char *)b + option->offset, option->bytes) != 0;
+}
+
+void option_copy(const struct option_def *option, struct config *to, const struct config *from)
+{
+	memcpy((char *)to + option->offset, (const char *)from + option->offset, option->bytes);
+}

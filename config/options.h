@@ -1,0 +1,39 @@
+/* The table of options, which the parser, the reference page, the example file and `culprit config` all walk. */
+#pragma once
+
+#include "base/text.h"
+#include "config/config.h"
+
+#define OPTIONS_MAX 64
+#define OPTION_WORDS_MAX 6
+
+enum option_type {
+	OPTION_SWITCH,
+	OPTION_AUTO_SWITCH,
+	OPTION_WORD,
+	OPTION_NUMBER,
+	OPTION_PATH,
+	OPTION_HOTKEY,
+};
+
+struct option_def {
+	const char *key;
+	size_t offset, bytes; /* Of the field in struct config. */
+	enum option_type type;
+	bool read_at_start;
+	const char *initial; /* As text, so that it passes through the same parser as a user's value. */
+	const char *help;
+	const char *zero;                    /* The word, if any, for a field of all zero bytes: 0, no path, no keys. */
+	const char *words[OPTION_WORDS_MAX]; /* For an enum, in its order. */
+	double min, max;
+	const char *unit; /* May follow a number. After "%", the number is in hundredths. */
+};
+
+extern const struct option_def options[];
+extern const size_t option_count;
+
+/* NULL if there is no such key, with `problem` naming the nearest one, or all of them. */
+const struct option_def *option_find(const char *key, struct text *problem);
+
+bool option_differs(const struct option_def *option, const struct config *a, const struct config *b);
+void option_copy(const struct option_def *option, struct config *to, const struct config *from);

@@ -1,0 +1,224 @@
+#include "config/value.h"
+
+#include <string.h>
+
+#include "config/key_names.h"
+#include "config/word.h"
+
+#define DIGITS "0123456789"
+
+union value {
+	char path[PATH_MAX]; /* First, since it is the largest: an initializer zeroes only the first member. */
+	bool on;
+	int word;
+	double number;
+	struct hotkey hotkey;
+};
+
+_Static_assert(sizeof(enum hud_mode) == sizeof(int), "enums are stored as int");
+
+static bool parse_switch(const char *typed, bool *on)
+{
+	static const char words[][6] = { "off", "on", "0", "1", "false", "true", "no", "yes" };
+
+	for (size_t i = 0; i < COUNT_OF(words); i++) {
+		if (word_equal(typed, words[i])) {
+			*on = i % 2;
+			return true;
+		}
+	}
+	return false;
+}
+
+static size_t word_count(const struct option_def *option)
+{
+	size_t count = 0;
+
+	while (count < OPTION_WORDS_MAX && option->words[count])
+		count++;
+	return count;
+}
+
+static bool parse_word(const struct option_def *option, const char *typed, int *word)
+{
+	for (size_t i = 0; i < word_count(option); i++) {
+		if (word_equal(typed, option->words[i])) {
+			*word = (int)i;
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool parse_number(const struct option_def *option, char *typed, double *number, struct text *why)
+{
+	bool in_percent = option->unit && word_drop_ending(typed, option->unit) && option->unit[0] == '%';
+	char *comma = strchr(typed, ',');
+
+	if (comma) {
+		if (*typed >= '1' && *typed <= '9' && comma - typed <= 3 && strspn(comma + 1, DIGITS) == 3) {
+			text_add(why, "the comma could mark thousands or decimals, so leave it out or write a point");
+			return false;
+		}
+		*comma = '.';
+	}
+	if (!text_parse_number(word_trim(typed), number))
+		return false;
+	if (*number == 0) {
+		*number = 0; /* Not -0, whose bytes differ. */
+		return option->zero || option->min <= 0;
+	}
+	if (in_percent)
+		*number /= 100;
+	return *number >= option->min && *number <= option->max;
+}
+
+/* Where there is more to say than what would be accepted, it goes in `why`. */
+static bool parse(const struct option_def *option, char *typed, const struct places *places, union value *value,
+                  struct text *why)
+{
+	bool on;
+
+	typed = word_unquote(word_trim(typed));
+	if (!typed) {
+		text_add(why, "the quote is not closed");
+		return false;
+	}
+	if (option->type != OPTION_PATH)
+		typed = word_trim(typed);
+	if (!*typed)
+		return false;
+	/* "off" for a path means no path, not a folder of that name. */
+	if (option->zero && (word_equal(typed, option->zero) || word_equal(typed, "none") || word_equal(typed, "off")))
+		return true;
+
+	switch (option->type) {
+	case OPTION_SWITCH:
+		return parse_switch(typed, &value->on);
+	case OPTION_AUTO_SWITCH:
+		return parse_word(option, !parse_switch(typed, &on) ? typed : on ? "on" : "off", &value->word);
+	case OPTION_WORD:
+		return parse_word(option, typed, &value->word);
+	case OPTION_NUMBER:
+		return parse_number(option, typed, &value->number, why);
+	case OPTION_PATH:
+		return places_resolve(places, typed, value->path, why);
+	case OPTION_HOTKEY:
+		return key_names_parse(typed, &value->hotkey, why);
+	}
+	return false;
+}
+
+bool value_parse(const struct option_def *option, const char *typed, const struct places *places, struct config *config,
+                 struct text *problem)
+{
+	char copy_buffer[PATH_MAX + 16], why_buffer[160];
+	struct text copy = TEXT_ON(copy_buffer), why = TEXT_ON(why_buffer);
+	union value value = { 0 };
+
+	if (!typed)
+		typed = option->type == OPTION_SWITCH || option->type == OPTION_AUTO_SWITCH ? "on" : "";
+	text_add(&copy, typed);
+	if (copy.cut) {
+		text_format(&why, "a value must be under %d bytes", PATH_MAX);
+	} else if (parse(option, copy_buffer, places, &value, &why)) {
+		memcpy((char *)config + option->offset, &value, option->bytes);
+		return true;
+	}
+
+	text_format(problem, "%s %s", option->key, *typed ? "cannot be " : "needs a value");
+	if (*typed)
+		word_cite(problem, typed);
+	text_format(problem, "%s%s; it takes ", why.length ? ": " : "", why_buffer);
+	value_describe_accepted(option, problem);
+	return false;
+}
+
+const struct option_def *value_assign(char *assignment, const struct places *places, struct config *config,
+                                      struct text *problem)
+{
+	const struct option_def *option = option_find(word_trim(strsep(&assignment, "=")), problem);
+
+	return option && value_parse(option, assignment ? word_trim(assignment) : NULL, places, config, problem) ? option
+	                                                                                                         : NULL;
+}
+
+/* The fewest digits that give the same number back. */
+static void describe_number(double number, struct text *out)
+{
+	char buffer[32];
+	double parsed;
+
+	for (int digits = 15; digits <= 17; digits++) {
+		struct text text = TEXT_ON(buffer);
+
+		text_format(&text, "%.*g", digits, number);
+		if (text_parse_number(buffer, &parsed) && parsed == number)
+			break;
+	}
+	text_add(out, buffer);
+}
+
+static void describe_path(const char *path, struct text *out)
+{
+	const char *quote = !strpbrk(path, " #;") ? "" : strchr(path, '"') ? "'" : "\"";
+
+	text_add(out, quote);
+	text_add_plain(out, path);
+	text_add(out, quote);
+}
+
+void value_describe(const struct option_def *option, const struct config *config, struct text *out)
+{
+	static const union value zero;
+	union value value;
+
+	memcpy(&value, (const char *)config + option->offset, option->bytes);
+	if (option->zero && memcmp(value.path, zero.path, option->bytes) == 0) {
+		text_add(out, option->zero);
+		return;
+	}
+	switch (option->type) {
+	case OPTION_SWITCH:
+		text_add(out, value.on ? "on" : "off");
+		break;
+	case OPTION_AUTO_SWITCH:
+	case OPTION_WORD:
+		text_add(out, option->words[value.word]);
+		break;
+	case OPTION_NUMBER:
+		describe_number(value.number, out);
+		break;
+	case OPTION_PATH:
+		describe_path(value.path, out);
+		break;
+	case OPTION_HOTKEY:
+		key_names_describe(&value.hotkey, out);
+		break;
+	}
+}
+
+void value_describe_accepted(const struct option_def *option, struct text *out)
+{
+	switch (option->type) {
+	case OPTION_SWITCH:
+		text_add(out, "on or off");
+		break;
+	case OPTION_AUTO_SWITCH:
+	case OPTION_WORD:
+		for (size_t i = 0, count = word_count(option); i < count; i++)
+			text_format(out, "%s%s", !i ? "" : i + 1 < count ? ", " : " or ", option->words[i]);
+		break;
+	case OPTION_NUMBER:
+		text_format(out, "a number from %g to %g", option->min, option->max);
+		break;
+	case OPTION_PATH:
+		text_add(out, "a path");
+		break;
+	case OPTION_HOTKEY:
+		text_format(out, "up to %d keysym names joined by +", HOTKEY_KEYS_MAX);
+		break;
+	}
+	if (option->zero)
+		text_format(out, ", or %s", option->zero);
+}
