@@ -19,6 +19,8 @@ libdl = cc.find_library('dl', required: false)
 
 subdir('base')
 subdir('core')
+subdir('fonts')
+subdir('overlay')
 subdir('config')
 subdir('os')
 subdir('recording')

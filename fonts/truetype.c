@@ -1,0 +1,233 @@
+#include "fonts/truetype.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Zeros after a file that was read. The 16-bit counts and offsets of a table or an outline add up to less than this,
+ * so only 32-bit ones need checking. Pages that are never touched cost nothing. */
+#define PADDING_BYTES ((size_t)1 << 20)
+/* Stops a composite glyph that includes itself. */
+#define COMPONENTS_MAX 32
+
+#define QUOTED(number) #number
+#define AS_TEXT(macro) QUOTED(macro)
+
+static const char damaged[] = "it is cut short or damaged";
+
+/* A copy rather than a mapping, which would raise SIGBUS in the game if the file were then rewritten. */
+static const char *read_open_file(int descriptor, struct truetype_span *file)
+{
+	struct stat status;
+
+	if (fstat(descriptor, &status) != 0)
+		return strerror(errno);
+	if (!S_ISREG(status.st_mode))
+		return S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file";
+	if (status.st_size == 0)
+		return "it is empty";
+	if (status.st_size > TRUETYPE_MAX_MIB << 20)
+		return "it is larger than " AS_TEXT(TRUETYPE_MAX_MIB) " MiB";
+
+	size_t bytes = status.st_size;
+	uint8_t *data = mmap(NULL, bytes + PADDING_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (data == MAP_FAILED)
+		return strerror(errno);
+	*file = (struct truetype_span){ data, bytes };
+	for (size_t done = 0; done < bytes;) {
+		ssize_t count = read(descriptor, data + done, bytes - done);
+
+		if (count <= 0)
+			return count < 0 ? strerror(errno) : damaged;
+		done += count;
+	}
+	return NULL;
+}
+
+const char *truetype_read(const char *path, struct truetype_span *file)
+{
+	int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+
+	*file = (struct truetype_span){ 0 };
+	if (descriptor < 0)
+		return strerror(errno);
+
+	const char *problem = read_open_file(descriptor, file);
+
+	close(descriptor);
+	if (problem) {
+		truetype_free(*file);
+		*file = (struct truetype_span){ 0 };
+	}
+	return problem;
+}
+
+void truetype_free(struct truetype_span file)
+{
+	if (file.data)
+		munmap((void *)file.data, file.bytes + PADDING_BYTES);
+}
+
+static bool holds(struct truetype_span span, uint64_t at, uint64_t bytes)
+{
+	return at + bytes <= span.bytes;
+}
+
+/* 0 past the end. */
+static uint32_t read_16(struct truetype_span span, uint64_t at)
+{
+	return holds(span, at, 2) ? (uint32_t)span.data[at] << 8 | span.data[at + 1] : 0;
+}
+
+static uint32_t read_32(struct truetype_span span, uint64_t at)
+{
+	return read_16(span, at) << 16 | read_16(span, at + 2);
+}
+
+static bool has_tag(struct truetype_span span, uint64_t at, const char *tag)
+{
+	return holds(span, at, 4) && memcmp(span.data + at, tag, 4) == 0;
+}
+
+static uint32_t table_count(const struct truetype *font)
+{
+	return read_16(font->file, font->start + UINT64_C(4));
+}
+
+static uint64_t table_record(const struct truetype *font, uint64_t index)
+{
+	return font->start + UINT64_C(12) + 16 * index;
+}
+
+static bool directory_is_sound(const struct truetype *font)
+{
+	for (uint32_t i = 0; i < table_count(font); i++) {
+		uint64_t record = table_record(font, i);
+		uint32_t at = read_32(font->file, record + 8), bytes = read_32(font->file, record + 12);
+
+		/* stb_truetype takes a table at 0 for a missing one. */
+		if (!holds(font->file, record, 16) || !holds(font->file, at, bytes) || (at == 0 && bytes > 0))
+			return false;
+	}
+	return table_count(font) > 0;
+}
+
+/* Empty if there is none. */
+static struct truetype_span find_table(const struct truetype *font, const char *tag)
+{
+	for (uint32_t i = 0; i < table_count(font); i++) {
+		uint64_t record = table_record(font, i);
+
+		if (has_tag(font->file, record, tag))
+			return (struct truetype_span){ font->file.data + read_32(font->file, record + 8),
+				                           read_32(font->file, record + 12) };
+	}
+	return (struct truetype_span){ 0 };
+}
+
+static bool character_map_is_sound(struct truetype_span cmap)
+{
+	uint32_t count = read_16(cmap, 2);
+
+	for (uint32_t i = 0; i < count; i++) {
+		uint64_t at = read_32(cmap, 8 + 8 * i);
+		uint32_t format = read_16(cmap, at);
+
+		if (!holds(cmap, 4 + 8 * i, 8) || !holds(cmap, at, 6))
+			return false;
+		if ((format == 12 || format == 13) && !holds(cmap, at + 16, UINT64_C(12) * read_32(cmap, at + 12)))
+			return false;
+	}
+	return count > 0;
+}
+
+const char *truetype_init(struct truetype *font, struct truetype_span file)
+{
+	*font = (struct truetype){ .file = file, .start = has_tag(file, 0, "ttcf") ? read_32(file, 12) : 0 };
+	if (has_tag(file, font->start, "OTTO"))
+		return "it has PostScript outlines, and TrueType ones (.ttf) are needed";
+	if (!has_tag(file, font->start, "\0\1\0\0") && !has_tag(file, font->start, "true"))
+		return "it is not a TrueType font";
+	if (!directory_is_sound(font))
+		return damaged;
+
+	struct truetype_span head = find_table(font, "head");
+	uint32_t metric_count = read_16(find_table(font, "hhea"), 34);
+
+	font->loca = find_table(font, "loca");
+	font->glyf = find_table(font, "glyf");
+	font->glyph_count = read_16(find_table(font, "maxp"), 4);
+	font->long_offsets = read_16(head, 50) == 1;
+	if (font->glyf.bytes == 0)
+		return "it has no outlines";
+
+	bool sound = holds(head, 0, 54) && read_16(head, 50) <= 1 && metric_count > 0 &&
+	             holds(find_table(font, "hmtx"), 0, 4 * metric_count) &&
+	             holds(font->loca, 0, (font->glyph_count + 1) * (font->long_offsets ? 4 : 2)) &&
+	             character_map_is_sound(find_table(font, "cmap"));
+
+	return sound ? NULL : damaged;
+}
+
+static uint32_t outline_offset(const struct truetype *font, uint32_t glyph)
+{
+	return font->long_offsets ? read_32(font->loca, 4 * glyph) : 2 * read_16(font->loca, 2 * glyph);
+}
+
+/* stb_truetype sizes its buffer on the last contour's end, and overruns it if the ends are out of order. */
+static bool contours_are_sound(struct truetype_span outline, uint32_t count)
+{
+	for (uint32_t i = 1; i < count; i++)
+		if (read_16(outline, 10 + 2 * i) <= read_16(outline, 8 + 2 * i))
+			return false;
+	return holds(outline, 10, 2 * count);
+}
+
+static bool outline_is_sound(const struct truetype *font, uint32_t glyph, int *components_left)
+{
+	enum {
+		WIDE_OFFSETS = 1 << 0,
+		PLACED_BY_OFFSETS = 1 << 1,
+		ONE_SCALE = 1 << 3,
+		MORE = 1 << 5,
+		TWO_SCALES = 1 << 6,
+		MATRIX = 1 << 7,
+	};
+
+	if (glyph >= font->glyph_count || --*components_left < 0)
+		return false;
+
+	uint32_t start = outline_offset(font, glyph), end = outline_offset(font, glyph + 1);
+
+	if (start == end)
+		return true;
+	if (start > end || end > font->glyf.bytes)
+		return false;
+
+	struct truetype_span outline = { font->glyf.data + start, end - start };
+	uint32_t contours = read_16(outline, 0);
+
+	if (contours <= INT16_MAX)
+		return contours_are_sound(outline, contours);
+	for (uint32_t at = 10, flags = MORE; flags & MORE;) {
+		flags = read_16(outline, at);
+		if (!(flags & PLACED_BY_OFFSETS) || !outline_is_sound(font, read_16(outline, at + 2), components_left))
+			return false;
+		at += (flags & WIDE_OFFSETS) ? 8 : 6;
+		at += (flags & ONE_SCALE) ? 2 : (flags & TWO_SCALES) ? 4 : (flags & MATRIX) ? 8 : 0;
+		if (at > outline.bytes)
+			return false;
+	}
+	return true;
+}
+
+bool truetype_glyph_is_sound(const struct truetype *font, uint32_t glyph)
+{
+	int components_left = COMPONENTS_MAX;
+
+	return outline_is_sound(font, glyph, &components_left);
+}

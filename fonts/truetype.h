@@ -1,0 +1,32 @@
+/* Reading and checking a TrueType file. stb_truetype follows whatever offsets it finds, so it gets only what has
+ * passed these checks. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define TRUETYPE_MAX_MIB 32
+
+struct truetype_span {
+	const uint8_t *data;
+	size_t bytes;
+};
+
+/* Points into the file, which it does not own. */
+struct truetype {
+	struct truetype_span file, loca, glyf;
+	uint32_t start; /* Of the table directory: not 0 in a collection. */
+	uint32_t glyph_count;
+	bool long_offsets;
+};
+
+/* Never waits on a pipe or a device. NULL, or why the file cannot be read. */
+const char *truetype_read(const char *path, struct truetype_span *file);
+/* Accepts an empty span. */
+void truetype_free(struct truetype_span file);
+
+/* NULL, or what is wrong with the file. */
+const char *truetype_init(struct truetype *font, struct truetype_span file);
+/* Whether the glyph exists and its outline is safe to load. */
+bool truetype_glyph_is_sound(const struct truetype *font, uint32_t glyph);

@@ -1,0 +1,77 @@
+#include "overlay/layout.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/macros.h"
+#include "overlay/panels.h"
+
+#define ROWS_AT_SCALE_1 720.0
+/* Small capitals are 8 pixels high at scale 1, so eighths keep them whole. */
+#define SCALE_STEP 0.125f
+#define SCALE_AUTO_MIN 0.875f
+#define SCALE_SHRUNK_MIN 0.75f
+#define SCALE_MIN 0.25f
+#define SCALE_MAX 16.0f
+#define MARGIN 8
+/* No Vulkan image is this large, and sums of such lengths fit an int. */
+#define IMAGE_SIDE_MAX (1u << 24)
+
+typedef bool panel_function(const struct sketch *sketch, const struct live_view *view, struct room room);
+
+static float wanted_scale(const struct config *config, uint32_t image_height)
+{
+	if (config->scale > 0)
+		return (float)CLAMP(config->scale, SCALE_MIN, SCALE_MAX);
+
+	float scale = roundf((float)(image_height / ROWS_AT_SCALE_1) / SCALE_STEP) * SCALE_STEP;
+
+	return CLAMP(scale, SCALE_AUTO_MIN, SCALE_MAX);
+}
+
+static bool place(const struct sketch *sketch, panel_function *panel, const struct live_view *view, struct room image)
+{
+	struct box *box = &sketch->scene->panel;
+	int margin = sketch_px(sketch, MARGIN);
+	struct room room = image;
+
+	room.width -= 2 * margin;
+	room.height -= 2 * margin;
+	if (!panel(sketch, view, room))
+		return false;
+	box->x = image.at_right ? image.width - margin - box->width : margin;
+	box->y = image.at_bottom ? image.height - margin - box->height : margin;
+	return true;
+}
+
+static bool shrink_to_fit(const struct sketch *sketch, panel_function *panel, const struct live_view *view,
+                          struct room image, float scale)
+{
+	for (;;) {
+		memset(sketch->scene, 0, sizeof(*sketch->scene));
+		sketch->scene->scale = scale;
+		if (place(sketch, panel, view, image))
+			return true;
+		if (scale <= SCALE_SHRUNK_MIN)
+			return false;
+		scale = fmaxf(floorf(scale * 0.9f / SCALE_STEP) * SCALE_STEP, SCALE_SHRUNK_MIN);
+	}
+}
+
+bool layout_hud(struct scene *scene, struct font *font, const struct live_view *view, const struct config *config,
+                uint32_t image_width, uint32_t image_height)
+{
+	struct sketch sketch = { scene, font };
+	struct room image = {
+		.width = MIN(image_width, IMAGE_SIDE_MAX),
+		.height = MIN(image_height, IMAGE_SIDE_MAX),
+		.at_right = config->position == POSITION_TOP_RIGHT || config->position == POSITION_BOTTOM_RIGHT,
+		.at_bottom = config->position == POSITION_BOTTOM_LEFT || config->position == POSITION_BOTTOM_RIGHT,
+	};
+	float scale = wanted_scale(config, image_height);
+	bool fits = (config->mode == MODE_FULL && shrink_to_fit(&sketch, panel_full, view, image, scale)) ||
+	            (config->mode != MODE_OFF && shrink_to_fit(&sketch, panel_fps, view, image, scale));
+
+	scene->opacity = (float)CLAMP(config->opacity, 0, 1);
+	return fits;
+}

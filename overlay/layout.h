@@ -1,0 +1,9 @@
+/* From the figures and the options to a scene. Pure: the font is used only to measure. */
+#pragma once
+
+#include "config/config.h"
+#include "overlay/scene.h"
+
+/* Sets every byte of the scene, so that two can be compared. False if there is nothing to show or no room for it. */
+bool layout_hud(struct scene *scene, struct font *font, const struct live_view *view, const struct config *config,
+                uint32_t image_width, uint32_t image_height);

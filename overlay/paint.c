@@ -1,0 +1,210 @@
+#include "overlay/paint.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/macros.h"
+
+#define PANEL_RADIUS 6
+/* From this opacity up, the panel alone sets text off from a white game. */
+#define OPACITY_WITHOUT_OUTLINE 0.75f
+
+struct canvas {
+	uint32_t *pixels;
+	int width, height;
+};
+
+/* An opaque pixel, and how much of it is laid on. */
+struct ink {
+	uint32_t pixel;
+	unsigned alpha;
+};
+
+static struct ink ink_of(struct colour colour, float strength)
+{
+	struct ink ink = { .alpha = (unsigned)lroundf(colour.alpha * strength) };
+
+	memcpy(&ink.pixel, (uint8_t[]){ colour.red, colour.green, colour.blue, 255 }, sizeof(ink.pixel));
+	return ink;
+}
+
+/* With premultiplied alpha, "over" is the same mix for all four bytes. They are worked on two at a time. */
+static inline uint32_t mix(uint32_t under, uint32_t over, unsigned alpha)
+{
+	const uint32_t pair = 0x00FF00FF, half = 0x00800080;
+	uint32_t weight = alpha + (alpha >> 7), rest = 256 - weight;
+	uint32_t even = (under & pair) * rest + (over & pair) * weight + half;
+	uint32_t odd = (under >> 8 & pair) * rest + (over >> 8 & pair) * weight + half;
+
+	return (even >> 8 & pair) | (odd & ~pair);
+}
+
+static void paint_pixel(const struct canvas *canvas, int x, int y, struct ink ink, float coverage)
+{
+	if (x < 0 || x >= canvas->width || y < 0 || y >= canvas->height || coverage <= 0)
+		return;
+
+	uint32_t *pixel = &canvas->pixels[(size_t)y * canvas->width + x];
+
+	*pixel = mix(*pixel, ink.pixel, (unsigned)(ink.alpha * MIN(coverage, 1) + 0.5f));
+}
+
+static void fill_rectangle(const struct canvas *canvas, struct box box, struct ink ink)
+{
+	int left = MAX(box.x, 0), right = MIN(box.x + box.width, canvas->width);
+	int bottom = MIN(box.y + box.height, canvas->height);
+	/* Most rectangles lie on a flat ground, so one mix serves a long run. */
+	uint32_t under = 0, mixed = mix(0, ink.pixel, ink.alpha);
+
+	for (int y = MAX(box.y, 0); y < bottom; y++) {
+		uint32_t *row = &canvas->pixels[(size_t)y * canvas->width];
+
+		for (int x = left; x < right; x++) {
+			if (row[x] != under) {
+				under = row[x];
+				mixed = mix(under, ink.pixel, ink.alpha);
+			}
+			row[x] = mixed;
+		}
+	}
+}
+
+/* The first and last `radius` rows of a rounded rectangle. */
+static void fill_rounded_ends(const struct canvas *canvas, struct box box, int radius, struct ink ink)
+{
+	int right = box.x + box.width - 1, bottom = box.y + box.height - 1, between = box.width - 2 * radius;
+
+	for (int y = 0; y < radius; y++) {
+		for (int x = 0; x < radius; x++) {
+			float coverage = radius + 0.5f - hypotf(radius - x - 0.5f, radius - y - 0.5f);
+
+			paint_pixel(canvas, box.x + x, box.y + y, ink, coverage);
+			paint_pixel(canvas, right - x, box.y + y, ink, coverage);
+			paint_pixel(canvas, box.x + x, bottom - y, ink, coverage);
+			paint_pixel(canvas, right - x, bottom - y, ink, coverage);
+		}
+	}
+	fill_rectangle(canvas, (struct box){ box.x + radius, box.y, between, radius }, ink);
+	fill_rectangle(canvas, (struct box){ box.x + radius, bottom + 1 - radius, between, radius }, ink);
+}
+
+static int fitting_radius(struct box box, int radius)
+{
+	return MIN(radius, MIN(box.width, box.height) / 2);
+}
+
+static void paint_rectangle(const struct canvas *canvas, const struct shape *shape, struct ink ink, int spread)
+{
+	struct box box = { shape->box.x - spread, shape->box.y - spread, shape->box.width + 2 * spread,
+		               shape->box.height + 2 * spread };
+	int radius = fitting_radius(box, shape->radius + spread);
+
+	fill_rounded_ends(canvas, box, radius, ink);
+	fill_rectangle(canvas, (struct box){ box.x, box.y + radius, box.width, box.height - 2 * radius }, ink);
+}
+
+/* Sets every pixel. The rows between the corners are alike, and are most of the picture. */
+static void paint_panel(const struct canvas *canvas, const struct scene *scene)
+{
+	struct box box = { 0, 0, canvas->width, canvas->height };
+	struct ink ink = ink_of(COLOUR_PANEL, scene->opacity);
+	int radius = fitting_radius(box, (int)lroundf(PANEL_RADIUS * scene->scale));
+	size_t width = canvas->width, row_bytes = width * sizeof(canvas->pixels[0]);
+
+	memset(canvas->pixels, 0, (radius + 1) * row_bytes);
+	memset(&canvas->pixels[(box.height - radius) * width], 0, radius * row_bytes);
+	fill_rectangle(canvas, (struct box){ 0, radius, box.width, 1 }, ink);
+	for (int y = radius + 1; y < box.height - radius; y++)
+		memcpy(&canvas->pixels[y * width], &canvas->pixels[radius * width], row_bytes);
+	fill_rounded_ends(canvas, box, radius, ink);
+}
+
+static void paint_glyph(const struct canvas *canvas, const struct glyph *glyph, int left, int top, struct ink ink)
+{
+	int first = MAX(-left, 0), end = MIN(glyph->width, canvas->width - left);
+	int rows = MIN(glyph->height, canvas->height - top);
+
+	for (int y = MAX(-top, 0); y < rows; y++) {
+		const uint8_t *coverage = &glyph->coverage[y * glyph->width];
+		uint32_t *row = &canvas->pixels[(size_t)(top + y) * canvas->width];
+
+		for (int x = first; x < end; x++)
+			row[left + x] = mix(row[left + x], ink.pixel, coverage[x] * (ink.alpha + 1) >> 8);
+	}
+}
+
+static void paint_text(const struct canvas *canvas, struct font *font, struct font_run run, struct box box,
+                       struct ink ink)
+{
+	const struct glyph *glyph;
+	int x;
+
+	while ((glyph = font_next_glyph(font, &run, &x)))
+		paint_glyph(canvas, glyph, box.x + x + glyph->left, box.y + box.height + glyph->top, ink);
+}
+
+/* Point i stands at i + 0.5. Towards a gap, the line stays level. */
+static float line_at(const float points[LIVE_COLUMNS], int own, float position)
+{
+	float offset = position - (own + 0.5f);
+	int other = offset < 0 ? own - 1 : own + 1;
+
+	if (other < 0 || other >= LIVE_COLUMNS || points[other] < 0)
+		return points[own];
+	return points[own] + (points[other] - points[own]) * MIN(fabsf(offset), 1);
+}
+
+/* In each column of pixels, a stroke over the heights that the line passes through there. */
+static void paint_line(const struct canvas *canvas, const float points[LIVE_COLUMNS], struct box box, float thickness,
+                       struct ink ink)
+{
+	float step = (float)LIVE_COLUMNS / box.width;
+
+	for (int x = 0; x < box.width; x++) {
+		int own = (2 * x + 1) * LIVE_COLUMNS / (2 * box.width);
+
+		if (points[own] < 0)
+			continue;
+
+		float enters = box.height * (1 - line_at(points, own, x * step));
+		float leaves = box.height * (1 - line_at(points, own, (x + 1) * step));
+		float top = MAX(MIN(enters, leaves) - thickness / 2, 0);
+		float bottom = MIN(MAX(enters, leaves) + thickness / 2, box.height);
+
+		for (int y = (int)top; y < bottom; y++)
+			paint_pixel(canvas, box.x + x, box.y + y, ink, MIN(bottom, y + 1) - MAX(top, y));
+	}
+}
+
+static void paint_shape(const struct canvas *canvas, const struct scene *scene, struct font *font,
+                        const struct shape *shape, struct ink ink, int spread)
+{
+	if (shape->kind == SHAPE_TEXT) {
+		struct font_run run = { .text = &scene->strings[shape->index], .size = shape->box.height, .spread = spread };
+
+		paint_text(canvas, font, run, shape->box, ink);
+	} else if (shape->kind == SHAPE_LINE) {
+		float thickness = (shape->index == LINE_GPU ? 1.5f : 1) * MAX(scene->scale, 1);
+
+		paint_line(canvas, scene->lines[shape->index], shape->box, thickness + spread, ink);
+	} else {
+		paint_rectangle(canvas, shape, ink, (spread + 1) / 2);
+	}
+}
+
+void paint_scene(const struct scene *scene, struct font *font, uint32_t *pixels)
+{
+	struct canvas canvas = { pixels, scene->panel.width, scene->panel.height };
+
+	paint_panel(&canvas, scene);
+	if (scene->opacity < OPACITY_WITHOUT_OUTLINE) {
+		struct ink outline = ink_of(COLOUR_PANEL, 0.9f * sqrtf(1 - scene->opacity / OPACITY_WITHOUT_OUTLINE));
+		int spread = (int)ceilf(1.3f * scene->scale);
+
+		for (int i = 0; i < scene->shape_count; i++)
+			if (scene->shapes[i].kind != SHAPE_PLAIN)
+				paint_shape(&canvas, scene, font, &scene->shapes[i], outline, spread);
+	}
+	for (int i = 0; i < scene->shape_count; i++)
+		paint_shape(&canvas, scene, font, &scene->shapes[i], ink_of(scene->shapes[i].colour, 1), 0);
+}

@@ -1,0 +1,81 @@
+/* What the HUD shows, as a list of shapes in pixels from the panel's top left corner, back to front. A plain value. */
+#pragma once
+
+#include "core/live.h"
+#include "fonts/font.h"
+#include "overlay/palette.h"
+
+struct box {
+	int x, y, width, height;
+};
+
+enum shape_kind {
+	SHAPE_PLAIN, /* A rectangle that may be lost against the game: a rule, a background. */
+	SHAPE_MARK,  /* A rectangle that stays visible however faint the panel. */
+	SHAPE_TEXT,  /* Its box runs from the top of a capital to the baseline. */
+	SHAPE_LINE,  /* Through one of the scene's `lines`, spread over its box. */
+};
+
+enum line_name {
+	LINE_FRAME,
+	LINE_GPU,
+	LINE_COUNT,
+};
+
+struct shape {
+	enum shape_kind kind;
+	struct box box;
+	struct colour colour;
+	int radius; /* Of a rectangle's corners. */
+	int index;  /* Into `strings` or `lines`. */
+};
+
+struct scene {
+	struct box panel; /* In the game's image. */
+	float scale;
+	float opacity;
+	int shape_count;
+	int string_bytes;
+	struct shape shapes[LIVE_COLUMNS + 136];
+	char strings[2048];
+	float lines[LINE_COUNT][LIVE_COLUMNS]; /* From 0 at the box's bottom to 1 at its top; negative for a gap. */
+};
+
+/* Of two scenes that began as zeros. */
+bool scene_equal(const struct scene *one, const struct scene *other);
+
+/* Adds shapes to a scene. Neither is owned. */
+struct sketch {
+	struct scene *scene;
+	struct font *font;
+};
+
+/* Sizes are at scale 1, which suits 720 rows. */
+struct style {
+	float size;
+	struct colour colour;
+};
+
+#define STYLE_LABEL ((struct style){ 8, COLOUR_LABEL })
+#define STYLE_FIGURE ((struct style){ 8, COLOUR_FIGURE })
+
+/* A length at the scene's scale: at least one pixel. */
+int sketch_px(const struct sketch *sketch, float length);
+int sketch_width(const struct sketch *sketch, struct style style, const char *text);
+/* Of the longest name of a cause. */
+int sketch_cause_width(const struct sketch *sketch, struct style style);
+
+void sketch_shape(const struct sketch *sketch, struct shape shape);
+/* Returns the x at which it ends. */
+int sketch_text(const struct sketch *sketch, struct style style, int left, int baseline, const char *text);
+/* Returns the x at which it starts. */
+int sketch_text_right(const struct sketch *sketch, struct style style, int right, int baseline, const char *text);
+/* For untrusted text of any length: ends in an ellipsis if it would pass `right`. */
+int sketch_text_cut(const struct sketch *sketch, struct style style, int left, int right, int baseline,
+                    const char *text);
+/* A square of the cause's colour, as high as the style's capitals. Returns the x at which its name should start. */
+int sketch_swatch(const struct sketch *sketch, struct style style, int left, int baseline, enum cause cause);
+/* From a swatch's left edge to its name. */
+int sketch_swatch_width(const struct sketch *sketch, struct style style);
+/* Moves the shapes from `first` on. */
+void sketch_move(const struct sketch *sketch, int first, int right, int down);
