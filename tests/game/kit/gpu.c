@@ -1,0 +1,143 @@
+/* The instance and the device. */
+#include <stdlib.h>
+
+#include "tests/game/kit/internal.h"
+
+static void create_instance(struct kit_gpu *gpu)
+{
+	static const char *const extensions[] = { VK_KHR_SURFACE_EXTENSION_NAME, VK_KHR_XCB_SURFACE_EXTENSION_NAME };
+	uint32_t loader_version;
+
+	CHECK(vkEnumerateInstanceVersion(&loader_version));
+	if (VK_API_VERSION_MINOR(loader_version) < gpu->options.api_minor)
+		kit_exit(KIT_EXIT_UNSUPPORTED, "the loader lacks Vulkan 1.%u", gpu->options.api_minor);
+
+	VkApplicationInfo application = {
+		.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
+		.pApplicationName = gpu->options.name,
+		.apiVersion = VK_MAKE_API_VERSION(0, 1, gpu->options.api_minor, 0),
+	};
+	VkInstanceCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
+		.pApplicationInfo = SEALED(gpu, application),
+		.enabledExtensionCount = COUNT_OF(extensions),
+		.ppEnabledExtensionNames = extensions,
+	};
+	CHECK(vkCreateInstance(SEALED(gpu, info), NULL, &gpu->instance));
+}
+
+/* The first real GPU, else a software one. */
+static void choose_physical_device(struct kit_gpu *gpu)
+{
+	VkPhysicalDevice devices[16];
+	uint32_t count = COUNT_OF(devices);
+
+	CHECK(vkEnumeratePhysicalDevices(gpu->instance, &count, devices));
+	if (count == 0)
+		kit_exit(EXIT_FAILURE, "there is no Vulkan device");
+	for (uint32_t i = 0; i < count; i++) {
+		gpu->physical = devices[i];
+		vkGetPhysicalDeviceProperties(gpu->physical, &gpu->properties);
+		if (gpu->properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU)
+			break;
+	}
+	if (VK_API_VERSION_MINOR(gpu->properties.apiVersion) < gpu->options.api_minor)
+		kit_exit(KIT_EXIT_UNSUPPORTED, "the driver lacks Vulkan 1.%u", gpu->options.api_minor);
+}
+
+static uint32_t choose_family(const struct kit_gpu *gpu)
+{
+	const VkQueueFlags wanted = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
+	VkQueueFamilyProperties families[16];
+	uint32_t count = COUNT_OF(families);
+
+	vkGetPhysicalDeviceQueueFamilyProperties(gpu->physical, &count, families);
+	for (uint32_t i = 0; i < count; i++) {
+		if ((families[i].queueFlags & wanted) == wanted)
+			return i;
+	}
+	kit_exit(KIT_EXIT_UNSUPPORTED, "the device has no graphics queue");
+}
+
+/* Each version names its features in its own way, and a layer that adds one has to cope with them all. */
+static void create_device(struct kit_gpu *gpu)
+{
+	static const char *const extensions[] = { VK_KHR_SWAPCHAIN_EXTENSION_NAME,
+		                                      VK_KHR_SYNCHRONIZATION_2_EXTENSION_NAME };
+	static const float priority = 1;
+	const unsigned minor = gpu->options.api_minor;
+	const bool submit2_by_extension = gpu->options.submit2 && minor < 3;
+
+	VkPhysicalDeviceSynchronization2Features synchronization2 = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SYNCHRONIZATION_2_FEATURES,
+		.synchronization2 = VK_TRUE,
+	};
+	VkPhysicalDeviceVulkan13Features features_13 = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
+		.synchronization2 = gpu->options.submit2,
+	};
+	VkPhysicalDeviceVulkan12Features features_12 = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES };
+	VkPhysicalDeviceFeatures2 features = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2 };
+
+	if (submit2_by_extension)
+		features.pNext = (void *)SEALED(gpu, synchronization2);
+	else if (minor >= 3)
+		features.pNext = (void *)SEALED(gpu, features_13);
+	if (minor >= 2) {
+		features_12.pNext = features.pNext;
+		features.pNext = (void *)SEALED(gpu, features_12);
+	}
+
+	VkDeviceQueueCreateInfo queue = {
+		.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
+		.queueFamilyIndex = gpu->family,
+		.queueCount = 1,
+		.pQueuePriorities = &priority,
+	};
+	VkDeviceCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
+		.pNext = minor >= 1 ? SEALED(gpu, features) : NULL,
+		.queueCreateInfoCount = 1,
+		.pQueueCreateInfos = SEALED(gpu, queue),
+		.enabledExtensionCount = submit2_by_extension ? 2 : 1,
+		.ppEnabledExtensionNames = extensions,
+		.pEnabledFeatures = minor == 0 ? SEALED(gpu, features.features) : NULL,
+	};
+	CHECK(vkCreateDevice(gpu->physical, SEALED(gpu, info), NULL, &gpu->device));
+	vkGetDeviceQueue(gpu->device, gpu->family, 0, &gpu->queue);
+	if (gpu->options.submit2) {
+		const char *name = submit2_by_extension ? "vkQueueSubmit2KHR" : "vkQueueSubmit2";
+
+		gpu->submit2 = (PFN_vkQueueSubmit2)vkGetDeviceProcAddr(gpu->device, name);
+	}
+}
+
+struct kit_gpu *kit_gpu_create(const struct kit_gpu_options *options)
+{
+	struct kit_gpu *gpu = kit_zeroed(sizeof(*gpu));
+
+	if (options->submit2 && options->api_minor == 0)
+		kit_exit(EXIT_FAILURE, "vkQueueSubmit2 needs Vulkan 1.1 or later");
+	gpu->options = *options;
+	pthread_mutex_init(&gpu->queue_lock, NULL);
+	if (options->instance_of)
+		gpu->instance = options->instance_of->instance;
+	else
+		create_instance(gpu);
+	choose_physical_device(gpu);
+	gpu->family = choose_family(gpu);
+	create_device(gpu);
+	kit_load_init(gpu);
+	return gpu;
+}
+
+void kit_gpu_destroy(struct kit_gpu *gpu)
+{
+	kit_wait_idle(gpu, KIT_WAIT_DEVICE_IDLE);
+	kit_load_finish(gpu);
+	vkDestroyDevice(gpu->device, NULL);
+	if (!gpu->options.instance_of)
+		vkDestroyInstance(gpu->instance, NULL);
+	pthread_mutex_destroy(&gpu->queue_lock);
+	free(gpu);
+}

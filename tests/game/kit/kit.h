@@ -1,0 +1,84 @@
+/* The plumbing of a small XCB and Vulkan game, for test games, the demo and benchmarks. It knows nothing of Culprit.
+ * Any failure prints a line and exits: with KIT_EXIT_UNSUPPORTED if the driver lacks what was asked for, else with 1.
+ * Calls that take a gpu may come from any thread; a window belongs to one thread at a time. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define KIT_EXIT_UNSUPPORTED 77
+#define KIT_BATCHES_MAX 8
+#define KIT_PRESENT_WINDOWS_MAX 4
+
+/* An instance, a device and one queue. */
+struct kit_gpu;
+/* An X11 window and its swapchain, which is rebuilt when it goes out of date. */
+struct kit_window;
+
+struct kit_gpu_options {
+	const char *name;
+	unsigned api_minor;                /* Vulkan 1.N. */
+	bool submit2;                      /* vkQueueSubmit2, or its KHR alias before Vulkan 1.3. */
+	bool read_only;                    /* Pass create, submit and present infos in memory that faults when written. */
+	const struct kit_gpu *instance_of; /* Shares that gpu's instance, and must be destroyed before it. */
+};
+
+struct kit_gpu *kit_gpu_create(const struct kit_gpu_options *options);
+/* After its windows. */
+void kit_gpu_destroy(struct kit_gpu *gpu);
+
+struct kit_window_options {
+	const char *title;
+	int x, y;
+	uint32_t width, height;
+	bool srgb;
+	uint32_t background; /* 0xRRGGBB, as it appears on the screen. */
+	bool timestamps;     /* Needed by kit_window_gpu_ns. */
+	/* SPIR-V of a fragment shader that covers the background, or NULL. Its push constants are vec2 size, float time. */
+	const uint32_t *scene;
+	size_t scene_bytes;
+};
+
+struct kit_window *kit_window_create(struct kit_gpu *gpu, const struct kit_window_options *options);
+void kit_window_destroy(struct kit_window *window);
+/* Rebuilds the swapchain. Not between kit_draw and kit_present. */
+void kit_window_resize(struct kit_window *window, uint32_t width, uint32_t height);
+/* Whether the user has asked to close it. */
+bool kit_window_closed(struct kit_window *window);
+
+struct kit_frame {
+	float time_s;       /* For the scene. */
+	int64_t gpu_ns;     /* Extra GPU work, roughly this long. */
+	unsigned batches;   /* Shares the work among this many batches of one submit; 0 is 1. */
+	bool empty_batches; /* Adds a batch with no commands, and a submit with no batches. */
+};
+
+enum kit_wait {
+	KIT_WAIT_FENCE,
+	KIT_WAIT_QUEUE_IDLE,
+	KIT_WAIT_DEVICE_IDLE,
+};
+
+/* Acquires an image, records and submits. At most two frames are in flight. */
+void kit_draw(struct kit_window *window, const struct kit_frame *frame);
+/* Waits until the GPU has finished the frame last drawn. */
+void kit_window_wait(struct kit_window *window, enum kit_wait how);
+/* The GPU time of the frame last drawn, by its own timestamps. Waits for the frame. */
+int64_t kit_window_gpu_ns(struct kit_window *window);
+/* One vkQueuePresentKHR for windows of one gpu. Returns the time of entering it, on CLOCK_MONOTONIC. */
+int64_t kit_present(struct kit_window *const *windows, size_t count);
+
+/* Stalls. Each keeps the calling thread at one kind of work for about that long, and never for less than one step. */
+
+/* Creates pipelines that no cache has seen, and returns how many. */
+unsigned kit_compile_for(struct kit_gpu *gpu, int64_t ns);
+/* Creates, allocates, binds, maps and frees buffers, and returns how many. */
+unsigned kit_allocate_for(struct kit_gpu *gpu, int64_t ns);
+/* Submits GPU work and waits for its fence. */
+void kit_compute_for(struct kit_gpu *gpu, int64_t ns);
+void kit_spin_for(int64_t ns);
+void kit_sleep_for(int64_t ns);
+
+/* Submits two writes to a buffer with no barrier between them, which synchronization validation must report. */
+void kit_make_hazard(struct kit_gpu *gpu);

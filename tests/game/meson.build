@@ -1,0 +1,21 @@
+# Makes NAME_STAGE.h, with an array of that name, from NAME.STAGE.
+game_shader_command = [find_program('glslangValidator'), '--quiet', '-V', '@INPUT@', '-o', '@OUTPUT@', '--vn']
+game_shaders = {}
+foreach path : ['kit/bulky.comp', 'kit/cover.vert', 'kit/load.comp', 'demo/dusk.frag']
+  name = path.split('/')[1].underscorify()
+  game_shaders += {name: custom_target(name, input: path, output: name + '.h', command: [game_shader_command, name])}
+endforeach
+
+game_kit_dependencies = [game_vulkan, game_xcb, libm, threads]
+game_kit = declare_dependency(
+  link_with: static_library('game_kit',
+    'kit/frame.c', 'kit/gpu.c', 'kit/load.c', 'kit/queue.c', 'kit/scene.c', 'kit/stall.c', 'kit/support.c',
+    'kit/swapchain.c', 'kit/window.c',
+    game_shaders['bulky_comp'], game_shaders['cover_vert'], game_shaders['load_comp'],
+    include_directories: root,
+    dependencies: game_kit_dependencies),
+  include_directories: root,
+  dependencies: game_kit_dependencies)
+
+test_game = executable('game', 'main.c', 'options.c', 'play.c', dependencies: game_kit)
+executable('dusk', 'demo/main.c', game_shaders['dusk_frag'], dependencies: game_kit)

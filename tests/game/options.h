@@ -1,0 +1,55 @@
+/* The test game's command line. */
+#pragma once
+
+#include "tests/game/kit/kit.h"
+
+#define STALLS_MAX 32
+#define PACES_MAX 2
+#define THREADS_MAX 64
+#define GPUS_MAX 8
+
+enum stall_kind {
+	STALL_PIPELINE,
+	STALL_RESOURCE,
+	STALL_GPU,
+	STALL_CPU,
+	STALL_KIND_COUNT,
+};
+
+/* Planted just before that present call, so that the frame of the same number is the slow one. */
+struct stall {
+	enum stall_kind kind;
+	unsigned frame;
+	int64_t ns;
+};
+
+/* The usage text in options.c explains each field. */
+struct options {
+	struct kit_gpu_options gpu;
+	struct kit_window_options window;
+	struct kit_frame frame;
+	const char *log_path;
+	unsigned presents;
+
+	int64_t pace_ns[PACES_MAX];
+	unsigned pace_count;
+	bool spin;
+	unsigned change_frame;
+	int64_t changed_pace_ns;
+	int64_t cpu_ns;
+	bool waits;
+	enum kit_wait wait;
+	struct stall stalls[STALLS_MAX];
+	size_t stall_count;
+
+	unsigned rebuild_every;
+	unsigned windows;
+	bool joint_present;
+	unsigned rounds, instances, devices, threads;
+
+	bool never_present, no_teardown, setlocale, hazard;
+	unsigned fork_frame;
+};
+
+/* Exits on a wrong call. */
+struct options options_parse(int argc, char **argv);

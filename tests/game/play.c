@@ -1,0 +1,158 @@
+#include "tests/game/play.h"
+
+#include <err.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+#define RESIZE_STEP 16
+
+/* The very first window is the largest. The others stand in a row below it, so that none is covered. */
+static struct kit_window_options window_options(const struct player *player, unsigned index)
+{
+	struct kit_window_options window = player->options->window;
+	unsigned place = player->index * player->options->windows + index;
+
+	if (place > 0) {
+		window.title = "Side window";
+		window.y += (int)window.height;
+		window.width /= 2;
+		window.height /= 2;
+		window.x += (int)((place - 1) * window.width);
+	}
+	return window;
+}
+
+void player_open_windows(struct player *player)
+{
+	player->window_count = player->options->never_present ? 0 : player->options->windows;
+	for (unsigned i = 0; i < player->window_count; i++) {
+		struct kit_window_options window = window_options(player, i);
+
+		player->windows[i] = kit_window_create(player->gpu, &window);
+	}
+}
+
+void player_close_windows(struct player *player)
+{
+	for (unsigned i = 0; i < player->window_count; i++)
+		kit_window_destroy(player->windows[i]);
+}
+
+static void resize_windows(const struct player *player, bool smaller)
+{
+	uint32_t less = smaller ? RESIZE_STEP : 0;
+
+	for (unsigned i = 0; i < player->window_count; i++) {
+		struct kit_window_options window = window_options(player, i);
+
+		kit_window_resize(player->windows[i], window.width - less, window.height - less);
+	}
+}
+
+/* A gpu stall becomes part of the frame's own work; the others happen here. */
+static void plant_stalls(const struct player *player, unsigned number, struct kit_frame *frame)
+{
+	for (size_t i = 0; i < player->options->stall_count; i++) {
+		const struct stall *stall = &player->options->stalls[i];
+
+		if (stall->frame != number)
+			continue;
+		if (stall->kind == STALL_PIPELINE)
+			kit_compile_for(player->gpu, stall->ns);
+		else if (stall->kind == STALL_RESOURCE)
+			kit_allocate_for(player->gpu, stall->ns);
+		else if (stall->kind == STALL_GPU)
+			frame->gpu_ns += stall->ns;
+		else
+			kit_spin_for(stall->ns);
+	}
+}
+
+static void fork_and_wait(void)
+{
+	pid_t child = fork();
+	int status;
+
+	if (child == 0)
+		exit(EXIT_SUCCESS);
+	if (child < 0 || waitpid(child, &status, 0) != child || status != 0)
+		errx(EXIT_FAILURE, "the forked child failed");
+}
+
+static void keep_pace(const struct options *options, unsigned number, int64_t since_ns)
+{
+	int64_t length_ns = options->pace_ns[number % options->pace_count];
+
+	if (options->change_frame > 0 && number >= options->change_frame)
+		length_ns = options->changed_pace_ns;
+	(options->spin ? kit_spin_for : kit_sleep_for)(since_ns + length_ns - clock_now_ns());
+}
+
+static void draw(const struct player *player, const struct kit_frame *frame)
+{
+	if (player->window_count == 0)
+		kit_compute_for(player->gpu, frame->gpu_ns);
+	for (unsigned i = 0; i < player->window_count; i++) {
+		kit_draw(player->windows[i], frame);
+		if (player->options->waits)
+			kit_window_wait(player->windows[i], player->options->wait);
+	}
+}
+
+/* Returns when the first window's present was entered. */
+static int64_t present(const struct player *player)
+{
+	if (player->window_count == 0)
+		return clock_now_ns();
+	if (player->options->joint_present)
+		return kit_present(player->windows, player->window_count);
+
+	int64_t entered_ns = kit_present(player->windows, 1);
+	for (unsigned i = 1; i < player->window_count; i++)
+		kit_present(&player->windows[i], 1);
+	return entered_ns;
+}
+
+/* Integers only, so that the log is the same in every locale. */
+static void log_present(const struct player *player, unsigned number, int64_t entered_ns, int64_t previous_ns)
+{
+	fprintf(player->log, "{\"frame\":%u", number);
+	if (number > 1)
+		fprintf(player->log, ",\"ns\":%" PRId64, entered_ns - previous_ns);
+	if (player->options->window.timestamps && player->window_count > 0)
+		fprintf(player->log, ",\"gpu_ns\":%" PRId64, kit_window_gpu_ns(player->windows[0]));
+	fputs("}\n", player->log);
+	fflush(player->log);
+}
+
+void player_play(struct player *player)
+{
+	const struct options *options = player->options;
+	const bool leads = player->index == 0;
+	int64_t presented_ns = clock_now_ns();
+
+	for (unsigned number = 1; !*player->stop; number++) {
+		struct kit_frame frame = options->frame;
+
+		if (options->rebuild_every > 0 && number % options->rebuild_every == 0)
+			resize_windows(player, number / options->rebuild_every % 2 == 1);
+		if (leads)
+			plant_stalls(player, number, &frame);
+		if (leads && number == options->fork_frame)
+			fork_and_wait();
+		kit_spin_for(options->cpu_ns);
+		draw(player, &frame);
+		keep_pace(options, number, presented_ns);
+
+		int64_t previous_ns = presented_ns;
+		presented_ns = present(player);
+		if (player->log)
+			log_present(player, number, presented_ns, previous_ns);
+		if (leads && number == options->presents)
+			break;
+	}
+}
