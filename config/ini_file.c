@@ -1,7 +1,7 @@
-/* inih's limits and dialect are fixed when a distribution builds it: usually lines of 200 bytes, headings of 50, an
- * indented line continuing the one before, and " ;" starting a comment even in quotes. So it is handed one trimmed line
- * at a time, from which it tells the kind of line and the key. Headings and values, which may be longer than its
- * buffers, are taken from the whole line. */
+/* inih's limits and dialect are fixed when a distribution builds it: usually lines of 200 bytes, headings of 50, no key
+ * without a value, an indented line continuing the one before, and " ;" starting a comment even in quotes. So it drives
+ * the reading but is handed only each line's key. Headings and values, which those rules would cut, stay with the
+ * reader. */
 #include "config/ini_file.h"
 
 #include <errno.h>
@@ -114,17 +114,14 @@ static char *hand_over_line(char *buffer, int capacity, void *context)
 	return buffer;
 }
 
-/* A path may hold # and ; so there a comment needs a blank before it. No other value may. */
+/* A path may hold # and ; so there a comment needs a blank before it. The byte before `typed` is readable. */
 static const char *without_comment(char *typed, bool is_path)
 {
-	if (*typed == ' ' || *typed == '\t' || !is_path)
-		is_path = is_path && !strchr("#;", typed[strspn(typed, " \t")]);
-
 	char *value = word_trim(typed), *end = word_quoted_end(value);
 
 	if (!end)
 		for (end = value; *end; end++)
-			if (strchr("#;", *end) && (!is_path || (end > value && strchr(" \t", end[-1]))))
+			if (strchr("#;", *end) && (!is_path || end[-1] == ' ' || end[-1] == '\t'))
 				break;
 	*end = '\0';
 	return word_trim(value);

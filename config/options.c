@@ -6,9 +6,14 @@
 
 #define FIELD(name) (((struct config *)0)->name)
 
-/* The field decides the type. Enums cannot be told apart by _Generic, so they state theirs. */
-#define TYPE_OF(name) \
-	_Generic(&FIELD(name), bool *: OPTION_SWITCH, double *: OPTION_NUMBER, char(*)[PATH_MAX]: OPTION_PATH, struct hotkey *: OPTION_HOTKEY)
+/* The field decides the type. _Generic cannot tell enums apart, so they state theirs. */
+/* clang-format off */
+#define TYPE_OF(name) _Generic(&FIELD(name), \
+	bool *: OPTION_SWITCH, \
+	double *: OPTION_NUMBER, \
+	char (*)[PATH_MAX]: OPTION_PATH, \
+	struct hotkey *: OPTION_HOTKEY)
+/* clang-format on */
 #define TYPED_OPTION(name, its_type, its_initial, ...) \
 	{ \
 		.key = #name, .offset = offsetof(struct config, name), .bytes = sizeof(FIELD(name)), .type = (its_type), \
@@ -22,21 +27,19 @@ const struct option_def options[] = {
 	TYPED_OPTION(position, OPTION_WORD, "top-left", .words = { "top-left", "top-right", "bottom-left", "bottom-right" },
 	             .help = "The corner that the HUD sits in."),
 	OPTION(scale, "auto", .zero = "auto", .min = 0.25, .max = 8, .unit = "%",
-	       .help = "The size of the HUD. Left to auto, it follows the height of the image."),
+	       .help = "The size of the HUD. With auto, it follows the height of the image."),
 	OPTION(opacity, "0.8", .min = 0, .max = 1, .unit = "%", .help = "The opacity of the panel behind the HUD's text."),
 	OPTION(font, "built-in", .zero = "built-in", .help = "A TrueType file for the HUD's text."),
 	OPTION(key_mode, "Shift_R+F6", .zero = "none", .help = "The hotkey that steps through the modes."),
 	OPTION(output_dir, "$XDG_STATE_HOME/culprit", .zero = "none", .read_at_start = true,
 	       .help = "The folder for recordings, made if it is missing. With none, nothing is written."),
 	OPTION(slow_ms, "auto", .zero = "auto", .min = 0.1, .max = 60000, .unit = "ms",
-	       .help =
-	           "A frame this long is slow. Left to auto, it is 1.5 times the usual frame, and at least 6 ms over it."),
+	       .help = "A frame this long is slow. With auto, the larger of 1.5 times usual and usual plus 6 ms."),
 	OPTION(summary_s, "60", .zero = "never", .min = 0.1, .max = 86400, .unit = "s",
 	       .help = "The seconds between summaries in the recording."),
 	OPTION(trace, "off", .help = "Log the frame times, and where the time went, every 60 frames."),
 	TYPED_OPTION(gpu_timing, OPTION_AUTO_SWITCH, "auto", .words = { "auto", "off", "on" },
-	             .help =
-	                 "Time the GPU's work with timestamp queries. Left to auto, it is on in full mode and with trace."),
+	             .help = "Time the GPU's work with timestamp queries. With auto, on in full mode and with trace."),
 };
 const size_t option_count = COUNT_OF(options);
 

@@ -73,6 +73,20 @@ static bool parse_number(const struct option_def *option, char *typed, double *n
 	return *number >= option->min && *number <= option->max;
 }
 
+static bool means_zero(const struct option_def *option, const char *typed)
+{
+	bool on;
+
+	if (!option->zero)
+		return false;
+	if (word_equal(typed, option->zero))
+		return true;
+	/* Neither "none" nor "off" is a way to say auto. As a hotkey, 0 is a key. */
+	if (word_equal(option->zero, "auto") || (option->type == OPTION_HOTKEY && *typed == '0'))
+		return false;
+	return word_equal(typed, "none") || (parse_switch(typed, &on) && !on);
+}
+
 /* Where there is more to say than what would be accepted, it goes in `why`. */
 static bool parse(const struct option_def *option, char *typed, const struct places *places, union value *value,
                   struct text *why)
@@ -88,8 +102,7 @@ static bool parse(const struct option_def *option, char *typed, const struct pla
 		typed = word_trim(typed);
 	if (!*typed)
 		return false;
-	/* "off" for a path means no path, not a folder of that name. */
-	if (option->zero && (word_equal(typed, option->zero) || word_equal(typed, "none") || word_equal(typed, "off")))
+	if (means_zero(option, typed))
 		return true;
 
 	switch (option->type) {

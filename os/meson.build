@@ -1,7 +1,12 @@
+# libxcb is loaded when it is first wanted, so the build takes only headers.
+xcb_headers = dependency('xcb-xinput').partial_dependency(compile_args: true, includes: true)
+
 os_sources = files(
   'process.c',
+  'x11_keyboard.c',
+  'x11_keys.c',
 )
 
 os = declare_dependency(
-  link_with: static_library('os', os_sources, dependencies: base),
+  link_with: static_library('os', os_sources, dependencies: [base, xcb_headers]),
   dependencies: [base, libdl])

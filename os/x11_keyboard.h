@@ -1,0 +1,26 @@
+/* Matches X11 key presses against hotkeys. It does no I/O, and remembers only keys that are part of a hotkey. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "base/hotkey.h"
+
+#define X11_KEYCODES 256
+#define X11_KEYMAP_COLUMNS_MAX 8
+
+/* Starts zeroed. */
+struct x11_keyboard {
+	/* As in the core protocol: the first layout unshifted and shifted, the second likewise, then the rest. */
+	uint32_t keysyms[X11_KEYCODES][X11_KEYMAP_COLUMNS_MAX];
+	bool held[X11_KEYCODES];
+};
+
+/* Takes `count` keysyms, in rows of `columns` for each keycode from `first_keycode` on. */
+void x11_keyboard_set_map(struct x11_keyboard *keyboard, uint8_t first_keycode, const uint32_t *keysyms, size_t count,
+                          size_t columns);
+
+/* Bit i of the result is set if this press completes hotkeys[i]. A key that is held already completes none. */
+uint32_t x11_keyboard_press(struct x11_keyboard *keyboard, uint8_t keycode, const struct hotkey *hotkeys,
+                            size_t hotkey_count);
+void x11_keyboard_release(struct x11_keyboard *keyboard, uint8_t keycode);
+void x11_keyboard_release_all(struct x11_keyboard *keyboard);
