@@ -1,6 +1,8 @@
 # Each folder holds the tests of the source folder of that name, and adds them here as {name: [file, dependencies]}.
 unit_tests = {}
 subdir('base')
+subdir('config')
+subdir('os')
 
 foreach name, unit : unit_tests
   test(name, executable('test_' + name, unit[0], dependencies: [cmocka, unit[1]]), suite: 'unit')
