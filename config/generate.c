@@ -6,13 +6,13 @@
 
 #define FILE_BYTES_MAX 65536
 
+/* clang-format off */
 static const char page_start[] =
 	"<!-- Made from config/options.c and config/generate.c by `ninja -C BUILD option-docs`. Edit those. -->\n"
 	"# Options\n"
 	"\n"
-	"Options go in `~/.config/culprit/culprit.ini`, or in `CULPRIT_CONFIG` for one run. "
-	"[culprit.ini](../config/culprit.ini)\n"
-	"is a commented file to start from, and `culprit config GAME` prints what is in force.\n"
+	"Options go in `~/.config/culprit/culprit.ini`, or in `CULPRIT_CONFIG` for one run.\n"
+	"Start from the commented [culprit.ini](../config/culprit.ini). `culprit config GAME` prints what is in force.\n"
 	"\n"
 	"```ini\n"
 	"mode = full\n"
@@ -34,7 +34,7 @@ static const char page_end[] =
 	"\n"
 	"## Which value wins\n"
 	"\n"
-	"Each of these overrides those before it, whatever the order of the sections in the file:\n"
+	"Each of these overrides those before it, in whatever order the sections come:\n"
 	"\n"
 	"1. The default.\n"
 	"2. Keys above the first section, or under `[culprit]`.\n"
@@ -44,8 +44,7 @@ static const char page_end[] =
 	"Within one step, the last value counts. The file is the one that `CULPRIT_CONFIG_FILE` names, or else\n"
 	"`$XDG_CONFIG_HOME/culprit/culprit.ini`.\n"
 	"\n"
-	"A game's name is that of its executable, or of its `.exe` under Wine. NAME may leave out the `.exe`, and `*` in "
-    "it\n"
+	"A game's name is that of its executable, or of its `.exe` under Wine. NAME may omit the `.exe`, and `*` in it\n"
 	"stands for any text.\n"
 	"\n"
 	"## Writing values\n"
@@ -57,11 +56,9 @@ static const char page_end[] =
 	"| switch | `on`, `off`, `1`, `0`, `true`, `false`, `yes`, `no` | The key alone means on. |\n"
 	"| number | `0.5`, `0,5`, `50%`, `25 ms` | `1,000` is refused, as it could mean two things. |\n"
 	"| path | `~/runs`, `logs`, `\"/mnt/disk #2\"` | Relative to the folder that the game started in. It may start "
-    "with "
-	"`~`, `$HOME`, `$XDG_CONFIG_HOME` or `$XDG_STATE_HOME` (by default `~/.local/state`). |\n"
+	"with `~`, `$HOME`, `$XDG_CONFIG_HOME` or `$XDG_STATE_HOME` (by default `~/.local/state`). |\n"
 	"| hotkey | `Shift_R+F6`, `Ctrl+Alt+p` | X11 keysym names, as `xev` prints them. `Shift`, `Ctrl`, `Alt` and "
-    "`Super` "
-	"mean the key on either side. The game sees the keys too. |\n"
+	"`Super` mean the key on either side. The game sees the keys too. |\n"
 	"| comment | `# why`, `; why` | On its own line or after a value. After a path, it needs a space before it. |\n"
 	"\n"
 	"## Edits and mistakes\n"
@@ -69,24 +66,25 @@ static const char page_end[] =
 	"A saved edit reaches a running game within a second, unless the option is read at start. Removing a line, or the\n"
 	"file, undoes what it set.\n"
 	"\n"
-	"A bad key or value gets one line, on stderr and in the recording's log. The option keeps its earlier value, and "
-    "the\n"
-	"game runs on:\n"
+	"A bad key or value gets one line, on stderr and in the recording's log. The option keeps its earlier value, and\n"
+	"the game runs on:\n"
 	"\n"
 	"```\n"
 	"culprit: /home/me/.config/culprit/culprit.ini:3: mode cannot be \"ful\"; it takes off, fps or full\n"
 	"```\n";
 
-static const char example_start[] = "# Culprit's options, each at its default. Copy this file to "
-                                    "~/.config/culprit/culprit.ini, and remove the # before\n"
-									"# those that you change. Saved edits reach a running game.\n"
-									"\n"
-									"[culprit]\n";
+static const char example_start[] =
+	"# Culprit's options, each at its default. Copy this file to ~/.config/culprit/culprit.ini, and remove the #\n"
+	"# before those that you change. Saved edits reach a running game.\n"
+	"\n"
+	"[culprit]\n";
 
-static const char example_end[] = "\n"
-								  "# For one game, by the name of its executable or .exe. A * stands for any text.\n"
-								  "# [game vkcube]\n"
-								  "# mode = full\n";
+static const char example_end[] =
+	"\n"
+	"# For one game, by the name of its executable or .exe. A * stands for any text.\n"
+	"# [game vkcube]\n"
+	"# mode = full\n";
+/* clang-format on */
 
 static const char *when_read(const struct option_def *option)
 {

@@ -57,7 +57,7 @@ static char *heading_of(char *line)
 /* The NAME of "game NAME", less any ".exe"; NULL for any other heading. */
 static const char *game_pattern(char *heading)
 {
-	size_t gap = word_after(heading, "game") ? strspn(heading + strlen("game"), " \t:") : 0;
+	size_t gap = word_starts_with(heading, "game") ? strspn(heading + strlen("game"), " \t:") : 0;
 	char *name = gap ? word_unquote(heading + strlen("game") + gap) : NULL;
 
 	if (!name || !*name)
@@ -167,7 +167,7 @@ static const char *why_not_text(const char *bytes, size_t count)
 {
 	bool has_nul = strlen(bytes) < count;
 
-	if (word_after(bytes, "\xFF\xFE") || word_after(bytes, "\xFE\xFF") ||
+	if (word_starts_with(bytes, "\xFF\xFE") || word_starts_with(bytes, "\xFE\xFF") ||
 	    (has_nul && count >= 2 && !bytes[0] != !bytes[1]))
 		return "it is UTF-16 or UTF-32 text; save it as UTF-8";
 	return has_nul ? "it holds NUL bytes; save it as UTF-8 text" : NULL;

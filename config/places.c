@@ -47,10 +47,10 @@ static const char *starting_folder(const struct places *places, const char **typ
 	if (**typed != '~' && **typed != '$')
 		return **typed == '/' ? "/" : places->working;
 	for (size_t i = 0; i < COUNT_OF(starts); i++) {
-		const char *rest = word_after(*typed, starts[i].name);
+		size_t length = strlen(starts[i].name);
 
-		if (rest && (!*rest || *rest == '/')) {
-			*typed = rest;
+		if (word_starts_with(*typed, starts[i].name) && strcspn(*typed, "/") == length) {
+			*typed += length;
 			return starts[i].folder;
 		}
 	}

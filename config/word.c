@@ -75,19 +75,19 @@ size_t word_distance(const char *a, const char *b)
 	return slips[rows][columns];
 }
 
-const char *word_after(const char *string, const char *start)
+bool word_starts_with(const char *string, const char *start)
 {
 	for (; *start; string++, start++)
 		if (lower(*string) != lower(*start))
-			return NULL;
-	return string;
+			return false;
+	return true;
 }
 
 bool word_drop_ending(char *string, const char *ending)
 {
 	size_t length = strlen(string), ending_length = strlen(ending);
 
-	if (length <= ending_length || !word_after(string + length - ending_length, ending))
+	if (length <= ending_length || !word_starts_with(string + length - ending_length, ending))
 		return false;
 	string[length - ending_length] = '\0';
 	return true;
@@ -118,7 +118,7 @@ bool word_matches(const char *pattern, const char *string)
 static size_t blank_bytes(const char *string)
 {
 	for (size_t i = 0; i < COUNT_OF(blanks); i++)
-		if (word_after(string, blanks[i]))
+		if (word_starts_with(string, blanks[i]))
 			return strlen(blanks[i]);
 	return 0;
 }
@@ -143,7 +143,7 @@ char *word_trim(char *string)
 static const struct quotes *quotes_opening(const char *string)
 {
 	for (size_t i = 0; i < COUNT_OF(quote_pairs); i++)
-		if (word_after(string, quote_pairs[i].open))
+		if (word_starts_with(string, quote_pairs[i].open))
 			return &quote_pairs[i];
 	return NULL;
 }

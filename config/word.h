@@ -11,8 +11,8 @@ bool word_equal(const char *a, const char *b);
 /* The slips of the finger between two words, blind as word_equal is; SIZE_MAX if either is too long to be a key. */
 size_t word_distance(const char *a, const char *b);
 
-/* Blind to case alone. What follows `start` in the string; NULL if it starts otherwise. */
-const char *word_after(const char *string, const char *start);
+/* Blind to case alone. */
+bool word_starts_with(const char *string, const char *start);
 /* Blind to case alone. Removes the ending, if it is there and is not the whole string. */
 bool word_drop_ending(char *string, const char *ending);
 /* Blind to case alone. In the pattern, * stands for any text. */

@@ -107,12 +107,10 @@ static bool select_raw_keys(struct x11_keys *keys)
 		xcb_input_xi_select_events_request_t request;
 		xcb_input_event_mask_t devices;
 		uint32_t events;
-	} selection = {
-		.request = { .window = keys->root, .num_mask = 1 },
-		.devices = { .deviceid = XCB_INPUT_DEVICE_ALL_MASTER, .mask_len = 1 },
-		.events = XCB_INPUT_XI_EVENT_MASK_RAW_KEY_PRESS | XCB_INPUT_XI_EVENT_MASK_RAW_KEY_RELEASE,
-	};
+	} selection = { .request = { .window = keys->root, .num_mask = 1 } };
 
+	selection.devices = (xcb_input_event_mask_t){ .deviceid = XCB_INPUT_DEVICE_ALL_MASTER, .mask_len = 1 };
+	selection.events = XCB_INPUT_XI_EVENT_MASK_RAW_KEY_PRESS | XCB_INPUT_XI_EVENT_MASK_RAW_KEY_RELEASE;
 	send_xinput(keys, XCB_INPUT_XI_SELECT_EVENTS, &selection, sizeof(selection), false);
 	return true;
 }
@@ -178,13 +176,16 @@ void x11_keys_destroy(struct x11_keys *keys)
 
 void x11_keys_follow(struct x11_keys *keys, const uint32_t *windows, size_t count)
 {
-	count = MIN(count, (size_t)X11_KEYS_WINDOWS_MAX);
-	keys->focus_stale |= count != keys->window_count;
-	keys->window_count = count;
-	for (size_t i = 0; i < count; i++) {
-		keys->focus_stale |= keys->windows[i] != windows[i];
+	size_t kept = MIN(count, COUNT_OF(keys->windows));
+
+	if (kept != keys->window_count)
+		keys->focus_stale = true;
+	for (size_t i = 0; i < kept; i++) {
+		if (keys->windows[i] != windows[i])
+			keys->focus_stale = true;
 		keys->windows[i] = windows[i];
 	}
+	keys->window_count = kept;
 }
 
 /* With `watch`, asks to hear when the focus or the pointer comes to these windows or leaves, and when they move in the
