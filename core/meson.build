@@ -1,3 +1,3 @@
 core = declare_dependency(
-  link_with: static_library('core', 'cause.c', 'work.c', dependencies: base),
+  link_with: static_library('core', 'cause.c', 'patterns.c', 'work.c', dependencies: base),
   dependencies: base)
