@@ -24,6 +24,7 @@ subdir('overlay')
 subdir('config')
 subdir('os')
 subdir('recording')
+subdir('cli')
 
 if get_option('tests').allowed()
   subdir('tests')

@@ -147,7 +147,7 @@ void encode_window(struct text *json, const struct window *window)
 	if (total_ns > 0) {
 		emit_open(json, "shares", '{');
 		for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
-			double share = (double)window->parts.ns[cause] / (double)total_ns;
+			double share = share_of(window->parts.ns[cause], total_ns);
 
 			if (share > 0.00005)
 				emit_real(json, cause_name(cause), share, 4);

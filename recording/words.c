@@ -57,6 +57,11 @@ struct cause_loss total_loss(const struct cause_loss losses[CAUSE_COUNT])
 	return total;
 }
 
+double share_of(int64_t part_ns, int64_t whole_ns)
+{
+	return whole_ns > 0 ? (double)part_ns / (double)whole_ns : 0;
+}
+
 bool mark_is_empty(const struct work_mark *mark)
 {
 	return mark->count == 0 && mark->bytes == 0 && mark->ns <= 0;
@@ -165,10 +170,10 @@ static void add_ranked_parts(struct text *text, const struct parts *parts, bool 
 {
 	enum cause ranked[CAUSE_COUNT];
 	size_t count = rank_parts(parts, ranked);
-	double total_ns = (double)parts_total_ns(parts);
+	int64_t total_ns = parts_total_ns(parts);
 
 	for (size_t i = 0; i < count; i++) {
-		double share = (double)parts->ns[ranked[i]] / total_ns;
+		double share = share_of(parts->ns[ranked[i]], total_ns);
 
 		if (share < LEAST_SHARE_LISTED)
 			break;

@@ -13,6 +13,9 @@ size_t rank_losses(const struct cause_loss losses[CAUSE_COUNT], enum cause ranke
 /* The stutters of all causes together. Here and in the ranking, `stopped` does not count. */
 struct cause_loss total_loss(const struct cause_loss losses[CAUSE_COUNT]);
 
+/* 0 if the whole is. */
+double share_of(int64_t part_ns, int64_t whole_ns);
+
 bool mark_is_empty(const struct work_mark *mark);
 bool work_has_marks(const struct work *work);
 /* Of one processor; NAN if it was not measured. */

@@ -1,0 +1,137 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/child.h"
+#include "cli/command.h"
+#include "cli/environment.h"
+#include "cli/page.h"
+#include "cli/report.h"
+#include "config/describe.h"
+
+static bool take_option(const char *assignment)
+{
+	char buffer[LOG_LINE_BYTES];
+	struct text problem = TEXT_ON(buffer);
+
+	text_add(&problem, "-o: ");
+	if (!config_check(assignment, &problem))
+		command_refuse(&command_run, buffer, NULL);
+	return environment_add_option(assignment);
+}
+
+/* Makes the file through which runs report back, and names it in the environment. -1 once it has said why not. */
+static int create_notify_file(char path[PATH_MAX])
+{
+	const char *folder = getenv("TMPDIR");
+	struct text text = text_on(path, PATH_MAX);
+
+	/* A relative one would not survive a launcher that changes directory. */
+	if (!folder || folder[0] != '/')
+		folder = P_tmpdir;
+	text_format(&text, "%s/culprit-XXXXXX", folder);
+
+	int file = mkostemp(path, O_CLOEXEC);
+
+	if (file >= 0 && setenv(RECORDING_NOTIFY_VARIABLE, path, 1) == 0)
+		return file;
+	log_problem("cannot make a file in %s (%s), so no summary will follow; use `culprit report`", folder,
+	            strerror(errno));
+	if (file >= 0) {
+		unlink(path);
+		close(file);
+	}
+	return -1;
+}
+
+static void print_run(struct notify_slot *slot)
+{
+	char buffer[LOG_LINE_BYTES];
+	struct text problem = TEXT_ON(buffer);
+
+	slot->folder[sizeof(slot->folder) - 1] = '\0';
+	slot->start[sizeof(slot->start) - 1] = '\0';
+	slot->summary[sizeof(slot->summary) - 1] = '\0';
+
+	struct digest *digest = digest_create_notified(slot, &problem);
+
+	if (problem.length > 0)
+		log_problem("%s", buffer);
+	if (digest)
+		report_print_brief(stderr, digest, problem.length > 0 ? "" : slot->folder);
+	digest_destroy(digest);
+}
+
+static void explain_no_frames(bool layer_found)
+{
+	struct page page = page_on(stderr);
+
+	log_problem("no frame was presented through the layer, so there is no summary.");
+	if (getenv("DISABLE_CULPRIT")) {
+		page_paragraph(&page, 2, "DISABLE_CULPRIT is set, which turns the layer off.");
+		return;
+	}
+	if (!layer_found)
+		page_item(&page, 2, "-", 2,
+		          "The layer was not found in ../share/vulkan, seen from this program; that path must hold no colon.");
+	page_item(&page, 2, "-", 2,
+	          "The program may not draw with Vulkan. OpenGL games can, through Zink: set "
+	          "MESA_LOADER_DRIVER_OVERRIDE=zink.");
+	page_item(&page, 2, "-", 2,
+	          "It may have passed the game to a launcher that was running already, or left it in the background. In "
+	          "Steam, use the launch option CULPRIT=1 %command%.");
+	page_item(&page, 2, "-", 2,
+	          "It may be a 32-bit or sandboxed program that cannot load this layer. VK_LOADER_DEBUG=layer shows what "
+	          "was loaded.");
+}
+
+static void print_runs(int notify_file, bool layer_found)
+{
+	static struct notify_slot slot;
+	size_t runs = 0;
+
+	for (; read(notify_file, &slot, sizeof(slot)) == (ssize_t)sizeof(slot); runs++)
+		print_run(&slot);
+	if (runs == 0)
+		explain_no_frames(layer_found);
+}
+
+static int run(int argc, char **argv)
+{
+	static const struct option options[] = { OPTION_HELP, { "option", required_argument, NULL, 'o' }, { 0 } };
+	char notify_path[PATH_MAX];
+	bool prepared = true, layer_found = false;
+
+	while (command_next_option(&command_run, argc, argv, "+:ho:", options) == 'o')
+		prepared = take_option(optarg) && prepared;
+	if (optind == argc)
+		command_refuse(&command_run, "the command to run is missing", NULL);
+	if (!prepared || !environment_enable_layer(&layer_found)) {
+		log_problem("out of memory");
+		return STATUS_FAILED;
+	}
+
+	int notify_file = create_notify_file(notify_path);
+	struct child_end end = child_run(argv + optind);
+
+	if (notify_file >= 0) {
+		unlink(notify_path);
+		if (end.started)
+			print_runs(notify_file, layer_found);
+		close(notify_file);
+	}
+	child_exit_alike(end);
+}
+
+const struct command command_run = {
+	.name = "run",
+	.arguments = "[-o KEY=VALUE]... -- COMMAND...",
+	.purpose = "Run a game under the overlay, and print its summary",
+	.help = "Runs COMMAND under the overlay, prints the summary of each run that it made on\n"
+			"stderr, and exits as it did.\n\n"
+			"  -o, --option KEY=VALUE    Set an option for this run, as in -o mode=full.\n"
+			"                            `culprit config` lists them.\n",
+	.run = run,
+};

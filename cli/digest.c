@@ -1,0 +1,251 @@
+#include "cli/digest.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "recording/decode.h"
+#include "recording/words.h"
+
+/* Far beyond any real loss, and low enough that sums over causes cannot overflow. */
+#define LOST_MAX_NS (INT64_MAX / 4 / CAUSE_COUNT)
+#define ONE_THREAD_SHARE 0.9
+#define MOSTLY_SHARE 0.5
+
+static int64_t excess_ns(const struct slow_frame *slow)
+{
+	return MAX(slow->length_ns - MAX(slow->usual_ns, 0), 0);
+}
+
+static void add_loss(struct cause_loss *loss, const struct slow_frame *slow)
+{
+	loss->count++;
+	loss->lost_ns = MIN(loss->lost_ns + excess_ns(slow), LOST_MAX_NS);
+}
+
+/* A thread that finds the table full takes the place of the one that lost least. */
+static void blame_thread(struct digest *digest, const struct slow_frame *slow)
+{
+	struct thread_loss *threads = digest->threads[slow->cause];
+	struct thread_loss blamed = { .lost_ns = excess_ns(slow) };
+	size_t at = 0;
+
+	if (!slow->thread[0])
+		return;
+	memcpy(blamed.name, slow->thread, sizeof(blamed.name));
+	while (at + 1 < DIGEST_THREADS_MAX && strcmp(threads[at].name, blamed.name) != 0)
+		at++;
+	if (strcmp(threads[at].name, blamed.name) == 0)
+		blamed.lost_ns = MIN(blamed.lost_ns + threads[at].lost_ns, LOST_MAX_NS);
+	for (; at > 0 && threads[at - 1].lost_ns < blamed.lost_ns; at--)
+		threads[at] = threads[at - 1];
+	threads[at] = blamed;
+}
+
+static void keep_if_among_worst(struct summary *summary, const struct slow_frame *slow)
+{
+	size_t at = summary->worst_count;
+
+	if (at < SUMMARY_WORST_MAX)
+		summary->worst_count++;
+	else if (summary->worst[--at].length_ns >= slow->length_ns)
+		return;
+	for (; at > 0 && summary->worst[at - 1].length_ns < slow->length_ns; at--)
+		summary->worst[at] = summary->worst[at - 1];
+	summary->worst[at] = *slow;
+}
+
+static bool keep_stutter(struct digest *digest, const struct slow_frame *slow)
+{
+	if (digest->stutter_count == digest->stutter_capacity) {
+		size_t capacity = 2 * digest->stutter_capacity + 256;
+		struct stutter *stutters = reallocarray(digest->stutters, capacity, sizeof(*stutters));
+
+		if (!stutters)
+			return false;
+		digest->stutters = stutters;
+		digest->stutter_capacity = capacity;
+	}
+	digest->stutters[digest->stutter_count++] =
+		(struct stutter){ slow->t_ns, MAX(slow->length_ns, 0), MAX(slow->usual_ns, 0), slow->cause };
+	return true;
+}
+
+static bool add_slow(struct digest *digest, const json_t *event)
+{
+	struct slow_frame slow;
+
+	decode_slow(event, &slow);
+	digest->slow_events++;
+	if (slow.cause == CAUSE_STOPPED) {
+		add_loss(&digest->stopped, &slow);
+		return true;
+	}
+	add_loss(&digest->summary.causes[slow.cause], &slow);
+	keep_if_among_worst(&digest->summary, &slow);
+	blame_thread(digest, &slow);
+	return keep_stutter(digest, &slow);
+}
+
+static void add_message(struct digest *digest, const json_t *event)
+{
+	const char *text = json_string_value(json_object_get(event, "text"));
+
+	if (text && digest->message_count++ < DIGEST_MESSAGES_MAX) {
+		struct log_line *message = &digest->messages[digest->message_count - 1];
+
+		message->at_ns = decode_time_ns(event);
+		TEXT_COPY_PLAIN(message->text, text);
+	}
+}
+
+static void set_start(struct digest *digest, json_t *event)
+{
+	digest->start_event = json_incref(event);
+	decode_start(event, &digest->run);
+}
+
+static void offer_summary(struct digest *digest, json_t *event)
+{
+	if (!event || summary_later(digest->summary_event, event) != event)
+		return;
+	json_incref(event);
+	json_decref(digest->summary_event);
+	digest->summary_event = event;
+	decode_summary(event, &digest->summary);
+	digest->end_ns = MAX(digest->end_ns, digest->summary.t_ns);
+}
+
+static int compare_stutters(const void *left, const void *right)
+{
+	const struct stutter *a = left, *b = right;
+
+	return (a->t_ns > b->t_ns) - (a->t_ns < b->t_ns);
+}
+
+/* False if out of memory. */
+static bool gather(struct digest *digest, struct reader *reader)
+{
+	set_start(digest, reader_start(reader));
+	for (const json_t *event; (event = reader_next(reader));) {
+		int64_t t_ns = decode_time_ns(event);
+
+		digest->end_ns = MAX(digest->end_ns, t_ns);
+		if (event_is(event, "message"))
+			add_message(digest, event);
+		if (event_is(event, "slow") && !add_slow(digest, event))
+			return false;
+	}
+	offer_summary(digest, reader_summary(reader));
+	digest->damage = reader_damage(reader);
+	if (digest->stutter_count > 0)
+		qsort(digest->stutters, digest->stutter_count, sizeof(*digest->stutters), compare_stutters);
+	return patterns_find(digest->stutters, digest->stutter_count, digest->end_ns, &digest->patterns);
+}
+
+static struct digest *create_empty(void)
+{
+	struct digest *digest = calloc(1, sizeof(*digest));
+
+	if (digest)
+		decode_summary(NULL, &digest->summary);
+	return digest;
+}
+
+struct digest *digest_create(const char *path, struct text *problem)
+{
+	struct reader *reader = reader_create(path, problem);
+
+	if (!reader)
+		return NULL;
+
+	struct digest *digest = create_empty();
+	bool gathered = digest && gather(digest, reader);
+
+	if (!gathered)
+		text_add(problem, "out of memory");
+	if (!gathered || reader_failed(reader)) {
+		digest_destroy(digest);
+		digest = NULL;
+	}
+	reader_destroy(reader);
+	return digest;
+}
+
+static struct digest *create_without_folder(json_t *start, json_t *summary, struct text *problem)
+{
+	struct digest *digest = create_empty();
+
+	if (!digest) {
+		text_add(problem, "out of memory");
+		return NULL;
+	}
+	set_start(digest, start);
+	offer_summary(digest, summary);
+	for (size_t i = 0; i < digest->summary.worst_count; i++)
+		blame_thread(digest, &digest->summary.worst[i]);
+	return digest;
+}
+
+struct digest *digest_create_notified(const struct notify_slot *slot, struct text *problem)
+{
+	json_t *start = json_loads(slot->start, 0, NULL), *summary = json_loads(slot->summary, 0, NULL);
+	struct digest *digest = slot->folder[0] ? digest_create(slot->folder, problem) : NULL;
+
+	if (digest)
+		offer_summary(digest, summary); /* The folder's disk may have filled. */
+	else if (event_is(start, "start"))
+		digest = create_without_folder(start, summary, problem);
+	else if (problem->length == 0)
+		text_add(problem, "a run's summary did not arrive whole");
+	json_decref(start);
+	json_decref(summary);
+	return digest;
+}
+
+void digest_destroy(struct digest *digest)
+{
+	if (!digest)
+		return;
+	json_decref(digest->start_event);
+	json_decref(digest->summary_event);
+	free(digest->stutters);
+	free(digest);
+}
+
+void digest_add_thread(struct text *text, const struct digest *digest, enum cause cause)
+{
+	const struct thread_loss *first = &digest->threads[cause][0];
+	double lost_ns = (double)digest->summary.causes[cause].lost_ns;
+
+	if (cause != CAUSE_UNATTRIBUTED && (double)first->lost_ns > MOSTLY_SHARE * lost_ns)
+		text_format(text, "%s on thread %s", (double)first->lost_ns >= ONE_THREAD_SHARE * lost_ns ? "" : ", mostly",
+		            first->name);
+}
+
+void digest_add_verdict(struct text *text, const struct digest *digest)
+{
+	const struct summary *summary = &digest->summary;
+	struct cause_loss total = total_loss(summary->causes);
+	enum cause ranked[CAUSE_COUNT];
+	size_t cause_count = rank_losses(summary->causes, ranked);
+
+	if (cause_count == 0 && summary->frames == 0) {
+		text_add(text, digest->summary_event ? "The run ended before a whole frame was timed."
+		                                     : "No stutters were recorded.");
+		return;
+	}
+	if (cause_count == 0) {
+		text_add(text, "No stutters in ");
+		text_add_counted(text, summary->frames, "frame");
+		text_add(text, ".");
+		return;
+	}
+	text_add_counted(text, total.count, "stutter");
+	text_add(text, " cost ");
+	text_add_duration(text, total.lost_ns);
+	text_add(text, ". ");
+	words_add_share(text, cause_count == 1 ? 1 : share_of(summary->causes[ranked[0]].lost_ns, total.lost_ns));
+	text_format(text, " of that was %s", cause_phrase(ranked[0]));
+	digest_add_thread(text, digest, ranked[0]);
+	text_add(text, ".");
+}

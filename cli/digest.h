@@ -1,0 +1,47 @@
+/* All that a report needs to know of one run, gathered in one pass. Its strings are plain, except within JSON. */
+#pragma once
+
+#include "base/log.h"
+#include "core/patterns.h"
+#include "recording/layout.h"
+#include "recording/reader.h"
+#include "recording/recording.h"
+
+#define DIGEST_MESSAGES_MAX 20
+#define DIGEST_THREADS_MAX 32
+
+struct thread_loss {
+	char name[THREAD_NAME_BYTES];
+	int64_t lost_ns;
+};
+
+struct digest {
+	struct run_info run;
+	json_t *start_event;
+	json_t *summary_event; /* NULL if the run left none. */
+	/* With no summary_event, has only `causes` and `worst`, worked out from the slow events. */
+	struct summary summary;
+	int64_t end_ns;
+	uint64_t slow_events;
+	struct stutter *stutters; /* In order of time, without `stopped`. */
+	size_t stutter_count, stutter_capacity;
+	struct cause_loss stopped;
+	/* For each cause, the threads at fault, most time lost first. */
+	struct thread_loss threads[CAUSE_COUNT][DIGEST_THREADS_MAX];
+	struct patterns patterns;
+	struct log_line messages[DIGEST_MESSAGES_MAX]; /* The first ones; `at_ns` counts from the first present. */
+	uint64_t message_count;
+	struct damage damage;
+};
+
+/* The caller owns the result of each. NULL, with a sentence added to `problem`, on failure. */
+struct digest *digest_create(const char *path, struct text *problem);
+/* From a run's own word, and from its folder too if that can be read. */
+struct digest *digest_create_notified(const struct notify_slot *slot, struct text *problem);
+/* Accepts NULL. */
+void digest_destroy(struct digest *digest);
+
+/* "41 stutters cost 3.2 s. 78% of that was pipeline compiles on thread X." */
+void digest_add_verdict(struct text *text, const struct digest *digest);
+/* " on thread X", ", mostly on thread X", or nothing. */
+void digest_add_thread(struct text *text, const struct digest *digest, enum cause cause);

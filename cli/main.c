@@ -1,0 +1,59 @@
+#include <errno.h>
+#include <locale.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "cli/command.h"
+
+static const struct command *const commands[] = { &command_run, &command_report, &command_list, &command_config };
+
+static void print_help(FILE *stream)
+{
+	fputs("Usage: culprit COMMAND [ARGUMENT]...\n\n"
+	      "Culprit times every frame of a Vulkan game, and finds what held up each slow one.\n\n"
+	      "Commands:\n",
+	      stream);
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		fprintf(stream, "  %-13s %s\n", commands[i]->name, commands[i]->purpose);
+	fputs("\nOptions:\n"
+	      "  -h, --help    Print this, or after a command, how to call it\n"
+	      "  --version     Print the version\n\n"
+	      "To begin, try `culprit run -- vkcube` and then `culprit report`.\n",
+	      stream);
+}
+
+static int dispatch(int argc, char **argv)
+{
+	if (argc < 2) {
+		print_help(stderr);
+		return STATUS_WRONG_CALL;
+	}
+	if (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0) {
+		print_help(stdout);
+		return STATUS_DONE;
+	}
+	if (strcmp(argv[1], "--version") == 0) {
+		puts("culprit " CULPRIT_VERSION);
+		return STATUS_DONE;
+	}
+	for (size_t i = 0; i < COUNT_OF(commands); i++)
+		if (strcmp(argv[1], commands[i]->name) == 0)
+			return commands[i]->run(argc - 1, argv + 1);
+	log_problem("there is no %s '%s'; `culprit --help` lists them", argv[1][0] == '-' ? "option" : "command", argv[1]);
+	return STATUS_WRONG_CALL;
+}
+
+int main(int argc, char **argv)
+{
+	/* Only so that wcwidth can measure names. All text is UTF-8, whatever the user's locale. */
+	setlocale(LC_CTYPE, "C.UTF-8");
+
+	int status = dispatch(argc, argv);
+
+	if (fflush(stdout) != 0 || ferror(stdout)) {
+		log_problem("cannot write the output: %s", strerror(errno));
+		return STATUS_FAILED;
+	}
+	return status;
+}

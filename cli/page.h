@@ -1,0 +1,39 @@
+/* Text laid out for a terminal. All strings must be plain already. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "base/text.h"
+
+/* Room for any paragraph. */
+#define PARAGRAPH_BYTES 4096
+
+struct page {
+	FILE *stream;
+	int width;
+	bool terminal;
+	bool bold_allowed;
+};
+
+struct page page_on(FILE *stream);
+
+/* The columns that a string takes. */
+int page_columns(const char *string);
+/* For a figure that is missing, an empty cell, gives "-". */
+const char *page_or_dash(const char *cell);
+/* Prints a string, and spaces up to the width. */
+void page_cell(const struct page *page, const char *string, int width);
+/* Continues a line that has reached `indent`, wraps to that column, and ends the line. */
+void page_wrap(const struct page *page, int indent, const char *string);
+void page_paragraph(const struct page *page, int indent, const char *string);
+/* A paragraph that hangs from a label, which starts at `indent` and is padded to `label_width`. */
+void page_item(const struct page *page, int indent, const char *label, int label_width, const char *string);
+
+void page_bold(const struct page *page, bool on);
+/* After a blank line. */
+void page_heading(const struct page *page, const char *heading);
+
+/* "2025-03-09 21:04:33", in local time. */
+void page_add_date(struct text *text, time_t date);

@@ -1,0 +1,225 @@
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "cli/advice.h"
+#include "cli/report.h"
+#include "cli/report_run.h"
+#include "recording/words.h"
+
+#define DETAIL_INDENT 4
+#define DETAIL_LABEL_WIDTH 12
+
+/* In a pipe or a file it stays on one line, for scripts to find. */
+static void print_verdict(const struct page *page, const struct digest *digest)
+{
+	char buffer[PARAGRAPH_BYTES];
+	struct text text = TEXT_ON(buffer);
+
+	digest_add_verdict(&text, digest);
+	page_bold(page, true);
+	if (page->terminal)
+		page_paragraph(page, 0, buffer);
+	else
+		fprintf(page->stream, "%s\n", buffer);
+	page_bold(page, false);
+}
+
+static const char *ending_note(const struct digest *digest)
+{
+	if (!digest->summary_event)
+		return "The run left no summary, so its frame rate is not known. ";
+	if (digest->summary.reason == REASON_EXIT)
+		return "";
+	if (digest->summary.reason == REASON_DEVICE_LOST)
+		return "The GPU device was lost, and the figures end there. ";
+	return "The game was killed, crashed or is still running; these are its last figures. ";
+}
+
+/* What the reader must know before trusting the figures. */
+static void print_caveats(const struct page *page, const struct digest *digest)
+{
+	char buffer[PARAGRAPH_BYTES];
+	struct text text = TEXT_ON(buffer);
+
+	text_add(&text, ending_note(digest));
+	if (digest->stopped.count > 0) {
+		text_add(&text, "The process was stopped for ");
+		words_add_span(&text, digest->stopped.lost_ns);
+		text_add(&text, ", which is left out of all figures.");
+	}
+	if (text.length > 0)
+		page_paragraph(page, 0, buffer);
+}
+
+static void print_loss(const struct page *page, const struct digest *digest, enum cause cause)
+{
+	const struct cause_loss *loss = &digest->summary.causes[cause];
+	char buffer[PARAGRAPH_BYTES];
+	struct text text = TEXT_ON(buffer);
+
+	text_add_duration(&text, loss->lost_ns);
+	text_add(&text, " (");
+	words_add_share(&text, share_of(loss->lost_ns, total_loss(digest->summary.causes).lost_ns));
+	text_add(&text, ") in ");
+	text_add_counted(&text, loss->count, "stutter");
+	digest_add_thread(&text, digest, cause);
+	page_cell(page, "", REPORT_INDENT);
+	page_bold(page, true);
+	page_cell(page, cause_name(cause), REPORT_LABEL_WIDTH);
+	page_bold(page, false);
+	page_wrap(page, REPORT_INDENT + REPORT_LABEL_WIDTH, buffer);
+}
+
+static void print_detail(const struct page *page, const char *label, const char *string)
+{
+	if (*string)
+		page_item(page, DETAIL_INDENT, label, DETAIL_LABEL_WIDTH, string);
+}
+
+static void print_patterns(const struct page *page, const struct patterns *patterns, enum cause cause)
+{
+	for (size_t i = 0; i < patterns->count; i++) {
+		char buffer[PARAGRAPH_BYTES];
+		struct text text = TEXT_ON(buffer);
+
+		if (patterns->found[i].cause != cause)
+			continue;
+		advice_add_pattern(&text, &patterns->found[i]);
+		print_detail(page, "Pattern", buffer);
+	}
+}
+
+static void print_causes(const struct page *page, const struct digest *digest)
+{
+	enum cause ranked[CAUSE_COUNT];
+	size_t count = rank_losses(digest->summary.causes, ranked);
+
+	for (size_t i = 0; i < count; i++) {
+		if (i == 0)
+			page_heading(page, "Causes of stutter, by time lost");
+		else
+			fputc('\n', page->stream);
+		print_loss(page, digest, ranked[i]);
+		print_patterns(page, &digest->patterns, ranked[i]);
+		print_detail(page, "Player", advice_for(ranked[i])->player);
+		print_detail(page, "Developer", advice_for(ranked[i])->developer);
+	}
+}
+
+static void print_frame(const struct page *page, const struct slow_frame *slow)
+{
+	char buffer[PARAGRAPH_BYTES];
+	struct text text = TEXT_ON(buffer);
+
+	if (slow->length_ns >= 0)
+		text_add_duration(&text, slow->length_ns);
+	page_cell(page, "", REPORT_INDENT);
+	page_bold(page, true);
+	page_cell(page, page_or_dash(buffer), REPORT_LABEL_WIDTH);
+	page_bold(page, false);
+	text = TEXT_ON(buffer);
+	text_format(&text, "%s%s%s; frame %" PRIu64 ", at %.1f s", cause_name(slow->cause),
+	            slow->thread[0] ? " on thread " : "", slow->thread, slow->frame, ns_to_s(slow->t_ns));
+	page_wrap(page, REPORT_INDENT + REPORT_LABEL_WIDTH, buffer);
+	print_detail(page, "Detail", slow->detail[0] ? slow->detail : slow->brief);
+	text = TEXT_ON(buffer);
+	words_add_parts(&text, &slow->parts);
+	print_detail(page, "Parts", buffer);
+	text = TEXT_ON(buffer);
+	words_add_marks(&text, &slow->work);
+	print_detail(page, "Work", buffer);
+}
+
+static void print_worst(const struct page *page, const struct summary *summary)
+{
+	for (size_t i = 0; i < summary->worst_count; i++) {
+		if (i == 0)
+			page_heading(page, "The worst frames");
+		else
+			fputc('\n', page->stream);
+		print_frame(page, &summary->worst[i]);
+	}
+}
+
+void report_print_text(FILE *stream, const struct digest *digest, const char *path)
+{
+	struct page page = page_on(stream);
+
+	print_verdict(&page, digest);
+	print_caveats(&page, digest);
+	report_run_identity(&page, digest, path);
+	report_run_rates(&page, &digest->summary);
+	report_run_time(&page, &digest->summary);
+	print_causes(&page, digest);
+	print_worst(&page, &digest->summary);
+	report_run_work(&page, &digest->summary.work);
+	report_run_problems(&page, digest);
+}
+
+static void add_rate(struct text *text, const char *label, double fps)
+{
+	if (!isfinite(fps))
+		return;
+	text_add(text, label);
+	words_add_figure(text, fps);
+	text_add(text, " fps");
+}
+
+static void print_figures_briefly(const struct page *page, const struct digest *digest)
+{
+	const struct summary *summary = &digest->summary;
+	char buffer[PARAGRAPH_BYTES];
+	struct text text = TEXT_ON(buffer);
+
+	text_format(&text, "culprit: %s", digest->run.game[0] ? digest->run.game : "the game");
+	if (summary->frames > 0 && summary->length_ns > 0) {
+		text_add(&text, " ran ");
+		text_add_counted(&text, summary->frames, "frame");
+		text_add(&text, " in ");
+		words_add_span(&text, summary->length_ns);
+		add_rate(&text, ": ", summary->fps);
+		add_rate(&text, ", 1% low ", summary->low_1);
+	} else {
+		text_add(&text, " presented only briefly");
+	}
+	text_add(&text, ".");
+	if (summary->bound != BOUND_UNKNOWN)
+		text_format(&text, " %s.", bound_phrase(summary->bound));
+	page_paragraph(page, 0, buffer);
+}
+
+/* Quoted where a shell needs it, so that the line can be pasted. */
+static void print_report_hint(FILE *stream, const char *path)
+{
+	static const char harmless[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+";
+	const char *quote = path[strspn(path, harmless)] ? "'" : "";
+	char plain[3 * PATH_MAX];
+
+	TEXT_COPY_PLAIN(plain, path);
+	fprintf(stream, "For details and advice: culprit report %s", quote);
+	for (const char *byte = plain; *byte; byte++) {
+		if (*byte == '\'')
+			fputs("'\\'", stream);
+		fputc(*byte, stream);
+	}
+	fprintf(stream, "%s\n", quote);
+}
+
+void report_print_brief(FILE *stream, const struct digest *digest, const char *path)
+{
+	struct page page = page_on(stream);
+	enum cause ranked[CAUSE_COUNT];
+	size_t count = rank_losses(digest->summary.causes, ranked);
+
+	fputc('\n', stream);
+	print_figures_briefly(&page, digest);
+	print_verdict(&page, digest);
+	for (size_t i = 0; i < count; i++) {
+		print_loss(&page, digest, ranked[i]);
+		print_patterns(&page, &digest->patterns, ranked[i]);
+	}
+	print_caveats(&page, digest);
+	if (*path)
+		print_report_hint(stream, path);
+}

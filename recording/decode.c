@@ -1,0 +1,211 @@
+#include "recording/decode.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "recording/words.h"
+
+/* About three years. Sums over all causes then stay far from overflow. */
+#define TIME_MAX_NS 1e17
+#define COUNT_MAX 1e17
+
+static double get_real(const json_t *object, const char *key)
+{
+	const json_t *value = json_object_get(object, key);
+
+	return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+static int64_t get_time(const json_t *object, const char *key, int64_t unit_ns)
+{
+	double ns = get_real(object, key) * (double)unit_ns;
+
+	return ns >= 0 && ns <= TIME_MAX_NS ? llround(ns) : ABSENT;
+}
+
+static int64_t get_ms(const json_t *object, const char *key)
+{
+	return get_time(object, key, NS_PER_MS);
+}
+
+static int64_t get_ms_or_zero(const json_t *object, const char *key)
+{
+	int64_t ns = get_ms(object, key);
+
+	return MAX(ns, 0);
+}
+
+static uint64_t get_count(const json_t *object, const char *key)
+{
+	double count = get_real(object, key);
+
+	return count >= 0 && count <= COUNT_MAX ? (uint64_t)count : 0;
+}
+
+static double get_rate(const json_t *object, const char *key)
+{
+	double rate = get_real(object, key);
+
+	return rate >= 0 && rate <= (double)NS_PER_S ? rate : NAN;
+}
+
+static int32_t get_id(const json_t *object, const char *key)
+{
+	uint64_t id = get_count(object, key);
+
+	return id <= INT32_MAX ? (int32_t)id : 0;
+}
+
+static const char *get_string(const json_t *object, const char *key)
+{
+	const char *string = json_string_value(json_object_get(object, key));
+
+	return string ? string : "";
+}
+
+static enum cause known_cause(const char *name)
+{
+	enum cause cause;
+
+	return cause_from_name(name, &cause) ? cause : CAUSE_UNATTRIBUTED;
+}
+
+static void add_time(int64_t *sum_ns, int64_t ns)
+{
+	*sum_ns = MIN(*sum_ns + ns, (int64_t)TIME_MAX_NS);
+}
+
+static void decode_parts(json_t *object, struct parts *parts)
+{
+	for (void *each = json_object_iter(object); each; each = json_object_iter_next(object, each)) {
+		const char *name = json_object_iter_key(each);
+
+		add_time(&parts->ns[known_cause(name)], get_ms_or_zero(object, name));
+	}
+}
+
+static void decode_causes(json_t *object, struct cause_loss losses[CAUSE_COUNT])
+{
+	for (void *each = json_object_iter(object); each; each = json_object_iter_next(object, each)) {
+		struct cause_loss *loss = &losses[known_cause(json_object_iter_key(each))];
+
+		loss->count += get_count(json_object_iter_value(each), "count");
+		add_time(&loss->lost_ns, get_ms_or_zero(json_object_iter_value(each), "ms"));
+	}
+}
+
+static void decode_work(const json_t *object, struct work *work)
+{
+	const json_t *threads = json_object_get(object, "threads");
+
+	for (enum work_kind kind = 0; kind < WORK_KIND_COUNT; kind++) {
+		const json_t *mark = json_object_get(object, work_kind_name(kind));
+
+		work->marks[kind] = (struct work_mark){
+			.count = get_count(mark, "count"),
+			.bytes = get_count(mark, "bytes"),
+			.ns = get_ms_or_zero(mark, "ms"),
+			.longest_ns = get_ms_or_zero(mark, "longest_ms"),
+		};
+	}
+	work->span_ns = get_ms_or_zero(object, "span_ms");
+	work->thread_count = MIN(json_array_size(threads), WORK_THREADS_MAX);
+	for (size_t i = 0; i < work->thread_count; i++) {
+		const json_t *thread = json_array_get(threads, i);
+
+		TEXT_COPY_PLAIN(work->threads[i].name, get_string(thread, "name"));
+		work->threads[i].tid = get_id(thread, "tid");
+		work->threads[i].running_ns = get_ms(thread, "running_ms");
+	}
+}
+
+int64_t decode_time_ns(const json_t *event)
+{
+	int64_t t_ns = get_time(event, "t", NS_PER_S);
+
+	return MAX(t_ns, 0);
+}
+
+static time_t parse_started(const char *started)
+{
+	struct tm fields = { 0 };
+
+	if (!strptime(started, "%Y-%m-%dT%H:%M:%S%z", &fields))
+		return 0;
+
+	long offset_s = fields.tm_gmtoff; /* timegm clears it. */
+
+	return timegm(&fields) - offset_s;
+}
+
+void decode_start(const json_t *event, struct run_info *run)
+{
+	TEXT_COPY_PLAIN(run->game, get_string(event, "game"));
+	TEXT_COPY_PLAIN(run->app, get_string(event, "app"));
+	TEXT_COPY_PLAIN(run->engine, get_string(event, "engine"));
+	TEXT_COPY_PLAIN(run->gpu, get_string(event, "gpu"));
+	TEXT_COPY_PLAIN(run->driver, get_string(event, "driver"));
+	run->pid = get_id(event, "pid");
+	run->started = parse_started(get_string(event, "started"));
+}
+
+void decode_slow(const json_t *event, struct slow_frame *slow)
+{
+	*slow = (struct slow_frame){
+		.frame = get_count(event, "frame"),
+		.t_ns = decode_time_ns(event),
+		.length_ns = get_ms(event, "ms"),
+		.usual_ns = get_ms(event, "usual_ms"),
+		.gpu_ns = get_ms(event, "gpu_ms"),
+		.cause = known_cause(get_string(event, "cause")),
+		.tid = get_id(event, "tid"),
+	};
+	decode_parts(json_object_get(event, "parts"), &slow->parts);
+	TEXT_COPY_PLAIN(slow->thread, get_string(event, "thread"));
+	TEXT_COPY_PLAIN(slow->brief, get_string(event, "brief"));
+	TEXT_COPY_PLAIN(slow->detail, get_string(event, "detail"));
+	decode_work(json_object_get(event, "work"), &slow->work);
+}
+
+static enum summary_reason known_reason(const char *name)
+{
+	enum summary_reason reason = 0;
+
+	while (reason < REASON_RECOVERED && strcmp(name, reason_name(reason)) != 0)
+		reason++;
+	return reason;
+}
+
+void decode_summary(const json_t *event, struct summary *summary)
+{
+	const json_t *worst = json_object_get(event, "worst");
+
+	*summary = (struct summary){
+		.scope = strcmp(get_string(event, "scope"), "run") == 0 ? SCOPE_RUN : SCOPE_PERIOD,
+		.reason = known_reason(get_string(event, "reason")),
+		.t_ns = decode_time_ns(event),
+		.frames = get_count(event, "frames"),
+		.length_ns = get_time(event, "seconds", NS_PER_S),
+		.fps = get_rate(event, "fps"),
+		.low_1 = get_rate(event, "low_1"),
+		.low_1_avg = get_rate(event, "low_1_avg"),
+		.low_01 = get_rate(event, "low_01"),
+		.low_01_avg = get_rate(event, "low_01_avg"),
+		.p50_ns = get_ms(event, "p50_ms"),
+		.p99_ns = get_ms(event, "p99_ms"),
+		.p999_ns = get_ms(event, "p999_ms"),
+		.max_ns = get_ms(event, "max_ms"),
+		.over_25 = get_count(event, "over_25"),
+		.over_50 = get_count(event, "over_50"),
+		.over_100 = get_count(event, "over_100"),
+		.gpu_mean_ns = get_ms(event, "gpu_ms"),
+		.bound = bound_from_name(get_string(event, "bound")),
+		.worst_count = MIN(json_array_size(worst), SUMMARY_WORST_MAX),
+	};
+	decode_parts(json_object_get(event, "parts"), &summary->parts);
+	decode_causes(json_object_get(event, "causes"), summary->causes);
+	for (size_t i = 0; i < summary->worst_count; i++)
+		decode_slow(json_array_get(worst, i), &summary->worst[i]);
+	decode_work(json_object_get(event, "work"), &summary->work);
+}

@@ -1,0 +1,15 @@
+/* Events back into findings. Strings are made plain. A figure that is missing, of the wrong type or beyond belief is
+ * ABSENT (or NAN), and such a count is 0. A cause that this version does not know counts as `unattributed`. */
+#pragma once
+
+#include <jansson.h>
+
+#include "recording/recording.h"
+
+/* `started` is 0 if it is unknown. */
+void decode_start(const json_t *event, struct run_info *run);
+void decode_slow(const json_t *event, struct slow_frame *slow);
+/* A reason that this version does not know is REASON_RECOVERED: all that it tells is that the run may have gone on. */
+void decode_summary(const json_t *event, struct summary *summary);
+/* The `t` of any event; 0 if it has none. */
+int64_t decode_time_ns(const json_t *event);
