@@ -29,9 +29,16 @@ struct figure figure_ms(double ms)
 	return ms < 0.995 ? with_decimals(ms, 2, "", "ms") : figure_real(ms, "ms");
 }
 
+static struct figure short_real(double value, const char *unit)
+{
+	return with_decimals(value > 999 ? 999 : value, value < 9.95, "", unit);
+}
+
 struct figure figure_duration(double ms)
 {
-	return ms >= 999.5 ? figure_real(ms / 1000, "s") : with_decimals(ms, ms < 9.95, "", "ms");
+	if (ms >= 999.5e3)
+		return short_real(ms / 3600e3, "h");
+	return ms >= 999.5 ? short_real(ms / 1000, "s") : short_real(ms, "ms");
 }
 
 struct figure figure_age(int64_t ns)
@@ -58,22 +65,19 @@ struct figure figure_count(uint64_t count)
 
 struct figure figure_memory(int64_t used_bytes, int64_t budget_bytes)
 {
+	double used_mib = (double)used_bytes / (1 << 20), used_gib = used_mib / 1024;
+
 	if (used_bytes < 0)
-		return with_decimals(NAN, 0, "", "");
-
-	double used_mib = (double)used_bytes / (1 << 20), budget_gib = (double)budget_bytes / (1 << 30);
-	bool small = used_mib < 999.5;
-	struct figure figure =
-		small ? with_decimals(used_mib, used_mib < 9.95, "", "MiB") : figure_real(used_mib / 1024, "GiB");
-
+		return short_real(NAN, "");
 	if (budget_bytes <= 0)
-		return figure;
+		return used_mib < 999.5 ? short_real(used_mib, "MiB") : short_real(used_gib, "GiB");
 
+	/* A few MiB would otherwise read as none. */
+	struct figure used =
+		used_gib < 0.995 ? with_decimals(used_gib > 0 ? fmax(used_gib, 0.01) : 0, 2, "", "") : short_real(used_gib, "");
 	struct figure pair = { .unit = "GiB" };
 	struct text text = TEXT_ON(pair.number);
 
-	/* A few MiB would otherwise read as none. */
-	text_format(&text, "%s / %s", small ? with_decimals(used_mib / 1024, 2, "", "").number : figure.number,
-	            figure_real(budget_gib, "").number);
+	text_format(&text, "%s / %s", used.number, short_real((double)budget_bytes / (1 << 30), "").number);
 	return pair;
 }

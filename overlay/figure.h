@@ -4,10 +4,10 @@
 #include <stdint.h>
 
 #define FIGURE_DASH "–"
-/* No number from figure_real, figure_ms or figure_duration is wider. */
+/* No number from figure_real or figure_ms is wider; nor from figure_count; nor from figure_memory. */
 #define FIGURE_WIDEST "0000"
-/* Nor from figure_count. */
 #define FIGURE_WIDEST_COUNT "000,000"
+#define FIGURE_WIDEST_MEMORY "0.00 / 000"
 
 struct figure {
 	char number[24];
@@ -18,7 +18,7 @@ struct figure {
 struct figure figure_real(double value, const char *unit);
 /* As figure_real, with two decimals below 1. Always in ms, for a unit that stays put. */
 struct figure figure_ms(double ms);
-/* "8.4 ms", "84 ms", "3.2 s" */
+/* "8.4 ms", "84 ms", "3.2 s": at most three digits. */
 struct figure figure_duration(double ms);
 /* "3 s", "12 min", "5 h" */
 struct figure figure_age(int64_t ns);

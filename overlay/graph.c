@@ -22,7 +22,7 @@ struct graph {
 /* Each has a round half, for the line across the middle. */
 static float round_up_ms(float ms)
 {
-	static const int steps[] = { 10, 12, 16, 20, 30, 40, 60, 80 };
+	static const int steps[] = { 10, 12, 16, 20, 24, 30, 40, 60, 80 };
 
 	for (int tenths = 1;; tenths *= 10) {
 		for (size_t i = 0; i < COUNT_OF(steps); i++) {
@@ -138,7 +138,7 @@ static void add_axis(const struct graph *graph, int right)
 static void add_spike_labels(const struct graph *graph, int baseline)
 {
 	const struct box *plot = &graph->plot;
-	struct box labels[SPIKE_LABELS_MAX];
+	struct box labels[SPIKE_LABELS_MAX] = { { 0 } };
 	bool seen[LIVE_COLUMNS] = { false };
 	int gap = sketch_px(graph->sketch, 5);
 
@@ -189,7 +189,7 @@ void graph_sketch(const struct sketch *sketch, const struct live_view *view, str
 	add_columns(&graph, false);
 	add_axis(&graph, box.x + box.width);
 	add_line(&graph, LINE_FRAME, COLOUR_FRAME_TOP);
-	add_line(&graph, LINE_GPU, palette_cause(CAUSE_GPU));
 	add_columns(&graph, true);
+	add_line(&graph, LINE_GPU, palette_cause(CAUSE_GPU));
 	add_spike_labels(&graph, box.y + label_size);
 }

@@ -34,16 +34,19 @@ static int add_first_line(const struct sketch *sketch, const struct live_view *v
 	return x + sketch_px(sketch, PADDING);
 }
 
-/* The newest, unless an earlier one that is still due was over twice as long. */
+/* Of the recent ones, the newest that is at least half as long as the longest. */
 static const struct live_slow *notable_slow_frame(const struct live_view *view)
 {
 	const struct live_slow *chosen = NULL;
+	int64_t longest_ns = 0;
 
 	for (size_t i = view->slow_count; i-- > 0;) {
 		const struct live_slow *slow = &view->slow[i];
 
-		if (slow->age_ns < NOTICE_NS && (!chosen || slow->length_ns >= chosen->length_ns / 2))
+		if (slow->age_ns < NOTICE_NS && slow->length_ns >= longest_ns / 2) {
 			chosen = slow;
+			longest_ns = MAX(longest_ns, slow->length_ns);
+		}
 	}
 	return chosen;
 }
@@ -59,7 +62,7 @@ static int add_notice(const struct sketch *sketch, const struct live_slow *slow,
 
 	text_format(&text, "%s %s · %s", length.number, length.unit, cause_name(slow->cause));
 	x = sketch_text_cut(sketch, STYLE_FIGURE, x, right, baseline, buffer);
-	if (slow->brief[0]) {
+	if (slow->brief[0] && x + sketch_width(sketch, STYLE_LABEL, " · 00…") <= right) {
 		text = TEXT_ON(buffer);
 		text_format(&text, " · %s", slow->brief);
 		x = sketch_text_cut(sketch, STYLE_LABEL, x, right, baseline, buffer);

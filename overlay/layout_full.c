@@ -6,14 +6,19 @@
 #include "overlay/panels.h"
 
 #define PADDING 10
-#define CONTENT_WIDTH 220
-#define GUTTER 14
-#define ROW_HEIGHT 14
+#define HALF_WIDTH_MIN 100
+#define GUTTER 12
+#define ROW_HEIGHT 13
+#define SECTION_GAP 14
+#define UNIT_GAP 3
 #define GRAPH_HEIGHT 58
 #define LEGEND_PARTS 4
 #define SLOW_ROWS 3
 
-#define STYLE_FPS ((struct style){ 22, COLOUR_FIGURE })
+/* A frame rate of four digits is set smaller, so that the usual ones need not stand off the edge to leave it room. */
+#define FPS_PATTERN "00.0"
+
+#define STYLE_FPS ((struct style){ 21, COLOUR_FIGURE })
 #define STYLE_FPS_UNIT ((struct style){ 9, COLOUR_LABEL })
 
 struct column {
@@ -41,18 +46,18 @@ static int text_width(const struct page *page, const char *text)
 static void set_columns(struct page *page)
 {
 	const struct sketch *sketch = page->sketch;
-	int gutter = px(page, GUTTER), swatch = sketch_swatch_width(sketch, STYLE_LABEL);
+	int swatch = sketch_swatch_width(sketch, STYLE_LABEL);
 	int legend = swatch + sketch_cause_width(sketch, STYLE_LABEL) + text_width(page, " 000%");
-	int fps = sketch_width(sketch, STYLE_FPS, FIGURE_WIDEST) + sketch_width(sketch, STYLE_FPS_UNIT, " fps");
-	int low = text_width(page, "1% low " FIGURE_WIDEST " ms ");
+	int fps = sketch_width(sketch, STYLE_FPS, FPS_PATTERN) + sketch_width(sketch, STYLE_FPS_UNIT, " fps");
 	int counts = text_width(page, "Compiles " FIGURE_WIDEST_COUNT);
-	int memory = text_width(page, "VRAM* 0.00 / 00.0 GiB");
-	int half = (px(page, CONTENT_WIDTH) - gutter) / 2;
+	int memory = text_width(page, "VRAM* " FIGURE_WIDEST_MEMORY "MiB") + px(page, UNIT_GAP);
+	int least = MAX(px(page, HALF_WIDTH_MIN), legend);
+	int left = px(page, PADDING), right = left + MAX(least, MAX(fps, counts));
 
-	half = MAX(MAX(MAX(half, legend), MAX(fps, low)), MAX(counts, memory));
-	page->whole = (struct column){ px(page, PADDING), px(page, PADDING) + 2 * half + gutter };
-	page->halves[0] = (struct column){ page->whole.left, page->whole.left + half };
-	page->halves[1] = (struct column){ page->whole.right - half, page->whole.right };
+	page->halves[0] = (struct column){ left, right };
+	right += px(page, GUTTER);
+	page->halves[1] = (struct column){ right, right + MAX(least, memory) };
+	page->whole = (struct column){ left, page->halves[1].right };
 }
 
 /* The unit starts `unit_width` from the right, and the number ends before it. */
@@ -60,7 +65,7 @@ static void add_figure(const struct page *page, int right, int unit_width, struc
 {
 	if (unit_width > 0) {
 		sketch_text(page->sketch, STYLE_LABEL, right - unit_width, page->y, figure.unit);
-		right -= unit_width + px(page, 3);
+		right -= unit_width + px(page, UNIT_GAP);
 	}
 	sketch_text_right(page->sketch, STYLE_FIGURE, right, page->y, figure.number);
 }
@@ -74,22 +79,28 @@ static void add_cell(const struct page *page, struct column column, const char *
 
 static void add_rule(struct page *page)
 {
-	struct box box = { page->whole.left, page->y + px(page, 7), page->whole.right - page->whole.left, px(page, 0.7f) };
+	struct box box = { page->whole.left, page->y + px(page, 6), page->whole.right - page->whole.left, px(page, 0.7f) };
 
 	sketch_shape(page->sketch, (struct shape){ .kind = SHAPE_PLAIN, .box = box, .colour = COLOUR_RULE });
-	page->y += px(page, 7);
+	page->y = box.y;
 }
 
 static void add_header(struct page *page)
 {
-	int right = page->whole.left + sketch_width(page->sketch, STYLE_FPS, FIGURE_WIDEST);
+	const struct sketch *sketch = page->sketch;
+	struct figure fps = figure_real(page->view->fps, "fps");
+	struct style style = STYLE_FPS;
+	const char *unit = text_width(page, "fps") > text_width(page, "ms") ? "fps" : "ms";
+	int width = sketch_width(sketch, style, FPS_PATTERN), right = page->whole.left + width;
 
 	page->y = px(page, PADDING) + px(page, STYLE_LABEL.size);
-	add_cell(page, page->halves[1], "Frame", figure_ms(page->view->frame_ms), "ms");
+	add_cell(page, page->halves[1], "Frame", figure_ms(page->view->frame_ms), unit);
 	page->y += px(page, ROW_HEIGHT);
-	add_cell(page, page->halves[1], "1% low", figure_real(page->view->low_1, "fps"), "ms");
-	sketch_text_right(page->sketch, STYLE_FPS, right, page->y, figure_real(page->view->fps, "").number);
-	sketch_text(page->sketch, STYLE_FPS_UNIT, right + px(page, 4), page->y, "fps");
+	add_cell(page, page->halves[1], "1% low", figure_real(page->view->low_1, "fps"), unit);
+	while (style.size > 1 && sketch_width(sketch, style, fps.number) > width)
+		style.size--;
+	sketch_text_right(sketch, style, right, page->y, fps.number);
+	sketch_text(sketch, STYLE_FPS_UNIT, right + px(page, 4), page->y, fps.unit);
 }
 
 static void add_graph(struct page *page)
@@ -103,7 +114,7 @@ static void add_graph(struct page *page)
 
 static void add_processors(struct page *page)
 {
-	page->y += px(page, ROW_HEIGHT + 1);
+	page->y += px(page, SECTION_GAP);
 	add_cell(page, page->halves[0], "CPU", figure_ms(page->view->cpu_ms), "ms");
 	add_cell(page, page->halves[1], "GPU", figure_ms(page->view->gpu_ms), "ms");
 
@@ -125,7 +136,7 @@ static void add_verdict(struct page *page)
 		[BOUND_CPU] = "CPU-bound",
 	};
 
-	page->y += px(page, ROW_HEIGHT + 1);
+	page->y += px(page, SECTION_GAP);
 	sketch_text(page->sketch, STYLE_LABEL, page->whole.left, page->y, "Where the time goes");
 	sketch_text_right(page->sketch, STYLE_FIGURE, page->whole.right, page->y, verdicts[page->view->bound]);
 }
@@ -171,8 +182,8 @@ static bool is_in_legend(const double shares[CAUSE_COUNT], enum cause cause)
 	int larger = 0;
 
 	for (enum cause other = 0; other < CAUSE_COUNT; other++)
-		larger += shares[other] > shares[cause] || (shares[other] == shares[cause] && other < cause);
-	return larger < LEGEND_PARTS && shares[cause] > 0.005;
+		larger += other < cause ? shares[other] >= shares[cause] : shares[other] > shares[cause];
+	return larger < LEGEND_PARTS && shares[cause] > 0;
 }
 
 /* In the bar's order rather than by size, so that two near-equal parts do not keep changing places. */
@@ -191,7 +202,7 @@ static void add_legend(struct page *page, const double shares[CAUSE_COUNT])
 
 		sketch_text(page->sketch, STYLE_LABEL, name_left, baseline, cause_name(cause));
 		sketch_text_right(page->sketch, STYLE_FIGURE, number_right, baseline,
-		                  figure_count(lround(100 * shares[cause])).number);
+		                  shares[cause] < 0.01 ? "<1" : figure_count(lround(100 * shares[cause])).number);
 		shown++;
 	}
 	page->y = top + LEGEND_PARTS / 2 * px(page, ROW_HEIGHT);
@@ -202,7 +213,7 @@ static void add_work_and_memory(struct page *page)
 	const struct live_view *view = page->view;
 	bool counted = view->vram_counted && view->vram_used_bytes >= 0;
 
-	page->y += px(page, ROW_HEIGHT + 1);
+	page->y += px(page, SECTION_GAP);
 	add_cell(page, page->halves[0], "Submits", figure_real(view->submits, ""), "");
 	add_cell(page, page->halves[1], counted ? "VRAM*" : "VRAM",
 	         figure_memory(view->vram_used_bytes, view->vram_budget_bytes), "MiB");
@@ -216,7 +227,7 @@ static void add_slow_frame(const struct page *page, const struct live_slow *slow
 	const struct sketch *sketch = page->sketch;
 	struct figure age = figure_age(slow->age_ns);
 	int unit_width = text_width(page, "ms"), gap = px(page, 6);
-	int x = page->whole.left + text_width(page, "000") + px(page, 3) + unit_width;
+	int x = page->whole.left + text_width(page, "000") + px(page, UNIT_GAP) + unit_width;
 	char buffer[sizeof(age.number) + sizeof(" min")];
 	struct text text = TEXT_ON(buffer);
 
@@ -232,8 +243,13 @@ static void add_slow_frame(const struct page *page, const struct live_slow *slow
 /* Returns where the list would end with all of its rows. */
 static int add_slow_frames(struct page *page)
 {
-	page->y += px(page, ROW_HEIGHT + 1);
-	add_cell(page, page->whole, "Slow frames", figure_count(page->view->slow_frames), "");
+	page->y += px(page, SECTION_GAP);
+
+	int x = sketch_text(page->sketch, STYLE_LABEL, page->whole.left, page->y, "Slow frames");
+
+	sketch_text(page->sketch, STYLE_FIGURE, x + px(page, 6), page->y, figure_count(page->view->slow_frames).number);
+	if (page->view->slow_count > 0)
+		sketch_text_right(page->sketch, STYLE_LABEL, page->whole.right, page->y, "ago");
 
 	int end = page->y + SLOW_ROWS * px(page, ROW_HEIGHT);
 
@@ -254,6 +270,7 @@ bool panel_full(const struct sketch *sketch, const struct live_view *view, struc
 	add_header(&page);
 	add_graph(&page);
 	add_processors(&page);
+	add_rule(&page);
 	add_verdict(&page);
 	add_bar(&page, shares);
 	add_legend(&page, shares);

@@ -159,6 +159,8 @@ static void paint_line(const struct canvas *canvas, const float points[LIVE_COLU
                        struct ink ink)
 {
 	float step = (float)LIVE_COLUMNS / box.width;
+	/* Looking a little to each side keeps steep stretches from thinning. */
+	float reach = MAX(thickness / 3, 0.5f);
 
 	for (int x = 0; x < box.width; x++) {
 		int own = (2 * x + 1) * LIVE_COLUMNS / (2 * box.width);
@@ -166,8 +168,8 @@ static void paint_line(const struct canvas *canvas, const float points[LIVE_COLU
 		if (points[own] < 0)
 			continue;
 
-		float enters = box.height * (1 - line_at(points, own, x * step));
-		float leaves = box.height * (1 - line_at(points, own, (x + 1) * step));
+		float enters = box.height * (1 - line_at(points, own, (x + 0.5f - reach) * step));
+		float leaves = box.height * (1 - line_at(points, own, (x + 0.5f + reach) * step));
 		float top = MAX(MIN(enters, leaves) - thickness / 2, 0);
 		float bottom = MIN(MAX(enters, leaves) + thickness / 2, box.height);
 
@@ -195,16 +197,20 @@ static void paint_shape(const struct canvas *canvas, const struct scene *scene, 
 void paint_scene(const struct scene *scene, struct font *font, uint32_t *pixels)
 {
 	struct canvas canvas = { pixels, scene->panel.width, scene->panel.height };
+	float fade = sqrtf(MAX(1 - scene->opacity / OPACITY_WITHOUT_OUTLINE, 0));
+	struct ink outline = ink_of(COLOUR_PANEL, 0.95f * fade), lift = ink_of(COLOUR_FIGURE, 0.7f * fade);
+	int spread = (int)ceilf(1.3f * scene->scale);
 
 	paint_panel(&canvas, scene);
-	if (scene->opacity < OPACITY_WITHOUT_OUTLINE) {
-		struct ink outline = ink_of(COLOUR_PANEL, 0.9f * sqrtf(1 - scene->opacity / OPACITY_WITHOUT_OUTLINE));
-		int spread = (int)ceilf(1.3f * scene->scale);
+	for (int i = 0; i < scene->shape_count && outline.alpha > 0; i++)
+		if (scene->shapes[i].kind != SHAPE_PLAIN)
+			paint_shape(&canvas, scene, font, &scene->shapes[i], outline, spread);
+	for (int i = 0; i < scene->shape_count; i++) {
+		struct ink ink = ink_of(scene->shapes[i].colour, 1);
 
-		for (int i = 0; i < scene->shape_count; i++)
-			if (scene->shapes[i].kind != SHAPE_PLAIN)
-				paint_shape(&canvas, scene, font, &scene->shapes[i], outline, spread);
+		/* Dim labels would be lost on a faint panel over a bright game. */
+		if (scene->shapes[i].kind == SHAPE_TEXT)
+			ink.pixel = mix(ink.pixel, lift.pixel, lift.alpha);
+		paint_shape(&canvas, scene, font, &scene->shapes[i], ink, 0);
 	}
-	for (int i = 0; i < scene->shape_count; i++)
-		paint_shape(&canvas, scene, font, &scene->shapes[i], ink_of(scene->shapes[i].colour, 1), 0);
 }

@@ -1,15 +1,26 @@
 #include "overlay/palette.h"
 
 /* Those who lack one kind of cone still see lightness and one axis of hue, so colours that share a hue for them differ
- * in lightness. The first ten are the common causes, and lie furthest apart. */
+ * in lightness. */
 static const uint32_t cause_colours[CAUSE_COUNT] = {
-	[CAUSE_PIPELINE] = 0xFF9A1F,     [CAUSE_GPU] = 0x3DDC97,       [CAUSE_CPU] = 0x4A9DFF,
-	[CAUSE_FILE] = 0xFFF04D,         [CAUSE_RESOURCE] = 0xD9539B,  [CAUSE_LOCK] = 0xE03A2A,
-	[CAUSE_SLEEP] = 0xC9BFFF,        [CAUSE_PRESENT] = 0x2A9088,   [CAUSE_PREEMPTED] = 0x8A50F0,
-	[CAUSE_PAGING] = 0xFFDCC8,
-
-	[CAUSE_SUBMIT] = 0x40E0FF,       [CAUSE_SWAPCHAIN] = 0x9CB030, [CAUSE_PACING] = 0x6A80B0,
-	[CAUSE_HANDOFF] = 0xB08050,      [CAUSE_STOPPED] = 0xE0F8FF,   [CAUSE_OVERLAY] = 0xFF90D0,
+	/* The common causes, which lie furthest apart. */
+	[CAUSE_PIPELINE] = 0xFE9900,
+	[CAUSE_GPU] = 0x1BE0A7,
+	[CAUSE_CPU] = 0x4F99FC,
+	[CAUSE_FILE] = 0xFFDB00,
+	[CAUSE_RESOURCE] = 0xCF58B6,
+	[CAUSE_LOCK] = 0xE64212,
+	[CAUSE_SLEEP] = 0xBEB7FF,
+	[CAUSE_PRESENT] = 0x248370,
+	[CAUSE_PREEMPTED] = 0x8845EF,
+	[CAUSE_PAGING] = 0xFFFAD5,
+	/* The rarer ones. */
+	[CAUSE_SUBMIT] = 0x54EAFF,
+	[CAUSE_SWAPCHAIN] = 0x95BE5E,
+	[CAUSE_PACING] = 0x6A7E9B,
+	[CAUSE_HANDOFF] = 0xB0835A,
+	[CAUSE_STOPPED] = 0xC7F8FF,
+	[CAUSE_OVERLAY] = 0xFD96D7,
 	[CAUSE_UNATTRIBUTED] = 0x9A9A9A,
 };
 

@@ -5,6 +5,9 @@
 
 #include "base/text.h"
 
+/* A brief and a few words, even if each of its bytes becomes the three of U+FFFD. */
+#define CUT_TEXT_BYTES (4 * (size_t)SLOW_BRIEF_BYTES)
+
 /* A scene has no padding, and equal bits paint equal pixels. */
 bool scene_equal(const struct scene *one, const struct scene *other)
 {
@@ -70,9 +73,9 @@ int sketch_text_cut(const struct sketch *sketch, struct style style, int left, i
                     const char *text)
 {
 	static const char ellipsis[] = "…";
-	char shown[SLOW_BRIEF_BYTES + sizeof(ellipsis)];
+	char shown[CUT_TEXT_BYTES + sizeof(ellipsis)];
 
-	text_copy_plain(shown, SLOW_BRIEF_BYTES, text);
+	text_copy_plain(shown, CUT_TEXT_BYTES, text);
 	for (size_t length = strlen(shown); left + sketch_width(sketch, style, shown) > right;) {
 		if (length == 0)
 			return left;

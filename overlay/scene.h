@@ -70,7 +70,7 @@ void sketch_shape(const struct sketch *sketch, struct shape shape);
 int sketch_text(const struct sketch *sketch, struct style style, int left, int baseline, const char *text);
 /* Returns the x at which it starts. */
 int sketch_text_right(const struct sketch *sketch, struct style style, int right, int baseline, const char *text);
-/* For untrusted text of any length: ends in an ellipsis if it would pass `right`. */
+/* For untrusted text: ends in an ellipsis if it would pass `right`. */
 int sketch_text_cut(const struct sketch *sketch, struct style style, int left, int right, int baseline,
                     const char *text);
 /* A square of the cause's colour, as high as the style's capitals. Returns the x at which its name should start. */

@@ -3,6 +3,8 @@ unit_tests = {}
 subdir('base')
 subdir('config')
 subdir('os')
+subdir('fonts')
+subdir('overlay')
 
 foreach name, unit : unit_tests
   test(name, executable('test_' + name, unit[0], dependencies: [cmocka, unit[1]]), suite: 'unit')

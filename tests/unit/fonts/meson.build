@@ -1,0 +1,3 @@
+unit_tests += {
+  'font': [files('font.c'), fonts],
+}

@@ -1,0 +1,314 @@
+#include "overlay/layout.h"
+
+#include <string.h>
+
+#include "base/macros.h"
+#include "tests/unit/overlay/views.h"
+#include "tests/unit/unit.h"
+
+static struct font *font;
+static struct scene scene;
+static struct config config;
+
+static bool lay_out_in(const struct live_view *view, enum hud_mode mode, uint32_t width, uint32_t height)
+{
+	config.mode = mode;
+	return layout_hud(&scene, font, view, &config, width, height);
+}
+
+static void lay_out(const struct live_view *view, enum hud_mode mode)
+{
+	assert_true(lay_out_in(view, mode, 1280, 720));
+}
+
+static const char *text_of(const struct shape *shape)
+{
+	return shape->kind == SHAPE_TEXT ? &scene.strings[shape->index] : "";
+}
+
+static int count_texts(const char *part)
+{
+	int count = 0;
+
+	for (int i = 0; i < scene.shape_count; i++)
+		count += strstr(text_of(&scene.shapes[i]), part) != NULL;
+	return count;
+}
+
+/* In the game's image. */
+static struct box box_of(const char *text)
+{
+	for (int i = 0; i < scene.shape_count; i++) {
+		struct box box = scene.shapes[i].box;
+
+		if (strcmp(text_of(&scene.shapes[i]), text) == 0)
+			return (struct box){ scene.panel.x + box.x, scene.panel.y + box.y, box.width, box.height };
+	}
+	fail_msg("no text is \"%s\"", text);
+	return (struct box){ 0 };
+}
+
+static void assert_is_at(const char *text, struct box expected)
+{
+	struct box box = box_of(text);
+
+	assert_memory_equal(&box, &expected, sizeof(box));
+}
+
+static bool lies_within(struct box box, int64_t width, int64_t height)
+{
+	return box.x >= 0 && box.y >= 0 && box.x + box.width <= width && box.y + box.height <= height;
+}
+
+static bool overlap(struct box one, struct box other)
+{
+	return one.x < other.x + other.width && other.x < one.x + one.width && one.y < other.y + other.height &&
+	       other.y < one.y + one.height;
+}
+
+static void assert_tidy(uint32_t width, uint32_t height)
+{
+	assert_true(lies_within(scene.panel, width, height));
+	assert_in_range(scene.shape_count, 1, COUNT_OF(scene.shapes) - 1);
+	for (int i = 0; i < scene.shape_count; i++) {
+		const struct shape *shape = &scene.shapes[i];
+		struct box box = shape->box;
+
+		/* With its descenders. */
+		box.height += shape->kind == SHAPE_TEXT ? box.height / 4 : 0;
+		if (!lies_within(box, scene.panel.width, scene.panel.height))
+			fail_msg("\"%s\" leaves the panel at scale %g", text_of(shape), scene.scale);
+		for (int j = 0; j < scene.shape_count && shape->kind == SHAPE_TEXT; j++)
+			if (j != i && overlap(box, scene.shapes[j].box))
+				fail_msg("\"%s\" meets \"%s\" at scale %g", text_of(shape), text_of(&scene.shapes[j]), scene.scale);
+	}
+}
+
+TEST(nothing_overlaps_or_leaves_the_panel)
+{
+	const struct live_view views[] = { empty_view(), steady_view(0.3), steady_view(59.9), stutter_view(),
+		                               crowded_view() };
+
+	for (int twentieths = 5; twentieths <= 160; twentieths += 1 + twentieths / 40) {
+		config.scale = twentieths / 20.0;
+		config.position = twentieths % 4;
+		for (size_t i = 0; i < COUNT_OF(views); i++) {
+			for (enum hud_mode mode = MODE_FPS; mode <= MODE_FULL; mode++) {
+				assert_true(lay_out_in(&views[i], mode, 3840, 2160));
+				assert_tidy(3840, 2160);
+			}
+		}
+	}
+}
+
+TEST(labels_and_the_panel_stay_put_whatever_the_figures)
+{
+	static const double rates[] = { 0.3, 1, 9.94, 9.96, 59.9, 99.96, 111, 999.6, 9999, 25000 };
+
+	config.position = POSITION_BOTTOM_RIGHT;
+	for (enum hud_mode mode = MODE_FPS; mode <= MODE_FULL; mode++) {
+		struct live_view view = empty_view();
+
+		lay_out(&view, mode);
+
+		struct box panel = scene.panel, fps = box_of("fps"), ms = box_of("ms"), low = box_of("1% low");
+
+		for (size_t i = 0; i < COUNT_OF(rates); i++) {
+			view = steady_view(rates[i]);
+			lay_out(&view, mode);
+			assert_tidy(1280, 720);
+			assert_memory_equal(&scene.panel, &panel, sizeof(panel));
+			assert_is_at("fps", fps);
+			assert_is_at("ms", ms);
+			assert_is_at("1% low", low);
+		}
+	}
+}
+
+TEST(the_first_line_keeps_its_corner_when_a_slow_frame_is_named)
+{
+	for (config.position = 0; config.position <= POSITION_BOTTOM_RIGHT; config.position++) {
+		bool right = config.position == POSITION_TOP_RIGHT || config.position == POSITION_BOTTOM_RIGHT;
+		bool bottom = config.position == POSITION_BOTTOM_LEFT || config.position == POSITION_BOTTOM_RIGHT;
+		struct live_view view = crowded_view();
+
+		view.slow_count = 0;
+		lay_out(&view, MODE_FPS);
+
+		struct box before = scene.panel, fps = box_of("8888");
+
+		assert_in_range(right ? 1280 - before.x - before.width : before.x, 1, 16);
+		assert_in_range(bottom ? 720 - before.y - before.height : before.y, 1, 16);
+		view.slow_count = 1;
+		lay_out(&view, MODE_FPS);
+		assert_true(scene.panel.width > before.width && scene.panel.height > before.height);
+		assert_is_at("8888", fps);
+	}
+}
+
+TEST(a_slow_frame_is_named_for_four_seconds)
+{
+	struct live_view view = stutter_view();
+
+	view.slow[0].age_ns = 3900 * NS_PER_MS;
+	lay_out(&view, MODE_FPS);
+	assert_int_equal(count_texts("84 ms · pipeline"), 1);
+	assert_int_equal(count_texts(" · 12 compiles"), 1);
+	view.slow[0].age_ns = 4100 * NS_PER_MS;
+	lay_out(&view, MODE_FPS);
+	assert_int_equal(count_texts("pipeline"), 0);
+}
+
+TEST(a_big_stutter_gives_way_only_to_one_half_its_length)
+{
+	struct live_view view = stutter_view();
+
+	view.slow[2] = view.slow[0];
+	view.slow[1] = (struct live_slow){ 2, 15 * NS_PER_MS, CAUSE_LOCK, "" };
+	view.slow[0] = (struct live_slow){ 1, 25 * NS_PER_MS, CAUSE_FILE, "" };
+	view.slow_count = 3;
+	lay_out(&view, MODE_FPS);
+	assert_int_equal(count_texts("84 ms · pipeline"), 1);
+	view.slow[1].length_ns = 45 * NS_PER_MS;
+	lay_out(&view, MODE_FPS);
+	assert_int_equal(count_texts("45 ms · lock"), 1);
+}
+
+TEST(a_long_brief_ends_in_an_ellipsis)
+{
+	struct live_view view = crowded_view();
+
+	lay_out(&view, MODE_FPS);
+	assert_int_equal(count_texts("W…"), 1);
+	lay_out(&view, MODE_FULL);
+	assert_int_equal(count_texts("W…"), 3);
+}
+
+TEST(what_was_not_measured_is_a_dash)
+{
+	struct live_view view = empty_view();
+
+	lay_out(&view, MODE_FPS);
+	assert_int_equal(count_texts("–"), 3);
+	view.compiles = view.slow_frames = 7;
+	lay_out(&view, MODE_FULL);
+	assert_int_equal(count_texts("–"), 9);
+	assert_int_equal(count_texts("0"), 0);
+
+	view = steady_view(60);
+	view.column_count = 50;
+	view.columns[49].gpu_ms = NAN;
+	lay_out(&view, MODE_FULL);
+	assert_true(scene.lines[LINE_GPU][69] < 0 && scene.lines[LINE_GPU][70] > 0 && scene.lines[LINE_GPU][119] < 0);
+}
+
+TEST(full_shows_each_figure)
+{
+	static const char *const expected[] = { "120",         "8.3",       "108",   "5.0",    "3.3", "CPU-bound",
+		                                    "present",     "40",        "cpu",   "14,400", "480", "pipeline",
+		                                    "12 compiles", "1.9 / 200", "84 ms", "VRAM" };
+	struct live_view view = stutter_view();
+
+	lay_out(&view, MODE_FULL);
+	for (size_t i = 0; i < COUNT_OF(expected); i++)
+		assert_true(box_of(expected[i]).width > 0);
+	view.vram_counted = true;
+	lay_out(&view, MODE_FULL);
+	assert_int_equal(count_texts("VRAM*"), 1);
+}
+
+TEST(a_small_swing_stays_visible_beside_a_spike)
+{
+	/* Whether or not the spike counts as slow, and however long the swing lasts. */
+	for (int slow = 0; slow <= 1; slow++) {
+		for (int length = 1; length < 110; length += 9) {
+			struct live_view view = steady_view(1000 / 7.0);
+
+			for (int i = 0; i < length; i++)
+				view.columns[i].ms = 12;
+			view.columns[115] = (struct live_column){ 500, 3, slow, CAUSE_FILE };
+			lay_out(&view, MODE_FULL);
+			assert_true(scene.lines[LINE_FRAME][0] < 1);
+			assert_true(scene.lines[LINE_FRAME][0] - scene.lines[LINE_FRAME][119] > 0.24);
+			assert_int_equal(count_texts("500 ms"), 1);
+		}
+	}
+}
+
+TEST(the_size_follows_the_image_down_to_a_legible_floor)
+{
+	struct live_view view = crowded_view();
+
+	lay_out(&view, MODE_FULL);
+
+	struct box panel = scene.panel;
+
+	assert_true(panel.width <= 260 && panel.height <= 270);
+	assert_true(lay_out_in(&view, MODE_FULL, 3840, 2160));
+	assert_in_range(scene.panel.height, panel.height * 29 / 10, panel.height * 31 / 10);
+	assert_true(lay_out_in(&view, MODE_FULL, 640, 480));
+	assert_true(box_of("Compiles").height >= 7);
+}
+
+TEST(a_small_image_gets_a_smaller_panel_then_one_line_then_nothing)
+{
+	struct live_view view = crowded_view();
+
+	assert_true(lay_out_in(&view, MODE_FULL, 320, 240));
+	assert_int_equal(count_texts("Compiles"), 1);
+	assert_true(lay_out_in(&view, MODE_FULL, 320, 100));
+	assert_int_equal(count_texts("Compiles"), 0);
+	assert_false(lay_out_in(&view, MODE_FULL, 64, 64));
+	assert_false(lay_out_in(&view, MODE_FPS, 0, 0));
+	assert_false(lay_out_in(&view, MODE_OFF, 1280, 720));
+}
+
+TEST(any_scale_fits_any_image_or_is_left_out)
+{
+	static const uint32_t sides[] = { 1, 40, 170, 200, 256, 500, 1080, 16384, UINT32_MAX };
+	static const double scales[] = { 0, 1e-9, 0.8, 8, 1e30 };
+	struct live_view view = crowded_view();
+
+	config.position = POSITION_BOTTOM_RIGHT;
+	for (size_t i = 0; i < COUNT_OF(sides) * COUNT_OF(sides) * COUNT_OF(scales); i++) {
+		uint32_t width = sides[i % COUNT_OF(sides)], height = sides[i / COUNT_OF(sides) % COUNT_OF(sides)];
+
+		config.scale = scales[i / (COUNT_OF(sides) * COUNT_OF(sides))];
+		if (lay_out_in(&view, MODE_FULL, width, height))
+			assert_tidy(width, height);
+		else
+			assert_true(width < 200 || height < 170);
+	}
+}
+
+static int reset(__attribute__((unused)) void **state)
+{
+	config = (struct config){ 0 };
+	return 0;
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test_setup(nothing_overlaps_or_leaves_the_panel, reset),
+		cmocka_unit_test_setup(labels_and_the_panel_stay_put_whatever_the_figures, reset),
+		cmocka_unit_test_setup(the_first_line_keeps_its_corner_when_a_slow_frame_is_named, reset),
+		cmocka_unit_test_setup(a_slow_frame_is_named_for_four_seconds, reset),
+		cmocka_unit_test_setup(a_big_stutter_gives_way_only_to_one_half_its_length, reset),
+		cmocka_unit_test_setup(a_long_brief_ends_in_an_ellipsis, reset),
+		cmocka_unit_test_setup(what_was_not_measured_is_a_dash, reset),
+		cmocka_unit_test_setup(full_shows_each_figure, reset),
+		cmocka_unit_test_setup(a_small_swing_stays_visible_beside_a_spike, reset),
+		cmocka_unit_test_setup(the_size_follows_the_image_down_to_a_legible_floor, reset),
+		cmocka_unit_test_setup(a_small_image_gets_a_smaller_panel_then_one_line_then_nothing, reset),
+		cmocka_unit_test_setup(any_scale_fits_any_image_or_is_left_out, reset),
+	};
+	const char *problem;
+
+	font = font_create("", &problem);
+
+	int failures = font ? cmocka_run_group_tests(tests, NULL, NULL) : 1;
+
+	font_destroy(font);
+	return failures;
+}

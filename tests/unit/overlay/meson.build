@@ -1,0 +1,5 @@
+unit_tests += {
+  'hud': [files('hud.c'), overlay],
+  'layout': [files('layout.c'), overlay],
+  'palette': [files('palette.c'), overlay],
+}
