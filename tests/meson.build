@@ -7,4 +7,5 @@ game_vulkan = dependency('vulkan', required: get_option('tests'))
 game_xcb = dependency('xcb', required: get_option('tests'))
 if game_vulkan.found() and game_xcb.found()
   subdir('game')
+  subdir('layer')
 endif

@@ -1,0 +1,90 @@
+# shellcheck shell=bash
+# What slow frames and the frame rate are blamed on. A noisy machine adds slow frames of its own, so the tests look
+# only at those that they planted.
+# shellcheck source=tests/layer/harness.sh
+source "$(dirname "$0")/harness.sh"
+
+# expect_named CAUSE FRAME
+expect_named() {
+	expect "frame $2 to be blamed on $1" "slow_frame($2) | blames(\"$1\") and .parts.$1 > .ms / 4"
+	expect "the summary to count it" "run_summary.causes.$1 | .count >= 1 and .ms > 50"
+	expect_log "$2.*$1|$1.*$2"
+}
+
+expect_planted_stalls_named() {
+	play --presents 170 --pace 8 --wait fence \
+		--stall pipeline:60:400 --stall resource:90:400 --stall gpu:120:400 --stall cpu:150:400
+	expect_named pipeline 60
+	expect_named resource 90
+	expect_named gpu 120
+	expect_named cpu 150
+}
+
+test_planted_stalls_are_named_with_the_hud_off() {
+	options mode=off
+	expect_planted_stalls_named
+}
+
+test_planted_stalls_are_named_in_full_mode() {
+	options mode=full
+	expect_planted_stalls_named
+}
+
+test_idle_waits_are_waits_for_the_gpu() {
+	local wait
+
+	for wait in queue device; do
+		play --presents 70 --pace 5 --wait $wait --stall gpu:60:300
+		expect_named gpu 60
+	done
+}
+
+# Drivers differ in the call that they block in, so the slow frame is one of the few that follow.
+test_a_gpu_stall_is_named_where_the_game_does_not_wait_for_it() {
+	local gpu_timing
+
+	for gpu_timing in on off; do
+		options gpu_timing=$gpu_timing
+		play --presents 80 --pace 5 --stall gpu:60:400
+		expect "the GPU to be blamed" 'events("slow") | map(select(.frame >= 60 and .frame <= 64)) | max_by(.ms) | blames("gpu")'
+	done
+}
+
+test_a_stall_is_named_among_busy_threads() {
+	play --presents 100 --pace 8 --threads 3 --stall resource:80:400
+	expect_named resource 80
+}
+
+# expect_bound BOUND GAME_OPTION...
+expect_bound() {
+	play --presents 70 "${@:2}"
+	expect "the game to be bound by $1" "run_summary.bound | equals(\"$1\")"
+}
+
+test_a_game_that_sleeps_is_bound_by_its_pace() {
+	expect_bound pace --pace 20
+}
+
+test_a_game_that_computes_is_bound_by_the_cpu() {
+	expect_bound cpu --cpu 20
+}
+
+test_a_game_that_keeps_the_gpu_busy_is_bound_by_it() {
+	options gpu_timing=on
+	expect_bound gpu --gpu 30
+	options gpu_timing=off
+	expect_bound gpu --gpu 30 --wait fence
+}
+
+test_a_frame_generators_cadence_is_no_stutter() {
+	options mode=off
+	play --presents 340 --size 64x64 --pace 1,17 --stall cpu:320:300
+	expect "its 17 ms frames not to be slow" 'events("slow") | map(select(.frame > 60 and .ms < 18)) | length | between(0; 10)'
+	expect_named cpu 320
+}
+
+test_a_lasting_change_of_rate_becomes_the_usual() {
+	play --presents 290 --pace 8 --change 150:30 --stall cpu:280:300
+	expect "its 30 ms frames not to stay slow" 'events("slow") | map(select(.frame > 250 and .ms < 33)) | length | between(0; 3)'
+	expect "the new usual" 'slow_frame(280).usual_ms | near(30; 5)'
+}

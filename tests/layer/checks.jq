@@ -1,0 +1,26 @@
+# Filters for the layer tests. A check gives true, or stops with an error that shows the values.
+
+def equals($wanted): . == $wanted or error("\(tojson) instead of \($wanted | tojson)");
+def between($low; $high): (type == "number" and . >= $low and . <= $high) or error("\(.) is not in \($low)..\($high)");
+def near($wanted; $margin): between($wanted - $margin; $wanted + $margin);
+def within_tenth_of($wanted): near($wanted; $wanted / 10);
+def colour_near($wanted; $margin): [., $wanted] | transpose | all(.[1] as $value | .[0] | near($value; $margin));
+
+def mean: add / length;
+def percentile($p): sort | .[(length * $p / 100 | ceil) - 1];
+
+# On the array of all events.
+def events($type): map(select(.type == $type));
+def summaries($reason): events("summary") | map(select(.reason == $reason));
+def run_summary: summaries("exit") | map(select(.scope == "run"))
+	| if length == 1 then .[0] else error("\(length) summaries of the run at exit") end;
+def slow_frame($number): (events("slow")[] | select(.frame == $number)) // error("frame \($number) is not slow");
+def blames($cause): .cause == $cause or error("\(.cause) instead of \($cause): \(del(.work) | tojson)");
+
+# On what pixels.c prints. A window that has yet to be drawn differs from its background all over.
+def hud_mode:
+	if .share == 0 then "off"
+	elif .share > 0.9 then "blank"
+	elif .height < 60 and .width > 60 then "fps"
+	elif .height > 100 then "full"
+	else "unknown" end;

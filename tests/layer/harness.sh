@@ -1,0 +1,284 @@
+# shellcheck shell=bash
+# What every layer test uses: a world of its own, the game under Culprit, and checks. docs/testing.md has the outline.
+
+build_dir=$(realpath "${BUILD_DIR:?}")
+tests_dir=$(realpath "$(dirname "$0")")
+readonly DEADLINE_S=30
+readonly SKIP=77
+# shellcheck disable=SC2034 # For the tests.
+readonly CULPRIT_LAYER=VK_LAYER_CULPRIT_overlay
+readonly VALIDATION_LAYER=VK_LAYER_KHRONOS_validation
+
+# A test may change these before it starts a program. `environment` is for env(1), so later entries win.
+environment=(CULPRIT=1 "VK_INSTANCE_LAYERS=$VALIDATION_LAYER")
+game=$build_dir/tests/game/game
+layer_prefix=$build_dir
+layer_library=$build_dir/layer/libVkLayer_culprit.so
+view=640x480
+background=336699
+
+# The world
+
+fail() {
+	echo "FAILED: $*"
+	if [[ -f out ]]; then
+		echo "while running: $command_line"
+		head -n 20 out
+		grep -Ev '^(\[Vulkan Loader\]|LAYER|INFO|DEBUG|WARNING \| LAYER)' err | head -n 20 || true
+	fi
+	exit 1
+}
+
+skip() {
+	echo "skipped: $*"
+	exit $SKIP
+}
+
+# wait_for WHAT COMMAND...: until the command succeeds. Its last output is shown if it never does.
+wait_for() {
+	local deadline=$((SECONDS + DEADLINE_S)) output
+
+	until output=$("${@:2}" 2>&1); do
+		((SECONDS < deadline)) || fail "waited in vain for $1: $output"
+		[[ -z ${pid:-} ]] || ! has_ended "$pid" || fail "the program ended before $1: $output"
+		sleep 0.05
+	done
+}
+
+has_ended() {
+	[[ ! -e /proc/$1 ]] || grep -q '^State:.*zombie' "/proc/$1/status" 2>/dev/null
+}
+
+tear_down() {
+	local job
+
+	# Xvfb gets the chance to remove its socket.
+	for job in $(jobs -p); do
+		if [[ $job == "${xvfb_pid:-}" ]]; then kill "$job"; else kill -KILL "$job"; fi
+	done 2>/dev/null || true
+	wait 2>/dev/null
+	if [[ -n ${TEST_KEEP:-} ]]; then echo "kept $scratch"; else rm -rf "$scratch"; fi
+}
+
+# The loader sees the build's manifests, the validation layer and the spy: no other layer of this machine.
+choose_vulkan_stack() {
+	local prefix=${TEST_VULKAN_PREFIX:-/usr} layers=$scratch/share/vulkan/explicit_layer.d
+	local validation=$prefix/share/vulkan/explicit_layer.d/VkLayer_khronos_validation.json
+	local drivers=("$prefix"/share/vulkan/icd.d/lvp_icd*.json)
+
+	[[ -f $validation ]] || fail "the validation layer is not installed: $validation"
+	mkdir -p "$layers"
+	ln -s "$validation" "$build_dir/tests/layer/spy.json" "$layers"
+	stack=(
+		"VK_ICD_FILENAMES=${TEST_VULKAN_DRIVER:-$(IFS=: && echo "${drivers[*]}")}"
+		"LD_LIBRARY_PATH=${TEST_VULKAN_PREFIX:+$prefix/lib}"
+		"PATH=$prefix/bin:$PATH"
+		VK_LOADER_DEBUG=layer
+	)
+	# Older validation layers ignore the newer setting, and newer ones warn of the older.
+	if jq -e 'any(..; objects | .key == "validate_sync")' "$validation" >/dev/null; then
+		stack+=(VK_KHRONOS_VALIDATION_VALIDATE_SYNC=true)
+	else
+		stack+=("VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT:VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT")
+	fi
+}
+
+set_up() {
+	scratch=$(mktemp -d --tmpdir culprit-test.XXXXXX)
+	trap tear_down EXIT
+	trap 'exit 1' INT TERM
+	cd "$scratch" || exit
+	export XDG_CONFIG_HOME=$scratch/config XDG_CONFIG_DIRS=$scratch/config XDG_DATA_HOME=$scratch/data \
+		XDG_STATE_HOME=$scratch/state XDG_CACHE_HOME=$scratch/cache XDG_RUNTIME_DIR=$scratch
+	choose_vulkan_stack
+
+	Xvfb -displayfd 3 -screen 0 1280x720x24 -nolisten tcp -noreset 3>display >xvfb.log 2>&1 &
+	xvfb_pid=$!
+	wait_for "Xvfb" grep -q . display
+	DISPLAY=:$(<display)
+	export DISPLAY
+}
+
+# options KEY=VALUE,...: for the programs started from now on.
+options() {
+	environment+=("CULPRIT_CONFIG=$1")
+}
+
+# write_ini LINE...
+write_ini() {
+	mkdir -p config/culprit
+	printf '%s\n' "$@" >config/culprit/culprit.ini
+}
+
+# Programs
+
+# launch COMMAND...: in the background, as $pid, with nothing left of the program before.
+launch() {
+	command_line="${environment[*]} $*"
+	rm -rf state
+	: >presents.jsonl
+	env "${stack[@]}" "XDG_DATA_DIRS=$layer_prefix/share:$scratch/share" "${environment[@]}" "$@" >out 2>err &
+	pid=$!
+}
+
+launch_game() {
+	launch "$game" --size "$view" --background "$background" --log presents.jsonl "$@"
+}
+
+# Waits for the program to end, and sets $status.
+reap() {
+	local ending=$pid
+
+	pid=
+	wait_for "the program to end" has_ended "$ending"
+	wait "$ending" 2>/dev/null && status=0 || status=$?
+}
+
+# The libraries of the last device's layers, from the game downwards, as the loader logs them.
+layer_stack() {
+	awk '/vkCreateDevice layer callstack/ { stack = "" }
+		sub(/.*Library: +/, "") { stack = stack $0 "\n" }
+		END { printf "%s", stack }' err
+}
+
+# expect_clean_end [PATTERN...]: it ran under our build of the layer, with validation below, and nothing complained,
+# except for one line from Culprit for each pattern.
+expect_clean_end() {
+	local layers problems pattern
+
+	((status == 0)) || fail "the program ended with status $status"
+	[[ ! -s out ]] || fail "something wrote to stdout, as the validation layer does"
+	mapfile -t layers < <(layer_stack)
+	[[ ${layers[0]:-} -ef $layer_library && ${layers[*]:1} == *khronos_validation* ]] ||
+		fail "expected $layer_library above the validation layer, but the layers were: ${layers[*]}"
+	problems=$(grep '^culprit: ' err) || true
+	(($(grep -c . <<<"$problems") == $#)) || fail "expected $# lines from Culprit on stderr"
+	for pattern; do
+		grep -q -- "$pattern" <<<"$problems" || fail "no line from Culprit matches $pattern"
+	done
+}
+
+# play GAME_OPTION...: a whole run, which has to be clean.
+play() {
+	launch_game "$@"
+	reap
+	((status != SKIP)) || skip "$(grep '^game: ' err)"
+	expect_clean_end
+}
+
+# start GAME_OPTION...: a paced run that lasts until `finish`.
+# shellcheck disable=SC2120 # Arguments are optional.
+start() {
+	launch_game --pace 10 "$@"
+	wait_presents 3
+}
+
+# finish [PATTERN...]: as for expect_clean_end.
+# shellcheck disable=SC2120 # Arguments are optional.
+finish() {
+	kill -TERM "$pid"
+	reap
+	expect_clean_end "$@"
+}
+
+presents() {
+	wc -l <presents.jsonl
+}
+
+has_presented() {
+	(($(presents) >= $1))
+}
+
+# wait_presents N: that many more.
+wait_presents() {
+	wait_for "$1 more presents" has_presented $(($(presents) + $1))
+}
+
+culprit_threads() {
+	cat "/proc/$pid"/task/*/comm 2>/dev/null | grep '^culprit'
+}
+
+# Recordings
+
+# The folder of the one recording.
+recording() {
+	local found=(state/culprit/*/*/events.jsonl)
+
+	if ((${#found[@]} != 1)) || [[ ! -f ${found[0]} ]]; then
+		echo "expected one recording, but found: ${found[*]}" >&2
+		return 1
+	fi
+	dirname "${found[0]}"
+}
+
+# holds FILTER [JQ_OPTION...]: whether a filter, with checks.jq, is true of the array of all events. The game's own log
+# is $presents.
+holds() {
+	local folder
+
+	folder=$(recording) &&
+		jq -e --slurp -L "$tests_dir" --slurpfile presents presents.jsonl "${@:2}" "include \"checks\"; $1" \
+			"$folder/events.jsonl"
+}
+
+# expect WHAT FILTER [JQ_OPTION...]
+expect() {
+	local output
+
+	output=$(holds "${@:2}" 2>&1) || fail "expected $1: $output"
+}
+
+# expect_of JSON WHAT FILTER [JQ_OPTION...]
+expect_of() {
+	local output
+
+	output=$(jq -en -L "$tests_dir" "${@:4}" "include \"checks\"; input | $3" <<<"$1" 2>&1) ||
+		fail "expected $2: $output in $1"
+}
+
+# expect_log PATTERN
+expect_log() {
+	grep -Eq -- "$1" "$(recording)/log.txt" || fail "no line of log.txt matches $1"
+}
+
+expect_all_frames_counted() {
+	expect "a frame for each present but the first" "run_summary.frames | equals($(presents) - 1)"
+}
+
+# The screen
+
+# What differs from the background in the game's window; see pixels.c.
+screen() {
+	"$build_dir/tests/layer/pixels" "$view" "$background"
+}
+
+# screen_is FILTER: prints what it saw.
+screen_is() {
+	local seen
+
+	seen=$(screen) && echo "$seen" && jq -e -L "$tests_dir" "include \"checks\"; $1" <<<"$seen" >/dev/null
+}
+
+wait_for_hud() {
+	wait_for "the HUD to be $1" screen_is "hud_mode == \"$1\""
+}
+
+# expect_hud_stays MODE: for long enough that a change would have shown.
+expect_hud_stays() {
+	local seen last=$(($(presents) + 80))
+
+	until has_presented $last; do
+		seen=$(screen_is "hud_mode == \"$1\"") || fail "expected the HUD to stay $1: $seen"
+		wait_presents 5
+	done
+}
+
+focus() {
+	timeout $DEADLINE_S xdotool search --sync --onlyvisible --name "^$1\$" windowfocus --sync || fail "cannot focus $1"
+}
+
+# A window named Other, of a program that runs without Culprit.
+open_other_window() {
+	env "${stack[@]}" "XDG_DATA_DIRS=$scratch/share" "$game" --title Other --at 700,0 --size 100x100 --pace 100 \
+		>other.log 2>&1 &
+}

@@ -1,0 +1,87 @@
+# shellcheck shell=bash
+# The ways to turn the layer on and off, and the installed layer.
+# shellcheck source=tests/layer/harness.sh
+source "$(dirname "$0")/harness.sh"
+
+expect_one_hud_and_recording() {
+	start
+	wait_for_hud fps
+	[[ $(culprit_threads) ]] || fail "no thread's name begins with culprit"
+	finish
+	(($(layer_stack | grep -c libVkLayer_culprit) == 1)) || fail "the layer was loaded twice"
+	expect_all_frames_counted
+}
+
+# Of a game that has been started.
+expect_no_trace_of_culprit() {
+	wait_presents 60
+	[[ -z $(culprit_threads) ]] || fail "Culprit started threads: $(culprit_threads)"
+	kill -TERM "$pid"
+	reap
+	((status == 0)) || fail "the game ended with status $status"
+	[[ ! -e state ]] || fail "Culprit made a folder: $(find state)"
+}
+
+expect_game_left_alone() {
+	start
+	wait_for_hud off
+	expect_hud_stays off
+	expect_no_trace_of_culprit
+}
+
+test_by_its_variable() {
+	expect_one_hud_and_recording
+}
+
+test_by_the_layer_list_alone() {
+	environment=("VK_INSTANCE_LAYERS=$CULPRIT_LAYER:$VALIDATION_LAYER")
+	expect_one_hud_and_recording
+}
+
+test_by_both_only_once() {
+	environment=(CULPRIT=1 "VK_INSTANCE_LAYERS=$CULPRIT_LAYER:$VALIDATION_LAYER")
+	expect_one_hud_and_recording
+}
+
+test_not_unless_asked() {
+	environment=()
+	expect_game_left_alone
+}
+
+test_the_disabling_variable_beats_both() {
+	environment=(DISABLE_CULPRIT=1 CULPRIT=1 "VK_INSTANCE_LAYERS=$CULPRIT_LAYER")
+	expect_game_left_alone
+}
+
+test_a_program_that_never_presents_gets_no_folder_or_thread() {
+	options mode=full,trace=on
+	start --never-present --gpu 1 --threads 1
+	expect_no_trace_of_culprit
+	expect_clean_end
+}
+
+test_installed_with_the_build_deleted() {
+	local layer_prefix=$scratch/prefix layer_library symbols needed
+
+	meson setup build "$tests_dir/../.." --prefix "$layer_prefix" -Dtests=disabled >meson.log 2>&1 || fail "$(<meson.log)"
+	meson install -C build >meson.log 2>&1 || fail "$(tail -n 40 meson.log)"
+	rm -rf build
+	layer_library=$(find "$layer_prefix" -name libVkLayer_culprit.so)
+
+	symbols=$(nm --dynamic --defined-only --format=just-symbols "$layer_library")
+	[[ $symbols == vkNegotiateLoaderLayerInterfaceVersion ]] || fail "the layer exports: $symbols"
+	needed=$(readelf --dynamic "$layer_library" | sed -n 's/.*(NEEDED).*\[\(.*\)\]/\1/p')
+	grep -q '^libc\.so' <<<"$needed" || fail "cannot read what the layer needs"
+	! grep -Ev '^(libc\.so|libm\.so|ld-linux)' <<<"$needed" || fail "the layer needs more than libc and libm"
+
+	expect_one_hud_and_recording
+	environment=("VK_INSTANCE_LAYERS=$CULPRIT_LAYER:$VALIDATION_LAYER")
+	expect_one_hud_and_recording
+
+	# The command finds its layer by itself.
+	environment=("XDG_DATA_DIRS=$scratch/share")
+	launch "$layer_prefix/bin/culprit" run -- "$game" --presents 20
+	reap
+	[[ $(layer_stack) -ef $layer_library ]] || fail "culprit run loaded: $(layer_stack)"
+	expect "a recording from culprit run" 'run_summary.frames | equals(19)'
+}

@@ -1,0 +1,18 @@
+executable('pixels', 'pixels.c', include_directories: root, dependencies: game_xcb)
+
+spy = shared_module('spy', 'spy.c',
+  include_directories: root,
+  dependencies: game_vulkan.partial_dependency(compile_args: true))
+configure_file(input: 'spy.json.in', output: 'spy.json', configuration: {'library': spy.full_path()})
+
+# Each function test_CASE in TOPIC.sh becomes the test TOPIC/CASE. They time things, so they run one at a time.
+foreach topic : ['validation', 'hud', 'keys', 'timing', 'causes', 'summaries', 'loading', 'mishaps', 'command']
+  cases = run_command('sed', '-n', 's/^test_\\(.*\\)() {$/\\1/p', files(topic + '.sh'), check: true).stdout().split()
+  foreach case : cases
+    test(topic / case, find_program('run'),
+      args: [meson.project_build_root(), topic, case],
+      suite: 'layer',
+      is_parallel: false,
+      timeout: 240)
+  endforeach
+endforeach

@@ -1,0 +1,72 @@
+# shellcheck shell=bash
+# What goes wrong on the user's side costs one line, and the game runs on.
+# shellcheck source=tests/layer/harness.sh
+source "$(dirname "$0")/harness.sh"
+
+# expect_one_line PATTERN
+expect_one_line() {
+	start --rebuild-every 30 --stall cpu:20:100
+	view=624x464 wait_for_hud fps
+	wait_presents 120
+	finish "$1"
+}
+
+# Below a file, since permissions do not stop root.
+test_an_unwritable_output_folder() {
+	touch file
+	options "output_dir=$scratch/file/recordings,summary_s=0.2"
+	expect_one_line "$scratch/file/recordings"
+}
+
+test_a_bad_value_in_the_ini() {
+	write_ini '# A comment' 'mode = fancy'
+	expect_one_line 'culprit.ini:2: .*fancy.*full'
+	expect_log 'culprit.ini:2: '
+	expect_all_frames_counted
+}
+
+test_an_unknown_option_in_the_environment() {
+	options colour=red
+	expect_one_line 'CULPRIT_CONFIG.*colour'
+}
+
+test_a_missing_font() {
+	options "font=$scratch/missing.ttf"
+	expect_one_line 'missing.ttf'
+}
+
+test_a_bad_edit_keeps_the_earlier_value() {
+	write_ini 'mode = full'
+	start
+	wait_for_hud full
+	write_ini 'mode = fulll'
+	wait_for "the complaint" grep -q '^culprit: ' err
+	expect_hud_stays full
+	finish 'culprit.ini:1: '
+}
+
+test_no_output_folder_is_no_mishap() {
+	options output_dir=none
+	play --presents 30
+	[[ ! -e state && ! -e none ]] || fail "something was written"
+}
+
+test_a_window_too_small_for_the_hud() {
+	options mode=full
+	play --presents 80 --pace 5 --size 20x18 --rebuild-every 20
+	expect_all_frames_counted
+}
+
+test_a_locale_with_a_decimal_comma() {
+	local german=("LOCPATH=$scratch" LC_ALL=de_DE.UTF-8)
+
+	localedef -i de_DE -f UTF-8 "$scratch/de_DE.UTF-8" || fail "cannot make the locale"
+	[[ $(env "${german[@]}" locale decimal_point) == , ]] || fail "the locale has no decimal comma"
+	environment+=("${german[@]}")
+	write_ini 'slow_ms = 0.5' 'trace'
+	play --presents 70 --pace 5 --setlocale
+	expect "slow_ms to be read as a half" 'events("slow") | length > 60'
+	expect_all_frames_counted
+	expect_log '[0-9]\.[0-9]+ ms'
+	! grep -E '[0-9],[0-9]{1,2} ' "$(recording)/log.txt" || fail "log.txt has decimal commas"
+}

@@ -1,0 +1,115 @@
+/* Reads the top left of the X screen, and describes in JSON whatever differs there from a background colour. */
+#include <err.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <xcb/xcb.h>
+
+#include "base/macros.h"
+
+#define COLOUR_MASK 0xffffffu
+
+struct drawing {
+	int left, top, right, bottom;
+	uint32_t *colours;
+	size_t count;
+};
+
+static unsigned channel(uint32_t colour, int index)
+{
+	return colour >> (16 - 8 * index) & 0xff;
+}
+
+static struct drawing find_drawing(const uint32_t *pixels, int width, int height, uint32_t background)
+{
+	struct drawing drawing = {
+		.left = width,
+		.top = height,
+		.colours = calloc((size_t)width * height, sizeof(uint32_t)),
+	};
+
+	if (!drawing.colours)
+		errx(EXIT_FAILURE, "out of memory");
+	for (int y = 0; y < height; y++) {
+		for (int x = 0; x < width; x++) {
+			uint32_t colour = pixels[y * width + x] & COLOUR_MASK;
+
+			if (colour == background)
+				continue;
+			drawing.colours[drawing.count++] = colour;
+			drawing.left = MIN(drawing.left, x);
+			drawing.top = MIN(drawing.top, y);
+			drawing.right = MAX(drawing.right, x + 1);
+			drawing.bottom = MAX(drawing.bottom, y + 1);
+		}
+	}
+	return drawing;
+}
+
+static int compare_colours(const void *a, const void *b)
+{
+	return (int)*(const uint32_t *)a - (int)*(const uint32_t *)b;
+}
+
+static void print_commonest(struct drawing *drawing)
+{
+	uint32_t commonest = 0;
+	size_t longest = 0, run = 0;
+
+	qsort(drawing->colours, drawing->count, sizeof(drawing->colours[0]), compare_colours);
+	for (size_t i = 0; i < drawing->count; i++) {
+		run = i > 0 && drawing->colours[i] == drawing->colours[i - 1] ? run + 1 : 1;
+		if (run > longest) {
+			longest = run;
+			commonest = drawing->colours[i];
+		}
+	}
+	printf(",\"commonest\":[%u,%u,%u]", channel(commonest, 0), channel(commonest, 1), channel(commonest, 2));
+}
+
+static void print_mean_and_brightest(const struct drawing *drawing)
+{
+	double sums[3] = { 0 };
+	unsigned brightest = 0;
+
+	for (size_t i = 0; i < drawing->count; i++) {
+		for (int c = 0; c < 3; c++)
+			sums[c] += channel(drawing->colours[i], c);
+		brightest = MAX(brightest, channel(drawing->colours[i], 1));
+	}
+	printf(",\"mean\":[%.1f,%.1f,%.1f],\"brightest\":%u", sums[0] / (double)drawing->count,
+	       sums[1] / (double)drawing->count, sums[2] / (double)drawing->count, brightest);
+}
+
+int main(int argc, char **argv)
+{
+	int width, height;
+	unsigned background;
+
+	if (argc != 3 || sscanf(argv[1], "%dx%d", &width, &height) != 2 || sscanf(argv[2], "%x", &background) != 1)
+		errx(2, "usage: pixels WIDTHxHEIGHT RRGGBB");
+
+	xcb_connection_t *connection = xcb_connect(NULL, NULL);
+	if (xcb_connection_has_error(connection))
+		errx(EXIT_FAILURE, "cannot open the X display");
+
+	xcb_window_t root = xcb_setup_roots_iterator(xcb_get_setup(connection)).data->root;
+	xcb_get_image_cookie_t cookie =
+		xcb_get_image(connection, XCB_IMAGE_FORMAT_Z_PIXMAP, root, 0, 0, width, height, UINT32_MAX);
+	xcb_get_image_reply_t *image = xcb_get_image_reply(connection, cookie, NULL);
+	if (!image || image->depth != 24)
+		errx(EXIT_FAILURE, "cannot read that part of the screen in 24-bit colour");
+
+	struct drawing drawing = find_drawing((const uint32_t *)xcb_get_image_data(image), width, height, background);
+	printf("{\"share\":%g", (double)drawing.count / (width * height));
+	if (drawing.count > 0) {
+		printf(",\"x\":%d,\"y\":%d,\"width\":%d,\"height\":%d", drawing.left, drawing.top, drawing.right - drawing.left,
+		       drawing.bottom - drawing.top);
+		print_commonest(&drawing);
+		print_mean_and_brightest(&drawing);
+	}
+	puts("}");
+	free(drawing.colours);
+	free(image);
+	xcb_disconnect(connection);
+	return EXIT_SUCCESS;
+}
