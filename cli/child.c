@@ -97,6 +97,6 @@ _Noreturn void child_exit_alike(struct child_end end)
 	sigemptyset(&only);
 	sigaddset(&only, fatal);
 	sigprocmask(SIG_UNBLOCK, &only, NULL);
-	raise(fatal);
+	kill(getpid(), fatal);
 	exit(128 + fatal); /* The first process of a container cannot be killed by its own signal. */
 }

@@ -47,10 +47,10 @@ static bool fill_row(struct row *row, const struct catalog_entry *entry)
 	bool read = reader && !reader_failed(reader);
 
 	if (read) {
-		struct run_info run;
+		struct run_info info;
 
-		decode_start(reader_start(reader), &run);
-		memcpy(row->game, run.game, sizeof(row->game));
+		decode_start(reader_start(reader), &info);
+		memcpy(row->game, info.game, sizeof(row->game));
 		page_add_date(&started, entry->started);
 		if (summary)
 			fill_figures(row, summary);

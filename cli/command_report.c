@@ -68,8 +68,8 @@ const struct command command_report = {
 	.arguments = "[--json] [RUN]",
 	.purpose = "Explain a recorded run: what made it stutter, and what to do",
 	.help = "Explains a recorded run: what made it stutter, and what can be done about it.\n\n"
-			"RUN is a recording's folder, its events.jsonl, or a folder above it, of which the\n"
-			"newest recording is taken. The default is the option output_dir.\n\n"
+			"RUN is a recording's folder, its events.jsonl, or a folder above it, of which\n"
+			"the newest recording is taken. The default is the option output_dir.\n\n"
 			"  --json    Print one JSON object, with every slow frame\n",
 	.run = run,
 };

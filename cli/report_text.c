@@ -184,9 +184,9 @@ static void print_figures_briefly(const struct page *page, const struct digest *
 		text_add(&text, " presented only briefly");
 	}
 	text_add(&text, ".");
-	if (summary->bound != BOUND_UNKNOWN)
-		text_format(&text, " %s.", bound_phrase(summary->bound));
 	page_paragraph(page, 0, buffer);
+	if (summary->bound != BOUND_UNKNOWN)
+		fprintf(page->stream, "%s.\n", bound_phrase(summary->bound));
 }
 
 /* Quoted where a shell needs it, so that the line can be pasted. */

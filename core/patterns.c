@@ -121,7 +121,7 @@ static void try_beat(const struct series *series, struct beat beat, struct chain
 	double least_chance = chance_from_near_gaps(series, beat);
 	size_t near_from = 0, near_to = 0, due[MISSED_BEATS_MAX + 1] = { 0 };
 
-	if (least_chance >= KEPT_BEAT_CHANCE)
+	if (followers(series, beat.period_s, beat.tolerance_s) <= least_chance)
 		return;
 	for (size_t i = 0; i < series->count; i++) {
 		struct episode *episode = &series->episodes[i];
@@ -153,13 +153,17 @@ static bool find_period(const struct series *series, struct pattern *pattern)
 	if (series->count < BEATS_MIN)
 		return false;
 
-	double longest_s = (series->episodes[series->count - 1].start_s - series->episodes[0].start_s) / (BEATS_MIN - 1.1);
+	double span_s = series->episodes[series->count - 1].start_s - series->episodes[0].start_s;
+	/* With a wider tolerance, chance alone would keep every other beat. */
+	double widest_s = span_s / (double)(series->count - 1) / 4;
 
 	for (size_t i = 0; i < COUNT_OF(jitters); i++) {
 		struct beat beat = { .period_s = series->frame_s / (1.0 / PERIOD_TOLERANCES_MIN - jitters[i]) };
 
-		while (beat.period_s <= longest_s) {
+		for (;;) {
 			beat.tolerance_s = series->frame_s + jitters[i] * beat.period_s;
+			if (beat.tolerance_s > widest_s || (BEATS_MIN - 1) * (beat.period_s - beat.tolerance_s) > span_s)
+				break;
 			try_beat(series, beat, &best);
 			beat.period_s += beat.tolerance_s / 2;
 		}

@@ -253,8 +253,8 @@ json_t *reader_summary(struct reader *reader)
 
 static json_t *summary_from_here(struct reader *reader)
 {
-	while (reader_next(reader))
-		continue;
+	while (reader_next(reader)) {
+	}
 	return reader_summary(reader);
 }
 

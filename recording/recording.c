@@ -112,12 +112,13 @@ static void begin_folder(struct recording *recording, const char *output_dir, co
 
 static void give_up_notifying(struct recording *recording)
 {
-	char reason[128];
-
 	/* A file that is gone means that `culprit run` has ended, and the game outlived it. */
-	if (errno != ENOENT)
+	if (errno != ENOENT) {
+		char reason[128];
+
 		log_problem("cannot write to " RECORDING_NOTIFY_VARIABLE " (%s), so `culprit run` may miss this run's summary",
 		            strerror_r(errno, reason, sizeof(reason)));
+	}
 	close_file(&recording->notify);
 }
 
