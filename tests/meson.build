@@ -9,3 +9,5 @@ if game_vulkan.found() and game_xcb.found()
   subdir('game')
   subdir('layer')
 endif
+
+subdir('cli')

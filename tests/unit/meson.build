@@ -3,6 +3,8 @@ unit_tests = {}
 subdir('base')
 subdir('config')
 subdir('os')
+subdir('patterns')
+subdir('recording')
 subdir('fonts')
 subdir('overlay')
 

@@ -1,0 +1,5 @@
+recorder = executable('recorder', 'recorder.c', dependencies: recording)
+
+foreach name : ['calls', 'report', 'run']
+  test('cli_' + name, find_program(name + '.sh'), args: [culprit, recorder], suite: 'cli')
+endforeach

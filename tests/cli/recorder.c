@@ -1,0 +1,67 @@
+/* Stands in for a game under the layer: records a made-up minute, with no Vulkan.
+ * Usage: recorder OUTPUT_DIR GAME ENDING, where ENDING is exit, kill (itself), wait (for a signal) or early. */
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tests/unit/recording/samples.h"
+
+static void add_stutter(struct recording *recording, struct summary *summary, struct slow_frame *slow, int64_t t_ms)
+{
+	slow->t_ns = t_ms * NS_PER_MS;
+	slow->frame = t_ms / 20;
+	recording_add_slow(recording, slow);
+	if (slow->cause == CAUSE_STOPPED)
+		return;
+	summary->causes[slow->cause].count++;
+	summary->causes[slow->cause].lost_ns += slow->length_ns - slow->usual_ns;
+}
+
+/* Twelve compiles that thin out, a save every 5 s, and one stop. */
+static void add_stutters(struct recording *recording, struct summary *summary)
+{
+	static const int64_t compiles_ms[] = { 300, 800, 1900, 2200, 3100, 4400, 5900, 6300, 8200, 9100, 12345, 17000 };
+	struct slow_frame compile = sample_slow();
+	struct slow_frame save = { .length_ns = 40 * NS_PER_MS, .usual_ns = 20 * NS_PER_MS, .gpu_ns = ABSENT };
+	struct slow_frame stop = { .length_ns = 3 * NS_PER_S, .gpu_ns = ABSENT, .cause = CAUSE_STOPPED };
+
+	save.cause = CAUSE_FILE;
+	memset(summary->causes, 0, sizeof(summary->causes));
+	for (size_t i = 0; i < COUNT_OF(compiles_ms); i++)
+		add_stutter(recording, summary, &compile, compiles_ms[i]);
+	for (int64_t t_ms = 5000; t_ms <= 55000; t_ms += 5000)
+		add_stutter(recording, summary, &save, t_ms);
+	add_stutter(recording, summary, &stop, 59000);
+}
+
+int main(int argc, char **argv)
+{
+	if (argc != 4)
+		return 2;
+
+	struct run_info run = sample_run(argv[2]);
+	struct summary summary = sample_summary(REASON_RECOVERED, 3000);
+
+	run.started = time(NULL);
+
+	struct recording *recording = recording_create(argv[1], getenv(RECORDING_NOTIFY_VARIABLE), &run);
+
+	recording_add_message(recording, 0, "the font is missing");
+	add_stutters(recording, &summary);
+	if (strcmp(argv[3], "early") == 0)
+		_exit(0);
+	recording_add_summary(recording, &summary);
+	if (strcmp(argv[3], "kill") == 0)
+		raise(SIGKILL);
+	if (strcmp(argv[3], "wait") == 0) {
+		puts("ready");
+		fflush(stdout);
+		sleep(20);
+	}
+	summary.reason = REASON_EXIT;
+	recording_add_summary(recording, &summary);
+	recording_destroy(recording);
+	return 0;
+}

@@ -1,0 +1,141 @@
+#!/usr/bin/env bash
+# `culprit report` and `culprit list`.
+# shellcheck source=tests/cli/common.sh
+source "$(dirname "$0")/common.sh"
+
+verdict="23 stutters cost 1.0 s. 79% of that was pipeline compiles on thread render."
+start='{"type":"start","t":0,"format":1,"game":"old","started":"2020-01-02T03:04:05+00:00"}'
+
+test_the_report_opens_with_the_answer() {
+	"$recorder" .local/state/culprit quake exit
+	exits 0 "$culprit" report
+	same "$(head -n 1 stdout)" "$verdict"
+	has stdout "1% low 40.0 fps at the 99th percentile 31.2 fps averaged over the slowest 1%"
+	has stdout "pipeline 810 ms (79%) in 12 stutters on thread render Pattern These stutters fade"
+	has stdout "file 220 ms (21%) in 11 stutters Pattern These stutters recur every 5.0 s"
+	has stdout "Detail 12 pipelines, the longest 21 ms Parts pipeline 68 ms, cpu 10 ms"
+	has stdout "stopped for 3.0 s"
+	has stdout "the font is missing"
+	lacks stdout "killed"
+	same "$(grep -v Recording stdout | LC_ALL=C.UTF-8 grep -c '.\{81\}')" 0
+}
+
+test_json_has_the_summary_the_start_and_the_slow_frames() {
+	"$recorder" out quake exit
+	exits 0 "$culprit" report out --json
+	json_holds '.reason == "exit" and .frames == 3000 and .low_1_avg == 31.25 and .game == "quake" and .format == 1'
+	json_holds '(.slow | length) == 24 and .slow[0].t == 0.3 and .slow[0].parts.pipeline == 67.5'
+	json_holds '[.patterns[] | [.kind, .cause]] == [["fading", "pipeline"], ["periodic", "file"]]'
+	json_holds '.patterns[1].period_s == 5 and [.advice[].cause] == ["pipeline", "file"]'
+	json_holds ".verdict == \"$verdict\""
+}
+
+test_a_killed_run_is_recovered() {
+	exits 137 "$recorder" out quake kill
+	exits 0 "$culprit" report --json out
+	json_holds '.reason == "recovered" and .frames == 3000'
+	exits 0 "$culprit" report out
+	has stdout "killed"
+}
+
+test_a_run_with_no_summary_is_explained_from_its_slow_frames() {
+	"$recorder" out quake early
+	exits 0 "$culprit" report out
+	same "$(head -n 1 stdout)" "$verdict"
+	has stdout "left no summary"
+	has stdout "The worst frames 84 ms"
+	lacks stdout " fps"
+	exits 0 "$culprit" report --json out
+	json_holds 'has("fps") == false and (.slow | length) == 24'
+}
+
+test_a_smooth_run_says_so() {
+	printf '%s\n' "$start" '{"type":"summary","scope":"run","reason":"exit","frames":1200,"seconds":20}' >events.jsonl
+	exits 0 "$culprit" report .
+	same "$(head -n 1 stdout)" "No stutters in 1,200 frames."
+	exits 0 "$culprit" report --json .
+	json_holds '.slow == [] and has("advice") == false and has("patterns") == false'
+}
+
+test_a_thread_is_named_only_as_far_as_it_is_at_fault() {
+	local thread expected=(" on thread a" "" ", mostly on thread b") step=0
+	echo "$start" >events.jsonl
+	for thread in a b b; do
+		echo "{\"type\":\"slow\",\"ms\":60,\"usual_ms\":10,\"cause\":\"file\",\"thread\":\"$thread\"}" >>events.jsonl
+		exits 0 "$culprit" report .
+		has stdout "100% of that was file access${expected[step++]}."
+	done
+}
+
+test_every_cause_has_advice() {
+	local cause
+	echo "$start" >events.jsonl
+	for cause in pipeline resource gpu submit present swapchain pacing cpu file paging lock sleep handoff preempted \
+		stopped overlay unattributed; do
+		echo "{\"type\":\"slow\",\"ms\":60,\"usual_ms\":10,\"cause\":\"$cause\"}" >>events.jsonl
+	done
+	exits 0 "$culprit" report --json .
+	json_holds '[.advice[] | .player, .developer | strings] | unique | length == 32'
+}
+
+test_unknown_fields_pass_through_and_hostile_text_does_not() {
+	printf '%s\n' '{"type":"start","format":1,"game":"\u001b]0;x\u0007"}' '{"type":"weather"}' \
+		'{"type":"slow","ms":50,"cause":"cpu","thread":"\u009b2J","detail":"a\nb\u0000c","stack":["f"]}' \
+		'{"type":"message","text":"\u001b[2J"}' '{"type":"summary","scope":"run","frames":9,"watts":7.1}' >events.jsonl
+	exits 0 "$culprit" report --json events.jsonl
+	json_holds '.watts == 7.1 and .slow[0].stack == ["f"]'
+	{
+		"$culprit" report .
+		"$culprit" list .
+	} >>stdout
+	lacks stdout $'\e'
+	lacks stdout $'\xC2\x9B'
+}
+
+test_damage_is_mentioned_but_a_torn_end_is_not() {
+	printf '%s\n{"type":"sl' "$start" >events.jsonl
+	exits 0 "$culprit" report .
+	same "$(<stderr)" ""
+	printf '\n{"type":"slow","ms":50}\n' >>events.jsonl
+	exits 0 "$culprit" report --json .
+	has stderr "1 damaged line of events.jsonl, from line 2"
+	json_holds '.damaged_lines == 1 and (.slow | length) == 1'
+}
+
+test_nothing_to_report_is_a_failure() {
+	exits 1 "$culprit" report
+	has stderr "no recording in $PWD/.local/state/culprit"
+	CULPRIT_CONFIG=output_dir=none exits 1 "$culprit" report
+	has stderr "output_dir is none"
+	echo hello >notes.txt
+	exits 1 "$culprit" report --json notes.txt
+	has stderr "notes.txt is no recording"
+	same "$(<stdout)" ""
+}
+
+test_the_newest_run_is_reported_and_listed_last() {
+	"$recorder" out quake exit
+	mkdir -p out/z/9999
+	echo "$start" >out/z/9999/events.jsonl
+	exits 0 "$culprit" report --json out/
+	json_holds '.game == "quake"'
+	TZ=UTC exits 0 "$culprit" list out
+	has stdout "Game 2020-01-02 03:04:05 - - - - old"
+	has stdout "1 min 0 s 50.0 40.0 23 quake"
+	exits 0 "$culprit" list --paths out
+	same "$(head -n 1 stdout)" out/z/9999
+}
+
+test_a_list_goes_on_past_a_bad_recording() {
+	exits 0 "$culprit" list
+	has stderr "no recordings"
+	exits 1 "$culprit" list nowhere
+	"$recorder" out quake exit
+	mkdir out/new
+	echo '{"type":"start","format":99}' >out/new/events.jsonl
+	exits 1 "$culprit" list out
+	has stdout quake
+	has stderr "format 99"
+}
+
+run_tests

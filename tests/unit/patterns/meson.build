@@ -1,0 +1,1 @@
+unit_tests += {'patterns': [files('patterns.c'), core]}
