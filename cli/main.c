@@ -11,7 +11,7 @@ static const struct command *const commands[] = { &command_run, &command_report,
 static void print_help(FILE *stream)
 {
 	fputs("Usage: culprit COMMAND [ARGUMENT]...\n\n"
-	      "Culprit times every frame of a Vulkan game, and finds what held up each slow one.\n\n"
+	      "Culprit times every frame of a Vulkan game and finds what held up each slow one.\n\n"
 	      "Commands:\n",
 	      stream);
 	for (size_t i = 0; i < COUNT_OF(commands); i++)
