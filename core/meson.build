@@ -1,3 +1,25 @@
+core_sources = files(
+  'analysis.c',
+  'blame.c',
+  'cause.c',
+  'detail.c',
+  'follow.c',
+  'gpu_clock.c',
+  'histogram.c',
+  'history.c',
+  'intervals.c',
+  'marks.c',
+  'patterns.c',
+  'pending.c',
+  'recent.c',
+  'stats.c',
+  'threads.c',
+  'timeline.c',
+  'totals.c',
+  'usual.c',
+  'work.c',
+)
+
 core = declare_dependency(
-  link_with: static_library('core', 'cause.c', 'patterns.c', 'work.c', dependencies: base),
+  link_with: static_library('core', core_sources, dependencies: base),
   dependencies: base)

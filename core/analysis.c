@@ -1,0 +1,248 @@
+#include "core/analysis.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/macros.h"
+#include "core/blame.h"
+#include "core/follow.h"
+#include "core/recent.h"
+#include "core/stats.h"
+#include "core/usual.h"
+
+/* A frame waits this long, or for this many more, for its GPU time and for a usual frame time to compare it with. */
+#define WAIT_NS (500 * NS_PER_MS)
+#define WAIT_FRAMES 32
+/* A fence that a later frame waits for shows that the GPU was busy in this one. */
+#define FENCE_NEWS_FRAMES 2
+/* A wait this short found its work done already. */
+#define BLOCKED_NS (100 * NS_PER_US)
+#define FORGET_EVERY_NS (100 * NS_PER_MS)
+
+struct analysis {
+	struct analysis_listener listener;
+	int64_t slow_ns;
+	int64_t origin_ns, forgotten_ns;
+	uint64_t presents;
+	struct follow follow;
+	struct threads threads;
+	struct blame blame;
+	struct totals window;
+	uint64_t window_first_frame;
+	struct recent recent;
+	struct usual usual;
+	/* When the GPU was busy: by timestamps, and as far as waits for it tell. */
+	struct intervals gpu_timed, gpu_awaited;
+	struct pending pending;
+	struct stats run, period;
+};
+
+struct analysis *analysis_create(const struct analysis_listener *listener)
+{
+	struct analysis *analysis = calloc(1, sizeof(*analysis));
+
+	if (analysis)
+		analysis->listener = *listener;
+	return analysis;
+}
+
+void analysis_destroy(struct analysis *analysis)
+{
+	if (analysis)
+		threads_finish(&analysis->threads);
+	free(analysis);
+}
+
+void analysis_set_slow_ns(struct analysis *analysis, int64_t slow_ns)
+{
+	analysis->slow_ns = slow_ns;
+}
+
+const struct present *analysis_last_present(const struct analysis *analysis)
+{
+	return &analysis->follow.last;
+}
+
+int64_t analysis_t_ns(const struct analysis *analysis, int64_t at_ns)
+{
+	return MAX(at_ns - analysis->origin_ns, 0);
+}
+
+bool analysis_add_present(struct analysis *analysis, const struct present *present, uint64_t focused_window)
+{
+	if (pending_is_full(&analysis->pending))
+		return false;
+	if (!analysis->presents) {
+		analysis->presents = 1;
+		analysis->origin_ns = present->at_ns;
+	}
+
+	enum follow_verdict verdict = follow_present(&analysis->follow, present, focused_window);
+
+	if (verdict == FOLLOW_RESTART)
+		pending_restart(&analysis->pending, present);
+	if (verdict != FOLLOW_FRAME)
+		return true;
+
+	struct frame *frame = pending_end_frame(&analysis->pending, present);
+
+	frame->number = ++analysis->presents;
+	usual_add(&analysis->usual, frame->span.end_ns - frame->span.start_ns);
+	if (analysis->usual.added >= USUAL_WARM_FRAMES)
+		frame->usual_ns = analysis->usual.usual_ns;
+	return true;
+}
+
+static void note_gpu_wait(struct analysis *analysis, const struct call *call)
+{
+	if (call->not_ready || call->end_ns - call->start_ns >= BLOCKED_NS)
+		intervals_add(&analysis->gpu_awaited, call->submitted_ns ? call->submitted_ns : call->start_ns, call->end_ns);
+}
+
+void analysis_add_look(struct analysis *analysis, const struct look *look, const struct calls_since *since)
+{
+	struct history *history = threads_get(&analysis->threads, look->tid);
+
+	if (!history)
+		return;
+	for (const struct call *call = since->calls; call < since->calls + since->count; call++) {
+		if (call->kind == CALL_GPU_WAIT)
+			note_gpu_wait(analysis, call);
+		if (!call->unfinished)
+			pending_add_call(&analysis->pending, look->tid, call);
+	}
+	if (since->sums) {
+		/* Calls are summed only once the ring has filled, which is after those that it held. */
+		int64_t from_ns = since->count ? since->calls[0].start_ns : history->at_ns;
+
+		pending_add_sums(&analysis->pending, look->tid, since->sums,
+		                 (struct interval){ MIN(from_ns, look->at_ns - 1), look->at_ns });
+	}
+	history_advance(history, look, since);
+}
+
+void analysis_add_batch(struct analysis *analysis, const struct gpu_batch *batch)
+{
+	intervals_add(&analysis->gpu_timed, batch->start_ns, batch->end_ns);
+	pending_add_batch(&analysis->pending, batch);
+}
+
+static void add_to_window(struct analysis *analysis, const struct judged_frame *judged, int64_t t_ns)
+{
+	struct totals *totals = &analysis->window;
+
+	if (!totals->frames)
+		analysis->window_first_frame = judged->number;
+	totals_add_frame(totals, judged);
+	if (totals->frames < WINDOW_FRAMES)
+		return;
+
+	struct window window = {
+		.t_ns = t_ns,
+		.first_frame = analysis->window_first_frame,
+		.last_frame = judged->number,
+		.frames = totals->frames,
+		.slow_frames = totals->slow_frames,
+		.mean_ns = totals->length_ns / WINDOW_FRAMES,
+		.max_ns = totals->max_ns,
+		.gpu_mean_ns = totals_gpu_mean_ns(totals),
+		.bound = totals_bound(totals),
+		.parts = totals->parts,
+		.work = totals->work,
+	};
+
+	analysis->listener.window(analysis->listener.context, &window);
+	*totals = (struct totals){ 0 };
+}
+
+static void judge(struct analysis *analysis, const struct frame *frame)
+{
+	int64_t usual_ns = frame->usual_ns ? frame->usual_ns : analysis->usual.usual_ns;
+	int64_t t_ns = analysis_t_ns(analysis, frame->span.end_ns);
+	struct judged_frame judged = {
+		.number = frame->number,
+		.length_ns = frame->span.end_ns - frame->span.start_ns,
+		.gpu_ns = pending_gpu_ns(&analysis->pending, frame),
+	};
+	struct evidence evidence = {
+		.frame = frame,
+		.threads = &analysis->threads,
+		.gpu_busy = judged.gpu_ns == ABSENT ? &analysis->gpu_awaited : &analysis->gpu_timed,
+	};
+	struct slow_frame slow;
+
+	if (judged.length_ns >= (analysis->slow_ns ? analysis->slow_ns : usual_slow_from_ns(usual_ns))) {
+		slow = (struct slow_frame){
+			.frame = frame->number,
+			.t_ns = t_ns,
+			.length_ns = judged.length_ns,
+			.usual_ns = usual_ns,
+			.gpu_ns = judged.gpu_ns,
+		};
+		blame_slow(&analysis->blame, &evidence, &judged, &slow);
+		judged.slow = &slow;
+		analysis->listener.slow(analysis->listener.context, &slow);
+		if (slow.cause == CAUSE_STOPPED)
+			return;
+	} else {
+		blame_ordinary(&analysis->blame, &evidence, &judged);
+	}
+	stats_add(&analysis->run, &judged);
+	stats_add(&analysis->period, &judged);
+	recent_add(&analysis->recent, &judged);
+	add_to_window(analysis, &judged, t_ns);
+}
+
+static bool is_ready(const struct analysis *analysis, const struct frame *frame, int64_t looked_ns)
+{
+	size_t later_frames = analysis->pending.count - 1;
+
+	if (frame->span.end_ns > looked_ns)
+		return false;
+	if (later_frames >= WAIT_FRAMES || looked_ns - frame->span.end_ns >= WAIT_NS)
+		return true;
+	if (analysis->usual.added < USUAL_WARM_FRAMES)
+		return false;
+	return frame->gpu_timing ? frame->batches_seen == frame->batches : later_frames >= FENCE_NEWS_FRAMES;
+}
+
+void analysis_advance(struct analysis *analysis, int64_t looked_ns, bool all)
+{
+	struct pending *pending = &analysis->pending;
+
+	while (pending->count > 0 && (all || is_ready(analysis, pending_frame(pending, 0), looked_ns))) {
+		judge(analysis, pending_frame(pending, 0));
+		pending_drop_oldest(pending);
+	}
+
+	int64_t needed_ns = pending_frame(pending, 0)->span.start_ns;
+
+	if (needed_ns - analysis->forgotten_ns >= FORGET_EVERY_NS) {
+		threads_forget_before(&analysis->threads, needed_ns);
+		intervals_forget_before(&analysis->gpu_timed, needed_ns);
+		intervals_forget_before(&analysis->gpu_awaited, needed_ns);
+		analysis->forgotten_ns = needed_ns;
+	}
+}
+
+void analysis_summarize(struct analysis *analysis, enum summary_scope scope, enum summary_reason reason, int64_t at_ns,
+                        struct summary *summary)
+{
+	stats_summarize(scope == SCOPE_PERIOD ? &analysis->period : &analysis->run, summary);
+	summary->scope = scope;
+	summary->reason = reason;
+	summary->t_ns = analysis_t_ns(analysis, at_ns);
+	if (scope == SCOPE_PERIOD)
+		stats_clear(&analysis->period);
+}
+
+void analysis_view(const struct analysis *analysis, int64_t at_ns, struct live_view *view)
+{
+	const struct totals *run = &analysis->run.totals;
+
+	recent_view(&analysis->recent, analysis_t_ns(analysis, at_ns), view);
+	view->usual_ms = analysis->usual.usual_ns ? ns_to_ms(analysis->usual.usual_ns) : NAN;
+	view->low_1 = stats_low_1(&analysis->run);
+	view->slow_frames = run->slow_frames;
+	view->compiles = run->work.marks[WORK_PIPELINES_BLOCKING].count + run->work.marks[WORK_PIPELINES_BACKGROUND].count;
+}

@@ -1,0 +1,43 @@
+/* From presents, looks, calls and GPU batches to findings. One thread; no clock, file or Vulkan.
+ *
+ * In each round the caller takes its looks, then adds the presents so far, then the looks with their calls, then any
+ * GPU batches, and then calls analysis_advance. A frame is judged some time after its end, when all about it is in. */
+#pragma once
+
+#include "core/history.h"
+#include "core/live.h"
+
+struct analysis;
+
+struct analysis_listener {
+	void *context;
+	void (*slow)(void *context, const struct slow_frame *slow);
+	void (*window)(void *context, const struct window *window);
+};
+
+/* NULL if out of memory. */
+struct analysis *analysis_create(const struct analysis_listener *listener);
+/* Accepts NULL. */
+void analysis_destroy(struct analysis *analysis);
+
+/* 0 is auto. */
+void analysis_set_slow_ns(struct analysis *analysis, int64_t slow_ns);
+
+/* False if so many frames wait that this present must be offered again after analysis_advance. */
+bool analysis_add_present(struct analysis *analysis, const struct present *present, uint64_t focused_window);
+void analysis_add_look(struct analysis *analysis, const struct look *look, const struct calls_since *since);
+void analysis_add_batch(struct analysis *analysis, const struct gpu_batch *batch);
+
+/* Judges the frames that are ready. `looked_ns` is when this round's looks began. With `all`, waits for nothing. */
+void analysis_advance(struct analysis *analysis, int64_t looked_ns, bool all);
+
+/* The last present of the window that the statistics follow; all zeros before the first. */
+const struct present *analysis_last_present(const struct analysis *analysis);
+/* A moment as the findings count it, from the first present. */
+int64_t analysis_t_ns(const struct analysis *analysis, int64_t at_ns);
+
+/* A summary of SCOPE_PERIOD also begins the next period. */
+void analysis_summarize(struct analysis *analysis, enum summary_scope scope, enum summary_reason reason, int64_t at_ns,
+                        struct summary *summary);
+/* All of the view but its memory figures. */
+void analysis_view(const struct analysis *analysis, int64_t at_ns, struct live_view *view);

@@ -1,0 +1,79 @@
+/* What the hooks report of the game's Vulkan calls. */
+#pragma once
+
+#include "base/units.h"
+#include "core/cause.h"
+#include "core/work.h"
+
+enum call_kind {
+	CALL_SUBMIT,
+	CALL_DISPLAY, /* Acquire, present, present-wait. */
+	CALL_GPU_WAIT,
+	CALL_PIPELINE, /* Pipelines and shader objects. */
+	CALL_SHADER,   /* Shader modules. */
+	CALL_ALLOCATION,
+	CALL_MAP,
+	CALL_CREATION, /* Of images, buffers and descriptor pools. */
+	CALL_UPKEEP,   /* Binding, flushing, unmapping, freeing. */
+	CALL_SWAPCHAIN,
+	CALL_KIND_COUNT,
+};
+
+struct call {
+	int64_t start_ns, end_ns;
+	/* The thread's CPU clock at both ends. ABSENT for calls so frequent that reading it would cost too much. */
+	int64_t cpu_start_ns, cpu_end_ns;
+	const char *function; /* A literal. */
+	union {
+		uint64_t bytes;       /* Allocations, maps, creations. */
+		uint64_t pipeline;    /* The handle of the one that took longest. */
+		int64_t submitted_ns; /* GPU waits: when the awaited work was submitted; 0 if not known. */
+	};
+	uint32_t own_ns; /* Culprit's share of the call. */
+	uint32_t count;  /* Of things made. */
+	uint16_t cache_hits, cache_misses;
+	uint8_t kind;
+	bool presents;
+	bool not_ready;  /* A poll or a timed wait that found the work unfinished. */
+	bool unfinished; /* The thread is still inside; the call will be reported again. */
+};
+
+/* Calls too many to report one by one. */
+struct call_sums {
+	struct work_mark kinds[CALL_KIND_COUNT];
+};
+
+struct present {
+	int64_t at_ns;
+	uint64_t window; /* Stays the same through swapchain rebuilds. */
+	uint64_t pixels;
+	uint32_t swapchain; /* A serial number. */
+	uint32_t batches;   /* How many GPU batches were due for timing so far, on any queue. Wraps. */
+	int32_t tid;
+	bool gpu_timing;
+	bool only_window;
+	bool after_gap; /* Presents before this one were lost. */
+};
+
+/* When the GPU ran one batch, on the monotonic clock. */
+struct gpu_batch {
+	uint32_t number; /* As present.batches counts, from 1. */
+	int64_t start_ns, end_ns;
+};
+
+static inline enum cause call_cause(enum call_kind kind)
+{
+	static const enum cause causes[CALL_KIND_COUNT] = {
+		[CALL_SUBMIT] = CAUSE_SUBMIT,       [CALL_DISPLAY] = CAUSE_PRESENT,   [CALL_GPU_WAIT] = CAUSE_GPU,
+		[CALL_PIPELINE] = CAUSE_PIPELINE,   [CALL_SHADER] = CAUSE_PIPELINE,   [CALL_ALLOCATION] = CAUSE_RESOURCE,
+		[CALL_MAP] = CAUSE_RESOURCE,        [CALL_CREATION] = CAUSE_RESOURCE, [CALL_UPKEEP] = CAUSE_RESOURCE,
+		[CALL_SWAPCHAIN] = CAUSE_SWAPCHAIN,
+	};
+
+	return causes[kind];
+}
+
+static inline bool call_has_bytes(enum call_kind kind)
+{
+	return kind == CALL_SHADER || kind == CALL_ALLOCATION || kind == CALL_MAP || kind == CALL_CREATION;
+}

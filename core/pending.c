@@ -1,0 +1,208 @@
+#include "core/pending.h"
+
+#include <stdlib.h>
+
+#include "base/macros.h"
+
+struct frame *pending_frame(struct pending *pending, size_t index)
+{
+	return &pending->frames[(pending->first + index) % PENDING_FRAMES_MAX];
+}
+
+bool pending_is_full(const struct pending *pending)
+{
+	return pending->count + 1 == PENDING_FRAMES_MAX;
+}
+
+static void free_tallies(struct pending *pending, struct frame *frame)
+{
+	while (frame->tallies) {
+		struct tally *tally = frame->tallies;
+
+		frame->tallies = tally->next;
+		tally->next = pending->free_tallies;
+		pending->free_tallies = tally;
+	}
+}
+
+void pending_restart(struct pending *pending, const struct present *present)
+{
+	struct frame *frame = pending_frame(pending, pending->count);
+
+	free_tallies(pending, frame);
+	*frame = (struct frame){
+		.span = { present->at_ns, INT64_MAX },
+		.gpu_timing = present->gpu_timing,
+		.batches_before = present->batches,
+		.batches = INT32_MAX,
+	};
+}
+
+struct frame *pending_end_frame(struct pending *pending, const struct present *present)
+{
+	struct frame *frame = pending_frame(pending, pending->count++);
+
+	frame->span.end_ns = present->at_ns;
+	frame->tid = present->tid;
+	frame->gpu_timing &= present->gpu_timing;
+	frame->batches = present->batches - frame->batches_before;
+	pending_restart(pending, present);
+	return frame;
+}
+
+static bool holds_batch(const struct frame *frame, uint32_t number)
+{
+	return number - frame->batches_before - 1 < frame->batches;
+}
+
+void pending_drop_oldest(struct pending *pending)
+{
+	struct frame *frame = pending_frame(pending, 0);
+	size_t kept = 0;
+
+	pending->first = (pending->first + 1) % PENDING_FRAMES_MAX;
+	pending->count--;
+	free_tallies(pending, frame);
+	for (size_t i = 0; i < pending->batch_count; i++)
+		if ((int32_t)(pending->batches[i].number - pending_frame(pending, 0)->batches_before) > 0)
+			pending->batches[kept++] = pending->batches[i];
+	pending->batch_count = kept;
+}
+
+/* The first frame that ends after the time; the one in progress never has. */
+static size_t index_at(struct pending *pending, int64_t at_ns)
+{
+	size_t low = 0, high = pending->count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (pending_frame(pending, middle)->span.end_ns <= at_ns)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+/* NULL if there is no room, which loses detail and no time. */
+static struct tally *get_tally(struct pending *pending, struct frame *frame, int32_t tid, enum call_kind kind)
+{
+	struct tally *tally = frame->tallies;
+
+	for (; tally; tally = tally->next)
+		if (tally->tid == tid && tally->kind == kind)
+			return tally;
+	if (pending->free_tallies) {
+		tally = pending->free_tallies;
+		pending->free_tallies = tally->next;
+	} else if (pending->tallies_touched < PENDING_TALLIES_MAX) {
+		tally = &pending->tallies[pending->tallies_touched++];
+	} else {
+		return NULL;
+	}
+	*tally = (struct tally){ .next = frame->tallies, .tid = tid, .kind = kind };
+	frame->tallies = tally;
+	return tally;
+}
+
+void pending_add_call(struct pending *pending, int32_t tid, const struct call *call)
+{
+	struct tally *tally = get_tally(pending, pending_frame(pending, index_at(pending, call->end_ns)), tid, call->kind);
+	int64_t length_ns = MAX(call->end_ns - call->start_ns - call->own_ns, 0);
+	struct work_mark mark = {
+		.count = call->count,
+		.bytes = call_has_bytes(call->kind) ? call->bytes : 0,
+		.ns = length_ns,
+		.longest_ns = length_ns,
+	};
+
+	if (!tally)
+		return;
+	if (length_ns >= tally->mark.longest_ns) {
+		tally->function = call->function;
+		tally->pipeline = call->kind == CALL_PIPELINE ? call->pipeline : 0;
+	}
+	tally->cache_hits += call->cache_hits;
+	tally->cache_misses += call->cache_misses;
+	work_mark_add(&tally->mark, &mark);
+}
+
+/* Takes `share` of what is left of the mark. The last taker's share is 1, so rounding loses nothing. */
+static struct work_mark take_share(struct work_mark *left, double share)
+{
+	struct work_mark taken = {
+		.count = (uint64_t)((double)left->count * share),
+		.bytes = (uint64_t)((double)left->bytes * share),
+		.ns = (int64_t)((double)left->ns * share),
+	};
+
+	taken.longest_ns = MIN(left->longest_ns, taken.ns);
+	left->count -= taken.count;
+	left->bytes -= taken.bytes;
+	left->ns -= taken.ns;
+	return taken;
+}
+
+void pending_add_sums(struct pending *pending, int32_t tid, const struct call_sums *sums, struct interval span)
+{
+	struct call_sums left = *sums;
+
+	for (size_t index = index_at(pending, span.start_ns); span.start_ns < span.end_ns; index++) {
+		struct frame *frame = pending_frame(pending, index);
+		int64_t until_ns = index < pending->count ? MIN(frame->span.end_ns, span.end_ns) : span.end_ns;
+		double share = (double)(until_ns - span.start_ns) / (double)(span.end_ns - span.start_ns);
+
+		for (enum call_kind kind = 0; kind < CALL_KIND_COUNT; kind++) {
+			struct work_mark taken = take_share(&left.kinds[kind], share);
+			struct tally *tally = taken.ns ? get_tally(pending, frame, tid, kind) : NULL;
+
+			if (tally)
+				work_mark_add(&tally->mark, &taken);
+		}
+		span.start_ns = until_ns;
+	}
+}
+
+void pending_add_batch(struct pending *pending, const struct gpu_batch *batch)
+{
+	for (size_t index = 0; index <= pending->count && pending->batch_count < PENDING_BATCHES_MAX; index++) {
+		struct frame *frame = pending_frame(pending, index);
+
+		if (holds_batch(frame, batch->number)) {
+			frame->batches_seen++;
+			pending->batches[pending->batch_count++] = *batch;
+			return;
+		}
+	}
+}
+
+static int by_start(const void *left, const void *right)
+{
+	const struct gpu_batch *a = left, *b = right;
+
+	return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+}
+
+int64_t pending_gpu_ns(struct pending *pending, const struct frame *frame)
+{
+	int64_t busy_ns = 0, covered_ns = INT64_MIN;
+	size_t count = 0;
+
+	if (!frame->gpu_timing || frame->batches_seen != frame->batches)
+		return ABSENT;
+	for (size_t i = 0; count < frame->batches && i < pending->batch_count; i++) {
+		struct gpu_batch batch = pending->batches[i];
+
+		if (holds_batch(frame, batch.number)) {
+			pending->batches[i] = pending->batches[count];
+			pending->batches[count++] = batch;
+		}
+	}
+	qsort(pending->batches, count, sizeof(pending->batches[0]), by_start);
+	for (const struct gpu_batch *batch = pending->batches; batch < pending->batches + count; batch++) {
+		busy_ns += MAX(batch->end_ns - MAX(batch->start_ns, covered_ns), 0);
+		covered_ns = MAX(covered_ns, batch->end_ns);
+	}
+	return busy_ns;
+}

@@ -1,0 +1,61 @@
+/* Frames that wait to be judged, with the calls and GPU batches that belong to each. Starts zeroed. */
+#pragma once
+
+#include "core/call.h"
+#include "core/intervals.h"
+
+#define PENDING_FRAMES_MAX 1024
+#define PENDING_TALLIES_MAX 4096
+#define PENDING_BATCHES_MAX 4096
+
+/* One thread's calls of one kind that ended in one frame. */
+struct tally {
+	struct tally *next;
+	int32_t tid;
+	enum call_kind kind;
+	struct work_mark mark;
+	uint32_t cache_hits, cache_misses;
+	/* Of the longest call; NULL and 0 if that is not known. */
+	const char *function;
+	uint64_t pipeline;
+};
+
+struct frame {
+	uint64_t number;
+	struct interval span;
+	int64_t usual_ns; /* 0 if there was no telling yet when it ended. */
+	int32_t tid;      /* The thread whose present ended it. */
+	bool gpu_timing;
+	uint32_t batches_before, batches;
+	uint32_t batches_seen;
+	struct tally *tallies;
+};
+
+struct pending {
+	/* A ring. The frame after the last is the one in progress: it has a start and tallies, and no end yet. */
+	struct frame frames[PENDING_FRAMES_MAX];
+	size_t first, count;
+	struct tally *free_tallies;
+	size_t tallies_touched;
+	size_t batch_count;
+	struct tally tallies[PENDING_TALLIES_MAX];
+	struct gpu_batch batches[PENDING_BATCHES_MAX];
+};
+
+/* With `index` equal to the count, the frame in progress. */
+struct frame *pending_frame(struct pending *pending, size_t index);
+bool pending_is_full(const struct pending *pending);
+
+/* Forgets the frame in progress, and begins one at this present. */
+void pending_restart(struct pending *pending, const struct present *present);
+/* Ends the frame in progress, returns it, and begins the next. There must be room. */
+struct frame *pending_end_frame(struct pending *pending, const struct present *present);
+void pending_drop_oldest(struct pending *pending);
+
+void pending_add_call(struct pending *pending, int32_t tid, const struct call *call);
+/* The calls ended at some time in `span`. */
+void pending_add_sums(struct pending *pending, int32_t tid, const struct call_sums *sums, struct interval span);
+void pending_add_batch(struct pending *pending, const struct gpu_batch *batch);
+
+/* The union of the frame's batches; ABSENT unless every one of them has come. */
+int64_t pending_gpu_ns(struct pending *pending, const struct frame *frame);

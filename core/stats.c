@@ -1,0 +1,87 @@
+#include "core/stats.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/macros.h"
+
+static void keep_if_among_worst(struct stats *stats, const struct slow_frame *slow)
+{
+	size_t at = stats->worst_count;
+
+	if (at < SUMMARY_WORST_MAX)
+		stats->worst_count++;
+	else if (stats->worst[--at].length_ns >= slow->length_ns)
+		return;
+	for (; at > 0 && stats->worst[at - 1].length_ns < slow->length_ns; at--)
+		stats->worst[at] = stats->worst[at - 1];
+	stats->worst[at] = *slow;
+}
+
+void stats_add(struct stats *stats, const struct judged_frame *frame)
+{
+	const struct slow_frame *slow = frame->slow;
+
+	totals_add_frame(&stats->totals, frame);
+	histogram_add(&stats->histogram, frame->length_ns);
+	stats->over_25 += frame->length_ns > 25 * NS_PER_MS;
+	stats->over_50 += frame->length_ns > 50 * NS_PER_MS;
+	stats->over_100 += frame->length_ns > 100 * NS_PER_MS;
+	if (!slow)
+		return;
+	stats->causes[slow->cause].count++;
+	/* Under a low slow_ms, a slow frame can be shorter than usual. */
+	stats->causes[slow->cause].lost_ns += MAX(slow->length_ns - slow->usual_ns, 0);
+	keep_if_among_worst(stats, slow);
+}
+
+void stats_clear(struct stats *stats)
+{
+	memset(stats, 0, offsetof(struct stats, histogram));
+	histogram_clear(&stats->histogram);
+}
+
+static double fps_of(int64_t length_ns)
+{
+	return 1 / ns_to_s(length_ns);
+}
+
+double stats_low_1(const struct stats *stats)
+{
+	return stats->totals.frames ? fps_of(histogram_percentile_ns(&stats->histogram, 990)) : NAN;
+}
+
+void stats_summarize(const struct stats *stats, struct summary *summary)
+{
+	const struct histogram *histogram = &stats->histogram;
+	const struct totals *totals = &stats->totals;
+
+	*summary = (struct summary){
+		.frames = totals->frames,
+		.length_ns = totals->length_ns,
+		.over_25 = stats->over_25,
+		.over_50 = stats->over_50,
+		.over_100 = stats->over_100,
+		.gpu_mean_ns = totals_gpu_mean_ns(totals),
+		.bound = totals_bound(totals),
+		.parts = totals->parts,
+		.worst_count = stats->worst_count,
+		.work = totals->work,
+	};
+	memcpy(summary->causes, stats->causes, sizeof(summary->causes));
+	memcpy(summary->worst, stats->worst, sizeof(summary->worst));
+	if (!totals->frames) {
+		summary->fps = summary->low_1 = summary->low_1_avg = summary->low_01 = summary->low_01_avg = NAN;
+		summary->p50_ns = summary->p99_ns = summary->p999_ns = summary->max_ns = ABSENT;
+		return;
+	}
+	summary->p50_ns = histogram_percentile_ns(histogram, 500);
+	summary->p99_ns = histogram_percentile_ns(histogram, 990);
+	summary->p999_ns = histogram_percentile_ns(histogram, 999);
+	summary->max_ns = histogram->max_ns;
+	summary->fps = (double)totals->frames * fps_of(totals->length_ns);
+	summary->low_1 = fps_of(summary->p99_ns);
+	summary->low_01 = fps_of(summary->p999_ns);
+	summary->low_1_avg = fps_of(histogram_longest_mean_ns(histogram, 10));
+	summary->low_01_avg = fps_of(histogram_longest_mean_ns(histogram, 1));
+}

@@ -1,0 +1,21 @@
+/* The statistics of a run or a period, in constant memory. Starts zeroed. */
+#pragma once
+
+#include "core/histogram.h"
+#include "core/totals.h"
+
+struct stats {
+	struct totals totals;
+	uint64_t over_25, over_50, over_100;
+	struct cause_loss causes[CAUSE_COUNT];
+	struct slow_frame worst[SUMMARY_WORST_MAX];
+	size_t worst_count;
+	struct histogram histogram;
+};
+
+void stats_add(struct stats *stats, const struct judged_frame *frame);
+void stats_clear(struct stats *stats);
+/* Fills all but scope, reason and t_ns. */
+void stats_summarize(const struct stats *stats, struct summary *summary);
+/* NAN with no frames. */
+double stats_low_1(const struct stats *stats);

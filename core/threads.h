@@ -1,0 +1,18 @@
+/* The histories of all the game's threads. Starts zeroed. */
+#pragma once
+
+#include "core/history.h"
+
+struct threads {
+	struct history **all; /* By thread id. */
+	size_t count, capacity;
+};
+
+void threads_finish(struct threads *threads);
+
+/* NULL if there is none. */
+struct history *threads_find(const struct threads *threads, int32_t tid);
+/* Adds it if it is new; NULL if out of memory. */
+struct history *threads_get(struct threads *threads, int32_t tid);
+/* Also drops the threads that had ended by then. */
+void threads_forget_before(struct threads *threads, int64_t at_ns);

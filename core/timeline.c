@@ -1,0 +1,169 @@
+#include "core/timeline.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/macros.h"
+
+#define SLICES_MAX 1024
+/* Order within this much time is not worth a slice. */
+#define GRAIN_NS (250 * NS_PER_US)
+
+void timeline_finish(struct timeline *timeline)
+{
+	free(timeline->slices);
+	*timeline = (struct timeline){ 0 };
+}
+
+static void merge(struct slice *slice, const struct slice *next)
+{
+	slice->end_ns = next->end_ns;
+	for (size_t i = 0; i < ACTIVITY_COUNT; i++)
+		slice->mix.ns[i] += next->mix.ns[i];
+}
+
+/* -1 if the mix holds several. */
+static int sole_activity(const struct mix *mix)
+{
+	int found = -1;
+
+	for (int i = 0; i < ACTIVITY_COUNT; i++) {
+		if (mix->ns[i] > 0 && found >= 0)
+			return -1;
+		if (mix->ns[i] > 0)
+			found = i;
+	}
+	return found;
+}
+
+static bool can_merge(const struct slice *slice, const struct slice *next)
+{
+	if (slice->end_ns != next->start_ns)
+		return false;
+	if (next->end_ns - slice->start_ns <= GRAIN_NS)
+		return true;
+
+	int activity = sole_activity(&next->mix);
+
+	return activity >= 0 && activity == sole_activity(&slice->mix);
+}
+
+/* Merges the shortest neighbours of the older half, so that long stalls keep their edges. */
+static void coarsen(struct timeline *timeline)
+{
+	struct slice *slices = timeline->slices;
+	size_t older = timeline->count / 2, kept = 0;
+	int64_t grain_ns = 4 * (slices[older].start_ns - slices[0].start_ns) / (int64_t)older;
+
+	for (size_t i = 1; i < timeline->count; i++) {
+		if (i <= older && slices[i].end_ns - slices[kept].start_ns <= grain_ns)
+			merge(&slices[kept], &slices[i]);
+		else
+			slices[++kept] = slices[i];
+	}
+	timeline->count = kept + 1;
+}
+
+static bool make_room(struct timeline *timeline)
+{
+	if (timeline->count < timeline->capacity)
+		return true;
+	if (timeline->capacity < SLICES_MAX) {
+		size_t capacity = MAX(8, 2 * timeline->capacity);
+		struct slice *slices = realloc(timeline->slices, capacity * sizeof(*slices));
+
+		if (slices) {
+			timeline->slices = slices;
+			timeline->capacity = capacity;
+			return true;
+		}
+	}
+	if (timeline->count > 1)
+		coarsen(timeline);
+	return timeline->count < timeline->capacity;
+}
+
+void timeline_add(struct timeline *timeline, const struct slice *slice, bool begins_frame)
+{
+	if (slice->end_ns <= slice->start_ns)
+		return;
+
+	bool merges = timeline->count > 0 && !begins_frame && can_merge(&timeline->slices[timeline->count - 1], slice);
+
+	if (!merges && make_room(timeline))
+		timeline->slices[timeline->count++] = *slice;
+	else if (timeline->count > 0)
+		merge(&timeline->slices[timeline->count - 1], slice);
+}
+
+/* The first slice that ends after the time. */
+static size_t first_after(const struct timeline *timeline, int64_t at_ns)
+{
+	size_t low = 0, high = timeline->count;
+
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (timeline->slices[middle].end_ns <= at_ns)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+void timeline_forget_before(struct timeline *timeline, int64_t at_ns)
+{
+	size_t first = first_after(timeline, at_ns);
+
+	if (!first)
+		return;
+	timeline->count -= first;
+	memmove(timeline->slices, &timeline->slices[first], timeline->count * sizeof(*timeline->slices));
+}
+
+static void move_to_gpu(struct mix *sum, size_t activity, float ns)
+{
+	sum->ns[activity] -= ns;
+	sum->ns[CAUSE_GPU] += ns;
+}
+
+void timeline_sum(const struct timeline *timeline, struct interval stretch, const struct intervals *gpu_busy,
+                  struct mix *sum)
+{
+	for (size_t i = first_after(timeline, stretch.start_ns); i < timeline->count; i++) {
+		const struct slice *slice = &timeline->slices[i];
+		int64_t start_ns = MAX(stretch.start_ns, slice->start_ns), end_ns = MIN(stretch.end_ns, slice->end_ns);
+		float per_ns = 1 / (float)(slice->end_ns - slice->start_ns);
+
+		if (end_ns <= start_ns)
+			break;
+		for (size_t activity = 0; activity < ACTIVITY_COUNT; activity++)
+			sum->ns[activity] += slice->mix.ns[activity] * per_ns * (float)(end_ns - start_ns);
+		if (slice->mix.ns[CAUSE_PRESENT] > 0 || slice->mix.ns[ACTIVITY_SUBMIT_BLOCKED] > 0) {
+			float busy = per_ns * (float)intervals_overlap_ns(gpu_busy, start_ns, end_ns);
+
+			move_to_gpu(sum, CAUSE_PRESENT, slice->mix.ns[CAUSE_PRESENT] * busy);
+			move_to_gpu(sum, ACTIVITY_SUBMIT_BLOCKED, slice->mix.ns[ACTIVITY_SUBMIT_BLOCKED] * busy);
+		}
+	}
+}
+
+struct parts mix_to_parts(const struct mix *mix, int64_t length_ns)
+{
+	struct parts parts = { 0 };
+	enum cause largest = 0;
+
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		parts.ns[cause] = (int64_t)MAX(mix->ns[cause], 0);
+	parts.ns[CAUSE_SUBMIT] += (int64_t)MAX(mix->ns[ACTIVITY_SUBMIT_BLOCKED], 0);
+	for (enum cause cause = 1; cause < CAUSE_COUNT; cause++)
+		if (parts.ns[cause] > parts.ns[largest])
+			largest = cause;
+
+	int64_t left_ns = length_ns - parts_total_ns(&parts);
+	bool is_rounding = left_ns < 100 + length_ns / 10000 && parts.ns[largest] > 0;
+
+	parts.ns[is_rounding ? largest : CAUSE_UNATTRIBUTED] += left_ns;
+	return parts;
+}

@@ -1,0 +1,32 @@
+/* Sums over judged frames, and the verdict on what bounds them. */
+#pragma once
+
+#include "core/findings.h"
+
+/* Any frame, once it has been judged. */
+struct judged_frame {
+	uint64_t number;
+	int64_t length_ns;
+	int64_t gpu_ns;
+	int64_t paced_ns; /* Spent on a limiter, the game's regular sleep, or the display. */
+	struct parts parts;
+	struct work work;
+	const struct slow_frame *slow; /* NULL for an ordinary frame. */
+};
+
+/* Starts zeroed. */
+struct totals {
+	uint64_t frames, slow_frames;
+	int64_t length_ns, max_ns, paced_ns;
+	uint64_t timed_frames; /* Those with a GPU time. */
+	int64_t timed_length_ns, gpu_ns;
+	struct parts parts;
+	struct work work;
+};
+
+void totals_add_frame(struct totals *totals, const struct judged_frame *frame);
+void totals_add(struct totals *totals, const struct totals *more);
+
+/* ABSENT if no frame was timed. */
+int64_t totals_gpu_mean_ns(const struct totals *totals);
+enum bound totals_bound(const struct totals *totals);

@@ -1,0 +1,95 @@
+#include "core/usual.h"
+
+#include "base/macros.h"
+
+#define WINDOW_NS (2 * NS_PER_S)
+/* One long stall must not push the ordinary frames out of the window. */
+#define FRAME_WEIGHT_MAX_NS (250 * NS_PER_MS)
+#define UPDATE_NS (100 * NS_PER_MS)
+#define BEAT_FRAMES 4
+#define BEAT_GROUPS (USUAL_WARM_FRAMES / BEAT_FRAMES)
+
+/* Hoare's selection: reorders the values, and returns the one that sorting would put at `rank`. */
+static float select_rank(float *values, int count, int rank)
+{
+	for (int low = 0, high = count - 1; low < high;) {
+		float pivot = values[rank];
+		int left = low, right = high;
+
+		while (left <= right) {
+			while (values[left] < pivot)
+				left++;
+			while (values[right] > pivot)
+				right--;
+			if (left <= right) {
+				float swapped = values[left];
+
+				values[left++] = values[right];
+				values[right--] = swapped;
+			}
+		}
+		if (right < rank)
+			low = left;
+		if (rank < left)
+			high = right;
+	}
+	return values[rank];
+}
+
+static float length_back(const struct usual *usual, size_t back)
+{
+	return usual->lengths_ns[(usual->added - 1 - back) % USUAL_FRAMES_MAX];
+}
+
+static float median_ns(const struct usual *usual)
+{
+	float window[USUAL_FRAMES_MAX] = { 0 };
+	size_t count = 0;
+
+	for (float span_ns = 0; count < MIN(usual->added, USUAL_FRAMES_MAX) && span_ns < WINDOW_NS; count++) {
+		window[count] = length_back(usual, count);
+		span_ns += MIN(window[count], FRAME_WEIGHT_MAX_NS);
+	}
+	return select_rank(window, count, (count - 1) / 2);
+}
+
+/* A frame generator presents in bursts: 1, 17, 1, 17 ms, or 1, 1, 1, 17. The median may then be 1 ms, which would make
+ * a stutter of every real frame. Where nearly every four frames hold both a tiny one and a long one, the long one is
+ * the usual. 0 if there is no such beat. */
+static float beat_ns(const struct usual *usual)
+{
+	float longest[BEAT_GROUPS];
+	size_t beats = 0;
+
+	if (usual->added < USUAL_WARM_FRAMES)
+		return 0;
+	for (size_t group = 0; group < BEAT_GROUPS; group++) {
+		float low = length_back(usual, group * BEAT_FRAMES), high = low;
+
+		for (size_t i = 1; i < BEAT_FRAMES; i++) {
+			low = MIN(low, length_back(usual, group * BEAT_FRAMES + i));
+			high = MAX(high, length_back(usual, group * BEAT_FRAMES + i));
+		}
+		longest[group] = high;
+		beats += low < 4 * NS_PER_MS && high > 4 * low && high > low + 4 * NS_PER_MS;
+	}
+	return beats + 1 >= BEAT_GROUPS ? select_rank(longest, BEAT_GROUPS, BEAT_GROUPS / 2 - 1) : 0;
+}
+
+void usual_add(struct usual *usual, int64_t length_ns)
+{
+	usual->lengths_ns[usual->added++ % USUAL_FRAMES_MAX] = (float)length_ns;
+	usual->since_update_ns += length_ns;
+	if (usual->since_update_ns < UPDATE_NS && usual->added > USUAL_WARM_FRAMES)
+		return;
+
+	float median = median_ns(usual), beat = beat_ns(usual);
+
+	usual->usual_ns = (int64_t)MAX(median, beat);
+	usual->since_update_ns = 0;
+}
+
+int64_t usual_slow_from_ns(int64_t usual_ns)
+{
+	return MAX(usual_ns * 3 / 2, usual_ns + 6 * NS_PER_MS);
+}

@@ -1,0 +1,23 @@
+/* The usual frame time: the median of the last two seconds or so. Starts zeroed. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "base/units.h"
+
+#define USUAL_FRAMES_MAX 2048
+/* With this many frames, a frame generator's beat can be told too. */
+#define USUAL_WARM_FRAMES 24
+
+struct usual {
+	float lengths_ns[USUAL_FRAMES_MAX]; /* A ring, indexed by `added`. */
+	uint64_t added;
+	int64_t since_update_ns;
+	int64_t usual_ns; /* 0 before the first frame. */
+};
+
+void usual_add(struct usual *usual, int64_t length_ns);
+
+/* The length from which a frame is slow, unless the user chose one. */
+int64_t usual_slow_from_ns(int64_t usual_ns);
