@@ -24,6 +24,8 @@ subdir('overlay')
 subdir('config')
 subdir('os')
 subdir('recording')
+subdir('layer')
+subdir('json')
 subdir('cli')
 
 if get_option('tests').allowed()

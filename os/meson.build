@@ -3,6 +3,7 @@ xcb_headers = dependency('xcb-xinput').partial_dependency(compile_args: true, in
 
 os_sources = files(
   'process.c',
+  'watch.c',
   'x11_keyboard.c',
   'x11_keys.c',
 )

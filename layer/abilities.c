@@ -1,0 +1,136 @@
+#include "layer/abilities.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+
+#define NVIDIA_VENDOR_ID 0x10DE
+
+struct offer {
+	VkExtensionProperties *extensions;
+	uint32_t count;
+};
+
+static struct offer read_offer(const struct device *device)
+{
+	PFN_vkEnumerateDeviceExtensionProperties enumerate = device->instance->vk.EnumerateDeviceExtensionProperties;
+	struct offer offer = { 0 };
+
+	if (enumerate(device->physical, NULL, &offer.count, NULL) == VK_SUCCESS && offer.count)
+		offer.extensions = calloc(offer.count, sizeof(*offer.extensions));
+	if (!offer.extensions || enumerate(device->physical, NULL, &offer.count, offer.extensions) < 0)
+		offer.count = 0;
+	return offer;
+}
+
+static bool offers(const struct offer *offer, const char *name)
+{
+	for (uint32_t i = 0; i < offer->count; i++)
+		if (strcmp(offer->extensions[i].extensionName, name) == 0)
+			return true;
+	return false;
+}
+
+static void want(const VkDeviceCreateInfo *request, const char *name, struct extension_list *to_add)
+{
+	for (uint32_t i = 0; i < request->enabledExtensionCount; i++)
+		if (strcmp(request->ppEnabledExtensionNames[i], name) == 0)
+			return;
+	to_add->names[to_add->count++] = name;
+}
+
+static bool calibrates_to_our_clock(const struct device *device)
+{
+	PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT list =
+		device->instance->vk.GetPhysicalDeviceCalibrateableTimeDomainsEXT;
+	VkTimeDomainEXT domains[8];
+	uint32_t count = COUNT_OF(domains), found = 0;
+
+	if (!list || list(device->physical, &count, domains) < 0)
+		return false;
+	for (uint32_t i = 0; i < count; i++)
+		found += domains[i] == VK_TIME_DOMAIN_DEVICE_EXT || domains[i] == VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT;
+	return found == 2;
+}
+
+/* `read` is NULL if the driver cannot be asked for its name. */
+static void describe_driver(struct device *device, PFN_vkGetPhysicalDeviceProperties2 read)
+{
+	VkPhysicalDeviceDriverProperties driver = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES };
+	VkPhysicalDeviceProperties2 properties = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+		                                       .pNext = &driver };
+	uint32_t version = device->abilities.properties.driverVersion;
+	struct text text = TEXT_ON(device->abilities.driver);
+
+	if (read)
+		read(device->physical, &properties);
+	if (driver.driverName[0])
+		text_format(&text, "%s %s", driver.driverName, driver.driverInfo);
+	else if (device->abilities.properties.vendorID == NVIDIA_VENDOR_ID)
+		text_format(&text, "%u.%u.%u", version >> 22, version >> 14 & 0xFF, version >> 6 & 0xFF);
+	else
+		text_format(&text, "%u.%u.%u", version >> 22, VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));
+}
+
+void abilities_probe(struct device *device, const VkDeviceCreateInfo *request, struct extension_list *to_add)
+{
+	const struct instance *instance = device->instance;
+	const struct instance_dispatch *vk = &instance->vk;
+	struct abilities *abilities = &device->abilities;
+	const VkDeviceGroupDeviceCreateInfo *group =
+		chain_find(request->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
+	struct offer offer = read_offer(device);
+
+	vk->GetPhysicalDeviceProperties(device->physical, &abilities->properties);
+	vk->GetPhysicalDeviceMemoryProperties(device->physical, &abilities->memory);
+	abilities->is_group = group && group->physicalDeviceCount > 1;
+
+	/* The rest needs Vulkan 1.1, or the instance extension that became part of it. */
+	bool is_1_1 = MIN(instance->api_version, abilities->properties.apiVersion) >= VK_API_VERSION_1_1;
+	bool has_properties2 = is_1_1 || instance->has_properties2_extension;
+	bool names_driver = abilities->properties.apiVersion >= VK_API_VERSION_1_2 ||
+	                    offers(&offer, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME);
+	PFN_vkGetPhysicalDeviceProperties2 read_properties =
+		is_1_1 ? vk->GetPhysicalDeviceProperties2 : vk->GetPhysicalDeviceProperties2KHR;
+
+	describe_driver(device, has_properties2 && names_driver ? read_properties : NULL);
+	if (has_properties2 && offers(&offer, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME))
+		abilities->read_budget =
+			is_1_1 ? vk->GetPhysicalDeviceMemoryProperties2 : vk->GetPhysicalDeviceMemoryProperties2KHR;
+	abilities->calibrates = has_properties2 && offers(&offer, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME) &&
+	                        calibrates_to_our_clock(device);
+	if (abilities->calibrates)
+		want(request, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME, to_add);
+	free(offer.extensions);
+}
+
+void abilities_withdraw(struct abilities *abilities)
+{
+	abilities->calibrates = false;
+}
+
+void abilities_read_vram(struct device *device, struct live_view *view)
+{
+	const VkPhysicalDeviceMemoryProperties *memory = &device->abilities.memory;
+	VkPhysicalDeviceMemoryBudgetPropertiesEXT budget = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT,
+	};
+	VkPhysicalDeviceMemoryProperties2 properties = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2,
+		.pNext = &budget,
+	};
+
+	if (device->abilities.read_budget)
+		device->abilities.read_budget(device->physical, &properties);
+	view->vram_counted = budget.heapBudget[0] == 0;
+	view->vram_used_bytes = view->vram_counted ? device->allocated_bytes : 0;
+	view->vram_budget_bytes = 0;
+	for (uint32_t i = 0; i < memory->memoryHeapCount; i++) {
+		if (memory->memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) {
+			view->vram_used_bytes += (int64_t)budget.heapUsage[i];
+			view->vram_budget_bytes +=
+				(int64_t)(view->vram_counted ? memory->memoryHeaps[i].size : budget.heapBudget[i]);
+		}
+	}
+}

@@ -1,0 +1,20 @@
+/* Learns what a physical device can do for us, and which extensions to add to the game's request for it. */
+#pragma once
+
+#include "core/live.h"
+#include "layer/objects.h"
+
+#define ABILITIES_EXTENSIONS_MAX 2
+
+struct extension_list {
+	const char *names[ABILITIES_EXTENSIONS_MAX];
+	uint32_t count;
+};
+
+/* Fills the device's abilities as they will be if the extensions in `to_add` are added. */
+void abilities_probe(struct device *device, const VkDeviceCreateInfo *request, struct extension_list *to_add);
+/* For a device that had to be created without them. */
+void abilities_withdraw(struct abilities *abilities);
+
+/* Video memory in use and its budget, from the driver or else from our own count. */
+void abilities_read_vram(struct device *device, struct live_view *view);

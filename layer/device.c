@@ -1,0 +1,188 @@
+/* Creating and destroying devices. */
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "layer/abilities.h"
+#include "layer/gpu_timer.h"
+#include "layer/hud/pipeline.h"
+#include "layer/session.h"
+
+#define QUEUE_FAMILIES_MAX 32
+
+struct handle_map devices;
+pthread_rwlock_t devices_lock = PTHREAD_RWLOCK_INITIALIZER;
+
+static VkLayerDeviceCreateInfo *find_loader_node(const VkDeviceCreateInfo *info, VkLayerFunction function)
+{
+	const VkLayerDeviceCreateInfo *node = chain_find(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+
+	while (node && node->function != function)
+		node = chain_find(node->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+	return (VkLayerDeviceCreateInfo *)node;
+}
+
+static VkQueue fetch_queue(const struct device *device, const VkDeviceQueueCreateInfo *request, uint32_t index)
+{
+	VkDeviceQueueInfo2 info = {
+		.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_INFO_2,
+		.flags = request->flags,
+		.queueFamilyIndex = request->queueFamilyIndex,
+		.queueIndex = index,
+	};
+	VkQueue handle = VK_NULL_HANDLE;
+
+	if (!request->flags)
+		device->vk.GetDeviceQueue(device->handle, request->queueFamilyIndex, index, &handle);
+	else if (device->vk.GetDeviceQueue2)
+		device->vk.GetDeviceQueue2(device->handle, &info, &handle);
+	return handle && device->set_loader_data(device->handle, handle) == VK_SUCCESS ? handle : VK_NULL_HANDLE;
+}
+
+static void fetch_queues(struct device *device, const VkDeviceCreateInfo *info)
+{
+	VkQueueFamilyProperties families[QUEUE_FAMILIES_MAX] = { 0 };
+	uint32_t family_count = QUEUE_FAMILIES_MAX, count = 0;
+
+	for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
+		count += info->pQueueCreateInfos[i].queueCount;
+	if (!count || !device->set_loader_data)
+		return;
+	device->queues = calloc(count, sizeof(*device->queues));
+	if (!device->queues) {
+		log_problem("the HUD and GPU timing are off: out of memory");
+		return;
+	}
+	device->instance->vk.GetPhysicalDeviceQueueFamilyProperties(device->physical, &family_count, families);
+	for (uint32_t i = 0; i < info->queueCreateInfoCount; i++) {
+		const VkDeviceQueueCreateInfo *request = &info->pQueueCreateInfos[i];
+		uint32_t family = request->queueFamilyIndex;
+
+		for (uint32_t index = 0; index < request->queueCount && family < family_count; index++) {
+			device->queues[device->queue_count++] = (struct queue){
+				.handle = fetch_queue(device, request, index),
+				.device = device,
+				.family = family,
+				.flags = families[family].queueFlags,
+				.timestamp_bits = families[family].timestampValidBits,
+			};
+		}
+	}
+}
+
+static VkResult create_with(const struct extension_list *added, PFN_vkCreateDevice create, VkPhysicalDevice physical,
+                            const VkDeviceCreateInfo *info, const VkAllocationCallbacks *allocator, VkDevice *handle)
+{
+	VkDeviceCreateInfo ours = *info;
+	const char **names = calloc(info->enabledExtensionCount + added->count, sizeof(*names));
+
+	if (!names)
+		return VK_ERROR_OUT_OF_HOST_MEMORY;
+	for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
+		names[i] = info->ppEnabledExtensionNames[i];
+	for (uint32_t i = 0; i < added->count; i++)
+		names[ours.enabledExtensionCount++] = added->names[i];
+	ours.ppEnabledExtensionNames = names;
+
+	VkResult result = create(physical, &ours, allocator, handle);
+
+	free(names);
+	return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                                                        const VkAllocationCallbacks *allocator, VkDevice *handle)
+{
+	struct instance *instance = instance_of(physical);
+	VkLayerDeviceCreateInfo *link = find_loader_node(info, VK_LAYER_LINK_INFO);
+	const VkLayerDeviceCreateInfo *callback = find_loader_node(info, VK_LOADER_DATA_CALLBACK);
+
+	if (!instance || !link)
+		return VK_ERROR_INITIALIZATION_FAILED;
+
+	const VkLayerDeviceLink *next = link->u.pLayerInfo;
+	PFN_vkCreateDevice create =
+		(PFN_vkCreateDevice)next->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
+	struct device *device = calloc(1, sizeof(*device));
+	struct extension_list added = { 0 };
+	VkResult result = VK_ERROR_UNKNOWN;
+
+	if (!device)
+		return VK_ERROR_OUT_OF_HOST_MEMORY;
+	device->instance = instance;
+	device->physical = physical;
+	device->set_loader_data = callback ? callback->u.pfnSetDeviceLoaderData : NULL;
+	if (instance->active)
+		abilities_probe(device, info, &added);
+	if (added.count) {
+		link->u.pLayerInfo = next->pNext;
+		result = create_with(&added, create, physical, info, allocator, handle);
+		if (result != VK_SUCCESS)
+			abilities_withdraw(&device->abilities);
+	}
+	if (result != VK_SUCCESS) {
+		/* Set anew, since the layers below have moved the link on. */
+		link->u.pLayerInfo = next->pNext;
+		result = create(physical, info, allocator, handle);
+	}
+	if (result == VK_SUCCESS) {
+		device->handle = *handle;
+		dispatch_load_device(&device->vk, *handle, next->pfnNextGetDeviceProcAddr);
+		if (instance->active)
+			fetch_queues(device, info);
+		if (handle_map_add(&devices, dispatch_key(*handle), device))
+			return VK_SUCCESS;
+		device->vk.DestroyDevice(*handle, allocator);
+		result = VK_ERROR_OUT_OF_HOST_MEMORY;
+	}
+	free(device->queues);
+	free(device);
+	return result;
+}
+
+/* Returns once none of our threads uses the device, with all that we made on it destroyed. */
+static void let_go(struct device *device)
+{
+	/* The game may leave by _exit next, and the last frames' GPU times are still in the device's memory. */
+	if (device->presented)
+		session_ask(REQUEST_FLUSH);
+	pthread_rwlock_wrlock(&devices_lock);
+	handle_map_remove(&devices, dispatch_key(device->handle));
+	pthread_rwlock_unlock(&devices_lock);
+
+	handle_map_finish(&device->swapchains, swapchain_abandon);
+	hud_pipelines_destroy(device);
+	for (uint32_t i = 0; i < device->queue_count; i++)
+		gpu_timer_destroy(device->queues[i].timer);
+	free(device->queues);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
+{
+	struct device *device = handle ? device_of(handle) : NULL;
+
+	if (!device)
+		return;
+	let_go(device);
+	device->vk.DestroyDevice(handle, allocator);
+	free(device);
+}
+
+void device_abandon_all(const struct instance *instance)
+{
+	struct handle_node *cursor = NULL;
+
+	/* Their work may still be running, so what we made on them is left behind too. */
+	pthread_rwlock_wrlock(&devices_lock);
+	for (struct device *device; (device = handle_map_next(&devices, &cursor));)
+		if (device->instance == instance)
+			handle_map_remove(&devices, atomic_load(&cursor->key));
+	pthread_rwlock_unlock(&devices_lock);
+}
+
+void device_report_loss(struct device *device)
+{
+	if (!atomic_exchange(&device->lost, true))
+		session_ask(REQUEST_DEVICE_LOST);
+}
+
+const struct hook device_hooks[] = { HOOK(CreateDevice), HOOK(DestroyDevice), { 0 } };

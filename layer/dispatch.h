@@ -1,0 +1,173 @@
+/* The functions of the next layer down. One that it lacks is NULL. */
+#pragma once
+
+#include "layer/newer_vulkan.h"
+
+/* KNOWN(name) has a PFN_ type in the oldest headers that we build with; TYPED(name, type) brings its own. */
+#define INSTANCE_FUNCTIONS(KNOWN, TYPED) \
+	KNOWN(DestroyInstance) \
+	KNOWN(DestroySurfaceKHR) \
+	KNOWN(EnumerateDeviceExtensionProperties) \
+	KNOWN(GetPhysicalDeviceCalibrateableTimeDomainsEXT) \
+	KNOWN(GetPhysicalDeviceFormatProperties) \
+	KNOWN(GetPhysicalDeviceMemoryProperties) \
+	KNOWN(GetPhysicalDeviceMemoryProperties2) \
+	KNOWN(GetPhysicalDeviceMemoryProperties2KHR) \
+	KNOWN(GetPhysicalDeviceProperties) \
+	KNOWN(GetPhysicalDeviceProperties2) \
+	KNOWN(GetPhysicalDeviceProperties2KHR) \
+	KNOWN(GetPhysicalDeviceQueueFamilyProperties) \
+	TYPED(CreateXcbSurfaceKHR, create_surface_call) \
+	TYPED(CreateXlibSurfaceKHR, create_surface_call)
+
+#define DEVICE_FUNCTIONS(KNOWN, TYPED) \
+	KNOWN(AcquireNextImage2KHR) \
+	KNOWN(AcquireNextImageKHR) \
+	KNOWN(AllocateCommandBuffers) \
+	KNOWN(AllocateDescriptorSets) \
+	KNOWN(AllocateMemory) \
+	KNOWN(BeginCommandBuffer) \
+	KNOWN(BindBufferMemory) \
+	KNOWN(BindBufferMemory2) \
+	KNOWN(BindBufferMemory2KHR) \
+	KNOWN(BindImageMemory) \
+	KNOWN(BindImageMemory2) \
+	KNOWN(BindImageMemory2KHR) \
+	KNOWN(CmdBeginRenderPass) \
+	KNOWN(CmdBindDescriptorSets) \
+	KNOWN(CmdBindPipeline) \
+	KNOWN(CmdCopyBufferToImage) \
+	KNOWN(CmdCopyQueryPoolResults) \
+	KNOWN(CmdDraw) \
+	KNOWN(CmdEndRenderPass) \
+	KNOWN(CmdFillBuffer) \
+	KNOWN(CmdPipelineBarrier) \
+	KNOWN(CmdPushConstants) \
+	KNOWN(CmdResetQueryPool) \
+	KNOWN(CmdSetScissor) \
+	KNOWN(CmdSetViewport) \
+	KNOWN(CmdWriteTimestamp) \
+	KNOWN(CreateBuffer) \
+	KNOWN(CreateCommandPool) \
+	KNOWN(CreateComputePipelines) \
+	KNOWN(CreateDescriptorPool) \
+	KNOWN(CreateDescriptorSetLayout) \
+	KNOWN(CreateFence) \
+	KNOWN(CreateFramebuffer) \
+	KNOWN(CreateGraphicsPipelines) \
+	KNOWN(CreateImage) \
+	KNOWN(CreateImageView) \
+	KNOWN(CreatePipelineLayout) \
+	KNOWN(CreateQueryPool) \
+	KNOWN(CreateRayTracingPipelinesKHR) \
+	KNOWN(CreateRayTracingPipelinesNV) \
+	KNOWN(CreateRenderPass) \
+	KNOWN(CreateSampler) \
+	KNOWN(CreateSemaphore) \
+	KNOWN(CreateShaderModule) \
+	KNOWN(CreateSwapchainKHR) \
+	KNOWN(DeferredOperationJoinKHR) \
+	KNOWN(DestroyBuffer) \
+	KNOWN(DestroyCommandPool) \
+	KNOWN(DestroyDescriptorPool) \
+	KNOWN(DestroyDescriptorSetLayout) \
+	KNOWN(DestroyDevice) \
+	KNOWN(DestroyFence) \
+	KNOWN(DestroyFramebuffer) \
+	KNOWN(DestroyImage) \
+	KNOWN(DestroyImageView) \
+	KNOWN(DestroyPipeline) \
+	KNOWN(DestroyPipelineLayout) \
+	KNOWN(DestroyQueryPool) \
+	KNOWN(DestroyRenderPass) \
+	KNOWN(DestroySampler) \
+	KNOWN(DestroySemaphore) \
+	KNOWN(DestroyShaderModule) \
+	KNOWN(DestroySwapchainKHR) \
+	KNOWN(DeviceWaitIdle) \
+	KNOWN(EndCommandBuffer) \
+	KNOWN(FlushMappedMemoryRanges) \
+	KNOWN(FreeMemory) \
+	KNOWN(GetBufferMemoryRequirements) \
+	KNOWN(GetCalibratedTimestampsEXT) \
+	KNOWN(GetDeviceQueue) \
+	KNOWN(GetDeviceQueue2) \
+	KNOWN(GetEventStatus) \
+	KNOWN(GetFenceStatus) \
+	KNOWN(GetImageMemoryRequirements) \
+	KNOWN(GetQueryPoolResults) \
+	KNOWN(GetSemaphoreCounterValue) \
+	KNOWN(GetSemaphoreCounterValueKHR) \
+	KNOWN(GetSwapchainImagesKHR) \
+	KNOWN(InvalidateMappedMemoryRanges) \
+	KNOWN(MapMemory) \
+	KNOWN(QueueBindSparse) \
+	KNOWN(QueuePresentKHR) \
+	KNOWN(QueueSubmit) \
+	KNOWN(QueueSubmit2) \
+	KNOWN(QueueSubmit2KHR) \
+	KNOWN(QueueWaitIdle) \
+	KNOWN(ResetFences) \
+	KNOWN(UnmapMemory) \
+	KNOWN(UpdateDescriptorSets) \
+	KNOWN(WaitForFences) \
+	KNOWN(WaitForPresentKHR) \
+	KNOWN(WaitSemaphores) \
+	KNOWN(WaitSemaphoresKHR) \
+	TYPED(CopyMemoryToImage, plain_call) \
+	TYPED(CopyMemoryToImageEXT, plain_call) \
+	TYPED(CreatePipelineBinariesKHR, plain_create_call) \
+	TYPED(CreateShadersEXT, create_shaders_call) \
+	TYPED(MapMemory2, map_memory2_call) \
+	TYPED(MapMemory2KHR, map_memory2_call) \
+	TYPED(TransitionImageLayout, plain_list_call) \
+	TYPED(TransitionImageLayoutEXT, plain_list_call) \
+	TYPED(UnmapMemory2, plain_call) \
+	TYPED(UnmapMemory2KHR, plain_call) \
+	TYPED(WaitForPresent2KHR, wait_for_present2_call)
+
+#define DISPATCH_KNOWN(name) PFN_vk##name name;
+#define DISPATCH_TYPED(name, type) type name;
+
+struct instance_dispatch {
+	PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
+	INSTANCE_FUNCTIONS(DISPATCH_KNOWN, DISPATCH_TYPED)
+};
+
+struct device_dispatch {
+	PFN_vkGetDeviceProcAddr GetDeviceProcAddr;
+	DEVICE_FUNCTIONS(DISPATCH_KNOWN, DISPATCH_TYPED)
+};
+
+void dispatch_load_instance(struct instance_dispatch *vk, VkInstance handle, PFN_vkGetInstanceProcAddr find);
+void dispatch_load_device(struct device_dispatch *vk, VkDevice handle, PFN_vkGetDeviceProcAddr find);
+
+/* Each file of hooks lists its own, ending with an empty entry. */
+struct hook {
+	const char *name;
+	PFN_vkVoidFunction function;
+};
+
+#define HOOK(name) \
+	{ \
+		"vk" #name, (PFN_vkVoidFunction)hook_##name \
+	}
+
+extern const struct hook instance_hooks[], surface_hooks[];
+extern const struct hook device_hooks[], pipeline_hooks[], present_hooks[], resource_hooks[], submit_hooks[],
+	swapchain_hooks[], wait_hooks[];
+
+/* "VK_ERROR_DEVICE_LOST" */
+const char *result_name(VkResult result);
+const char *format_name(VkFormat format);
+const char *color_space_name(VkColorSpaceKHR color_space);
+
+/* The first structure of that type in a pNext chain; NULL if there is none. */
+static inline const void *chain_find(const void *chain, VkStructureType type)
+{
+	const VkBaseInStructure *node = chain;
+
+	while (node && node->sType != type)
+		node = node->pNext;
+	return node;
+}

@@ -1,0 +1,66 @@
+#include "layer/gpu_objects.h"
+
+VkResult gpu_allocate(const struct device *device, const VkMemoryRequirements *needs, VkMemoryPropertyFlags properties,
+                      VkDeviceMemory *memory)
+{
+	const VkPhysicalDeviceMemoryProperties *offer = &device->abilities.memory;
+	VkMemoryAllocateInfo info = { .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = needs->size };
+
+	/* Types are listed plainest first, so the first that fits has no property that needs a feature. */
+	for (; info.memoryTypeIndex < offer->memoryTypeCount; info.memoryTypeIndex++)
+		if (needs->memoryTypeBits >> info.memoryTypeIndex & 1 &&
+		    (offer->memoryTypes[info.memoryTypeIndex].propertyFlags & properties) == properties)
+			return device->vk.AllocateMemory(device->handle, &info, NULL, memory);
+	return VK_ERROR_FEATURE_NOT_PRESENT;
+}
+
+VkResult mapped_buffer_init(const struct device *device, struct mapped_buffer *mapped, VkDeviceSize size_bytes,
+                            VkBufferUsageFlags usage)
+{
+	VkBufferCreateInfo info = { .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size_bytes, .usage = usage };
+	VkMemoryRequirements needs;
+
+	TRY(device->vk.CreateBuffer(device->handle, &info, NULL, &mapped->buffer));
+	device->vk.GetBufferMemoryRequirements(device->handle, mapped->buffer, &needs);
+	TRY(gpu_allocate(device, &needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
+	                 &mapped->memory));
+	TRY(device->vk.BindBufferMemory(device->handle, mapped->buffer, mapped->memory, 0));
+	return device->vk.MapMemory(device->handle, mapped->memory, 0, VK_WHOLE_SIZE, 0, &mapped->data);
+}
+
+void mapped_buffer_finish(const struct device *device, struct mapped_buffer *mapped)
+{
+	device->vk.DestroyBuffer(device->handle, mapped->buffer, NULL);
+	device->vk.FreeMemory(device->handle, mapped->memory, NULL);
+	*mapped = (struct mapped_buffer){ 0 };
+}
+
+VkResult gpu_create_command_pool(const struct device *device, uint32_t family, VkCommandPool *pool)
+{
+	VkCommandPoolCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
+		.flags = VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
+		.queueFamilyIndex = family,
+	};
+
+	return device->vk.CreateCommandPool(device->handle, &info, NULL, pool);
+}
+
+VkResult gpu_begin_commands(const struct device *device, VkCommandPool pool, VkCommandBuffer *commands)
+{
+	VkCommandBufferAllocateInfo allocation = {
+		.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO,
+		.commandPool = pool,
+		.commandBufferCount = 1,
+	};
+	VkCommandBufferBeginInfo begin = {
+		.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+		.flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT,
+	};
+
+	if (!*commands) {
+		TRY(device->vk.AllocateCommandBuffers(device->handle, &allocation, commands));
+		TRY(device->set_loader_data(device->handle, *commands));
+	}
+	return device->vk.BeginCommandBuffer(*commands, &begin);
+}

@@ -1,0 +1,30 @@
+/* The Vulkan objects that both the GPU timer and the HUD need. Never from a per-frame hook. */
+#pragma once
+
+#include "layer/objects.h"
+
+/* Returns from the calling function with the result of a call that failed. */
+#define TRY(call) \
+	do { \
+		VkResult tried = (call); \
+		if (tried != VK_SUCCESS) \
+			return tried; \
+	} while (0)
+
+/* Coherent memory, mapped for as long as it lives. Starts zeroed. */
+struct mapped_buffer {
+	VkBuffer buffer;
+	VkDeviceMemory memory;
+	void *data;
+};
+
+/* On failure the buffer is half built, and must still be finished. */
+VkResult mapped_buffer_init(const struct device *device, struct mapped_buffer *mapped, VkDeviceSize size_bytes,
+                            VkBufferUsageFlags usage);
+void mapped_buffer_finish(const struct device *device, struct mapped_buffer *mapped);
+
+VkResult gpu_allocate(const struct device *device, const VkMemoryRequirements *needs, VkMemoryPropertyFlags properties,
+                      VkDeviceMemory *memory);
+VkResult gpu_create_command_pool(const struct device *device, uint32_t family, VkCommandPool *pool);
+/* Allocates the buffer if it is VK_NULL_HANDLE, and begins it for simultaneous use: we never wait for one to finish. */
+VkResult gpu_begin_commands(const struct device *device, VkCommandPool pool, VkCommandBuffer *commands);

@@ -1,0 +1,376 @@
+#include "layer/gpu_timer.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/ring.h"
+#include "core/gpu_clock.h"
+#include "layer/gpu_objects.h"
+
+#define FIRST_SLOTS 32
+#define SEALS 64
+/* Several windows, or a frame generator, make a few presents between the batches of a busy queue. */
+#define SPORADIC_PRESENTS 4
+#define COPIES_MAX (GPU_TIMER_TAIL_MAX - 2)
+#define SCRATCH_BYTES (128 * 1024)
+#define CALIBRATE_EVERY_NS NS_PER_S
+#define CALIBRATION_DEVIATION_MAX_NS (100 * NS_PER_US)
+
+struct slot {
+	VkCommandBuffer head, tail, copy;
+	uint32_t batch, frame;
+	int64_t submitted_ns;
+	/* The seal that follows its copy, and whether it is the last slot under that seal. */
+	uint32_t seal;
+	bool ends_seal;
+};
+
+/* The mapped buffer. */
+struct results {
+	uint64_t ticks[GPU_TIMER_SLOTS_MAX][2];
+	_Atomic uint32_t sealed[SEALS];
+};
+
+struct calibration {
+	uint64_t ticks;
+	int64_t at_ns;
+};
+
+/* How far each stage has come in `order`, the slots in order of use. The counts wrap. */
+struct progress {
+	uint32_t wrapped, copied, seals;
+	uint32_t frame;
+	bool sporadic;
+};
+
+struct gpu_timer {
+	struct device *device;
+	struct queue *queue;
+	VkQueryPool queries;
+	VkCommandPool pool;
+	struct mapped_buffer results;
+
+	/* The submitting thread's, while it holds `open`. */
+	atomic_flag open;
+	struct progress progress, at_open;
+	size_t scratch_used;
+	VkCommandBuffer tail[GPU_TIMER_TAIL_MAX];
+
+	/* The analyst queues free slots in `order` up to `offered`; the submitter publishes how far they are `sealed`. */
+	_Atomic uint32_t offered, sealed, seals_read;
+	_Atomic uint32_t slots_built, slots_offered;
+	uint16_t order[GPU_TIMER_SLOTS_MAX];
+
+	/* The analyst's. */
+	uint32_t read;
+	struct gpu_clock clock;
+
+	/* The painter's. */
+	int64_t calibrated_ns;
+	struct ring calibrations;
+	struct calibration calibration_storage[4];
+
+	VkCommandBuffer seals[SEALS];
+	struct slot slots[GPU_TIMER_SLOTS_MAX];
+	alignas(max_align_t) unsigned char scratch[SCRATCH_BYTES];
+};
+
+static _Atomic uint32_t batches;
+
+uint32_t gpu_timer_count_batch(void)
+{
+	return atomic_fetch_add_explicit(&batches, 1, memory_order_relaxed) + 1;
+}
+
+uint32_t gpu_timer_batches(void)
+{
+	return atomic_load_explicit(&batches, memory_order_relaxed);
+}
+
+static struct slot *slot_at(struct gpu_timer *timer, uint32_t place)
+{
+	return &timer->slots[timer->order[place % GPU_TIMER_SLOTS_MAX]];
+}
+
+struct gpu_timer *gpu_timer_open(struct queue *queue)
+{
+	struct gpu_timer *timer = queue->timer;
+
+	if (!timer) {
+		atomic_store_explicit(&queue->wants_timer, true, memory_order_relaxed);
+		return NULL;
+	}
+	if (atomic_flag_test_and_set_explicit(&timer->open, memory_order_acquire))
+		return NULL;
+	timer->at_open = timer->progress;
+	timer->scratch_used = 0;
+	return timer;
+}
+
+bool gpu_timer_has_scratch(const struct gpu_timer *timer, size_t size_bytes)
+{
+	return size_bytes <= SCRATCH_BYTES - timer->scratch_used;
+}
+
+void *gpu_timer_scratch(struct gpu_timer *timer, size_t size_bytes)
+{
+	void *room = timer->scratch + timer->scratch_used;
+
+	timer->scratch_used += (size_bytes + 7) & ~(size_t)7;
+	return room;
+}
+
+/* Copies come a frame late and all at once, since a copy waits for its timestamp and so would drain the GPU. A queue
+ * that is not used in every frame cannot count on a next batch, and copies at once. */
+static uint32_t add_copies(struct gpu_timer *timer, VkCommandBuffer *commands)
+{
+	struct progress *progress = &timer->progress;
+	uint32_t count = 0;
+	struct slot *slot = NULL;
+
+	if (progress->seals - timer->seals_read >= SEALS)
+		return 0;
+	while (progress->copied != progress->wrapped && count < COPIES_MAX) {
+		struct slot *next = slot_at(timer, progress->copied);
+
+		if (next->frame == progress->frame && !progress->sporadic)
+			break;
+		slot = next;
+		slot->seal = progress->seals % SEALS;
+		slot->ends_seal = false;
+		commands[count++] = slot->copy;
+		progress->copied++;
+	}
+	if (slot) {
+		slot->ends_seal = true;
+		commands[count++] = timer->seals[progress->seals++ % SEALS];
+	}
+	return count;
+}
+
+struct gpu_wrap gpu_timer_wrap(struct gpu_timer *timer, uint32_t batch, uint32_t frame, int64_t now_ns)
+{
+	struct progress *progress = &timer->progress;
+	struct gpu_wrap wrap = { .tail = timer->tail };
+
+	if (frame != progress->frame) {
+		progress->sporadic = frame - progress->frame > SPORADIC_PRESENTS;
+		progress->frame = frame;
+	}
+	if (progress->wrapped != timer->offered) {
+		struct slot *slot = slot_at(timer, progress->wrapped++);
+
+		slot->batch = batch;
+		slot->frame = frame;
+		slot->submitted_ns = now_ns;
+		wrap.head = slot->head;
+		timer->tail[wrap.tail_count++] = slot->tail;
+	} else if (timer->slots_offered == timer->slots_built && timer->slots_built < GPU_TIMER_SLOTS_MAX) {
+		timer->queue->wants_timer = true;
+	}
+	wrap.tail_count += add_copies(timer, &timer->tail[wrap.tail_count]);
+	return wrap;
+}
+
+void gpu_timer_close(struct gpu_timer *timer, bool submitted)
+{
+	if (submitted)
+		atomic_store_explicit(&timer->sealed, timer->progress.copied, memory_order_release);
+	else
+		timer->progress = timer->at_open;
+	atomic_flag_clear_explicit(&timer->open, memory_order_release);
+}
+
+static void offer_slot(struct gpu_timer *timer, uint32_t index)
+{
+	uint32_t offered = timer->offered;
+
+	timer->order[offered % GPU_TIMER_SLOTS_MAX] = index;
+	atomic_store_explicit(&timer->offered, offered + 1, memory_order_release);
+}
+
+bool gpu_timer_read(struct queue *queue, struct gpu_batch *batch)
+{
+	struct gpu_timer *timer = queue->timer;
+
+	if (!timer || queue->device->lost)
+		return false;
+	while (timer->slots_offered < timer->slots_built)
+		offer_slot(timer, timer->slots_offered++);
+	for (struct calibration calibration; ring_pop(&timer->calibrations, &calibration);)
+		gpu_clock_calibrate(&timer->clock, calibration.ticks, calibration.at_ns);
+	if (timer->read == timer->sealed)
+		return false;
+
+	struct results *results = timer->results.data;
+	const struct slot *slot = slot_at(timer, timer->read);
+	uint32_t index = slot - timer->slots;
+
+	if (!results->sealed[slot->seal])
+		return false;
+
+	struct interval ran = gpu_clock_place(&timer->clock, results->ticks[index][0], results->ticks[index][1],
+	                                      slot->submitted_ns, clock_now_ns());
+
+	*batch = (struct gpu_batch){ slot->batch, ran.start_ns, ran.end_ns };
+	if (slot->ends_seal) {
+		results->sealed[slot->seal] = 0;
+		timer->seals_read++;
+	}
+	timer->read++;
+	offer_slot(timer, index);
+	return true;
+}
+
+bool gpu_timer_needs_tending(const struct queue *queue)
+{
+	return queue->wants_timer && !queue->timer_failed;
+}
+
+static VkResult record_timestamp(struct gpu_timer *timer, VkCommandBuffer *commands, uint32_t query)
+{
+	const struct device_dispatch *vk = &timer->device->vk;
+
+	TRY(gpu_begin_commands(timer->device, timer->pool, commands));
+	if (query % 2 == 0)
+		vk->CmdResetQueryPool(*commands, timer->queries, query, 2);
+	/* At the head too, so that earlier work and semaphore waits are not counted. */
+	vk->CmdWriteTimestamp(*commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timer->queries, query);
+	return vk->EndCommandBuffer(*commands);
+}
+
+static VkResult record_slot(struct gpu_timer *timer, uint32_t index)
+{
+	const struct device_dispatch *vk = &timer->device->vk;
+	struct slot *slot = &timer->slots[index];
+
+	TRY(record_timestamp(timer, &slot->head, 2 * index));
+	TRY(record_timestamp(timer, &slot->tail, 2 * index + 1));
+	TRY(gpu_begin_commands(timer->device, timer->pool, &slot->copy));
+	vk->CmdCopyQueryPoolResults(slot->copy, timer->queries, 2 * index, 2, timer->results.buffer,
+	                            2 * index * sizeof(uint64_t), sizeof(uint64_t),
+	                            VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+	return vk->EndCommandBuffer(slot->copy);
+}
+
+static void record_barrier(const struct gpu_timer *timer, VkCommandBuffer commands)
+{
+	VkBufferMemoryBarrier barrier = {
+		.sType = VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
+		.srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+		.dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_HOST_READ_BIT,
+		.srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+		.dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+		.buffer = timer->results.buffer,
+		.size = VK_WHOLE_SIZE,
+	};
+
+	timer->device->vk.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT,
+	                                     VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 0, NULL, 1,
+	                                     &barrier, 0, NULL);
+}
+
+static VkResult record_seal(struct gpu_timer *timer, uint32_t index)
+{
+	const struct device_dispatch *vk = &timer->device->vk;
+	VkCommandBuffer *commands = &timer->seals[index];
+
+	TRY(gpu_begin_commands(timer->device, timer->pool, commands));
+	record_barrier(timer, *commands);
+	vk->CmdFillBuffer(*commands, timer->results.buffer, offsetof(struct results, sealed) + index * sizeof(uint32_t),
+	                  sizeof(uint32_t), 1);
+	record_barrier(timer, *commands);
+	return vk->EndCommandBuffer(*commands);
+}
+
+static VkResult build(struct gpu_timer *timer, struct queue *queue)
+{
+	struct device *device = queue->device;
+	VkQueryPoolCreateInfo queries = {
+		.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+		.queryType = VK_QUERY_TYPE_TIMESTAMP,
+		.queryCount = 2 * GPU_TIMER_SLOTS_MAX,
+	};
+
+	timer->device = device;
+	timer->queue = queue;
+	RING_INIT_ON(&timer->calibrations, timer->calibration_storage);
+	gpu_clock_init(&timer->clock, device->abilities.properties.limits.timestampPeriod, queue->timestamp_bits);
+	TRY(device->vk.CreateQueryPool(device->handle, &queries, NULL, &timer->queries));
+	TRY(gpu_create_command_pool(device, queue->family, &timer->pool));
+	TRY(mapped_buffer_init(device, &timer->results, sizeof(struct results), VK_BUFFER_USAGE_TRANSFER_DST_BIT));
+	memset(timer->results.data, 0, sizeof(struct results));
+	for (uint32_t i = 0; i < SEALS; i++)
+		TRY(record_seal(timer, i));
+	return VK_SUCCESS;
+}
+
+static VkResult grow(struct queue *queue)
+{
+	struct gpu_timer *timer = queue->timer;
+
+	if (!timer) {
+		timer = calloc(1, sizeof(*timer));
+
+		VkResult result = timer ? build(timer, queue) : VK_ERROR_OUT_OF_HOST_MEMORY;
+
+		if (result != VK_SUCCESS) {
+			gpu_timer_destroy(timer);
+			return result;
+		}
+		queue->timer = timer;
+	}
+	for (uint32_t wanted = CLAMP(2 * timer->slots_built, FIRST_SLOTS, GPU_TIMER_SLOTS_MAX); timer->slots_built < wanted;
+	     timer->slots_built++)
+		TRY(record_slot(timer, timer->slots_built));
+	return VK_SUCCESS;
+}
+
+static void calibrate(struct gpu_timer *timer)
+{
+	static const VkCalibratedTimestampInfoEXT domains[] = {
+		{ .sType = VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT, .timeDomain = VK_TIME_DOMAIN_DEVICE_EXT },
+		{ .sType = VK_STRUCTURE_TYPE_CALIBRATED_TIMESTAMP_INFO_EXT, .timeDomain = VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT },
+	};
+	const struct device *device = timer->device;
+	uint64_t stamps[2], deviation_ns;
+
+	if (!device->abilities.calibrates || !device->vk.GetCalibratedTimestampsEXT ||
+	    clock_now_ns() - timer->calibrated_ns < CALIBRATE_EVERY_NS)
+		return;
+	if (device->vk.GetCalibratedTimestampsEXT(device->handle, 2, domains, stamps, &deviation_ns) != VK_SUCCESS ||
+	    deviation_ns > CALIBRATION_DEVIATION_MAX_NS)
+		return;
+	timer->calibrated_ns = (int64_t)stamps[1];
+	ring_push(&timer->calibrations, &(struct calibration){ stamps[0], timer->calibrated_ns });
+}
+
+void gpu_timer_tend(struct queue *queue)
+{
+	if (gpu_timer_needs_tending(queue)) {
+		VkResult result = grow(queue);
+
+		queue->wants_timer = false;
+		queue->timer_failed = result != VK_SUCCESS;
+		if (queue->timer_failed)
+			log_problem("GPU timing is off or incomplete: cannot set up its queries: %s", result_name(result));
+	}
+	if (queue->timer)
+		calibrate(queue->timer);
+}
+
+void gpu_timer_destroy(struct gpu_timer *timer)
+{
+	if (!timer)
+		return;
+
+	const struct device *device = timer->device;
+
+	device->vk.DestroyCommandPool(device->handle, timer->pool, NULL);
+	device->vk.DestroyQueryPool(device->handle, timer->queries, NULL);
+	mapped_buffer_finish(device, &timer->results);
+	free(timer);
+}

@@ -1,0 +1,42 @@
+/* Our state for a few long-lived handles. Any thread, and no lock: a node is never unlinked, only used again.
+ * Starts zeroed. Keeping a value alive while another thread uses it is the caller's business. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct handle_node {
+	_Atomic uint64_t key; /* 0 while the node is free or being filled. */
+	_Atomic(void *) value;
+	struct handle_node *next;
+};
+
+struct handle_map {
+	_Atomic(struct handle_node *) first;
+};
+
+/* False if out of memory. */
+bool handle_map_add(struct handle_map *map, uint64_t key, void *value);
+/* Returns the value; NULL if there was none. */
+void *handle_map_remove(struct handle_map *map, uint64_t key);
+/* Only once no other thread can reach the map. Passes each value that is left to `destroy`. */
+void handle_map_finish(struct handle_map *map, void (*destroy)(void *value));
+
+static inline void *handle_map_find(struct handle_map *map, uint64_t key)
+{
+	for (struct handle_node *node = atomic_load(&map->first); node && key; node = node->next)
+		if (atomic_load(&node->key) == key)
+			return atomic_load(&node->value);
+	return NULL;
+}
+
+/* Walks the values: `*cursor` starts as NULL, and NULL comes back at the end. */
+void *handle_map_next(struct handle_map *map, struct handle_node **cursor);
+
+/* An instance shares its first word with its physical devices, and a device with its queues. */
+static inline uint64_t dispatch_key(const void *handle)
+{
+	return *(const uintptr_t *)handle;
+}

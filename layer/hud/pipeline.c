@@ -1,0 +1,210 @@
+#include "layer/hud/pipeline.h"
+
+#include <stdlib.h>
+
+#include "base/macros.h"
+#include "layer/gpu_objects.h"
+
+static const uint32_t vertex_code[] = {
+#include "quad.vert.inc"
+};
+
+static const uint32_t fragment_code[] = {
+#include "quad.frag.inc"
+};
+
+static VkResult create_layout(const struct device *device, struct hud_pipeline *hud)
+{
+	VkSamplerCreateInfo sampler = {
+		.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
+		.addressModeU = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+		.addressModeV = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+		.addressModeW = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
+	};
+	VkDescriptorSetLayoutBinding binding = {
+		.descriptorType = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+		.descriptorCount = 1,
+		.stageFlags = VK_SHADER_STAGE_FRAGMENT_BIT,
+	};
+	VkDescriptorSetLayoutCreateInfo set = {
+		.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
+		.bindingCount = 1,
+		.pBindings = &binding,
+	};
+	VkPipelineLayoutCreateInfo layout = {
+		.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
+		.setLayoutCount = 1,
+		.pSetLayouts = &hud->set_layout,
+		.pushConstantRangeCount = 1,
+		.pPushConstantRanges = &(VkPushConstantRange){ VK_SHADER_STAGE_VERTEX_BIT, 0, 2 * sizeof(float) },
+	};
+
+	TRY(device->vk.CreateSampler(device->handle, &sampler, NULL, &hud->sampler));
+	TRY(device->vk.CreateDescriptorSetLayout(device->handle, &set, NULL, &hud->set_layout));
+	return device->vk.CreatePipelineLayout(device->handle, &layout, NULL, &hud->layout);
+}
+
+static VkResult create_pass(const struct device *device, struct hud_pipeline *hud)
+{
+	VkAttachmentDescription image = {
+		.format = hud->format,
+		.samples = VK_SAMPLE_COUNT_1_BIT,
+		.loadOp = VK_ATTACHMENT_LOAD_OP_LOAD,
+		.storeOp = VK_ATTACHMENT_STORE_OP_STORE,
+		.stencilLoadOp = VK_ATTACHMENT_LOAD_OP_DONT_CARE,
+		.stencilStoreOp = VK_ATTACHMENT_STORE_OP_DONT_CARE,
+		.initialLayout = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR,
+		.finalLayout = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR,
+	};
+	VkSubpassDescription subpass = {
+		.colorAttachmentCount = 1,
+		.pColorAttachments = &(VkAttachmentReference){ 0, VK_IMAGE_LAYOUT_COLOR_ATTACHMENT_OPTIMAL },
+	};
+	/* The game may have written the image in any way, and may present with no semaphore. Loading it is a read. */
+	VkSubpassDependency dependencies[] = {
+		{
+			.srcSubpass = VK_SUBPASS_EXTERNAL,
+			.srcStageMask = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
+			.srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+			.dstStageMask = VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT,
+			.dstAccessMask = VK_ACCESS_COLOR_ATTACHMENT_READ_BIT | VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT,
+		},
+		{
+			.dstSubpass = VK_SUBPASS_EXTERNAL,
+			.srcStageMask = VK_PIPELINE_STAGE_COLOR_ATTACHMENT_OUTPUT_BIT,
+			.srcAccessMask = VK_ACCESS_COLOR_ATTACHMENT_WRITE_BIT,
+			.dstStageMask = VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT,
+		},
+	};
+	VkRenderPassCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_RENDER_PASS_CREATE_INFO,
+		.attachmentCount = 1,
+		.pAttachments = &image,
+		.subpassCount = 1,
+		.pSubpasses = &subpass,
+		.dependencyCount = COUNT_OF(dependencies),
+		.pDependencies = dependencies,
+	};
+
+	return device->vk.CreateRenderPass(device->handle, &info, NULL, &hud->pass);
+}
+
+static VkResult create_stage(const struct device *device, const uint32_t *code, size_t code_bytes,
+                             VkShaderModule *shader, VkPipelineShaderStageCreateInfo *stage)
+{
+	VkShaderModuleCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+		.codeSize = code_bytes,
+		.pCode = code,
+	};
+
+	TRY(device->vk.CreateShaderModule(device->handle, &info, NULL, shader));
+	stage->sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO;
+	stage->module = *shader;
+	stage->pName = "main";
+	return VK_SUCCESS;
+}
+
+static VkResult build(const struct device *device, struct hud_pipeline *hud)
+{
+	static const VkDynamicState dynamic_states[] = { VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR };
+	static const VkPipelineDynamicStateCreateInfo dynamic = {
+		.sType = VK_STRUCTURE_TYPE_PIPELINE_DYNAMIC_STATE_CREATE_INFO,
+		.dynamicStateCount = COUNT_OF(dynamic_states),
+		.pDynamicStates = dynamic_states,
+	};
+	static const VkPipelineVertexInputStateCreateInfo input = {
+		.sType = VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO,
+	};
+	static const VkPipelineInputAssemblyStateCreateInfo assembly = {
+		.sType = VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO,
+		.topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_STRIP,
+	};
+	static const VkPipelineViewportStateCreateInfo viewport = {
+		.sType = VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO,
+		.viewportCount = 1,
+		.scissorCount = 1,
+	};
+	static const VkPipelineRasterizationStateCreateInfo rasterization = {
+		.sType = VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO,
+		.lineWidth = 1,
+	};
+	static const VkPipelineMultisampleStateCreateInfo samples = {
+		.sType = VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO,
+		.rasterizationSamples = VK_SAMPLE_COUNT_1_BIT,
+	};
+	static const VkPipelineColorBlendAttachmentState premultiplied = {
+		.blendEnable = VK_TRUE,
+		.srcColorBlendFactor = VK_BLEND_FACTOR_ONE,
+		.dstColorBlendFactor = VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA,
+		.srcAlphaBlendFactor = VK_BLEND_FACTOR_ONE,
+		.dstAlphaBlendFactor = VK_BLEND_FACTOR_ONE_MINUS_SRC_ALPHA,
+		.colorWriteMask =
+			VK_COLOR_COMPONENT_R_BIT | VK_COLOR_COMPONENT_G_BIT | VK_COLOR_COMPONENT_B_BIT | VK_COLOR_COMPONENT_A_BIT,
+	};
+	static const VkPipelineColorBlendStateCreateInfo blend = {
+		.sType = VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO,
+		.attachmentCount = 1,
+		.pAttachments = &premultiplied,
+	};
+	VkPipelineShaderStageCreateInfo stages[] = {
+		{ .stage = VK_SHADER_STAGE_VERTEX_BIT },
+		{ .stage = VK_SHADER_STAGE_FRAGMENT_BIT },
+	};
+
+	TRY(create_layout(device, hud));
+	TRY(create_pass(device, hud));
+	TRY(create_stage(device, vertex_code, sizeof(vertex_code), &hud->shaders[0], &stages[0]));
+	TRY(create_stage(device, fragment_code, sizeof(fragment_code), &hud->shaders[1], &stages[1]));
+
+	VkGraphicsPipelineCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_CREATE_INFO,
+		.stageCount = COUNT_OF(stages),
+		.pStages = stages,
+		.pVertexInputState = &input,
+		.pInputAssemblyState = &assembly,
+		.pViewportState = &viewport,
+		.pRasterizationState = &rasterization,
+		.pMultisampleState = &samples,
+		.pColorBlendState = &blend,
+		.pDynamicState = &dynamic,
+		.layout = hud->layout,
+		.renderPass = hud->pass,
+	};
+
+	return device->vk.CreateGraphicsPipelines(device->handle, VK_NULL_HANDLE, 1, &info, NULL, &hud->pipeline);
+}
+
+const struct hud_pipeline *hud_pipeline_for(struct device *device, VkFormat format)
+{
+	struct hud_pipeline *hud = device->hud_pipelines;
+
+	while (hud && hud->format != format)
+		hud = hud->next;
+	if (hud)
+		return hud;
+	hud = malloc(sizeof(*hud));
+	if (!hud)
+		return NULL;
+	*hud = (struct hud_pipeline){ .next = device->hud_pipelines, .format = format };
+	hud->result = build(device, hud);
+	device->hud_pipelines = hud;
+	return hud;
+}
+
+void hud_pipelines_destroy(struct device *device)
+{
+	while (device->hud_pipelines) {
+		struct hud_pipeline *hud = device->hud_pipelines;
+
+		device->hud_pipelines = hud->next;
+		device->vk.DestroyPipeline(device->handle, hud->pipeline, NULL);
+		for (size_t i = 0; i < COUNT_OF(hud->shaders); i++)
+			device->vk.DestroyShaderModule(device->handle, hud->shaders[i], NULL);
+		device->vk.DestroyRenderPass(device->handle, hud->pass, NULL);
+		device->vk.DestroyPipelineLayout(device->handle, hud->layout, NULL);
+		device->vk.DestroyDescriptorSetLayout(device->handle, hud->set_layout, NULL);
+		device->vk.DestroySampler(device->handle, hud->sampler, NULL);
+		free(hud);
+	}
+}

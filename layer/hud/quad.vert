@@ -1,0 +1,16 @@
+#version 450
+
+// A strip of two triangles that covers the viewport, which is the HUD's rectangle.
+layout(push_constant) uniform Sheet {
+	vec2 used; // The picture's share of the texture.
+} sheet;
+
+layout(location = 0) out vec2 at;
+
+void main()
+{
+	vec2 corner = vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1);
+
+	at = corner * sheet.used;
+	gl_Position = vec4(2 * corner - 1, 0, 1);
+}

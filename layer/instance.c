@@ -1,0 +1,127 @@
+/* Instances, and the X11 windows behind their surfaces. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "layer/objects.h"
+#include "layer/session.h"
+
+struct handle_map instances;
+
+static VkLayerInstanceCreateInfo *find_link(const VkInstanceCreateInfo *info)
+{
+	const VkLayerInstanceCreateInfo *link = chain_find(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+
+	while (link && link->function != VK_LAYER_LINK_INFO)
+		link = chain_find(link->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+	/* The loader's own node is the one part of the chain that a layer may write to. */
+	return (VkLayerInstanceCreateInfo *)link;
+}
+
+static void note_request(struct instance *instance, const VkInstanceCreateInfo *info)
+{
+	const VkApplicationInfo *app = info->pApplicationInfo;
+
+	instance->api_version = app && app->apiVersion ? app->apiVersion : VK_API_VERSION_1_0;
+	if (app && app->pApplicationName)
+		TEXT_COPY_PLAIN(instance->app, app->pApplicationName);
+	if (app && app->pEngineName)
+		TEXT_COPY_PLAIN(instance->engine, app->pEngineName);
+	for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
+		if (strcmp(info->ppEnabledExtensionNames[i], VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME) == 0)
+			instance->has_properties2_extension = true;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreateInfo *info,
+                                                          const VkAllocationCallbacks *allocator, VkInstance *handle)
+{
+	VkLayerInstanceCreateInfo *link = find_link(info);
+
+	if (!link)
+		return VK_ERROR_INITIALIZATION_FAILED;
+
+	PFN_vkGetInstanceProcAddr find = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+	PFN_vkCreateInstance create = (PFN_vkCreateInstance)find(VK_NULL_HANDLE, "vkCreateInstance");
+	struct instance *instance = calloc(1, sizeof(*instance));
+
+	if (!instance)
+		return VK_ERROR_OUT_OF_HOST_MEMORY;
+	link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+
+	VkResult result = create(info, allocator, handle);
+
+	if (result == VK_SUCCESS) {
+		instance->handle = *handle;
+		instance->active = session_prepare();
+		note_request(instance, info);
+		dispatch_load_instance(&instance->vk, *handle, find);
+		if (handle_map_add(&instances, dispatch_key(*handle), instance))
+			return VK_SUCCESS;
+		instance->vk.DestroyInstance(*handle, allocator);
+		result = VK_ERROR_OUT_OF_HOST_MEMORY;
+	}
+	free(instance);
+	return result;
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyInstance(VkInstance handle, const VkAllocationCallbacks *allocator)
+{
+	struct instance *instance = handle ? handle_map_remove(&instances, dispatch_key(handle)) : NULL;
+
+	if (!instance)
+		return;
+	device_abandon_all(instance);
+	instance->vk.DestroyInstance(handle, allocator);
+	handle_map_finish(&instance->x11_surfaces, free);
+	free(instance);
+}
+
+static VkResult note_window(struct instance *instance, VkResult result, const VkSurfaceKHR *surface, uint32_t window)
+{
+	uint32_t *kept = result == VK_SUCCESS ? malloc(sizeof(*kept)) : NULL;
+
+	if (kept) {
+		*kept = window;
+		if (!handle_map_add(&instance->x11_surfaces, HANDLE_BITS(*surface), kept))
+			free(kept);
+	}
+	return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateXcbSurfaceKHR(VkInstance handle, const struct xcb_surface_info *info,
+                                                               const VkAllocationCallbacks *allocator,
+                                                               VkSurfaceKHR *surface)
+{
+	struct instance *instance = instance_of(handle);
+
+	return note_window(instance, instance->vk.CreateXcbSurfaceKHR(handle, info, allocator, surface), surface,
+	                   info->window);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateXlibSurfaceKHR(VkInstance handle, const struct xlib_surface_info *info,
+                                                                const VkAllocationCallbacks *allocator,
+                                                                VkSurfaceKHR *surface)
+{
+	struct instance *instance = instance_of(handle);
+
+	return note_window(instance, instance->vk.CreateXlibSurfaceKHR(handle, info, allocator, surface), surface,
+	                   (uint32_t)info->window);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroySurfaceKHR(VkInstance handle, VkSurfaceKHR surface,
+                                                         const VkAllocationCallbacks *allocator)
+{
+	struct instance *instance = instance_of(handle);
+
+	free(handle_map_remove(&instance->x11_surfaces, HANDLE_BITS(surface)));
+	instance->vk.DestroySurfaceKHR(handle, surface, allocator);
+}
+
+const struct hook instance_hooks[] = { HOOK(CreateInstance), HOOK(DestroyInstance), { 0 } };
+
+const struct hook surface_hooks[] = {
+	HOOK(CreateXcbSurfaceKHR),
+	HOOK(CreateXlibSurfaceKHR),
+	HOOK(DestroySurfaceKHR),
+	{ 0 },
+};

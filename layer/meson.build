@@ -1,0 +1,56 @@
+# Only the headers: a layer never links the loader.
+vulkan = dependency('vulkan')
+vulkan_headers = vulkan.partial_dependency(compile_args: true, includes: true)
+
+# Some releases of this header compile only as C++. The functions that we want are plain C in all, so they are cut out.
+enum_helper = vulkan.get_variable(pkgconfig: 'includedir') / 'vulkan/vk_enum_string_helper.h'
+assert(import('fs').is_file(enum_helper),
+  enum_helper + ' is missing: install the headers of Vulkan-Utility-Libraries or of the validation layers')
+enum_names = custom_target(input: enum_helper, output: 'enum_names.inc', capture: true,
+  command: ['sed', '-nE', '/^static inline .* string_Vk(Result|Format|ColorSpaceKHR)[(]/,/^}/p', '@INPUT@'])
+
+spirv = generator(find_program('glslangValidator'),
+  output: '@PLAINNAME@.inc',
+  arguments: ['--quiet', '-V', '-x', '-o', '@OUTPUT@', '@INPUT@'])
+
+layer_sources = files(
+  'abilities.c',
+  'analyst.c',
+  'calls.c',
+  'device.c',
+  'dispatch.c',
+  'entry.c',
+  'gpu_objects.c',
+  'gpu_timer.c',
+  'handle_map.c',
+  'handle_notes.c',
+  'hud/encode.c',
+  'hud/pipeline.c',
+  'hud/sheet.c',
+  'hud/surface.c',
+  'instance.c',
+  'keys.c',
+  'painter.c',
+  'pipelines.c',
+  'present.c',
+  'presents.c',
+  'resources.c',
+  'scribe.c',
+  'session.c',
+  'settings.c',
+  'submits.c',
+  'swapchains.c',
+  'waits.c',
+)
+
+exports = files('exports.map')
+layer = shared_module('VkLayer_culprit', layer_sources, enum_names,
+  spirv.process('hud/quad.vert', 'hud/quad.frag'),
+  dependencies: [base, config, core, os, overlay, recording, vulkan_headers],
+  # The loader unloads a layer with the last instance, and our threads outlive that.
+  link_args: ['-Wl,-z,nodelete', '-Wl,--gc-sections',
+              '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'] +
+             (get_option('b_sanitize') == 'none' ? ['-Wl,--no-undefined'] : []),
+  link_depends: exports,
+  install: true,
+  install_dir: get_option('libdir') / 'culprit')

@@ -1,0 +1,58 @@
+/* Vulkan's headers, and stand-ins for the few newer calls that we time: games newer than our headers do load us. */
+#pragma once
+
+#define VK_NO_PROTOTYPES
+#include <vulkan/vk_layer.h>
+#include <vulkan/vulkan.h>
+
+#define SWAPCHAIN_CREATE_DEFERRED_MEMORY 0x8
+#define STRUCTURE_TYPE_PRESENT_FENCE_INFO 1000275001
+#define STRUCTURE_TYPE_PRESENT_MODE_INFO 1000275003
+#define STRUCTURE_TYPE_PRESENT_ID_2 1000479001
+
+/* The calls that we only pass on take their structures as plain pointers. */
+typedef VkResult(VKAPI_PTR *plain_call)(VkDevice device, const void *info);
+typedef VkResult(VKAPI_PTR *plain_list_call)(VkDevice device, uint32_t count, const void *infos);
+typedef VkResult(VKAPI_PTR *plain_create_call)(VkDevice device, const void *info,
+                                               const VkAllocationCallbacks *allocator, void *created);
+typedef VkResult(VKAPI_PTR *create_shaders_call)(VkDevice device, uint32_t count, const void *infos,
+                                                 const VkAllocationCallbacks *allocator, uint64_t *shaders);
+typedef VkResult(VKAPI_PTR *wait_for_present2_call)(VkDevice device, VkSwapchainKHR swapchain, const void *info);
+
+/* VkMemoryMapInfo */
+struct memory_map_info {
+	VkStructureType type;
+	const void *next;
+	VkFlags flags;
+	VkDeviceMemory memory;
+	VkDeviceSize offset, size;
+};
+
+typedef VkResult(VKAPI_PTR *map_memory2_call)(VkDevice device, const struct memory_map_info *info, void **data);
+
+/* VkXcbSurfaceCreateInfoKHR and VkXlibSurfaceCreateInfoKHR, which spares us the headers of X. */
+struct xcb_surface_info {
+	VkStructureType type;
+	const void *next;
+	VkFlags flags;
+	void *connection;
+	uint32_t window;
+};
+
+struct xlib_surface_info {
+	VkStructureType type;
+	const void *next;
+	VkFlags flags;
+	void *display;
+	unsigned long window;
+};
+
+typedef VkResult(VKAPI_PTR *create_surface_call)(VkInstance instance, const void *info,
+                                                 const VkAllocationCallbacks *allocator, VkSurfaceKHR *surface);
+
+/* A non-dispatchable handle is a pointer in 64-bit programs and an integer in others. */
+#if VK_USE_64_BIT_PTR_DEFINES
+#define HANDLE_BITS(handle) ((uint64_t)(uintptr_t)(handle))
+#else
+#define HANDLE_BITS(handle) (handle)
+#endif

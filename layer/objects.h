@@ -1,0 +1,129 @@
+/* Our state for the game's instances, devices, queues and swapchains.
+ *
+ * The game's threads find these with no lock, since Vulkan forbids destroying an object that is in use. Our own threads
+ * hold a lock for reading while they use one, and destruction takes that lock for writing to wait for them. */
+#pragma once
+
+#include <pthread.h>
+
+#include "layer/dispatch.h"
+#include "layer/handle_map.h"
+#include "layer/handle_notes.h"
+
+#define HUD_IMAGES_MAX 32
+
+struct instance {
+	VkInstance handle;
+	struct instance_dispatch vk;
+	bool active; /* If not, we only pass calls on. */
+	uint32_t api_version;
+	bool has_properties2_extension;
+	char app[VK_MAX_DESCRIPTION_SIZE], engine[VK_MAX_DESCRIPTION_SIZE];
+	struct handle_map x11_surfaces; /* Of uint32_t, the window. */
+};
+
+struct queue {
+	VkQueue handle;
+	struct device *device;
+	uint32_t family;
+	VkQueueFlags flags;
+	uint32_t timestamp_bits;
+	_Atomic bool wants_timer;
+	_Atomic(struct gpu_timer *) timer;
+	_Atomic bool timer_failed;
+};
+
+/* What the physical device and the game's request leave us to work with. */
+struct abilities {
+	VkPhysicalDeviceProperties properties;
+	VkPhysicalDeviceMemoryProperties memory;
+	char driver[2 * VK_MAX_DESCRIPTION_SIZE];
+	PFN_vkGetPhysicalDeviceMemoryProperties2 read_budget; /* NULL without VK_EXT_memory_budget. */
+	bool calibrates;
+	bool is_group;
+};
+
+struct device {
+	VkDevice handle;
+	VkPhysicalDevice physical;
+	struct instance *instance;
+	PFN_vkSetDeviceLoaderData set_loader_data;
+	struct queue *queues;
+	uint32_t queue_count;
+	_Atomic bool lost, presented;
+	struct handle_map swapchains;
+	struct device_dispatch vk;
+	struct abilities abilities;
+	struct hud_pipeline *hud_pipelines; /* The painter's. */
+	_Atomic int64_t allocated_bytes;    /* Of device-local memory. */
+	struct handle_notes allocation_bytes;
+	struct handle_notes fence_submitted_ns;
+};
+
+struct swapchain {
+	struct device *device;
+	uint32_t serial;
+	uint64_t window;
+	uint32_t x11_window; /* 0 elsewhere. */
+	VkSwapchainCreateFlagsKHR flags;
+	VkFormat format;
+	VkExtent2D extent;
+	VkImage images[HUD_IMAGES_MAX];
+	uint32_t image_count;
+	char no_hud_because[160]; /* Empty if it can have one. */
+	bool retired;
+	/* What its presents have shown. */
+	_Atomic(struct queue *) queue;
+	_Atomic uint32_t presented_images;
+	_Atomic(struct hud_surface *) hud;
+	bool hud_failed; /* The painter's. */
+};
+
+extern struct handle_map instances, devices;
+/* Taken in this order. The second is apart so that a rebuild need not wait for the HUD's pipeline to compile. */
+extern pthread_rwlock_t devices_lock, swapchains_lock;
+
+static inline struct instance *instance_of(const void *instance_or_physical_device)
+{
+	return handle_map_find(&instances, dispatch_key(instance_or_physical_device));
+}
+
+static inline struct device *device_of(const void *device_or_queue)
+{
+	return handle_map_find(&devices, dispatch_key(device_or_queue));
+}
+
+/* NULL if it is not known, and then its calls are only timed. */
+static inline struct queue *queue_of(struct device *device, VkQueue handle)
+{
+	for (uint32_t i = 0; i < device->queue_count; i++)
+		if (device->queues[i].handle == handle)
+			return &device->queues[i];
+	return NULL;
+}
+
+/* Makes our threads let go of the devices that the game left behind when it destroyed their instance. */
+void device_abandon_all(const struct instance *instance);
+void device_report_loss(struct device *device);
+
+/* Every result that the driver gives the game passes through here. */
+static inline VkResult device_checked(struct device *device, VkResult result)
+{
+	if (result == VK_ERROR_DEVICE_LOST)
+		device_report_loss(device);
+	return result;
+}
+
+/* Whether just one swapchain is in use, in the whole process. */
+bool swapchain_is_alone(void);
+/* For one that the game left behind. Takes a struct swapchain. */
+void swapchain_abandon(void *swapchain);
+
+/* Starts zeroed. */
+struct swapchain_walk {
+	struct device *device;
+	struct handle_node *device_at, *swapchain_at;
+};
+
+/* Walks the swapchains of all devices; NULL at the end. Hold both locks. */
+struct swapchain *swapchain_next(struct swapchain_walk *walk);

@@ -1,0 +1,114 @@
+/* The hook for presents: marks the frame, and has the HUD drawn. */
+#include <string.h>
+
+#include "base/clock.h"
+#include "layer/calls.h"
+#include "layer/gpu_timer.h"
+#include "layer/hud/surface.h"
+#include "layer/presents.h"
+#include "layer/session.h"
+#include "layer/settings.h"
+
+#define CHAIN_COPIES_MAX 8
+
+/* Any structure that we know may be chained to a present. None has more than this. */
+struct chain_copy {
+	VkBaseOutStructure base;
+	uint64_t members[4];
+};
+
+/* 0 for a structure whose size we do not know. */
+static size_t chained_size(VkStructureType type)
+{
+	switch ((uint32_t)type) {
+	case VK_STRUCTURE_TYPE_DEVICE_GROUP_PRESENT_INFO_KHR:
+		return sizeof(VkDeviceGroupPresentInfoKHR);
+	/* All of these are a count and one array. */
+	case VK_STRUCTURE_TYPE_PRESENT_ID_KHR:
+	case VK_STRUCTURE_TYPE_PRESENT_TIMES_INFO_GOOGLE:
+	case STRUCTURE_TYPE_PRESENT_ID_2:
+	case STRUCTURE_TYPE_PRESENT_FENCE_INFO:
+	case STRUCTURE_TYPE_PRESENT_MODE_INFO:
+		return sizeof(VkPresentIdKHR);
+	default:
+		return 0;
+	}
+}
+
+/* A game that presents only what changed would leave the HUD stale, so its hint is left out of a copy of the chain. */
+static const void *without_regions(const void *chain, struct chain_copy *copies)
+{
+	const VkBaseInStructure *regions = chain_find(chain, VK_STRUCTURE_TYPE_PRESENT_REGIONS_KHR);
+	size_t count = 0;
+
+	if (!regions)
+		return chain;
+	for (const VkBaseInStructure *node = chain; node != regions; node = node->pNext, count++) {
+		if (count == CHAIN_COPIES_MAX || !chained_size(node->sType))
+			return chain;
+		memcpy(&copies[count], node, chained_size(node->sType));
+		copies[count].base.pNext =
+			node->pNext == regions ? (VkBaseOutStructure *)regions->pNext : &copies[count + 1].base;
+	}
+	return count ? (const void *)copies : regions->pNext;
+}
+
+static void mark_frame(struct swapchain *swapchain, struct queue *queue, uint32_t image, const struct timing *timing)
+{
+	struct present present = {
+		.at_ns = timing->log ? timing->call.start_ns : clock_now_ns(),
+		.window = swapchain->window,
+		.pixels = (uint64_t)swapchain->extent.width * swapchain->extent.height,
+		.swapchain = swapchain->serial,
+		.batches = gpu_timer_batches(),
+		.tid = timing_tid(timing),
+		.gpu_timing = settings_gpu_timing(),
+		.only_window = swapchain_is_alone(),
+	};
+	uint32_t image_bit = image < HUD_IMAGES_MAX ? UINT32_C(1) << image : 0;
+
+	if (swapchain->queue != queue)
+		swapchain->queue = queue;
+	if (!(swapchain->presented_images & image_bit))
+		swapchain->presented_images |= image_bit;
+	presents_push(&present);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
+{
+	struct device *device = device_of(handle);
+	struct queue *queue = queue_of(device, handle);
+	VkPresentInfoKHR ours = *info;
+	struct chain_copy copies[CHAIN_COPIES_MAX];
+	struct hud_surface *drawn = NULL;
+	struct timing timing;
+	bool first = !device->presented && !atomic_exchange(&device->presented, true);
+
+	if (first)
+		session_open();
+	timing_begin(&timing, CALL_DISPLAY, "vkQueuePresentKHR");
+	timing.call.presents = true;
+	for (uint32_t i = 0; i < info->swapchainCount; i++) {
+		struct swapchain *swapchain = handle_map_find(&device->swapchains, HANDLE_BITS(info->pSwapchains[i]));
+		struct hud_surface *hud = swapchain ? swapchain->hud : NULL;
+
+		if (swapchain)
+			mark_frame(swapchain, queue, info->pImageIndices[i], &timing);
+		if (hud && queue && !drawn && hud_surface_draw(hud, queue, info->pImageIndices[i], &ours))
+			drawn = hud;
+	}
+	if (drawn)
+		ours.pNext = without_regions(info->pNext, copies);
+	if (first)
+		session_start(device);
+	timing_charge_us(&timing);
+
+	VkResult result = device->vk.QueuePresentKHR(handle, drawn ? &ours : info);
+
+	if (drawn)
+		hud_surface_presented(drawn, result);
+	timing_end(&timing);
+	return device_checked(device, result);
+}
+
+const struct hook present_hooks[] = { HOOK(QueuePresentKHR), { 0 } };

@@ -1,0 +1,49 @@
+#include "layer/presents.h"
+
+#include <stdatomic.h>
+
+#define CAPACITY 2048
+
+/* A cell is ready to be read when its turn is its place in the queue plus one. */
+static struct cell {
+	_Atomic uint32_t turn;
+	struct present present;
+} cells[CAPACITY];
+static _Atomic uint32_t claimed, released;
+static _Atomic bool lost;
+
+void presents_push(const struct present *present)
+{
+	uint32_t place = claimed;
+
+	do {
+		if ((int32_t)(place - released) >= CAPACITY) {
+			lost = true;
+			return;
+		}
+	} while (!atomic_compare_exchange_weak(&claimed, &place, place + 1));
+
+	struct cell *cell = &cells[place % CAPACITY];
+
+	cell->present = *present;
+	cell->present.after_gap = lost && atomic_exchange(&lost, false);
+	atomic_store_explicit(&cell->turn, place + 1, memory_order_release);
+}
+
+uint32_t presents_count(void)
+{
+	return atomic_load_explicit(&claimed, memory_order_relaxed);
+}
+
+const struct present *presents_peek(void)
+{
+	uint32_t place = released;
+	struct cell *cell = &cells[place % CAPACITY];
+
+	return atomic_load_explicit(&cell->turn, memory_order_acquire) == place + 1 ? &cell->present : NULL;
+}
+
+void presents_release(void)
+{
+	atomic_store_explicit(&released, released + 1, memory_order_release);
+}

@@ -1,0 +1,153 @@
+/* Hooks for memory, images, buffers and descriptor pools. */
+#include "layer/calls.h"
+#include "layer/objects.h"
+
+/* In both, the first parameter is named `handle`. */
+#define RESOURCE_HOOK(name, kind, size_bytes, parameters, arguments) \
+	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name parameters \
+	{ \
+		struct device *device = device_of(handle); \
+		struct timing timing; \
+\
+		timing_begin_light(&timing, kind, "vk" #name); \
+\
+		VkResult result = device->vk.name arguments; \
+\
+		timing.call.bytes = result == VK_SUCCESS ? (size_bytes) : 0; \
+		timing_end(&timing); \
+		return device_checked(device, result); \
+	}
+
+#define RELEASE_HOOK(name, parameters, arguments) \
+	static VKAPI_ATTR void VKAPI_CALL hook_##name parameters \
+	{ \
+		const struct device *device = device_of(handle); \
+		struct timing timing; \
+\
+		timing_begin_light(&timing, CALL_UPKEEP, "vk" #name); \
+		device->vk.name arguments; \
+		timing_end(&timing); \
+	}
+
+#define CREATE_HOOK(name, size_bytes) \
+	RESOURCE_HOOK( \
+		Create##name, CALL_CREATION, size_bytes, \
+		(VkDevice handle, const Vk##name##CreateInfo *info, const VkAllocationCallbacks *allocator, Vk##name *made), \
+		(handle, info, allocator, made)) \
+	RELEASE_HOOK(Destroy##name, (VkDevice handle, Vk##name object, const VkAllocationCallbacks *allocator), \
+	             (handle, object, allocator))
+#define BIND_HOOK(name) \
+	RESOURCE_HOOK(Bind##name##Memory, CALL_UPKEEP, 0, \
+	              (VkDevice handle, Vk##name object, VkDeviceMemory memory, VkDeviceSize offset), \
+	              (handle, object, memory, offset))
+#define INFO_HOOK(name) RESOURCE_HOOK(name, CALL_UPKEEP, 0, (VkDevice handle, const void *info), (handle, info))
+#define LIST_HOOK(name) \
+	RESOURCE_HOOK(name, CALL_UPKEEP, 0, (VkDevice handle, uint32_t count, const void *infos), (handle, count, infos))
+#define MAP2_HOOK(name) \
+	RESOURCE_HOOK(name, CALL_MAP, mapped_bytes(device, info->memory, info->offset, info->size), \
+	              (VkDevice handle, const struct memory_map_info *info, void **data), (handle, info, data))
+
+/* An allocation's note is its size, with this bit set if it is video memory. */
+#define IS_VRAM (UINT64_C(1) << 63)
+
+static uint64_t mapped_bytes(struct device *device, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size)
+{
+	if (size != VK_WHOLE_SIZE)
+		return size;
+
+	uint64_t whole = handle_notes_get(&device->allocation_bytes, HANDLE_BITS(memory)) & ~IS_VRAM;
+
+	return whole > offset ? whole - offset : 0;
+}
+
+static uint64_t note_allocation(struct device *device, const VkMemoryAllocateInfo *info, VkDeviceMemory allocation)
+{
+	const VkPhysicalDeviceMemoryProperties *memory = &device->abilities.memory;
+	uint32_t heap = memory->memoryTypes[info->memoryTypeIndex % VK_MAX_MEMORY_TYPES].heapIndex;
+	uint64_t kind = memory->memoryHeaps[heap].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT ? IS_VRAM : 0;
+
+	if (handle_notes_set(&device->allocation_bytes, HANDLE_BITS(allocation), info->allocationSize | kind) && kind)
+		device->allocated_bytes += (int64_t)info->allocationSize;
+	return info->allocationSize;
+}
+
+RESOURCE_HOOK(AllocateMemory, CALL_ALLOCATION, note_allocation(device, info, *memory),
+              (VkDevice handle, const VkMemoryAllocateInfo *info, const VkAllocationCallbacks *allocator,
+               VkDeviceMemory *memory),
+              (handle, info, allocator, memory))
+
+static VKAPI_ATTR void VKAPI_CALL hook_FreeMemory(VkDevice handle, VkDeviceMemory memory,
+                                                  const VkAllocationCallbacks *allocator)
+{
+	struct device *device = device_of(handle);
+	uint64_t note = handle_notes_take(&device->allocation_bytes, HANDLE_BITS(memory));
+	struct timing timing;
+
+	if (note & IS_VRAM)
+		device->allocated_bytes -= (int64_t)(note & ~IS_VRAM);
+	timing_begin_light(&timing, CALL_UPKEEP, "vkFreeMemory");
+	device->vk.FreeMemory(handle, memory, allocator);
+	timing_end(&timing);
+}
+
+RESOURCE_HOOK(MapMemory, CALL_MAP, mapped_bytes(device, memory, offset, size),
+              (VkDevice handle, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size, VkMemoryMapFlags flags,
+               void **data),
+              (handle, memory, offset, size, flags, data))
+RESOURCE_HOOK(QueueBindSparse, CALL_UPKEEP, 0,
+              (VkQueue handle, uint32_t count, const VkBindSparseInfo *infos, VkFence fence),
+              (handle, count, infos, fence))
+RELEASE_HOOK(UnmapMemory, (VkDevice handle, VkDeviceMemory memory), (handle, memory))
+
+/* clang-format off */
+MAP2_HOOK(MapMemory2)
+MAP2_HOOK(MapMemory2KHR)
+INFO_HOOK(UnmapMemory2)
+INFO_HOOK(UnmapMemory2KHR)
+INFO_HOOK(CopyMemoryToImage)
+INFO_HOOK(CopyMemoryToImageEXT)
+LIST_HOOK(TransitionImageLayout)
+LIST_HOOK(TransitionImageLayoutEXT)
+LIST_HOOK(FlushMappedMemoryRanges)
+LIST_HOOK(InvalidateMappedMemoryRanges)
+LIST_HOOK(BindBufferMemory2)
+LIST_HOOK(BindBufferMemory2KHR)
+LIST_HOOK(BindImageMemory2)
+LIST_HOOK(BindImageMemory2KHR)
+BIND_HOOK(Buffer)
+BIND_HOOK(Image)
+CREATE_HOOK(Buffer, info->size)
+CREATE_HOOK(Image, 0)
+CREATE_HOOK(DescriptorPool, 0)
+/* clang-format on */
+
+const struct hook resource_hooks[] = {
+	HOOK(AllocateMemory),
+	HOOK(FreeMemory),
+	HOOK(MapMemory),
+	HOOK(MapMemory2),
+	HOOK(MapMemory2KHR),
+	HOOK(UnmapMemory),
+	HOOK(UnmapMemory2),
+	HOOK(UnmapMemory2KHR),
+	HOOK(CopyMemoryToImage),
+	HOOK(CopyMemoryToImageEXT),
+	HOOK(TransitionImageLayout),
+	HOOK(TransitionImageLayoutEXT),
+	HOOK(FlushMappedMemoryRanges),
+	HOOK(InvalidateMappedMemoryRanges),
+	HOOK(BindBufferMemory),
+	HOOK(BindBufferMemory2),
+	HOOK(BindBufferMemory2KHR),
+	HOOK(BindImageMemory),
+	HOOK(BindImageMemory2),
+	HOOK(BindImageMemory2KHR),
+	HOOK(QueueBindSparse),
+	HOOK(CreateBuffer),
+	HOOK(DestroyBuffer),
+	HOOK(CreateImage),
+	HOOK(DestroyImage),
+	HOOK(CreateDescriptorPool),
+	HOOK(DestroyDescriptorPool),
+	{ 0 },
+};

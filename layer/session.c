@@ -1,0 +1,128 @@
+#include "layer/session.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "base/thread.h"
+#include "layer/analyst.h"
+#include "layer/calls.h"
+#include "layer/keys.h"
+#include "layer/painter.h"
+#include "layer/scribe.h"
+#include "layer/settings.h"
+#include "os/process.h"
+
+#define ASK_TIMEOUT_NS NS_PER_S
+
+enum stage {
+	STAGE_UNUSABLE,
+	STAGE_PREPARED,
+	STAGE_OPEN,
+	STAGE_RUNNING,
+	STAGE_OVER,
+};
+
+static _Atomic enum stage stage;
+static struct run_info run;
+/* Read once on the game's thread, since getenv is not safe beside a setenv. */
+static char *notify_path, *display_name;
+static cpu_set_t processors;
+
+static bool advance(enum stage from, enum stage to)
+{
+	return atomic_compare_exchange_strong(&stage, &from, to);
+}
+
+static char *copy_variable(const char *name)
+{
+	const char *value = secure_getenv(name);
+
+	return value && *value ? strdup(value) : NULL;
+}
+
+/* The child has our state and none of our threads, one of which may have held a lock. */
+static void on_fork_in_child(void)
+{
+	if (stage > STAGE_PREPARED)
+		stage = STAGE_OVER;
+	calls_enable(false);
+	devices_lock = swapchains_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
+}
+
+static void prepare(void)
+{
+	const char *disabled = getenv("DISABLE_CULPRIT");
+
+	if (disabled && *disabled)
+		return;
+	process_game_name(run.game, sizeof(run.game));
+	if (!calls_init() || !settings_load(run.game) || pthread_atfork(NULL, NULL, on_fork_in_child) != 0) {
+		log_problem("the overlay is off: out of memory or of thread keys");
+		return;
+	}
+	notify_path = copy_variable(RECORDING_NOTIFY_VARIABLE);
+	display_name = copy_variable("DISPLAY");
+	sched_getaffinity(getpid(), sizeof(processors), &processors);
+	stage = STAGE_PREPARED;
+}
+
+bool session_prepare(void)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, prepare);
+	return stage != STAGE_UNUSABLE && stage != STAGE_OVER;
+}
+
+/* The game pays for starting one thread, which starts the others. */
+static void run_first_thread(void)
+{
+	/* A thread inherits its maker's place and priority, and games pin and boost the one that presents. */
+	sched_setaffinity(0, sizeof(processors), &processors);
+	sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ 0 });
+	scribe_start(&run, notify_path);
+	painter_start();
+	keys_start(display_name);
+	analyst_run();
+}
+
+void session_open(void)
+{
+	if (advance(STAGE_PREPARED, STAGE_OPEN))
+		calls_enable(true);
+}
+
+void session_start(const struct device *device)
+{
+	if (!advance(STAGE_OPEN, STAGE_RUNNING))
+		return;
+	TEXT_COPY_PLAIN(run.app, device->instance->app);
+	TEXT_COPY_PLAIN(run.engine, device->instance->engine);
+	TEXT_COPY_PLAIN(run.gpu, device->abilities.properties.deviceName);
+	TEXT_COPY_PLAIN(run.driver, device->abilities.driver);
+	run.pid = getpid();
+	run.started = time(NULL);
+	if (!thread_start("culprit-analyst", run_first_thread, "the overlay")) {
+		stage = STAGE_OVER;
+		calls_enable(false);
+	}
+}
+
+void session_ask(enum request request)
+{
+	if (request == REQUEST_EXIT ? advance(STAGE_RUNNING, STAGE_OVER) : stage == STAGE_RUNNING)
+		scribe_await(analyst_ask(request), clock_now_ns() + ASK_TIMEOUT_NS);
+}
+
+/* The library is never unloaded, so this runs at exit, after the game's own handlers. It frees nothing and calls no
+ * driver: other threads may still be drawing. */
+__attribute__((destructor)) static void on_exit_of_game(void)
+{
+	if (run.pid == getpid())
+		session_ask(REQUEST_EXIT);
+}

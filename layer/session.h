@@ -1,0 +1,26 @@
+/* The run as a whole. It begins at the first present, lasts until the process ends, and has four threads:
+ *
+ *   analyst  looks at the game's threads, drains the hooks' rings and judges frames; never blocks
+ *   scribe   writes the recording and reloads the ini file; may block on the disk
+ *   painter  paints the HUD, and makes all of our driver calls that are not inside one of the game's
+ *   keys     listens for hotkeys and focus; may block on the X server */
+#pragma once
+
+#include "layer/objects.h"
+
+enum request {
+	REQUEST_FLUSH = 1 << 0, /* Bring the recording up to date. */
+	REQUEST_DEVICE_LOST = 1 << 1,
+	REQUEST_EXIT = 1 << 2,
+	REQUEST_FOCUS_LOST = 1 << 3,
+};
+
+/* At each vkCreateInstance. Reads the options the first time. False if the layer is to do nothing. */
+bool session_prepare(void);
+
+/* At a device's first present: the first before it is timed, the second after. Only the first device's count. */
+void session_open(void);
+void session_start(const struct device *device);
+
+/* Any thread. Waits, for a second at most, until the request has reached the files: the process may end next. */
+void session_ask(enum request request);

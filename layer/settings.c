@@ -1,0 +1,75 @@
+#include "layer/settings.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "config/load.h"
+
+static struct config_source *source;
+/* As the file and the environment give them, without the hotkey's choice of mode. */
+static struct config loaded;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct config in_force;
+static _Atomic uint32_t in_force_version;
+static _Atomic bool gpu_timing;
+
+static void announce(void)
+{
+	gpu_timing = in_force.gpu_timing == SWITCH_AUTO ? in_force.mode == MODE_FULL || in_force.trace
+	                                                : in_force.gpu_timing == SWITCH_ON;
+	in_force_version++;
+}
+
+bool settings_load(const char *game)
+{
+	source = config_source_create(game);
+	if (!source)
+		return false;
+	config_load(source, &loaded);
+	in_force = loaded;
+	announce();
+	return true;
+}
+
+bool settings_gpu_timing(void)
+{
+	return atomic_load_explicit(&gpu_timing, memory_order_relaxed);
+}
+
+bool settings_refresh(struct config *copy, uint32_t *version)
+{
+	if (*version == in_force_version)
+		return false;
+	pthread_mutex_lock(&lock);
+	*copy = in_force;
+	*version = in_force_version;
+	pthread_mutex_unlock(&lock);
+	return true;
+}
+
+bool settings_reload(void)
+{
+	enum hud_mode loaded_mode = loaded.mode;
+
+	if (!config_reload(source, &loaded))
+		return false;
+	pthread_mutex_lock(&lock);
+
+	/* An edit to another option does not undo the hotkey. */
+	enum hud_mode mode = loaded.mode == loaded_mode ? in_force.mode : loaded.mode;
+
+	in_force = loaded;
+	in_force.mode = mode;
+	announce();
+	pthread_mutex_unlock(&lock);
+	return true;
+}
+
+void settings_next_mode(void)
+{
+	pthread_mutex_lock(&lock);
+	in_force.mode = (in_force.mode + 1) % MODE_COUNT;
+	announce();
+	pthread_mutex_unlock(&lock);
+}

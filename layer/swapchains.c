@@ -1,0 +1,168 @@
+/* Creating and destroying swapchains. */
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "layer/calls.h"
+#include "layer/hud/surface.h"
+
+pthread_rwlock_t swapchains_lock = PTHREAD_RWLOCK_INITIALIZER;
+static _Atomic uint32_t serials, in_use;
+
+bool swapchain_is_alone(void)
+{
+	return atomic_load_explicit(&in_use, memory_order_relaxed) <= 1;
+}
+
+static void retire(struct swapchain *swapchain)
+{
+	if (swapchain && !swapchain->retired) {
+		swapchain->retired = true;
+		in_use--;
+	}
+}
+
+static bool can_blend_into(const struct device *device, VkFormat format)
+{
+	VkFormatProperties properties;
+
+	device->instance->vk.GetPhysicalDeviceFormatProperties(device->physical, format, &properties);
+	return properties.optimalTilingFeatures & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT;
+}
+
+/* Writes nothing if the HUD can be drawn. */
+static void say_why_no_hud(const struct device *device, const VkSwapchainCreateInfoKHR *info, struct text *why)
+{
+	if (info->flags & VK_SWAPCHAIN_CREATE_PROTECTED_BIT_KHR)
+		text_add(why, "the swapchain is protected");
+	else if (info->presentMode == VK_PRESENT_MODE_SHARED_DEMAND_REFRESH_KHR ||
+	         info->presentMode == VK_PRESENT_MODE_SHARED_CONTINUOUS_REFRESH_KHR)
+		text_add(why, "the swapchain's image is shared with the display");
+	else if (device->abilities.is_group)
+		text_add(why, "the device is a group of GPUs");
+	else if (info->imageColorSpace == VK_COLOR_SPACE_HDR10_ST2084_EXT ||
+	         info->imageColorSpace == VK_COLOR_SPACE_HDR10_HLG_EXT ||
+	         info->imageColorSpace == VK_COLOR_SPACE_EXTENDED_SRGB_LINEAR_EXT)
+		text_format(why, "it cannot be drawn in %s", color_space_name(info->imageColorSpace));
+	else if (!can_blend_into(device, info->imageFormat))
+		text_format(why, "the GPU cannot blend into %s", format_name(info->imageFormat));
+}
+
+static struct swapchain *describe(struct device *device, const VkSwapchainCreateInfoKHR *info)
+{
+	const uint32_t *x11_window = handle_map_find(&device->instance->x11_surfaces, HANDLE_BITS(info->surface));
+	struct swapchain *swapchain = malloc(sizeof(*swapchain));
+
+	if (!swapchain)
+		return NULL;
+	*swapchain = (struct swapchain){
+		.device = device,
+		.serial = ++serials,
+		.window = x11_window ? *x11_window : HANDLE_BITS(info->surface),
+		.x11_window = x11_window ? *x11_window : 0,
+		.flags = info->flags,
+		.format = info->imageFormat,
+		.extent = info->imageExtent,
+	};
+
+	struct text why = TEXT_ON(swapchain->no_hud_because);
+
+	say_why_no_hud(device, info, &why);
+	return swapchain;
+}
+
+static bool adopt(struct swapchain *swapchain, VkSwapchainKHR handle)
+{
+	struct device *device = swapchain->device;
+	VkResult result = device->vk.GetSwapchainImagesKHR(device->handle, handle, &swapchain->image_count, NULL);
+
+	if (result == VK_SUCCESS && swapchain->image_count <= HUD_IMAGES_MAX)
+		result = device->vk.GetSwapchainImagesKHR(device->handle, handle, &swapchain->image_count, swapchain->images);
+	if (result != VK_SUCCESS || swapchain->image_count > HUD_IMAGES_MAX)
+		TEXT_COPY_PLAIN(swapchain->no_hud_because, "the swapchain's images are too many, or cannot be listed");
+	if (!handle_map_add(&device->swapchains, HANDLE_BITS(handle), swapchain))
+		return false;
+	in_use++;
+	return true;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, const VkSwapchainCreateInfoKHR *info,
+                                                              const VkAllocationCallbacks *allocator,
+                                                              VkSwapchainKHR *created)
+{
+	struct device *device = device_of(handle);
+	VkSwapchainCreateInfoKHR ours = *info;
+	struct timing timing;
+
+	timing_begin(&timing, CALL_SWAPCHAIN, "vkCreateSwapchainKHR");
+
+	struct swapchain *swapchain = describe(device, info);
+
+	/* Every surface allows this usage. It is added in every mode, since a key can bring the HUD up at any time. */
+	if (swapchain && !swapchain->no_hud_because[0])
+		ours.imageUsage |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
+	retire(handle_map_find(&device->swapchains, HANDLE_BITS(info->oldSwapchain)));
+	timing_charge_us(&timing);
+
+	VkResult result = device->vk.CreateSwapchainKHR(handle, &ours, allocator, created);
+
+	if (result == VK_SUCCESS) {
+		if (swapchain && adopt(swapchain, *created))
+			swapchain = NULL;
+		else
+			log_problem("a window's frames are not timed: out of memory");
+	}
+	free(swapchain);
+	timing_end(&timing);
+	return device_checked(device, result);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroySwapchainKHR(VkDevice handle, VkSwapchainKHR destroyed,
+                                                           const VkAllocationCallbacks *allocator)
+{
+	struct device *device = device_of(handle);
+	struct timing timing;
+
+	timing_begin(&timing, CALL_SWAPCHAIN, "vkDestroySwapchainKHR");
+	pthread_rwlock_wrlock(&swapchains_lock);
+
+	struct swapchain *swapchain = handle_map_remove(&device->swapchains, HANDLE_BITS(destroyed));
+	struct hud_surface *hud = swapchain ? swapchain->hud : NULL;
+
+	pthread_rwlock_unlock(&swapchains_lock);
+	retire(swapchain);
+	hud_surface_release_images(hud);
+	timing_charge_us(&timing);
+	device->vk.DestroySwapchainKHR(handle, destroyed, allocator);
+	/* Only now is it certain that no present still waits on the HUD's semaphores. */
+	hud_surface_destroy(hud);
+	free(swapchain);
+	timing_end(&timing);
+}
+
+void swapchain_abandon(void *swapchain)
+{
+	struct hud_surface *hud = ((struct swapchain *)swapchain)->hud;
+
+	retire(swapchain);
+	hud_surface_release_images(hud);
+	hud_surface_destroy(hud);
+	free(swapchain);
+}
+
+struct swapchain *swapchain_next(struct swapchain_walk *walk)
+{
+	for (;;) {
+		struct swapchain *swapchain =
+			walk->device ? handle_map_next(&walk->device->swapchains, &walk->swapchain_at) : NULL;
+
+		if (swapchain)
+			return swapchain;
+		walk->device = handle_map_next(&devices, &walk->device_at);
+		walk->swapchain_at = NULL;
+		if (!walk->device)
+			return NULL;
+	}
+}
+
+const struct hook swapchain_hooks[] = { HOOK(CreateSwapchainKHR), HOOK(DestroySwapchainKHR), { 0 } };

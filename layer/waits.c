@@ -1,0 +1,140 @@
+/* Hooks for the calls that wait for the GPU or the display, or poll them. */
+#include "base/macros.h"
+#include "layer/calls.h"
+#include "layer/objects.h"
+
+/* With no timeout a wait is a poll, which a game may spin on. */
+static void begin_wait(struct timing *timing, enum call_kind kind, const char *function, uint64_t timeout_ns)
+{
+	if (timeout_ns)
+		timing_begin(timing, kind, function);
+	else
+		timing_begin_light(timing, kind, function);
+}
+
+static VkResult end_wait(struct timing *timing, struct device *device, VkResult result)
+{
+	timing->call.not_ready |= result == VK_TIMEOUT || result == VK_NOT_READY || result == VK_EVENT_RESET;
+	timing_end(timing);
+	return device_checked(device, result);
+}
+
+/* The first parameter is named `handle`. */
+#define WAIT_HOOK(name, kind, timeout_ns, parameters, arguments) \
+	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name parameters \
+	{ \
+		struct device *device = device_of(handle); \
+		struct timing timing; \
+\
+		begin_wait(&timing, kind, "vk" #name, timeout_ns); \
+		return end_wait(&timing, device, device->vk.name arguments); \
+	}
+
+WAIT_HOOK(AcquireNextImageKHR, CALL_DISPLAY, timeout,
+          (VkDevice handle, VkSwapchainKHR swapchain, uint64_t timeout, VkSemaphore semaphore, VkFence fence,
+           uint32_t *index),
+          (handle, swapchain, timeout, semaphore, fence, index))
+WAIT_HOOK(AcquireNextImage2KHR, CALL_DISPLAY, info->timeout,
+          (VkDevice handle, const VkAcquireNextImageInfoKHR *info, uint32_t *index), (handle, info, index))
+WAIT_HOOK(WaitForPresentKHR, CALL_DISPLAY, timeout,
+          (VkDevice handle, VkSwapchainKHR swapchain, uint64_t id, uint64_t timeout), (handle, swapchain, id, timeout))
+WAIT_HOOK(WaitForPresent2KHR, CALL_DISPLAY, UINT64_MAX, (VkDevice handle, VkSwapchainKHR swapchain, const void *info),
+          (handle, swapchain, info))
+WAIT_HOOK(WaitSemaphores, CALL_GPU_WAIT, timeout, (VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout),
+          (handle, info, timeout))
+WAIT_HOOK(WaitSemaphoresKHR, CALL_GPU_WAIT, timeout,
+          (VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout), (handle, info, timeout))
+WAIT_HOOK(DeviceWaitIdle, CALL_GPU_WAIT, UINT64_MAX, (VkDevice handle), (handle))
+WAIT_HOOK(QueueWaitIdle, CALL_GPU_WAIT, UINT64_MAX, (VkQueue handle), (handle))
+WAIT_HOOK(GetEventStatus, CALL_GPU_WAIT, 0, (VkDevice handle, VkEvent event), (handle, event))
+WAIT_HOOK(GetQueryPoolResults, CALL_GPU_WAIT, (flags & VK_QUERY_RESULT_WAIT_BIT),
+          (VkDevice handle, VkQueryPool pool, uint32_t first, uint32_t count, size_t size, void *data,
+           VkDeviceSize stride, VkQueryResultFlags flags),
+          (handle, pool, first, count, size, data, stride, flags))
+
+#define COUNTER_HOOK(name) \
+	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkDevice handle, VkSemaphore semaphore, uint64_t *value) \
+	{ \
+		struct device *device = device_of(handle); \
+		struct timing timing; \
+\
+		timing_begin_light(&timing, CALL_GPU_WAIT, "vk" #name); \
+\
+		VkResult result = device->vk.name(handle, semaphore, value); \
+\
+		timing.call.not_ready = result == VK_SUCCESS && timing_repeats(&timing, *value ^ HANDLE_BITS(semaphore)); \
+		return end_wait(&timing, device, result); \
+	}
+
+COUNTER_HOOK(GetSemaphoreCounterValue)
+COUNTER_HOOK(GetSemaphoreCounterValueKHR)
+
+/* A fence that no submit signals, such as an acquire's, has no note. */
+static int64_t submitted_ns(struct device *device, VkFence fence)
+{
+	return (int64_t)handle_notes_get(&device->fence_submitted_ns, HANDLE_BITS(fence));
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_WaitForFences(VkDevice handle, uint32_t count, const VkFence *fences,
+                                                         VkBool32 all, uint64_t timeout)
+{
+	struct device *device = device_of(handle);
+	struct timing timing;
+
+	begin_wait(&timing, CALL_GPU_WAIT, "vkWaitForFences", timeout);
+	for (uint32_t i = 0; i < count; i++) {
+		int64_t at_ns = submitted_ns(device, fences[i]);
+
+		timing.call.submitted_ns = MAX(timing.call.submitted_ns, at_ns);
+	}
+	return end_wait(&timing, device, device->vk.WaitForFences(handle, count, fences, all, timeout));
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_GetFenceStatus(VkDevice handle, VkFence fence)
+{
+	struct device *device = device_of(handle);
+	struct timing timing;
+
+	timing_begin_light(&timing, CALL_GPU_WAIT, "vkGetFenceStatus");
+	timing.call.submitted_ns = submitted_ns(device, fence);
+	return end_wait(&timing, device, device->vk.GetFenceStatus(handle, fence));
+}
+
+/* The time of its submit says nothing of a fence's next use. */
+static VKAPI_ATTR VkResult VKAPI_CALL hook_ResetFences(VkDevice handle, uint32_t count, const VkFence *fences)
+{
+	struct device *device = device_of(handle);
+
+	for (uint32_t i = 0; i < count; i++)
+		handle_notes_take(&device->fence_submitted_ns, HANDLE_BITS(fences[i]));
+	return device->vk.ResetFences(handle, count, fences);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyFence(VkDevice handle, VkFence fence,
+                                                    const VkAllocationCallbacks *allocator)
+{
+	struct device *device = device_of(handle);
+
+	handle_notes_take(&device->fence_submitted_ns, HANDLE_BITS(fence));
+	device->vk.DestroyFence(handle, fence, allocator);
+}
+
+const struct hook wait_hooks[] = {
+	HOOK(AcquireNextImageKHR),
+	HOOK(AcquireNextImage2KHR),
+	HOOK(WaitForPresentKHR),
+	HOOK(WaitForPresent2KHR),
+	HOOK(WaitSemaphores),
+	HOOK(WaitSemaphoresKHR),
+	HOOK(DeviceWaitIdle),
+	HOOK(QueueWaitIdle),
+	HOOK(GetEventStatus),
+	HOOK(GetQueryPoolResults),
+	HOOK(GetSemaphoreCounterValue),
+	HOOK(GetSemaphoreCounterValueKHR),
+	HOOK(WaitForFences),
+	HOOK(GetFenceStatus),
+	HOOK(ResetFences),
+	HOOK(DestroyFence),
+	{ 0 },
+};
