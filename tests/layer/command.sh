@@ -19,5 +19,5 @@ test_run_records_the_game_and_report_explains_it() {
 	report=$("$culprit" report --json)
 	expect_of "$report" "the run" '.frames == 100 and (.slow[] | select(.frame == 70) | blames("pipeline"))'
 	[[ $("$culprit" report) == *pipeline* ]] || fail "the report does not name the stall"
-	[[ $("$culprit" list) == *"$(basename "$(recording)")"* ]] || fail "the run is not listed"
+	"$culprit" list | grep -E '^[0-9]{4}-.* game$' || fail "the run is not listed"
 }

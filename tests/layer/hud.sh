@@ -111,11 +111,11 @@ test_a_section_applies_to_its_game_alone() {
 }
 
 test_vkcube_runs_under_the_hud() {
-	# Its sky is 0.2 grey, and the cube keeps clear of the top left corner.
-	local view=200x130 background=333333
+	# Its window opens at 100,100, its sky is 0.2 grey, and the cube keeps clear of the top left corner.
+	local view=200x130+100+100 background=333333
 
 	options mode=full,opacity=1
-	launch vkcube --width 1280 --height 720
+	launch vkcube --width 1100 --height 600
 	wait_for "the HUD" screen_is '.share > 0.5 and .x > 0 and .y > 0 and (.commonest | max < 40) and .brightest > 220'
 	xdotool mousemove 900 600 key Escape
 	reap

@@ -1,4 +1,4 @@
-/* Reads the top left of the X screen, and describes in JSON whatever differs there from a background colour. */
+/* Reads a part of the X screen, and describes in JSON whatever differs there from a background colour. */
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -82,11 +82,12 @@ static void print_mean_and_brightest(const struct drawing *drawing)
 
 int main(int argc, char **argv)
 {
-	int width, height;
+	int width, height, x = 0, y = 0;
 	unsigned background;
 
-	if (argc != 3 || sscanf(argv[1], "%dx%d", &width, &height) != 2 || sscanf(argv[2], "%x", &background) != 1)
-		errx(2, "usage: pixels WIDTHxHEIGHT RRGGBB");
+	if (argc != 3 || sscanf(argv[1], "%dx%d+%d+%d", &width, &height, &x, &y) < 2 ||
+	    sscanf(argv[2], "%x", &background) != 1)
+		errx(2, "usage: pixels WIDTHxHEIGHT[+X+Y] RRGGBB");
 
 	xcb_connection_t *connection = xcb_connect(NULL, NULL);
 	if (xcb_connection_has_error(connection))
@@ -94,7 +95,7 @@ int main(int argc, char **argv)
 
 	xcb_window_t root = xcb_setup_roots_iterator(xcb_get_setup(connection)).data->root;
 	xcb_get_image_cookie_t cookie =
-		xcb_get_image(connection, XCB_IMAGE_FORMAT_Z_PIXMAP, root, 0, 0, width, height, UINT32_MAX);
+		xcb_get_image(connection, XCB_IMAGE_FORMAT_Z_PIXMAP, root, x, y, width, height, UINT32_MAX);
 	xcb_get_image_reply_t *image = xcb_get_image_reply(connection, cookie, NULL);
 	if (!image || image->depth != 24)
 		errx(EXIT_FAILURE, "cannot read that part of the screen in 24-bit colour");

@@ -5,7 +5,7 @@
 
 #define ROW_GROUPS_MAX 65535
 #define MEASURED_NS (3 * NS_PER_MS)
-#define MEASUREMENTS 3
+#define MEASUREMENTS 5
 
 VkPipeline kit_compute_pipeline_create(const struct kit_gpu *gpu, VkShaderModule shader, uint32_t seed)
 {
