@@ -40,14 +40,19 @@ test_idle_waits_are_waits_for_the_gpu() {
 }
 
 # Drivers differ in the call that they block in, so the slow frame is one of the few that follow.
-test_a_gpu_stall_is_named_where_the_game_does_not_wait_for_it() {
-	local gpu_timing
+expect_unawaited_gpu_stall_named() {
+	play --presents 80 --pace 5 --stall gpu:60:400
+	expect "the GPU to be blamed" 'events("slow") | map(select(.frame >= 60 and .frame <= 64)) | max_by(.ms) | blames("gpu")'
+}
 
-	for gpu_timing in on off; do
-		options gpu_timing=$gpu_timing
-		play --presents 80 --pace 5 --stall gpu:60:400
-		expect "the GPU to be blamed" 'events("slow") | map(select(.frame >= 60 and .frame <= 64)) | max_by(.ms) | blames("gpu")'
-	done
+test_a_gpu_stall_inside_the_present_is_named_by_timestamps() {
+	options gpu_timing=on
+	expect_unawaited_gpu_stall_named
+}
+
+test_a_gpu_stall_inside_the_present_is_named_by_fences() {
+	options gpu_timing=off
+	expect_unawaited_gpu_stall_named
 }
 
 test_a_stall_is_named_among_busy_threads() {
