@@ -1,4 +1,5 @@
 /* The demo game: ten seconds of landscape, with the stutters that real games have. */
+#include <malloc.h>
 #include <stdlib.h>
 
 #include "base/clock.h"
@@ -16,9 +17,12 @@ static void meet_new_materials(struct kit_gpu *gpu, int64_t ns)
 	kit_compile_for(gpu, ns);
 }
 
+/* A real driver clears new memory. A software one only calls malloc, so malloc is told to fill what it hands out. */
 static void stream_in_terrain(struct kit_gpu *gpu, int64_t ns)
 {
+	mallopt(M_PERTURB, 1);
 	kit_allocate_for(gpu, ns);
+	mallopt(M_PERTURB, 0);
 }
 
 static void collect_garbage(struct kit_gpu *gpu, int64_t ns)
