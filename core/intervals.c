@@ -26,7 +26,7 @@ void intervals_add(struct intervals *set, int64_t start_ns, int64_t end_ns)
 {
 	if (end_ns <= start_ns)
 		return;
-	if (set->count == INTERVALS_MAX)
+	if (set->count == INTERVALS_MAX && !intervals_overlap_ns(set, start_ns, end_ns))
 		close_smallest_gap(set);
 
 	size_t past = set->count;

@@ -25,6 +25,19 @@ static void free_tallies(struct pending *pending, struct frame *frame)
 	}
 }
 
+static bool holds_batch(const struct frame *frame, uint32_t number)
+{
+	return number - frame->batches_before - 1 < frame->batches;
+}
+
+/* A batch can come before the present that settles which frame it is in. */
+static void recount_batches(const struct pending *pending, struct frame *frame)
+{
+	frame->batches_seen = 0;
+	for (size_t i = 0; i < pending->batch_count; i++)
+		frame->batches_seen += holds_batch(frame, pending->batches[i].number);
+}
+
 void pending_restart(struct pending *pending, const struct present *present)
 {
 	struct frame *frame = pending_frame(pending, pending->count);
@@ -36,6 +49,7 @@ void pending_restart(struct pending *pending, const struct present *present)
 		.batches_before = present->batches,
 		.batches = INT32_MAX,
 	};
+	recount_batches(pending, frame);
 }
 
 struct frame *pending_end_frame(struct pending *pending, const struct present *present)
@@ -46,13 +60,9 @@ struct frame *pending_end_frame(struct pending *pending, const struct present *p
 	frame->tid = present->tid;
 	frame->gpu_timing &= present->gpu_timing;
 	frame->batches = present->batches - frame->batches_before;
+	recount_batches(pending, frame);
 	pending_restart(pending, present);
 	return frame;
-}
-
-static bool holds_batch(const struct frame *frame, uint32_t number)
-{
-	return number - frame->batches_before - 1 < frame->batches;
 }
 
 void pending_drop_oldest(struct pending *pending)
@@ -155,7 +165,7 @@ void pending_add_sums(struct pending *pending, int32_t tid, const struct call_su
 
 		for (enum call_kind kind = 0; kind < CALL_KIND_COUNT; kind++) {
 			struct work_mark taken = take_share(&left.kinds[kind], share);
-			struct tally *tally = taken.ns ? get_tally(pending, frame, tid, kind) : NULL;
+			struct tally *tally = taken.count || taken.bytes || taken.ns ? get_tally(pending, frame, tid, kind) : NULL;
 
 			if (tally)
 				work_mark_add(&tally->mark, &taken);

@@ -10,6 +10,8 @@
 #define VERDICT_NS (2 * NS_PER_S)
 /* A little under a sixtieth of a second, so that at 60 fps jitter does not put two frames in a column. */
 #define COLUMN_NS (14 * NS_PER_MS)
+/* How long the HUD names a slow frame. */
+#define NOTICE_NS (4 * NS_PER_S)
 
 static void add_to_graph(struct recent *recent, const struct judged_frame *frame)
 {
@@ -30,10 +32,26 @@ static void add_to_graph(struct recent *recent, const struct judged_frame *frame
 		*column = added;
 }
 
+/* Of a full list, the oldest that can never again be the longest on notice; failing that, the shortest. */
+static size_t choose_to_drop(const struct recent *recent, const struct slow_frame *added)
+{
+	int64_t longest_newer_ns = added->length_ns;
+	size_t chosen = 0;
+
+	for (size_t i = 0; i < LIVE_SLOW_MAX; i++) {
+		if (recent->slow[i].length_ns <= longest_newer_ns || added->t_ns - recent->slow_t_ns[i] >= NOTICE_NS)
+			chosen = i;
+		longest_newer_ns = MAX(longest_newer_ns, recent->slow[i].length_ns);
+	}
+	return chosen;
+}
+
 static void add_slow(struct recent *recent, const struct slow_frame *slow)
 {
-	memmove(&recent->slow[1], &recent->slow[0], sizeof(recent->slow) - sizeof(recent->slow[0]));
-	memmove(&recent->slow_t_ns[1], &recent->slow_t_ns[0], sizeof(recent->slow_t_ns) - sizeof(recent->slow_t_ns[0]));
+	size_t moved = recent->slow_count < LIVE_SLOW_MAX ? recent->slow_count : choose_to_drop(recent, slow);
+
+	memmove(&recent->slow[1], &recent->slow[0], moved * sizeof(recent->slow[0]));
+	memmove(&recent->slow_t_ns[1], &recent->slow_t_ns[0], moved * sizeof(recent->slow_t_ns[0]));
 	recent->slow[0] = (struct live_slow){ .length_ns = slow->length_ns, .cause = slow->cause };
 	memcpy(recent->slow[0].brief, slow->brief, sizeof(slow->brief));
 	recent->slow_t_ns[0] = slow->t_ns;
