@@ -2,6 +2,8 @@
 unit_tests = {}
 subdir('base')
 subdir('config')
+subdir('core')
+subdir('layer')
 subdir('os')
 subdir('patterns')
 subdir('recording')

@@ -1,0 +1,24 @@
+/* Times for scripts, and seeded chance. */
+#pragma once
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/macros.h"
+#include "base/units.h"
+#include "tests/unit/unit.h"
+
+#define MS(ms) ((int64_t)((ms) * (double)NS_PER_MS))
+
+#define assert_within(value, expected, error) \
+	assert_in_range(llabs((long long)(value) - (long long)(expected)), 0, error)
+/* Unlike cmocka's own, this fails for NAN. */
+#define assert_about(value, expected) assert_true(fabs((double)(value) - (expected)) <= 1e-5 * fabs((double)(expected)))
+
+/* From `low` up to, but without, `high`. Each run of a test program draws the same numbers. */
+static inline int64_t draw(int64_t low, int64_t high)
+{
+	static unsigned short seed[3] = { 0x330E, 0x5EED, 0x1234 };
+
+	return low + (int64_t)((double)(high - low) * erand48(seed));
+}

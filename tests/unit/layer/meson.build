@@ -1,0 +1,7 @@
+# The layer exports nothing to link against, so each test is compiled with the file that it tests.
+unit_tests += {
+  'encode': [files('encode.c', '../../../layer/hud/encode.c'), [base, libm]],
+  'handle_map': [files('handle_map.c', '../../../layer/handle_map.c'), base],
+  'handle_notes': [files('handle_notes.c', '../../../layer/handle_notes.c'), base],
+  'presents': [files('presents.c', '../../../layer/presents.c'), base],
+}
