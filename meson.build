@@ -30,4 +30,7 @@ subdir('cli')
 
 if get_option('tests').allowed()
   subdir('tests')
+  if is_variable('game_kit')
+    subdir('bench')
+  endif
 endif

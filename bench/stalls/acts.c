@@ -1,0 +1,201 @@
+/* Every variant of every kind of stall, and those that need neither files nor rivals. */
+#include <fcntl.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "bench/stalls/stalls.h"
+
+#define PAGE_BYTES 4096
+#define ARENA_BYTES (32 << 20)
+#define BLOCK_BYTES (1 << 20)
+
+static struct kit_gpu *device;
+
+static struct {
+	pthread_mutex_t mutex;
+	sem_t asked, taken;
+	void (*task)(struct act *act);
+	struct act *act;
+} holder = { .mutex = PTHREAD_MUTEX_INITIALIZER };
+
+static void compute(struct act *act)
+{
+	kit_spin_for(act_left_ns(act));
+}
+
+static void copy_memory(struct act *act)
+{
+	static char block[BLOCK_BYTES / 4];
+
+	while (act_left_ns(act) > 0) {
+		memmove(block, block + 1, sizeof(block) - 1);
+		(void)*(volatile char *)block;
+	}
+}
+
+static void sleep_once(struct act *act)
+{
+	sleep_for(act_left_ns(act));
+}
+
+static void sleep_in_steps(struct act *act)
+{
+	while (act_left_ns(act) > 0)
+		sleep_for(2 * NS_PER_MS);
+}
+
+static void sleep_in_poll(struct act *act)
+{
+	interrupted(poll(NULL, 0, (int)(act->wanted_ns / NS_PER_MS)));
+}
+
+static char *map_anonymous(size_t bytes, int flags)
+{
+	char *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+
+	require(memory != MAP_FAILED, "map memory");
+	return memory;
+}
+
+static void touch_fresh_memory(struct act *act)
+{
+	do {
+		char *arena = map_anonymous(ARENA_BYTES, 0);
+
+		for (size_t at = 0; at < ARENA_BYTES && act_left_ns(act) > 0; at += PAGE_BYTES) {
+			*(volatile char *)&arena[at] = 1;
+			act->bytes += PAGE_BYTES;
+		}
+		munmap(arena, ARENA_BYTES);
+	} while (act_left_ns(act) > 0);
+}
+
+static void map_and_unmap(struct act *act)
+{
+	do {
+		munmap(map_anonymous(BLOCK_BYTES, MAP_POPULATE), BLOCK_BYTES);
+		act->bytes += BLOCK_BYTES;
+	} while (act_left_ns(act) > 0);
+}
+
+static void compile(struct act *act)
+{
+	act->count = kit_compile_for(device, act->wanted_ns);
+}
+
+static void allocate(struct act *act)
+{
+	act->count = kit_allocate_for(device, act->wanted_ns);
+}
+
+static void wait_for_gpu(struct act *act)
+{
+	kit_compute_for(device, act->wanted_ns);
+}
+
+static void *run_holder(void *unused)
+{
+	for (;;) {
+		semaphore_wait(&holder.asked);
+		pthread_mutex_lock(&holder.mutex);
+		sem_post(&holder.taken);
+		holder.task(holder.act);
+		pthread_mutex_unlock(&holder.mutex);
+	}
+	return unused;
+}
+
+static void wait_for_lock(struct act *act, void (*task)(struct act *))
+{
+	holder.task = task;
+	holder.act = act;
+	sem_post(&holder.asked);
+	semaphore_wait(&holder.taken);
+	pthread_mutex_lock(&holder.mutex);
+	pthread_mutex_unlock(&holder.mutex);
+}
+
+static void lock_held_busy(struct act *act)
+{
+	wait_for_lock(act, compute);
+}
+
+static void lock_held_asleep(struct act *act)
+{
+	wait_for_lock(act, sleep_once);
+}
+
+static void lock_held_reading(struct act *act)
+{
+	wait_for_lock(act, file_read_direct_big);
+}
+
+static const struct variant variants[] = {
+	{ KIND_CPU, "compute", compute },
+	{ KIND_CPU, "copy", copy_memory },
+	{ KIND_FILE, "cold-big", file_read_cold_big },
+	{ KIND_FILE, "cold-small", file_read_cold_small },
+	{ KIND_FILE, "direct-big", file_read_direct_big },
+	{ KIND_FILE, "direct-small", file_read_direct_small },
+	{ KIND_FILE, "cached-big", file_read_cached_big },
+	{ KIND_FILE, "cached-small", file_read_cached_small },
+	{ KIND_FILE, "fsync", file_write_synced },
+	{ KIND_FILE, "mapped", file_touch_mapped },
+	{ KIND_PAGING, "touch", touch_fresh_memory },
+	{ KIND_PAGING, "remap", map_and_unmap },
+	{ KIND_SLEEP, "once", sleep_once },
+	{ KIND_SLEEP, "steps", sleep_in_steps },
+	{ KIND_SLEEP, "poll", sleep_in_poll },
+	{ KIND_PIPELINE, "compute", compile },
+	{ KIND_RESOURCE, "buffers", allocate },
+	{ KIND_LOCK, "holder-busy", lock_held_busy },
+	{ KIND_LOCK, "holder-asleep", lock_held_asleep },
+	{ KIND_LOCK, "holder-reading", lock_held_reading },
+	{ KIND_PREEMPTED, "by-threads", rival_threads_preempt },
+	{ KIND_PREEMPTED, "by-process", rival_process_preempts },
+	{ KIND_STOPPED, "sigstop", rival_process_stops },
+	{ KIND_HANDOFF, "child-busy", rival_process_works },
+	{ KIND_HANDOFF, "child-asleep", rival_process_sleeps },
+	{ KIND_GPU, "fence", wait_for_gpu },
+};
+
+void acts_start(struct kit_gpu *gpu)
+{
+	device = gpu;
+	sem_init(&holder.asked, 0, 0);
+	sem_init(&holder.taken, 0, 0);
+	thread_spawn("asset-cache", run_holder, NULL);
+}
+
+const struct variant *variant_pick(enum kind kind, uint64_t *random)
+{
+	const struct variant *variant;
+
+	do
+		variant = &variants[random_between(random, 0, COUNT_OF(variants) - 1)];
+	while (variant->kind != kind);
+	return variant;
+}
+
+static int64_t thread_queued_ns(void)
+{
+	char text[80] = "";
+	int fd = open("/proc/thread-self/schedstat", O_RDONLY);
+
+	require(fd >= 0 && read(fd, text, sizeof(text) - 1) > 0, "read schedstat");
+	close(fd);
+	return strtoll(text + strcspn(text, " "), NULL, 10);
+}
+
+void act_run(struct act *act)
+{
+	int64_t queued_ns = thread_queued_ns();
+
+	act->start_ns = clock_now_ns();
+	act->variant->run(act);
+	act->end_ns = clock_now_ns();
+	act->queued_ns = thread_queued_ns() - queued_ns;
+}

@@ -1,0 +1,71 @@
+# Sets one run's record ($record) against Culprit's events ($events), and gives one object for the run.
+
+def median: sort | .[length / 2 | floor];
+def length_ms: .end - .start;
+def rounded: . * 10 | round / 10;
+
+[$record[] | select(.type == "present") | .at] as $presents
+| ($record[] | select(.type == "end")) as $ending
+| [$events[] | select(.type == "slow")] as $slow
+
+# How many presents came before this time.
+| def presents_before: . as $time | $presents | bsearch($time) | if . < 0 then -1 - . else . end;
+
+  # Frame N by the game's own clock. The first frames have too few before them, so their usual takes in later ones.
+  def frame:
+    . as $n
+    | ([($presents[$n - 2] - 2000 | presents_before), 1] | max) as $first
+    | ([range($first; [$n - 1, 16] | max) | $presents[.] - $presents[. - 1]] | median) as $usual
+    | {number: $n, ms: ($presents[$n - 1] - $presents[$n - 2]), usual_ms: $usual,
+       slow_ms: ([1.5 * $usual, $usual + 6] | max)};
+
+  # The longest frame that the stall overlaps.
+  def frame_of_stall:
+    [range(.acts[0].start | presents_before + 1; .acts[-1].end | presents_before + 2)]
+    | max_by($presents[. - 1] - $presents[. - 2]) | frame;
+
+  # A translation layer presents later than the game does, and may add or drop a present.
+  def event_for($frame):
+    (if $ending.translated then 6 else 0 end) as $reach
+    | [$slow[] | select(.frame - $frame.number | fabs <= $reach)] | max_by(.ms);
+
+  # The part of an act that went on something else than was planted.
+  def stolen_ms:
+    if .kind == "preempted" then length_ms - .queued_ms else .queued_ms // 0 end;
+
+  def judge:
+    frame_of_stall as $frame
+    | (.acts | sort_by(-length_ms)) as [$act, $lesser]
+    | event_for($frame) as $event
+    | ($frame.ms - $frame.usual_ms) as $excess
+    | (.acts | map(length_ms) | add) as $planted
+    | ((.acts | map(stolen_ms) | add) + ([$excess - $planted, 0] | max)) as $machine
+    | {
+        kind: $act.kind, variant: $act.variant, lesser: $lesser.kind, file: $act.file, place, late, thread,
+        planted_ms: ($planted | rounded), machine_ms: ($machine | rounded),
+        frame: ($frame | map_values(rounded)), event: $event,
+        named: ($event.cause // "none"),
+        # Two medians of "two seconds or so" differ a little, so a frame at the very limit proves nothing.
+        verdict: (
+          if $frame.ms < 1.05 * $frame.slow_ms then "not slow"
+          elif $machine > $excess / 2 then "machine"
+          elif $lesser and ($act | length_ms - stolen_ms) < 2 * ($lesser | length_ms) then "even pair"
+          elif $event == null then "unreported"
+          elif $event.cause == $act.kind then "right"
+          elif $event.cause == "unattributed" then "unattributed"
+          else "wrong" end)
+      };
+
+  {
+    scenario: $scenario,
+    group: ($scenario | split("/")[0]),
+    stalls: [$record[] | select(.type == "stall") | judge + {scenario: $scenario}],
+    census: [$record[] | select(.type == "census")],
+    fps: (1000 / ($presents | length | frame.usual_ms)),
+    interruptions: $ending.interruptions
+  }
+  + if $ending.translated then {} else {
+      reported: ($slow | length),
+      phantoms: [$slow[] | (.frame | frame) as $frame | select($frame.ms < 0.9 * $frame.slow_ms)
+        | {scenario: $scenario, frame: ($frame | map_values(rounded)), event: del(.work)}]
+    } end

@@ -1,0 +1,16 @@
+executable('stalls',
+  'acts.c', 'census.c', 'crew.c', 'crowd.c', 'files.c', 'link.c', 'main.c', 'options.c', 'plan.c', 'rivals.c',
+  'support.c',
+  dependencies: game_kit)
+
+shared_module('glx_preload', 'glx_preload.c', 'guest.c', include_directories: root, dependencies: libdl)
+
+mingw = find_program('x86_64-w64-mingw32-gcc', required: false)
+if mingw.found()
+  custom_target('d3d11-game',
+    input: ['d3d11_game.c', 'guest.c'],
+    output: 'd3d11-game.exe',
+    depend_files: 'guest.h',
+    command: [mingw, '-O2', '-Wall', '-I', meson.project_source_root(), '@INPUT@', '-o', '@OUTPUT@', '-ld3d11', '-ldxguid'],
+    build_by_default: true)
+endif
