@@ -1,6 +1,6 @@
 # Sets one run's record ($record) against Culprit's events ($events), and gives one object for the run.
 
-def median: sort | .[length / 2 | floor];
+def slow_limit: [1.5 * ., . + 6] | max;
 def length_ms: .end - .start;
 def rounded: . * 10 | round / 10;
 
@@ -15,9 +15,9 @@ def rounded: . * 10 | round / 10;
   def frame:
     . as $n
     | ([($presents[$n - 2] - 2000 | presents_before), 1] | max) as $first
-    | ([range($first; [$n - 1, 16] | max) | $presents[.] - $presents[. - 1]] | median) as $usual
-    | {number: $n, ms: ($presents[$n - 1] - $presents[$n - 2]), usual_ms: $usual,
-       slow_ms: ([1.5 * $usual, $usual + 6] | max)};
+    | ([range($first; [$n - 1, 16] | max) | $presents[.] - $presents[. - 1]] | sort) as $recent
+    | {number: $n, ms: ($presents[$n - 1] - $presents[$n - 2]), usual_ms: $recent[$recent | length / 2 | floor],
+       quick_ms: $recent[$recent | length / 4 | floor]};
 
   # The longest frame that the stall overlaps.
   def frame_of_stall:
@@ -47,7 +47,7 @@ def rounded: . * 10 | round / 10;
         named: ($event.cause // "none"),
         # Two medians of "two seconds or so" differ a little, so a frame at the very limit proves nothing.
         verdict: (
-          if $frame.ms < 1.05 * $frame.slow_ms then "not slow"
+          if $frame.ms < 1.05 * ($frame.usual_ms | slow_limit) then "not slow"
           elif $machine > $excess / 2 then "machine"
           elif $lesser and ($act | length_ms - stolen_ms) < 2 * ($lesser | length_ms) then "even pair"
           elif $event == null then "unreported"
@@ -61,11 +61,12 @@ def rounded: . * 10 | round / 10;
     group: ($scenario | split("/")[0]),
     stalls: [$record[] | select(.type == "stall") | judge + {scenario: $scenario}],
     census: [$record[] | select(.type == "census")],
-    fps: (1000 / ($presents | length | frame.usual_ms)),
+    fps: ($presents[$presents | length / 4 | floor:] | 1000 * (length - 1) / (.[-1] - .[0])),
     interruptions: $ending.interruptions
   }
   + if $ending.translated then {} else {
       reported: ($slow | length),
-      phantoms: [$slow[] | (.frame | frame) as $frame | select($frame.ms < 0.9 * $frame.slow_ms)
+      # Among uneven frames the median is uncertain, so these are held to the lower quartile.
+      phantoms: [$slow[] | (.frame | frame) as $frame | select($frame.ms < 0.95 * ($frame.quick_ms | slow_limit))
         | {scenario: $scenario, frame: ($frame | map_values(rounded)), event: del(.work)}]
     } end

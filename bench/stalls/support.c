@@ -29,20 +29,20 @@ void sleep_for(int64_t ns)
 {
 	struct timespec left = { .tv_sec = ns / NS_PER_S, .tv_nsec = ns % NS_PER_S };
 
-	while (ns > 0 && interrupted(nanosleep(&left, &left)))
-		continue;
+	while (ns > 0 && interrupted(nanosleep(&left, &left))) {
+	}
 }
 
 void semaphore_wait(sem_t *semaphore)
 {
-	while (interrupted(sem_wait(semaphore)))
-		continue;
+	while (interrupted(sem_wait(semaphore))) {
+	}
 }
 
 void pipe_read(int fd, void *into, size_t bytes)
 {
-	while (interrupted(read(fd, into, bytes)))
-		continue;
+	while (interrupted(read(fd, into, bytes))) {
+	}
 }
 
 void pipe_write(int fd, const void *from, size_t bytes)
@@ -67,7 +67,7 @@ static void *name_and_run(void *argument)
 
 pthread_t thread_spawn(const char *name, void *(*run)(void *), void *argument)
 {
-	struct birth *birth = malloc(sizeof(*birth));
+	struct birth *birth = calloc(1, sizeof(*birth));
 	pthread_t thread;
 
 	require(birth, "allocate");
