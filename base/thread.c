@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -60,6 +61,20 @@ void thread_own_descriptors(void)
 	/* A copy of a pipe's end would keep its other end from seeing the game close it. */
 	close(STDIN_FILENO);
 	close(STDOUT_FILENO);
+}
+
+void thread_wake_promptly(void)
+{
+	/* The kernel's struct sched_attr, whose header clashes with the C library's. */
+	struct {
+		uint32_t size, policy;
+		uint64_t flags;
+		int32_t nice;
+		uint32_t priority;
+		uint64_t runtime_ns, deadline_ns, period_ns;
+	} attributes = { .size = sizeof(attributes), .nice = getpriority(PRIO_PROCESS, 0), .runtime_ns = 300 * NS_PER_US };
+
+	syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
 void bell_ring(struct bell *bell)

@@ -14,6 +14,9 @@ bool thread_start(const char *name, void (*run)(void), const char *feature);
  * the table stays shared. */
 void thread_own_descriptors(void);
 
+/* Asks for short turns on the processor, which from Linux 6.12 lets the calling thread in at once when it wakes. */
+void thread_wake_promptly(void);
+
 /* Wakes sleeping threads without a lock. Starts zeroed. */
 struct bell {
 	_Atomic uint32_t rings;

@@ -6,6 +6,7 @@
 #include "base/macros.h"
 #include "core/blame.h"
 #include "core/follow.h"
+#include "core/marks.h"
 #include "core/recent.h"
 #include "core/stats.h"
 #include "core/usual.h"
@@ -15,24 +16,34 @@
 #define WAIT_FRAMES 32
 /* A fence that a later frame waits for shows that the GPU was busy in this one. */
 #define FENCE_NEWS_FRAMES 2
+/* What threads do just after a frame tells whether it waited for them. */
+#define AFTERMATH_NS (15 * NS_PER_MS)
 /* A wait this short found its work done already. */
 #define BLOCKED_NS (100 * NS_PER_US)
-#define FORGET_EVERY_NS (100 * NS_PER_MS)
+#define LEARN_EVERY_NS (100 * NS_PER_MS)
+/* Longer than the watch leaves any thread without a look, so that no stall is learnt as a habit. */
+#define STALLS_KEPT_NS (3 * NS_PER_S)
+#define PRESSURE_GAP_NS (50 * NS_PER_MS)
 
 struct analysis {
 	struct analysis_listener listener;
 	int64_t slow_ns;
-	int64_t origin_ns, forgotten_ns;
+	int64_t origin_ns, learnt_ns;
+	int64_t stall_ended_ns; /* The end of the last frame that was slow by the automatic rule, judged or not. */
 	uint64_t presents;
 	struct follow follow;
 	struct threads threads;
+	struct crew crew;
 	struct blame blame;
+	struct pressure pressure;
+	size_t ordinary_run;
 	struct totals window;
 	uint64_t window_first_frame;
 	struct recent recent;
 	struct usual usual;
 	/* When the GPU was busy: by timestamps, and as far as waits for it tell. */
 	struct intervals gpu_timed, gpu_awaited;
+	struct intervals stalls, stops;
 	struct pending pending;
 	struct stats run, period;
 };
@@ -90,6 +101,8 @@ bool analysis_add_present(struct analysis *analysis, const struct present *prese
 	usual_add(&analysis->usual, frame->span.end_ns - frame->span.start_ns);
 	if (analysis->usual.added >= USUAL_WARM_FRAMES)
 		frame->usual_ns = analysis->usual.usual_ns;
+	if (frame->span.end_ns - frame->span.start_ns >= usual_slow_from_ns(analysis->usual.usual_ns))
+		analysis->stall_ended_ns = frame->span.end_ns;
 	return true;
 }
 
@@ -118,7 +131,47 @@ void analysis_add_look(struct analysis *analysis, const struct look *look, const
 		pending_add_sums(&analysis->pending, look->tid, since->sums,
 		                 (struct interval){ MIN(from_ns, look->at_ns - 1), look->at_ns });
 	}
+
+	struct interval span = { history->at_ns, look->at_ns };
+
+	habits_count_turns(history, look, analysis->presents);
 	history_advance(history, look, since);
+	if (look->counts && look->owner != OWNER_CULPRIT) {
+		span.start_ns = MIN(span.start_ns ? span.start_ns : look->born_after_ns, span.end_ns - 1);
+
+		struct call_sums sums = marks_from_counts(history, look->counts, span);
+
+		pending_add_sums(&analysis->pending, look->tid, &sums, span);
+	}
+}
+
+void analysis_add_stop(struct analysis *analysis, struct interval stop)
+{
+	intervals_add(&analysis->stops, stop.start_ns, stop.end_ns);
+}
+
+void analysis_add_pressure(struct analysis *analysis, int64_t at_ns, int64_t total_ns)
+{
+	struct pressure *pressure = &analysis->pressure;
+
+	if (at_ns - pressure->span.end_ns > PRESSURE_GAP_NS)
+		*pressure = (struct pressure){ .span.start_ns = at_ns, .first_total_ns = total_ns };
+	pressure->span.end_ns = at_ns;
+	pressure->last_total_ns = total_ns;
+}
+
+const struct crew *analysis_crew(const struct analysis *analysis)
+{
+	return &analysis->crew;
+}
+
+bool analysis_is_alarmed(const struct analysis *analysis, int64_t now_ns, int64_t all_looked_ns)
+{
+	int64_t usual_ns = analysis->usual.usual_ns;
+	/* Half way to being slow. */
+	int64_t late_ns = (usual_ns + usual_slow_from_ns(usual_ns)) / 2;
+
+	return now_ns - analysis->follow.last.at_ns >= late_ns || analysis->stall_ended_ns > all_looked_ns;
 }
 
 void analysis_add_batch(struct analysis *analysis, const struct gpu_batch *batch)
@@ -155,6 +208,30 @@ static void add_to_window(struct analysis *analysis, const struct judged_frame *
 	*totals = (struct totals){ 0 };
 }
 
+static struct evidence gather_evidence(struct analysis *analysis, const struct frame *frame, bool is_timed)
+{
+	struct evidence evidence = {
+		.frame = frame,
+		.window = frame->span,
+		.threads = &analysis->threads,
+		.crew = &analysis->crew,
+		.gpu_busy = is_timed ? &analysis->gpu_timed : &analysis->gpu_awaited,
+		.stops = &analysis->stops,
+		.pressure = &analysis->pressure,
+		.name_pipeline = analysis->listener.name_pipeline,
+	};
+
+	while (evidence.earlier_count < MIN(analysis->ordinary_run, PENDING_KEPT)) {
+		const struct frame *earlier = pending_dropped(&analysis->pending, evidence.earlier_count + 1);
+
+		if (earlier->span.end_ns != evidence.window.start_ns)
+			break;
+		evidence.earlier[evidence.earlier_count++] = earlier;
+		evidence.window.start_ns = earlier->span.start_ns;
+	}
+	return evidence;
+}
+
 static void judge(struct analysis *analysis, const struct frame *frame)
 {
 	int64_t usual_ns = frame->usual_ns ? frame->usual_ns : analysis->usual.usual_ns;
@@ -164,14 +241,12 @@ static void judge(struct analysis *analysis, const struct frame *frame)
 		.length_ns = frame->span.end_ns - frame->span.start_ns,
 		.gpu_ns = pending_gpu_ns(&analysis->pending, frame),
 	};
-	struct evidence evidence = {
-		.frame = frame,
-		.threads = &analysis->threads,
-		.gpu_busy = judged.gpu_ns == ABSENT ? &analysis->gpu_awaited : &analysis->gpu_timed,
-	};
+	struct evidence evidence = gather_evidence(analysis, frame, judged.gpu_ns != ABSENT);
+	bool is_ordinary = judged.length_ns < usual_slow_from_ns(usual_ns);
+	bool is_slow = analysis->slow_ns ? judged.length_ns >= analysis->slow_ns : !is_ordinary;
 	struct slow_frame slow;
 
-	if (judged.length_ns >= (analysis->slow_ns ? analysis->slow_ns : usual_slow_from_ns(usual_ns))) {
+	if (is_slow) {
 		slow = (struct slow_frame){
 			.frame = frame->number,
 			.t_ns = t_ns,
@@ -179,14 +254,16 @@ static void judge(struct analysis *analysis, const struct frame *frame)
 			.usual_ns = usual_ns,
 			.gpu_ns = judged.gpu_ns,
 		};
-		blame_slow(&analysis->blame, &evidence, &judged, &slow);
 		judged.slow = &slow;
-		analysis->listener.slow(analysis->listener.context, &slow);
-		if (slow.cause == CAUSE_STOPPED)
-			return;
-	} else {
-		blame_ordinary(&analysis->blame, &evidence, &judged);
 	}
+	blame_frame(&analysis->blame, &evidence, is_ordinary, &judged, is_slow ? &slow : NULL);
+	analysis->ordinary_run = is_ordinary ? analysis->ordinary_run + 1 : 0;
+	if (!is_ordinary)
+		intervals_add(&analysis->stalls, evidence.window.start_ns, frame->span.end_ns);
+	if (is_slow)
+		analysis->listener.slow(analysis->listener.context, &slow);
+	if (is_slow && slow.cause == CAUSE_STOPPED)
+		return;
 	stats_add(&analysis->run, &judged);
 	stats_add(&analysis->period, &judged);
 	recent_add(&analysis->recent, &judged);
@@ -201,9 +278,26 @@ static bool is_ready(const struct analysis *analysis, const struct frame *frame,
 		return false;
 	if (later_frames >= WAIT_FRAMES || looked_ns - frame->span.end_ns >= WAIT_NS)
 		return true;
-	if (analysis->usual.added < USUAL_WARM_FRAMES)
+	if (analysis->usual.added < USUAL_WARM_FRAMES || looked_ns - frame->span.end_ns < AFTERMATH_NS)
 		return false;
 	return frame->gpu_timing ? frame->batches_seen == frame->batches : later_frames >= FENCE_NEWS_FRAMES;
+}
+
+/* Of the time that no slow frame's window can reach back into. */
+static void learn_and_forget(struct analysis *analysis)
+{
+	const struct frame *oldest = pending_dropped(&analysis->pending, PENDING_KEPT);
+	int64_t until_ns = oldest->span.start_ns;
+
+	if (until_ns - analysis->learnt_ns < LEARN_EVERY_NS)
+		return;
+	habits_learn(&analysis->threads, &analysis->stalls, until_ns, oldest->tid, &analysis->crew);
+	threads_forget_before(&analysis->threads, until_ns);
+	intervals_forget_before(&analysis->gpu_timed, until_ns);
+	intervals_forget_before(&analysis->gpu_awaited, until_ns);
+	intervals_forget_before(&analysis->stops, until_ns);
+	intervals_forget_before(&analysis->stalls, until_ns - STALLS_KEPT_NS);
+	analysis->learnt_ns = until_ns;
 }
 
 void analysis_advance(struct analysis *analysis, int64_t looked_ns, bool all)
@@ -213,15 +307,7 @@ void analysis_advance(struct analysis *analysis, int64_t looked_ns, bool all)
 	while (pending->count > 0 && (all || is_ready(analysis, pending_frame(pending, 0), looked_ns))) {
 		judge(analysis, pending_frame(pending, 0));
 		pending_drop_oldest(pending);
-	}
-
-	int64_t needed_ns = pending_frame(pending, 0)->span.start_ns;
-
-	if (needed_ns - analysis->forgotten_ns >= FORGET_EVERY_NS) {
-		threads_forget_before(&analysis->threads, needed_ns);
-		intervals_forget_before(&analysis->gpu_timed, needed_ns);
-		intervals_forget_before(&analysis->gpu_awaited, needed_ns);
-		analysis->forgotten_ns = needed_ns;
+		learn_and_forget(analysis);
 	}
 }
 

@@ -4,7 +4,7 @@
  * GPU batches, and then calls analysis_advance. A frame is judged some time after its end, when all about it is in. */
 #pragma once
 
-#include "core/history.h"
+#include "core/habits.h"
 #include "core/live.h"
 
 struct analysis;
@@ -13,6 +13,8 @@ struct analysis_listener {
 	void *context;
 	void (*slow)(void *context, const struct slow_frame *slow);
 	void (*window)(void *context, const struct window *window);
+	/* Writes the name that the game gave a pipeline, if any. May be NULL. */
+	void (*name_pipeline)(uint64_t pipeline, char *name, size_t capacity);
 };
 
 /* NULL if out of memory. */
@@ -27,6 +29,16 @@ void analysis_set_slow_ns(struct analysis *analysis, int64_t slow_ns);
 bool analysis_add_present(struct analysis *analysis, const struct present *present, uint64_t focused_window);
 void analysis_add_look(struct analysis *analysis, const struct look *look, const struct calls_since *since);
 void analysis_add_batch(struct analysis *analysis, const struct gpu_batch *batch);
+/* The whole process stood still. */
+void analysis_add_stop(struct analysis *analysis, struct interval stop);
+/* PSI's running total of the time that something waited for a processor. */
+void analysis_add_pressure(struct analysis *analysis, int64_t at_ns, int64_t total_ns);
+
+/* For the thread watch: whom to look at in every round. */
+const struct crew *analysis_crew(const struct analysis *analysis);
+/* Whether all threads are worth a look: the frame in progress is late, or a slow one has ended since they last had one.
+ */
+bool analysis_is_alarmed(const struct analysis *analysis, int64_t now_ns, int64_t all_looked_ns);
 
 /* Judges the frames that are ready. `looked_ns` is when this round's looks began. With `all`, waits for nothing. */
 void analysis_advance(struct analysis *analysis, int64_t looked_ns, bool all);

@@ -1,60 +1,217 @@
+/* A frame's parts begin as what its presenting thread did. The usual amount of its waits goes to what the other frame
+ * threads usually do meanwhile. In a slow frame, the surplus of its waits goes to what the awaited thread did. */
 #include "core/blame.h"
 
 #include "base/macros.h"
 #include "core/detail.h"
 #include "core/marks.h"
+#include "core/suspects.h"
 
 #define MEMORY_NS NS_PER_S
+#define DOING_DISPLAY (DOING(CAUSE_PRESENT) | DOING(ACTIVITY_SUBMIT_BLOCKED))
 
-static void split(const struct evidence *evidence, struct judged_frame *judged)
+/* A slow frame's time beyond the usual, and for each cause the thread that has most of it. */
+struct surplus {
+	struct mix mix;
+	const struct history *threads[CAUSE_COUNT];
+	const struct history *driver_thread;
+	float driver_ns;
+};
+
+static struct mix presenter_mix(const struct evidence *evidence)
 {
 	const struct history *presenter = threads_find(evidence->threads, evidence->frame->tid);
+	struct interval span = evidence->frame->span;
 	struct mix mix = { 0 };
 
 	if (presenter)
-		timeline_sum(&presenter->timeline, evidence->frame->span, evidence->gpu_busy, &mix);
-	judged->parts = mix_to_parts(&mix, judged->length_ns);
-	marks_gather(evidence, &judged->work);
-}
+		timeline_sum(&presenter->timeline, span, evidence->gpu_busy, &mix);
 
-/* Time off the processor outside Vulkan calls, when it comes in every frame, is the game's own limiter. */
-static int64_t paced_ns(const struct parts *parts)
-{
-	return parts->ns[CAUSE_PACING] + parts->ns[CAUSE_PRESENT] + parts->ns[CAUSE_UNATTRIBUTED];
-}
+	/* While the process is stopped, its threads seem to stay at whatever they were last seen at. */
+	for (size_t i = 0; i < evidence->stops->count; i++) {
+		struct interval stop = { MAX(evidence->stops->at[i].start_ns, span.start_ns),
+			                     MIN(evidence->stops->at[i].end_ns, span.end_ns) };
+		float left_ns = (float)(stop.end_ns - stop.start_ns);
 
-void blame_ordinary(struct blame *blame, const struct evidence *evidence, struct judged_frame *judged)
-{
-	split(evidence, judged);
-	judged->paced_ns = paced_ns(&judged->parts);
-	blame->learnt_ns = MIN(blame->learnt_ns, MEMORY_NS) + judged->length_ns;
-	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
-		float usual_ns = blame->usual_shares[cause] * (float)judged->length_ns;
-
-		blame->usual_shares[cause] += ((float)judged->parts.ns[cause] - usual_ns) / (float)blame->learnt_ns;
+		if (left_ns <= 0)
+			continue;
+		mix.ns[CAUSE_STOPPED] += left_ns;
+		left_ns -= mix_take(&mix, ~(DOING_CODE | DOING(CAUSE_STOPPED)), left_ns);
+		mix_take(&mix, DOING_CODE, left_ns);
 	}
+	return mix;
 }
 
-void blame_slow(const struct blame *blame, const struct evidence *evidence, struct judged_frame *judged,
-                struct slow_frame *slow)
+static struct mix resolve_usual_waits(const struct evidence *evidence, struct mix mix)
 {
-	struct parts regular;
-	int64_t most_ns = (slow->length_ns - slow->usual_ns) / 4 - 1;
+	const struct crew *crew = evidence->crew;
+	float length_ns = mix_total(&mix, DOING_ANYTHING), work = mix_total(&crew->work, DOING_ANYTHING);
 
-	split(evidence, judged);
-	slow->cause = CAUSE_UNATTRIBUTED;
+	if (work > 0)
+		mix_add(&mix, &crew->work, DOING_ANYTHING, mix_take(&mix, DOING_HANDOFFS, work * length_ns) / work);
+	mix.ns[ACTIVITY_NAP] += mix_take(&mix, DOING_HANDOFFS, crew->napping * length_ns);
+	/* A software driver's threads are the GPU. */
+	mix.ns[CAUSE_GPU] += mix_take(&mix, DOING_DISPLAY, crew->driver_running * length_ns - mix.ns[CAUSE_GPU]);
+	return mix;
+}
+
+static void charge(struct surplus *surplus, const struct suspect *suspect, float ns)
+{
+	struct mix share = { 0 };
+
+	mix_add(&share, &suspect->growth, DOING_ANYTHING, ns / suspect->growth_ns);
+
+	struct parts had = mix_by_cause(&surplus->mix, DOING_ANYTHING), adds = mix_by_cause(&share, DOING_ANYTHING);
+
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		if (adds.ns[cause] > had.ns[cause])
+			surplus->threads[cause] = suspect->thread;
+	mix_add(&surplus->mix, &share, DOING_ANYTHING, 1);
+}
+
+/* Hands the surplus of the set's activities to one suspect, or to two that stalled in turn. */
+static void follow(const struct evidence *evidence, enum wait_kind kind, uint32_t set, int64_t usual_ns,
+                   struct surplus *surplus)
+{
+	struct wait wait = { kind, mix_total(&surplus->mix, set), usual_ns, NULL };
+	struct suspect first = suspects_find(evidence, &wait), second = { 0 };
+	float whole_ns = wait.ns, second_ns = 0;
+
+	if (!first.thread)
+		return;
+	wait.ns -= first.growth_ns;
+	wait.cleared = first.thread;
+	if (wait.ns > MAX(whole_ns / 5, 10.f * NS_PER_MS))
+		second = suspects_find(evidence, &wait);
+	if (second.thread && second.growth_ns < 1.5f * wait.ns)
+		second_ns = MIN(second.growth_ns, wait.ns);
+	mix_take(&surplus->mix, set, whole_ns);
+	if (second_ns > 0)
+		charge(surplus, &second, second_ns);
+
+	/* The looks blur a stall's edges. What is more than that stays a hand-off. */
+	float unseen_ns = MAX(wait.ns - second_ns - 10.f * NS_PER_MS - whole_ns / 10, 0);
+
+	surplus->mix.ns[CAUSE_HANDOFF] += unseen_ns;
+	charge(surplus, &first, whole_ns - second_ns - unseen_ns);
+}
+
+static void follow_waits(const struct evidence *evidence, const struct slow_frame *slow, struct surplus *surplus)
+{
+	const struct mix *mix = &surplus->mix;
+	float notable_ns = (float)MAX(slow->length_ns - slow->usual_ns, NS_PER_MS) / 4;
+	uint32_t polling = DOING(ACTIVITY_NAP) | DOING(ACTIVITY_KERNEL);
+	float running_ns = mix_total(mix, DOING_RUNNABLE);
+
+	if (mix_total(mix, polling) >= MAX(notable_ns / 2, 0.4f * mix_total(mix, DOING_CODE)) &&
+	    mix_total(mix, polling | DOING_RUNNABLE) > mix_total(mix, DOING_HANDOFFS))
+		follow(evidence, WAIT_POLLING, polling | DOING_RUNNABLE | DOING_HANDOFFS, slow->usual_ns, surplus);
+	else if (running_ns > mix_total(mix, DOING_HANDOFFS) && mix_total(mix, DOING_CODE) >= notable_ns)
+		follow(evidence, WAIT_SPINNING, DOING_RUNNABLE | DOING_HANDOFFS, slow->usual_ns, surplus);
+	else if (mix_total(mix, DOING_HANDOFFS) >= notable_ns)
+		follow(evidence, WAIT_BLOCKED, DOING_HANDOFFS, slow->usual_ns, surplus);
+}
+
+/* Drivers put work off until execution, and a software driver does all of it on threads of its own. */
+static void follow_into_driver(const struct evidence *evidence, int64_t usual_ns, struct surplus *surplus)
+{
+	float waited_ns = mix_total(&surplus->mix, DOING_DEVICE_WAITS);
+	struct suspect driver = waited_ns > NS_PER_MS ? suspects_find_in_driver(evidence, usual_ns) : (struct suspect){ 0 };
+
+	if (!driver.thread || driver.growth_ns < waited_ns / 3)
+		return;
+
+	float moved_ns = mix_take(&surplus->mix, DOING_DEVICE_WAITS, driver.growth_ns * 1.5f);
+
+	/* It shares the processors with its fellows, so some waiting for one is its lot. */
+	if (driver.growth.ns[CAUSE_PREEMPTED] > 0.7f * driver.growth_ns) {
+		surplus->mix.ns[CAUSE_PREEMPTED] += moved_ns;
+		surplus->threads[CAUSE_PREEMPTED] = driver.thread;
+		return;
+	}
+	surplus->mix.ns[CAUSE_GPU] += moved_ns;
+	surplus->driver_thread = driver.thread;
+	surplus->driver_ns = driver.growth_ns - driver.growth.ns[CAUSE_PREEMPTED];
+	if (!surplus->threads[CAUSE_GPU])
+		surplus->threads[CAUSE_GPU] = surplus->threads[surplus->threads[CAUSE_PRESENT] ? CAUSE_PRESENT : CAUSE_SUBMIT];
+}
+
+static enum cause grew_most(const struct parts *parts, const struct parts *usual, int64_t excess_ns)
+{
+	enum cause most = CAUSE_UNATTRIBUTED;
+	int64_t most_ns = MAX(excess_ns / 4, 1) - 1;
+
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
-		int64_t usual_ns = (int64_t)(blame->usual_shares[cause] * (float)slow->usual_ns);
-		int64_t growth_ns = judged->parts.ns[cause] - usual_ns;
-
-		regular.ns[cause] = MIN(judged->parts.ns[cause], usual_ns);
-		if (growth_ns > most_ns && growth_ns > 0) {
-			most_ns = growth_ns;
-			slow->cause = cause;
+		if (parts->ns[cause] - usual->ns[cause] > most_ns) {
+			most_ns = parts->ns[cause] - usual->ns[cause];
+			most = cause;
 		}
 	}
-	judged->paced_ns = paced_ns(&regular);
-	slow->parts = judged->parts;
+	return most;
+}
+
+static int64_t paced_ns(const struct mix *mix)
+{
+	return (int64_t)mix_total(mix, DOING(CAUSE_PACING) | DOING(CAUSE_PRESENT) | DOING_SLEEPS);
+}
+
+static void blame_slow(const struct blame *blame, const struct evidence *evidence, const struct mix *mix,
+                       struct judged_frame *judged, struct slow_frame *slow)
+{
+	struct mix usual = { 0 }, ordinary;
+	struct surplus surplus = { 0 };
+
+	mix_add(&usual, &blame->usual_shares, DOING_ANYTHING, (float)slow->usual_ns);
+	for (int activity = 0; activity < ACTIVITY_COUNT; activity++) {
+		ordinary.ns[activity] = MIN(mix->ns[activity], usual.ns[activity]);
+		surplus.mix.ns[activity] = mix->ns[activity] - ordinary.ns[activity];
+	}
+	follow_waits(evidence, slow, &surplus);
+	follow_into_driver(evidence, slow->usual_ns, &surplus);
+
+	struct mix whole = resolve_usual_waits(evidence, ordinary);
+
+	judged->paced_ns = paced_ns(&whole);
+	usual = resolve_usual_waits(evidence, usual);
+	mix_add(&whole, &surplus.mix, DOING_ANYTHING, 1);
+	judged->parts = slow->parts = mix_to_parts(&whole, slow->length_ns);
+
+	struct parts usual_parts = mix_by_cause(&usual, DOING_ANYTHING);
+
+	slow->cause = grew_most(&slow->parts, &usual_parts, slow->length_ns - slow->usual_ns);
+
+	struct culprit culprit = {
+		.thread = surplus.threads[slow->cause],
+		.driver_thread = surplus.driver_thread,
+		.driver_ns = (int64_t)surplus.driver_ns,
+	};
+
+	if (!culprit.thread)
+		culprit.thread = threads_find(evidence->threads, evidence->frame->tid);
+	marks_gather(evidence, culprit.thread, &judged->work);
 	slow->work = judged->work;
-	detail_write(evidence, threads_find(evidence->threads, evidence->frame->tid), slow);
+	detail_write(evidence, &culprit, slow);
+}
+
+void blame_frame(struct blame *blame, const struct evidence *evidence, bool is_ordinary, struct judged_frame *judged,
+                 struct slow_frame *slow)
+{
+	struct mix mix = presenter_mix(evidence);
+
+	if (slow)
+		blame_slow(blame, evidence, &mix, judged, slow);
+	if (is_ordinary) {
+		blame->learnt_ns = MIN(blame->learnt_ns, MEMORY_NS) + judged->length_ns;
+		for (int activity = 0; activity < ACTIVITY_COUNT; activity++) {
+			float *share = &blame->usual_shares.ns[activity];
+
+			*share += (mix.ns[activity] - *share * (float)judged->length_ns) / (float)blame->learnt_ns;
+		}
+	}
+	if (slow)
+		return;
+	mix = resolve_usual_waits(evidence, mix);
+	judged->parts = mix_to_parts(&mix, judged->length_ns);
+	judged->paced_ns = paced_ns(&mix);
+	marks_gather(evidence, NULL, &judged->work);
 }

@@ -16,6 +16,13 @@ enum call_kind {
 	CALL_CREATION, /* Of images, buffers and descriptor pools. */
 	CALL_UPKEEP,   /* Binding, flushing, unmapping, freeing. */
 	CALL_SWAPCHAIN,
+	CALL_OVERLAY, /* A call of the game's that waits for Culprit's work. */
+	/* No Vulkan calls, but what the kernel counts is tallied in the same way. */
+	CALL_FILE_READ,
+	CALL_DISK_READ,
+	CALL_FILE_WRITE,
+	CALL_FAULT,
+	CALL_MAJOR_FAULT,
 	CALL_KIND_COUNT,
 };
 
@@ -67,7 +74,9 @@ static inline enum cause call_cause(enum call_kind kind)
 		[CALL_SUBMIT] = CAUSE_SUBMIT,       [CALL_DISPLAY] = CAUSE_PRESENT,   [CALL_GPU_WAIT] = CAUSE_GPU,
 		[CALL_PIPELINE] = CAUSE_PIPELINE,   [CALL_SHADER] = CAUSE_PIPELINE,   [CALL_ALLOCATION] = CAUSE_RESOURCE,
 		[CALL_MAP] = CAUSE_RESOURCE,        [CALL_CREATION] = CAUSE_RESOURCE, [CALL_UPKEEP] = CAUSE_RESOURCE,
-		[CALL_SWAPCHAIN] = CAUSE_SWAPCHAIN,
+		[CALL_SWAPCHAIN] = CAUSE_SWAPCHAIN, [CALL_OVERLAY] = CAUSE_OVERLAY,   [CALL_FILE_READ] = CAUSE_FILE,
+		[CALL_DISK_READ] = CAUSE_FILE,      [CALL_FILE_WRITE] = CAUSE_FILE,   [CALL_FAULT] = CAUSE_PAGING,
+		[CALL_MAJOR_FAULT] = CAUSE_PAGING,
 	};
 
 	return causes[kind];

@@ -4,105 +4,338 @@
 
 #include "base/text.h"
 
-/* One thread's calls that count towards one cause. */
-struct cause_calls {
+#define PIPELINE_NAME_BYTES 96
+
+/* What a cause's describer works from, and writes to. */
+struct account {
+	const struct evidence *evidence;
+	const struct culprit *culprit;
+	const struct slow_frame *slow;
+	/* The culprit's calls and counts that go with the cause. */
 	struct tally kinds[CALL_KIND_COUNT];
-	const struct tally *longest; /* NULL if there were none. */
+	const struct tally *longest; /* NULL if there was no call. */
+	struct text brief, detail;
 };
 
-static void gather_calls(const struct frame *frame, int32_t tid, enum cause cause, struct cause_calls *calls)
+static void gather_frame(struct account *account, const struct frame *frame)
 {
-	*calls = (struct cause_calls){ 0 };
-	for (const struct tally *tally = frame->tallies; tally; tally = tally->next) {
-		/* A wait for the GPU may be made in any call that needs it to finish. */
-		bool counts = call_cause(tally->kind) == cause ||
-		              (cause == CAUSE_GPU && (tally->kind == CALL_DISPLAY || tally->kind == CALL_SUBMIT));
+	enum cause cause = account->slow->cause;
 
-		if (tally->tid != tid || !counts)
+	for (const struct tally *tally = frame->tallies; tally; tally = tally->next) {
+		struct tally *sum = &account->kinds[tally->kind];
+		/* A wait for the GPU may be made in any call that needs it to finish. */
+		bool is_of_cause = call_cause(tally->kind) == cause ||
+		                   (cause == CAUSE_GPU && (tally->kind == CALL_DISPLAY || tally->kind == CALL_SUBMIT));
+
+		if (tally->tid != account->slow->tid)
 			continue;
-		calls->kinds[tally->kind] = *tally;
-		if (tally->function && (!calls->longest || tally->mark.longest_ns > calls->longest->mark.longest_ns))
-			calls->longest = tally;
+		work_mark_add(&sum->mark, &tally->mark);
+		sum->cache_hits += tally->cache_hits;
+		sum->cache_misses += tally->cache_misses;
+		if (is_of_cause && tally->function &&
+		    (!account->longest || tally->mark.longest_ns > account->longest->mark.longest_ns))
+			account->longest = tally;
 	}
 }
 
-static void separate(struct text *text)
+static struct text *next_phrase(struct account *account)
 {
-	if (text->length)
-		text_add(text, ", ");
+	if (account->detail.length)
+		text_add(&account->detail, ", ");
+	return &account->detail;
 }
 
-static void add_mark(struct text *text, const struct work_mark *mark, const char *noun)
+/* "12 allocations of 96 MiB" */
+static void add_mark(struct account *account, enum call_kind kind, const char *noun)
 {
+	const struct work_mark *mark = &account->kinds[kind].mark;
+
 	if (!mark->count)
 		return;
-	separate(text);
-	text_add_counted(text, mark->count, noun);
+	text_add_counted(next_phrase(account), mark->count, noun);
 	if (mark->bytes) {
-		text_add(text, " of ");
-		text_add_size(text, mark->bytes);
+		text_add(&account->detail, " of ");
+		text_add_size(&account->detail, mark->bytes);
 	}
 }
 
-static void add_longest(struct text *text, const struct cause_calls *calls)
+static void add_longest(struct account *account)
 {
-	if (!calls->longest)
+	if (!account->longest)
 		return;
-	text_add(text, text->length ? ", the longest " : "");
-	text_add_duration(text, calls->longest->mark.longest_ns);
-	text_format(text, " in %s", calls->longest->function);
+	text_add(&account->detail, account->detail.length ? ", the longest " : "");
+	text_add_duration(&account->detail, account->longest->mark.longest_ns);
+	text_format(&account->detail, " in %s", account->longest->function);
 }
 
-static void describe_compiles(const struct cause_calls *calls, struct text *brief, struct text *detail)
+/* "84 ms " and the words. */
+static void add_time(struct account *account, const char *words)
 {
-	const struct work_mark *pipelines = &calls->kinds[CALL_PIPELINE].mark, *shaders = &calls->kinds[CALL_SHADER].mark;
-
-	if (pipelines->count || shaders->count)
-		text_add_counted(brief, pipelines->count ? pipelines->count : shaders->count, "compile");
-	add_mark(detail, pipelines, "pipeline");
-	add_mark(detail, shaders, "shader module");
-	add_longest(detail, calls);
+	text_add_duration(next_phrase(account), account->slow->parts.ns[account->slow->cause]);
+	text_format(&account->detail, " %s", words);
 }
 
-static void describe_resources(const struct cause_calls *calls, struct text *brief, struct text *detail)
+static void describe_pipeline(struct account *account)
 {
-	if (calls->kinds[CALL_ALLOCATION].mark.bytes)
-		text_add_size(brief, calls->kinds[CALL_ALLOCATION].mark.bytes);
-	add_mark(detail, &calls->kinds[CALL_ALLOCATION].mark, "allocation");
-	add_mark(detail, &calls->kinds[CALL_MAP].mark, "map");
-	add_mark(detail, &calls->kinds[CALL_CREATION].mark, "new resource");
-	add_mark(detail, &calls->kinds[CALL_UPKEEP].mark, "bind, flush or free call");
-	add_longest(detail, calls);
+	const struct tally *pipelines = &account->kinds[CALL_PIPELINE];
+	uint64_t compiles = pipelines->mark.count ? pipelines->mark.count : account->kinds[CALL_SHADER].mark.count;
+	char name[PIPELINE_NAME_BYTES] = "";
+
+	if (compiles)
+		text_add_counted(&account->brief, compiles, "compile");
+	add_mark(account, CALL_PIPELINE, "pipeline");
+	add_mark(account, CALL_SHADER, "shader module");
+	add_longest(account);
+	if (account->longest && account->longest->pipeline && account->evidence->name_pipeline)
+		account->evidence->name_pipeline(account->longest->pipeline, name, sizeof(name));
+	if (name[0])
+		text_format(&account->detail, " for \"%s\"", name);
+	if (pipelines->cache_hits + pipelines->cache_misses)
+		text_format(next_phrase(account), "%u of %u not found in the game's pipeline cache", pipelines->cache_misses,
+		            pipelines->cache_hits + pipelines->cache_misses);
 }
 
-void detail_write(const struct evidence *evidence, const struct history *at_fault, struct slow_frame *slow)
+static void describe_resource(struct account *account)
 {
-	struct text brief = TEXT_ON(slow->brief), detail = TEXT_ON(slow->detail);
-	struct cause_calls calls;
+	if (account->kinds[CALL_ALLOCATION].mark.bytes)
+		text_add_size(&account->brief, account->kinds[CALL_ALLOCATION].mark.bytes);
+	add_mark(account, CALL_ALLOCATION, "allocation");
+	add_mark(account, CALL_MAP, "map");
+	add_mark(account, CALL_CREATION, "new resource");
+	add_mark(account, CALL_UPKEEP, "upkeep call");
+	add_longest(account);
+}
 
-	if (at_fault) {
-		slow->tid = at_fault->tid;
-		memcpy(slow->thread, at_fault->name, sizeof(slow->thread));
+static void describe_gpu(struct account *account)
+{
+	const struct history *driver = account->culprit->driver_thread;
+
+	add_longest(account);
+	if (account->slow->gpu_ns != ABSENT) {
+		text_add(next_phrase(account), "the frame's own batches took ");
+		text_add_duration(&account->detail, account->slow->gpu_ns);
 	}
-	gather_calls(evidence->frame, slow->tid, slow->cause, &calls);
-	switch (slow->cause) {
+	if (driver) {
+		text_add(&account->brief, "in the driver");
+		text_format(next_phrase(account), "the driver's own thread %s (%d) ran for ", driver->name, driver->tid);
+		text_add_duration(&account->detail, account->culprit->driver_ns);
+		text_add(&account->detail, " more than usual");
+	}
+}
+
+static const struct clue *find_clue(const struct account *account)
+{
+	const struct history *thread = account->culprit->thread;
+
+	return thread ? history_clue(thread, account->slow->cause, account->evidence->window) : NULL;
+}
+
+static void describe_file(struct account *account)
+{
+	const struct clue *clue = find_clue(account);
+	uint64_t read_bytes = account->kinds[CALL_FILE_READ].mark.bytes,
+			 disk_bytes = account->kinds[CALL_DISK_READ].mark.bytes;
+	uint64_t written_bytes = account->kinds[CALL_FILE_WRITE].mark.bytes;
+	bool maps = disk_bytes > 2 * read_bytes && account->kinds[CALL_MAJOR_FAULT].mark.count;
+
+	if (clue && clue->where.file[0]) {
+		const char *slash = strrchr(clue->where.file, '/');
+
+		text_add(&account->brief, slash ? slash + 1 : clue->where.file);
+		text_add(&account->detail, clue->where.file);
+	} else if (read_bytes || written_bytes || disk_bytes) {
+		text_add_size(&account->brief, MAX(MAX(read_bytes, written_bytes), disk_bytes));
+	}
+	add_mark(account, CALL_FILE_READ, "read");
+	if (maps || (!read_bytes && !written_bytes))
+		add_mark(account, maps ? CALL_MAJOR_FAULT : CALL_FAULT, "mapped-file fault");
+	if (disk_bytes) {
+		text_add_size(next_phrase(account), disk_bytes);
+		text_add(&account->detail, " from the disk");
+	} else if (read_bytes > written_bytes) {
+		text_add(next_phrase(account), "none from a local disk");
+	}
+	add_mark(account, CALL_FILE_WRITE, "write");
+	if (clue && clue->where.syncing)
+		text_add(next_phrase(account), "waiting for a sync");
+}
+
+static void describe_paging(struct account *account)
+{
+	uint64_t faults = account->kinds[CALL_FAULT].mark.count + account->kinds[CALL_MAJOR_FAULT].mark.count;
+
+	if (!faults) {
+		add_time(account, "mapping or unmapping memory");
+		return;
+	}
+	text_add_counted(&account->brief, faults, "fault");
+	text_add_counted(&account->detail, faults, "page fault");
+	add_mark(account, CALL_MAJOR_FAULT, "major fault");
+}
+
+static const char *doing_words(enum cause cause)
+{
+	static const char *const words[CAUSE_COUNT] = {
+		[CAUSE_PIPELINE] = "compiling",
+		[CAUSE_RESOURCE] = "in memory calls",
+		[CAUSE_GPU] = "waiting for the GPU",
+		[CAUSE_SUBMIT] = "submitting",
+		[CAUSE_PRESENT] = "waiting for the display",
+		[CAUSE_SWAPCHAIN] = "rebuilding a swapchain",
+		[CAUSE_CPU] = "running",
+		[CAUSE_FILE] = "reading or writing files",
+		[CAUSE_PAGING] = "in page faults",
+		[CAUSE_LOCK] = "waiting for another lock",
+		[CAUSE_SLEEP] = "asleep",
+		[CAUSE_HANDOFF] = "waiting for something else",
+		[CAUSE_PREEMPTED] = "waiting for a processor",
+	};
+
+	return words[cause];
+}
+
+static void describe_lock(struct account *account)
+{
+	const struct clue *clue = find_clue(account);
+	const struct history *holder = clue ? threads_find(account->evidence->threads, clue->where.holder) : NULL;
+	struct mix mix = { 0 };
+
+	add_time(account, holder ? "at a mutex" : "at a mutex whose holder is not known");
+	if (!holder)
+		return;
+	text_format(&account->brief, "held by %s", holder->name);
+	text_format(&account->detail, " held by %s (%d)", holder->name, holder->tid);
+	timeline_sum(
+		&holder->timeline,
+		timeline_longest_spell(&account->culprit->thread->timeline, account->evidence->window, DOING(CAUSE_LOCK)),
+		account->evidence->gpu_busy, &mix);
+
+	const char *words = doing_words(mix_largest_cause(&mix, DOING_ANYTHING));
+
+	if (words)
+		text_format(&account->detail, ", which was %s", words);
+}
+
+/* The thread of this process that ran most on the victim's processor. Adds up what all of them ran there. */
+static const struct history *find_rival(const struct account *account, int64_t *rivals_ns)
+{
+	const struct history *victim = account->culprit->thread, *rival = NULL;
+	int64_t most_ns = 0;
+
+	for (size_t i = 0; victim && i < account->evidence->threads->count; i++) {
+		const struct history *thread = account->evidence->threads->all[i];
+		int64_t ran_ns = timeline_running_ns(&thread->timeline, account->evidence->frame->span);
+
+		if (thread == victim || thread->processor != victim->processor)
+			continue;
+		*rivals_ns += ran_ns;
+		if (ran_ns > most_ns) {
+			most_ns = ran_ns;
+			rival = thread;
+		}
+	}
+	return rival;
+}
+
+static void describe_preempted(struct account *account)
+{
+	const struct pressure *pressure = account->evidence->pressure;
+	struct interval span = account->evidence->frame->span;
+	int64_t rivals_ns = 0, pressure_span_ns = pressure->span.end_ns - pressure->span.start_ns;
+	const struct history *rival = find_rival(account, &rivals_ns);
+
+	add_time(account, "ready to run");
+	if (rival && 2 * rivals_ns >= account->slow->parts.ns[CAUSE_PREEMPTED]) {
+		text_format(&account->brief, "by %s", rival->name);
+		text_format(&account->detail, " while this process's own threads had the processor, %s (%d) most", rival->name,
+		            rival->tid);
+	} else {
+		text_add(&account->brief, "by another process");
+		text_add(&account->detail, " while another process had the processor");
+	}
+	if (pressure_span_ns >= 4 * NS_PER_MS && pressure->span.start_ns < span.end_ns &&
+	    pressure->span.end_ns > span.start_ns)
+		text_format(
+			next_phrase(account), "CPU pressure (PSI) %.0f%%",
+			MIN(100 * (double)(pressure->last_total_ns - pressure->first_total_ns) / (double)pressure_span_ns, 100));
+}
+
+static void describe_cpu(struct account *account)
+{
+	const struct history *thread = account->culprit->thread;
+	struct mix mix = { 0 };
+
+	if (thread)
+		timeline_sum(&thread->timeline, account->evidence->frame->span, NULL, &mix);
+	add_time(account, mix.ns[ACTIVITY_KERNEL] > mix.ns[CAUSE_CPU] ? "running, mostly in system calls"
+	                                                              : "in the game's own code");
+}
+
+static void describe(struct account *account)
+{
+	switch (account->slow->cause) {
 	case CAUSE_PIPELINE:
-		describe_compiles(&calls, &brief, &detail);
+		describe_pipeline(account);
 		break;
 	case CAUSE_RESOURCE:
-		describe_resources(&calls, &brief, &detail);
+		describe_resource(account);
+		break;
+	case CAUSE_GPU:
+		describe_gpu(account);
 		break;
 	case CAUSE_CPU:
-		text_add_duration(&detail, slow->parts.ns[CAUSE_CPU]);
-		text_add(&detail, " in the game's own code");
+		describe_cpu(account);
+		break;
+	case CAUSE_FILE:
+		describe_file(account);
+		break;
+	case CAUSE_PAGING:
+		describe_paging(account);
+		break;
+	case CAUSE_LOCK:
+		describe_lock(account);
+		break;
+	case CAUSE_HANDOFF:
+		add_time(account, "waiting for a process, or a thread, that was not seen to be held up");
+		break;
+	case CAUSE_PREEMPTED:
+		describe_preempted(account);
+		break;
+	case CAUSE_STOPPED:
+		add_time(account, "with the whole process stopped");
+		break;
+	case CAUSE_OVERLAY:
+		add_time(account, account->longest ? "while the driver compiled the HUD's shaders" : "in Culprit's own work");
 		break;
 	case CAUSE_UNATTRIBUTED:
-		text_add(&detail, "nothing that was seen explains a quarter of the excess");
+		text_add(&account->detail, "nothing that was seen explains a quarter of the excess");
 		break;
 	default:
-		add_longest(&detail, &calls);
+		add_longest(account);
 		break;
 	}
-	if (!detail.length)
-		text_add_duration(&detail, slow->parts.ns[slow->cause]);
+	if (!account->detail.length)
+		add_time(account, doing_words(account->slow->cause) ? doing_words(account->slow->cause) : "of the frame");
+}
+
+void detail_write(const struct evidence *evidence, const struct culprit *culprit, struct slow_frame *slow)
+{
+	struct account account = {
+		.evidence = evidence,
+		.culprit = culprit,
+		.slow = slow,
+		.brief = TEXT_ON(slow->brief),
+		.detail = TEXT_ON(slow->detail),
+	};
+
+	if (culprit->thread) {
+		slow->tid = culprit->thread->tid;
+		memcpy(slow->thread, culprit->thread->name, sizeof(slow->thread));
+	}
+	gather_frame(&account, evidence->frame);
+	for (size_t i = 0; i < evidence->earlier_count && slow->tid != evidence->frame->tid; i++)
+		gather_frame(&account, evidence->earlier[i]);
+	describe(&account);
+	if (!account.brief.length && slow->tid != evidence->frame->tid && slow->thread[0])
+		text_format(&account.brief, "on %s", slow->thread);
 }

@@ -4,94 +4,348 @@
  *     look    vkQueueSubmit      vkQueuePresentKHR     look
  *      |  gap  |-- call --|  gap  |------ call ------|--|
  *
- * A call's piece belongs to the call. A gap's piece holds the game's own code, and the calls without a CPU clock. */
+ * A call's piece belongs to the call. A gap's piece holds the game's own code, and the calls without a CPU clock. Of
+ * the time off the processor, the kernel says how much was a wait for one. The rest was blocked, and goes to what the
+ * looks on either side found the thread blocked in. */
 #include "core/history.h"
+
+#include <string.h>
 
 #include "base/macros.h"
 #include "base/text.h"
+
+/* A sleep this short is a step in a polling loop, whoever takes it. */
+#define POLL_SLEEP_NS (2 * NS_PER_MS)
+/* This many polls that find the GPU unfinished, between two looks, make the naps between them a wait for it. */
+#define POLLS_OF_A_WAIT 3
+/* When looks are far apart, a change is taken to be this recent: it is what made the watch look. */
+#define RECENT_NS (5.f * NS_PER_MS)
+/* A longer block that no look saw is not guessed at. */
+#define GUESS_MAX_NS (10.f * NS_PER_MS)
+#define NOT_BLOCKED CAUSE_CPU
+#define DOING_WAITS (DOING_HANDOFFS | DOING(ACTIVITY_NAP))
+
+/* What holds for all the pieces between two looks. */
+struct stretch {
+	const struct look *look;
+	int64_t start_ns;
+	int before, after; /* What the thread was blocked in at each end, outside any call. */
+	bool polls_gpu;
+	/* The share of the time off the processor that was a wait for one: in calls that wait, and elsewhere. */
+	float delayed_in_waits, delayed_elsewhere;
+	struct mix in_calls; /* Time in calls without a CPU clock that has no piece yet. */
+};
 
 static bool is_clocked(const struct call *call)
 {
 	return call->cpu_start_ns != ABSENT;
 }
 
+static bool is_wait(const struct call *call)
+{
+	return call->kind == CALL_GPU_WAIT || call->kind == CALL_DISPLAY;
+}
+
+static int64_t cpu_at_end(const struct call *call, const struct look *look)
+{
+	return call->unfinished ? look->cpu_ns : call->cpu_end_ns;
+}
+
 /* Moves the history on to the point, and returns the piece in between with its time on the processor. */
-static struct slice cut_piece(struct history *history, int64_t at_ns, int64_t cpu_ns, float *running_ns)
+static struct slice cut_piece(struct history *history, int64_t at_ns, int64_t cpu_ns)
 {
 	struct slice piece = { .start_ns = history->at_ns, .end_ns = MAX(at_ns, history->at_ns) };
 
-	*running_ns = (float)CLAMP(cpu_ns - history->cpu_ns, 0, piece.end_ns - piece.start_ns);
+	piece.running_ns = (float)CLAMP(cpu_ns - history->cpu_ns, 0, piece.end_ns - piece.start_ns);
 	history->at_ns = piece.end_ns;
 	history->cpu_ns = MAX(cpu_ns, history->cpu_ns);
 	return piece;
 }
 
-static void add_call(struct history *history, const struct call *call, int64_t cpu_end_ns)
+static void add_call(struct history *history, const struct stretch *stretch, const struct call *call)
 {
-	float running_ns;
-	struct slice piece = cut_piece(history, call->end_ns, cpu_end_ns, &running_ns);
+	struct slice piece = cut_piece(history, call->end_ns, cpu_at_end(call, stretch->look));
 	float length_ns = (float)(piece.end_ns - piece.start_ns);
-	float own_ns = MIN((float)call->own_ns, length_ns);
-	float blocked_ns = call->kind == CALL_SUBMIT ? length_ns - MAX(running_ns, own_ns) : 0;
+	float own_ns = MIN((float)call->own_ns, length_ns), off_ns = length_ns - MAX(piece.running_ns, own_ns);
+	float delay_ns = off_ns * (is_wait(call) ? stretch->delayed_in_waits : stretch->delayed_elsewhere);
+	float blocked_ns = call->kind == CALL_SUBMIT ? off_ns - delay_ns : 0;
 
 	piece.mix.ns[CAUSE_OVERLAY] = own_ns;
+	piece.mix.ns[CAUSE_PREEMPTED] = delay_ns;
 	piece.mix.ns[ACTIVITY_SUBMIT_BLOCKED] = blocked_ns;
-	piece.mix.ns[call_cause(call->kind)] = length_ns - own_ns - blocked_ns;
+	piece.mix.ns[call_cause(call->kind)] += length_ns - own_ns - delay_ns - blocked_ns;
 	timeline_add(&history->timeline, &piece, call->presents && piece.start_ns == call->start_ns);
 }
 
-/* `in_calls` is time in calls that has no piece yet. What fits in this one is taken from it. */
-static void add_gap(struct history *history, int64_t at_ns, int64_t cpu_ns, struct mix *in_calls)
+static int blocked_as(const struct stretch *stretch, int activity)
 {
-	float running_ns;
-	struct slice piece = cut_piece(history, at_ns, cpu_ns, &running_ns);
-	float left_ns = (float)(piece.end_ns - piece.start_ns);
-
-	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
-		float taken_ns = MIN(in_calls->ns[cause], left_ns);
-
-		piece.mix.ns[cause] = taken_ns;
-		in_calls->ns[cause] -= taken_ns;
-		left_ns -= taken_ns;
-		running_ns = MAX(running_ns - taken_ns, 0);
-	}
-	piece.mix.ns[CAUSE_CPU] = running_ns;
-	piece.mix.ns[CAUSE_UNATTRIBUTED] = left_ns - running_ns;
-	timeline_add(&history->timeline, &piece, false);
+	return activity == ACTIVITY_NAP && stretch->polls_gpu ? CAUSE_GPU : activity;
 }
 
-/* A thread's past before its first look is known only from its calls. */
+/* For a block that began and ended between two looks. */
+static void guess_block(const struct history *history, const struct stretch *stretch, float ns, struct mix *mix)
+{
+	float seen = mix_total(&history->waits_seen, DOING_WAITS);
+
+	if (stretch->before != NOT_BLOCKED && stretch->before == stretch->after)
+		mix->ns[blocked_as(stretch, stretch->before)] += ns;
+	else if (stretch->polls_gpu)
+		mix->ns[CAUSE_GPU] += ns;
+	else if (seen > 0 && ns < GUESS_MAX_NS)
+		mix_add(mix, &history->waits_seen, DOING_WAITS, ns / seen);
+	else
+		mix->ns[CAUSE_UNATTRIBUTED] += ns;
+}
+
+static void add_block(struct history *history, int64_t start_ns, int64_t end_ns, int activity)
+{
+	struct slice block = { .start_ns = start_ns, .end_ns = end_ns };
+
+	block.mix.ns[activity] = (float)(end_ns - start_ns);
+	timeline_add(&history->timeline, &block, false);
+}
+
+/* Fills in all but the piece's blocked time, and returns that. */
+static float fill_gap(struct stretch *stretch, struct slice *piece)
+{
+	float length_ns = (float)(piece->end_ns - piece->start_ns),
+		  calls_ns = mix_total(&stretch->in_calls, DOING_ANYTHING);
+
+	if (calls_ns > 0) {
+		mix_add(&piece->mix, &stretch->in_calls, DOING_ANYTHING, MIN(length_ns / calls_ns, 1));
+		calls_ns = mix_take(&stretch->in_calls, DOING_ANYTHING, length_ns);
+	}
+
+	float own_code_ns = MAX(piece->running_ns - calls_ns, 0), kernel_ns = own_code_ns * stretch->look->kernel_share;
+	float delay_ns = (length_ns - piece->running_ns) * stretch->delayed_elsewhere;
+	float off_ns = MAX(length_ns - calls_ns - own_code_ns, 0);
+
+	if (delay_ns > off_ns)
+		mix_take(&piece->mix, DOING_ANYTHING, delay_ns - off_ns);
+	piece->mix.ns[CAUSE_PREEMPTED] = delay_ns;
+	piece->mix.ns[CAUSE_CPU] = own_code_ns - kernel_ns;
+	piece->mix.ns[stretch->look->kernel_activity] += kernel_ns;
+	return MAX(off_ns - delay_ns, 0);
+}
+
+static void add_gap(struct history *history, struct stretch *stretch, int64_t at_ns, int64_t cpu_ns)
+{
+	struct slice piece = cut_piece(history, at_ns, cpu_ns);
+
+	if (piece.end_ns == piece.start_ns)
+		return;
+
+	float blocked_ns = fill_gap(stretch, &piece);
+	int before = piece.start_ns == stretch->start_ns ? stretch->before : NOT_BLOCKED;
+	int after = at_ns == stretch->look->at_ns ? stretch->after : NOT_BLOCKED;
+
+	if (before == after) {
+		guess_block(history, stretch, blocked_ns, &piece.mix);
+		timeline_add(&history->timeline, &piece, false);
+		return;
+	}
+
+	float trailing_ns = before == NOT_BLOCKED ? blocked_ns : after == NOT_BLOCKED ? 0 : MIN(blocked_ns / 2, RECENT_NS);
+	int64_t start_ns = piece.start_ns, end_ns = piece.end_ns;
+
+	piece.start_ns = MIN(start_ns + (int64_t)(blocked_ns - trailing_ns), end_ns);
+	piece.end_ns = MAX(end_ns - (int64_t)trailing_ns, piece.start_ns);
+	add_block(history, start_ns, piece.start_ns, blocked_as(stretch, before));
+	timeline_add(&history->timeline, &piece, false);
+	add_block(history, piece.end_ns, end_ns, blocked_as(stretch, after));
+}
+
+/* How long the thread waited for a processor since the last look. Mends the timeline where the wait began earlier. */
+static float settle_delay(struct history *history, const struct look *look, float off_ns)
+{
+	bool stayed_ready = history->activity == CAUSE_CPU && !look->turns &&
+	                    (!look->whereabouts || look->whereabouts->activity == CAUSE_CPU);
+
+	if (stayed_ready) {
+		history->delay_counted_ns += (int64_t)off_ns;
+		return off_ns;
+	}
+
+	float delay_ns = (float)MAX(look->delay_ns - history->delay_counted_ns, 0);
+
+	if (look->turns)
+		history->delay_counted_ns = 0;
+	if (delay_ns > off_ns)
+		timeline_end_preempted(&history->timeline, delay_ns - off_ns);
+	return MIN(delay_ns, off_ns);
+}
+
+static void survey(struct history *history, const struct calls_since *since, struct stretch *stretch)
+{
+	const struct look *look = stretch->look;
+	int64_t ran_ns = look->cpu_ns == ABSENT ? 0 : MAX(look->cpu_ns - history->cpu_ns, 0);
+	float off_ns = (float)MAX(look->at_ns - history->at_ns - ran_ns, 0), in_waits_ns = 0;
+	unsigned failed_polls = 0;
+
+	for (const struct call *call = since->calls; call < since->calls + since->count; call++) {
+		failed_polls += call->not_ready;
+		if (is_clocked(call) && is_wait(call)) {
+			int64_t call_ran_ns = cpu_at_end(call, look) - MAX(call->cpu_start_ns, history->cpu_ns);
+
+			in_waits_ns += (float)MAX(call->end_ns - MAX(call->start_ns, history->at_ns) - MAX(call_ran_ns, 0), 0);
+		}
+	}
+	for (enum call_kind kind = 0; since->sums && kind < CALL_KIND_COUNT; kind++)
+		stretch->in_calls.ns[call_cause(kind)] += (float)since->sums->kinds[kind].ns;
+	stretch->polls_gpu = failed_polls >= POLLS_OF_A_WAIT;
+
+	/* Time off the processor where nothing was waited for is the likelier to have been a wait for one. */
+	float delay_ns = look->cpu_ns == ABSENT ? 0 : settle_delay(history, look, off_ns);
+	float elsewhere_ns = MAX(off_ns - in_waits_ns, 0);
+
+	stretch->delayed_elsewhere = elsewhere_ns > 0 ? MIN(delay_ns / elsewhere_ns, 1) : 0;
+	stretch->delayed_in_waits = in_waits_ns > 0 ? CLAMP((delay_ns - elsewhere_ns) / in_waits_ns, 0, 1) : 0;
+}
+
+/* An audio thread's 5 ms and a limiter's 14 are naps. A sleep well past the thread's usual is not. */
+static int name_sleep(struct history *history, float length_ns, bool is_new)
+{
+	const struct habits *habits = &history->habits;
+	bool is_sleeper = !habits->learnt_ns || mix_total(&habits->shares, DOING_SLEEPS) >= 0.05f;
+	bool is_nap =
+		length_ns <= POLL_SLEEP_NS || (is_sleeper && length_ns <= 1.25f * history->usual_sleep_ns + NS_PER_MS);
+
+	/* Steps up three times as large as those down settle on the upper quartile. */
+	if (is_new && is_sleeper && length_ns > 0) {
+		float usual_ns = history->usual_sleep_ns;
+
+		history->usual_sleep_ns = !usual_ns              ? length_ns
+		                          : length_ns > usual_ns ? MIN(usual_ns * 1.15f, length_ns)
+		                                                 : MAX(usual_ns * 0.95f, length_ns);
+	}
+	return is_nap ? ACTIVITY_NAP : CAUSE_SLEEP;
+}
+
+static bool same_clue(const struct whereabouts *a, const struct whereabouts *b)
+{
+	return a->activity == b->activity && a->holder == b->holder && strcmp(a->file, b->file) == 0;
+}
+
+static void keep_clue(struct history *history, const struct whereabouts *where, int64_t at_ns)
+{
+	struct clue *oldest = history->clues;
+
+	for (struct clue *clue = history->clues; clue < history->clues + HISTORY_CLUES; clue++) {
+		if (clue->seen.end_ns && same_clue(&clue->where, where)) {
+			clue->where.syncing = where->syncing || (clue->where.syncing && clue->seen.end_ns >= history->last_ran_ns);
+			clue->seen.end_ns = at_ns;
+			return;
+		}
+		if (clue->seen.end_ns < oldest->seen.end_ns)
+			oldest = clue;
+	}
+	*oldest = (struct clue){ { at_ns, at_ns }, *where };
+}
+
+/* What the thread is doing at the look. */
+static int take_note(struct history *history, const struct look *look, bool in_call)
+{
+	const struct whereabouts *where = look->whereabouts;
+	int activity = where ? where->activity : history->activity;
+
+	if (look->cpu_ns == ABSENT)
+		return CAUSE_UNATTRIBUTED;
+	if (look->cpu_ns > history->cpu_ns)
+		history->last_ran_ns = look->at_ns;
+	if (DOING(activity) & DOING_SLEEPS && (where || activity == ACTIVITY_NAP))
+		activity =
+			name_sleep(history, (float)MAX(where ? where->sleep_ns : 0, look->at_ns - history->last_ran_ns), where);
+	if (!where || in_call)
+		return activity;
+	if (DOING(activity) & DOING_WAITS) {
+		mix_take(&history->waits_seen, DOING_WAITS, 0.1f * mix_total(&history->waits_seen, DOING_WAITS));
+		history->waits_seen.ns[activity]++;
+	}
+	if (where->file[0] || where->holder || where->syncing)
+		keep_clue(history, where, look->at_ns);
+	return activity;
+}
+
+/* A thread's past before its first look is known from its calls, or from its being new. */
 static void begin(struct history *history, const struct look *look, const struct calls_since *since)
 {
-	history->at_ns = look->at_ns;
+	history->at_ns = history->last_ran_ns = look->at_ns;
 	history->cpu_ns = look->cpu_ns;
+	history->activity = CAUSE_UNATTRIBUTED;
+	if (look->born_after_ns && look->cpu_ns != ABSENT) {
+		int64_t unseen_ns = MAX(look->at_ns - look->born_after_ns - look->cpu_ns - look->delay_ns, 0);
+		bool is_blocked = look->whereabouts && look->whereabouts->activity != CAUSE_CPU;
+
+		history->at_ns -= look->cpu_ns + look->delay_ns + (is_blocked ? MIN(unseen_ns / 2, (int64_t)RECENT_NS) : 0);
+		history->cpu_ns = 0;
+	}
 	for (size_t i = since->count; i-- > 0;) {
-		if (is_clocked(&since->calls[i])) {
+		if (is_clocked(&since->calls[i]) && since->calls[i].start_ns < history->at_ns) {
 			history->at_ns = since->calls[i].start_ns;
 			history->cpu_ns = since->calls[i].cpu_start_ns;
 		}
 	}
+	history->habits.learnt_until_ns = history->at_ns;
+}
+
+static int blocked_in(int activity)
+{
+	return activity == CAUSE_UNATTRIBUTED ? NOT_BLOCKED : activity;
 }
 
 void history_advance(struct history *history, const struct look *look, const struct calls_since *since)
 {
-	struct mix in_calls = { 0 };
+	const struct call *calls = since->calls, *past = calls + since->count;
+	bool ends_in_call = since->count && past[-1].unfinished;
 
-	if (look->name)
-		TEXT_COPY_PLAIN(history->name, look->name);
 	if (!history->at_ns)
 		begin(history, look, since);
-	history->ended = look->cpu_ns == ABSENT;
-	for (enum call_kind kind = 0; since->sums && kind < CALL_KIND_COUNT; kind++)
-		in_calls.ns[call_cause(kind)] += (float)since->sums->kinds[kind].ns;
 
-	for (const struct call *call = since->calls; call < since->calls + since->count; call++) {
+	struct stretch stretch = { .look = look, .start_ns = history->at_ns };
+	bool began_in_call = since->count && calls[0].start_ns < history->at_ns;
+	int activity = take_note(history, look, ends_in_call);
+
+	survey(history, since, &stretch);
+	stretch.before = began_in_call ? NOT_BLOCKED : blocked_in(history->activity);
+	stretch.after = ends_in_call ? NOT_BLOCKED : blocked_in(activity);
+	for (const struct call *call = calls; call < past; call++) {
 		if (is_clocked(call)) {
-			add_gap(history, call->start_ns, call->cpu_start_ns, &in_calls);
-			add_call(history, call, call->unfinished ? look->cpu_ns : call->cpu_end_ns);
+			add_gap(history, &stretch, call->start_ns, call->cpu_start_ns);
+			add_call(history, &stretch, call);
 		} else {
-			in_calls.ns[call_cause(call->kind)] += (float)MAX(call->end_ns - MAX(call->start_ns, history->at_ns), 0);
+			stretch.in_calls.ns[call_cause(call->kind)] +=
+				(float)MAX(call->end_ns - MAX(call->start_ns, history->at_ns), 0);
 		}
 	}
-	add_gap(history, look->at_ns, look->cpu_ns, &in_calls);
+	/* When a thread ended is not known, so nothing after its last call is claimed. */
+	history->ended = look->cpu_ns == ABSENT;
+	add_gap(history, &stretch,
+	        !history->ended ? look->at_ns
+	        : since->count  ? past[-1].end_ns
+	                        : history->at_ns,
+	        look->cpu_ns);
+
+	history->activity = activity;
+	history->owner = look->owner;
+	history->habits.is_trusted |= since->count > 0 && look->owner != OWNER_DRIVER && past[-1].kind <= CALL_DISPLAY;
+	if (look->counts)
+		history->processor = look->processor;
+	if (look->name)
+		TEXT_COPY_PLAIN(history->name, look->name);
+}
+
+const struct clue *history_clue(const struct history *history, enum cause cause, struct interval stretch)
+{
+	const struct clue *best = NULL;
+	int64_t longest_ns = -1;
+
+	for (const struct clue *clue = history->clues; clue < history->clues + HISTORY_CLUES; clue++) {
+		int64_t seen_ns = MIN(clue->seen.end_ns, stretch.end_ns) - MAX(clue->seen.start_ns, stretch.start_ns);
+
+		if ((cause == CAUSE_LOCK) == (clue->where.activity == CAUSE_LOCK) && seen_ns > longest_ns) {
+			longest_ns = seen_ns;
+			best = clue;
+		}
+	}
+	return best;
 }

@@ -4,6 +4,8 @@
 #include "core/call.h"
 #include "core/timeline.h"
 
+#define HISTORY_CLUES 4
+
 /* A thread's calls since the last look at it, in order. None ends after the look. */
 struct calls_since {
 	const struct call *calls;
@@ -11,13 +13,43 @@ struct calls_since {
 	const struct call_sums *sums; /* NULL if there are none. */
 };
 
+/* A file or a lock that the thread was seen at, from its first sighting to its last. */
+struct clue {
+	struct interval seen;
+	struct whereabouts where;
+};
+
+/* What the thread does in ordinary frames; habits.h learns it. */
+struct habits {
+	struct mix shares;
+	float learnt_ns; /* How much time the shares stand on, up to a few seconds. */
+	int64_t learnt_until_ns;
+	float turns, frames; /* Lately, over the same time. */
+	bool is_frame_thread;
+	bool is_trusted; /* Known to be part of the frames' work, however it behaves. */
+};
+
 struct history {
 	int32_t tid;
-	char name[THREAD_NAME_BYTES];
+	enum thread_owner owner;
 	bool ended;
-	struct timeline timeline;
 	/* The last look, where the timeline ends. */
 	int64_t at_ns, cpu_ns;
+	int activity;
+	int processor;
+	uint64_t presents;
+	struct timeline timeline;
+
+	int64_t delay_counted_ns; /* Of a wait for a processor that the kernel has yet to report. */
+	int64_t last_ran_ns;
+	float usual_sleep_ns;
+	struct mix waits_seen; /* How often it was seen in each kind of wait, lately. */
+	struct habits habits;
+	char name[THREAD_NAME_BYTES];
+	struct clue clues[HISTORY_CLUES];
 };
 
 void history_advance(struct history *history, const struct look *look, const struct calls_since *since);
+
+/* The clue of that cause that was seen for longest in the stretch; NULL if there is none. */
+const struct clue *history_clue(const struct history *history, enum cause cause, struct interval stretch);

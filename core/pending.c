@@ -9,9 +9,14 @@ struct frame *pending_frame(struct pending *pending, size_t index)
 	return &pending->frames[(pending->first + index) % PENDING_FRAMES_MAX];
 }
 
+const struct frame *pending_dropped(struct pending *pending, size_t ago)
+{
+	return pending_frame(pending, PENDING_FRAMES_MAX - ago);
+}
+
 bool pending_is_full(const struct pending *pending)
 {
-	return pending->count + 1 == PENDING_FRAMES_MAX;
+	return PENDING_KEPT + pending->count + 1 == PENDING_FRAMES_MAX;
 }
 
 static void free_tallies(struct pending *pending, struct frame *frame)
@@ -67,12 +72,11 @@ struct frame *pending_end_frame(struct pending *pending, const struct present *p
 
 void pending_drop_oldest(struct pending *pending)
 {
-	struct frame *frame = pending_frame(pending, 0);
 	size_t kept = 0;
 
+	free_tallies(pending, pending_frame(pending, PENDING_FRAMES_MAX - PENDING_KEPT));
 	pending->first = (pending->first + 1) % PENDING_FRAMES_MAX;
 	pending->count--;
-	free_tallies(pending, frame);
 	for (size_t i = 0; i < pending->batch_count; i++)
 		if ((int32_t)(pending->batches[i].number - pending_frame(pending, 0)->batches_before) > 0)
 			pending->batches[kept++] = pending->batches[i];

@@ -5,6 +5,8 @@
 #include "core/intervals.h"
 
 #define PENDING_FRAMES_MAX 1024
+/* The frames judged last keep their tallies. */
+#define PENDING_KEPT 2
 #define PENDING_TALLIES_MAX 4096
 #define PENDING_BATCHES_MAX 4096
 
@@ -44,6 +46,8 @@ struct pending {
 
 /* With `index` equal to the count, the frame in progress. */
 struct frame *pending_frame(struct pending *pending, size_t index);
+/* A frame that was dropped, from 1 to PENDING_KEPT ago. All zeros if there was none. */
+const struct frame *pending_dropped(struct pending *pending, size_t ago);
 bool pending_is_full(const struct pending *pending);
 
 /* Forgets the frame in progress, and begins one at this present. */

@@ -79,7 +79,7 @@ void threads_forget_before(struct threads *threads, int64_t at_ns)
 			destroy_history(history);
 			continue;
 		}
-		timeline_forget_before(&history->timeline, at_ns);
+		timeline_forget_before(&history->timeline, MIN(at_ns, history->habits.learnt_until_ns));
 		threads->all[kept++] = history;
 	}
 	threads->count = kept;

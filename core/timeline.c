@@ -8,6 +8,7 @@
 #define SLICES_MAX 1024
 /* Order within this much time is not worth a slice. */
 #define GRAIN_NS (250 * NS_PER_US)
+#define SPELL_BREAK_NS (5 * NS_PER_MS)
 
 void timeline_finish(struct timeline *timeline)
 {
@@ -18,6 +19,7 @@ void timeline_finish(struct timeline *timeline)
 static void merge(struct slice *slice, const struct slice *next)
 {
 	slice->end_ns = next->end_ns;
+	slice->running_ns += next->running_ns;
 	for (size_t i = 0; i < ACTIVITY_COUNT; i++)
 		slice->mix.ns[i] += next->mix.ns[i];
 }
@@ -140,7 +142,7 @@ void timeline_sum(const struct timeline *timeline, struct interval stretch, cons
 			break;
 		for (size_t activity = 0; activity < ACTIVITY_COUNT; activity++)
 			sum->ns[activity] += slice->mix.ns[activity] * per_ns * (float)(end_ns - start_ns);
-		if (slice->mix.ns[CAUSE_PRESENT] > 0 || slice->mix.ns[ACTIVITY_SUBMIT_BLOCKED] > 0) {
+		if (gpu_busy && (slice->mix.ns[CAUSE_PRESENT] > 0 || slice->mix.ns[ACTIVITY_SUBMIT_BLOCKED] > 0)) {
 			float busy = per_ns * (float)intervals_overlap_ns(gpu_busy, start_ns, end_ns);
 
 			move_to_gpu(sum, CAUSE_PRESENT, slice->mix.ns[CAUSE_PRESENT] * busy);
@@ -149,21 +151,62 @@ void timeline_sum(const struct timeline *timeline, struct interval stretch, cons
 	}
 }
 
-struct parts mix_to_parts(const struct mix *mix, int64_t length_ns)
+int64_t timeline_running_ns(const struct timeline *timeline, struct interval stretch)
 {
-	struct parts parts = { 0 };
-	enum cause largest = 0;
+	float running_ns = 0;
 
-	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-		parts.ns[cause] = (int64_t)MAX(mix->ns[cause], 0);
-	parts.ns[CAUSE_SUBMIT] += (int64_t)MAX(mix->ns[ACTIVITY_SUBMIT_BLOCKED], 0);
-	for (enum cause cause = 1; cause < CAUSE_COUNT; cause++)
-		if (parts.ns[cause] > parts.ns[largest])
-			largest = cause;
+	for (size_t i = first_after(timeline, stretch.start_ns);
+	     i < timeline->count && timeline->slices[i].start_ns < stretch.end_ns; i++) {
+		const struct slice *slice = &timeline->slices[i];
+		int64_t inside_ns = MIN(stretch.end_ns, slice->end_ns) - MAX(stretch.start_ns, slice->start_ns);
 
-	int64_t left_ns = length_ns - parts_total_ns(&parts);
-	bool is_rounding = left_ns < 100 + length_ns / 10000 && parts.ns[largest] > 0;
+		running_ns += slice->running_ns * (float)inside_ns / (float)(slice->end_ns - slice->start_ns);
+	}
+	return (int64_t)running_ns;
+}
 
-	parts.ns[is_rounding ? largest : CAUSE_UNATTRIBUTED] += left_ns;
-	return parts;
+struct interval timeline_longest_spell(const struct timeline *timeline, struct interval stretch, uint32_t set)
+{
+	struct interval spell = { 0 }, longest = { 0 };
+	int64_t longest_ns = 0;
+
+	for (const struct slice *slice = timeline->slices; slice < timeline->slices + timeline->count; slice++) {
+		if (mix_total(&slice->mix, set) < 0.4f * (float)(slice->end_ns - slice->start_ns))
+			continue;
+		if (!spell.end_ns || slice->start_ns - spell.end_ns > SPELL_BREAK_NS)
+			spell.start_ns = slice->start_ns;
+		spell.end_ns = slice->end_ns;
+
+		int64_t inside_ns = MIN(stretch.end_ns, spell.end_ns) - MAX(stretch.start_ns, spell.start_ns);
+
+		if (inside_ns > 0 && inside_ns >= longest_ns) {
+			longest_ns = inside_ns;
+			longest = spell;
+		}
+	}
+	return longest;
+}
+
+void timeline_end_preempted(struct timeline *timeline, float ns)
+{
+	for (size_t i = timeline->count; i-- > 0 && ns > 0;) {
+		struct slice *slice = &timeline->slices[i];
+		float blocked_ns =
+			(float)(slice->end_ns - slice->start_ns) - slice->running_ns - slice->mix.ns[CAUSE_PREEMPTED];
+
+		/* A long block gives up only its end, so that what came before stays where it was. */
+		if (i + 1 == timeline->count && sole_activity(&slice->mix) >= 0 && blocked_ns > ns + GRAIN_NS) {
+			struct slice end = { .start_ns = slice->end_ns - (int64_t)ns, .end_ns = slice->end_ns };
+
+			end.mix.ns[CAUSE_PREEMPTED] = mix_take(&slice->mix, DOING_ANYTHING, (float)(end.end_ns - end.start_ns));
+			slice->end_ns = end.start_ns;
+			timeline_add(timeline, &end, false);
+			return;
+		}
+
+		float moved_ns = mix_take(&slice->mix, ~DOING_RUNNABLE, MIN(ns, blocked_ns));
+
+		slice->mix.ns[CAUSE_PREEMPTED] += moved_ns;
+		ns -= moved_ns;
+	}
 }

@@ -2,16 +2,12 @@
 #pragma once
 
 #include "core/intervals.h"
-#include "core/look.h"
-
-/* Time by activity. */
-struct mix {
-	float ns[ACTIVITY_COUNT];
-};
+#include "core/mix.h"
 
 /* Inside a slice the order is not known, so its mix counts as spread evenly. */
 struct slice {
 	int64_t start_ns, end_ns;
+	float running_ns; /* On a processor, in whichever activity. */
 	struct mix mix;
 };
 
@@ -28,9 +24,13 @@ void timeline_add(struct timeline *timeline, const struct slice *slice, bool beg
 void timeline_forget_before(struct timeline *timeline, int64_t at_ns);
 
 /* Adds to `sum` what falls in the stretch. Time in the display's calls, or blocked in a submit, counts as `gpu` as far
- * as it overlaps `gpu_busy`. */
+ * as it overlaps `gpu_busy`, which may be NULL. */
 void timeline_sum(const struct timeline *timeline, struct interval stretch, const struct intervals *gpu_busy,
                   struct mix *sum);
+int64_t timeline_running_ns(const struct timeline *timeline, struct interval stretch);
+/* The spell, mostly of the set's activities and with only short breaks, that has most of its time in the stretch. It
+ * may reach beyond the stretch. All zeros if there is none. */
+struct interval timeline_longest_spell(const struct timeline *timeline, struct interval stretch, uint32_t set);
 
-/* Whole nanoseconds by cause that add up to `length_ns`; what the mix does not cover is unattributed. */
-struct parts mix_to_parts(const struct mix *mix, int64_t length_ns);
+/* The last `ns` in which the thread seemed to be blocked, it was waiting for a processor. */
+void timeline_end_preempted(struct timeline *timeline, float ns);

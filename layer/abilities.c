@@ -102,12 +102,17 @@ void abilities_probe(struct device *device, const VkDeviceCreateInfo *request, s
 	                        calibrates_to_our_clock(device);
 	if (abilities->calibrates)
 		want(request, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME, to_add);
+	abilities->gives_feedback = MIN(instance->api_version, abilities->properties.apiVersion) >= VK_API_VERSION_1_3;
+	if (!abilities->gives_feedback && offers(&offer, VK_EXT_PIPELINE_CREATION_FEEDBACK_EXTENSION_NAME)) {
+		abilities->gives_feedback = true;
+		want(request, VK_EXT_PIPELINE_CREATION_FEEDBACK_EXTENSION_NAME, to_add);
+	}
 	free(offer.extensions);
 }
 
 void abilities_withdraw(struct abilities *abilities)
 {
-	abilities->calibrates = false;
+	abilities->calibrates = abilities->gives_feedback = false;
 }
 
 void abilities_read_vram(struct device *device, struct live_view *view)

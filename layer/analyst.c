@@ -2,18 +2,26 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/macros.h"
 #include "base/thread.h"
 #include "core/analysis.h"
 #include "layer/calls.h"
 #include "layer/gpu_timer.h"
 #include "layer/keys.h"
 #include "layer/painter.h"
+#include "layer/pipeline_names.h"
 #include "layer/presents.h"
 #include "layer/scribe.h"
 #include "layer/settings.h"
+#include "os/stops.h"
 #include "os/watch.h"
 
-#define ROUND_NS (9 * NS_PER_MS)
+/* Rounds come at uneven times, so that they do not keep step with the frames and always see the same part of them. */
+#define ROUND_NS (8 * NS_PER_MS)
+#define ROUND_JITTER_NS (3 * NS_PER_MS)
+/* While a frame is late they come this often, then less so: after a twenty-fifth of its age, or ten times their cost.
+ */
+#define ALARMED_ROUND_NS (2 * NS_PER_MS)
 #define IDLE_ROUND_NS (100 * NS_PER_MS)
 #define IDLE_AFTER_NS (5 * NS_PER_S)
 #define VIEW_EVERY_NS (250 * NS_PER_MS)
@@ -27,7 +35,8 @@ struct analyst {
 	struct watch *watch;
 	struct config config;
 	uint32_t config_version;
-	int64_t now_ns;
+	int64_t now_ns, thorough_ns;
+	struct stop_detector stops;
 	/* When each was last done. */
 	int64_t period_ns, checkpoint_ns, focus_summary_ns, view_ns;
 	uint32_t viewed_swapchain, viewed_config_version;
@@ -63,6 +72,11 @@ static void on_window(void *context, const struct window *window)
 {
 	if (((const struct analyst *)context)->config.trace)
 		scribe_add_window(window);
+}
+
+static int64_t frame_age_ns(const struct analyst *analyst)
+{
+	return analyst->now_ns - analysis_last_present(analyst->analysis)->at_ns;
 }
 
 /* False if some had to be left for the next round. */
@@ -104,19 +118,38 @@ static void take_gpu_batches(struct analyst *analyst)
 		painter_wake();
 }
 
+static const struct look *take_looks(struct analyst *analyst, bool all, size_t *count)
+{
+	const struct crew *crew = analysis_crew(analyst->analysis);
+	struct watch_round round = { .crew = crew->tids, .crew_count = crew->count };
+	size_t cursor = 0;
+
+	analyst->now_ns = clock_now_ns();
+	take_presents(analyst);
+	round.thorough = all || (analysis_is_alarmed(analyst->analysis, analyst->now_ns, analyst->thorough_ns) &&
+	                         (frame_age_ns(analyst) < IDLE_AFTER_NS));
+	if (round.thorough)
+		analyst->thorough_ns = analyst->now_ns;
+	for (int32_t tid; (tid = calls_next_thread(&cursor));)
+		watch_summon(analyst->watch, tid);
+
+	const struct look *looks = watch_look(analyst->watch, &round, count);
+	int64_t pressure_ns = watch_pressure_ns(analyst->watch);
+
+	if (pressure_ns != ABSENT)
+		analysis_add_pressure(analyst->analysis, analyst->now_ns, pressure_ns);
+	return looks;
+}
+
 static void gather(struct analyst *analyst, bool all)
 {
 	bool complete;
 
 	do {
-		size_t cursor = 0, count;
+		size_t count;
+		const struct look *looks = take_looks(analyst, all, &count);
 
-		analyst->now_ns = clock_now_ns();
-		for (int32_t tid; (tid = calls_next_thread(&cursor));)
-			watch_add(analyst->watch, tid);
-
-		const struct look *looks = watch_look(analyst->watch, &count);
-
+		/* Any present that came meanwhile, so that the calls before the looks find their frames. */
 		complete = take_presents(analyst);
 		for (const struct look *look = looks; look < looks + count; look++) {
 			struct calls_since since = calls_take(look->tid, look->at_ns, look->cpu_ns == ABSENT);
@@ -204,12 +237,29 @@ static bool run_round(struct analyst *analyst)
 	return !(asked & REQUEST_EXIT);
 }
 
+static void sleep_until_next_round(struct analyst *analyst, uint32_t rings)
+{
+	int64_t now_ns = clock_now_ns(), pause_ns = ROUND_NS + (int64_t)((uint64_t)now_ns * 2654435761u % ROUND_JITTER_NS);
+	struct interval stop;
+
+	if (analysis_is_alarmed(analyst->analysis, analyst->now_ns, INT64_MAX)) {
+		int64_t afforded_ns = MIN(10 * (now_ns - analyst->now_ns), pause_ns);
+
+		pause_ns = CLAMP(MAX(frame_age_ns(analyst) / 25, afforded_ns), ALARMED_ROUND_NS, IDLE_ROUND_NS);
+	}
+	stops_before_sleep(&analyst->stops);
+	bell_wait(&bell, rings, now_ns + pause_ns);
+	if (stops_after_sleep(&analyst->stops, now_ns + pause_ns, &stop))
+		analysis_add_stop(analyst->analysis, stop);
+}
+
 void analyst_run(void)
 {
 	static struct analyst analyst;
 
 	thread_own_descriptors();
-	analyst.analysis = analysis_create(&(struct analysis_listener){ &analyst, on_slow, on_window });
+	thread_wake_promptly();
+	analyst.analysis = analysis_create(&(struct analysis_listener){ &analyst, on_slow, on_window, pipeline_name_get });
 	analyst.watch = watch_create();
 	if (!analyst.analysis || !analyst.watch) {
 		log_problem("the overlay is off: out of memory");
@@ -217,10 +267,7 @@ void analyst_run(void)
 		scribe_wake();
 	}
 	for (uint32_t rings = bell_rings(&bell); analyst.analysis && analyst.watch && run_round(&analyst);
-	     rings = bell_rings(&bell)) {
-		bool idle = analyst.now_ns - analysis_last_present(analyst.analysis)->at_ns > IDLE_AFTER_NS;
-
-		bell_wait(&bell, rings, analyst.now_ns + (idle ? IDLE_ROUND_NS : ROUND_NS));
-	}
+	     rings = bell_rings(&bell))
+		sleep_until_next_round(&analyst, rings);
 	calls_enable(false);
 }

@@ -126,6 +126,13 @@ void timing_charge_us(struct timing *timing)
 	timing->call.own_ns = (uint32_t)MIN(own_ns, UINT32_MAX);
 }
 
+void timing_charge_us_all(struct timing *timing)
+{
+	timing->call.kind = CALL_OVERLAY;
+	if (timing->log)
+		STORE(timing->log->open_kind, CALL_OVERLAY);
+}
+
 static void add_to_sums(struct call_log *log, const struct call *call)
 {
 	struct shared_sum *sum = &log->sums[call->kind];
@@ -183,9 +190,11 @@ int32_t timing_tid(const struct timing *timing)
 int32_t calls_next_thread(size_t *cursor)
 {
 	while (*cursor < logs_touched) {
+		struct call_log *log = &logs[*cursor];
 		int32_t owner = owners[(*cursor)++];
 
-		if (owner > 0)
+		if (owner > 0 &&
+		    (ring_peek(&log->ring) || LOAD(log->open_start_ns) || LOAD(log->summed_calls) != log->summed_calls_taken))
 			return owner;
 	}
 	return 0;

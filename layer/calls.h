@@ -23,6 +23,8 @@ void timing_begin(struct timing *timing, enum call_kind kind, const char *functi
 void timing_begin_light(struct timing *timing, enum call_kind kind, const char *function);
 /* The time since the call began was Culprit's. */
 void timing_charge_us(struct timing *timing);
+/* The rest of the call will wait for work of Culprit's. */
+void timing_charge_us_all(struct timing *timing);
 void timing_end(struct timing *timing);
 
 /* For a poll of a counter: whether it reads as at this thread's last such poll. */
@@ -31,7 +33,7 @@ int32_t timing_tid(const struct timing *timing);
 
 /* The rest is for one reading thread. */
 
-/* Walks the threads that have made calls: `*cursor` starts at 0, and 0 comes back at the end. */
+/* Walks the threads that have calls to be taken: `*cursor` starts at 0, and 0 comes back at the end. */
 int32_t calls_next_thread(size_t *cursor);
 /* The thread's calls up to the time, valid until the next take. Once the thread has `ended`, frees its log. */
 struct calls_since calls_take(int32_t tid, int64_t until_ns, bool ended);

@@ -6,6 +6,7 @@
 #include "layer/gpu_timer.h"
 #include "layer/hud/pipeline.h"
 #include "layer/session.h"
+#include "os/driver_threads.h"
 
 #define QUEUE_FAMILIES_MAX 32
 
@@ -113,6 +114,9 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physica
 	device->set_loader_data = callback ? callback->u.pfnSetDeviceLoaderData : NULL;
 	if (instance->active)
 		abilities_probe(device, info, &added);
+
+	struct thread_list *threads = instance->active ? driver_threads_before() : NULL;
+
 	if (added.count) {
 		link->u.pLayerInfo = next->pNext;
 		result = create_with(&added, create, physical, info, allocator, handle);
@@ -124,6 +128,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physica
 		link->u.pLayerInfo = next->pNext;
 		result = create(physical, info, allocator, handle);
 	}
+	driver_threads_after(threads);
 	if (result == VK_SUCCESS) {
 		device->handle = *handle;
 		dispatch_load_device(&device->vk, *handle, next->pfnNextGetDeviceProcAddr);

@@ -108,6 +108,7 @@
 	KNOWN(QueueSubmit2KHR) \
 	KNOWN(QueueWaitIdle) \
 	KNOWN(ResetFences) \
+	KNOWN(SetDebugUtilsObjectNameEXT) \
 	KNOWN(UnmapMemory) \
 	KNOWN(UpdateDescriptorSets) \
 	KNOWN(WaitForFences) \

@@ -230,15 +230,20 @@ bool gpu_timer_needs_tending(const struct queue *queue)
 	return queue->wants_timer && !queue->timer_failed;
 }
 
-static VkResult record_timestamp(struct gpu_timer *timer, VkCommandBuffer *commands, uint32_t query)
+static VkResult record_head(struct gpu_timer *timer, VkCommandBuffer *commands, uint32_t query)
 {
 	const struct device_dispatch *vk = &timer->device->vk;
 
 	TRY(gpu_begin_commands(timer->device, timer->pool, commands));
-	if (query % 2 == 0)
-		vk->CmdResetQueryPool(*commands, timer->queries, query, 2);
-	/* At the head too, so that earlier work and semaphore waits are not counted. */
+	vk->CmdResetQueryPool(*commands, timer->queries, query, 1);
+	/* At the bottom of the pipe, so that earlier work and semaphore waits are not counted. */
 	vk->CmdWriteTimestamp(*commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timer->queries, query);
+	/* Lavapipe 22.3 puts a timestamp off until its next barrier, by when a dispatch has run, and skips a barrier that
+	 * ends a buffer. This one orders nothing. */
+	if (timer->device->abilities.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
+		vk->CmdPipelineBarrier(*commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, 0, 0,
+		                       NULL, 0, NULL, 0, NULL);
+	vk->CmdResetQueryPool(*commands, timer->queries, query + 1, 1);
 	return vk->EndCommandBuffer(*commands);
 }
 
@@ -247,8 +252,10 @@ static VkResult record_slot(struct gpu_timer *timer, uint32_t index)
 	const struct device_dispatch *vk = &timer->device->vk;
 	struct slot *slot = &timer->slots[index];
 
-	TRY(record_timestamp(timer, &slot->head, 2 * index));
-	TRY(record_timestamp(timer, &slot->tail, 2 * index + 1));
+	TRY(record_head(timer, &slot->head, 2 * index));
+	TRY(gpu_begin_commands(timer->device, timer->pool, &slot->tail));
+	vk->CmdWriteTimestamp(slot->tail, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timer->queries, 2 * index + 1);
+	TRY(vk->EndCommandBuffer(slot->tail));
 	TRY(gpu_begin_commands(timer->device, timer->pool, &slot->copy));
 	vk->CmdCopyQueryPoolResults(slot->copy, timer->queries, 2 * index, 2, timer->results.buffer,
 	                            2 * index * sizeof(uint64_t), sizeof(uint64_t),

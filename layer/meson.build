@@ -31,6 +31,7 @@ layer_sources = files(
   'instance.c',
   'keys.c',
   'painter.c',
+  'pipeline_names.c',
   'pipelines.c',
   'present.c',
   'presents.c',

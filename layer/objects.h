@@ -40,6 +40,7 @@ struct abilities {
 	char driver[2 * VK_MAX_DESCRIPTION_SIZE];
 	PFN_vkGetPhysicalDeviceMemoryProperties2 read_budget; /* NULL without VK_EXT_memory_budget. */
 	bool calibrates;
+	bool gives_feedback; /* On the making of pipelines. */
 	bool is_group;
 };
 

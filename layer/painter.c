@@ -82,7 +82,7 @@ static struct canvas find_canvas(uint32_t serial)
 	return canvas;
 }
 
-static void hang_picture(uint32_t serial, const struct hud_pipeline *pipeline, const struct hud_picture *picture)
+static void hang_picture(uint32_t serial, struct hud_pipeline *pipeline, const struct hud_picture *picture)
 {
 	struct swapchain_walk walk = { 0 };
 

@@ -102,6 +102,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 	if (first)
 		session_start(device);
 	timing_charge_us(&timing);
+	/* A software driver compiles a pipeline when it first draws, and its present waits for that. */
+	if (drawn && hud_surface_was_first_draw(drawn) &&
+	    device->abilities.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
+		timing_charge_us_all(&timing);
 
 	VkResult result = device->vk.QueuePresentKHR(handle, drawn ? &ours : info);
 

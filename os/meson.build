@@ -2,7 +2,14 @@
 xcb_headers = dependency('xcb-xinput').partial_dependency(compile_args: true, includes: true)
 
 os_sources = files(
+  'blocked.c',
+  'descriptors.c',
+  'driver_threads.c',
+  'probe.c',
+  'proc_text.c',
   'process.c',
+  'stops.c',
+  'tasks.c',
   'watch.c',
   'x11_keyboard.c',
   'x11_keys.c',

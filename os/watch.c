@@ -1,65 +1,195 @@
 #include "os/watch.h"
 
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/text.h"
+#include "base/macros.h"
+#include "os/driver_threads.h"
+#include "os/probe.h"
 
-#define THREADS_MAX 1024
+/* A look costs several microseconds with a cold cache, so a round affords only so many. The rest of the crew take
+ * turns. */
+#define CREW_IN_EVERY_ROUND 4
+#define CREW_IN_TURN 1
+/* Any other thread is looked at this soon after a look that found it had run, and less often as it stays idle. */
+#define SOON_NS (100 * NS_PER_MS)
+#define SELDOM_NS (800 * NS_PER_MS)
+/* Until its habits are known. */
+#define YOUNG_NS (400 * NS_PER_MS)
+#define YOUNG_EVERY_NS (20 * NS_PER_MS)
+#define COUNT_EVERY_NS (40 * NS_PER_MS)
+
+struct watched {
+	int32_t tid;
+	bool often, ended;
+	int64_t due_ns, pause_ns, found_ns;
+	struct probed *probed;
+	enum thread_owner owner;
+	bool is_new;
+};
 
 struct watch {
-	size_t count;
-	struct look looks[THREADS_MAX];
-	char names[THREADS_MAX][17];
+	struct prober prober;
+	int32_t pid, own_tid;
+	int64_t counted_ns, now_ns;
+	size_t turn;
+	bool saw_starving;
+	size_t count, look_count;
+	struct watched threads[WATCH_THREADS_MAX];
+	struct look looks[WATCH_THREADS_MAX];
 };
 
 struct watch *watch_create(void)
 {
-	return calloc(1, sizeof(struct watch));
+	struct watch *watch = calloc(1, sizeof(*watch));
+
+	if (watch) {
+		tasks_init(&watch->prober.tasks);
+		watch->pid = getpid();
+		watch->own_tid = gettid();
+	}
+	return watch;
 }
 
-void watch_add(struct watch *watch, int32_t tid)
+static struct watched *find(struct watch *watch, int32_t tid)
 {
 	for (size_t i = 0; i < watch->count; i++)
-		if (watch->looks[i].tid == tid)
-			return;
-	if (watch->count < THREADS_MAX)
-		watch->looks[watch->count++] = (struct look){ .tid = tid };
+		if (watch->threads[i].tid == tid)
+			return &watch->threads[i];
+	return NULL;
 }
 
-static const char *read_name(int32_t tid, char name[17])
+static bool add(void *context, int32_t tid)
 {
-	char path[64];
-	struct text text = TEXT_ON(path);
+	struct watch *watch = context;
 
-	text_format(&text, "/proc/self/task/%d/comm", tid);
+	if (find(watch, tid))
+		return true;
 
-	int file = open(path, O_RDONLY | O_CLOEXEC);
-	ssize_t length = file < 0 ? 0 : read(file, name, 16);
+	struct probed *probed = watch->count < WATCH_THREADS_MAX ? calloc(1, sizeof(*probed)) : NULL;
 
-	if (file >= 0)
-		close(file);
-	name[MAX(length - 1, 0)] = '\0';
-	return name;
+	if (!probed)
+		return false;
+	probed->tid = tid;
+	watch->threads[watch->count++] = (struct watched){ .tid = tid, .probed = probed, .is_new = true };
+	return true;
 }
 
-const struct look *watch_look(struct watch *watch, size_t *count)
+void watch_summon(struct watch *watch, int32_t tid)
 {
-	*count = 0;
-	for (size_t i = 0; i < watch->count; i++) {
-		struct look look = watch->looks[i];
+	struct watched *thread = add(watch, tid) ? find(watch, tid) : NULL;
 
-		if (look.cpu_ns == ABSENT)
-			continue;
-		look.name = look.at_ns ? NULL : read_name(look.tid, watch->names[*count]);
-		/* As pthread_getcpuclockid makes it. */
-		look.cpu_ns = clock_read_ns((clockid_t)(~(uint32_t)look.tid << 3 | 6));
-		look.at_ns = clock_now_ns();
-		watch->looks[(*count)++] = look;
+	if (thread)
+		thread->due_ns = 0;
+}
+
+static enum thread_owner owner_of(const struct watch *watch, const struct probed *thread)
+{
+	if (thread->tid == watch->pid)
+		return OWNER_GAME_MAIN;
+	if (strncmp(thread->name, "culprit-", strlen("culprit-")) == 0)
+		return OWNER_CULPRIT;
+	return driver_threads_include(thread->tid, thread->name) ? OWNER_DRIVER : OWNER_GAME;
+}
+
+static void look_at(struct watch *watch, struct watched *thread, bool thorough)
+{
+	struct look *look = &watch->looks[watch->look_count++];
+	unsigned manner = (thread->often ? PROBE_OFTEN : 0) | (thorough ? PROBE_THOROUGH : 0);
+	bool was_ready = thread->probed->was_ready;
+
+	if (thread->is_new) {
+		manner |= PROBE_FIRST | (watch->counted_ns ? PROBE_NEWBORN : 0);
+		thread->found_ns = watch->now_ns;
 	}
-	watch->count = *count;
+	probe_thread(&watch->prober, thread->probed, manner, look);
+	if (look->name)
+		thread->owner = owner_of(watch, thread->probed);
+	look->owner = thread->owner;
+	look->born_after_ns = thread->is_new ? watch->counted_ns : 0;
+	watch->saw_starving |= thorough && ((was_ready && !look->whereabouts) || look->delay_ns > NS_PER_MS);
+
+	bool ran = look->whereabouts || was_ready;
+
+	thread->pause_ns = ran ? SOON_NS : CLAMP(2 * thread->pause_ns, SOON_NS, SELDOM_NS);
+	thread->due_ns =
+		look->at_ns + (ran && look->at_ns - thread->found_ns < YOUNG_NS ? YOUNG_EVERY_NS : thread->pause_ns);
+	thread->ended = look->cpu_ns == ABSENT;
+	thread->is_new = false;
+}
+
+/* Their last looks have been read by now. */
+static void drop_ended(struct watch *watch)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < watch->count; i++) {
+		if (watch->threads[i].ended) {
+			tasks_close(&watch->prober.tasks, watch->threads[i].tid);
+			free(watch->threads[i].probed);
+		} else {
+			watch->threads[i].often = false;
+			watch->threads[kept++] = watch->threads[i];
+		}
+	}
+	watch->count = kept;
+}
+
+static void summon_crew(struct watch *watch, const struct watch_round *round)
+{
+	size_t always = MIN(round->crew_count, CREW_IN_EVERY_ROUND), rest = round->crew_count - always;
+
+	for (size_t i = 0; i < always + MIN(rest, CREW_IN_TURN); i++) {
+		struct watched *thread = find(watch, round->crew[i < always ? i : always + watch->turn++ % rest]);
+
+		if (thread) {
+			thread->often = true;
+			thread->due_ns = 0;
+		}
+	}
+}
+
+static void find_newborn(struct watch *watch, bool thorough)
+{
+	size_t alive = 0, first_new = watch->count;
+
+	for (size_t i = 0; i < watch->count; i++)
+		alive += !watch->threads[i].ended;
+
+	size_t count = tasks_count(&watch->prober.tasks);
+
+	if (count > alive)
+		tasks_list("/proc/self/task", add, watch);
+	/* Some have ended, and would hide as many births. */
+	for (size_t i = 0; count && count < alive && i < watch->count; i++)
+		watch->threads[i].due_ns = 0;
+	for (size_t i = first_new; i < watch->count; i++)
+		look_at(watch, &watch->threads[i], thorough);
+	watch->counted_ns = watch->now_ns;
+}
+
+const struct look *watch_look(struct watch *watch, const struct watch_round *round, size_t *count)
+{
+	watch->now_ns = clock_now_ns();
+	watch->look_count = 0;
+	watch->saw_starving = false;
+	drop_ended(watch);
+	summon_crew(watch, round);
+	for (struct watched *thread = watch->threads; thread < watch->threads + watch->count; thread++)
+		if ((round->thorough && thread->tid != watch->own_tid) || thread->due_ns <= watch->now_ns)
+			look_at(watch, thread, round->thorough);
+	if (round->thorough || watch->now_ns - watch->counted_ns >= COUNT_EVERY_NS)
+		find_newborn(watch, round->thorough);
+	*count = watch->look_count;
 	return watch->looks;
+}
+
+int64_t watch_pressure_ns(struct watch *watch)
+{
+	const char *text = watch->saw_starving ? tasks_read_path(&watch->prober.tasks, "/proc/pressure/cpu") : NULL;
+	uint64_t total_us;
+
+	return text && proc_parse_labelled(text, "total=", &total_us) ? (int64_t)total_us * NS_PER_US : ABSENT;
 }

@@ -1,14 +1,26 @@
-/* The thread watch: looks at this process's threads, with no privilege and no signal. One thread. */
+/* The thread watch: decides which of this process's threads to look at, and when. It needs no privilege and sends no
+ * signal. One thread of ours, which should have a descriptor table of its own. */
 #pragma once
 
 #include "core/look.h"
 
+#define WATCH_THREADS_MAX 2048
+
 struct watch;
+
+struct watch_round {
+	bool thorough; /* Look at every thread. */
+	/* The frame threads, the most telling first. Others are looked at a few times a second. */
+	const int32_t *crew;
+	size_t crew_count;
+};
 
 /* NULL if out of memory. */
 struct watch *watch_create(void);
 
-/* Nothing happens if it is watched already. */
-void watch_add(struct watch *watch, int32_t tid);
+/* Has the thread looked at in the next round, even if it is not known yet or has ended. */
+void watch_summon(struct watch *watch, int32_t tid);
 /* The looks are valid until the next call. A thread's last look says that it has ended. */
-const struct look *watch_look(struct watch *watch, size_t *count);
+const struct look *watch_look(struct watch *watch, const struct watch_round *round, size_t *count);
+/* PSI's total for the processors, if the last round found a thread kept from one; else ABSENT. */
+int64_t watch_pressure_ns(struct watch *watch);

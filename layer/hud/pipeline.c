@@ -175,7 +175,7 @@ static VkResult build(const struct device *device, struct hud_pipeline *hud)
 	return device->vk.CreateGraphicsPipelines(device->handle, VK_NULL_HANDLE, 1, &info, NULL, &hud->pipeline);
 }
 
-const struct hud_pipeline *hud_pipeline_for(struct device *device, VkFormat format)
+struct hud_pipeline *hud_pipeline_for(struct device *device, VkFormat format)
 {
 	struct hud_pipeline *hud = device->hud_pipelines;
 

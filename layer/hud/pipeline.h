@@ -7,6 +7,7 @@ struct hud_pipeline {
 	struct hud_pipeline *next;
 	VkFormat format;
 	VkResult result; /* Of building it. If that failed, the rest is not to be used. */
+	_Atomic bool has_drawn;
 	VkSampler sampler;
 	VkDescriptorSetLayout set_layout;
 	VkPipelineLayout layout;
@@ -16,5 +17,5 @@ struct hud_pipeline {
 };
 
 /* The painter, holding devices_lock. Builds it at first use; the device keeps it. NULL if out of memory. */
-const struct hud_pipeline *hud_pipeline_for(struct device *device, VkFormat format);
+struct hud_pipeline *hud_pipeline_for(struct device *device, VkFormat format);
 void hud_pipelines_destroy(struct device *device);

@@ -9,7 +9,7 @@
 /* What the sheets of one swapchain draw with, and on. */
 struct hud_target {
 	const struct device *device;
-	const struct hud_pipeline *pipeline;
+	struct hud_pipeline *pipeline;
 	VkCommandPool pool;
 	uint32_t images; /* A bit for each one that has a framebuffer. */
 	VkFramebuffer framebuffers[HUD_IMAGES_MAX];

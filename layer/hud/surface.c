@@ -123,8 +123,7 @@ static VkResult offer_picture(struct hud_surface *surface, const struct swapchai
 	return VK_SUCCESS;
 }
 
-VkResult hud_surface_show(struct swapchain *swapchain, const struct hud_pipeline *pipeline,
-                          const struct hud_picture *picture)
+VkResult hud_surface_show(struct swapchain *swapchain, struct hud_pipeline *pipeline, const struct hud_picture *picture)
 {
 	struct hud_surface *surface = swapchain->hud;
 
@@ -237,6 +236,11 @@ bool hud_surface_draw(struct hud_surface *surface, struct queue *queue, uint32_t
 	present->waitSemaphoreCount = 1;
 	present->pWaitSemaphores = submit.pSignalSemaphores;
 	return true;
+}
+
+bool hud_surface_was_first_draw(struct hud_surface *surface)
+{
+	return surface->submitted == 1 && !atomic_exchange(&surface->target.pipeline->has_drawn, true);
 }
 
 void hud_surface_presented(struct hud_surface *surface, VkResult result)

@@ -1,0 +1,26 @@
+/* All that is known about the time of one frame. */
+#pragma once
+
+#include "core/habits.h"
+#include "core/pending.h"
+
+/* PSI's running total of the time that something waited for a processor, at two moments. */
+struct pressure {
+	struct interval span;
+	int64_t first_total_ns, last_total_ns;
+};
+
+struct evidence {
+	const struct frame *frame;
+	/* In a pipelined engine, what makes a frame late may have happened during those before it. So a slow frame's
+	 * window also takes in the last few, as long as they were ordinary. */
+	struct interval window;
+	const struct frame *earlier[PENDING_KEPT];
+	size_t earlier_count;
+	const struct threads *threads;
+	const struct crew *crew;
+	const struct intervals *gpu_busy, *stops;
+	const struct pressure *pressure;
+	/* Writes the name that the game gave a pipeline, if any. */
+	void (*name_pipeline)(uint64_t pipeline, char *name, size_t capacity);
+};

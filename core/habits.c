@@ -1,0 +1,109 @@
+#include "core/habits.h"
+
+#include "base/macros.h"
+
+#define MEMORY_NS (2.f * NS_PER_S)
+#define MEMORY_FRAMES 120.f
+#define DOING_WORK (~(DOING_HANDOFFS | DOING_SLEEPS | DOING(CAUSE_UNATTRIBUTED)))
+
+void habits_count_turns(struct history *history, const struct look *look, uint64_t presents)
+{
+	struct habits *habits = &history->habits;
+
+	if (history->at_ns) {
+		float kept = MIN(MEMORY_FRAMES / MAX(habits->frames, 1), 1);
+
+		habits->turns = habits->turns * kept + (float)look->turns;
+		habits->frames = habits->frames * kept + (float)(presents - history->presents);
+	}
+	history->presents = presents;
+}
+
+static void learn(struct history *history, const struct intervals *stalls, int64_t until_ns)
+{
+	struct habits *habits = &history->habits;
+	struct interval calm = { habits->learnt_until_ns, 0 };
+	struct mix seen = { 0 };
+
+	until_ns = MIN(until_ns, history->at_ns);
+	if (until_ns <= calm.start_ns)
+		return;
+	for (size_t i = 0; i <= stalls->count && calm.start_ns < until_ns; i++) {
+		calm.end_ns = i < stalls->count ? MIN(stalls->at[i].start_ns, until_ns) : until_ns;
+		timeline_sum(&history->timeline, calm, NULL, &seen);
+		if (i < stalls->count)
+			calm.start_ns = MAX(calm.start_ns, stalls->at[i].end_ns);
+	}
+	habits->learnt_until_ns = until_ns;
+
+	float seen_ns = mix_total(&seen, DOING_ANYTHING);
+
+	if (seen_ns <= 0)
+		return;
+	habits->learnt_ns = MIN(habits->learnt_ns, MEMORY_NS) + seen_ns;
+	mix_take(&habits->shares, DOING_ANYTHING, seen_ns / habits->learnt_ns);
+	mix_add(&habits->shares, &seen, DOING_ANYTHING, 1 / habits->learnt_ns);
+}
+
+static float busy_share(const struct history *history)
+{
+	return mix_total(&history->habits.shares, DOING_WORK);
+}
+
+static bool makes_frames(const struct history *history)
+{
+	const struct habits *habits = &history->habits;
+	float turns_a_frame = habits->turns / MAX(habits->frames, 1);
+	float running = mix_total(&habits->shares, DOING_CODE);
+
+	if (history->ended || history->owner == OWNER_DRIVER || history->owner == OWNER_CULPRIT || !habits->learnt_ns)
+		return false;
+	if (turns_a_frame < 0.25f && running < 0.5f)
+		return false;
+	/* A thread that sleeps by the clock and does little is a limiter only if it keeps the frames' beat. */
+	return mix_total(&habits->shares, DOING_SLEEPS) < 0.5f || running >= 0.05f || habits->is_trusted ||
+	       history->owner == OWNER_GAME_MAIN || (turns_a_frame > 0.9f && turns_a_frame < 1.15f);
+}
+
+static void enlist(struct crew *crew, float *busy, int32_t tid, float share)
+{
+	size_t at = crew->count;
+
+	if (at < CREW_MAX)
+		crew->count++;
+	else if (busy[--at] >= share)
+		return;
+	for (; at > 0 && busy[at - 1] < share; at--) {
+		busy[at] = busy[at - 1];
+		crew->tids[at] = crew->tids[at - 1];
+	}
+	busy[at] = share;
+	crew->tids[at] = tid;
+}
+
+void habits_learn(struct threads *threads, const struct intervals *stalls, int64_t until_ns, int32_t presenter,
+                  struct crew *crew)
+{
+	float busy[CREW_MAX];
+
+	*crew = (struct crew){ 0 };
+	for (size_t i = 0; i < threads->count; i++) {
+		struct history *history = threads->all[i];
+		struct habits *habits = &history->habits;
+		bool presents = history->tid == presenter;
+
+		if (history->at_ns > habits->learnt_until_ns) {
+			learn(history, stalls, until_ns);
+			habits->is_frame_thread = presents || makes_frames(history);
+		}
+		if (history->owner == OWNER_DRIVER && !history->ended)
+			crew->driver_running = MAX(crew->driver_running, busy_share(history));
+		if (!habits->is_frame_thread || history->ended)
+			continue;
+		enlist(crew, busy, history->tid, presents ? 3 : history->owner == OWNER_GAME_MAIN ? 2 : busy_share(history));
+		if (!presents) {
+			mix_add(&crew->work, &habits->shares, DOING_WORK, 1);
+			crew->napping += mix_total(&habits->shares, DOING_SLEEPS);
+		}
+	}
+}

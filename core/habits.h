@@ -1,0 +1,23 @@
+/* Learns what each thread does in ordinary frames, and from that which threads make the frames. Starts zeroed. */
+#pragma once
+
+#include "core/threads.h"
+
+#define CREW_MAX 32
+
+/* The frame threads: those that wake about once a frame or more, or are busy, and do not merely keep time. */
+struct crew {
+	int32_t tids[CREW_MAX]; /* The busiest first. */
+	size_t count;
+	/* As shares of ordinary time, summed over the crew without the presenting thread. */
+	struct mix work;
+	float napping;
+	float driver_running; /* Of the driver's busiest thread. */
+};
+
+/* Once for each look, before history_advance. `presents` counts them all. */
+void habits_count_turns(struct history *history, const struct look *look, uint64_t presents);
+
+/* Learns from the timelines up to the time, leaving out the `stalls`, and picks the crew anew. */
+void habits_learn(struct threads *threads, const struct intervals *stalls, int64_t until_ns, int32_t presenter,
+                  struct crew *crew);

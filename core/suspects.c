@@ -1,0 +1,286 @@
+/* Nothing tells who woke whom. But the threads along a chain of hand-offs only wait more than usual, and the one at
+ * its end does more of something else:
+ *
+ *     present  ====|........................................|====|   waits 60 ms more
+ *     render   ==|.......................................|===|       waits 60 ms more
+ *     game     =|#### reading a file ###################|==|         does 60 ms more of `file`: the culprit
+ *     audio    .=....=....=....=....=....=....=....=....=....=...    as always
+ *     loader          |#### compiling ##############################  still at it when the frame ended
+ *
+ * So each thread is measured against its own habits, and those that grew by about the length of the wait are ranked by
+ * how much that proves. */
+#include "core/suspects.h"
+
+#include <math.h>
+
+#include "base/macros.h"
+
+/* A look comes every 9 ms or so, and a block's length is known no better. */
+#define BLUR_NS (6.f * NS_PER_MS)
+#define HABIT_SHARE 0.05f
+#define SATURATED_SHARE 0.9f
+
+/* The strongest first. */
+enum rank {
+	RANK_LOCKED,        /* A frame thread at a lock. The holder stalls too, and the lock is the cause. */
+	RANK_STALLED,       /* A frame thread in something that is never a way of waiting. */
+	RANK_AWAITS_DEVICE, /* A frame thread waiting for the GPU or the display. */
+	RANK_RAN_LONGER,    /* A frame thread that ran for longer. It may have been spinning. */
+	RANK_ALWAYS_RUNS,   /* The same, of one that never rests and is known to make frames. */
+	RANK_CALLED_ON,     /* A thread that is idle otherwise, and finished just before the frame did. */
+	RANK_COINCIDENT,    /* The same, of one that often has such bursts. */
+	RANK_AWAITS_OUTSIDE,
+	RANK_BY_ELIMINATION, /* A thread that never rests, when nothing else could have ended the wait. */
+	RANK_POLLED,         /* A frame thread whose naps or kernel time were no wait, since nothing else grew. */
+	RANK_NONE,
+};
+
+struct candidate {
+	struct suspect suspect;
+	enum rank rank;
+	float fit; /* Larger is better, within a rank. */
+};
+
+static float length_of(struct interval interval)
+{
+	return (float)(interval.end_ns - interval.start_ns);
+}
+
+static bool has_habit(const struct history *thread, uint32_t set)
+{
+	return mix_total(&thread->habits.shares, set) >= HABIT_SHARE;
+}
+
+/* What the thread does when it has nothing to do. */
+static uint32_t idling(const struct history *thread)
+{
+	uint32_t set = DOING(CAUSE_HANDOFF) | DOING(ACTIVITY_NAP) | DOING(CAUSE_UNATTRIBUTED);
+
+	if (has_habit(thread, DOING(ACTIVITY_OUTSIDE_WAIT)))
+		set |= DOING(ACTIVITY_OUTSIDE_WAIT);
+	if (has_habit(thread, DOING_SLEEPS) && !thread->habits.is_frame_thread)
+		set |= DOING(CAUSE_SLEEP);
+	return set;
+}
+
+static void drop_shrinkage(struct mix *growth, uint32_t set)
+{
+	for (int activity = 0; activity < ACTIVITY_COUNT; activity++)
+		if (DOING(activity) & set)
+			growth->ns[activity] = MAX(growth->ns[activity], 0);
+}
+
+/* For activities that stand in for one another from frame to frame, so that only their sum can be said to grow. */
+static void keep_net_growth(struct mix *growth, uint32_t set)
+{
+	float net_ns = MAX(mix_total(growth, set), 0);
+
+	drop_shrinkage(growth, set);
+	mix_take(growth, set, mix_total(growth, set) - net_ns);
+}
+
+/* Work that comes with each frame is expected once a frame, however long the frame is: that is `by_frame`, for which
+ * `usual_ns` of time count. Anything else is expected at its usual rate. */
+static struct mix growth_in(const struct evidence *evidence, const struct history *thread, struct interval stretch,
+                            uint32_t by_frame, float usual_ns)
+{
+	struct mix growth = { 0 };
+
+	timeline_sum(&thread->timeline, stretch, evidence->gpu_busy, &growth);
+	mix_add(&growth, &thread->habits.shares, by_frame, -usual_ns);
+	mix_add(&growth, &thread->habits.shares, ~by_frame, -length_of(stretch));
+	keep_net_growth(&growth, DOING_CODE);
+	keep_net_growth(&growth, DOING_DEVICE_WAITS);
+	drop_shrinkage(&growth, DOING_ANYTHING);
+	return growth;
+}
+
+static struct candidate candidate_of(struct history *thread, const struct mix *growth, uint32_t set, enum rank rank)
+{
+	struct candidate candidate = { .suspect.thread = thread, .rank = rank };
+
+	mix_add(&candidate.suspect.growth, growth, set, 1);
+	candidate.fit = candidate.suspect.growth_ns = mix_total(growth, set);
+	return candidate;
+}
+
+/* A thread with a clock of its own goes on napping or reading between its spells of work while the frame stands still.
+ */
+static bool kept_its_rhythm(const struct evidence *evidence, const struct history *thread)
+{
+	uint32_t rests = DOING_SLEEPS | DOING(CAUSE_FILE);
+	struct interval span = evidence->frame->span;
+	struct mix mix = { 0 };
+
+	timeline_sum(&thread->timeline, span, NULL, &mix);
+	return has_habit(thread, rests) &&
+	       mix_total(&mix, rests) >= 0.75f * mix_total(&thread->habits.shares, rests) * length_of(span);
+}
+
+static bool is_trusted(const struct history *thread)
+{
+	return thread->habits.is_trusted || thread->owner == OWNER_GAME_MAIN ||
+	       mix_total(&thread->habits.shares, DOING_HANDOFFS) >= 0.01f;
+}
+
+static enum rank rank_running(const struct evidence *evidence, const struct history *thread, const struct mix *growth)
+{
+	if (kept_its_rhythm(evidence, thread))
+		return RANK_NONE;
+	if (growth->ns[ACTIVITY_KERNEL] > 0.4f * mix_total(growth, DOING_CODE) &&
+	    mix_total(growth, DOING_CODE) > 0.1f * growth->ns[CAUSE_PREEMPTED])
+		return RANK_POLLED;
+	if (mix_total(&thread->habits.shares, DOING_RUNNABLE) < SATURATED_SHARE)
+		return RANK_RAN_LONGER;
+	return is_trusted(thread) ? RANK_ALWAYS_RUNS : RANK_BY_ELIMINATION;
+}
+
+/* Whatever held the frame was over before the frame was. */
+static bool outlasted_frame(const struct evidence *evidence, const struct history *thread, enum cause cause)
+{
+	struct interval after = { evidence->frame->span.end_ns, evidence->frame->span.end_ns + 12 * NS_PER_MS };
+	struct mix mix = { 0 };
+
+	timeline_sum(&thread->timeline, after, NULL, &mix);
+	return mix.ns[cause] > 0.8f * length_of(after);
+}
+
+static enum rank rank_cause(const struct evidence *evidence, const struct history *thread, const struct mix *growth,
+                            enum cause cause)
+{
+	const struct clue *lock = history_clue(thread, CAUSE_LOCK, evidence->window);
+
+	switch (cause) {
+	case CAUSE_CPU:
+	case CAUSE_PREEMPTED:
+		return rank_running(evidence, thread, growth);
+	case CAUSE_GPU:
+	case CAUSE_PRESENT:
+		return RANK_AWAITS_DEVICE;
+	case CAUSE_HANDOFF:
+		return RANK_AWAITS_OUTSIDE;
+	case CAUSE_LOCK:
+		return lock && lock->where.holder == evidence->frame->tid ? RANK_NONE : RANK_LOCKED;
+	default:
+		return outlasted_frame(evidence, thread, cause) ? RANK_NONE : RANK_STALLED;
+	}
+}
+
+static struct candidate weigh_frame_thread(const struct evidence *evidence, const struct wait *wait,
+                                           struct history *thread)
+{
+	float usual_ns = (float)(evidence->frame->span.start_ns - evidence->window.start_ns + wait->usual_frame_ns);
+	struct mix growth = growth_in(evidence, thread, evidence->window, DOING_RUNNABLE | DOING_DEVICE_WAITS, usual_ns);
+	uint32_t set = ~idling(thread);
+
+	if (!has_habit(thread, DOING_SLEEPS) && growth.ns[ACTIVITY_NAP] > mix_total(&growth, set))
+		return candidate_of(thread, &growth, DOING(ACTIVITY_NAP), RANK_POLLED);
+	return candidate_of(thread, &growth, set, rank_cause(evidence, thread, &growth, mix_largest_cause(&growth, set)));
+}
+
+static struct candidate weigh_other_thread(const struct evidence *evidence, const struct wait *wait,
+                                           struct history *thread)
+{
+	uint32_t set = ~idling(thread);
+	struct interval span = evidence->frame->span;
+	struct interval burst = timeline_longest_spell(&thread->timeline, evidence->window, set);
+	/* Looks grow sparser as a frame grows longer. */
+	float blur_ns = BLUR_NS / 2 + length_of(span) / 25, slack_ns = (float)(span.end_ns - burst.end_ns);
+	bool goes_on = !thread->ended && burst.end_ns == thread->at_ns;
+
+	if (!burst.end_ns || goes_on || slack_ns < -blur_ns || slack_ns > 2 * (float)wait->usual_frame_ns + 2 * blur_ns)
+		return (struct candidate){ .rank = RANK_NONE };
+
+	struct interval overlap = { MAX(burst.start_ns, evidence->window.start_ns), MIN(burst.end_ns, span.end_ns) };
+	struct mix growth = growth_in(evidence, thread, overlap, 0, 0);
+	enum cause cause = mix_largest_cause(&growth, set);
+	bool is_rare = mix_total(&thread->habits.shares, set) < 0.02f;
+	struct candidate candidate = candidate_of(thread, &growth, set, is_rare ? RANK_CALLED_ON : RANK_COINCIDENT);
+
+	/* The holder of a lock, and whatever takes a processor, stall for just as long as their victim does. */
+	float victim = cause == CAUSE_LOCK ? 1 : growth.ns[CAUSE_PREEMPTED] / MAX(candidate.suspect.growth_ns, 1);
+
+	candidate.fit = victim * wait->ns - fabsf(length_of(burst) - wait->ns) - fabsf(slack_ns) / 2;
+	if (cause == CAUSE_HANDOFF && is_rare)
+		candidate.fit -= wait->ns;
+	return candidate;
+}
+
+static bool is_enough(const struct evidence *evidence, const struct wait *wait, const struct candidate *candidate)
+{
+	float growth_ns = candidate->suspect.growth_ns;
+
+	if (candidate->rank == RANK_NONE)
+		return false;
+	if (wait->kind == WAIT_BLOCKED)
+		return growth_ns >= CLAMP(wait->ns - BLUR_NS, 0.35f * wait->ns, 0.5f * wait->ns);
+	if (growth_ns < CLAMP(0.8f * wait->ns - BLUR_NS, 0.5f * wait->ns, 0.7f * wait->ns))
+		return false;
+	if (wait->kind == WAIT_POLLING)
+		return candidate->rank < RANK_BY_ELIMINATION;
+
+	const struct history *presenter = threads_find(evidence->threads, evidence->frame->tid);
+	bool always_spins = presenter && mix_total(&presenter->habits.shares, DOING_RUNNABLE) >= 0.6f;
+
+	return candidate->rank <= RANK_STALLED || (candidate->rank == RANK_RAN_LONGER && always_spins);
+}
+
+/* A thread that waits on a pipe for longer than it does may be waiting for anyone. */
+static bool any_waited_outside(const struct evidence *evidence, const struct wait *wait)
+{
+	for (size_t i = 0; i < evidence->crew->count; i++) {
+		const struct history *thread = threads_find(evidence->threads, evidence->crew->tids[i]);
+		struct mix mix = { 0 };
+
+		if (thread)
+			timeline_sum(&thread->timeline, evidence->frame->span, NULL, &mix);
+		if (mix.ns[ACTIVITY_OUTSIDE_WAIT] > 0.7f * wait->ns && thread->habits.is_trusted)
+			return true;
+	}
+	return false;
+}
+
+struct suspect suspects_find(const struct evidence *evidence, const struct wait *wait)
+{
+	struct candidate best = { .rank = RANK_NONE };
+
+	for (size_t i = 0; i < evidence->threads->count; i++) {
+		struct history *thread = evidence->threads->all[i];
+
+		if (thread->tid == evidence->frame->tid || thread == wait->cleared || thread->owner == OWNER_DRIVER ||
+		    thread->owner == OWNER_CULPRIT)
+			continue;
+
+		struct candidate candidate = thread->habits.is_frame_thread ? weigh_frame_thread(evidence, wait, thread)
+		                                                            : weigh_other_thread(evidence, wait, thread);
+
+		if (is_enough(evidence, wait, &candidate) &&
+		    (candidate.rank < best.rank || (candidate.rank == best.rank && candidate.fit > best.fit)))
+			best = candidate;
+	}
+	if (best.rank >= RANK_BY_ELIMINATION && any_waited_outside(evidence, wait))
+		return (struct suspect){ 0 };
+	if (best.rank <= RANK_STALLED)
+		best.suspect.thread->habits.is_trusted = true;
+	return best.suspect;
+}
+
+struct suspect suspects_find_in_driver(const struct evidence *evidence, int64_t usual_frame_ns)
+{
+	struct suspect best = { 0 };
+
+	for (size_t i = 0; i < evidence->threads->count; i++) {
+		struct history *thread = evidence->threads->all[i];
+
+		if (thread->owner != OWNER_DRIVER)
+			continue;
+
+		struct mix growth = growth_in(evidence, thread, evidence->frame->span, DOING_ANYTHING, (float)usual_frame_ns);
+		uint32_t set = DOING_RUNNABLE | DOING(CAUSE_FILE) | DOING(CAUSE_PAGING);
+		struct suspect suspect = candidate_of(thread, &growth, set, RANK_NONE).suspect;
+
+		if (suspect.growth_ns > best.growth_ns)
+			best = suspect;
+	}
+	return best;
+}

@@ -1,0 +1,277 @@
+#include "os/blocked.h"
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "os/descriptors.h"
+
+#define MUTEX_CONTENDED 2
+#define FUTEX_LOCK_PI_2 13
+/* The length of the C library's syscall(), with room to spare. */
+#define SYSCALL_FUNCTION_BYTES 80
+
+enum call_class {
+	ON_ANOTHER_PROCESS, /* Also whatever is not listed. */
+	ON_ANOTHER_THREAD,
+	ON_FUTEX,
+	ON_DESCRIPTOR, /* The first argument. */
+	ON_SYNC,       /* Of the descriptor in the first argument. */
+	ON_PATH,       /* The first argument. */
+	ON_PATH_AT,    /* The second. */
+	ON_FILES,
+	ON_MAPPING,
+	ON_SLEEP,
+	ON_CLOCK_SLEEP,
+	ON_SELECT,
+	ON_POLL,
+	ON_PPOLL,
+};
+
+/* The `_time64` calls of 32-bit programs take a wider time than their own struct timespec. */
+static const struct {
+	short number;
+	uint8_t class;
+	bool wide_time;
+} classes[] = {
+#define CLASS(name, class) \
+	{ \
+		SYS_##name, class, false \
+	}
+	CLASS(futex, ON_FUTEX),
+	CLASS(read, ON_DESCRIPTOR),
+	CLASS(clock_nanosleep, ON_CLOCK_SLEEP),
+	CLASS(nanosleep, ON_SLEEP),
+	CLASS(pselect6, ON_SELECT),
+	CLASS(ppoll, ON_PPOLL),
+	CLASS(readv, ON_DESCRIPTOR),
+	CLASS(pread64, ON_DESCRIPTOR),
+	CLASS(preadv, ON_DESCRIPTOR),
+	CLASS(preadv2, ON_DESCRIPTOR),
+	CLASS(write, ON_DESCRIPTOR),
+	CLASS(writev, ON_DESCRIPTOR),
+	CLASS(pwrite64, ON_DESCRIPTOR),
+	CLASS(pwritev, ON_DESCRIPTOR),
+	CLASS(pwritev2, ON_DESCRIPTOR),
+	CLASS(ioctl, ON_DESCRIPTOR),
+	CLASS(readahead, ON_DESCRIPTOR),
+	CLASS(ftruncate, ON_DESCRIPTOR),
+	CLASS(fallocate, ON_DESCRIPTOR),
+	CLASS(copy_file_range, ON_DESCRIPTOR),
+	CLASS(sendfile, ON_DESCRIPTOR),
+	CLASS(fsync, ON_SYNC),
+	CLASS(fdatasync, ON_SYNC),
+	CLASS(syncfs, ON_SYNC),
+	CLASS(openat, ON_PATH_AT),
+	CLASS(statx, ON_PATH_AT),
+	CLASS(faccessat, ON_PATH_AT),
+	CLASS(mkdirat, ON_PATH_AT),
+	CLASS(unlinkat, ON_PATH_AT),
+	CLASS(renameat2, ON_PATH_AT),
+	CLASS(readlinkat, ON_PATH_AT),
+	CLASS(getdents64, ON_FILES),
+	CLASS(close, ON_FILES),
+	CLASS(sync, ON_FILES),
+	CLASS(msync, ON_FILES),
+	CLASS(io_getevents, ON_FILES),
+	CLASS(munmap, ON_MAPPING),
+	CLASS(mremap, ON_MAPPING),
+	CLASS(mprotect, ON_MAPPING),
+	CLASS(madvise, ON_MAPPING),
+	CLASS(mlock, ON_MAPPING),
+	CLASS(brk, ON_MAPPING),
+	{ 449, ON_ANOTHER_THREAD, false }, /* futex_waitv, on every architecture; older headers lack the name. */
+#ifdef SYS_open
+	CLASS(poll, ON_POLL),
+	CLASS(open, ON_PATH),
+	CLASS(stat, ON_PATH),
+	CLASS(lstat, ON_PATH),
+	CLASS(access, ON_PATH),
+	CLASS(mkdir, ON_PATH),
+	CLASS(unlink, ON_PATH),
+	CLASS(rename, ON_PATH),
+	CLASS(sync_file_range, ON_SYNC),
+#endif
+#ifdef SYS_mmap2
+	CLASS(mmap2, ON_MAPPING),
+	CLASS(fstatat64, ON_PATH_AT),
+	CLASS(_newselect, ON_SELECT),
+	{ SYS_futex_time64, ON_FUTEX, true },
+	{ SYS_clock_nanosleep_time64, ON_CLOCK_SLEEP, true },
+	{ SYS_pselect6_time64, ON_SELECT, true },
+	{ SYS_ppoll_time64, ON_PPOLL, true },
+#else
+	CLASS(mmap, ON_MAPPING),
+	CLASS(newfstatat, ON_PATH_AT),
+	CLASS(fadvise64, ON_DESCRIPTOR),
+#ifdef SYS_select
+	CLASS(select, ON_SELECT),
+#endif
+#endif
+#undef CLASS
+};
+
+/* 0 if it cannot be read. */
+static int64_t peek_time_ns(const struct tasks *tasks, uintptr_t address, bool wide)
+{
+	int64_t wide_time[2];
+	struct timespec time;
+
+	if (wide && tasks_peek(tasks, address, wide_time, sizeof(wide_time)) == sizeof(wide_time))
+		return MIN(wide_time[0], UINT32_MAX) * NS_PER_S + (int32_t)wide_time[1];
+	if (!wide && tasks_peek(tasks, address, &time, sizeof(time)) == sizeof(time))
+		return CLAMP((int64_t)time.tv_sec, 0, UINT32_MAX) * NS_PER_S + CLAMP(time.tv_nsec, 0, NS_PER_S);
+	return 0;
+}
+
+static void note_sleep(struct whereabouts *where, int64_t ns)
+{
+	where->activity = CAUSE_SLEEP;
+	where->sleep_ns = MAX(ns, 0);
+}
+
+static bool is_our_thread(int32_t tid)
+{
+	return tid > 0 && syscall(SYS_tgkill, getpid(), tid, 0) == 0;
+}
+
+/* The C library's mutex waits for its word to stop being 2, and records its owner beside it. Condition variables,
+ * semaphores and others' futexes may wait on a 2 as well, but with a bit set or through syscall(). */
+static void explain_futex(const struct tasks *tasks, int32_t tid, const struct syscall_state *state,
+                          struct whereabouts *where)
+{
+	int command = (int)state->arguments[1] & FUTEX_CMD_MASK;
+	bool inherits_priority = command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI_2;
+	bool in_library = state->code - (uintptr_t)syscall >= SYSCALL_FUNCTION_BYTES;
+	pthread_mutex_t mutex = { 0 };
+
+	where->activity = CAUSE_HANDOFF;
+	if (!inherits_priority && ((uint32_t)state->arguments[2] != MUTEX_CONTENDED || !in_library))
+		return;
+	tasks_peek(tasks, state->arguments[0], &mutex, sizeof(mutex));
+
+	int32_t owner = inherits_priority ? mutex.__data.__lock & FUTEX_TID_MASK : mutex.__data.__owner;
+
+	if (owner != tid && is_our_thread(owner))
+		where->holder = owner;
+	if (inherits_priority || command == FUTEX_WAIT || (where->holder && mutex.__data.__lock == MUTEX_CONTENDED))
+		where->activity = CAUSE_LOCK;
+	else
+		where->holder = 0;
+}
+
+static void explain_descriptor(int32_t tid, const struct syscall_state *state, struct known_wait *known,
+                               struct whereabouts *where)
+{
+	static const int activities[] = {
+		[DESCRIPTOR_FILE] = CAUSE_FILE,
+		[DESCRIPTOR_EVENT] = CAUSE_HANDOFF,
+		[DESCRIPTOR_TIMER] = CAUSE_SLEEP,
+		[DESCRIPTOR_OTHER] = ACTIVITY_OUTSIDE_WAIT,
+	};
+
+	if (known->descriptor == state->arguments[0] && known->stack == state->stack) {
+		where->activity = known->activity;
+		return;
+	}
+	where->activity = activities[descriptor_identify(tid, (int)state->arguments[0], where->file, sizeof(where->file))];
+	/* A file's descriptor is soon another file's. */
+	if (where->activity != CAUSE_FILE)
+		*known = (struct known_wait){ state->arguments[0], state->stack, where->activity };
+}
+
+static void explain_path(const struct tasks *tasks, uintptr_t address, struct whereabouts *where)
+{
+	char path[LOOK_FILE_BYTES];
+
+	path[tasks_peek(tasks, address, path, sizeof(path) - 1)] = '\0';
+	TEXT_COPY_PLAIN(where->file, path);
+	where->activity = CAUSE_FILE;
+}
+
+/* A fault that blocks waits for a mapped file, for swap, or for the address space. */
+static int explain_fault(struct tasks *tasks, int32_t tid)
+{
+	static const char *const paging_places[] = { "swap", "rwsem", "lock_mm", "vma", "reclaim", "userfault", "migrat" };
+	const char *place = tasks_read(tasks, tid, TASK_WCHAN, false);
+	uint64_t swapped_kib = 0;
+
+	if (place && (strstr(place, "signal") || strstr(place, "ptrace")))
+		return CAUSE_UNATTRIBUTED;
+	for (size_t i = 0; place && i < COUNT_OF(paging_places); i++)
+		if (strstr(place, paging_places[i]))
+			return CAUSE_PAGING;
+	if (place && strstr(place, "filemap"))
+		return CAUSE_FILE;
+
+	/* Both of the others end in the same wait for a page. */
+	const char *status = tasks_read_path(tasks, "/proc/self/status");
+
+	return status && proc_parse_labelled(status, "VmSwap:", &swapped_kib) && swapped_kib ? CAUSE_PAGING : CAUSE_FILE;
+}
+
+void blocked_explain(struct tasks *tasks, int32_t tid, const struct syscall_state *state, struct known_wait *known,
+                     struct whereabouts *where)
+{
+	const uintptr_t *arguments = state->arguments;
+	size_t at = 0;
+
+	where->activity = ACTIVITY_OUTSIDE_WAIT;
+	if (state->number < 0) {
+		where->activity = state->number == SYSCALL_RUNNING ? CAUSE_CPU : explain_fault(tasks, tid);
+		return;
+	}
+	while (at < COUNT_OF(classes) && classes[at].number != state->number)
+		at++;
+
+	enum call_class class = at < COUNT_OF(classes) ? classes[at].class : ON_ANOTHER_PROCESS;
+	bool wide = at < COUNT_OF(classes) && classes[at].wide_time;
+
+	switch (class) {
+	case ON_ANOTHER_PROCESS:
+		break;
+	case ON_ANOTHER_THREAD:
+		where->activity = CAUSE_HANDOFF;
+		break;
+	case ON_FUTEX:
+		explain_futex(tasks, tid, state, where);
+		break;
+	case ON_DESCRIPTOR:
+	case ON_SYNC:
+		explain_descriptor(tid, state, known, where);
+		where->syncing = class == ON_SYNC;
+		break;
+	case ON_PATH:
+	case ON_PATH_AT:
+		explain_path(tasks, arguments[class == ON_PATH_AT], where);
+		break;
+	case ON_FILES:
+		where->activity = CAUSE_FILE;
+		break;
+	case ON_MAPPING:
+		where->activity = CAUSE_PAGING;
+		break;
+	case ON_SLEEP:
+		note_sleep(where, peek_time_ns(tasks, arguments[0], wide));
+		break;
+	case ON_CLOCK_SLEEP:
+		note_sleep(where, peek_time_ns(tasks, arguments[2], wide) -
+		                      (arguments[1] & TIMER_ABSTIME ? clock_read_ns((clockid_t)arguments[0]) : 0));
+		break;
+	case ON_SELECT:
+		/* With no descriptors these are sleeps, as Wine's Sleep is. */
+		if (!(int)arguments[0])
+			note_sleep(where, peek_time_ns(tasks, arguments[4], wide));
+		break;
+	case ON_POLL:
+	case ON_PPOLL:
+		if (!(int)arguments[1])
+			note_sleep(where,
+			           class == ON_POLL ? (int)arguments[2] * NS_PER_MS : peek_time_ns(tasks, arguments[2], wide));
+		break;
+	}
+}

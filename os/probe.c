@@ -1,0 +1,235 @@
+#include "os/probe.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+
+/* The kernel tells user time from its own only by the tick, every 1 to 10 ms. */
+#define TICKS_EVERY_CPU_NS (2 * NS_PER_MS)
+#define COUNTS_EVERY_NS NS_PER_S
+#define SEARCH_FILES_EVERY_NS (15 * NS_PER_MS)
+/* Kernel time goes to files or to paging only if they are at least this dense, for each ms of it. A copy from the page
+ * cache moves ten times more, and a plain fault takes a hundredth of the time. */
+#define FILE_BYTES_A_MS 150000.f
+#define FILE_CALLS_A_MS 400.f
+#define FAULTS_A_MS 2.f
+
+/* As the kernel numbers a thread's clocks. */
+enum thread_clock {
+	CLOCK_ALL_TICKS = 4,
+	CLOCK_USER_TICKS = 5,
+	CLOCK_EXACT = 6,
+};
+
+static int64_t read_clock_ns(const struct probed *thread, enum thread_clock clock)
+{
+	return clock_read_ns((clockid_t)(~(uint32_t)thread->tid << 3 | clock));
+}
+
+static const char *read_file(struct prober *prober, const struct probed *thread, enum task_file kind, unsigned manner)
+{
+	bool is_read_often = manner & PROBE_OFTEN && (kind == TASK_SCHEDSTAT || kind == TASK_SYSCALL);
+
+	return tasks_read(&prober->tasks, thread->tid, kind, is_read_often);
+}
+
+static bool read_schedstat(struct prober *prober, struct probed *thread, unsigned manner, struct look *look)
+{
+	const char *text = read_file(prober, thread, TASK_SCHEDSTAT, manner);
+	struct schedstat now;
+
+	/* A kernel that keeps no such figures writes zeros. */
+	if (!text || !proc_parse_schedstat(text, &now) || !now.turns)
+		return false;
+	if (!(manner & PROBE_FIRST) || manner & PROBE_NEWBORN) {
+		look->delay_ns = MAX(now.delay_ns - thread->schedstat.delay_ns, 0);
+		look->turns = (uint32_t)(now.turns - thread->schedstat.turns);
+	}
+	thread->schedstat = now;
+	return true;
+}
+
+static void read_whereabouts(struct prober *prober, struct probed *thread, unsigned manner, struct look *look)
+{
+	struct whereabouts *where = &thread->whereabouts;
+	const char *text = read_file(prober, thread, TASK_SYSCALL, manner);
+	struct syscall_state state;
+
+	where->activity = CAUSE_UNATTRIBUTED;
+	where->sleep_ns = where->holder = 0;
+	where->syncing = false;
+	where->file[0] = '\0';
+	if (text && proc_parse_syscall(text, &state)) {
+		blocked_explain(&prober->tasks, thread->tid, &state, &thread->known_wait, where);
+	} else if (!text && !prober->told_of_closed_proc && (errno == EACCES || errno == EPERM || errno == EBADF)) {
+		log_problem("the thread watch is off: /proc is closed to this process, as it is to a non-dumpable one; time "
+		            "blocked outside Vulkan calls will be unattributed");
+		prober->told_of_closed_proc = true;
+	}
+	thread->was_ready = where->activity == CAUSE_CPU;
+	look->whereabouts = where;
+}
+
+/* Whether a tick has found the thread in the kernel. */
+static bool read_ticks(struct probed *thread, int64_t cpu_ns)
+{
+	if (cpu_ns - thread->ticked_cpu_ns < TICKS_EVERY_CPU_NS)
+		return false;
+
+	int64_t all_ns = read_clock_ns(thread, CLOCK_ALL_TICKS);
+
+	thread->ticked_cpu_ns = cpu_ns;
+	if (all_ns <= thread->all_ticks_ns)
+		return false;
+
+	int64_t user_ns = read_clock_ns(thread, CLOCK_USER_TICKS);
+	float user_share = (float)(user_ns - thread->user_ticks_ns) / (float)(all_ns - thread->all_ticks_ns);
+
+	thread->kernel_share = CLAMP(1 - user_share, 0, 1);
+	thread->all_ticks_ns = all_ns;
+	thread->user_ticks_ns = user_ns;
+	return thread->kernel_share > 0;
+}
+
+/* Faults that find their page in the cache are counted with the rest, but only they make the mapped files grow. */
+static bool faults_are_on_files(struct prober *prober, uint64_t faults)
+{
+	const char *text = tasks_read_path(&prober->tasks, "/proc/self/statm");
+	char *after_size = text ? strchr(text, ' ') : NULL;
+
+	if (!after_size)
+		return false;
+
+	uint64_t resident = strtoull(after_size, &after_size, 10), file_pages = strtoull(after_size, NULL, 10);
+	int64_t file_change = (int64_t)(file_pages - prober->file_pages);
+	int64_t anonymous_change = (int64_t)(resident - file_pages - prober->anonymous_pages);
+	bool is_first = !prober->file_pages;
+
+	prober->file_pages = file_pages;
+	prober->anonymous_pages = resident - file_pages;
+	/* A file that is mapped, read and unmapped again and again shrinks as often as it grows. */
+	return !is_first && llabs(file_change) > llabs(anonymous_change) && (uint64_t)llabs(file_change) >= faults;
+}
+
+static int name_kernel_time(struct prober *prober, const struct kernel_counts *counts, float kernel_ms)
+{
+	float bytes = (float)(counts->read_bytes + counts->written_bytes), calls = (float)(counts->reads + counts->writes);
+	bool has_faults = (float)counts->faults >= FAULTS_A_MS * kernel_ms && counts->faults > 4;
+
+	/* A read into fresh memory faults too, and is a read all the same. */
+	if (bytes >= FILE_BYTES_A_MS * kernel_ms && bytes >= 1024.f * (float)counts->faults)
+		return CAUSE_FILE;
+	if (calls >= FILE_CALLS_A_MS * kernel_ms || (float)counts->disk_read_bytes >= FILE_BYTES_A_MS * kernel_ms)
+		return CAUSE_FILE;
+	if (has_faults)
+		return faults_are_on_files(prober, counts->faults) ? CAUSE_FILE : CAUSE_PAGING;
+	return ACTIVITY_KERNEL;
+}
+
+static void read_counts(struct prober *prober, struct probed *thread, unsigned manner, struct look *look)
+{
+	struct kernel_counts now = thread->counts, *was = &thread->counts;
+	const char *text = read_file(prober, thread, TASK_IO, manner);
+	struct task_stat stat;
+
+	if (text && !proc_parse_io(text, &now))
+		now = *was;
+	text = read_file(prober, thread, TASK_STAT, manner);
+	if (!text || !proc_parse_stat(text, &stat))
+		return;
+	now.faults = stat.faults;
+	now.major_faults = stat.major_faults;
+	if (manner & PROBE_FIRST && !(manner & PROBE_NEWBORN))
+		*was = now;
+	thread->fresh_counts = (struct kernel_counts){
+		.reads = now.reads - was->reads,
+		.read_bytes = now.read_bytes - was->read_bytes,
+		.disk_read_bytes = now.disk_read_bytes - was->disk_read_bytes,
+		.writes = now.writes - was->writes,
+		.written_bytes = now.written_bytes - was->written_bytes,
+		.faults = now.faults - was->faults,
+		.major_faults = now.major_faults - was->major_faults,
+	};
+	*was = now;
+	look->counts = &thread->fresh_counts;
+	look->processor = stat.processor;
+	if (manner & PROBE_FIRST || strcmp(stat.name, thread->name) != 0)
+		look->name = memcpy(thread->name, stat.name, sizeof(thread->name));
+
+	/* Counts that were last read long ago were all the same made in the kernel time that the last ticks found. */
+	float kernel_ms =
+		(float)ns_to_ms(MIN(look->cpu_ns - thread->counted_cpu_ns, MAX(look->cpu_ns - thread->cpu_ns, 4 * NS_PER_MS)));
+	int activity = name_kernel_time(prober, look->counts, MAX(kernel_ms * thread->kernel_share, 0.2f));
+	bool is_same_spell =
+		thread->kernel_share > 0.9f && manner & PROBE_THOROUGH && look->at_ns - thread->counted_ns < 25 * NS_PER_MS;
+
+	/* Unmapping counts nothing, and one long read is counted only at its end: such kernel time keeps its name. */
+	if (activity != ACTIVITY_KERNEL || !is_same_spell)
+		thread->kernel_activity = activity;
+	thread->counted_ns = look->at_ns;
+	thread->counted_cpu_ns = look->cpu_ns;
+}
+
+static void find_cached_file(struct prober *prober, struct probed *thread, const struct look *look)
+{
+	const struct kernel_counts *counts = look->counts;
+
+	if (!counts || !(counts->read_bytes + counts->written_bytes) ||
+	    look->at_ns - prober->files_searched_ns < SEARCH_FILES_EVERY_NS)
+		return;
+	if (look->at_ns - prober->files_searched_ns > 4 * SEARCH_FILES_EVERY_NS)
+		prober->open_files.count = 0;
+
+	int descriptor = descriptor_in_use(thread->tid, counts->written_bytes > counts->read_bytes, &prober->open_files);
+
+	if (descriptor >= 0)
+		descriptor_identify(thread->tid, descriptor, thread->whereabouts.file, sizeof(thread->whereabouts.file));
+	/* The more descriptors there are, the longer a search takes, and the rarer it must be. */
+	prober->files_searched_ns = look->at_ns + 20 * (clock_now_ns() - look->at_ns);
+}
+
+static void read_kernel_work(struct prober *prober, struct probed *thread, unsigned manner, struct look *look)
+{
+	int activity = thread->whereabouts.activity;
+	bool was_in_kernel = read_ticks(thread, look->cpu_ns);
+	bool ran_long = look->cpu_ns - thread->counted_cpu_ns >= NS_PER_MS;
+
+	if (was_in_kernel || activity == CAUSE_FILE || activity == CAUSE_PAGING ||
+	    (manner & PROBE_THOROUGH && (ran_long || thread->was_ready)) ||
+	    look->at_ns - thread->counted_ns >= COUNTS_EVERY_NS)
+		read_counts(prober, thread, manner, look);
+	look->kernel_share = thread->kernel_share;
+	look->kernel_activity = thread->kernel_activity;
+	if (manner & PROBE_THOROUGH && thread->was_ready && thread->kernel_activity == CAUSE_FILE &&
+	    thread->kernel_share > 0.5f)
+		find_cached_file(prober, thread, look);
+}
+
+void probe_thread(struct prober *prober, struct probed *thread, unsigned manner, struct look *look)
+{
+	*look = (struct look){ .tid = thread->tid, .kernel_activity = ACTIVITY_KERNEL };
+
+	/* The file has the CPU clock too, though only up to the last tick while the thread runs. */
+	bool has_schedstat = manner & PROBE_OFTEN && !thread->was_ready && read_schedstat(prober, thread, manner, look);
+
+	look->cpu_ns = has_schedstat ? MAX(thread->schedstat.cpu_ns, thread->cpu_ns) : read_clock_ns(thread, CLOCK_EXACT);
+	look->at_ns = clock_now_ns();
+	if (look->cpu_ns == ABSENT || (look->cpu_ns == thread->cpu_ns && !look->turns && !(manner & PROBE_FIRST)))
+		return;
+	if (!has_schedstat && !read_schedstat(prober, thread, manner, look))
+		look->turns = 1;
+	read_whereabouts(prober, thread, manner, look);
+	if (has_schedstat && thread->was_ready) {
+		int64_t exact_ns = read_clock_ns(thread, CLOCK_EXACT);
+
+		look->cpu_ns = MAX(exact_ns, look->cpu_ns);
+		look->at_ns = clock_now_ns();
+	}
+	if (manner & PROBE_FIRST)
+		thread->kernel_activity = ACTIVITY_KERNEL;
+	read_kernel_work(prober, thread, manner, look);
+	thread->cpu_ns = look->cpu_ns;
+}

@@ -1,0 +1,44 @@
+/* Takes one look at one thread, reading no more than it must. One thread of ours. */
+#pragma once
+
+#include "os/blocked.h"
+#include "os/descriptors.h"
+
+/* What is kept of a thread between looks. Starts zeroed but for its id. */
+struct probed {
+	int32_t tid;
+	int64_t cpu_ns;
+	bool was_ready;
+	struct schedstat schedstat;
+	/* The kernel's ticks, and the thread's CPU clock when they were last read. */
+	int64_t user_ticks_ns, all_ticks_ns, ticked_cpu_ns;
+	float kernel_share;
+	int kernel_activity;
+	/* Its counts, and when they were last read. */
+	struct kernel_counts counts;
+	int64_t counted_ns, counted_cpu_ns;
+	struct known_wait known_wait;
+	char name[TASK_NAME_BYTES];
+	/* What the last look points to. */
+	struct kernel_counts fresh_counts;
+	struct whereabouts whereabouts;
+};
+
+/* Shared by the looks at all threads. Starts zeroed but for `tasks`. */
+struct prober {
+	struct tasks tasks;
+	bool told_of_closed_proc;
+	uint64_t file_pages, anonymous_pages;
+	struct open_files open_files;
+	int64_t files_searched_ns;
+};
+
+enum probe_manner {
+	PROBE_FIRST = 1 << 0,
+	PROBE_NEWBORN = 1 << 1,  /* All that it ever did is news. */
+	PROBE_OFTEN = 1 << 2,    /* It is looked at in every round, and has most likely run. */
+	PROBE_THOROUGH = 1 << 3, /* A frame is late. */
+};
+
+/* Fills all of the look but its owner and birth. `manner` is a set of the above. */
+void probe_thread(struct prober *prober, struct probed *thread, unsigned manner, struct look *look);

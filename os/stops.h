@@ -1,0 +1,16 @@
+/* Notices when the whole process has been stopped, by a signal, a debugger or a suspend: our own thread then wakes late
+ * for a reason other than a busy processor. One thread, either side of its sleep. Starts zeroed. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "core/intervals.h"
+
+struct stop_detector {
+	int64_t slept_at_ns, suspended_ns;
+	long switches;
+};
+
+void stops_before_sleep(struct stop_detector *detector);
+/* Whether the process was stopped, and if so about when. */
+bool stops_after_sleep(const struct stop_detector *detector, int64_t deadline_ns, struct interval *stop);
