@@ -14,3 +14,5 @@ if mingw.found()
     command: [mingw, '-O2', '-Wall', '-I', meson.project_source_root(), '@INPUT@', '-o', '@OUTPUT@', '-ld3d11', '-ldxguid'],
     build_by_default: true)
 endif
+
+test('blame', find_program('test.sh'), args: meson.project_build_root(), suite: 'layer', is_parallel: false, timeout: 240)
