@@ -118,11 +118,11 @@ static int64_t present(const struct player *player)
 }
 
 /* Integers only, so that the log is the same in every locale. */
-static void log_present(const struct player *player, unsigned number, int64_t entered_ns, int64_t previous_ns)
+static void log_present(const struct player *player, unsigned number, int64_t length_ns, int64_t cpu_ns)
 {
 	fprintf(player->log, "{\"frame\":%u", number);
 	if (number > 1)
-		fprintf(player->log, ",\"ns\":%" PRId64, entered_ns - previous_ns);
+		fprintf(player->log, ",\"ns\":%" PRId64 ",\"cpu_ns\":%" PRId64, length_ns, cpu_ns);
 	if (player->options->window.timestamps && player->window_count > 0)
 		fprintf(player->log, ",\"gpu_ns\":%" PRId64, kit_window_gpu_ns(player->windows[0]));
 	fputs("}\n", player->log);
@@ -133,7 +133,7 @@ void player_play(struct player *player)
 {
 	const struct options *options = player->options;
 	const bool leads = player->index == 0;
-	int64_t presented_ns = clock_now_ns();
+	int64_t presented_ns = clock_now_ns(), ran_ns = clock_thread_cpu_ns();
 
 	for (unsigned number = 1; !*player->stop; number++) {
 		struct kit_frame frame = options->frame;
@@ -148,10 +148,11 @@ void player_play(struct player *player)
 		draw(player, &frame);
 		keep_pace(options, number, presented_ns);
 
-		int64_t previous_ns = presented_ns;
+		int64_t previous_ns = presented_ns, previous_ran_ns = ran_ns;
+		ran_ns = clock_thread_cpu_ns();
 		presented_ns = present(player);
 		if (player->log)
-			log_present(player, number, presented_ns, previous_ns);
+			log_present(player, number, presented_ns - previous_ns, ran_ns - previous_ran_ns);
 		if (leads && number == options->presents)
 			break;
 	}

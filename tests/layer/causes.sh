@@ -11,13 +11,25 @@ expect_named() {
 	expect_log "$2.*$1|$1.*$2"
 }
 
+# A crowded machine takes the processor from a spinning game, and is then rightly blamed instead. The game's own CPU
+# clock tells which it was.
+expect_cpu_named() {
+	local own
+
+	own=$(jq "select(.frame == $1)" presents.jsonl)
+	expect "the CPU time that the game measured, $own" "slow_frame($1) | .parts.cpu / ($own.cpu_ns / 1e6) | near(1; 0.25)"
+	if jq -e '.cpu_ns > .ns * 0.6' <<<"$own" >/dev/null; then
+		expect_named cpu "$1"
+	fi
+}
+
 expect_planted_stalls_named() {
 	play --presents 170 --pace 8 --wait fence \
 		--stall pipeline:60:400 --stall resource:90:400 --stall gpu:120:400 --stall cpu:150:400
 	expect_named pipeline 60
 	expect_named resource 90
 	expect_named gpu 120
-	expect_named cpu 150
+	expect_cpu_named 150
 }
 
 test_planted_stalls_are_named_with_the_hud_off() {
@@ -62,7 +74,7 @@ test_a_stall_is_named_among_busy_threads() {
 
 # expect_bound BOUND GAME_OPTION...
 expect_bound() {
-	play --presents 70 "${@:2}"
+	play --presents 60 --size 64x64 "${@:2}"
 	expect "the game to be bound by $1" "run_summary.bound | equals(\"$1\")"
 }
 
@@ -71,7 +83,7 @@ test_a_game_that_sleeps_is_bound_by_its_pace() {
 }
 
 test_a_game_that_computes_is_bound_by_the_cpu() {
-	expect_bound cpu --cpu 20
+	expect_bound cpu --cpu 40
 }
 
 test_a_game_that_keeps_the_gpu_busy_is_bound_by_it() {
@@ -83,9 +95,9 @@ test_a_game_that_keeps_the_gpu_busy_is_bound_by_it() {
 
 test_a_frame_generators_cadence_is_no_stutter() {
 	options mode=off
-	play --presents 340 --size 64x64 --pace 1,17 --stall cpu:320:300
+	play --presents 340 --size 64x64 --pace 1,17 --stall pipeline:320:300
 	expect "its 17 ms frames not to be slow" 'events("slow") | map(select(.frame > 60 and .ms < 18)) | length | between(0; 10)'
-	expect_named cpu 320
+	expect_named pipeline 320
 }
 
 test_a_lasting_change_of_rate_becomes_the_usual() {

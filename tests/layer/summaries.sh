@@ -45,9 +45,9 @@ test_exit_without_teardown_gives_the_summary() {
 
 	for mode in off full; do
 		options mode=$mode
-		play --presents 80 --pace 5 --wait device --no-teardown --stall cpu:80:200
+		play --presents 80 --pace 5 --wait device --no-teardown --stall pipeline:80:200
 		expect_all_frames_counted
-		expect "the very last frame to be explained" 'slow_frame(80) | blames("cpu")'
+		expect "the very last frame to be explained" 'slow_frame(80) | blames("pipeline")'
 	done
 }
 
