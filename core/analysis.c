@@ -90,6 +90,9 @@ bool analysis_add_present(struct analysis *analysis, const struct present *prese
 
 	enum follow_verdict verdict = follow_present(&analysis->follow, present, focused_window);
 
+	/* With one window, the numbers stay those of the game's own count. */
+	if (present->lost && present->only_window)
+		analysis->presents += present->lost + 1;
 	if (verdict == FOLLOW_RESTART)
 		pending_restart(&analysis->pending, present);
 	if (verdict != FOLLOW_FRAME)

@@ -36,6 +36,7 @@ static struct mix presenter_mix(const struct evidence *evidence)
 		if (left_ns <= 0)
 			continue;
 		mix.ns[CAUSE_STOPPED] += left_ns;
+		left_ns -= mix_take(&mix, DOING(CAUSE_UNATTRIBUTED), left_ns);
 		left_ns -= mix_take(&mix, ~(DOING_CODE | DOING(CAUSE_STOPPED)), left_ns);
 		mix_take(&mix, DOING_CODE, left_ns);
 	}
@@ -70,7 +71,7 @@ static void charge(struct surplus *surplus, const struct suspect *suspect, float
 }
 
 /* Hands the surplus of the set's activities to one suspect, or to two that stalled in turn. */
-static void follow(const struct evidence *evidence, enum wait_kind kind, uint32_t set, int64_t usual_ns,
+static bool follow(const struct evidence *evidence, enum wait_kind kind, uint32_t set, int64_t usual_ns,
                    struct surplus *surplus)
 {
 	struct wait wait = { kind, mix_total(&surplus->mix, set), usual_ns, NULL };
@@ -78,7 +79,7 @@ static void follow(const struct evidence *evidence, enum wait_kind kind, uint32_
 	float whole_ns = wait.ns, second_ns = 0;
 
 	if (!first.thread)
-		return;
+		return false;
 	wait.ns -= first.growth_ns;
 	wait.cleared = first.thread;
 	if (wait.ns > MAX(whole_ns / 5, 10.f * NS_PER_MS))
@@ -86,6 +87,9 @@ static void follow(const struct evidence *evidence, enum wait_kind kind, uint32_
 	if (second.thread && second.growth_ns < 1.5f * wait.ns)
 		second_ns = MIN(second.growth_ns, wait.ns);
 	mix_take(&surplus->mix, set, whole_ns);
+	/* Many a wait spins for a while before it blocks. What overlaps the stall was such a wait. */
+	if (-wait.ns > whole_ns / 4)
+		whole_ns += mix_take(&surplus->mix, DOING_RUNNABLE, -wait.ns);
 	if (second_ns > 0)
 		charge(surplus, &second, second_ns);
 
@@ -94,22 +98,26 @@ static void follow(const struct evidence *evidence, enum wait_kind kind, uint32_
 
 	surplus->mix.ns[CAUSE_HANDOFF] += unseen_ns;
 	charge(surplus, &first, whole_ns - second_ns - unseen_ns);
+	return true;
 }
 
 static void follow_waits(const struct evidence *evidence, const struct slow_frame *slow, struct surplus *surplus)
 {
+	const struct history *presenter = threads_find(evidence->threads, evidence->frame->tid);
 	const struct mix *mix = &surplus->mix;
 	float notable_ns = (float)MAX(slow->length_ns - slow->usual_ns, NS_PER_MS) / 4;
-	uint32_t polling = DOING(ACTIVITY_NAP) | DOING(ACTIVITY_KERNEL);
-	float running_ns = mix_total(mix, DOING_RUNNABLE);
+	float polling_ns = mix_total(mix, DOING(ACTIVITY_NAP) | DOING(ACTIVITY_KERNEL));
+	uint32_t spinning = DOING_RUNNABLE | DOING_HANDOFFS;
 
-	if (mix_total(mix, polling) >= MAX(notable_ns / 2, 0.4f * mix_total(mix, DOING_CODE)) &&
-	    mix_total(mix, polling | DOING_RUNNABLE) > mix_total(mix, DOING_HANDOFFS))
-		follow(evidence, WAIT_POLLING, polling | DOING_RUNNABLE | DOING_HANDOFFS, slow->usual_ns, surplus);
-	else if (running_ns > mix_total(mix, DOING_HANDOFFS) && mix_total(mix, DOING_CODE) >= notable_ns)
-		follow(evidence, WAIT_SPINNING, DOING_RUNNABLE | DOING_HANDOFFS, slow->usual_ns, surplus);
-	else if (mix_total(mix, DOING_HANDOFFS) >= notable_ns)
-		follow(evidence, WAIT_BLOCKED, DOING_HANDOFFS, slow->usual_ns, surplus);
+	if (presenter && suspects_yields(presenter))
+		polling_ns += mix->ns[CAUSE_PREEMPTED];
+	if (mix_total(mix, DOING_HANDOFFS) >= notable_ns &&
+	    follow(evidence, WAIT_BLOCKED, DOING_HANDOFFS, slow->usual_ns, surplus))
+		return;
+	if (polling_ns >= MAX(notable_ns / 2, 0.4f * mix_total(mix, DOING_CODE)))
+		follow(evidence, WAIT_POLLING, spinning | DOING(ACTIVITY_NAP), slow->usual_ns, surplus);
+	else if (mix_total(mix, DOING_CODE) >= notable_ns)
+		follow(evidence, WAIT_SPINNING, spinning, slow->usual_ns, surplus);
 }
 
 /* Drivers put work off until execution, and a software driver does all of it on threads of its own. */

@@ -56,10 +56,10 @@ struct present {
 	uint64_t pixels;
 	uint32_t swapchain; /* A serial number. */
 	uint32_t batches;   /* How many GPU batches were due for timing so far, on any queue. Wraps. */
+	uint32_t lost;      /* How many presents just before this one were not reported. */
 	int32_t tid;
 	bool gpu_timing;
 	bool only_window;
-	bool after_gap; /* Presents before this one were lost. */
 };
 
 /* When the GPU ran one batch, on the monotonic clock. */

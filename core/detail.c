@@ -308,7 +308,10 @@ static void describe(struct account *account)
 		add_time(account, account->longest ? "while the driver compiled the HUD's shaders" : "in Culprit's own work");
 		break;
 	case CAUSE_UNATTRIBUTED:
-		text_add(&account->detail, "nothing that was seen explains a quarter of the excess");
+		if (account->slow->parts.ns[CAUSE_UNATTRIBUTED] >= account->slow->length_ns / 10)
+			add_time(account, "in which the thread was not seen");
+		else
+			text_add(&account->detail, "no one part grew by a quarter of the excess");
 		break;
 	default:
 		add_longest(account);

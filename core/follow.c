@@ -20,7 +20,7 @@ enum follow_verdict follow_present(struct follow *follow, const struct present *
 	if (!goes_on && follow->last.window && !takes_over(follow, present, focused))
 		return FOLLOW_IGNORE;
 
-	bool ends_frame = goes_on && !present->after_gap && present->at_ns > follow->last.at_ns;
+	bool ends_frame = goes_on && !present->lost && present->at_ns > follow->last.at_ns;
 
 	follow->last = *present;
 	return ends_frame ? FOLLOW_FRAME : FOLLOW_RESTART;

@@ -4,17 +4,21 @@
 
 #define MEMORY_NS (2.f * NS_PER_S)
 #define MEMORY_FRAMES 120.f
+#define TURNS_A_FRAME_MAX 3
 #define DOING_WORK (~(DOING_HANDOFFS | DOING_SLEEPS | DOING(CAUSE_UNATTRIBUTED)))
 
 void habits_count_turns(struct history *history, const struct look *look, uint64_t presents)
 {
 	struct habits *habits = &history->habits;
 
-	if (history->at_ns) {
-		float kept = MIN(MEMORY_FRAMES / MAX(habits->frames, 1), 1);
+	habits->turns_in_frame += (float)look->turns;
+	if (history->at_ns && presents != history->presents) {
+		float kept = MIN(MEMORY_FRAMES / MAX(habits->frames, 1), 1), frames = (float)(presents - history->presents);
 
-		habits->turns = habits->turns * kept + (float)look->turns;
-		habits->frames = habits->frames * kept + (float)(presents - history->presents);
+		/* The many turns of one long stall do not make a frame thread. */
+		habits->turns = habits->turns * kept + MIN(habits->turns_in_frame, TURNS_A_FRAME_MAX * frames);
+		habits->frames = habits->frames * kept + frames;
+		habits->turns_in_frame = 0;
 	}
 	history->presents = presents;
 }

@@ -22,6 +22,7 @@
 #define RECENT_NS (5.f * NS_PER_MS)
 /* A longer block that no look saw is not guessed at. */
 #define GUESS_MAX_NS (10.f * NS_PER_MS)
+#define READING_TURNS 3
 #define NOT_BLOCKED CAUSE_CPU
 #define DOING_WAITS (DOING_HANDOFFS | DOING(ACTIVITY_NAP))
 
@@ -30,6 +31,7 @@ struct stretch {
 	const struct look *look;
 	int64_t start_ns;
 	int before, after; /* What the thread was blocked in at each end, outside any call. */
+	bool is_blind;     /* The look could not tell. */
 	bool polls_gpu;
 	/* The share of the time off the processor that was a wait for one: in calls that wait, and elsewhere. */
 	float delayed_in_waits, delayed_elsewhere;
@@ -91,7 +93,7 @@ static void guess_block(const struct history *history, const struct stretch *str
 		mix->ns[blocked_as(stretch, stretch->before)] += ns;
 	else if (stretch->polls_gpu)
 		mix->ns[CAUSE_GPU] += ns;
-	else if (seen > 0 && ns < GUESS_MAX_NS)
+	else if (seen > 0 && ns < GUESS_MAX_NS && !stretch->is_blind)
 		mix_add(mix, &history->waits_seen, DOING_WAITS, ns / seen);
 	else
 		mix->ns[CAUSE_UNATTRIBUTED] += ns;
@@ -288,8 +290,11 @@ static void begin(struct history *history, const struct look *look, const struct
 	history->habits.learnt_until_ns = history->at_ns;
 }
 
-static int blocked_in(int activity)
+/* A thread in the middle of many short reads from the disk is as likely to be seen running as blocked. */
+static int blocked_in(int activity, const struct look *look)
 {
+	if (activity == CAUSE_CPU && look->counts && look->counts->disk_read_bytes && look->turns >= READING_TURNS)
+		return CAUSE_FILE;
 	return activity == CAUSE_UNATTRIBUTED ? NOT_BLOCKED : activity;
 }
 
@@ -306,8 +311,9 @@ void history_advance(struct history *history, const struct look *look, const str
 	int activity = take_note(history, look, ends_in_call);
 
 	survey(history, since, &stretch);
-	stretch.before = began_in_call ? NOT_BLOCKED : blocked_in(history->activity);
-	stretch.after = ends_in_call ? NOT_BLOCKED : blocked_in(activity);
+	stretch.is_blind = activity == CAUSE_UNATTRIBUTED;
+	stretch.before = began_in_call ? NOT_BLOCKED : blocked_in(history->activity, look);
+	stretch.after = ends_in_call ? NOT_BLOCKED : blocked_in(activity, look);
 	for (const struct call *call = calls; call < past; call++) {
 		if (is_clocked(call)) {
 			add_gap(history, &stretch, call->start_ns, call->cpu_start_ns);

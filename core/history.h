@@ -25,6 +25,7 @@ struct habits {
 	float learnt_ns; /* How much time the shares stand on, up to a few seconds. */
 	int64_t learnt_until_ns;
 	float turns, frames; /* Lately, over the same time. */
+	float turns_in_frame;
 	bool is_frame_thread;
 	bool is_trusted; /* Known to be part of the frames' work, however it behaves. */
 };

@@ -5,6 +5,8 @@
 
 #define LIVE_COLUMNS 120
 #define LIVE_SLOW_MAX 4
+/* For how long the small HUD names a slow frame. */
+#define LIVE_NOTICE_NS (4 * NS_PER_S)
 
 /* One frame or, above 60 fps, the longest frame of a sixtieth of a second or more. */
 struct live_column {

@@ -10,8 +10,6 @@
 #define VERDICT_NS (2 * NS_PER_S)
 /* A little under a sixtieth of a second, so that at 60 fps jitter does not put two frames in a column. */
 #define COLUMN_NS (14 * NS_PER_MS)
-/* How long the HUD names a slow frame. */
-#define NOTICE_NS (4 * NS_PER_S)
 
 static void add_to_graph(struct recent *recent, const struct judged_frame *frame)
 {
@@ -39,7 +37,7 @@ static size_t choose_to_drop(const struct recent *recent, const struct slow_fram
 	size_t chosen = 0;
 
 	for (size_t i = 0; i < LIVE_SLOW_MAX; i++) {
-		if (recent->slow[i].length_ns <= longest_newer_ns || added->t_ns - recent->slow_t_ns[i] >= NOTICE_NS)
+		if (recent->slow[i].length_ns <= longest_newer_ns || added->t_ns - recent->slow_t_ns[i] >= LIVE_NOTICE_NS)
 			chosen = i;
 		longest_newer_ns = MAX(longest_newer_ns, recent->slow[i].length_ns);
 	}

@@ -17,6 +17,7 @@
 
 /* A look comes every 9 ms or so, and a block's length is known no better. */
 #define BLUR_NS (6.f * NS_PER_MS)
+#define COINCIDENCE_NS (30.f * NS_PER_MS)
 #define HABIT_SHARE 0.05f
 #define SATURATED_SHARE 0.9f
 
@@ -28,10 +29,11 @@ enum rank {
 	RANK_RAN_LONGER,    /* A frame thread that ran for longer. It may have been spinning. */
 	RANK_ALWAYS_RUNS,   /* The same, of one that never rests and is known to make frames. */
 	RANK_CALLED_ON,     /* A thread that is idle otherwise, and finished just before the frame did. */
-	RANK_COINCIDENT,    /* The same, of one that often has such bursts. */
+	RANK_NAPPED,        /* A frame thread that took naps, and never does. It may have been polling. */
 	RANK_AWAITS_OUTSIDE,
+	RANK_COINCIDENT,     /* A thread that finished just before the frame did, and often has such bursts. */
 	RANK_BY_ELIMINATION, /* A thread that never rests, when nothing else could have ended the wait. */
-	RANK_POLLED,         /* A frame thread whose naps or kernel time were no wait, since nothing else grew. */
+	RANK_YIELDED,        /* A frame thread that seemed to be yielding, when nothing else grew. */
 	RANK_NONE,
 };
 
@@ -54,8 +56,10 @@ static bool has_habit(const struct history *thread, uint32_t set)
 /* What the thread does when it has nothing to do. */
 static uint32_t idling(const struct history *thread)
 {
-	uint32_t set = DOING(CAUSE_HANDOFF) | DOING(ACTIVITY_NAP) | DOING(CAUSE_UNATTRIBUTED);
+	uint32_t set = DOING(CAUSE_HANDOFF) | DOING(CAUSE_UNATTRIBUTED);
 
+	if (has_habit(thread, DOING_SLEEPS) || thread->habits.is_frame_thread)
+		set |= DOING(ACTIVITY_NAP);
 	if (has_habit(thread, DOING(ACTIVITY_OUTSIDE_WAIT)))
 		set |= DOING(ACTIVITY_OUTSIDE_WAIT);
 	if (has_habit(thread, DOING_SLEEPS) && !thread->habits.is_frame_thread)
@@ -123,13 +127,22 @@ static bool is_trusted(const struct history *thread)
 	       mix_total(&thread->habits.shares, DOING_HANDOFFS) >= 0.01f;
 }
 
+bool suspects_yields(const struct history *thread)
+{
+	const struct mix *shares = &thread->habits.shares;
+
+	return shares->ns[ACTIVITY_KERNEL] >= HABIT_SHARE && mix_total(shares, DOING_HANDOFFS | DOING_SLEEPS) < HABIT_SHARE;
+}
+
 static enum rank rank_running(const struct evidence *evidence, const struct history *thread, const struct mix *growth)
 {
 	if (kept_its_rhythm(evidence, thread))
 		return RANK_NONE;
-	if (growth->ns[ACTIVITY_KERNEL] > 0.4f * mix_total(growth, DOING_CODE) &&
-	    mix_total(growth, DOING_CODE) > 0.1f * growth->ns[CAUSE_PREEMPTED])
-		return RANK_POLLED;
+
+	bool hardly_ran = mix_total(growth, DOING_CODE) < 0.25f * growth->ns[CAUSE_PREEMPTED];
+
+	if (hardly_ran ? suspects_yields(thread) : growth->ns[ACTIVITY_KERNEL] > 0.4f * mix_total(growth, DOING_CODE))
+		return RANK_YIELDED;
 	if (mix_total(&thread->habits.shares, DOING_RUNNABLE) < SATURATED_SHARE)
 		return RANK_RAN_LONGER;
 	return is_trusted(thread) ? RANK_ALWAYS_RUNS : RANK_BY_ELIMINATION;
@@ -160,7 +173,9 @@ static enum rank rank_cause(const struct evidence *evidence, const struct histor
 	case CAUSE_HANDOFF:
 		return RANK_AWAITS_OUTSIDE;
 	case CAUSE_LOCK:
-		return lock && lock->where.holder == evidence->frame->tid ? RANK_NONE : RANK_LOCKED;
+		if (lock && lock->where.holder == evidence->frame->tid)
+			return RANK_NONE;
+		return outlasted_frame(evidence, thread, cause) ? RANK_NONE : RANK_LOCKED;
 	default:
 		return outlasted_frame(evidence, thread, cause) ? RANK_NONE : RANK_STALLED;
 	}
@@ -174,7 +189,7 @@ static struct candidate weigh_frame_thread(const struct evidence *evidence, cons
 	uint32_t set = ~idling(thread);
 
 	if (!has_habit(thread, DOING_SLEEPS) && growth.ns[ACTIVITY_NAP] > mix_total(&growth, set))
-		return candidate_of(thread, &growth, DOING(ACTIVITY_NAP), RANK_POLLED);
+		return candidate_of(thread, &growth, DOING(ACTIVITY_NAP), RANK_NAPPED);
 	return candidate_of(thread, &growth, set, rank_cause(evidence, thread, &growth, mix_largest_cause(&growth, set)));
 }
 
@@ -194,14 +209,15 @@ static struct candidate weigh_other_thread(const struct evidence *evidence, cons
 	struct interval overlap = { MAX(burst.start_ns, evidence->window.start_ns), MIN(burst.end_ns, span.end_ns) };
 	struct mix growth = growth_in(evidence, thread, overlap, 0, 0);
 	enum cause cause = mix_largest_cause(&growth, set);
-	bool is_rare = mix_total(&thread->habits.shares, set) < 0.02f;
+	bool is_rare = mix_total(&thread->habits.shares, set) < 0.02f || cause == CAUSE_LOCK;
 	struct candidate candidate = candidate_of(thread, &growth, set, is_rare ? RANK_CALLED_ON : RANK_COINCIDENT);
 
 	/* The holder of a lock, and whatever takes a processor, stall for just as long as their victim does. */
-	float victim = cause == CAUSE_LOCK ? 1 : growth.ns[CAUSE_PREEMPTED] / MAX(candidate.suspect.growth_ns, 1);
+	float victim = cause == CAUSE_LOCK ? 2 : growth.ns[CAUSE_PREEMPTED] / MAX(candidate.suspect.growth_ns, 1);
 
 	candidate.fit = victim * wait->ns - fabsf(length_of(burst) - wait->ns) - fabsf(slack_ns) / 2;
-	if (cause == CAUSE_HANDOFF && is_rare)
+	/* Such a thread may well have been waiting for the one that matters, or for nothing that does. */
+	if (cause == CAUSE_HANDOFF || growth.ns[ACTIVITY_NAP] > candidate.suspect.growth_ns / 2)
 		candidate.fit -= wait->ns;
 	return candidate;
 }
@@ -211,6 +227,9 @@ static bool is_enough(const struct evidence *evidence, const struct wait *wait, 
 	float growth_ns = candidate->suspect.growth_ns;
 
 	if (candidate->rank == RANK_NONE)
+		return false;
+	/* Short bursts are common enough for one to fit a short wait by chance. */
+	if (candidate->rank == RANK_COINCIDENT && wait->ns < COINCIDENCE_NS)
 		return false;
 	if (wait->kind == WAIT_BLOCKED)
 		return growth_ns >= CLAMP(wait->ns - BLUR_NS, 0.35f * wait->ns, 0.5f * wait->ns);
@@ -258,7 +277,7 @@ struct suspect suspects_find(const struct evidence *evidence, const struct wait 
 		    (candidate.rank < best.rank || (candidate.rank == best.rank && candidate.fit > best.fit)))
 			best = candidate;
 	}
-	if (best.rank >= RANK_BY_ELIMINATION && any_waited_outside(evidence, wait))
+	if (best.rank >= RANK_COINCIDENT && any_waited_outside(evidence, wait))
 		return (struct suspect){ 0 };
 	if (best.rank <= RANK_STALLED)
 		best.suspect.thread->habits.is_trusted = true;

@@ -24,5 +24,8 @@ struct wait {
 
 struct suspect suspects_find(const struct evidence *evidence, const struct wait *wait);
 
+/* Whether the thread waits by yielding. Its time without a processor is then no sign of being kept from one. */
+bool suspects_yields(const struct history *thread);
+
 /* The driver's own thread that did most beyond its habits in the frame. */
 struct suspect suspects_find_in_driver(const struct evidence *evidence, int64_t usual_frame_ns);

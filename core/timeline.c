@@ -168,12 +168,13 @@ int64_t timeline_running_ns(const struct timeline *timeline, struct interval str
 struct interval timeline_longest_spell(const struct timeline *timeline, struct interval stretch, uint32_t set)
 {
 	struct interval spell = { 0 }, longest = { 0 };
-	int64_t longest_ns = 0;
+	/* Looks grow sparser as a frame grows longer. */
+	int64_t break_ns = SPELL_BREAK_NS + (stretch.end_ns - stretch.start_ns) / 16, longest_ns = 0;
 
 	for (const struct slice *slice = timeline->slices; slice < timeline->slices + timeline->count; slice++) {
 		if (mix_total(&slice->mix, set) < 0.4f * (float)(slice->end_ns - slice->start_ns))
 			continue;
-		if (!spell.end_ns || slice->start_ns - spell.end_ns > SPELL_BREAK_NS)
+		if (!spell.end_ns || slice->start_ns - spell.end_ns > break_ns)
 			spell.start_ns = slice->start_ns;
 		spell.end_ns = slice->end_ns;
 

@@ -37,6 +37,7 @@ struct analyst {
 	uint32_t config_version;
 	int64_t now_ns, thorough_ns;
 	struct stop_detector stops;
+	struct interval standstill; /* Which the next round will tell to have been a stop, or not. */
 	/* When each was last done. */
 	int64_t period_ns, checkpoint_ns, focus_summary_ns, view_ns;
 	uint32_t viewed_swapchain, viewed_config_version;
@@ -91,9 +92,9 @@ static bool take_presents(struct analyst *analyst)
 		}
 		if (!analysis_add_present(analyst->analysis, present, keys_focused_window()))
 			return false;
-		if (present->after_gap && !told_of_gap)
+		if (present->lost && !told_of_gap)
 			log_problem("some frames were not counted: Culprit's thread was kept from running for too long");
-		told_of_gap |= present->after_gap;
+		told_of_gap |= present->lost > 0;
 	}
 	return true;
 }
@@ -126,8 +127,9 @@ static const struct look *take_looks(struct analyst *analyst, bool all, size_t *
 
 	analyst->now_ns = clock_now_ns();
 	take_presents(analyst);
-	round.thorough = all || (analysis_is_alarmed(analyst->analysis, analyst->now_ns, analyst->thorough_ns) &&
-	                         (frame_age_ns(analyst) < IDLE_AFTER_NS));
+	round.thorough = all || analyst->standstill.end_ns ||
+	                 (analysis_is_alarmed(analyst->analysis, analyst->now_ns, analyst->thorough_ns) &&
+	                  (frame_age_ns(analyst) < IDLE_AFTER_NS));
 	if (round.thorough)
 		analyst->thorough_ns = analyst->now_ns;
 	for (int32_t tid; (tid = calls_next_thread(&cursor));)
@@ -138,6 +140,9 @@ static const struct look *take_looks(struct analyst *analyst, bool all, size_t *
 
 	if (pressure_ns != ABSENT)
 		analysis_add_pressure(analyst->analysis, analyst->now_ns, pressure_ns);
+	if (analyst->standstill.end_ns && watch_all_ran_since(analyst->watch, analyst->standstill.start_ns))
+		analysis_add_stop(analyst->analysis, analyst->standstill);
+	analyst->standstill = (struct interval){ 0 };
 	return looks;
 }
 
@@ -247,7 +252,10 @@ static void sleep_until_next_round(struct analyst *analyst, uint32_t rings)
 
 		pause_ns = CLAMP(MAX(frame_age_ns(analyst) / 25, afforded_ns), ALARMED_ROUND_NS, IDLE_ROUND_NS);
 	}
-	stops_before_sleep(&analyst->stops);
+	if (stops_before_sleep(&analyst->stops, &stop)) {
+		analyst->standstill = stop;
+		pause_ns = ALARMED_ROUND_NS;
+	}
 	bell_wait(&bell, rings, now_ns + pause_ns);
 	if (stops_after_sleep(&analyst->stops, now_ns + pause_ns, &stop))
 		analysis_add_stop(analyst->analysis, stop);

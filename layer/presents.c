@@ -9,8 +9,7 @@ static struct cell {
 	_Atomic uint32_t turn;
 	struct present present;
 } cells[CAPACITY];
-static _Atomic uint32_t claimed, released;
-static _Atomic bool lost;
+static _Atomic uint32_t claimed, released, lost;
 
 void presents_push(const struct present *present)
 {
@@ -18,7 +17,7 @@ void presents_push(const struct present *present)
 
 	do {
 		if ((int32_t)(place - released) >= CAPACITY) {
-			lost = true;
+			lost++;
 			return;
 		}
 	} while (!atomic_compare_exchange_weak(&claimed, &place, place + 1));
@@ -26,7 +25,7 @@ void presents_push(const struct present *present)
 	struct cell *cell = &cells[place % CAPACITY];
 
 	cell->present = *present;
-	cell->present.after_gap = lost && atomic_exchange(&lost, false);
+	cell->present.lost = lost ? atomic_exchange(&lost, 0) : 0;
 	atomic_store_explicit(&cell->turn, place + 1, memory_order_release);
 }
 

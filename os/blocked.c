@@ -168,10 +168,9 @@ static void explain_descriptor(int32_t tid, const struct syscall_state *state, s
                                struct whereabouts *where)
 {
 	static const int activities[] = {
-		[DESCRIPTOR_FILE] = CAUSE_FILE,
-		[DESCRIPTOR_EVENT] = CAUSE_HANDOFF,
-		[DESCRIPTOR_TIMER] = CAUSE_SLEEP,
-		[DESCRIPTOR_OTHER] = ACTIVITY_OUTSIDE_WAIT,
+		[DESCRIPTOR_FILE] = CAUSE_FILE,   [DESCRIPTOR_EVENT] = CAUSE_HANDOFF,
+		[DESCRIPTOR_TIMER] = CAUSE_SLEEP, [DESCRIPTOR_OTHER] = ACTIVITY_OUTSIDE_WAIT,
+		[DESCRIPTOR_CLOSED] = CAUSE_CPU,
 	};
 
 	if (known->descriptor == state->arguments[0] && known->stack == state->stack) {
@@ -180,7 +179,7 @@ static void explain_descriptor(int32_t tid, const struct syscall_state *state, s
 	}
 	where->activity = activities[descriptor_identify(tid, (int)state->arguments[0], where->file, sizeof(where->file))];
 	/* A file's descriptor is soon another file's. */
-	if (where->activity != CAUSE_FILE)
+	if (where->activity != CAUSE_FILE && where->activity != CAUSE_CPU)
 		*known = (struct known_wait){ state->arguments[0], state->stack, where->activity };
 }
 

@@ -60,7 +60,9 @@ enum descriptor_kind descriptor_identify(int32_t tid, int descriptor, char *path
 	char target[PATH_MAX];
 	ssize_t length = readlink(link.text, target, sizeof(target) - 1);
 
-	target[MAX(length, 0)] = '\0';
+	if (length < 0)
+		return DESCRIPTOR_CLOSED;
+	target[length] = '\0';
 	if (!is_on_disk(link.text, target)) {
 		if (strstr(target, "eventfd") || strstr(target, "ntsync"))
 			return DESCRIPTOR_EVENT;

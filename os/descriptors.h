@@ -12,6 +12,7 @@ enum descriptor_kind {
 	DESCRIPTOR_EVENT, /* An eventfd, or one of Wine's ntsync objects. */
 	DESCRIPTOR_TIMER,
 	DESCRIPTOR_OTHER,
+	DESCRIPTOR_CLOSED, /* By now. */
 };
 
 /* Writes a file's path as plain text, keeping its end if it is long. Leaves `path` alone for the other kinds. */

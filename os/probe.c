@@ -1,8 +1,11 @@
 #include "os/probe.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -16,6 +19,8 @@
 #define FILE_BYTES_A_MS 150000.f
 #define FILE_CALLS_A_MS 400.f
 #define FAULTS_A_MS 2.f
+#define TRIAL_PAGES 64
+#define FAULT_NS_MAX (3 * NS_PER_US)
 
 /* As the kernel numbers a thread's clocks. */
 enum thread_clock {
@@ -129,6 +134,36 @@ static int name_kernel_time(struct prober *prober, const struct kernel_counts *c
 	return ACTIVITY_KERNEL;
 }
 
+static int64_t measure_fault_ns(void)
+{
+	size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE), size_bytes = TRIAL_PAGES * page_bytes;
+	volatile char *pages = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (pages == MAP_FAILED)
+		return 1;
+	pages[0] = 1;
+
+	int64_t start_ns = clock_thread_cpu_ns();
+
+	for (size_t page = 1; page < TRIAL_PAGES; page++)
+		pages[page * page_bytes] = 1;
+
+	int64_t fault_ns = (clock_thread_cpu_ns() - start_ns) / (TRIAL_PAGES - 1);
+
+	munmap((void *)pages, size_bytes);
+	return CLAMP(fault_ns, 1, FAULT_NS_MAX);
+}
+
+/* Ticks are few in a short stall, and tend to land just after a fault, in the game's code. The count is exact. */
+static float fault_share(struct prober *prober, const struct probed *thread, const struct look *look)
+{
+	if (thread->kernel_activity != CAUSE_PAGING || !look->counts || look->counts->faults < TRIAL_PAGES)
+		return 0;
+	if (!prober->fault_ns)
+		prober->fault_ns = measure_fault_ns();
+	return MIN((float)look->counts->faults * (float)prober->fault_ns / (float)MAX(look->cpu_ns - thread->cpu_ns, 1), 1);
+}
+
 static void read_counts(struct prober *prober, struct probed *thread, unsigned manner, struct look *look)
 {
 	struct kernel_counts now = thread->counts, *was = &thread->counts;
@@ -195,15 +230,18 @@ static void read_kernel_work(struct prober *prober, struct probed *thread, unsig
 {
 	int activity = thread->whereabouts.activity;
 	bool was_in_kernel = read_ticks(thread, look->cpu_ns);
+	/* Many more turns than it usually takes are the mark of many short blocks. */
+	bool is_restless = (float)look->turns > 3 + 2 * thread->usual_turns;
 	bool ran_long = look->cpu_ns - thread->counted_cpu_ns >= NS_PER_MS;
 
-	if (was_in_kernel || activity == CAUSE_FILE || activity == CAUSE_PAGING ||
+	if (was_in_kernel || is_restless || activity == CAUSE_FILE || activity == CAUSE_PAGING ||
 	    (manner & PROBE_THOROUGH && (ran_long || thread->was_ready)) ||
 	    look->at_ns - thread->counted_ns >= COUNTS_EVERY_NS)
 		read_counts(prober, thread, manner, look);
-	look->kernel_share = thread->kernel_share;
+	thread->usual_turns += ((float)look->turns - thread->usual_turns) / 32;
+	look->kernel_share = fmaxf(thread->kernel_share, fault_share(prober, thread, look));
 	look->kernel_activity = thread->kernel_activity;
-	if (manner & PROBE_THOROUGH && thread->was_ready && thread->kernel_activity == CAUSE_FILE &&
+	if ((manner & PROBE_THOROUGH || is_restless) && thread->was_ready && thread->kernel_activity == CAUSE_FILE &&
 	    thread->kernel_share > 0.5f)
 		find_cached_file(prober, thread, look);
 }

@@ -10,6 +10,7 @@ struct probed {
 	int64_t cpu_ns;
 	bool was_ready;
 	struct schedstat schedstat;
+	float usual_turns; /* From one look to the next. */
 	/* The kernel's ticks, and the thread's CPU clock when they were last read. */
 	int64_t user_ticks_ns, all_ticks_ns, ticked_cpu_ns;
 	float kernel_share;
@@ -28,6 +29,7 @@ struct probed {
 struct prober {
 	struct tasks tasks;
 	bool told_of_closed_proc;
+	int64_t fault_ns; /* What one page fault costs on this machine; 0 until that is wanted. */
 	uint64_t file_pages, anonymous_pages;
 	struct open_files open_files;
 	int64_t files_searched_ns;

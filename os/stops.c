@@ -6,6 +6,7 @@
 #include "base/macros.h"
 
 #define LATE_NS (2 * NS_PER_MS)
+#define STANDSTILL_NS (6 * NS_PER_MS)
 #define SUSPEND_NS (50 * NS_PER_MS)
 
 static long voluntary_switches(void)
@@ -16,25 +17,31 @@ static long voluntary_switches(void)
 	return usage.ru_nvcsw;
 }
 
-void stops_before_sleep(struct stop_detector *detector)
+bool stops_before_sleep(struct stop_detector *detector, struct interval *standstill)
 {
+	long switches_after_sleep = detector->switches + 1;
 	int64_t boot_ns = clock_read_ns(CLOCK_BOOTTIME);
 
 	detector->slept_at_ns = clock_now_ns();
 	detector->suspended_ns = boot_ns - detector->slept_at_ns;
 	detector->switches = voluntary_switches();
+	*standstill = (struct interval){ detector->woke_at_ns, detector->slept_at_ns };
+	return detector->woke_at_ns && detector->slept_at_ns - detector->woke_at_ns > STANDSTILL_NS &&
+	       detector->switches > switches_after_sleep;
 }
 
-bool stops_after_sleep(const struct stop_detector *detector, int64_t deadline_ns, struct interval *stop)
+bool stops_after_sleep(struct stop_detector *detector, int64_t deadline_ns, struct interval *stop)
 {
 	int64_t now_ns = clock_now_ns();
 
+	detector->woke_at_ns = now_ns;
 	if (now_ns - deadline_ns < LATE_NS)
 		return false;
 	/* A sleep gives the processor up once. A stop wakes the thread, which gives it up again. */
 	if (voluntary_switches() - detector->switches < 2 &&
-	    clock_read_ns(CLOCK_BOOTTIME) - now_ns - detector->suspended_ns < SUSPEND_NS)
+	    clock_read_ns(CLOCK_BOOTTIME) - clock_now_ns() - detector->suspended_ns < SUSPEND_NS)
 		return false;
+	detector->switches++;
 	*stop = (struct interval){ (detector->slept_at_ns + MAX(deadline_ns, detector->slept_at_ns)) / 2, now_ns };
 	return true;
 }

@@ -7,10 +7,12 @@
 #include "core/intervals.h"
 
 struct stop_detector {
-	int64_t slept_at_ns, suspended_ns;
+	int64_t woke_at_ns, slept_at_ns, suspended_ns;
 	long switches;
 };
 
-void stops_before_sleep(struct stop_detector *detector);
+/* Whether the thread stood still while it was awake, and if so about when. That was a stop only if every other thread
+ * was woken by it too: reading /proc can block as well. */
+bool stops_before_sleep(struct stop_detector *detector, struct interval *standstill);
 /* Whether the process was stopped, and if so about when. */
-bool stops_after_sleep(const struct stop_detector *detector, int64_t deadline_ns, struct interval *stop);
+bool stops_after_sleep(struct stop_detector *detector, int64_t deadline_ns, struct interval *stop);

@@ -24,7 +24,7 @@
 struct watched {
 	int32_t tid;
 	bool often, ended;
-	int64_t due_ns, pause_ns, found_ns;
+	int64_t due_ns, pause_ns, found_ns, seen_to_run_ns;
 	struct probed *probed;
 	enum thread_owner owner;
 	bool is_new;
@@ -116,6 +116,8 @@ static void look_at(struct watch *watch, struct watched *thread, bool thorough)
 	thread->pause_ns = ran ? SOON_NS : CLAMP(2 * thread->pause_ns, SOON_NS, SELDOM_NS);
 	thread->due_ns =
 		look->at_ns + (ran && look->at_ns - thread->found_ns < YOUNG_NS ? YOUNG_EVERY_NS : thread->pause_ns);
+	if (look->whereabouts)
+		thread->seen_to_run_ns = look->at_ns;
 	thread->ended = look->cpu_ns == ABSENT;
 	thread->is_new = false;
 }
@@ -184,6 +186,14 @@ const struct look *watch_look(struct watch *watch, const struct watch_round *rou
 		find_newborn(watch, round->thorough);
 	*count = watch->look_count;
 	return watch->looks;
+}
+
+bool watch_all_ran_since(const struct watch *watch, int64_t at_ns)
+{
+	for (const struct watched *thread = watch->threads; thread < watch->threads + watch->count; thread++)
+		if (!thread->ended && thread->tid != watch->own_tid && thread->seen_to_run_ns < at_ns)
+			return false;
+	return true;
 }
 
 int64_t watch_pressure_ns(struct watch *watch)

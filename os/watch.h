@@ -22,5 +22,7 @@ struct watch *watch_create(void);
 void watch_summon(struct watch *watch, int32_t tid);
 /* The looks are valid until the next call. A thread's last look says that it has ended. */
 const struct look *watch_look(struct watch *watch, const struct watch_round *round, size_t *count);
+/* Whether every thread has been seen to have run since the time. */
+bool watch_all_ran_since(const struct watch *watch, int64_t at_ns);
 /* PSI's total for the processors, if the last round found a thread kept from one; else ABSENT. */
 int64_t watch_pressure_ns(struct watch *watch);

@@ -3,7 +3,6 @@
 #include "overlay/figure.h"
 #include "overlay/panels.h"
 
-#define NOTICE_NS (4 * NS_PER_S)
 #define PADDING 8
 #define FIRST_HEIGHT 23
 #define FIRST_BASELINE 17
@@ -43,7 +42,7 @@ static const struct live_slow *notable_slow_frame(const struct live_view *view)
 	for (size_t i = view->slow_count; i-- > 0;) {
 		const struct live_slow *slow = &view->slow[i];
 
-		if (slow->age_ns < NOTICE_NS && slow->length_ns >= longest_ns / 2) {
+		if (slow->age_ns < LIVE_NOTICE_NS && slow->length_ns >= longest_ns / 2) {
 			chosen = slow;
 			longest_ns = MAX(longest_ns, slow->length_ns);
 		}

@@ -1,6 +1,7 @@
 # Each folder holds the tests of the source folder of that name, and adds them here as {name: [file, dependencies]}.
 unit_tests = {}
 subdir('base')
+subdir('blame')
 subdir('config')
 subdir('core')
 subdir('layer')

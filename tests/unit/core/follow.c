@@ -69,7 +69,7 @@ TEST(replacing_the_only_window_goes_on_counting)
 TEST(no_frame_spans_lost_presents_or_takes_no_time)
 {
 	struct follow follow = { 0 };
-	const struct present late = { .at_ns = MS(500), .window = SMALL, .pixels = SMALL, .after_gap = true };
+	const struct present late = { .at_ns = MS(500), .window = SMALL, .pixels = SMALL, .lost = 1 };
 
 	offer(&follow, 10, SMALL, NO_WINDOW);
 	assert_int_equal(follow_present(&follow, &late, NO_WINDOW), FOLLOW_RESTART);

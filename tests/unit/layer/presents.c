@@ -45,13 +45,13 @@ TEST(a_full_queue_keeps_the_oldest_and_the_next_present_tells_of_the_gap)
 		presents_push(&(struct present){ .at_ns = i });
 	for (; take(&present); kept++) {
 		assert_int_equal(present.at_ns, kept);
-		assert_false(present.after_gap);
+		assert_false(present.lost);
 	}
 	assert_in_range(kept, 1000, FLOOD - 1);
 	for (int i = 0; i < 2; i++) {
 		presents_push(&(struct present){ .at_ns = FLOOD + i });
 		assert_true(take(&present));
-		assert_int_equal(present.after_gap, i == 0);
+		assert_int_equal(present.lost, i == 0 ? FLOOD - kept : 0);
 	}
 }
 
@@ -80,7 +80,7 @@ TEST(each_threads_presents_arrive_whole_and_in_order)
 
 		int64_t expected = taken_from[present.window % CROWD]++;
 
-		faults += present.at_ns != expected || present.batches != expected || present.after_gap;
+		faults += present.at_ns != expected || present.batches != expected || present.lost;
 	}
 	assert_int_equal(crowd_join(crowd) + faults, 0);
 	assert_null(presents_peek());

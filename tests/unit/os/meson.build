@@ -1,4 +1,6 @@
 unit_tests += {
+  'probe': [files('probe.c'), os],
+  'proc_text': [files('proc_text.c'), os],
   'process': [files('process.c'), os],
   'x11_keyboard': [files('x11_keyboard.c'), os],
 }

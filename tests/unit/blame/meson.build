@@ -1,0 +1,1 @@
+unit_tests += {'blame': [files('blame.c', 'stage.c'), core]}

@@ -1,0 +1,218 @@
+#include "tests/unit/blame/stage.h"
+
+#include <string.h>
+
+#include "base/macros.h"
+#include "tests/unit/unit.h"
+
+#define ORIGIN_NS (100 * NS_PER_S)
+#define THREADS_MAX 12
+#define ACTS_MAX 2048
+#define PRESENTS_MAX 512
+
+struct act {
+	struct interval span;
+	struct whereabouts where;
+};
+
+struct actor {
+	const char *name;
+	enum thread_owner owner;
+	struct whereabouts idle;
+	int64_t born_ns, looked_ns;
+	size_t count;
+	struct act acts[ACTS_MAX];
+};
+
+static struct {
+	size_t actor_count, present_count;
+	int64_t presents_ns[PRESENTS_MAX];
+	struct interval stop;
+	struct act *last_act;
+	struct outcome outcome;
+} stage;
+static struct actor actors[THREADS_MAX];
+
+static int64_t at_ns(double ms)
+{
+	return ORIGIN_NS + (int64_t)(ms * NS_PER_MS);
+}
+
+void stage_begin(void)
+{
+	memset(&stage, 0, sizeof(stage));
+	stage_thread("present", OWNER_GAME, CAUSE_HANDOFF, -1);
+}
+
+int32_t stage_thread(const char *name, enum thread_owner owner, int idle, double born_ms)
+{
+	assert_true(stage.actor_count < THREADS_MAX);
+
+	struct actor *actor = &actors[stage.actor_count++];
+
+	actor->name = name;
+	actor->owner = owner;
+	actor->idle = (struct whereabouts){ .activity = idle };
+	actor->born_ns = at_ns(born_ms);
+	actor->count = 0;
+	return (int32_t)stage.actor_count;
+}
+
+double stage_act(int32_t tid, int activity, double start_ms, double length_ms)
+{
+	struct actor *actor = &actors[tid - 1];
+
+	assert_true(actor->count < ACTS_MAX);
+	stage.last_act = &actor->acts[actor->count++];
+	*stage.last_act = (struct act){
+		.span = { at_ns(start_ms), at_ns(start_ms + length_ms) },
+		.where = { .activity = activity, .sleep_ns = (int64_t)(length_ms * NS_PER_MS) },
+	};
+	return start_ms + length_ms;
+}
+
+struct whereabouts *stage_whereabouts(void)
+{
+	return &stage.last_act->where;
+}
+
+void stage_present(double at_ms)
+{
+	assert_true(stage.present_count < PRESENTS_MAX);
+	stage.presents_ns[stage.present_count++] = at_ns(at_ms);
+}
+
+void stage_stop(double start_ms, double length_ms)
+{
+	stage.stop = (struct interval){ at_ns(start_ms), at_ns(start_ms + length_ms) };
+}
+
+static int64_t time_in(const struct actor *actor, uint32_t set, int64_t until_ns)
+{
+	int64_t total_ns = 0;
+
+	for (const struct act *act = actor->acts; act < actor->acts + actor->count && act->span.start_ns < until_ns; act++)
+		if (DOING(act->where.activity) & set)
+			total_ns += MIN(act->span.end_ns, until_ns) - act->span.start_ns;
+	return total_ns;
+}
+
+/* Starting any act takes a thread a moment on the processor. */
+static int64_t cpu_ns(const struct actor *actor, int64_t until_ns)
+{
+	int64_t edges = 0;
+
+	for (const struct act *act = actor->acts; act < actor->acts + actor->count && act->span.start_ns < until_ns; act++)
+		edges += (act->where.activity != CAUSE_PREEMPTED) + (act->span.end_ns < until_ns);
+	return time_in(actor, DOING_CODE | DOING(CAUSE_PIPELINE), until_ns) + edges * NS_PER_US;
+}
+
+static bool is_call(int activity)
+{
+	return activity == CAUSE_PIPELINE || activity == CAUSE_GPU || activity == CAUSE_PRESENT;
+}
+
+static struct call call_of(const struct actor *actor, const struct act *act, int64_t now_ns)
+{
+	int activity = act->where.activity;
+
+	return (struct call){
+		.start_ns = act->span.start_ns,
+		.end_ns = MIN(act->span.end_ns, now_ns),
+		.cpu_start_ns = cpu_ns(actor, act->span.start_ns),
+		.cpu_end_ns = cpu_ns(actor, act->span.end_ns),
+		.function = "vkCall",
+		.count = 1,
+		.kind = activity == CAUSE_PIPELINE ? CALL_PIPELINE
+		        : activity == CAUSE_GPU    ? CALL_GPU_WAIT
+		                                   : CALL_DISPLAY,
+		.unfinished = act->span.end_ns > now_ns,
+	};
+}
+
+static void look_at(struct analysis *analysis, struct actor *actor, int64_t now_ns, int64_t round_before_ns)
+{
+	struct whereabouts where = actor->idle;
+	struct call calls[64];
+	struct calls_since since = { .calls = calls };
+	int64_t was_ns = actor->looked_ns, ran_ns = cpu_ns(actor, now_ns) - cpu_ns(actor, was_ns);
+	struct look look = {
+		.tid = (int32_t)(actor - actors) + 1,
+		.owner = actor->owner,
+		.at_ns = now_ns,
+		.cpu_ns = cpu_ns(actor, now_ns),
+		.born_after_ns = was_ns ? 0 : round_before_ns,
+		.kernel_activity = ACTIVITY_KERNEL,
+		.whereabouts = ran_ns || !was_ns ? &where : NULL,
+		.name = actor->name,
+	};
+
+	if (ran_ns)
+		look.kernel_share =
+			(float)(time_in(actor, DOING(ACTIVITY_KERNEL), now_ns) - time_in(actor, DOING(ACTIVITY_KERNEL), was_ns)) /
+			(float)ran_ns;
+	for (const struct act *act = actor->acts; act < actor->acts + actor->count && act->span.start_ns < now_ns; act++) {
+		int activity = act->where.activity;
+
+		if (act->span.end_ns <= was_ns)
+			continue;
+		if (is_call(activity) && since.count < COUNT_OF(calls))
+			calls[since.count++] = call_of(actor, act, now_ns);
+		if (activity == CAUSE_PREEMPTED && act->span.end_ns <= now_ns)
+			look.delay_ns += act->span.end_ns - act->span.start_ns;
+		look.turns += activity == CAUSE_PREEMPTED ? act->span.end_ns <= now_ns : act->span.start_ns >= was_ns;
+		if (act->span.end_ns > now_ns) {
+			where = act->where;
+			where.activity = DOING(activity) & (DOING_RUNNABLE | DOING(CAUSE_PIPELINE)) ? CAUSE_CPU
+			                 : is_call(activity)                                        ? CAUSE_HANDOFF
+			                                                                            : activity;
+		}
+	}
+	analysis_add_look(analysis, &look, &since);
+	actor->looked_ns = now_ns;
+}
+
+static void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow)
+{
+	assert_int_equal(parts_total_ns(&slow->parts), slow->length_ns);
+	if (slow->length_ns > stage.outcome.slow.length_ns)
+		stage.outcome.slow = *slow;
+	stage.outcome.slow_count++;
+}
+
+static void hear_window(__attribute__((unused)) void *context, const struct window *window)
+{
+	assert_int_equal(window->frames, WINDOW_FRAMES);
+}
+
+const struct outcome *stage_run(unsigned seed)
+{
+	struct analysis *analysis =
+		analysis_create(&(struct analysis_listener){ .slow = hear_slow, .window = hear_window });
+	int64_t now_ns = ORIGIN_NS + NS_PER_US, before_ns = 0;
+
+	assert_non_null(analysis);
+	stage.outcome = (struct outcome){ 0 };
+	for (size_t i = 0; i < stage.actor_count; i++)
+		actors[i].looked_ns = 0;
+	for (size_t next = 0; next < stage.present_count;) {
+		if (now_ns > stage.stop.start_ns && now_ns < stage.stop.end_ns) {
+			now_ns = stage.stop.end_ns;
+			analysis_add_stop(analysis, stage.stop);
+		}
+		for (; next < stage.present_count && stage.presents_ns[next] <= now_ns; next++)
+			analysis_add_present(
+				analysis, &(struct present){ .at_ns = stage.presents_ns[next], .window = 1, .tid = PRESENTER }, 0);
+		for (size_t i = 0; i < stage.actor_count; i++)
+			if (actors[i].born_ns < now_ns)
+				look_at(analysis, &actors[i], now_ns, before_ns);
+		analysis_advance(analysis, now_ns, next == stage.present_count);
+		before_ns = now_ns;
+		seed = seed * 1664525u + 1013904223u;
+		now_ns += analysis_is_alarmed(analysis, now_ns, INT64_MAX) ? 2 * NS_PER_MS
+		                                                           : 8 * NS_PER_MS + (seed >> 8) % (3 * NS_PER_MS);
+	}
+	analysis_summarize(analysis, SCOPE_RUN, REASON_EXIT, now_ns, &stage.outcome.summary);
+	analysis_destroy(analysis);
+	return &stage.outcome;
+}

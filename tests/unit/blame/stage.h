@@ -1,0 +1,29 @@
+/* A scripted game for the analysis: the test says what each thread does when, and the stage looks at the threads as the
+ * watch would, seeing no more than it can. Times are in ms from the first present. */
+#pragma once
+
+#include "core/analysis.h"
+
+#define PRESENTER 1
+
+/* Forgets the last script. Thread 1 presents. */
+void stage_begin(void);
+/* Whenever its script says nothing else, the thread is blocked in `idle`. It exists from `born_ms`. Returns its id. */
+int32_t stage_thread(const char *name, enum thread_owner owner, int idle, double born_ms);
+
+/* Each thread's acts must come in order. Returns when the act ends. CAUSE_PIPELINE, CAUSE_GPU and CAUSE_PRESENT are
+ * Vulkan calls; CAUSE_CPU and ACTIVITY_KERNEL run; CAUSE_PREEMPTED is ready to; anything else blocks. */
+double stage_act(int32_t tid, int activity, double start_ms, double length_ms);
+/* Of the act added last. */
+struct whereabouts *stage_whereabouts(void);
+void stage_present(double at_ms);
+void stage_stop(double start_ms, double length_ms);
+
+struct outcome {
+	struct slow_frame slow; /* The longest. */
+	size_t slow_count;
+	struct summary summary;
+};
+
+/* Plays the script. `seed` shifts the moments of the looks. */
+const struct outcome *stage_run(unsigned seed);

@@ -1,0 +1,178 @@
+/* Blocks a real thread in each way, and looks at it through /proc. */
+#include "os/probe.h"
+
+#include <poll.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/select.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "tests/unit/unit.h"
+
+#define LONG_S 100
+
+static struct prober prober;
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic int32_t subject_tid;
+
+static void *run_subject(void *block)
+{
+	subject_tid = gettid();
+	(*(void (**)(void))block)();
+	return NULL;
+}
+
+/* The thread is left blocked. */
+static struct whereabouts look_at_blocked(void (*block)(void))
+{
+	int64_t deadline_ns = clock_now_ns() + 20 * NS_PER_S;
+	pthread_t thread;
+
+	subject_tid = 0;
+	assert_int_equal(pthread_create(&thread, NULL, run_subject, &block), 0);
+	while (!subject_tid)
+		usleep(1000);
+
+	struct probed probed = { .tid = subject_tid };
+	struct look look;
+
+	/* Until it has stayed blocked from one look to the next. */
+	for (unsigned manner = PROBE_FIRST;; manner = 0) {
+		probe_thread(&prober, &probed, manner, &look);
+		if (!look.whereabouts && !probed.was_ready)
+			return probed.whereabouts;
+		assert_true(look.at_ns < deadline_ns);
+		usleep(20000);
+	}
+}
+
+static void on_mutex(void)
+{
+	pthread_mutex_lock(&mutex);
+}
+
+static void on_mutex_with_timeout(void)
+{
+	pthread_mutex_timedlock(&mutex, &(struct timespec){ .tv_sec = time(NULL) + LONG_S });
+}
+
+TEST(a_mutex_is_a_lock_and_names_its_holder)
+{
+	void (*const ways[])(void) = { on_mutex, on_mutex_with_timeout };
+
+	pthread_mutex_lock(&mutex);
+	for (size_t i = 0; i < 2; i++) {
+		struct whereabouts where = look_at_blocked(ways[i]);
+
+		assert_int_equal(where.activity, CAUSE_LOCK);
+		assert_int_equal(where.holder, gettid());
+	}
+}
+
+static void on_condition(void)
+{
+	static pthread_mutex_t own = PTHREAD_MUTEX_INITIALIZER;
+	static pthread_cond_t condition = PTHREAD_COND_INITIALIZER;
+
+	pthread_mutex_lock(&own);
+	while (pthread_cond_wait(&condition, &own) == 0)
+		continue;
+}
+
+static void on_semaphore(void)
+{
+	static sem_t semaphore;
+
+	sem_init(&semaphore, 0, 0);
+	sem_wait(&semaphore);
+}
+
+static void on_eventfd(void)
+{
+	eventfd_read(eventfd(0, 0), &(eventfd_t){ 0 });
+}
+
+static void on_pipe(void)
+{
+	int ends[2];
+
+	if (pipe(ends) == 0)
+		eventfd_read(ends[0], &(eventfd_t){ 0 });
+}
+
+TEST(conditions_semaphores_events_and_pipes_are_hand_offs)
+{
+	assert_int_equal(look_at_blocked(on_condition).activity, CAUSE_HANDOFF);
+	assert_int_equal(look_at_blocked(on_semaphore).activity, CAUSE_HANDOFF);
+	assert_int_equal(look_at_blocked(on_eventfd).activity, CAUSE_HANDOFF);
+	assert_int_equal(look_at_blocked(on_pipe).activity, ACTIVITY_OUTSIDE_WAIT);
+}
+
+static void in_sleep(void)
+{
+	sleep(LONG_S);
+}
+
+static void in_sleep_until(void)
+{
+	clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &(struct timespec){ .tv_sec = clock_now_ns() / NS_PER_S + LONG_S },
+	                NULL);
+}
+
+static void in_select(void)
+{
+	select(0, NULL, NULL, NULL, &(struct timeval){ .tv_sec = LONG_S });
+}
+
+static void in_poll(void)
+{
+	poll(NULL, 0, LONG_S * 1000);
+}
+
+TEST(each_way_to_sleep_tells_for_how_long)
+{
+	void (*const ways[])(void) = { in_sleep, in_sleep_until, in_select, in_poll };
+
+	for (size_t i = 0; i < 4; i++) {
+		struct whereabouts where = look_at_blocked(ways[i]);
+
+		assert_int_equal(where.activity, CAUSE_SLEEP);
+		assert_in_range(where.sleep_ns, (LONG_S - 25) * NS_PER_S, LONG_S * NS_PER_S);
+	}
+}
+
+TEST(a_file_is_named_as_plain_text_and_found_by_its_moving_position)
+{
+	char names[2][32] = { "/tmp/culprit-\033-XXXXXX", "/tmp/culprit-XXXXXX" }, path[LOOK_FILE_BYTES];
+	int moving = mkstemp(names[0]), still = mkstemp(names[1]);
+	struct open_files files = { 0 };
+
+	assert_int_equal(descriptor_identify(gettid(), moving, path, sizeof(path)), DESCRIPTOR_FILE);
+	unlink(names[0]);
+	unlink(names[1]);
+	assert_non_null(strstr(path, "/culprit-\uFFFD-"));
+	assert_true(descriptor_in_use(gettid(), false, &files) < 0);
+	lseek(moving, 4096, SEEK_SET);
+	assert_int_equal(descriptor_in_use(gettid(), false, &files), moving);
+	close(still);
+	assert_int_equal(descriptor_identify(gettid(), still, path, sizeof(path)), DESCRIPTOR_CLOSED);
+}
+
+int main(void)
+{
+	tasks_init(&prober.tasks);
+
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_mutex_is_a_lock_and_names_its_holder),
+		cmocka_unit_test(conditions_semaphores_events_and_pipes_are_hand_offs),
+		cmocka_unit_test(each_way_to_sleep_tells_for_how_long),
+		cmocka_unit_test(a_file_is_named_as_plain_text_and_found_by_its_moving_position),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
