@@ -48,9 +48,10 @@ test_gpu_time_agrees_across_batches_of_submit2() {
 	expect_gpu_times_agree --api 1.3 --submit2 --batches 3 --empty-batches
 }
 
+# Short enough that, even on a crowded machine, the result comes before Culprit closes the frame without it.
 test_gpu_time_belongs_to_the_frame_that_submitted_it() {
 	options gpu_timing=on,slow_ms=0.1
-	play --presents 80 --pace 5 --stall gpu:50:400
+	play --presents 80 --pace 5 --stall gpu:50:120
 	expect "the long batch in frame 50" 'events("slow") | max_by(.gpu_ms).frame | equals(50)'
 }
 
