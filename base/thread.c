@@ -4,6 +4,10 @@
 #include <limits.h>
 #include <linux/close_range.h>
 #include <linux/futex.h>
+/* Older kernel headers define the C library's struct sched_param again. */
+#define sched_param kernel_sched_param
+#include <linux/sched/types.h>
+#undef sched_param
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -65,14 +69,9 @@ void thread_own_descriptors(void)
 
 void thread_wake_promptly(void)
 {
-	/* The kernel's struct sched_attr, whose header clashes with the C library's. */
-	struct {
-		uint32_t size, policy;
-		uint64_t flags;
-		int32_t nice;
-		uint32_t priority;
-		uint64_t runtime_ns, deadline_ns, period_ns;
-	} attributes = { .size = sizeof(attributes), .nice = getpriority(PRIO_PROCESS, 0), .runtime_ns = 300 * NS_PER_US };
+	struct sched_attr attributes = { .size = sizeof(attributes),
+		                             .sched_nice = getpriority(PRIO_PROCESS, 0),
+		                             .sched_runtime = 300 * NS_PER_US };
 
 	syscall(SYS_sched_setattr, 0, &attributes, 0);
 }

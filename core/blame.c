@@ -123,16 +123,17 @@ static void follow_waits(const struct evidence *evidence, const struct slow_fram
 /* Drivers put work off until execution, and a software driver does all of it on threads of its own. */
 static void follow_into_driver(const struct evidence *evidence, int64_t usual_ns, struct surplus *surplus)
 {
-	float waited_ns = mix_total(&surplus->mix, DOING_DEVICE_WAITS);
-	struct suspect driver = waited_ns > NS_PER_MS ? suspects_find_in_driver(evidence, usual_ns) : (struct suspect){ 0 };
+	float waited_ns = mix_total(&surplus->mix, DOING_DEVICE_WAITS), all_ran_ns = 0;
+	struct suspect driver =
+		waited_ns > NS_PER_MS ? suspects_find_in_driver(evidence, usual_ns, &all_ran_ns) : (struct suspect){ 0 };
 
 	if (!driver.thread || driver.growth_ns < waited_ns / 3)
 		return;
 
 	float moved_ns = mix_take(&surplus->mix, DOING_DEVICE_WAITS, driver.growth_ns * 1.5f);
 
-	/* It shares the processors with its fellows, so some waiting for one is its lot. */
-	if (driver.growth.ns[CAUSE_PREEMPTED] > 0.7f * driver.growth_ns) {
+	/* It shares the processors with its fellows, so waiting for one matters only if they did little more than usual. */
+	if (all_ran_ns < driver.growth_ns / 4) {
 		surplus->mix.ns[CAUSE_PREEMPTED] += moved_ns;
 		surplus->threads[CAUSE_PREEMPTED] = driver.thread;
 		return;
@@ -174,6 +175,7 @@ static void blame_slow(const struct blame *blame, const struct evidence *evidenc
 		ordinary.ns[activity] = MIN(mix->ns[activity], usual.ns[activity]);
 		surplus.mix.ns[activity] = mix->ns[activity] - ordinary.ns[activity];
 	}
+	mix_fold_preemption(&surplus.mix);
 	follow_waits(evidence, slow, &surplus);
 	follow_into_driver(evidence, slow->usual_ns, &surplus);
 

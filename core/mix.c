@@ -2,22 +2,27 @@
 
 #include "base/macros.h"
 
-#define FOR_EACH_IN(activity, set) \
-	for (uint32_t rest = (set)&DOING_ANYTHING, activity; rest && (activity = __builtin_ctz(rest), true); \
-	     rest &= rest - 1)
+/* Takes the first activity out of the set; ACTIVITY_COUNT if there is none. */
+static int next_activity(uint32_t *set)
+{
+	int activity = __builtin_ctz(*set | DOING(ACTIVITY_COUNT));
+
+	*set &= *set - 1;
+	return activity;
+}
 
 float mix_total(const struct mix *mix, uint32_t set)
 {
 	float total = 0;
 
-	FOR_EACH_IN(activity, set)
+	for (int activity; (activity = next_activity(&set)) < ACTIVITY_COUNT;)
 		total += mix->ns[activity];
 	return total;
 }
 
 void mix_add(struct mix *sum, const struct mix *more, uint32_t set, float factor)
 {
-	FOR_EACH_IN(activity, set)
+	for (int activity; (activity = next_activity(&set)) < ACTIVITY_COUNT;)
 		sum->ns[activity] += more->ns[activity] * factor;
 }
 
@@ -27,16 +32,25 @@ float mix_take(struct mix *mix, uint32_t set, float ns)
 
 	if (taken <= 0)
 		return 0;
-	FOR_EACH_IN(activity, set)
+	for (int activity; (activity = next_activity(&set)) < ACTIVITY_COUNT;)
 		mix->ns[activity] *= 1 - taken / total;
 	return taken;
+}
+
+void mix_fold_preemption(struct mix *mix)
+{
+	uint32_t calls = DOING(CAUSE_PIPELINE) | DOING(CAUSE_RESOURCE) | DOING(CAUSE_SUBMIT) | DOING(CAUSE_SWAPCHAIN);
+	float calls_ns = mix_total(mix, calls);
+
+	if (calls_ns > 0)
+		mix_add(mix, mix, calls, mix_take(mix, DOING(CAUSE_PREEMPTED), 2 * calls_ns) / calls_ns);
 }
 
 struct parts mix_by_cause(const struct mix *mix, uint32_t set)
 {
 	struct parts parts = { 0 };
 
-	FOR_EACH_IN(activity, set)
+	for (int activity; (activity = next_activity(&set)) < ACTIVITY_COUNT;)
 		parts.ns[activity_cause(activity)] += (int64_t)MAX(mix->ns[activity], 0);
 	return parts;
 }

@@ -12,6 +12,9 @@ float mix_total(const struct mix *mix, uint32_t set);
 void mix_add(struct mix *sum, const struct mix *more, uint32_t set, float factor);
 /* Takes up to `ns` from the set's activities, in proportion, and returns how much there was to take. */
 float mix_take(struct mix *mix, uint32_t set, float ns);
+/* On a crowded machine long work also waits for a processor, and is no less the cause for it. This counts such waiting
+ * with the Vulkan calls in the mix, up to twice their own time. */
+void mix_fold_preemption(struct mix *mix);
 struct parts mix_by_cause(const struct mix *mix, uint32_t set);
 /* The cause that has most of the set's time. */
 enum cause mix_largest_cause(const struct mix *mix, uint32_t set);

@@ -96,6 +96,7 @@ static struct mix growth_in(const struct evidence *evidence, const struct histor
 	keep_net_growth(&growth, DOING_CODE);
 	keep_net_growth(&growth, DOING_DEVICE_WAITS);
 	drop_shrinkage(&growth, DOING_ANYTHING);
+	mix_fold_preemption(&growth);
 	return growth;
 }
 
@@ -251,9 +252,9 @@ static bool any_waited_outside(const struct evidence *evidence, const struct wai
 		const struct history *thread = threads_find(evidence->threads, evidence->crew->tids[i]);
 		struct mix mix = { 0 };
 
-		if (thread)
+		if (thread && thread->habits.is_trusted)
 			timeline_sum(&thread->timeline, evidence->frame->span, NULL, &mix);
-		if (mix.ns[ACTIVITY_OUTSIDE_WAIT] > 0.7f * wait->ns && thread->habits.is_trusted)
+		if (mix.ns[ACTIVITY_OUTSIDE_WAIT] > 0.7f * wait->ns)
 			return true;
 	}
 	return false;
@@ -279,12 +280,12 @@ struct suspect suspects_find(const struct evidence *evidence, const struct wait 
 	}
 	if (best.rank >= RANK_COINCIDENT && any_waited_outside(evidence, wait))
 		return (struct suspect){ 0 };
-	if (best.rank <= RANK_STALLED)
+	if (best.suspect.thread && best.rank <= RANK_STALLED)
 		best.suspect.thread->habits.is_trusted = true;
 	return best.suspect;
 }
 
-struct suspect suspects_find_in_driver(const struct evidence *evidence, int64_t usual_frame_ns)
+struct suspect suspects_find_in_driver(const struct evidence *evidence, int64_t usual_frame_ns, float *all_ran_ns)
 {
 	struct suspect best = { 0 };
 
@@ -298,6 +299,7 @@ struct suspect suspects_find_in_driver(const struct evidence *evidence, int64_t 
 		uint32_t set = DOING_RUNNABLE | DOING(CAUSE_FILE) | DOING(CAUSE_PAGING);
 		struct suspect suspect = candidate_of(thread, &growth, set, RANK_NONE).suspect;
 
+		*all_ran_ns += suspect.growth_ns - growth.ns[CAUSE_PREEMPTED];
 		if (suspect.growth_ns > best.growth_ns)
 			best = suspect;
 	}

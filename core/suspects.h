@@ -27,5 +27,5 @@ struct suspect suspects_find(const struct evidence *evidence, const struct wait 
 /* Whether the thread waits by yielding. Its time without a processor is then no sign of being kept from one. */
 bool suspects_yields(const struct history *thread);
 
-/* The driver's own thread that did most beyond its habits in the frame. */
-struct suspect suspects_find_in_driver(const struct evidence *evidence, int64_t usual_frame_ns);
+/* The driver's own thread that did most beyond its habits in the frame. Adds up how much longer they all ran. */
+struct suspect suspects_find_in_driver(const struct evidence *evidence, int64_t usual_frame_ns, float *all_ran_ns);

@@ -13,6 +13,9 @@ void totals_add_frame(struct totals *totals, const struct judged_frame *frame)
 		totals->timed_frames++;
 		totals->timed_length_ns += frame->length_ns;
 		totals->gpu_ns += frame->gpu_ns;
+		/* Its wait may have been for an earlier frame's batch, which ran too long to be timed. */
+		if (frame->slow && frame->slow->cause == CAUSE_GPU)
+			totals->untimed_gpu_ns += MAX(frame->parts.ns[CAUSE_GPU] - frame->gpu_ns, 0);
 	}
 	parts_add(&totals->parts, &frame->parts);
 	work_add(&totals->work, &frame->work);
@@ -28,6 +31,7 @@ void totals_add(struct totals *totals, const struct totals *more)
 	totals->timed_frames += more->timed_frames;
 	totals->timed_length_ns += more->timed_length_ns;
 	totals->gpu_ns += more->gpu_ns;
+	totals->untimed_gpu_ns += more->untimed_gpu_ns;
 	parts_add(&totals->parts, &more->parts);
 	work_add(&totals->work, &more->work);
 }
@@ -45,6 +49,6 @@ enum bound totals_bound(const struct totals *totals)
 		return BOUND_PACE;
 	/* A few timed frames, as when the full HUD was up for a moment, do not speak for the rest. */
 	if (totals->timed_frames * 2 >= totals->frames)
-		return totals->gpu_ns * 100 >= totals->timed_length_ns * 80 ? BOUND_GPU : BOUND_CPU;
+		return (totals->gpu_ns + totals->untimed_gpu_ns) * 100 >= totals->timed_length_ns * 80 ? BOUND_GPU : BOUND_CPU;
 	return totals->parts.ns[CAUSE_GPU] * 2 >= totals->length_ns ? BOUND_GPU : BOUND_CPU;
 }

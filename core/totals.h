@@ -19,7 +19,7 @@ struct totals {
 	uint64_t frames, slow_frames;
 	int64_t length_ns, max_ns, paced_ns;
 	uint64_t timed_frames; /* Those with a GPU time. */
-	int64_t timed_length_ns, gpu_ns;
+	int64_t timed_length_ns, gpu_ns, untimed_gpu_ns;
 	struct parts parts;
 	struct work work;
 };

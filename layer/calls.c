@@ -30,12 +30,12 @@ struct call_log {
 	uint64_t polled_value;
 	/* The call in progress, so that a long one is seen before it ends. Its start is 0 between calls. */
 	_Atomic int64_t open_start_ns, open_cpu_ns;
-	_Atomic uint8_t open_kind;
+	_Atomic uint32_t open_kind;
 	_Atomic uint32_t summed_calls;
 	struct shared_sum sums[CALL_KIND_COUNT];
 	struct ring ring;
 	/* The reader's. */
-	uint32_t summed_calls_taken;
+	uint64_t summed_calls_taken;
 	struct call_sums sums_taken;
 	struct call calls[LOG_CALLS];
 };

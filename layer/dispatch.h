@@ -17,6 +17,7 @@
 	KNOWN(GetPhysicalDeviceProperties2) \
 	KNOWN(GetPhysicalDeviceProperties2KHR) \
 	KNOWN(GetPhysicalDeviceQueueFamilyProperties) \
+	KNOWN(SetDebugUtilsObjectNameEXT) \
 	TYPED(CreateXcbSurfaceKHR, create_surface_call) \
 	TYPED(CreateXlibSurfaceKHR, create_surface_call)
 

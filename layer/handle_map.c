@@ -17,9 +17,10 @@ bool handle_map_add(struct handle_map *map, uint64_t key, void *value)
 	node = malloc(sizeof(*node));
 	if (!node)
 		return false;
-	*node = (struct handle_node){ .key = key, .value = value, .next = atomic_load(&map->first) };
-	while (!atomic_compare_exchange_weak(&map->first, &node->next, node))
-		continue;
+	*node = (struct handle_node){ .key = key, .value = value };
+	do
+		node->next = atomic_load(&map->first);
+	while (!atomic_compare_exchange_weak(&map->first, &node->next, node));
 	return true;
 }
 

@@ -58,6 +58,7 @@ static void give_up(struct swapchain *swapchain, const char *reason)
 	TEXT_COPY_PLAIN(last_reason, reason);
 }
 
+/* No swapchain has the serial number 0. */
 static struct canvas find_canvas(uint32_t serial)
 {
 	struct swapchain_walk walk = { 0 };
@@ -102,7 +103,7 @@ static void hang_picture(uint32_t serial, struct hud_pipeline *pipeline, const s
 static void paint(struct order *order)
 {
 	static struct hud *hud;
-	struct canvas canvas = config.mode == MODE_OFF ? (struct canvas){ 0 } : find_canvas(order->swapchain);
+	struct canvas canvas = find_canvas(config.mode == MODE_OFF ? 0 : order->swapchain);
 	const struct hud_picture *picture = NULL;
 
 	if (canvas.device && !hud)

@@ -126,9 +126,16 @@ COMPILE_HOOK(CreateShaderModule, CALL_SHADER, 1, info->codeSize,
 static VKAPI_ATTR VkResult VKAPI_CALL hook_SetDebugUtilsObjectNameEXT(VkDevice handle,
                                                                       const VkDebugUtilsObjectNameInfoEXT *info)
 {
+	const struct device *device = device_of(handle);
+	/* It belongs to an instance extension, so the loader asks the instance for it, and gets it even where the device
+	 * lacks it. */
+	PFN_vkSetDebugUtilsObjectNameEXT next = device->vk.SetDebugUtilsObjectNameEXT
+	                                            ? device->vk.SetDebugUtilsObjectNameEXT
+	                                            : device->instance->vk.SetDebugUtilsObjectNameEXT;
+
 	if (info->objectType == VK_OBJECT_TYPE_PIPELINE)
 		pipeline_name_set(info->objectHandle, info->pObjectName);
-	return device_of(handle)->vk.SetDebugUtilsObjectNameEXT(handle, info);
+	return next(handle, info);
 }
 
 const struct hook pipeline_hooks[] = {

@@ -11,10 +11,10 @@
 
 #define CHAIN_COPIES_MAX 8
 
-/* Any structure that we know may be chained to a present. None has more than this. */
-struct chain_copy {
+/* Room for any structure that chained_size knows. */
+union chain_copy {
 	VkBaseOutStructure base;
-	uint64_t members[4];
+	VkDeviceGroupPresentInfoKHR largest; // cppcheck-suppress unusedStructMember
 };
 
 /* 0 for a structure whose size we do not know. */
@@ -36,7 +36,7 @@ static size_t chained_size(VkStructureType type)
 }
 
 /* A game that presents only what changed would leave the HUD stale, so its hint is left out of a copy of the chain. */
-static const void *without_regions(const void *chain, struct chain_copy *copies)
+static const void *without_regions(const void *chain, union chain_copy *copies)
 {
 	const VkBaseInStructure *regions = chain_find(chain, VK_STRUCTURE_TYPE_PRESENT_REGIONS_KHR);
 	size_t count = 0;
@@ -67,8 +67,7 @@ static void mark_frame(struct swapchain *swapchain, struct queue *queue, uint32_
 	};
 	uint32_t image_bit = image < HUD_IMAGES_MAX ? UINT32_C(1) << image : 0;
 
-	if (swapchain->queue != queue)
-		swapchain->queue = queue;
+	atomic_store_explicit(&swapchain->queue, queue, memory_order_relaxed);
 	if (!(swapchain->presented_images & image_bit))
 		swapchain->presented_images |= image_bit;
 	presents_push(&present);
@@ -79,7 +78,6 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 	struct device *device = device_of(handle);
 	struct queue *queue = queue_of(device, handle);
 	VkPresentInfoKHR ours = *info;
-	struct chain_copy copies[CHAIN_COPIES_MAX];
 	struct hud_surface *drawn = NULL;
 	struct timing timing;
 	bool first = !device->presented && !atomic_exchange(&device->presented, true);
@@ -97,8 +95,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 		if (hud && queue && !drawn && hud_surface_draw(hud, queue, info->pImageIndices[i], &ours))
 			drawn = hud;
 	}
-	if (drawn)
-		ours.pNext = without_regions(info->pNext, copies);
+
+	union chain_copy copies[CHAIN_COPIES_MAX];
+
+	ours.pNext = drawn ? without_regions(info->pNext, copies) : info->pNext;
 	if (first)
 		session_start(device);
 	timing_charge_us(&timing);
@@ -107,7 +107,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 	    device->abilities.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
 		timing_charge_us_all(&timing);
 
-	VkResult result = device->vk.QueuePresentKHR(handle, drawn ? &ours : info);
+	VkResult result = device->vk.QueuePresentKHR(handle, &ours);
 
 	if (drawn)
 		hud_surface_presented(drawn, result);

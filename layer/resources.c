@@ -64,7 +64,7 @@ static uint64_t note_allocation(struct device *device, const VkMemoryAllocateInf
 {
 	const VkPhysicalDeviceMemoryProperties *memory = &device->abilities.memory;
 	uint32_t heap = memory->memoryTypes[info->memoryTypeIndex % VK_MAX_MEMORY_TYPES].heapIndex;
-	uint64_t kind = memory->memoryHeaps[heap].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT ? IS_VRAM : 0;
+	uint64_t kind = (memory->memoryHeaps[heap].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) ? IS_VRAM : 0;
 
 	if (handle_notes_set(&device->allocation_bytes, HANDLE_BITS(allocation), info->allocationSize | kind) && kind)
 		device->allocated_bytes += (int64_t)info->allocationSize;

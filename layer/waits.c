@@ -106,7 +106,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_ResetFences(VkDevice handle, uint32_t
 	struct device *device = device_of(handle);
 
 	for (uint32_t i = 0; i < count; i++)
-		handle_notes_take(&device->fence_submitted_ns, HANDLE_BITS(fences[i]));
+		handle_notes_set(&device->fence_submitted_ns, HANDLE_BITS(fences[i]), 0);
 	return device->vk.ResetFences(handle, count, fences);
 }
 

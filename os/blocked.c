@@ -259,7 +259,7 @@ void blocked_explain(struct tasks *tasks, int32_t tid, const struct syscall_stat
 		break;
 	case ON_CLOCK_SLEEP:
 		note_sleep(where, peek_time_ns(tasks, arguments[2], wide) -
-		                      (arguments[1] & TIMER_ABSTIME ? clock_read_ns((clockid_t)arguments[0]) : 0));
+		                      ((arguments[1] & TIMER_ABSTIME) ? clock_read_ns((clockid_t)arguments[0]) : 0));
 		break;
 	case ON_SELECT:
 		/* With no descriptors these are sleeps, as Wine's Sleep is. */

@@ -27,7 +27,7 @@ struct proc_path {
 
 static struct proc_path path_of(int32_t tid, const char *folder, int descriptor)
 {
-	struct proc_path path;
+	struct proc_path path = { "" };
 	struct text text = TEXT_ON(path.text);
 
 	text_format(&text, "/proc/self/task/%d/%s", tid, folder);

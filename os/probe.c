@@ -166,19 +166,20 @@ static float fault_share(struct prober *prober, const struct probed *thread, con
 
 static void read_counts(struct prober *prober, struct probed *thread, unsigned manner, struct look *look)
 {
-	struct kernel_counts now = thread->counts, *was = &thread->counts;
+	struct kernel_counts now = thread->counts;
 	const char *text = read_file(prober, thread, TASK_IO, manner);
 	struct task_stat stat;
 
 	if (text && !proc_parse_io(text, &now))
-		now = *was;
+		now = thread->counts;
 	text = read_file(prober, thread, TASK_STAT, manner);
 	if (!text || !proc_parse_stat(text, &stat))
 		return;
 	now.faults = stat.faults;
 	now.major_faults = stat.major_faults;
-	if (manner & PROBE_FIRST && !(manner & PROBE_NEWBORN))
-		*was = now;
+
+	const struct kernel_counts *was = (manner & (PROBE_FIRST | PROBE_NEWBORN)) == PROBE_FIRST ? &now : &thread->counts;
+
 	thread->fresh_counts = (struct kernel_counts){
 		.reads = now.reads - was->reads,
 		.read_bytes = now.read_bytes - was->read_bytes,
@@ -188,7 +189,7 @@ static void read_counts(struct prober *prober, struct probed *thread, unsigned m
 		.faults = now.faults - was->faults,
 		.major_faults = now.major_faults - was->major_faults,
 	};
-	*was = now;
+	thread->counts = now;
 	look->counts = &thread->fresh_counts;
 	look->processor = stat.processor;
 	if (manner & PROBE_FIRST || strcmp(stat.name, thread->name) != 0)

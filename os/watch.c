@@ -12,7 +12,6 @@
 /* A look costs several microseconds with a cold cache, so a round affords only so many. The rest of the crew take
  * turns. */
 #define CREW_IN_EVERY_ROUND 4
-#define CREW_IN_TURN 1
 /* Any other thread is looked at this soon after a look that found it had run, and less often as it stays idle. */
 #define SOON_NS (100 * NS_PER_MS)
 #define SELDOM_NS (800 * NS_PER_MS)
@@ -139,18 +138,23 @@ static void drop_ended(struct watch *watch)
 	watch->count = kept;
 }
 
+static void summon_member(struct watch *watch, int32_t tid)
+{
+	struct watched *thread = find(watch, tid);
+
+	if (thread) {
+		thread->often = true;
+		thread->due_ns = 0;
+	}
+}
+
 static void summon_crew(struct watch *watch, const struct watch_round *round)
 {
-	size_t always = MIN(round->crew_count, CREW_IN_EVERY_ROUND), rest = round->crew_count - always;
-
-	for (size_t i = 0; i < always + MIN(rest, CREW_IN_TURN); i++) {
-		struct watched *thread = find(watch, round->crew[i < always ? i : always + watch->turn++ % rest]);
-
-		if (thread) {
-			thread->often = true;
-			thread->due_ns = 0;
-		}
-	}
+	for (size_t i = 0; i < round->crew_count && i < CREW_IN_EVERY_ROUND; i++)
+		summon_member(watch, round->crew[i]);
+	if (round->crew_count > CREW_IN_EVERY_ROUND)
+		summon_member(watch,
+		              round->crew[CREW_IN_EVERY_ROUND + watch->turn++ % (round->crew_count - CREW_IN_EVERY_ROUND)]);
 }
 
 static void find_newborn(struct watch *watch, bool thorough)

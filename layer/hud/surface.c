@@ -43,13 +43,13 @@ static VkResult add_image(struct hud_surface *surface, const struct swapchain *s
 {
 	const struct device *device = swapchain->device;
 	/* With a mutable format the image may have usages that its own format does not allow. */
-	VkImageViewUsageCreateInfo usage = {
+	VkImageViewUsageCreateInfo only_attachment = {
 		.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO,
 		.usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
 	};
 	VkImageViewCreateInfo view = {
 		.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
-		.pNext = swapchain->flags & VK_SWAPCHAIN_CREATE_MUTABLE_FORMAT_BIT_KHR ? &usage : NULL,
+		.pNext = (swapchain->flags & VK_SWAPCHAIN_CREATE_MUTABLE_FORMAT_BIT_KHR) ? &only_attachment : NULL,
 		.image = image,
 		.viewType = VK_IMAGE_VIEW_TYPE_2D,
 		.format = swapchain->format,
@@ -76,7 +76,7 @@ static VkResult add_image(struct hud_surface *surface, const struct swapchain *s
 static VkResult add_images(struct hud_surface *surface, const struct swapchain *swapchain)
 {
 	/* Where memory is allocated late, an image has none until it has been used. */
-	uint32_t usable = swapchain->flags & SWAPCHAIN_CREATE_DEFERRED_MEMORY ? swapchain->presented_images : UINT32_MAX;
+	uint32_t usable = (swapchain->flags & SWAPCHAIN_CREATE_DEFERRED_MEMORY) ? swapchain->presented_images : UINT32_MAX;
 
 	for (uint32_t index = 0; index < swapchain->image_count; index++)
 		if ((usable & ~surface->target.images) >> index & 1)
@@ -206,6 +206,10 @@ bool hud_surface_draw(struct hud_surface *surface, struct queue *queue, uint32_t
 		return false;
 
 	VkPipelineStageFlags stages[WAIT_SEMAPHORES_MAX];
+
+	for (uint32_t i = 0; i < present->waitSemaphoreCount; i++)
+		stages[i] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+
 	const VkCommandBuffer commands[] = { sheet->upload, sheet->draws[image] };
 	VkSubmitInfo submit = {
 		.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
@@ -217,9 +221,6 @@ bool hud_surface_draw(struct hud_surface *surface, struct queue *queue, uint32_t
 		.signalSemaphoreCount = 1,
 		.pSignalSemaphores = &surface->drawn[image],
 	};
-
-	for (uint32_t i = 0; i < present->waitSemaphoreCount; i++)
-		stages[i] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
 
 	VkResult result =
 		queue->device->vk.QueueSubmit(queue->handle, 1, &submit, surface->fences[surface->submitted % FENCES]);

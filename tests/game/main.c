@@ -4,9 +4,14 @@
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/fsuid.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
 #include "base/units.h"
 #include "tests/game/play.h"
+
+#define NOBODY 65534
 
 #define CHORES_BETWEEN_COMPILES 50
 
@@ -97,6 +102,9 @@ int main(int argc, char **argv)
 	const struct options options = options_parse(argc, argv);
 	FILE *log = NULL;
 
+	/* Root, who then owns the files of /proc, has to become someone else for all that concerns files. */
+	if (options.non_dumpable && (prctl(PR_SET_DUMPABLE, 0) != 0 || (geteuid() == 0 && setfsuid(NOBODY) < 0)))
+		err(EXIT_FAILURE, "cannot become non-dumpable");
 	if (options.setlocale && !setlocale(LC_ALL, ""))
 		errx(EXIT_FAILURE, "the environment's locale is not installed");
 	if (options.log_path) {

@@ -40,6 +40,9 @@ enum key {
 	KEY_FORK,
 	KEY_SETLOCALE,
 	KEY_HAZARD,
+	KEY_NAME_PIPELINES,
+	KEY_DEBUG_UTILS,
+	KEY_NON_DUMPABLE,
 };
 
 #define OPTION(name, key, value, help) \
@@ -86,6 +89,9 @@ static const struct argp_option table[] = {
 	OPTION("no-teardown", KEY_NO_TEARDOWN, NULL, "End by exit(), destroying nothing"),
 	OPTION("fork", KEY_FORK, "FRAME", "Fork a child that calls exit(), and wait for it"),
 	OPTION("setlocale", KEY_SETLOCALE, NULL, "Adopt the environment's locale"),
+	OPTION("name-pipelines", KEY_NAME_PIPELINES, NULL, "Give the pipelines of a stall a debug name"),
+	OPTION("debug-utils", KEY_DEBUG_UTILS, NULL, "Enable the extension for that"),
+	OPTION("non-dumpable", KEY_NON_DUMPABLE, NULL, "Close /proc to the process itself"),
 	OPTION("hazard", KEY_HAZARD, NULL, "Make one synchronization error"),
 	{ 0 },
 };
@@ -176,6 +182,12 @@ static bool *switch_for(struct options *options, int key)
 		return &options->no_teardown;
 	case KEY_SETLOCALE:
 		return &options->setlocale;
+	case KEY_NAME_PIPELINES:
+		return &options->gpu.names_pipelines;
+	case KEY_DEBUG_UTILS:
+		return &options->gpu.debug_utils;
+	case KEY_NON_DUMPABLE:
+		return &options->non_dumpable;
 	case KEY_HAZARD:
 		return &options->hazard;
 	default:

@@ -47,7 +47,7 @@ struct options {
 	bool joint_present;
 	unsigned rounds, instances, devices, threads;
 
-	bool never_present, no_teardown, setlocale, hazard;
+	bool never_present, no_teardown, setlocale, hazard, non_dumpable;
 	unsigned fork_frame;
 };
 

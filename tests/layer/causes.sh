@@ -72,6 +72,38 @@ test_a_stall_is_named_among_busy_threads() {
 	expect_named resource 80
 }
 
+test_a_compile_is_described_by_its_count_name_and_cache() {
+	play --presents 70 --pace 8 --name-pipelines --debug-utils --stall pipeline:60:300
+	# shellcheck disable=SC2016 # A variable of jq's.
+	expect "its detail" 'slow_frame(60) | .work.pipelines_blocking.count as $n | .detail
+		| test("^\($n) pipelines?, .*for \"bulky <b>\", \($n) of \($n) not found in the game.s pipeline cache") or error(.)'
+}
+
+# mpv does so. The loader then has the function from the instance, and the device lacks it.
+test_a_game_may_name_objects_without_enabling_the_extension() {
+	environment+=(VK_INSTANCE_LAYERS=)
+	launch_game --presents 70 --pace 8 --name-pipelines --stall pipeline:60:300
+	reap
+	((status == 0)) || fail "the game ended with status $status"
+	expect_named pipeline 60
+}
+
+test_thousands_of_calls_in_a_frame_are_all_counted() {
+	play --presents 70 --pace 8 --stall resource:60:300
+	expect "as many maps as allocations and new buffers" 'run_summary.work
+		| [.allocations.count, .maps.count, .resources.count] | (min | between(20; infinite)) and (unique | length | equals(1))'
+}
+
+test_with_proc_closed_the_hooks_still_name_causes() {
+	chmod a+rwx .
+	umask 0
+	launch_game --presents 130 --pace 8 --non-dumpable --stall pipeline:60:400 --stall cpu:100:400
+	reap
+	expect_clean_end "thread watch is off"
+	expect_named pipeline 60
+	expect_cpu_named 100
+}
+
 # expect_bound BOUND GAME_OPTION...
 expect_bound() {
 	play --presents 60 --size 64x64 "${@:2}"

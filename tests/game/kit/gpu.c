@@ -5,7 +5,8 @@
 
 static void create_instance(struct kit_gpu *gpu)
 {
-	static const char *const extensions[] = { VK_KHR_SURFACE_EXTENSION_NAME, VK_KHR_XCB_SURFACE_EXTENSION_NAME };
+	static const char *const extensions[] = { VK_KHR_SURFACE_EXTENSION_NAME, VK_KHR_XCB_SURFACE_EXTENSION_NAME,
+		                                      VK_EXT_DEBUG_UTILS_EXTENSION_NAME };
 	uint32_t loader_version;
 
 	CHECK(vkEnumerateInstanceVersion(&loader_version));
@@ -20,7 +21,7 @@ static void create_instance(struct kit_gpu *gpu)
 	VkInstanceCreateInfo info = {
 		.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
 		.pApplicationInfo = SEALED(gpu, application),
-		.enabledExtensionCount = COUNT_OF(extensions),
+		.enabledExtensionCount = COUNT_OF(extensions) - !gpu->options.debug_utils,
 		.ppEnabledExtensionNames = extensions,
 	};
 	CHECK(vkCreateInstance(SEALED(gpu, info), NULL, &gpu->instance));

@@ -18,9 +18,11 @@ struct kit_window;
 
 struct kit_gpu_options {
 	const char *name;
-	unsigned api_minor;                /* Vulkan 1.N. */
-	bool submit2;                      /* vkQueueSubmit2, or its KHR alias before Vulkan 1.3. */
-	bool read_only;                    /* Pass create, submit and present infos in memory that faults when written. */
+	unsigned api_minor;   /* Vulkan 1.N. */
+	bool submit2;         /* vkQueueSubmit2, or its KHR alias before Vulkan 1.3. */
+	bool read_only;       /* Pass create, submit and present infos in memory that faults when written. */
+	bool names_pipelines; /* Those of kit_compile_for are named "bulky <b>", wherever the function for that is given. */
+	bool debug_utils;     /* Enables the extension of that function, which some programs forget. */
 	const struct kit_gpu *instance_of; /* Shares that gpu's instance, and must be destroyed before it. */
 };
 

@@ -8,6 +8,21 @@
 /* Large enough that a software driver asks the kernel for each one, so that the time is spent inside its calls. */
 #define ALLOCATION_BYTES (64 << 20)
 
+static void name_pipeline(const struct kit_gpu *gpu, VkPipeline pipeline)
+{
+	PFN_vkSetDebugUtilsObjectNameEXT set_name =
+		(PFN_vkSetDebugUtilsObjectNameEXT)vkGetDeviceProcAddr(gpu->device, "vkSetDebugUtilsObjectNameEXT");
+	VkDebugUtilsObjectNameInfoEXT info = {
+		.sType = VK_STRUCTURE_TYPE_DEBUG_UTILS_OBJECT_NAME_INFO_EXT,
+		.objectType = VK_OBJECT_TYPE_PIPELINE,
+		.objectHandle = (uint64_t)pipeline,
+		.pObjectName = "bulky <b>",
+	};
+
+	if (set_name)
+		CHECK(set_name(gpu->device, &info));
+}
+
 unsigned kit_compile_for(struct kit_gpu *gpu, int64_t ns)
 {
 	int64_t end_ns = clock_now_ns() + ns;
@@ -16,7 +31,11 @@ unsigned kit_compile_for(struct kit_gpu *gpu, int64_t ns)
 
 	do {
 		/* The clock as a seed defeats the driver's cache on disk too. */
-		vkDestroyPipeline(gpu->device, kit_compute_pipeline_create(gpu, shader, (uint32_t)clock_now_ns()), NULL);
+		VkPipeline pipeline = kit_compute_pipeline_create(gpu, shader, (uint32_t)clock_now_ns());
+
+		if (gpu->options.names_pipelines)
+			name_pipeline(gpu, pipeline);
+		vkDestroyPipeline(gpu->device, pipeline, NULL);
 		count++;
 	} while (clock_now_ns() < end_ns);
 	vkDestroyShaderModule(gpu->device, shader, NULL);
