@@ -294,7 +294,7 @@ static void learn_and_forget(struct analysis *analysis)
 
 	if (until_ns - analysis->learnt_ns < LEARN_EVERY_NS)
 		return;
-	habits_learn(&analysis->threads, &analysis->stalls, until_ns, oldest->tid, &analysis->crew);
+	habits_learn(&analysis->threads, &analysis->stalls, until_ns, oldest, &analysis->crew);
 	threads_forget_before(&analysis->threads, until_ns);
 	intervals_forget_before(&analysis->gpu_timed, until_ns);
 	intervals_forget_before(&analysis->gpu_awaited, until_ns);

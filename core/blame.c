@@ -159,9 +159,13 @@ static enum cause grew_most(const struct parts *parts, const struct parts *usual
 	return most;
 }
 
-static int64_t paced_ns(const struct mix *mix)
+/* Of an ordinary frame's time. A hand-off that no thread's work accounts for is a wait for a timer, as a video player's
+ * is, or for the compositor. */
+static int64_t paced_ns(const struct evidence *evidence, const struct mix *mix)
 {
-	return (int64_t)mix_total(mix, DOING(CAUSE_PACING) | DOING(CAUSE_PRESENT) | DOING_SLEEPS);
+	uint32_t unexplained = evidence->crew->count ? DOING_HANDOFFS : 0;
+
+	return (int64_t)mix_total(mix, DOING(CAUSE_PACING) | DOING(CAUSE_PRESENT) | DOING_SLEEPS | unexplained);
 }
 
 static void blame_slow(const struct blame *blame, const struct evidence *evidence, const struct mix *mix,
@@ -181,7 +185,7 @@ static void blame_slow(const struct blame *blame, const struct evidence *evidenc
 
 	struct mix whole = resolve_usual_waits(evidence, ordinary);
 
-	judged->paced_ns = paced_ns(&whole);
+	judged->paced_ns = paced_ns(evidence, &whole);
 	usual = resolve_usual_waits(evidence, usual);
 	mix_add(&whole, &surplus.mix, DOING_ANYTHING, 1);
 	judged->parts = slow->parts = mix_to_parts(&whole, slow->length_ns);
@@ -222,6 +226,6 @@ void blame_frame(struct blame *blame, const struct evidence *evidence, bool is_o
 		return;
 	mix = resolve_usual_waits(evidence, mix);
 	judged->parts = mix_to_parts(&mix, judged->length_ns);
-	judged->paced_ns = paced_ns(&mix);
+	judged->paced_ns = paced_ns(evidence, &mix);
 	marks_gather(evidence, NULL, &judged->work);
 }

@@ -226,7 +226,9 @@ static const struct history *find_rival(const struct account *account, int64_t *
 		const struct history *thread = account->evidence->threads->all[i];
 		int64_t ran_ns = timeline_running_ns(&thread->timeline, account->evidence->frame->span);
 
-		if (thread == victim || thread->processor != victim->processor)
+		/* A driver's threads share their work, and take nothing from one another. */
+		if (thread == victim || (victim->owner == OWNER_DRIVER && thread->owner == OWNER_DRIVER) ||
+		    thread->processor != victim->processor)
 			continue;
 		*rivals_ns += ran_ns;
 		if (ran_ns > most_ns) {

@@ -54,7 +54,7 @@ static float busy_share(const struct history *history)
 	return mix_total(&history->habits.shares, DOING_WORK);
 }
 
-static bool makes_frames(const struct history *history)
+static bool makes_frames(const struct history *history, int64_t usual_frame_ns)
 {
 	const struct habits *habits = &history->habits;
 	float turns_a_frame = habits->turns / MAX(habits->frames, 1);
@@ -64,9 +64,13 @@ static bool makes_frames(const struct history *history)
 		return false;
 	if (turns_a_frame < 0.25f && running < 0.5f)
 		return false;
+	if (mix_total(&habits->shares, DOING_SLEEPS) < 0.5f)
+		return true;
+	if (history->usual_sleep_ns > 2 * (float)usual_frame_ns)
+		return false;
 	/* A thread that sleeps by the clock and does little is a limiter only if it keeps the frames' beat. */
-	return mix_total(&habits->shares, DOING_SLEEPS) < 0.5f || running >= 0.05f || habits->is_trusted ||
-	       history->owner == OWNER_GAME_MAIN || (turns_a_frame > 0.9f && turns_a_frame < 1.15f);
+	return running >= 0.05f || habits->is_trusted || history->owner == OWNER_GAME_MAIN ||
+	       (turns_a_frame > 0.9f && turns_a_frame < 1.15f);
 }
 
 static void enlist(struct crew *crew, float *busy, int32_t tid, float share)
@@ -85,7 +89,7 @@ static void enlist(struct crew *crew, float *busy, int32_t tid, float share)
 	crew->tids[at] = tid;
 }
 
-void habits_learn(struct threads *threads, const struct intervals *stalls, int64_t until_ns, int32_t presenter,
+void habits_learn(struct threads *threads, const struct intervals *stalls, int64_t until_ns, const struct frame *last,
                   struct crew *crew)
 {
 	float busy[CREW_MAX];
@@ -94,14 +98,16 @@ void habits_learn(struct threads *threads, const struct intervals *stalls, int64
 	for (size_t i = 0; i < threads->count; i++) {
 		struct history *history = threads->all[i];
 		struct habits *habits = &history->habits;
-		bool presents = history->tid == presenter;
+		bool presents = history->tid == last->tid;
 
 		if (history->at_ns > habits->learnt_until_ns) {
 			learn(history, stalls, until_ns);
-			habits->is_frame_thread = presents || makes_frames(history);
+			habits->is_frame_thread = presents || makes_frames(history, last->usual_ns);
 		}
 		if (history->owner == OWNER_DRIVER && !history->ended)
 			crew->driver_running = MAX(crew->driver_running, busy_share(history));
+		if (!habits->is_frame_thread && !history->ended && history->owner == OWNER_GAME)
+			mix_add(&crew->work, &habits->shares, DOING_CODE, 1);
 		if (!habits->is_frame_thread || history->ended)
 			continue;
 		enlist(crew, busy, history->tid, presents ? 3 : history->owner == OWNER_GAME_MAIN ? 2 : busy_share(history));

@@ -1,6 +1,7 @@
 /* Learns what each thread does in ordinary frames, and from that which threads make the frames. Starts zeroed. */
 #pragma once
 
+#include "core/pending.h"
 #include "core/threads.h"
 
 #define CREW_MAX 32
@@ -9,7 +10,8 @@
 struct crew {
 	int32_t tids[CREW_MAX]; /* The busiest first. */
 	size_t count;
-	/* As shares of ordinary time, summed over the crew without the presenting thread. */
+	/* As shares of ordinary time, summed over the crew without the presenting thread. The work also takes in what the
+	 * game's other threads ran. */
 	struct mix work;
 	float napping;
 	float driver_running; /* Of the driver's busiest thread. */
@@ -18,6 +20,7 @@ struct crew {
 /* Once for each look, before history_advance. `presents` counts them all. */
 void habits_count_turns(struct history *history, const struct look *look, uint64_t presents);
 
-/* Learns from the timelines up to the time, leaving out the `stalls`, and picks the crew anew. */
-void habits_learn(struct threads *threads, const struct intervals *stalls, int64_t until_ns, int32_t presenter,
+/* Learns from the timelines up to the time, leaving out the `stalls`, and picks the crew anew. `last` is a
+ * frame of that time. */
+void habits_learn(struct threads *threads, const struct intervals *stalls, int64_t until_ns, const struct frame *last,
                   struct crew *crew);

@@ -141,8 +141,9 @@ static enum rank rank_running(const struct evidence *evidence, const struct hist
 		return RANK_NONE;
 
 	bool hardly_ran = mix_total(growth, DOING_CODE) < 0.25f * growth->ns[CAUSE_PREEMPTED];
+	float kernel_share = growth->ns[ACTIVITY_KERNEL] / MAX(mix_total(growth, DOING_CODE), 1);
 
-	if (hardly_ran ? suspects_yields(thread) : growth->ns[ACTIVITY_KERNEL] > 0.4f * mix_total(growth, DOING_CODE))
+	if (suspects_yields(thread) ? hardly_ran || kernel_share > 0.2f : !hardly_ran && kernel_share > 0.4f)
 		return RANK_YIELDED;
 	if (mix_total(&thread->habits.shares, DOING_RUNNABLE) < SATURATED_SHARE)
 		return RANK_RAN_LONGER;

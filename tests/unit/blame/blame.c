@@ -234,6 +234,31 @@ TEST(a_limiter_on_another_thread_makes_the_bound_pace_and_work_makes_it_cpu)
 	assert_in_range(100 * summary->work.threads[0].running_ns / summary->work.span_ns, 45, 62);
 }
 
+TEST(a_timed_wait_with_no_thread_at_work_is_pace)
+{
+	begin_engine();
+	for (int frame = 0; frame < 60; frame++)
+		stage_present(stage_act(PRESENTER, CAUSE_CPU, 33 * frame, 5));
+	assert_int_equal(stage_run(1)->summary.bound, BOUND_PACE);
+}
+
+TEST(a_streaming_thread_whose_burst_fits_by_chance_is_no_frame_thread)
+{
+	begin_engine();
+
+	int32_t stream = stage_thread("stream", OWNER_GAME, CAUSE_SLEEP, -1);
+
+	double now_ms = STALL_AT_MS % 100;
+
+	while (now_ms < END_MS) {
+		for (int read = 0; read < 16; read++)
+			now_ms = stage_act(stream, CAUSE_FILE, stage_act(stream, CAUSE_CPU, now_ms, 0.5), 0.5);
+		now_ms = stage_act(stream, CAUSE_SLEEP, now_ms, 84);
+	}
+	stall_engine(GAME, CAUSE_CPU, 16);
+	assert_blames(CAUSE_CPU, "game");
+}
+
 TEST(a_present_that_waits_for_the_drivers_thread_is_gpu_and_otherwise_the_display)
 {
 	begin_engine();
@@ -286,6 +311,8 @@ int main(void)
 		cmocka_unit_test(a_presenter_that_spins_or_yields_is_waiting),
 		cmocka_unit_test(a_long_sleep_is_told_from_the_same_threads_limiter),
 		cmocka_unit_test(a_limiter_on_another_thread_makes_the_bound_pace_and_work_makes_it_cpu),
+		cmocka_unit_test(a_timed_wait_with_no_thread_at_work_is_pace),
+		cmocka_unit_test(a_streaming_thread_whose_burst_fits_by_chance_is_no_frame_thread),
 		cmocka_unit_test(a_present_that_waits_for_the_drivers_thread_is_gpu_and_otherwise_the_display),
 		cmocka_unit_test(a_present_during_another_threads_wait_for_the_gpu_is_gpu),
 		cmocka_unit_test(a_stop_is_an_event_and_in_no_statistic),
