@@ -10,6 +10,18 @@
 #define SLOW_DETAIL_BYTES 384
 #define SUMMARY_WORST_MAX 5
 #define WINDOW_FRAMES 60
+#define LABEL_BYTES 128
+
+/* Any frame, for frames.csv and the flight recorder. */
+struct frame_record {
+	uint64_t frame;
+	int64_t t_ns; /* Its end. */
+	int64_t length_ns;
+	int64_t gpu_ns;
+	bool slow;
+	enum cause cause; /* If slow. */
+	struct parts parts;
+};
 
 struct slow_frame {
 	uint64_t frame;
@@ -29,6 +41,7 @@ struct slow_frame {
 enum summary_scope {
 	SCOPE_PERIOD,
 	SCOPE_RUN,
+	SCOPE_SEGMENT,
 };
 
 enum summary_reason {
@@ -36,6 +49,9 @@ enum summary_reason {
 	REASON_FOCUS,
 	REASON_EXIT,
 	REASON_DEVICE_LOST,
+	REASON_ASKED,
+	REASON_CRASH,
+	REASON_IMPORTED,  /* Worked out from a frame log. */
 	REASON_RECOVERED, /* The run's figures so far, which stand if it never reaches its exit. */
 };
 
@@ -48,6 +64,7 @@ struct cause_loss {
 struct summary {
 	enum summary_scope scope;
 	enum summary_reason reason;
+	char name[LABEL_BYTES]; /* A segment's. */
 	int64_t t_ns;
 	uint64_t frames;
 	int64_t length_ns; /* The frames' summed time. */
@@ -74,4 +91,35 @@ struct window {
 	enum bound bound;
 	struct parts parts;
 	struct work work;
+};
+
+#define PLACES_MAX 64
+
+/* All the visits to one scene, or all the segments of one name. */
+struct place {
+	char name[LABEL_BYTES];
+	bool is_segment;
+	uint64_t visits, frames;
+	int64_t length_ns;
+	struct cause_loss causes[CAUSE_COUNT];
+};
+
+/* In the order of their first visits. Once it is full, the last place stands for all that came later. */
+struct stutter_map {
+	int64_t t_ns;
+	size_t count;
+	struct place places[PLACES_MAX];
+};
+
+enum scene_step {
+	SCENE_LOADED,
+	SCENE_SETTLED, /* Ten seconds after its last load. */
+};
+
+struct scene_news {
+	int64_t t_ns;
+	enum scene_step step;
+	char name[LABEL_BYTES];
+	bool inferred;                        /* From a burst of reads and allocations. If not, the game named it. */
+	uint64_t read_bytes, allocated_bytes; /* In its loads so far. */
 };

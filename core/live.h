@@ -5,6 +5,7 @@
 
 #define LIVE_COLUMNS 120
 #define LIVE_SLOW_MAX 4
+#define LIVE_NOTICE_BYTES 64
 /* For how long the small HUD names a slow frame. */
 #define LIVE_NOTICE_NS (4 * NS_PER_S)
 
@@ -46,4 +47,8 @@ struct live_view {
 	int64_t vram_used_bytes, vram_budget_bytes;
 	bool vram_counted; /* The driver tells no budget: these are our count of allocations and the heaps' size. */
 	int64_t ram_bytes;
+
+	bool recording;                 /* frames.csv is being written. */
+	int64_t recorded_ns;            /* For how long. */
+	char notice[LIVE_NOTICE_BYTES]; /* What a key or a command just did, "Capture saved"; mostly empty. */
 };

@@ -1,5 +1,7 @@
 #include "core/work.h"
 
+#include <string.h>
+
 #include "base/macros.h"
 
 static const char *const kind_names[WORK_KIND_COUNT] = {
@@ -48,11 +50,25 @@ void work_add_thread(struct work *work, const struct work_thread *thread)
 	work->threads[at] = merged;
 }
 
+void work_add_game_mark(struct work *work, const struct game_mark *mark)
+{
+	size_t at = 0;
+
+	while (at < work->game_mark_count && strcmp(work->game_marks[at].name, mark->name) != 0)
+		at++;
+	if (at < work->game_mark_count)
+		work_mark_add(&work->game_marks[at].mark, &mark->mark);
+	else if (at < GAME_MARKS_MAX)
+		work->game_marks[work->game_mark_count++] = *mark;
+}
+
 void work_add(struct work *sum, const struct work *more)
 {
 	for (enum work_kind kind = 0; kind < WORK_KIND_COUNT; kind++)
 		work_mark_add(&sum->marks[kind], &more->marks[kind]);
 	for (size_t i = 0; i < more->thread_count; i++)
 		work_add_thread(sum, &more->threads[i]);
+	for (size_t i = 0; i < more->game_mark_count; i++)
+		work_add_game_mark(sum, &more->game_marks[i]);
 	sum->span_ns += more->span_ns;
 }

@@ -7,6 +7,8 @@
 /* The kernel allows 15 bytes; each may grow to three when made plain. */
 #define THREAD_NAME_BYTES 48
 #define WORK_THREADS_MAX 8
+#define GAME_MARKS_MAX 8
+#define GAME_MARK_NAME_BYTES 48
 
 /* Blocking work is that of a frame thread, or of a thread that the frame waited for. The rest is background. */
 enum work_kind {
@@ -39,12 +41,20 @@ struct work_thread {
 	int64_t running_ns;
 };
 
+/* One that the game added through culprit.h. */
+struct game_mark {
+	char name[GAME_MARK_NAME_BYTES];
+	struct work_mark mark;
+};
+
 struct work {
 	struct work_mark marks[WORK_KIND_COUNT];
 	/* The frame threads, busiest first. Each one's share of a processor is its running_ns over span_ns. */
 	struct work_thread threads[WORK_THREADS_MAX];
 	size_t thread_count;
 	int64_t span_ns;
+	struct game_mark game_marks[GAME_MARKS_MAX];
+	size_t game_mark_count;
 };
 
 /* The name in recordings: "file_reads", "pipelines_blocking". */
@@ -53,4 +63,6 @@ const char *work_kind_name(enum work_kind kind);
 void work_mark_add(struct work_mark *sum, const struct work_mark *more);
 /* Keeps the busiest WORK_THREADS_MAX threads. */
 void work_add_thread(struct work *work, const struct work_thread *thread);
+/* Marks of one name add up. A name past GAME_MARKS_MAX is dropped. */
+void work_add_game_mark(struct work *work, const struct game_mark *mark);
 void work_add(struct work *sum, const struct work *more);

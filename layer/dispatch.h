@@ -18,6 +18,7 @@
 	KNOWN(GetPhysicalDeviceProperties2KHR) \
 	KNOWN(GetPhysicalDeviceQueueFamilyProperties) \
 	KNOWN(SetDebugUtilsObjectNameEXT) \
+	KNOWN(GetPhysicalDeviceSurfaceCapabilitiesKHR) \
 	TYPED(CreateXcbSurfaceKHR, create_surface_call) \
 	TYPED(CreateXlibSurfaceKHR, create_surface_call)
 
@@ -38,6 +39,7 @@
 	KNOWN(CmdBindDescriptorSets) \
 	KNOWN(CmdBindPipeline) \
 	KNOWN(CmdCopyBufferToImage) \
+	KNOWN(CmdCopyImageToBuffer) \
 	KNOWN(CmdCopyQueryPoolResults) \
 	KNOWN(CmdDraw) \
 	KNOWN(CmdEndRenderPass) \

@@ -179,11 +179,10 @@ static void add_stutters(struct text *text, const struct summary *summary)
 void narrate_summary(struct text *text, const struct summary *summary)
 {
 	static const char *const occasions[] = {
-		[REASON_TIMER] = "",
-		[REASON_FOCUS] = " so far, as the window lost focus",
-		[REASON_EXIT] = ", at exit",
-		[REASON_DEVICE_LOST] = " so far, as the device was lost",
-		[REASON_RECOVERED] = " so far",
+		[REASON_TIMER] = "",         [REASON_FOCUS] = " so far, as the window lost focus",
+		[REASON_EXIT] = ", at exit", [REASON_DEVICE_LOST] = " so far, as the device was lost",
+		[REASON_ASKED] = "",         [REASON_CRASH] = ", at a crash",
+		[REASON_IMPORTED] = "",      [REASON_RECOVERED] = " so far",
 	};
 
 	add_stamp(text, summary->t_ns);

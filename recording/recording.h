@@ -3,7 +3,8 @@
 
 #include <time.h>
 
-#include "core/findings.h"
+#include "core/census.h"
+#include "core/spans.h"
 
 #define RUN_NAME_BYTES 256
 

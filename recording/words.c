@@ -8,9 +8,10 @@
 const char *reason_name(enum summary_reason reason)
 {
 	static const char *const names[] = {
-		[REASON_TIMER] = "timer",         [REASON_FOCUS] = "focus",
-		[REASON_EXIT] = "exit",           [REASON_DEVICE_LOST] = "device-lost",
-		[REASON_RECOVERED] = "recovered",
+		[REASON_TIMER] = "timer",       [REASON_FOCUS] = "focus",
+		[REASON_EXIT] = "exit",         [REASON_DEVICE_LOST] = "device-lost",
+		[REASON_ASKED] = "asked",       [REASON_CRASH] = "crash",
+		[REASON_IMPORTED] = "imported", [REASON_RECOVERED] = "recovered",
 	};
 
 	return names[reason];

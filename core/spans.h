@@ -1,0 +1,52 @@
+/* What each thread and GPU queue did, call by call: kept for slow frames and captures. Plain values, as findings are.
+ */
+#pragma once
+
+#include "core/findings.h"
+
+#define SPAN_NAME_BYTES 43
+#define ANATOMY_THREADS_MAX 8
+#define ANATOMY_SPANS_MAX 64
+
+enum span_kind {
+	SPAN_CALL,  /* A Vulkan call. */
+	SPAN_ZONE,  /* A zone of culprit.h. Zones nest, and hold calls. */
+	SPAN_BATCH, /* The GPU running a batch. */
+};
+
+struct span {
+	int64_t t_ns; /* Its start. */
+	int64_t length_ns;
+	int32_t lane; /* The thread's id or, for a batch, the queue's number. */
+	uint8_t kind;
+	char name[SPAN_NAME_BYTES];
+};
+
+struct thread_parts {
+	int32_t tid;
+	char name[THREAD_NAME_BYTES];
+	struct parts parts; /* Its own doings over the whole frame, with its waits not followed. */
+};
+
+/* The inside of one slow frame. */
+struct anatomy {
+	/* The one at fault, the presenting one, and then the busiest. */
+	struct thread_parts threads[ANATOMY_THREADS_MAX];
+	size_t thread_count;
+	/* The longest that overlap the frame, in order of their starts. */
+	struct span spans[ANATOMY_SPANS_MAX];
+	size_t span_count;
+};
+
+struct thread_name {
+	int32_t tid;
+	char name[THREAD_NAME_BYTES];
+};
+
+/* The last few thousand spans, for a capture. The arrays are their maker's. */
+struct span_log {
+	const struct span *spans; /* In no order. */
+	size_t span_count;
+	const struct thread_name *threads;
+	size_t thread_count;
+};

@@ -1,0 +1,47 @@
+/* A run's frames one by one, from whichever source it has. Not for the layer. */
+#pragma once
+
+#include "base/text.h"
+#include "core/findings.h"
+
+enum series_source {
+	SERIES_FRAMES_CSV,
+	SERIES_FLIGHT_RECORDER,
+	SERIES_MANGOHUD,
+	SERIES_PRESENTMON,
+};
+
+#define SERIES_NOT_SLOW UINT8_MAX
+
+/* 16 bytes, since a log may hold millions. */
+struct series_frame {
+	double t_s; /* Its end, as the recording's events count time; in another tool's log, from that log's start. */
+	float ms;
+	float gpu_ms; /* NAN if it is not known. */
+};
+
+struct series {
+	enum series_source source;
+	size_t count;
+	struct series_frame *frames;
+	/* For each frame an enum cause, or SERIES_NOT_SLOW. Other tools' slow frames are found by Culprit's rule, and are
+	 * unattributed. Those of CAUSE_STOPPED belong in no statistic. */
+	uint8_t *causes;
+	uint64_t first_frame; /* The number of frames[0]. */
+	bool is_sampled;      /* The rows are samples and not frames, so lows and stutters are unreliable. */
+	/* Plain text; empty where unknown. */
+	char game[LABEL_BYTES], gpu[LABEL_BYTES], cpu[LABEL_BYTES], driver[LABEL_BYTES];
+	char caveat[512]; /* Sentences that a report must pass on: sampled rows, skipped rows, other programs in the log. */
+};
+
+/* `path` is a run's folder (its frames.csv, else its flight recorder), a capture's folder, or a frame log of Culprit,
+ * MangoHud or PresentMon. On failure, adds a sentence to `problem`. On success there is one frame or more. */
+bool series_load(struct series *series, const char *path, struct text *problem);
+void series_finish(struct series *series);
+
+/* Keeps the frames that end in the range, which may leave none. Either end may be infinite. */
+void series_crop(struct series *series, double from_s, double to_s);
+/* With SCOPE_RUN and REASON_IMPORTED. False if out of memory. */
+bool series_summarize(const struct series *series, struct summary *summary);
+/* "frames.csv", "the flight recorder", "a MangoHud log" */
+const char *series_source_words(enum series_source source);
