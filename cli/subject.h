@@ -1,0 +1,31 @@
+/* One RUN, loaded: all that a report, a page, a trace or a comparison is made from. */
+#pragma once
+
+#include "cli/digest.h"
+#include "recording/series.h"
+
+/* In seconds, as a recording's events count them. Either end may be infinite. */
+struct range {
+	double from_s, to_s;
+};
+
+struct subject {
+	char label[2 * LABEL_BYTES]; /* Short and plain: "quake 2025-03-09_21-04-33", or a log's file name. */
+	char path[PATH_MAX];         /* The recording, the capture or the log. */
+	char folder[PATH_MAX];       /* The same if it is a recording's or a capture's folder; else empty. */
+	struct range range;
+	/* What `report --json` prints (docs/command.md), less `slow`: those may be millions, so subject_each_slow gives
+	 * them one at a time. Its strings are untrusted. */
+	json_t *report;
+	struct series series; /* Cropped to the range. The count is 0 if the run has no frames. */
+	struct digest *digest;
+};
+
+/* `run` is a RUN as the user gave it, and `range` may be NULL for all of it. On failure, adds a sentence to `problem`.
+ * Either way the caller finishes the subject. */
+bool subject_load(struct subject *subject, const char *run, const struct range *range, struct text *problem);
+void subject_finish(struct subject *subject);
+
+/* Visits each `slow` event in the range, as recorded; for a frame log they are made from its frames. An event lives
+ * until the visit ends, and may be changed. False if the recording can no longer be read. */
+bool subject_each_slow(const struct subject *subject, void (*visit)(json_t *event, void *context), void *context);
