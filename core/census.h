@@ -31,3 +31,6 @@ struct census_ranking {
 	size_t count;
 	struct census_growth grown[CENSUS_GROWN_MAX];
 };
+
+/* Adds to the item of that name, which is made if it is new and there is room. The name may be untrusted. */
+void census_add(struct census *census, const char *name, bool is_bytes, int64_t value);

@@ -2,6 +2,7 @@ core_sources = files(
   'analysis.c',
   'blame.c',
   'cause.c',
+  'census.c',
   'detail.c',
   'follow.c',
   'gpu_clock.c',
