@@ -23,6 +23,7 @@
 #define LEARN_EVERY_NS (100 * NS_PER_MS)
 /* Longer than the watch leaves any thread without a look, so that no stall is learnt as a habit. */
 #define STALLS_KEPT_NS (3 * NS_PER_S)
+#define ENDED_KEPT_NS (30 * NS_PER_S)
 #define PRESSURE_GAP_NS (50 * NS_PER_MS)
 
 struct analysis {
@@ -144,6 +145,10 @@ void analysis_add_look(struct analysis *analysis, const struct look *look, const
 
 		struct call_sums sums = marks_from_counts(history, look->counts, span);
 
+		/* Counts that took no time worth seeing may have gathered since they were last read. */
+		if (look->counted_since_ns && !look->kernel_share && !sums.kinds[CALL_FILE_READ].ns &&
+		    !sums.kinds[CALL_FILE_WRITE].ns)
+			span.start_ns = MIN(look->counted_since_ns, span.start_ns);
 		pending_add_sums(&analysis->pending, look->tid, &sums, span);
 	}
 }
@@ -295,7 +300,7 @@ static void learn_and_forget(struct analysis *analysis)
 	if (until_ns - analysis->learnt_ns < LEARN_EVERY_NS)
 		return;
 	habits_learn(&analysis->threads, &analysis->stalls, until_ns, oldest, &analysis->crew);
-	threads_forget_before(&analysis->threads, until_ns);
+	threads_forget_before(&analysis->threads, until_ns, until_ns);
 	intervals_forget_before(&analysis->gpu_timed, until_ns);
 	intervals_forget_before(&analysis->gpu_awaited, until_ns);
 	intervals_forget_before(&analysis->stops, until_ns);
@@ -312,6 +317,9 @@ void analysis_advance(struct analysis *analysis, int64_t looked_ns, bool all)
 		pending_drop_oldest(pending);
 		learn_and_forget(analysis);
 	}
+	/* A minimised game ends no frames, and may go on starting threads. */
+	if (!pending->count && looked_ns - analysis->follow.last.at_ns > ENDED_KEPT_NS)
+		threads_forget_before(&analysis->threads, 0, looked_ns - ENDED_KEPT_NS);
 }
 
 void analysis_summarize(struct analysis *analysis, enum summary_scope scope, enum summary_reason reason, int64_t at_ns,

@@ -50,6 +50,8 @@ static struct mix resolve_usual_waits(const struct evidence *evidence, struct mi
 
 	if (work > 0)
 		mix_add(&mix, &crew->work, DOING_ANYTHING, mix_take(&mix, DOING_HANDOFFS, work * length_ns) / work);
+	/* Last, since a thread that waits for each present to be shown does so whatever holds the frames up. */
+	mix.ns[CAUSE_PRESENT] += mix_take(&mix, DOING_HANDOFFS, crew->displaying * length_ns);
 	mix.ns[ACTIVITY_NAP] += mix_take(&mix, DOING_HANDOFFS, crew->napping * length_ns);
 	/* A software driver's threads are the GPU. */
 	mix.ns[CAUSE_GPU] += mix_take(&mix, DOING_DISPLAY, crew->driver_running * length_ns - mix.ns[CAUSE_GPU]);
@@ -168,6 +170,20 @@ static int64_t paced_ns(const struct evidence *evidence, const struct mix *mix)
 	return (int64_t)mix_total(mix, DOING(CAUSE_PACING) | DOING(CAUSE_PRESENT) | DOING_SLEEPS | unexplained);
 }
 
+/* Where an acquire returns at once, the wait for the display lands in a fence, with the GPU idle. */
+static int64_t idle_gpu_wait_ns(const struct evidence *evidence, const struct judged_frame *judged)
+{
+	struct interval span = evidence->frame->span;
+
+	if (judged->gpu_ns == ABSENT)
+		return 0;
+
+	int64_t timed_ns = intervals_overlap_ns(evidence->gpu_busy, span.start_ns, span.end_ns);
+	int64_t in_software_ns = (int64_t)(evidence->crew->driver_running * (float)judged->length_ns);
+
+	return MAX(judged->parts.ns[CAUSE_GPU] - MAX(timed_ns, in_software_ns), 0);
+}
+
 static void blame_slow(const struct blame *blame, const struct evidence *evidence, const struct mix *mix,
                        struct judged_frame *judged, struct slow_frame *slow)
 {
@@ -226,6 +242,6 @@ void blame_frame(struct blame *blame, const struct evidence *evidence, bool is_o
 		return;
 	mix = resolve_usual_waits(evidence, mix);
 	judged->parts = mix_to_parts(&mix, judged->length_ns);
-	judged->paced_ns = paced_ns(evidence, &mix);
+	judged->paced_ns = paced_ns(evidence, &mix) + idle_gpu_wait_ns(evidence, judged);
 	marks_gather(evidence, NULL, &judged->work);
 }

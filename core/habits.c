@@ -64,6 +64,10 @@ static bool makes_frames(const struct history *history, int64_t usual_frame_ns)
 		return false;
 	if (turns_a_frame < 0.25f && running < 0.5f)
 		return false;
+	/* A worker that streams or compiles for a while wakes as often as any. */
+	if (!habits->is_trusted && history->owner != OWNER_GAME_MAIN &&
+	    mix_total(&habits->shares, DOING(CAUSE_PIPELINE) | DOING(CAUSE_FILE)) > MAX(running, 0.02f))
+		return false;
 	if (mix_total(&habits->shares, DOING_SLEEPS) < 0.5f)
 		return true;
 	if (history->usual_sleep_ns > 2 * (float)usual_frame_ns)
@@ -112,7 +116,8 @@ void habits_learn(struct threads *threads, const struct intervals *stalls, int64
 			continue;
 		enlist(crew, busy, history->tid, presents ? 3 : history->owner == OWNER_GAME_MAIN ? 2 : busy_share(history));
 		if (!presents) {
-			mix_add(&crew->work, &habits->shares, DOING_WORK, 1);
+			mix_add(&crew->work, &habits->shares, DOING_WORK & ~DOING(CAUSE_PRESENT), 1);
+			crew->displaying += habits->shares.ns[CAUSE_PRESENT];
 			crew->napping += mix_total(&habits->shares, DOING_SLEEPS);
 		}
 	}

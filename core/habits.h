@@ -13,7 +13,7 @@ struct crew {
 	/* As shares of ordinary time, summed over the crew without the presenting thread. The work also takes in what the
 	 * game's other threads ran. */
 	struct mix work;
-	float napping;
+	float displaying, napping;
 	float driver_running; /* Of the driver's busiest thread. */
 };
 

@@ -16,8 +16,9 @@
 
 /* A sleep this short is a step in a polling loop, whoever takes it. */
 #define POLL_SLEEP_NS (2 * NS_PER_MS)
-/* This many polls that find the GPU unfinished, between two looks, make the naps between them a wait for it. */
-#define POLLS_OF_A_WAIT 3
+/* This many naps, each between two polls that find the GPU unfinished, are a wait for it. */
+#define NAPS_OF_A_WAIT 2
+#define NAP_MIN_NS (50 * NS_PER_US)
 /* When looks are far apart, a change is taken to be this recent: it is what made the watch look. */
 #define RECENT_NS (5.f * NS_PER_MS)
 /* A longer block that no look saw is not guessed at. */
@@ -177,15 +178,27 @@ static float settle_delay(struct history *history, const struct look *look, floa
 	return MIN(delay_ns, off_ns);
 }
 
+/* A few polls in a row and then a sleep are a limiter's frame, and no wait. */
+static bool naps_between_polls(const struct calls_since *since)
+{
+	unsigned naps = 0;
+
+	for (size_t i = 1; i < since->count; i++) {
+		const struct call *call = &since->calls[i], *before = call - 1;
+		int64_t gap_ns = call->start_ns - before->end_ns;
+
+		naps += call->not_ready && before->not_ready && gap_ns > NAP_MIN_NS && gap_ns <= POLL_SLEEP_NS;
+	}
+	return naps >= NAPS_OF_A_WAIT || (naps > 0 && naps + 1 == since->count);
+}
+
 static void survey(struct history *history, const struct calls_since *since, struct stretch *stretch)
 {
 	const struct look *look = stretch->look;
 	int64_t ran_ns = look->cpu_ns == ABSENT ? 0 : MAX(look->cpu_ns - history->cpu_ns, 0);
 	float off_ns = (float)MAX(look->at_ns - history->at_ns - ran_ns, 0), in_waits_ns = 0;
-	unsigned failed_polls = 0;
 
 	for (const struct call *call = since->calls; call < since->calls + since->count; call++) {
-		failed_polls += call->not_ready;
 		if (is_clocked(call) && is_wait(call)) {
 			int64_t call_ran_ns = cpu_at_end(call, look) - MAX(call->cpu_start_ns, history->cpu_ns);
 
@@ -194,7 +207,7 @@ static void survey(struct history *history, const struct calls_since *since, str
 	}
 	for (enum call_kind kind = 0; since->sums && kind < CALL_KIND_COUNT; kind++)
 		stretch->in_calls.ns[call_cause(kind)] += (float)since->sums->kinds[kind].ns;
-	stretch->polls_gpu = failed_polls >= POLLS_OF_A_WAIT;
+	stretch->polls_gpu = naps_between_polls(since);
 
 	/* Time off the processor where nothing was waited for is the likelier to have been a wait for one. */
 	float delay_ns = look->cpu_ns == ABSENT ? 0 : settle_delay(history, look, off_ns);
@@ -332,8 +345,10 @@ void history_advance(struct history *history, const struct look *look, const str
 	        look->cpu_ns);
 
 	history->activity = activity;
-	history->owner = look->owner;
-	history->habits.is_trusted |= since->count > 0 && look->owner != OWNER_DRIVER && past[-1].kind <= CALL_DISPLAY;
+	history->has_called |= since->count > 0;
+	/* A driver's thread makes no calls through the layers. */
+	history->owner = look->owner == OWNER_DRIVER && history->has_called ? OWNER_GAME : look->owner;
+	history->habits.is_trusted |= since->count > 0 && (past[-1].kind == CALL_SUBMIT || past[-1].kind == CALL_DISPLAY);
 	if (look->counts)
 		history->processor = look->processor;
 	if (look->name)

@@ -33,7 +33,7 @@ struct habits {
 struct history {
 	int32_t tid;
 	enum thread_owner owner;
-	bool ended;
+	bool ended, has_called;
 	/* The last look, where the timeline ends. */
 	int64_t at_ns, cpu_ns;
 	int activity;

@@ -57,8 +57,9 @@ struct look {
 	/* Each is NULL if it is as before. */
 	const struct whereabouts *whereabouts;
 	const struct kernel_counts *counts; /* Since they were last given. */
-	const char *name;                   /* Plain text. */
-	int processor;                      /* Where it last ran; comes with the counts. */
+	int64_t counted_since_ns;
+	const char *name; /* Plain text. */
+	int processor;    /* Where it last ran; comes with the counts. */
 };
 
 static inline enum cause activity_cause(int activity)

@@ -80,9 +80,16 @@ void marks_gather(const struct evidence *evidence, const struct history *awaited
 		const struct history *thread = threads_find(evidence->threads, tally->tid);
 		bool blocking = tally->tid == frame->tid || (thread && (thread == awaited || thread->habits.is_frame_thread));
 		enum work_kind kind = work_kind_of(tally->kind, blocking);
+		struct work_mark mark = tally->mark;
 
+		/* Single reads are not seen, so their longest is the longest spell of them. */
+		if (thread && call_cause(tally->kind) == CAUSE_FILE && mark.ns > 0) {
+			struct interval spell = timeline_longest_spell(&thread->timeline, frame->span, DOING(CAUSE_FILE));
+
+			mark.longest_ns = MIN(spell.end_ns - spell.start_ns, mark.ns);
+		}
 		if (kind != WORK_KIND_COUNT)
-			work_mark_add(&work->marks[kind], &tally->mark);
+			work_mark_add(&work->marks[kind], &mark);
 	}
 	for (size_t i = 0; i < MIN(evidence->crew->count, WORK_THREADS_MAX); i++)
 		add_thread(evidence, evidence->crew->tids[i], work);

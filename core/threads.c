@@ -45,6 +45,11 @@ struct history *threads_get(struct threads *threads, int32_t tid)
 {
 	struct history *history = threads_find(threads, tid);
 
+	/* Its id has gone to a new thread. */
+	if (history && history->ended) {
+		timeline_finish(&history->timeline);
+		*history = (struct history){ .tid = tid };
+	}
 	if (history)
 		return history;
 	if (threads->count == threads->capacity) {
@@ -68,14 +73,14 @@ struct history *threads_get(struct threads *threads, int32_t tid)
 	return history;
 }
 
-void threads_forget_before(struct threads *threads, int64_t at_ns)
+void threads_forget_before(struct threads *threads, int64_t at_ns, int64_t ended_before_ns)
 {
 	size_t kept = 0;
 
 	for (size_t i = 0; i < threads->count; i++) {
 		struct history *history = threads->all[i];
 
-		if (history->ended && history->at_ns < at_ns) {
+		if (history->ended && history->at_ns < ended_before_ns) {
 			destroy_history(history);
 			continue;
 		}

@@ -14,5 +14,5 @@ void threads_finish(struct threads *threads);
 struct history *threads_find(const struct threads *threads, int32_t tid);
 /* Adds it if it is new; NULL if out of memory. */
 struct history *threads_get(struct threads *threads, int32_t tid);
-/* Keeps what habits have yet to be learnt from. Also drops the threads that had ended by then. */
-void threads_forget_before(struct threads *threads, int64_t at_ns);
+/* Keeps what habits have yet to be learnt from. Also drops the threads that had ended by the second time. */
+void threads_forget_before(struct threads *threads, int64_t at_ns, int64_t ended_before_ns);

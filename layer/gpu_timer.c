@@ -12,6 +12,8 @@
 
 #define FIRST_SLOTS 32
 #define SEALS 64
+/* Each slot costs the driver three command buffers for good, so only a need that lasts adds more. */
+#define GROW_EVERY_PRESENTS 8
 /* Several windows, or a frame generator, make a few presents between the batches of a busy queue. */
 #define SPORADIC_PRESENTS 4
 #define COPIES_MAX (GPU_TIMER_TAIL_MAX - 2)
@@ -42,7 +44,7 @@ struct calibration {
 /* How far each stage has come in `order`, the slots in order of use. The counts wrap. */
 struct progress {
 	uint32_t wrapped, copied, seals;
-	uint32_t frame;
+	uint32_t frame, grown_frame;
 	bool sporadic;
 };
 
@@ -124,19 +126,21 @@ void *gpu_timer_scratch(struct gpu_timer *timer, size_t size_bytes)
 }
 
 /* Copies come a frame late and all at once, since a copy waits for its timestamp and so would drain the GPU. A queue
- * that is not used in every frame cannot count on a next batch, and copies at once. */
+ * that is not used in every frame cannot count on a next batch, and copies at once; so does one that has run out of
+ * slots, as during a load with no presents. */
 static uint32_t add_copies(struct gpu_timer *timer, VkCommandBuffer *commands)
 {
 	struct progress *progress = &timer->progress;
 	uint32_t count = 0;
 	struct slot *slot = NULL;
+	bool at_once = progress->sporadic || progress->wrapped == timer->offered;
 
 	if (progress->seals - timer->seals_read >= SEALS)
 		return 0;
 	while (progress->copied != progress->wrapped && count < COPIES_MAX) {
 		struct slot *next = slot_at(timer, progress->copied);
 
-		if (next->frame == progress->frame && !progress->sporadic)
+		if (next->frame == progress->frame && !at_once)
 			break;
 		slot = next;
 		slot->seal = progress->seals % SEALS;
@@ -168,7 +172,9 @@ struct gpu_wrap gpu_timer_wrap(struct gpu_timer *timer, uint32_t batch, uint32_t
 		slot->submitted_ns = now_ns;
 		wrap.head = slot->head;
 		timer->tail[wrap.tail_count++] = slot->tail;
-	} else if (timer->slots_offered == timer->slots_built && timer->slots_built < GPU_TIMER_SLOTS_MAX) {
+	} else if (timer->slots_offered == timer->slots_built && timer->slots_built < GPU_TIMER_SLOTS_MAX &&
+	           frame - progress->grown_frame >= GROW_EVERY_PRESENTS) {
+		progress->grown_frame = frame;
 		timer->queue->wants_timer = true;
 	}
 	wrap.tail_count += add_copies(timer, &timer->tail[wrap.tail_count]);

@@ -28,6 +28,7 @@ static struct order storage[2];
 static struct ring orders;
 static struct bell bell;
 static struct config config;
+static _Atomic bool stopped;
 
 bool painter_show(const struct live_view *view, uint32_t swapchain)
 {
@@ -140,6 +141,10 @@ static void run_painter(void)
 			ordered = true;
 		settings_refresh(&config, &config_version);
 		pthread_rwlock_rdlock(&devices_lock);
+		if (stopped) {
+			pthread_rwlock_unlock(&devices_lock);
+			return;
+		}
 		if (settings_gpu_timing())
 			tend_timers();
 		if (ordered)
@@ -147,6 +152,17 @@ static void run_painter(void)
 		pthread_rwlock_unlock(&devices_lock);
 		bell_wait(&bell, rings, BELL_FOREVER);
 	}
+}
+
+void painter_stop(void)
+{
+	struct timespec deadline;
+
+	stopped = true;
+	clock_gettime(CLOCK_REALTIME, &deadline);
+	deadline.tv_sec++;
+	if (pthread_rwlock_timedwrlock(&devices_lock, &deadline) == 0)
+		pthread_rwlock_unlock(&devices_lock);
 }
 
 void painter_start(void)

@@ -4,6 +4,8 @@
 #include "core/live.h"
 
 void painter_start(void);
+/* Any thread. Returns once it will call the driver no more, or after a second. */
+void painter_stop(void);
 
 /* The analyst; never waits. Has the view shown on the swapchain with that serial number, and on no other. False if the
  * painter is still behind with earlier views. */

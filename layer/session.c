@@ -107,6 +107,8 @@ void session_start(const struct device *device)
 	TEXT_COPY_PLAIN(run.driver, device->abilities.driver);
 	run.pid = getpid();
 	run.started = time(NULL);
+	/* Handlers run last first, so this comes before those with which the driver takes itself apart. */
+	atexit(painter_stop);
 	if (!thread_start("culprit-analyst", run_first_thread, "the overlay")) {
 		stage = STAGE_OVER;
 		calls_enable(false);

@@ -14,6 +14,12 @@
 #define FUTEX_LOCK_PI_2 13
 /* The length of the C library's syscall(), with room to spare. */
 #define SYSCALL_FUNCTION_BYTES 80
+/* On i386 every call is made from the same place in the vDSO. */
+#ifdef __i386__
+#define CALLER_IS_KNOWN false
+#else
+#define CALLER_IS_KNOWN true
+#endif
 
 enum call_class {
 	ON_ANOTHER_PROCESS, /* Also whatever is not listed. */
@@ -158,7 +164,8 @@ static void explain_futex(const struct tasks *tasks, int32_t tid, const struct s
 
 	if (owner != tid && is_our_thread(owner))
 		where->holder = owner;
-	if (inherits_priority || command == FUTEX_WAIT || (where->holder && mutex.__data.__lock == MUTEX_CONTENDED))
+	if (inherits_priority || (command == FUTEX_WAIT && CALLER_IS_KNOWN) ||
+	    (where->holder && mutex.__data.__lock == MUTEX_CONTENDED))
 		where->activity = CAUSE_LOCK;
 	else
 		where->holder = 0;

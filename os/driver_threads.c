@@ -80,8 +80,8 @@ bool driver_threads_include(int32_t tid, const char *name)
 	/* Mesa names its queues "program:queue0", NVIDIA's driver "[vkrt] Analysis", and SwiftShader "Thread<00>". */
 	static const char *const marks[] = { ":", "[vk", "Thread<" };
 
-	/* These start when the devices are first listed, or with the first device. */
-	if (strncmp(name, "llvmpipe-", strlen("llvmpipe-")) == 0)
+	/* These start when the devices are first listed, or with a swapchain. */
+	if (strstr(name, "llvmpipe-") == name || strstr(name, "WSI ") == name || strstr(name, ":disk$"))
 		return true;
 	for (size_t at = 0; at < MIN(born_count, COUNT_OF(born)); at++) {
 		if (born[at].tid != tid)

@@ -191,6 +191,7 @@ static void read_counts(struct prober *prober, struct probed *thread, unsigned m
 	};
 	thread->counts = now;
 	look->counts = &thread->fresh_counts;
+	look->counted_since_ns = thread->counted_ns;
 	look->processor = stat.processor;
 	if (manner & PROBE_FIRST || strcmp(stat.name, thread->name) != 0)
 		look->name = memcpy(thread->name, stat.name, sizeof(thread->name));

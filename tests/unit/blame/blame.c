@@ -277,6 +277,34 @@ TEST(a_present_during_another_threads_wait_for_the_gpu_is_gpu)
 	assert_int_equal(assert_blames(CAUSE_GPU, "present")->work.marks[WORK_GPU_WAITS_OTHER].count, 1);
 }
 
+TEST(a_thread_that_waits_for_each_present_to_be_shown_does_not_hide_the_gpu)
+{
+	stage_begin();
+
+	int32_t fences = stage_thread("fences", OWNER_GAME, CAUSE_HANDOFF, -1);
+	int32_t shown = stage_thread("shown", OWNER_GAME, CAUSE_HANDOFF, -1);
+
+	for (int frame = 0; frame < 200; frame++) {
+		stage_present(stage_act(PRESENTER, CAUSE_CPU, 10 * frame, 1));
+		stage_act(fences, CAUSE_GPU, 10 * frame, 9.9);
+		stage_act(shown, CAUSE_PRESENT, 10 * frame, 9.9);
+	}
+	assert_int_equal(stage_run(1)->summary.bound, BOUND_GPU);
+}
+
+TEST(a_worker_that_compiles_all_the_time_stays_in_the_background)
+{
+	begin_engine();
+
+	int32_t worker = stage_thread("worker", OWNER_GAME, CAUSE_HANDOFF, -1);
+
+	for (int job = 0; job < STALL_AT_MS / 10; job++)
+		stage_act(worker, CAUSE_PIPELINE, 10 * job, 3);
+	stage_act(worker, CAUSE_PIPELINE, STALL_AT_MS, STALL_MS);
+	stall_engine(GAME, CAUSE_CPU, STALL_MS);
+	assert_int_equal(assert_blames(CAUSE_CPU, "game")->work.marks[WORK_PIPELINES_BLOCKING].count, 0);
+}
+
 TEST(a_stop_is_an_event_and_in_no_statistic)
 {
 	begin_engine();
@@ -315,6 +343,8 @@ int main(void)
 		cmocka_unit_test(a_streaming_thread_whose_burst_fits_by_chance_is_no_frame_thread),
 		cmocka_unit_test(a_present_that_waits_for_the_drivers_thread_is_gpu_and_otherwise_the_display),
 		cmocka_unit_test(a_present_during_another_threads_wait_for_the_gpu_is_gpu),
+		cmocka_unit_test(a_thread_that_waits_for_each_present_to_be_shown_does_not_hide_the_gpu),
+		cmocka_unit_test(a_worker_that_compiles_all_the_time_stays_in_the_background),
 		cmocka_unit_test(a_stop_is_an_event_and_in_no_statistic),
 		cmocka_unit_test(a_block_that_cannot_be_seen_is_unattributed),
 	};
