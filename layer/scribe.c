@@ -104,7 +104,7 @@ static void write_event(struct recording *recording, const struct event *event)
 {
 	switch (event->kind) {
 	case EVENT_SLOW:
-		recording_add_slow(recording, event->finding);
+		recording_add_slow(recording, event->finding, NULL);
 		break;
 	case EVENT_WINDOW:
 		recording_add_window(recording, event->finding);

@@ -9,6 +9,16 @@
 #define EVENTS_FILE "events.jsonl"
 #define LOG_FILE "log.txt"
 #define RECOVERED_FILE "recovered.json"
+#define FRAMES_FILE "frames.csv"
+#define FLIGHT_FILE "flight.bin"
+#define PRUNABLE_FILE ".prunable"
+
+/* Holds a numbered folder for each capture, with a FRAMES_FILE, a FLIGHT_FILE and these. */
+#define CAPTURES_FOLDER "captures"
+#define IMAGE_FILE "image.png"
+#define OPTIONS_FILE "options.ini"
+#define SYSTEM_FILE "system.txt"
+#define SPANS_FILE "spans.jsonl"
 
 /* Room for any event. The longest, a summary with every field full, takes about half. */
 #define EVENT_BYTES ((size_t)64 * 1024)

@@ -1,6 +1,8 @@
 # The writing side is part of the layer, so it needs nothing but libc.
 recording = declare_dependency(
-  link_with: static_library('recording', 'emit.c', 'encode.c', 'folder.c', 'narrate.c', 'recording.c', 'words.c',
+  link_with: static_library('recording', 'emit.c', 'encode.c', 'flight.c', 'folder.c', 'narrate.c', 'outfile.c',
+    'recording.c', 'words.c',
+    c_args: '-D_FILE_OFFSET_BITS=64',
     dependencies: core),
   dependencies: core)
 

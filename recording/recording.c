@@ -179,7 +179,8 @@ static bool has_folder(const struct recording *recording)
 	return recording && recording->folder >= 0;
 }
 
-void recording_add_slow(struct recording *recording, const struct slow_frame *slow)
+void recording_add_slow(struct recording *recording, const struct slow_frame *slow,
+                        __attribute__((unused)) const struct anatomy *anatomy)
 {
 	if (!has_folder(recording))
 		return;

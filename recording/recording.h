@@ -22,7 +22,7 @@ struct run_info {
 struct recording;
 
 /* Makes the folder and writes the `start` event. With an empty output_dir, makes none. `notify_path` is the value of
- * RECORDING_NOTIFY_VARIABLE, or NULL. A failure, here or later, logs one line and ends the writing. Every function
+ * RECORDING_NOTIFY_VARIABLE, or NULL. A failure, here or later, logs one line and ends what failed. Every function
  * below accepts the NULL that this may return. */
 struct recording *recording_create(const char *output_dir, const char *notify_path, const struct run_info *run);
 void recording_destroy(struct recording *recording);
@@ -30,9 +30,36 @@ void recording_destroy(struct recording *recording);
 /* Set by `culprit run`: a file through which it learns of the runs that its command made. */
 #define RECORDING_NOTIFY_VARIABLE "CULPRIT_NOTIFY_FILE"
 
-/* Each has reached the kernel when it returns. */
-void recording_add_slow(struct recording *recording, const struct slow_frame *slow);
+/* Absolute; NULL if the run has no folder. */
+const char *recording_folder(const struct recording *recording);
+/* Deletes the oldest of the runs in output_dir that nobody asked to keep, down to `keep_bytes`. With 0, none. */
+void recording_prune(struct recording *recording, uint64_t keep_bytes);
+
+/* Each has reached the kernel when it returns. `anatomy` may be NULL. */
+void recording_add_slow(struct recording *recording, const struct slow_frame *slow, const struct anatomy *anatomy);
 void recording_add_window(struct recording *recording, const struct window *window);
+/* A problem of Culprit's. */
 void recording_add_message(struct recording *recording, int64_t t_ns, const char *text);
+void recording_add_game_message(struct recording *recording, int64_t t_ns, const char *text);
 /* A summary with REASON_RECOVERED comes about once a second. It is no event: it replaces the one before. */
 void recording_add_summary(struct recording *recording, const struct summary *summary);
+void recording_add_map(struct recording *recording, const struct stutter_map *map);
+void recording_add_scene(struct recording *recording, const struct scene_news *news);
+/* What grew lately, and what has grown since the run's baseline. */
+void recording_add_growth(struct recording *recording, const struct census_ranking *growth);
+void recording_add_ranking(struct recording *recording, const struct census_ranking *ranking);
+/* `scene_name` may be NULL or empty. */
+void recording_add_snapshot(struct recording *recording, const struct census *census, const char *scene_name);
+/* `module` is NULL or empty if it is not known, and `offset` is then left out too. */
+void recording_add_crash(struct recording *recording, int64_t t_ns, int signal_number, int32_t tid, const char *module,
+                         uint64_t offset);
+
+/* Every frame, in order. They go to the flight recorder, and with `to_csv` also to frames.csv. */
+void recording_add_frames(struct recording *recording, const struct frame_record *frames, size_t count, bool to_csv);
+
+/* Saves the frames added so far. Returns the capture's number, or 0 if it failed. `spans` may be NULL. */
+int recording_add_capture(struct recording *recording, int64_t t_ns, const struct span_log *spans,
+                          const char *options_text);
+/* `rgb` has three bytes a pixel, top row first, with no padding. A large image takes a second or more. */
+void recording_add_capture_image(struct recording *recording, int number, uint32_t width, uint32_t height,
+                                 const uint8_t *rgb);

@@ -12,7 +12,7 @@ static void add_stutter(struct recording *recording, struct summary *summary, st
 {
 	slow->t_ns = t_ms * NS_PER_MS;
 	slow->frame = t_ms / 20;
-	recording_add_slow(recording, slow);
+	recording_add_slow(recording, slow, NULL);
 	if (slow->cause == CAUSE_STOPPED)
 		return;
 	summary->causes[slow->cause].count++;

@@ -47,7 +47,7 @@ static void record_one_of_each(void)
 	struct slow_frame slow = sample_slow();
 	struct window window = sample_window();
 
-	recording_add_slow(recording, &slow);
+	recording_add_slow(recording, &slow, NULL);
 	recording_add_window(recording, &window);
 	recording_add_message(recording, -NS_PER_S / 2, "no font");
 	add_summary(recording, REASON_EXIT, 1000);
@@ -153,7 +153,7 @@ TEST(absent_figures_are_left_out)
 	partial.low_01 = partial.low_01_avg = NAN;
 	partial.gpu_mean_ns = ABSENT;
 	partial.bound = BOUND_UNKNOWN;
-	recording_add_slow(recording, &(struct slow_frame){ .frame = 2, .usual_ns = ABSENT, .gpu_ns = ABSENT });
+	recording_add_slow(recording, &(struct slow_frame){ .frame = 2, .usual_ns = ABSENT, .gpu_ns = ABSENT }, NULL);
 	recording_add_summary(recording, &(struct summary){ .reason = REASON_TIMER });
 	recording_add_summary(recording, &partial);
 	recording_destroy(recording);
@@ -182,7 +182,7 @@ TEST(printed_parts_sum_to_the_frame)
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
 		slow.parts.ns[cause] = NS_PER_MS + 499;
 	slow.length_ns = parts_total_ns(&slow.parts);
-	recording_add_slow(recording, &slow);
+	recording_add_slow(recording, &slow, NULL);
 	recording_destroy(recording);
 
 	struct reader *reader = open_run(RUN_FOLDER);
@@ -200,7 +200,7 @@ TEST(hostile_text_stays_text)
 	struct text thread = TEXT_ON(slow.thread);
 
 	text_add(&thread, "\"},\\\n\033[2J\xFF\u00E9");
-	recording_add_slow(recording, &slow);
+	recording_add_slow(recording, &slow, NULL);
 	recording_destroy(recording);
 
 	struct reader *reader = open_run(RUN_FOLDER);
@@ -322,7 +322,7 @@ TEST(a_disk_that_fills_costs_one_line_and_keeps_what_was_written)
 	signal(SIGXFSZ, SIG_IGN);
 	setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 1000, before.rlim_max });
 	for (int i = 0; i < 5; i++)
-		recording_add_slow(recording, &slow);
+		recording_add_slow(recording, &slow, NULL);
 	add_summary(recording, REASON_EXIT, 1000);
 	setrlimit(RLIMIT_FSIZE, &before);
 	recording_destroy(recording);
@@ -377,7 +377,7 @@ TEST(a_summary_far_from_the_end_is_found)
 
 	add_summary(recording, REASON_FOCUS, 100);
 	for (int i = 0; i < 500; i++)
-		recording_add_slow(recording, &slow);
+		recording_add_slow(recording, &slow, NULL);
 	assert_latest_summary(REASON_FOCUS, 100);
 	add_summary(recording, REASON_EXIT, 200);
 	assert_latest_summary(REASON_EXIT, 200);
