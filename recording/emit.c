@@ -34,6 +34,18 @@ void emit_count(struct text *json, const char *key, uint64_t count)
 	text_format(json, "%" PRIu64, count);
 }
 
+void emit_integer(struct text *json, const char *key, int64_t integer)
+{
+	add_key(json, key);
+	text_format(json, "%" PRId64, integer);
+}
+
+void emit_truth(struct text *json, const char *key, bool truth)
+{
+	add_key(json, key);
+	text_add(json, truth ? "true" : "false");
+}
+
 void emit_string(struct text *json, const char *key, const char *string)
 {
 	char plain[PLAIN_BYTES];

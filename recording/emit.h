@@ -8,6 +8,8 @@ void emit_open(struct text *json, const char *key, char bracket);
 void emit_close(struct text *json, char bracket);
 
 void emit_count(struct text *json, const char *key, uint64_t count);
+void emit_integer(struct text *json, const char *key, int64_t integer);
+void emit_truth(struct text *json, const char *key, bool truth);
 /* Left out if NULL or empty. Made plain, so it may be untrusted. */
 void emit_string(struct text *json, const char *key, const char *string);
 /* Left out unless finite. */

@@ -34,9 +34,8 @@ static void add_parts(struct text *json, const struct parts *parts)
 	emit_close(json, '}');
 }
 
-static void add_mark(struct text *json, const char *name, const struct work_mark *mark)
+static void add_mark_fields(struct text *json, const struct work_mark *mark)
 {
-	emit_open(json, name, '{');
 	if (mark->ns > 0)
 		emit_ms(json, "ms", mark->ns);
 	if (mark->count > 0)
@@ -45,7 +44,25 @@ static void add_mark(struct text *json, const char *name, const struct work_mark
 		emit_count(json, "bytes", mark->bytes);
 	if (mark->longest_ns > 0)
 		emit_ms(json, "longest_ms", mark->longest_ns);
+}
+
+static void add_mark(struct text *json, const char *name, const struct work_mark *mark)
+{
+	emit_open(json, name, '{');
+	add_mark_fields(json, mark);
 	emit_close(json, '}');
+}
+
+static void add_game_marks(struct text *json, const struct work *work)
+{
+	emit_open(json, "marks", '[');
+	for (size_t i = 0; i < work->game_mark_count; i++) {
+		emit_open(json, NULL, '{');
+		emit_string(json, "name", work->game_marks[i].name);
+		add_mark_fields(json, &work->game_marks[i].mark);
+		emit_close(json, '}');
+	}
+	emit_close(json, ']');
 }
 
 static void add_threads(struct text *json, const struct work *work)
@@ -73,6 +90,8 @@ static void add_work(struct text *json, const struct work *work)
 	for (enum work_kind kind = 0; kind < WORK_KIND_COUNT; kind++)
 		if (!mark_is_empty(&work->marks[kind]))
 			add_mark(json, work_kind_name(kind), &work->marks[kind]);
+	if (work->game_mark_count > 0)
+		add_game_marks(json, work);
 	if (work->span_ns > 0)
 		emit_ms(json, "span_ms", work->span_ns);
 	if (work->thread_count > 0)
@@ -112,7 +131,38 @@ void encode_start(struct text *json, const struct run_info *run)
 	emit_close(json, '}');
 }
 
-void encode_slow(struct text *json, const struct slow_frame *slow)
+static void add_span_fields(struct text *json, const struct span *span)
+{
+	static const char *const kinds[] = { [SPAN_CALL] = "call", [SPAN_ZONE] = "zone", [SPAN_BATCH] = "batch" };
+
+	emit_string(json, "kind", kinds[span->kind]);
+	emit_string(json, "name", span->name);
+	emit_count(json, span->kind == SPAN_BATCH ? "queue" : "tid", (uint32_t)span->lane);
+	emit_real(json, "t", ns_to_s(span->t_ns), 6);
+	emit_ms(json, "ms", span->length_ns);
+}
+
+static void add_anatomy(struct text *json, const struct anatomy *anatomy)
+{
+	emit_open(json, "threads", '[');
+	for (size_t i = 0; i < anatomy->thread_count; i++) {
+		emit_open(json, NULL, '{');
+		emit_count(json, "tid", anatomy->threads[i].tid);
+		emit_string(json, "name", anatomy->threads[i].name);
+		add_parts(json, &anatomy->threads[i].parts);
+		emit_close(json, '}');
+	}
+	emit_close(json, ']');
+	emit_open(json, "spans", '[');
+	for (size_t i = 0; i < anatomy->span_count; i++) {
+		emit_open(json, NULL, '{');
+		add_span_fields(json, &anatomy->spans[i]);
+		emit_close(json, '}');
+	}
+	emit_close(json, ']');
+}
+
+void encode_slow_in_full(struct text *json, const struct slow_frame *slow, const struct anatomy *anatomy)
 {
 	open_event(json, "slow", slow->t_ns);
 	emit_count(json, "frame", slow->frame);
@@ -127,7 +177,14 @@ void encode_slow(struct text *json, const struct slow_frame *slow)
 	emit_string(json, "brief", slow->brief);
 	emit_string(json, "detail", slow->detail);
 	add_work(json, &slow->work);
+	if (anatomy)
+		add_anatomy(json, anatomy);
 	emit_close(json, '}');
+}
+
+void encode_slow(struct text *json, const struct slow_frame *slow)
+{
+	encode_slow_in_full(json, slow, NULL);
 }
 
 void encode_window(struct text *json, const struct window *window)
@@ -158,9 +215,10 @@ void encode_window(struct text *json, const struct window *window)
 	emit_close(json, '}');
 }
 
-void encode_message(struct text *json, int64_t t_ns, const char *message)
+void encode_message(struct text *json, int64_t t_ns, const char *message, bool from_game)
 {
 	open_event(json, "message", t_ns);
+	emit_string(json, "from", from_game ? "game" : NULL);
 	emit_string(json, "text", message);
 	emit_close(json, '}');
 }
@@ -197,8 +255,12 @@ static void add_causes(struct text *json, const struct cause_loss losses[CAUSE_C
 
 void encode_summary(struct text *json, const struct summary *summary)
 {
+	static const char *const scopes[] = { [SCOPE_PERIOD] = "period", [SCOPE_RUN] = "run", [SCOPE_SEGMENT] = "segment" };
+
 	open_event(json, "summary", summary->t_ns);
-	emit_string(json, "scope", summary->scope == SCOPE_RUN ? "run" : "period");
+	emit_string(json, "scope", scopes[summary->scope]);
+	if (summary->scope == SCOPE_SEGMENT)
+		emit_string(json, "name", summary->name);
 	emit_string(json, "reason", reason_name(summary->reason));
 	emit_count(json, "frames", summary->frames);
 	emit_real(json, "seconds", summary->frames > 0 ? ns_to_s(summary->length_ns) : 0, 6);
@@ -214,5 +276,111 @@ void encode_summary(struct text *json, const struct summary *summary)
 		encode_slow(json, &summary->worst[i]);
 	emit_close(json, ']');
 	add_work(json, &summary->work);
+	emit_close(json, '}');
+}
+
+void encode_map(struct text *json, const struct stutter_map *map)
+{
+	open_event(json, "map", map->t_ns);
+	emit_open(json, "places", '[');
+	for (size_t i = 0; i < map->count; i++) {
+		const struct place *place = &map->places[i];
+
+		emit_open(json, NULL, '{');
+		emit_string(json, "name", place->name);
+		emit_string(json, "kind", place->is_segment ? "segment" : "scene");
+		emit_count(json, "visits", place->visits);
+		emit_count(json, "frames", place->frames);
+		emit_real(json, "seconds", ns_to_s(place->length_ns), 6);
+		add_causes(json, place->causes);
+		emit_close(json, '}');
+	}
+	emit_close(json, ']');
+	emit_close(json, '}');
+}
+
+void encode_scene(struct text *json, const struct scene_news *news)
+{
+	open_event(json, "scene", news->t_ns);
+	emit_string(json, "step", news->step == SCENE_LOADED ? "loaded" : "settled");
+	emit_string(json, "name", news->name);
+	emit_truth(json, "inferred", news->inferred);
+	emit_count(json, "read_bytes", news->read_bytes);
+	emit_count(json, "allocated_bytes", news->allocated_bytes);
+	emit_close(json, '}');
+}
+
+static void open_census_item(struct text *json, const char *name, bool is_bytes)
+{
+	emit_open(json, NULL, '{');
+	emit_string(json, "name", name);
+	emit_string(json, "unit", is_bytes ? "bytes" : "count");
+}
+
+void encode_ranking(struct text *json, const char *kind, const struct census_ranking *ranking)
+{
+	open_event(json, "census", ranking->t_ns);
+	emit_string(json, "kind", kind);
+	emit_real(json, "since_t", ns_to_s(ranking->since_t_ns), 6);
+	emit_open(json, "grown", '[');
+	for (size_t i = 0; i < ranking->count; i++) {
+		open_census_item(json, ranking->grown[i].name, ranking->grown[i].is_bytes);
+		emit_integer(json, "from", ranking->grown[i].from);
+		emit_integer(json, "to", ranking->grown[i].to);
+		emit_close(json, '}');
+	}
+	emit_close(json, ']');
+	emit_close(json, '}');
+}
+
+void encode_snapshot(struct text *json, const struct census *census, const char *scene_name)
+{
+	open_event(json, "census", census->t_ns);
+	emit_string(json, "kind", "snapshot");
+	emit_string(json, "scene", scene_name);
+	emit_open(json, "items", '[');
+	for (size_t i = 0; i < census->count; i++) {
+		open_census_item(json, census->items[i].name, census->items[i].is_bytes);
+		emit_integer(json, "value", census->items[i].value);
+		emit_close(json, '}');
+	}
+	emit_close(json, ']');
+	emit_close(json, '}');
+}
+
+void encode_capture(struct text *json, int64_t t_ns, const char *folder)
+{
+	open_event(json, "capture", t_ns);
+	emit_string(json, "folder", folder);
+	emit_close(json, '}');
+}
+
+void encode_crash(struct text *json, const struct crash_site *site)
+{
+	open_event(json, "crash", site->t_ns);
+	emit_count(json, "signal", site->signal_number);
+	emit_string(json, "signal_name", signal_name(site->signal_number));
+	emit_string(json, "module", site->module);
+	if (*site->module)
+		emit_count(json, "offset", site->offset);
+	if (site->tid > 0)
+		emit_count(json, "tid", site->tid);
+	emit_close(json, '}');
+}
+
+void encode_thread_line(struct text *json, const struct thread_name *thread)
+{
+	emit_open(json, NULL, '{');
+	emit_string(json, "type", "thread");
+	emit_count(json, "tid", thread->tid);
+	emit_string(json, "name", thread->name);
+	emit_close(json, '}');
+}
+
+void encode_span_line(struct text *json, const struct span *span)
+{
+	emit_open(json, NULL, '{');
+	emit_string(json, "type", "span");
+	add_span_fields(json, span);
 	emit_close(json, '}');
 }

@@ -4,8 +4,29 @@
 #include "base/text.h"
 #include "recording/recording.h"
 
+struct crash_site {
+	int64_t t_ns;
+	int signal_number;
+	int32_t tid;
+	const char *module; /* Empty if it is not known. */
+	uint64_t offset;
+};
+
 void encode_start(struct text *json, const struct run_info *run);
 void encode_slow(struct text *json, const struct slow_frame *slow);
+/* With its threads and spans, unless `anatomy` is NULL. */
+void encode_slow_in_full(struct text *json, const struct slow_frame *slow, const struct anatomy *anatomy);
 void encode_window(struct text *json, const struct window *window);
-void encode_message(struct text *json, int64_t t_ns, const char *message);
+void encode_message(struct text *json, int64_t t_ns, const char *message, bool from_game);
 void encode_summary(struct text *json, const struct summary *summary);
+void encode_map(struct text *json, const struct stutter_map *map);
+void encode_scene(struct text *json, const struct scene_news *news);
+/* `kind` is "growth" or "ranking". */
+void encode_ranking(struct text *json, const char *kind, const struct census_ranking *ranking);
+void encode_snapshot(struct text *json, const struct census *census, const char *scene_name);
+void encode_capture(struct text *json, int64_t t_ns, const char *folder);
+void encode_crash(struct text *json, const struct crash_site *site);
+
+/* The lines of a capture's spans.jsonl. */
+void encode_thread_line(struct text *json, const struct thread_name *thread);
+void encode_span_line(struct text *json, const struct span *span);

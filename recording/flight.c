@@ -114,9 +114,9 @@ void flight_reserve(const struct flight *flight)
 	outfile_reserve(&flight->file, slot_offset(FLIGHT_FRAMES_MAX));
 }
 
-bool flight_trim(const struct flight *flight)
+void flight_trim(const struct flight *flight)
 {
-	return ftruncate(flight->file.descriptor, slot_offset(MIN(flight->added, FLIGHT_FRAMES_MAX))) == 0;
+	outfile_cut(&flight->file, slot_offset(MIN(flight->added, FLIGHT_FRAMES_MAX)));
 }
 
 bool flight_add(struct flight *flight, const struct frame_record *frames, size_t count)

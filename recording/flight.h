@@ -22,7 +22,7 @@ struct flight {
 bool flight_create(struct flight *flight, int folder);
 /* Sets the whole ring's disk space aside; and gives back what is unused. */
 void flight_reserve(const struct flight *flight);
-bool flight_trim(const struct flight *flight);
+void flight_trim(const struct flight *flight);
 bool flight_add(struct flight *flight, const struct frame_record *frames, size_t count);
 /* As flight_read. */
 size_t flight_read_back(const struct flight *flight, struct frame_record *frames);

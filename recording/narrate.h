@@ -3,10 +3,18 @@
 #pragma once
 
 #include "base/text.h"
-#include "recording/recording.h"
+#include "recording/encode.h"
 
 void narrate_start(struct text *text, const struct run_info *run);
-void narrate_slow(struct text *text, const struct slow_frame *slow);
+/* `anatomy` may be NULL. */
+void narrate_slow(struct text *text, const struct slow_frame *slow, const struct anatomy *anatomy);
 void narrate_window(struct text *text, const struct window *window);
-void narrate_message(struct text *text, int64_t t_ns, const char *message);
+void narrate_message(struct text *text, int64_t t_ns, const char *message, bool from_game);
 void narrate_summary(struct text *text, const struct summary *summary);
+void narrate_map(struct text *text, const struct stutter_map *map);
+void narrate_scene(struct text *text, const struct scene_news *news);
+void narrate_growth(struct text *text, const struct census_ranking *growth);
+void narrate_ranking(struct text *text, const struct census_ranking *ranking);
+void narrate_snapshot(struct text *text, const struct census *census, const char *scene_name);
+void narrate_capture(struct text *text, int64_t t_ns, const char *folder);
+void narrate_crash(struct text *text, const struct crash_site *site);

@@ -25,6 +25,14 @@ void outfile_reserve(const struct outfile *file, int64_t bytes)
 	fallocate(file->descriptor, FALLOC_FL_KEEP_SIZE, 0, bytes);
 }
 
+void outfile_cut(const struct outfile *file, int64_t bytes)
+{
+	int reason = errno;
+
+	if (ftruncate(file->descriptor, bytes) != 0)
+		errno = reason;
+}
+
 bool outfile_write_at(const struct outfile *file, const void *bytes, size_t count, int64_t offset)
 {
 	for (size_t done = 0; done < count;) {
@@ -43,11 +51,7 @@ bool outfile_append(struct outfile *file, const void *bytes, size_t count)
 		file->bytes += (int64_t)count;
 		return true;
 	}
-
-	int reason = errno;
-
-	if (ftruncate(file->descriptor, file->bytes) != 0)
-		errno = reason;
+	outfile_cut(file, file->bytes);
 	return false;
 }
 

@@ -17,6 +17,8 @@ void outfile_close(struct outfile *file);
 
 /* Sets disk space aside, as far as the file system can, so that writes within it outlast a full disk. */
 void outfile_reserve(const struct outfile *file, int64_t bytes);
+/* Frees all past that length, if it can. Keeps errno. */
+void outfile_cut(const struct outfile *file, int64_t bytes);
 bool outfile_write_at(const struct outfile *file, const void *bytes, size_t count, int64_t offset);
 /* All or nothing: a failure leaves no torn end. */
 bool outfile_append(struct outfile *file, const void *bytes, size_t count);

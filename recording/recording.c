@@ -7,158 +7,123 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "recording/capture_files.h"
 #include "recording/encode.h"
 #include "recording/folder.h"
-#include "recording/layout.h"
+#include "recording/frames_csv.h"
+#include "recording/journal.h"
 #include "recording/narrate.h"
+#include "recording/notify.h"
+#include "recording/prune.h"
 
-/* A descriptor is -1 while its file is not being written. */
 struct recording {
-	int folder, events, log, recovered;
-	off_t events_bytes, log_bytes;
+	struct run_info run;
+	char path[PATH_MAX];
+	int output_dir, folder; /* -1 if the run has no folder. */
+	struct outfile prune_mark;
+	struct notify notify;
+
+	/* These grow, and end together at the first failure. */
+	struct journal journal;
+	struct outfile csv;
+	bool growth_ended;
+
+	/* These are overwritten within space that was set aside, and so go on when the disk is full. */
+	struct flight flight;
+	struct outfile recovered;
 	size_t recovered_bytes;
+	bool told_of_overwriting;
+
+	int captures;
+	bool ended; /* The summary of an exit or a crash has come. */
 	bool exited;
-	int notify;
-	off_t slot_offset;
-	struct notify_slot slot;
-	char buffer[EVENT_BYTES];
+	/* The latest of each that came when the journal took no more routine. They are written at the end. */
+	bool holds_map, holds_ranking;
+	struct stutter_map map;
+	struct census_ranking ranking;
 };
 
-static void close_file(int *file)
+static void tell_failure(const char *action, const char *consequence, const char *path)
 {
-	if (*file >= 0)
-		close(*file);
-	*file = -1;
+	char reason[128];
+
+	log_problem("cannot %s (%s), so %s: %s", action, strerror_r(errno, reason, sizeof(reason)), consequence, path);
 }
 
 static void close_folder(struct recording *recording)
 {
-	close_file(&recording->folder);
-	close_file(&recording->events);
-	close_file(&recording->log);
-	close_file(&recording->recovered);
+	journal_close(&recording->journal);
+	outfile_close(&recording->csv);
+	outfile_close(&recording->flight.file);
+	outfile_close(&recording->recovered);
+	outfile_close(&recording->prune_mark);
+	if (recording->folder >= 0)
+		close(recording->folder);
+	if (recording->output_dir >= 0)
+		close(recording->output_dir);
+	recording->folder = recording->output_dir = -1;
 }
 
-static void give_up(struct recording *recording)
+static void end_growth(struct recording *recording)
 {
-	char reason[128];
-
-	log_problem("cannot write the recording (%s), so it ends here: %s", strerror_r(errno, reason, sizeof(reason)),
-	            recording->slot.folder);
-	close_folder(recording);
+	tell_failure("add to the recording", "only its summary and its last frames are kept from here on", recording->path);
+	journal_close(&recording->journal);
+	outfile_close(&recording->csv);
+	recording->growth_ended = true;
 }
 
-static bool write_at(int file, const char *bytes, size_t count, off_t offset)
+/* A file system that copies on write needs room even to overwrite. The next attempt may find some. */
+static void tell_of_overwriting(struct recording *recording)
 {
-	for (size_t done = 0; done < count;) {
-		ssize_t written = pwrite(file, bytes + done, count - done, offset + (off_t)done);
+	if (!recording->told_of_overwriting)
+		tell_failure("update the recording", "its summary and its last frames may be old", recording->path);
+	recording->told_of_overwriting = true;
+}
 
-		if (written < 0 && errno != EINTR)
-			return false;
-		done += MAX(written, 0);
-	}
+static bool begin_folder(struct recording *recording, const char *output_dir, struct text *path)
+{
+	struct journal *journal = &recording->journal;
+	int folder = recording->folder = folder_create(output_dir, &recording->run, path);
+
+	if (folder < 0)
+		return false;
+	prune_mark(&recording->prune_mark, folder, path->data);
+	recording->output_dir = open(output_dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	if (recording->output_dir < 0 || !realpath(path->data, recording->path) || !journal_open(journal, folder))
+		return false;
+	journal_begin(journal, TIER_ESSENTIAL);
+	encode_start(&journal->json, &recording->run);
+	narrate_start(&journal->sentences, &recording->run);
+	if (!journal_commit(journal, 0) || !outfile_create(&recording->recovered, folder, RECOVERED_FILE) ||
+	    !flight_create(&recording->flight, folder))
+		return false;
+	outfile_reserve(&recording->recovered, EVENT_BYTES);
+	flight_reserve(&recording->flight);
 	return true;
-}
-
-static void append_line(struct recording *recording, int file, off_t *file_bytes, struct text *line)
-{
-	if (file < 0)
-		return;
-	text_add(line, "\n");
-	if (write_at(file, line->data, line->length, *file_bytes))
-		*file_bytes += (off_t)line->length;
-	else
-		give_up(recording);
-}
-
-static void append_event(struct recording *recording, struct text *json)
-{
-	append_line(recording, recording->events, &recording->events_bytes, json);
-}
-
-static void append_log(struct recording *recording, struct text *sentences)
-{
-	append_line(recording, recording->log, &recording->log_bytes, sentences);
-}
-
-static bool create_file(const struct recording *recording, const char *name, int *file)
-{
-	*file = openat(recording->folder, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-	return *file >= 0;
-}
-
-static void begin_folder(struct recording *recording, const char *output_dir, const struct run_info *run)
-{
-	struct text text = TEXT_ON(recording->slot.folder);
-
-	recording->folder = folder_create(output_dir, run, &text);
-	if (recording->folder < 0 || !create_file(recording, EVENTS_FILE, &recording->events) ||
-	    !create_file(recording, LOG_FILE, &recording->log) ||
-	    !create_file(recording, RECOVERED_FILE, &recording->recovered)) {
-		char reason[128];
-
-		log_problem("cannot write to output_dir (%s), so this run is not recorded: %s",
-		            strerror_r(errno, reason, sizeof(reason)), output_dir);
-		close_folder(recording);
-		return;
-	}
-	text = TEXT_ON(recording->buffer);
-	encode_start(&text, run);
-	append_event(recording, &text);
-	text = TEXT_ON(recording->buffer);
-	narrate_start(&text, run);
-	append_log(recording, &text);
-}
-
-static void give_up_notifying(struct recording *recording)
-{
-	/* A file that is gone means that `culprit run` has ended, and the game outlived it. */
-	if (errno != ENOENT) {
-		char reason[128];
-
-		log_problem("cannot write to " RECORDING_NOTIFY_VARIABLE " (%s), so `culprit run` may miss this run's summary",
-		            strerror_r(errno, reason, sizeof(reason)));
-	}
-	close_file(&recording->notify);
-}
-
-/* One appending write claims the slot, whatever other processes do. Updates then go to its offset. */
-static void claim_slot(struct recording *recording, const char *notify_path, const struct run_info *run)
-{
-	struct text start = TEXT_ON(recording->slot.start);
-	off_t slot_bytes = sizeof(recording->slot);
-
-	encode_start(&start, run);
-	if (recording->folder < 0)
-		recording->slot.folder[0] = '\0';
-	recording->notify = open(notify_path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-	if (recording->notify < 0 || lseek(recording->notify, 0, SEEK_CUR) < 0) {
-		give_up_notifying(recording);
-		return;
-	}
-	errno = ENOSPC; /* A short write sets none. */
-	if (write(recording->notify, &recording->slot, slot_bytes) != slot_bytes ||
-	    fcntl(recording->notify, F_SETFL, 0) != 0) {
-		give_up_notifying(recording);
-		return;
-	}
-	recording->slot_offset = lseek(recording->notify, 0, SEEK_CUR) - slot_bytes;
 }
 
 struct recording *recording_create(const char *output_dir, const char *notify_path, const struct run_info *run)
 {
 	struct recording *recording = calloc(1, sizeof(*recording));
+	char path_buffer[PATH_MAX];
+	struct text path = TEXT_ON(path_buffer);
 
 	if (!recording) {
 		log_problem("out of memory, so this run is not recorded");
 		return NULL;
 	}
-	recording->folder = recording->events = recording->log = recording->recovered = recording->notify = -1;
-	if (*output_dir)
-		begin_folder(recording, output_dir, run);
+	recording->run = *run;
+	recording->output_dir = recording->folder = -1;
+	recording->prune_mark = recording->notify.file = recording->csv = OUTFILE_CLOSED;
+	recording->flight.file = recording->recovered = OUTFILE_CLOSED;
+	journal_init(&recording->journal);
+	if (*output_dir && !begin_folder(recording, output_dir, &path)) {
+		tell_failure("write to output_dir", "this run is not recorded", output_dir);
+		close_folder(recording);
+	}
 	if (notify_path && *notify_path)
-		claim_slot(recording, notify_path, run);
-	if (recording->folder < 0 && recording->notify < 0) {
+		notify_open(&recording->notify, notify_path, recording->folder >= 0 ? path.data : "", run);
+	if (recording->folder < 0 && recording->notify.file.descriptor < 0) {
 		free(recording);
 		return NULL;
 	}
@@ -170,7 +135,7 @@ void recording_destroy(struct recording *recording)
 	if (!recording)
 		return;
 	close_folder(recording);
-	close_file(&recording->notify);
+	outfile_close(&recording->notify.file);
 	free(recording);
 }
 
@@ -179,92 +144,286 @@ static bool has_folder(const struct recording *recording)
 	return recording && recording->folder >= 0;
 }
 
-void recording_add_slow(struct recording *recording, const struct slow_frame *slow,
-                        __attribute__((unused)) const struct anatomy *anatomy)
+const char *recording_folder(const struct recording *recording)
 {
-	if (!has_folder(recording))
+	return has_folder(recording) ? recording->path : NULL;
+}
+
+void recording_prune(struct recording *recording, uint64_t keep_bytes)
+{
+	if (has_folder(recording) && keep_bytes > 0)
+		prune_runs(recording->output_dir, keep_bytes);
+}
+
+/* The journal, with an empty entry to fill and commit; NULL if it takes nothing of this tier. */
+static struct journal *begin_entry(struct recording *recording, enum journal_tier tier)
+{
+	return recording && journal_begin(&recording->journal, tier) ? &recording->journal : NULL;
+}
+
+static bool commit_entry(struct recording *recording, int64_t t_ns)
+{
+	if (journal_commit(&recording->journal, t_ns))
+		return true;
+	end_growth(recording);
+	return false;
+}
+
+void recording_add_slow(struct recording *recording, const struct slow_frame *slow, const struct anatomy *anatomy)
+{
+	struct journal *entry = begin_entry(recording, TIER_DETAIL);
+
+	if (!entry)
 		return;
-
-	struct text text = TEXT_ON(recording->buffer);
-
-	encode_slow(&text, slow);
-	append_event(recording, &text);
-	text = TEXT_ON(recording->buffer);
-	narrate_slow(&text, slow);
-	append_log(recording, &text);
+	if (!journal_takes(entry, TIER_ANATOMY))
+		anatomy = NULL;
+	encode_slow_in_full(&entry->json, slow, anatomy);
+	narrate_slow(&entry->sentences, slow, anatomy);
+	commit_entry(recording, slow->t_ns);
 }
 
 void recording_add_window(struct recording *recording, const struct window *window)
 {
-	if (!has_folder(recording))
+	struct journal *entry = begin_entry(recording, TIER_DETAIL);
+
+	if (!entry)
 		return;
+	encode_window(&entry->json, window);
+	narrate_window(&entry->sentences, window);
+	commit_entry(recording, window->t_ns);
+}
 
-	struct text text = TEXT_ON(recording->buffer);
+static void add_message(struct recording *recording, int64_t t_ns, const char *text, bool from_game)
+{
+	struct journal *entry = begin_entry(recording, from_game ? TIER_DETAIL : TIER_ROUTINE);
 
-	encode_window(&text, window);
-	append_event(recording, &text);
-	text = TEXT_ON(recording->buffer);
-	narrate_window(&text, window);
-	append_log(recording, &text);
+	if (!entry)
+		return;
+	encode_message(&entry->json, t_ns, text, from_game);
+	narrate_message(&entry->sentences, t_ns, text, from_game);
+	commit_entry(recording, t_ns);
 }
 
 void recording_add_message(struct recording *recording, int64_t t_ns, const char *text)
 {
+	add_message(recording, t_ns, text, false);
+}
+
+void recording_add_game_message(struct recording *recording, int64_t t_ns, const char *text)
+{
+	add_message(recording, t_ns, text, true);
+}
+
+void recording_add_scene(struct recording *recording, const struct scene_news *news)
+{
+	struct journal *entry = begin_entry(recording, TIER_ROUTINE);
+
+	if (!entry)
+		return;
+	encode_scene(&entry->json, news);
+	narrate_scene(&entry->sentences, news);
+	commit_entry(recording, news->t_ns);
+}
+
+void recording_add_snapshot(struct recording *recording, const struct census *census, const char *scene_name)
+{
+	struct journal *entry = begin_entry(recording, TIER_ROUTINE);
+
+	if (!entry)
+		return;
+	encode_snapshot(&entry->json, census, scene_name);
+	narrate_snapshot(&entry->sentences, census, scene_name);
+	commit_entry(recording, census->t_ns);
+}
+
+void recording_add_growth(struct recording *recording, const struct census_ranking *growth)
+{
+	struct journal *entry = begin_entry(recording, TIER_ROUTINE);
+
+	if (!entry)
+		return;
+	encode_ranking(&entry->json, "growth", growth);
+	narrate_growth(&entry->sentences, growth);
+	commit_entry(recording, growth->t_ns);
+}
+
+void recording_add_ranking(struct recording *recording, const struct census_ranking *ranking)
+{
 	if (!has_folder(recording))
 		return;
 
-	struct text line = TEXT_ON(recording->buffer);
+	struct journal *entry = begin_entry(recording, recording->ended ? TIER_ESSENTIAL : TIER_ROUTINE);
 
-	encode_message(&line, t_ns, text);
-	append_event(recording, &line);
-	line = TEXT_ON(recording->buffer);
-	narrate_message(&line, t_ns, text);
-	append_log(recording, &line);
+	recording->holds_ranking = !entry;
+	if (!entry) {
+		memmove(&recording->ranking, ranking, sizeof(*ranking));
+		return;
+	}
+	encode_ranking(&entry->json, "ranking", ranking);
+	narrate_ranking(&entry->sentences, ranking);
+	commit_entry(recording, ranking->t_ns);
 }
 
-static void update_slot(struct recording *recording, const struct text *json)
+void recording_add_map(struct recording *recording, const struct stutter_map *map)
 {
-	off_t offset = recording->slot_offset + (off_t)offsetof(struct notify_slot, summary);
+	if (!has_folder(recording))
+		return;
 
-	if (recording->notify >= 0 && !write_at(recording->notify, json->data, json->length + 1, offset))
-		give_up_notifying(recording);
+	struct journal *entry = begin_entry(recording, recording->ended ? TIER_ESSENTIAL : TIER_ROUTINE);
+
+	recording->holds_map = !entry;
+	if (!entry) {
+		memmove(&recording->map, map, sizeof(*map));
+		return;
+	}
+	encode_map(&entry->json, map);
+	narrate_map(&entry->sentences, map);
+	commit_entry(recording, map->t_ns);
+}
+
+void recording_add_crash(struct recording *recording, int64_t t_ns, int signal_number, int32_t tid, const char *module,
+                         uint64_t offset)
+{
+	struct crash_site site = { t_ns, signal_number, tid, module ? module : "", offset };
+	struct journal *entry = begin_entry(recording, TIER_ESSENTIAL);
+
+	if (!entry)
+		return;
+	encode_crash(&entry->json, &site);
+	narrate_crash(&entry->sentences, &site);
+	commit_entry(recording, t_ns);
+}
+
+/* Leaves the event in the journal's entry, whether or not the journal takes it. */
+static struct text *encode_entry(struct recording *recording, const struct summary *summary)
+{
+	journal_begin(&recording->journal, TIER_ESSENTIAL);
+	encode_summary(&recording->journal.json, summary);
+	return &recording->journal.json;
 }
 
 /* Spaces cover what is left of a longer summary, so that one write leaves the file whole. */
-static void replace_recovered(struct recording *recording, struct text *json)
+static void replace_recovered(struct recording *recording, const struct summary *summary)
 {
-	if (recording->recovered < 0)
+	if (recording->recovered.descriptor < 0)
 		return;
+
+	struct text *json = encode_entry(recording, summary);
+
 	if (json->length < recording->recovered_bytes)
 		text_format(json, "%*s", (int)(recording->recovered_bytes - json->length), "");
 	recording->recovered_bytes = json->length;
 	text_add(json, "\n");
-	if (!write_at(recording->recovered, json->data, json->length, 0))
-		give_up(recording);
+	if (!outfile_write_at(&recording->recovered, json->data, json->length, 0))
+		tell_of_overwriting(recording);
+}
+
+static bool append_summary(struct recording *recording, const struct summary *summary, enum journal_tier tier)
+{
+	struct journal *entry = begin_entry(recording, tier);
+
+	if (!entry)
+		return false;
+	encode_summary(&entry->json, summary);
+	narrate_summary(&entry->sentences, summary);
+	return commit_entry(recording, summary->t_ns);
+}
+
+static void add_held(struct recording *recording)
+{
+	if (recording->holds_map)
+		recording_add_map(recording, &recording->map);
+	if (recording->holds_ranking)
+		recording_add_ranking(recording, &recording->ranking);
+}
+
+static void add_run_summary(struct recording *recording, const struct summary *summary)
+{
+	bool is_end = summary->reason == REASON_EXIT || summary->reason == REASON_CRASH;
+
+	if (recording->notify.file.descriptor >= 0)
+		notify_update(&recording->notify, encode_entry(recording, summary));
+	if (is_end) {
+		recording->ended = true;
+		add_held(recording);
+	}
+
+	bool appended = summary->reason != REASON_RECOVERED &&
+	                append_summary(recording, summary, is_end ? TIER_ESSENTIAL : TIER_ROUTINE);
+
+	if (!appended)
+		replace_recovered(recording, summary);
+	if (summary->reason != REASON_EXIT)
+		return;
+	recording->exited = true;
+	if (appended && recording->recovered.descriptor >= 0)
+		unlinkat(recording->folder, RECOVERED_FILE, 0);
+	outfile_close(&recording->recovered);
+	if (has_folder(recording))
+		flight_trim(&recording->flight);
 }
 
 void recording_add_summary(struct recording *recording, const struct summary *summary)
 {
 	if (!recording || (recording->exited && summary->reason == REASON_RECOVERED))
 		return;
-
-	struct text text = TEXT_ON(recording->buffer);
-
-	encode_summary(&text, summary);
 	if (summary->scope == SCOPE_RUN)
-		update_slot(recording, &text);
-	if (summary->reason == REASON_RECOVERED) {
-		replace_recovered(recording, &text);
+		add_run_summary(recording, summary);
+	else
+		append_summary(recording, summary, TIER_ROUTINE);
+}
+
+static bool open_csv(struct recording *recording)
+{
+	struct machine machine;
+
+	if (recording->csv.descriptor >= 0)
+		return true;
+	machine_describe(&machine, "");
+	return frames_csv_create(&recording->csv, recording->folder, &recording->run, &machine);
+}
+
+void recording_add_frames(struct recording *recording, const struct frame_record *frames, size_t count, bool to_csv)
+{
+	if (!has_folder(recording) || count == 0)
 		return;
+	if (!flight_add(&recording->flight, frames, count))
+		tell_of_overwriting(recording);
+	if (to_csv && !recording->growth_ended && !(open_csv(recording) && frames_csv_add(&recording->csv, frames, count)))
+		end_growth(recording);
+}
+
+int recording_add_capture(struct recording *recording, int64_t t_ns, const struct span_log *spans,
+                          const char *options_text)
+{
+	if (!has_folder(recording))
+		return 0;
+
+	struct capture_sources sources = { &recording->run, &recording->flight, spans, options_text };
+	int number = ++recording->captures;
+
+	if (!capture_files_save(recording->folder, number, &sources)) {
+		tell_failure("write a capture", "it is missing or incomplete", recording->path);
+		return 0;
 	}
-	append_event(recording, &text);
-	text = TEXT_ON(recording->buffer);
-	narrate_summary(&text, summary);
-	append_log(recording, &text);
-	if (summary->reason == REASON_EXIT) {
-		recording->exited = true;
-		if (recording->recovered >= 0)
-			unlinkat(recording->folder, RECOVERED_FILE, 0);
-		close_file(&recording->recovered);
+
+	char name_buffer[32];
+	struct text name = TEXT_ON(name_buffer);
+	struct journal *entry = begin_entry(recording, TIER_ESSENTIAL);
+
+	if (entry) {
+		capture_files_add_folder_name(&name, number);
+		encode_capture(&entry->json, t_ns, name_buffer);
+		narrate_capture(&entry->sentences, t_ns, name_buffer);
+		commit_entry(recording, t_ns);
 	}
+	return number;
+}
+
+void recording_add_capture_image(struct recording *recording, int number, uint32_t width, uint32_t height,
+                                 const uint8_t *rgb)
+{
+	if (has_folder(recording) && number > 0 && number <= recording->captures &&
+	    !capture_files_save_image(recording->folder, number, width, height, rgb))
+		tell_failure("save the game's image", "the capture has none", recording->path);
 }

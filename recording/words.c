@@ -1,6 +1,7 @@
 #include "recording/words.h"
 
 #include <math.h>
+#include <signal.h>
 
 /* Lists leave out what is smaller than this share of the whole. */
 #define LEAST_SHARE_LISTED 0.005
@@ -15,6 +16,16 @@ const char *reason_name(enum summary_reason reason)
 	};
 
 	return names[reason];
+}
+
+const char *signal_name(int signal_number)
+{
+	static const char *const names[] = {
+		[SIGILL] = "SIGILL", [SIGTRAP] = "SIGTRAP", [SIGABRT] = "SIGABRT", [SIGBUS] = "SIGBUS",
+		[SIGFPE] = "SIGFPE", [SIGSEGV] = "SIGSEGV", [SIGSYS] = "SIGSYS",
+	};
+
+	return (size_t)signal_number < COUNT_OF(names) ? names[signal_number] : NULL;
 }
 
 size_t rank_parts(const struct parts *parts, enum cause ranked[CAUSE_COUNT])
@@ -73,7 +84,7 @@ bool work_has_marks(const struct work *work)
 	for (enum work_kind kind = 0; kind < WORK_KIND_COUNT; kind++)
 		if (!mark_is_empty(&work->marks[kind]))
 			return true;
-	return false;
+	return work->game_mark_count > 0;
 }
 
 double thread_share(const struct work *work, const struct work_thread *thread)
@@ -235,6 +246,15 @@ void words_add_marks(struct text *text, const struct work *work)
 		add_mark(text, &work->marks[kind]);
 		text_add(text, ")");
 	}
+	for (size_t i = 0; i < work->game_mark_count; i++) {
+		separate(text, start);
+		text_add_plain(text, work->game_marks[i].name);
+		if (mark_is_empty(&work->game_marks[i].mark))
+			continue;
+		text_add(text, " (");
+		add_mark(text, &work->game_marks[i].mark);
+		text_add(text, ")");
+	}
 }
 
 void words_add_threads(struct text *text, const struct work *work)
@@ -251,4 +271,16 @@ void words_add_threads(struct text *text, const struct work *work)
 		text_add(text, " ");
 		words_add_share(text, share);
 	}
+}
+
+void words_add_amount(struct text *text, int64_t amount, bool is_bytes)
+{
+	uint64_t size = amount < 0 ? -(uint64_t)amount : (uint64_t)amount;
+
+	if (amount < 0)
+		text_add(text, "-");
+	if (is_bytes)
+		text_add_size(text, size);
+	else
+		text_add_count(text, size);
 }

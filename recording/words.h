@@ -6,6 +6,8 @@
 
 /* "timer", "device-lost" */
 const char *reason_name(enum summary_reason reason);
+/* "SIGSEGV"; NULL if it is not the signal of a crash. */
+const char *signal_name(int signal_number);
 
 /* Each fills `ranked` with the causes that have something to show, largest first, and returns their number. */
 size_t rank_parts(const struct parts *parts, enum cause ranked[CAUSE_COUNT]);
@@ -17,6 +19,7 @@ struct cause_loss total_loss(const struct cause_loss losses[CAUSE_COUNT]);
 double share_of(int64_t part_ns, int64_t whole_ns);
 
 bool mark_is_empty(const struct work_mark *mark);
+/* Culprit's own, or the game's. */
 bool work_has_marks(const struct work *work);
 /* Of one processor; NAN if it was not measured. */
 double thread_share(const struct work *work, const struct work_thread *thread);
@@ -42,3 +45,5 @@ void words_add_shares(struct text *text, const struct parts *parts);
 void words_add_marks(struct text *text, const struct work *work);
 /* "main 82%, render 40%" */
 void words_add_threads(struct text *text, const struct work *work);
+/* A figure of the census: "1,095", "3.5 MiB" */
+void words_add_amount(struct text *text, int64_t amount, bool is_bytes);

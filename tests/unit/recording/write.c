@@ -220,6 +220,11 @@ static void fill_work(struct work *work)
 		work->threads[i] = (struct work_thread){ .tid = INT32_MAX, .running_ns = INT64_MAX };
 		memset(work->threads[i].name, '\1', THREAD_NAME_BYTES - 1);
 	}
+	work->game_mark_count = GAME_MARKS_MAX;
+	for (size_t i = 0; i < GAME_MARKS_MAX; i++) {
+		work->game_marks[i].mark = work->marks[0];
+		memset(work->game_marks[i].name, '\1', GAME_MARK_NAME_BYTES - 1);
+	}
 }
 
 TEST(the_longest_event_fits)
@@ -323,7 +328,7 @@ TEST(a_disk_that_fills_costs_one_line_and_keeps_what_was_written)
 	setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 1000, before.rlim_max });
 	for (int i = 0; i < 5; i++)
 		recording_add_slow(recording, &slow, NULL);
-	add_summary(recording, REASON_EXIT, 1000);
+	add_summary(recording, REASON_TIMER, 1000);
 	setrlimit(RLIMIT_FSIZE, &before);
 	recording_destroy(recording);
 	assert_int_equal(take_problems(), 1);

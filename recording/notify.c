@@ -1,0 +1,64 @@
+#include "recording/notify.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "recording/encode.h"
+#include "recording/layout.h"
+
+static void give_up(struct notify *notify)
+{
+	/* A file that is gone means that `culprit run` has ended, and the game outlived it. */
+	if (errno != ENOENT) {
+		char reason[128];
+
+		log_problem("cannot write to " RECORDING_NOTIFY_VARIABLE " (%s), so `culprit run` may miss this run's summary",
+		            strerror_r(errno, reason, sizeof(reason)));
+	}
+	outfile_close(&notify->file);
+}
+
+/* One appending write claims the slot, whatever other processes do. Updates then go to its offset. */
+static bool claim_slot(struct notify *notify, const char *path, const struct notify_slot *slot)
+{
+	int descriptor = open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	ssize_t slot_bytes = sizeof(*slot);
+
+	notify->file.descriptor = descriptor;
+	if (descriptor < 0 || lseek(descriptor, 0, SEEK_CUR) < 0)
+		return false;
+	errno = ENOSPC; /* A short write sets none. */
+	if (write(descriptor, slot, slot_bytes) != slot_bytes || fcntl(descriptor, F_SETFL, 0) != 0)
+		return false;
+	notify->slot_offset = lseek(descriptor, 0, SEEK_CUR) - slot_bytes;
+	return true;
+}
+
+void notify_open(struct notify *notify, const char *path, const char *folder, const struct run_info *run)
+{
+	struct notify_slot *slot = calloc(1, sizeof(*slot));
+
+	if (slot) {
+		struct text text = TEXT_ON(slot->folder);
+
+		text_add(&text, folder);
+		text = TEXT_ON(slot->start);
+		encode_start(&text, run);
+	}
+	if (!slot || !claim_slot(notify, path, slot))
+		give_up(notify);
+	free(slot);
+}
+
+void notify_update(struct notify *notify, const struct text *summary_json)
+{
+	int64_t offset = notify->slot_offset + (int64_t)offsetof(struct notify_slot, summary);
+
+	if (notify->file.descriptor >= 0 &&
+	    !outfile_write_at(&notify->file, summary_json->data, MIN(summary_json->length + 1, EVENT_BYTES), offset))
+		give_up(notify);
+}

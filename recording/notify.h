@@ -1,0 +1,15 @@
+/* A run's slot in the file through which `culprit run` learns of it. A failure logs one line and closes the file. */
+#pragma once
+
+#include "recording/outfile.h"
+#include "recording/recording.h"
+
+struct notify {
+	struct outfile file;
+	int64_t slot_offset;
+};
+
+/* `folder` is empty if the run has none. The caller closes `notify->file`. */
+void notify_open(struct notify *notify, const char *path, const char *folder, const struct run_info *run);
+/* Does nothing if the file is closed. */
+void notify_update(struct notify *notify, const struct text *summary_json);

@@ -1,0 +1,12 @@
+/* Deletes old runs that nobody asked to keep. Only a run that carries its own mark is ever touched. */
+#pragma once
+
+#include "recording/outfile.h"
+
+/* Marks the new run in `folder`, whose path ends in GAME/RUN. While `mark` stays open, the run is not deleted; the
+ * caller closes it. After a failure the run is never deleted. */
+void prune_mark(struct outfile *mark, int folder, const char *path);
+
+/* Keeps the newest marked runs under `output_dir` that fit in `keep_bytes`, and deletes the rest. Runs with anything in
+ * them besides what every run has are neither counted nor deleted. */
+void prune_runs(int output_dir, uint64_t keep_bytes);
