@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "include/culprit.h"
+#include "layer/api.h"
 #include "layer/objects.h"
 
 static const struct hook *const device_tables[] = {
@@ -71,6 +73,10 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_instance_function(VkInstance
 __attribute__((visibility("default"))) VKAPI_ATTR VkResult VKAPI_CALL
 vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *pVersionStruct)
 {
+	if ((uint32_t)pVersionStruct->sType == CULPRIT_REQUEST_TYPE) {
+		((struct culprit_request *)pVersionStruct)->table = api_table();
+		return VK_SUCCESS;
+	}
 	if (pVersionStruct->sType != LAYER_NEGOTIATE_INTERFACE_STRUCT || pVersionStruct->loaderLayerInterfaceVersion < 2)
 		return VK_ERROR_INITIALIZATION_FAILED;
 	pVersionStruct->loaderLayerInterfaceVersion = 2;

@@ -16,7 +16,13 @@ spirv = generator(find_program('glslangValidator'),
 layer_sources = files(
   'abilities.c',
   'analyst.c',
+  'api.c',
+  'api_notes.c',
+  'api_sizes.c',
   'calls.c',
+  'capture.c',
+  'capture_copy.c',
+  'capture_pixels.c',
   'device.c',
   'dispatch.c',
   'entry.c',
@@ -44,12 +50,16 @@ layer_sources = files(
   'waits.c',
 )
 
+install_headers('../include/culprit.h')
+
 exports = files('exports.map')
 layer = shared_module('VkLayer_culprit', layer_sources, enum_names,
   spirv.process('hud/quad.vert', 'hud/quad.frag'),
   dependencies: [base, config, core, os, overlay, recording, vulkan_headers],
   # The loader unloads a layer with the last instance, and our threads outlive that.
   link_args: ['-Wl,-z,nodelete', '-Wl,--gc-sections',
+              # culprit.h finds the loaded layer by this name.
+              '-Wl,-soname,libVkLayer_culprit.so',
               '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'] +
              (get_option('b_sanitize') == 'none' ? ['-Wl,--no-undefined'] : []),
   link_depends: exports,

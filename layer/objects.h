@@ -72,11 +72,13 @@ struct swapchain {
 	VkImage images[HUD_IMAGES_MAX];
 	uint32_t image_count;
 	char no_hud_because[160]; /* Empty if it can have one. */
+	char no_capture_because[160];
 	bool retired;
 	/* What its presents have shown. */
 	_Atomic(struct queue *) queue;
 	_Atomic uint32_t presented_images;
 	_Atomic(struct hud_surface *) hud;
+	_Atomic(struct capture_copy *) capture;
 	bool hud_failed; /* The painter's. */
 };
 

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/thread.h"
 #include "layer/abilities.h"
+#include "layer/capture.h"
 #include "layer/gpu_timer.h"
 #include "layer/hud/surface.h"
 #include "layer/settings.h"
@@ -147,6 +148,7 @@ static void run_painter(void)
 		}
 		if (settings_gpu_timing())
 			tend_timers();
+		capture_tend();
 		if (ordered)
 			paint(&order);
 		pthread_rwlock_unlock(&devices_lock);

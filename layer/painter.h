@@ -1,4 +1,4 @@
-/* The thread that paints the HUD and tends the GPU timers. It works only when the analyst asks. */
+/* The thread that paints the HUD, and tends the GPU timers and captures. It works only when the analyst asks. */
 #pragma once
 
 #include "core/live.h"
@@ -10,5 +10,5 @@ void painter_stop(void);
 /* The analyst; never waits. Has the view shown on the swapchain with that serial number, and on no other. False if the
  * painter is still behind with earlier views. */
 bool painter_show(const struct live_view *view, uint32_t swapchain);
-/* Has it tend the timers, with no new view. */
+/* Has it tend the timers and a capture, with no new view. */
 void painter_wake(void);

@@ -1,8 +1,9 @@
-/* The hook for presents: marks the frame, and has the HUD drawn. */
+/* The hook for presents: marks the frame, and has a capture's picture copied and the HUD drawn. */
 #include <string.h>
 
 #include "base/clock.h"
 #include "layer/calls.h"
+#include "layer/capture_copy.h"
 #include "layer/gpu_timer.h"
 #include "layer/hud/surface.h"
 #include "layer/presents.h"
@@ -79,6 +80,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 	struct queue *queue = queue_of(device, handle);
 	VkPresentInfoKHR ours = *info;
 	struct hud_surface *drawn = NULL;
+	struct capture_copy *copied = NULL;
 	struct timing timing;
 	bool first = !device->presented && !atomic_exchange(&device->presented, true);
 
@@ -89,9 +91,13 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 	for (uint32_t i = 0; i < info->swapchainCount; i++) {
 		struct swapchain *swapchain = handle_map_find(&device->swapchains, HANDLE_BITS(info->pSwapchains[i]));
 		struct hud_surface *hud = swapchain ? swapchain->hud : NULL;
+		struct capture_copy *copy = swapchain ? swapchain->capture : NULL;
 
 		if (swapchain)
 			mark_frame(swapchain, queue, info->pImageIndices[i], &timing);
+		/* Each submit waits on the one before, so the picture is taken before the HUD is drawn. */
+		if (copy && queue && !copied && capture_copy_submit(copy, queue, info->pImageIndices[i], &ours))
+			copied = copy;
 		if (hud && queue && !drawn && hud_surface_draw(hud, queue, info->pImageIndices[i], &ours))
 			drawn = hud;
 	}
@@ -109,6 +115,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 
 	VkResult result = device->vk.QueuePresentKHR(handle, &ours);
 
+	if (copied)
+		capture_copy_presented(copied, result);
 	if (drawn)
 		hud_surface_presented(drawn, result);
 	timing_end(&timing);

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "layer/calls.h"
+#include "layer/capture_copy.h"
 #include "layer/hud/surface.h"
 
 pthread_rwlock_t swapchains_lock = PTHREAD_RWLOCK_INITIALIZER;
@@ -30,8 +31,8 @@ static bool can_blend_into(const struct device *device, VkFormat format)
 	return properties.optimalTilingFeatures & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT;
 }
 
-/* Writes nothing if the HUD can be drawn. */
-static void say_why_no_hud(const struct device *device, const VkSwapchainCreateInfoKHR *info, struct text *why)
+/* Writes nothing if we may both draw on its images and read them, their format allowing. */
+static void say_why_out_of_reach(const struct device *device, const VkSwapchainCreateInfoKHR *info, struct text *why)
 {
 	if (info->flags & VK_SWAPCHAIN_CREATE_PROTECTED_BIT_KHR)
 		text_add(why, "the swapchain is protected");
@@ -43,9 +44,7 @@ static void say_why_no_hud(const struct device *device, const VkSwapchainCreateI
 	else if (info->imageColorSpace == VK_COLOR_SPACE_HDR10_ST2084_EXT ||
 	         info->imageColorSpace == VK_COLOR_SPACE_HDR10_HLG_EXT ||
 	         info->imageColorSpace == VK_COLOR_SPACE_EXTENDED_SRGB_LINEAR_EXT)
-		text_format(why, "it cannot be drawn in %s", color_space_name(info->imageColorSpace));
-	else if (!can_blend_into(device, info->imageFormat))
-		text_format(why, "the GPU cannot blend into %s", format_name(info->imageFormat));
+		text_format(why, "the colour space %s is not supported", color_space_name(info->imageColorSpace));
 }
 
 static struct swapchain *describe(struct device *device, const VkSwapchainCreateInfoKHR *info)
@@ -65,9 +64,15 @@ static struct swapchain *describe(struct device *device, const VkSwapchainCreate
 		.extent = info->imageExtent,
 	};
 
-	struct text why = TEXT_ON(swapchain->no_hud_because);
+	struct text no_hud = TEXT_ON(swapchain->no_hud_because), no_capture = TEXT_ON(swapchain->no_capture_because);
 
-	say_why_no_hud(device, info, &why);
+	say_why_out_of_reach(device, info, &no_hud);
+	text_add(&no_capture, swapchain->no_hud_because);
+	if (no_hud.length == 0) {
+		capture_copy_say_why_not(device, info, &no_capture);
+		if (!can_blend_into(device, info->imageFormat))
+			text_format(&no_hud, "the GPU cannot blend into %s", format_name(info->imageFormat));
+	}
 	return swapchain;
 }
 
@@ -78,8 +83,10 @@ static bool adopt(struct swapchain *swapchain, VkSwapchainKHR handle)
 
 	if (result == VK_SUCCESS && swapchain->image_count <= HUD_IMAGES_MAX)
 		result = device->vk.GetSwapchainImagesKHR(device->handle, handle, &swapchain->image_count, swapchain->images);
-	if (result != VK_SUCCESS || swapchain->image_count > HUD_IMAGES_MAX)
+	if (result != VK_SUCCESS || swapchain->image_count > HUD_IMAGES_MAX) {
 		TEXT_COPY_PLAIN(swapchain->no_hud_because, "the swapchain's images are too many, or cannot be listed");
+		TEXT_COPY_PLAIN(swapchain->no_capture_because, swapchain->no_hud_because);
+	}
 	if (!handle_map_add(&device->swapchains, HANDLE_BITS(handle), swapchain))
 		return false;
 	in_use++;
@@ -101,6 +108,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, c
 	/* Every surface allows this usage. It is added in every mode, since a key can bring the HUD up at any time. */
 	if (swapchain && !swapchain->no_hud_because[0])
 		ours.imageUsage |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
+	if (swapchain && !swapchain->no_capture_because[0])
+		ours.imageUsage |= VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
 	retire(handle_map_find(&device->swapchains, HANDLE_BITS(info->oldSwapchain)));
 	timing_charge_us(&timing);
 
@@ -128,13 +137,16 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroySwapchainKHR(VkDevice handle, VkSw
 
 	struct swapchain *swapchain = handle_map_remove(&device->swapchains, HANDLE_BITS(destroyed));
 	struct hud_surface *hud = swapchain ? swapchain->hud : NULL;
+	struct capture_copy *copy = swapchain ? swapchain->capture : NULL;
 
 	pthread_rwlock_unlock(&swapchains_lock);
 	retire(swapchain);
+	capture_copy_release_images(copy);
 	hud_surface_release_images(hud);
 	timing_charge_us(&timing);
 	device->vk.DestroySwapchainKHR(handle, destroyed, allocator);
-	/* Only now is it certain that no present still waits on the HUD's semaphores. */
+	/* Only now is it certain that no present still waits on our semaphores. */
+	capture_copy_destroy(copy);
 	hud_surface_destroy(hud);
 	free(swapchain);
 	timing_end(&timing);
@@ -143,9 +155,12 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroySwapchainKHR(VkDevice handle, VkSw
 void swapchain_abandon(void *swapchain)
 {
 	struct hud_surface *hud = ((struct swapchain *)swapchain)->hud;
+	struct capture_copy *copy = ((struct swapchain *)swapchain)->capture;
 
 	retire(swapchain);
+	capture_copy_release_images(copy);
 	hud_surface_release_images(hud);
+	capture_copy_destroy(copy);
 	hud_surface_destroy(hud);
 	free(swapchain);
 }

@@ -9,7 +9,9 @@
 #include <unistd.h>
 
 #include "base/units.h"
+#include "tests/game/crash.h"
 #include "tests/game/play.h"
+#include "tests/game/tell.h"
 
 #define NOBODY 65534
 
@@ -114,8 +116,11 @@ int main(int argc, char **argv)
 	}
 	signal(SIGTERM, on_quit_signal);
 	signal(SIGINT, on_quit_signal);
+	crash_at_frame(&options, 0);
+	tell_outside_vulkan(&options, "before Vulkan");
 	for (unsigned i = 0; i < options.rounds && !asked_to_quit; i++)
 		play_round(&options, log);
+	tell_outside_vulkan(&options, "after Vulkan");
 	if (log)
 		fclose(log);
 	return EXIT_SUCCESS;

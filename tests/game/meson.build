@@ -17,5 +17,5 @@ game_kit = declare_dependency(
   include_directories: root,
   dependencies: game_kit_dependencies)
 
-test_game = executable('game', 'main.c', 'options.c', 'play.c', dependencies: game_kit)
+test_game = executable('game', 'crash.c', 'main.c', 'options.c', 'play.c', 'tell.c', dependencies: [game_kit, libdl])
 executable('dusk', 'demo/main.c', game_shaders['dusk_frag'], dependencies: game_kit)

@@ -43,6 +43,13 @@ enum key {
 	KEY_NAME_PIPELINES,
 	KEY_DEBUG_UTILS,
 	KEY_NON_DUMPABLE,
+	KEY_TELL,
+	KEY_HOSTILE,
+	KEY_FLOOD,
+	KEY_LEAK,
+	KEY_ABORT,
+	KEY_SEGFAULT,
+	KEY_HANDLER,
 };
 
 #define OPTION(name, key, value, help) \
@@ -93,6 +100,16 @@ static const struct argp_option table[] = {
 	OPTION("debug-utils", KEY_DEBUG_UTILS, NULL, "Enable the extension for that"),
 	OPTION("non-dumpable", KEY_NON_DUMPABLE, NULL, "Close /proc to the process itself"),
 	OPTION("hazard", KEY_HAZARD, NULL, "Make one synchronization error"),
+	HEADING("Through culprit.h:"),
+	OPTION("tell", KEY_TELL, NULL, "Use every function; segments and scenes begin at frames 1 and 40"),
+	OPTION("hostile", KEY_HOSTILE, NULL, "Pass awkward and missing names, and unbalanced zones, from frame 10 to 20"),
+	OPTION("flood", KEY_FLOOD, NULL, "Send 20,000 zones and marks in each frame"),
+	OPTION("leak", KEY_LEAK, NULL, "Leak a socket, an image and 1 MiB of a named size in each of the first 600 frames"),
+	HEADING("Crashes:"),
+	OPTION("abort", KEY_ABORT, "FRAME", "Call abort() before that present"),
+	OPTION("segfault", KEY_SEGFAULT, "FRAME", "Write to a forbidden page before that present"),
+	OPTION("handler", KEY_HANDLER, "FRAME",
+	       "Install a SIGSEGV handler, which says so on stderr and exits with 42; frame 0 is before Vulkan starts"),
 	{ 0 },
 };
 
@@ -188,6 +205,14 @@ static bool *switch_for(struct options *options, int key)
 		return &options->gpu.debug_utils;
 	case KEY_NON_DUMPABLE:
 		return &options->non_dumpable;
+	case KEY_TELL:
+		return &options->tells;
+	case KEY_HOSTILE:
+		return &options->hostile;
+	case KEY_FLOOD:
+		return &options->floods;
+	case KEY_LEAK:
+		return &options->leaks;
 	case KEY_HAZARD:
 		return &options->hazard;
 	default:
@@ -271,6 +296,16 @@ static error_t parse_value(struct options *options, int key, struct reader *read
 		break;
 	case KEY_THREADS:
 		options->threads = read_count(reader, THREADS_MAX);
+		break;
+	case KEY_ABORT:
+		options->abort_frame = read_count(reader, UINT32_MAX);
+		break;
+	case KEY_SEGFAULT:
+		options->segfault_frame = read_count(reader, UINT32_MAX);
+		break;
+	case KEY_HANDLER:
+		options->handles_segfault = true;
+		options->handler_frame = read_in_base(reader, 10, 0, UINT32_MAX);
 		break;
 	case KEY_FORK:
 		options->fork_frame = read_count(reader, UINT32_MAX);

@@ -49,6 +49,11 @@ struct options {
 
 	bool never_present, no_teardown, setlocale, hazard, non_dumpable;
 	unsigned fork_frame;
+
+	bool tells, hostile, floods, leaks;
+	unsigned abort_frame, segfault_frame;
+	bool handles_segfault;
+	unsigned handler_frame; /* 0 is before Vulkan starts. */
 };
 
 /* Exits on a wrong call. */

@@ -7,6 +7,9 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "include/culprit.h"
+#include "tests/game/crash.h"
+#include "tests/game/tell.h"
 
 #define RESIZE_STEP 16
 
@@ -61,6 +64,8 @@ static void plant_stalls(const struct player *player, unsigned number, struct ki
 
 		if (stall->frame != number)
 			continue;
+		if (player->options->tells)
+			culprit_zone_begin("planted stall");
 		if (stall->kind == STALL_PIPELINE)
 			kit_compile_for(player->gpu, stall->ns);
 		else if (stall->kind == STALL_RESOURCE)
@@ -69,6 +74,8 @@ static void plant_stalls(const struct player *player, unsigned number, struct ki
 			frame->gpu_ns += stall->ns;
 		else
 			kit_spin_for(stall->ns);
+		if (player->options->tells)
+			culprit_zone_end();
 	}
 }
 
@@ -125,6 +132,8 @@ static void log_present(const struct player *player, unsigned number, int64_t le
 		fprintf(player->log, ",\"ns\":%" PRId64 ",\"cpu_ns\":%" PRId64, length_ns, cpu_ns);
 	if (player->options->window.timestamps && player->window_count > 0)
 		fprintf(player->log, ",\"gpu_ns\":%" PRId64, kit_window_gpu_ns(player->windows[0]));
+	if (player->options->tells)
+		fprintf(player->log, ",\"told_gpu_ns\":%" PRId64, culprit_gpu_busy_ns());
 	fputs("}\n", player->log);
 	fflush(player->log);
 }
@@ -140,8 +149,11 @@ void player_play(struct player *player)
 
 		if (options->rebuild_every > 0 && number % options->rebuild_every == 0)
 			resize_windows(player, number / options->rebuild_every % 2 == 1);
-		if (leads)
+		if (leads) {
+			tell_frame(options, player->gpu, number);
 			plant_stalls(player, number, &frame);
+			crash_at_frame(options, number);
+		}
 		if (leads && number == options->fork_frame)
 			fork_and_wait();
 		kit_spin_for(options->cpu_ns);

@@ -136,6 +136,8 @@ void kit_gpu_destroy(struct kit_gpu *gpu)
 {
 	kit_wait_idle(gpu, KIT_WAIT_DEVICE_IDLE);
 	kit_load_finish(gpu);
+	for (size_t i = 0; i < gpu->hoard_count; i++)
+		vkDestroyImage(gpu->device, gpu->hoard[i], NULL);
 	vkDestroyDevice(gpu->device, NULL);
 	if (!gpu->options.instance_of)
 		vkDestroyInstance(gpu->instance, NULL);

@@ -12,6 +12,7 @@
 
 #define FRAMES_IN_FLIGHT 2
 #define IMAGES_MAX 8
+#define HOARD_MAX 1024
 
 struct kit_buffer {
 	VkBuffer handle;
@@ -40,6 +41,8 @@ struct kit_gpu {
 	pthread_mutex_t queue_lock;
 	PFN_vkQueueSubmit2 submit2;
 	struct kit_load load;
+	VkImage hoard[HOARD_MAX];
+	size_t hoard_count;
 };
 
 struct kit_image {

@@ -82,5 +82,8 @@ void kit_compute_for(struct kit_gpu *gpu, int64_t ns);
 void kit_spin_for(int64_t ns);
 void kit_sleep_for(int64_t ns);
 
+/* Creates an image with no memory, and keeps it until the gpu is destroyed. One thread at a time. */
+void kit_hoard_image(struct kit_gpu *gpu);
+
 /* Submits two writes to a buffer with no barrier between them, which synchronization validation must report. */
 void kit_make_hazard(struct kit_gpu *gpu);

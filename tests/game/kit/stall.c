@@ -59,6 +59,24 @@ unsigned kit_allocate_for(struct kit_gpu *gpu, int64_t ns)
 	return count;
 }
 
+void kit_hoard_image(struct kit_gpu *gpu)
+{
+	VkImageCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+		.imageType = VK_IMAGE_TYPE_2D,
+		.format = VK_FORMAT_R8G8B8A8_UNORM,
+		.extent = { 16, 16, 1 },
+		.mipLevels = 1,
+		.arrayLayers = 1,
+		.samples = VK_SAMPLE_COUNT_1_BIT,
+		.usage = VK_IMAGE_USAGE_SAMPLED_BIT,
+	};
+
+	if (gpu->hoard_count == HOARD_MAX)
+		kit_exit(1, "cannot keep more than %d images", HOARD_MAX);
+	CHECK(vkCreateImage(gpu->device, &info, NULL, &gpu->hoard[gpu->hoard_count++]));
+}
+
 void kit_compute_for(struct kit_gpu *gpu, int64_t ns)
 {
 	VkCommandBuffer commands;

@@ -1,0 +1,213 @@
+/* Lets a game tell Culprit, the performance overlay, what it is doing. Optional, and there is nothing to link.
+ *
+ * C99 or C++, with GCC or Clang. Any function may be called from any thread at any time. Where the overlay is absent, a
+ * call is a load and a branch. Strings are UTF-8, may be NULL, and are copied before the call returns. Until the first
+ * Vulkan instance is created the overlay is not loaded, and calls do nothing. */
+#ifndef CULPRIT_H
+#define CULPRIT_H
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Ends the current segment and begins one of that name. Each gets a summary of its own. */
+static inline void culprit_segment(const char *name);
+/* Names the area that has just been loaded. */
+static inline void culprit_scene(const char *name);
+/* Adds a line to the log. */
+static inline void culprit_message(const char *text);
+
+/* A named stretch of the calling thread's time. Zones nest, and an end closes the thread's innermost one. */
+static inline void culprit_zone_begin(const char *name);
+static inline void culprit_zone_end(void);
+/* Work that has just been done. Marks of one name are added up. */
+static inline void culprit_mark(const char *name, int64_t time_ns, uint64_t count, uint64_t bytes);
+
+/* For the census, which names what grows: the size that something has now, or a change to a pool. */
+static inline void culprit_size(const char *name, uint64_t bytes);
+static inline void culprit_alloc(const char *pool, uint64_t bytes);
+static inline void culprit_free(const char *pool, uint64_t bytes);
+
+/* How long the GPU was busy in the latest timed frame; negative if that is not known. Asking turns the timing on. */
+static inline int64_t culprit_gpu_busy_ns(void);
+
+/* Only for a game that enables the layer itself, by name: call it after vkCreateInstance. 1 if the overlay is there. */
+static inline int culprit_connect(void);
+
+/* The rest is how it works. A game uses none of it directly. */
+
+/* Functions are only ever added, at the end, and a caller checks `size` before it uses one that came after version 1.
+ */
+struct culprit_table {
+	uint32_t size, version;
+	void (*segment)(const char *name);
+	void (*scene)(const char *name);
+	void (*message)(const char *text);
+	void (*zone_begin)(const char *name);
+	void (*zone_end)(void);
+	void (*mark)(const char *name, int64_t time_ns, uint64_t count, uint64_t bytes);
+	void (*set_size)(const char *name, uint64_t bytes);
+	void (*allocated)(const char *pool, uint64_t bytes);
+	void (*freed)(const char *pool, uint64_t bytes);
+	int64_t (*gpu_busy_ns)(void);
+};
+
+#define CULPRIT_TABLE_VERSION 1u
+#define CULPRIT_REQUEST_TYPE 0x43554C50u
+
+/* Passed to the layer's one exported function in place of the loader's structure, which also begins with its type. */
+struct culprit_request {
+	uint32_t type, version;
+	const struct culprit_table *table;
+};
+
+/* One for all the translation units of a program or library: the table, NULL if there will be none, or its own address
+ * while that is not known. */
+extern __attribute__((weak, visibility("hidden"))) const void *culprit_state;
+const void *culprit_state = &culprit_state;
+
+static inline int culprit_detail_is_set(const char *variable)
+{
+	const char *value = getenv(variable);
+
+	return value && *value;
+}
+
+/* Never loads the layer: that is for the Vulkan loader to do. */
+static inline const struct culprit_table *culprit_detail_ask_layer(void)
+{
+	struct culprit_request request = { CULPRIT_REQUEST_TYPE, CULPRIT_TABLE_VERSION, NULL };
+	void *library = dlopen("libVkLayer_culprit.so", RTLD_LAZY | RTLD_NOLOAD);
+	void *symbol = library ? dlsym(library, "vkNegotiateLoaderLayerInterfaceVersion") : NULL;
+	int (*negotiate)(struct culprit_request *);
+
+	__builtin_memcpy(&negotiate, &symbol, sizeof(symbol));
+	if (negotiate)
+		negotiate(&request);
+	else
+		dlerror();
+	if (library)
+		dlclose(library);
+	return request.table;
+}
+
+static inline const struct culprit_table *culprit_detail_search(void)
+{
+	/* dlopen allocates, and the game's allocator may call us. */
+	static __thread int searching;
+	const struct culprit_table *table = NULL;
+	const void *unknown = &culprit_state;
+	int kept_errno = errno, may_come = 0;
+
+	if (searching)
+		return NULL;
+	searching = 1;
+	if (!culprit_detail_is_set("DISABLE_CULPRIT")) {
+		table = culprit_detail_ask_layer();
+		may_come = culprit_detail_is_set("CULPRIT") || culprit_detail_is_set("VK_INSTANCE_LAYERS") ||
+		           culprit_detail_is_set("VK_LOADER_LAYERS_ENABLE");
+	}
+	if (table)
+		__atomic_store_n(&culprit_state, table, __ATOMIC_RELEASE);
+	else if (!may_come)
+		__atomic_compare_exchange_n(&culprit_state, &unknown, table, 0, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+	searching = 0;
+	errno = kept_errno;
+	return table;
+}
+
+/* A search takes microseconds, so once many have failed, the calls that a game makes often seldom start one. */
+static inline const struct culprit_table *culprit_detail_table(int is_frequent)
+{
+	static unsigned tries;
+	const void *state = __atomic_load_n(&culprit_state, __ATOMIC_ACQUIRE);
+	const struct culprit_table *table;
+
+	if (__builtin_expect(!state, 1))
+		return NULL;
+	if (state == &culprit_state) {
+		unsigned tried = __atomic_fetch_add(&tries, 1, __ATOMIC_RELAXED);
+
+		return is_frequent && tried >= 1024 && tried % 1024 ? NULL : culprit_detail_search();
+	}
+	__builtin_memcpy(&table, &state, sizeof(state));
+	return table;
+}
+
+#define CULPRIT_DETAIL_CALL(is_frequent, call) \
+	do { \
+		const struct culprit_table *table = culprit_detail_table(is_frequent); \
+		if (table) \
+			table->call; \
+	} while (0)
+
+static inline void culprit_segment(const char *name)
+{
+	CULPRIT_DETAIL_CALL(0, segment(name));
+}
+
+static inline void culprit_scene(const char *name)
+{
+	CULPRIT_DETAIL_CALL(0, scene(name));
+}
+
+static inline void culprit_message(const char *text)
+{
+	CULPRIT_DETAIL_CALL(0, message(text));
+}
+
+static inline void culprit_zone_begin(const char *name)
+{
+	CULPRIT_DETAIL_CALL(1, zone_begin(name));
+}
+
+static inline void culprit_zone_end(void)
+{
+	CULPRIT_DETAIL_CALL(1, zone_end());
+}
+
+static inline void culprit_mark(const char *name, int64_t time_ns, uint64_t count, uint64_t bytes)
+{
+	CULPRIT_DETAIL_CALL(1, mark(name, time_ns, count, bytes));
+}
+
+static inline void culprit_size(const char *name, uint64_t bytes)
+{
+	CULPRIT_DETAIL_CALL(1, set_size(name, bytes));
+}
+
+static inline void culprit_alloc(const char *pool, uint64_t bytes)
+{
+	CULPRIT_DETAIL_CALL(1, allocated(pool, bytes));
+}
+
+static inline void culprit_free(const char *pool, uint64_t bytes)
+{
+	CULPRIT_DETAIL_CALL(1, freed(pool, bytes));
+}
+
+static inline int64_t culprit_gpu_busy_ns(void)
+{
+	const struct culprit_table *table = culprit_detail_table(1);
+
+	return table ? table->gpu_busy_ns() : -1;
+}
+
+static inline int culprit_connect(void)
+{
+	return culprit_detail_search() != NULL;
+}
+
+#undef CULPRIT_DETAIL_CALL
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,177 @@
+#include "layer/api.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/macros.h"
+#include "include/culprit.h"
+#include "layer/api_notes.h"
+#include "layer/api_sizes.h"
+
+#define CALLERS_MAX 256
+#define ZONE_DEPTH_MAX 32
+#define ZONE_NAME_BYTES 64
+/* Keeps sums of marks from overflowing. */
+#define MARK_NS_MAX (3600 * NS_PER_S)
+#define MARK_AMOUNT_MAX (UINT64_C(1) << 40)
+
+struct open_zone {
+	int64_t start_ns;
+	char name[ZONE_NAME_BYTES];
+};
+
+/* One of the game's threads. */
+struct caller {
+	int32_t tid;
+	uint64_t depth; /* Zones past ZONE_DEPTH_MAX are counted only, so that their ends close no other. */
+	struct open_zone zones[ZONE_DEPTH_MAX];
+};
+
+static struct caller callers[CALLERS_MAX];
+static _Atomic bool caller_in_use[CALLERS_MAX];
+/* Not _Thread_local: in a library that is loaded late, that allocates on each thread's first use. */
+static pthread_key_t caller_key;
+static bool has_key;
+static _Atomic int64_t gpu_busy_ns = ABSENT;
+static _Atomic bool wants_gpu_time;
+
+static void release_caller(void *caller)
+{
+	caller_in_use[(struct caller *)caller - callers] = false;
+}
+
+/* NULL if there are too many threads. */
+static struct caller *this_caller(void)
+{
+	struct caller *caller = pthread_getspecific(caller_key);
+
+	for (size_t i = 0; !caller && i < CALLERS_MAX; i++) {
+		if (caller_in_use[i] || atomic_exchange(&caller_in_use[i], true))
+			continue;
+		caller = &callers[i];
+		caller->tid = gettid();
+		caller->depth = 0;
+		if (pthread_setspecific(caller_key, caller) != 0) {
+			release_caller(caller);
+			return NULL;
+		}
+	}
+	return caller;
+}
+
+static void send_note(struct note *note, const char *text)
+{
+	const struct caller *caller = this_caller();
+
+	note->tid = caller ? caller->tid : gettid();
+	note->at_ns = clock_now_ns();
+	api_notes_push(note, text);
+}
+
+static const char *or_unnamed(const char *name)
+{
+	return name && *name ? name : "unnamed";
+}
+
+static void on_segment(const char *name)
+{
+	send_note(&(struct note){ .kind = NOTE_SEGMENT }, or_unnamed(name));
+}
+
+static void on_scene(const char *name)
+{
+	send_note(&(struct note){ .kind = NOTE_SCENE }, or_unnamed(name));
+}
+
+static void on_message(const char *text)
+{
+	if (text && *text)
+		send_note(&(struct note){ .kind = NOTE_MESSAGE }, text);
+}
+
+static void on_zone_begin(const char *name)
+{
+	struct caller *caller = this_caller();
+
+	if (!caller || caller->depth++ >= ZONE_DEPTH_MAX) {
+		api_count_drop();
+		return;
+	}
+
+	struct open_zone *zone = &caller->zones[caller->depth - 1];
+
+	api_copy_text(zone->name, sizeof(zone->name), or_unnamed(name));
+	zone->start_ns = clock_now_ns();
+}
+
+static void on_zone_end(void)
+{
+	struct caller *caller = pthread_getspecific(caller_key);
+
+	if (!caller || caller->depth == 0 || --caller->depth >= ZONE_DEPTH_MAX)
+		return;
+
+	const struct open_zone *zone = &caller->zones[caller->depth];
+	struct note note = { .kind = NOTE_ZONE, .tid = caller->tid, .at_ns = clock_now_ns() };
+
+	note.length_ns = note.at_ns - zone->start_ns;
+	api_notes_push(&note, zone->name);
+}
+
+static void on_mark(const char *name, int64_t time_ns, uint64_t count, uint64_t bytes)
+{
+	struct note note = {
+		.kind = NOTE_MARK,
+		.length_ns = CLAMP(time_ns, 0, MARK_NS_MAX),
+		.count = MIN(count, MARK_AMOUNT_MAX),
+		.bytes = MIN(bytes, MARK_AMOUNT_MAX),
+	};
+
+	send_note(&note, or_unnamed(name));
+}
+
+static int64_t on_gpu_busy_ns(void)
+{
+	if (!wants_gpu_time)
+		wants_gpu_time = true;
+	return gpu_busy_ns;
+}
+
+void api_set_gpu_ns(int64_t busy_ns)
+{
+	gpu_busy_ns = busy_ns;
+}
+
+bool api_wants_gpu_time(void)
+{
+	return wants_gpu_time;
+}
+
+static void create_key(void)
+{
+	has_key = pthread_key_create(&caller_key, release_caller) == 0;
+}
+
+const struct culprit_table *api_table(void)
+{
+	static const struct culprit_table table = {
+		.size = sizeof(table),
+		.version = CULPRIT_TABLE_VERSION,
+		.segment = on_segment,
+		.scene = on_scene,
+		.message = on_message,
+		.zone_begin = on_zone_begin,
+		.zone_end = on_zone_end,
+		.mark = on_mark,
+		.set_size = api_sizes_set,
+		.allocated = api_sizes_allocated,
+		.freed = api_sizes_freed,
+		.gpu_busy_ns = on_gpu_busy_ns,
+	};
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, create_key);
+	return has_key ? &table : NULL;
+}

@@ -1,0 +1,113 @@
+#include "layer/api_sizes.h"
+
+#include <stdatomic.h>
+
+#include "base/text.h"
+#include "layer/api.h"
+#include "layer/api_notes.h"
+
+#define SIZES_MAX 32
+#define POOLS_MAX 16
+/* Leaves room in a census's name for the words around it. */
+#define NAME_BYTES 44
+
+/* It is known by the hash of its name, so that a second thread can add to it while the first still writes the name. */
+struct tally {
+	_Atomic uint64_t hash; /* 0 while free. */
+	_Atomic int64_t bytes, count;
+	_Atomic bool is_named;
+	char name[NAME_BYTES];
+};
+
+static struct tally sizes[SIZES_MAX], pools[POOLS_MAX];
+
+/* FNV-1a, never 0. */
+static uint64_t hash_of(const char *name)
+{
+	uint64_t hash = UINT64_C(0xCBF29CE484222325);
+
+	for (size_t i = 0; i < NAME_BYTES - 1 && name[i]; i++)
+		hash = (hash ^ (unsigned char)name[i]) * UINT64_C(0x100000001B3);
+	return hash ? hash : 1;
+}
+
+/* NULL if all are taken by other names. */
+static struct tally *find(struct tally *tallies, size_t count, const char *given_name)
+{
+	const char *name = given_name && *given_name ? given_name : "unnamed";
+	uint64_t hash = hash_of(name);
+
+	for (struct tally *tally = tallies; tally < tallies + count; tally++) {
+		uint64_t held = atomic_load_explicit(&tally->hash, memory_order_relaxed);
+
+		if (!held && atomic_compare_exchange_strong(&tally->hash, &held, hash)) {
+			api_copy_text(tally->name, sizeof(tally->name), name);
+			tally->is_named = true;
+			return tally;
+		}
+		if (held == hash)
+			return tally;
+	}
+	api_count_drop();
+	return NULL;
+}
+
+static int64_t as_signed(uint64_t bytes)
+{
+	return (int64_t)MIN(bytes, (uint64_t)INT64_MAX);
+}
+
+void api_sizes_set(const char *name, uint64_t bytes)
+{
+	struct tally *size = find(sizes, SIZES_MAX, name);
+
+	if (size)
+		size->bytes = as_signed(bytes);
+}
+
+static void change_pool(const char *name, int64_t bytes, int64_t count)
+{
+	struct tally *pool = find(pools, POOLS_MAX, name);
+
+	if (pool) {
+		atomic_fetch_add_explicit(&pool->bytes, bytes, memory_order_relaxed);
+		atomic_fetch_add_explicit(&pool->count, count, memory_order_relaxed);
+	}
+}
+
+void api_sizes_allocated(const char *pool, uint64_t bytes)
+{
+	change_pool(pool, as_signed(bytes), 1);
+}
+
+void api_sizes_freed(const char *pool, uint64_t bytes)
+{
+	change_pool(pool, -as_signed(bytes), -1);
+}
+
+/* The prefix keeps the game's names apart from the census's own. */
+static void add_item(struct census *census, const char *prefix, const struct tally *tally, bool is_bytes)
+{
+	if (!tally->is_named || census->count == CENSUS_ITEMS_MAX)
+		return;
+
+	struct census_item *item = &census->items[census->count++];
+	struct text name = TEXT_ON(item->name);
+	int64_t value = is_bytes ? tally->bytes : tally->count;
+
+	text_add(&name, prefix);
+	text_add_plain(&name, tally->name);
+	item->is_bytes = is_bytes;
+	/* A pool may free what it allocated before the layer was loaded. */
+	item->value = MAX(value, 0);
+}
+
+void api_add_sizes(struct census *census)
+{
+	for (size_t i = 0; i < SIZES_MAX; i++)
+		add_item(census, "game's ", &sizes[i], true);
+	for (size_t i = 0; i < POOLS_MAX; i++) {
+		add_item(census, "pool ", &pools[i], true);
+		add_item(census, "allocations in pool ", &pools[i], false);
+	}
+}

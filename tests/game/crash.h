@@ -1,0 +1,7 @@
+/* The test game's bad ends. */
+#pragma once
+
+#include "tests/game/options.h"
+
+/* Does what the options plan for that frame. Frame 0 is before Vulkan starts. */
+void crash_at_frame(const struct options *options, unsigned number);

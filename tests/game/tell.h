@@ -1,0 +1,9 @@
+/* What the test game says through culprit.h, and what it leaks. */
+#pragma once
+
+#include "tests/game/options.h"
+
+/* While there is no instance. */
+void tell_outside_vulkan(const struct options *options, const char *message);
+/* Before that frame's present. */
+void tell_frame(const struct options *options, struct kit_gpu *gpu, unsigned number);
