@@ -1,5 +1,12 @@
+subdir('html')
+
+# The pages take the causes' colours from the overlay.
+exports = declare_dependency(
+  link_with: static_library('exports', 'course.c', 'html.c', 'trace.c', 'trace/lanes.c', 'trace/output.c', html_sources,
+    dependencies: [overlay, recording_reader]))
+
 culprit = executable('culprit',
   'advice.c', 'child.c', 'command.c', 'command_config.c', 'command_list.c', 'command_report.c', 'command_run.c',
   'digest.c', 'environment.c', 'main.c', 'page.c', 'report_json.c', 'report_run.c', 'report_text.c',
-  dependencies: [config, recording_reader],
+  dependencies: [config, exports, recording_reader],
   install: true)

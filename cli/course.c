@@ -1,0 +1,104 @@
+#include "cli/course.h"
+
+#include <math.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool field_is(const json_t *event, const char *key, const char *value)
+{
+	const char *string = json_string_value(json_object_get(event, key));
+
+	return string && strcmp(string, value) == 0;
+}
+
+static double time_of(const json_t *event)
+{
+	return json_number_value(json_object_get(event, "t"));
+}
+
+static void add_stretch(json_t *course, const struct range *range, const char *kind, const json_t *event, double from_s,
+                        double to_s)
+{
+	const char *name = json_string_value(json_object_get(event, "name"));
+
+	from_s = fmax(fmax(from_s, range->from_s), 0);
+	to_s = fmin(to_s, range->to_s);
+	if (from_s < to_s)
+		json_array_append_new(
+			json_object_get(course, "stretches"),
+			json_pack("{ss ss sf sf}", "kind", kind, "name", name ? name : kind, "from", from_s, "to", to_s));
+}
+
+static void add_event(json_t *course, const struct range *range, json_t *event)
+{
+	double t_s = time_of(event);
+	bool is_census = event_is(event, "census");
+
+	if (event_is(event, "summary") && field_is(event, "scope", "segment"))
+		add_stretch(course, range, "segment", event, t_s - json_number_value(json_object_get(event, "seconds")), t_s);
+	else if (event_is(event, "map"))
+		json_object_set(course, "map", event);
+	else if (is_census && field_is(event, "kind", "ranking"))
+		json_object_set(course, "ranking", event);
+	else if (is_census && field_is(event, "kind", "growth") &&
+	         !field_is(json_object_get(course, "ranking"), "kind", "ranking"))
+		json_object_set(course, "ranking", event);
+	else if (t_s < range->from_s || t_s > range->to_s)
+		return;
+	else if (is_census && field_is(event, "kind", "snapshot"))
+		json_array_append(json_object_get(course, "snapshots"), event);
+	else if (event_is(event, "message") || event_is(event, "capture") || event_is(event, "crash") ||
+	         (event_is(event, "scene") && field_is(event, "step", "settled")))
+		json_array_append(json_object_get(course, "moments"), event);
+}
+
+/* A scene lasts from its load until the next, or the run's end. */
+static void add_events(json_t *course, const struct subject *subject, struct reader *reader)
+{
+	const struct series *series = &subject->series;
+	double end_s = series->count > 0 ? series->frames[series->count - 1].t_s : 0;
+	json_t *scene = NULL;
+
+	for (json_t *event; (event = reader_next(reader));) {
+		end_s = fmax(end_s, time_of(event));
+		add_event(course, &subject->range, event);
+		if (!event_is(event, "scene") || !field_is(event, "step", "loaded"))
+			continue;
+		if (scene)
+			add_stretch(course, &subject->range, "scene", scene, time_of(scene), time_of(event));
+		json_decref(scene);
+		scene = json_incref(event);
+	}
+	if (scene)
+		add_stretch(course, &subject->range, "scene", scene, time_of(scene), end_s);
+	json_decref(scene);
+}
+
+static bool has_events(const struct subject *subject)
+{
+	char path[PATH_MAX + sizeof(EVENTS_FILE)];
+
+	snprintf(path, sizeof(path), "%s/" EVENTS_FILE, subject->folder);
+	return subject->folder[0] && access(path, F_OK) == 0;
+}
+
+json_t *course_read(const struct subject *subject)
+{
+	json_t *course = json_pack("{s[] s[] s[]}", "stretches", "moments", "snapshots");
+
+	if (!course || !has_events(subject))
+		return course;
+
+	char buffer[LOG_LINE_BYTES];
+	struct text problem = TEXT_ON(buffer);
+	struct reader *reader = reader_create(subject->folder, &problem);
+
+	if (reader)
+		add_events(course, subject, reader);
+	if (!reader || reader_failed(reader)) {
+		json_decref(course);
+		course = NULL;
+	}
+	reader_destroy(reader);
+	return course;
+}

@@ -1,0 +1,12 @@
+/* The course of a run apart from its frames, as the page and the trace show it. Its strings are untrusted. */
+#pragma once
+
+#include "cli/subject.h"
+
+/* An object that the caller owns; NULL if memory ran out or the recording can no longer be read.
+ *   stretches  [{ kind: "segment" or "scene", name, from, to }], in seconds and cut to the range
+ *   moments    The `message`, `capture` and `crash` events in the range, and the scenes' settling
+ *   snapshots  The census's snapshots in the range
+ *   map        The last `map` event, if any
+ *   ranking    The census's last ranking or, failing that, its last growth, if any */
+json_t *course_read(const struct subject *subject);

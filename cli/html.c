@@ -1,0 +1,87 @@
+#include "cli/html.h"
+
+#include "cli/course.h"
+#include "cli/html/document.h"
+#include "cli/html/frames.h"
+#include "cli/html/stutters.h"
+#include "overlay/palette.h"
+#include "recording/words.h"
+
+/* With the script and the style, under 10 MB. */
+#define DATA_BYTES_MAX ((size_t)9800 * 1000)
+#define REPORT_POINTS 120000
+#define COMPARISON_POINTS 400000
+/* A game may log a message on every frame. */
+#define MOMENTS_MAX 1000
+#define SNAPSHOTS_MAX 100
+
+static json_t *pack_causes(void)
+{
+	json_t *causes = json_array();
+
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
+		struct colour colour = palette_cause(cause);
+
+		json_array_append_new(causes, json_pack("{ss ss so}", "name", cause_name(cause), "phrase", cause_phrase(cause),
+		                                        "colour",
+		                                        json_sprintf("#%02x%02x%02x", colour.red, colour.green, colour.blue)));
+	}
+	return causes;
+}
+
+/* Keeps the end of a list, where a run's troubles are, and notes how long it was. */
+static void keep_last(json_t *course, const char *key, const char *count_key, size_t most)
+{
+	const json_t *all = json_object_get(course, key);
+	size_t count = json_array_size(all);
+	json_t *kept = json_array();
+
+	for (size_t i = count - MIN(count, most); i < count; i++)
+		json_array_append(kept, json_array_get(all, i));
+	json_object_set_new(course, key, kept);
+	json_object_set_new(course, count_key, json_integer((json_int_t)count));
+}
+
+static json_t *pack_course(const struct subject *subject)
+{
+	json_t *course = course_read(subject);
+
+	keep_last(course, "moments", "moment_count", MOMENTS_MAX);
+	keep_last(course, "snapshots", "snapshot_count", SNAPSHOTS_MAX);
+	return course;
+}
+
+static json_t *pack_frames(const struct series *series, size_t points_max)
+{
+	return series->count > 0 ? frames_pack(series, points_max) : json_null();
+}
+
+bool html_write_report(FILE *stream, const struct subject *subject)
+{
+	json_t *data = json_pack("{ss ss sO so so so}", "version", CULPRIT_VERSION, "label", subject->label, "report",
+	                         subject->report, "causes", pack_causes(), "course", pack_course(subject), "frames",
+	                         pack_frames(&subject->series, REPORT_POINTS));
+	size_t room = DATA_BYTES_MAX - MIN(document_size_of(data), DATA_BYTES_MAX);
+	bool written = data && json_object_set_new(data, "stutters", stutters_pack(subject, room)) == 0 &&
+	               document_write(stream, &asset_report_script, data);
+
+	json_decref(data);
+	return written;
+}
+
+bool html_write_comparison(FILE *stream, const struct comparison *comparison)
+{
+	json_t *data = json_pack("{ss sO so s[]}", "version", CULPRIT_VERSION, "report", comparison->report, "causes",
+	                         pack_causes(), "runs");
+	bool written = data != NULL;
+
+	for (size_t i = 0; written && i < comparison->run_count; i++) {
+		size_t points = CLAMP(COMPARISON_POINTS / comparison->run_count, 1, REPORT_POINTS);
+
+		written =
+			json_array_append_new(json_object_get(data, "runs"), pack_frames(&comparison->runs[i].series, points)) == 0;
+	}
+	written = written && document_write(stream, &asset_comparison_script, data);
+	json_decref(data);
+	return written;
+}

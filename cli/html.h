@@ -1,0 +1,10 @@
+/* Reports as one HTML file that needs no network. */
+#pragma once
+
+#include <stdio.h>
+
+#include "cli/comparison.h"
+
+/* Each is false if memory ran out or the recording can no longer be read. The caller checks the stream for errors. */
+bool html_write_report(FILE *stream, const struct subject *subject);
+bool html_write_comparison(FILE *stream, const struct comparison *comparison);

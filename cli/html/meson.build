@@ -1,0 +1,17 @@
+# Each list becomes one module, in which later files use what earlier ones declare.
+shared_scripts = ['dom.js', 'data.js', 'format.js', 'causes.js', 'chart.js', 'zoom.js', 'curves.js', 'distribution.js']
+assets = {
+  'asset_style': ['theme.css', 'layout.css', 'plots.css'],
+  'asset_report_script': shared_scripts + ['timeline.js', 'frame.js', 'stutters.js', 'overview.js', 'course.js', 'report.js'],
+  'asset_comparison_script': shared_scripts + ['comparison.js'],
+}
+
+embed = find_program('embed.sh')
+html_sources = files('column.c', 'document.c', 'frames.c', 'stutters.c')
+foreach name, parts : assets
+  inputs = []
+  foreach part : parts
+    inputs += 'page' / part
+  endforeach
+  html_sources += custom_target(name, input: inputs, output: name + '.c', command: [embed, name, '@INPUT@'], capture: true)
+endforeach

@@ -1,0 +1,88 @@
+// What the report says of the run as a whole.
+
+function endingCaveat({ reason }) {
+	if (reason === 'device-lost')
+		return 'The GPU device was lost, and the figures end there.';
+	if (reason === 'crash')
+		return 'The game crashed; these are its last figures.';
+	return ['recovered', 'focus', 'asked'].includes(reason) && 'The game was killed, crashed or is still running; these are its last figures.';
+}
+
+function caveatsOf(report, frames) {
+	const stopped = report.causes?.stopped;
+
+	return [
+		report.caveat ?? frames?.caveat,
+		endingCaveat(report),
+		report.frames === undefined && 'The run left no summary, so its frame rate is not known.',
+		stopped && `The process was stopped for ${formatMs(stopped.ms)}, which is left out of all figures.`,
+		report.damaged_lines > 0 && `${formatCounted(report.damaged_lines, 'damaged line')} had to be skipped, so events may be missing.`,
+	].filter(isShown);
+}
+
+function tiles(report) {
+	const figures = [
+		['Average', formatFigure(report.fps), 'fps'],
+		['1% low', formatFigure(report.low_1), 'fps'],
+		['0.1% low', formatFigure(report.low_01), 'fps'],
+		['Median frame', formatFigure(report.p50_ms), 'ms'],
+		['Longest frame', formatFigure(report.max_ms), 'ms'],
+		['GPU, mean', formatFigure(report.gpu_ms), 'ms'],
+	];
+
+	return el('dl.tiles', figures.filter(([, value]) => value).map(([name, value, unit]) =>
+		el('div', el('dt', name), el('dd', value, el('small', ` ${unit}`)))));
+}
+
+function adviceFor(report, name) {
+	const advice = listOf(report.advice).find(each => each.cause === name);
+	const items = [
+		...listOf(report.patterns).filter(each => each.cause === name).map(pattern => ['Pattern', pattern.text]),
+		['Player', advice?.player],
+		['Developer', advice?.developer],
+	];
+
+	return el('dl.facts', items.filter(([, text]) => text).map(([label, text]) => [el('dt', label), el('dd', [text])]));
+}
+
+function verdictLead(report, frames) {
+	const about = [data.label, report.gpu, formatSpan(report.seconds), report.frames >= 0 && formatCounted(report.frames, 'frame')];
+
+	return el('div.lead', el('p.quiet', about.filter(isShown).join(' · ')), el('h1', [report.verdict]),
+		caveatsOf(report, frames).map(text => el('p.caveat', [text])), tiles(report));
+}
+
+// The costliest cause's advice is open, and the others' a click away.
+function adviceSection(report) {
+	const advised = listOf(report.advice);
+
+	return advised.length > 0 && section('advice', 'Advice', advised.map(({ cause }, rank) =>
+		el('details', rank === 0 ? { open: '' } : {},
+			el('summary', causeLabel(cause), el('span.quiet', ` ${causeNamed(cause).phrase}`)), adviceFor(report, cause))));
+}
+
+function causesSection(report) {
+	const losses = rankLosses(report.causes), lostMs = sum(losses.map(([, loss]) => loss.ms));
+	const parts = rankParts(report.parts), wholeMs = sum(parts.map(([, ms]) => ms));
+
+	return losses.length + parts.length > 0 && section('causes', 'Causes',
+		table(['Cause', '#Stutters', '#Time lost', '#Share', 'Of all time lost'], losses.map(([name, loss]) =>
+			[causeLabel(name), formatCount(loss.count), formatMs(loss.ms), formatShare(loss.ms / lostMs), partsBar([[name, loss.ms]], lostMs)])),
+		titled('Where the time of all frames went', parts.length > 0 && [partsBar(parts, wholeMs),
+			partsKey(parts.filter(([, ms]) => ms / wholeMs >= 0.001), ms => formatShare(ms / wholeMs))]));
+}
+
+function distributionSection(frames) {
+	return hasDistribution(frames) && section('distribution', 'Distribution', el('div.pair',
+		figure(`How many frames of ${frames.source} took how long. Both axes are logarithmic.`, histogramChart(frames)),
+		figure('The time within which each share of those frames was done.', percentileChart([{ frames, colour: 'accent' }]))));
+}
+
+function runSection(report) {
+	const facts = [['Game', report.game], ['Application', report.app], ['Engine', report.engine], ['GPU', report.gpu],
+		['Driver', report.driver], ['Processor', report.cpu], ['Started', report.started], ['Bound by', report.bound], ['Path', report.path]];
+
+	return section('run', 'The run', el('div.pair',
+		el('dl.facts', facts.filter(([, value]) => value).map(([name, value]) => [el('dt', name), el('dd', String(value))])),
+		marksTable(report.work)));
+}

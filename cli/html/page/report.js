@@ -1,0 +1,14 @@
+// The page of one run.
+
+function showReport() {
+	const { report, course } = data, frames = decodeFrames(data.frames), stutters = decodeStutters(data.stutters);
+	const timeline = createTimeline(frames, stutters, course.stretches, index => list.choose(index));
+	const list = stutters.count > 0 && createStutterList(stutters, timeline);
+
+	showPage(data.label, verdictLead(report, frames), [
+		adviceSection(report), timeline?.element, distributionSection(frames), causesSection(report), mapSection(course.map),
+		memorySection(course), list && list.element, messagesSection(course), runSection(report),
+	]);
+}
+
+showReport();

@@ -1,0 +1,204 @@
+#include "cli/trace/lanes.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/trace/output.h"
+#include "core/spans.h"
+
+#define HELD_SPANS 65536
+#define DEPTH_MAX 256
+#define QUEUES_MAX 1024
+/* A start and a length are each rounded to the microsecond, so ends may be off by this much. */
+#define ROUNDING_US 2
+
+struct held {
+	int64_t from_us, to_us;
+	struct track track;
+	bool is_zone;
+	char name[SPAN_NAME_BYTES];
+};
+
+struct lanes {
+	FILE *stream;
+	struct range range;
+	struct held *spans;
+	size_t count, capacity, write_at_count;
+	json_t *named; /* A set of tracks' ids. */
+	uint64_t loose_count;
+	bool failed;
+};
+
+struct lanes *lanes_create(FILE *stream, struct range range)
+{
+	struct lanes *lanes = malloc(sizeof(*lanes));
+
+	if (lanes)
+		*lanes =
+			(struct lanes){ .stream = stream, .range = range, .write_at_count = HELD_SPANS, .named = json_object() };
+	return lanes;
+}
+
+static void name_once(struct lanes *lanes, struct track track, const char *name)
+{
+	char key[16];
+
+	snprintf(key, sizeof(key), "%d", track.id);
+	if (json_object_get(lanes->named, key))
+		return;
+	json_object_set_new(lanes->named, key, json_true());
+	trace_name_track(lanes->stream, track, name);
+}
+
+static int32_t id_of(const json_t *object, const char *key, int32_t limit)
+{
+	json_int_t id = json_integer_value(json_object_get(object, key));
+
+	return CLAMP(id, 0, limit - 1);
+}
+
+static struct track thread_track(const json_t *object)
+{
+	return (struct track){ GROUP_THREADS, id_of(object, "tid", TRACK_ID_FIRST) };
+}
+
+static struct track queue_track(struct lanes *lanes, const json_t *span)
+{
+	int32_t queue = id_of(span, "queue", QUEUES_MAX);
+	struct track track = { GROUP_GPU, 2 * TRACK_ID_FIRST + queue };
+	char name[32];
+
+	snprintf(name, sizeof(name), "Queue %d", queue);
+	name_once(lanes, track, name);
+	return track;
+}
+
+void lanes_add_thread(struct lanes *lanes, const json_t *thread)
+{
+	const char *name = json_string_value(json_object_get(thread, "name"));
+
+	if (name)
+		name_once(lanes, thread_track(thread), name);
+}
+
+static bool make_room(struct lanes *lanes)
+{
+	if (lanes->count < lanes->capacity)
+		return true;
+
+	size_t capacity = 2 * lanes->capacity + 1024;
+	struct held *spans = reallocarray(lanes->spans, capacity, sizeof(*spans));
+
+	if (!spans) {
+		lanes->failed = true;
+		return false;
+	}
+	lanes->spans = spans;
+	lanes->capacity = capacity;
+	return true;
+}
+
+void lanes_add_span(struct lanes *lanes, const json_t *span)
+{
+	const char *kind = json_string_value(json_object_get(span, "kind"));
+	const char *name = json_string_value(json_object_get(span, "name"));
+	double from_s = json_number_value(json_object_get(span, "t"));
+	double to_s = from_s + json_number_value(json_object_get(span, "ms")) / 1000;
+
+	if (!kind || to_s < MAX(from_s, lanes->range.from_s) || from_s > lanes->range.to_s || !make_room(lanes))
+		return;
+
+	struct held *held = &lanes->spans[lanes->count++];
+
+	held->from_us = trace_us(from_s);
+	held->to_us = trace_us(to_s);
+	held->track = strcmp(kind, "batch") == 0 ? queue_track(lanes, span) : thread_track(span);
+	held->is_zone = strcmp(kind, "zone") == 0;
+	TEXT_COPY_PLAIN(held->name, name ? name : kind);
+}
+
+/* By track, then each before those that it holds. */
+static int compare_spans(const void *left, const void *right)
+{
+	const struct held *a = left, *b = right;
+
+	if (a->track.id != b->track.id)
+		return a->track.id < b->track.id ? -1 : 1;
+	if (a->from_us != b->from_us)
+		return a->from_us < b->from_us ? -1 : 1;
+	if (a->to_us != b->to_us)
+		return a->to_us > b->to_us ? -1 : 1;
+	return a->is_zone != b->is_zone ? b->is_zone - a->is_zone : strcmp(a->name, b->name);
+}
+
+/* The spans are sorted, and of one track. */
+static void write_nested(struct lanes *lanes, const struct held *spans, size_t count)
+{
+	int64_t open_ends_us[DEPTH_MAX], from_us = 0;
+	size_t depth = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct held *span = &spans[i];
+
+		if (i > 0 && compare_spans(span, &spans[i - 1]) == 0)
+			continue;
+		from_us = MAX(from_us, span->from_us);
+		while (depth > 0 && open_ends_us[depth - 1] <= MIN(from_us + ROUNDING_US, MAX(span->to_us - 1, from_us))) {
+			depth--;
+			from_us = MAX(from_us, open_ends_us[depth]);
+		}
+
+		int64_t to_us = MAX(span->to_us, from_us), limit_us = depth > 0 ? open_ends_us[depth - 1] : to_us;
+
+		if (to_us > limit_us + ROUNDING_US || depth == DEPTH_MAX) {
+			trace_loose_slice(lanes->stream, span->track, span->name, span->from_us, span->to_us, ++lanes->loose_count);
+			continue;
+		}
+		open_ends_us[depth] = MIN(to_us, limit_us);
+		trace_slice(lanes->stream, span->track, span->name, from_us, open_ends_us[depth++], NULL);
+	}
+}
+
+/* Spans that touch one another are written together, or all held on. */
+static void write_before(struct lanes *lanes, int64_t at_us)
+{
+	size_t kept = 0;
+
+	if (lanes->count > 0)
+		qsort(lanes->spans, lanes->count, sizeof(*lanes->spans), compare_spans);
+	for (size_t first = 0, count; first < lanes->count; first += count) {
+		const struct held *group = &lanes->spans[first];
+		int64_t end_us = group->to_us;
+
+		for (count = 1;
+		     first + count < lanes->count && group[count].track.id == group->track.id && group[count].from_us <= end_us;
+		     count++)
+			end_us = MAX(end_us, group[count].to_us);
+		if (end_us < at_us) {
+			write_nested(lanes, group, count);
+		} else {
+			memmove(&lanes->spans[kept], group, count * sizeof(*group));
+			kept += count;
+		}
+	}
+	lanes->count = kept;
+}
+
+void lanes_pass(struct lanes *lanes, int64_t at_us)
+{
+	if (lanes->count < lanes->write_at_count)
+		return;
+	write_before(lanes, at_us);
+	lanes->write_at_count = 2 * lanes->count + HELD_SPANS;
+}
+
+bool lanes_destroy(struct lanes *lanes)
+{
+	bool whole = !lanes->failed;
+
+	write_before(lanes, INT64_MAX);
+	json_decref(lanes->named);
+	free(lanes->spans);
+	free(lanes);
+	return whole;
+}

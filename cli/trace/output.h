@@ -1,0 +1,39 @@
+/* Writes the events of a trace as they come. Names are untrusted, and are made plain here. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The format's processes, which Perfetto shows as groups of tracks. */
+enum trace_group {
+	GROUP_RUN = 1,
+	GROUP_THREADS,
+	GROUP_GPU,
+};
+
+/* Tracks that are no threads have ids from here, above any that Linux gives. */
+#define TRACK_ID_FIRST 5000000
+
+struct track {
+	enum trace_group group;
+	int32_t id;
+};
+
+/* Never negative, since Perfetto drops such events. */
+int64_t trace_us(double seconds);
+
+void trace_begin(FILE *stream, const char *game);
+void trace_end(FILE *stream);
+void trace_name_track(FILE *stream, struct track track, const char *name);
+
+/* `arguments` may be NULL. */
+void trace_slice(FILE *stream, struct track track, const char *name, int64_t from_us, int64_t to_us,
+                 const json_t *arguments);
+/* For one that overlaps another in part, which a track cannot hold. `id` must be unique. */
+void trace_loose_slice(FILE *stream, struct track track, const char *name, int64_t from_us, int64_t to_us, uint64_t id);
+void trace_instant(FILE *stream, struct track track, const char *name, int64_t at_us, const json_t *arguments);
+
+/* These come by the million, so their names are the caller's own constants and are not escaped. */
+void trace_frame(FILE *stream, struct track track, uint64_t number, int64_t from_us, int64_t to_us);
+void trace_counter(FILE *stream, const char *name, int64_t at_us, int64_t value_us);
