@@ -96,3 +96,64 @@ static inline struct window sample_window(void)
 		.work = sample_work(),
 	};
 }
+
+/* Frames of 20 ms, of which frame 2 is the first. */
+static inline struct frame_record sample_frame(uint64_t frame)
+{
+	return (struct frame_record){
+		.frame = frame,
+		.t_ns = (int64_t)(frame - 1) * 20 * NS_PER_MS,
+		.length_ns = 20 * NS_PER_MS,
+		.gpu_ns = 7250000,
+		.cause = CAUSE_UNATTRIBUTED,
+		.parts.ns = { [CAUSE_CPU] = 12 * NS_PER_MS, [CAUSE_PRESENT] = 8 * NS_PER_MS },
+	};
+}
+
+static inline void add_sample_frames(struct recording *recording, uint64_t first, uint64_t last, bool to_csv)
+{
+	while (first <= last) {
+		struct frame_record frames[100];
+		size_t count = 0;
+
+		while (first <= last && count < COUNT_OF(frames))
+			frames[count++] = sample_frame(first++);
+		recording_add_frames(recording, frames, count, to_csv);
+	}
+}
+
+static inline struct anatomy sample_anatomy(void)
+{
+	return (struct anatomy){
+		.threads = { { 4243, "render", { .ns[CAUSE_PIPELINE] = 67500000 } } },
+		.thread_count = 1,
+		.spans = { { 12265 * NS_PER_MS, 70 * NS_PER_MS, 4243, SPAN_ZONE, "draw" },
+		           { 12270 * NS_PER_MS, 21250000, 4243, SPAN_CALL, "vkCreateGraphicsPipelines" },
+		           { 12337 * NS_PER_MS, 7250000, 0, SPAN_BATCH, "batch" } },
+		.span_count = 3,
+	};
+}
+
+static inline struct stutter_map sample_map(void)
+{
+	return (struct stutter_map){
+		.t_ns = 20 * NS_PER_S,
+		.count = 2,
+		.places = { { "h\u00E4fen", false, 2, 900, 18 * NS_PER_S, { [CAUSE_PIPELINE] = { 1, 67500000 } } },
+		            { .name = "boss fight",
+		              .is_segment = true,
+		              .visits = 1,
+		              .frames = 100,
+		              .length_ns = 2 * NS_PER_S } },
+	};
+}
+
+static inline struct census_ranking sample_ranking(void)
+{
+	return (struct census_ranking){
+		.t_ns = 20 * NS_PER_S,
+		.since_t_ns = 5 * NS_PER_S,
+		.count = 2,
+		.grown = { { "sockets", false, 683, 1095 }, { "anonymous RAM", true, 100 << 20, 164 << 20 } },
+	};
+}
