@@ -6,7 +6,7 @@ exports = declare_dependency(
     dependencies: [overlay, recording_reader]))
 
 culprit = executable('culprit',
-  'advice.c', 'child.c', 'command.c', 'command_config.c', 'command_list.c', 'command_report.c', 'command_run.c',
+  'advice.c', 'child.c', 'command.c', 'command_config.c', 'command_ctl.c', 'command_list.c', 'command_report.c', 'command_run.c',
   'digest.c', 'environment.c', 'main.c', 'page.c', 'report_json.c', 'report_run.c', 'report_text.c',
-  dependencies: [config, exports, recording_reader],
+  dependencies: [config, os, exports, recording_reader],
   install: true)

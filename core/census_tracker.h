@@ -5,12 +5,13 @@
 
 /* Starts zeroed. */
 struct census_tracker {
+	bool has_begun, has_baseline;
 	int64_t first_t_ns, baseline_t_ns, t_ns;
-	size_t taken;
-	bool has_baseline;
 	size_t count;
 	struct census_track {
-		char name[CENSUS_NAME_BYTES];
+		struct census_item now;
+		int64_t now_t_ns, before, baseline;
+		int64_t logged, logged_t_ns; /* The baseline, until it is logged. */
 	} tracks[CENSUS_ITEMS_MAX];
 };
 

@@ -3,6 +3,7 @@ core_sources = files(
   'blame.c',
   'cause.c',
   'census.c',
+  'census_tracker.c',
   'detail.c',
   'follow.c',
   'gpu_clock.c',

@@ -50,36 +50,50 @@
 	KNOWN(CmdSetScissor) \
 	KNOWN(CmdSetViewport) \
 	KNOWN(CmdWriteTimestamp) \
+	KNOWN(CreateAccelerationStructureKHR) \
 	KNOWN(CreateBuffer) \
+	KNOWN(CreateBufferView) \
 	KNOWN(CreateCommandPool) \
 	KNOWN(CreateComputePipelines) \
 	KNOWN(CreateDescriptorPool) \
 	KNOWN(CreateDescriptorSetLayout) \
+	KNOWN(CreateDescriptorUpdateTemplate) \
+	KNOWN(CreateDescriptorUpdateTemplateKHR) \
+	KNOWN(CreateEvent) \
 	KNOWN(CreateFence) \
 	KNOWN(CreateFramebuffer) \
 	KNOWN(CreateGraphicsPipelines) \
 	KNOWN(CreateImage) \
 	KNOWN(CreateImageView) \
+	KNOWN(CreatePipelineCache) \
 	KNOWN(CreatePipelineLayout) \
 	KNOWN(CreateQueryPool) \
 	KNOWN(CreateRayTracingPipelinesKHR) \
 	KNOWN(CreateRayTracingPipelinesNV) \
 	KNOWN(CreateRenderPass) \
+	KNOWN(CreateRenderPass2) \
+	KNOWN(CreateRenderPass2KHR) \
 	KNOWN(CreateSampler) \
 	KNOWN(CreateSemaphore) \
 	KNOWN(CreateShaderModule) \
 	KNOWN(CreateSwapchainKHR) \
 	KNOWN(DeferredOperationJoinKHR) \
+	KNOWN(DestroyAccelerationStructureKHR) \
 	KNOWN(DestroyBuffer) \
+	KNOWN(DestroyBufferView) \
 	KNOWN(DestroyCommandPool) \
 	KNOWN(DestroyDescriptorPool) \
 	KNOWN(DestroyDescriptorSetLayout) \
+	KNOWN(DestroyDescriptorUpdateTemplate) \
+	KNOWN(DestroyDescriptorUpdateTemplateKHR) \
 	KNOWN(DestroyDevice) \
+	KNOWN(DestroyEvent) \
 	KNOWN(DestroyFence) \
 	KNOWN(DestroyFramebuffer) \
 	KNOWN(DestroyImage) \
 	KNOWN(DestroyImageView) \
 	KNOWN(DestroyPipeline) \
+	KNOWN(DestroyPipelineCache) \
 	KNOWN(DestroyPipelineLayout) \
 	KNOWN(DestroyQueryPool) \
 	KNOWN(DestroyRenderPass) \
@@ -90,6 +104,8 @@
 	KNOWN(DeviceWaitIdle) \
 	KNOWN(EndCommandBuffer) \
 	KNOWN(FlushMappedMemoryRanges) \
+	KNOWN(FreeCommandBuffers) \
+	KNOWN(FreeDescriptorSets) \
 	KNOWN(FreeMemory) \
 	KNOWN(GetBufferMemoryRequirements) \
 	KNOWN(GetCalibratedTimestampsEXT) \
@@ -110,6 +126,7 @@
 	KNOWN(QueueSubmit2) \
 	KNOWN(QueueSubmit2KHR) \
 	KNOWN(QueueWaitIdle) \
+	KNOWN(ResetDescriptorPool) \
 	KNOWN(ResetFences) \
 	KNOWN(SetDebugUtilsObjectNameEXT) \
 	KNOWN(UnmapMemory) \
@@ -122,6 +139,7 @@
 	TYPED(CopyMemoryToImageEXT, plain_call) \
 	TYPED(CreatePipelineBinariesKHR, plain_create_call) \
 	TYPED(CreateShadersEXT, create_shaders_call) \
+	TYPED(DestroyShaderEXT, destroy_shader_call) \
 	TYPED(MapMemory2, map_memory2_call) \
 	TYPED(MapMemory2KHR, map_memory2_call) \
 	TYPED(TransitionImageLayout, plain_list_call) \
@@ -158,8 +176,8 @@ struct hook {
 	}
 
 extern const struct hook instance_hooks[], surface_hooks[];
-extern const struct hook device_hooks[], pipeline_hooks[], present_hooks[], resource_hooks[], submit_hooks[],
-	swapchain_hooks[], wait_hooks[];
+extern const struct hook count_hooks[], device_hooks[], pipeline_hooks[], present_hooks[], resource_hooks[],
+	submit_hooks[], swapchain_hooks[], wait_hooks[];
 
 /* "VK_ERROR_DEVICE_LOST" */
 const char *result_name(VkResult result);

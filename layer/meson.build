@@ -36,6 +36,7 @@ layer_sources = files(
   'hud/surface.c',
   'instance.c',
   'keys.c',
+  'object_counts.c',
   'painter.c',
   'pipeline_names.c',
   'pipelines.c',

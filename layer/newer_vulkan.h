@@ -17,6 +17,7 @@ typedef VkResult(VKAPI_PTR *plain_create_call)(VkDevice device, const void *info
                                                const VkAllocationCallbacks *allocator, void *created);
 typedef VkResult(VKAPI_PTR *create_shaders_call)(VkDevice device, uint32_t count, const void *infos,
                                                  const VkAllocationCallbacks *allocator, uint64_t *shaders);
+typedef void(VKAPI_PTR *destroy_shader_call)(VkDevice device, uint64_t shader, const VkAllocationCallbacks *allocator);
 typedef VkResult(VKAPI_PTR *wait_for_present2_call)(VkDevice device, VkSwapchainKHR swapchain, const void *info);
 
 /* VkMemoryMapInfo */

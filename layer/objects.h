@@ -9,6 +9,7 @@
 #include "layer/dispatch.h"
 #include "layer/handle_map.h"
 #include "layer/handle_notes.h"
+#include "layer/object_counts.h"
 
 #define HUD_IMAGES_MAX 32
 
@@ -59,6 +60,7 @@ struct device {
 	_Atomic int64_t allocated_bytes;    /* Of device-local memory. */
 	struct handle_notes allocation_bytes;
 	struct handle_notes fence_submitted_ns;
+	struct object_counts counts;
 };
 
 struct swapchain {

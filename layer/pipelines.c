@@ -3,8 +3,13 @@
 #include "layer/objects.h"
 #include "layer/pipeline_names.h"
 
-/* The first parameter is named `handle`. */
-#define COMPILE_HOOK(name, kind, made, size_bytes, parameters, arguments) \
+/* A call may make only some of its objects. Those of a deferred call are not there yet. */
+#define COUNT_MADE(type, objects) \
+	for (uint32_t i = 0; result >= 0 && i < count; i++) \
+	object_counts_change(&device->counts, COUNTED_##type, result == VK_OPERATION_DEFERRED_KHR || (objects)[i])
+
+/* The first parameter is named `handle`. `counting` is a statement that counts what was made. */
+#define COMPILE_HOOK(name, kind, made, size_bytes, counting, parameters, arguments) \
 	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name parameters \
 	{ \
 		struct device *device = device_of(handle); \
@@ -16,6 +21,7 @@
 \
 		timing.call.count = result == VK_PIPELINE_COMPILE_REQUIRED ? 0 : (made); \
 		timing.call.bytes = (size_bytes); \
+		counting; \
 		timing_end(&timing); \
 		return device_checked(device, result); \
 	}
@@ -92,6 +98,7 @@ static void note_pipeline(struct call *call, const void *chain, VkPipeline pipel
 \
 		VkResult result = device->vk.name(handle, cache, count, infos, allocator, pipelines); \
 \
+		COUNT_MADE(Pipeline, pipelines); \
 		timing.call.count = 0; \
 		timing.call.pipeline = count == 1 && result == VK_SUCCESS ? HANDLE_BITS(pipelines[0]) : 0; \
 		for (uint32_t i = 0; timing.log && result >= 0 && i < count; i++) \
@@ -104,21 +111,22 @@ PIPELINES_HOOK(CreateGraphicsPipelines, VkGraphicsPipelineCreateInfo, infos[i].s
 PIPELINES_HOOK(CreateComputePipelines, VkComputePipelineCreateInfo, 1)
 PIPELINES_HOOK(CreateRayTracingPipelinesNV, VkRayTracingPipelineCreateInfoNV, infos[i].stageCount)
 /* Its structures may have to outlive the call, so none of ours goes with them. */
-COMPILE_HOOK(CreateRayTracingPipelinesKHR, CALL_PIPELINE, count, 0,
+COMPILE_HOOK(CreateRayTracingPipelinesKHR, CALL_PIPELINE, count, 0, COUNT_MADE(Pipeline, pipelines),
              (VkDevice handle, VkDeferredOperationKHR operation, VkPipelineCache cache, uint32_t count,
               const void *infos, const VkAllocationCallbacks *allocator, VkPipeline *pipelines),
              (handle, operation, cache, count, infos, allocator, pipelines))
 /* Where a ray tracing pipeline is deferred, this is the call that compiles it. */
-COMPILE_HOOK(DeferredOperationJoinKHR, CALL_PIPELINE, 0, 0, (VkDevice handle, VkDeferredOperationKHR operation),
-             (handle, operation))
-COMPILE_HOOK(CreatePipelineBinariesKHR, CALL_PIPELINE, 0, 0,
+COMPILE_HOOK(DeferredOperationJoinKHR, CALL_PIPELINE, 0, 0, (void)0,
+             (VkDevice handle, VkDeferredOperationKHR operation), (handle, operation))
+COMPILE_HOOK(CreatePipelineBinariesKHR, CALL_PIPELINE, 0, 0, (void)0,
              (VkDevice handle, const void *info, const VkAllocationCallbacks *allocator, void *binaries),
              (handle, info, allocator, binaries))
-COMPILE_HOOK(CreateShadersEXT, CALL_PIPELINE, count, 0,
+COMPILE_HOOK(CreateShadersEXT, CALL_PIPELINE, count, 0, COUNT_MADE(ShaderEXT, shaders),
              (VkDevice handle, uint32_t count, const void *infos, const VkAllocationCallbacks *allocator,
               uint64_t *shaders),
              (handle, count, infos, allocator, shaders))
 COMPILE_HOOK(CreateShaderModule, CALL_SHADER, 1, info->codeSize,
+             object_counts_change(&device->counts, COUNTED_ShaderModule, result == VK_SUCCESS),
              (VkDevice handle, const VkShaderModuleCreateInfo *info, const VkAllocationCallbacks *allocator,
               VkShaderModule *module),
              (handle, info, allocator, module))

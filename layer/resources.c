@@ -2,7 +2,7 @@
 #include "layer/calls.h"
 #include "layer/objects.h"
 
-/* In both, the first parameter is named `handle`. */
+/* The first parameter is named `handle`. `size_bytes` is evaluated only on success. */
 #define RESOURCE_HOOK(name, kind, size_bytes, parameters, arguments) \
 	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name parameters \
 	{ \
@@ -18,24 +18,24 @@
 		return device_checked(device, result); \
 	}
 
-#define RELEASE_HOOK(name, parameters, arguments) \
-	static VKAPI_ATTR void VKAPI_CALL hook_##name parameters \
-	{ \
-		const struct device *device = device_of(handle); \
-		struct timing timing; \
-\
-		timing_begin_light(&timing, CALL_UPKEEP, "vk" #name); \
-		device->vk.name arguments; \
-		timing_end(&timing); \
-	}
-
-#define CREATE_HOOK(name, size_bytes) \
+/* `forget` is an expression that drops what we have noted of the `object`. */
+#define CREATE_HOOK(name, size_bytes, forget) \
 	RESOURCE_HOOK( \
-		Create##name, CALL_CREATION, size_bytes, \
+		Create##name, CALL_CREATION, note_creation(device, COUNTED_##name, size_bytes), \
 		(VkDevice handle, const Vk##name##CreateInfo *info, const VkAllocationCallbacks *allocator, Vk##name *made), \
 		(handle, info, allocator, made)) \
-	RELEASE_HOOK(Destroy##name, (VkDevice handle, Vk##name object, const VkAllocationCallbacks *allocator), \
-	             (handle, object, allocator))
+	static VKAPI_ATTR void VKAPI_CALL hook_Destroy##name(VkDevice handle, Vk##name object, \
+	                                                     const VkAllocationCallbacks *allocator) \
+	{ \
+		struct device *device = device_of(handle); \
+		struct timing timing; \
+\
+		(void)(forget); \
+		object_counts_change(&device->counts, COUNTED_##name, object ? -1 : 0); \
+		timing_begin_light(&timing, CALL_UPKEEP, "vkDestroy" #name); \
+		device->vk.Destroy##name(handle, object, allocator); \
+		timing_end(&timing); \
+	}
 #define BIND_HOOK(name) \
 	RESOURCE_HOOK(Bind##name##Memory, CALL_UPKEEP, 0, \
 	              (VkDevice handle, Vk##name object, VkDeviceMemory memory, VkDeviceSize offset), \
@@ -47,15 +47,29 @@
 	RESOURCE_HOOK(name, CALL_MAP, mapped_bytes(device, info->memory, info->offset, info->size), \
 	              (VkDevice handle, const struct memory_map_info *info, void **data), (handle, info, data))
 
-/* An allocation's note is its size, with this bit set if it is video memory. */
-#define IS_VRAM (UINT64_C(1) << 63)
+/* An allocation's note is its size, with its heap's index in the top byte. */
+#define HEAP_SHIFT 56
+#define SIZE_MASK ((UINT64_C(1) << HEAP_SHIFT) - 1)
+
+static uint64_t note_creation(struct device *device, enum counted_type type, uint64_t size_bytes)
+{
+	object_counts_change(&device->counts, type, 1);
+	return size_bytes;
+}
+
+static void change_heap(struct device *device, uint32_t heap, int64_t change_bytes)
+{
+	device->counts.heap_bytes[heap] += change_bytes;
+	if (device->abilities.memory.memoryHeaps[heap].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT)
+		device->allocated_bytes += change_bytes;
+}
 
 static uint64_t mapped_bytes(struct device *device, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size)
 {
 	if (size != VK_WHOLE_SIZE)
 		return size;
 
-	uint64_t whole = handle_notes_get(&device->allocation_bytes, HANDLE_BITS(memory)) & ~IS_VRAM;
+	uint64_t whole = handle_notes_get(&device->allocation_bytes, HANDLE_BITS(memory)) & SIZE_MASK;
 
 	return whole > offset ? whole - offset : 0;
 }
@@ -64,11 +78,11 @@ static uint64_t note_allocation(struct device *device, const VkMemoryAllocateInf
 {
 	const VkPhysicalDeviceMemoryProperties *memory = &device->abilities.memory;
 	uint32_t heap = memory->memoryTypes[info->memoryTypeIndex % VK_MAX_MEMORY_TYPES].heapIndex;
-	uint64_t kind = (memory->memoryHeaps[heap].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) ? IS_VRAM : 0;
+	uint64_t size_bytes = info->allocationSize & SIZE_MASK;
 
-	if (handle_notes_set(&device->allocation_bytes, HANDLE_BITS(allocation), info->allocationSize | kind) && kind)
-		device->allocated_bytes += (int64_t)info->allocationSize;
-	return info->allocationSize;
+	if (handle_notes_set(&device->allocation_bytes, HANDLE_BITS(allocation), size_bytes | (uint64_t)heap << HEAP_SHIFT))
+		change_heap(device, heap, (int64_t)size_bytes);
+	return note_creation(device, COUNTED_DeviceMemory, size_bytes);
 }
 
 RESOURCE_HOOK(AllocateMemory, CALL_ALLOCATION, note_allocation(device, info, *memory),
@@ -83,8 +97,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_FreeMemory(VkDevice handle, VkDeviceMemor
 	uint64_t note = handle_notes_take(&device->allocation_bytes, HANDLE_BITS(memory));
 	struct timing timing;
 
-	if (note & IS_VRAM)
-		device->allocated_bytes -= (int64_t)(note & ~IS_VRAM);
+	change_heap(device, note >> HEAP_SHIFT, -(int64_t)(note & SIZE_MASK));
+	object_counts_change(&device->counts, COUNTED_DeviceMemory, memory ? -1 : 0);
 	timing_begin_light(&timing, CALL_UPKEEP, "vkFreeMemory");
 	device->vk.FreeMemory(handle, memory, allocator);
 	timing_end(&timing);
@@ -97,7 +111,16 @@ RESOURCE_HOOK(MapMemory, CALL_MAP, mapped_bytes(device, memory, offset, size),
 RESOURCE_HOOK(QueueBindSparse, CALL_UPKEEP, 0,
               (VkQueue handle, uint32_t count, const VkBindSparseInfo *infos, VkFence fence),
               (handle, count, infos, fence))
-RELEASE_HOOK(UnmapMemory, (VkDevice handle, VkDeviceMemory memory), (handle, memory))
+
+static VKAPI_ATTR void VKAPI_CALL hook_UnmapMemory(VkDevice handle, VkDeviceMemory memory)
+{
+	const struct device *device = device_of(handle);
+	struct timing timing;
+
+	timing_begin_light(&timing, CALL_UPKEEP, "vkUnmapMemory");
+	device->vk.UnmapMemory(handle, memory);
+	timing_end(&timing);
+}
 
 /* clang-format off */
 MAP2_HOOK(MapMemory2)
@@ -116,9 +139,9 @@ LIST_HOOK(BindImageMemory2)
 LIST_HOOK(BindImageMemory2KHR)
 BIND_HOOK(Buffer)
 BIND_HOOK(Image)
-CREATE_HOOK(Buffer, info->size)
-CREATE_HOOK(Image, 0)
-CREATE_HOOK(DescriptorPool, 0)
+CREATE_HOOK(Buffer, info->size, 0)
+CREATE_HOOK(Image, 0, 0)
+CREATE_HOOK(DescriptorPool, 0, handle_notes_take(&device->counts.descriptor_sets, HANDLE_BITS(object)))
 /* clang-format on */
 
 const struct hook resource_hooks[] = {

@@ -116,6 +116,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyFence(VkDevice handle, VkFence fen
 	struct device *device = device_of(handle);
 
 	handle_notes_take(&device->fence_submitted_ns, HANDLE_BITS(fence));
+	object_counts_change(&device->counts, COUNTED_Fence, fence ? -1 : 0);
 	device->vk.DestroyFence(handle, fence, allocator);
 }
 

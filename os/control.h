@@ -8,6 +8,7 @@
 
 #define CONTROL_ARGUMENT_BYTES (PATH_MAX + 256)
 #define CONTROL_REPLY_BYTES 16384
+#define CONTROL_NAME_BYTES 40
 
 /* Where the sockets are: CULPRIT_CONTROL_DIR, or else a folder of this user's in /tmp. Reads the environment. */
 void control_default_folder(char folder[PATH_MAX]);
@@ -26,14 +27,14 @@ struct control *control_create(const char *folder);
 /* Waits for one request and answers it. False once the channel has failed for good, which is logged. */
 bool control_serve(struct control *control, control_handler *handler, void *context);
 /* Removes the socket's name. Any thread, or a signal handler; does nothing in a forked child. Accepts NULL. */
-void control_unlink(struct control *control);
+void control_unlink(const struct control *control);
 
 /* The command's end. */
 
 struct control_game {
 	int32_t pid;     /* As the caller's pid namespace counts; 0 if the game is outside it. */
 	int32_t own_pid; /* As the game's does. */
-	char socket_name[32];
+	char socket_name[CONTROL_NAME_BYTES];
 };
 
 /* Finds the games that listen, by rising pid, and removes the sockets of dead ones. False once the reason is logged. */

@@ -3,8 +3,12 @@ xcb_headers = dependency('xcb-xinput').partial_dependency(compile_args: true, in
 
 os_sources = files(
   'blocked.c',
+  'control.c',
+  'crash.c',
+  'crash_locate.c',
   'descriptors.c',
   'driver_threads.c',
+  'inventory.c',
   'probe.c',
   'proc_text.c',
   'process.c',
@@ -16,5 +20,5 @@ os_sources = files(
 )
 
 os = declare_dependency(
-  link_with: static_library('os', os_sources, dependencies: [base, xcb_headers]),
-  dependencies: [base, libdl])
+  link_with: static_library('os', os_sources, dependencies: [core, xcb_headers]),
+  dependencies: [core, libdl])

@@ -1,0 +1,225 @@
+/* Hooks for the calls that are counted and not timed. The timed ones count in their own hooks. */
+#include "layer/object_counts.h"
+
+#include "base/text.h"
+#include "layer/objects.h"
+
+#define CREATE_HOOK(name, type, info_type) \
+	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkDevice handle, const info_type *info, \
+	                                                  const VkAllocationCallbacks *allocator, Vk##type *made) \
+	{ \
+		struct device *device = device_of(handle); \
+		VkResult result = device->vk.name(handle, info, allocator, made); \
+\
+		object_counts_change(&device->counts, COUNTED_##type, result == VK_SUCCESS); \
+		return device_checked(device, result); \
+	}
+
+#define DESTROY_HOOK(name, type, handle_type) \
+	static VKAPI_ATTR void VKAPI_CALL hook_##name(VkDevice handle, handle_type object, \
+	                                              const VkAllocationCallbacks *allocator) \
+	{ \
+		struct device *device = device_of(handle); \
+\
+		object_counts_change(&device->counts, COUNTED_##type, object ? -1 : 0); \
+		device->vk.name(handle, object, allocator); \
+	}
+
+#define PAIR_HOOKS(type) \
+	CREATE_HOOK(Create##type, type, Vk##type##CreateInfo) \
+	DESTROY_HOOK(Destroy##type, type, Vk##type)
+
+/* clang-format off */
+PAIR_HOOKS(BufferView)
+PAIR_HOOKS(DescriptorSetLayout)
+PAIR_HOOKS(DescriptorUpdateTemplate)
+PAIR_HOOKS(Event)
+PAIR_HOOKS(Framebuffer)
+PAIR_HOOKS(ImageView)
+PAIR_HOOKS(PipelineCache)
+PAIR_HOOKS(PipelineLayout)
+PAIR_HOOKS(QueryPool)
+PAIR_HOOKS(RenderPass)
+PAIR_HOOKS(Sampler)
+PAIR_HOOKS(Semaphore)
+CREATE_HOOK(CreateAccelerationStructureKHR, AccelerationStructureKHR, VkAccelerationStructureCreateInfoKHR)
+CREATE_HOOK(CreateCommandPool, CommandPool, VkCommandPoolCreateInfo)
+CREATE_HOOK(CreateDescriptorUpdateTemplateKHR, DescriptorUpdateTemplate, VkDescriptorUpdateTemplateCreateInfo)
+CREATE_HOOK(CreateFence, Fence, VkFenceCreateInfo)
+CREATE_HOOK(CreateRenderPass2, RenderPass, VkRenderPassCreateInfo2)
+CREATE_HOOK(CreateRenderPass2KHR, RenderPass, VkRenderPassCreateInfo2)
+DESTROY_HOOK(DestroyAccelerationStructureKHR, AccelerationStructureKHR, VkAccelerationStructureKHR)
+DESTROY_HOOK(DestroyDescriptorUpdateTemplateKHR, DescriptorUpdateTemplate, VkDescriptorUpdateTemplate)
+DESTROY_HOOK(DestroyPipeline, Pipeline, VkPipeline)
+DESTROY_HOOK(DestroyShaderEXT, ShaderEXT, uint64_t)
+DESTROY_HOOK(DestroyShaderModule, ShaderModule, VkShaderModule)
+/* clang-format on */
+
+static void change_pool(struct handle_notes *pools, uint64_t pool, int64_t change)
+{
+	int64_t held = (int64_t)handle_notes_get(pools, pool) + change;
+
+	handle_notes_set(pools, pool, MAX(held, 0));
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateDescriptorSets(VkDevice handle,
+                                                                  const VkDescriptorSetAllocateInfo *info,
+                                                                  VkDescriptorSet *sets)
+{
+	struct device *device = device_of(handle);
+	VkResult result = device->vk.AllocateDescriptorSets(handle, info, sets);
+
+	if (result == VK_SUCCESS)
+		change_pool(&device->counts.descriptor_sets, HANDLE_BITS(info->descriptorPool), info->descriptorSetCount);
+	return device_checked(device, result);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_FreeDescriptorSets(VkDevice handle, VkDescriptorPool pool, uint32_t count,
+                                                              const VkDescriptorSet *sets)
+{
+	struct device *device = device_of(handle);
+	int64_t freed = 0;
+
+	for (uint32_t i = 0; i < count; i++)
+		freed += sets[i] != VK_NULL_HANDLE;
+	change_pool(&device->counts.descriptor_sets, HANDLE_BITS(pool), -freed);
+	return device->vk.FreeDescriptorSets(handle, pool, count, sets);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_ResetDescriptorPool(VkDevice handle, VkDescriptorPool pool,
+                                                               VkDescriptorPoolResetFlags flags)
+{
+	struct device *device = device_of(handle);
+
+	handle_notes_take(&device->counts.descriptor_sets, HANDLE_BITS(pool));
+	return device->vk.ResetDescriptorPool(handle, pool, flags);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateCommandBuffers(VkDevice handle,
+                                                                  const VkCommandBufferAllocateInfo *info,
+                                                                  VkCommandBuffer *buffers)
+{
+	struct device *device = device_of(handle);
+	VkResult result = device->vk.AllocateCommandBuffers(handle, info, buffers);
+
+	if (result == VK_SUCCESS)
+		change_pool(&device->counts.command_buffers, HANDLE_BITS(info->commandPool), info->commandBufferCount);
+	return device_checked(device, result);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_FreeCommandBuffers(VkDevice handle, VkCommandPool pool, uint32_t count,
+                                                          const VkCommandBuffer *buffers)
+{
+	struct device *device = device_of(handle);
+	int64_t freed = 0;
+
+	for (uint32_t i = 0; i < count; i++)
+		freed += buffers[i] != VK_NULL_HANDLE;
+	change_pool(&device->counts.command_buffers, HANDLE_BITS(pool), -freed);
+	device->vk.FreeCommandBuffers(handle, pool, count, buffers);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyCommandPool(VkDevice handle, VkCommandPool pool,
+                                                          const VkAllocationCallbacks *allocator)
+{
+	struct device *device = device_of(handle);
+
+	handle_notes_take(&device->counts.command_buffers, HANDLE_BITS(pool));
+	object_counts_change(&device->counts, COUNTED_CommandPool, pool ? -1 : 0);
+	device->vk.DestroyCommandPool(handle, pool, allocator);
+}
+
+const struct hook count_hooks[] = {
+	HOOK(AllocateCommandBuffers),
+	HOOK(AllocateDescriptorSets),
+	HOOK(CreateAccelerationStructureKHR),
+	HOOK(CreateBufferView),
+	HOOK(CreateCommandPool),
+	HOOK(CreateDescriptorSetLayout),
+	HOOK(CreateDescriptorUpdateTemplate),
+	HOOK(CreateDescriptorUpdateTemplateKHR),
+	HOOK(CreateEvent),
+	HOOK(CreateFence),
+	HOOK(CreateFramebuffer),
+	HOOK(CreateImageView),
+	HOOK(CreatePipelineCache),
+	HOOK(CreatePipelineLayout),
+	HOOK(CreateQueryPool),
+	HOOK(CreateRenderPass),
+	HOOK(CreateRenderPass2),
+	HOOK(CreateRenderPass2KHR),
+	HOOK(CreateSampler),
+	HOOK(CreateSemaphore),
+	HOOK(DestroyAccelerationStructureKHR),
+	HOOK(DestroyBufferView),
+	HOOK(DestroyCommandPool),
+	HOOK(DestroyDescriptorSetLayout),
+	HOOK(DestroyDescriptorUpdateTemplate),
+	HOOK(DestroyDescriptorUpdateTemplateKHR),
+	HOOK(DestroyEvent),
+	HOOK(DestroyFramebuffer),
+	HOOK(DestroyImageView),
+	HOOK(DestroyPipeline),
+	HOOK(DestroyPipelineCache),
+	HOOK(DestroyPipelineLayout),
+	HOOK(DestroyQueryPool),
+	HOOK(DestroyRenderPass),
+	HOOK(DestroySampler),
+	HOOK(DestroySemaphore),
+	HOOK(DestroyShaderEXT),
+	HOOK(DestroyShaderModule),
+	HOOK(FreeCommandBuffers),
+	HOOK(FreeDescriptorSets),
+	HOOK(ResetDescriptorPool),
+	{ 0 },
+};
+
+static int64_t sum_pools(const struct handle_notes *pools)
+{
+	int64_t sum = 0;
+
+	for (size_t i = 0; i < COUNT_OF(pools->notes); i++)
+		sum += (int64_t)atomic_load_explicit(&pools->notes[i].value, memory_order_relaxed);
+	return sum;
+}
+
+#define COUNTED_NAME(name) "Vk" #name " objects",
+
+static void add_device(struct census *census, struct device *device)
+{
+	static const char *const names[] = { COUNTED_TYPES(COUNTED_NAME) };
+	const VkPhysicalDeviceMemoryProperties *memory = &device->abilities.memory;
+	struct handle_node *cursor = NULL;
+	int64_t swapchains = 0;
+
+	for (uint32_t heap = 0; heap < memory->memoryHeapCount; heap++) {
+		char name[CENSUS_NAME_BYTES];
+		struct text text = TEXT_ON(name);
+
+		text_format(&text, "Vulkan memory in heap %u (%s)", heap,
+		            (memory->memoryHeaps[heap].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) ? "device" : "host");
+		census_add(census, name, true, device->counts.heap_bytes[heap]);
+	}
+	for (size_t type = 0; type < COUNT_OF(names); type++) {
+		int32_t live = device->counts.live[type];
+
+		census_add(census, names[type], false, MAX(live, 0));
+	}
+	while (handle_map_next(&device->swapchains, &cursor))
+		swapchains++;
+	census_add(census, "VkCommandBuffer objects", false, sum_pools(&device->counts.command_buffers));
+	census_add(census, "VkDescriptorSet objects", false, sum_pools(&device->counts.descriptor_sets));
+	census_add(census, "VkSwapchainKHR objects", false, swapchains);
+	census_add(census, "VkDevice objects", false, 1);
+}
+
+void object_counts_add(struct census *census)
+{
+	struct handle_node *cursor = NULL;
+
+	pthread_rwlock_rdlock(&devices_lock);
+	for (struct device *device; (device = handle_map_next(&devices, &cursor));)
+		if (device->instance->active)
+			add_device(census, device);
+	pthread_rwlock_unlock(&devices_lock);
+}

@@ -1,0 +1,357 @@
+/* A request is one packet: the verb, a NUL, the argument. So is its answer: '+' or '-', then the reply. */
+#include "os/control.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <poll.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+
+#define REQUEST_WAIT_MS 1000
+#define ANSWER_WAIT_MS 5000
+#define REQUEST_BYTES (sizeof("segment") + CONTROL_ARGUMENT_BYTES)
+#define SOCKET_ENDING ".sock"
+
+struct control {
+	int listener;
+	pid_t pid;
+	char path[PATH_MAX + CONTROL_NAME_BYTES];
+};
+
+void control_default_folder(char folder[PATH_MAX])
+{
+	const char *chosen = getenv("CULPRIT_CONTROL_DIR");
+	struct text text = text_on(folder, PATH_MAX);
+
+	/* Steam's container shares /tmp, but neither XDG_RUNTIME_DIR nor, for certain, TMPDIR. */
+	if (chosen && chosen[0])
+		text_add(&text, chosen);
+	else
+		text_format(&text, "/tmp/culprit-control-%u", geteuid());
+}
+
+/* -1 with the reason in `problem`. Anyone may have made the name, so the checks are on what was opened. */
+static int open_folder(const char *path, struct text *problem)
+{
+	char trimmed[PATH_MAX];
+	struct text name = TEXT_ON(trimmed);
+	struct stat status;
+
+	/* A link is followed all the same if a slash comes after it. */
+	text_add(&name, path);
+	while (name.length > 1 && trimmed[name.length - 1] == '/')
+		trimmed[--name.length] = '\0';
+
+	int folder = open(trimmed, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+
+	if (folder < 0 || fstat(folder, &status) != 0)
+		text_format(problem, "cannot open %s: %s", path,
+		            errno == ENOTDIR || errno == ELOOP ? "it is a link or a file, not a folder" : strerror(errno));
+	else if (status.st_uid != geteuid())
+		text_format(problem, "%s belongs to another user; name a folder of yours in CULPRIT_CONTROL_DIR", path);
+	else if (status.st_mode & (S_IRWXG | S_IRWXO))
+		text_format(problem, "%s is open to other users; give it mode 700", path);
+	else
+		return folder;
+	if (folder >= 0)
+		close(folder);
+	return -1;
+}
+
+/* Through the descriptor, so that it is in the folder that was checked, however long that one's path is. */
+static struct sockaddr_un address_in(int folder, const char *name)
+{
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	struct text path = TEXT_ON(address.sun_path);
+
+	text_format(&path, "/proc/thread-self/fd/%d/%s", folder, name);
+	return address;
+}
+
+static bool peer_is_our_user(int connection, int32_t *pid)
+{
+	struct ucred peer;
+	socklen_t size = sizeof(peer);
+
+	if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || peer.uid != geteuid())
+		return false;
+	*pid = peer.pid;
+	return true;
+}
+
+/* A connection, or a negated errno. Never waits. */
+static int connect_in(int folder, const char *name, int32_t *pid)
+{
+	struct sockaddr_un address = address_in(folder, name);
+	int connection = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0), error = EPERM;
+
+	if (connection < 0)
+		return -errno;
+	if (connect(connection, (struct sockaddr *)&address, sizeof(address)) != 0)
+		error = errno;
+	else if (peer_is_our_user(connection, pid))
+		return connection;
+	close(connection);
+	return -error;
+}
+
+/* The pid in a name such as "1234-5f3a.sock"; 0 if this is not a socket of ours. */
+static int32_t pid_of_socket(int folder, const char *name)
+{
+	char *rest;
+	long pid = strtol(name, &rest, 10);
+	struct stat status;
+
+	if (pid <= 0 || *rest != '-' || strlen(name) >= CONTROL_NAME_BYTES ||
+	    strcmp(rest + 1 + strspn(rest + 1, "0123456789abcdef"), SOCKET_ENDING) != 0)
+		return 0;
+	return fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISSOCK(status.st_mode) ? (int32_t)pid : 0;
+}
+
+/* A pid says nothing across namespaces, so a socket is stale only if nothing listens on it. */
+static size_t sweep(int folder, struct control_game *games, size_t capacity)
+{
+	struct dirent **entries;
+	int entry_count = scandirat(folder, ".", &entries, NULL, NULL);
+	size_t count = 0;
+
+	if (entry_count < 0)
+		return 0;
+	for (int i = 0; i < entry_count; i++) {
+		const char *name = entries[i]->d_name;
+		struct control_game game = { .own_pid = pid_of_socket(folder, name) };
+		int connection = game.own_pid ? connect_in(folder, name, &game.pid) : -ENOTSOCK;
+
+		if (connection == -ECONNREFUSED)
+			unlinkat(folder, name, 0);
+		if (connection >= 0)
+			close(connection);
+		if ((connection >= 0 || connection == -EAGAIN) && count < capacity) {
+			TEXT_COPY_PLAIN(game.socket_name, name);
+			games[count++] = game;
+		}
+		free(entries[i]);
+	}
+	free(entries);
+	return count;
+}
+
+/* The socket gets its name only once it listens, or a sweep could take it for a stale one. */
+static bool listen_in(int folder, const char *folder_path, struct control *control)
+{
+	char name[CONTROL_NAME_BYTES], early_name[CONTROL_NAME_BYTES + 1];
+	struct text text = TEXT_ON(name);
+
+	/* Games in different pid namespaces may have the same pid. */
+	text_format(&text, "%d-%" PRIx64 SOCKET_ENDING, control->pid, (uint64_t)clock_now_ns());
+	text = TEXT_ON(early_name);
+	text_format(&text, ".%s", name);
+	if (!realpath(folder_path, control->path))
+		return false;
+
+	size_t length = strlen(control->path);
+	struct sockaddr_un address = address_in(folder, early_name);
+
+	text = text_on(control->path + length, sizeof(control->path) - length);
+	text_format(&text, "/%s", name);
+	control->listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+	if (control->listener < 0)
+		return false;
+	if (bind(control->listener, (struct sockaddr *)&address, sizeof(address)) == 0 &&
+	    listen(control->listener, SOMAXCONN) == 0 && renameat(folder, early_name, folder, name) == 0)
+		return true;
+
+	int error = errno;
+
+	unlinkat(folder, early_name, 0);
+	close(control->listener);
+	errno = error;
+	return false;
+}
+
+struct control *control_create(const char *folder)
+{
+	char default_folder[PATH_MAX], buffer[LOG_LINE_BYTES];
+	struct text problem = TEXT_ON(buffer);
+
+	if (!folder) {
+		control_default_folder(default_folder);
+		folder = default_folder;
+	}
+	if (mkdir(folder, S_IRWXU) != 0 && errno != EEXIST) {
+		log_problem("`culprit ctl` is off: cannot make %s: %s", folder, strerror(errno));
+		return NULL;
+	}
+
+	int opened = open_folder(folder, &problem);
+
+	if (opened < 0) {
+		log_problem("`culprit ctl` is off: %s", buffer);
+		return NULL;
+	}
+	sweep(opened, NULL, 0);
+
+	struct control *control = malloc(sizeof(*control));
+
+	if (control)
+		control->pid = getpid();
+	if (!control || !listen_in(opened, folder, control)) {
+		log_problem("`culprit ctl` is off: cannot listen in %s: %s", folder, strerror(errno));
+		free(control);
+		control = NULL;
+	}
+	close(opened);
+	return control;
+}
+
+/* poll's revents; 0 if the time ran out. */
+static int wait_for_packet(int connection, int timeout_ms)
+{
+	struct pollfd wanted = { .fd = connection, .events = POLLIN };
+
+	return TEMP_FAILURE_RETRY(poll(&wanted, 1, timeout_ms)) > 0 ? wanted.revents : 0;
+}
+
+static bool is_verb(const char *word)
+{
+	static const char *const verbs[] = { "status", "mode", "record", "capture", "segment", "set" };
+
+	for (size_t i = 0; i < COUNT_OF(verbs); i++)
+		if (strcmp(word, verbs[i]) == 0)
+			return true;
+	return false;
+}
+
+static void answer(int connection, control_handler *handler, void *context)
+{
+	char request[REQUEST_BYTES + 1], packet[1 + CONTROL_REPLY_BYTES];
+	struct text reply = text_on(packet + 1, CONTROL_REPLY_BYTES);
+	int events = wait_for_packet(connection, REQUEST_WAIT_MS);
+
+	/* A caller that gave up, as on a stopped game, has told its user that nothing was done. */
+	if (!events || (events & POLLHUP))
+		return;
+
+	ssize_t length = recv(connection, request, REQUEST_BYTES, MSG_TRUNC);
+
+	if (length <= 0)
+		return;
+	request[MIN((size_t)length, REQUEST_BYTES)] = '\0';
+	packet[0] = '-';
+	if ((size_t)length > REQUEST_BYTES)
+		text_add(&reply, "the request is too long");
+	else if (!is_verb(request))
+		text_add(&reply, "the game's version of Culprit does not know this request");
+	else if (handler(context, request, request + MIN(strlen(request) + 1, (size_t)length), &reply))
+		packet[0] = '+';
+	send(connection, packet, 1 + reply.length, MSG_NOSIGNAL);
+}
+
+bool control_serve(struct control *control, control_handler *handler, void *context)
+{
+	int connection = accept4(control->listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+	int32_t pid;
+
+	if (connection < 0) {
+		if (errno == EINTR || errno == ECONNABORTED)
+			return true;
+		log_problem("`culprit ctl` is off: cannot take a request: %s", strerror(errno));
+		control_unlink(control);
+		return false;
+	}
+	if (peer_is_our_user(connection, &pid))
+		answer(connection, handler, context);
+	close(connection);
+	return true;
+}
+
+void control_unlink(const struct control *control)
+{
+	if (control && control->pid == getpid())
+		unlink(control->path);
+}
+
+static int compare_pids(const void *first, const void *second)
+{
+	const struct control_game *a = first, *b = second;
+
+	return a->pid != b->pid ? a->pid - b->pid : a->own_pid - b->own_pid;
+}
+
+bool control_list(const char *folder, struct control_game *games, size_t capacity, size_t *count)
+{
+	char buffer[LOG_LINE_BYTES];
+	struct text problem = TEXT_ON(buffer);
+
+	*count = 0;
+	if (access(folder, F_OK) != 0 && errno == ENOENT)
+		return true;
+
+	int opened = open_folder(folder, &problem);
+
+	if (opened < 0) {
+		log_problem("%s", buffer);
+		return false;
+	}
+	*count = sweep(opened, games, capacity);
+	close(opened);
+	qsort(games, *count, sizeof(*games), compare_pids);
+	return true;
+}
+
+static bool exchange(int connection, const char *verb, const char *argument, struct text *reply)
+{
+	struct iovec parts[] = { { (char *)verb, strlen(verb) + 1 }, { (char *)argument, strlen(argument) } };
+	char packet[1 + CONTROL_REPLY_BYTES];
+
+	if (sendmsg(connection, &(struct msghdr){ .msg_iov = parts, .msg_iovlen = COUNT_OF(parts) }, MSG_NOSIGNAL) < 0) {
+		text_format(reply, "cannot send to the game: %s", strerror(errno));
+		return false;
+	}
+	if (!wait_for_packet(connection, ANSWER_WAIT_MS)) {
+		text_format(reply, "the game gave no answer in %d s; it may be stopped", ANSWER_WAIT_MS / 1000);
+		return false;
+	}
+
+	ssize_t length = recv(connection, packet, sizeof(packet), 0);
+
+	if (length <= 0) {
+		text_add(reply, "the game ended before it answered");
+		return false;
+	}
+	text_add_bytes(reply, packet + 1, length - 1);
+	return packet[0] == '+';
+}
+
+bool control_ask(const char *folder, const struct control_game *game, const char *verb, const char *argument,
+                 struct text *reply)
+{
+	int opened = open_folder(folder, reply);
+	int32_t pid;
+
+	if (opened < 0)
+		return false;
+
+	int connection = connect_in(opened, game->socket_name, &pid);
+
+	close(opened);
+	if (connection < 0) {
+		text_format(reply, "cannot reach the game: %s", strerror(-connection));
+		return false;
+	}
+
+	bool done = exchange(connection, verb, argument, reply);
+
+	close(connection);
+	return done;
+}
