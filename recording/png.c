@@ -16,7 +16,7 @@ struct block {
 	_Alignas(max_align_t) LIST_ENTRY(block) link;
 };
 
-static LIST_HEAD(, block) blocks;
+static LIST_HEAD(block_list, block) blocks;
 static jmp_buf exhausted;
 
 static void *block_resize(void *memory, size_t bytes)

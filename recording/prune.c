@@ -159,10 +159,16 @@ static void list_game(struct runs *runs, int output_dir, const char *game_name)
 	closedir(game);
 }
 
-static void delete_files(DIR *folder)
+static void delete_files(int folder)
 {
 	for (size_t i = 0; i < COUNT_OF(automatic_files); i++)
-		unlinkat(dirfd(folder), automatic_files[i], 0);
+		unlinkat(folder, automatic_files[i], 0);
+}
+
+void prune_discard(int folder, const char *path)
+{
+	delete_files(folder);
+	rmdir(path);
 }
 
 /* Judges the run again once it holds the lock, since its game may have added to it and ended since the listing. */
@@ -177,7 +183,7 @@ static void delete_run(int output_dir, struct run *run)
 		deletable = measure(folder, run);
 	}
 	if (deletable)
-		delete_files(folder);
+		delete_files(dirfd(folder));
 	if (mark >= 0)
 		close(mark);
 	if (folder)

@@ -7,6 +7,9 @@
  * caller closes it. After a failure the run is never deleted. */
 void prune_mark(struct outfile *mark, int folder, const char *path);
 
+/* Deletes a run whose start could not be written, so that it is not taken for the newest recording. */
+void prune_discard(int folder, const char *path);
+
 /* Keeps the newest marked runs under `output_dir` that fit in `keep_bytes`, and deletes the rest. Runs with anything in
  * them besides what every run has are neither counted nor deleted. */
 void prune_runs(int output_dir, uint64_t keep_bytes);

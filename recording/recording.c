@@ -119,6 +119,8 @@ struct recording *recording_create(const char *output_dir, const char *notify_pa
 	journal_init(&recording->journal);
 	if (*output_dir && !begin_folder(recording, output_dir, &path)) {
 		tell_failure("write to output_dir", "this run is not recorded", output_dir);
+		if (recording->folder >= 0)
+			prune_discard(recording->folder, path.data);
 		close_folder(recording);
 	}
 	if (notify_path && *notify_path)

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "recording/encode.h"
 #include "recording/flight.h"
@@ -311,6 +312,22 @@ TEST(the_summary_and_the_last_frames_go_on_when_nothing_can_be_added)
 	fclose(csv);
 }
 
+TEST(a_run_that_cannot_begin_leaves_no_folder)
+{
+	struct rlimit before;
+
+	getrlimit(RLIMIT_FSIZE, &before);
+	signal(SIGXFSZ, SIG_IGN);
+	setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 0, before.rlim_max });
+
+	const struct recording *recording = record_game("game");
+
+	setrlimit(RLIMIT_FSIZE, &before);
+	assert_null(recording);
+	assert_int_equal(take_problems(), 1);
+	assert_int_equal(rmdir("out/game"), 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -326,6 +343,7 @@ int main(void)
 		FIXTURE_TEST(a_crash_names_its_signal_and_module),
 		FIXTURE_TEST(an_endless_run_gives_up_its_detail_step_by_step),
 		FIXTURE_TEST(the_summary_and_the_last_frames_go_on_when_nothing_can_be_added),
+		FIXTURE_TEST(a_run_that_cannot_begin_leaves_no_folder),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
