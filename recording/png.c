@@ -13,7 +13,7 @@
 /* stb_image_write runs on past a failed realloc. So it is left at the first failure, and its blocks, which are listed,
  * are freed for it. */
 struct block {
-	_Alignas(max_align_t) LIST_ENTRY(block) link;
+	LIST_ENTRY(block) link; /* What follows it is aligned for bytes, ints and pointers, which is all that it holds. */
 };
 
 static LIST_HEAD(block_list, block) blocks;
