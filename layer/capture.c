@@ -61,23 +61,39 @@ bool capture_take(struct capture_image *image)
 /* The painter's view of an asking. */
 struct job {
 	uint32_t ticket, serial;
-	uint64_t window; /* 0 until the swapchain has been seen. */
+	uint64_t window; /* 0 until it is known. */
 	bool is_answered;
 };
 
-/* The newest swapchain of the window that has been presented. If the one asked for was gone before its window was
- * known, that of any window. */
+/* If that swapchain is gone already, the largest window is the game's. 0 if there is none. */
+static uint64_t find_window(uint32_t serial)
+{
+	struct swapchain_walk walk = { 0 };
+	uint64_t window = 0, most_pixels = 0;
+
+	for (const struct swapchain *swapchain; (swapchain = swapchain_next(&walk));) {
+		uint64_t pixels = (uint64_t)swapchain->extent.width * swapchain->extent.height;
+
+		if (swapchain->serial == serial)
+			return swapchain->window;
+		if (pixels > most_pixels) {
+			most_pixels = pixels;
+			window = swapchain->window;
+		}
+	}
+	return window;
+}
+
+/* The window's newest swapchain that has been presented. */
 static struct swapchain *find_target(struct job *job)
 {
-	struct swapchain_walk walk = { 0 }, again = { 0 };
+	struct swapchain_walk walk = { 0 };
 	struct swapchain *target = NULL;
 
-	for (const struct swapchain *swapchain; (swapchain = swapchain_next(&walk));)
-		if (swapchain->serial == job->serial)
-			job->window = swapchain->window;
-	for (struct swapchain *swapchain; (swapchain = swapchain_next(&again));)
-		if (swapchain->queue && (!job->window || swapchain->window == job->window) &&
-		    (!target || swapchain->serial > target->serial))
+	if (!job->window)
+		job->window = find_window(job->serial);
+	for (struct swapchain *swapchain; (swapchain = swapchain_next(&walk));)
+		if (swapchain->queue && swapchain->window == job->window && (!target || swapchain->serial > target->serial))
 			target = swapchain;
 	return target;
 }
