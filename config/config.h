@@ -35,9 +35,16 @@ struct config {
 	double opacity;
 	char font[PATH_MAX]; /* Absolute; empty for the built-in font. */
 	struct hotkey key_mode;
+	struct hotkey key_record, key_capture, key_segment;
 	char output_dir[PATH_MAX]; /* Absolute; empty for none. */
 	double slow_ms;            /* 0 is auto. */
 	double summary_s;          /* 0 is never. */
+	double keep_mib;           /* 0 is all. */
+	bool record;
+	double record_delay_s;
+	double record_s; /* 0 is until it is stopped. */
+	double census_s; /* 0 is never. */
+	bool crash_handler;
 	bool trace;
 	enum auto_switch gpu_timing;
 };

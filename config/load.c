@@ -306,3 +306,19 @@ bool config_reload(struct config_source *source, struct config *in_out)
 	read_file(source);
 	return apply_changes(source, in_out);
 }
+
+const struct option_def *config_assign(const struct config_source *source, const char *assignment,
+                                       struct config *config, struct text *problem)
+{
+	char *copy = strdup(assignment);
+	const struct option_def *option = copy ? value_assign(copy, &source->places, config, problem) : NULL;
+
+	if (!copy)
+		text_add(problem, "out of memory");
+	free(copy);
+	if (option && option->read_at_start) {
+		text_format(problem, "%s is read at start, so it cannot be changed in a running game", option->key);
+		return NULL;
+	}
+	return option;
+}

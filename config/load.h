@@ -1,9 +1,11 @@
 /* Where the options come from: the defaults, the ini file and CULPRIT_CONFIG. One thread at a time for each source. */
 #pragma once
 
+#include "base/text.h"
 #include "config/config.h"
 
 struct config_source;
+struct option_def;
 
 /* Reads the environment and the working directory, which no later call does. `game` picks the [game NAME] sections, and
  * may be NULL. The caller owns the result; NULL if out of memory. */
@@ -20,3 +22,8 @@ void config_load(struct config_source *source, struct config *out);
 /* To be called about twice a second after config_load; costs one stat() while the file stays as it is. Stores the
  * options that an edit has changed, leaves the others alone, and returns whether there were any. */
 bool config_reload(struct config_source *source, struct config *in_out);
+
+/* Any thread, even beside the calls above. Parses one KEY=VALUE into `config`, and returns its option. NULL, with a
+ * phrase in `problem`, if it is refused or the option is read only at start. */
+const struct option_def *config_assign(const struct config_source *source, const char *assignment,
+                                       struct config *config, struct text *problem);

@@ -2,12 +2,18 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/macros.h"
+#include "base/text.h"
+#include "core/agenda.h"
+#include "core/anatomy.h"
 #include "core/blame.h"
 #include "core/follow.h"
 #include "core/marks.h"
+#include "core/places.h"
 #include "core/recent.h"
+#include "core/span_store.h"
 #include "core/stats.h"
 #include "core/usual.h"
 
@@ -46,6 +52,10 @@ struct analysis {
 	struct intervals gpu_timed, gpu_awaited;
 	struct intervals stalls, stops;
 	struct pending pending;
+	struct agenda agenda;
+	struct span_store spans;
+	struct places_listener places_listener;
+	struct places places;
 	struct stats run, period;
 };
 
@@ -53,8 +63,10 @@ struct analysis *analysis_create(const struct analysis_listener *listener)
 {
 	struct analysis *analysis = calloc(1, sizeof(*analysis));
 
-	if (analysis)
+	if (analysis) {
 		analysis->listener = *listener;
+		analysis->places_listener = (struct places_listener){ listener->context, listener->segment, listener->scene };
+	}
 	return analysis;
 }
 
@@ -77,7 +89,7 @@ const struct present *analysis_last_present(const struct analysis *analysis)
 
 int64_t analysis_t_ns(const struct analysis *analysis, int64_t at_ns)
 {
-	return MAX(at_ns - analysis->origin_ns, 0);
+	return analysis->presents ? MAX(at_ns - analysis->origin_ns, 0) : 0;
 }
 
 bool analysis_add_present(struct analysis *analysis, const struct present *present, uint64_t focused_window)
@@ -110,6 +122,14 @@ bool analysis_add_present(struct analysis *analysis, const struct present *prese
 	return true;
 }
 
+static void keep_span(struct analysis *analysis, enum span_kind kind, int32_t lane, const char *name, int64_t start_ns,
+                      int64_t end_ns)
+{
+	struct interval stretch = { analysis_t_ns(analysis, start_ns), analysis_t_ns(analysis, end_ns) };
+
+	span_store_add(&analysis->spans, kind, lane, name, stretch);
+}
+
 static void note_gpu_wait(struct analysis *analysis, const struct call *call)
 {
 	if (call->not_ready || call->end_ns - call->start_ns >= BLOCKED_NS)
@@ -125,8 +145,10 @@ void analysis_add_look(struct analysis *analysis, const struct look *look, const
 	for (const struct call *call = since->calls; call < since->calls + since->count; call++) {
 		if (call->kind == CALL_GPU_WAIT)
 			note_gpu_wait(analysis, call);
-		if (!call->unfinished)
-			pending_add_call(&analysis->pending, look->tid, call);
+		if (call->unfinished)
+			continue;
+		pending_add_call(&analysis->pending, look->tid, call);
+		keep_span(analysis, SPAN_CALL, look->tid, call->function, call->start_ns, call->end_ns);
 	}
 	if (since->sums) {
 		/* Calls are summed only once the ring has filled, which is after those that it held. */
@@ -186,6 +208,36 @@ void analysis_add_batch(struct analysis *analysis, const struct gpu_batch *batch
 {
 	intervals_add(&analysis->gpu_timed, batch->start_ns, batch->end_ns);
 	pending_add_batch(&analysis->pending, batch);
+	keep_span(analysis, SPAN_BATCH, batch->queue, "batch", batch->start_ns, batch->end_ns);
+}
+
+bool analysis_add_note(struct analysis *analysis, const struct note *note)
+{
+	struct note plain = *note;
+
+	text_copy_plain(plain.text, note->kind == NOTE_MARK ? GAME_MARK_NAME_BYTES : LABEL_BYTES, note->text);
+	if (note->kind != NOTE_ZONE)
+		return agenda_add(&analysis->agenda, &plain, pending_frame_at(&analysis->pending, note->at_ns)->span.start_ns);
+	keep_span(analysis, SPAN_ZONE, note->tid, plain.text, note->at_ns - note->length_ns, note->at_ns);
+	return true;
+}
+
+/* Acts on the notes from before the time. Marks go to `work`; if that is NULL, they are lost. */
+static void follow_agenda(struct analysis *analysis, int64_t before_ns, struct work *work)
+{
+	for (struct agenda_item item; agenda_take(&analysis->agenda, before_ns, &item);) {
+		const struct note *note = &item.note;
+		int64_t t_ns = analysis_t_ns(analysis, note->at_ns);
+		struct game_mark mark = { .mark = { note->count, note->bytes, note->length_ns, item.longest_ns } };
+
+		TEXT_COPY_PLAIN(mark.name, note->text);
+		if (note->kind == NOTE_SEGMENT)
+			places_begin_segment(&analysis->places, &analysis->places_listener, note->text, t_ns);
+		else if (note->kind == NOTE_SCENE)
+			places_name_scene(&analysis->places, &analysis->places_listener, note->text, t_ns);
+		else if (work)
+			work_add_game_mark(work, &mark);
+	}
 }
 
 static void add_to_window(struct analysis *analysis, const struct judged_frame *judged, int64_t t_ns)
@@ -240,6 +292,32 @@ static struct evidence gather_evidence(struct analysis *analysis, const struct f
 	return evidence;
 }
 
+static void tell_of_frame(const struct analysis *analysis, const struct evidence *evidence,
+                          const struct judged_frame *judged, int64_t t_ns)
+{
+	const struct analysis_listener *listener = &analysis->listener;
+	const struct slow_frame *slow = judged->slow;
+	struct frame_record record = {
+		.frame = judged->number,
+		.t_ns = t_ns,
+		.length_ns = judged->length_ns,
+		.gpu_ns = judged->gpu_ns,
+		.slow = slow != NULL,
+		.cause = slow ? slow->cause : CAUSE_UNATTRIBUTED,
+		.parts = judged->parts,
+	};
+
+	if (listener->frame)
+		listener->frame(listener->context, &record);
+	if (slow) {
+		struct anatomy anatomy;
+
+		anatomy_pick_threads(evidence, slow->tid, &anatomy);
+		span_store_pick(&analysis->spans, (struct interval){ t_ns - judged->length_ns, t_ns }, &anatomy);
+		listener->slow(listener->context, slow, &anatomy);
+	}
+}
+
 static void judge(struct analysis *analysis, const struct frame *frame)
 {
 	int64_t usual_ns = frame->usual_ns ? frame->usual_ns : analysis->usual.usual_ns;
@@ -253,7 +331,13 @@ static void judge(struct analysis *analysis, const struct frame *frame)
 	bool is_ordinary = judged.length_ns < usual_slow_from_ns(usual_ns);
 	bool is_slow = analysis->slow_ns ? judged.length_ns >= analysis->slow_ns : !is_ordinary;
 	struct slow_frame slow;
+	struct work game_work;
 
+	if (analysis->agenda.count) {
+		game_work = (struct work){ 0 };
+		follow_agenda(analysis, frame->span.end_ns, &game_work);
+		evidence.game_work = &game_work;
+	}
 	if (is_slow) {
 		slow = (struct slow_frame){
 			.frame = frame->number,
@@ -268,12 +352,12 @@ static void judge(struct analysis *analysis, const struct frame *frame)
 	analysis->ordinary_run = is_ordinary ? analysis->ordinary_run + 1 : 0;
 	if (!is_ordinary)
 		intervals_add(&analysis->stalls, evidence.window.start_ns, frame->span.end_ns);
-	if (is_slow)
-		analysis->listener.slow(analysis->listener.context, &slow);
+	tell_of_frame(analysis, &evidence, &judged, t_ns);
 	if (is_slow && slow.cause == CAUSE_STOPPED)
 		return;
 	stats_add(&analysis->run, &judged);
 	stats_add(&analysis->period, &judged);
+	places_add_frame(&analysis->places, &analysis->places_listener, &judged, t_ns);
 	recent_add(&analysis->recent, &judged);
 	add_to_window(analysis, &judged, t_ns);
 }
@@ -333,13 +417,51 @@ void analysis_summarize(struct analysis *analysis, enum summary_scope scope, enu
 		stats_clear(&analysis->period);
 }
 
+void analysis_end_segment(struct analysis *analysis, enum summary_reason reason, int64_t at_ns)
+{
+	follow_agenda(analysis, INT64_MAX, NULL);
+	places_end_segment(&analysis->places, &analysis->places_listener, reason, analysis_t_ns(analysis, at_ns));
+}
+
+const char *analysis_segment_name(const struct analysis *analysis)
+{
+	return analysis->places.segment_place ? analysis->places.segment_name : "";
+}
+
+const struct stutter_map *analysis_map(const struct analysis *analysis)
+{
+	return &analysis->places.map;
+}
+
+struct span_log *analysis_copy_spans(const struct analysis *analysis)
+{
+	const struct threads *threads = &analysis->threads;
+	struct {
+		struct span_log log;
+		struct span spans[COUNT_OF(analysis->spans.spans)];
+		struct thread_name threads[];
+	} *copy = malloc(sizeof(*copy) + threads->count * sizeof(struct thread_name));
+
+	if (!copy)
+		return NULL;
+	copy->log = (struct span_log){ copy->spans, 0, copy->threads, threads->count };
+	for (size_t i = 0; i < COUNT_OF(copy->spans); i++)
+		if (analysis->spans.spans[i].length_ns)
+			copy->spans[copy->log.span_count++] = analysis->spans.spans[i];
+	for (size_t i = 0; i < threads->count; i++) {
+		copy->threads[i].tid = threads->all[i]->tid;
+		memcpy(copy->threads[i].name, threads->all[i]->name, sizeof(copy->threads[i].name));
+	}
+	return &copy->log;
+}
+
 void analysis_view(const struct analysis *analysis, int64_t at_ns, struct live_view *view)
 {
 	const struct totals *run = &analysis->run.totals;
 
 	recent_view(&analysis->recent, analysis_t_ns(analysis, at_ns), view);
 	view->usual_ms = analysis->usual.usual_ns ? ns_to_ms(analysis->usual.usual_ns) : NAN;
-	view->low_1 = stats_low_1(&analysis->run);
+	view->low_1 = stats_low_1(analysis->places.segment_place ? &analysis->places.segment_stats : &analysis->run);
 	view->slow_frames = run->slow_frames;
 	view->compiles = run->work.marks[WORK_PIPELINES_BLOCKING].count + run->work.marks[WORK_PIPELINES_BACKGROUND].count;
 }

@@ -6,13 +6,19 @@
 
 #include "core/habits.h"
 #include "core/live.h"
+#include "core/note.h"
+#include "core/spans.h"
 
 struct analysis;
 
 struct analysis_listener {
 	void *context;
-	void (*slow)(void *context, const struct slow_frame *slow);
+	void (*slow)(void *context, const struct slow_frame *slow, const struct anatomy *anatomy);
 	void (*window)(void *context, const struct window *window);
+	/* These may be NULL, the second two only if no note is added and nothing is loaded. */
+	void (*frame)(void *context, const struct frame_record *record);
+	void (*segment)(void *context, const struct summary *summary);
+	void (*scene)(void *context, const struct scene_news *news);
 	/* Writes the name that the game gave a pipeline, if any. May be NULL. */
 	void (*name_pipeline)(uint64_t pipeline, char *name, size_t capacity);
 };
@@ -29,6 +35,8 @@ void analysis_set_slow_ns(struct analysis *analysis, int64_t slow_ns);
 bool analysis_add_present(struct analysis *analysis, const struct present *present, uint64_t focused_window);
 void analysis_add_look(struct analysis *analysis, const struct look *look, const struct calls_since *since);
 void analysis_add_batch(struct analysis *analysis, const struct gpu_batch *batch);
+/* Of any kind but a message. False if too many wait, and it is dropped. */
+bool analysis_add_note(struct analysis *analysis, const struct note *note);
 /* The whole process stood still. */
 void analysis_add_stop(struct analysis *analysis, struct interval stop);
 /* PSI's running total of the time that something waited for a processor. */
@@ -51,5 +59,12 @@ int64_t analysis_t_ns(const struct analysis *analysis, int64_t at_ns);
 /* A summary of SCOPE_PERIOD also begins the next period. */
 void analysis_summarize(struct analysis *analysis, enum summary_scope scope, enum summary_reason reason, int64_t at_ns,
                         struct summary *summary);
-/* All of the view but its memory figures. */
+/* For the end of the run. */
+void analysis_end_segment(struct analysis *analysis, enum summary_reason reason, int64_t at_ns);
+/* Empty if none is open. */
+const char *analysis_segment_name(const struct analysis *analysis);
+const struct stutter_map *analysis_map(const struct analysis *analysis);
+/* A copy in one block, which the caller frees; NULL if out of memory. */
+struct span_log *analysis_copy_spans(const struct analysis *analysis);
+/* All of the view but its memory figures, the recording and the notice. */
 void analysis_view(const struct analysis *analysis, int64_t at_ns, struct live_view *view);

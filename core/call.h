@@ -66,6 +66,7 @@ struct present {
 struct gpu_batch {
 	uint32_t number; /* As present.batches counts, from 1. */
 	int64_t start_ns, end_ns;
+	int32_t queue;
 };
 
 static inline enum cause call_cause(enum call_kind kind)

@@ -104,7 +104,7 @@ struct place {
 	struct cause_loss causes[CAUSE_COUNT];
 };
 
-/* In the order of their first visits. Once it is full, the last place stands for all that came later. */
+/* In the order of their first visits. Once it is full, "(others)" stands for all that come later. */
 struct stutter_map {
 	int64_t t_ns;
 	size_t count;

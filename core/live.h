@@ -35,7 +35,7 @@ struct live_view {
 	enum bound bound;
 	struct parts parts;
 	/* Over the run. */
-	double low_1;
+	double low_1; /* Or over the segment, if one is open. */
 	uint64_t slow_frames;
 	uint64_t compiles; /* Pipelines and shader objects. */
 

@@ -91,6 +91,8 @@ void marks_gather(const struct evidence *evidence, const struct history *awaited
 		if (kind != WORK_KIND_COUNT)
 			work_mark_add(&work->marks[kind], &mark);
 	}
+	if (evidence->game_work)
+		work_add(work, evidence->game_work);
 	for (size_t i = 0; i < MIN(evidence->crew->count, WORK_THREADS_MAX); i++)
 		add_thread(evidence, evidence->crew->tids[i], work);
 	if (!evidence->crew->count)

@@ -1,5 +1,7 @@
 core_sources = files(
+  'agenda.c',
   'analysis.c',
+  'anatomy.c',
   'blame.c',
   'cause.c',
   'census.c',
@@ -15,7 +17,9 @@ core_sources = files(
   'mix.c',
   'patterns.c',
   'pending.c',
+  'places.c',
   'recent.c',
+  'span_store.c',
   'stats.c',
   'suspects.c',
   'threads.c',

@@ -99,6 +99,11 @@ static size_t index_at(struct pending *pending, int64_t at_ns)
 	return low;
 }
 
+const struct frame *pending_frame_at(struct pending *pending, int64_t at_ns)
+{
+	return pending_frame(pending, index_at(pending, at_ns));
+}
+
 /* NULL if there is no room, which loses detail and no time. */
 static struct tally *get_tally(struct pending *pending, struct frame *frame, int32_t tid, enum call_kind kind)
 {

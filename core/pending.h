@@ -46,6 +46,8 @@ struct pending {
 
 /* With `index` equal to the count, the frame in progress. */
 struct frame *pending_frame(struct pending *pending, size_t index);
+/* The first frame that ends after the time, or else the one in progress. */
+const struct frame *pending_frame_at(struct pending *pending, int64_t at_ns);
 /* A frame that was dropped, from 1 to PENDING_KEPT ago. All zeros if there was none. */
 const struct frame *pending_dropped(struct pending *pending, size_t ago);
 bool pending_is_full(const struct pending *pending);

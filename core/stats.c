@@ -18,6 +18,13 @@ static void keep_if_among_worst(struct stats *stats, const struct slow_frame *sl
 	stats->worst[at] = *slow;
 }
 
+void cause_loss_add(struct cause_loss causes[CAUSE_COUNT], const struct slow_frame *slow)
+{
+	causes[slow->cause].count++;
+	/* Under a low slow_ms, a slow frame can be shorter than usual. */
+	causes[slow->cause].lost_ns += MAX(slow->length_ns - slow->usual_ns, 0);
+}
+
 void stats_add(struct stats *stats, const struct judged_frame *frame)
 {
 	const struct slow_frame *slow = frame->slow;
@@ -29,9 +36,7 @@ void stats_add(struct stats *stats, const struct judged_frame *frame)
 	stats->over_100 += frame->length_ns > 100 * NS_PER_MS;
 	if (!slow)
 		return;
-	stats->causes[slow->cause].count++;
-	/* Under a low slow_ms, a slow frame can be shorter than usual. */
-	stats->causes[slow->cause].lost_ns += MAX(slow->length_ns - slow->usual_ns, 0);
+	cause_loss_add(stats->causes, slow);
 	keep_if_among_worst(stats, slow);
 }
 

@@ -13,6 +13,8 @@ struct stats {
 	struct histogram histogram;
 };
 
+void cause_loss_add(struct cause_loss causes[CAUSE_COUNT], const struct slow_frame *slow);
+
 void stats_add(struct stats *stats, const struct judged_frame *frame);
 void stats_clear(struct stats *stats);
 /* Fills all but scope, reason and t_ns. */

@@ -1,52 +1,52 @@
 #include "layer/analyst.h"
 
+#include <stdlib.h>
+
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/macros.h"
-#include "base/thread.h"
-#include "core/analysis.h"
-#include "layer/calls.h"
-#include "layer/gpu_timer.h"
-#include "layer/keys.h"
+#include "base/text.h"
+#include "layer/api.h"
+#include "layer/frame_log.h"
+#include "layer/gather.h"
 #include "layer/painter.h"
 #include "layer/pipeline_names.h"
-#include "layer/presents.h"
 #include "layer/scribe.h"
 #include "layer/settings.h"
-#include "os/stops.h"
-#include "os/watch.h"
 
-/* Rounds come at uneven times, so that they do not keep step with the frames and always see the same part of them. */
-#define ROUND_NS (8 * NS_PER_MS)
-#define ROUND_JITTER_NS (3 * NS_PER_MS)
-/* While a frame is late they come this often, then less so: after a twenty-fifth of its age, or ten times their cost.
- */
-#define ALARMED_ROUND_NS (2 * NS_PER_MS)
-#define IDLE_ROUND_NS (100 * NS_PER_MS)
-#define IDLE_AFTER_NS (5 * NS_PER_S)
 #define VIEW_EVERY_NS (250 * NS_PER_MS)
-/* A slow frame is shown sooner than the next view is due. */
-#define SLOW_VIEW_AFTER_NS (100 * NS_PER_MS)
-#define CHECKPOINT_EVERY_NS (500 * NS_PER_MS)
+/* A slow frame or a notice is shown sooner than the next view is due. */
+#define NEWS_VIEW_AFTER_NS (100 * NS_PER_MS)
+#define NOTICE_NS (3 * NS_PER_S)
+#define CHECKPOINT_EVERY_NS (400 * NS_PER_MS)
 #define FOCUS_SUMMARY_EVERY_NS (60 * NS_PER_S)
+/* These are answered only once every frame so far has been judged. */
+#define REQUESTS_FOR_ALL_FRAMES \
+	(REQUEST_FLUSH | REQUEST_DEVICE_LOST | REQUEST_EXIT | REQUEST_CRASH | REQUEST_RECORD_STOP | REQUEST_CAPTURE)
 
 struct analyst {
+	struct gatherer gatherer;
 	struct analysis *analysis;
-	struct watch *watch;
 	struct config config;
 	uint32_t config_version;
-	int64_t now_ns, thorough_ns;
-	struct stop_detector stops;
-	struct interval standstill; /* Which the next round will tell to have been a stop, or not. */
+	int64_t now_ns, t_ns;
 	/* When each was last done. */
-	int64_t period_ns, checkpoint_ns, focus_summary_ns, view_ns;
+	int64_t period_t_ns, checkpoint_ns, focus_summary_ns, view_ns, notice_ns;
 	uint32_t viewed_swapchain, viewed_config_version;
-	bool slow_since_view;
+	bool has_news;
 	uint32_t last_ticket;
+	struct live_view view;
+	struct frame_log frame_log;
 };
 
 static struct bell bell;
 static _Atomic uint32_t requests, tickets;
+static struct crash last_crash;
+
+/* Held for a copy, and never while blocked. */
+static pthread_mutex_t desk_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct note segments_asked[8];
+static size_t segments_asked_count;
+static struct analyst_status last_status;
 
 uint32_t analyst_ask(enum request request)
 {
@@ -58,112 +58,144 @@ uint32_t analyst_ask(enum request request)
 	return ticket;
 }
 
+uint32_t analyst_tell_of_crash(const struct crash *crash)
+{
+	last_crash = *crash;
+	return analyst_ask(REQUEST_CRASH);
+}
+
 void analyst_wake(void)
 {
 	bell_ring(&bell);
 }
 
-static void on_slow(void *context, const struct slow_frame *slow)
+uint32_t analyst_begin_segment(const char *name)
 {
-	((struct analyst *)context)->slow_since_view = true;
-	scribe_add_slow(slow);
+	struct note note = { .kind = NOTE_SEGMENT, .at_ns = clock_now_ns() };
+
+	TEXT_COPY_PLAIN(note.text, name);
+	pthread_mutex_lock(&desk_lock);
+	if (segments_asked_count < COUNT_OF(segments_asked))
+		segments_asked[segments_asked_count++] = note;
+	pthread_mutex_unlock(&desk_lock);
+	return analyst_ask(REQUEST_SEGMENT);
+}
+
+void analyst_status(struct analyst_status *status)
+{
+	pthread_mutex_lock(&desk_lock);
+	*status = last_status;
+	pthread_mutex_unlock(&desk_lock);
+}
+
+static void on_slow(void *context, const struct slow_frame *slow, const struct anatomy *anatomy)
+{
+	static struct slow_event event;
+
+	((struct analyst *)context)->has_news = true;
+	event.slow = *slow;
+	event.anatomy = *anatomy;
+	scribe_add(EVENT_SLOW, &event, sizeof(event));
 }
 
 static void on_window(void *context, const struct window *window)
 {
 	if (((const struct analyst *)context)->config.trace)
-		scribe_add_window(window);
+		scribe_add(EVENT_WINDOW, window, sizeof(*window));
 }
 
-static int64_t frame_age_ns(const struct analyst *analyst)
+static void on_frame(void *context, const struct frame_record *record)
 {
-	return analyst->now_ns - analysis_last_present(analyst->analysis)->at_ns;
+	frame_log_add(&((struct analyst *)context)->frame_log, record);
+	if (record->gpu_ns != ABSENT)
+		api_set_gpu_ns(record->gpu_ns);
 }
 
-/* False if some had to be left for the next round. */
-static bool take_presents(struct analyst *analyst)
+static void on_segment(__attribute__((unused)) void *context, const struct summary *summary)
 {
-	static bool told_of_gap;
-
-	for (const struct present *present; (present = presents_peek()); presents_release()) {
-		if (!analysis_last_present(analyst->analysis)->at_ns) {
-			scribe_set_origin(present->at_ns);
-			analyst->period_ns = present->at_ns;
-		}
-		if (!analysis_add_present(analyst->analysis, present, keys_focused_window()))
-			return false;
-		if (present->lost && !told_of_gap)
-			log_problem("some frames were not counted: Culprit's thread was kept from running for too long");
-		told_of_gap |= present->lost > 0;
-	}
-	return true;
+	scribe_add(EVENT_SUMMARY, summary, sizeof(*summary));
 }
 
-static void take_gpu_batches(struct analyst *analyst)
+static void on_scene(__attribute__((unused)) void *context, const struct scene_news *news)
 {
-	struct handle_node *cursor = NULL;
-	bool wants_painter = false;
+	scribe_add(EVENT_SCENE, news, sizeof(*news));
+}
 
-	/* It is held for writing only for a moment, and the results keep. */
-	if (pthread_rwlock_tryrdlock(&devices_lock) != 0)
+static void post_notice(struct analyst *analyst, const char *notice)
+{
+	TEXT_COPY_PLAIN(analyst->view.notice, notice);
+	analyst->notice_ns = analyst->now_ns;
+	analyst->has_news = true;
+}
+
+static void take_segments(struct analyst *analyst)
+{
+	pthread_mutex_lock(&desk_lock);
+	for (size_t i = 0; i < segments_asked_count; i++)
+		analysis_add_note(analyst->analysis, &segments_asked[i]);
+	segments_asked_count = 0;
+	pthread_mutex_unlock(&desk_lock);
+	post_notice(analyst, "New segment");
+}
+
+static void take_options(struct analyst *analyst)
+{
+	bool recorded = analyst->config.record;
+
+	if (!settings_refresh(&analyst->config, &analyst->config_version))
 		return;
-	for (struct device *device; (device = handle_map_next(&devices, &cursor));) {
-		for (struct queue *queue = device->queues; queue < device->queues + device->queue_count; queue++) {
-			for (struct gpu_batch batch; gpu_timer_read(queue, &batch);)
-				analysis_add_batch(analyst->analysis, &batch);
-			wants_painter |= gpu_timer_needs_tending(queue);
-		}
-	}
-	pthread_rwlock_unlock(&devices_lock);
-	if (wants_painter && settings_gpu_timing())
+	analysis_set_slow_ns(analyst->analysis, (int64_t)(analyst->config.slow_ms * NS_PER_MS));
+	session_handle_crashes(analyst->config.crash_handler);
+	if (analyst->config.record && !recorded)
+		frame_log_start(&analyst->frame_log, &analyst->config, analyst->t_ns);
+	if (!analyst->config.record && recorded)
+		frame_log_stop(&analyst->frame_log, analyst->t_ns);
+}
+
+static void tend_frame_log(struct analyst *analyst, uint32_t asked)
+{
+	struct frame_log *log = &analyst->frame_log;
+	bool was_asked = log->is_asked, toggles = asked & REQUEST_RECORD_TOGGLE;
+
+	if (asked & REQUEST_RECORD_STOP || (toggles && was_asked))
+		frame_log_stop(log, analyst->t_ns);
+	if (asked & REQUEST_RECORD_START || (toggles && !was_asked))
+		frame_log_start(log, &analyst->config, analyst->t_ns);
+	frame_log_tend(log, analyst->t_ns, asked & REQUESTS_FOR_ALL_FRAMES);
+	if (log->is_asked && !was_asked && log->recorded.start_ns > analyst->t_ns)
+		post_notice(analyst, "Recording starts after the delay");
+	if (!log->is_asked && was_asked)
+		post_notice(analyst, "Recording stopped");
+	settings_want_gpu_timing(log->is_asked || api_wants_gpu_time());
+}
+
+static void tend_capture(struct analyst *analyst, uint32_t asked)
+{
+	struct capture_image image;
+
+	if (asked & REQUEST_CAPTURE && !scribe_folder()) {
+		post_notice(analyst, "No capture: no output folder");
+	} else if (asked & REQUEST_CAPTURE && !capture_is_busy()) {
+		struct capture_event event = { analyst->t_ns, analysis_copy_spans(analyst->analysis) };
+
+		if (!scribe_add(EVENT_CAPTURE, &event, sizeof(event)))
+			free(event.spans);
+		capture_ask(analysis_last_present(analyst->analysis)->swapchain);
 		painter_wake();
+	}
+	if (!capture_take(&image))
+		return;
+	post_notice(analyst, image.rgb ? "Captured" : "Captured, with no picture");
+	if (!scribe_add(EVENT_CAPTURE_IMAGE, &image, sizeof(image)))
+		free(image.rgb);
 }
 
-static const struct look *take_looks(struct analyst *analyst, bool all, size_t *count)
+static void write_map(const struct analyst *analyst)
 {
-	const struct crew *crew = analysis_crew(analyst->analysis);
-	struct watch_round round = { .crew = crew->tids, .crew_count = crew->count };
-	size_t cursor = 0;
+	const struct stutter_map *map = analysis_map(analyst->analysis);
 
-	analyst->now_ns = clock_now_ns();
-	take_presents(analyst);
-	round.thorough = all || analyst->standstill.end_ns ||
-	                 (analysis_is_alarmed(analyst->analysis, analyst->now_ns, analyst->thorough_ns) &&
-	                  (frame_age_ns(analyst) < IDLE_AFTER_NS));
-	if (round.thorough)
-		analyst->thorough_ns = analyst->now_ns;
-	for (int32_t tid; (tid = calls_next_thread(&cursor));)
-		watch_summon(analyst->watch, tid);
-
-	const struct look *looks = watch_look(analyst->watch, &round, count);
-	int64_t pressure_ns = watch_pressure_ns(analyst->watch);
-
-	if (pressure_ns != ABSENT)
-		analysis_add_pressure(analyst->analysis, analyst->now_ns, pressure_ns);
-	if (analyst->standstill.end_ns && watch_all_ran_since(analyst->watch, analyst->standstill.start_ns))
-		analysis_add_stop(analyst->analysis, analyst->standstill);
-	analyst->standstill = (struct interval){ 0 };
-	return looks;
-}
-
-static void gather(struct analyst *analyst, bool all)
-{
-	bool complete;
-
-	do {
-		size_t count;
-		const struct look *looks = take_looks(analyst, all, &count);
-
-		/* Any present that came meanwhile, so that the calls before the looks find their frames. */
-		complete = take_presents(analyst);
-		for (const struct look *look = looks; look < looks + count; look++) {
-			struct calls_since since = calls_take(look->tid, look->at_ns, look->cpu_ns == ABSENT);
-
-			analysis_add_look(analyst->analysis, look, &since);
-		}
-		take_gpu_batches(analyst);
-		analysis_advance(analyst->analysis, analyst->now_ns, all);
-	} while (!complete);
+	if (map->count)
+		scribe_add(EVENT_MAP, map, sizeof(*map));
 }
 
 static void summarize(struct analyst *analyst, enum summary_scope scope, enum summary_reason reason)
@@ -172,18 +204,32 @@ static void summarize(struct analyst *analyst, enum summary_scope scope, enum su
 
 	analysis_summarize(analyst->analysis, scope, reason, analyst->now_ns, &summary);
 	/* A minimised game has nothing to say each minute. */
-	if (summary.frames || scope == SCOPE_RUN)
-		scribe_add_summary(&summary);
+	if (!summary.frames && scope == SCOPE_PERIOD)
+		return;
+	/* The timer's map is for a run that never reaches its exit. */
+	if (reason != REASON_RECOVERED)
+		write_map(analyst);
+	if (reason != REASON_RECOVERED && scope == SCOPE_RUN)
+		scribe_add(EVENT_RANKING, NULL, 0);
+	scribe_add(EVENT_SUMMARY, &summary, sizeof(summary));
+}
+
+static void publish_status(struct analyst *analyst)
+{
+	pthread_mutex_lock(&desk_lock);
+	analysis_summarize(analyst->analysis, SCOPE_RUN, REASON_ASKED, analyst->now_ns, &last_status.run);
+	last_status.recording = analyst->frame_log.is_asked;
+	TEXT_COPY_PLAIN(last_status.segment, analysis_segment_name(analyst->analysis));
+	pthread_mutex_unlock(&desk_lock);
 }
 
 static void write_summaries(struct analyst *analyst, uint32_t asked)
 {
 	int64_t now_ns = analyst->now_ns, period_ns = (int64_t)(analyst->config.summary_s * NS_PER_S);
-	int64_t presented_ns = analysis_last_present(analyst->analysis)->at_ns;
 
-	if (period_ns && presented_ns && now_ns - analyst->period_ns >= period_ns) {
+	if (period_ns && analyst->t_ns - analyst->period_t_ns >= period_ns) {
 		summarize(analyst, SCOPE_PERIOD, REASON_TIMER);
-		analyst->period_ns = now_ns - (now_ns - analyst->period_ns) % period_ns;
+		analyst->period_t_ns = analyst->t_ns - (analyst->t_ns - analyst->period_t_ns) % period_ns;
 	}
 	if (asked & REQUEST_FOCUS_LOST &&
 	    (!analyst->focus_summary_ns || now_ns - analyst->focus_summary_ns >= FOCUS_SUMMARY_EVERY_NS)) {
@@ -192,33 +238,52 @@ static void write_summaries(struct analyst *analyst, uint32_t asked)
 	}
 	if (asked & REQUEST_DEVICE_LOST)
 		summarize(analyst, SCOPE_RUN, REASON_DEVICE_LOST);
-	if (asked & REQUEST_EXIT) {
-		summarize(analyst, SCOPE_RUN, REASON_EXIT);
-	} else if (asked & REQUEST_FLUSH || (now_ns - analyst->checkpoint_ns >= CHECKPOINT_EVERY_NS &&
-	                                     analyst->checkpoint_ns < presented_ns + IDLE_AFTER_NS)) {
-		summarize(analyst, SCOPE_RUN, REASON_RECOVERED);
+	if (asked & REQUEST_CRASH)
+		scribe_add(EVENT_CRASH, &last_crash, sizeof(last_crash));
+	if (asked & (REQUEST_EXIT | REQUEST_CRASH)) {
+		enum summary_reason reason = (asked & REQUEST_CRASH) ? REASON_CRASH : REASON_EXIT;
+
+		analysis_end_segment(analyst->analysis, reason, now_ns);
+		summarize(analyst, SCOPE_RUN, reason);
+	} else if (now_ns - analyst->checkpoint_ns >= CHECKPOINT_EVERY_NS || asked & REQUESTS_FOR_ALL_FRAMES) {
+		if (asked || !gather_is_idle(&analyst->gatherer))
+			summarize(analyst, SCOPE_RUN, REASON_RECOVERED);
+		crash_guard();
 		analyst->checkpoint_ns = now_ns;
 	}
 }
 
 static void show_view(struct analyst *analyst)
 {
-	static struct live_view view = { .vram_used_bytes = ABSENT, .vram_budget_bytes = ABSENT, .ram_bytes = ABSENT };
+	struct live_view *view = &analyst->view;
 	const struct present *last = analysis_last_present(analyst->analysis);
-	int64_t due_ns = analyst->view_ns + (analyst->slow_since_view ? SLOW_VIEW_AFTER_NS : VIEW_EVERY_NS);
+	int64_t due_ns = analyst->view_ns + (analyst->has_news ? NEWS_VIEW_AFTER_NS : VIEW_EVERY_NS);
 	bool has_work = analyst->config.mode != MODE_OFF || settings_gpu_timing();
 	bool is_due = analyst->now_ns >= due_ns && last->at_ns > analyst->view_ns;
 
 	if (analyst->config_version == analyst->viewed_config_version &&
 	    !(has_work && (is_due || last->swapchain != analyst->viewed_swapchain)))
 		return;
-	analysis_view(analyst->analysis, analyst->now_ns, &view);
-	if (!painter_show(&view, last->swapchain))
+	analysis_view(analyst->analysis, analyst->now_ns, view);
+	view->vram_used_bytes = view->vram_budget_bytes = view->ram_bytes = ABSENT;
+	view->recorded_ns = analyst->t_ns - analyst->frame_log.recorded.start_ns;
+	view->recording = analyst->frame_log.is_asked && view->recorded_ns >= 0 && scribe_folder();
+	if (analyst->now_ns - analyst->notice_ns > NOTICE_NS)
+		view->notice[0] = '\0';
+	if (!painter_show(view, last->swapchain))
 		return;
 	analyst->view_ns = analyst->now_ns;
 	analyst->viewed_swapchain = last->swapchain;
 	analyst->viewed_config_version = analyst->config_version;
-	analyst->slow_since_view = false;
+	analyst->has_news = false;
+}
+
+/* For a ticket far ahead, since there will be no more receipts. */
+static void answer_all_for_good(uint32_t ticket)
+{
+	ticket += INT32_MAX / 2;
+	scribe_add(EVENT_RECEIPT, &ticket, sizeof(ticket));
+	scribe_wake();
 }
 
 /* False once the game is leaving. */
@@ -227,55 +292,44 @@ static bool run_round(struct analyst *analyst)
 	/* A request is made before its ticket is drawn, so every ticket up to this one is answered here. */
 	uint32_t ticket = tickets, asked = atomic_exchange(&requests, 0);
 
-	if (settings_refresh(&analyst->config, &analyst->config_version))
-		analysis_set_slow_ns(analyst->analysis, (int64_t)(analyst->config.slow_ms * NS_PER_MS));
-	gather(analyst, asked & ~REQUEST_FOCUS_LOST);
+	take_options(analyst);
+	if (asked & REQUEST_SEGMENT)
+		take_segments(analyst);
+	gather_round(&analyst->gatherer, asked & REQUESTS_FOR_ALL_FRAMES);
+	analyst->now_ns = analyst->gatherer.now_ns;
+	analyst->t_ns = analysis_t_ns(analyst->analysis, analyst->now_ns);
+	tend_frame_log(analyst, asked);
+	tend_capture(analyst, asked);
 	write_summaries(analyst, asked);
-	if (asked & REQUEST_EXIT)
-		ticket += INT32_MAX / 2; /* There will be no more receipts, so this one answers all. */
-	else
-		show_view(analyst);
+	if (asked & REQUEST_EXIT) {
+		answer_all_for_good(ticket);
+		return false;
+	}
+	if (asked & REQUEST_STATUS)
+		publish_status(analyst);
+	show_view(analyst);
 	if (ticket != analyst->last_ticket)
-		scribe_add_receipt(ticket);
+		scribe_add(EVENT_RECEIPT, &ticket, sizeof(ticket));
 	analyst->last_ticket = ticket;
 	scribe_wake();
-	return !(asked & REQUEST_EXIT);
-}
-
-static void sleep_until_next_round(struct analyst *analyst, uint32_t rings)
-{
-	int64_t now_ns = clock_now_ns(), pause_ns = ROUND_NS + (int64_t)((uint64_t)now_ns * 2654435761u % ROUND_JITTER_NS);
-	struct interval stop;
-
-	if (analysis_is_alarmed(analyst->analysis, analyst->now_ns, INT64_MAX)) {
-		int64_t afforded_ns = MIN(10 * (now_ns - analyst->now_ns), pause_ns);
-
-		pause_ns = CLAMP(MAX(frame_age_ns(analyst) / 25, afforded_ns), ALARMED_ROUND_NS, IDLE_ROUND_NS);
-	}
-	if (stops_before_sleep(&analyst->stops, &stop)) {
-		analyst->standstill = stop;
-		pause_ns = ALARMED_ROUND_NS;
-	}
-	bell_wait(&bell, rings, now_ns + pause_ns);
-	if (stops_after_sleep(&analyst->stops, now_ns + pause_ns, &stop))
-		analysis_add_stop(analyst->analysis, stop);
+	return true;
 }
 
 void analyst_run(void)
 {
 	static struct analyst analyst;
+	struct analysis_listener listener = { &analyst,   on_slow,  on_window,        on_frame,
+		                                  on_segment, on_scene, pipeline_name_get };
 
 	thread_own_descriptors();
 	thread_wake_promptly();
-	analyst.analysis = analysis_create(&(struct analysis_listener){ &analyst, on_slow, on_window, pipeline_name_get });
-	analyst.watch = watch_create();
-	if (!analyst.analysis || !analyst.watch) {
+	analyst.analysis = analyst.gatherer.analysis = analysis_create(&listener);
+	analyst.gatherer.watch = watch_create();
+	if (!analyst.analysis || !analyst.gatherer.watch) {
 		log_problem("the overlay is off: out of memory");
-		scribe_add_receipt(INT32_MAX / 2);
-		scribe_wake();
+		answer_all_for_good(0);
+		return;
 	}
-	for (uint32_t rings = bell_rings(&bell); analyst.analysis && analyst.watch && run_round(&analyst);
-	     rings = bell_rings(&bell))
-		sleep_until_next_round(&analyst, rings);
-	calls_enable(false);
+	for (uint32_t rings = bell_rings(&bell); run_round(&analyst); rings = bell_rings(&bell))
+		gather_sleep(&analyst.gatherer, &bell, rings);
 }

@@ -1,14 +1,31 @@
 /* The thread that turns what the hooks and the thread watch see into findings, for the scribe and the painter. */
 #pragma once
 
+#include "core/findings.h"
 #include "layer/session.h"
+#include "os/crash.h"
 
 /* Returns when the game exits, or if out of memory. */
 void analyst_run(void);
 
-/* Any thread; neither waits. */
+/* Any thread. These never wait, and are safe in a signal handler. */
 
-/* Returns a ticket for scribe_await. */
+/* Each returns a ticket for scribe_await. */
 uint32_t analyst_ask(enum request request);
+uint32_t analyst_tell_of_crash(const struct crash *crash);
 /* For a change of options. */
 void analyst_wake(void);
+
+/* Our own threads. These take a lock. */
+
+/* An empty name has the segment numbered. */
+uint32_t analyst_begin_segment(const char *name);
+
+struct analyst_status {
+	struct summary run; /* So far. */
+	bool recording;
+	char segment[LABEL_BYTES];
+};
+
+/* As it was at the last REQUEST_STATUS. */
+void analyst_status(struct analyst_status *status);

@@ -10,6 +10,14 @@
 /* How soon a new window, or a new key in the ini file, is taken up. */
 #define REFRESH_MS 250
 
+enum {
+	KEY_MODE,
+	KEY_RECORD,
+	KEY_CAPTURE,
+	KEY_SEGMENT,
+	KEY_COUNT,
+};
+
 static const char *display_name;
 static _Atomic uint32_t focused_window;
 
@@ -33,6 +41,20 @@ static size_t list_windows(uint32_t windows[X11_KEYS_WINDOWS_MAX])
 	return count;
 }
 
+static void act_on(uint32_t pressed)
+{
+	if (pressed & 1 << KEY_MODE) {
+		settings_next_mode();
+		analyst_wake();
+	}
+	if (pressed & 1 << KEY_RECORD)
+		analyst_ask(REQUEST_RECORD_TOGGLE);
+	if (pressed & 1 << KEY_CAPTURE)
+		analyst_ask(REQUEST_CAPTURE);
+	if (pressed & 1 << KEY_SEGMENT)
+		analyst_begin_segment("");
+}
+
 static void run_keys(void)
 {
 	static struct config config;
@@ -52,12 +74,13 @@ static void run_keys(void)
 		if (count)
 			x11_keys_follow(keys, windows, count);
 		settings_refresh(&config, &config_version);
-		x11_keys_wait(keys, REFRESH_MS, &config.key_mode, 1, &news);
+
+		const struct hotkey hotkeys[KEY_COUNT] = { config.key_mode, config.key_record, config.key_capture,
+			                                       config.key_segment };
+
+		x11_keys_wait(keys, REFRESH_MS, hotkeys, KEY_COUNT, &news);
 		focused_window = news.focused_window;
-		if (news.pressed) {
-			settings_next_mode();
-			analyst_wake();
-		}
+		act_on(news.pressed);
 		if (news.focus_lost)
 			analyst_ask(REQUEST_FOCUS_LOST);
 	}
@@ -68,5 +91,5 @@ void keys_start(const char *display)
 {
 	display_name = display;
 	if (display)
-		thread_start("culprit-keys", run_keys, "the hotkey");
+		thread_start("culprit-keys", run_keys, "every hotkey");
 }

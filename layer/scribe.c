@@ -1,5 +1,6 @@
 #include "layer/scribe.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,70 +8,61 @@
 #include "base/log.h"
 #include "base/ring.h"
 #include "base/thread.h"
+#include "config/describe.h"
+#include "core/note.h"
 #include "layer/analyst.h"
+#include "layer/census_taker.h"
 #include "layer/settings.h"
+#include "os/crash.h"
 
-#define RELOAD_EVERY_NS (500 * NS_PER_MS)
-
-enum event_kind {
-	EVENT_SLOW,
-	EVENT_WINDOW,
-	EVENT_SUMMARY,
-	EVENT_RECEIPT,
-};
+#define CHORES_EVERY_NS (500 * NS_PER_MS)
+#define QUEUED_BYTES_MAX (32 * 1024 * 1024)
+#define MIB (1024.0 * 1024)
 
 struct event {
 	enum event_kind kind;
-	uint32_t ticket;
-	void *finding; /* The queue's, until it is written. */
+	uint32_t size_bytes;
+	void *data; /* The queue's, until it is written. */
 };
 
 static const struct run_info *run;
 static const char *notify_path;
 static _Atomic int64_t origin_ns;
-static _Atomic bool absent;
-static struct event storage[4096];
+static _Atomic bool absent, dropped;
+static _Atomic(const char *) folder;
+static _Atomic int last_capture;
+
+static struct event storage[8192];
 static struct ring events;
+static _Atomic size_t queued_bytes;
 static struct bell work_bell, receipt_bell;
 static _Atomic uint32_t last_receipt;
 static bool has_news;
 
-static void add(enum event_kind kind, const void *finding, size_t size_bytes)
-{
-	struct event event = { .kind = kind, .finding = absent ? NULL : malloc(size_bytes) };
+static struct config config;
+static uint32_t config_version;
+static struct census_taker census_taker;
 
-	if (!event.finding)
-		return;
-	memcpy(event.finding, finding, size_bytes);
-	if (!ring_push(&events, &event))
-		free(event.finding);
-	has_news = true;
+bool scribe_add(enum event_kind kind, const void *data, size_t size_bytes)
+{
+	/* What is small may go past the limit, so that a receipt gets through. */
+	bool fits = !absent && (queued_bytes < QUEUED_BYTES_MAX || size_bytes < 64);
+	struct event event = { kind, size_bytes, fits ? malloc(size_bytes + 1) : NULL };
+
+	if (event.data && size_bytes)
+		memcpy(event.data, data, size_bytes);
+	if (!event.data || !ring_push(&events, &event)) {
+		free(event.data);
+		dropped = true;
+		return false;
+	}
+	queued_bytes += size_bytes;
+	return has_news = true;
 }
 
 void scribe_set_origin(int64_t first_present_ns)
 {
 	origin_ns = first_present_ns;
-}
-
-void scribe_add_slow(const struct slow_frame *slow)
-{
-	add(EVENT_SLOW, slow, sizeof(*slow));
-}
-
-void scribe_add_window(const struct window *window)
-{
-	add(EVENT_WINDOW, window, sizeof(*window));
-}
-
-void scribe_add_summary(const struct summary *summary)
-{
-	add(EVENT_SUMMARY, summary, sizeof(*summary));
-}
-
-void scribe_add_receipt(uint32_t ticket)
-{
-	ring_push(&events, &(struct event){ .kind = EVENT_RECEIPT, .ticket = ticket });
-	has_news = true;
 }
 
 void scribe_wake(void)
@@ -80,69 +72,167 @@ void scribe_wake(void)
 	has_news = false;
 }
 
-void scribe_await(uint32_t ticket, int64_t deadline_ns)
+bool scribe_await(uint32_t ticket, int64_t deadline_ns)
 {
-	for (uint32_t rings = bell_rings(&receipt_bell);
-	     (int32_t)(last_receipt - ticket) < 0 && !absent && clock_now_ns() < deadline_ns;
-	     rings = bell_rings(&receipt_bell))
+	for (;;) {
+		uint32_t rings = bell_rings(&receipt_bell);
+
+		if ((int32_t)(last_receipt - ticket) >= 0)
+			return true;
+		if (absent || clock_now_ns() >= deadline_ns)
+			return false;
 		bell_wait(&receipt_bell, rings, deadline_ns);
+	}
 }
 
-static void write_messages(struct recording *recording)
+const char *scribe_folder(void)
+{
+	return folder;
+}
+
+int scribe_last_capture(void)
+{
+	return last_capture;
+}
+
+static int64_t t_of(int64_t at_ns)
+{
+	return origin_ns && at_ns > origin_ns ? at_ns - origin_ns : 0;
+}
+
+static void write_problems(struct recording *recording)
 {
 	static bool told_of_drops;
 
-	if (ring_take_dropped(&events) && !told_of_drops) {
+	if (dropped && !told_of_drops) {
 		log_problem("the recording lacks some events: the disk did not keep up");
 		told_of_drops = true;
 	}
 	for (struct log_line line; log_take(&line);)
-		recording_add_message(recording, origin_ns && line.at_ns > origin_ns ? line.at_ns - origin_ns : 0, line.text);
+		recording_add_message(recording, t_of(line.at_ns), line.text);
+}
+
+static void write_crash(struct recording *recording, const struct crash *crash)
+{
+	char module[PATH_MAX] = "";
+	uint64_t offset = 0;
+
+	crash_locate(crash->address, module, sizeof(module), &offset);
+	recording_add_crash(recording, t_of(clock_now_ns()), crash->signal, crash->tid, module, offset);
+}
+
+static void write_capture(struct recording *recording, const struct event *event)
+{
+	static char options[CONFIG_DESCRIPTION_BYTES];
+	static int number;
+
+	if (event->kind == EVENT_CAPTURE) {
+		const struct capture_event *capture = event->data;
+		struct text text = TEXT_ON(options);
+
+		config_describe(&config, &text);
+		number = recording_add_capture(recording, capture->t_ns, capture->spans, options);
+		free(capture->spans);
+		return;
+	}
+
+	const struct capture_image *image = event->data;
+
+	if (number && image->rgb)
+		recording_add_capture_image(recording, number, image->width, image->height, image->rgb);
+	free(image->rgb);
+	last_capture = number;
 }
 
 static void write_event(struct recording *recording, const struct event *event)
 {
+	const void *data = event->data;
+
 	switch (event->kind) {
 	case EVENT_SLOW:
-		recording_add_slow(recording, event->finding, NULL);
+		recording_add_slow(recording, data, &((const struct slow_event *)data)->anatomy);
 		break;
 	case EVENT_WINDOW:
-		recording_add_window(recording, event->finding);
+		recording_add_window(recording, data);
 		break;
 	case EVENT_SUMMARY:
-		recording_add_summary(recording, event->finding);
+		recording_add_summary(recording, data);
+		break;
+	case EVENT_MAP:
+		recording_add_map(recording, data);
+		break;
+	case EVENT_RANKING:
+		census_taker_rank(&census_taker, recording);
+		break;
+	case EVENT_SCENE:
+		recording_add_scene(recording, data);
+		census_taker_hear_of_scene(&census_taker, recording, data);
+		break;
+	case EVENT_MESSAGE:
+		recording_add_game_message(recording, t_of(((const struct note *)data)->at_ns),
+		                           ((const struct note *)data)->text);
+		break;
+	case EVENT_FRAMES:
+	case EVENT_RECORDED_FRAMES:
+		recording_add_frames(recording, data, event->size_bytes / sizeof(struct frame_record),
+		                     event->kind == EVENT_RECORDED_FRAMES);
+		break;
+	case EVENT_CAPTURE:
+	case EVENT_CAPTURE_IMAGE:
+		write_capture(recording, event);
+		break;
+	case EVENT_CRASH:
+		write_crash(recording, data);
 		break;
 	case EVENT_RECEIPT:
-		last_receipt = event->ticket;
+		last_receipt = *(const uint32_t *)data;
 		bell_ring(&receipt_bell);
 		break;
 	}
-	free(event->finding);
+}
+
+static void do_chores(struct recording *recording)
+{
+	static bool pruned;
+
+	if (settings_reload())
+		analyst_wake();
+	settings_refresh(&config, &config_version);
+	if (!scribe_folder())
+		return;
+	census_taker_tend(&census_taker, recording, (int64_t)(config.census_s * NS_PER_S), t_of(clock_now_ns()));
+	if (!pruned)
+		recording_prune(recording, (uint64_t)(config.keep_mib * MIB));
+	pruned = true;
 }
 
 static void run_scribe(void)
 {
-	static struct config config;
-	uint32_t config_version = 0;
-	int64_t reload_at_ns = clock_now_ns() + RELOAD_EVERY_NS;
+	int64_t chores_at_ns = clock_now_ns() + CHORES_EVERY_NS;
 
 	thread_own_descriptors();
+	/* Its waking never takes a processor from the game, even to compress a picture. */
+	sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 });
 	settings_refresh(&config, &config_version);
 
 	struct recording *recording = recording_create(config.output_dir, notify_path, run);
 
+	folder = recording_folder(recording);
 	for (;;) {
 		uint32_t rings = bell_rings(&work_bell);
 
-		if (clock_now_ns() >= reload_at_ns) {
-			if (settings_reload())
-				analyst_wake();
-			reload_at_ns = clock_now_ns() + RELOAD_EVERY_NS;
-		}
-		write_messages(recording);
-		for (struct event event; ring_pop(&events, &event);)
+		write_problems(recording);
+		for (struct event event; ring_pop(&events, &event);) {
 			write_event(recording, &event);
-		bell_wait(&work_bell, rings, reload_at_ns);
+			queued_bytes -= event.size_bytes;
+			free(event.data);
+		}
+		if (clock_now_ns() >= chores_at_ns) {
+			do_chores(recording);
+			chores_at_ns = clock_now_ns() + CHORES_EVERY_NS;
+		} else {
+			bell_wait(&work_bell, rings, chores_at_ns);
+		}
 	}
 }
 

@@ -1,20 +1,53 @@
-/* The thread that writes the recording and reloads the ini file, so that a slow disk delays nothing else. */
+/* The thread that writes the recording, takes the census and reloads the ini file, so that a slow disk delays nothing
+ * else. */
 #pragma once
 
+#include "layer/capture.h"
 #include "recording/recording.h"
+
+/* Each with what it carries. */
+enum event_kind {
+	EVENT_SLOW,            /* struct slow_event */
+	EVENT_WINDOW,          /* struct window */
+	EVENT_SUMMARY,         /* struct summary */
+	EVENT_MAP,             /* struct stutter_map */
+	EVENT_RANKING,         /* Nothing: the census's ranking is wanted. */
+	EVENT_SCENE,           /* struct scene_news */
+	EVENT_MESSAGE,         /* struct note */
+	EVENT_FRAMES,          /* An array of struct frame_record. */
+	EVENT_RECORDED_FRAMES, /* The same, for frames.csv too. */
+	EVENT_CAPTURE,         /* struct capture_event */
+	EVENT_CAPTURE_IMAGE,   /* struct capture_image, whose pixels become the scribe's */
+	EVENT_CRASH,           /* struct crash */
+	EVENT_RECEIPT,         /* uint32_t, a ticket: all that its request asked for has been added. */
+};
+
+struct slow_event {
+	struct slow_frame slow;
+	struct anatomy anatomy;
+};
+
+struct capture_event {
+	int64_t t_ns;
+	struct span_log *spans; /* Becomes the scribe's. May be NULL. */
+};
 
 /* Both arguments live for ever; `notify` may be NULL. */
 void scribe_start(const struct run_info *run_info, const char *notify);
 
-/* The analyst. Each takes a copy and never waits: when the disk is thousands of events behind, they are dropped. */
+/* The analyst. None of these waits. */
+
 void scribe_set_origin(int64_t first_present_ns);
-void scribe_add_slow(const struct slow_frame *slow);
-void scribe_add_window(const struct window *window);
-void scribe_add_summary(const struct summary *summary);
-/* Says that all that the request with this ticket asked for has been added. */
-void scribe_add_receipt(uint32_t ticket);
+/* Takes a copy. False, with the event dropped, when the disk is too far behind. */
+bool scribe_add(enum event_kind kind, const void *data, size_t size_bytes);
 /* Has the scribe write what was added. */
 void scribe_wake(void);
 
-/* Any thread. Returns when that ticket's receipt has been reached, or at the deadline. */
-void scribe_await(uint32_t ticket, int64_t deadline_ns);
+/* Any thread. */
+
+/* Whether that ticket's receipt was reached before the deadline. Safe in a signal handler. */
+bool scribe_await(uint32_t ticket, int64_t deadline_ns);
+/* The run's folder; NULL if it has none. */
+const char *scribe_folder(void);
+/* The number of the last capture that was finished; 0 if there is none, or it failed. */
+int scribe_last_capture(void);

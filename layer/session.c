@@ -11,6 +11,7 @@
 #include "base/thread.h"
 #include "layer/analyst.h"
 #include "layer/calls.h"
+#include "layer/commands.h"
 #include "layer/keys.h"
 #include "layer/painter.h"
 #include "layer/scribe.h"
@@ -67,6 +68,7 @@ static void prepare(void)
 	}
 	notify_path = copy_variable(RECORDING_NOTIFY_VARIABLE);
 	display_name = copy_variable("DISPLAY");
+	commands_prepare();
 	sched_getaffinity(getpid(), sizeof(processors), &processors);
 	stage = STAGE_PREPARED;
 }
@@ -88,7 +90,9 @@ static void run_first_thread(void)
 	scribe_start(&run, notify_path);
 	painter_start();
 	keys_start(display_name);
+	commands_start(&run);
 	analyst_run();
+	calls_enable(false);
 }
 
 void session_open(void)
@@ -121,10 +125,26 @@ void session_ask(enum request request)
 		scribe_await(analyst_ask(request), clock_now_ns() + ASK_TIMEOUT_NS);
 }
 
+static void on_crash(const struct crash *crash)
+{
+	if (stage == STAGE_RUNNING)
+		scribe_await(analyst_tell_of_crash(crash), clock_now_ns() + ASK_TIMEOUT_NS);
+}
+
+void session_handle_crashes(bool handles)
+{
+	if (handles)
+		crash_install(on_crash);
+	else
+		crash_uninstall();
+}
+
 /* The library is never unloaded, so this runs at exit, after the game's own handlers. It frees nothing and calls no
  * driver: other threads may still be drawing. */
 __attribute__((destructor)) static void on_exit_of_game(void)
 {
-	if (run.pid == getpid())
-		session_ask(REQUEST_EXIT);
+	if (run.pid != getpid())
+		return;
+	session_ask(REQUEST_EXIT);
+	commands_withdraw();
 }

@@ -1,9 +1,10 @@
-/* The run as a whole. It begins at the first present, lasts until the process ends, and has four threads:
+/* The run as a whole. It begins at the first present, lasts until the process ends, and has five threads:
  *
  *   analyst  looks at the game's threads, drains the hooks' rings and judges frames; never blocks
  *   scribe   writes the recording and reloads the ini file; may block on the disk
  *   painter  paints the HUD, and makes all of our driver calls that are not inside one of the game's
- *   keys     listens for hotkeys and focus; may block on the X server */
+ *   keys     listens for hotkeys and focus; may block on the X server
+ *   control  answers `culprit ctl` */
 #pragma once
 
 #include "layer/objects.h"
@@ -13,6 +14,13 @@ enum request {
 	REQUEST_DEVICE_LOST = 1 << 1,
 	REQUEST_EXIT = 1 << 2,
 	REQUEST_FOCUS_LOST = 1 << 3,
+	REQUEST_CRASH = 1 << 4,
+	REQUEST_RECORD_START = 1 << 5,
+	REQUEST_RECORD_STOP = 1 << 6,
+	REQUEST_RECORD_TOGGLE = 1 << 7,
+	REQUEST_CAPTURE = 1 << 8,
+	REQUEST_SEGMENT = 1 << 9,
+	REQUEST_STATUS = 1 << 10,
 };
 
 /* At each vkCreateInstance. Reads the options the first time. False if the layer is to do nothing. */
@@ -21,6 +29,9 @@ bool session_prepare(void);
 /* At a device's first present: the first before it is timed, the second after. Only the first device's count. */
 void session_open(void);
 void session_start(const struct device *device);
+
+/* The analyst. Whether a fatal signal is to write the summary. */
+void session_handle_crashes(bool handles);
 
 /* Any thread. Waits, for a second at most, until the request has reached the files: the process may end next. */
 void session_ask(enum request request);

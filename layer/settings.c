@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "config/load.h"
+#include "config/options.h"
 
 static struct config_source *source;
 /* As the file and the environment give them, without the hotkey's choice of mode. */
@@ -12,12 +13,18 @@ static struct config loaded;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct config in_force;
 static _Atomic uint32_t in_force_version;
-static _Atomic bool gpu_timing;
+static _Atomic bool gpu_timing, gpu_timing_wanted;
+static bool set_by_command[OPTIONS_MAX];
+
+static void decide_gpu_timing(void)
+{
+	gpu_timing = in_force.gpu_timing == SWITCH_AUTO ? in_force.mode == MODE_FULL || in_force.trace || gpu_timing_wanted
+	                                                : in_force.gpu_timing == SWITCH_ON;
+}
 
 static void announce(void)
 {
-	gpu_timing = in_force.gpu_timing == SWITCH_AUTO ? in_force.mode == MODE_FULL || in_force.trace
-	                                                : in_force.gpu_timing == SWITCH_ON;
+	decide_gpu_timing();
 	in_force_version++;
 }
 
@@ -28,6 +35,7 @@ bool settings_load(const char *game)
 		return false;
 	config_load(source, &loaded);
 	in_force = loaded;
+	gpu_timing_wanted = loaded.record;
 	announce();
 	return true;
 }
@@ -55,15 +63,46 @@ bool settings_reload(void)
 	if (!config_reload(source, &loaded))
 		return false;
 	pthread_mutex_lock(&lock);
-
 	/* An edit to another option does not undo the hotkey. */
-	enum hud_mode mode = loaded.mode == loaded_mode ? in_force.mode : loaded.mode;
-
-	in_force = loaded;
-	in_force.mode = mode;
+	for (size_t i = 0; i < option_count; i++)
+		if (!set_by_command[i] && (options[i].offset != offsetof(struct config, mode) || loaded.mode != loaded_mode))
+			option_copy(&options[i], &in_force, &loaded);
 	announce();
 	pthread_mutex_unlock(&lock);
 	return true;
+}
+
+bool settings_set(const char *assignment, struct text *problem)
+{
+	struct config parsed;
+	const struct option_def *option = config_assign(source, assignment, &parsed, problem);
+
+	if (!option)
+		return false;
+	pthread_mutex_lock(&lock);
+	option_copy(option, &in_force, &parsed);
+	set_by_command[option - options] = true;
+	announce();
+	pthread_mutex_unlock(&lock);
+	return true;
+}
+
+void settings_want_gpu_timing(bool wanted)
+{
+	if (wanted == gpu_timing_wanted)
+		return;
+	pthread_mutex_lock(&lock);
+	gpu_timing_wanted = wanted;
+	decide_gpu_timing();
+	pthread_mutex_unlock(&lock);
+}
+
+void settings_set_mode(enum hud_mode mode)
+{
+	pthread_mutex_lock(&lock);
+	in_force.mode = mode;
+	announce();
+	pthread_mutex_unlock(&lock);
 }
 
 void settings_next_mode(void)

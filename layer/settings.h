@@ -1,6 +1,7 @@
 /* The options in force, shared by all threads. */
 #pragma once
 
+#include "base/text.h"
 #include "config/config.h"
 
 /* Once, before the rest. False if out of memory. */
@@ -15,4 +16,10 @@ bool settings_gpu_timing(void);
 bool settings_refresh(struct config *copy, uint32_t *version);
 /* Applies any edits to the file. One thread, which may block on the disk. Returns whether anything changed. */
 bool settings_reload(void);
+/* KEY=VALUE, which from then on wins over the file. */
+bool settings_set(const char *assignment, struct text *problem);
+/* These hold until the file's own value changes. */
 void settings_next_mode(void);
+void settings_set_mode(enum hud_mode mode);
+/* Whether something besides the options needs GPU times, which `gpu_timing=auto` then gives. */
+void settings_want_gpu_timing(bool wanted);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/macros.h"
+#include "base/text.h"
 #include "overlay/panels.h"
 
 #define ROWS_AT_SCALE_1 720.0
@@ -29,6 +29,32 @@ static float wanted_scale(const struct config *config, uint32_t image_height)
 	return CLAMP(scale, SCALE_AUTO_MIN, SCALE_MAX);
 }
 
+/* "REC 1:05 · Captured", on the side away from the corner, so that the rest stays where it is. */
+static void add_status_line(const struct sketch *sketch, const struct live_view *view, struct room room)
+{
+	struct box *panel = &sketch->scene->panel;
+	int height = sketch_px(sketch, 17), x = sketch_px(sketch, 8), right = panel->width - x, dot = sketch_px(sketch, 8);
+	int baseline = room.at_bottom ? sketch_px(sketch, 15) : panel->height + sketch_px(sketch, 10);
+
+	if ((!view->recording && !view->notice[0]) || panel->height + height > room.height)
+		return;
+	if (room.at_bottom)
+		sketch_move(sketch, 0, 0, height);
+	panel->height += height;
+	if (view->recording) {
+		char buffer[32];
+		struct text text = TEXT_ON(buffer);
+		int seconds = (int)(view->recorded_ns / NS_PER_S);
+
+		sketch_shape(sketch,
+		             (struct shape){ SHAPE_MARK, { x, baseline - dot, dot, dot }, COLOUR_RECORDING, dot / 2, 0 });
+		text_format(&text, "REC %d:%02d", seconds / 60, seconds % 60);
+		x = sketch_text(sketch, STYLE_FIGURE, x + sketch_swatch_width(sketch, STYLE_FIGURE), baseline, buffer) + dot;
+	}
+	if (view->notice[0])
+		sketch_text_cut(sketch, STYLE_LABEL, x, right, baseline, view->notice);
+}
+
 static bool place(const struct sketch *sketch, panel_function *panel, const struct live_view *view, struct room image)
 {
 	struct box *box = &sketch->scene->panel;
@@ -39,6 +65,7 @@ static bool place(const struct sketch *sketch, panel_function *panel, const stru
 	room.height -= 2 * margin;
 	if (!panel(sketch, view, room))
 		return false;
+	add_status_line(sketch, view, room);
 	box->x = image.at_right ? image.width - margin - box->width : margin;
 	box->y = image.at_bottom ? image.height - margin - box->height : margin;
 	return true;

@@ -172,7 +172,8 @@ static void look_at(struct analysis *analysis, struct actor *actor, int64_t now_
 	actor->looked_ns = now_ns;
 }
 
-static void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow)
+static void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
+                      __attribute__((unused)) const struct anatomy *anatomy)
 {
 	assert_int_equal(parts_total_ns(&slow->parts), slow->length_ns);
 	if (slow->length_ns > stage.outcome.slow.length_ns)

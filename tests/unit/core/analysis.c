@@ -13,7 +13,8 @@ static struct {
 	size_t slow_count, window_count;
 } game;
 
-static void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow)
+static void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
+                      __attribute__((unused)) const struct anatomy *anatomy)
 {
 	game.last_slow = *slow;
 	game.slow_count++;

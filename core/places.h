@@ -1,0 +1,35 @@
+/* Where in the game the frames were: its segments, its scenes, and the stutter map of both. Starts zeroed. */
+#pragma once
+
+#include "core/stats.h"
+
+struct places_listener {
+	void *context;
+	void (*segment)(void *context, const struct summary *summary); /* When one ends. */
+	void (*scene)(void *context, const struct scene_news *news);
+};
+
+struct places {
+	struct stutter_map map;
+	struct place *segment_place, *scene_place; /* NULL before the first. */
+	char segment_name[LABEL_BYTES];
+	uint64_t segments, inferred_scenes;
+
+	struct scene_news scene;
+	bool game_names_scenes, is_settling;
+	int64_t loaded_t_ns;
+	double recent_read_bytes, recent_allocated_bytes;
+	struct place start; /* The frames before the first scene. */
+
+	struct stats segment_stats;
+};
+
+/* Names are plain text. A segment with an empty one is numbered. */
+void places_begin_segment(struct places *places, const struct places_listener *listener, const char *name,
+                          int64_t t_ns);
+/* Nothing happens if none is open. */
+void places_end_segment(struct places *places, const struct places_listener *listener, enum summary_reason reason,
+                        int64_t t_ns);
+void places_name_scene(struct places *places, const struct places_listener *listener, const char *name, int64_t t_ns);
+void places_add_frame(struct places *places, const struct places_listener *listener, const struct judged_frame *frame,
+                      int64_t t_ns);

@@ -1,0 +1,65 @@
+#include "core/span_store.h"
+
+#include <stdlib.h>
+
+#include "base/text.h"
+
+#define LONG_NS (500 * NS_PER_US)
+
+void span_store_add(struct span_store *store, enum span_kind kind, int32_t lane, const char *name,
+                    struct interval stretch)
+{
+	int64_t length_ns = stretch.end_ns - stretch.start_ns;
+	size_t ring = length_ns >= LONG_NS;
+
+	if (length_ns <= 0)
+		return;
+
+	struct span *span = &store->spans[ring * SPAN_STORE_HALF + store->added[ring]++ % SPAN_STORE_HALF];
+
+	span->t_ns = stretch.start_ns;
+	span->length_ns = length_ns;
+	span->lane = lane;
+	span->kind = kind;
+
+	struct text text = TEXT_ON(span->name);
+
+	text_add(&text, name);
+}
+
+static int by_start(const void *left, const void *right)
+{
+	const struct span *a = left, *b = right;
+
+	if (a->t_ns != b->t_ns)
+		return a->t_ns < b->t_ns ? -1 : 1;
+	return (a->length_ns < b->length_ns) - (a->length_ns > b->length_ns);
+}
+
+static struct span *shortest_of(struct anatomy *anatomy)
+{
+	struct span *shortest = anatomy->spans;
+
+	for (size_t i = 1; i < anatomy->span_count; i++)
+		if (anatomy->spans[i].length_ns < shortest->length_ns)
+			shortest = &anatomy->spans[i];
+	return shortest;
+}
+
+void span_store_pick(const struct span_store *store, struct interval stretch, struct anatomy *anatomy)
+{
+	struct span *shortest = NULL;
+
+	anatomy->span_count = 0;
+	for (size_t i = COUNT_OF(store->spans); i-- > 0;) {
+		const struct span *span = &store->spans[i];
+
+		if (!span->length_ns || span->t_ns >= stretch.end_ns || span->t_ns + span->length_ns <= stretch.start_ns ||
+		    (shortest && span->length_ns <= shortest->length_ns))
+			continue;
+		*(shortest ? shortest : &anatomy->spans[anatomy->span_count++]) = *span;
+		if (anatomy->span_count == ANATOMY_SPANS_MAX)
+			shortest = shortest_of(anatomy);
+	}
+	qsort(anatomy->spans, anatomy->span_count, sizeof(anatomy->spans[0]), by_start);
+}

@@ -1,0 +1,49 @@
+#include "layer/frame_log.h"
+
+#include "base/macros.h"
+#include "layer/scribe.h"
+
+#define SEND_EVERY_NS (250 * NS_PER_MS)
+
+void frame_log_start(struct frame_log *log, const struct config *config, int64_t t_ns)
+{
+	if (log->is_asked)
+		return;
+	log->is_asked = true;
+	log->recorded.start_ns = t_ns + (int64_t)(config->record_delay_s * NS_PER_S);
+	log->recorded.end_ns =
+		config->record_s ? log->recorded.start_ns + (int64_t)(config->record_s * NS_PER_S) : INT64_MAX;
+}
+
+void frame_log_stop(struct frame_log *log, int64_t t_ns)
+{
+	log->is_asked = false;
+	log->recorded.end_ns = MIN(log->recorded.end_ns, t_ns);
+}
+
+static void send(struct frame_log *log)
+{
+	if (log->count)
+		scribe_add(log->batch_to_csv ? EVENT_RECORDED_FRAMES : EVENT_FRAMES, log->batch,
+		           log->count * sizeof(log->batch[0]));
+	log->count = 0;
+}
+
+void frame_log_add(struct frame_log *log, const struct frame_record *record)
+{
+	bool to_csv = record->t_ns > log->recorded.start_ns && record->t_ns <= log->recorded.end_ns;
+
+	if (to_csv != log->batch_to_csv || log->count == FRAME_LOG_BATCH)
+		send(log);
+	log->batch_to_csv = to_csv;
+	log->batch[log->count++] = *record;
+}
+
+void frame_log_tend(struct frame_log *log, int64_t t_ns, bool at_once)
+{
+	log->is_asked &= t_ns < log->recorded.end_ns;
+	if (at_once || t_ns - log->sent_t_ns >= SEND_EVERY_NS) {
+		send(log);
+		log->sent_t_ns = t_ns;
+	}
+}

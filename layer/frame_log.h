@@ -1,0 +1,27 @@
+/* Hands judged frames to the scribe in batches, and decides which of them go to frames.csv. The analyst's. Starts
+ * zeroed. Times count from the first present. */
+#pragma once
+
+#include "config/config.h"
+#include "core/findings.h"
+#include "core/intervals.h"
+
+#define FRAME_LOG_BATCH 128
+
+struct frame_log {
+	/* Frames that end in here are recorded. It outlasts the recording, since frames are judged late. */
+	struct interval recorded;
+	bool is_asked;
+	bool batch_to_csv;
+	int64_t sent_t_ns;
+	size_t count;
+	struct frame_record batch[FRAME_LOG_BATCH];
+};
+
+/* After the options' delay, and for their length. Nothing happens if it is asked for already. */
+void frame_log_start(struct frame_log *log, const struct config *config, int64_t t_ns);
+void frame_log_stop(struct frame_log *log, int64_t t_ns);
+
+void frame_log_add(struct frame_log *log, const struct frame_record *record);
+/* Sends the batch if it is due, or if `at_once`. Ends a recording whose time is up. */
+void frame_log_tend(struct frame_log *log, int64_t t_ns, bool at_once);

@@ -1,0 +1,152 @@
+#include "layer/gather.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/macros.h"
+#include "layer/api.h"
+#include "layer/calls.h"
+#include "layer/gpu_timer.h"
+#include "layer/keys.h"
+#include "layer/painter.h"
+#include "layer/presents.h"
+#include "layer/scribe.h"
+#include "layer/settings.h"
+
+/* Rounds come at uneven times, so that they do not keep step with the frames and always see the same part of them. */
+#define ROUND_NS (8 * NS_PER_MS)
+#define ROUND_JITTER_NS (3 * NS_PER_MS)
+/* While a frame is late they come this often, then less so: after a twenty-fifth of its age, or ten times their cost.
+ */
+#define ALARMED_ROUND_NS (2 * NS_PER_MS)
+#define IDLE_ROUND_NS (100 * NS_PER_MS)
+#define IDLE_AFTER_NS (5 * NS_PER_S)
+
+static int64_t frame_age_ns(const struct gatherer *gatherer)
+{
+	return gatherer->now_ns - analysis_last_present(gatherer->analysis)->at_ns;
+}
+
+bool gather_is_idle(const struct gatherer *gatherer)
+{
+	return frame_age_ns(gatherer) >= IDLE_AFTER_NS;
+}
+
+/* False if some had to be left for the next round. */
+static bool take_presents(struct gatherer *gatherer)
+{
+	static bool told_of_gap;
+
+	for (const struct present *present; (present = presents_peek()); presents_release()) {
+		if (!analysis_last_present(gatherer->analysis)->at_ns)
+			scribe_set_origin(present->at_ns);
+		if (!analysis_add_present(gatherer->analysis, present, keys_focused_window()))
+			return false;
+		if (present->lost && !told_of_gap)
+			log_problem("some frames were not counted: Culprit's thread was kept from running for too long");
+		told_of_gap |= present->lost > 0;
+	}
+	return true;
+}
+
+static void take_gpu_batches(struct gatherer *gatherer)
+{
+	struct handle_node *cursor = NULL;
+	bool wants_painter = false;
+
+	/* It is held for writing only for a moment, and the results keep. */
+	if (pthread_rwlock_tryrdlock(&devices_lock) != 0)
+		return;
+	for (struct device *device; (device = handle_map_next(&devices, &cursor));) {
+		for (struct queue *queue = device->queues; queue < device->queues + device->queue_count; queue++) {
+			for (struct gpu_batch batch; gpu_timer_read(queue, &batch);)
+				analysis_add_batch(gatherer->analysis, &batch);
+			wants_painter |= gpu_timer_needs_tending(queue);
+		}
+	}
+	pthread_rwlock_unlock(&devices_lock);
+	if ((wants_painter && settings_gpu_timing()) || capture_is_busy())
+		painter_wake();
+}
+
+static void take_notes(struct gatherer *gatherer)
+{
+	static bool told_of_drops;
+	uint32_t dropped = api_take_dropped();
+
+	for (struct note note; api_take_note(&note);) {
+		if (note.kind == NOTE_MESSAGE)
+			scribe_add(EVENT_MESSAGE, &note, sizeof(note));
+		else
+			dropped += !analysis_add_note(gatherer->analysis, &note);
+	}
+	if (dropped && !told_of_drops)
+		log_problem("some of the game's calls to culprit.h were left out: they came too fast, or had too many names");
+	told_of_drops |= dropped > 0;
+}
+
+static const struct look *take_looks(struct gatherer *gatherer, bool all, size_t *count)
+{
+	const struct crew *crew = analysis_crew(gatherer->analysis);
+	struct watch_round round = { .crew = crew->tids, .crew_count = crew->count };
+	size_t cursor = 0;
+
+	gatherer->now_ns = clock_now_ns();
+	take_presents(gatherer);
+	round.thorough =
+		all || gatherer->standstill.end_ns ||
+		(analysis_is_alarmed(gatherer->analysis, gatherer->now_ns, gatherer->thorough_ns) && !gather_is_idle(gatherer));
+	if (round.thorough)
+		gatherer->thorough_ns = gatherer->now_ns;
+	for (int32_t tid; (tid = calls_next_thread(&cursor));)
+		watch_summon(gatherer->watch, tid);
+
+	const struct look *looks = watch_look(gatherer->watch, &round, count);
+	int64_t pressure_ns = watch_pressure_ns(gatherer->watch);
+
+	if (pressure_ns != ABSENT)
+		analysis_add_pressure(gatherer->analysis, gatherer->now_ns, pressure_ns);
+	if (gatherer->standstill.end_ns && watch_all_ran_since(gatherer->watch, gatherer->standstill.start_ns))
+		analysis_add_stop(gatherer->analysis, gatherer->standstill);
+	gatherer->standstill = (struct interval){ 0 };
+	return looks;
+}
+
+void gather_round(struct gatherer *gatherer, bool all)
+{
+	bool complete;
+
+	do {
+		size_t count;
+		const struct look *looks = take_looks(gatherer, all, &count);
+
+		/* Any present that came meanwhile, so that the calls before the looks find their frames. */
+		complete = take_presents(gatherer);
+		for (const struct look *look = looks; look < looks + count; look++) {
+			struct calls_since since = calls_take(look->tid, look->at_ns, look->cpu_ns == ABSENT);
+
+			analysis_add_look(gatherer->analysis, look, &since);
+		}
+		take_gpu_batches(gatherer);
+		take_notes(gatherer);
+		analysis_advance(gatherer->analysis, gatherer->now_ns, all);
+	} while (!complete);
+}
+
+void gather_sleep(struct gatherer *gatherer, struct bell *bell, uint32_t rings)
+{
+	int64_t now_ns = clock_now_ns(), pause_ns = ROUND_NS + (int64_t)((uint64_t)now_ns * 2654435761u % ROUND_JITTER_NS);
+	struct interval stop;
+
+	if (analysis_is_alarmed(gatherer->analysis, gatherer->now_ns, INT64_MAX)) {
+		int64_t afforded_ns = MIN(10 * (now_ns - gatherer->now_ns), pause_ns);
+
+		pause_ns = CLAMP(MAX(frame_age_ns(gatherer) / 25, afforded_ns), ALARMED_ROUND_NS, IDLE_ROUND_NS);
+	}
+	if (stops_before_sleep(&gatherer->stops, &stop)) {
+		gatherer->standstill = stop;
+		pause_ns = ALARMED_ROUND_NS;
+	}
+	bell_wait(bell, rings, now_ns + pause_ns);
+	if (stops_after_sleep(&gatherer->stops, now_ns + pause_ns, &stop))
+		analysis_add_stop(gatherer->analysis, stop);
+}
