@@ -17,10 +17,10 @@ static const struct advice advices[CAUSE_COUNT] = {
 		"pools. Spread streaming over several frames, and free off the frame's path.",
 	},
 	[CAUSE_GPU] = {
-		"Lower the resolution or the costliest effects, or cap the frame rate to leave the GPU some room. Check that "
-		"video memory is not full.",
-		"Capture such a frame in a GPU profiler, and split big uploads or one-off passes over several frames. Avoid "
-		"waiting for idle, or for results of the frame just submitted.",
+		"If the time went on the driver's own thread, it was probably compiling shaders at first use, which fades as "
+		"its cache fills. Otherwise lower the resolution or the costliest effects, and check that video memory is not full.",
+		"Draw once with each new pipeline while loading, and split big uploads or one-off passes over several frames. "
+		"Avoid waiting for idle, or for results of the frame just submitted.",
 	},
 	[CAUSE_SUBMIT] = {
 		"Try a newer driver. If video memory is nearly full, lower the texture quality, since the kernel may move "

@@ -20,6 +20,8 @@
 /* A frame waits this long, or for this many more, for its GPU time and for a usual frame time to compare it with. */
 #define WAIT_NS (500 * NS_PER_MS)
 #define WAIT_FRAMES 32
+#define FIRST_FRAMES 8
+#define FIRST_WAIT_NS (10 * NS_PER_S)
 /* A fence that a later frame waits for shows that the GPU was busy in this one. */
 #define FENCE_NEWS_FRAMES 2
 /* What threads do just after a frame tells whether it waited for them. */
@@ -367,6 +369,9 @@ static bool is_ready(const struct analysis *analysis, const struct frame *frame,
 	size_t later_frames = analysis->pending.count - 1;
 
 	if (frame->span.end_ns > looked_ns)
+		return false;
+	/* A game's first frames are often its longest, and are no measure of themselves. */
+	if (analysis->usual.added < FIRST_FRAMES && looked_ns - frame->span.end_ns < FIRST_WAIT_NS)
 		return false;
 	if (later_frames >= WAIT_FRAMES || looked_ns - frame->span.end_ns >= WAIT_NS)
 		return true;

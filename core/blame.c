@@ -8,6 +8,7 @@
 #include "core/suspects.h"
 
 #define MEMORY_NS NS_PER_S
+#define IN_TURN_NS (100.f * NS_PER_MS)
 #define DOING_DISPLAY (DOING(CAUSE_PRESENT) | DOING(ACTIVITY_SUBMIT_BLOCKED))
 
 /* A slow frame's time beyond the usual, and for each cause the thread that has most of it. */
@@ -79,7 +80,13 @@ static bool follow(const struct evidence *evidence, enum wait_kind kind, uint32_
 	struct wait wait = { kind, mix_total(&surplus->mix, set), usual_ns, NULL };
 	struct suspect first = suspects_find(evidence, &wait), second = { 0 };
 	float whole_ns = wait.ns, second_ns = 0;
+	bool needs_second = false;
 
+	/* Two threads that worked in turn may each be short of half. */
+	if (!first.thread && kind == WAIT_BLOCKED && wait.ns >= IN_TURN_NS) {
+		first = suspects_find(evidence, &(struct wait){ kind, wait.ns * 2 / 3, usual_ns, NULL });
+		needs_second = true;
+	}
 	if (!first.thread)
 		return false;
 	wait.ns -= first.growth_ns;
@@ -88,6 +95,8 @@ static bool follow(const struct evidence *evidence, enum wait_kind kind, uint32_
 		second = suspects_find(evidence, &wait);
 	if (second.thread && second.growth_ns < 1.5f * wait.ns)
 		second_ns = MIN(second.growth_ns, wait.ns);
+	if (needs_second && second_ns <= 0)
+		return false;
 	mix_take(&surplus->mix, set, whole_ns);
 	/* Many a wait spins for a while before it blocks. What overlaps the stall was such a wait. */
 	if (-wait.ns > whole_ns / 4)
@@ -129,13 +138,13 @@ static void follow_into_driver(const struct evidence *evidence, int64_t usual_ns
 	struct suspect driver =
 		waited_ns > NS_PER_MS ? suspects_find_in_driver(evidence, usual_ns, &all_ran_ns) : (struct suspect){ 0 };
 
-	if (!driver.thread || driver.growth_ns < waited_ns / 3)
+	if (!driver.thread || driver.growth_ns < waited_ns / 4)
 		return;
 
-	float moved_ns = mix_take(&surplus->mix, DOING_DEVICE_WAITS, driver.growth_ns * 1.5f);
+	float moved_ns = mix_take(&surplus->mix, DOING_DEVICE_WAITS, driver.growth_ns * 2);
 
 	/* It shares the processors with its fellows, so waiting for one matters only if they did little more than usual. */
-	if (all_ran_ns < driver.growth_ns / 4) {
+	if (all_ran_ns < MIN(waited_ns, driver.growth_ns * 2) / 4) {
 		surplus->mix.ns[CAUSE_PREEMPTED] += moved_ns;
 		surplus->threads[CAUSE_PREEMPTED] = driver.thread;
 		return;

@@ -27,7 +27,7 @@ static void gather_frame(struct account *account, const struct frame *frame)
 		bool is_of_cause = call_cause(tally->kind) == cause ||
 		                   (cause == CAUSE_GPU && (tally->kind == CALL_DISPLAY || tally->kind == CALL_SUBMIT));
 
-		if (tally->tid != account->slow->tid)
+		if (tally->tid != account->slow->tid && tally->kind != CALL_SWAPCHAIN)
 			continue;
 		work_mark_add(&sum->mark, &tally->mark);
 		sum->cache_hits += tally->cache_hits;
@@ -45,7 +45,7 @@ static struct text *next_phrase(struct account *account)
 	return &account->detail;
 }
 
-/* "12 allocations of 96 MiB" */
+/* "12 allocations totalling 96 MiB" */
 static void add_mark(struct account *account, enum call_kind kind, const char *noun)
 {
 	const struct work_mark *mark = &account->kinds[kind].mark;
@@ -54,7 +54,7 @@ static void add_mark(struct account *account, enum call_kind kind, const char *n
 		return;
 	text_add_counted(next_phrase(account), mark->count, noun);
 	if (mark->bytes) {
-		text_add(&account->detail, " of ");
+		text_add(&account->detail, mark->count == 1 ? " of " : " totalling ");
 		text_add_size(&account->detail, mark->bytes);
 	}
 }
@@ -110,12 +110,14 @@ static void describe_gpu(struct account *account)
 {
 	const struct history *driver = account->culprit->driver_thread;
 
-	add_longest(account);
+	/* The wait itself may have been another thread's. */
+	if (account->longest && account->longest->mark.longest_ns >= account->slow->parts.ns[CAUSE_GPU] / 20)
+		add_longest(account);
 	if (account->slow->gpu_ns != ABSENT) {
 		text_add(next_phrase(account), "the frame's own batches took ");
 		text_add_duration(&account->detail, account->slow->gpu_ns);
 	}
-	if (driver) {
+	if (driver && account->culprit->driver_ns >= NS_PER_MS) {
 		text_add(&account->brief, "in the driver");
 		text_format(next_phrase(account), "the driver's own thread %s (%d) ran for ", driver->name, driver->tid);
 		text_add_duration(&account->detail, account->culprit->driver_ns);
@@ -153,7 +155,7 @@ static void describe_file(struct account *account)
 		text_add_size(next_phrase(account), disk_bytes);
 		text_add(&account->detail, " from the disk");
 	} else if (read_bytes > written_bytes) {
-		text_add(next_phrase(account), "none from a local disk");
+		text_add(next_phrase(account), "from the page cache or the network");
 	}
 	add_mark(account, CALL_FILE_WRITE, "write");
 	if (clue && clue->where.syncing)
@@ -319,6 +321,8 @@ static void describe(struct account *account)
 		add_longest(account);
 		break;
 	}
+	if (account->kinds[CALL_SWAPCHAIN].mark.count && account->slow->cause != CAUSE_SWAPCHAIN && account->detail.length)
+		text_add(next_phrase(account), "just after the swapchain was rebuilt");
 	if (!account->detail.length)
 		add_time(account, doing_words(account->slow->cause) ? doing_words(account->slow->cause) : "of the frame");
 }

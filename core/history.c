@@ -311,7 +311,7 @@ static int blocked_in(int activity, const struct look *look)
 	return activity == CAUSE_UNATTRIBUTED ? NOT_BLOCKED : activity;
 }
 
-void history_advance(struct history *history, const struct look *look, const struct calls_since *since)
+static void advance(struct history *history, const struct look *look, const struct calls_since *since)
 {
 	const struct call *calls = since->calls, *past = calls + since->count;
 	bool ends_in_call = since->count && past[-1].unfinished;
@@ -353,6 +353,41 @@ void history_advance(struct history *history, const struct look *look, const str
 		history->processor = look->processor;
 	if (look->name)
 		TEXT_COPY_PLAIN(history->name, look->name);
+}
+
+/* A driver's threads are seldom looked at until a frame is late. What they did beyond their habits is then recent, and
+ * must not be spread over all the time since the last look. */
+static void catch_up_on_habits(struct history *history, struct look *look)
+{
+	const struct mix *shares = &history->habits.shares;
+	float length_ns = (float)(look->at_ns - history->at_ns), ran_ns = (float)(look->cpu_ns - history->cpu_ns);
+	float running = mix_total(shares, DOING_CODE), delayed = shares->ns[CAUSE_PREEMPTED];
+	float beyond_ns = ran_ns + (float)look->delay_ns - (running + delayed) * length_ns;
+	float usual_ns = length_ns - beyond_ns / MAX(1 - running - delayed, 0.2f) - RECENT_NS / 2;
+
+	if (beyond_ns < NS_PER_MS || usual_ns < 2 * RECENT_NS)
+		return;
+
+	struct look earlier = {
+		.owner = look->owner,
+		.at_ns = history->at_ns + (int64_t)usual_ns,
+		.cpu_ns = history->cpu_ns + (int64_t)MIN(running * usual_ns, ran_ns),
+		.delay_ns = MIN((int64_t)(delayed * usual_ns), look->delay_ns),
+		.turns = 1,
+		.kernel_activity = ACTIVITY_KERNEL,
+	};
+
+	advance(history, &earlier, &(struct calls_since){ 0 });
+	look->delay_ns -= earlier.delay_ns;
+}
+
+void history_advance(struct history *history, const struct look *look, const struct calls_since *since)
+{
+	struct look rest = *look;
+
+	if (history->owner == OWNER_DRIVER && history->habits.learnt_ns && look->cpu_ns != ABSENT && !since->count)
+		catch_up_on_habits(history, &rest);
+	advance(history, &rest, since);
 }
 
 const struct clue *history_clue(const struct history *history, enum cause cause, struct interval stretch)

@@ -36,7 +36,7 @@ struct whereabouts {
 /* The kernel's counts for a thread. Reads and writes are of any descriptor. */
 struct kernel_counts {
 	uint64_t reads, read_bytes, disk_read_bytes;
-	uint64_t writes, written_bytes;
+	uint64_t writes, written_bytes, disk_written_bytes;
 	uint64_t faults, major_faults;
 };
 

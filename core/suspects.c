@@ -18,6 +18,7 @@
 /* A look comes every 9 ms or so, and a block's length is known no better. */
 #define BLUR_NS (6.f * NS_PER_MS)
 #define COINCIDENCE_NS (30.f * NS_PER_MS)
+#define FAMILIAR_NS (100.f * NS_PER_MS)
 #define HABIT_SHARE 0.05f
 #define SATURATED_SHARE 0.9f
 
@@ -224,6 +225,23 @@ static struct candidate weigh_other_thread(const struct evidence *evidence, cons
 	return candidate;
 }
 
+/* While a game loads there are no ordinary frames to learn from, and its main thread may not have fed one yet. */
+static struct candidate weigh_stranger(const struct evidence *evidence, const struct wait *wait, struct history *thread)
+{
+	bool is_main = thread->owner == OWNER_GAME_MAIN;
+
+	if (!is_main && (thread->habits.learnt_ns >= FAMILIAR_NS || evidence->crew->count > 1))
+		return (struct candidate){ .rank = RANK_NONE };
+
+	struct candidate candidate = weigh_frame_thread(evidence, wait, thread);
+
+	if (mix_total(&candidate.suspect.growth, DOING_SLEEPS | DOING_HANDOFFS) > candidate.suspect.growth_ns / 2)
+		candidate.rank = RANK_NONE;
+	candidate.rank = MAX(candidate.rank, RANK_BY_ELIMINATION);
+	candidate.fit += is_main ? wait->ns : 0;
+	return candidate;
+}
+
 static bool is_enough(const struct evidence *evidence, const struct wait *wait, const struct candidate *candidate)
 {
 	float growth_ns = candidate->suspect.growth_ns;
@@ -275,6 +293,8 @@ struct suspect suspects_find(const struct evidence *evidence, const struct wait 
 		struct candidate candidate = thread->habits.is_frame_thread ? weigh_frame_thread(evidence, wait, thread)
 		                                                            : weigh_other_thread(evidence, wait, thread);
 
+		if (!thread->habits.is_frame_thread && !is_enough(evidence, wait, &candidate))
+			candidate = weigh_stranger(evidence, wait, thread);
 		if (is_enough(evidence, wait, &candidate) &&
 		    (candidate.rank < best.rank || (candidate.rank == best.rank && candidate.fit > best.fit)))
 			best = candidate;

@@ -22,7 +22,7 @@
 
 struct watched {
 	int32_t tid;
-	bool often, ended;
+	bool often, has_called, ended;
 	int64_t due_ns, pause_ns, found_ns, seen_to_run_ns;
 	struct probed *probed;
 	enum thread_owner owner;
@@ -80,8 +80,10 @@ void watch_summon(struct watch *watch, int32_t tid)
 {
 	struct watched *thread = add(watch, tid) ? find(watch, tid) : NULL;
 
-	if (thread)
+	if (thread) {
 		thread->due_ns = 0;
+		thread->has_called = true;
+	}
 }
 
 static enum thread_owner owner_of(const struct watch *watch, const struct probed *thread)
@@ -99,6 +101,8 @@ static void look_at(struct watch *watch, struct watched *thread, bool thorough)
 	unsigned manner = (thread->often ? PROBE_OFTEN : 0) | (thorough ? PROBE_THOROUGH : 0);
 	bool was_ready = thread->probed->was_ready;
 
+	if (thread->has_called || thread->owner == OWNER_DRIVER)
+		manner |= PROBE_CALLER;
 	if (thread->is_new) {
 		manner |= PROBE_FIRST | (watch->counted_ns ? PROBE_NEWBORN : 0);
 		thread->found_ns = watch->now_ns;
@@ -118,6 +122,7 @@ static void look_at(struct watch *watch, struct watched *thread, bool thorough)
 	if (look->whereabouts)
 		thread->seen_to_run_ns = look->at_ns;
 	thread->ended = look->cpu_ns == ABSENT;
+	thread->has_called &= !look->counts;
 	thread->is_new = false;
 }
 

@@ -305,6 +305,20 @@ TEST(a_worker_that_compiles_all_the_time_stays_in_the_background)
 	assert_int_equal(assert_blames(CAUSE_CPU, "game")->work.marks[WORK_PIPELINES_BLOCKING].count, 0);
 }
 
+TEST(a_first_frame_that_loads_for_seconds_is_slow_and_the_main_threads)
+{
+	double now_ms = 2000;
+
+	begin_engine();
+	stage_present(0);
+	stage_act(GAME, CAUSE_CPU, 0, 2000);
+	for (int frame = 0; frame < 12; frame++) {
+		stage_present(now_ms);
+		now_ms = stage_act(GAME, CAUSE_CPU, now_ms, 300);
+	}
+	assert_int_equal(assert_blames(CAUSE_CPU, "game")->frame, 2);
+}
+
 TEST(a_stop_is_an_event_and_in_no_statistic)
 {
 	begin_engine();
@@ -345,6 +359,7 @@ int main(void)
 		cmocka_unit_test(a_present_during_another_threads_wait_for_the_gpu_is_gpu),
 		cmocka_unit_test(a_thread_that_waits_for_each_present_to_be_shown_does_not_hide_the_gpu),
 		cmocka_unit_test(a_worker_that_compiles_all_the_time_stays_in_the_background),
+		cmocka_unit_test(a_first_frame_that_loads_for_seconds_is_slow_and_the_main_threads),
 		cmocka_unit_test(a_stop_is_an_event_and_in_no_statistic),
 		cmocka_unit_test(a_block_that_cannot_be_seen_is_unattributed),
 	};

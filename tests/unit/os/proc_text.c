@@ -54,7 +54,7 @@ TEST(counts_are_found_by_their_labels)
 
 	assert_true(
 		proc_parse_io("rchar: 6991\nwchar: 15\nsyscr: 12\nsyscw: 1\nread_bytes: 4096\nwrite_bytes: 8\n", &counts));
-	assert_memory_equal(&counts, &((struct kernel_counts){ 12, 6991, 4096, 1, 15, 0, 0 }), sizeof(counts));
+	assert_memory_equal(&counts, &((struct kernel_counts){ 12, 6991, 4096, 1, 15, 8, 0, 0 }), sizeof(counts));
 	assert_false(proc_parse_io("rchar: 6991\nwchar:\n", &counts));
 	assert_true(proc_parse_schedstat("490700 82474 3\n", &schedstat));
 	assert_memory_equal(&schedstat, &((struct schedstat){ 490700, 82474, 3 }), sizeof(schedstat));
