@@ -89,7 +89,8 @@ set_up() {
 	trap 'exit 1' INT TERM
 	cd "$scratch" || exit
 	export XDG_CONFIG_HOME=$scratch/config XDG_CONFIG_DIRS=$scratch/config XDG_DATA_HOME=$scratch/data \
-		XDG_STATE_HOME=$scratch/state XDG_CACHE_HOME=$scratch/cache XDG_RUNTIME_DIR=$scratch
+		XDG_STATE_HOME=$scratch/state XDG_CACHE_HOME=$scratch/cache XDG_RUNTIME_DIR=$scratch \
+		CULPRIT_CONTROL_DIR=$scratch/control
 	choose_vulkan_stack
 
 	Xvfb -displayfd 3 -screen 0 1280x720x24 -nolisten tcp -noreset 3>display >xvfb.log 2>&1 &

@@ -17,7 +17,8 @@ static struct {
 	size_t segment_count, scene_count;
 } game;
 
-static void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow, const struct anatomy *anatomy)
+static void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
+                      const struct anatomy *anatomy)
 {
 	game.slow = *slow;
 	game.anatomy = *anatomy;
@@ -51,7 +52,8 @@ static void begin(void)
 {
 	analysis_destroy(game.analysis);
 	memset(&game, 0, sizeof(game));
-	game.analysis = analysis_create(&(struct analysis_listener){ .slow = hear_slow, .window = hear_window, .segment = hear_segment, .scene = hear_scene });
+	game.analysis = analysis_create(&(struct analysis_listener){
+		.slow = hear_slow, .window = hear_window, .segment = hear_segment, .scene = hear_scene });
 	game.present = (struct present){ .at_ns = NS_PER_S, .window = 1, .tid = 1 };
 	play(51, 10);
 }
@@ -97,7 +99,7 @@ TEST(a_segment_has_exactly_its_frames_though_they_are_judged_late)
 	play(1, 90);
 	play(19, 10);
 	tell(NOTE_SEGMENT, "", 0);
-	play(30, 10);
+	play(20, 10);
 	end();
 	assert_int_equal(game.segment_count, 2);
 	assert_string_equal(game.segments[0].name, "cave\uFFFD");
@@ -105,7 +107,7 @@ TEST(a_segment_has_exactly_its_frames_though_they_are_judged_late)
 	assert_int_equal(game.segments[0].max_ns, MS(90));
 	assert_int_equal(game.segments[0].reason, REASON_ASKED);
 	assert_string_equal(game.segments[1].name, "segment 2");
-	assert_int_equal(game.segments[1].frames, 30);
+	assert_int_equal(game.segments[1].frames, 20);
 	assert_int_equal(game.segments[1].reason, REASON_EXIT);
 
 	struct live_view view;
@@ -194,7 +196,8 @@ TEST(a_flood_of_marks_and_zones_is_summed_and_keeps_the_longest)
 	play(1, 80);
 	end();
 	assert_int_equal(game.slow.work.game_mark_count, 1);
-	assert_memory_equal(&game.slow.work.game_marks[0].mark, &((struct work_mark){ 10000, 1000000, 10899, 900 }), sizeof(struct work_mark));
+	assert_memory_equal(&game.slow.work.game_marks[0].mark, &((struct work_mark){ 10000, 1000000, 10899, 900 }),
+	                    sizeof(struct work_mark));
 	assert_int_equal(game.anatomy.span_count, ANATOMY_SPANS_MAX);
 	assert_string_equal(game.anatomy.spans[0].name, "decompress");
 }
