@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "core/sightings.h"
 
 #define PIPELINE_NAME_BYTES 96
 
@@ -129,7 +130,7 @@ static const struct clue *find_clue(const struct account *account)
 {
 	const struct history *thread = account->culprit->thread;
 
-	return thread ? history_clue(thread, account->slow->cause, account->evidence->window) : NULL;
+	return thread ? sightings_clue(thread, account->slow->cause, account->evidence->window) : NULL;
 }
 
 static void describe_file(struct account *account)

@@ -9,13 +9,10 @@
  * looks on either side found the thread blocked in. */
 #include "core/history.h"
 
-#include <string.h>
-
 #include "base/macros.h"
 #include "base/text.h"
+#include "core/sightings.h"
 
-/* A sleep this short is a step in a polling loop, whoever takes it. */
-#define POLL_SLEEP_NS (2 * NS_PER_MS)
 /* This many naps, each between two polls that find the GPU unfinished, are a wait for it. */
 #define NAPS_OF_A_WAIT 2
 #define NAP_MIN_NS (50 * NS_PER_US)
@@ -25,7 +22,6 @@
 #define GUESS_MAX_NS (10.f * NS_PER_MS)
 #define READING_TURNS 3
 #define NOT_BLOCKED CAUSE_CPU
-#define DOING_WAITS (DOING_HANDOFFS | DOING(ACTIVITY_NAP))
 
 /* What holds for all the pieces between two looks. */
 struct stretch {
@@ -217,70 +213,6 @@ static void survey(struct history *history, const struct calls_since *since, str
 	stretch->delayed_in_waits = in_waits_ns > 0 ? CLAMP((delay_ns - elsewhere_ns) / in_waits_ns, 0, 1) : 0;
 }
 
-/* An audio thread's 5 ms and a limiter's 14 are naps. A sleep well past the thread's usual is not. */
-static int name_sleep(struct history *history, float length_ns, bool is_new)
-{
-	const struct habits *habits = &history->habits;
-	bool is_sleeper = !habits->learnt_ns || mix_total(&habits->shares, DOING_SLEEPS) >= 0.05f;
-	bool is_nap =
-		length_ns <= POLL_SLEEP_NS || (is_sleeper && length_ns <= 1.25f * history->usual_sleep_ns + NS_PER_MS);
-
-	/* Steps up three times as large as those down settle on the upper quartile. */
-	if (is_new && is_sleeper && length_ns > 0) {
-		float usual_ns = history->usual_sleep_ns;
-
-		history->usual_sleep_ns = !usual_ns              ? length_ns
-		                          : length_ns > usual_ns ? MIN(usual_ns * 1.15f, length_ns)
-		                                                 : MAX(usual_ns * 0.95f, length_ns);
-	}
-	return is_nap ? ACTIVITY_NAP : CAUSE_SLEEP;
-}
-
-static bool same_clue(const struct whereabouts *a, const struct whereabouts *b)
-{
-	return a->activity == b->activity && a->holder == b->holder && strcmp(a->file, b->file) == 0;
-}
-
-static void keep_clue(struct history *history, const struct whereabouts *where, int64_t at_ns)
-{
-	struct clue *oldest = history->clues;
-
-	for (struct clue *clue = history->clues; clue < history->clues + HISTORY_CLUES; clue++) {
-		if (clue->seen.end_ns && same_clue(&clue->where, where)) {
-			clue->where.syncing = where->syncing || (clue->where.syncing && clue->seen.end_ns >= history->last_ran_ns);
-			clue->seen.end_ns = at_ns;
-			return;
-		}
-		if (clue->seen.end_ns < oldest->seen.end_ns)
-			oldest = clue;
-	}
-	*oldest = (struct clue){ { at_ns, at_ns }, *where };
-}
-
-/* What the thread is doing at the look. */
-static int take_note(struct history *history, const struct look *look, bool in_call)
-{
-	const struct whereabouts *where = look->whereabouts;
-	int activity = where ? where->activity : history->activity;
-
-	if (look->cpu_ns == ABSENT)
-		return CAUSE_UNATTRIBUTED;
-	if (look->cpu_ns > history->cpu_ns)
-		history->last_ran_ns = look->at_ns;
-	if (DOING(activity) & DOING_SLEEPS && (where || activity == ACTIVITY_NAP))
-		activity =
-			name_sleep(history, (float)MAX(where ? where->sleep_ns : 0, look->at_ns - history->last_ran_ns), where);
-	if (!where || in_call)
-		return activity;
-	if (DOING(activity) & DOING_WAITS) {
-		mix_take(&history->waits_seen, DOING_WAITS, 0.1f * mix_total(&history->waits_seen, DOING_WAITS));
-		history->waits_seen.ns[activity]++;
-	}
-	if (where->file[0] || where->holder || where->syncing)
-		keep_clue(history, where, look->at_ns);
-	return activity;
-}
-
 /* A thread's past before its first look is known from its calls, or from its being new. */
 static void begin(struct history *history, const struct look *look, const struct calls_since *since)
 {
@@ -321,7 +253,7 @@ static void advance(struct history *history, const struct look *look, const stru
 
 	struct stretch stretch = { .look = look, .start_ns = history->at_ns };
 	bool began_in_call = since->count && calls[0].start_ns < history->at_ns;
-	int activity = take_note(history, look, ends_in_call);
+	int activity = sightings_take(history, look, ends_in_call);
 
 	survey(history, since, &stretch);
 	stretch.is_blind = activity == CAUSE_UNATTRIBUTED;
@@ -388,20 +320,4 @@ void history_advance(struct history *history, const struct look *look, const str
 	if (history->owner == OWNER_DRIVER && history->habits.learnt_ns && look->cpu_ns != ABSENT && !since->count)
 		catch_up_on_habits(history, &rest);
 	advance(history, &rest, since);
-}
-
-const struct clue *history_clue(const struct history *history, enum cause cause, struct interval stretch)
-{
-	const struct clue *best = NULL;
-	int64_t longest_ns = -1;
-
-	for (const struct clue *clue = history->clues; clue < history->clues + HISTORY_CLUES; clue++) {
-		int64_t seen_ns = MIN(clue->seen.end_ns, stretch.end_ns) - MAX(clue->seen.start_ns, stretch.start_ns);
-
-		if ((cause == CAUSE_LOCK) == (clue->where.activity == CAUSE_LOCK) && seen_ns > longest_ns) {
-			longest_ns = seen_ns;
-			best = clue;
-		}
-	}
-	return best;
 }

@@ -51,6 +51,3 @@ struct history {
 };
 
 void history_advance(struct history *history, const struct look *look, const struct calls_since *since);
-
-/* The clue of that cause that was seen for longest in the stretch; NULL if there is none. */
-const struct clue *history_clue(const struct history *history, enum cause cause, struct interval stretch);

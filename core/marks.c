@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "core/sightings.h"
 
 /* The kernel counts pipes and event descriptors with files. Their messages are smaller than this. */
 #define FILE_TRANSFER_BYTES 512
@@ -23,7 +24,7 @@ struct call_sums marks_from_counts(const struct history *thread, const struct ke
 	if (counts->writes && ((file_ns && mostly_writes) || counts->written_bytes >= FILE_TRANSFER_BYTES * counts->writes))
 		sums.kinds[CALL_FILE_WRITE] = (struct work_mark){ .count = counts->writes, .bytes = counts->written_bytes };
 
-	const struct clue *clue = history_clue(thread, CAUSE_FILE, (struct interval){ span.start_ns, INT64_MAX });
+	const struct clue *clue = sightings_clue(thread, CAUSE_FILE, (struct interval){ span.start_ns, INT64_MAX });
 
 	sums.kinds[mostly_writes || (clue && clue->where.syncing) ? CALL_FILE_WRITE : CALL_FILE_READ].ns = file_ns;
 	sums.kinds[CALL_DISK_READ].bytes = counts->disk_read_bytes;

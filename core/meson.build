@@ -19,6 +19,7 @@ core_sources = files(
   'pending.c',
   'places.c',
   'recent.c',
+  'sightings.c',
   'span_store.c',
   'stats.c',
   'suspects.c',

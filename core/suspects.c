@@ -14,6 +14,7 @@
 #include <math.h>
 
 #include "base/macros.h"
+#include "core/sightings.h"
 
 /* A look comes every 9 ms or so, and a block's length is known no better. */
 #define BLUR_NS (6.f * NS_PER_MS)
@@ -164,7 +165,7 @@ static bool outlasted_frame(const struct evidence *evidence, const struct histor
 static enum rank rank_cause(const struct evidence *evidence, const struct history *thread, const struct mix *growth,
                             enum cause cause)
 {
-	const struct clue *lock = history_clue(thread, CAUSE_LOCK, evidence->window);
+	const struct clue *lock = sightings_clue(thread, CAUSE_LOCK, evidence->window);
 
 	switch (cause) {
 	case CAUSE_CPU:

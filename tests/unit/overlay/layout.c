@@ -101,6 +101,28 @@ TEST(nothing_overlaps_or_leaves_the_panel)
 	}
 }
 
+TEST(recording_and_notices_get_a_line_that_moves_nothing_else)
+{
+	for (int i = 0; i < 8; i++) {
+		struct live_view view = stutter_view();
+		enum hud_mode mode = i < 4 ? MODE_FPS : MODE_FULL;
+
+		config.position = i % 4;
+		lay_out(&view, mode);
+
+		struct box fps = box_of("fps");
+
+		assert_int_equal(count_texts("REC"), 0);
+		view.recording = true;
+		view.recorded_ns = 65 * NS_PER_S;
+		memset(view.notice, 'W', sizeof(view.notice) - 1);
+		lay_out(&view, mode);
+		assert_tidy(1280, 720);
+		assert_int_equal(count_texts("REC 1:05"), 1);
+		assert_is_at("fps", fps);
+	}
+}
+
 TEST(labels_and_the_panel_stay_put_whatever_the_figures)
 {
 	static const double rates[] = { 0.3, 1, 9.94, 9.96, 59.9, 99.96, 111, 999.6, 9999, 25000 };
@@ -291,6 +313,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test_setup(nothing_overlaps_or_leaves_the_panel, reset),
+		cmocka_unit_test_setup(recording_and_notices_get_a_line_that_moves_nothing_else, reset),
 		cmocka_unit_test_setup(labels_and_the_panel_stay_put_whatever_the_figures, reset),
 		cmocka_unit_test_setup(the_first_line_keeps_its_corner_when_a_slow_frame_is_named, reset),
 		cmocka_unit_test_setup(a_slow_frame_is_named_for_four_seconds, reset),
