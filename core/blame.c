@@ -156,6 +156,27 @@ static void follow_into_driver(const struct evidence *evidence, int64_t usual_ns
 		surplus->threads[CAUSE_GPU] = surplus->threads[surplus->threads[CAUSE_PRESENT] ? CAUSE_PRESENT : CAUSE_SUBMIT];
 }
 
+/* A processor that one of our own threads took is our doing. */
+static void own_up(const struct evidence *evidence, struct surplus *surplus)
+{
+	const struct history *victim = surplus->threads[CAUSE_PREEMPTED];
+
+	victim = victim ? victim : threads_find(evidence->threads, evidence->frame->tid);
+	for (size_t i = 0; victim && i < evidence->threads->count; i++) {
+		const struct history *thread = evidence->threads->all[i];
+
+		if (thread->owner != OWNER_CULPRIT || thread->processor != victim->processor)
+			continue;
+
+		float ran_ns = (float)timeline_running_ns(&thread->timeline, evidence->frame->span);
+		float taken_ns = mix_take(&surplus->mix, DOING(CAUSE_PREEMPTED), ran_ns);
+
+		if (taken_ns > surplus->mix.ns[CAUSE_OVERLAY])
+			surplus->threads[CAUSE_OVERLAY] = thread;
+		surplus->mix.ns[CAUSE_OVERLAY] += taken_ns;
+	}
+}
+
 static enum cause grew_most(const struct parts *parts, const struct parts *usual, int64_t excess_ns)
 {
 	enum cause most = CAUSE_UNATTRIBUTED;
@@ -207,6 +228,7 @@ static void blame_slow(const struct blame *blame, const struct evidence *evidenc
 	mix_fold_preemption(&surplus.mix);
 	follow_waits(evidence, slow, &surplus);
 	follow_into_driver(evidence, slow->usual_ns, &surplus);
+	own_up(evidence, &surplus);
 
 	struct mix whole = resolve_usual_waits(evidence, ordinary);
 

@@ -112,10 +112,11 @@ test_the_crash_handler_names_the_module_and_passes_the_signal_on() {
 
 test_a_handler_that_replaces_ours_is_named_and_still_runs() {
 	options crash_handler
-	launch_game --pace 10 --handler 20 --segfault 200
+	start --handler 20
+	wait_for "the replacement to be named" holds 'events("message") | any(.text | test("^game replaced"))'
+	kill -SEGV "$pid"
 	reap
 	((status == 42)) || fail "the game ended with status $status"
-	expect "the replacement to be named" 'events("message") | any(.text | test("game"))'
 	expect "the crash" 'events("crash") | length | equals(1)'
 }
 

@@ -319,6 +319,14 @@ TEST(a_first_frame_that_loads_for_seconds_is_slow_and_the_main_threads)
 	assert_int_equal(assert_blames(CAUSE_CPU, "game")->frame, 2);
 }
 
+TEST(a_processor_that_culprit_took_is_the_overlays_doing)
+{
+	begin_engine();
+	stage_act(stage_thread("culprit-painter", OWNER_CULPRIT, CAUSE_HANDOFF, -1), CAUSE_CPU, STALL_AT_MS, STALL_MS);
+	stall_engine(GAME, CAUSE_PREEMPTED, STALL_MS);
+	assert_blames(CAUSE_OVERLAY, "culprit-painter");
+}
+
 TEST(a_stop_is_an_event_and_in_no_statistic)
 {
 	begin_engine();
@@ -360,6 +368,7 @@ int main(void)
 		cmocka_unit_test(a_thread_that_waits_for_each_present_to_be_shown_does_not_hide_the_gpu),
 		cmocka_unit_test(a_worker_that_compiles_all_the_time_stays_in_the_background),
 		cmocka_unit_test(a_first_frame_that_loads_for_seconds_is_slow_and_the_main_threads),
+		cmocka_unit_test(a_processor_that_culprit_took_is_the_overlays_doing),
 		cmocka_unit_test(a_stop_is_an_event_and_in_no_statistic),
 		cmocka_unit_test(a_block_that_cannot_be_seen_is_unattributed),
 	};
