@@ -20,6 +20,7 @@
 
 #define LINKS_MAX 8
 #define REPORT_WAIT_NS (2 * NS_PER_S)
+#define HANDLER_TURN_NS (5 * NS_PER_S)
 #define STACK_REACH_BYTES 65536
 
 #if defined(__x86_64__)
@@ -53,7 +54,8 @@ static _Atomic pid_t installer;
 static _Atomic bool guessed, certain;
 /* The crash that was reported on a guess, until its handler is seen to recover. */
 static _Atomic int32_t guessed_tid;
-static _Atomic uintptr_t guessed_address;
+static uintptr_t guessed_address;
+static int64_t guessed_ns;
 static _Atomic int32_t reporting_tid;
 static struct bell reported;
 
@@ -88,15 +90,18 @@ static void report(int signal, const siginfo_t *info, const ucontext_t *context,
 
 	int errno_before = errno;
 	struct crash crash = { signal, (int32_t)syscall(SYS_gettid), context ? (uintptr_t)INSTRUCTION_OF(context) : 0 };
-	/* A handler that has had its turn lets the fault happen again, or raises a signal. */
-	bool is_known = crash.tid == guessed_tid && (crash.address == guessed_address || !is_fault(info));
 	int32_t nobody = 0;
 
 	if (atomic_compare_exchange_strong(&reporting_tid, &nobody, crash.tid)) {
+		/* A handler that has had its turn lets the fault happen again, or raises a signal. */
+		bool is_known = crash.tid == guessed_tid && clock_now_ns() - guessed_ns < HANDLER_TURN_NS &&
+		                (crash.address == guessed_address || !is_fault(info));
+
 		if (!certain && !is_known && (is_certain || !atomic_exchange(&guessed, true))) {
 			guessed_tid = crash.tid;
 			guessed_address = crash.address;
 			on_crash(&crash);
+			guessed_ns = clock_now_ns();
 		}
 		if (is_certain)
 			certain = true;
@@ -317,6 +322,8 @@ void crash_uninstall(void)
 
 		if (index < 0)
 			continue;
+		while (index > 0 && chain->links[index].moved)
+			index--;
 
 		const struct link *link = &chain->links[index];
 

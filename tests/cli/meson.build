@@ -3,3 +3,6 @@ recorder = executable('recorder', 'recorder.c', dependencies: recording)
 foreach name : ['calls', 'report', 'run']
   test('cli_' + name, find_program(name + '.sh'), args: [culprit, recorder], suite: 'cli')
 endforeach
+
+listener = executable('listener', 'listener.c', dependencies: os)
+test('cli_ctl', find_program('ctl.sh'), args: [culprit, recorder, listener], suite: 'cli')

@@ -5,5 +5,8 @@ unit_tests += {
   'encode': [files('encode.c', '../../../layer/hud/encode.c'), [base, libm]],
   'handle_map': [files('handle_map.c', '../../../layer/handle_map.c'), base],
   'handle_notes': [files('handle_notes.c', '../../../layer/handle_notes.c'), base],
+  'object_counts': [files('object_counts.c', '../../../layer/calls.c', '../../../layer/handle_map.c',
+    '../../../layer/handle_notes.c', '../../../layer/object_counts.c', '../../../layer/pipeline_names.c',
+    '../../../layer/pipelines.c', '../../../layer/resources.c', '../../../layer/waits.c'), [core, vulkan_headers]],
   'presents': [files('presents.c', '../../../layer/presents.c'), base],
 }

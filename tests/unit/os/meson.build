@@ -1,4 +1,7 @@
 unit_tests += {
+  'control': [files('control.c'), os],
+  'crash': [files('crash.c'), os],
+  'inventory': [files('inventory.c'), os],
   'probe': [files('probe.c'), os],
   'proc_text': [files('proc_text.c'), os],
   'process': [files('process.c'), os],

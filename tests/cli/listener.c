@@ -1,0 +1,28 @@
+/* Stands in for a game that `culprit ctl` steers: says each request back, and fails to capture. */
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "os/control.h"
+
+static bool answer(void *game, const char *verb, const char *argument, struct text *reply)
+{
+	if (strcmp(verb, "status") == 0)
+		text_format(reply, "{\"pid\": %d, \"game\": \"%s\"}", getpid(), (const char *)game);
+	else
+		text_format(reply, "%s(%s)", verb, argument);
+	return strcmp(verb, "capture") != 0;
+}
+
+int main(int argc, char **argv)
+{
+	struct control *control = argc == 2 ? control_create(NULL) : NULL;
+
+	if (!control)
+		return 1;
+	puts("listening");
+	fflush(stdout);
+	while (control_serve(control, answer, argv[1]))
+		continue;
+	return 1;
+}
