@@ -71,11 +71,18 @@ test_what_the_game_tells_is_recorded() {
 		'.[0].told_gpu_ns < 0 and (.[-1].told_gpu_ns | between(1e5; 1e9))'
 }
 
+test_named_sizes_reach_the_census() {
+	options census_s=1
+	start --tell --leak
+	wait_for "the named size to be seen growing" holds \
+		"any(events(\"census\")[].grown[]?; .name == \"game's leaky cache\" and .to > .from)"
+	finish
+}
+
 test_awkward_names_and_a_flood_are_harmless() {
 	launch_game --presents 45 --pace 10 --tell --hostile --flood
 	reap
-	# shellcheck disable=SC2046 # No pattern, or one.
-	expect_clean_end $(grep -o -m 1 'culprit\.h' err)
+	expect_clean_end 'calls to culprit.h were left out'
 	expect_all_frames_counted
 	expect "the scenes in spite of the flood" \
 		'events("scene") | map(.name) | contains(["harbour", "</script><b>bold</b>", "../../escape", "castle"])'
