@@ -42,9 +42,12 @@ static const char *check_request(const char *verb, const char *argument)
 	if (strcmp(verb, "mode") != 0 && strcmp(verb, "record") != 0 && strcmp(verb, "segment") != 0 &&
 	    strcmp(verb, "set") != 0)
 		command_refuse(&command_ctl, "there is no request", verb);
-	if (!argument || !argument[0])
+
+	size_t length = argument ? strlen(argument) : 0;
+
+	if (!length)
 		command_refuse(&command_ctl, "a value must follow", verb);
-	if (strlen(argument) >= CONTROL_ARGUMENT_BYTES)
+	if (length >= CONTROL_ARGUMENT_BYTES)
 		command_refuse(&command_ctl, "the value is too long for", verb);
 	if (strcmp(verb, "record") == 0) {
 		if (strcasecmp(argument, "start") != 0 && strcasecmp(argument, "stop") != 0)

@@ -9,7 +9,7 @@
 #define START_UP_NS (2 * NS_PER_S)
 /* Growth is weighed in things, and this many bytes weigh as one. */
 #define BYTES_PER_THING (512 * 1024)
-#define RANKED_THINGS 4
+#define RANKED_THINGS 8
 #define LOGGED_THINGS 16
 #define LOGGED_SHARE 0.05
 

@@ -48,6 +48,7 @@ static struct chain {
 } chains[SIGSEGV + 1];
 
 static const int fatal_signals[] = { SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV };
+static const struct sigaction default_action = { .sa_handler = SIG_DFL };
 
 static void (*_Atomic callback)(const struct crash *crash);
 static _Atomic pid_t installer;
@@ -129,7 +130,7 @@ static void take_default_action(int signal, siginfo_t *info)
 	sigemptyset(&only);
 	sigaddset(&only, signal);
 	pthread_sigmask(SIG_BLOCK, &only, NULL);
-	sigaction(signal, &(struct sigaction){ .sa_handler = SIG_DFL }, NULL);
+	sigaction(signal, &default_action, NULL);
 	if (!info || syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), signal, info) != 0)
 		raise(signal);
 }
@@ -327,7 +328,7 @@ void crash_uninstall(void)
 
 		const struct link *link = &chain->links[index];
 
-		sigaction(fatal_signals[i], link->spent ? &(struct sigaction){ .sa_handler = SIG_DFL } : &link->action, NULL);
+		sigaction(fatal_signals[i], link->spent ? &default_action : &link->action, NULL);
 		chain->count = index;
 	}
 }

@@ -11,14 +11,14 @@ struct handle_map devices;
 pthread_rwlock_t devices_lock = PTHREAD_RWLOCK_INITIALIZER;
 
 static struct instance instance = { .active = true };
-static struct device device = { .instance = &instance };
+static struct device gpu = { .instance = &instance };
 static uintptr_t key = 1;
 static VkDevice handle = (VkDevice)&key;
 static VkResult driver_result;
 
-void device_report_loss(struct device *lost)
+void device_report_loss(struct device *device)
 {
-	lost->lost = true;
+	device->lost = true;
 }
 
 static PFN_vkVoidFunction find(const char *name)
@@ -91,7 +91,7 @@ TEST(memory_is_counted_by_heap)
 {
 	VkDeviceMemory memory[3];
 
-	device.abilities.memory = (VkPhysicalDeviceMemoryProperties){
+	gpu.abilities.memory = (VkPhysicalDeviceMemoryProperties){
 		.memoryTypes = { { .heapIndex = 1 }, { .heapIndex = 0 } },
 		.memoryHeapCount = 2,
 		.memoryHeaps = { { .flags = VK_MEMORY_HEAP_DEVICE_LOCAL_BIT } },
@@ -105,7 +105,7 @@ TEST(memory_is_counted_by_heap)
 	assert_int_equal(value("Vulkan memory in heap 0 (device)"), 2000);
 	assert_int_equal(value("Vulkan memory in heap 1 (host)"), 4000);
 	assert_int_equal(value("VkDeviceMemory objects"), 2);
-	assert_int_equal(device.allocated_bytes, 2000);
+	assert_int_equal(gpu.allocated_bytes, 2000);
 }
 
 TEST(descriptor_sets_go_with_their_pool)
@@ -142,7 +142,7 @@ int main(void)
 		cmocka_unit_test(what_is_left_on_a_device_goes_with_it),
 	};
 
-	device.vk = (struct device_dispatch){
+	gpu.vk = (struct device_dispatch){
 		.CreateFence = driver_CreateFence,
 		.DestroyFence = driver_DestroyFence,
 		.AllocateMemory = driver_AllocateMemory,
@@ -152,5 +152,5 @@ int main(void)
 		.AllocateDescriptorSets = driver_AllocateDescriptorSets,
 		.ResetDescriptorPool = driver_ResetDescriptorPool,
 	};
-	return handle_map_add(&devices, key, &device) ? cmocka_run_group_tests(tests, NULL, NULL) : 1;
+	return handle_map_add(&devices, key, &gpu) ? cmocka_run_group_tests(tests, NULL, NULL) : 1;
 }

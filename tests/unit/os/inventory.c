@@ -29,6 +29,7 @@ static void add_from_our_thread(struct census *census)
 	wanted = census;
 	sem_post(&asked);
 	sem_wait(&answered);
+	wanted = NULL;
 }
 
 static int64_t value(const char *name)
