@@ -20,7 +20,7 @@ struct command {
 	int (*run)(int argc, char **argv);
 };
 
-extern const struct command command_run, command_report, command_list, command_config, command_ctl;
+extern const struct command command_run, command_report, command_compare, command_list, command_config, command_ctl;
 
 #define OPTION_HELP \
 	{ \

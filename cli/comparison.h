@@ -17,3 +17,18 @@ struct comparison {
 	 * order. The first side has no `change`, and a number that cannot be worked out is absent. */
 	json_t *report;
 };
+
+#define COMPARISON_RUNS_MAX 64
+
+/* Loads from two RUNs up to COMPARISON_RUNS_MAX. With a `first_group_count` of 0 each is a side of its own; else that
+ * many form the first side, and the rest the second. On failure, adds a sentence to `problem`. Either way the caller
+ * finishes the comparison. */
+bool comparison_load(struct comparison *comparison, const char *const *runs, size_t run_count, size_t first_group_count,
+                     struct text *problem);
+void comparison_finish(struct comparison *comparison);
+
+/* Whether a later side's mean or p99 frame time is surely more than `percent` above the first's. Adds a sentence for
+ * each to `findings`, and the outcome to the report. */
+bool comparison_check_limit(struct comparison *comparison, double percent, struct text *findings);
+
+void comparison_print_text(FILE *stream, const struct comparison *comparison);

@@ -1,15 +1,19 @@
 #include "cli/digest.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "recording/decode.h"
+#include "recording/encode.h"
 #include "recording/words.h"
 
 /* Far beyond any real loss, and low enough that sums over causes cannot overflow. */
 #define LOST_MAX_NS (INT64_MAX / 4 / CAUSE_COUNT)
 #define ONE_THREAD_SHARE 0.9
 #define MOSTLY_SHARE 0.5
+/* Events give times to the microsecond. */
+#define TIME_ERROR_S 2e-6
 
 static int64_t excess_ns(const struct slow_frame *slow)
 {
@@ -70,20 +74,49 @@ static bool keep_stutter(struct digest *digest, const struct slow_frame *slow)
 	return true;
 }
 
-static bool add_slow(struct digest *digest, const json_t *event)
+static bool add_slow(struct digest *digest, const struct slow_frame *slow)
+{
+	digest->slow_events++;
+	if (slow->cause == CAUSE_STOPPED) {
+		add_loss(&digest->stopped, slow);
+		return true;
+	}
+	add_loss(&digest->summary.causes[slow->cause], slow);
+	keep_if_among_worst(&digest->summary, slow);
+	blame_thread(digest, slow);
+	return keep_stutter(digest, slow);
+}
+
+static bool add_slow_event(struct digest *digest, const json_t *event)
 {
 	struct slow_frame slow;
 
 	decode_slow(event, &slow);
-	digest->slow_events++;
-	if (slow.cause == CAUSE_STOPPED) {
-		add_loss(&digest->stopped, &slow);
-		return true;
-	}
-	add_loss(&digest->summary.causes[slow.cause], &slow);
-	keep_if_among_worst(&digest->summary, &slow);
-	blame_thread(digest, &slow);
-	return keep_stutter(digest, &slow);
+	return add_slow(digest, &slow);
+}
+
+bool digest_is_among(const struct series *series, const json_t *event)
+{
+	double t_s = ns_to_s(decode_time_ns(event));
+	size_t at = series_find(series, t_s - TIME_ERROR_S);
+
+	return at < series->count && series->frames[at].t_s - series->frames[at].ms / 1e3 < t_s - TIME_ERROR_S;
+}
+
+static void list_event(struct digest *digest, const char *key, json_t *event)
+{
+	if (!json_object_get(digest->course, key))
+		json_object_set_new(digest->course, key, json_array());
+
+	json_t *list = json_object_get(digest->course, key);
+
+	if (json_array_size(list) < DIGEST_LIST_MAX)
+		json_array_append(list, event);
+}
+
+static bool has_word(const json_t *event, const char *key, const char *word)
+{
+	return strcmp(decode_string(event, key), word) == 0;
 }
 
 static void add_message(struct digest *digest, const json_t *event)
@@ -96,6 +129,31 @@ static void add_message(struct digest *digest, const json_t *event)
 		message->at_ns = decode_time_ns(event);
 		TEXT_COPY_PLAIN(message->text, text);
 	}
+}
+
+/* The map and the ranking sum up the run so far, so they say nothing of a part. */
+static void add_to_course(struct digest *digest, json_t *event, bool is_whole)
+{
+	if (event_is(event, "message") && has_word(event, "from", "game"))
+		list_event(digest, "game_messages", event);
+	else if (event_is(event, "message"))
+		add_message(digest, event);
+	else if (event_is(event, "summary") && has_word(event, "scope", "segment"))
+		list_event(digest, "segments", event);
+	else if (event_is(event, "scene"))
+		list_event(digest, "scenes", event);
+	else if (event_is(event, "capture"))
+		list_event(digest, "captures", event);
+	else if (event_is(event, "crash"))
+		json_object_set(digest->course, "crash", event);
+	else if (is_whole && event_is(event, "map"))
+		json_object_set(digest->course, "map", json_object_get(event, "places"));
+	else if (event_is(event, "census") && has_word(event, "kind", "ranking") && is_whole)
+		json_object_set(digest->course, "growth", event);
+	/* A run that was killed may have logged no ranking. */
+	else if (event_is(event, "census") && has_word(event, "kind", "growth") &&
+	         !has_word(json_object_get(digest->course, "growth"), "kind", "ranking"))
+		json_object_set(digest->course, "growth", event);
 }
 
 static void set_start(struct digest *digest, json_t *event)
@@ -122,36 +180,112 @@ static int compare_stutters(const void *left, const void *right)
 	return (a->t_ns > b->t_ns) - (a->t_ns < b->t_ns);
 }
 
+static void shift_stutters(struct digest *digest, int64_t by_ns)
+{
+	for (size_t i = 0; i < digest->stutter_count; i++)
+		digest->stutters[i].t_ns += by_ns;
+}
+
+/* Fading goes by thirds of the time that was looked at, which need not begin with the run. */
+static bool find_patterns(struct digest *digest, int64_t start_ns)
+{
+	shift_stutters(digest, -start_ns);
+
+	bool found = patterns_find(digest->stutters, digest->stutter_count, digest->end_ns - start_ns, &digest->patterns);
+
+	shift_stutters(digest, start_ns);
+	for (size_t i = 0; i < digest->patterns.count; i++) {
+		struct pattern *pattern = &digest->patterns.found[i];
+
+		if (pattern->kind == PATTERN_PERIODIC) {
+			pattern->periodic.first_ns += start_ns;
+			pattern->periodic.last_ns += start_ns;
+		}
+	}
+	return found;
+}
+
+/* The rates come from the frames, and the causes from the stutters that were gathered. */
+static bool conclude_from_frames(struct digest *digest, const struct series *series)
+{
+	struct summary summary;
+	char buffer[EVENT_BYTES];
+	struct text json = TEXT_ON(buffer);
+
+	if (!series_summarize(series, &summary))
+		return false;
+	memcpy(summary.causes, digest->summary.causes, sizeof(summary.causes));
+	memcpy(summary.worst, digest->summary.worst, sizeof(summary.worst));
+	summary.worst_count = digest->summary.worst_count;
+	digest->summary = summary;
+	digest->end_ns = summary.t_ns;
+	encode_summary(&json, &summary);
+	digest->summary_event = json_loads(buffer, 0, NULL);
+
+	return digest->summary_event && find_patterns(digest, (int64_t)(series_start_s(series) * (double)NS_PER_S));
+}
+
 /* False if out of memory. */
-static bool gather(struct digest *digest, struct reader *reader)
+static bool gather(struct digest *digest, struct reader *reader, const struct digest_part *part)
 {
 	set_start(digest, reader_start(reader));
-	for (const json_t *event; (event = reader_next(reader));) {
+	for (json_t *event; (event = reader_next(reader));) {
 		int64_t t_ns = decode_time_ns(event);
 
 		digest->end_ns = MAX(digest->end_ns, t_ns);
-		if (event_is(event, "message"))
-			add_message(digest, event);
-		if (event_is(event, "slow") && !add_slow(digest, event))
-			return false;
+		if (event_is(event, "slow")) {
+			if ((!part || digest_is_among(part->series, event)) && !add_slow_event(digest, event))
+				return false;
+		} else if (!part || (ns_to_s(t_ns) >= part->from_s && ns_to_s(t_ns) <= part->to_s)) {
+			add_to_course(digest, event, !part);
+		}
 	}
-	offer_summary(digest, reader_summary(reader));
 	digest->damage = reader_damage(reader);
 	if (digest->stutter_count > 0)
 		qsort(digest->stutters, digest->stutter_count, sizeof(*digest->stutters), compare_stutters);
-	return patterns_find(digest->stutters, digest->stutter_count, digest->end_ns, &digest->patterns);
+	if (part)
+		return conclude_from_frames(digest, part->series);
+	offer_summary(digest, reader_summary(reader));
+	return find_patterns(digest, 0);
 }
 
 static struct digest *create_empty(void)
 {
 	struct digest *digest = calloc(1, sizeof(*digest));
 
-	if (digest)
+	if (digest) {
 		decode_summary(NULL, &digest->summary);
+		digest->course = json_object();
+	}
 	return digest;
 }
 
-struct digest *digest_create(const char *path, struct text *problem)
+struct digest *digest_create_imported(const struct series *series, struct text *problem)
+{
+	struct digest *digest = create_empty();
+	bool gathered = digest != NULL;
+
+	for (size_t i = 0; gathered && i < series->count; i++) {
+		struct slow_frame slow;
+
+		if (series->causes[i] == SERIES_NOT_SLOW)
+			continue;
+		series_get_slow(series, i, &slow);
+		gathered = add_slow(digest, &slow);
+	}
+	if (!gathered || !conclude_from_frames(digest, series)) {
+		text_add(problem, "out of memory");
+		digest_destroy(digest);
+		return NULL;
+	}
+	digest->start_event = json_pack("{ss* ss* ss* ss*}", "game", series->game[0] ? series->game : NULL, "gpu",
+	                                series->gpu[0] ? series->gpu : NULL, "cpu", series->cpu[0] ? series->cpu : NULL,
+	                                "driver", series->driver[0] ? series->driver : NULL);
+	decode_start(digest->start_event, &digest->run);
+	return digest;
+}
+
+struct digest *digest_create(const char *path, const struct digest_part *part, struct text *problem)
 {
 	struct reader *reader = reader_create(path, problem);
 
@@ -159,7 +293,7 @@ struct digest *digest_create(const char *path, struct text *problem)
 		return NULL;
 
 	struct digest *digest = create_empty();
-	bool gathered = digest && gather(digest, reader);
+	bool gathered = digest && gather(digest, reader, part);
 
 	if (!gathered)
 		text_add(problem, "out of memory");
@@ -189,7 +323,7 @@ static struct digest *create_without_folder(json_t *start, json_t *summary, stru
 struct digest *digest_create_notified(const struct notify_slot *slot, struct text *problem)
 {
 	json_t *start = json_loads(slot->start, 0, NULL), *summary = json_loads(slot->summary, 0, NULL);
-	struct digest *digest = slot->folder[0] ? digest_create(slot->folder, problem) : NULL;
+	struct digest *digest = slot->folder[0] ? digest_create(slot->folder, NULL, problem) : NULL;
 
 	if (digest)
 		offer_summary(digest, summary); /* The folder's disk may have filled. */
@@ -208,6 +342,7 @@ void digest_destroy(struct digest *digest)
 		return;
 	json_decref(digest->start_event);
 	json_decref(digest->summary_event);
+	json_decref(digest->course);
 	free(digest->stutters);
 	free(digest);
 }

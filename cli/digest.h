@@ -6,6 +6,7 @@
 #include "recording/layout.h"
 #include "recording/reader.h"
 #include "recording/recording.h"
+#include "recording/series.h"
 
 #define DIGEST_MESSAGES_MAX 20
 #define DIGEST_THREADS_MAX 32
@@ -13,6 +14,15 @@
 struct thread_loss {
 	char name[THREAD_NAME_BYTES];
 	int64_t lost_ns;
+};
+
+/* The lists in `course` stop at this length. */
+#define DIGEST_LIST_MAX 2000
+
+/* The frames of a series stand for a part of the run: events count only within them. */
+struct digest_part {
+	const struct series *series;
+	double from_s, to_s; /* For events that are no frames. */
 };
 
 struct digest {
@@ -32,14 +42,23 @@ struct digest {
 	struct log_line messages[DIGEST_MESSAGES_MAX]; /* The first ones; `at_ns` counts from the first present. */
 	uint64_t message_count;
 	struct damage damage;
+	/* Those of the report's fields that pass events on: segments, map, scenes, growth, captures, game_messages, crash.
+	 */
+	json_t *course;
 };
 
-/* The caller owns the result of each. NULL, with a sentence added to `problem`, on failure. */
-struct digest *digest_create(const char *path, struct text *problem);
+/* The caller owns the result of each. NULL, with a sentence added to `problem`, on failure. `part` is NULL for a whole
+ * run. */
+struct digest *digest_create(const char *path, const struct digest_part *part, struct text *problem);
+/* For frames that came without events. */
+struct digest *digest_create_imported(const struct series *series, struct text *problem);
 /* From a run's own word, and from its folder too if that can be read. */
 struct digest *digest_create_notified(const struct notify_slot *slot, struct text *problem);
 /* Accepts NULL. */
 void digest_destroy(struct digest *digest);
+
+/* Whether a `slow` event is one of the series' frames. */
+bool digest_is_among(const struct series *series, const json_t *event);
 
 /* "41 stutters cost 3.2 s. 78% of that was pipeline compiles on thread X." */
 void digest_add_verdict(struct text *text, const struct digest *digest);

@@ -1,10 +1,18 @@
-/* A run's report, in each of its forms. `path` is where the recording is, and is untrusted. */
+/* A run's report, as text and as JSON. */
 #pragma once
 
-#include "cli/digest.h"
+#include "cli/advice.h"
+#include "cli/subject.h"
 
-void report_print_text(FILE *stream, const struct digest *digest, const char *path);
-/* The few lines that follow a game's exit. `path` is empty if nothing was recorded. */
+/* Escaping all but ASCII keeps a file's text from steering the terminal. 15 digits give back the decimals as read. */
+#define REPORT_JSON_FLAGS (JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
+
+/* Makes `subject->report` from the rest of the subject. NULL if out of memory. */
+json_t *report_pack(const struct subject *subject);
+const struct advice *report_advice(const struct subject *subject, enum cause cause);
+
+void report_print_text(FILE *stream, const struct subject *subject);
+/* False if the recording can no longer be read. */
+bool report_print_json(FILE *stream, const struct subject *subject);
+/* The few lines that follow a game's exit. `path` is untrusted, and empty if nothing was recorded. */
 void report_print_brief(FILE *stream, const struct digest *digest, const char *path);
-/* Reads the recording once more, to pass its slow events on. On failure, adds a sentence to `problem`. */
-bool report_print_json(FILE *stream, const struct digest *digest, const char *path, struct text *problem);

@@ -1,9 +1,8 @@
-#include "cli/advice.h"
+#include <math.h>
+
+#include "cli/last_moments.h"
 #include "cli/report.h"
 #include "recording/words.h"
-
-/* Escaping all but ASCII keeps a file's text from steering the terminal. 15 digits give back the decimals as read. */
-#define DUMP_FLAGS (JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
 
 static json_t *pack_pattern(const struct pattern *pattern)
 {
@@ -28,8 +27,19 @@ static void append(json_t *report, const char *key, json_t *element)
 	json_array_append_new(json_object_get(report, key), element);
 }
 
-static void add_conclusions(json_t *report, const struct digest *digest)
+const struct advice *report_advice(const struct subject *subject, enum cause cause)
 {
+	static const struct advice for_other_tools = {
+		.player = "Another tool's log tells when frames were slow, but not why. Play with CULPRIT=1 to find out.",
+		.developer = "Run the game with `culprit run`, which names the cause and the thread of each slow frame.",
+	};
+
+	return series_has_causes(&subject->series) ? advice_for(cause) : &for_other_tools;
+}
+
+static void add_conclusions(json_t *report, const struct subject *subject)
+{
+	const struct digest *digest = subject->digest;
 	char buffer[512];
 	struct text verdict = TEXT_ON(buffer);
 	enum cause ranked[CAUSE_COUNT];
@@ -40,7 +50,7 @@ static void add_conclusions(json_t *report, const struct digest *digest)
 	for (size_t i = 0; i < digest->patterns.count; i++)
 		append(report, "patterns", pack_pattern(&digest->patterns.found[i]));
 	for (size_t i = 0; i < count; i++) {
-		const struct advice *advice = advice_for(ranked[i]);
+		const struct advice *advice = report_advice(subject, ranked[i]);
 
 		append(report, "advice",
 		       json_pack("{ss ss ss}", "cause", cause_name(ranked[i]), "player", advice->player, "developer",
@@ -48,8 +58,32 @@ static void add_conclusions(json_t *report, const struct digest *digest)
 	}
 }
 
-static json_t *pack_report(const struct digest *digest, const char *path)
+static void add_frames(json_t *report, const struct subject *subject)
 {
+	const struct series *series = &subject->series;
+	char buffer[1024];
+	struct text caveat = TEXT_ON(buffer);
+
+	text_add_plain(&caveat, series->caveat);
+	if (series->count > 0) {
+		double from_s = series_start_s(series), to_s = series->frames[series->count - 1].t_s;
+
+		json_object_set_new(report, "source", json_string(series_source_words(series->source)));
+		json_object_set_new(report, "sampled", json_boolean(series->is_sampled));
+		json_object_set_new(report, "from_s", json_real(round(from_s * 1e6) / 1e6));
+		json_object_set_new(report, "to_s", json_real(round(to_s * 1e6) / 1e6));
+		if (subject->is_part &&
+		    (subject->events[0] || isfinite(subject->range.from_s) || isfinite(subject->range.to_s)))
+			text_format(&caveat, "%sThese figures are for %.1f s to %.1f s, from %s.", caveat.length > 0 ? " " : "",
+			            from_s, to_s, series_source_words(series->source));
+	}
+	if (caveat.length > 0)
+		json_object_set_new(report, "caveat", json_string(buffer));
+}
+
+json_t *report_pack(const struct subject *subject)
+{
+	const struct digest *digest = subject->digest;
 	char plain_path[3 * PATH_MAX];
 	json_t *report = json_object();
 
@@ -58,9 +92,13 @@ static json_t *pack_report(const struct digest *digest, const char *path)
 	json_object_del(report, "t");
 	json_object_update(report, digest->summary_event);
 	json_object_del(report, "slow");
-	TEXT_COPY_PLAIN(plain_path, path);
+	TEXT_COPY_PLAIN(plain_path, subject->path);
 	json_object_set_new(report, "path", json_string(plain_path));
-	add_conclusions(report, digest);
+	add_conclusions(report, subject);
+	add_frames(report, subject);
+	json_object_update(report, digest->course);
+	if (subject->folder[0] && !subject->is_part && digest->summary.reason != REASON_EXIT)
+		json_object_set_new(report, "last_moments", last_moments_pack(subject->folder));
 	for (size_t i = 0; i < MIN(digest->message_count, DIGEST_MESSAGES_MAX); i++)
 		append(report, "messages",
 		       json_pack("{sf ss}", "t", ns_to_s(digest->messages[i].at_ns), "text", digest->messages[i].text));
@@ -69,38 +107,29 @@ static json_t *pack_report(const struct digest *digest, const char *path)
 	return report;
 }
 
-/* A game that is still running may have added more since the digest was made. Those are left out. */
-static void print_slow_events(FILE *stream, struct reader *reader, uint64_t count)
-{
-	uint64_t printed = 0;
+struct listing {
+	FILE *stream;
+	bool begun;
+};
 
-	for (const json_t *event; printed < count && (event = reader_next(reader));) {
-		if (!event_is(event, "slow"))
-			continue;
-		fputs(printed++ > 0 ? ",\n" : "\n", stream);
-		json_dumpf(event, stream, DUMP_FLAGS);
-	}
+static void print_slow(json_t *event, void *context)
+{
+	struct listing *listing = context;
+
+	fputs(listing->begun ? ",\n" : "\n", listing->stream);
+	listing->begun = true;
+	json_dumpf(event, listing->stream, REPORT_JSON_FLAGS);
 }
 
-bool report_print_json(FILE *stream, const struct digest *digest, const char *path, struct text *problem)
+bool report_print_json(FILE *stream, const struct subject *subject)
 {
-	struct reader *reader = reader_create(path, problem);
-
-	if (!reader)
-		return false;
-
-	json_t *report = pack_report(digest, path);
-
 	/* The slow events may be many, so they are streamed into the object and never held together. */
 	fputs("{", stream);
-	json_dumpf(report, stream, DUMP_FLAGS | JSON_EMBED);
-	json_decref(report);
+	json_dumpf(subject->report, stream, REPORT_JSON_FLAGS | JSON_EMBED);
 	fputs(",\"slow\":[", stream);
-	print_slow_events(stream, reader, digest->slow_events);
+
+	bool read = subject_each_slow(subject, print_slow, &(struct listing){ stream, false });
+
 	fputs("]}\n", stream);
-
-	bool read = !reader_failed(reader);
-
-	reader_destroy(reader);
 	return read;
 }

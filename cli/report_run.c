@@ -136,10 +136,12 @@ void report_run_time(const struct page *page, const struct summary *summary)
 static void print_work_row(const struct page *page, const char *name, const char *count, const char *size,
                            const char *time, const char *longest)
 {
-	fprintf(page->stream, "%*s%-28s%11s%11s%11s%11s\n", REPORT_INDENT, "", name, count, size, time, longest);
+	page_cell(page, "", REPORT_INDENT);
+	page_cell(page, name, 28);
+	fprintf(page->stream, "%11s%11s%11s%11s\n", count, size, time, longest);
 }
 
-static void print_mark(const struct page *page, enum work_kind kind, const struct work_mark *mark)
+static void print_mark(const struct page *page, const char *name, const struct work_mark *mark)
 {
 	char cells[4][CELL_BYTES];
 	struct text count = TEXT_ON(cells[0]), size = TEXT_ON(cells[1]), time = TEXT_ON(cells[2]),
@@ -153,7 +155,7 @@ static void print_mark(const struct page *page, enum work_kind kind, const struc
 		text_add_duration(&time, mark->ns);
 	if (mark->longest_ns > 0)
 		text_add_duration(&longest, mark->longest_ns);
-	print_work_row(page, work_kind_phrase(kind), page_or_dash(cells[0]), page_or_dash(cells[1]), page_or_dash(cells[2]),
+	print_work_row(page, name, page_or_dash(cells[0]), page_or_dash(cells[1]), page_or_dash(cells[2]),
 	               page_or_dash(cells[3]));
 }
 
@@ -162,13 +164,15 @@ void report_run_work(const struct page *page, const struct work *work)
 	char buffer[PARAGRAPH_BYTES];
 	struct text text = TEXT_ON(buffer);
 
-	if (work_has_marks(work)) {
+	if (work_has_marks(work) || work->game_mark_count > 0) {
 		page_heading(page, "Work done, on any thread");
 		print_work_row(page, "", "count", "size", "time", "longest");
 	}
 	for (enum work_kind kind = 0; kind < WORK_KIND_COUNT; kind++)
 		if (!mark_is_empty(&work->marks[kind]))
-			print_mark(page, kind, &work->marks[kind]);
+			print_mark(page, work_kind_phrase(kind), &work->marks[kind]);
+	for (size_t i = 0; i < work->game_mark_count; i++)
+		print_mark(page, work->game_marks[i].name, &work->game_marks[i].mark);
 	words_add_threads(&text, work);
 	if (text.length > 0) {
 		page_heading(page, "Frame threads, by time on a processor");

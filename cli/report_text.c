@@ -4,7 +4,9 @@
 
 #include "cli/advice.h"
 #include "cli/report.h"
+#include "cli/report_course.h"
 #include "cli/report_run.h"
+#include "recording/decode.h"
 #include "recording/words.h"
 
 #define DETAIL_INDENT 4
@@ -29,20 +31,38 @@ static const char *ending_note(const struct digest *digest)
 {
 	if (!digest->summary_event)
 		return "The run left no summary, so its frame rate is not known. ";
-	if (digest->summary.reason == REASON_EXIT)
+	if (digest->summary.reason == REASON_EXIT || digest->summary.reason == REASON_IMPORTED)
 		return "";
 	if (digest->summary.reason == REASON_DEVICE_LOST)
 		return "The GPU device was lost, and the figures end there. ";
 	return "The game was killed, crashed or is still running; these are its last figures. ";
 }
 
+static void add_crash(struct text *text, const json_t *crash)
+{
+	const char *name = decode_string(crash, "signal_name"), *module = decode_string(crash, "module");
+
+	text_format(text, "The game crashed at %.1f s with signal %" PRIu64 "%s", ns_to_s(decode_time_ns(crash)),
+	            decode_count(crash, "signal"), *name ? ", " : "");
+	text_add_plain(text, name);
+	text_add(text, *module ? ", in " : "");
+	text_add_plain(text, module);
+	if (*module && json_is_number(json_object_get(crash, "offset")))
+		text_format(text, " at offset 0x%" PRIx64, decode_count(crash, "offset"));
+	text_add(text, ". ");
+}
+
 /* What the reader must know before trusting the figures. */
 static void print_caveats(const struct page *page, const struct digest *digest)
 {
+	const json_t *crash = json_object_get(digest->course, "crash");
 	char buffer[PARAGRAPH_BYTES];
 	struct text text = TEXT_ON(buffer);
 
-	text_add(&text, ending_note(digest));
+	if (crash)
+		add_crash(&text, crash);
+	else
+		text_add(&text, ending_note(digest));
 	if (digest->stopped.count > 0) {
 		text_add(&text, "The process was stopped for ");
 		words_add_span(&text, digest->stopped.lost_ns);
@@ -90,8 +110,9 @@ static void print_patterns(const struct page *page, const struct patterns *patte
 	}
 }
 
-static void print_causes(const struct page *page, const struct digest *digest)
+static void print_causes(const struct page *page, const struct subject *subject)
 {
+	const struct digest *digest = subject->digest;
 	enum cause ranked[CAUSE_COUNT];
 	size_t count = rank_losses(digest->summary.causes, ranked);
 
@@ -102,8 +123,8 @@ static void print_causes(const struct page *page, const struct digest *digest)
 			fputc('\n', page->stream);
 		print_loss(page, digest, ranked[i]);
 		print_patterns(page, &digest->patterns, ranked[i]);
-		print_detail(page, "Player", advice_for(ranked[i])->player);
-		print_detail(page, "Developer", advice_for(ranked[i])->developer);
+		print_detail(page, "Player", report_advice(subject, ranked[i])->player);
+		print_detail(page, "Developer", report_advice(subject, ranked[i])->developer);
 	}
 }
 
@@ -142,17 +163,24 @@ static void print_worst(const struct page *page, const struct summary *summary)
 	}
 }
 
-void report_print_text(FILE *stream, const struct digest *digest, const char *path)
+void report_print_text(FILE *stream, const struct subject *subject)
 {
+	const struct digest *digest = subject->digest;
+	const char *caveat = decode_string(subject->report, "caveat");
 	struct page page = page_on(stream);
 
 	print_verdict(&page, digest);
 	print_caveats(&page, digest);
-	report_run_identity(&page, digest, path);
+	if (*caveat)
+		page_paragraph(&page, 0, caveat);
+	report_run_identity(&page, digest, subject->path);
+	report_course_frames(&page, &subject->series);
 	report_run_rates(&page, &digest->summary);
 	report_run_time(&page, &digest->summary);
-	print_causes(&page, digest);
+	print_causes(&page, subject);
 	print_worst(&page, &digest->summary);
+	report_course_last_moments(&page, json_object_get(subject->report, "last_moments"));
+	report_course(&page, digest->course);
 	report_run_work(&page, &digest->summary.work);
 	report_run_problems(&page, digest);
 }

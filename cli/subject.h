@@ -19,6 +19,8 @@ struct subject {
 	json_t *report;
 	struct series series; /* Cropped to the range. The count is 0 if the run has no frames. */
 	struct digest *digest;
+	char events[PATH_MAX]; /* For reader_create: its own recording, or that of a capture. Empty if there is none. */
+	bool is_part;          /* The figures are those of the series, and not of the run's own summary. */
 };
 
 /* `run` is a RUN as the user gave it, and `range` may be NULL for all of it. On failure, adds a sentence to `problem`.

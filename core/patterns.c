@@ -22,6 +22,8 @@
 #define SCORE_MARGIN 8.0
 /* A period is at least this many tolerances long, or nearly anything would keep to it. */
 #define PERIOD_TOLERANCES_MIN 5
+#define SAMPLE_STRETCHES 8
+#define SAMPLE_STRETCH_EPISODES 256
 
 #define FADE_RUN_MIN_S 10.0
 #define FADE_EPISODES_MIN 6
@@ -87,17 +89,21 @@ static size_t advance(const struct series *series, size_t *cursor, double time_s
 	return *cursor;
 }
 
-/* The mean number of episodes that follow each one by this gap. */
+/* The mean number of episodes that follow each one by this gap. Of very many, evenly spread stretches stand for all. */
 static double followers(const struct series *series, double gap_s, double tolerance_s)
 {
-	size_t from = 0, to = 0, total = 0;
+	size_t stride = MAX(series->count / SAMPLE_STRETCHES, SAMPLE_STRETCH_EPISODES), sampled = 0, total = 0;
 
-	for (size_t i = 0; i < series->count; i++) {
-		double due_s = series->episodes[i].start_s + gap_s;
+	for (size_t first = 0; first < series->count; first += stride) {
+		size_t from = first, to = first;
 
-		total += advance(series, &to, due_s + tolerance_s) - advance(series, &from, due_s - tolerance_s);
+		for (size_t i = first; i < MIN(first + SAMPLE_STRETCH_EPISODES, series->count); i++, sampled++) {
+			double due_s = series->episodes[i].start_s + gap_s;
+
+			total += advance(series, &to, due_s + tolerance_s) - advance(series, &from, due_s - tolerance_s);
+		}
 	}
-	return (double)total / (double)series->count;
+	return (double)total / (double)MAX(sampled, 1);
 }
 
 /* Random stutters that cannot follow each other at once favour the gaps just over their least. A true period stands

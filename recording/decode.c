@@ -36,7 +36,7 @@ static int64_t get_ms_or_zero(const json_t *object, const char *key)
 	return MAX(ns, 0);
 }
 
-static uint64_t get_count(const json_t *object, const char *key)
+uint64_t decode_count(const json_t *object, const char *key)
 {
 	double count = get_real(object, key);
 
@@ -52,12 +52,12 @@ static double get_rate(const json_t *object, const char *key)
 
 static int32_t get_id(const json_t *object, const char *key)
 {
-	uint64_t id = get_count(object, key);
+	uint64_t id = decode_count(object, key);
 
 	return id <= INT32_MAX ? (int32_t)id : 0;
 }
 
-static const char *get_string(const json_t *object, const char *key)
+const char *decode_string(const json_t *object, const char *key)
 {
 	const char *string = json_string_value(json_object_get(object, key));
 
@@ -90,31 +90,40 @@ static void decode_causes(json_t *object, struct cause_loss losses[CAUSE_COUNT])
 	for (void *each = json_object_iter(object); each; each = json_object_iter_next(object, each)) {
 		struct cause_loss *loss = &losses[known_cause(json_object_iter_key(each))];
 
-		loss->count += get_count(json_object_iter_value(each), "count");
+		loss->count += decode_count(json_object_iter_value(each), "count");
 		add_time(&loss->lost_ns, get_ms_or_zero(json_object_iter_value(each), "ms"));
 	}
 }
 
+static struct work_mark decode_mark(const json_t *mark)
+{
+	return (struct work_mark){
+		.count = decode_count(mark, "count"),
+		.bytes = decode_count(mark, "bytes"),
+		.ns = get_ms_or_zero(mark, "ms"),
+		.longest_ns = get_ms_or_zero(mark, "longest_ms"),
+	};
+}
+
 static void decode_work(const json_t *object, struct work *work)
 {
-	const json_t *threads = json_object_get(object, "threads");
+	const json_t *threads = json_object_get(object, "threads"), *game_marks = json_object_get(object, "marks");
 
-	for (enum work_kind kind = 0; kind < WORK_KIND_COUNT; kind++) {
-		const json_t *mark = json_object_get(object, work_kind_name(kind));
+	for (enum work_kind kind = 0; kind < WORK_KIND_COUNT; kind++)
+		work->marks[kind] = decode_mark(json_object_get(object, work_kind_name(kind)));
+	work->game_mark_count = MIN(json_array_size(game_marks), GAME_MARKS_MAX);
+	for (size_t i = 0; i < work->game_mark_count; i++) {
+		const json_t *mark = json_array_get(game_marks, i);
 
-		work->marks[kind] = (struct work_mark){
-			.count = get_count(mark, "count"),
-			.bytes = get_count(mark, "bytes"),
-			.ns = get_ms_or_zero(mark, "ms"),
-			.longest_ns = get_ms_or_zero(mark, "longest_ms"),
-		};
+		TEXT_COPY_PLAIN(work->game_marks[i].name, decode_string(mark, "name"));
+		work->game_marks[i].mark = decode_mark(mark);
 	}
 	work->span_ns = get_ms_or_zero(object, "span_ms");
 	work->thread_count = MIN(json_array_size(threads), WORK_THREADS_MAX);
 	for (size_t i = 0; i < work->thread_count; i++) {
 		const json_t *thread = json_array_get(threads, i);
 
-		TEXT_COPY_PLAIN(work->threads[i].name, get_string(thread, "name"));
+		TEXT_COPY_PLAIN(work->threads[i].name, decode_string(thread, "name"));
 		work->threads[i].tid = get_id(thread, "tid");
 		work->threads[i].running_ns = get_ms(thread, "running_ms");
 	}
@@ -141,30 +150,30 @@ static time_t parse_started(const char *started)
 
 void decode_start(const json_t *event, struct run_info *run)
 {
-	TEXT_COPY_PLAIN(run->game, get_string(event, "game"));
-	TEXT_COPY_PLAIN(run->app, get_string(event, "app"));
-	TEXT_COPY_PLAIN(run->engine, get_string(event, "engine"));
-	TEXT_COPY_PLAIN(run->gpu, get_string(event, "gpu"));
-	TEXT_COPY_PLAIN(run->driver, get_string(event, "driver"));
+	TEXT_COPY_PLAIN(run->game, decode_string(event, "game"));
+	TEXT_COPY_PLAIN(run->app, decode_string(event, "app"));
+	TEXT_COPY_PLAIN(run->engine, decode_string(event, "engine"));
+	TEXT_COPY_PLAIN(run->gpu, decode_string(event, "gpu"));
+	TEXT_COPY_PLAIN(run->driver, decode_string(event, "driver"));
 	run->pid = get_id(event, "pid");
-	run->started = parse_started(get_string(event, "started"));
+	run->started = parse_started(decode_string(event, "started"));
 }
 
 void decode_slow(const json_t *event, struct slow_frame *slow)
 {
 	*slow = (struct slow_frame){
-		.frame = get_count(event, "frame"),
+		.frame = decode_count(event, "frame"),
 		.t_ns = decode_time_ns(event),
 		.length_ns = get_ms(event, "ms"),
 		.usual_ns = get_ms(event, "usual_ms"),
 		.gpu_ns = get_ms(event, "gpu_ms"),
-		.cause = known_cause(get_string(event, "cause")),
+		.cause = known_cause(decode_string(event, "cause")),
 		.tid = get_id(event, "tid"),
 	};
 	decode_parts(json_object_get(event, "parts"), &slow->parts);
-	TEXT_COPY_PLAIN(slow->thread, get_string(event, "thread"));
-	TEXT_COPY_PLAIN(slow->brief, get_string(event, "brief"));
-	TEXT_COPY_PLAIN(slow->detail, get_string(event, "detail"));
+	TEXT_COPY_PLAIN(slow->thread, decode_string(event, "thread"));
+	TEXT_COPY_PLAIN(slow->brief, decode_string(event, "brief"));
+	TEXT_COPY_PLAIN(slow->detail, decode_string(event, "detail"));
 	decode_work(json_object_get(event, "work"), &slow->work);
 }
 
@@ -177,15 +186,34 @@ static enum summary_reason known_reason(const char *name)
 	return reason;
 }
 
+static enum summary_scope known_scope(const char *name)
+{
+	if (strcmp(name, "segment") == 0)
+		return SCOPE_SEGMENT;
+	return strcmp(name, "run") == 0 ? SCOPE_RUN : SCOPE_PERIOD;
+}
+
+void decode_place(const json_t *object, struct place *place)
+{
+	*place = (struct place){
+		.is_segment = strcmp(decode_string(object, "kind"), "segment") == 0,
+		.visits = decode_count(object, "visits"),
+		.frames = decode_count(object, "frames"),
+		.length_ns = get_time(object, "seconds", NS_PER_S),
+	};
+	TEXT_COPY_PLAIN(place->name, decode_string(object, "name"));
+	decode_causes(json_object_get(object, "causes"), place->causes);
+}
+
 void decode_summary(const json_t *event, struct summary *summary)
 {
 	const json_t *worst = json_object_get(event, "worst");
 
 	*summary = (struct summary){
-		.scope = strcmp(get_string(event, "scope"), "run") == 0 ? SCOPE_RUN : SCOPE_PERIOD,
-		.reason = known_reason(get_string(event, "reason")),
+		.scope = known_scope(decode_string(event, "scope")),
+		.reason = known_reason(decode_string(event, "reason")),
 		.t_ns = decode_time_ns(event),
-		.frames = get_count(event, "frames"),
+		.frames = decode_count(event, "frames"),
 		.length_ns = get_time(event, "seconds", NS_PER_S),
 		.fps = get_rate(event, "fps"),
 		.low_1 = get_rate(event, "low_1"),
@@ -196,13 +224,14 @@ void decode_summary(const json_t *event, struct summary *summary)
 		.p99_ns = get_ms(event, "p99_ms"),
 		.p999_ns = get_ms(event, "p999_ms"),
 		.max_ns = get_ms(event, "max_ms"),
-		.over_25 = get_count(event, "over_25"),
-		.over_50 = get_count(event, "over_50"),
-		.over_100 = get_count(event, "over_100"),
+		.over_25 = decode_count(event, "over_25"),
+		.over_50 = decode_count(event, "over_50"),
+		.over_100 = decode_count(event, "over_100"),
 		.gpu_mean_ns = get_ms(event, "gpu_ms"),
-		.bound = bound_from_name(get_string(event, "bound")),
+		.bound = bound_from_name(decode_string(event, "bound")),
 		.worst_count = MIN(json_array_size(worst), SUMMARY_WORST_MAX),
 	};
+	TEXT_COPY_PLAIN(summary->name, decode_string(event, "name"));
 	decode_parts(json_object_get(event, "parts"), &summary->parts);
 	decode_causes(json_object_get(event, "causes"), summary->causes);
 	for (size_t i = 0; i < summary->worst_count; i++)

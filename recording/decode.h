@@ -11,5 +11,10 @@ void decode_start(const json_t *event, struct run_info *run);
 void decode_slow(const json_t *event, struct slow_frame *slow);
 /* A reason that this version does not know is REASON_RECOVERED: all that it tells is that the run may have gone on. */
 void decode_summary(const json_t *event, struct summary *summary);
+/* One of the `places` of a `map` event. */
+void decode_place(const json_t *object, struct place *place);
+/* Empty, or 0, where the field is missing or makes no sense. The string is as the file has it, and so untrusted. */
+const char *decode_string(const json_t *object, const char *key);
+uint64_t decode_count(const json_t *object, const char *key);
 /* The `t` of any event; 0 if it has none. */
 int64_t decode_time_ns(const json_t *event);

@@ -8,6 +8,9 @@ recording = declare_dependency(
   dependencies: core)
 
 jansson = dependency('jansson')
+libcsv = cc.find_library('csv', has_headers: 'csv.h')
 recording_reader = declare_dependency(
-  link_with: static_library('recording_reader', 'catalog.c', 'decode.c', 'reader.c', dependencies: [recording, jansson]),
-  dependencies: [recording, jansson])
+  link_with: static_library('recording_reader', 'catalog.c', 'decode.c', 'numeral.c', 'reader.c', 'series.c',
+    'series_columns.c', 'series_log.c', 'table.c',
+    dependencies: [recording, jansson, libcsv]),
+  dependencies: [recording, jansson, libcsv])

@@ -40,7 +40,7 @@ static PRINTF_LIKE(2) void fail(struct reader *reader, const char *format, ...)
 }
 
 /* Without O_NONBLOCK, a pipe in a file's place would hang the open. */
-static FILE *open_regular(const char *path)
+FILE *reader_open_regular(const char *path)
 {
 	int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 	struct stat status;
@@ -143,7 +143,7 @@ struct reader *reader_create(const char *path, struct text *problem)
 
 	reader->problem = problem;
 	text_format(&events, "%s%s", path, stat(path, &status) == 0 && S_ISDIR(status.st_mode) ? "/" EVENTS_FILE : "");
-	reader->file = open_regular(reader->path);
+	reader->file = reader_open_regular(reader->path);
 	if (reader->file)
 		read_start(reader);
 	else
@@ -202,7 +202,7 @@ struct damage reader_damage(const struct reader *reader)
 
 static json_t *load_summary_file(const char *path, char *buffer)
 {
-	FILE *file = open_regular(path);
+	FILE *file = reader_open_regular(path);
 
 	if (!file)
 		return NULL;

@@ -35,6 +35,9 @@ json_t *reader_summary(struct reader *reader);
 /* The same for all of the recording, reading only its end where that is enough. Leaves the reader at the end. */
 json_t *reader_seek_summary(struct reader *reader);
 
+/* For reading. NULL with errno set, which is EINVAL for anything but a regular file. */
+FILE *reader_open_regular(const char *path);
+
 bool event_is(const json_t *event, const char *type);
 /* Whichever of two summaries is later, the first if neither is. Either may be NULL. */
 json_t *summary_later(json_t *first, json_t *second);

@@ -12,6 +12,7 @@ enum series_source {
 };
 
 #define SERIES_NOT_SLOW UINT8_MAX
+#define SERIES_ROWS_MAX 20000000
 
 /* 16 bytes, since a log may hold millions. */
 struct series_frame {
@@ -27,6 +28,7 @@ struct series {
 	/* For each frame an enum cause, or SERIES_NOT_SLOW. Other tools' slow frames are found by Culprit's rule, and are
 	 * unattributed. Those of CAUSE_STOPPED belong in no statistic. */
 	uint8_t *causes;
+	float *usual_ms;      /* For each frame. */
 	uint64_t first_frame; /* The number of frames[0]. */
 	bool is_sampled;      /* The rows are samples and not frames, so lows and stutters are unreliable. */
 	/* Plain text; empty where unknown. */
@@ -38,10 +40,20 @@ struct series {
  * MangoHud or PresentMon. On failure, adds a sentence to `problem`. On success there is one frame or more. */
 bool series_load(struct series *series, const char *path, struct text *problem);
 void series_finish(struct series *series);
+/* Whether the folder has a frames.csv or a flight recorder. */
+bool series_is_in(const char *folder);
 
 /* Keeps the frames that end in the range, which may leave none. Either end may be infinite. */
 void series_crop(struct series *series, double from_s, double to_s);
-/* With SCOPE_RUN and REASON_IMPORTED. False if out of memory. */
+/* When the first frame began; there must be one. */
+double series_start_s(const struct series *series);
+/* False for another tool's log. */
+bool series_has_causes(const struct series *series);
+/* The index of the first frame that ends at or after the time; the count if there is none. */
+size_t series_find(const struct series *series, double t_s);
+/* For a frame that has a cause. */
+void series_get_slow(const struct series *series, size_t index, struct slow_frame *slow);
+/* With SCOPE_RUN and REASON_IMPORTED, and without `worst`. False if out of memory. */
 bool series_summarize(const struct series *series, struct summary *summary);
 /* "frames.csv", "the flight recorder", "a MangoHud log" */
 const char *series_source_words(enum series_source source);

@@ -1,0 +1,231 @@
+#include "cli/subject.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/report.h"
+#include "recording/catalog.h"
+
+static void copy_path(char copy[PATH_MAX], const char *path)
+{
+	struct text text = text_on(copy, PATH_MAX);
+
+	text_add(&text, path);
+}
+
+static bool has_events(const char *folder)
+{
+	char buffer[PATH_MAX];
+	struct text path = TEXT_ON(buffer);
+
+	text_format(&path, "%s/" EVENTS_FILE, folder);
+	return !path.cut && access(buffer, F_OK) == 0;
+}
+
+/* Cuts off the last name, and returns it. */
+static const char *go_up(char *path)
+{
+	char *slash = strrchr(path, '/');
+
+	if (!slash)
+		return "";
+	*slash = '\0';
+	return slash + 1;
+}
+
+/* A capture that was sent on alone has only its frames. */
+static void place_capture(struct subject *subject, const char *folder)
+{
+	char above[PATH_MAX];
+
+	copy_path(subject->path, folder);
+	copy_path(subject->folder, folder);
+	subject->is_part = true;
+	if (realpath(folder, above) && *go_up(above) && strcmp(go_up(above), CAPTURES_FOLDER) == 0 && has_events(above))
+		copy_path(subject->events, above);
+}
+
+static bool place_newest(struct subject *subject, const char *top, struct text *problem)
+{
+	struct catalog catalog;
+	int error = catalog_init(&catalog, top) ? 0 : errno;
+
+	if (error != 0 && error != ENOENT) {
+		text_format(problem, "cannot search %s: %s", top, strerror(error));
+	} else if (catalog.count > 0) {
+		copy_path(subject->path, catalog.entries[catalog.count - 1].folder);
+		copy_path(subject->folder, subject->path);
+		copy_path(subject->events, subject->path);
+	} else if (series_is_in(top)) {
+		place_capture(subject, top);
+	} else {
+		text_format(problem, "there is no recording in %s%s; `culprit run -- GAME` makes one", top,
+		            error == ENOENT ? ", which does not exist" : "");
+	}
+	catalog_finish(&catalog);
+	return subject->path[0] != '\0';
+}
+
+static bool looks_like_events(const char *path)
+{
+	const char *ending = strrchr(path, '.');
+	char head[64] = { 0 };
+	FILE *file = reader_open_regular(path);
+
+	if (file) {
+		head[fread(head, 1, sizeof(head) - 1, file)] = '\0';
+		fclose(file);
+	}
+	return head[strspn(head, "\xEF\xBB\xBF \t\r\n")] == '{' || (ending && strcmp(ending, ".jsonl") == 0);
+}
+
+static void place_file(struct subject *subject, const char *path)
+{
+	copy_path(subject->path, path);
+	subject->is_part = !looks_like_events(path);
+	if (subject->is_part)
+		return;
+	copy_path(subject->events, path);
+	/* Under another name it has left its folder, and what lies beside it is not its own. */
+	if (strcmp(basename(path), EVENTS_FILE) == 0 && realpath(path, subject->folder))
+		go_up(subject->folder);
+	else
+		subject->folder[0] = '\0';
+}
+
+static bool load_frames(struct subject *subject, struct text *problem)
+{
+	struct series *series = &subject->series;
+	char buffer[sizeof(series->caveat)];
+	struct text reason = TEXT_ON(buffer);
+
+	if (subject->events[0] && !subject->folder[0])
+		text_format(&reason, "%s holds events alone; single frames are in the recording's folder", subject->path);
+	else
+		series_load(series, subject->folder[0] ? subject->folder : subject->path, subject->is_part ? problem : &reason);
+	if (series->count == 0) {
+		if (subject->is_part)
+			text_add(problem, buffer);
+		return !subject->is_part;
+	}
+
+	double first_s = series_start_s(series), last_s = series->frames[series->count - 1].t_s;
+
+	series_crop(series, subject->range.from_s, subject->range.to_s);
+	if (series->count == 0)
+		text_format(problem, "no frame ends in that range; the frames in %s run from %.1f s to %.1f s",
+		            series_source_words(series->source), first_s, last_s);
+	return series->count > 0;
+}
+
+static bool load_digest(struct subject *subject, struct text *problem)
+{
+	const struct series *series = &subject->series;
+	struct digest_part part = { series, subject->range.from_s, subject->range.to_s };
+
+	if (subject->is_part) {
+		part.from_s = fmax(part.from_s, series_start_s(series));
+		part.to_s = fmin(part.to_s, series->frames[series->count - 1].t_s + 1);
+	}
+	subject->digest = subject->events[0] ? digest_create(subject->events, subject->is_part ? &part : NULL, problem)
+	                                     : digest_create_imported(series, problem);
+	return subject->digest != NULL;
+}
+
+static void set_label(struct subject *subject)
+{
+	struct text label = TEXT_ON(subject->label);
+	const char *game = subject->digest->run.game;
+	char real[PATH_MAX];
+
+	if (!subject->folder[0] || !realpath(subject->folder, real)) {
+		text_add_plain(&label, basename(subject->path));
+		return;
+	}
+
+	const char *name = go_up(real);
+
+	text_format(&label, "%s%s%s", game, *game ? " " : "", strcmp(go_up(real), CAPTURES_FOLDER) == 0 ? "capture " : "");
+	text_add_plain(&label, name);
+}
+
+bool subject_load(struct subject *subject, const char *run, const struct range *range, struct text *problem)
+{
+	struct stat status;
+
+	*subject = (struct subject){ .range = range ? *range : (struct range){ -INFINITY, INFINITY } };
+	if (stat(run, &status) == 0 && !S_ISDIR(status.st_mode))
+		place_file(subject, run);
+	else if (!place_newest(subject, run, problem))
+		return false;
+	subject->is_part |= range != NULL;
+	if (!load_frames(subject, problem) || !load_digest(subject, problem))
+		return false;
+	set_label(subject);
+	subject->report = report_pack(subject);
+	if (!subject->report)
+		text_add(problem, "out of memory");
+	return subject->report != NULL;
+}
+
+void subject_finish(struct subject *subject)
+{
+	json_decref(subject->report);
+	series_finish(&subject->series);
+	digest_destroy(subject->digest);
+}
+
+static json_t *pack_ms(int64_t ns)
+{
+	return ns >= 0 ? json_real(round((double)ns / (double)NS_PER_US) / 1e3) : NULL;
+}
+
+static bool each_slow_frame(const struct series *series, void (*visit)(json_t *event, void *context), void *context)
+{
+	for (size_t i = 0; i < series->count; i++) {
+		struct slow_frame slow;
+
+		if (series->causes[i] == SERIES_NOT_SLOW)
+			continue;
+		series_get_slow(series, i, &slow);
+
+		json_t *event =
+			json_pack("{ss sf sI so so so* ss}", "type", "slow", "t", round(series->frames[i].t_s * 1e6) / 1e6, "frame",
+		              (json_int_t)slow.frame, "ms", pack_ms(slow.length_ns), "usual_ms", pack_ms(slow.usual_ns),
+		              "gpu_ms", pack_ms(slow.gpu_ns), "cause", cause_name(slow.cause));
+
+		if (!event)
+			return false;
+		visit(event, context);
+		json_decref(event);
+	}
+	return true;
+}
+
+bool subject_each_slow(const struct subject *subject, void (*visit)(json_t *event, void *context), void *context)
+{
+	if (!subject->events[0])
+		return each_slow_frame(&subject->series, visit, context);
+
+	char ignored[1];
+	struct text problem = TEXT_ON(ignored);
+	struct reader *reader = reader_create(subject->events, &problem);
+	/* A game that is still running may have added more since the digest was made. Those are left out. */
+	uint64_t left = subject->digest->slow_events;
+
+	for (json_t *event; reader && left > 0 && (event = reader_next(reader));) {
+		if (event_is(event, "slow") && (!subject->is_part || digest_is_among(&subject->series, event))) {
+			visit(event, context);
+			left--;
+		}
+	}
+
+	bool read = reader && !reader_failed(reader);
+
+	reader_destroy(reader);
+	return read;
+}

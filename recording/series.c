@@ -1,0 +1,264 @@
+#include "recording/series.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "core/rank.h"
+#include "core/usual.h"
+#include "recording/flight.h"
+#include "recording/layout.h"
+#include "recording/series_log.h"
+
+/* About three years, which keeps sums of nanoseconds far from overflow. */
+#define TIME_MAX_MS 1e11
+
+static int64_t ms_to_ns(double ms)
+{
+	return llround(fmin(ms, TIME_MAX_MS) * (double)NS_PER_MS);
+}
+
+bool series_has_causes(const struct series *series)
+{
+	return series->source == SERIES_FRAMES_CSV || series->source == SERIES_FLIGHT_RECORDER;
+}
+
+double series_start_s(const struct series *series)
+{
+	return fmax(series->frames[0].t_s - series->frames[0].ms / 1e3, 0);
+}
+
+/* As in a running game, the first frames are judged once there are enough to tell what is usual. */
+static bool judge_frames(struct series *series)
+{
+	bool has_causes = series_has_causes(series);
+	struct usual usual = { 0 };
+
+	series->usual_ms = calloc(series->count, sizeof(*series->usual_ms));
+	for (size_t i = 0; series->usual_ms && i < series->count; i++) {
+		while (usual.added < MIN(MAX(i + 1, USUAL_WARM_FRAMES), series->count))
+			usual_add(&usual, ms_to_ns(series->frames[usual.added].ms));
+		series->usual_ms[i] = (float)ns_to_ms(usual.usual_ns);
+		if (!has_causes)
+			series->causes[i] = ms_to_ns(series->frames[i].ms) >= usual_slow_from_ns(usual.usual_ns)
+			                        ? CAUSE_UNATTRIBUTED
+			                        : SERIES_NOT_SLOW;
+	}
+	return series->usual_ms != NULL;
+}
+
+static bool finish_loading(struct series *series, bool read, struct text *problem)
+{
+	if (read && judge_frames(series))
+		return true;
+	if (read)
+		text_add(problem, "out of memory");
+	series_finish(series);
+	return false;
+}
+
+static bool load_log(struct series *series, const char *path, struct text *problem)
+{
+	char buffer[512];
+	struct text ending = TEXT_ON(buffer);
+	bool read = series_read_log(series, path, &ending);
+
+	if (!read) {
+		text_add_plain(problem, path);
+		text_add(problem, buffer);
+	}
+	return finish_loading(series, read, problem);
+}
+
+static bool load_flight(struct series *series, const char *path, struct text *problem)
+{
+	struct frame_record *records = calloc(FLIGHT_FRAMES_MAX, sizeof(*records));
+
+	series->source = SERIES_FLIGHT_RECORDER;
+	series->frames = calloc(FLIGHT_FRAMES_MAX, sizeof(*series->frames));
+	series->causes = malloc(FLIGHT_FRAMES_MAX);
+	if (records && series->frames && series->causes)
+		series->count = flight_read(path, records, problem);
+	else
+		text_add(problem, "out of memory");
+	for (size_t i = 0; i < series->count; i++) {
+		const struct frame_record *record = &records[i];
+
+		series->first_frame = records[0].frame;
+		series->causes[i] = record->slow ? record->cause : SERIES_NOT_SLOW;
+		series->frames[i] = (struct series_frame){
+			.t_s = ns_to_s(record->t_ns),
+			.ms = (float)ns_to_ms(MAX(record->length_ns, 1)),
+			.gpu_ms = record->gpu_ns >= 0 ? (float)ns_to_ms(record->gpu_ns) : NAN,
+		};
+	}
+	free(records);
+	return finish_loading(series, series->count > 0, problem);
+}
+
+static bool has_file(char path[PATH_MAX], const char *folder, const char *name)
+{
+	struct text text = text_on(path, PATH_MAX);
+
+	text_format(&text, "%s/%s", folder, name);
+	return !text.cut && access(path, F_OK) == 0;
+}
+
+bool series_is_in(const char *folder)
+{
+	char path[PATH_MAX];
+
+	return has_file(path, folder, FRAMES_FILE) || has_file(path, folder, FLIGHT_FILE);
+}
+
+static bool load_folder(struct series *series, const char *folder, struct text *problem)
+{
+	char path[PATH_MAX], buffer[sizeof(series->caveat)];
+	struct text log_problem = TEXT_ON(buffer);
+
+	if (has_file(path, folder, FRAMES_FILE) && load_log(series, path, &log_problem))
+		return true;
+	if (!has_file(path, folder, FLIGHT_FILE)) {
+		if (log_problem.length == 0) {
+			text_add_plain(problem, folder);
+			text_add(problem, " has neither " FRAMES_FILE " nor " FLIGHT_FILE ", so its single frames are not known");
+		}
+		text_add(problem, buffer);
+		return false;
+	}
+	if (log_problem.length > 0)
+		text_add(&log_problem, ".");
+	memcpy(series->caveat, buffer, log_problem.length + 1);
+	return load_flight(series, path, problem);
+}
+
+bool series_load(struct series *series, const char *path, struct text *problem)
+{
+	struct stat status;
+
+	*series = (struct series){ 0 };
+	if (stat(path, &status) == 0 && S_ISDIR(status.st_mode))
+		return load_folder(series, path, problem);
+	if (strcmp(basename(path), FLIGHT_FILE) == 0)
+		return load_flight(series, path, problem);
+	return load_log(series, path, problem);
+}
+
+void series_finish(struct series *series)
+{
+	free(series->frames);
+	free(series->causes);
+	free(series->usual_ms);
+	*series = (struct series){ 0 };
+}
+
+size_t series_find(const struct series *series, double t_s)
+{
+	size_t low = 0, high = series->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (series->frames[middle].t_s < t_s)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+void series_crop(struct series *series, double from_s, double to_s)
+{
+	size_t first = series_find(series, from_s), end = series_find(series, nextafter(to_s, INFINITY));
+
+	series->count = end > first ? end - first : 0;
+	if (first == 0)
+		return;
+	series->first_frame += first;
+	memmove(series->frames, series->frames + first, series->count * sizeof(*series->frames));
+	memmove(series->causes, series->causes + first, series->count);
+	memmove(series->usual_ms, series->usual_ms + first, series->count * sizeof(*series->usual_ms));
+}
+
+void series_get_slow(const struct series *series, size_t index, struct slow_frame *slow)
+{
+	const struct series_frame *frame = &series->frames[index];
+
+	*slow = (struct slow_frame){
+		.frame = series->first_frame + index,
+		.t_ns = ms_to_ns(frame->t_s * 1e3),
+		.length_ns = ms_to_ns(frame->ms),
+		.usual_ns = ms_to_ns(series->usual_ms[index]),
+		.gpu_ns = isnan(frame->gpu_ms) ? ABSENT : ms_to_ns(frame->gpu_ms),
+		.cause = series->causes[index],
+	};
+}
+
+static void rank_lengths(const float *ms, size_t count, struct summary *summary)
+{
+	summary->p50_ns = ms_to_ns(rank_select(ms, count, rank_at(count, 500)));
+	summary->p99_ns = ms_to_ns(rank_select(ms, count, rank_at(count, 990)));
+	summary->p999_ns = ms_to_ns(rank_select(ms, count, rank_at(count, 999)));
+	summary->fps = (double)count / ns_to_s(summary->length_ns);
+	summary->low_1 = 1 / ns_to_s(summary->p99_ns);
+	summary->low_01 = 1 / ns_to_s(summary->p999_ns);
+	summary->low_1_avg = 1e3 / rank_largest_mean(ms, count, rank_at(count, 10));
+	summary->low_01_avg = 1e3 / rank_largest_mean(ms, count, rank_at(count, 1));
+}
+
+bool series_summarize(const struct series *series, struct summary *summary)
+{
+	float *ms = calloc(series->count + 1, sizeof(*ms)), max_ms = 0;
+	double sum_ms = 0, gpu_ms = 0, lost_ms[CAUSE_COUNT] = { 0 };
+	size_t count = 0, timed = 0;
+
+	if (!ms)
+		return false;
+	*summary = (struct summary){ .scope = SCOPE_RUN, .reason = REASON_IMPORTED };
+	for (size_t i = 0; i < series->count; i++) {
+		const struct series_frame *frame = &series->frames[i];
+		uint8_t cause = series->causes[i];
+
+		if (cause == CAUSE_STOPPED)
+			continue;
+		ms[count++] = frame->ms;
+		sum_ms += frame->ms;
+		max_ms = MAX(max_ms, frame->ms);
+		timed += !isnan(frame->gpu_ms);
+		gpu_ms += isnan(frame->gpu_ms) ? 0 : frame->gpu_ms;
+		summary->over_25 += frame->ms > 25;
+		summary->over_50 += frame->ms > 50;
+		summary->over_100 += frame->ms > 100;
+		if (cause != SERIES_NOT_SLOW) {
+			summary->causes[cause].count++;
+			lost_ms[cause] += fmaxf(frame->ms - series->usual_ms[i], 0);
+		}
+	}
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		summary->causes[cause].lost_ns = ms_to_ns(lost_ms[cause]);
+	summary->t_ns = series->count > 0 ? ms_to_ns(series->frames[series->count - 1].t_s * 1e3) : 0;
+	summary->frames = count;
+	summary->length_ns = ms_to_ns(sum_ms);
+	summary->gpu_mean_ns = timed > 0 ? ms_to_ns(gpu_ms / (double)timed) : ABSENT;
+	summary->fps = summary->low_1 = summary->low_1_avg = summary->low_01 = summary->low_01_avg = NAN;
+	summary->p50_ns = summary->p99_ns = summary->p999_ns = ABSENT;
+	summary->max_ns = count > 0 ? ms_to_ns(max_ms) : ABSENT;
+	if (count > 0)
+		rank_lengths(ms, count, summary);
+	free(ms);
+	return true;
+}
+
+const char *series_source_words(enum series_source source)
+{
+	static const char *const words[] = {
+		[SERIES_FRAMES_CSV] = FRAMES_FILE,
+		[SERIES_FLIGHT_RECORDER] = "the flight recorder",
+		[SERIES_MANGOHUD] = "a MangoHud log",
+		[SERIES_PRESENTMON] = "a PresentMon log",
+	};
+
+	return words[source];
+}

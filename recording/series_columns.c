@@ -1,0 +1,146 @@
+#include "recording/series_columns.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "recording/numeral.h"
+
+struct search {
+	struct columns *columns;
+	struct series *series;
+	struct {
+		bool named, read;
+		size_t cpu, gpu, driver;
+	} system;
+	const char *refusal;
+};
+
+/* Case, spaces and underscores do not count. */
+static bool is_named(const char *cell, const char *name)
+{
+	for (; *cell; cell++) {
+		if (strchr(" _", *cell))
+			continue;
+		if (strncasecmp(cell, name++, 1) != 0)
+			return false;
+	}
+	return *name == '\0';
+}
+
+static size_t find(const struct table_row *row, const char *name)
+{
+	for (size_t i = 0; i < row->filled; i++)
+		if (is_named(row->cells[i], name))
+			return i;
+	return COLUMN_ABSENT;
+}
+
+static bool has(const struct table_row *row, const char *name)
+{
+	return find(row, name) != COLUMN_ABSENT;
+}
+
+/* The first name that is there wins. */
+static void offer(struct search *search, const struct table_row *row, enum column column, const char *name)
+{
+	if (search->columns->at[column] == COLUMN_ABSENT)
+		search->columns->at[column] = find(row, name);
+}
+
+static enum table_verdict take_presentmon(struct search *search, const struct table_row *row)
+{
+	search->series->source = SERIES_PRESENTMON;
+	offer(search, row, COLUMN_MS, "MsBetweenPresents");
+	offer(search, row, COLUMN_MS, "FrameTime");
+	if (search->columns->at[COLUMN_MS] == COLUMN_ABSENT) {
+		offer(search, row, COLUMN_MS, "CPUBusy");
+		offer(search, row, COLUMN_MORE_MS, "CPUWait");
+	}
+	offer(search, row, COLUMN_GPU_MS, "MsGPUBusy");
+	offer(search, row, COLUMN_GPU_MS, "GPUBusy");
+	offer(search, row, COLUMN_GPU_MS, "MsGPUActive");
+	offer(search, row, COLUMN_APPLICATION, "Application");
+	offer(search, row, COLUMN_PROCESS, "ProcessID");
+	offer(search, row, COLUMN_SWAPCHAIN, "SwapChainAddress");
+	offer(search, row, COLUMN_FRAME_TYPE, "FrameType");
+	return TABLE_HEADER;
+}
+
+static enum table_verdict take_mangohud(struct search *search, const struct table_row *row)
+{
+	search->series->source = has(row, "frame") && has(row, "cause") ? SERIES_FRAMES_CSV : SERIES_MANGOHUD;
+	offer(search, row, COLUMN_MS, "frametime");
+	offer(search, row, COLUMN_FPS, "fps");
+	offer(search, row, COLUMN_ELAPSED_NS, "elapsed");
+	offer(search, row, COLUMN_GPU_MS, "MsGPUBusy");
+	offer(search, row, COLUMN_FRAME, "frame");
+	offer(search, row, COLUMN_CAUSE, "cause");
+	return TABLE_HEADER;
+}
+
+/* The oldest MangoHud names no columns. All that its versions share is that each sample begins with its rate. */
+static enum table_verdict take_unnamed(struct search *search)
+{
+	search->series->source = SERIES_MANGOHUD;
+	search->series->is_sampled = true;
+	search->columns->at[COLUMN_FPS] = 0;
+	return TABLE_FIRST_ROW;
+}
+
+static void copy_cell(char label[LABEL_BYTES], const struct table_row *row, size_t at)
+{
+	text_copy_plain(label, LABEL_BYTES, at < row->count ? row->cells[at] : "");
+}
+
+static void note_system(struct search *search, const struct table_row *row)
+{
+	if (has(row, "os") && has(row, "cpu") && has(row, "gpu")) {
+		search->system.named = true;
+		search->system.cpu = find(row, "cpu");
+		search->system.gpu = find(row, "gpu");
+		search->system.driver = find(row, "driver");
+	} else if (search->system.named && !search->system.read && row->filled > search->system.gpu) {
+		search->system.read = true;
+		copy_cell(search->series->cpu, row, search->system.cpu);
+		copy_cell(search->series->gpu, row, search->system.gpu);
+		copy_cell(search->series->driver, row, search->system.driver);
+	}
+}
+
+static enum table_verdict judge_row(const struct table_row *row, void *context)
+{
+	struct search *search = context;
+
+	search->columns->count = row->filled;
+	if (has(row, "fps") && has(row, "frametime"))
+		return take_mangohud(search, row);
+	if (has(row, "MsBetweenPresents") ||
+	    (has(row, "Application") && (has(row, "FrameTime") || (has(row, "CPUBusy") && has(row, "CPUWait")))))
+		return take_presentmon(search, row);
+	if (search->system.read && row->filled > 2 &&
+	    !isnan(numeral_parse(row->cells[0], 0) + numeral_parse(row->cells[1], 0)))
+		return take_unnamed(search);
+	if (has(row, "AverageFPS"))
+		search->refusal = " is MangoHud's summary, which holds no frames; name the log beside it";
+	else if (has(row, "Application") && has(row, "ProcessID"))
+		search->refusal = " is PresentMon's, but has no frame times: no MsBetweenPresents, FrameTime or CPUBusy";
+	note_system(search, row);
+	return TABLE_SKIP;
+}
+
+bool columns_find(struct columns *columns, struct table *table, struct series *series, struct text *problem)
+{
+	struct search search = {
+		.columns = columns,
+		.series = series,
+		.refusal = " is no recording and no frame log: near its start, no row names the columns of Culprit or "
+				   "MangoHud (fps, frametime) or of PresentMon (MsBetweenPresents, FrameTime)",
+	};
+
+	for (enum column column = 0; column < COLUMN_COUNT; column++)
+		columns->at[column] = COLUMN_ABSENT;
+	if (table_find_start(table, judge_row, &search))
+		return true;
+	text_add(problem, search.refusal);
+	return false;
+}
