@@ -41,6 +41,7 @@ struct call {
 	uint16_t cache_hits, cache_misses;
 	uint8_t kind;
 	bool presents;
+	bool has_cache;  /* Pipelines: the game passed one. */
 	bool not_ready;  /* A poll or a timed wait that found the work unfinished. */
 	bool unfinished; /* The thread is still inside; the call will be reported again. */
 };

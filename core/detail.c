@@ -31,6 +31,7 @@ static void gather_frame(struct account *account, const struct frame *frame)
 		if (tally->tid != account->slow->tid && tally->kind != CALL_SWAPCHAIN)
 			continue;
 		work_mark_add(&sum->mark, &tally->mark);
+		sum->has_cache |= tally->has_cache;
 		sum->cache_hits += tally->cache_hits;
 		sum->cache_misses += tally->cache_misses;
 		if (is_of_cause && tally->function &&
@@ -92,8 +93,9 @@ static void describe_pipeline(struct account *account)
 	if (name[0])
 		text_format(&account->detail, " for \"%s\"", name);
 	if (pipelines->cache_hits + pipelines->cache_misses)
-		text_format(next_phrase(account), "%u of %u not found in the game's pipeline cache", pipelines->cache_misses,
-		            pipelines->cache_hits + pipelines->cache_misses);
+		text_format(next_phrase(account), "%u of %u missed the pipeline cache%s", pipelines->cache_misses,
+		            pipelines->cache_hits + pipelines->cache_misses,
+		            pipelines->has_cache ? "" : " (the game passed none)");
 }
 
 static void describe_resource(struct account *account)

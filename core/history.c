@@ -183,7 +183,8 @@ static bool naps_between_polls(const struct calls_since *since)
 		const struct call *call = &since->calls[i], *before = call - 1;
 		int64_t gap_ns = call->start_ns - before->end_ns;
 
-		naps += call->not_ready && before->not_ready && gap_ns > NAP_MIN_NS && gap_ns <= POLL_SLEEP_NS;
+		naps += call->kind == CALL_GPU_WAIT && call->not_ready && before->not_ready && gap_ns > NAP_MIN_NS &&
+		        gap_ns <= POLL_SLEEP_NS;
 	}
 	return naps >= NAPS_OF_A_WAIT || (naps > 0 && naps + 1 == since->count);
 }

@@ -142,6 +142,7 @@ void pending_add_call(struct pending *pending, int32_t tid, const struct call *c
 		tally->function = call->function;
 		tally->pipeline = call->kind == CALL_PIPELINE ? call->pipeline : 0;
 	}
+	tally->has_cache |= call->has_cache;
 	tally->cache_hits += call->cache_hits;
 	tally->cache_misses += call->cache_misses;
 	work_mark_add(&tally->mark, &mark);

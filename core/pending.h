@@ -17,6 +17,7 @@ struct tally {
 	enum call_kind kind;
 	struct work_mark mark;
 	uint32_t cache_hits, cache_misses;
+	bool has_cache;
 	/* Of the longest call; NULL and 0 if that is not known. */
 	const char *function;
 	uint64_t pipeline;

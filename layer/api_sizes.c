@@ -88,18 +88,16 @@ void api_sizes_freed(const char *pool, uint64_t bytes)
 /* The prefix keeps the game's names apart from the census's own. */
 static void add_item(struct census *census, const char *prefix, const struct tally *tally, bool is_bytes)
 {
-	if (!tally->is_named || census->count == CENSUS_ITEMS_MAX)
-		return;
-
-	struct census_item *item = &census->items[census->count++];
-	struct text name = TEXT_ON(item->name);
+	char buffer[CENSUS_NAME_BYTES];
+	struct text name = TEXT_ON(buffer);
 	int64_t value = is_bytes ? tally->bytes : tally->count;
 
+	if (!tally->is_named)
+		return;
 	text_add(&name, prefix);
 	text_add_plain(&name, tally->name);
-	item->is_bytes = is_bytes;
 	/* A pool may free what it allocated before the layer was loaded. */
-	item->value = MAX(value, 0);
+	census_add(census, buffer, is_bytes, MAX(value, 0));
 }
 
 void api_add_sizes(struct census *census)

@@ -100,6 +100,7 @@ static void note_pipeline(struct call *call, const void *chain, VkPipeline pipel
 \
 		COUNT_MADE(Pipeline, pipelines); \
 		timing.call.count = 0; \
+		timing.call.has_cache = cache != VK_NULL_HANDLE; \
 		timing.call.pipeline = count == 1 && result == VK_SUCCESS ? HANDLE_BITS(pipelines[0]) : 0; \
 		for (uint32_t i = 0; timing.log && result >= 0 && i < count; i++) \
 			note_pipeline(&timing.call, infos[i].pNext, pipelines[i], &longest_ns); \

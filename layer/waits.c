@@ -30,12 +30,6 @@ static VkResult end_wait(struct timing *timing, struct device *device, VkResult 
 		return end_wait(&timing, device, device->vk.name arguments); \
 	}
 
-WAIT_HOOK(AcquireNextImageKHR, CALL_DISPLAY, timeout,
-          (VkDevice handle, VkSwapchainKHR swapchain, uint64_t timeout, VkSemaphore semaphore, VkFence fence,
-           uint32_t *index),
-          (handle, swapchain, timeout, semaphore, fence, index))
-WAIT_HOOK(AcquireNextImage2KHR, CALL_DISPLAY, info->timeout,
-          (VkDevice handle, const VkAcquireNextImageInfoKHR *info, uint32_t *index), (handle, info, index))
 WAIT_HOOK(WaitForPresentKHR, CALL_DISPLAY, timeout,
           (VkDevice handle, VkSwapchainKHR swapchain, uint64_t id, uint64_t timeout), (handle, swapchain, id, timeout))
 WAIT_HOOK(WaitForPresent2KHR, CALL_DISPLAY, UINT64_MAX, (VkDevice handle, VkSwapchainKHR swapchain, const void *info),
@@ -69,10 +63,39 @@ WAIT_HOOK(GetQueryPoolResults, CALL_GPU_WAIT, (flags & VK_QUERY_RESULT_WAIT_BIT)
 COUNTER_HOOK(GetSemaphoreCounterValue)
 COUNTER_HOOK(GetSemaphoreCounterValueKHR)
 
-/* A fence that no submit signals, such as an acquire's, has no note. */
-static int64_t submitted_ns(struct device *device, VkFence fence)
+/* In place of a submit's time, the note of a fence that an acquire signals. */
+#define SIGNALLED_BY_DISPLAY 1
+
+#define ACQUIRE_HOOK(name, timeout_ns, its_fence, parameters, arguments) \
+	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name parameters \
+	{ \
+		struct device *device = device_of(handle); \
+		struct timing timing; \
+\
+		handle_notes_set(&device->fence_submitted_ns, HANDLE_BITS(its_fence), SIGNALLED_BY_DISPLAY); \
+		begin_wait(&timing, CALL_DISPLAY, "vk" #name, timeout_ns); \
+		return end_wait(&timing, device, device->vk.name arguments); \
+	}
+
+ACQUIRE_HOOK(AcquireNextImageKHR, timeout, fence,
+             (VkDevice handle, VkSwapchainKHR swapchain, uint64_t timeout, VkSemaphore semaphore, VkFence fence,
+              uint32_t *index),
+             (handle, swapchain, timeout, semaphore, fence, index))
+ACQUIRE_HOOK(AcquireNextImage2KHR, info->timeout, info->fence,
+             (VkDevice handle, const VkAcquireNextImageInfoKHR *info, uint32_t *index), (handle, info, index))
+
+static void begin_fence_wait(struct timing *timing, struct device *device, const VkFence *fences, uint32_t count,
+                             const char *function, uint64_t timeout_ns)
 {
-	return (int64_t)handle_notes_get(&device->fence_submitted_ns, HANDLE_BITS(fence));
+	uint64_t latest = 0;
+
+	for (uint32_t i = 0; i < count; i++) {
+		uint64_t note = handle_notes_get(&device->fence_submitted_ns, HANDLE_BITS(fences[i]));
+
+		latest = MAX(latest, note);
+	}
+	begin_wait(timing, latest == SIGNALLED_BY_DISPLAY ? CALL_DISPLAY : CALL_GPU_WAIT, function, timeout_ns);
+	timing->call.submitted_ns = (int64_t)latest;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL hook_WaitForFences(VkDevice handle, uint32_t count, const VkFence *fences,
@@ -81,12 +104,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_WaitForFences(VkDevice handle, uint32
 	struct device *device = device_of(handle);
 	struct timing timing;
 
-	begin_wait(&timing, CALL_GPU_WAIT, "vkWaitForFences", timeout);
-	for (uint32_t i = 0; i < count; i++) {
-		int64_t at_ns = submitted_ns(device, fences[i]);
-
-		timing.call.submitted_ns = MAX(timing.call.submitted_ns, at_ns);
-	}
+	begin_fence_wait(&timing, device, fences, count, "vkWaitForFences", timeout);
 	return end_wait(&timing, device, device->vk.WaitForFences(handle, count, fences, all, timeout));
 }
 
@@ -95,8 +113,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_GetFenceStatus(VkDevice handle, VkFen
 	struct device *device = device_of(handle);
 	struct timing timing;
 
-	timing_begin_light(&timing, CALL_GPU_WAIT, "vkGetFenceStatus");
-	timing.call.submitted_ns = submitted_ns(device, fence);
+	begin_fence_wait(&timing, device, &fence, 1, "vkGetFenceStatus", 0);
 	return end_wait(&timing, device, device->vk.GetFenceStatus(handle, fence));
 }
 

@@ -76,7 +76,7 @@ test_a_compile_is_described_by_its_count_name_and_cache() {
 	play --presents 70 --pace 8 --name-pipelines --debug-utils --stall pipeline:60:300
 	# shellcheck disable=SC2016 # A variable of jq's.
 	expect "its detail" 'slow_frame(60) | .work.pipelines_blocking.count as $n | .detail
-		| test("^\($n) pipelines?, .*for \"bulky <b>\", \($n) of \($n) not found in the game.s pipeline cache") or error(.)'
+		| test("^\($n) pipelines?, .*for \"bulky <b>\", \($n) of \($n) missed the pipeline cache .the game passed none") or error(.)'
 }
 
 # mpv does so. The loader then has the function from the instance, and the device lacks it.
