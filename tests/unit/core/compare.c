@@ -1,5 +1,7 @@
 #include "core/compare.h"
 
+#include <stdbool.h>
+
 #include "core/rank.h"
 #include "tests/unit/core/draw.h"
 
