@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <string.h>
-#include <unistd.h>
 
 static bool field_is(const json_t *event, const char *key, const char *value)
 {
@@ -29,6 +28,12 @@ static void add_stretch(json_t *course, const struct range *range, const char *k
 			json_pack("{ss ss sf sf}", "kind", kind, "name", name ? name : kind, "from", from_s, "to", to_s));
 }
 
+static bool replaces_ranking(const json_t *census, const json_t *held)
+{
+	return field_is(census, "kind", "ranking") ||
+	       (field_is(census, "kind", "growth") && !field_is(held, "kind", "ranking"));
+}
+
 static void add_event(json_t *course, const struct range *range, json_t *event)
 {
 	double t_s = time_of(event);
@@ -38,10 +43,7 @@ static void add_event(json_t *course, const struct range *range, json_t *event)
 		add_stretch(course, range, "segment", event, t_s - json_number_value(json_object_get(event, "seconds")), t_s);
 	else if (event_is(event, "map"))
 		json_object_set(course, "map", event);
-	else if (is_census && field_is(event, "kind", "ranking"))
-		json_object_set(course, "ranking", event);
-	else if (is_census && field_is(event, "kind", "growth") &&
-	         !field_is(json_object_get(course, "ranking"), "kind", "ranking"))
+	else if (is_census && replaces_ranking(event, json_object_get(course, "ranking")))
 		json_object_set(course, "ranking", event);
 	else if (t_s < range->from_s || t_s > range->to_s)
 		return;
@@ -57,41 +59,50 @@ static void add_events(json_t *course, const struct subject *subject, struct rea
 {
 	const struct series *series = &subject->series;
 	double end_s = series->count > 0 ? series->frames[series->count - 1].t_s : 0;
+	struct range range = course_range(subject);
 	json_t *scene = NULL;
 
 	for (json_t *event; (event = reader_next(reader));) {
 		end_s = fmax(end_s, time_of(event));
-		add_event(course, &subject->range, event);
+		add_event(course, &range, event);
 		if (!event_is(event, "scene") || !field_is(event, "step", "loaded"))
 			continue;
 		if (scene)
-			add_stretch(course, &subject->range, "scene", scene, time_of(scene), time_of(event));
+			add_stretch(course, &range, "scene", scene, time_of(scene), time_of(event));
 		json_decref(scene);
 		scene = json_incref(event);
 	}
 	if (scene)
-		add_stretch(course, &subject->range, "scene", scene, time_of(scene), end_s);
+		add_stretch(course, &range, "scene", scene, time_of(scene), end_s);
 	json_decref(scene);
+	if (subject->is_part) {
+		json_object_del(course, "map");
+		json_object_del(course, "ranking");
+	}
 }
 
-static bool has_events(const struct subject *subject)
+struct range course_range(const struct subject *subject)
 {
-	char path[PATH_MAX + sizeof(EVENTS_FILE)];
+	const struct series *series = &subject->series;
+	struct range range = subject->range;
 
-	snprintf(path, sizeof(path), "%s/" EVENTS_FILE, subject->folder);
-	return subject->folder[0] && access(path, F_OK) == 0;
+	if (subject->is_part && series->count > 0) {
+		range.from_s = fmax(range.from_s, series_start_s(series));
+		range.to_s = fmin(range.to_s, series->frames[series->count - 1].t_s);
+	}
+	return range;
 }
 
 json_t *course_read(const struct subject *subject)
 {
 	json_t *course = json_pack("{s[] s[] s[]}", "stretches", "moments", "snapshots");
 
-	if (!course || !has_events(subject))
+	if (!course || !subject->events[0])
 		return course;
 
 	char buffer[LOG_LINE_BYTES];
 	struct text problem = TEXT_ON(buffer);
-	struct reader *reader = reader_create(subject->folder, &problem);
+	struct reader *reader = reader_create(subject->events, &problem);
 
 	if (reader)
 		add_events(course, subject, reader);

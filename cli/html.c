@@ -51,6 +51,18 @@ static json_t *pack_course(const struct subject *subject)
 	return course;
 }
 
+/* Without the lists that the page takes from the course and the frames instead. */
+static json_t *pack_report(const struct subject *subject)
+{
+	static const char *const unused[] = { "segments",      "scenes",   "map",          "growth", "captures",
+		                                  "game_messages", "messages", "last_moments", "worst" };
+	json_t *report = json_copy(subject->report);
+
+	for (size_t i = 0; i < COUNT_OF(unused); i++)
+		json_object_del(report, unused[i]);
+	return report;
+}
+
 static json_t *pack_frames(const struct series *series, size_t points_max)
 {
 	return series->count > 0 ? frames_pack(series, points_max) : json_null();
@@ -58,8 +70,8 @@ static json_t *pack_frames(const struct series *series, size_t points_max)
 
 bool html_write_report(FILE *stream, const struct subject *subject)
 {
-	json_t *data = json_pack("{ss ss sO so so so}", "version", CULPRIT_VERSION, "label", subject->label, "report",
-	                         subject->report, "causes", pack_causes(), "course", pack_course(subject), "frames",
+	json_t *data = json_pack("{ss ss so so so so}", "version", CULPRIT_VERSION, "label", subject->label, "report",
+	                         pack_report(subject), "causes", pack_causes(), "course", pack_course(subject), "frames",
 	                         pack_frames(&subject->series, REPORT_POINTS));
 	size_t room = DATA_BYTES_MAX - MIN(document_size_of(data), DATA_BYTES_MAX);
 	bool written = data && json_object_set_new(data, "stutters", stutters_pack(subject, room)) == 0 &&

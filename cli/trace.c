@@ -170,7 +170,7 @@ static void add_captures(struct lanes *lanes, const char *folder)
 bool trace_write(FILE *stream, const struct subject *subject)
 {
 	json_t *course = course_read(subject);
-	struct tracer tracer = { .stream = stream, .lanes = course ? lanes_create(stream, subject->range) : NULL };
+	struct tracer tracer = { .stream = stream, .lanes = course ? lanes_create(stream, course_range(subject)) : NULL };
 
 	if (!tracer.lanes) {
 		json_decref(course);

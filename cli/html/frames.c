@@ -62,9 +62,9 @@ json_t *frames_pack(const struct series *series, size_t points_max)
 
 	for (size_t first = 0; first < series->count; first += stride, count++)
 		add_point(&points, series, first, MIN(stride, series->count - first), stride > 1);
-	return json_pack("{ss ss sI sI so so so so so so si si sf}", "source", series_source_words(series->source),
-	                 "caveat", series->caveat, "points", count, "stride", (json_int_t)stride, "end",
-	                 column_finish(&points.end), "span", column_finish(&points.span), "low", column_finish(&points.low),
-	                 "high", column_finish(&points.high), "gpu", column_finish(&points.gpu), "histogram",
+	return json_pack("{ss sI sI so so so so so so si si sf}", "source", series_source_words(series->source), "points",
+	                 count, "stride", (json_int_t)stride, "end", column_finish(&points.end), "span",
+	                 column_finish(&points.span), "low", column_finish(&points.low), "high",
+	                 column_finish(&points.high), "gpu", column_finish(&points.gpu), "histogram",
 	                 pack_histogram(series), "bins", BINS, "bins_per_octave", BINS_PER_OCTAVE, "least_ms", LEAST_MS);
 }

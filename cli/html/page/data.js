@@ -46,17 +46,21 @@ function decodeFrames(packed) {
 
 // In order of time. A `usual` or `frame` of 0 is unknown.
 function decodeStutters(packed) {
-	const { count } = packed;
-
-	return {
+	const { count } = packed, times = decodeColumn(packed.t, count), details = new Map(packed.details);
+	const order = Array.from(times.keys()).sort((a, b) => times[a] - times[b]);
+	const ordered = (text, perUnit) => decodeColumn(text, count, perUnit).map((_, i, values) => values[order[i]]);
+	const stutters = {
 		count,
-		t: decodeColumn(packed.t, count, 1000),
-		ms: decodeColumn(packed.ms, count, 100),
-		usual: decodeColumn(packed.usual, count, 10),
-		frame: decodeColumn(packed.frame, count),
-		cause: decodeColumn(packed.cause, count),
-		details: new Map(packed.details),
+		t: ordered(packed.t, 1000),
+		ms: ordered(packed.ms, 100),
+		usual: ordered(packed.usual, 10),
+		frame: ordered(packed.frame),
+		cause: ordered(packed.cause),
+		details: new Map(),
 	};
+
+	order.forEach((recorded, i) => details.has(recorded) && stutters.details.set(i, details.get(recorded)));
+	return stutters;
 }
 
 // The index of the first value that is `least` or more.

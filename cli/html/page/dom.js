@@ -49,7 +49,7 @@ function table(headings, rows) {
 }
 
 const swatch = colour => styled(el('span.swatch'), { background: colour });
-const keyed = (colour, label) => el('span.keyed', swatch(colour), label);
+const keyed = (colour, label) => el('span', swatch(colour), label);
 
 // `pieces` are { share, colour, label }.
 function bar(pieces) {

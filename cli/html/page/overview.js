@@ -8,11 +8,11 @@ function endingCaveat({ reason }) {
 	return ['recovered', 'focus', 'asked'].includes(reason) && 'The game was killed, crashed or is still running; these are its last figures.';
 }
 
-function caveatsOf(report, frames) {
+function caveatsOf(report) {
 	const stopped = report.causes?.stopped;
 
 	return [
-		report.caveat ?? frames?.caveat,
+		report.caveat,
 		endingCaveat(report),
 		report.frames === undefined && 'The run left no summary, so its frame rate is not known.',
 		stopped && `The process was stopped for ${formatMs(stopped.ms)}, which is left out of all figures.`,
@@ -45,11 +45,11 @@ function adviceFor(report, name) {
 	return el('dl.facts', items.filter(([, text]) => text).map(([label, text]) => [el('dt', label), el('dd', [text])]));
 }
 
-function verdictLead(report, frames) {
+function verdictLead(report) {
 	const about = [data.label, report.gpu, formatSpan(report.seconds), report.frames >= 0 && formatCounted(report.frames, 'frame')];
 
 	return el('div.lead', el('p.quiet', about.filter(isShown).join(' · ')), el('h1', [report.verdict]),
-		caveatsOf(report, frames).map(text => el('p.caveat', [text])), tiles(report));
+		caveatsOf(report).map(text => el('p.caveat', [text])), tiles(report));
 }
 
 // The costliest cause's advice is open, and the others' a click away.
@@ -58,7 +58,7 @@ function adviceSection(report) {
 
 	return advised.length > 0 && section('advice', 'Advice', advised.map(({ cause }, rank) =>
 		el('details', rank === 0 ? { open: '' } : {},
-			el('summary', causeLabel(cause), el('span.quiet', ` ${causeNamed(cause).phrase}`)), adviceFor(report, cause))));
+			el('summary', causeLabel(cause), el('span.quiet', ` · ${causeNamed(cause).phrase}`)), adviceFor(report, cause))));
 }
 
 function causesSection(report) {

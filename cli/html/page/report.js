@@ -5,7 +5,7 @@ function showReport() {
 	const timeline = createTimeline(frames, stutters, course.stretches, index => list.choose(index));
 	const list = stutters.count > 0 && createStutterList(stutters, timeline);
 
-	showPage(data.label, verdictLead(report, frames), [
+	showPage(data.label, verdictLead(report), [
 		adviceSection(report), timeline?.element, distributionSection(frames), causesSection(report), mapSection(course.map),
 		memorySection(course), list && list.element, messagesSection(course), runSection(report),
 	]);

@@ -4,7 +4,8 @@ const STRIP_PIXELS = 20;
 const DOT_PIXELS = 4;
 const REACH_PIXELS = 14;
 
-// `label` is drawn from the start of each stretch, as far as it lasts.
+const lineKey = (colour, label) => el('span', styled(el('span.swatch.line'), { background: `var(--${colour})` }), label);
+
 function drawStrip(pen, box, x, top, stretches) {
 	for (const { from, to, name } of stretches) {
 		const left = Math.max(x(from), box.left), width = Math.min(x(to), box.right) - left;
@@ -129,7 +130,7 @@ function createTimeline(frames, stutters, stretches, choose) {
 	plot.canvas.addEventListener('pointerleave', () => { tip.hidden = true; });
 	return {
 		element: section('timeline', 'Timeline', figure(timelineCaption(frames), plot.element, el('p.legend',
-			frames && keyed('var(--frame)', 'frame time'), frames?.gpu && keyed('var(--gpu-time)', 'GPU time'),
+			frames && lineKey('frame', 'frame time'), frames?.gpu && lineKey('gpu-time', 'GPU time'),
 			data.causes.filter((_, i) => stutters.cause.includes(i)).map(cause => causeLabel(cause.name))))),
 		mark(index) {
 			marked = index;

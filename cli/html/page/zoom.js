@@ -58,8 +58,7 @@ function createZoomable(label, whole, draw, point = () => {}) {
 		if (event.button !== 0)
 			return;
 		dragFrom = xOf(event);
-		if (event.isTrusted)
-			canvas.setPointerCapture(event.pointerId);
+		canvas.setPointerCapture(event.pointerId);
 	});
 	canvas.addEventListener('pointermove', event => {
 		const x = clamp(xOf(event), 0, canvas.clientWidth);
