@@ -14,7 +14,7 @@ source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 	)
 	test_packages=(
 		libcmocka-dev mesa-vulkan-drivers vulkan-validationlayers vulkan-tools
-		xvfb xauth xdotool jq locales binutils
+		xvfb xauth xdotool jq locales binutils chromium
 	)
 	lint_packages=('clang-format-14|clang-format' 'clang-tidy-14|clang-tidy' cppcheck shellcheck)
 }

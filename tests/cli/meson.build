@@ -6,3 +6,6 @@ endforeach
 
 listener = executable('listener', 'listener.c', dependencies: os)
 test('cli_ctl', find_program('ctl.sh'), args: [culprit, recorder, listener], suite: 'cli')
+
+test('cli_trace', find_program('trace.sh'), args: [culprit, recorder], suite: 'cli')
+test('cli_html', find_program('html.sh'), args: [culprit, recorder], suite: 'cli', timeout: 120)
