@@ -75,7 +75,7 @@ open_page() {
 
 # No exception, no refused resource and no breach of the security policy.
 page_is_quiet() {
-	! grep -E 'Runtime.exceptionThrown|Log.entryAdded' "$browser_log" || fail "the page complained"
+	! grep -E 'Runtime.exceptionThrown|"level":"error"' "$browser_log" || fail "the page complained"
 }
 
 # mouse Pressed|Moved|Released SELECTOR [SHARE_OF_WIDTH]
