@@ -14,6 +14,7 @@
 /* A game may log a message on every frame. */
 #define MOMENTS_MAX 1000
 #define SNAPSHOTS_MAX 100
+#define STRETCHES_MAX 10000
 
 static json_t *pack_causes(void)
 {
@@ -27,6 +28,15 @@ static json_t *pack_causes(void)
 		                                        json_sprintf("#%02x%02x%02x", colour.red, colour.green, colour.blue)));
 	}
 	return causes;
+}
+
+static json_t *pack_work_phrases(void)
+{
+	json_t *phrases = json_object();
+
+	for (enum work_kind kind = 0; kind < WORK_KIND_COUNT; kind++)
+		json_object_set_new(phrases, work_kind_name(kind), json_string(work_kind_phrase(kind)));
+	return phrases;
 }
 
 /* Keeps the end of a list, where a run's troubles are, and notes how long it was. */
@@ -48,6 +58,7 @@ static json_t *pack_course(const struct subject *subject)
 
 	keep_last(course, "moments", "moment_count", MOMENTS_MAX);
 	keep_last(course, "snapshots", "snapshot_count", SNAPSHOTS_MAX);
+	keep_last(course, "stretches", "stretch_count", STRETCHES_MAX);
 	return course;
 }
 
@@ -70,9 +81,9 @@ static json_t *pack_frames(const struct series *series, size_t points_max)
 
 bool html_write_report(FILE *stream, const struct subject *subject)
 {
-	json_t *data = json_pack("{ss ss so so so so}", "version", CULPRIT_VERSION, "label", subject->label, "report",
-	                         pack_report(subject), "causes", pack_causes(), "course", pack_course(subject), "frames",
-	                         pack_frames(&subject->series, REPORT_POINTS));
+	json_t *data = json_pack("{ss ss so so so so so}", "version", CULPRIT_VERSION, "label", subject->label, "report",
+	                         pack_report(subject), "causes", pack_causes(), "work_phrases", pack_work_phrases(),
+	                         "course", pack_course(subject), "frames", pack_frames(&subject->series, REPORT_POINTS));
 	size_t room = DATA_BYTES_MAX - MIN(document_size_of(data), DATA_BYTES_MAX);
 	bool written = data && json_object_set_new(data, "stutters", stutters_pack(subject, room)) == 0 &&
 	               document_write(stream, &asset_report_script, data);

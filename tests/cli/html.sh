@@ -58,6 +58,25 @@ test_the_list_answers_to_clicks_and_keys() {
 	page_is_quiet
 }
 
+test_the_longest_stutters_keep_their_inside_when_not_all_fit() {
+	awk 'BEGIN {
+		print "{\"type\":\"start\",\"t\":0,\"format\":1}"
+		for (i = 1; i <= 6000; i++)
+			printf "{\"type\":\"slow\",\"t\":%d,\"ms\":%d,\"cause\":\"cpu\",\"parts\":{},\"detail\":\"number %d %01000d\"}\n",
+				i, 50 + i * 7 % 6000, i, 0
+	}' >events.jsonl
+	exits 0 "$culprit" report . --html page.html
+	(($(stat -c %s page.html) < 3300000)) || fail "the details are not bounded"
+	open_page page.html
+	shows '#stutters' "of 6,000"
+	shows '#frame' "number 857 "
+	click '.list tbody tr'
+	press End Enter
+	shows '#frame' "50.0 ms"
+	shows '#frame' "The page has room for"
+	page_is_quiet
+}
+
 test_a_thinned_log_keeps_every_stutter_and_zooms() {
 	frame_log 250000 10 100 >log.csv
 	exits 0 "$culprit" report log.csv --html page.html

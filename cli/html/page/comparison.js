@@ -14,7 +14,8 @@ function changeCell({ change, unit }) {
 	const [amount, low, high, suffix] = change.percent === undefined ? [change.amount, change.low, change.high, ` ${unit}`] :
 		[change.percent, change.percent_low, change.percent_high, '%'];
 
-	return [signed(amount) && signed(amount) + suffix, interval(signed(low), signed(high))];
+	return [signed(amount) && signed(amount) + suffix,
+		interval(signed(low), signed(high)) ?? interval(signed(change.low), signed(change.high) && `${signed(change.high)} ${unit}`)];
 }
 
 function figuresTable(sides, key, title) {

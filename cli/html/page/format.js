@@ -5,7 +5,13 @@ const rounded = (value, digits) => value.toLocaleString('en-US', { minimumFracti
 
 const formatCount = whenKnown(count => rounded(count, 0));
 const formatFigure = whenKnown(figure => rounded(figure, Math.abs(figure) < 10 ? 2 : 1));
-const formatMs = whenKnown(ms => ms >= 1000 ? `${rounded(ms / 1000, 2)} s` : `${rounded(ms, ms < 1 ? 2 : ms < 100 ? 1 : 0)} ms`);
+const formatMs = whenKnown(ms => {
+	if (ms > 0 && ms < 0.005)
+		return '<0.01 ms';
+	if (ms >= 1000)
+		return ms < 10000 ? `${rounded(ms / 1000, 2)} s` : formatSpan(ms / 1000);
+	return `${rounded(ms, ms < 1 ? 2 : ms < 100 ? 1 : 0)} ms`;
+});
 const formatShare = whenKnown(share => share > 0 && share < 0.001 ? '<0.1%' : `${rounded(share * 100, share < 0.1 ? 1 : 0)}%`);
 const formatCounted = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 

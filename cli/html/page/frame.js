@@ -1,12 +1,13 @@
 // The inside of one slow frame: its parts, threads, calls and marks.
 
 const SPAN_ROW_PIXELS = 20;
+const LABELLED_SHARE = 0.15;
 
 const titled = (title, content) => content && [el('h4', title), content];
 
 function marksTable(work) {
 	const own = entriesOf(work).filter(([key]) => !['marks', 'threads', 'span_ms'].includes(key))
-		.map(([key, mark]) => ({ ...mark, name: key.replaceAll('_', ' ') }));
+		.map(([key, mark]) => ({ ...mark, name: data.work_phrases[key] ?? key }));
 
 	return table(['Work', '#Count', '#Size', '#Time', '#Longest'], [...own, ...listOf(work?.marks)].map(mark =>
 		[mark.name, formatCount(mark.count), formatSize(mark.bytes), formatMs(mark.ms), formatMs(mark.longest_ms)]));
@@ -36,7 +37,7 @@ function drawLane(slow, spans) {
 
 		while (ends.at(-1) <= span.t + 2e-6)
 			ends.pop();
-		lane.append(styled(el('span', { title: label, 'data-kind': span.kind }, label), {
+		lane.append(styled(el('span', { title: label, 'data-kind': span.kind }, span.ms / slow.ms >= LABELLED_SHARE && label), {
 			left: percent(shareAt(span.t)), width: percent(shareAt(end) - shareAt(span.t)), top: `${ends.length * SPAN_ROW_PIXELS}px`,
 		}));
 		rows = Math.max(rows, ends.push(end));
@@ -44,11 +45,27 @@ function drawLane(slow, spans) {
 	return styled(lane, { height: `${rows * SPAN_ROW_PIXELS}px` });
 }
 
+// "12 × vkCreateGraphicsPipelines, 84 ms", for the name that took longest in all.
+function heaviestOf(spans) {
+	const totals = [...new Set(spans.map(span => span.name))].map(name => {
+		const named = spans.filter(span => span.name === name);
+
+		return { name: name ?? named[0].kind, count: named.length, ms: sum(named.map(span => span.ms)) };
+	});
+	const [{ name, count, ms }] = totals.sort((a, b) => b.ms - a.ms);
+
+	return `${count > 1 ? `${count} × ` : ''}${name}, ${formatMs(ms)}`;
+}
+
 function callsView(slow) {
 	const spans = listOf(slow.spans), lanes = [...new Set(spans.map(span => laneName(slow, span)))];
 
 	return spans.length > 0 && [
-		lanes.map(name => [el('p.quiet', name), drawLane(slow, spans.filter(span => laneName(slow, span) === name))]),
+		lanes.map(name => {
+			const own = spans.filter(span => laneName(slow, span) === name);
+
+			return [el('p.quiet', `${name} · ${heaviestOf(own)}`), drawLane(slow, own)];
+		}),
 		el('details', el('summary', 'As a list, longest first'), table(['Name', 'Where', '#Start', '#Length'],
 			spans.sort((a, b) => b.ms - a.ms).map(span => [span.name ?? span.kind, laneName(slow, span),
 				formatMs((span.t - slow.t) * 1000 + slow.ms), formatMs(span.ms)]))),

@@ -2,7 +2,7 @@
 
 function showReport() {
 	const { report, course } = data, frames = decodeFrames(data.frames), stutters = decodeStutters(data.stutters);
-	const timeline = createTimeline(frames, stutters, course.stretches, index => list.choose(index));
+	const timeline = createTimeline(frames, stutters, course, index => list.choose(index));
 	const list = stutters.count > 0 && createStutterList(stutters, timeline);
 
 	showPage(data.label, verdictLead(report), [

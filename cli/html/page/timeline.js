@@ -40,13 +40,19 @@ function placeDots(stutters, { x, y }, first, last) {
 	return [...cells.values()].map(index => ({ index, x: x(stutters.t[index]), y: y(stutters.ms[index]) })).sort((a, b) => a.y - b.y);
 }
 
-function drawDots(pen, box, stutters, dots, y) {
+function drawDots(pen, box, stutters, dots, { x, y }) {
 	pen.strokeStyle = themeColour('outline');
 	for (const dot of dots) {
-		const usual = stutters.usual[dot.index];
+		const usual = stutters.usual[dot.index], height = (usual > 0 ? Math.min(y(usual), box.bottom) : dot.y) - dot.y;
+		const left = Math.max(x(stutters.t[dot.index] - stutters.ms[dot.index] / 1000), 0);
 
 		pen.fillStyle = data.causes[stutters.cause[dot.index]].colour;
-		pen.fillRect(dot.x - 1, dot.y, 2, (usual > 0 ? Math.min(y(usual), box.bottom) : dot.y) - dot.y);
+		// In a crowd, solid stems would hide the frames.
+		pen.globalAlpha = clamp(100 / dots.length, 0.15, 1);
+		pen.fillRect(dot.x - 1, dot.y, 2, height);
+		pen.globalAlpha *= 0.4;
+		pen.fillRect(left, dot.y, dot.x - left, height);
+		pen.globalAlpha = 1;
 		pen.beginPath();
 		pen.arc(dot.x, dot.y, DOT_PIXELS, 0, 2 * Math.PI);
 		pen.fill();
@@ -61,6 +67,10 @@ function timelineCaption(frames) {
 		(frames.stride > 1 ? `${thinningNote(frames)} Every stutter is kept.` : '');
 }
 
+function stretchesNote({ stretches, stretch_count: total }) {
+	return total > stretches.length && ` Only the last ${formatCount(stretches.length)} segments and scenes are shown.`;
+}
+
 function timelineExtent(frames, stutters, stretches) {
 	const times = [frames?.start[0], frames?.end.at(-1), stutters.t[0] - stutters.ms[0] / 1000, stutters.t.at(-1),
 		stretches[0]?.from, stretches.at(-1)?.to].filter(Number.isFinite);
@@ -70,11 +80,11 @@ function timelineExtent(frames, stutters, stretches) {
 }
 
 // Calls choose(index) when a stutter is clicked. Undefined if there is nothing to draw.
-function createTimeline(frames, stutters, stretches, choose) {
+function createTimeline(frames, stutters, course, choose) {
 	if (!frames && stutters.count === 0)
 		return undefined;
 
-	const strips = ['segment', 'scene'].map(kind => stretches.filter(each => each.kind === kind)).filter(strip => strip.length);
+	const strips = ['segment', 'scene'].map(kind => course.stretches.filter(each => each.kind === kind)).filter(strip => strip.length);
 	const tip = el('div.tip', { hidden: '' });
 	let dots = [], marked;
 
@@ -97,7 +107,7 @@ function createTimeline(frames, stutters, stretches, choose) {
 		if (frames?.gpu)
 			drawBand(pen, box, scales, frames, frames.gpu, frames.gpu, points);
 		dots = placeDots(stutters, scales, first, last);
-		drawDots(pen, box, stutters, dots, scales.y);
+		drawDots(pen, box, stutters, dots, scales);
 		if (marked !== undefined) {
 			pen.strokeStyle = themeColour('ink');
 			pen.lineWidth = 2;
@@ -129,7 +139,7 @@ function createTimeline(frames, stutters, stretches, choose) {
 	plot.canvas.after(tip);
 	plot.canvas.addEventListener('pointerleave', () => { tip.hidden = true; });
 	return {
-		element: section('timeline', 'Timeline', figure(timelineCaption(frames), plot.element, el('p.legend',
+		element: section('timeline', 'Timeline', figure([timelineCaption(frames), stretchesNote(course)], plot.element, el('p.legend',
 			frames && lineKey('frame', 'frame time'), frames?.gpu && lineKey('gpu-time', 'GPU time'),
 			data.causes.filter((_, i) => stutters.cause.includes(i)).map(cause => causeLabel(cause.name))))),
 		mark(index) {
