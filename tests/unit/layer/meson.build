@@ -1,6 +1,6 @@
 # The layer exports nothing to link against, so each test is compiled with the file that it tests.
 unit_tests += {
-  'api': [files('api.c', '../../../layer/api.c', '../../../layer/api_notes.c', '../../../layer/api_sizes.c'), base],
+  'api': [files('api.c', '../../../layer/api.c', '../../../layer/api_notes.c', '../../../layer/api_sizes.c'), core],
   'capture_pixels': [files('capture_pixels.c', '../../../layer/capture_pixels.c'), [base, vulkan_headers]],
   'encode': [files('encode.c', '../../../layer/hud/encode.c'), [base, libm]],
   'handle_map': [files('handle_map.c', '../../../layer/handle_map.c'), base],
