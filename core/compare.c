@@ -137,8 +137,14 @@ struct estimate compare_percentile_ms(struct compare_frames frames, unsigned per
 	/* Equal lengths, as under vsync, can hide the spread that even independent frames would have. */
 	double ranks = ceil(fmax(spread.above * count, student(INFINITY) * sqrt(share * (1 - share) * count)));
 
-	return (struct estimate){ ms, ms - length_at(frames, (double)rank - ranks),
-		                      length_at(frames, (double)rank + ranks) - ms, spread.freedom };
+	/* Slow frames come in crowds, so the number beyond is uncertain by a factor rather than by a sum. */
+	double beyond = count - (double)rank,
+		   most_beyond = fmax(fmin(beyond * exp(ranks / beyond), count / 2), beyond + ranks);
+	double below = ms - length_at(frames, floor(count - most_beyond)),
+		   above = length_at(frames, (double)rank + ranks) - ms;
+
+	/* Where the interval reaches the longest frame, longer ones may just not have come. */
+	return (struct estimate){ ms, below, 4 * ranks > 3 * beyond ? fmax(above, below) : above, spread.freedom };
 }
 
 struct estimate compare_slowest_ms(struct compare_frames frames, unsigned per_mille)
@@ -151,7 +157,18 @@ struct estimate compare_slowest_ms(struct compare_frames frames, unsigned per_mi
 
 	struct scoring scoring = { .kind = SCORE_EXCESS, .level = length_at(frames, (double)(frames.count - taken)) };
 
-	return about(ms, spread_of(frames, scoring), (double)frames.count / (double)taken);
+	struct estimate slowest = about(ms, spread_of(frames, scoring), (double)frames.count / (double)taken);
+	struct estimate least = compare_percentile_ms(frames, 1000 - per_mille);
+
+	/* However uncertain a few huge frames make it, it is no less than the percentile that it lies beyond. */
+	if (slowest.below > ms - (least.value - least.below))
+		slowest.below = ms - (least.value - least.below);
+	/* And where its frames come in a few crowds, their own spread says too little. */
+	if (least.above > slowest.above)
+		slowest.above = least.above;
+	if (least.below > slowest.below)
+		slowest.below = least.below;
+	return slowest;
 }
 
 struct estimate compare_per_minute(struct compare_frames frames, const float *amounts)

@@ -76,10 +76,15 @@ static float beat_ns(const struct usual *usual)
 	return beats + 1 >= BEAT_GROUPS ? select_rank(longest, BEAT_GROUPS, BEAT_GROUPS / 2 - 1) : 0;
 }
 
-void usual_add(struct usual *usual, int64_t length_ns)
+void usual_pass(struct usual *usual, int64_t length_ns)
 {
 	usual->lengths_ns[usual->added++ % USUAL_FRAMES_MAX] = (float)length_ns;
-	usual->since_update_ns += length_ns;
+	usual->since_update_ns = MIN(usual->since_update_ns + length_ns, UPDATE_NS);
+}
+
+void usual_add(struct usual *usual, int64_t length_ns)
+{
+	usual_pass(usual, length_ns);
 	if (usual->since_update_ns < UPDATE_NS && usual->added > USUAL_WARM_FRAMES)
 		return;
 

@@ -18,6 +18,8 @@ struct usual {
 };
 
 void usual_add(struct usual *usual, int64_t length_ns);
+/* The same at next to no cost, but `usual_ns` stays as it is until the next usual_add. */
+void usual_pass(struct usual *usual, int64_t length_ns);
 
 /* The length from which a frame is slow, unless the user chose one. */
 int64_t usual_slow_from_ns(int64_t usual_ns);

@@ -30,21 +30,36 @@ double series_start_s(const struct series *series)
 	return fmax(series->frames[0].t_s - series->frames[0].ms / 1e3, 0);
 }
 
-/* As in a running game, the first frames are judged once there are enough to tell what is usual. */
+/* As in a running game, the first frames are judged once there are enough to tell what is usual. Medians would take
+ * most of a long log's time, so there are none for frames that would not be slow even beside the shortest one of late.
+ */
 static bool judge_frames(struct series *series)
 {
 	bool has_causes = series_has_causes(series);
 	struct usual usual = { 0 };
+	int64_t shortest_ns = INT64_MAX, shortest_before_ns = 0;
 
 	series->usual_ms = calloc(series->count, sizeof(*series->usual_ms));
+	while (usual.added < MIN(USUAL_WARM_FRAMES, series->count))
+		usual_add(&usual, ms_to_ns(series->frames[usual.added].ms));
 	for (size_t i = 0; series->usual_ms && i < series->count; i++) {
-		while (usual.added < MIN(MAX(i + 1, USUAL_WARM_FRAMES), series->count))
-			usual_add(&usual, ms_to_ns(series->frames[usual.added].ms));
+		int64_t length_ns = ms_to_ns(series->frames[i].ms);
+
+		shortest_ns = MIN(shortest_ns, length_ns);
+
+		bool may_be_slow = has_causes ? series->causes[i] != SERIES_NOT_SLOW
+		                              : length_ns >= usual_slow_from_ns(MIN(shortest_ns, shortest_before_ns));
+
+		if (i >= USUAL_WARM_FRAMES)
+			(may_be_slow ? usual_add : usual_pass)(&usual, length_ns);
+		if ((i + 1) % USUAL_FRAMES_MAX == 0) {
+			shortest_before_ns = shortest_ns;
+			shortest_ns = INT64_MAX;
+		}
 		series->usual_ms[i] = (float)ns_to_ms(usual.usual_ns);
 		if (!has_causes)
-			series->causes[i] = ms_to_ns(series->frames[i].ms) >= usual_slow_from_ns(usual.usual_ns)
-			                        ? CAUSE_UNATTRIBUTED
-			                        : SERIES_NOT_SLOW;
+			series->causes[i] =
+				may_be_slow && length_ns >= usual_slow_from_ns(usual.usual_ns) ? CAUSE_UNATTRIBUTED : SERIES_NOT_SLOW;
 	}
 	return series->usual_ms != NULL;
 }

@@ -28,7 +28,7 @@ struct series {
 	/* For each frame an enum cause, or SERIES_NOT_SLOW. Other tools' slow frames are found by Culprit's rule, and are
 	 * unattributed. Those of CAUSE_STOPPED belong in no statistic. */
 	uint8_t *causes;
-	float *usual_ms;      /* For each frame. */
+	float *usual_ms;      /* For each frame, but kept only for the slow ones. */
 	uint64_t first_frame; /* The number of frames[0]. */
 	bool is_sampled;      /* The rows are samples and not frames, so lows and stutters are unreliable. */
 	/* Plain text; empty where unknown. */

@@ -1,5 +1,6 @@
 #include "recording/series_log.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -94,6 +95,9 @@ static bool make_room(struct stream *stream)
 
 static double frame_time(struct import *import, const struct table_row *row)
 {
+	/* "Total" or "Average" there marks a row that was added by hand. */
+	if (isalpha((unsigned char)*cell(import, row, COLUMN_FPS)))
+		return NAN;
 	if (import->columns.at[COLUMN_MS] == COLUMN_ABSENT)
 		return 1000 / number(import, row, COLUMN_FPS);
 

@@ -1,5 +1,6 @@
 /* Stands in for a game under the layer: records a made-up minute, with no Vulkan.
- * Usage: recorder OUTPUT_DIR GAME ENDING, where ENDING is exit, kill (itself), wait (for a signal) or early. */
+ * Usage: recorder OUTPUT_DIR GAME ENDING, where ENDING is exit, kill (itself), wait (for a signal) or early;
+ * or, with single frames too, crash or record. */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -36,6 +37,23 @@ static void add_stutters(struct recording *recording, struct summary *summary)
 	add_stutter(recording, summary, &stop, 59000);
 }
 
+/* Frames of 20 ms up to 60 s, with the saves among them, a capture at 40 s, and frames.csv for the first 10 s if asked.
+ */
+static void add_frames(struct recording *recording, bool to_csv)
+{
+	for (int64_t t_ms = 20; t_ms <= 60000; t_ms += 20) {
+		bool is_save = t_ms % 5000 == 0 && t_ms < 60000;
+		struct frame_record frame = {
+			.frame = t_ms / 20 + 1, .t_ns = t_ms * NS_PER_MS, .gpu_ns = ABSENT, .slow = is_save, .cause = CAUSE_FILE
+		};
+
+		frame.length_ns = frame.parts.ns[CAUSE_CPU] = (is_save ? 40 : 20) * NS_PER_MS;
+		recording_add_frames(recording, &frame, 1, to_csv && t_ms <= 10000);
+		if (t_ms == 40000)
+			recording_add_capture(recording, frame.t_ns, NULL, "");
+	}
+}
+
 int main(int argc, char **argv)
 {
 	if (argc != 4)
@@ -53,6 +71,12 @@ int main(int argc, char **argv)
 	if (strcmp(argv[3], "early") == 0)
 		_exit(0);
 	recording_add_summary(recording, &summary);
+	if (strcmp(argv[3], "crash") == 0 || strcmp(argv[3], "record") == 0)
+		add_frames(recording, strcmp(argv[3], "record") == 0);
+	if (strcmp(argv[3], "crash") == 0) {
+		recording_add_crash(recording, 60 * NS_PER_S, SIGSEGV, 1, "libgame.so", 0x1f40);
+		_exit(0);
+	}
 	if (strcmp(argv[3], "kill") == 0)
 		raise(SIGKILL);
 	if (strcmp(argv[3], "wait") == 0) {

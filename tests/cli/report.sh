@@ -49,6 +49,67 @@ test_a_run_with_no_summary_is_explained_from_its_slow_frames() {
 	json_holds 'has("fps") == false and (.slow | length) == 24'
 }
 
+test_a_crash_is_named_with_the_last_moments() {
+	"$recorder" out quake crash
+	exits 0 "$culprit" report out
+	has stdout "crashed at 60.0 s with signal 11, SIGSEGV, in libgame.so at offset 0x1f40"
+	has stdout "The last frame ended at 60.0 s. The 5.0 s before held 250 frames"
+	has stdout "frame 3001 20 ms: cpu 20 ms"
+	exits 0 "$culprit" report out --json
+	json_holds '.crash.module == "libgame.so" and (.last_moments.last | length) == 10 and .frames == 3000'
+}
+
+test_a_range_says_which_frames_it_had() {
+	"$recorder" flight quake crash
+	exits 0 "$culprit" report flight --json --from 41 --to 50
+	json_holds '.source == "the flight recorder" and .frames == 451 and [.slow[].t] == [45, 50] and has("crash") == false'
+	json_holds '.causes == {file: {count: 2, ms: 40}}'
+	"$recorder" csv quake record
+	exits 0 "$culprit" report csv --from 9
+	has stdout "These figures are for 9.0 s to 10.0 s, from frames.csv."
+	lacks stdout "last moments"
+	"$recorder" none quake exit
+	exits 1 "$culprit" report none --from 9
+	has stderr "neither frames.csv nor flight.bin"
+}
+
+test_a_capture_is_reported_in_its_recording_or_alone() {
+	"$recorder" out quake record
+	exits 0 "$culprit" report --json out
+	local capture
+	capture=$(jq -r '.path + "/" + .captures[0].folder' stdout)
+	exits 0 "$culprit" report --json "$capture"
+	json_holds '.game == "quake" and .to_s == 40 and .causes.pipeline.count == 2 and .slow[-1].t == 40'
+	mv "$capture" alone
+	exits 0 "$culprit" report --json alone
+	json_holds '.to_s == 40 and .slow[-1].cause == "file" and .slow[-1].usual_ms == 20'
+}
+
+test_the_course_of_the_run_is_told_in_plain_text() {
+	cat >events.jsonl <<-END
+		$start
+		{"type":"scene","t":2,"step":"loaded","name":"ca\u001bve","read_bytes":2097152}
+		{"type":"message","t":3,"from":"game","text":"boss\u001b"}
+		{"type":"summary","t":9,"scope":"segment","name":"fight","frames":600,"fps":60,"low_1":30}
+		{"type":"map","t":5,"places":[{"name":"stale"}]}
+		{"type":"map","t":9,"places":[{"name":"cave","visits":2,"seconds":7,"causes":{"file":{"count":3,"ms":90}}}]}
+		{"type":"census","t":8,"kind":"ranking","since_t":1,"grown":[{"name":"sockets","from":683,"to":1095}]}
+		{"type":"census","t":9,"kind":"growth","since_t":8,"grown":[{"name":"stale","from":1,"to":2}]}
+		{"type":"summary","t":9,"scope":"run","reason":"exit","work":{"marks":[{"name":"decals","count":12}]}}
+	END
+	exits 0 "$culprit" report .
+	has stdout "fight: 600 frames, 60.0 fps, 1% low 30.0 fps; no stutters"
+	has stdout "cave: 2 visits, 7.0 s; 3 stutters cost 90 ms: file 90 ms"
+	has stdout "ve loaded, 2.0 MiB read"
+	has stdout "sockets: 683, then 1,095"
+	has stdout "The game's messages at 3.0 s boss"
+	has stdout "decals 12"
+	lacks stdout stale
+	lacks stdout $'\e'
+	exits 0 "$culprit" report --json .
+	json_holds '.segments[0].name == "fight" and .map[0].visits == 2 and .growth.t == 8 and has("messages") == false'
+}
+
 test_a_smooth_run_says_so() {
 	printf '%s\n' "$start" '{"type":"summary","scope":"run","reason":"exit","frames":1200,"seconds":20}' >events.jsonl
 	exits 0 "$culprit" report .

@@ -61,7 +61,7 @@ TEST(like_runs_differ_about_one_time_in_twenty_however_correlated)
 	for (size_t i = 0; i < COUNT_OF(memories); i++) {
 		assert_in_range(count_sure(compare_mean_ms, memories[i], 1), 3, TRIALS / 10);
 		assert_in_range(count_sure(p99_ms, memories[i], 1), 0, TRIALS / 8);
-		assert_in_range(count_sure(slowest_ms, memories[i], 1), 0, TRIALS / 4);
+		assert_in_range(count_sure(slowest_ms, memories[i], 1), 0, TRIALS / 8);
 	}
 }
 
