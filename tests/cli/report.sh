@@ -70,7 +70,7 @@ test_a_range_says_which_frames_it_had() {
 	lacks stdout "last moments"
 	"$recorder" none quake exit
 	exits 1 "$culprit" report none --from 9
-	has stderr "neither frames.csv nor flight.bin"
+	has stderr "flight.bin holds no frames"
 }
 
 test_a_capture_is_reported_in_its_recording_or_alone() {
