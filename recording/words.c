@@ -143,7 +143,7 @@ const char *work_kind_phrase(enum work_kind kind)
 const char *bound_phrase(enum bound bound)
 {
 	static const char *const phrases[] = {
-		[BOUND_PACE] = "Bound by pace (vsync or a limiter)",
+		[BOUND_PACE] = "Bound by pace (the display or a limiter)",
 		[BOUND_GPU] = "Bound by the GPU",
 		[BOUND_CPU] = "Bound by the CPU",
 	};

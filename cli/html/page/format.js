@@ -37,5 +37,5 @@ function formatClock(seconds, digits = 2) {
 	const two = value => String(value % 60).padStart(2, '0'), minutes = Math.floor(whole / 60);
 	const lead = minutes >= 60 ? `${Math.floor(minutes / 60)}:${two(minutes)}` : minutes;
 
-	return `${seconds < 0 ? '−' : ''}${lead}:${two(whole)}${fraction ? `.${fraction}` : ''}`;
+	return `${seconds < 0 && (+whole || +fraction) ? '−' : ''}${lead}:${two(whole)}${fraction ? `.${fraction}` : ''}`;
 }
