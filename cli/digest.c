@@ -131,6 +131,15 @@ static void add_message(struct digest *digest, const json_t *event)
 	}
 }
 
+/* A run that was killed may have logged no ranking, and then its latest growth must do. */
+static bool tells_growth_best(const struct digest *digest, const json_t *census, bool is_whole)
+{
+	if (has_word(census, "kind", "ranking"))
+		return is_whole;
+	return has_word(census, "kind", "growth") &&
+	       !has_word(json_object_get(digest->course, "growth"), "kind", "ranking");
+}
+
 /* The map and the ranking sum up the run so far, so they say nothing of a part. */
 static void add_to_course(struct digest *digest, json_t *event, bool is_whole)
 {
@@ -148,11 +157,7 @@ static void add_to_course(struct digest *digest, json_t *event, bool is_whole)
 		json_object_set(digest->course, "crash", event);
 	else if (is_whole && event_is(event, "map"))
 		json_object_set(digest->course, "map", json_object_get(event, "places"));
-	else if (event_is(event, "census") && has_word(event, "kind", "ranking") && is_whole)
-		json_object_set(digest->course, "growth", event);
-	/* A run that was killed may have logged no ranking. */
-	else if (event_is(event, "census") && has_word(event, "kind", "growth") &&
-	         !has_word(json_object_get(digest->course, "growth"), "kind", "ranking"))
+	else if (event_is(event, "census") && tells_growth_best(digest, event, is_whole))
 		json_object_set(digest->course, "growth", event);
 }
 

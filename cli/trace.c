@@ -79,7 +79,7 @@ static void write_frames(struct tracer *tracer, const struct series *series)
 
 		/* A sample is no frame, so it only moves the counters. */
 		if (!series->is_sampled)
-			trace_frame(tracer->stream, use_track(tracer, TRACK_FRAMES), series->first_frame + i, from_us,
+			trace_frame(tracer->stream, use_track(tracer, TRACK_FRAMES), series_number(series, i), from_us,
 			            tracer->end_us[TRACK_FRAMES]);
 		trace_counter(tracer->stream, "Frame time", from_us, trace_us(frame->ms / 1000.0));
 		if (!isnan(frame->gpu_ms))

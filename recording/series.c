@@ -94,14 +94,16 @@ static bool load_flight(struct series *series, const char *path, struct text *pr
 	series->source = SERIES_FLIGHT_RECORDER;
 	series->frames = calloc(FLIGHT_FRAMES_MAX, sizeof(*series->frames));
 	series->causes = malloc(FLIGHT_FRAMES_MAX);
-	if (records && series->frames && series->causes)
-		series->count = flight_read(path, records, problem);
-	else
+	if (!records || !series->frames || !series->causes) {
 		text_add(problem, "out of memory");
+		free(records);
+		return finish_loading(series, false, problem);
+	}
+	series->count = flight_read(path, records, problem);
 	for (size_t i = 0; i < series->count; i++) {
 		const struct frame_record *record = &records[i];
 
-		series->first_frame = records[0].frame;
+		series_set_number(series, i, record->frame);
 		series->causes[i] = record->slow ? record->cause : SERIES_NOT_SLOW;
 		series->frames[i] = (struct series_frame){
 			.t_s = ns_to_s(record->t_ns),
@@ -166,7 +168,35 @@ void series_finish(struct series *series)
 	free(series->frames);
 	free(series->causes);
 	free(series->usual_ms);
-	*series = (struct series){ 0 };
+	memset(series, 0, sizeof(*series));
+}
+
+uint64_t series_number(const struct series *series, size_t index)
+{
+	size_t at = series->jump_count;
+
+	while (at > 0 && series->jumps[at - 1].index > index)
+		at--;
+	return at > 0 ? series->jumps[at - 1].number + (index - series->jumps[at - 1].index) : series->first_frame + index;
+}
+
+void series_set_number(struct series *series, size_t index, uint64_t number)
+{
+	if (index == 0)
+		series->first_frame = number;
+	else if (number != series_number(series, index) && series->jump_count < SERIES_JUMPS_MAX)
+		series->jumps[series->jump_count++] = (struct series_jump){ index, number };
+}
+
+static void renumber_from(struct series *series, size_t first)
+{
+	size_t kept = 0;
+
+	series->first_frame = series_number(series, first);
+	for (size_t i = 0; i < series->jump_count; i++)
+		if (series->jumps[i].index > first)
+			series->jumps[kept++] = (struct series_jump){ series->jumps[i].index - first, series->jumps[i].number };
+	series->jump_count = kept;
 }
 
 size_t series_find(const struct series *series, double t_s)
@@ -191,7 +221,7 @@ void series_crop(struct series *series, double from_s, double to_s)
 	series->count = end > first ? end - first : 0;
 	if (first == 0)
 		return;
-	series->first_frame += first;
+	renumber_from(series, first);
 	memmove(series->frames, series->frames + first, series->count * sizeof(*series->frames));
 	memmove(series->causes, series->causes + first, series->count);
 	memmove(series->usual_ms, series->usual_ms + first, series->count * sizeof(*series->usual_ms));
@@ -202,7 +232,7 @@ void series_get_slow(const struct series *series, size_t index, struct slow_fram
 	const struct series_frame *frame = &series->frames[index];
 
 	*slow = (struct slow_frame){
-		.frame = series->first_frame + index,
+		.frame = series_number(series, index),
 		.t_ns = ms_to_ns(frame->t_s * 1e3),
 		.length_ns = ms_to_ns(frame->ms),
 		.usual_ns = ms_to_ns(series->usual_ms[index]),

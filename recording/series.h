@@ -21,6 +21,14 @@ struct series_frame {
 	float gpu_ms; /* NAN if it is not known. */
 };
 
+/* Where frame numbers skip, as when recording was stopped and started again. Past the last, they just count on. */
+#define SERIES_JUMPS_MAX 256
+
+struct series_jump {
+	size_t index;
+	uint64_t number;
+};
+
 struct series {
 	enum series_source source;
 	size_t count;
@@ -30,7 +38,9 @@ struct series {
 	uint8_t *causes;
 	float *usual_ms;      /* For each frame, but kept only for the slow ones. */
 	uint64_t first_frame; /* The number of frames[0]. */
-	bool is_sampled;      /* The rows are samples and not frames, so lows and stutters are unreliable. */
+	struct series_jump jumps[SERIES_JUMPS_MAX];
+	size_t jump_count;
+	bool is_sampled; /* The rows are samples and not frames, so lows and stutters are unreliable. */
 	/* Plain text; empty where unknown. */
 	char game[LABEL_BYTES], gpu[LABEL_BYTES], cpu[LABEL_BYTES], driver[LABEL_BYTES];
 	char caveat[512]; /* Sentences that a report must pass on: sampled rows, skipped rows, other programs in the log. */
@@ -45,6 +55,9 @@ bool series_is_in(const char *folder);
 
 /* Keeps the frames that end in the range, which may leave none. Either end may be infinite. */
 void series_crop(struct series *series, double from_s, double to_s);
+uint64_t series_number(const struct series *series, size_t index);
+/* While loading, in order of index. */
+void series_set_number(struct series *series, size_t index, uint64_t number);
 /* When the first frame began; there must be one. */
 double series_start_s(const struct series *series);
 /* False for another tool's log. */

@@ -12,6 +12,7 @@
 #define FRAME_TIME_MIN 1e-6
 #define FRAME_TIME_MAX 3e13
 #define ELAPSED_MAX_S 1e8
+#define FRAME_NUMBER_MAX 1e15
 
 /* The frames of one swapchain of one program. Only PresentMon's logs have several. */
 struct stream {
@@ -129,7 +130,7 @@ static uint8_t cause_of(const char *name)
 static bool add_frame(struct import *import, const struct table_row *row, double time)
 {
 	struct stream *stream = find_stream(import, row);
-	double gpu_ms = number(import, row, COLUMN_GPU_MS);
+	double gpu_ms = number(import, row, COLUMN_GPU_MS), frame = number(import, row, COLUMN_FRAME);
 	const char *type = cell(import, row, COLUMN_FRAME_TYPE);
 
 	if (!stream)
@@ -138,11 +139,8 @@ static bool add_frame(struct import *import, const struct table_row *row, double
 		text_add(import->problem, " cannot be read: out of memory");
 		return false;
 	}
-	if (stream->count == 0) {
-		double first = number(import, row, COLUMN_FRAME);
-
-		import->series->first_frame = first >= 1 && first < 1e15 ? (uint64_t)first : 1;
-	}
+	if (frame >= 1 && frame < FRAME_NUMBER_MAX)
+		series_set_number(import->series, stream->count, (uint64_t)frame);
 	stream->generated += *type && strcasecmp(type, "Application") != 0 && strcasecmp(type, "NA") != 0;
 	stream->causes[stream->count] = cause_of(cell(import, row, COLUMN_CAUSE));
 	stream->frames[stream->count++] = (struct series_frame){
@@ -321,6 +319,7 @@ bool series_read_log(struct series *series, const char *path, struct text *probl
 		text_add(problem, " cannot be read: out of memory");
 		return false;
 	}
+	series->first_frame = 1;
 	import->series = series;
 	import->problem = problem;
 	import->table = table_open(path, problem);

@@ -140,12 +140,20 @@ static void end_cell(void *bytes, size_t length, void *context)
 		row->filled = row->count;
 }
 
+/* A torn row may end inside quotes, but holds no further rows there. */
+static void end_last_cell(void *bytes, size_t length, void *context)
+{
+	if (length > 1 && memchr(bytes, '\n', length - 1))
+		fail(context, "cannot be read to its end", "a quote is left open");
+	end_cell(bytes, length, context);
+}
+
 static void end_row(int terminator, void *context)
 {
 	struct table *table = context;
 
 	table->row.is_unended = terminator == -1;
-	if (table->row.filled > 0 && !table->stopped)
+	if (table->row.filled > 0 && !table->stopped && !table->failed)
 		table->stopped = !table->take(&table->row, table->context);
 	table->row.count = table->row.filled = 0;
 }
@@ -237,7 +245,7 @@ bool table_read(struct table *table, bool (*take)(const struct table_row *row, v
 			fail(table, "has a cell of over 1 MiB, the limit", "a quote may be left open");
 	} while (!table->failed && !table->stopped && read_chunk(table));
 	if (!table->failed)
-		csv_fini(&parser, end_cell, end_row, table);
+		csv_fini(&parser, end_last_cell, end_row, table);
 	csv_free(&parser);
 	return !table->failed && !table->stopped;
 }

@@ -102,6 +102,8 @@ test_what_cannot_be_read_is_told_why() {
 	refused log.csv "has no frames"
 	(mangohud && echo '"' && head -c 2000000 /dev/zero | tr '\0' 1) >log.csv
 	refused log.csv "a quote may be left open"
+	mangohud | sed '50s/^/"/' >log.csv
+	refused log.csv "a quote is left open"
 	truncate -s 5G log.csv
 	refused log.csv "4 GiB"
 }
@@ -116,6 +118,14 @@ test_a_range_keeps_its_frames_and_their_stutters() {
 	has stderr "run from 0.0 s to 2."
 	exits 2 "$culprit" report log.csv --from 2 --to 1
 	exits 2 "$culprit" report log.csv --from soon
+}
+
+test_a_pause_in_recording_keeps_times_and_numbers() {
+	printf '%s\n' fps,frametime,elapsed,frame,cause 100,10,1e9,7, 100,10,1.01e9,8, 100,10,9e9,800, 20,50,9.05e9,801,gpu >log.csv
+	exits 0 "$culprit" report log.csv --json
+	json_holds '.sampled == false and [.slow[] | [.frame, .t, .cause]] == [[801, 9.05, "gpu"]]'
+	exits 0 "$culprit" report log.csv --json --from 1.005
+	json_holds '.frames == 3 and .slow[0].frame == 801'
 }
 
 test_an_output_never_replaces_an_input_nor_is_left_half_written() {
