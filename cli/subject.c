@@ -97,6 +97,19 @@ static void place_file(struct subject *subject, const char *path)
 		subject->folder[0] = '\0';
 }
 
+/* The flight recorder goes on when frames.csv has been stopped, or the disk is full. */
+static bool load_range_from_flight(struct subject *subject)
+{
+	char path[PATH_MAX + sizeof(FLIGHT_FILE)], ignored[256];
+	struct text flight = TEXT_ON(path), reason = TEXT_ON(ignored);
+
+	text_format(&flight, "%s/%s", subject->folder, FLIGHT_FILE);
+	series_finish(&subject->series);
+	if (subject->folder[0] && series_load(&subject->series, path, &reason))
+		series_crop(&subject->series, subject->range.from_s, subject->range.to_s);
+	return subject->series.count > 0;
+}
+
 static bool load_frames(struct subject *subject, struct text *problem)
 {
 	struct series *series = &subject->series;
@@ -116,9 +129,12 @@ static bool load_frames(struct subject *subject, struct text *problem)
 	double first_s = series_start_s(series), last_s = series->frames[series->count - 1].t_s;
 
 	series_crop(series, subject->range.from_s, subject->range.to_s);
-	if (series->count == 0)
-		text_format(problem, "no frame ends in that range; the frames in %s run from %.1f s to %.1f s",
-		            series_source_words(series->source), first_s, last_s);
+
+	const char *source = series_source_words(series->source);
+
+	if (series->count == 0 && !(series->source == SERIES_FRAMES_CSV && load_range_from_flight(subject)))
+		text_format(problem, "no frame ends in that range; the frames in %s run from %.1f s to %.1f s", source, first_s,
+		            last_s);
 	return series->count > 0;
 }
 
