@@ -230,6 +230,21 @@ static bool conclude_from_frames(struct digest *digest, const struct series *ser
 	return digest->summary_event && find_patterns(digest, (int64_t)(series_start_s(series) * (double)NS_PER_S));
 }
 
+/* A recovered summary carries the map and the open segment, which may have ended since. */
+static void add_open_events(struct digest *digest)
+{
+	json_t *segments = json_object_get(digest->course, "segments"), *event;
+	const json_t *last = json_array_get(segments, json_array_size(segments) - 1);
+	size_t i;
+
+	json_array_foreach(json_object_get(digest->summary_event, "open"), i, event)
+	{
+		if (!event_is(event, "summary") || !last || decode_time_ns(event) > decode_time_ns(last))
+			add_to_course(digest, event, true);
+	}
+	json_object_del(digest->summary_event, "open");
+}
+
 /* False if out of memory. */
 static bool gather(struct digest *digest, struct reader *reader, const struct digest_part *part)
 {
@@ -251,6 +266,7 @@ static bool gather(struct digest *digest, struct reader *reader, const struct di
 	if (part)
 		return conclude_from_frames(digest, part->series);
 	offer_summary(digest, reader_summary(reader));
+	add_open_events(digest);
 	return find_patterns(digest, 0);
 }
 

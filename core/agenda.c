@@ -20,11 +20,21 @@ static bool add_to_mark(struct agenda *agenda, const struct note *note, int64_t 
 	return false;
 }
 
+static bool repeats_scene(const struct agenda *agenda, const struct note *note)
+{
+	for (size_t i = agenda->count; i-- > 0;)
+		if (agenda->items[i].note.kind == NOTE_SCENE)
+			return strcmp(agenda->items[i].note.text, note->text) == 0;
+	return false;
+}
+
 bool agenda_add(struct agenda *agenda, const struct note *note, int64_t frame_start_ns)
 {
 	bool is_mark = note->kind == NOTE_MARK;
 
 	if (is_mark && add_to_mark(agenda, note, frame_start_ns))
+		return true;
+	if (note->kind == NOTE_SCENE && repeats_scene(agenda, note))
 		return true;
 	if (agenda->count >= (is_mark ? AGENDA_MAX * 7 / 8 : AGENDA_MAX))
 		return false;
@@ -32,10 +42,10 @@ bool agenda_add(struct agenda *agenda, const struct note *note, int64_t frame_st
 	return true;
 }
 
-bool agenda_take(struct agenda *agenda, int64_t before_ns, struct agenda_item *item)
+bool agenda_take(struct agenda *agenda, int64_t before_ns, bool marks_too, struct agenda_item *item)
 {
 	for (size_t i = 0; i < agenda->count; i++) {
-		if (agenda->items[i].note.at_ns < before_ns) {
+		if (agenda->items[i].note.at_ns < before_ns && (marks_too || agenda->items[i].note.kind != NOTE_MARK)) {
 			*item = agenda->items[i];
 			memmove(&agenda->items[i], &agenda->items[i + 1], (--agenda->count - i) * sizeof(*item));
 			return true;

@@ -224,10 +224,10 @@ bool analysis_add_note(struct analysis *analysis, const struct note *note)
 	return true;
 }
 
-/* Acts on the notes from before the time. Marks go to `work`; if that is NULL, they are lost. */
+/* Acts on the notes from before the time. Marks go to `work`; if that is NULL, they wait on. */
 static void follow_agenda(struct analysis *analysis, int64_t before_ns, struct work *work)
 {
-	for (struct agenda_item item; agenda_take(&analysis->agenda, before_ns, &item);) {
+	for (struct agenda_item item; agenda_take(&analysis->agenda, before_ns, work != NULL, &item);) {
 		const struct note *note = &item.note;
 		int64_t t_ns = analysis_t_ns(analysis, note->at_ns);
 		struct game_mark mark = { .mark = { note->count, note->bytes, note->length_ns, item.longest_ns } };
@@ -406,6 +406,9 @@ void analysis_advance(struct analysis *analysis, int64_t looked_ns, bool all)
 		pending_drop_oldest(pending);
 		learn_and_forget(analysis);
 	}
+	/* With no frame before it, a name belongs to the one in progress. */
+	if (!pending->count)
+		follow_agenda(analysis, looked_ns, NULL);
 	/* A minimised game ends no frames, and may go on starting threads. */
 	if (!pending->count && looked_ns - analysis->follow.last.at_ns > ENDED_KEPT_NS)
 		threads_forget_before(&analysis->threads, 0, looked_ns - ENDED_KEPT_NS);
@@ -428,9 +431,9 @@ void analysis_end_segment(struct analysis *analysis, enum summary_reason reason,
 	places_end_segment(&analysis->places, &analysis->places_listener, reason, analysis_t_ns(analysis, at_ns));
 }
 
-const char *analysis_segment_name(const struct analysis *analysis)
+bool analysis_summarize_segment(const struct analysis *analysis, int64_t at_ns, struct summary *summary)
 {
-	return analysis->places.segment_place ? analysis->places.segment_name : "";
+	return places_summarize_segment(&analysis->places, REASON_RECOVERED, analysis_t_ns(analysis, at_ns), summary);
 }
 
 const struct stutter_map *analysis_map(const struct analysis *analysis)

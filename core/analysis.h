@@ -61,8 +61,8 @@ void analysis_summarize(struct analysis *analysis, enum summary_scope scope, enu
                         struct summary *summary);
 /* For the end of the run. */
 void analysis_end_segment(struct analysis *analysis, enum summary_reason reason, int64_t at_ns);
-/* Empty if none is open. */
-const char *analysis_segment_name(const struct analysis *analysis);
+/* The open segment so far; false if there is none. */
+bool analysis_summarize_segment(const struct analysis *analysis, int64_t at_ns, struct summary *summary);
 const struct stutter_map *analysis_map(const struct analysis *analysis);
 /* A copy in one block, which the caller frees; NULL if out of memory. */
 struct span_log *analysis_copy_spans(const struct analysis *analysis);

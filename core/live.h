@@ -45,8 +45,8 @@ struct live_view {
 	size_t slow_count;
 
 	int64_t vram_used_bytes, vram_budget_bytes;
-	bool vram_counted; /* The driver tells no budget: these are our count of allocations and the heaps' size. */
 	int64_t ram_bytes;
+	bool vram_counted; /* The driver tells no budget: those are our count of allocations and the heaps' size. */
 
 	bool recording;                 /* frames.csv is being written. */
 	int64_t recorded_ns;            /* For how long. */

@@ -29,18 +29,26 @@ static struct place *visit(struct stutter_map *map, const char *name, bool is_se
 	return &map->places[at];
 }
 
+bool places_summarize_segment(const struct places *places, enum summary_reason reason, int64_t t_ns,
+                              struct summary *summary)
+{
+	if (!places->segment_place)
+		return false;
+	stats_summarize(&places->segment_stats, summary);
+	summary->scope = SCOPE_SEGMENT;
+	summary->reason = reason;
+	summary->t_ns = t_ns;
+	memcpy(summary->name, places->segment_name, sizeof(summary->name));
+	return true;
+}
+
 void places_end_segment(struct places *places, const struct places_listener *listener, enum summary_reason reason,
                         int64_t t_ns)
 {
 	struct summary summary;
 
-	if (!places->segment_place)
+	if (!places_summarize_segment(places, reason, t_ns, &summary))
 		return;
-	stats_summarize(&places->segment_stats, &summary);
-	summary.scope = SCOPE_SEGMENT;
-	summary.reason = reason;
-	summary.t_ns = t_ns;
-	memcpy(summary.name, places->segment_name, sizeof(summary.name));
 	listener->segment(listener->context, &summary);
 	stats_clear(&places->segment_stats);
 	places->segment_place = NULL;

@@ -27,6 +27,9 @@ struct places {
 /* Names are plain text. A segment with an empty one is numbered. */
 void places_begin_segment(struct places *places, const struct places_listener *listener, const char *name,
                           int64_t t_ns);
+/* False if none is open. */
+bool places_summarize_segment(const struct places *places, enum summary_reason reason, int64_t t_ns,
+                              struct summary *summary);
 /* Nothing happens if none is open. */
 void places_end_segment(struct places *places, const struct places_listener *listener, enum summary_reason reason,
                         int64_t t_ns);

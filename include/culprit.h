@@ -182,14 +182,17 @@ static inline void culprit_size(const char *name, uint64_t bytes)
 	CULPRIT_DETAIL_CALL(1, set_size(name, bytes));
 }
 
+/* These two never search: they may be called under the allocator's own lock, and a search allocates. */
 static inline void culprit_alloc(const char *pool, uint64_t bytes)
 {
-	CULPRIT_DETAIL_CALL(1, allocated(pool, bytes));
+	if (__atomic_load_n(&culprit_state, __ATOMIC_RELAXED) != &culprit_state)
+		CULPRIT_DETAIL_CALL(1, allocated(pool, bytes));
 }
 
 static inline void culprit_free(const char *pool, uint64_t bytes)
 {
-	CULPRIT_DETAIL_CALL(1, freed(pool, bytes));
+	if (__atomic_load_n(&culprit_state, __ATOMIC_RELAXED) != &culprit_state)
+		CULPRIT_DETAIL_CALL(1, freed(pool, bytes));
 }
 
 static inline int64_t culprit_gpu_busy_ns(void)

@@ -21,7 +21,8 @@
 #define FOCUS_SUMMARY_EVERY_NS (60 * NS_PER_S)
 /* These are answered only once every frame so far has been judged. */
 #define REQUESTS_FOR_ALL_FRAMES \
-	(REQUEST_FLUSH | REQUEST_DEVICE_LOST | REQUEST_EXIT | REQUEST_CRASH | REQUEST_RECORD_STOP | REQUEST_CAPTURE)
+	(REQUEST_FLUSH | REQUEST_DEVICE_LOST | REQUEST_EXIT | REQUEST_CRASH | REQUEST_RECORD_STOP | REQUEST_CAPTURE | \
+	 REQUEST_SEGMENT)
 
 struct analyst {
 	struct gatherer gatherer;
@@ -135,6 +136,7 @@ static void take_segments(struct analyst *analyst)
 		analysis_add_note(analyst->analysis, &segments_asked[i]);
 	segments_asked_count = 0;
 	pthread_mutex_unlock(&desk_lock);
+	scribe_add(EVENT_KEEP, NULL, 0);
 	post_notice(analyst, "New segment");
 }
 
@@ -161,11 +163,13 @@ static void tend_frame_log(struct analyst *analyst, uint32_t asked)
 		frame_log_stop(log, analyst->t_ns);
 	if (asked & REQUEST_RECORD_START || (toggles && !was_asked))
 		frame_log_start(log, &analyst->config, analyst->t_ns);
+	if (log->is_asked && scribe_has_failed())
+		frame_log_stop(log, analyst->t_ns);
 	frame_log_tend(log, analyst->t_ns, asked & REQUESTS_FOR_ALL_FRAMES);
 	if (log->is_asked && !was_asked && log->recorded.start_ns > analyst->t_ns)
 		post_notice(analyst, "Recording starts after the delay");
-	if (!log->is_asked && was_asked)
-		post_notice(analyst, "Recording stopped");
+	if (!log->is_asked && (was_asked || toggles))
+		post_notice(analyst, scribe_has_failed() ? "Cannot record: a write failed" : "Recording stopped");
 	settings_want_gpu_timing(log->is_asked || api_wants_gpu_time());
 }
 
@@ -190,12 +194,18 @@ static void tend_capture(struct analyst *analyst, uint32_t asked)
 		free(image.rgb);
 }
 
-static void write_map(const struct analyst *analyst)
+static void write_map(const struct analyst *analyst, enum summary_reason reason)
 {
+	static struct open_event open;
 	const struct stutter_map *map = analysis_map(analyst->analysis);
 
-	if (map->count)
+	if (!map->count)
+		return;
+	if (reason != REASON_RECOVERED)
 		scribe_add(EVENT_MAP, map, sizeof(*map));
+	open.has_segment = analysis_summarize_segment(analyst->analysis, analyst->now_ns, &open.segment);
+	open.map = *map;
+	scribe_add(EVENT_OPEN, &open, sizeof(open));
 }
 
 static void summarize(struct analyst *analyst, enum summary_scope scope, enum summary_reason reason)
@@ -206,9 +216,7 @@ static void summarize(struct analyst *analyst, enum summary_scope scope, enum su
 	/* A minimised game has nothing to say each minute. */
 	if (!summary.frames && scope == SCOPE_PERIOD)
 		return;
-	/* The timer's map is for a run that never reaches its exit. */
-	if (reason != REASON_RECOVERED)
-		write_map(analyst);
+	write_map(analyst, reason);
 	if (reason != REASON_RECOVERED && scope == SCOPE_RUN)
 		scribe_add(EVENT_RANKING, NULL, 0);
 	scribe_add(EVENT_SUMMARY, &summary, sizeof(summary));
@@ -216,10 +224,13 @@ static void summarize(struct analyst *analyst, enum summary_scope scope, enum su
 
 static void publish_status(struct analyst *analyst)
 {
+	static struct summary segment;
+	bool has_segment = analysis_summarize_segment(analyst->analysis, analyst->now_ns, &segment);
+
 	pthread_mutex_lock(&desk_lock);
 	analysis_summarize(analyst->analysis, SCOPE_RUN, REASON_ASKED, analyst->now_ns, &last_status.run);
 	last_status.recording = analyst->frame_log.is_asked;
-	TEXT_COPY_PLAIN(last_status.segment, analysis_segment_name(analyst->analysis));
+	TEXT_COPY_PLAIN(last_status.segment, has_segment ? segment.name : "");
 	pthread_mutex_unlock(&desk_lock);
 }
 

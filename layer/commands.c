@@ -4,8 +4,10 @@
 
 #include "base/clock.h"
 #include "base/thread.h"
+#include "config/options.h"
 #include "config/word.h"
 #include "layer/analyst.h"
+#include "layer/darkroom.h"
 #include "layer/scribe.h"
 #include "layer/settings.h"
 #include "os/control.h"
@@ -13,7 +15,8 @@
 
 /* An answer means that the deed is in the files. */
 #define ANSWER_NS (2 * NS_PER_S)
-#define CAPTURE_NS (8 * NS_PER_S)
+/* Less than the command waits. */
+#define CAPTURE_NS (4500 * NS_PER_MS)
 
 static char socket_folder[PATH_MAX];
 static const struct run_info *run;
@@ -26,9 +29,18 @@ static const char *mode_name(enum hud_mode mode)
 	return names[mode];
 }
 
-static bool finish(uint32_t ticket, int64_t timeout_ns, struct text *reply)
+static const struct config *options_in_force(void)
 {
-	if (scribe_await(ticket, clock_now_ns() + timeout_ns))
+	static struct config config;
+	static uint32_t version;
+
+	settings_refresh(&config, &version);
+	return &config;
+}
+
+static bool finish(uint32_t ticket, struct text *reply)
+{
+	if (scribe_await(ticket, clock_now_ns() + ANSWER_NS))
 		return true;
 	text_add(reply, "the game took the command, but has yet to write its effect to the disk");
 	return false;
@@ -44,20 +56,17 @@ static bool has_folder(struct text *reply)
 static bool tell_status(struct text *reply)
 {
 	static struct analyst_status status;
-	static struct config config;
-	static uint32_t config_version;
 	uint64_t stutters = 0;
 
 	scribe_await(analyst_ask(REQUEST_STATUS), clock_now_ns() + ANSWER_NS / 4);
 	analyst_status(&status);
-	settings_refresh(&config, &config_version);
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
 		stutters += status.run.causes[cause].count;
 	emit_open(reply, NULL, '{');
 	emit_count(reply, "pid", run->pid);
 	emit_string(reply, "game", run->game);
 	emit_string(reply, "folder", scribe_folder());
-	emit_string(reply, "mode", mode_name(config.mode));
+	emit_string(reply, "mode", mode_name(options_in_force()->mode));
 	emit_string(reply, "segment", status.segment);
 	emit_count(reply, "frames", status.run.frames);
 	emit_count(reply, "stutters", stutters);
@@ -87,20 +96,41 @@ static bool set_mode(const char *name, struct text *reply)
 
 static bool capture(struct text *reply)
 {
-	int before = scribe_last_capture();
+	uint32_t finished = darkroom_finished();
 
 	if (!has_folder(reply))
 		return false;
 	analyst_ask(REQUEST_CAPTURE);
-	for (int64_t deadline_ns = clock_now_ns() + CAPTURE_NS;
-	     scribe_last_capture() == before && clock_now_ns() < deadline_ns;)
-		nanosleep(&(struct timespec){ .tv_nsec = 20 * NS_PER_MS }, NULL);
-	if (scribe_last_capture() == before || !scribe_last_capture()) {
+	if (!darkroom_await(finished, clock_now_ns() + CAPTURE_NS)) {
+		text_add(reply, "the capture is still being saved");
+		return false;
+	}
+	if (!darkroom_last_number()) {
 		text_add(reply, "the capture was not saved; the game's stderr says why");
 		return false;
 	}
-	text_format(reply, "%s/captures/%d", scribe_folder(), scribe_last_capture());
+	text_format(reply, "%s/captures/%d", scribe_folder(), darkroom_last_number());
 	return true;
+}
+
+static bool record(bool starts, struct text *reply)
+{
+	if (starts && scribe_has_failed()) {
+		text_add(reply, "a write has failed, so this run records no more; the game's stderr says why");
+		return false;
+	}
+	return (!starts || has_folder(reply)) &&
+	       finish(analyst_ask(starts ? REQUEST_RECORD_START : REQUEST_RECORD_STOP), reply);
+}
+
+static bool set_option(const char *assignment, struct text *reply)
+{
+	const struct option_def *option = settings_set(assignment, reply);
+
+	/* A key may have started or stopped the recording, and left the option as it was. */
+	if (option && option->offset == offsetof(struct config, record))
+		return record(options_in_force()->record, reply);
+	return option && finish(analyst_ask(REQUEST_STATUS), reply);
 }
 
 static bool answer(__attribute__((unused)) void *context, const char *verb, const char *argument, struct text *reply)
@@ -109,16 +139,14 @@ static bool answer(__attribute__((unused)) void *context, const char *verb, cons
 		return tell_status(reply);
 	if (strcmp(verb, "mode") == 0)
 		return set_mode(argument, reply);
-	if (strcmp(verb, "record") == 0 && word_equal(argument, "start"))
-		return has_folder(reply) && finish(analyst_ask(REQUEST_RECORD_START), ANSWER_NS, reply);
-	if (strcmp(verb, "record") == 0 && word_equal(argument, "stop"))
-		return finish(analyst_ask(REQUEST_RECORD_STOP), ANSWER_NS, reply);
+	if (strcmp(verb, "record") == 0 && (word_equal(argument, "start") || word_equal(argument, "stop")))
+		return record(word_equal(argument, "start"), reply);
 	if (strcmp(verb, "capture") == 0)
 		return capture(reply);
 	if (strcmp(verb, "segment") == 0)
-		return finish(analyst_begin_segment(argument), ANSWER_NS, reply);
+		return finish(analyst_begin_segment(argument), reply);
 	if (strcmp(verb, "set") == 0)
-		return settings_set(argument, reply) && finish(analyst_ask(REQUEST_STATUS), ANSWER_NS, reply);
+		return set_option(argument, reply);
 	text_add(reply, "the game runs a version of Culprit that does not know this command");
 	return false;
 }

@@ -10,6 +10,7 @@ void frame_log_start(struct frame_log *log, const struct config *config, int64_t
 	if (log->is_asked)
 		return;
 	log->is_asked = true;
+	log->recorded_before = log->recorded;
 	log->recorded.start_ns = t_ns + (int64_t)(config->record_delay_s * NS_PER_S);
 	log->recorded.end_ns =
 		config->record_s ? log->recorded.start_ns + (int64_t)(config->record_s * NS_PER_S) : INT64_MAX;
@@ -29,9 +30,14 @@ static void send(struct frame_log *log)
 	log->count = 0;
 }
 
+static bool ends_in(const struct frame_record *record, struct interval stretch)
+{
+	return record->t_ns > stretch.start_ns && record->t_ns <= stretch.end_ns;
+}
+
 void frame_log_add(struct frame_log *log, const struct frame_record *record)
 {
-	bool to_csv = record->t_ns > log->recorded.start_ns && record->t_ns <= log->recorded.end_ns;
+	bool to_csv = ends_in(record, log->recorded) || ends_in(record, log->recorded_before);
 
 	if (to_csv != log->batch_to_csv || log->count == FRAME_LOG_BATCH)
 		send(log);

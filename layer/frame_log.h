@@ -10,7 +10,7 @@
 
 struct frame_log {
 	/* Frames that end in here are recorded. It outlasts the recording, since frames are judged late. */
-	struct interval recorded;
+	struct interval recorded, recorded_before;
 	bool is_asked;
 	bool batch_to_csv;
 	int64_t sent_t_ns;

@@ -25,6 +25,7 @@ layer_sources = files(
   'capture_pixels.c',
   'census_taker.c',
   'commands.c',
+  'darkroom.c',
   'device.c',
   'dispatch.c',
   'entry.c',

@@ -205,6 +205,8 @@ static void add_device(struct census *census, struct device *device)
 
 		census_add(census, names[type], false, MAX(live, 0));
 	}
+	census_add(census, "VkBuffer bytes", true, device->counts.type_bytes[COUNTED_Buffer]);
+	census_add(census, "VkImage bytes", true, device->counts.type_bytes[COUNTED_Image]);
 	while (handle_map_next(&device->swapchains, &cursor))
 		swapchains++;
 	census_add(census, "VkCommandBuffer objects", false, sum_pools(&device->counts.command_buffers));

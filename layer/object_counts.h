@@ -39,6 +39,8 @@ enum counted_type {
 struct object_counts {
 	_Atomic int32_t live[COUNTED_TYPE_COUNT];
 	_Atomic int64_t heap_bytes[VK_MAX_MEMORY_HEAPS];
+	_Atomic int64_t type_bytes[COUNTED_TYPE_COUNT]; /* Of buffers and images. */
+	struct handle_notes buffer_bytes, image_bytes;
 	/* How many each pool holds. Only one thread at a time may use a pool, so threads share no counter. */
 	struct handle_notes descriptor_sets, command_buffers;
 };

@@ -57,6 +57,33 @@ static uint64_t note_creation(struct device *device, enum counted_type type, uin
 	return size_bytes;
 }
 
+static struct handle_notes *sizes_of(struct device *device, enum counted_type type)
+{
+	return type == COUNTED_Image ? &device->counts.image_bytes : &device->counts.buffer_bytes;
+}
+
+static uint64_t note_size(struct device *device, enum counted_type type, uint64_t object, uint64_t size_bytes)
+{
+	if (handle_notes_set(sizes_of(device, type), object, size_bytes))
+		device->counts.type_bytes[type] += (int64_t)size_bytes;
+	return size_bytes;
+}
+
+static void forget_size(struct device *device, enum counted_type type, uint64_t object)
+{
+	device->counts.type_bytes[type] -= (int64_t)handle_notes_take(sizes_of(device, type), object);
+}
+
+/* 0 for an image whose planes are bound apart, which may not be asked so, and for a sparse one, which holds nothing. */
+static uint64_t image_bytes(const struct device *device, const VkImageCreateInfo *info, VkImage image)
+{
+	VkMemoryRequirements needs = { 0 };
+
+	if (!(info->flags & (VK_IMAGE_CREATE_DISJOINT_BIT | VK_IMAGE_CREATE_SPARSE_BINDING_BIT)))
+		device->vk.GetImageMemoryRequirements(device->handle, image, &needs);
+	return needs.size;
+}
+
 static void change_heap(struct device *device, uint32_t heap, int64_t change_bytes)
 {
 	device->counts.heap_bytes[heap] += change_bytes;
@@ -139,8 +166,10 @@ LIST_HOOK(BindImageMemory2)
 LIST_HOOK(BindImageMemory2KHR)
 BIND_HOOK(Buffer)
 BIND_HOOK(Image)
-CREATE_HOOK(Buffer, info->size, 0)
-CREATE_HOOK(Image, 0, 0)
+CREATE_HOOK(Buffer, note_size(device, COUNTED_Buffer, HANDLE_BITS(*made), info->size),
+            forget_size(device, COUNTED_Buffer, HANDLE_BITS(object)))
+CREATE_HOOK(Image, note_size(device, COUNTED_Image, HANDLE_BITS(*made), image_bytes(device, info, *made)),
+            forget_size(device, COUNTED_Image, HANDLE_BITS(object)))
 CREATE_HOOK(DescriptorPool, 0, handle_notes_take(&device->counts.descriptor_sets, HANDLE_BITS(object)))
 /* clang-format on */
 

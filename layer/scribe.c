@@ -12,6 +12,7 @@
 #include "core/note.h"
 #include "layer/analyst.h"
 #include "layer/census_taker.h"
+#include "layer/darkroom.h"
 #include "layer/settings.h"
 #include "os/crash.h"
 
@@ -30,7 +31,7 @@ static const char *notify_path;
 static _Atomic int64_t origin_ns;
 static _Atomic bool absent, dropped;
 static _Atomic(const char *) folder;
-static _Atomic int last_capture;
+static _Atomic bool failed;
 
 static struct event storage[8192];
 static struct ring events;
@@ -90,9 +91,9 @@ const char *scribe_folder(void)
 	return folder;
 }
 
-int scribe_last_capture(void)
+bool scribe_has_failed(void)
 {
-	return last_capture;
+	return failed;
 }
 
 static int64_t t_of(int64_t at_ns)
@@ -121,27 +122,27 @@ static void write_crash(struct recording *recording, const struct crash *crash)
 	recording_add_crash(recording, t_of(clock_now_ns()), crash->signal, crash->tid, module, offset);
 }
 
+static void write_open(struct recording *recording, const struct open_event *event)
+{
+	recording_set_open(recording, event->has_segment ? &event->segment : NULL, &event->map);
+}
+
 static void write_capture(struct recording *recording, const struct event *event)
 {
-	static char options[CONFIG_DESCRIPTION_BYTES];
 	static int number;
 
 	if (event->kind == EVENT_CAPTURE) {
+		static char options[CONFIG_DESCRIPTION_BYTES];
 		const struct capture_event *capture = event->data;
 		struct text text = TEXT_ON(options);
 
+		settings_refresh(&config, &config_version);
 		config_describe(&config, &text);
 		number = recording_add_capture(recording, capture->t_ns, capture->spans, options);
 		free(capture->spans);
 		return;
 	}
-
-	const struct capture_image *image = event->data;
-
-	if (number && image->rgb)
-		recording_add_capture_image(recording, number, image->width, image->height, image->rgb);
-	free(image->rgb);
-	last_capture = number;
+	darkroom_develop(recording, number, event->data);
 }
 
 static void write_event(struct recording *recording, const struct event *event)
@@ -160,6 +161,12 @@ static void write_event(struct recording *recording, const struct event *event)
 		break;
 	case EVENT_MAP:
 		recording_add_map(recording, data);
+		break;
+	case EVENT_OPEN:
+		write_open(recording, data);
+		break;
+	case EVENT_KEEP:
+		recording_keep(recording);
 		break;
 	case EVENT_RANKING:
 		census_taker_rank(&census_taker, recording);
@@ -211,19 +218,22 @@ static void run_scribe(void)
 	int64_t chores_at_ns = clock_now_ns() + CHORES_EVERY_NS;
 
 	thread_own_descriptors();
-	/* Its waking never takes a processor from the game, even to compress a picture. */
+	/* Its waking never takes a processor from the game. */
 	sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 });
 	settings_refresh(&config, &config_version);
 
 	struct recording *recording = recording_create(config.output_dir, notify_path, run);
 
 	folder = recording_folder(recording);
+	if (!config.keep_mib)
+		recording_keep(recording);
 	for (;;) {
 		uint32_t rings = bell_rings(&work_bell);
 
 		write_problems(recording);
 		for (struct event event; ring_pop(&events, &event);) {
 			write_event(recording, &event);
+			failed = folder && !recording_can_grow(recording);
 			queued_bytes -= event.size_bytes;
 			free(event.data);
 		}

@@ -11,6 +11,8 @@ enum event_kind {
 	EVENT_WINDOW,          /* struct window */
 	EVENT_SUMMARY,         /* struct summary */
 	EVENT_MAP,             /* struct stutter_map */
+	EVENT_OPEN,            /* struct open_event */
+	EVENT_KEEP,            /* Nothing: the user has done something that makes the run worth keeping. */
 	EVENT_RANKING,         /* Nothing: the census's ranking is wanted. */
 	EVENT_SCENE,           /* struct scene_news */
 	EVENT_MESSAGE,         /* struct note */
@@ -25,6 +27,12 @@ enum event_kind {
 struct slow_event {
 	struct slow_frame slow;
 	struct anatomy anatomy;
+};
+
+struct open_event {
+	bool has_segment;
+	struct summary segment;
+	struct stutter_map map;
 };
 
 struct capture_event {
@@ -49,5 +57,5 @@ void scribe_wake(void);
 bool scribe_await(uint32_t ticket, int64_t deadline_ns);
 /* The run's folder; NULL if it has none. */
 const char *scribe_folder(void);
-/* The number of the last capture that was finished; 0 if there is none, or it failed. */
-int scribe_last_capture(void);
+/* Whether a write has failed, which ends frames.csv and the events for this run. */
+bool scribe_has_failed(void);

@@ -12,6 +12,7 @@
 #include "layer/analyst.h"
 #include "layer/calls.h"
 #include "layer/commands.h"
+#include "layer/darkroom.h"
 #include "layer/keys.h"
 #include "layer/painter.h"
 #include "layer/scribe.h"
@@ -19,6 +20,7 @@
 #include "os/process.h"
 
 #define ASK_TIMEOUT_NS NS_PER_S
+#define PICTURE_TIMEOUT_NS (5 * NS_PER_S)
 
 enum stage {
 	STAGE_UNUSABLE,
@@ -146,5 +148,6 @@ __attribute__((destructor)) static void on_exit_of_game(void)
 	if (run.pid != getpid())
 		return;
 	session_ask(REQUEST_EXIT);
+	darkroom_drain(clock_now_ns() + PICTURE_TIMEOUT_NS);
 	commands_withdraw();
 }

@@ -72,19 +72,19 @@ bool settings_reload(void)
 	return true;
 }
 
-bool settings_set(const char *assignment, struct text *problem)
+const struct option_def *settings_set(const char *assignment, struct text *problem)
 {
 	struct config parsed;
 	const struct option_def *option = config_assign(source, assignment, &parsed, problem);
 
 	if (!option)
-		return false;
+		return NULL;
 	pthread_mutex_lock(&lock);
 	option_copy(option, &in_force, &parsed);
 	set_by_command[option - options] = true;
 	announce();
 	pthread_mutex_unlock(&lock);
-	return true;
+	return option;
 }
 
 void settings_want_gpu_timing(bool wanted)

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "config/config.h"
 
+struct option_def;
+
 /* Once, before the rest. False if out of memory. */
 bool settings_load(const char *game);
 
@@ -16,8 +18,8 @@ bool settings_gpu_timing(void);
 bool settings_refresh(struct config *copy, uint32_t *version);
 /* Applies any edits to the file. One thread, which may block on the disk. Returns whether anything changed. */
 bool settings_reload(void);
-/* KEY=VALUE, which from then on wins over the file. */
-bool settings_set(const char *assignment, struct text *problem);
+/* KEY=VALUE, which from then on wins over the file. NULL if it is refused. */
+const struct option_def *settings_set(const char *assignment, struct text *problem);
 /* These hold until the file's own value changes. */
 void settings_next_mode(void);
 void settings_set_mode(enum hud_mode mode);

@@ -190,7 +190,8 @@ static void read_counts(struct prober *prober, struct probed *thread, unsigned m
 		.major_faults = now.major_faults - was->major_faults,
 	};
 	/* A software driver writes each image to the X server's socket, which the kernel counts as it does a file. */
-	if (manner & PROBE_CALLER && now.disk_written_bytes == was->disk_written_bytes && thread->whereabouts.activity != CAUSE_FILE)
+	if (manner & PROBE_CALLER && now.disk_written_bytes == was->disk_written_bytes &&
+	    thread->whereabouts.activity != CAUSE_FILE)
 		thread->fresh_counts.writes = thread->fresh_counts.written_bytes = 0;
 	thread->counts = now;
 	look->counts = &thread->fresh_counts;

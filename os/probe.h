@@ -39,7 +39,7 @@ enum probe_manner {
 	PROBE_FIRST = 1 << 0,
 	PROBE_NEWBORN = 1 << 1,  /* All that it ever did is news. */
 	PROBE_OFTEN = 1 << 2,    /* It is looked at in every round, and has most likely run. */
-	PROBE_CALLER = 1 << 4, /* It has made Vulkan calls since its counts were last read, or is the driver's. */
+	PROBE_CALLER = 1 << 4,   /* It has made Vulkan calls since its counts were last read, or is the driver's. */
 	PROBE_THOROUGH = 1 << 3, /* A frame is late. */
 };
 

@@ -102,5 +102,5 @@ bool proc_parse_io(const char *text, struct kernel_counts *counts)
 	       proc_parse_labelled(text, "syscr:", &counts->reads) &&
 	       proc_parse_labelled(text, "syscw:", &counts->writes) &&
 	       proc_parse_labelled(text, "read_bytes:", &counts->disk_read_bytes) &&
- proc_parse_labelled(text, "\nwrite_bytes:", &counts->disk_written_bytes);
+	       proc_parse_labelled(text, "\nwrite_bytes:", &counts->disk_written_bytes);
 }

@@ -18,7 +18,8 @@ struct watch_round {
 /* NULL if out of memory. */
 struct watch *watch_create(void);
 
-/* For a thread that has made Vulkan calls: has it looked at in the next round, even if it is not known yet or has ended. */
+/* For a thread that has made Vulkan calls: has it looked at in the next round, even if it is not known yet or has
+ * ended. */
 void watch_summon(struct watch *watch, int32_t tid);
 /* The looks are valid until the next call. A thread's last look says that it has ended. */
 const struct look *watch_look(struct watch *watch, const struct watch_round *round, size_t *count);

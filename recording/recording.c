@@ -34,7 +34,9 @@ struct recording {
 	size_t recovered_bytes;
 	bool told_of_overwriting;
 
-	int captures;
+	char open_events[EVENT_BYTES / 2]; /* A member of the recovered summary, with its comma; or empty. */
+
+	_Atomic int captures;
 	bool ended; /* The summary of an exit or a crash has come. */
 	bool exited;
 	/* The latest of each that came when the journal took no more routine. They are written at the end. */
@@ -155,6 +157,33 @@ void recording_prune(struct recording *recording, uint64_t keep_bytes)
 {
 	if (has_folder(recording) && keep_bytes > 0)
 		prune_runs(recording->output_dir, keep_bytes);
+}
+
+void recording_keep(struct recording *recording)
+{
+	if (has_folder(recording))
+		unlinkat(recording->folder, PRUNABLE_FILE, 0);
+}
+
+bool recording_can_grow(const struct recording *recording)
+{
+	return has_folder(recording) && !recording->growth_ended;
+}
+
+void recording_set_open(struct recording *recording, const struct summary *segment, const struct stutter_map *map)
+{
+	if (!has_folder(recording))
+		return;
+
+	struct text json = TEXT_ON(recording->open_events);
+
+	text_add(&json, ",\"open\":[");
+	encode_map(&json, map);
+	if (segment)
+		encode_summary(&json, segment);
+	text_add(&json, "]");
+	if (json.cut)
+		recording->open_events[0] = '\0';
 }
 
 /* The journal, with an empty entry to fill and commit; NULL if it takes nothing of this tier. */
@@ -312,6 +341,10 @@ static void replace_recovered(struct recording *recording, const struct summary 
 
 	struct text *json = encode_entry(recording, summary);
 
+	if (recording->open_events[0] && json->length + strlen(recording->open_events) < EVENT_BYTES - 1) {
+		json->length--;
+		text_format(json, "%s}", recording->open_events);
+	}
 	if (json->length < recording->recovered_bytes)
 		text_format(json, "%*s", (int)(recording->recovered_bytes - json->length), "");
 	recording->recovered_bytes = json->length;
@@ -369,6 +402,8 @@ void recording_add_summary(struct recording *recording, const struct summary *su
 {
 	if (!recording || (recording->exited && summary->reason == REASON_RECOVERED))
 		return;
+	if (summary->scope == SCOPE_SEGMENT)
+		recording->open_events[0] = '\0';
 	if (summary->scope == SCOPE_RUN)
 		add_run_summary(recording, summary);
 	else

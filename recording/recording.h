@@ -35,6 +35,13 @@ const char *recording_folder(const struct recording *recording);
 /* Deletes the oldest of the runs in output_dir that nobody asked to keep, down to `keep_bytes`. With 0, none. */
 void recording_prune(struct recording *recording, uint64_t keep_bytes);
 
+/* No pruning will ever delete this run. */
+void recording_keep(struct recording *recording);
+/* False with no folder, and after a failed write: then only the summary and the last frames are kept. */
+bool recording_can_grow(const struct recording *recording);
+/* What is still open, to go with the recovered summaries from now on. `segment` may be NULL. */
+void recording_set_open(struct recording *recording, const struct summary *segment, const struct stutter_map *map);
+
 /* Each has reached the kernel when it returns. `anatomy` may be NULL. */
 void recording_add_slow(struct recording *recording, const struct slow_frame *slow, const struct anatomy *anatomy);
 void recording_add_window(struct recording *recording, const struct window *window);
@@ -60,6 +67,7 @@ void recording_add_frames(struct recording *recording, const struct frame_record
 /* Saves the frames added so far. Returns the capture's number, or 0 if it failed. `spans` may be NULL. */
 int recording_add_capture(struct recording *recording, int64_t t_ns, const struct span_log *spans,
                           const char *options_text);
-/* `rgb` has three bytes a pixel, top row first, with no padding. A large image takes a second or more. */
+/* `rgb` has three bytes a pixel, top row first, with no padding. A large image takes a second or more, so this alone
+ * may be called on another thread, if that shares the descriptors. */
 void recording_add_capture_image(struct recording *recording, int number, uint32_t width, uint32_t height,
                                  const uint8_t *rgb);

@@ -51,7 +51,7 @@ test_groups_count_how_their_runs_differ() {
 
 test_unlike_and_short_sources_are_warned_of() {
 	log a 10 1 pipeline
-	cut -d, -f1-3 a | sed 100q >b
+	cut -d, -f1-3 a | sed -n 1,100p >b
 	exits 0 "$culprit" compare a b
 	has stdout "b is short"
 	has stdout "different sources, frames.csv and a MangoHud log"

@@ -98,7 +98,7 @@ test_what_cannot_be_read_is_told_why() {
 	refused log.csv "decimals or thousands"
 	printf '%s\n' '0.1% Min FPS,1% Min FPS,Average FPS' 1,2,3 >log.csv
 	refused log.csv "summary, which holds no frames"
-	mangohud | sed 3q >log.csv
+	mangohud | sed -n 1,3p >log.csv
 	refused log.csv "has no frames"
 	(mangohud && echo '"' && head -c 2000000 /dev/zero | tr '\0' 1) >log.csv
 	refused log.csv "a quote may be left open"

@@ -70,7 +70,7 @@ test_a_range_says_which_frames_it_had() {
 	lacks stdout "last moments"
 	sed -i '50,$d' csv/quake/*/frames.csv
 	exits 0 "$culprit" report csv --from 9
-	has stdout "for 9.0 s to 10.0 s, from the flight recorder."
+	has stdout "for 30.0 s to 60.0 s, from the flight recorder."
 	"$recorder" none quake exit
 	exits 1 "$culprit" report none --from 9
 	has stderr "flight.bin holds no frames"

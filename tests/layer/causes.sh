@@ -95,11 +95,15 @@ test_thousands_of_calls_in_a_frame_are_all_counted() {
 }
 
 test_with_proc_closed_the_hooks_still_name_causes() {
+	local problems=("thread watch is off")
+
 	chmod a+rwx .
 	umask 0
 	launch_game --presents 130 --pace 8 --non-dumpable --stall pipeline:60:400 --stall cpu:100:400
 	reap
-	expect_clean_end "thread watch is off"
+	# Root, having become someone else for files, does not own its control folder.
+	((EUID != 0)) || problems+=("ctl. is off")
+	expect_clean_end "${problems[@]}"
 	expect_named pipeline 60
 	expect_cpu_named 100
 }

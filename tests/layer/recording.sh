@@ -10,7 +10,7 @@ ctl() {
 }
 
 start_steerable() {
-	start "$@"
+	start
 	wait_for "the control channel" ctl status
 }
 
@@ -50,12 +50,16 @@ test_ctl_does_what_the_keys_do() {
 	! ctl set output_dir=elsewhere 2>refusal || fail "an option that is read at start was set"
 	grep -q 'read at start' refusal || fail "the refusal does not say why: $(<refusal)"
 	ctl segment 'boss, "two"'
+	expect_of "$(ctl status)" "the segment to have begun" '.segment | startswith("boss")'
 	ctl record start
 	wait_presents 40
 	expect_of "$(ctl status)" "its status" ".pid == $pid and .recording and .mode == \"fps\" and .frames > 30"
-	ctl record stop
+	ctl set record=off
+	expect_of "$(ctl status)" "the option to stop it too" '.recording | not'
+	ctl set slow_ms=21
 	folder=$(ctl capture)
 	[[ -s $folder/image.png && -s $folder/options.ini && -s $folder/system.txt ]] || fail "$folder is not whole"
+	grep -qx 'slow_ms = 21' "$folder/options.ini" || fail "the capture's options are stale"
 	finish
 	expect_of "$(csv_frames "$(recording)/frames.csv")" "an unbroken stretch" 'length >= 39 and .[0] > 2 and . == [range(.[0]; .[-1] + 1)]'
 	expect_of "$(csv_frames "$folder/frames.csv")" "the capture to reach back to the start" '.[0] | equals(2)'
@@ -84,11 +88,15 @@ expect_recovered() {
 }
 
 test_a_killed_game_lacks_at_most_its_last_second() {
-	start
+	start_steerable
+	ctl segment boss
 	wait_presents 200
 	kill -KILL "$pid"
 	reap
 	expect_recovered 100
+	expect_of "$(report)" "the open segment, also on the map" \
+		'[.segments[], .map[]] | map(.name) == ["boss", "boss"] and all(.frames >= 100)'
+	[[ ! -e $(recording)/.prunable ]] || fail "a run with a segment that was asked for may be deleted"
 }
 
 test_abort_with_no_handler_is_recovered_too() {
@@ -123,9 +131,10 @@ test_a_handler_that_replaces_ours_is_named_and_still_runs() {
 test_the_census_names_a_leak_and_is_quiet_without_one() {
 	options mode=off,census_s=0.5
 	start --leak
-	wait_for "the leak to be named" holds '[events("census")[].grown[].name] | any(. == "sockets") and any(test("VkImage"))'
+	wait_for "the leak to be named" holds '[events("census")[].grown[].name] | any(. == "sockets") and any(. == "VkImage objects")'
 	finish
 	expect_log 'sockets: [0-9,]+, then [0-9,]+'
+	expect "the images' bytes to be ranked" '[events("census") | last.grown[].name] | any(. == "VkImage bytes")'
 	expect "a ranking at exit" 'events("census") | last.kind | equals("ranking")'
 
 	play --presents 400 --pace 10
