@@ -213,7 +213,9 @@ static struct candidate weigh_other_thread(const struct evidence *evidence, cons
 	struct interval overlap = { MAX(burst.start_ns, evidence->window.start_ns), MIN(burst.end_ns, span.end_ns) };
 	struct mix growth = growth_in(evidence, thread, overlap, 0, 0);
 	enum cause cause = mix_largest_cause(&growth, set);
-	bool is_rare = mix_total(&thread->habits.shares, set) < 0.02f || cause == CAUSE_LOCK;
+	/* A thread that wakes from long sleeps goes by its own clock, and was called on by no one. */
+	bool keeps_time = has_habit(thread, DOING_SLEEPS) && thread->usual_sleep_ns > 2 * POLL_SLEEP_NS;
+	bool is_rare = (mix_total(&thread->habits.shares, set) < 0.02f && !keeps_time) || cause == CAUSE_LOCK;
 	struct candidate candidate = candidate_of(thread, &growth, set, is_rare ? RANK_CALLED_ON : RANK_COINCIDENT);
 
 	/* The holder of a lock, and whatever takes a processor, stall for just as long as their victim does. */
