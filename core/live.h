@@ -32,7 +32,6 @@ struct live_view {
 	double submits; /* In each frame. */
 	/* Over the last two seconds or so. */
 	double usual_ms;
-	enum bound bound;
 	struct parts parts;
 	/* Over the run. */
 	double low_1; /* Or over the segment, if one is open. */
@@ -46,9 +45,9 @@ struct live_view {
 
 	int64_t vram_used_bytes, vram_budget_bytes;
 	int64_t ram_bytes;
-	bool vram_counted; /* The driver tells no budget: those are our count of allocations and the heaps' size. */
-
-	bool recording;                 /* frames.csv is being written. */
-	int64_t recorded_ns;            /* For how long. */
+	enum bound bound;    /* Over the same time as the parts. */
+	bool vram_counted;   /* The driver tells no budget: those are our count of allocations and the heaps' size. */
+	bool recording;      /* frames.csv is being written. */
+	int64_t recorded_ns; /* For how long. */
 	char notice[LIVE_NOTICE_BYTES]; /* What a key or a command just did, "Capture saved"; mostly empty. */
 };
