@@ -28,6 +28,17 @@ enum auto_switch {
 	SWITCH_ON,
 };
 
+enum counter_view {
+	COUNTER_VIEW_BRIEF,
+	COUNTER_VIEW_DETAILED,
+	COUNTER_VIEW_OFF,
+};
+
+/* Names joined by "+", with no space round them and none empty. */
+struct name_list {
+	char text[2048];
+};
+
 struct config {
 	enum hud_mode mode;
 	enum hud_position position;
@@ -47,4 +58,8 @@ struct config {
 	bool crash_handler;
 	bool trace;
 	enum auto_switch gpu_timing;
+	enum auto_switch counts;
+	bool zones;
+	struct name_list counters;
+	enum counter_view counter_view;
 };

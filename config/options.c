@@ -12,7 +12,8 @@
 	bool *: OPTION_SWITCH, \
 	double *: OPTION_NUMBER, \
 	char (*)[PATH_MAX]: OPTION_PATH, \
-	struct hotkey *: OPTION_HOTKEY)
+	struct hotkey *: OPTION_HOTKEY, \
+	struct name_list *: OPTION_NAMES)
 /* clang-format on */
 #define TYPED_OPTION(name, its_type, its_initial, ...) \
 	{ \
@@ -54,10 +55,17 @@ const struct option_def options[] = {
 	OPTION(crash_handler, "off",
 	       .help = "On a fatal signal, write the summary and the faulting module, then pass the signal on."),
 	OPTION(trace, "off", .help = "Log the frame times, and where the time went, every 60 frames."),
-	TYPED_OPTION(
-		gpu_timing, OPTION_AUTO_SWITCH, "auto", .words = { "auto", "off", "on" },
-		.help =
-			"Time the GPU's work with timestamp queries. With auto, on in full mode, while recording and with trace."),
+	TYPED_OPTION(gpu_timing, OPTION_AUTO_SWITCH, "auto", .words = { "auto", "off", "on" },
+	             .help = "Time the GPU's work with timestamp queries. With auto, on in full mode, while recording, and "
+	                     "with trace, zones or counters."),
+	TYPED_OPTION(counts, OPTION_AUTO_SWITCH, "auto", .words = { "auto", "off", "on" }, .read_at_start = true,
+	             .help = "Count draws and other commands. With auto, on if the game starts in full mode, or with "
+	                     "trace, zones or counters."),
+	OPTION(zones, "off", .read_at_start = true, .help = "Time each debug label and render pass on the GPU."),
+	OPTION(counters, "none", .zero = "none", .read_at_start = true,
+	       .help = "The GPU counters to gather, as `culprit counters` lists them."),
+	TYPED_OPTION(counter_view, OPTION_WORD, "brief", .words = { "brief", "detailed", "off" },
+	             .help = "How the full HUD shows command counts and counters."),
 };
 const size_t option_count = COUNT_OF(options);
 

@@ -14,6 +14,7 @@ enum option_type {
 	OPTION_NUMBER,
 	OPTION_PATH,
 	OPTION_HOTKEY,
+	OPTION_NAMES,
 };
 
 struct option_def {

@@ -13,6 +13,7 @@ union value {
 	int word;
 	double number;
 	struct hotkey hotkey;
+	struct name_list names;
 };
 
 _Static_assert(sizeof(enum hud_mode) == sizeof(int), "enums are stored as int");
@@ -73,6 +74,21 @@ static bool parse_number(const struct option_def *option, char *typed, double *n
 	return *number >= option->min && *number <= option->max;
 }
 
+static bool parse_names(char *typed, struct name_list *names, struct text *why)
+{
+	struct text text = TEXT_ON(names->text);
+
+	for (char *name; (name = strsep(&typed, "+,"));) {
+		name = word_trim(name);
+		if (*name && text.length)
+			text_add(&text, "+");
+		text_add_plain(&text, name);
+	}
+	if (text.cut)
+		text_format(why, "the names must be under %zu bytes in all", sizeof(names->text));
+	return text.length && !text.cut;
+}
+
 static bool means_zero(const struct option_def *option, const char *typed)
 {
 	bool on;
@@ -118,6 +134,8 @@ static bool parse(const struct option_def *option, char *typed, const struct pla
 		return places_resolve(places, typed, value->path, why);
 	case OPTION_HOTKEY:
 		return key_names_parse(typed, &value->hotkey, why);
+	case OPTION_NAMES:
+		return parse_names(typed, &value->names, why);
 	}
 	return false;
 }
@@ -172,12 +190,12 @@ static void describe_number(double number, struct text *out)
 	text_add(out, buffer);
 }
 
-static void describe_path(const char *path, struct text *out)
+static void describe_text(const char *text, struct text *out)
 {
-	const char *quote = !strpbrk(path, " #;") ? "" : strchr(path, '"') ? "'" : "\"";
+	const char *quote = !strpbrk(text, " #;") ? "" : strchr(text, '"') ? "'" : "\"";
 
 	text_add(out, quote);
-	text_add_plain(out, path);
+	text_add_plain(out, text);
 	text_add(out, quote);
 }
 
@@ -203,10 +221,13 @@ void value_describe(const struct option_def *option, const struct config *config
 		describe_number(value.number, out);
 		break;
 	case OPTION_PATH:
-		describe_path(value.path, out);
+		describe_text(value.path, out);
 		break;
 	case OPTION_HOTKEY:
 		key_names_describe(&value.hotkey, out);
+		break;
+	case OPTION_NAMES:
+		describe_text(value.names.text, out);
 		break;
 	}
 }
@@ -230,6 +251,9 @@ void value_describe_accepted(const struct option_def *option, struct text *out)
 		break;
 	case OPTION_HOTKEY:
 		text_format(out, "up to %d keysym names joined by +", HOTKEY_KEYS_MAX);
+		break;
+	case OPTION_NAMES:
+		text_add(out, "names joined by +");
 		break;
 	}
 	if (option->zero)

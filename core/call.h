@@ -3,6 +3,7 @@
 
 #include "base/units.h"
 #include "core/cause.h"
+#include "core/gpu_step.h"
 #include "core/work.h"
 
 enum call_kind {
@@ -68,6 +69,13 @@ struct gpu_batch {
 	uint32_t number; /* As present.batches counts, from 1. */
 	int64_t start_ns, end_ns;
 	int32_t queue;
+	int64_t submitted_ns;
+	bool calibrated; /* If not, its length is exact and its start an estimate. */
+	/* With `zones` or `counters`. Valid only during the call that passes them. */
+	const struct gpu_step *steps;
+	size_t step_count;
+	uint32_t dropped_zones; /* Labels and passes that were past a limit, and have no steps. */
+	bool lacks_steps;       /* They were lost, so its frame is left out of zones and counters. */
 };
 
 static inline enum cause call_cause(enum call_kind kind)

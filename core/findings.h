@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "core/cause.h"
+#include "core/gpu_tally.h"
 #include "core/work.h"
 
 #define SLOW_BRIEF_BYTES 48
@@ -36,6 +37,7 @@ struct slow_frame {
 	char brief[SLOW_BRIEF_BYTES];   /* A word or two for the HUD, "12 compiles"; may be empty. */
 	char detail[SLOW_DETAIL_BYTES]; /* A phrase for the log. */
 	struct work work;
+	struct gpu_tally gpu;
 };
 
 enum summary_scope {
@@ -79,6 +81,7 @@ struct summary {
 	struct slow_frame worst[SUMMARY_WORST_MAX]; /* The longest slow frames, longest first. */
 	size_t worst_count;
 	struct work work;
+	struct gpu_tally gpu;
 };
 
 /* WINDOW_FRAMES frames in a row, for `trace`. */
@@ -91,6 +94,7 @@ struct window {
 	enum bound bound;
 	struct parts parts;
 	struct work work;
+	struct gpu_tally gpu;
 };
 
 #define PLACES_MAX 64

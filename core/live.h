@@ -2,9 +2,11 @@
 #pragma once
 
 #include "core/findings.h"
+#include "core/zones.h"
 
 #define LIVE_COLUMNS 120
 #define LIVE_SLOW_MAX 4
+#define LIVE_ZONES_MAX 8
 #define LIVE_NOTICE_BYTES 64
 /* For how long the small HUD names a slow frame. */
 #define LIVE_NOTICE_NS (4 * NS_PER_S)
@@ -22,6 +24,18 @@ struct live_slow {
 	int64_t length_ns;
 	enum cause cause;
 	char brief[SLOW_BRIEF_BYTES];
+};
+
+struct live_zone {
+	char name[ZONE_NAME_BYTES];
+	uint32_t depth;
+	float ms; /* In each frame. */
+};
+
+/* The heaviest of the last second or so, with their ancestors, ordered as in a zone_table. */
+struct live_zones {
+	struct live_zone at[LIVE_ZONES_MAX];
+	size_t count;
 };
 
 struct live_view {
@@ -42,6 +56,8 @@ struct live_view {
 	size_t column_count;
 	struct live_slow slow[LIVE_SLOW_MAX]; /* Newest first. */
 	size_t slow_count;
+	struct live_zones gpu_zones, cpu_zones;
+	struct gpu_tally gpu; /* Over the last second or two. */
 
 	int64_t vram_used_bytes, vram_budget_bytes;
 	int64_t ram_bytes;

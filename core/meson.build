@@ -7,6 +7,7 @@ core_sources = files(
   'census.c',
   'census_tracker.c',
   'compare.c',
+  'counters.c',
   'detail.c',
   'follow.c',
   'gpu_clock.c',

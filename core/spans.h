@@ -3,21 +3,23 @@
 #pragma once
 
 #include "core/findings.h"
+#include "core/zones.h"
 
 #define SPAN_NAME_BYTES 43
 #define ANATOMY_THREADS_MAX 8
 #define ANATOMY_SPANS_MAX 64
 
 enum span_kind {
-	SPAN_CALL,  /* A Vulkan call. */
-	SPAN_ZONE,  /* A zone of culprit.h. Zones nest, and hold calls. */
-	SPAN_BATCH, /* The GPU running a batch. */
+	SPAN_CALL,     /* A Vulkan call. */
+	SPAN_ZONE,     /* A zone of culprit.h. Zones nest, and hold calls. */
+	SPAN_BATCH,    /* The GPU running a batch. */
+	SPAN_GPU_ZONE, /* A label or a pass, inside its batch. */
 };
 
 struct span {
 	int64_t t_ns; /* Its start. */
 	int64_t length_ns;
-	int32_t lane; /* The thread's id or, for a batch, the queue's number. */
+	int32_t lane; /* The thread's id or, on the GPU, the queue's number. */
 	uint8_t kind;
 	char name[SPAN_NAME_BYTES];
 };
@@ -36,6 +38,9 @@ struct anatomy {
 	/* The longest that overlap the frame, in order of their starts. */
 	struct span spans[ANATOMY_SPANS_MAX];
 	size_t span_count;
+	/* The heaviest of its GPU zones and the one that grew most, with their ancestors, ordered as in a zone_table. */
+	struct frame_zone zones[FRAME_ZONES_MAX];
+	size_t zone_count;
 };
 
 struct thread_name {

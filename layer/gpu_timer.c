@@ -221,7 +221,14 @@ bool gpu_timer_read(struct queue *queue, struct gpu_batch *batch)
 	struct interval ran = gpu_clock_place(&timer->clock, results->ticks[index][0], results->ticks[index][1],
 	                                      slot->submitted_ns, clock_now_ns());
 
-	*batch = (struct gpu_batch){ slot->batch, ran.start_ns, ran.end_ns, (int32_t)(queue - queue->device->queues) };
+	*batch = (struct gpu_batch){
+		.number = slot->batch,
+		.start_ns = ran.start_ns,
+		.end_ns = ran.end_ns,
+		.queue = (int32_t)(queue - queue->device->queues),
+		.submitted_ns = slot->submitted_ns,
+		.calibrated = timer->clock.calibrated,
+	};
 	if (slot->ends_seal) {
 		results->sealed[slot->seal] = 0;
 		timer->seals_read++;

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include "base/log.h"
 #include "config/load.h"
 #include "config/options.h"
 
@@ -14,12 +15,33 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct config in_force;
 static _Atomic uint32_t in_force_version;
 static _Atomic bool gpu_timing, gpu_timing_wanted;
+static struct inspection inspection;
 static bool set_by_command[OPTIONS_MAX];
 
 static void decide_gpu_timing(void)
 {
-	gpu_timing = in_force.gpu_timing == SWITCH_AUTO ? in_force.mode == MODE_FULL || in_force.trace || gpu_timing_wanted
-	                                                : in_force.gpu_timing == SWITCH_ON;
+	bool is_needed =
+		in_force.mode == MODE_FULL || in_force.trace || gpu_timing_wanted || inspection.zones || inspection.counters;
+
+	gpu_timing = in_force.gpu_timing == SWITCH_AUTO ? is_needed : in_force.gpu_timing == SWITCH_ON;
+}
+
+static void decide_inspection(void)
+{
+	static struct name_list counters;
+	bool wants_queries = loaded.zones || loaded.counters.text[0];
+
+	counters = loaded.counters;
+	if (wants_queries && loaded.gpu_timing == SWITCH_OFF) {
+		log_problem("zones and counters are off: they need gpu_timing");
+	} else {
+		inspection.zones = loaded.zones;
+		inspection.counters = counters.text[0] ? counters.text : NULL;
+	}
+	inspection.counts = loaded.counts == SWITCH_AUTO ? loaded.mode == MODE_FULL || loaded.trace || wants_queries
+	                                                 : loaded.counts == SWITCH_ON;
+	inspection.times_commands = inspection.counts && loaded.trace;
+	inspection.follows_buffers = inspection.counts || inspection.zones || inspection.counters;
 }
 
 static void announce(void)
@@ -36,6 +58,7 @@ bool settings_load(const char *game)
 	config_load(source, &loaded);
 	in_force = loaded;
 	gpu_timing_wanted = loaded.record;
+	decide_inspection();
 	announce();
 	return true;
 }
@@ -43,6 +66,11 @@ bool settings_load(const char *game)
 bool settings_gpu_timing(void)
 {
 	return atomic_load_explicit(&gpu_timing, memory_order_relaxed);
+}
+
+const struct inspection *settings_inspection(void)
+{
+	return &inspection;
 }
 
 bool settings_refresh(struct config *copy, uint32_t *version)

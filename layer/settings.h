@@ -9,8 +9,17 @@ struct option_def;
 /* Once, before the rest. False if out of memory. */
 bool settings_load(const char *game);
 
-/* For hooks: never waits. */
+/* What the options ask of the game's command buffers. Fixed at the start, since games keep the hooks that they get. */
+struct inspection {
+	bool follows_buffers; /* Any of the rest. */
+	bool counts, zones;
+	bool times_commands;
+	const char *counters; /* As in a name_list; NULL for none. */
+};
+
+/* For hooks: these never wait. */
 bool settings_gpu_timing(void);
+const struct inspection *settings_inspection(void);
 
 /* The rest takes a lock, and so is for our own threads. */
 

@@ -133,11 +133,13 @@ void encode_start(struct text *json, const struct run_info *run)
 
 static void add_span_fields(struct text *json, const struct span *span)
 {
-	static const char *const kinds[] = { [SPAN_CALL] = "call", [SPAN_ZONE] = "zone", [SPAN_BATCH] = "batch" };
+	static const char *const kinds[] = {
+		[SPAN_CALL] = "call", [SPAN_ZONE] = "zone", [SPAN_BATCH] = "batch", [SPAN_GPU_ZONE] = "gpu_zone"
+	};
 
 	emit_string(json, "kind", kinds[span->kind]);
 	emit_string(json, "name", span->name);
-	emit_count(json, span->kind == SPAN_BATCH ? "queue" : "tid", (uint32_t)span->lane);
+	emit_count(json, span->kind == SPAN_BATCH || span->kind == SPAN_GPU_ZONE ? "queue" : "tid", (uint32_t)span->lane);
 	emit_real(json, "t", ns_to_s(span->t_ns), 6);
 	emit_ms(json, "ms", span->length_ns);
 }

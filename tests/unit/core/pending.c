@@ -21,7 +21,7 @@ static struct frame *end_frame(int64_t at_ns, uint32_t batches)
 
 static void add_batch(uint32_t number, int64_t start_ns, int64_t end_ns)
 {
-	pending_add_batch(&pending, &(struct gpu_batch){ number, start_ns, end_ns, 0 });
+	pending_add_batch(&pending, &(struct gpu_batch){ .number = number, .start_ns = start_ns, .end_ns = end_ns });
 }
 
 static struct work_mark mark_in(size_t index, int32_t tid, enum call_kind kind)
