@@ -59,6 +59,7 @@ struct analysis {
 	struct places_listener places_listener;
 	struct places places;
 	struct stats run, period;
+	struct gpu_tally gpu;
 };
 
 struct analysis *analysis_create(const struct analysis_listener *listener)
@@ -418,6 +419,7 @@ void analysis_summarize(struct analysis *analysis, enum summary_scope scope, enu
                         struct summary *summary)
 {
 	stats_summarize(scope == SCOPE_PERIOD ? &analysis->period : &analysis->run, summary);
+	summary->gpu = analysis->gpu;
 	summary->scope = scope;
 	summary->reason = reason;
 	summary->t_ns = analysis_t_ns(analysis, at_ns);
@@ -472,4 +474,23 @@ void analysis_view(const struct analysis *analysis, int64_t at_ns, struct live_v
 	view->low_1 = stats_low_1(analysis->places.segment_place ? &analysis->places.segment_stats : &analysis->run);
 	view->slow_frames = run->slow_frames;
 	view->compiles = run->work.marks[WORK_PIPELINES_BLOCKING].count + run->work.marks[WORK_PIPELINES_BACKGROUND].count;
+}
+
+void analysis_inspect(struct analysis *analysis, __attribute__((unused)) bool zones,
+                      const struct counter_list *counter_list)
+{
+	analysis->gpu.counter_list = counter_list;
+}
+
+void analysis_add_commands(struct analysis *analysis, __attribute__((unused)) int64_t at_ns,
+                           const struct command_tally *commands)
+{
+	analysis->gpu.counted_frames++;
+	command_tally_add(&analysis->gpu.commands, commands);
+}
+
+struct zone_table *analysis_copy_zones(__attribute__((unused)) const struct analysis *analysis,
+                                       __attribute__((unused)) bool cpu)
+{
+	return NULL;
 }

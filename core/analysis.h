@@ -31,10 +31,15 @@ void analysis_destroy(struct analysis *analysis);
 /* 0 is auto. */
 void analysis_set_slow_ns(struct analysis *analysis, int64_t slow_ns);
 
+/* Once, before any batch. The list is NULL with no counters. Without `zones`, steps serve only the frames' counters. */
+void analysis_inspect(struct analysis *analysis, bool zones, const struct counter_list *counter_list);
+
 /* False if so many frames wait that this present must be offered again after analysis_advance. */
 bool analysis_add_present(struct analysis *analysis, const struct present *present, uint64_t focused_window);
 void analysis_add_look(struct analysis *analysis, const struct look *look, const struct calls_since *since);
 void analysis_add_batch(struct analysis *analysis, const struct gpu_batch *batch);
+/* They belong to the frame that a present at that time ends, which may be added before or after them. */
+void analysis_add_commands(struct analysis *analysis, int64_t at_ns, const struct command_tally *commands);
 /* Of any kind but a message. False if too many wait, and it is dropped. */
 bool analysis_add_note(struct analysis *analysis, const struct note *note);
 /* The whole process stood still. */
@@ -66,5 +71,7 @@ bool analysis_summarize_segment(const struct analysis *analysis, int64_t at_ns, 
 const struct stutter_map *analysis_map(const struct analysis *analysis);
 /* A copy in one block, which the caller frees; NULL if out of memory. */
 struct span_log *analysis_copy_spans(const struct analysis *analysis);
+/* The CPU's tree or the GPU's, in one block, which the caller frees; NULL if it is empty or out of memory. */
+struct zone_table *analysis_copy_zones(const struct analysis *analysis, bool cpu);
 /* All of the view but its memory figures, the recording and the notice. */
 void analysis_view(const struct analysis *analysis, int64_t at_ns, struct live_view *view);

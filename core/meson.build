@@ -11,6 +11,7 @@ core_sources = files(
   'detail.c',
   'follow.c',
   'gpu_clock.c',
+  'gpu_tally.c',
   'habits.c',
   'histogram.c',
   'history.c',
