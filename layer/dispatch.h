@@ -77,6 +77,7 @@
 	KNOWN(CreateSemaphore) \
 	KNOWN(CreateShaderModule) \
 	KNOWN(CreateSwapchainKHR) \
+	KNOWN(DebugMarkerSetObjectNameEXT) \
 	KNOWN(DeferredOperationJoinKHR) \
 	KNOWN(DestroyAccelerationStructureKHR) \
 	KNOWN(DestroyBuffer) \
@@ -176,8 +177,8 @@ struct hook {
 	}
 
 extern const struct hook instance_hooks[], surface_hooks[];
-extern const struct hook count_hooks[], device_hooks[], pipeline_hooks[], present_hooks[], resource_hooks[],
-	submit_hooks[], swapchain_hooks[], wait_hooks[];
+extern const struct hook count_hooks[], device_hooks[], name_hooks[], pipeline_hooks[], present_hooks[],
+	resource_hooks[], submit_hooks[], swapchain_hooks[], wait_hooks[];
 
 /* "VK_ERROR_DEVICE_LOST" */
 const char *result_name(VkResult result);

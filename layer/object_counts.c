@@ -3,8 +3,10 @@
 
 #include "base/text.h"
 #include "layer/objects.h"
+#include "layer/pass_objects.h"
 
-#define CREATE_HOOK(name, type, info_type) \
+/* `note` is an expression, for an object that was made. */
+#define NOTED_CREATE_HOOK(name, type, info_type, note) \
 	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkDevice handle, const info_type *info, \
 	                                                  const VkAllocationCallbacks *allocator, Vk##type *made) \
 	{ \
@@ -12,42 +14,52 @@
 		VkResult result = device->vk.name(handle, info, allocator, made); \
 \
 		object_counts_change(&device->counts, COUNTED_##type, result == VK_SUCCESS); \
+		if (result == VK_SUCCESS) \
+			(void)(note); \
 		return device_checked(device, result); \
 	}
+#define CREATE_HOOK(name, type, info_type) NOTED_CREATE_HOOK(name, type, info_type, 0)
 
-#define DESTROY_HOOK(name, type, handle_type) \
+#define NOTED_DESTROY_HOOK(name, type, handle_type, forget) \
 	static VKAPI_ATTR void VKAPI_CALL hook_##name(VkDevice handle, handle_type object, \
 	                                              const VkAllocationCallbacks *allocator) \
 	{ \
 		struct device *device = device_of(handle); \
 \
 		object_counts_change(&device->counts, COUNTED_##type, object ? -1 : 0); \
+		(void)(forget); \
 		device->vk.name(handle, object, allocator); \
 	}
+#define DESTROY_HOOK(name, type, handle_type) NOTED_DESTROY_HOOK(name, type, handle_type, 0)
 
 #define PAIR_HOOKS(type) \
 	CREATE_HOOK(Create##type, type, Vk##type##CreateInfo) \
 	DESTROY_HOOK(Destroy##type, type, Vk##type)
 
+/* For the objects that passes are named after. */
+#define PASS_OBJECT_HOOKS(type, object_type, add) \
+	NOTED_CREATE_HOOK(Create##type, type, Vk##type##CreateInfo, add(device, info, *made)) \
+	NOTED_DESTROY_HOOK(Destroy##type, type, Vk##type, pass_object_forget(device, object_type, HANDLE_BITS(object)))
+
 /* clang-format off */
+PASS_OBJECT_HOOKS(Framebuffer, VK_OBJECT_TYPE_FRAMEBUFFER, pass_object_add_framebuffer)
+PASS_OBJECT_HOOKS(ImageView, VK_OBJECT_TYPE_IMAGE_VIEW, pass_object_add_view)
+PASS_OBJECT_HOOKS(RenderPass, VK_OBJECT_TYPE_RENDER_PASS, pass_object_add_pass)
+NOTED_CREATE_HOOK(CreateRenderPass2, RenderPass, VkRenderPassCreateInfo2, pass_object_add_pass2(device, info, *made))
+NOTED_CREATE_HOOK(CreateRenderPass2KHR, RenderPass, VkRenderPassCreateInfo2, pass_object_add_pass2(device, info, *made))
 PAIR_HOOKS(BufferView)
 PAIR_HOOKS(DescriptorSetLayout)
 PAIR_HOOKS(DescriptorUpdateTemplate)
 PAIR_HOOKS(Event)
-PAIR_HOOKS(Framebuffer)
-PAIR_HOOKS(ImageView)
 PAIR_HOOKS(PipelineCache)
 PAIR_HOOKS(PipelineLayout)
 PAIR_HOOKS(QueryPool)
-PAIR_HOOKS(RenderPass)
 PAIR_HOOKS(Sampler)
 PAIR_HOOKS(Semaphore)
 CREATE_HOOK(CreateAccelerationStructureKHR, AccelerationStructureKHR, VkAccelerationStructureCreateInfoKHR)
 CREATE_HOOK(CreateCommandPool, CommandPool, VkCommandPoolCreateInfo)
 CREATE_HOOK(CreateDescriptorUpdateTemplateKHR, DescriptorUpdateTemplate, VkDescriptorUpdateTemplateCreateInfo)
 CREATE_HOOK(CreateFence, Fence, VkFenceCreateInfo)
-CREATE_HOOK(CreateRenderPass2, RenderPass, VkRenderPassCreateInfo2)
-CREATE_HOOK(CreateRenderPass2KHR, RenderPass, VkRenderPassCreateInfo2)
 DESTROY_HOOK(DestroyAccelerationStructureKHR, AccelerationStructureKHR, VkAccelerationStructureKHR)
 DESTROY_HOOK(DestroyDescriptorUpdateTemplateKHR, DescriptorUpdateTemplate, VkDescriptorUpdateTemplate)
 DESTROY_HOOK(DestroyPipeline, Pipeline, VkPipeline)

@@ -1,9 +1,11 @@
 /* Names for render passes: the game's debug names where it gave any, else a description of the attachments, such as
- * "1920x1080 RGBA16F+D32 clear". Any of the game's threads; nothing here allocates, formats or waits. */
+ * "pass 1920x1080 RGBA16F+D32F clear". Any of the game's threads; nothing here allocates, formats or waits. */
 #pragma once
 
 #include "core/gpu_step.h"
 #include "layer/objects.h"
+
+#define PASS_SUBPASSES_MAX 8
 
 struct attachments {
 	uint16_t formats[4]; /* The first colour attachments'; 0 if unknown. */
@@ -22,8 +24,9 @@ struct pass_key {
 struct pass_facts {
 	struct pass_key key;
 	uint32_t layers;
-	bool is_known;    /* If not, the view masks are not either, and no query may go inside the pass. */
-	uint8_t views[8]; /* Of the first subpasses: the bits in each view mask, or 0 without multiview. */
+	bool is_known; /* If not, the view masks are not either, and no query may go inside the pass. */
+	/* The bits in each subpass's view mask, or 0 without multiview. The last has the most of all from there on. */
+	uint8_t views[PASS_SUBPASSES_MAX];
 };
 
 void pass_learn(struct device *device, const VkRenderPassBeginInfo *begin, struct pass_facts *facts);

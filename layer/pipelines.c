@@ -132,25 +132,14 @@ COMPILE_HOOK(CreateShaderModule, CALL_SHADER, 1, info->codeSize,
               VkShaderModule *module),
              (handle, info, allocator, module))
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_SetDebugUtilsObjectNameEXT(VkDevice handle,
-                                                                      const VkDebugUtilsObjectNameInfoEXT *info)
-{
-	const struct device *device = device_of(handle);
-	/* It belongs to an instance extension, so the loader asks the instance for it, and gets it even where the device
-	 * lacks it. */
-	PFN_vkSetDebugUtilsObjectNameEXT next = device->vk.SetDebugUtilsObjectNameEXT
-	                                            ? device->vk.SetDebugUtilsObjectNameEXT
-	                                            : device->instance->vk.SetDebugUtilsObjectNameEXT;
-
-	if (info->objectType == VK_OBJECT_TYPE_PIPELINE)
-		pipeline_name_set(info->objectHandle, info->pObjectName);
-	return next(handle, info);
-}
-
 const struct hook pipeline_hooks[] = {
-	HOOK(SetDebugUtilsObjectNameEXT),   HOOK(CreateGraphicsPipelines),
-	HOOK(CreateComputePipelines),       HOOK(CreateRayTracingPipelinesNV),
-	HOOK(CreateRayTracingPipelinesKHR), HOOK(DeferredOperationJoinKHR),
-	HOOK(CreatePipelineBinariesKHR),    HOOK(CreateShadersEXT),
-	HOOK(CreateShaderModule),           { 0 },
+	HOOK(CreateGraphicsPipelines),
+	HOOK(CreateComputePipelines),
+	HOOK(CreateRayTracingPipelinesNV),
+	HOOK(CreateRayTracingPipelinesKHR),
+	HOOK(DeferredOperationJoinKHR),
+	HOOK(CreatePipelineBinariesKHR),
+	HOOK(CreateShadersEXT),
+	HOOK(CreateShaderModule),
+	{ 0 },
 };

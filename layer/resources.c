@@ -1,6 +1,7 @@
 /* Hooks for memory, images, buffers and descriptor pools. */
 #include "layer/calls.h"
 #include "layer/objects.h"
+#include "layer/pass_objects.h"
 
 /* The first parameter is named `handle`. `size_bytes` is evaluated only on success. */
 #define RESOURCE_HOOK(name, kind, size_bytes, parameters, arguments) \
@@ -82,6 +83,18 @@ static uint64_t image_bytes(const struct device *device, const VkImageCreateInfo
 	if (!(info->flags & (VK_IMAGE_CREATE_DISJOINT_BIT | VK_IMAGE_CREATE_SPARSE_BINDING_BIT)))
 		device->vk.GetImageMemoryRequirements(device->handle, image, &needs);
 	return needs.size;
+}
+
+static uint64_t note_image(struct device *device, const VkImageCreateInfo *info, VkImage image)
+{
+	pass_object_add_image(device, info, image);
+	return note_size(device, COUNTED_Image, HANDLE_BITS(image), image_bytes(device, info, image));
+}
+
+static void forget_image(struct device *device, VkImage image)
+{
+	pass_object_forget(device, VK_OBJECT_TYPE_IMAGE, HANDLE_BITS(image));
+	forget_size(device, COUNTED_Image, HANDLE_BITS(image));
 }
 
 static void change_heap(struct device *device, uint32_t heap, int64_t change_bytes)
@@ -168,8 +181,7 @@ BIND_HOOK(Buffer)
 BIND_HOOK(Image)
 CREATE_HOOK(Buffer, note_size(device, COUNTED_Buffer, HANDLE_BITS(*made), info->size),
             forget_size(device, COUNTED_Buffer, HANDLE_BITS(object)))
-CREATE_HOOK(Image, note_size(device, COUNTED_Image, HANDLE_BITS(*made), image_bytes(device, info, *made)),
-            forget_size(device, COUNTED_Image, HANDLE_BITS(object)))
+CREATE_HOOK(Image, note_image(device, info, *made), forget_image(device, object))
 CREATE_HOOK(DescriptorPool, 0, handle_notes_take(&device->counts.descriptor_sets, HANDLE_BITS(object)))
 /* clang-format on */
 

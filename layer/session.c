@@ -15,6 +15,7 @@
 #include "layer/darkroom.h"
 #include "layer/keys.h"
 #include "layer/painter.h"
+#include "layer/pass_objects.h"
 #include "layer/scribe.h"
 #include "layer/settings.h"
 #include "os/process.h"
@@ -70,6 +71,8 @@ static void prepare(void)
 	}
 	notify_path = copy_variable(RECORDING_NOTIFY_VARIABLE);
 	display_name = copy_variable("DISPLAY");
+	if (settings_inspection()->zones || settings_inspection()->counters)
+		pass_objects_enable();
 	commands_prepare();
 	sched_getaffinity(getpid(), sizeof(processors), &processors);
 	stage = STAGE_PREPARED;

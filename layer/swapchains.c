@@ -6,6 +6,7 @@
 #include "layer/calls.h"
 #include "layer/capture_copy.h"
 #include "layer/hud/surface.h"
+#include "layer/pass_objects.h"
 
 pthread_rwlock_t swapchains_lock = PTHREAD_RWLOCK_INITIALIZER;
 static _Atomic uint32_t serials, in_use;
@@ -86,9 +87,12 @@ static bool adopt(struct swapchain *swapchain, VkSwapchainKHR handle)
 	if (result != VK_SUCCESS || swapchain->image_count > HUD_IMAGES_MAX) {
 		TEXT_COPY_PLAIN(swapchain->no_hud_because, "the swapchain's images are too many, or cannot be listed");
 		TEXT_COPY_PLAIN(swapchain->no_capture_because, swapchain->no_hud_because);
+		swapchain->image_count = 0;
 	}
 	if (!handle_map_add(&device->swapchains, HANDLE_BITS(handle), swapchain))
 		return false;
+	for (uint32_t i = 0; i < swapchain->image_count; i++)
+		pass_object_add_swapchain_image(device, swapchain->images[i]);
 	in_use++;
 	return true;
 }
@@ -141,6 +145,8 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroySwapchainKHR(VkDevice handle, VkSw
 
 	pthread_rwlock_unlock(&swapchains_lock);
 	retire(swapchain);
+	for (uint32_t i = 0; swapchain && i < swapchain->image_count; i++)
+		pass_object_forget(device, VK_OBJECT_TYPE_IMAGE, HANDLE_BITS(swapchain->images[i]));
 	capture_copy_release_images(copy);
 	hud_surface_release_images(hud);
 	timing_charge_us(&timing);

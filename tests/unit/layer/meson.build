@@ -7,6 +7,8 @@ unit_tests += {
   'handle_notes': [files('handle_notes.c', '../../../layer/handle_notes.c'), base],
   'object_counts': [files('object_counts.c', '../../../layer/calls.c', '../../../layer/handle_map.c',
     '../../../layer/handle_notes.c', '../../../layer/object_counts.c', '../../../layer/pipeline_names.c',
-    '../../../layer/pipelines.c', '../../../layer/resources.c', '../../../layer/waits.c'), [core, vulkan_headers]],
+    '../../../layer/pass_objects.c', '../../../layer/pipelines.c', '../../../layer/resources.c', '../../../layer/waits.c'), [core, vulkan_headers]],
+  'pass_names': [files('pass_names.c', '../../../layer/dispatch.c', '../../../layer/pass_names.c',
+    '../../../layer/pass_objects.c'), [core, vulkan_headers, declare_dependency(sources: enum_names)]],
   'presents': [files('presents.c', '../../../layer/presents.c'), base],
 }
