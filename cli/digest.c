@@ -245,6 +245,15 @@ static void add_open_events(struct digest *digest)
 	json_object_del(digest->summary_event, "open");
 }
 
+static void add_zones(struct digest *digest, const json_t *event)
+{
+	static const char *const keys[] = { "zones",     "zone_frames",     "zones_dropped",     "zones_omitted",
+		                                "cpu_zones", "cpu_zone_frames", "cpu_zones_dropped", "cpu_zones_omitted" };
+
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		json_object_set(digest->course, keys[i], json_object_get(event, keys[i]));
+}
+
 /* False if out of memory. */
 static bool gather(struct digest *digest, struct reader *reader, const struct digest_part *part)
 {
@@ -263,8 +272,12 @@ static bool gather(struct digest *digest, struct reader *reader, const struct di
 	digest->damage = reader_damage(reader);
 	if (digest->stutter_count > 0)
 		qsort(digest->stutters, digest->stutter_count, sizeof(*digest->stutters), compare_stutters);
-	if (part)
+	if (part) {
+		digest->leaves_out_zones = reader_zones(reader) != NULL;
+		digest->leaves_out_counters = json_object_get(reader_summary(reader), "counters") != NULL;
 		return conclude_from_frames(digest, part->series);
+	}
+	add_zones(digest, reader_zones(reader));
 	offer_summary(digest, reader_summary(reader));
 	add_open_events(digest);
 	return find_patterns(digest, 0);

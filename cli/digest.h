@@ -42,9 +42,11 @@ struct digest {
 	struct log_line messages[DIGEST_MESSAGES_MAX]; /* The first ones; `at_ns` counts from the first present. */
 	uint64_t message_count;
 	struct damage damage;
-	/* Those of the report's fields that pass events on: segments, map, scenes, growth, captures, game_messages, crash.
-	 */
+	/* Those of the report's fields that pass events on: segments, map, scenes, growth, captures, game_messages, crash,
+	 * and those of the `zones` event. */
 	json_t *course;
+	/* The run has these, but only for the whole of it, and the digest is of a part. */
+	bool leaves_out_zones, leaves_out_counters;
 };
 
 /* The caller owns the result of each. NULL, with a sentence added to `problem`, on failure. `part` is NULL for a whole

@@ -77,6 +77,8 @@ static void add_frames(json_t *report, const struct subject *subject)
 			text_format(&caveat, "%sThese figures are for %.1f s to %.1f s, from %s.", caveat.length > 0 ? " " : "",
 			            from_s, to_s, series_source_words(series->source));
 	}
+	if (subject->digest->leaves_out_zones || subject->digest->leaves_out_counters)
+		text_add(&caveat, " Zones and counters are summed over the whole run, so they are left out.");
 	if (caveat.length > 0)
 		json_object_set_new(report, "caveat", json_string(buffer));
 }

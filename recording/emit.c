@@ -46,14 +46,11 @@ void emit_truth(struct text *json, const char *key, bool truth)
 	text_add(json, truth ? "true" : "false");
 }
 
-void emit_string(struct text *json, const char *key, const char *string)
+static void add_quoted(struct text *json, const char *string)
 {
 	char plain[PLAIN_BYTES];
 
-	if (!string || !*string)
-		return;
 	TEXT_COPY_PLAIN(plain, string);
-	add_key(json, key);
 	text_add(json, "\"");
 	/* Plain text has no controls, which leaves two characters to escape. */
 	for (const char *rest = plain; *rest;) {
@@ -65,6 +62,30 @@ void emit_string(struct text *json, const char *key, const char *string)
 			text_format(json, "\\%c", *rest++);
 	}
 	text_add(json, "\"");
+}
+
+void emit_string(struct text *json, const char *key, const char *string)
+{
+	if (!string || !*string)
+		return;
+	add_key(json, key);
+	add_quoted(json, string);
+}
+
+void emit_open_named(struct text *json, const char *name)
+{
+	add_key(json, NULL);
+	add_quoted(json, name);
+	text_add(json, ":{");
+}
+
+void emit_named_figure(struct text *json, const char *name, double figure)
+{
+	if (!isfinite(figure))
+		return;
+	add_key(json, NULL);
+	add_quoted(json, name);
+	text_format(json, ":%.12g", figure);
 }
 
 void emit_real(struct text *json, const char *key, double number, int decimals)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "recording/emit.h"
+#include "recording/encode_gpu.h"
 #include "recording/layout.h"
 #include "recording/words.h"
 
@@ -14,13 +15,13 @@ static void open_event(struct text *json, const char *type, int64_t t_ns)
 }
 
 /* Rounding the running total, and not each part, keeps the printed parts summing to the whole. */
-static void add_parts(struct text *json, const struct parts *parts)
+void encode_parts(struct text *json, const char *key, const struct parts *parts)
 {
 	int64_t total_ns = 0, printed_us = 0;
 
 	if (parts_total_ns(parts) <= 0)
 		return;
-	emit_open(json, "parts", '{');
+	emit_open(json, key, '{');
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
 		total_ns += parts->ns[cause];
 
@@ -151,7 +152,7 @@ static void add_anatomy(struct text *json, const struct anatomy *anatomy)
 		emit_open(json, NULL, '{');
 		emit_count(json, "tid", anatomy->threads[i].tid);
 		emit_string(json, "name", anatomy->threads[i].name);
-		add_parts(json, &anatomy->threads[i].parts);
+		encode_parts(json, "parts", &anatomy->threads[i].parts);
 		emit_close(json, '}');
 	}
 	emit_close(json, ']');
@@ -172,15 +173,18 @@ void encode_slow_in_full(struct text *json, const struct slow_frame *slow, const
 	emit_ms(json, "usual_ms", slow->usual_ns);
 	emit_ms(json, "gpu_ms", slow->gpu_ns);
 	emit_string(json, "cause", cause_name(slow->cause));
-	add_parts(json, &slow->parts);
+	encode_parts(json, "parts", &slow->parts);
 	emit_string(json, "thread", slow->thread);
 	if (slow->tid > 0)
 		emit_count(json, "tid", slow->tid);
 	emit_string(json, "brief", slow->brief);
 	emit_string(json, "detail", slow->detail);
 	add_work(json, &slow->work);
-	if (anatomy)
+	encode_gpu_tally(json, &slow->gpu);
+	if (anatomy) {
 		add_anatomy(json, anatomy);
+		encode_frame_zones(json, anatomy);
+	}
 	emit_close(json, '}');
 }
 
@@ -202,7 +206,7 @@ void encode_window(struct text *json, const struct window *window)
 	emit_ms(json, "max_ms", window->max_ns);
 	emit_ms(json, "gpu_ms", window->gpu_mean_ns);
 	emit_string(json, "bound", bound_name(window->bound));
-	add_parts(json, &window->parts);
+	encode_parts(json, "parts", &window->parts);
 	if (total_ns > 0) {
 		emit_open(json, "shares", '{');
 		for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
@@ -214,6 +218,7 @@ void encode_window(struct text *json, const struct window *window)
 		emit_close(json, '}');
 	}
 	add_work(json, &window->work);
+	encode_gpu_tally(json, &window->gpu);
 	emit_close(json, '}');
 }
 
@@ -272,12 +277,27 @@ void encode_summary(struct text *json, const struct summary *summary)
 	emit_count(json, "over_50", summary->over_50);
 	emit_count(json, "over_100", summary->over_100);
 	add_causes(json, summary->causes);
-	add_parts(json, &summary->parts);
+	encode_parts(json, "parts", &summary->parts);
 	emit_open(json, "worst", '[');
 	for (size_t i = 0; i < summary->worst_count; i++)
 		encode_slow(json, &summary->worst[i]);
 	emit_close(json, ']');
 	add_work(json, &summary->work);
+	encode_gpu_tally(json, &summary->gpu);
+	if (summary->scope == SCOPE_RUN)
+		encode_counter_info(json, &summary->gpu);
+	emit_close(json, '}');
+}
+
+void encode_zones(struct text *json, int64_t t_ns, const struct zone_table *gpu, const struct zone_table *cpu)
+{
+	size_t length_max = json->capacity - sizeof("}\n");
+
+	open_event(json, "zones", t_ns);
+	if (gpu)
+		encode_zone_table(json, gpu, false, cpu ? length_max / 4 * 3 : length_max);
+	if (cpu)
+		encode_zone_table(json, cpu, true, length_max);
 	emit_close(json, '}');
 }
 

@@ -19,6 +19,8 @@ void encode_slow_in_full(struct text *json, const struct slow_frame *slow, const
 void encode_window(struct text *json, const struct window *window);
 void encode_message(struct text *json, int64_t t_ns, const char *message, bool from_game);
 void encode_summary(struct text *json, const struct summary *summary);
+/* Either table may be NULL. The event always fits the text, with room for a newline. */
+void encode_zones(struct text *json, int64_t t_ns, const struct zone_table *gpu, const struct zone_table *cpu);
 void encode_map(struct text *json, const struct stutter_map *map);
 void encode_scene(struct text *json, const struct scene_news *news);
 /* `kind` is "growth" or "ranking". */
@@ -26,6 +28,9 @@ void encode_ranking(struct text *json, const char *kind, const struct census_ran
 void encode_snapshot(struct text *json, const struct census *census, const char *scene_name);
 void encode_capture(struct text *json, int64_t t_ns, const char *folder);
 void encode_crash(struct text *json, const struct crash_site *site);
+
+/* A member of an event: {cause: ms}. Left out if empty. */
+void encode_parts(struct text *json, const char *key, const struct parts *parts);
 
 /* The lines of a capture's spans.jsonl. */
 void encode_thread_line(struct text *json, const struct thread_name *thread);

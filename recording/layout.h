@@ -9,6 +9,7 @@
 #define EVENTS_FILE "events.jsonl"
 #define LOG_FILE "log.txt"
 #define RECOVERED_FILE "recovered.json"
+#define ZONES_FILE "zones.json"
 #define FRAMES_FILE "frames.csv"
 #define FLIGHT_FILE "flight.bin"
 #define PRUNABLE_FILE ".prunable"
@@ -20,8 +21,10 @@
 #define SYSTEM_FILE "system.txt"
 #define SPANS_FILE "spans.jsonl"
 
-/* Room for any event. The longest, a summary with every field full, takes about half. */
-#define EVENT_BYTES ((size_t)64 * 1024)
+/* Room for any event but `zones`. The longest, a summary with every field full, takes most of it. */
+#define EVENT_BYTES ((size_t)128 * 1024)
+/* No line of events is longer, and a `zones` event is cut down to fit. */
+#define EVENT_LINE_BYTES_MAX ((size_t)1024 * 1024)
 
 /* Each run appends one slot to the notify file and then keeps it up to date. The members are terminated strings. */
 struct notify_slot {

@@ -4,10 +4,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "recording/narrate_gpu.h"
 #include "recording/words.h"
 
-/* An event's further lines stand a little to the right of its first. */
-#define NEXT_LINE "\n              "
 /* A longer name pushes its own row out of line, and not the whole table off the screen. */
 #define NAME_COLUMN_MAX 40
 
@@ -130,6 +129,9 @@ void narrate_slow(struct text *text, const struct slow_frame *slow, const struct
 	if (anatomy)
 		add_anatomy(text, anatomy);
 	add_work(text, NEXT_LINE, &slow->work);
+	narrate_gpu_tally(text, NEXT_LINE, &slow->gpu);
+	if (anatomy && slow->cause == CAUSE_GPU)
+		narrate_frame_zones(text, anatomy);
 }
 
 void narrate_window(struct text *text, const struct window *window)
@@ -143,6 +145,7 @@ void narrate_window(struct text *text, const struct window *window)
 	text_add(text, ".");
 	add_bound_and_shares(text, " ", window->bound, &window->parts);
 	add_work(text, " ", &window->work);
+	narrate_gpu_tally(text, " ", &window->gpu);
 }
 
 void narrate_message(struct text *text, int64_t t_ns, const char *message, bool from_game)
@@ -233,6 +236,17 @@ void narrate_summary(struct text *text, const struct summary *summary)
 	text_add(text, ".");
 	add_stutters(text, summary);
 	add_work(text, NEXT_LINE, &summary->work);
+	narrate_gpu_tally(text, NEXT_LINE, &summary->gpu);
+}
+
+void narrate_zones(struct text *text, int64_t t_ns, const struct zone_table *gpu, const struct zone_table *cpu)
+{
+	add_stamp(text, t_ns);
+	text_add(text, "The zones of the run.");
+	if (gpu)
+		narrate_zone_table(text, "On the GPU", gpu);
+	if (cpu)
+		narrate_zone_table(text, "On the CPU", cpu);
 }
 
 static int count_characters(const char *string)

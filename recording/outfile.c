@@ -63,6 +63,15 @@ bool outfile_flush(struct outfile *file, struct text *text)
 	return written;
 }
 
+bool outfile_overwrite(struct outfile *file, struct text *text)
+{
+	int64_t spaces = file->bytes - 1 - (int64_t)text->length;
+
+	text_format(text, "%*s\n", (int)MAX(spaces, 0), "");
+	file->bytes = (int64_t)text->length;
+	return outfile_write_at(file, text->data, text->length, 0);
+}
+
 bool outfile_save(int folder, const char *name, const void *bytes, size_t count)
 {
 	struct outfile file;

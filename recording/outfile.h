@@ -5,7 +5,7 @@
 
 struct outfile {
 	int descriptor; /* -1 while it is not open. */
-	int64_t bytes;  /* Appended so far. */
+	int64_t bytes;  /* Its length. */
 };
 
 #define OUTFILE_CLOSED ((struct outfile){ .descriptor = -1 })
@@ -24,6 +24,10 @@ bool outfile_write_at(const struct outfile *file, const void *bytes, size_t coun
 bool outfile_append(struct outfile *file, const void *bytes, size_t count);
 /* Appends the text, and empties it. */
 bool outfile_flush(struct outfile *file, struct text *text);
+
+/* Makes the text, and a newline, the file's whole content. Spaces cover what is left of a longer one, so that one write
+ * leaves the file whole. The text's capacity must never shrink. */
+bool outfile_overwrite(struct outfile *file, struct text *text);
 
 /* A new file with these bytes. A failure leaves none. */
 bool outfile_save(int folder, const char *name, const void *bytes, size_t count);

@@ -16,7 +16,8 @@
 #define STAT_BLOCK_BYTES 512
 
 /* The mark comes last, so that a deletion that is cut short is finished another time. */
-static const char *const automatic_files[] = { FLIGHT_FILE, LOG_FILE, RECOVERED_FILE, EVENTS_FILE, PRUNABLE_FILE };
+static const char *const automatic_files[] = { FLIGHT_FILE, LOG_FILE,    RECOVERED_FILE,
+	                                           ZONES_FILE,  EVENTS_FILE, PRUNABLE_FILE };
 
 struct run {
 	char game[NAME_MAX + 1], name[NAME_MAX + 1];

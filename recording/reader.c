@@ -7,19 +7,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "recording/layout.h"
-
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 /* The part of a file's end that holds its last summary, if the run ended in the ordinary way. */
 #define TAIL_BYTES ((off_t)EVENT_BYTES)
-/* The recovered summary is overwritten in place, so a read can meet a write. */
+/* Some files are overwritten in place, so a read can meet a write. */
 #define RECOVERED_READS_MAX 3
 
 struct reader {
 	FILE *file;
 	struct text *problem;
 	bool failed;
-	json_t *start, *event, *summary, *recovered;
+	json_t *start, *event, *summary, *recovered, *zones;
 	uint64_t line_number;
 	struct damage damage;
 	bool last_line_bad; /* Torn if it proves to be the last, and damage if not. */
@@ -63,8 +61,8 @@ static bool read_line(struct reader *reader)
 	reader->line_bytes = 0;
 	reader->line_number++;
 	while ((byte = getc_unlocked(reader->file)) != EOF && byte != '\n') {
-		if (reader->line_bytes == READER_LINE_BYTES_MAX) {
-			fail(reader, " has a line of over %zu MiB, the limit for one event", READER_LINE_BYTES_MAX >> 20);
+		if (reader->line_bytes == EVENT_LINE_BYTES_MAX) {
+			fail(reader, " has a line of over %zu MiB, the limit for one event", EVENT_LINE_BYTES_MAX >> 20);
 			return false;
 		}
 		reader->line[reader->line_bytes++] = (char)byte;
@@ -111,6 +109,11 @@ static bool is_run_summary(const json_t *event)
 	return event_is(event, "summary") && has_word(event, "scope", "run");
 }
 
+static bool is_zones(const json_t *event)
+{
+	return event_is(event, "zones");
+}
+
 static void read_start(struct reader *reader)
 {
 	if (!parse_line(reader, &reader->start)) {
@@ -133,7 +136,7 @@ struct reader *reader_create(const char *path, struct text *problem)
 	struct reader *reader = calloc(1, sizeof(*reader));
 	struct stat status;
 
-	if (!reader || !(reader->line = malloc(READER_LINE_BYTES_MAX + 1))) {
+	if (!reader || !(reader->line = malloc(EVENT_LINE_BYTES_MAX + 1))) {
 		text_add(problem, "out of memory");
 		free(reader);
 		return NULL;
@@ -164,6 +167,7 @@ void reader_destroy(struct reader *reader)
 	json_decref(reader->event);
 	json_decref(reader->summary);
 	json_decref(reader->recovered);
+	json_decref(reader->zones);
 	free(reader->line);
 	free(reader);
 }
@@ -187,6 +191,10 @@ json_t *reader_next(struct reader *reader)
 		json_decref(reader->summary);
 		reader->summary = json_incref(reader->event);
 	}
+	if (is_zones(reader->event)) {
+		json_decref(reader->zones);
+		reader->zones = json_incref(reader->event);
+	}
 	return reader->event;
 }
 
@@ -200,35 +208,37 @@ struct damage reader_damage(const struct reader *reader)
 	return reader->damage;
 }
 
-static json_t *load_summary_file(const char *path, char *buffer)
+static json_t *load_event_file(const char *path, char *buffer, bool (*is_wanted)(const json_t *))
 {
 	FILE *file = reader_open_regular(path);
 
 	if (!file)
 		return NULL;
 
-	json_t *summary = json_loadb(buffer, fread(buffer, 1, READER_LINE_BYTES_MAX, file), JSON_ALLOW_NUL, NULL);
+	json_t *event = json_loadb(buffer, fread(buffer, 1, EVENT_LINE_BYTES_MAX, file), JSON_ALLOW_NUL, NULL);
 
 	fclose(file);
-	if (is_run_summary(summary))
-		return summary;
-	json_decref(summary);
+	if (is_wanted(event))
+		return event;
+	json_decref(event);
 	return NULL;
 }
 
-static void load_recovered(struct reader *reader)
+static json_t *load_overwritten(struct reader *reader, const char *file, bool (*is_wanted)(const json_t *))
 {
 	const char *name = basename(reader->path);
-	char buffer[PATH_MAX + sizeof(RECOVERED_FILE)];
+	char buffer[PATH_MAX + NAME_MAX];
 	struct text path = TEXT_ON(buffer);
+	json_t *event = NULL;
 
 	/* An events file under another name has left its folder, and what lies beside it is not its own. */
 	if (strcmp(name, EVENTS_FILE) != 0)
-		return;
+		return NULL;
 	text_add_bytes(&path, reader->path, name - reader->path);
-	text_add(&path, RECOVERED_FILE);
-	for (int i = 0; i < RECOVERED_READS_MAX && !reader->recovered; i++)
-		reader->recovered = load_summary_file(buffer, reader->line);
+	text_add(&path, file);
+	for (int i = 0; i < RECOVERED_READS_MAX && !event; i++)
+		event = load_event_file(buffer, reader->line, is_wanted);
+	return event;
 }
 
 json_t *summary_later(json_t *first, json_t *second)
@@ -247,8 +257,19 @@ json_t *summary_later(json_t *first, json_t *second)
 
 json_t *reader_summary(struct reader *reader)
 {
-	load_recovered(reader);
+	if (!reader->recovered)
+		reader->recovered = load_overwritten(reader, RECOVERED_FILE, is_run_summary);
 	return summary_later(reader->summary, reader->recovered);
+}
+
+json_t *reader_zones(struct reader *reader)
+{
+	json_t *overwritten = load_overwritten(reader, ZONES_FILE, is_zones);
+	json_t *later = json_incref(summary_later(reader->zones, overwritten));
+
+	json_decref(overwritten);
+	json_decref(reader->zones);
+	return reader->zones = later;
 }
 
 static json_t *summary_from_here(struct reader *reader)

@@ -5,8 +5,7 @@
 #include <jansson.h>
 
 #include "base/text.h"
-
-#define READER_LINE_BYTES_MAX ((size_t)1024 * 1024)
+#include "recording/layout.h"
 
 /* Lines that were no events, a torn last one apart. */
 struct damage {
@@ -34,6 +33,10 @@ struct damage reader_damage(const struct reader *reader);
 json_t *reader_summary(struct reader *reader);
 /* The same for all of the recording, reading only its end where that is enough. Leaves the reader at the end. */
 json_t *reader_seek_summary(struct reader *reader);
+
+/* The latest `zones` event, among those read so far and the overwritten one; NULL if there is none. It lives until the
+ * reader moves on. */
+json_t *reader_zones(struct reader *reader);
 
 /* For reading. NULL with errno set, which is EINVAL for anything but a regular file. */
 FILE *reader_open_regular(const char *path);

@@ -30,11 +30,12 @@ struct recording {
 
 	/* These are overwritten within space that was set aside, and so go on when the disk is full. */
 	struct flight flight;
-	struct outfile recovered;
-	size_t recovered_bytes;
+	struct outfile recovered, zones;
 	bool told_of_overwriting;
 
 	char open_events[EVENT_BYTES / 2]; /* A member of the recovered summary, with its comma; or empty. */
+
+	char *zones_event; /* EVENT_LINE_BYTES_MAX, from the first zones on. */
 
 	_Atomic int captures;
 	bool ended; /* The summary of an exit or a crash has come. */
@@ -58,6 +59,7 @@ static void close_folder(struct recording *recording)
 	outfile_close(&recording->csv);
 	outfile_close(&recording->flight.file);
 	outfile_close(&recording->recovered);
+	outfile_close(&recording->zones);
 	outfile_close(&recording->prune_mark);
 	if (recording->folder >= 0)
 		close(recording->folder);
@@ -78,7 +80,7 @@ static void end_growth(struct recording *recording)
 static void tell_of_overwriting(struct recording *recording)
 {
 	if (!recording->told_of_overwriting)
-		tell_failure("update the recording", "its summary and its last frames may be old", recording->path);
+		tell_failure("update the recording", "its summary, zones and last frames may be old", recording->path);
 	recording->told_of_overwriting = true;
 }
 
@@ -117,7 +119,7 @@ struct recording *recording_create(const char *output_dir, const char *notify_pa
 	recording->run = *run;
 	recording->output_dir = recording->folder = -1;
 	recording->prune_mark = recording->notify.file = recording->csv = OUTFILE_CLOSED;
-	recording->flight.file = recording->recovered = OUTFILE_CLOSED;
+	recording->flight.file = recording->recovered = recording->zones = OUTFILE_CLOSED;
 	journal_init(&recording->journal);
 	if (*output_dir && !begin_folder(recording, output_dir, &path)) {
 		tell_failure("write to output_dir", "this run is not recorded", output_dir);
@@ -140,6 +142,7 @@ void recording_destroy(struct recording *recording)
 		return;
 	close_folder(recording);
 	outfile_close(&recording->notify.file);
+	free(recording->zones_event);
 	free(recording);
 }
 
@@ -333,7 +336,6 @@ static struct text *encode_entry(struct recording *recording, const struct summa
 	return &recording->journal.json;
 }
 
-/* Spaces cover what is left of a longer summary, so that one write leaves the file whole. */
 static void replace_recovered(struct recording *recording, const struct summary *summary)
 {
 	if (recording->recovered.descriptor < 0)
@@ -345,11 +347,7 @@ static void replace_recovered(struct recording *recording, const struct summary 
 		json->length--;
 		text_format(json, "%s}", recording->open_events);
 	}
-	if (json->length < recording->recovered_bytes)
-		text_format(json, "%*s", (int)(recording->recovered_bytes - json->length), "");
-	recording->recovered_bytes = json->length;
-	text_add(json, "\n");
-	if (!outfile_write_at(&recording->recovered, json->data, json->length, 0))
+	if (!outfile_overwrite(&recording->recovered, json))
 		tell_of_overwriting(recording);
 }
 
@@ -408,6 +406,49 @@ void recording_add_summary(struct recording *recording, const struct summary *su
 		add_run_summary(recording, summary);
 	else
 		append_summary(recording, summary, TIER_ROUTINE);
+}
+
+static bool append_zones(struct recording *recording, int64_t t_ns, const struct zone_table *gpu,
+                         const struct zone_table *cpu)
+{
+	struct journal *entry = begin_entry(recording, TIER_ESSENTIAL);
+
+	if (!entry)
+		return false;
+	entry->json = text_on(recording->zones_event, EVENT_LINE_BYTES_MAX);
+	encode_zones(&entry->json, t_ns, gpu, cpu);
+	narrate_zones(&entry->sentences, t_ns, gpu, cpu);
+	return commit_entry(recording, t_ns);
+}
+
+static bool open_zones(struct recording *recording)
+{
+	if (recording->zones.descriptor < 0 && outfile_create(&recording->zones, recording->folder, ZONES_FILE))
+		outfile_reserve(&recording->zones, EVENT_LINE_BYTES_MAX);
+	return recording->zones.descriptor >= 0;
+}
+
+void recording_set_zones(struct recording *recording, int64_t t_ns, const struct zone_table *gpu,
+                         const struct zone_table *cpu, bool is_last)
+{
+	if (!has_folder(recording) || (!gpu && !cpu) || (recording->exited && !is_last))
+		return;
+	if (!recording->zones_event && !(recording->zones_event = malloc(EVENT_LINE_BYTES_MAX))) {
+		tell_of_overwriting(recording);
+		return;
+	}
+	if (is_last && append_zones(recording, t_ns, gpu, cpu)) {
+		if (recording->zones.descriptor >= 0)
+			unlinkat(recording->folder, ZONES_FILE, 0);
+		outfile_close(&recording->zones);
+		return;
+	}
+
+	struct text json = text_on(recording->zones_event, EVENT_LINE_BYTES_MAX);
+
+	encode_zones(&json, t_ns, gpu, cpu);
+	if (!open_zones(recording) || !outfile_overwrite(&recording->zones, &json))
+		tell_of_overwriting(recording);
 }
 
 static bool open_csv(struct recording *recording)

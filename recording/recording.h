@@ -50,6 +50,10 @@ void recording_add_message(struct recording *recording, int64_t t_ns, const char
 void recording_add_game_message(struct recording *recording, int64_t t_ns, const char *text);
 /* A summary with REASON_RECOVERED comes about once a second. It is no event: it replaces the one before. */
 void recording_add_summary(struct recording *recording, const struct summary *summary);
+/* The run's zones so far, about once a second: they replace those before. The last become an event, and should come
+ * before the last summary. Either table may be NULL. */
+void recording_set_zones(struct recording *recording, int64_t t_ns, const struct zone_table *gpu,
+                         const struct zone_table *cpu, bool is_last);
 void recording_add_map(struct recording *recording, const struct stutter_map *map);
 void recording_add_scene(struct recording *recording, const struct scene_news *news);
 /* What grew lately, and what has grown since the run's baseline. */

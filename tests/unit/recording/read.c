@@ -90,10 +90,10 @@ TEST(what_cannot_be_read_is_refused_with_the_reason)
 
 TEST(a_line_may_reach_the_limit_but_not_pass_it)
 {
-	static char content[READER_LINE_BYTES_MAX + 256];
+	static char content[EVENT_LINE_BYTES_MAX + 256];
 	struct text text = TEXT_ON(content);
 
-	text_format(&text, START "\n%*s", (int)READER_LINE_BYTES_MAX, SLOW);
+	text_format(&text, START "\n%*s", (int)EVENT_LINE_BYTES_MAX, SLOW);
 	assert_int_equal(count_events(content), 1);
 	text_add(&text, " ");
 	assert_refused(content, "over 1 MiB");

@@ -1,0 +1,17 @@
+/* The wording of counters, idle time and zones, shared by the log and reports. Pure. */
+#pragma once
+
+#include "base/text.h"
+#include "core/zones.h"
+
+/* What a CPU zone's thread waited for. */
+struct parts zone_waits(const struct zone *zone);
+
+/* Three digits or more, with no unit: "0.0042", "0.420", "16.7", "1,234" */
+void words_add_digits(struct text *text, double figure);
+/* "0.420 ms" */
+void words_add_fine_ms(struct text *text, double ms);
+/* "1,095", "3.50 MiB", "42.0%". The unit is as in struct counter, and may be untrusted. */
+void words_add_reading(struct text *text, double value, const char *unit);
+/* Sentences, for idle time that was measured. */
+void words_add_idle(struct text *text, const struct gpu_idle *idle);
