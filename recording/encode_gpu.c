@@ -6,6 +6,7 @@
 #include "recording/emit.h"
 #include "recording/encode.h"
 #include "recording/words.h"
+#include "recording/words_gpu.h"
 
 /* A mean may be far below a microsecond. */
 static void add_mean_ms(struct text *json, const char *key, int64_t total_ns, uint64_t count)
