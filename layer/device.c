@@ -3,9 +3,11 @@
 
 #include "base/log.h"
 #include "layer/abilities.h"
+#include "layer/buffers/uploads.h"
 #include "layer/gpu_timer.h"
 #include "layer/hud/pipeline.h"
 #include "layer/session.h"
+#include "layer/settings.h"
 #include "os/driver_threads.h"
 
 #define QUEUE_FAMILIES_MAX 32
@@ -134,8 +136,13 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physica
 		dispatch_load_device(&device->vk, *handle, next->pfnNextGetDeviceProcAddr);
 		if (instance->active)
 			fetch_queues(device, info);
+		if (instance->active && settings_inspection()->follows_buffers)
+			counted_load(&device->counted_vk, *handle, next->pfnNextGetDeviceProcAddr);
+		if (instance->active && settings_inspection()->counts)
+			uploads_watch(device);
 		if (handle_map_add(&devices, dispatch_key(*handle), device))
 			return VK_SUCCESS;
+		uploads_destroy(device);
 		device->vk.DestroyDevice(*handle, allocator);
 		result = VK_ERROR_OUT_OF_HOST_MEMORY;
 	}
@@ -154,6 +161,8 @@ static void let_go(struct device *device)
 	handle_map_remove(&devices, dispatch_key(device->handle));
 	pthread_rwlock_unlock(&devices_lock);
 
+	uploads_destroy(device);
+	command_pools_drop_all(device);
 	handle_map_finish(&device->swapchains, swapchain_abandon);
 	hud_pipelines_destroy(device);
 	for (uint32_t i = 0; i < device->queue_count; i++)
@@ -178,9 +187,12 @@ void device_abandon_all(const struct instance *instance)
 
 	/* Their work may still be running, so what we made on them is left behind too. */
 	pthread_rwlock_wrlock(&devices_lock);
-	for (struct device *device; (device = handle_map_next(&devices, &cursor));)
-		if (device->instance == instance)
-			handle_map_remove(&devices, atomic_load(&cursor->key));
+	for (struct device *device; (device = handle_map_next(&devices, &cursor));) {
+		if (device->instance != instance)
+			continue;
+		handle_map_remove(&devices, atomic_load(&cursor->key));
+		command_pools_drop_all(device);
+	}
 	pthread_rwlock_unlock(&devices_lock);
 }
 

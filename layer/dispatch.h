@@ -43,6 +43,7 @@
 	KNOWN(CmdCopyQueryPoolResults) \
 	KNOWN(CmdDraw) \
 	KNOWN(CmdEndRenderPass) \
+	KNOWN(CmdExecuteCommands) \
 	KNOWN(CmdFillBuffer) \
 	KNOWN(CmdPipelineBarrier) \
 	KNOWN(CmdPushConstants) \
@@ -127,6 +128,8 @@
 	KNOWN(QueueSubmit2) \
 	KNOWN(QueueSubmit2KHR) \
 	KNOWN(QueueWaitIdle) \
+	KNOWN(ResetCommandBuffer) \
+	KNOWN(ResetCommandPool) \
 	KNOWN(ResetDescriptorPool) \
 	KNOWN(ResetFences) \
 	KNOWN(SetDebugUtilsObjectNameEXT) \

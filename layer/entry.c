@@ -4,7 +4,8 @@
 #include "base/macros.h"
 #include "include/culprit.h"
 #include "layer/api.h"
-#include "layer/objects.h"
+#include "layer/buffers/buffer.h"
+#include "layer/settings.h"
 
 static const struct hook *const device_tables[] = {
 	count_hooks,    device_hooks, name_hooks,      pipeline_hooks, present_hooks,
@@ -18,6 +19,19 @@ static PFN_vkVoidFunction find_hook(const struct hook *table, const char *name)
 	return table->function;
 }
 
+/* By default no command that the game records passes through us. */
+static PFN_vkVoidFunction find_buffer_hook(const char *name)
+{
+	const struct inspection *inspection = settings_inspection();
+
+	if (!inspection->follows_buffers)
+		return NULL;
+
+	PFN_vkVoidFunction hook = find_hook(buffer_hooks, name);
+
+	return hook ? hook : find_hook(inspection->times_commands ? timing_hooks : counting_hooks, name);
+}
+
 /* A hook is handed out only for a function that the next layer has. */
 static PFN_vkVoidFunction device_hook_or(PFN_vkVoidFunction next, const char *name)
 {
@@ -27,7 +41,10 @@ static PFN_vkVoidFunction device_hook_or(PFN_vkVoidFunction next, const char *na
 		if (hook)
 			return hook;
 	}
-	return next;
+
+	PFN_vkVoidFunction hook = next ? find_buffer_hook(name) : NULL;
+
+	return hook ? hook : next;
 }
 
 static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL get_device_function(VkDevice handle, const char *name)

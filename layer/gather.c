@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "base/macros.h"
 #include "layer/api.h"
+#include "layer/buffers/counts.h"
 #include "layer/calls.h"
 #include "layer/gpu_timer.h"
 #include "layer/keys.h"
@@ -68,6 +69,14 @@ static void take_gpu_batches(struct gatherer *gatherer)
 		painter_wake();
 }
 
+static void take_counts(struct gatherer *gatherer)
+{
+	struct command_tally tally;
+
+	for (int64_t at_ns; counts_take(&at_ns, &tally);)
+		analysis_add_commands(gatherer->analysis, at_ns, &tally);
+}
+
 static void take_notes(struct gatherer *gatherer)
 {
 	static bool told_of_drops;
@@ -127,6 +136,7 @@ void gather_round(struct gatherer *gatherer, bool all)
 			analysis_add_look(gatherer->analysis, look, &since);
 		}
 		take_gpu_batches(gatherer);
+		take_counts(gatherer);
 		take_notes(gatherer);
 		analysis_advance(gatherer->analysis, gatherer->now_ns, all);
 	} while (!complete);

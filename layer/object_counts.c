@@ -2,7 +2,7 @@
 #include "layer/object_counts.h"
 
 #include "base/text.h"
-#include "layer/objects.h"
+#include "layer/buffers/buffer.h"
 #include "layer/pass_objects.h"
 
 /* `note` is an expression, for an object that was made. */
@@ -57,7 +57,6 @@ PAIR_HOOKS(QueryPool)
 PAIR_HOOKS(Sampler)
 PAIR_HOOKS(Semaphore)
 CREATE_HOOK(CreateAccelerationStructureKHR, AccelerationStructureKHR, VkAccelerationStructureCreateInfoKHR)
-CREATE_HOOK(CreateCommandPool, CommandPool, VkCommandPoolCreateInfo)
 CREATE_HOOK(CreateDescriptorUpdateTemplateKHR, DescriptorUpdateTemplate, VkDescriptorUpdateTemplateCreateInfo)
 CREATE_HOOK(CreateFence, Fence, VkFenceCreateInfo)
 DESTROY_HOOK(DestroyAccelerationStructureKHR, AccelerationStructureKHR, VkAccelerationStructureKHR)
@@ -107,6 +106,19 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_ResetDescriptorPool(VkDevice handle, 
 	return device->vk.ResetDescriptorPool(handle, pool, flags);
 }
 
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateCommandPool(VkDevice handle, const VkCommandPoolCreateInfo *info,
+                                                             const VkAllocationCallbacks *allocator,
+                                                             VkCommandPool *pool)
+{
+	struct device *device = device_of(handle);
+	VkResult result = device->vk.CreateCommandPool(handle, info, allocator, pool);
+
+	object_counts_change(&device->counts, COUNTED_CommandPool, result == VK_SUCCESS);
+	if (result == VK_SUCCESS)
+		command_pool_follow(device, *pool, info);
+	return device_checked(device, result);
+}
+
 static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateCommandBuffers(VkDevice handle,
                                                                   const VkCommandBufferAllocateInfo *info,
                                                                   VkCommandBuffer *buffers)
@@ -114,8 +126,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateCommandBuffers(VkDevice handl
 	struct device *device = device_of(handle);
 	VkResult result = device->vk.AllocateCommandBuffers(handle, info, buffers);
 
-	if (result == VK_SUCCESS)
+	if (result == VK_SUCCESS) {
 		change_pool(&device->counts.command_buffers, HANDLE_BITS(info->commandPool), info->commandBufferCount);
+		command_buffers_follow(device, info, buffers);
+	}
 	return device_checked(device, result);
 }
 
@@ -128,6 +142,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_FreeCommandBuffers(VkDevice handle, VkCom
 	for (uint32_t i = 0; i < count; i++)
 		freed += buffers[i] != VK_NULL_HANDLE;
 	change_pool(&device->counts.command_buffers, HANDLE_BITS(pool), -freed);
+	command_buffers_drop(device, pool, count, buffers);
 	device->vk.FreeCommandBuffers(handle, pool, count, buffers);
 }
 
@@ -138,6 +153,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyCommandPool(VkDevice handle, VkCom
 
 	handle_notes_take(&device->counts.command_buffers, HANDLE_BITS(pool));
 	object_counts_change(&device->counts, COUNTED_CommandPool, pool ? -1 : 0);
+	command_pool_drop(device, pool);
 	device->vk.DestroyCommandPool(handle, pool, allocator);
 }
 

@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 
+#include "layer/buffers/counted.h"
 #include "layer/dispatch.h"
 #include "layer/handle_map.h"
 #include "layer/handle_notes.h"
@@ -61,6 +62,10 @@ struct device {
 	struct handle_notes allocation_bytes;
 	struct handle_notes fence_submitted_ns;
 	struct object_counts counts;
+	/* Only while command buffers are followed. */
+	struct counted_dispatch counted_vk;
+	struct handle_notes command_pools;
+	struct uploads *uploads;
 };
 
 struct swapchain {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "layer/buffers/counts.h"
 #include "layer/calls.h"
 #include "layer/capture_copy.h"
 #include "layer/gpu_timer.h"
@@ -54,10 +55,11 @@ static const void *without_regions(const void *chain, union chain_copy *copies)
 	return count ? (const void *)copies : regions->pNext;
 }
 
-static void mark_frame(struct swapchain *swapchain, struct queue *queue, uint32_t image, const struct timing *timing)
+static void mark_frame(struct swapchain *swapchain, struct queue *queue, uint32_t image, int64_t at_ns,
+                       const struct timing *timing)
 {
 	struct present present = {
-		.at_ns = timing->log ? timing->call.start_ns : clock_now_ns(),
+		.at_ns = at_ns,
 		.window = swapchain->window,
 		.pixels = (uint64_t)swapchain->extent.width * swapchain->extent.height,
 		.swapchain = swapchain->serial,
@@ -88,13 +90,18 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 		session_open();
 	timing_begin(&timing, CALL_DISPLAY, "vkQueuePresentKHR");
 	timing.call.presents = true;
+
+	int64_t at_ns = timing.log ? timing.call.start_ns : clock_now_ns();
+
+	if (settings_inspection()->counts)
+		counts_end_frame(at_ns);
 	for (uint32_t i = 0; i < info->swapchainCount; i++) {
 		struct swapchain *swapchain = handle_map_find(&device->swapchains, HANDLE_BITS(info->pSwapchains[i]));
 		struct hud_surface *hud = swapchain ? swapchain->hud : NULL;
 		struct capture_copy *copy = swapchain ? swapchain->capture : NULL;
 
 		if (swapchain)
-			mark_frame(swapchain, queue, info->pImageIndices[i], &timing);
+			mark_frame(swapchain, queue, info->pImageIndices[i], at_ns, &timing);
 		/* Each submit waits on the one before, so the picture is taken before the HUD is drawn. */
 		if (copy && queue && !copied && capture_copy_submit(copy, queue, info->pImageIndices[i], &ours))
 			copied = copy;

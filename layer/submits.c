@@ -1,6 +1,7 @@
 /* Hooks for queue submits, which put timestamps round each batch while GPU timing is on. */
 #include <string.h>
 
+#include "layer/buffers/counts.h"
 #include "layer/calls.h"
 #include "layer/gpu_timer.h"
 #include "layer/presents.h"
@@ -9,6 +10,7 @@
 struct submit {
 	struct timing timing;
 	struct device *device;
+	struct submitted_counts counts; /* Only with `counts`. */
 	bool wants_times;
 	struct gpu_timer *timer; /* NULL if the batches go down as they came. */
 };
@@ -39,6 +41,8 @@ static VkResult end_submit(struct submit *submit, VkResult result)
 {
 	if (submit->timer)
 		gpu_timer_close(submit->timer, result == VK_SUCCESS);
+	if (result == VK_SUCCESS && settings_inspection()->counts)
+		counts_add_submit(&submit->counts);
 	timing_end(&submit->timing);
 	return device_checked(submit->device, result);
 }
@@ -139,20 +143,22 @@ static const VkSubmitInfo2 *wrap_batches2(struct submit *submit, const VkSubmitI
 	return ours ? ours : batches;
 }
 
-#define SUBMIT_HOOK(name, batch_type, wrap) \
+#define SUBMIT_HOOK(name, batch_type, sum, wrap) \
 	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkQueue handle, uint32_t count, const batch_type *batches, \
 	                                                  VkFence fence) \
 	{ \
 		struct submit submit; \
 \
 		begin_submit(&submit, handle, fence, "vk" #name); \
+		if (settings_inspection()->counts) \
+			sum(&submit.counts, batches, count); \
 		if (submit.wants_times) \
 			batches = wrap(&submit, batches, count); \
 		return end_submit(&submit, submit.device->vk.name(handle, count, batches, fence)); \
 	}
 
-SUBMIT_HOOK(QueueSubmit, VkSubmitInfo, wrap_batches)
-SUBMIT_HOOK(QueueSubmit2, VkSubmitInfo2, wrap_batches2)
-SUBMIT_HOOK(QueueSubmit2KHR, VkSubmitInfo2, wrap_batches2)
+SUBMIT_HOOK(QueueSubmit, VkSubmitInfo, counts_sum_batches, wrap_batches)
+SUBMIT_HOOK(QueueSubmit2, VkSubmitInfo2, counts_sum_batches2, wrap_batches2)
+SUBMIT_HOOK(QueueSubmit2KHR, VkSubmitInfo2, counts_sum_batches2, wrap_batches2)
 
 const struct hook submit_hooks[] = { HOOK(QueueSubmit), HOOK(QueueSubmit2), HOOK(QueueSubmit2KHR), { 0 } };
