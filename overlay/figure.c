@@ -1,6 +1,7 @@
 #include "overlay/figure.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/text.h"
 #include "base/units.h"
@@ -80,4 +81,66 @@ struct figure figure_memory(int64_t used_bytes, int64_t budget_bytes)
 
 	text_format(&text, "%s / %s", used.number, short_real((double)budget_bytes / (1 << 30), "").number);
 	return pair;
+}
+
+/* A unit whose name changes with the size. */
+struct ladder {
+	const char *unit;
+	double step;
+	const char *names[4], *widest;
+};
+
+static const struct ladder *ladder_of(const char *unit)
+{
+	static const struct ladder ladders[] = {
+		{ "bytes", 1024, { "B", "KiB", "MiB", "GiB" }, "MiB" },
+		{ "bytes/s", 1000, { "B/s", "kB/s", "MB/s", "GB/s" }, "MB/s" },
+		{ "ns", 1000, { "ns", "µs", "ms", "s" }, "ms" },
+		{ "Hz", 1000, { "Hz", "kHz", "MHz", "GHz" }, "MHz" },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(ladders); i++)
+		if (strcmp(ladders[i].unit, unit) == 0)
+			return &ladders[i];
+	return NULL;
+}
+
+const char *figure_widest_unit(const char *unit)
+{
+	const struct ladder *ladder = ladder_of(unit);
+
+	if (ladder)
+		return ladder->widest;
+	return strcmp(unit, "count") == 0 || strcmp(unit, "ratio") == 0 ? "" : unit;
+}
+
+/* Divides by `step` until three digits are enough, and returns how often. */
+static size_t scale_down(double *value, double step, size_t times_max)
+{
+	size_t times = 0;
+
+	for (; isfinite(*value) && *value >= 999.5 && times < times_max; times++)
+		*value /= step;
+	if (isfinite(*value))
+		*value = fmin(*value, 999);
+	return times;
+}
+
+struct figure figure_amount(double value, const char *unit)
+{
+	static const char *const prefixes[] = { "", "k", "M", "G", "T" };
+	const struct ladder *ladder = ladder_of(unit);
+	bool is_count = strcmp(unit, "count") == 0;
+
+	if (is_count && value < 9999.5 && (value >= 9.95 || (value >= 0 && value == floor(value))))
+		return figure_count((uint64_t)llround(value));
+
+	size_t times = ladder ? scale_down(&value, ladder->step, COUNT_OF(ladder->names) - 1)
+	                      : scale_down(&value, 1000, COUNT_OF(prefixes) - 1);
+	bool is_whole = value == 0 || (times == 0 && strcmp(unit, "bytes") == 0 && value >= 1);
+	int decimals = is_whole ? 0 : (value < 9.995) + (value < 99.95);
+
+	if (ladder)
+		return with_decimals(value, decimals, "", ladder->names[times]);
+	return with_decimals(value, decimals, prefixes[times], figure_widest_unit(unit));
 }

@@ -8,6 +8,9 @@
 #define FIGURE_WIDEST "0000"
 #define FIGURE_WIDEST_COUNT "000,000"
 #define FIGURE_WIDEST_MEMORY "0.00 / 000"
+/* Nor from figure_amount, nor any of its units. */
+#define FIGURE_WIDEST_AMOUNT "00.0M"
+#define FIGURE_WIDEST_UNIT "cycles"
 
 struct figure {
 	char number[24];
@@ -26,3 +29,7 @@ struct figure figure_age(int64_t ns);
 struct figure figure_count(uint64_t count);
 /* "850 MiB", or with a budget "1.2 / 8.0 GiB" */
 struct figure figure_memory(int64_t used_bytes, int64_t budget_bytes);
+/* In one of the units of core/counters.h: "1,204", "12.3M", "1.5 MiB", "420 µs", "1.85". */
+struct figure figure_amount(double value, const char *unit);
+/* The widest that figure_amount makes of the unit. */
+const char *figure_widest_unit(const char *unit);

@@ -13,6 +13,7 @@ struct hud {
 	uint64_t refused[32];     /* Hashes of the latest font paths that were reported. */
 	size_t refused_count;
 
+	struct held_rows held;
 	struct scene scene;
 	struct scene painted; /* What the picture shows, if it has pixels. */
 	uint32_t *pixels;
@@ -83,9 +84,10 @@ const struct hud_picture *hud_paint(struct hud *hud, const struct live_view *vie
                                     uint32_t image_width, uint32_t image_height)
 {
 	const struct box *panel = &hud->scene.panel;
+	const struct content content = { view, config, &hud->held };
 
 	if (config->mode == MODE_OFF || !load_font(hud, config->font) ||
-	    !layout_hud(&hud->scene, hud->font, view, config, image_width, image_height) ||
+	    !layout_hud(&hud->scene, hud->font, &content, image_width, image_height) ||
 	    !reserve_pixels(hud, (size_t)panel->width * panel->height))
 		return NULL;
 	if (hud->picture.pixels && scene_equal(&hud->scene, &hud->painted))

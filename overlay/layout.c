@@ -1,7 +1,6 @@
 #include "overlay/layout.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "overlay/panels.h"
@@ -17,7 +16,7 @@
 /* No Vulkan image is this large, and sums of such lengths fit an int. */
 #define IMAGE_SIDE_MAX (1u << 24)
 
-typedef bool panel_function(const struct sketch *sketch, const struct live_view *view, struct room room);
+typedef bool panel_function(const struct sketch *sketch, const struct content *content, struct room room);
 
 static float wanted_scale(const struct config *config, uint32_t image_height)
 {
@@ -33,7 +32,8 @@ static float wanted_scale(const struct config *config, uint32_t image_height)
 static void add_status_line(const struct sketch *sketch, const struct live_view *view, struct room room)
 {
 	struct box *panel = &sketch->scene->panel;
-	int height = sketch_px(sketch, 17), x = sketch_px(sketch, 8), right = panel->width - x, dot = sketch_px(sketch, 8);
+	int height = sketch_px(sketch, STATUS_HEIGHT), x = sketch_px(sketch, 8), right = panel->width - x,
+		dot = sketch_px(sketch, 8);
 	int baseline = room.at_bottom ? sketch_px(sketch, 15) : panel->height + sketch_px(sketch, 10);
 
 	if ((!view->recording && !view->notice[0]) || panel->height + height > room.height)
@@ -55,7 +55,7 @@ static void add_status_line(const struct sketch *sketch, const struct live_view 
 		sketch_text_cut(sketch, STYLE_LABEL, x, right, baseline, view->notice);
 }
 
-static bool place(const struct sketch *sketch, panel_function *panel, const struct live_view *view, struct room image)
+static bool place(const struct sketch *sketch, panel_function *panel, const struct content *content, struct room image)
 {
 	struct box *box = &sketch->scene->panel;
 	int margin = sketch_px(sketch, MARGIN);
@@ -63,21 +63,21 @@ static bool place(const struct sketch *sketch, panel_function *panel, const stru
 
 	room.width -= 2 * margin;
 	room.height -= 2 * margin;
-	if (!panel(sketch, view, room))
+	if (!panel(sketch, content, room))
 		return false;
-	add_status_line(sketch, view, room);
+	add_status_line(sketch, content->view, room);
 	box->x = image.at_right ? image.width - margin - box->width : margin;
 	box->y = image.at_bottom ? image.height - margin - box->height : margin;
 	return true;
 }
 
-static bool shrink_to_fit(const struct sketch *sketch, panel_function *panel, const struct live_view *view,
+static bool shrink_to_fit(const struct sketch *sketch, panel_function *panel, const struct content *content,
                           struct room image, float scale)
 {
 	for (;;) {
-		memset(sketch->scene, 0, sizeof(*sketch->scene));
 		sketch->scene->scale = scale;
-		if (place(sketch, panel, view, image))
+		sketch_clear(sketch);
+		if (place(sketch, panel, content, image))
 			return true;
 		if (scale <= SCALE_SHRUNK_MIN)
 			return false;
@@ -85,9 +85,10 @@ static bool shrink_to_fit(const struct sketch *sketch, panel_function *panel, co
 	}
 }
 
-bool layout_hud(struct scene *scene, struct font *font, const struct live_view *view, const struct config *config,
-                uint32_t image_width, uint32_t image_height)
+bool layout_hud(struct scene *scene, struct font *font, const struct content *content, uint32_t image_width,
+                uint32_t image_height)
 {
+	const struct config *config = content->config;
 	struct sketch sketch = { scene, font };
 	struct room image = {
 		.width = MIN(image_width, IMAGE_SIDE_MAX),
@@ -96,9 +97,11 @@ bool layout_hud(struct scene *scene, struct font *font, const struct live_view *
 		.at_bottom = config->position == POSITION_BOTTOM_LEFT || config->position == POSITION_BOTTOM_RIGHT,
 	};
 	float scale = wanted_scale(config, image_height);
-	bool fits = (config->mode == MODE_FULL && shrink_to_fit(&sketch, panel_full, view, image, scale)) ||
-	            (config->mode != MODE_OFF && shrink_to_fit(&sketch, panel_fps, view, image, scale));
+	bool fits = (config->mode == MODE_FULL && shrink_to_fit(&sketch, panel_full, content, image, scale)) ||
+	            (config->mode != MODE_OFF && shrink_to_fit(&sketch, panel_fps, content, image, scale));
 
+	if (config->mode != MODE_FULL)
+		*content->held = (struct held_rows){ 0 };
 	scene->opacity = (float)CLAMP(config->opacity, 0, 1);
 	return fits;
 }

@@ -1,9 +1,24 @@
-/* From the figures and the options to a scene. Pure: the font is used only to measure. */
+/* From the figures and the options to a scene. The font is used only to measure. */
 #pragma once
 
 #include "config/config.h"
 #include "overlay/scene.h"
 
+#define SECTION_COUNT 10
+
+/* The most rows that each section of `full` has wanted. It keeps them until the mode or the view of the counters
+ * changes, so that the panel does not pulse as zones come and go. Starts zeroed. */
+struct held_rows {
+	int of[SECTION_COUNT];
+	enum counter_view counter_view;
+};
+
+struct content {
+	const struct live_view *view;
+	const struct config *config;
+	struct held_rows *held; /* The layout's to change. */
+};
+
 /* Sets every byte of the scene, so that two can be compared. False if there is nothing to show or no room for it. */
-bool layout_hud(struct scene *scene, struct font *font, const struct live_view *view, const struct config *config,
-                uint32_t image_width, uint32_t image_height);
+bool layout_hud(struct scene *scene, struct font *font, const struct content *content, uint32_t image_width,
+                uint32_t image_height);

@@ -69,8 +69,9 @@ static int add_notice(const struct sketch *sketch, const struct live_slow *slow,
 	return x + padding;
 }
 
-bool panel_fps(const struct sketch *sketch, const struct live_view *view, struct room room)
+bool panel_fps(const struct sketch *sketch, const struct content *content, struct room room)
 {
+	const struct live_view *view = content->view;
 	const struct live_slow *slow = notable_slow_frame(view);
 	struct box *panel = &sketch->scene->panel;
 	int first_height = sketch_px(sketch, FIRST_HEIGHT), notice_height = sketch_px(sketch, NOTICE_HEIGHT);

@@ -11,6 +11,7 @@ struct colour {
 #define COLOUR_PANEL ((struct colour){ 10, 12, 17, 255 })
 #define COLOUR_FIGURE ((struct colour){ 245, 247, 250, 255 })
 #define COLOUR_LABEL ((struct colour){ 170, 178, 191, 255 })
+#define COLOUR_HEADING ((struct colour){ 150, 186, 240, 255 })
 #define COLOUR_RECORDING ((struct colour){ 255, 69, 58, 255 })
 #define COLOUR_RULE ((struct colour){ 255, 255, 255, 30 })
 #define COLOUR_WELL ((struct colour){ 0, 0, 0, 90 })

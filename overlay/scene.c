@@ -5,13 +5,21 @@
 
 #include "base/text.h"
 
-/* A brief and a few words, even if each of its bytes becomes the three of U+FFFD. */
-#define CUT_TEXT_BYTES (4 * (size_t)SLOW_BRIEF_BYTES)
+/* The name of a zone, even if each of its bytes becomes the three of U+FFFD. */
+#define CUT_TEXT_BYTES (3 * (size_t)ZONE_NAME_BYTES)
 
 /* A scene has no padding, and equal bits paint equal pixels. */
 bool scene_equal(const struct scene *one, const struct scene *other)
 {
 	return memcmp((const char *)one, (const char *)other, sizeof(*one)) == 0;
+}
+
+void sketch_clear(const struct sketch *sketch)
+{
+	float scale = sketch->scene->scale;
+
+	memset(sketch->scene, 0, sizeof(*sketch->scene));
+	sketch->scene->scale = scale;
 }
 
 int sketch_px(const struct sketch *sketch, float length)

@@ -36,8 +36,8 @@ struct scene {
 	float opacity;
 	int shape_count;
 	int string_bytes;
-	struct shape shapes[LIVE_COLUMNS + 136];
-	char strings[2048];
+	struct shape shapes[LIVE_COLUMNS + 448];
+	char strings[12288];
 	float lines[LINE_COUNT][LIVE_COLUMNS]; /* From 0 at the box's bottom to 1 at its top; negative for a gap. */
 };
 
@@ -59,6 +59,8 @@ struct style {
 #define STYLE_LABEL ((struct style){ 8, COLOUR_LABEL })
 #define STYLE_FIGURE ((struct style){ 8, COLOUR_FIGURE })
 
+/* Leaves only the scale. */
+void sketch_clear(const struct sketch *sketch);
 /* A length at the scene's scale: at least one pixel. */
 int sketch_px(const struct sketch *sketch, float length);
 int sketch_width(const struct sketch *sketch, struct style style, const char *text);

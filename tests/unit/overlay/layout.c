@@ -1,88 +1,4 @@
-#include "overlay/layout.h"
-
-#include <string.h>
-
-#include "base/macros.h"
-#include "tests/unit/overlay/views.h"
-#include "tests/unit/unit.h"
-
-static struct font *font;
-static struct scene scene;
-static struct config config;
-
-static bool lay_out_in(const struct live_view *view, enum hud_mode mode, uint32_t width, uint32_t height)
-{
-	config.mode = mode;
-	return layout_hud(&scene, font, view, &config, width, height);
-}
-
-static void lay_out(const struct live_view *view, enum hud_mode mode)
-{
-	assert_true(lay_out_in(view, mode, 1280, 720));
-}
-
-static const char *text_of(const struct shape *shape)
-{
-	return shape->kind == SHAPE_TEXT ? &scene.strings[shape->index] : "";
-}
-
-static int count_texts(const char *part)
-{
-	int count = 0;
-
-	for (int i = 0; i < scene.shape_count; i++)
-		count += strstr(text_of(&scene.shapes[i]), part) != NULL;
-	return count;
-}
-
-/* In the game's image. */
-static struct box box_of(const char *text)
-{
-	for (int i = 0; i < scene.shape_count; i++) {
-		struct box box = scene.shapes[i].box;
-
-		if (strcmp(text_of(&scene.shapes[i]), text) == 0)
-			return (struct box){ scene.panel.x + box.x, scene.panel.y + box.y, box.width, box.height };
-	}
-	fail_msg("no text is \"%s\"", text);
-	return (struct box){ 0 };
-}
-
-static void assert_is_at(const char *text, struct box expected)
-{
-	struct box box = box_of(text);
-
-	assert_memory_equal(&box, &expected, sizeof(box));
-}
-
-static bool lies_within(struct box box, int64_t width, int64_t height)
-{
-	return box.x >= 0 && box.y >= 0 && box.x + box.width <= width && box.y + box.height <= height;
-}
-
-static bool overlap(struct box one, struct box other)
-{
-	return one.x < other.x + other.width && other.x < one.x + one.width && one.y < other.y + other.height &&
-	       other.y < one.y + one.height;
-}
-
-static void assert_tidy(uint32_t width, uint32_t height)
-{
-	assert_true(lies_within(scene.panel, width, height));
-	assert_in_range(scene.shape_count, 1, COUNT_OF(scene.shapes) - 1);
-	for (int i = 0; i < scene.shape_count; i++) {
-		const struct shape *shape = &scene.shapes[i];
-		struct box box = shape->box;
-
-		/* With its descenders. */
-		box.height += shape->kind == SHAPE_TEXT ? box.height / 4 : 0;
-		if (!lies_within(box, scene.panel.width, scene.panel.height))
-			fail_msg("\"%s\" leaves the panel at scale %g", text_of(shape), scene.scale);
-		for (int j = 0; j < scene.shape_count && shape->kind == SHAPE_TEXT; j++)
-			if (j != i && overlap(box, scene.shapes[j].box))
-				fail_msg("\"%s\" meets \"%s\" at scale %g", text_of(shape), text_of(&scene.shapes[j]), scene.scale);
-	}
-}
+#include "tests/unit/overlay/scenes.h"
 
 TEST(nothing_overlaps_or_leaves_the_panel)
 {
@@ -303,12 +219,6 @@ TEST(any_scale_fits_any_image_or_is_left_out)
 	}
 }
 
-static int reset(__attribute__((unused)) void **state)
-{
-	config = (struct config){ 0 };
-	return 0;
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -326,12 +236,6 @@ int main(void)
 		cmocka_unit_test_setup(a_small_image_gets_a_smaller_panel_then_one_line_then_nothing, reset),
 		cmocka_unit_test_setup(any_scale_fits_any_image_or_is_left_out, reset),
 	};
-	const char *problem;
 
-	font = font_create("", &problem);
-
-	int failures = font ? cmocka_run_group_tests(tests, NULL, NULL) : 1;
-
-	font_destroy(font);
-	return failures;
+	return cmocka_run_group_tests(tests, load_font, free_font);
 }

@@ -2,4 +2,5 @@ unit_tests += {
   'hud': [files('hud.c'), overlay],
   'layout': [files('layout.c'), overlay],
   'palette': [files('palette.c'), overlay],
+  'sections': [files('sections.c'), overlay],
 }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <math.h>
+#include <string.h>
 
+#include "base/macros.h"
 #include "core/live.h"
 
 static inline struct live_view empty_view(void)
@@ -73,5 +75,68 @@ static inline struct live_view crowded_view(void)
 		view.slow[view.slow_count] =
 			(struct live_slow){ (int64_t)view.slow_count * 1700 * NS_PER_S, 888 * NS_PER_S, CAUSE_UNATTRIBUTED,
 			                    "WWWWWWWWWWWWWWWWWWWWWW\n\xFFWWWWWWWWWWWWWWWWWWWWWWW" };
+	return view;
+}
+
+/* A deferred renderer with zones, counts, pipeline statistics, and two hardware counters of which one takes turns. */
+static inline struct live_view inspected_view(void)
+{
+	static const double statistics[STATISTIC_COUNT] = { 3.6e6, 1.2e6, 2e6, 1.2e6, 0.9e6, 5.184e6, 4096 };
+	static struct counter_list list;
+	struct live_view view = stutter_view();
+
+	view.gpu_zones = (struct live_zones){
+		.at = { { "scene", 0, 2.5f },
+		        { "lighting", 1, 1.5f },
+		        { "pass 1920x1080 RGBA16F+D32F clear", 2, 1.4f },
+		        { "shadows", 1, 0.75f },
+		        { "post", 0, 0.6f },
+		        { "bloom", 1, 0.25f } },
+		.count = 6,
+	};
+	view.cpu_zones = (struct live_zones){ .at = { { "update", 0, 4 }, { "physics", 1, 2.8f } }, .count = 2 };
+	view.gpu = (struct gpu_tally){
+		.idle = { .frames = 100, .starved_ns = 470 * NS_PER_MS, .queued_ns = 30 * NS_PER_MS },
+		.counted_frames = 100,
+		.commands = { .counts = { { 120400, 1200, 341000, 800, 4000 }, 150 << 20 },
+		              .submits = 300,
+		              .recording_ns = 42 * NS_PER_MS },
+		.counter_list = &list,
+	};
+	for (size_t i = 0; i < STATISTIC_COUNT; i++) {
+		list.at[i] = statistic_counters[i];
+		view.gpu.counters[i] = (struct counter_sum){ 100 * statistics[i], 330 * NS_PER_MS, 207360000, 100 };
+	}
+	list.at[7] = (struct counter){ "Bytes read from L2", "Memory", "", "bytes", .takes_turns = true };
+	view.gpu.counters[7] = (struct counter_sum){ .sum = 50 * 9e8, .frames = 50 };
+	list.at[8] = (struct counter){ "Cache hits", "Memory", "", "%", .is_level = true };
+	view.gpu.counters[8] = (struct counter_sum){ .sum = 87.5e9, .gpu_ns = NS_PER_S, .frames = 100 };
+	return view;
+}
+
+/* Every list full, with names made of `filler`, and each hardware counter in a category of its own. */
+static inline struct live_view overfull_view(char filler)
+{
+	static const char *const units[] = { "count", "bytes", "ns", "cycles", "%", "bytes/s", "K", "W", "Hz", "ratio" };
+	static char names[COUNTERS_MAX][COUNTER_NAME_BYTES];
+	static struct counter_list list;
+	struct live_view view = crowded_view();
+
+	view.gpu = inspected_view().gpu;
+	view.gpu.idle.starved_ns = view.gpu.idle.queued_ns = 888 * NS_PER_S;
+	list = *view.gpu.counter_list;
+	view.gpu.counter_list = &list;
+	for (size_t i = STATISTIC_COUNT; i < COUNTERS_MAX; i++) {
+		memset(names[i], filler, COUNTER_NAME_BYTES - 1);
+		names[i][0] = (char)('A' + i);
+		list.at[i] = (struct counter){ names[i], names[i], "", units[i % COUNT_OF(units)], .takes_turns = true };
+		view.gpu.counters[i] = (struct counter_sum){ .sum = 8.88 * pow(10, (double)(i % 17)), .frames = 1 };
+	}
+	for (uint32_t i = 0; i < LIVE_ZONES_MAX; i++) {
+		view.gpu_zones.at[i] = (struct live_zone){ .depth = i, .ms = 8888 };
+		memset(view.gpu_zones.at[i].name, filler, ZONE_NAME_BYTES - 1);
+	}
+	view.gpu_zones.count = LIVE_ZONES_MAX;
+	view.cpu_zones = view.gpu_zones;
 	return view;
 }

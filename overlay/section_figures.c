@@ -1,0 +1,91 @@
+/* The sections that are a few figures each, and the graph. */
+#include <math.h>
+
+#include "overlay/panels.h"
+#include "overlay/sections.h"
+
+#define GRAPH_HEIGHT 58
+
+void section_rate(struct page *page)
+{
+	const struct sketch *sketch = page->sketch;
+	struct figure fps = figure_real(page->view->fps, "fps");
+	struct style style = STYLE_FPS;
+	const char *unit = page_text_width(page, "fps") > page_text_width(page, "ms") ? "fps" : "ms";
+	int width = sketch_width(sketch, style, FPS_PATTERN), right = page->whole.left + width;
+
+	page->y += page_px(page, STYLE_LABEL.size);
+	page_cell(page, page->halves[1], "Frame", figure_ms(page->view->frame_ms), unit);
+	page_next_row(page);
+	page_cell(page, page->halves[1], "1% low", figure_real(page->view->low_1, "fps"), unit);
+	while (style.size > 1 && sketch_width(sketch, style, fps.number) > width)
+		style.size--;
+	sketch_text_right(sketch, style, right, page->y, fps.number);
+	sketch_text(sketch, STYLE_FPS_UNIT, right + page_px(page, 4), page->y, fps.unit);
+}
+
+void section_graph(struct page *page)
+{
+	struct box box = { page->whole.left, page->y + page_px(page, 7), page->whole.right - page->whole.left,
+		               page_px(page, GRAPH_HEIGHT) };
+
+	graph_sketch(page->sketch, page->view, box);
+	page->y = box.y + box.height;
+}
+
+void section_processors(struct page *page)
+{
+	page->y += page_px(page, SECTION_GAP);
+	page_cell(page, page->halves[0], "CPU", figure_ms(page->view->cpu_ms), "ms");
+	page_cell(page, page->halves[1], "GPU", figure_ms(page->view->gpu_ms), "ms");
+
+	/* The key to the graph's line. */
+	struct box key = { page->halves[1].left + page_text_width(page, "GPU") + page_px(page, 4),
+		               page->y - page_px(page, 5), page_px(page, 10), page_px(page, 2) };
+
+	if (page->view->gpu_ms >= 0)
+		sketch_shape(page->sketch,
+		             (struct shape){ .kind = SHAPE_MARK, .box = key, .colour = palette_cause(CAUSE_GPU) });
+}
+
+int section_idle_rows(const struct page *page)
+{
+	return page->view->gpu.idle.frames > 0;
+}
+
+/* Returns where the widest such figure would start. */
+static int add_idle_time(const struct page *page, int right, double ms, const char *unit)
+{
+	struct figure figure = figure_ms(ms);
+	int unit_width = page_text_width(page, unit);
+
+	figure.unit = unit;
+	page_figure(page, right, unit_width, figure);
+	return right - unit_width - page_px(page, UNIT_GAP) - page_text_width(page, " " FIGURE_WIDEST);
+}
+
+void section_idle(struct page *page)
+{
+	const struct gpu_idle *idle = &page->view->gpu.idle;
+	double frames = idle->frames > 0 ? (double)idle->frames : NAN;
+	int right = page->whole.right;
+
+	page_next_row(page);
+	sketch_text(page->sketch, STYLE_LABEL, page->whole.left, page->y, "GPU idle");
+	right = add_idle_time(page, right, ns_to_ms(idle->queued_ns) / frames, "ms queued");
+	add_idle_time(page, right, ns_to_ms(idle->starved_ns) / frames, "ms starved");
+}
+
+void section_work(struct page *page)
+{
+	const struct live_view *view = page->view;
+	bool counted = view->vram_counted && view->vram_used_bytes >= 0;
+
+	page_next_row(page);
+	page_cell(page, page->halves[0], "Submits", figure_real(view->submits, ""), "");
+	page_cell(page, page->halves[1], counted ? "VRAM*" : "VRAM",
+	          figure_memory(view->vram_used_bytes, view->vram_budget_bytes), "MiB");
+	page_next_row(page);
+	page_cell(page, page->halves[0], "Compiles", figure_count(view->compiles), "");
+	page_cell(page, page->halves[1], "RAM", figure_memory(view->ram_bytes, ABSENT), "MiB");
+}

@@ -1,0 +1,44 @@
+/* The number of slow frames, and the last few. */
+#include "base/text.h"
+#include "overlay/sections.h"
+
+#define SLOW_ROWS 3
+
+static void add_slow_frame(const struct page *page, const struct live_slow *slow)
+{
+	const struct sketch *sketch = page->sketch;
+	struct figure age = figure_age(slow->age_ns);
+	int unit_width = page_text_width(page, "ms"), gap = page_px(page, 6);
+	int x = page->whole.left + page_text_width(page, "000") + page_px(page, UNIT_GAP) + unit_width;
+	char buffer[sizeof(age.number) + sizeof(" min")];
+	struct text text = TEXT_ON(buffer);
+
+	page_figure(page, x, unit_width, figure_duration(ns_to_ms(slow->length_ns)));
+	x = sketch_swatch(sketch, STYLE_FIGURE, x + gap, page->y, slow->cause);
+	x = sketch_text(sketch, STYLE_FIGURE, x, page->y, cause_name(slow->cause));
+	sketch_text_cut(sketch, STYLE_LABEL, x + gap, page->whole.right - page_text_width(page, " 00 min"), page->y,
+	                slow->brief);
+	text_format(&text, "%s %s", age.number, age.unit);
+	sketch_text_right(sketch, STYLE_LABEL, page->whole.right, page->y, buffer);
+}
+
+void section_slow_frames(struct page *page)
+{
+	page_next_row(page);
+
+	int x = sketch_text(page->sketch, STYLE_LABEL, page->whole.left, page->y, "Slow frames");
+
+	sketch_text(page->sketch, STYLE_FIGURE, x + page_px(page, 6), page->y,
+	            figure_count(page->view->slow_frames).number);
+	if (page->view->slow_count > 0)
+		sketch_text_right(page->sketch, STYLE_LABEL, page->whole.right, page->y, "ago");
+
+	int end = page->y + SLOW_ROWS * page_px(page, ROW_HEIGHT);
+
+	for (size_t i = 0; i < page->view->slow_count && i < SLOW_ROWS; i++) {
+		page_next_row(page);
+		add_slow_frame(page, &page->view->slow[i]);
+	}
+	page->unused = end - page->y;
+	page->y = end;
+}

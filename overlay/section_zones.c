@@ -1,0 +1,80 @@
+/* The heaviest zones as a tree. Each bar lies behind its name, which leaves the name nearly the whole width. */
+#include <math.h>
+#include <string.h>
+
+#include "base/macros.h"
+#include "overlay/sections.h"
+
+#define INDENT 7
+#define INDENTS_MAX 6
+#define BAR_ALPHA 84
+
+static int rows_for(const struct live_zones *zones)
+{
+	return zones->count > 0 ? 1 + (int)zones->count : 0;
+}
+
+/* Only a zone with no children can go, or they would seem to belong to another. */
+static void drop_lightest_leaf(struct live_zones *zones)
+{
+	size_t lightest = zones->count - 1;
+
+	for (size_t i = 0; i + 1 < zones->count; i++)
+		if (zones->at[i + 1].depth <= zones->at[i].depth && zones->at[i].ms < zones->at[lightest].ms)
+			lightest = i;
+	zones->count--;
+	memmove(&zones->at[lightest], &zones->at[lightest + 1], (zones->count - lightest) * sizeof(zones->at[0]));
+}
+
+static void add_zone(const struct page *page, const struct live_zone *zone, double whole_ms, struct colour colour)
+{
+	int indent = (int)MIN(zone->depth, INDENTS_MAX) * page_px(page, INDENT), inset = page_px(page, 3);
+	int left = page->whole.left + indent, right = page->whole.right - page_text_width(page, " " FIGURE_WIDEST);
+	int width = zone->ms > 0 ? (int)lround(fmin(zone->ms / whole_ms, 1) * (right - page->whole.left)) : 0;
+	int rise = page_px(page, STYLE_FIGURE.size) + page_px(page, 2);
+	struct box bar = { left, page->y - rise, MIN(width, right - left), page_px(page, ROW_HEIGHT) - page_px(page, 1) };
+
+	colour.alpha = BAR_ALPHA;
+	sketch_shape(page->sketch, (struct shape){ SHAPE_PLAIN, bar, colour, page_px(page, 1.5f), 0 });
+	sketch_text_cut(page->sketch, STYLE_FIGURE, left + inset, right, page->y, zone->name);
+	page_figure(page, page->whole.right, 0, figure_ms(zone->ms));
+}
+
+/* A whole bar is `whole_ms`, or the heaviest zone if that is longer: zones on several threads can outlast a frame. */
+static void add_tree(struct page *page, const char *title, const struct live_zones *all, double whole_ms,
+                     enum cause cause)
+{
+	struct live_zones zones = *all;
+
+	while (rows_for(&zones) > page->rows)
+		drop_lightest_leaf(&zones);
+	for (size_t i = 0; i < zones.count; i++)
+		whole_ms = fmax(whole_ms, zones.at[i].ms);
+	page_next_row(page);
+	sketch_text(page->sketch, STYLE_HEADING, page->whole.left, page->y, title);
+	sketch_text_right(page->sketch, STYLE_LABEL, page->whole.right, page->y, zones.count > 0 ? "ms" : FIGURE_DASH);
+	for (size_t i = 0; i < zones.count; i++) {
+		page_next_row(page);
+		add_zone(page, &zones.at[i], whole_ms, palette_cause(cause));
+	}
+}
+
+int section_gpu_zones_rows(const struct page *page)
+{
+	return rows_for(&page->view->gpu_zones);
+}
+
+void section_gpu_zones(struct page *page)
+{
+	add_tree(page, "GPU zones", &page->view->gpu_zones, page->view->gpu_ms, CAUSE_GPU);
+}
+
+int section_cpu_zones_rows(const struct page *page)
+{
+	return rows_for(&page->view->cpu_zones);
+}
+
+void section_cpu_zones(struct page *page)
+{
+	add_tree(page, "CPU zones", &page->view->cpu_zones, page->view->frame_ms, CAUSE_CPU);
+}

@@ -1,0 +1,22 @@
+/* The sections of the `full` panel. Each adds itself below the page's `y`, and knows nothing of the others. */
+#pragma once
+
+#include "overlay/page.h"
+
+/* Always there, at one height. */
+void section_rate(struct page *page);
+void section_graph(struct page *page);
+void section_processors(struct page *page);
+void section_time(struct page *page);
+void section_work(struct page *page);
+void section_slow_frames(struct page *page);
+
+/* There only once measured. Each says how many rows it would fill, and then fills at most the page's `rows`. */
+int section_idle_rows(const struct page *page);
+void section_idle(struct page *page);
+int section_counters_rows(const struct page *page);
+void section_counters(struct page *page);
+int section_gpu_zones_rows(const struct page *page);
+void section_gpu_zones(struct page *page);
+int section_cpu_zones_rows(const struct page *page);
+void section_cpu_zones(struct page *page);
