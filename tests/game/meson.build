@@ -1,7 +1,8 @@
 # Makes NAME_STAGE.h, with an array of that name, from NAME.STAGE.
 game_shader_command = [find_program('glslangValidator'), '--quiet', '-V', '@INPUT@', '-o', '@OUTPUT@', '--vn']
 game_shaders = {}
-foreach path : ['kit/bulky.comp', 'kit/cover.vert', 'kit/load.comp', 'demo/dusk.frag']
+foreach path : ['kit/bulky.comp', 'kit/cover.vert', 'kit/load.comp', 'demo/dusk.frag', 'passes/noise.frag',
+                'passes/triangles.vert']
   name = path.split('/')[1].underscorify()
   game_shaders += {name: custom_target(name, input: path, output: name + '.h', command: [game_shader_command, name])}
 endforeach
@@ -19,3 +20,8 @@ game_kit = declare_dependency(
 
 test_game = executable('game', 'crash.c', 'main.c', 'options.c', 'play.c', 'tell.c', dependencies: [game_kit, libdl])
 executable('dusk', 'demo/main.c', game_shaders['dusk_frag'], dependencies: game_kit)
+passes_game = executable('passes-game',
+  'passes/awkward.c', 'passes/counted.c', 'passes/labels.c', 'passes/main.c', 'passes/pipelines.c', 'passes/queries.c',
+  'passes/stage.c', 'passes/tape.c', 'passes/threads.c',
+  game_shaders['noise_frag'], game_shaders['triangles_vert'],
+  dependencies: [game_kit, libdl])

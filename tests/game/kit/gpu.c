@@ -5,10 +5,16 @@
 
 static void create_instance(struct kit_gpu *gpu)
 {
-	static const char *const extensions[] = { VK_KHR_SURFACE_EXTENSION_NAME, VK_KHR_XCB_SURFACE_EXTENSION_NAME,
-		                                      VK_EXT_DEBUG_UTILS_EXTENSION_NAME };
-	uint32_t loader_version;
+	const char *extensions[4] = {
+		VK_KHR_SURFACE_EXTENSION_NAME,
+		VK_KHR_XCB_SURFACE_EXTENSION_NAME,
+	};
+	uint32_t extension_count = 2, loader_version;
 
+	if (gpu->options.debug_utils)
+		extensions[extension_count++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
+	if (gpu->options.debug_markers)
+		extensions[extension_count++] = VK_EXT_DEBUG_REPORT_EXTENSION_NAME;
 	CHECK(vkEnumerateInstanceVersion(&loader_version));
 	if (VK_API_VERSION_MINOR(loader_version) < gpu->options.api_minor)
 		kit_exit(KIT_EXIT_UNSUPPORTED, "the loader lacks Vulkan 1.%u", gpu->options.api_minor);
@@ -21,8 +27,8 @@ static void create_instance(struct kit_gpu *gpu)
 	VkInstanceCreateInfo info = {
 		.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO,
 		.pApplicationInfo = SEALED(gpu, application),
-		.enabledExtensionCount = COUNT_OF(extensions) - !gpu->options.debug_utils,
-		.ppEnabledExtensionNames = extensions,
+		.enabledExtensionCount = extension_count,
+		.ppEnabledExtensionNames = SEALED(gpu, extensions),
 	};
 	CHECK(vkCreateInstance(SEALED(gpu, info), NULL, &gpu->instance));
 }
@@ -63,11 +69,16 @@ static uint32_t choose_family(const struct kit_gpu *gpu)
 /* Each version names its features in its own way, and a layer that adds one has to cope with them all. */
 static void create_device(struct kit_gpu *gpu)
 {
-	static const char *const extensions[] = { VK_KHR_SWAPCHAIN_EXTENSION_NAME,
-		                                      VK_KHR_SYNCHRONIZATION_2_EXTENSION_NAME };
 	static const float priority = 1;
 	const unsigned minor = gpu->options.api_minor;
 	const bool submit2_by_extension = gpu->options.submit2 && minor < 3;
+	const char *extensions[3] = { VK_KHR_SWAPCHAIN_EXTENSION_NAME };
+	uint32_t extension_count = 1;
+
+	if (submit2_by_extension)
+		extensions[extension_count++] = VK_KHR_SYNCHRONIZATION_2_EXTENSION_NAME;
+	if (gpu->options.debug_markers)
+		extensions[extension_count++] = VK_EXT_DEBUG_MARKER_EXTENSION_NAME;
 
 	VkPhysicalDeviceSynchronization2Features synchronization2 = {
 		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SYNCHRONIZATION_2_FEATURES,
@@ -76,10 +87,20 @@ static void create_device(struct kit_gpu *gpu)
 	VkPhysicalDeviceVulkan13Features features_13 = {
 		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_3_FEATURES,
 		.synchronization2 = gpu->options.submit2,
+		.dynamicRendering = gpu->options.all_passes,
+	};
+	VkPhysicalDeviceVulkan11Features features_11 = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
+		.multiview = VK_TRUE,
 	};
 	VkPhysicalDeviceVulkan12Features features_12 = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES };
-	VkPhysicalDeviceFeatures2 features = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2 };
+	VkPhysicalDeviceFeatures2 features = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
+		.features = { .pipelineStatisticsQuery = gpu->options.queries, .occlusionQueryPrecise = gpu->options.queries },
+	};
 
+	if (gpu->options.all_passes)
+		features_13.pNext = (void *)SEALED(gpu, features_11);
 	if (submit2_by_extension)
 		features.pNext = (void *)SEALED(gpu, synchronization2);
 	else if (minor >= 3)
@@ -100,8 +121,8 @@ static void create_device(struct kit_gpu *gpu)
 		.pNext = minor >= 1 ? SEALED(gpu, features) : NULL,
 		.queueCreateInfoCount = 1,
 		.pQueueCreateInfos = SEALED(gpu, queue),
-		.enabledExtensionCount = submit2_by_extension ? 2 : 1,
-		.ppEnabledExtensionNames = extensions,
+		.enabledExtensionCount = extension_count,
+		.ppEnabledExtensionNames = SEALED(gpu, extensions),
 		.pEnabledFeatures = minor == 0 ? SEALED(gpu, features.features) : NULL,
 	};
 	CHECK(vkCreateDevice(gpu->physical, SEALED(gpu, info), NULL, &gpu->device));

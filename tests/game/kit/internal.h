@@ -1,4 +1,4 @@
-/* What the kit's own files share. */
+/* What the kit's own files share, with each other and with games that record their own commands. */
 #pragma once
 
 #define VK_USE_PLATFORM_XCB_KHR

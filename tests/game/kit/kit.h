@@ -23,6 +23,9 @@ struct kit_gpu_options {
 	bool read_only;       /* Pass create, submit and present infos in memory that faults when written. */
 	bool names_pipelines; /* Those of kit_compile_for are named "bulky <b>", wherever the function for that is given. */
 	bool debug_utils;     /* Enables the extension of that function, which some programs forget. */
+	bool debug_markers;   /* VK_EXT_debug_marker. */
+	bool all_passes;      /* Dynamic rendering and multiview, in Vulkan 1.3. */
+	bool queries;         /* Pipeline statistics and precise occlusion. */
 	const struct kit_gpu *instance_of; /* Shares that gpu's instance, and must be destroyed before it. */
 };
 
