@@ -1,8 +1,9 @@
 # Each list becomes one module, in which later files use what earlier ones declare.
 shared_scripts = ['dom.js', 'data.js', 'format.js', 'causes.js', 'chart.js', 'zoom.js', 'curves.js', 'distribution.js']
 assets = {
-  'asset_style': ['theme.css', 'layout.css', 'plots.css'],
-  'asset_report_script': shared_scripts + ['timeline.js', 'frame.js', 'stutters.js', 'overview.js', 'course.js', 'report.js'],
+  'asset_style': ['theme.css', 'layout.css', 'plots.css', 'zones.css'],
+  'asset_report_script': shared_scripts + ['timeline.js', 'gpu.js', 'zone.js', 'zones.js', 'frame.js', 'stutters.js',
+    'overview.js', 'course.js', 'report.js'],
   'asset_comparison_script': shared_scripts + ['comparison.js'],
 }
 

@@ -32,6 +32,8 @@ function section(id, title, ...children) {
 	return el('section', { id, 'aria-labelledby': `${id}-title` }, el('h2', { id: `${id}-title` }, title), children);
 }
 
+const titled = (title, content) => content && [el('h4', title), content];
+
 // Recordings may be edited or damaged, so what should be a list of objects is made one.
 const listOf = value => Array.isArray(value) ? value.filter(item => item && typeof item === 'object') : [];
 const entriesOf = value => value && typeof value === 'object' ? Object.entries(value).filter(pair => pair[1]) : [];

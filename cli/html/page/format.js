@@ -39,3 +39,6 @@ function formatClock(seconds, digits = 2) {
 
 	return `${seconds < 0 && (+whole || +fraction) ? '−' : ''}${lead}:${two(whole)}${fraction ? `.${fraction}` : ''}`;
 }
+
+// For the short times of single zones and commands.
+const formatFineMs = whenKnown(ms => ms > 0 && ms < 0.0995 ? `${rounded(ms * 1000, ms < 0.00995 ? 1 : 0)} µs` : formatMs(ms));

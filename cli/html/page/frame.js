@@ -1,9 +1,7 @@
-// The inside of one slow frame: its parts, threads, calls and marks.
+// The inside of one slow frame: its parts, threads, GPU work, calls and marks.
 
 const SPAN_ROW_PIXELS = 20;
 const LABELLED_SHARE = 0.15;
-
-const titled = (title, content) => content && [el('h4', title), content];
 
 function marksTable(work) {
 	const own = entriesOf(work).filter(([key]) => !['marks', 'threads', 'span_ms'].includes(key))
@@ -22,7 +20,7 @@ function threadsTable(slow) {
 }
 
 function laneName(slow, span) {
-	if (span.kind === 'batch')
+	if (span.kind === 'batch' || span.kind === 'gpu_zone')
 		return `GPU queue ${span.queue}`;
 	return [listOf(slow.threads).find(thread => thread.tid === span.tid)?.name ?? 'thread', span.tid].join(' ');
 }
@@ -32,7 +30,7 @@ function drawLane(slow, spans) {
 	const shareAt = t => clamp(1 - (slow.t - t) * 1000 / slow.ms, 0, 1), lane = el('div.lane'), ends = [];
 	let rows = 1;
 
-	for (const span of spans.sort((a, b) => a.t - b.t || b.ms - a.ms)) {
+	for (const span of spans.sort((a, b) => a.t - b.t || (b.kind === 'batch') - (a.kind === 'batch') || b.ms - a.ms)) {
 		const end = span.t + span.ms / 1000, label = `${span.name ?? span.kind} ${formatMs(span.ms)}`;
 
 		while (ends.at(-1) <= span.t + 2e-6)
@@ -72,6 +70,17 @@ function callsView(slow) {
 	];
 }
 
+function gpuWorkView(slow) {
+	const zones = frameZonesTable(slow), figures = [
+		titled('Idle time', idleView(slow.gpu_idle, slow.gpu_ms)),
+		titled('Recording commands', recordingView(slow.recording)),
+		titled('Counts and counters', countersView([['This frame', slow.counters], ['Mean', data.report.counters]])),
+	].filter(isShown);
+
+	return titled('GPU work', (zones || figures.length > 0) && el('div.work', zones,
+		figures.length > 0 && el('details', el('summary', 'The GPU’s figures for this frame'), figures)));
+}
+
 function frameView(stutters, index, zoomTo) {
 	const slow = stutters.details.get(index), cause = data.causes[stutters.cause[index]], parts = rankParts(slow?.parts);
 	const facts = [
@@ -87,7 +96,8 @@ function frameView(stutters, index, zoomTo) {
 		el('p', [slow?.detail ?? slow?.brief]),
 		el('p.quiet', facts.filter(isShown).join(' · ')),
 		titled('Parts', parts.length > 0 && [partsBar(parts, slow.ms), partsKey(parts, formatMs)]),
-		slow && [titled('Threads', threadsTable(slow)), titled('Calls and zones', callsView(slow)), titled('Marks', marksTable(slow.work))],
+		slow && [titled('Threads', threadsTable(slow)), gpuWorkView(slow),
+			titled('Calls and zones', callsView(slow)), titled('Marks', marksTable(slow.work))],
 		!slow && el('p.quiet', stutters.details.size > 0 ?
 			`The page has room for the inside of the ${formatCounted(stutters.details.size, 'longest stutter')}. ` +
 			'“culprit report --json” has them all.' : 'The log does not tell what happened inside this frame.'));

@@ -6,7 +6,8 @@ function showReport() {
 	const list = stutters.count > 0 && createStutterList(stutters, timeline);
 
 	showPage(data.label, verdictLead(report), [
-		adviceSection(report), timeline?.element, distributionSection(frames), causesSection(report), mapSection(course.map),
+		adviceSection(report), timeline?.element, distributionSection(frames), causesSection(report),
+		gpuZonesSection(report), gpuSection(report), cpuZonesSection(report), mapSection(course.map),
 		memorySection(course), list && list.element, messagesSection(course), runSection(report),
 	]);
 }
