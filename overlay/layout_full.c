@@ -6,10 +6,10 @@
 
 struct section {
 	void (*add)(struct page *page);
-	bool has_rule; /* Above it. */
 	/* For one that is there only once measured: the rows that it would fill, and the fewest that are of use. */
 	int (*count_rows)(const struct page *page);
 	int rows_min;
+	bool has_rule; /* Above it. */
 };
 
 static const struct section sections[] = {

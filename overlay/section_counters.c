@@ -120,7 +120,6 @@ static void list_cells(struct cells *cells, const struct page *page)
 	bool brief = page->config->counter_view == COUNTER_VIEW_BRIEF;
 	size_t count = page->config->counter_view == COUNTER_VIEW_OFF ? 0 : read_all(&page->view->gpu, readings);
 
-	cells->count = 0;
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		while (end < count && is_in(&readings[end], readings[first].counter->category))
 			end++;
@@ -171,7 +170,7 @@ static int fit_cells(const struct cells *cells, int rows, int *missing)
 {
 	int count = cells->count <= 2 * rows ? cells->count : 2 * (rows - 1);
 
-	if (count > 0 && cells->at[count - 2].kind == CELL_HEADING && cells->at[count - 2].is_wide)
+	if (count >= 2 && cells->at[count - 2].kind == CELL_HEADING && cells->at[count - 2].is_wide)
 		count -= 2;
 	*missing = 0;
 	for (int i = count; i < cells->count; i++)
@@ -181,7 +180,7 @@ static int fit_cells(const struct cells *cells, int rows, int *missing)
 
 int section_counters_rows(const struct page *page)
 {
-	struct cells cells;
+	struct cells cells = { 0 };
 
 	list_cells(&cells, page);
 	return cells.count / 2;
@@ -189,7 +188,7 @@ int section_counters_rows(const struct page *page)
 
 void section_counters(struct page *page)
 {
-	struct cells cells;
+	struct cells cells = { 0 };
 	int missing;
 
 	list_cells(&cells, page);
