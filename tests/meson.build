@@ -7,6 +7,7 @@ game_vulkan = dependency('vulkan', required: get_option('tests'))
 game_xcb = dependency('xcb', required: get_option('tests'))
 if game_vulkan.found() and game_xcb.found()
   subdir('game')
+  subdir('mock')
   subdir('layer')
 endif
 

@@ -16,6 +16,7 @@ layer_prefix=$build_dir
 layer_library=$build_dir/layer/libVkLayer_culprit.so
 view=640x480
 background=336699
+headless=
 
 # The world
 
@@ -92,12 +93,38 @@ set_up() {
 		XDG_STATE_HOME=$scratch/state XDG_CACHE_HOME=$scratch/cache XDG_RUNTIME_DIR=$scratch \
 		CULPRIT_CONTROL_DIR=$scratch/control
 	choose_vulkan_stack
+	[[ -z ${TEST_HEADLESS:-} ]] || use_mock headless
+}
 
+# Starts the test's X server, unless it has one or needs none.
+open_display() {
+	[[ -z $headless && -z ${xvfb_pid:-} ]] || return 0
 	Xvfb -displayfd 3 -screen 0 1280x720x24 -nolisten tcp -noreset 3>display >xvfb.log 2>&1 &
 	xvfb_pid=$!
 	wait_for "Xvfb" grep -q . display
 	DISPLAY=:$(<display)
 	export DISPLAY
+}
+
+# use_mock WORD[=VALUE]...: puts the mock driver below validation, with MOCK_WORD set for each; see docs/mock.md.
+# `screen` is `headless` with pixels to read.
+use_mock() {
+	local word name
+
+	# Older loaders order layers by where they find them.
+	mkdir -p mock/vulkan/explicit_layer.d
+	ln -sf "$build_dir/tests/mock/mock.json" mock/vulkan/explicit_layer.d
+	environment+=("VK_INSTANCE_LAYERS=$VALIDATION_LAYER:VK_LAYER_TEST_mock")
+	for word; do
+		[[ $word != screen ]] || word=screen=$scratch/screen.ppm
+		[[ $word == *=* ]] || word+="=1"
+		name=${word%%=*}
+		environment+=("MOCK_${name^^}=${word#*=}")
+		if [[ $name == headless || $name == screen ]]; then
+			headless=yes
+			environment+=(MOCK_HEADLESS=1)
+		fi
+	done
 }
 
 # options KEY=VALUE,...: for the programs started from now on.
@@ -116,9 +143,11 @@ write_ini() {
 # launch COMMAND...: in the background, as $pid, with nothing left of the program before.
 launch() {
 	command_line="${environment[*]} $*"
-	rm -rf state
+	open_display
+	rm -rf state screen.ppm
 	: >presents.jsonl
-	env "${stack[@]}" "XDG_DATA_DIRS=$layer_prefix/share:$scratch/share" "${environment[@]}" "$@" >out 2>err &
+	env "${stack[@]}" "XDG_DATA_DIRS=$layer_prefix/share:$scratch/share:$scratch/mock" "${environment[@]}" "$@" \
+		>out 2>err &
 	pid=$!
 }
 
@@ -152,6 +181,7 @@ expect_clean_end() {
 	mapfile -t layers < <(layer_stack)
 	[[ ${layers[0]:-} -ef $layer_library && ${layers[*]:1} == *khronos_validation* ]] ||
 		fail "expected $layer_library above the validation layer, but the layers were: ${layers[*]}"
+	[[ ${layers[*]} != *libmock.so*khronos_validation* ]] || fail "the mock driver is above the validation layer"
 	problems=$(grep '^culprit: ' err) || true
 	(($(grep -c . <<<"$problems") == $#)) || fail "expected $# lines from Culprit on stderr"
 	for pattern; do
@@ -250,7 +280,7 @@ expect_all_frames_counted() {
 
 # What differs from the background in the game's window; see pixels.c.
 screen() {
-	"$build_dir/tests/layer/pixels" "$view" "$background"
+	"$build_dir/tests/layer/pixels" "$view" "$background" ${headless:+"$scratch/screen.ppm"}
 }
 
 # screen_is FILTER: prints what it saw.
@@ -280,6 +310,7 @@ focus() {
 
 # A window named Other, of a program that runs without Culprit.
 open_other_window() {
+	open_display
 	env "${stack[@]}" "XDG_DATA_DIRS=$scratch/share" "$game" --title Other --at 700,0 --size 100x100 --pace 100 \
 		>other.log 2>&1 &
 }

@@ -1,4 +1,4 @@
-executable('pixels', 'pixels.c', include_directories: root, dependencies: game_xcb)
+executable('pixels', 'pixels.c', include_directories: root, dependencies: [game_xcb, dependency('stb')])
 executable('picture', 'picture.c', dependencies: dependency('stb'))
 
 spy = shared_module('spy', 'spy.c',

@@ -57,6 +57,14 @@ test_a_window_too_small_for_the_hud() {
 	expect_all_frames_counted
 }
 
+test_no_x_server_is_no_mishap() {
+	use_mock screen
+	start
+	wait_for_hud fps
+	finish
+	expect_all_frames_counted
+}
+
 test_a_locale_with_a_decimal_comma() {
 	local german=("LOCPATH=$scratch" LC_ALL=de_DE.UTF-8)
 

@@ -1,7 +1,10 @@
-/* Reads a part of the X screen, and describes in JSON whatever differs there from a background colour. */
+/* Reads a part of the X screen or of a picture, and describes in JSON whatever differs there from a background
+ * colour. */
 #include <err.h>
+#include <stb/stb_image.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <xcb/xcb.h>
 
 #include "base/macros.h"
@@ -80,15 +83,8 @@ static void print_mean_and_brightest(const struct drawing *drawing)
 	       sums[1] / (double)drawing->count, sums[2] / (double)drawing->count, brightest);
 }
 
-int main(int argc, char **argv)
+static void read_screen(int x, int y, int width, int height, uint32_t *pixels)
 {
-	int width, height, x = 0, y = 0;
-	unsigned background;
-
-	if (argc != 3 || sscanf(argv[1], "%dx%d+%d+%d", &width, &height, &x, &y) < 2 ||
-	    sscanf(argv[2], "%x", &background) != 1)
-		errx(2, "usage: pixels WIDTHxHEIGHT[+X+Y] RRGGBB");
-
 	xcb_connection_t *connection = xcb_connect(NULL, NULL);
 	if (xcb_connection_has_error(connection))
 		errx(EXIT_FAILURE, "cannot open the X display");
@@ -99,8 +95,44 @@ int main(int argc, char **argv)
 	xcb_get_image_reply_t *image = xcb_get_image_reply(connection, cookie, NULL);
 	if (!image || image->depth != 24)
 		errx(EXIT_FAILURE, "cannot read that part of the screen in 24-bit colour");
+	memcpy(pixels, xcb_get_image_data(image), sizeof(*pixels) * width * height);
+	free(image);
+	xcb_disconnect(connection);
+}
 
-	struct drawing drawing = find_drawing((const uint32_t *)xcb_get_image_data(image), width, height, background);
+static void read_picture(const char *path, int x, int y, int width, int height, uint32_t *pixels)
+{
+	int whole_width, whole_height;
+	unsigned char *rgb = stbi_load(path, &whole_width, &whole_height, NULL, 3);
+
+	if (!rgb || x + width > whole_width || y + height > whole_height)
+		errx(EXIT_FAILURE, "cannot read that part of %s", path);
+	for (int i = 0; i < width * height; i++) {
+		const unsigned char *pixel = &rgb[3 * ((y + i / width) * whole_width + x + i % width)];
+
+		pixels[i] = pixel[0] << 16 | pixel[1] << 8 | pixel[2];
+	}
+	stbi_image_free(rgb);
+}
+
+int main(int argc, char **argv)
+{
+	int width, height, x = 0, y = 0;
+	unsigned background;
+
+	if (argc < 3 || argc > 4 || sscanf(argv[1], "%dx%d+%d+%d", &width, &height, &x, &y) < 2 ||
+	    sscanf(argv[2], "%x", &background) != 1)
+		errx(2, "usage: pixels WIDTHxHEIGHT[+X+Y] RRGGBB [PICTURE]");
+
+	uint32_t *pixels = calloc((size_t)width * height, sizeof(*pixels));
+	if (!pixels)
+		errx(EXIT_FAILURE, "out of memory");
+	if (argc == 4)
+		read_picture(argv[3], x, y, width, height, pixels);
+	else
+		read_screen(x, y, width, height, pixels);
+
+	struct drawing drawing = find_drawing(pixels, width, height, background);
 	printf("{\"share\":%g", (double)drawing.count / (width * height));
 	if (drawing.count > 0) {
 		printf(",\"x\":%d,\"y\":%d,\"width\":%d,\"height\":%d", drawing.left, drawing.top, drawing.right - drawing.left,
@@ -110,7 +142,6 @@ int main(int argc, char **argv)
 	}
 	puts("}");
 	free(drawing.colours);
-	free(image);
-	xcb_disconnect(connection);
+	free(pixels);
 	return EXIT_SUCCESS;
 }

@@ -7,7 +7,7 @@ static void create_instance(struct kit_gpu *gpu)
 {
 	const char *extensions[4] = {
 		VK_KHR_SURFACE_EXTENSION_NAME,
-		VK_KHR_XCB_SURFACE_EXTENSION_NAME,
+		gpu->headless ? VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME : VK_KHR_XCB_SURFACE_EXTENSION_NAME,
 	};
 	uint32_t extension_count = 2, loader_version;
 
@@ -141,6 +141,7 @@ struct kit_gpu *kit_gpu_create(const struct kit_gpu_options *options)
 	if (options->submit2 && options->api_minor == 0)
 		kit_exit(EXIT_FAILURE, "vkQueueSubmit2 needs Vulkan 1.1 or later");
 	gpu->options = *options;
+	gpu->headless = !getenv("DISPLAY");
 	pthread_mutex_init(&gpu->queue_lock, NULL);
 	if (options->instance_of)
 		gpu->instance = options->instance_of->instance;

@@ -32,6 +32,7 @@ struct kit_load {
 
 struct kit_gpu {
 	struct kit_gpu_options options;
+	bool headless;
 	VkInstance instance;
 	VkPhysicalDevice physical;
 	VkPhysicalDeviceProperties properties;
@@ -62,7 +63,7 @@ struct kit_window {
 	struct kit_gpu *gpu;
 	struct kit_window_options options;
 
-	xcb_connection_t *connection;
+	xcb_connection_t *connection; /* NULL if headless. */
 	xcb_window_t id;
 	bool closed;
 

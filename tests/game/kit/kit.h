@@ -13,7 +13,7 @@
 
 /* An instance, a device and one queue. */
 struct kit_gpu;
-/* An X11 window and its swapchain, which is rebuilt when it goes out of date. */
+/* An X11 window or, if DISPLAY is not set, a headless surface. Its swapchain is rebuilt when it goes out of date. */
 struct kit_window;
 
 struct kit_gpu_options {

@@ -47,6 +47,8 @@ void kit_swapchain_rebuild(struct kit_window *window)
 	VkImage images[IMAGES_MAX];
 
 	CHECK(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(gpu->physical, window->surface, &surface));
+	if (surface.currentExtent.width == UINT32_MAX)
+		surface.currentExtent = (VkExtent2D){ window->options.width, window->options.height };
 	VkSwapchainCreateInfoKHR info = {
 		.sType = VK_STRUCTURE_TYPE_SWAPCHAIN_CREATE_INFO_KHR,
 		.surface = window->surface,

@@ -1,4 +1,4 @@
-/* The X11 window. */
+/* The window and its surface. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,6 +53,16 @@ static void create_surface(struct kit_window *window)
 		kit_exit(KIT_EXIT_UNSUPPORTED, "%s cannot present on this display", gpu->properties.deviceName);
 }
 
+static void create_headless_surface(struct kit_window *window)
+{
+	static const VkHeadlessSurfaceCreateInfoEXT info = { .sType = VK_STRUCTURE_TYPE_HEADLESS_SURFACE_CREATE_INFO_EXT };
+	VkInstance instance = window->gpu->instance;
+	PFN_vkCreateHeadlessSurfaceEXT create =
+		(PFN_vkCreateHeadlessSurfaceEXT)vkGetInstanceProcAddr(instance, "vkCreateHeadlessSurfaceEXT");
+
+	CHECK(create(instance, &info, NULL, &window->surface));
+}
+
 struct kit_window *kit_window_create(struct kit_gpu *gpu, const struct kit_window_options *options)
 {
 	struct kit_window *window = kit_zeroed(sizeof(*window));
@@ -60,8 +70,12 @@ struct kit_window *kit_window_create(struct kit_gpu *gpu, const struct kit_windo
 	window->gpu = gpu;
 	window->options = *options;
 	window->format = options->srgb ? VK_FORMAT_B8G8R8A8_SRGB : VK_FORMAT_B8G8R8A8_UNORM;
-	open_window(window);
-	create_surface(window);
+	if (gpu->headless) {
+		create_headless_surface(window);
+	} else {
+		open_window(window);
+		create_surface(window);
+	}
 	kit_scene_init(window);
 	kit_slots_init(window);
 	kit_swapchain_rebuild(window);
@@ -75,14 +89,18 @@ void kit_window_destroy(struct kit_window *window)
 	kit_slots_finish(window);
 	kit_scene_finish(window);
 	vkDestroySurfaceKHR(window->gpu->instance, window->surface, NULL);
-	xcb_disconnect(window->connection);
+	if (window->connection)
+		xcb_disconnect(window->connection);
 	free(window);
 }
 
 void kit_window_resize(struct kit_window *window, uint32_t width, uint32_t height)
 {
-	xcb_configure_window(window->connection, window->id, XCB_CONFIG_WINDOW_WIDTH | XCB_CONFIG_WINDOW_HEIGHT,
-	                     (uint32_t[]){ width, height });
+	window->options.width = width;
+	window->options.height = height;
+	if (window->connection)
+		xcb_configure_window(window->connection, window->id, XCB_CONFIG_WINDOW_WIDTH | XCB_CONFIG_WINDOW_HEIGHT,
+		                     (uint32_t[]){ width, height });
 	kit_swapchain_rebuild(window);
 }
 
@@ -91,7 +109,7 @@ bool kit_window_closed(struct kit_window *window)
 	xcb_generic_event_t *event;
 
 	/* WM_DELETE_WINDOW is the only message that the window has asked for. */
-	while ((event = xcb_poll_for_event(window->connection))) {
+	while (window->connection && (event = xcb_poll_for_event(window->connection))) {
 		window->closed |= (event->response_type & 0x7f) == XCB_CLIENT_MESSAGE;
 		free(event);
 	}
