@@ -5,13 +5,18 @@
 #include "cli/html.h"
 #include "cli/output.h"
 #include "cli/report.h"
+#include "cli/report_frames.h"
+#include "cli/report_zone.h"
 #include "cli/trace.h"
 #include "recording/numeral.h"
 
+#define FRAME_NUMBER_MAX 1e15
+
 struct request {
-	bool as_json, has_range;
+	bool as_json, has_range, all_zones;
 	struct range range;
-	const char *html_path, *trace_path;
+	const char *html_path, *trace_path, *zone;
+	uint64_t frame; /* 0 for none. */
 };
 
 static double parse_seconds(const char *argument)
@@ -23,6 +28,31 @@ static double parse_seconds(const char *argument)
 	return seconds;
 }
 
+static uint64_t parse_frame(const char *argument)
+{
+	double number = numeral_parse(argument, ',');
+
+	if (!(number >= 1 && number <= FRAME_NUMBER_MAX) || number != floor(number))
+		command_refuse(&command_report, "--frame takes a frame's number, not", argument);
+	return (uint64_t)number;
+}
+
+static void check_request(const struct request *request)
+{
+	bool has_other_form = request->as_json || request->html_path || request->trace_path;
+
+	if (request->range.from_s >= request->range.to_s)
+		command_refuse(&command_report, "--from must be less than --to", NULL);
+	if (request->zone && !*request->zone)
+		command_refuse(&command_report, "--zone takes a zone's name", NULL);
+	if ((request->zone || request->all_zones) && request->has_range)
+		command_refuse(&command_report, "zones are summed over the whole run, so they take no --from or --to", NULL);
+	if (request->zone && request->frame)
+		command_refuse(&command_report, "give --zone or --frame, not both", NULL);
+	if ((request->zone || request->frame) && has_other_form)
+		command_refuse(&command_report, "--zone and --frame print text; --json has every zone and slow frame", NULL);
+}
+
 static struct request parse_request(int argc, char **argv)
 {
 	static const struct option options[] = {
@@ -32,6 +62,9 @@ static struct request parse_request(int argc, char **argv)
 		{ "trace", required_argument, NULL, 'r' },
 		{ "from", required_argument, NULL, 'f' },
 		{ "to", required_argument, NULL, 't' },
+		{ "zone", required_argument, NULL, 'z' },
+		{ "all-zones", no_argument, NULL, 'a' },
+		{ "frame", required_argument, NULL, 'n' },
 		{ 0 },
 	};
 	struct request request = { .range = { -INFINITY, INFINITY } };
@@ -39,7 +72,12 @@ static struct request parse_request(int argc, char **argv)
 	for (int option; (option = command_next_option(&command_report, argc, argv, ":h", options)) != -1;) {
 		request.as_json |= option == 'j';
 		request.has_range |= option == 'f' || option == 't';
-		if (option == 'm')
+		request.all_zones |= option == 'a';
+		if (option == 'z')
+			request.zone = optarg;
+		else if (option == 'n')
+			request.frame = parse_frame(optarg);
+		else if (option == 'm')
 			request.html_path = optarg;
 		else if (option == 'r')
 			request.trace_path = optarg;
@@ -48,8 +86,7 @@ static struct request parse_request(int argc, char **argv)
 		else if (option == 't')
 			request.range.to_s = parse_seconds(optarg);
 	}
-	if (request.range.from_s >= request.range.to_s)
-		command_refuse(&command_report, "--from must be less than --to", NULL);
+	check_request(&request);
 	return request;
 }
 
@@ -70,8 +107,12 @@ static bool report(const struct subject *subject, const struct request *request)
 		log_problem("%s can no longer be read", subject->path);
 		done = false;
 	}
-	if (!request->as_json && !request->html_path && !request->trace_path)
-		report_print_text(stdout, subject);
+	if (request->zone)
+		done = report_zone_print(stdout, subject, request->zone);
+	else if (request->frame)
+		done = report_frames_print_one(stdout, subject, request->frame);
+	else if (!request->as_json && !request->html_path && !request->trace_path)
+		report_print_text(stdout, subject, request->all_zones);
 	fflush(stdout); /* So that a warning comes last, where it is seen. */
 	if (damage.lines > 0)
 		log_problem("skipped %" PRIu64 " damaged line%s of " EVENTS_FILE ", from line %" PRIu64
@@ -103,7 +144,7 @@ static int run(int argc, char **argv)
 
 const struct command command_report = {
 	.name = "report",
-	.arguments = "[--json] [--html FILE] [--trace FILE] [--from S] [--to S] [RUN]",
+	.arguments = "[OPTION]... [RUN]",
 	.purpose = "Explain a recorded run: what made it stutter, and what to do",
 	.help = "Explains a recorded run: what made it stutter, and what can be done about it.\n\n"
 			"RUN is a recording's folder, its events.jsonl, a capture's folder, a frame log\n"
@@ -113,6 +154,9 @@ const struct command command_report = {
 			"  --html FILE     Write a page with a timeline, which needs no network\n"
 			"  --trace FILE    Write a trace that Perfetto opens\n"
 			"  --from S        Leave out the frames that end before S seconds\n"
-			"  --to S          Leave out the frames that end after S seconds\n",
+			"  --to S          Leave out the frames that end after S seconds\n"
+			"  --all-zones     List every zone, not only the heaviest\n"
+			"  --zone NAME     Print one GPU or CPU zone in full; * stands for any text\n"
+			"  --frame N       Print one slow frame in full\n",
 	.run = run,
 };

@@ -87,11 +87,13 @@ static bool add_slow(struct digest *digest, const struct slow_frame *slow)
 	return keep_stutter(digest, slow);
 }
 
-static bool add_slow_event(struct digest *digest, const json_t *event)
+static bool add_slow_event(struct digest *digest, json_t *event)
 {
 	struct slow_frame slow;
 
 	decode_slow(event, &slow);
+	if (slow.cause == CAUSE_GPU)
+		gpu_stutters_add(&digest->gpu_stutters, event);
 	return add_slow(digest, &slow);
 }
 
@@ -377,6 +379,7 @@ void digest_destroy(struct digest *digest)
 	json_decref(digest->start_event);
 	json_decref(digest->summary_event);
 	json_decref(digest->course);
+	gpu_stutters_finish(&digest->gpu_stutters);
 	free(digest->stutters);
 	free(digest);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/log.h"
+#include "cli/gpu_stutters.h"
 #include "core/patterns.h"
 #include "recording/layout.h"
 #include "recording/reader.h"
@@ -39,6 +40,7 @@ struct digest {
 	/* For each cause, the threads at fault, most time lost first. */
 	struct thread_loss threads[CAUSE_COUNT][DIGEST_THREADS_MAX];
 	struct patterns patterns;
+	struct gpu_stutters gpu_stutters;
 	struct log_line messages[DIGEST_MESSAGES_MAX]; /* The first ones; `at_ns` counts from the first present. */
 	uint64_t message_count;
 	struct damage damage;

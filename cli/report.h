@@ -9,9 +9,10 @@
 
 /* Makes `subject->report` from the rest of the subject. NULL if out of memory. */
 json_t *report_pack(const struct subject *subject);
-const struct advice *report_advice(const struct subject *subject, enum cause cause);
+/* Words that are made for this run go into `room`, an empty text. */
+struct advice report_advice(const struct subject *subject, enum cause cause, struct text *room);
 
-void report_print_text(FILE *stream, const struct subject *subject);
+void report_print_text(FILE *stream, const struct subject *subject, bool all_zones);
 /* False if the recording can no longer be read. */
 bool report_print_json(FILE *stream, const struct subject *subject);
 /* The few lines that follow a game's exit. `path` is untrusted, and empty if nothing was recorded. */

@@ -27,20 +27,31 @@ static void append(json_t *report, const char *key, json_t *element)
 	json_array_append_new(json_object_get(report, key), element);
 }
 
-const struct advice *report_advice(const struct subject *subject, enum cause cause)
+struct advice report_advice(const struct subject *subject, enum cause cause, struct text *room)
 {
 	static const struct advice for_other_tools = {
 		.player = "Another tool's log tells when frames were slow, but not why. Play with CULPRIT=1 to find out.",
 		.developer = "Run the game with `culprit run`, which names the cause and the thread of each slow frame.",
 	};
 
-	return series_has_causes(&subject->series) ? advice_for(cause) : &for_other_tools;
+	const struct digest *digest = subject->digest;
+
+	if (!series_has_causes(&subject->series))
+		return for_other_tools;
+	if (cause != CAUSE_GPU)
+		return *advice_for(cause);
+	if (digest->gpu_stutters.worst[0] || json_object_get(digest->course, "zones"))
+		gpu_stutters_add_blame(room, &digest->gpu_stutters);
+	else
+		text_add(room, "Run with the option `zones` to see which pass grew. ");
+	text_add(room, advice_for(cause)->developer);
+	return (struct advice){ advice_for(cause)->player, room->data };
 }
 
 static void add_conclusions(json_t *report, const struct subject *subject)
 {
 	const struct digest *digest = subject->digest;
-	char buffer[512];
+	char buffer[1024];
 	struct text verdict = TEXT_ON(buffer);
 	enum cause ranked[CAUSE_COUNT];
 	size_t count = rank_losses(digest->summary.causes, ranked);
@@ -50,11 +61,12 @@ static void add_conclusions(json_t *report, const struct subject *subject)
 	for (size_t i = 0; i < digest->patterns.count; i++)
 		append(report, "patterns", pack_pattern(&digest->patterns.found[i]));
 	for (size_t i = 0; i < count; i++) {
-		const struct advice *advice = report_advice(subject, ranked[i]);
+		struct text room = TEXT_ON(buffer);
+		struct advice advice = report_advice(subject, ranked[i], &room);
 
 		append(report, "advice",
-		       json_pack("{ss ss ss}", "cause", cause_name(ranked[i]), "player", advice->player, "developer",
-		                 advice->developer));
+		       json_pack("{ss ss ss}", "cause", cause_name(ranked[i]), "player", advice.player, "developer",
+		                 advice.developer));
 	}
 }
 

@@ -5,12 +5,12 @@
 #include "cli/advice.h"
 #include "cli/report.h"
 #include "cli/report_course.h"
+#include "cli/report_frames.h"
+#include "cli/report_gpu.h"
 #include "cli/report_run.h"
+#include "cli/report_zones.h"
 #include "recording/decode.h"
 #include "recording/words.h"
-
-#define DETAIL_INDENT 4
-#define DETAIL_LABEL_WIDTH 12
 
 /* In a pipe or a file it stays on one line, for scripts to find. */
 static void print_verdict(const struct page *page, const struct digest *digest)
@@ -91,12 +91,6 @@ static void print_loss(const struct page *page, const struct digest *digest, enu
 	page_wrap(page, REPORT_INDENT + REPORT_LABEL_WIDTH, buffer);
 }
 
-static void print_detail(const struct page *page, const char *label, const char *string)
-{
-	if (*string)
-		page_item(page, DETAIL_INDENT, label, DETAIL_LABEL_WIDTH, string);
-}
-
 static void print_patterns(const struct page *page, const struct patterns *patterns, enum cause cause)
 {
 	for (size_t i = 0; i < patterns->count; i++) {
@@ -106,7 +100,7 @@ static void print_patterns(const struct page *page, const struct patterns *patte
 		if (patterns->found[i].cause != cause)
 			continue;
 		advice_add_pattern(&text, &patterns->found[i]);
-		print_detail(page, "Pattern", buffer);
+		page_item(page, DETAIL_INDENT, "Pattern", DETAIL_LABEL_WIDTH, buffer);
 	}
 }
 
@@ -117,53 +111,22 @@ static void print_causes(const struct page *page, const struct subject *subject)
 	size_t count = rank_losses(digest->summary.causes, ranked);
 
 	for (size_t i = 0; i < count; i++) {
+		char buffer[PARAGRAPH_BYTES];
+		struct text room = TEXT_ON(buffer);
+		struct advice advice = report_advice(subject, ranked[i], &room);
+
 		if (i == 0)
 			page_heading(page, "Causes of stutter, by time lost");
 		else
 			fputc('\n', page->stream);
 		print_loss(page, digest, ranked[i]);
 		print_patterns(page, &digest->patterns, ranked[i]);
-		print_detail(page, "Player", report_advice(subject, ranked[i])->player);
-		print_detail(page, "Developer", report_advice(subject, ranked[i])->developer);
+		page_item(page, DETAIL_INDENT, "Player", DETAIL_LABEL_WIDTH, advice.player);
+		page_item(page, DETAIL_INDENT, "Developer", DETAIL_LABEL_WIDTH, advice.developer);
 	}
 }
 
-static void print_frame(const struct page *page, const struct slow_frame *slow)
-{
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
-
-	if (slow->length_ns >= 0)
-		text_add_duration(&text, slow->length_ns);
-	page_cell(page, "", REPORT_INDENT);
-	page_bold(page, true);
-	page_cell(page, page_or_dash(buffer), REPORT_LABEL_WIDTH);
-	page_bold(page, false);
-	text = TEXT_ON(buffer);
-	text_format(&text, "%s%s%s; frame %" PRIu64 ", at %.1f s", cause_name(slow->cause),
-	            slow->thread[0] ? " on thread " : "", slow->thread, slow->frame, ns_to_s(slow->t_ns));
-	page_wrap(page, REPORT_INDENT + REPORT_LABEL_WIDTH, buffer);
-	print_detail(page, "Detail", slow->detail[0] ? slow->detail : slow->brief);
-	text = TEXT_ON(buffer);
-	words_add_parts(&text, &slow->parts);
-	print_detail(page, "Parts", buffer);
-	text = TEXT_ON(buffer);
-	words_add_marks(&text, &slow->work);
-	print_detail(page, "Work", buffer);
-}
-
-static void print_worst(const struct page *page, const struct summary *summary)
-{
-	for (size_t i = 0; i < summary->worst_count; i++) {
-		if (i == 0)
-			page_heading(page, "The worst frames");
-		else
-			fputc('\n', page->stream);
-		print_frame(page, &summary->worst[i]);
-	}
-}
-
-void report_print_text(FILE *stream, const struct subject *subject)
+void report_print_text(FILE *stream, const struct subject *subject, bool all_zones)
 {
 	const struct digest *digest = subject->digest;
 	const char *caveat = decode_string(subject->report, "caveat");
@@ -178,7 +141,13 @@ void report_print_text(FILE *stream, const struct subject *subject)
 	report_run_rates(&page, &digest->summary);
 	report_run_time(&page, &digest->summary);
 	print_causes(&page, subject);
-	print_worst(&page, &digest->summary);
+	report_frames_worst(&page, &digest->summary);
+	report_frames_on_gpu(&page, &digest->gpu_stutters);
+	report_zones_run(&page, subject->report, false, all_zones);
+	report_gpu_idle(&page, subject->report);
+	report_gpu_counters(&page, "Counters, per frame", subject->report, subject->report);
+	report_gpu_recording(&page, subject->report);
+	report_zones_run(&page, subject->report, true, all_zones);
 	report_course_last_moments(&page, json_object_get(subject->report, "last_moments"));
 	report_course(&page, digest->course);
 	report_run_work(&page, &digest->summary.work);

@@ -123,6 +123,49 @@ static void write_course(struct tracer *tracer, const json_t *course)
 	}
 }
 
+static void write_reading(FILE *stream, const char *name, int64_t at_us, const json_t *value, double frames)
+{
+	if (json_is_number(value) && frames >= 1)
+		trace_gpu_counter(stream, name, at_us, json_number_value(value) / frames);
+}
+
+/* A counter's track holds each value until the next, so a window's are placed at its start. */
+static void write_window(FILE *stream, const json_t *window, struct range range)
+{
+	json_t *counters = json_object_get(window, "counters");
+	const json_t *idle = json_object_get(window, "gpu_idle");
+	double to_s = number_of(window, "t");
+	double from_s = to_s - number_of(window, "frames") * number_of(window, "mean_ms") / 1000;
+	int64_t at_us = trace_us(fmax(from_s, range.from_s));
+
+	if (to_s <= range.from_s || from_s > range.to_s)
+		return;
+	for (void *each = json_object_iter(counters); each; each = json_object_iter_next(counters, each))
+		write_reading(stream, json_object_iter_key(each), at_us, json_object_iter_value(each), 1);
+	write_reading(stream, "Recording ms", at_us, json_object_get(json_object_get(window, "recording"), "ms"), 1);
+	write_reading(stream, "Starved ms", at_us, json_object_get(idle, "starved_ms"), number_of(idle, "frames"));
+	write_reading(stream, "Queued ms", at_us, json_object_get(idle, "queued_ms"), number_of(idle, "frames"));
+}
+
+static bool write_windows(FILE *stream, const struct subject *subject)
+{
+	if (!subject->events[0])
+		return true;
+
+	char ignored[1];
+	struct text problem = TEXT_ON(ignored);
+	struct reader *reader = reader_create(subject->events, &problem);
+
+	for (const json_t *event; reader && (event = reader_next(reader));)
+		if (event_is(event, "window"))
+			write_window(stream, event, course_range(subject));
+
+	bool read = reader && !reader_failed(reader);
+
+	reader_destroy(reader);
+	return read;
+}
+
 /* Damaged lines are passed over, as among the events. */
 static void add_capture(struct lanes *lanes, const char *folder)
 {
@@ -180,10 +223,12 @@ bool trace_write(FILE *stream, const struct subject *subject)
 	write_course(&tracer, course);
 	json_decref(course);
 	write_frames(&tracer, &subject->series);
+	lanes_add_tree(tracer.lanes, json_object_get(subject->report, "zones"));
+	lanes_add_tree(tracer.lanes, json_object_get(subject->report, "cpu_zones"));
 	if (subject->folder[0])
 		add_captures(tracer.lanes, subject->folder);
 
-	bool read = subject_each_slow(subject, write_slow, &tracer);
+	bool read = write_windows(stream, subject) && subject_each_slow(subject, write_slow, &tracer);
 	bool whole = lanes_destroy(tracer.lanes);
 
 	trace_end(stream);

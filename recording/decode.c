@@ -43,6 +43,13 @@ uint64_t decode_count(const json_t *object, const char *key)
 	return count >= 0 && count <= COUNT_MAX ? (uint64_t)count : 0;
 }
 
+double decode_amount(const json_t *object, const char *key)
+{
+	double amount = get_real(object, key);
+
+	return amount >= 0 && amount <= COUNT_MAX ? amount : NAN;
+}
+
 static double get_rate(const json_t *object, const char *key)
 {
 	double rate = get_real(object, key);
@@ -76,7 +83,7 @@ static void add_time(int64_t *sum_ns, int64_t ns)
 	*sum_ns = MIN(*sum_ns + ns, (int64_t)TIME_MAX_NS);
 }
 
-static void decode_parts(json_t *object, struct parts *parts)
+void decode_parts(json_t *object, struct parts *parts)
 {
 	for (void *each = json_object_iter(object); each; each = json_object_iter_next(object, each)) {
 		const char *name = json_object_iter_key(each);
@@ -127,6 +134,20 @@ static void decode_work(const json_t *object, struct work *work)
 		work->threads[i].tid = get_id(thread, "tid");
 		work->threads[i].running_ns = get_ms(thread, "running_ms");
 	}
+}
+
+void decode_gpu_idle(const json_t *object, struct gpu_idle *idle)
+{
+	*idle = (struct gpu_idle){
+		.frames = decode_count(object, "frames"),
+		.starved_ns = get_ms_or_zero(object, "starved_ms"),
+		.queued_ns = get_ms_or_zero(object, "queued_ms"),
+		.gaps = decode_count(object, "gaps"),
+		.longest_ns = get_ms_or_zero(object, "longest_ms"),
+		.batches = get_ms(object, "start_delay_ms") >= 0,
+		.delay_ns = get_ms_or_zero(object, "start_delay_ms"),
+		.longest_delay_ns = get_ms_or_zero(object, "longest_start_delay_ms"),
+	};
 }
 
 int64_t decode_time_ns(const json_t *event)

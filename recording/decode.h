@@ -16,5 +16,11 @@ void decode_place(const json_t *object, struct place *place);
 /* Empty, or 0, where the field is missing or makes no sense. The string is as the file has it, and so untrusted. */
 const char *decode_string(const json_t *object, const char *key);
 uint64_t decode_count(const json_t *object, const char *key);
+/* A time, size or count as a real number; NAN where it is missing or makes no sense. */
+double decode_amount(const json_t *object, const char *key);
+/* Adds an object of {cause: ms} to the parts. */
+void decode_parts(json_t *object, struct parts *parts);
+/* The mean delay comes as that of one batch. */
+void decode_gpu_idle(const json_t *object, struct gpu_idle *idle);
 /* The `t` of any event; 0 if it has none. */
 int64_t decode_time_ns(const json_t *event);

@@ -132,6 +132,11 @@ void encode_start(struct text *json, const struct run_info *run)
 	emit_close(json, '}');
 }
 
+static int64_t nearest_us_ns(int64_t ns)
+{
+	return (ns + (ns < 0 ? -NS_PER_US : NS_PER_US) / 2) / NS_PER_US * NS_PER_US;
+}
+
 static void add_span_fields(struct text *json, const struct span *span)
 {
 	static const char *const kinds[] = {
@@ -141,8 +146,9 @@ static void add_span_fields(struct text *json, const struct span *span)
 	emit_string(json, "kind", kinds[span->kind]);
 	emit_string(json, "name", span->name);
 	emit_count(json, span->kind == SPAN_BATCH || span->kind == SPAN_GPU_ZONE ? "queue" : "tid", (uint32_t)span->lane);
-	emit_real(json, "t", ns_to_s(span->t_ns), 6);
-	emit_ms(json, "ms", span->length_ns);
+	emit_real(json, "t", ns_to_s(nearest_us_ns(span->t_ns)), 6);
+	/* Rounding both ends, and not the length, keeps a span within the one that holds it. */
+	emit_ms(json, "ms", nearest_us_ns(span->t_ns + span->length_ns) - nearest_us_ns(span->t_ns));
 }
 
 static void add_anatomy(struct text *json, const struct anatomy *anatomy)

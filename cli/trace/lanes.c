@@ -15,7 +15,7 @@
 struct held {
 	int64_t from_us, to_us;
 	struct track track;
-	bool is_zone;
+	int32_t level; /* Of two with the same ends, the lower holds the other. */
 	char name[SPAN_NAME_BYTES];
 };
 
@@ -24,7 +24,8 @@ struct lanes {
 	struct range range;
 	struct held *spans;
 	size_t count, capacity, write_at_count;
-	json_t *named; /* A set of tracks' ids. */
+	json_t *named;  /* A set of tracks' ids. */
+	json_t *depths; /* Of zones, by the names that their spans have. */
 	uint64_t loose_count;
 	bool failed;
 };
@@ -34,8 +35,11 @@ struct lanes *lanes_create(FILE *stream, struct range range)
 	struct lanes *lanes = malloc(sizeof(*lanes));
 
 	if (lanes)
-		*lanes =
-			(struct lanes){ .stream = stream, .range = range, .write_at_count = HELD_SPANS, .named = json_object() };
+		*lanes = (struct lanes){ .stream = stream,
+			                     .range = range,
+			                     .write_at_count = HELD_SPANS,
+			                     .named = json_object(),
+			                     .depths = json_object() };
 	return lanes;
 }
 
@@ -81,6 +85,26 @@ void lanes_add_thread(struct lanes *lanes, const json_t *thread)
 		name_once(lanes, thread_track(thread), name);
 }
 
+void lanes_add_tree(struct lanes *lanes, const json_t *zones)
+{
+	for (size_t i = 0; i < json_array_size(zones); i++) {
+		const json_t *path = json_object_get(json_array_get(zones, i), "path");
+		const char *whole = json_string_value(json_array_get(path, json_array_size(path) - 1));
+		char name[SPAN_NAME_BYTES];
+
+		TEXT_COPY_PLAIN(name, whole ? whole : "");
+		if (!json_object_get(lanes->depths, name))
+			json_object_set_new(lanes->depths, name, json_integer((json_int_t)json_array_size(path)));
+	}
+}
+
+static int32_t level_of(const struct lanes *lanes, const char *kind, const char *name)
+{
+	if (strcmp(kind, "batch") == 0)
+		return -1;
+	return strcmp(kind, "call") == 0 ? DEPTH_MAX : id_of(lanes->depths, name, DEPTH_MAX);
+}
+
 static bool make_room(struct lanes *lanes)
 {
 	if (lanes->count < lanes->capacity)
@@ -112,9 +136,9 @@ void lanes_add_span(struct lanes *lanes, const json_t *span)
 
 	held->from_us = trace_us(from_s);
 	held->to_us = trace_us(to_s);
-	held->track = strcmp(kind, "batch") == 0 ? queue_track(lanes, span) : thread_track(span);
-	held->is_zone = strcmp(kind, "zone") == 0;
+	held->track = json_object_get(span, "queue") ? queue_track(lanes, span) : thread_track(span);
 	TEXT_COPY_PLAIN(held->name, name ? name : kind);
+	held->level = level_of(lanes, kind, held->name);
 }
 
 /* By track, then each before those that it holds. */
@@ -128,7 +152,7 @@ static int compare_spans(const void *left, const void *right)
 		return a->from_us < b->from_us ? -1 : 1;
 	if (a->to_us != b->to_us)
 		return a->to_us > b->to_us ? -1 : 1;
-	return a->is_zone != b->is_zone ? b->is_zone - a->is_zone : strcmp(a->name, b->name);
+	return a->level != b->level ? a->level - b->level : strcmp(a->name, b->name);
 }
 
 /* The spans are sorted, and of one track. */
@@ -198,6 +222,7 @@ bool lanes_destroy(struct lanes *lanes)
 
 	write_before(lanes, INT64_MAX);
 	json_decref(lanes->named);
+	json_decref(lanes->depths);
 	free(lanes->spans);
 	free(lanes);
 	return whole;

@@ -11,6 +11,8 @@ struct lanes *lanes_create(FILE *stream, struct range range);
 /* Writes what is held, and frees it. False if memory ran out at any time. */
 bool lanes_destroy(struct lanes *lanes);
 
+/* A report's `zones` or `cpu_zones`, which tell how spans nest that begin and end together. Before any span. */
+void lanes_add_tree(struct lanes *lanes, const json_t *zones);
 /* Each takes an object as the recording has it. */
 void lanes_add_thread(struct lanes *lanes, const json_t *thread);
 void lanes_add_span(struct lanes *lanes, const json_t *span);

@@ -97,6 +97,12 @@ void trace_instant(FILE *stream, struct track track, const char *name, int64_t a
 	close_event(stream, arguments);
 }
 
+void trace_gpu_counter(FILE *stream, const char *name, int64_t at_us, double value)
+{
+	open_event(stream, 'C', (struct track){ GROUP_GPU, 0 }, name);
+	fprintf(stream, ",\"ts\":%" PRId64 ",\"args\":{\"per frame\":%.12g}}", at_us, value);
+}
+
 void trace_frame(FILE *stream, struct track track, uint64_t number, int64_t from_us, int64_t to_us)
 {
 	fprintf(stream,

@@ -1,12 +1,13 @@
 /* Stands in for a game under the layer: records a made-up minute, with no Vulkan.
  * Usage: recorder OUTPUT_DIR GAME ENDING, where ENDING is exit, kill (itself), wait (for a signal) or early;
- * or, with single frames too, crash or record. */
+ * or, with single frames too, crash or record; or, with zones and counters, zones or zones-killed. */
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "tests/unit/recording/gpu_samples.h"
 #include "tests/unit/recording/samples.h"
 
 static void add_stutter(struct recording *recording, struct summary *summary, struct slow_frame *slow, int64_t t_ms)
@@ -54,6 +55,37 @@ static void add_frames(struct recording *recording, bool to_csv)
 	}
 }
 
+/* The blur within the shadows stalls a frame at 50 s, and shares both its ends with them. */
+static void add_zones(struct recording *recording, struct summary *summary, bool is_last)
+{
+	struct zone_table *gpu = sample_gpu_zones(), *cpu = sample_cpu_zones();
+	struct slow_frame stall = { .frame = 2502,
+		                        .t_ns = 50020 * NS_PER_MS,
+		                        .length_ns = 60 * NS_PER_MS,
+		                        .usual_ns = 20 * NS_PER_MS,
+		                        .gpu_ns = 50 * NS_PER_MS,
+		                        .cause = CAUSE_GPU,
+		                        .gpu = sample_tally() };
+	struct anatomy anatomy = sample_anatomy();
+	struct window window = sample_window();
+
+	anatomy.spans[0] = (struct span){ 49970 * NS_PER_MS, 50 * NS_PER_MS, 1, SPAN_BATCH, "batch" };
+	anatomy.spans[1] = (struct span){ 49971000400, 44000200, 1, SPAN_GPU_ZONE, "Shadows" };
+	anatomy.spans[2] = (struct span){ 49971000450, 44000100, 1, SPAN_GPU_ZONE, "blur" };
+	anatomy.zones[0] = (struct frame_zone){ "scene", 0, 1, 47 * NS_PER_MS, NS_PER_MS, 6 * NS_PER_MS };
+	anatomy.zones[1] = (struct frame_zone){ "Shadows", 1, 1, 44 * NS_PER_MS, 3 * NS_PER_MS, 4 * NS_PER_MS };
+	anatomy.zones[2] = (struct frame_zone){ "blur", 2, 1, 41 * NS_PER_MS, 41 * NS_PER_MS, NS_PER_MS };
+	anatomy.zone_count = 3;
+	recording_add_slow(recording, &stall, &anatomy);
+	summary->causes[CAUSE_GPU] = (struct cause_loss){ 1, 40 * NS_PER_MS };
+	summary->gpu = window.gpu = sample_tally();
+	recording_add_window(recording, &window);
+	recording_set_zones(recording, summary->t_ns, gpu, cpu, is_last);
+	add_frames(recording, false);
+	free(gpu);
+	free(cpu);
+}
+
 int main(int argc, char **argv)
 {
 	if (argc != 4)
@@ -70,6 +102,8 @@ int main(int argc, char **argv)
 	add_stutters(recording, &summary);
 	if (strcmp(argv[3], "early") == 0)
 		_exit(0);
+	if (strstr(argv[3], "zones"))
+		add_zones(recording, &summary, strcmp(argv[3], "zones") == 0);
 	recording_add_summary(recording, &summary);
 	if (strcmp(argv[3], "crash") == 0 || strcmp(argv[3], "record") == 0)
 		add_frames(recording, strcmp(argv[3], "record") == 0);
@@ -77,7 +111,7 @@ int main(int argc, char **argv)
 		recording_add_crash(recording, 60 * NS_PER_S, SIGSEGV, 1, "libgame.so", 0x1f40);
 		_exit(0);
 	}
-	if (strcmp(argv[3], "kill") == 0)
+	if (strstr(argv[3], "kill"))
 		raise(SIGKILL);
 	if (strcmp(argv[3], "wait") == 0) {
 		puts("ready");

@@ -11,6 +11,7 @@
 #include "recording/encode.h"
 #include "recording/layout.h"
 #include "tests/unit/recording/fixture.h"
+#include "tests/unit/recording/gpu_samples.h"
 
 #define SAMPLE_WORK \
 	"'work':{'file_reads':{'count':3,'bytes':3145728},'pipelines_blocking':{'ms':67.5,'count':12,'longest_ms':21.25}," \
@@ -227,6 +228,21 @@ static void fill_work(struct work *work)
 	}
 }
 
+static struct gpu_tally fullest_tally(void)
+{
+	static struct counter_list list;
+	static char name[COUNTER_NAME_BYTES];
+	struct gpu_tally tally = sample_tally();
+
+	memset(name, '"', sizeof(name) - 1);
+	tally.counter_list = &list;
+	for (size_t i = 0; i < COUNTERS_MAX; i++) {
+		list.at[i] = (struct counter){ .name = name, .category = name, .unit = "bytes/s" };
+		tally.counters[i] = (struct counter_sum){ 1e100, 7, 7, 7 };
+	}
+	return tally;
+}
+
 TEST(the_longest_event_fits)
 {
 	static char buffer[EVENT_BYTES];
@@ -236,6 +252,7 @@ TEST(the_longest_event_fits)
 
 	fill_work(&summary.work);
 	fill_work(&slow.work);
+	summary.gpu = slow.gpu = fullest_tally();
 	memset(slow.thread, '\1', sizeof(slow.thread) - 1);
 	memset(slow.brief, '\1', sizeof(slow.brief) - 1);
 	memset(slow.detail, '\1', sizeof(slow.detail) - 1);
