@@ -208,6 +208,21 @@ static void write_map(const struct analyst *analyst, enum summary_reason reason)
 	scribe_add(EVENT_OPEN, &open, sizeof(open));
 }
 
+static void write_zones(struct analyst *analyst, enum summary_reason reason)
+{
+	struct zones_event event = { .t_ns = analyst->t_ns, .is_last = reason == REASON_EXIT || reason == REASON_CRASH };
+
+	/* The tables are large, so a disk that lags gets no more of them. */
+	if (!event.is_last && scribe_is_behind())
+		return;
+	event.gpu = analysis_copy_zones(analyst->analysis, false);
+	event.cpu = analysis_copy_zones(analyst->analysis, true);
+	if ((event.gpu || event.cpu) && scribe_add(EVENT_ZONES, &event, sizeof(event)))
+		return;
+	free(event.gpu);
+	free(event.cpu);
+}
+
 static void summarize(struct analyst *analyst, enum summary_scope scope, enum summary_reason reason)
 {
 	static struct summary summary;
@@ -217,6 +232,8 @@ static void summarize(struct analyst *analyst, enum summary_scope scope, enum su
 	if (!summary.frames && scope == SCOPE_PERIOD)
 		return;
 	write_map(analyst, reason);
+	if (scope == SCOPE_RUN)
+		write_zones(analyst, reason);
 	if (reason != REASON_RECOVERED && scope == SCOPE_RUN)
 		scribe_add(EVENT_RANKING, NULL, 0);
 	scribe_add(EVENT_SUMMARY, &summary, sizeof(summary));
@@ -341,6 +358,7 @@ void analyst_run(void)
 		answer_all_for_good(0);
 		return;
 	}
+	analysis_inspect(analyst.analysis, settings_inspection()->zones, NULL);
 	for (uint32_t rings = bell_rings(&bell); run_round(&analyst); rings = bell_rings(&bell))
 		gather_sleep(&analyst.gatherer, &bell, rings);
 }

@@ -35,7 +35,7 @@ static _Atomic bool failed;
 
 static struct event storage[8192];
 static struct ring events;
-static _Atomic size_t queued_bytes;
+static _Atomic size_t queued_bytes, queued_zones;
 static struct bell work_bell, receipt_bell;
 static _Atomic uint32_t last_receipt;
 static bool has_news;
@@ -58,7 +58,13 @@ bool scribe_add(enum event_kind kind, const void *data, size_t size_bytes)
 		return false;
 	}
 	queued_bytes += size_bytes;
+	queued_zones += kind == EVENT_ZONES;
 	return has_news = true;
+}
+
+bool scribe_is_behind(void)
+{
+	return queued_zones > 1;
 }
 
 void scribe_set_origin(int64_t first_present_ns)
@@ -127,6 +133,13 @@ static void write_open(struct recording *recording, const struct open_event *eve
 	recording_set_open(recording, event->has_segment ? &event->segment : NULL, &event->map);
 }
 
+static void write_zones(struct recording *recording, const struct zones_event *event)
+{
+	recording_set_zones(recording, event->t_ns, event->gpu, event->cpu, event->is_last);
+	free(event->gpu);
+	free(event->cpu);
+}
+
 static void write_capture(struct recording *recording, const struct event *event)
 {
 	static int number;
@@ -164,6 +177,9 @@ static void write_event(struct recording *recording, const struct event *event)
 		break;
 	case EVENT_OPEN:
 		write_open(recording, data);
+		break;
+	case EVENT_ZONES:
+		write_zones(recording, data);
 		break;
 	case EVENT_KEEP:
 		recording_keep(recording);
@@ -235,6 +251,7 @@ static void run_scribe(void)
 			write_event(recording, &event);
 			failed = folder && !recording_can_grow(recording);
 			queued_bytes -= event.size_bytes;
+			queued_zones -= event.kind == EVENT_ZONES;
 			free(event.data);
 		}
 		if (clock_now_ns() >= chores_at_ns) {

@@ -12,6 +12,7 @@ enum event_kind {
 	EVENT_SUMMARY,         /* struct summary */
 	EVENT_MAP,             /* struct stutter_map */
 	EVENT_OPEN,            /* struct open_event */
+	EVENT_ZONES,           /* struct zones_event */
 	EVENT_KEEP,            /* Nothing: the user has done something that makes the run worth keeping. */
 	EVENT_RANKING,         /* Nothing: the census's ranking is wanted. */
 	EVENT_SCENE,           /* struct scene_news */
@@ -35,6 +36,12 @@ struct open_event {
 	struct stutter_map map;
 };
 
+struct zones_event {
+	int64_t t_ns;
+	struct zone_table *gpu, *cpu; /* Become the scribe's. Either may be NULL. */
+	bool is_last;
+};
+
 struct capture_event {
 	int64_t t_ns;
 	struct span_log *spans; /* Becomes the scribe's. May be NULL. */
@@ -48,6 +55,8 @@ void scribe_start(const struct run_info *run_info, const char *notify);
 void scribe_set_origin(int64_t first_present_ns);
 /* Takes a copy. False, with the event dropped, when the disk is too far behind. */
 bool scribe_add(enum event_kind kind, const void *data, size_t size_bytes);
+/* Whether several copies of the zones wait to be written. */
+bool scribe_is_behind(void);
 /* Has the scribe write what was added. */
 void scribe_wake(void);
 
