@@ -97,11 +97,11 @@ static void print_threads(const struct page *page, const json_t *threads)
 		if (i == 0)
 			page_heading(page, "What each thread did");
 		decode_parts(json_object_get(thread, "parts"), &parts);
-		words_add_parts(&text, &parts);
 		TEXT_COPY_PLAIN(name, decode_string(thread, "name"));
-		fprintf(page->stream, "%*s%7" PRIu64 "  ", REPORT_INDENT, "", decode_count(thread, "tid"));
-		page_cell(page, name, THREAD_NAME_BYTES);
-		page_wrap(page, REPORT_INDENT + 9 + THREAD_NAME_BYTES, page_or_dash(buffer));
+		text_format(&text, "%s%s", name, *name ? ": " : "");
+		words_add_parts(&text, &parts);
+		fprintf(page->stream, "%*s%-*" PRIu64, REPORT_INDENT, "", REPORT_LABEL_WIDTH, decode_count(thread, "tid"));
+		page_wrap(page, REPORT_INDENT + REPORT_LABEL_WIDTH, buffer);
 	}
 }
 

@@ -211,6 +211,7 @@ void report_print_brief(FILE *stream, const struct digest *digest, const char *p
 
 	fputc('\n', stream);
 	print_figures_briefly(&page, digest);
+	report_zones_heaviest(&page, digest->course);
 	print_verdict(&page, digest);
 	for (size_t i = 0; i < count; i++) {
 		print_loss(&page, digest, ranked[i]);

@@ -194,7 +194,8 @@ static void print_notes(const struct page *page, const struct zone_rows *rows, s
 	char buffer[PARAGRAPH_BYTES];
 	struct text text = TEXT_ON(buffer);
 
-	text_add(&text, "Share is of the parent; mean and longest are of one call. ");
+	text_format(&text, "Share is of the parent or of %s; mean and longest are of one call. ",
+	            rows->is_cpu ? "the frame" : "all GPU time");
 	if (!rows->is_cpu)
 		text_add(&text, "Record is the CPU time spent recording, and delay runs from submit to start. ");
 	if (shown < rows->count) {
@@ -233,6 +234,26 @@ void report_zones_run(const struct page *page, const json_t *report, bool is_cpu
 	print_table(page, &listing, time_columns, NULL);
 	print_table(page, &listing, inside_columns, "Inside them, with counts for the whole run:");
 	print_notes(page, &rows, shown);
+}
+
+void report_zones_heaviest(const struct page *page, const json_t *report)
+{
+	char buffer[PARAGRAPH_BYTES];
+	struct text text = TEXT_ON(buffer);
+	struct zone_rows rows;
+	const struct zone_row *heaviest = NULL;
+
+	zone_rows_read(&rows, report, false);
+	for (size_t i = 0; i < rows.count; i++)
+		if (rows.at[i].self_ms > (heaviest ? heaviest->self_ms : 0))
+			heaviest = &rows.at[i];
+	if (!heaviest)
+		return;
+	text_add(&text, "The heaviest GPU zone takes ");
+	words_add_fine_ms(&text, heaviest->self_ms / rows.frames);
+	text_add(&text, " a frame: ");
+	zone_rows_add_path(&text, &rows, (size_t)(heaviest - rows.at));
+	page_paragraph(page, 0, buffer);
 }
 
 void report_zones_frame(const struct page *page, int indent, const json_t *event, size_t most)

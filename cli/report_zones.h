@@ -6,6 +6,8 @@
 
 /* The report's section on one tree: its heaviest zones, or all. */
 void report_zones_run(const struct page *page, const json_t *report, bool is_cpu, bool all);
+/* A sentence on the GPU zone with the most time of its own. */
+void report_zones_heaviest(const struct page *page, const json_t *report);
 /* The GPU zones of a `slow` event against their usual times: about `most` of them. */
 void report_zones_frame(const struct page *page, int indent, const json_t *event, size_t most);
 /* The chosen zones of a run, each under its whole path. */

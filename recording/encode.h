@@ -29,7 +29,8 @@ void encode_snapshot(struct text *json, const struct census *census, const char 
 void encode_capture(struct text *json, int64_t t_ns, const char *folder);
 void encode_crash(struct text *json, const struct crash_site *site);
 
-/* A member of an event: {cause: ms}. Left out if empty. */
+/* Members of an event, left out if empty: `work`, and {cause: ms}. */
+void encode_work(struct text *json, const struct work *work);
 void encode_parts(struct text *json, const char *key, const struct parts *parts);
 
 /* The lines of a capture's spans.jsonl. */

@@ -1,9 +1,11 @@
 # The writing side is part of the layer, so it needs nothing but libc.
 cc.has_header('stb/stb_image_write.h', required: true)
 recording = declare_dependency(
-  link_with: static_library('recording', 'capture_files.c', 'emit.c', 'encode.c', 'encode_gpu.c', 'flight.c',
-    'folder.c', 'frames_csv.c', 'journal.c', 'machine.c', 'narrate.c', 'narrate_gpu.c', 'notify.c', 'outfile.c', 'png.c',
-    'prune.c', 'recording.c', 'words.c', 'words_gpu.c',
+  link_with: static_library('recording', 'capture_files.c', 'emit.c', 'encode.c', 'encode_gpu.c',
+    'encode_work.c', 'flight.c',
+    'folder.c', 'frames_csv.c', 'journal.c', 'machine.c', 'narrate.c', 'narrate_gpu.c', 'narrate_tables.c',
+    'notify.c', 'outfile.c', 'png.c', 'prune.c', 'recording.c', 'words.c', 'words_gpu.c', 'writer_events.c',
+    'writer_totals.c',
     c_args: '-D_FILE_OFFSET_BITS=64',
     dependencies: core),
   dependencies: core)

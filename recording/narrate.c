@@ -7,15 +7,12 @@
 #include "recording/narrate_gpu.h"
 #include "recording/words.h"
 
-/* A longer name pushes its own row out of line, and not the whole table off the screen. */
-#define NAME_COLUMN_MAX 40
-
-static void add_stamp(struct text *text, int64_t t_ns)
+void narrate_stamp(struct text *text, int64_t t_ns)
 {
 	text_format(text, "[%9.3f] ", ns_to_s(t_ns));
 }
 
-static void add_if_known(struct text *text, const char *before, const char *value, const char *after)
+void narrate_if_known(struct text *text, const char *before, const char *value, const char *after)
 {
 	if (!value || !*value)
 		return;
@@ -71,25 +68,25 @@ void narrate_start(struct text *text, const struct run_info *run)
 {
 	struct tm local;
 
-	add_stamp(text, 0);
+	narrate_stamp(text, 0);
 	text_add(text, "Culprit " CULPRIT_VERSION " began to watch ");
-	add_if_known(text, "", run->game, ", ");
+	narrate_if_known(text, "", run->game, ", ");
 	text_format(text, "process %" PRId32, run->pid);
 	if (localtime_r(&run->started, &local))
 		text_format(text, ", on %04d-%02d-%02d at %02d:%02d:%02d", local.tm_year + 1900, local.tm_mon + 1,
 		            local.tm_mday, local.tm_hour, local.tm_min, local.tm_sec);
 	text_add(text, ". Stamps are seconds since then.");
-	add_if_known(text, NEXT_LINE "Application: ", run->app, "");
-	add_if_known(text, NEXT_LINE "Engine: ", run->engine, "");
-	add_if_known(text, NEXT_LINE "GPU: ", run->gpu, "");
-	add_if_known(text, NEXT_LINE "Driver: ", run->driver, "");
+	narrate_if_known(text, NEXT_LINE "Application: ", run->app, "");
+	narrate_if_known(text, NEXT_LINE "Engine: ", run->engine, "");
+	narrate_if_known(text, NEXT_LINE "GPU: ", run->gpu, "");
+	narrate_if_known(text, NEXT_LINE "Driver: ", run->driver, "");
 }
 
 static void add_blame(struct text *text, const struct slow_frame *slow)
 {
 	text_add(text, cause_name(slow->cause));
-	add_if_known(text, " on thread ", slow->thread, "");
-	add_if_known(text, ": ", slow->detail[0] ? slow->detail : slow->brief, "");
+	narrate_if_known(text, " on thread ", slow->thread, "");
+	narrate_if_known(text, ": ", slow->detail[0] ? slow->detail : slow->brief, "");
 	text_add(text, ".");
 }
 
@@ -101,7 +98,7 @@ static void add_anatomy(struct text *text, const struct anatomy *anatomy)
 		if (parts_total_ns(&thread->parts) <= 0)
 			continue;
 		text_format(text, NEXT_LINE "Thread %" PRId32, thread->tid);
-		add_if_known(text, ", ", thread->name, "");
+		narrate_if_known(text, ", ", thread->name, "");
 		text_add(text, ": ");
 		words_add_parts(text, &thread->parts);
 		text_add(text, ".");
@@ -110,7 +107,7 @@ static void add_anatomy(struct text *text, const struct anatomy *anatomy)
 
 void narrate_slow(struct text *text, const struct slow_frame *slow, const struct anatomy *anatomy)
 {
-	add_stamp(text, slow->t_ns);
+	narrate_stamp(text, slow->t_ns);
 	text_format(text, "Slow frame %" PRIu64, slow->frame);
 	add_ms(text, " took ", slow->length_ns);
 	add_ms(text, ", against a usual ", slow->usual_ns);
@@ -136,7 +133,7 @@ void narrate_slow(struct text *text, const struct slow_frame *slow, const struct
 
 void narrate_window(struct text *text, const struct window *window)
 {
-	add_stamp(text, window->t_ns);
+	narrate_stamp(text, window->t_ns);
 	text_format(text, "Frames %" PRIu64 " to %" PRIu64 ": %" PRIu64 " slow", window->first_frame, window->last_frame,
 	            window->slow_frames);
 	add_ms(text, ", mean ", window->mean_ns);
@@ -150,7 +147,7 @@ void narrate_window(struct text *text, const struct window *window)
 
 void narrate_message(struct text *text, int64_t t_ns, const char *message, bool from_game)
 {
-	add_stamp(text, t_ns);
+	narrate_stamp(text, t_ns);
 	text_add(text, from_game ? "The game says: " : "Problem: ");
 	text_add_plain(text, message);
 }
@@ -208,10 +205,10 @@ void narrate_summary(struct text *text, const struct summary *summary)
 		[REASON_IMPORTED] = "",      [REASON_RECOVERED] = " so far",
 	};
 
-	add_stamp(text, summary->t_ns);
+	narrate_stamp(text, summary->t_ns);
 	if (summary->scope == SCOPE_SEGMENT) {
 		text_add(text, "Summary of the segment");
-		add_if_known(text, " \"", summary->name, "\"");
+		narrate_if_known(text, " \"", summary->name, "\"");
 	} else {
 		text_format(text, "Summary of the %s", summary->scope == SCOPE_RUN ? "run" : "last period");
 	}
@@ -241,7 +238,7 @@ void narrate_summary(struct text *text, const struct summary *summary)
 
 void narrate_zones(struct text *text, int64_t t_ns, const struct zone_table *gpu, const struct zone_table *cpu)
 {
-	add_stamp(text, t_ns);
+	narrate_stamp(text, t_ns);
 	text_add(text, "The zones of the run.");
 	if (gpu)
 		narrate_zone_table(text, "On the GPU", gpu);
@@ -249,76 +246,11 @@ void narrate_zones(struct text *text, int64_t t_ns, const struct zone_table *gpu
 		narrate_zone_table(text, "On the CPU", cpu);
 }
 
-static int count_characters(const char *string)
-{
-	int count = 0;
-
-	while (text_next_character(&string))
-		count++;
-	return count;
-}
-
-/* The first cell of a table's row. */
-static void add_row_name(struct text *text, const char *name, int width)
-{
-	text_add(text, NEXT_LINE);
-	text_add_plain(text, name);
-	text_format(text, "%*s", MAX(width - count_characters(name), 0), "");
-}
-
-static void add_amount_cell(struct text *text, int64_t amount, bool is_bytes)
-{
-	char buffer[32];
-	struct text cell = TEXT_ON(buffer);
-
-	words_add_amount(&cell, amount, is_bytes);
-	text_format(text, "  %10s", buffer);
-}
-
-static void add_place(struct text *text, const struct place *place, int width)
-{
-	char buffer[32];
-	struct text cell = TEXT_ON(buffer);
-	enum cause ranked[CAUSE_COUNT];
-	size_t count = rank_losses(place->causes, ranked);
-
-	add_row_name(text, place->name, width);
-	words_add_span(&cell, place->length_ns);
-	text_format(text, "  %-7s  %6" PRIu64 "  %11s  %8" PRIu64, place->is_segment ? "segment" : "scene", place->visits,
-	            buffer, total_loss(place->causes).count);
-	for (size_t i = 0; i < count; i++) {
-		text_format(text, "%s%s ", i == 0 ? "  " : ", ", cause_name(ranked[i]));
-		text_add_duration(text, place->causes[ranked[i]].lost_ns);
-		text_format(text, " (%" PRIu64 ")", place->causes[ranked[i]].count);
-	}
-}
-
-void narrate_map(struct text *text, const struct stutter_map *map)
-{
-	int width = strlen("Place");
-
-	add_stamp(text, map->t_ns);
-	if (map->count == 0) {
-		text_add(text, "Stutter map: no scenes or segments.");
-		return;
-	}
-	for (size_t i = 0; i < map->count; i++) {
-		int name_width = count_characters(map->places[i].name);
-
-		width = CLAMP(name_width, width, NAME_COLUMN_MAX);
-	}
-	text_add(text, "Stutter map:");
-	add_row_name(text, "Place", width);
-	text_add(text, "  Kind     Visits         Time  Stutters  Time lost");
-	for (size_t i = 0; i < map->count; i++)
-		add_place(text, &map->places[i], width);
-}
-
 void narrate_scene(struct text *text, const struct scene_news *news)
 {
-	add_stamp(text, news->t_ns);
+	narrate_stamp(text, news->t_ns);
 	text_add(text, "The scene");
-	add_if_known(text, " \"", news->name, "\"");
+	narrate_if_known(text, " \"", news->name, "\"");
 	if (news->step == SCENE_SETTLED)
 		text_add(text, " has settled");
 	else
@@ -333,85 +265,21 @@ void narrate_scene(struct text *text, const struct scene_news *news)
 	text_add(text, ".");
 }
 
-/* False if there is nothing to list. */
-static bool add_growth_heading(struct text *text, const char *title, const struct census_ranking *ranking)
-{
-	add_stamp(text, ranking->t_ns);
-	text_format(text, "%s over the last ", ranking->count > 0 ? title : "Nothing grew");
-	words_add_span(text, ranking->t_ns - ranking->since_t_ns);
-	text_add(text, ranking->count > 0 ? ":" : ".");
-	return ranking->count > 0;
-}
-
-void narrate_growth(struct text *text, const struct census_ranking *growth)
-{
-	add_growth_heading(text, "Growth", growth);
-	for (size_t i = 0; i < growth->count; i++) {
-		const struct census_growth *grown = &growth->grown[i];
-
-		add_row_name(text, grown->name, 0);
-		text_add(text, ": ");
-		words_add_amount(text, grown->from, grown->is_bytes);
-		text_add(text, ", then ");
-		words_add_amount(text, grown->to, grown->is_bytes);
-	}
-}
-
-void narrate_ranking(struct text *text, const struct census_ranking *ranking)
-{
-	int width = strlen("What");
-
-	if (!add_growth_heading(text, "What grew most", ranking))
-		return;
-	for (size_t i = 0; i < ranking->count; i++) {
-		int name_width = count_characters(ranking->grown[i].name);
-
-		width = CLAMP(name_width, width, NAME_COLUMN_MAX);
-	}
-	add_row_name(text, "What", width);
-	text_format(text, "  %10s  %10s  %10s", "From", "To", "Growth");
-	for (size_t i = 0; i < ranking->count; i++) {
-		const struct census_growth *grown = &ranking->grown[i];
-
-		add_row_name(text, grown->name, width);
-		add_amount_cell(text, grown->from, grown->is_bytes);
-		add_amount_cell(text, grown->to, grown->is_bytes);
-		add_amount_cell(text, (int64_t)((uint64_t)grown->to - (uint64_t)grown->from), grown->is_bytes);
-	}
-}
-
-void narrate_snapshot(struct text *text, const struct census *census, const char *scene_name)
-{
-	add_stamp(text, census->t_ns);
-	text_add(text, "What the game holds");
-	add_if_known(text, " in the scene \"", scene_name, "\"");
-	text_add(text, ":");
-	for (size_t i = 0; i < census->count; i++) {
-		const struct census_item *item = &census->items[i];
-
-		if (item->value == 0)
-			continue;
-		add_row_name(text, item->name, 0);
-		text_add(text, ": ");
-		words_add_amount(text, item->value, item->is_bytes);
-	}
-}
-
 void narrate_capture(struct text *text, int64_t t_ns, const char *folder)
 {
-	add_stamp(text, t_ns);
+	narrate_stamp(text, t_ns);
 	text_format(text, "A capture was saved in %s.", folder);
 }
 
 void narrate_crash(struct text *text, const struct crash_site *site)
 {
-	add_stamp(text, site->t_ns);
+	narrate_stamp(text, site->t_ns);
 	text_format(text, "The game crashed with signal %d", site->signal_number);
-	add_if_known(text, " (", signal_name(site->signal_number), ")");
+	narrate_if_known(text, " (", signal_name(site->signal_number), ")");
 	if (site->tid > 0)
 		text_format(text, " on thread %" PRId32, site->tid);
 	if (*site->module) {
-		add_if_known(text, ", in ", site->module, "");
+		narrate_if_known(text, ", in ", site->module, "");
 		text_format(text, " at offset 0x%" PRIx64, site->offset);
 	}
 	text_add(text, ".");

@@ -8,6 +8,10 @@
 /* An event's further lines stand a little to the right of its first. */
 #define NEXT_LINE "\n              "
 
+/* Pieces of an entry. `value` may be untrusted; if it is NULL or empty, nothing is added. */
+void narrate_stamp(struct text *text, int64_t t_ns);
+void narrate_if_known(struct text *text, const char *before, const char *value, const char *after);
+
 void narrate_start(struct text *text, const struct run_info *run);
 /* `anatomy` may be NULL. */
 void narrate_slow(struct text *text, const struct slow_frame *slow, const struct anatomy *anatomy);

@@ -49,6 +49,11 @@ test_the_text_gives_figures_per_frame() {
 	has stdout 'The zone "blur" grew most in 1 stutter'
 }
 
+test_run_names_the_heaviest_zone() {
+	exits 0 "$culprit" run -- "$recorder" out game zones
+	has stderr "takes 3.00 ms a frame: scene > Shadows"
+}
+
 test_advice_points_to_zones_when_they_were_off() {
 	events '{type: "slow", t: 1, ms: 50, usual_ms: 16, cause: "gpu"}'
 	report 0 --json

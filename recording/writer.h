@@ -1,0 +1,45 @@
+/* The inside of a recording, for the files that implement recording.h. */
+#pragma once
+
+#include "recording/flight.h"
+#include "recording/journal.h"
+#include "recording/notify.h"
+
+struct recording {
+	struct run_info run;
+	char path[PATH_MAX];
+	int output_dir, folder; /* -1 if the run has no folder. */
+	struct outfile prune_mark;
+	struct notify notify;
+
+	/* These grow, and end together at the first failure. */
+	struct journal journal;
+	struct outfile csv;
+	bool growth_ended;
+
+	/* These are overwritten within space that was set aside, and so go on when the disk is full. */
+	struct flight flight;
+	struct outfile recovered, zones;
+	bool told_of_overwriting;
+
+	char open_events[EVENT_BYTES / 2]; /* A member of the recovered summary, with its comma; or empty. */
+
+	char *zones_event; /* EVENT_LINE_BYTES_MAX, from the first zones on. */
+
+	_Atomic int captures;
+	bool ended; /* The summary of an exit or a crash has come. */
+	bool exited;
+	/* The latest of each that came when the journal took no more routine. They are written at the end. */
+	bool holds_map, holds_ranking;
+	struct stutter_map map;
+	struct census_ranking ranking;
+};
+
+/* These two accept NULL. */
+bool writer_has_folder(const struct recording *recording);
+/* The journal, with an empty entry to fill and commit; NULL if it takes nothing of this tier. */
+struct journal *writer_begin_entry(struct recording *recording, enum journal_tier tier);
+bool writer_commit_entry(struct recording *recording, int64_t t_ns);
+/* Says once that it failed. A file system that copies on write needs room even to overwrite, and the next attempt may
+ * find some. */
+void writer_tell_of_overwriting(struct recording *recording);
