@@ -13,10 +13,10 @@ static void read_row(struct zone_rows *rows, json_t *entry)
 		return;
 
 	struct zone_row *row = &rows->at[rows->count];
-	size_t depth = MIN(json_array_size(path), ZONE_DEPTH_MAX) - 1;
+	size_t length = MIN(json_array_size(path), ZONE_DEPTH_MAX);
 	size_t parent = rows->count > 0 ? rows->count - 1 : NO_PARENT;
 
-	while (parent != NO_PARENT && rows->at[parent].depth >= depth)
+	while (parent != NO_PARENT && rows->at[parent].depth + 1 >= length)
 		parent = rows->at[parent].parent;
 	*row = (struct zone_row){
 		.depth = parent == NO_PARENT ? 0 : rows->at[parent].depth + 1,

@@ -198,17 +198,15 @@ static size_t add_heaviest(struct text *json, const struct zone_table *table, bo
 {
 	int64_t wholes_ns[ZONE_DEPTH_MAX + 1] = { table->whole_ns };
 	struct path path = { 0 };
-	uint32_t left_out_depth = UINT32_MAX;
+	bool has_parent[ZONE_DEPTH_MAX + 1] = { true };
 	size_t added = 0;
 
 	for (size_t i = 0; i < table->count && !json->cut; i++) {
 		const struct zone *zone = &table->zones[i];
 		uint32_t depth = MIN(zone->depth, ZONE_DEPTH_MAX - 1);
 
-		if (depth > left_out_depth)
-			continue;
-		left_out_depth = most < table->count && count_heavier(table, i) >= most ? depth : UINT32_MAX;
-		if (left_out_depth == depth)
+		has_parent[depth + 1] = has_parent[depth] && (most == table->count || count_heavier(table, i) < most);
+		if (!has_parent[depth + 1])
 			continue;
 		add_zone(json, zone, &path, wholes_ns[depth], is_cpu);
 		wholes_ns[depth + 1] = zone->total_ns;

@@ -128,6 +128,7 @@ test_a_range_has_its_frames_zones_and_not_the_runs() {
 test_the_trace_nests_zones_on_their_queue_and_has_counters() {
 	report 0 --trace stdout.json
 	mv stdout.json stdout
+	# shellcheck disable=SC2016
 	json_holds '.traceEvents | (.[] | select(.args.name == "Queue 1").tid) as $queue |
 		map(select(.tid == $queue and .ph != "M") | [.name, .ts, .dur]) ==
 		[["batch", 49970000, 50000], ["Shadows", 49971000, 44001], ["blur", 49971000, 44001]]'
