@@ -4,6 +4,9 @@
 
 #include "recording/decode.h"
 
+/* Of its parent's growth, for a child to be named in its place, as in a slow frame's detail. */
+#define CHILD_GROWTH_SHARE (2.0 / 3)
+
 static void read_row(struct zone_rows *rows, json_t *entry)
 {
 	const json_t *path = json_object_get(entry, "path");
@@ -13,10 +16,11 @@ static void read_row(struct zone_rows *rows, json_t *entry)
 		return;
 
 	struct zone_row *row = &rows->at[rows->count];
-	size_t length = MIN(json_array_size(path), ZONE_DEPTH_MAX);
+	size_t length = json_array_size(path);
 	size_t parent = rows->count > 0 ? rows->count - 1 : NO_PARENT;
 
-	while (parent != NO_PARENT && rows->at[parent].depth + 1 >= length)
+	while (parent != NO_PARENT &&
+	       (rows->at[parent].depth + 1 >= length || rows->at[parent].depth + 1 == ZONE_DEPTH_MAX))
 		parent = rows->at[parent].parent;
 	*row = (struct zone_row){
 		.depth = parent == NO_PARENT ? 0 : rows->at[parent].depth + 1,
@@ -87,22 +91,22 @@ size_t zone_rows_choose(const struct zone_rows *rows, size_t most, bool chosen[Z
 
 size_t zone_rows_grown(const struct zone_rows *rows, double *growth_ms)
 {
-	double own_ms[ZONES_MAX];
-	size_t grown = NO_PARENT;
+	size_t grown = NO_PARENT, parent;
 
-	for (size_t i = 0; i < rows->count; i++) {
-		const struct zone_row *row = &rows->at[i];
-
-		own_ms[i] = row->total_ms - decode_amount(row->entry, "usual_ms");
-		if (row->parent != NO_PARENT && !isnan(own_ms[i]))
-			own_ms[row->parent] -= own_ms[i];
-	}
 	*growth_ms = 0;
-	for (size_t i = 0; i < rows->count; i++) {
-		if (own_ms[i] > *growth_ms) {
-			*growth_ms = own_ms[i];
-			grown = i;
+	do {
+		double least_ms = *growth_ms * CHILD_GROWTH_SHARE;
+
+		parent = grown;
+		for (size_t i = 0; i < rows->count; i++) {
+			const struct zone_row *row = &rows->at[i];
+			double more_ms = row->parent == parent ? row->total_ms - decode_amount(row->entry, "usual_ms") : 0;
+
+			if (more_ms > least_ms) {
+				*growth_ms = least_ms = more_ms;
+				grown = i;
+			}
 		}
-	}
+	} while (grown != parent);
 	return grown;
 }

@@ -33,5 +33,6 @@ void zone_rows_add_path(struct text *text, const struct zone_rows *rows, size_t 
 /* Marks up to about `most` rows, the heaviest first, with their ancestors. Returns the number of marked rows. */
 size_t zone_rows_choose(const struct zone_rows *rows, size_t most, bool chosen[ZONES_MAX]);
 void zone_rows_mark_path(const struct zone_rows *rows, size_t at, bool chosen[ZONES_MAX]);
-/* In a slow frame, the zone whose own time grew most over its usual, and by how much; NO_PARENT if none grew. */
+/* In a slow frame, the innermost zone that holds most of the growth over the usual, and by how much; NO_PARENT if none
+ * grew. */
 size_t zone_rows_grown(const struct zone_rows *rows, double *growth_ms);

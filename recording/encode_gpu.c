@@ -174,7 +174,9 @@ static void add_zone(struct text *json, const struct zone *zone, struct path *pa
 	emit_ms(json, is_cpu ? "cpu_ms" : "gpu_ms", zone->total_ns);
 	emit_ms(json, "self_ms", zone->self_ns);
 	add_mean_ms(json, "mean_ms", zone->total_ns, zone->calls);
-	emit_ms(json, "max_ms", zone->max_ns);
+	/* A zone that never closed has time, but no whole call. */
+	if (zone->max_ns > 0 || zone->total_ns == 0)
+		emit_ms(json, "max_ms", zone->max_ns);
 	if (whole_ns > 0 && zone->total_ns >= 0)
 		emit_real(json, "share", share_of(zone->total_ns, whole_ns), 4);
 	if (is_cpu)
