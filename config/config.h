@@ -34,6 +34,12 @@ enum counter_view {
 	COUNTER_VIEW_OFF,
 };
 
+enum sampler_option {
+	SAMPLER_OPTION_AUTO,
+	SAMPLER_OPTION_PERF,
+	SAMPLER_OPTION_TIMER,
+};
+
 /* Names joined by "+", with no space round them and none empty. */
 struct name_list {
 	char text[2048];
@@ -62,4 +68,7 @@ struct config {
 	bool zones;
 	struct name_list counters;
 	enum counter_view counter_view;
+	bool profile;
+	double profile_hz;
+	enum sampler_option sampler;
 };

@@ -66,6 +66,11 @@ const struct option_def options[] = {
 	       .help = "The GPU counters to gather, as `culprit counters` lists them."),
 	TYPED_OPTION(counter_view, OPTION_WORD, "brief", .words = { "brief", "detailed", "off" },
 	             .help = "How the full HUD shows command counts and counters."),
+	OPTION(profile, "off", .help = "Sample the call stacks of the game's threads."),
+	OPTION(profile_hz, "500", .min = 10, .max = 5000, .unit = "Hz",
+	       .help = "The samples in each second of a thread's running."),
+	TYPED_OPTION(sampler, OPTION_WORD, "auto", .words = { "auto", "perf", "timer" },
+	             .help = "How to sample. With auto, by perf events where the kernel allows, else by CPU-time timers."),
 };
 const size_t option_count = COUNT_OF(options);
 
