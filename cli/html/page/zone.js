@@ -2,6 +2,7 @@
 
 const DESCENDANTS_MAX = 12;
 const INDENT_PIXELS = 16;
+const NAME_PIXELS_MIN = 120;
 
 // From a list in depth-first order. A zone's parent is the last before it with a shorter path.
 function zoneNodes(zones) {
@@ -19,7 +20,7 @@ function zoneNodes(zones) {
 }
 
 const indented = (node, ...children) =>
-	styled(el('div.name', { title: node.name }, children), { paddingLeft: `${node.parents.length * INDENT_PIXELS}px` });
+	styled(el('div.name', { title: node.name }, children), { paddingLeft: `min(${node.parents.length * INDENT_PIXELS}px, 100% - ${NAME_PIXELS_MIN}px)` });
 const pathText = nodes => nodes.map(node => node.name).join(' › ');
 const zoneLink = (node, choose, label = node.name) => button(label, () => choose(node), { class: 'link' });
 
