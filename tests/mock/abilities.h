@@ -4,9 +4,31 @@
 #include "tests/mock/mock.h"
 
 #define MOCK_ABILITIES(X) \
+	X(mock_loss) \
+	X(mock_names) \
+	X(mock_budget) \
 	X(mock_surface) \
 	X(mock_swapchain) \
+	X(mock_queues) \
+	X(mock_uncalibrated) \
+	X(mock_timestamps) \
+	X(mock_counters) \
+	X(mock_queries) \
+	X(mock_tape) \
+	X(mock_families) \
 	X(mock_queue_lock)
 
 #define DECLARE_ABILITY(name) extern const struct mock_ability name;
 MOCK_ABILITIES(DECLARE_ABILITY)
+
+/* The variables that need the engine, with its families and tapes. */
+#define PRETENDED_GPU "MOCK_QUEUES", "MOCK_TIMESTAMPS", "MOCK_COUNTERS"
+
+enum {
+	FAMILY_GRAPHICS,
+	FAMILY_COMPUTE,
+	FAMILY_TRANSFER,
+	FAMILY_COUNT,
+};
+
+#define FAMILY_QUEUES 3

@@ -19,7 +19,8 @@ static const struct mock_ability *const known[] = { MOCK_ABILITIES(ADDRESS_OF) }
 static const struct mock_ability *stack[COUNT_OF(known)];
 static size_t depth;
 
-/* What abilities may call on an instance. Asked for later than at its creation, the loader gives the topmost layer's. */
+/* What abilities may call on an instance. Asked for later than at its creation, the loader gives the topmost layer's.
+ */
 static const char *const instance_functions[] = {
 	"vkCreateDevice",
 	"vkDestroyInstance",
@@ -51,7 +52,7 @@ static pthread_mutex_t owners_lock = PTHREAD_MUTEX_INITIALIZER;
 __attribute__((constructor)) static void choose_abilities(void)
 {
 	for (size_t i = 0; i < COUNT_OF(known); i++) {
-		bool is_on = false;
+		bool is_on = !known[i]->variables[0];
 
 		for (size_t v = 0; v < COUNT_OF(known[i]->variables) && known[i]->variables[v]; v++)
 			is_on |= getenv(known[i]->variables[v]) != NULL;
@@ -98,7 +99,8 @@ static const struct mock_hook *find_in(const struct mock_hook *hook, const char 
 	for (; hook->name; hook++) {
 		size_t length = strlen(hook->name);
 
-		if (strncmp(name, hook->name, length) == 0 && (!name[length] || strcmp(name + length, "KHR") == 0))
+		if (strncmp(name, hook->name, length) == 0 &&
+		    (!name[length] || strcmp(name + length, "KHR") == 0 || strcmp(name + length, "EXT") == 0))
 			return hook;
 	}
 	return NULL;
@@ -139,8 +141,8 @@ PFN_vkVoidFunction mock_below(const struct mock_ability *ability, const void *ha
 		return hook->function;
 
 	PFN_vkVoidFunction function = driver_function(owner_of(handle), name);
-	if (!function) {
-		snprintf(alias, sizeof(alias), "%sKHR", name);
+	for (size_t i = 0; !function && i < 2; i++) {
+		snprintf(alias, sizeof(alias), "%s%s", name, i == 0 ? "KHR" : "EXT");
 		function = driver_function(owner_of(handle), alias);
 	}
 	if (!function)
@@ -241,20 +243,20 @@ static void hook_DestroyDevice(VkDevice device, const VkAllocationCallbacks *all
 	destroy(device, allocator);
 }
 
-/* An ability's extension replaces the driver's of that name; with a "-" in front, it only hides it. */
-static uint32_t apply_extension(const char *name, VkExtensionProperties *all, uint32_t count)
+static uint32_t hide_extensions(const char *part, VkExtensionProperties *all, uint32_t count)
 {
-	bool hides = name[0] == '-';
-
-	for (uint32_t i = 0; i < count; i++) {
-		if (strcmp(all[i].extensionName, name + hides) == 0)
+	for (uint32_t i = count; i-- > 0;) {
+		if (strstr(all[i].extensionName, part))
 			all[i] = all[--count];
 	}
-	if (!hides) {
-		all[count].specVersion = 1;
-		snprintf(all[count++].extensionName, VK_MAX_EXTENSION_NAME_SIZE, "%s", name);
-	}
 	return count;
+}
+
+static bool has_extension(const char *name, const VkExtensionProperties *all, uint32_t count)
+{
+	while (count > 0 && strcmp(all[count - 1].extensionName, name) != 0)
+		count--;
+	return count > 0;
 }
 
 static VkResult hook_EnumerateDeviceExtensionProperties(VkPhysicalDevice physical, const char *layer, uint32_t *room,
@@ -268,8 +270,14 @@ static VkResult hook_EnumerateDeviceExtensionProperties(VkPhysicalDevice physica
 	VkExtensionProperties *all = mock_zeroed(count + depth, sizeof(*all));
 	CHECK(BELOW(EnumerateDeviceExtensionProperties, physical, NULL, &count, all));
 	for (size_t place = depth; place-- > 0;) {
-		if (stack[place]->extension)
-			count = apply_extension(stack[place]->extension, all, count);
+		const struct mock_ability *ability = stack[place];
+
+		if (ability->hides)
+			count = hide_extensions(ability->hides, all, count);
+		if (ability->adds && !has_extension(ability->adds, all, count)) {
+			all[count].specVersion = 1;
+			snprintf(all[count++].extensionName, VK_MAX_EXTENSION_NAME_SIZE, "%s", ability->adds);
+		}
 	}
 
 	VkResult result = mock_list(all, count, sizeof(*all), room, answer);

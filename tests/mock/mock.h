@@ -11,7 +11,7 @@
 #include "base/macros.h"
 
 struct mock_hook {
-	const char *name; /* It also stands for its KHR alias. */
+	const char *name; /* It also stands for its KHR or EXT alias. */
 	PFN_vkVoidFunction function;
 	bool is_own; /* Given out even if the driver lacks it. */
 };
@@ -24,9 +24,10 @@ struct mock_hook {
 #define OWN(function) MOCK_HOOK(function, true)
 
 struct mock_ability {
-	const char *variables[4]; /* Any of them switches it on. */
+	const char *variables[4]; /* Any of them switches it on. With none it is always on. */
 	const struct mock_hook *hooks;
-	const char *extension; /* A device extension that it adds. */
+	const char *adds;  /* A device extension. */
+	const char *hides; /* The device extensions with this in their names. */
 	/* What it keeps for each device: zeroed, then started once the abilities under it have. */
 	size_t state_bytes;
 	void (*start)(VkDevice device, const VkDeviceCreateInfo *info);

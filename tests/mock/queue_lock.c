@@ -48,7 +48,6 @@ static const struct mock_hook hooks[] = {
 };
 
 const struct mock_ability mock_queue_lock = {
-	.variables = { "MOCK_HEADLESS" },
 	.hooks = hooks,
 	.state_bytes = sizeof(pthread_mutex_t),
 	.start = start,

@@ -173,7 +173,7 @@ static const struct mock_hook hooks[] = {
 const struct mock_ability mock_swapchain = {
 	.variables = { "MOCK_HEADLESS" },
 	.hooks = hooks,
-	.extension = VK_KHR_SWAPCHAIN_EXTENSION_NAME,
+	.adds = VK_KHR_SWAPCHAIN_EXTENSION_NAME,
 	.state_bytes = sizeof(struct state),
 	.start = start,
 };

@@ -1,0 +1,35 @@
+/* Query pools that the mock answers for, in place of the driver. */
+#pragma once
+
+#include "tests/mock/tape.h"
+
+#define POOL_COUNTERS_MAX 16
+
+enum query_stage {
+	QUERY_NEW,
+	QUERY_RESET,
+	QUERY_BEGUN,
+	QUERY_ENDED,
+};
+
+struct query {
+	_Atomic enum query_stage stage;
+	int64_t ended_ns;
+	struct work work; /* Inside it, once it has ended. */
+};
+
+struct pool {
+	VkQueryType type;
+	uint32_t counters[POOL_COUNTERS_MAX];
+	uint32_t counter_count;
+	struct query queries[];
+};
+
+struct pool *pool_create(VkDevice device, const VkQueryPoolCreateInfo *info, VkQueryPool *handle);
+/* NULL unless the pool is the mock's, and of that type. `owner` is the device or a command buffer. */
+struct pool *pool_of(const void *owner, VkQueryPool handle, VkQueryType type);
+/* Whether the pretended GPU has passed its end by that time. */
+bool query_is_ready(const struct query *query, int64_t now_ns);
+/* A step's `play` for the query `first` of the pool `object`. Complains unless it was reset. */
+void query_play_begin(const struct step *step, struct playback *playback);
+void query_play_end(const struct step *step, struct playback *playback);
