@@ -32,12 +32,10 @@ static bool offers(const struct offer *offer, const char *name)
 	return false;
 }
 
-static void want(const VkDeviceCreateInfo *request, const char *name, struct extension_list *to_add)
+static void want(const VkDeviceCreateInfo *request, const char *name, struct device_additions *to_add)
 {
-	for (uint32_t i = 0; i < request->enabledExtensionCount; i++)
-		if (strcmp(request->ppEnabledExtensionNames[i], name) == 0)
-			return;
-	to_add->names[to_add->count++] = name;
+	if (!device_request_has_extension(request, name))
+		to_add->extensions[to_add->extension_count++] = name;
 }
 
 static bool calibrates_to_our_clock(const struct device *device)
@@ -52,6 +50,17 @@ static bool calibrates_to_our_clock(const struct device *device)
 	for (uint32_t i = 0; i < count; i++)
 		found += domains[i] == VK_TIME_DOMAIN_DEVICE_EXT || domains[i] == VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT;
 	return found == 2;
+}
+
+static bool counts_in_hardware(const struct device *device, PFN_vkGetPhysicalDeviceFeatures2 read)
+{
+	VkPhysicalDevicePerformanceQueryFeaturesKHR counters = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR,
+	};
+	VkPhysicalDeviceFeatures2 features = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &counters };
+
+	read(device->physical, &features);
+	return counters.performanceCounterQueryPools;
 }
 
 /* `read` is NULL if the driver cannot be asked for its name. */
@@ -73,7 +82,7 @@ static void describe_driver(struct device *device, PFN_vkGetPhysicalDeviceProper
 		text_format(&text, "%u.%u.%u", version >> 22, VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));
 }
 
-void abilities_probe(struct device *device, const VkDeviceCreateInfo *request, struct extension_list *to_add)
+void abilities_probe(struct device *device, const VkDeviceCreateInfo *request, struct device_additions *to_add)
 {
 	const struct instance *instance = device->instance;
 	const struct instance_dispatch *vk = &instance->vk;
@@ -107,6 +116,9 @@ void abilities_probe(struct device *device, const VkDeviceCreateInfo *request, s
 		abilities->gives_feedback = true;
 		want(request, VK_EXT_PIPELINE_CREATION_FEEDBACK_EXTENSION_NAME, to_add);
 	}
+	abilities->has_hardware_counters =
+		has_properties2 && offers(&offer, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME) &&
+		counts_in_hardware(device, is_1_1 ? vk->GetPhysicalDeviceFeatures2 : vk->GetPhysicalDeviceFeatures2KHR);
 	free(offer.extensions);
 }
 

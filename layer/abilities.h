@@ -2,17 +2,10 @@
 #pragma once
 
 #include "core/live.h"
-#include "layer/objects.h"
-
-#define ABILITIES_EXTENSIONS_MAX 2
-
-struct extension_list {
-	const char *names[ABILITIES_EXTENSIONS_MAX];
-	uint32_t count;
-};
+#include "layer/device_request.h"
 
 /* Fills the device's abilities as they will be if the extensions in `to_add` are added. */
-void abilities_probe(struct device *device, const VkDeviceCreateInfo *request, struct extension_list *to_add);
+void abilities_probe(struct device *device, const VkDeviceCreateInfo *request, struct device_additions *to_add);
 /* For a device that had to be created without them. */
 void abilities_withdraw(struct abilities *abilities);
 

@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "layer/abilities.h"
 #include "layer/buffers/uploads.h"
+#include "layer/counter_plan.h"
 #include "layer/gpu_timer.h"
 #include "layer/hud/pipeline.h"
 #include "layer/session.h"
@@ -72,24 +73,14 @@ static void fetch_queues(struct device *device, const VkDeviceCreateInfo *info)
 	}
 }
 
-static VkResult create_with(const struct extension_list *added, PFN_vkCreateDevice create, VkPhysicalDevice physical,
-                            const VkDeviceCreateInfo *info, const VkAllocationCallbacks *allocator, VkDevice *handle)
+static void equip(struct device *device, const VkDeviceCreateInfo *info)
 {
-	VkDeviceCreateInfo ours = *info;
-	const char **names = calloc(info->enabledExtensionCount + added->count, sizeof(*names));
-
-	if (!names)
-		return VK_ERROR_OUT_OF_HOST_MEMORY;
-	for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
-		names[i] = info->ppEnabledExtensionNames[i];
-	for (uint32_t i = 0; i < added->count; i++)
-		names[ours.enabledExtensionCount++] = added->names[i];
-	ours.ppEnabledExtensionNames = names;
-
-	VkResult result = create(physical, &ours, allocator, handle);
-
-	free(names);
-	return result;
+	fetch_queues(device, info);
+	if (settings_inspection()->follows_buffers)
+		counted_load(&device->counted_vk, device->handle, device->vk.GetDeviceProcAddr);
+	if (settings_inspection()->counts)
+		uploads_watch(device);
+	counter_plan_start(device);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
@@ -106,7 +97,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physica
 	PFN_vkCreateDevice create =
 		(PFN_vkCreateDevice)next->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
 	struct device *device = calloc(1, sizeof(*device));
-	struct extension_list added = { 0 };
+	struct device_additions added = { 0 };
 	VkResult result = VK_ERROR_UNKNOWN;
 
 	if (!device)
@@ -114,38 +105,41 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physica
 	device->instance = instance;
 	device->physical = physical;
 	device->set_loader_data = callback ? callback->u.pfnSetDeviceLoaderData : NULL;
-	if (instance->active)
+	if (instance->active) {
 		abilities_probe(device, info, &added);
+		counter_plan_make(device, info, &added);
+	}
 
 	struct thread_list *threads = instance->active ? driver_threads_before() : NULL;
+	bool adds = added.extension_count || added.statistics;
 
-	if (added.count) {
+	if (adds) {
 		link->u.pLayerInfo = next->pNext;
-		result = create_with(&added, create, physical, info, allocator, handle);
-		if (result != VK_SUCCESS)
-			abilities_withdraw(&device->abilities);
+		result = device_request_create(&added, create, physical, info, allocator, handle);
 	}
 	if (result != VK_SUCCESS) {
 		/* Set anew, since the layers below have moved the link on. */
 		link->u.pLayerInfo = next->pNext;
 		result = create(physical, info, allocator, handle);
+		if (adds && result == VK_SUCCESS) {
+			abilities_withdraw(&device->abilities);
+			counter_plan_withdraw(device);
+		}
 	}
 	driver_threads_after(threads);
 	if (result == VK_SUCCESS) {
 		device->handle = *handle;
 		dispatch_load_device(&device->vk, *handle, next->pfnNextGetDeviceProcAddr);
 		if (instance->active)
-			fetch_queues(device, info);
-		if (instance->active && settings_inspection()->follows_buffers)
-			counted_load(&device->counted_vk, *handle, next->pfnNextGetDeviceProcAddr);
-		if (instance->active && settings_inspection()->counts)
-			uploads_watch(device);
+			equip(device, info);
 		if (handle_map_add(&devices, dispatch_key(*handle), device))
 			return VK_SUCCESS;
 		uploads_destroy(device);
+		counter_plan_destroy(device);
 		device->vk.DestroyDevice(*handle, allocator);
 		result = VK_ERROR_OUT_OF_HOST_MEMORY;
 	}
+	counter_plan_destroy(device);
 	free(device->queues);
 	free(device);
 	return result;
@@ -167,6 +161,7 @@ static void let_go(struct device *device)
 	hud_pipelines_destroy(device);
 	for (uint32_t i = 0; i < device->queue_count; i++)
 		gpu_timer_destroy(device->queues[i].timer);
+	counter_plan_destroy(device);
 	free(device->queues);
 }
 

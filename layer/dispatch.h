@@ -8,7 +8,11 @@
 	KNOWN(DestroyInstance) \
 	KNOWN(DestroySurfaceKHR) \
 	KNOWN(EnumerateDeviceExtensionProperties) \
+	KNOWN(EnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR) \
 	KNOWN(GetPhysicalDeviceCalibrateableTimeDomainsEXT) \
+	KNOWN(GetPhysicalDeviceFeatures) \
+	KNOWN(GetPhysicalDeviceFeatures2) \
+	KNOWN(GetPhysicalDeviceFeatures2KHR) \
 	KNOWN(GetPhysicalDeviceFormatProperties) \
 	KNOWN(GetPhysicalDeviceMemoryProperties) \
 	KNOWN(GetPhysicalDeviceMemoryProperties2) \
@@ -16,6 +20,7 @@
 	KNOWN(GetPhysicalDeviceProperties) \
 	KNOWN(GetPhysicalDeviceProperties2) \
 	KNOWN(GetPhysicalDeviceProperties2KHR) \
+	KNOWN(GetPhysicalDeviceQueueFamilyPerformanceQueryPassesKHR) \
 	KNOWN(GetPhysicalDeviceQueueFamilyProperties) \
 	KNOWN(SetDebugUtilsObjectNameEXT) \
 	KNOWN(GetPhysicalDeviceSurfaceCapabilitiesKHR) \
@@ -25,6 +30,7 @@
 #define DEVICE_FUNCTIONS(KNOWN, TYPED) \
 	KNOWN(AcquireNextImage2KHR) \
 	KNOWN(AcquireNextImageKHR) \
+	KNOWN(AcquireProfilingLockKHR) \
 	KNOWN(AllocateCommandBuffers) \
 	KNOWN(AllocateDescriptorSets) \
 	KNOWN(AllocateMemory) \
@@ -128,6 +134,7 @@
 	KNOWN(QueueSubmit2) \
 	KNOWN(QueueSubmit2KHR) \
 	KNOWN(QueueWaitIdle) \
+	KNOWN(ReleaseProfilingLockKHR) \
 	KNOWN(ResetCommandBuffer) \
 	KNOWN(ResetCommandPool) \
 	KNOWN(ResetDescriptorPool) \

@@ -1,13 +1,13 @@
-# Only the headers: a layer never links the loader.
-vulkan = dependency('vulkan')
-vulkan_headers = vulkan.partial_dependency(compile_args: true, includes: true)
-
 # Some releases of this header compile only as C++. The functions that we want are plain C in all, so they are cut out.
 enum_helper = vulkan.get_variable(pkgconfig: 'includedir') / 'vulkan/vk_enum_string_helper.h'
 assert(import('fs').is_file(enum_helper),
   enum_helper + ' is missing: install the headers of Vulkan-Utility-Libraries or of the validation layers')
 enum_names = custom_target(input: enum_helper, output: 'enum_names.inc', capture: true,
   command: ['sed', '-nE', '/^static inline .* string_Vk(Result|Format|ColorSpaceKHR)[(]/,/^}/p', '@INPUT@'])
+
+chain_sizes = custom_target(output: 'chain_sizes.inc', capture: true,
+  input: ['chain_sizes.awk', vulkan.get_variable(pkgconfig: 'includedir') / 'vulkan/vulkan_core.h'],
+  command: [find_program('awk'), '-f', '@INPUT@'])
 
 spirv = generator(find_program('glslangValidator'),
   output: '@PLAINNAME@.inc',
@@ -31,8 +31,10 @@ layer_sources = files(
   'capture_pixels.c',
   'census_taker.c',
   'commands.c',
+  'counter_plan.c',
   'darkroom.c',
   'device.c',
+  'device_request.c',
   'dispatch.c',
   'entry.c',
   'frame_log.c',
@@ -68,9 +70,9 @@ layer_sources = files(
 install_headers('../include/culprit.h')
 
 exports = files('exports.map')
-layer = shared_module('VkLayer_culprit', layer_sources, enum_names,
+layer = shared_module('VkLayer_culprit', layer_sources, chain_sizes, enum_names,
   spirv.process('hud/quad.vert', 'hud/quad.frag'),
-  dependencies: [base, config, core, os, overlay, recording, vulkan_headers],
+  dependencies: [base, config, core, counters, os, overlay, recording, vulkan_headers],
   # The loader unloads a layer with the last instance, and our threads outlive that.
   link_args: ['-Wl,-z,nodelete', '-Wl,--gc-sections',
               # culprit.h finds the loaded layer by this name.

@@ -43,6 +43,7 @@ struct abilities {
 	PFN_vkGetPhysicalDeviceMemoryProperties2 read_budget; /* NULL without VK_EXT_memory_budget. */
 	bool calibrates;
 	bool gives_feedback; /* On the making of pipelines. */
+	bool has_hardware_counters;
 	bool is_group;
 };
 
@@ -66,6 +67,7 @@ struct device {
 	struct counted_dispatch counted_vk;
 	struct handle_notes command_pools;
 	struct uploads *uploads;
+	struct counter_plan *counter_plan;
 };
 
 struct swapchain {
