@@ -20,7 +20,8 @@ struct command {
 	int (*run)(int argc, char **argv);
 };
 
-extern const struct command command_run, command_report, command_compare, command_list, command_config, command_ctl;
+extern const struct command command_run, command_report, command_compare, command_list, command_config,
+	command_counters, command_ctl;
 
 #define OPTION_HELP \
 	{ \

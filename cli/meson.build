@@ -6,10 +6,10 @@ exports = declare_dependency(
     dependencies: [overlay, recording_reader]))
 
 culprit = executable('culprit',
-  'advice.c', 'child.c', 'command.c', 'command_compare.c', 'command_config.c', 'command_ctl.c', 'command_list.c', 'command_report.c', 'command_run.c',
+  'advice.c', 'child.c', 'command.c', 'command_compare.c', 'command_config.c', 'command_counters.c', 'command_ctl.c', 'command_list.c', 'command_report.c', 'command_run.c',
   'comparison.c', 'comparison_text.c', 'digest.c', 'environment.c', 'figures.c',
   'last_moments.c', 'main.c', 'output.c', 'page.c', 'report_course.c', 'report_json.c',
   'gpu_stutters.c', 'report_frames.c', 'report_gpu.c', 'report_zone.c', 'report_zones.c', 'zone_rows.c', 'zone_search.c',
   'report_run.c', 'report_text.c', 'subject.c',
-  dependencies: [config, os, exports, recording_reader],
+  dependencies: [config, counters, os, exports, recording_reader, vulkan],
   install: true)
