@@ -1,6 +1,6 @@
 /* The hooks, above a driver that only hands out handles. */
 #include "base/macros.h"
-#include "layer/objects.h"
+#include "layer/buffers/buffer.h"
 #include "tests/unit/census_value.h"
 #include "tests/unit/unit.h"
 
@@ -19,6 +19,26 @@ static VkResult driver_result;
 void device_report_loss(struct device *device)
 {
 	device->lost = true;
+}
+
+/* As by default, no command buffer is followed. */
+void command_pool_follow(UNUSED struct device *device, UNUSED VkCommandPool pool,
+                         UNUSED const VkCommandPoolCreateInfo *info)
+{
+}
+
+void command_buffers_follow(UNUSED struct device *device, UNUSED const VkCommandBufferAllocateInfo *info,
+                            UNUSED const VkCommandBuffer *handles)
+{
+}
+
+void command_buffers_drop(UNUSED struct device *device, UNUSED VkCommandPool pool, UNUSED uint32_t count,
+                          UNUSED const VkCommandBuffer *handles)
+{
+}
+
+void command_pool_drop(UNUSED struct device *device, UNUSED VkCommandPool pool)
+{
 }
 
 static PFN_vkVoidFunction find(const char *name)
