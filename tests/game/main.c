@@ -114,6 +114,8 @@ int main(int argc, char **argv)
 		if (!log)
 			err(EXIT_FAILURE, "%s", options.log_path);
 	}
+	if (options.outlives_loss)
+		kit_outlive_loss();
 	signal(SIGTERM, on_quit_signal);
 	signal(SIGINT, on_quit_signal);
 	crash_at_frame(&options, 0);

@@ -35,6 +35,9 @@ enum key {
 	KEY_INSTANCES,
 	KEY_DEVICES,
 	KEY_THREADS,
+	KEY_SIDE,
+	KEY_HOLD,
+	KEY_OUTLIVE_LOSS,
 	KEY_NEVER_PRESENT,
 	KEY_NO_TEARDOWN,
 	KEY_FORK,
@@ -91,7 +94,11 @@ static const struct argp_option table[] = {
 	OPTION("instances", KEY_INSTANCES, "N", "Instances at once"),
 	OPTION("devices", KEY_DEVICES, "N", "Devices for each instance, each on its own thread"),
 	OPTION("threads", KEY_THREADS, "N", "Threads that submit, allocate and compile on the first device"),
+	OPTION("side", KEY_SIDE, "KIND:MS",
+	       "Work on a second graphics, compute or transfer queue in each frame; needs 1.2"),
+	OPTION("hold", KEY_HOLD, "MS", "Hold that work back by a semaphore, and sleep meanwhile"),
 	HEADING("Manners:"),
+	OPTION("outlive-loss", KEY_OUTLIVE_LOSS, NULL, "After a lost device, destroy everything and end with status 0"),
 	OPTION("never-present", KEY_NEVER_PRESENT, NULL, "Only compute, with no window"),
 	OPTION("no-teardown", KEY_NO_TEARDOWN, NULL, "End by exit(), destroying nothing"),
 	OPTION("fork", KEY_FORK, "FRAME", "Fork a child that calls exit(), and wait for it"),
@@ -213,6 +220,8 @@ static bool *switch_for(struct options *options, int key)
 		return &options->floods;
 	case KEY_LEAK:
 		return &options->leaks;
+	case KEY_OUTLIVE_LOSS:
+		return &options->outlives_loss;
 	case KEY_HAZARD:
 		return &options->hazard;
 	default:
@@ -223,6 +232,7 @@ static bool *switch_for(struct options *options, int key)
 static error_t parse_value(struct options *options, int key, struct reader *reader)
 {
 	static const char *const waits[] = { "fence", "queue", "device" };
+	static const char *const sides[] = { "graphics:", "compute:", "transfer:" };
 
 	switch (key) {
 	case KEY_LOG:
@@ -296,6 +306,13 @@ static error_t parse_value(struct options *options, int key, struct reader *read
 		break;
 	case KEY_THREADS:
 		options->threads = read_count(reader, THREADS_MAX);
+		break;
+	case KEY_SIDE:
+		options->gpu.side_queue = KIT_QUEUE_GRAPHICS + read_word(reader, sides, COUNT_OF(sides));
+		options->side_ns = read_ms_as_ns(reader);
+		break;
+	case KEY_HOLD:
+		options->held_ns = read_ms_as_ns(reader);
 		break;
 	case KEY_ABORT:
 		options->abort_frame = read_count(reader, UINT32_MAX);

@@ -46,8 +46,9 @@ struct options {
 	unsigned windows;
 	bool joint_present;
 	unsigned rounds, instances, devices, threads;
+	int64_t side_ns, held_ns;
 
-	bool never_present, no_teardown, setlocale, hazard, non_dumpable;
+	bool never_present, no_teardown, setlocale, hazard, non_dumpable, outlives_loss;
 	unsigned fork_frame;
 
 	bool tells, hostile, floods, leaks;

@@ -142,9 +142,10 @@ void player_play(struct player *player)
 {
 	const struct options *options = player->options;
 	const bool leads = player->index == 0;
+	struct kit_side *side = options->gpu.side_queue != KIT_QUEUE_NONE ? kit_side_create(player->gpu) : NULL;
 	int64_t presented_ns = clock_now_ns(), ran_ns = clock_thread_cpu_ns();
 
-	for (unsigned number = 1; !*player->stop; number++) {
+	for (unsigned number = 1; !*player->stop && !kit_has_lost_a_device(); number++) {
 		struct kit_frame frame = options->frame;
 
 		if (options->rebuild_every > 0 && number % options->rebuild_every == 0)
@@ -157,6 +158,8 @@ void player_play(struct player *player)
 		if (leads && number == options->fork_frame)
 			fork_and_wait();
 		kit_spin_for(options->cpu_ns);
+		if (side)
+			kit_side_submit(side, options->side_ns, options->held_ns);
 		draw(player, &frame);
 		keep_pace(options, number, presented_ns);
 
@@ -168,4 +171,6 @@ void player_play(struct player *player)
 		if (leads && number == options->presents)
 			break;
 	}
+	if (side)
+		kit_side_destroy(side);
 }

@@ -65,6 +65,55 @@ test_no_x_server_is_no_mishap() {
 	expect_all_frames_counted
 }
 
+# expect_loss_reported CALL: the game met the error in a call that matches, and its frames so far are summed up once.
+expect_loss_reported() {
+	grep -Eq "^game: $1.* returned -4\$" err || fail "the game did not see the loss in $1"
+	! grep -q '^culprit: ' err || fail "Culprit complained"
+	expect "one summary for the loss" \
+		"summaries(\"device-lost\") | map(select(.scope == \"run\").frames) | (length | equals(1)) and (.[0] | near($(presents); 1))"
+}
+
+test_a_lost_device_ends_the_game_as_it_would_without_us() {
+	local alone
+
+	use_mock headless timestamps lose_at_present=30
+	environment+=(CULPRIT=0)
+	launch_game --pace 5
+	reap
+	alone="$status $(presents) $(grep '^game: ' err)"
+	environment+=(CULPRIT=1)
+	options mode=full
+	launch_game --pace 5
+	reap
+	[[ "$status $(presents) $(grep '^game: ' err)" == "$alone" ]] || fail "without Culprit the end was: $alone"
+	expect_loss_reported vkQueuePresentKHR
+}
+
+# One of two submits in a row is the HUD's, whose failure the game has to learn from its own next call.
+test_a_device_lost_in_any_submit_is_reported() {
+	local submit
+
+	for submit in 120 121; do
+		use_mock headless timestamps "lose_at_submit=$submit"
+		options gpu_timing=on
+		launch_game --pace 3
+		reap
+		((status == 1)) || fail "the game ended with status $status"
+		expect_loss_reported 'vkQueue(Submit|PresentKHR)'
+	done
+}
+
+# The validation layer takes a lost device's work for unfinished, so what it says is not heeded.
+test_a_game_can_tear_down_a_lost_device() {
+	use_mock headless timestamps lose_at_present=60
+	options mode=full,zones=on
+	launch_game --pace 5 --outlive-loss
+	reap
+	((status == 0)) || fail "the game ended with status $status"
+	expect_loss_reported vkQueuePresentKHR
+	expect_all_frames_counted
+}
+
 test_a_locale_with_a_decimal_comma() {
 	local german=("LOCPATH=$scratch" LC_ALL=de_DE.UTF-8)
 

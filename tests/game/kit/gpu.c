@@ -52,24 +52,29 @@ static void choose_physical_device(struct kit_gpu *gpu)
 		kit_exit(KIT_EXIT_UNSUPPORTED, "the driver lacks Vulkan 1.%u", gpu->options.api_minor);
 }
 
-static uint32_t choose_family(const struct kit_gpu *gpu)
+static uint32_t choose_family(const struct kit_gpu *gpu, enum kit_queue kind, uint32_t queues)
 {
-	const VkQueueFlags wanted = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
+	const VkQueueFlags both = VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT;
+	const VkQueueFlags wanted = kind == KIT_QUEUE_GRAPHICS  ? both
+	                            : kind == KIT_QUEUE_COMPUTE ? VK_QUEUE_COMPUTE_BIT
+	                                                        : 0;
 	VkQueueFamilyProperties families[16];
 	uint32_t count = COUNT_OF(families);
 
 	vkGetPhysicalDeviceQueueFamilyProperties(gpu->physical, &count, families);
 	for (uint32_t i = 0; i < count; i++) {
-		if ((families[i].queueFlags & wanted) == wanted)
+		if ((families[i].queueFlags & both) == wanted && families[i].queueCount >= queues &&
+		    (wanted || families[i].queueFlags & VK_QUEUE_TRANSFER_BIT))
 			return i;
 	}
-	kit_exit(KIT_EXIT_UNSUPPORTED, "the device has no graphics queue");
+	kit_exit(KIT_EXIT_UNSUPPORTED, "the device lacks a queue");
 }
 
 /* Each version names its features in its own way, and a layer that adds one has to cope with them all. */
 static void create_device(struct kit_gpu *gpu)
 {
-	static const float priority = 1;
+	static const float priorities[] = { 1, 1 };
+	const enum kit_queue side = gpu->options.side_queue;
 	const unsigned minor = gpu->options.api_minor;
 	const bool submit2_by_extension = gpu->options.submit2 && minor < 3;
 	const char *extensions[3] = { VK_KHR_SWAPCHAIN_EXTENSION_NAME };
@@ -93,7 +98,10 @@ static void create_device(struct kit_gpu *gpu)
 		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_1_FEATURES,
 		.multiview = VK_TRUE,
 	};
-	VkPhysicalDeviceVulkan12Features features_12 = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES };
+	VkPhysicalDeviceVulkan12Features features_12 = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+		.timelineSemaphore = side != KIT_QUEUE_NONE,
+	};
 	VkPhysicalDeviceFeatures2 features = {
 		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2,
 		.features = { .pipelineStatisticsQuery = gpu->options.queries, .occlusionQueryPrecise = gpu->options.queries },
@@ -113,14 +121,18 @@ static void create_device(struct kit_gpu *gpu)
 	VkDeviceQueueCreateInfo queue = {
 		.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,
 		.queueFamilyIndex = gpu->family,
-		.queueCount = 1,
-		.pQueuePriorities = &priority,
+		.queueCount = side == KIT_QUEUE_GRAPHICS ? 2 : 1,
+		.pQueuePriorities = priorities,
 	};
+	VkDeviceQueueCreateInfo queues[] = { queue, queue };
+
+	queues[1].queueFamilyIndex = gpu->side_family;
+
 	VkDeviceCreateInfo info = {
 		.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
 		.pNext = minor >= 1 ? SEALED(gpu, features) : NULL,
-		.queueCreateInfoCount = 1,
-		.pQueueCreateInfos = SEALED(gpu, queue),
+		.queueCreateInfoCount = gpu->side_family == gpu->family ? 1 : 2,
+		.pQueueCreateInfos = SEALED(gpu, queues),
 		.enabledExtensionCount = extension_count,
 		.ppEnabledExtensionNames = SEALED(gpu, extensions),
 		.pEnabledFeatures = minor == 0 ? SEALED(gpu, features.features) : NULL,
@@ -140,6 +152,8 @@ struct kit_gpu *kit_gpu_create(const struct kit_gpu_options *options)
 
 	if (options->submit2 && options->api_minor == 0)
 		kit_exit(EXIT_FAILURE, "vkQueueSubmit2 needs Vulkan 1.1 or later");
+	if (options->side_queue != KIT_QUEUE_NONE && options->api_minor < 2)
+		kit_exit(EXIT_FAILURE, "a side queue needs Vulkan 1.2 or later");
 	gpu->options = *options;
 	gpu->headless = !getenv("DISPLAY");
 	pthread_mutex_init(&gpu->queue_lock, NULL);
@@ -148,7 +162,9 @@ struct kit_gpu *kit_gpu_create(const struct kit_gpu_options *options)
 	else
 		create_instance(gpu);
 	choose_physical_device(gpu);
-	gpu->family = choose_family(gpu);
+	gpu->family = choose_family(gpu, KIT_QUEUE_GRAPHICS, options->side_queue == KIT_QUEUE_GRAPHICS ? 2 : 1);
+	gpu->side_family =
+		options->side_queue > KIT_QUEUE_GRAPHICS ? choose_family(gpu, options->side_queue, 1) : gpu->family;
 	create_device(gpu);
 	kit_load_init(gpu);
 	return gpu;

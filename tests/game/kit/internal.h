@@ -37,7 +37,7 @@ struct kit_gpu {
 	VkPhysicalDevice physical;
 	VkPhysicalDeviceProperties properties;
 	VkDevice device;
-	uint32_t family;
+	uint32_t family, side_family;
 	VkQueue queue;
 	pthread_mutex_t queue_lock;
 	PFN_vkQueueSubmit2 submit2;

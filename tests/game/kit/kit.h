@@ -16,6 +16,13 @@ struct kit_gpu;
 /* An X11 window or, if DISPLAY is not set, a headless surface. Its swapchain is rebuilt when it goes out of date. */
 struct kit_window;
 
+enum kit_queue {
+	KIT_QUEUE_NONE,
+	KIT_QUEUE_GRAPHICS,
+	KIT_QUEUE_COMPUTE,  /* Of a family that cannot draw. */
+	KIT_QUEUE_TRANSFER, /* Of a family that can neither draw nor compute. */
+};
+
 struct kit_gpu_options {
 	const char *name;
 	unsigned api_minor;   /* Vulkan 1.N. */
@@ -26,6 +33,7 @@ struct kit_gpu_options {
 	bool debug_markers;   /* VK_EXT_debug_marker. */
 	bool all_passes;      /* Dynamic rendering and multiview, in Vulkan 1.3. */
 	bool queries;         /* Pipeline statistics and precise occlusion. */
+	enum kit_queue side_queue;         /* For kit_side_create, in Vulkan 1.2. */
 	const struct kit_gpu *instance_of; /* Shares that gpu's instance, and must be destroyed before it. */
 };
 
@@ -73,6 +81,19 @@ void kit_window_wait(struct kit_window *window, enum kit_wait how);
 int64_t kit_window_gpu_ns(struct kit_window *window);
 /* One vkQueuePresentKHR for windows of one gpu. Returns the time of entering it, on CLOCK_MONOTONIC. */
 int64_t kit_present(struct kit_window *const *windows, size_t count);
+
+/* The gpu's second queue. One thread at a time. */
+struct kit_side;
+
+struct kit_side *kit_side_create(struct kit_gpu *gpu);
+void kit_side_destroy(struct kit_side *side);
+/* Waits for its batch before, and submits GPU work of about `ns`, or a small transfer. Unless `held_ns` is 0, the batch
+ * waits for a semaphore, which the first queue signals after a sleep of that length. */
+void kit_side_submit(struct kit_side *side, int64_t ns, int64_t held_ns);
+
+/* From now on a lost device prints its line once, and does not end the program. */
+void kit_outlive_loss(void);
+bool kit_has_lost_a_device(void);
 
 /* Stalls. Each keeps the calling thread at one kind of work for about that long, and never for less than one step. */
 

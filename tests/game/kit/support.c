@@ -1,6 +1,7 @@
 /* Errors, memory and small objects. */
 #include <errno.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,8 @@
 #include "tests/game/kit/internal.h"
 
 #define SEALED_PAGES 32
+
+static atomic_bool outlives_loss, has_lost_a_device;
 
 void kit_exit(int status, const char *format, ...)
 {
@@ -23,8 +26,23 @@ void kit_exit(int status, const char *format, ...)
 	exit(status);
 }
 
+void kit_outlive_loss(void)
+{
+	outlives_loss = true;
+}
+
+bool kit_has_lost_a_device(void)
+{
+	return has_lost_a_device;
+}
+
 void kit_check(VkResult result, const char *call)
 {
+	if (result == VK_ERROR_DEVICE_LOST && outlives_loss) {
+		if (!atomic_exchange(&has_lost_a_device, true))
+			fprintf(stderr, "%s: %s returned %d\n", program_invocation_short_name, call, result);
+		return;
+	}
 	if (result < 0)
 		kit_exit(EXIT_FAILURE, "%s returned %d", call, result);
 }

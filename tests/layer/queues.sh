@@ -1,0 +1,80 @@
+# shellcheck shell=bash disable=SC2016 # The dollars in single quotes are jq's.
+# GPU time on the mock driver, where a dispatch takes exactly 4 ms. With --gpu, each batch of a frame has one.
+# shellcheck source=tests/layer/harness.sh
+source "$(dirname "$0")/harness.sh"
+
+# play_timed GAME_OPTION...: with an event for every frame.
+play_timed() {
+	use_mock headless timestamps
+	options mode=off,gpu_timing=on,slow_ms=0.1
+	play --size 64x64 --api 1.2 --presents 50 "$@"
+}
+
+gpu_times='events("slow") | map(.gpu_ms // empty) | (select(length >= 25) // error("only \(length) frames are timed"))'
+
+# expect_each_gpu_ms MS
+expect_each_gpu_ms() {
+	expect "$1 ms of GPU time in each frame" "$gpu_times | all(near($1; 0.005))"
+}
+
+# The second queue's 4 ms begin first, and all but a moment of them lie within the first queue's 12.
+test_gpu_time_is_the_union_of_the_queues() {
+	play_timed --gpu 1 --batches 3 --side graphics:1 --wait device
+	expect "12 ms and not 16" "$gpu_times"' | (min | between(11.99; 16)) and (percentile(25) | between(11.99; 14))'
+}
+
+test_a_compute_queue_is_timed() {
+	play_timed --side compute:1 --wait device --api 1.3 --submit2
+	expect_each_gpu_ms 4
+}
+
+# Validation would object to our resets and copies there.
+test_a_transfer_queue_is_left_alone() {
+	play_timed --gpu 1 --side transfer:1 --wait device --pace 8
+	expect_each_gpu_ms 4
+}
+
+# The game keeps the GPU busy without a break, so the wrap falls inside a batch.
+expect_times_across_a_wrap() {
+	use_mock dispatch_us=7300 period_ns=83.333 wrap_ms=200
+	play_timed --gpu 1
+	expect "7.3 ms of GPU time in each frame" "$gpu_times"' | all(near(7.3; 0.05))'
+}
+
+test_wrapping_timestamps_give_the_right_times() {
+	expect_times_across_a_wrap
+}
+
+test_wrapping_timestamps_give_the_right_times_without_calibration() {
+	use_mock uncalibrated
+	expect_times_across_a_wrap
+}
+
+test_the_gpu_is_starved_by_a_sleeping_game() {
+	play_timed --gpu 1 --pace 16
+	expect "all the rest of each frame to be starved, in one gap" '($presents[1:] | map(.ns / 1e6) | mean) as $frame_ms
+		| run_summary.gpu_idle | (.frames | between(25; 49)) and (.starved_ms / .frames | near($frame_ms - 4; $frame_ms / 4))
+		and (.queued_ms / .starved_ms | between(0; 0.25)) and (.gaps / .frames | near(1; 0.25))'
+}
+
+test_a_batch_held_by_a_semaphore_is_queued() {
+	play_timed --side compute:1 --hold 12 --wait device
+	expect "the wait to be queued time" 'run_summary.gpu_idle | (.frames | between(25; 49))
+		and (.queued_ms / .frames | between(11; 60)) and .queued_ms > .starved_ms
+		and (.longest_start_delay_ms | between(12; infinite))'
+}
+
+test_idle_time_is_absent_without_calibration() {
+	use_mock uncalibrated
+	play_timed --gpu 1 --pace 10
+	expect_each_gpu_ms 4
+	expect "no idle time" 'all(has("gpu_idle") | not)'
+}
+
+test_the_hud_and_validation_hold_on_several_queues() {
+	use_mock screen timestamps dispatch_us=3000
+	options mode=full
+	start --api 1.2 --side compute:1 --threads 2 --read-only
+	wait_for_hud full
+	finish
+}
