@@ -313,7 +313,7 @@ static void tell_of_frame(const struct analysis *analysis, const struct evidence
 	if (listener->frame)
 		listener->frame(listener->context, &record);
 	if (slow) {
-		struct anatomy anatomy;
+		struct anatomy anatomy = { 0 };
 
 		anatomy_pick_threads(evidence, slow->tid, &anatomy);
 		span_store_pick(&analysis->spans, (struct interval){ t_ns - judged->length_ns, t_ns }, &anatomy);
