@@ -88,7 +88,7 @@ struct kit_side;
 struct kit_side *kit_side_create(struct kit_gpu *gpu);
 void kit_side_destroy(struct kit_side *side);
 /* Waits for its batch before, and submits GPU work of about `ns`, or a small transfer. Unless `held_ns` is 0, the batch
- * waits for a semaphore, which the first queue signals after a sleep of that length. */
+ * waits for a semaphore, which this call signals after a sleep of that length. */
 void kit_side_submit(struct kit_side *side, int64_t ns, int64_t held_ns);
 
 /* From now on a lost device prints its line once, and does not end the program. */

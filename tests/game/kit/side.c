@@ -62,33 +62,32 @@ void kit_side_destroy(struct kit_side *side)
 	free(side);
 }
 
-/* One batch, which waits at the gate or opens it. */
-static void submit_at_gate(struct kit_side *side, bool opens)
+static void submit_held(struct kit_side *side, int64_t held_ns)
 {
 	static const VkPipelineStageFlags stage = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+	const VkSemaphoreSignalInfo release = {
+		.sType = VK_STRUCTURE_TYPE_SEMAPHORE_SIGNAL_INFO,
+		.semaphore = side->gate,
+		.value = ++side->holds,
+	};
 	const VkTimelineSemaphoreSubmitInfo values = {
 		.sType = VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO,
-		.waitSemaphoreValueCount = !opens,
-		.pWaitSemaphoreValues = &side->holds,
-		.signalSemaphoreValueCount = opens,
-		.pSignalSemaphoreValues = &side->holds,
+		.waitSemaphoreValueCount = 1,
+		.pWaitSemaphoreValues = &release.value,
 	};
 	const VkSubmitInfo batch = {
 		.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
 		.pNext = &values,
-		.waitSemaphoreCount = !opens,
+		.waitSemaphoreCount = 1,
 		.pWaitSemaphores = &side->gate,
 		.pWaitDstStageMask = &stage,
-		.commandBufferCount = !opens,
+		.commandBufferCount = 1,
 		.pCommandBuffers = &side->commands,
-		.signalSemaphoreCount = opens,
-		.pSignalSemaphores = &side->gate,
 	};
-	struct kit_gpu *gpu = opens ? side->main : &side->gpu;
 
-	pthread_mutex_lock(&gpu->queue_lock);
-	CHECK(vkQueueSubmit(gpu->queue, 1, &batch, opens ? VK_NULL_HANDLE : side->done));
-	pthread_mutex_unlock(&gpu->queue_lock);
+	CHECK(vkQueueSubmit(side->gpu.queue, 1, &batch, side->done));
+	kit_sleep_for(held_ns);
+	CHECK(vkSignalSemaphore(side->gpu.device, &release));
 }
 
 void kit_side_submit(struct kit_side *side, int64_t ns, int64_t held_ns)
@@ -101,12 +100,8 @@ void kit_side_submit(struct kit_side *side, int64_t ns, int64_t held_ns)
 	else
 		vkCmdFillBuffer(side->commands, side->gpu.load.results.handle, 0, VK_WHOLE_SIZE, 0);
 	CHECK(vkEndCommandBuffer(side->commands));
-	if (held_ns == 0) {
+	if (held_ns > 0)
+		submit_held(side, held_ns);
+	else
 		kit_submit(&side->gpu, &(struct kit_batch){ .commands = side->commands }, 1, side->done);
-		return;
-	}
-	side->holds++;
-	submit_at_gate(side, false);
-	kit_sleep_for(held_ns);
-	submit_at_gate(side, true);
 }
