@@ -31,7 +31,5 @@ subdir('cli')
 
 if get_option('tests').allowed()
   subdir('tests')
-  if is_variable('game_kit')
-    subdir('bench')
-  endif
 endif
+subdir('bench')

@@ -1,1 +1,5 @@
-subdir('stalls')
+executable('draws', 'draws.c', dependencies: vulkan)
+
+if is_variable('game_kit')
+  subdir('stalls')
+endif
