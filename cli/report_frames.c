@@ -60,17 +60,13 @@ static void add_lengths(struct text *text, const struct slow_frame *slow)
 		text_add(text, " against a usual ");
 		text_add_duration(text, slow->usual_ns);
 	}
-	if (slow->gpu_ns >= 0) {
-		text_add(text, "; the GPU worked for ");
-		text_add_duration(text, slow->gpu_ns);
-	}
 }
 
 void report_frames_on_gpu(const struct page *page, const struct gpu_stutters *stutters)
 {
 	if (!stutters->worst[0])
 		return;
-	page_heading(page, "The GPU's work in the worst gpu stutters");
+	page_heading(page, "What the worst gpu stutters waited for");
 	for (size_t i = 0; i < GPU_STUTTERS_KEPT && stutters->worst[i]; i++) {
 		char buffer[PARAGRAPH_BYTES];
 		struct text text = TEXT_ON(buffer);
@@ -133,13 +129,17 @@ static void print_in_full(const struct page *page, const json_t *event, const js
 	decode_slow(event, &slow);
 	text_format(&text, "Frame %" PRIu64 " took ", slow.frame);
 	add_lengths(&text, &slow);
+	if (slow.gpu_ns >= 0) {
+		text_add(&text, ". What it submitted took the GPU ");
+		text_add_duration(&text, slow.gpu_ns);
+	}
 	text_add(&text, ".");
 	page_paragraph(page, 0, buffer);
 	fputc('\n', page->stream);
 	print_frame(page, &slow);
 	print_threads(page, json_object_get(event, "threads"));
 	if (json_array_size(json_object_get(event, "zones")) > 0)
-		page_heading(page, "GPU zones");
+		page_heading(page, slow.cause == CAUSE_GPU ? "The GPU zones that it waited for" : "GPU zones");
 	report_zones_frame(page, REPORT_INDENT, event, ZONES_MAX);
 	report_gpu_idle(page, event);
 	report_gpu_counters(page, "Counters", event, report);

@@ -209,7 +209,7 @@ static void print_notes(const struct page *page, const struct zone_rows *rows, s
 		text_add(&text, ". ");
 	}
 	if (rows->dropped > 0) {
-		text_add(&text, "Past a limit, and counted as the parent's own time: ");
+		text_add(&text, "Past a limit or not timed, and counted as the parent's own time: ");
 		text_add_counted(&text, rows->dropped, "call");
 		text_add(&text, ". ");
 	}

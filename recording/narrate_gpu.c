@@ -77,7 +77,7 @@ void narrate_zone_table(struct text *text, const char *title, const struct zone_
 		text_add(text, " in all");
 	}
 	if (table->dropped > 0) {
-		text_add(text, NEXT_LINE "Past a limit, and so not timed apart: ");
+		text_add(text, NEXT_LINE "Past a limit or not timed, and counted as the parent's own time: ");
 		text_add_counted(text, table->dropped, "call");
 		text_add(text, ".");
 	}
