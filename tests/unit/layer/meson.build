@@ -2,6 +2,8 @@
 unit_tests += {
   'api': [files('api.c', '../../../layer/api.c', '../../../layer/api_notes.c', '../../../layer/api_sizes.c'), core],
   'capture_pixels': [files('capture_pixels.c', '../../../layer/capture_pixels.c'), [base, vulkan_headers]],
+  'device_request': [files('device_request.c', '../../../layer/device_request.c'),
+    [base, vulkan_headers, declare_dependency(sources: chain_sizes)]],
   'encode': [files('encode.c', '../../../layer/hud/encode.c'), [base, libm]],
   'handle_map': [files('handle_map.c', '../../../layer/handle_map.c'), base],
   'handle_notes': [files('handle_notes.c', '../../../layer/handle_notes.c'), base],
@@ -11,4 +13,6 @@ unit_tests += {
   'pass_names': [files('pass_names.c', '../../../layer/dispatch.c', '../../../layer/pass_names.c',
     '../../../layer/pass_objects.c'), [core, vulkan_headers, declare_dependency(sources: enum_names)]],
   'presents': [files('presents.c', '../../../layer/presents.c'), base],
+  'uploads': [files('uploads.c', '../../../layer/buffers/texels.c', '../../../layer/buffers/uploads.c',
+    '../../../layer/handle_map.c', '../../../layer/handle_notes.c'), [base, vulkan_headers]],
 }
