@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2016 # The dollars in single quotes are jq's.
-# GPU time on the mock driver, where a dispatch takes exactly 4 ms. With --gpu, each batch of a frame has one.
+# What needs the mock driver, on which a dispatch takes exactly 4 ms. With --gpu, each batch of a frame has one.
 # shellcheck source=tests/layer/harness.sh
 source "$(dirname "$0")/harness.sh"
 
@@ -77,4 +77,27 @@ test_the_hud_and_validation_hold_on_several_queues() {
 	start --api 1.2 --side compute:1 --threads 2 --read-only
 	wait_for_hud full
 	finish
+}
+
+# vram_figure USED_MIB BUDGET_MIB: sets $figure to a description of that part of the full HUD.
+vram_figure() {
+	use_mock screen uncalibrated "used_mib=$1" "budget_mib=$2"
+	options mode=full
+	start
+	wait_for_hud full
+	figure=$(view=70x12+154+160 screen)
+	finish
+}
+
+test_the_memory_budget_reaches_the_hud() {
+	local figure first
+
+	vram_figure 512 1536
+	first=$figure
+	vram_figure 512 1536
+	[[ $figure == "$first" ]] || fail "the same memory shows as $first and as $figure: has the figure moved?"
+	vram_figure 512 1920
+	[[ $figure != "$first" ]] || fail "another budget shows the same"
+	vram_figure 900 1536
+	[[ $figure != "$first" ]] || fail "another use shows the same"
 }
