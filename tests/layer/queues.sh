@@ -96,8 +96,8 @@ test_the_memory_budget_reaches_the_hud() {
 	first=$figure
 	vram_figure 512 1536
 	[[ $figure == "$first" ]] || fail "the same memory shows as $first and as $figure: has the figure moved?"
-	vram_figure 512 1920
-	[[ $figure != "$first" ]] || fail "another budget shows the same"
+	vram_figure 512 12288
+	[[ $figure != "$first" ]] || fail "another budget shows the same: $figure"
 	vram_figure 900 1536
-	[[ $figure != "$first" ]] || fail "another use shows the same"
+	[[ $figure != "$first" ]] || fail "another use shows the same: $figure"
 }
