@@ -351,3 +351,34 @@ void detail_write(const struct evidence *evidence, const struct culprit *culprit
 	if (!account.brief.length && slow->tid != evidence->frame->tid && slow->thread[0])
 		text_format(&account.brief, "on %s", slow->thread);
 }
+
+int64_t detail_zone_least_ns(const struct slow_frame *slow)
+{
+	return MAX((slow->length_ns - slow->usual_ns) / 4, NS_PER_MS);
+}
+
+void detail_add_zone(const struct zone_growth *growth, uint64_t frames_ago, struct slow_frame *slow)
+{
+	char rest[SLOW_DETAIL_BYTES];
+
+	memcpy(rest, slow->detail, sizeof(rest));
+
+	struct text detail = TEXT_ON(slow->detail);
+
+	text_format(&detail, "zone \"%s\" took ", growth->path);
+	text_add_duration(&detail, growth->total_ns);
+	text_add(&detail, growth->usual_ns ? " (usually " : " (usually absent");
+	if (growth->usual_ns)
+		text_add_duration(&detail, growth->usual_ns);
+	text_add(&detail, ")");
+	if (frames_ago) {
+		text_add(&detail, ", submitted ");
+		text_add_counted(&detail, frames_ago, "frame");
+		text_add(&detail, " earlier");
+	}
+	text_add(&detail, "; ");
+	text_add(&detail, rest);
+	/* A file's name, or a lock's holder, says more. */
+	if (!slow->brief[0] || (slow->cause != CAUSE_FILE && slow->cause != CAUSE_LOCK))
+		TEXT_COPY_PLAIN(slow->brief, growth->name);
+}

@@ -3,6 +3,7 @@
 
 #include "core/evidence.h"
 #include "core/findings.h"
+#include "core/zone_tree.h"
 
 struct culprit {
 	const struct history *thread; /* NULL if nothing is known of it. */
@@ -13,3 +14,8 @@ struct culprit {
 
 /* Fills thread, brief and detail for the cause that is set. */
 void detail_write(const struct evidence *evidence, const struct culprit *culprit, struct slow_frame *slow);
+
+/* By how much a zone must have grown to be named. */
+int64_t detail_zone_least_ns(const struct slow_frame *slow);
+/* After detail_write. `frames_ago` is how much earlier a GPU zone's batch was submitted. */
+void detail_add_zone(const struct zone_growth *growth, uint64_t frames_ago, struct slow_frame *slow);

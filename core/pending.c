@@ -30,17 +30,12 @@ static void free_tallies(struct pending *pending, struct frame *frame)
 	}
 }
 
-static bool holds_batch(const struct frame *frame, uint32_t number)
-{
-	return number - frame->batches_before - 1 < frame->batches;
-}
-
 /* A batch can come before the present that settles which frame it is in. */
 static void recount_batches(const struct pending *pending, struct frame *frame)
 {
 	frame->batches_seen = 0;
 	for (size_t i = 0; i < pending->batch_count; i++)
-		frame->batches_seen += holds_batch(frame, pending->batches[i].number);
+		frame->batches_seen += frame_holds_batch(frame, pending->batches[i].number);
 }
 
 void pending_restart(struct pending *pending, const struct present *present)
@@ -63,6 +58,7 @@ struct frame *pending_end_frame(struct pending *pending, const struct present *p
 
 	frame->span.end_ns = present->at_ns;
 	frame->tid = present->tid;
+	frame->pixels = present->pixels;
 	frame->gpu_timing &= present->gpu_timing;
 	frame->batches = present->batches - frame->batches_before;
 	recount_batches(pending, frame);
@@ -189,7 +185,7 @@ void pending_add_batch(struct pending *pending, const struct gpu_batch *batch)
 	for (size_t index = 0; index <= pending->count && pending->batch_count < PENDING_BATCHES_MAX; index++) {
 		struct frame *frame = pending_frame(pending, index);
 
-		if (holds_batch(frame, batch->number)) {
+		if (frame_holds_batch(frame, batch->number)) {
 			frame->batches_seen++;
 			pending->batches[pending->batch_count++] = *batch;
 			return;
@@ -214,7 +210,7 @@ int64_t pending_gpu_ns(struct pending *pending, const struct frame *frame)
 	for (size_t i = 0; count < frame->batches && i < pending->batch_count; i++) {
 		struct gpu_batch batch = pending->batches[i];
 
-		if (holds_batch(frame, batch.number)) {
+		if (frame_holds_batch(frame, batch.number)) {
 			pending->batches[i] = pending->batches[count];
 			pending->batches[count++] = batch;
 		}

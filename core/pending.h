@@ -27,12 +27,18 @@ struct frame {
 	uint64_t number;
 	struct interval span;
 	int64_t usual_ns; /* 0 if there was no telling yet when it ended. */
-	int32_t tid;      /* The thread whose present ended it. */
+	uint64_t pixels;
+	int32_t tid; /* The thread whose present ended it. */
 	bool gpu_timing;
 	uint32_t batches_before, batches;
 	uint32_t batches_seen;
 	struct tally *tallies;
 };
+
+static inline bool frame_holds_batch(const struct frame *frame, uint32_t number)
+{
+	return number - frame->batches_before - 1 < frame->batches;
+}
 
 struct pending {
 	/* A ring. The frame after the last is the one in progress: it has a start and tallies, and no end yet. */

@@ -1,6 +1,7 @@
 #include "core/span_store.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/text.h"
 
@@ -10,12 +11,12 @@ void span_store_add(struct span_store *store, enum span_kind kind, int32_t lane,
                     struct interval stretch)
 {
 	int64_t length_ns = stretch.end_ns - stretch.start_ns;
-	size_t ring = length_ns >= LONG_NS;
+	size_t ring = (length_ns >= LONG_NS ? 0 : 2) + (kind == SPAN_GPU_ZONE);
 
 	if (length_ns <= 0)
 		return;
 
-	struct span *span = &store->spans[ring * SPAN_STORE_HALF + store->added[ring]++ % SPAN_STORE_HALF];
+	struct span *span = &store->rings[ring][store->added[ring]++ % SPAN_RING_MAX];
 
 	span->t_ns = stretch.start_ns;
 	span->length_ns = length_ns;
@@ -25,6 +26,22 @@ void span_store_add(struct span_store *store, enum span_kind kind, int32_t lane,
 	struct text text = TEXT_ON(span->name);
 
 	text_add(&text, name);
+}
+
+static size_t count_in(const struct span_store *store, size_t ring)
+{
+	return MIN(store->added[ring], SPAN_RING_MAX);
+}
+
+size_t span_store_copy(const struct span_store *store, struct span spans[SPAN_STORE_MAX])
+{
+	size_t count = 0;
+
+	for (size_t ring = 0; ring < SPAN_RINGS; ring++) {
+		memcpy(&spans[count], store->rings[ring], count_in(store, ring) * sizeof(spans[0]));
+		count += count_in(store, ring);
+	}
+	return count;
 }
 
 static int by_start(const void *left, const void *right)
@@ -51,15 +68,15 @@ void span_store_pick(const struct span_store *store, struct interval stretch, st
 	struct span *shortest = NULL;
 
 	anatomy->span_count = 0;
-	for (size_t i = COUNT_OF(store->spans); i-- > 0;) {
-		const struct span *span = &store->spans[i];
-
-		if (!span->length_ns || span->t_ns >= stretch.end_ns || span->t_ns + span->length_ns <= stretch.start_ns ||
-		    (shortest && span->length_ns <= shortest->length_ns))
-			continue;
-		*(shortest ? shortest : &anatomy->spans[anatomy->span_count++]) = *span;
-		if (anatomy->span_count == ANATOMY_SPANS_MAX)
-			shortest = shortest_of(anatomy);
+	for (size_t ring = 0; ring < SPAN_RINGS; ring++) {
+		for (const struct span *span = store->rings[ring]; span < store->rings[ring] + count_in(store, ring); span++) {
+			if (span->t_ns >= stretch.end_ns || span->t_ns + span->length_ns <= stretch.start_ns ||
+			    (shortest && span->length_ns <= shortest->length_ns))
+				continue;
+			*(shortest ? shortest : &anatomy->spans[anatomy->span_count++]) = *span;
+			if (anatomy->span_count == ANATOMY_SPANS_MAX)
+				shortest = shortest_of(anatomy);
+		}
 	}
 	qsort(anatomy->spans, anatomy->span_count, sizeof(anatomy->spans[0]), by_start);
 }

@@ -38,7 +38,8 @@ struct anatomy {
 	/* The longest that overlap the frame, in order of their starts. */
 	struct span spans[ANATOMY_SPANS_MAX];
 	size_t span_count;
-	/* The heaviest of its GPU zones and the one that grew most, with their ancestors, ordered as in a zone_table. */
+	/* The heaviest of its GPU zones and the one that grew most, with their ancestors, ordered as in a zone_table. For a
+	 * `gpu` stutter they are those of the frame that the GPU worked on meanwhile, which may be an earlier one. */
 	struct frame_zone zones[FRAME_ZONES_MAX];
 	size_t zone_count;
 };

@@ -72,6 +72,7 @@ void stats_summarize(const struct stats *stats, struct summary *summary)
 		.parts = totals->parts,
 		.worst_count = stats->worst_count,
 		.work = totals->work,
+		.gpu = totals->gpu,
 	};
 	memcpy(summary->causes, stats->causes, sizeof(summary->causes));
 	memcpy(summary->worst, stats->worst, sizeof(summary->worst));

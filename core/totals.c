@@ -19,6 +19,8 @@ void totals_add_frame(struct totals *totals, const struct judged_frame *frame)
 	}
 	parts_add(&totals->parts, &frame->parts);
 	work_add(&totals->work, &frame->work);
+	if (frame->gpu)
+		gpu_tally_add(&totals->gpu, frame->gpu);
 }
 
 void totals_add(struct totals *totals, const struct totals *more)
@@ -34,6 +36,7 @@ void totals_add(struct totals *totals, const struct totals *more)
 	totals->untimed_gpu_ns += more->untimed_gpu_ns;
 	parts_add(&totals->parts, &more->parts);
 	work_add(&totals->work, &more->work);
+	gpu_tally_add(&totals->gpu, &more->gpu);
 }
 
 int64_t totals_gpu_mean_ns(const struct totals *totals)

@@ -11,6 +11,7 @@ struct judged_frame {
 	int64_t paced_ns; /* Spent on a limiter, the game's regular sleep, or the display. */
 	struct parts parts;
 	struct work work;
+	const struct gpu_tally *gpu;   /* NULL if nothing of it was measured. */
 	const struct slow_frame *slow; /* NULL for an ordinary frame. */
 };
 
@@ -22,6 +23,7 @@ struct totals {
 	int64_t timed_length_ns, gpu_ns, untimed_gpu_ns;
 	struct parts parts;
 	struct work work;
+	struct gpu_tally gpu;
 };
 
 void totals_add_frame(struct totals *totals, const struct judged_frame *frame);

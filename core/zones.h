@@ -33,7 +33,7 @@ struct zone {
 			struct gpu_tally tally;
 		} gpu;
 		struct {
-			struct parts parts; /* What its thread did meanwhile. */
+			struct parts parts; /* Its time: `cpu` is all the running, and the rest what it waited for. */
 			int64_t running_ns;
 			uint64_t messages, allocations, allocated_bytes;
 		} cpu;
@@ -44,7 +44,7 @@ struct zone {
 struct zone_table {
 	uint64_t frames;  /* That it covers. */
 	int64_t whole_ns; /* What the outermost zones are shares of: those frames' GPU time, or their length. */
-	uint64_t dropped; /* Calls that were past a limit, and count as their parents' own time. */
+	uint64_t dropped; /* Calls that were past a limit or not timed, and count as their parents' own time. */
 	size_t count;
 	struct zone zones[];
 };

@@ -13,6 +13,9 @@ bool api_take_note(struct note *note);
 /* Any thread. The notes, zones and names that found no room since the last call. */
 uint32_t api_take_dropped(void);
 
+/* For the calling thread's open zones, if it has any. */
+void api_count_allocation(uint64_t bytes);
+
 /* Any thread. Appends the game's named sizes and pools, as far as there is room. */
 void api_add_sizes(struct census *census);
 

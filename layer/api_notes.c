@@ -35,6 +35,12 @@ static struct lane lanes[] = {
 };
 static _Atomic uint32_t dropped;
 
+/* A thread's notes of zones must keep their order. */
+static struct lane *lane_of(enum note_kind kind)
+{
+	return &lanes[kind == NOTE_ZONE_OPEN ? NOTE_ZONE : kind];
+}
+
 void api_count_drop(void)
 {
 	atomic_fetch_add_explicit(&dropped, 1, memory_order_relaxed);
@@ -56,15 +62,15 @@ void api_copy_text(char *buffer, size_t capacity, const char *text)
 	buffer[length] = '\0';
 }
 
-void api_notes_push(const struct note *note, const char *text)
+bool api_notes_push(const struct note *note, const char *text)
 {
-	struct lane *lane = &lanes[note->kind];
+	struct lane *lane = lane_of(note->kind);
 	uint32_t place = lane->claimed;
 
 	do {
 		if ((int32_t)(place - lane->released) >= (int32_t)lane->capacity) {
 			api_count_drop();
-			return;
+			return false;
 		}
 	} while (!atomic_compare_exchange_weak(&lane->claimed, &place, place + 1));
 
@@ -73,6 +79,7 @@ void api_notes_push(const struct note *note, const char *text)
 	cell->note = *note;
 	api_copy_text(cell->note.text, sizeof(cell->note.text), text);
 	atomic_store_explicit(&cell->turn, place + 1, memory_order_release);
+	return true;
 }
 
 static const struct note *peek(const struct lane *lane)
@@ -103,6 +110,6 @@ bool api_take_note(struct note *note)
 		return false;
 	}
 	*note = *oldest;
-	lanes[note->kind].released++;
+	lane_of(note->kind)->released++;
 	return true;
 }

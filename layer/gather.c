@@ -83,6 +83,9 @@ static void take_notes(struct gatherer *gatherer)
 	uint32_t dropped = api_take_dropped();
 
 	for (struct note note; api_take_note(&note);) {
+		/* Its timeline tells what its zones waited for. */
+		if (note.kind == NOTE_ZONE)
+			watch_summon(gatherer->watch, note.tid);
 		if (note.kind == NOTE_MESSAGE)
 			scribe_add(EVENT_MESSAGE, &note, sizeof(note));
 		else

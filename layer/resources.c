@@ -1,4 +1,5 @@
 /* Hooks for memory, images, buffers and descriptor pools. */
+#include "layer/api.h"
 #include "layer/calls.h"
 #include "layer/objects.h"
 #include "layer/pass_objects.h"
@@ -122,6 +123,7 @@ static uint64_t note_allocation(struct device *device, const VkMemoryAllocateInf
 
 	if (handle_notes_set(&device->allocation_bytes, HANDLE_BITS(allocation), size_bytes | (uint64_t)heap << HEAP_SHIFT))
 		change_heap(device, heap, (int64_t)size_bytes);
+	api_count_allocation(size_bytes);
 	return note_creation(device, COUNTED_DeviceMemory, size_bytes);
 }
 

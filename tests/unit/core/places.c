@@ -67,7 +67,9 @@ static void end(void)
 /* A millisecond into the frame in progress. */
 static bool tell(enum note_kind kind, const char *text, int64_t length_ns)
 {
-	struct note note = { kind, 1, game.present.at_ns + MS(1), length_ns, 1, 100, "" };
+	struct note note = {
+		.kind = kind, .tid = 1, .at_ns = game.present.at_ns + MS(1), .length_ns = length_ns, .count = 1, .bytes = 100
+	};
 
 	memcpy(note.text, text, strlen(text) + 1);
 	return analysis_add_note(game.analysis, &note);

@@ -41,9 +41,12 @@ TEST(an_inner_zone_lies_within_its_parent)
 	api_table()->zone_end();
 	api_table()->zone_end();
 
+	take(NOTE_ZONE_OPEN, "outer");
+
 	struct note inner = take(NOTE_ZONE, "unnamed"), outer = take(NOTE_ZONE, "outer");
 
 	assert_int_equal(inner.tid, gettid());
+	assert_int_equal(inner.zone.depth, 1);
 	assert_true(outer.at_ns - outer.length_ns <= inner.at_ns - inner.length_ns && inner.at_ns <= outer.at_ns);
 	expect_nothing_more(0);
 }
@@ -55,11 +58,34 @@ TEST(the_end_of_a_zone_that_is_too_deep_closes_no_other)
 		api_table()->zone_begin("deep");
 	for (int i = 0; i < 40; i++)
 		api_table()->zone_end();
+	take(NOTE_ZONE_OPEN, "root");
+	for (int i = 0; i < 30; i++)
+		take(NOTE_ZONE_OPEN, "deep");
 	for (int i = 0; i < 31; i++)
 		take(NOTE_ZONE, "deep");
 	expect_nothing_more(9);
 	api_table()->zone_end();
 	take(NOTE_ZONE, "root");
+}
+
+TEST(a_zone_tells_what_its_thread_used_inside_it)
+{
+	api_table()->allocated("before", 1);
+	api_table()->zone_begin("load");
+	api_table()->allocated("inside", 100);
+	api_count_allocation(20);
+	api_table()->message("loading");
+	usleep(20000);
+	api_table()->zone_end();
+	take(NOTE_MESSAGE, "loading");
+
+	struct note note = take(NOTE_ZONE, "load");
+	struct thread_meters start = note.zone.at_start, end = note.zone.at_end;
+
+	assert_int_equal(end.messages - start.messages, 1);
+	assert_int_equal(end.allocations - start.allocations, 2);
+	assert_int_equal(end.allocated_bytes - start.allocated_bytes, 120);
+	assert_true(end.cpu_ns - start.cpu_ns < note.length_ns - 10 * NS_PER_MS);
 }
 
 TEST(a_long_text_is_cut_between_characters)
@@ -180,6 +206,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(an_inner_zone_lies_within_its_parent),
 		cmocka_unit_test(the_end_of_a_zone_that_is_too_deep_closes_no_other),
+		cmocka_unit_test(a_zone_tells_what_its_thread_used_inside_it),
 		cmocka_unit_test(a_long_text_is_cut_between_characters),
 		cmocka_unit_test(a_flood_crowds_out_only_its_own_kind),
 		cmocka_unit_test(what_many_threads_send_arrives_whole_or_is_counted),

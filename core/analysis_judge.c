@@ -1,0 +1,259 @@
+#include "base/macros.h"
+#include "base/text.h"
+#include "core/analysis_state.h"
+#include "core/anatomy.h"
+
+/* A frame waits this long, or for this many more, for its GPU time and for a usual frame time to compare it with. */
+#define WAIT_NS (500 * NS_PER_MS)
+#define WAIT_FRAMES 32
+#define FIRST_FRAMES 8
+#define FIRST_WAIT_NS (10 * NS_PER_S)
+/* A fence that a later frame waits for shows that the GPU was busy in this one. */
+#define FENCE_NEWS_FRAMES 2
+/* What threads do just after a frame tells whether it waited for them. */
+#define AFTERMATH_NS (15 * NS_PER_MS)
+#define LEARN_EVERY_NS (100 * NS_PER_MS)
+/* Longer than the watch leaves any thread without a look, so that no stall is learnt as a habit. */
+#define STALLS_KEPT_NS (3 * NS_PER_S)
+#define ENDED_KEPT_NS (30 * NS_PER_S)
+
+void analysis_follow_agenda(struct analysis *analysis, int64_t before_ns, struct work *work)
+{
+	for (struct agenda_item item; agenda_take(&analysis->agenda, before_ns, work != NULL, &item);) {
+		const struct note *note = &item.note;
+		int64_t t_ns = analysis_t_ns(analysis, note->at_ns);
+		struct game_mark mark = { .mark = { note->count, note->bytes, note->length_ns, item.longest_ns } };
+
+		TEXT_COPY_PLAIN(mark.name, note->text);
+		if (note->kind == NOTE_SEGMENT)
+			places_begin_segment(&analysis->places, &analysis->places_listener, note->text, t_ns);
+		else if (note->kind == NOTE_SCENE)
+			places_name_scene(&analysis->places, &analysis->places_listener, note->text, t_ns);
+		else if (work)
+			work_add_game_mark(work, &mark);
+	}
+}
+
+static void add_to_window(struct analysis *analysis, const struct judged_frame *judged, int64_t t_ns)
+{
+	struct totals *totals = &analysis->window;
+
+	if (!totals->frames)
+		analysis->window_first_frame = judged->number;
+	totals_add_frame(totals, judged);
+	if (totals->frames < WINDOW_FRAMES)
+		return;
+
+	struct window window = {
+		.t_ns = t_ns,
+		.first_frame = analysis->window_first_frame,
+		.last_frame = judged->number,
+		.frames = totals->frames,
+		.slow_frames = totals->slow_frames,
+		.mean_ns = totals->length_ns / WINDOW_FRAMES,
+		.max_ns = totals->max_ns,
+		.gpu_mean_ns = totals_gpu_mean_ns(totals),
+		.bound = totals_bound(totals),
+		.parts = totals->parts,
+		.work = totals->work,
+		.gpu = totals->gpu,
+	};
+
+	analysis->listener.window(analysis->listener.context, &window);
+	*totals = (struct totals){ 0 };
+}
+
+static struct evidence gather_evidence(struct analysis *analysis, const struct frame *frame, bool is_timed)
+{
+	struct evidence evidence = {
+		.frame = frame,
+		.window = frame->span,
+		.threads = &analysis->threads,
+		.crew = &analysis->crew,
+		.gpu_busy = is_timed ? &analysis->gpu_timed : &analysis->gpu_awaited,
+		.stops = &analysis->stops,
+		.pressure = &analysis->pressure,
+		.name_pipeline = analysis->listener.name_pipeline,
+	};
+
+	while (evidence.earlier_count < MIN(analysis->ordinary_run, PENDING_KEPT)) {
+		const struct frame *earlier = pending_dropped(&analysis->pending, evidence.earlier_count + 1);
+
+		if (earlier->span.end_ns != evidence.window.start_ns)
+			break;
+		evidence.earlier[evidence.earlier_count++] = earlier;
+		evidence.window.start_ns = earlier->span.start_ns;
+	}
+	return evidence;
+}
+
+static struct span_sink span_sink_of(struct analysis *analysis)
+{
+	return (struct span_sink){ &analysis->spans, analysis->origin_ns };
+}
+
+static void explain_by_zones(struct analysis *analysis, const struct frame *frame, struct slow_frame *slow,
+                             struct anatomy *anatomy)
+{
+	struct span_sink sink = span_sink_of(analysis);
+	enum cause cause = slow->cause;
+
+	anatomy->zone_count = 0;
+	if (analysis->gpu_zones)
+		gpu_zones_explain(analysis->gpu_zones, frame, &sink, slow, anatomy);
+	if (analysis->cpu_zones && (cause == CAUSE_CPU || cause == CAUSE_FILE || cause == CAUSE_PAGING ||
+	                            cause == CAUSE_LOCK || cause == CAUSE_SLEEP))
+		cpu_zones_explain(analysis->cpu_zones, frame, slow);
+}
+
+/* Fills the tally and returns it, or NULL if there is nothing to tell. A `gpu_ns` of ABSENT leaves the batches out. */
+static const struct gpu_tally *tally_gpu(struct analysis *analysis, const struct frame *frame, int64_t gpu_ns,
+                                         bool is_ordinary, struct gpu_tally *tally)
+{
+	struct span_sink sink = span_sink_of(analysis);
+	struct gpu_idle idle = { 0 };
+
+	idle_meter_add_frame(&analysis->idle, &analysis->pending, frame, gpu_ns != ABSENT, &idle);
+	if (!idle.frames && !analysis->commands && !analysis->gpu_zones)
+		return NULL;
+	*tally = (struct gpu_tally){ .idle = idle };
+	if (analysis->commands)
+		command_log_take(analysis->commands, frame->span, tally);
+	if (analysis->gpu_zones)
+		gpu_zones_add_frame(analysis->gpu_zones, frame, &sink, gpu_ns, is_ordinary, tally);
+	return tally;
+}
+
+static void tell_of_frame(const struct analysis *analysis, const struct evidence *evidence,
+                          const struct judged_frame *judged, struct anatomy *anatomy, int64_t t_ns)
+{
+	const struct analysis_listener *listener = &analysis->listener;
+	const struct slow_frame *slow = judged->slow;
+	struct frame_record record = {
+		.frame = judged->number,
+		.t_ns = t_ns,
+		.length_ns = judged->length_ns,
+		.gpu_ns = judged->gpu_ns,
+		.slow = slow != NULL,
+		.cause = slow ? slow->cause : CAUSE_UNATTRIBUTED,
+		.parts = judged->parts,
+	};
+
+	if (listener->frame)
+		listener->frame(listener->context, &record);
+	if (slow) {
+		anatomy_pick_threads(evidence, slow->tid, anatomy);
+		span_store_pick(&analysis->spans, (struct interval){ t_ns - judged->length_ns, t_ns }, anatomy);
+		listener->slow(listener->context, slow, anatomy);
+	}
+}
+
+static void judge(struct analysis *analysis, const struct frame *frame)
+{
+	int64_t usual_ns = frame->usual_ns ? frame->usual_ns : analysis->usual.usual_ns;
+	int64_t t_ns = analysis_t_ns(analysis, frame->span.end_ns);
+	struct judged_frame judged = {
+		.number = frame->number,
+		.length_ns = frame->span.end_ns - frame->span.start_ns,
+		.gpu_ns = pending_gpu_ns(&analysis->pending, frame),
+	};
+	struct evidence evidence = gather_evidence(analysis, frame, judged.gpu_ns != ABSENT);
+	bool is_ordinary = judged.length_ns < usual_slow_from_ns(usual_ns);
+	bool is_slow = analysis->slow_ns ? judged.length_ns >= analysis->slow_ns : !is_ordinary;
+	struct slow_frame slow;
+	struct anatomy anatomy;
+	struct gpu_tally gpu;
+	struct work game_work;
+
+	if (analysis->agenda.count) {
+		game_work = (struct work){ 0 };
+		analysis_follow_agenda(analysis, frame->span.end_ns, &game_work);
+		evidence.game_work = &game_work;
+	}
+	if (is_slow) {
+		slow = (struct slow_frame){
+			.frame = frame->number,
+			.t_ns = t_ns,
+			.length_ns = judged.length_ns,
+			.usual_ns = usual_ns,
+			.gpu_ns = judged.gpu_ns,
+		};
+		judged.slow = &slow;
+	}
+	blame_frame(&analysis->blame, &evidence, is_ordinary, &judged, is_slow ? &slow : NULL);
+	analysis->ordinary_run = is_ordinary ? analysis->ordinary_run + 1 : 0;
+	if (!is_ordinary)
+		intervals_add(&analysis->stalls, evidence.window.start_ns, frame->span.end_ns);
+	if (is_slow)
+		explain_by_zones(analysis, frame, &slow, &anatomy);
+
+	bool is_left_out = is_slow && slow.cause == CAUSE_STOPPED;
+	/* A frame can end on time although its batches will stall a later one. */
+	bool gpu_is_ordinary = is_ordinary && judged.gpu_ns < usual_slow_from_ns(usual_ns);
+
+	judged.gpu = tally_gpu(analysis, frame, is_left_out ? ABSENT : judged.gpu_ns, gpu_is_ordinary, &gpu);
+	if (is_slow && judged.gpu)
+		slow.gpu = gpu;
+	if (analysis->cpu_zones)
+		cpu_zones_add_frame(analysis->cpu_zones, &evidence, is_ordinary, is_left_out);
+	tell_of_frame(analysis, &evidence, &judged, &anatomy, t_ns);
+	if (is_left_out)
+		return;
+	stats_add(&analysis->run, &judged);
+	stats_add(&analysis->period, &judged);
+	places_add_frame(&analysis->places, &analysis->places_listener, &judged, t_ns);
+	recent_add(&analysis->recent, &judged);
+	add_to_window(analysis, &judged, t_ns);
+}
+
+static bool is_ready(const struct analysis *analysis, const struct frame *frame, int64_t looked_ns)
+{
+	size_t later_frames = analysis->pending.count - 1;
+
+	if (frame->span.end_ns > looked_ns)
+		return false;
+	/* A game's first frames are often its longest, and are no measure of themselves. */
+	if (analysis->usual.added < FIRST_FRAMES && looked_ns - frame->span.end_ns < FIRST_WAIT_NS)
+		return false;
+	if (later_frames >= WAIT_FRAMES || looked_ns - frame->span.end_ns >= WAIT_NS)
+		return true;
+	if (analysis->usual.added < USUAL_WARM_FRAMES || looked_ns - frame->span.end_ns < AFTERMATH_NS)
+		return false;
+	return frame->gpu_timing ? frame->batches_seen == frame->batches : later_frames >= FENCE_NEWS_FRAMES;
+}
+
+/* Of the time that no slow frame's window can reach back into. */
+static void learn_and_forget(struct analysis *analysis)
+{
+	const struct frame *oldest = pending_dropped(&analysis->pending, PENDING_KEPT);
+	int64_t until_ns = oldest->span.start_ns;
+
+	if (until_ns - analysis->learnt_ns < LEARN_EVERY_NS)
+		return;
+	habits_learn(&analysis->threads, &analysis->stalls, until_ns, oldest, &analysis->crew);
+	threads_forget_before(&analysis->threads, until_ns, until_ns);
+	intervals_forget_before(&analysis->gpu_timed, until_ns);
+	intervals_forget_before(&analysis->gpu_awaited, until_ns);
+	intervals_forget_before(&analysis->stops, until_ns);
+	intervals_forget_before(&analysis->stalls, until_ns - STALLS_KEPT_NS);
+	analysis->learnt_ns = until_ns;
+}
+
+void analysis_advance(struct analysis *analysis, int64_t looked_ns, bool all)
+{
+	struct pending *pending = &analysis->pending;
+
+	while (pending->count > 0 && (all || is_ready(analysis, pending_frame(pending, 0), looked_ns))) {
+		judge(analysis, pending_frame(pending, 0));
+		pending_drop_oldest(pending);
+		learn_and_forget(analysis);
+	}
+	if (all && analysis->cpu_zones)
+		cpu_zones_flush(analysis->cpu_zones, &analysis->threads);
+	/* With no frame before it, a name belongs to the one in progress. */
+	if (!pending->count)
+		analysis_follow_agenda(analysis, looked_ns, NULL);
+	/* A minimised game ends no frames, and may go on starting threads. */
+	if (!pending->count && looked_ns - analysis->follow.last.at_ns > ENDED_KEPT_NS)
+		threads_forget_before(&analysis->threads, 0, looked_ns - ENDED_KEPT_NS);
+}

@@ -1,0 +1,76 @@
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/macros.h"
+#include "core/analysis_state.h"
+
+void analysis_summarize(struct analysis *analysis, enum summary_scope scope, enum summary_reason reason, int64_t at_ns,
+                        struct summary *summary)
+{
+	stats_summarize(scope == SCOPE_PERIOD ? &analysis->period : &analysis->run, summary);
+	summary->scope = scope;
+	summary->reason = reason;
+	summary->t_ns = analysis_t_ns(analysis, at_ns);
+	if (scope == SCOPE_PERIOD)
+		stats_clear(&analysis->period);
+}
+
+void analysis_end_segment(struct analysis *analysis, enum summary_reason reason, int64_t at_ns)
+{
+	analysis_follow_agenda(analysis, INT64_MAX, NULL);
+	places_end_segment(&analysis->places, &analysis->places_listener, reason, analysis_t_ns(analysis, at_ns));
+}
+
+bool analysis_summarize_segment(const struct analysis *analysis, int64_t at_ns, struct summary *summary)
+{
+	return places_summarize_segment(&analysis->places, REASON_RECOVERED, analysis_t_ns(analysis, at_ns), summary);
+}
+
+const struct stutter_map *analysis_map(const struct analysis *analysis)
+{
+	return &analysis->places.map;
+}
+
+struct span_log *analysis_copy_spans(const struct analysis *analysis)
+{
+	const struct threads *threads = &analysis->threads;
+	struct {
+		struct span_log log;
+		struct span spans[SPAN_STORE_MAX];
+		struct thread_name threads[];
+	} *copy = malloc(sizeof(*copy) + threads->count * sizeof(struct thread_name));
+
+	if (!copy)
+		return NULL;
+	copy->log = (struct span_log){ copy->spans, 0, copy->threads, threads->count };
+	copy->log.span_count = span_store_copy(&analysis->spans, copy->spans);
+	for (size_t i = 0; i < threads->count; i++) {
+		copy->threads[i].tid = threads->all[i]->tid;
+		memcpy(copy->threads[i].name, threads->all[i]->name, sizeof(copy->threads[i].name));
+	}
+	return &copy->log;
+}
+
+void analysis_view(const struct analysis *analysis, int64_t at_ns, struct live_view *view)
+{
+	const struct totals *run = &analysis->run.totals;
+
+	recent_view(&analysis->recent, analysis_t_ns(analysis, at_ns), view);
+	view->usual_ms = analysis->usual.usual_ns ? ns_to_ms(analysis->usual.usual_ns) : NAN;
+	view->low_1 = stats_low_1(analysis->places.segment_place ? &analysis->places.segment_stats : &analysis->run);
+	view->gpu_zones.count = view->cpu_zones.count = 0;
+	if (analysis->gpu_zones)
+		zone_tree_view(&analysis->gpu_zones->tree, &view->gpu_zones);
+	if (analysis->cpu_zones)
+		zone_tree_view(cpu_zones_tree(analysis->cpu_zones), &view->cpu_zones);
+	view->slow_frames = run->slow_frames;
+	view->compiles = run->work.marks[WORK_PIPELINES_BLOCKING].count + run->work.marks[WORK_PIPELINES_BACKGROUND].count;
+}
+
+struct zone_table *analysis_copy_zones(const struct analysis *analysis, bool cpu)
+{
+	if (cpu)
+		return analysis->cpu_zones ? zone_tree_copy(cpu_zones_tree(analysis->cpu_zones)) : NULL;
+	return analysis->gpu_zones ? zone_tree_copy(&analysis->gpu_zones->tree) : NULL;
+}

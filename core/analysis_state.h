@@ -1,0 +1,52 @@
+/* Private to the analysis: analysis.c takes things in, analysis_judge.c judges frames, and analysis_results.c answers.
+ */
+#pragma once
+
+#include "core/agenda.h"
+#include "core/analysis.h"
+#include "core/blame.h"
+#include "core/command_log.h"
+#include "core/cpu_zones.h"
+#include "core/follow.h"
+#include "core/gpu_zones.h"
+#include "core/idle_meter.h"
+#include "core/places.h"
+#include "core/recent.h"
+#include "core/span_store.h"
+#include "core/stats.h"
+#include "core/usual.h"
+
+struct analysis {
+	struct analysis_listener listener;
+	int64_t slow_ns;
+	int64_t origin_ns, learnt_ns;
+	int64_t stall_ended_ns; /* The end of the last frame that was slow by the automatic rule, judged or not. */
+	uint64_t presents;
+	struct follow follow;
+	struct threads threads;
+	struct crew crew;
+	struct blame blame;
+	struct pressure pressure;
+	size_t ordinary_run;
+	struct totals window;
+	uint64_t window_first_frame;
+	struct recent recent;
+	struct usual usual;
+	/* When the GPU was busy: by timestamps, and as far as waits for it tell. */
+	struct intervals gpu_timed, gpu_awaited;
+	struct intervals stalls, stops;
+	struct pending pending;
+	struct agenda agenda;
+	struct span_store spans;
+	struct places_listener places_listener;
+	struct places places;
+	struct stats run, period;
+	struct idle_meter idle;
+	/* Each is NULL until it is first needed. */
+	struct command_log *commands;
+	struct gpu_zones *gpu_zones;
+	struct cpu_zones *cpu_zones;
+};
+
+/* Acts on the notes from before the time. Marks go to `work`; if that is NULL, they wait on. */
+void analysis_follow_agenda(struct analysis *analysis, int64_t before_ns, struct work *work);
