@@ -74,7 +74,7 @@ inspected_run() {
 			zones: [{path: ["scene"], calls: 1, gpu_ms: 45, self_ms: 4, usual_ms: 8},
 				{path: ["scene", $name], calls: 1, gpu_ms: 40, self_ms: 40, usual_ms: 3},
 				{path: ["scene", "rain"], calls: 1, gpu_ms: 1, self_ms: 1, usual_ms: 0}],
-			spans: [span("gpu_zone"; "scene"; 0.952; 46), span("batch"; "batch"; 0.952; 46), span("gpu_zone"; $name; 0.955; 40)]},
+			spans: [span("gpu_zone"; "blur"; 0.952; 46), span("gpu_zone"; "scene"; 0.952; 46), span("batch"; "batch"; 0.952; 46)]},
 		{type: "zones", t: 2, zone_frames: 100, zones_dropped: 5904, cpu_zone_frames: 100,
 			zones: [gpu(["scene"]; 800; 100), gpu(["scene", $name]; 500; 200), gpu(["scene", $name, "blur"]; 300; 300),
 				gpu(["scene", "blur"]; 200; 200), gpu(["post"]; 90; 90)],
@@ -121,8 +121,8 @@ test_zones_open_and_close_and_tell_their_family_and_counters() {
 	has_row '#frame' "$hostile" '' '40.0 ms' '3.0 ms'
 	has_row '#frame' rain '' '1.0 ms' new
 	has_row '#frame' draws 4,816 1,204
-	same "$(evaluate '[...document.querySelectorAll(".lane span")].map(span => span.dataset.kind + " " + span.style.top).join()')" \
-		'batch 0px,gpu_zone 20px,gpu_zone 40px'
+	same "$(evaluate '[...document.querySelectorAll(".lane span")].map(span => span.title.split(" ")[0] + " " + span.style.top).join()')" \
+		'batch 0px,scene 20px,blur 40px'
 	nothing_was_injected
 }
 

@@ -25,12 +25,21 @@ function laneName(slow, span) {
 	return [listOf(slow.threads).find(thread => thread.tid === span.tid)?.name ?? 'thread', span.tid].join(' ');
 }
 
+// Decides which of two spans with the same ends holds the other. A span's name may be cut shorter than its zone's.
+function depthOf(span) {
+	const zones = listOf(span.kind === 'zone' ? data.report.cpu_zones : span.kind === 'gpu_zone' && data.report.zones);
+
+	return zones.find(zone => String(zone.path?.at?.(-1)).startsWith(span.name))?.path?.length ?? Number.MAX_SAFE_INTEGER;
+}
+
+const outerFirst = (a, b) => a.t - b.t || (b.kind === 'batch') - (a.kind === 'batch') || b.ms - a.ms || depthOf(a) - depthOf(b);
+
 // A span goes one row below those that are still open at its start.
 function drawLane(slow, spans) {
 	const shareAt = t => clamp(1 - (slow.t - t) * 1000 / slow.ms, 0, 1), lane = el('div.lane'), ends = [];
 	let rows = 1;
 
-	for (const span of spans.sort((a, b) => a.t - b.t || (b.kind === 'batch') - (a.kind === 'batch') || b.ms - a.ms)) {
+	for (const span of spans.sort(outerFirst)) {
 		const end = span.t + span.ms / 1000, label = `${span.name ?? span.kind} ${formatMs(span.ms)}`;
 
 		while (ends.at(-1) <= span.t + 2e-6)
