@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "core/sorted.h"
 
 /* Makes room for `new_count` intervals in place of those from `first` up to `past`. */
 static void splice(struct intervals *set, size_t first, size_t past, size_t new_count)
@@ -47,17 +48,10 @@ void intervals_add(struct intervals *set, int64_t start_ns, int64_t end_ns)
 /* The first interval that ends after the time. */
 static size_t first_after(const struct intervals *set, int64_t at_ns)
 {
-	size_t low = 0, high = set->count;
+	size_t at;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (set->at[middle].end_ns <= at_ns)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	SORTED_SEARCH(at, set->count, set->at[at].end_ns > at_ns);
+	return at;
 }
 
 void intervals_forget_before(struct intervals *set, int64_t at_ns)

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/macros.h"
+#include "core/sorted.h"
 
 struct frame *pending_frame(struct pending *pending, size_t index)
 {
@@ -82,17 +83,10 @@ void pending_drop_oldest(struct pending *pending)
 /* The first frame that ends after the time; the one in progress never has. */
 static size_t index_at(struct pending *pending, int64_t at_ns)
 {
-	size_t low = 0, high = pending->count;
+	size_t at;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (pending_frame(pending, middle)->span.end_ns <= at_ns)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	SORTED_SEARCH(at, pending->count, pending_frame(pending, at)->span.end_ns > at_ns);
+	return at;
 }
 
 const struct frame *pending_frame_at(struct pending *pending, int64_t at_ns)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "core/sorted.h"
 
 static void destroy_history(struct history *history)
 {
@@ -21,17 +22,10 @@ void threads_finish(struct threads *threads)
 
 static size_t place_of(const struct threads *threads, int32_t tid)
 {
-	size_t low = 0, high = threads->count;
+	size_t at;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (threads->all[middle]->tid < tid)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	SORTED_SEARCH(at, threads->count, threads->all[at]->tid >= tid);
+	return at;
 }
 
 struct history *threads_find(const struct threads *threads, int32_t tid)

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "core/sorted.h"
 
 #define SLICES_MAX 1024
 /* Order within this much time is not worth a slice. */
@@ -101,17 +102,10 @@ void timeline_add(struct timeline *timeline, const struct slice *slice, bool beg
 /* The first slice that ends after the time. */
 static size_t first_after(const struct timeline *timeline, int64_t at_ns)
 {
-	size_t low = 0, high = timeline->count;
+	size_t at;
 
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (timeline->slices[middle].end_ns <= at_ns)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	SORTED_SEARCH(at, timeline->count, timeline->slices[at].end_ns > at_ns);
+	return at;
 }
 
 void timeline_forget_before(struct timeline *timeline, int64_t at_ns)
