@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "layer/api.h"
+#include "layer/counter_plan.h"
 #include "layer/frame_log.h"
 #include "layer/gather.h"
 #include "layer/painter.h"
@@ -358,7 +359,8 @@ void analyst_run(void)
 		answer_all_for_good(0);
 		return;
 	}
-	analysis_inspect(analyst.analysis, settings_inspection()->zones, NULL);
+	analysis_inspect(analyst.analysis, settings_inspection()->zones,
+	                 settings_inspection()->counters ? counter_plan_list() : NULL);
 	for (uint32_t rings = bell_rings(&bell); run_round(&analyst); rings = bell_rings(&bell))
 		gather_sleep(&analyst.gatherer, &bell, rings);
 }
