@@ -34,11 +34,11 @@ test_a_transfer_queue_is_left_alone() {
 	expect_each_gpu_ms 4
 }
 
-# The game keeps the GPU busy without a break, so the wrap falls inside a batch.
+# This counter wraps every 22 ms, so many batches span a wrap. The tests of idle time have one wrap of 36 bits.
 expect_times_across_a_wrap() {
-	use_mock dispatch_us=7300 period_ns=83.333 wrap_ms=200
-	play_timed --gpu 1
-	expect "7.3 ms of GPU time in each frame" "$gpu_times"' | all(near(7.3; 0.05))'
+	use_mock dispatch_us=7300 period_ns=83.333 bits=18
+	play_timed --gpu 1 --wait device
+	expect "7.3 ms of GPU time in each frame" "$gpu_times"' | all(near(7.3; 0.005))'
 }
 
 test_wrapping_timestamps_give_the_right_times() {
