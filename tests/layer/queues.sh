@@ -23,6 +23,11 @@ test_gpu_time_is_the_union_of_the_queues() {
 	expect "12 ms and not 16" "$gpu_times"' | (min | between(11.99; 16)) and (percentile(25) | between(11.99; 14))'
 }
 
+test_a_second_graphics_queue_is_timed() {
+	play_timed --side graphics:1 --wait device
+	expect_each_gpu_ms 4
+}
+
 test_a_compute_queue_is_timed() {
 	play_timed --side compute:1 --wait device --api 1.3 --submit2
 	expect_each_gpu_ms 4
