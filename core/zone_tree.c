@@ -117,7 +117,7 @@ static int64_t usual_ns(const struct zone_tree *tree, size_t place)
 	size_t count = MIN(tree->learnt_frames, ZONE_USUAL_FRAMES);
 	float sizes[ZONE_USUAL_FRAMES];
 
-	if (!count)
+	if (!tree->learnt_frames)
 		return 0;
 	memcpy(sizes, tree->nodes[place].learnt_ns, sizeof(sizes));
 	qsort(sizes, count, sizeof(sizes[0]), by_size);

@@ -262,7 +262,7 @@ TEST(any_steps_give_a_tree_that_adds_up)
 		for (const struct zone *inner = zone; inner == zone || (inner < past && inner->depth > zone->depth); inner++)
 			sum_ns += inner->self_ns;
 		assert_int_equal(sum_ns, zone->total_ns);
-		assert_true(zone->depth < ZONE_DEPTH_MAX && zone->max_ns <= zone->total_ns && !strchr(zone->name, '\xFF'));
+		assert_true(zone->depth < ZONE_DEPTH_MAX && zone->max_ns <= zone->total_ns && !strchr(zone->name, 0xFF));
 		outermost_ns += zone->depth ? 0 : zone->total_ns;
 	}
 	assert_true(outermost_ns <= game.table->whole_ns);
