@@ -13,7 +13,7 @@
 
 #define OPEN_ZONE_NAME_BYTES 64
 /* A thread's CPU clock takes a system call to read. Between edges closer than this, the thread is taken to have run. */
-#define UNCLOCKED_NS (50 * NS_PER_US)
+#define UNCLOCKED_NS (200 * NS_PER_US)
 /* Keeps sums of marks from overflowing. */
 #define MARK_NS_MAX (3600 * NS_PER_S)
 #define MARK_AMOUNT_MAX (UINT64_C(1) << 40)
