@@ -24,3 +24,19 @@ def hud_mode:
 	elif .height < 60 and .width > 60 then "fps"
 	elif .height > 100 then "full"
 	else "unknown" end;
+
+# On a report, or on what else has zones and counters.
+def entry($path): (.[] | select(.path == $path)) // error("no zone \($path | tojson) among \(map(.path) | tojson)");
+def zone($path): .zones // [] | entry($path);
+def cpu_zone($path): .cpu_zones // [] | entry($path);
+def children($path): [.zones[]? | select(.path[:-1] == $path).path[-1]] | sort;
+def has_children($path; $names): children($path) | equals($names | sort);
+def has_counters($wanted): . as $whole | [$wanted | to_entries[] | select($whole.counters[.key] != .value)
+	| "\(.key) of \(($whole.path | arrays) // "the frame") is \($whole.counters[.key]) instead of \(.value)"]
+	| length == 0 or error(join(", "));
+
+# On a line of the passes game's log, and on a ledger in it.
+def scenes: keys - ["frame", "did"] | .[];
+def commands: {draws, dispatches, binds, transfers, barriers, uploaded_bytes};
+def statistics: {vertices, primitives, vertex_invocations, clipping_invocations, clipped_primitives,
+	fragment_invocations, compute_invocations};

@@ -41,7 +41,8 @@ static void record_part(const struct stage *stage, struct tape *tape, VkRenderin
 	vkCmdEndRendering(tape->commands);
 }
 
-/* One pass in four parts, over four buffers, of which the second is empty and lies wholly in a gap. */
+/* One pass in four parts, over four buffers, of which the second is empty and lies wholly in a gap. With
+ * vkQueueSubmit2, validation 1.3.239 wrongly objects to a buffer that both resumes and suspends. */
 void play_suspended(struct frame *frame)
 {
 	const struct stage *stage = frame->stage;

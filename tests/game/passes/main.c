@@ -156,12 +156,6 @@ static error_t parse_option(int key, char *value, struct argp_state *state)
 static struct options parse_options(int argc, char **argv)
 {
 	struct argp_option table[COUNT_OF(usage) + COUNT_OF(scenes) + 2] = { [COUNT_OF(usage)].doc = "Scenes:" };
-	const struct argp parser = {
-		.options = table,
-		.parser = parse_option,
-		.args_doc = "SCENE...",
-		.doc = "A Vulkan 1.3 game that plays these scenes in each frame, and knows exactly what they ask of the GPU.",
-	};
 	struct options options = {
 		.gpu = { .name = "Passes", .api_minor = 3, .debug_utils = true, .all_passes = true },
 		.window = { .title = "Passes", .width = 320, .height = 240, .background = 0x336699 },
@@ -174,6 +168,12 @@ static struct options parse_options(int argc, char **argv)
 			                                                   .flags = OPTION_DOC | OPTION_NO_USAGE,
 			                                                   .doc = scenes[i].help };
 	}
+	const struct argp parser = {
+		.options = table,
+		.parser = parse_option,
+		.args_doc = "SCENE...",
+		.doc = "A Vulkan 1.3 game that plays these scenes in each frame, and knows exactly what they ask of the GPU.",
+	};
 	argp_parse(&parser, argc, argv, 0, NULL, &options);
 	return options;
 }

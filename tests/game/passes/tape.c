@@ -91,6 +91,15 @@ void tape_submit(struct frame *frame, const struct tape *tapes, uint32_t count)
 	const struct kit_gpu *gpu = frame->stage->gpu;
 	VkCommandBuffer buffers[BATCH_TAPES_MAX];
 	VkCommandBufferSubmitInfo infos[BATCH_TAPES_MAX];
+
+	for (uint32_t i = 0; i < count; i++) {
+		buffers[i] = tapes[i].commands;
+		infos[i] = (VkCommandBufferSubmitInfo){
+			.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
+			.commandBuffer = buffers[i],
+		};
+		ledger_add(&frame->ledger, &tapes[i].ledger);
+	}
 	VkSubmitInfo batch = {
 		.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
 		.commandBufferCount = count,
@@ -102,14 +111,6 @@ void tape_submit(struct frame *frame, const struct tape *tapes, uint32_t count)
 		.pCommandBufferInfos = infos,
 	};
 
-	for (uint32_t i = 0; i < count; i++) {
-		buffers[i] = tapes[i].commands;
-		infos[i] = (VkCommandBufferSubmitInfo){
-			.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
-			.commandBuffer = buffers[i],
-		};
-		ledger_add(&frame->ledger, &tapes[i].ledger);
-	}
 	frame->ledger.of[SUBMITS]++;
 	if (gpu->submit2)
 		CHECK(gpu->submit2(gpu->queue, 1, &batch2, VK_NULL_HANDLE));
