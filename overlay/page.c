@@ -24,7 +24,9 @@ void page_begin(struct page *page)
 	int fps = sketch_width(sketch, STYLE_FPS, FPS_PATTERN) + sketch_width(sketch, STYLE_FPS_UNIT, " fps");
 	int counts = page_text_width(page, "Compiles " FIGURE_WIDEST_COUNT);
 	int memory = page_text_width(page, "VRAM* " FIGURE_WIDEST_MEMORY "MiB") + page_px(page, UNIT_GAP);
-	int least = MAX(page_px(page, HALF_WIDTH_MIN), legend);
+	int counter =
+		page_text_width(page, "Fragment" FIGURE_WIDEST_AMOUNT "ms") + page_px(page, UNIT_GAP) + page_px(page, 1);
+	int least = MAX(page_px(page, HALF_WIDTH_MIN), MAX(legend, counter));
 	int left = page_px(page, PADDING), right = left + MAX(least, MAX(fps, counts));
 
 	page->halves[0] = (struct column){ left, right };

@@ -37,7 +37,7 @@ static const char *brief_name(const struct counter *counter)
 	static const char *const names[][2] = {
 		{ "draws", "Draws" },
 		{ "dispatches", "Dispatches" },
-		{ "uploaded_bytes", "Uploaded" },
+		{ "uploaded_bytes", "Upload" },
 		{ "recording", "Recording" },
 		{ "vertices", "Vertices" },
 		{ "primitives", "Primitives" },

@@ -74,7 +74,7 @@ TEST(command_counts_alone_take_two_rows)
 	assert_int_equal(scene.panel.height - height, 2 * (box_of("Compiles").y - box_of("Submits").y));
 	assert_in_one_row("Draws", "1,204");
 	assert_in_one_row("Dispatches", "12");
-	assert_in_one_row("Uploaded", "1.50");
+	assert_in_one_row("Upload", "1.50");
 	assert_in_one_row("Recording", "420");
 }
 
@@ -106,6 +106,19 @@ TEST(counters_are_brief_detailed_or_off)
 	assert_true(scene.panel.height < brief_height);
 	assert_int_equal(count_texts("Pipeline") + count_texts("raws"), 0);
 	assert_int_equal(count_texts("GPU zones"), 1);
+}
+
+TEST(no_brief_name_is_cut_at_any_scale)
+{
+	struct live_view view = inspected_view();
+
+	view.gpu_zones.count = 0;
+	for (int eighths = 6; eighths <= 32; eighths++) {
+		config.scale = eighths / 8.0;
+		assert_true(lay_out_in(&view, MODE_FULL, 3840, 2160));
+		assert_int_equal(count_texts("…"), 0);
+		assert_int_equal(count_texts("Overdraw"), 1);
+	}
 }
 
 TEST(a_large_category_is_cut_short_in_brief)
@@ -207,6 +220,7 @@ int main(void)
 		cmocka_unit_test_setup(idle_time_is_given_for_each_frame, reset),
 		cmocka_unit_test_setup(command_counts_alone_take_two_rows, reset),
 		cmocka_unit_test_setup(counters_are_brief_detailed_or_off, reset),
+		cmocka_unit_test_setup(no_brief_name_is_cut_at_any_scale, reset),
 		cmocka_unit_test_setup(a_large_category_is_cut_short_in_brief, reset),
 		cmocka_unit_test_setup(the_panel_keeps_its_rows_until_the_mode_changes, reset),
 		cmocka_unit_test_setup(a_low_image_loses_the_lightest_zones_and_the_last_counters_but_keeps_its_scale, reset),
