@@ -21,8 +21,7 @@ void gpu_clock_calibrate(struct gpu_clock *clock, uint64_t ticks, int64_t at_ns)
 	clock->calibrated = true;
 }
 
-/* Counters wrap, so the shorter way round is the true one. */
-static double between_ns(const struct gpu_clock *clock, uint64_t from_ticks, uint64_t to_ticks)
+double gpu_clock_between_ns(const struct gpu_clock *clock, uint64_t from_ticks, uint64_t to_ticks)
 {
 	uint64_t ahead = (to_ticks - from_ticks) & clock->mask, behind = (from_ticks - to_ticks) & clock->mask;
 
@@ -33,8 +32,8 @@ struct interval gpu_clock_place(struct gpu_clock *clock, uint64_t start_ticks, u
                                 int64_t now_ns)
 {
 	double room_ns = (double)(now_ns - submitted_ns);
-	double length_ns = CLAMP(between_ns(clock, start_ticks, end_ticks), 0, room_ns);
-	double since_anchor_ns = between_ns(clock, clock->anchor_ticks, start_ticks);
+	double length_ns = CLAMP(gpu_clock_between_ns(clock, start_ticks, end_ticks), 0, room_ns);
+	double since_anchor_ns = gpu_clock_between_ns(clock, clock->anchor_ticks, start_ticks);
 	double queued_ns = 0;
 
 	if (!clock->calibrated)

@@ -3,6 +3,7 @@
 
 #include "base/log.h"
 #include "layer/abilities.h"
+#include "layer/buffers/stock.h"
 #include "layer/buffers/uploads.h"
 #include "layer/counter_plan.h"
 #include "layer/gpu_timer.h"
@@ -81,6 +82,7 @@ static void equip(struct device *device, const VkDeviceCreateInfo *info)
 	if (settings_inspection()->counts)
 		uploads_watch(device);
 	counter_plan_start(device);
+	stock_create(device);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
@@ -134,6 +136,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physica
 			equip(device, info);
 		if (handle_map_add(&devices, dispatch_key(*handle), device))
 			return VK_SUCCESS;
+		stock_destroy(device);
 		uploads_destroy(device);
 		counter_plan_destroy(device);
 		device->vk.DestroyDevice(*handle, allocator);
@@ -157,6 +160,7 @@ static void let_go(struct device *device)
 
 	uploads_destroy(device);
 	command_pools_drop_all(device);
+	stock_destroy(device);
 	handle_map_finish(&device->swapchains, swapchain_abandon);
 	hud_pipelines_destroy(device);
 	for (uint32_t i = 0; i < device->queue_count; i++)

@@ -5,6 +5,8 @@
 
 /* KNOWN(name) has a PFN_ type in the oldest headers that we build with; TYPED(name, type) brings its own. */
 #define INSTANCE_FUNCTIONS(KNOWN, TYPED) \
+	KNOWN(CmdBeginDebugUtilsLabelEXT) \
+	KNOWN(CmdEndDebugUtilsLabelEXT) \
 	KNOWN(DestroyInstance) \
 	KNOWN(DestroySurfaceKHR) \
 	KNOWN(EnumerateDeviceExtensionProperties) \
@@ -24,6 +26,8 @@
 	KNOWN(GetPhysicalDeviceQueueFamilyProperties) \
 	KNOWN(SetDebugUtilsObjectNameEXT) \
 	KNOWN(GetPhysicalDeviceSurfaceCapabilitiesKHR) \
+	KNOWN(QueueBeginDebugUtilsLabelEXT) \
+	KNOWN(QueueEndDebugUtilsLabelEXT) \
 	TYPED(CreateXcbSurfaceKHR, create_surface_call) \
 	TYPED(CreateXlibSurfaceKHR, create_surface_call)
 
@@ -41,16 +45,35 @@
 	KNOWN(BindImageMemory) \
 	KNOWN(BindImageMemory2) \
 	KNOWN(BindImageMemory2KHR) \
+	KNOWN(CmdBeginDebugUtilsLabelEXT) \
+	KNOWN(CmdBeginQuery) \
+	KNOWN(CmdBeginQueryIndexedEXT) \
 	KNOWN(CmdBeginRenderPass) \
+	KNOWN(CmdBeginRenderPass2) \
+	KNOWN(CmdBeginRenderPass2KHR) \
+	KNOWN(CmdBeginRendering) \
+	KNOWN(CmdBeginRenderingKHR) \
 	KNOWN(CmdBindDescriptorSets) \
 	KNOWN(CmdBindPipeline) \
 	KNOWN(CmdCopyBufferToImage) \
 	KNOWN(CmdCopyImageToBuffer) \
 	KNOWN(CmdCopyQueryPoolResults) \
+	KNOWN(CmdDebugMarkerBeginEXT) \
+	KNOWN(CmdDebugMarkerEndEXT) \
 	KNOWN(CmdDraw) \
+	KNOWN(CmdEndDebugUtilsLabelEXT) \
+	KNOWN(CmdEndQuery) \
+	KNOWN(CmdEndQueryIndexedEXT) \
 	KNOWN(CmdEndRenderPass) \
+	KNOWN(CmdEndRenderPass2) \
+	KNOWN(CmdEndRenderPass2KHR) \
+	KNOWN(CmdEndRendering) \
+	KNOWN(CmdEndRenderingKHR) \
 	KNOWN(CmdExecuteCommands) \
 	KNOWN(CmdFillBuffer) \
+	KNOWN(CmdNextSubpass) \
+	KNOWN(CmdNextSubpass2) \
+	KNOWN(CmdNextSubpass2KHR) \
 	KNOWN(CmdPipelineBarrier) \
 	KNOWN(CmdPushConstants) \
 	KNOWN(CmdResetQueryPool) \
@@ -128,7 +151,9 @@
 	KNOWN(GetSwapchainImagesKHR) \
 	KNOWN(InvalidateMappedMemoryRanges) \
 	KNOWN(MapMemory) \
+	KNOWN(QueueBeginDebugUtilsLabelEXT) \
 	KNOWN(QueueBindSparse) \
+	KNOWN(QueueEndDebugUtilsLabelEXT) \
 	KNOWN(QueuePresentKHR) \
 	KNOWN(QueueSubmit) \
 	KNOWN(QueueSubmit2) \
@@ -146,6 +171,8 @@
 	KNOWN(WaitForPresentKHR) \
 	KNOWN(WaitSemaphores) \
 	KNOWN(WaitSemaphoresKHR) \
+	TYPED(CmdEndRendering2EXT, plain_command) \
+	TYPED(CmdEndRendering2KHR, plain_command) \
 	TYPED(CopyMemoryToImage, plain_call) \
 	TYPED(CopyMemoryToImageEXT, plain_call) \
 	TYPED(CreatePipelineBinariesKHR, plain_create_call) \

@@ -4,7 +4,7 @@
 #include "base/macros.h"
 #include "include/culprit.h"
 #include "layer/api.h"
-#include "layer/buffers/buffer.h"
+#include "layer/buffers/zones.h"
 #include "layer/settings.h"
 
 static const struct hook *const device_tables[] = {
@@ -29,6 +29,8 @@ static PFN_vkVoidFunction find_buffer_hook(const char *name)
 
 	PFN_vkVoidFunction hook = find_hook(buffer_hooks, name);
 
+	if (!hook && (inspection->zones || inspection->counters))
+		hook = find_hook(zone_hooks, name);
 	return hook ? hook : find_hook(inspection->times_commands ? timing_hooks : counting_hooks, name);
 }
 

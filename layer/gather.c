@@ -5,6 +5,8 @@
 #include "base/macros.h"
 #include "layer/api.h"
 #include "layer/buffers/counts.h"
+#include "layer/buffers/step_reader.h"
+#include "layer/buffers/stock.h"
 #include "layer/calls.h"
 #include "layer/gpu_timer.h"
 #include "layer/keys.h"
@@ -49,6 +51,11 @@ static bool take_presents(struct gatherer *gatherer)
 	return true;
 }
 
+static bool read_batch(struct queue *queue, struct gpu_batch *batch)
+{
+	return queue->step_log ? step_reader_read(queue, batch) : gpu_timer_read(queue, batch);
+}
+
 static void take_gpu_batches(struct gatherer *gatherer)
 {
 	struct handle_node *cursor = NULL;
@@ -59,10 +66,11 @@ static void take_gpu_batches(struct gatherer *gatherer)
 		return;
 	for (struct device *device; (device = handle_map_next(&devices, &cursor));) {
 		for (struct queue *queue = device->queues; queue < device->queues + device->queue_count; queue++) {
-			for (struct gpu_batch batch; gpu_timer_read(queue, &batch);)
+			for (struct gpu_batch batch; read_batch(queue, &batch);)
 				analysis_add_batch(gatherer->analysis, &batch);
-			wants_painter |= gpu_timer_needs_tending(queue);
+			wants_painter |= gpu_timer_needs_tending(queue) || (queue->step_log && step_reader_needs_tending(queue));
 		}
+		wants_painter |= device->stock && stock_needs_tending(device->stock);
 	}
 	pthread_rwlock_unlock(&devices_lock);
 	if ((wants_painter && settings_gpu_timing()) || capture_is_busy())

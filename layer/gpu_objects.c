@@ -35,6 +35,23 @@ void mapped_buffer_finish(const struct device *device, struct mapped_buffer *map
 	*mapped = (struct mapped_buffer){ 0 };
 }
 
+void mapped_buffer_publish(const struct device *device, const struct mapped_buffer *mapped, VkCommandBuffer commands)
+{
+	VkBufferMemoryBarrier barrier = {
+		.sType = VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
+		.srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+		.dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_HOST_READ_BIT,
+		.srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+		.dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+		.buffer = mapped->buffer,
+		.size = VK_WHOLE_SIZE,
+	};
+
+	device->vk.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT,
+	                              VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 0, NULL, 1, &barrier,
+	                              0, NULL);
+}
+
 VkResult gpu_create_command_pool(const struct device *device, uint32_t family, VkCommandPool *pool)
 {
 	VkCommandPoolCreateInfo info = {

@@ -1,4 +1,4 @@
-/* The Vulkan objects that both the GPU timer and the HUD need. Never from a per-frame hook. */
+/* The Vulkan objects that the GPU timer, the zones and the HUD all need. A per-frame hook must not make any. */
 #pragma once
 
 #include "layer/objects.h"
@@ -22,6 +22,8 @@ struct mapped_buffer {
 VkResult mapped_buffer_init(const struct device *device, struct mapped_buffer *mapped, VkDeviceSize size_bytes,
                             VkBufferUsageFlags usage);
 void mapped_buffer_finish(const struct device *device, struct mapped_buffer *mapped);
+/* Records a barrier, after which the host and later transfers see what transfers have written to it. */
+void mapped_buffer_publish(const struct device *device, const struct mapped_buffer *mapped, VkCommandBuffer commands);
 
 VkResult gpu_allocate(const struct device *device, const VkMemoryRequirements *needs, VkMemoryPropertyFlags properties,
                       VkDeviceMemory *memory);

@@ -69,6 +69,7 @@ struct gpu_timer {
 	/* The analyst's. */
 	uint32_t read;
 	struct gpu_clock clock;
+	uint64_t start_ticks; /* Of the batch last read. */
 
 	/* The painter's. */
 	int64_t calibrated_ns;
@@ -198,16 +199,37 @@ static void offer_slot(struct gpu_timer *timer, uint32_t index)
 	atomic_store_explicit(&timer->offered, offered + 1, memory_order_release);
 }
 
+static void take_from_painter(struct gpu_timer *timer)
+{
+	while (timer->slots_offered < timer->slots_built)
+		offer_slot(timer, timer->slots_offered++);
+	for (struct calibration calibration; ring_pop(&timer->calibrations, &calibration);)
+		gpu_clock_calibrate(&timer->clock, calibration.ticks, calibration.at_ns);
+}
+
+uint32_t gpu_timer_finished(struct queue *queue)
+{
+	struct gpu_timer *timer = queue->timer;
+	uint32_t count = 0;
+
+	if (!timer || queue->device->lost)
+		return 0;
+	take_from_painter(timer);
+
+	const struct results *results = timer->results.data;
+
+	while (timer->read + count != timer->sealed && results->sealed[slot_at(timer, timer->read + count)->seal])
+		count++;
+	return count;
+}
+
 bool gpu_timer_read(struct queue *queue, struct gpu_batch *batch)
 {
 	struct gpu_timer *timer = queue->timer;
 
 	if (!timer || queue->device->lost)
 		return false;
-	while (timer->slots_offered < timer->slots_built)
-		offer_slot(timer, timer->slots_offered++);
-	for (struct calibration calibration; ring_pop(&timer->calibrations, &calibration);)
-		gpu_clock_calibrate(&timer->clock, calibration.ticks, calibration.at_ns);
+	take_from_painter(timer);
 	if (timer->read == timer->sealed)
 		return false;
 
@@ -229,6 +251,7 @@ bool gpu_timer_read(struct queue *queue, struct gpu_batch *batch)
 		.submitted_ns = slot->submitted_ns,
 		.calibrated = timer->clock.calibrated,
 	};
+	timer->start_ticks = results->ticks[index][0];
 	if (slot->ends_seal) {
 		results->sealed[slot->seal] = 0;
 		timer->seals_read++;
@@ -236,6 +259,13 @@ bool gpu_timer_read(struct queue *queue, struct gpu_batch *batch)
 	timer->read++;
 	offer_slot(timer, index);
 	return true;
+}
+
+int64_t gpu_timer_since_start_ns(const struct queue *queue, uint64_t ticks)
+{
+	const struct gpu_timer *timer = queue->timer;
+
+	return (int64_t)gpu_clock_between_ns(&timer->clock, timer->start_ticks, ticks);
 }
 
 bool gpu_timer_needs_tending(const struct queue *queue)
@@ -276,33 +306,16 @@ static VkResult record_slot(struct gpu_timer *timer, uint32_t index)
 	return vk->EndCommandBuffer(slot->copy);
 }
 
-static void record_barrier(const struct gpu_timer *timer, VkCommandBuffer commands)
-{
-	VkBufferMemoryBarrier barrier = {
-		.sType = VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
-		.srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
-		.dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT | VK_ACCESS_HOST_READ_BIT,
-		.srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-		.dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-		.buffer = timer->results.buffer,
-		.size = VK_WHOLE_SIZE,
-	};
-
-	timer->device->vk.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT,
-	                                     VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 0, NULL, 1,
-	                                     &barrier, 0, NULL);
-}
-
 static VkResult record_seal(struct gpu_timer *timer, uint32_t index)
 {
 	const struct device_dispatch *vk = &timer->device->vk;
 	VkCommandBuffer *commands = &timer->seals[index];
 
 	TRY(gpu_begin_commands(timer->device, timer->pool, commands));
-	record_barrier(timer, *commands);
+	mapped_buffer_publish(timer->device, &timer->results, *commands);
 	vk->CmdFillBuffer(*commands, timer->results.buffer, offsetof(struct results, sealed) + index * sizeof(uint32_t),
 	                  sizeof(uint32_t), 1);
-	record_barrier(timer, *commands);
+	mapped_buffer_publish(timer->device, &timer->results, *commands);
 	return vk->EndCommandBuffer(*commands);
 }
 

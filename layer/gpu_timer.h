@@ -17,7 +17,7 @@ struct gpu_timer;
 /* What goes round one batch. */
 struct gpu_wrap {
 	VkCommandBuffer head;        /* VK_NULL_HANDLE if no slot was free. */
-	const VkCommandBuffer *tail; /* Valid until the next wrap. */
+	const VkCommandBuffer *tail; /* Valid until the next wrap. With a head, the first writes the last timestamp. */
 	uint32_t tail_count;
 };
 
@@ -41,6 +41,10 @@ void gpu_timer_close(struct gpu_timer *timer, bool submitted);
 
 /* The next finished batch; false if there is none. */
 bool gpu_timer_read(struct queue *queue, struct gpu_batch *batch);
+/* How many could be read now. */
+uint32_t gpu_timer_finished(struct queue *queue);
+/* From the start of the batch last read, to a timestamp inside it. */
+int64_t gpu_timer_since_start_ns(const struct queue *queue, uint64_t ticks);
 bool gpu_timer_needs_tending(const struct queue *queue);
 
 /* The painter, holding devices_lock: builds the timer, adds slots when it has run short, and calibrates its clock. */

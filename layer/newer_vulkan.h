@@ -12,6 +12,7 @@
 
 /* The calls that we only pass on take their structures as plain pointers. */
 typedef VkResult(VKAPI_PTR *plain_call)(VkDevice device, const void *info);
+typedef void(VKAPI_PTR *plain_command)(VkCommandBuffer commands, const void *info);
 typedef VkResult(VKAPI_PTR *plain_list_call)(VkDevice device, uint32_t count, const void *infos);
 typedef VkResult(VKAPI_PTR *plain_create_call)(VkDevice device, const void *info,
                                                const VkAllocationCallbacks *allocator, void *created);

@@ -2,7 +2,7 @@
 #include "layer/object_counts.h"
 
 #include "base/text.h"
-#include "layer/buffers/buffer.h"
+#include "layer/buffers/zones.h"
 #include "layer/pass_objects.h"
 
 /* `note` is an expression, for an object that was made. */
@@ -53,7 +53,8 @@ PAIR_HOOKS(DescriptorUpdateTemplate)
 PAIR_HOOKS(Event)
 PAIR_HOOKS(PipelineCache)
 PAIR_HOOKS(PipelineLayout)
-PAIR_HOOKS(QueryPool)
+NOTED_CREATE_HOOK(CreateQueryPool, QueryPool, VkQueryPoolCreateInfo, zones_add_query_pool(device, info, *made))
+NOTED_DESTROY_HOOK(DestroyQueryPool, QueryPool, VkQueryPool, zones_forget_query_pool(device, object))
 PAIR_HOOKS(Sampler)
 PAIR_HOOKS(Semaphore)
 CREATE_HOOK(CreateAccelerationStructureKHR, AccelerationStructureKHR, VkAccelerationStructureCreateInfoKHR)

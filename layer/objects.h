@@ -33,6 +33,7 @@ struct queue {
 	_Atomic bool wants_timer;
 	_Atomic(struct gpu_timer *) timer;
 	_Atomic bool timer_failed;
+	struct step_log *step_log; /* NULL without zones or counters. */
 };
 
 /* What the physical device and the game's request leave us to work with. */
@@ -67,6 +68,7 @@ struct device {
 	struct counted_dispatch counted_vk;
 	struct handle_notes command_pools;
 	struct uploads *uploads;
+	struct stock *stock; /* NULL without zones or counters. */
 	struct counter_plan *counter_plan;
 };
 

@@ -7,6 +7,8 @@
 #include "base/text.h"
 #include "base/thread.h"
 #include "layer/abilities.h"
+#include "layer/buffers/step_reader.h"
+#include "layer/buffers/stock.h"
 #include "layer/capture.h"
 #include "layer/gpu_timer.h"
 #include "layer/hud/surface.h"
@@ -124,9 +126,15 @@ static void tend_timers(void)
 {
 	struct handle_node *cursor = NULL;
 
-	for (struct device *device; (device = handle_map_next(&devices, &cursor));)
-		for (uint32_t i = 0; i < device->queue_count && !device->lost; i++)
+	for (struct device *device; (device = handle_map_next(&devices, &cursor));) {
+		for (uint32_t i = 0; i < device->queue_count && !device->lost; i++) {
+			if (device->queues[i].step_log)
+				step_reader_tend(&device->queues[i]);
 			gpu_timer_tend(&device->queues[i]);
+		}
+		if (device->stock && !device->lost)
+			stock_tend(device);
+	}
 }
 
 static void run_painter(void)

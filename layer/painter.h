@@ -1,4 +1,4 @@
-/* The thread that paints the HUD, and tends the GPU timers and captures. It works only when the analyst asks. */
+/* The thread that paints the HUD, and tends the GPU's queries and captures. It works only when the analyst asks. */
 #pragma once
 
 #include "core/live.h"

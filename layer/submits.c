@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "layer/buffers/counts.h"
+#include "layer/buffers/resets.h"
+#include "layer/buffers/step_log.h"
 #include "layer/calls.h"
 #include "layer/gpu_timer.h"
 #include "layer/presents.h"
@@ -10,9 +12,11 @@
 struct submit {
 	struct timing timing;
 	struct device *device;
+	VkQueue queue;
 	struct submitted_counts counts; /* Only with `counts`. */
 	bool wants_times;
-	struct gpu_timer *timer; /* NULL if the batches go down as they came. */
+	struct gpu_timer *timer;   /* NULL if the batches go down as they came. */
+	struct step_log *step_log; /* Only with a timer, and `zones` or `counters`. */
 };
 
 static void begin_submit(struct submit *submit, VkQueue handle, VkFence fence, const char *function)
@@ -21,8 +25,10 @@ static void begin_submit(struct submit *submit, VkQueue handle, VkFence fence, c
 
 	timing_begin(&submit->timing, CALL_SUBMIT, function);
 	submit->device = device;
+	submit->queue = handle;
 	submit->wants_times = false;
 	submit->timer = NULL;
+	submit->step_log = NULL;
 	if (!submit->timing.log)
 		return;
 	handle_notes_set(&device->fence_submitted_ns, HANDLE_BITS(fence), submit->timing.call.start_ns);
@@ -35,10 +41,16 @@ static void begin_submit(struct submit *submit, VkQueue handle, VkFence fence, c
 	submit->wants_times = !queue || queue->flags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT);
 	if (submit->wants_times && queue && queue->timestamp_bits && !device->abilities.is_group && !device->lost)
 		submit->timer = gpu_timer_open(queue);
+	if (submit->timer && queue->step_log) {
+		submit->step_log = queue->step_log;
+		step_log_open(submit->step_log);
+	}
 }
 
 static VkResult end_submit(struct submit *submit, VkResult result)
 {
+	if (submit->step_log)
+		step_log_close(submit->step_log, result == VK_SUCCESS);
 	if (submit->timer)
 		gpu_timer_close(submit->timer, result == VK_SUCCESS);
 	if (result == VK_SUCCESS && settings_inspection()->counts)
@@ -55,22 +67,68 @@ static void *copy_batches(const struct submit *submit, const void *batches, size
 	return memcpy(gpu_timer_scratch(submit->timer, size_bytes), batches, size_bytes);
 }
 
-/* Counts a batch of `count` entries of `entry_bytes`. If it `can_wrap`, returns room for them and for ours, with the
- * game's in place. */
-static void *wrap_batch(const struct submit *submit, bool can_wrap, const void *entries, size_t count,
-                        size_t entry_bytes, struct gpu_wrap *wrap)
+/* A batch's new list of command buffers, while it is filled. */
+struct wrapping {
+	void *entries;
+	uint32_t count;
+	bool has_infos;
+};
+
+static void add_ours(void *context, VkCommandBuffer commands)
 {
-	uint32_t batch = gpu_timer_count_batch();
+	struct wrapping *wrapping = context;
 
-	if (!can_wrap || !gpu_timer_has_scratch(submit->timer, (1 + count + GPU_TIMER_TAIL_MAX) * entry_bytes))
-		return NULL;
-	*wrap = gpu_timer_wrap(submit->timer, batch, presents_count(), submit->timing.call.start_ns);
+	if (wrapping->has_infos)
+		((VkCommandBufferSubmitInfo *)wrapping->entries)[wrapping->count++] = (VkCommandBufferSubmitInfo){
+			.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
+			.commandBuffer = commands,
+		};
+	else
+		((VkCommandBuffer *)wrapping->entries)[wrapping->count++] = commands;
+}
 
-	size_t heads = wrap->head != VK_NULL_HANDLE;
-	unsigned char *room = gpu_timer_scratch(submit->timer, (heads + count + wrap->tail_count) * entry_bytes);
+/* Counts a batch. If it `can_wrap` and there is room, returns true with the list replaced by one that has our buffers
+ * round the game's. */
+static inline bool wrap_batch(const struct submit *submit, bool can_wrap, struct buffer_list *list)
+{
+	size_t entry_bytes = list->has_infos ? sizeof(VkCommandBufferSubmitInfo) : sizeof(VkCommandBuffer);
+	uint32_t number = submit->wants_times ? gpu_timer_count_batch() : 0, frame = presents_count();
+	size_t resets = submit->device->stock ? resets_count(list) : 0;
+	/* With the head, and the copy of the steps' results. */
+	size_t length = resets + 2 + list->count;
 
-	memcpy(room + heads * entry_bytes, entries, count * entry_bytes);
-	return room;
+	if (!can_wrap || !gpu_timer_has_scratch(submit->timer, (length + GPU_TIMER_TAIL_MAX) * entry_bytes)) {
+		if (resets)
+			resets_submit(list, submit->device, submit->queue);
+		return false;
+	}
+
+	struct gpu_wrap wrap = gpu_timer_wrap(submit->timer, number, frame, submit->timing.call.start_ns);
+	struct wrapping ours = {
+		.entries = gpu_timer_scratch(submit->timer, (length + wrap.tail_count) * entry_bytes),
+		.has_infos = list->has_infos,
+	};
+	uint32_t tail = 0;
+
+	if (resets)
+		resets_take(list, add_ours, &ours);
+	if (wrap.head)
+		add_ours(&ours, wrap.head);
+	memcpy((unsigned char *)ours.entries + ours.count * entry_bytes, list->entries, list->count * entry_bytes);
+	ours.count += list->count;
+	if (wrap.head && submit->step_log) {
+		VkCommandBuffer copy = step_log_add(submit->step_log, list, number, frame);
+
+		/* After the batch's last timestamp, and before any seal that vouches for it. */
+		add_ours(&ours, wrap.tail[tail++]);
+		if (copy)
+			add_ours(&ours, copy);
+	}
+	while (tail < wrap.tail_count)
+		add_ours(&ours, wrap.tail[tail++]);
+	list->entries = ours.entries;
+	list->count = ours.count;
+	return true;
 }
 
 static bool can_wrap(const VkSubmitInfo *batch)
@@ -87,32 +145,15 @@ static const VkSubmitInfo *wrap_batches(struct submit *submit, const VkSubmitInf
 	VkSubmitInfo *ours = copy_batches(submit, batches, count * sizeof(*batches));
 
 	for (uint32_t i = 0; i < count; i++) {
-		uint32_t length = batches[i].commandBufferCount;
-		struct gpu_wrap wrap;
-		VkCommandBuffer *commands = length
-		                                ? wrap_batch(submit, ours && can_wrap(&batches[i]), batches[i].pCommandBuffers,
-		                                             length, sizeof(VkCommandBuffer), &wrap)
-		                                : NULL;
+		struct buffer_list list = { batches[i].pCommandBuffers, batches[i].commandBufferCount, false };
 
-		if (!commands)
-			continue;
-		if (wrap.head) {
-			commands[0] = wrap.head;
-			length++;
+		if (list.count && wrap_batch(submit, ours && can_wrap(&batches[i]), &list)) {
+			ours[i].pCommandBuffers = list.entries;
+			ours[i].commandBufferCount = list.count;
 		}
-		for (uint32_t tail = 0; tail < wrap.tail_count; tail++)
-			commands[length++] = wrap.tail[tail];
-		ours[i].pCommandBuffers = commands;
-		ours[i].commandBufferCount = length;
 	}
 	timing_charge_us(&submit->timing);
 	return ours ? ours : batches;
-}
-
-static VkCommandBufferSubmitInfo entry_for(VkCommandBuffer commands)
-{
-	return (VkCommandBufferSubmitInfo){ .sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
-		                                .commandBuffer = commands };
 }
 
 static const VkSubmitInfo2 *wrap_batches2(struct submit *submit, const VkSubmitInfo2 *batches, uint32_t count)
@@ -120,24 +161,12 @@ static const VkSubmitInfo2 *wrap_batches2(struct submit *submit, const VkSubmitI
 	VkSubmitInfo2 *ours = copy_batches(submit, batches, count * sizeof(*batches));
 
 	for (uint32_t i = 0; i < count; i++) {
-		uint32_t length = batches[i].commandBufferInfoCount;
-		bool is_protected = batches[i].flags & VK_SUBMIT_PROTECTED_BIT;
-		struct gpu_wrap wrap;
-		VkCommandBufferSubmitInfo *entries =
-			length ? wrap_batch(submit, ours && !is_protected, batches[i].pCommandBufferInfos, length, sizeof(*entries),
-		                        &wrap)
-				   : NULL;
+		struct buffer_list list = { batches[i].pCommandBufferInfos, batches[i].commandBufferInfoCount, true };
 
-		if (!entries)
-			continue;
-		if (wrap.head) {
-			entries[0] = entry_for(wrap.head);
-			length++;
+		if (list.count && wrap_batch(submit, ours && !(batches[i].flags & VK_SUBMIT_PROTECTED_BIT), &list)) {
+			ours[i].pCommandBufferInfos = list.entries;
+			ours[i].commandBufferInfoCount = list.count;
 		}
-		for (uint32_t tail = 0; tail < wrap.tail_count; tail++)
-			entries[length++] = entry_for(wrap.tail[tail]);
-		ours[i].pCommandBufferInfos = entries;
-		ours[i].commandBufferInfoCount = length;
 	}
 	timing_charge_us(&submit->timing);
 	return ours ? ours : batches;
@@ -152,7 +181,7 @@ static const VkSubmitInfo2 *wrap_batches2(struct submit *submit, const VkSubmitI
 		begin_submit(&submit, handle, fence, "vk" #name); \
 		if (settings_inspection()->counts) \
 			sum(&submit.counts, batches, count); \
-		if (submit.wants_times) \
+		if (submit.wants_times || submit.device->stock) \
 			batches = wrap(&submit, batches, count); \
 		return end_submit(&submit, submit.device->vk.name(handle, count, batches, fence)); \
 	}

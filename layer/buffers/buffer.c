@@ -2,6 +2,7 @@
 
 #include "base/macros.h"
 #include "layer/buffers/recorders.h"
+#include "layer/buffers/zones.h"
 #include "layer/settings.h"
 
 #define WORD_BITS 32
@@ -111,6 +112,7 @@ static void stop_recording(struct command_buffer *buffer)
 static void forget_commands(struct command_buffer *buffer)
 {
 	stop_recording(buffer);
+	zones_forget_buffer(buffer);
 	buffer->counts = (struct command_counts){ 0 };
 	buffer->lacks_counts = false;
 }
@@ -216,7 +218,9 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_BeginCommandBuffer(VkCommandBuffer ha
 
 	VkResult result = buffer->vk->BeginCommandBuffer(handle, info);
 
-	if (result != VK_SUCCESS)
+	if (result == VK_SUCCESS)
+		zones_begin_buffer(buffer, info);
+	else
 		stop_recording(buffer);
 	return result;
 }
@@ -227,6 +231,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_EndCommandBuffer(VkCommandBuffer hand
 
 	if (!buffer)
 		return device_of(handle)->vk.EndCommandBuffer(handle);
+	zones_end_buffer(buffer);
 
 	VkResult result = buffer->vk->EndCommandBuffer(handle);
 
@@ -263,6 +268,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle
 		device_of(handle)->vk.CmdExecuteCommands(handle, count, secondaries);
 		return;
 	}
+	zones_before_secondaries(buffer, count, secondaries);
 	for (uint32_t i = 0; i < count; i++) {
 		const struct command_buffer *secondary = command_buffer_of(secondaries[i]);
 
@@ -271,6 +277,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle
 		buffer->lacks_counts |= !secondary || secondary->lacks_counts;
 	}
 	buffer->vk->CmdExecuteCommands(handle, count, secondaries);
+	zones_after_secondaries(buffer);
 }
 
 const struct hook buffer_hooks[] = {

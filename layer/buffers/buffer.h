@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/commands.h"
-#include "layer/objects.h"
+#include "layer/buffers/trail.h"
 
 /* In the whole process. */
 #define COMMAND_BUFFERS_MAX 32768
@@ -15,7 +15,6 @@ struct command_buffer {
 	struct command_counts counts; /* Recorded so far, with those of the secondaries that it executes. */
 	bool wants_work_notice;       /* Set and cleared by zones: see zones_before_work. */
 	bool lacks_counts;            /* It holds something that could not be counted. */
-	struct buffer_zones *zones;   /* Theirs; NULL at first. */
 
 	VkCommandBuffer handle;
 	struct device *device;
@@ -24,6 +23,7 @@ struct command_buffer {
 	VkCommandBufferUsageFlags usage;
 	struct recorder *recorder;              /* The thread that began it, until it is ended. */
 	struct command_buffer *earlier, *later; /* In its pool. */
+	struct trail trail;
 };
 
 /* The table is in the open so that a draw makes no call to search it. Only allocating and freeing write to it. */

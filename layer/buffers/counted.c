@@ -4,6 +4,7 @@
 #include "layer/buffers/buffer.h"
 #include "layer/buffers/recorders.h"
 #include "layer/buffers/uploads.h"
+#include "layer/buffers/zones.h"
 #include "layer/settings.h"
 
 /* Runs of parameters that several commands share. */
@@ -58,6 +59,12 @@ static inline void add(struct command_buffer *buffer, enum command_kind kind, ui
 	buffer->counts.uploaded_bytes += uploaded_bytes;
 }
 
+static inline bool may_use_meshes(enum counted_command command)
+{
+	return (command >= CMD_DrawMeshTasksEXT && command <= CMD_DrawMeshTasksIndirectCountNV) ||
+	       command == CMD_ExecuteGeneratedCommandsEXT || command == CMD_ExecuteGeneratedCommandsNV;
+}
+
 struct recorded_call {
 	struct command_buffer *buffer; /* NULL if it is not followed. */
 	PFN_vkVoidFunction next;
@@ -69,7 +76,10 @@ static __attribute__((noinline)) void begin_call(struct recorded_call *call, VkC
 {
 	struct command_buffer *buffer = command_buffer_of(handle);
 
-	(void)kind;
+	if (buffer && may_use_meshes(command))
+		zones_before_mesh_draw(buffer);
+	else if (buffer && buffer->wants_work_notice && kind != COMMAND_BIND)
+		zones_before_work(buffer, kind);
 	call->buffer = buffer;
 	call->next = (buffer ? buffer->counted_vk : &device_of(handle)->counted_vk)->of[command];
 	call->start_ns = settings_inspection()->times_commands ? clock_now_ns() : 0;
@@ -105,7 +115,8 @@ static __attribute__((noinline)) void end_call(const struct recorded_call *call,
 	{ \
 		const struct buffer_slot *slot = buffer_home_slot(handle); \
 \
-		if (atomic_load_explicit(&slot->handle, memory_order_relaxed) != handle || slot->buffer->wants_work_notice) { \
+		if (atomic_load_explicit(&slot->handle, memory_order_relaxed) != handle || slot->buffer->wants_work_notice || \
+		    may_use_meshes(CMD_##name)) { \
 			full_##name(handle, NUMBERED(ARGUMENT, __VA_ARGS__)); \
 			return; \
 		} \

@@ -1,0 +1,82 @@
+#include "layer/buffers/resets.h"
+
+#include "base/macros.h"
+#include "layer/buffers/buffer.h"
+
+struct own_batch {
+	const struct device *device;
+	VkQueue queue;
+	uint32_t count;
+	VkCommandBuffer resets[64];
+};
+
+/* With no taker, only counts. */
+static uint32_t visit(const struct trail *trail, reset_taker take, void *context)
+{
+	const struct trail *secondary = trail->first_secondary;
+	uint32_t count = 0;
+
+	for (struct query_chunk *chunk = trail->resets_itself ? NULL : trail->chunks; chunk; chunk = chunk->next, count++) {
+		if (take) {
+			chunk->runs++;
+			take(context, chunk->reset);
+		}
+	}
+	for (uint32_t i = 0; secondary && i < trail->secondary_count; i++, secondary = secondary->next_secondary)
+		count += visit(secondary, take, context);
+	return count;
+}
+
+static uint32_t visit_all(const struct buffer_list *list, reset_taker take, void *context)
+{
+	uint32_t count = 0;
+
+	for (uint32_t i = 0; i < list->count; i++) {
+		const struct command_buffer *buffer = command_buffer_of(buffer_list_at(list, i));
+
+		if (buffer)
+			count += visit(&buffer->trail, take, context);
+	}
+	return count;
+}
+
+uint32_t resets_count(const struct buffer_list *list)
+{
+	return visit_all(list, NULL, NULL);
+}
+
+void resets_take(const struct buffer_list *list, reset_taker take, void *context)
+{
+	visit_all(list, take, context);
+}
+
+/* If this fails, so in all likelihood will the game's own submit. */
+static void submit_own(struct own_batch *own)
+{
+	VkSubmitInfo info = {
+		.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+		.commandBufferCount = own->count,
+		.pCommandBuffers = own->resets,
+	};
+
+	if (own->count)
+		own->device->vk.QueueSubmit(own->queue, 1, &info, VK_NULL_HANDLE);
+	own->count = 0;
+}
+
+static void add_to_own(void *context, VkCommandBuffer reset)
+{
+	struct own_batch *own = context;
+
+	own->resets[own->count++] = reset;
+	if (own->count == COUNT_OF(own->resets))
+		submit_own(own);
+}
+
+void resets_submit(const struct buffer_list *list, const struct device *device, VkQueue queue)
+{
+	struct own_batch own = { .device = device, .queue = queue };
+
+	resets_take(list, add_to_own, &own);
+	submit_own(&own);
+}

@@ -1,0 +1,13 @@
+/* Turns a queue's logged steps and their results into what the analysis takes. Hold devices_lock. The queue must have a
+ * step log. */
+#pragma once
+
+#include "core/call.h"
+#include "layer/objects.h"
+
+/* The analyst. As gpu_timer_read, with the steps, which are valid until the next read of any queue. */
+bool step_reader_read(struct queue *queue, struct gpu_batch *batch);
+bool step_reader_needs_tending(const struct queue *queue);
+
+/* The painter, before it tends the timer: builds the copier, and fetches finished hardware counters. */
+void step_reader_tend(struct queue *queue);

@@ -1,0 +1,246 @@
+#include "layer/buffers/stock.h"
+
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "layer/buffers/step_log.h"
+#include "layer/counter_plan.h"
+#include "layer/gpu_objects.h"
+#include "layer/settings.h"
+
+/* No query of ours may be open when video coding begins. */
+#define QUEUE_VIDEO_BITS 0x60
+
+/* A chunk has room for a query of 32 views. Each costs the driver a command buffer, so most are built only on demand.
+ */
+static const struct {
+	uint32_t chunk_queries, first_chunks, chunks_max;
+} sizes[QUERY_KIND_COUNT] = {
+	[QUERY_TIMESTAMP] = { 128, 64, STORE_CHUNKS_MAX },
+	[QUERY_STATISTICS] = { 64, 64, STORE_CHUNKS_MAX },
+	[QUERY_HARDWARE] = { 32, 32, 128 },
+};
+
+static const char *const trouble_lines[TROUBLE_COUNT] = {
+	[TROUBLE_SHARED_BUFFER] = "some zones and counters are not measured: a simultaneous-use command buffer is a "
+							  "secondary, or could run on two queues at once",
+	[TROUBLE_RUN_TWICE] = "some frames have no zones or counters: a command buffer runs twice in one batch",
+	[TROUBLE_NO_QUERIES] = "some zones and counters are not measured: the game's command buffers hold all our queries",
+	[TROUBLE_NO_ROOM] = "some frames have no zones or counters: there was no room for their labels and passes",
+};
+
+/* The lowest, so that memory which is not needed is never touched. -1 if there is none. */
+static int take_vacant(_Atomic uint64_t *words, size_t word_count)
+{
+	for (size_t i = 0; i < word_count; i++) {
+		uint64_t word = atomic_load_explicit(&words[i], memory_order_relaxed);
+
+		while (word)
+			if (atomic_compare_exchange_weak(&words[i], &word, word & (word - 1)))
+				return (int)(64 * i) + __builtin_ctzll(word);
+	}
+	return -1;
+}
+
+static void vacate(_Atomic uint64_t *words, size_t index)
+{
+	words[index / 64] |= UINT64_C(1) << index % 64;
+}
+
+struct family_stock *stock_family(const struct stock *stock, uint32_t family)
+{
+	struct family_stock *found = stock->families;
+
+	while (found && found->family != family)
+		found = found->next;
+	return found;
+}
+
+struct query_chunk *stock_take_chunk(struct stock *stock, struct query_store *store)
+{
+	int index = take_vacant(store->vacant, COUNT_OF(store->vacant));
+	uint32_t built = store->built;
+
+	if (built < store->chunks_max && (index < 0 || (uint32_t)index >= built / 2)) {
+		store->runs_short = true;
+		stock->runs_short = true;
+	} else if (index < 0) {
+		stock_report(stock, TROUBLE_NO_QUERIES);
+	}
+	if (index < 0)
+		return NULL;
+	store->chunks[index].holders = 1;
+	return &store->chunks[index];
+}
+
+void stock_release_chunk(struct query_chunk *chunk)
+{
+	if (atomic_fetch_sub(&chunk->holders, 1) == 1)
+		vacate(chunk->store->vacant, chunk - chunk->store->chunks);
+}
+
+struct step_block *stock_take_block(struct stock *stock)
+{
+	int index = take_vacant(stock->vacant, COUNT_OF(stock->vacant));
+
+	if (index < 0)
+		return NULL;
+	stock->blocks[index].next = NULL;
+	return &stock->blocks[index];
+}
+
+void stock_release_block(struct stock *stock, const struct step_block *block)
+{
+	vacate(stock->vacant, block - stock->blocks);
+}
+
+void stock_report(struct stock *stock, enum stock_trouble trouble)
+{
+	if (!(stock->troubles >> trouble & 1))
+		stock->troubles |= 1u << trouble;
+}
+
+bool stock_needs_tending(const struct stock *stock)
+{
+	return (stock->runs_short && !stock->cannot_grow) || stock->troubles != stock->troubles_told;
+}
+
+static VkResult build_chunks(const struct device *device, VkCommandPool pool, struct query_store *store,
+                             uint32_t wanted)
+{
+	for (uint32_t i = store->built; i < MIN(wanted, store->chunks_max); i++) {
+		struct query_chunk *chunk = &store->chunks[i];
+
+		chunk->store = store;
+		chunk->first = i * store->chunk_queries;
+		TRY(gpu_begin_commands(device, pool, &chunk->reset));
+		device->vk.CmdResetQueryPool(chunk->reset, store->pool, chunk->first, store->chunk_queries);
+		TRY(device->vk.EndCommandBuffer(chunk->reset));
+		store->built++;
+		vacate(store->vacant, i);
+	}
+	return VK_SUCCESS;
+}
+
+static VkResult build_store(const struct device *device, struct family_stock *family, uint32_t index)
+{
+	struct query_store *store = &family->stores[index];
+	enum query_kind kind = MIN(index, QUERY_HARDWARE);
+	VkQueryPoolCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
+		.queryType = kind == QUERY_TIMESTAMP ? VK_QUERY_TYPE_TIMESTAMP : VK_QUERY_TYPE_PIPELINE_STATISTICS,
+		.queryCount = sizes[kind].chunk_queries * sizes[kind].chunks_max,
+		.pipelineStatistics = kind == QUERY_STATISTICS ? counter_plan_statistics(device, family->family) : 0,
+	};
+
+	store->turn = index - kind;
+	store->chunk_queries = sizes[kind].chunk_queries;
+	store->chunks_max = sizes[kind].chunks_max;
+	if (kind == QUERY_STATISTICS && !info.pipelineStatistics)
+		return VK_SUCCESS;
+	TRY(kind == QUERY_HARDWARE
+	        ? counter_plan_create_pool(device, family->family, store->turn, info.queryCount, &store->pool)
+	        : device->vk.CreateQueryPool(device->handle, &info, NULL, &store->pool));
+	return build_chunks(device, family->resets, store, sizes[kind].first_chunks);
+}
+
+static VkResult add_family(struct device *device, uint32_t index)
+{
+	uint32_t turns = counter_plan_turns(device, index);
+	struct family_stock *family = calloc(1, sizeof(*family) + (QUERY_HARDWARE + turns) * sizeof(family->stores[0]));
+
+	if (!family)
+		return VK_ERROR_OUT_OF_HOST_MEMORY;
+	family->family = index;
+	family->turns = turns;
+	family->next = device->stock->families;
+	device->stock->families = family;
+	TRY(gpu_create_command_pool(device, index, &family->resets));
+	for (uint32_t i = 0; i < QUERY_HARDWARE + turns; i++)
+		TRY(build_store(device, family, i));
+	return VK_SUCCESS;
+}
+
+static VkResult build(struct device *device)
+{
+	device->stock = calloc(1, sizeof(*device->stock));
+	if (!device->stock)
+		return VK_ERROR_OUT_OF_HOST_MEMORY;
+	for (size_t i = 0; i < COUNT_OF(device->stock->vacant); i++)
+		device->stock->vacant[i] = UINT64_MAX;
+	for (struct queue *queue = device->queues; queue < device->queues + device->queue_count; queue++) {
+		if (!queue->timestamp_bits || !(queue->flags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)) ||
+		    queue->flags & QUEUE_VIDEO_BITS)
+			continue;
+		if (!stock_family(device->stock, queue->family))
+			TRY(add_family(device, queue->family));
+		stock_family(device->stock, queue->family)->queue_count++;
+		TRY(step_log_create(queue));
+	}
+	return VK_SUCCESS;
+}
+
+void stock_create(struct device *device)
+{
+	const struct inspection *inspection = settings_inspection();
+
+	if ((!inspection->zones && !inspection->counters) || device->abilities.is_group || !device->queue_count)
+		return;
+
+	VkResult result = build(device);
+
+	if (result != VK_SUCCESS) {
+		log_problem("zones and counters are off: cannot set up their queries: %s", result_name(result));
+		stock_destroy(device);
+	}
+}
+
+void stock_destroy(struct device *device)
+{
+	if (!device->stock)
+		return;
+	for (uint32_t i = 0; i < device->queue_count; i++)
+		step_log_destroy(&device->queues[i]);
+	for (struct family_stock *family = device->stock->families, *next; family; family = next) {
+		device->vk.DestroyCommandPool(device->handle, family->resets, NULL);
+		for (uint32_t i = 0; i < QUERY_HARDWARE + family->turns; i++)
+			device->vk.DestroyQueryPool(device->handle, family->stores[i].pool, NULL);
+		next = family->next;
+		free(family);
+	}
+	free(device->stock);
+	device->stock = NULL;
+}
+
+static VkResult grow(const struct device *device)
+{
+	for (struct family_stock *family = device->stock->families; family; family = family->next) {
+		for (uint32_t i = 0; i < QUERY_HARDWARE + family->turns; i++) {
+			struct query_store *store = &family->stores[i];
+
+			if (!store->runs_short)
+				continue;
+			TRY(build_chunks(device, family->resets, store, 2 * store->built));
+			store->runs_short = false;
+		}
+	}
+	return VK_SUCCESS;
+}
+
+void stock_tend(struct device *device)
+{
+	struct stock *stock = device->stock;
+	uint32_t troubles = stock->troubles;
+
+	if (!stock->cannot_grow && atomic_exchange(&stock->runs_short, false)) {
+		VkResult result = grow(device);
+
+		stock->cannot_grow = result != VK_SUCCESS;
+		if (stock->cannot_grow)
+			log_problem("zones and counters may be incomplete: cannot add queries: %s", result_name(result));
+	}
+	for (int trouble = 0; trouble < TROUBLE_COUNT; trouble++)
+		if ((troubles & ~stock->troubles_told) >> trouble & 1)
+			log_problem("%s", trouble_lines[trouble]);
+	stock->troubles_told = troubles;
+}

@@ -1,0 +1,84 @@
+/* What a device keeps ready for zones and counters, so that no hook has to make anything: queries, which are lent to
+ * command buffers a chunk at a time, and blocks to hold their steps. Lending takes no lock. */
+#pragma once
+
+#include "layer/buffers/step.h"
+
+#define STORE_CHUNKS_MAX 512
+#define STOCK_BLOCKS 4096
+#define BLOCK_STEPS 16
+
+struct query_chunk {
+	struct query_store *store;
+	uint32_t first;
+	VkCommandBuffer reset; /* Recorded once. */
+	/* Its command buffer, and each step whose hardware counters have yet to be read from it. */
+	_Atomic uint32_t holders;
+	_Atomic uint32_t runs;    /* How often its reset has been submitted. */
+	struct query_chunk *next; /* Its command buffer's. */
+};
+
+/* One pool: a family's timestamps, its statistics, or one turn of its hardware counters. */
+struct query_store {
+	VkQueryPool pool; /* VK_NULL_HANDLE if it is not wanted. */
+	uint32_t turn, chunk_queries, chunks_max;
+	_Atomic uint32_t built;
+	_Atomic bool runs_short;
+	_Atomic uint64_t vacant[STORE_CHUNKS_MAX / 64];
+	struct query_chunk chunks[STORE_CHUNKS_MAX];
+};
+
+struct family_stock {
+	struct family_stock *next;
+	uint32_t family, queue_count, turns;
+	VkCommandPool resets;
+	struct query_store stores[]; /* By query_kind, with one for each turn. */
+};
+
+struct step_block {
+	struct step_block *next;
+	struct step steps[BLOCK_STEPS];
+};
+
+/* What hooks may not log themselves. */
+enum stock_trouble {
+	TROUBLE_SHARED_BUFFER,
+	TROUBLE_RUN_TWICE,
+	TROUBLE_NO_QUERIES,
+	TROUBLE_NO_ROOM,
+	TROUBLE_COUNT,
+};
+
+struct stock {
+	struct family_stock *families;
+	struct handle_notes harmless_pools; /* The game's query pools that are known not to be of statistics. */
+	_Atomic bool runs_short, cannot_grow;
+	_Atomic uint32_t troubles, troubles_told;
+	_Atomic uint64_t vacant[STOCK_BLOCKS / 64];
+	struct step_block blocks[STOCK_BLOCKS];
+};
+
+/* While the device is made. Sets device->stock if zones or counters are on, and can be had. */
+void stock_create(struct device *device);
+/* Once the device is idle, and its command buffers are forgotten. */
+void stock_destroy(struct device *device);
+
+/* Any thread. */
+
+/* NULL if no query can be used in that family. */
+struct family_stock *stock_family(const struct stock *stock, uint32_t family);
+/* These two give NULL if there is none left. */
+struct query_chunk *stock_take_chunk(struct stock *stock, struct query_store *store);
+struct step_block *stock_take_block(struct stock *stock);
+void stock_release_chunk(struct query_chunk *chunk);
+void stock_release_block(struct stock *stock, const struct step_block *block);
+void stock_report(struct stock *stock, enum stock_trouble trouble);
+bool stock_needs_tending(const struct stock *stock);
+
+static inline struct query_chunk *stock_chunk_of(const struct query_span *span)
+{
+	return &span->store->chunks[span->first / span->store->chunk_queries];
+}
+
+/* The painter, holding devices_lock: adds chunks where half are in use, and logs each trouble once. */
+void stock_tend(struct device *device);

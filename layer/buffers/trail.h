@@ -1,0 +1,94 @@
+/* The steps of one of the game's command buffers, and the timestamps and counter queries that we record into it for
+ * them. Used by the thread that records or submits the buffer. */
+#pragma once
+
+#include <pthread.h>
+
+#include "layer/buffers/stock.h"
+
+struct command_buffer;
+
+/* Where the recording stands, which decides what we may add to it. */
+enum trail_place {
+	PLACE_UNSURE,    /* Nothing so far rules out that a pass of an earlier buffer is suspended. */
+	PLACE_SUSPENDED, /* Until the pass is resumed, nothing may be recorded. */
+	PLACE_OUTSIDE,
+	PLACE_INSIDE,
+	PLACE_SEALED, /* In a subpass that is made of secondaries, or whose views are not known. */
+};
+
+/* What is left of the buffer's newest chunk of one kind. */
+struct query_supply {
+	struct query_store *store; /* NULL if the buffer takes none, or no more. */
+	uint32_t next, end;
+};
+
+/* Starts zeroed. */
+struct trail {
+	struct stock *stock; /* NULL if the buffer has no steps. */
+	bool is_lost;        /* Steps are missing. */
+	bool resets_itself;
+	struct step_block *first_block, *last_block;
+	uint32_t step_count;
+	struct query_chunk *chunks;
+	/* The secondaries that hold chunks. Those are not for simultaneous use, so each is in one list at most. */
+	struct trail *first_secondary, *next_secondary;
+	uint32_t secondary_count;
+	uint32_t zones, dropped_zones;
+	uint32_t dropped_labels_open;
+	_Atomic bool has_run;
+	uint32_t last_batch;
+
+	/* While it is recorded. */
+	enum trail_place place;
+	uint32_t views; /* 1 without multiview. */
+	uint32_t subpass;
+	uint8_t subpass_views[PASS_SUBPASSES_MAX];
+	bool knows_views, suspends, dropped_pass;
+	uint8_t gathers; /* A bit for each kind of counter query that is wanted. */
+	struct query_supply supplies[QUERY_KIND_COUNT];
+	/* The game's statistics query, which keeps ours from opening. With no pool, it does so to the buffer's end. */
+	struct {
+		bool is_open;
+		VkQueryPool pool;
+		uint32_t query;
+	} rival;
+
+	/* The stretch since the last step. */
+	bool has_work, follows_opening, follows_untimed;
+	uint8_t missed;
+	struct query_span open[QUERY_KIND_COUNT];
+	struct command_counts counts_before;
+	int64_t cpu_before_ns;
+	pthread_t recorder;
+};
+
+/* Starts zeroed. */
+struct trail_walk {
+	struct step_block *block;
+	uint32_t index;
+};
+
+void trail_begin(struct command_buffer *buffer);
+/* Hands back all that it holds. */
+void trail_clear(struct trail *trail);
+
+/* Ends the stretch. The caller names the step; NULL if there was no room for it. */
+struct step *trail_add_step(struct command_buffer *buffer, enum gpu_step_kind kind);
+/* Ends the last stretch. */
+void trail_end(struct command_buffer *buffer);
+/* Has a query of that kind cover the rest of the stretch, or notes that it is missed. */
+void trail_cover(struct command_buffer *buffer, enum query_kind kind);
+/* Before a pass, inside which a buffer could not reset more queries. */
+void trail_stock_up(struct command_buffer *buffer);
+void trail_add_secondary(struct trail *trail, struct trail *secondary);
+
+/* NULL after the last. */
+static inline const struct step *trail_next(const struct trail *trail, struct trail_walk *walk)
+{
+	if (walk->index == trail->step_count)
+		return NULL;
+	if (walk->index % BLOCK_STEPS == 0)
+		walk->block = walk->block ? walk->block->next : trail->first_block;
+	return &walk->block->steps[walk->index++ % BLOCK_STEPS];
+}
