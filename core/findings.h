@@ -9,6 +9,7 @@
 
 #define SLOW_BRIEF_BYTES 48
 #define SLOW_DETAIL_BYTES 384
+#define FUNCTION_NAME_BYTES 128
 #define SUMMARY_WORST_MAX 5
 #define WINDOW_FRAMES 60
 #define LABEL_BYTES 128
@@ -36,6 +37,9 @@ struct slow_frame {
 	char thread[THREAD_NAME_BYTES];
 	char brief[SLOW_BRIEF_BYTES];   /* A word or two for the HUD, "12 compiles"; may be empty. */
 	char detail[SLOW_DETAIL_BYTES]; /* A phrase for the log. */
+	/* With `profile`: the stack that grew most, or 0, and the function to name for it, or nothing. */
+	uint32_t stack;
+	char function[FUNCTION_NAME_BYTES];
 	struct work work;
 	struct gpu_tally gpu;
 };

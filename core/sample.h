@@ -85,3 +85,10 @@ struct placed_sample {
 	uint32_t holder_stack;
 	uint32_t events[CPU_EVENT_COUNT];
 };
+
+/* Frames that passed while sampling was on: one slow frame, or ordinary ones in a row. */
+struct sampled_frames {
+	uint64_t first, count;
+	int64_t start_t_ns, end_t_ns;
+	bool is_slow;
+};

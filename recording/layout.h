@@ -12,6 +12,7 @@
 #define ZONES_FILE "zones.json"
 #define FRAMES_FILE "frames.csv"
 #define FLIGHT_FILE "flight.bin"
+#define SAMPLES_FILE "samples.bin"
 #define PRUNABLE_FILE ".prunable"
 
 /* Holds a numbered folder for each capture, with a FRAMES_FILE, a FLIGHT_FILE and these. */
