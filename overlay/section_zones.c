@@ -32,7 +32,7 @@ static void add_zone(const struct page *page, const struct live_zone *zone, doub
 	int left = page->whole.left + indent, right = page->whole.right - page_text_width(page, " " FIGURE_WIDEST);
 	int width = zone->ms > 0 ? (int)lround(fmin(zone->ms / whole_ms, 1) * (right - page->whole.left)) : 0;
 	int rise = page_px(page, STYLE_FIGURE.size) + page_px(page, 2);
-	struct box bar = { left, page->y - rise, MIN(width, right - left), page_px(page, ROW_HEIGHT) - page_px(page, 1) };
+	struct box bar = { page->whole.left, page->y - rise, width, page_px(page, ROW_HEIGHT) - page_px(page, 1) };
 
 	colour.alpha = BAR_ALPHA;
 	sketch_shape(page->sketch, (struct shape){ SHAPE_PLAIN, bar, colour, page_px(page, 1.5f), 0 });
