@@ -1,6 +1,10 @@
 # The layer exports nothing to link against, so each test is compiled with the file that it tests.
 unit_tests += {
   'api': [files('api.c', '../../../layer/api.c', '../../../layer/api_notes.c', '../../../layer/api_sizes.c'), core],
+  'buffers': [files('buffers.c', '../../../layer/buffers/buffer.c', '../../../layer/buffers/counted.c',
+    '../../../layer/buffers/counts.c', '../../../layer/buffers/recorders.c', '../../../layer/buffers/texels.c',
+    '../../../layer/buffers/uploads.c', '../../../layer/handle_map.c', '../../../layer/handle_notes.c'),
+    [base, vulkan_headers]],
   'capture_pixels': [files('capture_pixels.c', '../../../layer/capture_pixels.c'), [base, vulkan_headers]],
   'device_request': [files('device_request.c', '../../../layer/device_request.c'),
     [base, vulkan_headers, declare_dependency(sources: chain_sizes)]],
