@@ -92,13 +92,14 @@ VkResult device_request_create(const struct device_additions *added, PFN_vkCreat
 		names[ours.enabledExtensionCount++] = added->extensions[i];
 	ours.ppEnabledExtensionNames = names;
 
-	/* A feature may be asked for only where the game asks for its own. */
+	/* A feature may be asked for only where the game asks for its own. Some, against the rules, ask in both places. */
 	if (chain_bytes) {
 		VkPhysicalDeviceFeatures2 *copy = copy_chain(request->pNext, chained, room);
 
 		copy->features.pipelineStatisticsQuery = VK_TRUE;
 		ours.pNext = room;
-	} else if (added->statistics && !chained) {
+	}
+	if (added->statistics && (!chained || request->pEnabledFeatures)) {
 		if (request->pEnabledFeatures)
 			features = *request->pEnabledFeatures;
 		features.pipelineStatisticsQuery = VK_TRUE;
