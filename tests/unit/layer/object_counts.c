@@ -1,6 +1,7 @@
 /* The hooks, above a driver that only hands out handles. */
 #include "base/macros.h"
-#include "layer/buffers/buffer.h"
+#include "layer/api.h"
+#include "layer/buffers/zones.h"
 #include "tests/unit/census_value.h"
 #include "tests/unit/unit.h"
 
@@ -38,6 +39,19 @@ void command_buffers_drop(UNUSED struct device *device, UNUSED VkCommandPool poo
 }
 
 void command_pool_drop(UNUSED struct device *device, UNUSED VkCommandPool pool)
+{
+}
+
+void zones_add_query_pool(UNUSED const struct device *device, UNUSED const VkQueryPoolCreateInfo *info,
+                          UNUSED VkQueryPool pool)
+{
+}
+
+void zones_forget_query_pool(UNUSED const struct device *device, UNUSED VkQueryPool pool)
+{
+}
+
+void api_count_allocation(UNUSED uint64_t bytes)
 {
 }
 
