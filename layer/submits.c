@@ -74,10 +74,25 @@ struct wrapping {
 	bool has_infos;
 };
 
-static void add_ours(void *context, VkCommandBuffer commands)
+static size_t entry_bytes(const struct buffer_list *list)
+{
+	return list->has_infos ? sizeof(VkCommandBufferSubmitInfo) : sizeof(VkCommandBuffer);
+}
+
+static void add_games(struct wrapping *wrapping, const struct buffer_list *list, uint32_t first, uint32_t count)
+{
+	memcpy((unsigned char *)wrapping->entries + wrapping->count * entry_bytes(list),
+	       (const unsigned char *)list->entries + first * entry_bytes(list), count * entry_bytes(list));
+	wrapping->count += count;
+}
+
+/* Accepts VK_NULL_HANDLE. */
+static inline void add_ours(void *context, VkCommandBuffer commands)
 {
 	struct wrapping *wrapping = context;
 
+	if (!commands)
+		return;
 	if (wrapping->has_infos)
 		((VkCommandBufferSubmitInfo *)wrapping->entries)[wrapping->count++] = (VkCommandBufferSubmitInfo){
 			.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
@@ -91,38 +106,41 @@ static void add_ours(void *context, VkCommandBuffer commands)
  * round the game's. */
 static inline bool wrap_batch(const struct submit *submit, bool can_wrap, struct buffer_list *list)
 {
-	size_t entry_bytes = list->has_infos ? sizeof(VkCommandBufferSubmitInfo) : sizeof(VkCommandBuffer);
 	uint32_t number = submit->wants_times ? gpu_timer_count_batch() : 0, frame = presents_count();
 	size_t resets = submit->device->stock ? resets_count(list) : 0;
-	/* With the head, and the copy of the steps' results. */
-	size_t length = resets + 2 + list->count;
+	/* With the head, and copies of the steps' results. */
+	size_t length = resets + 1 + list->count + (submit->step_log ? list->count + 1 : 0);
+	bool fits = can_wrap && gpu_timer_has_scratch(submit->timer, (length + GPU_TIMER_TAIL_MAX) * entry_bytes(list));
 
-	if (!can_wrap || !gpu_timer_has_scratch(submit->timer, (length + GPU_TIMER_TAIL_MAX) * entry_bytes)) {
-		if (resets)
-			resets_submit(list, submit->device, submit->queue);
-		return false;
+	/* The validation layer takes a hardware counter's reset in the same submit for one in the same buffer. */
+	if (resets && (!fits || !submit->step_log || submit->step_log->hardware)) {
+		resets_submit(list, submit->device, submit->queue);
+		resets = 0;
 	}
+	if (!fits)
+		return false;
 
 	struct gpu_wrap wrap = gpu_timer_wrap(submit->timer, number, frame, submit->timing.call.start_ns);
 	struct wrapping ours = {
-		.entries = gpu_timer_scratch(submit->timer, (length + wrap.tail_count) * entry_bytes),
+		.entries = gpu_timer_scratch(submit->timer, (length + wrap.tail_count) * entry_bytes(list)),
 		.has_infos = list->has_infos,
 	};
 	uint32_t tail = 0;
 
 	if (resets)
 		resets_take(list, add_ours, &ours);
-	if (wrap.head)
-		add_ours(&ours, wrap.head);
-	memcpy((unsigned char *)ours.entries + ours.count * entry_bytes, list->entries, list->count * entry_bytes);
-	ours.count += list->count;
+	add_ours(&ours, wrap.head);
 	if (wrap.head && submit->step_log) {
-		VkCommandBuffer copy = step_log_add(submit->step_log, list, number, frame);
-
-		/* After the batch's last timestamp, and before any seal that vouches for it. */
+		step_log_begin_batch(submit->step_log, frame);
+		for (uint32_t i = 0; i < list->count; i++) {
+			add_games(&ours, list, i, 1);
+			add_ours(&ours, step_log_add_buffer(submit->step_log, list, i));
+		}
+		/* The copy goes after the batch's last timestamp, and before any seal that vouches for it. */
 		add_ours(&ours, wrap.tail[tail++]);
-		if (copy)
-			add_ours(&ours, copy);
+		add_ours(&ours, step_log_end_batch(submit->step_log));
+	} else {
+		add_games(&ours, list, 0, list->count);
 	}
 	while (tail < wrap.tail_count)
 		add_ours(&ours, wrap.tail[tail++]);

@@ -80,7 +80,7 @@ static bool only_cuts(const struct step *step)
 /* A step that only cuts a stretch in two is folded into the next, so dropped zones take no room. */
 static void append(struct step_log *log, struct logged_batch *batch, struct step *step)
 {
-	const struct step *last = log->written.steps != batch->start.steps ? step_at(log, log->written.steps - 1) : NULL;
+	const struct step *last = log->written.steps != log->steps_copied ? step_at(log, log->written.steps - 1) : NULL;
 
 	if (last && only_cuts(last) && !step->queries[QUERY_HARDWARE].store) {
 		command_counts_add(&step->counts, &last->counts);
@@ -160,18 +160,11 @@ static bool is_dropped(struct step_log *log, struct logged_batch *batch, enum gp
 	return drops;
 }
 
-static void add_trail(struct step_log *log, struct logged_batch *batch, struct trail *trail, uint32_t number)
+static void add_trail(struct step_log *log, struct logged_batch *batch, struct trail *trail)
 {
 	struct trail_walk walk = { 0 };
 	bool has_run = atomic_exchange(&trail->has_run, true);
 
-	/* The second run overwrites the first's results. */
-	if (trail->resets_itself && trail->chunks && has_run && trail->last_batch == number) {
-		stock_report(trail->stock, TROUBLE_RUN_TWICE);
-		batch->lacks_steps = true;
-	}
-	if (trail->resets_itself)
-		trail->last_batch = number;
 	batch->lacks_steps |= trail->is_lost;
 	batch->dropped_zones += trail->dropped_zones;
 	for (const struct step *recorded; (recorded = trail_next(trail, &walk));) {
@@ -200,17 +193,17 @@ static VkCommandBuffer copy_results(struct step_log *log, struct logged_batch *b
 	struct copier *copier = log->copier;
 	uint32_t counts[QUERY_HARDWARE] = { 0 };
 
-	for (uint32_t place = batch->start.steps; place != log->written.steps; place++)
+	for (uint32_t place = log->steps_copied; place != log->written.steps; place++)
 		for (int kind = 0; kind < QUERY_HARDWARE; kind++)
 			counts[kind] += result_count(step_at(log, place), kind);
-	if (!counts[QUERY_TIMESTAMP] && !counts[QUERY_STATISTICS])
+	if (batch->lacks_steps || (!counts[QUERY_TIMESTAMP] && !counts[QUERY_STATISTICS]))
 		return VK_NULL_HANDLE;
 	if (log->written.results[QUERY_STATISTICS] + counts[QUERY_STATISTICS] - log->statistics_read > COPIER_RESULTS ||
 	    !copier || !copier_begin(copier)) {
 		batch->lacks_steps = true;
 		return VK_NULL_HANDLE;
 	}
-	for (uint32_t place = batch->start.steps; place != log->written.steps; place++) {
+	for (uint32_t place = log->steps_copied; place != log->written.steps; place++) {
 		const struct step *step = step_at(log, place);
 
 		for (int kind = 0; kind < QUERY_HARDWARE; kind++)
@@ -221,6 +214,7 @@ static VkCommandBuffer copy_results(struct step_log *log, struct logged_batch *b
 
 	VkCommandBuffer copy = copier_end(copier);
 
+	log->steps_copied = log->written.steps;
 	batch->lacks_steps = !copy;
 	return copy;
 }
@@ -231,25 +225,53 @@ void step_log_open(struct step_log *log)
 		copier_prepare(log->copier);
 }
 
-VkCommandBuffer step_log_add(struct step_log *log, const struct buffer_list *list, uint32_t number, uint32_t frame)
+static struct logged_batch *newest_batch(struct step_log *log)
 {
-	struct logged_batch *batch = &log->batches[log->written.batches % LOG_BATCHES];
+	return &log->batches[log->written.batches % LOG_BATCHES];
+}
 
-	*batch = (struct logged_batch){ .start = log->written };
+void step_log_begin_batch(struct step_log *log, uint32_t frame)
+{
+	*newest_batch(log) = (struct logged_batch){ .start = log->written };
+	log->steps_copied = log->written.steps;
 	if (frame != log->frame)
 		log->frame_zones = 0;
 	log->frame = frame;
-	add_queue_labels(log, batch);
-	for (uint32_t i = 0; i < list->count; i++) {
-		struct command_buffer *buffer = command_buffer_of(buffer_list_at(list, i));
+	add_queue_labels(log, newest_batch(log));
+}
 
-		if (buffer && buffer->trail.stock)
-			add_trail(log, batch, &buffer->trail, number);
-		else
-			batch->lacks_steps = true;
+static bool runs_again(const struct buffer_list *list, uint32_t index)
+{
+	for (uint32_t later = index + 1; later < list->count; later++)
+		if (buffer_list_at(list, later) == buffer_list_at(list, index))
+			return true;
+	return false;
+}
+
+VkCommandBuffer step_log_add_buffer(struct step_log *log, const struct buffer_list *list, uint32_t index)
+{
+	struct logged_batch *batch = newest_batch(log);
+	struct command_buffer *buffer = command_buffer_of(buffer_list_at(list, index));
+
+	if (!buffer || !buffer->trail.stock) {
+		batch->lacks_steps = true;
+		return VK_NULL_HANDLE;
 	}
+	add_trail(log, batch, &buffer->trail);
+	if (!buffer->trail.resets_itself || !buffer->trail.chunks || !runs_again(list, index))
+		return VK_NULL_HANDLE;
+	/* The next run will overwrite this one's results. */
+	if (buffer->trail.place != PLACE_OUTSIDE) {
+		stock_report(buffer->trail.stock, TROUBLE_RUN_TWICE);
+		batch->lacks_steps = true;
+	}
+	return copy_results(log, batch);
+}
 
-	VkCommandBuffer copy = batch->lacks_steps ? VK_NULL_HANDLE : copy_results(log, batch);
+VkCommandBuffer step_log_end_batch(struct step_log *log)
+{
+	struct logged_batch *batch = newest_batch(log);
+	VkCommandBuffer copy = copy_results(log, batch);
 
 	if (batch->lacks_steps)
 		log->written = batch->start;

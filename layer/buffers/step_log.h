@@ -45,6 +45,7 @@ struct step_log {
 
 	/* The submitting thread's, while it holds the timer. */
 	struct log_marks written, submitted;
+	uint32_t steps_copied; /* How far the steps' results have had their copy recorded. */
 	uint32_t frame, frame_zones;
 	/* Which of the open labels and the open pass were dropped, so that their ends are too. */
 	uint64_t label_depth, dropped_labels[LABEL_DEPTH_MAX / 64];
@@ -70,8 +71,11 @@ void step_log_destroy(struct queue *queue);
 void step_log_open_label(struct step_log *log, const char *name);
 void step_log_close_label(struct step_log *log);
 
-/* These three only while the queue's timer is open. */
+/* The rest only while the queue's timer is open. */
 void step_log_open(struct step_log *log);
-/* For each batch that the timer has a slot for. Returns what must run at its end, or VK_NULL_HANDLE. */
-VkCommandBuffer step_log_add(struct step_log *log, const struct buffer_list *list, uint32_t number, uint32_t frame);
+/* For each batch that the timer has a slot for, and each of its buffers in turn. The last two return what must run
+ * after the buffer and after the batch, or VK_NULL_HANDLE. */
+void step_log_begin_batch(struct step_log *log, uint32_t frame);
+VkCommandBuffer step_log_add_buffer(struct step_log *log, const struct buffer_list *list, uint32_t index);
+VkCommandBuffer step_log_end_batch(struct step_log *log);
 void step_log_close(struct step_log *log, bool submitted);

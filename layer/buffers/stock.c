@@ -24,7 +24,8 @@ static const struct {
 static const char *const trouble_lines[TROUBLE_COUNT] = {
 	[TROUBLE_SHARED_BUFFER] = "some zones and counters are not measured: a simultaneous-use command buffer is a "
 							  "secondary, or could run on two queues at once",
-	[TROUBLE_RUN_TWICE] = "some frames have no zones or counters: a command buffer runs twice in one batch",
+	[TROUBLE_RUN_TWICE] = "some frames have no zones or counters: a command buffer that ends in a suspended "
+						  "pass runs twice in one batch",
 	[TROUBLE_NO_QUERIES] = "some zones and counters are not measured: the game's command buffers hold all our queries",
 	[TROUBLE_NO_ROOM] = "some frames have no zones or counters: there was no room for their labels and passes",
 };

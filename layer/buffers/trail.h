@@ -37,7 +37,6 @@ struct trail {
 	uint32_t zones, dropped_zones;
 	uint32_t dropped_labels_open;
 	_Atomic bool has_run;
-	uint32_t last_batch;
 
 	/* While it is recorded. */
 	enum trail_place place;
