@@ -21,6 +21,8 @@ struct subject {
 	struct digest *digest;
 	char events[PATH_MAX]; /* For reader_create: its own recording, or that of a capture. Empty if there is none. */
 	bool is_part;          /* The figures are those of the series, and not of the run's own summary. */
+	/* The run's samples (cli/profile/profile.h), where the command has opened them and lent them here; else NULL. */
+	struct profile *profile;
 };
 
 /* `run` is a RUN as the user gave it, and `range` may be NULL for all of it. On failure, adds a sentence to `problem`.
