@@ -7,6 +7,7 @@
 
 #define STACK_DEPTH_MAX 128
 #define BUILD_ID_BYTES_MAX 32
+#define CODE_IN_NO_FILE "[generated code]"
 
 /* A program or a library, as it was when it ran. */
 struct code_module {
@@ -25,7 +26,7 @@ struct stack_node {
 	/* As in the module's ELF file, or else in memory. In a caller, it lies inside the call instruction. */
 	uint64_t address;
 	/* The rest is not recorded. */
-	uint64_t function; /* The address of its start, or `address` if that is not known. */
+	uint64_t function; /* Its start, or `address` if that is not known. All code in no file is one function, 0. */
 	const char *name;  /* Plain and demangled, or "module+0x1234". It lives for ever. */
 };
 

@@ -66,6 +66,7 @@ layer_sources = files(
   'pipelines.c',
   'present.c',
   'presents.c',
+  'profiler.c',
   'resources.c',
   'scribe.c',
   'session.c',
@@ -80,7 +81,7 @@ install_headers('../include/culprit.h')
 exports = files('exports.map')
 layer = shared_module('VkLayer_culprit', layer_sources, chain_sizes, enum_names,
   spirv.process('hud/quad.vert', 'hud/quad.frag'),
-  dependencies: [base, config, core, counters, os, overlay, recording, vulkan_headers],
+  dependencies: [base, config, core, counters, os, overlay, recording, unwind, vulkan_headers],
   # The loader unloads a layer with the last instance, and our threads outlive that.
   link_args: ['-Wl,-z,nodelete', '-Wl,--gc-sections',
               # culprit.h finds the loaded layer by this name.

@@ -13,7 +13,7 @@ bool profiler_sampling(struct sampling *sampling);
 /* Copies a blocked thread's snapshot, to come back as a sample. Ignored while sampling is off. */
 void profiler_offer(const struct snapshot *snapshot);
 /* The next sample; false if none waits. A thread's running samples are in order of time, and so are its blocked ones.
- * The stack is 0 where the table is full. */
+ * The stack is 0 where the code has been unloaded since, or the table is full. */
 bool profiler_take(struct sample *sample);
 /* Samples from before this time have been queued, and so have the offers made before it. INT64_MAX while sampling is
  * off. Read it before taking them. */

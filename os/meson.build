@@ -22,3 +22,5 @@ os_sources = files(
 os = declare_dependency(
   link_with: static_library('os', os_sources, dependencies: [core, xcb_headers]),
   dependencies: [core, libdl])
+
+subdir('unwind')

@@ -11,6 +11,7 @@ subdir('patterns')
 subdir('recording')
 subdir('fonts')
 subdir('overlay')
+subdir('unwind')
 
 foreach name, unit : unit_tests
   test(name, executable('test_' + name, unit[0], dependencies: [cmocka, unit[1]]), suite: 'unit')

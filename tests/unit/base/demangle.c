@@ -1,11 +1,6 @@
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
-
-#include <cmocka.h>
-
 #include "base/demangle.h"
+
+#include "tests/unit/unit.h"
 
 static const char *name_of(const char *symbol)
 {
@@ -16,32 +11,28 @@ static const char *name_of(const char *symbol)
 	return name;
 }
 
-static void cxx_loses_its_parameters_and_return_type(void **state)
+TEST(cxx_loses_its_parameters_and_return_type)
 {
-	(void)state;
 	assert_string_equal(name_of("_ZN5World4stepEfi"), "World::step");
 	assert_string_equal(name_of("_Z4growIiEvT_"), "grow<int>");
 }
 
-static void rust_loses_its_hash(void **state)
+TEST(rust_loses_its_hash)
 {
-	(void)state;
 	assert_string_equal(name_of("_ZN4game5world4step17h0f3a9c41d27be685E.llvm.4417"), "game::world::step");
 	assert_string_equal(name_of("_RNvNtCs1234_4game5world4step"), "game::world::step");
 }
 
-static void parts_and_copies_have_their_function_s_name(void **state)
+TEST(parts_and_copies_have_their_function_s_name)
 {
-	(void)state;
 	assert_string_equal(name_of("mix.constprop.0.isra.0"), "mix");
 	assert_string_equal(name_of("_ZN5World4stepEfi.cold"), "World::step");
 	assert_string_equal(name_of("memcpy@@GLIBC_2.14"), "memcpy");
 	assert_string_equal(name_of("main.partition"), "main.partition");
 }
 
-static void a_name_that_is_not_understood_stays_as_plain_text(void **state)
+TEST(a_name_that_is_not_understood_stays_as_plain_text)
 {
-	(void)state;
 	assert_string_equal(name_of("_ZN5Wor"), "_ZN5Wor");
 	assert_string_equal(name_of("a\033b"), "a\uFFFDb");
 	assert_string_equal(name_of(""), "");

@@ -1,0 +1,296 @@
+#include "os/unwind/cfi.h"
+
+#include <dlfcn.h>
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "base/macros.h"
+#include "os/snapshot.h"
+#include "os/unwind/machine.h"
+
+#define ENTRY_BYTES_MAX (1u << 20)
+#define HEADERS_BYTES 4096
+
+/* clang-format off */
+#define LIBDW_FUNCTIONS(X) \
+	X(elf_version) X(elf_memory) X(elf_end) X(dwarf_getcfi_elf) X(dwarf_cfi_end) X(dwarf_cfi_addrframe) \
+	X(dwarf_frame_info) X(dwarf_frame_cfa) X(dwarf_frame_register)
+/* clang-format on */
+
+static struct {
+#define DECLARE(name) __typeof__(name) *(name);
+	LIBDW_FUNCTIONS(DECLARE)
+#undef DECLARE
+	bool loaded;
+} libdw;
+
+/* .eh_frame_hdr, in the one form that linkers write. Its offsets are from its own start. */
+struct index {
+	uint8_t version, encodings[3];
+	int32_t frames; /* This one is from itself. */
+	uint32_t count;
+	struct {
+		int32_t function, entry;
+	} rows[];
+};
+
+/* libdw is given a sparse copy of the image, with the index and the entries that have been asked for. A large game
+ * has tens of megabytes of them, and runs few. */
+struct cfi {
+	const struct image *image;
+	unsigned char *copy;
+	size_t copy_bytes;
+	uintptr_t first; /* The address of what follows the copy's headers. */
+	uintptr_t index_at;
+	const struct index *index;
+	Elf *elf;
+	Dwarf_CFI *frames;
+};
+
+bool cfi_load_library(void)
+{
+	/* Never unloaded: a driver may come to share its libelf. */
+	void *library = dlopen("libdw.so.1", RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+	size_t missing = 0;
+
+	if (!library)
+		return false;
+#define LOAD(name) missing += !(libdw.name = (__typeof__(libdw.name))dlsym(library, #name));
+	LIBDW_FUNCTIONS(LOAD)
+#undef LOAD
+	libdw.loaded = !missing && libdw.elf_version(EV_CURRENT) != EV_NONE;
+	return libdw.loaded;
+}
+
+static void *fetch(struct cfi *cfi, uintptr_t address, size_t bytes)
+{
+	size_t offset = address - cfi->first, room = cfi->copy_bytes - HEADERS_BYTES;
+
+	if (offset > room || bytes > room - offset)
+		return NULL;
+
+	unsigned char *to = cfi->copy + HEADERS_BYTES + offset;
+
+	return image_copy(to, cfi->image, address, bytes) ? to : NULL;
+}
+
+static bool fetch_index(struct cfi *cfi, const ElfW(Phdr) * segment)
+{
+	static const uint8_t usual[] = { DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
+		                             DW_EH_PE_datarel | DW_EH_PE_sdata4 };
+	struct index index;
+
+	cfi->index_at = segment->p_vaddr;
+	if (cfi->index_at % 4 || segment->p_filesz < sizeof(index) ||
+	    !image_copy(&index, cfi->image, cfi->index_at, sizeof(index)) ||
+	    memcmp(index.encodings, usual, sizeof(usual)) != 0 ||
+	    index.count > (segment->p_filesz - sizeof(index)) / sizeof(index.rows[0]))
+		return false;
+
+	uintptr_t frames_at = cfi->index_at + offsetof(struct index, frames) + index.frames;
+	const ElfW(Phdr) *holder = image_segment_at(cfi->image, frames_at);
+
+	if (!holder)
+		return false;
+	cfi->first = MIN(cfi->index_at, frames_at) & ~(uintptr_t)(HEADERS_BYTES - 1);
+
+	size_t span = MAX(holder->p_vaddr + holder->p_filesz, cfi->index_at + segment->p_filesz) - cfi->first;
+	void *copy = span > INT32_MAX ? MAP_FAILED
+	                              : mmap(NULL, HEADERS_BYTES + span, PROT_READ | PROT_WRITE,
+	                                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+	if (copy == MAP_FAILED)
+		return false;
+	cfi->copy = copy;
+	cfi->copy_bytes = HEADERS_BYTES + span;
+	madvise(copy, cfi->copy_bytes, MADV_NOHUGEPAGE);
+	cfi->index = fetch(cfi, cfi->index_at, segment->p_filesz);
+	return cfi->index && cfi->index->count == index.count;
+}
+
+static void show_to_libdw(struct cfi *cfi, ElfW(Phdr) segment)
+{
+	ElfW(Ehdr) header = cfi->image->headers.elf;
+
+	header.e_shoff = header.e_shnum = header.e_shstrndx = 0;
+	header.e_phoff = sizeof(header);
+	header.e_phnum = 1;
+	segment.p_offset = HEADERS_BYTES + segment.p_vaddr - cfi->first;
+	memcpy(cfi->copy, &header, sizeof(header));
+	memcpy(cfi->copy + sizeof(header), &segment, sizeof(segment));
+	cfi->elf = libdw.elf_memory((char *)cfi->copy, cfi->copy_bytes);
+	cfi->frames = cfi->elf ? libdw.dwarf_getcfi_elf(cfi->elf) : NULL;
+}
+
+struct cfi *cfi_open(const struct image *image)
+{
+	const ElfW(Phdr) *segment = NULL;
+
+	for (size_t i = 0; i < image->headers.elf.e_phnum; i++)
+		if (image->headers.segments[i].p_type == PT_GNU_EH_FRAME)
+			segment = &image->headers.segments[i];
+
+	struct cfi *cfi = segment ? calloc(1, sizeof(*cfi)) : NULL;
+
+	if (!cfi)
+		return NULL;
+	cfi->image = image;
+	if (!fetch_index(cfi, segment)) {
+		cfi_close(cfi);
+		return NULL;
+	}
+	if (libdw.loaded)
+		show_to_libdw(cfi, *segment);
+	return cfi;
+}
+
+void cfi_close(struct cfi *cfi)
+{
+	if (!cfi)
+		return;
+	if (cfi->frames)
+		libdw.dwarf_cfi_end(cfi->frames);
+	if (cfi->elf)
+		libdw.elf_end(cfi->elf);
+	if (cfi->copy)
+		munmap(cfi->copy, cfi->copy_bytes);
+	free(cfi);
+}
+
+/* How an entry for a function begins. One for what many share has only `bytes` in common with it. */
+struct entry {
+	uint32_t bytes, back_to_shared;
+	int32_t function;
+	uint32_t function_bytes;
+};
+
+static bool fetch_entry(struct cfi *cfi, uintptr_t address, struct entry *entry)
+{
+	return image_copy(entry, cfi->image, address, sizeof(*entry)) && entry->bytes <= ENTRY_BYTES_MAX &&
+	       fetch(cfi, address, sizeof(entry->bytes) + entry->bytes);
+}
+
+bool cfi_function(struct cfi *cfi, uintptr_t address, struct code_range *function)
+{
+	size_t after = 0;
+	struct entry entry, shared;
+
+	for (size_t end = cfi ? cfi->index->count : 0; after < end;) {
+		size_t middle = after + (end - after) / 2;
+
+		if (cfi->index_at + cfi->index->rows[middle].function <= address)
+			after = middle + 1;
+		else
+			end = middle;
+	}
+	if (!after)
+		return false;
+
+	uintptr_t start = cfi->index_at + cfi->index->rows[after - 1].function;
+	uintptr_t entry_at = cfi->index_at + cfi->index->rows[after - 1].entry;
+
+	if (!fetch_entry(cfi, entry_at, &entry) || address - start >= entry.function_bytes ||
+	    !fetch_entry(cfi, entry_at + offsetof(struct entry, back_to_shared) - entry.back_to_shared, &shared))
+		return false;
+	*function = (struct code_range){ start, entry.function_bytes };
+	return true;
+}
+
+static bool set_value(struct frame_value *value, Dwarf_Word base, Dwarf_Word offset)
+{
+	value->base = base;
+	value->offset = (int32_t)offset;
+	return base < SNAPSHOT_REGISTERS;
+}
+
+static bool read_register_plus_offset(const Dwarf_Op *op, struct frame_value *value)
+{
+	if (op->atom == DW_OP_bregx)
+		return set_value(value, op->number, op->number2);
+	return op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31 && set_value(value, op->atom - DW_OP_breg0, op->number);
+}
+
+/* A stub of the PLT has pushed one more word from some byte of its 16 onwards. */
+static bool is_plt_expression(const Dwarf_Op *ops, size_t count)
+{
+	return count == 9 && ops[1].atom == DW_OP_breg0 + REGISTER_PC && ops[2].atom == DW_OP_lit15 &&
+	       ops[3].atom == DW_OP_and && ops[5].atom == DW_OP_ge && ops[7].atom == DW_OP_shl && ops[8].atom == DW_OP_plus;
+}
+
+static bool read_cfa(Dwarf_Frame *frame, uintptr_t address, struct frame_value *cfa)
+{
+	Dwarf_Op *ops;
+	size_t count;
+
+	if (libdw.dwarf_frame_cfa(frame, &ops, &count) != 0 || !count || !read_register_plus_offset(ops, cfa))
+		return false;
+	if (is_plt_expression(ops, count)) {
+		cfa->offset += (int)(address & 15) >= ops[4].atom - DW_OP_lit0 ? WORD_BYTES : 0;
+		return true;
+	}
+	/* As in signal trampolines and functions that realign the stack. */
+	cfa->is_stored = count == 2 && ops[1].atom == DW_OP_deref;
+	return count == 1 || cfa->is_stored;
+}
+
+static bool read_save(const Dwarf_Op *ops, size_t count, struct frame_value *save)
+{
+	const Dwarf_Op *last = &ops[count - 1];
+
+	save->is_stored = last->atom != DW_OP_regx;
+	if (!save->is_stored)
+		return count == 1 && set_value(save, last->number, 0);
+	if (count > 2 || (count == 2 && ops[0].atom != DW_OP_call_frame_cfa))
+		return false;
+	if (last->atom != DW_OP_call_frame_cfa && last->atom != DW_OP_plus_uconst)
+		return read_register_plus_offset(last, save);
+	save->base = BASE_CFA;
+	save->offset = count == 2 ? (int32_t)last->number : 0;
+	return true;
+}
+
+static enum frame_kind read_rule(Dwarf_Frame *frame, uintptr_t address, struct frame_rule *rule)
+{
+	static const uint8_t wanted[] = { REGISTER_PC, KEPT_REGISTERS };
+	bool is_signal;
+
+	if (libdw.dwarf_frame_info(frame, NULL, NULL, &is_signal) != REGISTER_PC)
+		return FRAME_UNREADABLE;
+	for (size_t i = 0; i < COUNT_OF(wanted); i++) {
+		Dwarf_Op room[3], *ops;
+		size_t count;
+
+		if (libdw.dwarf_frame_register(frame, wanted[i], room, &ops, &count) != 0)
+			return FRAME_UNREADABLE;
+		if (!count && wanted[i] == REGISTER_PC)
+			return FRAME_OUTERMOST;
+		/* A register with no rule is unchanged, although libdw calls an untouched rbx undefined. */
+		if (!count)
+			continue;
+		rule->saves[rule->save_count].restores = wanted[i];
+		if (!read_save(ops, count, &rule->saves[rule->save_count++]))
+			return FRAME_UNREADABLE;
+	}
+	if (!read_cfa(frame, address, &rule->cfa))
+		return FRAME_UNREADABLE;
+	return is_signal ? FRAME_SIGNAL : FRAME_CALLED;
+}
+
+struct frame_rule cfi_rule(struct cfi *cfi, uintptr_t address)
+{
+	struct frame_rule rule = { .kind = FRAME_UNDESCRIBED };
+	struct code_range function;
+	Dwarf_Frame *frame;
+
+	if (!cfi_function(cfi, address, &function))
+		return rule;
+	rule.kind = FRAME_UNREADABLE;
+	if (cfi->frames && libdw.dwarf_cfi_addrframe(cfi->frames, address, &frame) == 0) {
+		rule.kind = read_rule(frame, address, &rule);
+		free(frame);
+	}
+	return rule;
+}

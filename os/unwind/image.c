@@ -1,0 +1,170 @@
+#include "os/unwind/image.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include "base/macros.h"
+#include "base/units.h"
+
+#define NOTES_BYTES_MAX 1024
+
+bool memory_copy(void *to, uintptr_t address, size_t bytes)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	struct iovec local = { to, bytes }, remote = { (void *)address, bytes };
+
+	/* The process's own id stops working when its main thread ends. */
+	return process_vm_readv(gettid(), &local, 1, &remote, 1, 0) == (ssize_t)bytes;
+}
+
+bool file_copy(void *to, int file, uint64_t offset, size_t bytes)
+{
+	return pread64(file, to, bytes, (off64_t)offset) == (ssize_t)bytes;
+}
+
+static bool read_headers(struct image *image)
+{
+	ElfW(Ehdr) *elf = &image->headers.elf;
+
+	return memory_copy(elf, image->header, sizeof(*elf)) && memcmp(elf->e_ident, ELFMAG, SELFMAG) == 0 &&
+	       elf->e_phentsize == sizeof(ElfW(Phdr)) && elf->e_phnum <= IMAGE_SEGMENTS_MAX &&
+	       memory_copy(image->headers.segments, image->header + elf->e_phoff, elf->e_phnum * sizeof(ElfW(Phdr)));
+}
+
+static bool find_bias(struct image *image, const struct code_mapping *mapping)
+{
+	for (size_t i = 0; i < image->headers.elf.e_phnum; i++) {
+		const ElfW(Phdr) *segment = &image->headers.segments[i];
+
+		if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X) &&
+		    mapping->file_offset < segment->p_offset + segment->p_filesz &&
+		    mapping->file_offset + (mapping->end - mapping->start) > segment->p_offset) {
+			image->bias = mapping->start - mapping->file_offset + segment->p_offset - segment->p_vaddr;
+			return true;
+		}
+	}
+	return false;
+}
+
+static void find_build_id(struct image *image, const ElfW(Phdr) * segment)
+{
+	unsigned char notes[NOTES_BYTES_MAX];
+	size_t bytes = MIN(segment->p_filesz, sizeof(notes)), padding = segment->p_align == 8 ? 7 : 3;
+	ElfW(Nhdr) note;
+
+	if (!memory_copy(notes, image->bias + segment->p_vaddr, bytes))
+		return;
+	for (size_t at = 0; at + sizeof(note) <= bytes;) {
+		memcpy(&note, notes + at, sizeof(note));
+
+		size_t name = at + sizeof(note), value = (name + note.n_namesz + padding) & ~padding;
+
+		if (note.n_namesz > bytes || note.n_descsz > bytes || value + note.n_descsz > bytes)
+			return;
+		if (note.n_type == NT_GNU_BUILD_ID && note.n_namesz == sizeof(ELF_NOTE_GNU) &&
+		    memcmp(notes + name, ELF_NOTE_GNU, sizeof(ELF_NOTE_GNU)) == 0 && note.n_descsz <= BUILD_ID_BYTES_MAX) {
+			memcpy(image->module.build_id, notes + value, note.n_descsz);
+			image->module.build_id_bytes = note.n_descsz;
+			image->build_id_at = segment->p_vaddr + value;
+		}
+		at = (value + note.n_descsz + padding) & ~padding;
+	}
+}
+
+static int64_t modified_ns(const struct stat64 *status)
+{
+	return status->st_mtim.tv_sec * NS_PER_S + status->st_mtim.tv_nsec;
+}
+
+/* Inodes alone will not do: an overlay file system may show another in the list of mappings. */
+static bool is_loaded_file(const struct image *image, const struct code_mapping *mapping, const struct stat64 *status)
+{
+	uint8_t build_id[BUILD_ID_BYTES_MAX];
+	size_t bytes = image->module.build_id_bytes;
+
+	if (!bytes)
+		return status->st_ino == mapping->inode;
+	return image_copy(build_id, image, image->build_id_at, bytes) &&
+	       memcmp(build_id, image->module.build_id, bytes) == 0;
+}
+
+static bool open_file(struct image *image, const struct code_mapping *mapping, const char *path)
+{
+	struct stat64 status;
+
+	image->file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | O_LARGEFILE);
+	if (image->file < 0)
+		return false;
+	if (fstat64(image->file, &status) != 0 || !is_loaded_file(image, mapping, &status)) {
+		image_close(image);
+		return false;
+	}
+	image->module.file_bytes = status.st_size;
+	image->module.modified_ns = modified_ns(&status);
+	return true;
+}
+
+bool image_open(struct image *image, const struct code_mapping *mapping)
+{
+	*image = (struct image){ .module.path = mapping->path, .header = mapping->header, .file = -1 };
+	if (!mapping->header || !read_headers(image) || !find_bias(image, mapping))
+		return false;
+	for (size_t i = 0; i < image->headers.elf.e_phnum; i++)
+		if (image->headers.segments[i].p_type == PT_NOTE)
+			find_build_id(image, &image->headers.segments[i]);
+	/* The program itself can be opened even after it has been deleted. */
+	if (mapping->inode && !open_file(image, mapping, mapping->path))
+		open_file(image, mapping, "/proc/thread-self/exe");
+	return true;
+}
+
+void image_close(struct image *image)
+{
+	if (image->file >= 0)
+		close(image->file);
+	image->file = -1;
+}
+
+bool image_check(struct image *image)
+{
+	struct stat64 status;
+	struct image now = { .header = image->header };
+	size_t bytes = image->module.build_id_bytes;
+
+	if (image->file >= 0 && (fstat64(image->file, &status) != 0 || modified_ns(&status) != image->module.modified_ns ||
+	                         (uint64_t)status.st_size != image->module.file_bytes)) {
+		image_close(image);
+		if (!bytes)
+			return false;
+	}
+	if (!bytes)
+		return read_headers(&now) && memcmp(&now.headers, &image->headers, sizeof(now.headers)) == 0;
+	return memory_copy(now.module.build_id, image->bias + image->build_id_at, bytes) &&
+	       memcmp(now.module.build_id, image->module.build_id, bytes) == 0;
+}
+
+const ElfW(Phdr) * image_segment_at(const struct image *image, uintptr_t address)
+{
+	for (size_t i = 0; i < image->headers.elf.e_phnum; i++) {
+		const ElfW(Phdr) *segment = &image->headers.segments[i];
+
+		if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_filesz)
+			return segment;
+	}
+	return NULL;
+}
+
+bool image_copy(void *to, const struct image *image, uintptr_t address, size_t bytes)
+{
+	const ElfW(Phdr) *segment = image_segment_at(image, address);
+
+	if (!segment || bytes > segment->p_filesz - (address - segment->p_vaddr))
+		return false;
+	/* Reading the memory would add its pages to the game's resident size. */
+	if (image->file >= 0)
+		return file_copy(to, image->file, address - segment->p_vaddr + segment->p_offset, bytes);
+	return memory_copy(to, image->bias + address, bytes);
+}

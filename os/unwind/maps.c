@@ -1,0 +1,70 @@
+#include "os/unwind/maps.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define DELETED " (deleted)"
+
+static char *next_field(char *field)
+{
+	field += strcspn(field, " ");
+	return field + strspn(field, " ");
+}
+
+/* "start-end permissions offset device inode path". `mapping` comes in as that of the line before. */
+static bool parse_is_code(char *line, struct code_mapping *mapping)
+{
+	char *permissions = next_field(line), *offset = next_field(permissions);
+	char *inode = next_field(next_field(offset)), *path = next_field(inode);
+	uint64_t inode_before = mapping->inode;
+	size_t length = strlen(path);
+
+	mapping->start = strtoull(line, &line, 16);
+	if (*line != '-' || offset - permissions < 4)
+		return false;
+	mapping->end = strtoull(line + 1, NULL, 16);
+	mapping->file_offset = strtoull(offset, NULL, 16);
+	mapping->inode = strtoull(inode, NULL, 10);
+	if (!mapping->file_offset && (mapping->inode || strcmp(path, "[vdso]") == 0))
+		mapping->header = mapping->start;
+	else if (mapping->inode != inode_before || !mapping->inode)
+		mapping->header = 0;
+	if (length > strlen(DELETED) && strcmp(path + length - strlen(DELETED), DELETED) == 0)
+		path[length - strlen(DELETED)] = '\0';
+	mapping->path = path;
+	return permissions[2] == 'x';
+}
+
+void maps_visit_code(void (*visit)(void *context, const struct code_mapping *mapping), void *context)
+{
+	/* Those of /proc/self are empty once the main thread has ended. */
+	int maps = open("/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+	char buffer[5 * PATH_MAX];
+	struct code_mapping mapping = { 0 };
+	size_t held = 0;
+	ssize_t count;
+
+	if (maps < 0)
+		return;
+	while ((count = read(maps, buffer + held, sizeof(buffer) - held)) > 0) {
+		char *line = buffer, *last = buffer + held + count;
+
+		for (char *end; (end = memchr(line, '\n', last - line)); line = end + 1) {
+			struct code_mapping next = mapping;
+
+			*end = '\0';
+			if (parse_is_code(line, &next))
+				visit(context, &next);
+			/* Some loaders leave the gaps between a file's segments anonymous. */
+			if (next.inode)
+				mapping = next;
+		}
+		held = last - line;
+		memmove(buffer, line, held);
+	}
+	close(maps);
+}

@@ -1,0 +1,178 @@
+#include "os/unwind/regions.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+
+/* Code with no build id or no file is told from its successor only by the kernel's list, which is long. */
+#define RELIST_NS (500 * NS_PER_MS)
+
+struct listing {
+	struct regions *old;
+	struct region **found;
+	size_t count, capacity;
+	size_t next_old;
+};
+
+static void free_region(struct regions *regions, struct region *region)
+{
+	regions->removals += region->is_opened;
+	symbols_free(region->symbols);
+	cfi_close(region->cfi);
+	if (region->image)
+		image_close(region->image);
+	free(region->image);
+	free(region);
+}
+
+void regions_clear(struct regions *regions)
+{
+	for (size_t i = 0; i < regions->count; i++)
+		if (regions->sorted[i])
+			free_region(regions, regions->sorted[i]);
+	free(regions->sorted);
+	*regions = (struct regions){ .removals = regions->removals };
+}
+
+static struct region *new_region(const struct code_mapping *mapping, int64_t sure_from_ns)
+{
+	size_t path_bytes = strlen(mapping->path) + 1;
+	struct region *region = malloc(sizeof(*region) + path_bytes);
+
+	if (region) {
+		*region = (struct region){ .mapping = *mapping, .sure_from_ns = sure_from_ns };
+		region->mapping.path = memcpy(region + 1, mapping->path, path_bytes);
+	}
+	return region;
+}
+
+static bool is_same_code(const struct region *region, const struct code_mapping *mapping)
+{
+	const struct code_mapping *old = &region->mapping;
+
+	return !region->is_stale && old->inode == mapping->inode &&
+	       (!old->inode || old->start - old->file_offset == mapping->start - mapping->file_offset);
+}
+
+static struct region *keep_or_make(struct listing *listing, const struct code_mapping *mapping)
+{
+	struct region **old = listing->old->sorted;
+	size_t count = listing->old->count;
+	int64_t sure_from_ns = 0;
+
+	while (listing->next_old < count &&
+	       (!old[listing->next_old] || old[listing->next_old]->mapping.end <= mapping->start))
+		listing->next_old++;
+	for (size_t i = listing->next_old; i < count && old[i] && old[i]->mapping.start < mapping->end; i++) {
+		struct region *region = old[i];
+
+		if (!is_same_code(region, mapping)) {
+			sure_from_ns = clock_now_ns();
+		} else if (region->mapping.start == mapping->start) {
+			region->mapping.end = mapping->end;
+			old[i] = NULL;
+			return region;
+		}
+	}
+	return new_region(mapping, sure_from_ns);
+}
+
+static void add_mapping(void *context, const struct code_mapping *mapping)
+{
+	struct listing *listing = context;
+
+	/* The list is read in pieces, between which it may change. */
+	if (listing->count && mapping->start < listing->found[listing->count - 1]->mapping.end)
+		return;
+	if (listing->count == listing->capacity) {
+		struct region **grown = reallocarray(listing->found, listing->capacity + 256, sizeof(struct region *));
+
+		if (!grown)
+			return;
+		listing->found = grown;
+		listing->capacity += 256;
+	}
+	listing->found[listing->count] = keep_or_make(listing, mapping);
+	listing->count += listing->found[listing->count] != NULL;
+}
+
+static void relist(struct regions *regions)
+{
+	struct listing listing = { .old = regions };
+	int64_t now_ns = clock_now_ns();
+
+	maps_visit_code(add_mapping, &listing);
+	regions_clear(regions);
+	regions->sorted = listing.found;
+	regions->count = listing.count;
+	regions->listed_ns = now_ns;
+}
+
+static struct region *search(const struct regions *regions, uintptr_t address)
+{
+	for (size_t low = 0, high = regions->count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+		struct region *region = regions->sorted[middle];
+
+		if (address < region->mapping.start)
+			high = middle;
+		else if (address >= region->mapping.end)
+			low = middle + 1;
+		else
+			return region;
+	}
+	return NULL;
+}
+
+bool regions_hold(const struct regions *regions, uintptr_t address)
+{
+	return search(regions, address);
+}
+
+static void open_region(struct region *region)
+{
+	region->is_opened = true;
+	region->checked_ns = clock_now_ns();
+	region->image = malloc(sizeof(*region->image));
+	if (region->image && image_open(region->image, &region->mapping)) {
+		region->cfi = cfi_open(region->image);
+		region->symbols = symbols_load(region->image);
+	} else {
+		free(region->image);
+		region->image = NULL;
+		/* It was unloaded just now, and may come back. */
+		region->is_stale = region->mapping.header && !memory_copy(&(char){ 0 }, region->mapping.header, 1);
+	}
+}
+
+static bool is_identified(const struct region *region)
+{
+	return region->image && region->image->module.build_id_bytes &&
+	       (region->image->file >= 0 || !region->mapping.inode);
+}
+
+static bool is_current(const struct regions *regions, struct region *region, int64_t sampled_ns)
+{
+	/* What is there now is about to be given this region's name. */
+	if (!region->is_opened)
+		return regions->listed_ns >= sampled_ns;
+	if (region->checked_ns >= sampled_ns)
+		return true;
+	region->checked_ns = clock_now_ns();
+	region->is_stale |= region->image && !image_check(region->image);
+	return !region->is_stale && (is_identified(region) || sampled_ns - regions->listed_ns < RELIST_NS);
+}
+
+struct region *regions_find(struct regions *regions, uintptr_t address, int64_t sampled_ns)
+{
+	struct region *region = search(regions, address);
+
+	if (region ? !is_current(regions, region, sampled_ns) : regions->listed_ns < sampled_ns) {
+		relist(regions);
+		region = search(regions, address);
+	}
+	if (region && !region->is_opened)
+		open_region(region);
+	return region;
+}

@@ -1,0 +1,226 @@
+#include "os/unwind/unwinder.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "os/unwind/machine.h"
+#include "os/unwind/sites.h"
+
+#define BIT(number) (UINT32_C(1) << (number))
+#define WALK_TRIES 3
+
+struct unwinder {
+	struct stacks *stacks;
+	struct sites *sites;
+	bool finds_callers;
+};
+
+struct registers {
+	uintptr_t values[BASE_CFA + 1];
+	uint32_t known;
+};
+
+struct walk {
+	struct sites *sites;
+	const struct snapshot *snapshot;
+	struct registers registers;
+	const struct stack_node *frames[STACK_DEPTH_MAX];
+	size_t count;
+	/* The frames up to the first whose caller was inferred; 0 if none was. The rest count only if the walk ends well.
+	 */
+	size_t certain;
+	bool ran_off_copy;
+};
+
+/* A function that begins by pushing the frame pointer and setting it. */
+static const struct frame_rule frame_pointer_rule = {
+	.kind = FRAME_CALLED,
+	.cfa = { 2 * WORD_BYTES, REGISTER_FP },
+	.save_count = 2,
+	.saves = { { -WORD_BYTES, BASE_CFA, true, REGISTER_PC }, { -2 * WORD_BYTES, BASE_CFA, true, REGISTER_FP } },
+};
+
+struct unwinder *unwinder_create(struct stacks *stacks)
+{
+	struct unwinder *unwinder = malloc(sizeof(*unwinder));
+
+	if (!unwinder)
+		return NULL;
+	*unwinder = (struct unwinder){ stacks, sites_create(stacks), MACHINE_UNWINDS && cfi_load_library() };
+	if (!unwinder->sites) {
+		free(unwinder);
+		return NULL;
+	}
+	if (!unwinder->finds_callers)
+		log_problem("samples have no callers: %s",
+		            MACHINE_UNWINDS ? "libdw.so.1, of elfutils, cannot be loaded" : "only x86 stacks can be unwound");
+	return unwinder;
+}
+
+void unwinder_destroy(struct unwinder *unwinder)
+{
+	if (unwinder)
+		sites_destroy(unwinder->sites);
+	free(unwinder);
+}
+
+static bool evaluate(struct walk *walk, const struct frame_value *value, uintptr_t *result)
+{
+	const struct snapshot *snapshot = walk->snapshot;
+
+	if (!(walk->registers.known & BIT(value->base)))
+		return false;
+
+	uintptr_t address = walk->registers.values[value->base] + value->offset, at = address - snapshot->sp;
+
+	if (!value->is_stored) {
+		*result = address;
+		return true;
+	}
+	if (at >= snapshot->stack_bytes || snapshot->stack_bytes - at < WORD_BYTES)
+		return false;
+	memcpy(result, snapshot->stack + at, sizeof(*result));
+	return true;
+}
+
+static uint32_t kept_registers(void)
+{
+	static const uint8_t kept[] = { KEPT_REGISTERS };
+	uint32_t mask = 0;
+
+	for (size_t i = 0; i < COUNT_OF(kept); i++)
+		mask |= BIT(kept[i]);
+	return mask;
+}
+
+/* Turns the registers into the caller's. */
+static bool apply_rule(struct walk *walk, const struct frame_rule *rule)
+{
+	struct registers *registers = &walk->registers;
+	uintptr_t sp = registers->values[REGISTER_SP], cfa, restored[RULE_SAVES_MAX];
+	uint32_t known = (registers->known & kept_registers()) | BIT(REGISTER_SP);
+
+	if (!evaluate(walk, &rule->cfa, &cfa) || (cfa < sp && rule->kind != FRAME_SIGNAL))
+		return false;
+	registers->values[BASE_CFA] = cfa;
+	registers->known |= BIT(BASE_CFA);
+	for (size_t i = 0; i < rule->save_count; i++) {
+		const struct frame_value *save = &rule->saves[i];
+		bool is_popped = save->restores != REGISTER_PC && save->is_stored && (registers->known & BIT(save->base)) &&
+		                 registers->values[save->base] + save->offset < sp;
+
+		restored[i] = registers->values[save->restores];
+		/* An epilogue's rules go on naming the place of a register that it has taken back. */
+		if (is_popped)
+			continue;
+		known = evaluate(walk, save, &restored[i]) ? known | BIT(save->restores) : known & ~BIT(save->restores);
+	}
+	for (size_t i = 0; i < rule->save_count; i++)
+		registers->values[rule->saves[i].restores] = restored[i];
+	registers->values[REGISTER_SP] = cfa;
+	registers->known = known;
+	walk->ran_off_copy = cfa - walk->snapshot->sp > walk->snapshot->stack_bytes;
+	return known & BIT(REGISTER_PC);
+}
+
+static struct site *find_caller(struct walk *walk, const struct frame_rule *rule)
+{
+	if (!apply_rule(walk, rule))
+		return NULL;
+
+	bool was_interrupted = rule->kind == FRAME_SIGNAL;
+	uintptr_t address = walk->registers.values[REGISTER_PC] - !was_interrupted;
+
+	/* A wrong guess is common, and not worth a new list of mappings. */
+	if (rule == &frame_pointer_rule && !sites_is_code(walk->sites, address))
+		return NULL;
+
+	struct site *caller = sites_find(walk->sites, address, walk->snapshot->sample.at_ns);
+
+	return caller && (was_interrupted || caller->ends_call || caller->rule.kind == FRAME_SIGNAL) ? caller : NULL;
+}
+
+static void begin_inference(struct walk *walk)
+{
+	if (!walk->certain)
+		walk->certain = walk->count;
+}
+
+/* For code that nothing describes. If it keeps no frame pointer, the register may hold that of a function further out,
+ * and one sign of that is a caller which calls described code. */
+static struct site *follow_frame_pointer(struct walk *walk)
+{
+	begin_inference(walk);
+	walk->registers.known &= BIT(REGISTER_SP) | BIT(REGISTER_FP);
+
+	struct site *caller = find_caller(walk, &frame_pointer_rule);
+
+	if (!caller || !caller->call_distance)
+		return caller;
+
+	uintptr_t target = caller->address + 1 + caller->call_distance;
+	const struct site *callee =
+		sites_is_code(walk->sites, target) ? sites_find(walk->sites, target, walk->snapshot->sample.at_ns) : NULL;
+
+	return callee && callee->rule.kind == FRAME_UNDESCRIBED ? caller : NULL;
+}
+
+/* The kernel tells only pc and sp of a blocked thread. In a frame of fixed size, those give the frame pointer. */
+static void infer_frame_pointer(struct walk *walk, struct site *site)
+{
+	const struct frame_value *cfa = &site->rule.cfa;
+
+	if (cfa->base != REGISTER_FP || cfa->is_stored || sites_frame_bytes(site) <= 0)
+		return;
+	begin_inference(walk);
+	walk->registers.values[REGISTER_FP] = walk->registers.values[REGISTER_SP] + site->frame_bytes - cfa->offset;
+	walk->registers.known |= BIT(REGISTER_FP);
+}
+
+static struct site *step(struct walk *walk, struct site *site)
+{
+	if (site->rule.kind == FRAME_UNDESCRIBED)
+		return follow_frame_pointer(walk);
+	if (site->rule.kind == FRAME_UNREADABLE)
+		return NULL;
+	if (!(walk->registers.known & BIT(REGISTER_FP)))
+		infer_frame_pointer(walk, site);
+	return find_caller(walk, &site->rule);
+}
+
+/* False if the sites that it had found were forgotten on the way. */
+static bool walk_stack(struct walk *walk, size_t depth_max)
+{
+	const struct snapshot *snapshot = walk->snapshot;
+	struct site *site = sites_find(walk->sites, snapshot->pc, snapshot->sample.at_ns);
+	uint32_t epoch = sites_epoch(walk->sites);
+
+	memcpy(walk->registers.values, snapshot->registers, sizeof(snapshot->registers));
+	walk->registers.values[REGISTER_SP] = snapshot->sp;
+	walk->registers.known = (snapshot->known_registers & (BIT(SNAPSHOT_REGISTERS) - 1)) | BIT(REGISTER_SP);
+	walk->count = walk->certain = 0;
+	while (site) {
+		walk->frames[walk->count++] = &site->node;
+		if (site->rule.kind == FRAME_OUTERMOST || walk->count == depth_max)
+			return true;
+		walk->ran_off_copy = false;
+		site = step(walk, site);
+		if (sites_epoch(walk->sites) != epoch)
+			return false;
+	}
+	/* The end of the copy is a good end only for a walk that has borne the inference out for a few frames. */
+	if (walk->certain && !(walk->ran_off_copy && walk->count >= walk->certain + 3))
+		walk->count = walk->certain;
+	return true;
+}
+
+uint32_t unwinder_unwind(struct unwinder *unwinder, const struct snapshot *snapshot)
+{
+	struct walk walk = { .sites = unwinder->sites, .snapshot = snapshot };
+
+	for (int tries = 0; tries < WALK_TRIES; tries++)
+		if (walk_stack(&walk, unwinder->finds_callers ? STACK_DEPTH_MAX : 1) && walk.count)
+			return stacks_add(unwinder->stacks, walk.frames, walk.count);
+	return 0;
+}

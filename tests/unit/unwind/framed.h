@@ -1,0 +1,3 @@
+#pragma once
+
+__attribute__((visibility("default"))) void framed_call(void (*next)(void));
