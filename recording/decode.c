@@ -190,11 +190,13 @@ void decode_slow(const json_t *event, struct slow_frame *slow)
 		.gpu_ns = get_ms(event, "gpu_ms"),
 		.cause = known_cause(decode_string(event, "cause")),
 		.tid = get_id(event, "tid"),
+		.stack = get_id(event, "stack_id"),
 	};
 	decode_parts(json_object_get(event, "parts"), &slow->parts);
 	TEXT_COPY_PLAIN(slow->thread, decode_string(event, "thread"));
 	TEXT_COPY_PLAIN(slow->brief, decode_string(event, "brief"));
 	TEXT_COPY_PLAIN(slow->detail, decode_string(event, "detail"));
+	TEXT_COPY_PLAIN(slow->function, decode_string(event, "function"));
 	decode_work(json_object_get(event, "work"), &slow->work);
 }
 

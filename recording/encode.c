@@ -120,6 +120,9 @@ void encode_slow_in_full(struct text *json, const struct slow_frame *slow, const
 		emit_count(json, "tid", slow->tid);
 	emit_string(json, "brief", slow->brief);
 	emit_string(json, "detail", slow->detail);
+	if (slow->stack)
+		emit_count(json, "stack_id", slow->stack);
+	emit_string(json, "function", slow->function);
 	encode_work(json, &slow->work);
 	encode_gpu_tally(json, &slow->gpu);
 	if (anatomy) {

@@ -16,7 +16,7 @@
 #define STAT_BLOCK_BYTES 512
 
 /* The mark comes last, so that a deletion that is cut short is finished another time. */
-static const char *const automatic_files[] = { FLIGHT_FILE, LOG_FILE,    RECOVERED_FILE,
+static const char *const automatic_files[] = { FLIGHT_FILE, LOG_FILE,    RECOVERED_FILE, SAMPLES_FILE,
 	                                           ZONES_FILE,  EVENTS_FILE, PRUNABLE_FILE };
 
 struct run {

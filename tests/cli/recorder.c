@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tests/unit/recording/examples.h"
 #include "tests/unit/recording/gpu_samples.h"
-#include "tests/unit/recording/samples.h"
 
 static void add_stutter(struct recording *recording, struct summary *summary, struct slow_frame *slow, int64_t t_ms)
 {

@@ -3,7 +3,7 @@
 
 #include "recording/decode.h"
 #include "recording/reader.h"
-#include "tests/unit/recording/samples.h"
+#include "tests/unit/recording/examples.h"
 #include "tests/unit/unit.h"
 
 /* Where a sample_run("game") is recorded, in output_dir "out". */
