@@ -23,6 +23,7 @@ layer_sources = files(
   'buffers/copier.c',
   'buffers/counted.c',
   'buffers/counts.c',
+  'buffers/receipts.c',
   'buffers/recorders.c',
   'buffers/resets.c',
   'buffers/step_log.c',

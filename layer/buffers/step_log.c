@@ -16,7 +16,7 @@ VkResult step_log_create(struct queue *queue)
 	if (!counter_plan_turns(queue->device, queue->family))
 		return VK_SUCCESS;
 	log->hardware = calloc(LOG_STEPS, sizeof(*log->hardware));
-	return log->hardware ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+	return log->hardware ? receipts_init(&log->receipts, queue->device) : VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 void step_log_destroy(struct queue *queue)
@@ -24,6 +24,7 @@ void step_log_destroy(struct queue *queue)
 	if (!queue->step_log)
 		return;
 	copier_destroy(queue->step_log->copier);
+	receipts_finish(&queue->step_log->receipts, queue->device);
 	free(queue->step_log->hardware);
 	free(queue->step_log);
 	queue->step_log = NULL;
@@ -291,5 +292,7 @@ void step_log_close(struct step_log *log, bool submitted)
 		if (span->store)
 			stock_chunk_of(span)->holders++;
 	}
+	if (log->hardware && log->written.batches != log->submitted.batches)
+		receipts_ask(&log->receipts, log->queue, log->written.batches);
 	log->submitted = log->written;
 }

@@ -4,6 +4,7 @@
 
 #include "layer/buffers/buffer_list.h"
 #include "layer/buffers/copier.h"
+#include "layer/buffers/receipts.h"
 #include "layer/gpu_timer.h"
 
 #define LOG_STEPS COPIER_RESULTS
@@ -57,6 +58,7 @@ struct step_log {
 	/* With hardware counters: the analyst tells how many batches have run, and the painter how many it has read. */
 	_Atomic uint32_t batches_run, batches_fetched;
 	struct counter_values *hardware; /* For each step. NULL without. */
+	struct receipts receipts;
 
 	struct logged_batch batches[LOG_BATCHES];
 	struct logged_step steps[LOG_STEPS];

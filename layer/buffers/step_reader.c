@@ -158,7 +158,10 @@ void step_reader_tend(struct queue *queue)
 
 	if (!log->copier && !log->copier_failed && (queue->timer || gpu_timer_needs_tending(queue)))
 		build_copier(log);
-	for (; log->batches_fetched != log->batches_run; log->batches_fetched++) {
+
+	uint32_t done = receipts_collect(&log->receipts, queue->device);
+
+	for (; log->batches_fetched != log->batches_run && log->batches_fetched != done; log->batches_fetched++) {
 		const struct logged_batch *batch = &log->batches[log->batches_fetched % LOG_BATCHES];
 
 		for (uint32_t place = batch->start.steps; place != batch->end.steps; place++)
