@@ -5,7 +5,8 @@ source "$(dirname "$0")/passes.sh"
 
 test_commands_are_counted_as_executed() {
 	inspect mode=full
-	play --presents 12 counted reused twice simultaneous secondaries draws subpasses suspended multiview churn threads
+	play --presents 12 counted reused twice simultaneous doubled secondaries draws subpasses suspended multiview \
+		churn threads
 	expect_report "the game's own numbers, and nothing of the HUD's" 'has_counters($did.did | commands + {submits})'
 	expect_report "the time spent recording" '.recording.ms | between(0.01; 1000)'
 	expect_report "no zones" '.zones == null'

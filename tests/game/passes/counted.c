@@ -116,6 +116,15 @@ void play_simultaneous(struct frame *frame)
 	static struct tape tape;
 
 	record_once(frame, &tape, "simultaneous", VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
+	tape_submit(frame, &tape, 1);
+	tape_submit(frame, &tape, 1);
+}
+
+void play_doubled(struct frame *frame)
+{
+	static struct tape tape;
+
+	record_once(frame, &tape, "doubled", VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT);
 	tape_submit(frame, (struct tape[]){ tape, tape }, 2);
 }
 

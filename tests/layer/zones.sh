@@ -1,0 +1,118 @@
+# shellcheck shell=bash disable=SC2016 # Variables of jq's.
+# Zones on the GPU and on the CPU. The scenes are described in tests/game/passes/.
+# shellcheck source=tests/layer/passes.sh
+source "$(dirname "$0")/passes.sh"
+
+test_labels_and_passes_make_a_tree_of_the_right_costs() {
+	inspect mode=off,zones
+	play --presents 60 tree
+	expect_report "the tree" 'has_children(["world"]; ["shadows", "lighting", "post", "interface"])
+		and has_children(["world", "shadows"]; ["shadow map", "mirror"])
+		and has_children(["world", "lighting"]; ["sun", "lamp"])
+		and has_children(["world", "post"]; ["bloom", "tone map"])'
+	expect_report "passes with no name to be told apart by their attachments" \
+		'children(["world", "interface"]) | length == 2 and all(startswith("pass 64x64 RGBA8")) or error(tojson)'
+	expect_report "their kinds" \
+		'[zone(["world"], ["world", "post", "bloom"], ["world", "post", "tone map"]).kind] | equals(["label", "label", "pass"])'
+	expect_report "three lamps a frame" '(.zone_frames | between(30; 59))
+		and (.zone_frames as $n | zone(["world", "lighting", "lamp"]) | [.frames, .calls] | equals([$n, 3 * $n]))'
+	expect_report "the sun to cost six lamps" \
+		'[zone(["world", "lighting"] + (["sun"], ["lamp"])).mean_ms] | .[0] / .[1] | between(2; 14)'
+	expect_report "lighting to have two elevenths of its own" \
+		'zone(["world", "lighting"]) | .self_ms / .gpu_ms | between(0.06; 0.4)'
+	expect_report "times and shares that add up" '.zones as $all | all($all[]; . as $zone
+		| [$all[] | select(.path[:-1] == $zone.path)] as $children
+		| (.self_ms + ([$children[].gpu_ms] | add // 0) | near($zone.gpu_ms; 0.02))
+		and .max_ms >= .mean_ms and all($children[]; . as $child | .share | near($child.gpu_ms / $zone.gpu_ms; 0.01)))'
+	expect_report "the time spent recording, and a later start for later work" \
+		'zone(["world", "lighting"]).recording_ms > 0
+		and zone(["world", "post"]).delay_ms > zone(["world", "shadows"]).delay_ms'
+}
+
+test_zones_have_their_exact_times_on_a_clock_that_wraps() {
+	inspect mode=off,zones timestamps draw_us=100 dispatch_us=1000 wrap_ms=100
+	play "${BRIEFLY[@]}" counted spanning
+	expect_report "what the mock pretends" '[zone(["counted"] + ([], ["simulate"], ["shadow map", "props"]),
+		["spanning", "two submits", "two buffers"]) | .mean_ms, .max_ms | . * 100 | round]
+		| equals([230, 230, 200, 200, 20, 20, 200, 200])'
+}
+
+# Drivers differ in the call that they block in, so the slow frame is one of the few that follow.
+test_a_gpu_stall_is_pinned_on_its_label() {
+	inspect mode=off,zones
+	play --presents 70 --stall 60:300 tree
+	expect "the label in the detail and in the frame's work" \
+		'events("slow") | map(select(.frame >= 60 and .frame <= 64)) | max_by(.ms) | blames("gpu")
+		and (.detail | test("bloom") or error(.))
+		and (.zones | max_by(.self_ms) | (.path | equals(["world", "post", "bloom"])) and .gpu_ms > 10 * .usual_ms)
+		and any(.spans[]; .kind == "gpu_zone" and .name == "bloom")'
+}
+
+test_awkward_buffers_and_passes_are_timed_where_they_can_be() {
+	inspect mode=off,zones
+	play "${BRIEFLY[@]}" reused twice simultaneous doubled secondaries subpasses suspended multiview spanning \
+		churn threads markers
+	expect_report "one call a frame" '.zone_frames as $n | ($n | between(3; 19)) and all(zone(
+		["reused", "shadow map", "props"], ["secondaries", "shadow map"], ["secondaries", "tone map"],
+		["subpasses", "deferred", "first"], ["subpasses", "deferred", "third"], ["suspended", "tone map"],
+		["suspended", "afterwards"], ["multiview", "stereo", "near"], ["multiview", "eyes", "far"],
+		["spanning", "two submits", "two buffers"], ["markers", "inner marker"], ["markers", "inner label"],
+		["threads"] + ("worker \(range(1; 9))" | [.])); .calls == $n and .gpu_ms > 0 or error(tojson))'
+	expect_report "each run of a buffer" '.zone_frames as $n | zone(["twice", "simulate"]).calls | equals(2 * $n)'
+	expect_report "nothing of what never ran" 'has_children(["churn"]; ["freed", "pool reset", "pool destroyed"])'
+	expect_report "every worker" 'has_children(["threads"]; ["worker \(range(1; 9))"])'
+	expect_report "each zone's own commands" '. as $report | all("reused", "twice", "secondaries", "subpasses",
+		"suspended", "multiview", "spanning", "churn", "threads", "markers";
+		. as $scene | $report | zone([$scene]) | has_counters($did[$scene].did | commands))'
+}
+
+test_labels_that_never_close_or_have_awkward_text_do_no_harm() {
+	inspect mode=full,zones
+	play --presents 60 --pace 5 --submit2 hostile unclosed
+	expect_report "the same tree in each frame" '.zone_frames as $n | ($n | between(34; 59))
+		and all(zone(["hostile"], ["unclosed", "closed"]); .calls | between($n - 1; $n))'
+	expect_report "the text as it was at the call" 'children(["hostile"]) | length == 8
+		and contains(["</script><b>bold</b>", "%s%n", "overwritten at once"]) or error(tojson)'
+	expect_report "short plain text" '[.zones[].path[]] | all(utf8bytelength < 96 and all(explode[]; . >= 32))'
+	iconv -f UTF-8 -t UTF-8 "$(recording)/events.jsonl" >/dev/null || fail "the events are not UTF-8"
+}
+
+test_labels_past_the_cap_are_counted() {
+	inspect mode=off,zones
+	play "${BRIEFLY[@]}" flood counted
+	expect_report "each of 10,000 labels to be timed or counted" '.zone_frames as $n | ($n | between(3; 19))
+		and (zone(["flood"]).calls | between($n * 100; $n * 9999))
+		and (zone(["flood"]).calls + .zones_dropped | equals($n * 10000))'
+}
+
+test_a_killed_game_keeps_its_zones() {
+	inspect mode=off,zones
+	start counted cpu
+	wait_for "zones to be on file" compgen -G 'state/culprit/*/*/zones.json'
+	wait_for "them to be written" grep -q physics "$(recording)/zones.json"
+	kill -KILL "$pid"
+	reap
+	sed -i '$d' presents.jsonl
+	expect_report "both trees" '(.reason | equals("recovered"))
+		and zone(["counted", "simulate"]).calls > 0 and cpu_zone(["update", "physics"]).calls > 0'
+}
+
+test_cpu_zones_tell_running_from_waiting() {
+	inspect mode=off,gpu_timing=on
+	play --presents 50 cpu
+	expect_report "the tree" \
+		'.cpu_zones | map(.path) | sort | equals([["update"], ["update", "nap"], ["update", "physics"]])'
+	expect_report "work that runs and allocates" 'cpu_zone(["update", "physics"]) | . as $zone
+		| (.frames | between(49; 50)) and (.calls | equals(100)) and .mean_ms >= 1
+		and ([.allocations, .allocated_bytes, .messages // 0] | equals([$zone.calls, 1000 * $zone.calls, 0]))
+		and (.running_ms / .calls | between(0.2; 2))'
+	expect_report "a nap that sleeps and logs" 'cpu_zone(["update", "nap"]) | . as $zone | .mean_ms >= 4
+		and (.messages | equals($zone.calls)) and (.running_ms / .cpu_ms | between(0; 0.3))
+		and ((.waiting | add) / .cpu_ms | between(0.5; 1.01))'
+	expect_report "a parent that holds both" 'cpu_zone(["update", "physics"]) as $physics
+		| cpu_zone(["update", "nap"]) as $nap | cpu_zone(["update"]) | . as $zone
+		| (.self_ms | near($zone.cpu_ms - $physics.cpu_ms - $nap.cpu_ms; 0.02)) and .self_ms >= .calls
+		and ([.allocations, .messages] | equals([$physics.calls, $nap.calls]))'
+	expect_report "a GPU that is starved meanwhile" '.gpu_idle
+		| .starved_ms / .frames > 5 and .starved_ms > .queued_ms and .gaps >= .frames * 0.9 or error(tojson)'
+}
