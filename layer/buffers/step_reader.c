@@ -43,7 +43,8 @@ static const struct counter_values *read_counters(const struct step_log *log, ui
 
 	if (!step->missed && !statistics->store && !step->queries[QUERY_HARDWARE].store)
 		return NULL;
-	*values = step->queries[QUERY_HARDWARE].store ? log->hardware[place % LOG_STEPS] : (struct counter_values){ 0 };
+	*values = log->hardware && step->queries[QUERY_HARDWARE].store ? log->hardware[place % LOG_STEPS]
+	                                                               : (struct counter_values){ 0 };
 	if (!(step->missed & 1 << QUERY_STATISTICS))
 		counter_plan_read_statistics(queue->device, queue->family, nothing, values);
 	for (uint32_t view = 0; statistics->store && view < statistics->count; view++) {
@@ -59,7 +60,7 @@ static const struct counter_values *read_counters(const struct step_log *log, ui
 static void read_steps(const struct step_log *log, const struct logged_batch *logged, struct gpu_batch *batch)
 {
 	struct log_marks at = logged->start;
-	int64_t at_ns = batch->start_ns, latest_ns = batch->start_ns;
+	int64_t at_ns = batch->start_ns, latest_ns = at_ns;
 
 	batch->steps = room.steps;
 	for (; at.steps != logged->end.steps; at.steps++) {

@@ -123,10 +123,10 @@ static VkResult build_chunks(const struct device *device, VkCommandPool pool, st
 	return VK_SUCCESS;
 }
 
-static VkResult build_store(const struct device *device, struct family_stock *family, uint32_t index)
+static VkResult build_store(const struct device *device, struct family_stock *family, enum query_kind kind,
+                            uint32_t turn)
 {
-	struct query_store *store = &family->stores[index];
-	enum query_kind kind = MIN(index, QUERY_HARDWARE);
+	struct query_store *store = &family->stores[kind + turn];
 	VkQueryPoolCreateInfo info = {
 		.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
 		.queryType = kind == QUERY_TIMESTAMP ? VK_QUERY_TYPE_TIMESTAMP : VK_QUERY_TYPE_PIPELINE_STATISTICS,
@@ -134,7 +134,7 @@ static VkResult build_store(const struct device *device, struct family_stock *fa
 		.pipelineStatistics = kind == QUERY_STATISTICS ? counter_plan_statistics(device, family->family) : 0,
 	};
 
-	store->turn = index - kind;
+	store->turn = turn;
 	store->chunk_queries = sizes[kind].chunk_queries;
 	store->chunks_max = sizes[kind].chunks_max;
 	if (kind == QUERY_STATISTICS && !info.pipelineStatistics)
@@ -157,8 +157,10 @@ static VkResult add_family(struct device *device, uint32_t index)
 	family->next = device->stock->families;
 	device->stock->families = family;
 	TRY(gpu_create_command_pool(device, index, &family->resets));
-	for (uint32_t i = 0; i < QUERY_HARDWARE + turns; i++)
-		TRY(build_store(device, family, i));
+	TRY(build_store(device, family, QUERY_TIMESTAMP, 0));
+	TRY(build_store(device, family, QUERY_STATISTICS, 0));
+	for (uint32_t turn = 0; turn < turns; turn++)
+		TRY(build_store(device, family, QUERY_HARDWARE, turn));
 	return VK_SUCCESS;
 }
 

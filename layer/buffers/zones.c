@@ -35,7 +35,9 @@ static void continue_pass(struct command_buffer *buffer, const VkCommandBufferIn
 	struct pass_facts facts = { 0 };
 
 	if (inherited->renderPass) {
-		pass_learn(buffer->device, &(VkRenderPassBeginInfo){ .renderPass = inherited->renderPass }, &facts);
+		VkRenderPassBeginInfo begin = { .renderPass = inherited->renderPass };
+
+		pass_learn(buffer->device, &begin, &facts);
 	} else if (rendering) {
 		facts.is_known = true;
 		facts.views[0] = __builtin_popcount(rendering->viewMask);
