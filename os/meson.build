@@ -3,6 +3,7 @@ xcb_headers = dependency('xcb-xinput').partial_dependency(compile_args: true, in
 
 os_sources = files(
   'blocked.c',
+  'blocked_stack.c',
   'control.c',
   'crash.c',
   'crash_locate.c',
@@ -12,6 +13,13 @@ os_sources = files(
   'probe.c',
   'proc_text.c',
   'process.c',
+  'sampler.c',
+  'sampler/perf.c',
+  'sampler/perf_counters.c',
+  'sampler/perf_ring.c',
+  'sampler/roster.c',
+  'sampler/timer.c',
+  'sampler/timer_signal.c',
   'stops.c',
   'tasks.c',
   'watch.c',

@@ -72,6 +72,11 @@ bool proc_parse_syscall(const char *text, struct syscall_state *state)
 		return true;
 	if (text[0] == '-') {
 		state->number = SYSCALL_NONE;
+		text++;
+		while (count < 3 && take_number(&text, &words[count]))
+			count++;
+		state->stack = count == 3 ? words[1] : 0;
+		state->code = count == 3 ? words[2] : 0;
 		return true;
 	}
 	while (count < COUNT_OF(words) && take_number(&text, &words[count]))

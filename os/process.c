@@ -146,3 +146,12 @@ int64_t process_ram_bytes(void)
 
 	return resident ? strtoll(resident, NULL, 10) * sysconf(_SC_PAGESIZE) : ABSENT;
 }
+
+bool process_is_wine(void)
+{
+	char executable[PATH_MAX];
+	ssize_t length = readlink("/proc/self/exe", executable, sizeof(executable) - 1);
+
+	executable[MAX(length, 0)] = '\0';
+	return is_wine(after_last(executable, '/'));
+}

@@ -1,6 +1,7 @@
 /* Facts about this process, from /proc. Any thread, but never from a per-frame hook. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,6 +12,8 @@ void process_game_name(char *name, size_t capacity);
 /* The same from the target of /proc/self/exe and the bytes of /proc/self/cmdline, after which there must be a NUL. */
 void process_game_name_from(char *name, size_t capacity, const char *executable, const char *arguments,
                             size_t argument_bytes);
+
+bool process_is_wine(void);
 
 /* Resident memory; ABSENT if it cannot be read. */
 int64_t process_ram_bytes(void);

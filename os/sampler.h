@@ -4,10 +4,15 @@
 
 #include "os/snapshot.h"
 
+struct counter_set;
 struct sampler;
 
-/* By the first of the allowed kinds that works. NULL, with one line logged, where sampling is impossible or unsafe. */
+/* By the first of the allowed kinds that works. NULL, with one line logged, where sampling is impossible or unsafe.
+ * Sampling begins with the first drain. A process has one sampler at a time. */
 struct sampler *sampler_create(bool allows_perf, bool allows_timer, int64_t period_ns);
+/* The same, with other events in place of the processor's counters. */
+struct sampler *sampler_create_counting(bool allows_perf, bool allows_timer, int64_t period_ns,
+                                        const struct counter_set *counters);
 /* Stops all sampling. Accepts NULL. */
 void sampler_destroy(struct sampler *sampler);
 const struct sampling *sampler_describe(const struct sampler *sampler);

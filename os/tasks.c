@@ -20,6 +20,17 @@ void tasks_init(struct tasks *tasks)
 	};
 }
 
+void tasks_finish(struct tasks *tasks)
+{
+	for (const struct open_task_file *file = tasks->open; file < tasks->open + TASKS_OPEN_MAX; file++)
+		if (file->tid)
+			close(file->descriptor);
+	if (tasks->folder >= 0)
+		close(tasks->folder);
+	if (tasks->memory >= 0)
+		close(tasks->memory);
+}
+
 static const char *read_text(struct tasks *tasks, int descriptor, bool then_close)
 {
 	if (descriptor < 0)
@@ -37,7 +48,7 @@ static const char *read_text(struct tasks *tasks, int descriptor, bool then_clos
 
 static int open_file(const struct tasks *tasks, int32_t tid, enum task_file kind)
 {
-	static const char *const names[] = { "schedstat", "syscall", "stat", "io", "wchan" };
+	static const char *const names[] = { "schedstat", "syscall", "stat", "io", "wchan", "comm", "status" };
 	char path[32];
 	struct text text = TEXT_ON(path);
 

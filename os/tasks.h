@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 #define TASKS_OPEN_MAX 22
 
@@ -13,6 +14,8 @@ enum task_file {
 	TASK_STAT,
 	TASK_IO,
 	TASK_WCHAN,
+	TASK_NAME,
+	TASK_STATUS,
 };
 
 /* One thread's. */
@@ -25,10 +28,11 @@ struct tasks {
 		int descriptor;
 		uint64_t last_read;
 	} open[TASKS_OPEN_MAX];
-	char text[2048];
+	char text[4096];
 };
 
 void tasks_init(struct tasks *tasks);
+void tasks_finish(struct tasks *tasks);
 
 /* The file's text, valid until the next read; NULL, with errno set, on failure. */
 const char *tasks_read(struct tasks *tasks, int32_t tid, enum task_file kind, bool keep_open);
@@ -44,3 +48,9 @@ size_t tasks_peek(const struct tasks *tasks, uintptr_t address, void *copy, size
 
 /* Any thread. Passes each entry of the folder whose name is a number, until `visit` returns false. */
 void tasks_list(const char *path, bool (*visit)(void *context, int32_t number), void *context);
+
+/* Any thread. The CPU clock of one of this process's threads, as the kernel numbers it. */
+static inline clockid_t tasks_cpu_clock(int32_t tid)
+{
+	return (clockid_t)(~(uint32_t)tid << 3 | 6);
+}

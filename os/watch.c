@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/macros.h"
+#include "os/blocked_stack.h"
 #include "os/driver_threads.h"
 #include "os/probe.h"
 
@@ -23,7 +24,8 @@
 struct watched {
 	int32_t tid;
 	bool often, has_called, ended;
-	int64_t due_ns, pause_ns, found_ns, seen_to_run_ns;
+	int64_t due_ns, pause_ns, found_ns, looked_ns, seen_to_run_ns;
+	int64_t copied_cpu_ns; /* Its CPU clock when its stack was last copied. */
 	struct probed *probed;
 	enum thread_owner owner;
 	bool is_new;
@@ -38,6 +40,10 @@ struct watch {
 	size_t count, look_count;
 	struct watched threads[WATCH_THREADS_MAX];
 	struct look looks[WATCH_THREADS_MAX];
+	struct watched *looked_at[WATCH_THREADS_MAX]; /* For each look. */
+	void (*visit_blocked)(void *context, const struct snapshot *snapshot);
+	void *visit_context;
+	struct blocked_stack blocked;
 };
 
 struct watch *watch_create(void)
@@ -101,6 +107,8 @@ static void look_at(struct watch *watch, struct watched *thread, bool thorough)
 	unsigned manner = (thread->often ? PROBE_OFTEN : 0) | (thorough ? PROBE_THOROUGH : 0);
 	bool was_ready = thread->probed->was_ready;
 
+	watch->looked_at[look - watch->looks] = thread;
+	thread->looked_ns = watch->now_ns;
 	if (thread->has_called || thread->owner == OWNER_DRIVER)
 		manner |= PROBE_CALLER;
 	if (thread->is_new) {
@@ -181,6 +189,50 @@ static void find_newborn(struct watch *watch, bool thorough)
 	watch->counted_ns = watch->now_ns;
 }
 
+void watch_on_blocked(struct watch *watch, void (*visit)(void *context, const struct snapshot *snapshot), void *context)
+{
+	watch->visit_blocked = visit;
+	watch->visit_context = context;
+}
+
+/* Once for each wait: a thread's CPU clock stands still for as long as that lasts. */
+static void copy_stack(struct watch *watch, struct watched *thread)
+{
+	const struct probed *probed = thread->probed;
+	struct sample *sample = &watch->blocked.snapshot.sample;
+
+	if (probed->was_ready || thread->ended || thread->owner == OWNER_CULPRIT ||
+	    probed->whereabouts.activity == CAUSE_UNATTRIBUTED || thread->copied_cpu_ns == probed->cpu_ns)
+		return;
+	thread->copied_cpu_ns = probed->cpu_ns;
+	if (!blocked_stack_copy(&watch->blocked, &watch->prober.tasks, thread->tid, probed->cpu_ns, thread->often))
+		return;
+	sample->doing = activity_cause(probed->whereabouts.activity);
+	sample->holder = probed->whereabouts.holder;
+	watch->visit_blocked(watch->visit_context, &watch->blocked.snapshot);
+}
+
+static void copy_blocked_stacks(struct watch *watch, bool thorough)
+{
+	uint32_t wanted = DOING(CAUSE_LOCK) | DOING(CAUSE_FILE) | DOING(CAUSE_PAGING) | DOING_SLEEPS;
+
+	/* Holders join the looks as this goes, so a chain of locks is followed. */
+	for (size_t i = 0; i < watch->look_count; i++) {
+		struct watched *thread = watch->looked_at[i];
+		const struct whereabouts *where = &thread->probed->whereabouts;
+
+		if (DOING(where->activity) & (wanted | (thorough && thread->often ? DOING_HANDOFFS : 0)))
+			copy_stack(watch, thread);
+
+		struct watched *holder = where->holder && !thread->ended ? find(watch, where->holder) : NULL;
+
+		if (holder && holder->looked_ns != watch->now_ns)
+			look_at(watch, holder, thorough);
+		if (holder)
+			copy_stack(watch, holder);
+	}
+}
+
 const struct look *watch_look(struct watch *watch, const struct watch_round *round, size_t *count)
 {
 	watch->now_ns = clock_now_ns();
@@ -193,6 +245,8 @@ const struct look *watch_look(struct watch *watch, const struct watch_round *rou
 			look_at(watch, thread, round->thorough);
 	if (round->thorough || watch->now_ns - watch->counted_ns >= COUNT_EVERY_NS)
 		find_newborn(watch, round->thorough);
+	if (watch->visit_blocked)
+		copy_blocked_stacks(watch, round->thorough);
 	*count = watch->look_count;
 	return watch->looks;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/look.h"
+#include "os/snapshot.h"
 
 #define WATCH_THREADS_MAX 2048
 
@@ -21,6 +22,11 @@ struct watch *watch_create(void);
 /* For a thread that has made Vulkan calls: has it looked at in the next round, even if it is not known yet or has
  * ended. */
 void watch_summon(struct watch *watch, int32_t tid);
+/* Until it is set to NULL, watch_look passes on the stack of each thread of the game or its driver that it newly sees
+ * blocked in a lock, a file, a sleep or paging; in a hand-off too while a frame is late, or if it holds such a lock. A
+ * snapshot is valid during its visit. */
+void watch_on_blocked(struct watch *watch, void (*visit)(void *context, const struct snapshot *snapshot),
+                      void *context);
 /* The looks are valid until the next call. A thread's last look says that it has ended. */
 const struct look *watch_look(struct watch *watch, const struct watch_round *round, size_t *count);
 /* Whether every thread has been seen to have run since the time. */

@@ -1,0 +1,58 @@
+/* The threads of this process, as they begin and end. The sampler's thread only. */
+#pragma once
+
+#include <dirent.h>
+#include <time.h>
+
+#include "os/sampler/perf_ring.h"
+#include "os/tasks.h"
+
+#define ROSTER_THREADS_MAX 2048
+
+struct sampled_thread {
+	int32_t tid;
+	uint64_t inode; /* Of its folder in /proc, which tells it from a later thread with the same id. */
+	bool is_listed, has_ended, is_ours;
+	int64_t found_ns;
+	/* Its CPU clock at the last sweep, and how far that had moved since the one before. */
+	int64_t cpu_ns, ran_ns;
+	int64_t sampled_ns;   /* When it last gave a sample, or was given the means to. */
+	int64_t unsampled_ns; /* Its running without those means, less what has been counted as lost. */
+	union {
+		struct perf_ring ring;
+		struct thread_timer {
+			bool is_armed, seemed_open, waits_for_signals;
+			timer_t id;
+			int refusals;
+			int64_t examined_ns, examined_cpu_ns;
+		} timer;
+	};
+};
+
+struct roster {
+	struct tasks tasks;
+	DIR *folder;
+	int64_t listed_ns;
+	uint64_t newest_inode;
+	size_t listed_count, count;
+	bool has_overflowed;
+	struct sampled_thread threads[ROSTER_THREADS_MAX];
+};
+
+static inline const struct sampled_thread *roster_end(const struct roster *roster)
+{
+	return roster->threads + roster->count;
+}
+
+/* The roster starts zeroed. False if /proc cannot be read, and then it must still be closed. */
+bool roster_open(struct roster *roster);
+void roster_close(struct roster *roster);
+
+/* Adds the threads that have begun and marks those that have ended. Returns whether it may have done either. */
+bool roster_follow(struct roster *roster, int64_t now_ns);
+/* Reads each thread's CPU clock, and tells which are Culprit's own. */
+void roster_sweep(struct roster *roster, int64_t now_ns);
+/* The others move. */
+void roster_drop_ended(struct roster *roster);
+/* NULL if there is none. */
+struct sampled_thread *roster_find(struct roster *roster, int32_t tid);
