@@ -72,10 +72,35 @@ test_a_misspelt_or_missing_counter_costs_one_line() {
 		and ([.counters | .vertces, .vertices, .no_such_thing_at_all] | all(. == null))'
 }
 
+# The scene has three draws, two of them in "props", and two dispatches; docs/mock.md has what each adds.
+test_hardware_counters_take_turns_and_are_exact() {
+	inspect 'mode=off,zones,counters=shader time+ALU Busy+Texture Fetches+L2 Read Bytes+vertices' counters
+	play --presents 75 --pace 4 counted
+	expect_report "the frame's values" 'has_counters({shader_time: 2000, alu_busy: 62.5, texture_fetches: 224,
+		l2_read_bytes: 14336, vertices: $did.did.vertices})'
+	expect_report "those of zones" \
+		'(zone(["counted", "simulate"]) | has_counters({shader_time: 1400, texture_fetches: 32}))
+		and (zone(["counted", "shadow map", "props"]) | has_counters({alu_busy: 62.5, l2_read_bytes: 8192}))'
+	expect_report "three turns" '.counter_info | (.vertices | .takes_turns == false and (.frames | between(48; 74)))
+		and all(.["shader_time", "texture_fetches", "l2_read_bytes"]; .takes_turns and (.frames | between(4; 26)))
+		and (.l2_read_bytes | [.category, .unit] | equals(["Memory", "bytes"]))'
+}
+
+test_hardware_counters_are_harmless_in_awkward_buffers() {
+	inspect "mode=off,zones,counters=Texture Fetches+L2 Misses" counters
+	play --presents 34 --pace 10 reused twice simultaneous doubled secondaries subpasses suspended multiview \
+		spanning churn threads queries
+	expect_report "right values or none" '. as $report | all(
+		"reused", "twice", "secondaries", "subpasses", "suspended", "spanning", "churn", "threads", "queries";
+		$did[.].did as $ledger | . as $scene | $report | zone([$scene]) | .counters.l2_misses == null
+		or has_counters({l2_misses: (3 * $ledger.draws + 7 * $ledger.dispatches)}))'
+	expect_report "values for ordinary work" 'zone(["threads"]) | has_counters({l2_misses: 80})'
+}
+
 test_a_busy_profiling_lock_costs_the_hardware_counters_alone() {
 	inspect 'mode=off,counters=GPU Cycles+vertices' counters lock_busy
 	launch_game "${BRIEFLY[@]}" counted
 	reap
 	expect_clean_end 'profiling lock'
-	expect_report "statistics only" 'has_counters($did.did | {vertices, "GPU Cycles": null})'
+	expect_report "statistics only" 'has_counters($did.did | {vertices, gpu_cycles: null})'
 }

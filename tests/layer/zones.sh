@@ -18,6 +18,8 @@ test_labels_and_passes_make_a_tree_of_the_right_costs() {
 		and (.zone_frames as $n | zone(["world", "lighting", "lamp"]) | [.frames, .calls] | equals([$n, 3 * $n]))'
 	expect_report "the sun to cost six lamps" \
 		'[zone(["world", "lighting"] + (["sun"], ["lamp"])).mean_ms] | .[0] / .[1] | between(2; 14)'
+	expect_report "a pass of twelve triangles to cost more than one of three" \
+		'[zone(["world", "shadows"] + (["shadow map"], ["mirror"])).mean_ms] | .[0] / .[1] | between(1.2; 40)'
 	expect_report "lighting to have two elevenths of its own" \
 		'zone(["world", "lighting"]) | .self_ms / .gpu_ms | between(0.06; 0.4)'
 	expect_report "times and shares that add up" '.zones as $all | all($all[]; . as $zone
@@ -58,7 +60,8 @@ test_awkward_buffers_and_passes_are_timed_where_they_can_be() {
 		["suspended", "afterwards"], ["multiview", "stereo", "near"], ["multiview", "eyes", "far"],
 		["spanning", "two submits", "two buffers"], ["markers", "inner marker"], ["markers", "inner label"],
 		["threads"] + ("worker \(range(1; 9))" | [.])); .calls == $n and .gpu_ms > 0 or error(tojson))'
-	expect_report "each run of a buffer" '.zone_frames as $n | zone(["twice", "simulate"]).calls | equals(2 * $n)'
+	expect_report "each run of a buffer" '.zone_frames as $n
+		| [zone(("twice", "simultaneous", "doubled") | [., "simulate"]).calls] | unique | equals([2 * $n])'
 	expect_report "nothing of what never ran" 'has_children(["churn"]; ["freed", "pool reset", "pool destroyed"])'
 	expect_report "every worker" 'has_children(["threads"]; ["worker \(range(1; 9))"])'
 	expect_report "each zone's own commands" '. as $report | all("reused", "twice", "secondaries", "subpasses",
