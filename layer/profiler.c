@@ -11,7 +11,6 @@
 #include "os/unwind/unwinder.h"
 
 #define DRAIN_INTERVAL_NS (50 * NS_PER_MS)
-#define OFFER_STACK_BYTES (32 * 1024)
 
 /* What the options ask for, in one word: these bits, and above them the period. 0 is off. */
 enum {
@@ -22,7 +21,7 @@ enum {
 
 struct offer {
 	struct snapshot snapshot;
-	unsigned char stack[OFFER_STACK_BYTES];
+	unsigned char stack[SNAPSHOT_STACK_BYTES];
 };
 
 struct status {

@@ -10,9 +10,11 @@
 #include "base/macros.h"
 #include "os/snapshot.h"
 #include "os/unwind/machine.h"
+#include "os/unwind/sparse.h"
 
 #define ENTRY_BYTES_MAX (1u << 20)
-#define HEADERS_BYTES 4096
+#define PIECE_BYTES 4096
+#define HEADERS_BYTES PIECE_BYTES
 
 /* clang-format off */
 #define LIBDW_FUNCTIONS(X) \
@@ -27,25 +29,27 @@ static struct {
 	bool loaded;
 } libdw;
 
-/* .eh_frame_hdr, in the one form that linkers write. Its offsets are from its own start. */
+/* .eh_frame_hdr, in the one form that linkers write. Rows follow, whose offsets are from its own start. */
 struct index {
 	uint8_t version, encodings[3];
 	int32_t frames; /* This one is from itself. */
 	uint32_t count;
-	struct {
-		int32_t function, entry;
-	} rows[];
 };
 
-/* libdw is given a sparse copy of the image, with the index and the entries that have been asked for. A large game
- * has tens of megabytes of them, and runs few. */
+struct row {
+	int32_t function, entry;
+};
+
+/* libdw is given a sparse copy of the image, with only the pieces that it is about to read. A large game has tens of
+ * megabytes of them, and runs little of its code. */
 struct cfi {
 	const struct image *image;
 	unsigned char *copy;
 	size_t copy_bytes;
 	uintptr_t first; /* The address of what follows the copy's headers. */
+	bool *fetched;   /* For each piece. */
 	uintptr_t index_at;
-	const struct index *index;
+	uint32_t row_count;
 	Elf *elf;
 	Dwarf_CFI *frames;
 };
@@ -65,19 +69,36 @@ bool cfi_load_library(void)
 	return libdw.loaded;
 }
 
-static void *fetch(struct cfi *cfi, uintptr_t address, size_t bytes)
+static bool fetch_piece(struct cfi *cfi, size_t offset)
+{
+	uintptr_t start = cfi->first + offset, end = start + MIN(PIECE_BYTES, cfi->copy_bytes - HEADERS_BYTES - offset);
+
+	for (size_t i = 0; i < cfi->image->headers.elf.e_phnum; i++) {
+		const ElfW(Phdr) *segment = &cfi->image->headers.segments[i];
+		uintptr_t from = MAX(start, segment->p_vaddr), to = MIN(end, segment->p_vaddr + segment->p_filesz);
+
+		if (segment->p_type == PT_LOAD && from < to &&
+		    !image_copy(cfi->copy + HEADERS_BYTES + (from - cfi->first), cfi->image, from, to - from))
+			return false;
+	}
+	return true;
+}
+
+static const void *fetch(struct cfi *cfi, uintptr_t address, size_t bytes)
 {
 	size_t offset = address - cfi->first, room = cfi->copy_bytes - HEADERS_BYTES;
 
 	if (offset > room || bytes > room - offset)
 		return NULL;
-
-	unsigned char *to = cfi->copy + HEADERS_BYTES + offset;
-
-	return image_copy(to, cfi->image, address, bytes) ? to : NULL;
+	for (size_t piece = offset / PIECE_BYTES; piece * PIECE_BYTES < offset + bytes; piece++) {
+		if (!cfi->fetched[piece] && !fetch_piece(cfi, piece * PIECE_BYTES))
+			return NULL;
+		cfi->fetched[piece] = true;
+	}
+	return cfi->copy + HEADERS_BYTES + offset;
 }
 
-static bool fetch_index(struct cfi *cfi, const ElfW(Phdr) * segment)
+static bool make_copy(struct cfi *cfi, const ElfW(Phdr) * segment)
 {
 	static const uint8_t usual[] = { DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
 		                             DW_EH_PE_datarel | DW_EH_PE_sdata4 };
@@ -87,7 +108,7 @@ static bool fetch_index(struct cfi *cfi, const ElfW(Phdr) * segment)
 	if (cfi->index_at % 4 || segment->p_filesz < sizeof(index) ||
 	    !image_copy(&index, cfi->image, cfi->index_at, sizeof(index)) ||
 	    memcmp(index.encodings, usual, sizeof(usual)) != 0 ||
-	    index.count > (segment->p_filesz - sizeof(index)) / sizeof(index.rows[0]))
+	    index.count > (segment->p_filesz - sizeof(index)) / sizeof(struct row))
 		return false;
 
 	uintptr_t frames_at = cfi->index_at + offsetof(struct index, frames) + index.frames;
@@ -95,20 +116,17 @@ static bool fetch_index(struct cfi *cfi, const ElfW(Phdr) * segment)
 
 	if (!holder)
 		return false;
-	cfi->first = MIN(cfi->index_at, frames_at) & ~(uintptr_t)(HEADERS_BYTES - 1);
+	cfi->row_count = index.count;
+	cfi->first = MIN(cfi->index_at, frames_at) / PIECE_BYTES * PIECE_BYTES;
 
 	size_t span = MAX(holder->p_vaddr + holder->p_filesz, cfi->index_at + segment->p_filesz) - cfi->first;
-	void *copy = span > INT32_MAX ? MAP_FAILED
-	                              : mmap(NULL, HEADERS_BYTES + span, PROT_READ | PROT_WRITE,
-	                                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
-	if (copy == MAP_FAILED)
+	if (span > INT32_MAX)
 		return false;
-	cfi->copy = copy;
 	cfi->copy_bytes = HEADERS_BYTES + span;
-	madvise(copy, cfi->copy_bytes, MADV_NOHUGEPAGE);
-	cfi->index = fetch(cfi, cfi->index_at, segment->p_filesz);
-	return cfi->index && cfi->index->count == index.count;
+	cfi->copy = sparse_create(cfi->copy_bytes);
+	cfi->fetched = calloc(span / PIECE_BYTES + 1, sizeof(bool));
+	return cfi->copy && cfi->fetched && fetch(cfi, cfi->index_at, segment->p_filesz);
 }
 
 static void show_to_libdw(struct cfi *cfi, ElfW(Phdr) segment)
@@ -138,7 +156,7 @@ struct cfi *cfi_open(const struct image *image)
 	if (!cfi)
 		return NULL;
 	cfi->image = image;
-	if (!fetch_index(cfi, segment)) {
+	if (!make_copy(cfi, segment)) {
 		cfi_close(cfi);
 		return NULL;
 	}
@@ -157,6 +175,7 @@ void cfi_close(struct cfi *cfi)
 		libdw.elf_end(cfi->elf);
 	if (cfi->copy)
 		munmap(cfi->copy, cfi->copy_bytes);
+	free(cfi->fetched);
 	free(cfi);
 }
 
@@ -169,19 +188,23 @@ struct entry {
 
 static bool fetch_entry(struct cfi *cfi, uintptr_t address, struct entry *entry)
 {
-	return image_copy(entry, cfi->image, address, sizeof(*entry)) && entry->bytes <= ENTRY_BYTES_MAX &&
-	       fetch(cfi, address, sizeof(entry->bytes) + entry->bytes);
+	const void *bytes = fetch(cfi, address, sizeof(*entry));
+
+	if (bytes)
+		memcpy(entry, bytes, sizeof(*entry));
+	return bytes && entry->bytes <= ENTRY_BYTES_MAX && fetch(cfi, address, sizeof(entry->bytes) + entry->bytes);
 }
 
 bool cfi_function(struct cfi *cfi, uintptr_t address, struct code_range *function)
 {
+	const struct row *rows = cfi ? fetch(cfi, cfi->index_at + sizeof(struct index), 0) : NULL;
 	size_t after = 0;
 	struct entry entry, shared;
 
-	for (size_t end = cfi ? cfi->index->count : 0; after < end;) {
+	for (size_t end = rows ? cfi->row_count : 0; after < end;) {
 		size_t middle = after + (end - after) / 2;
 
-		if (cfi->index_at + cfi->index->rows[middle].function <= address)
+		if (cfi->index_at + rows[middle].function <= address)
 			after = middle + 1;
 		else
 			end = middle;
@@ -189,8 +212,8 @@ bool cfi_function(struct cfi *cfi, uintptr_t address, struct code_range *functio
 	if (!after)
 		return false;
 
-	uintptr_t start = cfi->index_at + cfi->index->rows[after - 1].function;
-	uintptr_t entry_at = cfi->index_at + cfi->index->rows[after - 1].entry;
+	uintptr_t start = cfi->index_at + rows[after - 1].function;
+	uintptr_t entry_at = cfi->index_at + rows[after - 1].entry;
 
 	if (!fetch_entry(cfi, entry_at, &entry) || address - start >= entry.function_bytes ||
 	    !fetch_entry(cfi, entry_at + offsetof(struct entry, back_to_shared) - entry.back_to_shared, &shared))

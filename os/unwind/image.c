@@ -95,7 +95,7 @@ static bool open_file(struct image *image, const struct code_mapping *mapping, c
 {
 	struct stat64 status;
 
-	image->file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY | O_LARGEFILE);
+	image->file = open64(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 	if (image->file < 0)
 		return false;
 	if (fstat64(image->file, &status) != 0 || !is_loaded_file(image, mapping, &status)) {

@@ -6,7 +6,7 @@
 #include "base/clock.h"
 
 /* Code with no build id or no file is told from its successor only by the kernel's list, which is long. */
-#define RELIST_NS (500 * NS_PER_MS)
+#define RELIST_NS (2 * NS_PER_S)
 
 struct listing {
 	struct regions *old;

@@ -8,9 +8,11 @@
 #include "base/units.h"
 #include "os/unwind/hash.h"
 #include "os/unwind/machine.h"
+#include "os/unwind/sparse.h"
 
 #define SITES_MAX (1u << 16)
 #define BUCKET_BITS 15
+#define RECENT_NAME_BITS 12
 #define NAME_BYTES 256
 #define FUNCTION_BYTES_MAX (1u << 17)
 #define LOCALS_BYTES_MAX (1u << 20)
@@ -20,17 +22,19 @@ struct sites {
 	struct regions regions;
 	uint32_t removals, epoch, count;
 	uint32_t buckets[1u << BUCKET_BITS];
+	struct recent_name {
+		uintptr_t function;
+		const char *name;
+	} recent_names[1u << RECENT_NAME_BITS];
 	struct site all[SITES_MAX + 1];
 };
 
 struct sites *sites_create(struct stacks *stacks)
 {
-	struct sites *sites =
-		mmap(NULL, sizeof(*sites), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	struct sites *sites = sparse_create(sizeof(*sites));
 
-	if (sites == MAP_FAILED)
+	if (!sites)
 		return NULL;
-	madvise(sites, sizeof(*sites), MADV_NOHUGEPAGE);
 	sites->stacks = stacks;
 	return sites;
 }
@@ -46,42 +50,50 @@ void sites_destroy(struct sites *sites)
 static void forget_all(struct sites *sites)
 {
 	memset(sites->buckets, 0, sizeof(sites->buckets));
+	memset(sites->recent_names, 0, sizeof(sites->recent_names));
 	sites->count = 0;
 	sites->removals = sites->regions.removals;
 	sites->epoch++;
 }
 
-static struct stack_node name_in_module(struct stacks *stacks, const struct region *region, uintptr_t address)
+static const char *name_function(struct sites *sites, const struct region *region, uintptr_t start)
 {
-	struct code_range function = { address, 0 };
+	uintptr_t in_memory = region->image->bias + start;
+	struct recent_name *recent = &sites->recent_names[hash_to_bits(in_memory, RECENT_NAME_BITS)];
 	char name[NAME_BYTES];
 	struct text text = TEXT_ON(name);
 
-	cfi_function(region->cfi, address, &function);
-	if (!symbols_find(region->symbols, address, &function.start, &text)) {
+	if (recent->name && recent->function == in_memory)
+		return recent->name;
+	if (!symbols_name(region->symbols, start, &text)) {
 		const char *slash = strrchr(region->mapping.path, '/');
 
 		text_add_plain(&text, slash ? slash + 1 : region->mapping.path);
-		text_format(&text, "+0x%" PRIxPTR, function.start);
+		text_format(&text, "+0x%" PRIxPTR, start);
 	}
-	return (struct stack_node){ 0, region->module, address, function.start, stacks_add_name(stacks, name) };
+	*recent = (struct recent_name){ in_memory, stacks_add_name(sites->stacks, name) };
+	return recent->name;
 }
 
 static void describe(struct sites *sites, struct site *site)
 {
 	struct region *region = site->region;
-	unsigned char code[CALL_BYTES_MAX];
 
-	site->ends_call = memory_copy(code, site->address + 1 - sizeof(code), sizeof(code)) &&
-	                  machine_ends_in_call(code, &site->call_distance);
 	site->node = (struct stack_node){ .address = site->address, .name = CODE_IN_NO_FILE };
 	if (!region->image)
 		return;
-	site->rule = cfi_rule(region->cfi, site->address - region->image->bias);
+
+	uintptr_t address = site->address - region->image->bias;
+	struct code_range described = { address, 0 };
+
+	cfi_function(region->cfi, address, &described);
+	site->rule = cfi_rule(region->cfi, address);
 	if (!region->module)
 		region->module = stacks_add_module(sites->stacks, &region->image->module);
-	if (region->module)
-		site->node = name_in_module(sites->stacks, region, site->address - region->image->bias);
+
+	uintptr_t start = symbols_start(region->symbols, address, described.start);
+
+	site->node = (struct stack_node){ 0, region->module, address, start, name_function(sites, region, start) };
 }
 
 static struct site *look_up(struct sites *sites, uintptr_t address)
@@ -136,6 +148,18 @@ bool sites_is_code(const struct sites *sites, uintptr_t address)
 	return regions_hold(&sites->regions, address);
 }
 
+bool sites_ends_call(struct site *site, uintptr_t *callee)
+{
+	unsigned char code[CALL_BYTES_MAX];
+
+	if (!site->is_decoded)
+		site->ends_call = memory_copy(code, site->address + 1 - sizeof(code), sizeof(code)) &&
+		                  machine_ends_in_call(code, &site->call_distance);
+	site->is_decoded = true;
+	*callee = site->call_distance ? site->address + 1 + site->call_distance : 0;
+	return site->ends_call;
+}
+
 static int32_t measure_frame(const struct site *site)
 {
 	const struct image *image = site->region->image;
@@ -156,8 +180,7 @@ static int32_t measure_frame(const struct site *site)
 		saved = MIN(saved, site->rule.saves[i].offset);
 	if (!is_fixed || locals > LOCALS_BYTES_MAX || saved < -RULE_SAVES_MAX * WORD_BYTES)
 		return ABSENT;
-	/* Calls are made from a multiple of 16, which Clang may reach with a push. */
-	return site->ends_call ? ((int32_t)locals - saved + 15) & ~15 : (int32_t)locals - saved;
+	return (int32_t)locals - saved;
 }
 
 int32_t sites_frame_bytes(struct site *site)

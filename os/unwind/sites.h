@@ -8,10 +8,9 @@ struct site {
 	uintptr_t address;
 	struct region *region;
 	uint32_t next_in_bucket;
-	bool ends_call;        /* It is the last byte of a call instruction. */
-	int32_t call_distance; /* From the byte after it to the callee; 0 if that is not fixed. */
-	/* From the stack pointer to the caller's, where the rule wants a frame pointer: 0 until asked for, or ABSENT. */
-	int32_t frame_bytes;
+	/* These are worked out when first asked for. */
+	bool is_decoded, ends_call;
+	int32_t call_distance, frame_bytes;
 	struct frame_rule rule;
 	struct stack_node node;
 };
@@ -27,5 +26,8 @@ struct site *sites_find(struct sites *sites, uintptr_t address, int64_t sampled_
 uint32_t sites_epoch(const struct sites *sites);
 /* A quick test of an address that is only a guess. */
 bool sites_is_code(const struct sites *sites, uintptr_t address);
-/* A site's frame_bytes, from its function's instructions. */
+
+/* Whether the site is the last byte of a call. `*callee` is 0 if the call is indirect. */
+bool sites_ends_call(struct site *site, uintptr_t *callee);
+/* From the stack pointer to the caller's, in a function with a frame pointer; ABSENT unless it never varies. */
 int32_t sites_frame_bytes(struct site *site);

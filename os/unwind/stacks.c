@@ -1,10 +1,10 @@
 #include "os/unwind/stacks.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
 #include "base/log.h"
 #include "os/unwind/hash.h"
+#include "os/unwind/sparse.h"
 
 #define NODE_BUCKET_BITS 17
 #define NAME_BUCKET_BITS 14
@@ -24,12 +24,10 @@ struct stacks {
 
 struct stacks *stacks_create(struct stack_table *table, uint32_t nodes_max)
 {
-	struct stacks *stacks =
-		mmap(NULL, sizeof(*stacks), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+	struct stacks *stacks = sparse_create(sizeof(*stacks));
 
-	if (stacks == MAP_FAILED)
+	if (!stacks)
 		return NULL;
-	madvise(stacks, sizeof(*stacks), MADV_NOHUGEPAGE);
 	stacks->table = table;
 	stacks->nodes_max = MIN(nodes_max, STACK_NODES_MAX);
 	stacks->name_words = 1;

@@ -59,7 +59,7 @@ static bool find_debug_table(struct symbols *symbols)
 	for (size_t i = 1; i < module->build_id_bytes; i++)
 		text_format(&text, "%02x", module->build_id[i]);
 	text_add(&text, ".debug");
-	symbols->debug_file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_LARGEFILE);
+	symbols->debug_file = open64(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	if (symbols->debug_file < 0)
 		return false;
 	if (find_table(symbols, SHT_SYMTAB))
@@ -154,9 +154,8 @@ static size_t obscurity(const char *name)
 	return strspn(name, "_") * SYMBOL_BYTES + strcspn(name, "@");
 }
 
-bool symbols_find(const struct symbols *symbols, uintptr_t address, uintptr_t *start, struct text *name)
+static size_t count_up_to(const struct symbols *symbols, uintptr_t address)
 {
-	char best[SYMBOL_BYTES] = "", alias[SYMBOL_BYTES];
 	size_t after = 0;
 
 	for (size_t end = symbols ? symbols->count : 0; after < end;) {
@@ -167,17 +166,31 @@ bool symbols_find(const struct symbols *symbols, uintptr_t address, uintptr_t *s
 		else
 			end = middle;
 	}
+	return after;
+}
+
+uintptr_t symbols_start(const struct symbols *symbols, uintptr_t address, uintptr_t guess)
+{
+	size_t after = count_up_to(symbols, address);
+
 	for (size_t back = 1; back <= MIN(after, ALIASES_MAX); back++) {
 		const struct symbol *symbol = &symbols->sorted[after - back];
-		bool covers = symbol->bytes ? address - symbol->start < symbol->bytes : symbol->start == *start;
 
-		if (best[0] && symbol->start != *start)
-			break;
-		if (covers && read_name(symbols, symbol, alias) && (!best[0] || obscurity(alias) < obscurity(best))) {
-			memcpy(best, alias, strlen(alias) + 1);
-			*start = symbol->start;
-		}
+		if (address - symbol->start < symbol->bytes)
+			return symbol->start;
 	}
+	return guess;
+}
+
+bool symbols_name(const struct symbols *symbols, uintptr_t start, struct text *name)
+{
+	char best[SYMBOL_BYTES] = "", alias[SYMBOL_BYTES];
+	size_t after = count_up_to(symbols, start);
+
+	for (size_t back = 1; back <= MIN(after, ALIASES_MAX) && symbols->sorted[after - back].start == start; back++)
+		if (read_name(symbols, &symbols->sorted[after - back], alias) &&
+		    (!best[0] || obscurity(alias) < obscurity(best)))
+			memcpy(best, alias, strlen(alias) + 1);
 	if (best[0])
 		demangle_add(name, best);
 	return best[0];

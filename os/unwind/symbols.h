@@ -12,6 +12,7 @@ struct symbols *symbols_load(const struct image *image);
 /* Accepts NULL. */
 void symbols_free(struct symbols *symbols);
 
-/* Adds the name of the function round an address, and gives its start. `*start` comes in as the best guess so far,
- * which a symbol of no size must match. Accepts NULL. */
-bool symbols_find(const struct symbols *symbols, uintptr_t address, uintptr_t *start, struct text *name);
+/* The start of the function round an address. `guess` is the answer if no symbol covers it. Accepts NULL. */
+uintptr_t symbols_start(const struct symbols *symbols, uintptr_t address, uintptr_t guess);
+/* Adds the name of the function that starts there, if it has one. Accepts NULL. */
+bool symbols_name(const struct symbols *symbols, uintptr_t start, struct text *name);

@@ -130,7 +130,7 @@ static struct site *find_caller(struct walk *walk, const struct frame_rule *rule
 		return NULL;
 
 	bool was_interrupted = rule->kind == FRAME_SIGNAL;
-	uintptr_t address = walk->registers.values[REGISTER_PC] - !was_interrupted;
+	uintptr_t address = walk->registers.values[REGISTER_PC] - !was_interrupted, callee;
 
 	/* A wrong guess is common, and not worth a new list of mappings. */
 	if (rule == &frame_pointer_rule && !sites_is_code(walk->sites, address))
@@ -138,7 +138,8 @@ static struct site *find_caller(struct walk *walk, const struct frame_rule *rule
 
 	struct site *caller = sites_find(walk->sites, address, walk->snapshot->sample.at_ns);
 
-	return caller && (was_interrupted || caller->ends_call || caller->rule.kind == FRAME_SIGNAL) ? caller : NULL;
+	return caller && (was_interrupted || sites_ends_call(caller, &callee) || caller->rule.kind == FRAME_SIGNAL) ? caller
+	                                                                                                            : NULL;
 }
 
 static void begin_inference(struct walk *walk)
@@ -155,11 +156,11 @@ static struct site *follow_frame_pointer(struct walk *walk)
 	walk->registers.known &= BIT(REGISTER_SP) | BIT(REGISTER_FP);
 
 	struct site *caller = find_caller(walk, &frame_pointer_rule);
+	uintptr_t target;
 
-	if (!caller || !caller->call_distance)
+	if (!caller || !sites_ends_call(caller, &target) || !target)
 		return caller;
 
-	uintptr_t target = caller->address + 1 + caller->call_distance;
 	const struct site *callee =
 		sites_is_code(walk->sites, target) ? sites_find(walk->sites, target, walk->snapshot->sample.at_ns) : NULL;
 
@@ -173,8 +174,12 @@ static void infer_frame_pointer(struct walk *walk, struct site *site)
 
 	if (cfa->base != REGISTER_FP || cfa->is_stored || sites_frame_bytes(site) <= 0)
 		return;
+
+	/* Calls are made from a multiple of 16, which Clang may reach with a push. */
+	int32_t bytes = walk->count > 1 ? (sites_frame_bytes(site) + 15) & ~15 : sites_frame_bytes(site);
+
 	begin_inference(walk);
-	walk->registers.values[REGISTER_FP] = walk->registers.values[REGISTER_SP] + site->frame_bytes - cfa->offset;
+	walk->registers.values[REGISTER_FP] = walk->registers.values[REGISTER_SP] + bytes - cfa->offset;
 	walk->registers.known |= BIT(REGISTER_FP);
 }
 

@@ -28,3 +28,7 @@ test('unwind_modules',
   executable('test_unwind_modules', 'modules.c', 'shot.c',
     c_args: plain_frames + ['-DLIBRARIES="@0@"'.format(meson.current_build_dir())], dependencies: [cmocka, unwind]),
   depends: framed_libraries, suite: 'unit')
+test('profiler',
+  executable('test_profiler', 'profiler.c', 'shot.c', '../../../layer/profiler.c', c_args: plain_frames,
+    dependencies: [cmocka, os, unwind]),
+  suite: 'unit')
