@@ -25,3 +25,5 @@ passes_game = executable('passes-game',
   'passes/stage.c', 'passes/tape.c', 'passes/threads.c',
   game_shaders['noise_frag'], game_shaders['triangles_vert'],
   dependencies: [game_kit, libdl])
+
+subdir('hot')

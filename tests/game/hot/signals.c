@@ -1,0 +1,124 @@
+/* Hazards for a sampler that sends signals. */
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <sys/time.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+#include "tests/game/hot/hot.h"
+
+#define BURST_NS (3 * NS_PER_MS)
+#define TICK_US 10000
+
+static atomic_uint own_ticks, foreign_ticks, realtime_signals;
+
+static void on_tick(int number, siginfo_t *info, void *context)
+{
+	(void)number;
+	(void)context;
+	if (info->si_code == SI_KERNEL)
+		own_ticks++;
+	else
+		foreign_ticks++;
+}
+
+static void on_realtime_signal(int number, siginfo_t *info, void *context)
+{
+	(void)number;
+	(void)info;
+	(void)context;
+	realtime_signals++;
+}
+
+static void handle(int number, void (*handler)(int, siginfo_t *, void *))
+{
+	struct sigaction action = { .sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART };
+
+	require(sigaction(number, &action, NULL) == 0, "set a signal handler");
+}
+
+static bool is_handled_by(int number, void (*handler)(int, siginfo_t *, void *))
+{
+	struct sigaction action;
+
+	return sigaction(number, NULL, &action) == 0 && action.sa_sigaction == handler;
+}
+
+static void mask_ticks(int how)
+{
+	sigset_t ticks;
+
+	sigemptyset(&ticks);
+	sigaddset(&ticks, SIGPROF);
+	pthread_sigmask(how, &ticks, NULL);
+}
+
+/* All threads inherit the mask, so that the game's own ticks disturb none of the other hazards. */
+void start_own_profiler(void)
+{
+	const struct itimerval timer = { .it_interval.tv_usec = TICK_US, .it_value.tv_usec = TICK_US };
+
+	mask_ticks(SIG_BLOCK);
+	handle(SIGPROF, on_tick);
+	require(setitimer(ITIMER_PROF, &timer, NULL) == 0, "start a profiling timer");
+}
+
+void count_own_ticks(struct tally *tally)
+{
+	struct itimerval timer;
+
+	mask_ticks(SIG_UNBLOCK);
+	burn(BURST_NS);
+	getitimer(ITIMER_PROF, &timer);
+	tally->events = own_ticks;
+	tally->harms += atomic_exchange(&foreign_ticks, 0);
+	tally->harms += !is_handled_by(SIGPROF, on_tick) || timer.it_interval.tv_usec != TICK_US;
+}
+
+void claim_realtime_signals(void)
+{
+	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+		handle(number, on_realtime_signal);
+}
+
+void check_realtime_signals(struct tally *tally)
+{
+	burn(BURST_NS);
+	tally->harms += atomic_exchange(&realtime_signals, 0);
+	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+		tally->harms += !is_handled_by(number, on_realtime_signal);
+}
+
+void wait_for_any_signal(struct tally *tally)
+{
+	const struct timespec patience = { .tv_nsec = NS_PER_MS };
+	const int own[] = { SIGTERM, SIGINT, SIGCHLD, SIGPROF };
+	sigset_t all;
+
+	sigfillset(&all);
+	pthread_sigmask(SIG_BLOCK, &all, NULL);
+	for (size_t i = 0; i < COUNT_OF(own); i++)
+		sigdelset(&all, own[i]);
+	burn(BURST_NS);
+	tally->harms += sigtimedwait(&all, NULL, &patience) >= 0 || errno != EAGAIN;
+}
+
+/* Each wait follows some work, so that a timer on CPU time may run out just as it begins. */
+void sleep_poll_and_read(struct tally *tally)
+{
+	const struct itimerspec soon = { .it_value.tv_nsec = NS_PER_MS };
+	struct pollfd timer = { .fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), .events = POLLIN };
+	uint64_t expiries;
+
+	require(timer.fd >= 0, "make a timer");
+	burn(BURST_NS / 3);
+	tally->harms += nanosleep(&soon.it_value, NULL) != 0;
+	burn(BURST_NS / 3);
+	tally->harms += poll(&timer, 1, 1) != 0;
+	burn(BURST_NS / 3);
+	timerfd_settime(timer.fd, 0, &soon, NULL);
+	tally->harms += read(timer.fd, &expiries, sizeof(expiries)) != sizeof(expiries);
+	close(timer.fd);
+}

@@ -1,0 +1,184 @@
+/* The stalls, and the threads that they need. */
+#include <fcntl.h>
+#include <semaphore.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "include/culprit.h"
+#include "tests/game/hot/hot.h"
+#include "tests/game/kit/kit.h"
+
+#define SMALL_JOB_NS (200 * NS_PER_US)
+
+/* A thread that runs one job at a time. */
+struct servant {
+	pthread_t thread;
+	sem_t asked, done;
+	void (*job)(int64_t ns); /* NULL ends it. */
+	int64_t ns;
+};
+
+static struct servant game, worker, streamer;
+static void (*far_job)(int64_t ns);
+static pthread_mutex_t inventory = PTHREAD_MUTEX_INITIALIZER;
+static sem_t inventory_is_held;
+static char folder[] = "/tmp/hot-game.XXXXXX";
+static char save_path[sizeof(folder) + sizeof("/autosave.dat")];
+
+static void await(sem_t *semaphore)
+{
+	require(sem_wait(semaphore) == 0, "wait for another thread");
+}
+
+NAMED static void *serve(void *argument)
+{
+	struct servant *servant = argument;
+
+	for (await(&servant->asked); servant->job; await(&servant->asked)) {
+		servant->job(servant->ns);
+		sem_post(&servant->done);
+	}
+	return NULL;
+}
+
+static void hire(struct servant *servant, const char *name)
+{
+	sem_init(&servant->asked, 0, 0);
+	sem_init(&servant->done, 0, 0);
+	servant->thread = start_thread(name, serve, servant);
+}
+
+static void ask(struct servant *servant, void (*job)(int64_t ns), int64_t ns)
+{
+	servant->job = job;
+	servant->ns = ns;
+	sem_post(&servant->asked);
+}
+
+static void dismiss(struct servant *servant)
+{
+	ask(servant, NULL, 0);
+	pthread_join(servant->thread, NULL);
+}
+
+NAMED static void plan_routes(int64_t ns)
+{
+	culprit_zone_begin("routes");
+	rebuild_navmesh(ns);
+	culprit_zone_end();
+}
+
+NAMED static void compact_inventory(int64_t ns)
+{
+	pthread_mutex_lock(&inventory);
+	sem_post(&inventory_is_held);
+	burn(ns);
+	pthread_mutex_unlock(&inventory);
+	NO_TAIL_CALL();
+}
+
+NAMED static void doze_over_inventory(int64_t ns)
+{
+	pthread_mutex_lock(&inventory);
+	sem_post(&inventory_is_held);
+	kit_sleep_for(ns);
+	pthread_mutex_unlock(&inventory);
+	NO_TAIL_CALL();
+}
+
+NAMED static void pick_up_item(void)
+{
+	pthread_mutex_lock(&inventory);
+	sink++;
+	pthread_mutex_unlock(&inventory);
+}
+
+NAMED static void drop_item(void)
+{
+	pthread_mutex_lock(&inventory);
+	sink--;
+	pthread_mutex_unlock(&inventory);
+}
+
+NAMED static void meet_running_holder(int64_t ns)
+{
+	ask(&streamer, compact_inventory, ns);
+	await(&inventory_is_held);
+	pick_up_item();
+	await(&streamer.done);
+}
+
+NAMED static void meet_sleeping_holder(int64_t ns)
+{
+	ask(&streamer, doze_over_inventory, ns);
+	await(&inventory_is_held);
+	drop_item();
+	await(&streamer.done);
+}
+
+NAMED static void wait_for_server(int64_t ns)
+{
+	require(usleep(ns / NS_PER_US) == 0, "sleep");
+}
+
+NAMED static void open_save_late(int64_t ns)
+{
+	kit_sleep_for(ns);
+	close(open(save_path, O_WRONLY | O_CLOEXEC));
+}
+
+/* Opening a named pipe blocks until its other end is opened: a file wait of a known length, on any disk. */
+NAMED static void load_save(int64_t ns)
+{
+	ask(&streamer, open_save_late, ns);
+
+	int fd = open(save_path, O_RDONLY | O_CLOEXEC);
+	require(fd >= 0, "open the saved game");
+	await(&streamer.done);
+	close(fd);
+}
+
+const struct stall stalls[] = {
+	{ "loop", "cpu", "rebuild_navmesh", NULL, plan_routes },
+	{ "inlined", "cpu", "hash_assets", NULL, hash_assets },
+	{ "callees", "cpu", "run_scripts", NULL, run_scripts },
+	{ "lock", "lock", "pick_up_item", "compact_inventory", meet_running_holder },
+	{ "lock-asleep", "lock", "drop_item", "doze_over_inventory", meet_sleeping_holder },
+	{ "sleep", "sleep", "wait_for_server", NULL, wait_for_server },
+	{ "file", "file", "load_save", NULL, load_save },
+};
+const size_t stall_count = COUNT_OF(stalls);
+
+NAMED static void pass_on(int64_t ns)
+{
+	ask(&worker, far_job, ns);
+	await(&worker.done);
+}
+
+NAMED void stalls_run_far(const struct stall *stall, int64_t ns)
+{
+	far_job = stall ? stall->run : burn;
+	ask(&game, pass_on, stall ? ns : SMALL_JOB_NS);
+	await(&game.done);
+}
+
+void stalls_start(void)
+{
+	require(mkdtemp(folder), "make a folder in /tmp");
+	snprintf(save_path, sizeof(save_path), "%s/autosave.dat", folder);
+	require(mkfifo(save_path, 0600) == 0, "make a named pipe");
+	sem_init(&inventory_is_held, 0, 0);
+	hire(&game, "game");
+	hire(&worker, "worker");
+	hire(&streamer, "streamer");
+}
+
+void stalls_stop(void)
+{
+	dismiss(&game);
+	dismiss(&worker);
+	dismiss(&streamer);
+	unlink(save_path);
+	rmdir(folder);
+}
