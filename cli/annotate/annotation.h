@@ -25,11 +25,7 @@
 
 #include <jansson.h>
 
-#include "base/text.h"
-
-struct function;
-struct profile;
-struct selection;
+#include "cli/profile/profile.h"
 
 /* Zeroed, it gives Intel's syntax and runs no other program. */
 struct annotation_options {
@@ -40,6 +36,7 @@ struct annotation_options {
 	const char *cpu;   /* NULL for this machine's. */
 };
 
-/* The caller owns the result. NULL, with a sentence added to `problem`, if the function's code cannot be read. */
-json_t *annotation_create(struct profile *profile, const struct selection *selection, const struct function *function,
-                          const struct annotation_options *options, struct text *problem);
+/* Of the selected samples. The caller owns the result. NULL, with a sentence added to `problem`, if the function has
+ * none or its code cannot be read. */
+json_t *annotation_create(const struct profile *profile, uint32_t function, const struct annotation_options *options,
+                          struct text *problem);
