@@ -29,6 +29,6 @@ os_sources = files(
 
 os = declare_dependency(
   link_with: static_library('os', os_sources, dependencies: [core, xcb_headers]),
-  dependencies: [core, libdl])
+  dependencies: [core, libdl, cc.find_library('rt', required: false)])
 
 subdir('unwind')

@@ -8,16 +8,11 @@
 #include "os/sampler/registers.h"
 #include "os/sampler/timer.h"
 
-/* A sweep costs about a microsecond a thread, so the more there are, the rarer it is. */
-#define SWEEP_PAUSE_NS (8 * NS_PER_MS)
-#define SWEEP_PAUSE_A_THREAD_NS (100 * NS_PER_US)
-
 struct sampler {
 	struct sampling sampling;
 	struct perf_sampler perf;
 	struct timer_sampler timers;
 	struct roster roster;
-	int64_t swept_ns;
 	uint64_t lost;
 };
 
@@ -35,7 +30,7 @@ static void sweep(struct sampler *sampler, struct sink *sink)
 
 	roster_sweep(roster, sink->now_ns);
 	for (struct sampled_thread *thread = roster->threads; thread < roster_end(roster); thread++) {
-		if (thread->has_ended)
+		if (thread->has_ended || !thread->was_swept)
 			continue;
 		if (thread->is_ours)
 			release(sampler, thread);
@@ -44,7 +39,6 @@ static void sweep(struct sampler *sampler, struct sink *sink)
 		else
 			timers_tend(&sampler->timers, roster, thread, sink);
 	}
-	sampler->swept_ns = sink->now_ns;
 }
 
 static bool start(struct sampler *sampler, bool allows_perf, bool allows_timer, const struct counter_set *counters)
@@ -117,8 +111,8 @@ int64_t sampler_drain(struct sampler *sampler, void (*visit)(void *context, cons
 	struct sink sink = { visit, context, clock_now_ns(), 0 };
 	struct roster *roster = &sampler->roster;
 	int64_t within_ns = DRAIN_EVERY_NS;
-	bool has_changed = roster_follow(roster, sink.now_ns);
 
+	roster_follow(roster, sink.now_ns);
 	if (sampler->sampling.kind == SAMPLER_PERF)
 		within_ns = perf_drain(&sampler->perf, roster, &sink);
 	else
@@ -128,9 +122,7 @@ int64_t sampler_drain(struct sampler *sampler, void (*visit)(void *context, cons
 		if (thread->has_ended)
 			release(sampler, thread);
 	roster_drop_ended(roster);
-	if (has_changed ||
-	    sink.now_ns - sampler->swept_ns >= MAX(SWEEP_PAUSE_NS, (int64_t)roster->count * SWEEP_PAUSE_A_THREAD_NS))
-		sweep(sampler, &sink);
+	sweep(sampler, &sink);
 	sampler->lost += sink.lost;
 	return within_ns;
 }

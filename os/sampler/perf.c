@@ -178,6 +178,7 @@ static void tend_ringless(struct perf_sampler *perf, struct roster *roster, stru
 	sink->lost += thread->unsampled_ns / perf->period_ns;
 	thread->unsampled_ns %= perf->period_ns;
 	thread->sampled_ns = sink->now_ns;
+	errno = 0;
 	enlarge(perf, roster, thread, sink);
 	if (!thread->ring.page && errno != ESRCH && !perf->told_of_shortage) {
 		log_problem("the profile lacks some of the game's %zu threads, whose samples count as lost: no perf event or "

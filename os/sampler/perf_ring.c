@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/macros.h"
+#include "os/sampler/copy.h"
 #include "os/sampler/registers.h"
 
 #if SAMPLER_KNOWS_ARCHITECTURE
@@ -106,6 +107,18 @@ static bool parse_sample(struct perf_ring *ring, const uint64_t *words, struct s
 	return true;
 }
 
+/* The kernel's copy stops at a page that was never touched, as one in a large local buffer may be. Once that has been
+ * read, later samples get past it. */
+static void touch_rest_of_stack(struct perf_ring *ring, const struct snapshot *snapshot, void *scratch)
+{
+	uintptr_t end = snapshot->sp + snapshot->stack_bytes;
+
+	if (snapshot->stack_bytes == ring->stack_bytes || end == ring->cut_at)
+		return;
+	ring->cut_at = end;
+	copy_memory(ring->tid, scratch, end, SNAPSHOT_STACK_BYTES);
+}
+
 size_t perf_ring_drain(struct perf_ring *ring, struct sink *sink, void *scratch)
 {
 	const unsigned char *data = (const unsigned char *)ring->page + getpagesize();
@@ -136,10 +149,12 @@ size_t perf_ring_drain(struct perf_ring *ring, struct sink *sink, void *scratch)
 			ring->counters.has_gap = true;
 		} else if (record->type == PERF_RECORD_SAMPLE) {
 			count++;
-			if (parse_sample(ring, words, &snapshot))
+			if (parse_sample(ring, words, &snapshot)) {
 				sink->visit(sink->context, &snapshot);
-			else
+				touch_rest_of_stack(ring, &snapshot, scratch);
+			} else {
 				sink->lost++;
+			}
 		}
 		tail += size;
 		__atomic_store_n(&ring->page->data_tail, tail, __ATOMIC_RELEASE);

@@ -20,6 +20,7 @@ struct perf_ring {
 	int32_t tid;
 	bool was_full; /* At the last drain. */
 	int64_t last_sample_ns;
+	uintptr_t cut_at; /* Where a stack was last cut short. */
 	struct counter_group counters;
 };
 

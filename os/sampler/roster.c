@@ -11,6 +11,9 @@
 #define LIST_EVERY_NS (500 * NS_PER_MS)
 /* A thread begins with its parent's name. */
 #define RENAMED_WITHIN_NS (200 * NS_PER_MS)
+#define DORMANT_AFTER_NS (100 * NS_PER_MS)
+/* A clock takes up to a microsecond to read, so the more threads there are, the rarer a sweep of all is. */
+#define SWEEP_PAUSE_A_THREAD_NS (50 * NS_PER_US)
 #define DOT_ENTRIES 2
 
 bool roster_open(struct roster *roster)
@@ -64,7 +67,7 @@ static void note_listed(struct roster *roster, int32_t tid, uint64_t inode, int6
 		thread->tid = tid;
 		thread->inode = inode;
 		thread->is_listed = true;
-		thread->found_ns = now_ns;
+		thread->found_ns = thread->seen_to_run_ns = now_ns;
 		thread->cpu_ns = ABSENT;
 	} else if (!roster->has_overflowed) {
 		log_problem("the profile leaves threads out: the game has more than %d", ROSTER_THREADS_MAX);
@@ -72,10 +75,10 @@ static void note_listed(struct roster *roster, int32_t tid, uint64_t inode, int6
 	}
 }
 
-bool roster_follow(struct roster *roster, int64_t now_ns)
+void roster_follow(struct roster *roster, int64_t now_ns)
 {
 	if (now_ns - roster->listed_ns < LIST_EVERY_NS && !has_changed(roster))
-		return false;
+		return;
 	for (struct sampled_thread *thread = roster->threads; thread < roster_end(roster); thread++)
 		thread->is_listed = false;
 	roster->listed_count = 0;
@@ -91,7 +94,6 @@ bool roster_follow(struct roster *roster, int64_t now_ns)
 	for (struct sampled_thread *thread = roster->threads; thread < roster_end(roster); thread++)
 		if (!thread->is_listed && clock_read_ns(tasks_cpu_clock(thread->tid)) == ABSENT)
 			thread->has_ended = true;
-	return true;
 }
 
 static bool is_ours(struct roster *roster, int32_t tid)
@@ -106,7 +108,15 @@ static bool is_ours(struct roster *roster, int32_t tid)
 
 void roster_sweep(struct roster *roster, int64_t now_ns)
 {
+	bool sweeps_all = now_ns - roster->all_swept_ns >= (int64_t)roster->count * SWEEP_PAUSE_A_THREAD_NS;
+
+	if (sweeps_all)
+		roster->all_swept_ns = now_ns;
 	for (struct sampled_thread *thread = roster->threads; thread < roster_end(roster); thread++) {
+		thread->was_swept = sweeps_all || now_ns - thread->seen_to_run_ns < DORMANT_AFTER_NS;
+		if (!thread->was_swept)
+			continue;
+
 		int64_t cpu_ns = clock_read_ns(tasks_cpu_clock(thread->tid));
 		bool is_new = thread->cpu_ns == ABSENT, had_not_run = thread->cpu_ns == 0;
 
@@ -115,6 +125,8 @@ void roster_sweep(struct roster *roster, int64_t now_ns)
 			continue;
 		thread->ran_ns = is_new ? 0 : MAX(cpu_ns - thread->cpu_ns, 0);
 		thread->cpu_ns = cpu_ns;
+		if (thread->ran_ns)
+			thread->seen_to_run_ns = now_ns;
 		if (is_new ||
 		    (thread->ran_ns && (had_not_run || thread->is_ours || now_ns - thread->found_ns < RENAMED_WITHIN_NS)))
 			thread->is_ours = is_ours(roster, thread->tid);

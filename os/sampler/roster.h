@@ -12,8 +12,8 @@
 struct sampled_thread {
 	int32_t tid;
 	uint64_t inode; /* Of its folder in /proc, which tells it from a later thread with the same id. */
-	bool is_listed, has_ended, is_ours;
-	int64_t found_ns;
+	bool is_listed, has_ended, is_ours, was_swept;
+	int64_t found_ns, seen_to_run_ns;
 	/* Its CPU clock at the last sweep, and how far that had moved since the one before. */
 	int64_t cpu_ns, ran_ns;
 	int64_t sampled_ns;   /* When it last gave a sample, or was given the means to. */
@@ -32,7 +32,7 @@ struct sampled_thread {
 struct roster {
 	struct tasks tasks;
 	DIR *folder;
-	int64_t listed_ns;
+	int64_t listed_ns, all_swept_ns;
 	uint64_t newest_inode;
 	size_t listed_count, count;
 	bool has_overflowed;
@@ -48,9 +48,9 @@ static inline const struct sampled_thread *roster_end(const struct roster *roste
 bool roster_open(struct roster *roster);
 void roster_close(struct roster *roster);
 
-/* Adds the threads that have begun and marks those that have ended. Returns whether it may have done either. */
-bool roster_follow(struct roster *roster, int64_t now_ns);
-/* Reads each thread's CPU clock, and tells which are Culprit's own. */
+/* Adds the threads that have begun and marks those that have ended. */
+void roster_follow(struct roster *roster, int64_t now_ns);
+/* Reads the CPU clocks of threads that are new or have run lately, and now and then of all. Tells which are ours. */
 void roster_sweep(struct roster *roster, int64_t now_ns);
 /* The others move. */
 void roster_drop_ended(struct roster *roster);

@@ -86,8 +86,10 @@ static void arm(struct timer_sampler *timers, struct sampled_thread *thread)
 }
 
 /* While a thread is in one of these, /proc shows the call's mask in place of the thread's. */
-static bool swaps_mask(const struct syscall_state *state)
+static bool swaps_mask(const struct tasks *tasks, const struct syscall_state *state)
 {
+	uintptr_t mask = 0;
+
 	switch (state->number) {
 #ifdef SYS_ppoll_time64
 	case SYS_ppoll_time64:
@@ -98,9 +100,12 @@ static bool swaps_mask(const struct syscall_state *state)
 	case SYS_pselect6_time64:
 #endif
 	case SYS_pselect6:
-		return state->arguments[5];
-	case SYS_epoll_pwait:
+		tasks_peek(tasks, state->arguments[5], &mask, sizeof(mask));
+		return mask;
+#ifdef SYS_epoll_pwait2
 	case SYS_epoll_pwait2:
+#endif
+	case SYS_epoll_pwait:
 		return state->arguments[4];
 #ifdef SYS_rt_sigtimedwait_time64
 	case SYS_rt_sigtimedwait_time64:
@@ -124,7 +129,7 @@ static enum openness examine(struct roster *roster, const struct sampled_thread 
 	text = tasks_read(&roster->tasks, thread->tid, TASK_SYSCALL, false);
 	if (!text || !proc_parse_syscall(text, &state) || state.number == SYSCALL_RUNNING)
 		return SIGNAL_SEEMS_OPEN;
-	if (swaps_mask(&state))
+	if (swaps_mask(&roster->tasks, &state))
 		return SIGNAL_AWAITED;
 	return clock_read_ns(tasks_cpu_clock(thread->tid)) == thread->cpu_ns ? SIGNAL_OPEN : SIGNAL_SEEMS_OPEN;
 }

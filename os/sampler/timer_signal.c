@@ -3,12 +3,10 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
-#include <sys/syscall.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/macros.h"
+#include "os/sampler/copy.h"
 #include "os/sampler/registers.h"
 
 #define SLOT_COUNT 256
@@ -33,16 +31,6 @@ static _Atomic uint32_t lost;
 static _Atomic int64_t sample_period_ns;
 /* Snapshots from before this belong to an earlier sampler. */
 static int64_t released_ns;
-
-/* The kernel stops at the first page that is not there, where a plain copy would fault. */
-static size_t copy_memory(int32_t tid, void *copy, uintptr_t address, size_t bytes)
-{
-	struct iovec to = { copy, bytes };
-	struct iovec from = { (void *)address, bytes }; /* NOLINT(performance-no-int-to-ptr) */
-	long copied = syscall(SYS_process_vm_readv, tid, &to, 1UL, &from, 1UL, 0UL);
-
-	return MAX(copied, 0);
-}
 
 static void fill(struct slot *slot, const siginfo_t *info, const ucontext_t *context)
 {

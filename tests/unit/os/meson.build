@@ -5,5 +5,8 @@ unit_tests += {
   'probe': [files('probe.c'), os],
   'proc_text': [files('proc_text.c'), os],
   'process': [files('process.c'), os],
+  'sampler': [files('sampler.c', 'sampler_rig.c'), os],
+  'sampler_signals': [files('sampler_signals.c', 'sampler_rig.c'), os],
+  'watch': [files('watch.c'), os],
   'x11_keyboard': [files('x11_keyboard.c'), os],
 }

@@ -37,6 +37,8 @@ TEST(a_thread_runs_or_is_in_a_call_or_in_none)
 	assert_true(proc_parse_syscall("running\n", &call));
 	assert_int_equal(call.number, SYSCALL_RUNNING);
 	assert_true(proc_parse_syscall("-1 0x7ffd10 0x401000\n", &call));
+	assert_int_equal(call.stack, 0x7ffd10);
+	assert_int_equal(call.code, 0x401000);
 	assert_int_equal(call.number, SYSCALL_NONE);
 	assert_true(proc_parse_syscall("202 0x5af0 0x80 0x2 0x0 0x0 0xff 0x7ffd10 0x401abc\n", &call));
 	assert_int_equal(call.number, 202);

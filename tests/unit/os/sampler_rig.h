@@ -1,0 +1,45 @@
+/* Threads for a sampler to sample, and a tally of what it saw of each. The main thread drains. */
+#pragma once
+
+#include <pthread.h>
+
+#include "base/clock.h"
+#include "os/sampler.h"
+
+#define PERIOD_NS (2 * NS_PER_MS)
+
+struct subject {
+	void (*run)(struct subject *subject);
+	pthread_t thread;
+	_Atomic int32_t tid;
+	_Atomic bool must_stop, has_failed;
+	_Atomic uintptr_t mark_at; /* Where spin keeps a known word on its stack. */
+	_Atomic int samples;
+	int marks_seen, out_of_order;
+	int64_t sampled_ns, last_ns;
+	uint64_t events[CPU_EVENT_COUNT];
+	size_t fewest_stack_bytes, last_stack_bytes;
+};
+
+extern struct sampler *sampler;
+
+/* Skips the test where this kind is not allowed. */
+void rig_start(enum sampler_kind kind, const struct counter_set *counters);
+/* A teardown for cmocka: ends the subjects and the sampler. */
+int rig_finish(void **state);
+
+struct subject *subject_start(void (*run)(struct subject *subject));
+void subject_stop(struct subject *subject);
+int64_t subject_cpu_ns(const struct subject *subject);
+/* Until it must stop. */
+void spin(struct subject *subject);
+void spin_for(int64_t cpu_ns);
+
+void drain_once(void);
+/* Fails the test if they do not come. */
+void drain_for_samples(const struct subject *subject, int count);
+void drain_for_cpu(const struct subject *subject, int64_t cpu_ns);
+/* How many of the lines logged since the last call hold these words. */
+int count_lines(const char *words);
+/* The mappings and timers that samplers hold in this process. */
+int count_holdings(void);
