@@ -62,7 +62,7 @@ const char *perf_start(struct perf_sampler *perf, struct roster *roster, const s
 	while (holds_ns(perf, perf->full_ring_bytes, SNAPSHOT_STACK_BYTES) < FULL_RING_NS &&
 	       perf->full_ring_bytes < MIN(FULL_RING_BYTES_MAX, perf->budget_bytes / 8))
 		perf->full_ring_bytes *= 2;
-	perf->counters = counters_choose(counters, sampling);
+	perf->counters = counters_try(counters, sampling);
 	return NULL;
 }
 

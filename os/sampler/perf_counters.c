@@ -102,7 +102,7 @@ static bool may_run_on_small_cores(void)
 	return false;
 }
 
-struct counter_set counters_choose(const struct counter_set *wanted, struct sampling *sampling)
+struct counter_set counters_try(const struct counter_set *wanted, struct sampling *sampling)
 {
 	struct text because = TEXT_ON(sampling->no_events_because);
 	struct counter_set set = *wanted;

@@ -30,7 +30,7 @@ struct counter_reading {
 extern const struct counter_set processor_counters;
 
 /* As many of the wanted counters as can count together. Says in `sampling` which they are, or why there are none. */
-struct counter_set counters_choose(const struct counter_set *wanted, struct sampling *sampling);
+struct counter_set counters_try(const struct counter_set *wanted, struct sampling *sampling);
 
 /* Opens all of the set or none. On success the group owns the leader. */
 bool counters_join(struct counter_group *group, const struct counter_set *set, int leader, int32_t tid);
