@@ -200,7 +200,7 @@ void perf_tend(struct perf_sampler *perf, struct roster *roster, struct sampled_
 			resize(perf, thread, bytes <= share ? bytes : SMALL_RING_BYTES, sink);
 	} else if (!thread->ring.page) {
 		tend_ringless(perf, roster, thread, sink);
-	} else if (thread->ran_ns && counters_are_starved(&thread->ring.counters, thread->tid)) {
+	} else if (thread->ran_ns && perf_counters_are_starved(&thread->ring.counters, thread->tid)) {
 		drop_counters(perf, roster, sink);
 	}
 }

@@ -22,7 +22,7 @@ const struct counter_set processor_counters = {
 	CPU_EVENT_COUNT,
 };
 
-bool counters_join(struct counter_group *group, const struct counter_set *set, int leader, int32_t tid)
+bool perf_counters_join(struct counter_group *group, const struct counter_set *set, int leader, int32_t tid)
 {
 	*group = (struct counter_group){ .leader = leader, .checked_cpu_ns = clock_read_ns(tasks_cpu_clock(tid)) };
 	for (size_t i = 0; i < set->count; i++) {
@@ -39,7 +39,7 @@ bool counters_join(struct counter_group *group, const struct counter_set *set, i
 	return group->count > 0;
 }
 
-void counters_close(struct counter_group *group)
+void perf_counters_close(struct counter_group *group)
 {
 	for (size_t i = 0; i < group->count; i++)
 		close(group->members[i]);
@@ -67,7 +67,7 @@ static int try_set(const struct counter_set *set)
 
 	if (leader < 0)
 		return errno;
-	if (!counters_join(&group, set, leader, gettid())) {
+	if (!perf_counters_join(&group, set, leader, gettid())) {
 		int error = errno;
 
 		close(leader);
@@ -77,7 +77,7 @@ static int try_set(const struct counter_set *set)
 
 	bool runs = read_running_ns(&group) > 0;
 
-	counters_close(&group);
+	perf_counters_close(&group);
 	return runs ? 0 : EBUSY;
 }
 
@@ -114,7 +114,7 @@ struct counter_set counters_try(const struct counter_set *wanted, struct samplin
 	}
 	/* They are of use only in pairs. */
 	while (set.count && (error = try_set(&set)))
-		set.count -= 2;
+		set.count -= MIN(set.count, 2);
 	if (error == ENOENT || error == ENODEV || error == EOPNOTSUPP)
 		text_add(&because, "the kernel offers no processor counters, as in most virtual machines");
 	else if (error == EBUSY)
@@ -125,7 +125,7 @@ struct counter_set counters_try(const struct counter_set *wanted, struct samplin
 	return set;
 }
 
-void counters_take(struct counter_group *group, const struct counter_reading *reading, uint32_t *events)
+void perf_counters_take(struct counter_group *group, const struct counter_reading *reading, uint32_t *events)
 {
 	for (size_t i = 0; i < group->count; i++) {
 		if (!group->has_gap)
@@ -135,7 +135,7 @@ void counters_take(struct counter_group *group, const struct counter_reading *re
 	group->has_gap = false;
 }
 
-bool counters_are_starved(struct counter_group *group, int32_t tid)
+bool perf_counters_are_starved(struct counter_group *group, int32_t tid)
 {
 	if (!group->count)
 		return false;

@@ -33,11 +33,11 @@ extern const struct counter_set processor_counters;
 struct counter_set counters_try(const struct counter_set *wanted, struct sampling *sampling);
 
 /* Opens all of the set or none. On success the group owns the leader. */
-bool counters_join(struct counter_group *group, const struct counter_set *set, int leader, int32_t tid);
-void counters_close(struct counter_group *group);
+bool perf_counters_join(struct counter_group *group, const struct counter_set *set, int leader, int32_t tid);
+void perf_counters_close(struct counter_group *group);
 
 /* The counts since the last reading; left alone if they would span lost samples. */
-void counters_take(struct counter_group *group, const struct counter_reading *reading, uint32_t *events);
+void perf_counters_take(struct counter_group *group, const struct counter_reading *reading, uint32_t *events);
 /* Whether the group has been off the processor for much of its thread's recent running, as when another program wants
  * the counters too. Its clock then takes no samples either. */
-bool counters_are_starved(struct counter_group *group, int32_t tid);
+bool perf_counters_are_starved(struct counter_group *group, int32_t tid);

@@ -63,7 +63,7 @@ enum ring_result perf_ring_open(struct perf_ring *ring, const struct counter_set
 	}
 	ring->page = page;
 
-	bool has_counters = counters && counters_join(&ring->counters, counters, event, ring->tid);
+	bool has_counters = counters && perf_counters_join(&ring->counters, counters, event, ring->tid);
 
 	ioctl(event, PERF_EVENT_IOC_ENABLE, 0);
 	if (!has_counters)
@@ -75,7 +75,7 @@ void perf_ring_close(struct perf_ring *ring)
 {
 	if (ring->page)
 		munmap(ring->page, mapped_bytes(ring));
-	counters_close(&ring->counters);
+	perf_counters_close(&ring->counters);
 	*ring = (struct perf_ring){ 0 };
 }
 
@@ -89,7 +89,7 @@ static bool parse_sample(struct perf_ring *ring, const uint64_t *words, struct s
 	snapshot->sample =
 		(struct sample){ .at_ns = (int64_t)words[0], .tid = ring->tid, .doing = CAUSE_CPU, .cpu_ns = ring->period_ns };
 	ring->last_sample_ns = snapshot->sample.at_ns;
-	counters_take(&ring->counters, reading, snapshot->sample.events);
+	perf_counters_take(&ring->counters, reading, snapshot->sample.events);
 	words += 3 + reading->count;
 	if (*words++ != OWN_ABI)
 		return false;

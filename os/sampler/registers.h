@@ -10,8 +10,9 @@
 	X(DX, RDX) \
 	X(CX, RCX) \
 	X(BX, RBX) \
-	X(SI, RSI) X(DI, RDI) X(BP, RBP) X(SP, RSP) X(R8, R8) X(R9, R9) X(R10, R10) X(R11, R11) X(R12, R12) X(R13, R13) \
-		X(R14, R14) X(R15, R15) X(IP, RIP)
+	X(SI, RSI) \
+	X(DI, RDI) X(BP, RBP) X(SP, RSP) X(R8, R8) X(R9, R9) X(R10, R10) X(R11, R11) X(R12, R12) X(R13, R13) X(R14, R14) \
+		X(R15, R15) X(IP, RIP)
 #elif defined(__i386__)
 #define SAMPLER_KNOWS_ARCHITECTURE 1
 #define REGISTER_SP 4

@@ -161,7 +161,7 @@ static int compare_times(const void *a, const void *b)
 
 void timer_signal_drain(struct sink *sink)
 {
-	size_t full[SLOT_COUNT], count = 0;
+	size_t full[SLOT_COUNT] = { 0 }, count = 0;
 
 	/* A later one might overtake one of the same thread's, in a slot that this loop has passed. */
 	for (size_t i = 0; i < SLOT_COUNT; i++)
