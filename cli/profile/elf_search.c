@@ -1,0 +1,336 @@
+#include "cli/profile/elf_search.h"
+
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <fts.h>
+#include <gelf.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "cli/profile/memory.h"
+
+#define SYSTEM_DEBUG_DIR "/usr/lib/debug"
+/* Where Steam's container shows the host's files. */
+#define CONTAINER_PREFIX "/run/host"
+#define LISTED_ENTRIES_MAX 100000
+
+struct build_id {
+	uint8_t bytes[BUILD_ID_BYTES_MAX];
+	size_t count;
+};
+
+struct listed_file {
+	char *path;
+	struct build_id id;
+};
+
+/* A build id settles it. Without one, a debug file has a checksum, and code its size and time. */
+struct wanted {
+	struct build_id id;
+	const char *name;
+	const struct code_module *code; /* NULL for a debug file. */
+	GElf_Word checksum;
+
+	Elf *found;
+	char path[PATH_MAX];
+	struct stat status;
+};
+
+Elf_Scn *elf_search_section(Elf *elf, const char *name)
+{
+	size_t names;
+
+	if (elf_getshdrstrndx(elf, &names) != 0)
+		return NULL;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		GElf_Shdr header;
+		const char *its_name = gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
+
+		if (its_name && header.sh_type != SHT_NOBITS && strcmp(its_name, name) == 0)
+			return section;
+	}
+	return NULL;
+}
+
+static bool has_dwarf(Elf *elf)
+{
+	return elf_search_section(elf, ".debug_info") || elf_search_section(elf, ".zdebug_info");
+}
+
+/* A debug file keeps the headers of the code's sections, and none of their contents. */
+static bool has_code(Elf *elf)
+{
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+		GElf_Shdr header;
+
+		if (gelf_getshdr(section, &header) && header.sh_flags & SHF_EXECINSTR)
+			return header.sh_type != SHT_NOBITS;
+	}
+	return true;
+}
+
+static struct build_id build_id_from(const void *bytes, ssize_t count)
+{
+	struct build_id id = { .count = CLAMP(count, 0, BUILD_ID_BYTES_MAX) };
+
+	if (id.count > 0)
+		memcpy(id.bytes, bytes, id.count);
+	return id;
+}
+
+static struct build_id build_id_of(Elf *elf)
+{
+	const void *bytes = NULL;
+	ssize_t count = dwelf_elf_gnu_build_id(elf, &bytes);
+
+	return build_id_from(bytes, count);
+}
+
+static bool is_same_build(struct build_id a, struct build_id b)
+{
+	return a.count > 0 && a.count == b.count && memcmp(a.bytes, b.bytes, a.count) == 0;
+}
+
+/* Opening a device or a pipe can act on it, or wait for ever. */
+static Elf *open_regular(const char *path, struct stat *status)
+{
+	if (stat(path, status) != 0 || !S_ISREG(status->st_mode) || status->st_size < (off_t)sizeof(Elf32_Ehdr))
+		return NULL;
+
+	int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+
+	if (descriptor < 0)
+		return NULL;
+
+	Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+
+	if (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) != 0) {
+		elf_end(elf);
+		elf = NULL;
+	}
+	close(descriptor);
+	return elf;
+}
+
+static int64_t modified_ns(const struct stat *status)
+{
+	return status->st_mtim.tv_sec * NS_PER_S + status->st_mtim.tv_nsec;
+}
+
+static bool is_wanted(const struct wanted *wanted, Elf *elf)
+{
+	if (wanted->code ? !has_code(elf) : !has_dwarf(elf) && !elf_search_section(elf, ".symtab") &&
+	                                        !elf_search_section(elf, ".debug_str"))
+		return false;
+	if (wanted->id.count > 0)
+		return is_same_build(wanted->id, build_id_of(elf));
+	if (wanted->code)
+		return (uint64_t)wanted->status.st_size == wanted->code->file_bytes &&
+		       modified_ns(&wanted->status) == wanted->code->modified_ns;
+
+	size_t bytes = 0;
+	const char *contents = elf_rawfile(elf, &bytes);
+
+	return contents && crc32_z(0, (const Bytef *)contents, bytes) == wanted->checksum;
+}
+
+/* Returns whether an ELF file is there, wanted or not. A file with DWARF ends the search for a debug file, and one with
+ * symbols alone does not. */
+PRINTF_LIKE(2) static bool try_path(struct wanted *wanted, const char *format, ...)
+{
+	if (wanted->found && (wanted->code || has_dwarf(wanted->found)))
+		return false;
+
+	struct text path = TEXT_ON(wanted->path);
+	va_list arguments;
+
+	va_start(arguments, format);
+	text_vformat(&path, format, arguments);
+	va_end(arguments);
+
+	Elf *elf = path.cut ? NULL : open_regular(wanted->path, &wanted->status);
+
+	if (!elf)
+		return false;
+	if (is_wanted(wanted, elf)) {
+		elf_end(wanted->found);
+		wanted->found = elf;
+	} else {
+		elf_end(elf);
+	}
+	return true;
+}
+
+static void list_files(struct elf_search *search)
+{
+	char *roots[] = { memory_copy(search->debug_dir), NULL };
+	FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
+	size_t entries = 0;
+
+	for (const FTSENT *entry; walk && (entry = fts_read(walk));) {
+		if (++entries > LISTED_ENTRIES_MAX) {
+			log_problem("only the first %d files under %s were searched; name a smaller folder", LISTED_ENTRIES_MAX,
+			            search->debug_dir);
+			break;
+		}
+
+		struct stat status;
+		Elf *elf = open_regular(entry->fts_path, &status);
+
+		if (elf)
+			*MEMORY_APPEND(search->files, search->count) =
+				(struct listed_file){ memory_copy(entry->fts_path), build_id_of(elf) };
+		elf_end(elf);
+	}
+	if (walk)
+		fts_close(walk);
+	free(roots[0]);
+	search->has_read = true;
+}
+
+static void try_debug_dir(struct elf_search *search, struct wanted *wanted)
+{
+	if (search->debug_dir && !search->has_read)
+		list_files(search);
+	for (size_t i = 0; i < search->count; i++) {
+		const struct listed_file *file = &search->files[i];
+
+		if (is_same_build(file->id, wanted->id) || (wanted->name && strcmp(basename(file->path), wanted->name) == 0))
+			try_path(wanted, "%s", file->path);
+	}
+}
+
+static void try_by_build_id(struct elf_search *search, struct wanted *wanted)
+{
+	char digits[2 * BUILD_ID_BYTES_MAX + 2];
+	struct text text = TEXT_ON(digits);
+
+	try_debug_dir(search, wanted);
+	for (size_t i = 0; i < wanted->id.count; i++)
+		text_format(&text, "%02x%s", wanted->id.bytes[i], i == 0 ? "/" : "");
+	if (wanted->id.count > 0)
+		try_path(wanted, SYSTEM_DEBUG_DIR "/.build-id/%s.debug", digits);
+}
+
+/* The kernel's own code is in no file, but this process has it too. */
+static Elf *open_vdso(struct build_id id)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as a number. */
+	Elf64_Ehdr *header = (Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+
+	if (!header || header->e_ident[EI_CLASS] != ELFCLASS64)
+		return NULL;
+
+	Elf *elf = elf_memory((char *)header, header->e_shoff + (size_t)header->e_shnum * header->e_shentsize);
+
+	if (elf && is_same_build(id, build_id_of(elf)))
+		return elf;
+	elf_end(elf);
+	return NULL;
+}
+
+static void open_code(struct elf_search *search, const struct code_module *module, struct module_elves *elves)
+{
+	const char *path = module->path;
+	struct wanted wanted = {
+		.id = build_id_from(module->build_id, module->build_id_bytes),
+		.name = basename(path),
+		.code = module,
+	};
+
+	if (strcmp(path, "[vdso]") == 0) {
+		elves->code = open_vdso(wanted.id);
+		return;
+	}
+	if (*path == '/')
+		elves->saw_other_build = try_path(&wanted, "%s", path);
+	if (strncmp(path, CONTAINER_PREFIX "/", strlen(CONTAINER_PREFIX "/")) == 0)
+		elves->saw_other_build |= try_path(&wanted, "%s", path + strlen(CONTAINER_PREFIX));
+	try_debug_dir(search, &wanted);
+	if (!wanted.found)
+		return;
+	elves->code = wanted.found;
+	elves->code_path = memory_copy(wanted.path);
+	elves->modified_ns = modified_ns(&wanted.status);
+}
+
+static int folder_length(const char *path)
+{
+	return (int)(basename(path) - path);
+}
+
+/* dwz moves what several debug files share into one more. */
+static void open_shared_dwarf(struct elf_search *search, const char *referrer, struct module_elves *elves)
+{
+	const char *name = NULL;
+	const void *id = NULL;
+	ssize_t id_bytes = dwelf_dwarf_gnu_debugaltlink(elves->dwarf, &name, &id);
+
+	if (id_bytes <= 0)
+		return;
+
+	struct wanted wanted = { .id = build_id_from(id, id_bytes) };
+
+	try_by_build_id(search, &wanted);
+	try_path(&wanted, "%.*s%s", *name == '/' ? 0 : folder_length(referrer), referrer, name);
+	elves->shared_debug = wanted.found;
+	elves->shared_dwarf = wanted.found ? dwarf_begin_elf(wanted.found, DWARF_C_READ, NULL) : NULL;
+	if (elves->shared_dwarf) {
+		dwarf_setalt(elves->dwarf, elves->shared_dwarf);
+	} else {
+		/* libdw would go on to read whatever has that name, unchecked. */
+		dwarf_end(elves->dwarf);
+		elves->dwarf = NULL;
+	}
+}
+
+void elf_search_open(struct elf_search *search, const struct code_module *module, struct module_elves *elves)
+{
+	struct wanted wanted = { .id = build_id_from(module->build_id, module->build_id_bytes) };
+
+	*elves = (struct module_elves){ 0 };
+	elf_version(EV_CURRENT);
+	open_code(search, module, elves);
+
+	const char *path = elves->code_path ? elves->code_path : "";
+	bool is_whole = elves->code && has_dwarf(elves->code);
+
+	if (!is_whole) {
+		wanted.name = elves->code ? dwelf_elf_gnu_debuglink(elves->code, &wanted.checksum) : NULL;
+		try_by_build_id(search, &wanted);
+	}
+	if (wanted.name && *path) {
+		try_path(&wanted, "%.*s%s", folder_length(path), path, wanted.name);
+		try_path(&wanted, "%.*s.debug/%s", folder_length(path), path, wanted.name);
+		try_path(&wanted, SYSTEM_DEBUG_DIR "/%.*s%s", folder_length(path), path, wanted.name);
+	}
+	elves->debug = wanted.found;
+	if (is_whole || (elves->debug && has_dwarf(elves->debug)))
+		elves->dwarf = dwarf_begin_elf(is_whole ? elves->code : elves->debug, DWARF_C_READ, NULL);
+	if (elves->dwarf)
+		open_shared_dwarf(search, is_whole ? path : wanted.path, elves);
+}
+
+void elf_search_close(struct module_elves *elves)
+{
+	dwarf_end(elves->dwarf);
+	dwarf_end(elves->shared_dwarf);
+	elf_end(elves->shared_debug);
+	elf_end(elves->debug);
+	elf_end(elves->code);
+	free(elves->code_path);
+}
+
+void elf_search_finish(struct elf_search *search)
+{
+	for (size_t i = 0; i < search->count; i++)
+		free(search->files[i].path);
+	free(search->files);
+}

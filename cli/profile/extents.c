@@ -1,0 +1,147 @@
+#include "cli/profile/extents.h"
+
+#include <dwarf.h>
+#include <gelf.h>
+#include <string.h>
+
+#include "base/macros.h"
+#include "cli/profile/memory.h"
+
+#define NAME_RANKS 256
+
+static int by_start(const void *first, const void *second)
+{
+	const struct extent *a = first, *b = second;
+
+	return a->start != b->start ? ORDER_OF(a->start, b->start) : ORDER_OF(a->rank, b->rank);
+}
+
+void extents_sort(struct extents *extents)
+{
+	memory_sort(extents->at, extents->count, sizeof(*extents->at), by_start);
+}
+
+const struct extent *extents_find(const struct extents *extents, uint64_t address)
+{
+	size_t low = 0, high = extents->count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (extents->at[middle].start <= address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low > 0 && address < extents->at[low - 1].end ? &extents->at[low - 1] : NULL;
+}
+
+/* Of a function's aliases, the one that people call: "free", and not "__libc_free" or "cfree". */
+static int rank_of(const GElf_Sym *symbol, const char *name)
+{
+	size_t underscores = strspn(name, "_"), length = strcspn(name, "@");
+	bool is_local = GELF_ST_BIND(symbol->st_info) == STB_LOCAL;
+
+	return -(int)((is_local * NAME_RANKS + MIN(underscores, NAME_RANKS - 1)) * NAME_RANKS + MIN(length, NAME_RANKS - 1));
+}
+
+static void add_table(struct extents *extents, Elf *elf, Elf_Data *table, size_t names)
+{
+	GElf_Sym symbol;
+
+	for (int i = 0; gelf_getsym(table, i, &symbol); i++) {
+		int type = GELF_ST_TYPE(symbol.st_info);
+		const char *name = elf_strptr(elf, names, symbol.st_name);
+
+		if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF || !name || !*name)
+			continue;
+		/* One written in assembly may have no size. Its first byte still names what the call frames delimit. */
+		*MEMORY_APPEND(extents->at, extents->count) = (struct extent){
+			.start = symbol.st_value,
+			.end = symbol.st_value + MAX(symbol.st_size, 1),
+			.symbol = name,
+			.rank = rank_of(&symbol, name),
+		};
+	}
+}
+
+void extents_add_symbols(struct extents *extents, Elf *elf, uint32_t table_type)
+{
+	for (Elf_Scn *section = NULL; elf && (section = elf_nextscn(elf, section));) {
+		GElf_Shdr header;
+
+		if (gelf_getshdr(section, &header) && header.sh_type == table_type)
+			add_table(extents, elf, elf_getdata(section, NULL), header.sh_link);
+	}
+}
+
+static bool find_segment(Elf *elf, uint32_t type, const uint64_t *address, GElf_Phdr *segment)
+{
+	for (int i = 0; gelf_getphdr(elf, i, segment); i++)
+		if (segment->p_type == type && (!address || *address - segment->p_vaddr < segment->p_filesz))
+			return true;
+	return false;
+}
+
+static bool read_at(Elf *elf, uint64_t address, void *into, size_t bytes)
+{
+	size_t file_bytes = 0;
+	const char *file = elf_rawfile(elf, &file_bytes);
+	GElf_Phdr segment;
+
+	if (!file || !find_segment(elf, PT_LOAD, &address, &segment))
+		return false;
+
+	uint64_t offset = segment.p_offset + (address - segment.p_vaddr);
+
+	if (offset > file_bytes || bytes > file_bytes - offset)
+		return false;
+	memcpy(into, file + offset, bytes);
+	return true;
+}
+
+/* libdw gives the extent of a row of rules, and not of its function. So this searches .eh_frame_hdr, in the one form
+ * that linkers write. */
+bool extents_find_unnamed(Elf *elf, uint64_t address, struct extent *found)
+{
+	struct {
+		uint8_t version, frames_encoding, count_encoding, table_encoding;
+		int32_t frames;
+		uint32_t count;
+	} header;
+	struct {
+		int32_t start, description;
+	} entry, best = { 0 };
+	struct {
+		uint32_t bytes, common;
+		int32_t start;
+		uint32_t length;
+	} description;
+	GElf_Phdr segment;
+
+	if (!elf || !find_segment(elf, PT_GNU_EH_FRAME, NULL, &segment))
+		return false;
+
+	uint64_t base = segment.p_vaddr;
+
+	if (!read_at(elf, base, &header, sizeof(header)) || header.count_encoding != DW_EH_PE_udata4 ||
+	    header.table_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
+		return false;
+	for (uint64_t low = 0, high = header.count; low < high;) {
+		uint64_t middle = (low + high) / 2;
+
+		if (!read_at(elf, base + sizeof(header) + middle * sizeof(entry), &entry, sizeof(entry)))
+			return false;
+		if (base + entry.start <= address) {
+			best = entry;
+			low = middle + 1;
+		} else {
+			high = middle;
+		}
+	}
+	if (!best.description || !read_at(elf, base + best.description, &description, sizeof(description)) ||
+	    address - (base + best.start) >= description.length)
+		return false;
+	*found = (struct extent){ .start = base + best.start, .end = base + best.start + description.length };
+	return true;
+}

@@ -1,0 +1,20 @@
+/* A selection with its names looked up in one run. */
+#pragma once
+
+#include "cli/profile/selection.h"
+#include "recording/samples.h"
+
+struct profile_filter;
+
+/* The caller owns the result. NULL, with a sentence added to `problem`, if the run lacks something that is named. */
+struct profile_filter *filter_create(const struct selection *selection, const struct subject *subject,
+                                     const struct samples *samples, struct text *problem);
+/* Accepts NULL. */
+void filter_destroy(struct profile_filter *filter);
+
+/* A selection is a choice of frames, and a setting: the threads, zones and times. */
+bool filter_takes_frame(const struct profile_filter *filter, const struct placed_sample *sample);
+bool filter_takes_setting(const struct profile_filter *filter, const struct placed_sample *sample);
+/* How many of these frames pass both, or the setting alone. */
+double filter_count_frames(const struct profile_filter *filter, const struct sampled_frames *frames);
+double filter_count_in_setting(const struct profile_filter *filter, const struct sampled_frames *frames);

@@ -1,0 +1,163 @@
+#include "cli/profile/profile.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "cli/course.h"
+#include "cli/profile/filter.h"
+#include "cli/profile/memory.h"
+
+static bool is_capture(const struct subject *subject)
+{
+	struct stat status;
+
+	return strcmp(subject->events, subject->folder) != 0 && stat(subject->events, &status) == 0 &&
+	       S_ISDIR(status.st_mode);
+}
+
+static struct samples *load_samples(const struct subject *subject, struct text *problem)
+{
+	const char *folder = is_capture(subject) ? subject->events : subject->folder;
+	size_t length = problem->length;
+	struct samples *samples = *folder ? samples_load(folder, problem) : NULL;
+
+	if (samples)
+		return samples;
+
+	bool has_none = problem->length == length;
+
+	if (has_none)
+		text_add(problem, "this run has no samples; record one with the option `profile` on: "
+		                  "`culprit run -o profile -- GAME`");
+	errno = has_none ? ENOENT : EIO;
+	return NULL;
+}
+
+struct profile *profile_open(const struct subject *subject, const struct selection *selection, struct text *problem)
+{
+	struct samples *samples = load_samples(subject, problem);
+
+	if (!samples)
+		return NULL;
+
+	struct profile *profile = memory_take(1, sizeof(*profile));
+
+	profile->samples = samples;
+	profile->selection = *selection;
+	if (is_capture(subject)) {
+		struct range covered = course_range(subject);
+
+		profile->selection.range = (struct range){ fmax(covered.from_s, selection->range.from_s),
+			                                       fmin(covered.to_s, selection->range.to_s) };
+	}
+	profile->filter = filter_create(&profile->selection, subject, samples, problem);
+	if (!profile->filter) {
+		profile_close(profile);
+		errno = ESRCH;
+		return NULL;
+	}
+	profile->symbols = symbols_create(samples, selection->debug_dir);
+	profile->locations = memory_take(samples->last_node + 1, sizeof(const struct location *));
+	for (const struct sampled_frames *frames = samples->frames; frames < samples->frames + samples->frames_count; frames++)
+		*(frames->is_slow ? &profile->slow_frames : &profile->ordinary_frames) +=
+			filter_count_frames(profile->filter, frames);
+	return profile;
+}
+
+void profile_close(struct profile *profile)
+{
+	if (!profile)
+		return;
+	free(profile->locations);
+	symbols_destroy(profile->symbols);
+	filter_destroy(profile->filter);
+	samples_destroy(profile->samples);
+	free(profile);
+}
+
+const struct placed_sample *profile_next(const struct profile *profile, struct samples_cursor *cursor)
+{
+	for (const struct placed_sample *sample; (sample = samples_next(profile->samples, cursor));)
+		if (filter_takes_frame(profile->filter, sample) && filter_takes_setting(profile->filter, sample))
+			return sample;
+	return NULL;
+}
+
+uint64_t profile_in_samples(const struct profile *profile, int64_t running_ns)
+{
+	double periods = (double)running_ns / (double)MAX(profile->samples->sampling.period_ns, 1);
+
+	return running_ns > 0 ? (uint64_t)fmax(round(periods), 1) : 0;
+}
+
+const struct location *profile_locate(const struct profile *profile, uint32_t node)
+{
+	const struct stack_node *recorded = &profile->samples->nodes[node];
+
+	if (!profile->locations[node])
+		profile->locations[node] = symbols_locate(profile->symbols, recorded->module, recorded->address);
+	return profile->locations[node];
+}
+
+size_t profile_stack(const struct profile *profile, uint32_t node, const struct code_frame *frames[PROFILE_FRAMES_MAX])
+{
+	size_t count = 0;
+
+	for (; node != 0; node = profile->samples->nodes[node].caller) {
+		const struct location *location = profile_locate(profile, node);
+
+		for (size_t i = 0; i < location->count && count < PROFILE_FRAMES_MAX; i++)
+			frames[count++] = &location->frames[i];
+	}
+	return count;
+}
+
+static void append_sentence(json_t *warnings, struct text *text)
+{
+	if (text->length > 0)
+		json_array_append_new(warnings, json_string(text->data));
+	*text = text_on(text->data, text->capacity);
+}
+
+json_t *profile_pack_warnings(const struct profile *profile)
+{
+	const struct samples *samples = profile->samples;
+	bool *has_code_seen = memory_take(samples->last_module + 1, sizeof(*has_code_seen));
+	json_t *warnings = json_array();
+	char buffer[LOG_LINE_BYTES];
+	struct text text = TEXT_ON(buffer);
+
+	for (uint32_t node = 1; node <= samples->last_node; node++)
+		has_code_seen[samples->nodes[node].module] = true;
+	for (uint32_t module = 1; module <= samples->last_module; module++)
+		if (has_code_seen[module] && symbols_add_warning(&text, profile->symbols, module))
+			append_sentence(warnings, &text);
+	free(has_code_seen);
+	if (samples->lost > 0) {
+		text_add_counted(&text, samples->lost, "sample");
+		text_add(&text, " could not be kept during the run; a lower profile_hz loses fewer");
+		append_sentence(warnings, &text);
+	}
+	if (samples->damaged_records > 0) {
+		text_add(&text, "skipped ");
+		text_add_counted(&text, samples->damaged_records, "damaged record");
+		text_add(&text, " of " SAMPLES_FILE);
+		append_sentence(warnings, &text);
+	}
+	if (samples->lacks_ordinary || samples->lacks_end)
+		text_format(&text, SAMPLES_FILE " reached its limit, so it lacks %s of the run",
+		            samples->lacks_end ? "the end" : "the ordinary frames of the end");
+	append_sentence(warnings, &text);
+	return warnings;
+}
+
+void profile_warn(const struct profile *profile)
+{
+	json_t *warnings = profile_pack_warnings(profile);
+
+	for (size_t i = 0; i < json_array_size(warnings); i++)
+		log_problem("%s", json_string_value(json_array_get(warnings, i)));
+	json_decref(warnings);
+}

@@ -1,0 +1,278 @@
+#include "cli/profile/symbols.h"
+
+#include <inttypes.h>
+#include <limits.h>
+#include <search.h>
+#include <string.h>
+
+#include "base/demangle.h"
+#include "cli/profile/elf_search.h"
+#include "cli/profile/extents.h"
+#include "cli/profile/memory.h"
+#include "cli/profile/scopes.h"
+
+#define NAME_BYTES 1024
+
+struct module {
+	struct module_file file; /* Its name is NULL until it has been read. */
+	struct module_elves elves;
+	struct extents named;
+	struct scopes *scopes;
+	void *locations; /* A tree of struct known_location. */
+};
+
+struct known_location {
+	uint64_t address;
+	struct location *location;
+};
+
+struct known_function {
+	struct function function;
+	uint32_t number;
+};
+
+struct symbols {
+	const struct samples *samples;
+	struct elf_search search;
+	struct module *modules;
+	void *strings, *function_tree;
+	struct {
+		const struct function *function;
+	} *functions; /* From number 1. */
+	size_t function_count;
+};
+
+struct symbols *symbols_create(const struct samples *samples, const char *debug_dir)
+{
+	struct symbols *symbols = memory_take(1, sizeof(*symbols));
+
+	symbols->samples = samples;
+	symbols->search.debug_dir = debug_dir;
+	symbols->modules = memory_take(samples->last_module + 1, sizeof(*symbols->modules));
+	return symbols;
+}
+
+static void free_location(void *known)
+{
+	free(((struct known_location *)known)->location);
+	free(known);
+}
+
+void symbols_destroy(struct symbols *symbols)
+{
+	if (!symbols)
+		return;
+	for (struct module *module = symbols->modules; module <= symbols->modules + symbols->samples->last_module; module++) {
+		tdestroy(module->locations, free_location);
+		scopes_destroy(module->scopes);
+		free(module->named.at);
+		elf_search_close(&module->elves);
+	}
+	elf_search_finish(&symbols->search);
+	tdestroy(symbols->function_tree, free);
+	tdestroy(symbols->strings, free);
+	free(symbols->functions);
+	free(symbols->modules);
+	free(symbols);
+}
+
+static int by_text(const void *a, const void *b)
+{
+	return strcmp(a, b);
+}
+
+/* Equal strings become one, so their addresses can be compared. */
+static const char *intern(struct symbols *symbols, const char *string)
+{
+	char **known = tfind(string, &symbols->strings, by_text);
+
+	return known ? *known : memory_plant(memory_copy(string), &symbols->strings, by_text);
+}
+
+static enum module_state state_of(const struct module *module, bool has_symbols)
+{
+	if (!module->elves.code && module->file.path[0] != '/')
+		return MODULE_NO_FILE;
+	if (!module->elves.code)
+		return module->elves.saw_other_build ? MODULE_CHANGED : MODULE_MISSING;
+	if (module->scopes)
+		return MODULE_GOOD;
+	return has_symbols ? MODULE_NO_LINES : MODULE_STRIPPED;
+}
+
+static void read_module(struct symbols *symbols, struct module *module, const struct code_module *recorded)
+{
+	const struct module_elves *elves = &module->elves;
+	char name[NAME_MAX + 1];
+
+	elf_search_open(&symbols->search, recorded, &module->elves);
+	extents_add_symbols(&module->named, elves->code, SHT_SYMTAB);
+	if (module->named.count == 0)
+		extents_add_symbols(&module->named, elves->debug, SHT_SYMTAB);
+
+	bool has_symbols = module->named.count > 0;
+
+	extents_add_symbols(&module->named, elves->code, SHT_DYNSYM);
+	extents_sort(&module->named);
+	module->scopes = elves->dwarf ? scopes_create(elves->dwarf) : NULL;
+	TEXT_COPY_PLAIN(name, basename(recorded->path));
+	module->file = (struct module_file){
+		.name = intern(symbols, name),
+		.path = elves->code_path ? elves->code_path : recorded->path,
+		.elf = elves->code,
+		.modified_ns = elves->modified_ns,
+	};
+	module->file.state = state_of(module, has_symbols);
+}
+
+const struct module_file *symbols_module(struct symbols *symbols, uint32_t number)
+{
+	struct module *module = &symbols->modules[number];
+
+	if (!module->file.name && number == 0)
+		module->file = (struct module_file){ .state = MODULE_NO_FILE, .name = "[no file]", .path = "" };
+	else if (!module->file.name)
+		read_module(symbols, module, &symbols->samples->modules[number]);
+	return &module->file;
+}
+
+static int by_name(const void *first, const void *second)
+{
+	const struct function *a = first, *b = second;
+
+	return a->module != b->module ? ORDER_OF(a->module, b->module) : strcmp(a->name, b->name);
+}
+
+static uint32_t number_function(struct symbols *symbols, uint32_t module, const char *name)
+{
+	struct function function = { name, symbols->modules[module].file.name, module };
+	struct known_function **found = tfind(&function, &symbols->function_tree, by_name);
+
+	if (found)
+		return (*found)->number;
+
+	struct known_function *known = memory_take(1, sizeof(*known));
+
+	function.name = intern(symbols, name);
+	MEMORY_APPEND(symbols->functions, symbols->function_count)->function = &known->function;
+	*known = (struct known_function){ function, (uint32_t)symbols->function_count };
+	memory_plant(known, &symbols->function_tree, by_name);
+	return known->number;
+}
+
+static uint32_t function_of(struct symbols *symbols, uint32_t module, const char *symbol, uint64_t start)
+{
+	char name[NAME_BYTES];
+	struct text text = TEXT_ON(name);
+
+	/* Generated code has no bounds that could group its addresses. */
+	if (module == 0)
+		text_add(&text, start ? "[generated code]" : "[unknown]");
+	else if (symbol)
+		demangle_add(&text, symbol);
+	if (text.length == 0)
+		text_format(&text, "%s+0x%" PRIx64, symbols->modules[module].file.name, start);
+	return number_function(symbols, module, name);
+}
+
+static const char *file_of(struct symbols *symbols, const struct scope *scope)
+{
+	char path[PATH_MAX];
+	struct text text = TEXT_ON(path);
+
+	if (scope->file[0] != '/' && scope->folder && scope->folder[0] == '/')
+		text_format(&text, "%s/", scope->folder);
+	text_add(&text, scope->file);
+	return intern(symbols, path);
+}
+
+static struct extent extent_of(const struct module *module, uint64_t address)
+{
+	const struct extent *named = extents_find(&module->named, address);
+	struct extent extent = { .start = address, .end = address };
+
+	if (named && named->end - named->start > 1)
+		return *named;
+	extents_find_unnamed(module->elves.code, address, &extent);
+	named = extents_find(&module->named, extent.start);
+	if (named && named->start == extent.start)
+		extent.symbol = named->symbol;
+	return extent;
+}
+
+static struct location *read_location(struct symbols *symbols, uint32_t number, uint64_t address)
+{
+	struct module *module = &symbols->modules[number];
+	struct extent extent = extent_of(module, address);
+	struct scope scopes[SCOPES_MAX] = { 0 };
+	size_t count = module->scopes ? scopes_find(module->scopes, address, scopes) : 0;
+
+	count = MAX(count, 1);
+	if (extent.symbol)
+		scopes[0].symbol = extent.symbol;
+
+	struct location *location = memory_take(1, sizeof(*location) + count * sizeof(*location->frames));
+
+	location->start = extent.start;
+	location->end = extent.end;
+	location->count = count;
+	for (size_t i = 0; i < count; i++) {
+		const struct scope *scope = &scopes[count - 1 - i];
+		bool has_line = scope->file && scope->line > 0;
+
+		location->frames[i] = (struct code_frame){
+			.function = function_of(symbols, number, scope->symbol, extent.start),
+			.file = has_line ? file_of(symbols, scope) : NULL,
+			.line = has_line ? scope->line : 0,
+			.is_inlined = i + 1 < count,
+		};
+	}
+	return location;
+}
+
+static int by_address(const void *first, const void *second)
+{
+	const struct known_location *a = first, *b = second;
+
+	return ORDER_OF(a->address, b->address);
+}
+
+const struct location *symbols_locate(struct symbols *symbols, uint32_t module, uint64_t address)
+{
+	void **tree = &symbols->modules[module].locations;
+	struct known_location **found = tfind(&(struct known_location){ .address = address }, tree, by_address);
+
+	if (found)
+		return (*found)->location;
+	symbols_module(symbols, module);
+
+	struct known_location *known = memory_take(1, sizeof(*known));
+
+	*known = (struct known_location){ address, read_location(symbols, module, address) };
+	memory_plant(known, tree, by_address);
+	return known->location;
+}
+
+uint32_t symbols_last_function(const struct symbols *symbols)
+{
+	return (uint32_t)symbols->function_count;
+}
+
+const struct function *symbols_function(const struct symbols *symbols, uint32_t function)
+{
+	return symbols->functions[function - 1].function;
+}
+
+bool symbols_add_warning(struct text *text, struct symbols *symbols, uint32_t module)
+{
+	const struct module_file *file = symbols_module(symbols, module);
+
+	if (file->state != MODULE_MISSING && file->state != MODULE_CHANGED)
+		return false;
+	text_add_plain(text, file->path);
+	text_add(text, file->state == MODULE_CHANGED ? " has changed since the run" : " is missing or cannot be read");
+	text_add(text, symbols->modules[module].elves.debug ? ", so only its debug file is used"
+	                                                    : ", so its code is shown as offsets");
+	text_add(text, "; --debug-dir DIR finds a copy of the build that ran");
+	return true;
+}

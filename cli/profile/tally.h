@@ -1,0 +1,38 @@
+/* The selected running time, by stack and by function. */
+#pragma once
+
+#include "cli/profile/profile.h"
+
+enum tally_part {
+	TALLY_SELECTED,
+	TALLY_SLOW,  /* What of it fell in slow frames. */
+	TALLY_USUAL, /* The ordinary frames of the selected threads, zones and times, even if only slow ones are selected. */
+	TALLY_PART_COUNT,
+};
+
+struct weight {
+	int64_t ns[TALLY_PART_COUNT];
+	uint64_t events[CPU_EVENT_COUNT]; /* Of what is selected. */
+};
+
+struct function_cost {
+	uint32_t function;
+	struct weight self, total; /* A stack counts once in the total, however often the function is on it. */
+	bool is_ever_real;         /* Not inlined. */
+	/* The line with most of its own samples, which may be that of a function inlined in it; NULL if it has none. */
+	const struct code_frame *hottest;
+};
+
+struct tally {
+	struct weight all;
+	double usual_frames;
+	struct weight *nodes;            /* Of the samples whose stack is that node. */
+	struct function_cost *functions; /* By number. All on any stack of the run are there. */
+	uint32_t last_function;
+};
+
+void tally_init(struct tally *tally, const struct profile *profile);
+void tally_finish(struct tally *tally);
+
+/* The function whose own samples those at a node are. */
+uint32_t tally_owner(const struct profile *profile, uint32_t node);
