@@ -47,7 +47,7 @@ static const struct advice advices[CAUSE_COUNT] = {
 	[CAUSE_CPU] = {
 		"Lower what loads the processor, such as view distance, crowds and physics, and try without mods. Use a "
 		"performance power profile, and check for overheating.",
-		"Profile the named thread during these frames; garbage collection, spawning and decompression are common. "
+		"Garbage collection, spawning and decompression are common culprits. "
 		"Give such work a budget per frame, or move it to a worker.",
 	},
 	[CAUSE_FILE] = {

@@ -1,56 +1,50 @@
+#include <errno.h>
 #include <inttypes.h>
-#include <math.h>
 
 #include "cli/command.h"
 #include "cli/html.h"
 #include "cli/output.h"
+#include "cli/profile/findings.h"
+#include "cli/profile/folded.h"
 #include "cli/report.h"
 #include "cli/report_frames.h"
+#include "cli/report_profile.h"
 #include "cli/report_zone.h"
 #include "cli/trace.h"
-#include "recording/numeral.h"
-
-#define FRAME_NUMBER_MAX 1e15
 
 struct request {
-	bool as_json, has_range, all_zones;
-	struct range range;
-	const char *html_path, *trace_path, *zone;
-	uint64_t frame; /* 0 for none. */
+	bool as_json, all_zones, lists_functions, charges_inlined;
+	bool lacks_frames; /* In its range, which only the samples reach. */
+	const char *html_path, *trace_path, *folded_path, *function;
+	struct selection selection;
 };
 
-static double parse_seconds(const char *argument)
+static bool has_other_form(const struct request *request)
 {
-	double seconds = numeral_parse(argument, 0);
-
-	if (isnan(seconds) || seconds < 0)
-		command_refuse(&command_report, "--from and --to take seconds since the run's start, not", argument);
-	return seconds;
+	return request->as_json || request->html_path || request->trace_path || request->folded_path;
 }
 
-static uint64_t parse_frame(const char *argument)
+/* Whether it asks for something that only samples can give. --zone, --frame and a range also work without. */
+static bool is_about_samples(const struct request *request)
 {
-	double number = numeral_parse(argument, ',');
+	const struct selection *selection = &request->selection;
 
-	if (!(number >= 1 && number <= FRAME_NUMBER_MAX) || number != floor(number))
-		command_refuse(&command_report, "--frame takes a frame's number, not", argument);
-	return (uint64_t)number;
+	return request->lacks_frames || request->lists_functions || request->function || request->folded_path ||
+	       selection->only_slow || selection->thread || selection->segment;
 }
 
-static void check_request(const struct request *request)
+/* Only samples can be narrowed in these ways. */
+static const char *refusal_without_samples(const struct request *request)
 {
-	bool has_other_form = request->as_json || request->html_path || request->trace_path;
+	const struct selection *selection = &request->selection;
 
-	if (request->range.from_s >= request->range.to_s)
-		command_refuse(&command_report, "--from must be less than --to", NULL);
-	if (request->zone && !*request->zone)
-		command_refuse(&command_report, "--zone takes a zone's name", NULL);
-	if ((request->zone || request->all_zones) && request->has_range)
-		command_refuse(&command_report, "zones are summed over the whole run, so they take no --from or --to", NULL);
-	if (request->zone && request->frame)
-		command_refuse(&command_report, "give --zone or --frame, not both", NULL);
-	if ((request->zone || request->frame) && has_other_form)
-		command_refuse(&command_report, "--zone and --frame print text; --json has every zone and slow frame", NULL);
+	if (selection->zone && selection_has_range(selection))
+		return "without samples, zones are summed over the whole run, so they take no --from or --to";
+	if (selection->zone && selection->frame)
+		return "without samples, give --zone or --frame, not both";
+	if ((selection->zone || selection->frame) && has_other_form(request))
+		return "without samples, --zone and --frame print text; --json has every zone and slow frame";
+	return NULL;
 }
 
 static struct request parse_request(int argc, char **argv)
@@ -60,33 +54,35 @@ static struct request parse_request(int argc, char **argv)
 		{ "json", no_argument, NULL, 'j' },
 		{ "html", required_argument, NULL, 'm' },
 		{ "trace", required_argument, NULL, 'r' },
-		{ "from", required_argument, NULL, 'f' },
-		{ "to", required_argument, NULL, 't' },
-		{ "zone", required_argument, NULL, 'z' },
+		{ "folded", required_argument, NULL, 'o' },
 		{ "all-zones", no_argument, NULL, 'a' },
-		{ "frame", required_argument, NULL, 'n' },
+		{ "functions", no_argument, NULL, 'l' },
+		{ "function", required_argument, NULL, 'f' },
+		{ "inlined", no_argument, NULL, 'i' },
+		SELECTION_OPTIONS,
 		{ 0 },
 	};
-	struct request request = { .range = { -INFINITY, INFINITY } };
+	struct request request = { .selection = selection_of_all() };
 
 	for (int option; (option = command_next_option(&command_report, argc, argv, ":h", options)) != -1;) {
+		selection_take_option(&request.selection, &command_report, option, optarg);
 		request.as_json |= option == 'j';
-		request.has_range |= option == 'f' || option == 't';
 		request.all_zones |= option == 'a';
-		if (option == 'z')
-			request.zone = optarg;
-		else if (option == 'n')
-			request.frame = parse_frame(optarg);
-		else if (option == 'm')
+		request.lists_functions |= option == 'l';
+		request.charges_inlined |= option == 'i';
+		if (option == 'm')
 			request.html_path = optarg;
 		else if (option == 'r')
 			request.trace_path = optarg;
+		else if (option == 'o')
+			request.folded_path = optarg;
 		else if (option == 'f')
-			request.range.from_s = parse_seconds(optarg);
-		else if (option == 't')
-			request.range.to_s = parse_seconds(optarg);
+			request.function = optarg;
 	}
-	check_request(&request);
+	if (request.all_zones && selection_has_range(&request.selection))
+		command_refuse(&command_report, "zones are summed over the whole run, so they take no --from or --to", NULL);
+	if (request.function && !*request.function)
+		command_refuse(&command_report, "--function takes a function's name", NULL);
 	return request;
 }
 
@@ -97,23 +93,47 @@ static bool write_file(const char *path, bool (*write)(FILE *, const struct subj
 	return !path || (output_open(&output, path, subject, 1) && output_close(&output, write(output.stream, subject)));
 }
 
+static bool print_text(const struct subject *subject, const struct request *request)
+{
+	const struct selection *selection = &request->selection;
+	const struct profile *profile = subject->profile;
+	struct page page = page_on(stdout);
+
+	if (request->function) {
+		report_profile_print_function(stdout, subject);
+	} else if (is_about_samples(request) || refusal_without_samples(request) ||
+	           (profile && selection->frame && profile->slow_frames == 0)) {
+		report_profile_print(stdout, subject);
+	} else if (selection->zone || selection->frame) {
+		if (selection->zone ? !report_zone_print(stdout, subject, selection->zone)
+		                    : !report_frames_print_one(stdout, subject, selection->frame))
+			return false;
+		if (profile)
+			report_profile_sections(&page, subject);
+	} else {
+		report_print_text(stdout, subject, request->all_zones);
+	}
+	return true;
+}
+
 static bool report(const struct subject *subject, const struct request *request)
 {
 	struct damage damage = subject->digest->damage;
 	bool done = write_file(request->html_path, html_write_report, subject) &&
-	            write_file(request->trace_path, trace_write, subject);
+	            write_file(request->trace_path, trace_write, subject) &&
+	            write_file(request->folded_path, folded_write, subject);
 
-	if (done && request->as_json && !report_print_json(stdout, subject)) {
+	if (done && request->as_json && request->lacks_frames) {
+		report_print_samples_json(stdout, subject);
+	} else if (done && request->as_json && !report_print_json(stdout, subject)) {
 		log_problem("%s can no longer be read", subject->path);
 		done = false;
 	}
-	if (request->zone)
-		done = report_zone_print(stdout, subject, request->zone);
-	else if (request->frame)
-		done = report_frames_print_one(stdout, subject, request->frame);
-	else if (!request->as_json && !request->html_path && !request->trace_path)
-		report_print_text(stdout, subject, request->all_zones);
+	if (!has_other_form(request))
+		done = print_text(subject, request);
 	fflush(stdout); /* So that a warning comes last, where it is seen. */
+	if (subject->profile)
+		profile_warn(subject->profile);
 	if (damage.lines > 0)
 		log_problem("skipped %" PRIu64 " damaged line%s of " EVENTS_FILE ", from line %" PRIu64
 		            "; some events may be missing",
@@ -121,10 +141,58 @@ static bool report(const struct subject *subject, const struct request *request)
 	return done;
 }
 
+/* Leaves the subject without one where the request can do without. */
+static bool open_profile(struct subject *subject, const struct request *request, struct text *problem)
+{
+	subject->profile = profile_open(subject, &request->selection, problem);
+	if (!subject->profile) {
+		int error = errno;
+		const char *refusal = refusal_without_samples(request);
+
+		if (is_about_samples(request) || (refusal && error != ENOENT))
+			return false;
+		if (refusal)
+			command_refuse(&command_report, refusal, NULL);
+		if (error != ENOENT && error != ESRCH)
+			log_problem("%s", problem->data);
+		return true;
+	}
+	subject->profile->charges_inlined = request->charges_inlined;
+	report_add_profile(subject);
+	if (!request->function)
+		return true;
+
+	uint32_t function = profile_find_function(subject->profile, request->function, problem);
+
+	if (function)
+		json_object_set_new(subject->report, "function", findings_pack_relatives(subject->profile, function));
+	return function != 0;
+}
+
+/* The samples may reach where no single frames were kept. The report is then of nothing but them. */
+static bool load_samples_alone(struct subject *subject, const char *path, struct request *request)
+{
+	char buffer[LOG_LINE_BYTES];
+	struct text ignored = TEXT_ON(buffer);
+	struct samples_cursor cursor = { 0 };
+
+	subject_finish(subject);
+	if (!subject_load(subject, path, NULL, &ignored) || request->html_path || request->trace_path)
+		return false;
+
+	struct profile *profile = profile_open(subject, &(struct selection){ .range = request->selection.range }, &ignored);
+	bool has_some = profile && profile_next(profile, &cursor);
+
+	profile_close(profile);
+	request->lacks_frames = true;
+	return has_some;
+}
+
 static int run(int argc, char **argv)
 {
 	struct request request = parse_request(argc, argv);
 	const char *given = command_optional_argument(&command_report, argc, argv);
+	const struct range *range = selection_has_range(&request.selection) ? &request.selection.range : NULL;
 	char output_dir[PATH_MAX], buffer[LOG_LINE_BYTES];
 	struct text problem = TEXT_ON(buffer);
 	struct subject subject;
@@ -132,12 +200,20 @@ static int run(int argc, char **argv)
 	if (!given && !command_output_dir(output_dir))
 		return STATUS_FAILED;
 
-	bool done = subject_load(&subject, given ? given : output_dir, request.has_range ? &request.range : NULL, &problem);
+	const char *path = given ? given : output_dir;
+	bool done = subject_load(&subject, path, range, &problem);
 
-	if (done)
+	if (!done && range && load_samples_alone(&subject, path, &request)) {
+		problem = TEXT_ON(buffer);
+		done = true;
+	}
+	if (done && open_profile(&subject, &request, &problem)) {
 		done = report(&subject, &request);
-	else
+	} else {
 		log_problem("%s", buffer);
+		done = false;
+	}
+	profile_close(subject.profile);
 	subject_finish(&subject);
 	return done ? STATUS_DONE : STATUS_FAILED;
 }
@@ -150,13 +226,16 @@ const struct command command_report = {
 			"RUN is a recording's folder, its events.jsonl, a capture's folder, a frame log\n"
 			"of Culprit, MangoHud or PresentMon, or a folder above recordings, of which the\n"
 			"newest is taken. The default is the option output_dir.\n\n"
-			"  --json          Print one JSON object, with every slow frame\n"
-			"  --html FILE     Write a page with a timeline, which needs no network\n"
-			"  --trace FILE    Write a trace that Perfetto opens\n"
-			"  --from S        Leave out the frames that end before S seconds\n"
-			"  --to S          Leave out the frames that end after S seconds\n"
-			"  --all-zones     List every zone, not only the heaviest\n"
-			"  --zone NAME     Print one GPU or CPU zone in full; * stands for any text\n"
-			"  --frame N       Print one slow frame in full\n",
+			"  --json           Print one JSON object, with every slow frame\n"
+			"  --html FILE      Write a page with a timeline, which needs no network\n"
+			"  --trace FILE     Write a trace that Perfetto opens\n"
+			"  --all-zones      List every zone, not only the heaviest\n\n"
+			"For a run that was recorded with the option profile:\n"
+			"  --functions      Print the functions and locks at length, and nothing else\n"
+			"  --function NAME  Print one function's callers and callees\n"
+			"  --inlined        Let an inlined function keep its own samples\n"
+			"  --folded FILE    Write folded stacks, for flame graph tools\n\n"
+			"These narrow the samples. With or without samples, --from and --to narrow the\n"
+			"whole report, --frame prints a slow frame in full, and --zone a GPU or CPU zone.\n" SELECTION_HELP,
 	.run = run,
 };

@@ -15,8 +15,9 @@ static bool is_same(const struct stat *target, const char *path)
 
 static bool is_recorded_in(const struct stat *target, const char *folder)
 {
-	static const char *const names[] = { EVENTS_FILE, LOG_FILE,     RECOVERED_FILE, FRAMES_FILE, FLIGHT_FILE,
-		                                 IMAGE_FILE,  OPTIONS_FILE, SYSTEM_FILE,    SPANS_FILE,  ZONES_FILE };
+	static const char *const names[] = { EVENTS_FILE, LOG_FILE,   RECOVERED_FILE, FRAMES_FILE,
+		                                 FLIGHT_FILE, IMAGE_FILE, OPTIONS_FILE,   SYSTEM_FILE,
+		                                 SPANS_FILE,  ZONES_FILE, SAMPLES_FILE };
 
 	for (size_t i = 0; *folder && i < COUNT_OF(names); i++) {
 		char buffer[PATH_MAX + NAME_MAX];

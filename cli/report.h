@@ -9,11 +9,15 @@
 
 /* Makes `subject->report` from the rest of the subject. NULL if out of memory. */
 json_t *report_pack(const struct subject *subject);
+/* Adds to it what the subject's profile tells. */
+void report_add_profile(const struct subject *subject);
 /* Words that are made for this run go into `room`, an empty text. */
 struct advice report_advice(const struct subject *subject, enum cause cause, struct text *room);
 
 void report_print_text(FILE *stream, const struct subject *subject, bool all_zones);
 /* False if the recording can no longer be read. */
 bool report_print_json(FILE *stream, const struct subject *subject);
+/* Only the fields that come from the profile. */
+void report_print_samples_json(FILE *stream, const struct subject *subject);
 /* The few lines that follow a game's exit. `path` is untrusted, and empty if nothing was recorded. */
 void report_print_brief(FILE *stream, const struct digest *digest, const char *path);

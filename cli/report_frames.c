@@ -5,6 +5,7 @@
 
 #include "cli/report_gpu.h"
 #include "cli/report_run.h"
+#include "cli/report_stacks.h"
 #include "cli/report_zones.h"
 #include "recording/decode.h"
 #include "recording/words.h"
@@ -42,14 +43,17 @@ static void print_frame(const struct page *page, const struct slow_frame *slow)
 	print_detail(page, "Work", buffer);
 }
 
-void report_frames_worst(const struct page *page, const struct summary *summary)
+void report_frames_worst(const struct page *page, const struct subject *subject)
 {
+	const struct summary *summary = &subject->digest->summary;
+
 	for (size_t i = 0; i < summary->worst_count; i++) {
 		if (i == 0)
 			page_heading(page, "The worst frames");
 		else
 			fputc('\n', page->stream);
 		print_frame(page, &summary->worst[i]);
+		report_stacks_print(page, subject->profile, summary->worst[i].stack, false);
 	}
 }
 
@@ -120,7 +124,7 @@ static void print_spans(const struct page *page, const json_t *spans, double fra
 	}
 }
 
-static void print_in_full(const struct page *page, const json_t *event, const json_t *report)
+static void print_in_full(const struct page *page, const json_t *event, const struct subject *subject)
 {
 	char buffer[PARAGRAPH_BYTES];
 	struct text text = TEXT_ON(buffer);
@@ -137,12 +141,13 @@ static void print_in_full(const struct page *page, const json_t *event, const js
 	page_paragraph(page, 0, buffer);
 	fputc('\n', page->stream);
 	print_frame(page, &slow);
+	report_stacks_print(page, subject->profile, slow.stack, true);
 	print_threads(page, json_object_get(event, "threads"));
 	if (json_array_size(json_object_get(event, "zones")) > 0)
 		page_heading(page, slow.cause == CAUSE_GPU ? "The GPU zones that it waited for" : "GPU zones");
 	report_zones_frame(page, REPORT_INDENT, event, ZONES_MAX);
 	report_gpu_idle(page, event);
-	report_gpu_counters(page, "Counters", event, report);
+	report_gpu_counters(page, "Counters", event, subject->report);
 	report_gpu_recording(page, event);
 	print_spans(page, json_object_get(event, "spans"), ns_to_s(slow.t_ns - MAX(slow.length_ns, 0)));
 }
@@ -173,7 +178,7 @@ bool report_frames_print_one(FILE *stream, const struct subject *subject, uint64
 	bool found = search.nearest && search.distance == 0;
 
 	if (found)
-		print_in_full(&page, search.nearest, subject->report);
+		print_in_full(&page, search.nearest, subject);
 	else if (!read)
 		log_problem("%s can no longer be read", subject->path);
 	else if (search.nearest)

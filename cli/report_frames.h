@@ -8,7 +8,7 @@
 #define DETAIL_LABEL_WIDTH 12
 
 /* Sections of the report. Each prints nothing if it has nothing to say. */
-void report_frames_worst(const struct page *page, const struct summary *summary);
+void report_frames_worst(const struct page *page, const struct subject *subject);
 void report_frames_on_gpu(const struct page *page, const struct gpu_stutters *stutters);
 
 /* One slow frame in full. False once it has said why not. */

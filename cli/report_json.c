@@ -1,7 +1,9 @@
 #include <math.h>
 
 #include "cli/last_moments.h"
+#include "cli/profile/findings.h"
 #include "cli/report.h"
+#include "cli/report_stacks.h"
 #include "recording/words.h"
 
 static json_t *pack_pattern(const struct pattern *pattern)
@@ -39,8 +41,8 @@ struct advice report_advice(const struct subject *subject, enum cause cause, str
 	if (!series_has_causes(&subject->series))
 		return for_other_tools;
 	if (cause != CAUSE_GPU)
-		return *advice_for(cause);
-	if (digest->gpu_stutters.worst[0] || json_object_get(digest->course, "zones"))
+		report_stacks_add_advice(room, subject, cause);
+	else if (digest->gpu_stutters.worst[0] || json_object_get(digest->course, "zones"))
 		gpu_stutters_add_blame(room, &digest->gpu_stutters);
 	else
 		text_add(room, "Run with the option `zones` to see which pass grew. ");
@@ -51,7 +53,7 @@ struct advice report_advice(const struct subject *subject, enum cause cause, str
 static void add_conclusions(json_t *report, const struct subject *subject)
 {
 	const struct digest *digest = subject->digest;
-	char buffer[1024];
+	char buffer[PARAGRAPH_BYTES];
 	struct text verdict = TEXT_ON(buffer);
 	enum cause ranked[CAUSE_COUNT];
 	size_t count = rank_losses(digest->summary.causes, ranked);
@@ -121,8 +123,17 @@ json_t *report_pack(const struct subject *subject)
 	return report;
 }
 
+void report_add_profile(const struct subject *subject)
+{
+	findings_add(subject);
+	json_object_del(subject->report, "patterns");
+	json_object_del(subject->report, "advice");
+	add_conclusions(subject->report, subject);
+}
+
 struct listing {
 	FILE *stream;
+	const struct profile *profile;
 	bool begun;
 };
 
@@ -132,6 +143,8 @@ static void print_slow(json_t *event, void *context)
 
 	fputs(listing->begun ? ",\n" : "\n", listing->stream);
 	listing->begun = true;
+	if (listing->profile)
+		findings_add_stack(listing->profile, event);
 	json_dumpf(event, listing->stream, REPORT_JSON_FLAGS);
 }
 
@@ -142,8 +155,21 @@ bool report_print_json(FILE *stream, const struct subject *subject)
 	json_dumpf(subject->report, stream, REPORT_JSON_FLAGS | JSON_EMBED);
 	fputs(",\"slow\":[", stream);
 
-	bool read = subject_each_slow(subject, print_slow, &(struct listing){ stream, false });
+	bool read = subject_each_slow(subject, print_slow, &(struct listing){ stream, subject->profile, false });
 
 	fputs("]}\n", stream);
 	return read;
+}
+
+void report_print_samples_json(FILE *stream, const struct subject *subject)
+{
+	static const char *const keys[] = { "game", "path", "sampling", "functions", "function", "locks" };
+	json_t *report =
+		json_pack("{ss}", "caveat", "No single frames were kept in this range, so only its samples are given.");
+
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		json_object_set(report, keys[i], json_object_get(subject->report, keys[i]));
+	json_dumpf(report, stream, REPORT_JSON_FLAGS);
+	fputc('\n', stream);
+	json_decref(report);
 }

@@ -7,6 +7,7 @@
 #include "cli/report_course.h"
 #include "cli/report_frames.h"
 #include "cli/report_gpu.h"
+#include "cli/report_profile.h"
 #include "cli/report_run.h"
 #include "cli/report_zones.h"
 #include "recording/decode.h"
@@ -141,7 +142,9 @@ void report_print_text(FILE *stream, const struct subject *subject, bool all_zon
 	report_run_rates(&page, &digest->summary);
 	report_run_time(&page, &digest->summary);
 	print_causes(&page, subject);
-	report_frames_worst(&page, &digest->summary);
+	report_frames_worst(&page, subject);
+	if (subject->profile)
+		report_profile_sections(&page, subject);
 	report_frames_on_gpu(&page, &digest->gpu_stutters);
 	report_zones_run(&page, subject->report, false, all_zones);
 	report_gpu_idle(&page, subject->report);

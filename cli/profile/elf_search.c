@@ -126,8 +126,8 @@ static int64_t modified_ns(const struct stat *status)
 
 static bool is_wanted(const struct wanted *wanted, Elf *elf)
 {
-	if (wanted->code ? !has_code(elf) : !has_dwarf(elf) && !elf_search_section(elf, ".symtab") &&
-	                                        !elf_search_section(elf, ".debug_str"))
+	if (wanted->code ? !has_code(elf)
+	                 : !has_dwarf(elf) && !elf_search_section(elf, ".symtab") && !elf_search_section(elf, ".debug_str"))
 		return false;
 	if (wanted->id.count > 0)
 		return is_same_build(wanted->id, build_id_of(elf));

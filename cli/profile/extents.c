@@ -42,7 +42,8 @@ static int rank_of(const GElf_Sym *symbol, const char *name)
 	size_t underscores = strspn(name, "_"), length = strcspn(name, "@");
 	bool is_local = GELF_ST_BIND(symbol->st_info) == STB_LOCAL;
 
-	return -(int)((is_local * NAME_RANKS + MIN(underscores, NAME_RANKS - 1)) * NAME_RANKS + MIN(length, NAME_RANKS - 1));
+	return -(int)((is_local * NAME_RANKS + MIN(underscores, NAME_RANKS - 1)) * NAME_RANKS +
+	              MIN(length, NAME_RANKS - 1));
 }
 
 static void add_table(struct extents *extents, Elf *elf, Elf_Data *table, size_t names)

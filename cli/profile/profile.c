@@ -49,8 +49,8 @@ struct profile *profile_open(const struct subject *subject, const struct selecti
 	if (is_capture(subject)) {
 		struct range covered = course_range(subject);
 
-		profile->selection.range = (struct range){ fmax(covered.from_s, selection->range.from_s),
-			                                       fmin(covered.to_s, selection->range.to_s) };
+		profile->selection.range =
+			(struct range){ fmax(covered.from_s, selection->range.from_s), fmin(covered.to_s, selection->range.to_s) };
 	}
 	profile->filter = filter_create(&profile->selection, subject, samples, problem);
 	if (!profile->filter) {
@@ -60,7 +60,8 @@ struct profile *profile_open(const struct subject *subject, const struct selecti
 	}
 	profile->symbols = symbols_create(samples, selection->debug_dir);
 	profile->locations = memory_take(samples->last_node + 1, sizeof(const struct location *));
-	for (const struct sampled_frames *frames = samples->frames; frames < samples->frames + samples->frames_count; frames++)
+	for (const struct sampled_frames *frames = samples->frames; frames < samples->frames + samples->frames_count;
+	     frames++)
 		*(frames->is_slow ? &profile->slow_frames : &profile->ordinary_frames) +=
 			filter_count_frames(profile->filter, frames);
 	return profile;

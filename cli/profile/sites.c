@@ -16,7 +16,8 @@ bool sites_is_library(const struct profile *profile, const struct code_frame *fr
 {
 	static const char *const modules[] = { "libc.so",   "libc-2.",  "libpthread", "libstdc++.", "libc++.",
 		                                   "libc++abi", "libgcc_s", "ld-linux",   "[vdso]" };
-	static const char *const names[] = { "std::", "<std::", "core::", "<core::", "__gnu_cxx::", "__gthread_", "__libcpp_" };
+	static const char *const names[] = { "std::",       "<std::",     "core::",   "<core::",
+		                                 "__gnu_cxx::", "__gthread_", "__libcpp_" };
 	const struct function *function = symbols_function(profile->symbols, frame->function);
 
 	return starts_with_any(function->module_name, modules, COUNT_OF(modules)) ||
@@ -68,7 +69,7 @@ uint32_t sites_number(struct sites *sites, const struct code_frame *frame)
 	size_t number = sums_add(&sites->numbers, frame->function, (uint32_t)frame->line, 0);
 
 	if (number == sites->count)
-		MEMORY_APPEND(sites->at, sites->count)->frame = frame;
+		*MEMORY_APPEND(sites->at, sites->count) = *frame;
 	return (uint32_t)number;
 }
 

@@ -19,9 +19,7 @@ json_t *sites_pack_stack(const struct profile *profile, uint32_t node);
 /* Numbers from 0 for the lines of functions. Starts zeroed. */
 struct sites {
 	struct sums numbers;
-	struct {
-		const struct code_frame *frame;
-	} *at;
+	struct code_frame *at;
 	size_t count;
 };
 

@@ -38,7 +38,7 @@ struct symbols {
 	void *strings, *function_tree;
 	struct {
 		const struct function *function;
-	} *functions; /* From number 1. */
+	} * functions; /* From number 1. */
 	size_t function_count;
 };
 
@@ -62,7 +62,8 @@ void symbols_destroy(struct symbols *symbols)
 {
 	if (!symbols)
 		return;
-	for (struct module *module = symbols->modules; module <= symbols->modules + symbols->samples->last_module; module++) {
+	for (struct module *module = symbols->modules; module <= symbols->modules + symbols->samples->last_module;
+	     module++) {
 		tdestroy(module->locations, free_location);
 		scopes_destroy(module->scopes);
 		free(module->named.at);

@@ -91,7 +91,7 @@ static void find_hottest_lines(struct tally *tally, const struct profile *profil
 	}
 	sums_rank(&sums);
 	for (size_t i = sums.count; i-- > 0;)
-		tally->functions[sums.at[i].group].hottest = lines.at[sums.at[i].item].frame;
+		tally->functions[sums.at[i].group].hottest = lines.at[sums.at[i].item];
 	sums_finish(&sums);
 	sites_finish(&lines);
 }

@@ -6,7 +6,8 @@
 enum tally_part {
 	TALLY_SELECTED,
 	TALLY_SLOW,  /* What of it fell in slow frames. */
-	TALLY_USUAL, /* The ordinary frames of the selected threads, zones and times, even if only slow ones are selected. */
+	TALLY_USUAL, /* The ordinary frames of the selected threads, zones and times, even if only slow ones are selected.
+	              */
 	TALLY_PART_COUNT,
 };
 
@@ -19,8 +20,8 @@ struct function_cost {
 	uint32_t function;
 	struct weight self, total; /* A stack counts once in the total, however often the function is on it. */
 	bool is_ever_real;         /* Not inlined. */
-	/* The line with most of its own samples, which may be that of a function inlined in it; NULL if it has none. */
-	const struct code_frame *hottest;
+	/* The line with most of its own samples, which may be that of a function inlined in it. It may have no file. */
+	struct code_frame hottest;
 };
 
 struct tally {
