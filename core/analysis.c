@@ -28,6 +28,7 @@ void analysis_destroy(struct analysis *analysis)
 	free(analysis->commands);
 	gpu_zones_destroy(analysis->gpu_zones);
 	cpu_zones_destroy(analysis->cpu_zones);
+	sample_store_destroy(analysis->samples);
 	free(analysis);
 }
 
@@ -35,6 +36,29 @@ void analysis_inspect(struct analysis *analysis, bool zones, const struct counte
 {
 	if (zones || counter_list)
 		analysis->gpu_zones = gpu_zones_create(zones, counter_list);
+}
+
+void analysis_start_sampling(struct analysis *analysis, const struct sample_listener *listener,
+                             const struct stack_table *stacks, int64_t period_ns)
+{
+	if (!analysis->samples)
+		analysis->samples = sample_store_create(listener, stacks, &analysis->origin_ns);
+	sample_store_start(analysis->samples, period_ns);
+}
+
+void analysis_stop_sampling(struct analysis *analysis, int64_t at_ns)
+{
+	sample_store_stop(analysis->samples, at_ns);
+}
+
+void analysis_add_sample(struct analysis *analysis, const struct sample *sample)
+{
+	sample_store_add(analysis->samples, sample);
+}
+
+void analysis_complete_samples(struct analysis *analysis, int64_t until_ns)
+{
+	sample_store_complete(analysis->samples, until_ns);
 }
 
 void analysis_set_slow_ns(struct analysis *analysis, int64_t slow_ns)
@@ -119,9 +143,11 @@ void analysis_add_look(struct analysis *analysis, const struct look *look, const
 	}
 
 	struct interval span = { history->at_ns, look->at_ns };
+	int64_t cpu_before_ns = history->cpu_ns;
 
 	habits_count_turns(history, look, analysis->presents);
 	history_advance(history, look, since);
+	sample_store_add_look(analysis->samples, history, look, span.start_ns, cpu_before_ns);
 	if (look->counts && look->owner != OWNER_CULPRIT) {
 		span.start_ns = MIN(span.start_ns ? span.start_ns : look->born_after_ns, span.end_ns - 1);
 
@@ -193,6 +219,6 @@ bool analysis_add_note(struct analysis *analysis, const struct note *note)
 	if (!analysis->cpu_zones)
 		analysis->cpu_zones = cpu_zones_create();
 	if (analysis->cpu_zones)
-		cpu_zones_add_note(analysis->cpu_zones, &plain, &analysis->threads);
+		cpu_zones_add_note(analysis->cpu_zones, &plain, &analysis->threads, analysis->samples);
 	return analysis->cpu_zones != NULL;
 }

@@ -7,6 +7,7 @@
 #include "core/habits.h"
 #include "core/live.h"
 #include "core/note.h"
+#include "core/sample_store.h"
 #include "core/spans.h"
 
 struct analysis;
@@ -33,6 +34,17 @@ void analysis_set_slow_ns(struct analysis *analysis, int64_t slow_ns);
 
 /* Once, before any batch. The list is NULL with no counters. Without `zones`, steps serve only the frames' counters. */
 void analysis_inspect(struct analysis *analysis, bool zones, const struct counter_list *counter_list);
+
+/* When sampling starts or changes. The listener and the stacks must be the same each time, and outlive the analysis. */
+void analysis_start_sampling(struct analysis *analysis, const struct sample_listener *listener,
+                             const struct stack_table *stacks, int64_t period_ns);
+/* Hands on all the samples and waits that are left. */
+void analysis_stop_sampling(struct analysis *analysis, int64_t at_ns);
+/* These are ignored while sampling is stopped. The second says that all samples before the time have been added. */
+void analysis_add_sample(struct analysis *analysis, const struct sample *sample);
+void analysis_complete_samples(struct analysis *analysis, int64_t until_ns);
+/* Whether a slow frame cannot be judged for want of them. */
+bool analysis_awaits_samples(struct analysis *analysis);
 
 /* False if so many frames wait that this present must be offered again after analysis_advance. */
 bool analysis_add_present(struct analysis *analysis, const struct present *present, uint64_t focused_window);

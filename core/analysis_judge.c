@@ -12,6 +12,7 @@
 #define FENCE_NEWS_FRAMES 2
 /* What threads do just after a frame tells whether it waited for them. */
 #define AFTERMATH_NS (15 * NS_PER_MS)
+#define SAMPLES_WAIT_NS (250 * NS_PER_MS)
 #define LEARN_EVERY_NS (100 * NS_PER_MS)
 /* Longer than the watch leaves any thread without a look, so that no stall is learnt as a habit. */
 #define STALLS_KEPT_NS (3 * NS_PER_S)
@@ -186,6 +187,7 @@ static void judge(struct analysis *analysis, const struct frame *frame)
 		intervals_add(&analysis->stalls, evidence.window.start_ns, frame->span.end_ns);
 	if (is_slow)
 		explain_by_zones(analysis, frame, &slow, &anatomy);
+	sample_store_add_frame(analysis->samples, &evidence, is_ordinary, is_slow ? &slow : NULL);
 
 	bool is_left_out = is_slow && slow.cause == CAUSE_STOPPED;
 	/* A frame can end on time although its batches will stall a later one. */
@@ -206,6 +208,20 @@ static void judge(struct analysis *analysis, const struct frame *frame)
 	add_to_window(analysis, &judged, t_ns);
 }
 
+static bool lacks_samples(const struct analysis *analysis, const struct frame *frame)
+{
+	int64_t usual_ns = frame->usual_ns ? frame->usual_ns : analysis->usual.usual_ns;
+	int64_t slow_from_ns = analysis->slow_ns ? analysis->slow_ns : usual_slow_from_ns(usual_ns);
+
+	return !sample_store_is_complete(analysis->samples, frame->span.end_ns) &&
+	       frame->span.end_ns - frame->span.start_ns >= slow_from_ns;
+}
+
+bool analysis_awaits_samples(struct analysis *analysis)
+{
+	return analysis->pending.count && lacks_samples(analysis, pending_frame(&analysis->pending, 0));
+}
+
 static bool is_ready(const struct analysis *analysis, const struct frame *frame, int64_t looked_ns)
 {
 	size_t later_frames = analysis->pending.count - 1;
@@ -214,6 +230,9 @@ static bool is_ready(const struct analysis *analysis, const struct frame *frame,
 		return false;
 	/* A game's first frames are often its longest, and are no measure of themselves. */
 	if (analysis->usual.added < FIRST_FRAMES && looked_ns - frame->span.end_ns < FIRST_WAIT_NS)
+		return false;
+	if (lacks_samples(analysis, frame) && looked_ns - frame->span.end_ns < SAMPLES_WAIT_NS &&
+	    later_frames < PENDING_FRAMES_MAX / 2)
 		return false;
 	if (later_frames >= WAIT_FRAMES || looked_ns - frame->span.end_ns >= WAIT_NS)
 		return true;
@@ -250,6 +269,8 @@ void analysis_advance(struct analysis *analysis, int64_t looked_ns, bool all)
 	}
 	if (all && analysis->cpu_zones)
 		cpu_zones_flush(analysis->cpu_zones, &analysis->threads);
+	sample_store_hand_on(analysis->samples, looked_ns, pending_frame(pending, 0)->span.start_ns, pending->count > 0,
+	                     all);
 	/* With no frame before it, a name belongs to the one in progress. */
 	if (!pending->count)
 		analysis_follow_agenda(analysis, looked_ns, NULL);

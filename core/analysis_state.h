@@ -46,6 +46,7 @@ struct analysis {
 	struct command_log *commands;
 	struct gpu_zones *gpu_zones;
 	struct cpu_zones *cpu_zones;
+	struct sample_store *samples;
 };
 
 /* Acts on the notes from before the time. Marks go to `work`; if that is NULL, they wait on. */

@@ -194,7 +194,8 @@ static void open_zone(struct cpu_zones *zones, struct zone_thread *thread, const
 	thread->open[thread->depth++].start_ns = note->at_ns - note->length_ns;
 }
 
-void cpu_zones_add_note(struct cpu_zones *zones, const struct note *note, const struct threads *threads)
+void cpu_zones_add_note(struct cpu_zones *zones, const struct note *note, const struct threads *threads,
+                        struct sample_store *samples)
 {
 	struct zone_thread *thread = get_thread(zones, note->tid);
 	size_t level = note->zone.depth;
@@ -205,6 +206,9 @@ void cpu_zones_add_note(struct cpu_zones *zones, const struct note *note, const 
 			settle(zones, &zones->stays[i], threads, NULL);
 		zones->stay_count = 0;
 	}
+
+	size_t first_new = zones->stay_count;
+
 	zones->tree.dropped += note->zone.dropped;
 	if (level < thread->depth && note->kind == NOTE_ZONE &&
 	    thread->open[level].start_ns == note->at_ns - note->length_ns)
@@ -213,6 +217,8 @@ void cpu_zones_add_note(struct cpu_zones *zones, const struct note *note, const 
 		open_zone(zones, thread, note);
 	if (note->kind == NOTE_ZONE)
 		reach(zones, thread, note->at_ns, &note->zone.at_end, true);
+	for (const struct stay *stay = zones->stays + first_new; stay < zones->stays + zones->stay_count; stay++)
+		sample_store_add_stay(samples, &zones->tree, stay->tid, stay->place, stay->span);
 }
 
 void cpu_zones_explain(struct cpu_zones *zones, const struct frame *frame, struct slow_frame *slow)

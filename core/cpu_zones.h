@@ -3,6 +3,7 @@
 
 #include "core/evidence.h"
 #include "core/note.h"
+#include "core/sample_store.h"
 #include "core/zone_tree.h"
 
 struct cpu_zones;
@@ -12,8 +13,9 @@ struct cpu_zones *cpu_zones_create(void);
 /* Accepts NULL. */
 void cpu_zones_destroy(struct cpu_zones *zones);
 
-/* A NOTE_ZONE or a NOTE_ZONE_OPEN. Each thread's come in order. */
-void cpu_zones_add_note(struct cpu_zones *zones, const struct note *note, const struct threads *threads);
+/* A NOTE_ZONE or a NOTE_ZONE_OPEN. Each thread's come in order. `samples`, which may be NULL, hears of its stays. */
+void cpu_zones_add_note(struct cpu_zones *zones, const struct note *note, const struct threads *threads,
+                        struct sample_store *samples);
 
 /* For a slow frame, before it is added: names in its detail the zone that grew most on the thread at fault, if any. */
 void cpu_zones_explain(struct cpu_zones *zones, const struct frame *frame, struct slow_frame *slow);

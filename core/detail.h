@@ -19,3 +19,5 @@ void detail_write(const struct evidence *evidence, const struct culprit *culprit
 int64_t detail_zone_least_ns(const struct slow_frame *slow);
 /* After detail_write. `frames_ago` is how much earlier a GPU zone's batch was submitted. */
 void detail_add_zone(const struct zone_growth *growth, uint64_t frames_ago, struct slow_frame *slow);
+/* After those. `holder_function` is where a lock's holder was, or NULL. */
+void detail_add_function(const char *function, const char *holder_function, struct slow_frame *slow);

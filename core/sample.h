@@ -75,7 +75,7 @@ struct sample {
 struct placed_sample {
 	int64_t t_ns; /* From the first present. For a wait, its start. */
 	int64_t length_ns;
-	uint64_t frame; /* 0 outside all frames. */
+	uint64_t frame; /* 0 outside all frames, or in one that is long and has yet to end. */
 	int32_t tid;
 	uint32_t stack;
 	uint32_t zone; /* The thread's innermost zone of culprit.h, from 1; 0 for none. */
@@ -85,11 +85,4 @@ struct placed_sample {
 	int32_t holder;
 	uint32_t holder_stack;
 	uint32_t events[CPU_EVENT_COUNT];
-};
-
-/* Frames that passed while sampling was on: one slow frame, or ordinary ones in a row. */
-struct sampled_frames {
-	uint64_t first, count;
-	int64_t start_t_ns, end_t_ns;
-	bool is_slow;
 };

@@ -11,6 +11,7 @@
 #include "layer/gather.h"
 #include "layer/painter.h"
 #include "layer/pipeline_names.h"
+#include "layer/sample_feed.h"
 #include "layer/scribe.h"
 #include "layer/settings.h"
 
@@ -321,12 +322,19 @@ static bool run_round(struct analyst *analyst)
 	/* A request is made before its ticket is drawn, so every ticket up to this one is answered here. */
 	uint32_t ticket = tickets, asked = atomic_exchange(&requests, 0);
 
+	if (asked & REQUESTS_FOR_ALL_FRAMES && sample_feed_needs_time()) {
+		requests |= asked;
+		asked = 0;
+		ticket = analyst->last_ticket;
+	}
 	take_options(analyst);
+	sample_feed_take(analyst->analysis, analyst->gatherer.watch, &analyst->config);
 	if (asked & REQUEST_SEGMENT)
 		take_segments(analyst);
 	gather_round(&analyst->gatherer, asked & REQUESTS_FOR_ALL_FRAMES);
 	analyst->now_ns = analyst->gatherer.now_ns;
 	analyst->t_ns = analysis_t_ns(analyst->analysis, analyst->now_ns);
+	sample_feed_pass_on(analyst->analysis, analyst->now_ns, asked & (REQUEST_EXIT | REQUEST_CRASH));
 	tend_frame_log(analyst, asked);
 	tend_capture(analyst, asked);
 	write_summaries(analyst, asked);

@@ -69,6 +69,7 @@ layer_sources = files(
   'presents.c',
   'profiler.c',
   'resources.c',
+  'sample_feed.c',
   'scribe.c',
   'session.c',
   'settings.c',

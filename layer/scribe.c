@@ -13,6 +13,7 @@
 #include "layer/analyst.h"
 #include "layer/census_taker.h"
 #include "layer/darkroom.h"
+#include "layer/profiler.h"
 #include "layer/settings.h"
 #include "os/crash.h"
 
@@ -164,6 +165,9 @@ static void write_event(struct recording *recording, const struct event *event)
 
 	switch (event->kind) {
 	case EVENT_SLOW:
+		/* Its stack's nodes go first. */
+		if (((const struct slow_frame *)data)->stack)
+			recording_add_samples(recording, profiler_stacks(), NULL, 0);
 		recording_add_slow(recording, data, &((const struct slow_event *)data)->anatomy);
 		break;
 	case EVENT_WINDOW:
@@ -199,6 +203,9 @@ static void write_event(struct recording *recording, const struct event *event)
 	case EVENT_RECORDED_FRAMES:
 		recording_add_frames(recording, data, event->size_bytes / sizeof(struct frame_record),
 		                     event->kind == EVENT_RECORDED_FRAMES);
+		break;
+	case EVENT_SAMPLES:
+		recording_add_samples(recording, profiler_stacks(), data, event->size_bytes / sizeof(struct sample_news));
 		break;
 	case EVENT_CAPTURE:
 	case EVENT_CAPTURE_IMAGE:

@@ -19,6 +19,7 @@ enum event_kind {
 	EVENT_MESSAGE,         /* struct note */
 	EVENT_FRAMES,          /* An array of struct frame_record. */
 	EVENT_RECORDED_FRAMES, /* The same, for frames.csv too. */
+	EVENT_SAMPLES,         /* An array of struct sample_news. */
 	EVENT_CAPTURE,         /* struct capture_event */
 	EVENT_CAPTURE_IMAGE,   /* struct capture_image, whose pixels become the scribe's */
 	EVENT_CRASH,           /* struct crash */

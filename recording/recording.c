@@ -110,6 +110,7 @@ void recording_destroy(struct recording *recording)
 		return;
 	close_folder(recording);
 	outfile_close(&recording->notify.file);
+	samples_writer_destroy(recording->samples);
 	free(recording->zones_event);
 	free(recording);
 }
@@ -172,6 +173,47 @@ void recording_add_frames(struct recording *recording, const struct frame_record
 		writer_tell_of_overwriting(recording);
 	if (to_csv && !recording->growth_ended && !(open_csv(recording) && frames_csv_add(&recording->csv, frames, count)))
 		end_growth(recording);
+}
+
+static void write_news(struct samples_writer *writer, const struct sample_news *news)
+{
+	switch (news->kind) {
+	case NEWS_SAMPLING:
+		samples_write_sampling(writer, &news->sampling);
+		break;
+	case NEWS_SAMPLE:
+		samples_write_sample(writer, &news->sample);
+		break;
+	case NEWS_FRAMES:
+		samples_write_frames(writer, &news->frames);
+		break;
+	case NEWS_THREAD:
+		samples_write_thread(writer, &news->thread);
+		break;
+	case NEWS_ZONE:
+		samples_write_zone(writer, &news->zone);
+		break;
+	case NEWS_STAY:
+		samples_write_stay(writer, &news->stay);
+		break;
+	case NEWS_LOST:
+		samples_write_lost(writer, news->lost);
+		break;
+	}
+}
+
+void recording_add_samples(struct recording *recording, const struct stack_table *stacks,
+                           const struct sample_news *news, size_t count)
+{
+	if (!recording_can_grow(recording))
+		return;
+	if (!recording->has_begun_samples)
+		recording->samples = samples_writer_create(recording->folder);
+	recording->has_begun_samples = true;
+	samples_write_stacks(recording->samples, stacks);
+	for (size_t i = 0; i < count; i++)
+		write_news(recording->samples, &news[i]);
+	samples_writer_flush(recording->samples);
 }
 
 int recording_add_capture(struct recording *recording, int64_t t_ns, const struct span_log *spans,

@@ -4,6 +4,7 @@
 #include <time.h>
 
 #include "core/census.h"
+#include "core/sample_news.h"
 #include "core/spans.h"
 
 #define RUN_NAME_BYTES 256
@@ -67,6 +68,10 @@ void recording_add_crash(struct recording *recording, int64_t t_ns, int signal_n
 
 /* Every frame, in order. They go to the flight recorder, and with `to_csv` also to frames.csv. */
 void recording_add_frames(struct recording *recording, const struct frame_record *frames, size_t count, bool to_csv);
+
+/* The first call makes samples.bin. */
+void recording_add_samples(struct recording *recording, const struct stack_table *stacks,
+                           const struct sample_news *news, size_t count);
 
 /* Saves the frames added so far. Returns the capture's number, or 0 if it failed. `spans` may be NULL. */
 int recording_add_capture(struct recording *recording, int64_t t_ns, const struct span_log *spans,

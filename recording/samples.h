@@ -2,24 +2,11 @@
 #pragma once
 
 #include "base/text.h"
-#include "core/sample.h"
-#include "core/work.h"
-#include "core/zones.h"
+#include "core/sample_news.h"
 
 /* Past the first, only the samples of slow frames are added; past the second, nothing. */
 #define SAMPLES_ALL_BYTES_MAX (INT64_C(128) * 1024 * 1024)
 #define SAMPLES_BYTES_MAX (INT64_C(160) * 1024 * 1024)
-
-struct sampled_thread {
-	int32_t tid;
-	char name[THREAD_NAME_BYTES];
-};
-
-/* A zone of culprit.h. Zones count from 1. */
-struct sampled_zone {
-	uint32_t parent; /* A lower number; 0 for an outermost zone. */
-	char name[ZONE_NAME_BYTES];
-};
 
 /* Writing: one thread, which may block on the disk. A failure logs one line and ends the file, and every function
  * accepts the NULL that samples_writer_create then returns. */
@@ -41,6 +28,7 @@ void samples_write_zone(struct samples_writer *writer, const struct sampled_zone
 void samples_write_thread(struct samples_writer *writer, const struct sampled_thread *thread);
 void samples_write_frames(struct samples_writer *writer, const struct sampled_frames *frames);
 void samples_write_sample(struct samples_writer *writer, const struct placed_sample *sample);
+void samples_write_stay(struct samples_writer *writer, const struct late_stay *stay);
 void samples_write_lost(struct samples_writer *writer, uint64_t count);
 /* All that was written has reached the kernel when it returns. */
 void samples_writer_flush(struct samples_writer *writer);
@@ -71,6 +59,8 @@ struct samples {
 	/* The samples stay packed, at a tenth of their size. */
 	unsigned char *packed;
 	size_t packed_bytes;
+	struct late_stay *stays; /* By thread, and then by time. */
+	size_t stay_count;
 };
 
 /* `folder` is a run's. The caller owns the result. NULL with errno ENOENT, and nothing added to `problem`, if the run
@@ -84,10 +74,10 @@ const char *samples_thread_name(const struct samples *samples, int32_t tid);
 /* Starts zeroed. */
 struct samples_cursor {
 	size_t at, record_end;
-	struct placed_sample sample;
+	struct placed_sample as_written, sample;
 };
 
-/* The next sample, valid until the next call; NULL after the last. They come frame by frame, but a wait comes with the
- * frame in which it ended, while its `frame` is the slow frame that it held up, if any. `doing` is CAUSE_CPU for a
- * running sample, whose `length_ns` is the running time that it stands for. */
+/* The next sample, valid until the next call; NULL after the last. They come in order of time only roughly, a thread's
+ * tenth of a second at a time. A wait belongs to the slow frame that it held up, or else to the frame in which it
+ * ended. `doing` is CAUSE_CPU for a running sample, whose `length_ns` is the running time that it stands for. */
 const struct placed_sample *samples_next(const struct samples *samples, struct samples_cursor *cursor);

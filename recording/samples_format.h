@@ -19,6 +19,7 @@ enum record_kind {
 	RECORD_SAMPLES,
 	RECORD_LOST,
 	RECORD_LIMIT,
+	RECORD_STAY,
 };
 
 enum samples_limit {

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "base/units.h"
+#include "core/sorted.h"
 #include "recording/reader.h"
 #include "recording/samples.h"
 #include "recording/samples_format.h"
@@ -221,6 +222,19 @@ static void load_frames(struct loader *loader, struct fields *fields)
 	*(frames.is_slow ? &samples->slow_frames : &samples->ordinary_frames) += frames.count;
 }
 
+static void load_stay(struct loader *loader, struct fields *fields)
+{
+	struct samples *samples = loader->samples;
+	struct late_stay stay = { .tid = (int32_t)get_number(fields, INT32_MAX) };
+
+	stay.zone = get_number(fields, samples->last_zone);
+	stay.start_t_ns = get_ns(fields);
+	stay.end_t_ns = stay.start_t_ns + get_ns(fields);
+	if (!fields->is_damaged && samples->stay_count < ITEMS_MAX &&
+	    MAKE_ROOM(loader, samples->stays, samples->stay_count))
+		samples->stays[samples->stay_count++] = stay;
+}
+
 static void count_samples(struct samples *samples, struct fields *fields)
 {
 	struct placed_sample sample = { 0 };
@@ -257,6 +271,9 @@ static void load_record(struct loader *loader, unsigned kind, struct fields *fie
 		break;
 	case RECORD_SAMPLES:
 		count_samples(samples, fields);
+		break;
+	case RECORD_STAY:
+		load_stay(loader, fields);
 		break;
 	case RECORD_LOST:
 		samples->lost += get_number(fields, UINT32_MAX);
@@ -311,6 +328,13 @@ static bool sort_threads(struct samples *samples)
 	return sorted != NULL;
 }
 
+static int compare_stays(const void *left, const void *right)
+{
+	const struct late_stay *a = left, *b = right;
+
+	return a->tid != b->tid ? a->tid - b->tid : (a->end_t_ns > b->end_t_ns) - (a->end_t_ns < b->end_t_ns);
+}
+
 /* False if out of memory. */
 static bool load_records(struct samples *samples)
 {
@@ -329,6 +353,8 @@ static bool load_records(struct samples *samples)
 			samples->packed[at] = RECORD_NOTHING;
 	}
 	free(loader.depths);
+	if (samples->stay_count)
+		qsort(samples->stays, samples->stay_count, sizeof(*samples->stays), compare_stays);
 	return !loader.is_out_of_memory && sort_threads(samples);
 }
 
@@ -393,6 +419,7 @@ void samples_destroy(struct samples *samples)
 	free(samples->zones);
 	free(samples->threads);
 	free(samples->frames);
+	free(samples->stays);
 	free(samples->packed);
 	free(samples);
 }
@@ -412,6 +439,27 @@ const char *samples_thread_name(const struct samples *samples, int32_t tid)
 	return thread ? thread->name : "";
 }
 
+/* What was not known yet when the sample was written. */
+static void complete(const struct samples *samples, struct placed_sample *sample)
+{
+	int64_t t_ns = sample->t_ns + (sample->doing == CAUSE_CPU ? 0 : sample->length_ns / 2);
+	const struct late_stay *stays = samples->stays;
+	const struct sampled_frames *frames = samples->frames;
+	size_t at;
+
+	SORTED_SEARCH(at, samples->stay_count,
+	              stays[at].tid > sample->tid || (stays[at].tid == sample->tid && stays[at].end_t_ns > t_ns));
+	if (at < samples->stay_count && stays[at].tid == sample->tid && stays[at].start_t_ns <= t_ns)
+		sample->zone = stays[at].zone;
+	if (sample->frame)
+		return;
+	SORTED_SEARCH(at, samples->frames_count, frames[at].end_t_ns > t_ns);
+	if (at < samples->frames_count && frames[at].count == 1 && frames[at].start_t_ns <= t_ns) {
+		sample->frame = frames[at].first;
+		sample->in_slow_frame = frames[at].is_slow;
+	}
+}
+
 const struct placed_sample *samples_next(const struct samples *samples, struct samples_cursor *cursor)
 {
 	while (cursor->at == cursor->record_end) {
@@ -425,7 +473,9 @@ const struct placed_sample *samples_next(const struct samples *samples, struct s
 
 	struct fields fields = { samples->packed + cursor->at, samples->packed + cursor->record_end, false };
 
-	get_sample(samples, &fields, &cursor->sample);
+	get_sample(samples, &fields, &cursor->as_written);
+	cursor->sample = cursor->as_written;
+	complete(samples, &cursor->sample);
 	cursor->at = fields.at - samples->packed;
 	return &cursor->sample;
 }

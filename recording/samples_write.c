@@ -287,6 +287,16 @@ void samples_write_sample(struct samples_writer *writer, const struct placed_sam
 	writer->last_sample = *sample;
 }
 
+void samples_write_stay(struct samples_writer *writer, const struct late_stay *stay)
+{
+	if (!begin_record(writer, RECORD_STAY))
+		return;
+	put_number(writer, stay->tid);
+	put_number(writer, stay->zone);
+	put_number(writer, us_of(stay->start_t_ns));
+	put_number(writer, us_of(stay->end_t_ns) - us_of(stay->start_t_ns));
+}
+
 void samples_write_lost(struct samples_writer *writer, uint64_t count)
 {
 	if (count && begin_record(writer, RECORD_LOST))

@@ -4,6 +4,7 @@
 #include "recording/flight.h"
 #include "recording/journal.h"
 #include "recording/notify.h"
+#include "recording/samples.h"
 
 struct recording {
 	struct run_info run;
@@ -23,6 +24,9 @@ struct recording {
 	bool told_of_overwriting;
 
 	char open_events[EVENT_BYTES / 2]; /* A member of the recovered summary, with its comma; or empty. */
+
+	struct samples_writer *samples;
+	bool has_begun_samples;
 
 	char *zones_event; /* EVENT_LINE_BYTES_MAX, from the first zones on. */
 

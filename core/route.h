@@ -1,0 +1,73 @@
+/* Where in its code one thread has lately been: its samples, its waits and its zones. Starts zeroed. */
+#pragma once
+
+#include "core/history.h"
+#include "core/stack_growth.h"
+
+#define WAIT_IS_OPEN INT64_MAX
+
+/* A sample of the running thread, or a wait. */
+struct spot {
+	int64_t end_ns; /* A sample's moment. */
+	int64_t length_ns;
+	uint32_t stack;
+	enum cause doing;
+	union {
+		uint32_t events[CPU_EVENT_COUNT];
+		struct {
+			int64_t start_ns, seen_ns;
+			int32_t holder;
+			bool is_holder_placed;
+			uint32_t holder_stack;
+		} wait;
+	};
+};
+
+struct spots {
+	BACKLOG_OF(struct spot) all; /* In order. */
+	size_t handed;               /* The first so many have been handed on, and stay for a frame that may ask. */
+};
+
+struct usual_spot {
+	uint32_t stack;
+	enum cause doing;
+	float ns;
+	uint32_t learnt_frames; /* When it was learnt. */
+};
+
+struct zone_stay {
+	struct interval span;
+	uint32_t zone;
+};
+
+struct route {
+	int32_t tid;
+	bool has_ended, is_name_told;
+	int64_t heard_ns;
+	char name[THREAD_NAME_BYTES];
+	struct spots running, waits;
+	BACKLOG_OF(struct zone_stay) stays;
+	/* The latest from ordinary frames, and the count of learnt frames from which they are complete. */
+	BACKLOG_OF(struct usual_spot) usual;
+	uint32_t usual_from_frames;
+};
+
+void route_finish(struct route *route);
+
+/* After the history has moved on to the look, from the time and CPU clock of the one before. Begins and ends waits. */
+void route_add_look(struct route *route, const struct history *history, const struct look *look, int64_t before_ns,
+                    int64_t cpu_before_ns);
+void route_end_wait(struct route *route, int64_t at_ns);
+/* False if it is lost. A blocked thread's gives its stack to the wait in which it was taken. */
+bool route_add_sample(struct route *route, const struct sample *sample);
+void route_add_stay(struct route *route, uint32_t zone, struct interval span);
+void route_learn(struct route *route, const struct spot *spot, uint32_t learnt_frames);
+/* Drops the stays before the first time, and what has been handed on and is before the second. */
+void route_forget(struct route *route, int64_t stays_before_ns, int64_t spots_before_ns);
+
+/* 0 if it was in none. */
+uint32_t route_zone_at(const struct route *route, int64_t at_ns);
+/* These add its time of the set's kinds: in the stretch, and taken off again, in so many ordinary frames. */
+void route_weigh(const struct route *route, struct interval stretch, uint32_t set, struct stack_growth *growth);
+void route_weigh_usual(const struct route *route, size_t frames, uint32_t learnt_frames, uint32_t set,
+                       struct stack_growth *growth);
