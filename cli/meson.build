@@ -1,14 +1,15 @@
+subdir('annotate')
 subdir('html')
 subdir('profile')
 
 # The pages take the causes' colours from the overlay.
 exports = declare_dependency(
   link_with: static_library('exports', 'course.c', 'html.c', 'trace.c', 'trace/lanes.c', 'trace/output.c', html_sources,
-    profile_sources,
-    dependencies: [overlay, recording_reader, profile_libraries]))
+    profile_sources, annotate_sources,
+    dependencies: [overlay, recording_reader, profile_libraries, capstone]))
 
 culprit = executable('culprit',
-  'advice.c', 'child.c', 'command.c', 'command_compare.c', 'command_config.c', 'command_counters.c', 'command_ctl.c', 'command_list.c', 'command_report.c', 'command_run.c',
+  'advice.c', 'child.c', 'command.c', 'command_annotate.c', 'command_compare.c', 'command_config.c', 'command_counters.c', 'command_ctl.c', 'command_list.c', 'command_report.c', 'command_run.c',
   'comparison.c', 'comparison_text.c', 'digest.c', 'environment.c', 'figures.c',
   'last_moments.c', 'main.c', 'output.c', 'page.c', 'report_course.c', 'report_json.c',
   'gpu_stutters.c', 'report_frames.c', 'report_gpu.c', 'report_zone.c', 'report_zones.c', 'zone_rows.c', 'zone_search.c',

@@ -9,3 +9,6 @@ test('cli_ctl', find_program('ctl.sh'), args: [culprit, recorder, listener], sui
 
 test('cli_trace', find_program('trace.sh'), args: [culprit, recorder], suite: 'cli')
 test('cli_html', find_program('html.sh'), args: [culprit, recorder], suite: 'cli', timeout: 120)
+
+plant_samples = executable('plant_samples', 'plant_samples.c', dependencies: recording)
+test('cli_annotate', find_program('annotate.sh'), args: [culprit, recorder, plant_samples], suite: 'cli')

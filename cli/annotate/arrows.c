@@ -1,0 +1,135 @@
+#include "cli/annotate/arrows.h"
+
+#include <stdlib.h>
+
+#include "cli/profile/memory.h"
+
+#define LANES_MAX 6
+
+enum stroke {
+	UP = 1,
+	DOWN = 2,
+	RIGHT = 4,
+	LEFT = 8,
+};
+
+/* All the jumps to one row. */
+struct bundle {
+	size_t target, top, bottom;
+};
+
+struct gutter_row {
+	unsigned char strokes[LANES_MAX]; /* Lane 0 is next to the text. */
+	bool is_target, is_drawn_jump;
+};
+
+struct arrows {
+	const size_t *targets;
+	int lanes;
+	bool has_jumps;
+	struct gutter_row *rows;
+};
+
+static int shorter_first(const void *left, const void *right)
+{
+	const struct bundle *a = left, *b = right;
+
+	if (a->bottom - a->top != b->bottom - b->top)
+		return a->bottom - a->top < b->bottom - b->top ? -1 : 1;
+	return a->target < b->target ? -1 : 1;
+}
+
+static int free_lane(const struct arrows *arrows, const struct bundle *bundle)
+{
+	int lane = 0;
+
+	for (size_t row = bundle->top; row <= bundle->bottom && lane < LANES_MAX;) {
+		if (arrows->rows[row++].strokes[lane]) {
+			lane++;
+			row = bundle->top;
+		}
+	}
+	return lane;
+}
+
+static void draw(struct arrows *arrows, const struct bundle *bundle, const bool *shown)
+{
+	int lane = free_lane(arrows, bundle);
+
+	if (lane == LANES_MAX)
+		return;
+	arrows->lanes = MAX(arrows->lanes, lane + 1);
+	arrows->rows[bundle->target].is_target = true;
+	for (size_t row = bundle->top; row <= bundle->bottom; row++) {
+		bool jumps = shown[row] && arrows->targets[row] == bundle->target;
+
+		arrows->rows[row].is_drawn_jump |= jumps;
+		arrows->rows[row].strokes[lane] = (row > bundle->top ? UP : 0) | (row < bundle->bottom ? DOWN : 0) |
+		                                  (jumps || row == bundle->target ? RIGHT : 0);
+	}
+}
+
+struct arrows *arrows_create(const size_t *targets, const bool *shown, size_t count)
+{
+	struct arrows *arrows = memory_take(1, sizeof(*arrows));
+	struct bundle *bundles = memory_take(count, sizeof(*bundles));
+
+	arrows->targets = targets;
+	arrows->rows = memory_take(count + 1, sizeof(*arrows->rows));
+	for (size_t row = 0; row < count; row++)
+		bundles[row] = (struct bundle){ row, row, row };
+	for (size_t row = 0; row < count; row++) {
+		if (targets[row] == ARROWS_NO_JUMP || !shown[row])
+			continue;
+		arrows->has_jumps = true;
+		if (shown[targets[row]]) {
+			bundles[targets[row]].top = MIN(bundles[targets[row]].top, row);
+			bundles[targets[row]].bottom = MAX(bundles[targets[row]].bottom, row);
+		}
+	}
+	qsort(bundles, count, sizeof(*bundles), shorter_first);
+	for (size_t i = 0; i < count; i++)
+		if (bundles[i].top < bundles[i].bottom)
+			draw(arrows, &bundles[i], shown);
+	free(bundles);
+	return arrows;
+}
+
+void arrows_destroy(struct arrows *arrows)
+{
+	free(arrows->rows);
+	free(arrows);
+}
+
+void arrows_add_beside(struct text *text, const struct arrows *arrows, size_t row)
+{
+	static const char *const shapes[] = {
+		[0] = " ",
+		[UP | DOWN] = "│",
+		[UP | RIGHT] = "└",
+		[DOWN | RIGHT] = "┌",
+		[UP | DOWN | RIGHT] = "├",
+		[LEFT | RIGHT] = "─",
+		[LEFT | RIGHT | UP] = "┴",
+		[LEFT | RIGHT | DOWN] = "┬",
+		[LEFT | RIGHT | UP | DOWN] = "┼",
+	};
+	const struct gutter_row *gutter = &arrows->rows[row];
+	bool crossing = false;
+
+	for (int lane = arrows->lanes; lane-- > 0;) {
+		text_add(text, shapes[gutter->strokes[lane] | (crossing ? LEFT | RIGHT : 0)]);
+		crossing |= (gutter->strokes[lane] & RIGHT) != 0;
+	}
+	if (arrows->targets[row] != ARROWS_NO_JUMP && !gutter->is_drawn_jump)
+		text_add(text, arrows->targets[row] > row ? "↓ " : "↑ ");
+	else if (arrows->has_jumps)
+		text_add(text, gutter->is_target ? "> " : crossing ? "─ " : "  ");
+}
+
+void arrows_add_above(struct text *text, const struct arrows *arrows, size_t row)
+{
+	for (int lane = arrows->lanes; lane-- > 0;)
+		text_add(text, arrows->rows[row].strokes[lane] & UP ? "│" : " ");
+	text_add(text, arrows->has_jumps ? "  " : "");
+}

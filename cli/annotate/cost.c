@@ -1,0 +1,100 @@
+#include "cli/annotate/cost.h"
+
+#include <math.h>
+
+void cost_finish(struct cost *cost)
+{
+	json_decref(cost->callees);
+}
+
+bool cost_is_any(const struct cost *cost)
+{
+	return cost->total > 0 || cost->waits > 0;
+}
+
+void cost_add_callee(struct cost *cost, const char *name, uint64_t samples)
+{
+	if (!cost->callees)
+		cost->callees = json_object();
+
+	json_int_t before = json_integer_value(json_object_get(cost->callees, name));
+
+	json_object_set_new(cost->callees, name, json_integer(before + samples));
+}
+
+void cost_add(struct cost *sum, const struct cost *cost)
+{
+	sum->self += cost->self;
+	sum->total += cost->total;
+	sum->waits += cost->waits;
+	sum->waited_ns += cost->waited_ns;
+	for (size_t i = 0; i < CPU_EVENT_COUNT; i++)
+		sum->events[i] += cost->events[i];
+	for (void *at = json_object_iter(cost->callees); at; at = json_object_iter_next(cost->callees, at))
+		cost_add_callee(sum, json_object_iter_key(at), json_integer_value(json_object_iter_value(at)));
+}
+
+static json_int_t total_at(const json_t *objects, size_t index)
+{
+	return json_integer_value(json_object_get(json_array_get(objects, index), "total"));
+}
+
+void cost_sort(json_t *objects)
+{
+	for (size_t i = 1; i < json_array_size(objects); i++) {
+		size_t place = i;
+
+		while (place > 0 && total_at(objects, place - 1) < total_at(objects, i))
+			place--;
+		if (place < i && json_array_insert(objects, place, json_array_get(objects, i)) == 0)
+			json_array_remove(objects, i + 1);
+	}
+}
+
+static void pack_count(json_t *object, const char *key, uint64_t count)
+{
+	if (count > 0)
+		json_object_set_new(object, key, json_integer(count));
+}
+
+void cost_pack(json_t *object, const struct cost *cost)
+{
+	pack_count(object, "self", cost->self);
+	pack_count(object, "total", cost->total);
+	pack_count(object, "waits", cost->waits);
+	if (cost->waits > 0)
+		json_object_set_new(object, "waited_ms", json_real(ns_to_ms(cost->waited_ns)));
+	if (!cost->callees)
+		return;
+
+	json_t *callees = json_array();
+
+	for (void *at = json_object_iter(cost->callees); at; at = json_object_iter_next(cost->callees, at))
+		json_array_append_new(
+			callees, json_pack("{ss sO}", "name", json_object_iter_key(at), "total", json_object_iter_value(at)));
+	cost_sort(callees);
+	json_object_set_new(object, "callees", callees);
+}
+
+void cost_pack_rates(json_t *object, const struct cost *cost, const struct sampling *sampling)
+{
+	static const struct rate {
+		const char *key;
+		enum cpu_event above, below;
+		double scale;
+	} rates[] = {
+		{ "ipc", CPU_INSTRUCTIONS, CPU_CYCLES, 1 },
+		{ "cache_miss_percent", CPU_CACHE_MISSES, CPU_CACHE_REFERENCES, 100 },
+		{ "branch_miss_percent", CPU_BRANCH_MISSES, CPU_BRANCHES, 100 },
+	};
+
+	for (const struct rate *rate = rates; rate < rates + COUNT_OF(rates); rate++) {
+		uint32_t needed = 1U << rate->above | 1U << rate->below;
+
+		if ((sampling->cpu_events & needed) == needed && cost->events[rate->below] > 0) {
+			double figure = rate->scale * (double)cost->events[rate->above] / (double)cost->events[rate->below];
+
+			json_object_set_new(object, rate->key, json_real(round(figure * 100) / 100));
+		}
+	}
+}

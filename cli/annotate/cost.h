@@ -1,0 +1,25 @@
+/* What was sampled at an instruction, a line or a function. */
+#pragma once
+
+#include "cli/profile/profile.h"
+
+/* Starts zeroed. */
+struct cost {
+	uint64_t self, total, waits;
+	int64_t waited_ns;
+	uint64_t events[CPU_EVENT_COUNT]; /* Of the samples in `self`. */
+	json_t *callees;                  /* Samples by name; NULL for none. */
+};
+
+void cost_finish(struct cost *cost);
+
+bool cost_is_any(const struct cost *cost);
+void cost_add(struct cost *sum, const struct cost *cost);
+void cost_add_callee(struct cost *cost, const char *name, uint64_t samples);
+
+/* Sets the fields that are not 0 in an object of the annotation. */
+void cost_pack(json_t *object, const struct cost *cost);
+/* The same for the figures of the processor's counters. */
+void cost_pack_rates(json_t *object, const struct cost *cost, const struct sampling *sampling);
+/* Sorts an array of such objects, with the highest `total` first and equals in their old order. */
+void cost_sort(json_t *objects);

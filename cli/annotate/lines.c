@@ -1,0 +1,286 @@
+#include "cli/annotate/lines.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/annotate/notes.h"
+#include "cli/annotate/source.h"
+#include "cli/profile/memory.h"
+
+/* Lines without code are shown between two that have some, unless they are more than this. */
+#define OWN_GAP_MAX 24
+#define INLINED_GAP_MAX 3
+/* How far a function's heading is looked for above its first line with code. */
+#define HEADING_LINES_MAX 3
+
+/* An instruction counts for one line in the function, and for one in each function inlined there. */
+struct charge {
+	const struct code_frame *frame;
+	bool is_inlined;
+	size_t row;
+};
+
+struct packing {
+	const struct listing *listing;
+	const struct annotation_options *options;
+	json_t *annotation, *instructions;
+	size_t unread_files, newer_files;
+};
+
+static bool has_line(const struct code_frame *frame)
+{
+	return frame->file && frame->line > 0;
+}
+
+/* A function that is inlined into itself counts once, where it is outermost. */
+static bool is_repeated(const struct listed *row, size_t depth)
+{
+	for (size_t outer = depth + 1; outer <= row->depth; outer++)
+		if (row->location->frames[outer].function == row->location->frames[depth].function)
+			return true;
+	return false;
+}
+
+static int compare_blocks(const struct charge *a, const struct charge *b)
+{
+	if (a->frame->function != b->frame->function)
+		return a->frame->function < b->frame->function ? -1 : 1;
+	return strcmp(a->frame->file, b->frame->file);
+}
+
+static int compare_charges(const void *left, const void *right)
+{
+	const struct charge *a = left, *b = right;
+	int order = compare_blocks(a, b);
+
+	if (order != 0)
+		return order;
+	if (a->frame->line != b->frame->line)
+		return a->frame->line - b->frame->line;
+	return a->row < b->row ? -1 : 1;
+}
+
+static struct charge *find_charges(const struct listing *listing, size_t *count)
+{
+	size_t capacity = 1;
+
+	for (size_t i = 0; i < listing->count; i++)
+		capacity += listing->rows[i].depth + 1;
+
+	struct charge *charges = memory_take(capacity, sizeof(*charges));
+
+	for (size_t i = 0; i < listing->count; i++) {
+		const struct listed *row = &listing->rows[i];
+
+		for (size_t depth = cost_is_any(&row->cost) ? 0 : row->depth; depth <= row->depth; depth++)
+			if (has_line(&row->location->frames[depth]) && !is_repeated(row, depth))
+				charges[(*count)++] = (struct charge){ &row->location->frames[depth], depth < row->depth, i };
+	}
+	qsort(charges, *count, sizeof(*charges), compare_charges);
+	return charges;
+}
+
+static const char *name_of(const struct listing *listing, const struct code_frame *frame)
+{
+	return symbols_function(listing->profile->symbols, frame->function)->name;
+}
+
+static json_t *pack_text(const struct source *source, int number)
+{
+	char buffer[SOURCE_LINE_BYTES];
+	struct text text = TEXT_ON(buffer);
+
+	return json_pack("{si ss*}", "line", number, "text", source_add_line(source, number, &text) ? buffer : NULL);
+}
+
+/* 0 for an empty or absent line. */
+static char first_character(const struct source *source, int number)
+{
+	char buffer[SOURCE_LINE_BYTES];
+	struct text text = TEXT_ON(buffer);
+
+	source_add_line(source, number, &text);
+	return buffer[0];
+}
+
+static void add_plain_lines(json_t *lines, const struct source *source, int after, int before)
+{
+	for (int number = after + 1; number < before && (uint32_t)number <= source->line_count; number++)
+		json_array_append_new(lines, pack_text(source, number));
+}
+
+static void add_lines_above(json_t *lines, const struct source *source, int previous, int number, int gap_max)
+{
+	int after = number - 1;
+
+	if (previous > 0 && after - previous <= gap_max)
+		after = previous;
+	while (after > previous && number - after <= HEADING_LINES_MAX && !strchr("}#", first_character(source, after)))
+		after--;
+	add_plain_lines(lines, source, after, number);
+}
+
+static void add_inlined_name(json_t *line, const char *name)
+{
+	if (!json_object_get(line, "inlined"))
+		json_object_set_new(line, "inlined", json_array());
+
+	json_t *names = json_object_get(line, "inlined");
+
+	for (size_t i = 0; i < json_array_size(names); i++)
+		if (strcmp(json_string_value(json_array_get(names, i)), name) == 0)
+			return;
+	json_array_append_new(names, json_string(name));
+}
+
+static json_t *pack_line(const struct listing *listing, const struct source *source, const struct charge *first,
+                         const struct charge *end, struct cost *block_cost)
+{
+	json_t *line = pack_text(source, first->frame->line);
+	struct cost cost = { 0 };
+
+	for (const struct charge *charge = first; charge < end; charge++) {
+		const struct listed *row = &listing->rows[charge->row];
+
+		cost_add(&cost, &row->cost);
+		if (charge->frame > row->location->frames)
+			add_inlined_name(line, name_of(listing, charge->frame - 1));
+	}
+	cost_pack(line, &cost);
+	cost_pack_rates(line, &cost, &listing->profile->samples->sampling);
+	block_cost->self += cost.self;
+	block_cost->total += cost.total;
+	cost_finish(&cost);
+	return line;
+}
+
+/* One line for each kind of trouble, about the first file that has it: the function's own comes first. */
+static void note_trouble(struct packing *packing, const struct source *source, const char *failure, int last_line)
+{
+	const struct listing *listing = packing->listing;
+	const struct module_file *module = symbols_module(listing->profile->symbols, listing->module);
+
+	if (failure) {
+		if (packing->unread_files++ == 0)
+			notes_add(packing->annotation, "No source from %s: %s. If it has moved, give --source-map OLD=NEW.",
+			          source->path, failure);
+	} else if ((uint32_t)last_line > source->line_count) {
+		notes_add(packing->annotation, "Warning: %s ends before line %d, so it is not what %s was built from.",
+		          source->path, last_line, module->name);
+	} else if (source->modified_ns > module->modified_ns && packing->newer_files++ == 0) {
+		notes_add(packing->annotation, "Warning: %s is newer than %s, so its lines may not be those that ran.",
+		          source->path, module->name);
+	}
+}
+
+static json_t *pack_block(struct packing *packing, const struct charge *first, const struct charge *end)
+{
+	char path[PATH_MAX];
+	struct source source;
+	struct cost cost = { 0 };
+	json_t *lines = json_array();
+	int previous = 0;
+
+	const char *failure =
+		source_load(&source, first->frame->file, packing->options->source_maps, packing->options->source_map_count);
+
+	note_trouble(packing, &source, failure, end[-1].frame->line);
+	for (const struct charge *from = first, *to = first; from < end; from = to) {
+		while (to < end && to->frame->line == from->frame->line)
+			to++;
+		add_lines_above(lines, &source, previous, from->frame->line, first->is_inlined ? INLINED_GAP_MAX : OWN_GAP_MAX);
+		json_array_append_new(lines, pack_line(packing->listing, &source, from, to, &cost));
+		previous = from->frame->line;
+	}
+	if (first_character(&source, previous) == ' ' && first_character(&source, previous + 1) == '}')
+		json_array_append_new(lines, pack_text(&source, previous + 1));
+	TEXT_COPY_PLAIN(path, source.path);
+	source_finish(&source);
+
+	json_t *block = json_pack("{ss ss}", "function", name_of(packing->listing, first->frame), "file", path);
+
+	if (first->is_inlined)
+		json_object_set_new(block, "is_inlined", json_true());
+	cost_pack(block, &cost);
+	json_object_set_new(block, "lines", lines);
+	return block;
+}
+
+static json_t *pack_blocks(struct packing *packing, const struct charge *charges, size_t count, bool inlined)
+{
+	json_t *blocks = json_array();
+
+	for (const struct charge *from = charges, *to = charges; from < charges + count; from = to) {
+		while (to < charges + count && compare_blocks(from, to) == 0)
+			to++;
+		if (from->is_inlined != inlined)
+			continue;
+		for (const struct charge *charge = from; !inlined && charge < to; charge++)
+			json_object_update_new(
+				json_array_get(packing->instructions, charge->row),
+				json_pack("{sI si}", "block", (json_int_t)json_array_size(blocks), "line", charge->frame->line));
+		json_array_append_new(blocks, pack_block(packing, from, to));
+	}
+	return blocks;
+}
+
+static json_t *pack_inlined(const struct listing *listing)
+{
+	uint32_t last = symbols_last_function(listing->profile->symbols);
+	struct cost *costs = memory_take(last + 1, sizeof(*costs));
+	json_t *inlined = json_array();
+
+	for (const struct listed *row = listing->rows; row < listing->rows + listing->count; row++) {
+		for (size_t depth = 0; depth < row->depth; depth++) {
+			if (!is_repeated(row, depth)) {
+				costs[row->location->frames[depth].function].self += row->cost.self;
+				costs[row->location->frames[depth].function].total += row->cost.total;
+			}
+		}
+	}
+	for (uint32_t function = 1; function <= last; function++) {
+		if (costs[function].total > 0) {
+			json_t *entry = json_pack("{ss}", "name", symbols_function(listing->profile->symbols, function)->name);
+
+			cost_pack(entry, &costs[function]);
+			json_array_append_new(inlined, entry);
+		}
+	}
+	free(costs);
+	cost_sort(inlined);
+	return inlined;
+}
+
+static void note_lack_of_lines(json_t *annotation, const struct listing *listing, bool has_any)
+{
+	const struct module_file *module = symbols_module(listing->profile->symbols, listing->module);
+	unsigned long long lineless = 0;
+
+	for (const struct listed *row = listing->rows; row < listing->rows + listing->count; row++)
+		lineless += has_line(&row->location->frames[row->depth]) ? 0 : row->cost.total;
+	if (!has_any)
+		notes_add(annotation, "No source: %s has no debug information%s. Build it with -g, or give --debug-dir.",
+		          module->name, module->state == MODULE_GOOD ? " for this function" : "");
+	else if (lineless > 0)
+		notes_add(annotation, "The compiler gave no line to the instructions of %llu of the samples.", lineless);
+}
+
+void lines_pack(json_t *annotation, const struct listing *listing, const struct annotation_options *options)
+{
+	struct packing packing = { .listing = listing,
+		                       .options = options,
+		                       .annotation = annotation,
+		                       .instructions = json_object_get(annotation, "instructions") };
+	size_t count = 0;
+	struct charge *charges = find_charges(listing, &count);
+	json_t *blocks = pack_blocks(&packing, charges, count, false);
+	json_t *inlined_blocks = pack_blocks(&packing, charges, count, true);
+
+	note_lack_of_lines(annotation, listing, count > 0);
+	cost_sort(inlined_blocks);
+	json_array_extend(blocks, inlined_blocks);
+	json_decref(inlined_blocks);
+	json_object_set_new(annotation, "source", blocks);
+	json_object_set_new(annotation, "inlined", pack_inlined(listing));
+	free(charges);
+}

@@ -1,0 +1,254 @@
+#include "cli/annotate/listing.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/profile/memory.h"
+
+/* An unbroken piece of the function, or of one that it is inlined into. */
+struct range_of_code {
+	uint64_t start, end, samples;
+};
+
+struct ranges {
+	struct range_of_code *items;
+	size_t count;
+};
+
+/* The outermost, should a function be inlined into itself; location->count if it is not there. */
+static size_t depth_of(const struct location *location, uint32_t function)
+{
+	for (size_t depth = location->count; depth-- > 0;)
+		if (location->frames[depth].function == function)
+			return depth;
+	return location->count;
+}
+
+static const char *real_name(const struct listing *listing, uint32_t node)
+{
+	const struct location *location = profile_locate(listing->profile, node);
+
+	return symbols_function(listing->profile->symbols, location->frames[location->count - 1].function)->name;
+}
+
+/* For each node: the innermost one on its stack that lies in the function, and the one which that called. Taking only
+ * the innermost counts a sample once, however deep the function recurses. */
+struct site {
+	uint32_t node, callee;
+};
+
+static struct site *find_sites(const struct listing *listing)
+{
+	const struct samples *samples = listing->profile->samples;
+	struct site *sites = memory_take(samples->last_node + 1, sizeof(*sites));
+
+	for (uint32_t node = 1; node <= samples->last_node; node++) {
+		struct site outer = sites[samples->nodes[node].caller];
+		const struct location *location =
+			samples->nodes[node].module == listing->module ? profile_locate(listing->profile, node) : NULL;
+
+		if (location && depth_of(location, listing->function) < location->count)
+			sites[node] = (struct site){ .node = node };
+		else if (outer.node)
+			sites[node] = (struct site){ .node = outer.node, .callee = outer.callee ? outer.callee : node };
+	}
+	return sites;
+}
+
+/* One for each node. */
+static struct cost *tally_sites(struct listing *listing)
+{
+	const struct profile *profile = listing->profile;
+	struct cost *costs = memory_take(profile->samples->last_node + 1, sizeof(*costs));
+	struct site *sites = find_sites(listing);
+	struct samples_cursor cursor = { 0 };
+
+	for (const struct placed_sample *sample; (sample = profile_next(profile, &cursor));) {
+		struct site site = sites[sample->stack];
+		struct cost *cost = &costs[site.node];
+		uint64_t count = sample->doing == CAUSE_CPU ? profile_in_samples(profile, sample->length_ns) : 0;
+
+		listing->selected += count;
+		cost->total += count;
+		if (sample->doing != CAUSE_CPU) {
+			cost->waits++;
+			cost->waited_ns += sample->length_ns;
+		} else if (site.callee) {
+			cost_add_callee(cost, real_name(listing, site.callee), count);
+		} else {
+			cost->self += count;
+			for (size_t i = 0; i < CPU_EVENT_COUNT; i++)
+				cost->events[i] += sample->events[i];
+		}
+	}
+	free(sites);
+	return costs;
+}
+
+static void add_range(struct ranges *ranges, const struct location *location, uint64_t samples)
+{
+	if (location->start >= location->end)
+		return;
+	for (size_t i = 0; i < ranges->count; i++) {
+		if (location->start < ranges->items[i].end && ranges->items[i].start < location->end) {
+			ranges->items[i].samples += samples;
+			return;
+		}
+	}
+	*MEMORY_APPEND(ranges->items, ranges->count) = (struct range_of_code){ location->start, location->end, samples };
+}
+
+static int busier_first(const void *left, const void *right)
+{
+	const struct range_of_code *a = left, *b = right;
+
+	if (a->samples != b->samples)
+		return a->samples > b->samples ? -1 : 1;
+	return a->start < b->start ? -1 : 1;
+}
+
+/* A part that the compiler moved away is found by the jumps to it, even if it has no samples. */
+static void follow_jump(const struct listing *listing, const struct listed *row, struct ranges *ranges)
+{
+	uint64_t target = row->instruction.target;
+
+	if (row->instruction.flow != FLOW_JUMP || !target ||
+	    (target >= row->location->start && target < row->location->end))
+		return;
+
+	const struct location *there = symbols_locate(listing->profile->symbols, listing->module, target);
+
+	if (depth_of(there, listing->function) < there->count)
+		add_range(ranges, there, 0);
+}
+
+/* Returns how many instructions were read. */
+static size_t list_range(struct listing *listing, struct ranges *ranges, size_t index)
+{
+	struct range_of_code range = ranges->items[index];
+	struct listed row = { .starts_range = true };
+	size_t read = 0;
+
+	for (uint64_t address = range.start; address < range.end && read < LISTING_READ_MAX &&
+	                                     disassembly_read(listing->disassembly, address, &row.instruction);
+	     address += row.instruction.bytes, read++) {
+		row.location = symbols_locate(listing->profile->symbols, listing->module, address);
+		row.depth = depth_of(row.location, listing->function);
+		if (row.depth == row.location->count) {
+			row.starts_range = true;
+			continue;
+		}
+		*MEMORY_APPEND(listing->rows, listing->count) = row;
+		follow_jump(listing, &row, ranges);
+		row.starts_range = false;
+	}
+	return read;
+}
+
+static int lower_address_first(const void *left, const void *right, void *rows)
+{
+	const struct listed *a = (struct listed *)rows + *(const size_t *)left;
+	const struct listed *b = (struct listed *)rows + *(const size_t *)right;
+
+	return a->instruction.address < b->instruction.address ? -1 : 1;
+}
+
+static void list_ranges(struct listing *listing, const struct cost *costs)
+{
+	struct ranges ranges = { 0 };
+
+	for (uint32_t node = 1; node <= listing->profile->samples->last_node; node++)
+		if (cost_is_any(&costs[node]))
+			add_range(&ranges, profile_locate(listing->profile, node), costs[node].total);
+	memory_sort(ranges.items, ranges.count, sizeof(*ranges.items), busier_first);
+	for (size_t i = 0, read = 0; i < ranges.count && read < LISTING_READ_MAX; i++)
+		read += list_range(listing, &ranges, i);
+	free(ranges.items);
+
+	listing->by_address = memory_take(listing->count + 1, sizeof(*listing->by_address));
+	for (size_t i = 0; i < listing->count; i++)
+		listing->by_address[i] = i;
+	qsort_r(listing->by_address, listing->count, sizeof(*listing->by_address), lower_address_first, listing->rows);
+}
+
+struct listed *listing_find(const struct listing *listing, uint64_t address)
+{
+	for (size_t low = 0, high = listing->count; low < high;) {
+		size_t middle = low + (high - low) / 2;
+		struct listed *row = &listing->rows[listing->by_address[middle]];
+
+		if (address < row->instruction.address)
+			high = middle;
+		else if (address - row->instruction.address >= row->instruction.bytes)
+			low = middle + 1;
+		else
+			return row;
+	}
+	return NULL;
+}
+
+static bool open_code(struct listing *listing, bool att_syntax, struct text *problem)
+{
+	struct symbols *symbols = listing->profile->symbols;
+	const struct module_file *file = symbols_module(symbols, listing->module);
+
+	if (file->state == MODULE_NO_FILE) {
+		text_format(problem, "the code of %s is in no file, so it cannot be shown",
+		            symbols_function(symbols, listing->function)->name);
+		return false;
+	}
+	if (!file->elf) {
+		text_format(problem, "%s %s, so its code cannot be shown; --debug-dir DIR finds a copy of the build that ran",
+		            file->path,
+		            file->state == MODULE_CHANGED ? "has changed since the run" : "is missing or cannot be read");
+		return false;
+	}
+	listing->disassembly = disassembly_create(file->elf, att_syntax);
+	if (!listing->disassembly)
+		text_format(problem, "%s holds no x86 code, which is all that can be shown", file->name);
+	return listing->disassembly != NULL;
+}
+
+bool listing_make(struct listing *listing, const struct profile *profile, uint32_t function, bool att_syntax,
+                  struct text *problem)
+{
+	const struct function *named = symbols_function(profile->symbols, function);
+	const char *name = named->name;
+
+	*listing = (struct listing){ .profile = profile, .function = function, .module = named->module };
+	if (!open_code(listing, att_syntax, problem))
+		return false;
+
+	struct cost *costs = tally_sites(listing);
+
+	list_ranges(listing, costs);
+	for (uint32_t node = 1; node <= profile->samples->last_node; node++) {
+		struct listed *row =
+			cost_is_any(&costs[node]) ? listing_find(listing, profile->samples->nodes[node].address) : NULL;
+
+		cost_add(&listing->cost, &costs[node]);
+		if (row)
+			cost_add(&row->cost, &costs[node]);
+		else
+			listing->unlisted += costs[node].total;
+		cost_finish(&costs[node]);
+	}
+	free(costs);
+	if (!cost_is_any(&listing->cost)) {
+		text_format(problem, "%s has no samples in ", name);
+		selection_describe(problem, &profile->selection);
+	} else if (listing->count == 0) {
+		text_format(problem, "nothing in its file tells where %s begins, so it cannot be shown", name);
+	}
+	return listing->count > 0;
+}
+
+void listing_finish(struct listing *listing)
+{
+	for (size_t i = 0; i < listing->count; i++)
+		cost_finish(&listing->rows[i].cost);
+	cost_finish(&listing->cost);
+	free(listing->rows);
+	free(listing->by_address);
+	disassembly_destroy(listing->disassembly);
+}

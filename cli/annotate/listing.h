@@ -1,0 +1,36 @@
+/* A function's instructions, each with the selected samples that fell on it. Memory that runs out ends the command. */
+#pragma once
+
+#include "cli/annotate/cost.h"
+#include "cli/annotate/disassembly.h"
+
+/* No further range of code is begun after this many instructions were read. The busiest are read first. */
+#define LISTING_READ_MAX 200000
+
+struct listed {
+	struct instruction instruction;
+	const struct location *location;
+	size_t depth;      /* The function's own frame in the location. Those before it are inlined into it. */
+	bool starts_range; /* It does not follow on from the one before. */
+	struct cost cost;
+};
+
+struct listing {
+	const struct profile *profile;
+	uint32_t function, module;
+	struct disassembly *disassembly;
+	struct listed *rows; /* Range by range. */
+	size_t *by_address;  /* Their indices. */
+	size_t count;
+	struct cost cost;
+	uint64_t selected; /* The running samples of all functions. */
+	uint64_t unlisted; /* Those of cost.total that fell on no row. */
+};
+
+/* False with a sentence added to `problem`. Either way the caller finishes the listing. */
+bool listing_make(struct listing *listing, const struct profile *profile, uint32_t function, bool att_syntax,
+                  struct text *problem);
+void listing_finish(struct listing *listing);
+
+/* The row whose instruction covers the address, or NULL. */
+struct listed *listing_find(const struct listing *listing, uint64_t address);

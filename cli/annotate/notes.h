@@ -1,0 +1,9 @@
+/* The sentences in an annotation that say why a part is missing or may mislead. */
+#pragma once
+
+#include <jansson.h>
+
+#include "base/macros.h"
+
+/* Makes the sentence plain, so arguments may be untrusted. One that is there already is not added again. */
+PRINTF_LIKE(2) void notes_add(json_t *annotation, const char *format, ...);

@@ -1,0 +1,25 @@
+/* A source file that debug information names. Neither its path nor its text is trusted. */
+#pragma once
+
+#include <limits.h>
+
+#include "base/text.h"
+
+/* A longer line is cut. */
+#define SOURCE_LINE_BYTES 400
+
+struct source {
+	char path[PATH_MAX]; /* Where it was found, or else last looked for. */
+	int64_t modified_ns;
+	char *bytes;
+	uint32_t *line_starts; /* One more than there are lines. */
+	uint32_t line_count;
+};
+
+/* Each map is "OLD=NEW", and the first that leads to a file is taken. Returns NULL, or why the file cannot be read,
+ * which lives until the next call. Either way the caller finishes the source. */
+const char *source_load(struct source *source, const char *path, const char *const *maps, size_t map_count);
+void source_finish(struct source *source);
+
+/* Adds a line, which counts from 1, as plain text with its tabs expanded. False if the file has no such line. */
+bool source_add_line(const struct source *source, uint32_t line, struct text *text);

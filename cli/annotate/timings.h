@@ -1,0 +1,24 @@
+/* Each instruction's latency, throughput and ports, from llvm-mca's model of a processor. */
+#pragma once
+
+#include "cli/annotate/disassembly.h"
+
+/* The most instructions in a request. */
+#define TIMINGS_MAX 20000
+
+struct timing {
+	bool is_known;
+	double latency_cycles;
+	double throughput_cycles; /* From the start of one to that of the next, if neither needs the other. */
+	char ports[96];           /* "p0,1,5", "ALU0,1 FPSt" */
+};
+
+struct timings_request {
+	const struct instruction *instructions; /* In AT&T's syntax, since it cannot read a jump in Intel's. */
+	size_t count;
+	bool is_64_bit;
+	const char *cpu; /* NULL for this machine's. */
+};
+
+/* Fills one timing for each instruction; they start zeroed. False, with the reason added to `why`, if none is known. */
+bool timings_find(const struct timings_request *request, struct timing *timings, struct text *why);

@@ -1,0 +1,275 @@
+#include "cli/annotate/view.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+
+#include "cli/annotate/view_assembly.h"
+
+#define SHORT_MAX 80
+#define CONTEXT_LINES 3
+/* A listing of more lines than this is not taken in at a glance, so its hottest are named first. */
+#define GLANCE_LINES 30
+#define HOTTEST_MAX 3
+#define INLINED_LISTED_MAX 10
+#define INLINED_BLOCKS_MAX 4
+#define INLINED_BLOCK_PERCENT_MIN 2
+#define SIDE_BY_SIDE_COLUMNS_MIN 150
+#define RATE_COLUMNS 8
+
+static const struct rate {
+	const char *key, *title, *unit;
+	int decimals;
+} rates[] = {
+	{ "ipc", "IPC", "", 2 },
+	{ "cache_miss_percent", "cache", "%", 1 },
+	{ "branch_miss_percent", "branch", "%", 1 },
+};
+
+static void add_rate(struct text *text, const json_t *object, const struct rate *rate)
+{
+	const json_t *figure = json_object_get(object, rate->key);
+
+	if (figure)
+		text_format(text, "%.*f%s", rate->decimals, json_number_value(figure), rate->unit);
+}
+
+static void add_function_rates(struct text *text, const json_t *annotation)
+{
+	static const char *const words[COUNT_OF(rates)] = { "instructions per cycle", "of cache references miss",
+		                                                "of branches are mispredicted" };
+
+	for (size_t i = 0; i < COUNT_OF(rates); i++) {
+		if (json_object_get(annotation, rates[i].key)) {
+			text_add(text, text->length > 0 ? ", " : "In its own code: ");
+			add_rate(text, annotation, &rates[i]);
+			text_format(text, " %s", words[i]);
+		}
+	}
+	text_add(text, text->length > 0 ? "." : "");
+}
+
+static void print_head(const struct sheet *sheet, const char *selection)
+{
+	const json_t *annotation = sheet->annotation, *notes = json_object_get(annotation, "notes");
+	json_int_t self = sheet_integer(annotation, "self"), called = sheet_integer(annotation, "total") - self;
+	char buffer[PARAGRAPH_BYTES];
+	struct text text = TEXT_ON(buffer);
+
+	page_bold(&sheet->page, true);
+	fputs(sheet_string(annotation, "name"), sheet->page.stream);
+	page_bold(&sheet->page, false);
+	fprintf(sheet->page.stream, " in %s: %s\n", sheet_string(annotation, "module"), selection);
+	text_add(&text, "Of ");
+	text_add_counted(&text, sheet_integer(annotation, "selected"), "sample");
+	text_add(&text, ", ");
+	text_add_count(&text, self);
+	text_add(&text, " fell in its own code");
+	if (called > 0) {
+		text_add(&text, " and ");
+		text_add_count(&text, called);
+		text_add(&text, sheet->with_callees ? " in what it calls. Shares are of both."
+		                                    : " in what it calls. Shares are of its own; --callees adds the others.");
+	} else {
+		text_add(&text, ".");
+	}
+	page_paragraph(&sheet->page, 0, buffer);
+	text = TEXT_ON(buffer);
+	add_function_rates(&text, annotation);
+	if (text.length > 0)
+		page_paragraph(&sheet->page, 0, buffer);
+	for (size_t i = 0; i < json_array_size(notes); i++)
+		fprintf(sheet->page.stream, "%s\n", json_string_value(json_array_get(notes, i)));
+}
+
+/* A row's rates, or for NULL their titles. */
+static void add_rates(struct text *text, const struct sheet *sheet, const json_t *line)
+{
+	for (size_t i = 0; i < COUNT_OF(rates); i++) {
+		char buffer[32];
+		struct text cell = TEXT_ON(buffer);
+
+		add_rate(&cell, line, &rates[i]);
+		if (json_object_get(sheet->annotation, rates[i].key))
+			text_format(text, "%*s", RATE_COLUMNS, line ? buffer : rates[i].title);
+	}
+}
+
+static void print_line(const struct sheet *sheet, const json_t *line, int number_columns)
+{
+	const json_t *inlined = json_object_get(line, "inlined");
+	const char *source = sheet_string(line, "text");
+	char buffer[PARAGRAPH_BYTES];
+	struct text text = TEXT_ON(buffer);
+
+	add_rates(&text, sheet, line);
+	text_format(&text, "  %*lld", number_columns, sheet_integer(line, "line"));
+
+	int indent = SHARE_COLUMNS + text.length + 2 + strspn(source, " ");
+
+	text_format(&text, "%s%s", *source ? "  " : "", source);
+	sheet_heat(sheet, sheet_samples(sheet, line));
+	sheet_print_share(sheet, sheet_samples(sheet, line));
+	fputs(buffer, sheet->page.stream);
+	if (inlined && sheet_samples(sheet, line) > 0) {
+		sheet_dim(sheet);
+		fputs("  [inlined]", sheet->page.stream);
+	}
+	sheet_heat(sheet, 0);
+	fputc('\n', sheet->page.stream);
+	text = TEXT_ON(buffer);
+	text_format(&text, "%*s", indent, "");
+	sheet_print_calls(sheet, line, buffer);
+}
+
+static void print_block(const struct sheet *sheet, const json_t *block)
+{
+	const json_t *lines = json_object_get(block, "lines");
+	size_t count = json_array_size(lines);
+	int number_columns = snprintf(NULL, 0, "%lld", sheet_integer(json_array_get(lines, count - 1), "line"));
+	bool *shown = sheet_choose_rows(sheet, lines, SHORT_MAX, CONTEXT_LINES);
+	char buffer[PARAGRAPH_BYTES];
+	struct text text = TEXT_ON(buffer);
+
+	if (json_object_get(block, "is_inlined"))
+		text_format(&text, "%s, inlined from ", sheet_string(block, "function"));
+	text_add(&text, sheet_string(block, "file"));
+	page_heading(&sheet->page, buffer);
+	text = TEXT_ON(buffer);
+	add_rates(&text, sheet, NULL);
+	if (text.length > 0)
+		fprintf(sheet->page.stream, "%*s%s\n", SHARE_COLUMNS, "share", buffer);
+
+	int indent = text.length + 2 + number_columns - 1;
+
+	for (size_t i = 0; i < count;) {
+		const json_t *line = json_array_get(lines, i);
+		json_int_t samples = 0;
+		size_t next = sheet_skip_fold(sheet, lines, shown, i, &samples);
+		bool follows_gap =
+			i > 0 && sheet_integer(line, "line") > sheet_integer(json_array_get(lines, i - 1), "line") + 1;
+
+		if (next > i || follows_gap) {
+			sheet_print_share(sheet, samples);
+			fprintf(sheet->page.stream, "%*s⋮\n", indent, "");
+		}
+		if (next < count)
+			print_line(sheet, json_array_get(lines, next), number_columns);
+		i = next + 1;
+	}
+	free(shown);
+}
+
+static bool has_text(const json_t *block)
+{
+	return json_object_get(json_array_get(json_object_get(block, "lines"), 0), "text") != NULL;
+}
+
+static bool is_own(const json_t *block)
+{
+	return block && !json_object_get(block, "is_inlined");
+}
+
+struct hot_line {
+	const json_t *block, *line;
+};
+
+/* Also where the file cannot be read, since the number alone is enough to go on. */
+static void print_hottest(const struct sheet *sheet, const json_t *blocks)
+{
+	struct hot_line hottest[HOTTEST_MAX + 1] = { 0 };
+	size_t count = 0;
+
+	for (size_t b = 0; is_own(json_array_get(blocks, b)); b++) {
+		const json_t *block = json_array_get(blocks, b), *lines = json_object_get(block, "lines");
+
+		count += has_text(block) ? json_array_size(lines) : GLANCE_LINES + 1;
+		for (size_t i = 0; i < json_array_size(lines); i++) {
+			const json_t *line = json_array_get(lines, i);
+			size_t place = HOTTEST_MAX;
+
+			for (; place > 0 && sheet_samples(sheet, hottest[place - 1].line) < sheet_samples(sheet, line); place--)
+				hottest[place] = hottest[place - 1];
+			hottest[place] = (struct hot_line){ block, line };
+		}
+	}
+	if (count <= GLANCE_LINES || !hottest[0].line)
+		return;
+	page_heading(&sheet->page, "Hottest lines");
+	for (const struct hot_line *hot = hottest; hot < hottest + HOTTEST_MAX && hot->line; hot++) {
+		const char *source = sheet_string(hot->line, "text");
+
+		sheet_heat(sheet, sheet_samples(sheet, hot->line));
+		sheet_print_share(sheet, sheet_samples(sheet, hot->line));
+		fprintf(sheet->page.stream, "  %s:%lld%s%s", basename(sheet_string(hot->block, "file")),
+		        sheet_integer(hot->line, "line"), *source ? "  " : "", source + strspn(source, " "));
+		sheet_heat(sheet, 0);
+		fputc('\n', sheet->page.stream);
+	}
+}
+
+static void print_inlined(const struct sheet *sheet)
+{
+	const json_t *inlined = json_object_get(sheet->annotation, "inlined");
+	size_t count = 0;
+
+	for (size_t i = 0; i < json_array_size(inlined); i++) {
+		const json_t *function = json_array_get(inlined, i);
+
+		if (sheet_samples(sheet, function) == 0 || (++count > INLINED_LISTED_MAX && !sheet->shows_all))
+			continue;
+		if (count == 1)
+			page_heading(&sheet->page, "Inlined functions");
+		sheet_print_share(sheet, sheet_samples(sheet, function));
+		fprintf(sheet->page.stream, "  %s\n", sheet_string(function, "name"));
+	}
+	if (count > INLINED_LISTED_MAX && !sheet->shows_all)
+		fprintf(sheet->page.stream, "%*s  and %zu more\n", SHARE_COLUMNS, "", count - INLINED_LISTED_MAX);
+}
+
+static void print_inlined_blocks(const struct sheet *sheet, const json_t *blocks)
+{
+	json_int_t least = MAX(sheet_samples(sheet, sheet->annotation) * INLINED_BLOCK_PERCENT_MIN / 100, 1);
+	size_t printed = 0;
+
+	for (size_t i = 0; i < json_array_size(blocks); i++) {
+		const json_t *block = json_array_get(blocks, i);
+
+		if (!is_own(block) && has_text(block) &&
+		    (sheet->shows_all || (sheet_samples(sheet, block) >= least && printed++ < INLINED_BLOCKS_MAX)))
+			print_block(sheet, block);
+	}
+}
+
+void view_print(FILE *stream, const json_t *annotation, const char *selection, const struct view_options *options)
+{
+	const json_t *blocks = json_object_get(annotation, "source");
+	struct sheet sheet = { .page = page_on(stream),
+		                   .annotation = annotation,
+		                   .with_callees = options->with_callees || sheet_integer(annotation, "self") == 0,
+		                   .shows_all = options->shows_all };
+	struct winsize size = { 0 };
+	bool has_source = false;
+
+	print_head(&sheet, selection);
+	if (options->with_source)
+		print_hottest(&sheet, blocks);
+	for (size_t i = 0; options->with_source && is_own(json_array_get(blocks, i)); i++) {
+		if (has_text(json_array_get(blocks, i))) {
+			print_block(&sheet, json_array_get(blocks, i));
+			has_source = true;
+		}
+	}
+	print_inlined(&sheet);
+	if (options->with_source)
+		print_inlined_blocks(&sheet, blocks);
+	ioctl(fileno(stream), TIOCGWINSZ, &size);
+
+	bool is_wide = options->side_by_side || size.ws_col >= SIDE_BY_SIDE_COLUMNS_MIN;
+
+	if (!has_source)
+		view_assembly_print(&sheet, SOURCE_AS_NUMBERS, 0);
+	else if (options->with_assembly)
+		view_assembly_print(&sheet, is_wide ? SOURCE_BESIDE : SOURCE_BETWEEN,
+		                    MAX(size.ws_col, SIDE_BY_SIDE_COLUMNS_MIN));
+}

@@ -1,0 +1,289 @@
+#include "cli/annotate/view_assembly.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/annotate/arrows.h"
+#include "cli/profile/memory.h"
+
+#define SHORT_MAX 100
+#define CONTEXT_ROWS 6
+#define TEXT_COLUMNS_MAX 44
+#define PORTS_COLUMNS_MAX 20
+#define INLINED_COLUMNS_MAX 48
+#define BESIDE_COLUMNS_MIN 44
+#define BESIDE_COLUMNS_MAX 80
+#define ROW_BYTES 2048
+
+struct layout {
+	const struct sheet *sheet;
+	const json_t *rows;
+	const struct arrows *arrows;
+	enum source_place place;
+	bool has_timings;
+	int beside_columns, line_columns, address_columns, text_columns, ports_columns;
+};
+
+static const char *address_of(const json_t *row)
+{
+	return sheet_string(row, "address") + strlen("0x");
+}
+
+static void add_text(struct text *text, const json_t *row)
+{
+	text_add(text, sheet_string(row, "text"));
+	if (json_object_get(row, "target"))
+		text_format(text, " <%s>", sheet_string(row, "target"));
+}
+
+static void pad(struct text *text, int columns)
+{
+	text_format(text, "%*s", MAX(columns - page_columns(text->data), 0), "");
+}
+
+static void print_trimmed(const struct layout *layout, struct text *text)
+{
+	while (text->length > 0 && text->data[text->length - 1] == ' ')
+		text->length--;
+	fwrite(text->data, 1, text->length, layout->sheet->page.stream);
+	sheet_heat(layout->sheet, 0);
+	fputc('\n', layout->sheet->page.stream);
+}
+
+static void measure(struct layout *layout, const bool *shown)
+{
+	layout->ports_columns = strlen("ports");
+	for (size_t i = 0; i < json_array_size(layout->rows); i++) {
+		const json_t *row = json_array_get(layout->rows, i);
+		char buffer[ROW_BYTES];
+		struct text text = TEXT_ON(buffer);
+
+		if (!shown[i])
+			continue;
+		add_text(&text, row);
+		layout->text_columns = CLAMP(page_columns(buffer), layout->text_columns, TEXT_COLUMNS_MAX);
+		layout->address_columns = MAX((int)strlen(address_of(row)), layout->address_columns);
+		layout->ports_columns =
+			CLAMP(page_columns(sheet_string(row, "ports")), layout->ports_columns, PORTS_COLUMNS_MAX);
+		if (json_object_get(row, "line"))
+			layout->line_columns = MAX(snprintf(NULL, 0, "%lld", sheet_integer(row, "line")), layout->line_columns);
+	}
+}
+
+static const json_t *line_of(const struct layout *layout, const json_t *row)
+{
+	const json_t *block =
+		json_array_get(json_object_get(layout->sheet->annotation, "source"), sheet_integer(row, "block"));
+	const json_t *lines = json_object_get(block, "lines");
+
+	for (size_t i = 0; i < json_array_size(lines); i++)
+		if (sheet_integer(json_array_get(lines, i), "line") == sheet_integer(row, "line"))
+			return json_array_get(lines, i);
+	return NULL;
+}
+
+static void add_source(struct text *text, const json_t *line, int number_columns)
+{
+	const char *source = sheet_string(line, "text");
+
+	text_format(text, "%*lld: %s", number_columns, sheet_integer(line, "line"), source + strspn(source, " "));
+}
+
+/* `line` is NULL to leave the source's side empty. */
+static void add_beside(struct text *text, const struct layout *layout, const json_t *line, int columns)
+{
+	char buffer[ROW_BYTES];
+	struct text source = TEXT_ON(buffer);
+
+	if (line)
+		add_source(&source, line, layout->line_columns);
+	sheet_add_cut(text, buffer, columns);
+	pad(text, columns);
+	text_add(text, " ┃");
+}
+
+static void print_beside(const struct layout *layout, const json_t *line)
+{
+	char buffer[ROW_BYTES];
+	struct text text = TEXT_ON(buffer);
+
+	if (layout->place != SOURCE_BESIDE)
+		return;
+	add_beside(&text, layout, line, layout->beside_columns - SHARE_COLUMNS - 2);
+	sheet_heat(layout->sheet, sheet_samples(layout->sheet, line));
+	sheet_print_share(layout->sheet, sheet_samples(layout->sheet, line));
+	fprintf(layout->sheet->page.stream, "  %.*s", (int)(text.length - strlen("┃")), buffer);
+	sheet_heat(layout->sheet, 0);
+	fputs("┃", layout->sheet->page.stream);
+}
+
+/* From the share's column up to the instruction's text, for a line of other text above a row. */
+static void add_margin(struct text *text, const struct layout *layout, size_t index)
+{
+	int numbers = layout->place == SOURCE_AS_NUMBERS && layout->line_columns ? layout->line_columns + 2 : 0;
+
+	text_format(text, "%*s", 2 + numbers + layout->address_columns + 2, "");
+	arrows_add_above(text, layout->arrows, index);
+}
+
+static void print_aside(const struct layout *layout, size_t index, json_int_t samples, const char *words)
+{
+	char buffer[ROW_BYTES];
+	struct text text = TEXT_ON(buffer);
+
+	print_beside(layout, NULL);
+	sheet_print_share(layout->sheet, samples);
+	add_margin(&text, layout, index);
+	fputs(buffer, layout->sheet->page.stream);
+	sheet_dim(layout->sheet);
+	text = TEXT_ON(buffer);
+	text_add(&text, words);
+	print_trimmed(layout, &text);
+}
+
+static void print_titles(const struct layout *layout)
+{
+	char buffer[ROW_BYTES];
+	struct text text = TEXT_ON(buffer);
+
+	text_format(&text, "%*s  latency  throughput  ports",
+	            layout->text_columns + (layout->place == SOURCE_BETWEEN ? 2 : 0), "");
+	print_aside(layout, 0, 0, buffer);
+}
+
+static void add_columns(struct text *text, const struct layout *layout, const json_t *row)
+{
+	const json_t *inlined = json_object_get(row, "inlined");
+	int end = layout->text_columns;
+
+	add_text(text, row);
+	pad(text, end);
+	if (json_object_get(row, "latency"))
+		text_format(text, "  %7.0f  %10.2f  %s", json_number_value(json_object_get(row, "latency")),
+		            json_number_value(json_object_get(row, "throughput")), sheet_string(row, "ports"));
+	if (layout->has_timings)
+		pad(text, end + strlen("  latency  throughput  ") + layout->ports_columns);
+	if (inlined) {
+		text_add(text, "  [");
+		sheet_add_cut(text, json_string_value(json_array_get(inlined, json_array_size(inlined) - 1)),
+		              INLINED_COLUMNS_MAX);
+		text_format(text, "%s%s]", json_object_get(row, "inlined_at") ? " " : "", sheet_string(row, "inlined_at"));
+	}
+}
+
+static void print_calls(const struct layout *layout, size_t index)
+{
+	char buffer[ROW_BYTES];
+	struct text margin = TEXT_ON(buffer);
+
+	if (layout->place == SOURCE_BESIDE)
+		add_beside(&margin, layout, NULL, layout->beside_columns);
+	text_format(&margin, "%*s", SHARE_COLUMNS, "");
+	add_margin(&margin, layout, index + 1);
+	text_add(&margin, "  ");
+	sheet_print_calls(layout->sheet, json_array_get(layout->rows, index), buffer);
+}
+
+/* `line` is given where it differs from that of the row before. */
+static void print_row(const struct layout *layout, size_t index, const json_t *line)
+{
+	const json_t *row = json_array_get(layout->rows, index);
+	const struct sheet *sheet = layout->sheet;
+	char buffer[ROW_BYTES];
+	struct text text = TEXT_ON(buffer);
+
+	if (line && layout->place == SOURCE_BETWEEN) {
+		add_source(&text, line, 0);
+		print_aside(layout, index, 0, buffer);
+	}
+	print_beside(layout, line);
+	sheet_heat(sheet, sheet_samples(sheet, row));
+	sheet_print_share(sheet, sheet_samples(sheet, row));
+	sheet_heat(sheet, 0);
+	text = TEXT_ON(buffer);
+	if (layout->place == SOURCE_AS_NUMBERS && layout->line_columns > 0)
+		text_format(&text, "  %*.0lld", layout->line_columns, sheet_integer(line, "line"));
+	text_format(&text, "  %*s  ", layout->address_columns, address_of(row));
+	arrows_add_beside(&text, layout->arrows, index);
+	text_add(&text, layout->place == SOURCE_BETWEEN ? "  " : "");
+	fputs(buffer, sheet->page.stream);
+	text = TEXT_ON(buffer);
+	add_columns(&text, layout, row);
+	sheet_heat(sheet, sheet_samples(sheet, row));
+	print_trimmed(layout, &text);
+	print_calls(layout, index);
+}
+
+static void print_rows(const struct layout *layout, const bool *shown)
+{
+	const json_t *previous = NULL;
+	const char *host = "", *named_host = "";
+	size_t next = 0;
+
+	for (size_t i = 0; i < json_array_size(layout->rows); i++) {
+		const json_t *row = json_array_get(layout->rows, i);
+		char buffer[ROW_BYTES];
+		struct text words = TEXT_ON(buffer);
+		json_int_t samples = 0;
+
+		if (i == 0 || json_object_get(row, "starts_range"))
+			host = sheet_string(row, "host");
+		if (i < next)
+			continue;
+		if (!shown[i]) {
+			next = sheet_skip_fold(layout->sheet, layout->rows, shown, i, &samples);
+			text_add(&words, "⋮ ");
+			text_add_counted(&words, next - i, "instruction");
+			print_aside(layout, i, samples, buffer);
+			previous = NULL;
+			continue;
+		}
+		if (strcmp(host, named_host) != 0)
+			text_format(&words, "── %s%s", *host ? "inlined into " : "not inlined", host);
+		else if (json_object_get(row, "starts_range"))
+			text_add(&words, *host ? "⋮" : "── another part");
+		if (words.length > 0)
+			print_aside(layout, i, 0, buffer);
+		named_host = host;
+
+		const json_t *line = line_of(layout, row);
+
+		print_row(layout, i, line == previous ? NULL : line);
+		previous = line;
+	}
+}
+
+void view_assembly_print(const struct sheet *sheet, enum source_place place, int width)
+{
+	const json_t *rows = json_object_get(sheet->annotation, "instructions");
+	size_t count = json_array_size(rows), *targets = memory_take(count, sizeof(*targets));
+	bool *shown = sheet_choose_rows(sheet, rows, SHORT_MAX, CONTEXT_ROWS);
+	struct layout layout = { .sheet = sheet,
+		                     .rows = rows,
+		                     .place = place,
+		                     .has_timings = json_object_get(sheet->annotation, "timings_for") != NULL,
+		                     .beside_columns = CLAMP(width / 3, BESIDE_COLUMNS_MIN, BESIDE_COLUMNS_MAX) };
+	char buffer[ROW_BYTES];
+	struct text heading = TEXT_ON(buffer);
+
+	for (size_t i = 0; i < count; i++) {
+		const json_t *jump = json_object_get(json_array_get(rows, i), "jump");
+
+		targets[i] = jump ? (size_t)json_integer_value(jump) : ARROWS_NO_JUMP;
+	}
+
+	struct arrows *arrows = arrows_create(targets, shown, count);
+
+	layout.arrows = arrows;
+	measure(&layout, shown);
+	text_add(&heading, "Assembly");
+	if (layout.has_timings)
+		text_format(&heading, ", with llvm-mca's cycles for %s", sheet_string(sheet->annotation, "timings_for"));
+	page_heading(&sheet->page, buffer);
+	if (layout.has_timings)
+		print_titles(&layout);
+	print_rows(&layout, shown);
+	arrows_destroy(arrows);
+	free(shown);
+	free(targets);
+}
