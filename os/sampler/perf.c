@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "os/process.h"
 
 #define KIB ((size_t)1024)
 /* A full ring rides out this long a delay of the thread that drains it. */
@@ -63,6 +64,8 @@ const char *perf_start(struct perf_sampler *perf, struct roster *roster, const s
 	       perf->full_ring_bytes < MIN(FULL_RING_BYTES_MAX, perf->budget_bytes / 8))
 		perf->full_ring_bytes *= 2;
 	perf->counters = counters_try(counters, sampling);
+	if (process_is_wine())
+		log_problem("under Wine the profile shows Windows code only as addresses, without its callers");
 	return NULL;
 }
 
