@@ -277,12 +277,13 @@ static bool read_save(const Dwarf_Op *ops, size_t count, struct frame_value *sav
 
 static enum frame_kind read_rule(Dwarf_Frame *frame, uintptr_t address, struct frame_rule *rule)
 {
-	static const uint8_t wanted[] = { REGISTER_PC, KEPT_REGISTERS };
+	static const uint8_t wanted[] = { REGISTER_PC, KEPT_REGISTERS, REGISTER_SP };
 	bool is_signal;
 
 	if (libdw.dwarf_frame_info(frame, NULL, NULL, &is_signal) != REGISTER_PC)
 		return FRAME_UNREADABLE;
-	for (size_t i = 0; i < COUNT_OF(wanted); i++) {
+	/* After a call, the caller's stack pointer is the CFA. */
+	for (size_t i = 0; i < COUNT_OF(wanted) - !is_signal; i++) {
 		Dwarf_Op room[3], *ops;
 		size_t count;
 
@@ -291,7 +292,7 @@ static enum frame_kind read_rule(Dwarf_Frame *frame, uintptr_t address, struct f
 		if (!count && wanted[i] == REGISTER_PC)
 			return FRAME_OUTERMOST;
 		/* A register with no rule is unchanged, although libdw calls an untouched rbx undefined. */
-		if (!count)
+		if (!count || (wanted[i] == REGISTER_SP && ops[count - 1].atom == DW_OP_stack_value))
 			continue;
 		rule->saves[rule->save_count].restores = wanted[i];
 		if (!read_save(ops, count, &rule->saves[rule->save_count++]))

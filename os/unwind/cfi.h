@@ -5,7 +5,7 @@
 
 /* In place of a register: the canonical frame address, which is the caller's stack pointer. */
 #define BASE_CFA 31
-#define RULE_SAVES_MAX 7
+#define RULE_SAVES_MAX 8
 
 /* A register plus an offset, or the word that is stored there. */
 struct frame_value {

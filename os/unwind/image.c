@@ -128,22 +128,20 @@ void image_close(struct image *image)
 	image->file = -1;
 }
 
-bool image_check(struct image *image)
+bool image_check(const struct image *image)
 {
 	struct stat64 status;
 	struct image now = { .header = image->header };
 	size_t bytes = image->module.build_id_bytes;
 
+	/* Writing over the file changes the memory too. */
+	if (bytes)
+		return memory_copy(now.module.build_id, image->bias + image->build_id_at, bytes) &&
+		       memcmp(now.module.build_id, image->module.build_id, bytes) == 0;
 	if (image->file >= 0 && (fstat64(image->file, &status) != 0 || modified_ns(&status) != image->module.modified_ns ||
-	                         (uint64_t)status.st_size != image->module.file_bytes)) {
-		image_close(image);
-		if (!bytes)
-			return false;
-	}
-	if (!bytes)
-		return read_headers(&now) && memcmp(&now.headers, &image->headers, sizeof(now.headers)) == 0;
-	return memory_copy(now.module.build_id, image->bias + image->build_id_at, bytes) &&
-	       memcmp(now.module.build_id, image->module.build_id, bytes) == 0;
+	                         (uint64_t)status.st_size != image->module.file_bytes))
+		return false;
+	return read_headers(&now) && memcmp(&now.headers, &image->headers, sizeof(now.headers)) == 0;
 }
 
 const ElfW(Phdr) * image_segment_at(const struct image *image, uintptr_t address)

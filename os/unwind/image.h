@@ -28,8 +28,8 @@ bool file_copy(void *to, int file, uint64_t offset, size_t bytes);
 /* False if what is mapped is not ELF. The mapping's path must outlive the image. */
 bool image_open(struct image *image, const struct code_mapping *mapping);
 void image_close(struct image *image);
-/* Whether it is still what is loaded there. Lets go of a file that has been written to. */
-bool image_check(struct image *image);
+/* Whether it is still what is loaded there. */
+bool image_check(const struct image *image);
 
 /* Addresses are as in the file. NULL if the address is in no loaded segment. */
 const ElfW(Phdr) * image_segment_at(const struct image *image, uintptr_t address);

@@ -17,15 +17,12 @@ static size_t instruction_bytes(unsigned modrm, unsigned sib)
 	return 2 + has_sib + (mode == 0 && (has_sib ? sib & 7 : base) == 5 ? 4 : displacements[mode]);
 }
 
-bool machine_ends_in_call(const unsigned char code[CALL_BYTES_MAX], int32_t *distance)
+bool machine_ends_in_call(const unsigned char code[CALL_BYTES_MAX])
 {
 	const unsigned char *end = code + CALL_BYTES_MAX;
 
-	*distance = 0;
-	if (end[-5] == CALL_DIRECT) {
-		memcpy(distance, end - 4, sizeof(*distance));
+	if (end[-5] == CALL_DIRECT)
 		return true;
-	}
 	for (const unsigned char *at = code; at + 2 <= end; at++)
 		if (at[0] == CALL_INDIRECT && (at[1] >> 3 & 7) == 2 &&
 		    at + instruction_bytes(at[1], at + 2 < end ? at[2] : 0) == end)

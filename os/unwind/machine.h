@@ -27,8 +27,7 @@
 #define WORD_BYTES ((int)sizeof(uintptr_t))
 #define CALL_BYTES_MAX 7
 
-/* Whether the code ends in a call. `*distance` is from its end to the callee, or 0 if the call is indirect. */
-bool machine_ends_in_call(const unsigned char code[CALL_BYTES_MAX], int32_t *distance);
+bool machine_ends_in_call(const unsigned char code[CALL_BYTES_MAX]);
 
 /* The bytes that a function with a frame pointer has reserved, below its saved registers, by the instruction at
  * `reached`. False unless that is the same on every call, which alloca and realigning the stack rule out. */

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 #include "base/clock.h"
 
@@ -127,7 +128,16 @@ static struct region *search(const struct regions *regions, uintptr_t address)
 
 bool regions_hold(const struct regions *regions, uintptr_t address)
 {
-	return search(regions, address);
+	return regions->count && address >= regions->sorted[0]->mapping.start && search(regions, address);
+}
+
+/* The program, the C library and the vDSO. */
+static bool is_never_unloaded(const struct code_mapping *mapping)
+{
+	uintptr_t bytes = mapping->end - mapping->start;
+
+	return getauxval(AT_ENTRY) - mapping->start < bytes || (uintptr_t)getauxval - mapping->start < bytes ||
+	       !mapping->inode;
 }
 
 static void open_region(struct region *region)
@@ -136,6 +146,8 @@ static void open_region(struct region *region)
 	region->checked_ns = clock_now_ns();
 	region->image = malloc(sizeof(*region->image));
 	if (region->image && image_open(region->image, &region->mapping)) {
+		if (is_never_unloaded(&region->mapping))
+			region->checked_ns = INT64_MAX;
 		region->cfi = cfi_open(region->image);
 		region->symbols = symbols_load(region->image);
 	} else {

@@ -138,6 +138,21 @@ struct site *sites_find(struct sites *sites, uintptr_t address, int64_t sampled_
 	return site && site->region->sure_from_ns <= sampled_ns ? site : NULL;
 }
 
+static bool ends_call(uintptr_t address)
+{
+	unsigned char code[CALL_BYTES_MAX];
+
+	return memory_copy(code, address + 1 - sizeof(code), sizeof(code)) && machine_ends_in_call(code);
+}
+
+struct site *sites_find_caller(struct sites *sites, uintptr_t address, int64_t sampled_ns)
+{
+	/* A fibre's stack may end in rubbish every time, which is not worth a new list of mappings. */
+	if (!look_up(sites, address) && !sites_is_code(sites, address) && !ends_call(address))
+		return NULL;
+	return sites_find(sites, address, sampled_ns);
+}
+
 uint32_t sites_epoch(const struct sites *sites)
 {
 	return sites->epoch;
@@ -148,15 +163,11 @@ bool sites_is_code(const struct sites *sites, uintptr_t address)
 	return regions_hold(&sites->regions, address);
 }
 
-bool sites_ends_call(struct site *site, uintptr_t *callee)
+bool sites_ends_call(struct site *site)
 {
-	unsigned char code[CALL_BYTES_MAX];
-
 	if (!site->is_decoded)
-		site->ends_call = memory_copy(code, site->address + 1 - sizeof(code), sizeof(code)) &&
-		                  machine_ends_in_call(code, &site->call_distance);
+		site->ends_call = ends_call(site->address);
 	site->is_decoded = true;
-	*callee = site->call_distance ? site->address + 1 + site->call_distance : 0;
 	return site->ends_call;
 }
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "base/units.h"
 #include "os/unwind/machine.h"
 #include "os/unwind/sites.h"
 
@@ -116,12 +117,12 @@ static bool apply_rule(struct walk *walk, const struct frame_rule *rule)
 			continue;
 		known = evaluate(walk, save, &restored[i]) ? known | BIT(save->restores) : known & ~BIT(save->restores);
 	}
+	registers->values[REGISTER_SP] = cfa;
 	for (size_t i = 0; i < rule->save_count; i++)
 		registers->values[rule->saves[i].restores] = restored[i];
-	registers->values[REGISTER_SP] = cfa;
 	registers->known = known;
 	walk->ran_off_copy = cfa - walk->snapshot->sp > walk->snapshot->stack_bytes;
-	return known & BIT(REGISTER_PC);
+	return (known & BIT(REGISTER_PC)) && (known & BIT(REGISTER_SP));
 }
 
 static struct site *find_caller(struct walk *walk, const struct frame_rule *rule)
@@ -129,17 +130,19 @@ static struct site *find_caller(struct walk *walk, const struct frame_rule *rule
 	if (!apply_rule(walk, rule))
 		return NULL;
 
-	bool was_interrupted = rule->kind == FRAME_SIGNAL;
-	uintptr_t address = walk->registers.values[REGISTER_PC] - !was_interrupted, callee;
+	uintptr_t pc = walk->registers.values[REGISTER_PC];
+	int64_t at_ns = walk->snapshot->sample.at_ns;
 
-	/* A wrong guess is common, and not worth a new list of mappings. */
-	if (rule == &frame_pointer_rule && !sites_is_code(walk->sites, address))
-		return NULL;
+	if (rule->kind == FRAME_SIGNAL)
+		return sites_find(walk->sites, pc, at_ns);
 
-	struct site *caller = sites_find(walk->sites, address, walk->snapshot->sample.at_ns);
+	struct site *caller = sites_find_caller(walk->sites, pc - 1, at_ns);
 
-	return caller && (was_interrupted || sites_ends_call(caller, &callee) || caller->rule.kind == FRAME_SIGNAL) ? caller
-	                                                                                                            : NULL;
+	if (!caller || caller->rule.kind == FRAME_SIGNAL || sites_ends_call(caller))
+		return caller;
+	/* A handler returns to the very start of a trampoline, whose description may begin no sooner. */
+	caller = sites_find(walk->sites, pc, at_ns);
+	return caller && caller->rule.kind == FRAME_SIGNAL ? caller : NULL;
 }
 
 static void begin_inference(struct walk *walk)
@@ -148,23 +151,42 @@ static void begin_inference(struct walk *walk)
 		walk->certain = walk->count;
 }
 
-/* For code that nothing describes. If it keeps no frame pointer, the register may hold that of a function further out,
- * and one sign of that is a caller which calls described code. */
+/* Calls are made from a multiple of 16, which Clang may reach with a push. */
+static int32_t frame_bytes_at_call(struct site *site)
+{
+	return sites_frame_bytes(site) > 0 ? (sites_frame_bytes(site) + 15) & ~15 : ABSENT;
+}
+
+/* Code that keeps no frame pointer may have left that of a function further out in the register. Then the stack below
+ * where it points holds a return into that function, as far below as the function's frame is long. */
+static bool is_outer_frame_pointer(struct walk *walk)
+{
+	uintptr_t bytes = walk->registers.values[REGISTER_FP] - walk->registers.values[REGISTER_SP], word;
+
+	for (struct frame_value slot = { 0, REGISTER_SP, true };
+	     (uintptr_t)slot.offset < bytes && evaluate(walk, &slot, &word); slot.offset += WORD_BYTES) {
+		struct site *site =
+			sites_is_code(walk->sites, word) ? sites_find(walk->sites, word - 1, walk->snapshot->sample.at_ns) : NULL;
+
+		if (site && site->rule.kind == FRAME_CALLED && site->rule.cfa.base == REGISTER_FP && sites_ends_call(site) &&
+		    (frame_bytes_at_call(site) == ABSENT ||
+		     (uintptr_t)slot.offset + frame_bytes_at_call(site) == bytes + WORD_BYTES))
+			return true;
+	}
+	return false;
+}
+
+/* For code that nothing describes. */
 static struct site *follow_frame_pointer(struct walk *walk)
 {
+	uintptr_t returns_to;
+
 	begin_inference(walk);
 	walk->registers.known &= BIT(REGISTER_SP) | BIT(REGISTER_FP);
-
-	struct site *caller = find_caller(walk, &frame_pointer_rule);
-	uintptr_t target;
-
-	if (!caller || !sites_ends_call(caller, &target) || !target)
-		return caller;
-
-	const struct site *callee =
-		sites_is_code(walk->sites, target) ? sites_find(walk->sites, target, walk->snapshot->sample.at_ns) : NULL;
-
-	return callee && callee->rule.kind == FRAME_UNDESCRIBED ? caller : NULL;
+	if (!evaluate(walk, &(struct frame_value){ WORD_BYTES, REGISTER_FP, true }, &returns_to) ||
+	    !sites_is_code(walk->sites, returns_to) || is_outer_frame_pointer(walk))
+		return NULL;
+	return find_caller(walk, &frame_pointer_rule);
 }
 
 /* The kernel tells only pc and sp of a blocked thread. In a frame of fixed size, those give the frame pointer. */
@@ -175,8 +197,7 @@ static void infer_frame_pointer(struct walk *walk, struct site *site)
 	if (cfa->base != REGISTER_FP || cfa->is_stored || sites_frame_bytes(site) <= 0)
 		return;
 
-	/* Calls are made from a multiple of 16, which Clang may reach with a push. */
-	int32_t bytes = walk->count > 1 ? (sites_frame_bytes(site) + 15) & ~15 : sites_frame_bytes(site);
+	int32_t bytes = walk->count > 1 ? frame_bytes_at_call(site) : sites_frame_bytes(site);
 
 	begin_inference(walk);
 	walk->registers.values[REGISTER_FP] = walk->registers.values[REGISTER_SP] + bytes - cfa->offset;

@@ -32,3 +32,6 @@ test('profiler',
   executable('test_profiler', 'profiler.c', 'shot.c', '../../../layer/profiler.c', c_args: plain_frames,
     dependencies: [cmocka, os, unwind]),
   suite: 'unit')
+test('unwind_no_libdw',
+  executable('test_unwind_no_libdw', 'no_libdw.c', 'shot.c', c_args: plain_frames, dependencies: [cmocka, unwind]),
+  suite: 'unit')

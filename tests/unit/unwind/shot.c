@@ -21,6 +21,13 @@ int shot_set_up(void **state)
 	return !unwinder;
 }
 
+int shot_tear_down(void **state)
+{
+	(void)state;
+	unwinder_destroy(unwinder);
+	return 0;
+}
+
 KEPT void shot_take(void)
 {
 #ifdef __i386__

@@ -12,6 +12,7 @@ extern unsigned char shot_stack[32 * 1024];
 extern struct stack_table shot_table;
 
 int shot_set_up(void **state);
+int shot_tear_down(void **state);
 /* Fills `shot`, from inside itself. */
 void shot_take(void);
 /* The innermost node of `shot`, or NULL. */

@@ -127,13 +127,13 @@ static void stop_at_entry_of(uintptr_t function)
 
 TEST(the_vdso_has_names_and_callers)
 {
-	void *vdso = dlopen("linux-vdso.so.1", RTLD_NOW | RTLD_NOLOAD);
+	void *vdso = dlopen(WORD_BYTES == 8 ? "linux-vdso.so.1" : "linux-gate.so.1", RTLD_NOW | RTLD_NOLOAD);
 
 	if (!vdso)
 		skip();
 	outer();
 	stop_at_entry_of((uintptr_t)dlsym(vdso, "__vdso_time"));
-	assert_string_equal(shot_unwind()->name, "time");
+	assert_string_equal(shot_unwind()->name, WORD_BYTES == 8 ? "time" : "__vdso_time");
 	assert_string_equal(shot_table.modules[shot_unwind()->module].path, "[vdso]");
 	assert_true(shot_begins("inner outer "));
 }
