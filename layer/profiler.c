@@ -134,8 +134,8 @@ static uint32_t wish_of(const struct config *config)
 
 static bool is_on(void)
 {
-	while (ring_pop(&statuses, &status))
-		continue;
+	for (struct status newer; ring_pop(&statuses, &newer);)
+		status = newer;
 	return status.is_on;
 }
 

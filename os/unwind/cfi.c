@@ -74,7 +74,7 @@ static bool fetch_piece(struct cfi *cfi, size_t offset)
 	uintptr_t start = cfi->first + offset, end = start + MIN(PIECE_BYTES, cfi->copy_bytes - HEADERS_BYTES - offset);
 
 	for (size_t i = 0; i < cfi->image->headers.elf.e_phnum; i++) {
-		const ElfW(Phdr) *segment = &cfi->image->headers.segments[i];
+		const elf_segment *segment = &cfi->image->headers.segments[i];
 		uintptr_t from = MAX(start, segment->p_vaddr), to = MIN(end, segment->p_vaddr + segment->p_filesz);
 
 		if (segment->p_type == PT_LOAD && from < to &&
@@ -98,7 +98,7 @@ static const void *fetch(struct cfi *cfi, uintptr_t address, size_t bytes)
 	return cfi->copy + HEADERS_BYTES + offset;
 }
 
-static bool make_copy(struct cfi *cfi, const ElfW(Phdr) * segment)
+static bool make_copy(struct cfi *cfi, const elf_segment *segment)
 {
 	static const uint8_t usual[] = { DW_EH_PE_pcrel | DW_EH_PE_sdata4, DW_EH_PE_udata4,
 		                             DW_EH_PE_datarel | DW_EH_PE_sdata4 };
@@ -112,7 +112,7 @@ static bool make_copy(struct cfi *cfi, const ElfW(Phdr) * segment)
 		return false;
 
 	uintptr_t frames_at = cfi->index_at + offsetof(struct index, frames) + index.frames;
-	const ElfW(Phdr) *holder = image_segment_at(cfi->image, frames_at);
+	const elf_segment *holder = image_segment_at(cfi->image, frames_at);
 
 	if (!holder)
 		return false;
@@ -129,9 +129,9 @@ static bool make_copy(struct cfi *cfi, const ElfW(Phdr) * segment)
 	return cfi->copy && cfi->fetched && fetch(cfi, cfi->index_at, segment->p_filesz);
 }
 
-static void show_to_libdw(struct cfi *cfi, ElfW(Phdr) segment)
+static void show_to_libdw(struct cfi *cfi, elf_segment segment)
 {
-	ElfW(Ehdr) header = cfi->image->headers.elf;
+	elf_header header = cfi->image->headers.elf;
 
 	header.e_shoff = header.e_shnum = header.e_shstrndx = 0;
 	header.e_phoff = sizeof(header);
@@ -145,7 +145,7 @@ static void show_to_libdw(struct cfi *cfi, ElfW(Phdr) segment)
 
 struct cfi *cfi_open(const struct image *image)
 {
-	const ElfW(Phdr) *segment = NULL;
+	const elf_segment *segment = NULL;
 
 	for (size_t i = 0; i < image->headers.elf.e_phnum; i++)
 		if (image->headers.segments[i].p_type == PT_GNU_EH_FRAME)

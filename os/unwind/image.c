@@ -27,17 +27,17 @@ bool file_copy(void *to, int file, uint64_t offset, size_t bytes)
 
 static bool read_headers(struct image *image)
 {
-	ElfW(Ehdr) *elf = &image->headers.elf;
+	elf_header *elf = &image->headers.elf;
 
 	return memory_copy(elf, image->header, sizeof(*elf)) && memcmp(elf->e_ident, ELFMAG, SELFMAG) == 0 &&
-	       elf->e_phentsize == sizeof(ElfW(Phdr)) && elf->e_phnum <= IMAGE_SEGMENTS_MAX &&
-	       memory_copy(image->headers.segments, image->header + elf->e_phoff, elf->e_phnum * sizeof(ElfW(Phdr)));
+	       elf->e_phentsize == sizeof(elf_segment) && elf->e_phnum <= IMAGE_SEGMENTS_MAX &&
+	       memory_copy(image->headers.segments, image->header + elf->e_phoff, elf->e_phnum * sizeof(elf_segment));
 }
 
 static bool find_bias(struct image *image, const struct code_mapping *mapping)
 {
 	for (size_t i = 0; i < image->headers.elf.e_phnum; i++) {
-		const ElfW(Phdr) *segment = &image->headers.segments[i];
+		const elf_segment *segment = &image->headers.segments[i];
 
 		if (segment->p_type == PT_LOAD && (segment->p_flags & PF_X) &&
 		    mapping->file_offset < segment->p_offset + segment->p_filesz &&
@@ -49,11 +49,11 @@ static bool find_bias(struct image *image, const struct code_mapping *mapping)
 	return false;
 }
 
-static void find_build_id(struct image *image, const ElfW(Phdr) * segment)
+static void find_build_id(struct image *image, const elf_segment *segment)
 {
 	unsigned char notes[NOTES_BYTES_MAX];
 	size_t bytes = MIN(segment->p_filesz, sizeof(notes)), padding = segment->p_align == 8 ? 7 : 3;
-	ElfW(Nhdr) note;
+	elf_note note;
 
 	if (!memory_copy(notes, image->bias + segment->p_vaddr, bytes))
 		return;
@@ -144,10 +144,10 @@ bool image_check(const struct image *image)
 	return read_headers(&now) && memcmp(&now.headers, &image->headers, sizeof(now.headers)) == 0;
 }
 
-const ElfW(Phdr) * image_segment_at(const struct image *image, uintptr_t address)
+const elf_segment *image_segment_at(const struct image *image, uintptr_t address)
 {
 	for (size_t i = 0; i < image->headers.elf.e_phnum; i++) {
-		const ElfW(Phdr) *segment = &image->headers.segments[i];
+		const elf_segment *segment = &image->headers.segments[i];
 
 		if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_filesz)
 			return segment;
@@ -157,7 +157,7 @@ const ElfW(Phdr) * image_segment_at(const struct image *image, uintptr_t address
 
 bool image_copy(void *to, const struct image *image, uintptr_t address, size_t bytes)
 {
-	const ElfW(Phdr) *segment = image_segment_at(image, address);
+	const elf_segment *segment = image_segment_at(image, address);
 
 	if (!segment || bytes > segment->p_filesz - (address - segment->p_vaddr))
 		return false;

@@ -9,6 +9,13 @@
 
 #define IMAGE_SEGMENTS_MAX 32
 
+/* In the size of this process. */
+typedef ElfW(Ehdr) elf_header;
+typedef ElfW(Phdr) elf_segment;
+typedef ElfW(Shdr) elf_section;
+typedef ElfW(Sym) elf_symbol;
+typedef ElfW(Nhdr) elf_note;
+
 struct image {
 	struct code_module module; /* Its path is the mapping's. */
 	uintptr_t header;
@@ -16,8 +23,8 @@ struct image {
 	int file;       /* -1 if no file on disk is the one that was loaded. */
 	uintptr_t build_id_at;
 	struct {
-		ElfW(Ehdr) elf;
-		ElfW(Phdr) segments[IMAGE_SEGMENTS_MAX];
+		elf_header elf;
+		elf_segment segments[IMAGE_SEGMENTS_MAX];
 	} headers;
 };
 
@@ -32,5 +39,5 @@ void image_close(struct image *image);
 bool image_check(const struct image *image);
 
 /* Addresses are as in the file. NULL if the address is in no loaded segment. */
-const ElfW(Phdr) * image_segment_at(const struct image *image, uintptr_t address);
+const elf_segment *image_segment_at(const struct image *image, uintptr_t address);
 bool image_copy(void *to, const struct image *image, uintptr_t address, size_t bytes);

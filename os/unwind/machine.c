@@ -19,13 +19,11 @@ static size_t instruction_bytes(unsigned modrm, unsigned sib)
 
 bool machine_ends_in_call(const unsigned char code[CALL_BYTES_MAX])
 {
-	const unsigned char *end = code + CALL_BYTES_MAX;
-
-	if (end[-5] == CALL_DIRECT)
+	if (code[CALL_BYTES_MAX - 5] == CALL_DIRECT)
 		return true;
-	for (const unsigned char *at = code; at + 2 <= end; at++)
-		if (at[0] == CALL_INDIRECT && (at[1] >> 3 & 7) == 2 &&
-		    at + instruction_bytes(at[1], at + 2 < end ? at[2] : 0) == end)
+	for (size_t at = 0; at + 2 <= CALL_BYTES_MAX; at++)
+		if (code[at] == CALL_INDIRECT && (code[at + 1] >> 3 & 7) == 2 &&
+		    at + instruction_bytes(code[at + 1], at + 2 < CALL_BYTES_MAX ? code[at + 2] : 0) == CALL_BYTES_MAX)
 			return true;
 	return false;
 }

@@ -19,7 +19,7 @@ struct symbol {
 struct symbols {
 	const struct image *image;
 	int debug_file;
-	ElfW(Shdr) table, names;
+	elf_section table, names;
 	struct symbol *sorted;
 	size_t count;
 };
@@ -36,8 +36,8 @@ static bool copy(void *to, const struct symbols *symbols, uint64_t offset, size_
 
 static bool find_table(struct symbols *symbols, uint32_t type)
 {
-	ElfW(Ehdr) elf;
-	ElfW(Shdr) *table = &symbols->table;
+	elf_header elf;
+	elf_section *table = &symbols->table;
 
 	if (!copy(&elf, symbols, 0, sizeof(elf)) || elf.e_shentsize != sizeof(*table))
 		return false;
@@ -87,17 +87,17 @@ static void sort_by_start(struct symbol *symbols, struct symbol *spare, size_t c
 
 static bool read_functions(struct symbols *symbols)
 {
-	ElfW(Sym) batch[1024];
-	size_t total = MIN(symbols->table.sh_size / sizeof(*batch), SYMBOLS_MAX);
+	elf_symbol batch[1024];
+	size_t total = symbols->table.sh_size / sizeof(*batch);
 
-	if (!total || !(symbols->sorted = calloc(total, sizeof(struct symbol))))
+	if (!total || total > SYMBOLS_MAX || !(symbols->sorted = calloc(total, sizeof(struct symbol))))
 		return false;
 	for (size_t done = 0; done < total; done += COUNT_OF(batch)) {
 		size_t count = MIN(total - done, COUNT_OF(batch));
 
 		if (!copy(batch, symbols, symbols->table.sh_offset + done * sizeof(*batch), count * sizeof(*batch)))
 			return false;
-		for (const ElfW(Sym) *symbol = batch; symbol < batch + count; symbol++)
+		for (const elf_symbol *symbol = batch; symbol < batch + count; symbol++)
 			if (ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_shndx != SHN_UNDEF &&
 			    symbol->st_value == (uint32_t)symbol->st_value)
 				symbols->sorted[symbols->count++] =

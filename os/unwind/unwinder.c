@@ -163,7 +163,7 @@ static bool is_outer_frame_pointer(struct walk *walk)
 {
 	uintptr_t bytes = walk->registers.values[REGISTER_FP] - walk->registers.values[REGISTER_SP], word;
 
-	for (struct frame_value slot = { 0, REGISTER_SP, true };
+	for (struct frame_value slot = { .base = REGISTER_SP, .is_stored = true };
 	     (uintptr_t)slot.offset < bytes && evaluate(walk, &slot, &word); slot.offset += WORD_BYTES) {
 		struct site *site =
 			sites_is_code(walk->sites, word) ? sites_find(walk->sites, word - 1, walk->snapshot->sample.at_ns) : NULL;
@@ -179,12 +179,13 @@ static bool is_outer_frame_pointer(struct walk *walk)
 /* For code that nothing describes. */
 static struct site *follow_frame_pointer(struct walk *walk)
 {
+	const struct frame_value return_address = { .offset = WORD_BYTES, .base = REGISTER_FP, .is_stored = true };
 	uintptr_t returns_to;
 
 	begin_inference(walk);
 	walk->registers.known &= BIT(REGISTER_SP) | BIT(REGISTER_FP);
-	if (!evaluate(walk, &(struct frame_value){ WORD_BYTES, REGISTER_FP, true }, &returns_to) ||
-	    !sites_is_code(walk->sites, returns_to) || is_outer_frame_pointer(walk))
+	if (!evaluate(walk, &return_address, &returns_to) || !sites_is_code(walk->sites, returns_to) ||
+	    is_outer_frame_pointer(walk))
 		return NULL;
 	return find_caller(walk, &frame_pointer_rule);
 }

@@ -85,11 +85,15 @@ TEST(a_sample_is_not_blamed_on_a_library_that_came_later)
 	void *library = load("first");
 
 	sample_in(library);
+
+	int64_t unloaded_ns = clock_now_ns();
+
 	dlclose(library);
 	library = load("second");
-	assert_null(strstr(shot_names(), "second_inner"));
-	shot.sample.at_ns = clock_now_ns() - 1;
+	shot.sample.at_ns = unloaded_ns;
+	assert_string_equal(shot_names(), "");
 	dlclose(library);
+	shot.sample.at_ns = clock_now_ns();
 	assert_string_equal(shot_names(), "");
 }
 
@@ -171,7 +175,7 @@ int main(void)
 	if (!mkdtemp(folder) || chdir(folder) != 0)
 		return 1;
 
-	int failed = cmocka_run_group_tests(tests, shot_set_up, NULL);
+	int failed = cmocka_run_group_tests(tests, shot_set_up, shot_tear_down);
 
 	rmdir(folder);
 	fflush(NULL);

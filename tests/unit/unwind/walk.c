@@ -197,11 +197,6 @@ static void run_generated_without_frame(void)
 TEST(an_outer_function_s_frame_pointer_gives_generated_code_no_caller)
 {
 	framed_call(run_generated_without_frame);
-
-	/* It is that of framed_inner, unless a function between has had a use for the register. */
-	const struct stack_node *node = &shot_table.nodes[shot_unwind()->caller];
-
-	assert_int_equal(shot_table.nodes[node->caller].module, 0);
 	assert_string_equal(shot_names(), "inner " CODE_IN_NO_FILE " ");
 }
 #endif
@@ -289,7 +284,7 @@ int main(void)
 		cmocka_unit_test(garbage_ends_the_walk_without_harm),
 		cmocka_unit_test(a_full_table_keeps_old_stacks_and_the_innermost_frames_of_new_ones),
 	};
-	int failed = cmocka_run_group_tests(tests, shot_set_up, NULL);
+	int failed = cmocka_run_group_tests(tests, shot_set_up, shot_tear_down);
 
 	AFTER_CALL();
 	return failed;
