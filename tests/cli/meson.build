@@ -12,3 +12,8 @@ test('cli_html', find_program('html.sh'), args: [culprit, recorder], suite: 'cli
 
 plant_samples = executable('plant_samples', 'plant_samples.c', dependencies: recording)
 test('cli_annotate', find_program('annotate.sh'), args: [culprit, recorder, plant_samples], suite: 'cli')
+
+script_samples = executable('script_samples', 'script_samples.c', dependencies: recording)
+# The test builds this program itself, in several ways. Here it only meets the compiler's warnings and the linters.
+executable('profiled', 'profiled.c')
+test('cli_profile', find_program('profile.sh'), args: [culprit, recorder, script_samples], suite: 'cli')
