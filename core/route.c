@@ -214,6 +214,19 @@ void route_forget(struct route *route, int64_t stays_before_ns, int64_t spots_be
 	forget_spots(&route->waits, spots_before_ns);
 }
 
+float route_usual_sample_ns(const struct route *route)
+{
+	float total_ns = 0, count = 0;
+
+	for (size_t i = 0; i < route->usual.count; i++) {
+		if (route->usual.at[i].doing == CAUSE_CPU) {
+			total_ns += route->usual.at[i].ns;
+			count++;
+		}
+	}
+	return total_ns / MAX(count, 1);
+}
+
 void route_weigh(const struct route *route, struct interval stretch, uint32_t set, struct stack_growth *growth)
 {
 	for (size_t i = 0; set & DOING(CAUSE_CPU) && i < route->running.all.count; i++) {

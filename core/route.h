@@ -67,6 +67,8 @@ void route_forget(struct route *route, int64_t stays_before_ns, int64_t spots_be
 
 /* 0 if it was in none. */
 uint32_t route_zone_at(const struct route *route, int64_t at_ns);
+/* A timer fires only at the kernel's ticks, so this may be more than the period. 0 if it is not known. */
+float route_usual_sample_ns(const struct route *route);
 /* These add its time of the set's kinds: in the stretch, and taken off again, in so many ordinary frames. */
 void route_weigh(const struct route *route, struct interval stretch, uint32_t set, struct stack_growth *growth);
 void route_weigh_usual(const struct route *route, size_t frames, uint32_t learnt_frames, uint32_t set,

@@ -1,5 +1,6 @@
 #include "core/sample_store.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,7 +19,7 @@
 #define ROUTES_MAX 4096
 #define FRAMES_MAX 65536
 /* Fewer samples than this can fall in one function by chance. */
-#define PERIODS_OF_GROWTH 2.5f
+#define SAMPLES_OF_GROWTH 2.5f
 /* Of the time to be explained. Samples miss what is spent in the kernel, or waiting for a processor. */
 #define LEAST_SHARE 0.2f
 #define CAUSES_IN_CALLS (DOING(CAUSE_PIPELINE) | DOING(CAUSE_RESOURCE) | DOING(CAUSE_SUBMIT) | DOING(CAUSE_SWAPCHAIN))
@@ -195,7 +196,7 @@ static struct grown_stack place_holder(struct sample_store *store, const struct 
 	if (!holder)
 		return (struct grown_stack){ 0 };
 	route_weigh(holder, span, DOING_ANYTHING, &store->growth);
-	return stack_growth_find(&store->growth, (float)MIN(span.end_ns - span.start_ns, HOLD_NS) * LEAST_SHARE, false);
+	return stack_growth_find(&store->growth, (float)MIN(span.end_ns - span.start_ns, HOLD_NS) * LEAST_SHARE);
 }
 
 static const char *name_holder(struct sample_store *store, const struct route *route, struct interval window)
@@ -226,6 +227,19 @@ static uint32_t doings_of(enum cause cause)
 	return DOING(cause) & (DOING(CAUSE_LOCK) | DOING(CAUSE_SLEEP) | DOING(CAUSE_HANDOFF));
 }
 
+static float least_growth_ns(const struct sample_store *store, const struct route *route, const struct slow_frame *slow)
+{
+	float share_ns = (float)MIN(slow->length_ns - slow->usual_ns, slow->parts.ns[slow->cause]) * LEAST_SHARE;
+	float sample_ns = fmaxf((float)store->period_ns, route_usual_sample_ns(route));
+
+	if (!(doings_of(slow->cause) & DOING(CAUSE_CPU)))
+		return fmaxf(share_ns, NS_PER_MS);
+	/* Nothing else says that its work grew, and a crowded machine slows all work a little. */
+	if (slow->cause == CAUSE_PREEMPTED)
+		return fmaxf(share_ns, fmaxf((float)slow->usual_ns, 2 * SAMPLES_OF_GROWTH * sample_ns));
+	return fmaxf(share_ns, SAMPLES_OF_GROWTH * sample_ns);
+}
+
 static void explain(struct sample_store *store, const struct evidence *evidence, struct slow_frame *slow)
 {
 	const struct route *route = find_route(store, slow->tid);
@@ -236,13 +250,11 @@ static void explain(struct sample_store *store, const struct evidence *evidence,
 
 	bool presents = slow->tid == evidence->frame->tid;
 	struct interval window = presents ? evidence->frame->span : evidence->window;
-	float least_ns = (float)MIN(slow->length_ns - slow->usual_ns, slow->parts.ns[slow->cause]) * LEAST_SHARE;
 
-	least_ns = MAX(least_ns, (set & DOING(CAUSE_CPU)) ? PERIODS_OF_GROWTH * (float)store->period_ns : NS_PER_MS);
 	route_weigh(route, window, set, &store->growth);
 	route_weigh_usual(route, presents ? 1 : 1 + evidence->earlier_count, store->learnt_frames, set, &store->growth);
 
-	struct grown_stack grown = stack_growth_find(&store->growth, least_ns, DOING(slow->cause) & CAUSES_IN_CALLS);
+	struct grown_stack grown = stack_growth_find(&store->growth, least_growth_ns(store, route, slow));
 
 	slow->stack = grown.stack;
 	if (grown.stack)

@@ -18,8 +18,8 @@ static const char *const system_libraries[] = { "libc.so",   "libc-",  "libm.so"
 	                                            "libstdc++", "[vdso]", "libgcc_s", "ld-linux", NULL };
 /* Through these a game locks, sleeps and reads, wherever they were compiled into. */
 static const char *const waiting_functions[] = { "std::", "<std::", "__gthread_", "parking_lot", NULL };
-static const char *const waiting_libraries[] = { "libSDL", NULL };
-static const char *const vulkan_libraries[] = { "libvulkan", "libVkLayer", "libculprit", NULL };
+static const char *const waiting_libraries[] = { "libSDL", "libxcb", "libX11", "libwayland", NULL };
+static const char *const vulkan_libraries[] = { "libvulkan", "libVkLayer", NULL };
 
 static bool begins_with_any(const char *name, const char *const *prefixes)
 {
@@ -46,14 +46,14 @@ static bool is_plumbing(const struct stack_table *table, uint32_t node, bool is_
 	        (is_in_any(table, node, waiting_libraries) || begins_with_any(table->nodes[node].name, waiting_functions)));
 }
 
-/* The innermost node that is worth naming. */
-static uint32_t site_of(const struct stack_table *table, const struct weighted_stack *stack, bool stops_at_vulkan)
+/* The innermost node that is worth naming: outside any Vulkan call, and the libraries that everything calls. */
+static uint32_t site_of(const struct stack_table *table, const struct weighted_stack *stack)
 {
 	uint32_t site = stack->stack;
 
-	for (uint32_t node = site; stops_at_vulkan && node; node = table->nodes[node].caller)
-		if (table->nodes[node].caller && is_in_any(table, node, vulkan_libraries))
-			site = table->nodes[node].caller;
+	for (uint32_t node = site, caller; (caller = table->nodes[node].caller); node = caller)
+		if (table->nodes[caller].module != table->nodes[node].module && is_in_any(table, node, vulkan_libraries))
+			site = caller;
 	while (site && is_plumbing(table, site, stack->is_wait))
 		site = table->nodes[site].caller;
 	return site ? site : stack->stack;
@@ -104,14 +104,14 @@ static const struct growth_tally *largest(const struct stack_growth *growth)
 }
 
 /* All zeros if there is none. */
-static struct growth_tally find_function(struct stack_growth *growth, float least_ns, bool stops_at_vulkan)
+static struct growth_tally find_function(struct stack_growth *growth, float least_ns)
 {
 	const struct stack_node *nodes = growth->table->nodes;
 	struct growth_tally best = { 0 };
 
 	clear_tallies(growth);
 	for (size_t place = 0; place < growth->stacks.count; place++) {
-		uint32_t node = site_of(growth->table, &growth->stacks.at[place], stops_at_vulkan);
+		uint32_t node = site_of(growth->table, &growth->stacks.at[place]);
 
 		for (size_t depth = 0; node; node = nodes[node].caller)
 			credit(growth, nodes[node].module, nodes[node].function, place, depth++);
@@ -131,8 +131,7 @@ static struct growth_tally find_function(struct stack_growth *growth, float leas
 	return best;
 }
 
-static struct grown_stack find_stack(struct stack_growth *growth, const struct growth_tally *function,
-                                     bool stops_at_vulkan)
+static struct grown_stack find_stack(struct stack_growth *growth, const struct growth_tally *function)
 {
 	const struct stack_node *nodes = growth->table->nodes;
 	const char *name = NULL;
@@ -140,7 +139,7 @@ static struct grown_stack find_stack(struct stack_growth *growth, const struct g
 	clear_tallies(growth);
 	for (size_t place = 0; place < growth->stacks.count; place++) {
 		const struct weighted_stack *stack = &growth->stacks.at[place];
-		uint32_t site = site_of(growth->table, stack, stops_at_vulkan), node = site;
+		uint32_t site = site_of(growth->table, stack), node = site;
 
 		while (node && (nodes[node].function != function->key || nodes[node].module != function->module))
 			node = nodes[node].caller;
@@ -156,13 +155,13 @@ static struct grown_stack find_stack(struct stack_growth *growth, const struct g
 	return best->net_ns > 0 ? (struct grown_stack){ (uint32_t)best->key, name } : (struct grown_stack){ 0 };
 }
 
-struct grown_stack stack_growth_find(struct stack_growth *growth, float least_ns, bool stops_at_vulkan)
+struct grown_stack stack_growth_find(struct stack_growth *growth, float least_ns)
 {
-	struct growth_tally function = find_function(growth, least_ns, stops_at_vulkan);
+	struct growth_tally function = find_function(growth, least_ns);
 	struct grown_stack grown = { 0 };
 
 	if (function.last_counted)
-		grown = find_stack(growth, &function, stops_at_vulkan);
+		grown = find_stack(growth, &function);
 	growth->stacks.count = 0;
 	return grown;
 }

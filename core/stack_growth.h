@@ -29,9 +29,9 @@ struct stack_growth {
 
 struct grown_stack {
 	uint32_t stack;       /* 0 if there is none. */
-	const char *function; /* For a wait, or code in the system's libraries, that of the call site. */
+	const char *function; /* For a wait, a Vulkan call or the C library, that of the call site. */
 };
 
 void stack_growth_add(struct stack_growth *growth, uint32_t stack, bool is_wait, float ns);
-/* Empties the set. With `stops_at_vulkan`, all that is inside a Vulkan call counts for its caller. */
-struct grown_stack stack_growth_find(struct stack_growth *growth, float least_ns, bool stops_at_vulkan);
+/* Empties the set. */
+struct grown_stack stack_growth_find(struct stack_growth *growth, float least_ns);

@@ -14,12 +14,13 @@ static bool exists(const char *path)
 	return lstat(path, &status) == 0;
 }
 
-/* A run of about 1.4 MB. */
+/* A run of about 1.4 MB, with samples. */
 static void record_long_run(const char *game)
 {
 	struct recording *recording = record_game(game);
 
 	add_sample_frames(recording, 2, 9000, false);
+	recording_add_samples(recording, &(struct stack_table){ 0 }, &(struct sample_news){ NEWS_LOST, .lost = 1 }, 1);
 	recording_destroy(recording);
 }
 

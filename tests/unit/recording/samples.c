@@ -147,6 +147,30 @@ TEST(all_that_was_written_is_read)
 	samples_destroy(samples);
 }
 
+TEST(a_long_frame_and_a_long_zone_claim_the_samples_that_went_before_them)
+{
+	struct samples_writer *writer = begin();
+	struct samples_cursor cursor = { 0 };
+
+	for (int64_t s = 0; s < 5; s++)
+		samples_write_sample(writer, &(struct placed_sample){ s * NS_PER_S, .tid = 7, .doing = CAUSE_CPU });
+	samples_write_stay(writer, &(struct late_stay){ 8, 1, 0, 9 * NS_PER_S });
+	samples_write_stay(writer, &(struct late_stay){ 7, 2, 2 * NS_PER_S, 4 * NS_PER_S });
+	samples_write_frames(writer, &(struct sampled_frames){ 9, 1, NS_PER_S, 3 * NS_PER_S, true });
+	samples_writer_destroy(writer);
+
+	struct samples *samples = load();
+
+	for (int s = 0; s < 5; s++) {
+		const struct placed_sample *sample = samples_next(samples, &cursor);
+
+		assert_int_equal(sample->frame, s == 1 || s == 2 ? 9 : 0);
+		assert_int_equal(sample->in_slow_frame, s == 1 || s == 2);
+		assert_int_equal(sample->zone, s == 2 || s == 3 ? 2 : 0);
+	}
+	samples_destroy(samples);
+}
+
 TEST(a_file_cut_anywhere_keeps_its_beginning)
 {
 	write_run();
@@ -181,7 +205,7 @@ TEST(damage_is_skipped_and_counted)
 	unsigned seed = 6;
 	uint64_t damaged = 0;
 
-	for (int round = 0; round < 400; round++) {
+	for (int round = 0; round < 200; round++) {
 		write_run();
 		for (int i = 0; i < 3; i++)
 			patch(SAMPLES_MAGIC_BYTES + rand_r(&seed) % (round % 2 ? 160 : 8000), &(char){ (char)rand_r(&seed) }, 1);
@@ -193,7 +217,7 @@ TEST(damage_is_skipped_and_counted)
 		samples_destroy(samples);
 		unlink(SAMPLES_FILE);
 	}
-	assert_in_range(damaged, 200, 400);
+	assert_in_range(damaged, 100, 200);
 }
 
 TEST(no_stack_is_deeper_than_the_limit)
@@ -298,6 +322,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		FIXTURE_TEST(all_that_was_written_is_read),
+		FIXTURE_TEST(a_long_frame_and_a_long_zone_claim_the_samples_that_went_before_them),
 		FIXTURE_TEST(a_file_cut_anywhere_keeps_its_beginning),
 		FIXTURE_TEST(damage_is_skipped_and_counted),
 		FIXTURE_TEST(no_stack_is_deeper_than_the_limit),

@@ -255,6 +255,7 @@ TEST(the_longest_event_fits)
 	summary.gpu = slow.gpu = fullest_tally();
 	memset(slow.thread, '\1', sizeof(slow.thread) - 1);
 	memset(slow.brief, '\1', sizeof(slow.brief) - 1);
+	memset(slow.function, '\1', sizeof(slow.function) - 1);
 	memset(slow.detail, '\1', sizeof(slow.detail) - 1);
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
 		summary.parts.ns[cause] = slow.parts.ns[cause] = INT64_MAX / 32;
