@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "core/short_name.h"
 #include "core/sightings.h"
 
 #define PIPELINE_NAME_BYTES 96
-#define SHORT_NAME_BYTES 32
 
 /* What a cause's describer works from, and writes to. */
 struct account {
@@ -384,33 +384,6 @@ void detail_add_zone(const struct zone_growth *growth, uint64_t frames_ago, stru
 		TEXT_COPY_PLAIN(slow->brief, growth->name);
 }
 
-/* "ns::Mesh<std::pair<int, int>>::skin" becomes "Mesh::skin". */
-static void add_short_name(struct text *text, const char *name)
-{
-	char bare[FUNCTION_NAME_BYTES];
-	size_t length = 0, depth = 0, last_scope = 0, start = 0;
-
-	for (const char *at = name; *at && length < sizeof(bare) - 1; at++) {
-		bool is_of_operator = length >= 8 && strncmp(bare + last_scope, "operator", 8) == 0;
-
-		/* Rust writes "<Type as Trait>::method". */
-		if (*at == '<' && length && !is_of_operator) {
-			depth++;
-		} else if (depth) {
-			depth -= *at == '>' && at[-1] != '-';
-		} else {
-			bare[length++] = *at;
-			bare[length] = '\0';
-			if (length > 2 && at[0] == ':' && at[-1] == ':') {
-				start = last_scope;
-				last_scope = length;
-			}
-		}
-	}
-	bare[length] = '\0';
-	text_add_plain(text, bare + (length - start > SHORT_NAME_BYTES ? last_scope : start));
-}
-
 void detail_add_function(const char *function, const char *holder_function, struct slow_frame *slow)
 {
 	char old_brief[SLOW_BRIEF_BYTES], old_detail[SLOW_DETAIL_BYTES];
@@ -421,7 +394,7 @@ void detail_add_function(const char *function, const char *holder_function, stru
 
 	struct text brief = TEXT_ON(slow->brief), detail = TEXT_ON(slow->detail);
 
-	add_short_name(&brief, function);
+	short_name_add(&brief, function);
 	if (old_brief[0] && strcmp(old_brief, slow->brief) != 0 && brief.length + 2 + strlen(old_brief) < brief.capacity)
 		text_format(&brief, ", %s", old_brief);
 	text_format(&detail, "in %s; %s", slow->function, old_detail);

@@ -32,6 +32,8 @@ core_sources = files(
   'recent.c',
   'route.c',
   'sample_store.c',
+  'sample_store_out.c',
+  'short_name.c',
   'sightings.c',
   'span_store.c',
   'stack_growth.c',

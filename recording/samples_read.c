@@ -6,105 +6,18 @@
 #include "base/units.h"
 #include "core/sorted.h"
 #include "recording/reader.h"
-#include "recording/samples.h"
+#include "recording/samples_fields.h"
 #include "recording/samples_format.h"
 
 /* Of each kind but samples. More would be damage, and this bounds the memory that it can take. */
 #define ITEMS_MAX (UINT32_C(1) << 22)
 #define MODULES_MAX 65536
-#define TIME_US_MAX (INT64_C(1) << 46)
-
-/* What is left of one record. A number that is missing or out of range reads as 0. */
-struct fields {
-	const unsigned char *at, *end;
-	bool is_damaged;
-};
 
 struct loader {
 	struct samples *samples;
 	uint8_t *depths; /* Of each node. */
 	bool is_out_of_memory;
 };
-
-static uint64_t damaged(struct fields *fields)
-{
-	fields->is_damaged = true;
-	return 0;
-}
-
-static uint64_t get_number(struct fields *fields, uint64_t most)
-{
-	uint64_t number = 0;
-
-	for (unsigned shift = 0; shift < 64 && fields->at < fields->end; shift += 7) {
-		number |= (uint64_t)(*fields->at & 0x7F) << shift;
-		if (*fields->at++ < 0x80)
-			return number <= most ? number : damaged(fields);
-	}
-	return damaged(fields);
-}
-
-static int64_t get_signed(struct fields *fields)
-{
-	uint64_t number = get_number(fields, UINT64_MAX);
-
-	return (int64_t)((number & 1) ? ~(number >> 1) : number >> 1);
-}
-
-static int64_t get_changed(struct fields *fields, int64_t before, int64_t most)
-{
-	uint64_t number = (uint64_t)before + (uint64_t)get_signed(fields);
-
-	return (int64_t)(number <= (uint64_t)most ? number : damaged(fields));
-}
-
-static int64_t get_ns(struct fields *fields)
-{
-	return (int64_t)get_number(fields, TIME_US_MAX) * NS_PER_US;
-}
-
-static size_t get_bytes(struct fields *fields, void *bytes, size_t most)
-{
-	size_t count = get_number(fields, most);
-
-	if (count > (size_t)(fields->end - fields->at))
-		return damaged(fields);
-	memcpy(bytes, fields->at, count);
-	fields->at += count;
-	return count;
-}
-
-static void get_plain(struct fields *fields, char *plain, size_t capacity)
-{
-	char raw[PATH_MAX];
-
-	raw[get_bytes(fields, raw, sizeof(raw) - 1)] = '\0';
-	text_copy_plain(plain, capacity, raw);
-}
-
-/* Turns the sample into the next one. */
-static void get_sample(const struct samples *samples, struct fields *fields, struct placed_sample *sample)
-{
-	uint64_t flags = get_number(fields, 2 * SAMPLE_HAS_EVENTS - 1);
-	bool is_wait = flags & SAMPLE_IS_WAIT;
-
-	sample->in_slow_frame = flags & SAMPLE_IN_SLOW_FRAME;
-	sample->t_ns = get_changed(fields, sample->t_ns / NS_PER_US, TIME_US_MAX) * NS_PER_US;
-	sample->stack = get_number(fields, samples->last_node);
-	if (flags & SAMPLE_NEW_FRAME)
-		sample->frame = get_changed(fields, (int64_t)sample->frame, INT64_MAX);
-	if (flags & SAMPLE_NEW_THREAD)
-		sample->tid = (int32_t)get_changed(fields, sample->tid, INT32_MAX);
-	if (flags & SAMPLE_NEW_ZONE)
-		sample->zone = get_number(fields, samples->last_zone);
-	if (flags & SAMPLE_NEW_LENGTH)
-		sample->length_ns = get_ns(fields);
-	sample->doing = is_wait ? (enum cause)get_number(fields, CAUSE_COUNT - 1) : CAUSE_CPU;
-	sample->holder = is_wait ? (int32_t)get_number(fields, INT32_MAX) : 0;
-	sample->holder_stack = is_wait ? get_number(fields, samples->last_node) : 0;
-	for (size_t i = 0; i < CPU_EVENT_COUNT; i++)
-		sample->events[i] = (flags & SAMPLE_HAS_EVENTS) ? get_number(fields, UINT32_MAX) : 0;
-}
 
 /* The array with room for one more, or as it was. It doubles whenever its count is a power of two. */
 static void *grown(struct loader *loader, void *array, size_t count, size_t item_bytes)
@@ -114,8 +27,10 @@ static void *grown(struct loader *loader, void *array, size_t count, size_t item
 
 	void *larger = reallocarray(array, MAX(2 * count, 1), item_bytes);
 
-	loader->is_out_of_memory |= !larger;
-	return larger ? larger : array;
+	if (larger)
+		return larger;
+	loader->is_out_of_memory = true;
+	return array;
 }
 
 #define MAKE_ROOM(loader, array, count) \
@@ -123,17 +38,17 @@ static void *grown(struct loader *loader, void *array, size_t count, size_t item
 
 static bool is_next(struct fields *fields, uint32_t last, uint32_t most)
 {
-	return get_number(fields, most) == last + 1 || damaged(fields);
+	return fields_number(fields, most) == last + 1 || fields_damaged(fields);
 }
 
 static void load_sampling(struct samples *samples, struct fields *fields)
 {
 	struct sampling sampling;
 
-	sampling.kind = (enum sampler_kind)get_number(fields, SAMPLER_TIMER);
-	sampling.period_ns = (int64_t)get_number(fields, 10 * NS_PER_S);
-	sampling.cpu_events = get_number(fields, (1 << CPU_EVENT_COUNT) - 1) | samples->sampling.cpu_events;
-	get_plain(fields, sampling.no_events_because, sizeof(sampling.no_events_because));
+	sampling.kind = (enum sampler_kind)fields_number(fields, SAMPLER_TIMER);
+	sampling.period_ns = (int64_t)fields_number(fields, 10 * NS_PER_S);
+	sampling.cpu_events = fields_number(fields, (1 << CPU_EVENT_COUNT) - 1) | samples->sampling.cpu_events;
+	fields_plain(fields, sampling.no_events_because, sizeof(sampling.no_events_because));
 	if (sampling.cpu_events)
 		sampling.no_events_because[0] = '\0';
 	if (!fields->is_damaged)
@@ -152,12 +67,12 @@ static void load_module(struct loader *loader, struct fields *fields)
 
 	struct code_module *module = &samples->modules[++samples->last_module];
 
-	path[get_bytes(fields, path, sizeof(path) - 1)] = '\0';
+	path[fields_bytes(fields, path, sizeof(path) - 1)] = '\0';
 	*module = (struct code_module){ .path = strdup(path) };
 	loader->is_out_of_memory = !module->path;
-	module->build_id_bytes = get_bytes(fields, module->build_id, sizeof(module->build_id));
-	module->file_bytes = get_number(fields, UINT64_MAX);
-	module->modified_ns = get_signed(fields);
+	module->build_id_bytes = fields_bytes(fields, module->build_id, sizeof(module->build_id));
+	module->file_bytes = fields_number(fields, UINT64_MAX);
+	module->modified_ns = fields_signed(fields);
 }
 
 static void load_nodes(struct loader *loader, struct fields *fields)
@@ -168,15 +83,15 @@ static void load_nodes(struct loader *loader, struct fields *fields)
 		return;
 	while (fields->at < fields->end && MAKE_ROOM(loader, samples->nodes, samples->last_node + 1) &&
 	       MAKE_ROOM(loader, loader->depths, samples->last_node + 1)) {
-		uint32_t back = get_number(fields, samples->last_node), number = ++samples->last_node;
+		uint32_t back = fields_number(fields, samples->last_node), number = ++samples->last_node;
 		struct stack_node *node = &samples->nodes[number];
 
 		*node = (struct stack_node){ .caller = back ? number - back : 0 };
 		if (loader->depths[node->caller] == STACK_DEPTH_MAX)
-			node->caller = damaged(fields);
+			node->caller = fields_damaged(fields);
 		loader->depths[number] = loader->depths[node->caller] + 1;
-		node->module = get_number(fields, samples->last_module);
-		node->function = node->address = get_number(fields, UINT64_MAX);
+		node->module = fields_number(fields, samples->last_module);
+		node->function = node->address = fields_number(fields, UINT64_MAX);
 	}
 }
 
@@ -189,16 +104,16 @@ static void load_zone(struct loader *loader, struct fields *fields)
 
 	struct sampled_zone *zone = &samples->zones[samples->last_zone + 1];
 
-	zone->parent = get_number(fields, samples->last_zone++);
-	get_plain(fields, zone->name, sizeof(zone->name));
+	zone->parent = fields_number(fields, samples->last_zone++);
+	fields_plain(fields, zone->name, sizeof(zone->name));
 }
 
 static void load_thread(struct loader *loader, struct fields *fields)
 {
 	struct samples *samples = loader->samples;
-	struct sampled_thread thread = { .tid = (int32_t)get_number(fields, INT32_MAX) };
+	struct sampled_thread thread = { .tid = (int32_t)fields_number(fields, INT32_MAX) };
 
-	get_plain(fields, thread.name, sizeof(thread.name));
+	fields_plain(fields, thread.name, sizeof(thread.name));
 	if (!fields->is_damaged && samples->thread_count < ITEMS_MAX &&
 	    MAKE_ROOM(loader, samples->threads, samples->thread_count))
 		samples->threads[samples->thread_count++] = thread;
@@ -207,15 +122,15 @@ static void load_thread(struct loader *loader, struct fields *fields)
 static void load_frames(struct loader *loader, struct fields *fields)
 {
 	struct samples *samples = loader->samples;
-	struct sampled_frames frames = { .first = get_number(fields, INT64_MAX) };
+	struct sampled_frames frames = { .first = fields_number(fields, INT64_MAX) };
 
-	frames.count = get_number(fields, UINT32_MAX);
-	frames.start_t_ns = get_ns(fields);
-	frames.end_t_ns = frames.start_t_ns + get_ns(fields);
-	frames.is_slow = get_number(fields, 1);
+	frames.count = fields_number(fields, UINT32_MAX);
+	frames.start_t_ns = fields_ns(fields);
+	frames.end_t_ns = frames.start_t_ns + fields_ns(fields);
+	frames.is_slow = fields_number(fields, 1);
 	if (samples->frames_count == ITEMS_MAX ||
 	    (samples->frames_count && frames.first <= samples->frames[samples->frames_count - 1].first))
-		damaged(fields);
+		fields_damaged(fields);
 	if (fields->is_damaged || !MAKE_ROOM(loader, samples->frames, samples->frames_count))
 		return;
 	samples->frames[samples->frames_count++] = frames;
@@ -225,11 +140,11 @@ static void load_frames(struct loader *loader, struct fields *fields)
 static void load_stay(struct loader *loader, struct fields *fields)
 {
 	struct samples *samples = loader->samples;
-	struct late_stay stay = { .tid = (int32_t)get_number(fields, INT32_MAX) };
+	struct late_stay stay = { .tid = (int32_t)fields_number(fields, INT32_MAX) };
 
-	stay.zone = get_number(fields, samples->last_zone);
-	stay.start_t_ns = get_ns(fields);
-	stay.end_t_ns = stay.start_t_ns + get_ns(fields);
+	stay.zone = fields_number(fields, samples->last_zone);
+	stay.start_t_ns = fields_ns(fields);
+	stay.end_t_ns = stay.start_t_ns + fields_ns(fields);
 	if (!fields->is_damaged && samples->stay_count < ITEMS_MAX &&
 	    MAKE_ROOM(loader, samples->stays, samples->stay_count))
 		samples->stays[samples->stay_count++] = stay;
@@ -241,7 +156,7 @@ static void count_samples(struct samples *samples, struct fields *fields)
 	uint64_t count = 0;
 
 	for (; fields->at < fields->end; count++)
-		get_sample(samples, fields, &sample);
+		fields_sample(samples, fields, &sample);
 	if (!fields->is_damaged)
 		samples->sample_count += count;
 }
@@ -276,11 +191,11 @@ static void load_record(struct loader *loader, unsigned kind, struct fields *fie
 		load_stay(loader, fields);
 		break;
 	case RECORD_LOST:
-		samples->lost += get_number(fields, UINT32_MAX);
+		samples->lost += fields_number(fields, UINT32_MAX);
 		break;
 	case RECORD_LIMIT:
 		samples->lacks_ordinary = true;
-		samples->lacks_end |= get_number(fields, LIMIT_ALL) == LIMIT_ALL;
+		samples->lacks_end |= fields_number(fields, LIMIT_ALL) == LIMIT_ALL;
 		break;
 	default:
 		break;
@@ -309,11 +224,13 @@ static int compare_places(const void *left, const void *right, void *threads)
 /* Keeps each thread's last name. */
 static bool sort_threads(struct samples *samples)
 {
-	size_t count = samples->thread_count, kept = 0;
+	size_t count = samples->thread_count;
 	uint32_t *places = calloc(count + 1, sizeof(*places));
 	struct sampled_thread *sorted = places ? calloc(count + 1, sizeof(*sorted)) : NULL;
 
 	if (sorted) {
+		size_t kept = 0;
+
 		for (size_t i = 0; i < count; i++)
 			places[i] = i;
 		qsort_r(places, count, sizeof(*places), compare_places, samples->threads);
@@ -473,7 +390,7 @@ const struct placed_sample *samples_next(const struct samples *samples, struct s
 
 	struct fields fields = { samples->packed + cursor->at, samples->packed + cursor->record_end, false };
 
-	get_sample(samples, &fields, &cursor->as_written);
+	fields_sample(samples, &fields, &cursor->as_written);
 	cursor->sample = cursor->as_written;
 	complete(samples, &cursor->sample);
 	cursor->at = fields.at - samples->packed;
