@@ -159,7 +159,7 @@ const struct command command_annotate = {
 			"RUN is as for `culprit report`: by default, the newest recording.\n\n"
 			"  --source         Only the source\n"
 			"  --asm            Only the assembly\n"
-			"  --side-by-side   Source beside assembly, as on a terminal of 150 columns\n"
+			"  --side-by-side   Source beside assembly, as on a wide terminal\n"
 			"  --callees        Count what the function calls, and show how that divides\n"
 			"  --all            Do not fold the cold stretches of a long function\n"
 			"  --att            AT&T's syntax, not Intel's\n"

@@ -34,17 +34,17 @@ void cost_add(struct cost *sum, const struct cost *cost)
 		cost_add_callee(sum, json_object_iter_key(at), json_integer_value(json_object_iter_value(at)));
 }
 
-static json_int_t total_at(const json_t *objects, size_t index)
+static json_int_t count_at(const json_t *objects, size_t index, const char *key)
 {
-	return json_integer_value(json_object_get(json_array_get(objects, index), "total"));
+	return json_integer_value(json_object_get(json_array_get(objects, index), key));
 }
 
-void cost_sort(json_t *objects)
+void cost_sort(json_t *objects, const char *key)
 {
 	for (size_t i = 1; i < json_array_size(objects); i++) {
 		size_t place = i;
 
-		while (place > 0 && total_at(objects, place - 1) < total_at(objects, i))
+		while (place > 0 && count_at(objects, place - 1, key) < count_at(objects, i, key))
 			place--;
 		if (place < i && json_array_insert(objects, place, json_array_get(objects, i)) == 0)
 			json_array_remove(objects, i + 1);
@@ -72,7 +72,7 @@ void cost_pack(json_t *object, const struct cost *cost)
 	for (void *at = json_object_iter(cost->callees); at; at = json_object_iter_next(cost->callees, at))
 		json_array_append_new(
 			callees, json_pack("{ss sO}", "name", json_object_iter_key(at), "total", json_object_iter_value(at)));
-	cost_sort(callees);
+	cost_sort(callees, "total");
 	json_object_set_new(object, "callees", callees);
 }
 

@@ -20,6 +20,12 @@ struct charge {
 	size_t row;
 };
 
+/* The charges of one function in one file. */
+struct block {
+	const struct charge *first, *end;
+	uint64_t total;
+};
+
 struct packing {
 	const struct listing *listing;
 	const struct annotation_options *options;
@@ -206,22 +212,36 @@ static json_t *pack_block(struct packing *packing, const struct charge *first, c
 	return block;
 }
 
-static json_t *pack_blocks(struct packing *packing, const struct charge *charges, size_t count, bool inlined)
+static int own_and_busier_first(const void *left, const void *right)
 {
-	json_t *blocks = json_array();
+	const struct block *a = left, *b = right;
 
-	for (const struct charge *from = charges, *to = charges; from < charges + count; from = to) {
-		while (to < charges + count && compare_blocks(from, to) == 0)
-			to++;
-		if (from->is_inlined != inlined)
-			continue;
-		for (const struct charge *charge = from; !inlined && charge < to; charge++)
-			json_object_update_new(
-				json_array_get(packing->instructions, charge->row),
-				json_pack("{sI si}", "block", (json_int_t)json_array_size(blocks), "line", charge->frame->line));
-		json_array_append_new(blocks, pack_block(packing, from, to));
+	if (a->first->is_inlined != b->first->is_inlined)
+		return a->first->is_inlined ? 1 : -1;
+	return a->total != b->total ? ORDER_OF(b->total, a->total) : ORDER_OF(a->first, b->first);
+}
+
+static json_t *pack_blocks(struct packing *packing, const struct charge *charges, size_t charge_count)
+{
+	struct block *blocks = NULL;
+	size_t count = 0;
+	json_t *packed = json_array();
+
+	for (const struct charge *charge = charges; charge < charges + charge_count; charge++) {
+		if (count == 0 || compare_blocks(charge - 1, charge) != 0)
+			MEMORY_APPEND(blocks, count)->first = charge;
+		blocks[count - 1].end = charge + 1;
+		blocks[count - 1].total += packing->listing->rows[charge->row].cost.total;
 	}
-	return blocks;
+	memory_sort(blocks, count, sizeof(*blocks), own_and_busier_first);
+	for (size_t i = 0; i < count; i++) {
+		for (const struct charge *charge = blocks[i].first; charge < blocks[i].end && !charge->is_inlined; charge++)
+			json_object_update_new(json_array_get(packing->instructions, charge->row),
+			                       json_pack("{sI si}", "block", (json_int_t)i, "line", charge->frame->line));
+		json_array_append_new(packed, pack_block(packing, blocks[i].first, blocks[i].end));
+	}
+	free(blocks);
+	return packed;
 }
 
 static json_t *pack_inlined(const struct listing *listing)
@@ -247,7 +267,7 @@ static json_t *pack_inlined(const struct listing *listing)
 		}
 	}
 	free(costs);
-	cost_sort(inlined);
+	cost_sort(inlined, "total");
 	return inlined;
 }
 
@@ -273,14 +293,9 @@ void lines_pack(json_t *annotation, const struct listing *listing, const struct 
 		                       .instructions = json_object_get(annotation, "instructions") };
 	size_t count = 0;
 	struct charge *charges = find_charges(listing, &count);
-	json_t *blocks = pack_blocks(&packing, charges, count, false);
-	json_t *inlined_blocks = pack_blocks(&packing, charges, count, true);
 
 	note_lack_of_lines(annotation, listing, count > 0);
-	cost_sort(inlined_blocks);
-	json_array_extend(blocks, inlined_blocks);
-	json_decref(inlined_blocks);
-	json_object_set_new(annotation, "source", blocks);
+	json_object_set_new(annotation, "source", pack_blocks(&packing, charges, count));
 	json_object_set_new(annotation, "inlined", pack_inlined(listing));
 	free(charges);
 }

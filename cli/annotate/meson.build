@@ -1,3 +1,4 @@
-annotate_sources = files('annotation.c', 'arrows.c', 'cost.c', 'disassembly.c', 'lines.c', 'listing.c', 'notes.c',
-  'sheet.c', 'source.c', 'timings.c', 'view.c', 'view_assembly.c')
+annotate_sources = files('annotation.c', 'cost.c', 'disassembly.c', 'lines.c', 'listing.c', 'notes.c', 'source.c',
+  'timings.c')
+annotate_view_sources = files('arrows.c', 'sheet.c', 'view.c', 'view_assembly.c')
 capstone = dependency('capstone', include_type: 'system')

@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "cli/profile/memory.h"
+#include "cli/report_stacks.h"
 
 #define WARM_PERCENT 0.5
 #define FOLD_ROWS_MIN 4
@@ -89,6 +90,14 @@ size_t sheet_skip_fold(const struct sheet *sheet, const json_t *rows, const bool
 	return from;
 }
 
+void sheet_add_name(struct text *text, const struct sheet *sheet, const char *name)
+{
+	if (sheet->shows_all)
+		text_add(text, name);
+	else
+		report_stacks_add_name(text, name);
+}
+
 void sheet_print_calls(const struct sheet *sheet, const json_t *row, const char *margin)
 {
 	const json_t *callees = sheet->with_callees ? json_object_get(row, "callees") : NULL;
@@ -98,10 +107,13 @@ void sheet_print_calls(const struct sheet *sheet, const json_t *row, const char 
 
 	for (size_t i = 0; i < count; i++) {
 		const json_t *callee = json_array_get(callees, i);
+		char buffer[PARAGRAPH_BYTES];
+		struct text name = TEXT_ON(buffer);
 
+		sheet_add_name(&name, sheet, sheet_string(callee, "name"));
 		if (i < listed)
 			fprintf(sheet->page.stream, "%s↳ %.1f%% in %s\n", margin, percent_of(sheet, sheet_integer(callee, "total")),
-			        sheet_string(callee, "name"));
+			        buffer);
 		else
 			rest += sheet_integer(callee, "total");
 	}

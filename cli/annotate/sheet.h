@@ -35,5 +35,7 @@ size_t sheet_skip_fold(const struct sheet *sheet, const json_t *rows, const bool
 
 /* Prints a row's waits and, with callees, how its samples divide among them, a line each after `margin`. */
 void sheet_print_calls(const struct sheet *sheet, const json_t *row, const char *margin);
+/* A function's name, shortened as in a report unless all is shown. */
+void sheet_add_name(struct text *text, const struct sheet *sheet, const char *name);
 /* Adds a string, cut to the columns with an ellipsis. */
 void sheet_add_cut(struct text *text, const char *string, int columns);

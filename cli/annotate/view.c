@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/ioctl.h>
 
+#include "cli/annotate/cost.h"
 #include "cli/annotate/view_assembly.h"
 
 #define SHORT_MAX 80
@@ -13,8 +14,9 @@
 #define HOTTEST_MAX 3
 #define INLINED_LISTED_MAX 10
 #define INLINED_BLOCKS_MAX 4
-#define INLINED_BLOCK_PERCENT_MIN 2
-#define SIDE_BY_SIDE_COLUMNS_MIN 150
+#define INLINED_LINE_PERCENT_MIN 2
+#define SIDE_BY_SIDE_COLUMNS_MIN 130
+#define TIMINGS_COLUMNS 50
 #define RATE_COLUMNS 8
 
 static const struct rate {
@@ -131,8 +133,10 @@ static void print_block(const struct sheet *sheet, const json_t *block)
 	char buffer[PARAGRAPH_BYTES];
 	struct text text = TEXT_ON(buffer);
 
-	if (json_object_get(block, "is_inlined"))
-		text_format(&text, "%s, inlined from ", sheet_string(block, "function"));
+	if (json_object_get(block, "is_inlined")) {
+		sheet_add_name(&text, sheet, sheet_string(block, "function"));
+		text_add(&text, ", inlined from ");
+	}
 	text_add(&text, sheet_string(block, "file"));
 	page_heading(&sheet->page, buffer);
 	text = TEXT_ON(buffer);
@@ -210,33 +214,53 @@ static void print_hottest(const struct sheet *sheet, const json_t *blocks)
 
 static void print_inlined(const struct sheet *sheet)
 {
-	const json_t *inlined = json_object_get(sheet->annotation, "inlined");
+	json_t *inlined = json_copy(json_object_get(sheet->annotation, "inlined"));
 	size_t count = 0;
 
+	cost_sort(inlined, sheet->with_callees ? "total" : "self");
 	for (size_t i = 0; i < json_array_size(inlined); i++) {
 		const json_t *function = json_array_get(inlined, i);
+		char buffer[PARAGRAPH_BYTES];
+		struct text name = TEXT_ON(buffer);
 
 		if (sheet_samples(sheet, function) == 0 || (++count > INLINED_LISTED_MAX && !sheet->shows_all))
 			continue;
 		if (count == 1)
 			page_heading(&sheet->page, "Inlined functions");
 		sheet_print_share(sheet, sheet_samples(sheet, function));
-		fprintf(sheet->page.stream, "  %s\n", sheet_string(function, "name"));
+		sheet_add_name(&name, sheet, sheet_string(function, "name"));
+		fprintf(sheet->page.stream, "  %s\n", buffer);
 	}
+	json_decref(inlined);
 	if (count > INLINED_LISTED_MAX && !sheet->shows_all)
 		fprintf(sheet->page.stream, "%*s  and %zu more\n", SHARE_COLUMNS, "", count - INLINED_LISTED_MAX);
 }
 
+/* A cold function is not worth showing, and nor is a wrapper, whose one warm line only calls another inlined one. */
+static bool is_telling(const struct sheet *sheet, const json_t *block)
+{
+	json_int_t least = MAX(sheet_samples(sheet, sheet->annotation) * INLINED_LINE_PERCENT_MIN / 100, 1);
+	const json_t *lines = json_object_get(block, "lines");
+	size_t warm = 0;
+
+	for (size_t i = 0; i < json_array_size(lines); i++) {
+		const json_t *line = json_array_get(lines, i);
+
+		if (sheet_samples(sheet, line) >= least && (++warm > 1 || !json_object_get(line, "inlined")))
+			return true;
+	}
+	return false;
+}
+
 static void print_inlined_blocks(const struct sheet *sheet, const json_t *blocks)
 {
-	json_int_t least = MAX(sheet_samples(sheet, sheet->annotation) * INLINED_BLOCK_PERCENT_MIN / 100, 1);
 	size_t printed = 0;
 
 	for (size_t i = 0; i < json_array_size(blocks); i++) {
 		const json_t *block = json_array_get(blocks, i);
 
 		if (!is_own(block) && has_text(block) &&
-		    (sheet->shows_all || (sheet_samples(sheet, block) >= least && printed++ < INLINED_BLOCKS_MAX)))
+		    (sheet->shows_all || (is_telling(sheet, block) && printed++ < INLINED_BLOCKS_MAX)))
 			print_block(sheet, block);
 	}
 }
@@ -265,11 +289,11 @@ void view_print(FILE *stream, const json_t *annotation, const char *selection, c
 		print_inlined_blocks(&sheet, blocks);
 	ioctl(fileno(stream), TIOCGWINSZ, &size);
 
-	bool is_wide = options->side_by_side || size.ws_col >= SIDE_BY_SIDE_COLUMNS_MIN;
+	int width = size.ws_col - (json_object_get(annotation, "timings_for") ? TIMINGS_COLUMNS : 0);
+	bool is_wide = options->side_by_side || width >= SIDE_BY_SIDE_COLUMNS_MIN;
 
 	if (!has_source)
 		view_assembly_print(&sheet, SOURCE_AS_NUMBERS, 0);
 	else if (options->with_assembly)
-		view_assembly_print(&sheet, is_wide ? SOURCE_BESIDE : SOURCE_BETWEEN,
-		                    MAX(size.ws_col, SIDE_BY_SIDE_COLUMNS_MIN));
+		view_assembly_print(&sheet, is_wide ? SOURCE_BESIDE : SOURCE_BETWEEN, width);
 }

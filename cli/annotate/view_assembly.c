@@ -9,9 +9,8 @@
 #define SHORT_MAX 100
 #define CONTEXT_ROWS 6
 #define TEXT_COLUMNS_MAX 44
-#define PORTS_COLUMNS_MAX 20
-#define INLINED_COLUMNS_MAX 48
-#define BESIDE_COLUMNS_MIN 44
+#define PORTS_COLUMNS_MAX 30
+#define BESIDE_COLUMNS_MIN 56
 #define BESIDE_COLUMNS_MAX 80
 #define ROW_BYTES 2048
 
@@ -29,11 +28,14 @@ static const char *address_of(const json_t *row)
 	return sheet_string(row, "address") + strlen("0x");
 }
 
-static void add_text(struct text *text, const json_t *row)
+static void add_text(struct text *text, const struct layout *layout, const json_t *row)
 {
 	text_add(text, sheet_string(row, "text"));
-	if (json_object_get(row, "target"))
-		text_format(text, " <%s>", sheet_string(row, "target"));
+	if (json_object_get(row, "target")) {
+		text_add(text, " <");
+		sheet_add_name(text, layout->sheet, sheet_string(row, "target"));
+		text_add(text, ">");
+	}
 }
 
 static void pad(struct text *text, int columns)
@@ -60,7 +62,7 @@ static void measure(struct layout *layout, const bool *shown)
 
 		if (!shown[i])
 			continue;
-		add_text(&text, row);
+		add_text(&text, layout, row);
 		layout->text_columns = CLAMP(page_columns(buffer), layout->text_columns, TEXT_COLUMNS_MAX);
 		layout->address_columns = MAX((int)strlen(address_of(row)), layout->address_columns);
 		layout->ports_columns =
@@ -156,7 +158,7 @@ static void add_columns(struct text *text, const struct layout *layout, const js
 	const json_t *inlined = json_object_get(row, "inlined");
 	int end = layout->text_columns;
 
-	add_text(text, row);
+	add_text(text, layout, row);
 	pad(text, end);
 	if (json_object_get(row, "latency"))
 		text_format(text, "  %7.0f  %10.2f  %s", json_number_value(json_object_get(row, "latency")),
@@ -165,8 +167,7 @@ static void add_columns(struct text *text, const struct layout *layout, const js
 		pad(text, end + strlen("  latency  throughput  ") + layout->ports_columns);
 	if (inlined) {
 		text_add(text, "  [");
-		sheet_add_cut(text, json_string_value(json_array_get(inlined, json_array_size(inlined) - 1)),
-		              INLINED_COLUMNS_MAX);
+		sheet_add_name(text, layout->sheet, json_string_value(json_array_get(inlined, json_array_size(inlined) - 1)));
 		text_format(text, "%s%s]", json_object_get(row, "inlined_at") ? " " : "", sheet_string(row, "inlined_at"));
 	}
 }
@@ -262,7 +263,7 @@ void view_assembly_print(const struct sheet *sheet, enum source_place place, int
 		                     .rows = rows,
 		                     .place = place,
 		                     .has_timings = json_object_get(sheet->annotation, "timings_for") != NULL,
-		                     .beside_columns = CLAMP(width / 3, BESIDE_COLUMNS_MIN, BESIDE_COLUMNS_MAX) };
+		                     .beside_columns = CLAMP(width * 2 / 5, BESIDE_COLUMNS_MIN, BESIDE_COLUMNS_MAX) };
 	char buffer[ROW_BYTES];
 	struct text heading = TEXT_ON(buffer);
 

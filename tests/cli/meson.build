@@ -11,7 +11,8 @@ test('cli_trace', find_program('trace.sh'), args: [culprit, recorder], suite: 'c
 test('cli_html', find_program('html.sh'), args: [culprit, recorder], suite: 'cli', timeout: 120)
 
 plant_samples = executable('plant_samples', 'plant_samples.c', dependencies: recording)
-test('cli_annotate', find_program('annotate.sh'), args: [culprit, recorder, plant_samples], suite: 'cli')
+test('cli_annotate', find_program('annotate.sh'), args: [culprit, recorder, plant_samples], suite: 'cli',
+  timeout: 120)
 
 script_samples = executable('script_samples', 'script_samples.c', dependencies: recording)
 # The test builds this program itself, in several ways. Here it only meets the compiler's warnings and the linters.
