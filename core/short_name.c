@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* With its class, a longer name would lose its own end. */
-#define WITH_SCOPE_BYTES 22
+#define WITH_SCOPE_BYTES 18
 
 struct word {
 	const char *at;
