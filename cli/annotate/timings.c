@@ -262,8 +262,9 @@ bool timings_find(const struct timings_request *request, struct timing *timings,
 	}
 	for (size_t i = 0; i < request->count; i++)
 		settled[i] = !request->instructions[i].is_decoded;
-	for (int run = 1; ask(program, request, timings, settled, &complaint) && run < RUNS_MAX; run++)
-		continue;
+	for (int run = 0; run < RUNS_MAX; run++)
+		if (!ask(program, request, timings, settled, &complaint))
+			break;
 	for (size_t i = 0; i < request->count; i++)
 		if (timings[i].is_known)
 			return true;
