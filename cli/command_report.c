@@ -132,6 +132,9 @@ static bool report(const struct subject *subject, const struct request *request)
 	if (!has_other_form(request))
 		done = print_text(subject, request);
 	fflush(stdout); /* So that a warning comes last, where it is seen. */
+	if (request->lacks_frames)
+		log_problem("no single frames were kept in that range, so only its samples are reported; the option `record` "
+		            "keeps them all");
 	if (subject->profile)
 		profile_warn(subject->profile);
 	if (damage.lines > 0)

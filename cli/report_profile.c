@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/profile/memory.h"
+#include "cli/report_locks.h"
 #include "cli/report_run.h"
 #include "cli/report_stacks.h"
 #include "cli/zone_rows.h"
@@ -14,7 +15,6 @@
 #define SHARE_WIDTH 6
 #define FIGURE_WIDTH 8
 #define ZONE_FUNCTIONS_SHOWN 3
-#define HOLDERS_SHOWN 3
 
 /* Rows of each kind. */
 struct lengths {
@@ -160,18 +160,27 @@ static void print_table(const struct table *table, const struct lengths *lengths
 	free(rows);
 }
 
+static size_t count_named(const json_t *threads, const char *name)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < json_array_size(threads); i++)
+		count += strcmp(decode_string(json_array_get(threads, i), "name"), name) == 0;
+	return count;
+}
+
 static void add_threads(struct text *text, const json_t *sampling, size_t most)
 {
 	const json_t *threads = json_object_get(sampling, "threads");
 
 	for (size_t i = 0; i < MIN(json_array_size(threads), most); i++) {
 		const json_t *thread = json_array_get(threads, i);
+		const char *name = decode_string(thread, "name");
 
 		text_add(text, i == 0 ? " By thread: " : ", ");
-		if (*decode_string(thread, "name"))
-			text_format(text, "%s ", decode_string(thread, "name"));
-		else
-			text_format(text, "%" PRIu64 " ", decode_count(thread, "tid"));
+		text_format(text, "%s%s", name, *name ? " " : "");
+		if (!*name || count_named(threads, name) > 1)
+			text_format(text, "(%" PRIu64 ") ", decode_count(thread, "tid"));
 		words_add_share(text, number_of(thread, "samples") / number_of(sampling, "samples"));
 	}
 	if (json_array_size(threads) > most)
@@ -268,47 +277,6 @@ static void print_functions(const struct page *page, const struct subject *subje
 	print_table(&(struct table){ page, functions, .is_slow = true, .samples = slow_samples }, lengths);
 }
 
-static void add_thread(struct text *text, const json_t *waits)
-{
-	if (*decode_string(waits, "thread"))
-		text_format(text, "thread %s", decode_string(waits, "thread"));
-	else
-		text_format(text, "thread %" PRIu64, decode_count(waits, "tid"));
-}
-
-static void print_waits(const struct page *page, const json_t *waits, bool is_holder)
-{
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
-
-	fprintf(page->stream, "  %*" PRIu64, SHARE_WIDTH, decode_count(waits, "count"));
-	fprintf(page->stream, " %*.1f %*.1f", FIGURE_WIDTH + 1, number_of(waits, "total_ms"), FIGURE_WIDTH,
-	        number_of(waits, "longest_ms"));
-	text_add(&text, is_holder ? "  holder in " : "");
-	report_stacks_add_site(&text, waits);
-	text_add(&text, ", on ");
-	add_thread(&text, waits);
-	fprintf(page->stream, "  %s\n", buffer);
-}
-
-static void print_locks(const struct page *page, const json_t *locks, size_t most)
-{
-	if (json_array_size(locks) == 0)
-		return;
-	page_heading(page, "Waits for locks, in ms");
-	fprintf(page->stream, "  %*s %*s %*s  site\n", SHARE_WIDTH, "count", FIGURE_WIDTH + 1, "total", FIGURE_WIDTH,
-	        "longest");
-	for (size_t i = 0; i < MIN(json_array_size(locks), most); i++) {
-		const json_t *holders = json_object_get(json_array_get(locks, i), "holders");
-
-		print_waits(page, json_array_get(locks, i), false);
-		for (size_t holder = 0; holder < MIN(json_array_size(holders), HOLDERS_SHOWN); holder++)
-			print_waits(page, json_array_get(holders, holder), true);
-	}
-	if (json_array_size(locks) > most)
-		fprintf(page->stream, "  and %zu more sites\n", json_array_size(locks) - most);
-}
-
 static void print_zones(const struct page *page, const json_t *report, size_t most)
 {
 	struct zone_rows zones;
@@ -345,7 +313,7 @@ static void print_all(const struct page *page, const struct subject *subject, co
 {
 	print_heading(page, "Functions", subject->report, is_first);
 	print_functions(page, subject, lengths);
-	print_locks(page, json_object_get(subject->report, "locks"), lengths->locks);
+	report_locks(page, json_object_get(subject->report, "locks"), lengths->locks);
 	if (!subject->profile->selection.zone)
 		print_zones(page, subject->report, lengths->zones);
 }

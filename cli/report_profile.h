@@ -6,7 +6,7 @@
 
 /* Sections of a longer text: the top functions, those of the slow frames, the locks and the zones. */
 void report_profile_sections(const struct page *page, const struct subject *subject);
-/* The same at length, as a text of its own. */
+/* The same at greater length, as a text of its own. */
 void report_profile_print(FILE *stream, const struct subject *subject);
 /* The report's `function`, with its callers and callees. */
 void report_profile_print_function(FILE *stream, const struct subject *subject);

@@ -154,7 +154,7 @@ test_a_lock_is_pinned_outside_the_library() {
 	json_holds ".locks | length == 1 and (.[0] | .function == \"enqueue\" and .line == $(line_of locking))"
 	json_holds '.locks[0] | .count == 2 and .total_ms == 64 and .longest_ms == 60 and .stack[0] == "std::mutex::lock"'
 	report 0
-	has stdout "1 60.0 60.0 holder in world::Grid<int>::step (profiled.c:$(line_of stepping)), on thread work;er"
+	has stdout "1 60.0 60.0 holder in world::Grid<int>::step (profiled.c:$(line_of stepping)) from main, on thread work;er"
 }
 
 test_a_function_has_callers_and_callees() {
