@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "core/cause.h"
 #include "core/gpu_tally.h"
+#include "core/sensors.h"
 #include "core/work.h"
 
 #define SLOW_BRIEF_BYTES 48
@@ -23,6 +24,7 @@ struct frame_record {
 	bool slow;
 	enum cause cause; /* If slow. */
 	struct parts parts;
+	struct sensors sensors; /* The latest reading. */
 };
 
 struct slow_frame {

@@ -61,6 +61,7 @@ struct live_view {
 
 	int64_t vram_used_bytes, vram_budget_bytes;
 	int64_t ram_bytes;
+	struct sensors sensors;
 	enum bound bound;    /* Over the same time as the parts. */
 	bool vram_counted;   /* The driver tells no budget: those are our count of allocations and the heaps' size. */
 	bool recording;      /* frames.csv is being written. */

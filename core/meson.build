@@ -33,6 +33,7 @@ core_sources = files(
   'route.c',
   'sample_store.c',
   'sample_store_out.c',
+  'sensors.c',
   'short_name.c',
   'sightings.c',
   'span_store.c',

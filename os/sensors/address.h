@@ -1,0 +1,12 @@
+/* Where Vulkan says that a GPU is. Zeroed, it is not known. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct gpu_address {
+	bool has_pci; /* From VkPhysicalDevicePCIBusInfoPropertiesEXT. */
+	uint32_t domain, bus, device, function;
+	bool has_node; /* From VkPhysicalDeviceDrmPropertiesEXT: the render node, or else the primary one. */
+	uint32_t major, minor;
+};
