@@ -12,6 +12,16 @@ add_project_arguments(
   cc.get_supported_arguments('-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wformat=2', '-Wvla'),
   language: 'c')
 
+if host_machine.cpu_family() == 'x86'
+  add_project_arguments(
+    # The x87's longer numbers would round differently from the command's, and games change its precision.
+    '-msse2', '-mfpmath=sse',
+    # Windows programs and old Linux ones keep their stacks aligned to four bytes only.
+    '-mstackrealign', cc.get_supported_arguments('-mincoming-stack-boundary=2'),
+    '-D_TIME_BITS=64', '-Wno-psabi',
+    language: 'c')
+endif
+
 root = include_directories('.')
 libm = cc.find_library('m')
 threads = dependency('threads')
@@ -26,7 +36,11 @@ subdir('counters')
 subdir('os')
 subdir('recording')
 subdir('layer')
+subdir('layer32')
 subdir('json')
+if get_option('layer_only')
+  subdir_done()
+endif
 subdir('cli')
 
 if get_option('tests').allowed()

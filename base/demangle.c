@@ -1,9 +1,11 @@
 #include "base/demangle.h"
 
 #include <string.h>
+#ifndef WITHOUT_LIBIBERTY
 /* Or libiberty declares basename again, and differently. */
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
+#endif
 
 #define NAME_BYTES 2048
 
@@ -24,17 +26,22 @@ static size_t length_without_suffixes(const char *symbol)
 	return length;
 }
 
+#ifdef WITHOUT_LIBIBERTY
+static void add_demangled(struct text *text, const char *bare)
+{
+	text_add_plain(text, bare);
+}
+#else
 static void collect(const char *bytes, size_t count, void *text)
 {
 	text_add_bytes(text, bytes, count);
 }
 
-void demangle_add(struct text *text, const char *symbol)
+static void add_demangled(struct text *text, const char *bare)
 {
-	char bare[NAME_BYTES], name[NAME_BYTES];
-	struct text stripped = TEXT_ON(bare), demangled = TEXT_ON(name);
+	char name[NAME_BYTES];
+	struct text demangled = TEXT_ON(name);
 
-	text_add_bytes(&stripped, symbol, length_without_suffixes(symbol));
 	/* Rust goes first, since its older names are valid C++ too. */
 	if (!rust_demangle_callback(bare, DMGL_NO_OPTS, collect, &demangled)) {
 		demangled = TEXT_ON(name);
@@ -44,4 +51,14 @@ void demangle_add(struct text *text, const char *symbol)
 		}
 	}
 	text_add_plain(text, name);
+}
+#endif
+
+void demangle_add(struct text *text, const char *symbol)
+{
+	char bare[NAME_BYTES];
+	struct text stripped = TEXT_ON(bare);
+
+	text_add_bytes(&stripped, symbol, length_without_suffixes(symbol));
+	add_demangled(text, bare);
 }

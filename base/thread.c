@@ -89,8 +89,9 @@ uint32_t bell_rings(struct bell *bell)
 
 void bell_wait(struct bell *bell, uint32_t rings, int64_t deadline_ns)
 {
-	struct timespec deadline = { .tv_sec = deadline_ns / NS_PER_S, .tv_nsec = deadline_ns % NS_PER_S };
+	/* This call takes two longs, even where struct timespec is wider. */
+	long deadline[2] = { (long)(deadline_ns / NS_PER_S), (long)(deadline_ns % NS_PER_S) };
 
-	syscall(SYS_futex, &bell->rings, FUTEX_WAIT_BITSET_PRIVATE, rings, deadline_ns == BELL_FOREVER ? NULL : &deadline,
+	syscall(SYS_futex, &bell->rings, FUTEX_WAIT_BITSET_PRIVATE, rings, deadline_ns == BELL_FOREVER ? NULL : deadline,
 	        NULL, FUTEX_BITSET_MATCH_ANY);
 }

@@ -1,4 +1,5 @@
-inih = dependency('inih', static: true)
+# By the compiler's own search, since pkg-config would name the 64-bit archive to a 32-bit build.
+inih = cc.find_library('inih', static: true, has_headers: 'ini.h')
 xproto = dependency('xproto')
 
 x11_headers = xproto.get_variable('includedir') / 'X11'

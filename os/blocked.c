@@ -38,7 +38,7 @@ enum call_class {
 	ON_PPOLL,
 };
 
-/* The `_time64` calls of 32-bit programs take a wider time than their own struct timespec. */
+/* The `_time64` calls of 32-bit programs take a time of two 64-bit numbers, and all others one of two longs. */
 static const struct {
 	short number;
 	uint8_t class;
@@ -125,12 +125,12 @@ static const struct {
 static int64_t peek_time_ns(const struct tasks *tasks, uintptr_t address, bool wide)
 {
 	int64_t wide_time[2];
-	struct timespec time;
+	long time[2];
 
 	if (wide && tasks_peek(tasks, address, wide_time, sizeof(wide_time)) == sizeof(wide_time))
 		return MIN(wide_time[0], UINT32_MAX) * NS_PER_S + (int32_t)wide_time[1];
-	if (!wide && tasks_peek(tasks, address, &time, sizeof(time)) == sizeof(time))
-		return CLAMP((int64_t)time.tv_sec, 0, UINT32_MAX) * NS_PER_S + CLAMP(time.tv_nsec, 0, NS_PER_S);
+	if (!wide && tasks_peek(tasks, address, time, sizeof(time)) == sizeof(time))
+		return CLAMP((int64_t)time[0], 0, UINT32_MAX) * NS_PER_S + CLAMP(time[1], 0, NS_PER_S);
 	return 0;
 }
 

@@ -10,6 +10,10 @@ recording = declare_dependency(
     dependencies: core),
   dependencies: core)
 
+if get_option('layer_only')
+  subdir_done()
+endif
+
 jansson = dependency('jansson')
 libcsv = cc.find_library('csv', has_headers: 'csv.h')
 recording_reader = declare_dependency(

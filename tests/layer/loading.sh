@@ -63,7 +63,8 @@ test_a_program_that_never_presents_gets_no_folder_or_thread() {
 test_installed_with_the_build_deleted() {
 	local layer_prefix=$scratch/prefix layer_library symbols needed
 
-	meson setup build "$tests_dir/../.." --prefix "$layer_prefix" -Dtests=disabled >meson.log 2>&1 || fail "$(<meson.log)"
+	meson setup build "$tests_dir/../.." --prefix "$layer_prefix" -Dtests=disabled -Dlayer32=disabled >meson.log 2>&1 ||
+		fail "$(<meson.log)"
 	meson install -C build >meson.log 2>&1 || fail "$(tail -n 40 meson.log)"
 	rm -rf build
 	layer_library=$(find "$layer_prefix" -name libVkLayer_culprit.so)
