@@ -13,7 +13,7 @@
 #include "cli/trace.h"
 
 struct request {
-	bool as_json, all_zones, lists_functions, charges_inlined;
+	bool as_json, all_zones, lists_functions, charges_inlined, omits_code;
 	bool lacks_frames; /* In its range, which only the samples reach. */
 	const char *html_path, *trace_path, *folded_path, *function;
 	struct selection selection;
@@ -47,12 +47,18 @@ static const char *refusal_without_samples(const struct request *request)
 	return NULL;
 }
 
+static bool is_narrowed_beyond_time(const struct selection *selection)
+{
+	return selection->only_slow || selection->frame || selection->thread || selection->segment || selection->zone;
+}
+
 static struct request parse_request(int argc, char **argv)
 {
 	static const struct option options[] = {
 		OPTION_HELP,
 		{ "json", no_argument, NULL, 'j' },
 		{ "html", required_argument, NULL, 'm' },
+		{ "no-code", no_argument, NULL, 'c' },
 		{ "trace", required_argument, NULL, 'r' },
 		{ "folded", required_argument, NULL, 'o' },
 		{ "all-zones", no_argument, NULL, 'a' },
@@ -70,6 +76,7 @@ static struct request parse_request(int argc, char **argv)
 		request.all_zones |= option == 'a';
 		request.lists_functions |= option == 'l';
 		request.charges_inlined |= option == 'i';
+		request.omits_code |= option == 'c';
 		if (option == 'm')
 			request.html_path = optarg;
 		else if (option == 'r')
@@ -83,6 +90,11 @@ static struct request parse_request(int argc, char **argv)
 		command_refuse(&command_report, "zones are summed over the whole run, so they take no --from or --to", NULL);
 	if (request.function && !*request.function)
 		command_refuse(&command_report, "--function takes a function's name", NULL);
+	if (request.omits_code && !request.html_path)
+		command_refuse(&command_report, "--no-code goes with --html", NULL);
+	if (request.html_path && is_narrowed_beyond_time(&request.selection))
+		command_refuse(&command_report, "frames, threads, segments and zones are chosen in the page, not with --html",
+		               NULL);
 	return request;
 }
 
@@ -119,7 +131,8 @@ static bool print_text(const struct subject *subject, const struct request *requ
 static bool report(const struct subject *subject, const struct request *request)
 {
 	struct damage damage = subject->digest->damage;
-	bool done = write_file(request->html_path, html_write_report, subject) &&
+	bool done = write_file(request->html_path, request->omits_code ? html_write_report_without_code : html_write_report,
+	                       subject) &&
 	            write_file(request->trace_path, trace_write, subject) &&
 	            write_file(request->folded_path, folded_write, subject);
 
@@ -237,6 +250,7 @@ const struct command command_report = {
 			"  --functions      Print the functions and locks at length, and nothing else\n"
 			"  --function NAME  Print one function's callers and callees\n"
 			"  --inlined        Let an inlined function keep its own samples\n"
+			"  --no-code        Leave the game's source and assembly out of the page\n"
 			"  --folded FILE    Write folded stacks, for flame graph tools\n\n"
 			"These narrow the samples. With or without samples, --from and --to narrow the\n"
 			"whole report, --frame prints a slow frame in full, and --zone a GPU or CPU zone.\n" SELECTION_HELP,

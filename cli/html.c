@@ -1,13 +1,15 @@
 #include "cli/html.h"
 
 #include "cli/course.h"
+#include "cli/html/code.h"
 #include "cli/html/document.h"
 #include "cli/html/frames.h"
+#include "cli/html/samples.h"
 #include "cli/html/stutters.h"
 #include "overlay/palette.h"
 #include "recording/words.h"
 
-/* With the script and the style, under 10 MB. */
+/* With the script and the style, under 10 MB. Samples and code have limits of their own. */
 #define DATA_BYTES_MAX ((size_t)9800 * 1000)
 #define REPORT_POINTS 120000
 #define COMPARISON_POINTS 400000
@@ -15,6 +17,7 @@
 #define MOMENTS_MAX 1000
 #define SNAPSHOTS_MAX 100
 #define STRETCHES_MAX 10000
+#define LOCKS_MAX 30
 
 static json_t *pack_causes(void)
 {
@@ -62,15 +65,23 @@ static json_t *pack_course(const struct subject *subject)
 	return course;
 }
 
-/* Without the lists that the page takes from the course and the frames instead. */
+/* Without the lists that the page takes from the course, the frames and the samples instead. */
 static json_t *pack_report(const struct subject *subject)
 {
 	static const char *const unused[] = { "segments",      "scenes",   "map",          "growth", "captures",
-		                                  "game_messages", "messages", "last_moments", "worst" };
+		                                  "game_messages", "messages", "last_moments", "worst",  "functions" };
 	json_t *report = json_copy(subject->report);
 
 	for (size_t i = 0; i < COUNT_OF(unused); i++)
 		json_object_del(report, unused[i]);
+
+	const json_t *all_locks = json_object_get(subject->report, "locks");
+	json_t *locks = json_array();
+
+	for (size_t i = 0; i < MIN(json_array_size(all_locks), LOCKS_MAX); i++)
+		json_array_append(locks, json_array_get(all_locks, i));
+	json_object_set_new(report, "locks", locks);
+	json_object_set_new(report, "lock_count", json_integer((json_int_t)json_array_size(all_locks)));
 	return report;
 }
 
@@ -79,17 +90,37 @@ static json_t *pack_frames(const struct series *series, size_t points_max)
 	return series->count > 0 ? frames_pack(series, points_max) : json_null();
 }
 
-bool html_write_report(FILE *stream, const struct subject *subject)
+static bool add_profile(json_t *data, const struct subject *subject, bool with_code)
+{
+	const json_t *stretches = json_object_get(json_object_get(data, "course"), "stretches");
+	const json_t *details = json_object_get(json_object_get(data, "stutters"), "details");
+
+	return json_object_set_new(data, "samples", samples_pack(subject->profile, stretches)) == 0 &&
+	       json_object_set_new(data, "code", code_pack(subject, details, with_code)) == 0;
+}
+
+static bool write_report(FILE *stream, const struct subject *subject, bool with_code)
 {
 	json_t *data = json_pack("{ss ss so so so so so}", "version", CULPRIT_VERSION, "label", subject->label, "report",
 	                         pack_report(subject), "causes", pack_causes(), "work_phrases", pack_work_phrases(),
 	                         "course", pack_course(subject), "frames", pack_frames(&subject->series, REPORT_POINTS));
 	size_t room = DATA_BYTES_MAX - MIN(document_size_of(data), DATA_BYTES_MAX);
 	bool written = data && json_object_set_new(data, "stutters", stutters_pack(subject, room)) == 0 &&
+	               (!subject->profile || add_profile(data, subject, with_code)) &&
 	               document_write(stream, &asset_report_script, data);
 
 	json_decref(data);
 	return written;
+}
+
+bool html_write_report(FILE *stream, const struct subject *subject)
+{
+	return write_report(stream, subject, true);
+}
+
+bool html_write_report_without_code(FILE *stream, const struct subject *subject)
+{
+	return write_report(stream, subject, false);
 }
 
 bool html_write_comparison(FILE *stream, const struct comparison *comparison)

@@ -7,4 +7,5 @@
 
 /* Each is false if memory ran out or the recording can no longer be read. The caller checks the stream for errors. */
 bool html_write_report(FILE *stream, const struct subject *subject);
+bool html_write_report_without_code(FILE *stream, const struct subject *subject);
 bool html_write_comparison(FILE *stream, const struct comparison *comparison);

@@ -1,11 +1,14 @@
 #!/usr/bin/env bash
-# `culprit report --html` and `culprit compare --html`, in Chromium.
+# `culprit report --html` and `culprit compare --html`, in Chromium. The third argument is the path of script_samples.
 # shellcheck source=tests/cli/common.sh
 source "$(dirname "$0")/common.sh"
 # shellcheck source=tests/cli/sample.sh
 source "$(dirname "$0")/sample.sh"
 # shellcheck source=tests/cli/browser.sh
 source "$(dirname "$0")/browser.sh"
+
+script_samples=$(realpath "$3")
+program=$(realpath "$(dirname "$0")/profiled.c")
 
 open_sample() {
 	sample_run run
@@ -123,6 +126,119 @@ test_zones_open_and_close_and_tell_their_family_and_counters() {
 	has_row '#frame' draws 4,816 1,204
 	same "$(evaluate '[...document.querySelectorAll(".lane span")].map(span => span.title.split(" ")[0] + " " + span.style.top).join()')" \
 		'batch 0px,scene 20px,blur 40px'
+	nothing_was_injected
+}
+
+# choose SELECTOR LABEL: an option of a list.
+choose() {
+	page_holds "{
+		const list = document.querySelector('$1');
+		list.selectedIndex = [...list.options].findIndex(option => option.text.startsWith('$2'));
+		list.dispatchEvent(new Event('change')) && list.selectedIndex >= 0
+	}"
+}
+
+# profiled_run [EVENT_BITS]: in the folder `run`, ten ordinary frames, a slow one in `update`, and one that waits for a
+# lock. The numbers of the stacks are in profiled.c.
+profiled_run() {
+	mkdir run
+	sed "s|2: mixing|& ${hostile//[\\&]/}|" "$program" >'<b>game.c'
+	gcc -D_GNU_SOURCE -O1 -g -Wl,--build-id -o '<i>game' '<b>game.c'
+	jq -cn '{type: "start", t: 0, format: 1},
+		{type: "summary", t: 0.4, scope: "segment", name: "Intro", seconds: 0.4, frames: 4},
+		{type: "slow", t: 1.1, frame: 12, ms: 100, usual_ms: 30, cause: "cpu", parts: {cpu: 100}, tid: 10, stack_id: 2},
+		{type: "slow", t: 1.2, frame: 13, ms: 90, usual_ms: 30, cause: "lock", parts: {lock: 90}, tid: 10, stack_id: 9},
+		{type: "zones", t: 1.2, cpu_zone_frames: 12, cpu_zones: [{path: ["physics"], calls: 1, cpu_ms: 20, self_ms: 20}]}' >run/events.jsonl
+	"$script_samples" run <<-EOF
+		sampling 1 ${1:-0}
+		module 0 0 $(readelf -n '<i>game' | sed -n 's/.*Build ID: //p') $PWD/<i>game
+		$(./'<i>game')
+		thread 10 main
+		thread 11 </script>
+		zone 0 physics
+		frames 2 10 0 1000 0
+		cpu 100 10 2 0 10 3
+		cpu 450 20 3 0 10 6 1
+		cpu 600 50 7 0 11 11
+		frames 12 1 1000 1100 1
+		cpu 1050 70 12 1 10 2 0 0 0 1000 2500 200 10 400 4
+		cpu 1060 10 12 1 11 11
+		frames 13 1 1100 1200 1
+		lock 1110 60 13 1 10 9 0 11 11
+	EOF
+}
+
+test_a_profile_is_narrowed_compared_searched_and_zoomed() {
+	profiled_run
+	exits 0 "$culprit" report run --html page.html
+	open_page page.html
+	shows .selected "160 ms running (160 samples) in 12 frames"
+	has_row .functions update '<i>game' '' '80.0 ms50%' '80.0 ms50%'
+	has_row .functions walk '<i>game' '' '20.0 ms13%' '20.0 ms13%'
+	has_row '#function' mixinlined '70.0 ms' 88%
+	has_row '#cpu-zones .zone' walk '<i>game' '20.0 ms' 100%
+	shows '#locks' "enqueue <b>game.c:$(grep -n '8: locking' "$program" | cut -d: -f1)"
+	shows '#locks td:last-child' "world::Grid<int>::step"
+	click '.functions th:last-child button'
+	shows '.functions tbody tr' main
+
+	choose '#profile [name=frames]' "Slow against ordinary, per frame"
+	click '.functions th:nth-child(4) button'
+	has_row .functions update '<i>game' '' '+34.0 ms'
+	has_row .functions 'world::Grid<int>::step' '<i>game' '' '' '10.0 ms13%'
+	click '#profile [name=waits]'
+	shows .selected "80.0 ms running (80 samples) and 60.0 ms waiting in 2 frames"
+	click '#profile [name=waits]'
+	choose '#profile [name=frames]' "Whole run"
+	choose '#profile [name=segment]' Intro
+	shows .selected "10.0 ms running (10 samples) in 4 frames"
+	choose '#profile [name=segment]' All
+	choose '#profile [name=thread]' "</script>"
+	shows .selected "60.0 ms running"
+	choose '#profile [name=thread]' All
+
+	click '#profile [type=search]'
+	devtools Input.insertText '{"text":"WALK"}' >/dev/null
+	shows '#profile output' "13% matches"
+	click '#profile .flame .inlined'
+	shows '#profile .flame-status' "inlined · 70.0 ms (44%)"
+	same "$(evaluate 'document.querySelector("#profile .flame").textContent')" allmainupdatemix
+
+	click '#timeline button'
+	page_holds 'new Promise(done => setTimeout(done, 150, true))'
+	shows .selected "80.0 ms running (80 samples) in 2 frames"
+	nothing_was_injected
+}
+
+test_a_stutter_leads_to_its_stack_its_line_and_its_instruction() {
+	profiled_run 63
+	exits 0 "$culprit" report run --html page.html
+	open_page page.html
+	has_row .functions update '<i>game' '' '80.0 ms50%' '80.0 ms50%' 2.50 5.0% 1.0%
+	has_row '#frame .stack' mixinlined "<b>game.c:$(grep -n '2: mixing' "$program" | cut -d: -f1)"
+	same "$(evaluate 'document.querySelector("#frame .flame").textContent')" allmainupdatemix
+	click '#frame .stack tr:nth-child(2) button'
+	shows .annotation "70 samples of its own"
+	shows .source "2: mixing </script>"
+	mouse Moved '.assembly [data-count="70"] .heat'
+	shows '.source .linked' "100%"
+	shows '.assembly [data-count="70"]' "call 0x"
+	shows '.assembly [data-count="70"]' "<here>"
+	choose '[name=syntax]' AT
+	shows .assembly %rsp
+	click '.list tbody tr:nth-child(2)'
+	shows '#frame .site' enqueue
+	shows '#frame .flame' std::mutex::lock
+	nothing_was_injected
+
+	exits 0 "$culprit" report run --html page.html --no-code
+	! grep -q '2: mixing' page.html || fail "the page holds source"
+	exits 2 "$culprit" report run --html page.html --slow
+	rm '<i>game'
+	exits 0 "$culprit" report run --html page.html
+	open_page page.html
+	shows '#profile .caveat' '<i>game'
+	shows .annotation "culprit annotate '<i>game+0x"
 	nothing_was_injected
 }
 

@@ -8,7 +8,6 @@ listener = executable('listener', 'listener.c', dependencies: os)
 test('cli_ctl', find_program('ctl.sh'), args: [culprit, recorder, listener], suite: 'cli')
 
 test('cli_trace', find_program('trace.sh'), args: [culprit, recorder], suite: 'cli')
-test('cli_html', find_program('html.sh'), args: [culprit, recorder], suite: 'cli', timeout: 120)
 
 plant_samples = executable('plant_samples', 'plant_samples.c', dependencies: recording)
 test('cli_annotate', find_program('annotate.sh'), args: [culprit, recorder, plant_samples], suite: 'cli',
@@ -18,3 +17,5 @@ script_samples = executable('script_samples', 'script_samples.c', dependencies: 
 # The test builds this program itself, in several ways. Here it only meets the compiler's warnings and the linters.
 executable('profiled', 'profiled.c')
 test('cli_profile', find_program('profile.sh'), args: [culprit, recorder, script_samples], suite: 'cli')
+
+test('cli_html', find_program('html.sh'), args: [culprit, recorder, script_samples], suite: 'cli', timeout: 120)

@@ -105,7 +105,7 @@ function frameView(stutters, index, zoomTo) {
 		el('p', [slow?.detail ?? slow?.brief]),
 		el('p.quiet', facts.filter(isShown).join(' · ')),
 		titled('Parts', parts.length > 0 && [partsBar(parts, slow.ms), partsKey(parts, formatMs)]),
-		slow && [titled('Threads', threadsTable(slow)), gpuWorkView(slow),
+		slow && [samples && frameSamplesView(slow), titled('Threads', threadsTable(slow)), gpuWorkView(slow),
 			titled('Calls and zones', callsView(slow)), titled('Marks', marksTable(slow.work))],
 		!slow && el('p.quiet', stutters.details.size > 0 ?
 			`The page has room for the inside of the ${formatCounted(stutters.details.size, 'longest stutter')}. ` +

@@ -7,7 +7,8 @@ function showReport() {
 
 	showPage(data.label, verdictLead(report), [
 		adviceSection(report), timeline?.element, distributionSection(frames), causesSection(report),
-		gpuZonesSection(report), gpuSection(report), cpuZonesSection(report), mapSection(course.map),
+		gpuZonesSection(report), gpuSection(report), cpuZonesSection(report),
+		samples && profileSection(timeline), locksSection(report), mapSection(course.map),
 		memorySection(course), list && list.element, messagesSection(course), runSection(report),
 	]);
 }

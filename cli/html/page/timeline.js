@@ -146,6 +146,8 @@ function createTimeline(frames, stutters, course, choose) {
 			marked = index;
 			plot.redraw();
 		},
+		// `listen` gets { from, to } on each zoom, or false when all is shown.
+		follow: listen => plot.canvas.addEventListener('zoom', event => listen(event.detail)),
 		zoomTo(index) {
 			const reach = Math.max(stutters.ms[index] / 1000 * 4, 1);
 

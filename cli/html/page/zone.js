@@ -84,6 +84,7 @@ function zoneView(node, tree, choose) {
 		titled('Running and waiting', threadView(node)),
 		el('div.pair', el('div', titled('Parents', parentsTable(node, tree, choose)), titled('Children', childrenTable(node, tree, choose))),
 			el('div', titled('Over its descendants', descendantsTable(node, tree)))),
+		titled('Functions sampled in it', samples && zone.cpu_ms >= 0 && zoneFunctionsTable(zone)),
 		titled('Counts and counters, in a frame in which it ran', countersView([['Per frame', zone.counters]])),
 	];
 }

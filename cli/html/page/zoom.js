@@ -21,6 +21,7 @@ function createZoomable(label, whole, draw, point = () => {}) {
 		view.to = view.from + span;
 		range.textContent = `${formatClock(view.from)} to ${formatClock(view.to)}`;
 		redraw();
+		canvas.dispatchEvent(new CustomEvent('zoom', { detail: span < (whole.to - whole.from) * 0.999 && { ...view } }));
 	}
 
 	const zoom = (factor, t = (view.from + view.to) / 2) => show(t - (t - view.from) * factor, t + (view.to - t) * factor);

@@ -1,0 +1,25 @@
+/* A run's stacks as one tree of functions, cut to a size that a page can hold. */
+#pragma once
+
+#include "cli/profile/profile.h"
+#include "cli/profile/sums.h"
+
+/* A call is a function under one chain of callers. They count from 1, after their callers; 0 is the root. */
+struct calls {
+	const struct profile *profile;
+	struct sums all; /* By caller, and by twice the function plus 1 if it is inlined. */
+	uint32_t *of_node;
+	uint32_t *ranked; /* The heaviest first, and none before its caller. */
+
+	struct sums kept;  /* Likewise. Function 0 stands for all that was left out under its caller. */
+	uint32_t *kept_as; /* For each of `all`. */
+};
+
+void calls_init(struct calls *calls, const struct profile *profile);
+void calls_finish(struct calls *calls);
+
+/* Keeps up to `most`, in place of those kept before. */
+void calls_keep(struct calls *calls, size_t most);
+uint32_t calls_kept_at(const struct calls *calls, uint32_t node);
+/* Those kept, for page/samples.js. The caller owns the result. */
+json_t *calls_pack(const struct calls *calls);

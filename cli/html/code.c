@@ -1,0 +1,159 @@
+#include "cli/html/code.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "cli/annotate/annotation.h"
+#include "cli/annotate/disassembly.h"
+#include "cli/html/document.h"
+#include "cli/profile/filter.h"
+#include "cli/profile/findings.h"
+#include "cli/profile/sites.h"
+#include "cli/profile/tally.h"
+#include "recording/decode.h"
+
+#define STACKS_BYTES_MAX ((size_t)1000 * 1000)
+#define ANNOTATIONS_BYTES_MAX ((size_t)3 * 1000 * 1000)
+#define HOTTEST_OF_RUN 16
+#define HOTTEST_OF_SLOW 8
+#define PINNED_MAX 8
+
+struct gallery {
+	json_t *annotations;
+	size_t bytes;
+	struct sums held; /* By function. */
+};
+
+/* Also adds the stutter's length to the functions that it is pinned on: its site's, and the one that holds that. */
+static json_t *pack_stack(const struct profile *profile, uint32_t node, struct sums *pinned, double ms)
+{
+	const struct code_frame *frames[PROFILE_FRAMES_MAX];
+	size_t count = profile_stack(profile, node, frames), site = sites_find(profile, frames, count), host = site;
+	json_t *packed = json_array();
+
+	for (size_t i = 0; i < count; i++)
+		json_array_append_new(packed, sites_pack(profile, frames[i]));
+	while (frames[host]->is_inlined && host + 1 < count)
+		host++;
+	sums_add(pinned, 0, frames[host]->function, (int64_t)CLAMP(ms, 0, INT32_MAX));
+	return json_pack("{so sI}", "frames", packed, "site", (json_int_t)site);
+}
+
+static json_t *pack_stacks(const struct profile *profile, const json_t *details, struct sums *pinned)
+{
+	json_t *stacks = json_object();
+
+	for (size_t i = 0, bytes = 0; i < json_array_size(details) && bytes < STACKS_BYTES_MAX; i++) {
+		const json_t *event = json_array_get(json_array_get(details, i), 1);
+		uint32_t node = findings_node(profile, decode_count(event, "stack_id"));
+		char key[16];
+
+		if (node == 0)
+			continue;
+
+		json_t *stack = pack_stack(profile, node, pinned, json_number_value(json_object_get(event, "ms")));
+
+		snprintf(key, sizeof(key), "%" PRIu32, node);
+		bytes += json_object_get(stacks, key) ? 0 : document_size_of(stack);
+		json_object_set_new(stacks, key, stack);
+	}
+	return stacks;
+}
+
+static void add_att_syntax(json_t *annotation, const struct profile *profile, uint32_t function)
+{
+	uint32_t module = symbols_function(profile->symbols, function)->module;
+	struct disassembly *att = disassembly_create(symbols_module(profile->symbols, module)->elf, true);
+	const json_t *instructions = json_object_get(annotation, "instructions");
+
+	for (size_t i = 0; att && i < json_array_size(instructions); i++) {
+		json_t *packed = json_array_get(instructions, i);
+		struct instruction instruction = { 0 };
+
+		disassembly_read(att, strtoull(json_string_value(json_object_get(packed, "address")), NULL, 16), &instruction);
+		json_object_set_new(packed, "att_text", json_string(instruction.text));
+	}
+	disassembly_destroy(att);
+}
+
+static void add_annotation(struct gallery *gallery, const struct profile *profile, uint32_t function)
+{
+	char buffer[LOG_LINE_BYTES];
+	struct text ignored = TEXT_ON(buffer);
+	json_t *annotation =
+		annotation_create(profile, function, &(struct annotation_options){ .with_timings = true }, &ignored);
+
+	if (!annotation)
+		return;
+	add_att_syntax(annotation, profile, function);
+	json_object_set_new(annotation, "only_slow", json_boolean(profile->selection.only_slow));
+
+	size_t bytes = document_size_of(annotation);
+
+	if (gallery->bytes + bytes <= ANNOTATIONS_BYTES_MAX) {
+		gallery->bytes += bytes;
+		json_array_append(gallery->annotations, annotation);
+		sums_add(&gallery->held, 0, function, 0);
+	}
+	json_decref(annotation);
+}
+
+static void add_hottest(struct sums *chosen, const struct tally *tally, enum tally_part part, size_t most)
+{
+	struct sums ranked = { 0 };
+
+	for (uint32_t function = 1; function <= tally->last_function; function++)
+		if (tally->functions[function].self.ns[part] > 0)
+			sums_add(&ranked, 0, function, tally->functions[function].self.ns[part]);
+	sums_rank(&ranked);
+	for (size_t i = 0; i < MIN(ranked.count, most); i++)
+		sums_add(chosen, 0, ranked.at[i].item, 0);
+	sums_finish(&ranked);
+}
+
+/* The slow frames come first, as the room may run out. */
+static void add_annotations(struct gallery *gallery, const struct subject *subject, struct sums *pinned)
+{
+	char buffer[LOG_LINE_BYTES];
+	struct text ignored = TEXT_ON(buffer);
+	struct profile slow = *subject->profile;
+	struct sums of_slow = { 0 }, of_run = { 0 };
+	struct tally tally;
+
+	tally_init(&tally, subject->profile);
+	sums_rank(pinned);
+	for (size_t i = 0; i < MIN(pinned->count, PINNED_MAX); i++)
+		sums_add(&of_slow, 0, pinned->at[i].item, 0);
+	add_hottest(&of_slow, &tally, TALLY_SLOW, HOTTEST_OF_SLOW);
+	add_hottest(&of_run, &tally, TALLY_SELECTED, HOTTEST_OF_RUN);
+	tally_finish(&tally);
+
+	slow.selection.only_slow = true;
+	slow.filter = filter_create(&slow.selection, subject, slow.samples, &ignored);
+	for (size_t i = 0; slow.filter && i < of_slow.count; i++)
+		add_annotation(gallery, &slow, of_slow.at[i].item);
+	for (size_t i = 0; i < of_run.count; i++)
+		add_annotation(gallery, subject->profile, of_run.at[i].item);
+	filter_destroy(slow.filter);
+	sums_finish(&of_slow);
+	sums_finish(&of_run);
+}
+
+json_t *code_pack(const struct subject *subject, const json_t *details, bool with_annotations)
+{
+	struct gallery gallery = { .annotations = json_array() };
+	struct sums pinned = { 0 };
+	json_t *stacks = pack_stacks(subject->profile, details, &pinned);
+	char run[PATH_MAX];
+
+	if (with_annotations)
+		add_annotations(&gallery, subject, &pinned);
+	TEXT_COPY_PLAIN(run, subject->path);
+
+	json_t *packed = json_pack("{ss so so sI}", "run", run, "stacks", stacks, "annotations", gallery.annotations,
+	                           "functions", (json_int_t)gallery.held.count);
+
+	sums_finish(&pinned);
+	sums_finish(&gallery.held);
+	return packed;
+}
