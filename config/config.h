@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "base/hotkey.h"
+#include "config/fps_limits.h"
 
 enum hud_mode {
 	MODE_OFF,
@@ -71,4 +72,6 @@ struct config {
 	bool profile;
 	double profile_hz;
 	enum sampler_option sampler;
+	struct fps_limits fps_limit;
+	struct hotkey key_limit;
 };

@@ -13,6 +13,7 @@
 	double *: OPTION_NUMBER, \
 	char (*)[PATH_MAX]: OPTION_PATH, \
 	struct hotkey *: OPTION_HOTKEY, \
+	struct fps_limits *: OPTION_FPS_LIMITS, \
 	struct name_list *: OPTION_NAMES)
 /* clang-format on */
 #define TYPED_OPTION(name, its_type, its_initial, ...) \
@@ -37,6 +38,8 @@ const struct option_def options[] = {
 	       .help = "The hotkey that saves the last 30 s and a picture of the game."),
 	OPTION(key_segment, "Shift_R+F3", .zero = "none",
 	       .help = "The hotkey that begins a new segment, which resets the HUD's low."),
+	OPTION(key_limit, "Shift_R+F4", .zero = "none", .help = "The hotkey that steps through the values of fps_limit."),
+	OPTION(fps_limit, "0", .zero = "0", .help = "The most frames in a second. With 0, there is no limit."),
 	OPTION(output_dir, "$XDG_STATE_HOME/culprit", .zero = "none", .read_at_start = true,
 	       .help = "The folder for recordings, made if it is missing. With none, nothing is written."),
 	OPTION(keep_mib, "512", .zero = "all", .min = 1, .max = 1e7, .unit = "MiB",

@@ -15,6 +15,7 @@ enum option_type {
 	OPTION_PATH,
 	OPTION_HOTKEY,
 	OPTION_NAMES,
+	OPTION_FPS_LIMITS,
 };
 
 struct option_def {

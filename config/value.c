@@ -14,6 +14,7 @@ union value {
 	double number;
 	struct hotkey hotkey;
 	struct name_list names;
+	struct fps_limits fps_limits;
 };
 
 _Static_assert(sizeof(enum hud_mode) == sizeof(int), "enums are stored as int");
@@ -134,6 +135,8 @@ static bool parse(const struct option_def *option, char *typed, const struct pla
 		return places_resolve(places, typed, value->path, why);
 	case OPTION_HOTKEY:
 		return key_names_parse(typed, &value->hotkey, why);
+	case OPTION_FPS_LIMITS:
+		return fps_limits_parse(typed, &value->fps_limits, why);
 	case OPTION_NAMES:
 		return parse_names(typed, &value->names, why);
 	}
@@ -226,6 +229,9 @@ void value_describe(const struct option_def *option, const struct config *config
 	case OPTION_HOTKEY:
 		key_names_describe(&value.hotkey, out);
 		break;
+	case OPTION_FPS_LIMITS:
+		fps_limits_describe(&value.fps_limits, out);
+		break;
 	case OPTION_NAMES:
 		describe_text(value.names.text, out);
 		break;
@@ -251,6 +257,10 @@ void value_describe_accepted(const struct option_def *option, struct text *out)
 		break;
 	case OPTION_HOTKEY:
 		text_format(out, "up to %d keysym names joined by +", HOTKEY_KEYS_MAX);
+		break;
+	case OPTION_FPS_LIMITS:
+		text_format(out, "up to %d numbers from %g to %g joined by +, or two joined by /", FPS_LIMITS_MAX,
+		            FPS_LIMIT_LOWEST, FPS_LIMIT_HIGHEST);
 		break;
 	case OPTION_NAMES:
 		text_add(out, "names joined by +");

@@ -47,6 +47,8 @@ struct live_view {
 	/* Over the last two seconds or so. */
 	double usual_ms;
 	struct parts parts;
+	/* Both NAN without present-wait: the mean time from present to display, and the share of frames never shown. */
+	double display_ms, unshown_share;
 	/* Over the run. */
 	double low_1; /* Or over the segment, if one is open. */
 	uint64_t slow_frames;
@@ -62,6 +64,7 @@ struct live_view {
 	int64_t vram_used_bytes, vram_budget_bytes;
 	int64_t ram_bytes;
 	struct sensors sensors;
+	double fps_limit;    /* 0 is none. */
 	enum bound bound;    /* Over the same time as the parts. */
 	bool vram_counted;   /* The driver tells no budget: those are our count of allocations and the heaps' size. */
 	bool recording;      /* frames.csv is being written. */

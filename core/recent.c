@@ -98,6 +98,7 @@ void recent_view(const struct recent *recent, int64_t t_ns, struct live_view *vi
 	view->bound = totals_bound(&totals);
 	view->parts = totals.parts;
 	view->gpu = totals.gpu;
+	view->display_ms = view->unshown_share = NAN;
 
 	view->column_count = MIN(recent->columns_begun, LIVE_COLUMNS);
 	for (size_t i = 0; i < view->column_count; i++)

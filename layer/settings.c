@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "base/log.h"
+#include "base/units.h"
 #include "config/load.h"
 #include "config/options.h"
 
@@ -15,6 +16,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct config in_force;
 static _Atomic uint32_t in_force_version;
 static _Atomic bool gpu_timing, gpu_timing_wanted;
+static _Atomic int32_t frame_interval_ns;
 static struct inspection inspection;
 static bool set_by_command[OPTIONS_MAX];
 
@@ -46,6 +48,9 @@ static void decide_inspection(void)
 
 static void announce(void)
 {
+	double fps_limit = fps_limits_in_force(&in_force.fps_limit);
+
+	frame_interval_ns = fps_limit ? (int32_t)(NS_PER_S / fps_limit + 0.5) : 0;
 	decide_gpu_timing();
 	in_force_version++;
 }
@@ -68,6 +73,11 @@ bool settings_gpu_timing(void)
 	return atomic_load_explicit(&gpu_timing, memory_order_relaxed);
 }
 
+int64_t settings_frame_interval_ns(void)
+{
+	return atomic_load_explicit(&frame_interval_ns, memory_order_relaxed);
+}
+
 const struct inspection *settings_inspection(void)
 {
 	return &inspection;
@@ -86,14 +96,15 @@ bool settings_refresh(struct config *copy, uint32_t *version)
 
 bool settings_reload(void)
 {
-	enum hud_mode loaded_mode = loaded.mode;
+	static struct config before;
 
+	before = loaded;
 	if (!config_reload(source, &loaded))
 		return false;
 	pthread_mutex_lock(&lock);
-	/* An edit to another option does not undo the hotkey. */
+	/* An edit to another option does not undo a hotkey. */
 	for (size_t i = 0; i < option_count; i++)
-		if (!set_by_command[i] && (options[i].offset != offsetof(struct config, mode) || loaded.mode != loaded_mode))
+		if (!set_by_command[i] && option_differs(&options[i], &before, &loaded))
 			option_copy(&options[i], &in_force, &loaded);
 	announce();
 	pthread_mutex_unlock(&lock);
@@ -137,6 +148,14 @@ void settings_next_mode(void)
 {
 	pthread_mutex_lock(&lock);
 	in_force.mode = (in_force.mode + 1) % MODE_COUNT;
+	announce();
+	pthread_mutex_unlock(&lock);
+}
+
+void settings_next_limit(void)
+{
+	pthread_mutex_lock(&lock);
+	fps_limits_step(&in_force.fps_limit);
 	announce();
 	pthread_mutex_unlock(&lock);
 }

@@ -19,6 +19,8 @@ struct inspection {
 
 /* For hooks: these never wait. */
 bool settings_gpu_timing(void);
+/* Of the frame limit in force; 0 with none. */
+int64_t settings_frame_interval_ns(void);
 const struct inspection *settings_inspection(void);
 
 /* The rest takes a lock, and so is for our own threads. */
@@ -31,6 +33,7 @@ bool settings_reload(void);
 const struct option_def *settings_set(const char *assignment, struct text *problem);
 /* These hold until the file's own value changes. */
 void settings_next_mode(void);
+void settings_next_limit(void);
 void settings_set_mode(enum hud_mode mode);
 /* Whether something besides the options needs GPU times, which `gpu_timing=auto` then gives. */
 void settings_want_gpu_timing(bool wanted);
