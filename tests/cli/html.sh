@@ -206,7 +206,7 @@ test_a_profile_is_narrowed_compared_searched_and_zoomed() {
 
 	click '#timeline button'
 	page_holds 'new Promise(done => setTimeout(done, 150, true))'
-	shows .selected "80.0 ms running (80 samples) in 2 frames"
+	shows .selected "70.0 ms running (70 samples) in 8 frames, from 0:00.25 to 0:01.00"
 	nothing_was_injected
 }
 
