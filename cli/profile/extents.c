@@ -102,22 +102,22 @@ static bool read_at(Elf *elf, uint64_t address, void *into, size_t bytes)
 }
 
 /* libdw gives the extent of a row of rules, and not of its function. So this searches .eh_frame_hdr, in the one form
- * that linkers write. */
+ * that linkers write: a version and three encodings, a pointer, a count, and then pairs of offsets from its own start.
+ */
 bool extents_find_unnamed(Elf *elf, uint64_t address, struct extent *found)
 {
-	struct {
-		uint8_t version, frames_encoding, count_encoding, table_encoding;
-		int32_t frames;
-		uint32_t count;
-	} header;
+	enum {
+		ENCODINGS_AT = 2,
+		COUNT_AT = 8,
+		TABLE_AT = 12,
+		LENGTH_IN_DESCRIPTION = 12
+	};
+	static const uint8_t usual_encodings[] = { DW_EH_PE_udata4, DW_EH_PE_datarel | DW_EH_PE_sdata4 };
+	uint8_t encodings[sizeof(usual_encodings)];
+	uint32_t count, length;
 	struct {
 		int32_t start, description;
 	} entry, best = { 0 };
-	struct {
-		uint32_t bytes, common;
-		int32_t start;
-		uint32_t length;
-	} description;
 	GElf_Phdr segment;
 
 	if (!elf || !find_segment(elf, PT_GNU_EH_FRAME, NULL, &segment))
@@ -125,13 +125,14 @@ bool extents_find_unnamed(Elf *elf, uint64_t address, struct extent *found)
 
 	uint64_t base = segment.p_vaddr;
 
-	if (!read_at(elf, base, &header, sizeof(header)) || header.count_encoding != DW_EH_PE_udata4 ||
-	    header.table_encoding != (DW_EH_PE_datarel | DW_EH_PE_sdata4))
+	if (!read_at(elf, base + ENCODINGS_AT, encodings, sizeof(encodings)) ||
+	    memcmp(encodings, usual_encodings, sizeof(encodings)) != 0 ||
+	    !read_at(elf, base + COUNT_AT, &count, sizeof(count)))
 		return false;
-	for (uint64_t low = 0, high = header.count; low < high;) {
+	for (uint64_t low = 0, high = count; low < high;) {
 		uint64_t middle = (low + high) / 2;
 
-		if (!read_at(elf, base + sizeof(header) + middle * sizeof(entry), &entry, sizeof(entry)))
+		if (!read_at(elf, base + TABLE_AT + middle * sizeof(entry), &entry, sizeof(entry)))
 			return false;
 		if (base + entry.start <= address) {
 			best = entry;
@@ -140,9 +141,9 @@ bool extents_find_unnamed(Elf *elf, uint64_t address, struct extent *found)
 			high = middle;
 		}
 	}
-	if (!best.description || !read_at(elf, base + best.description, &description, sizeof(description)) ||
-	    address - (base + best.start) >= description.length)
+	if (!best.description || !read_at(elf, base + best.description + LENGTH_IN_DESCRIPTION, &length, sizeof(length)) ||
+	    address - (base + best.start) >= length)
 		return false;
-	*found = (struct extent){ .start = base + best.start, .end = base + best.start + description.length };
+	*found = (struct extent){ .start = base + best.start, .end = base + best.start + length };
 	return true;
 }

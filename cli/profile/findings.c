@@ -57,7 +57,7 @@ static json_t *pack_cost(const struct profile *profile, const struct tally *tall
 	json_object_set_new(entry, "total", pack_samples(profile, cost->total.ns[TALLY_SELECTED]));
 	if (!cost->is_ever_real)
 		json_object_set_new(entry, "inlined", json_true());
-	if (sites_is_library(profile, &(struct code_frame){ .function = cost->function }))
+	if (cost->is_library)
 		json_object_set_new(entry, "runtime", json_true());
 	if (cost->hottest.file)
 		json_object_set_new(entry, "hottest", sites_pack(profile, &cost->hottest));
@@ -236,9 +236,10 @@ static void add_blame(json_t *event, void *context)
 	while (slow.cause == CAUSE_CPU && !profile->charges_inlined && at + 1 < count && frames[at]->is_inlined)
 		at++;
 
-	struct code_frame site =
-		slow.cause == CAUSE_CPU ? (struct code_frame){ .function = frames[at]->function } : *frames[at];
+	struct code_frame site = *frames[at];
 
+	if (slow.cause == CAUSE_CPU)
+		site = (struct code_frame){ .function = site.function };
 	sums_add(&blame->lost, slow.cause, sites_number(&blame->sites, &site),
 	         MAX(slow.length_ns - MAX(slow.usual_ns, 0), 0));
 }
@@ -256,7 +257,7 @@ static json_t *pack_blame(const struct subject *subject)
 		if (i > 0 && sum[-1].group == sum->group)
 			continue;
 
-		json_t *site = sites_pack(blame.profile, &blame.sites.at[sum->item]);
+		json_t *site = sites_pack(blame.profile, sites_at(&blame.sites, sum->item));
 
 		json_object_set_new(site, "lost_ms", pack_ratio(ns_to_ms(sum->ns), 1));
 		json_object_set_new(blamed, cause_name((enum cause)sum->group), site);
@@ -286,7 +287,7 @@ static json_t *pack_calls(const struct profile *profile, const struct sites *sit
 
 	sums_rank(calls);
 	for (size_t i = 0; i < calls->count; i++) {
-		json_t *call = sites_pack(profile, &sites->at[calls->at[i].item]);
+		json_t *call = sites_pack(profile, sites_at(sites, calls->at[i].item));
 
 		json_object_set_new(call, "samples", pack_samples(profile, calls->at[i].ns));
 		json_array_append_new(list, call);

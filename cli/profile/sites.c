@@ -18,12 +18,15 @@ bool sites_is_library(const struct profile *profile, const struct code_frame *fr
 		                                   "libc++abi", "libgcc_s", "ld-linux",   "[vdso]" };
 	static const char *const names[] = { "std::",       "<std::",     "core::",   "<core::",
 		                                 "__gnu_cxx::", "__gthread_", "__libcpp_" };
+	static const char *const folders[] = { "/include/c++/",      "-linux-gnu/bits/",    "/usr/include/bits/",
+		                                   "/library/core/src/", "/library/alloc/src/", "/library/std/src/" };
 	const struct function *function = symbols_function(profile->symbols, frame->function);
 
+	for (size_t i = 0; frame->file && i < COUNT_OF(folders); i++)
+		if (strstr(frame->file, folders[i]))
+			return true;
 	return starts_with_any(function->module_name, modules, COUNT_OF(modules)) ||
-	       starts_with_any(function->name, names, COUNT_OF(names)) || strcmp(function->name, "_start") == 0 ||
-	       (frame->file && (strstr(frame->file, "/include/c++/") || strstr(frame->file, "-linux-gnu/bits/") ||
-	                        strstr(frame->file, "/usr/include/bits/")));
+	       starts_with_any(function->name, names, COUNT_OF(names)) || strcmp(function->name, "_start") == 0;
 }
 
 size_t sites_find(const struct profile *profile, const struct code_frame *const *frames, size_t count)
@@ -71,6 +74,11 @@ uint32_t sites_number(struct sites *sites, const struct code_frame *frame)
 	if (number == sites->count)
 		*MEMORY_APPEND(sites->at, sites->count) = *frame;
 	return (uint32_t)number;
+}
+
+const struct code_frame *sites_at(const struct sites *sites, uint32_t number)
+{
+	return &sites->at[number];
 }
 
 void sites_finish(struct sites *sites)

@@ -126,15 +126,15 @@ static void read_module(struct symbols *symbols, struct module *module, const st
 	module->file.state = state_of(module, has_symbols);
 }
 
-const struct module_file *symbols_module(struct symbols *symbols, uint32_t number)
+const struct module_file *symbols_module(struct symbols *symbols, uint32_t module)
 {
-	struct module *module = &symbols->modules[number];
+	struct module_file *file = &symbols->modules[module].file;
 
-	if (!module->file.name && number == 0)
-		module->file = (struct module_file){ .state = MODULE_NO_FILE, .name = "[no file]", .path = "" };
-	else if (!module->file.name)
-		read_module(symbols, module, &symbols->samples->modules[number]);
-	return &module->file;
+	if (!file->name && module == 0)
+		*file = (struct module_file){ .state = MODULE_NO_FILE, .name = "[no file]", .path = "" };
+	else if (!file->name)
+		read_module(symbols, &symbols->modules[module], &symbols->samples->modules[module]);
+	return file;
 }
 
 static int by_name(const void *first, const void *second)

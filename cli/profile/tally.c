@@ -58,6 +58,8 @@ static void weigh_functions(struct tally *tally, const struct profile *profile)
 		for (size_t i = 0; i < count; i++) {
 			struct function_cost *cost = &tally->functions[frames[i]->function];
 
+			if (counted_for[cost->function] == 0)
+				cost->is_library = sites_is_library(profile, frames[i]);
 			cost->is_ever_real |= !frames[i]->is_inlined;
 			if (counted_for[cost->function] != node + 1)
 				add_weight(&cost->total, weight);
@@ -91,7 +93,7 @@ static void find_hottest_lines(struct tally *tally, const struct profile *profil
 	}
 	sums_rank(&sums);
 	for (size_t i = sums.count; i-- > 0;)
-		tally->functions[sums.at[i].group].hottest = lines.at[sums.at[i].item];
+		tally->functions[sums.at[i].group].hottest = *sites_at(&lines, sums.at[i].item);
 	sums_finish(&sums);
 	sites_finish(&lines);
 }

@@ -20,6 +20,7 @@ struct function_cost {
 	uint32_t function;
 	struct weight self, total; /* A stack counts once in the total, however often the function is on it. */
 	bool is_ever_real;         /* Not inlined. */
+	bool is_library;           /* As sites_is_library has it. */
 	/* The line with most of its own samples, which may be that of a function inlined in it. It may have no file. */
 	struct code_frame hottest;
 };
