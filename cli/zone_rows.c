@@ -4,9 +4,6 @@
 
 #include "recording/decode.h"
 
-/* Of its parent's growth, for a child to be named in its place, as in a slow frame's detail. */
-#define CHILD_GROWTH_SHARE (2.0 / 3)
-
 static void read_row(struct zone_rows *rows, json_t *entry)
 {
 	const json_t *path = json_object_get(entry, "path");
@@ -91,22 +88,16 @@ size_t zone_rows_choose(const struct zone_rows *rows, size_t most, bool chosen[Z
 
 size_t zone_rows_grown(const struct zone_rows *rows, double *growth_ms)
 {
-	size_t grown = NO_PARENT, parent;
+	struct zone_change changes[ZONES_MAX] = { 0 };
 
-	*growth_ms = 0;
-	do {
-		double least_ms = *growth_ms * CHILD_GROWTH_SHARE;
+	for (size_t i = 0; i < rows->count; i++) {
+		const struct zone_row *row = &rows->at[i];
 
-		parent = grown;
-		for (size_t i = 0; i < rows->count; i++) {
-			const struct zone_row *row = &rows->at[i];
-			double more_ms = row->parent == parent ? row->total_ms - decode_amount(row->entry, "usual_ms") : 0;
+		changes[i] = (struct zone_change){ row->parent, row->total_ms - decode_amount(row->entry, "usual_ms") };
+	}
 
-			if (more_ms > least_ms) {
-				*growth_ms = least_ms = more_ms;
-				grown = i;
-			}
-		}
-	} while (grown != parent);
+	size_t grown = zone_change_find_most(changes, rows->count, 0);
+
+	*growth_ms = grown == NO_PARENT ? 0 : changes[grown].growth;
 	return grown;
 }

@@ -4,9 +4,10 @@
 #include <jansson.h>
 
 #include "base/text.h"
+#include "core/zone_change.h"
 #include "core/zones.h"
 
-#define NO_PARENT SIZE_MAX
+#define NO_PARENT ZONE_CHANGE_NONE
 
 struct zone_row {
 	char name[ZONE_NAME_BYTES];

@@ -6,6 +6,8 @@
 /* A frame waits this long, or for this many more, for its GPU time and for a usual frame time to compare it with. */
 #define WAIT_NS (500 * NS_PER_MS)
 #define WAIT_FRAMES 32
+/* The zones of a long stall are those that matter most. Drivers reset a GPU that takes longer than this. */
+#define ZONES_WAIT_NS (10 * NS_PER_S)
 #define FIRST_FRAMES 8
 #define FIRST_WAIT_NS (10 * NS_PER_S)
 /* A fence that a later frame waits for shows that the GPU was busy in this one. */
@@ -225,6 +227,7 @@ bool analysis_awaits_samples(struct analysis *analysis)
 static bool is_ready(const struct analysis *analysis, const struct frame *frame, int64_t looked_ns)
 {
 	size_t later_frames = analysis->pending.count - 1;
+	bool awaits_zones = analysis->gpu_zones && frame->gpu_timing && frame->batches_seen != frame->batches;
 
 	if (frame->span.end_ns > looked_ns)
 		return false;
@@ -234,7 +237,7 @@ static bool is_ready(const struct analysis *analysis, const struct frame *frame,
 	if (lacks_samples(analysis, frame) && looked_ns - frame->span.end_ns < SAMPLES_WAIT_NS &&
 	    later_frames < PENDING_FRAMES_MAX / 2)
 		return false;
-	if (later_frames >= WAIT_FRAMES || looked_ns - frame->span.end_ns >= WAIT_NS)
+	if (later_frames >= WAIT_FRAMES || looked_ns - frame->span.end_ns >= (awaits_zones ? ZONES_WAIT_NS : WAIT_NS))
 		return true;
 	if (analysis->usual.added < USUAL_WARM_FRAMES || looked_ns - frame->span.end_ns < AFTERMATH_NS)
 		return false;

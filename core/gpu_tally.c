@@ -33,7 +33,7 @@ static const struct counter counted[] = {
 	[COMMAND_TRANSFER] = COUNTED("transfers", "count", "Copies, blits, resolves, fills and clears"),
 	[COMMAND_BARRIER] = COUNTED("barriers", "count", "Pipeline barriers"),
 	[COUNTED_SUBMITS] = COUNTED("submits", "count", "Queue submits"),
-	[COUNTED_UPLOADS] = COUNTED("uploaded_bytes", "bytes", "Bytes that transfers took from buffers"),
+	[COUNTED_UPLOADS] = COUNTED("uploaded_bytes", "bytes", "Bytes copied from the host to the GPU"),
 };
 
 static const struct counter derived[] = {

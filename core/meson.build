@@ -47,7 +47,7 @@ core_sources = files(
   'totals.c',
   'usual.c',
   'work.c',
-  'zone_tree.c',
+  'zone_change.c', 'zone_tree.c',
 )
 
 core = declare_dependency(

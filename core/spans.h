@@ -40,7 +40,7 @@ struct anatomy {
 	size_t span_count;
 	/* The heaviest of its GPU zones and the one that grew most, with their ancestors, ordered as in a zone_table. For a
 	 * `gpu` stutter they are those of the frame that the GPU worked on meanwhile, which may be an earlier one. */
-	struct frame_zone zones[FRAME_ZONES_MAX];
+	struct frame_zone zones[SLOW_FRAME_ZONES_MAX];
 	size_t zone_count;
 };
 

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "core/zone_change.h"
 
 #define OTHERS "(others)"
 /* A game that numbers its outermost label fills the tree at once. So some places are kept for "(others)", and some for
@@ -140,37 +141,23 @@ static void write_path(const struct zone_tree *tree, size_t place, struct text *
 		text_format(path, "%s%s", path->length ? PATH_JOINT : "", tree->nodes[places[count]].run.name);
 }
 
-/* The child that grew most, by `*grown_ns` or more, which becomes its growth. ZONE_ROOT if there is none. */
-static size_t most_grown_child(const struct zone_tree *tree, const struct zone_use *uses, size_t parent,
-                               int64_t *grown_ns)
-{
-	size_t most = ZONE_ROOT;
-
-	for (size_t place = parent + 1; place <= tree->last; place++) {
-		if (tree->nodes[place].parent != parent || uses[place].total_ns < *grown_ns)
-			continue;
-
-		int64_t growth_ns = uses[place].total_ns - usual_ns(tree, place);
-
-		if (growth_ns >= *grown_ns) {
-			*grown_ns = growth_ns;
-			most = place;
-		}
-	}
-	return most;
-}
-
 size_t zone_tree_find_growth(const struct zone_tree *tree, const struct zone_use *uses, int64_t least_ns,
                              struct zone_growth *growth)
 {
-	size_t grown = ZONE_ROOT;
-	int64_t grown_ns = MAX(least_ns, 1);
+	struct zone_change changes[ZONE_PLACES];
 
-	for (size_t child; (child = most_grown_child(tree, uses, grown, &grown_ns)) != ZONE_ROOT;) {
-		grown = child;
-		grown_ns = MAX(MAX(least_ns, 1), grown_ns * 2 / 3);
+	changes[ZONE_ROOT] = (struct zone_change){ ZONE_CHANGE_NONE, 0 };
+	for (size_t place = 1; place <= tree->last; place++) {
+		size_t parent = tree->nodes[place].parent;
+		int64_t total_ns = uses[place].total_ns;
+
+		changes[place].parent = parent == ZONE_ROOT ? ZONE_CHANGE_NONE : parent;
+		changes[place].growth = total_ns < least_ns ? 0 : (double)(total_ns - usual_ns(tree, place));
 	}
-	if (grown == ZONE_ROOT)
+
+	size_t grown = zone_change_find_most(changes, tree->last + 1, (double)least_ns);
+
+	if (grown == ZONE_CHANGE_NONE)
 		return ZONE_ROOT;
 
 	struct text path = TEXT_ON(growth->path);
@@ -255,7 +242,7 @@ void zone_tree_pick(const struct zone_tree *tree, const struct zone_use *uses, s
 
 	for (size_t place = 1; place <= tree->last; place++)
 		listing.weighed[place - 1] = (struct weighed){ ran(&uses[place]) ? uses[place].total_ns : -1, place };
-	list(tree, grown, FRAME_ZONES_MAX, &listing);
+	list(tree, grown, SLOW_FRAME_ZONES_MAX, &listing);
 	anatomy->zone_count = listing.count;
 	for (size_t i = 0; i < listing.count; i++) {
 		size_t place = listing.places[i];

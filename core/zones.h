@@ -9,7 +9,7 @@
 /* In each tree. Past this, new names are grouped as "(others)". */
 #define ZONES_MAX 512
 #define ZONE_DEPTH_MAX 32
-#define FRAME_ZONES_MAX 32
+#define SLOW_FRAME_ZONES_MAX 32
 
 enum zone_kind {
 	ZONE_LABEL,

@@ -10,12 +10,12 @@ struct nearest {
 	size_t slips;
 };
 
-static void consider(struct nearest *nearest, const char *typed, const char *name)
+static void consider(struct nearest *nearest, const char *typed, const char *name, size_t handicap)
 {
 	size_t slips = word_distance(typed, name);
 
-	if (slips < nearest->slips)
-		*nearest = (struct nearest){ name, slips };
+	if (slips < nearest->slips && slips + handicap < nearest->slips)
+		*nearest = (struct nearest){ name, slips + handicap };
 }
 
 static void explain_unknown(struct text *problem, const char *spelt, const struct counter_offer *offer)
@@ -24,12 +24,13 @@ static void explain_unknown(struct text *problem, const char *spelt, const struc
 	size_t own_count = catalogue_list_own(own);
 	struct nearest nearest = { .slips = MIN(2 + strlen(spelt) / 5, 5) };
 
-	consider(&nearest, spelt, "statistics");
+	consider(&nearest, spelt, "statistics", 0);
+	/* What is counted is more likely meant than a figure derived from it, whose name is often near. */
 	for (size_t i = 0; i < own_count; i++)
-		consider(&nearest, spelt, own[i].counter->name);
+		consider(&nearest, spelt, own[i].counter->name, own[i].counter->is_level);
 	for (size_t family = 0; family < offer->catalogue_count; family++)
 		for (uint32_t i = 0; i < offer->catalogues[family].count; i++)
-			consider(&nearest, spelt, offer->catalogues[family].at[i].name);
+			consider(&nearest, spelt, offer->catalogues[family].at[i].name, 0);
 	text_format(problem, "%s has none of that name; ", offer->gpu);
 	if (nearest.name)
 		text_format(problem, "did you mean %s?", nearest.name);

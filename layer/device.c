@@ -79,10 +79,21 @@ static void equip(struct device *device, const VkDeviceCreateInfo *info)
 	fetch_queues(device, info);
 	if (settings_inspection()->follows_buffers)
 		counted_load(&device->counted_vk, device->handle, device->vk.GetDeviceProcAddr);
-	if (settings_inspection()->counts)
-		uploads_watch(device);
 	counter_plan_start(device);
 	stock_create(device);
+	/* Last, since the functions that it puts in the device's table cannot find the device yet. */
+	if (settings_inspection()->counts)
+		uploads_watch(device);
+}
+
+/* Before anything else of ours is destroyed, for the same reason. */
+static void unequip(struct device *device)
+{
+	uploads_destroy(device);
+	stock_destroy(device);
+	for (uint32_t i = 0; i < device->queue_count; i++)
+		gpu_timer_destroy(device->queues[i].timer);
+	counter_plan_destroy(device);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
@@ -136,9 +147,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physica
 			equip(device, info);
 		if (handle_map_add(&devices, dispatch_key(*handle), device))
 			return VK_SUCCESS;
-		stock_destroy(device);
-		uploads_destroy(device);
-		counter_plan_destroy(device);
+		unequip(device);
 		device->vk.DestroyDevice(*handle, allocator);
 		result = VK_ERROR_OUT_OF_HOST_MEMORY;
 	}
@@ -158,14 +167,10 @@ static void let_go(struct device *device)
 	handle_map_remove(&devices, dispatch_key(device->handle));
 	pthread_rwlock_unlock(&devices_lock);
 
-	uploads_destroy(device);
 	command_pools_drop_all(device);
-	stock_destroy(device);
+	unequip(device);
 	handle_map_finish(&device->swapchains, swapchain_abandon);
 	hud_pipelines_destroy(device);
-	for (uint32_t i = 0; i < device->queue_count; i++)
-		gpu_timer_destroy(device->queues[i].timer);
-	counter_plan_destroy(device);
 	free(device->queues);
 }
 

@@ -11,6 +11,8 @@
 #include "layer/gpu_objects.h"
 
 #define FIRST_SLOTS 32
+/* Of a device's first queue, with zones or counters. */
+#define PREPARED_SLOTS 128
 #define SEALS 64
 /* Each slot costs the driver three command buffers for good, so only a need that lasts adds more. */
 #define GROW_EVERY_PRESENTS 8
@@ -128,13 +130,13 @@ void *gpu_timer_scratch(struct gpu_timer *timer, size_t size_bytes)
 
 /* Copies come a frame late and all at once, since a copy waits for its timestamp and so would drain the GPU. A queue
  * that is not used in every frame cannot count on a next batch, and copies at once; so does one that has run out of
- * slots, as during a load with no presents. */
+ * slots, as during a load with no presents, and one whose batches end with a copy of their steps anyway. */
 static uint32_t add_copies(struct gpu_timer *timer, VkCommandBuffer *commands)
 {
 	struct progress *progress = &timer->progress;
 	uint32_t count = 0;
 	struct slot *slot = NULL;
-	bool at_once = progress->sporadic || progress->wrapped == timer->offered;
+	bool at_once = progress->sporadic || progress->wrapped == timer->offered || timer->queue->step_log;
 
 	if (progress->seals - timer->seals_read >= SEALS)
 		return 0;
@@ -341,7 +343,7 @@ static VkResult build(struct gpu_timer *timer, struct queue *queue)
 	return VK_SUCCESS;
 }
 
-static VkResult grow(struct queue *queue)
+static VkResult grow(struct queue *queue, uint32_t least_slots)
 {
 	struct gpu_timer *timer = queue->timer;
 
@@ -356,7 +358,7 @@ static VkResult grow(struct queue *queue)
 		}
 		queue->timer = timer;
 	}
-	for (uint32_t wanted = CLAMP(2 * timer->slots_built, FIRST_SLOTS, GPU_TIMER_SLOTS_MAX); timer->slots_built < wanted;
+	for (uint32_t wanted = CLAMP(2 * timer->slots_built, least_slots, GPU_TIMER_SLOTS_MAX); timer->slots_built < wanted;
 	     timer->slots_built++)
 		TRY(record_slot(timer, timer->slots_built));
 	return VK_SUCCESS;
@@ -381,16 +383,27 @@ static void calibrate(struct gpu_timer *timer)
 	ring_push(&timer->calibrations, &(struct calibration){ stamps[0], timer->calibrated_ns });
 }
 
+static void add_slots(struct queue *queue, uint32_t least_slots)
+{
+	VkResult result = grow(queue, least_slots);
+
+	queue->wants_timer = false;
+	queue->timer_failed = result != VK_SUCCESS;
+	if (queue->timer_failed)
+		log_problem("GPU timing is off or incomplete: cannot set up its queries: %s", result_name(result));
+}
+
+void gpu_timer_prepare(struct queue *queue)
+{
+	add_slots(queue, queue == queue->device->queues ? PREPARED_SLOTS : FIRST_SLOTS);
+	if (queue->timer)
+		take_from_painter(queue->timer);
+}
+
 void gpu_timer_tend(struct queue *queue)
 {
-	if (gpu_timer_needs_tending(queue)) {
-		VkResult result = grow(queue);
-
-		queue->wants_timer = false;
-		queue->timer_failed = result != VK_SUCCESS;
-		if (queue->timer_failed)
-			log_problem("GPU timing is off or incomplete: cannot set up its queries: %s", result_name(result));
-	}
+	if (gpu_timer_needs_tending(queue))
+		add_slots(queue, FIRST_SLOTS);
 	if (queue->timer)
 		calibrate(queue->timer);
 }

@@ -25,6 +25,9 @@ struct gpu_wrap {
 uint32_t gpu_timer_count_batch(void);
 uint32_t gpu_timer_batches(void);
 
+/* While the device is made: builds the timer now, so that the first frame is timed. */
+void gpu_timer_prepare(struct queue *queue);
+
 /* The game's threads, inside a submit on the queue. */
 
 /* NULL if the queue has no timer yet, or another thread is submitting to it. Must be followed by gpu_timer_close. */

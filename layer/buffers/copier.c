@@ -6,9 +6,17 @@
 #include "base/units.h"
 #include "layer/gpu_objects.h"
 
-/* A command buffer may be recorded again only when a fence has shown that it is done. One fence serves a group. */
-#define GROUPS 8
+#define FIRST_GROUPS 8
+#define GROUPS_MAX 64
 #define GROUP_BUFFERS 32
+
+/* A command buffer may be recorded again only when a fence has shown that it is done. One fence serves a group. Each
+ * has its own pool, so that the painter can add one while another is recorded. */
+struct group {
+	VkCommandPool pool;
+	VkFence fence;
+	VkCommandBuffer buffers[GROUP_BUFFERS];
+};
 
 struct results {
 	uint64_t ticks[COPIER_RESULTS];
@@ -23,35 +31,64 @@ struct run {
 
 struct copier {
 	const struct queue *queue;
-	VkCommandPool pool;
 	struct mapped_buffer results;
-	VkCommandBuffer buffers[GROUPS * GROUP_BUFFERS];
-	VkFence fences[GROUPS];
+	struct group groups[GROUPS_MAX];
+	_Atomic uint32_t built;
+	_Atomic bool runs_short, cannot_grow;
+
+	/* The submitting thread's. */
+	struct group *order[GROUPS_MAX]; /* Of use. */
 	/* Counts of buffers used, of groups whose fence was submitted, and of those whose fence was seen. */
 	uint64_t used, fenced, finished;
 	VkCommandBuffer recording;
 	struct run runs[QUERY_HARDWARE];
 };
 
+static VkResult build_groups(struct copier *copier, uint32_t wanted)
+{
+	const struct device *device = copier->queue->device;
+	VkFenceCreateInfo fence = { .sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO };
+
+	for (; copier->built < wanted; copier->built++) {
+		struct group *group = &copier->groups[copier->built];
+
+		TRY(gpu_create_command_pool(device, copier->queue->family, &group->pool));
+		TRY(device->vk.CreateFence(device->handle, &fence, NULL, &group->fence));
+		for (size_t i = 0; i < GROUP_BUFFERS; i++) {
+			TRY(gpu_begin_commands(device, group->pool, &group->buffers[i]));
+			TRY(device->vk.EndCommandBuffer(group->buffers[i]));
+		}
+	}
+	return VK_SUCCESS;
+}
+
 VkResult copier_create(const struct queue *queue, struct copier **created)
 {
-	const struct device *device = queue->device;
 	struct copier *copier = *created = calloc(1, sizeof(*copier));
-	VkFenceCreateInfo fence = { .sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO };
 
 	if (!copier)
 		return VK_ERROR_OUT_OF_HOST_MEMORY;
 	copier->queue = queue;
-	TRY(gpu_create_command_pool(device, queue->family, &copier->pool));
-	TRY(mapped_buffer_init(device, &copier->results, sizeof(struct results), VK_BUFFER_USAGE_TRANSFER_DST_BIT));
+	TRY(mapped_buffer_init(queue->device, &copier->results, sizeof(struct results), VK_BUFFER_USAGE_TRANSFER_DST_BIT));
 	memset(copier->results.data, 0, sizeof(struct results));
-	for (size_t i = 0; i < GROUPS; i++)
-		TRY(device->vk.CreateFence(device->handle, &fence, NULL, &copier->fences[i]));
-	for (size_t i = 0; i < GROUPS * GROUP_BUFFERS; i++) {
-		TRY(gpu_begin_commands(device, copier->pool, &copier->buffers[i]));
-		TRY(device->vk.EndCommandBuffer(copier->buffers[i]));
-	}
-	return VK_SUCCESS;
+	return build_groups(copier, FIRST_GROUPS);
+}
+
+bool copier_needs_tending(const struct copier *copier)
+{
+	return copier->runs_short && !copier->cannot_grow;
+}
+
+VkResult copier_tend(struct copier *copier)
+{
+	if (!copier_needs_tending(copier))
+		return VK_SUCCESS;
+
+	VkResult result = build_groups(copier, 2 * copier->built);
+
+	copier->cannot_grow = result != VK_SUCCESS || copier->built == GROUPS_MAX;
+	copier->runs_short = false;
+	return result;
 }
 
 void copier_destroy(struct copier *copier)
@@ -63,10 +100,12 @@ void copier_destroy(struct copier *copier)
 
 	/* The game has not waited for a fence if the submit that followed it failed. */
 	if (copier->fenced != copier->finished && !device->lost)
-		device->vk.WaitForFences(device->handle, 1, &copier->fences[(copier->fenced - 1) % GROUPS], VK_TRUE, NS_PER_S);
-	for (size_t i = 0; i < GROUPS; i++)
-		device->vk.DestroyFence(device->handle, copier->fences[i], NULL);
-	device->vk.DestroyCommandPool(device->handle, copier->pool, NULL);
+		device->vk.WaitForFences(device->handle, 1, &copier->order[(copier->fenced - 1) % GROUPS_MAX]->fence, VK_TRUE,
+		                         NS_PER_S);
+	for (size_t i = 0; i < GROUPS_MAX && copier->groups[i].pool; i++) {
+		device->vk.DestroyFence(device->handle, copier->groups[i].fence, NULL);
+		device->vk.DestroyCommandPool(device->handle, copier->groups[i].pool, NULL);
+	}
 	mapped_buffer_finish(device, &copier->results);
 	free(copier);
 }
@@ -76,24 +115,41 @@ void copier_prepare(struct copier *copier)
 	const struct queue *queue = copier->queue;
 
 	while (copier->fenced < copier->used / GROUP_BUFFERS &&
-	       queue->device->vk.QueueSubmit(queue->handle, 0, NULL, copier->fences[copier->fenced % GROUPS]) == VK_SUCCESS)
+	       queue->device->vk.QueueSubmit(queue->handle, 0, NULL, copier->order[copier->fenced % GROUPS_MAX]->fence) ==
+	           VK_SUCCESS)
 		copier->fenced++;
+}
+
+/* A new one, or else the one used longest ago. NULL if that is not done yet. */
+static struct group *take_group(struct copier *copier)
+{
+	const struct device *device = copier->queue->device;
+	uint64_t in_use = copier->used / GROUP_BUFFERS - copier->finished;
+
+	if (in_use < copier->built)
+		return &copier->groups[in_use];
+
+	struct group *oldest = copier->order[copier->finished % GROUPS_MAX];
+
+	if (copier->finished == copier->fenced || device->vk.GetFenceStatus(device->handle, oldest->fence) != VK_SUCCESS ||
+	    device->vk.ResetFences(device->handle, 1, &oldest->fence) != VK_SUCCESS) {
+		copier->runs_short = true;
+		return NULL;
+	}
+	copier->finished++;
+	return oldest;
 }
 
 bool copier_begin(struct copier *copier)
 {
-	const struct device *device = copier->queue->device;
+	struct group **current = &copier->order[copier->used / GROUP_BUFFERS % GROUPS_MAX];
+	struct group *group = copier->used % GROUP_BUFFERS ? *current : take_group(copier);
 
-	if (copier->used / GROUP_BUFFERS - copier->finished == GROUPS) {
-		const VkFence *fence = &copier->fences[copier->finished % GROUPS];
-
-		if (copier->finished == copier->fenced || device->vk.GetFenceStatus(device->handle, *fence) != VK_SUCCESS ||
-		    device->vk.ResetFences(device->handle, 1, fence) != VK_SUCCESS)
-			return false;
-		copier->finished++;
-	}
-	copier->recording = copier->buffers[copier->used++ % (GROUPS * GROUP_BUFFERS)];
-	return gpu_begin_commands(device, copier->pool, &copier->recording) == VK_SUCCESS;
+	if (!group)
+		return false;
+	*current = group;
+	copier->recording = group->buffers[copier->used++ % GROUP_BUFFERS];
+	return gpu_begin_commands(copier->queue->device, group->pool, &copier->recording) == VK_SUCCESS;
 }
 
 static void copy_run(struct copier *copier, enum query_kind kind)

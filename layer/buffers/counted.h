@@ -40,6 +40,10 @@
 	  VkDeviceSize, U32, U32, U32) \
 	X(BuildAccelerationStructuresKHR, DISPATCH, ONE, U32, INFO, INFO) \
 	X(BuildAccelerationStructuresIndirectKHR, DISPATCH, ONE, U32, INFO, INFO, INFO, INFO) \
+	X(BuildClusterAccelerationStructureIndirectNV, DISPATCH, ONE, INFO) \
+	X(BuildPartitionedAccelerationStructuresNV, DISPATCH, ONE, INFO) \
+	X(BuildMicromapsEXT, DISPATCH, ONE, U32, INFO) \
+	X(CuLaunchKernelNVX, DISPATCH, ONE, INFO) \
 	X(ExecuteGeneratedCommandsEXT, DISPATCH, ONE, VkBool32, INFO) \
 	X(ExecuteGeneratedCommandsNV, DISPATCH, ONE, VkBool32, INFO) \
 \
@@ -87,6 +91,11 @@
 	X(CopyImageToBuffer2KHR, TRANSFER, ONE, INFO) \
 	X(CopyMemoryIndirectKHR, TRANSFER, ONE, INFO) \
 	X(CopyMemoryToImageIndirectKHR, TRANSFER, ONE, INFO) \
+	X(CopyMemoryIndirectNV, TRANSFER, ONE, VkDeviceAddress, U32, U32) \
+	X(DecompressMemoryEXT, TRANSFER, ONE, INFO) \
+	X(DecompressMemoryNV, TRANSFER, ONE, U32, INFO) \
+	X(DecompressMemoryIndirectCountEXT, TRANSFER, ONE, VkFlags64, VkDeviceAddress, VkDeviceAddress, U32, U32) \
+	X(DecompressMemoryIndirectCountNV, TRANSFER, ONE, VkDeviceAddress, VkDeviceAddress, U32) \
 	X(CopyAccelerationStructureKHR, TRANSFER, ONE, INFO) \
 	X(CopyAccelerationStructureToMemoryKHR, TRANSFER, ONE, INFO) \
 	X(CopyMemoryToAccelerationStructureKHR, TRANSFER, ONE, INFO) \

@@ -16,8 +16,9 @@ static uint32_t visit(const struct trail *trail, reset_taker take, void *context
 	const struct trail *secondary = trail->first_secondary;
 	uint32_t count = 0;
 
-	for (struct query_chunk *chunk = trail->resets_itself ? NULL : trail->chunks; chunk; chunk = chunk->next, count++) {
-		if (take) {
+	for (struct query_chunk *chunk = trail->chunks; chunk; chunk = chunk->next) {
+		count += chunk->reset != VK_NULL_HANDLE;
+		if (take && chunk->reset) {
 			chunk->runs++;
 			take(context, chunk->reset);
 		}

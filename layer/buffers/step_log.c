@@ -62,7 +62,7 @@ void step_log_close_label(struct step_log *log)
 		labels->dropped_open--;
 	else if (labels->begun)
 		labels->begun--;
-	else if (labels->ended < FRAME_ZONES_MAX)
+	else if (labels->ended < QUEUE_FRAME_ZONES_MAX)
 		labels->ended++;
 	atomic_flag_clear(&labels->busy);
 }
@@ -93,6 +93,7 @@ static void append(struct step_log *log, struct logged_batch *batch, struct step
 		log->written.steps--;
 	}
 	if (log->written.steps - log->steps_read == LOG_STEPS) {
+		stock_report(log->queue->device->stock, TROUBLE_NO_ROOM);
 		batch->lacks_steps = true;
 		return;
 	}
@@ -150,7 +151,7 @@ static bool is_dropped(struct step_log *log, struct logged_batch *batch, enum gp
 	if (kind == STEP_PLAIN)
 		return false;
 
-	bool drops = log->frame_zones == FRAME_ZONES_MAX;
+	bool drops = log->frame_zones == QUEUE_FRAME_ZONES_MAX;
 
 	log->frame_zones += !drops;
 	batch->dropped_zones += drops;
@@ -259,7 +260,7 @@ VkCommandBuffer step_log_add_buffer(struct step_log *log, const struct buffer_li
 		return VK_NULL_HANDLE;
 	}
 	add_trail(log, batch, &buffer->trail);
-	if (!buffer->trail.resets_itself || !buffer->trail.chunks || !runs_again(list, index))
+	if (!buffer->trail.is_simultaneous || !buffer->trail.chunks || !runs_again(list, index))
 		return VK_NULL_HANDLE;
 	/* The next run will overwrite this one's results. */
 	if (buffer->trail.place != PLACE_OUTSIDE) {
@@ -269,6 +270,14 @@ VkCommandBuffer step_log_add_buffer(struct step_log *log, const struct buffer_li
 	return copy_results(log, batch);
 }
 
+/* NULL if the step has no hardware counters. */
+static struct query_chunk *hardware_chunk(struct step_log *log, uint32_t place)
+{
+	const struct query_span *span = &step_at(log, place)->queries[QUERY_HARDWARE];
+
+	return span->store ? stock_chunk_of(span) : NULL;
+}
+
 VkCommandBuffer step_log_end_batch(struct step_log *log)
 {
 	struct logged_batch *batch = newest_batch(log);
@@ -276,6 +285,11 @@ VkCommandBuffer step_log_end_batch(struct step_log *log)
 
 	if (batch->lacks_steps)
 		log->written = batch->start;
+	/* Hardware counters stay in their chunks until the painter has read them. The hold is taken before the submit, in
+	 * which the batch may end, and another thread reset its buffers. */
+	for (uint32_t place = batch->start.steps; log->hardware && place != log->written.steps; place++)
+		if (hardware_chunk(log, place))
+			hardware_chunk(log, place)->holders++;
 	log->written.batches++;
 	batch->end = log->written;
 	return copy;
@@ -283,15 +297,11 @@ VkCommandBuffer step_log_end_batch(struct step_log *log)
 
 void step_log_close(struct step_log *log, bool submitted)
 {
+	for (uint32_t place = log->submitted.steps; !submitted && place != log->written.steps; place++)
+		if (hardware_chunk(log, place))
+			stock_release_chunk(hardware_chunk(log, place));
 	if (!submitted)
 		log->written = log->submitted;
-	/* Hardware counters stay in their chunks until the painter has read them. */
-	for (uint32_t place = log->submitted.steps; log->hardware && place != log->written.steps; place++) {
-		const struct query_span *span = &step_at(log, place)->queries[QUERY_HARDWARE];
-
-		if (span->store)
-			stock_chunk_of(span)->holders++;
-	}
 	if (log->hardware && log->written.batches != log->submitted.batches)
 		receipts_ask(&log->receipts, log->queue, log->written.batches);
 	log->submitted = log->written;

@@ -40,7 +40,7 @@ struct queue_labels {
 
 struct step_log {
 	struct queue *queue;
-	_Atomic(struct copier *) copier; /* Built when the queue is first timed. */
+	_Atomic(struct copier *) copier; /* Built before the queue's timer. */
 	bool copier_failed;
 	struct queue_labels labels;
 

@@ -115,7 +115,9 @@ bool step_reader_read(struct queue *queue, struct gpu_batch *batch)
 
 bool step_reader_needs_tending(const struct queue *queue)
 {
-	return queue->step_log->batches_run != queue->step_log->batches_fetched;
+	const struct step_log *log = queue->step_log;
+
+	return log->batches_run != log->batches_fetched || (log->copier && copier_needs_tending(log->copier));
 }
 
 static void fetch_hardware(const struct step_log *log, uint32_t place)
@@ -139,10 +141,11 @@ static void fetch_hardware(const struct step_log *log, uint32_t place)
 	stock_release_chunk(chunk);
 }
 
-static void build_copier(struct step_log *log)
+void step_reader_prepare(struct queue *queue)
 {
+	struct step_log *log = queue->step_log;
 	struct copier *copier;
-	VkResult result = copier_create(log->queue, &copier);
+	VkResult result = copier_create(queue, &copier);
 
 	log->copier_failed = result != VK_SUCCESS;
 	if (log->copier_failed) {
@@ -158,7 +161,12 @@ void step_reader_tend(struct queue *queue)
 	struct step_log *log = queue->step_log;
 
 	if (!log->copier && !log->copier_failed && (queue->timer || gpu_timer_needs_tending(queue)))
-		build_copier(log);
+		step_reader_prepare(queue);
+
+	VkResult result = log->copier ? copier_tend(log->copier) : VK_SUCCESS;
+
+	if (result != VK_SUCCESS)
+		log_problem("zones and counters may be incomplete: cannot copy more results: %s", result_name(result));
 
 	uint32_t done = receipts_collect(&log->receipts, queue->device);
 

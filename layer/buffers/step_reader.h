@@ -11,3 +11,6 @@ bool step_reader_needs_tending(const struct queue *queue);
 
 /* The painter, before it tends the timer: builds the copier, and fetches finished hardware counters. */
 void step_reader_tend(struct queue *queue);
+
+/* While the device is made: builds now what the painter would when the queue is first used. */
+void step_reader_prepare(struct queue *queue);

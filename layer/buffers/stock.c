@@ -4,21 +4,25 @@
 
 #include "base/log.h"
 #include "layer/buffers/step_log.h"
+#include "layer/buffers/step_reader.h"
 #include "layer/counter_plan.h"
 #include "layer/gpu_objects.h"
 #include "layer/settings.h"
 
 /* No query of ours may be open when video coding begins. */
 #define QUEUE_VIDEO_BITS 0x60
+/* Of each family, so many are ready for the first frame. Games ask for queues that they never use, so the rest are set
+ * up when they are first used. */
+#define READY_QUEUES 2
 
-/* A chunk has room for a query of 32 views. Each costs the driver a command buffer, so most are built only on demand.
- */
+/* A chunk has room for a query of 32 views. Most resets are built only on demand. A hardware counter cannot be reset by
+ * the buffer that uses it, so those have no bare chunks. */
 static const struct {
-	uint32_t chunk_queries, first_chunks, chunks_max;
+	uint32_t chunk_queries, first_resets, resets_max, chunks;
 } sizes[QUERY_KIND_COUNT] = {
-	[QUERY_TIMESTAMP] = { 128, 64, STORE_CHUNKS_MAX },
-	[QUERY_STATISTICS] = { 64, 64, STORE_CHUNKS_MAX },
-	[QUERY_HARDWARE] = { 32, 32, 128 },
+	[QUERY_TIMESTAMP] = { 128, 64, STORE_RESETS_MAX, STORE_CHUNKS_MAX },
+	[QUERY_STATISTICS] = { 32, 64, STORE_RESETS_MAX, STORE_CHUNKS_MAX },
+	[QUERY_HARDWARE] = { 32, 32, STORE_RESETS_MAX / 2, STORE_RESETS_MAX / 2 },
 };
 
 static const char *const trouble_lines[TROUBLE_COUNT] = {
@@ -57,21 +61,35 @@ struct family_stock *stock_family(const struct stock *stock, uint32_t family)
 	return found;
 }
 
+static struct query_chunk *lend(struct query_store *store, uint32_t index)
+{
+	struct query_chunk *chunk = &store->chunks[index];
+
+	chunk->store = store;
+	chunk->first = index * store->chunk_queries;
+	chunk->holders = 1;
+	return chunk;
+}
+
+struct query_chunk *stock_take_bare_chunk(struct query_store *store)
+{
+	int index = take_vacant(store->vacant + STORE_RESETS_MAX / 64, (STORE_CHUNKS_MAX - STORE_RESETS_MAX) / 64);
+
+	return index < 0 ? NULL : lend(store, STORE_RESETS_MAX + index);
+}
+
 struct query_chunk *stock_take_chunk(struct stock *stock, struct query_store *store)
 {
-	int index = take_vacant(store->vacant, COUNT_OF(store->vacant));
+	int index = take_vacant(store->vacant, STORE_RESETS_MAX / 64);
 	uint32_t built = store->built;
 
-	if (built < store->chunks_max && (index < 0 || (uint32_t)index >= built / 2)) {
+	if (built < store->resets_max && (index < 0 || (uint32_t)index >= built / 2)) {
 		store->runs_short = true;
 		stock->runs_short = true;
 	} else if (index < 0) {
 		stock_report(stock, TROUBLE_NO_QUERIES);
 	}
-	if (index < 0)
-		return NULL;
-	store->chunks[index].holders = 1;
-	return &store->chunks[index];
+	return index < 0 ? NULL : lend(store, index);
 }
 
 void stock_release_chunk(struct query_chunk *chunk)
@@ -106,16 +124,14 @@ bool stock_needs_tending(const struct stock *stock)
 	return (stock->runs_short && !stock->cannot_grow) || stock->troubles != stock->troubles_told;
 }
 
-static VkResult build_chunks(const struct device *device, VkCommandPool pool, struct query_store *store,
+static VkResult build_resets(const struct device *device, VkCommandPool pool, struct query_store *store,
                              uint32_t wanted)
 {
-	for (uint32_t i = store->built; i < MIN(wanted, store->chunks_max); i++) {
+	for (uint32_t i = store->built; i < MIN(wanted, store->resets_max); i++) {
 		struct query_chunk *chunk = &store->chunks[i];
 
-		chunk->store = store;
-		chunk->first = i * store->chunk_queries;
 		TRY(gpu_begin_commands(device, pool, &chunk->reset));
-		device->vk.CmdResetQueryPool(chunk->reset, store->pool, chunk->first, store->chunk_queries);
+		device->vk.CmdResetQueryPool(chunk->reset, store->pool, i * store->chunk_queries, store->chunk_queries);
 		TRY(device->vk.EndCommandBuffer(chunk->reset));
 		store->built++;
 		vacate(store->vacant, i);
@@ -130,19 +146,21 @@ static VkResult build_store(const struct device *device, struct family_stock *fa
 	VkQueryPoolCreateInfo info = {
 		.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
 		.queryType = kind == QUERY_TIMESTAMP ? VK_QUERY_TYPE_TIMESTAMP : VK_QUERY_TYPE_PIPELINE_STATISTICS,
-		.queryCount = sizes[kind].chunk_queries * sizes[kind].chunks_max,
+		.queryCount = sizes[kind].chunk_queries * sizes[kind].chunks,
 		.pipelineStatistics = kind == QUERY_STATISTICS ? counter_plan_statistics(device, family->family) : 0,
 	};
 
 	store->turn = turn;
 	store->chunk_queries = sizes[kind].chunk_queries;
-	store->chunks_max = sizes[kind].chunks_max;
+	store->resets_max = sizes[kind].resets_max;
 	if (kind == QUERY_STATISTICS && !info.pipelineStatistics)
 		return VK_SUCCESS;
 	TRY(kind == QUERY_HARDWARE
 	        ? counter_plan_create_pool(device, family->family, store->turn, info.queryCount, &store->pool)
 	        : device->vk.CreateQueryPool(device->handle, &info, NULL, &store->pool));
-	return build_chunks(device, family->resets, store, sizes[kind].first_chunks);
+	for (uint32_t i = store->resets_max; i < sizes[kind].chunks; i++)
+		vacate(store->vacant, i);
+	return build_resets(device, family->resets, store, sizes[kind].first_resets);
 }
 
 static VkResult add_family(struct device *device, uint32_t index)
@@ -177,8 +195,11 @@ static VkResult build(struct device *device)
 			continue;
 		if (!stock_family(device->stock, queue->family))
 			TRY(add_family(device, queue->family));
-		stock_family(device->stock, queue->family)->queue_count++;
 		TRY(step_log_create(queue));
+		if (stock_family(device->stock, queue->family)->queue_count++ < READY_QUEUES) {
+			step_reader_prepare(queue);
+			gpu_timer_prepare(queue);
+		}
 	}
 	return VK_SUCCESS;
 }
@@ -223,7 +244,7 @@ static VkResult grow(const struct device *device)
 
 			if (!store->runs_short)
 				continue;
-			TRY(build_chunks(device, family->resets, store, 2 * store->built));
+			TRY(build_resets(device, family->resets, store, 2 * store->built));
 			store->runs_short = false;
 		}
 	}

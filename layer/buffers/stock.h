@@ -4,14 +4,17 @@
 
 #include "layer/buffers/step.h"
 
-#define STORE_CHUNKS_MAX 512
+/* Only the first of a store's chunks can have a command buffer to reset them, since those are dear. The rest are bare:
+ * their borrower resets them. */
+#define STORE_RESETS_MAX 512
+#define STORE_CHUNKS_MAX 2048
 #define STOCK_BLOCKS 4096
 #define BLOCK_STEPS 16
 
 struct query_chunk {
 	struct query_store *store;
 	uint32_t first;
-	VkCommandBuffer reset; /* Recorded once. */
+	VkCommandBuffer reset; /* Recorded once. VK_NULL_HANDLE if it is bare. */
 	/* Its command buffer, and each step whose hardware counters have yet to be read from it. */
 	_Atomic uint32_t holders;
 	_Atomic uint32_t runs;    /* How often its reset has been submitted. */
@@ -21,8 +24,8 @@ struct query_chunk {
 /* One pool: a family's timestamps, its statistics, or one turn of its hardware counters. */
 struct query_store {
 	VkQueryPool pool; /* VK_NULL_HANDLE if it is not wanted. */
-	uint32_t turn, chunk_queries, chunks_max;
-	_Atomic uint32_t built;
+	uint32_t turn, chunk_queries, resets_max;
+	_Atomic uint32_t built; /* Resets. */
 	_Atomic bool runs_short;
 	_Atomic uint64_t vacant[STORE_CHUNKS_MAX / 64];
 	struct query_chunk chunks[STORE_CHUNKS_MAX];
@@ -67,7 +70,8 @@ void stock_destroy(struct device *device);
 
 /* NULL if no query can be used in that family. */
 struct family_stock *stock_family(const struct stock *stock, uint32_t family);
-/* These two give NULL if there is none left. */
+/* These three give NULL if there is none left. */
+struct query_chunk *stock_take_bare_chunk(struct query_store *store);
 struct query_chunk *stock_take_chunk(struct stock *stock, struct query_store *store);
 struct step_block *stock_take_block(struct stock *stock);
 void stock_release_chunk(struct query_chunk *chunk);

@@ -1,6 +1,7 @@
-/* A recorded query runs at every submission, and must have been reset before each. For most buffers the submit hook
- * sends their chunks' resets ahead, which is safe since such a buffer is never pending twice. One for simultaneous use
- * may be, so it resets its own chunks, outside its passes. That keeps its runs apart only on one queue. */
+/* A recorded query runs at every submission, and must have been reset before each. Outside a pass, a buffer resets the
+ * chunks that it takes. For those taken inside one, the submit hook sends resets ahead, which is safe only for a buffer
+ * that is never pending twice. So one for simultaneous use takes none there, and its runs stay apart only on one
+ * queue. */
 #include "layer/buffers/trail.h"
 
 #include "base/clock.h"
@@ -21,11 +22,10 @@ static void choose_stores(struct command_buffer *buffer, struct family_stock *fa
 		(family->stores[QUERY_STATISTICS].pool ? 1 << QUERY_STATISTICS : 0) | (family->turns ? 1 << QUERY_HARDWARE : 0);
 	if (buffer->is_protected)
 		return;
-	if (is_simultaneous && (buffer->is_secondary || family->queue_count > 1)) {
-		stock_report(trail->stock, TROUBLE_SHARED_BUFFER);
+	trail->is_simultaneous = is_simultaneous;
+	trail->is_shared = is_simultaneous && (buffer->is_secondary || family->queue_count > 1);
+	if (trail->is_shared)
 		return;
-	}
-	trail->resets_itself = is_simultaneous;
 	trail->supplies[QUERY_TIMESTAMP].store = &family->stores[QUERY_TIMESTAMP];
 	trail->supplies[QUERY_STATISTICS].store =
 		family->stores[QUERY_STATISTICS].pool ? &family->stores[QUERY_STATISTICS] : NULL;
@@ -80,11 +80,15 @@ static bool ensure_queries(struct command_buffer *buffer, enum query_kind kind, 
 		return false;
 	if (supply->end - supply->next >= count)
 		return true;
-	if (trail->resets_itself && trail->place != PLACE_OUTSIDE)
+	if (trail->is_simultaneous && trail->place != PLACE_OUTSIDE)
 		return false;
 
-	struct query_chunk *chunk = stock_take_chunk(trail->stock, supply->store);
+	struct query_chunk *chunk = trail->place == PLACE_OUTSIDE ? stock_take_bare_chunk(supply->store) : NULL;
 
+	if (!chunk && trail->is_simultaneous)
+		stock_report(trail->stock, TROUBLE_NO_QUERIES);
+	else if (!chunk)
+		chunk = stock_take_chunk(trail->stock, supply->store);
 	if (!chunk) {
 		supply->store = NULL;
 		/* A frame with half of its zones would mislead. A secondary's are details of its pass. */
@@ -95,7 +99,7 @@ static bool ensure_queries(struct command_buffer *buffer, enum query_kind kind, 
 	trail->chunks = chunk;
 	supply->next = chunk->first;
 	supply->end = chunk->first + supply->store->chunk_queries;
-	if (trail->resets_itself)
+	if (!chunk->reset)
 		buffer->vk->CmdResetQueryPool(buffer->handle, supply->store->pool, chunk->first, supply->store->chunk_queries);
 	return true;
 }
@@ -115,8 +119,9 @@ void trail_stock_up(struct command_buffer *buffer)
 {
 	const struct trail *trail = &buffer->trail;
 
-	for (int kind = 0; trail->resets_itself && kind < QUERY_KIND_COUNT; kind++)
-		if (trail->supplies[kind].store)
+	/* A driver may reset statistics with a shader, which is best kept out of the game's own query. */
+	for (int kind = 0; kind < QUERY_HARDWARE; kind++)
+		if (trail->supplies[kind].store && (kind != QUERY_STATISTICS || !trail->rival.is_open))
 			ensure_queries(buffer, kind, trail->supplies[kind].store->chunk_queries / 2);
 }
 
@@ -241,7 +246,13 @@ struct step *trail_add_step(struct command_buffer *buffer, enum gpu_step_kind ki
 
 void trail_end(struct command_buffer *buffer)
 {
+	const struct trail *trail = &buffer->trail;
+	bool runs_shaders = buffer->counts.of[COMMAND_DRAW] || buffer->counts.of[COMMAND_DISPATCH];
+
 	add_step(buffer, STEP_PLAIN, true);
+	/* One that holds only a barrier, as translation layers keep for each queue, loses nothing. */
+	if (trail->is_shared && (trail->zones || (trail->gathers && runs_shaders)))
+		stock_report(trail->stock, TROUBLE_SHARED_BUFFER);
 }
 
 void trail_add_secondary(struct trail *trail, struct trail *secondary)

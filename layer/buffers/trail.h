@@ -27,7 +27,8 @@ struct query_supply {
 struct trail {
 	struct stock *stock; /* NULL if the buffer has no steps. */
 	bool is_lost;        /* Steps are missing. */
-	bool resets_itself;
+	bool is_simultaneous;
+	bool is_shared; /* Its runs could overlap, so it has no queries. */
 	struct step_block *first_block, *last_block;
 	uint32_t step_count;
 	struct query_chunk *chunks;

@@ -79,10 +79,10 @@ void zones_before_work(struct command_buffer *buffer, enum command_kind kind)
 	if (trail->place == PLACE_UNSURE)
 		trail->place = PLACE_OUTSIDE;
 	trail->has_work = true;
-	if (kind != COMMAND_BARRIER)
-		trail_cover(buffer, QUERY_HARDWARE);
 	if (runs_shaders)
 		trail_cover(buffer, QUERY_STATISTICS);
+	if (kind != COMMAND_BARRIER)
+		trail_cover(buffer, QUERY_HARDWARE);
 	buffer->wants_work_notice = trail->gathers && !runs_shaders;
 }
 

@@ -4,9 +4,9 @@
 
 #include "layer/buffers/buffer.h"
 
-/* Labels and passes past these are counted, and not measured. The second holds for each queue. */
+/* Labels and passes past these are counted, and not measured. */
 #define BUFFER_ZONES_MAX 1024
-#define FRAME_ZONES_MAX 4096
+#define QUEUE_FRAME_ZONES_MAX 4096
 
 /* After the driver has begun it. */
 void zones_begin_buffer(struct command_buffer *buffer, const VkCommandBufferBeginInfo *info);

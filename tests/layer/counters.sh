@@ -97,6 +97,15 @@ test_hardware_counters_are_harmless_in_awkward_buffers() {
 	expect_report "values for ordinary work" 'zone(["threads"]) | has_counters({l2_misses: 80})'
 }
 
+test_a_device_refused_with_counters_is_made_without() {
+	inspect 'mode=off,zones,counters=GPU Cycles+vertices' counters refuse_counters
+	launch_game "${BRIEFLY[@]}" counted
+	reap
+	expect_clean_end 'would not make a device'
+	expect_report "zones and counts, and no counters" '(zone(["counted"]).calls | equals(11))
+		and has_counters($did.did | commands + {vertices: null, gpu_cycles: null})'
+}
+
 test_a_busy_profiling_lock_costs_the_hardware_counters_alone() {
 	inspect 'mode=off,counters=GPU Cycles+vertices' counters lock_busy
 	launch_game "${BRIEFLY[@]}" counted

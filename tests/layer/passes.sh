@@ -8,9 +8,9 @@ view=128x128
 # shellcheck disable=SC2034 # For the tests.
 readonly STATISTICS=vertices+primitives+vertex_invocations+clipping_invocations+clipped_primitives+fragment_invocations+compute_invocations
 
-# Queries are set up in the background, so a run has to outlast that on a busy machine.
+# The first present ends no frame, so this makes 11.
 # shellcheck disable=SC2034
-readonly BRIEFLY=(--presents 20 --pace 15)
+readonly BRIEFLY=(--presents 12 --pace 15)
 
 # inspect OPTIONS [MOCK_WORD...]: for the programs started from now on.
 inspect() {

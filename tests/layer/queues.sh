@@ -84,25 +84,27 @@ test_the_hud_and_validation_hold_on_several_queues() {
 	finish
 }
 
-# vram_figure USED_MIB BUDGET_MIB: sets $figure to a description of that part of the full HUD.
-vram_figure() {
-	use_mock screen uncalibrated "used_mib=$1" "budget_mib=$2"
+# describe_strips FILE USED_MIB BUDGET_MIB: a line for each thin strip across the full HUD.
+describe_strips() {
+	local top
+
+	use_mock screen uncalibrated "used_mib=$2" "budget_mib=$3"
 	options mode=full
 	start
 	wait_for_hud full
-	figure=$(view=70x12+154+160 screen)
 	finish
+	for top in $(seq 0 8 320); do
+		view=640x8+0+$top screen | tr -d ' \n'
+		echo
+	done >"$1"
 }
 
+# Times differ in every run, so only the memory's figure is the same exactly when the memory is.
 test_the_memory_budget_reaches_the_hud() {
-	local figure first
-
-	vram_figure 512 1536
-	first=$figure
-	vram_figure 512 1536
-	[[ $figure == "$first" ]] || fail "the same memory shows as $first and as $figure: has the figure moved?"
-	vram_figure 512 12288
-	[[ $figure != "$first" ]] || fail "another budget shows the same: $figure"
-	vram_figure 900 1536
-	[[ $figure != "$first" ]] || fail "another use shows the same: $figure"
+	describe_strips first 512 1536
+	describe_strips budget 512 12288
+	describe_strips use 900 1536
+	describe_strips again 512 1536
+	paste first again budget use | awk '$1 == $2 && $1 != $3 && $1 != $4 && $3 != $4 { found = 1 } END { exit !found }' ||
+		fail "no part of the HUD follows the budget and the use"
 }

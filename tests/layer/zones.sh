@@ -14,7 +14,7 @@ test_labels_and_passes_make_a_tree_of_the_right_costs() {
 		'children(["world", "interface"]) | length == 2 and all(startswith("pass 64x64 RGBA8")) or error(tojson)'
 	expect_report "their kinds" \
 		'[zone(["world"], ["world", "post", "bloom"], ["world", "post", "tone map"]).kind] | equals(["label", "label", "pass"])'
-	expect_report "three lamps a frame" '(.zone_frames | between(30; 59))
+	expect_report "three lamps a frame" '(.zone_frames | equals(59))
 		and (.zone_frames as $n | zone(["world", "lighting", "lamp"]) | [.frames, .calls] | equals([$n, 3 * $n]))'
 	expect_report "the sun to cost six lamps" \
 		'[zone(["world", "lighting"] + (["sun"], ["lamp"])).mean_ms] | .[0] / .[1] | between(2; 14)'
@@ -50,11 +50,45 @@ test_a_gpu_stall_is_pinned_on_its_label() {
 		and any(.spans[]; .kind == "gpu_zone" and .name == "bloom")'
 }
 
+# Without zones, a frame waits only half a second for its results.
+test_frames_whose_work_ends_late_keep_their_zones() {
+	inspect mode=off,zones
+	play --presents 40 --stall 36:1000 tree
+	expect_report "every frame, and the stall as the longest call" '(.zone_frames | equals(39))
+		and (zone(["world", "post", "bloom"]).max_ms | between(100; infinite))'
+}
+
+test_hundreds_of_buffers_are_measured_from_the_first_frame() {
+	inspect mode=off,zones,counters=compute_invocations
+	play --presents 4 crowd
+	expect_report "each of them in each frame" '(.zone_frames | equals(3))
+		and (zone(["crowd"]) | (.calls | equals(600)) and has_counters($did.crowd.did | {compute_invocations}))'
+}
+
+test_more_batches_than_slots_cost_whole_frames_until_there_are_enough() {
+	inspect mode=off,zones
+	start swarm
+	wait_for "a swarm to be measured" grep -rqs swarm state --include=zones.json
+	finish
+	expect_report "whole swarms, and not the first" \
+		'zone(["swarm"]) | . as $zone | (.calls | equals(200 * $zone.frames)) and .frames < ($did.frame / 10 | floor)'
+}
+
+# The validation layer takes the failed submit for one that is pending, so what it says is not heeded.
+test_a_failed_submit_costs_its_frame_alone() {
+	inspect mode=off,zones,counters=vertices fail_at_submit=5
+	launch_game "${BRIEFLY[@]}" counted
+	reap
+	((status == 0)) || fail "the game ended with status $status"
+	expect_report "the other frames" '(.zone_frames | equals(10)) and (zone(["counted"]).calls | equals(10))
+		and has_counters($did.did | commands + {submits, vertices})'
+}
+
 test_awkward_buffers_and_passes_are_timed_where_they_can_be() {
 	inspect mode=off,zones
 	play "${BRIEFLY[@]}" reused twice simultaneous doubled secondaries subpasses suspended multiview spanning \
 		churn threads markers
-	expect_report "one call a frame" '.zone_frames as $n | ($n | between(3; 19)) and all(zone(
+	expect_report "one call a frame" '.zone_frames as $n | ($n | equals(11)) and all(zone(
 		["reused", "shadow map", "props"], ["secondaries", "shadow map"], ["secondaries", "tone map"],
 		["subpasses", "deferred", "first"], ["subpasses", "deferred", "third"], ["suspended", "tone map"],
 		["suspended", "afterwards"], ["multiview", "stereo", "near"], ["multiview", "eyes", "far"],
@@ -72,7 +106,7 @@ test_awkward_buffers_and_passes_are_timed_where_they_can_be() {
 test_labels_that_never_close_or_have_awkward_text_do_no_harm() {
 	inspect mode=full,zones
 	play --presents 60 --pace 5 --submit2 hostile unclosed
-	expect_report "the same tree in each frame" '.zone_frames as $n | ($n | between(34; 59))
+	expect_report "the same tree in each frame" '.zone_frames as $n | ($n | equals(59))
 		and all(zone(["hostile"], ["unclosed", "closed"]); .calls | between($n - 1; $n))'
 	expect_report "the text as it was at the call" 'children(["hostile"]) | length == 8
 		and contains(["</script><b>bold</b>", "%s%n", "overwritten at once"]) or error(tojson)'
@@ -83,7 +117,7 @@ test_labels_that_never_close_or_have_awkward_text_do_no_harm() {
 test_labels_past_the_cap_are_counted() {
 	inspect mode=off,zones
 	play "${BRIEFLY[@]}" flood counted
-	expect_report "each of 10,000 labels to be timed or counted" '.zone_frames as $n | ($n | between(3; 19))
+	expect_report "each of 10,000 labels to be timed or counted" '.zone_frames as $n | ($n | equals(11))
 		and (zone(["flood"]).calls | between($n * 100; $n * 9999))
 		and (zone(["flood"]).calls + .zones_dropped | equals($n * 10000))'
 }
@@ -92,7 +126,8 @@ test_a_killed_game_keeps_its_zones() {
 	inspect mode=off,zones
 	start counted cpu
 	wait_for "zones to be on file" compgen -G 'state/culprit/*/*/zones.json'
-	wait_for "them to be written" grep -q physics "$(recording)/zones.json"
+	wait_for "the CPU's to be written" grep -q physics "$(recording)/zones.json"
+	wait_for "the GPU's to be written" grep -q simulate "$(recording)/zones.json"
 	kill -KILL "$pid"
 	reap
 	sed -i '$d' presents.jsonl

@@ -5,6 +5,7 @@
 
 #define MOCK_ABILITIES(X) \
 	X(mock_loss) \
+	X(mock_refusals) \
 	X(mock_names) \
 	X(mock_budget) \
 	X(mock_surface) \

@@ -80,6 +80,45 @@ void play_multiview(struct frame *frame)
 	tape_end_and_submit(frame, &tape);
 }
 
+static void record_many(const struct frame *frame, struct tape *tapes, size_t count, const char *name)
+{
+	const struct supply *supply = frame->supply;
+
+	for (struct tape *tape = tapes; frame->number == 1 && tape < tapes + count; tape++) {
+		*tape = tape_begin_on(buffer_allocate(supply->device, supply->pool, VK_COMMAND_BUFFER_LEVEL_PRIMARY), 0);
+		record_labelled_compute(frame->stage, tape, name, 1);
+		tape_end(tape);
+	}
+}
+
+void play_crowd(struct frame *frame)
+{
+	static struct tape tapes[TURNS * CROWD];
+
+	record_many(frame, tapes, COUNT_OF(tapes), "crowd");
+	tape_submit(frame, &tapes[(size_t)(frame->number % TURNS) * CROWD], CROWD);
+}
+
+void play_swarm(struct frame *frame)
+{
+	static struct tape tapes[CROWD];
+	VkSubmitInfo batches[CROWD];
+
+	record_many(frame, tapes, CROWD, "swarm");
+	if (frame->number % 10)
+		return;
+	for (int i = 0; i < CROWD; i++) {
+		batches[i] = (VkSubmitInfo){
+			.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+			.commandBufferCount = 1,
+			.pCommandBuffers = &tapes[i].commands,
+		};
+		ledger_add(&frame->ledger, &tapes[i].ledger);
+	}
+	frame->ledger.of[SUBMITS]++;
+	CHECK(vkQueueSubmit(frame->stage->gpu->queue, CROWD, batches, VK_NULL_HANDLE));
+}
+
 static struct tape record_churn(const struct stage *stage, VkCommandBuffer commands, const char *name)
 {
 	struct tape tape = tape_begin_on(commands, 0);

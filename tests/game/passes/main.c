@@ -27,6 +27,8 @@ static const struct scene scenes[] = {
 	{ "subpasses", "Three subpasses, one of them made of a secondary", play_subpasses, NULL },
 	{ "suspended", "A pass that is suspended and resumed across buffers", play_suspended, NULL },
 	{ "multiview", "Labels inside passes of two views", play_multiview, NULL },
+	{ "crowd", "200 buffers in one batch, out of 600 that are recorded in the first frame", play_crowd, NULL },
+	{ "swarm", "200 batches in one submit, in every tenth frame", play_swarm, NULL },
 	{ "churn", "Buffers and pools that are reset, freed and destroyed", play_churn, finish_churn },
 	{ "threads", "Recording from eight threads", play_threads, finish_threads },
 	{ "queries", "Its own timestamp, occlusion and statistics queries", play_queries, finish_queries },

@@ -15,6 +15,7 @@
 #define TURNS (FRAMES_IN_FLIGHT + 1)
 #define SUPPLY_MAX 48
 #define STALLS_MAX 8
+#define CROWD 200
 
 enum figure {
 	DRAWS,
@@ -142,7 +143,7 @@ struct tape tape_begin(struct supply *supply);
 /* Continues a pass if the inheritance names one, or has a structure chained to it. */
 struct tape tape_begin_secondary(struct supply *supply, VkCommandBufferInheritanceInfo inheritance);
 void tape_end(const struct tape *tape);
-/* Ended tapes, as one batch. */
+/* Up to CROWD ended tapes, as one batch, which is tried once more if memory runs out. */
 void tape_submit(struct frame *frame, const struct tape *tapes, uint32_t count);
 void tape_end_and_submit(struct frame *frame, const struct tape *tape);
 /* Ends the secondary. */
@@ -187,6 +188,8 @@ void play_draws(struct frame *frame);
 void play_subpasses(struct frame *frame);
 void play_suspended(struct frame *frame);
 void play_multiview(struct frame *frame);
+void play_crowd(struct frame *frame);
+void play_swarm(struct frame *frame);
 void play_churn(struct frame *frame);
 void finish_churn(const struct stage *stage);
 

@@ -3,8 +3,6 @@
 
 #include "tests/game/passes/passes.h"
 
-#define BATCH_TAPES_MAX 8
-
 void supply_init(struct supply *supply, const struct kit_gpu *gpu)
 {
 	*supply = (struct supply){ .device = gpu->device };
@@ -89,8 +87,9 @@ void tape_end(const struct tape *tape)
 void tape_submit(struct frame *frame, const struct tape *tapes, uint32_t count)
 {
 	const struct kit_gpu *gpu = frame->stage->gpu;
-	VkCommandBuffer buffers[BATCH_TAPES_MAX];
-	VkCommandBufferSubmitInfo infos[BATCH_TAPES_MAX];
+	VkCommandBuffer buffers[CROWD];
+	VkCommandBufferSubmitInfo infos[CROWD];
+	VkResult result = VK_ERROR_OUT_OF_HOST_MEMORY;
 
 	for (uint32_t i = 0; i < count; i++) {
 		buffers[i] = tapes[i].commands;
@@ -112,10 +111,10 @@ void tape_submit(struct frame *frame, const struct tape *tapes, uint32_t count)
 	};
 
 	frame->ledger.of[SUBMITS]++;
-	if (gpu->submit2)
-		CHECK(gpu->submit2(gpu->queue, 1, &batch2, VK_NULL_HANDLE));
-	else
-		CHECK(vkQueueSubmit(gpu->queue, 1, &batch, VK_NULL_HANDLE));
+	for (int tries = 0; tries < 2 && result == VK_ERROR_OUT_OF_HOST_MEMORY; tries++)
+		result = gpu->submit2 ? gpu->submit2(gpu->queue, 1, &batch2, VK_NULL_HANDLE)
+		                      : vkQueueSubmit(gpu->queue, 1, &batch, VK_NULL_HANDLE);
+	CHECK(result);
 }
 
 void tape_end_and_submit(struct frame *frame, const struct tape *tape)

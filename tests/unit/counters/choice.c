@@ -114,6 +114,10 @@ TEST(a_misspelt_name_gets_one_line_and_the_rest_are_kept)
 	assert_non_null(strstr(complaint, "did you mean vertices?"));
 	assert_int_equal(choose("gpu activ cylces", 1).hardware_count, 0);
 	assert_non_null(strstr(complaint, "did you mean gpu_active_cycles?"));
+	choose("vertexes", 1);
+	assert_non_null(strstr(complaint, "did you mean vertices?"));
+	choose("vertex_ms", 1);
+	assert_non_null(strstr(complaint, "did you mean vertex_ns?"));
 	choose("bananas", 1);
 	assert_non_null(strstr(complaint, "`culprit counters` lists them"));
 	choose("???", 1);

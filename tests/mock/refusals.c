@@ -1,0 +1,49 @@
+/* Failures that a game can outlive. MOCK_FAIL_AT_SUBMIT: that vkQueueSubmit, of those with no fence since the first
+ * present, runs out of memory. MOCK_REFUSE_COUNTERS: no device is made with VK_KHR_performance_query. */
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tests/mock/abilities.h"
+
+#define THIS mock_refusals
+
+struct state {
+	atomic_uint submits;
+	atomic_bool has_presented;
+};
+
+static VkResult hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                                  const VkAllocationCallbacks *allocator, VkDevice *device)
+{
+	for (uint32_t i = 0; getenv("MOCK_REFUSE_COUNTERS") && i < info->enabledExtensionCount; i++) {
+		if (strcmp(info->ppEnabledExtensionNames[i], VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME) == 0)
+			return VK_ERROR_INITIALIZATION_FAILED;
+	}
+	return BELOW(CreateDevice, physical, info, allocator, device);
+}
+
+static VkResult hook_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *batches, VkFence fence)
+{
+	struct state *state = STATE(queue);
+
+	if (!fence && state->has_presented && ++state->submits == (unsigned)mock_number("MOCK_FAIL_AT_SUBMIT", 0))
+		return VK_ERROR_OUT_OF_HOST_MEMORY;
+	return BELOW(QueueSubmit, queue, count, batches, fence);
+}
+
+static VkResult hook_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info)
+{
+	struct state *state = STATE(queue);
+
+	state->has_presented = true;
+	return BELOW(QueuePresentKHR, queue, info);
+}
+
+static const struct mock_hook hooks[] = { HOOK(CreateDevice), HOOK(QueueSubmit), HOOK(QueuePresentKHR), { 0 } };
+
+const struct mock_ability mock_refusals = {
+	.variables = { "MOCK_FAIL_AT_SUBMIT", "MOCK_REFUSE_COUNTERS" },
+	.hooks = hooks,
+	.state_bytes = sizeof(struct state),
+};
