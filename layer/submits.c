@@ -113,12 +113,15 @@ static inline bool wrap_batch(const struct submit *submit, bool can_wrap, struct
 	bool fits = can_wrap && gpu_timer_has_scratch(submit->timer, (length + GPU_TIMER_TAIL_MAX) * entry_bytes(list));
 
 	/* The validation layer takes a hardware counter's reset in the same submit for one in the same buffer. */
-	if (resets && (!fits || !submit->step_log || submit->step_log->hardware)) {
-		resets_submit(list, submit->device, submit->queue);
+	if (resets && (!fits || !submit->step_log || submit->step_log->hardware) &&
+	    resets_submit(list, submit->device, submit->queue))
 		resets = 0;
-	}
-	if (!fits)
+	if (!fits) {
+		/* If this fails too, so in all likelihood will the game's own submit. */
+		if (resets)
+			resets_submit(list, submit->device, submit->queue);
 		return false;
+	}
 
 	struct gpu_wrap wrap = gpu_timer_wrap(submit->timer, number, frame, submit->timing.call.start_ns);
 	struct wrapping ours = {

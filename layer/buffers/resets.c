@@ -6,6 +6,7 @@
 struct own_batch {
 	const struct device *device;
 	VkQueue queue;
+	bool failed;
 	uint32_t count;
 	VkCommandBuffer resets[64];
 };
@@ -51,7 +52,6 @@ void resets_take(const struct buffer_list *list, reset_taker take, void *context
 	visit_all(list, take, context);
 }
 
-/* If this fails, so in all likelihood will the game's own submit. */
 static void submit_own(struct own_batch *own)
 {
 	VkSubmitInfo info = {
@@ -61,7 +61,7 @@ static void submit_own(struct own_batch *own)
 	};
 
 	if (own->count)
-		own->device->vk.QueueSubmit(own->queue, 1, &info, VK_NULL_HANDLE);
+		own->failed |= own->device->vk.QueueSubmit(own->queue, 1, &info, VK_NULL_HANDLE) != VK_SUCCESS;
 	own->count = 0;
 }
 
@@ -74,10 +74,11 @@ static void add_to_own(void *context, VkCommandBuffer reset)
 		submit_own(own);
 }
 
-void resets_submit(const struct buffer_list *list, const struct device *device, VkQueue queue)
+bool resets_submit(const struct buffer_list *list, const struct device *device, VkQueue queue)
 {
 	struct own_batch own = { .device = device, .queue = queue };
 
 	resets_take(list, add_to_own, &own);
 	submit_own(&own);
+	return !own.failed;
 }
