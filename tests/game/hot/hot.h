@@ -26,7 +26,14 @@
 /* Keeps results alive. */
 extern _Thread_local volatile uint32_t sink;
 
-void require(bool is_true, const char *to_do);
+_Noreturn void give_up(const char *to_do);
+
+static inline void require(bool is_true, const char *to_do)
+{
+	if (!is_true)
+		give_up(to_do);
+}
+
 pthread_t start_thread(const char *name, void *(*run)(void *), void *argument);
 
 /* work.c */

@@ -63,10 +63,9 @@ struct options {
 
 static atomic_bool asked_to_quit;
 
-void require(bool is_true, const char *to_do)
+void give_up(const char *to_do)
 {
-	if (!is_true)
-		err(EXIT_FAILURE, "cannot %s", to_do);
+	err(EXIT_FAILURE, "cannot %s", to_do);
 }
 
 pthread_t start_thread(const char *name, void *(*run)(void *), void *argument)

@@ -12,6 +12,8 @@
 #define BURST_NS (3 * NS_PER_MS)
 #define TICK_US 10000
 
+typedef void (*signal_handler)(int number, siginfo_t *info, void *context);
+
 static atomic_uint own_ticks, foreign_ticks, realtime_signals;
 
 static void on_tick(int number, siginfo_t *info, void *context)
@@ -32,14 +34,14 @@ static void on_realtime_signal(int number, siginfo_t *info, void *context)
 	realtime_signals++;
 }
 
-static void handle(int number, void (*handler)(int, siginfo_t *, void *))
+static void handle(int number, signal_handler handler)
 {
 	struct sigaction action = { .sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART };
 
 	require(sigaction(number, &action, NULL) == 0, "set a signal handler");
 }
 
-static bool is_handled_by(int number, void (*handler)(int, siginfo_t *, void *))
+static bool is_handled_by(int number, signal_handler handler)
 {
 	struct sigaction action;
 
