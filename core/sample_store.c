@@ -14,6 +14,7 @@
 #define SAMPLES_OF_GROWTH 2.5f
 /* Of the time to be explained. Samples miss what is spent in the kernel, or waiting for a processor. */
 #define LEAST_SHARE 0.2f
+#define MOST_SHARE 0.7f
 #define CAUSES_IN_CALLS (DOING(CAUSE_PIPELINE) | DOING(CAUSE_RESOURCE) | DOING(CAUSE_SUBMIT) | DOING(CAUSE_SWAPCHAIN))
 
 struct sample_store *sample_store_create(const struct sample_listener *listener, const struct stack_table *stacks,
@@ -188,9 +189,14 @@ static float least_growth_ns(const struct sample_store *store, const struct rout
 
 	if (!(doings_of(slow->cause) & DOING(CAUSE_CPU)))
 		return fmaxf(share_ns, NS_PER_MS);
-	/* Nothing else says that its work grew, and a crowded machine slows all work a little. */
-	if (slow->cause == CAUSE_PREEMPTED)
-		return fmaxf(share_ns, fmaxf((float)slow->usual_ns, 2 * SAMPLES_OF_GROWTH * sample_ns));
+	/* Nothing else says that its work grew, and a crowded machine slows all work a little. But however long it waited,
+	 * growth that is most of its running time is real. */
+	if (slow->cause == CAUSE_PREEMPTED) {
+		float most_of_running_ns = (float)slow->parts.ns[CAUSE_CPU] * MOST_SHARE;
+
+		return fmaxf(fminf(fmaxf(share_ns, (float)slow->usual_ns), most_of_running_ns),
+		             2 * SAMPLES_OF_GROWTH * sample_ns);
+	}
 	return fmaxf(share_ns, SAMPLES_OF_GROWTH * sample_ns);
 }
 

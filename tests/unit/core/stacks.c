@@ -72,7 +72,7 @@ static struct stack_table table = { nodes, modules, NODE_COUNT - 1, COUNT_OF(mod
 struct thread {
 	enum cause doing;
 	uint32_t stack;
-	int64_t cpu_ns;
+	int64_t cpu_ns, delay_ns;
 	uint32_t turns;
 	bool has_run;
 };
@@ -82,6 +82,7 @@ static struct {
 	int64_t now_ns, look_due_ns;
 	struct thread threads[WORKER + 1];
 	bool is_stalled; /* The profiler's thread. */
+	bool is_crowded;
 	struct sample queue[1024];
 	size_t queued, taken;
 	uint64_t running_samples;
@@ -148,6 +149,7 @@ static void look_at(int32_t tid)
 		.tid = tid,
 		.at_ns = game.now_ns,
 		.cpu_ns = thread->cpu_ns,
+		.delay_ns = thread->delay_ns,
 		.turns = thread->turns,
 		.kernel_activity = ACTIVITY_KERNEL,
 		.whereabouts = thread->has_run ? &where : NULL,
@@ -165,7 +167,8 @@ static void step(void)
 {
 	game.now_ns += STEP_NS;
 	for (int32_t tid = PRESENTER; tid <= WORKER; tid++)
-		if (game.threads[tid].doing == CAUSE_CPU && (game.threads[tid].cpu_ns += STEP_NS) % PERIOD_NS == 0)
+		if (game.threads[tid].doing == CAUSE_CPU && !game.is_crowded &&
+		    (game.threads[tid].cpu_ns += STEP_NS) % PERIOD_NS == 0)
 			queue_sample(tid, 0);
 	if (game.now_ns < game.look_due_ns)
 		return;
@@ -191,6 +194,16 @@ static void spend(double ms, enum cause doing, enum node stack)
 	set(PRESENTER, doing, stack);
 	for (int64_t end_ns = game.now_ns + MS(ms); game.now_ns < end_ns;)
 		step();
+}
+
+/* The presenting thread is ready, and has no processor. */
+static void wait_for_a_turn(double ms)
+{
+	game.is_crowded = true;
+	spend(ms, CAUSE_CPU, DRAW);
+	game.is_crowded = false;
+	game.threads[PRESENTER].turns++;
+	game.threads[PRESENTER].delay_ns += MS(ms);
 }
 
 static void present(void)
@@ -274,6 +287,18 @@ TEST(usual_work_is_not_named_however_large)
 	analysis_set_slow_ns(game.analysis, MS(25));
 	spend(10, CAUSE_CPU, MERGE);
 	assert_pinned(CAUSE_CPU, MERGE, "merge");
+}
+
+TEST(on_a_crowded_machine_only_work_that_grew_is_named)
+{
+	begin();
+	for (int turn = 0; turn < 14; turn++) {
+		wait_for_a_turn(35);
+		spend(5, CAUSE_CPU, SPLIT);
+	}
+	assert_pinned(CAUSE_PREEMPTED, SPLIT, "split");
+	wait_for_a_turn(100);
+	assert_pinned(CAUSE_PREEMPTED, 0, "");
 }
 
 TEST(time_in_the_c_library_or_the_driver_goes_to_its_caller)
@@ -481,6 +506,7 @@ int main(void)
 		cmocka_unit_test(a_hot_leaf_is_named_and_not_its_caller),
 		cmocka_unit_test(a_loop_over_helpers_is_named_at_its_busiest_call),
 		cmocka_unit_test(usual_work_is_not_named_however_large),
+		cmocka_unit_test(on_a_crowded_machine_only_work_that_grew_is_named),
 		cmocka_unit_test(time_in_the_c_library_or_the_driver_goes_to_its_caller),
 		cmocka_unit_test(with_too_few_stacks_none_is_named),
 		cmocka_unit_test(a_long_name_is_shortened_for_the_hud_alone),
