@@ -50,14 +50,6 @@ test_a_gpu_stall_is_pinned_on_its_label() {
 		and any(.spans[]; .kind == "gpu_zone" and .name == "bloom")'
 }
 
-# Without zones, a frame waits only half a second for its results.
-test_frames_whose_work_ends_late_keep_their_zones() {
-	inspect mode=off,zones
-	play --presents 40 --stall 36:1000 tree
-	expect_report "every frame, and the stall as the longest call" '(.zone_frames | equals(39))
-		and (zone(["world", "post", "bloom"]).max_ms | between(100; infinite))'
-}
-
 test_hundreds_of_buffers_are_measured_from_the_first_frame() {
 	inspect mode=off,zones,counters=compute_invocations
 	play --presents 4 crowd

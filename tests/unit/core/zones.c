@@ -393,6 +393,23 @@ TEST(a_stall_is_pinned_on_its_zone_though_an_earlier_frame_submitted_it)
 	assert_int_equal(stalled_spans, 1);
 }
 
+TEST(a_frame_whose_batch_ends_seconds_later_keeps_its_zones)
+{
+	begin(true);
+	for (int frame = 1; frame <= 60; frame++) {
+		open_batch(0, 0, 1);
+		label("bloom", frame == 60 ? 3000 : 1);
+		if (frame < 60)
+			submit();
+		present();
+	}
+	analysis_advance(game.analysis, game.present.at_ns + MS(3000), false);
+	submit();
+	finish(false);
+	assert_int_equal(game.table->frames, 60);
+	assert_int_equal(game.table->zones[0].max_ns, MS(3000));
+}
+
 TEST(the_live_rows_of_near_equals_keep_their_order)
 {
 	static struct live_view view;
@@ -527,6 +544,7 @@ int main(void)
 		cmocka_unit_test(a_counter_is_known_only_where_all_work_measured_it),
 		cmocka_unit_test(counters_need_no_zones),
 		cmocka_unit_test(a_stall_is_pinned_on_its_zone_though_an_earlier_frame_submitted_it),
+		cmocka_unit_test(a_frame_whose_batch_ends_seconds_later_keeps_its_zones),
 		cmocka_unit_test(the_live_rows_of_near_equals_keep_their_order),
 		cmocka_unit_test(idle_time_is_starved_or_queued_over_all_queues),
 		cmocka_unit_test(idle_time_needs_a_calibrated_clock),
