@@ -90,6 +90,9 @@ function inlinedTable({ annotation, measure, choose }) {
 function annotationView(named, inSlowFrames, choose) {
 	const held = data.code.annotations.filter(each => each.name === named.name && each.module === named.module);
 
+	// Such as [generated code], which no file holds.
+	if (/^\[.*\]$/.test(named.name))
+		return el('p.quiet', 'It has no code to show.');
 	if (held.length === 0)
 		return el('div.annotation', el('p.quiet', `The page holds the code of ${formatCounted(data.code.functions, 'function')}. For this one, run:`),
 			annotateCommand(named, inSlowFrames));

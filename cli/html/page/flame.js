@@ -3,6 +3,8 @@
 const FLAME_ROW_PIXELS = 19;
 const FLAME_SHARE_MIN = 0.002;
 const FLAME_LABEL_SHARE_MIN = 0.025;
+// Clear of the blue of waits and the purple of matches.
+const FLAME_HUES = [48, 18, 140, 340, 178, 85];
 
 const tinted = (colour, share) => `color-mix(in srgb, ${colour} ${percent(share)}, var(--tint))`;
 const hashOf = text => [...text].reduce((hash, letter) => (hash * 31 + letter.codePointAt(0)) % 9973, 0);
@@ -18,7 +20,7 @@ function flameColour(call, { total, usual, waited }) {
 	}
 	if (!named || waited[call.index] > ms / 2)
 		return named ? 'var(--waited)' : 'var(--tint)';
-	named.hue ??= 15 + samples.modules.indexOf(named.module) * 47 % 150 + hashOf(named.name) % 16;
+	named.hue ??= FLAME_HUES[samples.modules.indexOf(named.module) % FLAME_HUES.length] + hashOf(named.name) % 12;
 	return `hsl(${named.hue} var(--flame-tone))`;
 }
 
