@@ -229,6 +229,8 @@ test_a_stutter_leads_to_its_stack_its_line_and_its_instruction() {
 	click '.list tbody tr:nth-child(2)'
 	shows '#frame .site' enqueue
 	shows '#frame .flame' std::mutex::lock
+	click '#frame .site button'
+	shows .source "60.0 ms blocked, in 1 wait"
 	nothing_was_injected
 
 	exits 0 "$culprit" report run --html page.html --no-code

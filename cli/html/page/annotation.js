@@ -24,6 +24,12 @@ function calleesNote(item, view) {
 		el('span', `→ ${formatShare(callee.total / view.annotation.total)} `, functionLink(functionNamed(callee.name, callee.module), view.choose))));
 }
 
+const waitsNote = item => item.waits > 0 &&
+	el('div.callees', el('span', el('mark', `${formatMs(item.waited_ms)} blocked, in ${formatCounted(item.waits, 'wait')}`)));
+
+// A pane opens at the row where this is highest.
+const interestOf = (item, { annotation, measure }) => (annotation.total > 0 ? item[measure] : item.waited_ms) ?? 0;
+
 const inlinedNote = item => item.inlined?.length > 0 &&
 	el('small.tag', { title: ['Inlined here:', ...item.inlined, item.inlined_at].filter(isShown).join('\n') }, item.inlined.join(', '));
 
@@ -45,9 +51,9 @@ function sourcePane(view) {
 		el('tr.file', el('td', { colspan: columns.length + 3, title: `${block.function}\n${block.file}` },
 			block.file.split('/').at(-1), inlinedTag(block.is_inlined), ' ', el('b', block.function))),
 		block.lines.map((line, row) => el(line.line > block.lines[row - 1]?.line + 1 ? 'tr.after-gap' : 'tr',
-			{ 'data-line': `${i}:${line.line}`, 'data-count': line[measure] ?? 0 },
+			{ 'data-line': `${i}:${line.line}`, 'data-count': interestOf(line, view) },
 			heatCell(line[measure], annotation[measure]), columns.map(([, cell]) => cell(line)), el('td.number.quiet', line.line),
-			el('td.text', [line.text], inlinedNote(line), calleesNote(line, view)))),
+			el('td.text', [line.text], inlinedNote(line), calleesNote(line, view), waitsNote(line)))),
 	]));
 }
 

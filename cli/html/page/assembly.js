@@ -41,10 +41,10 @@ function assemblyPane(view) {
 		scrollPaneTo(pane, rows[each.jump]);
 	}, { class: 'link' });
 	const rows = instructions.map((each, i) => el(each.starts_range ? 'tr.after-gap' : 'tr',
-		{ 'data-count': each[measure] ?? 0, ...each.line && { 'data-line': `${each.block}:${each.line}` } },
+		{ 'data-count': interestOf(each, view), ...each.line && { 'data-line': `${each.block}:${each.line}` } },
 		heatCell(each[measure], annotation[measure]), el('td.quiet', each.address.replace(/^0x/, '')), el('td.jumps', strokes[i]),
 		el('td.text', instructions[each.jump] ? jumpLink(each) : each[view.syntax], each.target && el('span.quiet.target', { title: each.target }, ` <${each.target}>`),
-			each.host && el('small.tag', `in ${each.host}`), isNewlyInlined(each, i) && inlinedNote(each), calleesNote(each, view)),
+			each.host && el('small.tag', `in ${each.host}`), isNewlyInlined(each, i) && inlinedNote(each), calleesNote(each, view), waitsNote(each)),
 		columns.map(([, cell]) => cell(each))));
 	const pane = codePane('assembly', ['Share', 'Address', '', 'Instruction', ...columns.map(([heading]) => heading)], rows);
 
