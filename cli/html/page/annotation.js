@@ -35,7 +35,8 @@ const inlinedNote = item => item.inlined?.length > 0 &&
 
 // [heading, cell], for each of `candidates` [key, heading, format] that some item has.
 const knownColumns = (items, candidates) => candidates.filter(([key]) => items.some(item => item[key] !== undefined))
-	.map(([key, heading, format]) => [heading, item => el('td.number.quiet', [item[key] !== undefined && format(item[key])])]);
+	.map(([key, heading, format]) => [heading, item => el(typeof item[key] === 'string' ? 'td.quiet' : 'td.number.quiet',
+		[item[key] !== undefined && format(item[key])])]);
 
 function codePane(kind, headings, rows) {
 	return el(`div.code.${kind}`, { tabindex: 0, role: 'region', 'aria-label': kind },
