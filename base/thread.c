@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <limits.h>
+#include <link.h>
 #include <linux/close_range.h>
 #include <linux/futex.h>
 /* Older kernel headers define the C library's struct sched_param again. */
@@ -19,6 +20,9 @@
 #include "base/log.h"
 #include "base/units.h"
 
+/* What a Windows game gives to the threads on which it calls the same drivers. */
+#define SMALL_STACK_BYTES ((size_t)1024 * 1024)
+
 struct launch {
 	const char *name;
 	void (*run)(void);
@@ -34,6 +38,34 @@ static void *thread_main(void *argument)
 	return NULL;
 }
 
+static int add_thread_storage(struct dl_phdr_info *module, size_t info_bytes, void *total_bytes)
+{
+	(void)info_bytes;
+	for (size_t i = 0; i < module->dlpi_phnum; i++)
+		if (module->dlpi_phdr[i].p_type == PT_TLS)
+			*(size_t *)total_bytes += module->dlpi_phdr[i].p_memsz;
+	return 0;
+}
+
+/* The usual 8 MiB for each of our threads would take addresses that a 32-bit game needs. The C library cuts the game's
+ * thread-local variables out of each stack, so there must be room for those too. */
+static int create_thread(pthread_t *thread, struct launch *launch)
+{
+	size_t stack_bytes = SMALL_STACK_BYTES;
+	pthread_attr_t attributes;
+
+	if (UINTPTR_MAX > UINT32_MAX)
+		return pthread_create(thread, NULL, thread_main, launch);
+	dl_iterate_phdr(add_thread_storage, &stack_bytes);
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, stack_bytes);
+
+	int error = pthread_create(thread, &attributes, thread_main, launch);
+
+	pthread_attr_destroy(&attributes);
+	return error;
+}
+
 bool thread_start(const char *name, void (*run)(void), const char *feature)
 {
 	struct launch *launch = malloc(sizeof(*launch));
@@ -46,7 +78,7 @@ bool thread_start(const char *name, void (*run)(void), const char *feature)
 		*launch = (struct launch){ name, run };
 		sigfillset(&all);
 		pthread_sigmask(SIG_SETMASK, &all, &before);
-		error = pthread_create(&thread, NULL, thread_main, launch);
+		error = create_thread(&thread, launch);
 		pthread_sigmask(SIG_SETMASK, &before, NULL);
 		if (!error) {
 			pthread_detach(thread);

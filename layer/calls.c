@@ -7,7 +7,8 @@
 #include "base/macros.h"
 #include "base/ring.h"
 
-#define LOGS_MAX 512
+/* A 32-bit game has few addresses to spare, and so few threads. */
+#define LOGS_MAX (UINTPTR_MAX > UINT32_MAX ? 512 : 128)
 #define LOG_CALLS 512
 /* Once half of a ring is used, calls shorter than this are only summed, which keeps room for those that matter. */
 #define NOTABLE_NS (100 * NS_PER_US)

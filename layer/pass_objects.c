@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "base/log.h"
 #include "base/macros.h"
+#include "base/pages.h"
 
 #define TABLE_BITS 15
 #define PROBES 32
@@ -10,12 +12,15 @@
 
 /* Apart, so that a search touches only keys. */
 static _Atomic uint64_t keys[1 << TABLE_BITS];
-static struct pass_object objects[1 << TABLE_BITS];
+static struct pass_object *objects;
 static bool enabled;
 
 void pass_objects_enable(void)
 {
-	enabled = true;
+	objects = pages_reserve(COUNT_OF(keys) * sizeof(*objects));
+	enabled = objects != NULL;
+	if (!enabled)
+		log_problem("the names of render passes are off: out of memory");
 }
 
 /* Handles of different types or devices may be equal. Never 0, which marks a free place. */

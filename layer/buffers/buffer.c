@@ -1,6 +1,9 @@
 #include "layer/buffers/buffer.h"
 
+#include <pthread.h>
+
 #include "base/macros.h"
+#include "base/pages.h"
 #include "layer/buffers/recorders.h"
 #include "layer/buffers/zones.h"
 #include "layer/settings.h"
@@ -9,7 +12,7 @@
 
 struct buffer_slot buffer_slots[(1 << BUFFER_SLOT_BITS) + BUFFER_PROBES];
 /* The lowest free one is taken, so only as many pages are touched as the game needs. */
-static struct command_buffer buffers[COMMAND_BUFFERS_MAX];
+static struct command_buffer *buffers;
 static _Atomic uint32_t taken[COMMAND_BUFFERS_MAX / WORD_BITS];
 static _Atomic bool overflowed;
 
@@ -63,9 +66,14 @@ bool command_buffers_overflowed(void)
 	return overflowed;
 }
 
+static void reserve_buffers(void)
+{
+	buffers = pages_reserve(COMMAND_BUFFERS_MAX * sizeof(*buffers));
+}
+
 static struct command_buffer *take_buffer(void)
 {
-	for (size_t word = 0; word < COUNT_OF(taken); word++) {
+	for (size_t word = 0; buffers && word < COUNT_OF(taken); word++) {
 		for (uint32_t bits = taken[word]; bits != UINT32_MAX;) {
 			int bit = __builtin_ctz(~bits);
 
@@ -129,13 +137,16 @@ static void leave(struct command_buffer *buffer)
 
 void command_pool_follow(struct device *device, VkCommandPool pool, const VkCommandPoolCreateInfo *info)
 {
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	union pool_note note = { 0 };
 
+	if (!settings_inspection()->follows_buffers)
+		return;
+	pthread_once(&once, reserve_buffers);
 	note.family = (uint16_t)info->queueFamilyIndex;
 	note.is_protected = info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT;
 	note.is_followed = true;
-	if (settings_inspection()->follows_buffers)
-		handle_notes_set(&device->command_pools, HANDLE_BITS(pool), note.bits);
+	handle_notes_set(&device->command_pools, HANDLE_BITS(pool), note.bits);
 }
 
 void command_buffers_follow(struct device *device, const VkCommandBufferAllocateInfo *info,
