@@ -16,6 +16,7 @@ static struct ring waiting = {
 	.mask = COUNT_OF(storage) - 1,
 };
 static pthread_mutex_t producer_lock = PTHREAD_MUTEX_INITIALIZER;
+static void (*diversion)(const char *problem);
 
 /* If stderr is a pipe whose reader has gone, the SIGPIPE of our write must not reach the game. */
 static void write_to_stderr(const struct text *line)
@@ -42,6 +43,11 @@ void log_problem(const char *format, ...)
 	text_vformat(&text, format, arguments);
 	va_end(arguments);
 	TEXT_COPY_PLAIN(line.text, buffer);
+	if (diversion) {
+		diversion(line.text);
+		errno = errno_before;
+		return;
+	}
 
 	text = TEXT_ON(buffer);
 	text_format(&text, "culprit: %s\n", line.text);
@@ -51,6 +57,11 @@ void log_problem(const char *format, ...)
 	ring_push(&waiting, &line);
 	pthread_mutex_unlock(&producer_lock);
 	errno = errno_before;
+}
+
+void log_divert(void (*take)(const char *problem))
+{
+	diversion = take;
 }
 
 bool log_take(struct log_line *line)

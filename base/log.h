@@ -16,5 +16,8 @@ struct log_line {
 /* Any thread. Adds "culprit: " and the newline, and makes the line plain text, so arguments may be untrusted. */
 PRINTF_LIKE(1) void log_problem(const char *format, ...);
 
+/* Hands each line to `take` and to nothing else, until it is called with NULL. Only while no other thread logs. */
+void log_divert(void (*take)(const char *problem));
+
 /* One thread. The oldest line not yet taken; false if there is none. At most 64 wait. */
 bool log_take(struct log_line *line);

@@ -21,7 +21,7 @@ struct command {
 };
 
 extern const struct command command_run, command_report, command_compare, command_list, command_config,
-	command_counters, command_ctl, command_annotate;
+	command_counters, command_ctl, command_annotate, command_doctor;
 
 #define OPTION_HELP \
 	{ \

@@ -6,10 +6,16 @@
 
 #include "cli/child.h"
 #include "cli/command.h"
+#include "cli/doctor/verdict.h"
 #include "cli/environment.h"
 #include "cli/page.h"
 #include "cli/report.h"
 #include "config/describe.h"
+
+struct launch {
+	bool layer_found;
+	bool uses_zink;
+};
 
 static bool take_option(const char *assignment)
 {
@@ -46,15 +52,22 @@ static int create_notify_file(char path[PATH_MAX])
 	return -1;
 }
 
-static void print_run(struct notify_slot *slot)
+static bool read_slot(int notify_file, struct notify_slot *slot)
 {
-	char buffer[LOG_LINE_BYTES];
-	struct text problem = TEXT_ON(buffer);
+	bool is_whole = read(notify_file, slot, sizeof(*slot)) == (ssize_t)sizeof(*slot);
 
+	slot->program[sizeof(slot->program) - 1] = '\0';
+	slot->left_alone[sizeof(slot->left_alone) - 1] = '\0';
 	slot->folder[sizeof(slot->folder) - 1] = '\0';
 	slot->start[sizeof(slot->start) - 1] = '\0';
 	slot->summary[sizeof(slot->summary) - 1] = '\0';
+	return is_whole;
+}
 
+static void print_run(const struct notify_slot *slot)
+{
+	char buffer[LOG_LINE_BYTES];
+	struct text problem = TEXT_ON(buffer);
 	struct digest *digest = digest_create_notified(slot, &problem);
 
 	if (problem.length > 0)
@@ -64,7 +77,29 @@ static void print_run(struct notify_slot *slot)
 	digest_destroy(digest);
 }
 
-static void explain_no_frames(bool layer_found)
+/* Each program once, if its processes follow one another. */
+static void explain_left_alone(int notify_file)
+{
+	static struct notify_slot slot;
+	struct page page = page_on(stderr);
+	char last[sizeof(slot.program)] = "";
+
+	lseek(notify_file, 0, SEEK_SET);
+	while (read_slot(notify_file, &slot)) {
+		char buffer[PARAGRAPH_BYTES], plain[PARAGRAPH_BYTES];
+		struct text line = TEXT_ON(buffer);
+
+		if (strcmp(slot.program, last) == 0)
+			continue;
+		memcpy(last, slot.program, sizeof(last));
+		text_format(&line, "%s %s, so it was left alone. To take it all the same, add -o allow=%s.", slot.program,
+		            slot.left_alone, shell_word(slot.program).text);
+		TEXT_COPY_PLAIN(plain, buffer);
+		page_item(&page, 2, "-", 2, plain);
+	}
+}
+
+static void explain_no_frames(int notify_file, const struct launch *launch)
 {
 	struct page page = page_on(stderr);
 
@@ -73,42 +108,58 @@ static void explain_no_frames(bool layer_found)
 		page_paragraph(&page, 2, "DISABLE_CULPRIT is set, which turns the layer off.");
 		return;
 	}
-	if (!layer_found)
+	if (!launch->layer_found)
 		page_item(&page, 2, "-", 2,
 		          "The layer was not found in ../share/vulkan, seen from this program; that path must hold no colon.");
+	/* Wine's own programs are left alone beside any game, so the other reasons still stand. */
+	explain_left_alone(notify_file);
 	page_item(&page, 2, "-", 2,
-	          "The program may not draw with Vulkan. OpenGL games can, through Zink: set "
-	          "MESA_LOADER_DRIVER_OVERRIDE=zink.");
+	          launch->uses_zink
+	              ? "Zink may be missing or unable to use this GPU. `culprit run --gl -- glxinfo -B` names "
+	                "it as the renderer where it works."
+	              : "The program may not draw with Vulkan. OpenGL games can, through Zink: add --gl.");
 	page_item(&page, 2, "-", 2,
 	          "It may have passed the game to a launcher that was running already, or left it in the background. In "
 	          "Steam, use the launch option CULPRIT=1 %command%.");
 	page_item(&page, 2, "-", 2,
-	          "It may be a 32-bit or sandboxed program that cannot load this layer. VK_LOADER_DEBUG=layer shows what "
-	          "was loaded.");
+	          "It may be a 32-bit or sandboxed program that cannot load this layer. `culprit doctor` checks each word "
+	          "size, and VK_LOADER_DEBUG=layer shows what was loaded.");
 }
 
-static void print_runs(int notify_file, bool layer_found)
+static void print_runs(int notify_file, const struct launch *launch)
 {
 	static struct notify_slot slot;
 	size_t runs = 0;
 
-	for (; read(notify_file, &slot, sizeof(slot)) == (ssize_t)sizeof(slot); runs++)
-		print_run(&slot);
+	while (read_slot(notify_file, &slot)) {
+		if (!slot.program[0]) {
+			print_run(&slot);
+			runs++;
+		}
+	}
 	if (runs == 0)
-		explain_no_frames(layer_found);
+		explain_no_frames(notify_file, launch);
 }
 
 static int run(int argc, char **argv)
 {
-	static const struct option options[] = { OPTION_HELP, { "option", required_argument, NULL, 'o' }, { 0 } };
+	static const struct option options[] = {
+		OPTION_HELP, { "option", required_argument, NULL, 'o' }, { "gl", no_argument, NULL, 'g' }, { 0 }
+	};
 	char notify_path[PATH_MAX];
-	bool prepared = true, layer_found = false;
+	struct launch launch = { 0 };
+	bool prepared = true;
 
-	while (command_next_option(&command_run, argc, argv, "+:ho:", options) == 'o')
-		prepared = take_option(optarg) && prepared;
+	for (int letter; (letter = command_next_option(&command_run, argc, argv, "+:ho:", options)) != -1;) {
+		if (letter == 'g')
+			launch.uses_zink = true;
+		else
+			prepared = take_option(optarg) && prepared;
+	}
 	if (optind == argc)
 		command_refuse(&command_run, "the command to run is missing", NULL);
-	if (!prepared || !environment_enable_layer(&layer_found)) {
+	if (!prepared || (launch.uses_zink && !environment_enable_zink()) ||
+	    !environment_enable_layer(&launch.layer_found)) {
 		log_problem("out of memory");
 		return STATUS_FAILED;
 	}
@@ -119,7 +170,7 @@ static int run(int argc, char **argv)
 	if (notify_file >= 0) {
 		unlink(notify_path);
 		if (end.started)
-			print_runs(notify_file, layer_found);
+			print_runs(notify_file, &launch);
 		close(notify_file);
 	}
 	child_exit_alike(end);
@@ -127,11 +178,12 @@ static int run(int argc, char **argv)
 
 const struct command command_run = {
 	.name = "run",
-	.arguments = "[-o KEY=VALUE]... -- COMMAND...",
+	.arguments = "[--gl] [-o KEY=VALUE]... -- COMMAND...",
 	.purpose = "Run a game under the overlay, and print its summary",
 	.help = "Runs COMMAND under the overlay, prints the summary of each run that it made on\n"
 			"stderr, and exits as it did.\n\n"
 			"  -o, --option KEY=VALUE    Set an option for this run, as in -o mode=full.\n"
-			"                            `culprit config` lists them.\n",
+			"                            `culprit config` lists them.\n"
+			"      --gl                  Run an OpenGL game, through Mesa's Zink.\n",
 	.run = run,
 };

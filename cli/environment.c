@@ -1,17 +1,19 @@
 #include "cli/environment.h"
 
-#include <limits.h>
+#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/log.h"
 #include "base/text.h"
+#include "cli/doctor/trial_child.h"
 
 #define MANIFESTS "/vulkan/implicit_layer.d"
 #define DRIVERS "/vulkan/icd.d"
 
-static const char *variable_or(const char *name, const char *fallback)
+const char *environment_or(const char *name, const char *fallback)
 {
 	const char *value = getenv(name);
 
@@ -39,7 +41,7 @@ static PRINTF_LIKE(2) bool set_variable(const char *name, const char *format, ..
 
 bool environment_add_option(const char *assignment)
 {
-	const char *before = variable_or("CULPRIT_CONFIG", "");
+	const char *before = environment_or("CULPRIT_CONFIG", "");
 	size_t capacity = strlen(before) + 2 * strlen(assignment) + sizeof(" ,");
 	char *buffer = malloc(capacity);
 
@@ -69,8 +71,7 @@ static bool has_folder(const char *share, const char *below)
 	return !path.cut && access(buffer, F_OK) == 0;
 }
 
-/* P/bin/culprit goes with P/share, and in a build folder B/cli/culprit with B/share. */
-static bool find_share(char share[PATH_MAX])
+bool environment_find_share(char share[PATH_MAX])
 {
 	char program[PATH_MAX], buffer[PATH_MAX];
 	struct text beside = TEXT_ON(buffer);
@@ -102,7 +103,7 @@ static bool is_listed(const char *share, const char *folders)
  * come only once, or each GPU would be listed twice. */
 static bool add_to_data_dirs(const char *share)
 {
-	const char *folders = variable_or("XDG_DATA_DIRS", "/usr/local/share:/usr/share");
+	const char *folders = environment_or("XDG_DATA_DIRS", "/usr/local/share:/usr/share");
 
 	if (!has_folder(share, DRIVERS))
 		return set_variable("XDG_DATA_DIRS", "%s:%s:%s/.", share, folders, share);
@@ -114,7 +115,7 @@ static bool add_to_data_dirs(const char *share)
 static bool add_to_layer_path(const char *share)
 {
 	const char *name = getenv("VK_IMPLICIT_LAYER_PATH") ? "VK_IMPLICIT_LAYER_PATH" : "VK_ADD_IMPLICIT_LAYER_PATH";
-	const char *folders = variable_or(name, "");
+	const char *folders = environment_or(name, "");
 
 	return set_variable(name, "%s" MANIFESTS "%s%s", share, *folders ? ":" : "", folders);
 }
@@ -123,6 +124,38 @@ bool environment_enable_layer(bool *found)
 {
 	char share[PATH_MAX];
 
-	*found = find_share(share);
+	*found = environment_find_share(share);
 	return setenv("CULPRIT", "1", 1) == 0 && (!*found || (add_to_data_dirs(share) && add_to_layer_path(share)));
+}
+
+/* Zink refuses a software driver unless software is asked for, and then refuses any other. */
+static bool has_only_software_driver(void)
+{
+	static struct trial trial;
+	char buffer[LOG_LINE_BYTES];
+	struct text unused = TEXT_ON(buffer);
+
+	return trial_in_child(NULL, "", &trial, &unused) && trial.gpu_count && trial.gpu_count == trial.software_gpu_count;
+}
+
+/* Beside NVIDIA's driver, glvnd would hand OpenGL to that. */
+static bool choose_mesa(void)
+{
+	glob_t found;
+	bool set = setenv("__GLX_VENDOR_LIBRARY_NAME", "mesa", 1) == 0;
+
+	if (glob("{/etc,/usr/share,/run/opengl-driver/share}/glvnd/egl_vendor.d/*mesa*.json", GLOB_BRACE, NULL, &found) ==
+	    0)
+		set = set && setenv("__EGL_VENDOR_LIBRARY_FILENAMES", found.gl_pathv[0], 1) == 0;
+	globfree(&found);
+	return set;
+}
+
+bool environment_enable_zink(void)
+{
+	if (has_only_software_driver() && setenv("LIBGL_ALWAYS_SOFTWARE", "1", 1) != 0)
+		return false;
+	/* Mesa reads the first for a GPU and the second for software. The third is for X servers that lack DRI3. */
+	return setenv("MESA_LOADER_DRIVER_OVERRIDE", "zink", 1) == 0 && setenv("GALLIUM_DRIVER", "zink", 1) == 0 &&
+	       setenv("LIBGL_KOPPER_DRI2", "1", 0) == 0 && choose_mesa();
 }

@@ -6,8 +6,9 @@
 #include "base/log.h"
 #include "cli/command.h"
 
-static const struct command *const commands[] = { &command_run, &command_report, &command_annotate, &command_compare,
-	                                              &command_ctl, &command_list,   &command_config,   &command_counters };
+static const struct command *const commands[] = { &command_run,     &command_report,   &command_annotate,
+	                                              &command_compare, &command_ctl,      &command_list,
+	                                              &command_config,  &command_counters, &command_doctor };
 
 static void print_help(FILE *stream)
 {

@@ -1,4 +1,5 @@
 subdir('annotate')
+subdir('doctor')
 subdir('html')
 subdir('profile')
 
@@ -8,7 +9,7 @@ exports = declare_dependency(
     profile_sources, annotate_sources,
     dependencies: [overlay, recording_reader, profile_libraries, capstone]))
 
-culprit = executable('culprit',
+culprit = executable('culprit', doctor_sources,
   'advice.c', 'child.c', 'command.c', 'command_annotate.c', 'command_compare.c', 'command_config.c', 'command_counters.c', 'command_ctl.c', 'command_list.c', 'command_report.c', 'command_run.c',
   'comparison.c', 'comparison_text.c', 'digest.c', 'environment.c', 'figures.c',
   'last_moments.c', 'main.c', 'output.c', 'page.c', 'report_course.c', 'report_json.c',

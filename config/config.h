@@ -72,6 +72,7 @@ struct config {
 	bool profile;
 	double profile_hz;
 	enum sampler_option sampler;
+	struct name_list deny, allow;
 	struct fps_limits fps_limit;
 	struct hotkey key_limit;
 };

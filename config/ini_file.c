@@ -144,6 +144,8 @@ static int take_key(void *context, const char *section, const char *key, const c
 
 		if (settings)
 			(good ? settings->set : settings->refused)[option - options] = true;
+		if (settings && good)
+			settings->lines[option - options] = reader->line;
 	} else if (!reader->value && strpbrk(key, " \t")) {
 		problem = TEXT_ON(buffer);
 		word_cite(&problem, key);

@@ -11,6 +11,7 @@ struct settings {
 	struct config values;
 	bool set[OPTIONS_MAX];
 	bool refused[OPTIONS_MAX]; /* A line for it had a bad value. */
+	int lines[OPTIONS_MAX];    /* The line of the file that set it. */
 };
 
 /* In rising order of precedence. */

@@ -170,6 +170,7 @@ static void take_reading(struct settings *kept, const struct settings *reading)
 	for (size_t i = 0; i < option_count; i++) {
 		if (reading->set[i])
 			option_copy(&options[i], &kept->values, &reading->values);
+		kept->lines[i] = reading->lines[i];
 		kept->set[i] = reading->set[i] || (reading->refused[i] && kept->set[i]);
 	}
 }
@@ -241,6 +242,15 @@ static const struct settings *deciding(const struct config_source *source, size_
 		if (source->from_file[scope].set[index])
 			return &source->from_file[scope];
 	return &source->defaults;
+}
+
+struct config_origin config_origin(const struct config_source *source, const struct option_def *option)
+{
+	const struct settings *settings = deciding(source, option - options);
+
+	return (struct config_origin){ .is_default = settings == &source->defaults,
+		                           .is_for_game = settings == &source->from_file[INI_THIS_GAME],
+		                           .line = settings->lines[option - options] };
 }
 
 void config_load(struct config_source *source, struct config *out)

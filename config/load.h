@@ -19,6 +19,15 @@ const char *config_source_path(const struct config_source *source);
 /* The first load, which always gives a whole set of options. Problems go to log_problem. */
 void config_load(struct config_source *source, struct config *out);
 
+struct config_origin {
+	bool is_default;
+	bool is_for_game; /* Set in a [game NAME] section. */
+	int line;         /* Of the file; 0 for a default or CULPRIT_CONFIG. */
+};
+
+/* Where config_load took an option's value from. */
+struct config_origin config_origin(const struct config_source *source, const struct option_def *option);
+
 /* To be called about twice a second after config_load; costs one stat() while the file stays as it is. Stores the
  * options that an edit has changed, leaves the others alone, and returns whether there were any. */
 bool config_reload(struct config_source *source, struct config *in_out);

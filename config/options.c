@@ -74,6 +74,10 @@ const struct option_def options[] = {
 	       .help = "The samples in each second of a thread's running."),
 	TYPED_OPTION(sampler, OPTION_WORD, "auto", .words = { "auto", "perf", "timer" },
 	             .help = "How to sample. With auto, by perf events where the kernel allows, else by CPU-time timers."),
+	OPTION(deny, "none", .zero = "none", .read_at_start = true,
+	       .help = "Programs to leave alone, besides the known launchers. A name may hold `*`."),
+	OPTION(allow, "none", .zero = "none", .read_at_start = true,
+	       .help = "Programs to take even if they are known launchers or under deny."),
 };
 const size_t option_count = COUNT_OF(options);
 

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "layer/admission.h"
 #include "layer/objects.h"
 #include "layer/session.h"
 
@@ -52,8 +53,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreate
 
 	if (result == VK_SUCCESS) {
 		instance->handle = *handle;
-		instance->active = session_prepare();
 		note_request(instance, info);
+		instance->active = admission_grants(instance->engine) && session_prepare();
 		dispatch_load_instance(&instance->vk, *handle, find);
 		if (handle_map_add(&instances, dispatch_key(*handle), instance))
 			return VK_SUCCESS;

@@ -15,6 +15,7 @@ spirv = generator(find_program('glslangValidator'),
 
 layer_sources = files(
   'abilities.c',
+  'admission.c',
   'analyst.c',
   'api.c',
   'api_notes.c',

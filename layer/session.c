@@ -60,10 +60,6 @@ static void on_fork_in_child(void)
 
 static void prepare(void)
 {
-	const char *disabled = getenv("DISABLE_CULPRIT");
-
-	if (disabled && *disabled)
-		return;
 	process_game_name(run.game, sizeof(run.game));
 	if (!calls_init() || !settings_load(run.game) || pthread_atfork(NULL, NULL, on_fork_in_child) != 0) {
 		log_problem("the overlay is off: out of memory or of thread keys");

@@ -23,7 +23,7 @@ enum request {
 	REQUEST_STATUS = 1 << 10,
 };
 
-/* At each vkCreateInstance. Reads the options the first time. False if the layer is to do nothing. */
+/* At each vkCreateInstance that is admitted. Reads the options the first time. False if the layer is to do nothing. */
 bool session_prepare(void);
 
 /* At a device's first present: the first before it is timed, the second after. Only the first device's count. */

@@ -29,6 +29,8 @@
 
 /* Each run appends one slot to the notify file and then keeps it up to date. The members are terminated strings. */
 struct notify_slot {
+	char program[NAME_MAX + 1]; /* With `left_alone`, in place of the rest, from a program that Culprit did not take. */
+	char left_alone[128];       /* Why, to follow its name. */
 	char folder[PATH_MAX + 256]; /* Empty if there is none. */
 	char start[8192];            /* The `start` event. */
 	char summary[EVENT_BYTES];   /* The latest summary of the whole run; empty before the first. */

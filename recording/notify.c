@@ -54,6 +54,21 @@ void notify_open(struct notify *notify, const char *path, const char *folder, co
 	free(slot);
 }
 
+void notify_left_alone(const char *path, const char *program, const char *reason)
+{
+	struct notify_slot *slot = calloc(1, sizeof(*slot));
+	struct notify notify;
+
+	if (!slot)
+		return;
+	TEXT_COPY_PLAIN(slot->program, program);
+	TEXT_COPY_PLAIN(slot->left_alone, reason);
+	claim_slot(&notify, path, slot);
+	if (notify.file.descriptor >= 0)
+		close(notify.file.descriptor);
+	free(slot);
+}
+
 void notify_update(struct notify *notify, const struct text *summary_json)
 {
 	int64_t offset = notify->slot_offset + (int64_t)offsetof(struct notify_slot, summary);

@@ -13,3 +13,6 @@ struct notify {
 void notify_open(struct notify *notify, const char *path, const char *folder, const struct run_info *run);
 /* Does nothing if the file is closed. */
 void notify_update(struct notify *notify, const struct text *summary_json);
+
+/* Adds the slot of a program that is left alone. Logs nothing, even on failure. */
+void notify_left_alone(const char *path, const char *program, const char *reason);

@@ -14,8 +14,9 @@ source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 	)
 	test_packages=(
 		libcmocka-dev mesa-vulkan-drivers vulkan-validationlayers vulkan-tools
-		xvfb xauth xdotool jq locales binutils chromium
+		xvfb xauth xdotool jq locales binutils mesa-utils chromium
 	)
+	[[ $(uname -m) != x86_64 ]] || test_packages+=(libc6-dev-i386)
 	lint_packages=('clang-format-14|clang-format' 'clang-tidy-14|clang-tidy' cppcheck shellcheck)
 }
 

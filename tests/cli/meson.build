@@ -7,6 +7,7 @@ endforeach
 listener = executable('listener', 'listener.c', dependencies: os)
 test('cli_ctl', find_program('ctl.sh'), args: [culprit, recorder, listener], suite: 'cli')
 
+test('cli_doctor', find_program('doctor.sh'), args: [culprit, recorder, layer], suite: 'cli', timeout: 120)
 test('cli_trace', find_program('trace.sh'), args: [culprit, recorder], suite: 'cli')
 
 plant_samples = executable('plant_samples', 'plant_samples.c', dependencies: recording)

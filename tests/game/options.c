@@ -11,6 +11,7 @@ enum key {
 	KEY_PRESENTS = 0x100,
 	KEY_LOG,
 	KEY_TITLE,
+	KEY_ENGINE,
 	KEY_SIZE,
 	KEY_AT,
 	KEY_SRGB,
@@ -68,6 +69,7 @@ static const struct argp_option table[] = {
 	OPTION("timestamps", KEY_TIMESTAMPS, NULL, "Log each frame's GPU time too"),
 	HEADING("The window:"),
 	OPTION("title", KEY_TITLE, "TEXT", "Its title, and the name given to Vulkan"),
+	OPTION("engine", KEY_ENGINE, "TEXT", "The engine's name given to Vulkan"),
 	OPTION("size", KEY_SIZE, "WxH", "320x240 by default"),
 	OPTION("at", KEY_AT, "X,Y", "Its place on the screen"),
 	OPTION("srgb", KEY_SRGB, NULL, "An sRGB swapchain instead of UNORM"),
@@ -237,6 +239,9 @@ static error_t parse_value(struct options *options, int key, struct reader *read
 	switch (key) {
 	case KEY_LOG:
 		options->log_path = reader->value;
+		return 0;
+	case KEY_ENGINE:
+		options->gpu.engine = reader->value;
 		return 0;
 	case KEY_TITLE:
 		options->gpu.name = options->window.title = reader->value;

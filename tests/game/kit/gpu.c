@@ -22,6 +22,7 @@ static void create_instance(struct kit_gpu *gpu)
 	VkApplicationInfo application = {
 		.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO,
 		.pApplicationName = gpu->options.name,
+		.pEngineName = gpu->options.engine,
 		.apiVersion = VK_MAKE_API_VERSION(0, 1, gpu->options.api_minor, 0),
 	};
 	VkInstanceCreateInfo info = {

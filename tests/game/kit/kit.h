@@ -24,7 +24,7 @@ enum kit_queue {
 };
 
 struct kit_gpu_options {
-	const char *name;
+	const char *name, *engine;
 	unsigned api_minor;   /* Vulkan 1.N. */
 	bool submit2;         /* vkQueueSubmit2, or its KHR alias before Vulkan 1.3. */
 	bool read_only;       /* Pass create, submit and present infos in memory that faults when written. */

@@ -20,3 +20,8 @@ unit_tests += {
   'uploads': [files('uploads.c', '../../../layer/buffers/texels.c', '../../../layer/buffers/uploads.c',
     '../../../layer/handle_map.c', '../../../layer/handle_notes.c'), [base, vulkan_headers]],
 }
+
+if host_machine.cpu_family() == 'x86_64'
+  test('layer_compiles_for_32_bits', find_program('compiles_for_32_bits.sh'), args: meson.project_build_root(),
+    suite: 'unit', timeout: 120)
+endif

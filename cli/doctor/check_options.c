@@ -1,0 +1,146 @@
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "cli/doctor/checks.h"
+#include "cli/doctor/verdict.h"
+#include "config/exclusion.h"
+#include "config/load.h"
+#include "config/value.h"
+#include "config/word.h"
+
+#define TOPIC "Options"
+#define ASSIGNMENT_COLUMNS 28
+
+static struct config_source *source;
+
+/* A problem begins with where it lies: a variable, or the file and perhaps a line. */
+static void say_problem(const char *problem)
+{
+	const char *path = source ? config_source_path(source) : "";
+
+	verdict_say(VERDICT_BROKEN, TOPIC, "%s", problem);
+	if (strstr(problem, "CULPRIT_CONFIG_FILE")) {
+		verdict_mend("unset CULPRIT_CONFIG_FILE");
+	} else if (word_starts_with(problem, "CULPRIT_CONFIG:")) {
+		verdict_mend("unset CULPRIT_CONFIG");
+	} else if (*path && word_starts_with(problem, path)) {
+		long line = strtol(problem + strlen(path) + 1, NULL, 10);
+
+		verdict_mend("${EDITOR:-nano} +%ld %s", MAX(line, 1), shell_word(path).text);
+	}
+}
+
+static void say_in_force(const struct config *config)
+{
+	const char *path = config_source_path(source);
+	size_t set_count = 0;
+
+	for (size_t i = 0; i < option_count; i++)
+		set_count += !config_origin(source, &options[i]).is_default;
+	verdict_say(VERDICT_OK, TOPIC, "%s at their defaults. The ini file%s is %s",
+	            set_count ? "All but these are" : "All are", access(path, F_OK) == 0 ? "" : ", which does not exist,",
+	            *path ? path : "not known");
+	for (size_t i = 0; i < option_count; i++) {
+		struct config_origin origin = config_origin(source, &options[i]);
+		char buffer[2 * PATH_MAX];
+		struct text line = TEXT_ON(buffer);
+
+		if (origin.is_default)
+			continue;
+		text_format(&line, "%s = ", options[i].key);
+		value_describe(&options[i], config, &line);
+		if (origin.line)
+			verdict_add("%-*s  from line %d%s", ASSIGNMENT_COLUMNS, buffer, origin.line,
+			            origin.is_for_game ? ", in a [game] section" : "");
+		else
+			verdict_add("%-*s  from CULPRIT_CONFIG", ASSIGNMENT_COLUMNS, buffer);
+	}
+}
+
+/* Where the option was set, or else in the ini file. */
+static void mend_option(const char *key)
+{
+	char buffer[LOG_LINE_BYTES];
+	struct text unused = TEXT_ON(buffer);
+	struct config_origin origin = config_origin(source, option_find(key, &unused));
+
+	if (origin.is_default)
+		verdict_mend("export CULPRIT_CONFIG=%s=/tmp/culprit", key);
+	else if (origin.line)
+		verdict_mend("${EDITOR:-nano} +%d %s", origin.line, shell_word(config_source_path(source)).text);
+	else
+		verdict_mend("unset CULPRIT_CONFIG");
+}
+
+static void say_if_left_alone(const char *game, const struct config *config)
+{
+	char name[NAME_MAX + 1];
+
+	TEXT_COPY_PLAIN(name, game);
+
+	bool is_windows = word_drop_ending(name, ".exe");
+	const char *reason = exclusion_reason(&(struct program){ name, is_windows, NULL }, &config->deny, &config->allow);
+
+	if (!reason)
+		return;
+	verdict_say(VERDICT_NOTE, TOPIC, "%s %s, so it is left alone. To take it all the same:", name, reason);
+	verdict_mend("export CULPRIT_CONFIG=allow=%s", shell_word(name).text);
+}
+
+/* Makes and removes a folder in the nearest one that exists, since permissions do not tell of a full or odd disk. */
+static void check_output_folder(const char *folder)
+{
+	char nearest[PATH_MAX], trial[PATH_MAX + 32];
+	struct text text = TEXT_ON(nearest);
+
+	if (!*folder) {
+		verdict_say(VERDICT_NOTE, "Output", "output_dir is none, so nothing is recorded.");
+		return;
+	}
+	text_add(&text, folder);
+	while (*nearest && access(nearest, F_OK) != 0)
+		*strrchr(nearest, '/') = '\0';
+	text = TEXT_ON(trial);
+	text_format(&text, "%s/.culprit-XXXXXX", nearest);
+	if (mkdtemp(trial)) {
+		rmdir(trial);
+		verdict_say(VERDICT_OK, "Output", "Recordings go to %s", folder);
+		return;
+	}
+
+	int error = errno;
+
+	verdict_say(VERDICT_BROKEN, "Output", "Nothing can be recorded in %s: %s: %s.", folder, *nearest ? nearest : "/",
+	            strerror(error));
+	if (error == EACCES)
+		verdict_mend("sudo install -d -o \"$USER\" %s", shell_word(folder).text);
+	else
+		mend_option("output_dir");
+}
+
+void check_options(const char *game)
+{
+	static struct config config;
+
+	log_divert(say_problem);
+	source = config_source_create(game);
+	if (source)
+		config_load(source, &config);
+	log_divert(NULL);
+	if (!source) {
+		verdict_say(VERDICT_BROKEN, TOPIC, "Out of memory.");
+		return;
+	}
+	if (config.font[0] && access(config.font, R_OK) != 0) {
+		verdict_say(VERDICT_BROKEN, TOPIC, "The font %s cannot be read: %s.", config.font, strerror(errno));
+		mend_option("font");
+	}
+	say_in_force(&config);
+	if (game)
+		say_if_left_alone(game, &config);
+	check_output_folder(config.output_dir);
+	config_source_destroy(source);
+}

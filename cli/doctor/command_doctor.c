@@ -1,0 +1,47 @@
+#include <stdio.h>
+
+#include "cli/command.h"
+#include "cli/doctor/checks.h"
+#include "cli/doctor/verdict.h"
+
+#ifdef __x86_64__
+#define RUNS_32_BIT_TOO true
+#else
+#define RUNS_32_BIT_TOO false
+#endif
+
+static int run(int argc, char **argv)
+{
+	static struct trial native, trial_32;
+	const char *game = command_parse_plain(&command_doctor, argc, argv);
+
+	check_disabling();
+
+	bool has_native = check_layer(NATIVE_BITS, &native);
+	bool has_32 = RUNS_32_BIT_TOO ? check_layer(32, &trial_32) : false;
+
+	check_options(game);
+	if (has_native)
+		check_libraries(&native, has_32 ? &trial_32 : NULL);
+	check_samplers();
+
+	unsigned broken = verdict_broken_count();
+
+	if (broken == 0)
+		puts("\nNothing is broken.");
+	else
+		printf("\n%u %s broken.\n", broken, broken == 1 ? "thing is" : "things are");
+	return broken ? STATUS_FAILED : STATUS_DONE;
+}
+
+const struct command command_doctor = {
+	.name = "doctor",
+	.arguments = "[GAME]",
+	.purpose = "Say what is set up wrongly, and how to mend it",
+	.help = "Checks what a game started from here with CULPRIT=1 would meet: the layer of\n"
+			"each word size, the options and where each was set, the output folder, hotkeys,\n"
+			"samplers and sensors. With GAME, its [game NAME] sections count too.\n\n"
+			"The status is 1 if something is broken, and 0 if only optional things are\n"
+			"missing.\n",
+	.run = run,
+};

@@ -1,0 +1,168 @@
+#include "cli/doctor/manifests.h"
+
+#include <dirent.h>
+#include <elf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <fnmatch.h>
+#include <jansson.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <vulkan/vulkan.h>
+
+#include "base/text.h"
+#include "cli/environment.h"
+
+#define KNOWS_IMPLICIT_PATHS VK_MAKE_API_VERSION(0, 1, 3, 296)
+
+struct search {
+	struct manifests *found;
+	const char *kind;
+	int bits;
+};
+
+static void check_library(const char *library, int bits, struct text *fault)
+{
+	unsigned char header[EI_NIDENT] = { 0 };
+
+	/* The dynamic linker finds a bare name, and expands $LIB. */
+	if (!strchr(library, '/') || strchr(library, '$'))
+		return;
+
+	int file = open(library, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+	if (file < 0) {
+		text_format(fault, "names a library that cannot be opened (%s)", strerror(errno));
+		return;
+	}
+	if (read(file, header, sizeof(header)) < 0 || memcmp(header, ELFMAG, SELFMAG) != 0)
+		text_add(fault, "names a file that is not a library");
+	else if (header[EI_CLASS] != (bits == 32 ? ELFCLASS32 : ELFCLASS64))
+		text_format(fault, "names a library that is not %d-bit", bits);
+	close(file);
+}
+
+/* False if it belongs to another layer or word size. */
+static bool read_manifest(struct manifest *manifest, int bits)
+{
+	struct text fault = TEXT_ON(manifest->fault), library = TEXT_ON(manifest->library);
+	const char *file_name = basename(manifest->path), *name, *named;
+	json_error_t error;
+	json_t *root = json_load_file(manifest->path, 0, &error);
+	bool is_ours;
+
+	if (root &&
+	    json_unpack_ex(root, &error, 0, "{s:{s:s, s:s}}", "layer", "name", &name, "library_path", &named) == 0) {
+		is_ours = strcmp(name, bits == 32 ? "VK_LAYER_CULPRIT_overlay_32" : "VK_LAYER_CULPRIT_overlay") == 0;
+		if (named[0] != '/' && strchr(named, '/'))
+			text_add_bytes(&library, manifest->path, file_name - manifest->path);
+		text_add(&library, named);
+		if (is_ours)
+			check_library(manifest->library, bits, &fault);
+	} else {
+		is_ours =
+			fnmatch("culprit.*", file_name, 0) == 0 && (strcmp(file_name, "culprit.x86.json") == 0) == (bits == 32);
+		text_format(&fault, "cannot be read (%s)", error.text);
+	}
+	json_decref(root);
+	return is_ours;
+}
+
+static void take_file(const struct search *search, const char *path)
+{
+	struct manifests *found = search->found;
+	struct stat status, earlier;
+
+	if (found->count == MANIFESTS_MAX || (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) ||
+	    lstat(path, &status) != 0)
+		return;
+	for (size_t i = 0; i < found->count; i++)
+		if (lstat(found->at[i].path, &earlier) == 0 && earlier.st_dev == status.st_dev &&
+		    earlier.st_ino == status.st_ino)
+			return;
+
+	struct text copy = TEXT_ON(found->at[found->count].path);
+
+	text_add(&copy, path);
+	found->count += read_manifest(&found->at[found->count], search->bits);
+}
+
+static bool is_json(const char *name)
+{
+	return fnmatch("*.json", name, 0) == 0;
+}
+
+static void take_place(const struct search *search, const char *place)
+{
+	DIR *folder = opendir(place);
+
+	if (!folder) {
+		if (is_json(place))
+			take_file(search, place);
+		return;
+	}
+	for (const struct dirent *entry; (entry = readdir(folder));) {
+		char buffer[PATH_MAX];
+		struct text path = TEXT_ON(buffer);
+
+		text_format(&path, "%s/%s", place, entry->d_name);
+		if (is_json(entry->d_name))
+			take_file(search, buffer);
+	}
+	closedir(folder);
+}
+
+/* `list` is parted by colons. With `below`, its members are folders that hold vulkan/ there. */
+static void take_list(const struct search *search, const char *list, const char *below)
+{
+	for (list += strspn(list, ":"); *list; list += strspn(list, ":")) {
+		char buffer[PATH_MAX];
+		struct text place = TEXT_ON(buffer);
+		size_t length = strcspn(list, ":");
+
+		text_add_bytes(&place, list, length);
+		if (below)
+			text_format(&place, "%s/vulkan/%s_layer.d", below, search->kind);
+		take_place(search, buffer);
+		list += length;
+	}
+}
+
+static void take_home(const struct search *search, const char *variable, const char *below_home)
+{
+	const char *folder = environment_or(variable, NULL);
+
+	take_list(search, folder ? folder : environment_or("HOME", ""), folder ? "" : below_home);
+}
+
+void manifests_find(struct manifests *found, const char *kind, int bits)
+{
+	const struct search search = { found, kind, bits };
+	bool is_implicit = strcmp(kind, "implicit") == 0;
+	uint32_t loader_version = 0;
+
+	found->count = 0;
+	vkEnumerateInstanceVersion(&loader_version);
+	if (!is_implicit || loader_version >= KNOWS_IMPLICIT_PATHS) {
+		const char *only = environment_or(is_implicit ? "VK_IMPLICIT_LAYER_PATH" : "VK_LAYER_PATH", NULL);
+
+		take_list(&search,
+		          only ? only : environment_or(is_implicit ? "VK_ADD_IMPLICIT_LAYER_PATH" : "VK_ADD_LAYER_PATH", ""),
+		          NULL);
+		if (only)
+			return;
+	}
+	take_home(&search, "XDG_CONFIG_HOME", "/.config");
+	take_list(&search, environment_or("XDG_CONFIG_DIRS", "/etc/xdg"), "");
+	take_list(&search, "/etc", "");
+	take_home(&search, "XDG_DATA_HOME", "/.local/share");
+	take_list(&search, environment_or("XDG_DATA_DIRS", "/usr/local/share:/usr/share"), "");
+}
+
+void manifests_find_in(struct manifests *found, const char *share, const char *kind, int bits)
+{
+	found->count = 0;
+	take_list(&(struct search){ found, kind, bits }, share, "");
+}

@@ -1,0 +1,118 @@
+#include "cli/doctor/verdict.h"
+
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/page.h"
+
+#define VERDICT_COLUMNS 8
+#define TOPIC_COLUMNS 10
+#define INDENT (VERDICT_COLUMNS + TOPIC_COLUMNS)
+
+static const struct {
+	const char *program, *install;
+	const char *before_32, *after_32;
+	const char *names[PACKAGE_COUNT];
+} managers[] = {
+	{ "/usr/bin/apt",
+	  "apt install",
+	  "",
+	  ":i386",
+	  { "libvulkan1", "mesa-vulkan-drivers", "libxcb1", "libwayland-client0", "libxkbcommon0", "libdw1" } },
+	{ "/usr/bin/dnf",
+	  "dnf install",
+	  "",
+	  ".i686",
+	  { "vulkan-loader", "mesa-vulkan-drivers", "libxcb", "libwayland-client", "libxkbcommon", "elfutils-libs" } },
+	{ "/usr/bin/pacman",
+	  "pacman -S",
+	  "lib32-",
+	  "",
+	  { "vulkan-icd-loader", "vulkan-driver", "libxcb", "wayland", "libxkbcommon", "libelf" } },
+};
+
+static unsigned broken_count;
+
+__attribute__((format(printf, 2, 0))) static void format_plain(char plain[PARAGRAPH_BYTES], const char *format,
+                                                               va_list arguments)
+{
+	char buffer[PARAGRAPH_BYTES];
+	struct text text = TEXT_ON(buffer);
+
+	text_vformat(&text, format, arguments);
+	text_copy_plain(plain, PARAGRAPH_BYTES, buffer);
+}
+
+void verdict_say(enum verdict verdict, const char *topic, const char *format, ...)
+{
+	static const char *const words[] = { "ok", "note", "BROKEN" };
+	struct page page = page_on(stdout);
+	char line[PARAGRAPH_BYTES];
+	va_list arguments;
+
+	va_start(arguments, format);
+	format_plain(line, format, arguments);
+	va_end(arguments);
+	broken_count += verdict == VERDICT_BROKEN;
+	page_bold(&page, verdict == VERDICT_BROKEN);
+	page_cell(&page, words[verdict], VERDICT_COLUMNS);
+	page_cell(&page, topic, TOPIC_COLUMNS);
+	page_bold(&page, false);
+	page_wrap(&page, INDENT, line);
+}
+
+void verdict_add(const char *format, ...)
+{
+	char line[PARAGRAPH_BYTES];
+	va_list arguments;
+
+	va_start(arguments, format);
+	format_plain(line, format, arguments);
+	va_end(arguments);
+	printf("%*s%s\n", INDENT, "", line);
+}
+
+void verdict_mend(const char *format, ...)
+{
+	char line[PARAGRAPH_BYTES];
+	va_list arguments;
+
+	va_start(arguments, format);
+	format_plain(line, format, arguments);
+	va_end(arguments);
+	verdict_add("$ %s", line);
+}
+
+void verdict_install(enum package package, bool is_32_bit_on_64)
+{
+	for (size_t i = 0; i < COUNT_OF(managers); i++) {
+		if (access(managers[i].program, X_OK) != 0)
+			continue;
+		verdict_mend("sudo %s %s%s%s", managers[i].install, is_32_bit_on_64 ? managers[i].before_32 : "",
+		             managers[i].names[package], is_32_bit_on_64 ? managers[i].after_32 : "");
+		return;
+	}
+}
+
+unsigned verdict_broken_count(void)
+{
+	return broken_count;
+}
+
+struct shell_word shell_word(const char *string)
+{
+	static const char harmless[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+=:";
+	const char *quote = *string && !string[strspn(string, harmless)] ? "" : "'";
+	struct shell_word word;
+	struct text text = TEXT_ON(word.text);
+
+	text_add(&text, quote);
+	for (; *string; string++) {
+		if (*string == '\'')
+			text_add(&text, "'\\''");
+		else
+			text_add_bytes(&text, string, 1);
+	}
+	text_add(&text, quote);
+	return word;
+}

@@ -1,0 +1,38 @@
+/* The doctor's lines on stdout. Their text is made plain, so arguments may be untrusted. */
+#pragma once
+
+#include <limits.h>
+
+#include "base/text.h"
+
+enum verdict {
+	VERDICT_OK,
+	VERDICT_NOTE, /* Something optional is missing, or something may surprise. */
+	VERDICT_BROKEN,
+};
+
+enum package {
+	PACKAGE_LOADER,
+	PACKAGE_DRIVER,
+	PACKAGE_XCB,
+	PACKAGE_WAYLAND,
+	PACKAGE_XKBCOMMON,
+	PACKAGE_LIBDW,
+	PACKAGE_COUNT,
+};
+
+PRINTF_LIKE(3) void verdict_say(enum verdict verdict, const char *topic, const char *format, ...);
+/* A further line of the last verdict. */
+PRINTF_LIKE(1) void verdict_add(const char *format, ...);
+/* The command that mends it, on one line however long. */
+PRINTF_LIKE(1) void verdict_mend(const char *format, ...);
+/* The same for a missing package, with this machine's package manager if that is a known one. */
+void verdict_install(enum package package, bool is_32_bit_on_64);
+unsigned verdict_broken_count(void);
+
+struct shell_word {
+	char text[PATH_MAX + 64];
+};
+
+/* In quotes if a shell would need them. */
+struct shell_word shell_word(const char *string);
