@@ -51,6 +51,7 @@ struct config {
 	enum hud_position position;
 	double scale; /* 0 is auto. */
 	double opacity;
+	double hdr_white_nits;
 	char font[PATH_MAX]; /* Absolute; empty for the built-in font. */
 	struct hotkey key_mode;
 	struct hotkey key_record, key_capture, key_segment;

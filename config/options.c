@@ -31,6 +31,8 @@ const struct option_def options[] = {
 	OPTION(scale, "auto", .zero = "auto", .min = 0.25, .max = 8, .unit = "%",
 	       .help = "The size of the HUD. With auto, it follows the height of the image."),
 	OPTION(opacity, "0.8", .min = 0, .max = 1, .unit = "%", .help = "The opacity of the panel behind the HUD's text."),
+	OPTION(hdr_white_nits, "203", .min = 40, .max = 1000, .unit = "nits",
+	       .help = "On an HDR swapchain: how bright the HUD's white is, and what counts as white in a capture."),
 	OPTION(font, "built-in", .zero = "built-in", .help = "A TrueType file for the HUD's text."),
 	OPTION(key_mode, "Shift_R+F6", .zero = "none", .help = "The hotkey that steps through the modes."),
 	OPTION(key_record, "Shift_R+F7", .zero = "none", .help = "The hotkey that starts and stops frames.csv."),

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "layer/capture_copy.h"
+#include "layer/orientation.h"
 #include "layer/painter.h"
 
 #define TIMEOUT_S 3
@@ -110,13 +111,14 @@ static const char *obstacle(const struct swapchain *swapchain)
 	return NULL;
 }
 
-static void work_on(struct job *job, struct swapchain *target)
+static void work_on(struct job *job, struct swapchain *target, double hdr_white_nits)
 {
 	const char *reason = obstacle(target);
+	const VkExtent2D upright = orientation_extent(target->transform, target->extent);
 	uint8_t *rgb = NULL;
 
 	if (!reason) {
-		VkResult result = capture_copy_fetch(target, job->ticket, &rgb);
+		VkResult result = capture_copy_fetch(target, job->ticket, hdr_white_nits, &rgb);
 
 		if (result == VK_NOT_READY)
 			return;
@@ -124,12 +126,12 @@ static void work_on(struct job *job, struct swapchain *target)
 	}
 	if (reason)
 		log_problem(NO_PICTURE "%s", reason);
-	answer = (struct capture_image){ target->extent.width, target->extent.height, rgb };
+	answer = (struct capture_image){ upright.width, upright.height, rgb };
 	answered_ticket = job->ticket;
 	job->is_answered = true;
 }
 
-void capture_tend(void)
+void capture_tend(double hdr_white_nits)
 {
 	static struct job job;
 	static bool holds_memory;
@@ -145,7 +147,7 @@ void capture_tend(void)
 	struct swapchain *target = ticket && !job.is_answered ? find_target(&job) : NULL;
 
 	if (target && !answered_ticket)
-		work_on(&job, target);
+		work_on(&job, target, hdr_white_nits);
 	holds_memory = target != NULL;
 	for (struct swapchain *swapchain; (swapchain = swapchain_next(&walk));)
 		if (swapchain != target && !capture_copy_withdraw(swapchain->capture))

@@ -6,7 +6,7 @@
 
 struct capture_image {
 	uint32_t width, height;
-	uint8_t *rgb; /* Packed, top row first, from malloc. NULL if it failed, and then the reason has been logged. */
+	uint8_t *rgb; /* Packed, upright, top row first, from malloc. NULL if it failed, and then the reason has been logged. */
 };
 
 /* The analyst. */
@@ -19,4 +19,4 @@ bool capture_is_busy(void);
 bool capture_take(struct capture_image *image);
 
 /* The painter, holding devices_lock. */
-void capture_tend(void);
+void capture_tend(double hdr_white_nits);

@@ -9,6 +9,8 @@
 #include "layer/gpu_objects.h"
 
 #define WAIT_SEMAPHORES_MAX 32
+/* After so many presents that could not use an offer, the game has moved to another queue. */
+#define MISSES_MAX 4
 #define DRAIN_TIMEOUT_NS (5 * NS_PER_S)
 
 enum stage {
@@ -29,28 +31,12 @@ struct capture_copy {
 
 	/* Made for each offer, since a picture's worth of memory is too much to keep. */
 	uint32_t ticket, family;
+	_Atomic uint32_t misses;
 	struct mapped_buffer pixels;
 	VkFence fence;
 	VkCommandPool pool;
 	VkCommandBuffer commands[HUD_IMAGES_MAX];
 };
-
-static bool surface_allows_copies(const struct device *device, VkSurfaceKHR surface)
-{
-	PFN_vkGetPhysicalDeviceSurfaceCapabilitiesKHR read = device->instance->vk.GetPhysicalDeviceSurfaceCapabilitiesKHR;
-	VkSurfaceCapabilitiesKHR capabilities;
-
-	return read && read(device->physical, surface, &capabilities) == VK_SUCCESS &&
-	       (capabilities.supportedUsageFlags & VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
-}
-
-void capture_copy_say_why_not(const struct device *device, const VkSwapchainCreateInfoKHR *info, struct text *why)
-{
-	if (!pixel_layout_of(info->imageFormat))
-		text_format(why, "%s cannot be read", format_name(info->imageFormat));
-	else if (!(info->imageUsage & VK_IMAGE_USAGE_TRANSFER_SRC_BIT) && !surface_allows_copies(device, info->surface))
-		text_add(why, "the window's images cannot be copied");
-}
 
 static VkResult create_buffer(struct capture_copy *copy, VkDeviceSize size_bytes)
 {
@@ -131,6 +117,7 @@ static VkResult build_offer(struct capture_copy *copy, const struct swapchain *s
 	/* Where memory is allocated late, an image has none until it has been used. */
 	uint32_t usable = (swapchain->flags & SWAPCHAIN_CREATE_DEFERRED_MEMORY) ? swapchain->presented_images : UINT32_MAX;
 
+	copy->misses = 0;
 	copy->family = swapchain->queue->family;
 	TRY(create_buffer(copy, pixel_count(swapchain) * pixel_layout_of(swapchain->format)->bytes));
 	TRY(device->vk.CreateFence(device->handle, &fence, NULL, &copy->fence));
@@ -181,7 +168,7 @@ bool capture_copy_withdraw(struct capture_copy *copy)
 	return true;
 }
 
-VkResult capture_copy_fetch(struct swapchain *swapchain, uint32_t ticket, uint8_t **rgb)
+VkResult capture_copy_fetch(struct swapchain *swapchain, uint32_t ticket, double hdr_white_nits, uint8_t **rgb)
 {
 	struct capture_copy *copy = swapchain->capture;
 
@@ -193,17 +180,23 @@ VkResult capture_copy_fetch(struct swapchain *swapchain, uint32_t ticket, uint8_
 		swapchain->capture = copy;
 	}
 	TRY(copy->failure);
-	if (copy->ticket != ticket && capture_copy_withdraw(copy)) {
+	if ((copy->ticket != ticket || (copy->misses >= MISSES_MAX && copy->stage == STAGE_OFFERED)) && capture_copy_withdraw(copy)) {
 		copy->ticket = ticket;
 		TRY(build_offer(copy, swapchain));
 		copy->stage = STAGE_OFFERED;
 	}
 	TRY(copy->ticket == ticket ? progress(copy) : VK_NOT_READY);
-	*rgb = malloc(pixel_count(swapchain) * 3);
-	if (!*rgb)
-		return VK_ERROR_OUT_OF_HOST_MEMORY;
-	pixels_to_rgb(pixel_layout_of(swapchain->format), copy->pixels.data, pixel_count(swapchain), *rgb);
-	return VK_SUCCESS;
+
+	const struct raw_image image = {
+		.layout = pixel_layout_of(swapchain->format),
+		.space = swapchain->space,
+		.transform = swapchain->transform,
+		.extent = swapchain->extent,
+		.pixels = copy->pixels.data,
+	};
+
+	*rgb = pixels_to_rgb(&image, hdr_white_nits);
+	return *rgb ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 
 bool capture_copy_submit(struct capture_copy *copy, const struct queue *queue, uint32_t image,
@@ -213,6 +206,7 @@ bool capture_copy_submit(struct capture_copy *copy, const struct queue *queue, u
 	    queue->device->lost || !advance(copy, STAGE_OFFERED, STAGE_TAKEN))
 		return false;
 	if (queue->family != copy->family || !copy->commands[image]) {
+		copy->misses++;
 		copy->stage = STAGE_OFFERED;
 		return false;
 	}

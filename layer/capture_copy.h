@@ -2,19 +2,15 @@
  * presenting thread takes them up and submits them. Neither waits for the other. */
 #pragma once
 
-#include "base/text.h"
 #include "layer/objects.h"
 
 struct capture_copy;
-
-/* At the swapchain's creation. Writes nothing if its images can be copied, given the usage TRANSFER_SRC. */
-void capture_copy_say_why_not(const struct device *device, const VkSwapchainCreateInfoKHR *info, struct text *why);
 
 /* The painter, holding both locks. */
 
 /* Has the next present copy its image. VK_NOT_READY until it has; then VK_SUCCESS, with pixels that are the caller's.
  * A copy that was made for another ticket is thrown away. The swapchain must have been presented. */
-VkResult capture_copy_fetch(struct swapchain *swapchain, uint32_t ticket, uint8_t **rgb);
+VkResult capture_copy_fetch(struct swapchain *swapchain, uint32_t ticket, double hdr_white_nits, uint8_t **rgb);
 /* Takes back an offer and frees its memory. False if the GPU is still using that. Accepts NULL. */
 bool capture_copy_withdraw(struct capture_copy *copy);
 

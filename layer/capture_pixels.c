@@ -1,53 +1,115 @@
 #include "layer/capture_pixels.h"
 
+#include <math.h>
+#include <stdlib.h>
+
 #include "base/macros.h"
+#include "layer/orientation.h"
 
-#define CHANNEL_BITS_MAX 10
+#define CHANNEL_BITS_MAX 16
+#define HALF_MAX 65504.0f
+#define LIGHT_STEPS 16383
+/* The share of white from which HDR light is compressed. */
+#define KNEE 0.75f
 
-/* An SRGB format stores what the screen shows, as a UNORM one does. Of 16 bits, the upper 8 are read. */
-static const struct pixel_layout layouts[] = {
-	{ VK_FORMAT_B8G8R8A8_UNORM, 4, { 16, 8, 0 }, { 8, 8, 8 } },
-	{ VK_FORMAT_B8G8R8A8_SRGB, 4, { 16, 8, 0 }, { 8, 8, 8 } },
-	{ VK_FORMAT_R8G8B8A8_UNORM, 4, { 0, 8, 16 }, { 8, 8, 8 } },
-	{ VK_FORMAT_R8G8B8A8_SRGB, 4, { 0, 8, 16 }, { 8, 8, 8 } },
-	{ VK_FORMAT_A8B8G8R8_UNORM_PACK32, 4, { 0, 8, 16 }, { 8, 8, 8 } },
-	{ VK_FORMAT_A8B8G8R8_SRGB_PACK32, 4, { 0, 8, 16 }, { 8, 8, 8 } },
-	{ VK_FORMAT_A2R10G10B10_UNORM_PACK32, 4, { 20, 10, 0 }, { 10, 10, 10 } },
-	{ VK_FORMAT_A2B10G10R10_UNORM_PACK32, 4, { 0, 10, 20 }, { 10, 10, 10 } },
-	{ VK_FORMAT_R16G16B16A16_UNORM, 8, { 8, 24, 40 }, { 8, 8, 8 } },
-	{ VK_FORMAT_R5G6B5_UNORM_PACK16, 2, { 11, 5, 0 }, { 5, 6, 5 } },
-	{ VK_FORMAT_B5G6R5_UNORM_PACK16, 2, { 0, 5, 11 }, { 5, 6, 5 } },
-	{ VK_FORMAT_A1R5G5B5_UNORM_PACK16, 2, { 10, 5, 0 }, { 5, 5, 5 } },
-	{ VK_FORMAT_R5G5B5A1_UNORM_PACK16, 2, { 11, 6, 1 }, { 5, 5, 5 } },
-	{ VK_FORMAT_B5G5R5A1_UNORM_PACK16, 2, { 1, 6, 11 }, { 5, 5, 5 } },
-	{ VK_FORMAT_R4G4B4A4_UNORM_PACK16, 2, { 12, 8, 4 }, { 4, 4, 4 } },
-	{ VK_FORMAT_B4G4R4A4_UNORM_PACK16, 2, { 4, 8, 12 }, { 4, 4, 4 } },
+struct converter {
+	const struct colour_space *space;
+	float white;
+	/* By a channel's bits: its light, or in plain sRGB its 8-bit code. */
+	float levels[3][1 << CHANNEL_BITS_MAX];
+	uint8_t codes[LIGHT_STEPS + 1]; /* By light. */
 };
 
-const struct pixel_layout *pixel_layout_of(VkFormat format)
+/* What is not a number is black, and infinity the largest number. */
+static float half_value(unsigned half)
 {
-	for (size_t i = 0; i < COUNT_OF(layouts); i++)
-		if (layouts[i].format == format)
-			return &layouts[i];
-	return NULL;
+	int exponent = half >> 10 & 31, fraction = half & 1023;
+	float size = exponent == 31 ? (fraction ? 0 : HALF_MAX)
+	             : exponent     ? ldexpf(1024 + fraction, exponent - 25)
+	                            : ldexpf(fraction, -24);
+
+	return half >> 15 ? -size : size;
 }
 
-void pixels_to_rgb(const struct pixel_layout *layout, const uint8_t *pixels, size_t count, uint8_t *rgb)
+static void fill_tables(struct converter *converter, const struct pixel_layout *layout)
 {
-	uint8_t levels[3][1 << CHANNEL_BITS_MAX];
-	unsigned masks[3];
+	bool is_plain = colour_space_is_plain(converter->space);
 
 	for (int channel = 0; channel < 3; channel++) {
-		masks[channel] = (1u << layout->bits[channel]) - 1;
-		for (unsigned value = 0; value <= masks[channel]; value++)
-			levels[channel][value] = (uint8_t)((value * UINT8_MAX + masks[channel] / 2) / masks[channel]);
-	}
-	for (size_t i = 0; i < count; i++) {
-		uint64_t pixel = 0;
+		unsigned bits = layout->bits[channel], most = (1u << bits) - 1;
 
-		for (unsigned byte = 0; byte < layout->bytes; byte++)
-			pixel |= (uint64_t)*pixels++ << 8 * byte;
-		for (int channel = 0; channel < 3; channel++)
-			*rgb++ = levels[channel][pixel >> layout->shifts[channel] & masks[channel]];
+		for (unsigned stored = 0; stored <= most; stored++) {
+			float value = layout->is_float ? half_value(stored << (bits < 16 ? 15 - bits : 0)) : (float)stored / most;
+
+			converter->levels[channel][stored] =
+				is_plain ? roundf(UINT8_MAX * CLAMP(value, 0, 1)) : colour_space_light(converter->space, value);
+		}
 	}
+	for (int step = 0; step <= LIGHT_STEPS; step++) {
+		float light = (float)step / LIGHT_STEPS;
+
+		converter->codes[step] =
+			lroundf(UINT8_MAX * (light <= 0.0031308f ? 12.92f * light : 1.055f * powf(light, 1 / 2.4f) - 0.055f));
+	}
+}
+
+static void encode_light(const struct converter *converter, const float stored[3], uint8_t *rgb)
+{
+	const struct colour_space *space = converter->space;
+	float gain = 1 / converter->white, light[3], peak = 0;
+
+	if (space->curve == CURVE_HLG)
+		gain *= powf(0.2627f * stored[0] + 0.678f * stored[1] + 0.0593f * stored[2], 0.2f);
+	for (int channel = 0; channel < 3; channel++) {
+		const float *row = space->primaries->to_srgb[channel];
+
+		light[channel] = gain * (row[0] * stored[0] + row[1] * stored[1] + row[2] * stored[2]);
+		peak = MAX(peak, light[channel]);
+	}
+	/* All three channels alike, which keeps the hue. The curve leaves the knee at a slope of 1 and tends to 1. */
+	gain = space->unit_nits && peak > KNEE ? (1 - (1 - KNEE) * (1 - KNEE) / (peak + 1 - 2 * KNEE)) / peak : 1;
+	for (int channel = 0; channel < 3; channel++)
+		rgb[channel] = converter->codes[lrintf(LIGHT_STEPS * CLAMP(gain * light[channel], 0, 1))];
+}
+
+static void convert(const struct converter *converter, const struct raw_image *image, uint8_t *rgb)
+{
+	const struct pixel_layout *layout = image->layout;
+	const struct pixel_walk walk = orientation_walk(image->transform, image->extent);
+	const VkExtent2D upright = orientation_extent(image->transform, image->extent);
+	const bool is_plain = colour_space_is_plain(image->space);
+
+	for (ptrdiff_t y = 0; y < (ptrdiff_t)upright.height; y++) {
+		for (ptrdiff_t x = 0; x < (ptrdiff_t)upright.width; x++, rgb += 3) {
+			const uint8_t *bytes = image->pixels + layout->bytes * (walk.first + x * walk.right + y * walk.down);
+			uint64_t pixel = 0;
+			float levels[3];
+
+			for (unsigned byte = 0; byte < layout->bytes; byte++)
+				pixel |= (uint64_t)bytes[byte] << 8 * byte;
+			for (int channel = 0; channel < 3; channel++)
+				levels[channel] =
+					converter->levels[channel][pixel >> layout->shifts[channel] & ((1u << layout->bits[channel]) - 1)];
+			if (is_plain)
+				for (int channel = 0; channel < 3; channel++)
+					rgb[channel] = (uint8_t)levels[channel];
+			else
+				encode_light(converter, levels, rgb);
+		}
+	}
+}
+
+uint8_t *pixels_to_rgb(const struct raw_image *image, double hdr_white_nits)
+{
+	struct converter *converter = malloc(sizeof(*converter));
+	uint8_t *rgb = converter ? reallocarray(NULL, (size_t)image->extent.width * image->extent.height, 3) : NULL;
+
+	if (rgb) {
+		converter->space = image->space;
+		converter->white = colour_space_white(image->space, hdr_white_nits);
+		fill_tables(converter, image->layout);
+		convert(converter, image, rgb);
+	}
+	free(converter);
+	return rgb;
 }

@@ -1,17 +1,17 @@
-/* Turns a swapchain's pixels into 8-bit RGB. */
+/* Turns a swapchain's pixels into an upright picture of 8-bit sRGB. */
 #pragma once
 
-#include <stddef.h>
-#include <stdint.h>
-#include <vulkan/vulkan_core.h>
+#include "layer/colour_space.h"
+#include "layer/pixel_layout.h"
 
-/* A pixel, read as one little-endian number. */
-struct pixel_layout {
-	VkFormat format;
-	uint8_t bytes;
-	uint8_t shifts[3], bits[3]; /* Red, green, blue. */
+struct raw_image {
+	const struct pixel_layout *layout;
+	const struct colour_space *space;
+	VkSurfaceTransformFlagBitsKHR transform;
+	VkExtent2D extent;
+	const uint8_t *pixels;
 };
 
-/* NULL for a format that cannot be read. */
-const struct pixel_layout *pixel_layout_of(VkFormat format);
-void pixels_to_rgb(const struct pixel_layout *layout, const uint8_t *pixels, size_t count, uint8_t *rgb);
+/* From malloc; NULL if out of memory. Of an HDR image, `hdr_white_nits` comes out nearly white, and brighter light is
+ * pressed into what is left. */
+uint8_t *pixels_to_rgb(const struct raw_image *image, double hdr_white_nits);

@@ -8,6 +8,7 @@
 #include "layer/counter_plan.h"
 #include "layer/gpu_timer.h"
 #include "layer/hud/pipeline.h"
+#include "layer/reach.h"
 #include "layer/session.h"
 #include "layer/settings.h"
 #include "os/driver_threads.h"
@@ -77,6 +78,7 @@ static void fetch_queues(struct device *device, const VkDeviceCreateInfo *info)
 static void equip(struct device *device, const VkDeviceCreateInfo *info)
 {
 	fetch_queues(device, info);
+	device->has_imageless_framebuffers = reach_wants_imageless(info);
 	if (settings_inspection()->follows_buffers)
 		counted_load(&device->counted_vk, device->handle, device->vk.GetDeviceProcAddr);
 	counter_plan_start(device);
@@ -170,6 +172,7 @@ static void let_go(struct device *device)
 	command_pools_drop_all(device);
 	unequip(device);
 	handle_map_finish(&device->swapchains, swapchain_abandon);
+	handle_map_finish(&device->widened_images, NULL);
 	hud_pipelines_destroy(device);
 	free(device->queues);
 }

@@ -26,6 +26,7 @@
 	KNOWN(GetPhysicalDeviceQueueFamilyProperties) \
 	KNOWN(SetDebugUtilsObjectNameEXT) \
 	KNOWN(GetPhysicalDeviceSurfaceCapabilitiesKHR) \
+	KNOWN(GetPhysicalDeviceSurfaceSupportKHR) \
 	KNOWN(QueueBeginDebugUtilsLabelEXT) \
 	KNOWN(QueueEndDebugUtilsLabelEXT) \
 	TYPED(CreateXcbSurfaceKHR, create_surface_call) \
@@ -60,6 +61,7 @@
 	KNOWN(CmdCopyQueryPoolResults) \
 	KNOWN(CmdDebugMarkerBeginEXT) \
 	KNOWN(CmdDebugMarkerEndEXT) \
+	KNOWN(CmdDispatch) \
 	KNOWN(CmdDraw) \
 	KNOWN(CmdEndDebugUtilsLabelEXT) \
 	KNOWN(CmdEndQuery) \

@@ -9,9 +9,17 @@ chain_sizes = custom_target(output: 'chain_sizes.inc', capture: true,
   input: ['chain_sizes.awk', vulkan.get_variable(pkgconfig: 'includedir') / 'vulkan/vulkan_core.h'],
   command: [find_program('awk'), '-f', '@INPUT@'])
 
-spirv = generator(find_program('glslangValidator'),
+glslang = find_program('glslangValidator')
+spirv = generator(glslang,
   output: '@PLAINNAME@.inc',
   arguments: ['--quiet', '-V', '-x', '-o', '@OUTPUT@', '@INPUT@'])
+
+blend_shaders = []
+foreach variant : ['copy', 'rgba8', 'rgb10_a2', 'rgba16f']
+  blend_shaders += custom_target(input: 'hud/blend.comp', output: 'blend_' + variant + '.inc',
+    command: [glslang, '--quiet', '-V', '-x', variant == 'copy' ? [] : ['-DIMAGE_FORMAT=' + variant], '-o', '@OUTPUT@',
+              '@INPUT@'])
+endforeach
 
 layer_sources = files(
   'abilities.c',
@@ -40,6 +48,7 @@ layer_sources = files(
   'capture_copy.c',
   'capture_pixels.c',
   'census_taker.c',
+  'colour_space.c',
   'commands.c',
   'counter_plan.c',
   'darkroom.c',
@@ -53,6 +62,8 @@ layer_sources = files(
   'gpu_timer.c',
   'handle_map.c',
   'handle_notes.c',
+  'hud/blend.c',
+  'hud/easel.c',
   'hud/encode.c',
   'hud/pipeline.c',
   'hud/sheet.c',
@@ -61,14 +72,17 @@ layer_sources = files(
   'keys.c',
   'object_counts.c',
   'object_names.c',
+  'orientation.c',
   'painter.c',
   'pass_names.c',
   'pass_objects.c',
   'pipeline_names.c',
   'pipelines.c',
+  'pixel_layout.c',
   'present.c',
   'presents.c',
   'profiler.c',
+  'reach.c',
   'resources.c',
   'sample_feed.c',
   'scribe.c',
@@ -83,7 +97,7 @@ install_headers('../include/culprit.h')
 
 exports = files('exports.map')
 layer = shared_module('VkLayer_culprit', layer_sources, chain_sizes, enum_names,
-  spirv.process('hud/quad.vert', 'hud/quad.frag'),
+  spirv.process('hud/quad.vert', 'hud/quad.frag'), blend_shaders,
   dependencies: [base, config, core, counters, os, overlay, recording, unwind, vulkan_headers],
   # The loader unloads a layer with the last instance, and our threads outlive that.
   link_args: ['-Wl,-z,nodelete', '-Wl,--gc-sections',

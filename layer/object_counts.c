@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "layer/buffers/zones.h"
 #include "layer/pass_objects.h"
+#include "layer/reach.h"
 
 /* `note` is an expression, for an object that was made. */
 #define NOTED_CREATE_HOOK(name, type, info_type, note) \
@@ -41,9 +42,23 @@
 	NOTED_CREATE_HOOK(Create##type, type, Vk##type##CreateInfo, add(device, info, *made)) \
 	NOTED_DESTROY_HOOK(Destroy##type, type, Vk##type, pass_object_forget(device, object_type, HANDLE_BITS(object)))
 
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateImageView(VkDevice handle, const VkImageViewCreateInfo *info,
+                                                           const VkAllocationCallbacks *allocator, VkImageView *made)
+{
+	struct device *device = device_of(handle);
+	struct view_request room;
+	VkResult result = device->vk.CreateImageView(handle, reach_hide_usages(device, info, &room), allocator, made);
+
+	object_counts_change(&device->counts, COUNTED_ImageView, result == VK_SUCCESS);
+	if (result == VK_SUCCESS)
+		pass_object_add_view(device, info, *made);
+	return device_checked(device, result);
+}
+
 /* clang-format off */
 PASS_OBJECT_HOOKS(Framebuffer, VK_OBJECT_TYPE_FRAMEBUFFER, pass_object_add_framebuffer)
-PASS_OBJECT_HOOKS(ImageView, VK_OBJECT_TYPE_IMAGE_VIEW, pass_object_add_view)
+NOTED_DESTROY_HOOK(DestroyImageView, ImageView, VkImageView,
+                   pass_object_forget(device, VK_OBJECT_TYPE_IMAGE_VIEW, HANDLE_BITS(object)))
 PASS_OBJECT_HOOKS(RenderPass, VK_OBJECT_TYPE_RENDER_PASS, pass_object_add_pass)
 NOTED_CREATE_HOOK(CreateRenderPass2, RenderPass, VkRenderPassCreateInfo2, pass_object_add_pass2(device, info, *made))
 NOTED_CREATE_HOOK(CreateRenderPass2KHR, RenderPass, VkRenderPassCreateInfo2, pass_object_add_pass2(device, info, *made))

@@ -7,9 +7,11 @@
 #include <pthread.h>
 
 #include "layer/buffers/counted.h"
+#include "layer/colour_space.h"
 #include "layer/dispatch.h"
 #include "layer/handle_map.h"
 #include "layer/handle_notes.h"
+#include "layer/hud/method.h"
 #include "layer/object_counts.h"
 
 #define HUD_IMAGES_MAX 32
@@ -57,6 +59,8 @@ struct device {
 	uint32_t queue_count;
 	_Atomic bool lost, presented;
 	struct handle_map swapchains;
+	bool has_imageless_framebuffers;
+	struct handle_map widened_images; /* With those: the images that have usages of ours, and their swapchains. */
 	struct device_dispatch vk;
 	struct abilities abilities;
 	struct hud_pipeline *hud_pipelines; /* The painter's. */
@@ -79,7 +83,12 @@ struct swapchain {
 	uint32_t x11_window; /* 0 elsewhere. */
 	VkSwapchainCreateFlagsKHR flags;
 	VkFormat format;
-	VkExtent2D extent;
+	const struct colour_space *space;
+	VkSurfaceTransformFlagBitsKHR transform;
+	VkExtent2D extent; /* Of its images, which may lie on their side. */
+	VkImageUsageFlags game_usage, added_usage;
+	bool takes_quad;
+	enum hud_method compute_method;
 	VkImage images[HUD_IMAGES_MAX];
 	uint32_t image_count;
 	char no_hud_because[160]; /* Empty if it can have one. */

@@ -12,6 +12,8 @@
 #include "layer/capture.h"
 #include "layer/gpu_timer.h"
 #include "layer/hud/surface.h"
+#include "layer/orientation.h"
+#include "layer/reach.h"
 #include "layer/settings.h"
 #include "os/process.h"
 
@@ -23,8 +25,9 @@ struct order {
 /* What painting needs to know of the swapchain, so that the lock on it can be let go meanwhile. */
 struct canvas {
 	struct device *device; /* NULL if there is nothing to paint on. */
-	VkFormat format;
-	VkExtent2D extent;
+	VkExtent2D extent; /* Upright. */
+	const struct queue *newcomer; /* NULL, or a queue to draw from as well, and how. */
+	struct hud_recipe recipe;
 };
 
 static struct order storage[2];
@@ -52,14 +55,34 @@ void painter_wake(void)
 }
 
 /* A game that rebuilds its swapchain again and again gets the line once. */
-static void give_up(struct swapchain *swapchain, const char *reason)
+static void say_why_off(const struct swapchain *swapchain, const char *reason)
 {
 	static char last_reason[sizeof(swapchain->no_hud_because)];
 
-	swapchain->hud_failed = true;
 	if (strcmp(reason, last_reason) != 0)
 		log_problem("the HUD is off: %s", reason);
 	TEXT_COPY_PLAIN(last_reason, reason);
+}
+
+static void give_up(struct swapchain *swapchain, const char *reason)
+{
+	swapchain->hud_failed = true;
+	say_why_off(swapchain, reason);
+}
+
+static struct canvas canvas_of(const struct swapchain *swapchain)
+{
+	const struct queue *newcomer = hud_surface_take_newcomer(swapchain);
+	enum hud_method method = newcomer ? reach_method(swapchain, newcomer) : HUD_BY_NOTHING;
+
+	if (method == HUD_BY_NOTHING && (newcomer || !swapchain->hud))
+		say_why_off(swapchain, "the game presents from a queue that cannot draw on its images");
+	return (struct canvas){
+		.device = method == HUD_BY_NOTHING && !swapchain->hud ? NULL : swapchain->device,
+		.extent = orientation_extent(swapchain->transform, swapchain->extent),
+		.newcomer = method == HUD_BY_NOTHING ? NULL : newcomer,
+		.recipe = { method, swapchain->format, swapchain->space },
+	};
 }
 
 /* No swapchain has the serial number 0. */
@@ -74,30 +97,28 @@ static struct canvas find_canvas(uint32_t serial)
 		swapchain = swapchain_next(&walk);
 	while (swapchain && swapchain->serial != serial);
 	if (swapchain && !swapchain->hud_failed && !swapchain->device->lost) {
-		const struct queue *queue = swapchain->queue;
-
 		if (swapchain->no_hud_because[0])
 			give_up(swapchain, swapchain->no_hud_because);
-		else if (!queue || !(queue->flags & VK_QUEUE_GRAPHICS_BIT))
-			give_up(swapchain, "the game presents from a queue that cannot draw");
 		else
-			canvas = (struct canvas){ swapchain->device, swapchain->format, swapchain->extent };
+			canvas = canvas_of(swapchain);
 	}
 	pthread_rwlock_unlock(&swapchains_lock);
 	return canvas;
 }
 
-static void hang_picture(uint32_t serial, struct hud_pipeline *pipeline, const struct hud_picture *picture)
+static void hang_picture(uint32_t serial, const struct canvas *canvas, const struct hud_picture *picture)
 {
+	const struct queue *newcomer = picture ? canvas->newcomer : NULL;
+	struct hud_pipeline *pipeline = newcomer ? hud_pipeline_for(canvas->device, &canvas->recipe) : NULL;
 	struct swapchain_walk walk = { 0 };
 
 	pthread_rwlock_rdlock(&swapchains_lock);
 	for (struct swapchain *swapchain; (swapchain = swapchain_next(&walk));) {
 		bool shows = picture && swapchain->serial == serial;
-		VkResult result = !shows ? VK_SUCCESS : pipeline ? pipeline->result : VK_ERROR_OUT_OF_HOST_MEMORY;
+		VkResult result = shows && newcomer ? hud_surface_add_queue(swapchain, newcomer, pipeline) : VK_SUCCESS;
 
 		if (result == VK_SUCCESS)
-			result = hud_surface_show(swapchain, pipeline, shows ? picture : NULL);
+			result = hud_surface_show(swapchain, shows ? picture : NULL, config.hdr_white_nits);
 		if (result != VK_SUCCESS)
 			give_up(swapchain, result_name(result));
 	}
@@ -119,7 +140,7 @@ static void paint(struct order *order)
 		}
 		picture = hud_paint(hud, &order->view, &config, canvas.extent.width, canvas.extent.height);
 	}
-	hang_picture(order->swapchain, picture ? hud_pipeline_for(canvas.device, canvas.format) : NULL, picture);
+	hang_picture(order->swapchain, &canvas, picture);
 }
 
 static void tend_timers(void)
@@ -156,7 +177,7 @@ static void run_painter(void)
 		}
 		if (settings_gpu_timing())
 			tend_timers();
-		capture_tend();
+		capture_tend(config.hdr_white_nits);
 		if (ordered)
 			paint(&order);
 		pthread_rwlock_unlock(&devices_lock);

@@ -7,6 +7,7 @@
 #include "layer/capture_copy.h"
 #include "layer/hud/surface.h"
 #include "layer/pass_objects.h"
+#include "layer/reach.h"
 
 pthread_rwlock_t swapchains_lock = PTHREAD_RWLOCK_INITIALIZER;
 static _Atomic uint32_t serials, in_use;
@@ -24,30 +25,6 @@ static void retire(struct swapchain *swapchain)
 	}
 }
 
-static bool can_blend_into(const struct device *device, VkFormat format)
-{
-	VkFormatProperties properties;
-
-	device->instance->vk.GetPhysicalDeviceFormatProperties(device->physical, format, &properties);
-	return properties.optimalTilingFeatures & VK_FORMAT_FEATURE_COLOR_ATTACHMENT_BLEND_BIT;
-}
-
-/* Writes nothing if we may both draw on its images and read them, their format allowing. */
-static void say_why_out_of_reach(const struct device *device, const VkSwapchainCreateInfoKHR *info, struct text *why)
-{
-	if (info->flags & VK_SWAPCHAIN_CREATE_PROTECTED_BIT_KHR)
-		text_add(why, "the swapchain is protected");
-	else if (info->presentMode == VK_PRESENT_MODE_SHARED_DEMAND_REFRESH_KHR ||
-	         info->presentMode == VK_PRESENT_MODE_SHARED_CONTINUOUS_REFRESH_KHR)
-		text_add(why, "the swapchain's image is shared with the display");
-	else if (device->abilities.is_group)
-		text_add(why, "the device is a group of GPUs");
-	else if (info->imageColorSpace == VK_COLOR_SPACE_HDR10_ST2084_EXT ||
-	         info->imageColorSpace == VK_COLOR_SPACE_HDR10_HLG_EXT ||
-	         info->imageColorSpace == VK_COLOR_SPACE_EXTENDED_SRGB_LINEAR_EXT)
-		text_format(why, "the colour space %s is not supported", color_space_name(info->imageColorSpace));
-}
-
 static struct swapchain *describe(struct device *device, const VkSwapchainCreateInfoKHR *info)
 {
 	const uint32_t *x11_window = handle_map_find(&device->instance->x11_surfaces, HANDLE_BITS(info->surface));
@@ -62,18 +39,12 @@ static struct swapchain *describe(struct device *device, const VkSwapchainCreate
 		.x11_window = x11_window ? *x11_window : 0,
 		.flags = info->flags,
 		.format = info->imageFormat,
+		.space = colour_space_of(info->imageColorSpace),
+		.transform = info->preTransform,
 		.extent = info->imageExtent,
+		.game_usage = info->imageUsage,
 	};
-
-	struct text no_hud = TEXT_ON(swapchain->no_hud_because), no_capture = TEXT_ON(swapchain->no_capture_because);
-
-	say_why_out_of_reach(device, info, &no_hud);
-	text_add(&no_capture, swapchain->no_hud_because);
-	if (no_hud.length == 0) {
-		capture_copy_say_why_not(device, info, &no_capture);
-		if (!can_blend_into(device, info->imageFormat))
-			text_format(&no_hud, "the GPU cannot blend into %s", format_name(info->imageFormat));
-	}
+	swapchain->added_usage = reach_plan(swapchain, info);
 	return swapchain;
 }
 
@@ -91,8 +62,11 @@ static bool adopt(struct swapchain *swapchain, VkSwapchainKHR handle)
 	}
 	if (!handle_map_add(&device->swapchains, HANDLE_BITS(handle), swapchain))
 		return false;
-	for (uint32_t i = 0; i < swapchain->image_count; i++)
+	for (uint32_t i = 0; i < swapchain->image_count; i++) {
 		pass_object_add_swapchain_image(device, swapchain->images[i]);
+		if (device->has_imageless_framebuffers && swapchain->added_usage)
+			handle_map_add(&device->widened_images, HANDLE_BITS(swapchain->images[i]), swapchain);
+	}
 	in_use++;
 	return true;
 }
@@ -109,11 +83,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, c
 
 	struct swapchain *swapchain = describe(device, info);
 
-	/* Every surface allows this usage. It is added in every mode, since a key can bring the HUD up at any time. */
-	if (swapchain && !swapchain->no_hud_because[0])
-		ours.imageUsage |= VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
-	if (swapchain && !swapchain->no_capture_because[0])
-		ours.imageUsage |= VK_IMAGE_USAGE_TRANSFER_SRC_BIT;
+	if (swapchain)
+		ours.imageUsage |= swapchain->added_usage;
 	retire(handle_map_find(&device->swapchains, HANDLE_BITS(info->oldSwapchain)));
 	timing_charge_us(&timing);
 
@@ -145,8 +116,10 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroySwapchainKHR(VkDevice handle, VkSw
 
 	pthread_rwlock_unlock(&swapchains_lock);
 	retire(swapchain);
-	for (uint32_t i = 0; swapchain && i < swapchain->image_count; i++)
+	for (uint32_t i = 0; swapchain && i < swapchain->image_count; i++) {
 		pass_object_forget(device, VK_OBJECT_TYPE_IMAGE, HANDLE_BITS(swapchain->images[i]));
+		handle_map_remove(&device->widened_images, HANDLE_BITS(swapchain->images[i]));
+	}
 	capture_copy_release_images(copy);
 	hud_surface_release_images(hud);
 	timing_charge_us(&timing);

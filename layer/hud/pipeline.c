@@ -1,9 +1,11 @@
 #include "layer/hud/pipeline.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/macros.h"
 #include "layer/gpu_objects.h"
+#include "layer/pixel_layout.h"
 
 static const uint32_t vertex_code[] = {
 #include "quad.vert.inc"
@@ -13,30 +15,75 @@ static const uint32_t fragment_code[] = {
 #include "quad.frag.inc"
 };
 
+static const uint32_t copy_code[] = {
+#include "blend_copy.inc"
+};
+
+static const uint32_t rgba8_code[] = {
+#include "blend_rgba8.inc"
+};
+
+static const uint32_t rgb10_a2_code[] = {
+#include "blend_rgb10_a2.inc"
+};
+
+static const uint32_t rgba16f_code[] = {
+#include "blend_rgba16f.inc"
+};
+
+struct compute_code {
+	VkFormat format;
+	const uint32_t *words;
+	size_t bytes;
+};
+
+/* A shader must name its image's format, unless the game has turned on a feature. BGRA has no such name. */
+static const struct compute_code *storage_code(VkFormat format)
+{
+	static const struct compute_code codes[] = {
+		{ VK_FORMAT_R8G8B8A8_UNORM, rgba8_code, sizeof(rgba8_code) },
+		{ VK_FORMAT_A2B10G10R10_UNORM_PACK32, rgb10_a2_code, sizeof(rgb10_a2_code) },
+		{ VK_FORMAT_R16G16B16A16_SFLOAT, rgba16f_code, sizeof(rgba16f_code) },
+	};
+
+	for (size_t i = 0; i < COUNT_OF(codes); i++)
+		if (codes[i].format == format)
+			return &codes[i];
+	return NULL;
+}
+
+bool hud_pipeline_can_store(VkFormat format)
+{
+	return storage_code(format) != NULL;
+}
+
 static VkResult create_layout(const struct device *device, struct hud_pipeline *hud)
 {
+	static const VkPushConstantRange quad_inputs = { VK_SHADER_STAGE_VERTEX_BIT, 0, 2 * sizeof(float) };
+	static const VkPushConstantRange blend_inputs = { VK_SHADER_STAGE_COMPUTE_BIT, 0, sizeof(struct hud_blend_inputs) };
+	const bool is_quad = hud->recipe.method == HUD_BY_QUAD;
+	const VkShaderStageFlags reader = is_quad ? VK_SHADER_STAGE_FRAGMENT_BIT : VK_SHADER_STAGE_COMPUTE_BIT;
 	VkSamplerCreateInfo sampler = {
 		.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO,
 		.addressModeU = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
 		.addressModeV = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
 		.addressModeW = VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE,
 	};
-	VkDescriptorSetLayoutBinding binding = {
-		.descriptorType = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
-		.descriptorCount = 1,
-		.stageFlags = VK_SHADER_STAGE_FRAGMENT_BIT,
+	const VkDescriptorSetLayoutBinding bindings[] = {
+		{ 0, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1, reader, NULL },
+		{ 1, hud_target_descriptor(hud->recipe.method), 1, reader, NULL },
 	};
 	VkDescriptorSetLayoutCreateInfo set = {
 		.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_LAYOUT_CREATE_INFO,
-		.bindingCount = 1,
-		.pBindings = &binding,
+		.bindingCount = is_quad ? 1 : 2,
+		.pBindings = bindings,
 	};
 	VkPipelineLayoutCreateInfo layout = {
 		.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
 		.setLayoutCount = 1,
 		.pSetLayouts = &hud->set_layout,
 		.pushConstantRangeCount = 1,
-		.pPushConstantRanges = &(VkPushConstantRange){ VK_SHADER_STAGE_VERTEX_BIT, 0, 2 * sizeof(float) },
+		.pPushConstantRanges = is_quad ? &quad_inputs : &blend_inputs,
 	};
 
 	TRY(device->vk.CreateSampler(device->handle, &sampler, NULL, &hud->sampler));
@@ -47,7 +94,7 @@ static VkResult create_layout(const struct device *device, struct hud_pipeline *
 static VkResult create_pass(const struct device *device, struct hud_pipeline *hud)
 {
 	VkAttachmentDescription image = {
-		.format = hud->format,
+		.format = hud->recipe.format,
 		.samples = VK_SAMPLE_COUNT_1_BIT,
 		.loadOp = VK_ATTACHMENT_LOAD_OP_LOAD,
 		.storeOp = VK_ATTACHMENT_STORE_OP_STORE,
@@ -105,7 +152,7 @@ static VkResult create_stage(const struct device *device, const uint32_t *code, 
 	return VK_SUCCESS;
 }
 
-static VkResult build(const struct device *device, struct hud_pipeline *hud)
+static VkResult build_quad(const struct device *device, struct hud_pipeline *hud)
 {
 	static const VkDynamicState dynamic_states[] = { VK_DYNAMIC_STATE_VIEWPORT, VK_DYNAMIC_STATE_SCISSOR };
 	static const VkPipelineDynamicStateCreateInfo dynamic = {
@@ -175,19 +222,64 @@ static VkResult build(const struct device *device, struct hud_pipeline *hud)
 	return device->vk.CreateGraphicsPipelines(device->handle, VK_NULL_HANDLE, 1, &info, NULL, &hud->pipeline);
 }
 
-struct hud_pipeline *hud_pipeline_for(struct device *device, VkFormat format)
+/* The specialization constants of blend.comp, in their order. */
+struct blend_constants {
+	VkBool32 is_plain;
+	uint32_t curve;
+	float exponent;
+	uint32_t pixel_bytes;
+	uint8_t shifts[4], widths[4];
+	VkBool32 is_float;
+};
+
+static VkResult build_blend(const struct device *device, struct hud_pipeline *hud)
+{
+	static const struct compute_code on_copy = { .words = copy_code, .bytes = sizeof(copy_code) };
+	const struct hud_recipe *recipe = &hud->recipe;
+	const struct compute_code *code = recipe->method == HUD_BY_COPY ? &on_copy : storage_code(recipe->format);
+	const struct pixel_layout *pixel = pixel_layout_of(recipe->format);
+	struct blend_constants constants = {
+		.is_plain = colour_space_is_plain(recipe->space),
+		.curve = recipe->space->curve,
+		.exponent = recipe->space->exponent,
+		.pixel_bytes = pixel->bytes,
+		.is_float = pixel->is_float,
+	};
+	VkSpecializationMapEntry entries[sizeof(constants) / sizeof(uint32_t)];
+	VkSpecializationInfo specialization = { COUNT_OF(entries), entries, sizeof(constants), &constants };
+	VkComputePipelineCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+		.stage = { .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pSpecializationInfo = &specialization },
+	};
+
+	memcpy(constants.shifts, pixel->shifts, sizeof(constants.shifts));
+	memcpy(constants.widths, pixel->bits, sizeof(constants.widths));
+	for (uint32_t i = 0; i < COUNT_OF(entries); i++)
+		entries[i] = (VkSpecializationMapEntry){ i, i * sizeof(uint32_t), sizeof(uint32_t) };
+	TRY(create_layout(device, hud));
+	TRY(create_stage(device, code->words, code->bytes, &hud->shaders[0], &info.stage));
+	info.layout = hud->layout;
+	return device->vk.CreateComputePipelines(device->handle, VK_NULL_HANDLE, 1, &info, NULL, &hud->pipeline);
+}
+
+static bool is_same(const struct hud_recipe *a, const struct hud_recipe *b)
+{
+	return a->method == b->method && a->format == b->format && a->space == b->space;
+}
+
+struct hud_pipeline *hud_pipeline_for(struct device *device, const struct hud_recipe *recipe)
 {
 	struct hud_pipeline *hud = device->hud_pipelines;
 
-	while (hud && hud->format != format)
+	while (hud && !is_same(&hud->recipe, recipe))
 		hud = hud->next;
 	if (hud)
 		return hud;
 	hud = malloc(sizeof(*hud));
 	if (!hud)
 		return NULL;
-	*hud = (struct hud_pipeline){ .next = device->hud_pipelines, .format = format };
-	hud->result = build(device, hud);
+	*hud = (struct hud_pipeline){ .next = device->hud_pipelines, .recipe = *recipe };
+	hud->result = recipe->method == HUD_BY_QUAD ? build_quad(device, hud) : build_blend(device, hud);
 	device->hud_pipelines = hud;
 	return hud;
 }

@@ -3,16 +3,24 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "layer/hud/blend.h"
 #include "layer/hud/encode.h"
+#include "layer/orientation.h"
+#include "layer/pixel_layout.h"
 
 /* Textures are a little larger than needed, so that a line of text that grows does not need a new one. */
 #define CAPACITY_STEP 32
 
 static const VkImageSubresourceRange whole_texture = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1 };
 
-static bool blends_linearly(VkFormat format)
+static enum hud_method method_of(const struct hud_target *target)
 {
-	return strstr(format_name(format), "_SRGB") != NULL;
+	return target->pipeline->recipe.method;
+}
+
+static bool blends_linearly(const struct hud_target *target)
+{
+	return method_of(target) == HUD_BY_QUAD && strstr(format_name(target->swapchain->format), "_SRGB");
 }
 
 void hud_sheet_finish(struct hud_sheet *sheet, const struct device *device)
@@ -21,6 +29,8 @@ void hud_sheet_finish(struct hud_sheet *sheet, const struct device *device)
 	device->vk.DestroyImageView(device->handle, sheet->view, NULL);
 	device->vk.DestroyImage(device->handle, sheet->texture, NULL);
 	device->vk.FreeMemory(device->handle, sheet->texture_memory, NULL);
+	device->vk.DestroyBuffer(device->handle, sheet->copy, NULL);
+	device->vk.FreeMemory(device->handle, sheet->copy_memory, NULL);
 	mapped_buffer_finish(device, &sheet->staging);
 	memset(sheet, 0, offsetof(struct hud_sheet, upload));
 }
@@ -31,7 +41,7 @@ static VkResult create_texture(struct hud_sheet *sheet, const struct hud_target 
 	VkImageCreateInfo image = {
 		.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
 		.imageType = VK_IMAGE_TYPE_2D,
-		.format = blends_linearly(target->pipeline->format) ? VK_FORMAT_R8G8B8A8_SRGB : VK_FORMAT_R8G8B8A8_UNORM,
+		.format = blends_linearly(target) ? VK_FORMAT_R8G8B8A8_SRGB : VK_FORMAT_R8G8B8A8_UNORM,
 		.extent = { sheet->capacity.width, sheet->capacity.height, 1 },
 		.mipLevels = 1,
 		.arrayLayers = 1,
@@ -54,33 +64,72 @@ static VkResult create_texture(struct hud_sheet *sheet, const struct hud_target 
 	return device->vk.CreateImageView(device->handle, &view, NULL, &sheet->view);
 }
 
-static VkResult create_descriptors(struct hud_sheet *sheet, const struct hud_target *target)
+static VkResult create_copy(struct hud_sheet *sheet, const struct hud_target *target)
 {
 	const struct device *device = target->device;
+	VkBufferCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+		.size = (VkDeviceSize)pixel_layout_of(target->swapchain->format)->bytes * sheet->capacity.width * sheet->capacity.height,
+		.usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+	};
+	VkMemoryRequirements needs;
+
+	TRY(device->vk.CreateBuffer(device->handle, &info, NULL, &sheet->copy));
+	device->vk.GetBufferMemoryRequirements(device->handle, sheet->copy, &needs);
+	TRY(gpu_allocate(device, &needs, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &sheet->copy_memory));
+	return device->vk.BindBufferMemory(device->handle, sheet->copy, sheet->copy_memory, 0);
+}
+
+static VkResult create_descriptor_pool(struct hud_sheet *sheet, const struct hud_target *target)
+{
+	const uint32_t sets = target->swapchain->image_count;
+	const VkDescriptorPoolSize sizes[] = {
+		{ VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, sets },
+		{ hud_target_descriptor(method_of(target)), sets },
+	};
 	VkDescriptorPoolCreateInfo pool = {
 		.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
-		.maxSets = 1,
-		.poolSizeCount = 1,
-		.pPoolSizes = &(VkDescriptorPoolSize){ VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1 },
+		.maxSets = sets,
+		.poolSizeCount = method_of(target) == HUD_BY_QUAD ? 1 : 2,
+		.pPoolSizes = sizes,
 	};
+
+	return target->device->vk.CreateDescriptorPool(target->device->handle, &pool, NULL, &sheet->descriptor_pool);
+}
+
+static VkResult create_descriptors(struct hud_sheet *sheet, const struct hud_target *target, uint32_t image)
+{
+	const struct device *device = target->device;
 	VkDescriptorSetAllocateInfo set = {
 		.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+		.descriptorPool = sheet->descriptor_pool,
 		.descriptorSetCount = 1,
 		.pSetLayouts = &target->pipeline->set_layout,
 	};
-	VkDescriptorImageInfo image = { target->pipeline->sampler, sheet->view, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL };
-	VkWriteDescriptorSet write = {
-		.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
-		.descriptorCount = 1,
-		.descriptorType = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
-		.pImageInfo = &image,
+
+	TRY(device->vk.AllocateDescriptorSets(device->handle, &set, &sheet->descriptors[image]));
+
+	const VkDescriptorImageInfo picture = { target->pipeline->sampler, sheet->view, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL };
+	const VkWriteDescriptorSet writes[] = {
+		{
+			.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+			.dstSet = sheet->descriptors[image],
+			.descriptorCount = 1,
+			.descriptorType = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+			.pImageInfo = &picture,
+		},
+		{
+			.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+			.dstSet = sheet->descriptors[image],
+			.dstBinding = 1,
+			.descriptorCount = 1,
+			.descriptorType = hud_target_descriptor(method_of(target)),
+			.pImageInfo = &(VkDescriptorImageInfo){ VK_NULL_HANDLE, target->views[image], VK_IMAGE_LAYOUT_GENERAL },
+			.pBufferInfo = &(VkDescriptorBufferInfo){ sheet->copy, 0, VK_WHOLE_SIZE },
+		},
 	};
 
-	TRY(device->vk.CreateDescriptorPool(device->handle, &pool, NULL, &sheet->descriptor_pool));
-	set.descriptorPool = sheet->descriptor_pool;
-	TRY(device->vk.AllocateDescriptorSets(device->handle, &set, &sheet->descriptors));
-	write.dstSet = sheet->descriptors;
-	device->vk.UpdateDescriptorSets(device->handle, 1, &write, 0, NULL);
+	device->vk.UpdateDescriptorSets(device->handle, method_of(target) == HUD_BY_QUAD ? 1 : 2, writes, 0, NULL);
 	return VK_SUCCESS;
 }
 
@@ -99,12 +148,15 @@ static VkResult grow(struct hud_sheet *sheet, const struct hud_target *target, V
 	TRY(mapped_buffer_init(target->device, &sheet->staging, (VkDeviceSize)4 * capacity.width * capacity.height,
 	                       VK_BUFFER_USAGE_TRANSFER_SRC_BIT));
 	TRY(create_texture(sheet, target));
-	return create_descriptors(sheet, target);
+	if (method_of(target) == HUD_BY_COPY)
+		TRY(create_copy(sheet, target));
+	return create_descriptor_pool(sheet, target);
 }
 
 static VkResult record_upload(struct hud_sheet *sheet, const struct hud_target *target)
 {
 	const struct device_dispatch *vk = &target->device->vk;
+	const VkPipelineStageFlags reader = method_of(target) == HUD_BY_QUAD ? VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT : VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
 	VkImageMemoryBarrier barrier = {
 		.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
 		.dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
@@ -120,19 +172,19 @@ static VkResult record_upload(struct hud_sheet *sheet, const struct hud_target *
 	};
 
 	TRY(gpu_begin_commands(target->device, target->pool, &sheet->upload));
-	vk->CmdPipelineBarrier(sheet->upload, VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0,
+	vk->CmdPipelineBarrier(sheet->upload, reader, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0,
 	                       NULL, 0, NULL, 1, &barrier);
 	vk->CmdCopyBufferToImage(sheet->upload, sheet->staging.buffer, sheet->texture, barrier.newLayout, 1, &copy);
 	barrier.srcAccessMask = barrier.dstAccessMask;
 	barrier.dstAccessMask = VK_ACCESS_SHADER_READ_BIT;
 	barrier.oldLayout = barrier.newLayout;
 	barrier.newLayout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
-	vk->CmdPipelineBarrier(sheet->upload, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT, 0, 0,
+	vk->CmdPipelineBarrier(sheet->upload, VK_PIPELINE_STAGE_TRANSFER_BIT, reader, 0, 0,
 	                       NULL, 0, NULL, 1, &barrier);
 	return vk->EndCommandBuffer(sheet->upload);
 }
 
-static VkResult record_draw(struct hud_sheet *sheet, const struct hud_target *target, uint32_t image)
+static void record_quad(const struct hud_sheet *sheet, const struct hud_target *target, uint32_t image)
 {
 	const struct device_dispatch *vk = &target->device->vk;
 	const struct hud_pipeline *pipeline = target->pipeline;
@@ -145,41 +197,70 @@ static VkResult record_draw(struct hud_sheet *sheet, const struct hud_target *ta
 	};
 	VkViewport viewport = { area->offset.x, area->offset.y, area->extent.width, area->extent.height, 0, 1 };
 	const float used[] = { viewport.width / sheet->capacity.width, viewport.height / sheet->capacity.height };
-
-	TRY(gpu_begin_commands(target->device, target->pool, &sheet->draws[image]));
-
 	VkCommandBuffer commands = sheet->draws[image];
 
 	vk->CmdBeginRenderPass(commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
-	vk->CmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline->pipeline);
-	vk->CmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline->layout, 0, 1, &sheet->descriptors, 0,
-	                          NULL);
 	vk->CmdPushConstants(commands, pipeline->layout, VK_SHADER_STAGE_VERTEX_BIT, 0, sizeof(used), used);
 	vk->CmdSetViewport(commands, 0, 1, &viewport);
 	vk->CmdSetScissor(commands, 0, 1, area);
 	vk->CmdDraw(commands, 4, 1, 0, 0);
 	vk->CmdEndRenderPass(commands);
-	return vk->EndCommandBuffer(commands);
 }
 
-VkResult hud_sheet_fill(struct hud_sheet *sheet, const struct hud_target *target, const struct hud_picture *picture)
+static VkResult record_draw(struct hud_sheet *sheet, const struct hud_target *target, uint32_t image)
 {
-	VkRect2D area = { { (int32_t)picture->x, (int32_t)picture->y }, { picture->width, picture->height } };
-	size_t pixel_count = (size_t)picture->width * picture->height;
+	const struct device_dispatch *vk = &target->device->vk;
+	const bool is_quad = method_of(target) == HUD_BY_QUAD;
+	const VkPipelineBindPoint point = is_quad ? VK_PIPELINE_BIND_POINT_GRAPHICS : VK_PIPELINE_BIND_POINT_COMPUTE;
 
-	if (picture->width > sheet->capacity.width || picture->height > sheet->capacity.height)
+	if (!sheet->descriptors[image])
+		TRY(create_descriptors(sheet, target, image));
+	TRY(gpu_begin_commands(target->device, target->pool, &sheet->draws[image]));
+	vk->CmdBindPipeline(sheet->draws[image], point, target->pipeline->pipeline);
+	vk->CmdBindDescriptorSets(sheet->draws[image], point, target->pipeline->layout, 0, 1, &sheet->descriptors[image], 0, NULL);
+	if (is_quad)
+		record_quad(sheet, target, image);
+	else
+		hud_blend_record(sheet, target, image);
+	return vk->EndCommandBuffer(sheet->draws[image]);
+}
+
+/* Turns the picture as the game has turned its own, so that no shader need know. */
+static void stage(const struct hud_sheet *sheet, const struct hud_target *target, const struct hud_picture *picture)
+{
+	const struct pixel_walk walk = orientation_walk(target->swapchain->transform, sheet->area.extent);
+	const bool is_linear = blends_linearly(target);
+	const uint32_t run = walk.right == 1 ? picture->width : 1;
+	const uint8_t *from = picture->pixels;
+
+	for (ptrdiff_t y = 0; y < (ptrdiff_t)picture->height; y++) {
+		for (ptrdiff_t x = 0; x < (ptrdiff_t)picture->width; x += run, from += 4 * run) {
+			uint8_t *to = (uint8_t *)sheet->staging.data + 4 * (walk.first + x * walk.right + y * walk.down);
+
+			if (is_linear)
+				encode_for_linear_blend(to, from, run);
+			else
+				memcpy(to, from, 4 * run);
+		}
+	}
+}
+
+VkResult hud_sheet_fill(struct hud_sheet *sheet, const struct hud_target *target, const struct hud_picture *picture, float white)
+{
+	VkRect2D upright = { { (int32_t)picture->x, (int32_t)picture->y }, { picture->width, picture->height } };
+	VkRect2D area = orientation_area(target->swapchain->transform, target->swapchain->extent, upright);
+
+	if (area.extent.width > sheet->capacity.width || area.extent.height > sheet->capacity.height)
 		TRY(grow(sheet, target, area.extent));
-	if (memcmp(&area, &sheet->area, sizeof(area)) != 0 || sheet->images != target->images) {
+	if (memcmp(&area, &sheet->area, sizeof(area)) != 0 || sheet->images != target->images || sheet->white != white) {
 		sheet->area = area;
 		sheet->images = target->images;
+		sheet->white = white;
 		TRY(record_upload(sheet, target));
 		for (uint32_t image = 0; image < HUD_IMAGES_MAX; image++)
 			if (target->images >> image & 1)
 				TRY(record_draw(sheet, target, image));
 	}
-	if (blends_linearly(target->pipeline->format))
-		encode_for_linear_blend(sheet->staging.data, picture->pixels, pixel_count);
-	else
-		memcpy(sheet->staging.data, picture->pixels, 4 * pixel_count);
+	stage(sheet, target, picture);
 	return VK_SUCCESS;
 }

@@ -9,9 +9,11 @@
 /* What the sheets of one swapchain draw with, and on. */
 struct hud_target {
 	const struct device *device;
+	const struct swapchain *swapchain;
 	struct hud_pipeline *pipeline;
 	VkCommandPool pool;
-	uint32_t images; /* A bit for each one that has a framebuffer. */
+	uint32_t images; /* A bit for each one that is ready, with what the method needs of the following. */
+	VkImageView views[HUD_IMAGES_MAX];
 	VkFramebuffer framebuffers[HUD_IMAGES_MAX];
 };
 
@@ -21,16 +23,20 @@ struct hud_sheet {
 	VkImage texture;
 	VkDeviceMemory texture_memory;
 	VkImageView view;
+	VkBuffer copy; /* Of the image under the HUD, for HUD_BY_COPY. */
+	VkDeviceMemory copy_memory;
 	VkDescriptorPool descriptor_pool;
-	VkDescriptorSet descriptors;
+	VkDescriptorSet descriptors[HUD_IMAGES_MAX];
 	/* What the commands were recorded for. */
 	VkRect2D area;
+	float white;
 	uint32_t images;
 	VkCommandBuffer upload;
 	VkCommandBuffer draws[HUD_IMAGES_MAX];
 };
 
-/* Makes or records anew only what the picture's size and place call for. */
-VkResult hud_sheet_fill(struct hud_sheet *sheet, const struct hud_target *target, const struct hud_picture *picture);
+/* Makes or records anew only what the picture's size and place call for. `white` is in the light of the
+ * swapchain's colour space. */
+VkResult hud_sheet_fill(struct hud_sheet *sheet, const struct hud_target *target, const struct hud_picture *picture, float white);
 /* The command buffers go with the target's pool. */
 void hud_sheet_finish(struct hud_sheet *sheet, const struct device *device);

@@ -1,5 +1,4 @@
-/* The HUD on one swapchain. The painter fills one of two sheets and offers it; the presenting thread takes it up, and
- * replays its commands at each present until the next offer. Neither waits for the other. */
+/* The HUD on one swapchain: an easel for each queue that the game has presented it from. */
 #pragma once
 
 #include "layer/hud/sheet.h"
@@ -8,16 +7,18 @@ struct hud_surface;
 
 /* The painter, holding both locks. */
 
-/* Makes the swapchain's surface at first use. A NULL picture hides the HUD. Returns a failure of either thread, after
- * which nothing more is drawn. */
-VkResult hud_surface_show(struct swapchain *swapchain, struct hud_pipeline *pipeline,
-                          const struct hud_picture *picture);
+/* A queue that has presented the swapchain and has no easel yet; NULL if there is none. */
+const struct queue *hud_surface_take_newcomer(const struct swapchain *swapchain);
+/* For the last newcomer. Makes the swapchain's surface at first use. A NULL pipeline counts as a lack of memory. */
+VkResult hud_surface_add_queue(struct swapchain *swapchain, const struct queue *queue, struct hud_pipeline *pipeline);
+/* The picture is upright; NULL hides the HUD. Returns a failure of either thread. */
+VkResult hud_surface_show(const struct swapchain *swapchain, const struct hud_picture *picture, double hdr_white_nits);
 
 /* The presenting thread, inside a present. */
 
 /* Submits the HUD for the image, and makes `present` wait for it. False, with `present` as it was, if nothing is drawn.
  */
-bool hud_surface_draw(struct hud_surface *surface, struct queue *queue, uint32_t image, VkPresentInfoKHR *present);
+bool hud_surface_draw(struct hud_surface *surface, const struct queue *queue, uint32_t image, VkPresentInfoKHR *present);
 /* After a draw: whether it was the first with its pipeline. */
 bool hud_surface_was_first_draw(struct hud_surface *surface);
 void hud_surface_presented(struct hud_surface *surface, VkResult result);

@@ -1,0 +1,295 @@
+#include "layer/hud/easel.h"
+
+#include <stdlib.h>
+
+#include "base/log.h"
+#include "base/units.h"
+
+#define FENCES 16
+#define WAIT_SEMAPHORES_MAX 32
+#define DRAIN_TIMEOUT_NS (5 * NS_PER_S)
+
+/* Besides a sheet's index. */
+enum {
+	NO_SHEET = -1,
+	NO_OFFER = -2,
+};
+
+struct hud_easel {
+	struct hud_target target;
+	const struct queue *queue;
+	struct hud_sheet sheets[2];
+	_Atomic bool sheet_in_use[2];
+	_Atomic int offer;
+	_Atomic VkResult failure;
+	/* One for each image, since only acquiring an image again shows that its present is done with the semaphore. */
+	VkSemaphore drawn[HUD_IMAGES_MAX];
+	VkFence fences[FENCES];
+
+	/* The painter's. */
+	uint64_t offered_serial; /* 0 while hidden. */
+	uint32_t offered_images;
+	float offered_white;
+
+	/* The presenting thread's. Submits are counted from 1. */
+	int shown;
+	uint64_t submitted, finished;
+	uint64_t sheet_last_submit[2];
+	bool still_running;
+};
+
+static VkResult add_image(struct hud_easel *easel, uint32_t index)
+{
+	struct hud_target *target = &easel->target;
+	const struct swapchain *swapchain = target->swapchain;
+	const struct device *device = target->device;
+	const enum hud_method method = target->pipeline->recipe.method;
+	/* With a mutable format the image may have usages that its own format does not allow. */
+	VkImageViewUsageCreateInfo only_ours = {
+		.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO,
+		.usage = method == HUD_BY_QUAD ? VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT : VK_IMAGE_USAGE_STORAGE_BIT,
+	};
+	VkImageViewCreateInfo view = {
+		.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+		.pNext = (swapchain->flags & VK_SWAPCHAIN_CREATE_MUTABLE_FORMAT_BIT_KHR) ? &only_ours : NULL,
+		.image = swapchain->images[index],
+		.viewType = VK_IMAGE_VIEW_TYPE_2D,
+		.format = swapchain->format,
+		.subresourceRange = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1 },
+	};
+	VkFramebufferCreateInfo framebuffer = {
+		.sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
+		.renderPass = target->pipeline->pass,
+		.attachmentCount = 1,
+		.pAttachments = &target->views[index],
+		.width = swapchain->extent.width,
+		.height = swapchain->extent.height,
+		.layers = 1,
+	};
+	VkSemaphoreCreateInfo semaphore = { .sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO };
+
+	if (method != HUD_BY_COPY)
+		TRY(device->vk.CreateImageView(device->handle, &view, NULL, &target->views[index]));
+	if (method == HUD_BY_QUAD)
+		TRY(device->vk.CreateFramebuffer(device->handle, &framebuffer, NULL, &target->framebuffers[index]));
+	TRY(device->vk.CreateSemaphore(device->handle, &semaphore, NULL, &easel->drawn[index]));
+	target->images |= UINT32_C(1) << index;
+	return VK_SUCCESS;
+}
+
+static VkResult add_images(struct hud_easel *easel)
+{
+	const struct swapchain *swapchain = easel->target.swapchain;
+	/* Where memory is allocated late, an image has none until it has been used. */
+	uint32_t usable = (swapchain->flags & SWAPCHAIN_CREATE_DEFERRED_MEMORY) ? swapchain->presented_images : UINT32_MAX;
+
+	for (uint32_t index = 0; index < swapchain->image_count; index++)
+		if ((usable & ~easel->target.images) >> index & 1)
+			TRY(add_image(easel, index));
+	return VK_SUCCESS;
+}
+
+static VkResult build(struct hud_easel *easel)
+{
+	const struct device *device = easel->target.device;
+	VkFenceCreateInfo fence = { .sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO };
+
+	TRY(gpu_create_command_pool(device, easel->queue->family, &easel->target.pool));
+	for (size_t i = 0; i < FENCES; i++)
+		TRY(device->vk.CreateFence(device->handle, &fence, NULL, &easel->fences[i]));
+	return VK_SUCCESS;
+}
+
+/* Replaces the offer. One that was never taken up is the painter's again. */
+static void make_offer(struct hud_easel *easel, int offer)
+{
+	int untaken = atomic_exchange(&easel->offer, offer);
+
+	if (untaken >= 0)
+		easel->sheet_in_use[untaken] = false;
+}
+
+static VkResult offer_picture(struct hud_easel *easel, const struct hud_picture *picture, float white)
+{
+	TRY(add_images(easel));
+	if (picture->serial + 1 == easel->offered_serial && easel->target.images == easel->offered_images &&
+	    white == easel->offered_white)
+		return VK_SUCCESS;
+	/* While the game presents from another queue, an offer would lie here and grow old. */
+	if (easel->sheet_in_use[0] && easel->sheet_in_use[1] && easel->offer >= 0) {
+		make_offer(easel, NO_OFFER);
+		easel->offered_images = 0;
+	}
+	for (int sheet = 0; sheet < 2; sheet++) {
+		if (easel->sheet_in_use[sheet])
+			continue;
+		TRY(hud_sheet_fill(&easel->sheets[sheet], &easel->target, picture, white));
+		easel->offered_serial = picture->serial + 1;
+		easel->offered_images = easel->target.images;
+		easel->offered_white = white;
+		easel->sheet_in_use[sheet] = true;
+		make_offer(easel, sheet);
+		break;
+	}
+	return VK_SUCCESS;
+}
+
+struct hud_easel *hud_easel_create(const struct swapchain *swapchain, const struct queue *queue,
+                                   struct hud_pipeline *pipeline)
+{
+	struct hud_easel *easel = calloc(1, sizeof(*easel));
+
+	if (!easel)
+		return NULL;
+	easel->target = (struct hud_target){ .device = swapchain->device, .swapchain = swapchain, .pipeline = pipeline };
+	easel->queue = queue;
+	easel->offer = NO_OFFER;
+	easel->shown = NO_SHEET;
+	easel->failure = build(easel);
+	return easel;
+}
+
+VkResult hud_easel_show(struct hud_easel *easel, const struct hud_picture *picture, float white)
+{
+	if (!picture) {
+		if (easel->offered_serial) {
+			easel->offered_serial = 0;
+			make_offer(easel, NO_SHEET);
+		}
+		return VK_SUCCESS;
+	}
+	if (easel->failure == VK_SUCCESS) {
+		VkResult result = offer_picture(easel, picture, white);
+
+		if (result != VK_SUCCESS)
+			easel->failure = result;
+	}
+	return easel->failure;
+}
+
+/* Learns which submits have finished, and hands back a sheet that none of the rest uses. */
+static void catch_up(struct hud_easel *easel)
+{
+	const struct device *device = easel->target.device;
+
+	while (easel->finished < easel->submitted) {
+		VkFence fence = easel->fences[easel->finished % FENCES];
+
+		if (device->vk.GetFenceStatus(device->handle, fence) != VK_SUCCESS ||
+		    device->vk.ResetFences(device->handle, 1, &fence) != VK_SUCCESS)
+			break;
+		easel->finished++;
+	}
+	for (int sheet = 0; sheet < 2; sheet++) {
+		if (sheet != easel->shown && easel->sheet_last_submit[sheet] &&
+		    easel->sheet_last_submit[sheet] <= easel->finished) {
+			easel->sheet_last_submit[sheet] = 0;
+			easel->sheet_in_use[sheet] = false;
+		}
+	}
+}
+
+static void take_offer(struct hud_easel *easel)
+{
+	int offer = easel->offer == NO_OFFER ? NO_OFFER : atomic_exchange(&easel->offer, NO_OFFER);
+
+	if (offer == NO_OFFER)
+		return;
+	if (easel->shown >= 0 && !easel->sheet_last_submit[easel->shown])
+		easel->sheet_in_use[easel->shown] = false;
+	easel->shown = offer;
+}
+
+bool hud_easel_draw(struct hud_easel *easel, uint32_t image, VkPresentInfoKHR *present)
+{
+	const struct queue *queue = easel->queue;
+
+	if (easel->failure != VK_SUCCESS || queue->device->lost)
+		return false;
+	take_offer(easel);
+	catch_up(easel);
+	if (easel->shown < 0 || image >= HUD_IMAGES_MAX || !(easel->sheets[easel->shown].images >> image & 1))
+		return false;
+
+	const struct hud_sheet *sheet = &easel->sheets[easel->shown];
+	bool uploads = !easel->sheet_last_submit[easel->shown];
+
+	if (easel->submitted - easel->finished == FENCES ||
+	    present->waitSemaphoreCount > WAIT_SEMAPHORES_MAX)
+		return false;
+
+	VkPipelineStageFlags stages[WAIT_SEMAPHORES_MAX];
+
+	for (uint32_t i = 0; i < present->waitSemaphoreCount; i++)
+		stages[i] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+
+	const VkCommandBuffer commands[] = { sheet->upload, sheet->draws[image] };
+	VkSubmitInfo submit = {
+		.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+		.waitSemaphoreCount = present->waitSemaphoreCount,
+		.pWaitSemaphores = present->pWaitSemaphores,
+		.pWaitDstStageMask = stages,
+		.commandBufferCount = 1 + uploads,
+		.pCommandBuffers = &commands[!uploads],
+		.signalSemaphoreCount = 1,
+		.pSignalSemaphores = &easel->drawn[image],
+	};
+
+	VkResult result =
+		queue->device->vk.QueueSubmit(queue->handle, 1, &submit, easel->fences[easel->submitted % FENCES]);
+
+	if (result != VK_SUCCESS) {
+		easel->failure = result;
+		return false;
+	}
+	easel->sheet_last_submit[easel->shown] = ++easel->submitted;
+	present->waitSemaphoreCount = 1;
+	present->pWaitSemaphores = submit.pSignalSemaphores;
+	return true;
+}
+
+bool hud_easel_was_first_draw(struct hud_easel *easel)
+{
+	return easel->submitted == 1 && !atomic_exchange(&easel->target.pipeline->has_drawn, true);
+}
+
+void hud_easel_presented(struct hud_easel *easel, VkResult result)
+{
+	/* Such a present has not waited on our semaphore, which can then never be signalled again. */
+	if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
+		easel->failure = result;
+}
+
+void hud_easel_release_images(struct hud_easel *easel)
+{
+	const struct device *device = easel->target.device;
+
+	for (; easel->finished < easel->submitted && !easel->still_running; easel->finished++)
+		easel->still_running =
+			device->vk.WaitForFences(device->handle, 1, &easel->fences[easel->finished % FENCES], VK_TRUE,
+		                             DRAIN_TIMEOUT_NS) == VK_TIMEOUT;
+	if (easel->still_running) {
+		log_problem("the GPU has not finished drawing the HUD, whose memory is left to it");
+		return;
+	}
+	device->vk.DestroyCommandPool(device->handle, easel->target.pool, NULL);
+	for (size_t i = 0; i < HUD_IMAGES_MAX; i++) {
+		device->vk.DestroyFramebuffer(device->handle, easel->target.framebuffers[i], NULL);
+		device->vk.DestroyImageView(device->handle, easel->target.views[i], NULL);
+	}
+}
+
+void hud_easel_destroy(struct hud_easel *easel)
+{
+	if (!easel->still_running) {
+		const struct device *device = easel->target.device;
+
+		for (int sheet = 0; sheet < 2; sheet++)
+			hud_sheet_finish(&easel->sheets[sheet], device);
+		for (size_t i = 0; i < HUD_IMAGES_MAX; i++)
+			device->vk.DestroySemaphore(device->handle, easel->drawn[i], NULL);
+		for (size_t i = 0; i < FENCES; i++)
+			device->vk.DestroyFence(device->handle, easel->fences[i], NULL);
+	}
+	free(easel);
+}
