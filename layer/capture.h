@@ -6,7 +6,8 @@
 
 struct capture_image {
 	uint32_t width, height;
-	uint8_t *rgb; /* Packed, upright, top row first, from malloc. NULL if it failed, and then the reason has been logged. */
+	uint8_t
+		*rgb; /* Packed, upright, top row first, from malloc. NULL if it failed, and then the reason has been logged. */
 };
 
 /* The analyst. */

@@ -180,7 +180,8 @@ VkResult capture_copy_fetch(struct swapchain *swapchain, uint32_t ticket, double
 		swapchain->capture = copy;
 	}
 	TRY(copy->failure);
-	if ((copy->ticket != ticket || (copy->misses >= MISSES_MAX && copy->stage == STAGE_OFFERED)) && capture_copy_withdraw(copy)) {
+	if ((copy->ticket != ticket || (copy->misses >= MISSES_MAX && copy->stage == STAGE_OFFERED)) &&
+	    capture_copy_withdraw(copy)) {
 		copy->ticket = ticket;
 		TRY(build_offer(copy, swapchain));
 		copy->stage = STAGE_OFFERED;

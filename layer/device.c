@@ -172,7 +172,7 @@ static void let_go(struct device *device)
 	command_pools_drop_all(device);
 	unequip(device);
 	handle_map_finish(&device->swapchains, swapchain_abandon);
-	handle_map_finish(&device->widened_images, NULL);
+	handle_map_finish(&device->widened_images, NULL); /* It is empty by now. */
 	hud_pipelines_destroy(device);
 	free(device->queues);
 }

@@ -24,8 +24,8 @@ struct order {
 
 /* What painting needs to know of the swapchain, so that the lock on it can be let go meanwhile. */
 struct canvas {
-	struct device *device; /* NULL if there is nothing to paint on. */
-	VkExtent2D extent; /* Upright. */
+	struct device *device;        /* NULL if there is nothing to paint on. */
+	VkExtent2D extent;            /* Upright. */
 	const struct queue *newcomer; /* NULL, or a queue to draw from as well, and how. */
 	struct hud_recipe recipe;
 };

@@ -71,6 +71,14 @@ static bool adopt(struct swapchain *swapchain, VkSwapchainKHR handle)
 	return true;
 }
 
+static void forget_images(const struct swapchain *swapchain)
+{
+	for (uint32_t i = 0; swapchain && i < swapchain->image_count; i++) {
+		pass_object_forget(swapchain->device, VK_OBJECT_TYPE_IMAGE, HANDLE_BITS(swapchain->images[i]));
+		handle_map_remove(&swapchain->device->widened_images, HANDLE_BITS(swapchain->images[i]));
+	}
+}
+
 static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, const VkSwapchainCreateInfoKHR *info,
                                                               const VkAllocationCallbacks *allocator,
                                                               VkSwapchainKHR *created)
@@ -116,10 +124,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroySwapchainKHR(VkDevice handle, VkSw
 
 	pthread_rwlock_unlock(&swapchains_lock);
 	retire(swapchain);
-	for (uint32_t i = 0; swapchain && i < swapchain->image_count; i++) {
-		pass_object_forget(device, VK_OBJECT_TYPE_IMAGE, HANDLE_BITS(swapchain->images[i]));
-		handle_map_remove(&device->widened_images, HANDLE_BITS(swapchain->images[i]));
-	}
+	forget_images(swapchain);
 	capture_copy_release_images(copy);
 	hud_surface_release_images(hud);
 	timing_charge_us(&timing);
@@ -137,6 +142,7 @@ void swapchain_abandon(void *swapchain)
 	struct capture_copy *copy = ((struct swapchain *)swapchain)->capture;
 
 	retire(swapchain);
+	forget_images(swapchain);
 	capture_copy_release_images(copy);
 	hud_surface_release_images(hud);
 	capture_copy_destroy(copy);

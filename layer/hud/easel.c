@@ -214,8 +214,7 @@ bool hud_easel_draw(struct hud_easel *easel, uint32_t image, VkPresentInfoKHR *p
 	const struct hud_sheet *sheet = &easel->sheets[easel->shown];
 	bool uploads = !easel->sheet_last_submit[easel->shown];
 
-	if (easel->submitted - easel->finished == FENCES ||
-	    present->waitSemaphoreCount > WAIT_SEMAPHORES_MAX)
+	if (easel->submitted - easel->finished == FENCES || present->waitSemaphoreCount > WAIT_SEMAPHORES_MAX)
 		return false;
 
 	VkPipelineStageFlags stages[WAIT_SEMAPHORES_MAX];
@@ -265,9 +264,8 @@ void hud_easel_release_images(struct hud_easel *easel)
 	const struct device *device = easel->target.device;
 
 	for (; easel->finished < easel->submitted && !easel->still_running; easel->finished++)
-		easel->still_running =
-			device->vk.WaitForFences(device->handle, 1, &easel->fences[easel->finished % FENCES], VK_TRUE,
-		                             DRAIN_TIMEOUT_NS) == VK_TIMEOUT;
+		easel->still_running = device->vk.WaitForFences(device->handle, 1, &easel->fences[easel->finished % FENCES],
+		                                                VK_TRUE, DRAIN_TIMEOUT_NS) == VK_TIMEOUT;
 	if (easel->still_running) {
 		log_problem("the GPU has not finished drawing the HUD, whose memory is left to it");
 		return;

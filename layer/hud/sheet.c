@@ -69,8 +69,10 @@ static VkResult create_copy(struct hud_sheet *sheet, const struct hud_target *ta
 	const struct device *device = target->device;
 	VkBufferCreateInfo info = {
 		.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-		.size = (VkDeviceSize)pixel_layout_of(target->swapchain->format)->bytes * sheet->capacity.width * sheet->capacity.height,
-		.usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+		.size = (VkDeviceSize)pixel_layout_of(target->swapchain->format)->bytes * sheet->capacity.width *
+		        sheet->capacity.height,
+		.usage =
+			VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
 	};
 	VkMemoryRequirements needs;
 
@@ -109,7 +111,8 @@ static VkResult create_descriptors(struct hud_sheet *sheet, const struct hud_tar
 
 	TRY(device->vk.AllocateDescriptorSets(device->handle, &set, &sheet->descriptors[image]));
 
-	const VkDescriptorImageInfo picture = { target->pipeline->sampler, sheet->view, VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL };
+	const VkDescriptorImageInfo picture = { target->pipeline->sampler, sheet->view,
+		                                    VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL };
 	const VkWriteDescriptorSet writes[] = {
 		{
 			.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
@@ -156,7 +159,8 @@ static VkResult grow(struct hud_sheet *sheet, const struct hud_target *target, V
 static VkResult record_upload(struct hud_sheet *sheet, const struct hud_target *target)
 {
 	const struct device_dispatch *vk = &target->device->vk;
-	const VkPipelineStageFlags reader = method_of(target) == HUD_BY_QUAD ? VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT : VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+	const VkPipelineStageFlags reader =
+		method_of(target) == HUD_BY_QUAD ? VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT : VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
 	VkImageMemoryBarrier barrier = {
 		.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
 		.dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
@@ -172,15 +176,13 @@ static VkResult record_upload(struct hud_sheet *sheet, const struct hud_target *
 	};
 
 	TRY(gpu_begin_commands(target->device, target->pool, &sheet->upload));
-	vk->CmdPipelineBarrier(sheet->upload, reader, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0,
-	                       NULL, 0, NULL, 1, &barrier);
+	vk->CmdPipelineBarrier(sheet->upload, reader, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
 	vk->CmdCopyBufferToImage(sheet->upload, sheet->staging.buffer, sheet->texture, barrier.newLayout, 1, &copy);
 	barrier.srcAccessMask = barrier.dstAccessMask;
 	barrier.dstAccessMask = VK_ACCESS_SHADER_READ_BIT;
 	barrier.oldLayout = barrier.newLayout;
 	barrier.newLayout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
-	vk->CmdPipelineBarrier(sheet->upload, VK_PIPELINE_STAGE_TRANSFER_BIT, reader, 0, 0,
-	                       NULL, 0, NULL, 1, &barrier);
+	vk->CmdPipelineBarrier(sheet->upload, VK_PIPELINE_STAGE_TRANSFER_BIT, reader, 0, 0, NULL, 0, NULL, 1, &barrier);
 	return vk->EndCommandBuffer(sheet->upload);
 }
 
@@ -217,7 +219,8 @@ static VkResult record_draw(struct hud_sheet *sheet, const struct hud_target *ta
 		TRY(create_descriptors(sheet, target, image));
 	TRY(gpu_begin_commands(target->device, target->pool, &sheet->draws[image]));
 	vk->CmdBindPipeline(sheet->draws[image], point, target->pipeline->pipeline);
-	vk->CmdBindDescriptorSets(sheet->draws[image], point, target->pipeline->layout, 0, 1, &sheet->descriptors[image], 0, NULL);
+	vk->CmdBindDescriptorSets(sheet->draws[image], point, target->pipeline->layout, 0, 1, &sheet->descriptors[image], 0,
+	                          NULL);
 	if (is_quad)
 		record_quad(sheet, target, image);
 	else
@@ -245,7 +248,8 @@ static void stage(const struct hud_sheet *sheet, const struct hud_target *target
 	}
 }
 
-VkResult hud_sheet_fill(struct hud_sheet *sheet, const struct hud_target *target, const struct hud_picture *picture, float white)
+VkResult hud_sheet_fill(struct hud_sheet *sheet, const struct hud_target *target, const struct hud_picture *picture,
+                        float white)
 {
 	VkRect2D upright = { { (int32_t)picture->x, (int32_t)picture->y }, { picture->width, picture->height } };
 	VkRect2D area = orientation_area(target->swapchain->transform, target->swapchain->extent, upright);

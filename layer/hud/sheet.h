@@ -37,6 +37,7 @@ struct hud_sheet {
 
 /* Makes or records anew only what the picture's size and place call for. `white` is in the light of the
  * swapchain's colour space. */
-VkResult hud_sheet_fill(struct hud_sheet *sheet, const struct hud_target *target, const struct hud_picture *picture, float white);
+VkResult hud_sheet_fill(struct hud_sheet *sheet, const struct hud_target *target, const struct hud_picture *picture,
+                        float white);
 /* The command buffers go with the target's pool. */
 void hud_sheet_finish(struct hud_sheet *sheet, const struct device *device);

@@ -18,7 +18,8 @@ VkResult hud_surface_show(const struct swapchain *swapchain, const struct hud_pi
 
 /* Submits the HUD for the image, and makes `present` wait for it. False, with `present` as it was, if nothing is drawn.
  */
-bool hud_surface_draw(struct hud_surface *surface, const struct queue *queue, uint32_t image, VkPresentInfoKHR *present);
+bool hud_surface_draw(struct hud_surface *surface, const struct queue *queue, uint32_t image,
+                      VkPresentInfoKHR *present);
 /* After a draw: whether it was the first with its pipeline. */
 bool hud_surface_was_first_draw(struct hud_surface *surface);
 void hud_surface_presented(struct hud_surface *surface, VkResult result);

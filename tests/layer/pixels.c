@@ -2,6 +2,7 @@
  * colour. */
 #include <err.h>
 #include <stb/stb_image.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,8 @@
 
 struct drawing {
 	int left, top, right, bottom;
+	int vividest_x, vividest_y;
+	uint32_t vividest;
 	uint32_t *colours;
 	size_t count;
 };
@@ -20,6 +23,39 @@ struct drawing {
 static unsigned channel(uint32_t colour, int index)
 {
 	return colour >> (16 - 8 * index) & 0xff;
+}
+
+static unsigned chroma(uint32_t colour)
+{
+	unsigned red = channel(colour, 0), green = channel(colour, 1), blue = channel(colour, 2);
+
+	return MAX(red, MAX(green, blue)) - MIN(red, MIN(green, blue));
+}
+
+/* The middle of the most colourful patch of three by three pixels. Those that touch the background do not count. */
+static void find_vividest(struct drawing *drawing, const uint32_t *pixels, int width, uint32_t background)
+{
+	unsigned most = 0;
+
+	for (int y = drawing->top + 1; y < drawing->bottom - 1; y++) {
+		for (int x = drawing->left + 1; x < drawing->right - 1; x++) {
+			unsigned sum = 0;
+			bool touches = false;
+
+			for (int i = 0; i < 9; i++) {
+				uint32_t colour = pixels[(y + i / 3 - 1) * width + x + i % 3 - 1] & COLOUR_MASK;
+
+				touches |= colour == background;
+				sum += chroma(colour);
+			}
+			if (!touches && sum > most) {
+				most = sum;
+				drawing->vividest = pixels[y * width + x];
+				drawing->vividest_x = x;
+				drawing->vividest_y = y;
+			}
+		}
+	}
 }
 
 static struct drawing find_drawing(const uint32_t *pixels, int width, int height, uint32_t background)
@@ -137,6 +173,10 @@ int main(int argc, char **argv)
 	if (drawing.count > 0) {
 		printf(",\"x\":%d,\"y\":%d,\"width\":%d,\"height\":%d", drawing.left, drawing.top, drawing.right - drawing.left,
 		       drawing.bottom - drawing.top);
+		find_vividest(&drawing, pixels, width, background);
+		printf(",\"vividest\":{\"x\":%d,\"y\":%d,\"chroma\":%u,\"colour\":[%u,%u,%u]}", drawing.vividest_x,
+		       drawing.vividest_y, chroma(drawing.vividest), channel(drawing.vividest, 0), channel(drawing.vividest, 1),
+		       channel(drawing.vividest, 2));
 		print_commonest(&drawing);
 		print_mean_and_brightest(&drawing);
 	}

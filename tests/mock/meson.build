@@ -1,8 +1,8 @@
 mock = shared_module('mock',
-  'budget.c', 'counters.c', 'engine.c', 'families.c', 'layer.c', 'loss.c', 'map.c', 'memory.c', 'names.c', 'queries.c',
+  'budget.c', 'counters.c', 'display.c', 'engine.c', 'families.c', 'layer.c', 'loss.c', 'map.c', 'memory.c', 'names.c', 'queries.c',
   'queue_lock.c', 'queues.c', 'refusals.c', 'screen.c', 'support.c', 'surface.c', 'swapchain.c', 'tape.c', 'timestamps.c',
   include_directories: root,
   # A hook has Vulkan's parameters, whether it needs them or not.
   c_args: '-Wno-unused-parameter',
-  dependencies: [game_vulkan.partial_dependency(compile_args: true), threads])
+  dependencies: [game_vulkan.partial_dependency(compile_args: true), libm, threads])
 configure_file(input: 'mock.json.in', output: 'mock.json', configuration: {'library': mock.full_path()})

@@ -4,9 +4,11 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "tests/mock/abilities.h"
+#include "tests/mock/display.h"
 
 #define THIS mock_swapchain
 
@@ -48,17 +50,36 @@ static void record_copy(VkCommandBuffer commands, VkImage image, VkExtent2D exte
 	CHECK(BELOW_ALONE(EndCommandBuffer, commands));
 }
 
-static void write_picture(const unsigned char *bgra, VkExtent2D extent, const char *path)
+/* Frees the picture, and returns it turned anticlockwise by a quarter, or else mirrored. */
+static unsigned char *move_pixels(unsigned char *rgb, VkExtent2D *extent, bool turns)
 {
-	const size_t pixels = (size_t)extent.width * extent.height;
-	unsigned char *rgb = mock_zeroed(pixels, 3);
-	char draft[PATH_MAX];
+	const size_t width = extent->width, height = extent->height;
+	unsigned char *moved = mock_zeroed(width * height, 3);
 
-	for (size_t i = 0; i < pixels; i++) {
-		for (size_t channel = 0; channel < 3; channel++)
-			rgb[3 * i + channel] = bgra[4 * i + 2 - channel];
-	}
-	snprintf(draft, sizeof(draft), "%s.%d", path, gettid());
+	for (size_t y = 0; y < height; y++)
+		for (size_t x = 0; x < width; x++)
+			memcpy(&moved[3 * (turns ? (width - 1 - x) * height + y : y * width + width - 1 - x)],
+			       &rgb[3 * (y * width + x)], 3);
+	if (turns)
+		*extent = (VkExtent2D){ height, width };
+	free(rgb);
+	return moved;
+}
+
+static void write_picture(const unsigned char *stored, const struct screen *screen, const char *path)
+{
+	VkExtent2D extent = screen->extent;
+	const size_t pixels = (size_t)extent.width * extent.height;
+	const int transform = __builtin_ctz(screen->transform);
+	unsigned char *rgb = mock_zeroed(pixels, 3);
+	char draft[PATH_MAX + 16];
+
+	display_convert(screen->format, stored, pixels, rgb);
+	for (int quarter = 0; quarter < transform % 4; quarter++)
+		rgb = move_pixels(rgb, &extent, true);
+	if (transform >= 4)
+		rgb = move_pixels(rgb, &extent, false);
+	snprintf(draft, sizeof(draft), "%s~%d", path, gettid());
 
 	FILE *file = fopen(draft, "we");
 	if (!file)
@@ -70,10 +91,14 @@ static void write_picture(const unsigned char *bgra, VkExtent2D extent, const ch
 	free(rgb);
 }
 
-void screen_save(VkQueue queue, uint32_t family, VkImage image, VkExtent2D extent, const char *path)
+void screen_save(VkQueue queue, uint32_t family, VkImage image, const struct screen *screen, const char *path,
+                 uint32_t place)
 {
+	const VkExtent2D extent = screen->extent;
+	char numbered[PATH_MAX];
 	VkDevice device = mock_device_of(queue);
-	const struct mock_buffer buffer = mock_buffer_create(device, (VkDeviceSize)extent.width * extent.height * 4);
+	const struct mock_buffer buffer =
+		mock_buffer_create(device, (VkDeviceSize)extent.width * extent.height * DISPLAY_PIXEL_BYTES_MAX);
 	const VkCommandPoolCreateInfo pool = {
 		.sType = VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO,
 		.queueFamilyIndex = family,
@@ -95,7 +120,8 @@ void screen_save(VkQueue queue, uint32_t family, VkImage image, VkExtent2D exten
 	record_copy(commands, image, extent, buffer.handle);
 	CHECK(BELOW(QueueSubmit, queue, 1, &batch, VK_NULL_HANDLE));
 	CHECK(BELOW_ALONE(QueueWaitIdle, queue));
-	write_picture(buffer.data, extent, path);
+	snprintf(numbered, sizeof(numbered), "%s.%u", path, place);
+	write_picture(buffer.data, screen, place ? numbered : path);
 	BELOW(DestroyCommandPool, device, allocation.commandPool, NULL);
 	mock_buffer_destroy(device, &buffer);
 }

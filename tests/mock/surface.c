@@ -2,14 +2,12 @@
 #include <stdlib.h>
 
 #include "tests/mock/abilities.h"
+#include "tests/mock/display.h"
 
 #define THIS mock_surface
 #define SIDE_MAX 4096
-
-static const VkSurfaceFormatKHR formats[] = {
-	{ VK_FORMAT_B8G8R8A8_UNORM, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR },
-	{ VK_FORMAT_B8G8R8A8_SRGB, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR },
-};
+#define FORMATS_MAX 32
+#define ALL_TRANSFORMS 0xff
 
 static VkResult hook_CreateHeadlessSurfaceEXT(VkInstance instance, const VkHeadlessSurfaceCreateInfoEXT *info,
                                               const VkAllocationCallbacks *allocator, VkSurfaceKHR *surface)
@@ -30,7 +28,7 @@ static VkResult hook_GetPhysicalDeviceSurfaceSupportKHR(VkPhysicalDevice physica
 	uint32_t count = COUNT_OF(families);
 
 	BELOW(GetPhysicalDeviceQueueFamilyProperties, physical, &count, families);
-	*supported = family < count && families[family].queueFlags & VK_QUEUE_GRAPHICS_BIT;
+	*supported = family < count && families[family].queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT);
 	return VK_SUCCESS;
 }
 
@@ -43,12 +41,15 @@ static VkResult hook_GetPhysicalDeviceSurfaceCapabilitiesKHR(VkPhysicalDevice ph
 		.minImageExtent = { 1, 1 },
 		.maxImageExtent = { SIDE_MAX, SIDE_MAX },
 		.maxImageArrayLayers = 1,
-		.supportedTransforms = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
+		.supportedTransforms = ALL_TRANSFORMS,
 		.currentTransform = VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR,
 		.supportedCompositeAlpha = VK_COMPOSITE_ALPHA_OPAQUE_BIT_KHR,
 		.supportedUsageFlags = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT |
-		                       VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+		                       VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT |
+		                       VK_IMAGE_USAGE_STORAGE_BIT,
 	};
+	if (getenv("MOCK_ATTACHMENT_ONLY"))
+		capabilities->supportedUsageFlags = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT;
 	return VK_SUCCESS;
 }
 
@@ -62,15 +63,15 @@ static VkResult hook_GetPhysicalDeviceSurfaceCapabilities2KHR(VkPhysicalDevice p
 static VkResult hook_GetPhysicalDeviceSurfaceFormatsKHR(VkPhysicalDevice physical, VkSurfaceKHR surface, uint32_t *room,
                                                         VkSurfaceFormatKHR *answer)
 {
-	return MOCK_LIST(formats, room, answer);
+	return display_list_formats(room, answer);
 }
 
 static VkResult hook_GetPhysicalDeviceSurfaceFormats2KHR(VkPhysicalDevice physical,
                                                          const VkPhysicalDeviceSurfaceInfo2KHR *info, uint32_t *room,
                                                          VkSurfaceFormat2KHR *answer)
 {
-	VkSurfaceFormatKHR plain[COUNT_OF(formats)];
-	VkResult result = MOCK_LIST(formats, room, answer ? plain : NULL);
+	VkSurfaceFormatKHR plain[FORMATS_MAX];
+	VkResult result = display_list_formats(room, answer ? plain : NULL);
 
 	for (uint32_t i = 0; answer && i < *room; i++)
 		answer[i].surfaceFormat = plain[i];

@@ -19,7 +19,7 @@ struct image {
 };
 
 struct swapchain {
-	VkExtent2D extent;
+	struct screen screen;
 	VkImage *handles;
 	struct image *images;
 	uint32_t count, next;
@@ -54,7 +54,8 @@ static VkResult hook_CreateSwapchainKHR(VkDevice device, const VkSwapchainCreate
 	};
 	struct swapchain *swapchain = mock_zeroed(1, sizeof(*swapchain));
 
-	swapchain->extent = info->imageExtent;
+	swapchain->screen =
+		(struct screen){ { info->imageFormat, info->imageColorSpace }, info->preTransform, info->imageExtent };
 	swapchain->count = info->minImageCount;
 	swapchain->handles = mock_zeroed(swapchain->count, sizeof(VkImage));
 	swapchain->images = mock_zeroed(swapchain->count, sizeof(struct image));
@@ -150,8 +151,8 @@ static VkResult hook_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info
 
 		CHECK(BELOW(ResetFences, device, 1, &image->shown));
 		CHECK(BELOW(QueueSubmit, queue, i == 0, &wait, image->shown));
-		if (path && i == 0)
-			screen_save(queue, state->family, swapchain->handles[index], swapchain->extent, path);
+		if (path)
+			screen_save(queue, state->family, swapchain->handles[index], &swapchain->screen, path, i);
 		image->is_acquired = false;
 		if (info->pResults)
 			info->pResults[i] = VK_SUCCESS;

@@ -5,12 +5,14 @@
 
 static void create_instance(struct kit_gpu *gpu)
 {
-	const char *extensions[4] = {
+	const char *extensions[5] = {
 		VK_KHR_SURFACE_EXTENSION_NAME,
 		gpu->headless ? VK_EXT_HEADLESS_SURFACE_EXTENSION_NAME : VK_KHR_XCB_SURFACE_EXTENSION_NAME,
 	};
 	uint32_t extension_count = 2, loader_version;
 
+	if (gpu->options.any_surface)
+		extensions[extension_count++] = VK_EXT_SWAPCHAIN_COLOR_SPACE_EXTENSION_NAME;
 	if (gpu->options.debug_utils)
 		extensions[extension_count++] = VK_EXT_DEBUG_UTILS_EXTENSION_NAME;
 	if (gpu->options.debug_markers)
@@ -101,6 +103,7 @@ static void create_device(struct kit_gpu *gpu)
 	};
 	VkPhysicalDeviceVulkan12Features features_12 = {
 		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_2_FEATURES,
+		.imagelessFramebuffer = gpu->options.any_surface,
 		.timelineSemaphore = side != KIT_QUEUE_NONE,
 	};
 	VkPhysicalDeviceFeatures2 features = {

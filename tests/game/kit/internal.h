@@ -46,6 +46,14 @@ struct kit_gpu {
 	size_t hoard_count;
 };
 
+/* For a gpu with `any_surface`. Such a window has imageless framebuffers, and shares its images with the side queue. */
+struct kit_surface_options {
+	VkSurfaceFormatKHR format;
+	VkSurfaceTransformFlagBitsKHR transform;
+	VkImageUsageFlags usage; /* Besides that of an attachment. */
+	float fill[3];
+};
+
 struct kit_image {
 	VkImageView view;
 	VkFramebuffer framebuffer;

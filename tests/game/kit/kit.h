@@ -33,6 +33,7 @@ struct kit_gpu_options {
 	bool debug_markers;   /* VK_EXT_debug_marker. */
 	bool all_passes;      /* Dynamic rendering and multiview, in Vulkan 1.3. */
 	bool queries;         /* Pipeline statistics and precise occlusion. */
+	bool any_surface;     /* All colour spaces, and imageless framebuffers, in Vulkan 1.2. */
 	enum kit_queue side_queue;         /* For kit_side_create, in Vulkan 1.2. */
 	const struct kit_gpu *instance_of; /* Shares that gpu's instance, and must be destroyed before it. */
 };
@@ -51,6 +52,7 @@ struct kit_window_options {
 	/* SPIR-V of a fragment shader that covers the background, or NULL. Its push constants are vec2 size, float time. */
 	const uint32_t *scene;
 	size_t scene_bytes;
+	const struct kit_surface_options *surface; /* NULL, or in place of `srgb` and `background`; see internal.h. */
 };
 
 struct kit_window *kit_window_create(struct kit_gpu *gpu, const struct kit_window_options *options);

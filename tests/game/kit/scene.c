@@ -1,5 +1,6 @@
 /* What a window shows: its background and, if it has one, the caller's fragment shader. */
 #include <math.h>
+#include <string.h>
 
 #include "tests/game/kit/internal.h"
 
@@ -157,7 +158,16 @@ void kit_scene_record(const struct kit_window *window, VkCommandBuffer commands,
 		.clearValueCount = 1,
 		.pClearValues = &background,
 	};
+	VkRenderPassAttachmentBeginInfo imageless = {
+		.sType = VK_STRUCTURE_TYPE_RENDER_PASS_ATTACHMENT_BEGIN_INFO,
+		.attachmentCount = 1,
+		.pAttachments = &window->images[window->image_index].view,
+	};
 
+	if (window->options.surface) {
+		memcpy(background.color.float32, window->options.surface->fill, sizeof(window->options.surface->fill));
+		pass.pNext = &imageless;
+	}
 	vkCmdBeginRenderPass(commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
 	if (window->scene) {
 		struct kit_scene_inputs inputs = { (float)window->extent.width, (float)window->extent.height, time_s };

@@ -21,7 +21,26 @@ static void init_image(const struct kit_window *window, struct kit_image *image,
 		.height = window->extent.height,
 		.layers = 1,
 	};
+	VkFramebufferAttachmentImageInfo attachment = {
+		.sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_ATTACHMENT_IMAGE_INFO,
+		.usage = VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT,
+		.width = window->extent.width,
+		.height = window->extent.height,
+		.layerCount = 1,
+		.viewFormatCount = 1,
+		.pViewFormats = &window->format,
+	};
+	VkFramebufferAttachmentsCreateInfo imageless = {
+		.sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_ATTACHMENTS_CREATE_INFO,
+		.attachmentImageInfoCount = 1,
+		.pAttachmentImageInfos = &attachment,
+	};
 
+	if (window->options.surface) {
+		attachment.usage |= window->options.surface->usage;
+		framebuffer.flags = VK_FRAMEBUFFER_CREATE_IMAGELESS_BIT;
+		framebuffer.pNext = &imageless;
+	}
 	CHECK(vkCreateImageView(device, &view, NULL, &image->view));
 	CHECK(vkCreateFramebuffer(device, &framebuffer, NULL, &image->framebuffer));
 	CHECK(vkCreateSemaphore(device, &semaphore, NULL, &image->drawn));
@@ -62,6 +81,17 @@ void kit_swapchain_rebuild(struct kit_window *window)
 		.presentMode = VK_PRESENT_MODE_FIFO_KHR,
 		.oldSwapchain = window->swapchain,
 	};
+	const struct kit_surface_options *options = window->options.surface;
+	const uint32_t families[] = { gpu->family, gpu->side_family };
+
+	if (options) {
+		info.imageColorSpace = options->format.colorSpace;
+		info.imageUsage |= options->usage;
+		info.preTransform = options->transform;
+		info.imageSharingMode = families[0] == families[1] ? VK_SHARING_MODE_EXCLUSIVE : VK_SHARING_MODE_CONCURRENT;
+		info.queueFamilyIndexCount = COUNT_OF(families);
+		info.pQueueFamilyIndices = families;
+	}
 	CHECK(vkCreateSwapchainKHR(gpu->device, SEALED(gpu, info), NULL, &swapchain));
 	kit_wait_idle(gpu, KIT_WAIT_QUEUE_IDLE);
 	kit_swapchain_finish(window);

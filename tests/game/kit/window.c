@@ -70,6 +70,8 @@ struct kit_window *kit_window_create(struct kit_gpu *gpu, const struct kit_windo
 	window->gpu = gpu;
 	window->options = *options;
 	window->format = options->srgb ? VK_FORMAT_B8G8R8A8_SRGB : VK_FORMAT_B8G8R8A8_UNORM;
+	if (options->surface)
+		window->format = options->surface->format.format;
 	if (gpu->headless) {
 		create_headless_surface(window);
 	} else {
