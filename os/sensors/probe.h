@@ -13,5 +13,5 @@ struct sensor_account {
 };
 
 /* Reads each sensor twice, a fifth of a second apart. The sensors in SENSORS_OF_GPU are that GPU's, which is left
- * asleep if it is; the rest are the same for any address. */
+ * asleep if it is. The rest are the same for any address, except that an APU may tell the power of its CPU. */
 void sensors_probe(const struct gpu_address *gpu, struct sensor_account accounts[SENSOR_COUNT]);

@@ -1,0 +1,140 @@
+/* amdgpu's binary gpu_metrics, for what no other file tells: throttling, and an APU's power split between its CPU and
+ * GPU. The offsets are those of the kernel's kgd_pp_interface.h. */
+#include <errno.h>
+#include <stdlib.h>
+
+#include "os/sensors/source.h"
+
+#define HEADER_BYTES 4
+#define POWER_BITS UINT64_C(0xFF)
+#define CURRENT_BITS UINT64_C(0xFF0000)
+#define HEAT_BITS UINT64_C(0xFFFF00000000)
+/* RDNA 3 raises this one even when it is cold. No card's limit lies below that temperature. */
+#define HOTSPOT_BIT (UINT64_C(1) << 36)
+#define HOTSPOT_FROM_C 95
+
+/* What each of version 3's counters counts: PROCHOT, three power limits, and the heat of cores, graphics and SoC. */
+static const unsigned residency_reasons[] = { THROTTLE_HEAT, THROTTLE_POWER, THROTTLE_POWER, THROTTLE_POWER, 0,
+	                                          THROTTLE_HEAT, THROTTLE_HEAT };
+
+/* An offset of 0 is a field that the version lacks. */
+static const struct layout {
+	unsigned format, first_revision, last_revision;
+	size_t least_bytes;
+	size_t mask_at, residencies_at, hotspot_at;
+	size_t cpu_power_at, gpu_power_at, power_bytes;
+} layouts[] = {
+	{ 1, 3, 3, 120, .mask_at = 112, .hotspot_at = 6 },
+	{ 2, 1, 1, 120, .cpu_power_at = 42, .gpu_power_at = 46, .power_bytes = 2 },
+	{ 2, 2, 4, 128, .mask_at = 120, .cpu_power_at = 42, .gpu_power_at = 46, .power_bytes = 2 },
+	{ 3, 0, 0, 260, .residencies_at = 228, .cpu_power_at = 132, .gpu_power_at = 124, .power_bytes = 4 },
+};
+
+struct metrics {
+	const struct layout *layout;
+	unsigned char bytes[512];
+	uint64_t residencies[COUNT_OF(residency_reasons)];
+};
+
+/* False if the version lacks it, or the firmware left it all ones. */
+static bool get_field(const struct metrics *metrics, size_t at, size_t bytes, uint64_t *value)
+{
+	bool is_filled = false;
+
+	*value = 0;
+	for (size_t i = 0; at && i < bytes; i++) {
+		*value |= (uint64_t)metrics->bytes[at + i] << (8 * i);
+		is_filled |= metrics->bytes[at + i] != 0xFF;
+	}
+	return is_filled;
+}
+
+static int load(struct metrics *metrics, const char *path)
+{
+	const unsigned char *bytes = metrics->bytes;
+	size_t length = 0;
+	int error = sensor_file_read(path, "", (char *)metrics->bytes, sizeof(metrics->bytes), &length);
+
+	if (error)
+		return error;
+	for (size_t i = 0; i < COUNT_OF(layouts) && length >= HEADER_BYTES; i++) {
+		metrics->layout = &layouts[i];
+		if (bytes[2] == layouts[i].format && bytes[3] >= layouts[i].first_revision &&
+		    bytes[3] <= layouts[i].last_revision && length >= layouts[i].least_bytes)
+			return 0;
+	}
+	return EBADMSG;
+}
+
+static double power_w(const struct metrics *metrics, size_t at)
+{
+	uint64_t milliwatts;
+
+	return get_field(metrics, at, metrics->layout->power_bytes, &milliwatts) ? (double)milliwatts * 1e-3 : NAN;
+}
+
+static double reasons_in_mask(const struct metrics *metrics)
+{
+	uint64_t mask, hotspot_c;
+
+	if (!get_field(metrics, metrics->layout->mask_at, 8, &mask))
+		return NAN;
+	if (get_field(metrics, metrics->layout->hotspot_at, 2, &hotspot_c) && hotspot_c < HOTSPOT_FROM_C)
+		mask &= ~HOTSPOT_BIT;
+	return (mask & POWER_BITS ? THROTTLE_POWER : 0) | (mask & CURRENT_BITS ? THROTTLE_CURRENT : 0) |
+	       (mask & HEAT_BITS ? THROTTLE_HEAT : 0) |
+	       (mask & ~(POWER_BITS | CURRENT_BITS | HEAT_BITS) ? THROTTLE_OTHER : 0);
+}
+
+static unsigned reasons_that_grew(struct metrics *metrics)
+{
+	unsigned reasons = 0;
+
+	for (size_t i = 0; i < COUNT_OF(residency_reasons); i++) {
+		uint64_t count;
+
+		if (get_field(metrics, metrics->layout->residencies_at + 4 * i, 4, &count) && count > metrics->residencies[i])
+			reasons |= residency_reasons[i];
+		metrics->residencies[i] = count;
+	}
+	return reasons;
+}
+
+static int read_metrics(struct source *source, int64_t since_ns, struct sensors *sensors)
+{
+	struct metrics *metrics = source->state;
+	int error = load(metrics, source->path.text);
+
+	if (error)
+		return error;
+
+	double reasons = metrics->layout->residencies_at ? reasons_that_grew(metrics) : reasons_in_mask(metrics);
+	bool is_baseline = metrics->layout->residencies_at && !since_ns;
+
+	sensors_set(sensors, SENSOR_GPU_THROTTLE, is_baseline ? NAN : reasons);
+	sensors_set(sensors, SENSOR_CPU_POWER, power_w(metrics, metrics->layout->cpu_power_at));
+	sensors_set(sensors, SENSOR_GPU_POWER, power_w(metrics, metrics->layout->gpu_power_at));
+	return is_baseline ? EAGAIN : 0;
+}
+
+void amdgpu_metrics_offer(struct sources *sources)
+{
+	struct sensors filled = { 0 };
+	struct source source = {
+		.read = read_metrics,
+		.path = sensor_path("%s/gpu_metrics", sources->gpu.text),
+		.asks_gpu = true,
+		.state = calloc(1, sizeof(struct metrics)),
+	};
+
+	if (!source.state)
+		return;
+
+	int error = read_metrics(&source, 0, &filled);
+
+	/* Counters tell of throttling only at the next read, and so may a GPU that is waking up. */
+	source.gives = filled.present;
+	if (error == EAGAIN || error == EBUSY || error == EPERM)
+		source.gives |= SENSOR_BIT(SENSOR_GPU_THROTTLE);
+	sources_add(sources, source);
+}

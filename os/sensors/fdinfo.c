@@ -1,0 +1,204 @@
+/* The game's own use of any DRM driver's GPU, from the fdinfo of its descriptors. /proc/self is the game's first
+ * thread, whichever thread asks, so these are the game's descriptors even for a thread with a table of its own. */
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/units.h"
+#include "os/sensors/source.h"
+
+#define DESCRIPTORS_MAX 32
+/* A game under Wine may have thousands of descriptors, so they are not gone through at each read. */
+#define SEARCH_EVERY_NS (10 * NS_PER_S)
+
+/* The engines that draw or compute, in all drivers. The load is that of the busiest. */
+static const struct {
+	const char *name;
+	bool counts_cycles;
+} engines[] = {
+	{ "gfx", false },      { "render", false },  { "compute", false }, { "gpu", false },
+	{ "fragment", false }, { "panthor", false }, { "rcs", true },      { "ccs", true },
+};
+
+/* A card's memory, or else what an integrated GPU takes of RAM. */
+static const char *const memory_keys[] = {
+	"drm-resident-vram0", "drm-resident-vram",    "drm-memory-vram",   "drm-resident-local0", "drm-total-local0",
+	"drm-resident-gtt",   "drm-resident-system0", "drm-total-system0", "drm-resident-memory",
+};
+
+struct client {
+	double id;
+	double busy[COUNT_OF(engines)], cycles[COUNT_OF(engines)];
+};
+
+struct clients {
+	struct client at[DESCRIPTORS_MAX];
+	size_t count;
+};
+
+struct fdinfo {
+	struct sensor_path links, nodes;
+	struct {
+		char name[12];
+	} descriptors[DESCRIPTORS_MAX];
+	size_t descriptor_count;
+	int64_t unsearched_ns;
+	struct clients before;
+};
+
+/* What one read has gathered. The sums are NAN until a client has told. */
+struct usage {
+	struct clients clients;
+	double shares[COUNT_OF(engines)];
+	double bytes, evicted_bytes;
+};
+
+/* In bytes if it is a size; NAN if there is no such line. */
+static double value_of(const char *text, const char *key, const char *engine)
+{
+	struct sensor_path label = sensor_path("\n%s%s:", key, engine);
+	const char *line = strstr(text, label.text);
+	char *unit;
+
+	if (!line)
+		return NAN;
+	line += strlen(label.text);
+
+	double value = (double)strtoull(line, &unit, 10);
+
+	if (unit == line)
+		return NAN;
+	return value * (strncmp(unit, " KiB", 4) == 0 ? 1 << 10 : strncmp(unit, " MiB", 4) == 0 ? 1 << 20 : 1);
+}
+
+static void add_if_known(double *sum, double value)
+{
+	if (!isnan(value))
+		*sum = fmax(*sum, 0) + value;
+}
+
+static const struct client *find_client(const struct clients *clients, double id)
+{
+	for (size_t i = 0; i < clients->count; i++)
+		if (clients->at[i].id == id)
+			return &clients->at[i];
+	return NULL;
+}
+
+static void add_engines(struct usage *usage, struct client *client, const struct client *before, const char *text,
+                        int64_t since_ns)
+{
+	for (size_t i = 0; i < COUNT_OF(engines); i++) {
+		const char *name = engines[i].name;
+
+		client->busy[i] = value_of(text, engines[i].counts_cycles ? "drm-cycles-" : "drm-engine-", name);
+		client->cycles[i] = value_of(text, "drm-total-cycles-", name);
+		if (!before || isnan(client->busy[i]))
+			continue;
+		/* A counter may dip, and is then to be held until it has caught up. */
+		client->busy[i] = fmax(client->busy[i], before->busy[i]);
+
+		double span = engines[i].counts_cycles ? client->cycles[i] - before->cycles[i] : (double)since_ns;
+		double capacity = fmax(value_of(text, "drm-engine-capacity-", name), 1);
+		/* amdgpu names an engine only once it has been used. */
+		double busy = client->busy[i] - fmax(before->busy[i], 0);
+
+		if (span > 0)
+			add_if_known(&usage->shares[i], busy / span / capacity);
+	}
+}
+
+/* Descriptors that were duplicated are one client. */
+static void add_client(struct usage *usage, const struct clients *before, const char *text, int64_t since_ns)
+{
+	double id = value_of(text, "drm-client-id", ""), bytes = NAN;
+
+	if (isnan(id) || find_client(&usage->clients, id))
+		return;
+
+	struct client *client = &usage->clients.at[usage->clients.count++];
+
+	client->id = id;
+	add_engines(usage, client, since_ns ? find_client(before, id) : NULL, text, since_ns);
+	for (size_t i = 0; i < COUNT_OF(memory_keys) && isnan(bytes); i++)
+		bytes = value_of(text, memory_keys[i], "");
+	add_if_known(&usage->bytes, bytes);
+	add_if_known(&usage->evicted_bytes, value_of(text, "amd-evicted-vram", ""));
+}
+
+/* Going by the link, since reading another GPU's fdinfo would call into its driver. */
+static bool is_of_gpu(const struct fdinfo *fdinfo, const char *descriptor)
+{
+	struct sensor_path node = sensor_link_name(fdinfo->links.text, descriptor);
+
+	return (strncmp(node.text, "renderD", strlen("renderD")) == 0 || strncmp(node.text, "card", strlen("card")) == 0) &&
+	       sensor_file_exists(fdinfo->nodes.text, node.text);
+}
+
+static void search(struct fdinfo *fdinfo)
+{
+	DIR *listing = opendir(fdinfo->links.text);
+
+	fdinfo->descriptor_count = 0;
+	fdinfo->unsearched_ns = 0;
+	if (!listing)
+		return;
+	for (const struct dirent *each; fdinfo->descriptor_count < DESCRIPTORS_MAX && (each = readdir(listing));)
+		if (strlen(each->d_name) < sizeof(fdinfo->descriptors[0].name) && is_of_gpu(fdinfo, each->d_name))
+			memcpy(fdinfo->descriptors[fdinfo->descriptor_count++].name, each->d_name, strlen(each->d_name) + 1);
+	closedir(listing);
+}
+
+static bool has_lost_one(const struct fdinfo *fdinfo)
+{
+	for (size_t i = 0; i < fdinfo->descriptor_count; i++)
+		if (!is_of_gpu(fdinfo, fdinfo->descriptors[i].name))
+			return true;
+	return false;
+}
+
+static int read_fdinfo(struct source *source, int64_t since_ns, struct sensors *sensors)
+{
+	struct fdinfo *fdinfo = source->state;
+	struct usage usage = { .bytes = NAN, .evicted_bytes = NAN };
+	double load = NAN;
+
+	fdinfo->unsearched_ns += since_ns;
+	if (!since_ns || fdinfo->unsearched_ns >= SEARCH_EVERY_NS || has_lost_one(fdinfo))
+		search(fdinfo);
+	for (size_t i = 0; i < COUNT_OF(engines); i++)
+		usage.shares[i] = NAN;
+	for (size_t i = 0; i < fdinfo->descriptor_count; i++) {
+		char text[4096];
+
+		if (sensor_file_read(source->path.text, fdinfo->descriptors[i].name, text, sizeof(text), NULL) == 0)
+			add_client(&usage, &fdinfo->before, text, since_ns);
+	}
+	fdinfo->before = usage.clients;
+	for (size_t i = 0; i < COUNT_OF(engines); i++)
+		load = fmax(load, usage.shares[i]);
+	sensors_set(sensors, SENSOR_GPU_LOAD, load > 1 ? 100 : 100 * load);
+	sensors_set(sensors, SENSOR_GPU_VRAM_USED, usage.bytes * GIB_PER_BYTE);
+	sensors_set(sensors, SENSOR_GPU_VRAM_EVICTED, usage.evicted_bytes * GIB_PER_BYTE);
+	return isnan(load) ? EAGAIN : 0;
+}
+
+void fdinfo_offer(struct sources *sources, uint32_t gives)
+{
+	struct fdinfo *fdinfo = calloc(1, sizeof(*fdinfo));
+	struct source source = {
+		.gives = gives,
+		.read = read_fdinfo,
+		.path = sensor_path("%s/proc/self/fdinfo", sources->root),
+		.asks_gpu = true,
+		.is_of_game = true,
+		.state = fdinfo,
+	};
+
+	if (!fdinfo)
+		return;
+	fdinfo->links = sensor_path("%s/proc/self/fd", sources->root);
+	fdinfo->nodes = sensor_path("%s/drm", sources->gpu.text);
+	sources_offer(sources, source);
+}
