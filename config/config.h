@@ -8,6 +8,7 @@
 
 #include "base/hotkey.h"
 #include "config/fps_limits.h"
+#include "config/hud_rows.h"
 
 enum hud_mode {
 	MODE_OFF,
@@ -48,6 +49,7 @@ struct name_list {
 
 struct config {
 	enum hud_mode mode;
+	struct hud_rows rows, full_rows;
 	enum hud_position position;
 	double scale; /* 0 is auto. */
 	double opacity;

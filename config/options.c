@@ -14,6 +14,7 @@
 	char (*)[PATH_MAX]: OPTION_PATH, \
 	struct hotkey *: OPTION_HOTKEY, \
 	struct fps_limits *: OPTION_FPS_LIMITS, \
+	struct hud_rows *: OPTION_ROWS, \
 	struct name_list *: OPTION_NAMES)
 /* clang-format on */
 #define TYPED_OPTION(name, its_type, its_initial, ...) \
@@ -26,6 +27,10 @@
 const struct option_def options[] = {
 	TYPED_OPTION(mode, OPTION_WORD, "fps", .words = { "off", "fps", "full" },
 	             .help = "How much the HUD shows. With it off, frames are still timed, blamed and logged."),
+	OPTION(rows, "auto", .zero = "auto",
+	       .help =
+	           "What the HUD shows in fps mode, in order: rows, or a preset such as bar. With auto, the frame rate."),
+	OPTION(full_rows, "auto", .zero = "auto", .help = "What the HUD shows in full mode. With auto, the preset full."),
 	TYPED_OPTION(position, OPTION_WORD, "top-left", .words = { "top-left", "top-right", "bottom-left", "bottom-right" },
 	             .help = "The corner that the HUD sits in."),
 	OPTION(scale, "auto", .zero = "auto", .min = 0.25, .max = 8, .unit = "%",
@@ -60,11 +65,13 @@ const struct option_def options[] = {
 	OPTION(crash_handler, "off",
 	       .help = "On a fatal signal, write the summary and the faulting module, then pass the signal on."),
 	OPTION(trace, "off", .help = "Log the frame times, and where the time went, every 60 frames."),
-	TYPED_OPTION(gpu_timing, OPTION_AUTO_SWITCH, "auto", .words = { "auto", "off", "on" },
-	             .help = "Time the GPU's work with timestamp queries. With auto, on in full mode, while recording, and "
-	                     "with trace, zones or counters."),
+	TYPED_OPTION(
+		gpu_timing, OPTION_AUTO_SWITCH, "auto", .words = { "auto", "off", "on" },
+		.help =
+			"Time the GPU's work with timestamp queries. With auto, on while the HUD shows it, while recording, and "
+			"with trace, zones or counters."),
 	TYPED_OPTION(counts, OPTION_AUTO_SWITCH, "auto", .words = { "auto", "off", "on" }, .read_at_start = true,
-	             .help = "Count draws and other commands. With auto, on if the game starts in full mode, or with "
+	             .help = "Count draws and other commands. With auto, on if the HUD shows them at start, or with "
 	                     "trace, zones or counters."),
 	OPTION(zones, "off", .read_at_start = true, .help = "Time each debug label and render pass on the GPU."),
 	OPTION(counters, "none", .zero = "none", .read_at_start = true,

@@ -16,6 +16,7 @@ enum option_type {
 	OPTION_HOTKEY,
 	OPTION_NAMES,
 	OPTION_FPS_LIMITS,
+	OPTION_ROWS,
 };
 
 struct option_def {

@@ -15,6 +15,7 @@ union value {
 	struct hotkey hotkey;
 	struct name_list names;
 	struct fps_limits fps_limits;
+	struct hud_rows rows;
 };
 
 _Static_assert(sizeof(enum hud_mode) == sizeof(int), "enums are stored as int");
@@ -137,6 +138,8 @@ static bool parse(const struct option_def *option, char *typed, const struct pla
 		return key_names_parse(typed, &value->hotkey, why);
 	case OPTION_FPS_LIMITS:
 		return fps_limits_parse(typed, &value->fps_limits, why);
+	case OPTION_ROWS:
+		return hud_rows_parse(typed, &value->rows, why);
 	case OPTION_NAMES:
 		return parse_names(typed, &value->names, why);
 	}
@@ -232,6 +235,9 @@ void value_describe(const struct option_def *option, const struct config *config
 	case OPTION_FPS_LIMITS:
 		fps_limits_describe(&value.fps_limits, out);
 		break;
+	case OPTION_ROWS:
+		hud_rows_describe(&value.rows, out);
+		break;
 	case OPTION_NAMES:
 		describe_text(value.names.text, out);
 		break;
@@ -261,6 +267,9 @@ void value_describe_accepted(const struct option_def *option, struct text *out)
 	case OPTION_FPS_LIMITS:
 		text_format(out, "up to %d numbers from %g to %g joined by +, or two joined by /", FPS_LIMITS_MAX,
 		            FPS_LIMIT_LOWEST, FPS_LIMIT_HIGHEST);
+		break;
+	case OPTION_ROWS:
+		hud_rows_describe_accepted(out);
 		break;
 	case OPTION_NAMES:
 		text_add(out, "names joined by +");

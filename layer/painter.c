@@ -16,6 +16,7 @@
 #include "layer/reach.h"
 #include "layer/settings.h"
 #include "os/process.h"
+#include "overlay/rows.h"
 
 struct order {
 	struct live_view view;
@@ -134,7 +135,7 @@ static void paint(struct order *order)
 	if (canvas.device && !hud)
 		hud = hud_create();
 	if (canvas.device && hud) {
-		if (config.mode == MODE_FULL) {
+		if (rows_shown(&config).all & ROW_BIT(ROW_WORK)) {
 			abilities_read_vram(canvas.device, &order->view);
 			order->view.ram_bytes = process_ram_bytes();
 		}

@@ -7,6 +7,7 @@
 #include "base/units.h"
 #include "config/load.h"
 #include "config/options.h"
+#include "overlay/rows.h"
 
 static struct config_source *source;
 /* As the file and the environment give them, without the hotkey's choice of mode. */
@@ -22,8 +23,8 @@ static bool set_by_command[OPTIONS_MAX];
 
 static void decide_gpu_timing(void)
 {
-	bool is_needed =
-		in_force.mode == MODE_FULL || in_force.trace || gpu_timing_wanted || inspection.zones || inspection.counters;
+	bool is_needed = rows_need_gpu_timing(&in_force) || in_force.trace || gpu_timing_wanted || inspection.zones ||
+	                 inspection.counters;
 
 	gpu_timing = in_force.gpu_timing == SWITCH_AUTO ? is_needed : in_force.gpu_timing == SWITCH_ON;
 }
@@ -40,7 +41,7 @@ static void decide_inspection(void)
 		inspection.zones = loaded.zones;
 		inspection.counters = counters.text[0] ? counters.text : NULL;
 	}
-	inspection.counts = loaded.counts == SWITCH_AUTO ? loaded.mode == MODE_FULL || loaded.trace || wants_queries
+	inspection.counts = loaded.counts == SWITCH_AUTO ? rows_need_counts(&loaded) || loaded.trace || wants_queries
 	                                                 : loaded.counts == SWITCH_ON;
 	inspection.times_commands = inspection.counts && loaded.trace;
 	inspection.follows_buffers = inspection.counts || inspection.zones || inspection.counters;

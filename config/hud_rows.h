@@ -1,0 +1,64 @@
+/* The value of `rows` and `full_rows`: names of rows and of presets, in the order in which they are shown. */
+#pragma once
+
+#include "base/text.h"
+
+enum hud_row {
+	ROW_FPS,
+	ROW_GRAPH,
+	ROW_BUSY,
+	ROW_IDLE,
+	ROW_TIME,
+	ROW_GPU_ZONES,
+	ROW_CPU_ZONES,
+	ROW_WORK,
+	ROW_COUNTERS,
+	ROW_SLOW,
+	ROW_STUTTER,
+	/* From here on, each is a label and a few figures: overlay/readings.h. */
+	ROW_GPU,
+	ROW_JUNCTION,
+	ROW_POWER_LIMIT,
+	ROW_THROTTLE,
+	ROW_VRAM,
+	ROW_VRAM_CLOCK,
+	ROW_VRAM_TEMP,
+	ROW_CPU,
+	ROW_CORE,
+	ROW_RAM,
+	ROW_SWAP,
+	ROW_BATTERY,
+	ROW_LIMIT,
+	ROW_DISPLAY,
+	ROW_UNSHOWN,
+	ROW_AB,
+	ROW_COUNT,
+};
+
+/* A set of rows is a uint32_t of these bits. */
+#define ROW_BIT(row) (UINT32_C(1) << (row))
+
+/* As typed, each name once. All zeros is none. */
+struct hud_rows {
+	uint8_t count;
+	uint8_t names[ROW_COUNT + 8];
+};
+
+/* With the presets spelt out, each row once. */
+struct row_list {
+	enum hud_row at[ROW_COUNT];
+	int count;
+	uint32_t all;
+	uint32_t named; /* Asked for by name, so shown even with nothing to say. */
+	bool is_line;   /* Side by side, and not one below another. */
+};
+
+/* `rows` starts zeroed. Cuts `typed` up. Where there is more to say than what would be accepted, it goes in `why`. */
+bool hud_rows_parse(char *typed, struct hud_rows *rows, struct text *why);
+void hud_rows_describe(const struct hud_rows *rows, struct text *out);
+/* Adds every name that it takes. */
+void hud_rows_describe_accepted(struct text *out);
+
+struct row_list hud_rows_list(const struct hud_rows *rows);
+/* That of the preset `full`. */
+struct row_list hud_rows_full(void);
