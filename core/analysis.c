@@ -98,9 +98,11 @@ bool analysis_add_present(struct analysis *analysis, const struct present *prese
 	struct frame *frame = pending_end_frame(&analysis->pending, present);
 
 	frame->number = ++analysis->presents;
+	usual_set_limit(&analysis->usual, present->limit_ns);
 	usual_add(&analysis->usual, frame->span.end_ns - frame->span.start_ns);
 	if (analysis->usual.added >= USUAL_WARM_FRAMES)
 		frame->usual_ns = analysis->usual.usual_ns;
+	frame->limit_ns = present->limit_ns;
 	if (frame->span.end_ns - frame->span.start_ns >= usual_slow_from_ns(analysis->usual.usual_ns))
 		analysis->stall_ended_ns = frame->span.end_ns;
 	return true;

@@ -151,9 +151,14 @@ static void tell_of_frame(const struct analysis *analysis, const struct evidence
 	}
 }
 
+static int64_t usual_for(const struct analysis *analysis, const struct frame *frame)
+{
+	return frame->usual_ns ? frame->usual_ns : MAX(analysis->usual.usual_ns, frame->limit_ns);
+}
+
 static void judge(struct analysis *analysis, const struct frame *frame)
 {
-	int64_t usual_ns = frame->usual_ns ? frame->usual_ns : analysis->usual.usual_ns;
+	int64_t usual_ns = usual_for(analysis, frame);
 	int64_t t_ns = analysis_t_ns(analysis, frame->span.end_ns);
 	struct judged_frame judged = {
 		.number = frame->number,
@@ -212,7 +217,7 @@ static void judge(struct analysis *analysis, const struct frame *frame)
 
 static bool lacks_samples(const struct analysis *analysis, const struct frame *frame)
 {
-	int64_t usual_ns = frame->usual_ns ? frame->usual_ns : analysis->usual.usual_ns;
+	int64_t usual_ns = usual_for(analysis, frame);
 	int64_t slow_from_ns = analysis->slow_ns ? analysis->slow_ns : usual_slow_from_ns(usual_ns);
 
 	return !sample_store_is_complete(analysis->samples, frame->span.end_ns) &&

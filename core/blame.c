@@ -6,6 +6,7 @@
 #include "core/detail.h"
 #include "core/marks.h"
 #include "core/suspects.h"
+#include "core/usual.h"
 
 #define MEMORY_NS NS_PER_S
 #define IN_TURN_NS (100.f * NS_PER_MS)
@@ -219,6 +220,7 @@ static void blame_slow(const struct blame *blame, const struct evidence *evidenc
 {
 	struct mix usual = { 0 }, ordinary;
 	struct surplus surplus = { 0 };
+	bool is_late = slow->length_ns >= usual_slow_from_ns(slow->usual_ns);
 
 	mix_add(&usual, &blame->usual_shares, DOING_ANYTHING, (float)slow->usual_ns);
 	for (int activity = 0; activity < ACTIVITY_COUNT; activity++) {
@@ -226,6 +228,10 @@ static void blame_slow(const struct blame *blame, const struct evidence *evidenc
 		surplus.mix.ns[activity] = mix->ns[activity] - ordinary.ns[activity];
 	}
 	mix_fold_preemption(&surplus.mix);
+	/* The limiter plans no frame longer than usual, so its wait overran only if the thread was not let run. */
+	if (is_late)
+		surplus.mix.ns[CAUSE_PREEMPTED] +=
+			mix_take(&surplus.mix, DOING(CAUSE_PACING), (float)(slow->length_ns - slow->usual_ns));
 	follow_waits(evidence, slow, &surplus);
 	follow_into_driver(evidence, slow->usual_ns, &surplus);
 	own_up(evidence, &surplus);
@@ -239,6 +245,9 @@ static void blame_slow(const struct blame *blame, const struct evidence *evidenc
 
 	struct parts usual_parts = mix_by_cause(&usual, DOING_ANYTHING);
 
+	/* Just after a change of limit, the usual shares are still those of the old one. */
+	if (is_late)
+		usual_parts.ns[CAUSE_PACING] = slow->parts.ns[CAUSE_PACING];
 	slow->cause = grew_most(&slow->parts, &usual_parts, slow->length_ns - slow->usual_ns);
 
 	struct culprit culprit = {

@@ -18,6 +18,7 @@ enum call_kind {
 	CALL_UPKEEP,   /* Binding, flushing, unmapping, freeing. */
 	CALL_SWAPCHAIN,
 	CALL_OVERLAY, /* A call of the game's that waits for Culprit's work. */
+	CALL_PACING,  /* The frame limiter's wait. */
 	/* No Vulkan calls, but what the kernel counts is tallied in the same way. */
 	CALL_FILE_READ,
 	CALL_DISK_READ,
@@ -54,7 +55,8 @@ struct call_sums {
 
 struct present {
 	int64_t at_ns;
-	uint64_t window; /* Stays the same through swapchain rebuilds. */
+	int64_t limit_ns; /* The frame limiter's interval; 0 if it is off. */
+	uint64_t window;  /* Stays the same through swapchain rebuilds. */
 	uint64_t pixels;
 	uint32_t swapchain; /* A serial number. */
 	uint32_t batches;   /* How many GPU batches were due for timing so far, on any queue. Wraps. */
@@ -86,7 +88,7 @@ static inline enum cause call_cause(enum call_kind kind)
 		[CALL_MAP] = CAUSE_RESOURCE,        [CALL_CREATION] = CAUSE_RESOURCE, [CALL_UPKEEP] = CAUSE_RESOURCE,
 		[CALL_SWAPCHAIN] = CAUSE_SWAPCHAIN, [CALL_OVERLAY] = CAUSE_OVERLAY,   [CALL_FILE_READ] = CAUSE_FILE,
 		[CALL_DISK_READ] = CAUSE_FILE,      [CALL_FILE_WRITE] = CAUSE_FILE,   [CALL_FAULT] = CAUSE_PAGING,
-		[CALL_MAJOR_FAULT] = CAUSE_PAGING,
+		[CALL_MAJOR_FAULT] = CAUSE_PAGING,  [CALL_PACING] = CAUSE_PACING,
 	};
 
 	return causes[kind];

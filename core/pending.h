@@ -27,6 +27,7 @@ struct frame {
 	uint64_t number;
 	struct interval span;
 	int64_t usual_ns; /* 0 if there was no telling yet when it ended. */
+	int64_t limit_ns; /* As in its present. */
 	uint64_t pixels;
 	int32_t tid; /* The thread whose present ended it. */
 	bool gpu_timing;

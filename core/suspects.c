@@ -174,6 +174,8 @@ static enum rank rank_cause(const struct evidence *evidence, const struct histor
 	case CAUSE_GPU:
 	case CAUSE_PRESENT:
 		return RANK_AWAITS_DEVICE;
+	case CAUSE_PACING:
+		return RANK_NONE;
 	case CAUSE_HANDOFF:
 		return RANK_AWAITS_OUTSIDE;
 	case CAUSE_LOCK:

@@ -44,9 +44,11 @@ static float length_back(const struct usual *usual, size_t back)
 static float median_ns(const struct usual *usual)
 {
 	float window[USUAL_FRAMES_MAX] = { 0 };
+	uint64_t since_limit = usual->added - usual->added_before_limit;
+	uint64_t known = since_limit >= USUAL_WARM_FRAMES ? since_limit : usual->added;
 	size_t count = 0;
 
-	for (float span_ns = 0; count < MIN(usual->added, USUAL_FRAMES_MAX) && span_ns < WINDOW_NS; count++) {
+	for (float span_ns = 0; count < MIN(known, USUAL_FRAMES_MAX) && span_ns < WINDOW_NS; count++) {
 		window[count] = length_back(usual, count);
 		span_ns += MIN(window[count], FRAME_WEIGHT_MAX_NS);
 	}
@@ -76,6 +78,15 @@ static float beat_ns(const struct usual *usual)
 	return beats + 1 >= BEAT_GROUPS ? select_rank(longest, BEAT_GROUPS, BEAT_GROUPS / 2 - 1) : 0;
 }
 
+void usual_set_limit(struct usual *usual, int64_t limit_ns)
+{
+	if (limit_ns == usual->limit_ns)
+		return;
+	usual->limit_ns = limit_ns;
+	usual->added_before_limit = usual->added;
+	usual->usual_ns = MAX(usual->usual_ns, limit_ns);
+}
+
 void usual_pass(struct usual *usual, int64_t length_ns)
 {
 	usual->lengths_ns[usual->added++ % USUAL_FRAMES_MAX] = (float)length_ns;
@@ -90,7 +101,7 @@ void usual_add(struct usual *usual, int64_t length_ns)
 
 	float median = median_ns(usual), beat = beat_ns(usual);
 
-	usual->usual_ns = (int64_t)MAX(median, beat);
+	usual->usual_ns = MAX((int64_t)MAX(median, beat), usual->limit_ns);
 	usual->since_update_ns = 0;
 }
 

@@ -15,8 +15,13 @@ struct usual {
 	uint64_t added;
 	int64_t since_update_ns;
 	int64_t usual_ns; /* 0 before the first frame. */
+	int64_t limit_ns;
+	uint64_t added_before_limit;
 };
 
+/* The frame limiter's interval for the frames to come, or 0. The usual is never shorter, and after a change it soon
+ * forgets the frames from before. */
+void usual_set_limit(struct usual *usual, int64_t limit_ns);
 void usual_add(struct usual *usual, int64_t length_ns);
 /* The same at next to no cost, but `usual_ns` stays as it is until the next usual_add. */
 void usual_pass(struct usual *usual, int64_t length_ns);

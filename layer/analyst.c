@@ -142,12 +142,27 @@ static void take_segments(struct analyst *analyst)
 	post_notice(analyst, "New segment");
 }
 
+static void notice_limit(struct analyst *analyst, double fps_before)
+{
+	double fps = fps_limits_in_force(&analyst->config.fps_limit);
+	char buffer[LIVE_NOTICE_BYTES];
+	struct text notice = TEXT_ON(buffer);
+
+	if (fps == fps_before || analyst->config.fps_limit.is_ab)
+		return;
+	text_format(&notice, "Limit %g fps", fps);
+	post_notice(analyst, fps ? buffer : "No limit");
+}
+
 static void take_options(struct analyst *analyst)
 {
-	bool recorded = analyst->config.record;
+	bool recorded = analyst->config.record, had_options = analyst->config_version != 0;
+	double fps_limit = fps_limits_in_force(&analyst->config.fps_limit);
 
 	if (!settings_refresh(&analyst->config, &analyst->config_version))
 		return;
+	if (had_options)
+		notice_limit(analyst, fps_limit);
 	analysis_set_slow_ns(analyst->analysis, (int64_t)(analyst->config.slow_ms * NS_PER_MS));
 	session_handle_crashes(analyst->config.crash_handler);
 	if (analyst->config.record && !recorded)

@@ -15,6 +15,7 @@ enum {
 	KEY_RECORD,
 	KEY_CAPTURE,
 	KEY_SEGMENT,
+	KEY_LIMIT,
 	KEY_COUNT,
 };
 
@@ -53,6 +54,10 @@ static void act_on(uint32_t pressed)
 		analyst_ask(REQUEST_CAPTURE);
 	if (pressed & 1 << KEY_SEGMENT)
 		analyst_begin_segment("");
+	if (pressed & 1 << KEY_LIMIT) {
+		settings_next_limit();
+		analyst_wake();
+	}
 }
 
 static void run_keys(void)
@@ -76,7 +81,7 @@ static void run_keys(void)
 		settings_refresh(&config, &config_version);
 
 		const struct hotkey hotkeys[KEY_COUNT] = { config.key_mode, config.key_record, config.key_capture,
-			                                       config.key_segment };
+			                                       config.key_segment, config.key_limit };
 
 		x11_keys_wait(keys, REFRESH_MS, hotkeys, KEY_COUNT, &news);
 		focused_window = news.focused_window;

@@ -70,6 +70,7 @@ layer_sources = files(
   'hud/surface.c',
   'instance.c',
   'keys.c',
+  'limiter.c',
   'object_counts.c',
   'object_names.c',
   'orientation.c',

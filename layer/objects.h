@@ -6,6 +6,7 @@
 
 #include <pthread.h>
 
+#include "core/pacer.h"
 #include "layer/buffers/counted.h"
 #include "layer/colour_space.h"
 #include "layer/dispatch.h"
@@ -94,6 +95,7 @@ struct swapchain {
 	char no_hud_because[160]; /* Empty if it can have one. */
 	char no_capture_because[160];
 	bool retired;
+	struct pacer pacer;
 	/* What its presents have shown. */
 	_Atomic(struct queue *) queue;
 	_Atomic uint32_t presented_images;

@@ -1,4 +1,4 @@
-/* The hook for presents: marks the frame, and has a capture's picture copied and the HUD drawn. */
+/* The hook for presents: limits and marks the frame, and has a capture's picture copied and the HUD drawn. */
 #include <string.h>
 
 #include "base/clock.h"
@@ -7,6 +7,7 @@
 #include "layer/capture_copy.h"
 #include "layer/gpu_timer.h"
 #include "layer/hud/surface.h"
+#include "layer/limiter.h"
 #include "layer/presents.h"
 #include "layer/session.h"
 #include "layer/settings.h"
@@ -56,10 +57,11 @@ static const void *without_regions(const void *chain, union chain_copy *copies)
 }
 
 static void mark_frame(struct swapchain *swapchain, struct queue *queue, uint32_t image, int64_t at_ns,
-                       const struct timing *timing)
+                       int64_t limit_ns, const struct timing *timing)
 {
 	struct present present = {
 		.at_ns = at_ns,
+		.limit_ns = limit_ns,
 		.window = swapchain->window,
 		.pixels = (uint64_t)swapchain->extent.width * swapchain->extent.height,
 		.swapchain = swapchain->serial,
@@ -76,6 +78,23 @@ static void mark_frame(struct swapchain *swapchain, struct queue *queue, uint32_
 	presents_push(&present);
 }
 
+/* The frame ends where the timed call began. */
+static void end_frame(struct device *device, struct queue *queue, const VkPresentInfoKHR *info, int64_t limit_ns,
+                      struct timing *timing)
+{
+	int64_t at_ns = timing->log ? timing->call.start_ns : clock_now_ns();
+
+	timing->call.presents = true;
+	if (settings_inspection()->counts)
+		counts_end_frame(at_ns);
+	for (uint32_t i = 0; i < info->swapchainCount; i++) {
+		struct swapchain *swapchain = handle_map_find(&device->swapchains, HANDLE_BITS(info->pSwapchains[i]));
+
+		if (swapchain)
+			mark_frame(swapchain, queue, info->pImageIndices[i], at_ns, limit_ns, timing);
+	}
+}
+
 static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
 {
 	struct device *device = device_of(handle);
@@ -84,29 +103,32 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 	struct hud_surface *drawn = NULL;
 	struct capture_copy *copied = NULL;
 	struct timing timing;
+	int64_t limit_ns = settings_frame_interval_ns();
 	bool first = !device->presented && !atomic_exchange(&device->presented, true);
 
 	if (first)
 		session_open();
 	timing_begin(&timing, CALL_DISPLAY, "vkQueuePresentKHR");
-	timing.call.presents = true;
-
-	int64_t at_ns = timing.log ? timing.call.start_ns : clock_now_ns();
-
-	if (settings_inspection()->counts)
-		counts_end_frame(at_ns);
+	if (!limit_ns)
+		end_frame(device, queue, info, 0, &timing);
 	for (uint32_t i = 0; i < info->swapchainCount; i++) {
 		struct swapchain *swapchain = handle_map_find(&device->swapchains, HANDLE_BITS(info->pSwapchains[i]));
 		struct hud_surface *hud = swapchain ? swapchain->hud : NULL;
 		struct capture_copy *copy = swapchain ? swapchain->capture : NULL;
 
-		if (swapchain)
-			mark_frame(swapchain, queue, info->pImageIndices[i], at_ns, &timing);
 		/* Each submit waits on the one before, so the picture is taken before the HUD is drawn. */
 		if (copy && queue && !copied && capture_copy_submit(copy, queue, info->pImageIndices[i], &ours))
 			copied = copy;
 		if (hud && queue && !drawn && hud_surface_draw(hud, queue, info->pImageIndices[i], &ours))
 			drawn = hud;
+	}
+	/* After our submits, so that the GPU draws the HUD meanwhile, and their cost does not shift the release. */
+	if (limit_ns) {
+		timing_charge_us(&timing);
+		timing_end(&timing);
+		limiter_wait(device, info, limit_ns);
+		timing_begin(&timing, CALL_DISPLAY, "vkQueuePresentKHR");
+		end_frame(device, queue, info, limit_ns, &timing);
 	}
 
 	union chain_copy copies[CHAIN_COPIES_MAX];

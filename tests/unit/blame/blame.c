@@ -234,6 +234,27 @@ TEST(a_limiter_on_another_thread_makes_the_bound_pace_and_work_makes_it_cpu)
 	assert_in_range(100 * summary->work.threads[0].running_ns / summary->work.span_ns, 45, 62);
 }
 
+static void run_limited(double work_ms, double wait_ms)
+{
+	double now_ms = 0;
+
+	begin_engine();
+	for (int frame = 0; now_ms < END_MS; frame++) {
+		stage_present(now_ms);
+		now_ms = stage_act(PRESENTER, CAUSE_CPU, now_ms, frame == 100 ? work_ms : 3);
+		now_ms = stage_act(PRESENTER, CAUSE_PACING, now_ms, frame == 100 ? wait_ms : 7);
+	}
+}
+
+TEST(the_limiter_makes_the_bound_pace_and_no_stutter_is_its_own)
+{
+	run_limited(STALL_MS, 0.01);
+	assert_blames(CAUSE_CPU, "present");
+	assert_int_equal(stage_run(1)->summary.bound, BOUND_PACE);
+	run_limited(3, STALL_MS);
+	assert_blames(CAUSE_PREEMPTED, "present");
+}
+
 TEST(a_timed_wait_with_no_thread_at_work_is_pace)
 {
 	begin_engine();
@@ -361,6 +382,7 @@ int main(void)
 		cmocka_unit_test(a_presenter_that_spins_or_yields_is_waiting),
 		cmocka_unit_test(a_long_sleep_is_told_from_the_same_threads_limiter),
 		cmocka_unit_test(a_limiter_on_another_thread_makes_the_bound_pace_and_work_makes_it_cpu),
+		cmocka_unit_test(the_limiter_makes_the_bound_pace_and_no_stutter_is_its_own),
 		cmocka_unit_test(a_timed_wait_with_no_thread_at_work_is_pace),
 		cmocka_unit_test(a_streaming_thread_whose_burst_fits_by_chance_is_no_frame_thread),
 		cmocka_unit_test(a_present_that_waits_for_the_drivers_thread_is_gpu_and_otherwise_the_display),

@@ -109,7 +109,7 @@ static int64_t cpu_ns(const struct actor *actor, int64_t until_ns)
 
 static bool is_call(int activity)
 {
-	return activity == CAUSE_PIPELINE || activity == CAUSE_GPU || activity == CAUSE_PRESENT;
+	return activity == CAUSE_PIPELINE || activity == CAUSE_GPU || activity == CAUSE_PRESENT || activity == CAUSE_PACING;
 }
 
 static struct call call_of(const struct actor *actor, const struct act *act, int64_t now_ns)
@@ -125,6 +125,7 @@ static struct call call_of(const struct actor *actor, const struct act *act, int
 		.count = 1,
 		.kind = activity == CAUSE_PIPELINE ? CALL_PIPELINE
 		        : activity == CAUSE_GPU    ? CALL_GPU_WAIT
+		        : activity == CAUSE_PACING ? CALL_PACING
 		                                   : CALL_DISPLAY,
 		.unfinished = act->span.end_ns > now_ns,
 	};

@@ -11,8 +11,9 @@ void stage_begin(void);
 /* Whenever its script says nothing else, the thread is blocked in `idle`. It exists from `born_ms`. Returns its id. */
 int32_t stage_thread(const char *name, enum thread_owner owner, int idle, double born_ms);
 
-/* Each thread's acts must come in order. Returns when the act ends. CAUSE_PIPELINE, CAUSE_GPU and CAUSE_PRESENT are
- * Vulkan calls; CAUSE_CPU and ACTIVITY_KERNEL run; CAUSE_PREEMPTED is ready to; anything else blocks. */
+/* Each thread's acts must come in order. Returns when the act ends. CAUSE_PIPELINE, CAUSE_GPU, CAUSE_PRESENT and
+ * CAUSE_PACING are timed calls; CAUSE_CPU and ACTIVITY_KERNEL run; CAUSE_PREEMPTED is ready to; anything else blocks.
+ */
 double stage_act(int32_t tid, int activity, double start_ms, double length_ms);
 /* Of the act added last. */
 struct whereabouts *stage_whereabouts(void);

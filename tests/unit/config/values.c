@@ -37,6 +37,9 @@ TEST(each_spelling_gives_a_value_that_is_described_and_read_back)
 		{ "key_mode = ctrl_l+/", "key_mode = Control_L+slash\n" },
 		{ "key_mode = xf86audiomute", "key_mode = XF86AudioMute\n" },
 		{ "key_mode = 0", "key_mode = 0\n" },
+		{ "fps_limit = 60 FPS + 59.94 + off", "fps_limit = 60+59.94+0\n" },
+		{ "fps_limit = 0 / 144Hz", "fps_limit = 0/144\n" },
+		{ "fps_limit = 0.0", "fps_limit = 0\n" },
 		{ "key_mode = none", "key_mode = none\n" },
 	};
 
@@ -78,6 +81,11 @@ TEST(a_check_says_why_a_value_is_refused)
 		{ "key_mode=Shift+F99", "no key is called \"F99\"" },
 		{ "key_mode=Shift++", "called plus" },
 		{ "key_mode=a+b+c+d+e", "too many keys" },
+		{ "fps_limit=30,60", "write + or a point" },
+		{ "fps_limit=30/60+90", "just two limits" },
+		{ "fps_limit=60+", "fps_limit cannot be" },
+		{ "fps_limit=0.5", "from 1 to 10000" },
+		{ "fps_limit=1+2+3+4+5+6+7+8+9", "up to 8" },
 		{ "mdoe=full", "did you mean mode?" },
 	};
 	char buffer[512];

@@ -108,6 +108,19 @@ TEST(a_long_stall_does_not_become_usual)
 	assert_true(is_slow(&usual, MS(30)));
 }
 
+TEST(a_change_of_limit_makes_no_slow_frames_and_hides_no_stall_for_long)
+{
+	struct usual usual = { 0 };
+
+	PLAY(&usual, 3, 4);
+	usual_set_limit(&usual, MS(33));
+	assert_int_equal(PLAY(&usual, 3, 33), 0);
+	usual_set_limit(&usual, 0);
+	/* The first frames only fill the GPU's queue. */
+	assert_int_equal(PLAY(&usual, 0.001, 1, 1, 1) + PLAY(&usual, 0.45, 10), 0);
+	assert_true(is_slow(&usual, MS(20)));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -118,6 +131,7 @@ int main(void)
 		cmocka_unit_test(a_lasting_change_either_way_is_usual_within_seconds),
 		cmocka_unit_test(turning_a_frame_generator_off_lowers_the_usual),
 		cmocka_unit_test(a_long_stall_does_not_become_usual),
+		cmocka_unit_test(a_change_of_limit_makes_no_slow_frames_and_hides_no_stall_for_long),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,0 +1,45 @@
+# shellcheck shell=bash disable=SC2016 # The dollars in single quotes are jq's.
+# The frame limiter, the present mode and the time to the display. bench/limiter measures how exact the limiter is.
+# shellcheck source=tests/layer/harness.sh
+source "$(dirname "$0")/harness.sh"
+
+culprit=$build_dir/cli/culprit
+view=160x120
+
+test_the_limit_paces_frames_and_a_stall_keeps_its_cause() {
+	options fps_limit=40,slow_ms=0.1
+	play --presents 36 --stall pipeline:30:150
+	expect "frames of 25 ms" 'events("slow") | map(.ms) | percentile(50) | near(25; 0.2)'
+	expect "no burst, from the first frame on" 'events("slow") | map(.ms) | percentile(10) | between(24; 25.2)'
+	expect "the stall's own cause" 'slow_frame(30) | blames("pipeline")'
+	expect "the wait to be charged to pacing" 'run_summary | (.bound | equals("pace")) and .parts.pacing > 200'
+}
+
+test_several_windows_wait_once() {
+	options fps_limit=25,mode=off
+	play --presents 12 --windows 3
+	expect "frames of 40 ms" '$presents[1:] | map(.ns / 1e6) | percentile(50) | between(30; 60)'
+	play --presents 12 --windows 2 --joint-present --devices 2
+	expect "frames of 40 ms, on two threads" '$presents[1:] | map(.ns / 1e6) | percentile(50) | between(30; 60)'
+}
+
+limit_is() {
+	"$culprit" ctl --pid "$pid" status | jq -e ".fps_limit == $1"
+}
+
+test_the_file_the_key_and_the_command_change_the_limit() {
+	write_ini fps_limit=0
+	start
+	focus 'Test game'
+	write_ini fps_limit=100+20
+	wait_for "the file's limit" limit_is 100
+	wait_presents 20
+	xdotool keydown Shift_R key F4 keyup Shift_R
+	wait_for "the key's limit" limit_is 20
+	wait_presents 8
+	"$culprit" ctl --pid "$pid" set fps_limit=0
+	limit_is 0 || fail "the command did not lift the limit"
+	finish
+	expect "frames of 50 ms" '$presents | map(select(.ns > 40e6)) | length >= 5'
+	expect "none of them to be slow" 'events("slow") | map(select(.ms > 49 and .ms < 51)) | length | between(0; 1)'
+}
