@@ -47,8 +47,24 @@ struct name_list {
 	char text[2048];
 };
 
+#define SWITCHES_MAX 32
+
+/* A switch that also takes `ab`. */
+struct ab_switch {
+	bool on;
+	bool is_ab; /* An A/B run has it on in B. */
+};
+
+/* With `mode=off/full`, those of A and B; else all zeros. */
+struct ab_modes {
+	int is_ab;
+	enum hud_mode of_side[2];
+};
+
 struct config {
+	/* These two are one option. */
 	enum hud_mode mode;
+	struct ab_modes ab_modes;
 	struct hud_rows rows, full_rows;
 	enum hud_position position;
 	double scale; /* 0 is auto. */
@@ -78,4 +94,7 @@ struct config {
 	struct name_list deny, allow;
 	struct fps_limits fps_limit;
 	struct hotkey key_limit;
+	double ab_s;
+	struct ab_switch one_per_core, cache_die;
+	struct ab_switch switches[SWITCHES_MAX]; /* By their places in config/switches.h. */
 };

@@ -31,6 +31,9 @@ static const char page_start[] =
 	"|---|---|---|---|\n";
 
 static const char page_end[] =
+	"| `switch.NAME` | `off` | on, off or ab | A switch that the game reads [through culprit.h](header.md#switches). |\n"
+	"\n"
+	"`ab`, and two values joined by `/`, start an [A/B run](ab.md).\n"
 	"\n"
 	"## Which value wins\n"
 	"\n"
@@ -70,7 +73,7 @@ static const char page_end[] =
 	"the game runs on:\n"
 	"\n"
 	"```\n"
-	"culprit: /home/me/.config/culprit/culprit.ini:3: mode cannot be \"ful\"; it takes off, fps or full\n"
+	"culprit: /home/me/.config/culprit/culprit.ini:3: mode cannot be \"ful\"; it takes off, fps or full, or two joined by /\n"
 	"```\n";
 
 static const char example_start[] =
@@ -80,6 +83,10 @@ static const char example_start[] =
 	"[culprit]\n";
 
 static const char example_end[] =
+	"\n"
+	"# A switch that the game reads through culprit.h, under a name of its own.\n"
+	"# Takes on, off or ab.\n"
+	"# switch.NAME = off\n"
 	"\n"
 	"# For one game, by the name of its executable or .exe. A * stands for any text.\n"
 	"# [game vkcube]\n"

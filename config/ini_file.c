@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "config/switches.h"
 #include "config/value.h"
 #include "config/word.h"
 
@@ -133,7 +134,11 @@ static int take_key(void *context, const char *section, const char *key, const c
 	struct settings *settings = reader->section;
 	char buffer[LOG_LINE_BYTES];
 	struct text problem = TEXT_ON(buffer);
-	const struct option_def *option = option_find(key, &problem);
+	struct option_def unkept;
+	/* Another game's switches must not use up the places. */
+	const struct option_def *option = !settings && word_starts_with(key, SWITCH_PREFIX)
+	                                      ? switches_check(key, &unkept, &problem)
+	                                      : option_find(key, &problem);
 
 	(void)section;
 	if (option) {

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "config/switches.h"
 #include "config/word.h"
 
 #define FIELD(name) (((struct config *)0)->name)
@@ -10,6 +11,7 @@
 /* clang-format off */
 #define TYPE_OF(name) _Generic(&FIELD(name), \
 	bool *: OPTION_SWITCH, \
+	struct ab_switch *: OPTION_AB_SWITCH, \
 	double *: OPTION_NUMBER, \
 	char (*)[PATH_MAX]: OPTION_PATH, \
 	struct hotkey *: OPTION_HOTKEY, \
@@ -23,10 +25,22 @@
 		.initial = (its_initial), __VA_ARGS__ \
 	}
 #define OPTION(name, ...) TYPED_OPTION(name, TYPE_OF(name), __VA_ARGS__)
+#define SWITCH(place) \
+	{ \
+		.key = switch_keys[place], .offset = offsetof(struct config, switches[place]), \
+		.bytes = sizeof(struct ab_switch), .type = OPTION_AB_SWITCH, .initial = "off" \
+	}
+#define SWITCHES_4(place) SWITCH(place), SWITCH((place) + 1), SWITCH((place) + 2), SWITCH((place) + 3)
+#define SWITCHES_16(place) SWITCHES_4(place), SWITCHES_4((place) + 4), SWITCHES_4((place) + 8), SWITCHES_4((place) + 12)
 
 const struct option_def options[] = {
-	TYPED_OPTION(mode, OPTION_WORD, "fps", .words = { "off", "fps", "full" },
-	             .help = "How much the HUD shows. With it off, frames are still timed, blamed and logged."),
+	{ .key = "mode",
+	  .offset = offsetof(struct config, mode),
+	  .bytes = sizeof(FIELD(mode)) + sizeof(FIELD(ab_modes)),
+	  .type = OPTION_MODES,
+	  .initial = "fps",
+	  .words = { "off", "fps", "full" },
+	  .help = "How much the HUD shows. With it off, frames are still timed, blamed and logged." },
 	OPTION(rows, "auto", .zero = "auto",
 	       .help =
 	           "What the HUD shows in fps mode, in order: rows, or a preset such as bar. With auto, the frame rate."),
@@ -47,6 +61,10 @@ const struct option_def options[] = {
 	       .help = "The hotkey that begins a new segment, which resets the HUD's low."),
 	OPTION(key_limit, "Shift_R+F4", .zero = "none", .help = "The hotkey that steps through the values of fps_limit."),
 	OPTION(fps_limit, "0", .zero = "0", .help = "The most frames in a second. With 0, there is no limit."),
+	OPTION(one_per_core, "off", .help = "Keep the game on one logical processor of each core."),
+	OPTION(cache_die, "off",
+	       .help = "Keep the game on the die with the largest L3 cache, if that has eight cores or more."),
+	OPTION(ab_s, "5", .min = 0.1, .max = 600, .unit = "s", .help = "The seconds in each block of an A/B run."),
 	OPTION(output_dir, "$XDG_STATE_HOME/culprit", .zero = "none", .read_at_start = true,
 	       .help = "The folder for recordings, made if it is missing. With none, nothing is written."),
 	OPTION(keep_mib, "512", .zero = "all", .min = 1, .max = 1e7, .unit = "MiB",
@@ -87,8 +105,14 @@ const struct option_def options[] = {
 	       .help = "Programs to leave alone, besides the known launchers. A name may hold `*`."),
 	OPTION(allow, "none", .zero = "none", .read_at_start = true,
 	       .help = "Programs to take even if they are known launchers or under deny."),
+	/* These stay last. */
+	SWITCHES_16(0),
+	SWITCHES_16(16),
 };
-const size_t option_count = COUNT_OF(options);
+const size_t option_first_switch = COUNT_OF(options) - SWITCHES_MAX;
+_Atomic size_t option_count = COUNT_OF(options) - SWITCHES_MAX;
+
+_Static_assert(SWITCHES_MAX == 32, "the table ends with a place for each switch");
 
 _Static_assert(COUNT_OF(options) <= OPTIONS_MAX, "raise OPTIONS_MAX");
 
@@ -97,7 +121,9 @@ const struct option_def *option_find(const char *key, struct text *problem)
 	const struct option_def *nearest = NULL;
 	size_t least = strlen(key) > 4 ? 3 : 2;
 
-	for (size_t i = 0; i < option_count; i++) {
+	if (word_starts_with(key, SWITCH_PREFIX))
+		return switches_add(key, problem);
+	for (size_t i = 0; i < option_first_switch; i++) {
 		if (word_equal(key, options[i].key))
 			return &options[i];
 
@@ -110,10 +136,12 @@ const struct option_def *option_find(const char *key, struct text *problem)
 	}
 	text_add(problem, "there is no option ");
 	word_cite(problem, key);
-	if (nearest)
+	if (word_starts_with(key, "switch"))
+		text_add(problem, "; a switch of the game's is written " SWITCH_PREFIX "NAME");
+	else if (nearest)
 		text_format(problem, "; did you mean %s?", nearest->key);
 	else
-		for (size_t i = 0; i < option_count; i++)
+		for (size_t i = 0; i < option_first_switch; i++)
 			text_format(problem, "%s%s", i ? ", " : "; the options are ", options[i].key);
 	return NULL;
 }

@@ -4,12 +4,14 @@
 #include "base/text.h"
 #include "config/config.h"
 
-#define OPTIONS_MAX 64
+#define OPTIONS_MAX (64 + SWITCHES_MAX)
 #define OPTION_WORDS_MAX 6
 
 enum option_type {
 	OPTION_SWITCH,
 	OPTION_AUTO_SWITCH,
+	OPTION_AB_SWITCH,
+	OPTION_MODES,
 	OPTION_WORD,
 	OPTION_NUMBER,
 	OPTION_PATH,
@@ -33,7 +35,9 @@ struct option_def {
 };
 
 extern const struct option_def options[];
-extern const size_t option_count;
+/* It grows as the game's switches are named: see config/switches.h. */
+extern _Atomic size_t option_count;
+extern const size_t option_first_switch;
 
 /* NULL if there is no such key, with `problem` naming the nearest one, or all of them. */
 const struct option_def *option_find(const char *key, struct text *problem);

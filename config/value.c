@@ -7,9 +7,16 @@
 
 #define DIGITS "0123456789"
 
+struct modes {
+	int in_force;
+	struct ab_modes ab;
+};
+
 union value {
 	char path[PATH_MAX]; /* First, since it is the largest: an initializer zeroes only the first member. */
 	bool on;
+	struct ab_switch ab_switch;
+	struct modes modes;
 	int word;
 	double number;
 	struct hotkey hotkey;
@@ -19,6 +26,8 @@ union value {
 };
 
 _Static_assert(sizeof(enum hud_mode) == sizeof(int), "enums are stored as int");
+_Static_assert(offsetof(struct config, ab_modes) - offsetof(struct config, mode) == offsetof(struct modes, ab),
+               "the fields of `mode` are stored together");
 
 static bool parse_switch(const char *typed, bool *on)
 {
@@ -51,6 +60,20 @@ static bool parse_word(const struct option_def *option, const char *typed, int *
 		}
 	}
 	return false;
+}
+
+static bool parse_modes(const struct option_def *option, char *typed, struct modes *modes)
+{
+	int second;
+
+	if (!parse_word(option, word_trim(strsep(&typed, "/")), &modes->in_force))
+		return false;
+	if (!typed)
+		return true;
+	if (!parse_word(option, word_trim(typed), &second))
+		return false;
+	modes->ab = (struct ab_modes){ true, { modes->in_force, second } };
+	return true;
 }
 
 static bool parse_number(const struct option_def *option, char *typed, double *number, struct text *why)
@@ -126,6 +149,11 @@ static bool parse(const struct option_def *option, char *typed, const struct pla
 	switch (option->type) {
 	case OPTION_SWITCH:
 		return parse_switch(typed, &value->on);
+	case OPTION_AB_SWITCH:
+		value->ab_switch.is_ab = word_equal(typed, "ab") || word_equal(typed, "a/b");
+		return value->ab_switch.is_ab || parse_switch(typed, &value->ab_switch.on);
+	case OPTION_MODES:
+		return parse_modes(option, typed, &value->modes);
 	case OPTION_AUTO_SWITCH:
 		return parse_word(option, !parse_switch(typed, &on) ? typed : on ? "on" : "off", &value->word);
 	case OPTION_WORD:
@@ -154,7 +182,9 @@ bool value_parse(const struct option_def *option, const char *typed, const struc
 	union value value = { 0 };
 
 	if (!typed)
-		typed = option->type == OPTION_SWITCH || option->type == OPTION_AUTO_SWITCH ? "on" : "";
+		typed = option->type == OPTION_SWITCH || option->type == OPTION_AUTO_SWITCH || option->type == OPTION_AB_SWITCH
+		            ? "on"
+		            : "";
 	text_add(&copy, typed);
 	if (copy.cut) {
 		text_format(&why, "a value must be under %d bytes", PATH_MAX);
@@ -219,6 +249,16 @@ void value_describe(const struct option_def *option, const struct config *config
 	case OPTION_SWITCH:
 		text_add(out, value.on ? "on" : "off");
 		break;
+	case OPTION_AB_SWITCH:
+		text_add(out, value.ab_switch.is_ab ? "ab" : value.ab_switch.on ? "on" : "off");
+		break;
+	case OPTION_MODES:
+		if (value.modes.ab.is_ab)
+			text_format(out, "%s/%s", option->words[value.modes.ab.of_side[0]],
+			            option->words[value.modes.ab.of_side[1]]);
+		else
+			text_add(out, option->words[value.modes.in_force]);
+		break;
 	case OPTION_AUTO_SWITCH:
 	case OPTION_WORD:
 		text_add(out, option->words[value.word]);
@@ -249,6 +289,12 @@ void value_describe_accepted(const struct option_def *option, struct text *out)
 	switch (option->type) {
 	case OPTION_SWITCH:
 		text_add(out, "on or off");
+		break;
+	case OPTION_AB_SWITCH:
+		text_add(out, "on, off or ab");
+		break;
+	case OPTION_MODES:
+		text_add(out, "off, fps or full, or two joined by /");
 		break;
 	case OPTION_AUTO_SWITCH:
 	case OPTION_WORD:

@@ -67,6 +67,7 @@ struct live_view {
 	double fps_limit;    /* 0 is none. */
 	enum bound bound;    /* Over the same time as the parts. */
 	bool vram_counted;   /* The driver tells no budget: those are our count of allocations and the heaps' size. */
+	char ab_side;        /* In an A/B run, 'A' or 'B'; else 0. */
 	bool recording;      /* frames.csv is being written. */
 	int64_t recorded_ns; /* For how long. */
 	char notice[LIVE_NOTICE_BYTES]; /* What a key or a command just did, "Capture saved"; mostly empty. */

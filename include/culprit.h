@@ -37,6 +37,10 @@ static inline void culprit_free(const char *pool, uint64_t bytes);
 /* How long the GPU was busy in the latest timed frame; negative if that is not known. Asking turns the timing on. */
 static inline int64_t culprit_gpu_busy_ns(void);
 
+/* 1 while the option switch.NAME is on; 0 if it is not, or the overlay is absent. An A/B run changes it every few
+ * seconds, so ask in every frame. */
+static inline int culprit_switch(const char *name);
+
 /* Only for a game that enables the layer itself, by name: call it after vkCreateInstance. 1 if the overlay is there. */
 static inline int culprit_connect(void);
 
@@ -56,6 +60,7 @@ struct culprit_table {
 	void (*allocated)(const char *pool, uint64_t bytes);
 	void (*freed)(const char *pool, uint64_t bytes);
 	int64_t (*gpu_busy_ns)(void);
+	int (*switch_is_on)(const char *name);
 };
 
 #define CULPRIT_TABLE_VERSION 1u
@@ -200,6 +205,13 @@ static inline int64_t culprit_gpu_busy_ns(void)
 	const struct culprit_table *table = culprit_detail_table(1);
 
 	return table ? table->gpu_busy_ns() : -1;
+}
+
+static inline int culprit_switch(const char *name)
+{
+	const struct culprit_table *table = culprit_detail_table(1);
+
+	return table && table->size > offsetof(struct culprit_table, switch_is_on) && table->switch_is_on(name);
 }
 
 static inline int culprit_connect(void)

@@ -312,6 +312,7 @@ static void show_view(struct analyst *analyst)
 	analysis_view(analyst->analysis, analyst->now_ns, view);
 	view->vram_used_bytes = view->vram_budget_bytes = view->ram_bytes = ABSENT;
 	view->fps_limit = fps_limits_in_force(&analyst->config.fps_limit);
+	view->ab_side = settings_side();
 	view->recorded_ns = analyst->t_ns - analyst->frame_log.recorded.start_ns;
 	view->recording = analyst->frame_log.is_asked && view->recorded_ns >= 0 && scribe_folder();
 	if (analyst->now_ns - analyst->notice_ns > NOTICE_NS)

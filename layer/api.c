@@ -10,6 +10,7 @@
 #include "include/culprit.h"
 #include "layer/api_notes.h"
 #include "layer/api_sizes.h"
+#include "layer/settings.h"
 
 #define OPEN_ZONE_NAME_BYTES 64
 /* A thread's CPU clock takes a system call to read. Between edges closer than this, the thread is taken to have run. */
@@ -198,6 +199,11 @@ static int64_t on_gpu_busy_ns(void)
 	return gpu_busy_ns;
 }
 
+static int on_switch(const char *name)
+{
+	return name && settings_switch(name);
+}
+
 void api_set_gpu_ns(int64_t busy_ns)
 {
 	gpu_busy_ns = busy_ns;
@@ -228,6 +234,7 @@ const struct culprit_table *api_table(void)
 		.allocated = on_allocated,
 		.freed = api_sizes_freed,
 		.gpu_busy_ns = on_gpu_busy_ns,
+		.switch_is_on = on_switch,
 	};
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 

@@ -68,6 +68,7 @@ static bool tell_status(struct text *reply)
 	emit_string(reply, "folder", scribe_folder());
 	emit_string(reply, "mode", mode_name(options_in_force()->mode));
 	emit_named_figure(reply, "fps_limit", fps_limits_in_force(&options_in_force()->fps_limit));
+	emit_string(reply, "ab_side", (char[]){ settings_side(), '\0' });
 	emit_string(reply, "segment", status.segment);
 	emit_count(reply, "frames", status.run.frames);
 	emit_count(reply, "stutters", stutters);

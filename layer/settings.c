@@ -7,6 +7,8 @@
 #include "base/units.h"
 #include "config/load.h"
 #include "config/options.h"
+#include "config/sides.h"
+#include "config/switches.h"
 #include "overlay/rows.h"
 
 static struct config_source *source;
@@ -20,6 +22,12 @@ static _Atomic bool gpu_timing, gpu_timing_wanted;
 static _Atomic int32_t frame_interval_ns;
 static struct inspection inspection;
 static bool set_by_command[OPTIONS_MAX];
+static bool is_side_b;
+static _Atomic char side;
+/* A bit for each place. */
+static _Atomic uint32_t switches_on, switches_read;
+
+_Static_assert(SWITCHES_MAX <= 32, "the switches fit in a word");
 
 static void decide_gpu_timing(void)
 {
@@ -27,6 +35,15 @@ static void decide_gpu_timing(void)
 	                 inspection.counters;
 
 	gpu_timing = in_force.gpu_timing == SWITCH_AUTO ? is_needed : in_force.gpu_timing == SWITCH_ON;
+}
+
+static bool either_side_shows_counts(void)
+{
+	static struct config side_b;
+
+	side_b = loaded;
+	sides_take(&side_b, true);
+	return rows_need_counts(&loaded) || rows_need_counts(&side_b);
 }
 
 static void decide_inspection(void)
@@ -41,14 +58,29 @@ static void decide_inspection(void)
 		inspection.zones = loaded.zones;
 		inspection.counters = counters.text[0] ? counters.text : NULL;
 	}
-	inspection.counts = loaded.counts == SWITCH_AUTO ? rows_need_counts(&loaded) || loaded.trace || wants_queries
+	inspection.counts = loaded.counts == SWITCH_AUTO ? either_side_shows_counts() || loaded.trace || wants_queries
 	                                                 : loaded.counts == SWITCH_ON;
 	inspection.times_commands = inspection.counts && loaded.trace;
 	inspection.follows_buffers = inspection.counts || inspection.zones || inspection.counters;
 }
 
+static void decide_side(void)
+{
+	uint32_t on = 0;
+
+	if (!sides_differ(&in_force))
+		is_side_b = false;
+	sides_take(&in_force, is_side_b);
+	side = sides_differ(&in_force) ? "AB"[is_side_b] : '\0';
+	for (size_t i = 0; i < SWITCHES_MAX; i++)
+		on |= (uint32_t)in_force.switches[i].on << i;
+	switches_on = on;
+}
+
 static void announce(void)
 {
+	decide_side();
+
 	double fps_limit = fps_limits_in_force(&in_force.fps_limit);
 
 	frame_interval_ns = fps_limit ? (int32_t)(NS_PER_S / fps_limit + 0.5) : 0;
@@ -82,6 +114,21 @@ int64_t settings_frame_interval_ns(void)
 const struct inspection *settings_inspection(void)
 {
 	return &inspection;
+}
+
+bool settings_switch(const char *name)
+{
+	int place = switches_find(name);
+	uint32_t bit = place < 0 ? 0 : UINT32_C(1) << place;
+
+	if (bit & ~atomic_load_explicit(&switches_read, memory_order_relaxed))
+		switches_read |= bit;
+	return bit & atomic_load_explicit(&switches_on, memory_order_relaxed);
+}
+
+bool settings_switch_was_read(size_t place)
+{
+	return switches_read >> place & 1;
 }
 
 bool settings_refresh(struct config *copy, uint32_t *version)
@@ -127,6 +174,21 @@ const struct option_def *settings_set(const char *assignment, struct text *probl
 	return option;
 }
 
+void settings_take_side(bool is_b)
+{
+	pthread_mutex_lock(&lock);
+	if (is_b != is_side_b) {
+		is_side_b = is_b;
+		announce();
+	}
+	pthread_mutex_unlock(&lock);
+}
+
+char settings_side(void)
+{
+	return side;
+}
+
 void settings_want_gpu_timing(bool wanted)
 {
 	if (wanted == gpu_timing_wanted)
@@ -141,6 +203,7 @@ void settings_set_mode(enum hud_mode mode)
 {
 	pthread_mutex_lock(&lock);
 	in_force.mode = mode;
+	in_force.ab_modes = (struct ab_modes){ 0 };
 	announce();
 	pthread_mutex_unlock(&lock);
 }
@@ -148,7 +211,8 @@ void settings_set_mode(enum hud_mode mode)
 void settings_next_mode(void)
 {
 	pthread_mutex_lock(&lock);
-	in_force.mode = (in_force.mode + 1) % MODE_COUNT;
+	if (!in_force.ab_modes.is_ab)
+		in_force.mode = (in_force.mode + 1) % MODE_COUNT;
 	announce();
 	pthread_mutex_unlock(&lock);
 }

@@ -22,6 +22,10 @@ bool settings_gpu_timing(void);
 /* Of the frame limit in force; 0 with none. */
 int64_t settings_frame_interval_ns(void);
 const struct inspection *settings_inspection(void);
+/* Whether the game's switch of that name is on. */
+bool settings_switch(const char *name);
+/* Whether the game has ever asked that, of the switch in this place. */
+bool settings_switch_was_read(size_t place);
 
 /* The rest takes a lock, and so is for our own threads. */
 
@@ -31,6 +35,10 @@ bool settings_refresh(struct config *copy, uint32_t *version);
 bool settings_reload(void);
 /* KEY=VALUE, which from then on wins over the file. NULL if it is refused. */
 const struct option_def *settings_set(const char *assignment, struct text *problem);
+/* Gives the options that are under test their values for that side. */
+void settings_take_side(bool is_b);
+/* 'A' or 'B'; 0 if no option is under test. */
+char settings_side(void);
 /* These hold until the file's own value changes. */
 void settings_next_mode(void);
 void settings_next_limit(void);

@@ -29,7 +29,7 @@ expect_header_works_alone() {
 		int second(void)
 		{
 			culprit_zone_end();
-			return culprit_gpu_busy_ns() >= 0 || culprit_connect();
+			return culprit_gpu_busy_ns() >= 0 || culprit_switch("g") || culprit_connect();
 		}
 	EOF
 	"$@" -O2 -Wall -Wextra -Wshadow -Wconversion -pedantic -Werror -I "$tests_dir/../../include" first.c second.c \

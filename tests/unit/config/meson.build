@@ -2,6 +2,7 @@ unit_tests += {
   'config_exclusion': [files('exclusion.c'), config],
   'config_load': [files('fixture.c', 'load.c'), config],
   'config_reload': [files('fixture.c', 'reload.c'), config],
+  'config_sides': [files('fixture.c', 'sides.c'), config],
   'config_values': [files('fixture.c', 'values.c'), config],
 }
 

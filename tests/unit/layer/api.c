@@ -7,10 +7,16 @@
 
 #include "base/text.h"
 #include "include/culprit.h"
+#include "layer/settings.h"
 #include "tests/unit/unit.h"
 
 #define THREADS 4
 #define MARKS_EACH 20000
+
+bool settings_switch(const char *name)
+{
+	return strcmp(name, "fog") == 0;
+}
 
 static struct note take(enum note_kind kind, const char *text)
 {
@@ -201,6 +207,22 @@ TEST(asking_for_gpu_time_makes_it_wanted)
 	assert_int_equal(api_table()->gpu_busy_ns(), 1234);
 }
 
+TEST(a_switch_is_off_with_no_layer_or_one_too_old_to_have_switches)
+{
+	static struct culprit_table old;
+
+	culprit_state = api_table();
+	assert_true(culprit_switch("fog"));
+	assert_false(culprit_switch("rain"));
+	assert_false(culprit_switch(NULL));
+	old = *api_table();
+	old.size = offsetof(struct culprit_table, switch_is_on);
+	culprit_state = &old;
+	assert_false(culprit_switch("fog"));
+	culprit_state = NULL;
+	assert_false(culprit_switch("fog"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -213,6 +235,7 @@ int main(void)
 		cmocka_unit_test(a_thread_that_ends_leaves_its_place_clean_for_another),
 		cmocka_unit_test(sizes_keep_their_last_value_and_names_past_the_limit_are_counted),
 		cmocka_unit_test(asking_for_gpu_time_makes_it_wanted),
+		cmocka_unit_test(a_switch_is_off_with_no_layer_or_one_too_old_to_have_switches),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
