@@ -25,7 +25,7 @@ static void move_on(struct recorder *recorder, VkPipelineStageFlags stage, VkAcc
 		.srcAccessMask = recorder->use.access,
 		.dstAccessMask = access,
 	};
-	VkImageMemoryBarrier image = {
+	VkImageMemoryBarrier transition = {
 		.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
 		.srcAccessMask = recorder->use.access,
 		.dstAccessMask = access,
@@ -38,7 +38,7 @@ static void move_on(struct recorder *recorder, VkPipelineStageFlags stage, VkAcc
 	};
 
 	recorder->vk->CmdPipelineBarrier(recorder->commands, recorder->use.stage, stage, 0, 1, &memory, 0, NULL,
-	                                 layout != recorder->use.layout, &image);
+	                                 layout != recorder->use.layout, &transition);
 	recorder->use = (struct use){ stage, access, layout };
 }
 
