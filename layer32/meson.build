@@ -8,8 +8,9 @@ if host_machine.cpu_family() != 'x86_64' or get_option('layer32').disabled()
   subdir_done()
 endif
 
-if not cc.links('#include <errno.h>\n#include <ini.h>\nint main(void) { return ini_parse("", 0, 0); }',
-    args: ['-m32', '-l:libinih.a'], name: '32-bit libc and static inih')
+# Not cc.links, whose answer would be remembered after the missing packages had been installed.
+if run_command(cc.cmd_array(), '-m32', files('inputs.c'), '-l:libinih.a', '-o', meson.current_build_dir() / 'inputs',
+    check: false).returncode() != 0
   advice = 'The 32-bit layer needs gcc-multilib and libinih-dev:i386 (dpkg --add-architecture i386): see docs/steam.md'
   assert(not get_option('layer32').enabled(), advice)
   message(advice)
@@ -17,8 +18,12 @@ if not cc.links('#include <errno.h>\n#include <ini.h>\nint main(void) { return i
 endif
 
 layer32_options = ['-Dlayer_only=true']
-foreach name : ['optimization', 'debug', 'werror', 'b_lto', 'b_ndebug', 'font', 'c_args', 'c_link_args']
+foreach name : ['optimization', 'debug', 'werror', 'b_lto', 'b_ndebug', 'font']
   layer32_options += '-D@0@=@1@'.format(name, get_option(name))
+endforeach
+# Last, since some distributions' flags hold -m64.
+foreach name : ['c_args', 'c_link_args']
+  layer32_options += '-D@0@=@1@'.format(name, get_option(name) + ['-m32'])
 endforeach
 
 layer32 = custom_target('layer32',

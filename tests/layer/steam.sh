@@ -94,6 +94,6 @@ test_a_32_bit_game_gets_the_hud_and_talks_to_the_command() {
 	rm "$(recording)/captures/1/frames.csv"
 	expect_of "$("$culprit" report --json "$(recording)/captures/1")" "the captured frames" '.frames >= 50 and .max_ms >= 300'
 
-	env "${stack[@]}" "${environment[@]}" "XDG_DATA_DIRS=$build_dir/share" "$culprit" doctor >out || true
+	env "${stack[@]}" "${environment[@]}" "XDG_DATA_DIRS=$build_dir/share" "$culprit" doctor >out 2>err || true
 	grep -q '^ok  *32-bit  *The layer loads' out || fail "culprit doctor does not see the 32-bit layer load"
 }

@@ -4,7 +4,8 @@ set -euo pipefail
 
 cd "$1"
 # Debian keeps the kernel's x86 headers where only a 64-bit compilation looks.
-flags="-m32 -msse2 -D_TIME_BITS=64 -Wno-psabi -idirafter /usr/include/x86_64-linux-gnu -fsyntax-only -Werror"
+flags="-m32 -msse2 -D_FILE_OFFSET_BITS=64 -D_TIME_BITS=64 -Wno-psabi"
+flags+=" -idirafter /usr/include/x86_64-linux-gnu -fsyntax-only -Werror"
 # shellcheck disable=SC2086 # A list.
 if ! cc $flags -x c - <<<'#include <errno.h>' 2>/dev/null; then
 	echo "skipped: there are no 32-bit headers (libc6-dev-i386)"
