@@ -4,7 +4,7 @@
 
 #include "base/log.h"
 #include "base/macros.h"
-#include "base/pages.h"
+#include "base/sparse.h"
 
 #define TABLE_BITS 15
 #define PROBES 32
@@ -17,7 +17,7 @@ static bool enabled;
 
 void pass_objects_enable(void)
 {
-	objects = pages_reserve(COUNT_OF(keys) * sizeof(*objects));
+	objects = sparse_create(COUNT_OF(keys) * sizeof(*objects));
 	enabled = objects != NULL;
 	if (!enabled)
 		log_problem("the names of render passes are off: out of memory");

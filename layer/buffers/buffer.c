@@ -3,7 +3,7 @@
 #include <pthread.h>
 
 #include "base/macros.h"
-#include "base/pages.h"
+#include "base/sparse.h"
 #include "layer/buffers/recorders.h"
 #include "layer/buffers/zones.h"
 #include "layer/settings.h"
@@ -68,7 +68,7 @@ bool command_buffers_overflowed(void)
 
 static void reserve_buffers(void)
 {
-	buffers = pages_reserve(COMMAND_BUFFERS_MAX * sizeof(*buffers));
+	buffers = sparse_create(COMMAND_BUFFERS_MAX * sizeof(*buffers));
 }
 
 static struct command_buffer *take_buffer(void)

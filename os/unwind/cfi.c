@@ -8,9 +8,9 @@
 #include <sys/mman.h>
 
 #include "base/macros.h"
+#include "base/sparse.h"
 #include "os/snapshot.h"
 #include "os/unwind/machine.h"
-#include "os/unwind/sparse.h"
 
 #define ENTRY_BYTES_MAX (1u << 20)
 #define PIECE_BYTES 4096

@@ -5,10 +5,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/sparse.h"
 #include "base/units.h"
 #include "os/unwind/hash.h"
 #include "os/unwind/machine.h"
-#include "os/unwind/sparse.h"
 
 #define SITES_MAX (1u << 16)
 #define BUCKET_BITS 15

@@ -3,12 +3,12 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "base/sparse.h"
 #include "os/unwind/hash.h"
-#include "os/unwind/sparse.h"
 
 #define NODE_BUCKET_BITS 17
 #define NAME_BUCKET_BITS 14
-#define NAME_WORDS_MAX (1u << 22)
+#define NAME_WORDS_MAX ((size_t)4 * STACK_NODES_MAX)
 
 struct stacks {
 	struct stack_table *table;

@@ -5,7 +5,8 @@
 
 #include "core/sample.h"
 
-#define STACK_NODES_MAX (1u << 20)
+/* Fewer where addresses are scarce. */
+#define STACK_NODES_MAX (UINTPTR_MAX > UINT32_MAX ? 1u << 20 : 1u << 18)
 #define STACK_MODULES_MAX 4096
 
 struct stacks;
