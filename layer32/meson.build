@@ -1,6 +1,8 @@
 executable('trial', 'trial_main.c', '../cli/doctor/trial.c',
   dependencies: [base, libdl, vulkan_headers],
   build_by_default: false)
+# Only so that the linters know how it is compiled.
+executable('inputs', 'inputs.c', dependencies: inih, build_by_default: false)
 
 # Meson builds for one machine at a time, so the 32-bit layer is a build of this same project inside this one.
 if host_machine.cpu_family() != 'x86_64' or get_option('layer32').disabled()
@@ -9,7 +11,7 @@ if host_machine.cpu_family() != 'x86_64' or get_option('layer32').disabled()
 endif
 
 # Not cc.links, whose answer would be remembered after the missing packages had been installed.
-if run_command(cc.cmd_array(), '-m32', files('inputs.c'), '-l:libinih.a', '-o', meson.current_build_dir() / 'inputs',
+if run_command(cc.cmd_array(), '-m32', files('inputs.c'), '-l:libinih.a', '-o', meson.current_build_dir() / 'inputs32',
     check: false).returncode() != 0
   advice = 'The 32-bit layer needs gcc-multilib and libinih-dev:i386 (dpkg --add-architecture i386): see docs/steam.md'
   assert(not get_option('layer32').enabled(), advice)

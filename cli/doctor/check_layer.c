@@ -61,7 +61,9 @@ static void mend_by_removing(const struct manifest *manifest)
 
 static void say_none_found(const struct word_size *size)
 {
-	if (first_sound(&size->own)) {
+	const struct manifest *own = first_sound(&size->own);
+
+	if (own) {
 		const char *home = environment_or("XDG_DATA_HOME", NULL) ? "\"$XDG_DATA_HOME\"" : "~/.local/share";
 
 		verdict_say(
@@ -72,7 +74,7 @@ static void say_none_found(const struct word_size *size)
 			verdict_mend("unset VK_IMPLICIT_LAYER_PATH");
 		verdict_mend("for d in implicit explicit; do install -Dm644 -t %s/vulkan/${d}_layer.d "
 		             "%s/vulkan/${d}_layer.d/%s; done",
-		             home, shell_word(size->share).text, shell_word(basename(first_sound(&size->own)->path)).text);
+		             home, shell_word(size->share).text, shell_word(basename(own->path)).text);
 	} else if (size->is_native) {
 		verdict_say(VERDICT_BROKEN, size->topic, "The Vulkan loader finds no manifest of the layer.");
 		mend_by_installing();

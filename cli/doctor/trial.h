@@ -1,5 +1,5 @@
-/* Does what a game of this word size would do to start Vulkan, and notes what happened. A driver or a layer may crash or
- * hang in it, so it is meant for a process of its own. */
+/* Does what a game of this word size would do to start Vulkan, and notes what happened. A driver or a layer may crash
+ * or hang in it, so it is meant for a process of its own. */
 #pragma once
 
 #include <limits.h>

@@ -103,7 +103,7 @@ struct shell_word shell_word(const char *string)
 {
 	static const char harmless[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+=:";
 	const char *quote = *string && !string[strspn(string, harmless)] ? "" : "'";
-	struct shell_word word;
+	struct shell_word word = { 0 };
 	struct text text = TEXT_ON(word.text);
 
 	text_add(&text, quote);
