@@ -13,3 +13,4 @@ void check_options(const char *game);
 /* `trial_32` is NULL if there was none. */
 void check_libraries(const struct trial *native, const struct trial *trial_32);
 void check_samplers(void);
+void check_sensors(const struct trial *native);

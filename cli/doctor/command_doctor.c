@@ -24,6 +24,7 @@ static int run(int argc, char **argv)
 	if (has_native)
 		check_libraries(&native, has_32 ? &trial_32 : NULL);
 	check_samplers();
+	check_sensors(&native);
 
 	unsigned broken = verdict_broken_count();
 

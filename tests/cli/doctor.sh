@@ -53,6 +53,7 @@ test_a_sound_installation_and_where_its_options_come_from() {
 	has stdout "Doom is named by the option deny"
 	has stdout "Recordings go to $PWD/.local/state/culprit"
 	has stdout "sampler"
+	has stdout "RAM used"
 	[[ ! -e .local ]] || fail "the doctor left a folder behind"
 }
 
@@ -93,6 +94,13 @@ test_a_library_that_is_not_the_layer_or_that_crashes() {
 	cc -shared -fPIC -x c - -o "$prefix/libVkLayer_culprit.so" <<<'__attribute__((constructor)) void die(void) { __builtin_trap(); }'
 	doctor 1
 	has stdout "was ended by a signal"
+}
+
+test_missing_sensors_break_nothing() {
+	install_here
+	CULPRIT_SENSORS_ROOT=$PWD/none doctor 0
+	has stdout "there is no battery"
+	has stdout '$ sudo modprobe intel_rapl_msr'
 }
 
 test_of_two_copies_the_winner_is_named() {

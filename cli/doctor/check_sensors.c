@@ -1,0 +1,66 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "cli/doctor/checks.h"
+#include "cli/doctor/verdict.h"
+#include "cli/page.h"
+#include "os/sensors/probe.h"
+
+/* The labels of the sensors that fare as `like` does. Returns those sensors. */
+static uint32_t list_alike(const struct sensor_account *accounts, enum sensor like, struct text *labels)
+{
+	uint32_t listed = 0;
+
+	for (enum sensor sensor = like; sensor < SENSOR_COUNT; sensor++) {
+		if (accounts[sensor].works != accounts[like].works ||
+		    (!accounts[like].works && strcmp(accounts[sensor].text, accounts[like].text) != 0))
+			continue;
+		text_format(labels, "%s%s", listed ? ", " : "", sensor_kinds[sensor].label);
+		listed |= SENSOR_BIT(sensor);
+	}
+	if (listed == SENSORS_OF_GPU) {
+		*labels = text_on(labels->data, labels->capacity);
+		text_add(labels, "All of the GPU's");
+	}
+	return listed;
+}
+
+/* An account names the file or the module where one is to blame. */
+static void say_absent(const char *labels, const char *account)
+{
+	const char *module = strstr(account, "load the module intel_");
+	char name[SENSOR_ACCOUNT_BYTES];
+
+	verdict_say(VERDICT_NOTE, "Sensors", "%s: %s.", labels, account);
+	if (sscanf(account, "only root may read %199[^;]", name) == 1)
+		verdict_mend("sudo chmod a+r %s    # until the next boot", shell_word(name).text);
+	else if (module)
+		verdict_mend("sudo modprobe %s", strrchr(module, ' ') + 1);
+}
+
+void check_sensors(const struct trial *native)
+{
+	struct sensor_account accounts[SENSOR_COUNT];
+	const struct gpu_address gpu = { .has_pci = native->has_pci,
+		                             .domain = native->pci[0],
+		                             .bus = native->pci[1],
+		                             .device = native->pci[2],
+		                             .function = native->pci[3] };
+	uint32_t told = 0;
+
+	sensors_probe(&gpu, accounts);
+	for (int working = 1; working >= 0; working--) {
+		for (enum sensor sensor = 0; sensor < SENSOR_COUNT; sensor++) {
+			char buffer[PARAGRAPH_BYTES];
+			struct text labels = TEXT_ON(buffer);
+
+			if (accounts[sensor].works != working || told & SENSOR_BIT(sensor))
+				continue;
+			told |= list_alike(accounts, sensor, &labels);
+			if (working)
+				verdict_say(VERDICT_OK, "Sensors", "%s.", buffer);
+			else
+				say_absent(buffer, accounts[sensor].text);
+		}
+	}
+}
