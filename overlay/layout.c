@@ -97,11 +97,14 @@ bool layout_hud(struct scene *scene, struct font *font, const struct content *co
 		.at_bottom = config->position == POSITION_BOTTOM_LEFT || config->position == POSITION_BOTTOM_RIGHT,
 	};
 	float scale = wanted_scale(config, image_height);
-	bool fits = (config->mode == MODE_FULL && shrink_to_fit(&sketch, panel_full, content, image, scale)) ||
+
+	held_update(content->held, config, content->view);
+
+	const struct row_list *list = &content->held->list;
+	panel_function *panel = list->is_line ? panel_line : panel_full;
+	bool fits = (list->count > 0 && shrink_to_fit(&sketch, panel, content, image, scale)) ||
 	            (config->mode != MODE_OFF && shrink_to_fit(&sketch, panel_fps, content, image, scale));
 
-	if (config->mode != MODE_FULL)
-		*content->held = (struct held_rows){ 0 };
 	scene->opacity = (float)CLAMP(config->opacity, 0, 1);
 	return fits;
 }

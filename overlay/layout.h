@@ -1,17 +1,8 @@
 /* From the figures and the options to a scene. The font is used only to measure. */
 #pragma once
 
-#include "config/config.h"
+#include "overlay/held.h"
 #include "overlay/scene.h"
-
-#define SECTION_COUNT 10
-
-/* The most rows that each section of `full` has wanted. It keeps them until the mode or the view of the counters
- * changes, so that the panel does not pulse as zones come and go. Starts zeroed. */
-struct held_rows {
-	int of[SECTION_COUNT];
-	enum counter_view counter_view;
-};
 
 struct content {
 	const struct live_view *view;

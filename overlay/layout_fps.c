@@ -1,4 +1,4 @@
-/* The `fps` mode: one line, and a second that names a recent slow frame. */
+/* The small panel of `rows=auto`: one line, and a second that names a recent slow frame. */
 #include "base/text.h"
 #include "overlay/figure.h"
 #include "overlay/panels.h"
@@ -33,23 +33,6 @@ static int add_first_line(const struct sketch *sketch, const struct live_view *v
 	return x + sketch_px(sketch, PADDING);
 }
 
-/* Of the recent ones, the newest that is at least half as long as the longest. */
-static const struct live_slow *notable_slow_frame(const struct live_view *view)
-{
-	const struct live_slow *chosen = NULL;
-	int64_t longest_ns = 0;
-
-	for (size_t i = view->slow_count; i-- > 0;) {
-		const struct live_slow *slow = &view->slow[i];
-
-		if (slow->age_ns < LIVE_NOTICE_NS && slow->length_ns >= longest_ns / 2) {
-			chosen = slow;
-			longest_ns = MAX(longest_ns, slow->length_ns);
-		}
-	}
-	return chosen;
-}
-
 /* Returns the line's width. */
 static int add_notice(const struct sketch *sketch, const struct live_slow *slow, int baseline, int width_max)
 {
@@ -72,7 +55,7 @@ static int add_notice(const struct sketch *sketch, const struct live_slow *slow,
 bool panel_fps(const struct sketch *sketch, const struct content *content, struct room room)
 {
 	const struct live_view *view = content->view;
-	const struct live_slow *slow = notable_slow_frame(view);
+	const struct live_slow *slow = slow_frame_notable(view);
 	struct box *panel = &sketch->scene->panel;
 	int first_height = sketch_px(sketch, FIRST_HEIGHT), notice_height = sketch_px(sketch, NOTICE_HEIGHT);
 	int first_width = add_first_line(sketch, view), first_shapes = sketch->scene->shape_count;

@@ -1,80 +1,116 @@
-/* The `full` mode: a list of sections. Those that are always there decide whether it fits, and so its scale; the
- * others share the height that is left. */
+/* The panel of rows, one below another. Those that are always there decide whether it fits, and so its scale; the
+ * readings that nobody named, and then the lists, share the height that is left. */
 #include "base/macros.h"
 #include "overlay/panels.h"
 #include "overlay/sections.h"
 
 struct section {
 	void (*add)(struct page *page);
-	/* For one that is there only once measured: the rows that it would fill, and the fewest that are of use. */
+	/* For one that is there only once measured: the rows that it would fill, the fewest that are of use, and what to
+	 * call it until then, if it was asked for by name. */
 	int (*count_rows)(const struct page *page);
+	const char *title;
 	int rows_min;
 	bool has_rule; /* Above it. */
 };
 
-static const struct section sections[] = {
-	{ .add = section_rate },
-	{ .add = section_graph },
-	{ .add = section_processors },
-	{ .add = section_idle, .count_rows = section_idle_rows, .rows_min = 1 },
-	{ .add = section_time, .has_rule = true },
-	{ .add = section_gpu_zones, .has_rule = true, .count_rows = section_gpu_zones_rows, .rows_min = 2 },
-	{ .add = section_cpu_zones, .has_rule = true, .count_rows = section_cpu_zones_rows, .rows_min = 2 },
-	{ .add = section_work, .has_rule = true },
-	{ .add = section_counters, .count_rows = section_counters_rows, .rows_min = 2 },
-	{ .add = section_slow_frames, .has_rule = true },
+/* The rows from ROW_GPU on are section_readings'. */
+static const struct section sections[ROW_GPU] = {
+	[ROW_FPS] = { .add = section_rate, .has_rule = true },
+	[ROW_GRAPH] = { .add = section_graph },
+	[ROW_BUSY] = { .add = section_processors },
+	[ROW_IDLE] = { section_idle, section_idle_rows, "GPU idle", .rows_min = 1 },
+	[ROW_TIME] = { .add = section_time, .has_rule = true },
+	[ROW_GPU_ZONES] = { section_gpu_zones, section_gpu_zones_rows, "GPU zones", .rows_min = 2, .has_rule = true },
+	[ROW_CPU_ZONES] = { section_cpu_zones, section_cpu_zones_rows, "CPU zones", .rows_min = 2, .has_rule = true },
+	[ROW_WORK] = { .add = section_work, .has_rule = true },
+	[ROW_COUNTERS] = { section_counters, section_counters_rows, "Counters", .rows_min = 2 },
+	[ROW_SLOW] = { .add = section_slow_frames, .has_rule = true },
+	[ROW_STUTTER] = { .add = section_stutter, .has_rule = true },
 };
-_Static_assert(COUNT_OF(sections) == SECTION_COUNT, "SECTION_COUNT is the length of this list");
+
+struct plan {
+	const struct row_list *list;
+	uint32_t shown;
+	int rows[ROW_GPU]; /* For each list. */
+};
+
+static void add_section(struct page *page, const struct section *section, int rows, bool is_first)
+{
+	if (section->has_rule && !is_first)
+		page_rule(page);
+
+	int rows_end = page->y + rows * page_px(page, ROW_HEIGHT);
+
+	page->rows = rows;
+	if (section->count_rows && rows == 0) {
+		page_next_row(page);
+		page_cell(page, page->whole, section->title, (struct figure){ FIGURE_DASH, "" }, "");
+	} else {
+		section->add(page);
+	}
+	page->y = MAX(page->y, rows_end);
+}
+
+static bool is_drawn(const struct plan *plan, enum hud_row row)
+{
+	if (row >= ROW_GPU)
+		return plan->shown & ROW_BIT(row);
+	return !sections[row].count_rows || plan->rows[row] > 0 || plan->list->named & ROW_BIT(row);
+}
 
 /* Returns the height, with all that a section has left blank. */
-static int fill_page(struct page *page, const int rows[SECTION_COUNT])
+static int fill_page(struct page *page, const struct plan *plan)
 {
+	enum hud_row drawn[ROW_COUNT];
+	int count = 0;
+
+	for (int i = 0; i < plan->list->count; i++)
+		if (is_drawn(plan, plan->list->at[i]))
+			drawn[count++] = plan->list->at[i];
 	sketch_clear(page->sketch);
 	page_begin(page);
-	for (size_t i = 0; i < SECTION_COUNT; i++) {
-		if (sections[i].count_rows && rows[i] == 0)
-			continue;
-		if (sections[i].has_rule)
-			page_rule(page);
-
-		int rows_end = page->y + rows[i] * page_px(page, ROW_HEIGHT);
-
-		page->rows = rows[i];
+	for (int i = 0, end = 1; i < count; i = end++) {
 		page->unused = 0;
-		sections[i].add(page);
-		page->y = MAX(page->y, rows_end);
+		if (drawn[i] < ROW_GPU) {
+			add_section(page, &sections[drawn[i]], plan->rows[drawn[i]], i == 0);
+			continue;
+		}
+		while (end < count && drawn[end] >= ROW_GPU)
+			end++;
+		if (i > 0)
+			page_rule(page);
+		section_readings(page, &drawn[i], end - i);
 	}
 	return page->y + page_px(page, PADDING);
 }
 
-static void hold_rows(struct held_rows *held, const struct page *page)
+static void hold_rows(struct held_rows *held, const struct page *page, struct plan *plan)
 {
-	if (held->counter_view != page->config->counter_view)
-		*held = (struct held_rows){ .counter_view = page->config->counter_view };
-	for (size_t i = 0; i < SECTION_COUNT; i++) {
-		int wanted = sections[i].count_rows ? sections[i].count_rows(page) : 0;
+	for (enum hud_row row = 0; row < ROW_GPU; row++) {
+		int wanted = sections[row].count_rows && plan->shown & ROW_BIT(row) ? sections[row].count_rows(page) : 0;
 
-		held->of[i] = MAX(held->of[i], wanted);
+		plan->rows[row] = held->of[row] = MAX(held->of[row], wanted);
 	}
 }
 
-static int height_of_rows(const struct page *page, const int rows[SECTION_COUNT])
+static int height_of_rows(const struct page *page, const int rows[ROW_GPU])
 {
 	int height = 0;
 
-	for (size_t i = 0; i < SECTION_COUNT; i++)
+	for (size_t i = 0; i < ROW_GPU; i++)
 		if (rows[i] > 0)
 			height += rows[i] * page_px(page, ROW_HEIGHT) + (sections[i].has_rule ? page_rule_height(page) : 0);
 	return height;
 }
 
 /* The longest section gives way first. */
-static void fit_rows(const struct page *page, int rows[SECTION_COUNT], int height)
+static void fit_rows(const struct page *page, int rows[ROW_GPU], int height)
 {
 	while (height_of_rows(page, rows) > MAX(height, 0)) {
 		size_t longest = 0;
 
-		for (size_t i = 0; i < SECTION_COUNT; i++)
+		for (size_t i = 0; i < ROW_GPU; i++)
 			if (rows[i] >= rows[longest])
 				longest = i;
 		if (--rows[longest] < sections[longest].rows_min)
@@ -85,17 +121,19 @@ static void fit_rows(const struct page *page, int rows[SECTION_COUNT], int heigh
 bool panel_full(const struct sketch *sketch, const struct content *content, struct room room)
 {
 	struct page page = { .sketch = sketch, .view = content->view, .config = content->config };
+	struct plan plan = { .list = &content->held->list, .shown = held_shown(content->held) };
 	struct box *panel = &sketch->scene->panel;
-	struct held_rows rows = { 0 };
-	int height = fill_page(&page, rows.of), width = page.whole.right + page_px(&page, PADDING);
+	int height = fill_page(&page, &plan), width = page.whole.right + page_px(&page, PADDING);
+	int height_max = room.height - page_px(&page, STATUS_HEIGHT);
 
+	while (height > height_max && held_drop_last(content->held, &plan.shown))
+		height = fill_page(&page, &plan);
 	if (width > room.width || height > room.height)
 		return false;
-	hold_rows(content->held, &page);
-	rows = *content->held;
-	fit_rows(&page, rows.of, room.height - height - page_px(&page, STATUS_HEIGHT));
-	if (height_of_rows(&page, rows.of) > 0)
-		height = fill_page(&page, rows.of);
+	hold_rows(content->held, &page, &plan);
+	fit_rows(&page, plan.rows, height_max - height);
+	if (height_of_rows(&page, plan.rows) > 0)
+		height = fill_page(&page, &plan);
 	panel->width = width;
 	/* Against the bottom edge, a list that grew would push every figure up. */
 	panel->height = room.at_bottom ? height : height - page.unused;

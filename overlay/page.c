@@ -33,7 +33,7 @@ void page_begin(struct page *page)
 	right += page_px(page, GUTTER);
 	page->halves[1] = (struct column){ right, right + MAX(least, memory) };
 	page->whole = (struct column){ left, page->halves[1].right };
-	page->y = page_px(page, PADDING);
+	page->y = page_px(page, PADDING) + page_px(page, STYLE_LABEL.size) - page_px(page, ROW_HEIGHT);
 }
 
 void page_next_row(struct page *page)

@@ -1,4 +1,4 @@
-/* The `full` panel while it is filled from top to bottom, and the pieces that its sections share. */
+/* The panel of rows while it is filled from top to bottom, and the pieces that its sections share. */
 #pragma once
 
 #include "config/config.h"

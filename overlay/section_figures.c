@@ -14,7 +14,7 @@ void section_rate(struct page *page)
 	const char *unit = page_text_width(page, "fps") > page_text_width(page, "ms") ? "fps" : "ms";
 	int width = sketch_width(sketch, style, FPS_PATTERN), right = page->whole.left + width;
 
-	page->y += page_px(page, STYLE_LABEL.size);
+	page_next_row(page);
 	page_cell(page, page->halves[1], "Frame", figure_ms(page->view->frame_ms), unit);
 	page_next_row(page);
 	page_cell(page, page->halves[1], "1% low", figure_real(page->view->low_1, "fps"), unit);

@@ -1,5 +1,6 @@
 /* The number of slow frames, and the last few. */
 #include "base/text.h"
+#include "overlay/panels.h"
 #include "overlay/sections.h"
 
 #define SLOW_ROWS 3
@@ -41,4 +42,38 @@ void section_slow_frames(struct page *page)
 	}
 	page->unused = end - page->y;
 	page->y = end;
+}
+
+const struct live_slow *slow_frame_notable(const struct live_view *view)
+{
+	const struct live_slow *chosen = NULL;
+	int64_t longest_ns = 0;
+
+	for (size_t i = view->slow_count; i-- > 0;) {
+		const struct live_slow *slow = &view->slow[i];
+
+		if (slow->age_ns < LIVE_NOTICE_NS && slow->length_ns >= longest_ns / 2) {
+			chosen = slow;
+			longest_ns = MAX(longest_ns, slow->length_ns);
+		}
+	}
+	return chosen;
+}
+
+const struct live_slow *slow_frame_latest(const struct live_view *view)
+{
+	const struct live_slow *notable = slow_frame_notable(view);
+
+	return notable || view->slow_count == 0 ? notable : &view->slow[0];
+}
+
+void section_stutter(struct page *page)
+{
+	const struct live_slow *slow = slow_frame_latest(page->view);
+
+	page_next_row(page);
+	if (slow)
+		add_slow_frame(page, slow);
+	else
+		sketch_text(page->sketch, STYLE_LABEL, page->whole.left, page->y, NO_SLOW_FRAMES);
 }

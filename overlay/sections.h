@@ -1,4 +1,4 @@
-/* The sections of the `full` panel. Each adds itself below the page's `y`, and knows nothing of the others. */
+/* The sections of the panel of rows. Each adds itself below the page's `y`, and knows nothing of the others. */
 #pragma once
 
 #include "overlay/page.h"
@@ -10,6 +10,7 @@ void section_processors(struct page *page);
 void section_time(struct page *page);
 void section_work(struct page *page);
 void section_slow_frames(struct page *page);
+void section_stutter(struct page *page);
 
 /* There only once measured. Each says how many rows it would fill, and then fills at most the page's `rows`. */
 int section_idle_rows(const struct page *page);
@@ -20,3 +21,6 @@ int section_gpu_zones_rows(const struct page *page);
 void section_gpu_zones(struct page *page);
 int section_cpu_zones_rows(const struct page *page);
 void section_cpu_zones(struct page *page);
+
+/* Of rows from ROW_GPU on. */
+void section_readings(struct page *page, const enum hud_row *rows, int count);

@@ -92,7 +92,7 @@ TEST(a_mistake_gets_one_line_and_loses_nothing_else)
 		{ "font = # none", ":2: font needs a value" },
 		{ "font = \"/a", "the quote is not closed" },
 		{ "opactiy = 1", "did you mean opacity?" },
-		{ "colour = red", "the options are mode, position" },
+		{ "colour = red", "the options are mode, rows" },
 		{ "= 1", "there is no option \"\"" },
 		{ "mode off", "is not of the form key = value" },
 		{ "[quake]\nmode = off\nnonsense", ":2: \"[quake]\" is neither [culprit] nor [game NAME]" },

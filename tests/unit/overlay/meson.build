@@ -2,5 +2,6 @@ unit_tests += {
   'hud': [files('hud.c'), overlay],
   'layout': [files('layout.c'), overlay],
   'palette': [files('palette.c'), overlay],
+  'rows': [files('rows.c'), overlay],
   'sections': [files('sections.c'), overlay],
 }

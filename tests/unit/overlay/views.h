@@ -16,6 +16,8 @@ static inline struct live_view empty_view(void)
 		.gpu_ms = NAN,
 		.submits = NAN,
 		.usual_ms = NAN,
+		.display_ms = NAN,
+		.unshown_share = NAN,
 		.low_1 = NAN,
 		.vram_used_bytes = ABSENT,
 		.vram_budget_bytes = ABSENT,
@@ -35,6 +37,8 @@ static inline struct live_view steady_view(double fps)
 		.usual_ms = 1000 / fps,
 		.bound = BOUND_CPU,
 		.parts.ns = { [CAUSE_CPU] = 60, [CAUSE_PRESENT] = 40 },
+		.display_ms = NAN,
+		.unshown_share = NAN,
 		.low_1 = 0.9 * fps,
 		.compiles = (uint64_t)(fps * fps),
 		.column_count = LIVE_COLUMNS,
@@ -138,5 +142,40 @@ static inline struct live_view overfull_view(char filler)
 	}
 	view.gpu_zones.count = LIVE_ZONES_MAX;
 	view.cpu_zones = view.gpu_zones;
+	return view;
+}
+
+/* A desktop's sensors and a battery, with a limit, present-wait and an A/B run. */
+static inline struct live_view sensed_view(void)
+{
+	static const float values[SENSOR_COUNT] = {
+		[SENSOR_GPU_LOAD] = 97,
+		[SENSOR_GPU_TEMP] = 71,
+		[SENSOR_GPU_JUNCTION_TEMP] = 88,
+		[SENSOR_GPU_MEM_TEMP] = 64,
+		[SENSOR_GPU_POWER] = 182.4f,
+		[SENSOR_GPU_POWER_LIMIT] = 220,
+		[SENSOR_GPU_CORE_CLOCK] = 2450,
+		[SENSOR_GPU_MEM_CLOCK] = 1250,
+		[SENSOR_GPU_VRAM_USED] = 5.23f,
+		[SENSOR_GPU_VRAM_TOTAL] = 15.98f,
+		[SENSOR_GPU_THROTTLE] = THROTTLE_POWER | THROTTLE_HEAT,
+		[SENSOR_CPU_LOAD] = 34,
+		[SENSOR_CPU_BUSIEST] = 100,
+		[SENSOR_CPU_TEMP] = 62,
+		[SENSOR_CPU_POWER] = 4.52f,
+		[SENSOR_CPU_CLOCK] = 4650,
+		[SENSOR_RAM_USED] = 11.3f,
+		[SENSOR_BATTERY] = 76,
+		[SENSOR_BATTERY_POWER] = 14.2f,
+	};
+	struct live_view view = stutter_view();
+
+	view.sensors.present = SENSORS_ALL;
+	memcpy(view.sensors.values, values, sizeof(values));
+	view.fps_limit = 144;
+	view.display_ms = 12.6;
+	view.unshown_share = 0.025;
+	view.ab_side = 'B';
 	return view;
 }
