@@ -88,7 +88,8 @@ test_the_hud_is_upright_and_as_bright_as_asked() {
 test_one_present_of_several_swapchains_marks_only_the_followed() {
 	local index
 
-	open_scenes mode=fps bgra+100x100 100x100,565+pq+100x100,scrgb
+	# A larger window is followed at once.
+	open_scenes mode=fps bgra+100x100 100x100,565+pq,330x200+100x100,scrgb
 	take_model
 	next_scene
 	wait_for "the HUD on the second" second_is_like_model
