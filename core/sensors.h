@@ -53,7 +53,7 @@ struct sensors {
 /* NAN if it is absent. */
 static inline double sensors_get(const struct sensors *sensors, enum sensor sensor)
 {
-	return sensors->present & SENSOR_BIT(sensor) ? sensors->values[sensor] : NAN;
+	return (sensors->present & SENSOR_BIT(sensor)) ? sensors->values[sensor] : NAN;
 }
 
 /* A value that is not finite makes it absent. */

@@ -63,7 +63,7 @@ TEST(a_fast_game_fills_the_ring_and_no_more)
 	struct stat status;
 
 	for (int64_t i = 2; i <= 20000; i++) {
-		struct frame_record frame = { i, i * NS_PER_MS, NS_PER_MS, ABSENT, true, CAUSE_FILE, { { 0 } } };
+		struct frame_record frame = { i, i * NS_PER_MS, NS_PER_MS, ABSENT, true, .cause = CAUSE_FILE };
 
 		recording_add_frames(recording, &frame, 1, false);
 	}
@@ -134,7 +134,7 @@ TEST(frames_csv_has_the_layout_that_other_tools_read)
 {
 	static const char first_line[] = "os,cpu,gpu,ram,kernel,driver,cpuscheduler\n";
 	struct recording *recording = record_game("game");
-	struct frame_record slow = { 5, 160 * NS_PER_MS, 100 * NS_PER_MS, ABSENT, true, CAUSE_FILE, { { 0 } } };
+	struct frame_record slow = { 5, 160 * NS_PER_MS, 100 * NS_PER_MS, ABSENT, true, .cause = CAUSE_FILE };
 
 	add_sample_frames(recording, 2, 2, false);
 	add_sample_frames(recording, 3, 3, true);
