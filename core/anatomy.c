@@ -23,6 +23,8 @@ void anatomy_pick_threads(const struct evidence *evidence, int32_t at_fault, str
 		float weight = thread->tid == at_fault ? 3 : thread->tid == evidence->frame->tid ? 2 : busy;
 		size_t at = anatomy->thread_count;
 
+		if (thread->owner == OWNER_CULPRIT && thread->tid != at_fault)
+			continue;
 		if (weight < NOTABLE_SHARE || (at == ANATOMY_THREADS_MAX && weights[--at] >= weight))
 			continue;
 		anatomy->thread_count = MAX(anatomy->thread_count, at + 1);
