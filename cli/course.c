@@ -34,13 +34,22 @@ static bool replaces_ranking(const json_t *census, const json_t *held)
 	       (field_is(census, "kind", "growth") && !field_is(held, "kind", "ranking"));
 }
 
+/* Its frames alone fall short of it where the game stopped presenting. */
+static double segment_start_s(const json_t *summary)
+{
+	const json_t *since = json_object_get(summary, "since_t");
+
+	return json_is_number(since) ? json_number_value(since)
+	                             : time_of(summary) - json_number_value(json_object_get(summary, "seconds"));
+}
+
 static void add_event(json_t *course, const struct range *range, json_t *event)
 {
 	double t_s = time_of(event);
 	bool is_census = event_is(event, "census");
 
 	if (event_is(event, "summary") && field_is(event, "scope", "segment"))
-		add_stretch(course, range, "segment", event, t_s - json_number_value(json_object_get(event, "seconds")), t_s);
+		add_stretch(course, range, "segment", event, segment_start_s(event), t_s);
 	else if (event_is(event, "map"))
 		json_object_set(course, "map", event);
 	else if (is_census && replaces_ranking(event, json_object_get(course, "ranking")))

@@ -73,6 +73,7 @@ struct summary {
 	enum summary_scope scope;
 	enum summary_reason reason;
 	char name[LABEL_BYTES]; /* A segment's. */
+	int64_t since_t_ns;     /* A segment's start. */
 	int64_t t_ns;
 	uint64_t frames;
 	int64_t length_ns; /* The frames' summed time. */

@@ -37,6 +37,7 @@ bool places_summarize_segment(const struct places *places, enum summary_reason r
 	stats_summarize(&places->segment_stats, summary);
 	summary->scope = SCOPE_SEGMENT;
 	summary->reason = reason;
+	summary->since_t_ns = places->segment_t_ns;
 	summary->t_ns = t_ns;
 	memcpy(summary->name, places->segment_name, sizeof(summary->name));
 	return true;
@@ -61,6 +62,7 @@ void places_begin_segment(struct places *places, const struct places_listener *l
 	struct text text = TEXT_ON(places->segment_name);
 
 	places->segments++;
+	places->segment_t_ns = t_ns;
 	text_add(&text, name);
 	if (!name[0]) {
 		text_add(&text, "segment ");

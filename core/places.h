@@ -13,6 +13,7 @@ struct places {
 	struct stutter_map map;
 	struct place *segment_place, *scene_place; /* NULL before the first. */
 	char segment_name[LABEL_BYTES];
+	int64_t segment_t_ns;
 	uint64_t segments, inferred_scenes;
 
 	struct scene_news scene;

@@ -210,8 +210,10 @@ void encode_summary(struct text *json, const struct summary *summary)
 
 	open_event(json, "summary", summary->t_ns);
 	emit_string(json, "scope", scopes[summary->scope]);
-	if (summary->scope == SCOPE_SEGMENT)
+	if (summary->scope == SCOPE_SEGMENT) {
 		emit_string(json, "name", summary->name);
+		emit_real(json, "since_t", ns_to_s(summary->since_t_ns), 6);
+	}
 	emit_string(json, "reason", reason_name(summary->reason));
 	emit_count(json, "frames", summary->frames);
 	emit_real(json, "seconds", summary->frames > 0 ? ns_to_s(summary->length_ns) : 0, 6);

@@ -48,7 +48,7 @@ record() {
 	rm -rf out
 	mkdir out
 	jq -cn '{type: "start", t: 0, format: 1},
-		{type: "summary", t: 0.5, scope: "segment", name: "Intro", seconds: 0.5, frames: 5},
+		{type: "summary", t: 0.5, scope: "segment", name: "Intro", since_t: 0, seconds: 0.1, frames: 1},
 		{type: "slow", t: 1.1, frame: 12, ms: 100, usual_ms: 30, cause: "cpu", stack_id: 2},
 		{type: "slow", t: 1.2, frame: 13, ms: 90, usual_ms: 30, cause: "lock", stack_id: 9},
 		{type: "zones", t: 1.2, cpu_zone_frames: 12, cpu_zones: [

@@ -108,6 +108,7 @@ TEST(a_segment_has_exactly_its_frames_though_they_are_judged_late)
 	assert_int_equal(game.segments[0].frames, 20);
 	assert_int_equal(game.segments[0].max_ns, MS(90));
 	assert_int_equal(game.segments[0].reason, REASON_ASKED);
+	assert_int_equal(game.segments[1].since_t_ns, game.segments[0].t_ns);
 	assert_string_equal(game.segments[1].name, "segment 2");
 	assert_int_equal(game.segments[1].frames, 20);
 	assert_int_equal(game.segments[1].reason, REASON_EXIT);
