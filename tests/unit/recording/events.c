@@ -58,16 +58,18 @@ TEST(a_slow_frame_has_its_threads_its_spans_and_the_games_marks)
 	                  "Work: chunks (4, 2.0 KiB, 9.0 ms, longest 3.0 ms).\n");
 }
 
-TEST(a_segments_summary_has_its_name)
+TEST(a_segments_summary_has_its_name_and_start)
 {
 	struct recording *recording = record_game("game");
+	struct summary summary = {
+		.scope = SCOPE_SEGMENT, .reason = REASON_ASKED, .name = "a\nb", .since_t_ns = NS_PER_S, .t_ns = 2 * NS_PER_S
+	};
 
-	recording_add_summary(recording,
-	                      &(struct summary){ .scope = SCOPE_SEGMENT, .reason = REASON_ASKED, .name = "a\nb" });
+	recording_add_summary(recording, &summary);
 	assert_only_event(recording,
-	                  "{'type':'summary','t':0,'scope':'segment','name':'a\uFFFDb','reason':'asked','frames':0,"
-	                  "'seconds':0,'over_25':0,'over_50':0,'over_100':0,'causes':{},'worst':[]}",
-	                  "[    0.000] Summary of the segment \"a\uFFFDb\": no frames.\n");
+	                  "{'type':'summary','t':2,'scope':'segment','name':'a\uFFFDb','since_t':1,'reason':'asked',"
+	                  "'frames':0,'seconds':0,'over_25':0,'over_50':0,'over_100':0,'causes':{},'worst':[]}",
+	                  "[    2.000] Summary of the segment \"a\uFFFDb\": no frames.\n");
 }
 
 TEST(the_stutter_map_is_a_table)
@@ -332,7 +334,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		FIXTURE_TEST(a_slow_frame_has_its_threads_its_spans_and_the_games_marks),
-		FIXTURE_TEST(a_segments_summary_has_its_name),
+		FIXTURE_TEST(a_segments_summary_has_its_name_and_start),
 		FIXTURE_TEST(the_stutter_map_is_a_table),
 		FIXTURE_TEST(the_longest_stutter_map_fits),
 		FIXTURE_TEST(a_scene_says_whether_it_was_inferred),
