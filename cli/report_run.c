@@ -98,6 +98,8 @@ void report_run_rates(const struct page *page, const struct summary *summary)
 	text_add_count(&text, summary->over_100);
 	text_add(&text, " over 100 ms");
 	flush_item(page, "Long frames", &text);
+	words_add_display(&text, &summary->display);
+	flush_item(page, "To display", &text);
 }
 
 static void print_bar(const struct page *page, double share)

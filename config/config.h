@@ -42,6 +42,14 @@ enum sampler_option {
 	SAMPLER_OPTION_TIMER,
 };
 
+enum present_option {
+	PRESENT_OPTION_GAME,
+	PRESENT_OPTION_FIFO,
+	PRESENT_OPTION_FIFO_RELAXED,
+	PRESENT_OPTION_MAILBOX,
+	PRESENT_OPTION_IMMEDIATE,
+};
+
 /* Names joined by "+", with no space round them and none empty. */
 struct name_list {
 	char text[2048];
@@ -97,4 +105,6 @@ struct config {
 	double ab_s;
 	struct ab_switch one_per_core, cache_die;
 	struct ab_switch switches[SWITCHES_MAX]; /* By their places in config/switches.h. */
+	enum present_option present_mode;
+	enum auto_switch display_timing;
 };

@@ -65,6 +65,8 @@ const struct option_def options[] = {
 	OPTION(cache_die, "off",
 	       .help = "Keep the game on the die with the largest L3 cache, if that has eight cores or more."),
 	OPTION(ab_s, "5", .min = 0.1, .max = 600, .unit = "s", .help = "The seconds in each block of an A/B run."),
+	TYPED_OPTION(present_mode, OPTION_WORD, "game", .words = { "game", "fifo", "fifo-relaxed", "mailbox", "immediate" },
+	             .help = "The present mode, where the surface offers it. It applies from the next swapchain on."),
 	OPTION(output_dir, "$XDG_STATE_HOME/culprit", .zero = "none", .read_at_start = true,
 	       .help = "The folder for recordings, made if it is missing. With none, nothing is written."),
 	OPTION(keep_mib, "512", .zero = "all", .min = 1, .max = 1e7, .unit = "MiB",
@@ -88,6 +90,9 @@ const struct option_def options[] = {
 		.help =
 			"Time the GPU's work with timestamp queries. With auto, on while the HUD shows it, while recording, and "
 			"with trace, zones or counters."),
+	TYPED_OPTION(display_timing, OPTION_AUTO_SWITCH, "auto", .words = { "auto", "off", "on" }, .read_at_start = true,
+	             .help = "Time presents to the display, where the driver can. With auto, on in full mode, while "
+	                     "recording, and with trace."),
 	TYPED_OPTION(counts, OPTION_AUTO_SWITCH, "auto", .words = { "auto", "off", "on" }, .read_at_start = true,
 	             .help = "Count draws and other commands. With auto, on if the HUD shows them at start, or with "
 	                     "trace, zones or counters."),

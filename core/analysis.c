@@ -202,6 +202,11 @@ void analysis_add_batch(struct analysis *analysis, const struct gpu_batch *batch
 		step_store_add(&analysis->gpu_zones->store, batch);
 }
 
+void analysis_add_display(struct analysis *analysis, const struct display_tally *news)
+{
+	display_tally_add(&analysis->display, news);
+}
+
 void analysis_add_commands(struct analysis *analysis, int64_t at_ns, const struct command_tally *commands)
 {
 	if (!analysis->commands)

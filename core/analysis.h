@@ -50,6 +50,7 @@ bool analysis_awaits_samples(struct analysis *analysis);
 bool analysis_add_present(struct analysis *analysis, const struct present *present, uint64_t focused_window);
 void analysis_add_look(struct analysis *analysis, const struct look *look, const struct calls_since *since);
 void analysis_add_batch(struct analysis *analysis, const struct gpu_batch *batch);
+void analysis_add_display(struct analysis *analysis, const struct display_tally *news);
 /* They belong to the frame that a present at that time ends, which may be added before or after them. */
 void analysis_add_commands(struct analysis *analysis, int64_t at_ns, const struct command_tally *commands);
 /* Of any kind but a message. False if too many wait, and it is dropped. */

@@ -164,6 +164,7 @@ static void judge(struct analysis *analysis, const struct frame *frame)
 		.number = frame->number,
 		.length_ns = frame->span.end_ns - frame->span.start_ns,
 		.gpu_ns = pending_gpu_ns(&analysis->pending, frame),
+		.display = analysis->display,
 	};
 	struct evidence evidence = gather_evidence(analysis, frame, judged.gpu_ns != ABSENT);
 	bool is_ordinary = judged.length_ns < usual_slow_from_ns(usual_ns);
@@ -173,6 +174,7 @@ static void judge(struct analysis *analysis, const struct frame *frame)
 	struct gpu_tally gpu;
 	struct work game_work;
 
+	analysis->display = (struct display_tally){ 0 };
 	if (analysis->agenda.count) {
 		game_work = (struct work){ 0 };
 		analysis_follow_agenda(analysis, frame->span.end_ns, &game_work);

@@ -42,6 +42,7 @@ struct analysis {
 	struct places places;
 	struct stats run, period;
 	struct idle_meter idle;
+	struct display_tally display; /* For the next frame to be judged. */
 	/* Each is NULL until it is first needed. */
 	struct command_log *commands;
 	struct gpu_zones *gpu_zones;

@@ -4,6 +4,7 @@
 
 #include "base/units.h"
 #include "core/cause.h"
+#include "core/display_tally.h"
 #include "core/gpu_tally.h"
 #include "core/sensors.h"
 #include "core/work.h"
@@ -82,6 +83,7 @@ struct summary {
 	int64_t p50_ns, p99_ns, p999_ns, max_ns;
 	uint64_t over_25, over_50, over_100;
 	int64_t gpu_mean_ns; /* Over the frames that were timed. */
+	struct display_tally display;
 	enum bound bound;
 	struct parts parts; /* Of all the frames. */
 	struct cause_loss causes[CAUSE_COUNT];

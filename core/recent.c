@@ -98,7 +98,8 @@ void recent_view(const struct recent *recent, int64_t t_ns, struct live_view *vi
 	view->bound = totals_bound(&totals);
 	view->parts = totals.parts;
 	view->gpu = totals.gpu;
-	view->display_ms = view->unshown_share = NAN;
+	view->display_ms = totals.display.shown ? ns_to_ms(display_tally_mean_ns(&totals.display)) : NAN;
+	view->unshown_share = display_tally_unshown_share(&totals.display);
 
 	view->column_count = MIN(recent->columns_begun, LIVE_COLUMNS);
 	for (size_t i = 0; i < view->column_count; i++)

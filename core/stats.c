@@ -68,6 +68,7 @@ void stats_summarize(const struct stats *stats, struct summary *summary)
 		.over_50 = stats->over_50,
 		.over_100 = stats->over_100,
 		.gpu_mean_ns = totals_gpu_mean_ns(totals),
+		.display = totals->display,
 		.bound = totals_bound(totals),
 		.parts = totals->parts,
 		.worst_count = stats->worst_count,

@@ -19,6 +19,7 @@ void totals_add_frame(struct totals *totals, const struct judged_frame *frame)
 	}
 	parts_add(&totals->parts, &frame->parts);
 	work_add(&totals->work, &frame->work);
+	display_tally_add(&totals->display, &frame->display);
 	if (frame->gpu)
 		gpu_tally_add(&totals->gpu, frame->gpu);
 }
@@ -36,6 +37,7 @@ void totals_add(struct totals *totals, const struct totals *more)
 	totals->untimed_gpu_ns += more->untimed_gpu_ns;
 	parts_add(&totals->parts, &more->parts);
 	work_add(&totals->work, &more->work);
+	display_tally_add(&totals->display, &more->display);
 	gpu_tally_add(&totals->gpu, &more->gpu);
 }
 

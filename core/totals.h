@@ -11,6 +11,7 @@ struct judged_frame {
 	int64_t paced_ns; /* Spent on a limiter, the game's regular sleep, or the display. */
 	struct parts parts;
 	struct work work;
+	struct display_tally display;  /* What was learnt since the frame before was judged. */
 	const struct gpu_tally *gpu;   /* NULL if nothing of it was measured. */
 	const struct slow_frame *slow; /* NULL for an ordinary frame. */
 };
@@ -24,6 +25,7 @@ struct totals {
 	struct parts parts;
 	struct work work;
 	struct gpu_tally gpu;
+	struct display_tally display;
 };
 
 void totals_add_frame(struct totals *totals, const struct judged_frame *frame);

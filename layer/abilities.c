@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "layer/settings.h"
 
 #define NVIDIA_VENDOR_ID 0x10DE
 
@@ -63,6 +64,38 @@ static bool counts_in_hardware(const struct device *device, PFN_vkGetPhysicalDev
 	return counters.performanceCounterQueryPools;
 }
 
+static bool offers_present_wait(const struct device *device, const struct offer *offer,
+                                PFN_vkGetPhysicalDeviceFeatures2 read)
+{
+	VkPhysicalDevicePresentWaitFeaturesKHR wait = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR,
+	};
+	VkPhysicalDevicePresentIdFeaturesKHR id = { VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR, &wait, 0 };
+	VkPhysicalDeviceFeatures2 features = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &id };
+
+	if (offers(offer, VK_KHR_PRESENT_ID_EXTENSION_NAME) && offers(offer, VK_KHR_PRESENT_WAIT_EXTENSION_NAME))
+		read(device->physical, &features);
+	return id.presentId && wait.presentWait;
+}
+
+static void want_present_wait(struct abilities *abilities, const VkDeviceCreateInfo *request,
+                              struct device_additions *to_add)
+{
+	const VkPhysicalDevicePresentIdFeaturesKHR *ids =
+		chain_find(request->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR);
+
+	if (!device_request_has_extension(request, VK_KHR_SWAPCHAIN_EXTENSION_NAME) ||
+	    !device_request_can_have_present_wait(request))
+		return;
+	abilities->waits_for_presents = to_add->present_wait = true;
+	/* The last two give a meaning to ids too. */
+	abilities->gives_present_ids = !(ids && ids->presentId) &&
+	                               !device_request_has_extension(request, "VK_KHR_present_id2") &&
+	                               !device_request_has_extension(request, "VK_NV_low_latency2");
+	want(request, VK_KHR_PRESENT_ID_EXTENSION_NAME, to_add);
+	want(request, VK_KHR_PRESENT_WAIT_EXTENSION_NAME, to_add);
+}
+
 /* `read` is NULL if the driver cannot be asked for its name. */
 static void describe_driver(struct device *device, PFN_vkGetPhysicalDeviceProperties2 read)
 {
@@ -119,12 +152,16 @@ void abilities_probe(struct device *device, const VkDeviceCreateInfo *request, s
 	abilities->has_hardware_counters =
 		has_properties2 && offers(&offer, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME) &&
 		counts_in_hardware(device, is_1_1 ? vk->GetPhysicalDeviceFeatures2 : vk->GetPhysicalDeviceFeatures2KHR);
+	if (has_properties2 && settings_may_time_display() &&
+	    offers_present_wait(device, &offer,
+	                        is_1_1 ? vk->GetPhysicalDeviceFeatures2 : vk->GetPhysicalDeviceFeatures2KHR))
+		want_present_wait(abilities, request, to_add);
 	free(offer.extensions);
 }
 
 void abilities_withdraw(struct abilities *abilities)
 {
-	abilities->calibrates = abilities->gives_feedback = false;
+	abilities->calibrates = abilities->gives_feedback = abilities->waits_for_presents = false;
 }
 
 void abilities_read_vram(struct device *device, struct live_view *view)

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "layer/api.h"
 #include "layer/counter_plan.h"
+#include "layer/display.h"
 #include "layer/frame_log.h"
 #include "layer/gather.h"
 #include "layer/painter.h"
@@ -158,11 +159,16 @@ static void take_options(struct analyst *analyst)
 {
 	bool recorded = analyst->config.record, had_options = analyst->config_version != 0;
 	double fps_limit = fps_limits_in_force(&analyst->config.fps_limit);
+	enum present_option present_mode = analyst->config.present_mode;
 
 	if (!settings_refresh(&analyst->config, &analyst->config_version))
 		return;
 	if (had_options)
 		notice_limit(analyst, fps_limit);
+	if (had_options && analyst->config.present_mode != present_mode) {
+		log_problem("the new present_mode applies when the game next builds its swapchain, as on a resize");
+		post_notice(analyst, "Present mode: at next resize");
+	}
 	analysis_set_slow_ns(analyst->analysis, (int64_t)(analyst->config.slow_ms * NS_PER_MS));
 	session_handle_crashes(analyst->config.crash_handler);
 	if (analyst->config.record && !recorded)
@@ -188,6 +194,17 @@ static void tend_frame_log(struct analyst *analyst, uint32_t asked)
 	if (!log->is_asked && (was_asked || toggles))
 		post_notice(analyst, scribe_has_failed() ? "Cannot record: a write failed" : "Recording stopped");
 	settings_want_gpu_timing(log->is_asked || api_wants_gpu_time());
+}
+
+static void tend_display(struct analyst *analyst)
+{
+	const struct config *config = &analyst->config;
+	bool is_wanted = config->display_timing == SWITCH_ON || config->mode == MODE_FULL || config->trace ||
+	                 analyst->frame_log.is_asked;
+
+	display_follow(is_wanted ? analysis_last_present(analyst->analysis)->swapchain : 0);
+	for (struct display_tally news; display_take(&news);)
+		analysis_add_display(analyst->analysis, &news);
 }
 
 static void tend_capture(struct analyst *analyst, uint32_t asked)
@@ -353,6 +370,7 @@ static bool run_round(struct analyst *analyst)
 	analyst->t_ns = analysis_t_ns(analyst->analysis, analyst->now_ns);
 	sample_feed_pass_on(analyst->analysis, analyst->now_ns, asked & (REQUEST_EXIT | REQUEST_CRASH));
 	tend_frame_log(analyst, asked);
+	tend_display(analyst);
 	tend_capture(analyst, asked);
 	write_summaries(analyst, asked);
 	if (asked & REQUEST_EXIT) {

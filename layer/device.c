@@ -6,6 +6,7 @@
 #include "layer/buffers/stock.h"
 #include "layer/buffers/uploads.h"
 #include "layer/counter_plan.h"
+#include "layer/display.h"
 #include "layer/gpu_timer.h"
 #include "layer/hud/pipeline.h"
 #include "layer/reach.h"
@@ -126,7 +127,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physica
 	}
 
 	struct thread_list *threads = instance->active ? driver_threads_before() : NULL;
-	bool adds = added.extension_count || added.statistics;
+	bool adds = added.extension_count || added.statistics || added.present_wait;
 
 	if (adds) {
 		link->u.pLayerInfo = next->pNext;
@@ -199,6 +200,11 @@ void device_abandon_all(const struct instance *instance)
 			continue;
 		handle_map_remove(&devices, atomic_load(&cursor->key));
 		command_pools_drop_all(device);
+
+		struct handle_node *swapchain_at = NULL;
+
+		for (struct swapchain *swapchain; (swapchain = handle_map_next(&device->swapchains, &swapchain_at));)
+			display_let_go(swapchain);
 	}
 	pthread_rwlock_unlock(&devices_lock);
 }

@@ -38,19 +38,6 @@ static size_t copy_bytes(const VkBaseInStructure *node, const void *last)
 	return 0;
 }
 
-/* Returns the copy of `last`, which leads on to the rest of the game's chain. */
-static void *copy_chain(const VkBaseInStructure *node, const void *last, void *room)
-{
-	for (;; node = node->pNext) {
-		VkBaseOutStructure *copy = memcpy(room, node, chained_size(node->sType));
-
-		if (node == last)
-			return copy;
-		room = (char *)room + aligned(chained_size(node->sType));
-		copy->pNext = room;
-	}
-}
-
 bool device_request_has_extension(const VkDeviceCreateInfo *request, const char *name)
 {
 	for (uint32_t i = 0; i < request->enabledExtensionCount; i++)
@@ -59,11 +46,75 @@ bool device_request_has_extension(const VkDeviceCreateInfo *request, const char 
 	return false;
 }
 
+/* Where in this structure a feature that we add belongs; NULL if none does. */
+static VkBool32 *added_feature(const struct device_additions *added, const VkBaseInStructure *node)
+{
+	if (added->statistics && node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2)
+		return &((VkPhysicalDeviceFeatures2 *)node)->features.pipelineStatisticsQuery;
+	if (added->present_wait && node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR)
+		return &((VkPhysicalDevicePresentIdFeaturesKHR *)node)->presentId;
+	if (added->present_wait && node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR)
+		return &((VkPhysicalDevicePresentWaitFeaturesKHR *)node)->presentWait;
+	return NULL;
+}
+
+/* The last structure of the game's in which one of them is off; NULL if there is none. */
+static const void *last_to_change(const struct device_additions *added, const VkDeviceCreateInfo *request)
+{
+	const void *last = NULL;
+
+	for (const VkBaseInStructure *node = request->pNext; node; node = node->pNext) {
+		const VkBool32 *feature = added_feature(added, node);
+
+		if (feature && !*feature)
+			last = node;
+	}
+	return last;
+}
+
+/* With our features on. The copy of `last` leads on to the rest of the game's chain. */
+static void copy_chain(const struct device_additions *added, const VkBaseInStructure *node, const void *last,
+                       void *room)
+{
+	for (;; node = node->pNext) {
+		VkBaseInStructure *copy = memcpy(room, node, chained_size(node->sType));
+		VkBool32 *feature = added_feature(added, copy);
+
+		if (feature)
+			*feature = VK_TRUE;
+		if (node == last)
+			return;
+		room = (char *)room + aligned(chained_size(node->sType));
+		copy->pNext = room;
+	}
+}
+
+static bool can_have(const struct device_additions *added, const VkDeviceCreateInfo *request)
+{
+	const void *last = last_to_change(added, request);
+
+	return !last || copy_bytes(request->pNext, last);
+}
+
 bool device_request_can_have_statistics(const VkDeviceCreateInfo *request)
 {
-	const VkPhysicalDeviceFeatures2 *chained = chain_find(request->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
+	return can_have(&(struct device_additions){ .statistics = true }, request);
+}
 
-	return !chained || chained->features.pipelineStatisticsQuery || copy_bytes(request->pNext, chained);
+bool device_request_can_have_present_wait(const VkDeviceCreateInfo *request)
+{
+	return can_have(&(struct device_additions){ .present_wait = true }, request);
+}
+
+/* Puts the structure in front, unless the game has one of its type. */
+static void add_if_missing(VkDeviceCreateInfo *ours, void *structure)
+{
+	VkBaseInStructure *node = structure;
+
+	if (chain_find(ours->pNext, node->sType))
+		return;
+	node->pNext = ours->pNext;
+	ours->pNext = node;
 }
 
 VkResult device_request_create(const struct device_additions *added, PFN_vkCreateDevice create,
@@ -71,14 +122,22 @@ VkResult device_request_create(const struct device_additions *added, PFN_vkCreat
                                const VkAllocationCallbacks *allocator, VkDevice *handle)
 {
 	const VkPhysicalDeviceFeatures2 *chained = chain_find(request->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
-	bool copies = added->statistics && chained && !chained->features.pipelineStatisticsQuery;
-	size_t chain_bytes = copies ? copy_bytes(request->pNext, chained) : 0;
+	const void *last = last_to_change(added, request);
+	size_t chain_bytes = last ? copy_bytes(request->pNext, last) : 0;
 	char *room = calloc(1, chain_bytes + (request->enabledExtensionCount + ADDED_EXTENSIONS_MAX) * sizeof(char *));
 	VkDeviceCreateInfo ours = *request;
 	VkPhysicalDeviceFeatures features = { 0 };
 	VkPhysicalDevicePerformanceQueryFeaturesKHR counter_features = {
 		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR,
 		.performanceCounterQueryPools = VK_TRUE,
+	};
+	VkPhysicalDevicePresentIdFeaturesKHR id_features = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR,
+		.presentId = VK_TRUE,
+	};
+	VkPhysicalDevicePresentWaitFeaturesKHR wait_features = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR,
+		.presentWait = VK_TRUE,
 	};
 
 	if (!room)
@@ -94,9 +153,7 @@ VkResult device_request_create(const struct device_additions *added, PFN_vkCreat
 
 	/* A feature may be asked for only where the game asks for its own. Some, against the rules, ask in both places. */
 	if (chain_bytes) {
-		VkPhysicalDeviceFeatures2 *copy = copy_chain(request->pNext, chained, room);
-
-		copy->features.pipelineStatisticsQuery = VK_TRUE;
+		copy_chain(added, request->pNext, last, room);
 		ours.pNext = room;
 	}
 	if (added->statistics && (!chained || request->pEnabledFeatures)) {
@@ -108,6 +165,10 @@ VkResult device_request_create(const struct device_additions *added, PFN_vkCreat
 	if (added->hardware_counters) {
 		counter_features.pNext = (void *)ours.pNext;
 		ours.pNext = &counter_features;
+	}
+	if (added->present_wait) {
+		add_if_missing(&ours, &id_features);
+		add_if_missing(&ours, &wait_features);
 	}
 
 	VkResult result = create(physical, &ours, allocator, handle);

@@ -3,17 +3,18 @@
 
 #include "layer/objects.h"
 
-#define ADDED_EXTENSIONS_MAX 3
+#define ADDED_EXTENSIONS_MAX 5
 
 struct device_additions {
 	const char *extensions[ADDED_EXTENSIONS_MAX];
 	uint32_t extension_count;
-	bool statistics, hardware_counters; /* The features. */
+	bool statistics, hardware_counters, present_wait; /* The features. */
 };
 
 bool device_request_has_extension(const VkDeviceCreateInfo *request, const char *name);
 /* False if the feature is off in a structure that lies behind one that we cannot copy. */
 bool device_request_can_have_statistics(const VkDeviceCreateInfo *request);
+bool device_request_can_have_present_wait(const VkDeviceCreateInfo *request);
 
 /* The loader's link in the request has been moved on already. */
 VkResult device_request_create(const struct device_additions *added, PFN_vkCreateDevice create,

@@ -26,6 +26,7 @@
 	KNOWN(GetPhysicalDeviceQueueFamilyProperties) \
 	KNOWN(SetDebugUtilsObjectNameEXT) \
 	KNOWN(GetPhysicalDeviceSurfaceCapabilitiesKHR) \
+	KNOWN(GetPhysicalDeviceSurfacePresentModesKHR) \
 	KNOWN(GetPhysicalDeviceSurfaceSupportKHR) \
 	KNOWN(QueueBeginDebugUtilsLabelEXT) \
 	KNOWN(QueueEndDebugUtilsLabelEXT) \

@@ -7,7 +7,10 @@
 
 #define SWAPCHAIN_CREATE_DEFERRED_MEMORY 0x8
 #define STRUCTURE_TYPE_PRESENT_FENCE_INFO 1000275001
+#define STRUCTURE_TYPE_PRESENT_MODES_CREATE_INFO 1000275002
 #define STRUCTURE_TYPE_PRESENT_MODE_INFO 1000275003
+#define STRUCTURE_TYPE_PRESENT_SCALING_CREATE_INFO 1000275004
+#define PRESENT_MODE_FIFO_LATEST_READY 1000361000
 #define STRUCTURE_TYPE_PRESENT_ID_2 1000479001
 
 /* The calls that we only pass on take their structures as plain pointers. */
@@ -20,6 +23,14 @@ typedef VkResult(VKAPI_PTR *create_shaders_call)(VkDevice device, uint32_t count
                                                  const VkAllocationCallbacks *allocator, uint64_t *shaders);
 typedef void(VKAPI_PTR *destroy_shader_call)(VkDevice device, uint64_t shader, const VkAllocationCallbacks *allocator);
 typedef VkResult(VKAPI_PTR *wait_for_present2_call)(VkDevice device, VkSwapchainKHR swapchain, const void *info);
+
+/* VkSwapchainPresentModesCreateInfoKHR and VkSwapchainPresentModeInfoKHR */
+struct present_mode_list {
+	VkStructureType type;
+	const void *next;
+	uint32_t count;
+	const VkPresentModeKHR *modes;
+};
 
 /* VkMemoryMapInfo */
 struct memory_map_info {

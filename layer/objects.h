@@ -10,6 +10,7 @@
 #include "layer/buffers/counted.h"
 #include "layer/colour_space.h"
 #include "layer/dispatch.h"
+#include "layer/display_log.h"
 #include "layer/handle_map.h"
 #include "layer/handle_notes.h"
 #include "layer/hud/method.h"
@@ -48,6 +49,8 @@ struct abilities {
 	bool calibrates;
 	bool gives_feedback; /* On the making of pipelines. */
 	bool has_hardware_counters;
+	bool waits_for_presents;
+	bool gives_present_ids; /* We do, since the game has not asked to. */
 	bool is_group;
 };
 
@@ -95,7 +98,10 @@ struct swapchain {
 	char no_hud_because[160]; /* Empty if it can have one. */
 	char no_capture_because[160];
 	bool retired;
+	VkPresentModeKHR present_mode;
+	bool has_our_mode;
 	struct pacer pacer;
+	struct display_log display;
 	/* What its presents have shown. */
 	_Atomic(struct queue *) queue;
 	_Atomic uint32_t presented_images;

@@ -5,9 +5,11 @@
 #include "layer/buffers/counts.h"
 #include "layer/calls.h"
 #include "layer/capture_copy.h"
+#include "layer/display.h"
 #include "layer/gpu_timer.h"
 #include "layer/hud/surface.h"
 #include "layer/limiter.h"
+#include "layer/present_mode.h"
 #include "layer/presents.h"
 #include "layer/session.h"
 #include "layer/settings.h"
@@ -28,6 +30,7 @@ static size_t chained_size(VkStructureType type)
 		return sizeof(VkDeviceGroupPresentInfoKHR);
 	/* All of these are a count and one array. */
 	case VK_STRUCTURE_TYPE_PRESENT_ID_KHR:
+	case VK_STRUCTURE_TYPE_PRESENT_REGIONS_KHR:
 	case VK_STRUCTURE_TYPE_PRESENT_TIMES_INFO_GOOGLE:
 	case STRUCTURE_TYPE_PRESENT_ID_2:
 	case STRUCTURE_TYPE_PRESENT_FENCE_INFO:
@@ -38,22 +41,22 @@ static size_t chained_size(VkStructureType type)
 	}
 }
 
-/* A game that presents only what changed would leave the HUD stale, so its hint is left out of a copy of the chain. */
-static const void *without_regions(const void *chain, union chain_copy *copies)
+/* The chain, or a copy of it that lacks the structure of this type. */
+static const void *without(const void *chain, VkStructureType type, union chain_copy *copies)
 {
-	const VkBaseInStructure *regions = chain_find(chain, VK_STRUCTURE_TYPE_PRESENT_REGIONS_KHR);
+	const VkBaseInStructure *unwanted = chain_find(chain, type);
 	size_t count = 0;
 
-	if (!regions)
+	if (!unwanted)
 		return chain;
-	for (const VkBaseInStructure *node = chain; node != regions; node = node->pNext, count++) {
+	for (const VkBaseInStructure *node = chain; node != unwanted; node = node->pNext, count++) {
 		if (count == CHAIN_COPIES_MAX || !chained_size(node->sType))
 			return chain;
 		memcpy(&copies[count], node, chained_size(node->sType));
 		copies[count].base.pNext =
-			node->pNext == regions ? (VkBaseOutStructure *)regions->pNext : &copies[count + 1].base;
+			node->pNext == unwanted ? (VkBaseOutStructure *)unwanted->pNext : &copies[count + 1].base;
 	}
-	return count ? (const void *)copies : regions->pNext;
+	return count ? (const void *)copies : unwanted->pNext;
 }
 
 static void mark_frame(struct swapchain *swapchain, struct queue *queue, uint32_t image, int64_t at_ns,
@@ -131,9 +134,16 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 		end_frame(device, queue, info, limit_ns, &timing);
 	}
 
-	union chain_copy copies[CHAIN_COPIES_MAX];
+	union chain_copy copies[2][CHAIN_COPIES_MAX];
+	struct display_tag tag;
 
-	ours.pNext = drawn ? without_regions(info->pNext, copies) : info->pNext;
+	/* A game that presents only what changed would leave the HUD stale. */
+	if (drawn)
+		ours.pNext = without(ours.pNext, VK_STRUCTURE_TYPE_PRESENT_REGIONS_KHR, copies[0]);
+	if (present_mode_overrules(device, info))
+		ours.pNext = without(ours.pNext, STRUCTURE_TYPE_PRESENT_MODE_INFO, copies[1]);
+	present_mode_note(device, &ours);
+	display_tag_present(device, &ours, &tag);
 	if (first)
 		session_start(device);
 	timing_charge_us(&timing);
@@ -144,6 +154,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 
 	VkResult result = device->vk.QueuePresentKHR(handle, &ours);
 
+	display_presented(&tag, &ours, result);
 	if (copied)
 		capture_copy_presented(copied, result);
 	if (drawn)

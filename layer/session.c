@@ -13,6 +13,7 @@
 #include "layer/calls.h"
 #include "layer/commands.h"
 #include "layer/darkroom.h"
+#include "layer/display.h"
 #include "layer/keys.h"
 #include "layer/painter.h"
 #include "layer/pass_objects.h"
@@ -33,6 +34,7 @@ enum stage {
 
 static _Atomic enum stage stage;
 static struct run_info run;
+static bool waits_for_presents;
 /* Read once on the game's thread, since getenv is not safe beside a setenv. */
 static char *notify_path, *display_name;
 static cpu_set_t processors;
@@ -55,6 +57,7 @@ static void on_fork_in_child(void)
 	if (stage > STAGE_PREPARED)
 		stage = STAGE_OVER;
 	calls_enable(false);
+	display_forget_thread();
 	devices_lock = swapchains_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
 }
 
@@ -90,6 +93,8 @@ static void run_first_thread(void)
 	sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ 0 });
 	scribe_start(&run, notify_path);
 	painter_start();
+	if (waits_for_presents)
+		display_start();
 	keys_start(display_name);
 	commands_start(&run);
 	analyst_run();
@@ -111,9 +116,11 @@ void session_start(const struct device *device)
 	TEXT_COPY_PLAIN(run.gpu, device->abilities.properties.deviceName);
 	TEXT_COPY_PLAIN(run.driver, device->abilities.driver);
 	run.pid = getpid();
+	waits_for_presents = device->abilities.waits_for_presents;
 	run.started = time(NULL);
 	/* Handlers run last first, so this comes before those with which the driver takes itself apart. */
 	atexit(painter_stop);
+	atexit(display_stop);
 	if (!thread_start("culprit-analyst", run_first_thread, "the overlay")) {
 		stage = STAGE_OVER;
 		calls_enable(false);

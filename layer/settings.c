@@ -20,6 +20,8 @@ static struct config in_force;
 static _Atomic uint32_t in_force_version;
 static _Atomic bool gpu_timing, gpu_timing_wanted;
 static _Atomic int32_t frame_interval_ns;
+static _Atomic enum present_option present_mode;
+static bool may_time_display;
 static struct inspection inspection;
 static bool set_by_command[OPTIONS_MAX];
 static bool is_side_b;
@@ -83,6 +85,7 @@ static void announce(void)
 
 	double fps_limit = fps_limits_in_force(&in_force.fps_limit);
 
+	present_mode = in_force.present_mode;
 	frame_interval_ns = fps_limit ? (int32_t)(NS_PER_S / fps_limit + 0.5) : 0;
 	decide_gpu_timing();
 	in_force_version++;
@@ -96,6 +99,7 @@ bool settings_load(const char *game)
 	config_load(source, &loaded);
 	in_force = loaded;
 	gpu_timing_wanted = loaded.record;
+	may_time_display = loaded.display_timing != SWITCH_OFF;
 	decide_inspection();
 	announce();
 	return true;
@@ -109,6 +113,16 @@ bool settings_gpu_timing(void)
 int64_t settings_frame_interval_ns(void)
 {
 	return atomic_load_explicit(&frame_interval_ns, memory_order_relaxed);
+}
+
+enum present_option settings_present_mode(void)
+{
+	return present_mode;
+}
+
+bool settings_may_time_display(void)
+{
+	return may_time_display;
 }
 
 const struct inspection *settings_inspection(void)

@@ -21,6 +21,8 @@ struct inspection {
 bool settings_gpu_timing(void);
 /* Of the frame limit in force; 0 with none. */
 int64_t settings_frame_interval_ns(void);
+enum present_option settings_present_mode(void);
+bool settings_may_time_display(void);
 const struct inspection *settings_inspection(void);
 /* Whether the game's switch of that name is on. */
 bool settings_switch(const char *name);

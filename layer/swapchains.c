@@ -5,8 +5,10 @@
 #include "base/text.h"
 #include "layer/calls.h"
 #include "layer/capture_copy.h"
+#include "layer/display.h"
 #include "layer/hud/surface.h"
 #include "layer/pass_objects.h"
+#include "layer/present_mode.h"
 #include "layer/reach.h"
 
 pthread_rwlock_t swapchains_lock = PTHREAD_RWLOCK_INITIALIZER;
@@ -21,6 +23,7 @@ static void retire(struct swapchain *swapchain)
 {
 	if (swapchain && !swapchain->retired) {
 		swapchain->retired = true;
+		display_let_go(swapchain);
 		in_use--;
 	}
 }
@@ -91,8 +94,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, c
 
 	struct swapchain *swapchain = describe(device, info);
 
-	if (swapchain)
+	if (swapchain) {
 		ours.imageUsage |= swapchain->added_usage;
+		present_mode_choose(swapchain, &ours);
+	}
 	retire(handle_map_find(&device->swapchains, HANDLE_BITS(info->oldSwapchain)));
 	timing_charge_us(&timing);
 

@@ -228,6 +228,16 @@ void decode_place(const json_t *object, struct place *place)
 	decode_causes(json_object_get(object, "causes"), place->causes);
 }
 
+static struct display_tally decode_display(const json_t *display)
+{
+	int64_t mean_ns = get_ms(display, "mean_ms"), sum_ns;
+	uint64_t shown = decode_count(display, "shown");
+
+	if (mean_ns == ABSENT || __builtin_mul_overflow(mean_ns, shown, &sum_ns))
+		return (struct display_tally){ 0 };
+	return (struct display_tally){ shown, decode_count(display, "never_shown"), sum_ns, get_ms(display, "max_ms") };
+}
+
 void decode_summary(const json_t *event, struct summary *summary)
 {
 	const json_t *worst = json_object_get(event, "worst");
@@ -251,6 +261,7 @@ void decode_summary(const json_t *event, struct summary *summary)
 		.over_50 = decode_count(event, "over_50"),
 		.over_100 = decode_count(event, "over_100"),
 		.gpu_mean_ns = get_ms(event, "gpu_ms"),
+		.display = decode_display(json_object_get(event, "display")),
 		.bound = bound_from_name(decode_string(event, "bound")),
 		.worst_count = MIN(json_array_size(worst), SUMMARY_WORST_MAX),
 	};

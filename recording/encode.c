@@ -186,6 +186,14 @@ static void add_rates(struct text *json, const struct summary *summary)
 	emit_ms(json, "p999_ms", summary->p999_ns);
 	emit_ms(json, "max_ms", summary->max_ns);
 	emit_ms(json, "gpu_ms", summary->gpu_mean_ns);
+	if (summary->display.shown) {
+		emit_open(json, "display", '{');
+		emit_ms(json, "mean_ms", display_tally_mean_ns(&summary->display));
+		emit_ms(json, "max_ms", summary->display.max_ns);
+		emit_count(json, "shown", summary->display.shown);
+		emit_count(json, "never_shown", summary->display.unshown);
+		emit_close(json, '}');
+	}
 	emit_string(json, "bound", bound_name(summary->bound));
 }
 

@@ -231,6 +231,11 @@ void narrate_summary(struct text *text, const struct summary *summary)
 	add_ms(text, "; longest ", summary->max_ns);
 	add_ms(text, "; mean GPU time ", summary->gpu_mean_ns);
 	text_add(text, ".");
+	if (summary->display.shown) {
+		text_add(text, NEXT_LINE "From present to display: ");
+		words_add_display(text, &summary->display);
+		text_add(text, ".");
+	}
 	add_stutters(text, summary);
 	add_work(text, NEXT_LINE, &summary->work);
 	narrate_gpu_tally(text, NEXT_LINE, &summary->gpu);

@@ -284,3 +284,20 @@ void words_add_amount(struct text *text, int64_t amount, bool is_bytes)
 	else
 		text_add_count(text, size);
 }
+
+void words_add_display(struct text *text, const struct display_tally *display)
+{
+	if (!display->shown)
+		return;
+	text_add(text, "mean ");
+	text_add_duration(text, display_tally_mean_ns(display));
+	if (display->max_ns != ABSENT) {
+		text_add(text, ", longest ");
+		text_add_duration(text, display->max_ns);
+	}
+	text_add(text, "; ");
+	text_add_count(text, display->unshown);
+	text_add(text, " of ");
+	text_add_counted(text, display->shown + display->unshown, "frame");
+	text_add(text, " never shown");
+}

@@ -47,3 +47,6 @@ void words_add_marks(struct text *text, const struct work *work);
 void words_add_threads(struct text *text, const struct work *work);
 /* A figure of the census: "1,095", "3.5 MiB" */
 void words_add_amount(struct text *text, int64_t amount, bool is_bytes);
+
+/* "mean 21 ms, longest 33 ms; 4 of 600 frames never shown", or nothing if that was not measured. */
+void words_add_display(struct text *text, const struct display_tally *display);

@@ -43,3 +43,42 @@ test_the_file_the_key_and_the_command_change_the_limit() {
 	expect "frames of 50 ms" '$presents | map(select(.ns > 40e6)) | length >= 5'
 	expect "none of them to be slow" 'events("slow") | map(select(.ms > 49 and .ms < 51)) | length | between(0; 1)'
 }
+
+# Older validation layers do not know that the specification lets a wait for a present run beside other calls on its
+# swapchain. The mock checks the two calls that it may not run beside.
+use_display() {
+	use_mock headless "$@"
+	[[ ${stack[*]} != *VK_LAYER_ENABLES=* ]] ||
+		environment+=(VK_LAYER_DISABLES=VK_VALIDATION_FEATURE_DISABLE_THREAD_SAFETY_EXT)
+}
+
+test_a_present_mode_that_is_not_offered_leaves_the_games() {
+	use_mock headless
+	options present_mode=mailbox,display_timing=on
+	launch_game --presents 10 --rebuild-every 3
+	reap
+	expect_clean_end 'present_mode = mailbox is not applied'
+	expect "no display figures without present-wait" 'run_summary | has("display") | not'
+}
+
+test_a_mailbox_drops_frames_and_the_reports_say_so() {
+	use_display refresh_hz=25 latency_ms=30
+	options present_mode=mailbox,fps_limit=100,display_timing=on
+	play --presents 90
+	expect "about three of four frames never shown, the rest soon after the latency" 'run_summary.display
+		| (.never_shown / (.shown + .never_shown) | between(0.4; 0.85)) and (.mean_ms | between(30; 52))'
+	expect_log 'From present to display: mean .* never shown'
+	expect_of "$("$culprit" report --json)" "the figures" '.display.never_shown > 0'
+	[[ $("$culprit" report) == *'To display'*'never shown'* ]] || fail "the report lacks the display's figures"
+}
+
+test_presents_are_followed_through_rebuilds_only_when_asked() {
+	use_display refresh_hz=100 latency_ms=15
+	options mode=full
+	play --presents 70 --pace 12 --rebuild-every 9 --windows 2 --joint-present --read-only --no-teardown
+	expect "each frame shown, after the latency" \
+		'run_summary.display | (.never_shown | equals(0)) and (.mean_ms | between(15; 47))'
+	options mode=fps
+	play --presents 20 --pace 12
+	expect "no figures while none are shown" 'run_summary | has("display") | not'
+}

@@ -1,9 +1,13 @@
 /* A layer to put below Culprit: it counts what reaches the queue after the first present, and prints that when the
- * device is destroyed. For a game with one instance, one device and one thread. */
+ * device is destroyed; with SPY_TIMES, also when each present came, in ns. For a game with one instance, one device and
+ * one thread. */
+#include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <vulkan/vk_layer.h>
 
+#include "base/clock.h"
 #include "base/macros.h"
 
 static PFN_vkGetInstanceProcAddr next_instance_function;
@@ -11,6 +15,7 @@ static PFN_vkGetDeviceProcAddr next_device_function;
 static VkInstance the_instance;
 static VkDevice the_device;
 static unsigned presents, submits, command_buffers;
+static int64_t presented_ns[1 << 14];
 
 #define NEXT(name) ((PFN_##name)next_device_function(the_device, #name))
 
@@ -50,6 +55,8 @@ static VKAPI_ATTR void VKAPI_CALL destroy_device(VkDevice device, const VkAlloca
 {
 	fprintf(stderr, "spy: {\"presents\":%u,\"submits\":%u,\"command_buffers\":%u}\n", presents, submits,
 	        command_buffers);
+	for (unsigned i = 0; getenv("SPY_TIMES") && i < MIN(presents, COUNT_OF(presented_ns)); i++)
+		fprintf(stderr, "presented %" PRId64 "\n", presented_ns[i] - presented_ns[0]);
 	NEXT(vkDestroyDevice)(device, allocator);
 }
 
@@ -65,6 +72,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL submit(VkQueue queue, uint32_t count, cons
 
 static VKAPI_ATTR VkResult VKAPI_CALL present(VkQueue queue, const VkPresentInfoKHR *info)
 {
+	if (presents < COUNT_OF(presented_ns))
+		presented_ns[presents] = clock_now_ns();
 	presents++;
 	return NEXT(vkQueuePresentKHR)(queue, info);
 }

@@ -8,6 +8,8 @@
 	X(mock_refusals) \
 	X(mock_names) \
 	X(mock_budget) \
+	X(mock_refresh) \
+	X(mock_present_id) \
 	X(mock_surface) \
 	X(mock_swapchain) \
 	X(mock_queues) \

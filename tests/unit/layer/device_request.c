@@ -10,6 +10,7 @@
 static struct {
 	VkPhysicalDeviceFeatures features;
 	bool has_plain, has_chained, has_counters, has_multiview, has_newer;
+	int present_features; /* The structures in which one is on. */
 	char last_extension[VK_MAX_EXTENSION_NAME_SIZE];
 } seen;
 
@@ -26,6 +27,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL create(UNUSED VkPhysicalDevice physical, c
 	seen.has_counters = chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR);
 	seen.has_multiview = core && core->multiview && core->shaderDrawParameters;
 	seen.has_newer = chain_find(info->pNext, NEWER_TYPE);
+	for (const VkPhysicalDevicePresentIdFeaturesKHR *node = info->pNext; node; node = node->pNext)
+		if (node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR ||
+		    node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR)
+			seen.present_features += node->presentId ? 1 : 100;
 	if (chained || info->pEnabledFeatures)
 		seen.features = chained ? chained->features : *info->pEnabledFeatures;
 	if (info->enabledExtensionCount)
@@ -99,6 +104,20 @@ TEST(hardware_counters_add_their_extension_and_feature)
 	assert_string_equal(seen.last_extension, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME);
 }
 
+TEST(present_wait_is_turned_on_in_the_games_structure_and_added_where_it_has_none)
+{
+	VkPhysicalDevicePresentIdFeaturesKHR ids = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR };
+	VkPhysicalDeviceFeatures2 features = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &ids };
+	VkBaseOutStructure newer = { NEWER_TYPE, (VkBaseOutStructure *)&ids };
+	struct device_additions added = { .statistics = true, .present_wait = true };
+
+	device_request_create(&added, create, NULL, &(VkDeviceCreateInfo){ .pNext = &features }, NULL, NULL);
+	assert_int_equal(seen.present_features, 2);
+	assert_true(seen.features.pipelineStatisticsQuery);
+	assert_false(ids.presentId);
+	assert_false(device_request_can_have_present_wait(&(VkDeviceCreateInfo){ .pNext = &newer }));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -106,6 +125,7 @@ int main(void)
 		cmocka_unit_test(statistics_join_a_copy_of_the_chain),
 		cmocka_unit_test(features_behind_an_unknown_structure_stay_as_they_are),
 		cmocka_unit_test(hardware_counters_add_their_extension_and_feature),
+		cmocka_unit_test(present_wait_is_turned_on_in_the_games_structure_and_added_where_it_has_none),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -18,6 +18,8 @@ unit_tests += {
     '../../../layer/pass_objects.c', '../../../layer/pipelines.c', '../../../layer/resources.c', '../../../layer/waits.c'), [core, vulkan_headers]],
   'pass_names': [files('pass_names.c', '../../../layer/dispatch.c', '../../../layer/pass_names.c',
     '../../../layer/pass_objects.c'), [core, vulkan_headers, declare_dependency(sources: enum_names)]],
+  'present_mode': [files('present_mode.c', '../../../layer/display.c', '../../../layer/handle_map.c',
+    '../../../layer/present_mode.c'), [base, vulkan_headers]],
   'presents': [files('presents.c', '../../../layer/presents.c'), base],
   'uploads': [files('uploads.c', '../../../layer/buffers/texels.c', '../../../layer/buffers/uploads.c',
     '../../../layer/handle_map.c', '../../../layer/handle_notes.c'), [base, vulkan_headers]],

@@ -1,0 +1,204 @@
+/* vkWaitForPresentKHR is exempt from its swapchain's external synchronization, so the game's acquires and presents go
+ * on beside it. Only retiring and destroying the swapchain may not, which is why it is called in short slices.
+ *
+ * The call tells that a present is done with, and not whether it was seen. One that a mailbox replaced is done no later
+ * than its replacement, so of those that end together only the last was shown. */
+#include "layer/display.h"
+
+#include "base/clock.h"
+#include "base/thread.h"
+
+#define SLICE_NS (5 * NS_PER_MS)
+/* If we look later than this, the moment is not known, and nothing is counted. */
+#define LATE_NS (2 * NS_PER_MS)
+/* A hidden window's presents may never end. */
+#define GIVE_UP_NS NS_PER_S
+#define STOP_NS NS_PER_S
+
+static _Atomic uint32_t followed_serial;
+static _Atomic bool is_running;
+/* The thread announces in `held` which swapchain it uses, and only then checks that it is still `offered`. */
+static _Atomic(struct swapchain *) offered, held;
+static struct bell work_bell, let_go_bell;
+static _Atomic uint32_t letting_go;
+static struct display_tally news_room[256];
+static struct ring news_ring;
+
+/* The game's own id is used as it is. We give ids only where the game cannot, so that the two never mix. */
+static uint64_t find_id(const struct device *device, VkPresentInfoKHR *ours, struct display_tag *tag)
+{
+	const VkPresentIdKHR *given = chain_find(ours->pNext, VK_STRUCTURE_TYPE_PRESENT_ID_KHR);
+
+	if (given)
+		return given->pPresentIds ? given->pPresentIds[tag->index] : 0;
+	if (!device->abilities.gives_present_ids || ours->swapchainCount > DISPLAY_SWAPCHAINS_MAX)
+		return 0;
+	for (uint32_t i = 0; i < ours->swapchainCount; i++)
+		tag->ids[i] = i == tag->index ? ++tag->swapchain->display.last_id : 0;
+	tag->node = (VkPresentIdKHR){ VK_STRUCTURE_TYPE_PRESENT_ID_KHR, ours->pNext, ours->swapchainCount, tag->ids };
+	ours->pNext = &tag->node;
+	return tag->ids[tag->index];
+}
+
+void display_tag_present(struct device *device, VkPresentInfoKHR *ours, struct display_tag *tag)
+{
+	uint32_t serial = atomic_load_explicit(&followed_serial, memory_order_relaxed);
+
+	tag->swapchain = NULL;
+	if (!serial || !device->abilities.waits_for_presents)
+		return;
+	for (tag->index = 0; tag->index < ours->swapchainCount; tag->index++) {
+		struct swapchain *swapchain = handle_map_find(&device->swapchains, HANDLE_BITS(ours->pSwapchains[tag->index]));
+
+		if (swapchain && swapchain->serial == serial && !swapchain->retired) {
+			tag->swapchain = swapchain;
+			tag->id = find_id(device, ours, tag);
+			tag->at_ns = clock_now_ns();
+			return;
+		}
+	}
+}
+
+static bool may_replace(const struct swapchain *swapchain)
+{
+	return swapchain->present_mode == VK_PRESENT_MODE_MAILBOX_KHR ||
+	       swapchain->present_mode == PRESENT_MODE_FIFO_LATEST_READY;
+}
+
+void display_presented(const struct display_tag *tag, const VkPresentInfoKHR *ours, VkResult result)
+{
+	if (!tag->swapchain || !tag->id || result < 0)
+		return;
+
+	struct display_log *log = &tag->swapchain->display;
+
+	if (!log->handle) {
+		log->handle = ours->pSwapchains[tag->index];
+		RING_INIT_ON(&log->ring, log->awaited);
+	}
+	ring_push(&log->ring, &(struct awaited_present){ tag->id, tag->at_ns, may_replace(tag->swapchain) });
+	offered = tag->swapchain;
+	bell_ring(&work_bell);
+}
+
+static void await_release(const struct swapchain *swapchain, int64_t deadline_ns)
+{
+	letting_go++;
+	for (uint32_t rings = bell_rings(&let_go_bell); swapchain && held == swapchain && clock_now_ns() < deadline_ns;
+	     rings = bell_rings(&let_go_bell))
+		bell_wait(&let_go_bell, rings, deadline_ns);
+	letting_go--;
+}
+
+void display_let_go(struct swapchain *swapchain)
+{
+	struct swapchain *expected = swapchain;
+
+	atomic_compare_exchange_strong(&offered, &expected, NULL);
+	await_release(swapchain, BELL_FOREVER);
+}
+
+static VkResult wait_for(const struct swapchain *swapchain, uint64_t id, int64_t timeout_ns)
+{
+	const struct device *device = swapchain->device;
+
+	return device->vk.WaitForPresentKHR(device->handle, swapchain->display.handle, id, (uint64_t)timeout_ns);
+}
+
+static bool is_done(VkResult result)
+{
+	return result == VK_SUCCESS || result == VK_SUBOPTIMAL_KHR;
+}
+
+/* The oldest present has just ended. Takes it, and all that ended with it. */
+static void take_ended(struct swapchain *swapchain, int64_t ended_ns, bool is_prompt)
+{
+	struct ring *ring = &swapchain->display.ring;
+	struct display_tally news = { .shown = 1 };
+	struct awaited_present last;
+
+	ring_pop(ring, &last);
+	for (const struct awaited_present *next;
+	     (next = ring_peek(ring)) && next->at_ns < ended_ns && is_done(wait_for(swapchain, next->id, 0));
+	     news.unshown++)
+		ring_pop(ring, &last);
+	news.sum_ns = news.max_ns = ended_ns - last.at_ns;
+	if (is_prompt && (last.may_replace || !news.unshown))
+		ring_push(&news_ring, &news);
+}
+
+/* One slice. False if no present awaits. */
+static bool follow(struct swapchain *swapchain)
+{
+	struct display_log *log = &swapchain->display;
+	const struct awaited_present *oldest = ring_peek(&log->ring);
+
+	if (!oldest)
+		return false;
+
+	/* The first look only asks, since a wait that returns cannot tell whether it had to wait. */
+	int64_t timeout_ns = log->pending_id == oldest->id ? SLICE_NS : 0;
+	int64_t pending_ns = timeout_ns ? log->pending_ns : oldest->at_ns;
+	VkResult result = wait_for(swapchain, oldest->id, timeout_ns);
+	int64_t now_ns = clock_now_ns();
+
+	if (is_done(result)) {
+		take_ended(swapchain, now_ns, now_ns - pending_ns <= timeout_ns + LATE_NS);
+	} else if (result == VK_TIMEOUT && now_ns - oldest->at_ns < GIVE_UP_NS) {
+		log->pending_id = oldest->id;
+		log->pending_ns = now_ns;
+	} else {
+		ring_release(&log->ring);
+	}
+	return true;
+}
+
+static void run_display(void)
+{
+	thread_wake_promptly();
+	while (is_running) {
+		uint32_t rings = bell_rings(&work_bell);
+		struct swapchain *swapchain = offered;
+
+		held = swapchain;
+
+		bool had_work = swapchain && offered == swapchain && is_running && follow(swapchain);
+
+		held = NULL;
+		if (letting_go)
+			bell_ring(&let_go_bell);
+		if (!had_work)
+			bell_wait(&work_bell, rings, BELL_FOREVER);
+	}
+}
+
+void display_start(void)
+{
+	RING_INIT_ON(&news_ring, news_room);
+	is_running = true;
+	if (!thread_start("culprit-display", run_display, "display_timing"))
+		is_running = false;
+}
+
+void display_stop(void)
+{
+	is_running = false;
+	await_release(held, clock_now_ns() + STOP_NS);
+}
+
+void display_forget_thread(void)
+{
+	is_running = false;
+	followed_serial = 0;
+	held = NULL;
+}
+
+void display_follow(uint32_t serial)
+{
+	atomic_store_explicit(&followed_serial, is_running ? serial : 0, memory_order_relaxed);
+}
+
+bool display_take(struct display_tally *news)
+{
+	return ring_pop(&news_ring, news);
+}
