@@ -15,6 +15,7 @@
 #include "layer/sample_feed.h"
 #include "layer/scribe.h"
 #include "layer/settings.h"
+#include "overlay/rows.h"
 
 #define VIEW_EVERY_NS (250 * NS_PER_MS)
 /* A slow frame or a notice is shown sooner than the next view is due. */
@@ -199,7 +200,7 @@ static void tend_frame_log(struct analyst *analyst, uint32_t asked)
 static void tend_display(struct analyst *analyst)
 {
 	const struct config *config = &analyst->config;
-	bool is_wanted = config->display_timing == SWITCH_ON || config->mode == MODE_FULL || config->trace ||
+	bool is_wanted = config->display_timing == SWITCH_ON || rows_need_display_timing(config) || config->trace ||
 	                 analyst->frame_log.is_asked;
 
 	display_follow(is_wanted ? analysis_last_present(analyst->analysis)->swapchain : 0);

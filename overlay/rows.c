@@ -26,6 +26,11 @@ bool rows_need_gpu_timing(const struct config *config)
 	return rows_shown(config).all & (ROW_BIT(ROW_BUSY) | ROW_BIT(ROW_IDLE) | ROW_BIT(ROW_TIME));
 }
 
+bool rows_need_display_timing(const struct config *config)
+{
+	return rows_shown(config).all & (ROW_BIT(ROW_DISPLAY) | ROW_BIT(ROW_UNSHOWN));
+}
+
 bool rows_need_counts(const struct config *config)
 {
 	return rows_shown(config).all & ROW_BIT(ROW_COUNTERS);

@@ -9,4 +9,5 @@ struct row_list rows_shown(const struct config *config);
 /* A set of SENSOR_BITs. */
 uint32_t rows_sensors(const struct config *config);
 bool rows_need_gpu_timing(const struct config *config);
+bool rows_need_display_timing(const struct config *config);
 bool rows_need_counts(const struct config *config);

@@ -21,6 +21,7 @@ enum key {
 	KEY_BATCHES,
 	KEY_EMPTY_BATCHES,
 	KEY_READ_ONLY,
+	KEY_PRESENT_WAIT,
 	KEY_TIMESTAMPS,
 	KEY_PACE,
 	KEY_SPIN,
@@ -81,6 +82,7 @@ static const struct argp_option table[] = {
 	OPTION("batches", KEY_BATCHES, "N", "Batches in each submit"),
 	OPTION("empty-batches", KEY_EMPTY_BATCHES, NULL, "Add an empty batch and an empty submit"),
 	OPTION("read-only", KEY_READ_ONLY, NULL, "Keep create, submit and present infos in read-only memory"),
+	OPTION("present-wait", KEY_PRESENT_WAIT, NULL, "Give every second present an id, and wait until it is shown"),
 	OPTION("wait", KEY_WAIT, "fence|queue|device", "Wait for the GPU before each present"),
 	HEADING("Time:"),
 	OPTION("pace", KEY_PACE, "MS[,MS]", "Sleep so that frames take this long; two lengths alternate"),
@@ -198,6 +200,8 @@ static bool *switch_for(struct options *options, int key)
 		return &options->frame.empty_batches;
 	case KEY_READ_ONLY:
 		return &options->gpu.read_only;
+	case KEY_PRESENT_WAIT:
+		return &options->gpu.present_wait;
 	case KEY_SPIN:
 		return &options->spin;
 	case KEY_JOINT_PRESENT:

@@ -82,3 +82,12 @@ test_presents_are_followed_through_rebuilds_only_when_asked() {
 	play --presents 20 --pace 12
 	expect "no figures while none are shown" 'run_summary | has("display") | not'
 }
+
+test_a_game_that_waits_for_its_own_presents_keeps_its_ids() {
+	use_display refresh_hz=100 latency_ms=30
+	options display_timing=on,fps_limit=200
+	play --presents 30 --present-wait --rebuild-every 11
+	expect "none of its waits to end early" '$presents[2:] | map(select(.ns > 30e6)) | length >= 13'
+	expect "figures for the presents with its ids alone" \
+		'run_summary.display | (.shown | between(1; 15)) and .mean_ms >= 30'
+}

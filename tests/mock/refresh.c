@@ -55,21 +55,24 @@ static void hook_GetPhysicalDeviceFeatures2(VkPhysicalDevice physical, VkPhysica
 		wait->presentWait = VK_TRUE;
 }
 
-static bool is_ours(const VkBaseInStructure *node)
-{
-	return node && (node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR ||
-	                node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR);
-}
-
-/* A driver refuses features that it lacks. Culprit puts these at the front of the chain. */
+/* A driver refuses features that it lacks, so they are off for the length of the call. The chain is the
+ * validation layer's copy. */
 static VkResult hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
                                   const VkAllocationCallbacks *allocator, VkDevice *device)
 {
-	VkDeviceCreateInfo copy = *info;
+	VkPhysicalDevicePresentIdFeaturesKHR *id =
+		mock_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR);
+	VkPhysicalDevicePresentWaitFeaturesKHR *wait =
+		mock_chain_find(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR);
 
-	while (is_ours(copy.pNext))
-		copy.pNext = ((const VkBaseInStructure *)copy.pNext)->pNext;
-	return BELOW(CreateDevice, physical, &copy, allocator, device);
+	if (!id || !wait || !id->presentId || !wait->presentWait)
+		return BELOW(CreateDevice, physical, info, allocator, device);
+	id->presentId = wait->presentWait = VK_FALSE;
+
+	VkResult result = BELOW(CreateDevice, physical, info, allocator, device);
+
+	id->presentId = wait->presentWait = VK_TRUE;
+	return result;
 }
 
 static VkResult hook_GetPhysicalDeviceSurfacePresentModesKHR(VkPhysicalDevice physical, VkSurfaceKHR surface,

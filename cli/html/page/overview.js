@@ -28,6 +28,8 @@ function tiles(report) {
 		['Median frame', formatFigure(report.p50_ms), 'ms'],
 		['Longest frame', formatFigure(report.max_ms), 'ms'],
 		['GPU, mean', formatFigure(report.gpu_ms), 'ms'],
+		['To display, mean', formatFigure(report.display?.mean_ms), 'ms'],
+		['Never shown', formatCount(report.display?.never_shown), `of ${formatCount(report.display?.shown + report.display?.never_shown)}`],
 	];
 
 	return el('dl.tiles', figures.filter(([, value]) => value).map(([name, value, unit]) =>

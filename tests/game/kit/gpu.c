@@ -80,13 +80,17 @@ static void create_device(struct kit_gpu *gpu)
 	const enum kit_queue side = gpu->options.side_queue;
 	const unsigned minor = gpu->options.api_minor;
 	const bool submit2_by_extension = gpu->options.submit2 && minor < 3;
-	const char *extensions[3] = { VK_KHR_SWAPCHAIN_EXTENSION_NAME };
+	const char *extensions[5] = { VK_KHR_SWAPCHAIN_EXTENSION_NAME };
 	uint32_t extension_count = 1;
 
 	if (submit2_by_extension)
 		extensions[extension_count++] = VK_KHR_SYNCHRONIZATION_2_EXTENSION_NAME;
 	if (gpu->options.debug_markers)
 		extensions[extension_count++] = VK_EXT_DEBUG_MARKER_EXTENSION_NAME;
+	if (gpu->options.present_wait) {
+		extensions[extension_count++] = VK_KHR_PRESENT_ID_EXTENSION_NAME;
+		extensions[extension_count++] = VK_KHR_PRESENT_WAIT_EXTENSION_NAME;
+	}
 
 	VkPhysicalDeviceSynchronization2Features synchronization2 = {
 		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_SYNCHRONIZATION_2_FEATURES,
@@ -121,6 +125,12 @@ static void create_device(struct kit_gpu *gpu)
 		features_12.pNext = features.pNext;
 		features.pNext = (void *)SEALED(gpu, features_12);
 	}
+
+	VkPhysicalDevicePresentIdFeaturesKHR ids = { VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR, features.pNext, VK_TRUE };
+	VkPhysicalDevicePresentWaitFeaturesKHR waits = { VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR, &ids, VK_TRUE };
+
+	if (gpu->options.present_wait)
+		features.pNext = &waits;
 
 	VkDeviceQueueCreateInfo queue = {
 		.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_CREATE_INFO,

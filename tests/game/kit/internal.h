@@ -83,6 +83,7 @@ struct kit_window {
 	struct kit_image images[IMAGES_MAX];
 	uint32_t image_count;
 	uint32_t image_index;
+	uint64_t presents;
 
 	VkRenderPass pass;
 	VkPipelineLayout scene_layout;

@@ -34,6 +34,7 @@ struct kit_gpu_options {
 	bool all_passes;      /* Dynamic rendering and multiview, in Vulkan 1.3. */
 	bool queries;         /* Pipeline statistics and precise occlusion. */
 	bool any_surface;     /* All colour spaces, and imageless framebuffers, in Vulkan 1.2. */
+	bool present_wait;    /* Gives every second present an id, and waits until it is shown. In Vulkan 1.1. */
 	enum kit_queue side_queue;         /* For kit_side_create, in Vulkan 1.2. */
 	const struct kit_gpu *instance_of; /* Shares that gpu's instance, and must be destroyed before it. */
 };

@@ -128,22 +128,35 @@ void kit_swapchain_acquire(struct kit_window *window, VkSemaphore acquired)
 	} while (result == VK_ERROR_OUT_OF_DATE_KHR);
 }
 
+static void await_present(struct kit_window *window, uint64_t id)
+{
+	VkDevice device = window->gpu->device;
+	PFN_vkWaitForPresentKHR wait = (PFN_vkWaitForPresentKHR)vkGetDeviceProcAddr(device, "vkWaitForPresentKHR");
+
+	note_result(window, wait(device, window->swapchain, id, 10 * NS_PER_S), "vkWaitForPresentKHR");
+}
+
 int64_t kit_present(struct kit_window *const *windows, size_t count)
 {
 	struct kit_gpu *gpu = windows[0]->gpu;
 	VkSemaphore drawn[KIT_PRESENT_WINDOWS_MAX] = { 0 };
 	VkSwapchainKHR swapchains[KIT_PRESENT_WINDOWS_MAX] = { 0 };
 	uint32_t indices[KIT_PRESENT_WINDOWS_MAX] = { 0 };
+	uint64_t ids[KIT_PRESENT_WINDOWS_MAX] = { 0 };
 	VkResult results[KIT_PRESENT_WINDOWS_MAX];
 
 	for (size_t i = 0; i < count; i++) {
 		drawn[i] = windows[i]->images[windows[i]->image_index].drawn;
 		swapchains[i] = windows[i]->swapchain;
 		indices[i] = windows[i]->image_index;
+		ids[i] = ++windows[i]->presents / 2;
 		results[i] = VK_ERROR_UNKNOWN; /* So that a result left unwritten is noticed. */
 	}
+	bool has_ids = gpu->options.present_wait && windows[0]->presents % 2 == 0;
+	VkPresentIdKHR id_list = { VK_STRUCTURE_TYPE_PRESENT_ID_KHR, NULL, count, ids };
 	VkPresentInfoKHR info = {
 		.sType = VK_STRUCTURE_TYPE_PRESENT_INFO_KHR,
+		.pNext = has_ids ? SEALED(gpu, id_list) : NULL,
 		.waitSemaphoreCount = count,
 		.pWaitSemaphores = SEALED(gpu, drawn),
 		.swapchainCount = count,
@@ -162,5 +175,7 @@ int64_t kit_present(struct kit_window *const *windows, size_t count)
 		kit_check(result, "vkQueuePresentKHR");
 	for (size_t i = 0; i < count; i++)
 		note_result(windows[i], results[i], "presenting a swapchain");
+	if (has_ids && result == VK_SUCCESS)
+		await_present(windows[0], ids[0]);
 	return entered_ns;
 }

@@ -52,16 +52,19 @@ TEST(figures_follow_within_a_second_and_the_bound_within_three)
 
 	paced.parts.ns[CAUSE_GPU] = MS(4);
 	paced.work.marks[WORK_SUBMITS].count = 3;
+	paced.display = (struct display_tally){ .shown = 1, .unshown = 3, .sum_ns = MS(12) };
 	for (int i = 0; i < 200; i++)
 		add_frame(&play, &paced);
 	assert_about(play.view.fps, 50);
 	assert_about(play.view.cpu_ms, 7);
 	assert_about(play.view.gpu_ms, 6);
 	assert_about(play.view.submits, 3);
+	assert_about(play.view.display_ms, 12);
+	assert_about(play.view.unshown_share, 0.75);
 	assert_int_equal(play.view.bound, BOUND_PACE);
 	add(&play, 100, 10);
 	assert_about(play.view.fps, 100);
-	assert_true(isnan(play.view.gpu_ms));
+	assert_true(isnan(play.view.gpu_ms) && isnan(play.view.display_ms) && isnan(play.view.unshown_share));
 	add(&play, 200, 10);
 	assert_int_equal(play.view.bound, BOUND_CPU);
 }
