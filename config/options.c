@@ -91,8 +91,9 @@ const struct option_def options[] = {
 			"Time the GPU's work with timestamp queries. With auto, on while the HUD shows it, while recording, and "
 			"with trace, zones or counters."),
 	TYPED_OPTION(display_timing, OPTION_AUTO_SWITCH, "auto", .words = { "auto", "off", "on" }, .read_at_start = true,
-	             .help = "Time presents to the display, where the driver can. With auto, on while the HUD shows it, while "
-	                     "recording, and with trace."),
+	             .help =
+	                 "Time presents to the display, where the driver can. With auto, on while the HUD shows it, while "
+	                 "recording, and with trace."),
 	TYPED_OPTION(counts, OPTION_AUTO_SWITCH, "auto", .words = { "auto", "off", "on" }, .read_at_start = true,
 	             .help = "Count draws and other commands. With auto, on if the HUD shows them at start, or with "
 	                     "trace, zones or counters."),

@@ -126,8 +126,10 @@ static void create_device(struct kit_gpu *gpu)
 		features.pNext = (void *)SEALED(gpu, features_12);
 	}
 
-	VkPhysicalDevicePresentIdFeaturesKHR ids = { VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR, features.pNext, VK_TRUE };
-	VkPhysicalDevicePresentWaitFeaturesKHR waits = { VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR, &ids, VK_TRUE };
+	VkPhysicalDevicePresentIdFeaturesKHR ids = { VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR,
+		                                         features.pNext, VK_TRUE };
+	VkPhysicalDevicePresentWaitFeaturesKHR waits = { VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR, &ids,
+		                                             VK_TRUE };
 
 	if (gpu->options.present_wait)
 		features.pNext = &waits;

@@ -168,7 +168,8 @@ TEST(absent_figures_are_left_out)
 	const json_t *event = reader_next(reader);
 
 	assert_non_null(json_object_get(event, "low_1"));
-	for (const char **key = (const char *[]){ "fps", "low_01", "low_01_avg", "gpu_ms", "display", "bound", NULL }; *key; key++)
+	for (const char **key = (const char *[]){ "fps", "low_01", "low_01_avg", "gpu_ms", "display", "bound", NULL }; *key;
+	     key++)
 		assert_null(json_object_get(event, *key));
 	reader_destroy(reader);
 	assert_null(strstr(read_file(RUN_FOLDER "/" LOG_FILE), "nan"));
