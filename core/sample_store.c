@@ -151,7 +151,16 @@ struct grown_stack store_place_holder(struct sample_store *store, const struct s
 	if (!holder)
 		return (struct grown_stack){ 0 };
 	route_weigh(holder, span, DOING_ANYTHING, &store->growth);
-	return stack_growth_find(&store->growth, (float)MIN(span.end_ns - span.start_ns, HOLD_NS) * LEAST_SHARE);
+
+	struct grown_stack mostly =
+		stack_growth_find(&store->growth, (float)MIN(span.end_ns - span.start_ns, HOLD_NS) * LEAST_SHARE);
+
+	if (mostly.stack)
+		return mostly;
+	/* A holder gives no samples while it waits for a processor or runs in the kernel, so a few must do. A sliver of a
+	 * wait will not: that is where the holder went after it let go. */
+	route_weigh(holder, span, DOING(CAUSE_CPU), &store->growth);
+	return stack_growth_find(&store->growth, 0);
 }
 
 static const char *name_holder(struct sample_store *store, const struct route *route, struct interval window)

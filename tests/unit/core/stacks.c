@@ -391,6 +391,27 @@ TEST(each_lock_wait_comes_once_with_its_length_and_holder)
 	assert_int_equal(found, COUNT_OF(lengths_ms));
 }
 
+TEST(a_holder_that_seldom_has_a_processor_is_still_placed)
+{
+	size_t found = 0;
+
+	begin();
+	set(WORKER, CAUSE_CPU, STREAM);
+	spend(1, CAUSE_CPU, PICK_UP);
+	for (int turn = 0; turn < 5; turn++) {
+		game.is_crowded = true;
+		spend(36, CAUSE_LOCK, LOCK_WAIT);
+		game.is_crowded = false;
+		spend(4, CAUSE_LOCK, LOCK_WAIT);
+	}
+	assert_pinned(CAUSE_LOCK, LOCK_WAIT, "pick_up");
+	assert_non_null(strstr(game.slow.detail, "the holder was in stream"));
+	stop_sampling();
+	for (const struct placed_sample *wait = game.placed; wait < game.placed + game.placed_count; wait++)
+		found += wait->doing == CAUSE_LOCK && wait->holder_stack == STREAM;
+	assert_int_equal(found, 1);
+}
+
 TEST(every_sample_is_placed_in_its_frame)
 {
 	begin();
@@ -514,6 +535,7 @@ int main(void)
 		cmocka_unit_test(a_sleep_is_told_from_the_limiters),
 		cmocka_unit_test(a_stall_on_an_awaited_thread_is_found_though_it_began_a_frame_early),
 		cmocka_unit_test(each_lock_wait_comes_once_with_its_length_and_holder),
+		cmocka_unit_test(a_holder_that_seldom_has_a_processor_is_still_placed),
 		cmocka_unit_test(every_sample_is_placed_in_its_frame),
 		cmocka_unit_test(a_long_load_is_handed_on_as_it_goes_in_bounded_memory),
 		cmocka_unit_test(a_sample_has_its_threads_innermost_zone),
