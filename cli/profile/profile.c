@@ -139,6 +139,8 @@ json_t *profile_pack_warnings(const struct profile *profile)
 	if (samples->lost > 0) {
 		text_add_counted(&text, samples->lost, "sample");
 		text_add(&text, " could not be kept during the run; a lower profile_hz loses fewer");
+		if (samples->sampling.kind == SAMPLER_TIMER)
+			text_add(&text, ", but not of threads that block signals, as drivers' do: those need perf events");
 		append_sentence(warnings, &text);
 	}
 	if (samples->damaged_records > 0) {

@@ -45,7 +45,7 @@ const char *timers_start(struct timer_sampler *timers, struct sampling *sampling
 	*timers = (struct timer_sampler){ .period_ns = sampling->period_ns };
 	timers->signal = timer_signal_claim(timers->period_ns);
 	TEXT_COPY_PLAIN(sampling->no_events_because, "the sampler uses timers, and counters need perf events");
-	return timers->signal ? NULL : "timers have no free real-time signal";
+	return timers->signal ? NULL : "timers have no free signal";
 }
 
 void timers_stop(const struct timer_sampler *timers)
@@ -199,6 +199,9 @@ static void move_to_another_signal(struct timer_sampler *timers, struct roster *
 		thread->timer.examined_ns = 0;
 	}
 	timers->signal = timer_signal_claim(timers->period_ns);
+	/* The game only put back the default action. */
+	if (timers->signal == taken)
+		return;
 	if (timers->signal)
 		log_problem("the game took signal %d, so the sampler has moved to %d", taken, timers->signal);
 	else

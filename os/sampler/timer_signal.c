@@ -127,8 +127,14 @@ int timer_signal_claim(int64_t period_ns)
 	if (!slots)
 		slots = calloc(SLOT_COUNT, sizeof(*slots));
 	sample_period_ns = period_ns;
+	if (!slots)
+		return 0;
+	/* Hardly any game uses this one. It is ignored by default, so it cannot kill a game that resets all its signals,
+	 * and debuggers let it pass. */
+	if (replace_action(SIGURG, &by_default, &ours))
+		return SIGURG;
 	/* Programs take theirs from either end of the range, and from the bottom most. */
-	for (int number = SIGRTMAX - 6; slots && number > SIGRTMIN + 8; number--)
+	for (int number = SIGRTMAX - 6; number > SIGRTMIN + 8; number--)
 		if (replace_action(number, &by_default, &ours))
 			return number;
 	return 0;

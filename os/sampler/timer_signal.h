@@ -1,4 +1,4 @@
-/* The real-time signal that CPU-time timers send, and the snapshots that its handler takes. There is one for the
+/* The signal that CPU-time timers send, and the snapshots that its handler takes. There is one for the
  * process. The sampler's thread only. */
 #pragma once
 

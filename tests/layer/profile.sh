@@ -183,7 +183,7 @@ test_timers_harm_no_awkward_game() {
 test_timers_do_without_when_the_game_has_every_signal() {
 	options mode=off,profile=on,sampler=timer
 	launch_hot --presents 40 --pace 10 --work 20 --hazard realtime
-	end_hot 'the profile is off: timers have no free real-time signal'
+	end_hot 'the profile is off: timers have no free signal'
 	expect_no_harm realtime
 }
 

@@ -79,8 +79,10 @@ void count_own_ticks(struct tally *tally)
 	tally->harms += !is_handled_by(SIGPROF, on_tick) || timer.it_interval.tv_usec != TICK_US;
 }
 
+/* With the one other that a sampler could use. */
 void claim_realtime_signals(void)
 {
+	handle(SIGURG, on_realtime_signal);
 	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
 		handle(number, on_realtime_signal);
 }
@@ -88,7 +90,7 @@ void claim_realtime_signals(void)
 void check_realtime_signals(struct tally *tally)
 {
 	burn(BURST_NS);
-	tally->harms += atomic_exchange(&realtime_signals, 0);
+	tally->harms += atomic_exchange(&realtime_signals, 0) + !is_handled_by(SIGURG, on_realtime_signal);
 	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
 		tally->harms += !is_handled_by(number, on_realtime_signal);
 }

@@ -22,10 +22,15 @@ static sighandler_t handler_of(int number)
 	return action.sa_handler;
 }
 
+static int next_usable(int number)
+{
+	return number == SIGURG ? SIGRTMIN : number + 1;
+}
+
 /* 0 if there is none. */
 static int find_samplers_signal(void)
 {
-	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+	for (int number = SIGURG; number <= SIGRTMAX; number = next_usable(number))
 		if (handler_of(number) != SIG_DFL && handler_of(number) != on_games_signal)
 			return number;
 	return 0;
@@ -33,7 +38,7 @@ static int find_samplers_signal(void)
 
 static void set_all_handlers(sighandler_t handler)
 {
-	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
+	for (int number = SIGURG; number <= SIGRTMAX; number = next_usable(number))
 		signal(number, handler);
 }
 
@@ -70,8 +75,22 @@ TEST(it_moves_when_the_game_takes_its_signal_and_stops_when_none_is_left)
 	rig_finish(NULL);
 	assert_ptr_equal(handler_of(first), on_games_signal);
 	assert_null(sampler_create(false, true, PERIOD_NS));
-	assert_int_equal(count_lines("no free real-time signal"), 1);
+	assert_int_equal(count_lines("no free signal"), 1);
 	set_all_handlers(SIG_DFL);
+}
+
+TEST(a_game_that_resets_all_its_signals_lives_and_is_still_sampled)
+{
+	rig_start(SAMPLER_TIMER, NULL);
+
+	const struct subject *subject = subject_start(spin);
+
+	drain_for_samples(subject, 2);
+	set_all_handlers(SIG_DFL);
+	for (int64_t end_ns = subject_cpu_ns(subject) + 20 * PERIOD_NS; subject_cpu_ns(subject) < end_ns;)
+		usleep(1000);
+	drain_for_samples(subject, 5);
+	assert_int_equal(count_lines("took signal"), 0);
 }
 
 static void read_a_signalfd(struct subject *subject)
@@ -195,6 +214,7 @@ int main(int count, __attribute__((unused)) char **arguments)
 {
 	const struct CMUnitTest tests[] = {
 		PLAIN(it_moves_when_the_game_takes_its_signal_and_stops_when_none_is_left),
+		PLAIN(a_game_that_resets_all_its_signals_lives_and_is_still_sampled),
 		PLAIN(threads_that_would_be_handed_the_signal_get_none),
 		PLAIN(a_thread_that_blocks_the_signal_later_loses_its_timer),
 		PLAIN(a_signal_that_is_pending_when_it_stops_is_harmless),
