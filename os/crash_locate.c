@@ -1,86 +1,37 @@
-#include <fcntl.h>
-#include <limits.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/text.h"
 #include "os/crash.h"
+#include "os/maps.h"
 
-struct mapping {
-	uint64_t start, end, file_offset, inode;
-	char *path;
+struct search {
+	uintptr_t address;
+	struct mapping first; /* Of the latest file. */
+	char *module;
+	size_t capacity;
+	bool has_found;
 };
 
-/* "start-end permissions offset device inode path" */
-static bool parse_mapping(char *line, struct mapping *mapping)
+static bool consider(void *context, const struct mapping *mapping)
 {
-	mapping->start = strtoull(line, &line, 16);
-	if (*line != '-')
-		return false;
-	mapping->end = strtoull(line + 1, &line, 16);
-	line = *line ? strchr(line + 1, ' ') : NULL;
-	if (!line)
-		return false;
-	mapping->file_offset = strtoull(line, &line, 16);
-	line = *line ? strchr(line + 1, ' ') : NULL;
-	if (!line)
-		return false;
-	mapping->inode = strtoull(line, &line, 10);
-	mapping->path = line + strspn(line, " ");
-	return true;
-}
+	struct search *search = context;
 
-static void copy_base_name(char *module, size_t capacity, char *path)
-{
-	char *deleted = strstr(path, " (deleted)");
-	const char *slash = strrchr(path, '/');
-
-	if (deleted)
-		*deleted = '\0';
-	text_copy_plain(module, capacity, slash ? slash + 1 : path);
-}
-
-static bool search(int maps, uintptr_t address, char *module, size_t capacity, uint64_t *offset)
-{
-	char buffer[2 * PATH_MAX];
-	struct mapping mapping, first = { 0 };
-	size_t held = 0;
-
-	for (ssize_t count; (count = read(maps, buffer + held, sizeof(buffer) - held)) > 0;) {
-		char *line = buffer;
-
-		held += count;
-		for (char *end; (end = memchr(line, '\n', buffer + held - line)); line = end + 1) {
-			*end = '\0';
-			if (!parse_mapping(line, &mapping) || address < mapping.start)
-				return false;
-			if (mapping.inode && mapping.inode != first.inode)
-				first = mapping;
-			if (address >= mapping.end)
-				continue;
-			if (!mapping.inode)
-				return false;
-			copy_base_name(module, capacity, mapping.path);
-			*offset = address - first.start + first.file_offset;
-			return true;
-		}
-		held -= line - buffer;
-		memmove(buffer, line, held);
-	}
+	if (mapping->inode && mapping->inode != search->first.inode)
+		search->first = *mapping;
+	if (search->address >= mapping->end)
+		return true;
+	search->has_found = mapping->inode && search->address >= mapping->start;
+	if (search->has_found)
+		text_copy_plain(search->module, search->capacity, basename(mapping->path));
 	return false;
 }
 
 bool crash_locate(uintptr_t address, char *module, size_t capacity, uint64_t *offset)
 {
-	/* Those of /proc/self are empty once the main thread has ended. */
-	int maps = open("/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
+	struct search search = { .address = address, .module = module, .capacity = capacity };
 
-	if (maps < 0)
-		return false;
-
-	bool found = search(maps, address, module, capacity, offset);
-
-	close(maps);
-	return found;
+	maps_visit(consider, &search);
+	if (search.has_found)
+		*offset = address - search.first.start + search.first.file_offset;
+	return search.has_found;
 }

@@ -1,8 +1,7 @@
-#include "os/unwind/maps.h"
+#include "os/maps.h"
 
 #include <fcntl.h>
 #include <limits.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -16,7 +15,7 @@ static char *next_field(char *field)
 }
 
 /* "start-end permissions offset device inode path". `mapping` comes in as that of the line before. */
-static bool parse_is_code(char *line, struct code_mapping *mapping)
+static bool parse(char *line, struct mapping *mapping)
 {
 	char *permissions = next_field(line), *offset = next_field(permissions);
 	char *inode = next_field(next_field(offset)), *path = next_field(inode);
@@ -36,29 +35,31 @@ static bool parse_is_code(char *line, struct code_mapping *mapping)
 	if (length > strlen(DELETED) && strcmp(path + length - strlen(DELETED), DELETED) == 0)
 		path[length - strlen(DELETED)] = '\0';
 	mapping->path = path;
-	return permissions[2] == 'x';
+	mapping->is_code = permissions[2] == 'x';
+	return true;
 }
 
-void maps_visit_code(void (*visit)(void *context, const struct code_mapping *mapping), void *context)
+void maps_visit(bool (*visit)(void *context, const struct mapping *mapping), void *context)
 {
 	/* Those of /proc/self are empty once the main thread has ended. */
 	int maps = open("/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
 	char buffer[5 * PATH_MAX];
-	struct code_mapping mapping = { 0 };
+	struct mapping mapping = { 0 };
 	size_t held = 0;
 	ssize_t count;
+	bool goes_on = true;
 
 	if (maps < 0)
 		return;
-	while ((count = read(maps, buffer + held, sizeof(buffer) - held)) > 0) {
+	while (goes_on && (count = read(maps, buffer + held, sizeof(buffer) - held)) > 0) {
 		char *line = buffer, *last = buffer + held + count;
 
-		for (char *end; (end = memchr(line, '\n', last - line)); line = end + 1) {
-			struct code_mapping next = mapping;
+		for (char *end; goes_on && (end = memchr(line, '\n', last - line)); line = end + 1) {
+			struct mapping next = mapping;
 
 			*end = '\0';
-			if (parse_is_code(line, &next))
-				visit(context, &next);
+			if (parse(line, &next))
+				goes_on = visit(context, &next);
 			/* Some loaders leave the gaps between a file's segments anonymous. */
 			if (next.inode)
 				mapping = next;

@@ -10,6 +10,7 @@ os_sources = files(
   'descriptors.c',
   'driver_threads.c',
   'inventory.c',
+  'maps.c',
   'probe.c',
   'proc_text.c',
   'process.c',

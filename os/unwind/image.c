@@ -34,7 +34,7 @@ static bool read_headers(struct image *image)
 	       memory_copy(image->headers.segments, image->header + elf->e_phoff, elf->e_phnum * sizeof(elf_segment));
 }
 
-static bool find_bias(struct image *image, const struct code_mapping *mapping)
+static bool find_bias(struct image *image, const struct mapping *mapping)
 {
 	for (size_t i = 0; i < image->headers.elf.e_phnum; i++) {
 		const elf_segment *segment = &image->headers.segments[i];
@@ -80,7 +80,7 @@ static int64_t modified_ns(const struct stat64 *status)
 }
 
 /* Inodes alone will not do: an overlay file system may show another in the list of mappings. */
-static bool is_loaded_file(const struct image *image, const struct code_mapping *mapping, const struct stat64 *status)
+static bool is_loaded_file(const struct image *image, const struct mapping *mapping, const struct stat64 *status)
 {
 	uint8_t build_id[BUILD_ID_BYTES_MAX];
 	size_t bytes = image->module.build_id_bytes;
@@ -91,7 +91,7 @@ static bool is_loaded_file(const struct image *image, const struct code_mapping 
 	       memcmp(build_id, image->module.build_id, bytes) == 0;
 }
 
-static bool open_file(struct image *image, const struct code_mapping *mapping, const char *path)
+static bool open_file(struct image *image, const struct mapping *mapping, const char *path)
 {
 	struct stat64 status;
 
@@ -107,7 +107,7 @@ static bool open_file(struct image *image, const struct code_mapping *mapping, c
 	return true;
 }
 
-bool image_open(struct image *image, const struct code_mapping *mapping)
+bool image_open(struct image *image, const struct mapping *mapping)
 {
 	*image = (struct image){ .module.path = mapping->path, .header = mapping->header, .file = -1 };
 	if (!mapping->header || !read_headers(image) || !find_bias(image, mapping))

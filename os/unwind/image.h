@@ -5,7 +5,7 @@
 #include <link.h>
 
 #include "core/sample.h"
-#include "os/unwind/maps.h"
+#include "os/maps.h"
 
 #define IMAGE_SEGMENTS_MAX 32
 
@@ -33,7 +33,7 @@ bool memory_copy(void *to, uintptr_t address, size_t bytes);
 bool file_copy(void *to, int file, uint64_t offset, size_t bytes);
 
 /* False if what is mapped is not ELF. The mapping's path must outlive the image. */
-bool image_open(struct image *image, const struct code_mapping *mapping);
+bool image_open(struct image *image, const struct mapping *mapping);
 void image_close(struct image *image);
 /* Whether it is still what is loaded there. */
 bool image_check(const struct image *image);

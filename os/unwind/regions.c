@@ -36,7 +36,7 @@ void regions_clear(struct regions *regions)
 	*regions = (struct regions){ .removals = regions->removals };
 }
 
-static struct region *new_region(const struct code_mapping *mapping, int64_t sure_from_ns)
+static struct region *new_region(const struct mapping *mapping, int64_t sure_from_ns)
 {
 	size_t path_bytes = strlen(mapping->path) + 1;
 	struct region *region = malloc(sizeof(*region) + path_bytes);
@@ -48,15 +48,15 @@ static struct region *new_region(const struct code_mapping *mapping, int64_t sur
 	return region;
 }
 
-static bool is_same_code(const struct region *region, const struct code_mapping *mapping)
+static bool is_same_code(const struct region *region, const struct mapping *mapping)
 {
-	const struct code_mapping *old = &region->mapping;
+	const struct mapping *old = &region->mapping;
 
 	return !region->is_stale && old->inode == mapping->inode &&
 	       (!old->inode || old->start - old->file_offset == mapping->start - mapping->file_offset);
 }
 
-static struct region *keep_or_make(struct listing *listing, const struct code_mapping *mapping)
+static struct region *keep_or_make(struct listing *listing, const struct mapping *mapping)
 {
 	struct region **old = listing->old->sorted;
 	size_t count = listing->old->count;
@@ -79,10 +79,8 @@ static struct region *keep_or_make(struct listing *listing, const struct code_ma
 	return new_region(mapping, sure_from_ns);
 }
 
-static void add_mapping(void *context, const struct code_mapping *mapping)
+static void add_code(struct listing *listing, const struct mapping *mapping)
 {
-	struct listing *listing = context;
-
 	/* The list is read in pieces, between which it may change. */
 	if (listing->count && mapping->start < listing->found[listing->count - 1]->mapping.end)
 		return;
@@ -98,12 +96,19 @@ static void add_mapping(void *context, const struct code_mapping *mapping)
 	listing->count += listing->found[listing->count] != NULL;
 }
 
+static bool add_mapping(void *listing, const struct mapping *mapping)
+{
+	if (mapping->is_code)
+		add_code(listing, mapping);
+	return true;
+}
+
 static void relist(struct regions *regions)
 {
 	struct listing listing = { .old = regions };
 	int64_t now_ns = clock_now_ns();
 
-	maps_visit_code(add_mapping, &listing);
+	maps_visit(add_mapping, &listing);
 	regions_clear(regions);
 	regions->sorted = listing.found;
 	regions->count = listing.count;
@@ -132,7 +137,7 @@ bool regions_hold(const struct regions *regions, uintptr_t address)
 }
 
 /* The program, the C library and the vDSO. */
-static bool is_never_unloaded(const struct code_mapping *mapping)
+static bool is_never_unloaded(const struct mapping *mapping)
 {
 	uintptr_t bytes = mapping->end - mapping->start;
 

@@ -5,7 +5,7 @@
 #include "os/unwind/symbols.h"
 
 struct region {
-	struct code_mapping mapping;
+	struct mapping mapping;
 	/* It took the place of other code at some moment before this, so earlier samples may be of either. */
 	int64_t sure_from_ns;
 	int64_t checked_ns;
