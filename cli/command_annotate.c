@@ -7,39 +7,26 @@
 #include "cli/profile/memory.h"
 #include "cli/report.h"
 
-#define SOURCE_MAPS_MAX 32
-
 struct request {
 	const char *function, *run;
 	bool as_json;
 	struct selection selection;
 	struct annotation_options annotation;
 	struct view_options view;
-	const char *source_maps[SOURCE_MAPS_MAX];
 };
-
-static void take_source_map(struct request *request, const char *map)
-{
-	if (*map == '=' || !strchr(map, '='))
-		command_refuse(&command_annotate, "--source-map takes two folders as OLD=NEW, not", map);
-	if (request->annotation.source_map_count == SOURCE_MAPS_MAX)
-		command_refuse(&command_annotate, "one --source-map too many:", map);
-	request->source_maps[request->annotation.source_map_count++] = map;
-}
 
 static void parse_request(struct request *request, int argc, char **argv)
 {
 	static const struct option options[] = {
 		OPTION_HELP,
 		SELECTION_OPTIONS,
+		ANNOTATION_OPTIONS,
 		{ "source", no_argument, NULL, 's' },
 		{ "asm", no_argument, NULL, 'a' },
 		{ "side-by-side", no_argument, NULL, 'b' },
 		{ "callees", no_argument, NULL, 'c' },
 		{ "all", no_argument, NULL, 'l' },
 		{ "att", no_argument, NULL, 't' },
-		{ "cpu", required_argument, NULL, 'p' },
-		{ "source-map", required_argument, NULL, 'm' },
 		{ "json", no_argument, NULL, 'j' },
 		{ 0 },
 	};
@@ -55,20 +42,12 @@ static void parse_request(struct request *request, int argc, char **argv)
 		view->shows_all |= option == 'l';
 		request->annotation.att_syntax |= option == 't';
 		request->as_json |= option == 'j';
-		if (option == 'p')
-			request->annotation.cpu = optarg;
-		else if (option == 'm')
-			take_source_map(request, optarg);
+		annotation_take_option(&request->annotation, &command_annotate, option, optarg);
 	}
 	if (optind == argc || !*argv[optind])
 		command_refuse(&command_annotate, "name a function; `culprit report` lists the busiest", NULL);
-	if (request->annotation.cpu && !*request->annotation.cpu)
-		command_refuse(&command_annotate, "--cpu takes a processor's name, such as skylake or znver3", NULL);
-	if (request->selection.range.from_s >= request->selection.range.to_s)
-		command_refuse(&command_annotate, "--from must be less than --to", NULL);
 	if (view->side_by_side || view->with_source == view->with_assembly)
 		view->with_source = view->with_assembly = true;
-	request->annotation.source_maps = request->source_maps;
 	request->annotation.with_timings = view->with_assembly;
 	request->function = argv[optind++];
 	request->run = command_optional_argument(&command_annotate, argc, argv);
@@ -116,7 +95,8 @@ static bool annotate(const struct subject *subject, const struct request *reques
 {
 	struct profile *profile = profile_open(subject, &request->selection, problem);
 	uint32_t function = profile ? find_function(profile, request->function, problem) : 0;
-	json_t *annotation = function ? annotation_create(profile, function, &request->annotation, problem) : NULL;
+	struct cost *stacks = function ? cost_of_stacks(profile) : NULL;
+	json_t *annotation = function ? annotation_create(profile, stacks, function, &request->annotation, problem) : NULL;
 	bool done = annotation != NULL;
 
 	if (done)
@@ -125,6 +105,7 @@ static bool annotate(const struct subject *subject, const struct request *reques
 	if (profile && (done || !function))
 		profile_warn(profile);
 	json_decref(annotation);
+	free(stacks);
 	profile_close(profile);
 	return done;
 }
@@ -162,10 +143,7 @@ const struct command command_annotate = {
 			"  --side-by-side   Source beside assembly, as on a wide terminal\n"
 			"  --callees        Count what the function calls, and show how that divides\n"
 			"  --all            Do not fold the cold stretches of a long function\n"
-			"  --att            AT&T's syntax, not Intel's\n"
-			"  --cpu NAME       The processor that llvm-mca models, such as znver3\n"
-			"  --source-map OLD=NEW\n"
-			"                   Look in NEW for source that was built in OLD; repeatable\n"
+			"  --att            AT&T's syntax, not Intel's\n" ANNOTATION_HELP
 			"  --json           Print one JSON object\n\n" SELECTION_HELP,
 	.run = run,
 };

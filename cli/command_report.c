@@ -17,6 +17,7 @@ struct request {
 	bool lacks_frames; /* In its range, which only the samples reach. */
 	const char *html_path, *trace_path, *folded_path, *function;
 	struct selection selection;
+	struct annotation_options annotation;
 };
 
 static bool has_other_form(const struct request *request)
@@ -66,12 +67,14 @@ static struct request parse_request(int argc, char **argv)
 		{ "function", required_argument, NULL, 'f' },
 		{ "inlined", no_argument, NULL, 'i' },
 		SELECTION_OPTIONS,
+		ANNOTATION_OPTIONS,
 		{ 0 },
 	};
 	struct request request = { .selection = selection_of_all() };
 
 	for (int option; (option = command_next_option(&command_report, argc, argv, ":h", options)) != -1;) {
 		selection_take_option(&request.selection, &command_report, option, optarg);
+		annotation_take_option(&request.annotation, &command_report, option, optarg);
 		request.as_json |= option == 'j';
 		request.all_zones |= option == 'a';
 		request.lists_functions |= option == 'l';
@@ -92,6 +95,9 @@ static struct request parse_request(int argc, char **argv)
 		command_refuse(&command_report, "--function takes a function's name", NULL);
 	if (request.omits_code && !request.html_path)
 		command_refuse(&command_report, "--no-code goes with --html", NULL);
+	if ((request.annotation.cpu || request.annotation.source_map_count > 0) &&
+	    (!request.html_path || request.omits_code))
+		command_refuse(&command_report, "--cpu and --source-map are for the code that --html shows", NULL);
 	if (request.html_path && is_narrowed_beyond_time(&request.selection))
 		command_refuse(&command_report, "frames, threads, segments and zones are chosen in the page, not with --html",
 		               NULL);
@@ -103,6 +109,15 @@ static bool write_file(const char *path, bool (*write)(FILE *, const struct subj
 	struct output output;
 
 	return !path || (output_open(&output, path, subject, 1) && output_close(&output, write(output.stream, subject)));
+}
+
+static bool write_page(const struct subject *subject, const struct request *request)
+{
+	const struct annotation_options *code = request->omits_code ? NULL : &request->annotation;
+	struct output output;
+
+	return !request->html_path || (output_open(&output, request->html_path, subject, 1) &&
+	                               output_close(&output, html_write_report(output.stream, subject, code)));
 }
 
 static bool print_text(const struct subject *subject, const struct request *request)
@@ -131,9 +146,7 @@ static bool print_text(const struct subject *subject, const struct request *requ
 static bool report(const struct subject *subject, const struct request *request)
 {
 	struct damage damage = subject->digest->damage;
-	bool done = write_file(request->html_path, request->omits_code ? html_write_report_without_code : html_write_report,
-	                       subject) &&
-	            write_file(request->trace_path, trace_write, subject) &&
+	bool done = write_page(subject, request) && write_file(request->trace_path, trace_write, subject) &&
 	            write_file(request->folded_path, folded_write, subject);
 
 	if (done && request->as_json && request->lacks_frames) {
@@ -250,8 +263,9 @@ const struct command command_report = {
 			"  --functions      Print the functions and locks at length, and nothing else\n"
 			"  --function NAME  Print one function's callers and callees\n"
 			"  --inlined        Let an inlined function keep its own samples\n"
-			"  --no-code        Leave the game's source and assembly out of the page\n"
 			"  --folded FILE    Write folded stacks, for flame graph tools\n\n"
+			"For such a run's page:\n"
+			"  --no-code        Leave out the game's source and assembly\n" ANNOTATION_HELP "\n"
 			"These narrow the samples. With or without samples, --from and --to narrow the\n"
 			"whole report, --frame prints a slow frame in full, and --zone a GPU or CPU zone.\n" SELECTION_HELP,
 	.run = run,

@@ -90,37 +90,27 @@ static json_t *pack_frames(const struct series *series, size_t points_max)
 	return series->count > 0 ? frames_pack(series, points_max) : json_null();
 }
 
-static bool add_profile(json_t *data, const struct subject *subject, bool with_code)
+static bool add_profile(json_t *data, const struct subject *subject, const struct annotation_options *code)
 {
 	const json_t *stretches = json_object_get(json_object_get(data, "course"), "stretches");
 	const json_t *details = json_object_get(json_object_get(data, "stutters"), "details");
 
 	return json_object_set_new(data, "samples", samples_pack(subject->profile, stretches)) == 0 &&
-	       json_object_set_new(data, "code", code_pack(subject, details, with_code)) == 0;
+	       json_object_set_new(data, "code", code_pack(subject, details, code)) == 0;
 }
 
-static bool write_report(FILE *stream, const struct subject *subject, bool with_code)
+bool html_write_report(FILE *stream, const struct subject *subject, const struct annotation_options *code)
 {
 	json_t *data = json_pack("{ss ss so so so so so}", "version", CULPRIT_VERSION, "label", subject->label, "report",
 	                         pack_report(subject), "causes", pack_causes(), "work_phrases", pack_work_phrases(),
 	                         "course", pack_course(subject), "frames", pack_frames(&subject->series, REPORT_POINTS));
 	size_t room = DATA_BYTES_MAX - MIN(document_size_of(data), DATA_BYTES_MAX);
 	bool written = data && json_object_set_new(data, "stutters", stutters_pack(subject, room)) == 0 &&
-	               (!subject->profile || add_profile(data, subject, with_code)) &&
+	               (!subject->profile || add_profile(data, subject, code)) &&
 	               document_write(stream, &asset_report_script, data);
 
 	json_decref(data);
 	return written;
-}
-
-bool html_write_report(FILE *stream, const struct subject *subject)
-{
-	return write_report(stream, subject, true);
-}
-
-bool html_write_report_without_code(FILE *stream, const struct subject *subject)
-{
-	return write_report(stream, subject, false);
 }
 
 bool html_write_comparison(FILE *stream, const struct comparison *comparison)

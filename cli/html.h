@@ -3,9 +3,10 @@
 
 #include <stdio.h>
 
+#include "cli/annotate/options.h"
 #include "cli/comparison.h"
 
-/* Each is false if memory ran out or the recording can no longer be read. The caller checks the stream for errors. */
-bool html_write_report(FILE *stream, const struct subject *subject);
-bool html_write_report_without_code(FILE *stream, const struct subject *subject);
+/* Each is false if memory ran out or the recording can no longer be read. The caller checks the stream for errors. A
+ * NULL `code` leaves the game's source and assembly out. */
+bool html_write_report(FILE *stream, const struct subject *subject, const struct annotation_options *code);
 bool html_write_comparison(FILE *stream, const struct comparison *comparison);

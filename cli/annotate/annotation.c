@@ -134,12 +134,13 @@ static json_t *pack(const struct listing *listing, const struct annotation_optio
 	return annotation;
 }
 
-json_t *annotation_create(const struct profile *profile, uint32_t function, const struct annotation_options *options,
-                          struct text *problem)
+json_t *annotation_create(const struct profile *profile, const struct cost *stacks, uint32_t function,
+                          const struct annotation_options *options, struct text *problem)
 {
 	struct listing listing;
-	json_t *annotation =
-		listing_make(&listing, profile, function, options->att_syntax, problem) ? pack(&listing, options) : NULL;
+	json_t *annotation = listing_make(&listing, profile, stacks, function, options->att_syntax, problem)
+	                         ? pack(&listing, options)
+	                         : NULL;
 
 	listing_finish(&listing);
 	return annotation;

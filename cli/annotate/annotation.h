@@ -25,18 +25,10 @@
 
 #include <jansson.h>
 
-#include "cli/profile/profile.h"
+#include "cli/annotate/cost.h"
+#include "cli/annotate/options.h"
 
-/* Zeroed, it gives Intel's syntax and runs no other program. */
-struct annotation_options {
-	bool att_syntax;
-	const char *const *source_maps; /* Each is "OLD=NEW". */
-	size_t source_map_count;
-	bool with_timings; /* Asks llvm-mca. */
-	const char *cpu;   /* NULL for this machine's. */
-};
-
-/* Of the selected samples. The caller owns the result. NULL, with a sentence added to `problem`, if the function has
- * none or its code cannot be read. */
-json_t *annotation_create(const struct profile *profile, uint32_t function, const struct annotation_options *options,
-                          struct text *problem);
+/* Of the selected samples, which cost_of_stacks has summed as `stacks`. The caller owns the result. NULL, with a
+ * sentence added to `problem`, if the function has none or its code cannot be read. */
+json_t *annotation_create(const struct profile *profile, const struct cost *stacks, uint32_t function,
+                          const struct annotation_options *options, struct text *problem);

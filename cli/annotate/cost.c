@@ -2,9 +2,31 @@
 
 #include <math.h>
 
+#include "cli/profile/memory.h"
+
 void cost_finish(struct cost *cost)
 {
 	json_decref(cost->callees);
+}
+
+struct cost *cost_of_stacks(const struct profile *profile)
+{
+	struct cost *costs = memory_take(profile->samples->last_node + 1, sizeof(*costs));
+	struct samples_cursor cursor = { 0 };
+
+	for (const struct placed_sample *sample; (sample = profile_next(profile, &cursor));) {
+		struct cost *cost = &costs[sample->stack];
+
+		if (sample->doing != CAUSE_CPU) {
+			cost->waits++;
+			cost->waited_ns += sample->length_ns;
+			continue;
+		}
+		cost->self = cost->total += profile_in_samples(profile, sample->length_ns);
+		for (size_t i = 0; i < CPU_EVENT_COUNT; i++)
+			cost->events[i] += sample->events[i];
+	}
+	return costs;
 }
 
 bool cost_is_any(const struct cost *cost)

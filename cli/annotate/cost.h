@@ -13,6 +13,10 @@ struct cost {
 
 void cost_finish(struct cost *cost);
 
+/* Reads the selected samples once, for any number of functions. The caller frees the result, which has for each node
+ * the cost of the stacks that end in it. */
+struct cost *cost_of_stacks(const struct profile *profile);
+
 bool cost_is_any(const struct cost *cost);
 void cost_add(struct cost *sum, const struct cost *cost);
 void cost_add_callee(struct cost *cost, const char *name, uint64_t samples);

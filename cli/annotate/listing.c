@@ -56,30 +56,25 @@ static struct site *find_sites(const struct listing *listing)
 }
 
 /* One for each node. */
-static struct cost *tally_sites(struct listing *listing)
+static struct cost *tally_sites(struct listing *listing, const struct cost *stacks)
 {
-	const struct profile *profile = listing->profile;
-	struct cost *costs = memory_take(profile->samples->last_node + 1, sizeof(*costs));
+	uint32_t last_node = listing->profile->samples->last_node;
+	struct cost *costs = memory_take(last_node + 1, sizeof(*costs));
 	struct site *sites = find_sites(listing);
-	struct samples_cursor cursor = { 0 };
 
-	for (const struct placed_sample *sample; (sample = profile_next(profile, &cursor));) {
-		struct site site = sites[sample->stack];
+	for (uint32_t node = 0; node <= last_node; node++) {
+		const struct cost *stack = &stacks[node];
+		struct site site = sites[node];
 		struct cost *cost = &costs[site.node];
-		uint64_t count = sample->doing == CAUSE_CPU ? profile_in_samples(profile, sample->length_ns) : 0;
 
-		listing->selected += count;
-		cost->total += count;
-		if (sample->doing != CAUSE_CPU) {
-			cost->waits++;
-			cost->waited_ns += sample->length_ns;
-		} else if (site.callee) {
-			cost_add_callee(cost, real_name(listing, site.callee), count);
-		} else {
-			cost->self += count;
-			for (size_t i = 0; i < CPU_EVENT_COUNT; i++)
-				cost->events[i] += sample->events[i];
+		listing->selected += stack->total;
+		if (!site.callee) {
+			cost_add(cost, stack);
+			continue;
 		}
+		cost_add(cost, &(struct cost){ .total = stack->total, .waits = stack->waits, .waited_ns = stack->waited_ns });
+		if (stack->total > 0)
+			cost_add_callee(cost, real_name(listing, site.callee), stack->total);
 	}
 	free(sites);
 	return costs;
@@ -209,8 +204,8 @@ static bool open_code(struct listing *listing, bool att_syntax, struct text *pro
 	return listing->disassembly != NULL;
 }
 
-bool listing_make(struct listing *listing, const struct profile *profile, uint32_t function, bool att_syntax,
-                  struct text *problem)
+bool listing_make(struct listing *listing, const struct profile *profile, const struct cost *stacks, uint32_t function,
+                  bool att_syntax, struct text *problem)
 {
 	const struct function *named = symbols_function(profile->symbols, function);
 	const char *name = named->name;
@@ -219,7 +214,7 @@ bool listing_make(struct listing *listing, const struct profile *profile, uint32
 	if (!open_code(listing, att_syntax, problem))
 		return false;
 
-	struct cost *costs = tally_sites(listing);
+	struct cost *costs = tally_sites(listing, stacks);
 
 	list_ranges(listing, costs);
 	for (uint32_t node = 1; node <= profile->samples->last_node; node++) {

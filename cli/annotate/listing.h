@@ -27,9 +27,10 @@ struct listing {
 	uint64_t unlisted; /* Those of cost.total that fell on no row. */
 };
 
-/* False with a sentence added to `problem`. Either way the caller finishes the listing. */
-bool listing_make(struct listing *listing, const struct profile *profile, uint32_t function, bool att_syntax,
-                  struct text *problem);
+/* `stacks` is from cost_of_stacks. False with a sentence added to `problem`. Either way the caller finishes the
+ * listing. */
+bool listing_make(struct listing *listing, const struct profile *profile, const struct cost *stacks, uint32_t function,
+                  bool att_syntax, struct text *problem);
 void listing_finish(struct listing *listing);
 
 /* The row whose instruction covers the address, or NULL. */

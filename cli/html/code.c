@@ -19,6 +19,7 @@
 #define PINNED_MAX 8
 
 struct gallery {
+	struct annotation_options options;
 	json_t *annotations;
 	size_t bytes;
 	struct sums held; /* By function. */
@@ -76,12 +77,12 @@ static void add_att_syntax(json_t *annotation, const struct profile *profile, ui
 	disassembly_destroy(att);
 }
 
-static void add_annotation(struct gallery *gallery, const struct profile *profile, uint32_t function)
+static void add_annotation(struct gallery *gallery, const struct profile *profile, const struct cost *stacks,
+                           uint32_t function)
 {
 	char buffer[LOG_LINE_BYTES];
 	struct text ignored = TEXT_ON(buffer);
-	json_t *annotation =
-		annotation_create(profile, function, &(struct annotation_options){ .with_timings = true }, &ignored);
+	json_t *annotation = annotation_create(profile, stacks, function, &gallery->options, &ignored);
 
 	if (!annotation)
 		return;
@@ -96,6 +97,15 @@ static void add_annotation(struct gallery *gallery, const struct profile *profil
 		sums_add(&gallery->held, 0, function, 0);
 	}
 	json_decref(annotation);
+}
+
+static void add_chosen(struct gallery *gallery, const struct profile *profile, const struct sums *chosen)
+{
+	struct cost *stacks = chosen->count > 0 ? cost_of_stacks(profile) : NULL;
+
+	for (size_t i = 0; i < chosen->count; i++)
+		add_annotation(gallery, profile, stacks, chosen->at[i].item);
+	free(stacks);
 }
 
 static void add_hottest(struct sums *chosen, const struct tally *tally, enum tally_part part, size_t most)
@@ -130,24 +140,26 @@ static void add_annotations(struct gallery *gallery, const struct subject *subje
 
 	slow.selection.only_slow = true;
 	slow.filter = filter_create(&slow.selection, subject, slow.samples, &ignored);
-	for (size_t i = 0; slow.filter && i < of_slow.count; i++)
-		add_annotation(gallery, &slow, of_slow.at[i].item);
-	for (size_t i = 0; i < of_run.count; i++)
-		add_annotation(gallery, subject->profile, of_run.at[i].item);
+	if (slow.filter)
+		add_chosen(gallery, &slow, &of_slow);
+	add_chosen(gallery, subject->profile, &of_run);
 	filter_destroy(slow.filter);
 	sums_finish(&of_slow);
 	sums_finish(&of_run);
 }
 
-json_t *code_pack(const struct subject *subject, const json_t *details, bool with_annotations)
+json_t *code_pack(const struct subject *subject, const json_t *details, const struct annotation_options *options)
 {
 	struct gallery gallery = { .annotations = json_array() };
 	struct sums pinned = { 0 };
 	json_t *stacks = pack_stacks(subject->profile, details, &pinned);
 	char run[PATH_MAX];
 
-	if (with_annotations)
+	if (options) {
+		gallery.options = *options;
+		gallery.options.with_timings = true;
 		add_annotations(&gallery, subject, &pinned);
+	}
 	TEXT_COPY_PLAIN(run, subject->path);
 
 	json_t *packed = json_pack("{ss so so sI}", "run", run, "stacks", stacks, "annotations", gallery.annotations,

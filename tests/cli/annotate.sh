@@ -202,6 +202,9 @@ test_moved_source_is_found_by_a_map() {
 	annotate 0 step --source-map "$PWD/src=/nowhere" --source-map "$PWD/src/=moved"
 	row '^ 75\.0% +22 +hash = mix'
 	lacks stdout Warning
+	exits 0 "$culprit" report out --html page.html --source-map "$PWD/src=moved"
+	has page.html 'hash = mix(hash)'
+	exits 2 "$culprit" report out --source-map "$PWD/src=moved"
 }
 
 test_source_that_changed_gets_a_warning() {
@@ -277,6 +280,8 @@ test_llvm_mca_gives_timings_for_the_instructions_that_it_knows() {
 	annotate 0 step --cpu other
 	has stdout 'llvm-mca gave none: no such processor'
 	lacks stdout 'latency throughput'
+	exits 0 env "PATH=$programs" "$culprit" report out --html page.html --cpu 'a b; c'
+	has page.html '"timings_for":"a b; c"'
 }
 
 run_tests
