@@ -9,6 +9,7 @@
 #include "cli/report_gpu.h"
 #include "cli/report_profile.h"
 #include "cli/report_run.h"
+#include "cli/report_sensors.h"
 #include "cli/report_zones.h"
 #include "recording/decode.h"
 #include "recording/words.h"
@@ -147,6 +148,7 @@ void report_print_text(FILE *stream, const struct subject *subject, bool all_zon
 		report_profile_sections(&page, subject);
 	report_frames_on_gpu(&page, &digest->gpu_stutters);
 	report_zones_run(&page, subject->report, false, all_zones);
+	report_sensors(&page, subject->report);
 	report_gpu_idle(&page, subject->report);
 	report_gpu_counters(&page, "Counters, per frame", subject->report, subject->report);
 	report_gpu_recording(&page, subject->report);

@@ -89,6 +89,9 @@ struct config {
 	double record_delay_s;
 	double record_s; /* 0 is until it is stopped. */
 	double census_s; /* 0 is never. */
+	bool sensors;
+	double sensors_hz;
+	bool nvidia_throttle;
 	bool crash_handler;
 	bool trace;
 	enum auto_switch gpu_timing;

@@ -178,6 +178,20 @@ void analysis_add_pressure(struct analysis *analysis, int64_t at_ns, int64_t tot
 	pressure->last_total_ns = total_ns;
 }
 
+void analysis_add_sensors(struct analysis *analysis, int64_t at_ns, const struct sensors *sensors, uint32_t fresh)
+{
+	struct sensors read = *sensors;
+
+	read.present &= fresh;
+	analysis->sensors = *sensors;
+	sensor_signs_add(&analysis->sensor_signs, at_ns, &read);
+}
+
+void analysis_add_vram_budget(struct analysis *analysis, int64_t at_ns, int64_t used_bytes, int64_t budget_bytes)
+{
+	sensor_signs_add_budget(&analysis->sensor_signs, at_ns, used_bytes, budget_bytes);
+}
+
 const struct crew *analysis_crew(const struct analysis *analysis)
 {
 	return &analysis->crew;

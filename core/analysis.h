@@ -59,6 +59,10 @@ bool analysis_add_note(struct analysis *analysis, const struct note *note);
 void analysis_add_stop(struct analysis *analysis, struct interval stop);
 /* PSI's running total of the time that something waited for a processor. */
 void analysis_add_pressure(struct analysis *analysis, int64_t at_ns, int64_t total_ns);
+/* They stand for all frames until the next. Only those in `fresh` were read at that time. */
+void analysis_add_sensors(struct analysis *analysis, int64_t at_ns, const struct sensors *sensors, uint32_t fresh);
+/* As VK_EXT_memory_budget tells them. */
+void analysis_add_vram_budget(struct analysis *analysis, int64_t at_ns, int64_t used_bytes, int64_t budget_bytes);
 
 /* For the thread watch: whom to look at in every round. */
 const struct crew *analysis_crew(const struct analysis *analysis);

@@ -140,6 +140,7 @@ static void tell_of_frame(const struct analysis *analysis, const struct evidence
 		.slow = slow != NULL,
 		.cause = slow ? slow->cause : CAUSE_UNATTRIBUTED,
 		.parts = judged->parts,
+		.sensors = analysis->sensors,
 	};
 
 	if (listener->frame)
@@ -165,6 +166,7 @@ static void judge(struct analysis *analysis, const struct frame *frame)
 		.length_ns = frame->span.end_ns - frame->span.start_ns,
 		.gpu_ns = pending_gpu_ns(&analysis->pending, frame),
 		.display = analysis->display,
+		.sensors = analysis->sensors.present ? &analysis->sensors : NULL,
 	};
 	struct evidence evidence = gather_evidence(analysis, frame, judged.gpu_ns != ABSENT);
 	bool is_ordinary = judged.length_ns < usual_slow_from_ns(usual_ns);
@@ -197,6 +199,8 @@ static void judge(struct analysis *analysis, const struct frame *frame)
 	if (is_slow)
 		explain_by_zones(analysis, frame, &slow, &anatomy);
 	sample_store_add_frame(analysis->samples, &evidence, is_ordinary, is_slow ? &slow : NULL);
+	if (is_slow)
+		sensor_signs_explain(&analysis->sensor_signs, frame->span, &slow);
 
 	bool is_left_out = is_slow && slow.cause == CAUSE_STOPPED;
 	/* A frame can end on time although its batches will stall a later one. */

@@ -64,6 +64,7 @@ void analysis_view(const struct analysis *analysis, int64_t at_ns, struct live_v
 		zone_tree_view(&analysis->gpu_zones->tree, &view->gpu_zones);
 	if (analysis->cpu_zones)
 		zone_tree_view(cpu_zones_tree(analysis->cpu_zones), &view->cpu_zones);
+	view->sensors = analysis->sensors;
 	view->slow_frames = run->slow_frames;
 	view->compiles = run->work.marks[WORK_PIPELINES_BLOCKING].count + run->work.marks[WORK_PIPELINES_BACKGROUND].count;
 }

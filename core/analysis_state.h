@@ -12,6 +12,7 @@
 #include "core/idle_meter.h"
 #include "core/places.h"
 #include "core/recent.h"
+#include "core/sensor_signs.h"
 #include "core/span_store.h"
 #include "core/stats.h"
 #include "core/usual.h"
@@ -43,6 +44,8 @@ struct analysis {
 	struct stats run, period;
 	struct idle_meter idle;
 	struct display_tally display; /* For the next frame to be judged. */
+	struct sensors sensors;
+	struct sensor_signs sensor_signs;
 	/* Each is NULL until it is first needed. */
 	struct command_log *commands;
 	struct gpu_zones *gpu_zones;

@@ -6,7 +6,7 @@
 #include "core/cause.h"
 #include "core/display_tally.h"
 #include "core/gpu_tally.h"
-#include "core/sensors.h"
+#include "core/sensor_tally.h"
 #include "core/work.h"
 
 #define SLOW_BRIEF_BYTES 48
@@ -89,6 +89,7 @@ struct summary {
 	struct cause_loss causes[CAUSE_COUNT];
 	struct slow_frame worst[SUMMARY_WORST_MAX]; /* The longest slow frames, longest first. */
 	size_t worst_count;
+	struct sensor_tally sensors;
 	struct work work;
 	struct gpu_tally gpu;
 };

@@ -34,6 +34,8 @@ core_sources = files(
   'route.c',
   'sample_store.c',
   'sample_store_out.c',
+  'sensor_signs.c',
+  'sensor_tally.c',
   'sensors.c',
   'short_name.c',
   'sightings.c',

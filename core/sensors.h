@@ -65,6 +65,12 @@ static inline void sensors_set(struct sensors *sensors, enum sensor sensor, doub
 	sensors->present = (sensors->present & ~SENSOR_BIT(sensor)) | (finite ? SENSOR_BIT(sensor) : 0);
 }
 
+/* A sum of enum throttle; 0 if it is absent, too. */
+static inline unsigned sensors_throttle(const struct sensors *sensors)
+{
+	return sensors->present & SENSOR_BIT(SENSOR_GPU_THROTTLE) ? (unsigned)sensors->values[SENSOR_GPU_THROTTLE] : 0;
+}
+
 struct sensor_kind {
 	const char *name;  /* In files: "gpu_temp". MangoHud's, where it has one. */
 	const char *label; /* For people: "GPU temperature". */

@@ -34,6 +34,8 @@ void stats_add(struct stats *stats, const struct judged_frame *frame)
 	stats->over_25 += frame->length_ns > 25 * NS_PER_MS;
 	stats->over_50 += frame->length_ns > 50 * NS_PER_MS;
 	stats->over_100 += frame->length_ns > 100 * NS_PER_MS;
+	if (frame->sensors)
+		sensor_tally_add(&stats->sensors, frame->sensors, frame->length_ns);
 	if (!slow)
 		return;
 	cause_loss_add(stats->causes, slow);
@@ -72,6 +74,7 @@ void stats_summarize(const struct stats *stats, struct summary *summary)
 		.bound = totals_bound(totals),
 		.parts = totals->parts,
 		.worst_count = stats->worst_count,
+		.sensors = stats->sensors,
 		.work = totals->work,
 		.gpu = totals->gpu,
 	};

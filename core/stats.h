@@ -10,6 +10,7 @@ struct stats {
 	struct cause_loss causes[CAUSE_COUNT];
 	struct slow_frame worst[SUMMARY_WORST_MAX];
 	size_t worst_count;
+	struct sensor_tally sensors;
 	struct histogram histogram;
 };
 

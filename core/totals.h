@@ -13,6 +13,7 @@ struct judged_frame {
 	struct work work;
 	struct display_tally display;  /* What was learnt since the frame before was judged. */
 	const struct gpu_tally *gpu;   /* NULL if nothing of it was measured. */
+	const struct sensors *sensors; /* NULL if none is read. */
 	const struct slow_frame *slow; /* NULL for an ordinary frame. */
 };
 

@@ -115,6 +115,34 @@ static void describe_driver(struct device *device, PFN_vkGetPhysicalDeviceProper
 		text_format(&text, "%u.%u.%u", version >> 22, VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));
 }
 
+static struct gpu_address find_address(const struct device *device, const struct offer *offer,
+                                       PFN_vkGetPhysicalDeviceProperties2 read)
+{
+	VkPhysicalDevicePCIBusInfoPropertiesEXT pci = { .sType =
+		                                                VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT };
+	VkPhysicalDeviceDrmPropertiesEXT drm = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRM_PROPERTIES_EXT };
+	VkPhysicalDeviceProperties2 properties = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2 };
+	bool has_pci = offers(offer, VK_EXT_PCI_BUS_INFO_EXTENSION_NAME);
+
+	if (has_pci)
+		properties.pNext = &pci;
+	if (offers(offer, VK_EXT_PHYSICAL_DEVICE_DRM_EXTENSION_NAME)) {
+		drm.pNext = properties.pNext;
+		properties.pNext = &drm;
+	}
+	read(device->physical, &properties);
+	return (struct gpu_address){
+		.has_pci = has_pci,
+		.domain = pci.pciDomain,
+		.bus = pci.pciBus,
+		.device = pci.pciDevice,
+		.function = pci.pciFunction,
+		.has_node = drm.hasRender || drm.hasPrimary,
+		.major = (uint32_t)(drm.hasRender ? drm.renderMajor : drm.primaryMajor),
+		.minor = (uint32_t)(drm.hasRender ? drm.renderMinor : drm.primaryMinor),
+	};
+}
+
 void abilities_probe(struct device *device, const VkDeviceCreateInfo *request, struct device_additions *to_add)
 {
 	const struct instance *instance = device->instance;
@@ -137,6 +165,8 @@ void abilities_probe(struct device *device, const VkDeviceCreateInfo *request, s
 		is_1_1 ? vk->GetPhysicalDeviceProperties2 : vk->GetPhysicalDeviceProperties2KHR;
 
 	describe_driver(device, has_properties2 && names_driver ? read_properties : NULL);
+	if (has_properties2)
+		abilities->address = find_address(device, &offer, read_properties);
 	if (has_properties2 && offers(&offer, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME))
 		abilities->read_budget =
 			is_1_1 ? vk->GetPhysicalDeviceMemoryProperties2 : vk->GetPhysicalDeviceMemoryProperties2KHR;

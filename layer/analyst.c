@@ -14,6 +14,7 @@
 #include "layer/pipeline_names.h"
 #include "layer/sample_feed.h"
 #include "layer/scribe.h"
+#include "layer/sensor_feed.h"
 #include "layer/settings.h"
 #include "overlay/rows.h"
 
@@ -178,6 +179,16 @@ static void take_options(struct analyst *analyst)
 		frame_log_stop(&analyst->frame_log, analyst->t_ns);
 }
 
+static void tend_sensors(struct analyst *analyst)
+{
+	bool is_recording = frame_log_wants_sensors(&analyst->frame_log, analyst->t_ns) && analyst->config.output_dir[0];
+	const struct sensors *sensors =
+		sensor_feed_tend(analyst->analysis, &analyst->config, is_recording, analyst->now_ns);
+
+	if (sensors)
+		frame_log_give_sensors(&analyst->frame_log, sensors);
+}
+
 static void tend_frame_log(struct analyst *analyst, uint32_t asked)
 {
 	struct frame_log *log = &analyst->frame_log;
@@ -189,6 +200,7 @@ static void tend_frame_log(struct analyst *analyst, uint32_t asked)
 		frame_log_start(log, &analyst->config, analyst->t_ns);
 	if (log->is_asked && scribe_has_failed())
 		frame_log_stop(log, analyst->t_ns);
+	tend_sensors(analyst);
 	frame_log_tend(log, analyst->t_ns, asked & REQUESTS_FOR_ALL_FRAMES);
 	if (log->is_asked && !was_asked && log->recorded.start_ns > analyst->t_ns)
 		post_notice(analyst, "Recording starts after the delay");

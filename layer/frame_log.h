@@ -7,20 +7,27 @@
 #include "core/intervals.h"
 
 #define FRAME_LOG_BATCH 128
+/* A recording's first frames wait for the first reading of the sensors, so that each column is filled from the top. */
+#define FRAME_LOG_HELD_MAX 2048
 
 struct frame_log {
 	/* Frames that end in here are recorded. It outlasts the recording, since frames are judged late. */
 	struct interval recorded, recorded_before;
 	bool is_asked;
 	bool batch_to_csv;
+	bool awaits_sensors;
 	int64_t sent_t_ns;
 	size_t count;
-	struct frame_record batch[FRAME_LOG_BATCH];
+	struct frame_record batch[FRAME_LOG_HELD_MAX];
 };
 
 /* After the options' delay, and for their length. Nothing happens if it is asked for already. */
 void frame_log_start(struct frame_log *log, const struct config *config, int64_t t_ns);
 void frame_log_stop(struct frame_log *log, int64_t t_ns);
+/* Also for a moment after the recording, while its last frames are judged. */
+bool frame_log_wants_sensors(const struct frame_log *log, int64_t t_ns);
+/* Fills the gaps in the frames that wait for them, and lets those go. */
+void frame_log_give_sensors(struct frame_log *log, const struct sensors *sensors);
 
 void frame_log_add(struct frame_log *log, const struct frame_record *record);
 /* Sends the batch if it is due, or if `at_once`. Ends a recording whose time is up. */

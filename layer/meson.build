@@ -89,6 +89,7 @@ layer_sources = files(
   'resources.c',
   'sample_feed.c',
   'scribe.c',
+  'sensor_feed.c',
   'session.c',
   'settings.c',
   'submits.c',

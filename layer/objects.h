@@ -15,6 +15,7 @@
 #include "layer/handle_notes.h"
 #include "layer/hud/method.h"
 #include "layer/object_counts.h"
+#include "os/sensors/address.h"
 
 #define HUD_IMAGES_MAX 32
 
@@ -46,6 +47,7 @@ struct abilities {
 	VkPhysicalDeviceMemoryProperties memory;
 	char driver[2 * VK_MAX_DESCRIPTION_SIZE];
 	PFN_vkGetPhysicalDeviceMemoryProperties2 read_budget; /* NULL without VK_EXT_memory_budget. */
+	struct gpu_address address;
 	bool calibrates;
 	bool gives_feedback; /* On the making of pipelines. */
 	bool has_hardware_counters;

@@ -14,6 +14,7 @@
 #include "layer/hud/surface.h"
 #include "layer/orientation.h"
 #include "layer/reach.h"
+#include "layer/sensor_feed.h"
 #include "layer/settings.h"
 #include "os/process.h"
 #include "overlay/rows.h"
@@ -176,6 +177,7 @@ static void run_painter(void)
 			pthread_rwlock_unlock(&devices_lock);
 			return;
 		}
+		sensor_feed_serve();
 		if (settings_gpu_timing())
 			tend_timers();
 		capture_tend(config.hdr_white_nits);

@@ -18,6 +18,7 @@
 #include "layer/painter.h"
 #include "layer/pass_objects.h"
 #include "layer/scribe.h"
+#include "layer/sensor_feed.h"
 #include "layer/settings.h"
 #include "os/process.h"
 
@@ -73,6 +74,7 @@ static void prepare(void)
 	if (settings_inspection()->zones || settings_inspection()->counters)
 		pass_objects_enable();
 	commands_prepare();
+	sensor_feed_prepare();
 	sched_getaffinity(getpid(), sizeof(processors), &processors);
 	stage = STAGE_PREPARED;
 }

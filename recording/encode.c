@@ -4,6 +4,7 @@
 
 #include "recording/emit.h"
 #include "recording/encode_gpu.h"
+#include "recording/encode_sensors.h"
 #include "recording/layout.h"
 #include "recording/words.h"
 
@@ -238,6 +239,7 @@ void encode_summary(struct text *json, const struct summary *summary)
 	emit_close(json, ']');
 	encode_work(json, &summary->work);
 	encode_gpu_tally(json, &summary->gpu);
+	encode_sensors(json, &summary->sensors);
 	if (summary->scope == SCOPE_RUN)
 		encode_counter_info(json, &summary->gpu);
 	emit_close(json, '}');

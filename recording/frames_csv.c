@@ -6,11 +6,23 @@
 #include "recording/layout.h"
 
 #define SYSTEM_COLUMNS "os,cpu,gpu,ram,kernel,driver,cpuscheduler"
-#define SENSOR_COLUMNS \
-	"cpu_load,cpu_power,gpu_load,cpu_temp,gpu_temp,gpu_core_clock,gpu_mem_clock,gpu_vram_used,gpu_power,ram_used," \
-	"swap_used,process_rss,cpu_mhz,"
-#define SENSOR_CELLS ",,,,,,,,,,,,,"
-#define ROW_BYTES_MAX 192
+#define ROW_BYTES_MAX 768
+
+/* In MangoHud's order. */
+static const enum sensor sensor_columns[] = {
+	SENSOR_CPU_LOAD,       SENSOR_CPU_POWER,     SENSOR_GPU_LOAD,      SENSOR_CPU_TEMP,  SENSOR_GPU_TEMP,
+	SENSOR_GPU_CORE_CLOCK, SENSOR_GPU_MEM_CLOCK, SENSOR_GPU_VRAM_USED, SENSOR_GPU_POWER, SENSOR_RAM_USED,
+	SENSOR_SWAP_USED,      SENSOR_PROCESS_RSS,   SENSOR_CPU_CLOCK,
+};
+
+uint32_t frames_csv_sensors(void)
+{
+	uint32_t sensors = 0;
+
+	for (size_t i = 0; i < COUNT_OF(sensor_columns); i++)
+		sensors |= SENSOR_BIT(sensor_columns[i]);
+	return sensors;
+}
 
 /* The other tools split at every comma and know no quoting, so separators and quotes are replaced. An apostrophe keeps
  * a spreadsheet from running a formula, and mangoplot from taking a name for its column. */
@@ -53,16 +65,40 @@ bool frames_csv_create(struct outfile *file, int folder, const struct run_info *
 	add_name(&csv, machine->kernel, ",");
 	add_name(&csv, run->driver, ",");
 	add_name(&csv, machine->governor, "\n");
-	text_add(&csv, "fps,frametime," SENSOR_COLUMNS "elapsed,frame,MsGPUBusy,cause\n");
+	text_add(&csv, "fps,frametime,");
+	for (size_t i = 0; i < COUNT_OF(sensor_columns); i++)
+		text_format(&csv, "%s,", sensor_kinds[sensor_columns[i]].name);
+	text_add(&csv, "elapsed,frame,MsGPUBusy,cause\n");
 	return outfile_create(file, folder, FRAMES_FILE) && outfile_flush(file, &csv);
 }
 
-static void add_row(struct text *csv, const struct frame_record *frame)
+static bool are_same(const struct sensors *a, const struct sensors *b)
+{
+	for (size_t i = 0; i < COUNT_OF(sensor_columns); i++)
+		if (a->values[sensor_columns[i]] != b->values[sensor_columns[i]])
+			return false;
+	return a->present == b->present;
+}
+
+static void write_sensor_cells(char cells[ROW_BYTES_MAX], const struct sensors *sensors)
+{
+	struct text text = text_on(cells, ROW_BYTES_MAX);
+
+	for (size_t i = 0; i < COUNT_OF(sensor_columns); i++) {
+		double value = sensors_get(sensors, sensor_columns[i]);
+
+		if (!isnan(value))
+			text_format(&text, "%.*f", sensor_kinds[sensor_columns[i]].decimals, value);
+		text_add(&text, ",");
+	}
+}
+
+static void add_row(struct text *csv, const struct frame_record *frame, const char *sensor_cells)
 {
 	/* No reader takes a frame of no length. */
 	double ms = ns_to_ms(MAX(frame->length_ns, NS_PER_US)), fps = 1000 / ms;
 
-	text_format(csv, "%.*f,%.4f," SENSOR_CELLS "%" PRId64 ",%" PRIu64 ",", fps < 1 ? 8 : 3, fps, ms, frame->t_ns,
+	text_format(csv, "%.*f,%.4f,%s%" PRId64 ",%" PRIu64 ",", fps < 1 ? 8 : 3, fps, ms, sensor_cells, frame->t_ns,
 	            frame->frame);
 	if (frame->gpu_ns >= 0)
 		text_format(csv, "%.4f", ns_to_ms(frame->gpu_ns));
@@ -71,11 +107,13 @@ static void add_row(struct text *csv, const struct frame_record *frame)
 
 bool frames_csv_add(struct outfile *file, const struct frame_record *frames, size_t count)
 {
-	char buffer[8192];
+	char buffer[8192], sensor_cells[ROW_BYTES_MAX];
 	struct text csv = TEXT_ON(buffer);
 
 	for (size_t i = 0; i < count; i++) {
-		add_row(&csv, &frames[i]);
+		if (i == 0 || !are_same(&frames[i].sensors, &frames[i - 1].sensors))
+			write_sensor_cells(sensor_cells, &frames[i].sensors);
+		add_row(&csv, &frames[i], sensor_cells);
 		if (csv.capacity - csv.length < ROW_BYTES_MAX && !outfile_flush(file, &csv))
 			return false;
 	}

@@ -9,3 +9,6 @@
 bool frames_csv_create(struct outfile *file, int folder, const struct run_info *run, const struct machine *machine);
 /* Whatever happens, the file ends with a whole row. */
 bool frames_csv_add(struct outfile *file, const struct frame_record *frames, size_t count);
+
+/* The set of those that have a column. */
+uint32_t frames_csv_sensors(void);

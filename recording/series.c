@@ -14,6 +14,8 @@
 
 /* About three years, which keeps sums of nanoseconds far from overflow. */
 #define TIME_MAX_MS 1e11
+/* The same for a sum over all rows. */
+#define SENSOR_MS_MAX 1e5
 
 static int64_t ms_to_ns(double ms)
 {
@@ -168,6 +170,7 @@ void series_finish(struct series *series)
 	free(series->frames);
 	free(series->causes);
 	free(series->usual_ms);
+	free(series->sensors.rows);
 	memset(series, 0, sizeof(*series));
 }
 
@@ -219,6 +222,7 @@ void series_crop(struct series *series, double from_s, double to_s)
 	size_t first = series_find(series, from_s), end = series_find(series, nextafter(to_s, INFINITY));
 
 	series->count = end > first ? end - first : 0;
+	series_sensors_crop(&series->sensors, first, series->count);
 	if (first == 0)
 		return;
 	renumber_from(series, first);
@@ -257,7 +261,7 @@ bool series_summarize(const struct series *series, struct summary *summary)
 {
 	float *ms = calloc(series->count + 1, sizeof(*ms)), max_ms = 0;
 	double sum_ms = 0, gpu_ms = 0, lost_ms[CAUSE_COUNT] = { 0 };
-	size_t count = 0, timed = 0;
+	size_t count = 0, timed = 0, sensor_row = 0;
 
 	if (!ms)
 		return false;
@@ -270,6 +274,9 @@ bool series_summarize(const struct series *series, struct summary *summary)
 			continue;
 		ms[count++] = frame->ms;
 		sum_ms += frame->ms;
+		if (series->sensors.count > 0)
+			sensor_tally_add(&summary->sensors, series_sensors_at(&series->sensors, i, &sensor_row),
+			                 ms_to_ns(fmin(frame->ms, SENSOR_MS_MAX)));
 		max_ms = MAX(max_ms, frame->ms);
 		timed += !isnan(frame->gpu_ms);
 		gpu_ms += isnan(frame->gpu_ms) ? 0 : frame->gpu_ms;

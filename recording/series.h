@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "core/findings.h"
+#include "recording/series_sensors.h"
 
 enum series_source {
 	SERIES_FRAMES_CSV,
@@ -40,6 +41,7 @@ struct series {
 	uint64_t first_frame; /* The number of frames[0]. */
 	struct series_jump jumps[SERIES_JUMPS_MAX];
 	size_t jump_count;
+	struct series_sensors sensors;
 	bool is_sampled; /* The rows are samples and not frames, so lows and stutters are unreliable. */
 	/* Plain text; empty where unknown. */
 	char game[LABEL_BYTES], gpu[LABEL_BYTES], cpu[LABEL_BYTES], driver[LABEL_BYTES];

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "recording/frames_csv.h"
 #include "recording/numeral.h"
 
 struct search {
@@ -21,6 +22,7 @@ static bool is_named(const char *cell, const char *name)
 	for (; *cell; cell++) {
 		if (strchr(" _", *cell))
 			continue;
+		name += *name == '_';
 		if (strncasecmp(cell, name++, 1) != 0)
 			return false;
 	}
@@ -75,6 +77,10 @@ static enum table_verdict take_mangohud(struct search *search, const struct tabl
 	offer(search, row, COLUMN_GPU_MS, "MsGPUBusy");
 	offer(search, row, COLUMN_FRAME, "frame");
 	offer(search, row, COLUMN_CAUSE, "cause");
+	search->columns->sensors.writes_zero = search->series->source == SERIES_MANGOHUD;
+	for (enum sensor sensor = 0; sensor < SENSOR_COUNT; sensor++)
+		if (frames_csv_sensors() & SENSOR_BIT(sensor))
+			search->columns->sensors.at[sensor] = find(row, sensor_kinds[sensor].name);
 	return TABLE_HEADER;
 }
 
@@ -139,6 +145,8 @@ bool columns_find(struct columns *columns, struct table *table, struct series *s
 
 	for (enum column column = 0; column < COLUMN_COUNT; column++)
 		columns->at[column] = COLUMN_ABSENT;
+	for (enum sensor sensor = 0; sensor < SENSOR_COUNT; sensor++)
+		columns->sensors.at[sensor] = COLUMN_ABSENT;
 	if (table_find_start(table, judge_row, &search))
 		return true;
 	text_add(problem, search.refusal);

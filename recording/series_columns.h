@@ -24,6 +24,7 @@ enum column {
 struct columns {
 	size_t at[COLUMN_COUNT];
 	size_t count;
+	struct sensor_columns sensors;
 };
 
 /* Also fills the series' source and what the log says of the system. On failure, adds the end of a sentence. */

@@ -131,11 +131,13 @@ static bool add_frame(struct import *import, const struct table_row *row, double
 {
 	struct stream *stream = find_stream(import, row);
 	double gpu_ms = number(import, row, COLUMN_GPU_MS), frame = number(import, row, COLUMN_FRAME);
+	double t_s = number(import, row, COLUMN_ELAPSED_NS) / (double)NS_PER_S;
 	const char *type = cell(import, row, COLUMN_FRAME_TYPE);
 
 	if (!stream)
 		return false;
-	if (!make_room(stream)) {
+	if (!make_room(stream) || !series_sensors_add(&import->series->sensors, &import->columns.sensors, import->table,
+	                                              row, stream->count, t_s)) {
 		text_add(import->problem, " cannot be read: out of memory");
 		return false;
 	}
@@ -144,7 +146,7 @@ static bool add_frame(struct import *import, const struct table_row *row, double
 	stream->generated += *type && strcasecmp(type, "Application") != 0 && strcasecmp(type, "NA") != 0;
 	stream->causes[stream->count] = cause_of(cell(import, row, COLUMN_CAUSE));
 	stream->frames[stream->count++] = (struct series_frame){
-		.t_s = number(import, row, COLUMN_ELAPSED_NS) / (double)NS_PER_S,
+		.t_s = t_s,
 		.ms = (float)time,
 		.gpu_ms = gpu_ms >= 0 && gpu_ms < FRAME_TIME_MAX ? (float)gpu_ms : NAN,
 	};
@@ -276,6 +278,7 @@ static void take_stream(struct import *import, struct stream *stream)
 	if (series->source == SERIES_MANGOHUD && series->count > 1 &&
 	    series->frames[0].ms / 1e3 > series->frames[0].t_s + 10) {
 		memmove(series->frames, series->frames + 1, --series->count * sizeof(*series->frames));
+		series_sensors_crop(&series->sensors, 1, series->count);
 		import->unreadable_rows++;
 	}
 	series->is_sampled |= series->source == SERIES_MANGOHUD && looks_sampled(series);

@@ -10,6 +10,7 @@
 	X(mock_budget) \
 	X(mock_refresh) \
 	X(mock_present_id) \
+	X(mock_pci) \
 	X(mock_surface) \
 	X(mock_swapchain) \
 	X(mock_queues) \
