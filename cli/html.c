@@ -5,6 +5,7 @@
 #include "cli/html/document.h"
 #include "cli/html/frames.h"
 #include "cli/html/samples.h"
+#include "cli/html/sensors.h"
 #include "cli/html/stutters.h"
 #include "overlay/palette.h"
 #include "recording/words.h"
@@ -101,9 +102,10 @@ static bool add_profile(json_t *data, const struct subject *subject, const struc
 
 bool html_write_report(FILE *stream, const struct subject *subject, const struct annotation_options *code)
 {
-	json_t *data = json_pack("{ss ss so so so so so}", "version", CULPRIT_VERSION, "label", subject->label, "report",
+	json_t *data = json_pack("{ss ss so so so so so so}", "version", CULPRIT_VERSION, "label", subject->label, "report",
 	                         pack_report(subject), "causes", pack_causes(), "work_phrases", pack_work_phrases(),
-	                         "course", pack_course(subject), "frames", pack_frames(&subject->series, REPORT_POINTS));
+	                         "course", pack_course(subject), "frames", pack_frames(&subject->series, REPORT_POINTS),
+	                         "sensors", sensors_pack(&subject->series));
 	size_t room = DATA_BYTES_MAX - MIN(document_size_of(data), DATA_BYTES_MAX);
 	bool written = data && json_object_set_new(data, "stutters", stutters_pack(subject, room)) == 0 &&
 	               (!subject->profile || add_profile(data, subject, code)) &&

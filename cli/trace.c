@@ -75,7 +75,7 @@ static void write_frames(struct tracer *tracer, const struct series *series)
 {
 	for (size_t i = 0; i < series->count; i++) {
 		const struct series_frame *frame = &series->frames[i];
-		int64_t from_us = place_slice(tracer, TRACK_FRAMES, frame->t_s - frame->ms / 1000.0, frame->t_s);
+		int64_t from_us = place_slice(tracer, TRACK_FRAMES, series_frame_start_s(frame), frame->t_s);
 
 		/* A sample is no frame, so it only moves the counters. */
 		if (!series->is_sampled)
@@ -84,6 +84,24 @@ static void write_frames(struct tracer *tracer, const struct series *series)
 		trace_counter(tracer->stream, "Frame time", from_us, trace_us(frame->ms / 1000.0));
 		if (!isnan(frame->gpu_ms))
 			trace_counter(tracer->stream, "GPU time", from_us, trace_us(frame->gpu_ms / 1000.0));
+	}
+}
+
+/* A track holds its value until the next, so only changes are written. */
+static void write_sensor(FILE *stream, const struct series *series, enum sensor sensor)
+{
+	const struct sensor_kind *kind = &sensor_kinds[sensor];
+	double written = NAN;
+
+	for (size_t i = 0; i < series->sensors.count; i++) {
+		const struct sensor_row *row = &series->sensors.rows[i];
+		double value = sensors_get(&row->sensors, sensor);
+
+		if (isnan(value) || value == written)
+			continue;
+		trace_sensor(stream, kind->label, *kind->unit ? kind->unit : "reasons",
+		             trace_us(series_frame_start_s(&series->frames[row->index])), value);
+		written = value;
 	}
 }
 
@@ -223,6 +241,8 @@ bool trace_write(FILE *stream, const struct subject *subject)
 	write_course(&tracer, course);
 	json_decref(course);
 	write_frames(&tracer, &subject->series);
+	for (enum sensor sensor = 0; sensor < SENSOR_COUNT; sensor++)
+		write_sensor(stream, &subject->series, sensor);
 	lanes_add_tree(tracer.lanes, json_object_get(subject->report, "zones"));
 	lanes_add_tree(tracer.lanes, json_object_get(subject->report, "cpu_zones"));
 	if (subject->folder[0])

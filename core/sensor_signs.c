@@ -44,16 +44,17 @@ static bool is_near(int64_t at_ns, struct interval span)
 	return at_ns && at_ns >= span.start_ns - NEAR_NS && at_ns <= span.end_ns + NEAR_NS;
 }
 
-/* A reason that is never clear tells nothing of one frame. One that is mostly set is the card's way of working, and
- * matters only to a frame that waited for it. */
+/* A limit of power or current that is mostly met is the card's way of working, and matters only to a frame that waited
+ * for the card. */
 static unsigned telling_reasons(const struct sensor_signs *signs, struct interval span, enum cause cause)
 {
 	unsigned reasons = 0;
 
 	for (unsigned i = 0; i < THROTTLE_REASONS; i++) {
 		uint64_t set = signs->reasons[i].readings, clear = signs->throttle_readings - set;
+		bool matters = cause == CAUSE_GPU || 1u << i == THROTTLE_HEAT || clear >= set;
 
-		if (is_near(signs->reasons[i].at_ns, span) && (cause == CAUSE_GPU ? clear > 0 : clear >= set))
+		if (matters && is_near(signs->reasons[i].at_ns, span))
 			reasons |= 1u << i;
 	}
 	return reasons;

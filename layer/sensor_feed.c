@@ -239,7 +239,7 @@ static uint32_t choose(const struct config *config, bool is_recording, bool is_s
 	uint32_t sensors = is_seen ? rows_sensors(config) : 0;
 
 	if (is_recording)
-		sensors |= frames_csv_sensors() | SENSOR_BIT(SENSOR_CPU_BUSIEST);
+		sensors |= frames_csv_sensors();
 	if (sensors & SENSORS_OF_GPU)
 		sensors |= FOR_DETAILS;
 	return config->sensors && !is_off ? sensors : 0;

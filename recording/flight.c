@@ -89,7 +89,7 @@ static bool unpack(const uint8_t *record, struct frame_record *frame)
 
 	if (get(record + CHECKSUM_AT, 4) != checksum(record) || (cause >= PART_COUNT && cause != NOT_SLOW))
 		return false;
-	frame->frame = get(record + FRAME_AT, 8);
+	*frame = (struct frame_record){ .frame = get(record + FRAME_AT, 8) };
 	frame->slow = cause != NOT_SLOW;
 	frame->cause = frame->slow ? (enum cause)cause : CAUSE_UNATTRIBUTED;
 	for (size_t i = 0; i < PART_COUNT; i++)

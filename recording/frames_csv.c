@@ -6,13 +6,21 @@
 #include "recording/layout.h"
 
 #define SYSTEM_COLUMNS "os,cpu,gpu,ram,kernel,driver,cpuscheduler"
-#define ROW_BYTES_MAX 768
+#define CELLS_BYTES_MAX 640
+#define ROW_BYTES_MAX (2 * CELLS_BYTES_MAX + 192)
+#define MANGOHUD_SENSORS 13
 
-/* In MangoHud's order. */
+/* MangoHud's, in its order, which stand before `elapsed`; then ours, which end the row. */
 static const enum sensor sensor_columns[] = {
-	SENSOR_CPU_LOAD,       SENSOR_CPU_POWER,     SENSOR_GPU_LOAD,      SENSOR_CPU_TEMP,  SENSOR_GPU_TEMP,
-	SENSOR_GPU_CORE_CLOCK, SENSOR_GPU_MEM_CLOCK, SENSOR_GPU_VRAM_USED, SENSOR_GPU_POWER, SENSOR_RAM_USED,
-	SENSOR_SWAP_USED,      SENSOR_PROCESS_RSS,   SENSOR_CPU_CLOCK,
+	SENSOR_CPU_LOAD,       SENSOR_CPU_POWER,     SENSOR_GPU_LOAD,      SENSOR_CPU_TEMP,     SENSOR_GPU_TEMP,
+	SENSOR_GPU_CORE_CLOCK, SENSOR_GPU_MEM_CLOCK, SENSOR_GPU_VRAM_USED, SENSOR_GPU_POWER,    SENSOR_RAM_USED,
+	SENSOR_SWAP_USED,      SENSOR_PROCESS_RSS,   SENSOR_CPU_CLOCK,     SENSOR_GPU_THROTTLE, SENSOR_CPU_BUSIEST,
+	SENSOR_BATTERY,        SENSOR_BATTERY_POWER,
+};
+
+/* Each with a comma before it. Kept from row to row, since the sensors change seldom. */
+struct sensor_cells {
+	char mangohud[CELLS_BYTES_MAX], ours[CELLS_BYTES_MAX];
 };
 
 uint32_t frames_csv_sensors(void)
@@ -22,6 +30,12 @@ uint32_t frames_csv_sensors(void)
 	for (size_t i = 0; i < COUNT_OF(sensor_columns); i++)
 		sensors |= SENSOR_BIT(sensor_columns[i]);
 	return sensors;
+}
+
+static void add_sensor_names(struct text *csv, size_t first, size_t end)
+{
+	for (size_t i = first; i < end; i++)
+		text_format(csv, ",%s", sensor_kinds[sensor_columns[i]].name);
 }
 
 /* The other tools split at every comma and know no quoting, so separators and quotes are replaced. An apostrophe keeps
@@ -65,10 +79,11 @@ bool frames_csv_create(struct outfile *file, int folder, const struct run_info *
 	add_name(&csv, machine->kernel, ",");
 	add_name(&csv, run->driver, ",");
 	add_name(&csv, machine->governor, "\n");
-	text_add(&csv, "fps,frametime,");
-	for (size_t i = 0; i < COUNT_OF(sensor_columns); i++)
-		text_format(&csv, "%s,", sensor_kinds[sensor_columns[i]].name);
-	text_add(&csv, "elapsed,frame,MsGPUBusy,cause\n");
+	text_add(&csv, "fps,frametime");
+	add_sensor_names(&csv, 0, MANGOHUD_SENSORS);
+	text_add(&csv, ",elapsed,frame,MsGPUBusy,cause");
+	add_sensor_names(&csv, MANGOHUD_SENSORS, COUNT_OF(sensor_columns));
+	text_add(&csv, "\n");
 	return outfile_create(file, folder, FRAMES_FILE) && outfile_flush(file, &csv);
 }
 
@@ -80,40 +95,42 @@ static bool are_same(const struct sensors *a, const struct sensors *b)
 	return a->present == b->present;
 }
 
-static void write_sensor_cells(char cells[ROW_BYTES_MAX], const struct sensors *sensors)
+static void write_sensor_cells(struct sensor_cells *cells, const struct sensors *sensors)
 {
-	struct text text = text_on(cells, ROW_BYTES_MAX);
+	struct text mangohud = TEXT_ON(cells->mangohud), ours = TEXT_ON(cells->ours);
 
 	for (size_t i = 0; i < COUNT_OF(sensor_columns); i++) {
+		struct text *text = i < MANGOHUD_SENSORS ? &mangohud : &ours;
 		double value = sensors_get(sensors, sensor_columns[i]);
 
+		text_add(text, ",");
 		if (!isnan(value))
-			text_format(&text, "%.*f", sensor_kinds[sensor_columns[i]].decimals, value);
-		text_add(&text, ",");
+			text_format(text, "%.*f", sensor_kinds[sensor_columns[i]].decimals, value);
 	}
 }
 
-static void add_row(struct text *csv, const struct frame_record *frame, const char *sensor_cells)
+static void add_row(struct text *csv, const struct frame_record *frame, const struct sensor_cells *cells)
 {
 	/* No reader takes a frame of no length. */
 	double ms = ns_to_ms(MAX(frame->length_ns, NS_PER_US)), fps = 1000 / ms;
 
-	text_format(csv, "%.*f,%.4f,%s%" PRId64 ",%" PRIu64 ",", fps < 1 ? 8 : 3, fps, ms, sensor_cells, frame->t_ns,
+	text_format(csv, "%.*f,%.4f%s,%" PRId64 ",%" PRIu64 ",", fps < 1 ? 8 : 3, fps, ms, cells->mangohud, frame->t_ns,
 	            frame->frame);
 	if (frame->gpu_ns >= 0)
 		text_format(csv, "%.4f", ns_to_ms(frame->gpu_ns));
-	text_format(csv, ",%s\n", frame->slow ? cause_name(frame->cause) : "");
+	text_format(csv, ",%s%s\n", frame->slow ? cause_name(frame->cause) : "", cells->ours);
 }
 
 bool frames_csv_add(struct outfile *file, const struct frame_record *frames, size_t count)
 {
-	char buffer[8192], sensor_cells[ROW_BYTES_MAX];
+	char buffer[8192];
+	struct sensor_cells cells;
 	struct text csv = TEXT_ON(buffer);
 
 	for (size_t i = 0; i < count; i++) {
 		if (i == 0 || !are_same(&frames[i].sensors, &frames[i - 1].sensors))
-			write_sensor_cells(sensor_cells, &frames[i].sensors);
-		add_row(&csv, &frames[i], sensor_cells);
+			write_sensor_cells(&cells, &frames[i].sensors);
+		add_row(&csv, &frames[i], &cells);
 		if (csv.capacity - csv.length < ROW_BYTES_MAX && !outfile_flush(file, &csv))
 			return false;
 	}

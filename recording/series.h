@@ -22,6 +22,11 @@ struct series_frame {
 	float gpu_ms; /* NAN if it is not known. */
 };
 
+static inline double series_frame_start_s(const struct series_frame *frame)
+{
+	return frame->t_s - frame->ms / 1000.0;
+}
+
 /* Where frame numbers skip, as when recording was stopped and started again. Past the last, they just count on. */
 #define SERIES_JUMPS_MAX 256
 

@@ -1,3 +1,5 @@
+subdir('nvml')
+
 cmocka = dependency('cmocka', required: get_option('tests'))
 if cmocka.found()
   subdir('unit')

@@ -4,12 +4,12 @@ assets = {
   'asset_style': ['theme.css', 'layout.css', 'plots.css', 'zones.css', 'profile.css'],
   'asset_report_script': shared_scripts + ['timeline.js', 'gpu.js', 'zone.js', 'zones.js', 'frame.js', 'stutters.js',
     'samples.js', 'flame.js', 'functions.js', 'assembly.js', 'annotation.js', 'profile.js', 'stacks.js',
-    'overview.js', 'course.js', 'report.js'],
+    'overview.js', 'sensors.js', 'course.js', 'report.js'],
   'asset_comparison_script': shared_scripts + ['comparison.js'],
 }
 
 embed = find_program('embed.sh')
-html_sources = files('calls.c', 'code.c', 'column.c', 'document.c', 'frames.c', 'samples.c', 'slices.c', 'stutters.c')
+html_sources = files('calls.c', 'code.c', 'column.c', 'document.c', 'frames.c', 'samples.c', 'sensors.c', 'slices.c', 'stutters.c')
 foreach name, parts : assets
   inputs = []
   foreach part : parts

@@ -103,6 +103,14 @@ void trace_gpu_counter(FILE *stream, const char *name, int64_t at_us, double val
 	fprintf(stream, ",\"ts\":%" PRId64 ",\"args\":{\"per frame\":%.12g}}", at_us, value);
 }
 
+void trace_sensor(FILE *stream, const char *name, const char *unit, int64_t at_us, double value)
+{
+	open_event(stream, 'C', (struct track){ GROUP_RUN, 0 }, name);
+	fprintf(stream, ",\"ts\":%" PRId64 ",\"args\":{", at_us);
+	put_string(stream, unit);
+	fprintf(stream, ":%.6g}}", value);
+}
+
 void trace_frame(FILE *stream, struct track track, uint64_t number, int64_t from_us, int64_t to_us)
 {
 	fprintf(stream,

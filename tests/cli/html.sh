@@ -62,6 +62,19 @@ test_the_list_answers_to_clicks_and_keys() {
 	page_is_quiet
 }
 
+test_sensors_are_plotted_and_absent_ones_left_out() {
+	sensor_log >log.csv
+	exits 0 "$culprit" report log.csv --html page.html
+	open_page page.html
+	shows '#sensors' "mean 75 °C, peak 90 °C"
+	has shown "10.0 s of 20.0 s: heat 10.0 s"
+	lacks shown "GPU power"
+	page_holds 'document.querySelectorAll("#sensors canvas").length === 3'
+	canvas_has '#sensors' 59,91,219
+	click '#timeline button'
+	nothing_was_injected
+}
+
 # inspected_run FOLDER: one GPU stutter, both trees, and counters. `blur` runs under two parents.
 inspected_run() {
 	mkdir "$1"

@@ -47,3 +47,13 @@ sample_run() {
 		{type: "span", kind: "call", name: "vkAllocateMemory", tid: 8, t: 5.5, ms: 1}
 	' >"$1/captures/1/spans.jsonl"
 }
+
+# sensor_log: 20 s in the layout of frames.csv. From 10 s on the GPU is hot and throttles; its power is never known.
+sensor_log() {
+	awk 'BEGIN {
+		print "os,cpu,gpu,ram,kernel,driver,cpuscheduler\nLinux,cpu,gpu,16384000,6.6,radv,schedutil"
+		print "fps,frametime,cpu_load,gpu_temp,gpu_power,elapsed,frame,MsGPUBusy,cause,gpu_throttle"
+		for (i = 0; i < 80; i++)
+			printf "4,250,0,%d,,%.0f,%d,,,%d\n", i < 40 ? 60 : 90, (i + 1) * 25e7, i + 2, i < 40 ? 0 : 4
+	}'
+}

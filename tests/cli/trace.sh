@@ -40,6 +40,23 @@ test_a_log_gives_frames_and_a_counter() {
 	json_holds '(.counters | length) == 500 and .counters[0].args.ms == 10.7'
 }
 
+test_sensors_reach_the_trace_the_text_and_a_range() {
+	sensor_log >log.csv
+	trace_of log.csv
+	json_holds '.counters | map(select(.name | test("GPU|CPU")) | [.name, .ts, .args[]]) | sort == [["CPU load", 0, 0],
+		["GPU temperature", 0, 60], ["GPU temperature", 1e7, 90], ["GPU throttling", 0, 0], ["GPU throttling", 1e7, 4]]'
+	exits 0 "$culprit" report log.csv
+	has stdout "GPU temperature 75 90 °C"
+	has stdout "throttling for 10.0 s of 20.0 s: heat 10.0 s"
+	lacks stdout "GPU power"
+	exits 0 "$culprit" report log.csv --json --from 12
+	json_holds '.sensors.gpu_temp.mean == 90 and (.sensors | keys) == ["cpu_load", "gpu_temp"]'
+	# MangoHud writes 0 for a sensor that it lacks.
+	cut -d, -f1-6 log.csv | sed 1,2d >mangohud.csv
+	exits 0 "$culprit" report mangohud.csv --json
+	json_holds '(.sensors | keys) == ["gpu_temp"]'
+}
+
 # Enough spans that they are written in several goes.
 test_spans_that_long_runs_repeat_are_written_once() {
 	jq -cn '{type: "start", t: 0, format: 1}, (range(1; 1101) as $t | {type: "slow", $t, ms: 1000, cause: "cpu",

@@ -7,6 +7,7 @@ function showReport() {
 
 	showPage(data.label, verdictLead(report), [
 		adviceSection(report), timeline?.element, distributionSection(frames), causesSection(report),
+		sensorsSection(report, timeline),
 		gpuZonesSection(report), gpuSection(report), cpuZonesSection(report),
 		samples && profileSection(timeline), locksSection(report), mapSection(course.map),
 		memorySection(course), list && list.element, messagesSection(course), runSection(report),

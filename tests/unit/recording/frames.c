@@ -136,6 +136,11 @@ TEST(frames_csv_has_the_layout_that_other_tools_read)
 	struct recording *recording = record_game("game");
 	struct frame_record slow = { 5, 160 * NS_PER_MS, 100 * NS_PER_MS, ABSENT, true, .cause = CAUSE_FILE };
 
+	sensors_set(&slow.sensors, SENSOR_CPU_LOAD, 0);
+	sensors_set(&slow.sensors, SENSOR_GPU_TEMP, 71.2);
+	sensors_set(&slow.sensors, SENSOR_GPU_POWER, 182.5);
+	sensors_set(&slow.sensors, SENSOR_GPU_THROTTLE, THROTTLE_POWER | THROTTLE_HEAT);
+	sensors_set(&slow.sensors, SENSOR_BATTERY, 76);
 	add_sample_frames(recording, 2, 2, false);
 	add_sample_frames(recording, 3, 3, true);
 	add_sample_frames(recording, 4, 4, false);
@@ -147,9 +152,10 @@ TEST(frames_csv_has_the_layout_that_other_tools_read)
 	assert_memory_equal(csv, first_line, strlen(first_line));
 	assert_string_equal(after_line(after_line(csv)),
 	                    "fps,frametime,cpu_load,cpu_power,gpu_load,cpu_temp,gpu_temp,gpu_core_clock,gpu_mem_clock,"
-	                    "gpu_vram_used,gpu_power,ram_used,swap_used,process_rss,cpu_mhz,elapsed,frame,MsGPUBusy,cause\n"
-	                    "50.000,20.0000,,,,,,,,,,,,,,40000000,3,7.2500,\n"
-	                    "10.000,100.0000,,,,,,,,,,,,,,160000000,5,,file\n");
+	                    "gpu_vram_used,gpu_power,ram_used,swap_used,process_rss,cpu_mhz,elapsed,frame,MsGPUBusy,cause,"
+	                    "gpu_throttle,cpu_busiest,battery,battery_power\n"
+	                    "50.000,20.0000,,,,,,,,,,,,,,40000000,3,7.2500,,,,,\n"
+	                    "10.000,100.0000,0,,,,71,,,,182.5,,,,,160000000,5,,file,5,,76,\n");
 }
 
 static void assert_gpu_cell(const char *gpu, const char *expected)
@@ -225,8 +231,7 @@ TEST(a_capture_holds_the_last_frames_and_their_setting)
 
 	assert_int_equal(read_flight(CAPTURE_FOLDER FLIGHT_FILE), 1500);
 	assert_int_equal(frames[1499].frame, 2000);
-	assert_non_null(
-		strstr(read_file(CAPTURE_FOLDER FRAMES_FILE), "cause\n50.000,20.0000,,,,,,,,,,,,,,10000000000,501,"));
+	assert_non_null(strstr(read_file(CAPTURE_FOLDER FRAMES_FILE), "\n50.000,20.0000,,,,,,,,,,,,,,10000000000,501,"));
 	assert_string_equal(read_file(CAPTURE_FOLDER OPTIONS_FILE), "mode = fps\n");
 	assert_non_null(strstr(read_file(CAPTURE_FOLDER SYSTEM_FILE), "\nGPU: Radeon RX 6600\n"));
 	assert_string_equal(

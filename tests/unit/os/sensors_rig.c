@@ -1,0 +1,87 @@
+#include "tests/unit/os/sensors_rig.h"
+
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/units.h"
+#include "tests/nvml/stub.h"
+
+struct sensor_reading reading;
+char problem[512];
+static char scratch[PATH_MAX];
+static struct sensor_reader *reader;
+static int64_t now_ns;
+
+void rig_use_gpu(struct gpu_address address)
+{
+	static struct sensor_activity activity;
+
+	sensor_reader_destroy(reader);
+	reader = sensor_reader_create(".", &address, &activity);
+}
+
+int rig_setup(__attribute__((unused)) void **state)
+{
+	TEXT_COPY_PLAIN(scratch, P_tmpdir "/culprit-test-XXXXXX");
+	rig_use_gpu((struct gpu_address){ .has_pci = true, .bus = 3 });
+	nvml_stub = (struct nvml_stub){ 0 };
+	return mkdtemp(scratch) ? chdir(scratch) : -1;
+}
+
+static int remove_entry(const char *path, __attribute__((unused)) const struct stat *status,
+                        __attribute__((unused)) int kind, __attribute__((unused)) struct FTW *place)
+{
+	return remove(path);
+}
+
+int rig_teardown(__attribute__((unused)) void **state)
+{
+	sensor_reader_destroy(reader);
+	reader = NULL;
+	return nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
+}
+
+static void make_folders(const char *path)
+{
+	char folder[PATH_MAX];
+
+	for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+		snprintf(folder, sizeof(folder), "%.*s", (int)(slash - path), path);
+		mkdir(folder, 0700);
+	}
+}
+
+void put_bytes(const char *path, const void *bytes, size_t count)
+{
+	make_folders(path);
+
+	FILE *file = fopen(path, "w");
+
+	assert_non_null(file);
+	assert_int_equal(fwrite(bytes, 1, count, file), count);
+	assert_int_equal(fclose(file), 0);
+}
+
+void put(const char *path, const char *text)
+{
+	put_bytes(path, text, strlen(text));
+}
+
+void put_link(const char *path, const char *target)
+{
+	make_folders(path);
+	assert_int_equal(symlink(target, path), 0);
+}
+
+void rig_read(uint32_t wanted)
+{
+	struct text text = TEXT_ON(problem);
+
+	now_ns += NS_PER_S;
+	sensor_reader_read(reader, wanted, now_ns, &reading, &text);
+}

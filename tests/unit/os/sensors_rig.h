@@ -1,0 +1,29 @@
+/* A reader of sensors on a made-up /sys and /proc, in a new working directory for each test. */
+#pragma once
+
+#include "os/sensors/reader.h"
+#include "tests/unit/unit.h"
+
+/* The GPU that presents. */
+#define GPU "sys/bus/pci/devices/0000:03:00.0"
+#define HWMON GPU "/hwmon/hwmon7"
+
+int rig_setup(void **state);
+int rig_teardown(void **state);
+#define RIG_TEST(name) cmocka_unit_test_setup_teardown(name, rig_setup, rig_teardown)
+
+/* These make the folders above, too. */
+void put(const char *path, const char *text);
+void put_bytes(const char *path, const void *bytes, size_t count);
+void put_link(const char *path, const char *target);
+
+/* Takes a new reader. */
+void rig_use_gpu(struct gpu_address address);
+/* Reads, a second after the read before. */
+void rig_read(uint32_t wanted);
+extern struct sensor_reading reading;
+/* Of the last read. */
+extern char problem[];
+
+#define assert_reads(sensor, wanted) assert_true(fabs(sensors_get(&reading.sensors, sensor) - (wanted)) < 1e-3)
+#define assert_absent(sensor) assert_true(isnan(sensors_get(&reading.sensors, sensor)))
