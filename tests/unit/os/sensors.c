@@ -315,6 +315,26 @@ TEST(the_processor_is_read_across_gaps_and_wraps)
 	assert_reads(SENSOR_CPU_CLOCK, 4650);
 }
 
+TEST(zenpower_and_zenergy_give_the_power_without_rapl)
+{
+	put("sys/class/hwmon/hwmon1/name", "zenpower\n");
+	put("sys/class/hwmon/hwmon1/power1_label", "SVI2_P_Core\n");
+	put("sys/class/hwmon/hwmon1/power1_input", "30000000\n");
+	put("sys/class/hwmon/hwmon1/power2_label", "SVI2_P_SoC\n");
+	put("sys/class/hwmon/hwmon1/power2_input", "8000000\n");
+	rig_read(SENSORS_ALL);
+	assert_reads(SENSOR_CPU_POWER, 38);
+
+	rig_use_gpu((struct gpu_address){ 0 });
+	put("sys/class/hwmon/hwmon2/name", "zenergy\n");
+	put("sys/class/hwmon/hwmon2/energy9_label", "Esocket0\n");
+	put("sys/class/hwmon/hwmon2/energy9_input", "1000000\n");
+	rig_read(SENSORS_ALL);
+	put("sys/class/hwmon/hwmon2/energy9_input", "53000000\n");
+	rig_read(SENSORS_ALL);
+	assert_reads(SENSOR_CPU_POWER, 52);
+}
+
 TEST(memory_and_the_machines_own_battery_are_read)
 {
 	put("proc/meminfo",
@@ -358,6 +378,7 @@ int main(void)
 		RIG_TEST(nvml_that_does_not_start_is_reported_once),
 		RIG_TEST(a_slow_read_is_backed_off_and_reported_once),
 		RIG_TEST(the_processor_is_read_across_gaps_and_wraps),
+		RIG_TEST(zenpower_and_zenergy_give_the_power_without_rapl),
 		RIG_TEST(memory_and_the_machines_own_battery_are_read),
 	};
 
