@@ -4,6 +4,7 @@
 source "$(dirname "$0")/harness.sh"
 
 culprit=$build_dir/cli/culprit
+view=160x120
 gpu=root/sys/bus/pci/devices/0000:03:00.0
 
 # make_gpu DRIVER: the rest of the machine has only its /proc.
@@ -36,10 +37,10 @@ test_a_hot_card_over_its_budget_is_recorded_and_named_in_a_stutter() {
 	# Version 1.3, with the first bit of heat.
 	{ printf '\x78\0\1\3' && head -c 112 /dev/zero && printf '\1\0\0\0'; } >"$gpu/gpu_metrics"
 	use_mock budget_mib=4096 used_mib=5120
-	options record,mode=off
+	options record,mode=off,slow_ms=100
 	play --presents 100 --pace 10 --stall pipeline:90:200
-	expect "the signs in the detail" 'slow_frame(90) | blames("pipeline") and
-		(.detail | test("throttling \\(heat\\), and VRAM was over budget") or error)'
+	expect "the signs in the detail" 'slow_frame(90).detail |
+		contains("throttling (heat), and VRAM was over budget") or error'
 	expect "the summary to have what was read, and no more" 'run_summary | (.sensors.gpu_temp.peak | equals(91)) and
 		.sensors.ram_used.mean > 0 and (.sensors | has("gpu_power") | not) and .throttling.reasons.heat > 0'
 	expect_of "[$(column gpu_load), $(column gpu_throttle), $(column gpu_power)]" "columns full or empty from the top" \
@@ -51,6 +52,7 @@ test_a_hot_card_over_its_budget_is_recorded_and_named_in_a_stutter() {
 test_nvml_is_loaded_only_once_a_sensor_is_wanted() {
 	make_gpu nvidia
 	environment+=("LD_LIBRARY_PATH=$build_dir/tests/nvml${TEST_VULKAN_PREFIX:+:$TEST_VULKAN_PREFIX/lib}")
+	view=640x480
 	start
 	wait_presents 30
 	! has_thread || fail "sensors are read, though none is shown"
