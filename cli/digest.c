@@ -142,7 +142,19 @@ static bool tells_growth_best(const struct digest *digest, const json_t *census,
 	       !has_word(json_object_get(digest->course, "growth"), "kind", "ranking");
 }
 
-/* The map and the ranking sum up the run so far, so they say nothing of a part. */
+/* Each of a trial's results replaces the one before. */
+static void add_trial(struct digest *digest, json_t *event)
+{
+	json_t *trials = json_object_get(digest->course, "ab");
+	size_t last = json_array_size(trials) - 1;
+
+	if (trials && decode_count(json_array_get(trials, last), "trial") == decode_count(event, "trial"))
+		json_array_set(trials, last, event);
+	else
+		list_event(digest, "ab", event);
+}
+
+/* The map, the ranking and a trial sum up the run so far, so they say nothing of a part. */
 static void add_to_course(struct digest *digest, json_t *event, bool is_whole)
 {
 	if (event_is(event, "message") && has_word(event, "from", "game"))
@@ -155,6 +167,10 @@ static void add_to_course(struct digest *digest, json_t *event, bool is_whole)
 		list_event(digest, "scenes", event);
 	else if (event_is(event, "capture"))
 		list_event(digest, "captures", event);
+	else if (event_is(event, "placement"))
+		list_event(digest, "placement", event);
+	else if (is_whole && event_is(event, "ab") && !has_word(event, "kind", "block"))
+		add_trial(digest, event);
 	else if (event_is(event, "crash"))
 		json_object_set(digest->course, "crash", event);
 	else if (is_whole && event_is(event, "map"))

@@ -45,7 +45,7 @@ struct digest {
 	uint64_t message_count;
 	struct damage damage;
 	/* Those of the report's fields that pass events on: segments, map, scenes, growth, captures, game_messages, crash,
-	 * and those of the `zones` event. */
+	 * ab, placement, and those of the `zones` event. */
 	json_t *course;
 	/* The run has these, but only for the whole of it, and the digest is of a part. */
 	bool leaves_out_zones, leaves_out_counters;

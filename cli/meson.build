@@ -14,6 +14,6 @@ culprit = executable('culprit', doctor_sources,
   'comparison.c', 'comparison_text.c', 'digest.c', 'environment.c', 'figures.c',
   'last_moments.c', 'main.c', 'output.c', 'page.c', 'report_course.c', 'report_json.c',
   'gpu_stutters.c', 'report_frames.c', 'report_gpu.c', 'report_zone.c', 'report_zones.c', 'zone_rows.c', 'zone_search.c',
-  'report_locks.c', 'report_profile.c', 'report_run.c', 'report_sensors.c', 'report_stacks.c', 'report_text.c', 'subject.c', annotate_view_sources,
+  'report_locks.c', 'report_profile.c', 'report_run.c', 'report_sensors.c', 'report_stacks.c', 'report_text.c', 'report_trials.c', 'subject.c', annotate_view_sources,
   dependencies: [config, counters, os, exports, recording_reader, vulkan],
   install: true)

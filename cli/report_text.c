@@ -10,6 +10,7 @@
 #include "cli/report_profile.h"
 #include "cli/report_run.h"
 #include "cli/report_sensors.h"
+#include "cli/report_trials.h"
 #include "cli/report_zones.h"
 #include "recording/decode.h"
 #include "recording/words.h"
@@ -142,6 +143,7 @@ void report_print_text(FILE *stream, const struct subject *subject, bool all_zon
 	report_course_frames(&page, &subject->series);
 	report_run_rates(&page, &digest->summary);
 	report_run_time(&page, &digest->summary);
+	report_trials(&page, digest->course);
 	print_causes(&page, subject);
 	report_frames_worst(&page, subject);
 	if (subject->profile)
@@ -222,6 +224,7 @@ void report_print_brief(FILE *stream, const struct digest *digest, const char *p
 		print_loss(&page, digest, ranked[i]);
 		print_patterns(&page, &digest->patterns, ranked[i]);
 	}
+	report_trials_briefly(&page, digest->course);
 	print_caveats(&page, digest);
 	if (*path)
 		print_report_hint(stream, path);

@@ -15,8 +15,8 @@
 #define FRAMES_BEYOND_MIN 2
 #define MS_PER_MINUTE 60000.0
 
-/* Student's t at 97.5%. The series is within 0.2% from three degrees on, and the first two are exact. */
-static double student(double freedom)
+/* The series is within 0.2% from three degrees on, and the first two are exact. */
+double compare_student(double freedom)
 {
 	static const double z = 1.959964, one = 12.7062, two = 4.30265;
 	double inverse = 1 / fmax(freedom, 3);
@@ -94,7 +94,8 @@ static struct estimate spread_of(struct compare_frames frames, struct scoring sc
 		count = merge(means, count, 2);
 	count = merge(means, count, SLICES_PER_BATCH);
 
-	double freedom = (double)count - 1, reach = student(freedom) * sqrt(covariance(means, count, 0) / (double)count);
+	double freedom = (double)count - 1,
+		   reach = compare_student(freedom) * sqrt(covariance(means, count, 0) / (double)count);
 
 	return (struct estimate){ 0, reach, reach, freedom };
 }
@@ -135,7 +136,7 @@ struct estimate compare_percentile_ms(struct compare_frames frames, unsigned per
 
 	struct estimate spread = spread_of(frames, (struct scoring){ .kind = SCORE_BEYOND, .level = ms });
 	/* Equal lengths, as under vsync, can hide the spread that even independent frames would have. */
-	double ranks = ceil(fmax(spread.above * count, student(INFINITY) * sqrt(share * (1 - share) * count)));
+	double ranks = ceil(fmax(spread.above * count, compare_student(INFINITY) * sqrt(share * (1 - share) * count)));
 
 	/* Slow frames come in crowds, so the number beyond is uncertain by a factor rather than by a sum. */
 	double beyond = count - (double)rank,
@@ -188,14 +189,14 @@ struct estimate compare_pool(const struct estimate *runs, size_t count)
 	for (size_t i = 0; i < count; i++)
 		mean += runs[i].value / n;
 	for (size_t i = 0; i < count; i++) {
-		double error = (runs[i].below + runs[i].above) / 2 / student(runs[i].freedom);
+		double error = (runs[i].below + runs[i].above) / 2 / compare_student(runs[i].freedom);
 
 		between += (runs[i].value - mean) * (runs[i].value - mean) / (n - 1) / n;
 		within += isnan(error) ? 0 : error * error / n / n;
 	}
 
 	/* A few runs may agree by chance, but are known no better than their own frames allow. */
-	double reach = fmax(student(n - 1) * sqrt(between), student(INFINITY) * sqrt(within));
+	double reach = fmax(compare_student(n - 1) * sqrt(between), compare_student(INFINITY) * sqrt(within));
 
 	return (struct estimate){ mean, reach, reach, n - 1 };
 }
@@ -203,17 +204,17 @@ struct estimate compare_pool(const struct estimate *runs, size_t count)
 /* Two errors together are better known than either, so both intervals shrink to Welch's degrees of freedom. */
 static void share_freedom(struct estimate *a, struct estimate *b)
 {
-	double a_variance = pow((a->below + a->above) / student(a->freedom), 2);
-	double b_variance = pow((b->below + b->above) / student(b->freedom), 2);
+	double a_variance = pow((a->below + a->above) / compare_student(a->freedom), 2);
+	double b_variance = pow((b->below + b->above) / compare_student(b->freedom), 2);
 
 	if (!(a_variance + b_variance > 0))
 		return;
 
-	double t = student(pow(a_variance + b_variance, 2) /
-	                   (a_variance * a_variance / a->freedom + b_variance * b_variance / b->freedom));
+	double t = compare_student(pow(a_variance + b_variance, 2) /
+	                           (a_variance * a_variance / a->freedom + b_variance * b_variance / b->freedom));
 
-	*a = about(a->value, *a, t / student(a->freedom));
-	*b = about(b->value, *b, t / student(b->freedom));
+	*a = about(a->value, *a, t / compare_student(a->freedom));
+	*b = about(b->value, *b, t / compare_student(b->freedom));
 }
 
 /* Fieller's bounds are the ratios r at which b - r a is just within its error. This is the root that both share. */

@@ -12,6 +12,9 @@
 /* With fewer frames there are no intervals. */
 #define COMPARE_FRAMES_MIN 16
 
+/* Student's t at that confidence: how many standard errors an interval reaches. */
+double compare_student(double freedom);
+
 struct estimate {
 	double value;
 	double below, above; /* How far the interval reaches; NAN if there is too little to tell. */

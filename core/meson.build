@@ -1,4 +1,6 @@
 core_sources = files(
+  'ab.c',
+  'ab_tally.c',
   'agenda.c',
   'analysis.c',
   'analysis_judge.c',

@@ -16,6 +16,7 @@
 #include "layer/scribe.h"
 #include "layer/sensor_feed.h"
 #include "layer/settings.h"
+#include "layer/trials.h"
 #include "overlay/rows.h"
 
 #define VIEW_EVERY_NS (250 * NS_PER_MS)
@@ -113,6 +114,7 @@ static void on_window(void *context, const struct window *window)
 static void on_frame(void *context, const struct frame_record *record)
 {
 	frame_log_add(&((struct analyst *)context)->frame_log, record);
+	trials_add_frame(record);
 	if (record->gpu_ns != ABSENT)
 		api_set_gpu_ns(record->gpu_ns);
 }
@@ -318,6 +320,7 @@ static void write_summaries(struct analyst *analyst, uint32_t asked)
 	if (asked & (REQUEST_EXIT | REQUEST_CRASH)) {
 		enum summary_reason reason = (asked & REQUEST_CRASH) ? REASON_CRASH : REASON_EXIT;
 
+		trials_end(analyst->t_ns);
 		analysis_end_segment(analyst->analysis, reason, now_ns);
 		summarize(analyst, SCOPE_RUN, reason);
 	} else if (now_ns - analyst->checkpoint_ns >= CHECKPOINT_EVERY_NS || asked & REQUESTS_FOR_ALL_FRAMES) {
@@ -382,6 +385,7 @@ static bool run_round(struct analyst *analyst)
 	analyst->now_ns = analyst->gatherer.now_ns;
 	analyst->t_ns = analysis_t_ns(analyst->analysis, analyst->now_ns);
 	sample_feed_pass_on(analyst->analysis, analyst->now_ns, asked & (REQUEST_EXIT | REQUEST_CRASH));
+	trials_tend(analyst->analysis, analyst->t_ns, asked & REQUEST_FOCUS_LOST);
 	tend_frame_log(analyst, asked);
 	tend_display(analyst);
 	tend_capture(analyst, asked);

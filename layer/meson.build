@@ -81,6 +81,7 @@ layer_sources = files(
   'pipeline_names.c',
   'pipelines.c',
   'pixel_layout.c',
+  'placer.c',
   'present.c',
   'present_mode.c',
   'presents.c',
@@ -94,6 +95,7 @@ layer_sources = files(
   'settings.c',
   'submits.c',
   'swapchains.c',
+  'trials.c',
   'waits.c',
 )
 

@@ -195,6 +195,12 @@ static void write_event(struct recording *recording, const struct event *event)
 		recording_add_scene(recording, data);
 		census_taker_hear_of_scene(&census_taker, recording, data);
 		break;
+	case EVENT_AB:
+		recording_add_ab(recording, data);
+		break;
+	case EVENT_PLACEMENT:
+		recording_add_placement(recording, data);
+		break;
 	case EVENT_MESSAGE:
 		recording_add_game_message(recording, t_of(((const struct note *)data)->at_ns),
 		                           ((const struct note *)data)->text);

@@ -4,6 +4,7 @@
 
 #include "layer/capture.h"
 #include "recording/recording.h"
+#include "recording/trials.h"
 
 /* Each with what it carries. */
 enum event_kind {
@@ -16,6 +17,8 @@ enum event_kind {
 	EVENT_KEEP,            /* Nothing: the user has done something that makes the run worth keeping. */
 	EVENT_RANKING,         /* Nothing: the census's ranking is wanted. */
 	EVENT_SCENE,           /* struct scene_news */
+	EVENT_AB,              /* struct ab_news */
+	EVENT_PLACEMENT,       /* struct placement_news */
 	EVENT_MESSAGE,         /* struct note */
 	EVENT_FRAMES,          /* An array of struct frame_record. */
 	EVENT_RECORDED_FRAMES, /* The same, for frames.csv too. */

@@ -17,6 +17,7 @@
 #include "layer/keys.h"
 #include "layer/painter.h"
 #include "layer/pass_objects.h"
+#include "layer/placer.h"
 #include "layer/scribe.h"
 #include "layer/sensor_feed.h"
 #include "layer/settings.h"
@@ -75,6 +76,7 @@ static void prepare(void)
 		pass_objects_enable();
 	commands_prepare();
 	sensor_feed_prepare();
+	placer_prepare();
 	sched_getaffinity(getpid(), sizeof(processors), &processors);
 	stage = STAGE_PREPARED;
 }

@@ -49,6 +49,7 @@ enum key {
 	KEY_DEBUG_UTILS,
 	KEY_NON_DUMPABLE,
 	KEY_TELL,
+	KEY_SWITCH_COST,
 	KEY_HOSTILE,
 	KEY_FLOOD,
 	KEY_LEAK,
@@ -113,6 +114,8 @@ static const struct argp_option table[] = {
 	OPTION("hazard", KEY_HAZARD, NULL, "Make one synchronization error"),
 	HEADING("Through culprit.h:"),
 	OPTION("tell", KEY_TELL, NULL, "Use every function; segments and scenes begin at frames 1 and 40"),
+	OPTION("switch-cost", KEY_SWITCH_COST, "PERCENT",
+	       "Spin so that frames take that much longer while switch.heavy is on"),
 	OPTION("hostile", KEY_HOSTILE, NULL, "Pass awkward and missing names, and unbalanced zones, from frame 10 to 20"),
 	OPTION("flood", KEY_FLOOD, NULL, "Send 20,000 zones and marks in each frame"),
 	OPTION("leak", KEY_LEAK, NULL, "Leak a socket, an image and 1 MiB of a named size in each of the first 600 frames"),
@@ -293,6 +296,10 @@ static error_t parse_value(struct options *options, int key, struct reader *read
 		break;
 	case KEY_CPU:
 		options->cpu_ns = read_ms_as_ns(reader);
+		break;
+	case KEY_SWITCH_COST:
+		options->reads_switch = true;
+		options->switch_cost_percent = read_in_base(reader, 10, 0, 1000);
 		break;
 	case KEY_GPU:
 		options->frame.gpu_ns = read_ms_as_ns(reader);

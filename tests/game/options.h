@@ -52,6 +52,8 @@ struct options {
 	unsigned fork_frame;
 
 	bool tells, hostile, floods, leaks;
+	bool reads_switch;
+	unsigned switch_cost_percent;
 	unsigned abort_frame, segfault_frame;
 	bool handles_segfault;
 	unsigned handler_frame; /* 0 is before Vulkan starts. */

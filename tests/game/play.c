@@ -162,6 +162,8 @@ void player_play(struct player *player)
 			kit_side_submit(side, options->side_ns, options->held_ns);
 		draw(player, &frame);
 		keep_pace(options, number, presented_ns);
+		if (options->reads_switch && culprit_switch("heavy"))
+			kit_spin_for((clock_now_ns() - presented_ns) * options->switch_cost_percent / 100);
 
 		int64_t previous_ns = presented_ns, previous_ran_ns = ran_ns;
 		ran_ns = clock_thread_cpu_ns();

@@ -1,3 +1,3 @@
-foreach name : ['analysis', 'census_tracker', 'compare', 'follow', 'gpu_clock', 'histogram', 'intervals', 'pacer', 'pending', 'places', 'recent', 'sensor_signs', 'stacks', 'stats', 'totals', 'usual', 'zones']
+foreach name : ['ab', 'analysis', 'census_tracker', 'compare', 'follow', 'gpu_clock', 'histogram', 'intervals', 'pacer', 'pending', 'places', 'recent', 'sensor_signs', 'stacks', 'stats', 'totals', 'usual', 'zones']
   unit_tests += {name: [files(name + '.c'), [core, libm]]}
 endforeach

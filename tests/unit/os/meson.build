@@ -2,6 +2,8 @@ unit_tests += {
   'control': [files('control.c'), os],
   'crash': [files('crash.c'), os],
   'inventory': [files('inventory.c'), os],
+  'placement': [files('placement.c'), os],
+  'placement_threads': [files('placement_threads.c'), os],
   'probe': [files('probe.c'), os],
   'proc_text': [files('proc_text.c'), os],
   'process': [files('process.c'), os],

@@ -1,0 +1,10 @@
+/* Runs A/B trials on the options that ask for one, and tells the scribe of them. The analyst's. */
+#pragma once
+
+#include "core/analysis.h"
+
+/* In every round, after the frames. It also keeps the placement in force, which a block must not begin without. */
+void trials_tend(const struct analysis *analysis, int64_t t_ns, bool lost_focus);
+void trials_add_frame(const struct frame_record *frame);
+/* Tells the last result, as the game leaves. */
+void trials_end(int64_t t_ns);
