@@ -19,6 +19,8 @@
 #define SNAPSHOTS_MAX 100
 #define STRETCHES_MAX 10000
 #define LOCKS_MAX 30
+#define TRIALS_MAX 20
+#define PLACEMENTS_MAX 20
 
 static json_t *pack_causes(void)
 {
@@ -75,6 +77,8 @@ static json_t *pack_report(const struct subject *subject)
 
 	for (size_t i = 0; i < COUNT_OF(unused); i++)
 		json_object_del(report, unused[i]);
+	keep_last(report, "ab", "ab_count", TRIALS_MAX);
+	keep_last(report, "placement", "placement_count", PLACEMENTS_MAX);
 
 	const json_t *all_locks = json_object_get(subject->report, "locks");
 	json_t *locks = json_array();

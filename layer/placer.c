@@ -54,6 +54,10 @@ static void place(struct text *account)
 		taken_away = CPU_COUNT(&given) - CPU_COUNT(&kept);
 		changed = affinities_narrow(&affinities, &kept);
 	}
+	if (affinities.has_outsider)
+		text_add(account, " Threads that the game pinned to other processors stay there.");
+	if (affinities.error)
+		text_add(account, " Some threads could not be placed.");
 	if (affinities.error && !told_of_failure)
 		log_problem("one_per_core and cache_die cannot place some threads: %s", strerror(affinities.error));
 	told_of_failure |= affinities.error != 0;

@@ -113,8 +113,10 @@ static bool narrow_thread(struct affinities *affinities, struct affinity *thread
 	cpu_set_t wanted, now;
 
 	CPU_AND(&wanted, &thread->chosen, kept);
-	if (!CPU_COUNT(&wanted))
+	if (!CPU_COUNT(&wanted)) {
 		wanted = thread->chosen;
+		affinities->has_outsider = true;
+	}
 	if (!keep_legacy(&affinities->legacies, &thread->chosen, &thread->in_force) ||
 	    !keep_legacy(&affinities->legacies, &thread->chosen, &wanted)) {
 		note_failure(affinities);
@@ -137,6 +139,7 @@ bool affinities_narrow(struct affinities *affinities, const cpu_set_t *kept)
 {
 	bool changed = false;
 
+	affinities->has_outsider = false;
 	for (size_t i = 0; i < affinities->threads.count; i++)
 		changed |= narrow_thread(affinities, &affinities->threads.at[i], kept);
 	return changed;

@@ -42,6 +42,10 @@ test_hostile_names_stay_text_in_every_section() {
 	shows '#map' "place $hostile"
 	shows '#memory' "sockets $hostile"
 	shows '#messages' "message $hostile"
+	shows '#placement' "placed $hostile"
+	shows '#trials h3' "Trial 1: B is slower"
+	shows '#trials' "switch.$hostile=on"
+	has_row '#trials' "Mean frame time" '10.00 ms' '10.50 ms' '+5.00%+4.20% to +5.80%'
 	shows '#frame' "zone $hostile"
 	shows '#frame' "mark $hostile"
 	canvas_has '#timeline' 254,153,0

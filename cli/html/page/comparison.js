@@ -4,8 +4,6 @@ const SIDE_COLOURS = 6;
 
 const sideColour = side => `side-${side % SIDE_COLOURS}`;
 const sideLabel = (side, i) => keyed(`var(--${sideColour(i)})`, side.label);
-const signed = whenKnown(value => `${value < 0 ? '−' : '+'}${formatFigure(Math.abs(value))}`);
-const interval = (low, high) => low && high && el('small.interval', `${low} to ${high}`);
 
 function changeCell({ change, unit }) {
 	if (!change)

@@ -13,6 +13,8 @@ const formatMs = whenKnown(ms => {
 	return `${rounded(ms, ms < 1 ? 2 : ms < 100 ? 1 : 0)} ms`;
 });
 const formatShare = whenKnown(share => share > 0 && share < 0.001 ? '<0.1%' : `${rounded(share * 100, share < 0.1 ? 1 : 0)}%`);
+const signed = whenKnown(value => `${value < 0 ? '−' : '+'}${formatFigure(Math.abs(value))}`);
+const interval = (low, high) => low && high && el('small.interval', `${low} to ${high}`);
 const formatCounted = (count, noun) => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 
 const formatSize = whenKnown(bytes => {

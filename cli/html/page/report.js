@@ -6,11 +6,11 @@ function showReport() {
 	const list = stutters.count > 0 && createStutterList(stutters, timeline);
 
 	showPage(data.label, verdictLead(report), [
-		adviceSection(report), timeline?.element, distributionSection(frames), causesSection(report),
+		trialsSection(report), adviceSection(report), timeline?.element, distributionSection(frames), causesSection(report),
 		sensorsSection(report, timeline),
 		gpuZonesSection(report), gpuSection(report), cpuZonesSection(report),
 		samples && profileSection(timeline), locksSection(report), mapSection(course.map),
-		memorySection(course), list && list.element, messagesSection(course), runSection(report),
+		memorySection(course), list && list.element, placementSection(report), messagesSection(course), runSection(report),
 	]);
 }
 
