@@ -7,8 +7,8 @@
 #include "core/compare.h"
 
 #define SETTLE_NS_MAX (500 * NS_PER_MS)
-/* A frame this long is a loading screen or a pause, and would outweigh its whole block. */
-#define PAUSE_NS NS_PER_S
+#define PAUSE_NS_MIN (250 * NS_PER_MS)
+#define PAUSE_NS_MAX NS_PER_S
 /* Two sides under one cap can differ surely by less than anybody could use. */
 #define SHARE_MIN 0.001
 
@@ -65,6 +65,12 @@ static int64_t settled_ns(const struct ab *ab, const struct ab_block *block)
 	return block->start_ns + MIN(ab->block_ns / 4, SETTLE_NS_MAX);
 }
 
+/* A frame this long is the game starting, loading or pausing, and would outweigh its whole block. */
+static int64_t pause_ns(const struct ab *ab)
+{
+	return CLAMP(ab->block_ns / 4, PAUSE_NS_MIN, PAUSE_NS_MAX);
+}
+
 static void offer_frame(const struct ab *ab, struct ab_open_block *open, const struct frame_record *frame)
 {
 	struct ab_block *block = &open->block;
@@ -73,7 +79,7 @@ static void offer_frame(const struct ab *ab, struct ab_open_block *open, const s
 	if (frame->slow && frame->cause == CAUSE_STOPPED) {
 		if (frame->t_ns > block->start_ns && start_ns < block->end_ns)
 			find_flaw(block, AB_FLAW_STOP);
-	} else if (start_ns >= settled_ns(ab, block) && start_ns < block->end_ns && frame->length_ns >= PAUSE_NS) {
+	} else if (start_ns >= settled_ns(ab, block) && start_ns < block->end_ns && frame->length_ns >= pause_ns(ab)) {
 		find_flaw(block, AB_FLAW_PAUSE);
 	} else if (start_ns >= settled_ns(ab, block) && frame->t_ns <= block->end_ns) {
 		ab_tally_add(&open->tally, frame->length_ns, frame->slow);

@@ -76,6 +76,11 @@ static void tell(const struct placement_news *news, bool alternates)
 	scribe_add(EVENT_PLACEMENT, news, sizeof(*news));
 }
 
+static bool is_side_b(const struct config *config)
+{
+	return config->one_per_core.is_ab ? config->one_per_core.on : config->cache_die.on;
+}
+
 void placer_tend(const struct config *config, int64_t t_ns)
 {
 	bool is_wanted = config->one_per_core.on || config->cache_die.on;
@@ -84,15 +89,18 @@ void placer_tend(const struct config *config, int64_t t_ns)
 	if (!is_new && (!(is_wanted || has_something_to_undo) || t_ns - placed_t_ns < AGAIN_EVERY_NS))
 		return;
 
+	bool alternates = config->one_per_core.is_ab || config->cache_die.is_ab;
 	struct placement_news news = { .t_ns = t_ns };
 	struct text account = TEXT_ON(news.text);
 
 	wishes = (struct placement_wishes){ config->one_per_core.on, config->cache_die.on };
 	placed_t_ns = t_ns;
+	if (alternates)
+		text_format(&account, "On side %c: ", is_side_b(config) ? 'B' : 'A');
 	place(&account);
 	if (!is_wanted)
-		text_add(&account, "Placement is off: each thread has the processors that it had chosen.");
-	tell(&news, config->one_per_core.is_ab || config->cache_die.is_ab);
+		text_add(&account, "one_per_core and cache_die are off, so each thread has the processors that it had chosen.");
+	tell(&news, alternates);
 }
 
 int placer_taken_away(void)

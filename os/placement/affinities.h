@@ -25,7 +25,7 @@ struct affinities {
 	/* Each different narrowing that a new thread may have inherited. Alive if some thread had it lately. */
 	struct affinity_list legacies;
 	bool has_outsider; /* At the last narrowing, some thread had chosen none of the processors to keep. */
-	int error; /* The last errno that kept a thread from being placed. */
+	int error;         /* The last errno that kept a thread from being placed. */
 };
 
 /* Returns all the processors that some thread has chosen. */

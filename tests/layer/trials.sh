@@ -25,12 +25,14 @@ test_placement_narrows_all_threads_and_is_undone() {
 		echo "$given" >"$topology/thread_siblings_list"
 	done
 	environment+=("CULPRIT_SENSORS_ROOT=$scratch/machine")
-	options one_per_core,cache_die
+	options one_per_core,cache_die,ab_s=0.1
 	start
 	wait_for "the placement" holds 'events("placement") | length == 1'
 	[[ $(affinities "$pid") == "${given%%[-,]*}" ]] || fail "the threads are on $(affinities "$pid")"
 	ctl set one_per_core=off
 	[[ $(affinities "$pid") == "$given" ]] || fail "the threads were left on $(affinities "$pid")"
+	ctl set one_per_core=ab
+	wait_for "side B's placement" holds 'events("placement") | any(.text | test("^On side B: .* one_per_core keeps"))'
 	finish
 	expect_log 'cache_die does nothing: .* one_per_core keeps one processor of each core: 1 of '
 }

@@ -154,6 +154,20 @@ TEST(a_block_that_a_pause_left_nearly_empty_is_flawed)
 	assert_int_equal(closed[0].flaw, AB_FLAW_PAUSE);
 }
 
+TEST(a_stall_at_the_start_does_not_hide_an_effect_in_short_blocks)
+{
+	begin((struct world){ .effect = 0.05 });
+	ab_init(&ab, NS_PER_S, 0);
+	play_for(MS(275));
+	present(MS(700), true, CAUSE_PIPELINE);
+
+	struct ab_result result = play_until(16);
+
+	assert_int_equal(result.rounds_left_out, 1);
+	assert_int_equal(result.verdict, AB_B_SLOWER);
+	assert_about(result.mean.share, 0.05);
+}
+
 struct rates {
 	double faster, slower, covered;
 };
@@ -210,6 +224,7 @@ int main(void)
 		cmocka_unit_test(steady_drift_and_the_cost_of_changing_sides_are_no_difference),
 		cmocka_unit_test(a_pause_a_stop_or_lost_focus_leaves_its_round_out),
 		cmocka_unit_test(a_block_that_a_pause_left_nearly_empty_is_flawed),
+		cmocka_unit_test(a_stall_at_the_start_does_not_hide_an_effect_in_short_blocks),
 		cmocka_unit_test(with_no_effect_few_trials_claim_one),
 		cmocka_unit_test(a_planted_effect_of_five_percent_is_found_and_measured),
 	};
