@@ -4,7 +4,7 @@
 #include "base/units.h"
 
 /* Of each interval, at most this many thousandths are spun, on average. */
-#define PACER_SPIN_PER_MILLE 15
+#define PACER_SPIN_PER_MILLE 12
 /* An interval is never planned more than this much shorter than the target. */
 #define PACER_CATCH_UP_NS (60 * NS_PER_US)
 

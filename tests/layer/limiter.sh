@@ -38,7 +38,7 @@ test_the_file_the_key_and_the_command_change_the_limit() {
 	wait_for "the key's limit" limit_is 20
 	wait_presents 8
 	"$culprit" ctl --pid "$pid" set fps_limit=0
-	limit_is 0 || fail "the command did not lift the limit"
+	limit_is 0 >/dev/null || fail "the command did not lift the limit"
 	finish
 	expect "frames of 50 ms" '$presents | map(select(.ns > 40e6)) | length >= 5'
 	expect "none of them to be slow" 'events("slow") | map(select(.ms > 49 and .ms < 51)) | length | between(0; 1)'
