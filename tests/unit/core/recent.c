@@ -64,9 +64,10 @@ TEST(figures_follow_within_a_second_and_the_bound_within_three)
 	assert_int_equal(play.view.bound, BOUND_PACE);
 	add(&play, 100, 10);
 	assert_about(play.view.fps, 100);
-	assert_true(isnan(play.view.gpu_ms) && isnan(play.view.display_ms) && isnan(play.view.unshown_share));
+	assert_true(isnan(play.view.gpu_ms));
 	add(&play, 200, 10);
 	assert_int_equal(play.view.bound, BOUND_CPU);
+	assert_true(isnan(play.view.display_ms) && isnan(play.view.unshown_share));
 }
 
 TEST(the_graph_holds_the_last_frames_oldest_first)
