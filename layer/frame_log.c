@@ -4,7 +4,8 @@
 #include "layer/scribe.h"
 
 #define SEND_EVERY_NS (250 * NS_PER_MS)
-#define SENSORS_WAIT_NS (2 * NS_PER_S)
+/* A killed game is to lose a second at most. */
+#define SENSORS_WAIT_NS (900 * NS_PER_MS)
 #define JUDGED_WITHIN_NS NS_PER_S
 
 void frame_log_start(struct frame_log *log, const struct config *config, int64_t t_ns)

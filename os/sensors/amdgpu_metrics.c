@@ -81,9 +81,9 @@ static double reasons_in_mask(const struct metrics *metrics)
 		return NAN;
 	if (get_field(metrics, metrics->layout->hotspot_at, 2, &hotspot_c) && hotspot_c < HOTSPOT_FROM_C)
 		mask &= ~HOTSPOT_BIT;
-	return (mask & POWER_BITS ? THROTTLE_POWER : 0) | (mask & CURRENT_BITS ? THROTTLE_CURRENT : 0) |
-	       (mask & HEAT_BITS ? THROTTLE_HEAT : 0) |
-	       (mask & ~(POWER_BITS | CURRENT_BITS | HEAT_BITS) ? THROTTLE_OTHER : 0);
+	return ((mask & POWER_BITS) ? THROTTLE_POWER : 0) | ((mask & CURRENT_BITS) ? THROTTLE_CURRENT : 0) |
+	       ((mask & HEAT_BITS) ? THROTTLE_HEAT : 0) |
+	       ((mask & ~(POWER_BITS | CURRENT_BITS | HEAT_BITS)) ? THROTTLE_OTHER : 0);
 }
 
 static unsigned reasons_that_grew(struct metrics *metrics)

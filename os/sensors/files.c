@@ -14,7 +14,7 @@
 
 struct sensor_path sensor_path(const char *format, ...)
 {
-	struct sensor_path path;
+	struct sensor_path path = { 0 };
 	struct text text = TEXT_ON(path.text);
 	va_list arguments;
 

@@ -18,6 +18,10 @@ enum {
 	CLOCK_OF_CORE = 0,
 	CLOCK_OF_MEMORY = 2,
 };
+enum {
+	MEMORY_TOTAL = 0,
+	MEMORY_USED = 2,
+};
 
 #define POWER_BITS 0x84u /* The power cap, and the power brake. */
 #define HEAT_BITS 0x60u
@@ -94,17 +98,15 @@ static int ask(void *device, const struct query *query, void *function, struct s
 	union {
 		unsigned numbers[2];
 		uint64_t mask;
-		struct {
-			uint64_t total, free, used;
-		} memory;
+		uint64_t memory[3];
 	} answer = { .memory = { 0 } };
 	int result = query->shape == SHAPE_NUMBER_OF ? get_of(device, query->which, &answer) : get(device, &answer);
 
 	if (result != 0)
 		return result;
 	if (query->shape == SHAPE_MEMORY) {
-		sensors_set(sensors, SENSOR_GPU_VRAM_USED, (double)answer.memory.used * query->scale);
-		sensors_set(sensors, SENSOR_GPU_VRAM_TOTAL, (double)answer.memory.total * query->scale);
+		sensors_set(sensors, SENSOR_GPU_VRAM_USED, (double)answer.memory[MEMORY_USED] * query->scale);
+		sensors_set(sensors, SENSOR_GPU_VRAM_TOTAL, (double)answer.memory[MEMORY_TOTAL] * query->scale);
 	} else {
 		sensors_set(sensors, query->sensor,
 		            query->shape == SHAPE_REASONS ? reasons_in(answer.mask) : answer.numbers[0] * query->scale);

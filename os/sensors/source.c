@@ -20,7 +20,7 @@ struct source *sources_add(struct sources *sources, struct source source)
 
 struct source *sources_offer(struct sources *sources, struct source source)
 {
-	int error = source.gives & ~sources->given ? sensor_file_check(source.path.text) : 0;
+	int error = (source.gives & ~sources->given) ? sensor_file_check(source.path.text) : 0;
 
 	for (enum sensor sensor = 0; sensor < SENSOR_COUNT && error == EACCES; sensor++)
 		if (source.gives & SENSOR_BIT(sensor))

@@ -49,7 +49,7 @@ function sensorsSection(report, timeline) {
 	let zoomed = false;
 	const view = () => zoomed || { from: times.start[0], to: Math.max(times.end.at(-1), times.start[0] + LEAST_VIEW_S) };
 
-	const cards = kinds.map(kind => {
+	const cards = [...kinds].sort((a, b) => !a.values - !b.values).map(kind => {
 		const words = sensorWords(kind, report), plot = kind.values && sensorPlot(kind, times, view);
 
 		if (plot)
