@@ -1,5 +1,6 @@
 #include "base/demangle.h"
 
+#include <setjmp.h>
 #include <string.h>
 #ifndef WITHOUT_LIBIBERTY
 /* Or libiberty declares basename again, and differently. */
@@ -32,25 +33,39 @@ static void add_demangled(struct text *text, const char *bare)
 	text_add_plain(text, bare);
 }
 #else
-static void collect(const char *bytes, size_t count, void *text)
+struct collection {
+	struct text text;
+	jmp_buf when_full;
+};
+
+/* A symbol refers back to its own parts, so a few hundred bytes of nested templates can stand for terabytes. */
+static void collect(const char *bytes, size_t count, void *context)
 {
-	text_add_bytes(text, bytes, count);
+	struct collection *collection = context;
+
+	text_add_bytes(&collection->text, bytes, count);
+	if (collection->text.cut)
+		longjmp(collection->when_full, 1);
+}
+
+static bool try_demangler(int (*demangler)(const char *, int, demangle_callbackref, void *), const char *bare,
+                          char name[NAME_BYTES])
+{
+	struct collection collection = { .text = text_on(name, NAME_BYTES) };
+
+	if (setjmp(collection.when_full))
+		return true;
+	return demangler(bare, DMGL_NO_OPTS, collect, &collection);
 }
 
 static void add_demangled(struct text *text, const char *bare)
 {
 	char name[NAME_BYTES];
-	struct text demangled = TEXT_ON(name);
-
 	/* Rust goes first, since its older names are valid C++ too. */
-	if (!rust_demangle_callback(bare, DMGL_NO_OPTS, collect, &demangled)) {
-		demangled = TEXT_ON(name);
-		if (!cplus_demangle_v3_callback(bare, DMGL_NO_OPTS, collect, &demangled)) {
-			text_add_plain(text, bare);
-			return;
-		}
-	}
-	text_add_plain(text, name);
+	bool is_understood =
+		try_demangler(rust_demangle_callback, bare, name) || try_demangler(cplus_demangle_v3_callback, bare, name);
+
+	text_add_plain(text, is_understood ? name : bare);
 }
 #endif
 

@@ -38,6 +38,19 @@ TEST(a_name_that_is_not_understood_stays_as_plain_text)
 	assert_string_equal(name_of(""), "");
 }
 
+TEST(a_name_that_doubles_at_each_level_is_cut_and_not_spelt_out)
+{
+	static const char start[] = "f<p<int, int>, p<p<int, int>, p<int, int> >, p<p<p<";
+	char symbol[512];
+	struct text text = TEXT_ON(symbol);
+
+	text_add(&text, "_Z1fI1pIiiE");
+	for (const char *level = "123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ"; *level; level++)
+		text_format(&text, "S0_IS%c_S%c_E", *level, *level);
+	text_add(&text, "Evv");
+	assert_memory_equal(name_of(symbol), start, sizeof(start) - 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -45,6 +58,7 @@ int main(void)
 		cmocka_unit_test(rust_loses_its_hash),
 		cmocka_unit_test(parts_and_copies_have_their_function_s_name),
 		cmocka_unit_test(a_name_that_is_not_understood_stays_as_plain_text),
+		cmocka_unit_test(a_name_that_doubles_at_each_level_is_cut_and_not_spelt_out),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
