@@ -146,8 +146,9 @@ static void follow_into_driver(const struct evidence *evidence, int64_t usual_ns
 
 	/* It shares the processors with its fellows, so waiting for one matters only if they did little more than usual. */
 	if (all_ran_ns < MIN(waited_ns, driver.growth_ns * 2) / 4) {
+		if (moved_ns > surplus->mix.ns[CAUSE_PREEMPTED])
+			surplus->threads[CAUSE_PREEMPTED] = driver.thread;
 		surplus->mix.ns[CAUSE_PREEMPTED] += moved_ns;
-		surplus->threads[CAUSE_PREEMPTED] = driver.thread;
 		return;
 	}
 	surplus->mix.ns[CAUSE_GPU] += moved_ns;

@@ -290,6 +290,27 @@ TEST(a_present_that_waits_for_the_drivers_thread_is_gpu_and_otherwise_the_displa
 	assert_non_null(strstr(assert_blames(CAUSE_GPU, "present")->detail, "the driver's own thread llvmpipe-0"));
 }
 
+TEST(of_two_threads_that_lacked_a_processor_the_one_that_lost_more_is_named)
+{
+	stage_begin();
+
+	int32_t driver = stage_thread("llvmpipe-0", OWNER_DRIVER, CAUSE_HANDOFF, -1);
+	double now_ms = 0;
+
+	for (int frame = 0; now_ms < END_MS + 200; frame++) {
+		stage_present(now_ms);
+		now_ms = stage_act(PRESENTER, CAUSE_CPU, now_ms, 5);
+		if (frame == 100) {
+			now_ms = stage_act(PRESENTER, CAUSE_PREEMPTED, now_ms, 200);
+			now_ms = stage_act(PRESENTER, CAUSE_CPU, now_ms, 1);
+			stage_act(driver, CAUSE_CPU, stage_act(driver, CAUSE_PREEMPTED, now_ms, 30), 0.5);
+			now_ms = stage_act(PRESENTER, CAUSE_PRESENT, now_ms, 31);
+		}
+		now_ms = stage_act(PRESENTER, CAUSE_CPU, now_ms, 5);
+	}
+	assert_blames(CAUSE_PREEMPTED, "present");
+}
+
 TEST(a_present_during_another_threads_wait_for_the_gpu_is_gpu)
 {
 	begin_engine();
@@ -386,6 +407,7 @@ int main(void)
 		cmocka_unit_test(a_timed_wait_with_no_thread_at_work_is_pace),
 		cmocka_unit_test(a_streaming_thread_whose_burst_fits_by_chance_is_no_frame_thread),
 		cmocka_unit_test(a_present_that_waits_for_the_drivers_thread_is_gpu_and_otherwise_the_display),
+		cmocka_unit_test(of_two_threads_that_lacked_a_processor_the_one_that_lost_more_is_named),
 		cmocka_unit_test(a_present_during_another_threads_wait_for_the_gpu_is_gpu),
 		cmocka_unit_test(a_thread_that_waits_for_each_present_to_be_shown_does_not_hide_the_gpu),
 		cmocka_unit_test(a_worker_that_compiles_all_the_time_stays_in_the_background),
