@@ -129,7 +129,8 @@ function annotationView(named, inSlowFrames, choose) {
 				`of ${formatCount(annotation.selected)} in ${annotation.only_slow ? 'the slow frames' : 'the whole run'}, on all threads.`),
 			linkPanes([hasSource && (panes.value() !== 'assembly' || !hasAssembly) && sourcePane(view),
 				hasAssembly && (panes.value() !== 'source' || !hasSource) && assemblyPane(view)].filter(isShown)),
-			annotation.timings_for && el('p.quiet', 'Latency and throughput are llvm-mca’s cycles, for the processor that wrote this page.'),
+			annotation.timings_for && el('p.quiet', 'Latency and throughput are llvm-mca’s cycles, for ' +
+				`${annotation.timings_for === 'this processor' ? 'the processor that wrote this page' : annotation.timings_for}.`),
 			annotation.notes.map(note => el('p.quiet', note)), el('div.tall', inlinedTable(view))));
 	}
 
