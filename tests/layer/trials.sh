@@ -53,3 +53,13 @@ test_a_switch_under_test_is_measured_and_outlives_a_kill() {
 	"$culprit" report "$(recording)" >report.txt
 	grep -q 'B  switch.Heavy=on: .* fps' report.txt || fail "the report lacks side B: $(<report.txt)"
 }
+
+test_the_limiter_and_the_hud_follow_the_sides() {
+	options fps_limit=15/0,mode=off/full,ab_s=0.25
+	start --pace 5
+	wait_for_hud full
+	wait_for_hud off
+	wait_for "a verdict" holds 'events("ab") | any(.verdict == "b-faster")'
+	finish
+	expect "side A to be held to its limit" 'events("ab") | last | .kind == "end" and .a.fps < 16 and .b.fps > .a.fps'
+}
