@@ -30,6 +30,7 @@
 	KNOWN(GetPhysicalDeviceSurfaceSupportKHR) \
 	KNOWN(QueueBeginDebugUtilsLabelEXT) \
 	KNOWN(QueueEndDebugUtilsLabelEXT) \
+	TYPED(CreateWaylandSurfaceKHR, create_surface_call) \
 	TYPED(CreateXcbSurfaceKHR, create_surface_call) \
 	TYPED(CreateXlibSurfaceKHR, create_surface_call)
 

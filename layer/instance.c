@@ -1,4 +1,4 @@
-/* Instances, and the X11 windows behind their surfaces. */
+/* Instances, and the windows behind their surfaces. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -65,6 +65,16 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreate
 	return result;
 }
 
+/* Takes a struct native_window, or NULL. */
+static void forget_window(void *kept)
+{
+	struct native_window *window = kept;
+
+	if (window && window->wayland.display)
+		wayland_seats_remove_window(&window->wayland);
+	free(window);
+}
+
 static VKAPI_ATTR void VKAPI_CALL hook_DestroyInstance(VkInstance handle, const VkAllocationCallbacks *allocator)
 {
 	struct instance *instance = handle ? handle_map_remove(&instances, dispatch_key(handle)) : NULL;
@@ -73,18 +83,21 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyInstance(VkInstance handle, const 
 		return;
 	device_abandon_all(instance);
 	instance->vk.DestroyInstance(handle, allocator);
-	handle_map_finish(&instance->x11_surfaces, free);
+	handle_map_finish(&instance->surfaces, forget_window);
 	free(instance);
 }
 
-static VkResult note_window(struct instance *instance, VkResult result, const VkSurfaceKHR *surface, uint32_t window)
+static VkResult note_window(struct instance *instance, VkResult result, const VkSurfaceKHR *surface,
+                            struct native_window window)
 {
-	uint32_t *kept = result == VK_SUCCESS ? malloc(sizeof(*kept)) : NULL;
+	struct native_window *kept = result == VK_SUCCESS ? malloc(sizeof(*kept)) : NULL;
 
 	if (kept) {
 		*kept = window;
-		if (!handle_map_add(&instance->x11_surfaces, HANDLE_BITS(*surface), kept))
+		if (!handle_map_add(&instance->surfaces, HANDLE_BITS(*surface), kept))
 			free(kept);
+		else if (window.wayland.display)
+			wayland_seats_add_window(&window.wayland);
 	}
 	return result;
 }
@@ -96,7 +109,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateXcbSurfaceKHR(VkInstance handle
 	struct instance *instance = instance_of(handle);
 
 	return note_window(instance, instance->vk.CreateXcbSurfaceKHR(handle, info, allocator, surface), surface,
-	                   info->window);
+	                   (struct native_window){ .x11 = info->window });
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateXlibSurfaceKHR(VkInstance handle, const struct xlib_surface_info *info,
@@ -106,7 +119,18 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateXlibSurfaceKHR(VkInstance handl
 	struct instance *instance = instance_of(handle);
 
 	return note_window(instance, instance->vk.CreateXlibSurfaceKHR(handle, info, allocator, surface), surface,
-	                   (uint32_t)info->window);
+	                   (struct native_window){ .x11 = (uint32_t)info->window });
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateWaylandSurfaceKHR(VkInstance handle,
+                                                                   const struct wayland_surface_info *info,
+                                                                   const VkAllocationCallbacks *allocator,
+                                                                   VkSurfaceKHR *surface)
+{
+	struct instance *instance = instance_of(handle);
+
+	return note_window(instance, instance->vk.CreateWaylandSurfaceKHR(handle, info, allocator, surface), surface,
+	                   (struct native_window){ .wayland = { info->display, info->surface } });
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_DestroySurfaceKHR(VkInstance handle, VkSurfaceKHR surface,
@@ -114,13 +138,14 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroySurfaceKHR(VkInstance handle, VkSu
 {
 	struct instance *instance = instance_of(handle);
 
-	free(handle_map_remove(&instance->x11_surfaces, HANDLE_BITS(surface)));
+	forget_window(handle_map_remove(&instance->surfaces, HANDLE_BITS(surface)));
 	instance->vk.DestroySurfaceKHR(handle, surface, allocator);
 }
 
 const struct hook instance_hooks[] = { HOOK(CreateInstance), HOOK(DestroyInstance), { 0 } };
 
 const struct hook surface_hooks[] = {
+	HOOK(CreateWaylandSurfaceKHR),
 	HOOK(CreateXcbSurfaceKHR),
 	HOOK(CreateXlibSurfaceKHR),
 	HOOK(DestroySurfaceKHR),

@@ -1,10 +1,11 @@
 #include "layer/keys.h"
 
-#include <poll.h>
+#include <string.h>
 
 #include "base/thread.h"
 #include "layer/analyst.h"
 #include "layer/settings.h"
+#include "os/wayland_keys.h"
 #include "os/x11_keys.h"
 
 /* How soon a new window, or a new key in the ini file, is taken up. */
@@ -20,14 +21,16 @@ enum {
 };
 
 static const char *display_name;
-static _Atomic uint32_t focused_window;
+static _Atomic uint32_t focused_x11_window;
 
-uint32_t keys_focused_window(void)
+uint64_t keys_focused_window(void)
 {
-	return focused_window;
+	uint32_t x11_window = focused_x11_window;
+
+	return x11_window ? x11_window : wayland_seats_focused_surface();
 }
 
-static size_t list_windows(uint32_t windows[X11_KEYS_WINDOWS_MAX])
+static size_t list_x11_windows(uint32_t windows[X11_KEYS_WINDOWS_MAX])
 {
 	struct swapchain_walk walk = { 0 };
 	size_t count = 0;
@@ -35,15 +38,17 @@ static size_t list_windows(uint32_t windows[X11_KEYS_WINDOWS_MAX])
 	pthread_rwlock_rdlock(&devices_lock);
 	pthread_rwlock_rdlock(&swapchains_lock);
 	for (const struct swapchain *swapchain; count < X11_KEYS_WINDOWS_MAX && (swapchain = swapchain_next(&walk));)
-		if (swapchain->x11_window && (!count || windows[count - 1] != swapchain->x11_window))
-			windows[count++] = swapchain->x11_window;
+		if (swapchain->native.x11 && (!count || windows[count - 1] != swapchain->native.x11))
+			windows[count++] = swapchain->native.x11;
 	pthread_rwlock_unlock(&swapchains_lock);
 	pthread_rwlock_unlock(&devices_lock);
 	return count;
 }
 
-static void act_on(uint32_t pressed)
+static void act_on(uint32_t pressed, bool focus_lost)
 {
+	if (focus_lost)
+		analyst_ask(REQUEST_FOCUS_LOST);
 	if (pressed & 1 << KEY_MODE) {
 		settings_next_mode();
 		analyst_wake();
@@ -60,41 +65,72 @@ static void act_on(uint32_t pressed)
 	}
 }
 
-static void run_keys(void)
+static void read_hotkeys(struct hotkey hotkeys[KEY_COUNT])
 {
 	static struct config config;
-	uint32_t config_version = 0, windows[X11_KEYS_WINDOWS_MAX];
+	static uint32_t config_version;
+
+	settings_refresh(&config, &config_version);
+
+	const struct hotkey bound[KEY_COUNT] = { config.key_mode, config.key_record, config.key_capture, config.key_segment,
+		                                     config.key_limit };
+
+	memcpy(hotkeys, bound, sizeof(bound));
+}
+
+static void serve_wayland(int timeout_ms)
+{
+	struct hotkey hotkeys[KEY_COUNT];
+	struct wayland_news news;
+
+	wayland_keys_wait(timeout_ms);
+	read_hotkeys(hotkeys);
+	do {
+		news = wayland_keys_take(hotkeys, KEY_COUNT);
+		act_on(news.pressed, news.focus_lost);
+	} while (news.pressed);
+}
+
+/* Returns if the server cannot be reached, or is gone. */
+static void serve_x11(void)
+{
+	struct x11_keys *keys = x11_keys_create(display_name);
 	struct x11_news news = { 0 };
 
-	thread_own_descriptors();
-	while (!list_windows(windows))
-		poll(NULL, 0, 4 * REFRESH_MS);
-
-	struct x11_keys *keys = x11_keys_create(display_name);
-
 	while (keys && !news.server_gone) {
-		size_t count = list_windows(windows);
+		struct hotkey hotkeys[KEY_COUNT];
+		uint32_t windows[X11_KEYS_WINDOWS_MAX];
+		size_t count = list_x11_windows(windows);
 
 		/* In the middle of a rebuild there is no swapchain, and yet the window is there. */
 		if (count)
 			x11_keys_follow(keys, windows, count);
-		settings_refresh(&config, &config_version);
-
-		const struct hotkey hotkeys[KEY_COUNT] = { config.key_mode, config.key_record, config.key_capture,
-			                                       config.key_segment, config.key_limit };
-
+		read_hotkeys(hotkeys);
 		x11_keys_wait(keys, REFRESH_MS, hotkeys, KEY_COUNT, &news);
-		focused_window = news.focused_window;
-		act_on(news.pressed);
-		if (news.focus_lost)
-			analyst_ask(REQUEST_FOCUS_LOST);
+		focused_x11_window = news.focused_window;
+		act_on(news.pressed, news.focus_lost);
+		/* A game may have windows of both kinds, as with a launcher. */
+		serve_wayland(0);
 	}
+	focused_x11_window = 0;
 	x11_keys_destroy(keys);
+}
+
+static void run_keys(void)
+{
+	uint32_t windows[X11_KEYS_WINDOWS_MAX];
+
+	thread_own_descriptors();
+	while (!list_x11_windows(windows))
+		serve_wayland(4 * REFRESH_MS);
+	serve_x11();
+	while (wayland_seats_were_used())
+		serve_wayland(4 * REFRESH_MS);
 }
 
 void keys_start(const char *display)
 {
 	display_name = display;
-	if (display)
+	if (display || wayland_seats_were_used())
 		thread_start("culprit-keys", run_keys, "every hotkey");
 }

@@ -43,7 +43,7 @@ struct memory_map_info {
 
 typedef VkResult(VKAPI_PTR *map_memory2_call)(VkDevice device, const struct memory_map_info *info, void **data);
 
-/* VkXcbSurfaceCreateInfoKHR and VkXlibSurfaceCreateInfoKHR, which spares us the headers of X. */
+/* VkXcbSurfaceCreateInfoKHR and its like, which spares us the headers of the window systems. */
 struct xcb_surface_info {
 	VkStructureType type;
 	const void *next;
@@ -58,6 +58,13 @@ struct xlib_surface_info {
 	VkFlags flags;
 	void *display;
 	unsigned long window;
+};
+
+struct wayland_surface_info {
+	VkStructureType type;
+	const void *next;
+	VkFlags flags;
+	void *display, *surface;
 };
 
 typedef VkResult(VKAPI_PTR *create_surface_call)(VkInstance instance, const void *info,

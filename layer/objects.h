@@ -16,8 +16,15 @@
 #include "layer/hud/method.h"
 #include "layer/object_counts.h"
 #include "os/sensors/address.h"
+#include "os/wayland_seats.h"
 
 #define HUD_IMAGES_MAX 32
+
+/* What is behind a surface. The part for another window system is zero. */
+struct native_window {
+	uint32_t x11;
+	struct wayland_window wayland;
+};
 
 struct instance {
 	VkInstance handle;
@@ -26,7 +33,7 @@ struct instance {
 	uint32_t api_version;
 	bool has_properties2_extension;
 	char app[VK_MAX_DESCRIPTION_SIZE], engine[VK_MAX_DESCRIPTION_SIZE];
-	struct handle_map x11_surfaces; /* Of uint32_t, the window. */
+	struct handle_map surfaces; /* Of struct native_window. */
 };
 
 struct queue {
@@ -86,7 +93,7 @@ struct swapchain {
 	struct device *device;
 	uint32_t serial;
 	uint64_t window;
-	uint32_t x11_window; /* 0 elsewhere. */
+	struct native_window native;
 	VkSwapchainCreateFlagsKHR flags;
 	VkFormat format;
 	const struct colour_space *space;

@@ -28,9 +28,15 @@ static void retire(struct swapchain *swapchain)
 	}
 }
 
+/* The same for each surface that is made on the window, and as keys_focused_window gives it. */
+static uint64_t window_id(const struct native_window *native)
+{
+	return native->x11 ? native->x11 : (uintptr_t)native->wayland.surface;
+}
+
 static struct swapchain *describe(struct device *device, const VkSwapchainCreateInfoKHR *info)
 {
-	const uint32_t *x11_window = handle_map_find(&device->instance->x11_surfaces, HANDLE_BITS(info->surface));
+	const struct native_window *native = handle_map_find(&device->instance->surfaces, HANDLE_BITS(info->surface));
 	struct swapchain *swapchain = malloc(sizeof(*swapchain));
 
 	if (!swapchain)
@@ -38,8 +44,8 @@ static struct swapchain *describe(struct device *device, const VkSwapchainCreate
 	*swapchain = (struct swapchain){
 		.device = device,
 		.serial = ++serials,
-		.window = x11_window ? *x11_window : HANDLE_BITS(info->surface),
-		.x11_window = x11_window ? *x11_window : 0,
+		.window = native ? window_id(native) : HANDLE_BITS(info->surface),
+		.native = native ? *native : (struct native_window){ 0 },
 		.flags = info->flags,
 		.format = info->imageFormat,
 		.space = colour_space_of(info->imageColorSpace),

@@ -1,5 +1,8 @@
-# libxcb is loaded when it is first wanted, so the build takes only headers.
-xcb_headers = dependency('xcb-xinput').partial_dependency(compile_args: true, includes: true)
+# These are loaded when they are first wanted, so the build takes only headers.
+keyboard_headers = []
+foreach name : ['xcb-xinput', 'wayland-client', 'xkbcommon']
+  keyboard_headers += dependency(name).partial_dependency(compile_args: true, includes: true)
+endforeach
 
 os_sources = files(
   'blocked.c',
@@ -41,12 +44,15 @@ os_sources = files(
   'stops.c',
   'tasks.c',
   'watch.c',
+  'wayland_keys.c',
+  'wayland_libraries.c',
+  'wayland_seats.c',
   'x11_keyboard.c',
   'x11_keys.c',
 )
 
 os = declare_dependency(
-  link_with: static_library('os', os_sources, dependencies: [core, xcb_headers]),
+  link_with: static_library('os', os_sources, dependencies: [core, keyboard_headers]),
   dependencies: [core, libdl, cc.find_library('rt', required: false)])
 
 subdir('unwind')

@@ -1,4 +1,5 @@
-/* Matches X11 key presses against hotkeys. It does no I/O, and remembers only keys that are part of a hotkey. */
+/* Matches key presses against hotkeys, by X11's keycodes and keysyms, which Wayland's keymaps use too. It does no I/O,
+ * and remembers only keys that are part of a hotkey. */
 #pragma once
 
 #include <stdbool.h>

@@ -10,11 +10,11 @@ source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 		gcc libc6-dev meson ninja-build 'pkgconf|pkg-config' glslang-tools
 		libvulkan-dev 'vulkan-utility-libraries-dev|vulkan-validationlayers-dev'
 		libinih-dev libstb-dev libjansson-dev libcsv-dev libdw-dev libcapstone-dev zlib1g-dev fonts-roboto-unhinted
-		libxcb1-dev libxcb-xinput-dev libxkbcommon-dev x11proto-dev libiberty-dev
+		libxcb1-dev libxcb-xinput-dev libwayland-dev libxkbcommon-dev x11proto-dev libiberty-dev
 	)
 	test_packages=(
 		libcmocka-dev mesa-vulkan-drivers vulkan-validationlayers vulkan-tools
-		xvfb xauth xdotool jq locales binutils mesa-utils chromium
+		xvfb xauth xdotool sway wtype grim wayland-protocols jq locales binutils mesa-utils chromium
 	)
 	[[ $(uname -m) != x86_64 ]] || test_packages+=(libc6-dev-i386)
 	lint_packages=('clang-format-14|clang-format' 'clang-tidy-14|clang-tidy' cppcheck shellcheck)

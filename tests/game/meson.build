@@ -28,3 +28,4 @@ passes_game = executable('passes-game',
   dependencies: [game_kit, libdl])
 
 subdir('hot')
+subdir('wayland')

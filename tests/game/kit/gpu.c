@@ -11,6 +11,8 @@ static void create_instance(struct kit_gpu *gpu)
 	};
 	uint32_t extension_count = 2, loader_version;
 
+	if (gpu->options.wayland)
+		extensions[1] = "VK_KHR_wayland_surface";
 	if (gpu->options.any_surface)
 		extensions[extension_count++] = VK_EXT_SWAPCHAIN_COLOR_SPACE_EXTENSION_NAME;
 	if (gpu->options.debug_utils)

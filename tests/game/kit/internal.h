@@ -146,3 +146,6 @@ void kit_scene_record(const struct kit_window *window, VkCommandBuffer commands,
 /* frame.c */
 void kit_slots_init(struct kit_window *window);
 void kit_slots_finish(struct kit_window *window);
+
+/* window.c */
+VkSurfaceKHR kit_wayland_surface_create(const struct kit_gpu *gpu, void *display, void *surface);

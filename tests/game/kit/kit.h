@@ -35,6 +35,7 @@ struct kit_gpu_options {
 	bool queries;         /* Pipeline statistics and precise occlusion. */
 	bool any_surface;     /* All colour spaces, and imageless framebuffers, in Vulkan 1.2. */
 	bool present_wait;    /* Gives every second present an id, and waits until it is shown. In Vulkan 1.1. */
+	bool wayland;         /* For windows with a `wayland_surface`. */
 	enum kit_queue side_queue;         /* For kit_side_create, in Vulkan 1.2. */
 	const struct kit_gpu *instance_of; /* Shares that gpu's instance, and must be destroyed before it. */
 };
@@ -53,6 +54,7 @@ struct kit_window_options {
 	/* SPIR-V of a fragment shader that covers the background, or NULL. Its push constants are vec2 size, float time. */
 	const uint32_t *scene;
 	size_t scene_bytes;
+	void *wayland_display, *wayland_surface;   /* NULL, or the caller's own window to draw in. */
 	const struct kit_surface_options *surface; /* NULL, or in place of `srgb` and `background`; see internal.h. */
 };
 

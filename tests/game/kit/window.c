@@ -4,6 +4,8 @@
 
 #include "tests/game/kit/internal.h"
 
+#include <vulkan/vulkan_wayland.h>
+
 static xcb_atom_t atom_named(xcb_connection_t *connection, const char *name)
 {
 	xcb_intern_atom_cookie_t cookie = xcb_intern_atom(connection, false, strlen(name), name);
@@ -63,6 +65,22 @@ static void create_headless_surface(struct kit_window *window)
 	CHECK(create(instance, &info, NULL, &window->surface));
 }
 
+VkSurfaceKHR kit_wayland_surface_create(const struct kit_gpu *gpu, void *display, void *surface)
+{
+	VkWaylandSurfaceCreateInfoKHR info = {
+		.sType = VK_STRUCTURE_TYPE_WAYLAND_SURFACE_CREATE_INFO_KHR,
+		.display = display,
+		.surface = surface,
+	};
+	/* Not every loader exports it. */
+	PFN_vkCreateWaylandSurfaceKHR create =
+		(PFN_vkCreateWaylandSurfaceKHR)vkGetInstanceProcAddr(gpu->instance, "vkCreateWaylandSurfaceKHR");
+	VkSurfaceKHR created;
+
+	CHECK(create(gpu->instance, &info, NULL, &created));
+	return created;
+}
+
 struct kit_window *kit_window_create(struct kit_gpu *gpu, const struct kit_window_options *options)
 {
 	struct kit_window *window = kit_zeroed(sizeof(*window));
@@ -72,7 +90,9 @@ struct kit_window *kit_window_create(struct kit_gpu *gpu, const struct kit_windo
 	window->format = options->srgb ? VK_FORMAT_B8G8R8A8_SRGB : VK_FORMAT_B8G8R8A8_UNORM;
 	if (options->surface)
 		window->format = options->surface->format.format;
-	if (gpu->headless) {
+	if (options->wayland_surface) {
+		window->surface = kit_wayland_surface_create(gpu, options->wayland_display, options->wayland_surface);
+	} else if (gpu->headless) {
 		create_headless_surface(window);
 	} else {
 		open_window(window);

@@ -1,0 +1,166 @@
+# shellcheck shell=bash
+# Hotkeys and focus in a native Wayland game, under a sway with no screen. wtype makes up a keymap for each call, with
+# codes from 1 upwards, so a key can be known only through the keymap.
+# shellcheck source=tests/layer/harness.sh
+source "$(dirname "$0")/harness.sh"
+
+readonly NOBODY=65534
+
+start_compositor() {
+	local as_user=()
+
+	env "${stack[@]}" "XDG_DATA_DIRS=$scratch/share" vulkaninfo --summary 2>/dev/null | grep VK_KHR_wayland_surface >/dev/null ||
+		skip "this driver has no Wayland surfaces"
+	mkdir -m 700 sway
+	printf '%s\n' 'xwayland disable' 'swaybg_command -' 'default_floating_border none' 'focus_follows_mouse no' \
+		'output * mode 1280x720' \
+		'for_window [title="Test game"] floating enable, move position 0 0' \
+		'for_window [title="Side"] floating enable, move position 700 0' >sway/config
+	# sway refuses to run as root.
+	if ((EUID == 0)); then
+		chmod o+x .
+		chown -R $NOBODY sway
+		as_user=(setpriv "--reuid=$NOBODY" "--regid=$NOBODY" --clear-groups)
+	fi
+	HOME=$scratch/sway XDG_RUNTIME_DIR=$scratch/sway WLR_BACKENDS=headless WLR_RENDERER=pixman WLR_LIBINPUT_NO_DEVICES=1 \
+		"${as_user[@]}" sway --unsupported-gpu --config sway/config >sway.log 2>&1 &
+	wait_for "sway" find_sockets
+	SWAYSOCK=$(echo "$scratch"/sway/sway-ipc.*)
+	export SWAYSOCK WAYLAND_DISPLAY=$scratch/sway/wayland-1
+	wait_for "sway's answer" swaymsg nop
+	headless=yes
+}
+
+find_sockets() {
+	cat sway.log
+	ls sway/wayland-1 sway/sway-ipc.*
+}
+
+has_keyboard() {
+	swaymsg -t get_inputs | jq -e 'length > 0'
+}
+
+# Without one that stays, the seat would have a keyboard only for the moment in which wtype types.
+plug_in_keyboard() {
+	wtype -s 1000000 &
+	keyboard_pid=$!
+	wait_for "a keyboard" has_keyboard
+}
+
+# Culprit needs a few round trips to the compositor, and a present is one at least.
+wait_until_heard() {
+	wait_presents 10
+}
+
+# start_scenes SCENE...: see tests/game/wayland/main.c. Freed memory is spoilt, so that any use of it shows.
+start_scenes() {
+	launch env MALLOC_PERTURB_=165 "$build_dir/tests/game/wayland/wayland-game" "$@"
+	wait_until_heard
+}
+
+# next_scene NUMBER
+next_scene() {
+	kill -USR1 "$pid"
+	wait_for "scene $1" grep -qx "$1" scenes.txt
+	wait_until_heard
+}
+
+screen() {
+	grim -t ppm screen.ppm && "$build_dir/tests/layer/pixels" "$view" "$background" screen.ppm
+}
+
+focus() {
+	swaymsg -q "[title=\"$1\"] focus" || fail "cannot focus $1"
+}
+
+# press KEY: with the right Shift.
+press() {
+	wtype -P Shift_R -k "$1" -p Shift_R
+}
+
+# press_for_mode MODE
+press_for_mode() {
+	press F6
+	wait_for_hud "$1"
+}
+
+has_lines() {
+	(($(wc -l <"$1") >= $2))
+}
+
+test_hotkeys_work_and_the_game_gets_every_key_in_order() {
+	local wanted='+1 +2 -2 -1 ' _
+
+	start_compositor
+	plug_in_keyboard
+	start_scenes plain
+	wait_for_hud fps
+	press_for_mode full
+
+	# Halves of the segment's hotkey, amid typing, and then two quick presses of the mode's.
+	wtype -k F3 -k Shift_R -P Shift_L -k F3 -p Shift_L
+	wanted+='+1 -1 +2 -2 +3 +1 -1 -3 '
+	wtype abcabcabcabc
+	for _ in 1 2 3 4; do wanted+='+1 -1 +2 -2 +3 -3 '; done
+	wtype -P Shift_R -k F6 -k F6 -p Shift_R
+	wanted+='+1 +2 -2 +2 -2 -1 '
+	wait_for_hud fps
+	wait_for "the game's keys" has_lines keys.txt "$(wc -w <<<"$wanted")"
+	[[ $(tr '\n' ' ' <keys.txt) == "$wanted" ]] || fail "the game got $(tr '\n' ' ' <keys.txt) instead of $wanted"
+
+	kill "$keyboard_pid"
+	wait_for "the keyboard to go" eval '! has_keyboard'
+	wait_until_heard
+	plug_in_keyboard
+	wait_until_heard
+	press F3
+	press_for_mode full
+	finish
+	expect "one new segment" 'events("summary") | map(select(.scope == "segment")) | length | equals(1)'
+	expect "no loss of focus for an unplugged keyboard" 'summaries("focus") | length | equals(0)'
+	expect_all_frames_counted
+}
+
+test_the_focus_chooses_the_window_and_its_loss_is_summed_up() {
+	start_compositor
+	plug_in_keyboard
+	start_scenes side
+	focus 'Test game'
+	wait_for_hud fps
+	focus Side
+	wait_for_hud off
+	focus 'Test game'
+	wait_for_hud fps
+	expect "no summary for a move between the game's windows" 'summaries("focus") | length | equals(0)'
+
+	# The workspace itself, which leaves the windows in sight.
+	swaymsg -q focus parent
+	wait_for "a summary" holds 'summaries("focus") | length == 1'
+	press F6
+	focus 'Test game'
+	press_for_mode full
+	expect_hud_stays full
+	finish
+}
+
+test_hotkeys_follow_new_surfaces_and_connections() {
+	start_compositor
+	plug_in_keyboard
+	start_scenes plain same framed
+	next_scene 2
+	press_for_mode full
+	next_scene 3
+	press_for_mode off
+	swaymsg -q focus parent
+	wait_for "a summary when the frame loses the focus" holds 'summaries("focus") | length == 1'
+	finish
+}
+
+test_a_display_that_is_gone_is_left_alone() {
+	start_compositor
+	plug_in_keyboard
+	start_scenes careless careless
+	next_scene 2
+	press_for_mode full
+	finish
+}
