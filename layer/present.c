@@ -96,7 +96,7 @@ static void end_frame(struct device *device, struct queue *queue, const VkPresen
 		if (swapchain)
 			mark_frame(swapchain, queue, info->pImageIndices[i], at_ns, limit_ns, timing);
 		if (swapchain && swapchain->native.wayland.display)
-			wayland_seats_collect(swapchain->native.wayland.display);
+			wayland_seats_collect(swapchain->native.wayland.display, at_ns);
 	}
 }
 

@@ -78,12 +78,13 @@ void wayland_keys_wait(int timeout_ms)
 
 static void read_keymap(struct x11_keyboard *keyboard, const char *text, size_t bytes)
 {
-	static bool complained;
 	struct xkb_keymap *keymap = xkb.keymap_new_from_buffer(xkb.context, text, strnlen(text, bytes),
 	                                                       XKB_KEYMAP_FORMAT_TEXT_V1, XKB_KEYMAP_COMPILE_NO_FLAGS);
 
 	memset(keyboard->keysyms, 0, sizeof(keyboard->keysyms));
 	if (!keymap) {
+		static bool complained;
+
 		if (!complained)
 			log_problem("hotkeys are off for a keyboard: libxkbcommon cannot read the compositor's keymap");
 		complained = true;

@@ -17,15 +17,18 @@
 #define SEAT_VERSION WL_SEAT_RELEASE_SINCE_VERSION
 /* Compositors forgive the binding of a seat that has gone for five seconds or more. After that it ends the game. */
 #define FRESH_NS (2 * NS_PER_S)
+/* Without a present for so long, a window may have been hidden. */
+#define HIDDEN_NS (2 * NS_PER_S)
 
 struct connection {
 	struct wl_display *display; /* NULL in a free place. */
+	bool was_silent;            /* For HIDDEN_NS, before the events being collected. */
 	int socket;
 	ino_t socket_inode;
 	struct wl_event_queue *queue;
 	struct wl_proxy *wrapper, *registry;
 	struct wl_proxy *sync; /* Its answer shows that we have heard all that happened before `synced_ns`. */
-	int64_t synced_ns;
+	int64_t synced_ns, collected_ns;
 	const void *left; /* What the focus has left, among the events being collected. */
 };
 
@@ -112,8 +115,9 @@ static void on_enter(void *data, struct wl_keyboard *keyboard, uint32_t serial, 
 	const uint32_t *keys = held->data;
 
 	(void)keyboard, (void)serial;
-	/* A hidden window does not present, so we hear of the focus going only when it is back. */
-	if (surface && surface == seat->connection->left)
+	/* A hidden window does not present, so we hear of the focus going only when it is back. Otherwise this is no
+	 * loss: sway takes the focus and returns it whenever a keyboard is plugged in. */
+	if (seat->connection->was_silent && surface && surface == seat->connection->left)
 		wayland_keys_tell_focus_lost();
 	seat->focus = surface;
 	wayland_keys_tell(seat - seats, WAYLAND_KEYS_ALL_RELEASED, 0);
@@ -221,6 +225,7 @@ static void on_global(void *connection, struct wl_registry *registry, uint32_t n
 	}
 }
 
+// cppcheck-suppress constParameter ; The listener's type is fixed.
 static void on_global_remove(void *connection, struct wl_registry *registry, uint32_t name)
 {
 	(void)registry;
@@ -247,7 +252,7 @@ static const struct wl_callback_listener sync_listener = { on_synced };
 /* Events may have lain unread for as long as the game took to load. If so, this asks for newer word. */
 static bool is_up_to_date(struct connection *connection)
 {
-	int64_t now_ns = clock_now_ns();
+	int64_t now_ns = connection->collected_ns;
 
 	if (!connection->sync && now_ns - connection->synced_ns > FRESH_NS) {
 		connection->synced_ns = now_ns;
@@ -283,13 +288,12 @@ static struct connection *find_connection(const void *display)
 	return NULL;
 }
 
-void wayland_seats_collect(const void *display)
+static void collect(struct connection *connection, int64_t now_ns)
 {
-	if (pthread_mutex_trylock(&lock) != 0)
-		return;
+	connection->was_silent = now_ns - connection->collected_ns > HIDDEN_NS;
+	connection->collected_ns = now_ns;
 
-	struct connection *connection = find_connection(display);
-	int events = connection ? wl.display_dispatch_queue_pending(connection->display, connection->queue) : -1;
+	int events = wl.display_dispatch_queue_pending(connection->display, connection->queue);
 
 	for (struct seat *seat = seats; events >= 0 && seat < seats + WAYLAND_SEATS_MAX; seat++)
 		if (seat->connection == connection)
@@ -300,6 +304,17 @@ void wayland_seats_collect(const void *display)
 		connection->left = NULL;
 		wayland_keys_send();
 	}
+}
+
+void wayland_seats_collect(const void *display, int64_t now_ns)
+{
+	if (pthread_mutex_trylock(&lock) != 0)
+		return;
+
+	struct connection *connection = find_connection(display);
+
+	if (connection)
+		collect(connection, now_ns);
 	pthread_mutex_unlock(&lock);
 }
 

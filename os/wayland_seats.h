@@ -20,7 +20,7 @@ void wayland_seats_remove_window(const struct wayland_window *window);
 
 /* In a present to that display. Takes the events that have been read for us, unless another thread is at it. Only a
  * change of seats or keyboards allocates. */
-void wayland_seats_collect(const void *display);
+void wayland_seats_collect(const void *display, int64_t now_ns);
 
 /* Any thread; these never wait. */
 

@@ -117,7 +117,7 @@ test_hotkeys_work_and_the_game_gets_every_key_in_order() {
 	press_for_mode full
 	finish
 	expect "one new segment" 'events("summary") | map(select(.scope == "segment")) | length | equals(1)'
-	expect "no loss of focus for an unplugged keyboard" 'summaries("focus") | length | equals(0)'
+	expect "no loss of focus for keyboards that come and go" 'summaries("focus") | length | equals(0)'
 	expect_all_frames_counted
 }
 
@@ -156,11 +156,19 @@ test_hotkeys_follow_new_surfaces_and_connections() {
 	finish
 }
 
-test_a_display_that_is_gone_is_left_alone() {
+test_a_display_that_is_gone_is_left_alone_and_a_silent_game_hears_late() {
 	start_compositor
 	plug_in_keyboard
 	start_scenes careless careless
 	next_scene 2
 	press_for_mode full
+
+	# Like a hidden window, it makes no present until the focus is back.
+	kill -STOP "$pid"
+	sleep 2.1
+	swaymsg -q focus parent
+	focus 'Test game'
+	kill -CONT "$pid"
+	wait_for "a summary" holds 'summaries("focus") | length == 1'
 	finish
 }

@@ -11,5 +11,6 @@ unit_tests += {
   'sampler_signals': [files('sampler_signals.c', 'sampler_rig.c'), os],
   'sensors': [files('sensors.c', 'sensors_rig.c'), [os, declare_dependency(link_with: nvml_stub)]],
   'watch': [files('watch.c'), os],
+  'wayland_keys': [files('wayland_keys.c'), [os, dependency('xkbcommon')]],
   'x11_keyboard': [files('x11_keyboard.c'), os],
 }
