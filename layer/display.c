@@ -40,6 +40,14 @@ static uint64_t find_id(const struct device *device, VkPresentInfoKHR *ours, str
 	return tag->ids[tag->index];
 }
 
+/* A Wayland compositor tells at once of a frame that it dropped, which would pass for one that it showed early. */
+static bool can_follow(const struct swapchain *swapchain)
+{
+	return !swapchain->retired &&
+	       (!swapchain->native.wayland.surface || swapchain->present_mode == VK_PRESENT_MODE_FIFO_KHR ||
+	        swapchain->present_mode == VK_PRESENT_MODE_FIFO_RELAXED_KHR);
+}
+
 void display_tag_present(struct device *device, VkPresentInfoKHR *ours, struct display_tag *tag)
 {
 	uint32_t serial = atomic_load_explicit(&followed_serial, memory_order_relaxed);
@@ -50,7 +58,7 @@ void display_tag_present(struct device *device, VkPresentInfoKHR *ours, struct d
 	for (tag->index = 0; tag->index < ours->swapchainCount; tag->index++) {
 		struct swapchain *swapchain = handle_map_find(&device->swapchains, HANDLE_BITS(ours->pSwapchains[tag->index]));
 
-		if (swapchain && swapchain->serial == serial && !swapchain->retired) {
+		if (swapchain && swapchain->serial == serial && can_follow(swapchain)) {
 			tag->swapchain = swapchain;
 			tag->id = find_id(device, ours, tag);
 			tag->at_ns = clock_now_ns();

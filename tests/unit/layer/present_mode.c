@@ -108,6 +108,10 @@ TEST(the_games_present_ids_are_used_and_never_mixed_with_ours)
 	device.abilities.gives_present_ids = true;
 	assert_int_equal(id_for(NULL, true), 1);
 	assert_int_equal(id_for(NULL, true), 2);
+	swapchain.native.wayland.surface = (void *)&given;
+	assert_int_equal(id_for(NULL, false), 0);
+	swapchain.present_mode = FIFO;
+	assert_int_equal(id_for(NULL, true), 3);
 	swapchain.retired = true;
 	assert_int_equal(id_for(NULL, false), 0);
 }
