@@ -42,6 +42,7 @@ if get_option('layer_only')
   subdir_done()
 endif
 subdir('cli')
+subdir('packaging')
 
 if get_option('tests').allowed()
   subdir('tests')

@@ -16,4 +16,6 @@ culprit = executable('culprit', doctor_sources,
   'gpu_stutters.c', 'report_frames.c', 'report_gpu.c', 'report_zone.c', 'report_zones.c', 'zone_rows.c', 'zone_search.c',
   'report_locks.c', 'report_profile.c', 'report_run.c', 'report_sensors.c', 'report_stacks.c', 'report_text.c', 'report_trials.c', 'subject.c', annotate_view_sources,
   dependencies: [config, counters, os, exports, recording_reader, vulkan],
+  # Where the tarball puts the libraries that it carries.
+  install_rpath: '$ORIGIN/../lib/culprit/command',
   install: true)

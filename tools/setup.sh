@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What tools/demo and tools/test share: the packages that Culprit needs, and building it. Sourced, not run.
+# What the tools share: the packages that Culprit needs, and building it. Sourced, not run.
 
 source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
@@ -15,6 +15,7 @@ source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 	test_packages=(
 		libcmocka-dev mesa-vulkan-drivers vulkan-validationlayers vulkan-tools
 		xvfb xauth xdotool sway wtype grim wayland-protocols jq locales binutils mesa-utils chromium
+		dpkg-dev bash-completion zsh fish mandoc
 	)
 	[[ $(uname -m) != x86_64 ]] || test_packages+=(libc6-dev-i386)
 	lint_packages=('clang-format-14|clang-format' 'clang-tidy-14|clang-tidy' cppcheck shellcheck)
@@ -86,4 +87,13 @@ build() {
 	output=$(ninja -C "$@" 2>&1) && return
 	grep -v '^\[[0-9]*/[0-9]*\]' <<<"$output" >&2
 	return 1
+}
+
+# build_release BUILD_DIR [MESON_OPTION...]: what is installed, and no more. It is configured afresh each time, since
+# the inputs of the 32-bit layer may have been installed since.
+build_release() {
+	local output options=(-Dtests=disabled -Dlayer32=auto '-Dc_link_args=-Wl,-z,relro,-z,now' "${@:2}")
+	[[ ! -f $1/build.ninja ]] || options+=(--reconfigure)
+	output=$(meson setup "${options[@]}" "$1" "$source_dir" 2>&1) || die "meson could not configure the build:"$'\n'"$output"
+	build "$1"
 }

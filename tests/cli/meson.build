@@ -20,3 +20,6 @@ executable('profiled', 'profiled.c')
 test('cli_profile', find_program('profile.sh'), args: [culprit, recorder, script_samples], suite: 'cli')
 
 test('cli_html', find_program('html.sh'), args: [culprit, recorder, script_samples], suite: 'cli', timeout: 120)
+
+test('cli_packages', find_program('packages.sh'), args: [culprit, recorder, meson.project_build_root()], suite: 'cli',
+  timeout: 120)

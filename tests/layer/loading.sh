@@ -60,14 +60,13 @@ test_a_program_that_never_presents_gets_no_folder_or_thread() {
 	expect_clean_end
 }
 
-test_installed_with_the_build_deleted() {
-	local layer_prefix=$scratch/prefix layer_library symbols needed
+test_installed_with_the_build_hidden() {
+	local layer_prefix="$scratch/my prefix" layer_library symbols needed
 
-	meson setup build "$tests_dir/../.." --prefix "$layer_prefix" -Dtests=disabled -Dlayer32=disabled >meson.log 2>&1 ||
-		fail "$(<meson.log)"
-	meson install -C build >meson.log 2>&1 || fail "$(tail -n 40 meson.log)"
-	rm -rf build
-	layer_library=$(find "$layer_prefix" -name libVkLayer_culprit.so)
+	"$tests_dir/../../packaging/stage" "$build_dir" stage || fail "cannot stage the build"
+	XDG_DATA_DIRS=$layer_prefix/share stage/install --prefix "$layer_prefix" >install.log 2>&1 || fail "$(<install.log)"
+	rm -rf stage
+	layer_library=$layer_prefix/lib/culprit/libVkLayer_culprit.so
 
 	symbols=$(nm --dynamic --defined-only --format=just-symbols "$layer_library")
 	[[ $symbols == vkNegotiateLoaderLayerInterfaceVersion ]] || fail "the layer exports: $symbols"
@@ -75,13 +74,25 @@ test_installed_with_the_build_deleted() {
 	grep -q '^libc\.so' <<<"$needed" || fail "cannot read what the layer needs"
 	! grep -Ev '^(libc\.so|libm\.so|ld-linux)' <<<"$needed" || fail "the layer needs more than libc and libm"
 
+	unshare --map-root-user --mount mount -t tmpfs none "$build_dir" || skip "no mount namespace can hide the build here"
+	cp "$game" game
+	cat >hidden <<-END
+		#!/usr/bin/env bash
+		exec unshare --map-root-user --mount sh -ec 'mount -t tmpfs none "\$1"; mount -t tmpfs none "\$2"; shift 2; exec "\$@"' \\
+			sh ${build_dir@Q} $(printf %q "$(realpath "$tests_dir/../..")") "\$@"
+	END
+	printf '#!/bin/sh\nexec ./hidden ./game "$@"\n' >hidden-game
+	chmod +x hidden hidden-game
+	./hidden test ! -e "$game" || fail "the build is not hidden"
+	game=./hidden-game
+
 	expect_one_hud_and_recording
 	environment=("VK_INSTANCE_LAYERS=$CULPRIT_LAYER:$VALIDATION_LAYER")
 	expect_one_hud_and_recording
 
 	# The command finds its layer by itself.
 	environment=("XDG_DATA_DIRS=$scratch/share")
-	launch "$layer_prefix/bin/culprit" run -- "$game" --presents 20
+	launch ./hidden "$layer_prefix/bin/culprit" run -- ./game --presents 20
 	reap
 	[[ $(layer_stack) -ef $layer_library ]] || fail "culprit run loaded: $(layer_stack)"
 	expect "a recording from culprit run" 'run_summary.frames | equals(19)'
