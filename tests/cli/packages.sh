@@ -29,6 +29,7 @@ test_uninstalling_leaves_what_was_there_and_what_came_since() {
 	has .local/share/doc/culprit/NOTICES "Ben Hoyt"
 	has .local/share/doc/culprit/NOTICES "TERMS AND CONDITIONS FOR USE, REPRODUCTION, AND DISTRIBUTION"
 	has .local/share/doc/culprit/NOTICES "libcsv"
+	has .local/share/doc/culprit/NOTICES "GNU LESSER GENERAL PUBLIC LICENSE"
 
 	touch .local/lib/culprit/mine
 	echo "mode = full" >>.local/share/doc/culprit/culprit.ini
