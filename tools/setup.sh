@@ -14,7 +14,7 @@ source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 	)
 	test_packages=(
 		libcmocka-dev mesa-vulkan-drivers vulkan-validationlayers vulkan-tools
-		xvfb xauth xdotool sway wtype grim wayland-protocols jq locales binutils mesa-utils chromium
+		xvfb xauth xdotool sway wtype grim wayland-protocols jq locales binutils mesa-utils chromium mangohud
 		dpkg-dev bash-completion zsh fish mandoc
 	)
 	[[ $(uname -m) != x86_64 ]] || test_packages+=(libc6-dev-i386)

@@ -7,7 +7,7 @@ spy = shared_module('spy', 'spy.c',
 configure_file(input: 'spy.json.in', output: 'spy.json', configuration: {'library': spy.full_path()})
 
 # Each function test_CASE in TOPIC.sh becomes the test TOPIC/CASE. They time things, so they run one at a time.
-foreach topic : ['validation', 'counts', 'zones', 'counters', 'hud', 'surfaces', 'keys', 'wayland', 'limiter', 'sensors', 'timing', 'causes', 'summaries', 'loading', 'steam', 'mishaps', 'queues', 'api', 'trials', 'command', 'recording', 'profile']
+foreach topic : ['validation', 'counts', 'zones', 'counters', 'hud', 'mangohud', 'surfaces', 'keys', 'wayland', 'limiter', 'sensors', 'timing', 'causes', 'summaries', 'loading', 'steam', 'mishaps', 'queues', 'api', 'trials', 'command', 'recording', 'profile']
   cases = run_command('sed', '-n', 's/^test_\\(.*\\)() {$/\\1/p', files(topic + '.sh'), check: true).stdout().split()
   foreach case : cases
     test(topic / case, find_program('run'),
