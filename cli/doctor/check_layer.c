@@ -217,9 +217,12 @@ static bool try_layer(const struct word_size *size, struct trial *trial)
 		text_add(&path, TRIAL_PROGRAM);
 	}
 	if (!trial_in_child(program, sound ? sound->library : "", trial, &problem)) {
-		if (program) {
+		if (program && access(program, X_OK) != 0) {
+			verdict_say(VERDICT_NOTE, size->topic, "%s was found but not tried: %s is missing.", sound->path, program);
+			mend_by_installing();
+		} else if (program) {
 			verdict_say(VERDICT_NOTE, size->topic, "%s was found but not tried: %s %s. It needs the 32-bit libraries.",
-			            sound->path, program, access(program, X_OK) == 0 ? buffer : "is missing");
+			            sound->path, program, buffer);
 			verdict_install(PACKAGE_LOADER, true);
 		} else {
 			verdict_say(VERDICT_BROKEN, size->topic,

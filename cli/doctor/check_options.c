@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "cli/doctor/checks.h"
 #include "cli/doctor/verdict.h"
+#include "cli/environment.h"
 #include "config/exclusion.h"
 #include "config/load.h"
 #include "config/value.h"
@@ -16,21 +17,52 @@
 
 static struct config_source *source;
 
-/* A problem begins with where it lies: a variable, or the file and perhaps a line. */
+/* A problem in the file begins with its path, or with "..." and the end of a long one. Returns what follows, or NULL.
+ */
+static const char *after_path(const char *problem, const char *path)
+{
+	bool is_cut = word_starts_with(problem, "...");
+
+	problem += is_cut ? strlen("...") : 0;
+	for (const char *end = path; *end && (is_cut || end == path); end++)
+		if (word_starts_with(problem, end) && problem[strlen(end)] == ':')
+			return problem + strlen(end) + 1;
+	return NULL;
+}
+
+static void mend_unread_file(const char *path)
+{
+	struct shell_word file = shell_word(path);
+
+	if (environment_or("CULPRIT_CONFIG_FILE", NULL))
+		verdict_mend("unset CULPRIT_CONFIG_FILE");
+	else if (access(path, R_OK) != 0 && errno == EACCES)
+		verdict_mend("sudo chown \"$USER\" %s && chmod u+r %s", file.text, file.text);
+	else
+		verdict_mend("mv --backup=numbered -T %s %s.unread    # sets it aside", file.text, file.text);
+}
+
 static void say_problem(const char *problem)
 {
-	const char *path = source ? config_source_path(source) : "";
+	const char *path = source ? config_source_path(source) : "", *rest = after_path(problem, path);
+	long line = rest ? strtol(rest, NULL, 10) : 0;
 
 	verdict_say(VERDICT_BROKEN, TOPIC, "%s", problem);
-	if (strstr(problem, "CULPRIT_CONFIG_FILE")) {
-		verdict_mend("unset CULPRIT_CONFIG_FILE");
-	} else if (word_starts_with(problem, "CULPRIT_CONFIG:")) {
+	if (line > 0)
+		verdict_mend("${EDITOR:-nano} +%ld %s", line, shell_word(path).text);
+	else if (word_starts_with(problem, "CULPRIT_CONFIG:"))
 		verdict_mend("unset CULPRIT_CONFIG");
-	} else if (*path && word_starts_with(problem, path)) {
-		long line = strtol(problem + strlen(path) + 1, NULL, 10);
+	else if (rest || strstr(problem, "CULPRIT_CONFIG_FILE"))
+		mend_unread_file(path);
+	else if (strstr(problem, "HOME"))
+		verdict_mend("export HOME=\"$(getent passwd \"$(id -u)\" | cut -d: -f6)\"");
+}
 
-		verdict_mend("${EDITOR:-nano} +%ld %s", MAX(line, 1), shell_word(path).text);
-	}
+/* Keeps the other options that the variable holds. */
+static void mend_by_setting(const char *key, const char *value)
+{
+	verdict_mend("export CULPRIT_CONFIG=%s%s=%s", environment_or("CULPRIT_CONFIG", NULL) ? "\"$CULPRIT_CONFIG\"," : "",
+	             key, shell_word(value).text);
 }
 
 static void say_in_force(const struct config *config)
@@ -68,7 +100,7 @@ static void mend_option(const char *key)
 	struct config_origin origin = config_origin(source, option_find(key, &unused));
 
 	if (origin.is_default)
-		verdict_mend("export CULPRIT_CONFIG=%s=/tmp/culprit", key);
+		mend_by_setting(key, "/tmp/culprit");
 	else if (origin.line)
 		verdict_mend("${EDITOR:-nano} +%d %s", origin.line, shell_word(config_source_path(source)).text);
 	else
@@ -87,7 +119,16 @@ static void say_if_left_alone(const char *game, const struct config *config)
 	if (!reason)
 		return;
 	verdict_say(VERDICT_NOTE, TOPIC, "%s %s, so it is left alone. To take it all the same:", name, reason);
-	verdict_mend("export CULPRIT_CONFIG=allow=%s", shell_word(name).text);
+
+	char buffer[sizeof(config->allow) + sizeof(name)];
+	struct text allowed = TEXT_ON(buffer);
+
+	text_format(&allowed, "%s%s%s", config->allow.text, config->allow.text[0] ? "+" : "", name);
+	/* A comma would end the option, and a plus the name. */
+	for (char *at = buffer; *at; at++)
+		if (*at == ',' || (*at == '+' && at > buffer + strlen(config->allow.text)))
+			*at = '*';
+	mend_by_setting("allow", buffer);
 }
 
 /* Makes and removes a folder in the nearest one that exists, since permissions do not tell of a full or odd disk. */

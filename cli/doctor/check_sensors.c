@@ -36,6 +36,10 @@ static void say_absent(const char *labels, const char *account)
 		verdict_mend("sudo chmod a+r %s    # until the next boot", shell_word(name).text);
 	else if (module)
 		verdict_mend("sudo modprobe %s", strrchr(module, ' ') + 1);
+	else if (strstr(account, "coretemp in hwmon"))
+		verdict_mend("sudo modprobe k10temp; sudo modprobe coretemp    # for AMD; for Intel");
+	else if (strstr(account, "libnvidia-ml.so.1 cannot"))
+		verdict_install(PACKAGE_NVML, false);
 }
 
 void check_sensors(const struct trial *native)

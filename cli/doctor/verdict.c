@@ -18,17 +18,19 @@ static const struct {
 	  "apt install",
 	  "",
 	  ":i386",
-	  { "libvulkan1", "mesa-vulkan-drivers", "libxcb1", "libwayland-client0", "libxkbcommon0", "libdw1" } },
+	  { "libvulkan1", "mesa-vulkan-drivers", "libxcb1", "libwayland-client0", "libxkbcommon0", "libdw1",
+	    "libnvidia-ml1" } },
 	{ "/usr/bin/dnf",
 	  "dnf install",
 	  "",
 	  ".i686",
-	  { "vulkan-loader", "mesa-vulkan-drivers", "libxcb", "libwayland-client", "libxkbcommon", "elfutils-libs" } },
+	  { "vulkan-loader", "mesa-vulkan-drivers", "libxcb", "libwayland-client", "libxkbcommon", "elfutils-libs",
+	    "xorg-x11-drv-nvidia-cuda-libs" } },
 	{ "/usr/bin/pacman",
 	  "pacman -S",
 	  "lib32-",
 	  "",
-	  { "vulkan-icd-loader", "vulkan-driver", "libxcb", "wayland", "libxkbcommon", "libelf" } },
+	  { "vulkan-icd-loader", "vulkan-driver", "libxcb", "wayland", "libxkbcommon", "libelf", "nvidia-utils" } },
 };
 
 static unsigned broken_count;
@@ -92,6 +94,8 @@ void verdict_install(enum package package, bool is_32_bit_on_64)
 		             managers[i].names[package], is_32_bit_on_64 ? managers[i].after_32 : "");
 		return;
 	}
+	verdict_add("Install the %spackage that Debian calls %s.", is_32_bit_on_64 ? "32-bit " : "",
+	            managers[0].names[package]);
 }
 
 unsigned verdict_broken_count(void)

@@ -18,6 +18,7 @@ enum package {
 	PACKAGE_WAYLAND,
 	PACKAGE_XKBCOMMON,
 	PACKAGE_LIBDW,
+	PACKAGE_NVML,
 	PACKAGE_COUNT,
 };
 
@@ -26,7 +27,7 @@ PRINTF_LIKE(3) void verdict_say(enum verdict verdict, const char *topic, const c
 PRINTF_LIKE(1) void verdict_add(const char *format, ...);
 /* The command that mends it, on one line however long. */
 PRINTF_LIKE(1) void verdict_mend(const char *format, ...);
-/* The same for a missing package, with this machine's package manager if that is a known one. */
+/* The same for a missing package, with this machine's package manager. For an unknown one, just the package's name. */
 void verdict_install(enum package package, bool is_32_bit_on_64);
 unsigned verdict_broken_count(void);
 

@@ -101,6 +101,7 @@ test_missing_sensors_break_nothing() {
 	CULPRIT_SENSORS_ROOT=$PWD/none doctor 0
 	has stdout "there is no battery"
 	has stdout '$ sudo modprobe intel_rapl_msr'
+	has stdout '$ sudo modprobe k10temp'
 }
 
 test_of_two_copies_the_winner_is_named() {
@@ -121,6 +122,25 @@ test_faults_in_the_file_and_an_output_folder_that_cannot_be_made() {
 	has stdout "+2 $PWD/my.ini"
 	has stdout "Nothing can be recorded in $PWD/file/runs"
 	has stdout "+1 $PWD/my.ini"
+}
+
+test_the_advice_for_an_unread_file_and_a_denied_game_loses_no_option() {
+	install_here
+	XDG_CONFIG_HOME=$PWD/$(printf 'long%.0s' {1..60})/$(printf 'path%.0s' {1..60})
+	export XDG_CONFIG_HOME CULPRIT_CONFIG='record,deny=*,allow=quake'
+	mkdir -p "$XDG_CONFIG_HOME/culprit"
+	iconv -t UTF-16 <<<'mode = full' >"$XDG_CONFIG_HOME/culprit/culprit.ini"
+	doctor 1 'Sam, Max+.exe'
+	follow_advice
+	eval "$(sed -n 's/^ *\$ export/export/p' stdout)"
+	echo $'\nmdoe' >"$XDG_CONFIG_HOME/culprit/culprit.ini"
+	doctor 1 'Sam, Max+.exe'
+	has stdout "1 thing is broken"
+	has stdout "+2 $XDG_CONFIG_HOME/culprit/culprit.ini"
+	has stdout "record = on"
+	has stdout 'allow = "quake+Sam'
+	lacks stdout "left alone"
+	[[ -s $XDG_CONFIG_HOME/culprit/culprit.ini.unread ]] || fail "the unread file is gone"
 }
 
 run_tests
