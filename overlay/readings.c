@@ -35,7 +35,9 @@ static const struct {
 
 static enum sensor sensor_at(enum hud_row row, int field, bool is_line)
 {
-	return row < ROW_GPU || (is_line && field == READING_FIELDS_MAX - 1) ? NO_SENSOR : rows[row].sensors[field];
+	bool is_left_out = !rows[row].label || (is_line && field == READING_FIELDS_MAX - 1);
+
+	return is_left_out ? NO_SENSOR : rows[row].sensors[field];
 }
 
 uint32_t readings_sensors(enum hud_row row, bool is_line)

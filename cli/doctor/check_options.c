@@ -17,17 +17,17 @@
 
 static struct config_source *source;
 
-/* A problem in the file begins with its path, or with "..." and the end of a long one. Returns what follows, or NULL.
- */
-static const char *after_path(const char *problem, const char *path)
+/* A problem in the file begins with its path, or with "..." and the end of a long one. Returns the line that follows,
+ * 0 if it concerns the whole file, or -1 if it lies elsewhere. */
+static long line_of(const char *problem, const char *path)
 {
 	bool is_cut = word_starts_with(problem, "...");
 
 	problem += is_cut ? strlen("...") : 0;
 	for (const char *end = path; *end && (is_cut || end == path); end++)
 		if (word_starts_with(problem, end) && problem[strlen(end)] == ':')
-			return problem + strlen(end) + 1;
-	return NULL;
+			return strtol(problem + strlen(end) + 1, NULL, 10);
+	return -1;
 }
 
 static void mend_unread_file(const char *path)
@@ -44,15 +44,15 @@ static void mend_unread_file(const char *path)
 
 static void say_problem(const char *problem)
 {
-	const char *path = source ? config_source_path(source) : "", *rest = after_path(problem, path);
-	long line = rest ? strtol(rest, NULL, 10) : 0;
+	const char *path = source ? config_source_path(source) : "";
+	long line = line_of(problem, path);
 
 	verdict_say(VERDICT_BROKEN, TOPIC, "%s", problem);
 	if (line > 0)
 		verdict_mend("${EDITOR:-nano} +%ld %s", line, shell_word(path).text);
 	else if (word_starts_with(problem, "CULPRIT_CONFIG:"))
 		verdict_mend("unset CULPRIT_CONFIG");
-	else if (rest || strstr(problem, "CULPRIT_CONFIG_FILE"))
+	else if (line == 0 || strstr(problem, "CULPRIT_CONFIG_FILE"))
 		mend_unread_file(path);
 	else if (strstr(problem, "HOME"))
 		verdict_mend("export HOME=\"$(getent passwd \"$(id -u)\" | cut -d: -f6)\"");
