@@ -3,6 +3,9 @@
 # shellcheck source=tests/layer/harness.sh
 source "$(dirname "$0")/harness.sh"
 
+# MangoHud causes these by itself: it asks for features in two ways, and its barrier does not allow its pass's load.
+readonly MANGOHUDS_OWN='VkDeviceCreateInfo-pNext-00373|READ-AFTER-WRITE.*vkCmdBeginRenderPass.*write_barriers: [A-Z_]*_ATTACHMENT_WRITE,'
+
 # add_mangohud above|below CONFIG. MangoHud keeps the top left; Culprit's half of the window is the lower one.
 add_mangohud() {
 	local manifests=(/usr/share/vulkan/implicit_layer.d/MangoHud*.json) folders=$layer_prefix/share:$scratch/mangohud
@@ -22,6 +25,15 @@ wait_for_huds() {
 	view=640x240+0+240 wait_for "Culprit to be drawn: $2" screen_is "(.share > 0) == $2"
 }
 
+# MangoHud polls the keyboard at each frame and repeats a held key, so on a busy machine a press may count twice.
+hide_mangohud() {
+	xdotool keydown Shift_R keydown F12
+	wait_presents 3
+	xdotool keyup F12 keyup Shift_R
+	wait_presents 10
+	view=640x240 screen_is '.share == 0'
+}
+
 # Unlike `finish`, it lets MangoHud come first.
 finish_together() {
 	local layers expected='*libVkLayer_culprit*libMangoHud*khronos_validation*'
@@ -33,22 +45,19 @@ finish_together() {
 	layers=$(layer_stack)
 	# shellcheck disable=SC2053 # It is a pattern.
 	[[ $layers == $expected ]] || fail "expected MangoHud $mangohud_place Culprit, but the layers were: $layers"
-	[[ ! -s out ]] || fail "something wrote to stdout, as the validation layer does"
+	! grep -Ev "$MANGOHUDS_OWN|^ +(Objects: |\[0\] )|^$" out || fail "the validation layer complained"
 	! grep '^culprit: ' err || fail "Culprit complained"
 	expect_all_frames_counted
 }
 
 expect_both_to_draw_and_keep_their_keys() {
-	add_mangohud "$1" fps
+	add_mangohud "$1" fps_only
 	options position=bottom-left,rows=bar,gpu_timing=on
 	start
 	focus 'Test game'
 	wait_for_huds true true
 	wait_presents 30
-	# MangoHud polls the keyboard at each frame, so its key has to be held.
-	xdotool keydown Shift_R keydown F12
-	wait_presents 5
-	xdotool keyup F12 keyup Shift_R
+	wait_for "MangoHud to hear its key" hide_mangohud
 	wait_for_huds false true
 	xdotool keydown Shift_R key F6 sleep 0.1 key F6 keyup Shift_R
 	wait_for_huds false false
