@@ -10,7 +10,7 @@
 /* Leaves room for the status line's "REC 1:05". */
 #define LINE_WIDTH_MIN 110
 /* For what is known of a stutter, if the line has room left. */
-#define BRIEF_WIDTH 30
+#define BRIEF_WIDTH 80
 
 /* Larger than the panel's, since a handheld's pixels are small. */
 #define STYLE_RATE ((struct style){ 12, COLOUR_FIGURE })

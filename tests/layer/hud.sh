@@ -82,6 +82,10 @@ test_edits_to_the_ini_apply_live() {
 	wait_for "the other corner" screen_is 'hud_mode == "fps" and .x + .width > 600 and .y + .height > 440 and .x > 200'
 	write_ini 'mode = fps' 'scale = 2'
 	wait_for "a larger HUD" screen_is '.x < 40 and .y < 40 and .width > 320'
+	write_ini 'rows = bar'
+	wait_for "one long line" screen_is '.height < 30 and .width > 450'
+	write_ini 'rows = fps + graph + ram'
+	wait_for "a panel of three rows" screen_is '(.height | between(95; 140)) and .width < 260'
 	write_ini 'mode = off'
 	wait_for_hud off
 	finish
