@@ -26,7 +26,7 @@ endif
 # What the layer and the command hold of other people's work: its name, and a file that it came from.
 linked_in = ['The HUD\'s font', builtin_font, 'The names of keys', x11_headers / 'keysymdef.h',
   'Vulkan\'s headers', vulkan.get_variable(pkgconfig: 'includedir') / 'vulkan/vulkan_core.h',
-  'The names of Vulkan\'s values', enum_helper,
+  'The names of Vulkan\'s values', enum_helper, 'Wayland\'s headers', 'wayland-client-protocol.h',
   'stb_truetype and stb_image_write', 'stb/stb_truetype.h', 'inih', 'libinih.a', 'The demanglers of libiberty', 'libiberty.a']
 custom_target(output: 'NOTICES', command: [find_program('notices'), linked_in], capture: true,
   env: {'CC': ' '.join(cc.cmd_array())},
