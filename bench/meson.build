@@ -1,5 +1,4 @@
-executable('draws', 'draws.c', dependencies: vulkan)
-
 if is_variable('game_kit')
+  subdir('costs')
   subdir('stalls')
 endif

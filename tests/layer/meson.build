@@ -1,10 +1,13 @@
 executable('pixels', 'pixels.c', include_directories: root, dependencies: [game_xcb, dependency('stb')])
 executable('picture', 'picture.c', dependencies: dependency('stb'))
 
-spy = shared_module('spy', 'spy.c',
+thin_layer = files('thin.c')
+thin_manifest = files('thin.json.in')
+spy = shared_module('spy', 'spy.c', thin_layer,
   include_directories: root,
   dependencies: game_vulkan.partial_dependency(compile_args: true))
-configure_file(input: 'spy.json.in', output: 'spy.json', configuration: {'library': spy.full_path()})
+configure_file(input: thin_manifest, output: 'spy.json',
+  configuration: {'name': 'spy', 'library': spy.full_path(), 'description': 'Counts submits for the tests'})
 
 # Each function test_CASE in TOPIC.sh becomes the test TOPIC/CASE. They time things, so they run one at a time.
 foreach topic : ['validation', 'counts', 'zones', 'counters', 'hud', 'mangohud', 'surfaces', 'keys', 'wayland', 'limiter', 'sensors', 'timing', 'causes', 'summaries', 'loading', 'steam', 'mishaps', 'queues', 'api', 'trials', 'command', 'recording', 'profile']

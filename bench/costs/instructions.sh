@@ -1,0 +1,92 @@
+# shellcheck shell=bash
+# The parts of bench/overhead that count instructions with callgrind.
+# shellcheck disable=SC2154 # bench/overhead sets build_dir and profiles.
+
+readonly WARM_FRAMES=30 COUNTED_FRAMES=30
+readonly CALLGRIND=(valgrind --tool=callgrind --fair-sched=yes --compress-strings=no --compress-pos=no)
+
+# save_profile NAME DUMP...: as one file. callgrind_annotate would take a call that a dump cuts through, which is
+# written as made 0 times, for the caller's own work.
+save_profile() {
+	[[ -n $profiles ]] || return 0
+	{
+		echo "events: Ir"
+		sed -s '1,/^summary:/d; /^totals:/d; s/^calls=0 /calls=1 /' "${@:2}"
+	} >"$profiles/${1//:/-}"
+}
+
+# Of vkcube's first thread, which presents. It resets a fence once a frame, and callgrind starts a new count there.
+# The difference between a long and a short run would not do: starting and ending vary by more than an overlay costs.
+count_frame() {
+	local frame dumps=()
+
+	under "$1" "${CALLGRIND[@]}" --separate-threads=yes --dump-before=vkResetFences --callgrind-out-file=dump \
+		vkcube --width 800 --height 600 --c $((WARM_FRAMES + COUNTED_FRAMES))
+	for ((frame = 1; frame <= COUNTED_FRAMES; frame++)); do
+		dumps+=("dump.$((WARM_FRAMES + frame))-01")
+	done
+	save_profile "frame-$1" "${dumps[@]}"
+	figure instructions "$(awk '$1 == "totals:" { sum += $2 } END { print sum / (ARGC - 1) }' "${dumps[@]}")"
+	rm dump*
+}
+
+# count_inside SETUP FUNCTION UNIT PROGRAM ARGUMENT...: for each of the program's figure UNIT.
+count_inside() {
+	under "$1" "${CALLGRIND[@]}" "--toggle-collect=$2*" --callgrind-out-file=dump "$build_dir/bench/costs/$4" "${@:5}"
+	save_profile "$4-$5-$1" dump
+	figure instructions "$(awk -v unit="$3" '$1 == "totals:" { total = $2 } $1 == "figure" && $2 == unit { count = $3 }
+		END { if (total < count) exit 1; print total / count }' dump output)"
+}
+
+frame_ratio() {
+	target "$1 over MangoHud's $2" \
+		"$(calculate "$(added frame.instructions "culprit:$1") / $(added frame.instructions "mangohud:$2")")" "$3"
+}
+
+part_frame() {
+	local setup setups=(bare culprit:{off,fps,full} mangohud:{no_display,fps_only,default,full} mesa:overlay)
+
+	measure frame 1 count_frame
+	heading "Instructions a frame" added
+	for setup in "${setups[@]:1}"; do
+		row "$setup" 0 "$(added frame.instructions "$setup")"
+	done
+	frame_ratio off no_display 0.25
+	frame_ratio fps fps_only 0.1
+	frame_ratio full default 0.05
+}
+
+further_submit() {
+	calculate "($(added submits100.instructions "$1") - $(added submits1.instructions "$1")) / 99"
+}
+
+part_submits() {
+	local count setup added counts=(1 10 100 500) setups=(bare culprit:{off,full} mangohud:default mesa:gpu_timing)
+
+	for count in "${counts[@]}"; do
+		measure "submits$count" 1 count_inside play_counted frames submits "$count"
+	done
+	heading "Instructions added, by submits" "${counts[@]}" "each further"
+	for setup in "${setups[@]:1}"; do
+		added=()
+		for count in "${counts[@]}"; do
+			added+=("$(added "submits$count.instructions" "$setup")")
+		done
+		row "$setup" 0 "${added[@]}" "$(further_submit "$setup")"
+	done
+	target "each further submit" "$(further_submit culprit:off)" 300
+	target "the same with GPU timing" "$(further_submit culprit:full)" 1000
+}
+
+part_draws() {
+	local setup setups=(bare culprit:{fps,counts,trace} mangohud:default mesa:overlay)
+
+	measure draws 1 count_inside record_draws draws draws 1 10
+	heading "Instructions a draw" added
+	for setup in "${setups[@]:1}"; do
+		row "$setup" 0 "$(added draws.instructions "$setup")"
+	done
+	# The driver's allocator takes a path of its own now and then.
+	target "each draw" "$(printf %.0f "$(added draws.instructions culprit:fps)")" 0
+	target "the same with counts" "$(added draws.instructions culprit:counts)" 25
+}

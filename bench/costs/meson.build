@@ -1,0 +1,10 @@
+meter = shared_library('meter', 'meter.c', thin_layer,
+  include_directories: root,
+  dependencies: game_vulkan.partial_dependency(compile_args: true))
+configure_file(input: thin_manifest, output: 'meter.json',
+  configuration: {'name': 'meter', 'library': meter.full_path(), 'description': 'Measures a program for a benchmark'})
+
+executable('draws', 'draws.c', dependencies: game_kit)
+executable('submits', 'submits.c', dependencies: game_kit)
+executable('holds', 'holds.c', dependencies: game_kit, link_with: meter,
+  link_args: '-Wl,--wrap=vkQueuePresentKHR,--wrap=vkQueueSubmit,--wrap=vkAcquireNextImageKHR,--wrap=vkWaitForFences')

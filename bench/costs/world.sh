@@ -1,0 +1,113 @@
+# shellcheck shell=bash
+# Running a program under a setup, such as bare, culprit:full or mangohud:default, and keeping the figures that it prints.
+# shellcheck disable=SC2154 # bench/overhead sets build_dir.
+
+tear_down() {
+	[[ -z ${xvfb_pid:-} ]] || kill "$xvfb_pid"
+	wait
+	rm -rf "$scratch"
+}
+
+# A world of its own: nobody's options, and no other layer.
+set_up() {
+	local drivers=(/usr/share/vulkan/icd.d/lvp_icd*.json) number setup
+
+	scratch=$(mktemp -d --tmpdir culprit-bench.XXXXXX)
+	trap tear_down EXIT
+	trap 'exit 1' INT TERM
+	cd "$scratch" || exit
+	mkdir -p figures share/vulkan/implicit_layer.d mesa meter
+	ln -s /usr/share/vulkan/implicit_layer.d/MangoHud*.json share/vulkan/implicit_layer.d
+	# In folders of their own, since an older loader stacks layers in the order in which it finds them.
+	ln -s /usr/share/vulkan/explicit_layer.d/VkLayer_MESA_overlay.json mesa
+	ln -s "$build_dir/bench/costs/meter.json" meter
+
+	mkfifo display
+	Xvfb -displayfd 3 -screen 0 3840x2160x24 -nolisten tcp -noreset 3>display >xvfb.log 2>&1 &
+	xvfb_pid=$!
+	read -r number <display || die "Xvfb did not start: $(<xvfb.log)"
+	world=("PATH=$PATH" "HOME=$scratch" "DISPLAY=:$number" "XDG_RUNTIME_DIR=$scratch" "XDG_CONFIG_DIRS=$scratch"
+		"XDG_DATA_DIRS=$build_dir/share:$scratch/share" "VK_LAYER_PATH=$scratch/mesa:$scratch/meter"
+		"CULPRIT_CONTROL_DIR=$scratch/control" "VK_ICD_FILENAMES=$(IFS=: && echo "${drivers[*]}")")
+
+	# An overlay that failed to load would look free. These runs also fill the driver's shader cache.
+	for setup in culprit:full mangohud:full mesa:overlay; do
+		metered=1 under "$setup" VK_LOADER_DEBUG=layer METER_SECONDS=0.1 vkcube
+		grep -qi "Inserted device layer.*VK_LAYER_${setup%:*}" output || die "${setup%:*} did not load"
+	done
+}
+
+# under SETUP [VARIABLE=VALUE]... COMMAND...: with the meter below the overlay if `metered` is set.
+under() {
+	local overlay=() layers=()
+
+	case $1 in
+	culprit:off | culprit:fps | culprit:full) overlay=(CULPRIT=1 "CULPRIT_CONFIG=mode=${1#*:}") ;;
+	culprit:*) overlay=(CULPRIT=1 "CULPRIT_CONFIG=${1#*:}") ;;
+	mangohud:default) overlay=(MANGOHUD=1) ;;
+	mangohud:*) overlay=(MANGOHUD=1 "MANGOHUD_CONFIG=${1#*:}") ;;
+	mesa:overlay) layers=(VK_LAYER_MESA_overlay) ;;
+	mesa:*) layers=(VK_LAYER_MESA_overlay) overlay=("VK_LAYER_MESA_OVERLAY_CONFIG=${1#*:}") ;;
+	esac
+	[[ -z ${metered:-} ]] || layers+=(VK_LAYER_TEST_meter)
+	env -i "${world[@]}" "${overlay[@]}" "VK_INSTANCE_LAYERS=$(IFS=: && echo "${layers[*]}")" \
+		"METER_BEGAN=$EPOCHREALTIME" "${@:2}" >output 2>&1 || die "${*:2} failed under $1: $(tail output)"
+}
+
+# figure NAME VALUE: as the programs print theirs.
+figure() {
+	echo "figure $1 $2" >>output
+}
+
+# measure TAG ROUNDS FUNCTION [ARGUMENT...]: calls FUNCTION SETUP ARGUMENT... for each of `setups`. They take turns, so that
+# a noisy spell falls on all alike.
+measure() {
+	local round setup name value
+
+	for ((round = 0; round < $2; round++)); do
+		for setup in "${setups[@]}"; do
+			"$3" "$setup" "${@:4}"
+			while read -r _ name value; do
+				echo "$value" >>"figures/$1.$name.$setup"
+			done < <(grep -a '^figure ' output)
+		done
+	done
+}
+
+middle() {
+	sort -g | awk '{ all[NR] = $1 } END { if (!NR) exit 1; print (all[int((NR + 1) / 2)] + all[int(NR / 2) + 1]) / 2 }'
+}
+
+# median TAG.FIGURE SETUP
+median() {
+	middle <"figures/$1.$2" || die "$2 gave no $1"
+}
+
+# added TAG.FIGURE SETUP: the median of the rounds' differences from a bare run.
+added() {
+	paste "figures/$1.$2" "figures/$1.bare" | awk '{ print $1 - $2 }' | middle || die "$2 gave no $1"
+}
+
+calculate() {
+	awk "BEGIN { print $1 }"
+}
+
+# heading TITLE COLUMN...
+heading() {
+	printf '%-32s' "$1"
+	printf ' %12s' "${@:2}"
+	echo
+}
+
+# row NAME DECIMALS VALUE...
+row() {
+	printf '%-32s' "${1/:/ }"
+	printf " %12.$2f" "${@:3}"
+	echo
+}
+
+# target WHAT VALUE LIMIT
+target() {
+	awk -v what="$1" -v value="$2" -v limit="$3" \
+		'BEGIN { printf "  %s: %.4g, against %.4g: %s\n", what, value, limit, value <= limit ? "met" : "MISSED" }'
+}

@@ -1,0 +1,19 @@
+/* What the small layers that sit below an overlay share. For a game with one instance and one device at a time. */
+#pragma once
+
+#include <vulkan/vulkan.h>
+
+struct thin_hook {
+	const char *name;
+	PFN_vkVoidFunction function;
+	PFN_vkVoidFunction *next; /* Set when the device is made. */
+};
+
+/* For a function hook_NAME and a pointer next_NAME. */
+#define THIN_HOOK(name) \
+	{ \
+		"vk" #name, (PFN_vkVoidFunction)hook_##name, (PFN_vkVoidFunction *)&next_##name \
+	}
+
+/* Each layer's own, ending in one with no name. */
+extern const struct thin_hook thin_hooks[];
