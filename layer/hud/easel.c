@@ -5,7 +5,11 @@
 #include "base/log.h"
 #include "base/units.h"
 
-#define FENCES 16
+#define FENCES 24
+/* Asking after a fence, and resetting it, are system calls in most drivers. So they are retired several at a time, once
+ * enough have followed for these to be finished. */
+#define RETIRED_AT_ONCE 8
+#define FOLLOWING 4
 #define WAIT_SEMAPHORES_MAX 32
 #define DRAIN_TIMEOUT_NS (5 * NS_PER_S)
 
@@ -167,22 +171,33 @@ VkResult hud_easel_show(struct hud_easel *easel, const struct hud_picture *pictu
 	return easel->failure;
 }
 
-/* Learns which submits have finished, and hands back a sheet that none of the rest uses. */
-static void catch_up(struct hud_easel *easel)
+/* Whether that submit has finished. A queue signals its fences in order, so then all before it have. */
+static bool retire_up_to(struct hud_easel *easel, uint64_t submit)
 {
 	const struct device *device = easel->target.device;
+	VkFence fences[FENCES];
+	uint32_t count = 0;
 
-	while (easel->finished < easel->submitted) {
-		VkFence fence = easel->fences[easel->finished % FENCES];
+	if (submit <= easel->finished)
+		return true;
+	if (device->vk.GetFenceStatus(device->handle, easel->fences[(submit - 1) % FENCES]) != VK_SUCCESS)
+		return false;
+	for (uint64_t before = easel->finished; before < submit; before++)
+		fences[count++] = easel->fences[before % FENCES];
+	if (device->vk.ResetFences(device->handle, count, fences) != VK_SUCCESS)
+		return false;
+	easel->finished = submit;
+	return true;
+}
 
-		if (device->vk.GetFenceStatus(device->handle, fence) != VK_SUCCESS ||
-		    device->vk.ResetFences(device->handle, 1, &fence) != VK_SUCCESS)
-			break;
-		easel->finished++;
-	}
+/* Keeps fences free, and hands back a sheet that no running submit uses. */
+static void catch_up(struct hud_easel *easel)
+{
+	if (easel->submitted - easel->finished >= RETIRED_AT_ONCE + FOLLOWING)
+		retire_up_to(easel, easel->finished + RETIRED_AT_ONCE);
 	for (int sheet = 0; sheet < 2; sheet++) {
 		if (sheet != easel->shown && easel->sheet_last_submit[sheet] &&
-		    easel->sheet_last_submit[sheet] <= easel->finished) {
+		    retire_up_to(easel, easel->sheet_last_submit[sheet])) {
 			easel->sheet_last_submit[sheet] = 0;
 			easel->sheet_in_use[sheet] = false;
 		}
