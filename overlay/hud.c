@@ -68,14 +68,14 @@ static bool load_font(struct hud *hud, const char path[PATH_MAX])
 	return hud->font != NULL;
 }
 
-/* The `fps` panel comes and goes in two sizes, so the memory is given back only when far less is needed. */
+/* Rows come and go, so there is room to spare, which is given back only when far less is needed. */
 static bool reserve_pixels(struct hud *hud, size_t count)
 {
-	if (count <= hud->pixel_capacity && count >= hud->pixel_capacity / 4)
+	if (count <= hud->pixel_capacity && count >= hud->pixel_capacity / 8)
 		return true;
 	free(hud->pixels);
-	hud->pixels = reallocarray(NULL, count, sizeof(hud->pixels[0]));
-	hud->pixel_capacity = hud->pixels ? count : 0;
+	hud->pixels = reallocarray(NULL, 2 * count, sizeof(hud->pixels[0]));
+	hud->pixel_capacity = hud->pixels ? 2 * count : 0;
 	hud->picture.pixels = NULL;
 	return hud->pixels != NULL;
 }

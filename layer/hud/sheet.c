@@ -8,7 +8,7 @@
 #include "layer/orientation.h"
 #include "layer/pixel_layout.h"
 
-/* Textures are a little larger than needed, so that a line of text that grows does not need a new one. */
+/* Textures are larger than needed, so that a line of text that grows, or a row that comes, does not need a new one. */
 #define CAPACITY_STEP 32
 
 static const VkImageSubresourceRange whole_texture = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1 };
@@ -144,7 +144,8 @@ static uint32_t with_room(uint32_t needed, uint32_t had)
 static VkResult grow(struct hud_sheet *sheet, const struct hud_target *target, VkExtent2D needed)
 {
 	VkExtent2D capacity = { with_room(needed.width, sheet->capacity.width),
-		                    with_room(needed.height, sheet->capacity.height) };
+		                    with_room(MIN(2 * needed.height, target->swapchain->extent.height),
+		                              sheet->capacity.height) };
 
 	hud_sheet_finish(sheet, target->device);
 	sheet->capacity = capacity;
