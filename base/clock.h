@@ -15,13 +15,22 @@ static inline int64_t clock_read_ns(clockid_t clock)
 	return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
+/* For a clock that always exists. */
+static inline int64_t clock_read_sure_ns(clockid_t clock)
+{
+	struct timespec now;
+
+	clock_gettime(clock, &now);
+	return now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
 static inline int64_t clock_now_ns(void)
 {
-	return clock_read_ns(CLOCK_MONOTONIC);
+	return clock_read_sure_ns(CLOCK_MONOTONIC);
 }
 
 /* A real system call, unlike clock_now_ns. */
 static inline int64_t clock_thread_cpu_ns(void)
 {
-	return clock_read_ns(CLOCK_THREAD_CPUTIME_ID);
+	return clock_read_sure_ns(CLOCK_THREAD_CPUTIME_ID);
 }

@@ -15,6 +15,9 @@
 /* Polls that find nothing and come this close together are one wait. */
 #define SPIN_GAP_NS (30 * NS_PER_US)
 
+/* Reading a thread's CPU clock is a system call. For this long after one, the thread is taken to have run on. */
+#define CPU_READING_KEEPS_NS (10 * NS_PER_US)
+
 #define LOAD(atomic) atomic_load_explicit(&(atomic), memory_order_relaxed)
 #define STORE(atomic, value) atomic_store_explicit(&(atomic), value, memory_order_relaxed)
 
@@ -28,6 +31,7 @@ struct call_log {
 	int32_t tid;
 	bool inside;
 	int64_t failed_poll_end_ns;
+	int64_t cpu_read_at_ns, off_processor_ns; /* The second is the one clock less the other, then. */
 	uint64_t polled_value;
 	/* The call in progress, so that a long one is seen before it ends. Its start is 0 between calls. */
 	_Atomic int64_t open_start_ns, open_cpu_ns;
@@ -60,7 +64,7 @@ void calls_enable(bool enabled)
 	recording = enabled;
 }
 
-static struct call_log *claim_log(void)
+static __attribute__((noinline)) struct call_log *claim_log(void)
 {
 	for (size_t index = 0; index < LOGS_MAX; index++) {
 		struct call_log *log = &logs[index];
@@ -74,6 +78,7 @@ static struct call_log *claim_log(void)
 		}
 		log->tid = gettid();
 		log->inside = false;
+		log->cpu_read_at_ns = 0;
 		STORE(log->open_start_ns, 0);
 		RING_INIT_ON(&log->ring, log->calls);
 		owners[index] = log->tid;
@@ -84,7 +89,16 @@ static struct call_log *claim_log(void)
 	return NULL;
 }
 
-static inline void begin(struct timing *timing, enum call_kind kind, const char *function, bool clocked)
+static inline int64_t cpu_ns_at(struct call_log *log, int64_t now_ns)
+{
+	if (now_ns - log->cpu_read_at_ns > CPU_READING_KEEPS_NS) {
+		log->cpu_read_at_ns = now_ns;
+		log->off_processor_ns = now_ns - clock_thread_cpu_ns();
+	}
+	return now_ns - log->off_processor_ns;
+}
+
+static ALWAYS_INLINE void begin(struct timing *timing, enum call_kind kind, const char *function, bool clocked)
 {
 	struct call_log *log = NULL;
 
@@ -98,7 +112,7 @@ static inline void begin(struct timing *timing, enum call_kind kind, const char 
 		return;
 	log->inside = true;
 	timing->call.start_ns = clock_now_ns();
-	timing->call.cpu_start_ns = clocked ? clock_thread_cpu_ns() : ABSENT;
+	timing->call.cpu_start_ns = clocked ? cpu_ns_at(log, timing->call.start_ns) : ABSENT;
 	STORE(log->open_kind, kind);
 	STORE(log->open_cpu_ns, timing->call.cpu_start_ns);
 	atomic_store_explicit(&log->open_start_ns, timing->call.start_ns, memory_order_release);
@@ -134,7 +148,7 @@ void timing_charge_us_all(struct timing *timing)
 		STORE(timing->log->open_kind, CALL_OVERLAY);
 }
 
-static void add_to_sums(struct call_log *log, const struct call *call)
+static __attribute__((noinline)) void add_to_sums(struct call_log *log, const struct call *call)
 {
 	struct shared_sum *sum = &log->sums[call->kind];
 	int64_t length_ns = call->end_ns - call->start_ns;
@@ -154,8 +168,8 @@ void timing_end(struct timing *timing)
 
 	if (!log)
 		return;
-	call->cpu_end_ns = call->cpu_start_ns == ABSENT ? ABSENT : clock_thread_cpu_ns();
 	call->end_ns = clock_now_ns();
+	call->cpu_end_ns = call->cpu_start_ns == ABSENT ? ABSENT : cpu_ns_at(log, call->end_ns);
 	if (call->not_ready && call->cpu_start_ns == ABSENT && call->start_ns - log->failed_poll_end_ns < SPIN_GAP_NS)
 		call->start_ns = log->failed_poll_end_ns;
 	log->failed_poll_end_ns = call->not_ready ? call->end_ns : 0;

@@ -12,17 +12,18 @@
 #include "overlay/rows.h"
 
 static struct config_source *source;
+struct hook_settings hook_settings;
+static struct inspection *const inspection = &hook_settings.inspection;
+
 /* As the file and the environment give them, without the hotkey's choice of mode. */
 static struct config loaded;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct config in_force;
 static _Atomic uint32_t in_force_version;
-static _Atomic bool gpu_timing, gpu_timing_wanted;
-static _Atomic int32_t frame_interval_ns;
+static _Atomic bool gpu_timing_wanted;
 static _Atomic enum present_option present_mode;
 static bool may_time_display;
-static struct inspection inspection;
 static bool set_by_command[OPTIONS_MAX];
 static bool is_side_b;
 static _Atomic char side;
@@ -33,10 +34,10 @@ _Static_assert(SWITCHES_MAX <= 32, "the switches fit in a word");
 
 static void decide_gpu_timing(void)
 {
-	bool is_needed = rows_need_gpu_timing(&in_force) || in_force.trace || gpu_timing_wanted || inspection.zones ||
-	                 inspection.counters;
+	bool is_needed = rows_need_gpu_timing(&in_force) || in_force.trace || gpu_timing_wanted || inspection->zones ||
+	                 inspection->counters;
 
-	gpu_timing = in_force.gpu_timing == SWITCH_AUTO ? is_needed : in_force.gpu_timing == SWITCH_ON;
+	hook_settings.gpu_timing = in_force.gpu_timing == SWITCH_AUTO ? is_needed : in_force.gpu_timing == SWITCH_ON;
 }
 
 static bool either_side_shows_counts(void)
@@ -57,13 +58,13 @@ static void decide_inspection(void)
 	if (wants_queries && loaded.gpu_timing == SWITCH_OFF) {
 		log_problem("zones and counters are off: they need gpu_timing");
 	} else {
-		inspection.zones = loaded.zones;
-		inspection.counters = counters.text[0] ? counters.text : NULL;
+		inspection->zones = loaded.zones;
+		inspection->counters = counters.text[0] ? counters.text : NULL;
 	}
-	inspection.counts = loaded.counts == SWITCH_AUTO ? either_side_shows_counts() || loaded.trace || wants_queries
-	                                                 : loaded.counts == SWITCH_ON;
-	inspection.times_commands = inspection.counts && loaded.trace;
-	inspection.follows_buffers = inspection.counts || inspection.zones || inspection.counters;
+	inspection->counts = loaded.counts == SWITCH_AUTO ? either_side_shows_counts() || loaded.trace || wants_queries
+	                                                  : loaded.counts == SWITCH_ON;
+	inspection->times_commands = inspection->counts && loaded.trace;
+	inspection->follows_buffers = inspection->counts || inspection->zones || inspection->counters;
 }
 
 static void decide_side(void)
@@ -86,7 +87,7 @@ static void announce(void)
 	double fps_limit = fps_limits_in_force(&in_force.fps_limit);
 
 	present_mode = in_force.present_mode;
-	frame_interval_ns = fps_limit ? (int32_t)(NS_PER_S / fps_limit + 0.5) : 0;
+	hook_settings.frame_interval_ns = fps_limit ? (int32_t)(NS_PER_S / fps_limit + 0.5) : 0;
 	decide_gpu_timing();
 	in_force_version++;
 }
@@ -105,16 +106,6 @@ bool settings_load(const char *game)
 	return true;
 }
 
-bool settings_gpu_timing(void)
-{
-	return atomic_load_explicit(&gpu_timing, memory_order_relaxed);
-}
-
-int64_t settings_frame_interval_ns(void)
-{
-	return atomic_load_explicit(&frame_interval_ns, memory_order_relaxed);
-}
-
 enum present_option settings_present_mode(void)
 {
 	return present_mode;
@@ -123,11 +114,6 @@ enum present_option settings_present_mode(void)
 bool settings_may_time_display(void)
 {
 	return may_time_display;
-}
-
-const struct inspection *settings_inspection(void)
-{
-	return &inspection;
 }
 
 bool settings_switch(const char *name)

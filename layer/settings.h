@@ -1,6 +1,8 @@
 /* The options in force, shared by all threads. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "base/text.h"
 #include "config/config.h"
 
@@ -17,13 +19,33 @@ struct inspection {
 	const char *counters; /* As in a name_list; NULL for none. */
 };
 
+/* What every submit and present asks, and so is read in line. Only settings.c writes it. */
+extern __attribute__((visibility("hidden"))) struct hook_settings {
+	struct inspection inspection;
+	_Atomic bool gpu_timing;
+	_Atomic int32_t frame_interval_ns;
+} hook_settings;
+
 /* For hooks: these never wait. */
-bool settings_gpu_timing(void);
+
+static inline bool settings_gpu_timing(void)
+{
+	return atomic_load_explicit(&hook_settings.gpu_timing, memory_order_relaxed);
+}
+
 /* Of the frame limit in force; 0 with none. */
-int64_t settings_frame_interval_ns(void);
+static inline int64_t settings_frame_interval_ns(void)
+{
+	return atomic_load_explicit(&hook_settings.frame_interval_ns, memory_order_relaxed);
+}
+
+static inline const struct inspection *settings_inspection(void)
+{
+	return &hook_settings.inspection;
+}
+
 enum present_option settings_present_mode(void);
 bool settings_may_time_display(void);
-const struct inspection *settings_inspection(void);
 /* Whether the game's switch of that name is on. */
 bool settings_switch(const char *name);
 /* Whether the game has ever asked that, of the switch in this place. */

@@ -19,23 +19,10 @@ struct submit {
 	struct step_log *step_log; /* Only with a timer, and `zones` or `counters`. */
 };
 
-static void begin_submit(struct submit *submit, VkQueue handle, VkFence fence, const char *function)
+static void open_timer(struct submit *submit)
 {
-	struct device *device = device_of(handle);
-
-	timing_begin(&submit->timing, CALL_SUBMIT, function);
-	submit->device = device;
-	submit->queue = handle;
-	submit->wants_times = false;
-	submit->timer = NULL;
-	submit->step_log = NULL;
-	if (!submit->timing.log)
-		return;
-	handle_notes_set(&device->fence_submitted_ns, HANDLE_BITS(fence), submit->timing.call.start_ns);
-	if (!settings_gpu_timing())
-		return;
-
-	struct queue *queue = queue_of(device, handle);
+	struct device *device = submit->device;
+	struct queue *queue = queue_of(device, submit->queue);
 
 	/* Other queues can neither reset nor copy a query. A frame's GPU time leaves their work out. */
 	submit->wants_times = !queue || queue->flags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT);
@@ -47,7 +34,25 @@ static void begin_submit(struct submit *submit, VkQueue handle, VkFence fence, c
 	}
 }
 
-static VkResult end_submit(struct submit *submit, VkResult result)
+static ALWAYS_INLINE void begin_submit(struct submit *submit, VkQueue handle, VkFence fence, const char *function)
+{
+	struct device *device = device_of(handle);
+
+	timing_begin(&submit->timing, CALL_SUBMIT, function);
+	submit->device = device;
+	submit->queue = handle;
+	submit->wants_times = false;
+	submit->timer = NULL;
+	submit->step_log = NULL;
+	if (!submit->timing.log)
+		return;
+	if (fence)
+		handle_notes_set(&device->fence_submitted_ns, HANDLE_BITS(fence), submit->timing.call.start_ns);
+	if (settings_gpu_timing())
+		open_timer(submit);
+}
+
+static ALWAYS_INLINE VkResult end_submit(struct submit *submit, VkResult result)
 {
 	if (submit->step_log)
 		step_log_close(submit->step_log, result == VK_SUCCESS);

@@ -20,12 +20,7 @@ static uintptr_t key = 1;
 static uintptr_t objects[COMMAND_BUFFERS_MAX + 1];
 static VkCommandPool pool;
 
-const struct inspection *settings_inspection(void)
-{
-	static const struct inspection inspection = { .follows_buffers = true, .counts = true };
-
-	return &inspection;
-}
+struct hook_settings hook_settings = { .inspection = { .follows_buffers = true, .counts = true } };
 
 void zones_begin_buffer(UNUSED struct command_buffer *buffer, UNUSED const VkCommandBufferBeginInfo *info)
 {

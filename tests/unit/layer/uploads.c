@@ -17,12 +17,7 @@ static uintptr_t key = 1;
 static VkDevice handle = (VkDevice)&key;
 static struct command_buffer commands = { .device = &gpu };
 
-const struct inspection *settings_inspection(void)
-{
-	static const struct inspection inspection = { .follows_buffers = true, .counts = true };
-
-	return &inspection;
-}
+struct hook_settings hook_settings = { .inspection = { .follows_buffers = true, .counts = true } };
 
 static VkResult make(void *made)
 {
