@@ -4,7 +4,8 @@
 #include <stddef.h>
 #include <sys/mman.h>
 
-/* Zeroed, and resident a small page at a time as it is touched. munmap frees it. NULL if there is no room. */
+/* Zeroed, and resident a small page at a time as it is touched, where calloc may clear it all. NULL if there is no
+ * room. */
 static inline void *sparse_create(size_t bytes)
 {
 	void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -13,4 +14,11 @@ static inline void *sparse_create(size_t bytes)
 		return NULL;
 	madvise(memory, bytes, MADV_NOHUGEPAGE);
 	return memory;
+}
+
+/* Accepts NULL. */
+static inline void sparse_destroy(void *memory, size_t bytes)
+{
+	if (memory)
+		munmap(memory, bytes);
 }

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/ring.h"
+#include "base/sparse.h"
 #include "core/gpu_clock.h"
 #include "layer/gpu_objects.h"
 
@@ -19,6 +20,8 @@
 /* Several windows, or a frame generator, make a few presents between the batches of a busy queue. */
 #define SPORADIC_PRESENTS 4
 #define COPIES_MAX (GPU_TIMER_TAIL_MAX - 2)
+/* A copy of queries is a dispatch on most GPUs, so slots that lie together share one. */
+#define SLOTS_A_GROUP 8
 #define SCRATCH_BYTES (128 * 1024)
 #define CALIBRATE_EVERY_NS NS_PER_S
 #define CALIBRATION_DEVIATION_MAX_NS (100 * NS_PER_US)
@@ -79,6 +82,7 @@ struct gpu_timer {
 	struct calibration calibration_storage[4];
 
 	VkCommandBuffer seals[SEALS];
+	VkCommandBuffer group_copies[GPU_TIMER_SLOTS_MAX / SLOTS_A_GROUP];
 	struct slot slots[GPU_TIMER_SLOTS_MAX];
 	alignas(max_align_t) unsigned char scratch[SCRATCH_BYTES];
 };
@@ -128,6 +132,19 @@ void *gpu_timer_scratch(struct gpu_timer *timer, size_t size_bytes)
 	return room;
 }
 
+/* Whether a whole group has been used, in order, from that place on. */
+static bool begins_group(const struct gpu_timer *timer, uint32_t place)
+{
+	uint32_t first = timer->order[place % GPU_TIMER_SLOTS_MAX];
+
+	if (first % SLOTS_A_GROUP || timer->progress.wrapped - place < SLOTS_A_GROUP)
+		return false;
+	for (uint32_t i = 1; i < SLOTS_A_GROUP; i++)
+		if (timer->order[(place + i) % GPU_TIMER_SLOTS_MAX] != first + i)
+			return false;
+	return true;
+}
+
 /* Copies come a frame late and all at once, since a copy waits for its timestamp and so would drain the GPU. A queue
  * that is not used in every frame cannot count on a next batch, and copies at once; so does one that has run out of
  * slots, as during a load with no presents, and one whose batches end with a copy of their steps anyway. */
@@ -145,11 +162,16 @@ static uint32_t add_copies(struct gpu_timer *timer, VkCommandBuffer *commands)
 
 		if (next->frame == progress->frame && !at_once)
 			break;
-		slot = next;
-		slot->seal = progress->seals % SEALS;
-		slot->ends_seal = false;
-		commands[count++] = slot->copy;
-		progress->copied++;
+
+		bool is_group =
+			begins_group(timer, progress->copied) && (at_once || next[SLOTS_A_GROUP - 1].frame != progress->frame);
+
+		commands[count++] = is_group ? timer->group_copies[(next - timer->slots) / SLOTS_A_GROUP] : next->copy;
+		for (const struct slot *past = next + (is_group ? SLOTS_A_GROUP : 1); next < past; progress->copied++) {
+			slot = next++;
+			slot->seal = progress->seals % SEALS;
+			slot->ends_seal = false;
+		}
 	}
 	if (slot) {
 		slot->ends_seal = true;
@@ -292,6 +314,17 @@ static VkResult record_head(struct gpu_timer *timer, VkCommandBuffer *commands, 
 	return vk->EndCommandBuffer(*commands);
 }
 
+static VkResult record_copy(struct gpu_timer *timer, VkCommandBuffer *commands, uint32_t first_slot, uint32_t slots)
+{
+	const struct device_dispatch *vk = &timer->device->vk;
+
+	TRY(gpu_begin_commands(timer->device, timer->pool, commands));
+	vk->CmdCopyQueryPoolResults(*commands, timer->queries, 2 * first_slot, 2 * slots, timer->results.buffer,
+	                            2 * first_slot * sizeof(uint64_t), sizeof(uint64_t),
+	                            VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
+	return vk->EndCommandBuffer(*commands);
+}
+
 static VkResult record_slot(struct gpu_timer *timer, uint32_t index)
 {
 	const struct device_dispatch *vk = &timer->device->vk;
@@ -301,11 +334,9 @@ static VkResult record_slot(struct gpu_timer *timer, uint32_t index)
 	TRY(gpu_begin_commands(timer->device, timer->pool, &slot->tail));
 	vk->CmdWriteTimestamp(slot->tail, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timer->queries, 2 * index + 1);
 	TRY(vk->EndCommandBuffer(slot->tail));
-	TRY(gpu_begin_commands(timer->device, timer->pool, &slot->copy));
-	vk->CmdCopyQueryPoolResults(slot->copy, timer->queries, 2 * index, 2, timer->results.buffer,
-	                            2 * index * sizeof(uint64_t), sizeof(uint64_t),
-	                            VK_QUERY_RESULT_64_BIT | VK_QUERY_RESULT_WAIT_BIT);
-	return vk->EndCommandBuffer(slot->copy);
+	if (index % SLOTS_A_GROUP == 0)
+		TRY(record_copy(timer, &timer->group_copies[index / SLOTS_A_GROUP], index, SLOTS_A_GROUP));
+	return record_copy(timer, &slot->copy, index, 1);
 }
 
 static VkResult record_seal(struct gpu_timer *timer, uint32_t index)
@@ -348,7 +379,7 @@ static VkResult grow(struct queue *queue, uint32_t least_slots)
 	struct gpu_timer *timer = queue->timer;
 
 	if (!timer) {
-		timer = calloc(1, sizeof(*timer));
+		timer = sparse_create(sizeof(*timer));
 
 		VkResult result = timer ? build(timer, queue) : VK_ERROR_OUT_OF_HOST_MEMORY;
 
@@ -418,5 +449,5 @@ void gpu_timer_destroy(struct gpu_timer *timer)
 	device->vk.DestroyCommandPool(device->handle, timer->pool, NULL);
 	device->vk.DestroyQueryPool(device->handle, timer->queries, NULL);
 	mapped_buffer_finish(device, &timer->results);
-	free(timer);
+	sparse_destroy(timer, sizeof(*timer));
 }
