@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "base/macros.h"
+#include "base/sparse.h"
 #include "base/text.h"
 #include "core/analysis_state.h"
 #include "core/marks.h"
@@ -11,7 +12,7 @@
 
 struct analysis *analysis_create(const struct analysis_listener *listener)
 {
-	struct analysis *analysis = calloc(1, sizeof(*analysis));
+	struct analysis *analysis = sparse_create(sizeof(*analysis));
 
 	if (analysis) {
 		analysis->listener = *listener;
@@ -29,7 +30,7 @@ void analysis_destroy(struct analysis *analysis)
 	gpu_zones_destroy(analysis->gpu_zones);
 	cpu_zones_destroy(analysis->cpu_zones);
 	sample_store_destroy(analysis->samples);
-	free(analysis);
+	sparse_destroy(analysis, sizeof(*analysis));
 }
 
 void analysis_inspect(struct analysis *analysis, bool zones, const struct counter_list *counter_list)

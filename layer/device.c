@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "base/log.h"
+#include "base/sparse.h"
 #include "layer/abilities.h"
 #include "layer/buffers/stock.h"
 #include "layer/buffers/uploads.h"
@@ -112,7 +113,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physica
 	const VkLayerDeviceLink *next = link->u.pLayerInfo;
 	PFN_vkCreateDevice create =
 		(PFN_vkCreateDevice)next->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
-	struct device *device = calloc(1, sizeof(*device));
+	struct device *device = sparse_create(sizeof(*device));
 	struct device_additions added = { 0 };
 	VkResult result = VK_ERROR_UNKNOWN;
 
@@ -156,7 +157,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physica
 	}
 	counter_plan_destroy(device);
 	free(device->queues);
-	free(device);
+	sparse_destroy(device, sizeof(*device));
 	return result;
 }
 
@@ -186,7 +187,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyDevice(VkDevice handle, const VkAl
 		return;
 	let_go(device);
 	device->vk.DestroyDevice(handle, allocator);
-	free(device);
+	sparse_destroy(device, sizeof(*device));
 }
 
 void device_abandon_all(const struct instance *instance)

@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -63,8 +64,20 @@ static void on_fork_in_child(void)
 	devices_lock = swapchains_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
 }
 
+/* Our static tables are large and mostly untouched. Where the kernel gives huge pages unasked, each would cost 2 MiB.
+ */
+static void keep_tables_sparse(void)
+{
+	/* The linker's names. NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+	extern __attribute__((visibility("hidden"))) char __bss_start[], _end[];
+	char *first_page = __bss_start + (-(uintptr_t)__bss_start & ((uintptr_t)getpagesize() - 1));
+
+	madvise(first_page, (uintptr_t)_end - (uintptr_t)first_page, MADV_NOHUGEPAGE);
+}
+
 static void prepare(void)
 {
+	keep_tables_sparse();
 	process_game_name(run.game, sizeof(run.game));
 	if (!calls_init() || !settings_load(run.game) || pthread_atfork(NULL, NULL, on_fork_in_child) != 0) {
 		log_problem("the overlay is off: out of memory or of thread keys");

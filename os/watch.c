@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/macros.h"
+#include "base/sparse.h"
 #include "os/blocked_stack.h"
 #include "os/driver_threads.h"
 #include "os/probe.h"
@@ -48,7 +49,7 @@ struct watch {
 
 struct watch *watch_create(void)
 {
-	struct watch *watch = calloc(1, sizeof(*watch));
+	struct watch *watch = sparse_create(sizeof(*watch));
 
 	if (watch) {
 		tasks_init(&watch->prober.tasks);

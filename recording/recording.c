@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/sparse.h"
 #include "recording/capture_files.h"
 #include "recording/encode.h"
 #include "recording/folder.h"
@@ -76,7 +77,7 @@ static bool begin_folder(struct recording *recording, const char *output_dir, st
 
 struct recording *recording_create(const char *output_dir, const char *notify_path, const struct run_info *run)
 {
-	struct recording *recording = calloc(1, sizeof(*recording));
+	struct recording *recording = sparse_create(sizeof(*recording));
 	char path_buffer[PATH_MAX];
 	struct text path = TEXT_ON(path_buffer);
 
@@ -98,7 +99,7 @@ struct recording *recording_create(const char *output_dir, const char *notify_pa
 	if (notify_path && *notify_path)
 		notify_open(&recording->notify, notify_path, recording->folder >= 0 ? path.data : "", run);
 	if (recording->folder < 0 && recording->notify.file.descriptor < 0) {
-		free(recording);
+		sparse_destroy(recording, sizeof(*recording));
 		return NULL;
 	}
 	return recording;
@@ -112,7 +113,7 @@ void recording_destroy(struct recording *recording)
 	outfile_close(&recording->notify.file);
 	samples_writer_destroy(recording->samples);
 	free(recording->zones_event);
-	free(recording);
+	sparse_destroy(recording, sizeof(*recording));
 }
 
 bool writer_has_folder(const struct recording *recording)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/sparse.h"
 #include "layer/buffers/texels.h"
 #include "layer/settings.h"
 
@@ -129,7 +130,7 @@ WATCH_END(FreeMemory, NOTED_MEMORY, VkDeviceMemory)
 
 void uploads_watch(struct device *device)
 {
-	device->uploads = calloc(1, sizeof(*device->uploads));
+	device->uploads = sparse_create(sizeof(*device->uploads));
 	if (!device->uploads)
 		return;
 	device->uploads->next = device->vk;
@@ -152,7 +153,7 @@ void uploads_destroy(struct device *device)
 	if (!device->uploads)
 		return;
 	device->vk = device->uploads->next;
-	free(device->uploads);
+	sparse_destroy(device->uploads, sizeof(*device->uploads));
 	device->uploads = NULL;
 }
 

@@ -174,7 +174,7 @@ void cfi_close(struct cfi *cfi)
 	if (cfi->elf)
 		libdw.elf_end(cfi->elf);
 	if (cfi->copy)
-		munmap(cfi->copy, cfi->copy_bytes);
+		sparse_destroy(cfi->copy, cfi->copy_bytes);
 	free(cfi->fetched);
 	free(cfi);
 }

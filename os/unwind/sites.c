@@ -44,7 +44,7 @@ void sites_destroy(struct sites *sites)
 	if (!sites)
 		return;
 	regions_clear(&sites->regions);
-	munmap(sites, sizeof(*sites));
+	sparse_destroy(sites, sizeof(*sites));
 }
 
 static void forget_all(struct sites *sites)
