@@ -29,6 +29,17 @@ expect_game_left_alone() {
 	expect_no_trace_of_culprit
 }
 
+test_its_large_tables_take_no_huge_pages() {
+	[[ -d /sys/kernel/mm/transparent_hugepage ]] || skip "this kernel has no huge pages"
+	start
+	# The static tables lie just after the library.
+	awk '/^[0-9a-f]+-/ { tables = NF == 5 && (ours || tables && !seen); ours = /libVkLayer_culprit/ }
+		tables && $1 == "Size:" { large = $2 > 4096; seen = seen || large }
+		tables && large && $1 == "VmFlags:" { marked = / nh/ }
+		END { exit !marked }' "/proc/$pid/smaps" || fail "the static tables may get huge pages"
+	finish
+}
+
 test_by_its_variable() {
 	expect_one_hud_and_recording
 }

@@ -48,6 +48,13 @@ test_gpu_time_agrees_across_batches_of_submit2() {
 	expect_gpu_times_agree --api 1.3 --submit2 --batches 3 --empty-batches
 }
 
+test_eight_batches_share_a_copy_of_their_times() {
+	environment+=("VK_INSTANCE_LAYERS=$VALIDATION_LAYER:VK_LAYER_TEST_spy")
+	expect_gpu_times_agree --batches 8
+	# Eight of the game's, a timestamp on either side of each, a copy and a seal.
+	expect_of "$(sed -n 's/^spy: //p' err)" "26 command buffers a frame" '.command_buffers / .presents | between(22; 27)'
+}
+
 # Short enough that, even on a crowded machine, the result comes before Culprit closes the frame without it.
 test_gpu_time_belongs_to_the_frame_that_submitted_it() {
 	options gpu_timing=on,slow_ms=0.1
