@@ -49,7 +49,7 @@ play_crowd() {
 part_threads() {
 	local setups=(culprit:off) setup
 
-	measure threads 5 play_crowd fps=120 bystanders=24 frames=720 rest_s=8
+	measure threads 3 play_crowd fps=120 bystanders=24 frames=720 rest_s=8
 	heading "Culprit's threads, % of a core" playing resting
 	for setup in "${setups[@]}"; do
 		row "$setup" 2 "$(median threads.playing_percent "$setup")" "$(median threads.resting_percent "$setup")"

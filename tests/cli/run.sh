@@ -45,7 +45,8 @@ test_a_command_that_cannot_start_is_127_or_126() {
 test_options_follow_those_already_set() {
 	CULPRIT_CONFIG=mode=off,position=top-right \
 		exits 0 "$culprit" run -o mode=full -o "font=/a\\" -o output_dir=/b,c --option trace -- "$culprit" config
-	has stdout "mode = full position = top-right"
+	has stdout "mode = full"
+	has stdout "position = top-right"
 	has stdout "font = /a\\ "
 	has stdout "output_dir = /b,c"
 	has stdout "trace = on"
