@@ -85,12 +85,12 @@ struct config {
 	double slow_ms;            /* 0 is auto. */
 	double summary_s;          /* 0 is never. */
 	double keep_mib;           /* 0 is all. */
-	bool record;
 	double record_delay_s;
 	double record_s; /* 0 is until it is stopped. */
 	double census_s; /* 0 is never. */
-	bool sensors;
 	double sensors_hz;
+	bool record;
+	bool sensors;
 	bool nvidia_throttle;
 	bool crash_handler;
 	bool trace;
