@@ -7,7 +7,7 @@
 static bool parse_one(char *typed, double *fps)
 {
 	typed = word_trim(typed);
-	if (word_equal(typed, "none") || word_equal(typed, "off"))
+	if (word_equal(typed, "none") || word_equal(typed, "off") || word_equal(typed, "unlimited"))
 		return true;
 	if (!word_drop_ending(typed, "fps"))
 		word_drop_ending(typed, "Hz");
@@ -20,9 +20,17 @@ static bool parse_one(char *typed, double *fps)
 	return number == 0 || (number >= FPS_LIMIT_LOWEST && number <= FPS_LIMIT_HIGHEST);
 }
 
+/* MangoHud parts limits by commas. "30,60" might be a decimal, but "30, 60" and "30,60,0" cannot. */
+static bool commas_part_limits(const char *typed)
+{
+	const char *comma = strchr(typed, ',');
+
+	return !strpbrk(typed, "+/") && (comma[1] == ' ' || comma != strrchr(typed, ','));
+}
+
 bool fps_limits_parse(char *typed, struct fps_limits *limits, struct text *why)
 {
-	if (strchr(typed, ',')) {
+	if (strchr(typed, ',') && !commas_part_limits(typed)) {
 		text_add(why, "the comma could part limits or mark decimals, so write + or a point");
 		return false;
 	}
@@ -31,7 +39,7 @@ bool fps_limits_parse(char *typed, struct fps_limits *limits, struct text *why)
 		text_add(why, "an A/B run has just two limits");
 		return false;
 	}
-	for (char *one; (one = strsep(&typed, "+/"));)
+	for (char *one; (one = strsep(&typed, "+/,"));)
 		if (limits->count == FPS_LIMITS_MAX || !parse_one(one, &limits->fps[limits->count++]))
 			return false;
 	if (limits->count == 1 && limits->fps[0] == 0)

@@ -62,7 +62,7 @@ static const char page_end[] =
 	"with `~`, `$HOME`, `$XDG_CONFIG_HOME` or `$XDG_STATE_HOME` (by default `~/.local/state`). |\n"
 	"| hotkey | `Shift_R+F6`, `Ctrl+Alt+p` | X11 keysym names, as `xev` prints them. `Shift`, `Ctrl`, `Alt` and "
 	"`Super` mean the key on either side. The game sees the keys too. |\n"
-	"| comment | `# why`, `; why` | On its own line or after a value. After a path, it needs a space before it. |\n"
+	"| comment | `# why`, `; why` | On its own line or after a value. After a path, it needs a space before it; after a list, a `;` needs one before or after. |\n"
 	"\n"
 	"## Edits and mistakes\n"
 	"\n"

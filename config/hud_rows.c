@@ -51,7 +51,7 @@ static const char *const names[NAME_COUNT] = {
 	[NAME_LINE] = "line",
 };
 
-/* What MangoHud calls the figures of a row. */
+/* What MangoHud and docs/sensors.md call the figures of a row. */
 static const struct {
 	const char *name;
 	enum hud_row row;
@@ -73,6 +73,16 @@ static const struct {
 	{ "cpu_mhz", ROW_CPU },
 	{ "battery_watt", ROW_BATTERY },
 	{ "show_fps_limit", ROW_LIMIT },
+	{ "fps_limit", ROW_LIMIT },
+	{ "gpu_load", ROW_GPU },
+	{ "gpu_throttle", ROW_THROTTLE },
+	{ "gpu_vram_used", ROW_VRAM },
+	{ "gpu_vram_total", ROW_VRAM },
+	{ "cpu_load", ROW_CPU },
+	{ "cpu_busiest", ROW_CORE },
+	{ "ram_used", ROW_RAM },
+	{ "swap_used", ROW_SWAP },
+	{ "battery_power", ROW_BATTERY },
 };
 
 /* Each ends at ROW_COUNT. */
@@ -110,6 +120,15 @@ static int find_name(const char *typed, struct text *why)
 	if (nearest)
 		text_format(why, " (did you mean %s?)", nearest);
 	return -1;
+}
+
+const char *hud_rows_name(const char *typed)
+{
+	char unused[1];
+	struct text why = TEXT_ON(unused);
+	int name = find_name(typed, &why);
+
+	return name >= 0 && name < ROW_COUNT ? names[name] : NULL;
 }
 
 /* A line has no place for a graph or a table. */

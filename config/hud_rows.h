@@ -55,6 +55,9 @@ struct row_list {
 
 /* `rows` starts zeroed. Cuts `typed` up. Where there is more to say than what would be accepted, it goes in `why`. */
 bool hud_rows_parse(char *typed, struct hud_rows *rows, struct text *why);
+/* The own name of the row that goes by this one; NULL if none does. */
+const char *hud_rows_name(const char *typed);
+
 void hud_rows_describe(const struct hud_rows *rows, struct text *out);
 /* Adds every name that it takes. */
 void hud_rows_describe_accepted(struct text *out);

@@ -128,6 +128,17 @@ static const char *without_comment(char *typed, bool is_path)
 	return word_trim(value);
 }
 
+/* As in "mpv;vlc", of which a comment would silently take the rest. */
+static bool has_semicolon_in_list(const struct option_def *option, char *typed)
+{
+	char *value = word_trim(typed), *mark = strpbrk(value, "#;");
+
+	if (option->type != OPTION_NAMES && option->type != OPTION_ROWS && option->type != OPTION_FPS_LIMITS)
+		return false;
+	return mark && *mark == ';' && mark > value && !strchr(" \t", mark[-1]) && !strchr(" \t;", mark[1]) &&
+	       !word_quoted_end(value);
+}
+
 static int take_key(void *context, const char *section, const char *key, const char *value)
 {
 	struct reader *reader = context;
@@ -141,7 +152,12 @@ static int take_key(void *context, const char *section, const char *key, const c
 	                                      : option_find(key, &problem);
 
 	(void)section;
-	if (option) {
+	if (option && reader->value && has_semicolon_in_list(option, reader->value)) {
+		text_format(&problem, "the ; in %s could part a list or begin a comment, so write + or put a space before it",
+		            option->key);
+		if (settings)
+			settings->refused[option - options] = true;
+	} else if (option) {
 		value = reader->value ? without_comment(reader->value, option->type == OPTION_PATH) : NULL;
 
 		bool good = value_parse(option, value, reader->request->places, settings ? &settings->values : &reader->scratch,

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "config/mangohud.h"
 #include "config/switches.h"
 #include "config/word.h"
 
@@ -111,9 +112,9 @@ const struct option_def options[] = {
 	       .help = "The samples in each second of a thread's running."),
 	TYPED_OPTION(sampler, OPTION_WORD, "auto", .words = { "auto", "perf", "timer" },
 	             .help = "How to sample. With auto, by perf events where the kernel allows, else by CPU-time timers."),
-	OPTION(deny, "none", .zero = "none", .read_at_start = true,
+	OPTION(deny, "none", .zero = "none", .names_programs = true, .read_at_start = true,
 	       .help = "Programs to leave alone, besides the known launchers. A name may hold `*`."),
-	OPTION(allow, "none", .zero = "none", .read_at_start = true,
+	OPTION(allow, "none", .zero = "none", .names_programs = true, .read_at_start = true,
 	       .help = "Programs to take even if they are known launchers or under deny."),
 	/* These stay last. */
 	SWITCHES_16(0),
@@ -144,10 +145,17 @@ const struct option_def *option_find(const char *key, struct text *problem)
 			nearest = &options[i];
 		}
 	}
+
+	const char *counterpart = mangohud_counterpart(key), *row = hud_rows_name(key);
+
 	text_add(problem, "there is no option ");
 	word_cite(problem, key);
 	if (word_starts_with(key, "switch"))
 		text_add(problem, "; a switch of the game's is written " SWITCH_PREFIX "NAME");
+	else if (counterpart)
+		text_format(problem, "; in place of MangoHud's, use %s", counterpart);
+	else if (row)
+		text_format(problem, "; to show that row, join it to others by +, as in rows=mangohud+%s", row);
 	else if (nearest)
 		text_format(problem, "; did you mean %s?", nearest->key);
 	else

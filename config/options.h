@@ -26,6 +26,7 @@ struct option_def {
 	size_t offset, bytes; /* Of the field in struct config. */
 	enum option_type type;
 	bool read_at_start;
+	bool names_programs;
 	const char *initial; /* As text, so that it passes through the same parser as a user's value. */
 	const char *help;
 	const char *zero;                    /* The word, if any, for a field of all zero bytes: 0, no path, no keys. */
@@ -39,7 +40,7 @@ extern const struct option_def options[];
 extern _Atomic size_t option_count;
 extern const size_t option_first_switch;
 
-/* NULL if there is no such key, with `problem` naming the nearest one, or all of them. */
+/* NULL if there is no such key, with `problem` naming what was probably meant, or all of them. */
 const struct option_def *option_find(const char *key, struct text *problem);
 
 bool option_differs(const struct option_def *option, const struct config *a, const struct config *b);

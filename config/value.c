@@ -99,12 +99,31 @@ static bool parse_number(const struct option_def *option, char *typed, double *n
 	return *number >= option->min && *number <= option->max;
 }
 
-static bool parse_names(char *typed, struct name_list *names, struct text *why)
+/* As in "a" + "b", where the first quote is not one round the whole value. */
+static bool quotes_first_name_alone(const char *typed)
+{
+	char buffer[sizeof(struct name_list)];
+	struct text first = TEXT_ON(buffer);
+	size_t length = strcspn(typed, "+,");
+
+	text_add_bytes(&first, typed, length);
+	return typed[length] && word_unquote(word_trim(buffer));
+}
+
+static bool parse_names(const struct option_def *option, char *typed, struct name_list *names, struct text *why)
 {
 	struct text text = TEXT_ON(names->text);
 
+	if (option->names_programs && strpbrk(typed, "/\\")) {
+		text_add(why, "a program is named without its folder");
+		return false;
+	}
 	for (char *name; (name = strsep(&typed, "+,"));) {
-		name = word_trim(name);
+		name = word_unquote(word_trim(name));
+		if (!name) {
+			text_add(why, "the quote is not closed");
+			return false;
+		}
 		if (*name && text.length)
 			text_add(&text, "+");
 		text_add_plain(&text, name);
@@ -134,7 +153,9 @@ static bool parse(const struct option_def *option, char *typed, const struct pla
 {
 	bool on;
 
-	typed = word_unquote(word_trim(typed));
+	typed = word_trim(typed);
+	if (option->type != OPTION_NAMES || !quotes_first_name_alone(typed))
+		typed = word_unquote(typed);
 	if (!typed) {
 		text_add(why, "the quote is not closed");
 		return false;
@@ -169,7 +190,7 @@ static bool parse(const struct option_def *option, char *typed, const struct pla
 	case OPTION_ROWS:
 		return hud_rows_parse(typed, &value->rows, why);
 	case OPTION_NAMES:
-		return parse_names(typed, &value->names, why);
+		return parse_names(option, typed, &value->names, why);
 	}
 	return false;
 }
