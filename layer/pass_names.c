@@ -143,6 +143,7 @@ static void add_attachments(struct text *text, const struct attachments *attachm
 	size_t listed = MIN(attachments->colors, COUNT_OF(attachments->formats));
 	const char *joint = " ";
 
+	/* cppcheck-suppress knownConditionTrueFalse ; It takes the array for an empty one. */
 	for (size_t i = 0, same; i < listed; i += same, joint = "+") {
 		for (same = 1; i + same < listed && attachments->formats[i + same] == attachments->formats[i];)
 			same++;
