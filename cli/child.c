@@ -17,6 +17,8 @@
 static struct child_end not_started(const char *command, int error)
 {
 	log_problem("cannot run %s: %s", command, strerror(error));
+	if (error == ENOENT && command[strcspn(command, "=/")] == '=')
+		log_problem("a variable goes before `culprit`, and an option of Culprit's after -o");
 	return (struct child_end){ .wait_status = W_EXITCODE(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_EXECUTE, 0) };
 }
 

@@ -42,7 +42,11 @@ static int dispatch(int argc, char **argv)
 	for (size_t i = 0; i < COUNT_OF(commands); i++)
 		if (strcmp(argv[1], commands[i]->name) == 0)
 			return commands[i]->run(argc - 1, argv + 1);
-	log_problem("there is no %s '%s'; `culprit --help` lists them", argv[1][0] == '-' ? "option" : "command", argv[1]);
+	if (argv[1][0] == '-')
+		log_problem("there is no option '%s'; `culprit --help` lists them", argv[1]);
+	else
+		log_problem("there is no command '%s'; `culprit --help` lists them. To start a game: culprit run -- GAME",
+		            argv[1]);
 	return STATUS_WRONG_CALL;
 }
 

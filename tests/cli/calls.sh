@@ -25,6 +25,7 @@ refused() {
 test_a_wrong_call_is_status_2_and_says_why() {
 	refused "Usage"
 	refused "no command 'dance'" dance
+	refused "culprit run -- GAME" ./game
 	refused "no option '--dance'" --dance
 	refused "no option '--dance'" report --dance
 	refused "no option '-x'" list -x

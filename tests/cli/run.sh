@@ -36,6 +36,8 @@ test_the_command_inherits_nothing_of_ours() {
 test_a_command_that_cannot_start_is_127_or_126() {
 	exits 127 "$culprit" run -- ./game
 	same "$(<stderr)" "culprit: cannot run ./game: No such file or directory"
+	exits 127 "$culprit" run -- PROTON_LOG=1 true
+	has stderr "a variable goes before"
 	echo 'exit 5' >game
 	exits 126 "$culprit" run -- ./game
 	chmod +x game
