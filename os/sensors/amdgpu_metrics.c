@@ -12,6 +12,7 @@
 /* RDNA 3 raises this one even when it is cold. No card's limit lies below that temperature. */
 #define HOTSPOT_BIT (UINT64_C(1) << 36)
 #define HOTSPOT_FROM_C 95
+#define CORES 8
 
 /* What each of version 3's counters counts: PROCHOT, three power limits, and the heat of cores, graphics and SoC. */
 static const unsigned residency_reasons[] = { THROTTLE_HEAT, THROTTLE_POWER, THROTTLE_POWER, THROTTLE_POWER, 0,
@@ -22,11 +23,11 @@ static const struct layout {
 	unsigned format, first_revision, last_revision;
 	size_t least_bytes;
 	size_t mask_at, residencies_at, hotspot_at;
-	size_t cpu_power_at, gpu_power_at, power_bytes;
+	size_t cpu_power_at, gpu_power_at, core_powers_at, power_bytes;
 } layouts[] = {
 	{ 1, 3, 3, 120, .mask_at = 112, .hotspot_at = 6 },
-	{ 2, 1, 1, 120, .cpu_power_at = 42, .gpu_power_at = 46, .power_bytes = 2 },
-	{ 2, 2, 4, 128, .mask_at = 120, .cpu_power_at = 42, .gpu_power_at = 46, .power_bytes = 2 },
+	{ 2, 1, 1, 120, .cpu_power_at = 42, .gpu_power_at = 46, .core_powers_at = 48, .power_bytes = 2 },
+	{ 2, 2, 4, 128, .mask_at = 120, .cpu_power_at = 42, .gpu_power_at = 46, .core_powers_at = 48, .power_bytes = 2 },
 	{ 3, 0, 0, 260, .residencies_at = 228, .cpu_power_at = 132, .gpu_power_at = 124, .power_bytes = 4 },
 };
 
@@ -73,6 +74,25 @@ static double power_w(const struct metrics *metrics, size_t at)
 	return get_field(metrics, at, metrics->layout->power_bytes, &milliwatts) ? (double)milliwatts * 1e-3 : NAN;
 }
 
+/* Where cores and graphics share one rail, the kernel gives all of it as the power of either, and leaves the other
+ * unfilled. It is neither's, and only the cores' own figures can be used. */
+static void split_power(const struct metrics *metrics, struct sensors *sensors)
+{
+	const struct layout *layout = metrics->layout;
+	double cpu_w = power_w(metrics, layout->cpu_power_at), gpu_w = power_w(metrics, layout->gpu_power_at);
+
+	if (layout->core_powers_at && (isnan(cpu_w) || isnan(gpu_w))) {
+		double cores_w = 0;
+
+		for (size_t i = 0; i < CORES; i++)
+			cores_w += fmax(power_w(metrics, layout->core_powers_at + i * layout->power_bytes), 0);
+		cpu_w = cores_w > 0 ? cores_w : NAN;
+		gpu_w = NAN;
+	}
+	sensors_set(sensors, SENSOR_CPU_POWER, cpu_w);
+	sensors_set(sensors, SENSOR_GPU_POWER, gpu_w);
+}
+
 static double reasons_in_mask(const struct metrics *metrics)
 {
 	uint64_t mask, hotspot_c;
@@ -112,8 +132,7 @@ static int read_metrics(struct source *source, int64_t since_ns, struct sensors 
 	bool is_baseline = metrics->layout->residencies_at && !since_ns;
 
 	sensors_set(sensors, SENSOR_GPU_THROTTLE, is_baseline ? NAN : reasons);
-	sensors_set(sensors, SENSOR_CPU_POWER, power_w(metrics, metrics->layout->cpu_power_at));
-	sensors_set(sensors, SENSOR_GPU_POWER, power_w(metrics, metrics->layout->gpu_power_at));
+	split_power(metrics, sensors);
 	return is_baseline ? EAGAIN : 0;
 }
 

@@ -158,15 +158,21 @@ static bool has_lost_one(const struct fdinfo *fdinfo)
 	return false;
 }
 
+static void find_descriptors(struct source *source, int64_t since_ns)
+{
+	struct fdinfo *fdinfo = source->state;
+
+	fdinfo->unsearched_ns += since_ns;
+	if (!since_ns || fdinfo->unsearched_ns >= SEARCH_EVERY_NS || has_lost_one(fdinfo))
+		search(fdinfo);
+}
+
 static int read_fdinfo(struct source *source, int64_t since_ns, struct sensors *sensors)
 {
 	struct fdinfo *fdinfo = source->state;
 	struct usage usage = { .bytes = NAN, .evicted_bytes = NAN };
 	double load = NAN;
 
-	fdinfo->unsearched_ns += since_ns;
-	if (!since_ns || fdinfo->unsearched_ns >= SEARCH_EVERY_NS || has_lost_one(fdinfo))
-		search(fdinfo);
 	for (size_t i = 0; i < COUNT_OF(engines); i++)
 		usage.shares[i] = NAN;
 	for (size_t i = 0; i < fdinfo->descriptor_count; i++) {
@@ -190,6 +196,7 @@ void fdinfo_offer(struct sources *sources, uint32_t gives)
 	struct source source = {
 		.gives = gives,
 		.read = read_fdinfo,
+		.prepare = find_descriptors,
 		.path = sensor_path("%s/proc/self/fdinfo", sources->root),
 		.asks_gpu = true,
 		.is_of_game = true,

@@ -62,6 +62,7 @@ struct nvml {
 struct asking {
 	struct nvml *nvml;
 	const struct query *query;
+	void *function; /* Kept, since dlsym waits for any library that the game is loading. */
 };
 
 static bool start(struct nvml *nvml)
@@ -116,17 +117,16 @@ static int ask(void *device, const struct query *query, void *function, struct s
 
 static int read_nvml(struct source *source, __attribute__((unused)) int64_t since_ns, struct sensors *sensors)
 {
-	const struct asking *asking = source->state;
+	struct asking *asking = source->state;
 	const struct query *query = asking->query;
 
 	if (!start(asking->nvml))
 		return ELIBACC;
-
-	void *function = dlsym(asking->nvml->library, query->function);
-
-	if (!function && query->older_function)
-		function = dlsym(asking->nvml->library, query->older_function);
-	switch (function ? ask(asking->nvml->device, query, function, sensors) : NVML_NOT_SUPPORTED) {
+	if (!asking->function)
+		asking->function = dlsym(asking->nvml->library, query->function);
+	if (!asking->function && query->older_function)
+		asking->function = dlsym(asking->nvml->library, query->older_function);
+	switch (asking->function ? ask(asking->nvml->device, query, asking->function, sensors) : NVML_NOT_SUPPORTED) {
 	case 0:
 		return 0;
 	case NVML_NOT_SUPPORTED:
@@ -162,7 +162,7 @@ void nvml_offer(struct sources *sources)
 
 		if (!asking)
 			return;
-		*asking = (struct asking){ sources->nvml, &queries[i] };
+		*asking = (struct asking){ .nvml = sources->nvml, .query = &queries[i] };
 		sources_add(sources, source);
 	}
 }

@@ -103,9 +103,9 @@ void sensors_probe(const struct gpu_address *gpu, struct sensor_account accounts
 		accounts[sensor] = (struct sensor_account){ .value = NAN, .text = "out of memory" };
 	if (!reader)
 		return;
-	sensor_reader_read(reader, SENSORS_ALL, clock_now_ns(), &reading, &unused);
+	sensor_reader_read(reader, SENSORS_ALL, clock_now_ns, &reading, &unused);
 	nanosleep(&(struct timespec){ .tv_nsec = BETWEEN_READS_NS }, NULL);
-	sensor_reader_read(reader, SENSORS_ALL, clock_now_ns(), &reading, &unused);
+	sensor_reader_read(reader, SENSORS_ALL, clock_now_ns, &reading, &unused);
 	for (enum sensor sensor = 0; sensor < SENSOR_COUNT; sensor++)
 		account_for(reader, &reading.sensors, sensor, &accounts[sensor]);
 	sensor_reader_destroy(reader);

@@ -145,26 +145,40 @@ static void pace(struct source *source, int64_t cost_ns, int64_t now_ns, struct 
 		*laggards = (struct laggards){ source, cost_ns, laggards->count };
 }
 
-/* Drivers tell of a missing sensor by such values as 511 °C, and a counter that was reset seems to have wrapped. */
+/* Drivers tell of a missing sensor by such values as 511 °C or 65535%, and a counter that was reset seems to have
+ * wrapped. */
 static bool is_believable(enum sensor sensor, double value)
 {
 	const char *unit = sensor_kinds[sensor].unit;
 
 	if (strcmp(unit, "°C") == 0)
 		return value != 0 && fabs(value) < TEMPERATURE_MAX_C;
+	if (strcmp(unit, "%") == 0)
+		return value >= 0 && value <= 100;
 	return value >= 0 && (strcmp(unit, "W") != 0 || value < POWER_MAX_W);
 }
 
+static int64_t since_read_ns(const struct source *source, int64_t now_ns)
+{
+	return source->read_ns ? now_ns - source->read_ns : 0;
+}
+
 /* Returns the sensors that got a value. */
-static uint32_t read_source(struct sensor_reader *reader, struct source *source, int64_t now_ns,
+static uint32_t read_source(struct sensor_reader *reader, struct source *source, int64_t (*clock_ns)(void),
                             struct laggards *laggards)
 {
 	struct sensors read = { 0 };
-	struct stopwatch start = stopwatch_read();
 	uint32_t valued = 0;
 
 	begin_activity(reader, source->gives | (source->asks_gpu ? SENSORS_OF_GPU : 0));
-	source->error = source->read(source, source->read_ns ? now_ns - source->read_ns : 0, &read);
+	if (source->prepare)
+		source->prepare(source, since_read_ns(source, clock_ns()));
+
+	/* Only now, or a rate would be off by however long all that came before it took. */
+	int64_t now_ns = clock_ns();
+	struct stopwatch start = stopwatch_read();
+
+	source->error = source->read(source, since_read_ns(source, now_ns), &read);
 	pace(source, stopwatch_cost_ns(start), now_ns, laggards);
 	if (!source->error || source->error == EAGAIN)
 		source->read_ns = now_ns;
@@ -196,8 +210,8 @@ static void report_laggards(const struct laggards *laggards, struct text *proble
 	}
 }
 
-void sensor_reader_read(struct sensor_reader *reader, uint32_t wanted, int64_t now_ns, struct sensor_reading *reading,
-                        struct text *problem)
+void sensor_reader_read(struct sensor_reader *reader, uint32_t wanted, int64_t (*clock_ns)(void),
+                        struct sensor_reading *reading, struct text *problem)
 {
 	struct laggards laggards = { 0 };
 	uint32_t fresh = 0;
@@ -209,8 +223,8 @@ void sensor_reader_read(struct sensor_reader *reader, uint32_t wanted, int64_t n
 		if (!(source->gives & wanted) || (source->asks_gpu && reader->gpu_is_asleep)) {
 			reader->held.present &= ~source->gives;
 			source->read_ns = 0;
-		} else if (now_ns >= source->due_ns) {
-			fresh |= read_source(reader, source, now_ns, &laggards);
+		} else if (clock_ns() >= source->due_ns) {
+			fresh |= read_source(reader, source, clock_ns, &laggards);
 		}
 		if (source->error == ELIBACC && !reader->told_of_nvml) {
 			text_add(problem,

@@ -33,7 +33,7 @@ void sensor_reader_destroy(struct sensor_reader *reader);
 /* Whether the GPU is read through NVML. The game may use that too, so the calling thread must share its descriptors. */
 bool sensor_reader_uses_nvml(struct sensor_reader *reader);
 
-/* Reads what is wanted and no more. A rate comes from the second read in a row that wants it. `now_ns` is monotonic,
+/* Reads what is wanted and no more. A rate comes from the second read in a row that wants it. The clock is monotonic,
  * and above 0. What the user should know, once, is added to `problem`. */
-void sensor_reader_read(struct sensor_reader *reader, uint32_t wanted, int64_t now_ns, struct sensor_reading *reading,
-                        struct text *problem);
+void sensor_reader_read(struct sensor_reader *reader, uint32_t wanted, int64_t (*clock_ns)(void),
+                        struct sensor_reading *reading, struct text *problem);

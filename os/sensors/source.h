@@ -14,6 +14,8 @@ struct source {
 	/* Returns 0 or an errno. `since_ns` is the time since the last read that returned 0 or EAGAIN; with 0, counters
 	 * only note where they stand. EAGAIN says that they have, but have no rate to give. */
 	int (*read)(struct source *source, int64_t since_ns, struct sensors *sensors);
+	/* May be NULL. Work ahead of each read that asks no driver, and so is not timed with it. */
+	void (*prepare)(struct source *source, int64_t since_ns);
 	struct sensor_path path; /* Or for a library, the function. */
 	bool asks_gpu;           /* It may wake the GPU, and take locks that the game needs. */
 	bool is_of_game;         /* Its values are of the process that reads it. */

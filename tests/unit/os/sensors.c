@@ -79,6 +79,10 @@ TEST(amdgpu_is_read_in_our_units)
 	put_metrics(1, 3, 112, UINT64_C(1) << 36);
 	rig_read(SENSORS_ALL);
 	assert_reads(SENSOR_GPU_THROTTLE, 0);
+
+	put(GPU "/gpu_busy_percent", "65535\n");
+	rig_read(SENSORS_ALL);
+	assert_absent(SENSOR_GPU_LOAD);
 }
 
 TEST(each_version_of_gpu_metrics_has_its_layout)
@@ -108,6 +112,40 @@ TEST(each_version_of_gpu_metrics_has_its_layout)
 	put_metrics(1, 9, 112, 1);
 	rig_read(SENSORS_ALL);
 	assert_absent(SENSOR_GPU_THROTTLE);
+}
+
+TEST(a_rail_that_cores_and_graphics_share_is_taken_for_neither)
+{
+	/* From offset 42: the CPU's, the SoC's and the graphics' power, and the first core's. */
+	const uint64_t as_cpu = UINT64_C(0xFFFF00000000) | 20000, as_graphics = UINT64_C(20000) << 32 | 0xFFFF;
+
+	put_amdgpu();
+	put_metrics(2, 1, 42, as_graphics | UINT64_C(6000) << 48);
+	rig_read(SENSORS_ALL);
+	assert_reads(SENSOR_CPU_POWER, 6);
+	assert_reads(SENSOR_GPU_POWER, 182.5);
+
+	rig_use_gpu((struct gpu_address){ .has_pci = true, .bus = 3 });
+	put_metrics(2, 2, 42, as_cpu);
+	rig_read(SENSORS_ALL);
+	assert_absent(SENSOR_CPU_POWER);
+}
+
+TEST(a_rate_is_of_the_time_between_its_own_reads)
+{
+	put_link(GPU "/driver", "i915");
+	put("proc/meminfo", "MemTotal: 2 kB\nMemAvailable: 1 kB\n");
+	put(HWMON "/energy1_input", "1000000\n");
+	put_client("pos:\t0\ndrm-client-id:\t9\ndrm-engine-render:\t0 ns\n");
+	/* The search of the descriptors comes after the first read of the energy, and before that of the load. */
+	rig_make_slow("proc/self/fd");
+	rig_read(SENSORS_ALL);
+	put(HWMON "/energy1_input", "91000000\n");
+	put_client("pos:\t0\ndrm-client-id:\t9\ndrm-engine-render:\t1200000000 ns\n");
+	rig_make_slow("proc/meminfo");
+	rig_read(SENSORS_ALL);
+	assert_reads(SENSOR_GPU_POWER, 30);
+	assert_reads(SENSOR_GPU_LOAD, 60);
 }
 
 TEST(i915_gives_rates_from_the_second_read)
@@ -369,6 +407,8 @@ int main(void)
 		RIG_TEST(a_bare_machine_has_no_sensor),
 		RIG_TEST(amdgpu_is_read_in_our_units),
 		RIG_TEST(each_version_of_gpu_metrics_has_its_layout),
+		RIG_TEST(a_rail_that_cores_and_graphics_share_is_taken_for_neither),
+		RIG_TEST(a_rate_is_of_the_time_between_its_own_reads),
 		RIG_TEST(i915_gives_rates_from_the_second_read),
 		RIG_TEST(xe_is_read_at_the_part_that_draws),
 		RIG_TEST(any_drm_driver_is_found_by_its_node_and_read_through_fdinfo),

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,6 +17,7 @@ char problem[512];
 static char scratch[PATH_MAX];
 static struct sensor_reader *reader;
 static int64_t now_ns;
+static int slow_files;
 
 void rig_use_gpu(struct gpu_address address)
 {
@@ -30,6 +32,7 @@ int rig_setup(__attribute__((unused)) void **state)
 	TEXT_COPY_PLAIN(scratch, P_tmpdir "/culprit-test-XXXXXX");
 	rig_use_gpu((struct gpu_address){ .has_pci = true, .bus = 3 });
 	nvml_stub = (struct nvml_stub){ 0 };
+	slow_files = inotify_init1(IN_NONBLOCK);
 	return mkdtemp(scratch) ? chdir(scratch) : -1;
 }
 
@@ -43,6 +46,7 @@ int rig_teardown(__attribute__((unused)) void **state)
 {
 	sensor_reader_destroy(reader);
 	reader = NULL;
+	close(slow_files);
 	return nftw(scratch, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
 }
 
@@ -78,10 +82,24 @@ void put_link(const char *path, const char *target)
 	assert_int_equal(symlink(target, path), 0);
 }
 
+void rig_make_slow(const char *path)
+{
+	assert_true(inotify_add_watch(slow_files, path, IN_OPEN) >= 0);
+}
+
+static int64_t clock_ns(void)
+{
+	char events[4096];
+
+	if (read(slow_files, events, sizeof(events)) > 0)
+		now_ns += NS_PER_S;
+	return now_ns;
+}
+
 void rig_read(uint32_t wanted)
 {
 	struct text text = TEXT_ON(problem);
 
 	now_ns += NS_PER_S;
-	sensor_reader_read(reader, wanted, now_ns, &reading, &text);
+	sensor_reader_read(reader, wanted, clock_ns, &reading, &text);
 }

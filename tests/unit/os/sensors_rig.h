@@ -19,7 +19,9 @@ void put_link(const char *path, const char *target);
 
 /* Takes a new reader. */
 void rig_use_gpu(struct gpu_address address);
-/* Reads, a second after the read before. */
+/* From now on, each opening of this file or folder puts the rig's clock a second ahead. */
+void rig_make_slow(const char *path);
+/* Reads, a second after the read before has ended. */
 void rig_read(uint32_t wanted);
 extern struct sensor_reading reading;
 /* Of the last read. */
