@@ -20,7 +20,7 @@
 #define ROUND_MAX_NS (250 * NS_PER_MS)
 /* A minimised game shows no HUD. */
 #define UNSEEN_AFTER_NS (10 * NS_PER_S)
-#define EXIT_WAIT_NS (50 * NS_PER_MS)
+#define EXIT_WAIT_NS NS_PER_S
 #define FOR_DETAILS \
 	(SENSOR_BIT(SENSOR_GPU_THROTTLE) | SENSOR_BIT(SENSOR_GPU_VRAM_USED) | SENSOR_BIT(SENSOR_GPU_VRAM_EVICTED))
 
@@ -36,7 +36,8 @@ static const char *root;
 static struct bell bell;
 static _Atomic uint32_t wanted, presenting_swapchain, news_version;
 static _Atomic int64_t period_ns;
-static _Atomic bool nvidia_throttle, needs_serving, is_off, is_in_nvml;
+static _Atomic bool nvidia_throttle, needs_serving, is_off, is_exiting;
+static _Atomic uint32_t threads_in_nvml;
 static _Atomic(struct post *) starting;
 static pid_t pid;
 
@@ -50,6 +51,16 @@ static struct {
 	int64_t budget_at_ns, used_bytes, budget_bytes;
 } news;
 
+/* NVML takes itself apart at exit, and must not be in a call then. */
+static void close_nvml(void)
+{
+	int64_t deadline_ns = clock_now_ns() + EXIT_WAIT_NS;
+
+	is_exiting = true;
+	while (threads_in_nvml && pid == getpid() && clock_now_ns() < deadline_ns)
+		usleep(500);
+}
+
 void sensor_feed_prepare(void)
 {
 	const char *variable = secure_getenv(SENSORS_ROOT_VARIABLE);
@@ -57,25 +68,19 @@ void sensor_feed_prepare(void)
 	root = variable ? strdup(variable) : "";
 	is_off = !root;
 	pid = getpid();
+	/* For an exit while NVML starts, which is its longest call. */
+	atexit(close_nvml);
 }
 
 /* The sensors' thread */
 
 static void destroy_post(struct post *post)
 {
-	if (post && !is_off)
+	threads_in_nvml++;
+	if (post && !is_exiting)
 		sensor_reader_destroy(post->reader);
+	threads_in_nvml--;
 	free(post);
-}
-
-/* NVML takes itself apart at exit, and must not be in a call then. */
-static void leave_nvml(void)
-{
-	int64_t deadline_ns = clock_now_ns() + EXIT_WAIT_NS;
-
-	is_off = true;
-	while (is_in_nvml && pid == getpid() && clock_now_ns() < deadline_ns)
-		usleep(500);
 }
 
 static void read_sensors(struct post *post, uint32_t sensors, struct sensor_reading *reading)
@@ -87,13 +92,14 @@ static void read_sensors(struct post *post, uint32_t sensors, struct sensor_read
 
 	if (uses_nvml && !nvidia_throttle)
 		sensors &= ~SENSOR_BIT(SENSOR_GPU_THROTTLE);
-	is_in_nvml = uses_nvml;
-	if (!is_off)
-		sensor_reader_read(post->reader, sensors, clock_now_ns(), reading, &problem);
-	is_in_nvml = false;
+	threads_in_nvml += uses_nvml;
+	reading->fresh = 0;
+	if (!is_exiting)
+		sensor_reader_read(post->reader, sensors, clock_now_ns, reading, &problem);
+	threads_in_nvml -= uses_nvml;
 	/* Handlers run last first, and NVML has registered its own by now. */
 	if (uses_nvml && !atomic_exchange(&guards_exit, true))
-		atexit(leave_nvml);
+		atexit(close_nvml);
 	if (problem.length)
 		log_problem("%s", buffer);
 }

@@ -16,6 +16,11 @@ make_gpu() {
 	use_mock pci_bus=3
 }
 
+make_nvidia_gpu() {
+	make_gpu nvidia
+	environment+=("LD_LIBRARY_PATH=$build_dir/tests/nvml${TEST_VULKAN_PREFIX:+:$TEST_VULKAN_PREFIX/lib}")
+}
+
 has_thread() {
 	culprit_threads | grep -q culprit-sensors
 }
@@ -50,8 +55,7 @@ test_a_hot_card_over_its_budget_is_recorded_and_named_in_a_stutter() {
 }
 
 test_nvml_is_loaded_only_once_a_sensor_is_wanted() {
-	make_gpu nvidia
-	environment+=("LD_LIBRARY_PATH=$build_dir/tests/nvml${TEST_VULKAN_PREFIX:+:$TEST_VULKAN_PREFIX/lib}")
+	make_nvidia_gpu
 	view=640x480
 	start
 	wait_presents 30
@@ -65,6 +69,15 @@ test_nvml_is_loaded_only_once_a_sensor_is_wanted() {
 	finish
 	expect "NVML's figures, without its throttling" 'run_summary | (.sensors.gpu_load.peak | equals(88)) and
 		(has("throttling") | not)'
+}
+
+test_an_exit_waits_for_nvml_to_start() {
+	make_nvidia_gpu
+	environment+=(NVML_STUB_STARTS_SLOWLY=1)
+	options record,mode=off
+	start
+	wait_for "NVML to be loaded" grep -q libnvidia-ml "/proc/$pid/maps"
+	finish
 }
 
 test_a_read_that_hangs_costs_only_the_gpus_sensors() {

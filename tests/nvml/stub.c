@@ -1,5 +1,7 @@
 #include "tests/nvml/stub.h"
 
+#include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -12,6 +14,7 @@ enum {
 
 struct nvml_stub nvml_stub = { .reasons = 0x20 };
 static char card;
+static atomic_bool is_starting;
 
 int nvmlInit_v2(void);
 int nvmlShutdown(void);
@@ -29,8 +32,18 @@ static int check(const void *device)
 	return device == &card ? SUCCESS : INVALID_ARGUMENT;
 }
 
+__attribute__((destructor)) static void take_apart(void)
+{
+	if (is_starting)
+		abort();
+}
+
 int nvmlInit_v2(void)
 {
+	is_starting = true;
+	if (getenv("NVML_STUB_STARTS_SLOWLY"))
+		usleep(500000);
+	is_starting = false;
 	nvml_stub.starts++;
 	return nvml_stub.refuses_to_start ? UNINITIALIZED : SUCCESS;
 }
