@@ -50,7 +50,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct connection connections[CONNECTIONS_MAX];
 static struct window windows[WINDOWS_MAX];
 static struct seat seats[WAYLAND_SEATS_MAX];
-static _Atomic bool were_used;
+static _Atomic pid_t owner; /* 0 until the first window. */
 static _Atomic uintptr_t focused_surface;
 
 /* Counts the windows that the seat's focus may stand for, and gives one of them. A subsurface never has the focus, and
@@ -392,11 +392,17 @@ static struct window *find_window(const struct connection *connection, const voi
 	return NULL;
 }
 
+/* A forked child may have our lock, or the display's, as another thread held it. The connections are its parent's. */
+static bool is_inherited(void)
+{
+	return owner && owner != getpid();
+}
+
 void wayland_seats_add_window(const struct wayland_window *window)
 {
-	if (!wayland_libraries_load())
+	if (is_inherited() || !wayland_libraries_load())
 		return;
-	were_used = true;
+	owner = getpid();
 	pthread_mutex_lock(&lock);
 	forget_disconnected();
 
@@ -416,6 +422,8 @@ void wayland_seats_add_window(const struct wayland_window *window)
 
 void wayland_seats_remove_window(const struct wayland_window *window)
 {
+	if (is_inherited())
+		return;
 	pthread_mutex_lock(&lock);
 	forget_disconnected();
 
@@ -435,7 +443,7 @@ void wayland_seats_remove_window(const struct wayland_window *window)
 
 bool wayland_seats_were_used(void)
 {
-	return were_used;
+	return owner != 0;
 }
 
 uintptr_t wayland_seats_focused_surface(void)

@@ -14,7 +14,7 @@ struct wayland_window {
 };
 
 /* For each Vulkan surface that is made, and destroyed. These take a lock. By the second, the game may have
- * disconnected. */
+ * disconnected. They do nothing in the forked child of a process that has had a window. */
 void wayland_seats_add_window(const struct wayland_window *window);
 void wayland_seats_remove_window(const struct wayland_window *window);
 

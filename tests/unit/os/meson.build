@@ -12,5 +12,6 @@ unit_tests += {
   'sensors': [files('sensors.c', 'sensors_rig.c'), [os, declare_dependency(link_with: nvml_stub)]],
   'watch': [files('watch.c'), os],
   'wayland_keys': [files('wayland_keys.c'), [os, dependency('xkbcommon')]],
+  'wayland_seats': [files('wayland_seats.c'), [os, dependency('wayland-client')]],
   'x11_keyboard': [files('x11_keyboard.c'), os],
 }
