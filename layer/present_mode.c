@@ -17,6 +17,11 @@ static const struct {
 	[PRESENT_OPTION_IMMEDIATE] = { "immediate", VK_PRESENT_MODE_IMMEDIATE_KHR },
 };
 
+bool present_mode_is_shared(VkPresentModeKHR mode)
+{
+	return mode == VK_PRESENT_MODE_SHARED_DEMAND_REFRESH_KHR || mode == VK_PRESENT_MODE_SHARED_CONTINUOUS_REFRESH_KHR;
+}
+
 static bool is_among(VkPresentModeKHR mode, const VkPresentModeKHR *modes, uint32_t count)
 {
 	while (count && modes[count - 1] != mode)
@@ -33,8 +38,7 @@ static const char *why_not(const struct device *device, const VkSwapchainCreateI
 	VkPresentModeKHR modes[SURFACE_MODES_MAX];
 	uint32_t count = SURFACE_MODES_MAX;
 
-	if (info->presentMode == VK_PRESENT_MODE_SHARED_DEMAND_REFRESH_KHR ||
-	    info->presentMode == VK_PRESENT_MODE_SHARED_CONTINUOUS_REFRESH_KHR)
+	if (present_mode_is_shared(info->presentMode))
 		return "the swapchain's image is shared with the display";
 	if (vk->GetPhysicalDeviceSurfacePresentModesKHR(device->physical, info->surface, &count, modes) < 0 ||
 	    !is_among(mode, modes, count) ||

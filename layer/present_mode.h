@@ -10,3 +10,6 @@ void present_mode_choose(struct swapchain *swapchain, VkSwapchainCreateInfoKHR *
 bool present_mode_overrules(struct device *device, const VkPresentInfoKHR *info);
 /* For the present hook, with what goes to the driver. */
 void present_mode_note(struct device *device, const VkPresentInfoKHR *ours);
+
+/* Whether the game and the display use one image at the same time. */
+bool present_mode_is_shared(VkPresentModeKHR mode);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "layer/hud/pipeline.h"
 #include "layer/pixel_layout.h"
+#include "layer/present_mode.h"
 
 #define COPY_USAGES (VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT)
 
@@ -11,8 +12,7 @@ static const char *obstacle(const struct device *device, const VkSwapchainCreate
 {
 	if (info->flags & VK_SWAPCHAIN_CREATE_PROTECTED_BIT_KHR)
 		return "the swapchain is protected";
-	if (info->presentMode == VK_PRESENT_MODE_SHARED_DEMAND_REFRESH_KHR ||
-	    info->presentMode == VK_PRESENT_MODE_SHARED_CONTINUOUS_REFRESH_KHR)
+	if (present_mode_is_shared(info->presentMode))
 		return "the swapchain's image is shared with the display";
 	return device->abilities.is_group ? "the device is a group of GPUs" : NULL;
 }

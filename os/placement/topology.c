@@ -1,20 +1,19 @@
 #include "os/placement/topology.h"
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "base/text.h"
+#include "os/sensors/files.h"
 
 #define CACHES_MAX 8
 
 /* The number that the file starts with, which for a list of processors is the lowest; negative if there is none. */
 static PRINTF_LIKE(2) long read_number(const char *root, const char *format, ...)
 {
-	char buffer[PATH_MAX], content[16] = "";
+	char buffer[PATH_MAX], content[16];
 	struct text path = TEXT_ON(buffer);
 	va_list arguments;
 
@@ -22,16 +21,8 @@ static PRINTF_LIKE(2) long read_number(const char *root, const char *format, ...
 	va_start(arguments, format);
 	text_vformat(&path, format, arguments);
 	va_end(arguments);
-
-	int file = open(buffer, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-
-	if (file < 0)
-		return -1;
-
-	bool has_number = read(file, content, sizeof(content) - 1) > 0 && *content >= '0' && *content <= '9';
-
-	close(file);
-	return has_number ? strtol(content, NULL, 10) : -1;
+	sensor_file_read(buffer, "", content, sizeof(content), NULL);
+	return *content >= '0' && *content <= '9' ? strtol(content, NULL, 10) : -1;
 }
 
 static int16_t as_processor(long number)
