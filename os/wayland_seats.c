@@ -19,10 +19,12 @@
 #define FRESH_NS (2 * NS_PER_S)
 /* Without a present for so long, a window may have been hidden. */
 #define HIDDEN_NS (2 * NS_PER_S)
+/* What came meanwhile may be read only after the first present, and so be collected by the second. */
+#define WAKING_PRESENTS 2
 
 struct connection {
 	struct wl_display *display; /* NULL in a free place. */
-	bool was_silent;            /* For HIDDEN_NS, before the events being collected. */
+	int waking;                 /* Counts down the presents after a silence of HIDDEN_NS. */
 	int socket;
 	ino_t socket_inode;
 	struct wl_event_queue *queue;
@@ -117,7 +119,7 @@ static void on_enter(void *data, struct wl_keyboard *keyboard, uint32_t serial, 
 	(void)keyboard, (void)serial;
 	/* A hidden window does not present, so we hear of the focus going only when it is back. Otherwise this is no
 	 * loss: sway takes the focus and returns it whenever a keyboard is plugged in. */
-	if (seat->connection->was_silent && surface && surface == seat->connection->left)
+	if (seat->connection->waking && surface && surface == seat->connection->left)
 		wayland_keys_tell_focus_lost();
 	seat->focus = surface;
 	wayland_keys_tell(seat - seats, WAYLAND_KEYS_ALL_RELEASED, 0);
@@ -290,7 +292,8 @@ static struct connection *find_connection(const void *display)
 
 static void collect(struct connection *connection, int64_t now_ns)
 {
-	connection->was_silent = now_ns - connection->collected_ns > HIDDEN_NS;
+	connection->waking =
+		now_ns - connection->collected_ns > HIDDEN_NS ? WAKING_PRESENTS : MAX(connection->waking - 1, 0);
 	connection->collected_ns = now_ns;
 
 	int events = wl.display_dispatch_queue_pending(connection->display, connection->queue);
