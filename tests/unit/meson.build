@@ -1,4 +1,5 @@
-# Each folder holds the tests of the source folder of that name, and adds them here as {name: [file, dependencies]}.
+# Each folder holds the tests of the source folder of that name, and adds them here as {name: [file, dependencies]},
+# with any objects to link as a third element.
 unit_tests = {}
 subdir('base')
 subdir('blame')
@@ -13,6 +14,9 @@ subdir('fonts')
 subdir('overlay')
 subdir('unwind')
 
+# Optimising a test's own code takes far longer than running it. What it tests is built as usual.
 foreach name, unit : unit_tests
-  test(name, executable('test_' + name, unit[0], dependencies: [cmocka, unit[1]]), suite: 'unit')
+  program = executable('test_' + name, unit[0], dependencies: [cmocka, unit[1]], objects: unit.get(2, []),
+    override_options: ['optimization=0'])
+  test(name, program, suite: 'unit')
 endforeach

@@ -1,9 +1,12 @@
+config_fixture = declare_dependency(dependencies: config,
+  link_with: static_library('config_fixture', 'fixture.c', dependencies: [cmocka, config]))
+
 unit_tests += {
   'config_exclusion': [files('exclusion.c'), config],
-  'config_load': [files('fixture.c', 'load.c'), config],
-  'config_reload': [files('fixture.c', 'reload.c'), config],
-  'config_sides': [files('fixture.c', 'sides.c'), config],
-  'config_values': [files('fixture.c', 'values.c'), config],
+  'config_load': [files('load.c'), config_fixture],
+  'config_reload': [files('reload.c'), config_fixture],
+  'config_sides': [files('sides.c'), config_fixture],
+  'config_values': [files('values.c'), config_fixture],
 }
 
 test('option_docs_are_current', generate_option_docs, args: ['check', option_docs], suite: 'unit')

@@ -1,9 +1,12 @@
+recording_fixture = declare_dependency(dependencies: recording_reader,
+  link_with: static_library('recording_fixture', 'fixture.c', dependencies: [cmocka, recording_reader]))
+
 unit_tests += {
-  'recording_events': [files('fixture.c', 'events.c'), recording_reader],
-  'recording_frames': [files('fixture.c', 'frames.c'), recording_reader],
-  'recording_prune': [files('fixture.c', 'prune.c'), recording_reader],
-  'recording_read': [files('fixture.c', 'read.c'), recording_reader],
-  'recording_samples': [files('fixture.c', 'samples.c'), recording_reader],
-  'recording_write': [files('fixture.c', 'write.c'), recording_reader],
-  'recording_zones': [files('fixture.c', 'zones.c'), recording_reader],
+  'recording_events': [files('events.c'), recording_fixture],
+  'recording_frames': [files('frames.c'), recording_fixture],
+  'recording_prune': [files('prune.c'), recording_fixture],
+  'recording_read': [files('read.c'), recording_fixture],
+  'recording_samples': [files('samples.c'), recording_fixture],
+  'recording_write': [files('write.c'), recording_fixture],
+  'recording_zones': [files('zones.c'), recording_fixture],
 }
