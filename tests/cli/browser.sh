@@ -18,6 +18,14 @@ devtools() {
 	fail "no reply to $1: $(tail -n 5 "$browser_folder/stderr")" >&2
 }
 
+# One jq takes the values out of all replies, since starting it costs more than most of what the page is asked.
+start_decoder() {
+	mkfifo "$1/replies" "$1/values"
+	jq -jc --unbuffered '(.result.result // {} | if has("value") then .value else .description end), "\u0000"' \
+		<"$1/replies" >"$1/values" {to_browser}>&- {from_browser}<&- &
+	exec {to_decoder}>"$1/replies" {from_decoder}<"$1/values"
+}
+
 # browser_start FOLDER
 browser_start() {
 	local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
@@ -31,24 +39,27 @@ browser_start() {
 	HOME=$1 "$browser" "${flags[@]}" --user-data-dir="$1/profile" 3<"$1/in" 4>"$1/out" &>"$1/stderr" &
 	browser_pid=$!
 	exec {to_browser}>"$1/in" {from_browser}<"$1/out"
+	start_decoder "$1"
 	target=$(devtools Target.createTarget '{"url":"about:blank"}' | jq .result.targetId)
 	browser_session=$(devtools Target.attachToTarget "{\"targetId\":$target,\"flatten\":true}" | jq .result.sessionId)
 	devtools Runtime.enable >/dev/null
 	devtools Log.enable >/dev/null
 }
 
-# The browser ends when its pipe is closed.
+# The browser and the decoder end when their pipes are closed.
 browser_stop() {
-	exec {to_browser}>&- {from_browser}<&-
+	exec {to_browser}>&- {from_browser}<&- {to_decoder}>&- {from_decoder}<&-
 	wait "$browser_pid" || true
 }
 
 # evaluate JAVASCRIPT: prints the value.
 evaluate() {
-	local code=${1//\\/\\\\}
+	local code=${1//\\/\\\\} value
 	code=${code//\"/\\\"}
-	devtools Runtime.evaluate "{\"expression\":\"${code//[$'\t\n']/ }\",\"returnByValue\":true,\"awaitPromise\":true}" |
-		jq -rc '.result.result | if has("value") then .value else .description end'
+	devtools Runtime.evaluate "{\"expression\":\"${code//[$'\t\n']/ }\",\"returnByValue\":true,\"awaitPromise\":true}" \
+		>&"$to_decoder"
+	IFS= read -r -d '' -t 60 -u "$from_decoder" value || fail "no value from $1" >&2
+	printf '%s\n' "$value"
 }
 
 page_holds() {

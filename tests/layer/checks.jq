@@ -17,14 +17,6 @@ def run_summary: summaries("exit") | map(select(.scope == "run"))
 def slow_frame($number): (events("slow")[] | select(.frame == $number)) // error("frame \($number) is not slow");
 def blames($cause): .cause == $cause or error("\(.cause) instead of \($cause): \(del(.work) | tojson)");
 
-# On what pixels.c prints. A window that has yet to be drawn differs from its background all over.
-def hud_mode:
-	if .share == 0 then "off"
-	elif .share > 0.9 then "blank"
-	elif .height < 60 and .width > 60 then "fps"
-	elif .height > 100 then "full"
-	else "unknown" end;
-
 # On a report, or on what else has zones and counters.
 def entry($path): (.[] | select(.path == $path)) // error("no zone \($path | tojson) among \(map(.path) | tojson)");
 def zone($path): .zones // [] | entry($path);

@@ -17,6 +17,8 @@ layer_library=$build_dir/layer/libVkLayer_culprit.so
 view=640x480
 background=336699
 headless=
+# GLX loads a whole OpenGL driver into the X server, which is most of its start.
+xvfb_options=(-extension GLX)
 
 # The world
 
@@ -35,19 +37,32 @@ skip() {
 	exit $SKIP
 }
 
-# wait_for WHAT COMMAND...: until the command succeeds. Its last output is shown if it never does.
-wait_for() {
-	local deadline=$((SECONDS + DEADLINE_S)) output
+# poll WHAT COMMAND...: until the command succeeds in this shell. Waiting is most of a test, so it starts no process:
+# the pause is a read from a pipe that nothing writes to.
+poll() {
+	local deadline=$((SECONDS + DEADLINE_S)) output=
 
-	until output=$("${@:2}" 2>&1); do
+	until "${@:2}"; do
 		((SECONDS < deadline)) || fail "waited in vain for $1: $output"
 		[[ -z ${pid:-} ]] || ! has_ended "$pid" || fail "the program ended before $1: $output"
-		sleep 0.05
+		read -r -t 0.05 <>"$scratch/silence" || true
 	done
 }
 
+keep_output() {
+	output=$("$@" 2>&1)
+}
+
+# wait_for WHAT COMMAND...: until the command succeeds. Its last output is shown if it never does.
+wait_for() {
+	poll "$1" keep_output "${@:2}"
+}
+
 has_ended() {
-	[[ ! -e /proc/$1 ]] || grep -q '^State:.*zombie' "/proc/$1/status" 2>/dev/null
+	local stat
+
+	read -r stat 2>/dev/null <"/proc/$1/stat" || return 0
+	[[ ${stat##*) } == Z* ]]
 }
 
 tear_down() {
@@ -77,7 +92,7 @@ choose_vulkan_stack() {
 		VK_LOADER_DEBUG=layer
 	)
 	# Older validation layers ignore the newer setting, and newer ones warn of the older.
-	if jq -e 'any(..; objects | .key == "validate_sync")' "$validation" >/dev/null; then
+	if grep -q '"key" *: *"validate_sync"' "$validation"; then
 		stack+=(VK_KHRONOS_VALIDATION_VALIDATE_SYNC=true)
 	else
 		stack+=("VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT:VALIDATION_CHECK_ENABLE_SYNCHRONIZATION_VALIDATION_QUEUE_SUBMIT")
@@ -89,6 +104,7 @@ set_up() {
 	trap tear_down EXIT
 	trap 'exit 1' INT TERM
 	cd "$scratch" || exit
+	mkfifo silence
 	export XDG_CONFIG_HOME=$scratch/config XDG_CONFIG_DIRS=$scratch/config XDG_DATA_HOME=$scratch/data \
 		XDG_STATE_HOME=$scratch/state XDG_CACHE_HOME=$scratch/cache XDG_RUNTIME_DIR=$scratch \
 		CULPRIT_CONTROL_DIR=$scratch/control
@@ -98,12 +114,14 @@ set_up() {
 
 # Starts the test's X server, unless it has one or needs none.
 open_display() {
+	local number
+
 	[[ -z $headless && -z ${xvfb_pid:-} ]] || return 0
-	Xvfb -displayfd 3 -screen 0 1280x720x24 -nolisten tcp -noreset 3>display >xvfb.log 2>&1 &
+	mkfifo display
+	Xvfb -displayfd 3 -screen 0 1280x720x24 -nolisten tcp -noreset "${xvfb_options[@]}" 3>display >xvfb.log 2>&1 &
 	xvfb_pid=$!
-	wait_for "Xvfb" grep -q . display
-	DISPLAY=:$(<display)
-	export DISPLAY
+	read -r -t $DEADLINE_S number <display || fail "Xvfb did not start: $(<xvfb.log)"
+	export DISPLAY=:$number
 }
 
 # use_mock WORD[=VALUE]...: puts the mock driver below validation, with MOCK_WORD set for each; see docs/mock.md.
@@ -160,7 +178,7 @@ reap() {
 	local ending=$pid
 
 	pid=
-	wait_for "the program to end" has_ended "$ending"
+	poll "the program to end" has_ended "$ending"
 	wait "$ending" 2>/dev/null && status=0 || status=$?
 }
 
@@ -217,12 +235,16 @@ presents() {
 }
 
 has_presented() {
-	(($(presents) >= $1))
+	local lines
+
+	(($1 > 0)) || return 0
+	mapfile -s $(($1 - 1)) -n 1 lines <presents.jsonl
+	[[ ${lines[0]:-} == *$'\n' ]]
 }
 
 # wait_presents N: that many more.
 wait_presents() {
-	wait_for "$1 more presents" has_presented $(($(presents) + $1))
+	poll "$1 more presents" has_presented $(($(presents) + $1))
 }
 
 culprit_threads() {
@@ -290,8 +312,15 @@ screen_is() {
 	seen=$(screen) && echo "$seen" && jq -e -L "$tests_dir" "include \"checks\"; $1" <<<"$seen" >/dev/null
 }
 
+# hud_is MODE: as screen_is, but without jq, whose start costs more than reading the screen.
+hud_is() {
+	local seen
+
+	seen=$(screen) && echo "$seen" && [[ $seen == *"\"hud_mode\":\"$1\""* ]]
+}
+
 wait_for_hud() {
-	wait_for "the HUD to be $1" screen_is "hud_mode == \"$1\""
+	wait_for "the HUD to be $1" hud_is "$1"
 }
 
 # expect_hud_stays MODE: for long enough that a change would have shown.
@@ -299,7 +328,7 @@ expect_hud_stays() {
 	local seen last=$(($(presents) + 80))
 
 	until has_presented $last; do
-		seen=$(screen_is "hud_mode == \"$1\"") || fail "expected the HUD to stay $1: $seen"
+		seen=$(hud_is "$1") || fail "expected the HUD to stay $1: $seen"
 		wait_presents 5
 	done
 }

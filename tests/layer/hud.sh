@@ -79,7 +79,7 @@ test_edits_to_the_ini_apply_live() {
 	write_ini 'mode = full'
 	wait_for_hud full
 	write_ini 'mode = fps' 'position = bottom-right'
-	wait_for "the other corner" screen_is 'hud_mode == "fps" and .x + .width > 600 and .y + .height > 440 and .x > 200'
+	wait_for "the other corner" screen_is '.hud_mode == "fps" and .x + .width > 600 and .y + .height > 440 and .x > 200'
 	write_ini 'mode = fps' 'scale = 2'
 	wait_for "a larger HUD" screen_is '.x < 40 and .y < 40 and .width > 320'
 	write_ini 'rows = bar'

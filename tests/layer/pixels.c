@@ -119,6 +119,20 @@ static void print_mean_and_brightest(const struct drawing *drawing)
 	       sums[1] / (double)drawing->count, sums[2] / (double)drawing->count, brightest);
 }
 
+/* A window that has yet to be drawn differs from its background all over. */
+static const char *hud_mode(const struct drawing *drawing, double share)
+{
+	int width = drawing->right - drawing->left, height = drawing->bottom - drawing->top;
+
+	if (drawing->count == 0)
+		return "off";
+	if (share > 0.9)
+		return "blank";
+	if (height < 60 && width > 60)
+		return "fps";
+	return height > 100 ? "full" : "unknown";
+}
+
 static void read_screen(int x, int y, int width, int height, uint32_t *pixels)
 {
 	xcb_connection_t *connection = xcb_connect(NULL, NULL);
@@ -169,7 +183,8 @@ int main(int argc, char **argv)
 		read_screen(x, y, width, height, pixels);
 
 	struct drawing drawing = find_drawing(pixels, width, height, background);
-	printf("{\"share\":%g", (double)drawing.count / (width * height));
+	double share = (double)drawing.count / (width * height);
+	printf("{\"share\":%g,\"hud_mode\":\"%s\"", share, hud_mode(&drawing, share));
 	if (drawing.count > 0) {
 		printf(",\"x\":%d,\"y\":%d,\"width\":%d,\"height\":%d", drawing.left, drawing.top, drawing.right - drawing.left,
 		       drawing.bottom - drawing.top);

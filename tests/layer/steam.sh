@@ -52,6 +52,7 @@ test_the_game_beside_a_compositor_is_taken() {
 
 test_opengl_is_recorded_through_zink() {
 	command -v glxgears >/dev/null || skip "glxgears is not installed"
+	xvfb_options=()
 	environment=(__GLX_VENDOR_LIBRARY_NAME=nvidia)
 	launch "$culprit" run --gl -- glxgears -geometry "$view+0+0"
 	wait_for "a recording" holds '.[0].game | startswith("glxgears")'
