@@ -31,6 +31,8 @@ browser_start() {
 	local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
 		--disable-component-update --disable-sync --disable-dev-shm-usage --host-resolver-rules='MAP * ~NOTFOUND'
 		--remote-debugging-pipe '--window-size=1280,900') target
+	# The browser's own pages would take longer to load than ours.
+	flags+=(--no-startup-window '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup')
 	((EUID != 0)) || flags+=(--no-sandbox)
 	browser_folder=$1
 	browser_log=$1/log
