@@ -92,6 +92,8 @@ describe_strips() {
 	options mode=full
 	start
 	wait_for_hud full
+	# The first picture comes before the first readings, and the figures change four times a second.
+	wait_presents 60
 	finish
 	for top in $(seq 0 8 320); do
 		view=640x8+0+$top screen | tr -d ' \n'
