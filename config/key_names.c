@@ -50,7 +50,8 @@ static uint32_t keysym_named(const char *typed)
 
 	/* Of "A" and "a", the small letter is the unshifted one, and it sorts later. */
 	for (size_t i = 0; i < COUNT_OF(keysyms); i++, name = next_name(name)) {
-		if (word_equal(typed, name) && strcmp(name, best) > 0) {
+		/* The first letter settles most, and a game waits for this as it starts. */
+		if ((*typed | ' ') == (*name | ' ') && word_equal(typed, name) && strcmp(name, best) > 0) {
 			best = name;
 			keysym = keysyms[i];
 		}

@@ -1,12 +1,15 @@
 #include "layer/abilities.h"
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/sparse.h"
 #include "base/text.h"
 #include "layer/settings.h"
 
 #define NVIDIA_VENDOR_ID 0x10DE
+/* Several times as many as Vulkan has. */
+#define EXTENSIONS_MAX 2048
+#define OFFER_BYTES (EXTENSIONS_MAX * sizeof(VkExtensionProperties))
 
 struct offer {
 	VkExtensionProperties *extensions;
@@ -16,10 +19,9 @@ struct offer {
 static struct offer read_offer(const struct device *device)
 {
 	PFN_vkEnumerateDeviceExtensionProperties enumerate = device->instance->vk.EnumerateDeviceExtensionProperties;
-	struct offer offer = { 0 };
+	struct offer offer = { sparse_create(OFFER_BYTES), EXTENSIONS_MAX };
 
-	if (enumerate(device->physical, NULL, &offer.count, NULL) == VK_SUCCESS && offer.count)
-		offer.extensions = calloc(offer.count, sizeof(*offer.extensions));
+	/* The count is not asked for first, since the loader reads every layer's manifest at each call. */
 	if (!offer.extensions || enumerate(device->physical, NULL, &offer.count, offer.extensions) < 0)
 		offer.count = 0;
 	return offer;
@@ -186,7 +188,7 @@ void abilities_probe(struct device *device, const VkDeviceCreateInfo *request, s
 	    offers_present_wait(device, &offer,
 	                        is_1_1 ? vk->GetPhysicalDeviceFeatures2 : vk->GetPhysicalDeviceFeatures2KHR))
 		want_present_wait(abilities, request, to_add);
-	free(offer.extensions);
+	sparse_destroy(offer.extensions, OFFER_BYTES);
 }
 
 void abilities_withdraw(struct abilities *abilities)
