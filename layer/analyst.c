@@ -174,6 +174,7 @@ static void take_options(struct analyst *analyst)
 		post_notice(analyst, "Present mode: at next resize");
 	}
 	analysis_set_slow_ns(analyst->analysis, (int64_t)(analyst->config.slow_ms * NS_PER_MS));
+	analyst->gatherer.is_sampling = analyst->config.profile;
 	session_handle_crashes(analyst->config.crash_handler);
 	if (analyst->config.record && !recorded)
 		frame_log_start(&analyst->frame_log, &analyst->config, analyst->t_ns);

@@ -21,7 +21,9 @@
 /* While a frame is late they come this often, then less so: after a twenty-fifth of its age, or ten times their cost.
  */
 #define ALARMED_ROUND_NS (2 * NS_PER_MS)
-#define IDLE_ROUND_NS (100 * NS_PER_MS)
+/* The longest pauses: while rings are being filled, as during a load, and when all is still. */
+#define LOADING_ROUND_NS (100 * NS_PER_MS)
+#define STILL_ROUND_NS NS_PER_S
 #define IDLE_AFTER_NS (5 * NS_PER_S)
 
 static int64_t frame_age_ns(const struct gatherer *gatherer)
@@ -91,6 +93,7 @@ static void take_notes(struct gatherer *gatherer)
 	uint32_t dropped = api_take_dropped();
 
 	for (struct note note; api_take_note(&note);) {
+		gatherer->has_heard = true;
 		/* Its timeline tells what its zones waited for. */
 		if (note.kind == NOTE_ZONE)
 			watch_summon(gatherer->watch, note.tid);
@@ -135,6 +138,7 @@ void gather_round(struct gatherer *gatherer, bool all)
 {
 	bool complete;
 
+	gatherer->has_heard = false;
 	do {
 		size_t count;
 		const struct look *looks = take_looks(gatherer, all, &count);
@@ -144,6 +148,7 @@ void gather_round(struct gatherer *gatherer, bool all)
 		for (const struct look *look = looks; look < looks + count; look++) {
 			struct calls_since since = calls_take(look->tid, look->at_ns, look->cpu_ns == ABSENT);
 
+			gatherer->has_heard |= since.count && !since.calls[0].unfinished;
 			analysis_add_look(gatherer->analysis, look, &since);
 		}
 		take_gpu_batches(gatherer);
@@ -160,8 +165,12 @@ void gather_sleep(struct gatherer *gatherer, struct bell *bell, uint32_t rings)
 
 	if (analysis_is_alarmed(gatherer->analysis, gatherer->now_ns, INT64_MAX)) {
 		int64_t afforded_ns = MIN(10 * (now_ns - gatherer->now_ns), pause_ns);
+		bool is_still = gather_is_idle(gatherer) && !gatherer->has_heard && !gatherer->is_sampling;
 
-		pause_ns = CLAMP(MAX(frame_age_ns(gatherer) / 25, afforded_ns), ALARMED_ROUND_NS, IDLE_ROUND_NS);
+		pause_ns = CLAMP(MAX(frame_age_ns(gatherer) / 25, afforded_ns), ALARMED_ROUND_NS,
+		                 is_still ? STILL_ROUND_NS : LOADING_ROUND_NS);
+		if (pause_ns > 2 * ROUND_NS)
+			presents_ring_at_next(bell);
 	}
 	if (stops_before_sleep(&gatherer->stops, &stop)) {
 		gatherer->standstill = stop;

@@ -10,6 +10,7 @@ static struct cell {
 	struct present present;
 } cells[CAPACITY];
 static _Atomic uint32_t claimed, released, lost;
+static _Atomic(struct bell *) sleeper;
 
 void presents_push(const struct present *present)
 {
@@ -27,6 +28,19 @@ void presents_push(const struct present *present)
 	cell->present = *present;
 	cell->present.lost = lost ? atomic_exchange(&lost, 0) : 0;
 	atomic_store_explicit(&cell->turn, place + 1, memory_order_release);
+
+	struct bell *bell = sleeper ? atomic_exchange(&sleeper, NULL) : NULL;
+
+	if (bell)
+		bell_ring(bell);
+}
+
+void presents_ring_at_next(struct bell *bell)
+{
+	sleeper = bell;
+	/* One may have come meanwhile. */
+	if (claimed != released)
+		bell_ring(bell);
 }
 
 uint32_t presents_count(void)

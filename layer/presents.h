@@ -1,6 +1,7 @@
 /* The game's presents, from any of its threads to the analyst. Nothing here waits. */
 #pragma once
 
+#include "base/thread.h"
 #include "core/call.h"
 
 /* Any thread. If the queue is full the present is lost, and the next one says so. */
@@ -11,3 +12,5 @@ uint32_t presents_count(void);
 /* One thread. The oldest present, valid until it is released; NULL if there is none. */
 const struct present *presents_peek(void);
 void presents_release(void);
+/* Has the next present ring the bell, which costs it a system call. */
+void presents_ring_at_next(struct bell *bell);

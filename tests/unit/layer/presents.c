@@ -36,6 +36,21 @@ TEST(a_present_stays_until_it_is_released)
 	assert_null(presents_peek());
 }
 
+TEST(a_sleeper_is_woken_once_and_not_left_asleep_on_a_present)
+{
+	static struct bell bell;
+	struct present present = { 0 };
+
+	presents_ring_at_next(&bell);
+	assert_int_equal(bell_rings(&bell), 0);
+	presents_push(&present);
+	presents_push(&present);
+	assert_int_equal(bell_rings(&bell), 1);
+	presents_ring_at_next(&bell);
+	assert_int_equal(bell_rings(&bell), 2);
+	assert_true(take(&present) && take(&present));
+}
+
 TEST(a_full_queue_keeps_the_oldest_and_the_next_present_tells_of_the_gap)
 {
 	struct present present = { 0 };
@@ -90,6 +105,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_present_stays_until_it_is_released),
+		cmocka_unit_test(a_sleeper_is_woken_once_and_not_left_asleep_on_a_present),
 		cmocka_unit_test(a_full_queue_keeps_the_oldest_and_the_next_present_tells_of_the_gap),
 		cmocka_unit_test(each_threads_presents_arrive_whole_and_in_order),
 	};
