@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "bench/costs/counting.h"
 #include "tests/game/kit/internal.h"
 
 #define THREADS_MAX 64
@@ -53,6 +54,7 @@ int main(int argc, char **argv)
 	if (threads <= 0 || threads > THREADS_MAX || buffers <= 0)
 		kit_exit(2, "usage: draws THREADS BUFFERS_EACH");
 	gpu = kit_gpu_create(&(struct kit_gpu_options){ .name = "draws", .api_minor = 1 });
+	CALLGRIND_START_INSTRUMENTATION;
 	pthread_barrier_init(&start, NULL, threads);
 	for (long i = 0; i < threads; i++)
 		if (pthread_create(&recorders[i].thread, NULL, record, &recorders[i]) != 0)

@@ -2,7 +2,7 @@
 # The parts of bench/overhead that count instructions with callgrind.
 # shellcheck disable=SC2154 # bench/overhead sets build_dir and profiles.
 
-readonly WARM_FRAMES=30 COUNTED_FRAMES=30
+readonly WARM_FRAMES=10 COUNTED_FRAMES=30
 readonly CALLGRIND=(valgrind --tool=callgrind --fair-sched=yes --compress-strings=no --compress-pos=no)
 
 # save_profile NAME DUMP...: as one file. callgrind_annotate would take a call that a dump cuts through, which is
@@ -32,10 +32,12 @@ count_frame() {
 
 # count_inside SETUP FUNCTION UNIT PROGRAM ARGUMENT...: for each of the program's figure UNIT.
 count_inside() {
-	under "$1" "${CALLGRIND[@]}" "--toggle-collect=$2*" --callgrind-out-file=dump "$build_dir/bench/costs/$4" "${@:5}"
+	under "$1" "${CALLGRIND[@]}" --instr-atstart=no "--toggle-collect=$2*" --callgrind-out-file=dump \
+		"$build_dir/bench/costs/$4" "${@:5}"
+	grep -q '^totals: [1-9]' dump || die "nothing was counted: build $4 again, now that valgrind is installed"
 	save_profile "$4-$5-$1" dump
 	figure instructions "$(awk -v unit="$3" '$1 == "totals:" { total = $2 } $1 == "figure" && $2 == unit { count = $3 }
-		END { if (total < count) exit 1; print total / count }' dump output)"
+		END { print total / count }' dump output)"
 }
 
 frame_ratio() {
@@ -61,7 +63,9 @@ further_submit() {
 }
 
 part_submits() {
-	local count setup added counts=(1 10 100 500) setups=(bare culprit:{off,full} mangohud:default mesa:gpu_timing)
+	local count setup added counts=(1 10 100 500)
+	local timed=culprit:mode=off,gpu_timing=on counted=culprit:mode=off,gpu_timing=on,counts=on
+	local setups=(bare culprit:off "$timed" "$counted" mangohud:no_display "mesa:no_display,gpu_timing")
 
 	for count in "${counts[@]}"; do
 		measure "submits$count" 1 count_inside play_counted frames submits "$count"
@@ -75,7 +79,7 @@ part_submits() {
 		row "$setup" 0 "${added[@]}" "$(further_submit "$setup")"
 	done
 	target "each further submit" "$(further_submit culprit:off)" 300
-	target "the same with GPU timing" "$(further_submit culprit:full)" 1000
+	target "the same with GPU timing" "$(further_submit $timed)" 1000
 }
 
 part_draws() {

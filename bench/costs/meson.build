@@ -6,5 +6,6 @@ configure_file(input: thin_manifest, output: 'meter.json',
 
 executable('draws', 'draws.c', dependencies: game_kit)
 executable('submits', 'submits.c', dependencies: game_kit)
+executable('waker', 'waker.c', include_directories: root)
 executable('holds', 'holds.c', dependencies: game_kit, link_with: meter,
   link_args: '-Wl,--wrap=vkQueuePresentKHR,--wrap=vkQueueSubmit,--wrap=vkAcquireNextImageKHR,--wrap=vkWaitForFences')

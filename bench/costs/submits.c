@@ -2,11 +2,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "bench/costs/counting.h"
 #include "tests/game/kit/internal.h"
 
 /* Long enough for an overlay to make all the queries that it needs. */
 #define WARM_FRAMES 120
-#define COUNTED_FRAMES 20
+#define COUNTED_FRAMES 24
 
 /* The frame's own submit is one of them. */
 static void play(struct kit_window *window, VkCommandBuffer commands, long submits, int frames)
@@ -44,12 +45,13 @@ int main(int argc, char **argv)
 
 	struct kit_gpu *gpu = kit_gpu_create(&(struct kit_gpu_options){ .name = "submits", .api_minor = 1 });
 	struct kit_window *window =
-		kit_window_create(gpu, &(struct kit_window_options){ .title = "submits", .width = 320, .height = 240 });
+		kit_window_create(gpu, &(struct kit_window_options){ .title = "submits", .width = 96, .height = 64 });
 	VkCommandPool pool = kit_pool_create(gpu, &commands, 1);
 
 	CHECK(vkBeginCommandBuffer(commands, &reusable));
 	CHECK(vkEndCommandBuffer(commands));
 	play(window, commands, submits, WARM_FRAMES);
+	CALLGRIND_START_INSTRUMENTATION;
 	play_counted(window, commands, submits);
 	kit_window_destroy(window);
 	vkDestroyCommandPool(gpu->device, pool, NULL);

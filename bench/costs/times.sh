@@ -47,13 +47,17 @@ play_crowd() {
 }
 
 part_threads() {
-	local setups=(culprit:off) setup
+	local setups=(bare) setup
 
-	measure threads 3 play_crowd fps=120 bystanders=24 frames=720 rest_s=8
-	heading "Culprit's threads, % of a core" playing resting
+	measure waker 3 under "$build_dir/bench/costs/waker"
+	setups=(culprit:off)
+	measure threads 3 play_crowd fps=120 bystanders=24 frames=720 rest_s=5 doze_s=6
+	heading "Culprit's threads, % of a core" playing "stopped 1-6s" "6-12 s"
 	for setup in "${setups[@]}"; do
-		row "$setup" 2 "$(median threads.playing_percent "$setup")" "$(median threads.resting_percent "$setup")"
+		row "$setup" 2 "$(median threads.playing_percent "$setup")" "$(median threads.resting_percent "$setup")" \
+			"$(median threads.dozing_percent "$setup")"
 	done
+	row "a thread that only wakes as often" 2 "$(median waker.percent bare)"
 	target "off, at 120 fps with $(median threads.playing_threads culprit:off) threads" \
 		"$(median threads.playing_percent culprit:off)" 1
 }

@@ -94,14 +94,14 @@ calculate() {
 
 # heading TITLE COLUMN...
 heading() {
-	printf '%-32s' "$1"
+	printf '%-42s' "$1"
 	printf ' %12s' "${@:2}"
 	echo
 }
 
 # row NAME DECIMALS VALUE...
 row() {
-	printf '%-32s' "${1/:/ }"
+	printf '%-42s' "${1/:/ }"
 	printf " %12.$2f" "${@:3}"
 	echo
 }

@@ -145,6 +145,11 @@ static void rest(void)
 	sleep_for(options.rest_s * NS_PER_S);
 	struct census after = census_take();
 	census_print("resting", &before, &after);
+	if (!options.doze_s)
+		return;
+	sleep_for(options.doze_s * NS_PER_S);
+	before = census_take();
+	census_print("dozing", &after, &before);
 }
 
 static void print_record(void)

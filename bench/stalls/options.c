@@ -45,10 +45,10 @@ static unsigned parse_names(char *list, const char *const *names)
 static void parse_number(struct options *options, const char *key, const char *value)
 {
 	static const char *const keys[] = { "seed",         "stalls",       "bystanders", "fps",    "min_ms", "max_ms",
-		                                "late_percent", "pair_percent", "frames",     "rest_s", NULL };
+		                                "late_percent", "pair_percent", "frames",     "rest_s", "doze_s", NULL };
 	unsigned *const fields[] = { &options->seed,   &options->stalls, &options->bystanders,   &options->fps,
 		                         &options->min_ms, &options->max_ms, &options->late_percent, &options->pair_percent,
-		                         &options->frames, &options->rest_s };
+		                         &options->frames, &options->rest_s, &options->doze_s };
 	unsigned *field = fields[parse_name(key, keys)];
 	char *end;
 	unsigned long number = strtoul(value, &end, 10);

@@ -84,6 +84,7 @@ struct options {
 	unsigned late_percent, pair_percent;
 	unsigned frames; /* At least so many follow the warm-up. */
 	unsigned rest_s; /* Then it presents nothing for this long. */
+	unsigned doze_s; /* And for this much longer, measured apart. */
 };
 
 extern const char *const kind_names[];
