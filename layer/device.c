@@ -7,7 +7,6 @@
 #include "layer/buffers/stock.h"
 #include "layer/buffers/uploads.h"
 #include "layer/counter_plan.h"
-#include "layer/display.h"
 #include "layer/gpu_timer.h"
 #include "layer/hud/pipeline.h"
 #include "layer/reach.h"
@@ -205,7 +204,7 @@ void device_abandon_all(const struct instance *instance)
 		struct handle_node *swapchain_at = NULL;
 
 		for (struct swapchain *swapchain; (swapchain = handle_map_next(&device->swapchains, &swapchain_at));)
-			display_let_go(swapchain);
+			swapchain_retire(swapchain);
 	}
 	pthread_rwlock_unlock(&devices_lock);
 }

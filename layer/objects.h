@@ -114,6 +114,7 @@ struct swapchain {
 	/* What its presents have shown. */
 	_Atomic(struct queue *) queue;
 	_Atomic uint32_t presented_images;
+	_Atomic uint32_t presents_inside;
 	_Atomic(struct hud_surface *) hud;
 	_Atomic(struct capture_copy *) capture;
 	bool hud_failed; /* The painter's. */
@@ -156,6 +157,8 @@ static inline VkResult device_checked(struct device *device, VkResult result)
 
 /* Whether just one swapchain is in use, in the whole process. */
 bool swapchain_is_alone(void);
+/* It will present no more. Accepts NULL. */
+void swapchain_retire(struct swapchain *swapchain);
 /* For one that the game left behind. Takes a struct swapchain. */
 void swapchain_abandon(void *swapchain);
 

@@ -15,6 +15,7 @@
 #include "layer/settings.h"
 
 #define CHAIN_COPIES_MAX 8
+#define HELD_MAX 8
 
 /* Room for any structure that chained_size knows. */
 union chain_copy {
@@ -107,6 +108,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 	VkPresentInfoKHR ours = *info;
 	struct hud_surface *drawn = NULL;
 	struct capture_copy *copied = NULL;
+	struct swapchain *held[HELD_MAX];
+	size_t held_count = 0;
 	struct timing timing;
 	int64_t limit_ns = settings_frame_interval_ns();
 	bool first = !device->presented && !atomic_exchange(&device->presented, true);
@@ -121,6 +124,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 		struct hud_surface *hud = swapchain ? swapchain->hud : NULL;
 		struct capture_copy *copy = swapchain ? swapchain->capture : NULL;
 
+		if (swapchain && held_count < HELD_MAX)
+			(held[held_count++] = swapchain)->presents_inside++;
 		/* Each submit waits on the one before, so the picture is taken before the HUD is drawn. */
 		if (copy && queue && !copied && capture_copy_submit(copy, queue, info->pImageIndices[i], &ours))
 			copied = copy;
@@ -161,6 +166,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 		capture_copy_presented(copied, result);
 	if (drawn)
 		hud_surface_presented(drawn, result);
+	while (held_count)
+		held[--held_count]->presents_inside--;
 	timing_end(&timing);
 	return device_checked(device, result);
 }

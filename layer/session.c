@@ -37,7 +37,6 @@ enum stage {
 
 static _Atomic enum stage stage;
 static struct run_info run;
-static bool waits_for_presents;
 /* Read once on the game's thread, since getenv is not safe beside a setenv. */
 static char *notify_path, *display_name;
 static cpu_set_t processors;
@@ -110,7 +109,7 @@ static void run_first_thread(void)
 	sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ 0 });
 	scribe_start(&run, notify_path);
 	painter_start();
-	if (waits_for_presents)
+	if (settings_may_time_display())
 		display_start();
 	keys_start(display_name);
 	commands_start(&run);
@@ -133,7 +132,6 @@ void session_start(const struct device *device)
 	TEXT_COPY_PLAIN(run.gpu, device->abilities.properties.deviceName);
 	TEXT_COPY_PLAIN(run.driver, device->abilities.driver);
 	run.pid = getpid();
-	waits_for_presents = device->abilities.waits_for_presents;
 	run.started = time(NULL);
 	/* Handlers run last first, so this comes before those with which the driver takes itself apart. */
 	atexit(painter_stop);

@@ -1,5 +1,6 @@
 /* Creating and destroying swapchains. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/log.h"
 #include "base/text.h"
@@ -11,6 +12,8 @@
 #include "layer/present_mode.h"
 #include "layer/reach.h"
 
+#define PRESENT_WAIT_MS 2000
+
 pthread_rwlock_t swapchains_lock = PTHREAD_RWLOCK_INITIALIZER;
 static _Atomic uint32_t serials, in_use;
 
@@ -19,7 +22,7 @@ bool swapchain_is_alone(void)
 	return atomic_load_explicit(&in_use, memory_order_relaxed) <= 1;
 }
 
-static void retire(struct swapchain *swapchain)
+void swapchain_retire(struct swapchain *swapchain)
 {
 	if (swapchain && !swapchain->retired) {
 		swapchain->retired = true;
@@ -88,6 +91,24 @@ static void forget_images(const struct swapchain *swapchain)
 	}
 }
 
+/* The failed call has retired the old swapchain, which may then not be named again. */
+static VkResult create_as_asked(struct swapchain *swapchain, const VkSwapchainCreateInfoKHR *info,
+                                const VkAllocationCallbacks *allocator, VkSwapchainKHR *created)
+{
+	const struct device *device = swapchain->device;
+	VkSwapchainCreateInfoKHR asked = *info;
+
+	asked.oldSwapchain = VK_NULL_HANDLE;
+	if (swapchain->added_usage) {
+		TEXT_COPY_PLAIN(swapchain->no_hud_because, "the driver made the swapchain only without Culprit's changes");
+		TEXT_COPY_PLAIN(swapchain->no_capture_because, swapchain->no_hud_because);
+	}
+	swapchain->added_usage = 0;
+	swapchain->present_mode = info->presentMode;
+	swapchain->has_our_mode = false;
+	return device->vk.CreateSwapchainKHR(device->handle, &asked, allocator, created);
+}
+
 static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, const VkSwapchainCreateInfoKHR *info,
                                                               const VkAllocationCallbacks *allocator,
                                                               VkSwapchainKHR *created)
@@ -104,11 +125,14 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, c
 		ours.imageUsage |= swapchain->added_usage;
 		present_mode_choose(swapchain, &ours);
 	}
-	retire(handle_map_find(&device->swapchains, HANDLE_BITS(info->oldSwapchain)));
+	swapchain_retire(handle_map_find(&device->swapchains, HANDLE_BITS(info->oldSwapchain)));
 	timing_charge_us(&timing);
 
 	VkResult result = device->vk.CreateSwapchainKHR(handle, &ours, allocator, created);
+	bool is_lost = result == VK_ERROR_DEVICE_LOST || result == VK_ERROR_SURFACE_LOST_KHR;
 
+	if (result != VK_SUCCESS && !is_lost && swapchain && (swapchain->added_usage || swapchain->has_our_mode))
+		result = create_as_asked(swapchain, info, allocator, created);
 	if (result == VK_SUCCESS) {
 		if (swapchain && adopt(swapchain, *created))
 			swapchain = NULL;
@@ -120,6 +144,14 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, c
 	return device_checked(device, result);
 }
 
+/* Vulkan forbids destroying a swapchain during its present, but Zink does so at exit, and the present would then wait
+ * for good on a semaphore of ours. */
+static void outwait_presents(const struct swapchain *swapchain)
+{
+	for (int waited_ms = 0; swapchain && swapchain->presents_inside && waited_ms < PRESENT_WAIT_MS; waited_ms++)
+		usleep(1000);
+}
+
 static VKAPI_ATTR void VKAPI_CALL hook_DestroySwapchainKHR(VkDevice handle, VkSwapchainKHR destroyed,
                                                            const VkAllocationCallbacks *allocator)
 {
@@ -127,6 +159,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroySwapchainKHR(VkDevice handle, VkSw
 	struct timing timing;
 
 	timing_begin(&timing, CALL_SWAPCHAIN, "vkDestroySwapchainKHR");
+	outwait_presents(handle_map_find(&device->swapchains, HANDLE_BITS(destroyed)));
 	pthread_rwlock_wrlock(&swapchains_lock);
 
 	struct swapchain *swapchain = handle_map_remove(&device->swapchains, HANDLE_BITS(destroyed));
@@ -134,7 +167,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroySwapchainKHR(VkDevice handle, VkSw
 	struct capture_copy *copy = swapchain ? swapchain->capture : NULL;
 
 	pthread_rwlock_unlock(&swapchains_lock);
-	retire(swapchain);
+	swapchain_retire(swapchain);
 	forget_images(swapchain);
 	capture_copy_release_images(copy);
 	hud_surface_release_images(hud);
@@ -152,7 +185,7 @@ void swapchain_abandon(void *swapchain)
 	struct hud_surface *hud = ((struct swapchain *)swapchain)->hud;
 	struct capture_copy *copy = ((struct swapchain *)swapchain)->capture;
 
-	retire(swapchain);
+	swapchain_retire(swapchain);
 	forget_images(swapchain);
 	capture_copy_release_images(copy);
 	hud_surface_release_images(hud);

@@ -114,6 +114,13 @@ test_a_game_can_tear_down_a_lost_device() {
 	expect_all_frames_counted
 }
 
+test_a_swapchain_destroyed_during_its_present_outlives_it() {
+	options mode=fps,fps_limit=2
+	launch "$build_dir/tests/game/hasty"
+	reap
+	expect_clean_end
+}
+
 test_a_locale_with_a_decimal_comma() {
 	local german=("LOCPATH=$scratch" LC_ALL=de_DE.UTF-8)
 

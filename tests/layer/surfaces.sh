@@ -119,3 +119,12 @@ test_a_surface_that_allows_no_copies_is_left_alone() {
 	screen_is '.share == 0' >/dev/null || fail "something was drawn"
 	finish 'the HUD is off: .*cannot be blended into .*HDR10'
 }
+
+test_a_swapchain_that_fails_with_our_usages_is_made_without() {
+	use_mock refuse_copies
+	options mode=fps
+	start
+	wait_for "a line" grep -q '^culprit: ' err
+	finish 'the HUD is off: .*without Culprit'
+	expect_all_frames_counted
+}

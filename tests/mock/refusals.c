@@ -1,5 +1,6 @@
 /* Failures that a game can outlive. MOCK_FAIL_AT_SUBMIT: that vkQueueSubmit, of those with no fence since the first
- * present, runs out of memory. MOCK_REFUSE_COUNTERS: no device is made with VK_KHR_performance_query. */
+ * present, runs out of memory. MOCK_REFUSE_COUNTERS: no device is made with VK_KHR_performance_query.
+ * MOCK_REFUSE_COPIES: nor is a swapchain whose images can be copied. */
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +24,14 @@ static VkResult hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreat
 	return BELOW(CreateDevice, physical, info, allocator, device);
 }
 
+static VkResult hook_CreateSwapchainKHR(VkDevice device, const VkSwapchainCreateInfoKHR *info,
+                                        const VkAllocationCallbacks *allocator, VkSwapchainKHR *swapchain)
+{
+	if (getenv("MOCK_REFUSE_COPIES") && info->imageUsage & VK_IMAGE_USAGE_TRANSFER_SRC_BIT)
+		return VK_ERROR_OUT_OF_DEVICE_MEMORY;
+	return BELOW(CreateSwapchainKHR, device, info, allocator, swapchain);
+}
+
 static VkResult hook_QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *batches, VkFence fence)
 {
 	struct state *state = STATE(queue);
@@ -40,10 +49,12 @@ static VkResult hook_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info
 	return BELOW(QueuePresentKHR, queue, info);
 }
 
-static const struct mock_hook hooks[] = { HOOK(CreateDevice), HOOK(QueueSubmit), HOOK(QueuePresentKHR), { 0 } };
+static const struct mock_hook hooks[] = {
+	HOOK(CreateDevice), HOOK(CreateSwapchainKHR), HOOK(QueueSubmit), HOOK(QueuePresentKHR), { 0 }
+};
 
 const struct mock_ability mock_refusals = {
-	.variables = { "MOCK_FAIL_AT_SUBMIT", "MOCK_REFUSE_COUNTERS" },
+	.variables = { "MOCK_FAIL_AT_SUBMIT", "MOCK_REFUSE_COUNTERS", "MOCK_REFUSE_COPIES" },
 	.hooks = hooks,
 	.state_bytes = sizeof(struct state),
 };
