@@ -1,5 +1,6 @@
 /* Presents for as many seconds as its argument says, above the meter, and prints the most CPU time that a call took
- * beyond the driver's own. The linker sends the game kit's calls here. */
+ * beyond the driver's own, with and without the driver's time in an overlay's submits. The linker sends the game kit's
+ * calls here. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -11,6 +12,14 @@
 
 static int64_t holds_ns[CALLS_MAX];
 static size_t calls;
+static int64_t longest_own_ns;
+
+static void note_call(int64_t call_ns, int64_t driver_ns)
+{
+	longest_own_ns = MAX(longest_own_ns, call_ns - driver_ns);
+	if (calls < CALLS_MAX)
+		holds_ns[calls++] = call_ns - meter_last_call_ns();
+}
 
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
 #define WRAP(name, parameters, arguments) \
@@ -18,11 +27,10 @@ static size_t calls;
 	VkResult __wrap_##name parameters; \
 	VkResult __wrap_##name parameters \
 	{ \
-		int64_t start_ns = clock_thread_cpu_ns(); \
+		int64_t driver_ns = meter_all_calls_ns(), start_ns = clock_thread_cpu_ns(); \
 		VkResult result = __real_##name arguments; \
 \
-		if (calls < CALLS_MAX) \
-			holds_ns[calls++] = clock_thread_cpu_ns() - start_ns - meter_last_call_ns(); \
+		note_call(clock_thread_cpu_ns() - start_ns, meter_all_calls_ns() - driver_ns); \
 		return result; \
 	}
 
@@ -65,11 +73,13 @@ int main(int argc, char **argv)
 	if (!meter_last_call_ns())
 		kit_exit(1, "the meter is not loaded");
 	calls = 0;
+	longest_own_ns = 0;
 	for (int64_t end_ns = clock_now_ns() + seconds * NS_PER_S; clock_now_ns() < end_ns;)
 		present(window);
 	qsort(holds_ns, calls, sizeof(*holds_ns), compare_ns);
 	printf("figure hold_ms %f\nfigure rare_hold_ms %f\n", ns_to_ms(holds_ns[calls - 1]),
 	       ns_to_ms(holds_ns[calls - 1 - calls / 1000]));
+	printf("figure own_ms %f\n", ns_to_ms(longest_own_ns));
 	kit_window_destroy(window);
 	kit_gpu_destroy(gpu);
 	return 0;

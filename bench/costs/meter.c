@@ -25,7 +25,12 @@ struct mark {
 	long frames;
 };
 
-static _Thread_local int64_t last_call_ns;
+static _Thread_local int64_t last_call_ns, all_calls_ns;
+
+int64_t meter_all_calls_ns(void)
+{
+	return all_calls_ns;
+}
 
 int64_t meter_last_call_ns(void)
 {
@@ -35,7 +40,7 @@ int64_t meter_last_call_ns(void)
 #define TIME(call) \
 	int64_t start_ns = clock_thread_cpu_ns(); \
 	VkResult result = call; \
-	last_call_ns = clock_thread_cpu_ns() - start_ns
+	all_calls_ns += last_call_ns = clock_thread_cpu_ns() - start_ns
 
 static int64_t variable_ns(const char *name)
 {

@@ -2,5 +2,6 @@
 
 #include <stdint.h>
 
-/* The CPU time that the driver took in the last call that the meter times. */
+/* The CPU time that the driver took in this thread's last call that the meter times, and in all of them. */
+__attribute__((visibility("default"))) int64_t meter_all_calls_ns(void);
 __attribute__((visibility("default"))) int64_t meter_last_call_ns(void);

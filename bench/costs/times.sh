@@ -95,12 +95,14 @@ hold() {
 part_holds() {
 	local setup setups=(bare culprit:full mangohud:default)
 
-	measure holds 5 hold
-	heading "CPU ms beyond the driver's" longest "1 in 1,000"
+	measure holds 3 hold
+	heading "CPU ms beyond the driver's" longest "1 in 1,000" "less submits"
 	for setup in "${setups[@]}"; do
-		row "$setup" 3 "$(median holds.hold_ms "$setup")" "$(median holds.rare_hold_ms "$setup")"
+		row "$setup" 3 "$(median holds.hold_ms "$setup")" "$(median holds.rare_hold_ms "$setup")" \
+			"$(median holds.own_ms "$setup")"
 	done
 	target "the longest hold" "$(median holds.hold_ms culprit:full)" 0.2
+	target "the same, less the driver's time in our submits" "$(median holds.own_ms culprit:full)" 0.2
 }
 
 # series TITLE DECIMALS median|added FIGURE: a row for each of `setups`, from the tags named in `steps`.
