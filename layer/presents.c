@@ -39,7 +39,7 @@ void presents_ring_at_next(struct bell *bell)
 {
 	sleeper = bell;
 	/* One may have come meanwhile. */
-	if (claimed != released)
+	if (presents_peek())
 		bell_ring(bell);
 }
 
