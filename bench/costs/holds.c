@@ -45,11 +45,6 @@ WRAP(vkWaitForFences, (VkDevice device, uint32_t count, const VkFence *fences, V
      (device, count, fences, all, timeout))
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,bugprone-macro-parentheses)
 
-static int compare_ns(const void *a, const void *b)
-{
-	return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
-}
-
 static void present(struct kit_window *window)
 {
 	kit_draw(window, &(struct kit_frame){ 0 });

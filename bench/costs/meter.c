@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/macros.h"
 #include "tests/layer/thin.h"
 
 /* Both must pass. */
@@ -24,6 +25,10 @@ struct mark {
 	int64_t at_ns, cpu_ns;
 	long frames;
 };
+
+/* Of the first frames that are watched. */
+static int64_t lengths_ns[4096];
+static size_t length_count;
 
 static _Thread_local int64_t last_call_ns, all_calls_ns;
 
@@ -61,12 +66,19 @@ static void print_memory(void)
 			       strtod(strchr(line, ':') + 1, NULL) / 1024);
 }
 
+/* By the median frame, since a software driver stops for seconds now and then to compile. */
+static void print_rate(void)
+{
+	qsort(lengths_ns, length_count, sizeof(*lengths_ns), compare_ns);
+	printf("figure fps %f\n", 1 / ns_to_s(lengths_ns[length_count / 2]));
+}
+
 static _Noreturn void finish(const struct mark *from, const struct mark *to)
 {
 	double frames = (double)(to->frames - from->frames);
 
 	if (frames > 0) {
-		printf("figure fps %f\n", frames / ns_to_s(to->at_ns - from->at_ns));
+		print_rate();
 		printf("figure cpu_ms %f\n", ns_to_ms(to->cpu_ns - from->cpu_ns) / frames);
 		print_memory();
 	}
@@ -78,8 +90,11 @@ static void count_frame(void)
 {
 	static int64_t first_ns, watch_ns;
 	static struct mark now, warm;
+	int64_t last_ns = now.at_ns;
 
 	now = (struct mark){ clock_now_ns(), 0, now.frames + 1 };
+	if (warm.frames && length_count < COUNT_OF(lengths_ns))
+		lengths_ns[length_count++] = now.at_ns - last_ns;
 	if (now.frames == 1) {
 		first_ns = now.at_ns;
 		watch_ns = variable_ns("METER_SECONDS");

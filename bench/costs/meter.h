@@ -5,3 +5,9 @@
 /* The CPU time that the driver took in this thread's last call that the meter times, and in all of them. */
 __attribute__((visibility("default"))) int64_t meter_all_calls_ns(void);
 __attribute__((visibility("default"))) int64_t meter_last_call_ns(void);
+
+/* For qsort. */
+static inline int compare_ns(const void *a, const void *b)
+{
+	return (*(const int64_t *)a > *(const int64_t *)b) - (*(const int64_t *)a < *(const int64_t *)b);
+}

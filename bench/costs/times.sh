@@ -12,7 +12,7 @@ watch_cube() {
 part_process() {
 	local setup setups=(bare culprit:{off,fps,full} mangohud:{no_display,fps_only,default,full} mesa:overlay)
 
-	measure process 5 watch_cube 1 800 600
+	measure process 11 watch_cube 1 800 600
 	heading "Added to the process" "ms a frame" "resident MiB" "not of files"
 	for setup in "${setups[@]:1}"; do
 		row "$setup" 2 "$(added process.cpu_ms "$setup")" "$(added process.resident_mib "$setup")" \
@@ -133,17 +133,17 @@ part_sizes() {
 	local step steps=(1280x720 1920x1080 2560x1440 3840x2160) setups=(bare culprit:full mangohud:default mesa:overlay)
 
 	for step in "${steps[@]}"; do
-		measure "part_sizes$step" 5 watch_cube 1 "${step%x*}" "${step#*x}"
+		measure "part_sizes$step" 3 watch_cube 1 "${step%x*}" "${step#*x}"
 	done
 	series "CPU ms added to a frame" 2 added cpu_ms
 	series "MiB added" 1 added resident_mib
 }
 
 part_crowds() {
-	local step steps=(10 40 100 500) setups=(culprit:off)
+	local step steps=(15 40 100 500) setups=(culprit:off)
 
 	# The smallest game has no pool of workers.
-	measure part_crowds10 3 play_crowd fps=120 frames=600 places=game bystanders=2
+	measure part_crowds15 3 play_crowd fps=120 frames=600 places=game bystanders=2
 	for step in "${steps[@]:1}"; do
 		measure "part_crowds$step" 3 play_crowd fps=120 frames=600 bystanders=$((step - 16))
 	done
@@ -162,12 +162,12 @@ part_rates() {
 }
 
 play_neverball() {
-	metered=1 under "$1" METER_SECONDS=10 MESA_LOADER_DRIVER_OVERRIDE=zink LIBGL_ALWAYS_SOFTWARE=1 SDL_AUDIODRIVER=dummy \
+	metered=1 under "$1" METER_SECONDS=6 MESA_LOADER_DRIVER_OVERRIDE=zink LIBGL_ALWAYS_SOFTWARE=1 SDL_AUDIODRIVER=dummy \
 		unshare --map-current-user --net /usr/games/neverball -r /usr/share/games/neverball/gui/demo1.nbr
 }
 
 part_game() {
-	local setup setups=(bare culprit:{off,fps,full} mangohud:{default,full} mesa:overlay)
+	local setup setups=(bare culprit:{off,full} mangohud:default mesa:overlay)
 
 	# The first run compiles its shaders.
 	play_neverball bare

@@ -3,7 +3,7 @@
 # shellcheck disable=SC2154 # bench/overhead sets build_dir.
 
 tear_down() {
-	[[ -z ${xvfb_pid:-} ]] || kill "$xvfb_pid"
+	[[ -z ${xvfb_pid:-} ]] || kill "$xvfb_pid" || true
 	wait
 	rm -rf "$scratch"
 }
