@@ -166,14 +166,29 @@ play_neverball() {
 		unshare --map-current-user --net /usr/games/neverball -r /usr/share/games/neverball/gui/demo1.nbr
 }
 
+# A shared machine's speed drifts by a tenth within seconds, so the two games run at once and share it.
+play_beside_bare() {
+	local twin
+
+	mkdir -p twin
+	(cd twin && play_neverball bare) &
+	twin=$!
+	play_neverball "$1"
+	wait $twin
+	figure ratio "$(awk '$1 == "figure" && $2 == "fps" { fps[FILENAME] = $3 } END { print fps["output"] / fps["twin/output"] }' \
+		output twin/output)"
+}
+
 part_game() {
 	local setup setups=(bare culprit:{off,full} mangohud:default mesa:overlay)
 
 	# The first run compiles its shaders.
 	play_neverball bare
-	measure game 3 play_neverball
-	heading Neverball fps "of bare"
+	measure game 5 play_beside_bare
+	heading "Neverball, beside a bare one" fps "of its fps" least most
 	for setup in "${setups[@]}"; do
-		row "$setup" 3 "$(median game.fps "$setup")" "$(calculate "1 + $(added game.fps "$setup") / $(median game.fps bare)")"
+		# shellcheck disable=SC2046 # Two numbers.
+		row "$setup" 3 "$(median game.fps "$setup")" "$(median game.ratio "$setup")" \
+			$(sort -g "figures/game.ratio.$setup" | sed -n '1p;$p')
 	done
 }
