@@ -2,7 +2,7 @@
 # What every layer test uses: a world of its own, the game under Culprit, and checks. docs/testing.md has the outline.
 
 build_dir=$(realpath "${BUILD_DIR:?}")
-tests_dir=$(realpath "$(dirname "$0")")
+tests_dir=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 readonly DEADLINE_S=30
 readonly SKIP=77
 # shellcheck disable=SC2034 # For the tests.
