@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # The parts of bench/overhead that take medians of times, and so need a quiet machine.
-# shellcheck disable=SC2154 # bench/overhead sets build_dir, and world.sh the world.
+# shellcheck disable=SC2154 # bench/world.sh sets build_dir and the world.
 
 readonly HOLD_SECONDS=10
 
@@ -63,7 +63,7 @@ part_threads() {
 }
 
 ctl() {
-	env -i "${world[@]}" "$build_dir/cli/culprit" ctl "$@" >ctl.log 2>&1 || die "ctl $* failed: $(<ctl.log)"
+	"${world[@]}" "$build_dir/cli/culprit" ctl "$@" >ctl.log 2>&1 || die "ctl $* failed: $(<ctl.log)"
 }
 
 # All that a player can do to a running overlay, again and again.

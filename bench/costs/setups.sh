@@ -1,34 +1,17 @@
 # shellcheck shell=bash
 # Running a program under a setup, such as bare, culprit:full or mangohud:default, and keeping the figures that it prints.
-# shellcheck disable=SC2154 # bench/overhead sets build_dir.
+# shellcheck disable=SC2154 # bench/world.sh sets build_dir and the world.
 
-tear_down() {
-	[[ -z ${xvfb_pid:-} ]] || kill "$xvfb_pid" || true
-	wait
-	rm -rf "$scratch"
-}
-
-# A world of its own: nobody's options, and no other layer.
 set_up() {
-	local drivers=(/usr/share/vulkan/icd.d/lvp_icd*.json) number setup
+	local setup
 
-	scratch=$(mktemp -d --tmpdir culprit-bench.XXXXXX)
-	trap tear_down EXIT
-	trap 'exit 1' INT TERM
-	cd "$scratch" || exit
-	mkdir -p figures share/vulkan/implicit_layer.d mesa meter
-	ln -s /usr/share/vulkan/implicit_layer.d/MangoHud*.json share/vulkan/implicit_layer.d
+	open_world 3840x2160
+	offer_mangohud
+	mkdir figures mesa meter
 	# In folders of their own, since an older loader stacks layers in the order in which it finds them.
 	ln -s /usr/share/vulkan/explicit_layer.d/VkLayer_MESA_overlay.json mesa
 	ln -s "$build_dir/bench/costs/meter.json" meter
-
-	mkfifo display
-	Xvfb -displayfd 3 -screen 0 3840x2160x24 -nolisten tcp -noreset 3>display >xvfb.log 2>&1 &
-	xvfb_pid=$!
-	read -r number <display || die "Xvfb did not start: $(<xvfb.log)"
-	world=("PATH=$PATH" "HOME=$scratch" "DISPLAY=:$number" "XDG_RUNTIME_DIR=$scratch" "XDG_CONFIG_DIRS=$scratch"
-		"XDG_DATA_DIRS=$build_dir/share:$scratch/share" "VK_LAYER_PATH=$scratch/mesa:$scratch/meter"
-		"CULPRIT_CONTROL_DIR=$scratch/control" "VK_ICD_FILENAMES=$(IFS=: && echo "${drivers[*]}")")
+	world+=("VK_LAYER_PATH=$scratch/mesa:$scratch/meter")
 
 	# An overlay that failed to load would look free. These runs also fill the driver's shader cache.
 	for setup in culprit:full mangohud:full mesa:overlay; do
@@ -50,7 +33,7 @@ under() {
 	mesa:*) layers=(VK_LAYER_MESA_overlay) overlay=("VK_LAYER_MESA_OVERLAY_CONFIG=${1#*:}") ;;
 	esac
 	[[ -z ${metered:-} ]] || layers+=(VK_LAYER_TEST_meter)
-	env -i "${world[@]}" "${overlay[@]}" "VK_INSTANCE_LAYERS=$(IFS=: && echo "${layers[*]}")" \
+	"${world[@]}" "${overlay[@]}" "VK_INSTANCE_LAYERS=$(IFS=: && echo "${layers[*]}")" \
 		"METER_BEGAN=$EPOCHREALTIME" "${@:2}" >output 2>&1 || die "${*:2} failed under $1: $(tail output)"
 }
 
