@@ -28,7 +28,7 @@ core_sources = files(
   'marks.c',
   'mix.c',
   'pacer.c',
-    'patterns.c',
+  'patterns.c',
   'pending.c',
   'places.c',
   'rank.c',
@@ -52,9 +52,9 @@ core_sources = files(
   'totals.c',
   'usual.c',
   'work.c',
-  'zone_change.c', 'zone_tree.c',
+  'zone_change.c',
+  'zone_tree.c',
 )
 
-core = declare_dependency(
-  link_with: static_library('core', core_sources, dependencies: base),
-  dependencies: base)
+core_library = static_library('core', core_sources, dependencies: base)
+core = declare_dependency(link_with: core_library, dependencies: base)

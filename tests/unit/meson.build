@@ -14,6 +14,8 @@ subdir('fonts')
 subdir('overlay')
 subdir('unwind')
 
+test('include_rules', find_program('include_rules.sh'), args: [meson.project_source_root(), core_library], suite: 'unit')
+
 # Optimising a test's own code takes far longer than running it. What it tests is built as usual.
 foreach name, unit : unit_tests
   program = executable('test_' + name, unit[0], dependencies: [cmocka, unit[1]], objects: unit.get(2, []),

@@ -1,0 +1,45 @@
+#!/usr/bin/env bash
+# Holds the product's folders to the table in docs/architecture.md. Takes the source folder and core's library.
+set -euo pipefail
+shopt -s globstar nullglob
+
+core_library=$(realpath "$2")
+cd "$1"
+
+# Memory, mathematics, strings and base/text.h; then what compilers add of their own.
+readonly CORE_MAY_CALL='^((m|c|re)alloc(array)?|free|mmap(64)?|munmap|madvise|qsort|(exp|expm1|log|pow|sqrt|hypot|fmax|fmin|'\
+'floor|ceil|l?l?round|trunc)f?|mem.*|str(chr|rchr|n?cmp|c?spn|n?len)|text_.*|_.*)$'
+
+# Reads "FILE:#include NAME" lines, and prints those that the table does not allow.
+# shellcheck disable=SC2016 # An awk program.
+broken_rules() {
+	awk -F '|' '
+		FILENAME != "-" {
+			if (match($2, /^ `[a-z0-9]+\/` $/)) allowed[substr($2, 3, RLENGTH - 4)] = $2 $4
+			next
+		}
+		{
+			folder = substr($0, 1, index($0, "/"))
+			match($0, /["<][^">]*/)
+			name = substr($0, RSTART + 1, RLENGTH - 1)
+			from = substr(name, 1, index(name, "/"))
+			is_ours = from in allowed || from == "vulkan/" || (from && substr($0, RSTART, 1) == "\"")
+			if (!(folder in allowed) || name ~ /\.\./ ||
+			    (is_ours && !index(allowed[folder], "`" from "`") && !index(allowed[folder], "`" name "`"))) print
+		}' docs/architecture.md -
+}
+
+control=$(printf '%s\n' 'core/a.c:#include "os/watch.h"' 'os/a.c:#include "core/blame.h"' 'cli/a.c:#include <layer/api.h>' \
+	'core/a.c:#include <vulkan/vulkan.h>' 'base/a.c:#include "tests/a.h"' 'os/a.c:#include "os/../cli/a.h"' 'new/a.c:#include <a.h>')
+[[ $(broken_rules <<<"$control") == "$control" ]] || { echo "the check lets a broken rule pass" && exit 1; }
+
+sources=()
+for folder in */; do
+	[[ $folder == @(tests|bench|build*)/ || -f $folder/build.ninja ]] || sources+=("$folder"**/*.[ch])
+done
+problems=$(
+	grep -H '^\s*#\s*include' "${sources[@]}" | broken_rules
+	comm -23 <(nm -ju "$core_library" | sort -u) <(nm -j --defined-only "$core_library" | sort -u) |
+		grep -Ev "$CORE_MAY_CALL" | sed 's|^|core/ calls |' || true
+)
+[[ -z $problems ]] || { printf 'against docs/architecture.md:\n%s\n' "$problems" && exit 1; }
