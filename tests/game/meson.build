@@ -29,4 +29,5 @@ passes_game = executable('passes-game',
   dependencies: [game_kit, libdl])
 
 subdir('hot')
+subdir('unruly')
 subdir('wayland')

@@ -8,6 +8,7 @@
 	X(mock_refusals) \
 	X(mock_names) \
 	X(mock_budget) \
+	X(mock_window) \
 	X(mock_refresh) \
 	X(mock_present_id) \
 	X(mock_pci) \

@@ -1,7 +1,7 @@
 mock = shared_module('mock',
   'budget.c', 'counters.c', 'display.c', 'engine.c', 'families.c', 'layer.c', 'loss.c', 'map.c', 'memory.c', 'names.c',
   'pci.c', 'queries.c', 'queue_lock.c', 'queues.c', 'refresh.c', 'refusals.c', 'screen.c', 'support.c', 'surface.c', 'swapchain.c',
-  'tape.c', 'timestamps.c',
+  'tape.c', 'timestamps.c', 'window.c',
   include_directories: root,
   # A hook has Vulkan's parameters, whether it needs them or not.
   c_args: '-Wno-unused-parameter',

@@ -58,14 +58,25 @@ void kit_swapchain_finish(struct kit_window *window)
 	vkDestroySwapchainKHR(device, window->swapchain, NULL);
 }
 
+/* A minimised window has none, and can have no swapchain. */
+static VkSurfaceCapabilitiesKHR await_size(const struct kit_window *window)
+{
+	for (;; kit_sleep_for(5 * NS_PER_MS)) {
+		VkSurfaceCapabilitiesKHR surface;
+
+		CHECK(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(window->gpu->physical, window->surface, &surface));
+		if (surface.currentExtent.width && surface.currentExtent.height)
+			return surface;
+	}
+}
+
 void kit_swapchain_rebuild(struct kit_window *window)
 {
 	struct kit_gpu *gpu = window->gpu;
-	VkSurfaceCapabilitiesKHR surface;
+	VkSurfaceCapabilitiesKHR surface = await_size(window);
 	VkSwapchainKHR swapchain;
 	VkImage images[IMAGES_MAX];
 
-	CHECK(vkGetPhysicalDeviceSurfaceCapabilitiesKHR(gpu->physical, window->surface, &surface));
 	if (surface.currentExtent.width == UINT32_MAX)
 		surface.currentExtent = (VkExtent2D){ window->options.width, window->options.height };
 	VkSwapchainCreateInfoKHR info = {

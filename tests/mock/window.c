@@ -1,0 +1,64 @@
+/* What befalls a window while a file is there. MOCK_MINIMISED names one for a surface of no size, whose swapchains are
+ * out of date. MOCK_HUNG_UP names one for a closed connection to the display, which a wait for a present would use. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "tests/mock/abilities.h"
+
+#define THIS mock_window
+
+static bool is_there(const char *variable)
+{
+	const char *path = getenv(variable);
+
+	return path && access(path, F_OK) == 0;
+}
+
+static VkResult hook_GetPhysicalDeviceSurfaceCapabilitiesKHR(VkPhysicalDevice physical, VkSurfaceKHR surface,
+                                                             VkSurfaceCapabilitiesKHR *capabilities)
+{
+	VkResult result = BELOW(GetPhysicalDeviceSurfaceCapabilitiesKHR, physical, surface, capabilities);
+
+	if (is_there("MOCK_MINIMISED"))
+		capabilities->currentExtent = capabilities->minImageExtent = capabilities->maxImageExtent = (VkExtent2D){ 0 };
+	return result;
+}
+
+static VkResult hook_AcquireNextImageKHR(VkDevice device, VkSwapchainKHR swapchain, uint64_t timeout_ns,
+                                         VkSemaphore semaphore, VkFence fence, uint32_t *index)
+{
+	if (is_there("MOCK_MINIMISED"))
+		return VK_ERROR_OUT_OF_DATE_KHR;
+	return BELOW(AcquireNextImageKHR, device, swapchain, timeout_ns, semaphore, fence, index);
+}
+
+/* A present that is out of date still takes its semaphores. */
+static VkResult hook_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info)
+{
+	VkResult result = BELOW(QueuePresentKHR, queue, info);
+
+	if (!is_there("MOCK_MINIMISED"))
+		return result;
+	for (uint32_t i = 0; info->pResults && i < info->swapchainCount; i++)
+		info->pResults[i] = VK_ERROR_OUT_OF_DATE_KHR;
+	return VK_ERROR_OUT_OF_DATE_KHR;
+}
+
+static VkResult hook_WaitForPresentKHR(VkDevice device, VkSwapchainKHR swapchain, uint64_t id, uint64_t timeout_ns)
+{
+	VkResult result = BELOW(WaitForPresentKHR, device, swapchain, id, timeout_ns);
+
+	if (is_there("MOCK_HUNG_UP"))
+		mock_complain("a wait for a present used the connection to the display after the game had closed it");
+	return result;
+}
+
+static const struct mock_hook hooks[] = {
+	HOOK(GetPhysicalDeviceSurfaceCapabilitiesKHR),
+	HOOK(AcquireNextImageKHR),
+	HOOK(QueuePresentKHR),
+	HOOK(WaitForPresentKHR),
+	{ 0 },
+};
+
+const struct mock_ability mock_window = { .variables = { "MOCK_MINIMISED", "MOCK_HUNG_UP" }, .hooks = hooks };
