@@ -1,11 +1,13 @@
 #include "base/log.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/quiet_write.h"
 #include "base/ring.h"
 #include "base/text.h"
 
@@ -17,18 +19,14 @@ static struct ring waiting = {
 };
 static pthread_mutex_t producer_lock = PTHREAD_MUTEX_INITIALIZER;
 static void (*diversion)(const char *problem);
+static _Atomic bool is_guest;
 
-/* If stderr is a pipe whose reader has gone, the SIGPIPE of our write must not reach the game. */
-static void write_to_stderr(const struct text *line)
+/* A descriptor that closes on exec was not inherited: stderr was closed, and some file has taken its number. */
+static bool stderr_is_ready(void)
 {
-	sigset_t pipe_signal, before;
+	struct pollfd wanted = { .fd = STDERR_FILENO, .events = POLLOUT };
 
-	sigemptyset(&pipe_signal);
-	sigaddset(&pipe_signal, SIGPIPE);
-	pthread_sigmask(SIG_BLOCK, &pipe_signal, &before);
-	if (write(STDERR_FILENO, line->data, line->length) < 0 && errno == EPIPE)
-		sigtimedwait(&pipe_signal, NULL, &(struct timespec){ 0 });
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
+	return fcntl(STDERR_FILENO, F_GETFD) == 0 && poll(&wanted, 1, 0) > 0 && wanted.revents & POLLOUT;
 }
 
 void log_problem(const char *format, ...)
@@ -51,12 +49,18 @@ void log_problem(const char *format, ...)
 
 	text = TEXT_ON(buffer);
 	text_format(&text, "culprit: %s\n", line.text);
-	write_to_stderr(&text);
+	if (!is_guest || stderr_is_ready())
+		quiet_write(STDERR_FILENO, text.data, text.length);
 
 	pthread_mutex_lock(&producer_lock);
 	ring_push(&waiting, &line);
 	pthread_mutex_unlock(&producer_lock);
 	errno = errno_before;
+}
+
+void log_as_guest(void)
+{
+	is_guest = true;
 }
 
 void log_divert(void (*take)(const char *problem))

@@ -16,6 +16,9 @@ struct log_line {
 /* Any thread. Adds "culprit: " and the newline, and makes the line plain text, so arguments may be untrusted. */
 PRINTF_LIKE(1) void log_problem(const char *format, ...);
 
+/* From now on stderr is another program's, and gets a line only if it can take one at once. */
+void log_as_guest(void);
+
 /* Hands each line to `take` and to nothing else, until it is called with NULL. Only while no other thread logs. */
 void log_divert(void (*take)(const char *problem));
 

@@ -2,6 +2,7 @@
 #include <locale.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/auxv.h>
 
 #include "base/log.h"
 #include "cli/command.h"
@@ -52,6 +53,11 @@ static int dispatch(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+	if (getauxval(AT_SECURE)) {
+		log_problem(
+			"this program must not be setuid, setgid or have file capabilities: it runs and writes what it is told");
+		return STATUS_FAILED;
+	}
 	/* Only so that wcwidth can measure names. All text is UTF-8, whatever the user's locale. */
 	setlocale(LC_CTYPE, "C.UTF-8");
 

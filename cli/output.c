@@ -1,10 +1,16 @@
 #include "cli/output.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#include "base/shared_paths.h"
+
+#define OPEN_FILE "/proc/self/fd/%d"
 
 static bool is_same(const struct stat *target, const char *path)
 {
@@ -30,46 +36,81 @@ static bool is_recorded_in(const struct stat *target, const char *folder)
 	return false;
 }
 
-/* Beside the target, so that a rename can put it in place. */
-static FILE *open_temporary(struct output *output)
+static mode_t mode_for(const struct stat *replaced)
 {
-	struct text temporary = TEXT_ON(output->temporary);
 	mode_t mask = umask(0);
 
 	umask(mask);
-	text_add_bytes(&temporary, output->path, basename(output->path) - output->path);
-	text_add(&temporary, ".culprit-XXXXXX");
+	return replaced && replaced->st_uid == geteuid() ? replaced->st_mode & DEFFILEMODE : DEFFILEMODE & ~mask;
+}
 
-	int descriptor = mkstemp(output->temporary);
+/* Beside the target, so that a rename can put it in place. */
+static FILE *open_temporary(struct output *output, mode_t mode)
+{
+	struct text temporary = TEXT_ON(output->temporary);
+
+	output->folder = shared_path_open_parent(output->path, false);
+	if (output->folder < 0)
+		return NULL;
+	text_format(&temporary, OPEN_FILE "/.culprit-XXXXXX", output->folder);
+
+	int descriptor = mkostemp(output->temporary, O_CLOEXEC);
 
 	if (descriptor < 0)
 		return NULL;
-	fchmod(descriptor, DEFFILEMODE & ~mask);
+	fchmod(descriptor, mode);
 	return fdopen(descriptor, "w");
+}
+
+/* A link is written through, not replaced. */
+static FILE *open_existing(struct output *output, int descriptor, const struct stat *target)
+{
+	char buffer[32];
+	struct text opened = TEXT_ON(buffer);
+
+	text_format(&opened, OPEN_FILE, descriptor);
+	if (S_ISREG(target->st_mode) && target->st_nlink > 0)
+		return realpath(buffer, output->path) ? open_temporary(output, mode_for(target)) : NULL;
+	return fopen(buffer, "we");
+}
+
+static bool is_input(const struct stat *target, const struct subject *inputs, size_t input_count)
+{
+	for (size_t i = 0; i < input_count; i++)
+		if (is_same(target, inputs[i].path) || is_recorded_in(target, inputs[i].folder) ||
+		    is_recorded_in(target, inputs[i].events))
+			return true;
+	return false;
 }
 
 bool output_open(struct output *output, const char *path, const struct subject *inputs, size_t input_count)
 {
 	struct stat target;
-	bool exists = stat(path, &target) == 0;
+	int existing = shared_path_open(path, false);
+	bool exists = existing >= 0 && fstat(existing, &target) == 0;
 
-	for (size_t i = 0; exists && i < input_count; i++) {
-		if (is_same(&target, inputs[i].path) || is_recorded_in(&target, inputs[i].folder) ||
-		    is_recorded_in(&target, inputs[i].events)) {
-			log_problem("%s is part of the run being read, and will not be overwritten; name another file", path);
-			return false;
-		}
+	if (exists && is_input(&target, inputs, input_count)) {
+		log_problem("%s is part of the run being read, and will not be overwritten; name another file", path);
+		close(existing);
+		return false;
 	}
-	*output = (struct output){ 0 };
-	/* A link is written through, not replaced. */
-	if (!exists || !realpath(path, output->path)) {
-		struct text copy = TEXT_ON(output->path);
+	*output = (struct output){ .folder = -1 };
 
-		text_add(&copy, path);
-	}
-	output->stream = exists && !S_ISREG(target.st_mode) ? fopen(path, "w") : open_temporary(output);
+	struct text copy = TEXT_ON(output->path);
+
+	text_add(&copy, path);
+	if (exists)
+		output->stream = open_existing(output, existing, &target);
+	else if (errno == ENOENT)
+		output->stream = open_temporary(output, mode_for(NULL));
 	if (!output->stream)
-		log_problem("cannot write %s: %s", path, strerror(errno));
+		log_problem("cannot write %s: %s", path, shared_path_strerror(errno));
+	if (existing >= 0)
+		close(existing);
+	if (!output->stream && output->folder >= 0)
+		close(output->folder);
+	/* A limit on the size of files would end the program with the temporary one left behind. */
+	signal(SIGXFSZ, SIG_IGN);
 	return output->stream != NULL;
 }
 
@@ -78,13 +119,15 @@ bool output_close(struct output *output, bool written)
 	bool stored = fflush(output->stream) == 0 && !ferror(output->stream);
 
 	stored &= fclose(output->stream) == 0;
-	if (stored && written && output->temporary[0])
-		stored = rename(output->temporary, output->path) == 0;
-	if (stored && written)
-		return true;
-	log_problem("cannot write %s: %s", output->path,
-	            stored ? "the run can no longer be read, or memory ran out" : strerror(errno));
-	if (output->temporary[0])
-		unlink(output->temporary);
-	return false;
+	if (stored && written && output->folder >= 0)
+		stored = renameat(AT_FDCWD, output->temporary, output->folder, basename(output->path)) == 0;
+	if (!stored || !written) {
+		log_problem("cannot write %s: %s", output->path,
+		            stored ? "the run can no longer be read, or memory ran out" : strerror(errno));
+		if (output->folder >= 0)
+			unlink(output->temporary);
+	}
+	if (output->folder >= 0)
+		close(output->folder);
+	return stored && written;
 }

@@ -6,10 +6,12 @@
 struct output {
 	FILE *stream;
 	char path[PATH_MAX];
-	char temporary[PATH_MAX + 16]; /* Empty where the path is a pipe or a device, which is written directly. */
+	int folder; /* The path's. -1 where that is a pipe or a device, which is written directly. */
+	char temporary[64];
 };
 
-/* Refuses any file that the inputs were read from. Each is false once it has said why. */
+/* A new file follows the umask, and a replaced one keeps its mode. Refuses any file that the inputs were read from, and
+ * what another user has planted. Each is false once it has said why. */
 bool output_open(struct output *output, const char *path, const struct subject *inputs, size_t input_count);
 /* Puts the file in place if all was written, and else leaves what was there before. */
 bool output_close(struct output *output, bool written);

@@ -51,7 +51,7 @@ struct config_source {
 
 static void find_file(struct config_source *source)
 {
-	const char *given = getenv("CULPRIT_CONFIG_FILE");
+	const char *given = secure_getenv("CULPRIT_CONFIG_FILE");
 	char buffer[LOG_LINE_BYTES];
 	struct text why = TEXT_ON(buffer);
 
@@ -64,7 +64,7 @@ static void find_file(struct config_source *source)
 
 struct config_source *config_source_create(const char *game)
 {
-	const char *assignments = getenv("CULPRIT_CONFIG");
+	const char *assignments = secure_getenv("CULPRIT_CONFIG");
 	struct config_source *source = calloc(1, sizeof(*source));
 
 	if (!source)

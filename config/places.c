@@ -9,7 +9,7 @@
 /* The XDG specification has a relative path in a variable ignored. */
 static void read_folder(char folder[PATH_MAX], const char *variable, const char *home, const char *under_home)
 {
-	const char *value = getenv(variable);
+	const char *value = secure_getenv(variable);
 	struct text text = text_on(folder, PATH_MAX);
 
 	if (value && value[0] == '/')

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/auxv.h>
 
 #include "base/log.h"
 #include "config/exclusion.h"
@@ -40,14 +41,16 @@ static void read_lists(void)
 
 static void prepare(void)
 {
-	const char *disabled = getenv("DISABLE_CULPRIT");
+	const char *disabled = secure_getenv("DISABLE_CULPRIT");
 
+	log_as_guest();
 	is_disabled = disabled && *disabled;
 	if (is_disabled)
 		return;
 	process_game_name(name, sizeof(name));
 	is_windows = process_is_wine();
-	read_lists();
+	if (!getauxval(AT_SECURE))
+		read_lists();
 }
 
 bool admission_grants(const char *engine)
@@ -62,6 +65,12 @@ bool admission_grants(const char *engine)
 	const char *reason = exclusion_reason(&(struct program){ name, is_windows, engine }, &deny, &allow);
 	const char *notify_path = secure_getenv(RECORDING_NOTIFY_VARIABLE);
 
+	/* Whoever set its variables has fewer rights than it has, and could have us write files with them. */
+	if (!reason && getauxval(AT_SECURE)) {
+		if (!atomic_flag_test_and_set(&has_told))
+			log_problem("the overlay is off: %s is setuid, setgid or has file capabilities", name);
+		return false;
+	}
 	if (reason && notify_path && !atomic_flag_test_and_set(&has_told))
 		notify_left_alone(notify_path, name, reason);
 	return !reason;

@@ -17,6 +17,7 @@
 #include "layer/sensor_feed.h"
 #include "layer/settings.h"
 #include "layer/trials.h"
+#include "os/process.h"
 #include "overlay/rows.h"
 
 #define VIEW_EVERY_NS (250 * NS_PER_MS)
@@ -39,7 +40,7 @@ struct analyst {
 	/* When each was last done. */
 	int64_t period_t_ns, checkpoint_ns, focus_summary_ns, view_ns, notice_ns;
 	uint32_t viewed_swapchain, viewed_config_version;
-	bool has_news;
+	bool has_news, awaits_room;
 	uint32_t last_ticket;
 	struct live_view view;
 	struct frame_log frame_log;
@@ -196,19 +197,23 @@ static void tend_frame_log(struct analyst *analyst, uint32_t asked)
 {
 	struct frame_log *log = &analyst->frame_log;
 	bool was_asked = log->is_asked, toggles = asked & REQUEST_RECORD_TOGGLE;
+	bool has_ended = scribe_state() == RECORDING_ENDED, awaited_room = analyst->awaits_room;
 
 	if (asked & REQUEST_RECORD_STOP || (toggles && was_asked))
 		frame_log_stop(log, analyst->t_ns);
 	if (asked & REQUEST_RECORD_START || (toggles && !was_asked))
 		frame_log_start(log, &analyst->config, analyst->t_ns);
-	if (log->is_asked && scribe_has_failed())
+	if (log->is_asked && has_ended)
 		frame_log_stop(log, analyst->t_ns);
 	tend_sensors(analyst);
 	frame_log_tend(log, analyst->t_ns, asked & REQUESTS_FOR_ALL_FRAMES);
 	if (log->is_asked && !was_asked && log->recorded.start_ns > analyst->t_ns)
 		post_notice(analyst, "Recording starts after the delay");
 	if (!log->is_asked && (was_asked || toggles))
-		post_notice(analyst, scribe_has_failed() ? "Cannot record: a write failed" : "Recording stopped");
+		post_notice(analyst, has_ended ? "Cannot record: a write failed" : "Recording stopped");
+	analyst->awaits_room = log->is_asked && scribe_state() == RECORDING_AWAITS_ROOM;
+	if (analyst->awaits_room && !awaited_room)
+		post_notice(analyst, "Recording waits: disk full");
 	settings_want_gpu_timing(log->is_asked || api_wants_gpu_time());
 }
 
@@ -229,6 +234,8 @@ static void tend_capture(struct analyst *analyst, uint32_t asked)
 
 	if (asked & REQUEST_CAPTURE && !scribe_folder()) {
 		post_notice(analyst, "No capture: no output folder");
+	} else if (asked & REQUEST_CAPTURE && scribe_is_stalled()) {
+		post_notice(analyst, "No capture: disk stalled");
 	} else if (asked & REQUEST_CAPTURE && !capture_is_busy()) {
 		struct capture_event event = { analyst->t_ns, analysis_copy_spans(analyst->analysis) };
 
@@ -344,11 +351,13 @@ static void show_view(struct analyst *analyst)
 	    !(has_work && (is_due || last->swapchain != analyst->viewed_swapchain)))
 		return;
 	analysis_view(analyst->analysis, analyst->now_ns, view);
-	view->vram_used_bytes = view->vram_budget_bytes = view->ram_bytes = ABSENT;
+	view->vram_used_bytes = view->vram_budget_bytes = ABSENT;
+	/* Not on the painter, whose file would take one of the game's descriptors. */
+	view->ram_bytes = rows_shown(&analyst->config).all & ROW_BIT(ROW_WORK) ? process_ram_bytes() : ABSENT;
 	view->fps_limit = fps_limits_in_force(&analyst->config.fps_limit);
 	view->ab_side = settings_side();
 	view->recorded_ns = analyst->t_ns - analyst->frame_log.recorded.start_ns;
-	view->recording = analyst->frame_log.is_asked && view->recorded_ns >= 0 && scribe_folder();
+	view->recording = analyst->frame_log.is_asked && view->recorded_ns >= 0 && scribe_state() == RECORDING_GROWS;
 	if (analyst->now_ns - analyst->notice_ns > NOTICE_NS)
 		view->notice[0] = '\0';
 	if (!painter_show(view, last->swapchain))
@@ -386,6 +395,7 @@ static bool run_round(struct analyst *analyst)
 	analyst->now_ns = analyst->gatherer.now_ns;
 	analyst->t_ns = analysis_t_ns(analyst->analysis, analyst->now_ns);
 	sample_feed_pass_on(analyst->analysis, analyst->now_ns, asked & (REQUEST_EXIT | REQUEST_CRASH));
+	scribe_watch(analyst->now_ns);
 	trials_tend(analyst->analysis, analyst->t_ns, asked & REQUEST_FOCUS_LOST);
 	tend_frame_log(analyst, asked);
 	tend_display(analyst);

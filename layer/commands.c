@@ -102,6 +102,10 @@ static bool capture(struct text *reply)
 
 	if (!has_folder(reply))
 		return false;
+	if (scribe_is_stalled()) {
+		text_add(reply, "the disk does not answer");
+		return false;
+	}
 	analyst_ask(REQUEST_CAPTURE);
 	if (!darkroom_await(finished, clock_now_ns() + CAPTURE_NS)) {
 		text_add(reply, "the capture is still being saved");
@@ -117,8 +121,12 @@ static bool capture(struct text *reply)
 
 static bool record(bool starts, struct text *reply)
 {
-	if (starts && scribe_has_failed()) {
-		text_add(reply, "a write has failed, so this run records no more; the game's stderr says why");
+	if (starts && scribe_state() == RECORDING_ENDED) {
+		text_add(reply, "this run records no more; the game's stderr says why");
+		return false;
+	}
+	if (starts && scribe_state() == RECORDING_AWAITS_ROOM) {
+		text_add(reply, "the disk is full; make room, and ask again");
 		return false;
 	}
 	return (!starts || has_folder(reply)) &&

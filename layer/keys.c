@@ -126,11 +126,12 @@ static void run_keys(void)
 	serve_x11();
 	while (wayland_seats_were_used())
 		serve_wayland(4 * REFRESH_MS);
+	wayland_keys_refuse();
 }
 
 void keys_start(const char *display)
 {
 	display_name = display;
-	if (display || wayland_seats_were_used())
-		thread_start("culprit-keys", run_keys, "every hotkey");
+	if (!(display || wayland_seats_were_used()) || !thread_start("culprit-keys", run_keys, "every hotkey"))
+		wayland_keys_refuse();
 }

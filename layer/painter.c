@@ -16,7 +16,6 @@
 #include "layer/reach.h"
 #include "layer/sensor_feed.h"
 #include "layer/settings.h"
-#include "os/process.h"
 #include "overlay/rows.h"
 
 struct order {
@@ -136,10 +135,8 @@ static void paint(struct order *order)
 	if (canvas.device && !hud)
 		hud = hud_create();
 	if (canvas.device && hud) {
-		if (rows_shown(&config).all & ROW_BIT(ROW_WORK)) {
+		if (rows_shown(&config).all & ROW_BIT(ROW_WORK))
 			abilities_read_vram(canvas.device, &order->view);
-			order->view.ram_bytes = process_ram_bytes();
-		}
 		picture = hud_paint(hud, &order->view, &config, canvas.extent.width, canvas.extent.height);
 	}
 	hang_picture(order->swapchain, &canvas, picture);

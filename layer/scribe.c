@@ -19,6 +19,9 @@
 
 #define CHORES_EVERY_NS (500 * NS_PER_MS)
 #define QUEUED_BYTES_MAX (32 * 1024 * 1024)
+#define STALLED_AFTER_NS (5 * NS_PER_S)
+/* A longer pause of the analyst's means that the whole process stood still. */
+#define ROUND_MAX_NS (250 * NS_PER_MS)
 #define MIB (1024.0 * 1024)
 
 struct event {
@@ -32,7 +35,9 @@ static const char *notify_path;
 static _Atomic int64_t origin_ns;
 static _Atomic bool absent, dropped;
 static _Atomic(const char *) folder;
-static _Atomic bool failed;
+static _Atomic enum recording_state state;
+/* It moves with each event and each waking, so twice a second at least. */
+static _Atomic uint32_t progress, stalled_at = UINT32_MAX;
 
 static struct event storage[8192];
 static struct ring events;
@@ -80,6 +85,35 @@ void scribe_wake(void)
 	has_news = false;
 }
 
+static void tell_of_stall(void)
+{
+	log_problem("the disk has not answered for %.0f s, so the recording waits in memory", ns_to_s(STALLED_AFTER_NS));
+}
+
+void scribe_watch(int64_t now_ns)
+{
+	static int64_t looked_ns, stuck_ns;
+	static uint32_t last_progress;
+	static bool has_told;
+	uint32_t progress_now = progress;
+
+	stuck_ns = progress_now == last_progress ? stuck_ns + MIN(now_ns - looked_ns, ROUND_MAX_NS) : 0;
+	last_progress = progress_now;
+	looked_ns = now_ns;
+	if (absent || stuck_ns < STALLED_AFTER_NS)
+		return;
+	stalled_at = progress_now;
+	/* Not on this thread, since stderr may be a file on the same disk. */
+	if (!has_told)
+		thread_start("culprit-notice", tell_of_stall, "the notice of a stalled disk");
+	has_told = true;
+}
+
+bool scribe_is_stalled(void)
+{
+	return stalled_at == progress;
+}
+
 bool scribe_await(uint32_t ticket, int64_t deadline_ns)
 {
 	for (;;) {
@@ -87,7 +121,7 @@ bool scribe_await(uint32_t ticket, int64_t deadline_ns)
 
 		if ((int32_t)(last_receipt - ticket) >= 0)
 			return true;
-		if (absent || clock_now_ns() >= deadline_ns)
+		if (absent || scribe_is_stalled() || clock_now_ns() >= deadline_ns)
 			return false;
 		bell_wait(&receipt_bell, rings, deadline_ns);
 	}
@@ -98,9 +132,9 @@ const char *scribe_folder(void)
 	return folder;
 }
 
-bool scribe_has_failed(void)
+enum recording_state scribe_state(void)
 {
-	return failed;
+	return state;
 }
 
 static int64_t t_of(int64_t at_ns)
@@ -242,6 +276,13 @@ static void do_chores(struct recording *recording)
 	pruned = true;
 }
 
+static void publish(const struct recording *recording)
+{
+	folder = recording_folder(recording);
+	state = recording_state(recording);
+	progress++;
+}
+
 static void run_scribe(void)
 {
 	int64_t chores_at_ns = clock_now_ns() + CHORES_EVERY_NS;
@@ -253,16 +294,17 @@ static void run_scribe(void)
 
 	struct recording *recording = recording_create(config.output_dir, notify_path, run);
 
-	folder = recording_folder(recording);
 	if (!config.keep_mib)
 		recording_keep(recording);
 	for (;;) {
 		uint32_t rings = bell_rings(&work_bell);
 
+		recording_tend(recording, t_of(clock_now_ns()));
+		publish(recording);
 		write_problems(recording);
 		for (struct event event; ring_pop(&events, &event);) {
 			write_event(recording, &event);
-			failed = folder && !recording_can_grow(recording);
+			publish(recording);
 			queued_bytes -= event.size_bytes;
 			queued_zones -= event.kind == EVENT_ZONES;
 			free(event.data);

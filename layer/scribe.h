@@ -63,6 +63,8 @@ bool scribe_add(enum event_kind kind, const void *data, size_t size_bytes);
 bool scribe_is_behind(void);
 /* Has the scribe write what was added. */
 void scribe_wake(void);
+/* At each round: notices a stalled disk. */
+void scribe_watch(int64_t now_ns);
 
 /* Any thread. */
 
@@ -70,5 +72,6 @@ void scribe_wake(void);
 bool scribe_await(uint32_t ticket, int64_t deadline_ns);
 /* The run's folder; NULL if it has none. */
 const char *scribe_folder(void);
-/* Whether a write has failed, which ends frames.csv and the events for this run. */
-bool scribe_has_failed(void);
+enum recording_state scribe_state(void);
+/* Whether the disk has not answered for some seconds. */
+bool scribe_is_stalled(void);

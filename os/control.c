@@ -16,6 +16,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/shared_paths.h"
 
 #define REQUEST_WAIT_MS 1000
 #define ANSWER_WAIT_MS 5000
@@ -30,7 +31,7 @@ struct control {
 
 void control_default_folder(char folder[PATH_MAX])
 {
-	const char *chosen = getenv("CULPRIT_CONTROL_DIR");
+	const char *chosen = secure_getenv("CULPRIT_CONTROL_DIR");
 	struct text text = text_on(folder, PATH_MAX);
 
 	/* Steam's container shares /tmp, but neither XDG_RUNTIME_DIR nor, for certain, TMPDIR. */
@@ -41,7 +42,7 @@ void control_default_folder(char folder[PATH_MAX])
 }
 
 /* -1 with the reason in `problem`. Anyone may have made the name, so the checks are on what was opened. */
-static int open_folder(const char *path, struct text *problem)
+static int open_folder(const char *path, bool makes, struct text *problem)
 {
 	char trimmed[PATH_MAX];
 	struct text name = TEXT_ON(trimmed);
@@ -52,11 +53,21 @@ static int open_folder(const char *path, struct text *problem)
 	while (name.length > 1 && trimmed[name.length - 1] == '/')
 		trimmed[--name.length] = '\0';
 
-	int folder = open(trimmed, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+	int parent = shared_path_open_parent(trimmed, false), folder = -1;
+	bool exists = parent >= 0 && (!makes || mkdirat(parent, basename(trimmed), S_IRWXU) == 0 || errno == EEXIST);
 
-	if (folder < 0 || fstat(folder, &status) != 0)
+	if (exists)
+		folder = openat(parent, basename(trimmed), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+
+	int error = errno;
+
+	if (parent >= 0)
+		close(parent);
+	if (!exists)
+		text_format(problem, "cannot %s %s: %s", makes ? "make" : "open", path, shared_path_strerror(error));
+	else if (folder < 0 || fstat(folder, &status) != 0)
 		text_format(problem, "cannot open %s: %s", path,
-		            errno == ENOTDIR || errno == ELOOP ? "it is a link or a file, not a folder" : strerror(errno));
+		            error == ENOTDIR || error == ELOOP ? "it is a link or a file, not a folder" : strerror(error));
 	else if (status.st_uid != geteuid())
 		text_format(problem, "%s belongs to another user; name a folder of yours in CULPRIT_CONTROL_DIR", path);
 	else if (status.st_mode & (S_IRWXG | S_IRWXO))
@@ -167,6 +178,7 @@ static bool listen_in(int folder, const char *folder_path, struct control *contr
 	control->listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 	if (control->listener < 0)
 		return false;
+	fchmod(control->listener, S_IRUSR | S_IWUSR);
 	if (bind(control->listener, (struct sockaddr *)&address, sizeof(address)) == 0 &&
 	    listen(control->listener, SOMAXCONN) == 0 && renameat(folder, early_name, folder, name) == 0)
 		return true;
@@ -188,12 +200,8 @@ struct control *control_create(const char *folder)
 		control_default_folder(default_folder);
 		folder = default_folder;
 	}
-	if (mkdir(folder, S_IRWXU) != 0 && errno != EEXIST) {
-		log_problem("`culprit ctl` is off: cannot make %s: %s", folder, strerror(errno));
-		return NULL;
-	}
 
-	int opened = open_folder(folder, &problem);
+	int opened = open_folder(folder, true, &problem);
 
 	if (opened < 0) {
 		log_problem("`culprit ctl` is off: %s", buffer);
@@ -297,7 +305,7 @@ bool control_list(const char *folder, struct control_game *games, size_t capacit
 	if (access(folder, F_OK) != 0 && errno == ENOENT)
 		return true;
 
-	int opened = open_folder(folder, &problem);
+	int opened = open_folder(folder, false, &problem);
 
 	if (opened < 0) {
 		log_problem("%s", buffer);
@@ -336,7 +344,7 @@ static bool exchange(int connection, const char *verb, const char *argument, str
 bool control_ask(const char *folder, const struct control_game *game, const char *verb, const char *argument,
                  struct text *reply)
 {
-	int opened = open_folder(folder, reply);
+	int opened = open_folder(folder, false, reply);
 	int32_t pid;
 
 	if (opened < 0)

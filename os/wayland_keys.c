@@ -28,14 +28,14 @@ static struct ring ring = { .records = (unsigned char *)messages,
 	                        .record_bytes = sizeof(messages[0]),
 	                        .mask = MESSAGES_MAX - 1 };
 static struct bell bell;
-static _Atomic bool focus_lost, keys_missed;
+static _Atomic bool focus_lost, keys_missed, is_refused;
 static bool has_unsent;
 
 static struct x11_keyboard keyboards[WAYLAND_SEATS_MAX];
 
 void wayland_keys_tell(size_t seat, enum wayland_key_change change, uint32_t key)
 {
-	if (key >= X11_KEYCODES - KEYCODE_OFFSET)
+	if (is_refused || key >= X11_KEYCODES - KEYCODE_OFFSET)
 		return;
 	if (ring.written - ring.read < KEY_MESSAGES_MAX)
 		ring_push(&ring, &(struct message){ .seat = seat, .change = change, .keycode = key + KEYCODE_OFFSET });
@@ -134,4 +134,10 @@ struct wayland_news wayland_keys_take(const struct hotkey *hotkeys, size_t hotke
 		for (size_t seat = 0; seat < WAYLAND_SEATS_MAX; seat++)
 			x11_keyboard_release_all(&keyboards[seat]);
 	return news;
+}
+
+void wayland_keys_refuse(void)
+{
+	is_refused = true;
+	wayland_keys_take(NULL, 0);
 }

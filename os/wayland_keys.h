@@ -32,6 +32,8 @@ struct wayland_news {
 	bool focus_lost;
 };
 
+/* For when no thread will take keys any more: those that wait are wiped, and no more are kept. */
+void wayland_keys_refuse(void);
 /* Returns when there is something to take, after `timeout_ms`, or now and then for no reason. */
 void wayland_keys_wait(int timeout_ms);
 /* Stops after a hotkey, so that two quick presses are not told as one. At most 32 hotkeys, which may differ from call

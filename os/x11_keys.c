@@ -1,6 +1,7 @@
 #include "os/x11_keys.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "os/x11_keyboard.h"
 
 #define XCB_LIBRARY "libxcb.so.1"
@@ -44,6 +46,7 @@ struct x11_keys {
 
 	struct x11_keyboard keyboard;
 	bool keymap_stale;
+	bool has_heard_keys; /* Since the keymap was read. */
 
 	xcb_window_t windows[X11_KEYS_WINDOWS_MAX];
 	size_t window_count;
@@ -119,7 +122,7 @@ static void read_keymap(struct x11_keys *keys)
 {
 	const xcb_setup_t *setup = keys->xcb.get_setup(keys->connection);
 
-	keys->keymap_stale = false;
+	keys->keymap_stale = keys->has_heard_keys = false;
 	if (!setup)
 		return;
 
@@ -133,12 +136,25 @@ static void read_keymap(struct x11_keys *keys)
 	free(map);
 }
 
+static bool is_local(const char *display_name)
+{
+	return strspn(display_name, ":/") > 0 || strncmp(display_name, "unix:", strlen("unix:")) == 0 ||
+	       strncmp(display_name, "unix/", strlen("unix/")) == 0;
+}
+
 /* NULL, or what is missing. */
 static const char *open_display(struct x11_keys *keys, const char *display_name)
 {
+	char buffer[PATH_MAX];
+	struct text name = TEXT_ON(buffer);
+
+	if (!is_local(display_name))
+		return "it is reached over the network, which Culprit never uses";
+	/* Given no protocol, libxcb tries TCP when the socket fails. */
+	text_format(&name, "%s%s", *display_name == ':' ? "unix/" : "", display_name);
 	if (!load_functions(&keys->xcb))
 		return XCB_LIBRARY " cannot be loaded";
-	keys->connection = keys->xcb.connect(display_name, NULL);
+	keys->connection = keys->xcb.connect(buffer, NULL);
 	if (keys->xcb.connection_has_error(keys->connection))
 		return "it cannot be opened";
 	keys->root = keys->xcb.setup_roots_iterator(keys->xcb.get_setup(keys->connection)).data->root;
@@ -300,6 +316,7 @@ static uint32_t take_event(struct x11_keys *keys, const xcb_generic_event_t *eve
 {
 	switch (event->response_type) {
 	case XCB_GE_GENERIC:
+		keys->has_heard_keys = true;
 		return take_raw_key(keys, (const xcb_input_raw_key_press_event_t *)event, hotkeys, hotkey_count);
 	case XCB_MAPPING_NOTIFY:
 		keys->keymap_stale = true;
@@ -327,6 +344,7 @@ static uint32_t take_events(struct x11_keys *keys, const struct hotkey *hotkeys,
 
 	while (!completed && (event = keys->xcb.poll_for_event(keys->connection))) {
 		completed = take_event(keys, event, hotkeys, hotkey_count);
+		explicit_bzero(event, sizeof(*event));
 		free(event);
 	}
 	return completed;
@@ -343,12 +361,16 @@ void x11_keys_wait(struct x11_keys *keys, int timeout_ms, const struct hotkey *h
 		poll(NULL, 0, timeout_ms);
 		return;
 	}
+	/* Keys linger in libxcb's input buffer until other bytes cover them, as this long reply does. */
+	if (keys->has_heard_keys)
+		read_keymap(keys);
 	for (;;) {
 		uint32_t completed = take_events(keys, hotkeys, MIN(hotkey_count, (size_t)X11_KEYS_HOTKEYS_MAX));
 		/* A press always asks, since another client's grab can keep a change of focus from us. */
 		bool ask = completed || keys->focus_stale, lost = ask && read_focus(keys);
 
 		if (keys->xcb.connection_has_error(keys->connection)) {
+			log_problem("hotkeys are off: the X server has gone");
 			keys->server_gone = true;
 			*news = (struct x11_news){ .server_gone = true };
 			return;

@@ -4,6 +4,9 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/shared_paths.h"
 
 /* Well within the limit on a name in any file system, encrypted ones included. */
 #define GAME_FOLDER_BYTES 101
@@ -28,21 +31,19 @@ static void add_game_folder(struct text *path, const char *game)
 	}
 }
 
-/* Makes every folder that a slash follows. If one cannot be made, the caller's own mkdir will fail too, but this reason
- * is the better one: it is returned, or 0. */
-static int make_parents(char *path)
+/* mkdirat takes no name that exists, not even a dangling link. */
+static int make_run_folder(int game_folder, struct text *path)
 {
-	int reason = 0;
+	const char *name = basename(path->data);
+	size_t stamp_end = path->length;
 
-	for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
-		*slash = '\0';
-		if (mkdir(path, 0700) == 0 || errno == EEXIST)
-			reason = 0;
-		else if (reason == 0)
-			reason = errno;
-		*slash = '/';
+	for (int next = 2; mkdirat(game_folder, name, 0700) != 0; next++) {
+		if (errno != EEXIST || next > SAME_SECOND_RUNS_MAX)
+			return -1;
+		path->length = stamp_end;
+		text_format(path, "-%d", next);
 	}
-	return reason;
+	return openat(game_folder, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
 int folder_create(const char *output_dir, const struct run_info *run, struct text *path)
@@ -56,20 +57,19 @@ int folder_create(const char *output_dir, const struct run_info *run, struct tex
 	localtime_r(&run->started, &local);
 	text_format(path, "/%04d-%02d-%02d_%02d-%02d-%02d", local.tm_year + 1900, local.tm_mon + 1, local.tm_mday,
 	            local.tm_hour, local.tm_min, local.tm_sec);
-
-	int reason = path->cut ? ENAMETOOLONG : make_parents(path->data);
-	size_t stamp_end = path->length;
-
-	if (reason != 0) {
-		errno = reason;
+	if (path->cut) {
+		errno = ENAMETOOLONG;
 		return -1;
 	}
-	/* mkdir takes no name that exists, not even a dangling link. */
-	for (int next = 2; mkdir(path->data, 0700) != 0; next++) {
-		if (errno != EEXIST || next > SAME_SECOND_RUNS_MAX)
-			return -1;
-		path->length = stamp_end;
-		text_format(path, "-%d", next);
-	}
-	return open(path->data, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+
+	int game_folder = shared_path_open_parent(path->data, true);
+
+	if (game_folder < 0)
+		return -1;
+
+	int folder = make_run_folder(game_folder, path), reason = errno;
+
+	close(game_folder);
+	errno = reason;
+	return folder;
 }

@@ -84,7 +84,7 @@ bool frames_csv_create(struct outfile *file, int folder, const struct run_info *
 	text_add(&csv, ",elapsed,frame,MsGPUBusy,cause");
 	add_sensor_names(&csv, MANGOHUD_SENSORS, COUNT_OF(sensor_columns));
 	text_add(&csv, "\n");
-	return outfile_create(file, folder, FRAMES_FILE) && outfile_flush(file, &csv);
+	return outfile_begin(file, folder, FRAMES_FILE, csv.data, csv.length);
 }
 
 static bool are_same(const struct sensors *a, const struct sensors *b)

@@ -22,7 +22,7 @@ void journal_close(struct journal *journal)
 
 bool journal_takes(const struct journal *journal, enum journal_tier tier)
 {
-	return journal->events.descriptor >= 0 && tier >= journal->lowest_tier;
+	return journal->events.descriptor >= 0 && !journal->is_paused && tier >= journal->lowest_tier;
 }
 
 bool journal_begin(struct journal *journal, enum journal_tier tier)

@@ -18,6 +18,7 @@ enum journal_tier {
 struct journal {
 	struct outfile events, log;
 	enum journal_tier lowest_tier;
+	bool is_paused; /* It takes nothing meanwhile. */
 	/* The next entry: one event, and the same as sentences. Neither ends in a newline. */
 	struct text json, sentences;
 	/* A full stutter map is longer than any summary. */

@@ -5,7 +5,7 @@ recording = declare_dependency(
     'encode_sensors.c', 'encode_work.c', 'flight.c',
     'folder.c', 'frames_csv.c', 'journal.c', 'machine.c', 'narrate.c', 'narrate_gpu.c', 'narrate_tables.c',
     'notify.c', 'outfile.c', 'png.c', 'prune.c', 'recording.c', 'samples_write.c', 'words.c', 'words_gpu.c', 'writer_events.c',
-    'trials.c', 'writer_totals.c',
+    'trials.c', 'writer_mishaps.c', 'writer_totals.c',
     c_args: '-D_FILE_OFFSET_BITS=64',
     dependencies: core),
   dependencies: core)

@@ -4,9 +4,11 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/quiet_write.h"
 #include "recording/encode.h"
 #include "recording/layout.h"
 
@@ -27,26 +29,30 @@ static bool claim_slot(struct notify *notify, const char *path, const struct not
 {
 	int descriptor = open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 	ssize_t slot_bytes = sizeof(*slot);
+	struct stat status;
 
 	notify->file.descriptor = descriptor;
-	if (descriptor < 0 || lseek(descriptor, 0, SEEK_CUR) < 0)
+	if (descriptor < 0 || lseek(descriptor, 0, SEEK_CUR) < 0 || fstat(descriptor, &status) != 0)
 		return false;
+	/* Once `culprit run` has ended, anyone can make a file of that name. */
+	if (status.st_uid != geteuid()) {
+		errno = EACCES;
+		return false;
+	}
 	errno = ENOSPC; /* A short write sets none. */
-	if (write(descriptor, slot, slot_bytes) != slot_bytes || fcntl(descriptor, F_SETFL, 0) != 0)
+	if (quiet_write(descriptor, slot, slot_bytes) != slot_bytes || fcntl(descriptor, F_SETFL, 0) != 0)
 		return false;
 	notify->slot_offset = lseek(descriptor, 0, SEEK_CUR) - slot_bytes;
 	return true;
 }
 
-void notify_open(struct notify *notify, const char *path, const char *folder, const struct run_info *run)
+void notify_open(struct notify *notify, const char *path, const struct run_info *run)
 {
 	struct notify_slot *slot = calloc(1, sizeof(*slot));
 
 	if (slot) {
-		struct text text = TEXT_ON(slot->folder);
+		struct text text = TEXT_ON(slot->start);
 
-		text_add(&text, folder);
-		text = TEXT_ON(slot->start);
 		encode_start(&text, run);
 	}
 	if (!slot || !claim_slot(notify, path, slot))
@@ -69,11 +75,20 @@ void notify_left_alone(const char *path, const char *program, const char *reason
 	free(slot);
 }
 
+static void write_member(struct notify *notify, size_t offset, const char *bytes, size_t count)
+{
+	if (notify->file.descriptor >= 0 &&
+	    !outfile_write_at(&notify->file, bytes, count, notify->slot_offset + (int64_t)offset))
+		give_up(notify);
+}
+
+void notify_set_folder(struct notify *notify, const char *folder)
+{
+	write_member(notify, offsetof(struct notify_slot, folder), folder, strlen(folder) + 1);
+}
+
 void notify_update(struct notify *notify, const struct text *summary_json)
 {
-	int64_t offset = notify->slot_offset + (int64_t)offsetof(struct notify_slot, summary);
-
-	if (notify->file.descriptor >= 0 &&
-	    !outfile_write_at(&notify->file, summary_json->data, MIN(summary_json->length + 1, EVENT_BYTES), offset))
-		give_up(notify);
+	write_member(notify, offsetof(struct notify_slot, summary), summary_json->data,
+	             MIN(summary_json->length + 1, EVENT_BYTES));
 }

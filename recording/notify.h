@@ -9,9 +9,10 @@ struct notify {
 	int64_t slot_offset;
 };
 
-/* `folder` is empty if the run has none. The caller closes `notify->file`. */
-void notify_open(struct notify *notify, const char *path, const char *folder, const struct run_info *run);
-/* Does nothing if the file is closed. */
+/* The caller closes `notify->file`. */
+void notify_open(struct notify *notify, const char *path, const struct run_info *run);
+/* These two do nothing if the file is closed. */
+void notify_set_folder(struct notify *notify, const char *folder);
 void notify_update(struct notify *notify, const struct text *summary_json);
 
 /* Adds the slot of a program that is left alone. Logs nothing, even on failure. */

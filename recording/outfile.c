@@ -4,6 +4,11 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+bool outfile_lacks_room(int error)
+{
+	return error == ENOSPC || error == EDQUOT;
+}
+
 bool outfile_create(struct outfile *file, int folder, const char *name)
 {
 	*file = (struct outfile){ .descriptor = openat(folder, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600) };
@@ -72,19 +77,26 @@ bool outfile_overwrite(struct outfile *file, struct text *text)
 	return outfile_write_at(file, text->data, text->length, 0);
 }
 
+bool outfile_begin(struct outfile *file, int folder, const char *name, const void *bytes, size_t count)
+{
+	if (!outfile_create(file, folder, name))
+		return false;
+	if (outfile_append(file, bytes, count))
+		return true;
+
+	int reason = errno;
+
+	outfile_close(file);
+	unlinkat(folder, name, 0);
+	errno = reason;
+	return false;
+}
+
 bool outfile_save(int folder, const char *name, const void *bytes, size_t count)
 {
 	struct outfile file;
-
-	if (!outfile_create(&file, folder, name))
-		return false;
-
-	bool written = outfile_append(&file, bytes, count);
-	int reason = errno;
+	bool written = outfile_begin(&file, folder, name, bytes, count);
 
 	outfile_close(&file);
-	if (!written)
-		unlinkat(folder, name, 0);
-	errno = reason;
 	return written;
 }

@@ -10,6 +10,9 @@ struct outfile {
 
 #define OUTFILE_CLOSED ((struct outfile){ .descriptor = -1 })
 
+/* Whether an errno tells of a full disk or quota, which may pass. */
+bool outfile_lacks_room(int error);
+
 /* A new file, for the user alone. Nothing that exists is replaced or followed. */
 bool outfile_create(struct outfile *file, int folder, const char *name);
 /* Keeps errno. */
@@ -29,5 +32,6 @@ bool outfile_flush(struct outfile *file, struct text *text);
  * leaves the file whole. The text's capacity must never shrink. */
 bool outfile_overwrite(struct outfile *file, struct text *text);
 
-/* A new file with these bytes. A failure leaves none. */
+/* A new file with these bytes, open or closed. A failure leaves none. */
+bool outfile_begin(struct outfile *file, int folder, const char *name, const void *bytes, size_t count);
 bool outfile_save(int folder, const char *name, const void *bytes, size_t count);

@@ -21,6 +21,7 @@ static const char *const automatic_files[] = { FLIGHT_FILE, LOG_FILE,    RECOVER
 
 struct run {
 	char game[NAME_MAX + 1], name[NAME_MAX + 1];
+	uid_t owner;
 	int64_t marked_ns;
 	uint64_t bytes;
 };
@@ -102,7 +103,7 @@ static int open_mark(DIR *folder, struct run *run)
 	struct text expected = TEXT_ON(expected_buffer);
 	struct stat status;
 
-	if (fstat(dirfd(folder), &status) != 0 || !measure(folder, run))
+	if (fstat(dirfd(folder), &status) != 0 || status.st_uid != run->owner || !measure(folder, run))
 		return -1;
 	add_mark(&expected, &status, run->game, run->name);
 
@@ -132,7 +133,7 @@ static void add_run(struct runs *runs, const struct run *run)
 	runs->items[runs->count++] = *run;
 }
 
-static void list_game(struct runs *runs, int output_dir, const char *game_name)
+static void list_game(struct runs *runs, int output_dir, uid_t owner, const char *game_name)
 {
 	DIR *game = open_folder(output_dir, game_name);
 
@@ -144,7 +145,7 @@ static void list_game(struct runs *runs, int output_dir, const char *game_name)
 		if (!folder)
 			continue;
 
-		struct run run = { 0 };
+		struct run run = { .owner = owner };
 
 		memcpy(run.game, game_name, strnlen(game_name, NAME_MAX));
 		memcpy(run.name, name, strnlen(name, NAME_MAX));
@@ -168,8 +169,12 @@ static void delete_files(int folder)
 
 void prune_discard(int folder, const char *path)
 {
+	char buffer[NAME_MAX + sizeof("../")];
+	struct text beside = TEXT_ON(buffer);
+
 	delete_files(folder);
-	rmdir(path);
+	text_format(&beside, "../%s", basename(path));
+	unlinkat(folder, buffer, AT_REMOVEDIR);
 }
 
 /* Judges the run again once it holds the lock, since its game may have added to it and ended since the listing. */
@@ -203,7 +208,7 @@ static int compare_newest_first(const void *left, const void *right)
 	return order != 0 ? order : strverscmp(b->name, a->name);
 }
 
-void prune_runs(int output_dir, uint64_t keep_bytes)
+void prune_runs(int output_dir, uid_t owner, uint64_t keep_bytes)
 {
 	DIR *top = open_folder(output_dir, ".");
 	struct runs runs = { 0 };
@@ -212,7 +217,7 @@ void prune_runs(int output_dir, uint64_t keep_bytes)
 	if (!top)
 		return;
 	for (const char *game; (game = next_name(top));)
-		list_game(&runs, output_dir, game);
+		list_game(&runs, output_dir, owner, game);
 	closedir(top);
 	if (runs.count > 0)
 		qsort(runs.items, runs.count, sizeof(*runs.items), compare_newest_first);

@@ -4,9 +4,11 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/shared_paths.h"
 #include "base/sparse.h"
 #include "recording/capture_files.h"
 #include "recording/encode.h"
@@ -16,14 +18,7 @@
 #include "recording/prune.h"
 #include "recording/writer.h"
 
-static void tell_failure(const char *action, const char *consequence, const char *path)
-{
-	char reason[128];
-
-	log_problem("cannot %s (%s), so %s: %s", action, strerror_r(errno, reason, sizeof(reason)), consequence, path);
-}
-
-static void close_folder(struct recording *recording)
+void writer_close_files(struct recording *recording)
 {
 	journal_close(&recording->journal);
 	outfile_close(&recording->csv);
@@ -31,6 +26,13 @@ static void close_folder(struct recording *recording)
 	outfile_close(&recording->recovered);
 	outfile_close(&recording->zones);
 	outfile_close(&recording->prune_mark);
+	samples_writer_destroy(recording->samples);
+	recording->samples = NULL;
+}
+
+static void close_folder(struct recording *recording)
+{
+	writer_close_files(recording);
 	if (recording->folder >= 0)
 		close(recording->folder);
 	if (recording->output_dir >= 0)
@@ -38,30 +40,16 @@ static void close_folder(struct recording *recording)
 	recording->folder = recording->output_dir = -1;
 }
 
-static void end_growth(struct recording *recording)
+static bool fill_folder(struct recording *recording, struct text *path)
 {
-	tell_failure("add to the recording", "only its summary and its last frames are kept from here on", recording->path);
-	journal_close(&recording->journal);
-	outfile_close(&recording->csv);
-	recording->growth_ended = true;
-}
-
-void writer_tell_of_overwriting(struct recording *recording)
-{
-	if (!recording->told_of_overwriting)
-		tell_failure("update the recording", "its summary, zones and last frames may be old", recording->path);
-	recording->told_of_overwriting = true;
-}
-
-static bool begin_folder(struct recording *recording, const char *output_dir, struct text *path)
-{
+	const char *output_dir = recording->output_path;
 	struct journal *journal = &recording->journal;
 	int folder = recording->folder = folder_create(output_dir, &recording->run, path);
 
 	if (folder < 0)
 		return false;
 	prune_mark(&recording->prune_mark, folder, path->data);
-	recording->output_dir = open(output_dir, O_PATH | O_DIRECTORY | O_CLOEXEC);
+	recording->output_dir = shared_path_open(output_dir, false);
 	if (recording->output_dir < 0 || !realpath(path->data, recording->path) || !journal_open(journal, folder))
 		return false;
 	journal_begin(journal, TIER_ESSENTIAL);
@@ -75,30 +63,50 @@ static bool begin_folder(struct recording *recording, const char *output_dir, st
 	return true;
 }
 
+bool writer_begin_folder(struct recording *recording)
+{
+	char buffer[PATH_MAX];
+	struct text path = TEXT_ON(buffer);
+
+	if (fill_folder(recording, &path)) {
+		recording->state = RECORDING_GROWS;
+		notify_set_folder(&recording->notify, buffer);
+		if (recording->is_kept)
+			recording_keep(recording);
+		return true;
+	}
+
+	int reason = errno;
+
+	if (recording->folder >= 0)
+		prune_discard(recording->folder, buffer);
+	close_folder(recording);
+	errno = reason;
+	return false;
+}
+
 struct recording *recording_create(const char *output_dir, const char *notify_path, const struct run_info *run)
 {
 	struct recording *recording = sparse_create(sizeof(*recording));
-	char path_buffer[PATH_MAX];
-	struct text path = TEXT_ON(path_buffer);
 
 	if (!recording) {
 		log_problem("out of memory, so this run is not recorded");
 		return NULL;
 	}
+
+	struct text output_path = TEXT_ON(recording->output_path);
+
+	text_add(&output_path, output_dir);
 	recording->run = *run;
 	recording->output_dir = recording->folder = -1;
 	recording->prune_mark = recording->notify.file = recording->csv = OUTFILE_CLOSED;
 	recording->flight.file = recording->recovered = recording->zones = OUTFILE_CLOSED;
 	journal_init(&recording->journal);
-	if (*output_dir && !begin_folder(recording, output_dir, &path)) {
-		tell_failure("write to output_dir", "this run is not recorded", output_dir);
-		if (recording->folder >= 0)
-			prune_discard(recording->folder, path.data);
-		close_folder(recording);
-	}
 	if (notify_path && *notify_path)
-		notify_open(&recording->notify, notify_path, recording->folder >= 0 ? path.data : "", run);
-	if (recording->folder < 0 && recording->notify.file.descriptor < 0) {
+		notify_open(&recording->notify, notify_path, run);
+	if (*output_dir && !writer_begin_folder(recording))
+		writer_stop_growth(recording);
+	if (recording->state == RECORDING_ABSENT && recording->notify.file.descriptor < 0) {
 		sparse_destroy(recording, sizeof(*recording));
 		return NULL;
 	}
@@ -111,14 +119,13 @@ void recording_destroy(struct recording *recording)
 		return;
 	close_folder(recording);
 	outfile_close(&recording->notify.file);
-	samples_writer_destroy(recording->samples);
 	free(recording->zones_event);
 	sparse_destroy(recording, sizeof(*recording));
 }
 
 bool writer_has_folder(const struct recording *recording)
 {
-	return recording && recording->folder >= 0;
+	return recording && recording->folder >= 0 && !recording->is_deleted;
 }
 
 const char *recording_folder(const struct recording *recording)
@@ -128,19 +135,24 @@ const char *recording_folder(const struct recording *recording)
 
 void recording_prune(struct recording *recording, uint64_t keep_bytes)
 {
-	if (writer_has_folder(recording) && keep_bytes > 0)
-		prune_runs(recording->output_dir, keep_bytes);
+	struct stat own;
+
+	/* Some disks give every file one owner, who need not be the user. */
+	if (writer_has_folder(recording) && keep_bytes > 0 && fstat(recording->folder, &own) == 0)
+		prune_runs(recording->output_dir, own.st_uid, keep_bytes);
 }
 
 void recording_keep(struct recording *recording)
 {
+	if (recording)
+		recording->is_kept = true;
 	if (writer_has_folder(recording))
 		unlinkat(recording->folder, PRUNABLE_FILE, 0);
 }
 
-bool recording_can_grow(const struct recording *recording)
+enum recording_state recording_state(const struct recording *recording)
 {
-	return writer_has_folder(recording) && !recording->growth_ended;
+	return recording ? recording->state : RECORDING_ABSENT;
 }
 
 struct journal *writer_begin_entry(struct recording *recording, enum journal_tier tier)
@@ -152,7 +164,7 @@ bool writer_commit_entry(struct recording *recording, int64_t t_ns)
 {
 	if (journal_commit(&recording->journal, t_ns))
 		return true;
-	end_growth(recording);
+	writer_stop_growth(recording);
 	return false;
 }
 
@@ -172,8 +184,9 @@ void recording_add_frames(struct recording *recording, const struct frame_record
 		return;
 	if (!flight_add(&recording->flight, frames, count))
 		writer_tell_of_overwriting(recording);
-	if (to_csv && !recording->growth_ended && !(open_csv(recording) && frames_csv_add(&recording->csv, frames, count)))
-		end_growth(recording);
+	if (to_csv && recording->state == RECORDING_GROWS &&
+	    !(open_csv(recording) && frames_csv_add(&recording->csv, frames, count)))
+		writer_stop_growth(recording);
 }
 
 static void write_news(struct samples_writer *writer, const struct sample_news *news)
@@ -206,7 +219,7 @@ static void write_news(struct samples_writer *writer, const struct sample_news *
 void recording_add_samples(struct recording *recording, const struct stack_table *stacks,
                            const struct sample_news *news, size_t count)
 {
-	if (!recording_can_grow(recording))
+	if (!writer_has_folder(recording) || recording->state == RECORDING_ENDED)
 		return;
 	if (!recording->has_begun_samples)
 		recording->samples = samples_writer_create(recording->folder);
@@ -215,6 +228,10 @@ void recording_add_samples(struct recording *recording, const struct stack_table
 	for (size_t i = 0; i < count; i++)
 		write_news(recording->samples, &news[i]);
 	samples_writer_flush(recording->samples);
+	if (samples_writer_is_held(recording->samples)) {
+		errno = ENOSPC;
+		writer_stop_growth(recording);
+	}
 }
 
 int recording_add_capture(struct recording *recording, int64_t t_ns, const struct span_log *spans,
@@ -227,7 +244,7 @@ int recording_add_capture(struct recording *recording, int64_t t_ns, const struc
 	int number = ++recording->captures;
 
 	if (!capture_files_save(recording->folder, number, &sources)) {
-		tell_failure("write a capture", "it is missing or incomplete", recording->path);
+		writer_tell_of_failure("write a capture", "it is missing or incomplete", recording->path);
 		return 0;
 	}
 
@@ -249,5 +266,5 @@ void recording_add_capture_image(struct recording *recording, int number, uint32
 {
 	if (writer_has_folder(recording) && number > 0 && number <= recording->captures &&
 	    !capture_files_save_image(recording->folder, number, width, height, rgb))
-		tell_failure("save the game's image", "the capture has none", recording->path);
+		writer_tell_of_failure("save the game's image", "the capture has none", recording->path);
 }

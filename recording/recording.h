@@ -38,8 +38,18 @@ void recording_prune(struct recording *recording, uint64_t keep_bytes);
 
 /* No pruning will ever delete this run. */
 void recording_keep(struct recording *recording);
-/* False with no folder, and after a failed write: then only the summary and the last frames are kept. */
-bool recording_can_grow(const struct recording *recording);
+
+enum recording_state {
+	RECORDING_ABSENT, /* It has no folder, and will get none. */
+	RECORDING_GROWS,
+	RECORDING_AWAITS_ROOM, /* The disk is full. If the run has a folder, its summary and last frames are kept. */
+	RECORDING_ENDED,       /* By any other failure. The same are kept, unless the run was deleted. */
+};
+
+enum recording_state recording_state(const struct recording *recording);
+/* Every second or more often: goes on when a full disk has room again, and ends a run that has been deleted. */
+void recording_tend(struct recording *recording, int64_t t_ns);
+
 /* What is still open, to go with the recovered summaries from now on. `segment` may be NULL. */
 void recording_set_open(struct recording *recording, const struct summary *segment, const struct stutter_map *map);
 

@@ -18,6 +18,11 @@ struct samples_writer *samples_writer_create(int folder);
 /* Flushes first. */
 void samples_writer_destroy(struct samples_writer *writer);
 
+/* A full disk ends nothing and logs nothing. The writer then keeps what later samples will refer to, and drops the rest
+ * until it is resumed. */
+bool samples_writer_is_held(const struct samples_writer *writer);
+void samples_writer_resume(struct samples_writer *writer);
+
 /* Whenever sampling starts or changes. */
 void samples_write_sampling(struct samples_writer *writer, const struct sampling *sampling);
 /* The modules and nodes that are new since the last call. They must come before the samples that refer to them, and so

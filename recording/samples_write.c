@@ -10,6 +10,8 @@
 #include "recording/samples_format.h"
 
 #define BUFFER_BYTES UINT16_MAX
+/* For the names of threads and zones that come while the disk is full. */
+#define HELD_BYTES ((size_t)256 * 1024)
 /* Damage loses a record, so they are kept small. */
 #define RECORD_FULL_BYTES 4096
 /* The largest is a module. */
@@ -18,13 +20,14 @@
 struct samples_writer {
 	struct outfile file;
 	enum samples_limit limit;
+	bool is_held;
 	uint32_t last_module, last_node, last_zone;
 	/* The record that is open, which ends the buffer. */
 	enum record_kind kind;
 	size_t record_at;
 	struct placed_sample last_sample;
 	size_t length;
-	unsigned char buffer[BUFFER_BYTES];
+	unsigned char buffer[BUFFER_BYTES + HELD_BYTES];
 };
 
 static void tell_of_failure(void)
@@ -40,9 +43,10 @@ struct samples_writer *samples_writer_create(int folder)
 	struct samples_writer *writer = calloc(1, sizeof(*writer));
 
 	if (writer && outfile_create(&writer->file, folder, SAMPLES_FILE)) {
-		if (outfile_append(&writer->file, SAMPLES_MAGIC, SAMPLES_MAGIC_BYTES))
-			return writer;
-		outfile_close(&writer->file);
+		memcpy(writer->buffer, SAMPLES_MAGIC, SAMPLES_MAGIC_BYTES);
+		writer->length = SAMPLES_MAGIC_BYTES;
+		samples_writer_flush(writer);
+		return writer;
 	}
 	tell_of_failure();
 	free(writer);
@@ -114,6 +118,9 @@ static void write_buffer(struct samples_writer *writer)
 {
 	close_record(writer);
 	if (writer->file.descriptor >= 0 && !outfile_append(&writer->file, writer->buffer, writer->length)) {
+		writer->is_held = outfile_lacks_room(errno);
+		if (writer->is_held)
+			return;
 		tell_of_failure();
 		outfile_close(&writer->file);
 	}
@@ -139,9 +146,11 @@ static bool is_open(const struct samples_writer *writer)
 
 void samples_writer_flush(struct samples_writer *writer)
 {
-	if (!is_open(writer))
+	if (!is_open(writer) || writer->is_held)
 		return;
 	write_buffer(writer);
+	if (writer->is_held)
+		return;
 	/* One more buffer, and the record that tells of the limit, must still fit. */
 	if (writer->file.bytes + BUFFER_BYTES + 16 >= SAMPLES_BYTES_MAX)
 		reach_limit(writer, LIMIT_ALL);
@@ -149,18 +158,46 @@ void samples_writer_flush(struct samples_writer *writer)
 		reach_limit(writer, LIMIT_ORDINARY);
 }
 
-/* For any one item. False once the file has ended. */
+bool samples_writer_is_held(const struct samples_writer *writer)
+{
+	return is_open(writer) && writer->is_held;
+}
+
+void samples_writer_resume(struct samples_writer *writer)
+{
+	if (!samples_writer_is_held(writer))
+		return;
+	writer->is_held = false;
+	samples_writer_flush(writer);
+}
+
+/* For any one item. False while it is held, and once the file has ended. */
 static bool make_room(struct samples_writer *writer)
 {
 	if (is_open(writer) && writer->length + ITEM_BYTES_MAX > BUFFER_BYTES)
 		samples_writer_flush(writer);
-	return is_open(writer);
+	return is_open(writer) && !writer->is_held;
 }
 
 static bool begin_record(struct samples_writer *writer, enum record_kind kind)
 {
 	if (!make_room(writer))
 		return false;
+	open_record(writer, kind);
+	return true;
+}
+
+/* For what is told only once. */
+static bool begin_lasting_record(struct samples_writer *writer, enum record_kind kind)
+{
+	if (!make_room(writer) && !samples_writer_is_held(writer))
+		return false;
+	if (writer->length + ITEM_BYTES_MAX > sizeof(writer->buffer)) {
+		errno = ENOSPC;
+		tell_of_failure();
+		outfile_close(&writer->file);
+		return false;
+	}
 	open_record(writer, kind);
 	return true;
 }
@@ -172,7 +209,7 @@ static bool can_continue(const struct samples_writer *writer, enum record_kind k
 
 void samples_write_sampling(struct samples_writer *writer, const struct sampling *sampling)
 {
-	if (!begin_record(writer, RECORD_SAMPLING))
+	if (!begin_lasting_record(writer, RECORD_SAMPLING))
 		return;
 	put_number(writer, sampling->kind);
 	put_number(writer, sampling->period_ns);
@@ -210,7 +247,7 @@ void samples_write_stacks(struct samples_writer *writer, const struct stack_tabl
 
 void samples_write_zone(struct samples_writer *writer, const struct sampled_zone *zone)
 {
-	if (!begin_record(writer, RECORD_ZONE))
+	if (!begin_lasting_record(writer, RECORD_ZONE))
 		return;
 	put_number(writer, ++writer->last_zone);
 	put_number(writer, zone->parent);
@@ -219,7 +256,7 @@ void samples_write_zone(struct samples_writer *writer, const struct sampled_zone
 
 void samples_write_thread(struct samples_writer *writer, const struct sampled_thread *thread)
 {
-	if (!begin_record(writer, RECORD_THREAD))
+	if (!begin_lasting_record(writer, RECORD_THREAD))
 		return;
 	put_number(writer, thread->tid);
 	put_string(writer, thread->name, sizeof(thread->name));

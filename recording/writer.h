@@ -8,15 +8,19 @@
 
 struct recording {
 	struct run_info run;
-	char path[PATH_MAX];
+	char path[PATH_MAX], output_path[PATH_MAX];
 	int output_dir, folder; /* -1 if the run has no folder. */
+	_Atomic bool is_deleted;
 	struct outfile prune_mark;
+	bool is_kept;
 	struct notify notify;
 
-	/* These grow, and end together at the first failure. */
+	/* These grow, and pause or end together. */
 	struct journal journal;
 	struct outfile csv;
-	bool growth_ended;
+	enum recording_state state;
+	int64_t tended_t_ns, gap_t_ns, retry_t_ns;
+	bool told_of_room;
 
 	/* These are overwritten within space that was set aside, and so go on when the disk is full. */
 	struct flight flight;
@@ -38,6 +42,14 @@ struct recording {
 	struct stutter_map map;
 	struct census_ranking ranking;
 };
+
+/* Makes the folder and its first files, or leaves nothing, with the reason in errno. */
+bool writer_begin_folder(struct recording *recording);
+void writer_close_files(struct recording *recording);
+/* With the reason in errno. */
+void writer_tell_of_failure(const char *action, const char *consequence, const char *path);
+/* Pauses the growth or ends it, by the reason in errno. */
+void writer_stop_growth(struct recording *recording);
 
 /* These two accept NULL. */
 bool writer_has_folder(const struct recording *recording);

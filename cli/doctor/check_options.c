@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/shared_paths.h"
 #include "cli/doctor/checks.h"
 #include "cli/doctor/verdict.h"
 #include "cli/environment.h"
@@ -146,7 +147,12 @@ static void check_output_folder(const char *folder)
 		*strrchr(nearest, '/') = '\0';
 	text = TEXT_ON(trial);
 	text_format(&text, "%s/.culprit-XXXXXX", nearest);
-	if (mkdtemp(trial)) {
+
+	int reached = shared_path_open(folder, false);
+
+	if (reached >= 0)
+		close(reached);
+	if ((reached >= 0 || !shared_path_was_refused(errno)) && mkdtemp(trial)) {
 		rmdir(trial);
 		verdict_say(VERDICT_OK, "Output", "Recordings go to %s", folder);
 		return;
@@ -155,7 +161,7 @@ static void check_output_folder(const char *folder)
 	int error = errno;
 
 	verdict_say(VERDICT_BROKEN, "Output", "Nothing can be recorded in %s: %s: %s.", folder, *nearest ? nearest : "/",
-	            strerror(error));
+	            shared_path_strerror(error));
 	if (error == EACCES)
 		verdict_mend("sudo install -d -o \"$USER\" %s", shell_word(folder).text);
 	else

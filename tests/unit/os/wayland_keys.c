@@ -123,6 +123,32 @@ TEST(a_broken_keymap_turns_hotkeys_off_until_the_next)
 	assert_int_equal(type(KEY_RIGHTSHIFT, KEY_F6), SHIFT_F6);
 }
 
+__attribute__((no_sanitize_address)) static bool remembers_key(uint8_t key)
+{
+	/* The linker's names. NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+	extern uint8_t __bss_start[], _end[];
+	const uint8_t message[] = { WAYLAND_SEATS_MAX - 1, WAYLAND_KEY_RELEASED, key + 8 };
+
+	for (uintptr_t at = 0; at + sizeof(message) <= (uintptr_t)_end - (uintptr_t)__bss_start; at++)
+		if (__bss_start[at] == message[0] && __bss_start[at + 1] == message[1] && __bss_start[at + 2] == message[2])
+			return true;
+	return false;
+}
+
+/* The last test, since a refusal is for good. */
+TEST(no_key_stays_in_memory)
+{
+	wayland_keys_tell(WAYLAND_SEATS_MAX - 1, WAYLAND_KEY_RELEASED, KEY_Q);
+	assert_true(remembers_key(KEY_Q));
+	take();
+	assert_false(remembers_key(KEY_Q));
+
+	wayland_keys_tell(WAYLAND_SEATS_MAX - 1, WAYLAND_KEY_RELEASED, KEY_Q);
+	wayland_keys_refuse();
+	wayland_keys_tell(WAYLAND_SEATS_MAX - 1, WAYLAND_KEY_RELEASED, KEY_Q);
+	assert_false(remembers_key(KEY_Q));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -131,6 +157,7 @@ int main(void)
 		cmocka_unit_test(seats_do_not_share_keys),
 		cmocka_unit_test(a_release_that_was_lost_leaves_no_key_stuck),
 		cmocka_unit_test(a_broken_keymap_turns_hotkeys_off_until_the_next),
+		cmocka_unit_test(no_key_stays_in_memory),
 	};
 
 	/* As a game would have. */

@@ -125,7 +125,7 @@ TEST(the_last_zones_are_kept_when_the_events_can_grow_no_more)
 	assert_int_equal(getrlimit(RLIMIT_FSIZE, &old), 0);
 	signal(SIGXFSZ, SIG_IGN);
 	assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 4096, old.rlim_max }), 0);
-	while (recording_can_grow(recording))
+	while (recording_state(recording) == RECORDING_GROWS)
 		recording_add_message(recording, 0, "filler");
 	recording_set_zones(recording, NS_PER_S, gpu, NULL, true);
 	assert_int_equal(setrlimit(RLIMIT_FSIZE, &old), 0);
