@@ -2,12 +2,23 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdlib.h>
 #include <sys/mman.h>
+
+/* AddressSanitizer guards only its own heap, and looks for pointers in no mapping. */
+#ifdef __SANITIZE_ADDRESS__
+#define SPARSE_USES_HEAP 1
+#else
+#define SPARSE_USES_HEAP 0
+#endif
 
 /* Zeroed, and resident a small page at a time as it is touched, where calloc may clear it all. NULL if there is no
  * room. */
 static inline void *sparse_create(size_t bytes)
 {
+	if (SPARSE_USES_HEAP)
+		return calloc(1, bytes);
+
 	void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
 
 	if (memory == MAP_FAILED)
@@ -19,6 +30,8 @@ static inline void *sparse_create(size_t bytes)
 /* Accepts NULL. */
 static inline void sparse_destroy(void *memory, size_t bytes)
 {
-	if (memory)
+	if (SPARSE_USES_HEAP)
+		free(memory);
+	else if (memory)
 		munmap(memory, bytes);
 }

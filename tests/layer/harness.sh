@@ -19,6 +19,11 @@ background=336699
 headless=
 # GLX loads a whole OpenGL driver into the X server, which is most of its start.
 xvfb_options=(-extension GLX)
+# What each program is started through, after use_sanitizer.
+sanitized=()
+
+# shellcheck source=tests/sanitizer/harness.sh
+source "$tests_dir/../sanitizer/harness.sh"
 
 # The world
 
@@ -110,6 +115,7 @@ set_up() {
 		CULPRIT_CONTROL_DIR=$scratch/control
 	choose_vulkan_stack
 	[[ -z ${TEST_HEADLESS:-} ]] || use_mock headless
+	[[ -z ${TEST_SANITIZER:-} ]] || use_sanitizer "$TEST_SANITIZER"
 }
 
 # Starts the test's X server, unless it has one or needs none.
@@ -164,8 +170,8 @@ launch() {
 	open_display
 	rm -rf state screen.ppm
 	: >presents.jsonl
-	env "${stack[@]}" "XDG_DATA_DIRS=$layer_prefix/share:$scratch/share:$scratch/mock" "${environment[@]}" "$@" \
-		>out 2>err &
+	env "${stack[@]}" "XDG_DATA_DIRS=$layer_prefix/share:$scratch/share:$scratch/mock" "${environment[@]}" \
+		"${sanitized[@]}" "$@" >out 2>err &
 	pid=$!
 }
 
@@ -180,6 +186,7 @@ reap() {
 	pid=
 	poll "the program to end" has_ended "$ending"
 	wait "$ending" 2>/dev/null && status=0 || status=$?
+	((${#sanitized[@]} == 0)) || expect_no_sanitizer_report
 }
 
 # The libraries of the last device's layers, from the game downwards, as the loader logs them.

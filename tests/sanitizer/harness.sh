@@ -1,0 +1,66 @@
+# shellcheck shell=bash disable=SC2034,SC2154 # It shares the variables of the layer tests' harness, which sources it.
+# Runs a test's programs on a sanitized build of the layer. The games and the driver stay as they are.
+
+sanitizer_dir=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
+
+# build_sanitized address|thread [TARGET...]: incremental, and safe beside another test that does the same.
+build_sanitized() (
+	local folder=$build_dir/sanitized-$1 checks=$1 flags=-g1
+
+	if [[ $1 == address ]]; then
+		checks+=,undefined
+		flags+=' -fsanitize=float-cast-overflow -fno-omit-frame-pointer'
+	fi
+	# shellcheck source=tools/setup.sh
+	source "$sanitizer_dir/../../tools/setup.sh"
+	exec 9>"$folder.lock"
+	flock 9
+	configure "$folder" -Dtests=enabled -Dlayer32=disabled -Doptimization=1 -Ddebug=false -Db_lundef=false \
+		"-Db_sanitize=$checks" "-Dc_args=$flags"
+	build "$folder" "${@:2}"
+)
+
+# use_sanitizer address|thread: for the programs started from now on. `address` finds leaks and undefined behaviour too.
+use_sanitizer() {
+	local runtime settings problem
+
+	case $1 in
+	address)
+		settings=(ASAN_OPTIONS=detect_stack_use_after_return=1 UBSAN_OPTIONS=print_stacktrace=1:print_summary=1
+			"LSAN_OPTIONS=exitcode=0:print_suppressions=0:suppressions=$sanitizer_dir/leaks.supp")
+		;;
+	thread)
+		# Our threads have descriptors of their own, so the same number is not the same file, and orders nothing.
+		settings=("TSAN_OPTIONS=exitcode=0:history_size=7:io_sync=0:suppressions=$sanitizer_dir/races.supp")
+		;;
+	*) fail "there is no sanitizer named \"$1\": there are address and thread" ;;
+	esac
+	layer_prefix=$build_dir/sanitized-$1
+	layer_library=$layer_prefix/layer/libVkLayer_culprit.so
+	build_sanitized "$1" layer/libVkLayer_culprit.so || fail "the layer does not build with the $1 sanitizer"
+	runtime=$(ldd "$layer_library" | awk '/lib[at]san/ { print $3 }')
+	[[ -n $runtime ]] || skip "only GCC links its sanitizers into a library"
+
+	sanitized=(env "${settings[@]}" "LD_PRELOAD=$runtime:$build_dir/tests/sanitizer/libkeep_loaded.so")
+	# Older runtimes need addresses that newer kernels may give away at random.
+	! setarch -R true 2>/dev/null || sanitized=(setarch -R "${sanitized[@]}")
+	for _ in {1..20}; do
+		problem=$(timeout $DEADLINE_S "${sanitized[@]}" true 2>&1 | head -n 3) && [[ -z $problem ]] ||
+			skip "the $1 sanitizer cannot run on this machine: $problem"
+	done
+}
+
+# Those of the last program. It is no race when two threads, each with its own table, use one descriptor's number.
+sanitizer_reports() {
+	awk '/(WARNING|ERROR|FATAL): [A-Za-z]+Sanitizer|Sanitizer: CHECK failed|: runtime error: / { is_open = 1 }
+		is_open { report = report $0 "\n" }
+		is_open && /^SUMMARY: / { if (report !~ /Location is file descriptor/) printf "%s", report; report = is_open = "" }
+		END { printf "%s", report }' err
+}
+
+expect_no_sanitizer_report() {
+	local reports
+
+	reports=$(sanitizer_reports)
+	[[ -z $reports ]] || fail "a sanitizer reports:"$'\n'"$reports"
+}
