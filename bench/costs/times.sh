@@ -182,6 +182,9 @@ play_beside_bare() {
 part_game() {
 	local setup setups=(bare culprit:{off,full} mangohud:default mesa:overlay)
 
+	# Lavapipe's anisotropic filter takes a second a frame in parts of the replay.
+	mkdir -p .neverball
+	echo "aniso 0" >.neverball/neverballrc
 	# The first run compiles its shaders.
 	play_neverball bare
 	measure game 5 play_beside_bare
