@@ -1,3 +1,7 @@
-foreach name : ['ab', 'analysis', 'census_tracker', 'compare', 'follow', 'gpu_clock', 'histogram', 'intervals', 'pacer', 'pending', 'places', 'recent', 'sensor_signs', 'stacks', 'stats', 'totals', 'usual', 'zones']
+foreach name : [
+  'ab', 'analysis', 'census_tracker', 'compare', 'cpu_zones', 'follow', 'gpu_clock', 'gpu_zones', 'histogram', 'idle',
+  'intervals', 'pacer', 'pending', 'placed_samples', 'places', 'recent', 'sensor_signs', 'stack_names', 'stats',
+  'totals', 'usual',
+]
   unit_tests += {name: [files(name + '.c'), [core, libm]]}
 endforeach
