@@ -45,7 +45,7 @@ static const struct counter derived[] = {
 
 _Static_assert(COUNT_OF(counted) + COUNTERS_MAX + COUNT_OF(derived) <= GPU_READINGS_MAX, "every reading has room");
 
-void gpu_idle_add(struct gpu_idle *sum, const struct gpu_idle *more)
+static void gpu_idle_add(struct gpu_idle *sum, const struct gpu_idle *more)
 {
 	sum->frames += more->frames;
 	sum->starved_ns += more->starved_ns;

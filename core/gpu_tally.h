@@ -33,7 +33,6 @@ struct gpu_reading {
 	double value;                  /* For what adds up, the mean of a frame. */
 };
 
-void gpu_idle_add(struct gpu_idle *sum, const struct gpu_idle *more);
 void command_tally_add(struct command_tally *sum, const struct command_tally *more);
 void gpu_tally_add(struct gpu_tally *sum, const struct gpu_tally *more);
 

@@ -133,7 +133,7 @@ void encode_slow_in_full(struct text *json, const struct slow_frame *slow, const
 	emit_close(json, '}');
 }
 
-void encode_slow(struct text *json, const struct slow_frame *slow)
+static void encode_slow(struct text *json, const struct slow_frame *slow)
 {
 	encode_slow_in_full(json, slow, NULL);
 }

@@ -13,7 +13,6 @@ struct crash_site {
 };
 
 void encode_start(struct text *json, const struct run_info *run);
-void encode_slow(struct text *json, const struct slow_frame *slow);
 /* With its threads and spans, unless `anatomy` is NULL. */
 void encode_slow_in_full(struct text *json, const struct slow_frame *slow, const struct anatomy *anatomy);
 void encode_window(struct text *json, const struct window *window);

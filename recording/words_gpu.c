@@ -16,7 +16,8 @@ struct parts zone_waits(const struct zone *zone)
 	return waits;
 }
 
-void words_add_digits(struct text *text, double figure)
+/* Three digits or more, with no unit: "0.0042", "0.420", "16.7", "1,234" */
+static void words_add_digits(struct text *text, double figure)
 {
 	double size = fabs(figure);
 

@@ -7,8 +7,6 @@
 /* What a CPU zone's thread waited for. */
 struct parts zone_waits(const struct zone *zone);
 
-/* Three digits or more, with no unit: "0.0042", "0.420", "16.7", "1,234" */
-void words_add_digits(struct text *text, double figure);
 /* "0.420 ms" */
 void words_add_fine_ms(struct text *text, double ms);
 /* "1,095", "3.50 MiB", "42.0%". The unit is as in struct counter, and may be untrusted. */

@@ -43,7 +43,8 @@ struct wanted {
 	struct stat status;
 };
 
-Elf_Scn *elf_search_section(Elf *elf, const char *name)
+/* The first section of that name whose contents are in the file; NULL if there is none. */
+static Elf_Scn *elf_search_section(Elf *elf, const char *name)
 {
 	size_t names;
 

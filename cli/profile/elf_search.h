@@ -26,6 +26,3 @@ struct module_elves {
 void elf_search_open(struct elf_search *search, const struct code_module *module, struct module_elves *elves);
 void elf_search_close(struct module_elves *elves);
 void elf_search_finish(struct elf_search *search);
-
-/* The first section of that name whose contents are in the file; NULL if there is none. */
-Elf_Scn *elf_search_section(Elf *elf, const char *name);

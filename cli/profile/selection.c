@@ -77,7 +77,7 @@ bool selection_has_range(const struct selection *selection)
 	return isfinite(selection->range.from_s) || isfinite(selection->range.to_s);
 }
 
-bool selection_is_all(const struct selection *selection)
+static bool selection_is_all(const struct selection *selection)
 {
 	return !selection->only_slow && !selection->frame && !selection->thread && !selection->segment &&
 	       !selection->zone && !selection_has_range(selection);

@@ -53,6 +53,5 @@ bool selection_take_option(struct selection *selection, const struct command *co
                            const char *argument);
 
 bool selection_has_range(const struct selection *selection);
-bool selection_is_all(const struct selection *selection);
 /* "the whole run", or such as "the slow frames, thread render, from 2 s" */
 void selection_describe(struct text *text, const struct selection *selection);

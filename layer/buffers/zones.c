@@ -99,7 +99,8 @@ void zones_before_mesh_draw(struct command_buffer *buffer)
 	zones_before_work(buffer, COMMAND_DRAW);
 }
 
-void zones_close_queries(struct command_buffer *buffer)
+/* Before a command that no query of ours may span. */
+static void zones_close_queries(struct command_buffer *buffer)
 {
 	if (buffer->trail.open[QUERY_STATISTICS].store || buffer->trail.open[QUERY_HARDWARE].store)
 		trail_add_step(buffer, STEP_PLAIN);

@@ -35,8 +35,6 @@ void zones_leave_subpass(struct command_buffer *buffer);
 /* Round the driver's ending of a pass. */
 void zones_before_pass_end(struct command_buffer *buffer);
 void zones_after_pass(struct command_buffer *buffer);
-/* Before a command that no query of ours may span. */
-void zones_close_queries(struct command_buffer *buffer);
 
 /* Before the game begins a query of its own, and after it has ended one. */
 void zones_before_query(struct command_buffer *buffer, VkQueryPool pool, uint32_t query);
