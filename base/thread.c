@@ -1,5 +1,6 @@
 #include "base/thread.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <limits.h>
 #include <link.h>
@@ -9,11 +10,14 @@
 #define sched_param kernel_sched_param
 #include <linux/sched/types.h>
 #undef sched_param
+#include <locale.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -28,13 +32,29 @@ struct launch {
 	void (*run)(void);
 };
 
+struct errand {
+	void (*run)(void *context);
+	void *context;
+};
+
+static _Atomic size_t started_count, ended_count;
+
+/* The game's would translate the C library's messages, and may change in the middle of a call. */
+static void leave_locale(void)
+{
+	uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+}
+
 static void *thread_main(void *argument)
 {
 	struct launch launch = *(struct launch *)argument;
 
+	started_count++;
 	free(argument);
 	pthread_setname_np(pthread_self(), launch.name);
+	leave_locale();
 	launch.run();
+	ended_count++;
 	return NULL;
 }
 
@@ -49,19 +69,23 @@ static int add_thread_storage(struct dl_phdr_info *module, size_t info_bytes, vo
 
 /* The usual 8 MiB for each of our threads would take addresses that a 32-bit game needs. The C library cuts the game's
  * thread-local variables out of each stack, so there must be room for those too. */
-static int create_thread(pthread_t *thread, struct launch *launch)
+static int create_thread(pthread_t *thread, void *(*run)(void *), void *argument)
 {
 	size_t stack_bytes = SMALL_STACK_BYTES;
 	pthread_attr_t attributes;
+	sigset_t all, before;
 
-	if (UINTPTR_MAX > UINT32_MAX)
-		return pthread_create(thread, NULL, thread_main, launch);
-	dl_iterate_phdr(add_thread_storage, &stack_bytes);
 	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, stack_bytes);
+	if (UINTPTR_MAX == UINT32_MAX) {
+		dl_iterate_phdr(add_thread_storage, &stack_bytes);
+		pthread_attr_setstacksize(&attributes, stack_bytes);
+	}
+	sigfillset(&all);
+	pthread_sigmask(SIG_SETMASK, &all, &before);
 
-	int error = pthread_create(thread, &attributes, thread_main, launch);
+	int error = pthread_create(thread, &attributes, run, argument);
 
+	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	pthread_attr_destroy(&attributes);
 	return error;
 }
@@ -72,14 +96,10 @@ bool thread_start(const char *name, void (*run)(void), const char *feature)
 	int error = ENOMEM;
 
 	if (launch) {
-		sigset_t all, before;
 		pthread_t thread;
 
 		*launch = (struct launch){ name, run };
-		sigfillset(&all);
-		pthread_sigmask(SIG_SETMASK, &all, &before);
-		error = create_thread(&thread, launch);
-		pthread_sigmask(SIG_SETMASK, &before, NULL);
+		error = create_thread(&thread, thread_main, launch);
 		if (!error) {
 			pthread_detach(thread);
 			return true;
@@ -90,13 +110,66 @@ bool thread_start(const char *name, void (*run)(void), const char *feature)
 	return false;
 }
 
+bool thread_only_ours_remain(void)
+{
+	/* In this order, each thread counted as ours is among those that the kernel counts. */
+	size_t started = started_count;
+	struct stat tasks;
+	char target;
+
+	if (stat("/proc/self/task", &tasks) != 0 || tasks.st_nlink < 3)
+		return false;
+	/* The folder has two links, and one for each thread. The main one stays when it ends, but has no executable. */
+	return tasks.st_nlink - 3 + ended_count <= started && readlink("/proc/self/exe", &target, 1) < 0 && errno == ENOENT;
+}
+
+/* The C library's closefrom would list the game's table. */
+static void close_copies(void)
+{
+	DIR *folder = opendir("/proc/thread-self/fd");
+
+	if (!folder)
+		return;
+	for (const struct dirent *entry; (entry = readdir(folder));) {
+		int descriptor = (int)strtol(entry->d_name, NULL, 10);
+
+		if (descriptor > STDERR_FILENO && descriptor != dirfd(folder))
+			close(descriptor);
+	}
+	closedir(folder);
+}
+
 void thread_own_descriptors(void)
 {
-	if (syscall(SYS_close_range, STDERR_FILENO + 1, UINT_MAX, CLOSE_RANGE_UNSHARE) != 0)
+	/* Linux has the first call from 5.9, and containers may forbid the second. */
+	bool is_empty = syscall(SYS_close_range, STDERR_FILENO + 1, UINT_MAX, CLOSE_RANGE_UNSHARE) == 0;
+
+	if (!is_empty && syscall(SYS_unshare, CLONE_FILES) != 0)
 		return;
 	/* A copy of a pipe's end would keep its other end from seeing the game close it. */
 	close(STDIN_FILENO);
 	close(STDOUT_FILENO);
+	if (!is_empty)
+		close_copies();
+}
+
+static void *run_errand(void *argument)
+{
+	const struct errand *errand = argument;
+
+	leave_locale();
+	thread_own_descriptors();
+	errand->run(errand->context);
+	return NULL;
+}
+
+int thread_run_apart(void (*run)(void *context), void *context)
+{
+	struct errand errand = { run, context };
+	pthread_t thread;
+	int error = create_thread(&thread, run_errand, &errand);
+
+	return error ? error : pthread_join(thread, NULL);
 }
 
 void thread_wake_promptly(void)

@@ -10,9 +10,16 @@
 bool thread_start(const char *name, void (*run)(void), const char *feature);
 
 /* Gives the calling thread a descriptor table of its own, holding only stderr. Its files then use none of the game's
- * descriptors, and survive a game that closes all of its own. Such a thread must never call a driver. Before Linux 5.9
- * the table stays shared. */
+ * descriptors, and survive a game that closes all of its own. Such a thread must never call a driver. Where the kernel
+ * refuses both close_range and unshare, the table stays shared. */
 void thread_own_descriptors(void);
+
+/* For a thread that shares the game's descriptors and needs a file: waits while a thread with its own runs this.
+ * Returns 0, or the error that kept it from running. */
+int thread_run_apart(void (*run)(void *context), void *context);
+
+/* Whether every thread but those of thread_start has ended. Opens no file. */
+bool thread_only_ours_remain(void);
 
 /* Asks for short turns on the processor, which from Linux 6.12 lets the calling thread in at once when it wakes. */
 void thread_wake_promptly(void);

@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/thread.h"
+
 /* Zeros after a file that was read. The 16-bit counts and offsets of a table or an outline add up to less than this,
  * so only 32-bit ones need checking. Pages that are never touched cost nothing. */
 #define PADDING_BYTES ((size_t)1 << 20)
@@ -48,17 +50,32 @@ static const char *read_open_file(int descriptor, struct truetype_span *file)
 	return NULL;
 }
 
+struct reading {
+	const char *path;
+	struct truetype_span *file;
+	const char *problem;
+};
+
+static void read_path(void *context)
+{
+	struct reading *reading = context;
+	int descriptor = open(reading->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+
+	reading->problem = descriptor < 0 ? strerror(errno) : read_open_file(descriptor, reading->file);
+	if (descriptor >= 0)
+		close(descriptor);
+}
+
 const char *truetype_read(const char *path, struct truetype_span *file)
 {
-	int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	struct reading reading = { path, file, NULL };
 
 	*file = (struct truetype_span){ 0 };
-	if (descriptor < 0)
-		return strerror(errno);
 
-	const char *problem = read_open_file(descriptor, file);
+	/* The painter shares the game's descriptors, and the game may close and reuse one at any moment. */
+	int error = thread_run_apart(read_path, &reading);
+	const char *problem = error ? strerror(error) : reading.problem;
 
-	close(descriptor);
 	if (problem) {
 		truetype_free(*file);
 		*file = (struct truetype_span){ 0 };

@@ -117,6 +117,19 @@ static void run_first_thread(void)
 	calls_enable(false);
 }
 
+/* Handlers run last first, so this comes before those with which the game and the driver take themselves apart. Other
+ * threads may still be drawing, and would crash if we kept the process alive after that. So it also frees nothing. */
+static void on_exit_of_game(void)
+{
+	if (run.pid != getpid())
+		return;
+	display_stop();
+	painter_stop();
+	session_ask(REQUEST_EXIT);
+	darkroom_drain(clock_now_ns() + PICTURE_TIMEOUT_NS);
+	commands_withdraw();
+}
+
 void session_open(void)
 {
 	if (advance(STAGE_PREPARED, STAGE_OPEN))
@@ -133,9 +146,7 @@ void session_start(const struct device *device)
 	TEXT_COPY_PLAIN(run.driver, device->abilities.driver);
 	run.pid = getpid();
 	run.started = time(NULL);
-	/* Handlers run last first, so this comes before those with which the driver takes itself apart. */
-	atexit(painter_stop);
-	atexit(display_stop);
+	atexit(on_exit_of_game);
 	if (!thread_start("culprit-analyst", run_first_thread, "the overlay")) {
 		stage = STAGE_OVER;
 		calls_enable(false);
@@ -160,15 +171,4 @@ void session_handle_crashes(bool handles)
 		crash_install(on_crash);
 	else
 		crash_uninstall();
-}
-
-/* The library is never unloaded, so this runs at exit, after the game's own handlers. It frees nothing and calls no
- * driver: other threads may still be drawing. */
-__attribute__((destructor)) static void on_exit_of_game(void)
-{
-	if (run.pid != getpid())
-		return;
-	session_ask(REQUEST_EXIT);
-	darkroom_drain(clock_now_ns() + PICTURE_TIMEOUT_NS);
-	commands_withdraw();
 }

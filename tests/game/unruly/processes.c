@@ -46,7 +46,8 @@ static void linger(void)
 	kit_sleep_for(20 * NS_PER_MS);
 }
 
-/* The handlers of the driver and the validation layer may wait at exit for what another thread held at the fork. */
+/* The driver's handlers at exit may wait for what another thread held at the fork. They also join the parent's threads,
+ * which crashes a child that has had threads of its own. */
 static void fork_child(void (*live)(void), bool runs_handlers)
 {
 	pid_t child = fork();
@@ -75,7 +76,10 @@ void act_forks(void)
 	for (unsigned done = 0; done < stage.count / 2; done++) {
 		present(1 + draw_below(3));
 		kit_wait_idle(stage.gpu, KIT_WAIT_QUEUE_IDLE);
-		fork_child(done % 12 == 0 ? play_afresh : done % 6 == 1 ? linger : NULL, true);
+		if (done % 12 == 0)
+			fork_child(play_afresh, false);
+		else
+			fork_child(done % 6 == 1 ? linger : NULL, true);
 	}
 }
 

@@ -12,7 +12,7 @@
 /* The HUD takes a few frames to reach a new swapchain, so some rebuilds come before that and some after. */
 static void present_a_few(void)
 {
-	present(1 + draw_below(6));
+	present(1 + draw_below(8));
 }
 
 void act_rebuilds(void)

@@ -6,7 +6,7 @@
 
 #define WIDTH 640
 #define HEIGHT 480
-#define PACE_NS (4 * NS_PER_MS)
+#define PACE_NS (2 * NS_PER_MS)
 /* Numbers from here up are the game's own bookkeeping, which no act closes. */
 #define FIRST_KEPT_DESCRIPTOR 200
 
