@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# A recording of format 1, which every version must open. The recording is never changed.
-# It has 300 frames of 20 ms, but for one of 84 ms and one of 60 ms, and ends in a crash.
+# Recordings, options and flags of format 1, which every version must take. The files format-1* are never changed.
+# The first recording has 300 frames of 20 ms, but for one of 84 ms and one of 60 ms, and ends in a crash.
 # shellcheck source=tests/cli/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -58,6 +58,35 @@ test_the_page_and_the_trace_are_made() {
 	has page.html "boss fight"
 	report "$recording" --trace trace.json
 	has trace.json vkCreateGraphicsPipelines
+}
+
+test_zones_and_counters_give_their_figures() {
+	exits 0 "$culprit" report --json "$recording-zones"
+	json_holds '(.zones[2] | .path == ["scene", "Shadows", "blur"] and .gpu_ms == 100) and .counters.draws == 310.5'
+	json_holds '.cpu_zones[0].waiting == {file: 140, lock: 10} and .reason == "recovered" and .frames == 3000'
+}
+
+test_samples_and_waits_give_their_figures() {
+	exits 0 "$culprit" report --json "$recording-zones"
+	json_holds '[.sampling.threads[] | [.name, .samples]] == [["main", 40], ["loader", 10]]'
+	json_holds '.functions[0] | .name == "harbour+0x2000" and .slow.self == 35 and .ipc == 2.5 and .cache_miss_percent == 5'
+	json_holds '.locks[0] | .total_ms == 60 and .holders[0].stack == ["harbour+0x3000", "harbour+0x1000"]'
+}
+
+test_every_option_keeps_its_value() {
+	CULPRIT_CONFIG_FILE=$recording.ini exits 0 "$culprit" config harbour
+	same "$(cat stderr)" ""
+	same "$(grep ' = ' "$recording.ini" | grep -vxFf stdout)" ""
+}
+
+test_every_command_keeps_its_flags() {
+	local words flag
+	while read -ra words; do
+		exits 0 "$culprit" "${words[0]}" --help
+		for flag in "${words[@]:1}"; do
+			grep -qE -- "$flag( |=|$)" stdout || fail "${words[0]} has lost $flag"
+		done
+	done <"$recording.flags"
 }
 
 run_tests
