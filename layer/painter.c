@@ -1,7 +1,9 @@
 #include "layer/painter.h"
 
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/ring.h"
 #include "base/text.h"
@@ -17,6 +19,8 @@
 #include "layer/sensor_feed.h"
 #include "layer/settings.h"
 #include "overlay/rows.h"
+
+#define ALONE_CHECK_NS NS_PER_S
 
 struct order {
 	struct live_view view;
@@ -157,6 +161,15 @@ static void tend_timers(void)
 	}
 }
 
+/* A process whose main thread has left by pthread_exit ends with its last thread, which ours must not prevent. That
+ * falls to the painter, since the game's handlers at exit need the game's descriptors. */
+static void rest(uint32_t rings)
+{
+	bell_wait(&bell, rings, clock_now_ns() + ALONE_CHECK_NS);
+	if (bell_rings(&bell) == rings && thread_only_ours_remain())
+		exit(EXIT_SUCCESS);
+}
+
 static void run_painter(void)
 {
 	static struct order order;
@@ -181,7 +194,7 @@ static void run_painter(void)
 		if (ordered)
 			paint(&order);
 		pthread_rwlock_unlock(&devices_lock);
-		bell_wait(&bell, rings, BELL_FOREVER);
+		rest(rings);
 	}
 }
 

@@ -33,7 +33,11 @@ void control_default_folder(char folder[PATH_MAX])
 {
 	const char *chosen = secure_getenv("CULPRIT_CONTROL_DIR");
 	struct text text = text_on(folder, PATH_MAX);
+	char working[PATH_MAX];
 
+	/* The game may go elsewhere before its first frame. */
+	if (chosen && chosen[0] && chosen[0] != '/' && getcwd(working, sizeof(working)))
+		text_format(&text, "%s/", working);
 	/* Steam's container shares /tmp, but neither XDG_RUNTIME_DIR nor, for certain, TMPDIR. */
 	if (chosen && chosen[0])
 		text_add(&text, chosen);

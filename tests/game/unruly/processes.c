@@ -173,8 +173,20 @@ void act_execs(void)
 
 static void *exit_soon(__attribute__((unused)) void *nothing)
 {
-	kit_sleep_for(draw_below(50000) * NS_PER_US);
+	kit_sleep_for(draw_below(100000) * NS_PER_US);
 	exit(EXIT_STATUS);
+}
+
+static void leave_at_once(void)
+{
+	_exit(EXIT_STATUS);
+}
+
+/* This handler comes after those that a layer adds at the first present, and before the driver's. */
+void prepare_exits(void)
+{
+	if (has_word("abruptly"))
+		atexit(leave_at_once);
 }
 
 void act_exits(void)

@@ -18,7 +18,7 @@ static void present_a_few(void)
 void act_rebuilds(void)
 {
 	for (unsigned done = 1; done <= stage.count; done++) {
-		bool is_gauged = done % MAX(stage.count / 4, 1) == 0;
+		bool is_gauged = done % MAX(stage.count / 4, 1) == 0 || done == stage.count;
 		uint32_t less = is_gauged ? 0 : draw_below(100);
 
 		kit_window_resize(stage.window, WIDTH - less, HEIGHT - less);

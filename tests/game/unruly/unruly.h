@@ -57,6 +57,7 @@ void act_forks(void);
 /* Ends the process if a program that it was started by has left it anything. */
 void check_inheritance(void);
 void act_execs(void);
+void prepare_exits(void);
 void act_exits(void);
 void act_retires(void);
 void act_hangs_up(void);
