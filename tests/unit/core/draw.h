@@ -15,10 +15,18 @@
 /* Unlike cmocka's own, this fails for NAN. */
 #define assert_about(value, expected) assert_true(fabs((double)(value) - (expected)) <= 1e-5 * fabs((double)(expected)))
 
+static unsigned short draw_state[3] = { 0x330E, 0x5EED, 0x1234 };
+
 /* From `low` up to, but without, `high`. Each run of a test program draws the same numbers. */
 static inline int64_t draw(int64_t low, int64_t high)
 {
-	static unsigned short seed[3] = { 0x330E, 0x5EED, 0x1234 };
+	return low + (int64_t)((double)(high - low) * erand48(draw_state));
+}
 
-	return low + (int64_t)((double)(high - low) * erand48(seed));
+static inline void draw_from(uint64_t seed)
+{
+	/* Or neighbouring seeds would begin alike. */
+	seed *= UINT64_C(0x9E3779B97F4A7C15);
+	for (size_t i = 0; i < COUNT_OF(draw_state); i++)
+		draw_state[i] = (unsigned short)(seed >> (16 + 16 * i));
 }
