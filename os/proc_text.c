@@ -55,7 +55,10 @@ bool proc_parse_stat(const char *text, struct task_stat *stat)
 		                                                : NULL;
 
 		text = strchr(text, ' ');
-		if (!text++ || (wanted && !take_number(&text, wanted)))
+		if (!text)
+			return false;
+		text++;
+		if (wanted && !take_number(&text, wanted))
 			return false;
 	}
 	stat->processor = (int)processor;

@@ -15,3 +15,4 @@ if game_vulkan.found() and game_xcb.found()
 endif
 
 subdir('cli')
+subdir('fuzz')

@@ -1,0 +1,86 @@
+/* What the unwinder reads of a loaded library: its headers, .eh_frame, symbols and code. */
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include "base/macros.h"
+#include "os/snapshot.h"
+#include "os/unwind/cfi.h"
+#include "os/unwind/machine.h"
+#include "os/unwind/symbols.h"
+#include "tests/fuzz/fuzz.h"
+
+/* Where the seed has its code. */
+#define CODE_AT 0x400
+#define CODE_BYTES 0x180
+#define MEMORY_BYTES 0x10000
+
+static void check_value(struct frame_value value)
+{
+	CHECK(value.base < SNAPSHOT_REGISTERS || value.base == BASE_CFA);
+	CHECK(value.restores < SNAPSHOT_REGISTERS);
+}
+
+static void look_up(struct cfi *cfi, const struct symbols *symbols, uintptr_t address)
+{
+	char buffer[128];
+	struct text name = TEXT_ON(buffer);
+	struct code_range function = { 0 };
+	struct frame_rule rule = cfi_rule(cfi, address);
+
+	CHECK(!cfi_function(cfi, address, &function) || address - function.start < function.bytes);
+	CHECK(rule.save_count <= RULE_SAVES_MAX);
+	if (rule.kind == FRAME_CALLED || rule.kind == FRAME_SIGNAL) {
+		check_value(rule.cfa);
+		for (size_t i = 0; i < rule.save_count; i++)
+			check_value(rule.saves[i]);
+	}
+	symbols_name(symbols, symbols_start(symbols, address, function.start), &name);
+	check_plain(buffer);
+}
+
+static void read_image(const struct image *image)
+{
+	struct cfi *cfi = cfi_open(image);
+	struct symbols *symbols = symbols_load(image);
+
+	for (uintptr_t address = CODE_AT; address < CODE_AT + CODE_BYTES; address += 11)
+		look_up(cfi, symbols, address);
+	image_check(image);
+	symbols_free(symbols);
+	cfi_close(cfi);
+}
+
+/* The same bytes stand for the file and for its mapping, with nothing mapped around it. */
+static uintptr_t load(struct input input)
+{
+	static char *memory;
+
+	if (!memory) {
+		memory = (char *)mmap(NULL, 3 * MEMORY_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + MEMORY_BYTES;
+		CHECK(mprotect(memory, MEMORY_BYTES, PROT_READ | PROT_WRITE) == 0 && cfi_load_library());
+	}
+	memcpy(memset(memory, 0, MEMORY_BYTES), input.bytes, MIN(input.size, MEMORY_BYTES));
+	put_file("library.so", input);
+	return (uintptr_t)memory;
+}
+
+void fuzz_image(struct input input)
+{
+	const unsigned char *code = (unsigned char *)input.bytes;
+	uintptr_t start = load(input);
+	struct stat status;
+	struct image image;
+	uint32_t locals;
+
+	CHECK(stat("library.so", &status) == 0);
+
+	struct mapping mapping = { start, start + MEMORY_BYTES, 0, status.st_ino, start, "library.so", true };
+
+	if (image_open(&image, &mapping))
+		read_image(&image);
+	image_close(&image);
+	machine_fixed_locals(code, MIN(input.size, CODE_AT + CODE_BYTES), input.size, &locals);
+	if (input.size >= CALL_BYTES_MAX)
+		machine_ends_in_call(code + input.size - CALL_BYTES_MAX);
+}

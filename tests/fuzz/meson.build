@@ -1,0 +1,14 @@
+# Only tests/stress/fuzz.sh builds these, with clang and the sanitizers, in a folder of its own. They are two programs
+# because the layer and the command use some names alike.
+fuzz_driver = static_library('fuzz_driver', 'checks.c', 'driver.c', 'files.c', 'mutate_json.c',
+  dependencies: [base, jansson], build_by_default: false)
+fuzzers = {
+  'layer': [['control_request.c', 'font.c', 'image.c', 'options.c', 'proc.c', 'sysfs.c', 'text.c'],
+    [config, fonts, recording, unwind]],
+  'command': [['annotation.c', 'command.c', 'control_reply.c', 'recordings.c'], commands],
+}
+foreach name, fuzzer : fuzzers
+  executable('fuzz_' + name, name + '_targets.c', fuzzer[0], dependencies: [fuzzer[1], jansson], link_whole: fuzz_driver,
+    link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=open64,--wrap=fopen64'], build_by_default: false)
+endforeach
+executable('fuzz_seeds', 'seeds.c', dependencies: recording, build_by_default: false)

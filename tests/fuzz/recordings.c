@@ -1,0 +1,166 @@
+/* A recording's files and other tools' logs, through to all that is made of them. An input replaces a part of the small
+ * recording in run/, and base.csv is there to compare with. */
+#include <jansson.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/command.h"
+#include "recording/series.h"
+#include "tests/fuzz/fuzz.h"
+
+#define FLIGHT_HEADER_BYTES 16
+#define FLIGHT_RECORD_BYTES 176
+
+static void check_json(struct input text)
+{
+	json_t *read = json_loadb(text.bytes, text.size, JSON_ALLOW_NUL | JSON_DECODE_INT_AS_REAL, NULL);
+
+	CHECK(read || text.size == 0);
+	json_decref(read);
+}
+
+/* Empty if the command made none. It lives until the next call. */
+static struct input take_file(const char *path)
+{
+	static char *bytes;
+	static size_t capacity;
+	FILE *file = fopen(path, "re");
+	ssize_t size = file ? getdelim(&bytes, &capacity, '\0', file) : 0;
+
+	if (file) {
+		CHECK(getc(file) == EOF);
+		fclose(file);
+		unlink(path);
+	}
+	if (size <= 0)
+		return (struct input){ "", 0 };
+	return (struct input){ bytes, size };
+}
+
+/* With no < in it, no text of the run's can end the element that holds it. */
+static void check_page(void)
+{
+	static const char opening[] = "id=\"data\">", closing[] = "</script>\n<script type=\"module\">";
+	struct input page = take_file("page.html");
+	char *data = strstr(page.bytes, opening);
+
+	CHECK(data || page.size == 0);
+	if (!data)
+		return;
+	data += strlen(opening);
+
+	size_t size = strcspn(data, "<");
+
+	CHECK(strncmp(data + size, closing, strlen(closing)) == 0);
+	check_json((struct input){ data, size });
+}
+
+static struct input run_on(const struct command *command, const char *run, const char *options)
+{
+	char arguments[128];
+
+	snprintf(arguments, sizeof(arguments), "%s %s", options, run);
+	return run_command(command, arguments);
+}
+
+static void report_every_way(const char *run)
+{
+	run_on(&command_report, run, "--all-zones");
+	check_json(run_on(&command_report, run, "--json --trace trace.json --html page.html --no-code"));
+	check_json(take_file("trace.json"));
+	check_page();
+}
+
+static void compare(const char *run)
+{
+	run_on(&command_compare, run, "--html page.html --fail-over 5 base.csv");
+	check_page();
+}
+
+static void report_frames(const char *run)
+{
+	report_every_way(run);
+	run_on(&command_report, run, "--from 0.1 --to 0.5");
+	compare(run);
+}
+
+void fuzz_events(struct input input)
+{
+	put_file("run/events.jsonl", next_piece(&input));
+	put_file("run/recovered.json", next_piece(&input));
+	put_file("run/zones.json", next_piece(&input));
+	put_file("run/captures/1/spans.jsonl", input);
+	report_frames("run");
+	run_command(&command_report, "--frame 12 run");
+	run_command(&command_report, "--zone * run");
+	run_command(&command_report, "--segment * run");
+	run_command(&command_list, "run");
+}
+
+/* Or nothing but damage would be tried. */
+static void mend_checksum(char *record)
+{
+	uint32_t hash = 2166136261u;
+
+	for (size_t i = 0; i < FLIGHT_RECORD_BYTES - sizeof(hash); i++)
+		hash = (hash ^ (unsigned char)record[i]) * 16777619u;
+	memcpy(record + FLIGHT_RECORD_BYTES - sizeof(hash), &hash, sizeof(hash));
+}
+
+static bool loads_soundly(const char *path)
+{
+	char buffer[1024];
+	struct text problem = TEXT_ON(buffer);
+	struct series series;
+	bool loaded = series_load(&series, path, &problem);
+
+	CHECK(loaded ? series.count > 0 : problem.length > 0);
+	check_plain(buffer);
+	check_plain(series.caveat);
+	for (size_t i = 0; i < series.count; i++)
+		CHECK(series.frames[i].ms > 0 && series.frames[i].t_s >= (i ? series.frames[i - 1].t_s : 0));
+	series_finish(&series);
+	return loaded;
+}
+
+void fuzz_flight(struct input input)
+{
+	for (size_t at = FLIGHT_HEADER_BYTES; at + FLIGHT_RECORD_BYTES <= input.size; at += FLIGHT_RECORD_BYTES)
+		mend_checksum(input.bytes + at);
+	put_file("run/flight.bin", input);
+	if (loads_soundly("run/flight.bin"))
+		report_frames("run");
+}
+
+void fuzz_frame_log(struct input input)
+{
+	put_file("log.csv", input);
+	if (loads_soundly("log.csv"))
+		report_frames("log.csv");
+}
+
+void fuzz_samples(struct input input)
+{
+	put_file("run/samples.bin", input);
+	report_every_way("run");
+	run_command(&command_report, "--functions --inlined --slow --thread * run");
+	run_command(&command_report, "--function walk --zone * --from 0.1 run");
+	run_command(&command_report, "--folded stacks.txt run");
+
+	struct input folded = take_file("stacks.txt");
+
+	check_lines(folded.bytes, folded.size);
+}
+
+/* The library that the samples lie in, with its debug information. */
+void fuzz_module(struct input input)
+{
+	put_file("library.so", input);
+	unsetenv("PATH"); /* So that no llvm-mca is found. */
+	run_command(&command_annotate, "--callees walk run");
+	run_command(&command_report, "--html page.html run");
+	check_page();
+}

@@ -1,0 +1,175 @@
+/* Writes what the fuzzers start from into the working directory: a short recording with every kind of event and record,
+ * below recorded/, and a font of two glyphs. */
+#include <signal.h>
+#include <stdio.h>
+
+#include "base/macros.h"
+#include "recording/trials.h"
+#include "tests/unit/recording/examples.h"
+#include "tests/unit/recording/gpu_samples.h"
+
+#define SLOW_FRAME 12
+#define LAST_FRAME 30
+#define TID 4243
+
+static void add_frames(struct recording *recording, struct summary *summary)
+{
+	for (uint64_t number = 2; number <= LAST_FRAME; number++) {
+		struct frame_record frame = sample_frame(number);
+
+		frame.slow = number == SLOW_FRAME;
+		frame.cause = CAUSE_GPU;
+		sensors_set(&frame.sensors, SENSOR_GPU_TEMP, 60 + (double)number);
+		sensors_set(&frame.sensors, SENSOR_GPU_THROTTLE, number > SLOW_FRAME ? THROTTLE_HEAT : 0);
+		sensor_tally_add(&summary->sensors, &frame.sensors, frame.length_ns);
+		recording_add_frames(recording, &frame, 1, true);
+	}
+}
+
+static void add_stutter(struct recording *recording)
+{
+	const struct thread_name thread = { TID, "render" };
+	struct slow_frame slow = sample_slow();
+	struct anatomy anatomy = sample_anatomy();
+
+	slow.frame = SLOW_FRAME;
+	slow.t_ns = sample_frame(SLOW_FRAME).t_ns;
+	slow.cause = CAUSE_GPU;
+	slow.stack = 2;
+	slow.gpu = sample_tally();
+	slow.work.game_marks[slow.work.game_mark_count++] = (struct game_mark){ "load", { 2, 4096, NS_PER_MS, NS_PER_MS } };
+	for (size_t i = 0; i < anatomy.span_count; i++)
+		anatomy.spans[i].t_ns += slow.t_ns - sample_slow().t_ns;
+	anatomy.zones[anatomy.zone_count++] = (struct frame_zone){ "scene", 0, 1, 47 * NS_PER_MS, NS_PER_MS, NS_PER_MS };
+	anatomy.zones[anatomy.zone_count++] = (struct frame_zone){ "blur", 1, 1, 46 * NS_PER_MS, 46 * NS_PER_MS, 0 };
+	recording_add_slow(recording, &slow, &anatomy);
+	recording_add_capture(recording, slow.t_ns, &(struct span_log){ anatomy.spans, anatomy.span_count, &thread, 1 },
+	                      "");
+}
+
+/* The addresses and the build id are those of the library that fuzz.sh makes. */
+static void add_samples(struct recording *recording)
+{
+	static struct code_module modules[] = { { 0 }, { .path = "library.so", .build_id = "seed", .build_id_bytes = 4 } };
+	static struct stack_node nodes[] = {
+		{ 0 },
+		{ .module = 1, .address = 0x468 },
+		{ .caller = 1, .module = 1, .address = 0x410 },
+		{ .caller = 1, .module = 1, .address = 0x420 },
+		{ .caller = 3, .address = 0x1234 },
+	};
+	const struct stack_table stacks = { .nodes = nodes, .modules = modules, .last_node = 4, .last_module = 1 };
+	const int64_t ms = NS_PER_MS;
+	const struct sample_news news[] = {
+		{ NEWS_SAMPLING, .sampling = { .period_ns = ms, .cpu_events = (1 << CPU_EVENT_COUNT) - 1 } },
+		{ NEWS_THREAD, .thread = { TID, "render" } },
+		{ NEWS_ZONE, .zone = { 0, "load" } },
+		{ NEWS_FRAMES, .frames = { 2, SLOW_FRAME - 2, 0, 200 * ms, false } },
+		{ NEWS_SAMPLE, .sample = { 110 * ms, 9 * ms, 7, TID, 3, 1, CAUSE_CPU, .events = { 1000, 2500, 200, 10 } } },
+		{ NEWS_SAMPLE, .sample = { 130 * ms, 9 * ms, 8, TID + 1, 4, .doing = CAUSE_CPU } },
+		{ NEWS_FRAMES, .frames = { SLOW_FRAME, 1, 200 * ms, 220 * ms, true } },
+		{ NEWS_SAMPLE, .sample = { 201 * ms, 9 * ms, SLOW_FRAME, TID, 2, .doing = CAUSE_CPU, true } },
+		{ NEWS_SAMPLE, .sample = { 210 * ms, 9 * ms, SLOW_FRAME, TID, 3, 0, CAUSE_LOCK, true, TID + 1, 4 } },
+		{ NEWS_STAY, .stay = { TID, 1, 200 * ms, 215 * ms } },
+		{ NEWS_LOST, .lost = 3 },
+	};
+
+	recording_add_samples(recording, &stacks, news, COUNT_OF(news));
+}
+
+static void add_course(struct recording *recording)
+{
+	const struct ab_figures figures = { .frames = 600 };
+	const struct ab_news trial = {
+		.kind = AB_NEWS_END,
+		.trial = 1,
+		.option_count = 1,
+		.options = { "mode=off", "mode=full" },
+		.result = { .rounds = 9, .sides = { figures, figures }, .mean = { 0.05, 0.04, 0.06 } },
+	};
+	struct summary segment = { .scope = SCOPE_SEGMENT, .name = "boss fight", .t_ns = NS_PER_S, .frames = 9, .fps = 9 };
+	struct census census = { 0 };
+	struct stutter_map map = sample_map();
+	struct census_ranking ranking = sample_ranking();
+
+	recording_add_message(recording, 0, "the font is missing");
+	recording_add_game_message(recording, 0, "the boss appears");
+	recording_add_scene(recording, &(struct scene_news){ .name = "docks", .read_bytes = 1 << 20 });
+	recording_add_placement(recording, &(struct placement_news){ .text = "one_per_core does nothing" });
+	recording_add_ab(recording, &trial);
+	census_add(&census, "sockets", false, 683);
+	recording_add_snapshot(recording, &census, "docks");
+	recording_add_summary(recording, &segment);
+	recording_set_open(recording, &segment, &map);
+	recording_add_map(recording, &map);
+	recording_add_ranking(recording, &ranking);
+	recording_add_crash(recording, NS_PER_S, SIGSEGV, TID, "library.so", 0x410);
+}
+
+/* With no summary of an exit, it keeps the files of a run that was killed. */
+static void write_recording(void)
+{
+	struct run_info run = sample_run("harbour");
+	struct summary summary = sample_summary(REASON_RECOVERED, LAST_FRAME - 1);
+	struct window window = sample_window();
+	struct zone_table *gpu = sample_gpu_zones(), *cpu = sample_cpu_zones();
+
+	struct recording *recording = recording_create("recorded", NULL, &run);
+	summary.gpu = window.gpu = sample_tally();
+	summary.display = (struct display_tally){ 20, 2, 400 * NS_PER_MS, 40 * NS_PER_MS };
+	summary.causes[CAUSE_GPU] = (struct cause_loss){ 1, 60 * NS_PER_MS };
+	add_frames(recording, &summary);
+	add_stutter(recording);
+	add_samples(recording);
+	add_course(recording);
+	recording_add_window(recording, &window);
+	recording_set_zones(recording, summary.t_ns, gpu, cpu, false);
+	recording_add_summary(recording, &summary);
+	recording_destroy(recording);
+	free(gpu);
+	free(cpu);
+}
+
+static void put_words(FILE *file, const uint16_t *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		fprintf(file, "%c%c", words[i] >> 8, words[i] & 0xFF);
+}
+
+/* 'H' is a triangle with a curve, and 'x' is made of it. */
+static void write_font(FILE *file)
+{
+	static const struct {
+		const char *tag;
+		uint16_t count, words[27];
+	} tables[] = {
+		{ "cmap", 26, { 0, 1, 3, 10, 0, 12, 12, 0, 0, 40, 0, 0, 0, 2, 0, 'H', 0, 'H', 0, 1, 0, 'x', 0, 'x', 0, 2 } },
+		{ "glyf", 27, { 1,   0, 0,      600,    700, 3, 0,   0x0101, 0x0001, 0, 0, 600, 0,     0,
+		                700, 0, 0xFD44, 0xFFFF, 0,   0, 300, 350,    0x000B, 1, 0, 0,   0x2000 } },
+		{ "head", 27, { 1, [9] = 1000 } },
+		{ "hhea", 18, { 1, 0, 800, [17] = 1 } },
+		{ "hmtx", 4, { 650 } },
+		{ "loca", 4, { 0, 0, 17, 27 } },
+		{ "maxp", 3, { 1, 0, 3 } },
+	};
+	uint16_t at = 12 + 16 * COUNT_OF(tables);
+
+	put_words(file, (uint16_t[]){ 1, 0, COUNT_OF(tables), 0, 0, 0 }, 6);
+	for (size_t i = 0; i < COUNT_OF(tables); at += 2 * tables[i++].count) {
+		fputs(tables[i].tag, file);
+		put_words(file, (uint16_t[]){ 0, 0, 0, at, 0, 2 * tables[i].count }, 6);
+	}
+	for (size_t i = 0; i < COUNT_OF(tables); i++)
+		put_words(file, tables[i].words, tables[i].count);
+}
+
+int main(void)
+{
+	FILE *font = fopen("font.ttf", "we");
+
+	if (!font)
+		return EXIT_FAILURE;
+	write_font(font);
+	write_recording();
+	return fclose(font) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
