@@ -14,20 +14,28 @@
 static int on_event(const void *unused, void *proxy, uint32_t opcode, const struct wl_message *message,
                     union wl_argument *arguments);
 
+/* To be freed at the end, so that a proxy which leaks is Culprit's. */
+static void *kept(struct desktop *desktop, void *proxy)
+{
+	if (desktop->proxy_count == DESKTOP_PROXIES_MAX)
+		errx(EXIT_FAILURE, "too many objects");
+	return desktop->proxies[desktop->proxy_count++] = proxy;
+}
+
 static void *heard(struct desktop *desktop, void *proxy)
 {
 	wl_proxy_add_dispatcher(proxy, on_event, NULL, desktop);
-	return proxy;
+	return kept(desktop, proxy);
 }
 
 static void on_global(struct desktop *desktop, struct wl_registry *registry, uint32_t name, const char *interface)
 {
 	if (strcmp(interface, wl_compositor_interface.name) == 0)
-		desktop->compositor = wl_registry_bind(registry, name, &wl_compositor_interface, 4);
+		desktop->compositor = kept(desktop, wl_registry_bind(registry, name, &wl_compositor_interface, 4));
 	else if (strcmp(interface, wl_subcompositor_interface.name) == 0)
-		desktop->subcompositor = wl_registry_bind(registry, name, &wl_subcompositor_interface, 1);
+		desktop->subcompositor = kept(desktop, wl_registry_bind(registry, name, &wl_subcompositor_interface, 1));
 	else if (strcmp(interface, wl_shm_interface.name) == 0)
-		desktop->shm = wl_registry_bind(registry, name, &wl_shm_interface, 1);
+		desktop->shm = kept(desktop, wl_registry_bind(registry, name, &wl_shm_interface, 1));
 	else if (strcmp(interface, xdg_wm_base_interface.name) == 0)
 		desktop->shell = heard(desktop, wl_registry_bind(registry, name, &xdg_wm_base_interface, 1));
 	else if (strcmp(interface, wl_seat_interface.name) == 0)
@@ -74,6 +82,8 @@ void desktop_connect(struct desktop *desktop, FILE *key_log)
 void desktop_disconnect(struct desktop *desktop)
 {
 	round_trip(desktop);
+	while (desktop->proxy_count)
+		wl_proxy_destroy(desktop->proxies[--desktop->proxy_count]);
 	wl_display_disconnect(desktop->display);
 }
 
@@ -93,10 +103,10 @@ void desktop_serve(struct desktop *desktop)
 
 struct wl_surface *desktop_open_window(struct desktop *desktop, const char *title)
 {
-	struct wl_surface *surface = wl_compositor_create_surface(desktop->compositor);
+	struct wl_surface *surface = kept(desktop, wl_compositor_create_surface(desktop->compositor));
 	struct xdg_surface *role = heard(desktop, xdg_wm_base_get_xdg_surface(desktop->shell, surface));
 
-	xdg_toplevel_set_title(xdg_surface_get_toplevel(role), title);
+	xdg_toplevel_set_title(kept(desktop, xdg_surface_get_toplevel(role)), title);
 	wl_surface_commit(surface);
 	round_trip(desktop);
 	return surface;
@@ -105,18 +115,19 @@ struct wl_surface *desktop_open_window(struct desktop *desktop, const char *titl
 struct wl_surface *desktop_open_framed_window(struct desktop *desktop, const char *title, int width, int height)
 {
 	struct wl_surface *frame = desktop_open_window(desktop, title);
-	struct wl_surface *surface = wl_compositor_create_surface(desktop->compositor);
+	struct wl_surface *surface = kept(desktop, wl_compositor_create_surface(desktop->compositor));
 	int row_bytes = width * (int)sizeof(uint32_t), pixels = memfd_create("frame", MFD_CLOEXEC);
 
 	if (pixels < 0 || ftruncate(pixels, row_bytes * height) != 0)
 		err(EXIT_FAILURE, "cannot make a buffer");
 
-	struct wl_shm_pool *pool = wl_shm_create_pool(desktop->shm, pixels, row_bytes * height);
+	struct wl_shm_pool *pool = kept(desktop, wl_shm_create_pool(desktop->shm, pixels, row_bytes * height));
 
 	close(pixels);
-	wl_subsurface_set_desync(wl_subcompositor_get_subsurface(desktop->subcompositor, surface, frame));
-	wl_surface_attach(frame, wl_shm_pool_create_buffer(pool, 0, width, height, row_bytes, WL_SHM_FORMAT_XRGB8888), 0,
-	                  0);
+	wl_subsurface_set_desync(kept(desktop, wl_subcompositor_get_subsurface(desktop->subcompositor, surface, frame)));
+	wl_surface_attach(
+		frame, kept(desktop, wl_shm_pool_create_buffer(pool, 0, width, height, row_bytes, WL_SHM_FORMAT_XRGB8888)), 0,
+		0);
 	wl_surface_commit(frame);
 	round_trip(desktop);
 	return surface;

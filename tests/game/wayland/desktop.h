@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdio.h>
 
+#define DESKTOP_PROXIES_MAX 256
+
 struct desktop {
 	struct wl_display *display;
 	struct wl_compositor *compositor;
@@ -12,6 +14,8 @@ struct desktop {
 	struct xdg_wm_base *shell;
 	struct wl_keyboard *keyboard;
 	FILE *key_log;
+	struct wl_proxy *proxies[DESKTOP_PROXIES_MAX];
+	size_t proxy_count;
 };
 
 /* `key_log` gets a line for each key that goes down or up. */

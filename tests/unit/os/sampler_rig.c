@@ -72,7 +72,8 @@ int64_t subject_cpu_ns(const struct subject *subject)
 	return subject->tid ? clock_read_ns(tasks_cpu_clock(subject->tid)) : 0;
 }
 
-void spin(struct subject *subject)
+/* A sample must find it short, and its marks on the real stack. */
+__attribute__((no_sanitize("address", "undefined"))) void spin(struct subject *subject)
 {
 	/* The top of it is above the stack pointer, even in a function that calls none. */
 	volatile uint32_t marks[256];
