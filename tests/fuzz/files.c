@@ -1,4 +1,4 @@
-/* From an input to files. The product's open and fopen lead here, and take the scratch folder for the root: a path that
+/* From an input to files. The product's open, fopen and stat lead here, and take the scratch folder for the root: a path that
  * an input makes up reaches nothing of the machine's, and a target can stand in for /proc. */
 #include <fcntl.h>
 #include <limits.h>
@@ -13,6 +13,8 @@ int real_open(const char *path, int flags, ...) __asm__("__real_open64");
 int confined_open(const char *path, int flags, ...) __asm__("__wrap_open64");
 FILE *real_fopen(const char *path, const char *mode) __asm__("__real_fopen64");
 FILE *confined_fopen(const char *path, const char *mode) __asm__("__wrap_fopen64");
+int real_stat(const char *path, struct stat *status) __asm__("__real_stat64");
+int confined_stat(const char *path, struct stat *status) __asm__("__wrap_stat64");
 
 static const char *confine(const char *path)
 {
@@ -32,6 +34,11 @@ int confined_open(const char *path, int flags, ...)
 FILE *confined_fopen(const char *path, const char *mode)
 {
 	return real_fopen(confine(path), mode);
+}
+
+int confined_stat(const char *path, struct stat *status)
+{
+	return real_stat(confine(path), status);
 }
 
 struct input next_piece(struct input *rest)

@@ -9,6 +9,6 @@ fuzzers = {
 }
 foreach name, fuzzer : fuzzers
   executable('fuzz_' + name, name + '_targets.c', fuzzer[0], dependencies: [fuzzer[1], jansson], link_whole: fuzz_driver,
-    link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=open64,--wrap=fopen64'], build_by_default: false)
+    link_args: ['-fsanitize=fuzzer', '-Wl,--wrap=open64,--wrap=fopen64,--wrap=stat64'], build_by_default: false)
 endforeach
 executable('fuzz_seeds', 'seeds.c', dependencies: recording, build_by_default: false)

@@ -50,7 +50,7 @@ static void add_stutter(struct recording *recording)
 /* The addresses and the build id are those of the library that fuzz.sh makes. */
 static void add_samples(struct recording *recording)
 {
-	static struct code_module modules[] = { { 0 }, { .path = "library.so", .build_id = "seed", .build_id_bytes = 4 } };
+	static struct code_module modules[] = { { 0 }, { .path = "/library.so", .build_id = "seed", .build_id_bytes = 4 } };
 	static struct stack_node nodes[] = {
 		{ 0 },
 		{ .module = 1, .address = 0x468 },
