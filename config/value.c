@@ -99,40 +99,6 @@ static bool parse_number(const struct option_def *option, char *typed, double *n
 	return *number >= option->min && *number <= option->max;
 }
 
-/* As in "a" + "b", where the first quote is not one round the whole value. */
-static bool quotes_first_name_alone(const char *typed)
-{
-	char buffer[sizeof(struct name_list)];
-	struct text first = TEXT_ON(buffer);
-	size_t length = strcspn(typed, "+,");
-
-	text_add_bytes(&first, typed, length);
-	return typed[length] && word_unquote(word_trim(buffer));
-}
-
-static bool parse_names(const struct option_def *option, char *typed, struct name_list *names, struct text *why)
-{
-	struct text text = TEXT_ON(names->text);
-
-	if (option->names_programs && strpbrk(typed, "/\\")) {
-		text_add(why, "a program is named without its folder");
-		return false;
-	}
-	for (char *name; (name = strsep(&typed, "+,"));) {
-		name = word_unquote(word_trim(name));
-		if (!name) {
-			text_add(why, "the quote is not closed");
-			return false;
-		}
-		if (*name && text.length)
-			text_add(&text, "+");
-		text_add_plain(&text, name);
-	}
-	if (text.cut)
-		text_format(why, "the names must be under %zu bytes in all", sizeof(names->text));
-	return text.length && !text.cut;
-}
-
 static bool means_zero(const struct option_def *option, const char *typed)
 {
 	bool on;
@@ -145,6 +111,52 @@ static bool means_zero(const struct option_def *option, const char *typed)
 	if (word_equal(option->zero, "auto") || (option->type == OPTION_HOTKEY && *typed == '0'))
 		return false;
 	return word_equal(typed, "none") || (parse_switch(typed, &on) && !on);
+}
+
+/* As in "a" + "b", where the first quote is not one round the whole value. */
+static bool quotes_first_name_alone(const char *typed)
+{
+	char buffer[sizeof(struct name_list)];
+	struct text first = TEXT_ON(buffer);
+	size_t length = strcspn(typed, "+,");
+
+	text_add_bytes(&first, typed, length);
+	return typed[length] && word_unquote(word_trim(buffer));
+}
+
+/* With no blanks or quotes left round it, which a later reading would take off. NULL if a quote is not closed. */
+static char *bare_name(char *name)
+{
+	for (const char *before = NULL; name && name != before;) {
+		before = name;
+		name = word_unquote(word_trim(name));
+	}
+	return name;
+}
+
+static bool parse_names(const struct option_def *option, char *typed, struct name_list *names, struct text *why)
+{
+	struct text text = TEXT_ON(names->text);
+
+	if (option->names_programs && strpbrk(typed, "/\\")) {
+		text_add(why, "a program is named without its folder");
+		return false;
+	}
+	for (char *name; (name = strsep(&typed, "+,"));) {
+		name = bare_name(name);
+		if (!name) {
+			text_add(why, "the quote is not closed");
+			return false;
+		}
+		if (*name && text.length)
+			text_add(&text, "+");
+		text_add_plain(&text, name);
+	}
+	if (text.cut)
+		text_format(why, "the names must be under %zu bytes in all", sizeof(names->text));
+	if (means_zero(option, names->text))
+		*names = (struct name_list){ 0 };
+	return text.length && !text.cut;
 }
 
 /* Where there is more to say than what would be accepted, it goes in `why`. */
@@ -247,15 +259,6 @@ static void describe_number(double number, struct text *out)
 	text_add(out, buffer);
 }
 
-static void describe_text(const char *text, struct text *out)
-{
-	const char *quote = !strpbrk(text, " #;") ? "" : strchr(text, '"') ? "'" : "\"";
-
-	text_add(out, quote);
-	text_add_plain(out, text);
-	text_add(out, quote);
-}
-
 void value_describe(const struct option_def *option, const struct config *config, struct text *out)
 {
 	static const union value zero;
@@ -288,7 +291,7 @@ void value_describe(const struct option_def *option, const struct config *config
 		describe_number(value.number, out);
 		break;
 	case OPTION_PATH:
-		describe_text(value.path, out);
+		word_add_as_value(out, value.path);
 		break;
 	case OPTION_HOTKEY:
 		key_names_describe(&value.hotkey, out);
@@ -300,7 +303,7 @@ void value_describe(const struct option_def *option, const struct config *config
 		hud_rows_describe(&value.rows, out);
 		break;
 	case OPTION_NAMES:
-		describe_text(value.names.text, out);
+		word_add_as_value(out, value.names.text);
 		break;
 	}
 }

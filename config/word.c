@@ -171,6 +171,21 @@ char *word_unquote(char *string)
 	return word_drop_ending(string, quotes->close) ? string + strlen(quotes->open) : NULL;
 }
 
+void word_add_as_value(struct text *out, const char *string)
+{
+	const struct quotes *quotes = quote_pairs;
+	bool needs_quotes = strpbrk(string, "#;") != NULL;
+
+	/* Control characters are replaced. */
+	for (const char *at = string; *at; at++)
+		needs_quotes |= (unsigned char)*at >= ' ' && blank_bytes(at) > 0;
+	while (strstr(string, quotes->close) && quotes + 1 < quote_pairs + COUNT_OF(quote_pairs))
+		quotes++;
+	text_add(out, needs_quotes ? quotes->open : "");
+	text_add_plain(out, string);
+	text_add(out, needs_quotes ? quotes->close : "");
+}
+
 void word_cite(struct text *message, const char *typed)
 {
 	char buffer[CITED_BYTES];

@@ -27,5 +27,7 @@ char *word_quoted_end(char *string);
 /* Removes a pair of quotes from round the string, in place. NULL if it opens a quote that it does not close. */
 char *word_unquote(char *string);
 
+/* Adds it as plain text, in quotes if an ini file needs them. */
+void word_add_as_value(struct text *out, const char *string);
 /* Adds what a user typed to a message: in quotes, plain, and shortened if long. */
 void word_cite(struct text *message, const char *typed);

@@ -1,5 +1,5 @@
-/* From an input to files. The product's open, fopen and stat lead here, and take the scratch folder for the root: a path that
- * an input makes up reaches nothing of the machine's, and a target can stand in for /proc. */
+/* From an input to files. The product's open, fopen and stat lead here, and take the scratch folder for the root: a
+ * path that an input makes up reaches nothing of the machine's, and a target can stand in for /proc. */
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>

@@ -7,9 +7,11 @@
 #include "base/text.h"
 #include "config/describe.h"
 #include "config/exclusion.h"
+#include "config/ini_file.h"
 #include "config/key_names.h"
 #include "config/load.h"
 #include "config/sides.h"
+#include "config/value.h"
 #include "tests/fuzz/fuzz.h"
 
 static void load(const char *assignments, struct config *config, char description[CONFIG_DESCRIPTION_BYTES])
@@ -51,35 +53,71 @@ static void use(struct config *config)
 	CHECK(hud_rows_list(&config->rows).count <= ROW_COUNT);
 }
 
-static void load_and_read_back(const char *assignments)
+static void check_same_lines(char *first, char *second)
 {
-	static char first[CONFIG_DESCRIPTION_BYTES], second[CONFIG_DESCRIPTION_BYTES];
-	struct config config;
-
-	load(assignments, &config, first);
-	use(&config);
-	put_text("options.ini", first);
-	log_divert(refuse);
-	load("", &config, second);
-	log_divert(check_plain);
-	for (char *line = first, *again = second; line;) {
-		const char *wanted = strsep(&line, "\n"), *read = strsep(&again, "\n");
+	while (first) {
+		const char *wanted = strsep(&first, "\n"), *read = strsep(&second, "\n");
 
 		if (!read || strcmp(wanted, read) != 0)
 			fail("what `culprit config` prints gives the same options", wanted);
 	}
 }
 
+static void hear_problem(void *is_own_text, __attribute__((unused)) int line, const char *problem)
+{
+	if (is_own_text)
+		refuse(problem);
+	check_plain(problem);
+}
+
+static void read_ini(struct input input, bool is_own_text, struct settings scopes[INI_SCOPE_COUNT])
+{
+	static const struct places places = { "/games", "/home/player", "/home/player/.config", "" };
+
+	put_file("options.ini", input);
+	ini_file_read(&(struct ini_request){ "options.ini", "quake", &places, hear_problem, is_own_text ? scopes : NULL },
+	              scopes);
+}
+
+/* Only what was set, since the defaults would take most of the time. */
+static struct input describe_set(const struct settings *settings, char description[CONFIG_DESCRIPTION_BYTES])
+{
+	struct text text = text_on(description, CONFIG_DESCRIPTION_BYTES);
+
+	for (size_t i = 0; i < option_count; i++) {
+		if (settings->set[i]) {
+			text_format(&text, "%s = ", options[i].key);
+			value_describe(&options[i], &settings->values, &text);
+			text_add(&text, "\n");
+		}
+	}
+	return (struct input){ description, text.length };
+}
+
 void fuzz_ini(struct input input)
 {
-	put_file("options.ini", input);
-	load_and_read_back("");
+	static char first[CONFIG_DESCRIPTION_BYTES], second[CONFIG_DESCRIPTION_BYTES];
+	static struct settings scopes[INI_SCOPE_COUNT];
+
+	read_ini(input, false, scopes);
+	read_ini(describe_set(&scopes[INI_EVERY_GAME], first), true, scopes);
+	describe_set(&scopes[INI_EVERY_GAME], second);
+	check_same_lines(first, second);
 }
 
 void fuzz_environment(struct input input)
 {
+	static char first[CONFIG_DESCRIPTION_BYTES], second[CONFIG_DESCRIPTION_BYTES];
+	struct config config;
+
 	put_text("options.ini", "");
-	load_and_read_back(input.bytes);
+	load(input.bytes, &config, first);
+	use(&config);
+	put_text("options.ini", first);
+	log_divert(refuse);
+	load("", &config, second);
+	log_divert(check_plain);
+	check_same_lines(first, second);
 }
 
 void fuzz_key_names(struct input input)

@@ -99,12 +99,17 @@ example_options() {
 }
 
 typed_options=('mode=off/full' 'fps_limit=60+90 fps+0' 'fps_limit=30/60' 'rows=line+fps+gpu_temp' 'opacity=50%' 'scale=1,5'
-	'key_mode=Ctrl+F1' 'deny="a b"+c*.exe' 'output_dir="~/a #b"' 'switch.fog=ab' 'font=“x.ttf”' 'vsync=1' trace)
+	'key_mode=Ctrl+F1' 'deny="a b"+c*.exe' 'output_dir="~/a #b"' 'switch.fog=ab' 'font=“x.ttf”' 'vsync=1' trace
+	'deny=" a "+"'\''b'\''"' 'allow=off+' 'font=“a'\'' #"b”')
 
 test_ini() {
-	seed_file < <(example_options)
+	local line
+
+	while read -r line; do
+		seed_text "$line"
+	done < <(example_options)
 	seed_text "${typed_options[@]}" '\xef\xbb\xbf[game "qu*.exe"] ; a\r\nmode: off # b\r[culprit]\ndeny = a;b\n[x]\ny'
-	fuzz layer 500 8000 2000
+	fuzz layer 5000 60000 300
 }
 
 test_environment() {

@@ -45,6 +45,10 @@ TEST(each_spelling_gives_a_value_that_is_described_and_read_back)
 		{ "deny = \"My Game\" + 'vlc', mpv", "deny = \"My Game+vlc+mpv\"\n" },
 		{ "deny = \"mpv\",\"vlc\"", "deny = mpv+vlc\n" },
 		{ "deny = mpv + vlc; players", "deny = mpv+vlc\n" },
+		{ "deny = \" mpv \" + \"'vlc'\"", "deny = mpv+vlc\n" },
+		{ "deny = off,", "deny = none\n" },
+		{ "font = “/a' #\"b”", "font = “/a' #\"b”\n" },
+		{ "font = '/a\u00A0'", "font = \"/a\u00A0\"\n" },
 		{ "fps_limit = 0.0", "fps_limit = 0\n" },
 		{ "key_mode = none", "key_mode = none\n" },
 	};

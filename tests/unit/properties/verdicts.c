@@ -121,6 +121,7 @@ TEST(the_order_of_looks_and_gpu_results_changes_no_verdict)
 		play(&second, (struct arrival){ .order_seed = 2 });
 		for (uint64_t number = 2; number <= first.last_frame; number++) {
 			assert_int_equal(first.frames[number].slow, second.frames[number].slow);
+			assert_int_equal(first.frames[number].gpu_ns, second.frames[number].gpu_ns);
 			assert_int_equal(first.frames[number].cause, second.frames[number].cause);
 			assert_memory_equal(&first.frames[number].parts, &second.frames[number].parts, sizeof(struct parts));
 			assert_int_equal(first.slow[number].tid, second.slow[number].tid);
