@@ -20,6 +20,7 @@ static struct ring waiting = {
 static pthread_mutex_t producer_lock = PTHREAD_MUTEX_INITIALIZER;
 static void (*diversion)(const char *problem);
 static _Atomic bool is_guest;
+static _Atomic uint32_t lines;
 
 /* A descriptor that closes on exec was not inherited: stderr was closed, and some file has taken its number. */
 static bool stderr_is_ready(void)
@@ -47,6 +48,7 @@ void log_problem(const char *format, ...)
 		return;
 	}
 
+	lines++;
 	text = TEXT_ON(buffer);
 	text_format(&text, "culprit: %s\n", line.text);
 	if (!is_guest || stderr_is_ready())
@@ -56,6 +58,11 @@ void log_problem(const char *format, ...)
 	ring_push(&waiting, &line);
 	pthread_mutex_unlock(&producer_lock);
 	errno = errno_before;
+}
+
+uint32_t log_count(void)
+{
+	return lines;
 }
 
 void log_as_guest(void)

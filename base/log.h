@@ -1,6 +1,7 @@
 /* What went wrong, a line each: on stderr at once, and kept for the recording. Never from a per-frame hook. */
 #pragma once
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -15,6 +16,17 @@ struct log_line {
 
 /* Any thread. Adds "culprit: " and the newline, and makes the line plain text, so arguments may be untrusted. */
 PRINTF_LIKE(1) void log_problem(const char *format, ...);
+
+/* For a problem that can come again and again: the first time that this place is reached, and never after. */
+#define LOG_ONCE(...) \
+	do { \
+		static atomic_flag has_told = ATOMIC_FLAG_INIT; \
+		if (!atomic_flag_test_and_set(&has_told)) \
+			log_problem(__VA_ARGS__); \
+	} while (0)
+
+/* How many lines there have been. */
+uint32_t log_count(void);
 
 /* From now on stderr is another program's, and gets a line only if it can take one at once. */
 void log_as_guest(void);

@@ -162,19 +162,22 @@ struct catalogue catalogue_read(PFN_vkEnumeratePhysicalDeviceQueueFamilyPerforma
 	struct catalogue catalogue = { 0 };
 	uint32_t count = 0;
 
-	if (enumerate(physical, family, &count, NULL, NULL) != VK_SUCCESS || !count)
+	catalogue.has_failed = enumerate(physical, family, &count, NULL, NULL) != VK_SUCCESS;
+	if (catalogue.has_failed || !count)
 		return catalogue;
 
 	VkPerformanceCounterKHR *facts = calloc(count, sizeof(*facts));
 	VkPerformanceCounterDescriptionKHR *words = calloc(count, sizeof(*words));
 
 	catalogue.at = calloc(count, sizeof(*catalogue.at));
-	if (facts && words && catalogue.at) {
+	catalogue.has_failed = !facts || !words || !catalogue.at;
+	if (!catalogue.has_failed) {
 		for (uint32_t i = 0; i < count; i++) {
 			facts[i].sType = VK_STRUCTURE_TYPE_PERFORMANCE_COUNTER_KHR;
 			words[i].sType = VK_STRUCTURE_TYPE_PERFORMANCE_COUNTER_DESCRIPTION_KHR;
 		}
-		if (enumerate(physical, family, &count, facts, words) >= 0)
+		catalogue.has_failed = enumerate(physical, family, &count, facts, words) < 0;
+		if (!catalogue.has_failed)
 			fill(&catalogue, facts, words, count);
 	}
 	free(facts);

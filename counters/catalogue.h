@@ -29,6 +29,7 @@ struct hardware_counter {
 struct catalogue {
 	struct hardware_counter *at;
 	uint32_t count;
+	bool has_failed;
 };
 
 /* Empty if the driver fails or memory runs out. Free its `at`. */

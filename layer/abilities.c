@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/log.h"
 #include "base/sparse.h"
 #include "base/text.h"
 #include "layer/settings.h"
@@ -22,8 +23,10 @@ static struct offer read_offer(const struct device *device)
 	struct offer offer = { sparse_create(OFFER_BYTES), EXTENSIONS_MAX };
 
 	/* The count is not asked for first, since the loader reads every layer's manifest at each call. */
-	if (!offer.extensions || enumerate(device->physical, NULL, &offer.count, offer.extensions) < 0)
+	if (!offer.extensions || enumerate(device->physical, NULL, &offer.count, offer.extensions) < 0) {
+		LOG_ONCE("figures that need an extension of the driver are off: out of memory");
 		offer.count = 0;
+	}
 	return offer;
 }
 
@@ -48,8 +51,12 @@ static bool calibrates_to_our_clock(const struct device *device)
 	VkTimeDomainEXT domains[8];
 	uint32_t count = COUNT_OF(domains), found = 0;
 
-	if (!list || list(device->physical, &count, domains) < 0)
+	if (!list)
 		return false;
+	if (list(device->physical, &count, domains) < 0) {
+		LOG_ONCE("GPU clock calibration is off: the driver ran out of memory");
+		return false;
+	}
 	for (uint32_t i = 0; i < count; i++)
 		found += domains[i] == VK_TIME_DOMAIN_DEVICE_EXT || domains[i] == VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT;
 	return found == 2;

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "config/exclusion.h"
 #include "config/load.h"
+#include "layer/shortage.h"
 #include "os/process.h"
 #include "recording/notify.h"
 
@@ -51,6 +52,10 @@ static void prepare(void)
 	is_windows = process_is_wine();
 	if (!getauxval(AT_SECURE))
 		read_lists();
+	/* The program may be one that the user has denied. */
+	is_disabled = shortage_is_untold();
+	if (is_disabled)
+		log_problem("the overlay is off: out of memory");
 }
 
 bool admission_grants(const char *engine)

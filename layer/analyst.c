@@ -16,6 +16,7 @@
 #include "layer/scribe.h"
 #include "layer/sensor_feed.h"
 #include "layer/settings.h"
+#include "layer/shortage.h"
 #include "layer/trials.h"
 #include "os/process.h"
 #include "overlay/rows.h"
@@ -408,6 +409,7 @@ static bool run_round(struct analyst *analyst)
 	if (asked & REQUEST_STATUS)
 		publish_status(analyst);
 	show_view(analyst);
+	shortage_tell();
 	if (ticket != analyst->last_ticket)
 		scribe_add(EVENT_RECEIPT, &ticket, sizeof(ticket));
 	analyst->last_ticket = ticket;

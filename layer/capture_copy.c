@@ -50,7 +50,7 @@ static VkResult create_buffer(struct capture_copy *copy, VkDeviceSize size_bytes
 	};
 	VkMemoryRequirements needs;
 
-	TRY(device->vk.CreateBuffer(device->handle, &info, NULL, &pixels->buffer));
+	TRY(GPU_MAKE(device, CreateBuffer, &info, &pixels->buffer));
 	device->vk.GetBufferMemoryRequirements(device->handle, pixels->buffer, &needs);
 	/* Reading a whole picture from uncached memory can take seconds. */
 	if (gpu_allocate(device, &needs, readable | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, &pixels->memory) != VK_SUCCESS)
@@ -120,11 +120,11 @@ static VkResult build_offer(struct capture_copy *copy, const struct swapchain *s
 	copy->misses = 0;
 	copy->family = swapchain->queue->family;
 	TRY(create_buffer(copy, pixel_count(swapchain) * pixel_layout_of(swapchain->format)->bytes));
-	TRY(device->vk.CreateFence(device->handle, &fence, NULL, &copy->fence));
+	TRY(GPU_MAKE(device, CreateFence, &fence, &copy->fence));
 	TRY(gpu_create_command_pool(device, copy->family, &copy->pool));
 	for (uint32_t index = 0; index < swapchain->image_count; index++) {
 		if (!copy->copied[index])
-			TRY(device->vk.CreateSemaphore(device->handle, &semaphore, NULL, &copy->copied[index]));
+			TRY(GPU_MAKE(device, CreateSemaphore, &semaphore, &copy->copied[index]));
 		if (usable >> index & 1)
 			TRY(record(copy, swapchain, index));
 	}
@@ -158,11 +158,18 @@ static VkResult progress(const struct capture_copy *copy)
 	return copy->stage == STAGE_SUBMITTED ? device->vk.GetFenceStatus(device->handle, copy->fence) : VK_NOT_READY;
 }
 
+static bool may_be_running(const struct capture_copy *copy)
+{
+	VkResult result = progress(copy);
+
+	return result != VK_SUCCESS && result != VK_ERROR_DEVICE_LOST;
+}
+
 bool capture_copy_withdraw(struct capture_copy *copy)
 {
 	if (!copy || !copy->ticket)
 		return true;
-	if (copy->stage != STAGE_IDLE && !advance(copy, STAGE_OFFERED, STAGE_IDLE) && progress(copy) == VK_NOT_READY)
+	if (copy->stage != STAGE_IDLE && !advance(copy, STAGE_OFFERED, STAGE_IDLE) && may_be_running(copy))
 		return false;
 	destroy_offer(copy);
 	return true;
@@ -240,23 +247,12 @@ bool capture_copy_submit(struct capture_copy *copy, const struct queue *queue, u
 	return true;
 }
 
-void capture_copy_presented(struct capture_copy *copy, VkResult result)
-{
-	/* Such a present has not waited on our semaphore, which can then never be signalled again. */
-	if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
-		copy->failure = result;
-}
-
 void capture_copy_release_images(struct capture_copy *copy)
 {
 	if (!copy)
 		return;
 
-	const struct device *device = copy->device;
-
-	copy->still_running =
-		copy->stage == STAGE_SUBMITTED &&
-		device->vk.WaitForFences(device->handle, 1, &copy->fence, VK_TRUE, DRAIN_TIMEOUT_NS) == VK_TIMEOUT;
+	copy->still_running = copy->stage == STAGE_SUBMITTED && !gpu_await(copy->device, copy->fence, DRAIN_TIMEOUT_NS);
 	if (copy->still_running)
 		log_problem("the GPU has not finished copying a picture, whose memory is left to it");
 	else

@@ -19,7 +19,6 @@ bool capture_copy_withdraw(struct capture_copy *copy);
 /* If a copy is on offer, submits it and makes `present` wait for it. Otherwise false, with `present` as it was. */
 bool capture_copy_submit(struct capture_copy *copy, const struct queue *queue, uint32_t image,
                          VkPresentInfoKHR *present);
-void capture_copy_presented(struct capture_copy *copy, VkResult result);
 
 /* Whoever destroys the swapchain, once the painter cannot reach it: the first before, the second after. Both accept
  * NULL. */

@@ -7,6 +7,8 @@
 #include "base/log.h"
 #include "config/word.h"
 #include "counters/turns.h"
+#include "layer/buffers/stock.h"
+#include "layer/gpu_objects.h"
 #include "layer/settings.h"
 
 #define FAMILIES_MAX 16
@@ -175,8 +177,8 @@ static bool allows_statistics(const struct device *device, const VkDeviceCreateI
 	return false;
 }
 
-/* Only of the families that the game asks for. */
-static void read_families(const struct device *device, const VkDeviceCreateInfo *request, struct catalogue *catalogues)
+/* Only of the families that the game asks for. False if one cannot be read. */
+static bool read_families(const struct device *device, const VkDeviceCreateInfo *request, struct catalogue *catalogues)
 {
 	const struct instance_dispatch *vk = &device->instance->vk;
 	VkQueueFamilyProperties families[FAMILIES_MAX] = { 0 };
@@ -193,16 +195,16 @@ static void read_families(const struct device *device, const VkDeviceCreateInfo 
 		    families[family].queueFlags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT))
 			catalogues[family] = catalogue_read(vk->EnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR,
 			                                    device->physical, family);
+		if (catalogues[family].has_failed)
+			return false;
 	}
+	return true;
 }
 
-static void make(struct device *device, const VkDeviceCreateInfo *request, struct device_additions *added)
+static void choose(struct device *device, const VkDeviceCreateInfo *request, const struct catalogue *catalogues,
+                   struct device_additions *added)
 {
-	struct catalogue catalogues[FAMILIES_MAX] = { 0 };
 	struct counter_offer offer = { device->abilities.properties.deviceName, catalogues, FAMILIES_MAX };
-
-	read_families(device, request, catalogues);
-
 	struct counter_choice choice = counters_choose(settings_inspection()->counters, &offer, say_once);
 
 	if (choice.has_counts && !settings_inspection()->counts)
@@ -212,6 +214,16 @@ static void make(struct device *device, const VkDeviceCreateInfo *request, struc
 	added->hardware_counters = plan_hardware(device, request, &choice, catalogues);
 	if (added->hardware_counters)
 		added->extensions[added->extension_count++] = VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME;
+}
+
+static void make(struct device *device, const VkDeviceCreateInfo *request, struct device_additions *added)
+{
+	struct catalogue catalogues[FAMILIES_MAX] = { 0 };
+
+	if (read_families(device, request, catalogues))
+		choose(device, request, catalogues, added);
+	else
+		say("counters are off: the driver's cannot be listed");
 	for (uint32_t family = 0; family < FAMILIES_MAX; family++)
 		free(catalogues[family].at);
 }
@@ -236,17 +248,6 @@ static bool has_turns(const struct counter_plan *plan)
 		if (plan->families[family].turn_count)
 			return true;
 	return false;
-}
-
-void counter_plan_withdraw(struct device *device)
-{
-	const struct counter_plan *plan = device->counter_plan;
-
-	pthread_mutex_lock(&lock);
-	if (plan && (plan->statistics || has_turns(plan)))
-		say("counters are off: the driver would not make a device with them");
-	pthread_mutex_unlock(&lock);
-	counter_plan_destroy(device);
 }
 
 static uint32_t place_in_list(const struct chosen_counter *chosen)
@@ -362,7 +363,7 @@ VkResult counter_plan_create_pool(const struct device *device, uint32_t family, 
 
 	for (uint32_t i = 0; i < count; i++)
 		indices[i] = own->indices[indices[i]];
-	return device->vk.CreateQueryPool(device->handle, &info, NULL, pool);
+	return GPU_MAKE(device, CreateQueryPool, &info, pool);
 }
 
 bool counter_plan_read_hardware(const struct device *device, uint32_t family, uint32_t turn, VkQueryPool pool,
@@ -374,7 +375,7 @@ bool counter_plan_read_hardware(const struct device *device, uint32_t family, ui
 	uint32_t members[HARDWARE_COUNTERS_MAX], count = members_of(own, turn, members);
 	size_t bytes = count * sizeof(results[0]);
 
-	if (device->vk.GetQueryPoolResults(device->handle, pool, query, 1, bytes, results, bytes, 0) != VK_SUCCESS)
+	if (!stock_check(device, device->vk.GetQueryPoolResults(device->handle, pool, query, 1, bytes, results, bytes, 0)))
 		return false;
 	for (uint32_t i = 0; i < count; i++) {
 		uint32_t place = plan->chosen[own->chosen[members[i]]].place;

@@ -6,8 +6,6 @@
 
 /* Before the device is created: plans it, and adds what that needs. Says why for each counter that is left out. */
 void counter_plan_make(struct device *device, const VkDeviceCreateInfo *request, struct device_additions *added);
-/* For a device that had to be created without the additions. */
-void counter_plan_withdraw(struct device *device);
 /* Once the device exists: takes the profiling lock. */
 void counter_plan_start(struct device *device);
 /* Once our queries on the device are gone. */

@@ -1,5 +1,6 @@
 /* Creating and destroying devices. */
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/log.h"
 #include "base/sparse.h"
@@ -16,8 +17,30 @@
 
 #define QUEUE_FAMILIES_MAX 32
 
-struct handle_map devices;
+/* No call can be passed on without these, so one device has them even when memory has run out. */
+static struct device spare;
+static atomic_flag spare_is_taken = ATOMIC_FLAG_INIT;
+static struct handle_node first_node;
+
+struct handle_map devices = { &first_node };
 pthread_rwlock_t devices_lock = PTHREAD_RWLOCK_INITIALIZER;
+
+static struct device *allocate(void)
+{
+	struct device *device = sparse_create(sizeof(*device));
+
+	if (!device && !atomic_flag_test_and_set(&spare_is_taken))
+		device = memset(&spare, 0, sizeof(spare));
+	return device;
+}
+
+static void release(struct device *device)
+{
+	if (device == &spare)
+		atomic_flag_clear(&spare_is_taken);
+	else
+		sparse_destroy(device, sizeof(*device));
+}
 
 static VkLayerDeviceCreateInfo *find_loader_node(const VkDeviceCreateInfo *info, VkLayerFunction function)
 {
@@ -112,7 +135,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physica
 	const VkLayerDeviceLink *next = link->u.pLayerInfo;
 	PFN_vkCreateDevice create =
 		(PFN_vkCreateDevice)next->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
-	struct device *device = sparse_create(sizeof(*device));
+	struct device *device = allocate();
 	struct device_additions added = { 0 };
 	VkResult result = VK_ERROR_UNKNOWN;
 
@@ -139,7 +162,9 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physica
 		result = create(physical, info, allocator, handle);
 		if (adds && result == VK_SUCCESS) {
 			abilities_withdraw(&device->abilities);
-			counter_plan_withdraw(device);
+			counter_plan_destroy(device);
+			LOG_ONCE("any counters, display timing and clock calibration are off: the driver would not make a device "
+			         "with them");
 		}
 	}
 	driver_threads_after(threads);
@@ -156,7 +181,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physica
 	}
 	counter_plan_destroy(device);
 	free(device->queues);
-	sparse_destroy(device, sizeof(*device));
+	release(device);
 	return result;
 }
 
@@ -186,7 +211,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyDevice(VkDevice handle, const VkAl
 		return;
 	let_go(device);
 	device->vk.DestroyDevice(handle, allocator);
-	sparse_destroy(device, sizeof(*device));
+	release(device);
 }
 
 void device_abandon_all(const struct instance *instance)

@@ -6,6 +6,7 @@
 #include "layer/display.h"
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/thread.h"
 
 #define SLICE_NS (5 * NS_PER_MS)
@@ -109,8 +110,12 @@ void display_let_go(struct swapchain *swapchain)
 static VkResult wait_for(const struct swapchain *swapchain, uint64_t id, int64_t timeout_ns)
 {
 	const struct device *device = swapchain->device;
+	VkResult result = device->vk.WaitForPresentKHR(device->handle, swapchain->display.handle, id, (uint64_t)timeout_ns);
 
-	return device->vk.WaitForPresentKHR(device->handle, swapchain->display.handle, id, (uint64_t)timeout_ns);
+	/* The other errors are the game's to meet. */
+	if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
+		LOG_ONCE("some frames have no display timing: %s", result_name(result));
+	return result;
 }
 
 static bool is_done(VkResult result)

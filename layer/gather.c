@@ -103,7 +103,8 @@ static void take_notes(struct gatherer *gatherer)
 			dropped += !analysis_add_note(gatherer->analysis, &note);
 	}
 	if (dropped && !told_of_drops)
-		log_problem("some of the game's calls to culprit.h were left out: they came too fast, or had too many names");
+		log_problem("some of the game's calls to culprit.h were left out: they came too fast, had too many names, or "
+		            "memory ran out");
 	told_of_drops |= dropped > 0;
 }
 

@@ -1,5 +1,33 @@
 #include "layer/gpu_objects.h"
 
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+
+VkResult gpu_null_on_failure(VkResult result, void *made)
+{
+	/* All handles that are not dispatchable are as wide. */
+	if (result != VK_SUCCESS)
+		memset(made, 0, sizeof(uint64_t));
+	return result;
+}
+
+bool gpu_await(const struct device *device, VkFence fence, int64_t timeout_ns)
+{
+	int64_t deadline_ns = clock_now_ns() + timeout_ns;
+	VkResult result = device->vk.WaitForFences(device->handle, 1, &fence, VK_TRUE, (uint64_t)timeout_ns);
+
+	/* A wait can run out of memory, which says nothing of the fence. */
+	while (result != VK_SUCCESS && result != VK_ERROR_DEVICE_LOST) {
+		if (clock_now_ns() >= deadline_ns)
+			return false;
+		usleep(1000);
+		result = device->vk.GetFenceStatus(device->handle, fence);
+	}
+	return true;
+}
+
 VkResult gpu_allocate(const struct device *device, const VkMemoryRequirements *needs, VkMemoryPropertyFlags properties,
                       VkDeviceMemory *memory)
 {
@@ -10,7 +38,7 @@ VkResult gpu_allocate(const struct device *device, const VkMemoryRequirements *n
 	for (; info.memoryTypeIndex < offer->memoryTypeCount; info.memoryTypeIndex++)
 		if (needs->memoryTypeBits >> info.memoryTypeIndex & 1 &&
 		    (offer->memoryTypes[info.memoryTypeIndex].propertyFlags & properties) == properties)
-			return device->vk.AllocateMemory(device->handle, &info, NULL, memory);
+			return GPU_MAKE(device, AllocateMemory, &info, memory);
 	return VK_ERROR_FEATURE_NOT_PRESENT;
 }
 
@@ -20,7 +48,7 @@ VkResult mapped_buffer_init(const struct device *device, struct mapped_buffer *m
 	VkBufferCreateInfo info = { .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size_bytes, .usage = usage };
 	VkMemoryRequirements needs;
 
-	TRY(device->vk.CreateBuffer(device->handle, &info, NULL, &mapped->buffer));
+	TRY(GPU_MAKE(device, CreateBuffer, &info, &mapped->buffer));
 	device->vk.GetBufferMemoryRequirements(device->handle, mapped->buffer, &needs);
 	TRY(gpu_allocate(device, &needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
 	                 &mapped->memory));
@@ -60,7 +88,7 @@ VkResult gpu_create_command_pool(const struct device *device, uint32_t family, V
 		.queueFamilyIndex = family,
 	};
 
-	return device->vk.CreateCommandPool(device->handle, &info, NULL, pool);
+	return GPU_MAKE(device, CreateCommandPool, &info, pool);
 }
 
 VkResult gpu_begin_commands(const struct device *device, VkCommandPool pool, VkCommandBuffer *commands)

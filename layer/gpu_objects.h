@@ -11,6 +11,15 @@
 			return tried; \
 	} while (0)
 
+/* Calls vkCreate... or vkAllocateMemory. A failure leaves the handle undefined, and this makes it null, since all that
+ * is half built gets destroyed. */
+#define GPU_MAKE(device, function, info, made) \
+	gpu_null_on_failure((device)->vk.function((device)->handle, info, NULL, made), made)
+VkResult gpu_null_on_failure(VkResult result, void *made);
+
+/* Before what a submit of ours uses is destroyed. False if it may still be running. */
+bool gpu_await(const struct device *device, VkFence fence, int64_t timeout_ns);
+
 /* Coherent memory, mapped for as long as it lives. Starts zeroed. */
 struct mapped_buffer {
 	VkBuffer buffer;

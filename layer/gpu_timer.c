@@ -365,7 +365,7 @@ static VkResult build(struct gpu_timer *timer, struct queue *queue)
 	timer->queue = queue;
 	RING_INIT_ON(&timer->calibrations, timer->calibration_storage);
 	gpu_clock_init(&timer->clock, device->abilities.properties.limits.timestampPeriod, queue->timestamp_bits);
-	TRY(device->vk.CreateQueryPool(device->handle, &queries, NULL, &timer->queries));
+	TRY(GPU_MAKE(device, CreateQueryPool, &queries, &timer->queries));
 	TRY(gpu_create_command_pool(device, queue->family, &timer->pool));
 	TRY(mapped_buffer_init(device, &timer->results, sizeof(struct results), VK_BUFFER_USAGE_TRANSFER_DST_BIT));
 	memset(timer->results.data, 0, sizeof(struct results));
@@ -407,8 +407,12 @@ static void calibrate(struct gpu_timer *timer)
 	if (!device->abilities.calibrates || !device->vk.GetCalibratedTimestampsEXT ||
 	    clock_now_ns() - timer->calibrated_ns < CALIBRATE_EVERY_NS)
 		return;
-	if (device->vk.GetCalibratedTimestampsEXT(device->handle, 2, domains, stamps, &deviation_ns) != VK_SUCCESS ||
-	    deviation_ns > CALIBRATION_DEVIATION_MAX_NS)
+
+	VkResult result = device->vk.GetCalibratedTimestampsEXT(device->handle, 2, domains, stamps, &deviation_ns);
+
+	if (result != VK_SUCCESS)
+		LOG_ONCE("GPU times may be placed less exactly: cannot read the GPU's clock: %s", result_name(result));
+	if (result != VK_SUCCESS || deviation_ns > CALIBRATION_DEVIATION_MAX_NS)
 		return;
 	timer->calibrated_ns = (int64_t)stamps[1];
 	ring_push(&timer->calibrations, &(struct calibration){ stamps[0], timer->calibrated_ns });
@@ -421,7 +425,7 @@ static void add_slots(struct queue *queue, uint32_t least_slots)
 	queue->wants_timer = false;
 	queue->timer_failed = result != VK_SUCCESS;
 	if (queue->timer_failed)
-		log_problem("GPU timing is off or incomplete: cannot set up its queries: %s", result_name(result));
+		LOG_ONCE("GPU timing is off or incomplete: cannot set up its queries: %s", result_name(result));
 }
 
 void gpu_timer_prepare(struct queue *queue)

@@ -7,7 +7,29 @@
 #include "layer/objects.h"
 #include "layer/session.h"
 
-struct handle_map instances;
+/* No call can be passed on without these, so one instance has them even when memory has run out. */
+static struct instance spare;
+static atomic_flag spare_is_taken = ATOMIC_FLAG_INIT;
+static struct handle_node first_node;
+
+struct handle_map instances = { &first_node };
+
+static struct instance *allocate(void)
+{
+	struct instance *instance = calloc(1, sizeof(*instance));
+
+	if (!instance && !atomic_flag_test_and_set(&spare_is_taken))
+		instance = memset(&spare, 0, sizeof(spare));
+	return instance;
+}
+
+static void release(struct instance *instance)
+{
+	if (instance == &spare)
+		atomic_flag_clear(&spare_is_taken);
+	else
+		free(instance);
+}
 
 static VkLayerInstanceCreateInfo *find_link(const VkInstanceCreateInfo *info)
 {
@@ -43,7 +65,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreate
 
 	PFN_vkGetInstanceProcAddr find = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
 	PFN_vkCreateInstance create = (PFN_vkCreateInstance)find(VK_NULL_HANDLE, "vkCreateInstance");
-	struct instance *instance = calloc(1, sizeof(*instance));
+	struct instance *instance = allocate();
 
 	if (!instance)
 		return VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -61,7 +83,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreate
 		instance->vk.DestroyInstance(*handle, allocator);
 		result = VK_ERROR_OUT_OF_HOST_MEMORY;
 	}
-	free(instance);
+	release(instance);
 	return result;
 }
 
@@ -84,7 +106,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyInstance(VkInstance handle, const 
 	device_abandon_all(instance);
 	instance->vk.DestroyInstance(handle, allocator);
 	handle_map_finish(&instance->surfaces, forget_window);
-	free(instance);
+	release(instance);
 }
 
 static VkResult note_window(struct instance *instance, VkResult result, const VkSurfaceKHR *surface,

@@ -93,6 +93,7 @@ layer_sources = files(
   'sensor_feed.c',
   'session.c',
   'settings.c',
+  'shortage.c',
   'submits.c',
   'swapchains.c',
   'trials.c',
@@ -100,6 +101,13 @@ layer_sources = files(
 )
 
 install_headers('../include/culprit.h')
+
+# See shortage.c.
+watched_allocations = []
+foreach name : ['malloc', 'calloc', 'realloc', 'reallocarray', 'strdup', 'realpath', 'fopen64', 'opendir', 'fdopendir',
+                'mmap64', 'pthread_key_create', 'pthread_setspecific']
+  watched_allocations += '-Wl,--wrap=' + name
+endforeach
 
 exports = files('exports.map')
 layer = shared_module('VkLayer_culprit', layer_sources, chain_sizes, enum_names,
@@ -109,7 +117,7 @@ layer = shared_module('VkLayer_culprit', layer_sources, chain_sizes, enum_names,
   link_args: ['-Wl,-z,nodelete', '-Wl,--gc-sections',
               # culprit.h finds the loaded layer by this name.
               '-Wl,-soname,libVkLayer_culprit.so',
-              '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'] +
+              '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'] + watched_allocations +
              (get_option('b_sanitize') == 'none' ? ['-Wl,--no-undefined'] : []),
   link_depends: exports,
   install: true,

@@ -80,7 +80,8 @@ static struct canvas canvas_of(const struct swapchain *swapchain)
 	const struct queue *newcomer = hud_surface_take_newcomer(swapchain);
 	enum hud_method method = newcomer ? reach_method(swapchain, newcomer) : HUD_BY_NOTHING;
 
-	if (method == HUD_BY_NOTHING && (newcomer || !swapchain->hud))
+	/* A device with no queues has had its line. */
+	if (method == HUD_BY_NOTHING && (newcomer || !swapchain->hud) && swapchain->device->queue_count)
 		say_why_off(swapchain, "the game presents from a queue that cannot draw on its images");
 	return (struct canvas){
 		.device = method == HUD_BY_NOTHING && !swapchain->hud ? NULL : swapchain->device,

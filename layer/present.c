@@ -101,13 +101,31 @@ static void end_frame(struct device *device, struct queue *queue, const VkPresen
 	}
 }
 
+/* A present that runs out of memory leaves its semaphores signalled, and may be tried again. Our submit has used up the
+ * game's, so they are signalled anew. Vulkan calls a device lost if that promise cannot be kept. */
+static VkResult hand_back_semaphores(const struct queue *queue, const VkPresentInfoKHR *ours,
+                                     const VkPresentInfoKHR *games, VkResult failure)
+{
+	VkSubmitInfo submit = {
+		.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+		.waitSemaphoreCount = 1,
+		.pWaitSemaphores = ours->pWaitSemaphores,
+		.pWaitDstStageMask = &(VkPipelineStageFlags){ VK_PIPELINE_STAGE_ALL_COMMANDS_BIT },
+		.signalSemaphoreCount = games->waitSemaphoreCount,
+		.pSignalSemaphores = games->pWaitSemaphores,
+	};
+	VkResult result = queue->device->vk.QueueSubmit(queue->handle, 1, &submit, VK_NULL_HANDLE);
+
+	return result == VK_SUCCESS ? failure : VK_ERROR_DEVICE_LOST;
+}
+
 static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
 {
 	struct device *device = device_of(handle);
 	struct queue *queue = queue_of(device, handle);
 	VkPresentInfoKHR ours = *info;
 	struct hud_surface *drawn = NULL;
-	struct capture_copy *copied = NULL;
+	bool copied = false;
 	struct swapchain *held[HELD_MAX];
 	size_t held_count = 0;
 	struct timing timing;
@@ -127,8 +145,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 		if (swapchain && held_count < HELD_MAX)
 			(held[held_count++] = swapchain)->presents_inside++;
 		/* Each submit waits on the one before, so the picture is taken before the HUD is drawn. */
-		if (copy && queue && !copied && capture_copy_submit(copy, queue, info->pImageIndices[i], &ours))
-			copied = copy;
+		if (copy && queue && !copied)
+			copied = capture_copy_submit(copy, queue, info->pImageIndices[i], &ours);
 		if (hud && queue && !drawn && hud_surface_draw(hud, queue, info->pImageIndices[i], &ours))
 			drawn = hud;
 	}
@@ -162,10 +180,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 	VkResult result = device->vk.QueuePresentKHR(handle, &ours);
 
 	display_presented(&tag, &ours, result);
-	if (copied)
-		capture_copy_presented(copied, result);
-	if (drawn)
-		hud_surface_presented(drawn, result);
+	if ((drawn || copied) && (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY))
+		result = hand_back_semaphores(queue, &ours, info, result);
 	while (held_count)
 		held[--held_count]->presents_inside--;
 	timing_end(&timing);

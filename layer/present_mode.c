@@ -41,8 +41,9 @@ static const char *why_not(const struct device *device, const VkSwapchainCreateI
 	if (present_mode_is_shared(info->presentMode))
 		return "the swapchain's image is shared with the display";
 	if (vk->GetPhysicalDeviceSurfacePresentModesKHR(device->physical, info->surface, &count, modes) < 0 ||
-	    !is_among(mode, modes, count) ||
 	    vk->GetPhysicalDeviceSurfaceCapabilitiesKHR(device->physical, info->surface, surface) != VK_SUCCESS)
+		return "the surface's modes cannot be read";
+	if (!is_among(mode, modes, count))
 		return "the surface does not offer it";
 	/* The game may ask for any mode of its list at a present, so the list has to stay as it is. */
 	if (listed && !is_among(mode, listed->modes, listed->count))

@@ -28,6 +28,7 @@ static VkImageUsageFlags allowed_usages(const struct device *device, const VkSwa
 	return info->imageUsage | capabilities.supportedUsageFlags;
 }
 
+/* True as well if the driver cannot say. */
 static bool may_present_from_compute(const struct device *device, VkSurfaceKHR surface)
 {
 	PFN_vkGetPhysicalDeviceSurfaceSupportKHR ask = device->instance->vk.GetPhysicalDeviceSurfaceSupportKHR;
@@ -37,7 +38,7 @@ static bool may_present_from_compute(const struct device *device, VkSurfaceKHR s
 		VkBool32 supported = VK_FALSE;
 
 		if ((queue->flags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)) == VK_QUEUE_COMPUTE_BIT &&
-		    ask(device->physical, queue->family, surface, &supported) == VK_SUCCESS && supported)
+		    (ask(device->physical, queue->family, surface, &supported) != VK_SUCCESS || supported))
 			return true;
 	}
 	return false;

@@ -59,8 +59,8 @@ bool scribe_add(enum event_kind kind, const void *data, size_t size_bytes)
 	if (event.data && size_bytes)
 		memcpy(event.data, data, size_bytes);
 	if (!event.data || !ring_push(&events, &event)) {
+		dropped |= !fits || event.data;
 		free(event.data);
-		dropped = true;
 		return false;
 	}
 	queued_bytes += size_bytes;

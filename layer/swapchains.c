@@ -60,29 +60,6 @@ static struct swapchain *describe(struct device *device, const VkSwapchainCreate
 	return swapchain;
 }
 
-static bool adopt(struct swapchain *swapchain, VkSwapchainKHR handle)
-{
-	struct device *device = swapchain->device;
-	VkResult result = device->vk.GetSwapchainImagesKHR(device->handle, handle, &swapchain->image_count, NULL);
-
-	if (result == VK_SUCCESS && swapchain->image_count <= HUD_IMAGES_MAX)
-		result = device->vk.GetSwapchainImagesKHR(device->handle, handle, &swapchain->image_count, swapchain->images);
-	if (result != VK_SUCCESS || swapchain->image_count > HUD_IMAGES_MAX) {
-		TEXT_COPY_PLAIN(swapchain->no_hud_because, "the swapchain's images are too many, or cannot be listed");
-		TEXT_COPY_PLAIN(swapchain->no_capture_because, swapchain->no_hud_because);
-		swapchain->image_count = 0;
-	}
-	if (!handle_map_add(&device->swapchains, HANDLE_BITS(handle), swapchain))
-		return false;
-	for (uint32_t i = 0; i < swapchain->image_count; i++) {
-		pass_object_add_swapchain_image(device, swapchain->images[i]);
-		if (device->has_imageless_framebuffers && swapchain->added_usage)
-			handle_map_add(&device->widened_images, HANDLE_BITS(swapchain->images[i]), swapchain);
-	}
-	in_use++;
-	return true;
-}
-
 static void forget_images(const struct swapchain *swapchain)
 {
 	for (uint32_t i = 0; swapchain && i < swapchain->image_count; i++) {
@@ -91,7 +68,49 @@ static void forget_images(const struct swapchain *swapchain)
 	}
 }
 
-/* The failed call has retired the old swapchain, which may then not be named again. */
+static bool list_images(struct swapchain *swapchain, VkSwapchainKHR handle)
+{
+	const struct device *device = swapchain->device;
+	uint32_t count = 0;
+
+	swapchain->image_count = 0;
+	if (device->vk.GetSwapchainImagesKHR(device->handle, handle, &count, NULL) != VK_SUCCESS ||
+	    count > HUD_IMAGES_MAX ||
+	    device->vk.GetSwapchainImagesKHR(device->handle, handle, &count, swapchain->images) != VK_SUCCESS) {
+		TEXT_COPY_PLAIN(swapchain->no_hud_because, "the swapchain's images are too many, or cannot be listed");
+		TEXT_COPY_PLAIN(swapchain->no_capture_because, swapchain->no_hud_because);
+		return false;
+	}
+	swapchain->image_count = count;
+	return true;
+}
+
+/* An imageless framebuffer names its views' usages, so ours must be kept from each view that the game makes. */
+static bool hides_usages(const struct swapchain *swapchain)
+{
+	return swapchain->device->has_imageless_framebuffers && swapchain->added_usage;
+}
+
+/* On failure nothing knows of the swapchain. */
+static bool adopt(struct swapchain *swapchain, VkSwapchainKHR handle)
+{
+	struct device *device = swapchain->device;
+	bool is_known = list_images(swapchain, handle) || !hides_usages(swapchain);
+
+	for (uint32_t i = 0; i < swapchain->image_count; i++) {
+		pass_object_add_swapchain_image(device, swapchain->images[i]);
+		if (hides_usages(swapchain))
+			is_known &= handle_map_add(&device->widened_images, HANDLE_BITS(swapchain->images[i]), swapchain);
+	}
+	if (!is_known || !handle_map_add(&device->swapchains, HANDLE_BITS(handle), swapchain)) {
+		forget_images(swapchain);
+		return false;
+	}
+	in_use++;
+	return true;
+}
+
+/* The first call has retired the old swapchain, which may then not be named again. */
 static VkResult create_as_asked(struct swapchain *swapchain, const VkSwapchainCreateInfoKHR *info,
                                 const VkAllocationCallbacks *allocator, VkSwapchainKHR *created)
 {
@@ -130,16 +149,20 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, c
 
 	VkResult result = device->vk.CreateSwapchainKHR(handle, &ours, allocator, created);
 	bool is_lost = result == VK_ERROR_DEVICE_LOST || result == VK_ERROR_SURFACE_LOST_KHR;
+	bool is_adopted = result == VK_SUCCESS && swapchain && adopt(swapchain, *created);
+	bool is_unusable = result == VK_SUCCESS && swapchain && !is_adopted && hides_usages(swapchain);
 
-	if (result != VK_SUCCESS && !is_lost && swapchain && (swapchain->added_usage || swapchain->has_our_mode))
+	if (is_unusable)
+		device->vk.DestroySwapchainKHR(handle, *created, allocator);
+	if (is_unusable ||
+	    (result != VK_SUCCESS && !is_lost && swapchain && (swapchain->added_usage || swapchain->has_our_mode))) {
 		result = create_as_asked(swapchain, info, allocator, created);
-	if (result == VK_SUCCESS) {
-		if (swapchain && adopt(swapchain, *created))
-			swapchain = NULL;
-		else
-			log_problem("a window's frames are not timed: out of memory");
+		is_adopted = result == VK_SUCCESS && adopt(swapchain, *created);
 	}
-	free(swapchain);
+	if (result == VK_SUCCESS && !is_adopted)
+		LOG_ONCE("a window's frames are not timed: out of memory");
+	if (!is_adopted)
+		free(swapchain);
 	timing_end(&timing);
 	return device_checked(device, result);
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/units.h"
+#include "layer/buffers/stock.h"
 #include "layer/gpu_objects.h"
 
 #define FIRST_GROUPS 8
@@ -53,7 +54,7 @@ static VkResult build_groups(struct copier *copier, uint32_t wanted)
 		struct group *group = &copier->groups[copier->built];
 
 		TRY(gpu_create_command_pool(device, copier->queue->family, &group->pool));
-		TRY(device->vk.CreateFence(device->handle, &fence, NULL, &group->fence));
+		TRY(GPU_MAKE(device, CreateFence, &fence, &group->fence));
 		for (size_t i = 0; i < GROUP_BUFFERS; i++) {
 			TRY(gpu_begin_commands(device, group->pool, &group->buffers[i]));
 			TRY(device->vk.EndCommandBuffer(group->buffers[i]));
@@ -100,8 +101,7 @@ void copier_destroy(struct copier *copier)
 
 	/* The game has not waited for a fence if the submit that followed it failed. */
 	if (copier->fenced != copier->finished && !device->lost)
-		device->vk.WaitForFences(device->handle, 1, &copier->order[(copier->fenced - 1) % GROUPS_MAX]->fence, VK_TRUE,
-		                         NS_PER_S);
+		gpu_await(device, copier->order[(copier->fenced - 1) % GROUPS_MAX]->fence, NS_PER_S);
 	for (size_t i = 0; i < GROUPS_MAX && copier->groups[i].pool; i++) {
 		device->vk.DestroyFence(device->handle, copier->groups[i].fence, NULL);
 		device->vk.DestroyCommandPool(device->handle, copier->groups[i].pool, NULL);
@@ -115,8 +115,8 @@ void copier_prepare(struct copier *copier)
 	const struct queue *queue = copier->queue;
 
 	while (copier->fenced < copier->used / GROUP_BUFFERS &&
-	       queue->device->vk.QueueSubmit(queue->handle, 0, NULL, copier->order[copier->fenced % GROUPS_MAX]->fence) ==
-	           VK_SUCCESS)
+	       stock_check(queue->device, queue->device->vk.QueueSubmit(queue->handle, 0, NULL,
+	                                                                copier->order[copier->fenced % GROUPS_MAX]->fence)))
 		copier->fenced++;
 }
 
@@ -131,8 +131,9 @@ static struct group *take_group(struct copier *copier)
 
 	struct group *oldest = copier->order[copier->finished % GROUPS_MAX];
 
-	if (copier->finished == copier->fenced || device->vk.GetFenceStatus(device->handle, oldest->fence) != VK_SUCCESS ||
-	    device->vk.ResetFences(device->handle, 1, &oldest->fence) != VK_SUCCESS) {
+	if (copier->finished == copier->fenced ||
+	    !stock_check(device, device->vk.GetFenceStatus(device->handle, oldest->fence)) ||
+	    !stock_check(device, device->vk.ResetFences(device->handle, 1, &oldest->fence))) {
 		copier->runs_short = true;
 		return NULL;
 	}
@@ -149,7 +150,8 @@ bool copier_begin(struct copier *copier)
 		return false;
 	*current = group;
 	copier->recording = group->buffers[copier->used++ % GROUP_BUFFERS];
-	return gpu_begin_commands(copier->queue->device, group->pool, &copier->recording) == VK_SUCCESS;
+	return stock_check(copier->queue->device,
+	                   gpu_begin_commands(copier->queue->device, group->pool, &copier->recording));
 }
 
 static void copy_run(struct copier *copier, enum query_kind kind)
@@ -184,7 +186,7 @@ VkCommandBuffer copier_end(struct copier *copier)
 	copy_run(copier, QUERY_TIMESTAMP);
 	copy_run(copier, QUERY_STATISTICS);
 	mapped_buffer_publish(device, &copier->results, copier->recording);
-	return device->vk.EndCommandBuffer(copier->recording) == VK_SUCCESS ? copier->recording : VK_NULL_HANDLE;
+	return stock_check(device, device->vk.EndCommandBuffer(copier->recording)) ? copier->recording : VK_NULL_HANDLE;
 }
 
 uint64_t copier_ticks(const struct copier *copier, uint32_t place)

@@ -87,10 +87,11 @@ static void tell_of_limits(void)
 
 	if (!told_of_buffers && (told_of_buffers = command_buffers_overflowed()))
 		log_problem("some frames have no counts or zones: the game has more command buffers or pools than Culprit "
-		            "follows (%d buffers)",
+		            "follows (%d buffers), or memory ran out",
 		            COMMAND_BUFFERS_MAX);
 	if (!told_of_recorders && (told_of_recorders = lacked_recorders))
-		log_problem("some frames have no counts: more than %d threads record commands", RECORDERS_MAX);
+		log_problem("some frames have no counts: more than %d threads record commands, or memory ran out",
+		            RECORDERS_MAX);
 	if (!told_of_resources && (told_of_resources = uploads_were_missed()))
 		log_problem("some frames have no counts: the game has more buffers and images than Culprit follows");
 }

@@ -1,6 +1,7 @@
 #include "layer/buffers/receipts.h"
 
 #include "base/units.h"
+#include "layer/buffers/stock.h"
 #include "layer/gpu_objects.h"
 
 VkResult receipts_init(struct receipts *receipts, const struct device *device)
@@ -8,7 +9,7 @@ VkResult receipts_init(struct receipts *receipts, const struct device *device)
 	VkFenceCreateInfo info = { .sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO };
 
 	for (size_t i = 0; i < RECEIPTS; i++)
-		TRY(device->vk.CreateFence(device->handle, &info, NULL, &receipts->fences[i]));
+		TRY(GPU_MAKE(device, CreateFence, &info, &receipts->fences[i]));
 	return VK_SUCCESS;
 }
 
@@ -16,8 +17,7 @@ void receipts_finish(struct receipts *receipts, const struct device *device)
 {
 	/* The last was submitted after the work that the game has waited for. */
 	if (receipts->asked != receipts->collected && !device->lost)
-		device->vk.WaitForFences(device->handle, 1, &receipts->fences[(receipts->asked - 1) % RECEIPTS], VK_TRUE,
-		                         NS_PER_S);
+		gpu_await(device, receipts->fences[(receipts->asked - 1) % RECEIPTS], NS_PER_S);
 	for (size_t i = 0; i < RECEIPTS && receipts->fences[i]; i++)
 		device->vk.DestroyFence(device->handle, receipts->fences[i], NULL);
 }
@@ -27,7 +27,7 @@ void receipts_ask(struct receipts *receipts, const struct queue *queue, uint32_t
 	uint32_t index = receipts->asked % RECEIPTS;
 
 	if (receipts->asked - receipts->collected == RECEIPTS ||
-	    queue->device->vk.QueueSubmit(queue->handle, 0, NULL, receipts->fences[index]) != VK_SUCCESS)
+	    !stock_check(queue->device, queue->device->vk.QueueSubmit(queue->handle, 0, NULL, receipts->fences[index])))
 		return;
 	receipts->batches[index] = batches;
 	receipts->asked++;
@@ -38,8 +38,8 @@ uint32_t receipts_collect(struct receipts *receipts, const struct device *device
 	for (; receipts->collected != receipts->asked; receipts->collected++) {
 		uint32_t index = receipts->collected % RECEIPTS;
 
-		if (device->vk.GetFenceStatus(device->handle, receipts->fences[index]) != VK_SUCCESS ||
-		    device->vk.ResetFences(device->handle, 1, &receipts->fences[index]) != VK_SUCCESS)
+		if (!stock_check(device, device->vk.GetFenceStatus(device->handle, receipts->fences[index])) ||
+		    !stock_check(device, device->vk.ResetFences(device->handle, 1, &receipts->fences[index])))
 			break;
 		receipts->batches_done = receipts->batches[index];
 	}

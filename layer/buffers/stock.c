@@ -32,6 +32,7 @@ static const char *const trouble_lines[TROUBLE_COUNT] = {
 						  "pass runs twice in one batch",
 	[TROUBLE_NO_QUERIES] = "some zones and counters are not measured: the game's command buffers hold all our queries",
 	[TROUBLE_NO_ROOM] = "some frames have no zones or counters: there was no room for their labels and passes",
+	[TROUBLE_DRIVER] = "some frames have no zones or counters: the driver ran out of memory",
 };
 
 /* The lowest, so that memory which is not needed is never touched. -1 if there is none. */
@@ -119,6 +120,13 @@ void stock_report(struct stock *stock, enum stock_trouble trouble)
 		stock->troubles |= 1u << trouble;
 }
 
+bool stock_check(const struct device *device, VkResult result)
+{
+	if (result < 0 && result != VK_ERROR_DEVICE_LOST)
+		stock_report(device->stock, TROUBLE_DRIVER);
+	return result == VK_SUCCESS;
+}
+
 bool stock_needs_tending(const struct stock *stock)
 {
 	return (stock->runs_short && !stock->cannot_grow) || stock->troubles != stock->troubles_told;
@@ -157,7 +165,7 @@ static VkResult build_store(const struct device *device, struct family_stock *fa
 		return VK_SUCCESS;
 	TRY(kind == QUERY_HARDWARE
 	        ? counter_plan_create_pool(device, family->family, store->turn, info.queryCount, &store->pool)
-	        : device->vk.CreateQueryPool(device->handle, &info, NULL, &store->pool));
+	        : GPU_MAKE(device, CreateQueryPool, &info, &store->pool));
 	for (uint32_t i = store->resets_max; i < sizes[kind].chunks; i++)
 		vacate(store->vacant, i);
 	return build_resets(device, family->resets, store, sizes[kind].first_resets);

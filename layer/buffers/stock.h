@@ -49,6 +49,7 @@ enum stock_trouble {
 	TROUBLE_RUN_TWICE,
 	TROUBLE_NO_QUERIES,
 	TROUBLE_NO_ROOM,
+	TROUBLE_DRIVER,
 	TROUBLE_COUNT,
 };
 
@@ -77,6 +78,8 @@ struct step_block *stock_take_block(struct stock *stock);
 void stock_release_chunk(struct query_chunk *chunk);
 void stock_release_block(struct stock *stock, const struct step_block *block);
 void stock_report(struct stock *stock, enum stock_trouble trouble);
+/* Whether a call of ours to the driver has succeeded. An error is reported as a trouble. */
+bool stock_check(const struct device *device, VkResult result);
 bool stock_needs_tending(const struct stock *stock);
 
 static inline struct query_chunk *stock_chunk_of(const struct query_span *span)

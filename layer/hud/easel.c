@@ -73,10 +73,10 @@ static VkResult add_image(struct hud_easel *easel, uint32_t index)
 	VkSemaphoreCreateInfo semaphore = { .sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO };
 
 	if (method != HUD_BY_COPY)
-		TRY(device->vk.CreateImageView(device->handle, &view, NULL, &target->views[index]));
+		TRY(GPU_MAKE(device, CreateImageView, &view, &target->views[index]));
 	if (method == HUD_BY_QUAD)
-		TRY(device->vk.CreateFramebuffer(device->handle, &framebuffer, NULL, &target->framebuffers[index]));
-	TRY(device->vk.CreateSemaphore(device->handle, &semaphore, NULL, &easel->drawn[index]));
+		TRY(GPU_MAKE(device, CreateFramebuffer, &framebuffer, &target->framebuffers[index]));
+	TRY(GPU_MAKE(device, CreateSemaphore, &semaphore, &easel->drawn[index]));
 	target->images |= UINT32_C(1) << index;
 	return VK_SUCCESS;
 }
@@ -100,7 +100,7 @@ static VkResult build(struct hud_easel *easel)
 
 	TRY(gpu_create_command_pool(device, easel->queue->family, &easel->target.pool));
 	for (size_t i = 0; i < FENCES; i++)
-		TRY(device->vk.CreateFence(device->handle, &fence, NULL, &easel->fences[i]));
+		TRY(GPU_MAKE(device, CreateFence, &fence, &easel->fences[i]));
 	return VK_SUCCESS;
 }
 
@@ -171,6 +171,13 @@ VkResult hud_easel_show(struct hud_easel *easel, const struct hud_picture *pictu
 	return easel->failure;
 }
 
+static bool succeeds(struct hud_easel *easel, VkResult result)
+{
+	if (result < 0)
+		easel->failure = result;
+	return result == VK_SUCCESS;
+}
+
 /* Whether that submit has finished. A queue signals its fences in order, so then all before it have. */
 static bool retire_up_to(struct hud_easel *easel, uint64_t submit)
 {
@@ -180,11 +187,11 @@ static bool retire_up_to(struct hud_easel *easel, uint64_t submit)
 
 	if (submit <= easel->finished)
 		return true;
-	if (device->vk.GetFenceStatus(device->handle, easel->fences[(submit - 1) % FENCES]) != VK_SUCCESS)
+	if (!succeeds(easel, device->vk.GetFenceStatus(device->handle, easel->fences[(submit - 1) % FENCES])))
 		return false;
 	for (uint64_t before = easel->finished; before < submit; before++)
 		fences[count++] = easel->fences[before % FENCES];
-	if (device->vk.ResetFences(device->handle, count, fences) != VK_SUCCESS)
+	if (!succeeds(easel, device->vk.ResetFences(device->handle, count, fences)))
 		return false;
 	easel->finished = submit;
 	return true;
@@ -249,13 +256,9 @@ bool hud_easel_draw(struct hud_easel *easel, uint32_t image, VkPresentInfoKHR *p
 		.pSignalSemaphores = &easel->drawn[image],
 	};
 
-	VkResult result =
-		queue->device->vk.QueueSubmit(queue->handle, 1, &submit, easel->fences[easel->submitted % FENCES]);
-
-	if (result != VK_SUCCESS) {
-		easel->failure = result;
+	if (!succeeds(easel,
+	              queue->device->vk.QueueSubmit(queue->handle, 1, &submit, easel->fences[easel->submitted % FENCES])))
 		return false;
-	}
 	easel->sheet_last_submit[easel->shown] = ++easel->submitted;
 	present->waitSemaphoreCount = 1;
 	present->pWaitSemaphores = submit.pSignalSemaphores;
@@ -267,20 +270,12 @@ bool hud_easel_was_first_draw(struct hud_easel *easel)
 	return easel->submitted == 1 && !atomic_exchange(&easel->target.pipeline->has_drawn, true);
 }
 
-void hud_easel_presented(struct hud_easel *easel, VkResult result)
-{
-	/* Such a present has not waited on our semaphore, which can then never be signalled again. */
-	if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
-		easel->failure = result;
-}
-
 void hud_easel_release_images(struct hud_easel *easel)
 {
 	const struct device *device = easel->target.device;
 
 	for (; easel->finished < easel->submitted && !easel->still_running; easel->finished++)
-		easel->still_running = device->vk.WaitForFences(device->handle, 1, &easel->fences[easel->finished % FENCES],
-		                                                VK_TRUE, DRAIN_TIMEOUT_NS) == VK_TIMEOUT;
+		easel->still_running = !gpu_await(device, easel->fences[easel->finished % FENCES], DRAIN_TIMEOUT_NS);
 	if (easel->still_running) {
 		log_problem("the GPU has not finished drawing the HUD, whose memory is left to it");
 		return;

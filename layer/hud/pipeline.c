@@ -86,9 +86,9 @@ static VkResult create_layout(const struct device *device, struct hud_pipeline *
 		.pPushConstantRanges = is_quad ? &quad_inputs : &blend_inputs,
 	};
 
-	TRY(device->vk.CreateSampler(device->handle, &sampler, NULL, &hud->sampler));
-	TRY(device->vk.CreateDescriptorSetLayout(device->handle, &set, NULL, &hud->set_layout));
-	return device->vk.CreatePipelineLayout(device->handle, &layout, NULL, &hud->layout);
+	TRY(GPU_MAKE(device, CreateSampler, &sampler, &hud->sampler));
+	TRY(GPU_MAKE(device, CreateDescriptorSetLayout, &set, &hud->set_layout));
+	return GPU_MAKE(device, CreatePipelineLayout, &layout, &hud->layout);
 }
 
 static VkResult create_pass(const struct device *device, struct hud_pipeline *hud)
@@ -133,7 +133,7 @@ static VkResult create_pass(const struct device *device, struct hud_pipeline *hu
 		.pDependencies = dependencies,
 	};
 
-	return device->vk.CreateRenderPass(device->handle, &info, NULL, &hud->pass);
+	return GPU_MAKE(device, CreateRenderPass, &info, &hud->pass);
 }
 
 static VkResult create_stage(const struct device *device, const uint32_t *code, size_t code_bytes,
@@ -145,7 +145,7 @@ static VkResult create_stage(const struct device *device, const uint32_t *code, 
 		.pCode = code,
 	};
 
-	TRY(device->vk.CreateShaderModule(device->handle, &info, NULL, shader));
+	TRY(GPU_MAKE(device, CreateShaderModule, &info, shader));
 	stage->sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO;
 	stage->module = *shader;
 	stage->pName = "main";

@@ -56,12 +56,12 @@ static VkResult create_texture(struct hud_sheet *sheet, const struct hud_target 
 	};
 	VkMemoryRequirements needs;
 
-	TRY(device->vk.CreateImage(device->handle, &image, NULL, &sheet->texture));
+	TRY(GPU_MAKE(device, CreateImage, &image, &sheet->texture));
 	device->vk.GetImageMemoryRequirements(device->handle, sheet->texture, &needs);
 	TRY(gpu_allocate(device, &needs, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &sheet->texture_memory));
 	TRY(device->vk.BindImageMemory(device->handle, sheet->texture, sheet->texture_memory, 0));
 	view.image = sheet->texture;
-	return device->vk.CreateImageView(device->handle, &view, NULL, &sheet->view);
+	return GPU_MAKE(device, CreateImageView, &view, &sheet->view);
 }
 
 static VkResult create_copy(struct hud_sheet *sheet, const struct hud_target *target)
@@ -76,7 +76,7 @@ static VkResult create_copy(struct hud_sheet *sheet, const struct hud_target *ta
 	};
 	VkMemoryRequirements needs;
 
-	TRY(device->vk.CreateBuffer(device->handle, &info, NULL, &sheet->copy));
+	TRY(GPU_MAKE(device, CreateBuffer, &info, &sheet->copy));
 	device->vk.GetBufferMemoryRequirements(device->handle, sheet->copy, &needs);
 	TRY(gpu_allocate(device, &needs, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &sheet->copy_memory));
 	return device->vk.BindBufferMemory(device->handle, sheet->copy, sheet->copy_memory, 0);
@@ -96,7 +96,7 @@ static VkResult create_descriptor_pool(struct hud_sheet *sheet, const struct hud
 		.pPoolSizes = sizes,
 	};
 
-	return target->device->vk.CreateDescriptorPool(target->device->handle, &pool, NULL, &sheet->descriptor_pool);
+	return GPU_MAKE(target->device, CreateDescriptorPool, &pool, &sheet->descriptor_pool);
 }
 
 static VkResult create_descriptors(struct hud_sheet *sheet, const struct hud_target *target, uint32_t image)

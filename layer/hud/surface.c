@@ -73,11 +73,6 @@ bool hud_surface_was_first_draw(struct hud_surface *surface)
 	return hud_easel_was_first_draw(surface->drawn);
 }
 
-void hud_surface_presented(struct hud_surface *surface, VkResult result)
-{
-	hud_easel_presented(surface->drawn, result);
-}
-
 void hud_surface_release_images(struct hud_surface *surface)
 {
 	for (uint32_t i = 0; surface && i < surface->count; i++)

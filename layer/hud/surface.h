@@ -22,7 +22,6 @@ bool hud_surface_draw(struct hud_surface *surface, const struct queue *queue, ui
                       VkPresentInfoKHR *present);
 /* After a draw: whether it was the first with its pipeline. */
 bool hud_surface_was_first_draw(struct hud_surface *surface);
-void hud_surface_presented(struct hud_surface *surface, VkResult result);
 
 /* Whoever destroys the swapchain, once the painter cannot reach it: the first before, the second after. Both accept
  * NULL. */
