@@ -7,6 +7,13 @@ static PFN_vkGetInstanceProcAddr next_instance_function;
 static PFN_vkGetDeviceProcAddr next_device_function;
 static VkInstance the_instance;
 
+static PFN_vkVoidFunction find_in(const struct thin_hook *hook, const char *name)
+{
+	while (hook->name && strcmp(name, hook->name) != 0)
+		hook++;
+	return hook->function;
+}
+
 static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo *info,
                                                       const VkAllocationCallbacks *allocator, VkInstance *instance)
 {
@@ -20,13 +27,18 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_instance(const VkInstanceCreateInfo
 	VkResult result =
 		((PFN_vkCreateInstance)next_instance_function(NULL, "vkCreateInstance"))(info, allocator, instance);
 	the_instance = *instance;
+	for (const struct thin_hook *hook = thin_hooks; hook->name && result == VK_SUCCESS; hook++)
+		if (hook->is_of_instance)
+			*hook->next = next_instance_function(*instance, hook->name);
 	return result;
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
                                                     const VkAllocationCallbacks *allocator, VkDevice *device)
 {
-	PFN_vkCreateDevice create = (PFN_vkCreateDevice)next_instance_function(the_instance, "vkCreateDevice");
+	PFN_vkVoidFunction own = find_in(thin_hooks, "vkCreateDevice");
+	PFN_vkCreateDevice create =
+		(PFN_vkCreateDevice)(own ? own : next_instance_function(the_instance, "vkCreateDevice"));
 	VkLayerDeviceCreateInfo *link = (void *)info->pNext;
 
 	while (link->sType != VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO || link->function != VK_LAYER_LINK_INFO)
@@ -37,7 +49,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL create_device(VkPhysicalDevice physical, c
 	VkResult result = create(physical, info, allocator, device);
 
 	for (const struct thin_hook *hook = thin_hooks; hook->name && result == VK_SUCCESS; hook++)
-		*hook->next = next_device_function(*device, hook->name);
+		if (!hook->is_of_instance)
+			*hook->next = next_device_function(*device, hook->name);
 	return result;
 }
 
@@ -57,20 +70,13 @@ static VKAPI_ATTR PFN_vkVoidFunction VKAPI_CALL device_function(VkDevice device,
 	return hook ? hook : next_device_function(device, name);
 }
 
-static PFN_vkVoidFunction find_in(const struct thin_hook *hook, const char *name)
-{
-	while (hook->name && strcmp(name, hook->name) != 0)
-		hook++;
-	return hook->function;
-}
-
 static PFN_vkVoidFunction find_hook(const char *name)
 {
 	static const struct thin_hook ours[] = {
-		{ "vkGetInstanceProcAddr", (PFN_vkVoidFunction)instance_function, NULL },
-		{ "vkGetDeviceProcAddr", (PFN_vkVoidFunction)device_function, NULL },
-		{ "vkCreateInstance", (PFN_vkVoidFunction)create_instance, NULL },
-		{ "vkCreateDevice", (PFN_vkVoidFunction)create_device, NULL },
+		{ "vkGetInstanceProcAddr", (PFN_vkVoidFunction)instance_function, NULL, false },
+		{ "vkGetDeviceProcAddr", (PFN_vkVoidFunction)device_function, NULL, false },
+		{ "vkCreateInstance", (PFN_vkVoidFunction)create_instance, NULL, false },
+		{ "vkCreateDevice", (PFN_vkVoidFunction)create_device, NULL, false },
 		{ 0 },
 	};
 	PFN_vkVoidFunction hook = find_in(ours, name);

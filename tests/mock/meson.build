@@ -7,3 +7,5 @@ mock = shared_module('mock',
   c_args: '-Wno-unused-parameter',
   dependencies: [game_vulkan.partial_dependency(compile_args: true), libm, threads])
 configure_file(input: 'mock.json.in', output: 'mock.json', configuration: {'library': mock.full_path()})
+
+subdir('faults')
