@@ -354,7 +354,7 @@ static void show_view(struct analyst *analyst)
 	analysis_view(analyst->analysis, analyst->now_ns, view);
 	view->vram_used_bytes = view->vram_budget_bytes = ABSENT;
 	/* Not on the painter, whose file would take one of the game's descriptors. */
-	view->ram_bytes = rows_shown(&analyst->config).all & ROW_BIT(ROW_WORK) ? process_ram_bytes() : ABSENT;
+	view->ram_bytes = (rows_shown(&analyst->config).all & ROW_BIT(ROW_WORK)) ? process_ram_bytes() : ABSENT;
 	view->fps_limit = fps_limits_in_force(&analyst->config.fps_limit);
 	view->ab_side = settings_side();
 	view->recorded_ns = analyst->t_ns - analyst->frame_log.recorded.start_ns;
