@@ -184,8 +184,9 @@ void timing_end(struct timing *timing)
 	} else {
 		add_to_sums(log, call);
 	}
-	atomic_store_explicit(&log->open_start_ns, 0, memory_order_release);
 	log->inside = false;
+	/* Last, since this is what hands the log on if the thread ends now. */
+	atomic_store_explicit(&log->open_start_ns, 0, memory_order_release);
 }
 
 bool timing_repeats(struct timing *timing, uint64_t value)

@@ -23,7 +23,7 @@ build_sanitized() (
 
 # use_sanitizer address|thread: for the programs started from now on. `address` finds leaks and undefined behaviour too.
 use_sanitizer() {
-	local runtime settings problem
+	local runtime settings problem tries=1
 
 	case $1 in
 	address)
@@ -44,10 +44,10 @@ use_sanitizer() {
 	[[ -n $runtime ]] || skip "only GCC links its sanitizers into a library"
 
 	# Older runtimes need addresses that newer kernels may give away at random.
-	unrandomized=()
-	! setarch -R true 2>/dev/null || unrandomized=(setarch -R)
+	unrandomized=(setarch -R)
+	setarch -R true 2>/dev/null || unrandomized=() tries=20
 	sanitized=("${unrandomized[@]}" env "${settings[@]}" "LD_PRELOAD=$runtime:$keep_loaded")
-	for _ in {1..20}; do
+	while ((tries-- > 0)); do
 		problem=$(timeout "$DEADLINE_S" "${sanitized[@]}" true 2>&1 | head -n 3) || problem+=" (status $?)"
 		[[ -z $problem ]] || skip "the $1 sanitizer cannot run on this machine: $problem"
 	done
