@@ -8,6 +8,8 @@ source_dir=$(realpath "$tests_dir/../..")
 readonly JOBS=$(($(nproc) + 1))
 readonly HOST=-1 DEVICE=-2 INITIALIZATION=-3 LOST=-4 SURFACE_LOST=-1000000000 OUT_OF_DATE=-1000001004
 readonly LINES_MAX=12
+# Lines that come with no fault, on a machine that is busy or allows no perf events.
+readonly INCIDENTAL='could be copied within|has not answered for|has hung for|did not keep up|the profile lacks'
 
 # Faults that may lose nothing, and so need no line. Each is a pattern for NAME RESULT SPAN.
 readonly HARMLESS=(
@@ -27,8 +29,10 @@ readonly HARMLESS=(
 
 # stage SCENE: sets the options, the mock's abilities and the game's acts.
 stage() {
-	local plain=sensors=off,summary_s=0,gpu_timing=off inspection='zones,counts,counters=GPU Cycles+vertices'
+	local plain=sensors=off,summary_s=0,gpu_timing=off inspection='zones,counts,counters=GPU Cycles'
 
+	# SwiftShader has no pipeline statistics.
+	[[ ${TEST_VULKAN_DRIVER:-} == *swiftshader* ]] || inspection+=+vertices
 	case $1 in
 	quad | storage | copy)
 		use_mock headless
@@ -58,6 +62,24 @@ stage() {
 		options "$plain,mode=off,gpu_timing,$inspection"
 		if [[ $1 == zones ]]; then acts=(quad trickle); else acts=(quad flood); fi
 		;;
+	amdgpu | i915 | nvidia)
+		local gpu=root/sys/bus/pci/devices/0000:03:00.0
+
+		mkdir -p "$gpu/hwmon/hwmon4" "$gpu/drm/card0"
+		ln -s "$1" "$gpu/driver"
+		ln -s /proc root/proc
+		touch notices
+		use_mock headless pci_bus=3
+		environment+=("CULPRIT_SENSORS_ROOT=$PWD/root" "CULPRIT_NOTIFY_FILE=$PWD/notices"
+			"LD_LIBRARY_PATH=$build_dir/tests/nvml${TEST_VULKAN_PREFIX:+:$TEST_VULKAN_PREFIX/lib}")
+		options "$plain,sensors,record,opacity=0,font=$(grep -om 1 '/[^"\\]*\.ttf' "$build_dir/compile_commands.json")"
+		acts=(quad hud stall)
+		;;
+	timer)
+		use_mock headless
+		options "$plain,mode=off,profile,sampler=timer"
+		acts=(quad stall)
+		;;
 	desktop)
 		write_ini 'mode = full' record trace profile 'census_s = 1' one_per_core crash_handler
 		acts=(quad tell lasting-hud stall capture)
@@ -80,8 +102,7 @@ run_game() {
 		"XDG_DATA_DIRS=$layer_prefix/share:$scratch/faults:$scratch/share:$folder/mock" \
 		"$build_dir/tests/mock/faults/faults-game" "$layer_library" "$build_dir/cli/culprit" "${acts[@]}" >out 2>err &
 	wait $! 2>/dev/null || status=$?
-	# A busy machine can bring these about, with no fault.
-	sed -i -E 's/^culprit: .*(could be copied within|has not answered for|has hung for|did not keep up).*/delayed/' err
+	sed -i -E "s/^culprit: .*($INCIDENTAL).*/incidental/" err
 }
 
 # find_sites SCENE...: the cheapest first, since a site is tried in the first that has it.
@@ -95,9 +116,10 @@ find_sites() {
 	for scene; do
 		(
 			run_game "$scene"
+			sed -n "s/^site /$scene /p" err | sort | uniq -c >>"$scratch/counted"
+			sed -i '/^site /d' err
 			expect_clean_end
 			[[ $(layer_stack | sed -n 2p) == */libfaults.so ]] || fail "the faults do not lie directly below Culprit"
-			sed -n "s/^site /$scene /p" err | sort | uniq -c >>"$scratch/counted"
 		) || exit
 	done
 	sed 's/.*://; s/,/\n/g' counted | sort -u | addr2line -afi -e "$layer_library" >addresses
@@ -195,7 +217,7 @@ try() (
 	if grep -c '^injected' err >>"$scratch/injected"; then
 		# The game's exit waits only so long for Culprit's threads.
 		[[ $(grep -m 1 -x 'injected\|leaving' err) == injected ]] || least=0
-		! grep -qx delayed err || least=0
+		! grep -qx incidental err || least=0
 		sed -i '/^injected$/d; /^$/d' err
 		judge "$2" "$3" "$5" "$6" "$least" "$most"
 	else
@@ -251,11 +273,12 @@ vulkan_places() {
 		grep -vE '\(handle[,)]' | sed -E 's|^[^:]*/([^:]*:[0-9]+):.*|\1|'
 }
 
-# The same for allocations, from the library's code, since the command shares some of its sources.
+# The same for allocations, from the library's code, since the command shares some of its sources. A tail call
+# leaves no return address, and is known only by its caller's place.
 allocation_places() {
 	objdump -d --no-show-raw-insn "$layer_library" |
-		sed -nE 's/^ *([0-9a-f]+):\s+(call|jmp|bl?)q?\s.*<(__wrap_\w+|pthread_create@plt|scandirat64@plt)>$/\1/p' |
-		addr2line -s -e "$layer_library" | cut -d ' ' -f 1
+		sed -nE 's/^ *([0-9a-f]+):\s+(callq?|bl)\s.*<(__wrap_\w+|pthread_create@plt|scandirat64@plt)>$/\1/p' |
+		addr2line -s -e "$layer_library" | cut -d ' ' -f 1 | grep -v '?'
 }
 
 # report_unreached: of the places on stdin. A statement may span lines.
@@ -285,7 +308,7 @@ test_each_vulkan_call_fails() {
 
 test_each_allocation_fails() {
 	open_display
-	find_sites quad storage capture timing zones desktop
+	find_sites quad storage capture timing zones amdgpu i915 nvidia timer desktop
 	select_sites allocations >chosen
 	figure "$(wc -l <chosen) sites"
 	allocation_places | report_unreached
