@@ -15,7 +15,7 @@ static const struct act {
 } acts[] = {
 	{ "plain", NULL, NULL, "only presents" },
 	{ "rebuilds", NULL, act_rebuilds, "rebuilds its swapchain with frames in flight" },
-	{ "sizes", NULL, act_sizes, "shrinks to a few pixels, or with `zero` to none; `minimises` needs the mock" },
+	{ "sizes", NULL, act_sizes, "shrinks to a few pixels; with `minimises` and the mock, to none" },
 	{ "rounds", NULL, act_rounds, "destroys and creates its instance and device" },
 	{ "windows", NULL, act_windows, "presents on four more threads; with `devices`, each has its own device" },
 	{ "threads", NULL, act_threads,

@@ -53,7 +53,7 @@ static void minimise(void)
 
 void act_sizes(void)
 {
-	const uint32_t sides[] = { has_word("zero") ? 0 : 1, 1, 2, 3, 7, 8, 9, 17, 33, 64, 150, HEIGHT };
+	const uint32_t sides[] = { 1, 2, 3, 7, 8, 9, 17, 33, 64, 150, HEIGHT };
 
 	for (unsigned done = 0; done < stage.count; done++) {
 		if (has_word("minimises") && done % 3 == 0)
