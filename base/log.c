@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -20,14 +21,23 @@ static struct ring waiting = {
 static pthread_mutex_t producer_lock = PTHREAD_MUTEX_INITIALIZER;
 static void (*diversion)(const char *problem);
 static _Atomic bool is_guest;
+static struct stat first_stderr;
 static _Atomic uint32_t lines;
 
 /* A descriptor that closes on exec was not inherited: stderr was closed, and some file has taken its number. */
+bool log_has_stderr(void)
+{
+	struct stat now;
+
+	return !is_guest || (fcntl(STDERR_FILENO, F_GETFD) == 0 && fstat(STDERR_FILENO, &now) == 0 &&
+	                     now.st_dev == first_stderr.st_dev && now.st_ino == first_stderr.st_ino);
+}
+
 static bool stderr_is_ready(void)
 {
 	struct pollfd wanted = { .fd = STDERR_FILENO, .events = POLLOUT };
 
-	return fcntl(STDERR_FILENO, F_GETFD) == 0 && poll(&wanted, 1, 0) > 0 && wanted.revents & POLLOUT;
+	return log_has_stderr() && poll(&wanted, 1, 0) > 0 && wanted.revents & POLLOUT;
 }
 
 void log_problem(const char *format, ...)
@@ -67,6 +77,7 @@ uint32_t log_count(void)
 
 void log_as_guest(void)
 {
+	fstat(STDERR_FILENO, &first_stderr);
 	is_guest = true;
 }
 

@@ -28,8 +28,11 @@ PRINTF_LIKE(1) void log_problem(const char *format, ...);
 /* How many lines there have been. */
 uint32_t log_count(void);
 
-/* From now on stderr is another program's, and gets a line only if it can take one at once. */
+/* From now on stderr is another program's, and gets a line only if it can take one at once, and is still the file
+ * that it is now: a program that closes it may give the number to a saved game. */
 void log_as_guest(void);
+/* Whether it is that file, in the calling thread's table. */
+bool log_has_stderr(void);
 
 /* Hands each line to `take` and to nothing else, until it is called with NULL. Only while no other thread logs. */
 void log_divert(void (*take)(const char *problem));

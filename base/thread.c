@@ -149,6 +149,8 @@ void thread_own_descriptors(void)
 	/* A copy of a pipe's end would keep its other end from seeing the game close it. */
 	close(STDIN_FILENO);
 	close(STDOUT_FILENO);
+	if (!log_has_stderr())
+		close(STDERR_FILENO);
 	if (!is_empty)
 		close_copies();
 }

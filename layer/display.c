@@ -15,11 +15,13 @@
 /* A hidden window's presents may never end. */
 #define GIVE_UP_NS NS_PER_S
 #define STOP_NS NS_PER_S
+#define IDLES_SELDOM_NS (250 * NS_PER_MS)
 
 static _Atomic uint32_t followed_serial;
 static _Atomic bool is_running;
 /* The thread announces in `held` which swapchain it uses, and only then checks that it is still `offered`. */
 static _Atomic(struct swapchain *) offered, held;
+static _Atomic(const struct device *) offered_device;
 static struct bell work_bell, let_go_bell;
 static _Atomic uint32_t letting_go;
 static struct display_tally news_room[256];
@@ -86,6 +88,7 @@ void display_presented(const struct display_tag *tag, const VkPresentInfoKHR *ou
 		RING_INIT_ON(&log->ring, log->awaited);
 	}
 	ring_push(&log->ring, &(struct awaited_present){ tag->id, tag->at_ns, may_replace(tag->swapchain) });
+	atomic_store_explicit(&offered_device, tag->swapchain->device, memory_order_relaxed);
 	offered = tag->swapchain;
 	bell_ring(&work_bell);
 }
@@ -105,6 +108,20 @@ void display_let_go(struct swapchain *swapchain)
 
 	atomic_compare_exchange_strong(&offered, &expected, NULL);
 	await_release(swapchain, BELL_FOREVER);
+}
+
+void display_pause(const struct device *device)
+{
+	static _Atomic int64_t idled_ns;
+
+	if (!offered || offered_device != device)
+		return;
+
+	int64_t now_ns = clock_now_ns();
+
+	/* A game that waits in every frame is not leaving, and would pay for each pause. */
+	if (now_ns - atomic_exchange(&idled_ns, now_ns) >= IDLES_SELDOM_NS)
+		await_release(atomic_exchange(&offered, NULL), now_ns + STOP_NS);
 }
 
 static VkResult wait_for(const struct swapchain *swapchain, uint64_t id, int64_t timeout_ns)

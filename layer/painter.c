@@ -199,6 +199,19 @@ static void run_painter(void)
 	}
 }
 
+/* A software driver compiles the HUD's shaders in their first draw, with a compiler that exit takes apart. */
+static void settle_software_huds(void)
+{
+	struct swapchain_walk walk = { 0 };
+
+	pthread_rwlock_rdlock(&swapchains_lock);
+	for (const struct swapchain *swapchain; (swapchain = swapchain_next(&walk));)
+		if (swapchain->device->abilities.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU &&
+		    !swapchain->device->lost)
+			hud_surface_settle(swapchain->hud);
+	pthread_rwlock_unlock(&swapchains_lock);
+}
+
 void painter_stop(void)
 {
 	struct timespec deadline;
@@ -206,8 +219,10 @@ void painter_stop(void)
 	stopped = true;
 	clock_gettime(CLOCK_REALTIME, &deadline);
 	deadline.tv_sec++;
-	if (pthread_rwlock_timedwrlock(&devices_lock, &deadline) == 0)
-		pthread_rwlock_unlock(&devices_lock);
+	if (pthread_rwlock_timedwrlock(&devices_lock, &deadline) != 0)
+		return;
+	settle_software_huds();
+	pthread_rwlock_unlock(&devices_lock);
 }
 
 void painter_start(void)

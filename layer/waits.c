@@ -1,6 +1,7 @@
 /* Hooks for the calls that wait for the GPU or the display, or poll them. */
 #include "base/macros.h"
 #include "layer/calls.h"
+#include "layer/display.h"
 #include "layer/objects.h"
 
 /* With no timeout a wait is a poll, which a game may spin on. */
@@ -38,13 +39,23 @@ WAIT_HOOK(WaitSemaphores, CALL_GPU_WAIT, timeout, (VkDevice handle, const VkSema
           (handle, info, timeout))
 WAIT_HOOK(WaitSemaphoresKHR, CALL_GPU_WAIT, timeout,
           (VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout), (handle, info, timeout))
-WAIT_HOOK(DeviceWaitIdle, CALL_GPU_WAIT, UINT64_MAX, (VkDevice handle), (handle))
 WAIT_HOOK(QueueWaitIdle, CALL_GPU_WAIT, UINT64_MAX, (VkQueue handle), (handle))
 WAIT_HOOK(GetEventStatus, CALL_GPU_WAIT, 0, (VkDevice handle, VkEvent event), (handle, event))
 WAIT_HOOK(GetQueryPoolResults, CALL_GPU_WAIT, (flags & VK_QUERY_RESULT_WAIT_BIT),
           (VkDevice handle, VkQueryPool pool, uint32_t first, uint32_t count, size_t size, void *data,
            VkDeviceSize stride, VkQueryResultFlags flags),
           (handle, pool, first, count, size, data, stride, flags))
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_DeviceWaitIdle(VkDevice handle)
+{
+	struct device *device = device_of(handle);
+	struct timing timing;
+
+	timing_begin(&timing, CALL_GPU_WAIT, "vkDeviceWaitIdle");
+	display_pause(device);
+	timing_charge_us(&timing);
+	return end_wait(&timing, device, device->vk.DeviceWaitIdle(handle));
+}
 
 #define COUNTER_HOOK(name) \
 	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkDevice handle, VkSemaphore semaphore, uint64_t *value) \

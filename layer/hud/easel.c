@@ -1,7 +1,9 @@
 #include "layer/hud/easel.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "base/units.h"
 
@@ -19,6 +21,12 @@ enum {
 	NO_OFFER = -2,
 };
 
+enum first_draw {
+	FIRST_DRAW_NOT_RUNNING,
+	FIRST_DRAW_BEING_SUBMITTED,
+	FIRST_DRAW_SUBMITTED,
+};
+
 struct hud_easel {
 	struct hud_target target;
 	const struct queue *queue;
@@ -26,6 +34,7 @@ struct hud_easel {
 	_Atomic bool sheet_in_use[2];
 	_Atomic int offer;
 	_Atomic VkResult failure;
+	_Atomic enum first_draw first_draw;
 	/* One for each image, since only acquiring an image again shows that its present is done with the semaphore. */
 	VkSemaphore drawn[HUD_IMAGES_MAX];
 	VkFence fences[FENCES];
@@ -189,6 +198,8 @@ static bool retire_up_to(struct hud_easel *easel, uint64_t submit)
 		return true;
 	if (!succeeds(easel, device->vk.GetFenceStatus(device->handle, easel->fences[(submit - 1) % FENCES])))
 		return false;
+	if (!easel->finished)
+		easel->first_draw = FIRST_DRAW_NOT_RUNNING;
 	for (uint64_t before = easel->finished; before < submit; before++)
 		fences[count++] = easel->fences[before % FENCES];
 	if (!succeeds(easel, device->vk.ResetFences(device->handle, count, fences)))
@@ -256,8 +267,15 @@ bool hud_easel_draw(struct hud_easel *easel, uint32_t image, VkPresentInfoKHR *p
 		.pSignalSemaphores = &easel->drawn[image],
 	};
 
-	if (!succeeds(easel,
-	              queue->device->vk.QueueSubmit(queue->handle, 1, &submit, easel->fences[easel->submitted % FENCES])))
+	if (!easel->submitted)
+		easel->first_draw = FIRST_DRAW_BEING_SUBMITTED;
+
+	VkResult result =
+		queue->device->vk.QueueSubmit(queue->handle, 1, &submit, easel->fences[easel->submitted % FENCES]);
+
+	if (!easel->submitted)
+		easel->first_draw = result == VK_SUCCESS ? FIRST_DRAW_SUBMITTED : FIRST_DRAW_NOT_RUNNING;
+	if (!succeeds(easel, result))
 		return false;
 	easel->sheet_last_submit[easel->shown] = ++easel->submitted;
 	present->waitSemaphoreCount = 1;
@@ -268,6 +286,21 @@ bool hud_easel_draw(struct hud_easel *easel, uint32_t image, VkPresentInfoKHR *p
 bool hud_easel_was_first_draw(struct hud_easel *easel)
 {
 	return easel->submitted == 1 && !atomic_exchange(&easel->target.pipeline->has_drawn, true);
+}
+
+void hud_easel_await_first_draw(const struct hud_easel *easel)
+{
+	const struct device *device = easel->target.device;
+
+	/* It only asks, since the presenting thread resets the fence once it has signalled. */
+	for (int64_t deadline_ns = clock_now_ns() + DRAIN_TIMEOUT_NS; clock_now_ns() < deadline_ns; usleep(1000)) {
+		enum first_draw state = easel->first_draw;
+
+		if (state == FIRST_DRAW_NOT_RUNNING ||
+		    (state == FIRST_DRAW_SUBMITTED &&
+		     device->vk.GetFenceStatus(device->handle, easel->fences[0]) != VK_NOT_READY))
+			return;
+	}
 }
 
 void hud_easel_release_images(struct hud_easel *easel)

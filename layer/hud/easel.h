@@ -15,5 +15,6 @@ VkResult hud_easel_show(struct hud_easel *easel, const struct hud_picture *pictu
 bool hud_easel_draw(struct hud_easel *easel, uint32_t image, VkPresentInfoKHR *present);
 bool hud_easel_was_first_draw(struct hud_easel *easel);
 
+void hud_easel_await_first_draw(const struct hud_easel *easel);
 void hud_easel_release_images(struct hud_easel *easel);
 void hud_easel_destroy(struct hud_easel *easel);

@@ -60,6 +60,14 @@ VkResult hud_surface_show(const struct swapchain *swapchain, const struct hud_pi
 	return VK_SUCCESS;
 }
 
+void hud_surface_settle(const struct hud_surface *surface)
+{
+	for (uint32_t i = 0; surface && i < surface->count; i++) {
+		hud_easel_show(surface->easels[i], NULL, 0);
+		hud_easel_await_first_draw(surface->easels[i]);
+	}
+}
+
 bool hud_surface_draw(struct hud_surface *surface, const struct queue *queue, uint32_t image, VkPresentInfoKHR *present)
 {
 	surface->drawn = easel_for(surface, queue);

@@ -13,6 +13,8 @@ const struct queue *hud_surface_take_newcomer(const struct swapchain *swapchain)
 VkResult hud_surface_add_queue(struct swapchain *swapchain, const struct queue *queue, struct hud_pipeline *pipeline);
 /* The picture is upright; NULL hides the HUD. Returns a failure of either thread. */
 VkResult hud_surface_show(const struct swapchain *swapchain, const struct hud_picture *picture, double hdr_white_nits);
+/* At exit, in the painter's place. Hides the HUD, and waits a bounded time for its first draw to end. Accepts NULL. */
+void hud_surface_settle(const struct hud_surface *surface);
 
 /* The presenting thread, inside a present. */
 

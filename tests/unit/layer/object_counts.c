@@ -2,6 +2,7 @@
 #include "base/macros.h"
 #include "layer/api.h"
 #include "layer/buffers/zones.h"
+#include "layer/display.h"
 #include "tests/unit/census_value.h"
 #include "tests/unit/unit.h"
 
@@ -20,6 +21,10 @@ static VkResult driver_result;
 void device_report_loss(struct device *device)
 {
 	device->lost = true;
+}
+
+void display_pause(UNUSED const struct device *device)
+{
 }
 
 /* As by default, no command buffer is followed. */
