@@ -1,0 +1,198 @@
+# shellcheck shell=bash
+# A game that does to its process whatever a program may.
+# shellcheck source=tests/stress/unruly.sh
+source "$(dirname "$0")/unruly.sh"
+
+test_forks() {
+	local count
+
+	count=$(sized 24 400)
+	for features in defaults everything; do
+		use $features crash_handler
+		perform forks "$count"
+		expect_all_frames_counted
+		expect "nothing of the children's" 'events("message") | all(.text | contains("from a child") | not)'
+	done
+	figure "$count forks"
+}
+
+# The game itself compares what each new program inherits with what the first did.
+test_execs() {
+	local count sampler runs
+
+	count=$(sized 2 20)
+	for sampler in auto timer; do
+		use everything "crash_handler,sampler=$sampler"
+		begin_act execs "$count"
+		await_act
+		expect_hud
+		ctl status >/dev/null
+		end_game
+		runs=(state/culprit/*/*/events.jsonl)
+		((${#runs[@]} == count + 1)) || fail "${#runs[@]} recordings of $((count + 1)) programs"
+	done
+	figure "$count times itself again, and $(((count + 1) * 8)) other programs"
+}
+
+logs() {
+	grep -qs -- "$1" state/culprit/*/*/log.txt
+}
+
+# lose_descriptors [WORD...]: meanwhile, threads of each kind have something to complain of, and files to use.
+lose_descriptors() {
+	local capture
+
+	write_ini '# Nothing yet'
+	use everything
+	begin_act descriptors "$(sized 20 400)" "$@"
+	wait_for "the game to begin" test -e begun
+	write_ini 'colour = red' "font = $scratch/missing.ttf"
+	wait_for "the complaint of the ini file" logs colour
+	wait_for "the complaint of the font" logs missing.ttf
+	capture=$("$culprit" ctl capture) || true
+	expect_hud
+	focus unruly
+	xdotool key Shift_R+F6
+	wait_for_hud off
+	: >enough
+	await_act
+	sed -Ei '/^culprit: .*(colour|missing.ttf)/d' err
+	end_game
+	expect_all_frames_counted
+	[[ -z $capture || -s $capture/image.png ]] || fail "the capture has no picture"
+	! grep -rl '^culprit: ' state || fail "a line for stderr went to a file of the recording"
+	figure "$(<rounds) times closed and reused"
+}
+
+test_descriptors_closed_and_reused() {
+	lose_descriptors
+}
+
+test_descriptors_reused_before_the_first_present() {
+	lose_descriptors early
+}
+
+test_stderr_closed_before_the_first_present() {
+	lose_descriptors no-stderr
+}
+
+test_descriptors_on_a_kernel_without_close_range() {
+	lose_descriptors old-kernel
+}
+
+test_changes_of_folder_and_locale() {
+	local font
+
+	localedef -i de_DE -f UTF-8 "$scratch/de_DE.UTF-8" || fail "cannot make the locale"
+	font=$(grep -om1 'BUILTIN_FONT_PATH=[\\"]*/[^\\"]*' "$build_dir/build.ninja")
+	cp "/${font#*/}" hud.ttf
+	mkdir elsewhere
+	echo 'output_dir = state/culprit' >game.ini
+	environment+=("LOCPATH=$scratch" LC_ALL=de_DE.UTF-8 CULPRIT_CONFIG_FILE=game.ini CULPRIT_CONTROL_DIR=control)
+	use everything summary_s=0.3
+	begin_act surroundings "$(sized 20 1000)"
+	wait_for "the game to begin" test -e begun
+	printf '%s\n' 'font = hud.ttf' 'opacity = 0.75' 'slow_ms = 0.5' >>game.ini
+	wait_for "slow_ms to be read as a half" holds 'events("slow") | map(select(.ms <= .usual_ms)) | length > 5'
+	echo 'font = missing.ttf' >>game.ini
+	wait_for "the complaint of the font" logs missing.ttf
+	ctl status >status.json
+	: >enough
+	await_act
+	end_game "$scratch/missing.ttf: No such file or directory"
+	expect_all_frames_counted
+	expect_of "$(<status.json)" "a rate in the status" '.fps > 0'
+	! grep -E '[0-9],[0-9]{1,2} ' "$(recording)/log.txt" || fail "log.txt has decimal commas"
+	awk -F, 'NR == 3 { fields = NF } NR > 3 && NF != fields { exit 1 } END { exit NR < 9 }' "$(recording)/frames.csv" ||
+		fail "the rows of frames.csv differ in length"
+	[[ -z $(ls -A elsewhere) ]] || fail "something was made in the game's new folder: $(ls -A elsewhere)"
+}
+
+# The game's own handler ends the process, so all must be written before that runs.
+test_an_exit_on_another_thread_during_presents() {
+	local count run
+
+	count=$(sized 1 5)
+	for features in defaults everything; do
+		use $features
+		for ((run = 0; run < count; run++)); do
+			seed=$RANDOM
+			begin_act exits 0 abruptly
+			reap
+			((status == 7)) || fail "the game ended with status $status"
+			status=0
+			expect_good_end
+			expect "a summary at exit" 'run_summary.frames > 0'
+		done
+	done
+	figure "$((2 * count)) exits"
+}
+
+# A software driver is then compiling the HUD's shaders. Such a game may crash by itself, and does under validation.
+test_exits_as_the_hud_first_appears() {
+	local count=20 run
+	local -A crashes
+
+	[[ -n ${TEST_FULL:-} ]] || skip "it is a matter of chance, and needs the full run"
+	validate no
+	: >go
+	for features in bare defaults everything; do
+		use $features
+		crashes[$features]=0
+		for ((run = 0; run < count; run++)); do
+			rm -rf cache
+			launch "$unruly" exits 0 "$RANDOM"
+			reap 2>/dev/null
+			((status == 7)) || crashes[$features]=$((crashes[$features] + 1))
+		done
+		figure "$features: ${crashes[$features]} crashes in $count exits"
+		((crashes[$features] <= crashes[bare] + 1)) || fail "the game crashes more often under Culprit"
+	done
+}
+
+test_the_process_ends_with_the_last_thread_of_the_game() {
+	for features in bare defaults everything; do
+		use $features
+		begin_act retires 0
+		poll_alone "the last thread to end the process" grep -q '"exit"' presents.jsonl
+		reap
+		expect_good_end
+		[[ $features == bare ]] || expect "every frame" "run_summary.frames | equals($(presents) - 2)"
+	done
+}
+
+test_a_connection_closed_with_presents_under_way() {
+	use_mock headless refresh_hz=60 latency_ms=150 "hung_up=$scratch/hung-up"
+	# Older validation layers forbid a wait for a present beside other calls on its swapchain.
+	! has_old_validation || environment+=(VK_LAYER_DISABLES=VK_VALIDATION_FEATURE_DISABLE_THREAD_SAFETY_EXT)
+	use defaults display_timing=on
+	begin_act hangs-up 40
+	reap
+	expect_good_end
+}
+
+is_stopped() {
+	[[ $(<"/proc/$pid/stat") == *') T '* ]]
+}
+
+test_stops_and_continues() {
+	local count stop sampler
+
+	count=$(sized 10 150)
+	for sampler in none auto timer; do
+		if [[ $sampler == none ]]; then use defaults; else use everything "sampler=$sampler"; fi
+		begin_act plain 0
+		for ((stop = 0; stop < count; stop++)); do
+			kill -STOP "$pid"
+			((RANDOM % 3 == 0)) || poll "the game to stop" is_stopped
+			kill -CONT "$pid"
+			((RANDOM % 3)) || wait_presents 2
+		done
+		wait_presents 10
+		expect_hud
+		end_game
+		expect "each frame to be counted, or else stopped" \
+			"run_summary.frames + (events(\"slow\") | map(select(.cause == \"stopped\")) | length) | equals($(presents) - 1)"
+	done
+	figure "$count stops"
+}

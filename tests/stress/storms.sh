@@ -1,0 +1,118 @@
+# shellcheck shell=bash
+# Ordinary things, done far too often.
+# shellcheck source=tests/stress/unruly.sh
+source "$(dirname "$0")/unruly.sh"
+
+# weather ACT COUNT CHECK: CHECK follows each run under Culprit. Memory is gauged without the validation layer, which in
+# its older versions keeps something of each swapchain and query for good.
+weather() {
+	local bare
+
+	validate no
+	use bare
+	perform "$1" "$2"
+	bare=$(growth)
+	expect_flat "$2 $1" "$bare"
+	for features in $(sized everything 'defaults everything'); do
+		use "$features"
+		perform "$1" "$2"
+		expect_flat "$2 $1" "$bare"
+		$3
+	done
+	validate yes
+	# Its older checks across submits get slower with each swapchain.
+	if [[ -n ${TEST_FULL:-} ]] && has_old_validation; then
+		environment+=(VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT)
+	fi
+	for features in defaults everything; do
+		use $features
+		perform "$1" "$(sized $(($2 / 2)) "$2")"
+		$3
+	done
+}
+
+test_swapchain_rebuilds_leave_nothing_behind() {
+	weather rebuilds "$(sized 60 1000)" expect_all_frames_counted
+}
+
+test_instances_and_devices_leave_nothing_behind() {
+	weather rounds "$(sized 8 100)" expect_all_frames_counted
+}
+
+# On a busy machine the thread waits for a processor for longer than it compiles.
+expect_stall_named() {
+	expect "the stall on a new thread to be named" "slow_frame($(<stall))"' | (.parts.pipeline > 0 or error(tojson)) and
+		(.cause == "preempted" or (blames("pipeline") and (.thread | equals("latecomer"))))'
+}
+
+# Half of them call Vulkan, which is more than there is room for at once.
+test_threads_leave_nothing_behind() {
+	weather threads "$(sized 2400 20000)" expect_stall_named
+}
+
+test_windows_smaller_than_the_hud() {
+	local count
+
+	count=$(sized 12 120)
+	for features in defaults everything; do
+		use $features
+		perform sizes "$count"
+		expect_all_frames_counted
+	done
+	figure "$count sizes from 1x1 up"
+}
+
+test_a_minimised_window() {
+	local count
+
+	count=$(sized 12 120)
+	use_mock screen "minimised=$scratch/minimised"
+	for features in defaults everything; do
+		use $features
+		perform sizes "$count" minimises
+	done
+	figure "$((count / 3)) times with no size"
+}
+
+test_mode_changes() {
+	local count change modes=(off fps full)
+
+	count=$(sized 40 500)
+	for features in defaults everything; do
+		use $features
+		begin_act plain 0
+		for ((change = 1; change <= count; change++)); do
+			hud=${modes[RANDOM % 3]}
+			ctl mode "$hud"
+			# Some overtake the painter, and some do not.
+			read -r -t "0.0$((RANDOM % 2))1" <>silence || true
+			((change % 10)) || wait_for_hud "$hud"
+		done
+		end_game
+		expect_all_frames_counted
+	done
+	figure "$count mode changes"
+}
+
+# crowd_windows [WORD]
+crowd_windows() {
+	local count
+
+	count=$(sized 60 600)
+	for features in defaults everything; do
+		use $features
+		perform windows "$count" "$@"
+		expect "frames to be counted" 'run_summary.frames > 0'
+	done
+	figure "5 threads, 4 of which presented $count frames each"
+}
+
+# The older checks of synchronization crash on this by themselves.
+test_threads_present_on_one_device() {
+	! has_old_validation || environment+=(VK_LAYER_ENABLES=)
+	crowd_windows
+}
+
+test_threads_present_on_several_devices() {
+	crowd_windows devices
+}
