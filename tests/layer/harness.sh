@@ -186,7 +186,7 @@ reap() {
 	pid=
 	poll "the program to end" has_ended "$ending"
 	wait "$ending" 2>/dev/null && status=0 || status=$?
-	((${#sanitized[@]} == 0)) || expect_no_sanitizer_report
+	expect_no_sanitizer_report
 }
 
 # The libraries of the last device's layers, from the game downwards, as the loader logs them.

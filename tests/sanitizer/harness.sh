@@ -27,7 +27,8 @@ use_sanitizer() {
 
 	case $1 in
 	address)
-		settings=(ASAN_OPTIONS=detect_stack_use_after_return=1 UBSAN_OPTIONS=print_stacktrace=1:print_summary=1
+		settings=(ASAN_OPTIONS=detect_stack_use_after_return=1:verify_asan_link_order=0
+			UBSAN_OPTIONS=print_stacktrace=1:print_summary=1
 			"LSAN_OPTIONS=exitcode=0:print_suppressions=0:suppressions=$sanitizer_dir/leaks.supp")
 		;;
 	thread)
@@ -65,6 +66,7 @@ sanitizer_reports() {
 expect_no_sanitizer_report() {
 	local reports
 
+	((${#sanitized[@]})) || return 0
 	reports=$(sanitizer_reports)
 	[[ -z $reports ]] || fail "a sanitizer reports:"$'\n'"$reports"
 }

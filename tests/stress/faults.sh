@@ -97,11 +97,13 @@ run_game() {
 	stage "$1"
 	command_line="faults-game ${acts[*]}, in $folder"
 	status=0
-	# Older loaders order layers by where they find them.
+	# Older loaders order layers by where they find them. The faults go ahead of a sanitizer, which has the same functions.
 	timeout -s KILL $((2 * DEADLINE_S)) env ${headless:+-u DISPLAY} "${stack[@]}" "${environment[@]}" "${@:2}" \
 		"XDG_DATA_DIRS=$layer_prefix/share:$scratch/faults:$scratch/share:$folder/mock" \
+		"${sanitized[@]/#LD_PRELOAD=/LD_PRELOAD=$build_dir/tests/mock/faults/libfaults.so:}" \
 		"$build_dir/tests/mock/faults/faults-game" "$layer_library" "$build_dir/cli/culprit" "${acts[@]}" >out 2>err &
 	wait $! 2>/dev/null || status=$?
+	expect_no_sanitizer_report
 	sed -i -E "s/^culprit: .*($INCIDENTAL).*/incidental/" err
 }
 

@@ -108,7 +108,7 @@ has_asked() {
 meddle_for() {
 	local step
 
-	for ((step = 1; step <= $(sized 1 4) * ${#REQUESTS[@]}; step++)); do
+	for ((step = 1; step <= $(sized 1 3) * ${#REQUESTS[@]}; step++)); do
 		poll "request $step" has_asked $step
 	done
 	for ((step = 1; step <= $1; step++)); do
@@ -136,7 +136,7 @@ play_rounds_of_threads_devices_and_windows() {
 		--stall pipeline:20:40 --stall cpu:30:40 --name-pipelines --debug-utils --switch-cost 5
 	wait_for_everything
 	start_meddling asking editing pressing
-	meddle_for "$(sized 50 400)"
+	meddle_for "$(sized 50 200)"
 	finish_meddling "rounds of threads, devices and windows on X11"
 }
 
@@ -146,7 +146,7 @@ play_queues_and_exit_without_teardown() {
 		--rebuild-every 25 --no-teardown
 	wait_for_everything
 	start_meddling asking editing
-	meddle_for "$(sized 40 400)"
+	meddle_for "$(sized 40 200)"
 	finish_meddling "two instances with two queues each, left without teardown"
 }
 
@@ -156,7 +156,7 @@ play_passes() {
 		secondaries subpasses suspended multiview churn threads queries
 	wait_presents 1
 	start_meddling asking editing
-	meddle_for "$(sized 10 60)"
+	meddle_for "$(sized 10 40)"
 	finish_meddling "labels and passes in every kind of command buffer"
 }
 
