@@ -2,13 +2,13 @@
 #include "tests/fuzz/fuzz.h"
 
 const struct target targets[] = {
-	{ "control_reply", fuzz_control_reply, .is_json = false },
-	{ "events", fuzz_events, .is_json = true },
-	{ "flight", fuzz_flight, .is_json = false },
-	{ "frame_log", fuzz_frame_log, .is_json = false },
-	{ "samples", fuzz_samples, .is_json = false },
-	{ "module", fuzz_module, .is_json = false },
-	{ "source", fuzz_source, .is_json = false },
-	{ "timings", fuzz_timings, .is_json = false },
+	{ "control_reply", fuzz_control_reply, NULL },
+	{ "events", fuzz_events, mutate_json },
+	{ "flight", fuzz_flight, mutate_in_place },
+	{ "frame_log", fuzz_frame_log, NULL },
+	{ "samples", fuzz_samples, mutate_in_place },
+	{ "module", fuzz_module, mutate_in_place },
+	{ "source", fuzz_source, NULL },
+	{ "timings", fuzz_timings, NULL },
 	{ 0 },
 };

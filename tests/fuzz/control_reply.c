@@ -1,4 +1,5 @@
 /* `culprit ctl`, with a game that answers any packet. */
+#include <ctype.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <sys/socket.h>
@@ -52,7 +53,10 @@ void fuzz_control_reply(struct input input)
 	if (!listener)
 		start();
 	set_reply(input);
-	run_command(&command_ctl, "status");
+
+	struct input printed = run_command(&command_ctl, "status");
+
+	CHECK(printed.size > 0 || input.bytes[0] != '+' || !isalnum((unsigned char)input.bytes[1]));
 	/* For a pid that is no game's, it lists the games by the names in their answers. */
 	run_command(&command_ctl, "--pid 2000000000 status");
 	set_reply((struct input){ 0 });

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "base/macros.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
@@ -38,8 +39,20 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	return 0;
 }
 
+size_t mutate_in_place(char *bytes, size_t size, __attribute__((unused)) size_t capacity, unsigned seed)
+{
+	for (int changes = size ? 1 << rand_r(&seed) % 4 : 0; changes > 0; changes--) {
+		size_t at = rand_r(&seed) % size, run = 1 << rand_r(&seed) % 4;
+		const int values[] = { bytes[at] + 1, bytes[at] - 1, rand_r(&seed), rand_r(&seed) % 64, 0x7F, 0x80, 0, 0xFF };
+		size_t choice = rand_r(&seed) % COUNT_OF(values);
+
+		memset(bytes + at, values[choice], choice + 2 < COUNT_OF(values) ? 1 : MIN(run, size - at));
+	}
+	return size;
+}
+
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
 {
-	return target->is_json && seed % 8 ? mutate_json((char *)data, size, capacity, seed)
-	                                   : LLVMFuzzerMutate(data, size, capacity);
+	return target->mutate && seed % 8 ? target->mutate((char *)data, size, capacity, seed)
+	                                  : LLVMFuzzerMutate(data, size, capacity);
 }

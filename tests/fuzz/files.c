@@ -23,7 +23,10 @@ static const char *confine(const char *path)
 	CHECK(scratch[0] || getcwd(scratch, sizeof(scratch)));
 	if (strstr(path, "../"))
 		return "";
-	return strncmp(path, scratch, strlen(scratch)) == 0 ? path : path + strspn(path, "/");
+	/* The way to a shared folder is walked from the real root. */
+	if (strcmp(path, "/") == 0 || strncmp(path, scratch, strlen(scratch)) == 0)
+		return path;
+	return path + strspn(path, "/");
 }
 
 int confined_open(const char *path, int flags, ...)

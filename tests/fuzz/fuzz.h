@@ -13,7 +13,8 @@ struct input {
 struct target {
 	const char *name;
 	void (*run)(struct input input);
-	bool is_json; /* Its input is lines of JSON, which are mostly changed a value at a time. */
+	/* Makes most of the changes to its inputs, where libFuzzer's own would only spoil them. Returns the new size. */
+	size_t (*mutate)(char *bytes, size_t size, size_t capacity, unsigned seed);
 };
 
 /* Each program has its own, which ends with a NULL name. */
@@ -33,8 +34,10 @@ void put_file(const char *path, struct input content);
 void put_text(const char *path, const char *text);
 void put_link(const char *path, const char *target);
 
-/* Changes some values, within `capacity`, and returns the new size. */
+/* For lines of JSON. */
 size_t mutate_json(char *bytes, size_t size, size_t capacity, unsigned seed);
+/* For a format with offsets and lengths: nothing moves. */
+size_t mutate_in_place(char *bytes, size_t size, size_t capacity, unsigned seed);
 
 /* Runs a command of `culprit` with its arguments, checks that it prints only text, and returns its stdout, which lives
  * until the next call. */

@@ -2,14 +2,14 @@
 #include "tests/fuzz/fuzz.h"
 
 const struct target targets[] = {
-	{ "ini", fuzz_ini, .is_json = false },
-	{ "environment", fuzz_environment, .is_json = false },
-	{ "key_names", fuzz_key_names, .is_json = false },
-	{ "control_request", fuzz_control_request, .is_json = false },
-	{ "proc", fuzz_proc, .is_json = false },
-	{ "sysfs", fuzz_sysfs, .is_json = false },
-	{ "image", fuzz_image, .is_json = false },
-	{ "font", fuzz_font, .is_json = false },
-	{ "text", fuzz_text, .is_json = false },
+	{ "ini", fuzz_ini, NULL },
+	{ "environment", fuzz_environment, NULL },
+	{ "key_names", fuzz_key_names, NULL },
+	{ "control_request", fuzz_control_request, NULL },
+	{ "proc", fuzz_proc, NULL },
+	{ "sysfs", fuzz_sysfs, NULL },
+	{ "image", fuzz_image, mutate_in_place },
+	{ "font", fuzz_font, mutate_in_place },
+	{ "text", fuzz_text, NULL },
 	{ 0 },
 };

@@ -69,7 +69,11 @@ static struct input run_on(const struct command *command, const char *run, const
 static void report_every_way(const char *run)
 {
 	run_on(&command_report, run, "--all-zones");
-	check_json(run_on(&command_report, run, "--json --trace trace.json --html page.html --no-code"));
+
+	struct input json = run_on(&command_report, run, "--json --trace trace.json --html page.html --no-code");
+
+	check_json(json);
+	CHECK(json.size == 0 || (access("trace.json", F_OK) == 0 && access("page.html", F_OK) == 0));
 	check_json(take_file("trace.json"));
 	check_page();
 }
@@ -160,7 +164,13 @@ void fuzz_module(struct input input)
 {
 	put_file("library.so", input);
 	unsetenv("PATH"); /* So that no llvm-mca is found. */
-	run_command(&command_annotate, "--callees walk run");
+
+	/* The first input with any bytes is the seed. Were it not found, nothing would be tried. */
+	static bool has_begun;
+	bool is_annotated = run_command(&command_annotate, "--callees walk run").size > 0;
+
+	CHECK(is_annotated || has_begun || input.size == 0);
+	has_begun |= input.size > 0;
 	run_command(&command_report, "--html page.html run");
 	check_page();
 }

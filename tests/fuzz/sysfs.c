@@ -27,6 +27,7 @@ static const struct {
 	{ "fdinfo", "proc/self/fdinfo/7", "" },
 	{ "metrics", GPU "gpu_metrics", "" },
 	{ "power", GPU "power/runtime_status", "active" },
+	{ "busy", GPU "gpu_busy_percent", "" },
 	{ "temp", HWMON "temp1_input", "" },
 	{ "cap", HWMON "power1_cap", "" },
 	{ "vram", GPU "mem_info_vram_total", "" },

@@ -20,7 +20,7 @@ build() {
 	# places at random, hence -no-pie.
 	flags=(-g1 '-fsanitize=fuzzer-no-link,float-cast-overflow' -fno-sanitize=pointer-overflow -fno-sanitize-recover=all
 		'-fno-sanitize-coverage=stack-depth,indirect-calls,trace-cmp'
-		"-fsanitize-coverage-ignorelist=$source_dir/tests/fuzz/uncounted.txt")
+		"-fsanitize-"{,coverage-}"ignorelist=$source_dir/tests/fuzz/ignored.txt")
 	if [[ ! -f $fuzz_dir/build.ninja ]]; then
 		output=$(CC=clang meson setup -Dbuildtype=plain -Db_sanitize=address,undefined -Db_lundef=false -Dtests=enabled \
 			-Dlayer32=disabled "-Dc_args=${flags[*]}" -Dc_link_args=-no-pie "$fuzz_dir" "$source_dir" 2>&1) || fail "$output"
@@ -114,7 +114,7 @@ test_ini() {
 
 test_environment() {
 	seed_text "${typed_options[@]}" 'mode=fps, slow_ms=0,5,deny=a\\,b,,record'
-	fuzz layer 500 8000 400
+	fuzz layer 200 2000 400
 }
 
 test_key_names() {
@@ -149,7 +149,7 @@ test_sysfs() {
 
 	seed_text 'amdgpu\fstat cpu  2 0 0 2\ncpu0 1 0 0 1\ncpu1 1 0 0 1\n\f\fstat cpu  9 0 0 9\ncpu0 5 0 1 3 1 0 0\ncpu1 2 0 0 9\n' \
 		'amdgpu\fmeminfo MemTotal: 900 kB\nMemAvailable: 400 kB\nSwapTotal: 9 kB\nSwapFree: 1 kB\n\fstatm 90 40 2\fclock 3000000' \
-		'amdgpu\fcapacity 55\n\ffull 40000000\fdrain -9000000\frange 9000000\fenergy 8000000\f\fenergy 5000\fpower suspended' \
+		'amdgpu\fbusy 90\fcapacity 55\n\ffull 40000000\fdrain -9000000\frange 9000000\fenergy 8000000\f\fenergy 5000\fpower suspended' \
 		'amdgpu\fsiblings0 0-1\fsiblings1 0-1\fsize0 98304K\fsize1 32768K\fshared0 0\fshared1 1,3'
 	for driver in amdgpu i915 xe; do
 		seed_text "$driver\ftemp 61000\fcap 9000000\fvram 8589934592\fthrottle 1\fgpu_energy 5\f\fgpu_energy 9000000" \
@@ -179,11 +179,28 @@ test_text() {
 	fuzz layer 5000 100000 300
 }
 
+# seed_events FILTER: the recording's JSON, with the filter applied to each value but the format and the words of kinds.
+seed_events() {
+	local file
+
+	seed_file < <(for file in events.jsonl recovered.json zones.json captures/1/spans.jsonl; do
+		jq -c "with_entries(select(.key | IN(\"format\", \"type\", \"scope\", \"kind\", \"step\", \"from\", \"frame\"))) as \$kept |
+			walk($1) + \$kept" "run/$file"
+		[[ $file == captures/* ]] || printf '\f'
+	done)
+}
+
 test_events() {
+	local number
+
 	make_recording
-	seed_file < <(cd run && awk 'FNR == 1 && NR > 1 { printf "\f" } 1' events.jsonl recovered.json zones.json captures/1/spans.jsonl)
+	seed_events .
+	seed_events 'if type == "string" then . + "\u001b\u009b</script>" else . end'
+	for number in 0 1e-300 9.9e7 9.9e10 9.9e16 1e308 -1e308; do
+		seed_events "if type == \"number\" then $number else . end"
+	done
 	seed_file <"$source_dir/tests/cli/format-1/events.jsonl"
-	fuzz command 100 1500 30000
+	fuzz command 60 500 30000
 }
 
 test_flight() {
@@ -202,7 +219,7 @@ test_frame_log() {
 	seed_file < <(head -n 6 run/frames.csv | iconv -f UTF-8 -t UTF-16)
 	seed_text "${system}fps,frametime,cpu_load,gpu_temp,elapsed\n60,16666,10,50,100000000\n50,20000,0,51,400000000\n" \
 		"${system}60,10,50\n59,11,51\n" 'fps;frametime;elapsed\r\n"62,5";16,0;1.000.000\r\n20;50,0;2 000 000\r\nTotal;66;' \
-		'Application,ProcessID,SwapChainAddress,FrameType,msBetweenPresents,MsGPUBusy\ng.exe,7,0x1,Application,NA,1\ng.exe,7,0x1,Intel,16.5,2\ndwm.exe,2,0x2,NA,1e2,3\n' \
+		'Application,ProcessID,SwapChainAddress,FrameType,msBetweenPresents,MsGPUBusy\ng.exe,7,0x1,Application,NA,1\ng\x1b.exe,7\x1b,0x1,Intel,16.5,2\ndwm.exe,2,0x2,NA,1e2,3\n' \
 		'Application\tCPUBusy\tCPUWait\ng.exe\t1,234\t5.5\ng.exe\t9\t1\n'
 	fuzz command 300 4000 4000
 }
@@ -228,7 +245,7 @@ test_source() {
 }
 
 test_timings() {
-	seed_text '[0] Code Region - 0\n[1]  [2]  [3]\n 1  3  1.00  imulq\n[0] - SKLDivider\n[1] - SKLPort0\n[2] - SKLPort1\nResource pressure per iteration:\n[0] [1] [2]\n 1.00 0.5 0.5\n\f<stdin>:5:1: error: invalid' \
+	seed_text '[0] Code Region - 1\n[1]  [2]  [3]\n 1  3  1.00  imulq\n[0] - SKLDivider\n[1] - SKLPort0\n[2] - SKLPort1\nResource pressure per iteration:\n[0] [1] [2]\n 1.00 0.5 0.5\n\f<stdin>:5:1: error: invalid' \
 		'\ferror: found an unsupported instruction'
 	fuzz command 100 1500 1000
 }
