@@ -11,6 +11,7 @@ if game_vulkan.found() and game_xcb.found()
   subdir('game')
   subdir('mock')
   subdir('layer')
+  subdir('stress')
   subdir('sanitizer')
 endif
 

@@ -18,7 +18,7 @@ source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 		dpkg-dev bash-completion zsh fish mandoc
 	)
 	[[ $(uname -m) != x86_64 ]] || test_packages+=(libc6-dev-i386)
-	stress_packages=(clang 'libclang-rt-dev|libclang-rt-14-dev')
+	stress_packages=(clang 'libclang-rt-dev|libclang-rt-14-dev' strace iproute2 libcap2-bin)
 	lint_packages=('clang-format-14|clang-format' 'clang-tidy-14|clang-tidy' cppcheck shellcheck)
 }
 
