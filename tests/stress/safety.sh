@@ -158,12 +158,15 @@ test_no_typed_key_stays_in_memory_or_in_the_recording() {
 	wait_presents 50
 	for window in Other 'Test game'; do
 		focus "$window"
+		# The keys then come at once, and fill more of libxcb's buffer than later events do.
+		kill -STOP "$pid"
 		xdotool type --delay 0 zqxjkvbwpyfgm
+		kill -CONT "$pid"
+		wait_presents 30
+		wait_for "the keys to be wiped" has_no_keys_left
 	done
-	# Keys come in order, so once this one has acted, all were heard.
 	xdotool keydown Shift_R key F6 keyup Shift_R
 	wait_for_hud off
-	wait_for "the keys to be wiped" has_no_keys_left
 	take_capture
 	finish_everything
 	! grep -r zqxj state err || fail "typed text was written"
