@@ -45,7 +45,7 @@ expect_readable() {
 
 	folder=$(recording)
 	{
-		is_summed_up && "$culprit" report "$folder" --html page.html &&
+		is_summed_up && "$culprit" report "$folder" --no-code --html page.html &&
 			{ [[ ! -e $folder/frames.csv ]] || "$culprit" report "$folder/frames.csv"; }
 	} >/dev/null 2>complaints || fail "the recording cannot be read: $(<complaints)"
 	[[ ! -s complaints ]] || fail "the recording is damaged: $(<complaints)"

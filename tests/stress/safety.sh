@@ -46,10 +46,10 @@ test_files_are_for_the_user_alone_whatever_the_umask() {
 	reap
 
 	umask 022
-	"$culprit" report --html page.html
+	"$culprit" report --no-code --html page.html
 	expect_mode page.html 644
 	chmod 600 page.html
-	"$culprit" report --html page.html
+	"$culprit" report --no-code --html page.html
 	expect_mode page.html 600
 }
 
@@ -247,7 +247,7 @@ test_nothing_touches_the_network() {
 		((status == 0)) || fail "the game ended with status $status"
 	done
 	folder=$(recording)
-	"${trace[@]}" "$culprit" report --html page.html
+	"${trace[@]}" "$culprit" report --no-code --html page.html
 	"${trace[@]}" "$culprit" report >/dev/null
 	"${trace[@]}" "$culprit" annotate kit_spin_for >annotation 2>&1 || fail "$(<annotation)"
 	"${trace[@]}" "$culprit" compare "$folder" "$folder" >/dev/null
