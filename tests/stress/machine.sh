@@ -30,7 +30,7 @@ wait_for_growth() {
 }
 
 is_summed_up() {
-	"$culprit" report --json "$(recording)" | jq -e ".frames >= $summed_frames"
+	jq -en "input.frames >= $summed_frames" state/culprit/*/*/recovered.json
 }
 
 # Not left to the exit, which on a loaded machine does not wait for the recording.
@@ -45,10 +45,11 @@ expect_readable() {
 
 	folder=$(recording)
 	{
-		is_summed_up && "$culprit" report "$folder" --no-code --html page.html &&
+		"$culprit" report --json "$folder" >report.json &&
 			{ [[ ! -e $folder/frames.csv ]] || "$culprit" report "$folder/frames.csv"; }
 	} >/dev/null 2>complaints || fail "the recording cannot be read: $(<complaints)"
 	[[ ! -s complaints ]] || fail "the recording is damaged: $(<complaints)"
+	jq -e ".frames >= $summed_frames" report.json >/dev/null || fail "the report lacks frames"
 }
 
 is_full() {
@@ -84,6 +85,7 @@ test_a_disk_that_stays_full_keeps_the_summary() {
 	start_everything
 	wait_for_growth frames.csv
 	wait_for "the disk to be found full" is_full
+	fill_disk
 	! ctl capture 2>/dev/null || fail "a capture was said to be saved"
 	wait_for_line capture
 	expect_hud_lives

@@ -11,6 +11,7 @@ everything=mode=full,record,profile,slow_ms=5
 disk=${TEST_DISK:-}
 
 # in_namespaces UNSHARE_OPTION...: runs the calling test anew in a mount namespace of its own, with an empty tmpfs at $disk.
+# shellcheck disable=SC2120 # Arguments are optional.
 in_namespaces() {
 	local unshare=(unshare --mount "$@") topic=${BASH_SOURCE[1]##*/}
 
@@ -59,6 +60,7 @@ forget_other_lines() {
 }
 
 # finish_everything [PATTERN...]
+# shellcheck disable=SC2120 # Arguments are optional.
 finish_everything() {
 	kill -TERM "$pid"
 	reap
