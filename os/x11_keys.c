@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <xcb/xcb.h>
 #include <xcb/xcbext.h>
 #include <xcb/xinput.h>
@@ -16,11 +17,14 @@
 
 #define XCB_LIBRARY "libxcb.so.1"
 #define TREE_DEPTH_MAX 32
+#define XCB_INPUT_BUFFER_BYTES 4096
+#define REPLY_BYTES 32
+#define COVER_WAIT_MS 20
 
 /* clang-format off */
 #define XCB_FUNCTIONS(X) \
 	X(connect) X(connection_has_error) X(disconnect) X(get_file_descriptor) X(get_setup) X(setup_roots_iterator) \
-	X(get_extension_data) X(send_request) X(wait_for_reply) X(poll_for_event) \
+	X(get_extension_data) X(send_request) X(wait_for_reply) X(poll_for_event) X(discard_reply) X(flush) \
 	X(change_window_attributes) X(get_input_focus) X(get_keyboard_mapping) X(query_pointer) X(query_tree)
 /* clang-format on */
 
@@ -46,7 +50,7 @@ struct x11_keys {
 
 	struct x11_keyboard keyboard;
 	bool keymap_stale;
-	bool has_heard_keys; /* Since the keymap was read. */
+	bool has_heard_keys; /* Since they were last covered. */
 
 	xcb_window_t windows[X11_KEYS_WINDOWS_MAX];
 	size_t window_count;
@@ -122,7 +126,7 @@ static void read_keymap(struct x11_keys *keys)
 {
 	const xcb_setup_t *setup = keys->xcb.get_setup(keys->connection);
 
-	keys->keymap_stale = keys->has_heard_keys = false;
+	keys->keymap_stale = false;
 	if (!setup)
 		return;
 
@@ -350,6 +354,21 @@ static uint32_t take_events(struct x11_keys *keys, const struct hotkey *hotkeys,
 	return completed;
 }
 
+/* Keys linger in libxcb's input buffer until other bytes cover them. So enough replies are left to gather in the socket
+ * for its next read to fill that buffer. If they are late, the next wait tries again. */
+static void cover_keys(struct x11_keys *keys)
+{
+	int socket = keys->xcb.get_file_descriptor(keys->connection), waiting_bytes = 0;
+
+	for (size_t bytes = 0; bytes < XCB_INPUT_BUFFER_BYTES; bytes += REPLY_BYTES)
+		keys->xcb.discard_reply(keys->connection, keys->xcb.get_input_focus(keys->connection).sequence);
+	keys->xcb.flush(keys->connection);
+	for (int waited_ms = 0; waited_ms < COVER_WAIT_MS && waiting_bytes < XCB_INPUT_BUFFER_BYTES; waited_ms++)
+		if (poll(NULL, 0, 1) < 0 || ioctl(socket, FIONREAD, &waiting_bytes) != 0)
+			break;
+	keys->has_heard_keys = waiting_bytes < XCB_INPUT_BUFFER_BYTES;
+}
+
 void x11_keys_wait(struct x11_keys *keys, int timeout_ms, const struct hotkey *hotkeys, size_t hotkey_count,
                    struct x11_news *news)
 {
@@ -361,9 +380,8 @@ void x11_keys_wait(struct x11_keys *keys, int timeout_ms, const struct hotkey *h
 		poll(NULL, 0, timeout_ms);
 		return;
 	}
-	/* Keys linger in libxcb's input buffer until other bytes cover them, as this long reply does. */
 	if (keys->has_heard_keys)
-		read_keymap(keys);
+		cover_keys(keys);
 	for (;;) {
 		uint32_t completed = take_events(keys, hotkeys, MIN(hotkey_count, (size_t)X11_KEYS_HOTKEYS_MAX));
 		/* A press always asks, since another client's grab can keep a change of focus from us. */

@@ -43,7 +43,7 @@ struct samples_writer *samples_writer_create(int folder)
 	struct samples_writer *writer = calloc(1, sizeof(*writer));
 
 	if (writer && outfile_create(&writer->file, folder, SAMPLES_FILE)) {
-		memcpy(writer->buffer, SAMPLES_MAGIC, SAMPLES_MAGIC_BYTES);
+		memcpy(writer->buffer, SAMPLES_MAGIC, sizeof(SAMPLES_MAGIC));
 		writer->length = SAMPLES_MAGIC_BYTES;
 		samples_writer_flush(writer);
 		return writer;

@@ -10,17 +10,18 @@ struct recording {
 	struct run_info run;
 	char path[PATH_MAX], output_path[PATH_MAX];
 	int output_dir, folder; /* -1 if the run has no folder. */
-	_Atomic bool is_deleted;
 	struct outfile prune_mark;
-	bool is_kept;
 	struct notify notify;
 
 	/* These grow, and pause or end together. */
 	struct journal journal;
 	struct outfile csv;
-	enum recording_state state;
 	int64_t tended_t_ns, gap_t_ns, retry_t_ns;
+	enum recording_state state;
 	bool told_of_room;
+
+	bool is_kept;
+	_Atomic bool is_deleted;
 
 	/* These are overwritten within space that was set aside, and so go on when the disk is full. */
 	struct flight flight;

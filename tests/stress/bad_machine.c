@@ -70,6 +70,7 @@ EXPORTED int open(const char *path, int flags, ...)
 
 	va_start(arguments, flags);
 
+	/* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it forgets va_start after its first file. */
 	mode_t mode = flags & O_CREAT ? va_arg(arguments, mode_t) : 0;
 
 	va_end(arguments);
