@@ -56,7 +56,7 @@ static VkResult create_buffer(struct capture_copy *copy, VkDeviceSize size_bytes
 	if (gpu_allocate(device, &needs, readable | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, &pixels->memory) != VK_SUCCESS)
 		TRY(gpu_allocate(device, &needs, readable, &pixels->memory));
 	TRY(device->vk.BindBufferMemory(device->handle, pixels->buffer, pixels->memory, 0));
-	TRY(device->vk.MapMemory(device->handle, pixels->memory, 0, VK_WHOLE_SIZE, 0, &pixels->data));
+	TRY(mapped_buffer_map(device, pixels));
 	/* The pages are faulted in here, and not within the game's frame. */
 	memset(pixels->data, 0, size_bytes);
 	return VK_SUCCESS;

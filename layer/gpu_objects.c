@@ -1,5 +1,7 @@
 #include "layer/gpu_objects.h"
 
+#include <sys/mman.h>
+
 #include <string.h>
 #include <unistd.h>
 
@@ -53,7 +55,16 @@ VkResult mapped_buffer_init(const struct device *device, struct mapped_buffer *m
 	TRY(gpu_allocate(device, &needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
 	                 &mapped->memory));
 	TRY(device->vk.BindBufferMemory(device->handle, mapped->buffer, mapped->memory, 0));
-	return device->vk.MapMemory(device->handle, mapped->memory, 0, VK_WHOLE_SIZE, 0, &mapped->data);
+	return mapped_buffer_map(device, mapped);
+}
+
+VkResult mapped_buffer_map(const struct device *device, struct mapped_buffer *mapped)
+{
+	TRY(device->vk.MapMemory(device->handle, mapped->memory, 0, VK_WHOLE_SIZE, 0, &mapped->data));
+	/* With no address space left, newer lavapipes succeed, and pass on the failure of their mmap as the address. */
+	if (mapped->data == MAP_FAILED)
+		mapped->data = NULL;
+	return mapped->data ? VK_SUCCESS : VK_ERROR_MEMORY_MAP_FAILED;
 }
 
 void mapped_buffer_finish(const struct device *device, struct mapped_buffer *mapped)

@@ -30,6 +30,8 @@ struct mapped_buffer {
 /* On failure the buffer is half built, and must still be finished. */
 VkResult mapped_buffer_init(const struct device *device, struct mapped_buffer *mapped, VkDeviceSize size_bytes,
                             VkBufferUsageFlags usage);
+/* The last step of that, for a buffer whose memory the caller has chosen and bound. */
+VkResult mapped_buffer_map(const struct device *device, struct mapped_buffer *mapped);
 void mapped_buffer_finish(const struct device *device, struct mapped_buffer *mapped);
 /* Records a barrier, after which the host and later transfers see what transfers have written to it. */
 void mapped_buffer_publish(const struct device *device, const struct mapped_buffer *mapped, VkCommandBuffer commands);

@@ -122,9 +122,12 @@ test_a_read_only_disk() {
 
 test_a_limit_on_the_size_of_files() {
 	use_mock headless
-	options "$everything"
+	# Some drivers keep their memory in files, so the limit comes when the game has all that it needs, and the HUD is off.
+	options "$everything,mode=off"
 	environment+=(VK_LOADER_DEBUG= MESA_SHADER_CACHE_DISABLE=true)
-	launch prlimit --fsize=16000 env --default-signal "$game" --pace 10
+	launch env --default-signal "$game" --pace 10
+	wait_for_growth frames.csv
+	prlimit --pid "$pid" --fsize=$(($(bytes_of flight.bin) + 16000))
 	wait_for_line 'cannot add.*File too large'
 	wait_for_line 'cannot update.*File too large'
 	summed_frames=1
@@ -136,10 +139,10 @@ test_a_limit_on_the_size_of_files() {
 	expect_readable
 
 	# A program that is left alone tells `culprit run` so on its own thread.
-	truncate -s 1M notify
+	truncate -s 1G notify
 	environment+=("CULPRIT_NOTIFY_FILE=$scratch/notify")
 	options deny=game
-	launch prlimit --fsize=16000 env --default-signal "$game" --presents 3
+	launch prlimit --fsize=$((1 << 30)) env --default-signal "$game" --presents 3
 	reap
 	((status == 0)) || fail "the game that was left alone ended with status $status"
 }
@@ -208,8 +211,8 @@ test_a_stderr_that_is_stalled_or_closed() {
 	play_with_stderr 'exec 3<>pipe; dd if=/dev/zero of=pipe bs=4096 oflag=nonblock 2>/dev/null; exec 2>pipe'
 	play_with_stderr 'exec 3<>pipe 2>pipe 3<&-'
 	play_with_stderr 'exec 2>&-'
-	truncate -s 8M long
-	play_with_stderr 'exec 2>>long; ulimit -f 4096'
+	truncate -s 1G long
+	play_with_stderr 'exec 2>>long; ulimit -f 1048576'
 }
 
 test_no_home() {
@@ -290,26 +293,29 @@ test_each_thread_that_cannot_start_costs_a_line() {
 	done
 }
 
+# There is room for the game's heap to breathe and none for a thread's stack, and with the least none for a picture.
 test_no_address_space_left() {
-	local used_kib
+	local used_kib spare_kib
 
 	ulimit -s 8192 2>/dev/null || skip "stacks cannot have their usual size"
-	use_mock screen
+	use_mock headless
 	everything=mode=full,record
-	start_everything
-	wait_for_hud full
-	wait_for_growth frames.csv
-	used_kib=$(awk '/^VmSize/ { print $2 }' "/proc/$pid/status")
-	# Room for the game's heap to breathe, and none for a thread's stack.
-	prlimit --pid "$pid" --as=$(((used_kib + 6144) * 1024))
-	ctl set profile=on || true
-	wait_for_line 'the profile is off'
-	ctl capture >/dev/null 2>&1 || true
-	wait_for_line capture
-	expect_hud_lives
-	wait_for_summary
-	finish_everything 'the profile is off' capture
-	expect_readable
+	for spare_kib in $(sized 7000 "7000 3000 1000"); do
+		start_everything
+		wait_for_growth frames.csv
+		used_kib=$(awk '/^VmSize/ { print $2 }' "/proc/$pid/status")
+		prlimit --pid "$pid" --as=$(((used_kib + spare_kib) * 1024))
+		ctl set profile=on || true
+		wait_for_line 'the profile is off'
+		ctl capture >/dev/null 2>&1 || true
+		wait_for_line capture
+		wait_for_summary
+		kill -TERM "$pid"
+		reap
+		((status == 0)) || fail "with $spare_kib KiB to spare, the game ended with status $status"
+		expect_readable
+		figure "with $spare_kib KiB to spare: $(grep -c '^culprit: ' err) lines"
+	done
 }
 
 test_a_game_that_loses_its_x_server_ends_as_it_would_without_us() {
