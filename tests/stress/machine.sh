@@ -48,7 +48,8 @@ expect_readable() {
 		"$culprit" report --json "$folder" >report.json &&
 			{ [[ ! -e $folder/frames.csv ]] || "$culprit" report "$folder/frames.csv"; }
 	} >/dev/null 2>complaints || fail "the recording cannot be read: $(<complaints)"
-	[[ ! -s complaints ]] || fail "the recording is damaged: $(<complaints)"
+	# Without perf events, a driver's threads cannot be sampled.
+	! grep -v 'could not be kept during the run' complaints || fail "the recording is damaged"
 	jq -e ".frames >= $summed_frames" report.json >/dev/null || fail "the report lacks frames"
 }
 
