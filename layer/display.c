@@ -131,7 +131,7 @@ static VkResult wait_for(const struct swapchain *swapchain, uint64_t id, int64_t
 
 	/* The other errors are the game's to meet. */
 	if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
-		LOG_ONCE("some frames have no display timing: %s", result_name(result));
+		LOG_ONCE("some frames have no display timing: the driver ran out of memory");
 	return result;
 }
 
