@@ -9,12 +9,12 @@
 #define STANDSTILL_NS (6 * NS_PER_MS)
 #define SUSPEND_NS (50 * NS_PER_MS)
 
-static long voluntary_switches(void)
+static struct rusage own_usage(void)
 {
 	struct rusage usage = { 0 };
 
 	getrusage(RUSAGE_THREAD, &usage);
-	return usage.ru_nvcsw;
+	return usage;
 }
 
 bool stops_before_sleep(struct stop_detector *detector, struct interval *standstill)
@@ -24,7 +24,11 @@ bool stops_before_sleep(struct stop_detector *detector, struct interval *standst
 
 	detector->slept_at_ns = clock_now_ns();
 	detector->suspended_ns = boot_ns - detector->slept_at_ns;
-	detector->switches = voluntary_switches();
+
+	struct rusage usage = own_usage();
+
+	detector->switches = usage.ru_nvcsw;
+	detector->faults = usage.ru_minflt + usage.ru_majflt;
 	*standstill = (struct interval){ detector->woke_at_ns, detector->slept_at_ns };
 	return detector->woke_at_ns && detector->slept_at_ns - detector->woke_at_ns > STANDSTILL_NS &&
 	       detector->switches > switches_after_sleep;
@@ -37,9 +41,13 @@ bool stops_after_sleep(struct stop_detector *detector, int64_t deadline_ns, stru
 	detector->woke_at_ns = now_ns;
 	if (now_ns - deadline_ns < LATE_NS)
 		return false;
-	/* A sleep gives the processor up once. A stop wakes the thread, which gives it up again. */
-	if (voluntary_switches() - detector->switches < 2 &&
-	    clock_read_ns(CLOCK_BOOTTIME) - clock_now_ns() - detector->suspended_ns < SUSPEND_NS)
+
+	struct rusage usage = own_usage();
+	/* A sleep gives the processor up once. A stop wakes the thread, which gives it up again. So does a page fault while
+	 * the game forks. */
+	bool was_woken = usage.ru_nvcsw - detector->switches >= 2 && usage.ru_minflt + usage.ru_majflt == detector->faults;
+
+	if (!was_woken && clock_read_ns(CLOCK_BOOTTIME) - clock_now_ns() - detector->suspended_ns < SUSPEND_NS)
 		return false;
 	detector->switches++;
 	*stop = (struct interval){ (detector->slept_at_ns + MAX(deadline_ns, detector->slept_at_ns)) / 2, now_ns };

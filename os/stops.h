@@ -8,7 +8,7 @@
 
 struct stop_detector {
 	int64_t woke_at_ns, slept_at_ns, suspended_ns;
-	long switches;
+	long switches, faults;
 };
 
 /* Whether the thread stood still while it was awake, and if so about when. That was a stop only if every other thread
