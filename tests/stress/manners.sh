@@ -10,10 +10,14 @@ test_forks() {
 	for features in defaults everything; do
 		use $features crash_handler
 		perform forks "$count"
-		expect_all_frames_counted
+		expect_no_frame_lost
 		expect "nothing of the children's" 'events("message") | all(.text | contains("from a child") | not)'
 	done
 	figure "$count forks"
+}
+
+has_acted_or_ended() {
+	[[ -e 'done' ]] || has_ended "$1"
 }
 
 # The game itself compares what each new program inherits with what the first did.
@@ -21,6 +25,11 @@ test_execs() {
 	local count sampler runs
 
 	count=$(sized 2 20)
+	use bare
+	begin_act execs 0
+	poll_alone "the game to start its programs" has_acted_or_ended "$pid"
+	[[ -e 'done' ]] || skip "the driver itself leaves something to new programs"
+	end_game
 	for sampler in auto timer; do
 		use everything "crash_handler,sampler=$sampler"
 		begin_act execs "$count"
@@ -43,6 +52,8 @@ lose_descriptors() {
 	local capture
 
 	write_ini '# Nothing yet'
+	# The driver writes its cache on a thread of its own, among the game's descriptors.
+	environment+=(MESA_SHADER_CACHE_DISABLE=true)
 	use everything
 	begin_act descriptors "$(sized 20 400)" "$@"
 	wait_for "the game to begin" test -e begun
@@ -58,7 +69,7 @@ lose_descriptors() {
 	await_act
 	sed -Ei '/^culprit: .*(colour|missing.ttf)/d' err
 	end_game
-	expect_all_frames_counted
+	expect_no_frame_lost
 	[[ -z $capture || -s $capture/image.png ]] || fail "the capture has no picture"
 	! grep -rl '^culprit: ' state || fail "a line for stderr went to a file of the recording"
 	figure "$(<rounds) times closed and reused"
@@ -100,7 +111,7 @@ test_changes_of_folder_and_locale() {
 	: >enough
 	await_act
 	end_game "$scratch/missing.ttf: No such file or directory"
-	expect_all_frames_counted
+	expect_no_frame_lost
 	expect_of "$(<status.json)" "a rate in the status" '.fps > 0'
 	! grep -E '[0-9],[0-9]{1,2} ' "$(recording)/log.txt" || fail "log.txt has decimal commas"
 	awk -F, 'NR == 3 { fields = NF } NR > 3 && NF != fields { exit 1 } END { exit NR < 9 }' "$(recording)/frames.csv" ||
@@ -185,14 +196,15 @@ test_stops_and_continues() {
 		for ((stop = 0; stop < count; stop++)); do
 			kill -STOP "$pid"
 			((RANDOM % 3 == 0)) || poll "the game to stop" is_stopped
+			((stop % 10)) || read -r -t 0.1 <>silence || true
 			kill -CONT "$pid"
 			((RANDOM % 3)) || wait_presents 2
 		done
 		wait_presents 10
 		expect_hud
 		end_game
-		expect "each frame to be counted, or else stopped" \
-			"run_summary.frames + (events(\"slow\") | map(select(.cause == \"stopped\")) | length) | equals($(presents) - 1)"
+		expect_no_frame_lost
+		[[ -z ${TEST_FULL:-} ]] || expect "stops to be named" 'events("slow") | any(.cause == "stopped")'
 	done
 	figure "$count stops"
 }

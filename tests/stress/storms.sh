@@ -32,11 +32,11 @@ weather() {
 }
 
 test_swapchain_rebuilds_leave_nothing_behind() {
-	weather rebuilds "$(sized 60 1000)" expect_all_frames_counted
+	weather rebuilds "$(sized 60 1000)" expect_no_frame_lost
 }
 
 test_instances_and_devices_leave_nothing_behind() {
-	weather rounds "$(sized 8 100)" expect_all_frames_counted
+	weather rounds "$(sized 8 100)" expect_no_frame_lost
 }
 
 # On a busy machine the thread waits for a processor for longer than it compiles.
@@ -57,7 +57,7 @@ test_windows_smaller_than_the_hud() {
 	for features in defaults everything; do
 		use $features
 		perform sizes "$count"
-		expect_all_frames_counted
+		expect_no_frame_lost
 	done
 	figure "$count sizes from 1x1 up"
 }
@@ -89,7 +89,7 @@ test_mode_changes() {
 			((change % 10)) || wait_for_hud "$hud"
 		done
 		end_game
-		expect_all_frames_counted
+		expect_no_frame_lost
 	done
 	figure "$count mode changes"
 }
@@ -107,9 +107,13 @@ crowd_windows() {
 	figure "5 threads, 4 of which presented $count frames each"
 }
 
-# The older checks of synchronization crash on this by themselves.
+# The checks of synchronization crash on this, or find hazards, without Culprit too.
 test_threads_present_on_one_device() {
-	! has_old_validation || environment+=(VK_LAYER_ENABLES=)
+	if has_old_validation; then
+		environment+=(VK_LAYER_ENABLES=)
+	else
+		environment+=(VK_KHRONOS_VALIDATION_VALIDATE_SYNC=false)
+	fi
 	crowd_windows
 }
 

@@ -8,7 +8,7 @@ is_validated=yes
 unruly=$build_dir/tests/game/unruly/unruly
 culprit=$build_dir/cli/culprit
 # The lines that this machine's kernel and driver cause.
-readonly MACHINE_LINES='the profile (is off: .*(perf|timers)|lacks the threads that block)|counters?.* (statistics|is not|no counter)'
+readonly MACHINE_LINES='the profile (is off: .*(perf|timers)|lacks the threads that block)|pipeline statistics are off: .* has none'
 
 # use bare|defaults|everything [OPTIONS]: how much of Culprit the next programs get. $hud is then the mode to expect.
 use() {
@@ -81,7 +81,9 @@ begin_act() {
 	: >go
 }
 
+# The main thread alone ends when another calls exec.
 has_moved_on() {
+	[[ -d /proc/$1 ]] || fail "the game ended in the middle of its act"
 	[[ -e 'done' || presents.jsonl -nt mark ]]
 }
 
@@ -89,7 +91,7 @@ has_moved_on() {
 await_act() {
 	until [[ -e 'done' ]]; do
 		touch mark
-		poll "the game to go on" has_moved_on
+		poll_alone "the game to go on" has_moved_on "$pid"
 	done
 }
 
@@ -124,13 +126,20 @@ perform() {
 	end_game
 }
 
+# Frames in which the process stood still are in no statistic.
+expect_no_frame_lost() {
+	expect "each frame to be counted, or else stopped" \
+		"run_summary.frames + (events(\"slow\") | map(select(.cause == \"stopped\")) | length) | equals($(presents) - 1)"
+}
+
 # What the process gained from the second gauge to the last, by when tables of a fixed size have filled.
 growth() {
 	jq -cs '. as $all | .[-1] | with_entries(.value -= $all[1][.key])' gauges.jsonl
 }
 
 # expect_flat WHAT BARE_GROWTH [KIB]: memory has grown by no more than that much beyond the bare game's. A gauge finds
-# the HUD's pictures there or not, and in a short run what is made once may still be on its way.
+# the HUD's pictures there or not, and in a short run what is made once may still be on its way. RAM rises
+# for a while with a flat heap, as its pages are first touched.
 expect_flat() {
 	local grown
 
@@ -140,6 +149,7 @@ expect_flat() {
 	# shellcheck disable=SC2016 # They are jq's.
 	expect_of "$grown" "no growth beyond the bare game's $2" '
 		def within($name; $room): .[$name] <= ([$bare[$name], 0] | max) + $room or error("\($name) grew");
-		within("heap_kib"; $kib) and within("ram_kib"; $kib + 6144) and within("mappings"; 24) and
-			within("descriptors"; 24) and within("threads"; 2)' --argjson bare "$2" --argjson kib "$(sized 8192 "${3:-2048}")"
+		within("heap_kib"; $kib) and within("ram_kib"; $kib + $touched) and within("mappings"; 24) and
+			within("descriptors"; 24) and within("threads"; 2)' --argjson bare "$2" --argjson kib "$(sized 8192 "${3:-2048}")" \
+		--argjson touched "$(sized 65536 6144)"
 }

@@ -28,6 +28,7 @@ static struct {
 	ino_t inode;
 } files[FILES];
 static atomic_uint layer_opens;
+static bool is_the_drivers[FIRST_KEPT_DESCRIPTOR];
 
 static _Noreturn void give_up(const char *what, const char *which)
 {
@@ -100,13 +101,25 @@ static void *unshare_table(void *works)
 	return NULL;
 }
 
+/* No game outlives closing these. */
+static void find_the_drivers(void)
+{
+	for (int descriptor = STDERR_FILENO + 1; descriptor < FIRST_KEPT_DESCRIPTOR; descriptor++) {
+		char path[32], target[256] = "";
+
+		snprintf(path, sizeof(path), "/proc/self/fd/%d", descriptor);
+		is_the_drivers[descriptor] =
+			readlink(path, target, sizeof(target) - 1) > 0 && (strstr(target, "/dev/") || strstr(target, " (deleted)"));
+	}
+}
+
 static void close_all(void)
 {
 	int connection = stage.window->connection ? xcb_get_file_descriptor(stage.window->connection) : -1;
 
 	/* The validation layer reports on stdout. */
 	for (int descriptor = 0; descriptor < FIRST_KEPT_DESCRIPTOR; descriptor++)
-		if (descriptor != STDOUT_FILENO && descriptor != connection)
+		if (descriptor != STDOUT_FILENO && descriptor != connection && !is_the_drivers[descriptor])
 			close(descriptor);
 }
 
@@ -133,7 +146,8 @@ static void check_files(void)
 			give_up("a file of the game's was closed", "it is gone");
 		if (pread(files[i].descriptor, contents, sizeof(contents) - 1, 0) != sizeof(CONTENTS) ||
 		    strcmp(contents, CONTENTS) != 0)
-			give_up("a file of the game's was written to", contents);
+			give_up("a file of the game's was written to",
+			        contents + (strcmp(contents, CONTENTS) ? 0 : sizeof(CONTENTS)));
 		if (lseek(files[i].descriptor, 0, SEEK_CUR) != 0)
 			give_up("a file of the game's was read", "its offset has moved");
 	}
@@ -148,6 +162,7 @@ void prepare_descriptors(void)
 	pthread_join(start_thread(unshare_table, &can_unshare), NULL);
 	if (!can_unshare)
 		kit_exit(KIT_EXIT_UNSUPPORTED, "a thread cannot have descriptors of its own here");
+	find_the_drivers();
 	real_stderr = keep(dup(STDERR_FILENO));
 	if (has_word("early"))
 		reuse_all();

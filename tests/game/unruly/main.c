@@ -21,7 +21,7 @@ static const struct act {
 	{ "threads", NULL, act_threads,
 	  "starts and ends threads, then stalls on a new one in the frame of the cue `stall`" },
 	{ "soak", NULL, act_soak, "presents as fast as it can" },
-	{ "forks", NULL, act_forks, "forks from two threads; some children stay a while, or use Vulkan afresh" },
+	{ "forks", prepare_forks, act_forks, "forks from two threads; some children stay a while, or use Vulkan afresh" },
 	{ "execs", NULL, act_execs, "starts programs, and then becomes itself again" },
 	{ "heir", NULL, NULL, "is such a program" },
 	{ "exits", prepare_exits, act_exits,

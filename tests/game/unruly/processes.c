@@ -18,6 +18,8 @@
 #define HEIRS 8
 #define EXIT_STATUS 7
 
+static pid_t parent;
+
 static void await_child(pid_t child)
 {
 	int status = -1;
@@ -46,8 +48,20 @@ static void linger(void)
 	kit_sleep_for(20 * NS_PER_MS);
 }
 
-/* The driver's handlers at exit may wait for what another thread held at the fork. They also join the parent's threads,
- * which crashes a child that has had threads of its own. */
+static void leave_if_child(void)
+{
+	if (getpid() != parent)
+		_exit(EXIT_SUCCESS);
+}
+
+/* A child runs the handlers that a layer adds at the first present, but not the driver's. Those join the parent's
+ * threads, and hang or crash. */
+void prepare_forks(void)
+{
+	parent = getpid();
+	atexit(leave_if_child);
+}
+
 static void fork_child(void (*live)(void), bool runs_handlers)
 {
 	pid_t child = fork();
@@ -72,11 +86,14 @@ static void *fork_beside(__attribute__((unused)) void *nothing)
 
 void act_forks(void)
 {
+	/* That driver hands its work to threads that a child does not have. */
+	bool works_afresh = !strstr(stage.gpu->properties.deviceName, "SwiftShader");
+
 	present_beside(fork_beside, NULL);
 	for (unsigned done = 0; done < stage.count / 2; done++) {
 		present(1 + draw_below(3));
 		kit_wait_idle(stage.gpu, KIT_WAIT_QUEUE_IDLE);
-		if (done % 12 == 0)
+		if (done % 12 == 0 && works_afresh)
 			fork_child(play_afresh, false);
 		else
 			fork_child(done % 6 == 1 ? linger : NULL, true);

@@ -53,6 +53,7 @@ void act_threads(void);
 void act_soak(void);
 
 /* processes.c */
+void prepare_forks(void);
 void act_forks(void);
 /* Ends the process if a program that it was started by has left it anything. */
 void check_inheritance(void);
