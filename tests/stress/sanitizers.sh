@@ -256,3 +256,26 @@ test_the_unit_and_command_tests_have_no_report() {
 	((status == 0)) || fail "$(grep -v '^\[\| OK  ' tests.log | tail -n 150)"
 	figure "${#names[@]} programs and scripts of tests"
 }
+
+# repeat_under SANITIZER TOPIC/CASE...: the short version of each.
+repeat_under() {
+	local name output
+
+	[[ -n ${TEST_FULL:-} ]] || skip "only the full run repeats other tests"
+	use_sanitizer "$1"
+	for name in "${@:2}"; do
+		output=$(TEST_FULL='' TEST_SANITIZER=$1 "$tests_dir/../stress/run" "$build_dir" "${name%/*}" "${name#*/}" 2>&1) ||
+			fail "$name: $output"
+		figure "$name"
+	done
+}
+
+test_storms_and_faults_have_no_bad_access_leak_or_undefined_behaviour() {
+	repeat_under address faults/each_{allocation,vulkan_call}_fails storms/windows_smaller_than_the_hud \
+		manners/an_exit_on_another_thread_during_presents
+}
+
+test_storms_and_manners_have_no_data_race() {
+	repeat_under thread storms/threads_{leave_nothing_behind,present_on_one_device} \
+		manners/an_exit_on_another_thread_during_presents
+}

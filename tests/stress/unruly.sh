@@ -143,6 +143,8 @@ growth() {
 expect_flat() {
 	local grown
 
+	# A sanitizer holds on to freed memory.
+	((${#sanitized[@]} == 0)) || return 0
 	grown=$(growth)
 	figure "$1, $features: $(jq -r '"heap \(.heap_kib) KiB, RAM \(.ram_kib) KiB, \(.mappings) mappings"' <<<"$grown")" \
 		"gained in the second half"
