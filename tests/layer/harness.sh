@@ -3,7 +3,7 @@
 
 build_dir=$(realpath "${BUILD_DIR:?}")
 tests_dir=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
-readonly DEADLINE_S=30
+DEADLINE_S=30
 readonly SKIP=77
 # shellcheck disable=SC2034 # For the tests.
 readonly CULPRIT_LAYER=VK_LAYER_CULPRIT_overlay

@@ -38,6 +38,7 @@ use_sanitizer() {
 		;;
 	*) fail "there is no sanitizer named \"$1\": there are address and thread" ;;
 	esac
+	DEADLINE_S=120
 	layer_prefix=$build_dir/sanitized-$1
 	layer_library=$layer_prefix/layer/libVkLayer_culprit.so
 	build_sanitized "$1" layer/libVkLayer_culprit.so || fail "the layer does not build with the $1 sanitizer"
@@ -54,13 +55,21 @@ use_sanitizer() {
 	done
 }
 
-# Those of the last program. It is no race when two threads, each with its own table, use one descriptor's number. The
-# exit may cut such a report short, before it has said so.
+# Those of the last program. Of ThreadSanitizer's warnings, these are left out:
+# - one with the layer in none of the stacks that clash, as between a driver's thread and a destructor of the loader's;
+# - one about a descriptor, whose number means another file in each of our threads;
+# - one that the exit has cut short, before it has said what it is about.
 sanitizer_reports() {
 	awk '/(WARNING|ERROR|FATAL): [A-Za-z]+Sanitizer|Sanitizer: CHECK failed|: runtime error: / { is_open = 1 }
-		is_open { report = report $0 "\n" }
-		is_open && /^SUMMARY: / { if (report !~ /Location is file descriptor/) printf "%s", report; report = is_open = "" }
-		END { if (report !~ /^WARNING: ThreadSanitizer/) printf "%s", report }' err
+		!is_open { next }
+		{ report = report $0 "\n" }
+		/^  (Location is|Thread T|Mutex .* created at)/ { is_past_stacks = 1 }
+		/libVkLayer_culprit/ && !is_past_stacks { is_ours = 1 }
+		/^SUMMARY: / {
+			if (report !~ /WARNING: ThreadSanitizer/ || (is_ours && report !~ /Location is file descriptor/)) printf "%s", report
+			report = is_open = is_past_stacks = is_ours = ""
+		}
+		END { if (report !~ /WARNING: ThreadSanitizer/) printf "%s", report }' err
 }
 
 expect_no_sanitizer_report() {

@@ -143,7 +143,7 @@ play_rounds_of_threads_devices_and_windows() {
 play_queues_and_exit_without_teardown() {
 	turn_everything_on headless refresh_hz=240
 	launch_game --tell --api 1.2 --submit2 --batches 3 --side compute:1 --instances 2 --windows 2 --joint-present \
-		--rebuild-every 25 --no-teardown
+		--rebuild-every 25 --wait fence --no-teardown
 	wait_for_everything
 	start_meddling asking editing
 	meddle_for "$(sized 40 200)"
