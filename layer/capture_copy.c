@@ -7,8 +7,8 @@
 #include "base/units.h"
 #include "layer/capture_pixels.h"
 #include "layer/gpu_objects.h"
+#include "layer/interlude.h"
 
-#define WAIT_SEMAPHORES_MAX 32
 /* After so many presents that could not use an offer, the game has moved to another queue. */
 #define MISSES_MAX 4
 #define DRAIN_TIMEOUT_NS (5 * NS_PER_S)
@@ -210,8 +210,8 @@ VkResult capture_copy_fetch(struct swapchain *swapchain, uint32_t ticket, double
 bool capture_copy_submit(struct capture_copy *copy, const struct queue *queue, uint32_t image,
                          VkPresentInfoKHR *present)
 {
-	if (copy->stage != STAGE_OFFERED || image >= HUD_IMAGES_MAX || present->waitSemaphoreCount > WAIT_SEMAPHORES_MAX ||
-	    queue->device->lost || !advance(copy, STAGE_OFFERED, STAGE_TAKEN))
+	if (copy->stage != STAGE_OFFERED || image >= HUD_IMAGES_MAX || !interlude_fits(present) || queue->device->lost ||
+	    !advance(copy, STAGE_OFFERED, STAGE_TAKEN))
 		return false;
 	if (queue->family != copy->family || !copy->commands[image]) {
 		copy->misses++;
@@ -219,22 +219,8 @@ bool capture_copy_submit(struct capture_copy *copy, const struct queue *queue, u
 		return false;
 	}
 
-	VkPipelineStageFlags stages[WAIT_SEMAPHORES_MAX];
-
-	for (uint32_t i = 0; i < present->waitSemaphoreCount; i++)
-		stages[i] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
-
-	VkSubmitInfo submit = {
-		.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-		.waitSemaphoreCount = present->waitSemaphoreCount,
-		.pWaitSemaphores = present->pWaitSemaphores,
-		.pWaitDstStageMask = stages,
-		.commandBufferCount = 1,
-		.pCommandBuffers = &copy->commands[image],
-		.signalSemaphoreCount = 1,
-		.pSignalSemaphores = &copy->copied[image],
-	};
-	VkResult result = queue->device->vk.QueueSubmit(queue->handle, 1, &submit, copy->fence);
+	const struct interlude copying = { &copy->commands[image], 1, &copy->copied[image], copy->fence };
+	VkResult result = interlude_submit(queue, &copying, present);
 
 	if (result != VK_SUCCESS) {
 		copy->failure = result;
@@ -242,8 +228,6 @@ bool capture_copy_submit(struct capture_copy *copy, const struct queue *queue, u
 		return false;
 	}
 	copy->stage = STAGE_SUBMITTED;
-	present->waitSemaphoreCount = 1;
-	present->pWaitSemaphores = submit.pSignalSemaphores;
 	return true;
 }
 

@@ -70,6 +70,7 @@ layer_sources = files(
   'hud/sheet.c',
   'hud/surface.c',
   'instance.c',
+  'interlude.c',
   'keys.c',
   'limiter.c',
   'object_counts.c',

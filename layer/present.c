@@ -8,6 +8,7 @@
 #include "layer/display.h"
 #include "layer/gpu_timer.h"
 #include "layer/hud/surface.h"
+#include "layer/interlude.h"
 #include "layer/limiter.h"
 #include "layer/present_mode.h"
 #include "layer/presents.h"
@@ -101,24 +102,6 @@ static void end_frame(struct device *device, struct queue *queue, const VkPresen
 	}
 }
 
-/* A present that runs out of memory leaves its semaphores signalled, and may be tried again. Our submit has used up the
- * game's, so they are signalled anew. Vulkan calls a device lost if that promise cannot be kept. */
-static VkResult hand_back_semaphores(const struct queue *queue, const VkPresentInfoKHR *ours,
-                                     const VkPresentInfoKHR *games, VkResult failure)
-{
-	VkSubmitInfo submit = {
-		.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-		.waitSemaphoreCount = 1,
-		.pWaitSemaphores = ours->pWaitSemaphores,
-		.pWaitDstStageMask = &(VkPipelineStageFlags){ VK_PIPELINE_STAGE_ALL_COMMANDS_BIT },
-		.signalSemaphoreCount = games->waitSemaphoreCount,
-		.pSignalSemaphores = games->pWaitSemaphores,
-	};
-	VkResult result = queue->device->vk.QueueSubmit(queue->handle, 1, &submit, VK_NULL_HANDLE);
-
-	return result == VK_SUCCESS ? failure : VK_ERROR_DEVICE_LOST;
-}
-
 static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
 {
 	struct device *device = device_of(handle);
@@ -180,8 +163,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 	VkResult result = device->vk.QueuePresentKHR(handle, &ours);
 
 	display_presented(&tag, &ours, result);
-	if ((drawn || copied) && (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY))
-		result = hand_back_semaphores(queue, &ours, info, result);
+	if (drawn || copied)
+		result = interlude_presented(queue, &ours, info, result);
 	while (held_count)
 		held[--held_count]->presents_inside--;
 	timing_end(&timing);

@@ -6,13 +6,13 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/units.h"
+#include "layer/interlude.h"
 
 #define FENCES 24
 /* Asking after a fence, and resetting it, are system calls in most drivers. So they are retired several at a time, once
  * enough have followed for these to be finished. */
 #define RETIRED_AT_ONCE 8
 #define FOLLOWING 4
-#define WAIT_SEMAPHORES_MAX 32
 #define DRAIN_TIMEOUT_NS (5 * NS_PER_S)
 
 /* Besides a sheet's index. */
@@ -247,39 +247,23 @@ bool hud_easel_draw(struct hud_easel *easel, uint32_t image, VkPresentInfoKHR *p
 	const struct hud_sheet *sheet = &easel->sheets[easel->shown];
 	bool uploads = !easel->sheet_last_submit[easel->shown];
 
-	if (easel->submitted - easel->finished == FENCES || present->waitSemaphoreCount > WAIT_SEMAPHORES_MAX)
+	if (easel->submitted - easel->finished == FENCES || !interlude_fits(present))
 		return false;
 
-	VkPipelineStageFlags stages[WAIT_SEMAPHORES_MAX];
-
-	for (uint32_t i = 0; i < present->waitSemaphoreCount; i++)
-		stages[i] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
-
 	const VkCommandBuffer commands[] = { sheet->upload, sheet->draws[image] };
-	VkSubmitInfo submit = {
-		.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-		.waitSemaphoreCount = present->waitSemaphoreCount,
-		.pWaitSemaphores = present->pWaitSemaphores,
-		.pWaitDstStageMask = stages,
-		.commandBufferCount = 1 + uploads,
-		.pCommandBuffers = &commands[!uploads],
-		.signalSemaphoreCount = 1,
-		.pSignalSemaphores = &easel->drawn[image],
-	};
+	const struct interlude drawing = { &commands[!uploads], 1 + uploads, &easel->drawn[image],
+		                               easel->fences[easel->submitted % FENCES] };
 
 	if (!easel->submitted)
 		easel->first_draw = FIRST_DRAW_BEING_SUBMITTED;
 
-	VkResult result =
-		queue->device->vk.QueueSubmit(queue->handle, 1, &submit, easel->fences[easel->submitted % FENCES]);
+	VkResult result = interlude_submit(queue, &drawing, present);
 
 	if (!easel->submitted)
 		easel->first_draw = result == VK_SUCCESS ? FIRST_DRAW_SUBMITTED : FIRST_DRAW_NOT_RUNNING;
 	if (!succeeds(easel, result))
 		return false;
 	easel->sheet_last_submit[easel->shown] = ++easel->submitted;
-	present->waitSemaphoreCount = 1;
-	present->pWaitSemaphores = submit.pSignalSemaphores;
 	return true;
 }
 

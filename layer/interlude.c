@@ -1,0 +1,48 @@
+#include "layer/interlude.h"
+
+VkResult interlude_submit(const struct queue *queue, const struct interlude *interlude, VkPresentInfoKHR *present)
+{
+	VkPipelineStageFlags stages[INTERLUDE_WAITS_MAX];
+
+	for (uint32_t i = 0; i < present->waitSemaphoreCount; i++)
+		stages[i] = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT;
+
+	VkSubmitInfo submit = {
+		.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+		.waitSemaphoreCount = present->waitSemaphoreCount,
+		.pWaitSemaphores = present->pWaitSemaphores,
+		.pWaitDstStageMask = stages,
+		.commandBufferCount = interlude->command_count,
+		.pCommandBuffers = interlude->commands,
+		.signalSemaphoreCount = 1,
+		.pSignalSemaphores = interlude->done,
+	};
+	VkResult result = queue->device->vk.QueueSubmit(queue->handle, 1, &submit, interlude->fence);
+
+	if (result == VK_SUCCESS) {
+		present->waitSemaphoreCount = 1;
+		present->pWaitSemaphores = interlude->done;
+	}
+	return result;
+}
+
+/* A present that runs out of memory leaves its semaphores signalled, and may be tried again. Our submit has used up the
+ * game's, so they are signalled anew. Vulkan calls a device lost if that promise cannot be kept. */
+VkResult interlude_presented(const struct queue *queue, const VkPresentInfoKHR *ours, const VkPresentInfoKHR *games,
+                             VkResult result)
+{
+	if (result != VK_ERROR_OUT_OF_HOST_MEMORY && result != VK_ERROR_OUT_OF_DEVICE_MEMORY)
+		return result;
+
+	VkSubmitInfo submit = {
+		.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+		.waitSemaphoreCount = 1,
+		.pWaitSemaphores = ours->pWaitSemaphores,
+		.pWaitDstStageMask = &(VkPipelineStageFlags){ VK_PIPELINE_STAGE_ALL_COMMANDS_BIT },
+		.signalSemaphoreCount = games->waitSemaphoreCount,
+		.pSignalSemaphores = games->pWaitSemaphores,
+	};
+	VkResult handed_back = queue->device->vk.QueueSubmit(queue->handle, 1, &submit, VK_NULL_HANDLE);
+
+	return handed_back == VK_SUCCESS ? result : VK_ERROR_DEVICE_LOST;
+}

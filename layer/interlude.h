@@ -1,0 +1,25 @@
+/* A submit of ours between the game's last and its present. It waits on what the present would have, and the present
+ * then waits on it. Inside the present's hook only. */
+#pragma once
+
+#include "layer/objects.h"
+
+#define INTERLUDE_WAITS_MAX 32
+
+struct interlude {
+	const VkCommandBuffer *commands;
+	uint32_t command_count;
+	const VkSemaphore *done; /* Must outlast the present. */
+	VkFence fence;
+};
+
+static inline bool interlude_fits(const VkPresentInfoKHR *present)
+{
+	return present->waitSemaphoreCount <= INTERLUDE_WAITS_MAX;
+}
+
+/* Only if it fits. A failure leaves the present as it was. */
+VkResult interlude_submit(const struct queue *queue, const struct interlude *interlude, VkPresentInfoKHR *present);
+/* What the game is to hear of a present that followed an interlude. */
+VkResult interlude_presented(const struct queue *queue, const VkPresentInfoKHR *ours, const VkPresentInfoKHR *games,
+                             VkResult result);
