@@ -17,6 +17,7 @@
 #include "layer/sensor_feed.h"
 #include "layer/settings.h"
 #include "layer/shortage.h"
+#include "layer/summaries.h"
 #include "layer/trials.h"
 #include "os/process.h"
 #include "overlay/rows.h"
@@ -25,12 +26,6 @@
 /* A slow frame or a notice is shown sooner than the next view is due. */
 #define NEWS_VIEW_AFTER_NS (100 * NS_PER_MS)
 #define NOTICE_NS (3 * NS_PER_S)
-#define CHECKPOINT_EVERY_NS (400 * NS_PER_MS)
-#define FOCUS_SUMMARY_EVERY_NS (60 * NS_PER_S)
-/* These are answered only once every frame so far has been judged. */
-#define REQUESTS_FOR_ALL_FRAMES \
-	(REQUEST_FLUSH | REQUEST_DEVICE_LOST | REQUEST_EXIT | REQUEST_CRASH | REQUEST_RECORD_STOP | REQUEST_CAPTURE | \
-	 REQUEST_SEGMENT)
 
 struct analyst {
 	struct gatherer gatherer;
@@ -39,7 +34,7 @@ struct analyst {
 	uint32_t config_version;
 	int64_t now_ns, t_ns;
 	/* When each was last done. */
-	int64_t period_t_ns, checkpoint_ns, focus_summary_ns, view_ns, notice_ns;
+	int64_t view_ns, notice_ns;
 	uint32_t viewed_swapchain, viewed_config_version;
 	bool has_news, awaits_room;
 	uint32_t last_ticket;
@@ -252,51 +247,6 @@ static void tend_capture(struct analyst *analyst, uint32_t asked)
 		free(image.rgb);
 }
 
-static void write_map(const struct analyst *analyst, enum summary_reason reason)
-{
-	static struct open_event open;
-	const struct stutter_map *map = analysis_map(analyst->analysis);
-
-	if (!map->count)
-		return;
-	if (reason != REASON_RECOVERED)
-		scribe_add(EVENT_MAP, map, sizeof(*map));
-	open.has_segment = analysis_summarize_segment(analyst->analysis, analyst->now_ns, &open.segment);
-	open.map = *map;
-	scribe_add(EVENT_OPEN, &open, sizeof(open));
-}
-
-static void write_zones(struct analyst *analyst, enum summary_reason reason)
-{
-	struct zones_event event = { .t_ns = analyst->t_ns, .is_last = reason == REASON_EXIT || reason == REASON_CRASH };
-
-	/* The tables are large, so a disk that lags gets no more of them. */
-	if (!event.is_last && scribe_is_behind())
-		return;
-	event.gpu = analysis_copy_zones(analyst->analysis, false);
-	event.cpu = analysis_copy_zones(analyst->analysis, true);
-	if ((event.gpu || event.cpu) && scribe_add(EVENT_ZONES, &event, sizeof(event)))
-		return;
-	free(event.gpu);
-	free(event.cpu);
-}
-
-static void summarize(struct analyst *analyst, enum summary_scope scope, enum summary_reason reason)
-{
-	static struct summary summary;
-
-	analysis_summarize(analyst->analysis, scope, reason, analyst->now_ns, &summary);
-	/* A minimised game has nothing to say each minute. */
-	if (!summary.frames && scope == SCOPE_PERIOD)
-		return;
-	write_map(analyst, reason);
-	if (scope == SCOPE_RUN)
-		write_zones(analyst, reason);
-	if (reason != REASON_RECOVERED && scope == SCOPE_RUN)
-		scribe_add(EVENT_RANKING, NULL, 0);
-	scribe_add(EVENT_SUMMARY, &summary, sizeof(summary));
-}
-
 static void publish_status(struct analyst *analyst)
 {
 	static struct summary segment;
@@ -307,37 +257,6 @@ static void publish_status(struct analyst *analyst)
 	last_status.recording = analyst->frame_log.is_asked;
 	TEXT_COPY_PLAIN(last_status.segment, has_segment ? segment.name : "");
 	pthread_mutex_unlock(&desk_lock);
-}
-
-static void write_summaries(struct analyst *analyst, uint32_t asked)
-{
-	int64_t now_ns = analyst->now_ns, period_ns = (int64_t)(analyst->config.summary_s * NS_PER_S);
-
-	if (period_ns && analyst->t_ns - analyst->period_t_ns >= period_ns) {
-		summarize(analyst, SCOPE_PERIOD, REASON_TIMER);
-		analyst->period_t_ns = analyst->t_ns - (analyst->t_ns - analyst->period_t_ns) % period_ns;
-	}
-	if (asked & REQUEST_FOCUS_LOST &&
-	    (!analyst->focus_summary_ns || now_ns - analyst->focus_summary_ns >= FOCUS_SUMMARY_EVERY_NS)) {
-		summarize(analyst, SCOPE_RUN, REASON_FOCUS);
-		analyst->focus_summary_ns = now_ns;
-	}
-	if (asked & REQUEST_DEVICE_LOST)
-		summarize(analyst, SCOPE_RUN, REASON_DEVICE_LOST);
-	if (asked & REQUEST_CRASH)
-		scribe_add(EVENT_CRASH, &last_crash, sizeof(last_crash));
-	if (asked & (REQUEST_EXIT | REQUEST_CRASH)) {
-		enum summary_reason reason = (asked & REQUEST_CRASH) ? REASON_CRASH : REASON_EXIT;
-
-		trials_end(analyst->t_ns);
-		analysis_end_segment(analyst->analysis, reason, now_ns);
-		summarize(analyst, SCOPE_RUN, reason);
-	} else if (now_ns - analyst->checkpoint_ns >= CHECKPOINT_EVERY_NS || asked & REQUESTS_FOR_ALL_FRAMES) {
-		if (asked || !gather_is_idle(&analyst->gatherer))
-			summarize(analyst, SCOPE_RUN, REASON_RECOVERED);
-		crash_guard();
-		analyst->checkpoint_ns = now_ns;
-	}
 }
 
 static void show_view(struct analyst *analyst)
@@ -401,7 +320,7 @@ static bool run_round(struct analyst *analyst)
 	tend_frame_log(analyst, asked);
 	tend_display(analyst);
 	tend_capture(analyst, asked);
-	write_summaries(analyst, asked);
+	summaries_tend(&analyst->gatherer, &analyst->config, asked, &last_crash);
 	if (asked & REQUEST_EXIT) {
 		answer_all_for_good(ticket);
 		return false;

@@ -24,9 +24,7 @@ static _Atomic(struct control *) control;
 
 static const char *mode_name(enum hud_mode mode)
 {
-	static const char *const names[MODE_COUNT] = { "off", "fps", "full" };
-
-	return names[mode];
+	return option_find("mode", NULL)->words[mode];
 }
 
 static const struct config *options_in_force(void)

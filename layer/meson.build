@@ -96,6 +96,7 @@ layer_sources = files(
   'settings.c',
   'shortage.c',
   'submits.c',
+  'summaries.c',
   'swapchains.c',
   'trials.c',
   'waits.c',

@@ -23,6 +23,11 @@ enum request {
 	REQUEST_STATUS = 1 << 10,
 };
 
+/* These are answered only once every frame so far has been judged. */
+#define REQUESTS_FOR_ALL_FRAMES \
+	(REQUEST_FLUSH | REQUEST_DEVICE_LOST | REQUEST_EXIT | REQUEST_CRASH | REQUEST_RECORD_STOP | REQUEST_CAPTURE | \
+	 REQUEST_SEGMENT)
+
 /* At each vkCreateInstance that is admitted. Reads the options the first time. False if the layer is to do nothing. */
 bool session_prepare(void);
 
