@@ -39,6 +39,7 @@ static _Noreturn void give_up(const char *what, const char *which)
 /* A file that is open for a moment is seldom caught in the act, so each open by a layer's own thread is checked. */
 static int open_checked(const void *caller, int folder, const char *path, int flags, va_list arguments)
 {
+	/* The callers start the list. NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized) */
 	mode_t mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(arguments, mode_t) : 0;
 	char thread[16] = "";
 	Dl_info module;
