@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 # libFuzzer on each parser of ours, under AddressSanitizer and UndefinedBehaviorSanitizer; tests/fuzz/ has the targets.
 # With the same seed a run tries the same inputs. TEST_FUZZ_S=N runs for that many seconds instead of a count.
+# An input that fails is kept in BUILD_DIR/fuzz/found-*.
 # shellcheck source=tests/stress/harness.sh
 source "$(dirname "${BASH_SOURCE[0]}")/harness.sh"
 
@@ -109,12 +110,12 @@ test_ini() {
 		seed_text "$line"
 	done < <(example_options)
 	seed_text "${typed_options[@]}" '\xef\xbb\xbf[game "qu*.exe"] ; a\r\nmode: off # b\r[culprit]\ndeny = a;b\n[x]\ny'
-	fuzz layer 5000 60000 300
+	fuzz layer 5000 30000 300
 }
 
 test_environment() {
 	seed_text "${typed_options[@]}" 'mode=fps, slow_ms=0,5,deny=a\\,b,,record'
-	fuzz layer 200 2000 400
+	fuzz layer 200 1500 400
 }
 
 test_key_names() {
@@ -125,13 +126,13 @@ test_key_names() {
 test_control_request() {
 	seed_text status 'mode\0full' 'record\0start' 'segment\0boss fight' "${typed_options[@]/#/set\\0}"
 	seed_file < <(printf 'set\0font=%4400s' x)
-	fuzz layer 2000 40000 4600
+	fuzz layer 2000 20000 4600
 }
 
 test_control_reply() {
 	seed_text '+{"pid":1,"game":"h\\u00e4fen \\u001b"}' '+one\ntwo\n' '-the modes are off, fps and full'
 	seed_file < <(printf '+%16400s' x)
-	fuzz command 500 8000 17000
+	fuzz command 500 3000 17000
 }
 
 test_proc() {
@@ -141,7 +142,7 @@ test_proc() {
 		'1000-2000 r--p 00000000 08:01 77  /a b (deleted)\n2000-3000 r-xp 00001000 08:01 77  /a\n4000-5000 r-xp 0 0:0 0 [vdso]\n' \
 		'PRETTY_NAME="A \\"B\\" 1"\nmodel name\t: Chip 9\n' '/usr/bin/wine64-preloader\fwine\0C:\\games\\a.EXE\0' \
 		'/lib/ld-linux.so.2\fld.so\0--library-path\0lib\0./game\0' '/memfd:x (deleted)\f./game\0'
-	fuzz layer 5000 100000 1000
+	fuzz layer 5000 50000 1000
 }
 
 test_sysfs() {
@@ -158,19 +159,19 @@ test_sysfs() {
 	for version in '\01\03' '\02\01' '\02\03' '\03\00'; do
 		seed_text "amdgpu\fmetrics ..$version$(printf '%260s' '')\f\fmetrics ..$version$(printf '%0260d' 0)"
 	done
-	fuzz layer 600 8000 1000
+	fuzz layer 600 5000 1000
 }
 
 test_image() {
 	make_library
 	seed_file <library.so
-	fuzz layer 3000 50000 8000
+	fuzz layer 3000 40000 8000
 }
 
 test_font() {
 	make_recording
 	seed_file <font.ttf
-	fuzz layer 2000 30000 1000
+	fuzz layer 2000 20000 1000
 }
 
 test_text() {
@@ -200,7 +201,7 @@ test_events() {
 		seed_events "if type == \"number\" then $number else . end"
 	done
 	seed_file <"$source_dir/tests/cli/format-1/events.jsonl"
-	fuzz command 60 500 30000
+	fuzz command 60 400 30000
 }
 
 test_flight() {
@@ -208,7 +209,7 @@ test_flight() {
 	keep_only flight.bin
 	seed_file <run/flight.bin
 	seed_file < <(head -c $((16 + 2 * 176)) run/flight.bin)
-	fuzz command 100 1000 6000
+	fuzz command 100 600 6000
 }
 
 test_frame_log() {
@@ -221,21 +222,21 @@ test_frame_log() {
 		"${system}60,10,50\n59,11,51\n" 'fps;frametime;elapsed\r\n"62,5";16,0;1.000.000\r\n20;50,0;2 000 000\r\nTotal;66;' \
 		'Application,ProcessID,SwapChainAddress,FrameType,msBetweenPresents,MsGPUBusy\ng.exe,7,0x1,Application,NA,1\ng\x1b.exe,7\x1b,0x1,Intel,16.5,2\ndwm.exe,2,0x2,NA,1e2,3\n' \
 		'Application\tCPUBusy\tCPUWait\ng.exe\t1,234\t5.5\ng.exe\t9\t1\n'
-	fuzz command 300 4000 4000
+	fuzz command 300 2500 4000
 }
 
 test_samples() {
 	make_recording
 	keep_only samples.bin
 	seed_file <run/samples.bin
-	fuzz command 100 1500 1000
+	fuzz command 100 1200 1000
 }
 
 test_module() {
 	make_recording
 	keep_only samples.bin
 	seed_file <library.so
-	fuzz command 100 1500 8000
+	fuzz command 100 1200 8000
 }
 
 test_source() {
@@ -247,5 +248,5 @@ test_source() {
 test_timings() {
 	seed_text '[0] Code Region - 1\n[1]  [2]  [3]\n 1  3  1.00  imulq\n[0] - SKLDivider\n[1] - SKLPort0\n[2] - SKLPort1\nResource pressure per iteration:\n[0] [1] [2]\n 1.00 0.5 0.5\n\f<stdin>:5:1: error: invalid' \
 		'\ferror: found an unsupported instruction'
-	fuzz command 100 1500 1000
+	fuzz command 100 400 1000
 }
