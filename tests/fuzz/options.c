@@ -1,7 +1,8 @@
 /* The ini file, CULPRIT_CONFIG and the names of keys. */
-#include <stdio.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/log.h"
 #include "base/text.h"
@@ -14,15 +15,31 @@
 #include "config/value.h"
 #include "tests/fuzz/fuzz.h"
 
+/* Or the scratch folder's random name would be in each relative path, and steer the search. */
+static struct config_source *create_source_in_root(void)
+{
+	int scratch = open(".", O_RDONLY | O_CLOEXEC);
+
+	CHECK(chdir("/") == 0);
+
+	struct config_source *source = config_source_create("quake.exe");
+
+	CHECK(fchdir(scratch) == 0);
+	close(scratch);
+	return source;
+}
+
 static void load(const char *assignments, struct config *config, char description[CONFIG_DESCRIPTION_BYTES])
 {
 	struct text text = text_on(description, CONFIG_DESCRIPTION_BYTES);
 
+	unsetenv("XDG_CONFIG_HOME");
+	unsetenv("XDG_STATE_HOME");
 	setenv("HOME", "/home/player", 1);
 	setenv("CULPRIT_CONFIG_FILE", "options.ini", 1);
 	setenv("CULPRIT_CONFIG", assignments, 1);
 
-	struct config_source *source = config_source_create("quake.exe");
+	struct config_source *source = create_source_in_root();
 
 	config_load(source, config);
 	config_source_destroy(source);
