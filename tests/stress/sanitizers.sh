@@ -238,21 +238,19 @@ test_each_sanitizer_is_in_force_in_the_layer() {
 }
 
 test_the_unit_and_command_tests_have_no_report() {
-	local folder=$build_dir/sanitized-address to_file=log_path=$scratch/reports/report names
+	local folder=$build_dir/sanitized-address names
 
 	[[ -n ${TEST_FULL:-} ]] || skip "only the full run builds everything a second time"
 	use_sanitizer address
 	# Those left out run nothing of ours, or hold the layer to needing no library but C's.
 	mapfile -t names < <(meson introspect "$folder" --tests | jq -r '.[] | select(.suite[0] | test(":(unit|cli)$")).name |
 		select(IN("cli_packages", "layer_compiles_for_32_bits") | not)')
-	# A test may become another user.
-	chmod o+x . && mkdir -m 777 reports
+	# No test expects this status.
 	"${unrandomized[@]}" env -u CULPRIT_CONTROL_DIR "LD_PRELOAD=$keep_loaded" \
-		"ASAN_OPTIONS=$to_file:verify_asan_link_order=0" "UBSAN_OPTIONS=$to_file:halt_on_error=1:print_stacktrace=1" \
+		ASAN_OPTIONS=exitcode=86:verify_asan_link_order=0 UBSAN_OPTIONS=exitcode=86:halt_on_error=1:print_stacktrace=1 \
 		"LSAN_OPTIONS=print_suppressions=0:suppressions=$sanitizer_dir/leaks.supp" \
 		meson test -C "$folder" --suite unit --suite cli --print-errorlogs --timeout-multiplier 10 "${names[@]}" \
 		>tests.log 2>&1 && status=0 || status=$?
-	! cat reports/* 2>/dev/null || fail "a sanitizer reports the above"
 	((status == 0)) || fail "$(grep -v '^\[\| OK  ' tests.log | tail -n 150)"
 	figure "${#names[@]} programs and scripts of tests"
 }
