@@ -42,6 +42,8 @@ const char *timers_start(struct timer_sampler *timers, struct sampling *sampling
 		return "timers would interrupt the game's sleeps before Linux 5.10";
 	if (!timer_signal_can_copy())
 		return "timers cannot copy stacks, since process_vm_readv is refused";
+	if (!timer_signal_reserve())
+		return "timers ran out of memory";
 	*timers = (struct timer_sampler){ .period_ns = sampling->period_ns };
 	timers->signal = timer_signal_claim(timers->period_ns);
 	TEXT_COPY_PLAIN(sampling->no_events_because, "the sampler uses timers, and counters need perf events");

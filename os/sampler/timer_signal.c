@@ -120,15 +120,18 @@ static struct sigaction our_action(void)
 
 static const struct sigaction by_default = { .sa_handler = SIG_DFL }, ignored = { .sa_handler = SIG_IGN };
 
+bool timer_signal_reserve(void)
+{
+	if (!slots)
+		slots = calloc(SLOT_COUNT, sizeof(*slots));
+	return slots != NULL;
+}
+
 int timer_signal_claim(int64_t period_ns)
 {
 	struct sigaction ours = our_action();
 
-	if (!slots)
-		slots = calloc(SLOT_COUNT, sizeof(*slots));
 	sample_period_ns = period_ns;
-	if (!slots)
-		return 0;
 	/* Hardly any game uses this one. It is ignored by default, so it cannot kill a game that resets all its signals,
 	 * and debuggers let it pass. */
 	if (replace_action(SIGURG, &by_default, &ours))

@@ -4,7 +4,9 @@
 
 #include "os/sampler/sink.h"
 
-/* Installs the handler on a signal that the game neither handles nor ignores. 0 if there is none, or no memory. */
+/* Room for the snapshots, which must be there before a claim. False if out of memory. */
+bool timer_signal_reserve(void);
+/* Installs the handler on a signal that the game neither handles nor ignores. 0 if there is none. */
 int timer_signal_claim(int64_t period_ns);
 /* False once the game has set an action of its own. */
 bool timer_signal_is_ours(int number);

@@ -1,9 +1,12 @@
 /* The timer sampler beside a game that has its own uses for signals. */
 #include <signal.h>
+#include <string.h>
+#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "os/sampler/timer.h"
 #include "tests/unit/os/sampler_rig.h"
 #include "tests/unit/unit.h"
 
@@ -48,6 +51,29 @@ static void mask_all(int how)
 
 	sigfillset(&all);
 	pthread_sigmask(how, &all, NULL);
+}
+
+/* Before any other, since the handler's memory is kept once it has been had. */
+TEST(a_lack_of_memory_is_not_told_as_a_lack_of_signals)
+{
+	struct timer_sampler timers;
+	struct sampling sampling = { .period_ns = PERIOD_NS };
+	struct rlimit before;
+
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+	skip();
+#endif
+	getrlimit(RLIMIT_AS, &before);
+	setrlimit(RLIMIT_AS, &(struct rlimit){ 0, before.rlim_max });
+
+	const char *why = timers_start(&timers, &sampling);
+
+	setrlimit(RLIMIT_AS, &before);
+	assert_non_null(why);
+	if (strstr(why, "before Linux"))
+		skip();
+	assert_string_equal(why, "timers ran out of memory");
+	assert_int_equal(find_samplers_signal(), 0);
 }
 
 TEST(it_moves_when_the_game_takes_its_signal_and_stops_when_none_is_left)
@@ -213,6 +239,7 @@ TEST(a_signal_that_is_pending_at_an_exec_is_harmless)
 int main(int count, __attribute__((unused)) char **arguments)
 {
 	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_lack_of_memory_is_not_told_as_a_lack_of_signals),
 		PLAIN(it_moves_when_the_game_takes_its_signal_and_stops_when_none_is_left),
 		PLAIN(a_game_that_resets_all_its_signals_lives_and_is_still_sampled),
 		PLAIN(threads_that_would_be_handed_the_signal_get_none),
