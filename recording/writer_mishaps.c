@@ -1,11 +1,12 @@
 /* What becomes of a recording when its disk fills, a write fails or its folder is deleted. */
 #include <errno.h>
-#include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 #include "base/log.h"
 #include "base/shared_paths.h"
 #include "base/units.h"
+#include "recording/layout.h"
 #include "recording/writer.h"
 
 /* With less, the disk would soon be full again. */
@@ -60,11 +61,10 @@ void writer_tell_of_overwriting(struct recording *recording)
 	recording->told_of_overwriting = true;
 }
 
+/* By the name, since a count of links can be 0 for a file that exists, with FUSE, and 1 for one deleted, with NFS. */
 static bool was_deleted(const struct recording *recording)
 {
-	struct stat events;
-
-	return fstat(recording->journal.events.descriptor, &events) == 0 ? events.st_nlink == 0 : errno == ESTALE;
+	return faccessat(recording->folder, EVENTS_FILE, F_OK, 0) != 0 && (errno == ENOENT || errno == ESTALE);
 }
 
 /* Open files would keep the space that their deletion was to free. The folder stays open for a picture on its way. */

@@ -408,6 +408,24 @@ TEST(a_summary_far_from_the_end_is_found)
 	recording_destroy(recording);
 }
 
+/* NFS keeps an open file that is deleted under another name. */
+TEST(a_deleted_run_ends_whatever_links_its_files_still_have)
+{
+	struct recording *recording = record_game("game");
+
+	recording_tend(recording, NS_PER_S);
+	assert_int_equal(recording_state(recording), RECORDING_GROWS);
+	assert_int_equal(rename(RUN_FOLDER, "moved"), 0);
+	recording_tend(recording, 2 * NS_PER_S);
+	assert_int_equal(recording_state(recording), RECORDING_GROWS);
+	assert_int_equal(rename("moved/" EVENTS_FILE, "moved/.nfs0001"), 0);
+	recording_tend(recording, 3 * NS_PER_S);
+	recording_tend(recording, 4 * NS_PER_S);
+	assert_int_equal(recording_state(recording), RECORDING_ENDED);
+	assert_int_equal(take_problems(), 1);
+	recording_destroy(recording);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -424,6 +442,7 @@ int main(void)
 		FIXTURE_TEST(a_name_that_is_taken_even_by_a_link_is_passed_over),
 		FIXTURE_TEST(an_unwritable_folder_costs_one_line),
 		FIXTURE_TEST(a_disk_that_fills_costs_one_line_and_keeps_what_was_written),
+		FIXTURE_TEST(a_deleted_run_ends_whatever_links_its_files_still_have),
 		FIXTURE_TEST(the_latest_summary_of_the_run_stands),
 		FIXTURE_TEST(a_summary_far_from_the_end_is_found),
 	};
