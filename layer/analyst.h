@@ -1,9 +1,14 @@
 /* The thread that turns what the hooks and the thread watch see into findings, for the scribe and the painter. */
 #pragma once
 
+#include "base/units.h"
 #include "core/findings.h"
 #include "layer/session.h"
 #include "os/crash.h"
+
+/* Of a pause between two rounds, no more than this is held against a thread that seems stuck. A longer one may mean
+ * that the whole process stood still. */
+#define ANALYST_ROUND_MAX_NS (250 * NS_PER_MS)
 
 /* Returns when the game exits, or if out of memory. */
 void analyst_run(void);

@@ -23,7 +23,7 @@ void display_presented(const struct display_tag *tag, const VkPresentInfoKHR *ou
 /* Before a swapchain is retired or destroyed. Returns once our wait on it, of a few ms at most, has ended. */
 void display_let_go(struct swapchain *swapchain);
 
-/* The same until the next present, once the game has waited for its device to be idle. Its next step may be to close
+/* The same until the next present, as the game begins to wait for its device to be idle. Its next step may be to close
  * its connection to the display, which our wait uses, and no hook sees that. */
 void display_pause(const struct device *device);
 

@@ -1,8 +1,7 @@
 #include "layer/gpu_objects.h"
 
-#include <sys/mman.h>
-
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/clock.h"

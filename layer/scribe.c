@@ -20,8 +20,6 @@
 #define CHORES_EVERY_NS (500 * NS_PER_MS)
 #define QUEUED_BYTES_MAX (32 * 1024 * 1024)
 #define STALLED_AFTER_NS (5 * NS_PER_S)
-/* A longer pause of the analyst's means that the whole process stood still. */
-#define ROUND_MAX_NS (250 * NS_PER_MS)
 #define MIB (1024.0 * 1024)
 
 struct event {
@@ -97,7 +95,7 @@ void scribe_watch(int64_t now_ns)
 	static bool has_told;
 	uint32_t progress_now = progress;
 
-	stuck_ns = progress_now == last_progress ? stuck_ns + MIN(now_ns - looked_ns, ROUND_MAX_NS) : 0;
+	stuck_ns = progress_now == last_progress ? stuck_ns + MIN(now_ns - looked_ns, ANALYST_ROUND_MAX_NS) : 0;
 	last_progress = progress_now;
 	looked_ns = now_ns;
 	if (absent || stuck_ns < STALLED_AFTER_NS)

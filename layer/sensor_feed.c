@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "base/thread.h"
 #include "layer/abilities.h"
+#include "layer/analyst.h"
 #include "layer/painter.h"
 #include "os/sensors/reader.h"
 #include "overlay/rows.h"
@@ -16,8 +17,6 @@
 /* Between the first two reads, which give the first rates. */
 #define WARM_UP_NS (100 * NS_PER_MS)
 #define HUNG_AFTER_NS (4 * NS_PER_S)
-/* A longer pause of the analyst's means that the whole process stood still, and is not held against a read. */
-#define ROUND_MAX_NS (250 * NS_PER_MS)
 /* A minimised game shows no HUD. */
 #define UNSEEN_AFTER_NS (10 * NS_PER_S)
 #define EXIT_WAIT_NS NS_PER_S
@@ -261,7 +260,8 @@ static uint32_t give_up_hung_read(int64_t now_ns)
 
 	int64_t since_ns = current ? current->activity.since_ns : 0;
 
-	watched_ns = since_ns && since_ns == watched_since_ns ? watched_ns + MIN(now_ns - looked_ns, ROUND_MAX_NS) : 0;
+	watched_ns =
+		since_ns && since_ns == watched_since_ns ? watched_ns + MIN(now_ns - looked_ns, ANALYST_ROUND_MAX_NS) : 0;
 	watched_since_ns = since_ns;
 	looked_ns = now_ns;
 	if (current && watched_ns >= HUNG_AFTER_NS) {
