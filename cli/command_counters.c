@@ -6,6 +6,7 @@
 #include "cli/command.h"
 #include "cli/page.h"
 #include "counters/catalogue.h"
+#include "recording/decode.h"
 
 #define GPUS_MAX 32
 #define FAMILIES_MAX 16
@@ -141,11 +142,6 @@ static json_t *describe_gpus(void)
 	return gpus;
 }
 
-static const char *string_in(const json_t *object, const char *key)
-{
-	return json_string_value(json_object_get(object, key));
-}
-
 static void print_gpu(const struct page *page, const json_t *gpu)
 {
 	const json_t *counters = json_object_get(gpu, "counters");
@@ -153,11 +149,11 @@ static void print_gpu(const struct page *page, const json_t *gpu)
 	int name_columns = 0;
 
 	page_bold(page, true);
-	fputs(string_in(gpu, "gpu"), page->stream);
+	fputs(decode_string(gpu, "gpu"), page->stream);
 	page_bold(page, false);
 	fputc('\n', page->stream);
 	for (size_t i = 0; i < json_array_size(counters); i++) {
-		int columns = page_columns(string_in(json_array_get(counters, i), "name"));
+		int columns = page_columns(decode_string(json_array_get(counters, i), "name"));
 
 		name_columns = MAX(name_columns, MIN(columns, NAME_COLUMNS_MAX));
 	}
@@ -166,12 +162,13 @@ static void print_gpu(const struct page *page, const json_t *gpu)
 		char label[2 * COUNTER_NAME_BYTES], words[PARAGRAPH_BYTES];
 		struct text label_text = TEXT_ON(label), text = TEXT_ON(words);
 
-		if (strcmp(category, string_in(counter, "category")) != 0) {
-			category = string_in(counter, "category");
+		if (strcmp(category, decode_string(counter, "category")) != 0) {
+			category = decode_string(counter, "category");
 			page_heading(page, category);
 		}
-		text_format(&label_text, "%-*s  %s", name_columns, string_in(counter, "name"), string_in(counter, "unit"));
-		text_add(&text, string_in(counter, "description"));
+		text_format(&label_text, "%-*s  %s", name_columns, decode_string(counter, "name"),
+		            decode_string(counter, "unit"));
+		text_add(&text, decode_string(counter, "description"));
 		if (!json_is_true(json_object_get(counter, "available")))
 			text_add(&text, " (cannot be gathered)");
 		page_item(page, 2, label, MAX(name_columns + (int)sizeof("  bytes/s"), page_columns(label) + 1), words);

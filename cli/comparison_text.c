@@ -10,13 +10,6 @@
 #define VALUE_WIDTH 23
 #define CELL_BYTES 96
 
-static double get_number(const json_t *object, const char *key)
-{
-	const json_t *value = json_object_get(object, key);
-
-	return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
 static int decimals_for(double number)
 {
 	return fabs(number) < 99.95 ? 1 + (fabs(number) < 9.995) : 0;
@@ -24,7 +17,7 @@ static int decimals_for(double number)
 
 static void add_value(struct text *text, const json_t *figure)
 {
-	double value = get_number(figure, "value"), low = get_number(figure, "low"), high = get_number(figure, "high");
+	double value = decode_real(figure, "value"), low = decode_real(figure, "low"), high = decode_real(figure, "high");
 	int decimals = decimals_for(value / 10);
 
 	text_format(text, "%.*f", decimals, value);
@@ -36,11 +29,11 @@ static void add_value(struct text *text, const json_t *figure)
 /* Where the first side has next to none, a percentage would have no bounds. */
 static void add_change(struct text *text, const json_t *change)
 {
-	bool as_percent = isfinite(get_number(change, "percent_high")) ||
-	                  (isfinite(get_number(change, "percent")) && isnan(get_number(change, "high")));
-	double amount = get_number(change, as_percent ? "percent" : "amount");
-	double low = get_number(change, as_percent ? "percent_low" : "low");
-	double high = get_number(change, as_percent ? "percent_high" : "high");
+	bool as_percent = isfinite(decode_real(change, "percent_high")) ||
+	                  (isfinite(decode_real(change, "percent")) && isnan(decode_real(change, "high")));
+	double amount = decode_real(change, as_percent ? "percent" : "amount");
+	double low = decode_real(change, as_percent ? "percent_low" : "low");
+	double high = decode_real(change, as_percent ? "percent_high" : "high");
 
 	text_format(text, "%+.1f%s", amount, as_percent ? "%" : "");
 	if (isfinite(low) && isfinite(high))
@@ -103,7 +96,7 @@ static void print_runs(const struct page *page, const json_t *sides)
 
 			text_format(&text, "%s: ", decode_string(run, "label"));
 			text_add_counted(&text, decode_count(run, "frames"), "frame");
-			text_format(&text, " in %.1f s, from %s", get_number(run, "seconds"), decode_string(run, "source"));
+			text_format(&text, " in %.1f s, from %s", decode_real(run, "seconds"), decode_string(run, "source"));
 			page_cell(page, "", INDENT);
 			print_letter(page, i);
 			page_wrap(page, INDENT + SIDE_WIDTH, buffer);

@@ -3,12 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-static bool field_is(const json_t *event, const char *key, const char *value)
-{
-	const char *string = json_string_value(json_object_get(event, key));
-
-	return string && strcmp(string, value) == 0;
-}
+#include "recording/decode.h"
 
 static double time_of(const json_t *event)
 {
@@ -30,8 +25,8 @@ static void add_stretch(json_t *course, const struct range *range, const char *k
 
 static bool replaces_ranking(const json_t *census, const json_t *held)
 {
-	return field_is(census, "kind", "ranking") ||
-	       (field_is(census, "kind", "growth") && !field_is(held, "kind", "ranking"));
+	return decode_is(census, "kind", "ranking") ||
+	       (decode_is(census, "kind", "growth") && !decode_is(held, "kind", "ranking"));
 }
 
 /* Its frames alone fall short of it where the game stopped presenting. */
@@ -48,7 +43,7 @@ static void add_event(json_t *course, const struct range *range, json_t *event)
 	double t_s = time_of(event);
 	bool is_census = event_is(event, "census");
 
-	if (event_is(event, "summary") && field_is(event, "scope", "segment"))
+	if (event_is(event, "summary") && decode_is(event, "scope", "segment"))
 		add_stretch(course, range, "segment", event, segment_start_s(event), t_s);
 	else if (event_is(event, "map"))
 		json_object_set(course, "map", event);
@@ -56,10 +51,10 @@ static void add_event(json_t *course, const struct range *range, json_t *event)
 		json_object_set(course, "ranking", event);
 	else if (t_s < range->from_s || t_s > range->to_s)
 		return;
-	else if (is_census && field_is(event, "kind", "snapshot"))
+	else if (is_census && decode_is(event, "kind", "snapshot"))
 		json_array_append(json_object_get(course, "snapshots"), event);
 	else if (event_is(event, "message") || event_is(event, "capture") || event_is(event, "crash") ||
-	         (event_is(event, "scene") && field_is(event, "step", "settled")))
+	         (event_is(event, "scene") && decode_is(event, "step", "settled")))
 		json_array_append(json_object_get(course, "moments"), event);
 }
 
@@ -74,7 +69,7 @@ static void add_events(json_t *course, const struct subject *subject, struct rea
 	for (json_t *event; (event = reader_next(reader));) {
 		end_s = fmax(end_s, time_of(event));
 		add_event(course, &range, event);
-		if (!event_is(event, "scene") || !field_is(event, "step", "loaded"))
+		if (!event_is(event, "scene") || !decode_is(event, "step", "loaded"))
 			continue;
 		if (scene)
 			add_stretch(course, &range, "scene", scene, time_of(scene), time_of(event));

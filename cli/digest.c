@@ -116,11 +116,6 @@ static void list_event(struct digest *digest, const char *key, json_t *event)
 		json_array_append(list, event);
 }
 
-static bool has_word(const json_t *event, const char *key, const char *word)
-{
-	return strcmp(decode_string(event, key), word) == 0;
-}
-
 static void add_message(struct digest *digest, const json_t *event)
 {
 	const char *text = json_string_value(json_object_get(event, "text"));
@@ -136,10 +131,10 @@ static void add_message(struct digest *digest, const json_t *event)
 /* A run that was killed may have logged no ranking, and then its latest growth must do. */
 static bool tells_growth_best(const struct digest *digest, const json_t *census, bool is_whole)
 {
-	if (has_word(census, "kind", "ranking"))
+	if (decode_is(census, "kind", "ranking"))
 		return is_whole;
-	return has_word(census, "kind", "growth") &&
-	       !has_word(json_object_get(digest->course, "growth"), "kind", "ranking");
+	return decode_is(census, "kind", "growth") &&
+	       !decode_is(json_object_get(digest->course, "growth"), "kind", "ranking");
 }
 
 /* Each of a trial's results replaces the one before. */
@@ -157,11 +152,11 @@ static void add_trial(struct digest *digest, json_t *event)
 /* The map, the ranking and a trial sum up the run so far, so they say nothing of a part. */
 static void add_to_course(struct digest *digest, json_t *event, bool is_whole)
 {
-	if (event_is(event, "message") && has_word(event, "from", "game"))
+	if (event_is(event, "message") && decode_is(event, "from", "game"))
 		list_event(digest, "game_messages", event);
 	else if (event_is(event, "message"))
 		add_message(digest, event);
-	else if (event_is(event, "summary") && has_word(event, "scope", "segment"))
+	else if (event_is(event, "summary") && decode_is(event, "scope", "segment"))
 		list_event(digest, "segments", event);
 	else if (event_is(event, "scene"))
 		list_event(digest, "scenes", event);
@@ -169,7 +164,7 @@ static void add_to_course(struct digest *digest, json_t *event, bool is_whole)
 		list_event(digest, "captures", event);
 	else if (event_is(event, "placement"))
 		list_event(digest, "placement", event);
-	else if (is_whole && event_is(event, "ab") && !has_word(event, "kind", "block"))
+	else if (is_whole && event_is(event, "ab") && !decode_is(event, "kind", "block"))
 		add_trial(digest, event);
 	else if (event_is(event, "crash"))
 		json_object_set(digest->course, "crash", event);

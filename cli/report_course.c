@@ -116,8 +116,7 @@ static void describe_scene(struct text *label, struct text *text, const json_t *
 
 static void describe_growth(struct text *label, struct text *text, const json_t *item)
 {
-	void (*add)(struct text *, uint64_t) =
-		strcmp(decode_string(item, "unit"), "bytes") == 0 ? text_add_size : text_add_count;
+	void (*add)(struct text *, uint64_t) = decode_is(item, "unit", "bytes") ? text_add_size : text_add_count;
 	uint64_t from = decode_count(item, "from"), to = decode_count(item, "to");
 
 	text_add(label, "+");

@@ -42,14 +42,6 @@ struct table {
 	bool has_rate[COUNT_OF(rates)];
 };
 
-/* NAN if it is absent. */
-static double number_of(const json_t *holder, const char *key)
-{
-	const json_t *number = json_object_get(holder, key);
-
-	return json_is_number(number) ? json_number_value(number) : NAN;
-}
-
 static void print_share(const struct page *page, double part, double whole)
 {
 	fprintf(page->stream, " %*.1f%%", SHARE_WIDTH - 1, whole > 0 ? 100 * part / whole : 0);
@@ -86,7 +78,7 @@ static void add_function(struct text *text, const json_t *function)
 
 static double growth_ms(const json_t *slow)
 {
-	return number_of(slow, "self_ms") - number_of(slow, "usual_self_ms");
+	return decode_real(slow, "self_ms") - decode_real(slow, "usual_self_ms");
 }
 
 static void print_titles(const struct table *table)
@@ -111,17 +103,17 @@ static void print_row(const struct table *table, const struct row *row)
 	struct text text = TEXT_ON(buffer);
 
 	fputc(' ', page->stream);
-	print_share(page, number_of(row->counts, "self"), table->samples);
-	print_share(page, number_of(row->counts, "total"), table->samples);
+	print_share(page, decode_real(row->counts, "self"), table->samples);
+	print_share(page, decode_real(row->counts, "total"), table->samples);
 	if (table->is_slow) {
-		print_figure(page, number_of(row->counts, "self_ms"), "");
-		print_figure(page, number_of(row->counts, "usual_self_ms"), "");
+		print_figure(page, decode_real(row->counts, "self_ms"), "");
+		print_figure(page, decode_real(row->counts, "usual_self_ms"), "");
 	} else {
 		fprintf(page->stream, " %*" PRIu64, FIGURE_WIDTH, decode_count(row->counts, "self"));
 	}
 	for (size_t i = 0; i < COUNT_OF(rates); i++)
 		if (table->has_rate[i])
-			print_figure(page, number_of(row->function, rates[i].key), rates[i].unit);
+			print_figure(page, decode_real(row->function, rates[i].key), rates[i].unit);
 	add_function(&text, row->function);
 	fprintf(page->stream, "  %s\n", buffer);
 }
@@ -181,7 +173,7 @@ static void add_threads(struct text *text, const json_t *sampling, size_t most)
 		text_format(text, "%s%s", name, *name ? " " : "");
 		if (!*name || count_named(threads, name) > 1)
 			text_format(text, "(%" PRIu64 ") ", decode_count(thread, "tid"));
-		words_add_share(text, number_of(thread, "samples") / number_of(sampling, "samples"));
+		words_add_share(text, decode_real(thread, "samples") / decode_real(sampling, "samples"));
 	}
 	if (json_array_size(threads) > most)
 		text_format(text, ", and %zu more", json_array_size(threads) - most);
@@ -205,9 +197,9 @@ static void print_sampling(const struct page *page, const json_t *sampling, size
 
 	text_add_counted(&text, decode_count(sampling, "samples"), "sample");
 	text_add(&text, ", one for each ");
-	text_add_duration(&text, llround(number_of(sampling, "period_ms") * (double)NS_PER_MS));
+	text_add_duration(&text, llround(decode_real(sampling, "period_ms") * (double)NS_PER_MS));
 	text_format(&text, " that a thread ran, taken by %s.",
-	            strcmp(decode_string(sampling, "sampler"), "perf") == 0 ? "perf events" : "timers");
+	            decode_is(sampling, "sampler", "perf") ? "perf events" : "timers");
 	add_threads(&text, sampling, threads);
 	page_paragraph(page, REPORT_INDENT, buffer);
 }
@@ -244,8 +236,8 @@ static void print_functions(const struct page *page, const struct subject *subje
 	const json_t *sampling = json_object_get(subject->report, "sampling");
 	const json_t *functions = json_object_get(subject->report, "functions");
 	const char *no_counters_because = decode_string(sampling, "no_counters_because");
-	double slow_samples = number_of(sampling, "slow_samples");
-	struct table table = { page, functions, .samples = number_of(sampling, "samples") };
+	double slow_samples = decode_real(sampling, "slow_samples");
+	struct table table = { page, functions, .samples = decode_real(sampling, "samples") };
 	char buffer[PARAGRAPH_BYTES];
 	struct text text = TEXT_ON(buffer);
 
@@ -269,7 +261,7 @@ static void print_functions(const struct page *page, const struct subject *subje
 		return;
 	text = TEXT_ON(buffer);
 	text_add(&text, "Functions in the ");
-	text_add_counted(&text, (uint64_t)number_of(sampling, "slow_frames"), "slow frame");
+	text_add_counted(&text, (uint64_t)decode_real(sampling, "slow_frames"), "slow frame");
 	text_add(&text, " alone, from ");
 	text_add_counted(&text, (uint64_t)slow_samples, "sample");
 	page_heading(page, buffer);
@@ -301,7 +293,7 @@ static void print_zones(const struct page *page, const json_t *report, size_t mo
 			text_add(&text, j == 0 ? ": " : ", ");
 			report_stacks_add_name(&text, decode_string(function, "name"));
 			text_add(&text, " ");
-			words_add_share(&text, number_of(function, "self") / number_of(zones.at[i].entry, "samples"));
+			words_add_share(&text, decode_real(function, "self") / decode_real(zones.at[i].entry, "samples"));
 		}
 		page_cell(page, "", REPORT_INDENT);
 		page_wrap(page, 2 * REPORT_INDENT, buffer);
@@ -341,7 +333,7 @@ static void print_calls(const struct page *page, const char *heading, const json
 
 		report_stacks_add_site(&text, call);
 		fputc(' ', page->stream);
-		print_share(page, number_of(call, "samples"), total);
+		print_share(page, decode_real(call, "samples"), total);
 		fprintf(page->stream, " %*" PRIu64 "  %s\n", FIGURE_WIDTH, decode_count(call, "samples"), buffer);
 	}
 }
@@ -350,7 +342,7 @@ void report_profile_print_function(FILE *stream, const struct subject *subject)
 {
 	const json_t *function = json_object_get(subject->report, "function");
 	struct page page = page_on(stream);
-	struct table table = { &page, .samples = number_of(json_object_get(subject->report, "sampling"), "samples") };
+	struct table table = { &page, .samples = decode_real(json_object_get(subject->report, "sampling"), "samples") };
 
 	for (size_t rate = 0; rate < COUNT_OF(rates); rate++)
 		table.has_rate[rate] = json_object_get(function, rates[rate].key) != NULL;
@@ -358,7 +350,7 @@ void report_profile_print_function(FILE *stream, const struct subject *subject)
 	print_titles(&table);
 	print_row(&table, &(struct row){ .function = function, .counts = function });
 	print_calls(&page, "Its callers, with the line of each call, as shares of its total",
-	            json_object_get(function, "callers"), number_of(function, "total"));
+	            json_object_get(function, "callers"), decode_real(function, "total"));
 	print_calls(&page, "Its callees, with the line of each call, as shares of its total",
-	            json_object_get(function, "callees"), number_of(function, "total"));
+	            json_object_get(function, "callees"), decode_real(function, "total"));
 }

@@ -10,7 +10,7 @@
 #define TIME_MAX_NS 1e17
 #define COUNT_MAX 1e17
 
-static double get_real(const json_t *object, const char *key)
+double decode_real(const json_t *object, const char *key)
 {
 	const json_t *value = json_object_get(object, key);
 
@@ -19,7 +19,7 @@ static double get_real(const json_t *object, const char *key)
 
 static int64_t get_time(const json_t *object, const char *key, int64_t unit_ns)
 {
-	double ns = get_real(object, key) * (double)unit_ns;
+	double ns = decode_real(object, key) * (double)unit_ns;
 
 	return ns >= 0 && ns <= TIME_MAX_NS ? llround(ns) : ABSENT;
 }
@@ -38,21 +38,21 @@ static int64_t get_ms_or_zero(const json_t *object, const char *key)
 
 uint64_t decode_count(const json_t *object, const char *key)
 {
-	double count = get_real(object, key);
+	double count = decode_real(object, key);
 
 	return count >= 0 && count <= COUNT_MAX ? (uint64_t)count : 0;
 }
 
 double decode_amount(const json_t *object, const char *key)
 {
-	double amount = get_real(object, key);
+	double amount = decode_real(object, key);
 
 	return amount >= 0 && amount <= COUNT_MAX ? amount : NAN;
 }
 
 static double get_rate(const json_t *object, const char *key)
 {
-	double rate = get_real(object, key);
+	double rate = decode_real(object, key);
 
 	return rate >= 0 && rate <= (double)NS_PER_S ? rate : NAN;
 }
@@ -71,7 +71,12 @@ const char *decode_string(const json_t *object, const char *key)
 	return string ? string : "";
 }
 
-static enum cause known_cause(const char *name)
+bool decode_is(const json_t *object, const char *key, const char *word)
+{
+	return strcmp(decode_string(object, key), word) == 0;
+}
+
+enum cause decode_cause(const char *name)
 {
 	enum cause cause;
 
@@ -88,14 +93,14 @@ void decode_parts(json_t *object, struct parts *parts)
 	for (void *each = json_object_iter(object); each; each = json_object_iter_next(object, each)) {
 		const char *name = json_object_iter_key(each);
 
-		add_time(&parts->ns[known_cause(name)], get_ms_or_zero(object, name));
+		add_time(&parts->ns[decode_cause(name)], get_ms_or_zero(object, name));
 	}
 }
 
 static void decode_causes(json_t *object, struct cause_loss losses[CAUSE_COUNT])
 {
 	for (void *each = json_object_iter(object); each; each = json_object_iter_next(object, each)) {
-		struct cause_loss *loss = &losses[known_cause(json_object_iter_key(each))];
+		struct cause_loss *loss = &losses[decode_cause(json_object_iter_key(each))];
 
 		loss->count += decode_count(json_object_iter_value(each), "count");
 		add_time(&loss->lost_ns, get_ms_or_zero(json_object_iter_value(each), "ms"));
@@ -188,7 +193,7 @@ void decode_slow(const json_t *event, struct slow_frame *slow)
 		.length_ns = get_ms(event, "ms"),
 		.usual_ns = get_ms(event, "usual_ms"),
 		.gpu_ns = get_ms(event, "gpu_ms"),
-		.cause = known_cause(decode_string(event, "cause")),
+		.cause = decode_cause(decode_string(event, "cause")),
 		.tid = get_id(event, "tid"),
 		.stack = get_id(event, "stack_id"),
 	};
@@ -219,7 +224,7 @@ static enum summary_scope known_scope(const char *name)
 void decode_place(const json_t *object, struct place *place)
 {
 	*place = (struct place){
-		.is_segment = strcmp(decode_string(object, "kind"), "segment") == 0,
+		.is_segment = decode_is(object, "kind", "segment"),
 		.visits = decode_count(object, "visits"),
 		.frames = decode_count(object, "frames"),
 		.length_ns = get_time(object, "seconds", NS_PER_S),

@@ -16,8 +16,12 @@ void decode_place(const json_t *object, struct place *place);
 /* Empty, or 0, where the field is missing or makes no sense. The string is as the file has it, and so untrusted. */
 const char *decode_string(const json_t *object, const char *key);
 uint64_t decode_count(const json_t *object, const char *key);
+bool decode_is(const json_t *object, const char *key, const char *word);
+/* Any number; NAN where there is none. */
+double decode_real(const json_t *object, const char *key);
 /* A time, size or count as a real number; NAN where it is missing or makes no sense. */
 double decode_amount(const json_t *object, const char *key);
+enum cause decode_cause(const char *name);
 /* Adds an object of {cause: ms} to the parts. */
 void decode_parts(json_t *object, struct parts *parts);
 /* The mean delay comes as that of one batch. */

@@ -7,6 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "recording/decode.h"
+
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 /* The part of a file's end that holds its last summary, if the run ended in the ordinary way. */
 #define TAIL_BYTES ((off_t)EVENT_BYTES)
@@ -92,21 +94,14 @@ static bool parse_line(struct reader *reader, json_t **event)
 	return false;
 }
 
-static bool has_word(const json_t *object, const char *key, const char *word)
-{
-	const char *value = json_string_value(json_object_get(object, key));
-
-	return value && strcmp(value, word) == 0;
-}
-
 bool event_is(const json_t *event, const char *type)
 {
-	return has_word(event, "type", type);
+	return decode_is(event, "type", type);
 }
 
 static bool is_run_summary(const json_t *event)
 {
-	return event_is(event, "summary") && has_word(event, "scope", "run");
+	return event_is(event, "summary") && decode_is(event, "scope", "run");
 }
 
 static bool is_zones(const json_t *event)
@@ -245,9 +240,9 @@ json_t *summary_later(json_t *first, json_t *second)
 {
 	if (!first || !second)
 		return first ? first : second;
-	if (has_word(first, "reason", "exit"))
+	if (decode_is(first, "reason", "exit"))
 		return first;
-	if (has_word(second, "reason", "exit"))
+	if (decode_is(second, "reason", "exit"))
 		return second;
 
 	double first_s = json_number_value(json_object_get(first, "t"));

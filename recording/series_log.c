@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "recording/decode.h"
 #include "recording/series_columns.h"
 
 #define STREAMS_MAX 256
@@ -120,11 +121,7 @@ static double frame_time(struct import *import, const struct table_row *row)
 
 static uint8_t cause_of(const char *name)
 {
-	enum cause cause;
-
-	if (!*name)
-		return SERIES_NOT_SLOW;
-	return cause_from_name(name, &cause) ? cause : CAUSE_UNATTRIBUTED;
+	return *name ? decode_cause(name) : SERIES_NOT_SLOW;
 }
 
 static bool add_frame(struct import *import, const struct table_row *row, double time)

@@ -5,17 +5,11 @@
 #include "base/units.h"
 #include "cli/profile/memory.h"
 #include "cli/report_stacks.h"
+#include "recording/decode.h"
 
 #define WARM_PERCENT 0.5
 #define FOLD_ROWS_MIN 4
 #define CALLEES_SHOWN_MAX 6
-
-const char *sheet_string(const json_t *object, const char *key)
-{
-	const char *string = json_string_value(json_object_get(object, key));
-
-	return string ? string : "";
-}
 
 json_int_t sheet_integer(const json_t *object, const char *key)
 {
@@ -110,7 +104,7 @@ void sheet_print_calls(const struct sheet *sheet, const json_t *row, const char 
 		char buffer[PARAGRAPH_BYTES];
 		struct text name = TEXT_ON(buffer);
 
-		sheet_add_name(&name, sheet, sheet_string(callee, "name"));
+		sheet_add_name(&name, sheet, decode_string(callee, "name"));
 		if (i < listed)
 			fprintf(sheet->page.stream, "%s↳ %.1f%% in %s\n", margin, percent_of(sheet, sheet_integer(callee, "total")),
 			        buffer);

@@ -14,8 +14,7 @@ struct sheet {
 	bool with_callees, shows_all;
 };
 
-/* "" and 0 where the field is absent. */
-const char *sheet_string(const json_t *object, const char *key);
+/* 0 where the field is absent. */
 json_int_t sheet_integer(const json_t *object, const char *key);
 
 /* The samples that count in this view. */

@@ -6,6 +6,7 @@
 
 #include "cli/annotate/cost.h"
 #include "cli/annotate/view_assembly.h"
+#include "recording/decode.h"
 
 #define SHORT_MAX 80
 #define CONTEXT_LINES 3
@@ -59,9 +60,9 @@ static void print_head(const struct sheet *sheet, const char *selection)
 	struct text text = TEXT_ON(buffer);
 
 	page_bold(&sheet->page, true);
-	fputs(sheet_string(annotation, "name"), sheet->page.stream);
+	fputs(decode_string(annotation, "name"), sheet->page.stream);
 	page_bold(&sheet->page, false);
-	fprintf(sheet->page.stream, " in %s: %s\n", sheet_string(annotation, "module"), selection);
+	fprintf(sheet->page.stream, " in %s: %s\n", decode_string(annotation, "module"), selection);
 	text_add(&text, "Of ");
 	text_add_counted(&text, sheet_integer(annotation, "selected"), "sample");
 	text_add(&text, ", ");
@@ -100,7 +101,7 @@ static void add_rates(struct text *text, const struct sheet *sheet, const json_t
 static void print_line(const struct sheet *sheet, const json_t *line, int number_columns)
 {
 	const json_t *inlined = json_object_get(line, "inlined");
-	const char *source = sheet_string(line, "text");
+	const char *source = decode_string(line, "text");
 	char buffer[PARAGRAPH_BYTES];
 	struct text text = TEXT_ON(buffer);
 
@@ -134,10 +135,10 @@ static void print_block(const struct sheet *sheet, const json_t *block)
 	struct text text = TEXT_ON(buffer);
 
 	if (json_object_get(block, "is_inlined")) {
-		sheet_add_name(&text, sheet, sheet_string(block, "function"));
+		sheet_add_name(&text, sheet, decode_string(block, "function"));
 		text_add(&text, ", inlined from ");
 	}
-	text_add(&text, sheet_string(block, "file"));
+	text_add(&text, decode_string(block, "file"));
 	page_heading(&sheet->page, buffer);
 	text = TEXT_ON(buffer);
 	add_rates(&text, sheet, NULL);
@@ -201,11 +202,11 @@ static void print_hottest(const struct sheet *sheet, const json_t *blocks)
 		return;
 	page_heading(&sheet->page, "Hottest lines");
 	for (const struct hot_line *hot = hottest; hot < hottest + HOTTEST_MAX && hot->line; hot++) {
-		const char *source = sheet_string(hot->line, "text");
+		const char *source = decode_string(hot->line, "text");
 
 		sheet_heat(sheet, sheet_samples(sheet, hot->line));
 		sheet_print_share(sheet, sheet_samples(sheet, hot->line));
-		fprintf(sheet->page.stream, "  %s:%lld%s%s", basename(sheet_string(hot->block, "file")),
+		fprintf(sheet->page.stream, "  %s:%lld%s%s", basename(decode_string(hot->block, "file")),
 		        sheet_integer(hot->line, "line"), *source ? "  " : "", source + strspn(source, " "));
 		sheet_heat(sheet, 0);
 		fputc('\n', sheet->page.stream);
@@ -228,7 +229,7 @@ static void print_inlined(const struct sheet *sheet)
 		if (count == 1)
 			page_heading(&sheet->page, "Inlined functions");
 		sheet_print_share(sheet, sheet_samples(sheet, function));
-		sheet_add_name(&name, sheet, sheet_string(function, "name"));
+		sheet_add_name(&name, sheet, decode_string(function, "name"));
 		fprintf(sheet->page.stream, "  %s\n", buffer);
 	}
 	json_decref(inlined);

@@ -5,6 +5,7 @@
 
 #include "cli/annotate/arrows.h"
 #include "cli/profile/memory.h"
+#include "recording/decode.h"
 
 #define SHORT_MAX 100
 #define CONTEXT_ROWS 6
@@ -25,15 +26,15 @@ struct layout {
 
 static const char *address_of(const json_t *row)
 {
-	return sheet_string(row, "address") + strlen("0x");
+	return decode_string(row, "address") + strlen("0x");
 }
 
 static void add_text(struct text *text, const struct layout *layout, const json_t *row)
 {
-	text_add(text, sheet_string(row, "text"));
+	text_add(text, decode_string(row, "text"));
 	if (json_object_get(row, "target")) {
 		text_add(text, " <");
-		sheet_add_name(text, layout->sheet, sheet_string(row, "target"));
+		sheet_add_name(text, layout->sheet, decode_string(row, "target"));
 		text_add(text, ">");
 	}
 }
@@ -66,7 +67,7 @@ static void measure(struct layout *layout, const bool *shown)
 		layout->text_columns = CLAMP(page_columns(buffer), layout->text_columns, TEXT_COLUMNS_MAX);
 		layout->address_columns = MAX((int)strlen(address_of(row)), layout->address_columns);
 		layout->ports_columns =
-			CLAMP(page_columns(sheet_string(row, "ports")), layout->ports_columns, PORTS_COLUMNS_MAX);
+			CLAMP(page_columns(decode_string(row, "ports")), layout->ports_columns, PORTS_COLUMNS_MAX);
 		if (json_object_get(row, "line"))
 			layout->line_columns = MAX(snprintf(NULL, 0, "%lld", sheet_integer(row, "line")), layout->line_columns);
 	}
@@ -86,7 +87,7 @@ static const json_t *line_of(const struct layout *layout, const json_t *row)
 
 static void add_source(struct text *text, const json_t *line, int number_columns)
 {
-	const char *source = sheet_string(line, "text");
+	const char *source = decode_string(line, "text");
 
 	text_format(text, "%*lld: %s", number_columns, sheet_integer(line, "line"), source + strspn(source, " "));
 }
@@ -162,13 +163,13 @@ static void add_columns(struct text *text, const struct layout *layout, const js
 	pad(text, end);
 	if (json_object_get(row, "latency"))
 		text_format(text, "  %7.0f  %10.2f  %s", json_number_value(json_object_get(row, "latency")),
-		            json_number_value(json_object_get(row, "throughput")), sheet_string(row, "ports"));
+		            json_number_value(json_object_get(row, "throughput")), decode_string(row, "ports"));
 	if (layout->has_timings)
 		pad(text, end + strlen("  latency  throughput  ") + layout->ports_columns);
 	if (inlined) {
 		text_add(text, "  [");
 		sheet_add_name(text, layout->sheet, json_string_value(json_array_get(inlined, json_array_size(inlined) - 1)));
-		text_format(text, "%s%s]", json_object_get(row, "inlined_at") ? " " : "", sheet_string(row, "inlined_at"));
+		text_format(text, "%s%s]", json_object_get(row, "inlined_at") ? " " : "", decode_string(row, "inlined_at"));
 	}
 }
 
@@ -228,7 +229,7 @@ static void print_rows(const struct layout *layout, const bool *shown)
 		json_int_t samples = 0;
 
 		if (i == 0 || json_object_get(row, "starts_range"))
-			host = sheet_string(row, "host");
+			host = decode_string(row, "host");
 		if (i < next)
 			continue;
 		if (!shown[i]) {
@@ -279,7 +280,7 @@ void view_assembly_print(const struct sheet *sheet, enum source_place place, int
 	measure(&layout, shown);
 	text_add(&heading, "Assembly");
 	if (layout.has_timings)
-		text_format(&heading, ", with llvm-mca's cycles for %s", sheet_string(sheet->annotation, "timings_for"));
+		text_format(&heading, ", with llvm-mca's cycles for %s", decode_string(sheet->annotation, "timings_for"));
 	page_heading(&sheet->page, buffer);
 	if (layout.has_timings)
 		print_titles(&layout);

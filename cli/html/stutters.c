@@ -5,6 +5,7 @@
 
 #include "cli/html/column.h"
 #include "cli/html/document.h"
+#include "recording/decode.h"
 
 /* As JSON objects they take about ten times as much memory. */
 #define DETAILS_BYTES_MAX ((size_t)3 * 1000 * 1000)
@@ -67,12 +68,9 @@ static double number_of(const json_t *event, const char *key)
 static void add_slow(json_t *event, void *context)
 {
 	struct packer *packer = context;
-	const char *name = json_string_value(json_object_get(event, "cause"));
+	enum cause cause = decode_cause(decode_string(event, "cause"));
 	double ms = number_of(event, "ms");
-	enum cause cause;
 
-	if (!name || !cause_from_name(name, &cause))
-		cause = CAUSE_UNATTRIBUTED;
 	if (cause == CAUSE_STOPPED)
 		return;
 	column_add(&packer->t, number_of(event, "t") * 1000);

@@ -129,7 +129,7 @@ static bool find_segments(struct profile_filter *filter, const struct selection 
 	json_t *course = course_read(&whole), *stretches = json_object_get(course, "stretches"), *names = json_array();
 
 	for (size_t i = json_array_size(stretches); i-- > 0;)
-		if (strcmp(decode_string(json_array_get(stretches, i), "kind"), "segment") != 0)
+		if (!decode_is(json_array_get(stretches, i), "kind", "segment"))
 			json_array_remove(stretches, i);
 	for (size_t i = 0; i < json_array_size(stretches); i++)
 		json_array_append(names, json_object_get(json_array_get(stretches, i), "name"));
