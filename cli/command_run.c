@@ -6,10 +6,10 @@
 
 #include "cli/child.h"
 #include "cli/command.h"
-#include "cli/doctor/verdict.h"
 #include "cli/environment.h"
 #include "cli/page.h"
 #include "cli/report.h"
+#include "cli/shell.h"
 #include "config/describe.h"
 
 struct launch {

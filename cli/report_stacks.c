@@ -6,6 +6,7 @@
 #include "cli/profile/findings.h"
 #include "cli/profile/sites.h"
 #include "cli/report_frames.h"
+#include "cli/shell.h"
 #include "recording/decode.h"
 #include "recording/words.h"
 
@@ -107,15 +108,13 @@ void report_stacks_print(const struct page *page, const struct profile *profile,
 /* Quoted where a shell needs it, so that the command can be pasted. */
 static void add_argument(struct text *text, const char *name)
 {
-	static const char harmless[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-+:";
-	const char *quote = name[strspn(name, harmless)] ? "'" : "";
 	char buffer[PARAGRAPH_BYTES];
 	struct text pattern = TEXT_ON(buffer);
 
 	report_stacks_add_name(&pattern, name);
 	for (char *mark = buffer; (mark = strchr(mark, '\''));)
 		*mark = '*';
-	text_format(text, "%s%s%s", quote, buffer, quote);
+	text_add(text, shell_word(buffer).text);
 }
 
 void report_stacks_add_advice(struct text *text, const struct subject *subject, enum cause cause)

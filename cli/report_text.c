@@ -12,6 +12,7 @@
 #include "cli/report_sensors.h"
 #include "cli/report_trials.h"
 #include "cli/report_zones.h"
+#include "cli/shell.h"
 #include "recording/decode.h"
 #include "recording/words.h"
 
@@ -193,21 +194,12 @@ static void print_figures_briefly(const struct page *page, const struct digest *
 		fprintf(page->stream, "%s.\n", bound_phrase(summary->bound));
 }
 
-/* Quoted where a shell needs it, so that the line can be pasted. */
 static void print_report_hint(FILE *stream, const char *path)
 {
-	static const char harmless[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+";
-	const char *quote = path[strspn(path, harmless)] ? "'" : "";
 	char plain[3 * PATH_MAX];
 
 	TEXT_COPY_PLAIN(plain, path);
-	fprintf(stream, "For details and advice: culprit report %s", quote);
-	for (const char *byte = plain; *byte; byte++) {
-		if (*byte == '\'')
-			fputs("'\\'", stream);
-		fputc(*byte, stream);
-	}
-	fprintf(stream, "%s\n", quote);
+	fprintf(stream, "For details and advice: culprit report %s\n", shell_word(plain).text);
 }
 
 void report_print_brief(FILE *stream, const struct digest *digest, const char *path)

@@ -10,6 +10,7 @@
 #include "cli/doctor/trial_child.h"
 #include "cli/doctor/verdict.h"
 #include "cli/environment.h"
+#include "cli/shell.h"
 
 struct word_size {
 	int bits;

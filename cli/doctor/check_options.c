@@ -8,6 +8,7 @@
 #include "cli/doctor/checks.h"
 #include "cli/doctor/verdict.h"
 #include "cli/environment.h"
+#include "cli/shell.h"
 #include "config/exclusion.h"
 #include "config/load.h"
 #include "config/value.h"

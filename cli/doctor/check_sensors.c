@@ -4,6 +4,7 @@
 #include "cli/doctor/checks.h"
 #include "cli/doctor/verdict.h"
 #include "cli/page.h"
+#include "cli/shell.h"
 #include "os/sensors/probe.h"
 
 /* The labels of the sensors that fare as `like` does. Returns those sensors. */

@@ -1,6 +1,5 @@
 #include "cli/doctor/verdict.h"
 
-#include <string.h>
 #include <unistd.h>
 
 #include "cli/page.h"
@@ -101,22 +100,4 @@ void verdict_install(enum package package, bool is_32_bit_on_64)
 unsigned verdict_broken_count(void)
 {
 	return broken_count;
-}
-
-struct shell_word shell_word(const char *string)
-{
-	static const char harmless[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-+=:";
-	const char *quote = *string && !string[strspn(string, harmless)] ? "" : "'";
-	struct shell_word word = { 0 };
-	struct text text = TEXT_ON(word.text);
-
-	text_add(&text, quote);
-	for (; *string; string++) {
-		if (*string == '\'')
-			text_add(&text, "'\\''");
-		else
-			text_add_bytes(&text, string, 1);
-	}
-	text_add(&text, quote);
-	return word;
 }

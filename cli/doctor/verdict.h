@@ -1,8 +1,6 @@
 /* The doctor's lines on stdout. Their text is made plain, so arguments may be untrusted. */
 #pragma once
 
-#include <limits.h>
-
 #include "base/text.h"
 
 enum verdict {
@@ -30,10 +28,3 @@ PRINTF_LIKE(1) void verdict_mend(const char *format, ...);
 /* The same for a missing package, with this machine's package manager. For an unknown one, just the package's name. */
 void verdict_install(enum package package, bool is_32_bit_on_64);
 unsigned verdict_broken_count(void);
-
-struct shell_word {
-	char text[PATH_MAX + 64];
-};
-
-/* In quotes if a shell would need them. */
-struct shell_word shell_word(const char *string);
