@@ -4,6 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/sorted.h"
+#include "core/stats.h"
 #include "recording/decode.h"
 #include "recording/encode.h"
 #include "recording/words.h"
@@ -45,19 +47,6 @@ static void blame_thread(struct digest *digest, const struct slow_frame *slow)
 	threads[at] = blamed;
 }
 
-static void keep_if_among_worst(struct summary *summary, const struct slow_frame *slow)
-{
-	size_t at = summary->worst_count;
-
-	if (at < SUMMARY_WORST_MAX)
-		summary->worst_count++;
-	else if (summary->worst[--at].length_ns >= slow->length_ns)
-		return;
-	for (; at > 0 && summary->worst[at - 1].length_ns < slow->length_ns; at--)
-		summary->worst[at] = summary->worst[at - 1];
-	summary->worst[at] = *slow;
-}
-
 static bool keep_stutter(struct digest *digest, const struct slow_frame *slow)
 {
 	if (digest->stutter_count == digest->stutter_capacity) {
@@ -82,7 +71,7 @@ static bool add_slow(struct digest *digest, const struct slow_frame *slow)
 		return true;
 	}
 	add_loss(&digest->summary.causes[slow->cause], slow);
-	keep_if_among_worst(&digest->summary, slow);
+	worst_add(digest->summary.worst, &digest->summary.worst_count, slow);
 	blame_thread(digest, slow);
 	return keep_stutter(digest, slow);
 }
@@ -195,7 +184,7 @@ static int compare_stutters(const void *left, const void *right)
 {
 	const struct stutter *a = left, *b = right;
 
-	return (a->t_ns > b->t_ns) - (a->t_ns < b->t_ns);
+	return ORDER_OF(a->t_ns, b->t_ns);
 }
 
 static void shift_stutters(struct digest *digest, int64_t by_ns)

@@ -9,6 +9,7 @@
 #include "cli/report_run.h"
 #include "cli/report_stacks.h"
 #include "cli/zone_rows.h"
+#include "core/sorted.h"
 #include "recording/decode.h"
 #include "recording/words.h"
 

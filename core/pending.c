@@ -191,7 +191,7 @@ static int by_start(const void *left, const void *right)
 {
 	const struct gpu_batch *a = left, *b = right;
 
-	return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+	return ORDER_OF(a->start_ns, b->start_ns);
 }
 
 int64_t pending_gpu_ns(struct pending *pending, const struct frame *frame)

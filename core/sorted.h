@@ -3,6 +3,9 @@
 
 #include <stddef.h>
 
+/* For a comparison that qsort calls. */
+#define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* Sets the variable `at` to the first index under `count` at which `is_past`, an expression of `at`, holds, or else to
  * `count`. It must hold at all later indexes too. */
 #define SORTED_SEARCH(at, count, is_past) \

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "core/sorted.h"
 
 #define LONG_NS (500 * NS_PER_US)
 
@@ -50,7 +51,7 @@ static int by_start(const void *left, const void *right)
 
 	if (a->t_ns != b->t_ns)
 		return a->t_ns < b->t_ns ? -1 : 1;
-	return (a->length_ns < b->length_ns) - (a->length_ns > b->length_ns);
+	return ORDER_OF(b->length_ns, a->length_ns);
 }
 
 static struct span *shortest_of(struct anatomy *anatomy)

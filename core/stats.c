@@ -5,17 +5,17 @@
 
 #include "base/macros.h"
 
-static void keep_if_among_worst(struct stats *stats, const struct slow_frame *slow)
+void worst_add(struct slow_frame worst[SUMMARY_WORST_MAX], size_t *count, const struct slow_frame *slow)
 {
-	size_t at = stats->worst_count;
+	size_t at = *count;
 
 	if (at < SUMMARY_WORST_MAX)
-		stats->worst_count++;
-	else if (stats->worst[--at].length_ns >= slow->length_ns)
+		++*count;
+	else if (worst[--at].length_ns >= slow->length_ns)
 		return;
-	for (; at > 0 && stats->worst[at - 1].length_ns < slow->length_ns; at--)
-		stats->worst[at] = stats->worst[at - 1];
-	stats->worst[at] = *slow;
+	for (; at > 0 && worst[at - 1].length_ns < slow->length_ns; at--)
+		worst[at] = worst[at - 1];
+	worst[at] = *slow;
 }
 
 void cause_loss_add(struct cause_loss causes[CAUSE_COUNT], const struct slow_frame *slow)
@@ -39,7 +39,7 @@ void stats_add(struct stats *stats, const struct judged_frame *frame)
 	if (!slow)
 		return;
 	cause_loss_add(stats->causes, slow);
-	keep_if_among_worst(stats, slow);
+	worst_add(stats->worst, &stats->worst_count, slow);
 }
 
 void stats_clear(struct stats *stats)

@@ -14,6 +14,8 @@ struct stats {
 	struct histogram histogram;
 };
 
+/* Keeps the longest, longest first. */
+void worst_add(struct slow_frame worst[SUMMARY_WORST_MAX], size_t *count, const struct slow_frame *slow);
 void cause_loss_add(struct cause_loss causes[CAUSE_COUNT], const struct slow_frame *slow);
 
 void stats_add(struct stats *stats, const struct judged_frame *frame);

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "core/sorted.h"
 #include "core/zone_change.h"
 
 #define OTHERS "(others)"
@@ -109,7 +110,7 @@ static int by_size(const void *left, const void *right)
 {
 	const float *a = left, *b = right;
 
-	return (*a > *b) - (*a < *b);
+	return ORDER_OF(*a, *b);
 }
 
 /* The median, which a stall that passed for ordinary does not move. */
@@ -188,7 +189,7 @@ static int by_weight(const void *left, const void *right)
 
 	if (a->weight != b->weight)
 		return a->weight > b->weight ? -1 : 1;
-	return (a->place > b->place) - (a->place < b->place);
+	return ORDER_OF(a->place, b->place);
 }
 
 /* With its ancestors, or not at all. Returns the room that is left. */

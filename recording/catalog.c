@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "core/sorted.h"
 #include "recording/decode.h"
 #include "recording/layout.h"
 #include "recording/reader.h"
@@ -54,22 +55,17 @@ static bool add_entry(struct catalog *catalog, const char *folder, const struct 
 	return true;
 }
 
-static int compare_numbers(long long a, long long b)
-{
-	return (a > b) - (a < b);
-}
-
 /* Within one second, the -N of the name orders one game's runs, and the time of writing those of several. */
 static int compare_entries(const void *left, const void *right)
 {
 	const struct catalog_entry *a = left, *b = right;
-	int order = compare_numbers(a->started, b->started);
+	int order = ORDER_OF(a->started, b->started);
 
 	if (order == 0)
 		order = strverscmp(basename(a->folder), basename(b->folder));
 	if (order == 0)
-		order = compare_numbers(a->written.tv_sec, b->written.tv_sec);
-	return order != 0 ? order : compare_numbers(a->written.tv_nsec, b->written.tv_nsec);
+		order = ORDER_OF(a->written.tv_sec, b->written.tv_sec);
+	return order != 0 ? order : ORDER_OF(a->written.tv_nsec, b->written.tv_nsec);
 }
 
 /* Returns an errno, or 0. */

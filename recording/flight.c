@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/sorted.h"
 #include "recording/layout.h"
 
 #define MAGIC "CULPRITF"
@@ -140,7 +141,7 @@ static int compare_frames(const void *left, const void *right)
 {
 	const struct frame_record *a = left, *b = right;
 
-	return (a->frame > b->frame) - (a->frame < b->frame);
+	return ORDER_OF(a->frame, b->frame);
 }
 
 /* Leaves a run in which both the numbers and the times rise. */

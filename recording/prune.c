@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/units.h"
+#include "core/sorted.h"
 #include "recording/layout.h"
 
 #define MARK_BYTES 1024
@@ -203,7 +204,7 @@ static void delete_run(int output_dir, struct run *run)
 static int compare_newest_first(const void *left, const void *right)
 {
 	const struct run *a = left, *b = right;
-	int order = (b->marked_ns > a->marked_ns) - (b->marked_ns < a->marked_ns);
+	int order = ORDER_OF(b->marked_ns, a->marked_ns);
 
 	return order != 0 ? order : strverscmp(b->name, a->name);
 }

@@ -218,7 +218,7 @@ static int compare_places(const void *left, const void *right, void *threads)
 	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
 	int32_t order = ((const struct sampled_thread *)threads)[a].tid - ((const struct sampled_thread *)threads)[b].tid;
 
-	return order ? order : (a < b) - (a > b);
+	return order ? order : ORDER_OF(b, a);
 }
 
 /* Keeps each thread's last name. */
@@ -249,7 +249,7 @@ static int compare_stays(const void *left, const void *right)
 {
 	const struct late_stay *a = left, *b = right;
 
-	return a->tid != b->tid ? a->tid - b->tid : (a->end_t_ns > b->end_t_ns) - (a->end_t_ns < b->end_t_ns);
+	return a->tid != b->tid ? a->tid - b->tid : ORDER_OF(a->end_t_ns, b->end_t_ns);
 }
 
 /* False if out of memory. */
@@ -345,7 +345,7 @@ static int compare_tid(const void *tid, const void *thread)
 {
 	int32_t a = *(const int32_t *)tid, b = ((const struct sampled_thread *)thread)->tid;
 
-	return (a > b) - (a < b);
+	return ORDER_OF(a, b);
 }
 
 const char *samples_thread_name(const struct samples *samples, int32_t tid)

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "core/rank.h"
+#include "core/sorted.h"
 #include "core/usual.h"
 #include "recording/flight.h"
 #include "recording/layout.h"
@@ -204,17 +205,10 @@ static void renumber_from(struct series *series, size_t first)
 
 size_t series_find(const struct series *series, double t_s)
 {
-	size_t low = 0, high = series->count;
+	size_t at;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (series->frames[middle].t_s < t_s)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	SORTED_SEARCH(at, series->count, series->frames[at].t_s >= t_s);
+	return at;
 }
 
 void series_crop(struct series *series, double from_s, double to_s)

@@ -6,6 +6,7 @@
 #include "cli/annotate/notes.h"
 #include "cli/annotate/source.h"
 #include "cli/profile/memory.h"
+#include "core/sorted.h"
 
 /* Lines without code are shown between two that have some, unless they are more than this. */
 #define OWN_GAP_MAX 24

@@ -4,6 +4,7 @@
 
 #include "cli/html/column.h"
 #include "cli/profile/memory.h"
+#include "core/sorted.h"
 
 #define NAMES_BYTES_MAX ((size_t)1500 * 1000)
 /* Idle threads wait for far longer than any runs. */

@@ -7,6 +7,7 @@
 #include "cli/html/column.h"
 #include "cli/html/slices.h"
 #include "cli/profile/memory.h"
+#include "core/sorted.h"
 
 /* A row takes some 6 bytes, and four times that with the processor's events. */
 #define ROWS_MAX 400000

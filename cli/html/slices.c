@@ -5,6 +5,7 @@
 #include "base/units.h"
 #include "cli/html/column.h"
 #include "cli/profile/memory.h"
+#include "core/sorted.h"
 
 /* Frames are counted in rows of about this length. */
 #define STRETCH_NS_MIN (250 * NS_PER_MS)

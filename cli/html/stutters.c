@@ -5,6 +5,7 @@
 
 #include "cli/html/column.h"
 #include "cli/html/document.h"
+#include "core/sorted.h"
 #include "recording/decode.h"
 
 /* As JSON objects they take about ten times as much memory. */
@@ -33,7 +34,7 @@ static int longest_first(const void *left, const void *right)
 
 	if (a->ms != b->ms)
 		return a->ms < b->ms ? 1 : -1;
-	return (a->index > b->index) - (a->index < b->index);
+	return ORDER_OF(a->index, b->index);
 }
 
 static void trim_details(struct packer *packer, size_t bytes_max)

@@ -6,6 +6,7 @@
 
 #include "base/macros.h"
 #include "cli/profile/memory.h"
+#include "core/sorted.h"
 
 #define NAME_RANKS 256
 
@@ -23,17 +24,10 @@ void extents_sort(struct extents *extents)
 
 const struct extent *extents_find(const struct extents *extents, uint64_t address)
 {
-	size_t low = 0, high = extents->count;
+	size_t after;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (extents->at[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low > 0 && address < extents->at[low - 1].end ? &extents->at[low - 1] : NULL;
+	SORTED_SEARCH(after, extents->count, extents->at[after].start > address);
+	return after > 0 && address < extents->at[after - 1].end ? &extents->at[after - 1] : NULL;
 }
 
 /* Of a function's aliases, the one that people call: "free", and not "__libc_free" or "cfree". */

@@ -7,6 +7,7 @@
 #include "cli/profile/memory.h"
 #include "cli/profile/sites.h"
 #include "cli/profile/tally.h"
+#include "core/sorted.h"
 #include "recording/decode.h"
 
 #define ZONE_FUNCTIONS_MAX 10

@@ -4,6 +4,7 @@
 #include "cli/profile/memory.h"
 #include "cli/profile/tally.h"
 #include "config/word.h"
+#include "core/sorted.h"
 
 #define NAMES_OFFERED 5
 #define LETTERS_PER_SLIP 4

@@ -4,6 +4,7 @@
 
 #include "cli/profile/memory.h"
 #include "cli/profile/sites.h"
+#include "core/sorted.h"
 
 #define HOLDERS_MAX 5
 

@@ -13,7 +13,5 @@ __attribute__((returns_nonnull)) void *memory_extend(void *array, size_t count, 
 #define MEMORY_APPEND(array, count) ((array) = memory_extend(array, count, sizeof(*(array))), &(array)[(count)++])
 /* As qsort, but an empty array may be NULL. */
 void memory_sort(void *array, size_t count, size_t bytes, int (*compare)(const void *, const void *));
-/* For such a comparison. */
-#define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
 /* Adds a new key to a tree of tsearch's, and returns it. */
 void *memory_plant(void *key, void **tree, int (*compare)(const void *, const void *));

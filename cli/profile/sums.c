@@ -2,6 +2,7 @@
 
 #include "base/macros.h"
 #include "cli/profile/memory.h"
+#include "core/sorted.h"
 
 #define SLOTS_MIN 64
 #define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)

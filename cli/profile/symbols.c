@@ -10,6 +10,7 @@
 #include "cli/profile/extents.h"
 #include "cli/profile/memory.h"
 #include "cli/profile/scopes.h"
+#include "core/sorted.h"
 
 #define NAME_BYTES 1024
 
