@@ -8,12 +8,9 @@
 #include "core/stats.h"
 #include "recording/decode.h"
 #include "recording/encode.h"
-#include "recording/words.h"
 
 /* Far beyond any real loss, and low enough that sums over causes cannot overflow. */
 #define LOST_MAX_NS (INT64_MAX / 4 / CAUSE_COUNT)
-#define ONE_THREAD_SHARE 0.9
-#define MOSTLY_SHARE 0.5
 /* Events give times to the microsecond. */
 #define TIME_ERROR_S 2e-6
 
@@ -382,42 +379,4 @@ void digest_destroy(struct digest *digest)
 	gpu_stutters_finish(&digest->gpu_stutters);
 	free(digest->stutters);
 	free(digest);
-}
-
-void digest_add_thread(struct text *text, const struct digest *digest, enum cause cause)
-{
-	const struct thread_loss *first = &digest->threads[cause][0];
-	double lost_ns = (double)digest->summary.causes[cause].lost_ns;
-
-	if (cause != CAUSE_UNATTRIBUTED && (double)first->lost_ns > MOSTLY_SHARE * lost_ns)
-		text_format(text, "%s on thread %s", (double)first->lost_ns >= ONE_THREAD_SHARE * lost_ns ? "" : ", mostly",
-		            first->name);
-}
-
-void digest_add_verdict(struct text *text, const struct digest *digest)
-{
-	const struct summary *summary = &digest->summary;
-	struct cause_loss total = total_loss(summary->causes);
-	enum cause ranked[CAUSE_COUNT];
-	size_t cause_count = rank_losses(summary->causes, ranked);
-
-	if (cause_count == 0 && summary->frames == 0) {
-		text_add(text, digest->summary_event ? "The run ended before a whole frame was timed."
-		                                     : "No stutters were recorded.");
-		return;
-	}
-	if (cause_count == 0) {
-		text_add(text, "No stutters in ");
-		text_add_counted(text, summary->frames, "frame");
-		text_add(text, ".");
-		return;
-	}
-	text_add_counted(text, total.count, "stutter");
-	text_add(text, " cost ");
-	text_add_duration(text, total.lost_ns);
-	text_add(text, ". ");
-	words_add_share(text, cause_count == 1 ? 1 : share_of(summary->causes[ranked[0]].lost_ns, total.lost_ns));
-	text_format(text, " of that was %s", cause_phrase(ranked[0]));
-	digest_add_thread(text, digest, ranked[0]);
-	text_add(text, ".");
 }

@@ -63,8 +63,3 @@ void digest_destroy(struct digest *digest);
 
 /* Whether a `slow` event is one of the series' frames. */
 bool digest_is_among(const struct series *series, const json_t *event);
-
-/* "41 stutters cost 3.2 s. 78% of that was pipeline compiles on thread X." */
-void digest_add_verdict(struct text *text, const struct digest *digest);
-/* " on thread X", ", mostly on thread X", or nothing. */
-void digest_add_thread(struct text *text, const struct digest *digest, enum cause cause);

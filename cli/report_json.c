@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "cli/digest_words.h"
 #include "cli/last_moments.h"
 #include "cli/profile/findings.h"
 #include "cli/report.h"

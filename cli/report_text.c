@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/advice.h"
+#include "cli/digest_words.h"
 #include "cli/report.h"
 #include "cli/report_course.h"
 #include "cli/report_frames.h"
