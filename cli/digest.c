@@ -88,7 +88,7 @@ bool digest_is_among(const struct series *series, const json_t *event)
 	double t_s = ns_to_s(decode_time_ns(event));
 	size_t at = series_find(series, t_s - TIME_ERROR_S);
 
-	return at < series->count && series->frames[at].t_s - series->frames[at].ms / 1e3 < t_s - TIME_ERROR_S;
+	return at < series->count && series_frame_start_s(&series->frames[at]) < t_s - TIME_ERROR_S;
 }
 
 static void list_event(struct digest *digest, const char *key, json_t *event)

@@ -56,7 +56,7 @@ static void print_figure(const struct page *page, double figure, const char *uni
 		fprintf(page->stream, " %*.2f%s", FIGURE_WIDTH - (int)strlen(unit), figure, unit);
 }
 
-/* "blur (game; most at image.h:12 in mix)" */
+/* "blur (game, image.h:12 in mix)" */
 static void add_function(struct text *text, const json_t *function)
 {
 	const char *name = decode_string(function, "name"), *module = decode_string(function, "module");

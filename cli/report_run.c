@@ -166,7 +166,7 @@ void report_run_work(const struct page *page, const struct work *work)
 	char buffer[PARAGRAPH_BYTES];
 	struct text text = TEXT_ON(buffer);
 
-	if (work_has_marks(work) || work->game_mark_count > 0) {
+	if (work_has_marks(work)) {
 		page_heading(page, "Work done, on any thread");
 		print_work_row(page, "", "count", "size", "time", "longest");
 	}

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "cli/course.h"
 #include "cli/trace/lanes.h"
@@ -188,11 +187,10 @@ static bool write_windows(FILE *stream, const struct subject *subject)
 static void add_capture(struct lanes *lanes, const char *folder)
 {
 	char path[2 * PATH_MAX], line[4096];
-	struct stat status;
 
 	snprintf(path, sizeof(path), "%s/" SPANS_FILE, folder);
 
-	FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+	FILE *file = reader_open_regular(path);
 
 	if (!file)
 		return;

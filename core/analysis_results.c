@@ -57,7 +57,6 @@ void analysis_view(const struct analysis *analysis, int64_t at_ns, struct live_v
 	const struct totals *run = &analysis->run.totals;
 
 	recent_view(&analysis->recent, analysis_t_ns(analysis, at_ns), view);
-	view->usual_ms = analysis->usual.usual_ns ? ns_to_ms(analysis->usual.usual_ns) : NAN;
 	view->low_1 = stats_low_1(analysis->places.segment_place ? &analysis->places.segment_stats : &analysis->run);
 	view->gpu_zones.count = view->cpu_zones.count = 0;
 	if (analysis->gpu_zones)

@@ -111,6 +111,13 @@ static void settle(struct cpu_zones *zones, const struct stay *stay, const struc
 	}
 }
 
+static void settle_all(struct cpu_zones *zones, const struct threads *threads)
+{
+	for (size_t i = 0; i < zones->stay_count; i++)
+		settle(zones, &zones->stays[i], threads, NULL);
+	zones->stay_count = 0;
+}
+
 static void clear_uses(const struct cpu_zones *zones, struct zone_use *uses)
 {
 	memset(uses, 0, (zones->tree.last + 1) * sizeof(*uses));
@@ -118,9 +125,7 @@ static void clear_uses(const struct cpu_zones *zones, struct zone_use *uses)
 
 void cpu_zones_flush(struct cpu_zones *zones, const struct threads *threads)
 {
-	for (size_t i = 0; i < zones->stay_count; i++)
-		settle(zones, &zones->stays[i], threads, NULL);
-	zones->stay_count = 0;
+	settle_all(zones, threads);
 	zone_tree_roll_up(&zones->tree, zones->uses);
 	zone_tree_add_uses(&zones->tree, zones->uses);
 	clear_uses(zones, zones->uses);
@@ -201,11 +206,8 @@ void cpu_zones_add_note(struct cpu_zones *zones, const struct note *note, const 
 	size_t level = note->zone.depth;
 
 	/* A game that presents nothing for long would else fill the list. A note makes two stays at most. */
-	if (zones->stay_count + 2 > STAYS_MAX) {
-		for (size_t i = 0; i < zones->stay_count; i++)
-			settle(zones, &zones->stays[i], threads, NULL);
-		zones->stay_count = 0;
-	}
+	if (zones->stay_count + 2 > STAYS_MAX)
+		settle_all(zones, threads);
 
 	size_t first_new = zones->stay_count;
 

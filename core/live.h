@@ -45,7 +45,6 @@ struct live_view {
 	double gpu_ms;
 	double submits; /* In each frame. */
 	/* Over the last two seconds or so. */
-	double usual_ms;
 	struct parts parts;
 	/* Both NAN without present-wait: the mean time from present to display, and the share of frames never shown. */
 	double display_ms, unshown_share;

@@ -8,7 +8,7 @@
 #include "recording/layout.h"
 #include "recording/words.h"
 
-static void open_event(struct text *json, const char *type, int64_t t_ns)
+void encode_open_event(struct text *json, const char *type, int64_t t_ns)
 {
 	emit_open(json, NULL, '{');
 	emit_string(json, "type", type);
@@ -55,7 +55,7 @@ static void add_started(struct text *json, time_t started)
 
 void encode_start(struct text *json, const struct run_info *run)
 {
-	open_event(json, "start", 0);
+	encode_open_event(json, "start", 0);
 	emit_count(json, "format", RECORDING_FORMAT);
 	emit_string(json, "version", CULPRIT_VERSION);
 	emit_string(json, "game", run->game);
@@ -109,7 +109,7 @@ static void add_anatomy(struct text *json, const struct anatomy *anatomy)
 
 void encode_slow_in_full(struct text *json, const struct slow_frame *slow, const struct anatomy *anatomy)
 {
-	open_event(json, "slow", slow->t_ns);
+	encode_open_event(json, "slow", slow->t_ns);
 	emit_count(json, "frame", slow->frame);
 	emit_ms(json, "ms", slow->length_ns);
 	emit_ms(json, "usual_ms", slow->usual_ns);
@@ -142,7 +142,7 @@ void encode_window(struct text *json, const struct window *window)
 {
 	int64_t total_ns = parts_total_ns(&window->parts);
 
-	open_event(json, "window", window->t_ns);
+	encode_open_event(json, "window", window->t_ns);
 	emit_count(json, "first_frame", window->first_frame);
 	emit_count(json, "last_frame", window->last_frame);
 	emit_count(json, "frames", window->frames);
@@ -169,7 +169,7 @@ void encode_window(struct text *json, const struct window *window)
 
 void encode_message(struct text *json, int64_t t_ns, const char *message, bool from_game)
 {
-	open_event(json, "message", t_ns);
+	encode_open_event(json, "message", t_ns);
 	emit_string(json, "from", from_game ? "game" : NULL);
 	emit_string(json, "text", message);
 	emit_close(json, '}');
@@ -217,7 +217,7 @@ void encode_summary(struct text *json, const struct summary *summary)
 {
 	static const char *const scopes[] = { [SCOPE_PERIOD] = "period", [SCOPE_RUN] = "run", [SCOPE_SEGMENT] = "segment" };
 
-	open_event(json, "summary", summary->t_ns);
+	encode_open_event(json, "summary", summary->t_ns);
 	emit_string(json, "scope", scopes[summary->scope]);
 	if (summary->scope == SCOPE_SEGMENT) {
 		emit_string(json, "name", summary->name);
@@ -249,7 +249,7 @@ void encode_zones(struct text *json, int64_t t_ns, const struct zone_table *gpu,
 {
 	size_t length_max = json->capacity - sizeof("}\n");
 
-	open_event(json, "zones", t_ns);
+	encode_open_event(json, "zones", t_ns);
 	if (gpu)
 		encode_zone_table(json, gpu, false, cpu ? length_max / 4 * 3 : length_max);
 	if (cpu)
@@ -259,7 +259,7 @@ void encode_zones(struct text *json, int64_t t_ns, const struct zone_table *gpu,
 
 void encode_map(struct text *json, const struct stutter_map *map)
 {
-	open_event(json, "map", map->t_ns);
+	encode_open_event(json, "map", map->t_ns);
 	emit_open(json, "places", '[');
 	for (size_t i = 0; i < map->count; i++) {
 		const struct place *place = &map->places[i];
@@ -279,7 +279,7 @@ void encode_map(struct text *json, const struct stutter_map *map)
 
 void encode_scene(struct text *json, const struct scene_news *news)
 {
-	open_event(json, "scene", news->t_ns);
+	encode_open_event(json, "scene", news->t_ns);
 	emit_string(json, "step", news->step == SCENE_LOADED ? "loaded" : "settled");
 	emit_string(json, "name", news->name);
 	emit_truth(json, "inferred", news->inferred);
@@ -297,7 +297,7 @@ static void open_census_item(struct text *json, const char *name, bool is_bytes)
 
 void encode_ranking(struct text *json, const char *kind, const struct census_ranking *ranking)
 {
-	open_event(json, "census", ranking->t_ns);
+	encode_open_event(json, "census", ranking->t_ns);
 	emit_string(json, "kind", kind);
 	emit_real(json, "since_t", ns_to_s(ranking->since_t_ns), 6);
 	emit_open(json, "grown", '[');
@@ -313,7 +313,7 @@ void encode_ranking(struct text *json, const char *kind, const struct census_ran
 
 void encode_snapshot(struct text *json, const struct census *census, const char *scene_name)
 {
-	open_event(json, "census", census->t_ns);
+	encode_open_event(json, "census", census->t_ns);
 	emit_string(json, "kind", "snapshot");
 	emit_string(json, "scene", scene_name);
 	emit_open(json, "items", '[');
@@ -328,14 +328,14 @@ void encode_snapshot(struct text *json, const struct census *census, const char 
 
 void encode_capture(struct text *json, int64_t t_ns, const char *folder)
 {
-	open_event(json, "capture", t_ns);
+	encode_open_event(json, "capture", t_ns);
 	emit_string(json, "folder", folder);
 	emit_close(json, '}');
 }
 
 void encode_crash(struct text *json, const struct crash_site *site)
 {
-	open_event(json, "crash", site->t_ns);
+	encode_open_event(json, "crash", site->t_ns);
 	emit_count(json, "signal", site->signal_number);
 	emit_string(json, "signal_name", signal_name(site->signal_number));
 	emit_string(json, "module", site->module);

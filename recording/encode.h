@@ -28,6 +28,8 @@ void encode_snapshot(struct text *json, const struct census *census, const char 
 void encode_capture(struct text *json, int64_t t_ns, const char *folder);
 void encode_crash(struct text *json, const struct crash_site *site);
 
+/* How every event begins. The caller adds the rest, and closes the object. */
+void encode_open_event(struct text *json, const char *type, int64_t t_ns);
 /* Members of an event, left out if empty: `work`, and {cause: ms}. */
 void encode_work(struct text *json, const struct work *work);
 void encode_parts(struct text *json, const char *key, const struct parts *parts);

@@ -75,7 +75,7 @@ bool png_save(int folder, const char *name, uint32_t width, uint32_t height, con
 		errno = ENOMEM;
 		return false;
 	}
-	/* The fastest settings, since the recording waits meanwhile. Filter 1 takes each pixel less its left neighbour. */
+	/* The fastest settings, since a game that exits waits for it. Filter 1 takes each pixel less its left neighbour. */
 	stbi_write_force_png_filter = 1;
 	stbi_write_png_compression_level = 5;
 

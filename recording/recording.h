@@ -23,8 +23,8 @@ struct run_info {
 struct recording;
 
 /* Makes the folder and writes the `start` event. With an empty output_dir, makes none. `notify_path` is the value of
- * RECORDING_NOTIFY_VARIABLE, or NULL. A failure, here or later, logs one line and ends what failed. Every function
- * below accepts the NULL that this may return. */
+ * RECORDING_NOTIFY_VARIABLE, or NULL. A failure, here or later, logs one line, and pauses or ends what failed. Every
+ * function below accepts the NULL that this may return. */
 struct recording *recording_create(const char *output_dir, const char *notify_path, const struct run_info *run);
 void recording_destroy(struct recording *recording);
 

@@ -30,7 +30,7 @@ bool series_has_causes(const struct series *series)
 
 double series_start_s(const struct series *series)
 {
-	return fmax(series->frames[0].t_s - series->frames[0].ms / 1e3, 0);
+	return fmax(series_frame_start_s(&series->frames[0]), 0);
 }
 
 /* As in a running game, the first frames are judged once there are enough to tell what is usual. Medians would take
@@ -136,21 +136,21 @@ bool series_is_in(const char *folder)
 static bool load_folder(struct series *series, const char *folder, struct text *problem)
 {
 	char path[PATH_MAX], buffer[sizeof(series->caveat)];
-	struct text log_problem = TEXT_ON(buffer);
+	struct text csv_problem = TEXT_ON(buffer);
 
-	if (has_file(path, folder, FRAMES_FILE) && load_log(series, path, &log_problem))
+	if (has_file(path, folder, FRAMES_FILE) && load_log(series, path, &csv_problem))
 		return true;
 	if (!has_file(path, folder, FLIGHT_FILE)) {
-		if (log_problem.length == 0) {
+		if (csv_problem.length == 0) {
 			text_add_plain(problem, folder);
 			text_add(problem, " has neither " FRAMES_FILE " nor " FLIGHT_FILE ", so its single frames are not known");
 		}
 		text_add(problem, buffer);
 		return false;
 	}
-	if (log_problem.length > 0)
-		text_add(&log_problem, ".");
-	memcpy(series->caveat, buffer, log_problem.length + 1);
+	if (csv_problem.length > 0)
+		text_add(&csv_problem, ".");
+	memcpy(series->caveat, buffer, csv_problem.length + 1);
 	return load_flight(series, path, problem);
 }
 

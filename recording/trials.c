@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "recording/emit.h"
+#include "recording/encode.h"
 #include "recording/narrate.h"
 #include "recording/words.h"
 #include "recording/writer.h"
@@ -163,9 +164,7 @@ static void encode_result(struct text *json, const struct ab_news *news)
 
 static void begin(struct journal *entry, const char *type, int64_t t_ns)
 {
-	emit_open(&entry->json, NULL, '{');
-	emit_string(&entry->json, "type", type);
-	emit_real(&entry->json, "t", ns_to_s(t_ns), 6);
+	encode_open_event(&entry->json, type, t_ns);
 	narrate_stamp(&entry->sentences, t_ns);
 }
 

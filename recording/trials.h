@@ -34,5 +34,5 @@ struct placement_news {
 void recording_add_ab(struct recording *recording, const struct ab_news *news);
 void recording_add_placement(struct recording *recording, const struct placement_news *news);
 
-/* "60.1 fps, 16.6 ms a frame, 1% low 48.0 fps, 3 stutters in 2,160 frames". Needs a frame or more. */
+/* "60.1 fps, 16.64 ms a frame, 1% low 48.0 fps, 3 stutters in 2,160 frames". Needs a frame or more. */
 void narrate_ab_figures(struct text *text, const struct ab_figures *figures);

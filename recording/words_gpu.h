@@ -9,7 +9,7 @@ struct parts zone_waits(const struct zone *zone);
 
 /* "0.420 ms" */
 void words_add_fine_ms(struct text *text, double ms);
-/* "1,095", "3.50 MiB", "42.0%". The unit is as in struct counter, and may be untrusted. */
+/* "1,095", "3.5 MiB", "42.0%". The unit is as in struct counter, and may be untrusted. */
 void words_add_reading(struct text *text, double value, const char *unit);
 /* Sentences, for idle time that was measured. */
 void words_add_idle(struct text *text, const struct gpu_idle *idle);

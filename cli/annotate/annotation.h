@@ -11,7 +11,7 @@
  *     "inlined": [{ "name": "mix", "self": 650, "total": 650 }],
  *     "instructions": [
  *       { "address": "0x1130", "text": "imul rax, rdx", "self": 650, "total": 650, "block": 0, "line": 41,
- *         "inlined": ["mix"], "inlined_at": "hash.h:7", "latency": 3, "throughput": 1, "ports": "1" },
+ *         "inlined": ["mix"], "inlined_at": "hash.h:7", "latency": 3, "throughput": 1, "ports": "p1" },
  *       { "address": "0x1134", "text": "jne 0x1130", "block": 0, "line": 40, "jump": 0 },
  *       { "address": "0x1136", "text": "call 0x1200", "target": "draw", "total": 200, "callees": [...] },
  *       { "address": "0x1040", "text": "ud2", "starts_range": true } ] }

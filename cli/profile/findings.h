@@ -1,5 +1,5 @@
 /* What a profile adds to a report: `sampling`, `functions`, `locks` and `blamed`, the `functions` of its `cpu_zones`,
- * and the stacks of its worst frames. docs/command.md describes them. */
+ * and the stacks of its worst frames. docs/profile.md describes them. */
 #pragma once
 
 #include "cli/profile/profile.h"
