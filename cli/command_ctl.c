@@ -7,6 +7,8 @@
 #include "base/log.h"
 #include "cli/command.h"
 #include "config/describe.h"
+#include "config/options.h"
+#include "config/word.h"
 #include "os/control.h"
 
 #define GAMES_MAX 256
@@ -21,14 +23,22 @@ static int32_t parse_pid(const char *word)
 	return (int32_t)pid;
 }
 
-static void check_option(const char *prefix, const char *argument)
+static void check_assignment(const char *assignment)
 {
-	char assignment[sizeof("mode=") + CONTROL_ARGUMENT_BYTES], buffer[LOG_LINE_BYTES];
-	struct text text = TEXT_ON(assignment), problem = TEXT_ON(buffer);
+	char buffer[LOG_LINE_BYTES];
+	struct text problem = TEXT_ON(buffer);
 
-	text_format(&text, "%s%s", prefix, argument);
 	if (!config_check(assignment, &problem))
 		command_refuse(&command_ctl, buffer, NULL);
+}
+
+/* The option takes more than this request does: two modes for an A/B run. */
+static void check_mode(const char *name)
+{
+	for (enum hud_mode mode = 0; mode < MODE_COUNT; mode++)
+		if (word_equal(name, option_find("mode", NULL)->words[mode]))
+			return;
+	command_refuse(&command_ctl, "mode takes off, fps or full, not", name);
 }
 
 /* The argument to send. For a wrong request, says so and exits. */
@@ -54,8 +64,10 @@ static const char *check_request(const char *verb, const char *argument)
 			command_refuse(&command_ctl, "record takes start or stop, not", argument);
 		return strcasecmp(argument, "start") == 0 ? "start" : "stop";
 	}
-	if (strcmp(verb, "segment") != 0)
-		check_option(strcmp(verb, "mode") == 0 ? "mode=" : "", argument);
+	if (strcmp(verb, "mode") == 0)
+		check_mode(argument);
+	else if (strcmp(verb, "set") == 0)
+		check_assignment(argument);
 	return argument;
 }
 
@@ -133,10 +145,10 @@ static int send_request(int32_t pid, const char *verb, const char *argument)
 
 static int run(int argc, char **argv)
 {
-	static const struct option options[] = { { "pid", required_argument, NULL, 'p' }, OPTION_HELP, { 0 } };
+	static const struct option flags[] = { { "pid", required_argument, NULL, 'p' }, OPTION_HELP, { 0 } };
 	int32_t pid = 0;
 
-	while (command_next_option(&command_ctl, argc, argv, ":h", options) == 'p')
+	while (command_next_option(&command_ctl, argc, argv, ":h", flags) == 'p')
 		pid = parse_pid(optarg);
 	if (optind >= argc)
 		command_refuse(&command_ctl, "the request is missing", NULL);

@@ -64,6 +64,7 @@ test_a_wrong_call_is_status_2_and_says_why() {
 	refused "request is missing"
 	refused "no request 'dance'" dance
 	refused "full" mode loud
+	refused "off, fps or full, not" mode off/full
 	refused "colour" set colour=red
 	refused "a value must follow" record
 	refused "start or stop" record maybe
