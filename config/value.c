@@ -326,7 +326,7 @@ void value_describe_accepted(const struct option_def *option, struct text *out)
 			text_format(out, "%s%s", !i ? "" : i + 1 < count ? ", " : " or ", option->words[i]);
 		break;
 	case OPTION_NUMBER:
-		text_format(out, "a number from %g to %g", option->min, option->max);
+		text_format(out, "a number from %.10g to %.10g", option->min, option->max);
 		break;
 	case OPTION_PATH:
 		text_add(out, "a path");
