@@ -13,7 +13,7 @@ source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 		libxcb1-dev libxcb-xinput-dev libwayland-dev libxkbcommon-dev x11proto-dev libiberty-dev
 	)
 	test_packages=(
-		libcmocka-dev mesa-vulkan-drivers vulkan-validationlayers vulkan-tools
+		libcmocka-dev g++ mesa-vulkan-drivers vulkan-validationlayers vulkan-tools
 		xvfb xauth xdotool sway wtype grim wayland-protocols jq locales binutils mesa-utils chromium mangohud
 		dpkg-dev bash-completion zsh fish mandoc
 	)
