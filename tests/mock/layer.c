@@ -34,6 +34,12 @@ static const char *const instance_functions[] = {
 	"vkGetPhysicalDeviceSurfaceSupportKHR",
 };
 
+/* Sorted. A device's are found as it is made: later, the loader would walk a list of devices that another thread may be
+ * changing. */
+static const char *const function_names[] = {
+#include "function_names.inc"
+};
+
 /* An instance or a device. */
 struct owner {
 	void *_Atomic key;
@@ -43,6 +49,7 @@ struct owner {
 	VkPhysicalDevice physical;
 	VkDevice device;
 	PFN_vkGetDeviceProcAddr find_for_device;
+	PFN_vkVoidFunction device_functions[COUNT_OF(function_names)];
 	void *states[COUNT_OF(known)];
 };
 
@@ -115,8 +122,17 @@ static const struct mock_hook *find_from(size_t place, const char *name)
 	return hook;
 }
 
+static int compare_name(const void *name, const void *listed)
+{
+	return strcmp(name, *(const char *const *)listed);
+}
+
 static PFN_vkVoidFunction driver_function(const struct owner *owner, const char *name)
 {
+	const char *const *listed = bsearch(name, function_names, COUNT_OF(function_names), sizeof(*listed), compare_name);
+
+	if (owner->device && listed)
+		return owner->device_functions[listed - function_names];
 	for (size_t i = 0; !owner->device && i < COUNT_OF(instance_functions); i++) {
 		if (strcmp(name, instance_functions[i]) == 0)
 			return owner->instance_functions[i];
@@ -221,6 +237,8 @@ static VkResult hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreat
 	owner->physical = physical;
 	owner->device = *device;
 	owner->find_for_device = find;
+	for (size_t i = 0; i < COUNT_OF(function_names); i++)
+		owner->device_functions[i] = find(*device, function_names[i]);
 	for (size_t place = depth; place-- > 0;) {
 		owner->states[place] = mock_zeroed(1, stack[place]->state_bytes);
 		if (stack[place]->start)

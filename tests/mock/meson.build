@@ -1,5 +1,9 @@
+function_names = custom_target(output: 'function_names.inc', capture: true,
+  input: game_vulkan.get_variable(pkgconfig: 'includedir') / 'vulkan/vulkan_core.h',
+  command: ['sh', '-c', 'grep -oE "VKAPI_CALL vk[[:alnum:]]+" "$0" | cut -c12- | LC_ALL=C sort -u | sed \'s/.*/"&",/\'', '@INPUT@'])
+
 mock = shared_module('mock',
-  'budget.c', 'counters.c', 'display.c', 'engine.c', 'families.c', 'layer.c', 'loss.c', 'map.c', 'memory.c', 'names.c',
+  'budget.c', 'counters.c', 'display.c', 'engine.c', 'families.c', 'layer.c', function_names, 'loss.c', 'map.c', 'memory.c', 'names.c',
   'pci.c', 'queries.c', 'queue_lock.c', 'queues.c', 'refresh.c', 'refusals.c', 'screen.c', 'support.c', 'surface.c', 'swapchain.c',
   'tape.c', 'timestamps.c', 'window.c',
   include_directories: root,

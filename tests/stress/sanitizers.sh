@@ -122,7 +122,7 @@ finish_meddling() {
 	reap
 	touch enough
 	wait "${meddlers[@]}"
-	sed -i '/^culprit: /d' err
+	((status)) || sed -i '/^culprit: /d' err
 	expect_clean_end
 	figure "$1: $(jq -s 'map(select(.type == "summary").frames) | max' "$(recording)/events.jsonl") frames," \
 		"$(wc -l <requests) requests, $(find state -name image.png | wc -l) pictures captured, no report"
