@@ -136,9 +136,10 @@ static VkResult create_descriptors(struct hud_sheet *sheet, const struct hud_tar
 	return VK_SUCCESS;
 }
 
+/* Never a power of two, for which lavapipe would compile the shaders again in the midst of a game. */
 static uint32_t with_room(uint32_t needed, uint32_t had)
 {
-	return MAX(had, (needed + CAPACITY_STEP - 1) / CAPACITY_STEP * CAPACITY_STEP);
+	return MAX(had, (needed + CAPACITY_STEP - 1) / CAPACITY_STEP * CAPACITY_STEP + 1);
 }
 
 static VkResult grow(struct hud_sheet *sheet, const struct hud_target *target, VkExtent2D needed)

@@ -114,6 +114,23 @@ test_a_section_applies_to_its_game_alone() {
 	[[ $(recording) == state/culprit/quarry2/* ]] || fail "the recording is not filed under the game: $(recording)"
 }
 
+# Each compile is a stutter, and one during an exit can crash the driver. Lavapipe keeps a file for each, among
+# smaller ones of other kinds.
+test_a_hud_that_changes_size_is_compiled_once() {
+	local scale compiled=()
+
+	[[ -z ${TEST_VULKAN_DRIVER:-} ]] || skip "it reads lavapipe's cache"
+	for scale in 0.25 0.25 0.5 0.75 1.5; do
+		options "scale=$scale"
+		start
+		wait_for "the HUD" screen_is '.hud_mode != "off"'
+		finish
+		compiled+=("$(find cache -type f -size +1k | wc -l)")
+	done
+	((compiled[0] > 0 && compiled[1] == compiled[0])) || skip "the driver's cache tells nothing: ${compiled[*]}"
+	((compiled[-1] == compiled[1])) || fail "the cache grew with each size: ${compiled[*]}"
+}
+
 test_vkcube_runs_under_the_hud() {
 	# Its window opens at 100,100, its sky is 0.2 grey, and the cube keeps clear of the top left corner.
 	local view=200x130+100+100 background=333333
