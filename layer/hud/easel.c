@@ -42,6 +42,7 @@ struct hud_easel {
 	/* The painter's. */
 	uint64_t offered_serial; /* 0 while hidden. */
 	uint32_t offered_images;
+	bool knows_of_failure;
 	float offered_white;
 
 	/* The presenting thread's. Submits are counted from 1. */
@@ -177,7 +178,11 @@ VkResult hud_easel_show(struct hud_easel *easel, const struct hud_picture *pictu
 		if (result != VK_SUCCESS)
 			easel->failure = result;
 	}
-	return easel->failure;
+
+	VkResult failure = easel->failure;
+
+	easel->knows_of_failure = failure != VK_SUCCESS;
+	return failure;
 }
 
 static bool succeeds(struct hud_easel *easel, VkResult result)
@@ -306,6 +311,8 @@ void hud_easel_release_images(struct hud_easel *easel)
 
 void hud_easel_destroy(struct hud_easel *easel)
 {
+	if (easel->failure != VK_SUCCESS && easel->failure != VK_ERROR_DEVICE_LOST && !easel->knows_of_failure)
+		LOG_ONCE("the HUD was off until its swapchain ended: %s", result_name(easel->failure));
 	if (!easel->still_running) {
 		const struct device *device = easel->target.device;
 
