@@ -17,10 +17,13 @@
 #include "layer/orientation.h"
 #include "layer/reach.h"
 #include "layer/sensor_feed.h"
+#include "layer/session.h"
 #include "layer/settings.h"
 #include "overlay/rows.h"
 
 #define ALONE_CHECK_NS NS_PER_S
+
+#define EARLY_ROUNDS 32
 
 struct order {
 	struct live_view view;
@@ -171,6 +174,15 @@ static void rest(uint32_t rings)
 		exit(EXIT_SUCCESS);
 }
 
+/* A driver or layer in C++ adds exit handlers as our calls first reach its parts, and we must stop before those run. */
+static void stay_ahead_of_exit(void)
+{
+	static uint64_t rounds;
+
+	if (++rounds <= EARLY_ROUNDS || (rounds & (rounds - 1)) == 0)
+		session_go_first_at_exit();
+}
+
 static void run_painter(void)
 {
 	static struct order order;
@@ -195,6 +207,7 @@ static void run_painter(void)
 		if (ordered)
 			paint(&order);
 		pthread_rwlock_unlock(&devices_lock);
+		stay_ahead_of_exit();
 		rest(rings);
 	}
 }

@@ -122,7 +122,9 @@ static void run_first_thread(void)
  * after that. So it also frees nothing. */
 static void on_exit_of_game(void)
 {
-	if (run.pid != getpid())
+	static atomic_flag has_run = ATOMIC_FLAG_INIT;
+
+	if (run.pid != getpid() || atomic_flag_test_and_set(&has_run))
 		return;
 	display_stop();
 	painter_stop();
@@ -137,6 +139,11 @@ void session_open(void)
 		calls_enable(true);
 }
 
+void session_go_first_at_exit(void)
+{
+	atexit(on_exit_of_game);
+}
+
 void session_start(const struct device *device)
 {
 	if (!advance(STAGE_OPEN, STAGE_RUNNING))
@@ -147,7 +154,7 @@ void session_start(const struct device *device)
 	TEXT_COPY_PLAIN(run.driver, device->abilities.driver);
 	run.pid = getpid();
 	run.started = time(NULL);
-	atexit(on_exit_of_game);
+	session_go_first_at_exit();
 	if (!thread_start("culprit-analyst", run_first_thread, "the overlay")) {
 		stage = STAGE_OVER;
 		calls_enable(false);

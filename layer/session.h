@@ -35,6 +35,9 @@ bool session_prepare(void);
 void session_open(void);
 void session_start(const struct device *device);
 
+/* Any thread. Has the run end before the exit handlers that have been added so far. Each call takes memory for good. */
+void session_go_first_at_exit(void);
+
 /* The analyst. Whether a fatal signal is to write the summary. */
 void session_handle_crashes(bool handles);
 
