@@ -170,7 +170,7 @@ test_a_stalled_disk_delays_only_the_recording() {
 	touch stall
 	expect_hud_lives
 	wait_for_line 'has not answered'
-	wait_presents "$(sized 10 3000)"
+	for _ in $(seq "$(sized 1 300)"); do wait_presents 10; done
 	rm stall
 	wait_for_summary
 	finish_everything 'has not answered'

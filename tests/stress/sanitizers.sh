@@ -244,7 +244,7 @@ test_the_unit_and_command_tests_have_no_report() {
 	use_sanitizer address
 	# Those left out run nothing of ours, or hold the layer to needing no library but C's.
 	mapfile -t names < <(meson introspect "$folder" --tests | jq -r '.[] | select(.suite[0] | test(":(unit|cli)$")).name |
-		select(IN("cli_packages", "layer_compiles_for_32_bits") | not)')
+		select(IN("cli_packages", "layer_compiles_for_32_bits", "unwind_modules") | not)')
 	# No test expects this status.
 	"${unrandomized[@]}" env -u CULPRIT_CONTROL_DIR "LD_PRELOAD=$keep_loaded" \
 		ASAN_OPTIONS=exitcode=86:verify_asan_link_order=0 UBSAN_OPTIONS=exitcode=86:halt_on_error=1:print_stacktrace=1 \
@@ -252,7 +252,10 @@ test_the_unit_and_command_tests_have_no_report() {
 		meson test -C "$folder" --suite unit --suite cli --print-errorlogs --timeout-multiplier 10 "${names[@]}" \
 		>tests.log 2>&1 && status=0 || status=$?
 	((status == 0)) || fail "$(grep -v '^\[\| OK  ' tests.log | tail -n 150)"
-	figure "${#names[@]} programs and scripts of tests"
+	# This one unloads libraries.
+	ASAN_OPTIONS=verify_asan_link_order=0 UBSAN_OPTIONS=halt_on_error=1 "${unrandomized[@]}" \
+		"$folder/tests/unit/unwind/test_unwind_modules" >tests.log 2>&1 || fail "$(<tests.log)"
+	figure "$((${#names[@]} + 1)) programs and scripts of tests"
 }
 
 # repeat_under SANITIZER TOPIC/CASE...: the short version of each.
