@@ -41,6 +41,7 @@ test_a_million_frames() {
 	figure "$ours slow frames were charged to Culprit"
 	[[ -n ${TEST_FULL:-} ]] || return 0
 	((ours <= 1)) || fail "Culprit caused $ours slow frames"
+	expect "none after the HUD's first draw" 'events("slow") | all(.cause != "overlay" or .t < 3)'
 	# shellcheck disable=SC2016
 	expect "the tail of the game's log" 'run_summary | (.p99_ms | near($own.p99_ms; 0.05 + $own.p99_ms / 20)) and
 		(.p999_ms | near($own.p999_ms; 0.05 + $own.p999_ms / 20))' --argjson own "$own"
