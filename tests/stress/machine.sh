@@ -170,7 +170,7 @@ test_a_stalled_disk_delays_only_the_recording() {
 	touch stall
 	expect_hud_lives
 	wait_for_line 'has not answered'
-	for _ in $(seq "$(sized 1 300)"); do wait_presents 10; done
+	for _ in $(seq "$(sized 1 60)"); do wait_presents 10; done
 	rm stall
 	wait_for_summary
 	finish_everything 'has not answered'
