@@ -117,9 +117,9 @@ static void run_first_thread(void)
 	calls_enable(false);
 }
 
-/* Handlers run last first, so this comes before those with which the game and the driver take themselves apart, but for
- * any added after the first present. Other threads may still be drawing, and would crash if we kept the process alive
- * after that. So it also frees nothing. */
+/* Handlers run last first, and this one is added again and again, so it comes before those with which the game and the
+ * driver take themselves apart, but for the newest. Other threads may still be drawing, and would crash if we kept the
+ * process alive after that. So it also frees nothing. */
 static void on_exit_of_game(void)
 {
 	static atomic_flag has_run = ATOMIC_FLAG_INIT;
