@@ -78,6 +78,10 @@ const struct present *analysis_last_present(const struct analysis *analysis);
 /* A moment as the findings count it, from the first present. */
 int64_t analysis_t_ns(const struct analysis *analysis, int64_t at_ns);
 
+/* The frames that have ended and are not yet judged, from index 0; false past the last. All of a frame's time is
+ * `unattributed` until then. */
+bool analysis_peek_frame(struct analysis *analysis, size_t index, struct frame_record *record);
+
 /* A summary of SCOPE_PERIOD also begins the next period. */
 void analysis_summarize(struct analysis *analysis, enum summary_scope scope, enum summary_reason reason, int64_t at_ns,
                         struct summary *summary);

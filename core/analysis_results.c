@@ -5,6 +5,27 @@
 #include "base/macros.h"
 #include "core/analysis_state.h"
 
+bool analysis_peek_frame(struct analysis *analysis, size_t index, struct frame_record *record)
+{
+	if (index >= analysis->pending.count)
+		return false;
+
+	const struct frame *frame = pending_frame(&analysis->pending, index);
+	int64_t length_ns = frame->span.end_ns - frame->span.start_ns;
+
+	*record = (struct frame_record){
+		.frame = frame->number,
+		.t_ns = analysis_t_ns(analysis, frame->span.end_ns),
+		.length_ns = length_ns,
+		.gpu_ns = ABSENT,
+		.slow = analysis->slow_ns ? length_ns >= analysis->slow_ns
+		                          : frame->usual_ns && length_ns >= usual_slow_from_ns(frame->usual_ns),
+		.cause = CAUSE_UNATTRIBUTED,
+		.parts.ns[CAUSE_UNATTRIBUTED] = length_ns,
+	};
+	return true;
+}
+
 void analysis_summarize(struct analysis *analysis, enum summary_scope scope, enum summary_reason reason, int64_t at_ns,
                         struct summary *summary)
 {
