@@ -16,10 +16,15 @@ static void on_segfault(int number)
 	_exit(write(STDERR_FILENO, line, sizeof(line) - 1) > 0 ? EXIT_HANDLED : EXIT_FAILURE);
 }
 
+static void recover(int number)
+{
+	(void)number;
+}
+
 void crash_at_frame(const struct options *options, unsigned number)
 {
 	if (options->handles_segfault && number == options->handler_frame)
-		sigaction(SIGSEGV, &(struct sigaction){ .sa_handler = on_segfault }, NULL);
+		sigaction(SIGSEGV, &(struct sigaction){ .sa_handler = options->recovers ? recover : on_segfault }, NULL);
 	if (number == 0 || (number != options->abort_frame && number != options->segfault_frame))
 		return;
 	setrlimit(RLIMIT_CORE, &(struct rlimit){ 0 });

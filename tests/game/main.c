@@ -92,7 +92,7 @@ static void play_round(const struct options *options, FILE *log)
 		kit_make_hazard(players[0].gpu);
 	play_together(options, players, count);
 	if (options->no_teardown)
-		exit(EXIT_SUCCESS);
+		(options->terminates ? _exit : exit)(EXIT_SUCCESS);
 	while (count-- > 0) {
 		player_close_windows(&players[count]);
 		kit_gpu_destroy(players[count].gpu);
@@ -125,5 +125,7 @@ int main(int argc, char **argv)
 	tell_outside_vulkan(&options, "after Vulkan");
 	if (log)
 		fclose(log);
+	if (options.terminates)
+		_exit(EXIT_SUCCESS);
 	return EXIT_SUCCESS;
 }

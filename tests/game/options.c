@@ -42,6 +42,7 @@ enum key {
 	KEY_OUTLIVE_LOSS,
 	KEY_NEVER_PRESENT,
 	KEY_NO_TEARDOWN,
+	KEY_TERMINATE,
 	KEY_FORK,
 	KEY_SETLOCALE,
 	KEY_HAZARD,
@@ -56,6 +57,7 @@ enum key {
 	KEY_ABORT,
 	KEY_SEGFAULT,
 	KEY_HANDLER,
+	KEY_RECOVER,
 };
 
 #define OPTION(name, key, value, help) \
@@ -106,6 +108,7 @@ static const struct argp_option table[] = {
 	OPTION("outlive-loss", KEY_OUTLIVE_LOSS, NULL, "After a lost device, destroy everything and end with status 0"),
 	OPTION("never-present", KEY_NEVER_PRESENT, NULL, "Only compute, with no window"),
 	OPTION("no-teardown", KEY_NO_TEARDOWN, NULL, "End by exit(), destroying nothing"),
+	OPTION("terminate", KEY_TERMINATE, NULL, "End by _exit() instead, as TerminateProcess does under Wine"),
 	OPTION("fork", KEY_FORK, "FRAME", "Fork a child that calls exit(), and wait for it"),
 	OPTION("setlocale", KEY_SETLOCALE, NULL, "Adopt the environment's locale"),
 	OPTION("name-pipelines", KEY_NAME_PIPELINES, NULL, "Give the pipelines of a stall a debug name"),
@@ -124,6 +127,7 @@ static const struct argp_option table[] = {
 	OPTION("segfault", KEY_SEGFAULT, "FRAME", "Write to a forbidden page before that present"),
 	OPTION("handler", KEY_HANDLER, "FRAME",
 	       "Install a SIGSEGV handler, which says so on stderr and exits with 42; frame 0 is before Vulkan starts"),
+	OPTION("recover", KEY_RECOVER, NULL, "Have that handler return instead"),
 	{ 0 },
 };
 
@@ -213,6 +217,10 @@ static bool *switch_for(struct options *options, int key)
 		return &options->never_present;
 	case KEY_NO_TEARDOWN:
 		return &options->no_teardown;
+	case KEY_TERMINATE:
+		return &options->terminates;
+	case KEY_RECOVER:
+		return &options->recovers;
 	case KEY_SETLOCALE:
 		return &options->setlocale;
 	case KEY_NAME_PIPELINES:

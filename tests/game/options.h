@@ -48,14 +48,14 @@ struct options {
 	unsigned rounds, instances, devices, threads;
 	int64_t side_ns, held_ns;
 
-	bool never_present, no_teardown, setlocale, hazard, non_dumpable, outlives_loss;
+	bool never_present, no_teardown, terminates, setlocale, hazard, non_dumpable, outlives_loss;
 	unsigned fork_frame;
 
 	bool tells, hostile, floods, leaks;
 	bool reads_switch;
 	unsigned switch_cost_percent;
 	unsigned abort_frame, segfault_frame;
-	bool handles_segfault;
+	bool handles_segfault, recovers;
 	unsigned handler_frame; /* 0 is before Vulkan starts. */
 };
 
