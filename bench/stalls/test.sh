@@ -6,11 +6,12 @@ results=$(mktemp -d --tmpdir culprit-test.XXXXXX)
 trap 'rm -rf "$results"' EXIT
 CULPRIT_BUILD=${1:?usage: bench/stalls/test.sh BUILD_DIR} "$(dirname "$0")/../blame" --misses --keep "$results" smoke
 
-failures=$(jq -r '
+failures=$(jq -rn '
 	def share(test): (map(select(test)) | length) / length;
 	def at_least($share; test; $what): select(share(test) < $share) | "under \($share * 100)% of \($what)";
 	def right: .verdict == "right";
 
+	input |
 	(select(.interruptions > 0) | "sleeps or reads were cut short"),
 	(select(.phantoms | length > 3) | "slow frames were reported that the game did not have"),
 	(.stalls | map(select(.verdict | IN("not slow", "machine") | not))

@@ -29,6 +29,7 @@ has() {
 }
 
 lacks() {
+	[[ -e $1 ]] || fail "there is no $1"
 	[[ $(tr -s ' \n' ' ' <"$1") != *"$2"* ]] || fail "$1 has '$2'"
 }
 
@@ -36,8 +37,10 @@ same() {
 	[[ $1 == "$2" ]] || fail "'$1' is not '$2'"
 }
 
+# json_holds FILTER [FILE]: the file, by default stdout, is one JSON value, and the filter gives results that are all true.
+# A plain `jq -e` passes on empty input, and heeds only the last result.
 json_holds() {
-	jq -e "$1" stdout >/dev/null || fail "not true: $1"
+	jq -en "[inputs] | length == 1 and ([.[0] | $1] | length > 0 and all)" "${2:-stdout}" >/dev/null || fail "not true: $1"
 }
 
 # Runs each function named test_*, in a home folder of its own.

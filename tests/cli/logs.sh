@@ -139,7 +139,7 @@ test_an_output_never_replaces_an_input_nor_is_left_half_written() {
 	same "$(cat page.html) $(find . -name '.culprit-*')" "before "
 	exits 0 "$culprit" report log.csv --html page.html --trace trace.json
 	has page.html "<html"
-	jq -e . trace.json >/dev/null
+	json_holds '.traceEvents | length > 200' trace.json
 }
 
 # CULPRIT_TEST_LOGS names a folder of published logs; docs/command.md lists them.

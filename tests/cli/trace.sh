@@ -5,13 +5,14 @@ source "$(dirname "$0")/common.sh"
 # shellcheck source=tests/cli/sample.sh
 source "$(dirname "$0")/sample.sh"
 
-# Leaves in the file stdout an object with the events of each track, by its name.
+# Leaves in the file stdout an object with the events of each track, by its name. Slices must nest.
 trace_of() {
 	exits 0 "$culprit" report "$1" --trace trace.json
-	jq -e '[.traceEvents[] | select(.ph == "X")] | group_by(.tid) | all(sort_by(.ts, -.dur) |
+	# shellcheck disable=SC2016 # jq's variables.
+	json_holds '[.traceEvents[] | select(.ph == "X")] | group_by(.tid) | length > 0 and all(sort_by(.ts, -.dur) |
 		reduce .[] as $slice ({ends: [], nests: true}; .ends |= map(select(. > $slice.ts)) |
 			.nests = (.nests and (.ends | all(. >= $slice.ts + $slice.dur))) | .ends += [$slice.ts + $slice.dur]) | .nests)
-		' trace.json >/dev/null || fail "slices overlap in part"
+		' trace.json
 	jq '.traceEvents | (map(select(.name == "thread_name") | {(.tid | tostring): .args.name}) | add) as $names |
 		map(select(.ph != "M")) | group_by(.tid) | map({($names[.[0].tid | tostring] // "counters"): .}) | add' trace.json >stdout
 }

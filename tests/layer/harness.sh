@@ -316,7 +316,7 @@ screen() {
 screen_is() {
 	local seen
 
-	seen=$(screen) && echo "$seen" && jq -e -L "$tests_dir" "include \"checks\"; $1" <<<"$seen" >/dev/null
+	seen=$(screen) && echo "$seen" && jq -en -L "$tests_dir" "include \"checks\"; input | $1" <<<"$seen" >/dev/null
 }
 
 # hud_is MODE: as screen_is, but without jq, whose start costs more than reading the screen.

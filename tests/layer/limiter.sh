@@ -24,7 +24,7 @@ test_several_windows_wait_once() {
 }
 
 limit_is() {
-	"$culprit" ctl --pid "$pid" status | jq -e ".fps_limit == $1"
+	"$culprit" ctl --pid "$pid" status | jq -en "input.fps_limit == $1"
 }
 
 test_the_file_the_key_and_the_command_change_the_limit() {

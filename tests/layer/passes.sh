@@ -23,6 +23,6 @@ expect_report() {
 	local output
 
 	"$build_dir/cli/culprit" report --json >report.json || fail "there is no report"
-	output=$(jq -e -L "$tests_dir" --argjson did "$(tail -n 1 presents.jsonl)" "${@:3}" "include \"checks\"; $2" \
+	output=$(jq -en -L "$tests_dir" --argjson did "$(tail -n 1 presents.jsonl)" "${@:3}" "include \"checks\"; input | $2" \
 		report.json 2>&1) || fail "expected $1: $output"
 }

@@ -55,8 +55,8 @@ play_hot() {
 expect_report() {
 	local output
 
-	output=$(jq -e -L "$tests_dir" --slurpfile presents presents.jsonl "${@:3}" \
-		"include \"checks\"; include \"profile\"; $2" <<<"$report" 2>&1) || fail "expected $1: $output"
+	output=$(jq -en -L "$tests_dir" --slurpfile presents presents.jsonl "${@:3}" \
+		"include \"checks\"; include \"profile\"; input | $2" <<<"$report" 2>&1) || fail "expected $1: $output"
 }
 
 # expect_annotation FUNCTION WHAT FILTER

@@ -7,7 +7,7 @@ source "$(dirname "$0")/harness.sh"
 source "$tests_dir/compositor.sh"
 
 has_keyboard() {
-	swaymsg -t get_inputs | jq -e 'length > 0'
+	swaymsg -t get_inputs | jq -en 'input | length > 0'
 }
 
 # Without one that stays, the seat would have a keyboard only for the moment in which wtype types.

@@ -50,7 +50,7 @@ expect_readable() {
 	} >/dev/null 2>complaints || fail "the recording cannot be read: $(<complaints)"
 	# Without perf events, a driver's threads cannot be sampled.
 	! grep -v 'could not be kept during the run' complaints || fail "the recording is damaged"
-	jq -e ".frames >= $summed_frames" report.json >/dev/null || fail "the report lacks frames"
+	jq -en "input.frames >= $summed_frames" report.json >/dev/null || fail "the report lacks frames"
 }
 
 is_full() {
@@ -204,7 +204,7 @@ play_with_stderr() {
 	kill -TERM "$pid"
 	reap
 	((status == 0)) || fail "with $1, the game ended with status $status"
-	jq -e . presents.jsonl >/dev/null || fail "with $1, a line went to a file of the game's"
+	jq -es 'length > 0' presents.jsonl >/dev/null || fail "with $1, a line went to a file of the game's"
 }
 
 test_a_stderr_that_is_stalled_or_closed() {
