@@ -8,7 +8,6 @@
 
 /* A wait this short found its work done already. */
 #define BLOCKED_NS (100 * NS_PER_US)
-#define PRESSURE_GAP_NS (50 * NS_PER_MS)
 
 struct analysis *analysis_create(const struct analysis_listener *listener)
 {
@@ -169,14 +168,9 @@ void analysis_add_stop(struct analysis *analysis, struct interval stop)
 	intervals_add(&analysis->stops, stop.start_ns, stop.end_ns);
 }
 
-void analysis_add_pressure(struct analysis *analysis, int64_t at_ns, int64_t total_ns)
+void analysis_add_pressure(struct analysis *analysis, const struct pressure_sample *sample)
 {
-	struct pressure *pressure = &analysis->pressure;
-
-	if (at_ns - pressure->span.end_ns > PRESSURE_GAP_NS)
-		*pressure = (struct pressure){ .span.start_ns = at_ns, .first_total_ns = total_ns };
-	pressure->span.end_ns = at_ns;
-	pressure->last_total_ns = total_ns;
+	pressure_add(&analysis->pressure, sample);
 }
 
 void analysis_add_sensors(struct analysis *analysis, int64_t at_ns, const struct sensors *sensors, uint32_t fresh)

@@ -57,8 +57,7 @@ void analysis_add_commands(struct analysis *analysis, int64_t at_ns, const struc
 bool analysis_add_note(struct analysis *analysis, const struct note *note);
 /* The whole process stood still. */
 void analysis_add_stop(struct analysis *analysis, struct interval stop);
-/* PSI's running total of the time that something waited for a processor. */
-void analysis_add_pressure(struct analysis *analysis, int64_t at_ns, int64_t total_ns);
+void analysis_add_pressure(struct analysis *analysis, const struct pressure_sample *sample);
 /* They stand for all frames until the next. Only those in `fresh` were read at that time. */
 void analysis_add_sensors(struct analysis *analysis, int64_t at_ns, const struct sensors *sensors, uint32_t fresh);
 /* As VK_EXT_memory_budget tells them. */

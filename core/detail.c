@@ -7,6 +7,8 @@
 #include "core/sightings.h"
 
 #define PIPELINE_NAME_BYTES 96
+/* Other processes' CPU time comes in steps of 10 ms, so one step proves nothing. */
+#define OTHERS_LEAST_NS (15 * NS_PER_MS)
 
 /* What a cause's describer works from, and writes to. */
 struct account {
@@ -222,7 +224,8 @@ static void describe_lock(struct account *account)
 		text_format(&account->detail, ", which was %s", words);
 }
 
-/* The thread of this process that ran most on the victim's processor. Adds up what all of them ran there. */
+/* The thread of this process that ran most on the processor that the victim waited for. Adds up what all of them ran
+ * there. */
 static const struct history *find_rival(const struct account *account, int64_t *rivals_ns)
 {
 	const struct history *victim = account->culprit->thread, *rival = NULL;
@@ -230,12 +233,13 @@ static const struct history *find_rival(const struct account *account, int64_t *
 
 	for (size_t i = 0; victim && i < account->evidence->threads->count; i++) {
 		const struct history *thread = account->evidence->threads->all[i];
-		int64_t ran_ns = timeline_running_ns(&thread->timeline, account->evidence->frame->span);
 
 		/* A driver's threads share their work, and take nothing from one another. */
-		if (thread == victim || (victim->owner == OWNER_DRIVER && thread->owner == OWNER_DRIVER) ||
-		    thread->processor != victim->processor)
+		if (thread == victim || (victim->owner == OWNER_DRIVER && thread->owner == OWNER_DRIVER))
 			continue;
+
+		int64_t ran_ns = timeline_taken_ns(&victim->timeline, &thread->timeline, account->evidence->window);
+
 		*rivals_ns += ran_ns;
 		if (ran_ns > most_ns) {
 			most_ns = ran_ns;
@@ -245,11 +249,18 @@ static const struct history *find_rival(const struct account *account, int64_t *
 	return rival;
 }
 
+/* A CPU quota, a hypervisor and interrupts keep a thread waiting too, with no other process at work. */
+static bool others_ran_enough(const struct account *account, const struct pressure_rise *rise)
+{
+	int64_t waited_ns = MIN(account->slow->parts.ns[CAUSE_PREEMPTED], rise->span.end_ns - rise->span.start_ns);
+
+	return rise->others_ns != ABSENT && rise->others_ns >= MAX(waited_ns / 2, OTHERS_LEAST_NS);
+}
+
 static void describe_preempted(struct account *account)
 {
-	const struct pressure *pressure = account->evidence->pressure;
-	struct interval span = account->evidence->frame->span;
-	int64_t rivals_ns = 0, pressure_span_ns = pressure->span.end_ns - pressure->span.start_ns;
+	struct pressure_rise rise = pressure_rise_in(account->evidence->pressure, account->evidence->frame->span);
+	int64_t rivals_ns = 0;
 	const struct history *rival = find_rival(account, &rivals_ns);
 
 	add_time(account, "ready to run");
@@ -257,15 +268,15 @@ static void describe_preempted(struct account *account)
 		text_format(&account->brief, "by %s", rival->name);
 		text_format(&account->detail, " while this process's own threads had the processor, %s (%d) most", rival->name,
 		            rival->tid);
-	} else {
+	} else if (others_ran_enough(account, &rise)) {
 		text_add(&account->brief, "by another process");
 		text_add(&account->detail, " while another process had the processor");
+	} else {
+		text_add(&account->detail, "; what had the processor was not seen");
 	}
-	if (pressure_span_ns >= 4 * NS_PER_MS && pressure->span.start_ns < span.end_ns &&
-	    pressure->span.end_ns > span.start_ns)
-		text_format(
-			next_phrase(account), "CPU pressure (PSI) %.0f%%",
-			MIN(100 * (double)(pressure->last_total_ns - pressure->first_total_ns) / (double)pressure_span_ns, 100));
+	if (rise.waited_ns != ABSENT)
+		text_format(next_phrase(account), "CPU pressure (PSI) %.0f%%",
+		            MIN(100 * (double)rise.waited_ns / (double)(rise.span.end_ns - rise.span.start_ns), 100));
 }
 
 static void describe_cpu(struct account *account)

@@ -3,12 +3,7 @@
 
 #include "core/habits.h"
 #include "core/pending.h"
-
-/* PSI's running total of the time that something waited for a processor, at two moments. */
-struct pressure {
-	struct interval span;
-	int64_t first_total_ns, last_total_ns;
-};
+#include "core/pressure.h"
 
 struct evidence {
 	const struct frame *frame;

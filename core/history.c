@@ -22,6 +22,9 @@
 #define GUESS_MAX_NS (10.f * NS_PER_MS)
 #define READING_TURNS 3
 #define NOT_BLOCKED CAUSE_CPU
+#define TRUST_FRAMES 120
+/* How far the kernel's wait for a processor may be from ours, which is timed by other clocks. */
+#define DELAY_ERROR_NS NS_PER_MS
 
 /* What holds for all the pieces between two looks. */
 struct stretch {
@@ -53,7 +56,9 @@ static int64_t cpu_at_end(const struct call *call, const struct look *look)
 /* Moves the history on to the point, and returns the piece in between with its time on the processor. */
 static struct slice cut_piece(struct history *history, int64_t at_ns, int64_t cpu_ns)
 {
-	struct slice piece = { .start_ns = history->at_ns, .end_ns = MAX(at_ns, history->at_ns) };
+	struct slice piece = { .start_ns = history->at_ns,
+		                   .end_ns = MAX(at_ns, history->at_ns),
+		                   .processor = history->processor };
 
 	piece.running_ns = (float)CLAMP(cpu_ns - history->cpu_ns, 0, piece.end_ns - piece.start_ns);
 	history->at_ns = piece.end_ns;
@@ -98,7 +103,7 @@ static void guess_block(const struct history *history, const struct stretch *str
 
 static void add_block(struct history *history, int64_t start_ns, int64_t end_ns, int activity)
 {
-	struct slice block = { .start_ns = start_ns, .end_ns = end_ns };
+	struct slice block = { .start_ns = start_ns, .end_ns = end_ns, .processor = history->processor };
 
 	block.mix.ns[activity] = (float)(end_ns - start_ns);
 	timeline_add(&history->timeline, &block, false);
@@ -169,6 +174,10 @@ static float settle_delay(struct history *history, const struct look *look, floa
 
 	if (look->turns)
 		history->delay_counted_ns = 0;
+	/* From Linux 6.12, a thread that moves to another processor as it blocks can have the whole block counted as such a
+	 * wait. A true wait began after the thread was last seen blocked. */
+	if (delay_ns - off_ns > (float)(history->at_ns - history->still_blocked_ns + DELAY_ERROR_NS))
+		return 0;
 	if (delay_ns > off_ns)
 		timeline_end_preempted(&history->timeline, delay_ns - off_ns);
 	return MIN(delay_ns, off_ns);
@@ -244,6 +253,24 @@ static int blocked_in(int activity, const struct look *look)
 	return activity == CAUSE_UNATTRIBUTED ? NOT_BLOCKED : activity;
 }
 
+/* An uploader submits too, but only in some frames. */
+static void update_trust(struct history *history, const struct calls_since *since)
+{
+	struct habits *habits = &history->habits;
+	float frames = (float)(history->presents - habits->trust_presents);
+
+	for (const struct call *call = since->calls; call < since->calls + since->count; call++)
+		habits->submits_in_frame += call->kind == CALL_SUBMIT || call->kind == CALL_DISPLAY;
+	if (frames > 0) {
+		float share = MIN((float)habits->submits_in_frame / frames, 1);
+
+		habits->trust += (share - habits->trust) * MIN(frames / (float)MIN(history->presents, TRUST_FRAMES), 1);
+		habits->trust_presents = history->presents;
+		habits->submits_in_frame = 0;
+	}
+	habits->is_trusted = habits->trust >= 0.5f;
+}
+
 static void advance(struct history *history, const struct look *look, const struct calls_since *since)
 {
 	const struct call *calls = since->calls, *past = calls + since->count;
@@ -251,6 +278,8 @@ static void advance(struct history *history, const struct look *look, const stru
 
 	if (!history->at_ns)
 		begin(history, look, since);
+	if (look->counts)
+		history->processor = look->processor;
 
 	struct stretch stretch = { .look = look, .start_ns = history->at_ns };
 	bool began_in_call = since->count && calls[0].start_ns < history->at_ns;
@@ -281,9 +310,9 @@ static void advance(struct history *history, const struct look *look, const stru
 	history->has_called |= since->count > 0;
 	/* A driver's thread makes no calls through the layers. */
 	history->owner = look->owner == OWNER_DRIVER && history->has_called ? OWNER_GAME : look->owner;
-	history->habits.is_trusted |= since->count > 0 && (past[-1].kind == CALL_SUBMIT || past[-1].kind == CALL_DISPLAY);
-	if (look->counts)
-		history->processor = look->processor;
+	update_trust(history, since);
+	if (look->still_blocked)
+		history->still_blocked_ns = look->at_ns;
 	if (look->name)
 		TEXT_COPY_PLAIN(history->name, look->name);
 }

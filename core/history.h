@@ -27,7 +27,11 @@ struct habits {
 	float turns, frames; /* Lately, over the same time. */
 	float turns_in_frame;
 	bool is_frame_thread;
-	bool is_trusted; /* Known to be part of the frames' work, however it behaves. */
+	/* The share of recent frames in which it submitted or presented. Being blamed for a stall sets it to 1. */
+	float trust;
+	uint64_t trust_presents; /* How many presents that takes in. */
+	unsigned submits_in_frame;
+	bool is_trusted; /* That share is high, so it is part of the frames' work however it behaves. */
 };
 
 struct history {
@@ -43,6 +47,7 @@ struct history {
 
 	int64_t delay_counted_ns; /* Of a wait for a processor that the kernel has yet to report. */
 	int64_t last_ran_ns;
+	int64_t still_blocked_ns; /* When a look last checked that it had not been woken. */
 	float usual_sleep_ns;
 	struct mix waits_seen; /* How often it was seen in each kind of wait, lately. */
 	struct habits habits;

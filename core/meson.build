@@ -31,6 +31,7 @@ core_sources = files(
   'patterns.c',
   'pending.c',
   'places.c',
+  'pressure.c',
   'rank.c',
   'recent.c',
   'route.c',

@@ -307,7 +307,7 @@ struct suspect suspects_find(const struct evidence *evidence, const struct wait 
 	if (best.rank >= RANK_COINCIDENT && any_waited_outside(evidence, wait))
 		return (struct suspect){ 0 };
 	if (best.suspect.thread && best.rank <= RANK_STALLED)
-		best.suspect.thread->habits.is_trusted = true;
+		best.suspect.thread->habits.trust = 1;
 	return best.suspect;
 }
 

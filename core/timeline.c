@@ -7,6 +7,7 @@
 #include "core/sorted.h"
 
 #define SLICES_MAX 1024
+#define ANY_PROCESSOR (-1)
 /* Order within this much time is not worth a slice. */
 #define GRAIN_NS (250 * NS_PER_US)
 #define SPELL_BREAK_NS (5 * NS_PER_MS)
@@ -48,7 +49,7 @@ static bool can_merge(const struct slice *slice, const struct slice *next)
 
 	int activity = sole_activity(&next->mix);
 
-	return activity >= 0 && activity == sole_activity(&slice->mix);
+	return activity >= 0 && activity == sole_activity(&slice->mix) && slice->processor == next->processor;
 }
 
 /* Merges the shortest neighbours of the older half, so that long stalls keep their edges. */
@@ -145,7 +146,7 @@ void timeline_sum(const struct timeline *timeline, struct interval stretch, cons
 	}
 }
 
-int64_t timeline_running_ns(const struct timeline *timeline, struct interval stretch)
+static int64_t running_on_ns(const struct timeline *timeline, struct interval stretch, int processor)
 {
 	float running_ns = 0;
 
@@ -154,9 +155,30 @@ int64_t timeline_running_ns(const struct timeline *timeline, struct interval str
 		const struct slice *slice = &timeline->slices[i];
 		int64_t inside_ns = MIN(stretch.end_ns, slice->end_ns) - MAX(stretch.start_ns, slice->start_ns);
 
-		running_ns += slice->running_ns * (float)inside_ns / (float)(slice->end_ns - slice->start_ns);
+		if (processor == ANY_PROCESSOR || slice->processor == processor)
+			running_ns += slice->running_ns * (float)inside_ns / (float)(slice->end_ns - slice->start_ns);
 	}
 	return (int64_t)running_ns;
+}
+
+int64_t timeline_running_ns(const struct timeline *timeline, struct interval stretch)
+{
+	return running_on_ns(timeline, stretch, ANY_PROCESSOR);
+}
+
+int64_t timeline_taken_ns(const struct timeline *victim, const struct timeline *rival, struct interval stretch)
+{
+	int64_t taken_ns = 0;
+
+	for (size_t i = first_after(victim, stretch.start_ns);
+	     i < victim->count && victim->slices[i].start_ns < stretch.end_ns; i++) {
+		const struct slice *slice = &victim->slices[i];
+		struct interval inside = { MAX(stretch.start_ns, slice->start_ns), MIN(stretch.end_ns, slice->end_ns) };
+
+		if (slice->mix.ns[CAUSE_PREEMPTED] > 0)
+			taken_ns += MIN(running_on_ns(rival, inside, slice->processor), (int64_t)slice->mix.ns[CAUSE_PREEMPTED]);
+	}
+	return taken_ns;
 }
 
 struct interval timeline_longest_spell(const struct timeline *timeline, struct interval stretch, uint32_t set)
@@ -191,7 +213,9 @@ void timeline_end_preempted(struct timeline *timeline, float ns)
 
 		/* A long block gives up only its end, so that what came before stays where it was. */
 		if (i + 1 == timeline->count && sole_activity(&slice->mix) >= 0 && blocked_ns > ns + GRAIN_NS) {
-			struct slice end = { .start_ns = slice->end_ns - (int64_t)ns, .end_ns = slice->end_ns };
+			struct slice end = { .start_ns = slice->end_ns - (int64_t)ns,
+				                 .end_ns = slice->end_ns,
+				                 .processor = slice->processor };
 
 			end.mix.ns[CAUSE_PREEMPTED] = mix_take(&slice->mix, DOING_ANYTHING, (float)(end.end_ns - end.start_ns));
 			slice->end_ns = end.start_ns;

@@ -8,6 +8,7 @@
 struct slice {
 	int64_t start_ns, end_ns;
 	float running_ns; /* On a processor, in whichever activity. */
+	int processor;    /* Where it ran, or waited to. */
 	struct mix mix;
 };
 
@@ -28,6 +29,8 @@ void timeline_forget_before(struct timeline *timeline, int64_t at_ns);
 void timeline_sum(const struct timeline *timeline, struct interval stretch, const struct intervals *gpu_busy,
                   struct mix *sum);
 int64_t timeline_running_ns(const struct timeline *timeline, struct interval stretch);
+/* How long `rival` ran, in the stretch, on the processor that `victim` was waiting for. */
+int64_t timeline_taken_ns(const struct timeline *victim, const struct timeline *rival, struct interval stretch);
 /* The spell, mostly of the set's activities and with only short breaks, that has most of its time in the stretch. It
  * may reach beyond the stretch. All zeros if there is none. */
 struct interval timeline_longest_spell(const struct timeline *timeline, struct interval stretch, uint32_t set);

@@ -125,10 +125,10 @@ static const struct look *take_looks(struct gatherer *gatherer, bool all, size_t
 		watch_summon(gatherer->watch, tid);
 
 	const struct look *looks = watch_look(gatherer->watch, &round, count);
-	int64_t pressure_ns = watch_pressure_ns(gatherer->watch);
+	struct pressure_sample pressure;
 
-	if (pressure_ns != ABSENT)
-		analysis_add_pressure(gatherer->analysis, gatherer->now_ns, pressure_ns);
+	if (round.thorough && watch_sample_pressure(gatherer->watch, &pressure))
+		analysis_add_pressure(gatherer->analysis, &pressure);
 	if (gatherer->standstill.end_ns && watch_all_ran_since(gatherer->watch, gatherer->standstill.start_ns))
 		analysis_add_stop(gatherer->analysis, gatherer->standstill);
 	gatherer->standstill = (struct interval){ 0 };

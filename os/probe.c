@@ -12,6 +12,7 @@
 
 /* The kernel tells user time from its own only by the tick, every 1 to 10 ms. */
 #define TICKS_EVERY_CPU_NS (2 * NS_PER_MS)
+#define CHECK_AFTER_NS (4 * NS_PER_MS)
 #define COUNTS_EVERY_NS NS_PER_S
 #define SEARCH_FILES_EVERY_NS (15 * NS_PER_MS)
 /* Kernel time goes to files or to paging only if they are at least this dense, for each ms of it. A copy from the page
@@ -76,6 +77,22 @@ static void read_whereabouts(struct prober *prober, struct probed *thread, unsig
 	}
 	thread->was_ready = where->activity == CAUSE_CPU;
 	look->whereabouts = where;
+}
+
+/* A thread that has been woken looks blocked until it gets a processor. The longer a block has lasted, the rarer the
+ * checks. */
+static void check_still_blocked(struct prober *prober, struct probed *thread, unsigned manner, struct look *look)
+{
+	if (thread->was_ready || thread->whereabouts.activity == CAUSE_UNATTRIBUTED ||
+	    look->at_ns - thread->checked_ns < MAX(thread->checked_ns - thread->ran_ns, CHECK_AFTER_NS))
+		return;
+
+	const char *text = read_file(prober, thread, TASK_SYSCALL, manner);
+	struct syscall_state state;
+
+	thread->checked_ns = look->at_ns;
+	look->still_blocked = text && proc_parse_syscall(text, &state) && state.number != SYSCALL_RUNNING &&
+	                      read_clock_ns(thread, CLOCK_EXACT) == thread->cpu_ns;
 }
 
 /* Whether a tick has found the thread in the kernel. */
@@ -261,8 +278,14 @@ void probe_thread(struct prober *prober, struct probed *thread, unsigned manner,
 
 	look->cpu_ns = has_schedstat ? MAX(thread->schedstat.cpu_ns, thread->cpu_ns) : read_clock_ns(thread, CLOCK_EXACT);
 	look->at_ns = clock_now_ns();
-	if (look->cpu_ns == ABSENT || (look->cpu_ns == thread->cpu_ns && !look->turns && !(manner & PROBE_FIRST)))
+	if (look->cpu_ns == ABSENT)
 		return;
+	if (look->cpu_ns == thread->cpu_ns && !look->turns && !(manner & PROBE_FIRST)) {
+		if (manner & PROBE_THOROUGH)
+			check_still_blocked(prober, thread, manner, look);
+		return;
+	}
+	thread->ran_ns = thread->checked_ns = look->at_ns;
 	if (!has_schedstat && !read_schedstat(prober, thread, manner, look))
 		look->turns = 1;
 	read_whereabouts(prober, thread, manner, look);

@@ -9,6 +9,7 @@ struct probed {
 	int32_t tid;
 	int64_t cpu_ns;
 	bool was_ready;
+	int64_t ran_ns, checked_ns; /* When a look last found that it had run, and last read where it was. */
 	struct schedstat schedstat;
 	float usual_turns; /* From one look to the next. */
 	/* The kernel's ticks, and the thread's CPU clock when they were last read. */

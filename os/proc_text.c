@@ -112,3 +112,16 @@ bool proc_parse_io(const char *text, struct kernel_counts *counts)
 	       proc_parse_labelled(text, "read_bytes:", &counts->disk_read_bytes) &&
 	       proc_parse_labelled(text, "\nwrite_bytes:", &counts->disk_written_bytes);
 }
+
+bool proc_parse_busy(const char *text, uint64_t *ticks)
+{
+	uint64_t user, nice, system;
+
+	if (strncmp(text, "cpu ", strlen("cpu ")) != 0)
+		return false;
+	text += strlen("cpu ");
+	if (!take_number(&text, &user) || !take_number(&text, &nice) || !take_number(&text, &system))
+		return false;
+	*ticks = user + nice + system;
+	return true;
+}

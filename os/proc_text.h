@@ -30,5 +30,7 @@ bool proc_parse_stat(const char *text, struct task_stat *stat);
 bool proc_parse_syscall(const char *text, struct syscall_state *state);
 /* Leaves the faults alone. */
 bool proc_parse_io(const char *text, struct kernel_counts *counts);
+/* From /proc/stat: the time in which processors ran any process, without interrupts and a hypervisor's share. */
+bool proc_parse_busy(const char *text, uint64_t *ticks);
 /* The number after the first `label`, such as "total=" or "VmSwap:". */
 bool proc_parse_labelled(const char *text, const char *label, uint64_t *number);

@@ -21,6 +21,9 @@
 #define YOUNG_NS (400 * NS_PER_MS)
 #define YOUNG_EVERY_NS (20 * NS_PER_MS)
 #define COUNT_EVERY_NS (40 * NS_PER_MS)
+#define PRESSURE_EVERY_NS (8 * NS_PER_MS)
+/* This process's user and system time as the ticks count it, which is how /proc/stat counts the machine's. */
+#define CLOCK_PROCESS_TICKS ((clockid_t)-8)
 
 struct watched {
 	int32_t tid;
@@ -35,9 +38,8 @@ struct watched {
 struct watch {
 	struct prober prober;
 	int32_t pid, own_tid;
-	int64_t counted_ns, now_ns;
+	int64_t counted_ns, sampled_ns, now_ns;
 	size_t turn;
-	bool saw_starving;
 	size_t count, look_count;
 	struct watched threads[WATCH_THREADS_MAX];
 	struct look looks[WATCH_THREADS_MAX];
@@ -121,7 +123,6 @@ static void look_at(struct watch *watch, struct watched *thread, bool thorough)
 		thread->owner = owner_of(watch, thread->probed);
 	look->owner = thread->owner;
 	look->born_after_ns = thread->is_new ? watch->counted_ns : 0;
-	watch->saw_starving |= thorough && ((was_ready && !look->whereabouts) || look->delay_ns > NS_PER_MS);
 
 	bool ran = look->whereabouts || was_ready;
 
@@ -238,7 +239,6 @@ const struct look *watch_look(struct watch *watch, const struct watch_round *rou
 {
 	watch->now_ns = clock_now_ns();
 	watch->look_count = 0;
-	watch->saw_starving = false;
 	drop_ended(watch);
 	summon_crew(watch, round);
 	for (struct watched *thread = watch->threads; thread < watch->threads + watch->count; thread++)
@@ -260,10 +260,21 @@ bool watch_all_ran_since(const struct watch *watch, int64_t at_ns)
 	return true;
 }
 
-int64_t watch_pressure_ns(struct watch *watch)
+bool watch_sample_pressure(struct watch *watch, struct pressure_sample *sample)
 {
-	const char *text = watch->saw_starving ? tasks_read_path(&watch->prober.tasks, "/proc/pressure/cpu") : NULL;
-	uint64_t total_us;
+	if (watch->now_ns - watch->sampled_ns < PRESSURE_EVERY_NS)
+		return false;
+	*sample = (struct pressure_sample){ clock_now_ns(), ABSENT, ABSENT };
 
-	return text && proc_parse_labelled(text, "total=", &total_us) ? (int64_t)total_us * NS_PER_US : ABSENT;
+	const char *text = tasks_read_path(&watch->prober.tasks, "/proc/pressure/cpu");
+	uint64_t total_us, busy_ticks;
+
+	if (text && proc_parse_labelled(text, "total=", &total_us))
+		sample->waited_ns = (int64_t)total_us * NS_PER_US;
+	text = tasks_read_path(&watch->prober.tasks, "/proc/stat");
+	if (text && proc_parse_busy(text, &busy_ticks))
+		sample->others_ns =
+			(int64_t)busy_ticks * (NS_PER_S / sysconf(_SC_CLK_TCK)) - clock_read_ns(CLOCK_PROCESS_TICKS);
+	watch->sampled_ns = watch->now_ns;
+	return true;
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/look.h"
+#include "core/pressure.h"
 #include "os/snapshot.h"
 
 #define WATCH_THREADS_MAX 2048
@@ -31,5 +32,5 @@ void watch_on_blocked(struct watch *watch, void (*visit)(void *context, const st
 const struct look *watch_look(struct watch *watch, const struct watch_round *round, size_t *count);
 /* Whether every thread has been seen to have run since the time. */
 bool watch_all_ran_since(const struct watch *watch, int64_t at_ns);
-/* PSI's total for the processors, if the last round found a thread kept from one; else ABSENT. */
-int64_t watch_pressure_ns(struct watch *watch);
+/* After a round. False if the last sample is too recent for another to be worth its cost. */
+bool watch_sample_pressure(struct watch *watch, struct pressure_sample *sample);

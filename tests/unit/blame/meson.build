@@ -1,1 +1,4 @@
-unit_tests += {'blame': [files('blame.c', 'stage.c'), core]}
+unit_tests += {
+  'blame': [files('blame.c', 'stage.c'), core],
+  'lookalikes': [files('lookalikes.c', 'stage.c'), core],
+}

@@ -13,11 +13,14 @@
 struct act {
 	struct interval span;
 	struct whereabouts where;
+	int processor;
+	bool counts_as_delay;
 };
 
 struct actor {
 	const char *name;
 	enum thread_owner owner;
+	int processor; /* At the last look. */
 	struct whereabouts idle;
 	int64_t born_ns, looked_ns;
 	size_t count;
@@ -27,7 +30,7 @@ struct actor {
 static struct {
 	size_t actor_count, present_count;
 	int64_t presents_ns[PRESENTS_MAX];
-	struct interval stop;
+	struct interval stop, others;
 	struct act *last_act;
 	struct outcome outcome;
 } stage;
@@ -76,6 +79,21 @@ struct whereabouts *stage_whereabouts(void)
 	return &stage.last_act->where;
 }
 
+void stage_on_processor(int processor)
+{
+	stage.last_act->processor = processor;
+}
+
+void stage_count_as_delay(void)
+{
+	stage.last_act->counts_as_delay = true;
+}
+
+void stage_other_processes(double start_ms, double length_ms)
+{
+	stage.others = (struct interval){ at_ns(start_ms), at_ns(start_ms + length_ms) };
+}
+
 void stage_present(double at_ms)
 {
 	assert_true(stage.present_count < PRESENTS_MAX);
@@ -109,7 +127,8 @@ static int64_t cpu_ns(const struct actor *actor, int64_t until_ns)
 
 static bool is_call(int activity)
 {
-	return activity == CAUSE_PIPELINE || activity == CAUSE_GPU || activity == CAUSE_PRESENT || activity == CAUSE_PACING;
+	return DOING(activity) & (DOING(CAUSE_PIPELINE) | DOING(CAUSE_GPU) | DOING(CAUSE_SUBMIT) | DOING(CAUSE_PRESENT) |
+	                          DOING(CAUSE_PACING));
 }
 
 static struct call call_of(const struct actor *actor, const struct act *act, int64_t now_ns)
@@ -125,6 +144,7 @@ static struct call call_of(const struct actor *actor, const struct act *act, int
 		.count = 1,
 		.kind = activity == CAUSE_PIPELINE ? CALL_PIPELINE
 		        : activity == CAUSE_GPU    ? CALL_GPU_WAIT
+		        : activity == CAUSE_SUBMIT ? CALL_SUBMIT
 		        : activity == CAUSE_PACING ? CALL_PACING
 		                                   : CALL_DISPLAY,
 		.unfinished = act->span.end_ns > now_ns,
@@ -133,6 +153,7 @@ static struct call call_of(const struct actor *actor, const struct act *act, int
 
 static void look_at(struct analysis *analysis, struct actor *actor, int64_t now_ns, int64_t round_before_ns)
 {
+	static const struct kernel_counts no_counts;
 	struct whereabouts where = actor->idle;
 	struct call calls[64];
 	struct calls_since since = { .calls = calls };
@@ -146,6 +167,7 @@ static void look_at(struct analysis *analysis, struct actor *actor, int64_t now_
 		.kernel_activity = ACTIVITY_KERNEL,
 		.whereabouts = ran_ns || !was_ns ? &where : NULL,
 		.name = actor->name,
+		.processor = actor->processor,
 	};
 
 	if (ran_ns)
@@ -159,18 +181,32 @@ static void look_at(struct analysis *analysis, struct actor *actor, int64_t now_
 			continue;
 		if (is_call(activity) && since.count < COUNT_OF(calls))
 			calls[since.count++] = call_of(actor, act, now_ns);
-		if (activity == CAUSE_PREEMPTED && act->span.end_ns <= now_ns)
+		if ((activity == CAUSE_PREEMPTED || act->counts_as_delay) && act->span.end_ns <= now_ns)
 			look.delay_ns += act->span.end_ns - act->span.start_ns;
 		look.turns += activity == CAUSE_PREEMPTED ? act->span.end_ns <= now_ns : act->span.start_ns >= was_ns;
 		if (act->span.end_ns > now_ns) {
+			look.processor = act->processor;
 			where = act->where;
 			where.activity = DOING(activity) & (DOING_RUNNABLE | DOING(CAUSE_PIPELINE)) ? CAUSE_CPU
 			                 : is_call(activity)                                        ? CAUSE_HANDOFF
 			                                                                            : activity;
 		}
 	}
+	if (look.processor != actor->processor)
+		look.counts = &no_counts;
+	look.still_blocked =
+		!look.whereabouts && where.activity != CAUSE_CPU && analysis_is_alarmed(analysis, now_ns, INT64_MAX);
 	analysis_add_look(analysis, &look, &since);
 	actor->looked_ns = now_ns;
+	actor->processor = look.processor;
+}
+
+static void sample_pressure(struct analysis *analysis, int64_t now_ns)
+{
+	int64_t others_ns = CLAMP(now_ns, stage.others.start_ns, stage.others.end_ns) - stage.others.start_ns;
+
+	analysis_add_pressure(analysis,
+	                      &(struct pressure_sample){ now_ns, ABSENT, others_ns - others_ns % (10 * NS_PER_MS) });
 }
 
 static void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
@@ -196,7 +232,7 @@ const struct outcome *stage_run(unsigned seed)
 	assert_non_null(analysis);
 	stage.outcome = (struct outcome){ 0 };
 	for (size_t i = 0; i < stage.actor_count; i++)
-		actors[i].looked_ns = 0;
+		actors[i].looked_ns = actors[i].processor = 0;
 	for (size_t next = 0; next < stage.present_count;) {
 		if (now_ns > stage.stop.start_ns && now_ns < stage.stop.end_ns) {
 			now_ns = stage.stop.end_ns;
@@ -208,6 +244,7 @@ const struct outcome *stage_run(unsigned seed)
 		for (size_t i = 0; i < stage.actor_count; i++)
 			if (actors[i].born_ns < now_ns)
 				look_at(analysis, &actors[i], now_ns, before_ns);
+		sample_pressure(analysis, now_ns);
 		analysis_advance(analysis, now_ns, next == stage.present_count);
 		before_ns = now_ns;
 		seed = seed * 1664525u + 1013904223u;

@@ -11,12 +11,19 @@ void stage_begin(void);
 /* Whenever its script says nothing else, the thread is blocked in `idle`. It exists from `born_ms`. Returns its id. */
 int32_t stage_thread(const char *name, enum thread_owner owner, int idle, double born_ms);
 
-/* Each thread's acts must come in order. Returns when the act ends. CAUSE_PIPELINE, CAUSE_GPU, CAUSE_PRESENT and
- * CAUSE_PACING are timed calls; CAUSE_CPU and ACTIVITY_KERNEL run; CAUSE_PREEMPTED is ready to; anything else blocks.
+/* Each thread's acts must come in order. Returns when the act ends. CAUSE_PIPELINE, CAUSE_GPU, CAUSE_SUBMIT,
+ * CAUSE_PRESENT and CAUSE_PACING are timed calls; CAUSE_CPU and ACTIVITY_KERNEL run; CAUSE_PREEMPTED is ready to;
+ * anything else blocks.
  */
 double stage_act(int32_t tid, int activity, double start_ms, double length_ms);
 /* Of the act added last. */
 struct whereabouts *stage_whereabouts(void);
+/* That act is on this processor, and not on number 0. */
+void stage_on_processor(int processor);
+/* That act blocks, and yet the kernel reports it as a wait for a processor. */
+void stage_count_as_delay(void);
+/* Other processes keep one processor busy. */
+void stage_other_processes(double start_ms, double length_ms);
 void stage_present(double at_ms);
 void stage_stop(double start_ms, double length_ms);
 

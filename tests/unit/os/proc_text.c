@@ -63,6 +63,16 @@ TEST(counts_are_found_by_their_labels)
 	assert_false(proc_parse_schedstat("490700 82474\n", &schedstat));
 }
 
+TEST(the_machines_busy_time_leaves_out_idling_interrupts_and_the_hypervisor)
+{
+	uint64_t ticks = 0;
+
+	assert_true(proc_parse_busy("cpu  100 20 3 4000 500 600 700 800 0 0\ncpu0 1 1 1 1\n", &ticks));
+	assert_int_equal(ticks, 123);
+	assert_false(proc_parse_busy("cpu  100 20", &ticks));
+	assert_false(proc_parse_busy("cpu0 1 1 1 1\n", &ticks));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -70,6 +80,7 @@ int main(void)
 		cmocka_unit_test(a_line_cut_before_its_last_field_is_refused),
 		cmocka_unit_test(a_thread_runs_or_is_in_a_call_or_in_none),
 		cmocka_unit_test(counts_are_found_by_their_labels),
+		cmocka_unit_test(the_machines_busy_time_leaves_out_idling_interrupts_and_the_hypervisor),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
