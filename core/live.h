@@ -16,7 +16,8 @@ struct live_column {
 	float ms;
 	float gpu_ms;
 	bool slow;
-	uint8_t cause; /* An enum cause, if slow. */
+	uint8_t cause;   /* An enum cause, if slow. */
+	float spread_ms; /* By how much the column's shortest frame was shorter. */
 };
 
 struct live_slow {

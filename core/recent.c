@@ -25,9 +25,11 @@ static void add_to_graph(struct recent *recent, const struct judged_frame *frame
 	recent->column_ns = frame->length_ns + (begins ? 0 : recent->column_ns);
 
 	struct live_column *column = &recent->columns[(recent->columns_begun - 1) % LIVE_COLUMNS];
+	float shortest_ms = begins ? added.ms : MIN(added.ms, column->ms - column->spread_ms);
 
 	if (begins || added.ms > column->ms)
 		*column = added;
+	column->spread_ms = column->ms - shortest_ms;
 }
 
 /* Of a full list, the oldest that can never again be the longest on notice; failing that, the shortest. */

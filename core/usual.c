@@ -8,6 +8,8 @@
 #define UPDATE_NS (100 * NS_PER_MS)
 #define BEAT_FRAMES 4
 #define BEAT_GROUPS (USUAL_WARM_FRAMES / BEAT_FRAMES)
+/* Frames are generated from 30 real ones a second or more. A longer gap is seen as a stutter, whatever made it. */
+#define BEAT_MAX_NS (36 * NS_PER_MS)
 
 /* Hoare's selection: reorders the values, and returns the one that sorting would put at `rank`. */
 static float select_rank(float *values, int count, int rank)
@@ -52,16 +54,22 @@ static float median_ns(const struct usual *usual)
 		window[count] = length_back(usual, count);
 		span_ns += MIN(window[count], FRAME_WEIGHT_MAX_NS);
 	}
-	return select_rank(window, count, (count - 1) / 2);
+	/* Where every second frame stalls, the stalls must not win by one. */
+	return select_rank(window, count, (count - (count > USUAL_WARM_FRAMES ? 2 : 1)) / 2);
+}
+
+static bool dwarfs(float length_ns, float short_ns)
+{
+	return short_ns < 4 * NS_PER_MS && length_ns > 4 * short_ns && length_ns > short_ns + 4 * NS_PER_MS;
 }
 
 /* A frame generator presents in bursts: 1, 17, 1, 17 ms, or 1, 1, 1, 17. The median may then be 1 ms, which would make
- * a stutter of every real frame. Where nearly every four frames hold both a tiny one and a long one, the long one is
- * the usual. 0 if there is no such beat. */
+ * a stutter of every real frame. Where nearly every four frames hold both a tiny one and a long one, and a quarter of
+ * all frames are long, the long one is the usual. 0 if there is no such beat. */
 static float beat_ns(const struct usual *usual)
 {
 	float longest[BEAT_GROUPS];
-	size_t beats = 0;
+	size_t beats = 0, long_frames = 0;
 
 	if (usual->added < USUAL_WARM_FRAMES)
 		return 0;
@@ -72,10 +80,17 @@ static float beat_ns(const struct usual *usual)
 			low = MIN(low, length_back(usual, group * BEAT_FRAMES + i));
 			high = MAX(high, length_back(usual, group * BEAT_FRAMES + i));
 		}
+		for (size_t i = 0; i < BEAT_FRAMES; i++)
+			long_frames += dwarfs(length_back(usual, group * BEAT_FRAMES + i), low);
 		longest[group] = high;
-		beats += low < 4 * NS_PER_MS && high > 4 * low && high > low + 4 * NS_PER_MS;
+		beats += dwarfs(high, low);
 	}
-	return beats + 1 >= BEAT_GROUPS ? select_rank(longest, BEAT_GROUPS, BEAT_GROUPS / 2 - 1) : 0;
+
+	float beat = select_rank(longest, BEAT_GROUPS, BEAT_GROUPS / 2 - 1);
+	/* A beat that is established may miss one. */
+	size_t needed = BEAT_GROUPS - (2 * (float)usual->usual_ns > beat);
+
+	return beats + 1 >= BEAT_GROUPS && long_frames >= needed && beat <= BEAT_MAX_NS ? beat : 0;
 }
 
 void usual_set_limit(struct usual *usual, int64_t limit_ns)

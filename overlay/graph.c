@@ -107,7 +107,8 @@ static void add_line(const struct graph *graph, enum line_name name, struct colo
 		points[i] = -1;
 	for (int i = 0; i < graph->count; i++) {
 		const struct live_column *column = &graph->columns[i];
-		float frame_ms = column->slow ? NAN : column->ms;
+		/* Where a column holds several frames, the line swings between the longest and the shortest. */
+		float frame_ms = column->slow ? NAN : column->ms - (i % 2 ? column->spread_ms : 0);
 
 		points[empty + i] = height_share(graph, name == LINE_GPU ? column->gpu_ms : frame_ms);
 	}

@@ -90,6 +90,7 @@ TEST(a_column_of_fast_frames_shows_its_longest)
 	add(&play, 2, 1);
 	assert_int_equal(play.view.column_count, 1);
 	assert_about(play.view.columns[0].ms, 8);
+	assert_about(play.view.columns[0].spread_ms, 7);
 	assert_true(play.view.columns[0].slow);
 	assert_int_equal(play.view.columns[0].cause, CAUSE_FILE);
 }

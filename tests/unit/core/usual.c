@@ -75,6 +75,25 @@ TEST(a_stall_every_tenth_frame_stays_a_stutter)
 	}
 }
 
+TEST(frequent_stalls_among_tiny_frames_are_no_generators_beat)
+{
+	static const struct {
+		int every;
+		double ms;
+	} stalls[] = { { 2, 40 }, { 3, 40 }, { 4, 40 }, { 5, 40 }, { 5, 15 }, { 6, 15 }, { 3, 200 } };
+
+	for (size_t i = 0; i < COUNT_OF(stalls); i++) {
+		struct usual usual = { 0 };
+
+		PLAY(&usual, 0.1, 2);
+		for (int frame = 1; frame <= 1000; frame++) {
+			bool stalls_now = frame % stalls[i].every == 0;
+
+			assert_int_equal(is_slow(&usual, MS(stalls_now ? stalls[i].ms : 2) + draw(0, MS(0.5))), stalls_now);
+		}
+	}
+}
+
 TEST(a_lasting_change_either_way_is_usual_within_seconds)
 {
 	static const double steps_ms[] = { 16.7, 33.3, 7, 100, 0.2, 50, 250, 16.7 };
@@ -128,6 +147,7 @@ int main(void)
 		cmocka_unit_test(usual_is_the_median_and_not_the_mean),
 		cmocka_unit_test(a_frame_generator_is_no_stream_of_stutters_but_a_stall_in_it_is_one),
 		cmocka_unit_test(a_stall_every_tenth_frame_stays_a_stutter),
+		cmocka_unit_test(frequent_stalls_among_tiny_frames_are_no_generators_beat),
 		cmocka_unit_test(a_lasting_change_either_way_is_usual_within_seconds),
 		cmocka_unit_test(turning_a_frame_generator_off_lowers_the_usual),
 		cmocka_unit_test(a_long_stall_does_not_become_usual),

@@ -111,7 +111,7 @@ TEST(a_slow_frame_shows_in_the_colour_of_its_cause)
 
 		int before = count_pixels(paint(&view), palette_cause(cause));
 
-		view.columns[60] = (struct live_column){ 84, 3, true, cause };
+		view.columns[60] = (struct live_column){ 84, 3, true, cause, 0 };
 		assert_true(count_pixels(paint(&view), palette_cause(cause)) > before + 100);
 
 		config.mode = MODE_FPS;

@@ -155,6 +155,17 @@ TEST(full_shows_each_figure)
 	assert_int_equal(count_texts("VRAM*"), 1);
 }
 
+TEST(frames_that_alternate_within_a_column_draw_no_flat_line)
+{
+	struct live_view view = steady_view(1000 / 12.6);
+
+	for (int i = 0; i < LIVE_COLUMNS; i++)
+		view.columns[i].spread_ms = 5.6f;
+	lay_out(&view, MODE_FULL);
+	for (int i = 0; i < LIVE_COLUMNS; i += 2)
+		assert_float_equal(scene.lines[LINE_FRAME][i + 1] / scene.lines[LINE_FRAME][i], 7 / 12.6, 0.01);
+}
+
 TEST(a_small_swing_stays_visible_beside_a_spike)
 {
 	/* Whether or not the spike counts as slow, and however long the swing lasts. */
@@ -164,7 +175,7 @@ TEST(a_small_swing_stays_visible_beside_a_spike)
 
 			for (int i = 0; i < length; i++)
 				view.columns[i].ms = 12;
-			view.columns[115] = (struct live_column){ 500, 3, slow, CAUSE_FILE };
+			view.columns[115] = (struct live_column){ 500, 3, slow, CAUSE_FILE, 0 };
 			lay_out(&view, MODE_FULL);
 			assert_true(scene.lines[LINE_FRAME][0] < 1);
 			assert_true(scene.lines[LINE_FRAME][0] - scene.lines[LINE_FRAME][119] > 0.24);
@@ -231,6 +242,7 @@ int main(void)
 		cmocka_unit_test_setup(a_long_brief_ends_in_an_ellipsis, reset),
 		cmocka_unit_test_setup(what_was_not_measured_is_a_dash, reset),
 		cmocka_unit_test_setup(full_shows_each_figure, reset),
+		cmocka_unit_test_setup(frames_that_alternate_within_a_column_draw_no_flat_line, reset),
 		cmocka_unit_test_setup(a_small_swing_stays_visible_beside_a_spike, reset),
 		cmocka_unit_test_setup(the_size_follows_the_image_down_to_a_legible_floor, reset),
 		cmocka_unit_test_setup(a_small_image_gets_a_smaller_panel_then_one_line_then_nothing, reset),

@@ -55,7 +55,7 @@ static inline struct live_view stutter_view(void)
 {
 	struct live_view view = steady_view(120);
 
-	view.columns[100] = (struct live_column){ 84, 3, true, CAUSE_PIPELINE };
+	view.columns[100] = (struct live_column){ 84, 3, true, CAUSE_PIPELINE, 0 };
 	view.slow[0] = (struct live_slow){ NS_PER_S, 84 * NS_PER_MS, CAUSE_PIPELINE, "12 compiles" };
 	view.slow_count = view.slow_frames = 1;
 	return view;
@@ -71,7 +71,7 @@ static inline struct live_view crowded_view(void)
 	view.vram_counted = true;
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
 		view.parts.ns[cause] = 100 + cause;
-		view.columns[cause * 7 + 7] = (struct live_column){ 888, 888, true, cause };
+		view.columns[cause * 7 + 7] = (struct live_column){ 888, 888, true, cause, 0 };
 	}
 	for (; view.slow_count < LIVE_SLOW_MAX; view.slow_count++)
 		view.slow[view.slow_count] =
