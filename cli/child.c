@@ -82,7 +82,8 @@ struct child_end child_run(char **argv)
 	int status = child > 0 ? wait_and_forward(child, &awaited) : 0;
 
 	close(error_pipe[0]);
-	return started ? (struct child_end){ .started = true, .wait_status = status } : not_started(argv[0], error);
+	return started ? (struct child_end){ .started = true, .pid = child, .wait_status = status }
+	               : not_started(argv[0], error);
 }
 
 _Noreturn void child_exit_alike(struct child_end end)

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 struct child_end {
 	bool started;
+	pid_t pid;
 	int wait_status; /* If it did not start: an exit with 127 or 126, as in a shell. The reason has been logged. */
 };
 

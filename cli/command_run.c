@@ -6,6 +6,7 @@
 
 #include "cli/child.h"
 #include "cli/command.h"
+#include "cli/ending.h"
 #include "cli/environment.h"
 #include "cli/page.h"
 #include "cli/report.h"
@@ -15,6 +16,7 @@
 struct launch {
 	bool layer_found;
 	bool uses_zink;
+	struct child_end end;
 };
 
 static bool take_option(const char *assignment)
@@ -64,16 +66,20 @@ static bool read_slot(int notify_file, struct notify_slot *slot)
 	return is_whole;
 }
 
-static void print_run(const struct notify_slot *slot)
+static void print_run(const struct notify_slot *slot, const struct child_end *end)
 {
 	char buffer[LOG_LINE_BYTES];
 	struct text problem = TEXT_ON(buffer);
 	struct digest *digest = digest_create_notified(slot, &problem);
+	const char *folder = problem.length > 0 ? "" : slot->folder;
 
 	if (problem.length > 0)
 		log_problem("%s", buffer);
+	/* A launcher's status tells nothing of the game below it. */
+	if (digest && digest->run.pid == end->pid)
+		ending_record(digest, folder, end->wait_status);
 	if (digest)
-		report_print_brief(stderr, digest, problem.length > 0 ? "" : slot->folder);
+		report_print_brief(stderr, digest, folder);
 	digest_destroy(digest);
 }
 
@@ -133,7 +139,7 @@ static void print_runs(int notify_file, const struct launch *launch)
 
 	while (read_slot(notify_file, &slot)) {
 		if (!slot.program[0]) {
-			print_run(&slot);
+			print_run(&slot, &launch->end);
 			runs++;
 		}
 	}
@@ -165,15 +171,15 @@ static int run(int argc, char **argv)
 	}
 
 	int notify_file = create_notify_file(notify_path);
-	struct child_end end = child_run(argv + optind);
 
+	launch.end = child_run(argv + optind);
 	if (notify_file >= 0) {
 		unlink(notify_path);
-		if (end.started)
+		if (launch.end.started)
 			print_runs(notify_file, &launch);
 		close(notify_file);
 	}
-	child_exit_alike(end);
+	child_exit_alike(launch.end);
 }
 
 const struct command command_run = {

@@ -23,10 +23,10 @@ static void add_stretch(json_t *course, const struct range *range, const char *k
 			json_pack("{ss ss sf sf}", "kind", kind, "name", name ? name : kind, "from", from_s, "to", to_s));
 }
 
-static bool replaces_ranking(const json_t *census, const json_t *held)
+bool course_replaces_growth(const json_t *census, const json_t *held)
 {
-	return decode_is(census, "kind", "ranking") ||
-	       (decode_is(census, "kind", "growth") && !decode_is(held, "kind", "ranking"));
+	return (decode_is(census, "kind", "ranking") || decode_is(census, "kind", "growth")) &&
+	       time_of(census) >= time_of(held);
 }
 
 /* Its frames alone fall short of it where the game stopped presenting. */
@@ -47,7 +47,7 @@ static void add_event(json_t *course, const struct range *range, json_t *event)
 		add_stretch(course, range, "segment", event, segment_start_s(event), t_s);
 	else if (event_is(event, "map"))
 		json_object_set(course, "map", event);
-	else if (is_census && replaces_ranking(event, json_object_get(course, "ranking")))
+	else if (is_census && course_replaces_growth(event, json_object_get(course, "ranking")))
 		json_object_set(course, "ranking", event);
 	else if (t_s < range->from_s || t_s > range->to_s)
 		return;

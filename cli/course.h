@@ -14,3 +14,5 @@ struct range course_range(const struct subject *subject);
  *   ranking    The census's last ranking or, failing that, its last growth, if any
  * The last two are about the whole run, so a part of one has neither. */
 json_t *course_read(const struct subject *subject);
+/* Whether a `census` event tells of later growth than `held`, which may be NULL. */
+bool course_replaces_growth(const json_t *census, const json_t *held);

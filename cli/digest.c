@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/course.h"
 #include "core/sorted.h"
 #include "core/stats.h"
 #include "recording/decode.h"
@@ -114,15 +115,6 @@ static void add_message(struct digest *digest, const json_t *event)
 	}
 }
 
-/* A run that was killed may have logged no ranking, and then its latest growth must do. */
-static bool tells_growth_best(const struct digest *digest, const json_t *census, bool is_whole)
-{
-	if (decode_is(census, "kind", "ranking"))
-		return is_whole;
-	return decode_is(census, "kind", "growth") &&
-	       !decode_is(json_object_get(digest->course, "growth"), "kind", "ranking");
-}
-
 /* Each of a trial's results replaces the one before. */
 static void add_trial(struct digest *digest, json_t *event)
 {
@@ -152,11 +144,16 @@ static void add_to_course(struct digest *digest, json_t *event, bool is_whole)
 		list_event(digest, "placement", event);
 	else if (is_whole && event_is(event, "ab") && !decode_is(event, "kind", "block"))
 		add_trial(digest, event);
-	else if (event_is(event, "crash"))
-		json_object_set(digest->course, "crash", event);
+	else if (event_is(event, "crash") || (is_whole && event_is(event, "end")))
+		json_object_set(digest->course, decode_string(event, "type"), event);
+	else if (event_is(event, "summary") && decode_is(event, "reason", "crash"))
+		digest->frames_at_crash = (int64_t)decode_count(event, "frames");
+	else if (event_is(event, "summary") && decode_is(event, "reason", "device-lost"))
+		digest->frames_at_loss = (int64_t)decode_count(event, "frames");
 	else if (is_whole && event_is(event, "map"))
 		json_object_set(digest->course, "map", json_object_get(event, "places"));
-	else if (event_is(event, "census") && tells_growth_best(digest, event, is_whole))
+	else if (event_is(event, "census") && (is_whole || decode_is(event, "kind", "growth")) &&
+	         course_replaces_growth(event, json_object_get(digest->course, "growth")))
 		json_object_set(digest->course, "growth", event);
 }
 
@@ -229,21 +226,6 @@ static bool conclude_from_frames(struct digest *digest, const struct series *ser
 	return digest->summary_event && find_patterns(digest, (int64_t)(series_start_s(series) * (double)NS_PER_S));
 }
 
-/* A recovered summary carries the map and the open segment, which may have ended since. */
-static void add_open_events(struct digest *digest)
-{
-	json_t *segments = json_object_get(digest->course, "segments"), *event;
-	const json_t *last = json_array_get(segments, json_array_size(segments) - 1);
-	size_t i;
-
-	json_array_foreach(json_object_get(digest->summary_event, "open"), i, event)
-	{
-		if (!event_is(event, "summary") || !last || decode_time_ns(event) > decode_time_ns(last))
-			add_to_course(digest, event, true);
-	}
-	json_object_del(digest->summary_event, "open");
-}
-
 static void add_zones(struct digest *digest, const json_t *event)
 {
 	static const char *const keys[] = { "zones",     "zone_frames",     "zones_dropped",     "zones_omitted",
@@ -278,7 +260,6 @@ static bool gather(struct digest *digest, struct reader *reader, const struct di
 	}
 	add_zones(digest, reader_zones(reader));
 	offer_summary(digest, reader_summary(reader));
-	add_open_events(digest);
 	return find_patterns(digest, 0);
 }
 
@@ -289,6 +270,7 @@ static struct digest *create_empty(void)
 	if (digest) {
 		decode_summary(NULL, &digest->summary);
 		digest->course = json_object();
+		digest->frames_at_crash = digest->frames_at_loss = ABSENT;
 	}
 	return digest;
 }

@@ -33,6 +33,7 @@ struct digest {
 	/* With no summary_event, has only `causes` and `worst`, worked out from the slow events. */
 	struct summary summary;
 	int64_t end_ns;
+	int64_t frames_at_crash, frames_at_loss; /* The run's count at its last fatal signal and lost device, or ABSENT. */
 	uint64_t slow_events;
 	struct stutter *stutters; /* In order of time, without `stopped`. */
 	size_t stutter_count, stutter_capacity;
@@ -45,7 +46,7 @@ struct digest {
 	uint64_t message_count;
 	struct damage damage;
 	/* Those of the report's fields that pass events on: segments, map, scenes, growth, captures, game_messages, crash,
-	 * ab, placement, and those of the `zones` event. */
+	 * end, ab, placement, and those of the `zones` event. */
 	json_t *course;
 	/* The run has these, but only for the whole of it, and the digest is of a part. */
 	bool leaves_out_zones, leaves_out_counters;

@@ -1,6 +1,7 @@
 #include <math.h>
 
 #include "cli/digest_words.h"
+#include "cli/ending.h"
 #include "cli/last_moments.h"
 #include "cli/profile/findings.h"
 #include "cli/report.h"
@@ -98,6 +99,18 @@ static void add_frames(json_t *report, const struct subject *subject)
 		json_object_set_new(report, "caveat", json_string(buffer));
 }
 
+static void add_ending(json_t *report, const struct subject *subject)
+{
+	char buffer[PARAGRAPH_BYTES];
+	struct text words = TEXT_ON(buffer);
+
+	ending_add_words(&words, subject->digest);
+	if (words.length > 0)
+		json_object_set_new(report, "ending", json_string(buffer));
+	if (subject->folder[0] && !subject->is_part && !ending_is_orderly(subject->digest))
+		json_object_set_new(report, "last_moments", last_moments_pack(subject->folder));
+}
+
 json_t *report_pack(const struct subject *subject)
 {
 	const struct digest *digest = subject->digest;
@@ -114,8 +127,7 @@ json_t *report_pack(const struct subject *subject)
 	add_conclusions(report, subject);
 	add_frames(report, subject);
 	json_object_update(report, digest->course);
-	if (subject->folder[0] && !subject->is_part && digest->summary.reason != REASON_EXIT)
-		json_object_set_new(report, "last_moments", last_moments_pack(subject->folder));
+	add_ending(report, subject);
 	for (size_t i = 0; i < MIN(digest->message_count, DIGEST_MESSAGES_MAX); i++)
 		append(report, "messages",
 		       json_pack("{sf ss}", "t", ns_to_s(digest->messages[i].at_ns), "text", digest->messages[i].text));

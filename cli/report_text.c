@@ -1,9 +1,9 @@
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #include "cli/advice.h"
 #include "cli/digest_words.h"
+#include "cli/ending.h"
 #include "cli/report.h"
 #include "cli/report_course.h"
 #include "cli/report_frames.h"
@@ -32,43 +32,15 @@ static void print_verdict(const struct page *page, const struct digest *digest)
 	page_bold(page, false);
 }
 
-static const char *ending_note(const struct digest *digest)
-{
-	if (!digest->summary_event)
-		return "The run left no summary, so its frame rate is not known. ";
-	if (digest->summary.reason == REASON_EXIT || digest->summary.reason == REASON_IMPORTED)
-		return "";
-	if (digest->summary.reason == REASON_DEVICE_LOST)
-		return "The GPU device was lost, and the figures end there. ";
-	return "The game was killed, crashed or is still running; these are its last figures. ";
-}
-
-static void add_crash(struct text *text, const json_t *crash)
-{
-	const char *name = decode_string(crash, "signal_name"), *module = decode_string(crash, "module");
-
-	text_format(text, "The game crashed at %.1f s with signal %" PRIu64 "%s", ns_to_s(decode_time_ns(crash)),
-	            decode_count(crash, "signal"), *name ? ", " : "");
-	text_add_plain(text, name);
-	text_add(text, *module ? ", in " : "");
-	text_add_plain(text, module);
-	if (*module && json_is_number(json_object_get(crash, "offset")))
-		text_format(text, " at offset 0x%" PRIx64, decode_count(crash, "offset"));
-	text_add(text, ". ");
-}
-
 /* What the reader must know before trusting the figures. */
 static void print_caveats(const struct page *page, const struct digest *digest)
 {
-	const json_t *crash = json_object_get(digest->course, "crash");
 	char buffer[PARAGRAPH_BYTES];
 	struct text text = TEXT_ON(buffer);
 
-	if (crash)
-		add_crash(&text, crash);
-	else
-		text_add(&text, ending_note(digest));
+	ending_add_words(&text, digest);
 	if (digest->stopped.count > 0) {
+		text_add(&text, text.length > 0 ? " " : "");
 		text_add(&text, "The process was stopped for ");
 		words_add_span(&text, digest->stopped.lost_ns);
 		text_add(&text, ", which is left out of all figures.");

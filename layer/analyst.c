@@ -202,7 +202,7 @@ static void tend_frame_log(struct analyst *analyst, uint32_t asked)
 	if (log->is_asked && has_ended)
 		frame_log_stop(log, analyst->t_ns);
 	tend_sensors(analyst);
-	frame_log_tend(log, analyst->t_ns, asked & REQUESTS_FOR_ALL_FRAMES);
+	frame_log_tend(log, analyst->analysis, analyst->t_ns, asked & REQUESTS_FOR_ALL_FRAMES);
 	if (log->is_asked && !was_asked && log->recorded.start_ns > analyst->t_ns)
 		post_notice(analyst, "Recording starts after the delay");
 	if (!log->is_asked && (was_asked || toggles))
@@ -320,7 +320,7 @@ static bool run_round(struct analyst *analyst)
 	tend_frame_log(analyst, asked);
 	tend_display(analyst);
 	tend_capture(analyst, asked);
-	summaries_tend(&analyst->gatherer, &analyst->config, asked, &last_crash);
+	summaries_tend(&analyst->gatherer, &analyst->frame_log, &analyst->config, asked, &last_crash);
 	if (asked & REQUEST_EXIT) {
 		answer_all_for_good(ticket);
 		return false;

@@ -33,10 +33,7 @@ void census_taker_hear_of_scene(struct census_taker *taker, struct recording *re
 	recording_add_snapshot(recording, &taker->census, news->name);
 }
 
-void census_taker_rank(const struct census_taker *taker, struct recording *recording)
+bool census_taker_rank(const struct census_taker *taker, struct census_ranking *ranking)
 {
-	struct census_ranking ranking;
-
-	if (census_tracker_rank(&taker->tracker, &ranking) && ranking.count)
-		recording_add_ranking(recording, &ranking);
+	return census_tracker_rank(&taker->tracker, ranking) && ranking->count > 0;
 }

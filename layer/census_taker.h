@@ -14,4 +14,5 @@ struct census_taker {
 void census_taker_tend(struct census_taker *taker, struct recording *recording, int64_t every_ns, int64_t t_ns);
 /* Logs a snapshot when a scene has settled. */
 void census_taker_hear_of_scene(struct census_taker *taker, struct recording *recording, const struct scene_news *news);
-void census_taker_rank(const struct census_taker *taker, struct recording *recording);
+/* What has grown since start-up; false if nothing has. */
+bool census_taker_rank(const struct census_taker *taker, struct census_ranking *ranking);

@@ -3,8 +3,10 @@
 #include "base/macros.h"
 #include "layer/scribe.h"
 
-#define SEND_EVERY_NS (250 * NS_PER_MS)
-/* A killed game is to lose a second at most. */
+/* A game that ends with no notice loses the frames since the last batch. Each batch wakes the scribe. */
+#define SEND_EVERY_NS (30 * NS_PER_MS)
+/* With no folder, or while the disk lags and the queue must last. */
+#define SEND_SELDOM_NS (250 * NS_PER_MS)
 #define SENSORS_WAIT_NS (900 * NS_PER_MS)
 #define JUDGED_WITHIN_NS NS_PER_S
 
@@ -32,18 +34,25 @@ bool frame_log_wants_sensors(const struct frame_log *log, int64_t t_ns)
 
 void frame_log_give_sensors(struct frame_log *log, const struct sensors *sensors)
 {
-	for (size_t i = 0; log->awaits_sensors && i < log->count; i++)
-		if (sensors->present & ~log->batch[i].sensors.present)
-			log->batch[i].sensors = *sensors;
+	for (size_t i = 0; log->awaits_sensors && i < log->row_count; i++)
+		if (sensors->present & ~log->rows[i].sensors.present)
+			log->rows[i].sensors = *sensors;
 	log->awaits_sensors = false;
 }
 
-static void send(struct frame_log *log)
+static void send(enum event_kind kind, const struct frame_record *frames, size_t *count)
 {
-	if (log->count)
-		scribe_add(log->batch_to_csv ? EVENT_RECORDED_FRAMES : EVENT_FRAMES, log->batch,
-		           log->count * sizeof(log->batch[0]));
-	log->count = 0;
+	if (*count)
+		scribe_add(kind, frames, *count * sizeof(*frames));
+	*count = 0;
+}
+
+static void add_to_flight(struct frame_log *log, const struct frame_record *record)
+{
+	if (log->flight_count == FRAME_LOG_BATCH)
+		send(EVENT_FRAMES, log->flight, &log->flight_count);
+	log->flight[log->flight_count++] = *record;
+	log->last_given = MAX(log->last_given, record->frame);
 }
 
 static bool ends_in(const struct frame_record *record, struct interval stretch)
@@ -53,20 +62,39 @@ static bool ends_in(const struct frame_record *record, struct interval stretch)
 
 void frame_log_add(struct frame_log *log, const struct frame_record *record)
 {
-	bool to_csv = ends_in(record, log->recorded) || ends_in(record, log->recorded_before);
-
-	if (to_csv != log->batch_to_csv || log->count >= (log->awaits_sensors ? FRAME_LOG_HELD_MAX : FRAME_LOG_BATCH))
-		send(log);
-	log->batch_to_csv = to_csv;
-	log->batch[log->count++] = *record;
+	log->last_judged = record->frame;
+	if (record->slow)
+		log->last_slow = record->frame;
+	log->has_slow |= record->slow;
+	add_to_flight(log, record);
+	if (!ends_in(record, log->recorded) && !ends_in(record, log->recorded_before))
+		return;
+	if (log->row_count >= (log->awaits_sensors ? FRAME_LOG_HELD_MAX : FRAME_LOG_BATCH))
+		send(EVENT_RECORDED_FRAMES, log->rows, &log->row_count);
+	log->rows[log->row_count++] = *record;
 }
 
-void frame_log_tend(struct frame_log *log, int64_t t_ns, bool at_once)
+static bool is_due(const struct frame_log *log, int64_t t_ns)
 {
+	if (!scribe_folder() || scribe_is_behind())
+		return t_ns - log->sent_t_ns >= SEND_SELDOM_NS;
+	return log->has_slow || t_ns - log->sent_t_ns >= SEND_EVERY_NS;
+}
+
+void frame_log_tend(struct frame_log *log, struct analysis *analysis, int64_t t_ns, bool at_once)
+{
+	struct frame_record unjudged;
+
 	log->is_asked &= t_ns < log->recorded.end_ns;
 	log->awaits_sensors &= t_ns - log->recorded.start_ns < SENSORS_WAIT_NS;
-	if (at_once || (t_ns - log->sent_t_ns >= SEND_EVERY_NS && !(log->awaits_sensors && log->batch_to_csv))) {
-		send(log);
-		log->sent_t_ns = t_ns;
-	}
+	if (!at_once && !is_due(log, t_ns))
+		return;
+	for (size_t i = 0; analysis_peek_frame(analysis, i, &unjudged); i++)
+		if (unjudged.frame > log->last_given)
+			add_to_flight(log, &unjudged);
+	send(EVENT_FRAMES, log->flight, &log->flight_count);
+	if (at_once || !log->awaits_sensors)
+		send(EVENT_RECORDED_FRAMES, log->rows, &log->row_count);
+	log->has_slow = false;
+	log->sent_t_ns = t_ns;
 }

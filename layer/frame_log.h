@@ -1,9 +1,9 @@
-/* Hands judged frames to the scribe in batches, and decides which of them go to frames.csv. The analyst's. Starts
- * zeroed. Times count from the first present. */
+/* Hands frames to the scribe in batches: all for the flight recorder, and the recorded ones for frames.csv. The
+ * analyst's. Starts zeroed. Times count from the first present. */
 #pragma once
 
 #include "config/config.h"
-#include "core/findings.h"
+#include "core/analysis.h"
 #include "core/intervals.h"
 
 #define FRAME_LOG_BATCH 128
@@ -14,11 +14,13 @@ struct frame_log {
 	/* Frames that end in here are recorded. It outlasts the recording, since frames are judged late. */
 	struct interval recorded, recorded_before;
 	bool is_asked;
-	bool batch_to_csv;
 	bool awaits_sensors;
+	bool has_slow; /* Among the frames that wait for the flight recorder. */
 	int64_t sent_t_ns;
-	size_t count;
-	struct frame_record batch[FRAME_LOG_HELD_MAX];
+	/* The numbers of the last frame that was judged, that was judged slow, and that the flight recorder was given. */
+	uint64_t last_judged, last_slow, last_given;
+	size_t flight_count, row_count;
+	struct frame_record flight[FRAME_LOG_BATCH], rows[FRAME_LOG_HELD_MAX];
 };
 
 /* After the options' delay, and for their length. Nothing happens if it is asked for already. */
@@ -30,5 +32,6 @@ bool frame_log_wants_sensors(const struct frame_log *log, int64_t t_ns);
 void frame_log_give_sensors(struct frame_log *log, const struct sensors *sensors);
 
 void frame_log_add(struct frame_log *log, const struct frame_record *record);
-/* Sends the batch if it is due, or if `at_once`. Ends a recording whose time is up. */
-void frame_log_tend(struct frame_log *log, int64_t t_ns, bool at_once);
+/* Sends the batches if they are due, or if `at_once`, with the frames that are still to be judged. Ends a recording
+ * whose time is up. */
+void frame_log_tend(struct frame_log *log, struct analysis *analysis, int64_t t_ns, bool at_once);

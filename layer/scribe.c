@@ -19,6 +19,7 @@
 
 #define CHORES_EVERY_NS (500 * NS_PER_MS)
 #define QUEUED_BYTES_MAX (32 * 1024 * 1024)
+#define BEHIND_EVENTS 64
 #define STALLED_AFTER_NS (5 * NS_PER_S)
 #define MIB (1024.0 * 1024)
 
@@ -39,7 +40,7 @@ static _Atomic uint32_t progress, stalled_at = UINT32_MAX;
 
 static struct event storage[8192];
 static struct ring events;
-static _Atomic size_t queued_bytes, queued_zones;
+static _Atomic size_t queued_bytes, queued_events, queued_zones;
 static struct bell work_bell, receipt_bell;
 static _Atomic uint32_t last_receipt;
 static bool has_news;
@@ -62,13 +63,14 @@ bool scribe_add(enum event_kind kind, const void *data, size_t size_bytes)
 		return false;
 	}
 	queued_bytes += size_bytes;
+	queued_events++;
 	queued_zones += kind == EVENT_ZONES;
 	return has_news = true;
 }
 
 bool scribe_is_behind(void)
 {
-	return queued_zones > 1;
+	return queued_events >= BEHIND_EVENTS || queued_zones > 1;
 }
 
 void scribe_set_origin(int64_t first_present_ns)
@@ -161,9 +163,19 @@ static void write_crash(struct recording *recording, const struct crash *crash)
 	recording_add_crash(recording, t_of(clock_now_ns()), crash->signal, crash->tid, module, offset);
 }
 
-static void write_open(struct recording *recording, const struct open_event *event)
+static void write_ranking(struct recording *recording)
 {
-	recording_set_open(recording, event->has_segment ? &event->segment : NULL, &event->map);
+	struct census_ranking ranking;
+
+	if (census_taker_rank(&census_taker, &ranking))
+		recording_add_ranking(recording, &ranking);
+}
+
+static void write_checkpoint(struct recording *recording, const struct checkpoint *checkpoint)
+{
+	struct census_ranking ranking;
+
+	recording_set_checkpoint(recording, checkpoint, census_taker_rank(&census_taker, &ranking) ? &ranking : NULL);
 }
 
 static void write_zones(struct recording *recording, const struct zones_event *event)
@@ -211,8 +223,8 @@ static void write_event(struct recording *recording, const struct event *event)
 	case EVENT_MAP:
 		recording_add_map(recording, data);
 		break;
-	case EVENT_OPEN:
-		write_open(recording, data);
+	case EVENT_CHECKPOINT:
+		write_checkpoint(recording, data);
 		break;
 	case EVENT_ZONES:
 		write_zones(recording, data);
@@ -221,7 +233,7 @@ static void write_event(struct recording *recording, const struct event *event)
 		recording_keep(recording);
 		break;
 	case EVENT_RANKING:
-		census_taker_rank(&census_taker, recording);
+		write_ranking(recording);
 		break;
 	case EVENT_SCENE:
 		recording_add_scene(recording, data);
@@ -304,6 +316,7 @@ static void run_scribe(void)
 			write_event(recording, &event);
 			publish(recording);
 			queued_bytes -= event.size_bytes;
+			queued_events--;
 			queued_zones -= event.kind == EVENT_ZONES;
 			free(event.data);
 		}

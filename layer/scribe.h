@@ -12,7 +12,7 @@ enum event_kind {
 	EVENT_WINDOW,          /* struct window */
 	EVENT_SUMMARY,         /* struct summary */
 	EVENT_MAP,             /* struct stutter_map */
-	EVENT_OPEN,            /* struct open_event */
+	EVENT_CHECKPOINT,      /* struct checkpoint */
 	EVENT_ZONES,           /* struct zones_event */
 	EVENT_KEEP,            /* Nothing: the user has done something that makes the run worth keeping. */
 	EVENT_RANKING,         /* Nothing: the census's ranking is wanted. */
@@ -34,12 +34,6 @@ struct slow_event {
 	struct anatomy anatomy;
 };
 
-struct open_event {
-	bool has_segment;
-	struct summary segment;
-	struct stutter_map map;
-};
-
 struct zones_event {
 	int64_t t_ns;
 	struct zone_table *gpu, *cpu; /* Become the scribe's. Either may be NULL. */
@@ -59,7 +53,7 @@ void scribe_start(const struct run_info *run_info, const char *notify);
 void scribe_set_origin(int64_t first_present_ns);
 /* Takes a copy. False, with the event dropped, when the disk is too far behind. */
 bool scribe_add(enum event_kind kind, const void *data, size_t size_bytes);
-/* Whether several copies of the zones wait to be written. */
+/* Whether many events, or several copies of the zones, wait to be written. */
 bool scribe_is_behind(void);
 /* Has the scribe write what was added. */
 void scribe_wake(void);

@@ -10,7 +10,7 @@
 #include "layer/objects.h"
 
 enum request {
-	REQUEST_FLUSH = 1 << 0, /* Bring the recording up to date. */
+	REQUEST_FLUSH = 1 << 0, /* A device that has presented is being destroyed. */
 	REQUEST_DEVICE_LOST = 1 << 1,
 	REQUEST_EXIT = 1 << 2,
 	REQUEST_FOCUS_LOST = 1 << 3,

@@ -7,21 +7,12 @@
 #include "layer/trials.h"
 
 #define CHECKPOINT_EVERY_NS (400 * NS_PER_MS)
+/* A slow frame, a new segment or a new scene brings the next checkpoint forward, but no closer to the last than this.
+ */
+#define NEWS_CHECKPOINT_AFTER_NS (30 * NS_PER_MS)
 #define FOCUS_SUMMARY_EVERY_NS (60 * NS_PER_S)
 
-static void write_map(const struct gatherer *gatherer, enum summary_reason reason)
-{
-	static struct open_event open;
-	const struct stutter_map *map = analysis_map(gatherer->analysis);
-
-	if (!map->count)
-		return;
-	if (reason != REASON_RECOVERED)
-		scribe_add(EVENT_MAP, map, sizeof(*map));
-	open.has_segment = analysis_summarize_segment(gatherer->analysis, gatherer->now_ns, &open.segment);
-	open.map = *map;
-	scribe_add(EVENT_OPEN, &open, sizeof(open));
-}
+static int64_t device_destroyed_ns;
 
 static void write_zones(const struct gatherer *gatherer, enum summary_reason reason)
 {
@@ -41,52 +32,105 @@ static void write_zones(const struct gatherer *gatherer, enum summary_reason rea
 	free(event.cpu);
 }
 
-static void summarize(const struct gatherer *gatherer, enum summary_scope scope, enum summary_reason reason)
+static void write_checkpoint(const struct gatherer *gatherer, const struct frame_log *frame_log)
+{
+	static struct checkpoint checkpoint;
+	const struct stutter_map *map = analysis_map(gatherer->analysis);
+
+	checkpoint.last_frame = frame_log->last_judged;
+	checkpoint.device_destroyed = device_destroyed_ns > analysis_last_present(gatherer->analysis)->at_ns;
+	checkpoint.has_segment = analysis_summarize_segment(gatherer->analysis, gatherer->now_ns, &checkpoint.segment);
+	if (map->count)
+		checkpoint.map = *map;
+	scribe_add(EVENT_CHECKPOINT, &checkpoint, sizeof(checkpoint));
+}
+
+static void summarize(const struct gatherer *gatherer, const struct frame_log *frame_log, enum summary_scope scope,
+                      enum summary_reason reason)
 {
 	static struct summary summary;
+	const struct stutter_map *map = analysis_map(gatherer->analysis);
 
 	analysis_summarize(gatherer->analysis, scope, reason, gatherer->now_ns, &summary);
 	/* A minimised game has nothing to say each minute. */
 	if (!summary.frames && scope == SCOPE_PERIOD)
 		return;
-	write_map(gatherer, reason);
-	if (scope == SCOPE_RUN)
+	if (reason != REASON_RECOVERED && map->count)
+		scribe_add(EVENT_MAP, map, sizeof(*map));
+	if (reason != REASON_RECOVERED && scope == SCOPE_RUN) {
 		write_zones(gatherer, reason);
-	if (reason != REASON_RECOVERED && scope == SCOPE_RUN)
 		scribe_add(EVENT_RANKING, NULL, 0);
+	}
+	/* Any summary of the run becomes the recovered one if the events cannot take it. */
+	if (scope == SCOPE_RUN)
+		write_checkpoint(gatherer, frame_log);
 	scribe_add(EVENT_SUMMARY, &summary, sizeof(summary));
 }
 
-void summaries_tend(const struct gatherer *gatherer, const struct config *config, uint32_t asked,
-                    const struct crash *crash)
+/* It rises with each slow frame, and each visit to a segment or a scene. */
+static uint64_t count_news(const struct gatherer *gatherer, const struct frame_log *frame_log)
+{
+	const struct stutter_map *map = analysis_map(gatherer->analysis);
+	uint64_t news = frame_log->last_slow;
+
+	for (size_t i = 0; i < map->count; i++)
+		news += map->places[i].visits;
+	return news;
+}
+
+static void tend_checkpoints(const struct gatherer *gatherer, const struct frame_log *frame_log, uint32_t asked)
+{
+	static int64_t routine_ns, written_ns;
+	static uint64_t written_news;
+	int64_t now_ns = gatherer->now_ns;
+	uint64_t news = count_news(gatherer, frame_log);
+	bool is_asked = asked & (REQUESTS_FOR_ALL_FRAMES | REQUEST_FOCUS_LOST);
+	bool is_routine = is_asked || now_ns - routine_ns >= CHECKPOINT_EVERY_NS;
+	bool is_due = is_asked || (is_routine && !gather_is_idle(gatherer));
+
+	if (is_due && !(asked & REQUEST_CRASH))
+		write_zones(gatherer, REASON_RECOVERED);
+	if (is_due || (news != written_news && now_ns - written_ns >= NEWS_CHECKPOINT_AFTER_NS && !scribe_is_behind())) {
+		summarize(gatherer, frame_log, SCOPE_RUN, REASON_RECOVERED);
+		written_ns = now_ns;
+		written_news = news;
+	}
+	if (is_routine) {
+		crash_guard();
+		routine_ns = now_ns;
+	}
+}
+
+void summaries_tend(const struct gatherer *gatherer, const struct frame_log *frame_log, const struct config *config,
+                    uint32_t asked, const struct crash *crash)
 {
 	/* When each was last written. */
-	static int64_t period_t_ns, focus_summary_ns, checkpoint_ns;
+	static int64_t period_t_ns, focus_summary_ns;
 	int64_t now_ns = gatherer->now_ns, t_ns = analysis_t_ns(gatherer->analysis, now_ns);
 	int64_t period_ns = (int64_t)(config->summary_s * NS_PER_S);
+	enum summary_reason end = (asked & REQUEST_CRASH) ? REASON_CRASH : REASON_EXIT;
 
+	if (asked & REQUEST_FLUSH)
+		device_destroyed_ns = now_ns;
 	if (period_ns && t_ns - period_t_ns >= period_ns) {
-		summarize(gatherer, SCOPE_PERIOD, REASON_TIMER);
+		summarize(gatherer, frame_log, SCOPE_PERIOD, REASON_TIMER);
 		period_t_ns = t_ns - (t_ns - period_t_ns) % period_ns;
 	}
 	if (asked & REQUEST_FOCUS_LOST && (!focus_summary_ns || now_ns - focus_summary_ns >= FOCUS_SUMMARY_EVERY_NS)) {
-		summarize(gatherer, SCOPE_RUN, REASON_FOCUS);
+		summarize(gatherer, frame_log, SCOPE_RUN, REASON_FOCUS);
 		focus_summary_ns = now_ns;
 	}
 	if (asked & REQUEST_DEVICE_LOST)
-		summarize(gatherer, SCOPE_RUN, REASON_DEVICE_LOST);
+		summarize(gatherer, frame_log, SCOPE_RUN, REASON_DEVICE_LOST);
 	if (asked & REQUEST_CRASH)
 		scribe_add(EVENT_CRASH, crash, sizeof(*crash));
-	if (asked & (REQUEST_EXIT | REQUEST_CRASH)) {
-		enum summary_reason reason = (asked & REQUEST_CRASH) ? REASON_CRASH : REASON_EXIT;
-
+	/* A game may recover from a fault. If it does not, the checkpoint below has its segment. */
+	if (asked & REQUEST_EXIT || (asked & REQUEST_CRASH && crash->is_certain)) {
 		trials_end(t_ns);
-		analysis_end_segment(gatherer->analysis, reason, now_ns);
-		summarize(gatherer, SCOPE_RUN, reason);
-	} else if (now_ns - checkpoint_ns >= CHECKPOINT_EVERY_NS || asked & REQUESTS_FOR_ALL_FRAMES) {
-		if (asked || !gather_is_idle(gatherer))
-			summarize(gatherer, SCOPE_RUN, REASON_RECOVERED);
-		crash_guard();
-		checkpoint_ns = now_ns;
+		analysis_end_segment(gatherer->analysis, end, now_ns);
 	}
+	if (asked & (REQUEST_EXIT | REQUEST_CRASH))
+		summarize(gatherer, frame_log, SCOPE_RUN, end);
+	if (!(asked & REQUEST_EXIT))
+		tend_checkpoints(gatherer, frame_log, asked);
 }

@@ -90,7 +90,8 @@ static void report(int signal, const siginfo_t *info, const ucontext_t *context,
 		return;
 
 	int errno_before = errno;
-	struct crash crash = { signal, (int32_t)syscall(SYS_gettid), context ? (uintptr_t)INSTRUCTION_OF(context) : 0 };
+	struct crash crash = { signal, (int32_t)syscall(SYS_gettid), context ? (uintptr_t)INSTRUCTION_OF(context) : 0,
+		                   is_certain };
 	int32_t nobody = 0;
 
 	if (atomic_compare_exchange_strong(&reporting_tid, &nobody, crash.tid)) {

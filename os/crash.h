@@ -9,6 +9,7 @@ struct crash {
 	int signal;
 	int32_t tid;
 	uintptr_t address; /* Of the instruction. */
+	bool is_certain;   /* If not, the game's own handler runs next, and may recover. */
 };
 
 /* These three are for one thread at a time. */

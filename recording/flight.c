@@ -106,7 +106,7 @@ bool flight_create(struct flight *flight, int folder)
 
 	put(header + VERSION_AT, 4, VERSION);
 	put(header + RECORD_BYTES_AT, 4, RECORD_BYTES);
-	flight->added = 0;
+	flight->slots_used = 0;
 	return outfile_create(&flight->file, folder, FLIGHT_FILE) && outfile_append(&flight->file, header, sizeof(header));
 }
 
@@ -117,19 +117,22 @@ void flight_reserve(const struct flight *flight)
 
 void flight_trim(const struct flight *flight)
 {
-	outfile_cut(&flight->file, slot_offset(MIN(flight->added, FLIGHT_FRAMES_MAX)));
+	outfile_cut(&flight->file, slot_offset(flight->slots_used));
 }
 
 bool flight_add(struct flight *flight, const struct frame_record *frames, size_t count)
 {
+	if (count > 0 && flight->slots_used == 0)
+		flight->first_frame = frames[0].frame;
 	for (size_t done = 0; done < count;) {
 		uint8_t records[BATCH_RECORDS][RECORD_BYTES];
-		size_t slot = flight->added % FLIGHT_FRAMES_MAX;
-		size_t batch = MIN(count - done, MIN(BATCH_RECORDS, FLIGHT_FRAMES_MAX - slot));
+		uint64_t first = frames[done].frame;
+		size_t slot = (first - flight->first_frame) % FLIGHT_FRAMES_MAX, batch = 0;
+		size_t most = MIN(count - done, MIN(BATCH_RECORDS, FLIGHT_FRAMES_MAX - slot));
 
-		for (size_t i = 0; i < batch; i++)
-			pack(records[i], &frames[done + i]);
-		flight->added += batch;
+		for (; batch < most && frames[done + batch].frame == first + batch; batch++)
+			pack(records[batch], &frames[done + batch]);
+		flight->slots_used = MAX(flight->slots_used, slot + batch);
 		done += batch;
 		if (!outfile_write_at(&flight->file, records, batch * RECORD_BYTES, slot_offset(slot)))
 			return false;

@@ -15,7 +15,8 @@ size_t flight_read(const char *path, struct frame_record *frames, struct text *p
 /* The writing side. Failures leave their reason in errno. */
 struct flight {
 	struct outfile file;
-	uint64_t added;
+	uint64_t first_frame; /* Its number decides the slots of all frames. */
+	uint64_t slots_used;
 };
 
 /* Makes FLIGHT_FILE in the folder. The caller closes `flight->file`, also after a failure. */
@@ -23,6 +24,7 @@ bool flight_create(struct flight *flight, int folder);
 /* Sets the whole ring's disk space aside; and gives back what is unused. */
 void flight_reserve(const struct flight *flight);
 void flight_trim(const struct flight *flight);
+/* A frame that was added before is replaced. */
 bool flight_add(struct flight *flight, const struct frame_record *frames, size_t count);
 /* As flight_read. */
 size_t flight_read_back(const struct flight *flight, struct frame_record *frames);

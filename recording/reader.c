@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "recording/decode.h"
+#include "recording/recovery.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 /* The part of a file's end that holds its last summary, if the run ended in the ordinary way. */
@@ -19,7 +20,10 @@ struct reader {
 	FILE *file;
 	struct text *problem;
 	bool failed;
-	json_t *start, *event, *summary, *recovered, *zones;
+	json_t *start, *event, *summary, *zones;
+	struct logged_events logged;
+	bool has_recovered;
+	json_t *unlogged; /* The events that follow those of the file. */
 	uint64_t line_number;
 	struct damage damage;
 	bool last_line_bad; /* Torn if it proves to be the last, and damage if not. */
@@ -161,7 +165,10 @@ void reader_destroy(struct reader *reader)
 	json_decref(reader->start);
 	json_decref(reader->event);
 	json_decref(reader->summary);
-	json_decref(reader->recovered);
+	json_decref(reader->logged.slow);
+	json_decref(reader->logged.segment);
+	json_decref(reader->logged.map);
+	json_decref(reader->unlogged);
 	json_decref(reader->zones);
 	free(reader->line);
 	free(reader);
@@ -170,27 +177,6 @@ void reader_destroy(struct reader *reader)
 json_t *reader_start(const struct reader *reader)
 {
 	return reader->start;
-}
-
-json_t *reader_next(struct reader *reader)
-{
-	json_decref(reader->event);
-	reader->event = NULL;
-	while (!reader->event && parse_line(reader, &reader->event)) {
-		reader->damage.lines += reader->last_line_bad;
-		reader->last_line_bad = !reader->event;
-		if (reader->last_line_bad && reader->damage.lines == 0)
-			reader->damage.first_line = reader->line_number;
-	}
-	if (is_run_summary(reader->event)) {
-		json_decref(reader->summary);
-		reader->summary = json_incref(reader->event);
-	}
-	if (is_zones(reader->event)) {
-		json_decref(reader->zones);
-		reader->zones = json_incref(reader->event);
-	}
-	return reader->event;
 }
 
 bool reader_failed(const struct reader *reader)
@@ -219,18 +205,24 @@ static json_t *load_event_file(const char *path, char *buffer, bool (*is_wanted)
 	return NULL;
 }
 
-static json_t *load_overwritten(struct reader *reader, const char *file, bool (*is_wanted)(const json_t *))
+/* False for an events file under another name: it has left its folder, and what lies beside it is not its own. */
+static bool find_beside(const struct reader *reader, const char *file, struct text *path)
 {
 	const char *name = basename(reader->path);
+
+	text_add_bytes(path, reader->path, name - reader->path);
+	text_add(path, file);
+	return strcmp(name, EVENTS_FILE) == 0;
+}
+
+static json_t *load_overwritten(struct reader *reader, const char *file, bool (*is_wanted)(const json_t *))
+{
 	char buffer[PATH_MAX + NAME_MAX];
 	struct text path = TEXT_ON(buffer);
 	json_t *event = NULL;
 
-	/* An events file under another name has left its folder, and what lies beside it is not its own. */
-	if (strcmp(name, EVENTS_FILE) != 0)
+	if (!find_beside(reader, file, &path))
 		return NULL;
-	text_add_bytes(&path, reader->path, name - reader->path);
-	text_add(&path, file);
 	for (int i = 0; i < RECOVERED_READS_MAX && !event; i++)
 		event = load_event_file(buffer, reader->line, is_wanted);
 	return event;
@@ -250,11 +242,66 @@ json_t *summary_later(json_t *first, json_t *second)
 	return json_number_value(json_object_get(second, "t")) > first_s ? second : first;
 }
 
-json_t *reader_summary(struct reader *reader)
+static void hold(json_t **held, json_t *event)
 {
-	if (!reader->recovered)
-		reader->recovered = load_overwritten(reader, RECOVERED_FILE, is_run_summary);
-	return summary_later(reader->summary, reader->recovered);
+	json_incref(event);
+	json_decref(*held);
+	*held = event;
+}
+
+/* A summary in the events has a recovered one of the same moment, which alone holds what was still open. */
+static void recover(struct reader *reader)
+{
+	char buffer[PATH_MAX + NAME_MAX];
+	struct text flight_path = TEXT_ON(buffer);
+	json_t *logged = reader->summary, *recovered = load_overwritten(reader, RECOVERED_FILE, is_run_summary);
+
+	reader->has_recovered = true;
+	if (recovered && summary_later(recovered, logged) == recovered && find_beside(reader, FLIGHT_FILE, &flight_path)) {
+		reader->unlogged = recovery_complete(recovered, buffer, &reader->logged);
+		if (summary_later(logged, recovered) == recovered ||
+		    decode_count(recovered, "frames") > decode_count(logged, "frames"))
+			hold(&reader->summary, recovered);
+	}
+	json_decref(recovered);
+}
+
+static void note_event(struct reader *reader, json_t *event)
+{
+	if (is_run_summary(event))
+		hold(&reader->summary, event);
+	else if (event_is(event, "summary") && decode_is(event, "scope", "segment"))
+		hold(&reader->logged.segment, event);
+	else if (event_is(event, "slow"))
+		hold(&reader->logged.slow, event);
+	else if (event_is(event, "map"))
+		hold(&reader->logged.map, event);
+	else if (is_zones(event))
+		hold(&reader->zones, event);
+}
+
+json_t *reader_next(struct reader *reader)
+{
+	hold(&reader->event, NULL);
+	while (!reader->event && !reader->has_recovered && parse_line(reader, &reader->event)) {
+		reader->damage.lines += reader->last_line_bad;
+		reader->last_line_bad = !reader->event;
+		if (reader->last_line_bad && reader->damage.lines == 0)
+			reader->damage.first_line = reader->line_number;
+	}
+	note_event(reader, reader->event);
+	if (reader->event || reader->failed)
+		return reader->event;
+	if (!reader->has_recovered)
+		recover(reader);
+	hold(&reader->event, json_array_get(reader->unlogged, 0));
+	json_array_remove(reader->unlogged, 0);
+	return reader->event;
+}
+
+json_t *reader_summary(const struct reader *reader)
+{
+	return reader->summary;
 }
 
 json_t *reader_zones(struct reader *reader)
@@ -282,5 +329,6 @@ json_t *reader_seek_summary(struct reader *reader)
 
 	if (summary || !skipped || fseeko(reader->file, 0, SEEK_SET) != 0)
 		return summary;
+	reader->has_recovered = false;
 	return summary_from_here(reader);
 }

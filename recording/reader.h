@@ -23,14 +23,15 @@ void reader_destroy(struct reader *reader);
 
 /* The `start` event, which lives as long as the reader. */
 json_t *reader_start(const struct reader *reader);
-/* The next event, of whatever type, valid until the next call; NULL at the end or on failure. */
+/* The next event, of whatever type, valid until the next call; NULL at the end or on failure. If the run has
+ * not exited, the file's events are followed by those that were still open, and by its last slow frames. */
 json_t *reader_next(struct reader *reader);
 bool reader_failed(const struct reader *reader);
 struct damage reader_damage(const struct reader *reader);
 
-/* The latest summary of the whole run, among the events read so far and the recovered one; NULL if there is none. It
- * lives until the reader moves on. */
-json_t *reader_summary(struct reader *reader);
+/* The latest summary of the whole run among the events read so far, which at their end may be the recovered one; NULL
+ * if there is none. It lives until the reader moves on. */
+json_t *reader_summary(const struct reader *reader);
 /* The same for all of the recording, reading only its end where that is enough. Leaves the reader at the end. */
 json_t *reader_seek_summary(struct reader *reader);
 

@@ -50,8 +50,18 @@ enum recording_state recording_state(const struct recording *recording);
 /* Every second or more often: goes on when a full disk has room again, and ends a run that has been deleted. */
 void recording_tend(struct recording *recording, int64_t t_ns);
 
-/* What is still open, to go with the recovered summaries from now on. `segment` may be NULL. */
-void recording_set_open(struct recording *recording, const struct summary *segment, const struct stutter_map *map);
+/* What a reader needs beside a recovered summary. */
+struct checkpoint {
+	uint64_t last_frame;   /* The last one that the summary covers; 0 if there is none. */
+	bool device_destroyed; /* With no present since. */
+	bool has_segment;
+	struct summary segment; /* The open one. */
+	struct stutter_map map;
+};
+
+/* For the next summary of the run. `ranking` may be NULL. */
+void recording_set_checkpoint(struct recording *recording, const struct checkpoint *checkpoint,
+                              const struct census_ranking *ranking);
 
 /* Each has reached the kernel when it returns. `anatomy` may be NULL. */
 void recording_add_slow(struct recording *recording, const struct slow_frame *slow, const struct anatomy *anatomy);
@@ -76,7 +86,8 @@ void recording_add_snapshot(struct recording *recording, const struct census *ce
 void recording_add_crash(struct recording *recording, int64_t t_ns, int signal_number, int32_t tid, const char *module,
                          uint64_t offset);
 
-/* Every frame, in order. They go to the flight recorder, and with `to_csv` also to frames.csv. */
+/* They go to the flight recorder, where each replaces any earlier record of that frame, and with `to_csv` also to the
+ * end of frames.csv. */
 void recording_add_frames(struct recording *recording, const struct frame_record *frames, size_t count, bool to_csv);
 
 /* The first call makes samples.bin. */

@@ -28,7 +28,7 @@ struct recording {
 	struct outfile recovered, zones;
 	bool told_of_overwriting;
 
-	char open_events[EVENT_BYTES / 2]; /* A member of the recovered summary, with its comma; or empty. */
+	char checkpoint[EVENT_BYTES / 2]; /* Members for the next recovered summary, after a comma; or empty. */
 
 	struct samples_writer *samples;
 	bool has_begun_samples;

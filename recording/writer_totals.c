@@ -1,4 +1,5 @@
 /* What sums up the run so far. The latest of each must be found however the run ends. */
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -7,20 +8,38 @@
 #include "recording/narrate.h"
 #include "recording/writer.h"
 
-void recording_set_open(struct recording *recording, const struct summary *segment, const struct stutter_map *map)
+/* Takes back the event that began at `length`, unless it left room for the list's end. */
+static void drop_if_cut(struct text *json, size_t length)
+{
+	if (!json->cut && json->length + sizeof("]") < json->capacity)
+		return;
+	json->data[json->length = length] = '\0';
+	json->cut = false;
+}
+
+void recording_set_checkpoint(struct recording *recording, const struct checkpoint *checkpoint,
+                              const struct census_ranking *ranking)
 {
 	if (!writer_has_folder(recording))
 		return;
 
-	struct text json = TEXT_ON(recording->open_events);
+	struct text json = TEXT_ON(recording->checkpoint);
 
-	text_add(&json, ",\"open\":[");
-	encode_map(&json, map);
-	if (segment)
-		encode_summary(&json, segment);
+	text_format(&json, ",\"last_frame\":%" PRIu64 "%s,\"open\":[", checkpoint->last_frame,
+	            checkpoint->device_destroyed ? ",\"device_destroyed\":true" : "");
+	if (ranking)
+		encode_ranking(&json, "ranking", ranking);
+
+	size_t length = json.length;
+
+	if (checkpoint->has_segment)
+		encode_summary(&json, &checkpoint->segment);
+	drop_if_cut(&json, length);
+	length = json.length;
+	if (checkpoint->map.count)
+		encode_map(&json, &checkpoint->map);
+	drop_if_cut(&json, length);
 	text_add(&json, "]");
-	if (json.cut)
-		recording->open_events[0] = '\0';
 }
 
 void recording_add_ranking(struct recording *recording, const struct census_ranking *ranking)
@@ -72,9 +91,9 @@ static void replace_recovered(struct recording *recording, const struct summary 
 
 	struct text *json = encode_entry(recording, summary);
 
-	if (recording->open_events[0] && json->length + strlen(recording->open_events) < EVENT_BYTES - 1) {
+	if (recording->checkpoint[0] && json->length + strlen(recording->checkpoint) < EVENT_BYTES - 1) {
 		json->length--;
-		text_format(json, "%s}", recording->open_events);
+		text_format(json, "%s}", recording->checkpoint);
 	}
 	if (!outfile_overwrite(&recording->recovered, json))
 		writer_tell_of_overwriting(recording);
@@ -115,6 +134,7 @@ static void add_run_summary(struct recording *recording, const struct summary *s
 
 	if (!appended)
 		replace_recovered(recording, summary);
+	recording->checkpoint[0] = '\0';
 	if (summary->reason != REASON_EXIT)
 		return;
 	recording->exited = true;
@@ -129,8 +149,6 @@ void recording_add_summary(struct recording *recording, const struct summary *su
 {
 	if (!recording || (recording->exited && summary->reason == REASON_RECOVERED))
 		return;
-	if (summary->scope == SCOPE_SEGMENT)
-		recording->open_events[0] = '\0';
 	if (summary->scope == SCOPE_RUN)
 		add_run_summary(recording, summary);
 	else

@@ -52,6 +52,20 @@ test_hostile_names_stay_text_in_every_section() {
 	nothing_was_injected
 }
 
+test_a_killed_run_has_its_open_segment_map_and_ranking() {
+	sample_run whole
+	mkdir run
+	jq -c 'select(.type != "summary" and .type != "map" and .kind != "ranking")' whole/events.jsonl >run/events.jsonl
+	jq -s '.[-1] + {reason: "recovered", open: .[-4:-1]}' whole/events.jsonl >run/recovered.json
+	exits 0 "$culprit" report run --html page.html
+	open_page page.html
+	shows main "it may have quit"
+	shows '#map' "place $hostile"
+	shows '#memory' "sockets $hostile"
+	has page.html '"kind":"segment"'
+	nothing_was_injected
+}
+
 test_the_list_answers_to_clicks_and_keys() {
 	open_sample
 	shows '#frame' "detail of pipeline"

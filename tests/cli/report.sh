@@ -35,7 +35,7 @@ test_a_killed_run_is_recovered() {
 	exits 0 "$culprit" report --json out
 	json_holds '.reason == "recovered" and .frames == 3000'
 	exits 0 "$culprit" report out
-	has stdout "killed"
+	has stdout "it may have quit, been killed, or still be running"
 }
 
 test_a_run_with_no_summary_is_explained_from_its_slow_frames() {
@@ -96,8 +96,8 @@ test_the_course_of_the_run_is_told_in_plain_text() {
 		{"type":"summary","t":9,"scope":"segment","name":"fight","frames":600,"fps":60,"low_1":30}
 		{"type":"map","t":5,"places":[{"name":"stale"}]}
 		{"type":"map","t":9,"places":[{"name":"cave","visits":2,"seconds":7,"causes":{"file":{"count":3,"ms":90}}}]}
+		{"type":"census","t":8,"kind":"growth","since_t":7,"grown":[{"name":"stale","from":1,"to":2}]}
 		{"type":"census","t":8,"kind":"ranking","since_t":1,"grown":[{"name":"sockets","from":683,"to":1095}]}
-		{"type":"census","t":9,"kind":"growth","since_t":8,"grown":[{"name":"stale","from":1,"to":2}]}
 		{"type":"summary","t":9,"scope":"run","reason":"exit","work":{"marks":[{"name":"decals","count":12}]}}
 	END
 	exits 0 "$culprit" report .
@@ -111,6 +111,13 @@ test_the_course_of_the_run_is_told_in_plain_text() {
 	lacks stdout $'\e'
 	exits 0 "$culprit" report --json .
 	json_holds '.segments[0].name == "fight" and .map[0].visits == 2 and .growth.t == 8 and has("messages") == false'
+}
+
+test_an_early_ranking_hides_no_later_growth() {
+	printf '%s\n' "$start" '{"type":"census","t":8,"kind":"ranking","grown":[{"name":"threads","from":1,"to":20}]}' \
+		'{"type":"census","t":90,"kind":"growth","grown":[{"name":"sockets","from":683,"to":1095}]}' >events.jsonl
+	exits 0 "$culprit" report .
+	has stdout "sockets: 683, then 1,095"
 }
 
 test_a_smooth_run_says_so() {

@@ -100,7 +100,9 @@ static void add_course(struct recording *recording)
 	census_add(&census, "sockets", false, 683);
 	recording_add_snapshot(recording, &census, "docks");
 	recording_add_summary(recording, &segment);
-	recording_set_open(recording, &segment, &map);
+	recording_set_checkpoint(
+		recording, &(struct checkpoint){ .last_frame = 2, .has_segment = true, .segment = segment, .map = map },
+		&ranking);
 	recording_add_map(recording, &map);
 	recording_add_ranking(recording, &ranking);
 	recording_add_crash(recording, NS_PER_S, SIGSEGV, TID, "library.so", 0x410);

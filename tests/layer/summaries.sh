@@ -56,20 +56,6 @@ test_a_single_present_gives_an_empty_summary() {
 	expect "no figures" 'run_summary | .frames == 0 and (has("fps") | not)'
 }
 
-test_a_killed_run_is_recovered() {
-	local report
-
-	start --stall pipeline:60:300
-	wait_for "the stall to be well past" has_presented 260
-	kill -KILL "$pid"
-	reap
-	expect "the stall to be on file" 'slow_frame(60) | blames("pipeline")'
-	report=$("$build_dir/cli/culprit" report --json) || fail "there is no report"
-	# At 10 ms a frame, the last second is 100 frames at most.
-	expect_of "$report" "all but its last second" "(.reason | equals(\"recovered\"))
-		and (.frames | between($(presents) - 102; $(presents))) and .causes.pipeline.count >= 1"
-}
-
 test_a_forked_child_leaves_the_recording_alone() {
 	environment+=(DISABLE_CULPRIT=1)
 	launch_game --presents 3 --fork 2

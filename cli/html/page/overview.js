@@ -1,20 +1,11 @@
 // What the report says of the run as a whole.
 
-function endingCaveat({ reason }) {
-	if (reason === 'device-lost')
-		return 'The GPU device was lost, and the figures end there.';
-	if (reason === 'crash')
-		return 'The game crashed; these are its last figures.';
-	return ['recovered', 'focus', 'asked'].includes(reason) && 'The game was killed, crashed or is still running; these are its last figures.';
-}
-
 function caveatsOf(report) {
 	const stopped = report.causes?.stopped;
 
 	return [
 		report.caveat,
-		endingCaveat(report),
-		report.frames === undefined && 'The run left no summary, so its frame rate is not known.',
+		report.ending,
 		stopped && `The process was stopped for ${formatMs(stopped.ms)}, which is left out of all figures.`,
 		report.damaged_lines > 0 && `${formatCounted(report.damaged_lines, 'damaged line')} had to be skipped, so events may be missing.`,
 	].filter(isShown);

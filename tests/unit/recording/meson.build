@@ -6,6 +6,7 @@ unit_tests += {
   'recording_frames': [files('frames.c'), recording_fixture],
   'recording_prune': [files('prune.c'), recording_fixture],
   'recording_read': [files('read.c'), recording_fixture],
+  'recording_recovery': [files('recovery.c'), recording_fixture],
   'recording_samples': [files('samples.c'), recording_fixture],
   'recording_write': [files('write.c'), recording_fixture],
   'recording_zones': [files('zones.c'), recording_fixture],
