@@ -5,6 +5,7 @@
 
 #define ROW_GROUPS_MAX 65535
 #define MEASURED_NS (3 * NS_PER_MS)
+#define MEASURED_GROUPS_MAX (1u << 24)
 #define MEASUREMENTS 5
 
 VkPipeline kit_compute_pipeline_create(const struct kit_gpu *gpu, VkShaderModule shader, uint32_t seed)
@@ -121,7 +122,8 @@ static double measure_group_ns(struct kit_gpu *gpu)
 	uint32_t groups = 32;
 	int64_t took_ns;
 
-	while ((took_ns = time_groups_ns(gpu, commands, groups)) < MEASURED_NS)
+	/* Under Mesa's drm-shim nothing runs, so no amount of work takes any time. */
+	while ((took_ns = time_groups_ns(gpu, commands, groups)) < MEASURED_NS && groups < MEASURED_GROUPS_MAX)
 		groups *= 2;
 	vkDestroyCommandPool(gpu->device, pool, NULL);
 	return (double)took_ns / groups;
