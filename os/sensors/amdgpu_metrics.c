@@ -6,34 +6,48 @@
 #include "os/sensors/source.h"
 
 #define HEADER_BYTES 4
-#define POWER_BITS UINT64_C(0xFF)
-#define CURRENT_BITS UINT64_C(0xFF0000)
-#define HEAT_BITS UINT64_C(0xFFFF00000000)
-/* RDNA 3 raises this one even when it is cold. No card's limit lies below that temperature. */
-#define HOTSPOT_BIT (UINT64_C(1) << 36)
-#define HOTSPOT_FROM_C 95
+#define BIT(number) (UINT64_C(1) << (number))
+/* RDNA 3 and 4 raise this one at any temperature, so it counts only this near to the card's limit. */
+#define HOTSPOT_BIT BIT(36)
+#define HOTSPOT_MARGIN_C 3
 #define CORES 8
 
 /* What each of version 3's counters counts: PROCHOT, three power limits, and the heat of cores, graphics and SoC. */
 static const unsigned residency_reasons[] = { THROTTLE_HEAT, THROTTLE_POWER, THROTTLE_POWER, THROTTLE_POWER, 0,
 	                                          THROTTLE_HEAT, THROTTLE_HEAT };
 
+/* The bits of a throttling mask. Those of an APU's cores say nothing of its GPU. */
+struct mask {
+	size_t bytes;
+	uint64_t power, current, heat, of_cores;
+};
+
+/* The kernel's own numbering, from amdgpu_smu.h. */
+static const struct mask common_mask = { 8, 0xFF, 0xFF0000, UINT64_C(0xFFFF00000000), BIT(21) | BIT(33) | BIT(46) };
+/* The firmware's, on Rembrandt, Phoenix and the others that have version 2.1. */
+static const struct mask apu_mask = { 4, 0xF, BIT(7) | BIT(8) | BIT(12), BIT(5) | BIT(6) | BIT(10),
+	                                  BIT(4) | BIT(9) | BIT(11) };
+
 /* An offset of 0 is a field that the version lacks. */
 static const struct layout {
 	unsigned format, first_revision, last_revision;
 	size_t least_bytes;
+	const struct mask *mask;
 	size_t mask_at, residencies_at, hotspot_at;
 	size_t cpu_power_at, gpu_power_at, core_powers_at, power_bytes;
 } layouts[] = {
-	{ 1, 3, 3, 120, .mask_at = 112, .hotspot_at = 6 },
-	{ 2, 1, 1, 120, .cpu_power_at = 42, .gpu_power_at = 46, .core_powers_at = 48, .power_bytes = 2 },
-	{ 2, 2, 4, 128, .mask_at = 120, .cpu_power_at = 42, .gpu_power_at = 46, .core_powers_at = 48, .power_bytes = 2 },
+	{ 1, 3, 3, 120, &common_mask, .mask_at = 112, .hotspot_at = 6 },
+	{ 2, 1, 1, 120, &apu_mask, .mask_at = 108, .cpu_power_at = 42, .gpu_power_at = 46, .core_powers_at = 48,
+	  .power_bytes = 2 },
+	{ 2, 2, 4, 128, &common_mask, .mask_at = 120, .cpu_power_at = 42, .gpu_power_at = 46, .core_powers_at = 48,
+	  .power_bytes = 2 },
 	{ 3, 0, 0, 260, .residencies_at = 228, .cpu_power_at = 132, .gpu_power_at = 124, .power_bytes = 4 },
 };
 
 struct metrics {
 	const struct layout *layout;
 	unsigned char bytes[512];
+	int64_t hotspot_limit_c; /* 0 if it is not known. */
 	uint64_t residencies[COUNT_OF(residency_reasons)];
 };
 
@@ -93,17 +107,25 @@ static void split_power(const struct metrics *metrics, struct sensors *sensors)
 	sensors_set(sensors, SENSOR_GPU_POWER, gpu_w);
 }
 
+static bool hotspot_is_at_limit(const struct metrics *metrics)
+{
+	uint64_t hotspot_c;
+
+	return metrics->hotspot_limit_c > 0 && get_field(metrics, metrics->layout->hotspot_at, 2, &hotspot_c) &&
+	       (int64_t)hotspot_c >= metrics->hotspot_limit_c - HOTSPOT_MARGIN_C;
+}
+
 static double reasons_in_mask(const struct metrics *metrics)
 {
-	uint64_t mask, hotspot_c;
+	const struct mask *mask = metrics->layout->mask;
+	uint64_t bits;
 
-	if (!get_field(metrics, metrics->layout->mask_at, 8, &mask))
+	if (!get_field(metrics, metrics->layout->mask_at, mask->bytes, &bits))
 		return NAN;
-	if (get_field(metrics, metrics->layout->hotspot_at, 2, &hotspot_c) && hotspot_c < HOTSPOT_FROM_C)
-		mask &= ~HOTSPOT_BIT;
-	return ((mask & POWER_BITS) ? THROTTLE_POWER : 0) | ((mask & CURRENT_BITS) ? THROTTLE_CURRENT : 0) |
-	       ((mask & HEAT_BITS) ? THROTTLE_HEAT : 0) |
-	       ((mask & ~(POWER_BITS | CURRENT_BITS | HEAT_BITS)) ? THROTTLE_OTHER : 0);
+	bits &= ~(mask->of_cores | (hotspot_is_at_limit(metrics) ? 0 : HOTSPOT_BIT));
+	return ((bits & mask->power) ? THROTTLE_POWER : 0) | ((bits & mask->current) ? THROTTLE_CURRENT : 0) |
+	       ((bits & mask->heat) ? THROTTLE_HEAT : 0) |
+	       ((bits & ~(mask->power | mask->current | mask->heat)) ? THROTTLE_OTHER : 0);
 }
 
 static unsigned reasons_that_grew(struct metrics *metrics)
@@ -136,18 +158,22 @@ static int read_metrics(struct source *source, int64_t since_ns, struct sensors 
 	return is_baseline ? EAGAIN : 0;
 }
 
-void amdgpu_metrics_offer(struct sources *sources)
+void amdgpu_metrics_offer(struct sources *sources, const char *hwmon)
 {
+	struct metrics *metrics = calloc(1, sizeof(*metrics));
+	int64_t limit_millidegrees;
 	struct sensors filled = { 0 };
 	struct source source = {
 		.read = read_metrics,
 		.path = sensor_path("%s/gpu_metrics", sources->gpu.text),
 		.asks_gpu = true,
-		.state = calloc(1, sizeof(struct metrics)),
+		.state = metrics,
 	};
 
-	if (!source.state)
+	if (!metrics)
 		return;
+	if (sensor_file_number(hwmon, "temp2_crit", &limit_millidegrees) == 0)
+		metrics->hotspot_limit_c = limit_millidegrees / 1000;
 
 	int error = read_metrics(&source, 0, &filled);
 

@@ -124,7 +124,11 @@ static void add_client(struct usage *usage, const struct clients *before, const 
 	for (size_t i = 0; i < COUNT_OF(memory_keys) && isnan(bytes); i++)
 		bytes = value_of(text, memory_keys[i], "");
 	add_if_known(&usage->bytes, bytes);
-	add_if_known(&usage->evicted_bytes, value_of(text, "amd-evicted-vram", ""));
+
+	/* Newer kernels leave out of amd-evicted-vram any buffer that is allowed in GTT too, as all of RADV's are. */
+	double missing_bytes = value_of(text, "amd-requested-vram", "") - bytes;
+
+	add_if_known(&usage->evicted_bytes, missing_bytes < 0 ? 0 : missing_bytes);
 }
 
 /* Going by the link, since reading another GPU's fdinfo would call into its driver. */

@@ -62,7 +62,7 @@ bool gpu_is_asleep(const struct sources *sources);
 void gpu_offer(struct sources *sources);
 
 void amdgpu_offer(struct sources *sources, const char *hwmon);
-void amdgpu_metrics_offer(struct sources *sources);
+void amdgpu_metrics_offer(struct sources *sources, const char *hwmon);
 void i915_offer(struct sources *sources, const char *hwmon);
 void xe_offer(struct sources *sources, const char *hwmon);
 void fdinfo_offer(struct sources *sources, uint32_t gives);

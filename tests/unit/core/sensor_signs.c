@@ -58,7 +58,7 @@ TEST(vram_is_told_when_over_budget_or_newly_evicted)
 	sensor_signs_add_budget(&signs, 2 * NS_PER_S, INT64_C(5) << 30, INT64_C(4) << 30);
 	assert_string_equal(
 		detail(&signs, 2, CAUSE_GPU),
-		"slow; around then VRAM was over budget (5.0 GiB of 4.0 GiB), and 256 MiB left VRAM by eviction");
+		"slow; around then VRAM was over budget (5.0 GiB of 4.0 GiB), and 256 MiB left VRAM or did not fit in it");
 }
 
 TEST(a_mean_covers_only_the_time_with_a_reading)
