@@ -64,6 +64,14 @@ static bool is_wine(const char *name)
 	return is_one_of(name, names, COUNT_OF(names));
 }
 
+/* A layer that is built for the host runs beside the emulator, and sees that as the executable. */
+static bool is_emulator(const char *name)
+{
+	static const char *const names[] = { "box64", "box86", "FEX", "FEXInterpreter", "FEXLoader" };
+
+	return is_one_of(name, names, COUNT_OF(names));
+}
+
 static bool is_dynamic_loader(const char *name)
 {
 	return strcmp(name, "ld.so") == 0 || (starts_with(name, "ld-") && strstr(name, ".so"));
@@ -91,10 +99,15 @@ static const char *loaded_program(const char *arguments, const char *end)
 	return NULL;
 }
 
+static bool is_windows_path(const char *path)
+{
+	return path[0] && path[1] == ':';
+}
+
 /* Wine puts the program's path first once it runs, and that need not end in ".exe". NULL if there is none. */
 static const char *windows_program(const char *arguments, const char *end)
 {
-	if (arguments[0] && arguments[1] == ':')
+	if (is_windows_path(arguments))
 		return arguments;
 	for (const char *argument = arguments; argument < end; argument = next_argument(argument))
 		if (ends_in_exe(argument))
@@ -102,7 +115,7 @@ static const char *windows_program(const char *arguments, const char *end)
 	return NULL;
 }
 
-void process_game_name_from(char *name, size_t capacity, const char *executable, const char *arguments,
+bool process_game_name_from(char *name, size_t capacity, const char *executable, const char *arguments,
                             size_t argument_bytes)
 {
 	static const char deleted[] = " (deleted)";
@@ -114,26 +127,42 @@ void process_game_name_from(char *name, size_t capacity, const char *executable,
 	if (strlen(base) > strlen(deleted) && strcmp(base + strlen(base) - strlen(deleted), deleted) == 0)
 		base[strlen(base) - strlen(deleted)] = '\0';
 
+	bool is_emulated = is_emulator(base);
+
+	/* Emulators take themselves off the command line where the kernel lets them. */
+	if (is_emulated && is_emulator(after_last(arguments, '/')) && next_argument(arguments) < end)
+		arguments = next_argument(arguments);
+	if (is_emulated)
+		TEXT_COPY_PLAIN(base, after_last(arguments, '/'));
 	program = is_dynamic_loader(base) ? loaded_program(arguments, end) : NULL;
 	if (program)
 		TEXT_COPY_PLAIN(base, after_last(program, '/'));
-	program = is_wine(base) ? windows_program(arguments, end) : NULL;
+
+	bool is_under_wine = is_wine(base) || (is_emulated && is_windows_path(arguments));
+
+	program = is_under_wine ? windows_program(arguments, end) : NULL;
 	if (program)
 		TEXT_COPY_PLAIN(base, after_last(after_last(program, '/'), '\\'));
 
 	if (ends_in_exe(base))
 		base[strlen(base) - 4] = '\0';
 	text_copy_plain(name, capacity, base[strspn(base, ".")] ? base : "unknown");
+	return is_under_wine;
 }
 
-void process_game_name(char *name, size_t capacity)
+static bool identify(char *name, size_t capacity)
 {
 	char executable[PATH_MAX], arguments[2 * PATH_MAX];
 	ssize_t length = readlink("/proc/self/exe", executable, sizeof(executable) - 1);
 	size_t argument_bytes = read_start("/proc/self/cmdline", arguments, sizeof(arguments));
 
 	executable[MAX(length, 0)] = '\0';
-	process_game_name_from(name, capacity, executable, arguments, argument_bytes);
+	return process_game_name_from(name, capacity, executable, arguments, argument_bytes);
+}
+
+void process_game_name(char *name, size_t capacity)
+{
+	identify(name, capacity);
 }
 
 int64_t process_ram_bytes(void)
@@ -149,9 +178,7 @@ int64_t process_ram_bytes(void)
 
 bool process_is_wine(void)
 {
-	char executable[PATH_MAX];
-	ssize_t length = readlink("/proc/self/exe", executable, sizeof(executable) - 1);
+	char name[16];
 
-	executable[MAX(length, 0)] = '\0';
-	return is_wine(after_last(executable, '/'));
+	return identify(name, sizeof(name));
 }

@@ -9,8 +9,9 @@
  * safe as the name of a folder: never empty, "." or "..", and without a slash. */
 void process_game_name(char *name, size_t capacity);
 
-/* The same from the target of /proc/self/exe and the bytes of /proc/self/cmdline, after which there must be a NUL. */
-void process_game_name_from(char *name, size_t capacity, const char *executable, const char *arguments,
+/* The same from the target of /proc/self/exe and the bytes of /proc/self/cmdline, after which there must be a NUL.
+ * Returns whether they are Wine's. */
+bool process_game_name_from(char *name, size_t capacity, const char *executable, const char *arguments,
                             size_t argument_bytes);
 
 bool process_is_wine(void);

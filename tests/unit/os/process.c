@@ -39,6 +39,16 @@ TEST(a_game_started_through_the_dynamic_loader_keeps_its_name)
 	ASSERT_NAME("/lib/ld-2.31.so", "ld.so\0/opt/wine64\0quake.exe\0", "quake");
 }
 
+TEST(a_game_under_an_emulator_keeps_its_name)
+{
+	ASSERT_NAME("/usr/bin/box64", "./quake.x86_64\0-fast\0", "quake.x86_64");
+	ASSERT_NAME("/usr/bin/FEX", "C:\\Games\\My Game.exe\0", "My Game");
+	ASSERT_NAME("/usr/bin/FEXInterpreter", "FEXInterpreter\0/opt/wine/bin/wine\0/games/witcher3.exe\0", "witcher3");
+	ASSERT_NAME("/usr/bin/box64", "box64\0", "box64");
+	assert_true(process_game_name_from(name, sizeof(name), "/usr/bin/FEX", "C:\\a.exe", sizeof("C:\\a.exe")));
+	assert_false(process_game_name_from(name, sizeof(name), "/usr/bin/FEX", "./a.exe", sizeof("./a.exe")));
+}
+
 TEST(a_name_is_plain_text_and_safe_as_a_folder)
 {
 	ASSERT_NAME("/opt/a\033[2Jb\n", "", "a\uFFFD[2Jb\uFFFD");
@@ -66,6 +76,7 @@ int main(void)
 		cmocka_unit_test(a_native_game_is_named_by_its_executable),
 		cmocka_unit_test(a_game_under_wine_is_named_by_its_exe),
 		cmocka_unit_test(a_game_started_through_the_dynamic_loader_keeps_its_name),
+		cmocka_unit_test(a_game_under_an_emulator_keeps_its_name),
 		cmocka_unit_test(a_name_is_plain_text_and_safe_as_a_folder),
 		cmocka_unit_test(ram_counts_touched_memory_only),
 	};
