@@ -12,15 +12,17 @@ expect_named() {
 }
 
 # A crowded machine takes the processor from a spinning game, and is then rightly blamed instead. The game's own CPU
-# clock tells which it was.
+# clock tells which it was. This may skip the test, so it must be the last check.
 expect_cpu_named() {
 	local own
 
 	own=$(jq "select(.frame == $1)" presents.jsonl)
 	expect "the CPU time that the game measured, $own" "slow_frame($1) | .parts.cpu / ($own.cpu_ns / 1e6) | near(1; 0.25)"
-	if jq -e '.cpu_ns > .ns * 0.6' <<<"$own" >/dev/null; then
-		expect_named cpu "$1"
+	if [[ $(jq '.cpu_ns > .ns * 0.6' <<<"$own") == false ]]; then
+		expect "frame $1 to be blamed on running or on waiting to" "slow_frame($1) | blames(if .cause == \"cpu\" then .cause else \"preempted\" end)"
+		skip "the other checks passed, but the machine is too busy to plant a cpu stall: $own"
 	fi
+	expect_named cpu "$1"
 }
 
 expect_planted_stalls_named() {
