@@ -226,4 +226,6 @@ void abilities_read_vram(struct device *device, struct live_view *view)
 				(int64_t)(view->vram_counted ? memory->memoryHeaps[i].size : budget.heapBudget[i]);
 		}
 	}
+	if (view->vram_counted && device->allocation_bytes.missing)
+		view->vram_used_bytes = ABSENT;
 }

@@ -200,6 +200,7 @@ static void let_go(struct device *device)
 	handle_map_finish(&device->swapchains, swapchain_abandon);
 	handle_map_finish(&device->widened_images, NULL); /* It is empty by now. */
 	hud_pipelines_destroy(device);
+	object_counts_finish(device);
 	free(device->queues);
 }
 

@@ -179,6 +179,7 @@
 	TYPED(CmdEndRendering2KHR, plain_command) \
 	TYPED(CopyMemoryToImage, plain_call) \
 	TYPED(CopyMemoryToImageEXT, plain_call) \
+	TYPED(CreateAccelerationStructure2KHR, plain_create_call) \
 	TYPED(CreatePipelineBinariesKHR, plain_create_call) \
 	TYPED(CreateShadersEXT, create_shaders_call) \
 	TYPED(DestroyShaderEXT, destroy_shader_call) \

@@ -1,42 +1,116 @@
 #include "layer/handle_notes.h"
 
-#include <stddef.h>
-
 #include "base/macros.h"
+#include "base/sparse.h"
 
 #define PROBES 16
+/* Level 0 is the table's own array, and the overflows follow. Each is four times the last, up to 4 MiB. */
+#define LEVELS (1 + HANDLE_NOTES_OVERFLOWS)
+#define LEVEL_BITS_MAX 18
 
-static struct handle_note *probe(struct handle_notes *table, uint64_t handle, size_t step)
+static size_t slot_count(size_t level)
 {
-	size_t home = (handle * UINT64_C(0x9E3779B97F4A7C15)) >> (64 - HANDLE_NOTES_BITS);
+	return (size_t)1 << MIN(HANDLE_NOTES_BITS + 2 * level, LEVEL_BITS_MAX);
+}
 
-	return &table->notes[(home + step) % COUNT_OF(table->notes)];
+/* NULL past the last level that exists. */
+static struct handle_note *notes_of(struct handle_notes *table, size_t level)
+{
+	if (level == 0)
+		return table->notes;
+	return level < LEVELS ? atomic_load_explicit(&table->overflows[level - 1], memory_order_acquire) : NULL;
+}
+
+/* Handles are often evenly spaced addresses. One multiplication alone would crowd those of some spacings together. */
+static size_t hash(uint64_t handle, size_t level)
+{
+	uint64_t mixed = (handle + level) * UINT64_C(0x9E3779B97F4A7C15);
+
+	return ((mixed ^ mixed >> 32) * UINT64_C(0xBF58476D1CE4E5B9)) >> (64 - LEVEL_BITS_MAX);
 }
 
 static struct handle_note *find(struct handle_notes *table, uint64_t handle)
 {
-	for (size_t step = 0; handle && step < PROBES; step++) {
-		struct handle_note *note = probe(table, handle, step);
+	struct handle_note *notes;
 
-		if (atomic_load_explicit(&note->handle, memory_order_relaxed) == handle)
-			return note;
+	for (size_t level = 0; handle && (notes = notes_of(table, level)); level++) {
+		size_t home = hash(handle, level), mask = slot_count(level) - 1;
+
+		for (size_t at = home; at < home + PROBES; at++)
+			if (atomic_load_explicit(&notes[at & mask].handle, memory_order_relaxed) == handle)
+				return &notes[at & mask];
 	}
 	return NULL;
 }
 
-bool handle_notes_set(struct handle_notes *table, uint64_t handle, uint64_t value)
+static struct handle_note *claim(struct handle_note *notes, size_t level, uint64_t handle)
+{
+	size_t home = hash(handle, level), mask = slot_count(level) - 1;
+
+	for (size_t at = home; at < home + PROBES; at++) {
+		uint64_t held = atomic_load_explicit(&notes[at & mask].handle, memory_order_relaxed);
+
+		if (!held && atomic_compare_exchange_strong(&notes[at & mask].handle, &held, handle))
+			return &notes[at & mask];
+	}
+	return NULL;
+}
+
+/* NULL if out of memory. Another thread may be making the same level. */
+static struct handle_note *make_level(struct handle_notes *table, size_t level)
+{
+	size_t bytes = slot_count(level) * sizeof(struct handle_note);
+	struct handle_note *made = sparse_create(bytes), *others = NULL;
+
+	if (atomic_compare_exchange_strong(&table->overflows[level - 1], &others, made))
+		return made;
+	sparse_destroy(made, bytes);
+	return others;
+}
+
+static bool put(struct handle_notes *table, uint64_t handle, uint64_t value, size_t levels)
 {
 	struct handle_note *note = find(table, handle);
 
-	for (size_t step = 0; !note && handle && step < PROBES; step++) {
-		uint64_t none = 0;
+	for (size_t level = 0; !note && handle && level < levels; level++) {
+		struct handle_note *notes = notes_of(table, level);
 
-		if (atomic_compare_exchange_strong(&probe(table, handle, step)->handle, &none, handle))
-			note = probe(table, handle, step);
+		if (!notes && !(notes = make_level(table, level)))
+			break;
+		note = claim(notes, level, handle);
 	}
 	if (note)
 		atomic_store_explicit(&note->value, value, memory_order_relaxed);
 	return note != NULL;
+}
+
+bool handle_notes_set(struct handle_notes *table, uint64_t handle, uint64_t value)
+{
+	return put(table, handle, value, 1);
+}
+
+bool handle_notes_add(struct handle_notes *table, uint64_t handle, uint64_t value)
+{
+	bool is_kept = put(table, handle, value, LEVELS);
+
+	if (!is_kept && handle)
+		table->missing++;
+	return is_kept;
+}
+
+void handle_notes_finish(struct handle_notes *table)
+{
+	for (size_t level = 1; level < LEVELS; level++)
+		sparse_destroy(atomic_exchange(&table->overflows[level - 1], NULL),
+		               slot_count(level) * sizeof(struct handle_note));
+}
+
+void handle_notes_replace(struct handle_notes *table, uint64_t handle, uint64_t value)
+{
+	struct handle_note *note = find(table, handle);
+
+	if (note)
+		atomic_store_explicit(&note->value, value, memory_order_relaxed);
 }
 
 uint64_t handle_notes_get(struct handle_notes *table, uint64_t handle)
@@ -50,11 +124,25 @@ uint64_t handle_notes_take(struct handle_notes *table, uint64_t handle)
 {
 	struct handle_note *note = find(table, handle);
 
-	if (!note)
+	if (!note) {
+		if (handle && table->missing)
+			table->missing--;
 		return 0;
+	}
 
 	uint64_t value = atomic_exchange(&note->value, 0);
 
 	atomic_store(&note->handle, 0);
 	return value;
+}
+
+uint64_t handle_notes_sum(struct handle_notes *table)
+{
+	const struct handle_note *notes;
+	uint64_t sum = 0;
+
+	for (size_t level = 0; (notes = notes_of(table, level)); level++)
+		for (size_t i = 0; i < slot_count(level); i++)
+			sum += atomic_load_explicit(&notes[i].value, memory_order_relaxed);
+	return sum;
 }

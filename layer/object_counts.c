@@ -72,6 +72,7 @@ NOTED_CREATE_HOOK(CreateQueryPool, QueryPool, VkQueryPoolCreateInfo, zones_add_q
 NOTED_DESTROY_HOOK(DestroyQueryPool, QueryPool, VkQueryPool, zones_forget_query_pool(device, object))
 PAIR_HOOKS(Sampler)
 PAIR_HOOKS(Semaphore)
+CREATE_HOOK(CreateAccelerationStructure2KHR, AccelerationStructureKHR, void)
 CREATE_HOOK(CreateAccelerationStructureKHR, AccelerationStructureKHR, VkAccelerationStructureCreateInfoKHR)
 CREATE_HOOK(CreateDescriptorUpdateTemplateKHR, DescriptorUpdateTemplate, VkDescriptorUpdateTemplateCreateInfo)
 CREATE_HOOK(CreateFence, Fence, VkFenceCreateInfo)
@@ -86,7 +87,7 @@ static void change_pool(struct handle_notes *pools, uint64_t pool, int64_t chang
 {
 	int64_t held = (int64_t)handle_notes_get(pools, pool) + change;
 
-	handle_notes_set(pools, pool, MAX(held, 0));
+	handle_notes_replace(pools, pool, MAX(held, 0));
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateDescriptorSets(VkDevice handle,
@@ -118,7 +119,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_ResetDescriptorPool(VkDevice handle, 
 {
 	struct device *device = device_of(handle);
 
-	handle_notes_take(&device->counts.descriptor_sets, HANDLE_BITS(pool));
+	handle_notes_replace(&device->counts.descriptor_sets, HANDLE_BITS(pool), 0);
 	return device->vk.ResetDescriptorPool(handle, pool, flags);
 }
 
@@ -130,8 +131,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateCommandPool(VkDevice handle, co
 	VkResult result = device->vk.CreateCommandPool(handle, info, allocator, pool);
 
 	object_counts_change(&device->counts, COUNTED_CommandPool, result == VK_SUCCESS);
-	if (result == VK_SUCCESS)
+	if (result == VK_SUCCESS) {
+		handle_notes_add(&device->counts.command_buffers, HANDLE_BITS(*pool), 0);
 		command_pool_follow(device, *pool, info);
+	}
 	return device_checked(device, result);
 }
 
@@ -176,6 +179,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyCommandPool(VkDevice handle, VkCom
 const struct hook count_hooks[] = {
 	HOOK(AllocateCommandBuffers),
 	HOOK(AllocateDescriptorSets),
+	HOOK(CreateAccelerationStructure2KHR),
 	HOOK(CreateAccelerationStructureKHR),
 	HOOK(CreateBufferView),
 	HOOK(CreateCommandPool),
@@ -218,13 +222,31 @@ const struct hook count_hooks[] = {
 	{ 0 },
 };
 
-static int64_t sum_pools(const struct handle_notes *pools)
+/* A sum that lacks some objects would be too low. */
+static int64_t if_complete(const struct handle_notes *table, int64_t sum)
 {
-	int64_t sum = 0;
+	return table->missing ? ABSENT : sum;
+}
 
-	for (size_t i = 0; i < COUNT_OF(pools->notes); i++)
-		sum += (int64_t)atomic_load_explicit(&pools->notes[i].value, memory_order_relaxed);
-	return sum;
+static int64_t sum_pools(struct handle_notes *pools)
+{
+	return if_complete(pools, (int64_t)handle_notes_sum(pools));
+}
+
+/* One device's absent figure makes the total absent. Such items are marked until all devices are added. */
+static void add_sum(struct census *census, const char *name, bool is_bytes, int64_t sum)
+{
+	census_add(census, name, is_bytes, sum == ABSENT ? INT64_MIN : sum);
+}
+
+static void drop_absent(struct census *census, size_t first)
+{
+	size_t kept = first;
+
+	for (size_t i = first; i < census->count; i++)
+		if (census->items[i].value >= 0)
+			census->items[kept++] = census->items[i];
+	census->count = kept;
 }
 
 #define COUNTED_NAME(name) "Vk" #name " objects",
@@ -233,6 +255,7 @@ static void add_device(struct census *census, struct device *device)
 {
 	static const char *const names[] = { COUNTED_TYPES(COUNTED_NAME) };
 	const VkPhysicalDeviceMemoryProperties *memory = &device->abilities.memory;
+	struct object_counts *counts = &device->counts;
 	struct handle_node *cursor = NULL;
 	int64_t swapchains = 0;
 
@@ -242,19 +265,19 @@ static void add_device(struct census *census, struct device *device)
 
 		text_format(&text, "Vulkan memory in heap %u (%s)", heap,
 		            (memory->memoryHeaps[heap].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) ? "device" : "host");
-		census_add(census, name, true, device->counts.heap_bytes[heap]);
+		add_sum(census, name, true, if_complete(&device->allocation_bytes, counts->heap_bytes[heap]));
 	}
 	for (size_t type = 0; type < COUNT_OF(names); type++) {
-		int32_t live = device->counts.live[type];
+		int32_t live = counts->live[type];
 
 		census_add(census, names[type], false, MAX(live, 0));
 	}
-	census_add(census, "VkBuffer bytes", true, device->counts.type_bytes[COUNTED_Buffer]);
-	census_add(census, "VkImage bytes", true, device->counts.type_bytes[COUNTED_Image]);
+	add_sum(census, "VkBuffer bytes", true, if_complete(&counts->buffer_bytes, counts->type_bytes[COUNTED_Buffer]));
+	add_sum(census, "VkImage bytes", true, if_complete(&counts->image_bytes, counts->type_bytes[COUNTED_Image]));
 	while (handle_map_next(&device->swapchains, &cursor))
 		swapchains++;
-	census_add(census, "VkCommandBuffer objects", false, sum_pools(&device->counts.command_buffers));
-	census_add(census, "VkDescriptorSet objects", false, sum_pools(&device->counts.descriptor_sets));
+	add_sum(census, "VkCommandBuffer objects", false, sum_pools(&counts->command_buffers));
+	add_sum(census, "VkDescriptorSet objects", false, sum_pools(&counts->descriptor_sets));
 	census_add(census, "VkSwapchainKHR objects", false, swapchains);
 	census_add(census, "VkDevice objects", false, 1);
 }
@@ -262,10 +285,21 @@ static void add_device(struct census *census, struct device *device)
 void object_counts_add(struct census *census)
 {
 	struct handle_node *cursor = NULL;
+	size_t first = census->count;
 
 	pthread_rwlock_rdlock(&devices_lock);
 	for (struct device *device; (device = handle_map_next(&devices, &cursor));)
 		if (device->instance->active)
 			add_device(census, device);
 	pthread_rwlock_unlock(&devices_lock);
+	drop_absent(census, first);
+}
+
+void object_counts_finish(struct device *device)
+{
+	handle_notes_finish(&device->allocation_bytes);
+	handle_notes_finish(&device->counts.buffer_bytes);
+	handle_notes_finish(&device->counts.image_bytes);
+	handle_notes_finish(&device->counts.descriptor_sets);
+	handle_notes_finish(&device->counts.command_buffers);
 }

@@ -5,6 +5,8 @@
 #include "layer/handle_notes.h"
 #include "layer/newer_vulkan.h"
 
+struct device;
+
 #define COUNTED_TYPES(TYPE) \
 	TYPE(AccelerationStructureKHR) \
 	TYPE(Buffer) \
@@ -53,3 +55,5 @@ static inline void object_counts_change(struct object_counts *counts, enum count
 
 /* From a thread of ours that does not hold devices_lock. */
 void object_counts_add(struct census *census);
+/* Once no other thread can reach the device. */
+void object_counts_finish(struct device *device);

@@ -66,7 +66,7 @@ static struct handle_notes *sizes_of(struct device *device, enum counted_type ty
 
 static uint64_t note_size(struct device *device, enum counted_type type, uint64_t object, uint64_t size_bytes)
 {
-	if (handle_notes_set(sizes_of(device, type), object, size_bytes))
+	if (handle_notes_add(sizes_of(device, type), object, size_bytes))
 		device->counts.type_bytes[type] += (int64_t)size_bytes;
 	return size_bytes;
 }
@@ -98,6 +98,13 @@ static void forget_image(struct device *device, VkImage image)
 	forget_size(device, COUNTED_Image, HANDLE_BITS(image));
 }
 
+/* Returns its size, which is not known. */
+static uint64_t note_pool(struct device *device, VkDescriptorPool pool)
+{
+	handle_notes_add(&device->counts.descriptor_sets, HANDLE_BITS(pool), 0);
+	return 0;
+}
+
 static void change_heap(struct device *device, uint32_t heap, int64_t change_bytes)
 {
 	device->counts.heap_bytes[heap] += change_bytes;
@@ -121,7 +128,7 @@ static uint64_t note_allocation(struct device *device, const VkMemoryAllocateInf
 	uint32_t heap = memory->memoryTypes[info->memoryTypeIndex % VK_MAX_MEMORY_TYPES].heapIndex;
 	uint64_t size_bytes = info->allocationSize & SIZE_MASK;
 
-	if (handle_notes_set(&device->allocation_bytes, HANDLE_BITS(allocation), size_bytes | (uint64_t)heap << HEAP_SHIFT))
+	if (handle_notes_add(&device->allocation_bytes, HANDLE_BITS(allocation), size_bytes | (uint64_t)heap << HEAP_SHIFT))
 		change_heap(device, heap, (int64_t)size_bytes);
 	api_count_allocation(size_bytes);
 	return note_creation(device, COUNTED_DeviceMemory, size_bytes);
@@ -184,7 +191,8 @@ BIND_HOOK(Image)
 CREATE_HOOK(Buffer, note_size(device, COUNTED_Buffer, HANDLE_BITS(*made), info->size),
             forget_size(device, COUNTED_Buffer, HANDLE_BITS(object)))
 CREATE_HOOK(Image, note_image(device, info, *made), forget_image(device, object))
-CREATE_HOOK(DescriptorPool, 0, handle_notes_take(&device->counts.descriptor_sets, HANDLE_BITS(object)))
+CREATE_HOOK(DescriptorPool, note_pool(device, *made),
+            handle_notes_take(&device->counts.descriptor_sets, HANDLE_BITS(object)))
 /* clang-format on */
 
 const struct hook resource_hooks[] = {

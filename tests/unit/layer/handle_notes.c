@@ -6,6 +6,7 @@
 #include "tests/unit/layer/crowd.h"
 
 #define HELD 500
+#define MANY 500000
 
 static struct handle_notes table;
 
@@ -38,7 +39,7 @@ TEST(a_crowded_table_refuses_notes_and_mixes_none_up)
 
 	for (size_t i = 0; i < COUNT_OF(kept); i++) {
 		kept[i] = handle_notes_set(&table, handle(i), i + 1);
-		assert_true(kept[i] || i >= COUNT_OF(table.notes) / 2);
+		assert_true(kept[i] || i >= COUNT_OF(table.notes) / 4);
 	}
 	/* In the order of setting, which leaves holes before the notes that came later. */
 	for (size_t i = 0; i < COUNT_OF(kept); i++)
@@ -71,6 +72,40 @@ TEST(threads_get_their_own_notes_back)
 	assert_int_equal(crowd_join(crowd), 0);
 }
 
+TEST(a_small_table_maps_nothing)
+{
+	for (uint64_t i = 0; i < 2000; i++)
+		assert_true(handle_notes_add(&table, handle(i), 1));
+	assert_null(table.overflows[0]);
+	for (uint64_t i = 0; i < 2000; i++)
+		handle_notes_take(&table, handle(i));
+}
+
+/* Each of its notes is replaced once by that of a new handle, as in a long game. */
+static void *hold_many(void *argument)
+{
+	struct member *member = argument;
+
+	for (uint64_t i = member->index; i < 2 * (uint64_t)MANY; i += CROWD) {
+		if (i >= MANY)
+			member->faults += handle_notes_take(&table, handle(i - MANY)) != 1;
+		member->faults += !handle_notes_add(&table, handle(i), 1);
+	}
+	return NULL;
+}
+
+TEST(threads_grow_a_table_together_and_lose_nothing)
+{
+	struct member crowd[CROWD];
+
+	_Static_assert(MANY % CROWD == 0, "each thread takes its own notes");
+	crowd_start(crowd, hold_many);
+	assert_int_equal(crowd_join(crowd), 0);
+	assert_int_equal(handle_notes_sum(&table), MANY);
+	assert_null(table.overflows[HANDLE_NOTES_OVERFLOWS - 1]);
+	handle_notes_finish(&table);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -78,6 +113,8 @@ int main(void)
 		cmocka_unit_test(the_null_handle_has_no_note),
 		cmocka_unit_test(a_crowded_table_refuses_notes_and_mixes_none_up),
 		cmocka_unit_test(threads_get_their_own_notes_back),
+		cmocka_unit_test(a_small_table_maps_nothing),
+		cmocka_unit_test(threads_grow_a_table_together_and_lose_nothing),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

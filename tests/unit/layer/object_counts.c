@@ -17,6 +17,7 @@ static struct device gpu = { .instance = &instance };
 static uintptr_t key = 1;
 static VkDevice handle = (VkDevice)&key;
 static VkResult driver_result;
+static uint64_t last_handle = UINT64_C(0x55d0c0000000), handle_stride = 16;
 
 void device_report_loss(struct device *device)
 {
@@ -73,10 +74,8 @@ static PFN_vkVoidFunction find(const char *name)
 
 static VkResult make(void *made)
 {
-	static uint64_t last;
-
-	last += 16;
-	memcpy(made, &last, sizeof(last));
+	last_handle += handle_stride;
+	memcpy(made, &last_handle, sizeof(last_handle));
 	return driver_result;
 }
 
@@ -92,6 +91,7 @@ static VkResult make(void *made)
 	}
 
 DRIVER(CreateFence, DestroyFence, VkFenceCreateInfo, Fence)
+DRIVER(CreateBuffer, DestroyBuffer, VkBufferCreateInfo, Buffer)
 DRIVER(AllocateMemory, FreeMemory, VkMemoryAllocateInfo, DeviceMemory)
 DRIVER(CreateDescriptorPool, DestroyDescriptorPool, VkDescriptorPoolCreateInfo, DescriptorPool)
 
@@ -106,6 +106,12 @@ static VKAPI_ATTR VkResult VKAPI_CALL driver_ResetDescriptorPool(UNUSED VkDevice
                                                                  UNUSED VkDescriptorPoolResetFlags flags)
 {
 	return VK_SUCCESS;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL driver_create(UNUSED VkDevice on, UNUSED const void *info,
+                                                    UNUSED const VkAllocationCallbacks *with, void *made)
+{
+	return make(made);
 }
 
 static int64_t value(const char *name)
@@ -124,6 +130,15 @@ TEST(only_what_was_really_made_or_destroyed_counts)
 	CALL(DestroyFence)(handle, fence, NULL);
 	CALL(DestroyFence)(handle, VK_NULL_HANDLE, NULL);
 	assert_int_equal(value("VkFence objects"), 2);
+}
+
+TEST(acceleration_structures_made_by_address_are_counted)
+{
+	VkAccelerationStructureKHR made;
+
+	/* The two calls differ only in their structure. */
+	((PFN_vkCreateAccelerationStructureKHR)find("vkCreateAccelerationStructure2KHR"))(handle, NULL, NULL, &made);
+	assert_int_equal(value("VkAccelerationStructureKHR objects"), 1);
 }
 
 TEST(memory_is_counted_by_heap)
@@ -166,9 +181,68 @@ TEST(descriptor_sets_go_with_their_pool)
 	assert_int_equal(value("VkDescriptorPool objects"), 2);
 }
 
+static void make_buffers(size_t count)
+{
+	VkBuffer buffer;
+
+	while (count-- > 0)
+		CALL(CreateBuffer)(handle, &(VkBufferCreateInfo){ .size = 1000 }, NULL, &buffer);
+}
+
+/* The newest ones. */
+static void destroy_buffers(size_t count)
+{
+	for (VkBuffer buffer; count-- > 0; last_handle -= handle_stride) {
+		memcpy(&buffer, &last_handle, sizeof(last_handle));
+		CALL(DestroyBuffer)(handle, buffer, NULL);
+	}
+}
+
+/* Handles are counters, or addresses that lie an object's size apart. */
+TEST(bytes_are_exact_however_handles_are_spaced)
+{
+	for (handle_stride = 1; handle_stride <= 4096; handle_stride += handle_stride < 16 ? 1 : 48) {
+		make_buffers(2000);
+		assert_int_equal(value("VkBuffer bytes"), 2000 * 1000);
+		destroy_buffers(2000);
+	}
+	handle_stride = 304;
+}
+
+TEST(bytes_are_exact_for_half_a_million_buffers_and_absent_past_the_limit)
+{
+	make_buffers(500000);
+	assert_int_equal(value("VkBuffer bytes"), 500000 * 1000);
+	make_buffers(800000);
+	assert_int_equal(value("VkBuffer bytes"), ABSENT);
+	assert_int_equal(value("VkBuffer objects"), 1300000);
+	destroy_buffers(1299999);
+	assert_int_equal(value("VkBuffer bytes"), 1000);
+}
+
+TEST(many_allocations_and_pools_are_all_counted)
+{
+	int64_t sets_before = value("VkDescriptorSet objects"), bytes_before = gpu.allocated_bytes;
+
+	for (int i = 0; i < 50000; i++) {
+		VkDescriptorSetAllocateInfo info = { .descriptorSetCount = 1 };
+		VkDescriptorSet set;
+		VkDeviceMemory memory;
+
+		CALL(AllocateMemory)
+		(handle, &(VkMemoryAllocateInfo){ .allocationSize = 8, .memoryTypeIndex = 1 }, NULL, &memory);
+		CALL(CreateDescriptorPool)(handle, NULL, NULL, &info.descriptorPool);
+		CALL(ResetDescriptorPool)(handle, info.descriptorPool, 0);
+		CALL(AllocateDescriptorSets)(handle, &info, &set);
+	}
+	assert_int_equal(gpu.allocated_bytes - bytes_before, 8 * 50000);
+	assert_int_equal(value("VkDescriptorSet objects") - sets_before, 50000);
+}
+
 TEST(what_is_left_on_a_device_goes_with_it)
 {
 	handle_map_remove(&devices, key);
+	object_counts_finish(&gpu);
 	assert_int_equal(value("VkFence objects"), ABSENT);
 }
 
@@ -176,14 +250,21 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(only_what_was_really_made_or_destroyed_counts),
+		cmocka_unit_test(acceleration_structures_made_by_address_are_counted),
 		cmocka_unit_test(memory_is_counted_by_heap),
 		cmocka_unit_test(descriptor_sets_go_with_their_pool),
+		cmocka_unit_test(bytes_are_exact_however_handles_are_spaced),
+		cmocka_unit_test(bytes_are_exact_for_half_a_million_buffers_and_absent_past_the_limit),
+		cmocka_unit_test(many_allocations_and_pools_are_all_counted),
 		cmocka_unit_test(what_is_left_on_a_device_goes_with_it),
 	};
 
 	gpu.vk = (struct device_dispatch){
+		.CreateAccelerationStructure2KHR = driver_create,
 		.CreateFence = driver_CreateFence,
 		.DestroyFence = driver_DestroyFence,
+		.CreateBuffer = driver_CreateBuffer,
+		.DestroyBuffer = driver_DestroyBuffer,
 		.AllocateMemory = driver_AllocateMemory,
 		.FreeMemory = driver_FreeMemory,
 		.CreateDescriptorPool = driver_CreateDescriptorPool,
