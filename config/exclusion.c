@@ -6,13 +6,15 @@
 #include "config/word.h"
 
 /* docs/steam.md has these lists too. */
-static const char launchers[] = "steam+steamwebhelper+steamsysinfo+vulkandriverquery+gldriverquery+heroic";
+static const char launchers[] =
+	"steam+steamwebhelper+steamsysinfo+vulkandriverquery+gldriverquery+heroic+Paradox Launcher";
 static const char compositors[] = "gamescope+gamescope-wl+mangoapp+Xwayland+vrcompositor+monado-service";
 /* Only under Wine, since a native game may well be called "origin" or "explorer". */
 static const char windows_launchers[] =
 	"EpicGamesLauncher+EpicWebHelper+EOSOverlayRenderer*+EADesktop+EALauncher+EACefSubProcess+Origin+Battle.net+"
 	"GalaxyClient+GalaxyClient Helper+upc+UbisoftConnect+UplayWebCore+SocialClubHelper+REDlauncher+REDprelauncher+"
-	"Paradox Launcher+Amazon Games UI+msedgewebview2";
+	"Amazon Games UI+msedgewebview2+BethesdaNetLauncher+ffxivlauncher+ffxivlauncher64+IGOProxy+IGOProxy64+"
+	"OriginThinSetupInternal+RSI Launcher+StarCitizen_Launcher+MarvelRivals_Launcher+LeagueClient+LeagueClientUx*";
 static const char wine_helpers[] =
 	"explorer+iexplore+rundll32+services+svchost+plugplay+winedevice+wineboot+winecfg+tabtip+xalia+d3ddriverquery64";
 

@@ -16,6 +16,12 @@ static void launchers_are_left_alone_and_games_are_not(void **state)
 	assert_true(is_left_alone("steam", false, &none, &none));
 	assert_true(is_left_alone("Steam", true, &none, &none));
 	assert_true(is_left_alone("Amazon Games UI", true, &none, &none));
+	assert_true(is_left_alone("Paradox Launcher", false, &none, &none));
+	assert_true(is_left_alone("ffxivlauncher64", true, &none, &none));
+	assert_true(is_left_alone("LeagueClientUxRender", true, &none, &none));
+	assert_false(is_left_alone("ffxiv_dx11", true, &none, &none));
+	assert_false(is_left_alone("League of Legends", true, &none, &none));
+	assert_false(is_left_alone("Launcher", false, &none, &none));
 	assert_false(is_left_alone("SteamWorld", false, &none, &none));
 	assert_false(is_left_alone("wine64-preloader", true, &none, &none));
 }
