@@ -40,8 +40,16 @@ test_uninstalling_leaves_what_was_there_and_what_came_since() {
 	same "$(contents)" "$before"
 }
 
+test_the_manuals_launch_option_needs_no_path() {
+	local option
+	exits 0 "$installer"
+	option=$(grep -o '[^ `]*culprit run .*%command%' "$source_dir/docs/steam.md")
+	exits 0 env PATH=/usr/bin:/bin sh -c "${option/\%command\%/printenv GALLIUM_DRIVER}"
+	same "$(<stdout)" zink
+}
+
 test_any_prefix_works_or_is_refused() {
-	local prefix="$PWD/my \"odd\" \\ & é folder" manifest
+	local prefix="$PWD/my \"odd\" \\ & é folder's" manifest option
 	exits 1 "$installer" --prefix a:b
 	has stderr colon
 	exits 2 "$installer" --prefix
@@ -49,6 +57,9 @@ test_any_prefix_works_or_is_refused() {
 	same "$(contents)" ./tmp
 
 	exits 0 "$installer" --prefix "$prefix"
+	option=$(sed -n 's/^For an OpenGL game, give it: //p' stdout)
+	exits 0 env PATH=/usr/bin:/bin sh -c "${option/\%command\%/printenv GALLIUM_DRIVER}"
+	same "$(<stdout)" zink
 	for manifest in {"$prefix",.local}/share/vulkan/{im,ex}plicit_layer.d/culprit."$(uname -m)".json; do
 		same "$(jq -r .layer.library_path "$manifest")" "$prefix/lib/culprit/libVkLayer_culprit.so"
 	done
