@@ -57,7 +57,7 @@ static bool place_newest(struct subject *subject, const char *top, struct text *
 	if (error != 0 && error != ENOENT) {
 		text_format(problem, "cannot search %s: %s", top, strerror(error));
 	} else if (catalog.count > 0) {
-		copy_path(subject->path, catalog.entries[catalog.count - 1].folder);
+		copy_path(subject->path, catalog_newest(&catalog));
 		copy_path(subject->folder, subject->path);
 		copy_path(subject->events, subject->path);
 	} else if (series_is_in(top)) {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "config/mangohud.h"
+#include "config/sides.h"
 #include "config/switches.h"
 #include "config/word.h"
 
@@ -70,8 +71,10 @@ const struct option_def options[] = {
 	             .help = "The present mode, where the surface offers it. It applies from the next swapchain on."),
 	OPTION(output_dir, "$XDG_STATE_HOME/culprit", .zero = "none", .read_at_start = true,
 	       .help = "The folder for recordings, made if it is missing. With none, nothing is written."),
-	OPTION(keep_mib, "512", .zero = "all", .min = 1, .max = 1e7, .unit = "MiB",
-	       .help = "At start, the oldest runs beyond this size are deleted, never one with frames.csv or a capture."),
+	OPTION(
+		keep_mib, "512", .zero = "all", .min = 1, .max = 1e7, .unit = "MiB",
+		.help =
+			"At start, the oldest runs beyond this size are deleted, never one that holds what you asked to record."),
 	OPTION(record, "off", .help = "Write every frame to frames.csv."),
 	OPTION(record_delay_s, "0", .min = 0, .max = 86400, .unit = "s",
 	       .help = "The seconds from asking for frames.csv to its first frame."),
@@ -162,6 +165,12 @@ const struct option_def *option_find(const char *key, struct text *problem)
 		for (size_t i = 0; i < option_first_switch; i++)
 			text_format(problem, "%s%s", i ? ", " : "; the options are ", options[i].key);
 	return NULL;
+}
+
+bool options_ask_to_record(const struct config *config)
+{
+	return config->record || config->profile || config->trace || config->zones || config->counters.text[0] ||
+	       config->counts == SWITCH_ON || sides_differ(config);
 }
 
 bool option_differs(const struct option_def *option, const struct config *a, const struct config *b)

@@ -43,5 +43,8 @@ extern const size_t option_first_switch;
 /* NULL if there is no such key, with `problem` naming what was probably meant, or all of them. */
 const struct option_def *option_find(const char *key, struct text *problem);
 
+/* Whether any option adds to what every run records. Such a run is never deleted. */
+bool options_ask_to_record(const struct config *config);
+
 bool option_differs(const struct option_def *option, const struct config *a, const struct config *b);
 void option_copy(const struct option_def *option, struct config *to, const struct config *from);

@@ -9,6 +9,7 @@
 #include "base/ring.h"
 #include "base/thread.h"
 #include "config/describe.h"
+#include "config/options.h"
 #include "core/note.h"
 #include "layer/analyst.h"
 #include "layer/census_taker.h"
@@ -190,13 +191,13 @@ static void write_capture(struct recording *recording, const struct event *event
 	static int number;
 
 	if (event->kind == EVENT_CAPTURE) {
-		static char options[CONFIG_DESCRIPTION_BYTES];
+		static char in_force[CONFIG_DESCRIPTION_BYTES];
 		const struct capture_event *capture = event->data;
-		struct text text = TEXT_ON(options);
+		struct text text = TEXT_ON(in_force);
 
 		settings_refresh(&config, &config_version);
 		config_describe(&config, &text);
-		number = recording_add_capture(recording, capture->t_ns, capture->spans, options);
+		number = recording_add_capture(recording, capture->t_ns, capture->spans, in_force);
 		free(capture->spans);
 		return;
 	}
@@ -271,6 +272,16 @@ static void write_event(struct recording *recording, const struct event *event)
 	}
 }
 
+static void keep_if_asked(struct recording *recording)
+{
+	static bool kept;
+
+	if (!kept && (!config.keep_mib || options_ask_to_record(&config))) {
+		recording_keep(recording);
+		kept = true;
+	}
+}
+
 static void do_chores(struct recording *recording)
 {
 	static bool pruned;
@@ -278,6 +289,7 @@ static void do_chores(struct recording *recording)
 	if (settings_reload())
 		analyst_wake();
 	settings_refresh(&config, &config_version);
+	keep_if_asked(recording);
 	if (!scribe_folder())
 		return;
 	census_taker_tend(&census_taker, recording, (int64_t)(config.census_s * NS_PER_S), t_of(clock_now_ns()));
@@ -304,8 +316,7 @@ static void run_scribe(void)
 
 	struct recording *recording = recording_create(config.output_dir, notify_path, run);
 
-	if (!config.keep_mib)
-		recording_keep(recording);
+	keep_if_asked(recording);
 	for (;;) {
 		uint32_t rings = bell_rings(&work_bell);
 

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/log.h"
 #include "core/sorted.h"
 #include "recording/decode.h"
 #include "recording/layout.h"
@@ -43,11 +44,14 @@ static bool add_entry(struct catalog *catalog, const char *folder, const struct 
 
 	if (!entries)
 		return false;
+	if (!started)
+		started = events->st_mtime;
 	catalog->entries = entries;
 	entries[catalog->count] = (struct catalog_entry){
 		.folder = strdup(folder),
-		.started = started ? started : events->st_mtime,
+		.started = started,
 		.written = events->st_mtim,
+		.is_in_future = started > time(NULL) + CLOCK_SLACK_S,
 	};
 	if (!entries[catalog->count].folder)
 		return false;
@@ -59,8 +63,10 @@ static bool add_entry(struct catalog *catalog, const char *folder, const struct 
 static int compare_entries(const void *left, const void *right)
 {
 	const struct catalog_entry *a = left, *b = right;
-	int order = ORDER_OF(a->started, b->started);
+	int order = ORDER_OF(b->is_in_future, a->is_in_future);
 
+	if (order == 0)
+		order = ORDER_OF(a->started, b->started);
 	if (order == 0)
 		order = strverscmp(basename(a->folder), basename(b->folder));
 	if (order == 0)
@@ -109,4 +115,13 @@ void catalog_finish(struct catalog *catalog)
 	for (size_t i = 0; i < catalog->count; i++)
 		free(catalog->entries[i].folder);
 	free(catalog->entries);
+}
+
+const char *catalog_newest(const struct catalog *catalog)
+{
+	const struct catalog_entry *first = &catalog->entries[0], *last = &catalog->entries[catalog->count - 1];
+
+	if (first->is_in_future && !last->is_in_future)
+		log_problem("%s is dated in the future, so it is not taken for the newest run", first->folder);
+	return last->folder;
 }

@@ -15,6 +15,9 @@
 #define SAMPLES_FILE "samples.bin"
 #define PRUNABLE_FILE ".prunable"
 
+/* A run is dated in the future if it is further ahead than this. time() lags, and FAT rounds the times of files up. */
+#define CLOCK_SLACK_S 2
+
 /* Holds a numbered folder for each capture, with a FRAMES_FILE, a FLIGHT_FILE and these. */
 #define CAPTURES_FOLDER "captures"
 #define IMAGE_FILE "image.png"

@@ -1,12 +1,14 @@
 #include "recording/prune.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/units.h"
@@ -15,10 +17,21 @@
 
 #define MARK_BYTES 1024
 #define STAT_BLOCK_BYTES 512
+#define CHUNK_BYTES 16384
+/* No sign is longer. */
+#define SIGN_BYTES 32
 
 /* The mark comes last, so that a deletion that is cut short is finished another time. */
-static const char *const automatic_files[] = { FLIGHT_FILE, LOG_FILE,    RECOVERED_FILE, SAMPLES_FILE,
+static const char *const automatic_files[] = { FLIGHT_FILE, LOG_FILE,    RECOVERED_FILE,
 	                                           ZONES_FILE,  EVENTS_FILE, PRUNABLE_FILE };
+
+/* What a run's JSON holds only with `trace`, an A/B run, `crash_handler` or `zones`. No string can hold these, since
+ * its quotes are escaped. */
+static const char *const asked_signs[] = { "{\"type\":\"window\"", "{\"type\":\"ab\"", "{\"type\":\"crash\"",
+	                                       "\"zone_frames\":" };
+/* With `counters`, there are other categories than that of the commands, which the HUD also counts. */
+#define CATEGORY "\"category\":\""
+#define COMMANDS "Commands\""
 
 struct run {
 	char game[NAME_MAX + 1], name[NAME_MAX + 1];
@@ -153,10 +166,11 @@ static void list_game(struct runs *runs, int output_dir, uid_t owner, const char
 
 		int mark = open_mark(folder, &run);
 
-		if (mark >= 0) {
+		/* The age of a run that is dated in the future is not known. */
+		if (mark >= 0 && run.marked_ns / NS_PER_S <= time(NULL) + CLOCK_SLACK_S)
 			add_run(runs, &run);
+		if (mark >= 0)
 			close(mark);
-		}
 		closedir(folder);
 	}
 	closedir(game);
@@ -178,8 +192,42 @@ void prune_discard(int folder, const char *path)
 	unlinkat(folder, buffer, AT_REMOVEDIR);
 }
 
-/* Judges the run again once it holds the lock, since its game may have added to it and ended since the listing. */
-static void delete_run(int output_dir, struct run *run)
+static bool has_sign(const char *text)
+{
+	for (size_t i = 0; i < COUNT_OF(asked_signs); i++)
+		if (strstr(text, asked_signs[i]))
+			return true;
+	for (const char *name = text; (name = strstr(name, CATEGORY));) {
+		name += strlen(CATEGORY);
+		if (strncmp(name, COMMANDS, strnlen(name, strlen(COMMANDS))) != 0)
+			return true;
+	}
+	return false;
+}
+
+/* Also true if the file is there and cannot be read. */
+static bool holds_asked(int folder, const char *name)
+{
+	int file = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	char chunk[CHUNK_BYTES + 1];
+	ssize_t length = CHUNK_BYTES;
+	bool found = false;
+
+	if (file < 0)
+		return errno != ENOENT;
+	for (off_t at = 0; !found && length == CHUNK_BYTES; at += CHUNK_BYTES - SIGN_BYTES) {
+		length = pread(file, chunk, CHUNK_BYTES, at);
+		chunk[MAX(length, 0)] = '\0';
+		found = length < 0 || has_sign(chunk);
+	}
+	close(file);
+	return found;
+}
+
+/* Judges the run again once it holds the lock, since its game may have added to it and ended since the listing. Reading
+ * the events is slow, so it is left until now. If they hold something that was asked for, the run loses its mark
+ * instead, and the result is false. */
+static bool delete_run(int output_dir, struct run *run)
 {
 	DIR *game = open_folder(output_dir, run->game), *folder = game ? open_folder(dirfd(game), run->name) : NULL;
 	int mark = folder ? open_mark(folder, run) : -1;
@@ -189,16 +237,24 @@ static void delete_run(int output_dir, struct run *run)
 		rewinddir(folder);
 		deletable = measure(folder, run);
 	}
-	if (deletable)
+
+	bool was_asked =
+		deletable && (holds_asked(dirfd(folder), EVENTS_FILE) || holds_asked(dirfd(folder), RECOVERED_FILE) ||
+	                  holds_asked(dirfd(folder), ZONES_FILE));
+
+	if (was_asked)
+		unlinkat(dirfd(folder), PRUNABLE_FILE, 0);
+	else if (deletable)
 		delete_files(dirfd(folder));
 	if (mark >= 0)
 		close(mark);
 	if (folder)
 		closedir(folder);
-	if (deletable)
+	if (deletable && !was_asked)
 		unlinkat(dirfd(game), run->name, AT_REMOVEDIR);
 	if (game)
 		closedir(game);
+	return !was_asked;
 }
 
 static int compare_newest_first(const void *left, const void *right)
@@ -223,9 +279,10 @@ void prune_runs(int output_dir, uid_t owner, uint64_t keep_bytes)
 	if (runs.count > 0)
 		qsort(runs.items, runs.count, sizeof(*runs.items), compare_newest_first);
 	for (size_t i = 0; i < runs.count; i++) {
-		total_bytes += runs.items[i].bytes;
-		if (total_bytes > keep_bytes)
-			delete_run(output_dir, &runs.items[i]);
+		uint64_t bytes = runs.items[i].bytes;
+
+		if (total_bytes + bytes <= keep_bytes || delete_run(output_dir, &runs.items[i]))
+			total_bytes += bytes;
 	}
 	free(runs.items);
 }

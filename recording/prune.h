@@ -13,5 +13,5 @@ void prune_mark(struct outfile *mark, int folder, const char *path);
 void prune_discard(int folder, const char *path);
 
 /* Keeps the newest marked runs of `owner` under `output_dir` that fit in `keep_bytes`, and deletes the rest. Runs with
- * anything in them besides what every run has are neither counted nor deleted. */
+ * anything in them that was asked for, and those dated in the future, are neither counted nor deleted. */
 void prune_runs(int output_dir, uid_t owner, uint64_t keep_bytes);

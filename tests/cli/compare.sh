@@ -70,4 +70,19 @@ test_wrong_calls_and_runs_without_frames() {
 	has stderr "no frames to compare"
 }
 
+test_a_run_dated_in_the_future_hides_no_other() {
+	mkdir -p out/z/9999
+	echo '{"type":"start","format":1,"game":"old","started":"2999-01-02T03:04:05+00:00"}' >out/z/9999/events.jsonl
+	exits 0 "$culprit" report --json out
+	json_holds '.game == "old"'
+	"$recorder" out quake record
+	exits 0 "$culprit" report --json out
+	json_holds '.game == "quake"'
+	has stderr "out/z/9999 is dated in the future"
+	exits 0 "$culprit" compare --json out out
+	json_holds '.sides[].runs[].path | startswith("out/quake/")'
+	exits 0 "$culprit" list --paths out
+	same "$(tail -n 1 stdout)" "$(echo out/quake/*)"
+}
+
 run_tests

@@ -95,6 +95,17 @@ test_abort_with_no_handler_is_recovered_too() {
 	expect_recovered 20
 }
 
+test_a_run_is_kept_once_an_option_asks_for_more() {
+	options mode=off
+	start --pace 10
+	wait_for "the recording" recording
+	wait_for "the game to answer" "$culprit" ctl --pid "$pid" status
+	[[ -e $(recording)/.prunable ]] || fail "a plain run is kept for ever"
+	"$culprit" ctl --pid "$pid" set trace=on
+	wait_for "the run to be kept" test ! -e "$(recording)/.prunable"
+	finish
+}
+
 test_the_crash_handler_names_the_module_and_passes_the_signal_on() {
 	ulimit -c 0
 	options crash_handler

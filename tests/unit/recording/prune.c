@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include "recording/layout.h"
+#include "recording/trials.h"
 #include "tests/unit/recording/fixture.h"
+#include "tests/unit/recording/gpu_samples.h"
 
 #define SECOND_FOLDER RUN_FOLDER "-2"
 
@@ -14,13 +16,12 @@ static bool exists(const char *path)
 	return lstat(path, &status) == 0;
 }
 
-/* A run of about 1.4 MB, with samples. */
+/* A run of about 1.4 MB. */
 static void record_long_run(const char *game)
 {
 	struct recording *recording = record_game(game);
 
 	add_sample_frames(recording, 2, 9000, false);
-	recording_add_samples(recording, &(struct stack_table){ 0 }, &(struct sample_news){ NEWS_LOST, .lost = 1 }, 1);
 	recording_destroy(recording);
 }
 
@@ -88,6 +89,94 @@ TEST(a_run_with_a_capture_is_kept)
 	recording_add_capture(recording, 0, NULL, "");
 	recording_destroy(recording);
 	assert_whole_after_pruning(RUN_FOLDER);
+}
+
+TEST(a_run_with_samples_is_kept)
+{
+	struct recording *recording = record_game("game");
+
+	recording_add_samples(recording, &(struct stack_table){ 0 }, &(struct sample_news){ NEWS_LOST, .lost = 1 }, 1);
+	recording_destroy(recording);
+	assert_whole_after_pruning(RUN_FOLDER);
+}
+
+/* Those before CPU_ZONES come only when they are asked for. */
+enum content {
+	TRACE,
+	TRIAL,
+	CRASH,
+	GPU_ZONES,
+	COUNTERS,
+	CPU_ZONES,
+	COMMAND_COUNTS,
+	QUOTED_SIGN
+};
+
+/* The run keeps its mark. Many lines come first, so that the content is not in the first chunk that is read. */
+static void record_with(enum content content, bool exits)
+{
+	struct recording *recording = record_game("game");
+	struct summary summary = sample_summary(exits ? REASON_EXIT : REASON_RECOVERED, 100);
+	struct zone_table *zones = content == GPU_ZONES ? sample_gpu_zones() : sample_cpu_zones();
+	struct window window = sample_window();
+	struct slow_frame slow = sample_slow();
+
+	for (int i = 0; i < 200; i++)
+		recording_add_slow(recording, &slow, NULL);
+	if (content == TRACE)
+		recording_add_window(recording, &window);
+	if (content == TRIAL)
+		recording_add_ab(recording, &(struct ab_news){ 0 });
+	if (content == CRASH)
+		recording_add_crash(recording, 0, 11, 1, "libgame.so", 0);
+	if (content == GPU_ZONES || content == CPU_ZONES)
+		recording_set_zones(recording, 0, content == GPU_ZONES ? zones : NULL, content == CPU_ZONES ? zones : NULL,
+		                    exits);
+	if (content == COUNTERS)
+		summary.gpu = sample_tally();
+	if (content == COMMAND_COUNTS)
+		summary.gpu = (struct gpu_tally){ .counted_frames = SAMPLE_FRAMES, .commands = sample_tally().commands };
+	if (content == QUOTED_SIGN)
+		recording_add_game_message(recording, 0, "{\"type\":\"window\"}");
+	recording_add_summary(recording, &summary);
+	recording_destroy(recording);
+	free(zones);
+}
+
+TEST(what_was_asked_for_is_kept_though_the_run_has_its_mark)
+{
+	for (enum content content = 0; content < CPU_ZONES; content++) {
+		for (int exits = 0; exits < 2; exits++) {
+			const char aside[] = { (char)('a' + content), (char)('0' + exits), '\0' };
+
+			record_with(content, exits);
+			assert_true(exists(RUN_FOLDER "/" PRUNABLE_FILE));
+			assert_whole_after_pruning(RUN_FOLDER);
+			assert_false(exists(RUN_FOLDER "/" PRUNABLE_FILE));
+			assert_int_equal(rename(RUN_FOLDER, aside), 0);
+		}
+	}
+}
+
+TEST(what_comes_unasked_keeps_no_run)
+{
+	for (enum content content = CPU_ZONES; content <= QUOTED_SIGN; content++) {
+		for (int exits = 0; exits < 2; exits++) {
+			record_with(content, exits);
+			prune_to(1);
+			assert_false(exists(RUN_FOLDER));
+		}
+	}
+}
+
+TEST(a_run_dated_in_the_future_is_kept_and_takes_no_room_from_other_runs)
+{
+	record_long_run("game");
+	record_long_run("game");
+	set_age(SECOND_FOLDER "/" PRUNABLE_FILE, time(NULL) + 86400);
+	prune_to(2000000);
+	assert_true(exists(RUN_FOLDER));
+	assert_whole_after_pruning(SECOND_FOLDER);
 }
 
 TEST(a_run_is_kept_until_its_game_ends)
@@ -162,6 +251,10 @@ int main(void)
 		FIXTURE_TEST(the_oldest_runs_of_any_game_go_first),
 		FIXTURE_TEST(a_frame_log_is_kept_and_takes_no_room_from_other_runs),
 		FIXTURE_TEST(a_run_with_a_capture_is_kept),
+		FIXTURE_TEST(a_run_with_samples_is_kept),
+		FIXTURE_TEST(what_was_asked_for_is_kept_though_the_run_has_its_mark),
+		FIXTURE_TEST(what_comes_unasked_keeps_no_run),
+		FIXTURE_TEST(a_run_dated_in_the_future_is_kept_and_takes_no_room_from_other_runs),
 		FIXTURE_TEST(a_run_is_kept_until_its_game_ends),
 		FIXTURE_TEST(a_run_with_a_file_of_the_users_is_kept),
 		FIXTURE_TEST(a_run_without_its_mark_is_kept),

@@ -134,20 +134,6 @@ TEST(the_last_zones_are_kept_when_the_events_can_grow_no_more)
 	free(gpu);
 }
 
-TEST(a_killed_run_with_zones_is_pruned)
-{
-	struct recording *recording = record_game("game");
-	struct zone_table *gpu = sample_gpu_zones();
-
-	recording_set_zones(recording, NS_PER_S, gpu, NULL, false);
-	recording_destroy(recording);
-	recording = record_game("next");
-	recording_prune(recording, 1);
-	assert_int_not_equal(access(RUN_FOLDER, F_OK), 0);
-	recording_destroy(recording);
-	free(gpu);
-}
-
 TEST(the_largest_trees_lose_their_lightest_zones_to_fit_a_line)
 {
 	struct recording *recording = record_game("game");
@@ -182,7 +168,6 @@ int main(void)
 		FIXTURE_TEST(zones_have_paths_shares_and_only_what_was_measured),
 		FIXTURE_TEST(the_latest_zones_are_on_disk_until_the_last_become_an_event),
 		FIXTURE_TEST(the_last_zones_are_kept_when_the_events_can_grow_no_more),
-		FIXTURE_TEST(a_killed_run_with_zones_is_pruned),
 		FIXTURE_TEST(the_largest_trees_lose_their_lightest_zones_to_fit_a_line),
 	};
 
