@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "cli/command.h"
+#include "cli/csv.h"
 #include "cli/html.h"
 #include "cli/output.h"
 #include "cli/profile/findings.h"
@@ -15,14 +16,14 @@
 struct request {
 	bool as_json, all_zones, lists_functions, charges_inlined, omits_code;
 	bool lacks_frames; /* In its range, which only the samples reach. */
-	const char *html_path, *trace_path, *folded_path, *function;
+	const char *html_path, *trace_path, *csv_path, *folded_path, *function;
 	struct selection selection;
 	struct annotation_options annotation;
 };
 
 static bool has_other_form(const struct request *request)
 {
-	return request->as_json || request->html_path || request->trace_path || request->folded_path;
+	return request->as_json || request->html_path || request->trace_path || request->csv_path || request->folded_path;
 }
 
 /* Whether it asks for something that only samples can give. --zone, --frame and a range also work without. */
@@ -61,6 +62,7 @@ static struct request parse_request(int argc, char **argv)
 		{ "html", required_argument, NULL, 'm' },
 		{ "no-code", no_argument, NULL, 'c' },
 		{ "trace", required_argument, NULL, 'r' },
+		{ "csv", required_argument, NULL, 'v' },
 		{ "folded", required_argument, NULL, 'o' },
 		{ "all-zones", no_argument, NULL, 'a' },
 		{ "functions", no_argument, NULL, 'l' },
@@ -84,6 +86,8 @@ static struct request parse_request(int argc, char **argv)
 			request.html_path = optarg;
 		else if (option == 'r')
 			request.trace_path = optarg;
+		else if (option == 'v')
+			request.csv_path = optarg;
 		else if (option == 'o')
 			request.folded_path = optarg;
 		else if (option == 'f')
@@ -147,7 +151,8 @@ static bool report(const struct subject *subject, const struct request *request)
 {
 	struct damage damage = subject->digest->damage;
 	bool done = write_page(subject, request) && write_file(request->trace_path, trace_write, subject) &&
-	            write_file(request->folded_path, folded_write, subject);
+	            write_file(request->folded_path, folded_write, subject) &&
+	            (!request->csv_path || csv_export(request->csv_path, subject));
 
 	if (done && request->as_json && request->lacks_frames) {
 		report_print_samples_json(stdout, subject);
@@ -206,7 +211,7 @@ static bool load_samples_alone(struct subject *subject, const char *path, struct
 	struct samples_cursor cursor = { 0 };
 
 	subject_finish(subject);
-	if (!subject_load(subject, path, NULL, &ignored) || request->html_path || request->trace_path)
+	if (!subject_load(subject, path, NULL, &ignored) || request->html_path || request->trace_path || request->csv_path)
 		return false;
 
 	struct profile *profile = profile_open(subject, &(struct selection){ .range = request->selection.range }, &ignored);
@@ -258,6 +263,7 @@ const struct command command_report = {
 			"  --json           Print one JSON object, with every slow frame\n"
 			"  --html FILE      Write a page with a timeline, which needs no network\n"
 			"  --trace FILE     Write a trace that Perfetto opens\n"
+			"  --csv FILE       Write the frames for the tools that read MangoHud's logs\n"
 			"  --all-zones      List every zone, not only the heaviest\n\n"
 			"For a run that was recorded with the option profile:\n"
 			"  --functions      Print the functions and locks at length, and nothing else\n"

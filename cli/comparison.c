@@ -1,5 +1,6 @@
 #include "cli/comparison.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -18,11 +19,7 @@ struct side {
 
 static double seconds_of(const struct series *series)
 {
-	double ms = 0;
-
-	for (size_t i = 0; i < series->count; i++)
-		ms += series->causes[i] == CAUSE_STOPPED ? 0 : series->frames[i].ms;
-	return (double)(int64_t)ms / 1000;
+	return round(series_length_s(series) * 1000) / 1000;
 }
 
 static PRINTF_LIKE(2) void warn(json_t *report, const char *format, ...)

@@ -219,6 +219,7 @@ static bool conclude_from_frames(struct digest *digest, const struct series *ser
 	memcpy(summary.worst, digest->summary.worst, sizeof(summary.worst));
 	summary.worst_count = digest->summary.worst_count;
 	digest->summary = summary;
+	digest->is_sampled = series->is_sampled;
 	digest->end_ns = summary.t_ns;
 	encode_summary(&json, &summary);
 	digest->summary_event = json_loads(buffer, 0, NULL);
@@ -293,9 +294,10 @@ struct digest *digest_create_imported(const struct series *series, struct text *
 		digest_destroy(digest);
 		return NULL;
 	}
-	digest->start_event = json_pack("{ss* ss* ss* ss*}", "game", series->game[0] ? series->game : NULL, "gpu",
-	                                series->gpu[0] ? series->gpu : NULL, "cpu", series->cpu[0] ? series->cpu : NULL,
-	                                "driver", series->driver[0] ? series->driver : NULL);
+	digest->start_event =
+		json_pack("{ss* ss* ss* ss*}", "game", series->game[0] ? series->game : NULL, "gpu",
+	              series->gpu[0] ? series->gpu : NULL, "cpu", series->machine.cpu[0] ? series->machine.cpu : NULL,
+	              "driver", series->driver[0] ? series->driver : NULL);
 	decode_start(digest->start_event, &digest->run);
 	return digest;
 }

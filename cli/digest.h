@@ -32,6 +32,7 @@ struct digest {
 	json_t *summary_event; /* NULL if the run left none. */
 	/* With no summary_event, has only `causes` and `worst`, worked out from the slow events. */
 	struct summary summary;
+	bool is_sampled; /* The summary's `frames` are samples, taken over its length. */
 	int64_t end_ns;
 	int64_t frames_at_crash, frames_at_loss; /* The run's count at its last fatal signal and lost device, or ABSENT. */
 	uint64_t slow_events;

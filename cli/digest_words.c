@@ -15,6 +15,16 @@ void digest_add_thread(struct text *text, const struct digest *digest, enum caus
 		            first->name);
 }
 
+static void add_verdict_on_samples(struct text *text, uint64_t slow, uint64_t samples)
+{
+	text_add(text, slow > 0 ? "Samples cannot show how many stutters there were. "
+	                        : "Samples cannot show whether there were stutters. ");
+	text_add_count(text, slow);
+	text_add(text, " of ");
+	text_add_counted(text, samples, "sampled frame");
+	text_add(text, slow == 1 ? " was slow." : " were slow.");
+}
+
 void digest_add_verdict(struct text *text, const struct digest *digest)
 {
 	const struct summary *summary = &digest->summary;
@@ -22,6 +32,10 @@ void digest_add_verdict(struct text *text, const struct digest *digest)
 	enum cause ranked[CAUSE_COUNT];
 	size_t cause_count = rank_losses(summary->causes, ranked);
 
+	if (digest->is_sampled) {
+		add_verdict_on_samples(text, total.count, summary->frames);
+		return;
+	}
 	if (cause_count == 0 && summary->frames == 0) {
 		text_add(text, digest->summary_event ? "The run ended before a whole frame was timed."
 		                                     : "No stutters were recorded.");

@@ -33,15 +33,15 @@ static void append(json_t *report, const char *key, json_t *element)
 
 struct advice report_advice(const struct subject *subject, enum cause cause, struct text *room)
 {
-	static const struct advice for_other_tools = {
-		.player = "Another tool's log tells when frames were slow, but not why. Play with CULPRIT=1 to find out.",
+	static const struct advice without_causes = {
+		.player = "This log tells when frames were slow, but not why. Play with CULPRIT=1 to find out.",
 		.developer = "Run the game with `culprit run`, which names the cause and the thread of each slow frame.",
 	};
 
 	const struct digest *digest = subject->digest;
 
 	if (!series_has_causes(&subject->series))
-		return for_other_tools;
+		return without_causes;
 	if (cause != CAUSE_GPU)
 		report_stacks_add_advice(room, subject, cause);
 	else if (digest->gpu_stutters.worst[0] || json_object_get(digest->course, "zones"))

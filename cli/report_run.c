@@ -43,7 +43,7 @@ void report_run_identity(const struct page *page, const struct digest *digest, c
 	if (digest->summary.length_ns > 0) {
 		words_add_span(&text, digest->summary.length_ns);
 		text_add(&text, ", ");
-		text_add_counted(&text, digest->summary.frames, "frame");
+		text_add_counted(&text, digest->summary.frames, digest->is_sampled ? "sample" : "frame");
 	}
 	flush_item(page, "Length", &text);
 	/* Not wrapped, so that it can be copied. */

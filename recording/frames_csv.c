@@ -7,8 +7,9 @@
 
 #define SYSTEM_COLUMNS "os,cpu,gpu,ram,kernel,driver,cpuscheduler"
 #define CELLS_BYTES_MAX 640
-#define ROW_BYTES_MAX (2 * CELLS_BYTES_MAX + 192)
 #define MANGOHUD_SENSORS 13
+
+_Static_assert(FRAMES_CSV_ROW_BYTES >= 2 * CELLS_BYTES_MAX + 192, "a row holds both sets of cells");
 
 /* MangoHud's, in its order, which stand before `elapsed`; then ours, which end the row. */
 static const enum sensor sensor_columns[] = {
@@ -23,13 +24,23 @@ struct sensor_cells {
 	char mangohud[CELLS_BYTES_MAX], ours[CELLS_BYTES_MAX];
 };
 
-uint32_t frames_csv_sensors(void)
+static uint32_t first_sensors(size_t count)
 {
 	uint32_t sensors = 0;
 
-	for (size_t i = 0; i < COUNT_OF(sensor_columns); i++)
+	for (size_t i = 0; i < count; i++)
 		sensors |= SENSOR_BIT(sensor_columns[i]);
 	return sensors;
+}
+
+uint32_t frames_csv_sensors(void)
+{
+	return first_sensors(COUNT_OF(sensor_columns));
+}
+
+uint32_t frames_csv_mangohud_sensors(void)
+{
+	return first_sensors(MANGOHUD_SENSORS);
 }
 
 static void add_sensor_names(struct text *csv, size_t first, size_t end)
@@ -66,24 +77,31 @@ static void add_name(struct text *csv, const char *name, const char *after)
 	text_add(csv, after);
 }
 
+void frames_csv_add_heading(struct text *csv, const struct run_info *run, const struct machine *machine)
+{
+	text_add(csv, SYSTEM_COLUMNS "\n");
+	add_name(csv, machine->os, ",");
+	add_name(csv, machine->cpu, ",");
+	add_name(csv, run->gpu, ",");
+	if (machine->ram_bytes > 0)
+		text_format(csv, "%" PRIu64, machine->ram_bytes / 1024);
+	text_add(csv, ",");
+	add_name(csv, machine->kernel, ",");
+	add_name(csv, run->driver, ",");
+	add_name(csv, machine->governor, "\n");
+	text_add(csv, "fps,frametime");
+	add_sensor_names(csv, 0, MANGOHUD_SENSORS);
+	text_add(csv, ",elapsed,frame,MsGPUBusy,cause");
+	add_sensor_names(csv, MANGOHUD_SENSORS, COUNT_OF(sensor_columns));
+	text_add(csv, "\n");
+}
+
 bool frames_csv_create(struct outfile *file, int folder, const struct run_info *run, const struct machine *machine)
 {
-	char buffer[2048];
+	char buffer[FRAMES_CSV_HEADING_BYTES];
 	struct text csv = TEXT_ON(buffer);
 
-	text_add(&csv, SYSTEM_COLUMNS "\n");
-	add_name(&csv, machine->os, ",");
-	add_name(&csv, machine->cpu, ",");
-	add_name(&csv, run->gpu, ",");
-	text_format(&csv, "%" PRIu64 ",", machine->ram_bytes / 1024);
-	add_name(&csv, machine->kernel, ",");
-	add_name(&csv, run->driver, ",");
-	add_name(&csv, machine->governor, "\n");
-	text_add(&csv, "fps,frametime");
-	add_sensor_names(&csv, 0, MANGOHUD_SENSORS);
-	text_add(&csv, ",elapsed,frame,MsGPUBusy,cause");
-	add_sensor_names(&csv, MANGOHUD_SENSORS, COUNT_OF(sensor_columns));
-	text_add(&csv, "\n");
+	frames_csv_add_heading(&csv, run, machine);
 	return outfile_begin(file, folder, FRAMES_FILE, csv.data, csv.length);
 }
 
@@ -121,18 +139,28 @@ static void add_row(struct text *csv, const struct frame_record *frame, const st
 	text_format(csv, ",%s%s\n", frame->slow ? cause_name(frame->cause) : "", cells->ours);
 }
 
+size_t frames_csv_add_rows(struct text *csv, const struct frame_record *frames, size_t count)
+{
+	struct sensor_cells cells;
+	size_t i = 0;
+
+	for (; i < count && csv->capacity - csv->length >= FRAMES_CSV_ROW_BYTES; i++) {
+		if (i == 0 || !are_same(&frames[i].sensors, &frames[i - 1].sensors))
+			write_sensor_cells(&cells, &frames[i].sensors);
+		add_row(csv, &frames[i], &cells);
+	}
+	return i;
+}
+
 bool frames_csv_add(struct outfile *file, const struct frame_record *frames, size_t count)
 {
 	char buffer[8192];
-	struct sensor_cells cells;
 	struct text csv = TEXT_ON(buffer);
 
-	for (size_t i = 0; i < count; i++) {
-		if (i == 0 || !are_same(&frames[i].sensors, &frames[i - 1].sensors))
-			write_sensor_cells(&cells, &frames[i].sensors);
-		add_row(&csv, &frames[i], &cells);
-		if (csv.capacity - csv.length < ROW_BYTES_MAX && !outfile_flush(file, &csv))
+	for (size_t done = 0; done < count;) {
+		done += frames_csv_add_rows(&csv, frames + done, count - done);
+		if (!outfile_flush(file, &csv))
 			return false;
 	}
-	return outfile_flush(file, &csv);
+	return true;
 }

@@ -25,7 +25,7 @@ static int64_t ms_to_ns(double ms)
 
 bool series_has_causes(const struct series *series)
 {
-	return series->source == SERIES_FRAMES_CSV || series->source == SERIES_FLIGHT_RECORDER;
+	return (series->source == SERIES_FRAMES_CSV && !series->lost_causes) || series->source == SERIES_FLIGHT_RECORDER;
 }
 
 double series_start_s(const struct series *series)
@@ -33,12 +33,23 @@ double series_start_s(const struct series *series)
 	return fmax(series_frame_start_s(&series->frames[0]), 0);
 }
 
+double series_length_s(const struct series *series)
+{
+	double ms = 0, count = (double)series->count;
+
+	/* Each sample stands for one interval, the first too. */
+	if (series->is_sampled && series->count > 1)
+		return (series->frames[series->count - 1].t_s - series->frames[0].t_s) * count / (count - 1);
+	for (size_t i = 0; i < series->count; i++)
+		ms += series->causes[i] == CAUSE_STOPPED ? 0 : series->frames[i].ms;
+	return ms / 1000;
+}
+
 /* As in a running game, the first frames are judged once there are enough to tell what is usual. Medians would take
  * most of a long log's time, so there are none for frames that would not be slow even beside the shortest one of late.
  */
 static bool judge_frames(struct series *series)
 {
-	bool has_causes = series_has_causes(series);
 	struct usual usual = { 0 };
 	int64_t shortest_ns = INT64_MAX, shortest_before_ns = 0;
 
@@ -50,8 +61,9 @@ static bool judge_frames(struct series *series)
 
 		shortest_ns = MIN(shortest_ns, length_ns);
 
-		bool may_be_slow = has_causes ? series->causes[i] != SERIES_NOT_SLOW
-		                              : length_ns >= usual_slow_from_ns(MIN(shortest_ns, shortest_before_ns));
+		bool is_judged = series->causes[i] != SERIES_UNJUDGED;
+		bool may_be_slow = is_judged ? series->causes[i] != SERIES_NOT_SLOW
+		                             : length_ns >= usual_slow_from_ns(MIN(shortest_ns, shortest_before_ns));
 
 		if (i >= USUAL_WARM_FRAMES)
 			(may_be_slow ? usual_add : usual_pass)(&usual, length_ns);
@@ -60,7 +72,7 @@ static bool judge_frames(struct series *series)
 			shortest_ns = INT64_MAX;
 		}
 		series->usual_ms[i] = (float)ns_to_ms(usual.usual_ns);
-		if (!has_causes)
+		if (!is_judged)
 			series->causes[i] =
 				may_be_slow && length_ns >= usual_slow_from_ns(usual.usual_ns) ? CAUSE_UNATTRIBUTED : SERIES_NOT_SLOW;
 	}
@@ -77,7 +89,27 @@ static bool finish_loading(struct series *series, bool read, struct text *proble
 	return false;
 }
 
-static bool load_log(struct series *series, const char *path, struct text *problem)
+static size_t count_frames(const struct series *series, uint8_t cause)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < series->count; i++)
+		count += series->causes[i] == cause;
+	return count;
+}
+
+static void note_lost_causes(struct series *series)
+{
+	size_t used = strlen(series->caveat);
+	struct text caveat = text_on(series->caveat + used, sizeof(series->caveat) - used);
+
+	series->lost_causes = true;
+	text_format(&caveat, "%sThe log's column of causes names none, so slow frames were found by their length.",
+	            used > 0 ? " " : "");
+}
+
+/* In its recording, a frames.csv that names no cause had no slow frame. One that is `alone` may have been edited. */
+static bool load_log(struct series *series, const char *path, bool alone, struct text *problem)
 {
 	char buffer[512];
 	struct text ending = TEXT_ON(buffer);
@@ -87,7 +119,17 @@ static bool load_log(struct series *series, const char *path, struct text *probl
 		text_add_plain(problem, path);
 		text_add(problem, buffer);
 	}
-	return finish_loading(series, read, problem);
+
+	bool names_none = read && (alone || series->source != SERIES_FRAMES_CSV) &&
+	                  count_frames(series, SERIES_NOT_SLOW) + count_frames(series, SERIES_UNJUDGED) == series->count;
+
+	if (names_none)
+		memset(series->causes, SERIES_UNJUDGED, series->count);
+	if (!finish_loading(series, read, problem))
+		return false;
+	if (names_none && series->source == SERIES_FRAMES_CSV && count_frames(series, CAUSE_UNATTRIBUTED) > 0)
+		note_lost_causes(series);
+	return true;
 }
 
 static bool load_flight(struct series *series, const char *path, struct text *problem)
@@ -138,7 +180,7 @@ static bool load_folder(struct series *series, const char *folder, struct text *
 	char path[PATH_MAX], buffer[sizeof(series->caveat)];
 	struct text csv_problem = TEXT_ON(buffer);
 
-	if (has_file(path, folder, FRAMES_FILE) && load_log(series, path, &csv_problem))
+	if (has_file(path, folder, FRAMES_FILE) && load_log(series, path, false, &csv_problem))
 		return true;
 	if (!has_file(path, folder, FLIGHT_FILE)) {
 		if (csv_problem.length == 0) {
@@ -163,7 +205,7 @@ bool series_load(struct series *series, const char *path, struct text *problem)
 		return load_folder(series, path, problem);
 	if (strcmp(basename(path), FLIGHT_FILE) == 0)
 		return load_flight(series, path, problem);
-	return load_log(series, path, problem);
+	return load_log(series, path, true, problem);
 }
 
 void series_finish(struct series *series)
@@ -255,6 +297,7 @@ bool series_summarize(const struct series *series, struct summary *summary)
 {
 	float *ms = calloc(series->count + 1, sizeof(*ms)), max_ms = 0;
 	double sum_ms = 0, gpu_ms = 0, lost_ms[CAUSE_COUNT] = { 0 };
+	double sample_ms = series->is_sampled ? series_length_s(series) * 1e3 / (double)MAX(series->count, 1) : 0;
 	size_t count = 0, timed = 0, sensor_row = 0;
 
 	if (!ms)
@@ -270,7 +313,7 @@ bool series_summarize(const struct series *series, struct summary *summary)
 		sum_ms += frame->ms;
 		if (series->sensors.count > 0)
 			sensor_tally_add(&summary->sensors, series_sensors_at(&series->sensors, i, &sensor_row),
-			                 ms_to_ns(fmin(frame->ms, SENSOR_MS_MAX)));
+			                 ms_to_ns(fmin(series->is_sampled ? sample_ms : frame->ms, SENSOR_MS_MAX)));
 		max_ms = MAX(max_ms, frame->ms);
 		timed += !isnan(frame->gpu_ms);
 		gpu_ms += isnan(frame->gpu_ms) ? 0 : frame->gpu_ms;
@@ -293,6 +336,8 @@ bool series_summarize(const struct series *series, struct summary *summary)
 	summary->max_ns = count > 0 ? ms_to_ns(max_ms) : ABSENT;
 	if (count > 0)
 		rank_lengths(ms, count, summary);
+	if (series->is_sampled)
+		summary->length_ns = ms_to_ns(series_length_s(series) * 1e3);
 	free(ms);
 	return true;
 }

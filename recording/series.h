@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "core/findings.h"
+#include "recording/machine.h"
 #include "recording/series_sensors.h"
 
 enum series_source {
@@ -13,6 +14,8 @@ enum series_source {
 };
 
 #define SERIES_NOT_SLOW UINT8_MAX
+/* Only while loading: the log does not say whether the frame was slow. */
+#define SERIES_UNJUDGED (UINT8_MAX - 1)
 #define SERIES_ROWS_MAX 20000000
 
 /* 16 bytes, since a log may hold millions. */
@@ -39,17 +42,19 @@ struct series {
 	enum series_source source;
 	size_t count;
 	struct series_frame *frames;
-	/* For each frame an enum cause, or SERIES_NOT_SLOW. Other tools' slow frames are found by Culprit's rule, and are
-	 * unattributed. Those of CAUSE_STOPPED belong in no statistic. */
+	/* For each frame an enum cause, or SERIES_NOT_SLOW. Where a log names no cause, slow frames are found by Culprit's
+	 * rule, and are unattributed. Those of CAUSE_STOPPED belong in no statistic. */
 	uint8_t *causes;
 	float *usual_ms;      /* For each frame, but kept only for the slow ones. */
 	uint64_t first_frame; /* The number of frames[0]. */
 	struct series_jump jumps[SERIES_JUMPS_MAX];
 	size_t jump_count;
 	struct series_sensors sensors;
-	bool is_sampled; /* The rows are samples and not frames, so lows and stutters are unreliable. */
+	bool is_sampled;  /* The rows are samples and not frames, so lows and stutters are unreliable. */
+	bool lost_causes; /* A frames.csv has slow frames, but its column of causes was emptied or overwritten. */
 	/* Plain text; empty where unknown. */
-	char game[LABEL_BYTES], gpu[LABEL_BYTES], cpu[LABEL_BYTES], driver[LABEL_BYTES];
+	char game[LABEL_BYTES], gpu[LABEL_BYTES], driver[LABEL_BYTES];
+	struct machine machine;
 	char caveat[512]; /* Sentences that a report must pass on: sampled rows, skipped rows, other programs in the log. */
 };
 
@@ -67,11 +72,13 @@ uint64_t series_number(const struct series *series, size_t index);
 void series_set_number(struct series *series, size_t index, uint64_t number);
 /* When the first frame began; there must be one. */
 double series_start_s(const struct series *series);
-/* False for another tool's log. */
+/* The time that the frames took. For samples, the time over which they were taken. */
+double series_length_s(const struct series *series);
+/* False for another tool's log, and for one of ours that lost them. */
 bool series_has_causes(const struct series *series);
 /* The index of the first frame that ends at or after the time; the count if there is none. */
 size_t series_find(const struct series *series, double t_s);
-/* For a frame that has a cause. */
+/* The cause is of use only if the frame has one. */
 void series_get_slow(const struct series *series, size_t index, struct slow_frame *slow);
 /* With SCOPE_RUN and REASON_IMPORTED, and without `worst`. False if out of memory. */
 bool series_summarize(const struct series *series, struct summary *summary);

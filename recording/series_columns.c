@@ -6,12 +6,14 @@
 #include "recording/frames_csv.h"
 #include "recording/numeral.h"
 
+#define RAM_KIB_MAX 1e12
+
 struct search {
 	struct columns *columns;
 	struct series *series;
 	struct {
 		bool named, read;
-		size_t cpu, gpu, driver;
+		size_t os, cpu, gpu, ram, kernel, driver, governor;
 	} system;
 	const char *refusal;
 };
@@ -73,7 +75,7 @@ static enum table_verdict take_mangohud(struct search *search, const struct tabl
 	search->series->source = has(row, "frame") && has(row, "cause") ? SERIES_FRAMES_CSV : SERIES_MANGOHUD;
 	offer(search, row, COLUMN_MS, "frametime");
 	offer(search, row, COLUMN_FPS, "fps");
-	offer(search, row, COLUMN_ELAPSED_NS, "elapsed");
+	offer(search, row, COLUMN_ELAPSED, "elapsed");
 	offer(search, row, COLUMN_GPU_MS, "MsGPUBusy");
 	offer(search, row, COLUMN_FRAME, "frame");
 	offer(search, row, COLUMN_CAUSE, "cause");
@@ -84,32 +86,51 @@ static enum table_verdict take_mangohud(struct search *search, const struct tabl
 	return TABLE_HEADER;
 }
 
-/* The oldest MangoHud names no columns. All that its versions share is that each sample begins with its rate. */
-static enum table_verdict take_unnamed(struct search *search)
+/* The oldest MangoHud names no columns. Each sample begins with its rate, and ends with its time in microseconds. */
+static enum table_verdict take_unnamed(struct search *search, const struct table_row *row)
 {
 	search->series->source = SERIES_MANGOHUD;
 	search->series->is_sampled = true;
 	search->columns->at[COLUMN_FPS] = 0;
+	search->columns->at[COLUMN_ELAPSED] = row->filled - 1;
+	search->columns->elapsed_per_s = 1e6;
 	return TABLE_FIRST_ROW;
 }
 
-static void copy_cell(char label[LABEL_BYTES], const struct table_row *row, size_t at)
+static const char *cell_at(const struct table_row *row, size_t at)
 {
-	text_copy_plain(label, LABEL_BYTES, at < row->count ? row->cells[at] : "");
+	return at < row->count ? row->cells[at] : "";
+}
+
+static void read_system(const struct search *search, const struct table_row *row)
+{
+	struct series *series = search->series;
+	double ram_kib = numeral_parse(cell_at(row, search->system.ram), 0);
+
+	TEXT_COPY_PLAIN(series->gpu, cell_at(row, search->system.gpu));
+	TEXT_COPY_PLAIN(series->driver, cell_at(row, search->system.driver));
+	TEXT_COPY_PLAIN(series->machine.os, cell_at(row, search->system.os));
+	TEXT_COPY_PLAIN(series->machine.cpu, cell_at(row, search->system.cpu));
+	TEXT_COPY_PLAIN(series->machine.kernel, cell_at(row, search->system.kernel));
+	TEXT_COPY_PLAIN(series->machine.governor, cell_at(row, search->system.governor));
+	if (ram_kib > 0 && ram_kib < RAM_KIB_MAX)
+		series->machine.ram_bytes = (uint64_t)ram_kib * 1024;
 }
 
 static void note_system(struct search *search, const struct table_row *row)
 {
 	if (has(row, "os") && has(row, "cpu") && has(row, "gpu")) {
 		search->system.named = true;
+		search->system.os = find(row, "os");
 		search->system.cpu = find(row, "cpu");
 		search->system.gpu = find(row, "gpu");
+		search->system.ram = find(row, "ram");
+		search->system.kernel = find(row, "kernel");
 		search->system.driver = find(row, "driver");
+		search->system.governor = find(row, "cpuscheduler");
 	} else if (search->system.named && !search->system.read && row->filled > search->system.gpu) {
 		search->system.read = true;
-		copy_cell(search->series->cpu, row, search->system.cpu);
-		copy_cell(search->series->gpu, row, search->system.gpu);
-		copy_cell(search->series->driver, row, search->system.driver);
+		read_system(search, row);
 	}
 }
 
@@ -125,7 +146,7 @@ static enum table_verdict judge_row(const struct table_row *row, void *context)
 		return take_presentmon(search, row);
 	if (search->system.read && row->filled > 2 &&
 	    !isnan(numeral_parse(row->cells[0], 0) + numeral_parse(row->cells[1], 0)))
-		return take_unnamed(search);
+		return take_unnamed(search, row);
 	if (has(row, "AverageFPS"))
 		search->refusal = " is MangoHud's summary, which holds no frames; name the log beside it";
 	else if (has(row, "Application") && has(row, "ProcessID"))
@@ -143,6 +164,7 @@ bool columns_find(struct columns *columns, struct table *table, struct series *s
 				   "MangoHud (fps, frametime) or of PresentMon (MsBetweenPresents, FrameTime)",
 	};
 
+	columns->elapsed_per_s = (double)NS_PER_S;
 	for (enum column column = 0; column < COLUMN_COUNT; column++)
 		columns->at[column] = COLUMN_ABSENT;
 	for (enum sensor sensor = 0; sensor < SENSOR_COUNT; sensor++)

@@ -9,7 +9,7 @@ enum column {
 	COLUMN_MORE_MS, /* Added to COLUMN_MS. */
 	COLUMN_FPS,
 	COLUMN_GPU_MS,
-	COLUMN_ELAPSED_NS,
+	COLUMN_ELAPSED,
 	COLUMN_FRAME,
 	COLUMN_CAUSE,
 	COLUMN_APPLICATION,
@@ -24,6 +24,7 @@ enum column {
 struct columns {
 	size_t at[COLUMN_COUNT];
 	size_t count;
+	double elapsed_per_s;
 	struct sensor_columns sensors;
 };
 

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "recording/decode.h"
 #include "recording/series_columns.h"
 
 #define STREAMS_MAX 256
@@ -119,16 +118,22 @@ static double frame_time(struct import *import, const struct table_row *row)
 	return time;
 }
 
+/* A spreadsheet may have changed its case, or filled the empty cells with something like "-". */
 static uint8_t cause_of(const char *name)
 {
-	return *name ? decode_cause(name) : SERIES_NOT_SLOW;
+	if (!*name)
+		return SERIES_NOT_SLOW;
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		if (strcasecmp(name, cause_name(cause)) == 0)
+			return cause;
+	return SERIES_UNJUDGED;
 }
 
 static bool add_frame(struct import *import, const struct table_row *row, double time)
 {
 	struct stream *stream = find_stream(import, row);
 	double gpu_ms = number(import, row, COLUMN_GPU_MS), frame = number(import, row, COLUMN_FRAME);
-	double t_s = number(import, row, COLUMN_ELAPSED_NS) / (double)NS_PER_S;
+	double t_s = number(import, row, COLUMN_ELAPSED) / import->columns.elapsed_per_s;
 	const char *type = cell(import, row, COLUMN_FRAME_TYPE);
 
 	if (!stream)
@@ -238,7 +243,7 @@ static void describe(const struct import *import, const struct stream *stream)
 
 	TEXT_COPY_PLAIN(series->game, stream->application);
 	if (series->is_sampled)
-		text_add(&caveat, "This log holds samples and not every frame, so its lows and stutter counts are unreliable; "
+		text_add(&caveat, "This log holds samples and not every frame, so its lows are unreliable; "
 		                  "MangoHud logs every frame with log_interval=0. ");
 	if (skipped > 0) {
 		text_add(&caveat, "Skipped ");

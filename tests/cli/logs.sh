@@ -44,15 +44,49 @@ test_mangohud_of_each_version() {
 	reads_right log.csv '.gpu == "Radeon"'
 	mangohud | sed '3a 1.1e-06,8.7e+08,0,0,5000000' >log.csv
 	reads_right log.csv '(.caveat | contains("Skipped 1 row"))'
-	(system && rows RATE,20,0,US) >log.csv
-	reads_right log.csv .sampled
+	(system && rows RATE,20,0,SPARSE | sed 's/000$//') >log.csv
+	exits 0 "$culprit" report --json log.csv
+	json_holds '.sampled and .frames == 200 and .max_ms == 62.5 and .seconds == 20'
 }
 
 test_samples_are_said_to_be_so() {
 	mangohud RATE,MS,20,0,SPARSE >log.csv
-	reads_right log.csv '.sampled and .to_s == 20'
-	exits 0 "$culprit" report log.csv
+	exits 0 "$culprit" report --json log.csv
+	json_holds '.sampled and .frames == 200 and .seconds == 20 and .to_s == 20 and .sensors.cpu_load.seconds == 20'
+	json_holds '.verdict == "Samples cannot show how many stutters there were. 1 of 200 sampled frames was slow."'
+	exits 0 "$culprit" report log.csv --to 10
+	has stdout "Samples cannot show whether there were stutters. 0 of 100 sampled frames were slow."
+	has stdout "Length 10.0 s, 100 samples"
 	has stdout "holds samples and not every frame"
+	exits 0 "$culprit" compare --json log.csv log.csv
+	json_holds '.sides[0].runs[0].seconds == 20'
+}
+
+# own_log SLOW [ORDINARY]: 300 frames of 10 ms, three of them 80, with these words in the column of causes.
+own_log() {
+	awk -v slow="$1" -v ordinary="${2-}" 'BEGIN { print "fps,frametime,elapsed,frame,MsGPUBusy,cause"
+		for (i = 2; i <= 301; i++) { ms = i % 100 == 50 ? 80 : 10; t += ms
+			printf "%s,%s,%.0f,%d,,%s\n", 1000 / ms, ms, t * 1e6, i, ms == 80 ? slow : ordinary } }'
+}
+
+test_causes_that_were_edited_hide_no_stutter_and_make_none() {
+	own_log "" >log.csv
+	exits 0 "$culprit" report --json log.csv
+	json_holds '.causes == {unattributed: {count: 3, ms: 210}} and (.caveat | contains("found by their length"))'
+	own_log Sleep >log.csv
+	exits 0 "$culprit" report --json log.csv
+	json_holds '.causes == {sleep: {count: 3, ms: 210}} and has("caveat") == false'
+	own_log SLEEP N/A >log.csv
+	exits 0 "$culprit" report --json log.csv
+	json_holds '.causes == {sleep: {count: 3, ms: 210}}'
+}
+
+# The game may have been played with a high slow_ms.
+test_a_log_in_its_folder_is_not_judged_again() {
+	mkdir run
+	own_log "" >run/frames.csv
+	exits 0 "$culprit" report --json run
+	json_holds '.frames == 300 and .slow == []'
 }
 
 test_presentmon_of_each_version() {
@@ -140,6 +174,34 @@ test_an_output_never_replaces_an_input_nor_is_left_half_written() {
 	exits 0 "$culprit" report log.csv --html page.html --trace trace.json
 	has page.html "<html"
 	json_holds '.traceEvents | length > 200' trace.json
+}
+
+test_frames_are_written_for_other_tools_with_no_gap_in_a_sensor() {
+	{
+		system
+		echo fps,frametime,gpu_temp,gpu_power,elapsed,frame,MsGPUBusy,cause,battery_power
+		printf '%s\n' 1,1000,,,1e9,2,,, 1,1000,60,,2e9,3,7.25,,9 0.5,2000,,,4e9,4,,file, 1,1000,70,,5e9,9,,,
+	} >frames.csv
+	exits 0 "$culprit" report frames.csv --csv quake.csv
+	same "$(<stdout)$(<stderr)" ""
+	same "$(head -n 2 quake.csv)" "$(system)"
+	same "$(tail -n +3 quake.csv | cut -d, -f2,7,11,16-19,23)" "frametime,gpu_temp,gpu_power,elapsed,frame,MsGPUBusy,cause,battery_power
+1000.0000,60,,1000000000,2,,,
+1000.0000,60,,2000000000,3,7.2500,,9.0
+2000.0000,60,,4000000000,4,,file,
+1000.0000,70,,5000000000,9,,,"
+	exits 1 "$culprit" report frames.csv --csv frames.csv
+	mangohud RATE,MS,20,0,SPARSE >log.csv
+	exits 1 "$culprit" report log.csv --csv quake.csv
+	has stderr "no single frames"
+}
+
+test_a_long_run_is_told_how_to_fit_other_tools() {
+	(echo fps,frametime && awk 'BEGIN { for (i = 0; i < 500100; i++) print "125,8" }') >log.csv
+	exits 0 "$culprit" report log.csv --csv all.csv
+	has stderr "500100 frames, and FlightlessSomething takes 500000; with --to 4000 it fits"
+	exits 0 "$culprit" report log.csv --csv part.csv --to 4000
+	same "$(<stderr)" ""
 }
 
 # CULPRIT_TEST_LOGS names a folder of published logs; docs/command.md lists them.

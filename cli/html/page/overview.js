@@ -39,7 +39,8 @@ function adviceFor(report, name) {
 }
 
 function verdictLead(report) {
-	const about = [data.label, report.gpu, formatSpan(report.seconds), report.frames >= 0 && formatCounted(report.frames, 'frame')];
+	const about = [data.label, report.gpu, formatSpan(report.seconds), report.frames >= 0 &&
+		formatCounted(report.frames, report.sampled ? 'sample' : 'frame')];
 
 	return el('div.lead', el('p.quiet', about.filter(isShown).join(' · ')), el('h1', [report.verdict]),
 		caveatsOf(report).map(text => el('p.caveat', [text])), tiles(report));
