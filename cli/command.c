@@ -6,6 +6,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "cli/redact.h"
 #include "config/load.h"
 
 _Noreturn void command_refuse(const struct command *command, const char *problem, const char *subject)
@@ -27,6 +28,8 @@ int command_next_option(const struct command *command, int argc, char **argv, co
 		printf("Usage: culprit %s %s\n\n%s", command->name, command->arguments, command->help);
 		exit(STATUS_DONE);
 	}
+	if (option == NO_REDACT)
+		redact_turn_off();
 	if (option == ':')
 		command_refuse(command, "a value must follow", argv[optind - 1]);
 	if (option == '?') {

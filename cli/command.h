@@ -28,6 +28,13 @@ extern const struct command command_run, command_report, command_compare, comman
 		"help", no_argument, NULL, 'h' \
 	}
 
+/* For the commands whose output is made to be shared. command_next_option acts on it. */
+#define NO_REDACT 'R'
+#define OPTION_NO_REDACT \
+	{ \
+		"no-redact", no_argument, NULL, NO_REDACT \
+	}
+
 /* The next option, as from getopt_long; the letters begin with ':', after any '+'. For 'h', prints the help and exits.
  * For a wrong option, says so and exits. */
 int command_next_option(const struct command *command, int argc, char **argv, const char *letters,

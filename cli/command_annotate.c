@@ -5,6 +5,7 @@
 #include "cli/annotate/view.h"
 #include "cli/command.h"
 #include "cli/profile/memory.h"
+#include "cli/redact.h"
 #include "cli/report.h"
 
 struct request {
@@ -19,6 +20,7 @@ static void parse_request(struct request *request, int argc, char **argv)
 {
 	static const struct option options[] = {
 		OPTION_HELP,
+		OPTION_NO_REDACT,
 		SELECTION_OPTIONS,
 		ANNOTATION_OPTIONS,
 		{ "source", no_argument, NULL, 's' },
@@ -59,7 +61,7 @@ static void print(const json_t *annotation, const struct request *request)
 	struct text selection = TEXT_ON(buffer);
 
 	if (request->as_json) {
-		json_dumpf(annotation, stdout, REPORT_JSON_FLAGS);
+		redact_print(annotation, stdout, REPORT_JSON_FLAGS);
 		putchar('\n');
 	} else {
 		selection_describe(&selection, &request->selection);
@@ -134,16 +136,17 @@ const struct command command_annotate = {
 	.name = "annotate",
 	.arguments = "[OPTION]... FUNCTION [RUN]",
 	.purpose = "Show where a function's time went, by line and by instruction",
-	.help = "Shows a function's source and assembly, with each line's and instruction's share\n"
-			"of its samples. The run must have been recorded with the option `profile`.\n\n"
-			"FUNCTION is a name as `culprit report` gives it; a namespace may be left out.\n"
-			"RUN is as for `culprit report`: by default, the newest recording.\n\n"
-			"  --source         Only the source\n"
-			"  --asm            Only the assembly\n"
-			"  --side-by-side   Source beside assembly, as on a wide terminal\n"
-			"  --callees        Count what the function calls, and show how that divides\n"
-			"  --all            Do not fold the cold stretches of a long function\n"
-			"  --att            AT&T's syntax, not Intel's\n" ANNOTATION_HELP
-			"  --json           Print one JSON object\n\n" SELECTION_HELP,
+	.help =
+		"Shows a function's source and assembly, with each line's and instruction's share\n"
+		"of its samples. The run must have been recorded with the option `profile`.\n\n"
+		"FUNCTION is a name as `culprit report` gives it; a namespace may be left out.\n"
+		"RUN is as for `culprit report`: by default, the newest recording.\n\n"
+		"  --source         Only the source\n"
+		"  --asm            Only the assembly\n"
+		"  --side-by-side   Source beside assembly, as on a wide terminal\n"
+		"  --callees        Count what the function calls, and show how that divides\n"
+		"  --all            Do not fold the cold stretches of a long function\n"
+		"  --att            AT&T's syntax, not Intel's\n" ANNOTATION_HELP "  --json           Print one JSON object\n"
+		"  --no-redact      Keep user and host names, and the home folder's path\n\n" SELECTION_HELP,
 	.run = run,
 };

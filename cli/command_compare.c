@@ -5,6 +5,7 @@
 #include "cli/comparison.h"
 #include "cli/html.h"
 #include "cli/output.h"
+#include "cli/redact.h"
 #include "cli/report.h"
 #include "recording/numeral.h"
 
@@ -52,6 +53,7 @@ static void parse_request(struct request *request, int argc, char **argv)
 {
 	static const struct option options[] = {
 		OPTION_HELP,
+		OPTION_NO_REDACT,
 		{ "vs", no_argument, NULL, 'v' },
 		{ "json", no_argument, NULL, 'j' },
 		{ "html", required_argument, NULL, 'm' },
@@ -90,7 +92,7 @@ static bool compare(struct comparison *comparison, const struct request *request
 	                            output_close(&output, html_write_comparison(output.stream, comparison))))
 		return false;
 	if (request->as_json) {
-		json_dumpf(comparison->report, stdout, REPORT_JSON_FLAGS);
+		redact_print(comparison->report, stdout, REPORT_JSON_FLAGS);
 		fputc('\n', stdout);
 	} else {
 		comparison_print_text(stdout, comparison);
@@ -122,13 +124,14 @@ static int run(int argc, char **argv)
 
 const struct command command_compare = {
 	.name = "compare",
-	.arguments = "RUN... [--vs RUN...] [--json] [--html FILE] [--fail-over PERCENT]",
+	.arguments = "RUN... [--vs RUN...] [OPTION]...",
 	.purpose = "Compare runs, and say which differences are sure",
 	.help = "Measures each later run against the first, with 95% confidence intervals.\n"
 			"A RUN is anything that `culprit report` takes.\n\n"
 			"  --vs                   Part two groups of repeated runs\n"
 			"  --json                 Print one JSON object\n"
 			"  --html FILE            Also write a page with overlaid plots\n"
+			"  --no-redact            Keep user and host names, and the home folder's path\n"
 			"  --fail-over PERCENT    Exit with 1 if a later run's mean or p99 frame time is\n"
 			"                         surely that much worse than the first's\n",
 	.run = run,

@@ -6,6 +6,8 @@
 
 #include "base/log.h"
 #include "cli/command.h"
+#include "cli/redact.h"
+#include "cli/report.h"
 #include "config/describe.h"
 #include "config/options.h"
 #include "config/word.h"
@@ -112,6 +114,19 @@ static void print_reply(char *reply)
 	}
 }
 
+static int print_status(const char *reply)
+{
+	json_t *status = json_loads(reply, 0, NULL);
+	bool printed = status && redact_print(status, stdout, REPORT_JSON_FLAGS);
+
+	if (printed)
+		putchar('\n');
+	else
+		log_problem("the game's status cannot be %s", status ? "printed" : "read");
+	json_decref(status);
+	return printed ? STATUS_DONE : STATUS_FAILED;
+}
+
 static int send_request(int32_t pid, const char *verb, const char *argument)
 {
 	char folder[PATH_MAX], buffer[CONTROL_REPLY_BYTES];
@@ -139,17 +154,22 @@ static int send_request(int32_t pid, const char *verb, const char *argument)
 		log_problem("%s", buffer);
 		return STATUS_FAILED;
 	}
+	if (strcmp(verb, "status") == 0)
+		return print_status(buffer);
 	print_reply(buffer);
 	return STATUS_DONE;
 }
 
 static int run(int argc, char **argv)
 {
-	static const struct option flags[] = { { "pid", required_argument, NULL, 'p' }, OPTION_HELP, { 0 } };
+	static const struct option flags[] = {
+		{ "pid", required_argument, NULL, 'p' }, OPTION_HELP, OPTION_NO_REDACT, { 0 }
+	};
 	int32_t pid = 0;
 
-	while (command_next_option(&command_ctl, argc, argv, ":h", flags) == 'p')
-		pid = parse_pid(optarg);
+	for (int option; (option = command_next_option(&command_ctl, argc, argv, ":h", flags)) != -1;)
+		if (option == 'p')
+			pid = parse_pid(optarg);
 	if (optind >= argc)
 		command_refuse(&command_ctl, "the request is missing", NULL);
 
@@ -169,6 +189,7 @@ const struct command command_ctl = {
 			"  capture            Save the last frames and the game's image\n"
 			"  segment NAME       Begin a named segment\n"
 			"  set KEY=VALUE      Change an option for this run\n"
-			"  --pid N            Which game, if several are running\n",
+			"  --pid N            Which game, if several are running\n"
+			"  --no-redact        Keep user and host names, and the home folder's path\n",
 	.run = run,
 };

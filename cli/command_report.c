@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <inttypes.h>
+#include <unistd.h>
 
 #include "cli/command.h"
 #include "cli/csv.h"
@@ -7,6 +8,7 @@
 #include "cli/output.h"
 #include "cli/profile/findings.h"
 #include "cli/profile/folded.h"
+#include "cli/redact.h"
 #include "cli/report.h"
 #include "cli/report_frames.h"
 #include "cli/report_profile.h"
@@ -58,6 +60,7 @@ static struct request parse_request(int argc, char **argv)
 {
 	static const struct option options[] = {
 		OPTION_HELP,
+		OPTION_NO_REDACT,
 		{ "json", no_argument, NULL, 'j' },
 		{ "html", required_argument, NULL, 'm' },
 		{ "no-code", no_argument, NULL, 'c' },
@@ -118,10 +121,24 @@ static bool write_file(const char *path, bool (*write)(FILE *, const struct subj
 static bool write_page(const struct subject *subject, const struct request *request)
 {
 	const struct annotation_options *code = request->omits_code ? NULL : &request->annotation;
+	const char *path = request->html_path, *held = NULL;
 	struct output output;
+	bool done = !path || (output_open(&output, path, subject, 1) &&
+	                      output_close(&output, html_write_report(output.stream, subject, code, &held)));
 
-	return !request->html_path || (output_open(&output, request->html_path, subject, 1) &&
-	                               output_close(&output, html_write_report(output.stream, subject, code)));
+	if (done && held)
+		log_problem("%s holds %s of the game's hottest functions; --no-code leaves that out", path, held);
+	return done;
+}
+
+static void learn_names(const struct subject *subject)
+{
+	char buffer[PATH_MAX];
+	struct text path = TEXT_ON(buffer);
+
+	text_format(&path, "%s/" EVENTS_FILE, subject->events);
+	if (subject->events[0])
+		redact_learn_file(access(buffer, F_OK) == 0 ? buffer : subject->events);
 }
 
 static bool print_text(const struct subject *subject, const struct request *request)
@@ -150,6 +167,10 @@ static bool print_text(const struct subject *subject, const struct request *requ
 static bool report(const struct subject *subject, const struct request *request)
 {
 	struct damage damage = subject->digest->damage;
+
+	if (has_other_form(request))
+		learn_names(subject);
+
 	bool done = write_page(subject, request) && write_file(request->trace_path, trace_write, subject) &&
 	            write_file(request->folded_path, folded_write, subject) &&
 	            (!request->csv_path || csv_export(request->csv_path, subject));
@@ -264,6 +285,7 @@ const struct command command_report = {
 			"  --html FILE      Write a page with a timeline, which needs no network\n"
 			"  --trace FILE     Write a trace that Perfetto opens\n"
 			"  --csv FILE       Write the frames for the tools that read MangoHud's logs\n"
+			"  --no-redact      Keep user and host names, and the home folder's path\n"
 			"  --all-zones      List every zone, not only the heaviest\n\n"
 			"For a run that was recorded with the option profile:\n"
 			"  --functions      Print the functions and locks at length, and nothing else\n"

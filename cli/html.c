@@ -104,7 +104,8 @@ static bool add_profile(json_t *data, const struct subject *subject, const struc
 	       json_object_set_new(data, "code", code_pack(subject, details, code)) == 0;
 }
 
-bool html_write_report(FILE *stream, const struct subject *subject, const struct annotation_options *code)
+bool html_write_report(FILE *stream, const struct subject *subject, const struct annotation_options *code,
+                       const char **held)
 {
 	json_t *data = json_pack("{ss ss so so so so so so}", "version", CULPRIT_VERSION, "label", subject->label, "report",
 	                         pack_report(subject), "causes", pack_causes(), "work_phrases", pack_work_phrases(),
@@ -115,6 +116,7 @@ bool html_write_report(FILE *stream, const struct subject *subject, const struct
 	               (!subject->profile || add_profile(data, subject, code)) &&
 	               document_write(stream, &asset_report_script, data);
 
+	*held = code_words(json_object_get(data, "code"));
 	json_decref(data);
 	return written;
 }

@@ -7,6 +7,8 @@
 #include "cli/comparison.h"
 
 /* Each is false if memory ran out or the recording can no longer be read. The caller checks the stream for errors. A
- * NULL `code` leaves the game's source and assembly out. */
-bool html_write_report(FILE *stream, const struct subject *subject, const struct annotation_options *code);
+ * NULL `code` leaves the game's source and assembly out. `*held` is set to words for what the page holds of them, or
+ * NULL. */
+bool html_write_report(FILE *stream, const struct subject *subject, const struct annotation_options *code,
+                       const char **held);
 bool html_write_comparison(FILE *stream, const struct comparison *comparison);

@@ -5,8 +5,8 @@ subdir('profile')
 
 # The pages take the causes' colours from the overlay.
 exports = declare_dependency(
-  link_with: static_library('exports', 'course.c', 'html.c', 'trace.c', 'trace/lanes.c', 'trace/output.c', html_sources,
-    profile_sources, annotate_sources,
+  link_with: static_library('exports', 'course.c', 'html.c', 'redact.c', 'trace.c', 'trace/lanes.c', 'trace/output.c',
+    html_sources, profile_sources, annotate_sources,
     dependencies: [overlay, recording_reader, profile_libraries, capstone]))
 
 # The commands that need no Vulkan. The fuzzers call them too.

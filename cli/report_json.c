@@ -4,6 +4,7 @@
 #include "cli/ending.h"
 #include "cli/last_moments.h"
 #include "cli/profile/findings.h"
+#include "cli/redact.h"
 #include "cli/report.h"
 #include "cli/report_stacks.h"
 #include "recording/words.h"
@@ -158,14 +159,14 @@ static void print_slow(json_t *event, void *context)
 	listing->begun = true;
 	if (listing->profile)
 		findings_add_stack(listing->profile, event);
-	json_dumpf(event, listing->stream, REPORT_JSON_FLAGS);
+	redact_print(event, listing->stream, REPORT_JSON_FLAGS);
 }
 
 bool report_print_json(FILE *stream, const struct subject *subject)
 {
 	/* The slow events may be many, so they are streamed into the object and never held together. */
 	fputs("{", stream);
-	json_dumpf(subject->report, stream, REPORT_JSON_FLAGS | JSON_EMBED);
+	redact_print(subject->report, stream, REPORT_JSON_FLAGS | JSON_EMBED);
 	fputs(",\"slow\":[", stream);
 
 	bool read = subject_each_slow(subject, print_slow, &(struct listing){ stream, subject->profile, false });
@@ -182,7 +183,7 @@ void report_print_samples_json(FILE *stream, const struct subject *subject)
 
 	for (size_t i = 0; i < COUNT_OF(keys); i++)
 		json_object_set(report, keys[i], json_object_get(subject->report, keys[i]));
-	json_dumpf(report, stream, REPORT_JSON_FLAGS);
+	redact_print(report, stream, REPORT_JSON_FLAGS);
 	fputc('\n', stream);
 	json_decref(report);
 }

@@ -169,10 +169,24 @@ static void set_label(struct subject *subject)
 	text_add_plain(&label, name);
 }
 
+/* The `path` in a report's JSON may begin with "~", which a shell does not expand in a variable. */
+static const char *expand_home(const char *run, char buffer[PATH_MAX])
+{
+	const char *home = getenv("HOME");
+	struct text path = text_on(buffer, PATH_MAX);
+
+	if (!home || run[0] != '~' || (run[1] && run[1] != '/') || access(run, F_OK) == 0)
+		return run;
+	text_format(&path, "%s%s", home, run + 1);
+	return buffer;
+}
+
 bool subject_load(struct subject *subject, const char *run, const struct range *range, struct text *problem)
 {
+	char expanded[PATH_MAX];
 	struct stat status;
 
+	run = expand_home(run, expanded);
 	*subject = (struct subject){ .range = range ? *range : (struct range){ -INFINITY, INFINITY } };
 	if (stat(run, &status) == 0 && !S_ISDIR(status.st_mode))
 		place_file(subject, run);

@@ -169,3 +169,25 @@ json_t *code_pack(const struct subject *subject, const json_t *details, const st
 	sums_finish(&gallery.held);
 	return packed;
 }
+
+static bool has_text(const json_t *lines)
+{
+	for (size_t i = 0; i < json_array_size(lines); i++)
+		if (json_object_get(json_array_get(lines, i), "text"))
+			return true;
+	return false;
+}
+
+const char *code_words(const json_t *packed)
+{
+	const json_t *annotations = json_object_get(packed, "annotations");
+
+	for (size_t i = 0; i < json_array_size(annotations); i++) {
+		const json_t *files = json_object_get(json_array_get(annotations, i), "source");
+
+		for (size_t j = 0; j < json_array_size(files); j++)
+			if (has_text(json_object_get(json_array_get(files, j), "lines")))
+				return "the source code and assembly";
+	}
+	return json_array_size(annotations) > 0 ? "the assembly" : NULL;
+}

@@ -7,7 +7,8 @@
 #define VALUE_MAX 1e15
 #define VALUE_DIGITS_MAX 11
 
-static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+/* Those of base64url. With a slash among them, a column could be taken for a path and redacted. */
+static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
 static bool make_room(struct column *column)
 {

@@ -1,5 +1,7 @@
 #include "cli/html/document.h"
 
+#include "cli/redact.h"
+
 #define DUMP_FLAGS (JSON_COMPACT | JSON_ENSURE_ASCII | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))
 /* In JSON a `<` can only be in a string, where this stands for it. Without one, no text can end the element. */
 #define LESS_THAN "\\u003c"
@@ -42,7 +44,7 @@ bool document_write(FILE *stream, const struct asset *script, const json_t *data
 	        "<script type=\"application/json\" id=\"data\">",
 	        script->sha256_base64, asset_style.sha256_base64, asset_style.text);
 
-	bool dumped = json_dump_callback(data, write_escaped, stream, DUMP_FLAGS) == 0;
+	bool dumped = redact_dump(data, write_escaped, stream, DUMP_FLAGS);
 
 	fprintf(stream, "</script>\n<script type=\"module\">%s</script>\n</body>\n</html>\n", script->text);
 	return dumped;

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "base/text.h"
+#include "cli/redact.h"
 
 #define DUMP_FLAGS (JSON_COMPACT | JSON_ENSURE_ASCII | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))
 /* In nanoseconds, as Perfetto counts, this still fits 64 bits. */
@@ -17,9 +18,11 @@ int64_t trace_us(double seconds)
 /* Plain text has no control characters, which leaves two to escape. */
 static void put_string(FILE *stream, const char *string)
 {
-	char plain[1024];
+	char buffer[2048], plain[1024];
+	struct text redacted = TEXT_ON(buffer);
 
-	TEXT_COPY_PLAIN(plain, string);
+	redact_add(&redacted, string);
+	TEXT_COPY_PLAIN(plain, buffer);
 	fputc('"', stream);
 	for (const char *byte = plain; *byte; byte++) {
 		if (*byte == '"' || *byte == '\\')
@@ -39,7 +42,7 @@ static void close_event(FILE *stream, const json_t *arguments)
 {
 	if (arguments) {
 		fputs(",\"args\":", stream);
-		json_dumpf(arguments, stream, DUMP_FLAGS);
+		redact_print(arguments, stream, DUMP_FLAGS);
 	}
 	fputc('}', stream);
 }

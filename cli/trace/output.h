@@ -1,4 +1,4 @@
-/* Writes the events of a trace as they come. Names are untrusted, and are made plain here. */
+/* Writes the events of a trace as they come. Names are untrusted, and are redacted and made plain here. */
 #pragma once
 
 #include <jansson.h>

@@ -204,7 +204,24 @@ test_moved_source_is_found_by_a_map() {
 	lacks stdout Warning
 	exits 0 "$culprit" report out --html page.html --source-map "$PWD/src=moved"
 	has page.html 'hash = mix(hash)'
+	has stderr "page.html holds the source code and assembly"
+	exits 0 "$culprit" report out --html page.html
+	has stderr "page.html holds the assembly"
+	exits 0 "$culprit" report out --html page.html --no-code
+	lacks stderr holds
 	exits 2 "$culprit" report out --source-map "$PWD/src=moved"
+}
+
+test_paths_of_modules_and_sources_show_no_home_folder() {
+	build && plant_step
+	exits 0 "$culprit" annotate step out --json --no-redact
+	has stdout "$PWD/src/world.c"
+	exits 0 "$culprit" annotate step out --json
+	has stdout '"~/src/world.c"'
+	lacks stdout "$PWD"
+	exits 0 "$culprit" report out --json --html page.html
+	lacks stdout "$PWD"
+	lacks page.html "$PWD"
 }
 
 test_source_that_changed_gets_a_warning() {

@@ -28,6 +28,15 @@ test_with_no_game_it_says_so() {
 	same "$(ls -A "$CULPRIT_CONTROL_DIR")" ""
 }
 
+test_the_status_names_no_user_unless_asked() {
+	export USER=robert
+	start robert
+	exits 0 "$culprit" ctl status
+	json_holds '.game == "USER"'
+	exits 0 "$culprit" ctl --no-redact --pid "$pid" status
+	json_holds '.game == "robert"'
+}
+
 test_each_request_reaches_the_one_game() {
 	start quake
 	same "$(stat -c %a "$CULPRIT_CONTROL_DIR")" 700

@@ -1,0 +1,20 @@
+/* Keeps user and host names out of what is made to be shared: the page, the trace and JSON. A home folder becomes "~",
+ * and a name "USER" or "HOST". docs/report.md has the rules. One thread only. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+
+#include "base/text.h"
+
+/* For the rest of the process, everything passes unchanged. */
+void redact_turn_off(void);
+
+/* Learns the user names that a text file's paths show, so that they are also found in text that comes before those
+ * paths. A file that cannot be read teaches nothing. */
+void redact_learn_file(const char *path);
+
+void redact_add(struct text *text, const char *string);
+/* As json_dump_callback and json_dumpf, with every string redacted. Keys stay. False on failure. */
+bool redact_dump(const json_t *value, json_dump_callback_t write, void *context, size_t flags);
+bool redact_print(const json_t *value, FILE *stream, size_t flags);
