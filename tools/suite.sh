@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What tools/test and tools/stress share: their build, and the count of results. Sourced, not run.
+# What tools/test, tools/stress and tools/testbed share: their build, and the count of results. Sourced, not run.
 # shellcheck source=tools/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/setup.sh"
 
@@ -30,6 +30,34 @@ count() {
 	SKIP) skipped=$((skipped + 1)) ;;
 	*) failures+=("$1") ;;
 	esac
+}
+
+# find_tests FOLDER [PATTERN...]: sets $names to each "topic/case" of tests/FOLDER that contains a pattern.
+find_tests() {
+	local patterns=("${@:2}")
+
+	mapfile -t names < <(cd "$source_dir/tests/$1" && grep -H '^test_.*() {$' -- *.sh | sed 's|\.sh:test_\(.*\)() {|/\1|' |
+		grep -F -f <(printf '%s\n' "${patterns[@]:-/}"))
+	((${#names[@]})) || die "no test is named like that: ${patterns[*]}"
+}
+
+# run_tests COMMAND...: runs each of $names as COMMAND BUILD_DIR TOPIC CASE, and prints its result and figures.
+run_tests() {
+	local name began_s status output result
+
+	for name in "${names[@]}"; do
+		began_s=$SECONDS
+		status=0
+		output=$("$@" "$build_dir" "${name%/*}" "${name#*/}" 2>&1) || status=$?
+		result=$(result_of $status)
+		printf '%-90s %-4s %4d s\n' "$name" "$result" $((SECONDS - began_s))
+		if [[ $result == FAIL ]]; then
+			echo "$output"
+		else
+			sed -n 's/^\(figure\|skipped\): /    /p; s/^kept /    &/p' <<<"$output"
+		fi
+		count "$name" "$result"
+	done
 }
 
 # Fails if any test did.

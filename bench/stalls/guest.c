@@ -28,7 +28,7 @@ static unsigned stall_count;
 static char piece[PIECE_BYTES];
 
 #ifdef _WIN32
-static double now_ms(void)
+double guest_now_ms(void)
 {
 	LARGE_INTEGER ticks, rate;
 
@@ -42,7 +42,7 @@ static void sleep_for(double ms)
 	Sleep((DWORD)ms);
 }
 #else
-static double now_ms(void)
+double guest_now_ms(void)
 {
 	struct timespec now;
 
@@ -58,10 +58,10 @@ static void sleep_for(double ms)
 
 void guest_spin(double ms)
 {
-	double end_ms = now_ms() + ms;
+	double end_ms = guest_now_ms() + ms;
 	volatile unsigned state = 1;
 
-	while (now_ms() < end_ms) {
+	while (guest_now_ms() < end_ms) {
 		for (int i = 0; i < 20000; i++)
 			state = state * 1664525 + 1013904223;
 	}
@@ -87,12 +87,12 @@ static void make_file(void)
 	fclose(file);
 }
 
-static void read_for(double ms)
+void guest_read(double ms)
 {
-	double end_ms = now_ms() + ms;
+	double end_ms = guest_now_ms() + ms;
 	FILE *file = open_file(FILE_NAME, "rb");
 
-	while (now_ms() < end_ms) {
+	while (guest_now_ms() < end_ms) {
 		if (fread(piece, 1, sizeof(piece), file) < sizeof(piece))
 			rewind(file);
 	}
@@ -105,7 +105,7 @@ static const struct kind {
 } kinds[] = {
 	{ "\"kind\":\"cpu\",\"variant\":\"compute\"", guest_spin },
 	{ "\"kind\":\"sleep\",\"variant\":\"once\"", sleep_for },
-	{ "\"kind\":\"file\",\"variant\":\"cached-big\",\"file\":\"" FILE_NAME "\"", read_for },
+	{ "\"kind\":\"file\",\"variant\":\"cached-big\",\"file\":\"" FILE_NAME "\"", guest_read },
 };
 
 static unsigned setting(const char *name)
@@ -142,8 +142,8 @@ bool guest_frame(const char *thread)
 	}
 	/* The first frames may take seconds. */
 	if (present_count < GAP_MIN_FRAMES)
-		due_ms = now_ms() + WARM_UP_MS;
-	if ((present_count >= due_frame && now_ms() >= due_ms) || present_count == PRESENTS_MAX) {
+		due_ms = guest_now_ms() + WARM_UP_MS;
+	if ((present_count >= due_frame && guest_now_ms() >= due_ms) || present_count == PRESENTS_MAX) {
 		if (stall_count == setting("STALLS_COUNT") || stall_count == STALLS_MAX || present_count == PRESENTS_MAX) {
 			write_record(thread);
 			return false;
@@ -151,12 +151,12 @@ bool guest_frame(const char *thread)
 		struct stall *stall = &stalls[stall_count];
 
 		stall->kind = &kinds[stall_count++ % (sizeof(kinds) / sizeof(kinds[0]))];
-		stall->start_ms = now_ms();
+		stall->start_ms = guest_now_ms();
 		stall->kind->run(50 + rand() % 100);
-		stall->end_ms = now_ms();
+		stall->end_ms = guest_now_ms();
 		due_ms = stall->end_ms + 200 + rand() % 150;
 		due_frame = present_count + GAP_MIN_FRAMES;
 	}
-	presents_ms[present_count++] = now_ms();
+	presents_ms[present_count++] = guest_now_ms();
 	return true;
 }

@@ -7,3 +7,6 @@
 /* Call before each present. False once the record is written and the program should end. */
 bool guest_frame(const char *thread);
 void guest_spin(double ms);
+/* Reads level.pak over and over. */
+void guest_read(double ms);
+double guest_now_ms(void);

@@ -8,9 +8,9 @@ shared_module('glx_preload', 'glx_preload.c', 'guest.c', include_directories: ro
 mingw = find_program('x86_64-w64-mingw32-gcc', required: false)
 if mingw.found()
   custom_target('d3d11-game',
-    input: ['d3d11_game.c', 'guest.c'],
+    input: ['d3d11_game.c', 'd3d11_window.c', 'guest.c'],
     output: 'd3d11-game.exe',
-    depend_files: 'guest.h',
+    depend_files: ['d3d11_window.h', 'guest.h'],
     command: [mingw, '-O2', '-Wall', '-I', meson.project_source_root(), '@INPUT@', '-o', '@OUTPUT@', '-ld3d11', '-ldxguid'],
     build_by_default: true)
 endif

@@ -2,12 +2,15 @@
 # The test bed's Debian 13 tree: making it, and running commands in it. Sourced by tools/testbed, after tools/suite.sh.
 # shellcheck disable=SC2154 # source_dir and build_dir come from tools/suite.sh.
 
-tree=$(realpath -m "${TESTBED_DIR:-/var/tmp/culprit-testbed}")
+readonly DEFAULT_TREE=/var/tmp/culprit-testbed
+tree=$(realpath -ms "${TESTBED_DIR:-$DEFAULT_TREE}")
 readonly TREE_RELEASE=trixie
 # Marks a folder as a finished tree.
 readonly TREE_STAMP=.culprit-testbed
 # The user's id is one that no person on the host is likely to have, since /tmp is shared.
 readonly PLAYER=player PLAYER_ID=50000
+# The exit status where the tree cannot be made.
+skip_status=0
 
 skip_testbed() {
 	echo "skipped: the test bed cannot be made here: $*"
@@ -22,7 +25,7 @@ debian_mirror() {
 # Runs as the first process of the new namespaces. Everything that the command starts ends with it.
 # become_tree USER online|offline COMMAND...
 become_tree() {
-	local folder user=$1 network=$2 here=$PWD
+	local folder others user=$1 network=$2 here=$PWD
 
 	set -e
 	mount --bind "$tree" "$tree"
@@ -34,7 +37,8 @@ become_tree() {
 	# An X server in here cannot tell which display numbers the host uses, and would replace the host's socket.
 	mkdir -p "$tree/tmp/.X11-unix"
 	mount -t tmpfs tmpfs "$tree/tmp/.X11-unix"
-	for folder in "$source_dir" "$build_dir" ${TESTBED_BIND:+${TESTBED_BIND//:/ }}; do
+	IFS=: read -ra others <<<"${TESTBED_BIND:-}"
+	for folder in "$source_dir" "$build_dir" "${others[@]}"; do
 		[[ -d $folder ]] || continue
 		folder=$(realpath "$folder")
 		mkdir -p "$tree$folder"
@@ -99,6 +103,7 @@ install_in_tree() {
 	local package missing=() installed
 	local apt=(in_tree root online env DEBIAN_FRONTEND=noninteractive apt-get -qq -o Acquire::Retries=3)
 
+	# shellcheck disable=SC2016 # dpkg expands it.
 	installed=$(in_tree root online dpkg-query --show --showformat='${db:Status-Status} ${Package}\n')
 	for package; do
 		grep -qxF "installed $package" <<<"$installed" || missing+=("$package")
@@ -126,7 +131,7 @@ make_tree() {
 	unshare --mount --pid --ipc --net --fork --mount-proc true 2>/dev/null || skip_testbed "namespaces are not allowed"
 	mkdir -p "$tree"
 	# Whoever can change the tree could run programs as root.
-	[[ -O $tree && ! -L ${TESTBED_DIR:-/var/tmp/culprit-testbed} ]] || die "$tree is a link, or another user's"
+	[[ -O $tree && ! -L $tree ]] || die "$tree is a link, or another user's"
 	exec {lock}<"$tree"
 	flock "$lock"
 	[[ -e $tree/$TREE_STAMP ]] || bootstrap_tree

@@ -1,0 +1,34 @@
+# shellcheck shell=bash
+# The test game on Mesa's drivers for real GPUs, above the validation layer.
+# shellcheck source=tests/testbed/harness.sh
+source "$(dirname "${BASH_SOURCE[0]}")/harness.sh"
+
+# play_in_each_mode DRIVER
+play_in_each_mode() {
+	local settings
+
+	use_driver "$1"
+	for settings in mode=off mode=fps mode=full mode=full,zones,counters=all,record; do
+		options "$settings"
+		play --presents "$(sized 200 1000)" --pace 5 --rebuild-every 90 --stall cpu:130:300
+		expect "the real driver with $settings" '.[0].driver | ascii_downcase | contains($name)' --arg name "$1"
+		expect_all_frames_counted
+		expect "the stall to be found with $settings" 'slow_frame(130).ms | between(300; infinite)'
+	done
+	figure "$(holds '.[0] | "\(.gpu), \(.driver)"' --raw-output)"
+}
+
+test_radv_is_valid_in_each_mode() {
+	play_in_each_mode radv
+}
+
+test_nvk_is_valid_in_each_mode() {
+	play_in_each_mode nvk
+}
+
+test_validation_sees_an_error_on_radv() {
+	use_driver radv
+	launch_game --presents 10 --hazard
+	reap
+	grep -q SYNC-HAZARD out || fail "the planted error went unseen"
+}

@@ -1,0 +1,145 @@
+# shellcheck shell=bash
+# A Direct3D 11 game with a game thread, a render thread and a job pool, under Wine and DXVK.
+# shellcheck source=tests/testbed/harness.sh
+source "$(dirname "${BASH_SOURCE[0]}")/harness.sh"
+
+readonly STALL_MS=300
+# DXVK presents on a thread of its own, up to this many frames behind the game.
+readonly FRAMES_BEHIND=3
+
+# A Wine prefix takes seconds and 800 MB to make, so the tests take turns with one.
+make_prefix() {
+	local key
+
+	[[ ! -e $WINEPREFIX/finished ]] || return 0
+	wineboot --init || return
+	# Xvfb's refresh rate is 0 Hz, and DXVK divides by it.
+	for key in UseXRandR UseXVidMode; do
+		wine reg add 'HKCU\Software\Wine\X11 Driver' /v $key /d N /f || return
+	done
+	wineserver --wait
+	# Writing it out later would disturb the game.
+	sync --file-system "$WINEPREFIX"
+	touch "$WINEPREFIX/finished"
+}
+
+build_engine() {
+	local root=$testbed_dir/../.. library
+
+	x86_64-w64-mingw32-gcc -O2 -Wall -Wextra -Werror -I "$root" "$testbed_dir/engine.c" \
+		"$root"/bench/stalls/{d3d11_window,guest}.c -o engine.exe -ld3d11 -ldxguid || fail "cannot build the game"
+	for library in d3d11 dxgi; do
+		ln -s "/usr/lib/dxvk/wine64/$library.dll.so" "$library.dll"
+	done
+	head -c 16M /dev/zero >level.pak
+}
+
+use_wine() {
+	local lock
+
+	# Without the last override, a crash waits for ever in Wine's debugger.
+	export WINEPREFIX=$HOME/testbed-wine WINEDEBUG=-all \
+		WINEDLLOVERRIDES='mscoree,mshtml=;d3d11,dxgi=n;winedbg.exe=d'
+	environment=(CULPRIT=1 VK_LOADER_DEBUG= DXVK_LOG_LEVEL=warn)
+	open_display
+	mkdir -p "$WINEPREFIX"
+	exec {lock}<"$WINEPREFIX"
+	flock "$lock"
+	make_prefix >prefix.log 2>&1 || fail "cannot make a Wine prefix: $(<prefix.log)"
+	build_engine
+}
+
+# play_engine OPTION...: a whole run, whose frames and rate must be those of the game's own log.
+play_engine() {
+	launch wine engine.exe "$@"
+	reap
+	((status == 0)) || fail "the game ended with status $status"
+	! grep '^culprit: ' err || fail "Culprit complained"
+	expect "DXVK, and the game's name" '.[0] | (.engine | equals("DXVK")) and (.game | equals("engine"))'
+	expect "a summary at the exit" 'run_summary'
+	tell_headline
+	check "the game's own count of frames, but for those of its start" \
+		'run_summary.frames | between(($presents | length) - 1 - $behind - $start; ($presents | length))' \
+		--argjson behind $FRAMES_BEHIND --argjson start "$(holds 'if run_summary.outside_play.loading_s > 0 then 30 else 0 end')"
+	check "the game's own rate" 'run_summary as $run | $run.fps | within_tenth_of(own_frames[-$run.frames:] | fps)'
+}
+
+# check_stall THREAD:KIND:FRAME:MS
+check_stall() {
+	local thread kind frame ms
+
+	IFS=: read -r thread kind frame ms <<<"$1"
+	# Linux names the main thread after the executable.
+	[[ $thread != game ]] || thread=engine.exe
+	check "the stall $1 to be a stutter" "slow_near($frame) | is_stutter_of($ms)"
+	holds "$(<"$testbed_dir/checks.jq") slow_near($frame) | .cause == \"$kind\" and .thread == \"$thread\"" &>/dev/null
+}
+
+# play_with_stalls OPTION...: each kind of stall on each kind of thread.
+play_with_stalls() {
+	local thread kind stall stalls=() frame=100 named=0
+
+	for kind in cpu sleep file; do
+		for thread in game render job; do
+			stalls+=("$thread:$kind:$((frame += 45)):$STALL_MS")
+		done
+	done
+	# shellcheck disable=SC2046 # Each becomes two words.
+	play_engine --frames $((frame + 45)) $(printf -- '--stall %s ' "${stalls[@]}") "$@"
+	for stall in "${stalls[@]}"; do
+		! check_stall "$stall" || named=$((named + 1))
+	done
+	figure "$named of ${#stalls[@]} stalls have the right cause and thread"
+	# On a busy machine, a stall that computes may rightly be called preempted.
+	((named >= ${#stalls[@]} - 2)) || missed+=("expected all stalls but two to be named rightly")
+}
+
+test_stalls_on_each_thread_are_named() {
+	use_wine
+	play_with_stalls --cap 60
+	conclude
+}
+
+test_stalls_are_named_on_radv() {
+	use_wine
+	use_driver radv
+	options mode=full
+	play_with_stalls --cap 60
+	expect "the real driver" '.[0].driver | test("radv")'
+	conclude
+}
+
+check_paced_at_60() {
+	check "the game to hold its cap" 'own_frames | map(.ms) | percentile(50) | near(1000 / 60; 1.5)'
+	check "the bound to be its pace" 'run_summary.bound | equals("pace")'
+	conclude
+}
+
+test_a_cap_of_the_game_is_its_pace() {
+	use_wine
+	play_engine --frames "$(sized 300 1200)" --cap 60
+	check_paced_at_60
+}
+
+test_a_cap_of_dxvk_is_its_pace() {
+	use_wine
+	environment+=(DXVK_FRAME_RATE=60)
+	play_engine --frames "$(sized 300 1200)"
+	check_paced_at_60
+}
+
+test_a_cap_is_its_pace_while_another_program_takes_a_core() {
+	use_wine
+	(($(nproc) >= 2)) || skip "it needs two processors"
+	sha256sum /dev/zero &
+	play_engine --frames "$(sized 300 1200)" --cap 60
+	check_paced_at_60
+}
+
+test_a_game_that_terminates_itself_loses_nothing() {
+	use_wine
+	play_engine --frames 200 --cap 60 --terminate --stall "game:sleep:190:$STALL_MS"
+	check "the last stall" "slow_near(190) | is_stutter_of($STALL_MS)"
+	! grep -Ei 'killed|crashed' report.txt || missed+=("expected the report to tell of no crash")
+	conclude
+}

@@ -1,0 +1,116 @@
+# shellcheck shell=bash
+# What the test bed's tests use, beyond the stress tests' harness: real drivers and a window manager.
+# shellcheck source=tests/stress/harness.sh
+source "$(dirname "${BASH_SOURCE[0]}")/../stress/harness.sh"
+
+testbed_dir=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
+culprit=$build_dir/cli/culprit
+# A large game on a software driver takes this long to load.
+DEADLINE_S=180
+
+# use_driver radv|nvk: Mesa's real driver, with drm-shim in place of the kernel. It executes nothing.
+use_driver() {
+	local manifests=/usr/share/vulkan/icd.d
+
+	environment+=("MESA_VK_WSI_DEBUG=sw,noshm,linear")
+	case $1 in
+	radv) environment+=(LD_PRELOAD=libamdgpu_noop_drm_shim.so AMDGPU_GPU_ID=vangogh "VK_ICD_FILENAMES=$manifests/radeon_icd.json") ;;
+	nvk) environment+=(LD_PRELOAD=libnouveau_noop_drm_shim.so NOUVEAU_CHIPSET=160 "VK_ICD_FILENAMES=$manifests/nouveau_icd.json") ;;
+	esac
+}
+
+# check WHAT FILTER [JQ_OPTION...]: as `expect`, with the filters of this folder too. A game takes long to run, so the test
+# goes on after a failure, and `conclude` fails it.
+check() {
+	local output
+
+	output=$(holds "$(<"$testbed_dir/checks.jq") $2" "${@:3}" 2>&1) || missed+=("expected $1: $output")
+}
+missed=()
+
+conclude() {
+	((${#missed[@]} == 0)) || fail "$(printf '%s\n' "${missed[@]}")"
+}
+
+# Gives the report's first lines, and the summary's main fields, as figures.
+tell_headline() {
+	"$culprit" report "$(recording)" >report.txt || fail "the report failed"
+	figure "$(head -n 1 report.txt)"
+	figure "$(holds 'run_summary | {frames, seconds, fps, bound, outside_play} | del(..|nulls)' --compact-output)"
+}
+
+# The desktop
+
+open_desktop() {
+	xvfb_options=()
+	open_display
+	openbox --sm-disable --startup "touch $scratch/managed" >openbox.log 2>&1 &
+	poll "the window manager" test -e managed
+	open_other_window
+	other_window=$(window_named '^Other$')
+}
+
+# window_named PATTERN
+window_named() {
+	timeout $DEADLINE_S xdotool search --sync --onlyvisible --limit 1 --name "$1" || fail "no window is named $1"
+}
+
+activate() {
+	timeout $DEADLINE_S xdotool windowactivate --sync "$1" || fail "cannot activate a window"
+}
+
+# launch_real_game [--gl] -- COMMAND...: as a player would, with default options and no validation.
+launch_real_game() {
+	environment=("HOME=$scratch" SDL_AUDIODRIVER=dummy ALSOFT_DRIVERS=null VK_LOADER_DEBUG=)
+	launch "$culprit" run "$@"
+}
+
+# mark STEP: notes in timeline.jsonl that a step begins now, by the recording's clock and by perf's. The recording's
+# folder is made just after the first present.
+mark() {
+	local uptime_s
+
+	read -r uptime_s _ </proc/uptime
+	jq -nc --arg step "$1" "{\$step, t: ($EPOCHREALTIME - $(stat --format %.3W "$(recording)")), monotonic_s: $uptime_s}" \
+		>>timeline.jsonl
+}
+
+# minimise_for SECONDS: the game's $window.
+minimise_for() {
+	mark minimised
+	timeout $DEADLINE_S xdotool windowminimize --sync "${window:?}" || fail "cannot minimise the game"
+	sleep "$1"
+	activate "$window"
+	mark play
+}
+
+# unfocus_for SECONDS
+unfocus_for() {
+	mark unfocused
+	activate "$other_window"
+	sleep "$1"
+	activate "$window"
+	mark play
+}
+
+# Asks the game to close its window, as a click on the frame's button does.
+close_game() {
+	mark closing
+	xdotool key alt+F4
+	reap
+	((status == 0)) || fail "the game ended with status $status"
+}
+
+# play_large_game: for a game that has loaded, has its $window, and was started with `record`. It has no log of its
+# own, so the summary is checked against frames.csv and the timeline.
+play_large_game() {
+	activate "$window"
+	mark play
+	sleep 20
+	minimise_for 10
+	sleep 10
+	unfocus_for 5
+	sleep 10
+	close_game
+	tell_headline
+}
