@@ -28,6 +28,7 @@ struct import {
 	struct columns columns;
 	struct text *problem;
 	double ms_per_unit; /* 0 until a row has told. */
+	bool has_times;
 	size_t rows, unreadable_rows, overfull_rows, previous_cells;
 	size_t stream_count, latest_stream;
 	struct stream streams[STREAMS_MAX];
@@ -145,6 +146,7 @@ static bool add_frame(struct import *import, const struct table_row *row, double
 	}
 	if (frame >= 1 && frame < FRAME_NUMBER_MAX)
 		series_set_number(import->series, stream->count, (uint64_t)frame);
+	import->has_times |= !isnan(t_s);
 	stream->generated += *type && strcasecmp(type, "Application") != 0 && strcasecmp(type, "NA") != 0;
 	stream->causes[stream->count] = cause_of(cell(import, row, COLUMN_CAUSE));
 	stream->frames[stream->count++] = (struct series_frame){
@@ -245,6 +247,10 @@ static void describe(const struct import *import, const struct stream *stream)
 	if (series->is_sampled)
 		text_add(&caveat, "This log holds samples and not every frame, so its lows are unreliable; "
 		                  "MangoHud logs every frame with log_interval=0. ");
+	else if (series->source == SERIES_MANGOHUD && !import->has_times)
+		text_add(&caveat,
+		         "This log has no times in a column `elapsed`, so its rows are taken for every frame, though they "
+		         "may be samples. ");
 	if (skipped > 0) {
 		text_add(&caveat, "Skipped ");
 		text_add_counted(&caveat, skipped, "row");

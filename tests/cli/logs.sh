@@ -60,6 +60,8 @@ test_samples_are_said_to_be_so() {
 	has stdout "holds samples and not every frame"
 	exits 0 "$culprit" compare --json log.csv log.csv
 	json_holds '.sides[0].runs[0].seconds == 20'
+	mangohud RATE,MS,20,0, >log.csv
+	reads_right log.csv '(.caveat | contains("may be samples"))'
 }
 
 # own_log SLOW [ORDINARY]: 300 frames of 10 ms, three of them 80, with these words in the column of causes.
