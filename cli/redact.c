@@ -14,15 +14,16 @@
 #define NAME_BYTES 256
 /* A shorter name, such as "max" or "will", is too often a word. It is sought only in paths. */
 #define DISTINCT_BYTES 5
+#define WIDE_MARK_BYTES 3
 #define SEPARATORS "/\\"
 #define DELIMITERS " \t\r\n\"'`,;()[]<>="
 
 /* Names that identify nobody, or that are common in paths and reports. Each has a space on both sides. */
 static const char ordinary_names[] =
 	" admin amd arch archlinux batch bazzite bin build cachyos crash culprit data debian deck default desktop dev "
-    "fedora"
+	"fedora"
 	" focus frame game gamer games gaming guest home host intel laptop lib linux local localhost main media nixos "
-    "nobody"
+	"nobody"
 	" nvidia player power public radeon render root runner scene server share sleep src steam steamdeck steamuser test"
 	" timer tmp ubuntu user users usr var vulkan wine ";
 
@@ -70,9 +71,22 @@ static bool is_among(char byte, const char *set)
 	return byte && strchr(set, byte);
 }
 
-static bool is_letter(char byte)
+/* Typographic quotes, dashes and the ellipsis, and U+FFFD, which stands for a line break in a recording. */
+static bool is_wide_mark(const char *at)
 {
-	return (unsigned char)byte >= 0x80 || isalnum((unsigned char)byte);
+	return strncmp(at, "\xE2\x80", 2) == 0 || strncmp(at, "\xEF\xBF\xBD", WIDE_MARK_BYTES) == 0;
+}
+
+/* Digits count too. */
+static bool is_letter(const char *at)
+{
+	return (unsigned char)*at >= 0x80 ? !is_wide_mark(at) : isalnum((unsigned char)*at);
+}
+
+static bool follows_letter(struct source source, const char *at)
+{
+	return at > source.start && is_letter(at - 1) &&
+	       !(at - source.start >= WIDE_MARK_BYTES && is_wide_mark(at - WIDE_MARK_BYTES));
 }
 
 static bool is_listed(const char *list, const char *name, size_t length)
@@ -117,6 +131,9 @@ static size_t name_length(const char *name, bool has_spaces)
 
 	if (has_spaces && spaced > length && is_among(name[spaced], SEPARATORS) && name[spaced - 1] != ' ')
 		return spaced;
+	for (size_t i = 0; i < length; i++)
+		if (is_wide_mark(name + i))
+			length = i;
 	while (length > 0 && name[length - 1] == '.')
 		length--;
 	return length;
@@ -158,7 +175,7 @@ static const char *replace_in_place(struct text *out, const char *at, bool start
 		size_t length = name ? name_length(name, place->has_spaces) : 0;
 
 		/* Public and steamuser are folders of every Proton prefix. */
-		if (length == 0 || !is_letter(*name) || !skip(name + length, place->after) ||
+		if (length == 0 || !is_letter(name) || !skip(name + length, place->after) ||
 		    (!place->is_home && is_listed(" public steamuser ", name, length)))
 			continue;
 		if (!place->is_unsure)
@@ -189,7 +206,7 @@ static const char *replace_name(struct text *out, struct source source, const ch
 	const struct name *found = NULL;
 
 	for (const struct name *name = known.names; name < known.names + known.name_count; name++) {
-		if (strncasecmp(at, name->text, name->length) != 0 || is_letter(at[name->length]) ||
+		if (strncasecmp(at, name->text, name->length) != 0 || is_letter(at + name->length) ||
 		    (found && found->length > name->length))
 			continue;
 
@@ -211,10 +228,10 @@ static bool rewrite(struct text *out, struct source source)
 	const char *copied = source.start;
 
 	for (const char *at = source.start; at < source.end;) {
-		bool starts_word = at == source.start || !is_letter(at[-1]);
+		bool starts_word = !follows_letter(source, at);
 
 		if (at > source.start &&
-		    (is_letter(*at) ? !starts_word : is_among(*at, SEPARATORS) && is_among(at[-1], SEPARATORS))) {
+		    (is_letter(at) ? !starts_word : is_among(*at, SEPARATORS) && is_among(at[-1], SEPARATORS))) {
 			at++;
 			continue;
 		}

@@ -25,6 +25,7 @@ test_any_home_folder_becomes_a_tilde() {
 		'Z:\home\bob\Games\x.pak' '~\Games\x.pak' \
 		/run/host/home/bob/lib.so '~/lib.so' \
 		/root/x '~/x' \
+		$'no file\xEF\xBF\xBD/home/bob\xE2\x80\xA6' $'no file\xEF\xBF\xBD~\xE2\x80\xA6' \
 		.../carol/.local/share/Steam/x '~/.local/share/Steam/x'
 }
 
@@ -42,6 +43,7 @@ test_other_places_lose_the_name_and_keep_the_rest() {
 test_the_name_in_another_users_recording_is_found_wherever_it_stands() {
 	becomes 'saved by robert' 'saved by USER' \
 		/mnt/disk/Robert/x /mnt/disk/USER/x \
+		$'hello robert\xEF\xBF\xBD' $'hello USER\xEF\xBF\xBD' \
 		robert_1.sav USER_1.sav \
 		'roberts, robert_update' 'roberts, robert_update' \
 		/home/robert/x '~/x'
