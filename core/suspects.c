@@ -115,7 +115,7 @@ static struct candidate candidate_of(struct history *thread, const struct mix *g
  */
 static bool kept_its_rhythm(const struct evidence *evidence, const struct history *thread)
 {
-	uint32_t rests = DOING_SLEEPS | DOING(CAUSE_FILE);
+	uint32_t rests = DOING_SLEEPS | (has_habit(thread, DOING(CAUSE_FILE)) ? DOING(CAUSE_FILE) : 0);
 	struct interval span = evidence->frame->span;
 	struct mix mix = { 0 };
 

@@ -83,6 +83,22 @@ TEST(a_thread_that_submits_in_every_frame_is_blamed_though_it_mostly_reads)
 	assert_blames(CAUSE_FILE, "render", "");
 }
 
+TEST(reading_and_unpacking_on_a_thread_that_usually_naps_is_not_its_usual_rhythm)
+{
+	double now_ms = 0;
+
+	stage_begin();
+	stage_thread("game", OWNER_GAME_MAIN, CAUSE_HANDOFF, -1);
+	for (int frame = 0; now_ms < END_MS; frame++) {
+		if (frame == STALL_FRAME)
+			now_ms = compute(stage_act(GAME, CAUSE_FILE, now_ms, 40));
+		now_ms = stage_act(GAME, CAUSE_CPU, now_ms, 7);
+		stage_present(stage_act(PRESENTER, CAUSE_CPU, now_ms, 1));
+		now_ms = stage_act(GAME, CAUSE_SLEEP, now_ms, 3);
+	}
+	assert_blames(CAUSE_CPU, "game", "");
+}
+
 static double sleep_counted_as_delay(double now_ms)
 {
 	now_ms = stage_act(GAME, CAUSE_SLEEP, now_ms, 150);
@@ -139,6 +155,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(an_uploader_that_submits_now_and_then_is_not_blamed_for_a_spike_beside_it),
 		cmocka_unit_test(a_thread_that_submits_in_every_frame_is_blamed_though_it_mostly_reads),
+		cmocka_unit_test(reading_and_unpacking_on_a_thread_that_usually_naps_is_not_its_usual_rhythm),
 		cmocka_unit_test(a_sleep_that_the_kernel_counts_as_a_wait_for_a_processor_stays_a_sleep),
 		cmocka_unit_test(another_process_is_named_only_if_others_were_seen_to_run),
 		cmocka_unit_test(a_rival_is_known_by_where_it_ran_during_the_stall_and_not_afterwards),
