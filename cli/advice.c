@@ -51,13 +51,14 @@ static const struct advice advices[CAUSE_COUNT] = {
 		"Give such work a budget per frame, or move it to a worker.",
 	},
 	[CAUSE_FILE] = {
-		"Put the game on an SSD, pause downloads and backups, and leave some RAM free for the file cache.",
+		"If the data came from the disk or waited for a sync, put the game on an SSD, pause downloads and backups, and "
+		"leave some RAM free for the file cache. A faster disk does not help reads from the page cache.",
 		"Read ahead on a thread that no frame waits for, and touch mapped files there first. Write saves and logs in "
 		"the background, and never fsync within a frame.",
 	},
 	[CAUSE_PAGING] = {
-		"Close programs that hold much memory, so that the game is not swapped out. If RAM is short, zram is far "
-		"quicker than swap on a disk.",
+		"If there were major faults, close programs that hold much memory, so that the game is not swapped out; zram is "
+		"far quicker than swap on a disk. Other faults come from how the game uses memory, which only its developer can mend.",
 		"Reuse large buffers instead of allocating and freeing them, since every fresh page faults when first "
 		"touched. Touch new memory while loading or on a worker.",
 	},
@@ -73,13 +74,15 @@ static const struct advice advices[CAUSE_COUNT] = {
 		"deadline, not for a fixed time.",
 	},
 	[CAUSE_HANDOFF] = {
-		"The wait may be for another process, such as wineserver, the display server or the sound server. Turn off "
-		"other overlays, and under Wine use ntsync or fsync if you can.",
+		"What the game waited for was not seen. It may be another process, such as the display server or the sound "
+		"server, a device, or a timeout of its own. Try without other overlays. Under Wine it may be wineserver, which "
+		"opens the game's files and, without ntsync or fsync, handles its locks.",
 		"Find what the named thread waits for, with a scheduler trace (perf sched) or a debugger. Keep round trips to "
 		"other processes out of the frame.",
 	},
 	[CAUSE_PREEMPTED] = {
-		"Something else had the processors. Close or renice browsers, updaters, encoders and builds while you play.",
+		"If another process had the processor, close or renice browsers, updaters, encoders and builds while you play. "
+		"If the game's own threads had it, let it use all cores, or lower the settings that keep its workers busy.",
 		"Size thread pools to leave cores for the frame threads, lower the priority of background workers, and do not "
 		"spin while waiting or pin busy threads to one core.",
 	},

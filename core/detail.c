@@ -155,7 +155,7 @@ static void describe_file(struct account *account)
 		text_add_size(&account->brief, MAX(MAX(read_bytes, written_bytes), disk_bytes));
 	}
 	add_mark(account, CALL_FILE_READ, "read");
-	if (maps || (!read_bytes && !written_bytes))
+	if (maps || (!read_bytes && !written_bytes && !disk_bytes && !clue))
 		add_mark(account, maps ? CALL_MAJOR_FAULT : CALL_FAULT, "mapped-file fault");
 	if (disk_bytes) {
 		text_add_size(next_phrase(account), disk_bytes);
@@ -164,6 +164,10 @@ static void describe_file(struct account *account)
 		text_add(next_phrase(account), "from the page cache or the network");
 	}
 	add_mark(account, CALL_FILE_WRITE, "write");
+	if (written_bytes && !account->kinds[CALL_FILE_WRITE].mark.count) {
+		text_add_size(next_phrase(account), written_bytes);
+		text_add(&account->detail, " written");
+	}
 	if (clue && clue->where.syncing)
 		text_add(next_phrase(account), "waiting for a sync");
 }
