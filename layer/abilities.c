@@ -1,5 +1,6 @@
 #include "layer/abilities.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/log.h"
@@ -87,22 +88,35 @@ static bool offers_present_wait(const struct device *device, const struct offer 
 	return id.presentId && wait.presentWait;
 }
 
+/* From 24.1 on, Mesa's wait for a present to X11 uses only the swapchain's own state, and keeps its timeout. Earlier
+ * releases read the game's connection in it. NVIDIA's drivers have frozen games that turned present-wait on. */
+static bool has_harmless_present_wait(const struct abilities *abilities)
+{
+	const char *mesa = strstr(abilities->driver, " Mesa ");
+	char *rest;
+
+	if (!mesa)
+		return false;
+
+	unsigned long major = strtoul(mesa + strlen(" Mesa "), &rest, 10);
+
+	return major > 24 || (major == 24 && *rest == '.' && strtoul(rest + 1, NULL, 10) >= 1);
+}
+
 static void want_present_wait(struct abilities *abilities, const VkDeviceCreateInfo *request,
                               struct device_additions *to_add)
 {
-	const VkPhysicalDevicePresentIdFeaturesKHR *ids =
-		chain_find(request->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR);
+	const VkPhysicalDevicePresentWaitFeaturesKHR *wait =
+		chain_find(request->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR);
 
-	if (!device_request_has_extension(request, VK_KHR_SWAPCHAIN_EXTENSION_NAME) ||
-	    !device_request_can_have_present_wait(request))
-		return;
-	abilities->waits_for_presents = to_add->present_wait = true;
-	/* The last two give a meaning to ids too. */
-	abilities->gives_present_ids = !(ids && ids->presentId) &&
-	                               !device_request_has_extension(request, "VK_KHR_present_id2") &&
-	                               !device_request_has_extension(request, "VK_NV_low_latency2");
-	want(request, VK_KHR_PRESENT_ID_EXTENSION_NAME, to_add);
-	want(request, VK_KHR_PRESENT_WAIT_EXTENSION_NAME, to_add);
+	if (device_request_knows_present_ids(request)) {
+		abilities->waits_for_presents =
+			wait && wait->presentWait && device_request_has_extension(request, VK_KHR_PRESENT_WAIT_EXTENSION_NAME);
+	} else if (device_request_has_extension(request, VK_KHR_SWAPCHAIN_EXTENSION_NAME)) {
+		abilities->waits_for_presents = abilities->gives_present_ids = to_add->present_wait = true;
+		want(request, VK_KHR_PRESENT_ID_EXTENSION_NAME, to_add);
+		want(request, VK_KHR_PRESENT_WAIT_EXTENSION_NAME, to_add);
+	}
 }
 
 /* `read` is NULL if the driver cannot be asked for its name. */
@@ -191,7 +205,7 @@ void abilities_probe(struct device *device, const VkDeviceCreateInfo *request, s
 	abilities->has_hardware_counters =
 		has_properties2 && offers(&offer, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME) &&
 		counts_in_hardware(device, is_1_1 ? vk->GetPhysicalDeviceFeatures2 : vk->GetPhysicalDeviceFeatures2KHR);
-	if (has_properties2 && settings_may_time_display() &&
+	if (has_properties2 && settings_may_time_display() && has_harmless_present_wait(abilities) &&
 	    offers_present_wait(device, &offer,
 	                        is_1_1 ? vk->GetPhysicalDeviceFeatures2 : vk->GetPhysicalDeviceFeatures2KHR))
 		want_present_wait(abilities, request, to_add);
@@ -200,7 +214,8 @@ void abilities_probe(struct device *device, const VkDeviceCreateInfo *request, s
 
 void abilities_withdraw(struct abilities *abilities)
 {
-	abilities->calibrates = abilities->gives_feedback = abilities->waits_for_presents = false;
+	abilities->calibrates = abilities->gives_feedback = false;
+	abilities->waits_for_presents = abilities->gives_present_ids = false;
 }
 
 void abilities_read_vram(struct device *device, struct live_view *view)

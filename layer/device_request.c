@@ -46,75 +46,40 @@ bool device_request_has_extension(const VkDeviceCreateInfo *request, const char 
 	return false;
 }
 
-/* Where in this structure a feature that we add belongs; NULL if none does. */
-static VkBool32 *added_feature(const struct device_additions *added, const VkBaseInStructure *node)
+bool device_request_knows_present_ids(const VkDeviceCreateInfo *request)
 {
-	if (added->statistics && node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2)
-		return &((VkPhysicalDeviceFeatures2 *)node)->features.pipelineStatisticsQuery;
-	if (added->present_wait && node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR)
-		return &((VkPhysicalDevicePresentIdFeaturesKHR *)node)->presentId;
-	if (added->present_wait && node->sType == VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR)
-		return &((VkPhysicalDevicePresentWaitFeaturesKHR *)node)->presentWait;
-	return NULL;
+	return chain_find(request->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR) ||
+	       chain_find(request->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR) ||
+	       device_request_has_extension(request, "VK_KHR_present_id2") ||
+	       device_request_has_extension(request, "VK_NV_low_latency2");
 }
 
-/* The last structure of the game's in which one of them is off; NULL if there is none. */
-static const void *last_to_change(const struct device_additions *added, const VkDeviceCreateInfo *request)
+/* The game's chained features, if statistics are off in them; otherwise NULL. */
+static const void *features_to_change(const VkDeviceCreateInfo *request)
 {
-	const void *last = NULL;
+	const VkPhysicalDeviceFeatures2 *chained = chain_find(request->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
 
-	for (const VkBaseInStructure *node = request->pNext; node; node = node->pNext) {
-		const VkBool32 *feature = added_feature(added, node);
-
-		if (feature && !*feature)
-			last = node;
-	}
-	return last;
+	return chained && !chained->features.pipelineStatisticsQuery ? chained : NULL;
 }
 
-/* With our features on. The copy of `last` leads on to the rest of the game's chain. */
-static void copy_chain(const struct device_additions *added, const VkBaseInStructure *node, const void *last,
-                       void *room)
+/* Returns the copy of `last`, which leads on to the rest of the game's chain. */
+static void *copy_chain(const VkBaseInStructure *node, const void *last, void *room)
 {
 	for (;; node = node->pNext) {
 		VkBaseInStructure *copy = memcpy(room, node, chained_size(node->sType));
-		VkBool32 *feature = added_feature(added, copy);
 
-		if (feature)
-			*feature = VK_TRUE;
 		if (node == last)
-			return;
+			return copy;
 		room = (char *)room + aligned(chained_size(node->sType));
 		copy->pNext = room;
 	}
 }
 
-static bool can_have(const struct device_additions *added, const VkDeviceCreateInfo *request)
-{
-	const void *last = last_to_change(added, request);
-
-	return !last || copy_bytes(request->pNext, last);
-}
-
 bool device_request_can_have_statistics(const VkDeviceCreateInfo *request)
 {
-	return can_have(&(struct device_additions){ .statistics = true }, request);
-}
+	const void *last = features_to_change(request);
 
-bool device_request_can_have_present_wait(const VkDeviceCreateInfo *request)
-{
-	return can_have(&(struct device_additions){ .present_wait = true }, request);
-}
-
-/* Puts the structure in front, unless the game has one of its type. */
-static void add_if_missing(VkDeviceCreateInfo *ours, void *structure)
-{
-	VkBaseInStructure *node = structure;
-
-	if (chain_find(ours->pNext, node->sType))
-		return;
-	node->pNext = ours->pNext;
-	ours->pNext = node;
+	return !last || copy_bytes(request->pNext, last);
 }
 
 VkResult device_request_create(const struct device_additions *added, PFN_vkCreateDevice create,
@@ -122,7 +87,7 @@ VkResult device_request_create(const struct device_additions *added, PFN_vkCreat
                                const VkAllocationCallbacks *allocator, VkDevice *handle)
 {
 	const VkPhysicalDeviceFeatures2 *chained = chain_find(request->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
-	const void *last = last_to_change(added, request);
+	const void *last = added->statistics ? features_to_change(request) : NULL;
 	size_t chain_bytes = last ? copy_bytes(request->pNext, last) : 0;
 	char *room = calloc(1, chain_bytes + (request->enabledExtensionCount + ADDED_EXTENSIONS_MAX) * sizeof(char *));
 	VkDeviceCreateInfo ours = *request;
@@ -153,7 +118,9 @@ VkResult device_request_create(const struct device_additions *added, PFN_vkCreat
 
 	/* A feature may be asked for only where the game asks for its own. Some, against the rules, ask in both places. */
 	if (chain_bytes) {
-		copy_chain(added, request->pNext, last, room);
+		VkPhysicalDeviceFeatures2 *copy = copy_chain(request->pNext, last, room);
+
+		copy->features.pipelineStatisticsQuery = VK_TRUE;
 		ours.pNext = room;
 	}
 	if (added->statistics && (!chained || request->pEnabledFeatures)) {
@@ -167,8 +134,9 @@ VkResult device_request_create(const struct device_additions *added, PFN_vkCreat
 		ours.pNext = &counter_features;
 	}
 	if (added->present_wait) {
-		add_if_missing(&ours, &id_features);
-		add_if_missing(&ours, &wait_features);
+		id_features.pNext = (void *)ours.pNext;
+		wait_features.pNext = &id_features;
+		ours.pNext = &wait_features;
 	}
 
 	VkResult result = create(physical, &ours, allocator, handle);

@@ -8,13 +8,14 @@
 struct device_additions {
 	const char *extensions[ADDED_EXTENSIONS_MAX];
 	uint32_t extension_count;
-	bool statistics, hardware_counters, present_wait; /* The features. */
+	bool statistics, hardware_counters, present_wait; /* The features. The last only if the game knows no present ids. */
 };
 
 bool device_request_has_extension(const VkDeviceCreateInfo *request, const char *name);
 /* False if the feature is off in a structure that lies behind one that we cannot copy. */
 bool device_request_can_have_statistics(const VkDeviceCreateInfo *request);
-bool device_request_can_have_present_wait(const VkDeviceCreateInfo *request);
+/* Whether the game has made a choice of its own about present ids or present-wait, for or against. */
+bool device_request_knows_present_ids(const VkDeviceCreateInfo *request);
 
 /* The loader's link in the request has been moved on already. */
 VkResult device_request_create(const struct device_additions *added, PFN_vkCreateDevice create,

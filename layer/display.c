@@ -1,4 +1,8 @@
-/* vkWaitForPresentKHR is exempt from its swapchain's external synchronization, so the game's acquires and presents go
+/* A game may close its connection to the display at any moment between its calls, and no hook sees that. So our thread
+ * waits only where the driver's wait does not use that connection: never on a Wayland surface, and only on the drivers
+ * that abilities.c names.
+ *
+ * vkWaitForPresentKHR is exempt from its swapchain's external synchronization, so the game's acquires and presents go
  * on beside it. Only retiring and destroying the swapchain may not, which is why it is called in short slices.
  *
  * The call tells that a present is done with, and not whether it was seen. One that a mailbox replaced is done no later
@@ -15,40 +19,79 @@
 /* A hidden window's presents may never end. */
 #define GIVE_UP_NS NS_PER_S
 #define STOP_NS NS_PER_S
-#define IDLES_SELDOM_NS (250 * NS_PER_MS)
+/* A shorter wait of the game's may have found its present ended long before. */
+#define BLOCKED_NS (500 * NS_PER_US)
 
 static _Atomic uint32_t followed_serial;
-static _Atomic bool is_running;
+static _Atomic bool is_running, x_server_is_direct;
 /* The thread announces in `held` which swapchain it uses, and only then checks that it is still `offered`. */
 static _Atomic(struct swapchain *) offered, held;
-static _Atomic(const struct device *) offered_device;
 static struct bell work_bell, let_go_bell;
 static _Atomic uint32_t letting_go;
 static struct display_tally news_room[256];
 static struct ring news_ring;
 
-/* The game's own id is used as it is. We give ids only where the game cannot, so that the two never mix. */
-static uint64_t find_id(const struct device *device, VkPresentInfoKHR *ours, struct display_tag *tag)
+/* Any thread. Of two that come at once, one's news is dropped. */
+static void tell(const struct display_tally *news)
 {
-	const VkPresentIdKHR *given = chain_find(ours->pNext, VK_STRUCTURE_TYPE_PRESENT_ID_KHR);
+	static atomic_flag is_telling = ATOMIC_FLAG_INIT;
 
-	if (given)
-		return given->pPresentIds ? given->pPresentIds[tag->index] : 0;
-	if (!device->abilities.gives_present_ids || ours->swapchainCount > DISPLAY_SWAPCHAINS_MAX)
+	if (atomic_flag_test_and_set(&is_telling))
+		return;
+	ring_push(&news_ring, news);
+	atomic_flag_clear(&is_telling);
+}
+
+/* 0 if there is none. VkPresentId2KHR has the same members. */
+static uint64_t given_id(const VkPresentInfoKHR *info, VkStructureType type, uint32_t index)
+{
+	const VkPresentIdKHR *given = chain_find(info->pNext, type);
+
+	return given && given->pPresentIds ? given->pPresentIds[index] : 0;
+}
+
+static uint64_t give_id(struct swapchain *swapchain, VkPresentInfoKHR *ours, struct display_tag *tag)
+{
+	if (ours->swapchainCount > DISPLAY_SWAPCHAINS_MAX || chain_find(ours->pNext, VK_STRUCTURE_TYPE_PRESENT_ID_KHR))
 		return 0;
 	for (uint32_t i = 0; i < ours->swapchainCount; i++)
-		tag->ids[i] = i == tag->index ? ++tag->swapchain->display.last_id : 0;
+		tag->ids[i] = i == tag->index ? ++swapchain->display.last_id : 0;
 	tag->node = (VkPresentIdKHR){ VK_STRUCTURE_TYPE_PRESENT_ID_KHR, ours->pNext, ours->swapchainCount, tag->ids };
 	ours->pNext = &tag->node;
 	return tag->ids[tag->index];
 }
 
-/* A Wayland compositor tells at once of a frame that it dropped, which would pass for one that it showed early. */
-static bool can_follow(const struct swapchain *swapchain)
+/* Outside FIFO, a Wayland compositor ends a present as soon as it drops it, and XWayland as soon as it has passed it
+ * on. Either would pass for a frame that was shown early. */
+static bool ends_on_display(const struct swapchain *swapchain)
 {
-	return !swapchain->retired &&
-	       (!swapchain->native.wayland.surface || swapchain->present_mode == VK_PRESENT_MODE_FIFO_KHR ||
-	        swapchain->present_mode == VK_PRESENT_MODE_FIFO_RELAXED_KHR);
+	return swapchain->present_mode == VK_PRESENT_MODE_FIFO_KHR ||
+	       (!swapchain->native.wayland.surface && (!swapchain->native.x11 || x_server_is_direct));
+}
+
+static void tag_swapchain(struct swapchain *swapchain, VkPresentInfoKHR *ours, struct display_tag *tag)
+{
+	const struct abilities *abilities = &swapchain->device->abilities;
+	bool may_wait = abilities->waits_for_presents && !swapchain->native.wayland.surface;
+
+	tag->at_ns = clock_now_ns();
+	/* We give ids only where the game cannot, so that the two never mix. */
+	tag->id = may_wait && abilities->gives_present_ids ? give_id(swapchain, ours, tag)
+	                                                   : given_id(ours, VK_STRUCTURE_TYPE_PRESENT_ID_KHR, tag->index);
+	if (may_wait && tag->id) {
+		tag->swapchain = swapchain;
+		return;
+	}
+
+	uint64_t id = tag->id ? tag->id : given_id(ours, STRUCTURE_TYPE_PRESENT_ID_2, tag->index);
+	struct noted_present *noted = &swapchain->display.noted[id % COUNT_OF(swapchain->display.noted)];
+
+	/* In another mode, the game's waits do not tell which frames were never shown. */
+	if (id && swapchain->present_mode == VK_PRESENT_MODE_FIFO_KHR) {
+		noted->id = 0;
+		noted->at_ns = tag->at_ns;
+		noted->id = id;
+	}
 }
 
 void display_tag_present(struct device *device, VkPresentInfoKHR *ours, struct display_tag *tag)
@@ -56,15 +99,11 @@ void display_tag_present(struct device *device, VkPresentInfoKHR *ours, struct d
 	uint32_t serial = atomic_load_explicit(&followed_serial, memory_order_relaxed);
 
 	tag->swapchain = NULL;
-	if (!serial || !device->abilities.waits_for_presents)
-		return;
-	for (tag->index = 0; tag->index < ours->swapchainCount; tag->index++) {
+	for (tag->index = 0; serial && tag->index < ours->swapchainCount; tag->index++) {
 		struct swapchain *swapchain = handle_map_find(&device->swapchains, HANDLE_BITS(ours->pSwapchains[tag->index]));
 
-		if (swapchain && swapchain->serial == serial && can_follow(swapchain)) {
-			tag->swapchain = swapchain;
-			tag->id = find_id(device, ours, tag);
-			tag->at_ns = clock_now_ns();
+		if (swapchain && swapchain->serial == serial && !swapchain->retired && ends_on_display(swapchain)) {
+			tag_swapchain(swapchain, ours, tag);
 			return;
 		}
 	}
@@ -78,7 +117,7 @@ static bool may_replace(const struct swapchain *swapchain)
 
 void display_presented(const struct display_tag *tag, const VkPresentInfoKHR *ours, VkResult result)
 {
-	if (!tag->swapchain || !tag->id || result < 0)
+	if (!tag->swapchain || result < 0)
 		return;
 
 	struct display_log *log = &tag->swapchain->display;
@@ -88,7 +127,6 @@ void display_presented(const struct display_tag *tag, const VkPresentInfoKHR *ou
 		RING_INIT_ON(&log->ring, log->awaited);
 	}
 	ring_push(&log->ring, &(struct awaited_present){ tag->id, tag->at_ns, may_replace(tag->swapchain) });
-	atomic_store_explicit(&offered_device, tag->swapchain->device, memory_order_relaxed);
 	offered = tag->swapchain;
 	bell_ring(&work_bell);
 }
@@ -110,20 +148,6 @@ void display_let_go(struct swapchain *swapchain)
 	await_release(swapchain, BELL_FOREVER);
 }
 
-void display_pause(const struct device *device)
-{
-	static _Atomic int64_t idled_ns;
-
-	if (!offered || offered_device != device)
-		return;
-
-	int64_t now_ns = clock_now_ns();
-
-	/* A game that waits in every frame is not leaving, and would pay for each pause. */
-	if (now_ns - atomic_exchange(&idled_ns, now_ns) >= IDLES_SELDOM_NS)
-		await_release(atomic_exchange(&offered, NULL), now_ns + STOP_NS);
-}
-
 static VkResult wait_for(const struct swapchain *swapchain, uint64_t id, int64_t timeout_ns)
 {
 	const struct device *device = swapchain->device;
@@ -140,6 +164,27 @@ static bool is_done(VkResult result)
 	return result == VK_SUCCESS || result == VK_SUBOPTIMAL_KHR;
 }
 
+void display_game_waited(struct device *device, VkSwapchainKHR chain, uint64_t id, int64_t start_ns, VkResult result)
+{
+	struct swapchain *swapchain = id && is_done(result) ? swapchain_hold(device, chain) : NULL;
+
+	if (!swapchain)
+		return;
+
+	struct noted_present *noted = &swapchain->display.noted[id % COUNT_OF(swapchain->display.noted)];
+	int64_t now_ns = clock_now_ns(), took_ns = now_ns - noted->at_ns;
+
+	if (atomic_compare_exchange_strong(&noted->id, &id, 0) && took_ns < GIVE_UP_NS &&
+	    (now_ns - start_ns >= BLOCKED_NS || took_ns <= LATE_NS))
+		tell(&(struct display_tally){ .shown = 1, .sum_ns = took_ns, .max_ns = took_ns });
+	swapchain_release(swapchain);
+}
+
+void display_set_x_server_is_direct(bool is_direct)
+{
+	x_server_is_direct = is_direct;
+}
+
 /* The oldest present has just ended. Takes it, and all that ended with it. */
 static void take_ended(struct swapchain *swapchain, int64_t ended_ns, bool is_prompt)
 {
@@ -154,7 +199,7 @@ static void take_ended(struct swapchain *swapchain, int64_t ended_ns, bool is_pr
 		ring_pop(ring, &last);
 	news.sum_ns = news.max_ns = ended_ns - last.at_ns;
 	if (is_prompt && (last.may_replace || !news.unshown))
-		ring_push(&news_ring, &news);
+		tell(&news);
 }
 
 /* One slice. False if no present awaits. */
@@ -192,7 +237,7 @@ static void run_display(void)
 
 		held = swapchain;
 
-		bool had_work = swapchain && offered == swapchain && is_running && follow(swapchain);
+		bool had_work = swapchain && offered == swapchain && !swapchain->retired && is_running && follow(swapchain);
 
 		held = NULL;
 		if (letting_go)

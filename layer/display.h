@@ -1,4 +1,5 @@
-/* Follows presents to the display with VK_KHR_present_wait, on a thread of our own. */
+/* Follows presents to the display. A thread of our own waits for them where that is harmless. Elsewhere the game's own
+ * waits for them are timed. */
 #pragma once
 
 #include "core/display_tally.h"
@@ -8,7 +9,7 @@
 
 /* One present in progress, on the hook's stack. */
 struct display_tag {
-	struct swapchain *swapchain; /* NULL if this present is not followed. */
+	struct swapchain *swapchain; /* NULL if our thread will not wait for this present. */
 	uint32_t index;
 	uint64_t id;
 	int64_t at_ns;
@@ -23,9 +24,11 @@ void display_presented(const struct display_tag *tag, const VkPresentInfoKHR *ou
 /* Before a swapchain is retired or destroyed. Returns once our wait on it, of a few ms at most, has ended. */
 void display_let_go(struct swapchain *swapchain);
 
-/* The same until the next present, as the game begins to wait for its device to be idle. Its next step may be to close
- * its connection to the display, which our wait uses, and no hook sees that. */
-void display_pause(const struct device *device);
+/* For the hooks of the game's waits for a present, after one that began at `start_ns`. Never waits. */
+void display_game_waited(struct device *device, VkSwapchainKHR chain, uint64_t id, int64_t start_ns, VkResult result);
+
+/* Any thread. Whether the game's X server drives the screen itself, as XWayland does not. Until told, it does not. */
+void display_set_x_server_is_direct(bool is_direct);
 
 /* Once, from a thread that shares the game's descriptors. */
 void display_start(void);

@@ -10,6 +10,12 @@ struct awaited_present {
 	bool may_replace; /* Those before it, unseen. */
 };
 
+/* A present that only the game may wait for. */
+struct noted_present {
+	_Atomic uint64_t id; /* 0 once it has been counted. */
+	_Atomic int64_t at_ns;
+};
+
 struct display_log {
 	VkSwapchainKHR handle; /* Set with the ring, at the first present that is followed. */
 	uint64_t last_id;      /* Of ours; the presenting thread's. */
@@ -18,4 +24,5 @@ struct display_log {
 	/* Our thread's: the present that was last found still on its way, and when. */
 	uint64_t pending_id;
 	int64_t pending_ns;
+	struct noted_present noted[16]; /* By id. */
 };

@@ -32,6 +32,13 @@ struct present_mode_list {
 	const VkPresentModeKHR *modes;
 };
 
+/* VkPresentWait2InfoKHR */
+struct present_wait_info {
+	VkStructureType type;
+	const void *next;
+	uint64_t id, timeout_ns;
+};
+
 /* VkMemoryMapInfo */
 struct memory_map_info {
 	VkStructureType type;

@@ -58,7 +58,7 @@ struct abilities {
 	bool calibrates;
 	bool gives_feedback; /* On the making of pipelines. */
 	bool has_hardware_counters;
-	bool waits_for_presents;
+	bool waits_for_presents; /* Our own thread may. */
 	bool gives_present_ids; /* We do, since the game has not asked to. */
 	bool is_group;
 };
@@ -72,6 +72,7 @@ struct device {
 	uint32_t queue_count;
 	_Atomic bool lost, presented;
 	struct handle_map swapchains;
+	_Atomic uint32_t swapchain_seekers; /* Threads that may have found a swapchain, and do not yet hold it. */
 	bool has_imageless_framebuffers;
 	struct handle_map widened_images; /* With those: the images that have usages of ours, and their swapchains. */
 	struct device_dispatch vk;
@@ -106,7 +107,7 @@ struct swapchain {
 	uint32_t image_count;
 	char no_hud_because[160]; /* Empty if it can have one. */
 	char no_capture_because[160];
-	bool retired;
+	_Atomic bool retired;
 	VkPresentModeKHR present_mode;
 	bool has_our_mode;
 	struct pacer pacer;
@@ -114,7 +115,7 @@ struct swapchain {
 	/* What its presents have shown. */
 	_Atomic(struct queue *) queue;
 	_Atomic uint32_t presented_images;
-	_Atomic uint32_t presents_inside;
+	_Atomic uint32_t holders;
 	_Atomic(struct hud_surface *) hud;
 	_Atomic(struct capture_copy *) capture;
 	bool hud_failed; /* The painter's. */
@@ -153,6 +154,32 @@ static inline VkResult device_checked(struct device *device, VkResult result)
 	if (result == VK_ERROR_DEVICE_LOST)
 		device_report_loss(device);
 	return result;
+}
+
+/* Keeps our state for a swapchain from being freed, even by a game that destroys the swapchain during a call on it. NULL
+ * if it is not known. Never waits. */
+static inline struct swapchain *swapchain_hold(struct device *device, VkSwapchainKHR handle)
+{
+	device->swapchain_seekers++;
+
+	struct swapchain *swapchain = handle_map_find(&device->swapchains, HANDLE_BITS(handle));
+
+	if (swapchain)
+		swapchain->holders++;
+	device->swapchain_seekers--;
+	return swapchain;
+}
+
+static inline void swapchain_release(struct swapchain *swapchain)
+{
+	swapchain->holders--;
+}
+
+/* For one that has been taken out of its device's map. Once this is false, no thread can reach it. */
+static inline bool swapchain_may_be_held(const struct swapchain *swapchain)
+{
+	/* In this order, since a seeker becomes a holder. */
+	return swapchain->device->swapchain_seekers || swapchain->holders;
 }
 
 /* Whether just one swapchain is in use, in the whole process. */

@@ -115,6 +115,11 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 	int64_t limit_ns = settings_frame_interval_ns();
 	bool first = !device->presented && !atomic_exchange(&device->presented, true);
 
+	/* Before anything else looks for them. */
+	for (uint32_t i = 0; i < info->swapchainCount && held_count < HELD_MAX; i++) {
+		held[held_count] = swapchain_hold(device, info->pSwapchains[i]);
+		held_count += held[held_count] != NULL;
+	}
 	if (first)
 		session_open();
 	timing_begin(&timing, CALL_DISPLAY, "vkQueuePresentKHR");
@@ -125,8 +130,6 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 		struct hud_surface *hud = swapchain ? swapchain->hud : NULL;
 		struct capture_copy *copy = swapchain ? swapchain->capture : NULL;
 
-		if (swapchain && held_count < HELD_MAX)
-			(held[held_count++] = swapchain)->presents_inside++;
 		/* Each submit waits on the one before, so the picture is taken before the HUD is drawn. */
 		if (copy && queue && !copied)
 			copied = capture_copy_submit(copy, queue, info->pImageIndices[i], &ours);
@@ -166,7 +169,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 	if (drawn || copied)
 		result = interlude_presented(queue, &ours, info, result);
 	while (held_count)
-		held[--held_count]->presents_inside--;
+		swapchain_release(held[--held_count]);
 	timing_end(&timing);
 	return device_checked(device, result);
 }

@@ -168,11 +168,15 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, c
 }
 
 /* Vulkan forbids destroying a swapchain during its present, but Zink does so at exit, and the present would then wait
- * for good on a semaphore of ours. */
-static void outwait_presents(const struct swapchain *swapchain)
+ * for good on a semaphore of ours. Returns false if a present is still under way. */
+static bool outwait_presents(const struct swapchain *swapchain)
 {
-	for (int waited_ms = 0; swapchain && swapchain->presents_inside && waited_ms < PRESENT_WAIT_MS; waited_ms++)
+	for (int waited_ms = 0; swapchain_may_be_held(swapchain); waited_ms++) {
+		if (waited_ms == PRESENT_WAIT_MS)
+			return false;
 		usleep(1000);
+	}
+	return true;
 }
 
 static VKAPI_ATTR void VKAPI_CALL hook_DestroySwapchainKHR(VkDevice handle, VkSwapchainKHR destroyed,
@@ -182,14 +186,22 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroySwapchainKHR(VkDevice handle, VkSw
 	struct timing timing;
 
 	timing_begin(&timing, CALL_SWAPCHAIN, "vkDestroySwapchainKHR");
-	outwait_presents(handle_map_find(&device->swapchains, HANDLE_BITS(destroyed)));
 	pthread_rwlock_wrlock(&swapchains_lock);
 
 	struct swapchain *swapchain = handle_map_remove(&device->swapchains, HANDLE_BITS(destroyed));
+
+	pthread_rwlock_unlock(&swapchains_lock);
+	if (swapchain && !outwait_presents(swapchain)) {
+		LOG_ONCE("a swapchain is not freed: the game destroyed it during a present that has not returned");
+		swapchain_retire(swapchain);
+		forget_images(swapchain);
+		timing_end(&timing);
+		return;
+	}
+
 	struct hud_surface *hud = swapchain ? swapchain->hud : NULL;
 	struct capture_copy *copy = swapchain ? swapchain->capture : NULL;
 
-	pthread_rwlock_unlock(&swapchains_lock);
 	swapchain_retire(swapchain);
 	forget_images(swapchain);
 	capture_copy_release_images(copy);

@@ -31,14 +31,11 @@ static VkResult end_wait(struct timing *timing, struct device *device, VkResult 
 		return end_wait(&timing, device, device->vk.name arguments); \
 	}
 
-WAIT_HOOK(WaitForPresentKHR, CALL_DISPLAY, timeout,
-          (VkDevice handle, VkSwapchainKHR swapchain, uint64_t id, uint64_t timeout), (handle, swapchain, id, timeout))
-WAIT_HOOK(WaitForPresent2KHR, CALL_DISPLAY, UINT64_MAX, (VkDevice handle, VkSwapchainKHR swapchain, const void *info),
-          (handle, swapchain, info))
 WAIT_HOOK(WaitSemaphores, CALL_GPU_WAIT, timeout, (VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout),
           (handle, info, timeout))
 WAIT_HOOK(WaitSemaphoresKHR, CALL_GPU_WAIT, timeout,
           (VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout), (handle, info, timeout))
+WAIT_HOOK(DeviceWaitIdle, CALL_GPU_WAIT, UINT64_MAX, (VkDevice handle), (handle))
 WAIT_HOOK(QueueWaitIdle, CALL_GPU_WAIT, UINT64_MAX, (VkQueue handle), (handle))
 WAIT_HOOK(GetEventStatus, CALL_GPU_WAIT, 0, (VkDevice handle, VkEvent event), (handle, event))
 WAIT_HOOK(GetQueryPoolResults, CALL_GPU_WAIT, (flags & VK_QUERY_RESULT_WAIT_BIT),
@@ -46,16 +43,27 @@ WAIT_HOOK(GetQueryPoolResults, CALL_GPU_WAIT, (flags & VK_QUERY_RESULT_WAIT_BIT)
            VkDeviceSize stride, VkQueryResultFlags flags),
           (handle, pool, first, count, size, data, stride, flags))
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_DeviceWaitIdle(VkDevice handle)
-{
-	struct device *device = device_of(handle);
-	struct timing timing;
+#define PRESENT_WAIT_HOOK(name, its_id, timeout_ns, parameters, arguments) \
+	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name parameters \
+	{ \
+		struct device *device = device_of(handle); \
+		struct timing timing; \
+\
+		begin_wait(&timing, CALL_DISPLAY, "vk" #name, timeout_ns); \
+\
+		VkResult result = device->vk.name arguments; \
+\
+		if (timing.log) \
+			display_game_waited(device, swapchain, its_id, timing.call.start_ns, result); \
+		return end_wait(&timing, device, result); \
+	}
 
-	timing_begin(&timing, CALL_GPU_WAIT, "vkDeviceWaitIdle");
-	display_pause(device);
-	timing_charge_us(&timing);
-	return end_wait(&timing, device, device->vk.DeviceWaitIdle(handle));
-}
+PRESENT_WAIT_HOOK(WaitForPresentKHR, id, timeout,
+                  (VkDevice handle, VkSwapchainKHR swapchain, uint64_t id, uint64_t timeout),
+                  (handle, swapchain, id, timeout))
+PRESENT_WAIT_HOOK(WaitForPresent2KHR, info->id, info->timeout_ns,
+                  (VkDevice handle, VkSwapchainKHR swapchain, const struct present_wait_info *info),
+                  (handle, swapchain, info))
 
 #define COUNTER_HOOK(name) \
 	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkDevice handle, VkSemaphore semaphore, uint64_t *value) \

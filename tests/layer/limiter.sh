@@ -47,7 +47,7 @@ test_the_file_the_key_and_the_command_change_the_limit() {
 # Older validation layers do not know that the specification lets a wait for a present run beside other calls on its
 # swapchain. The mock checks the two calls that it may not run beside.
 use_display() {
-	use_mock headless "$@"
+	use_mock headless 'driver_info=Mesa 25.0.7' "$@"
 	[[ ${stack[*]} != *VK_LAYER_ENABLES=* ]] ||
 		environment+=(VK_LAYER_DISABLES=VK_VALIDATION_FEATURE_DISABLE_THREAD_SAFETY_EXT)
 }
@@ -89,5 +89,27 @@ test_a_game_that_waits_for_its_own_presents_keeps_its_ids() {
 	play --presents 30 --present-wait --rebuild-every 11
 	expect "none of its waits to end early" '$presents[2:] | map(select(.ns > 30e6)) | length >= 13'
 	expect "figures for the presents with its ids alone" \
+		'run_summary.display | (.shown | between(1; 15)) and .mean_ms >= 30'
+}
+
+# The mock takes the connection for closed from the start, so any wait of Culprit's would be a misuse.
+test_no_wait_is_added_where_it_could_use_a_closed_connection() {
+	use_display refresh_hz=100 latency_ms=15 'driver_info=Mesa 24.0.9' "hung_up=$scratch"
+	options mode=full,record=on
+	play --presents 30 --pace 10 --no-teardown
+	expect "no figures" 'run_summary | has("display") | not'
+}
+
+test_present_wait_is_not_turned_on_in_an_unknown_driver() {
+	use_display refresh_hz=100 driver_info=565.77 present_wait_freezes
+	options mode=full
+	play --presents 10
+}
+
+test_the_games_own_waits_are_timed_on_any_driver() {
+	use_display refresh_hz=100 latency_ms=30 driver_info=565.77
+	options display_timing=on
+	play --presents 30 --present-wait --rebuild-every 11
+	expect "figures for the presents that it waited for" \
 		'run_summary.display | (.shown | between(1; 15)) and .mean_ms >= 30'
 }

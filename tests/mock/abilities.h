@@ -11,6 +11,7 @@
 	X(mock_window) \
 	X(mock_refresh) \
 	X(mock_present_id) \
+	X(mock_identity) \
 	X(mock_pci) \
 	X(mock_surface) \
 	X(mock_swapchain) \

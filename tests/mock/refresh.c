@@ -1,6 +1,8 @@
 /* MOCK_REFRESH_HZ, with MOCK_HEADLESS: present ids, present-wait and the mailbox mode, on a pretended display. An image
- * is shown at the first refresh that is MOCK_LATENCY_MS after its present and, unless it is in a mailbox, is free. */
+ * is shown at the first refresh that is MOCK_LATENCY_MS after its present and, unless it is in a mailbox, is free.
+ * With MOCK_PRESENT_WAIT_FREEZES, turning present-wait on is a misuse. */
 #include <pthread.h>
+#include <stdlib.h>
 
 #include "base/clock.h"
 #include "tests/mock/abilities.h"
@@ -67,6 +69,8 @@ static VkResult hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreat
 
 	if (!id || !wait || !id->presentId || !wait->presentWait)
 		return BELOW(CreateDevice, physical, info, allocator, device);
+	if (getenv("MOCK_PRESENT_WAIT_FREEZES"))
+		mock_complain("present-wait was turned on, with which this driver may freeze");
 	id->presentId = wait->presentWait = VK_FALSE;
 
 	VkResult result = BELOW(CreateDevice, physical, info, allocator, device);

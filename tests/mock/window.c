@@ -1,11 +1,14 @@
 /* What befalls a window while a file is there. MOCK_MINIMISED names one for a surface of no size, whose swapchains are
- * out of date. MOCK_HUNG_UP names one for a closed connection to the display, which a wait for a present would use. */
+ * out of date. MOCK_HUNG_UP names one for a closed connection to the display, which a wait for a present would use.
+ * MOCK_STALL_AT_PRESENT is the number of a present that takes three seconds to begin. */
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "tests/mock/abilities.h"
 
 #define THIS mock_window
+#define STALL_S 3
 
 static bool is_there(const char *variable)
 {
@@ -35,6 +38,11 @@ static VkResult hook_AcquireNextImageKHR(VkDevice device, VkSwapchainKHR swapcha
 /* A present that is out of date still takes its semaphores. */
 static VkResult hook_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info)
 {
+	static atomic_uint presents;
+
+	if (++presents == (unsigned)mock_number("MOCK_STALL_AT_PRESENT", 0))
+		sleep(STALL_S);
+
 	VkResult result = BELOW(QueuePresentKHR, queue, info);
 
 	if (!is_there("MOCK_MINIMISED"))
@@ -61,4 +69,7 @@ static const struct mock_hook hooks[] = {
 	{ 0 },
 };
 
-const struct mock_ability mock_window = { .variables = { "MOCK_MINIMISED", "MOCK_HUNG_UP" }, .hooks = hooks };
+const struct mock_ability mock_window = {
+	.variables = { "MOCK_MINIMISED", "MOCK_HUNG_UP", "MOCK_STALL_AT_PRESENT" },
+	.hooks = hooks,
+};

@@ -173,13 +173,20 @@ test_the_process_ends_with_the_last_thread_of_the_game() {
 }
 
 test_a_connection_closed_with_presents_under_way() {
-	use_mock headless refresh_hz=60 latency_ms=150 "hung_up=$scratch/hung-up"
-	# Older validation layers forbid a wait for a present beside other calls on its swapchain.
-	! has_old_validation || environment+=(VK_LAYER_DISABLES=VK_VALIDATION_FEATURE_DISABLE_THREAD_SAFETY_EXT)
+	use_mock headless refresh_hz=60 latency_ms=150 'driver_info=Mesa 23.2.1' "hung_up=$scratch/hung-up"
 	use defaults display_timing=on
 	begin_act hangs-up 40
 	reap
 	expect_good_end
+}
+
+# A software driver's present lasts as long while it compiles the HUD's shaders on a busy machine.
+test_a_swapchain_destroyed_during_a_present_that_outlasts_our_wait() {
+	use_mock headless stall_at_present=20
+	options mode=fps,fps_limit=20
+	launch "$build_dir/tests/game/hasty" 20
+	reap
+	expect_clean_end 'a swapchain is not freed'
 }
 
 is_stopped() {

@@ -27,7 +27,7 @@ static const struct act {
 	{ "exits", prepare_exits, act_exits,
 	  "exits from another thread while it presents; with `abruptly`, by _exit in a handler" },
 	{ "retires", NULL, act_retires, "ends its main thread first, and then its last" },
-	{ "hangs-up", NULL, act_hangs_up, "waits for its device, gives the cue `hung-up` and exits, destroying nothing" },
+	{ "hangs-up", NULL, act_hangs_up, "gives the cue `hung-up` and exits, destroying nothing" },
 	{ "descriptors", prepare_descriptors, act_descriptors,
 	  "closes and reuses descriptors until the cue `enough`; takes `old-kernel`, `early` and `no-stderr`" },
 	{ "surroundings", prepare_surroundings, act_surroundings, "changes folder and locale until the cue `enough`" },

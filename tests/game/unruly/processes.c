@@ -233,7 +233,6 @@ void act_retires(void)
 void act_hangs_up(void)
 {
 	present(stage.count);
-	kit_wait_idle(stage.gpu, KIT_WAIT_DEVICE_IDLE);
 	give_cue("hung-up", 0);
 	kit_sleep_for(100 * NS_PER_MS);
 	exit(EXIT_SUCCESS);

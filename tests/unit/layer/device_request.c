@@ -104,18 +104,21 @@ TEST(hardware_counters_add_their_extension_and_feature)
 	assert_string_equal(seen.last_extension, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME);
 }
 
-TEST(present_wait_is_turned_on_in_the_games_structure_and_added_where_it_has_none)
+TEST(present_wait_is_added_only_for_a_game_that_has_made_no_choice)
 {
-	VkPhysicalDevicePresentIdFeaturesKHR ids = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR };
-	VkPhysicalDeviceFeatures2 features = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &ids };
-	VkBaseOutStructure newer = { NEWER_TYPE, (VkBaseOutStructure *)&ids };
+	VkPhysicalDevicePresentWaitFeaturesKHR refused = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR,
+	};
+	VkPhysicalDeviceFeatures2 features = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2 };
+	VkDeviceCreateInfo request = { .pNext = &features };
 	struct device_additions added = { .statistics = true, .present_wait = true };
 
-	device_request_create(&added, create, NULL, &(VkDeviceCreateInfo){ .pNext = &features }, NULL, NULL);
+	assert_false(device_request_knows_present_ids(&request));
+	device_request_create(&added, create, NULL, &request, NULL, NULL);
 	assert_int_equal(seen.present_features, 2);
 	assert_true(seen.features.pipelineStatisticsQuery);
-	assert_false(ids.presentId);
-	assert_false(device_request_can_have_present_wait(&(VkDeviceCreateInfo){ .pNext = &newer }));
+	features.pNext = &refused;
+	assert_true(device_request_knows_present_ids(&request));
 }
 
 int main(void)
@@ -125,7 +128,7 @@ int main(void)
 		cmocka_unit_test(statistics_join_a_copy_of_the_chain),
 		cmocka_unit_test(features_behind_an_unknown_structure_stay_as_they_are),
 		cmocka_unit_test(hardware_counters_add_their_extension_and_feature),
-		cmocka_unit_test(present_wait_is_turned_on_in_the_games_structure_and_added_where_it_has_none),
+		cmocka_unit_test(present_wait_is_added_only_for_a_game_that_has_made_no_choice),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -24,7 +24,8 @@ void device_report_loss(struct device *device)
 	device->lost = true;
 }
 
-void display_pause(UNUSED const struct device *device)
+void display_game_waited(UNUSED struct device *device, UNUSED VkSwapchainKHR chain, UNUSED uint64_t id,
+                         UNUSED int64_t start_ns, UNUSED VkResult result)
 {
 }
 

@@ -1,6 +1,5 @@
 #include "layer/present_mode.h"
 
-#include "layer/display.h"
 #include "layer/settings.h"
 #include "tests/unit/unit.h"
 
@@ -36,7 +35,7 @@ static struct instance instance = {
 	.vk = { .GetPhysicalDeviceSurfacePresentModesKHR = list_modes,
 	        .GetPhysicalDeviceSurfaceCapabilitiesKHR = read_surface },
 };
-static struct device device = { .instance = &instance, .abilities.waits_for_presents = true };
+static struct device device = { .instance = &instance };
 static struct swapchain swapchain;
 
 static VkSwapchainCreateInfoKHR create(const void *chain, VkPresentModeKHR mode, uint32_t images)
@@ -86,43 +85,12 @@ TEST(a_game_that_switches_modes_is_overruled_only_within_its_own_list)
 	assert_int_equal(swapchain.present_mode, FIFO);
 }
 
-static uint64_t id_for(const void *chain, bool is_added)
-{
-	VkPresentInfoKHR present = present_with(chain);
-	struct display_tag tag;
-
-	display_tag_present(&device, &present, &tag);
-	assert_int_equal(present.pNext != chain, is_added);
-	return tag.swapchain ? tag.id : 0;
-}
-
-TEST(the_games_present_ids_are_used_and_never_mixed_with_ours)
-{
-	VkPresentIdKHR given = { VK_STRUCTURE_TYPE_PRESENT_ID_KHR, NULL, 1, &(uint64_t){ 700 } };
-
-	create(NULL, FIFO, 3);
-	display_start();
-	display_follow(swapchain.serial);
-	assert_int_equal(id_for(&given, false), 700);
-	assert_int_equal(id_for(NULL, false), 0);
-	device.abilities.gives_present_ids = true;
-	assert_int_equal(id_for(NULL, true), 1);
-	assert_int_equal(id_for(NULL, true), 2);
-	swapchain.native.wayland.surface = (void *)&given;
-	assert_int_equal(id_for(NULL, false), 0);
-	swapchain.present_mode = FIFO;
-	assert_int_equal(id_for(NULL, true), 3);
-	swapchain.retired = true;
-	assert_int_equal(id_for(NULL, false), 0);
-}
-
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_mailbox_gets_three_images_if_the_surface_allows),
 		cmocka_unit_test(a_shared_image_keeps_its_mode),
 		cmocka_unit_test(a_game_that_switches_modes_is_overruled_only_within_its_own_list),
-		cmocka_unit_test(the_games_present_ids_are_used_and_never_mixed_with_ours),
 	};
 
 	handle_map_add(&device.swapchains, HANDLE_BITS(HANDLE), &swapchain);
