@@ -21,7 +21,7 @@ enum stage {
 };
 
 struct capture_copy {
-	const struct device *device;
+	struct device *device;
 	_Atomic enum stage stage;
 	_Atomic VkResult failure;
 	/* These last as long as the swapchain, since only acquiring an image again shows that its present is done with its
@@ -246,6 +246,6 @@ void capture_copy_release_images(struct capture_copy *copy)
 void capture_copy_destroy(struct capture_copy *copy)
 {
 	for (size_t i = 0; copy && !copy->still_running && i < HUD_IMAGES_MAX; i++)
-		copy->device->vk.DestroySemaphore(copy->device->handle, copy->copied[i], NULL);
+		interlude_discard(copy->device, copy->copied[i]);
 	free(copy);
 }

@@ -10,6 +10,7 @@
 #include "layer/counter_plan.h"
 #include "layer/gpu_timer.h"
 #include "layer/hud/pipeline.h"
+#include "layer/interlude.h"
 #include "layer/reach.h"
 #include "layer/session.h"
 #include "layer/settings.h"
@@ -199,6 +200,7 @@ static void let_go(struct device *device)
 	unequip(device);
 	handle_map_finish(&device->swapchains, swapchain_abandon);
 	handle_map_finish(&device->widened_images, NULL); /* It is empty by now. */
+	interlude_finish(device);
 	hud_pipelines_destroy(device);
 	object_counts_finish(device);
 	free(device->queues);

@@ -1,5 +1,7 @@
 #include "layer/interlude.h"
 
+#include "base/macros.h"
+
 VkResult interlude_submit(const struct queue *queue, const struct interlude *interlude, VkPresentInfoKHR *present)
 {
 	VkPipelineStageFlags stages[INTERLUDE_WAITS_MAX];
@@ -45,4 +47,20 @@ VkResult interlude_presented(const struct queue *queue, const VkPresentInfoKHR *
 	VkResult handed_back = queue->device->vk.QueueSubmit(queue->handle, 1, &submit, VK_NULL_HANDLE);
 
 	return handed_back == VK_SUCCESS ? result : VK_ERROR_DEVICE_LOST;
+}
+
+void interlude_discard(struct device *device, VkSemaphore done)
+{
+	if (!done)
+		return;
+
+	uint32_t place = device->discarded_count++ % DISCARDED_SEMAPHORES_MAX;
+
+	device->vk.DestroySemaphore(device->handle, atomic_exchange(&device->discarded_semaphores[place], done), NULL);
+}
+
+void interlude_finish(struct device *device)
+{
+	for (size_t i = 0; i < MIN(device->discarded_count, DISCARDED_SEMAPHORES_MAX); i++)
+		device->vk.DestroySemaphore(device->handle, device->discarded_semaphores[i], NULL);
 }

@@ -19,6 +19,7 @@
 #include "os/wayland_seats.h"
 
 #define HUD_IMAGES_MAX 32
+#define DISCARDED_SEMAPHORES_MAX (4 * HUD_IMAGES_MAX)
 
 /* What is behind a surface. The part for another window system is zero. */
 struct native_window {
@@ -59,7 +60,7 @@ struct abilities {
 	bool gives_feedback; /* On the making of pipelines. */
 	bool has_hardware_counters;
 	bool waits_for_presents; /* Our own thread may. */
-	bool gives_present_ids; /* We do, since the game has not asked to. */
+	bool gives_present_ids;  /* We do, since the game has not asked to. */
 	bool is_group;
 };
 
@@ -73,6 +74,8 @@ struct device {
 	_Atomic bool lost, presented;
 	struct handle_map swapchains;
 	_Atomic uint32_t swapchain_seekers; /* Threads that may have found a swapchain, and do not yet hold it. */
+	_Atomic(VkSemaphore) discarded_semaphores[DISCARDED_SEMAPHORES_MAX]; /* See interlude.h. */
+	_Atomic uint32_t discarded_count;
 	bool has_imageless_framebuffers;
 	struct handle_map widened_images; /* With those: the images that have usages of ours, and their swapchains. */
 	struct device_dispatch vk;
@@ -156,8 +159,8 @@ static inline VkResult device_checked(struct device *device, VkResult result)
 	return result;
 }
 
-/* Keeps our state for a swapchain from being freed, even by a game that destroys the swapchain during a call on it. NULL
- * if it is not known. Never waits. */
+/* Keeps our state for a swapchain from being freed, even by a game that destroys the swapchain during a call on it.
+ * NULL if it is not known. Never waits. */
 static inline struct swapchain *swapchain_hold(struct device *device, VkSwapchainKHR handle)
 {
 	device->swapchain_seekers++;

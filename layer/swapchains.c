@@ -208,7 +208,6 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroySwapchainKHR(VkDevice handle, VkSw
 	hud_surface_release_images(hud);
 	timing_charge_us(&timing);
 	device->vk.DestroySwapchainKHR(handle, destroyed, allocator);
-	/* Only now is it certain that no present still waits on our semaphores. */
 	capture_copy_destroy(copy);
 	hud_surface_destroy(hud);
 	free(swapchain);

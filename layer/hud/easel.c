@@ -319,7 +319,7 @@ void hud_easel_destroy(struct hud_easel *easel)
 		for (int sheet = 0; sheet < 2; sheet++)
 			hud_sheet_finish(&easel->sheets[sheet], device);
 		for (size_t i = 0; i < HUD_IMAGES_MAX; i++)
-			device->vk.DestroySemaphore(device->handle, easel->drawn[i], NULL);
+			interlude_discard(easel->queue->device, easel->drawn[i]);
 		for (size_t i = 0; i < FENCES; i++)
 			device->vk.DestroyFence(device->handle, easel->fences[i], NULL);
 	}

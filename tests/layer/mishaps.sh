@@ -115,8 +115,9 @@ test_a_game_can_tear_down_a_lost_device() {
 }
 
 test_a_swapchain_destroyed_during_its_present_outlives_it() {
-	options mode=fps,fps_limit=2
-	launch "$build_dir/tests/game/hasty" 3
+	use_mock headless lingering
+	options mode=fps,fps_limit=5
+	launch "$build_dir/tests/game/hasty" 6
 	reap
 	expect_clean_end
 }

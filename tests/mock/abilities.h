@@ -9,6 +9,7 @@
 	X(mock_names) \
 	X(mock_budget) \
 	X(mock_window) \
+	X(mock_lingering) \
 	X(mock_refresh) \
 	X(mock_present_id) \
 	X(mock_identity) \

@@ -3,8 +3,8 @@ function_names = custom_target(output: 'function_names.inc', capture: true,
   command: ['sh', '-c', 'grep -oE "VKAPI_CALL vk[[:alnum:]]+" "$0" | cut -c12- | LC_ALL=C sort -u | sed \'s/.*/"&",/\'', '@INPUT@'])
 
 mock = shared_module('mock',
-  'budget.c', 'counters.c', 'display.c', 'engine.c', 'families.c', 'identity.c', 'layer.c', function_names, 'loss.c', 'map.c',
-  'memory.c', 'names.c', 'pci.c', 'queries.c', 'queue_lock.c', 'queues.c', 'refresh.c', 'refusals.c', 'screen.c', 'support.c', 'surface.c', 'swapchain.c',
+  'budget.c', 'counters.c', 'display.c', 'engine.c', 'families.c', 'identity.c', 'layer.c', function_names, 'lingering.c', 'loss.c',
+  'map.c', 'memory.c', 'names.c', 'pci.c', 'queries.c', 'queue_lock.c', 'queues.c', 'refresh.c', 'refusals.c', 'screen.c', 'support.c', 'surface.c', 'swapchain.c',
   'tape.c', 'timestamps.c', 'window.c',
   include_directories: root,
   # A hook has Vulkan's parameters, whether it needs them or not.
