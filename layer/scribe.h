@@ -12,7 +12,7 @@ enum event_kind {
 	EVENT_WINDOW,          /* struct window */
 	EVENT_SUMMARY,         /* struct summary */
 	EVENT_MAP,             /* struct stutter_map */
-	EVENT_CHECKPOINT,      /* struct checkpoint */
+	EVENT_CHECKPOINT,      /* struct checkpoint, up to the last place of its map */
 	EVENT_ZONES,           /* struct zones_event */
 	EVENT_KEEP,            /* Nothing: the user has done something that makes the run worth keeping. */
 	EVENT_RANKING,         /* Nothing: the census's ranking is wanted. */

@@ -42,7 +42,8 @@ static void write_checkpoint(const struct gatherer *gatherer, const struct frame
 	checkpoint.has_segment = analysis_summarize_segment(gatherer->analysis, gatherer->now_ns, &checkpoint.segment);
 	if (map->count)
 		checkpoint.map = *map;
-	scribe_add(EVENT_CHECKPOINT, &checkpoint, sizeof(checkpoint));
+	scribe_add(EVENT_CHECKPOINT, &checkpoint,
+	           offsetof(struct checkpoint, map.places) + map->count * sizeof(struct place));
 }
 
 static void summarize(const struct gatherer *gatherer, const struct frame_log *frame_log, enum summary_scope scope,

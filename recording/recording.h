@@ -56,7 +56,7 @@ struct checkpoint {
 	bool device_destroyed; /* With no present since. */
 	bool has_segment;
 	struct summary segment; /* The open one. */
-	struct stutter_map map;
+	struct stutter_map map; /* Last, since its unused places need not be copied. */
 };
 
 /* For the next summary of the run. `ranking` may be NULL. */
