@@ -10,8 +10,9 @@
 bool thread_start(const char *name, void (*run)(void), const char *feature);
 
 /* Gives the calling thread a descriptor table of its own, holding only stderr. Its files then use none of the game's
- * descriptors, and survive a game that closes all of its own. Such a thread must never call a driver. Where the kernel
- * refuses both close_range and unshare, the table stays shared. */
+ * descriptors, and survive a game that closes all of its own. Such a thread must never call a driver, or any other
+ * library that uses descriptors; see layer/imports.h. Where the kernel refuses both close_range and unshare, the table
+ * stays shared. */
 void thread_own_descriptors(void);
 
 /* For a thread that shares the game's descriptors and needs a file: waits while a thread with its own runs this.

@@ -8,6 +8,7 @@
 #include "base/log.h"
 #include "config/exclusion.h"
 #include "config/load.h"
+#include "layer/imports.h"
 #include "layer/shortage.h"
 #include "os/process.h"
 #include "recording/notify.h"
@@ -48,6 +49,11 @@ static void prepare(void)
 	is_disabled = disabled && *disabled;
 	if (is_disabled)
 		return;
+	is_disabled = !imports_bind_to_libc();
+	if (is_disabled) {
+		log_problem("the overlay is off: its calls cannot be kept from preloaded libraries");
+		return;
+	}
 	process_game_name(name, sizeof(name));
 	is_windows = process_is_wine();
 	if (!getauxval(AT_SECURE))

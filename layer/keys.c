@@ -1,7 +1,10 @@
 #include "layer/keys.h"
 
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "base/thread.h"
 #include "layer/analyst.h"
 #include "layer/settings.h"
@@ -20,7 +23,7 @@ enum {
 	KEY_COUNT,
 };
 
-static const char *display_name;
+static struct x11_display x11_display;
 static _Atomic uint32_t focused_x11_window;
 
 uint64_t keys_focused_window(void)
@@ -94,7 +97,7 @@ static void serve_wayland(int timeout_ms)
 /* Returns if the server cannot be reached, or is gone. */
 static void serve_x11(void)
 {
-	struct x11_keys *keys = x11_keys_create(display_name);
+	struct x11_keys *keys = x11_keys_create(&x11_display);
 	struct x11_news news = { 0 };
 
 	while (keys && !news.server_gone) {
@@ -129,9 +132,25 @@ static void run_keys(void)
 	wayland_keys_refuse();
 }
 
-void keys_start(const char *display)
+void keys_prepare(void)
 {
-	display_name = display;
-	if (!(display || wayland_seats_were_used()) || !thread_start("culprit-keys", run_keys, "every hotkey"))
+	static char name_copy[PATH_MAX], authority_copy[PATH_MAX];
+	const char *name = secure_getenv("DISPLAY"), *authority = secure_getenv("XAUTHORITY"),
+			   *home = secure_getenv("HOME");
+	struct text name_text = TEXT_ON(name_copy), authority_text = TEXT_ON(authority_copy);
+
+	if (!name || !*name)
+		return;
+	text_add(&name_text, name);
+	if (authority)
+		text_add(&authority_text, authority);
+	else if (home)
+		text_format(&authority_text, "%s/.Xauthority", home);
+	x11_display = (struct x11_display){ name_copy, authority_copy };
+}
+
+void keys_start(void)
+{
+	if (!(x11_display.name || wayland_seats_were_used()) || !thread_start("culprit-keys", run_keys, "every hotkey"))
 		wayland_keys_refuse();
 }

@@ -3,8 +3,9 @@
 
 #include <stdint.h>
 
-/* `display` is DISPLAY, lives for ever, and may be NULL. */
-void keys_start(const char *display);
+/* On the game's thread, since it reads the environment. */
+void keys_prepare(void);
+void keys_start(void);
 
 /* Any thread. The game's window that has the focus, as in struct swapchain; 0 if none has, or there is no telling. */
 uint64_t keys_focused_window(void);

@@ -69,6 +69,7 @@ layer_sources = files(
   'hud/pipeline.c',
   'hud/sheet.c',
   'hud/surface.c',
+  'imports.c',
   'instance.c',
   'interlude.c',
   'keys.c',

@@ -38,7 +38,7 @@ enum stage {
 static _Atomic enum stage stage;
 static struct run_info run;
 /* Read once on the game's thread, since getenv is not safe beside a setenv. */
-static char *notify_path, *display_name;
+static char *notify_path;
 static cpu_set_t processors;
 
 static bool advance(enum stage from, enum stage to)
@@ -83,9 +83,9 @@ static void prepare(void)
 		return;
 	}
 	notify_path = copy_variable(RECORDING_NOTIFY_VARIABLE);
-	display_name = copy_variable("DISPLAY");
 	if (settings_inspection()->zones || settings_inspection()->counters)
 		pass_objects_enable();
+	keys_prepare();
 	commands_prepare();
 	sensor_feed_prepare();
 	placer_prepare();
@@ -111,7 +111,7 @@ static void run_first_thread(void)
 	painter_start();
 	if (settings_may_time_display())
 		display_start();
-	keys_start(display_name);
+	keys_start();
 	commands_start(&run);
 	analyst_run();
 	calls_enable(false);

@@ -1,4 +1,4 @@
-# These are loaded when they are first wanted, so the build takes only headers.
+# The build takes only headers. The last two libraries are loaded when they are first wanted.
 keyboard_headers = []
 foreach name : ['xcb-xinput', 'wayland-client', 'xkbcommon']
   keyboard_headers += dependency(name).partial_dependency(compile_args: true, includes: true)
@@ -47,6 +47,7 @@ os_sources = files(
   'wayland_keys.c',
   'wayland_libraries.c',
   'wayland_seats.c',
+  'x11_connection.c',
   'x11_keyboard.c',
   'x11_keys.c',
 )

@@ -23,7 +23,8 @@ static bool load_wayland(void)
 #define LOAD(name) missing += !(wl.name = (__typeof__(wl.name))dlsym(library, "wl_" #name));
 	WAYLAND_SYMBOLS(LOAD)
 #undef LOAD
-	return !missing;
+	wl.close = (int (*)(int))dlsym(RTLD_DEFAULT, "close");
+	return !missing && wl.close;
 }
 
 static bool load_xkb(void)

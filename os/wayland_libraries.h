@@ -20,6 +20,9 @@ struct wayland_symbols {
 #define DECLARE(name) __typeof__(wl_##name) *(name);
 	WAYLAND_SYMBOLS(DECLARE)
 #undef DECLARE
+	/* For descriptors that libwayland received. A preloaded library that saw them come must see them go, and the
+	 * layer's own `close` passes it by. */
+	int (*close)(int descriptor);
 };
 
 struct xkb_symbols {

@@ -107,7 +107,7 @@ static void on_keymap(void *data, struct wl_keyboard *keyboard, uint32_t format,
 	(void)keyboard;
 	if (format == WL_KEYBOARD_KEYMAP_FORMAT_XKB_V1)
 		wayland_keys_tell_keymap((struct seat *)data - seats, descriptor, bytes);
-	close(descriptor);
+	wl.close(descriptor);
 }
 
 static void on_enter(void *data, struct wl_keyboard *keyboard, uint32_t serial, struct wl_surface *surface,

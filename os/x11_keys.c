@@ -1,38 +1,17 @@
 #include "os/x11_keys.h"
 
-#include <dlfcn.h>
-#include <limits.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/ioctl.h>
-#include <xcb/xcb.h>
-#include <xcb/xcbext.h>
 #include <xcb/xinput.h>
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/text.h"
+#include "base/macros.h"
 #include "os/x11_keyboard.h"
 
-#define XCB_LIBRARY "libxcb.so.1"
 #define TREE_DEPTH_MAX 32
-#define XCB_INPUT_BUFFER_BYTES 4096
-#define REPLY_BYTES 32
-#define COVER_WAIT_MS 20
-
-/* clang-format off */
-#define XCB_FUNCTIONS(X) \
-	X(connect) X(connection_has_error) X(disconnect) X(get_file_descriptor) X(get_setup) X(setup_roots_iterator) \
-	X(get_extension_data) X(send_request) X(wait_for_reply) X(poll_for_event) X(discard_reply) X(flush) \
-	X(change_window_attributes) X(get_input_focus) X(get_keyboard_mapping) X(query_pointer) X(query_tree)
-/* clang-format on */
-
-struct xcb_functions {
-#define DECLARE(name) __typeof__(xcb_##name) *(name);
-	XCB_FUNCTIONS(DECLARE)
-#undef DECLARE
-};
+#define XINPUT_NAME "XInputExtension"
 
 /* A window and its ancestors, up to the child of the root: the top-level window, or the window manager's frame for it.
  * Empty if the window does not exist. */
@@ -41,16 +20,18 @@ struct lineage {
 	size_t count;
 };
 
+/* The fields of a key's event that we read all lie in its first bytes. */
+union event {
+	struct x11_event packet;
+	xcb_input_raw_key_press_event_t key;
+};
+
 struct x11_keys {
-	struct xcb_functions xcb;
-	xcb_connection_t *connection;
-	xcb_window_t root;
-	xcb_extension_t xinput;
+	struct x11_connection server;
 	uint8_t xinput_opcode;
 
 	struct x11_keyboard keyboard;
 	bool keymap_stale;
-	bool has_heard_keys; /* Since they were last covered. */
 
 	xcb_window_t windows[X11_KEYS_WINDOWS_MAX];
 	size_t window_count;
@@ -59,138 +40,91 @@ struct x11_keys {
 	bool server_gone;
 };
 
-/* The library is never unloaded: the game or its driver may come to rely on it. */
-static bool load_functions(struct xcb_functions *xcb)
-{
-	void *library = dlopen(XCB_LIBRARY, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
-	size_t missing = 0;
-
-	if (!library)
-		return false;
-#define LOAD(name) missing += !(xcb->name = (__typeof__(xcb->name))dlsym(library, "xcb_" #name));
-	XCB_FUNCTIONS(LOAD)
-#undef LOAD
-	return !missing;
-}
-
-/* The caller frees the result. NULL if the request failed, as for a window that is gone. */
-static void *reply_to(struct x11_keys *keys, unsigned sequence)
-{
-	xcb_generic_error_t *error = NULL;
-	void *reply = keys->xcb.wait_for_reply(keys->connection, sequence, &error);
-
-	free(error);
-	return reply;
-}
-
-/* Two requests are all that we need of libxcb-xinput, which a game's container may lack, so libxcb sends them. */
-static unsigned send_xinput(struct x11_keys *keys, uint8_t opcode, void *request, size_t bytes, bool has_reply)
-{
-	struct iovec parts[3] = { [2] = { request, bytes } }; /* The first two are libxcb's to use. */
-	const xcb_protocol_request_t kind = { .count = 1, .ext = &keys->xinput, .opcode = opcode, .isvoid = !has_reply };
-
-	return keys->xcb.send_request(keys->connection, has_reply ? XCB_REQUEST_CHECKED : 0, parts + 2, &kind);
-}
-
 /* From XInput 2.1 on, raw events arrive even while another client has grabbed the keyboard. */
 static bool select_raw_keys(struct x11_keys *keys)
 {
-	const xcb_query_extension_reply_t *extension = keys->xcb.get_extension_data(keys->connection, &keys->xinput);
+	struct {
+		xcb_query_extension_request_t request;
+		char name[sizeof(XINPUT_NAME)];
+	} query = { { .major_opcode = XCB_QUERY_EXTENSION, .name_len = sizeof(XINPUT_NAME) - 1 }, XINPUT_NAME };
+	const xcb_query_extension_reply_t *extension = x11_ask(&keys->server, &query, sizeof(query));
 
 	if (!extension || !extension->present)
 		return false;
 	keys->xinput_opcode = extension->major_opcode;
 
-	xcb_input_xi_query_version_request_t ours = { .major_version = 2, .minor_version = 1 };
-	xcb_input_xi_query_version_reply_t *version =
-		reply_to(keys, send_xinput(keys, XCB_INPUT_XI_QUERY_VERSION, &ours, sizeof(ours), true));
-	bool new_enough = version && version->major_version == 2 && version->minor_version >= 1;
+	xcb_input_xi_query_version_request_t ours = { .major_opcode = keys->xinput_opcode,
+		                                          .minor_opcode = XCB_INPUT_XI_QUERY_VERSION,
+		                                          .major_version = 2,
+		                                          .minor_version = 1 };
+	const xcb_input_xi_query_version_reply_t *version = x11_ask(&keys->server, &ours, sizeof(ours));
 
-	free(version);
-	if (!new_enough)
+	if (!version || version->major_version != 2 || version->minor_version < 1)
 		return false;
 
 	struct {
 		xcb_input_xi_select_events_request_t request;
 		xcb_input_event_mask_t devices;
 		uint32_t events;
-	} selection = { .request = { .window = keys->root, .num_mask = 1 } };
+	} selection = { .request = { .major_opcode = keys->xinput_opcode,
+		                         .minor_opcode = XCB_INPUT_XI_SELECT_EVENTS,
+		                         .window = keys->server.root,
+		                         .num_mask = 1 } };
 
 	selection.devices = (xcb_input_event_mask_t){ .deviceid = XCB_INPUT_DEVICE_ALL_MASTER, .mask_len = 1 };
 	selection.events = XCB_INPUT_XI_EVENT_MASK_RAW_KEY_PRESS | XCB_INPUT_XI_EVENT_MASK_RAW_KEY_RELEASE;
-	send_xinput(keys, XCB_INPUT_XI_SELECT_EVENTS, &selection, sizeof(selection), false);
+	x11_send(&keys->server, &selection, sizeof(selection));
 	return true;
 }
 
 static void read_keymap(struct x11_keys *keys)
 {
-	const xcb_setup_t *setup = keys->xcb.get_setup(keys->connection);
+	uint8_t first = keys->server.first_keycode, count = keys->server.last_keycode - first + 1;
+	xcb_get_keyboard_mapping_request_t request = { .major_opcode = XCB_GET_KEYBOARD_MAPPING,
+		                                           .first_keycode = first,
+		                                           .count = count };
+	const xcb_get_keyboard_mapping_reply_t *map = x11_ask(&keys->server, &request, sizeof(request));
 
 	keys->keymap_stale = false;
-	if (!setup)
-		return;
-
-	uint8_t first = setup->min_keycode, count = setup->max_keycode - first + 1;
-	xcb_get_keyboard_mapping_reply_t *map =
-		reply_to(keys, keys->xcb.get_keyboard_mapping(keys->connection, first, count).sequence);
-
 	if (map)
 		x11_keyboard_set_map(&keys->keyboard, first, (const uint32_t *)(map + 1), map->length,
 		                     map->keysyms_per_keycode);
-	free(map);
-}
-
-static bool is_local(const char *display_name)
-{
-	return strspn(display_name, ":/") > 0 || strncmp(display_name, "unix:", strlen("unix:")) == 0 ||
-	       strncmp(display_name, "unix/", strlen("unix/")) == 0;
 }
 
 /* NULL, or what is missing. */
-static const char *open_display(struct x11_keys *keys, const char *display_name)
+static const char *open_display(struct x11_keys *keys, const struct x11_display *display)
 {
-	char buffer[PATH_MAX];
-	struct text name = TEXT_ON(buffer);
+	const char *problem = x11_connect(&keys->server, display);
 
-	if (!is_local(display_name))
-		return "it is reached over the network, which Culprit never uses";
-	/* Given no protocol, libxcb tries TCP when the socket fails. */
-	text_format(&name, "%s%s", *display_name == ':' ? "unix/" : "", display_name);
-	if (!load_functions(&keys->xcb))
-		return XCB_LIBRARY " cannot be loaded";
-	keys->connection = keys->xcb.connect(buffer, NULL);
-	if (keys->xcb.connection_has_error(keys->connection))
-		return "it cannot be opened";
-	keys->root = keys->xcb.setup_roots_iterator(keys->xcb.get_setup(keys->connection)).data->root;
-	keys->xinput.name = "XInputExtension";
+	if (problem)
+		return problem;
 	if (!select_raw_keys(keys))
 		return "it lacks XInput 2.1";
 	read_keymap(keys);
 	return NULL;
 }
 
-struct x11_keys *x11_keys_create(const char *display_name)
+struct x11_keys *x11_keys_create(const struct x11_display *display)
 {
-	/* Given no name, libxcb would read the environment, which the game may be changing. */
-	if (!display_name || !*display_name) {
+	if (!display->name) {
 		log_problem("hotkeys are off: DISPLAY is not set");
 		return NULL;
 	}
 
 	struct x11_keys *keys = calloc(1, sizeof(*keys));
-	const char *why = keys ? open_display(keys, display_name) : "out of memory";
+	const char *why = keys ? open_display(keys, display) : "out of memory";
 
 	if (!why)
 		return keys;
-	log_problem("hotkeys are off on X display %s: %s", display_name, why);
+	log_problem("hotkeys are off on X display %s: %s", display->name, why);
 	x11_keys_destroy(keys);
 	return NULL;
 }
 
 void x11_keys_destroy(struct x11_keys *keys)
 {
-	if (keys && keys->connection)
-		keys->xcb.disconnect(keys->connection);
+	if (keys)
+		x11_close(&keys->server);
 	free(keys);
 }
 
@@ -208,24 +142,36 @@ void x11_keys_follow(struct x11_keys *keys, const uint32_t *windows, size_t coun
 	keys->window_count = kept;
 }
 
-/* With `watch`, asks to hear when the focus or the pointer comes to these windows or leaves, and when they move in the
- * tree. None of those events propagates, so the game still gets all that it did. */
+/* Asks to hear when the focus or the pointer comes to the window or leaves, and when it moves in the tree. None of
+ * those events propagates, so the game still gets all that it did. */
+static void watch_window(struct x11_keys *keys, xcb_window_t window)
+{
+	struct {
+		xcb_change_window_attributes_request_t request;
+		uint32_t events;
+	} change = {
+		.request = { .major_opcode = XCB_CHANGE_WINDOW_ATTRIBUTES, .window = window, .value_mask = XCB_CW_EVENT_MASK }
+	};
+
+	change.events = XCB_EVENT_MASK_FOCUS_CHANGE | XCB_EVENT_MASK_ENTER_WINDOW | XCB_EVENT_MASK_LEAVE_WINDOW |
+	                XCB_EVENT_MASK_STRUCTURE_NOTIFY;
+	x11_send(&keys->server, &change, sizeof(change));
+}
+
 static struct lineage lineage_of(struct x11_keys *keys, xcb_window_t window, bool watch)
 {
-	const uint32_t events = XCB_EVENT_MASK_FOCUS_CHANGE | XCB_EVENT_MASK_ENTER_WINDOW | XCB_EVENT_MASK_LEAVE_WINDOW |
-	                        XCB_EVENT_MASK_STRUCTURE_NOTIFY;
 	struct lineage lineage = { 0 };
 
 	while (window && lineage.count < TREE_DEPTH_MAX) {
 		if (watch)
-			keys->xcb.change_window_attributes(keys->connection, window, XCB_CW_EVENT_MASK, &events);
+			watch_window(keys, window);
 
-		xcb_query_tree_reply_t *tree = reply_to(keys, keys->xcb.query_tree(keys->connection, window).sequence);
+		xcb_query_tree_request_t request = { .major_opcode = XCB_QUERY_TREE, .window = window };
+		const xcb_query_tree_reply_t *tree = x11_ask(&keys->server, &request, sizeof(request));
 
 		if (tree && window != tree->root)
 			lineage.windows[lineage.count++] = window;
 		window = tree && tree->parent != tree->root ? tree->parent : XCB_NONE;
-		free(tree);
 	}
 	return lineage;
 }
@@ -242,29 +188,24 @@ static size_t kinship(const struct lineage *a, const struct lineage *b)
 
 static xcb_window_t top_level_under_pointer(struct x11_keys *keys)
 {
-	xcb_query_pointer_reply_t *pointer = reply_to(keys, keys->xcb.query_pointer(keys->connection, keys->root).sequence);
+	xcb_query_pointer_request_t request = { .major_opcode = XCB_QUERY_POINTER, .window = keys->server.root };
+	const xcb_query_pointer_reply_t *pointer = x11_ask(&keys->server, &request, sizeof(request));
 
 	if (pointer && !pointer->same_screen) {
-		xcb_window_t root = pointer->root;
-
-		free(pointer);
-		pointer = reply_to(keys, keys->xcb.query_pointer(keys->connection, root).sequence);
+		request.window = pointer->root;
+		pointer = x11_ask(&keys->server, &request, sizeof(request));
 	}
-
-	xcb_window_t child = pointer ? pointer->child : XCB_NONE;
-
-	free(pointer);
-	return child;
+	return pointer ? pointer->child : XCB_NONE;
 }
 
 /* Where keys go. With the focus on PointerRoot or on a root window, that is under the pointer. */
 static struct lineage lineage_of_focus(struct x11_keys *keys)
 {
-	xcb_get_input_focus_reply_t *reply = reply_to(keys, keys->xcb.get_input_focus(keys->connection).sequence);
+	xcb_get_input_focus_request_t request = { .major_opcode = XCB_GET_INPUT_FOCUS };
+	const xcb_get_input_focus_reply_t *reply = x11_ask(&keys->server, &request, sizeof(request));
 	xcb_window_t focus = reply ? reply->focus : XCB_NONE;
 
-	free(reply);
-	if (focus == XCB_INPUT_FOCUS_POINTER_ROOT || focus == keys->root)
+	if (focus == XCB_INPUT_FOCUS_POINTER_ROOT || focus == keys->server.root)
 		focus = top_level_under_pointer(keys);
 	return lineage_of(keys, focus, false);
 }
@@ -315,13 +256,12 @@ static uint32_t take_raw_key(struct x11_keys *keys, const xcb_input_raw_key_pres
 }
 
 /* Returns the hotkeys that the event completes, wherever the focus is. Errors come this way too, and are dropped. */
-static uint32_t take_event(struct x11_keys *keys, const xcb_generic_event_t *event, const struct hotkey *hotkeys,
+static uint32_t take_event(struct x11_keys *keys, const union event *event, const struct hotkey *hotkeys,
                            size_t hotkey_count)
 {
-	switch (event->response_type) {
+	switch (event->key.response_type) {
 	case XCB_GE_GENERIC:
-		keys->has_heard_keys = true;
-		return take_raw_key(keys, (const xcb_input_raw_key_press_event_t *)event, hotkeys, hotkey_count);
+		return take_raw_key(keys, &event->key, hotkeys, hotkey_count);
 	case XCB_MAPPING_NOTIFY:
 		keys->keymap_stale = true;
 		break;
@@ -343,30 +283,18 @@ static uint32_t take_event(struct x11_keys *keys, const xcb_generic_event_t *eve
 /* Takes the events that have come, but stops after a hotkey, so that two quick presses are not told as one. */
 static uint32_t take_events(struct x11_keys *keys, const struct hotkey *hotkeys, size_t hotkey_count)
 {
-	xcb_generic_event_t *event;
+	union event event;
 	uint32_t completed = 0;
 
-	while (!completed && (event = keys->xcb.poll_for_event(keys->connection))) {
-		completed = take_event(keys, event, hotkeys, hotkey_count);
-		explicit_bzero(event, sizeof(*event));
-		free(event);
+	while (!completed && x11_take_event(&keys->server, &event.packet))
+		completed = take_event(keys, &event, hotkeys, hotkey_count);
+	explicit_bzero(&event, sizeof(event));
+	if (!completed && keys->server.has_missed_events) {
+		keys->server.has_missed_events = false;
+		keys->keymap_stale = keys->focus_stale = true;
+		x11_keyboard_release_all(&keys->keyboard);
 	}
 	return completed;
-}
-
-/* Keys linger in libxcb's input buffer until other bytes cover them. So enough replies are left to gather in the socket
- * for its next read to fill that buffer. If they are late, the next wait tries again. */
-static void cover_keys(struct x11_keys *keys)
-{
-	int socket = keys->xcb.get_file_descriptor(keys->connection), waiting_bytes = 0;
-
-	for (size_t bytes = 0; bytes < XCB_INPUT_BUFFER_BYTES; bytes += REPLY_BYTES)
-		keys->xcb.discard_reply(keys->connection, keys->xcb.get_input_focus(keys->connection).sequence);
-	keys->xcb.flush(keys->connection);
-	for (int waited_ms = 0; waited_ms < COVER_WAIT_MS && waiting_bytes < XCB_INPUT_BUFFER_BYTES; waited_ms++)
-		if (poll(NULL, 0, 1) < 0 || ioctl(socket, FIONREAD, &waiting_bytes) != 0)
-			break;
-	keys->has_heard_keys = waiting_bytes < XCB_INPUT_BUFFER_BYTES;
 }
 
 void x11_keys_wait(struct x11_keys *keys, int timeout_ms, const struct hotkey *hotkeys, size_t hotkey_count,
@@ -380,14 +308,12 @@ void x11_keys_wait(struct x11_keys *keys, int timeout_ms, const struct hotkey *h
 		poll(NULL, 0, timeout_ms);
 		return;
 	}
-	if (keys->has_heard_keys)
-		cover_keys(keys);
 	for (;;) {
 		uint32_t completed = take_events(keys, hotkeys, MIN(hotkey_count, (size_t)X11_KEYS_HOTKEYS_MAX));
 		/* A press always asks, since another client's grab can keep a change of focus from us. */
 		bool ask = completed || keys->focus_stale, lost = ask && read_focus(keys);
 
-		if (keys->xcb.connection_has_error(keys->connection)) {
+		if (keys->server.socket < 0) {
 			log_problem("hotkeys are off: the X server has gone");
 			keys->server_gone = true;
 			*news = (struct x11_news){ .server_gone = true };
@@ -398,11 +324,11 @@ void x11_keys_wait(struct x11_keys *keys, int timeout_ms, const struct hotkey *h
 			                       .focus_lost = lost };
 
 		int64_t left_ns = deadline_ns - clock_now_ns();
-		struct pollfd server = { .fd = keys->xcb.get_file_descriptor(keys->connection), .events = POLLIN };
+		struct pollfd server = { .fd = keys->server.socket, .events = POLLIN };
 
 		if (news->pressed || keys->focused != focused_before || left_ns <= 0)
 			return;
-		/* Events that came along with a reply wait inside libxcb, where poll() does not see them. */
+		/* Events that came along with a reply have left the socket, so poll() does not see them. */
 		if (!ask)
 			poll(&server, 1, (int)((left_ns + NS_PER_MS - 1) / NS_PER_MS));
 	}

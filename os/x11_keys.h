@@ -1,10 +1,11 @@
-/* Hotkeys and focus under X11 and XWayland, on a connection of our own. Everything here belongs to one thread, which
- * must block SIGPIPE (as those of thread_start do). Any call may wait for the X server. */
+/* Hotkeys and focus under X11 and XWayland, on a connection of our own. Everything here belongs to one thread. Any call
+ * may wait for the X server. */
 #pragma once
 
 #include <stdbool.h>
 
 #include "base/hotkey.h"
+#include "os/x11_connection.h"
 
 #define X11_KEYS_WINDOWS_MAX 16
 #define X11_KEYS_HOTKEYS_MAX 32
@@ -18,8 +19,8 @@ struct x11_news {
 	bool server_gone;        /* For good: later waits only sleep. */
 };
 
-/* `display_name` is as in DISPLAY. The caller owns the result; NULL, after a line that says why, on failure. */
-struct x11_keys *x11_keys_create(const char *display_name);
+/* The caller owns the result; NULL, after a line that says why, on failure. */
+struct x11_keys *x11_keys_create(const struct x11_display *display);
 /* Accepts NULL. */
 void x11_keys_destroy(struct x11_keys *keys);
 

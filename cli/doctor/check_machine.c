@@ -17,7 +17,6 @@ static const struct need {
 	size_t offset; /* Of its flag in struct trial. */
 	enum package package;
 } needs[] = {
-	{ "Hotkeys", "libxcb", "hotkeys under X11", offsetof(struct trial, has_xcb), PACKAGE_XCB },
 	{ "Hotkeys", "libwayland-client", "hotkeys under Wayland", offsetof(struct trial, has_wayland), PACKAGE_WAYLAND },
 	{ "Hotkeys", "libxkbcommon", "hotkeys under Wayland", offsetof(struct trial, has_xkbcommon), PACKAGE_XKBCOMMON },
 	{ "Profile", "libdw", "whole call stacks", offsetof(struct trial, has_libdw), PACKAGE_LIBDW },
@@ -36,11 +35,8 @@ static void say_missing(const struct trial *trial, bool is_32_bit_on_64)
 
 void check_libraries(const struct trial *native, const struct trial *trial_32)
 {
-	bool has_wayland = native->has_wayland && native->has_xkbcommon;
-
-	if (native->has_xcb || has_wayland)
-		verdict_say(VERDICT_OK, "Hotkeys", "The libraries for %s%s%s are there.", native->has_xcb ? "X11" : "",
-		            native->has_xcb && has_wayland ? " and " : "", has_wayland ? "Wayland" : "");
+	if (native->has_wayland && native->has_xkbcommon)
+		verdict_say(VERDICT_OK, "Hotkeys", "The libraries for Wayland are there. X11 needs none.");
 	say_missing(native, false);
 	if (trial_32 && trial_32->gpu_count)
 		say_missing(trial_32, true);

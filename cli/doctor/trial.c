@@ -94,7 +94,6 @@ int trial_report(const char *expected_layer)
 	dup2(STDERR_FILENO, STDOUT_FILENO);
 	start_vulkan(&trial);
 	note_layer(&trial, expected_layer);
-	trial.has_xcb = can_load("libxcb.so.1");
 	trial.has_wayland = can_load("libwayland-client.so.0");
 	trial.has_xkbcommon = can_load("libxkbcommon.so.0");
 	trial.has_libdw = can_load("libdw.so.1");

@@ -16,7 +16,7 @@ struct trial {
 	uint32_t gpu_count, software_gpu_count;
 	uint32_t pci[4]; /* The chosen GPU's domain, bus, device and function, if has_pci. */
 	bool has_loader, has_pci;
-	bool has_xcb, has_wayland, has_xkbcommon, has_libdw;
+	bool has_wayland, has_xkbcommon, has_libdw;
 	char gpu[256];        /* The first discrete GPU, else the first of any kind. */
 	char layer[PATH_MAX]; /* The library of ours that the loader loaded; empty if none. */
 	char refusal[512];    /* If none, why the expected library cannot be loaded; empty if it can. */

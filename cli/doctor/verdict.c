@@ -17,19 +17,18 @@ static const struct {
 	  "apt install",
 	  "",
 	  ":i386",
-	  { "libvulkan1", "mesa-vulkan-drivers", "libxcb1", "libwayland-client0", "libxkbcommon0", "libdw1",
-	    "libnvidia-ml1" } },
+	  { "libvulkan1", "mesa-vulkan-drivers", "libwayland-client0", "libxkbcommon0", "libdw1", "libnvidia-ml1" } },
 	{ "/usr/bin/dnf",
 	  "dnf install",
 	  "",
 	  ".i686",
-	  { "vulkan-loader", "mesa-vulkan-drivers", "libxcb", "libwayland-client", "libxkbcommon", "elfutils-libs",
+	  { "vulkan-loader", "mesa-vulkan-drivers", "libwayland-client", "libxkbcommon", "elfutils-libs",
 	    "xorg-x11-drv-nvidia-cuda-libs" } },
 	{ "/usr/bin/pacman",
 	  "pacman -S",
 	  "lib32-",
 	  "",
-	  { "vulkan-icd-loader", "vulkan-driver", "libxcb", "wayland", "libxkbcommon", "libelf", "nvidia-utils" } },
+	  { "vulkan-icd-loader", "vulkan-driver", "wayland", "libxkbcommon", "libelf", "nvidia-utils" } },
 };
 
 static unsigned broken_count;

@@ -70,3 +70,24 @@ test_the_key_can_be_rebound() {
 	wait_for_hud full
 	finish
 }
+
+# Each entry but the last would be refused.
+test_a_server_that_wants_a_cookie() {
+	local cookie=00112233445566778899aabbccddeeff wrong=ffeeddccbbaa99887766554433221100
+
+	[[ -z $headless ]] || skip "there is no X server"
+	touch server.auth .Xauthority
+	xauth -f server.auth add :0 . $cookie
+	xvfb_options+=(-auth server.auth)
+	open_display
+	xauth -f .Xauthority source - <<-END
+		add another-host/unix$DISPLAY . $wrong
+		add ${DISPLAY}7 . $wrong
+		add $DISPLAY . $cookie
+	END
+	export HOME=$scratch
+	start_focused
+	press_mode_key
+	wait_for_hud full
+	finish
+}

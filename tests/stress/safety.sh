@@ -158,7 +158,7 @@ test_no_typed_key_stays_in_memory_or_in_the_recording() {
 	wait_presents 50
 	for window in Other 'Test game'; do
 		focus "$window"
-		# The keys then come at once, and fill more of libxcb's buffer than later events do.
+		# The keys then come at once, and fill more of any buffer than later events do.
 		kill -STOP "$pid"
 		xdotool type --delay 0 zqxjkvbwpyfgm
 		kill -CONT "$pid"

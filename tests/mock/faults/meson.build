@@ -1,4 +1,5 @@
 faults = shared_library('faults', 'allocations.c', 'calls.c', 'sites.c', '../../layer/thin.c',
+  '../../layer/keep_preloads.c',
   include_directories: root,
   # After a tail call, the C library's own calls would pass for Culprit's. Without frame pointers, LeakSanitizer
   # could not tell whose an allocation is.
