@@ -16,7 +16,7 @@ expect_named() {
 expect_cpu_named() {
 	local own
 
-	own=$(jq "select(.frame == $1)" presents.jsonl)
+	own=$(jq -c "select(.frame == $1)" presents.jsonl)
 	expect "the CPU time that the game measured, $own" "slow_frame($1) | .parts.cpu / ($own.cpu_ns / 1e6) | near(1; 0.25)"
 	if [[ $(jq '.cpu_ns > .ns * 0.6' <<<"$own") == false ]]; then
 		expect "frame $1 to be blamed on running or on waiting to" "slow_frame($1) | blames(if .cause == \"cpu\" then .cause else \"preempted\" end)"
