@@ -13,3 +13,4 @@ def is_stutter_of($ms): (.phase | equals(null)) and (.ms | between($ms * 0.8; in
 def own_frames: [range(1; $presents | length) as $i | $presents[$i] | .ms = .at_ms - $presents[$i - 1].at_ms];
 def seconds: map(.ms) | add / 1000;
 def fps: length / seconds;
+def own_frames_within($seconds): own_frames | map(select(.at_ms - $presents[0].at_ms <= $seconds * 1000)) | length;

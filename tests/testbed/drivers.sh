@@ -11,7 +11,7 @@ play_in_each_mode() {
 	for settings in mode=off mode=fps mode=full mode=full,zones,counters=all,record; do
 		options "$settings"
 		play --presents "$(sized 200 1000)" --pace 5 --rebuild-every 90 --stall cpu:130:300
-		expect "the real driver with $settings" '.[0].driver | ascii_downcase | contains($name)' --arg name "$1"
+		expect "the real driver with $settings" ".[0].driver | ascii_downcase | contains(\"$1\")"
 		expect_all_frames_counted
 		expect "the stall to be found with $settings" 'slow_frame(130).ms | between(300; infinite)'
 	done

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
 # A Direct3D 11 game with a game thread, a render thread and a job pool, under Wine and DXVK.
+# shellcheck disable=SC2016 # jq expands the filters.
 # shellcheck source=tests/testbed/harness.sh
 source "$(dirname "${BASH_SOURCE[0]}")/harness.sh"
 
@@ -58,9 +59,8 @@ play_engine() {
 	expect "DXVK, and the game's name" '.[0] | (.engine | equals("DXVK")) and (.game | equals("engine"))'
 	expect "a summary at the exit" 'run_summary'
 	tell_headline
-	check "the game's own count of frames, but for those of its start" \
-		'run_summary.frames | between(($presents | length) - 1 - $behind - $start; ($presents | length))' \
-		--argjson behind $FRAMES_BEHIND --argjson start "$(holds 'if run_summary.outside_play.loading_s > 0 then 30 else 0 end')"
+	check "the game's own count of frames, less those of its start" \
+		"run_summary.frames + own_frames_within(outside(\"loading_s\")) | near(own_frames | length; $FRAMES_BEHIND + 1)"
 	check "the game's own rate" 'run_summary as $run | $run.fps | within_tenth_of(own_frames[-$run.frames:] | fps)'
 }
 
@@ -72,7 +72,7 @@ check_stall() {
 	# Linux names the main thread after the executable.
 	[[ $thread != game ]] || thread=engine.exe
 	check "the stall $1 to be a stutter" "slow_near($frame) | is_stutter_of($ms)"
-	holds "$(<"$testbed_dir/checks.jq") slow_near($frame) | .cause == \"$kind\" and .thread == \"$thread\"" &>/dev/null
+	is_true "slow_near($frame) | .cause == \"$kind\" and .thread == \"$thread\"" &>/dev/null
 }
 
 # play_with_stalls OPTION...: each kind of stall on each kind of thread.

@@ -7,6 +7,10 @@ testbed_dir=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
 culprit=$build_dir/cli/culprit
 # A large game on a software driver takes this long to load.
 DEADLINE_S=180
+# A test may set these two for its checks.
+definitions=
+jq_options=()
+missed=()
 
 # use_driver radv|nvk: Mesa's real driver, with drm-shim in place of the kernel. It executes nothing.
 use_driver() {
@@ -19,14 +23,17 @@ use_driver() {
 	esac
 }
 
-# check WHAT FILTER [JQ_OPTION...]: as `expect`, with the filters of this folder too. A game takes long to run, so the test
-# goes on after a failure, and `conclude` fails it.
+# is_true FILTER: as `holds`, with this folder's checks.jq too, and after $definitions.
+is_true() {
+	holds "$(<"$testbed_dir/checks.jq") $definitions $1" "${jq_options[@]}"
+}
+
+# check WHAT FILTER: as `expect`. A game takes long to run, so the test goes on after a failure, and `conclude` fails it.
 check() {
 	local output
 
-	output=$(holds "$(<"$testbed_dir/checks.jq") $2" "${@:3}" 2>&1) || missed+=("expected $1: $output")
+	output=$(is_true "$2" 2>&1) || missed+=("expected $1: ${output#jq: error (*): }")
 }
-missed=()
 
 conclude() {
 	((${#missed[@]} == 0)) || fail "$(printf '%s\n' "${missed[@]}")"
@@ -99,18 +106,4 @@ close_game() {
 	xdotool key alt+F4
 	reap
 	((status == 0)) || fail "the game ended with status $status"
-}
-
-# play_large_game: for a game that has loaded, has its $window, and was started with `record`. It has no log of its
-# own, so the summary is checked against frames.csv and the timeline.
-play_large_game() {
-	activate "$window"
-	mark play
-	sleep 20
-	minimise_for 10
-	sleep 10
-	unfocus_for 5
-	sleep 10
-	close_game
-	tell_headline
 }
