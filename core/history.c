@@ -245,11 +245,16 @@ static void begin(struct history *history, const struct look *look, const struct
 	history->habits.learnt_until_ns = history->at_ns;
 }
 
-/* A thread in the middle of many short reads from the disk is as likely to be seen running as blocked. */
+/* A thread in the middle of many short reads from the disk, or from swap, is as likely to be seen running as blocked.
+ */
 static int blocked_in(int activity, const struct look *look)
 {
-	if (activity == CAUSE_CPU && look->counts && look->counts->disk_read_bytes && look->turns >= READING_TURNS)
+	bool is_reading = activity == CAUSE_CPU && look->counts && look->turns >= READING_TURNS;
+
+	if (is_reading && look->counts->disk_read_bytes)
 		return CAUSE_FILE;
+	if (is_reading && look->counts->major_faults && look->kernel_activity == CAUSE_PAGING)
+		return CAUSE_PAGING;
 	return activity == CAUSE_UNATTRIBUTED ? NOT_BLOCKED : activity;
 }
 

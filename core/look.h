@@ -33,7 +33,8 @@ struct whereabouts {
 	char file[LOOK_FILE_BYTES]; /* Plain text; empty if not known. */
 };
 
-/* The kernel's counts for a thread. Reads and writes are of any descriptor. */
+/* The kernel's counts for a thread. The kernel's reads and writes are of any descriptor; a look's are those of files,
+ * as far as can be told. */
 struct kernel_counts {
 	uint64_t reads, read_bytes, disk_read_bytes;
 	uint64_t writes, written_bytes, disk_written_bytes;

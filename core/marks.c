@@ -5,9 +5,6 @@
 #include "base/macros.h"
 #include "core/sightings.h"
 
-/* The kernel counts pipes and event descriptors with files. Their messages are smaller than this. */
-#define FILE_TRANSFER_BYTES 512
-
 struct call_sums marks_from_counts(const struct history *thread, const struct kernel_counts *counts,
                                    struct interval span)
 {
@@ -19,10 +16,8 @@ struct call_sums marks_from_counts(const struct history *thread, const struct ke
 	int64_t file_ns = (int64_t)mix.ns[CAUSE_FILE];
 	bool mostly_writes = counts->written_bytes > counts->read_bytes;
 
-	if (counts->reads && ((file_ns && !mostly_writes) || counts->read_bytes >= FILE_TRANSFER_BYTES * counts->reads))
-		sums.kinds[CALL_FILE_READ] = (struct work_mark){ .count = counts->reads, .bytes = counts->read_bytes };
-	if (counts->writes && ((file_ns && mostly_writes) || counts->written_bytes >= FILE_TRANSFER_BYTES * counts->writes))
-		sums.kinds[CALL_FILE_WRITE] = (struct work_mark){ .count = counts->writes, .bytes = counts->written_bytes };
+	sums.kinds[CALL_FILE_READ] = (struct work_mark){ .count = counts->reads, .bytes = counts->read_bytes };
+	sums.kinds[CALL_FILE_WRITE] = (struct work_mark){ .count = counts->writes, .bytes = counts->written_bytes };
 
 	const struct clue *clue = sightings_clue(thread, CAUSE_FILE, (struct interval){ span.start_ns, INT64_MAX });
 

@@ -1,6 +1,7 @@
 #include "os/blocked.h"
 
 #include <linux/futex.h>
+#include <poll.h>
 #include <pthread.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -12,6 +13,8 @@
 
 #define MUTEX_CONTENDED 2
 #define FUTEX_LOCK_PI_2 13
+/* A Windows wait has up to 64 objects, and Wine adds one. */
+#define POLLED_MAX 65
 /* The length of the C library's syscall(), with room to spare. */
 #define SYSCALL_FUNCTION_BYTES 80
 /* On i386 every call is made from the same place in the vDSO. */
@@ -25,11 +28,14 @@ enum call_class {
 	ON_ANOTHER_PROCESS, /* Also whatever is not listed. */
 	ON_ANOTHER_THREAD,
 	ON_FUTEX,
-	ON_DESCRIPTOR, /* The first argument. */
-	ON_SYNC,       /* Of the descriptor in the first argument. */
-	ON_PATH,       /* The first argument. */
-	ON_PATH_AT,    /* The second. */
+	ON_DESCRIPTOR, /* The first argument, as for the next three. */
+	ON_READ,
+	ON_WRITE,
+	ON_SYNC,
+	ON_PATH,    /* The first argument. */
+	ON_PATH_AT, /* The second. */
 	ON_FILES,
+	ON_FILES_OR_DEVICES,
 	ON_MAPPING,
 	ON_SLEEP,
 	ON_CLOCK_SLEEP,
@@ -49,26 +55,31 @@ static const struct {
 		SYS_##name, class, false \
 	}
 	CLASS(futex, ON_FUTEX),
-	CLASS(read, ON_DESCRIPTOR),
+	CLASS(read, ON_READ),
 	CLASS(clock_nanosleep, ON_CLOCK_SLEEP),
 	CLASS(nanosleep, ON_SLEEP),
 	CLASS(pselect6, ON_SELECT),
 	CLASS(ppoll, ON_PPOLL),
-	CLASS(readv, ON_DESCRIPTOR),
-	CLASS(pread64, ON_DESCRIPTOR),
-	CLASS(preadv, ON_DESCRIPTOR),
-	CLASS(preadv2, ON_DESCRIPTOR),
-	CLASS(write, ON_DESCRIPTOR),
-	CLASS(writev, ON_DESCRIPTOR),
-	CLASS(pwrite64, ON_DESCRIPTOR),
-	CLASS(pwritev, ON_DESCRIPTOR),
-	CLASS(pwritev2, ON_DESCRIPTOR),
+	CLASS(readv, ON_READ),
+	CLASS(pread64, ON_READ),
+	CLASS(preadv, ON_READ),
+	CLASS(preadv2, ON_READ),
+	CLASS(write, ON_WRITE),
+	CLASS(writev, ON_WRITE),
+	CLASS(pwrite64, ON_WRITE),
+	CLASS(pwritev, ON_WRITE),
+	CLASS(pwritev2, ON_WRITE),
 	CLASS(ioctl, ON_DESCRIPTOR),
 	CLASS(readahead, ON_DESCRIPTOR),
 	CLASS(ftruncate, ON_DESCRIPTOR),
 	CLASS(fallocate, ON_DESCRIPTOR),
 	CLASS(copy_file_range, ON_DESCRIPTOR),
 	CLASS(sendfile, ON_DESCRIPTOR),
+	CLASS(fstat, ON_DESCRIPTOR),
+	CLASS(fstatfs, ON_DESCRIPTOR),
+	CLASS(fgetxattr, ON_DESCRIPTOR),
+	CLASS(fsetxattr, ON_DESCRIPTOR),
+	CLASS(flistxattr, ON_DESCRIPTOR),
 	CLASS(fsync, ON_SYNC),
 	CLASS(fdatasync, ON_SYNC),
 	CLASS(syncfs, ON_SYNC),
@@ -79,18 +90,36 @@ static const struct {
 	CLASS(unlinkat, ON_PATH_AT),
 	CLASS(renameat2, ON_PATH_AT),
 	CLASS(readlinkat, ON_PATH_AT),
+	CLASS(linkat, ON_PATH_AT),
+	CLASS(fchmodat, ON_PATH_AT),
+	CLASS(statfs, ON_PATH),
+	CLASS(truncate, ON_PATH),
+	CLASS(getxattr, ON_PATH),
+	CLASS(lgetxattr, ON_PATH),
+	CLASS(setxattr, ON_PATH),
+	CLASS(listxattr, ON_PATH),
 	CLASS(getdents64, ON_FILES),
-	CLASS(close, ON_FILES),
+	CLASS(utimensat, ON_FILES),
+	CLASS(close, ON_FILES_OR_DEVICES),
 	CLASS(sync, ON_FILES),
 	CLASS(msync, ON_FILES),
+	CLASS(io_submit, ON_FILES),
 	CLASS(io_getevents, ON_FILES),
+	CLASS(io_pgetevents, ON_FILES),
+	CLASS(io_uring_enter, ON_FILES_OR_DEVICES),
 	CLASS(munmap, ON_MAPPING),
 	CLASS(mremap, ON_MAPPING),
 	CLASS(mprotect, ON_MAPPING),
 	CLASS(madvise, ON_MAPPING),
 	CLASS(mlock, ON_MAPPING),
 	CLASS(brk, ON_MAPPING),
-	{ 449, ON_ANOTHER_THREAD, false }, /* futex_waitv, on every architecture; older headers lack the name. */
+	/* These have one number on every architecture, and older headers lack their names. */
+	{ 437, ON_PATH_AT, false },        /* openat2 */
+	{ 439, ON_PATH_AT, false },        /* faccessat2 */
+	{ 449, ON_ANOTHER_THREAD, false }, /* futex_waitv */
+#ifdef SYS_renameat
+	CLASS(renameat, ON_PATH_AT),
+#endif
 #ifdef SYS_open
 	CLASS(poll, ON_POLL),
 	CLASS(open, ON_PATH),
@@ -100,11 +129,26 @@ static const struct {
 	CLASS(mkdir, ON_PATH),
 	CLASS(unlink, ON_PATH),
 	CLASS(rename, ON_PATH),
+	CLASS(rmdir, ON_PATH),
+	CLASS(readlink, ON_PATH),
+	CLASS(creat, ON_PATH),
+	CLASS(chmod, ON_PATH),
 	CLASS(sync_file_range, ON_SYNC),
 #endif
 #ifdef SYS_mmap2
 	CLASS(mmap2, ON_MAPPING),
 	CLASS(fstatat64, ON_PATH_AT),
+	CLASS(stat64, ON_PATH),
+	CLASS(lstat64, ON_PATH),
+	CLASS(statfs64, ON_PATH),
+	CLASS(truncate64, ON_PATH),
+	CLASS(fstat64, ON_DESCRIPTOR),
+	CLASS(fstatfs64, ON_DESCRIPTOR),
+	CLASS(ftruncate64, ON_DESCRIPTOR),
+	CLASS(sendfile64, ON_DESCRIPTOR),
+#ifdef SYS_fadvise64_64
+	CLASS(fadvise64_64, ON_DESCRIPTOR),
+#endif
 	CLASS(_newselect, ON_SELECT),
 	{ SYS_futex_time64, ON_FUTEX, true },
 	{ SYS_clock_nanosleep_time64, ON_CLOCK_SLEEP, true },
@@ -180,7 +224,7 @@ static void explain_descriptor(int32_t tid, const struct syscall_state *state, s
 		[DESCRIPTOR_CLOSED] = CAUSE_CPU,
 	};
 
-	if (known->descriptor == state->arguments[0] && known->stack == state->stack) {
+	if (known->descriptors == state->arguments[0] && known->stack == state->stack) {
 		where->activity = known->activity;
 		return;
 	}
@@ -190,46 +234,67 @@ static void explain_descriptor(int32_t tid, const struct syscall_state *state, s
 		*known = (struct known_wait){ state->arguments[0], state->stack, where->activity };
 }
 
+/* Wine's esync waits for the game's own events and mutexes with a poll of their eventfds. */
+static int explain_poll(const struct tasks *tasks, int32_t tid, const struct syscall_state *state,
+                        struct known_wait *known)
+{
+	struct pollfd polled[POLLED_MAX];
+	size_t count = (unsigned)state->arguments[1], size_bytes = count * sizeof(*polled), events = 0;
+	uintptr_t hash = UINTPTR_MAX;
+	char path[LOOK_FILE_BYTES];
+
+	if (count > POLLED_MAX || tasks_peek(tasks, state->arguments[0], polled, size_bytes) != size_bytes)
+		return ACTIVITY_OUTSIDE_WAIT;
+	for (size_t i = 0; i < count; i++)
+		hash = hash * 65599 + (unsigned)polled[i].fd;
+	if (known->descriptors == hash && known->stack == state->stack)
+		return known->activity;
+	/* A negative descriptor is an entry that is not in use. */
+	while (events < count && (polled[events].fd < 0 ||
+	                          descriptor_identify(tid, polled[events].fd, path, sizeof(path)) == DESCRIPTOR_EVENT))
+		events++;
+	*known = (struct known_wait){ hash, state->stack, events == count ? CAUSE_HANDOFF : ACTIVITY_OUTSIDE_WAIT };
+	return known->activity;
+}
+
 static void explain_path(const struct tasks *tasks, uintptr_t address, struct whereabouts *where)
 {
 	char path[LOOK_FILE_BYTES];
 
 	path[tasks_peek(tasks, address, path, sizeof(path) - 1)] = '\0';
+	if (descriptor_path_is_kernels(path))
+		return;
 	TEXT_COPY_PLAIN(where->file, path);
 	where->activity = CAUSE_FILE;
 }
 
 /* A fault that blocks waits for a mapped file, for swap, or for the address space. */
-static int explain_fault(struct tasks *tasks, int32_t tid)
+static int explain_fault(struct tasks *tasks, int32_t tid, struct blocked_call *call)
 {
 	static const char *const paging_places[] = { "swap", "rwsem", "lock_mm", "vma", "reclaim", "userfault", "migrat" };
 	const char *place = tasks_read(tasks, tid, TASK_WCHAN, false);
-	uint64_t swapped_kib = 0;
 
 	if (place && (strstr(place, "signal") || strstr(place, "ptrace")))
 		return CAUSE_UNATTRIBUTED;
 	for (size_t i = 0; place && i < COUNT_OF(paging_places); i++)
 		if (strstr(place, paging_places[i]))
 			return CAUSE_PAGING;
-	if (place && strstr(place, "filemap"))
-		return CAUSE_FILE;
-
-	/* Both of the others end in the same wait for a page. */
-	const char *status = tasks_read_path(tasks, "/proc/self/status");
-
-	return status && proc_parse_labelled(status, "VmSwap:", &swapped_kib) && swapped_kib ? CAUSE_PAGING : CAUSE_FILE;
+	/* Files and swap mostly end in the same wait for a page. */
+	call->may_be_swap = !place || !strstr(place, "filemap");
+	return CAUSE_FILE;
 }
 
-void blocked_explain(struct tasks *tasks, int32_t tid, const struct syscall_state *state, struct known_wait *known,
-                     struct whereabouts *where)
+struct blocked_call blocked_explain(struct tasks *tasks, int32_t tid, const struct syscall_state *state,
+                                    struct known_wait *known, struct whereabouts *where)
 {
 	const uintptr_t *arguments = state->arguments;
+	struct blocked_call call = { 0 };
 	size_t at = 0;
 
 	where->activity = ACTIVITY_OUTSIDE_WAIT;
 	if (state->number < 0) {
-		where->activity = state->number == SYSCALL_RUNNING ? CAUSE_CPU : explain_fault(tasks, tid);
-		return;
+		where->activity = state->number == SYSCALL_RUNNING ? CAUSE_CPU : explain_fault(tasks, tid, &call);
+		return call;
 	}
 	while (at < COUNT_OF(classes) && classes[at].number != state->number)
 		at++;
@@ -247,16 +312,25 @@ void blocked_explain(struct tasks *tasks, int32_t tid, const struct syscall_stat
 		explain_futex(tasks, tid, state, where);
 		break;
 	case ON_DESCRIPTOR:
+	case ON_READ:
+	case ON_WRITE:
 	case ON_SYNC:
 		explain_descriptor(tid, state, known, where);
 		where->syncing = class == ON_SYNC;
+		call.transfer = (struct blocked_transfer){
+			.reads_file = class == ON_READ && where->activity == CAUSE_FILE,
+			.writes_file = class == ON_WRITE && where->activity == CAUSE_FILE,
+			.asked_bytes = state->number == SYS_read && DOING(where->activity) & DOING_HANDOFFS ? arguments[2] : 0,
+		};
 		break;
 	case ON_PATH:
 	case ON_PATH_AT:
 		explain_path(tasks, arguments[class == ON_PATH_AT], where);
 		break;
 	case ON_FILES:
+	case ON_FILES_OR_DEVICES:
 		where->activity = CAUSE_FILE;
+		call.may_be_device = class == ON_FILES_OR_DEVICES;
 		break;
 	case ON_MAPPING:
 		where->activity = CAUSE_PAGING;
@@ -275,9 +349,12 @@ void blocked_explain(struct tasks *tasks, int32_t tid, const struct syscall_stat
 		break;
 	case ON_POLL:
 	case ON_PPOLL:
-		if (!(int)arguments[1])
+		if ((int)arguments[1])
+			where->activity = explain_poll(tasks, tid, state, known);
+		else
 			note_sleep(where,
 			           class == ON_POLL ? (int)arguments[2] * NS_PER_MS : peek_time_ns(tasks, arguments[2], wide));
 		break;
 	}
+	return call;
 }

@@ -3,12 +3,21 @@
 
 #include "os/proc_text.h"
 #include "os/tasks.h"
+#include "os/transfers.h"
 
-/* What was learnt of one thread's last wait on a descriptor, since most come again in each frame. Starts zeroed. */
+/* What was learnt of one thread's last wait on descriptors, since most come again in each frame. Starts zeroed. */
 struct known_wait {
-	uintptr_t descriptor, stack;
+	uintptr_t descriptors, stack; /* The first is a hash, if there were several. */
 	int activity;
 };
 
-void blocked_explain(struct tasks *tasks, int32_t tid, const struct syscall_state *state, struct known_wait *known,
-                     struct whereabouts *where);
+/* What the call tells beyond the whereabouts. */
+struct blocked_call {
+	struct blocked_transfer transfer;
+	/* With either of these the activity is CAUSE_FILE, and the caller must check that against the kernel's counts. */
+	bool may_be_swap;
+	bool may_be_device;
+};
+
+struct blocked_call blocked_explain(struct tasks *tasks, int32_t tid, const struct syscall_state *state,
+                                    struct known_wait *known, struct whereabouts *where);

@@ -15,6 +15,9 @@ enum descriptor_kind {
 	DESCRIPTOR_CLOSED, /* By now. */
 };
 
+/* Whether the path leads to a device or to the kernel's own files. A wait there is none for the disk. */
+bool descriptor_path_is_kernels(const char *path);
+
 /* Writes a file's path as plain text, keeping its end if it is long. Leaves `path` alone for the other kinds. */
 enum descriptor_kind descriptor_identify(int32_t tid, int descriptor, char *path, size_t capacity);
 

@@ -43,6 +43,7 @@ os_sources = files(
   'sensors/source.c',
   'stops.c',
   'tasks.c',
+  'transfers.c',
   'watch.c',
   'wayland_keys.c',
   'wayland_libraries.c',

@@ -5,20 +5,23 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "os/process.h"
 
 /* The kernel tells user time from its own only by the tick, every 1 to 10 ms. */
 #define TICKS_EVERY_CPU_NS (2 * NS_PER_MS)
 #define CHECK_AFTER_NS (4 * NS_PER_MS)
 #define COUNTS_EVERY_NS NS_PER_S
+/* For how long the disk or swap counts as in use after the last sign of it. */
+#define IN_USE_NS (100 * NS_PER_MS)
 #define SEARCH_FILES_EVERY_NS (15 * NS_PER_MS)
 /* Kernel time goes to files or to paging only if they are at least this dense, for each ms of it. A copy from the page
  * cache moves ten times more, and a plain fault takes a hundredth of the time. */
 #define FILE_BYTES_A_MS 150000.f
-#define FILE_CALLS_A_MS 400.f
 #define FAULTS_A_MS 2.f
 #define TRIAL_PAGES 64
 #define FAULT_NS_MAX (3 * NS_PER_US)
@@ -33,6 +36,24 @@ enum thread_clock {
 static int64_t read_clock_ns(const struct probed *thread, enum thread_clock clock)
 {
 	return clock_read_ns((clockid_t)(~(uint32_t)thread->tid << 3 | clock));
+}
+
+void probe_prepare(struct prober *prober)
+{
+	const char *text = tasks_read(&prober->tasks, gettid(), TASK_SYSCALL, false);
+	struct syscall_state own;
+	struct schedstat schedstat;
+
+	prober->is_wine = process_is_wine();
+	/* This thread is in the call that reads the file. */
+	prober->has_foreign_calls = text && proc_parse_syscall(text, &own) && own.number >= 0 && own.number != SYS_pread64;
+	if (prober->has_foreign_calls)
+		log_problem("the game runs under an emulator, whose system calls are not known; time blocked outside Vulkan "
+		            "calls will be unattributed");
+	text = tasks_read(&prober->tasks, gettid(), TASK_SCHEDSTAT, false);
+	prober->lacks_schedstat = text ? !proc_parse_schedstat(text, &schedstat) || !schedstat.turns : errno == ENOENT;
+	if (prober->lacks_schedstat)
+		log_problem("this kernel lacks CONFIG_SCHED_INFO, so waits for a processor are only estimated");
 }
 
 static const char *read_file(struct prober *prober, const struct probed *thread, enum task_file kind, unsigned manner)
@@ -58,18 +79,21 @@ static bool read_schedstat(struct prober *prober, struct probed *thread, unsigne
 	return true;
 }
 
-static void read_whereabouts(struct prober *prober, struct probed *thread, unsigned manner, struct look *look)
+static struct blocked_call read_whereabouts(struct prober *prober, struct probed *thread, unsigned manner,
+                                            struct look *look)
 {
 	struct whereabouts *where = &thread->whereabouts;
 	const char *text = read_file(prober, thread, TASK_SYSCALL, manner);
 	struct syscall_state state;
+	struct blocked_call call = { 0 };
 
 	where->activity = CAUSE_UNATTRIBUTED;
 	where->sleep_ns = where->holder = 0;
 	where->syncing = false;
 	where->file[0] = '\0';
 	if (text && proc_parse_syscall(text, &state)) {
-		blocked_explain(&prober->tasks, thread->tid, &state, &thread->known_wait, where);
+		if (!prober->has_foreign_calls || state.number < 0)
+			call = blocked_explain(&prober->tasks, thread->tid, &state, &thread->known_wait, where);
 	} else if (!text && !prober->told_of_closed_proc && (errno == EACCES || errno == EPERM || errno == EBADF)) {
 		log_problem("the thread watch is off: /proc is closed to this process, as it is to a non-dumpable one; time "
 		            "blocked outside Vulkan calls will be unattributed");
@@ -77,22 +101,26 @@ static void read_whereabouts(struct prober *prober, struct probed *thread, unsig
 	}
 	thread->was_ready = where->activity == CAUSE_CPU;
 	look->whereabouts = where;
+	transfers_note(&thread->transfers, call.transfer, look->at_ns);
+	return call;
 }
 
 /* A thread that has been woken looks blocked until it gets a processor. The longer a block has lasted, the rarer the
- * checks. */
-static void check_still_blocked(struct prober *prober, struct probed *thread, unsigned manner, struct look *look)
+ * checks. Returns whether it was found woken. */
+static bool check_for_waking(struct prober *prober, struct probed *thread, unsigned manner, struct look *look)
 {
 	if (thread->was_ready || thread->whereabouts.activity == CAUSE_UNATTRIBUTED ||
 	    look->at_ns - thread->checked_ns < MAX(thread->checked_ns - thread->ran_ns, CHECK_AFTER_NS))
-		return;
+		return false;
 
 	const char *text = read_file(prober, thread, TASK_SYSCALL, manner);
 	struct syscall_state state;
 
 	thread->checked_ns = look->at_ns;
-	look->still_blocked = text && proc_parse_syscall(text, &state) && state.number != SYSCALL_RUNNING &&
-	                      read_clock_ns(thread, CLOCK_EXACT) == thread->cpu_ns;
+	if (!text || !proc_parse_syscall(text, &state))
+		return false;
+	look->still_blocked = state.number != SYSCALL_RUNNING && read_clock_ns(thread, CLOCK_EXACT) == thread->cpu_ns;
+	return state.number == SYSCALL_RUNNING;
 }
 
 /* Whether a tick has found the thread in the kernel. */
@@ -136,6 +164,22 @@ static bool faults_are_on_files(struct prober *prober, uint64_t faults)
 	return !is_first && llabs(file_change) > llabs(anonymous_change) && (uint64_t)llabs(file_change) >= faults;
 }
 
+/* Whether the process's pages are coming from swap or going there. That some are in swap says nothing of a fault. */
+static bool is_swapping(struct prober *prober, const struct probed *thread, int64_t at_ns)
+{
+	const char *text =
+		at_ns > prober->swap_read_ns ? tasks_read(&prober->tasks, thread->tid, TASK_STATUS, false) : NULL;
+	uint64_t swapped_kib;
+
+	if (text && proc_parse_labelled(text, "VmSwap:", &swapped_kib)) {
+		if (prober->swap_read_ns && swapped_kib != prober->swapped_kib)
+			prober->swap_changed_ns = at_ns;
+		prober->swapped_kib = swapped_kib;
+	}
+	prober->swap_read_ns = at_ns;
+	return at_ns - prober->swap_changed_ns < IN_USE_NS;
+}
+
 static int name_kernel_time(struct prober *prober, const struct kernel_counts *counts, float kernel_ms)
 {
 	float bytes = (float)(counts->read_bytes + counts->written_bytes), calls = (float)(counts->reads + counts->writes);
@@ -144,7 +188,7 @@ static int name_kernel_time(struct prober *prober, const struct kernel_counts *c
 	/* A read into fresh memory faults too, and is a read all the same. */
 	if (bytes >= FILE_BYTES_A_MS * kernel_ms && bytes >= 1024.f * (float)counts->faults)
 		return CAUSE_FILE;
-	if (calls >= FILE_CALLS_A_MS * kernel_ms || (float)counts->disk_read_bytes >= FILE_BYTES_A_MS * kernel_ms)
+	if (calls >= TRANSFER_CALLS_A_MS * kernel_ms || (float)counts->disk_read_bytes >= FILE_BYTES_A_MS * kernel_ms)
 		return CAUSE_FILE;
 	if (has_faults)
 		return faults_are_on_files(prober, counts->faults) ? CAUSE_FILE : CAUSE_PAGING;
@@ -181,6 +225,20 @@ static float fault_share(struct prober *prober, const struct probed *thread, con
 	return MIN((float)look->counts->faults * (float)prober->fault_ns / (float)MAX(look->cpu_ns - thread->cpu_ns, 1), 1);
 }
 
+static void keep_file_counts(struct prober *prober, struct probed *thread, float kernel_ms, int64_t at_ns)
+{
+	struct kernel_counts *counts = &thread->fresh_counts;
+	/* Swap is read without a fault too, so that a change which a fault finds is a recent one. */
+	bool reads_swap = counts->major_faults || at_ns - prober->swap_read_ns >= COUNTS_EVERY_NS;
+
+	transfers_keep_files(&thread->transfers, counts, kernel_ms, prober->is_wine, at_ns);
+	/* The kernel counts what comes from swap with what comes from files. */
+	if (reads_swap && is_swapping(prober, thread, at_ns) && counts->major_faults)
+		counts->disk_read_bytes = MIN(counts->disk_read_bytes, counts->read_bytes);
+	if (counts->disk_read_bytes || counts->disk_written_bytes)
+		thread->used_disk_ns = at_ns;
+}
+
 static void read_counts(struct prober *prober, struct probed *thread, unsigned manner, struct look *look)
 {
 	struct kernel_counts now = thread->counts;
@@ -203,13 +261,10 @@ static void read_counts(struct prober *prober, struct probed *thread, unsigned m
 		.disk_read_bytes = now.disk_read_bytes - was->disk_read_bytes,
 		.writes = now.writes - was->writes,
 		.written_bytes = now.written_bytes - was->written_bytes,
+		.disk_written_bytes = now.disk_written_bytes - was->disk_written_bytes,
 		.faults = now.faults - was->faults,
 		.major_faults = now.major_faults - was->major_faults,
 	};
-	/* A software driver writes each image to the X server's socket, which the kernel counts as it does a file. */
-	if (manner & PROBE_CALLER && now.disk_written_bytes == was->disk_written_bytes &&
-	    thread->whereabouts.activity != CAUSE_FILE)
-		thread->fresh_counts.writes = thread->fresh_counts.written_bytes = 0;
 	thread->counts = now;
 	look->counts = &thread->fresh_counts;
 	look->counted_since_ns = thread->counted_ns;
@@ -220,7 +275,11 @@ static void read_counts(struct prober *prober, struct probed *thread, unsigned m
 	/* Counts that were last read long ago were all the same made in the kernel time that the last ticks found. */
 	float kernel_ms =
 		(float)ns_to_ms(MIN(look->cpu_ns - thread->counted_cpu_ns, MAX(look->cpu_ns - thread->cpu_ns, 4 * NS_PER_MS)));
-	int activity = name_kernel_time(prober, look->counts, MAX(kernel_ms * thread->kernel_share, 0.2f));
+
+	kernel_ms = MAX(kernel_ms * thread->kernel_share, 0.2f);
+	keep_file_counts(prober, thread, kernel_ms, look->at_ns);
+
+	int activity = name_kernel_time(prober, look->counts, kernel_ms);
 	bool is_same_spell =
 		thread->kernel_share > 0.9f && manner & PROBE_THOROUGH && look->at_ns - thread->counted_ns < 25 * NS_PER_MS;
 
@@ -281,14 +340,23 @@ void probe_thread(struct prober *prober, struct probed *thread, unsigned manner,
 	if (look->cpu_ns == ABSENT)
 		return;
 	if (look->cpu_ns == thread->cpu_ns && !look->turns && !(manner & PROBE_FIRST)) {
-		if (manner & PROBE_THOROUGH)
-			check_still_blocked(prober, thread, manner, look);
-		return;
+		bool is_woken = manner & PROBE_THOROUGH && check_for_waking(prober, thread, manner, look);
+
+		/* Where it can, the kernel will tell how long the thread has waited since. */
+		if (!is_woken || !prober->lacks_schedstat)
+			return;
 	}
 	thread->ran_ns = thread->checked_ns = look->at_ns;
-	if (!has_schedstat && !read_schedstat(prober, thread, manner, look))
+	if (!has_schedstat && (prober->lacks_schedstat || !read_schedstat(prober, thread, manner, look)))
 		look->turns = 1;
-	read_whereabouts(prober, thread, manner, look);
+
+	bool was_ready = thread->was_ready;
+	struct blocked_call call = read_whereabouts(prober, thread, manner, look);
+
+	/* Looks are close while a frame is late, so a thread that is ready at two in a row has hardly blocked in between.
+	 */
+	if (prober->lacks_schedstat && manner & PROBE_THOROUGH && was_ready && thread->was_ready)
+		look->turns = 0;
 	if (has_schedstat && thread->was_ready) {
 		int64_t exact_ns = read_clock_ns(thread, CLOCK_EXACT);
 
@@ -298,5 +366,9 @@ void probe_thread(struct prober *prober, struct probed *thread, unsigned manner,
 	if (manner & PROBE_FIRST)
 		thread->kernel_activity = ACTIVITY_KERNEL;
 	read_kernel_work(prober, thread, manner, look);
+	if (call.may_be_swap && is_swapping(prober, thread, look->at_ns))
+		thread->whereabouts.activity = CAUSE_PAGING;
+	if (call.may_be_device && look->at_ns - thread->used_disk_ns >= IN_USE_NS)
+		thread->whereabouts.activity = ACTIVITY_OUTSIDE_WAIT;
 	thread->cpu_ns = look->cpu_ns;
 }

@@ -19,6 +19,8 @@ struct probed {
 	/* Its counts, and when they were last read. */
 	struct kernel_counts counts;
 	int64_t counted_ns, counted_cpu_ns;
+	int64_t used_disk_ns; /* When they last showed that. */
+	struct transfers transfers;
 	struct known_wait known_wait;
 	char name[TASK_NAME_BYTES];
 	/* What the last look points to. */
@@ -26,12 +28,13 @@ struct probed {
 	struct whereabouts whereabouts;
 };
 
-/* Shared by the looks at all threads. Starts zeroed but for `tasks`. */
+/* Shared by the looks at all threads. Starts zeroed but for `tasks`, and then goes to probe_prepare. */
 struct prober {
 	struct tasks tasks;
-	bool told_of_closed_proc;
+	bool told_of_closed_proc, is_wine, lacks_schedstat, has_foreign_calls;
 	int64_t fault_ns; /* What one page fault costs on this machine; 0 until that is wanted. */
-	uint64_t file_pages, anonymous_pages;
+	uint64_t file_pages, anonymous_pages, swapped_kib;
+	int64_t swap_read_ns, swap_changed_ns;
 	struct open_files open_files;
 	int64_t files_searched_ns;
 };
@@ -40,9 +43,10 @@ enum probe_manner {
 	PROBE_FIRST = 1 << 0,
 	PROBE_NEWBORN = 1 << 1,  /* All that it ever did is news. */
 	PROBE_OFTEN = 1 << 2,    /* It is looked at in every round, and has most likely run. */
-	PROBE_CALLER = 1 << 4,   /* It has made Vulkan calls since its counts were last read, or is the driver's. */
 	PROBE_THOROUGH = 1 << 3, /* A frame is late. */
 };
 
+/* Finds out what this kernel tells, and logs what it does not. */
+void probe_prepare(struct prober *prober);
 /* Fills all of the look but its owner and birth. `manner` is a set of the above. */
 void probe_thread(struct prober *prober, struct probed *thread, unsigned manner, struct look *look);

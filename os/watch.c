@@ -27,7 +27,7 @@
 
 struct watched {
 	int32_t tid;
-	bool often, has_called, ended;
+	bool often, ended;
 	int64_t due_ns, pause_ns, found_ns, looked_ns, seen_to_run_ns;
 	int64_t copied_cpu_ns; /* Its CPU clock when its stack was last copied. */
 	struct probed *probed;
@@ -55,6 +55,7 @@ struct watch *watch_create(void)
 
 	if (watch) {
 		tasks_init(&watch->prober.tasks);
+		probe_prepare(&watch->prober);
 		watch->pid = getpid();
 		watch->own_tid = gettid();
 	}
@@ -89,10 +90,8 @@ void watch_summon(struct watch *watch, int32_t tid)
 {
 	struct watched *thread = add(watch, tid) ? find(watch, tid) : NULL;
 
-	if (thread) {
+	if (thread)
 		thread->due_ns = 0;
-		thread->has_called = true;
-	}
 }
 
 static enum thread_owner owner_of(const struct watch *watch, const struct probed *thread)
@@ -112,8 +111,6 @@ static void look_at(struct watch *watch, struct watched *thread, bool thorough)
 
 	watch->looked_at[look - watch->looks] = thread;
 	thread->looked_ns = watch->now_ns;
-	if (thread->has_called || thread->owner == OWNER_DRIVER)
-		manner |= PROBE_CALLER;
 	if (thread->is_new) {
 		manner |= PROBE_FIRST | (watch->counted_ns ? PROBE_NEWBORN : 0);
 		thread->found_ns = watch->now_ns;
@@ -132,7 +129,6 @@ static void look_at(struct watch *watch, struct watched *thread, bool thorough)
 	if (look->whereabouts)
 		thread->seen_to_run_ns = look->at_ns;
 	thread->ended = look->cpu_ns == ABSENT;
-	thread->has_called &= !look->counts;
 	thread->is_new = false;
 }
 

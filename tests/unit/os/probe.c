@@ -1,6 +1,7 @@
 /* Blocks a real thread in each way, and looks at it through /proc. */
 #include "os/probe.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
@@ -9,6 +10,7 @@
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/select.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -17,6 +19,7 @@
 #define LONG_S 100
 
 static struct prober prober;
+static struct probed probed;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic int32_t subject_tid;
 
@@ -38,9 +41,9 @@ static struct whereabouts look_at_blocked(void (*block)(void))
 	while (!subject_tid)
 		usleep(1000);
 
-	struct probed probed = { .tid = subject_tid };
 	struct look look;
 
+	probed = (struct probed){ .tid = subject_tid };
 	/* Until it has stayed blocked from one look to the next. */
 	for (unsigned manner = PROBE_FIRST;; manner = 0) {
 		probe_thread(&prober, &probed, manner, &look);
@@ -113,6 +116,69 @@ TEST(conditions_semaphores_events_and_pipes_are_hand_offs)
 	assert_int_equal(look_at_blocked(on_pipe).activity, ACTIVITY_OUTSIDE_WAIT);
 }
 
+static void on_polled_events(void)
+{
+	poll((struct pollfd[]){ { eventfd(0, 0), POLLIN, 0 }, { eventfd(0, 0), POLLIN, 0 } }, 2, -1);
+}
+
+static void on_polled_event_or_pipe(void)
+{
+	int ends[2];
+
+	if (pipe(ends) == 0)
+		poll((struct pollfd[]){ { eventfd(0, 0), POLLIN, 0 }, { ends[0], POLLIN, 0 } }, 2, -1);
+}
+
+TEST(a_poll_of_events_alone_waits_for_no_other_process)
+{
+	assert_int_equal(look_at_blocked(on_polled_events).activity, CAUSE_HANDOFF);
+	assert_int_equal(look_at_blocked(on_polled_event_or_pipe).activity, ACTIVITY_OUTSIDE_WAIT);
+}
+
+TEST(a_late_frames_look_checks_that_a_thread_is_still_blocked)
+{
+	struct look look;
+
+	look_at_blocked(on_eventfd);
+	probe_thread(&prober, &probed, 0, &look);
+	assert_false(look.still_blocked);
+	probe_thread(&prober, &probed, PROBE_THOROUGH, &look);
+	assert_true(look.still_blocked);
+}
+
+/* What a look makes of the calls, repeated by this thread for 5 ms of its time. */
+static struct kernel_counts count_repeated(int to, int from, size_t bytes)
+{
+	static char buffer[4096] = { 1 };
+	struct look look;
+
+	probed = (struct probed){ .tid = gettid() };
+	probe_thread(&prober, &probed, PROBE_FIRST, &look);
+	while (clock_thread_cpu_ns() < probed.cpu_ns + 5 * NS_PER_MS) {
+		assert_true(to < 0 || write(to, buffer, bytes) == (ssize_t)bytes);
+		assert_true((to < 0                    ? pread(from, buffer, bytes, 0)
+		             : bytes == sizeof(buffer) ? recv(from, buffer, bytes, 0)
+		                                       : read(from, buffer, bytes)) == (ssize_t)bytes);
+	}
+	probe_thread(&prober, &probed, PROBE_THOROUGH, &look);
+	assert_non_null(look.counts);
+	return *look.counts;
+}
+
+TEST(a_storm_on_an_event_or_a_socket_is_no_file_and_cached_reads_are)
+{
+	int event = eventfd(0, 0), file = open("/proc/self/exe", O_RDONLY), ends[2];
+	struct kernel_counts counts = count_repeated(event, event, 8);
+
+	assert_int_equal(counts.reads + counts.writes, 0);
+	assert_int_not_equal(probed.kernel_activity, CAUSE_FILE);
+	assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
+	assert_int_equal(count_repeated(ends[0], ends[1], 4096).written_bytes, 0);
+	assert_int_not_equal(probed.kernel_activity, CAUSE_FILE);
+	assert_true(count_repeated(-1, file, 4096).read_bytes > 40960);
+	close(file);
+}
+
 static void in_sleep(void)
 {
 	sleep(LONG_S);
@@ -170,6 +236,9 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_mutex_is_a_lock_and_names_its_holder),
 		cmocka_unit_test(conditions_semaphores_events_and_pipes_are_hand_offs),
+		cmocka_unit_test(a_poll_of_events_alone_waits_for_no_other_process),
+		cmocka_unit_test(a_late_frames_look_checks_that_a_thread_is_still_blocked),
+		cmocka_unit_test(a_storm_on_an_event_or_a_socket_is_no_file_and_cached_reads_are),
 		cmocka_unit_test(each_way_to_sleep_tells_for_how_long),
 		cmocka_unit_test(a_file_is_named_as_plain_text_and_found_by_its_moving_position),
 	};
