@@ -18,6 +18,8 @@
 #define COUNTS_EVERY_NS NS_PER_S
 /* For how long the disk or swap counts as in use after the last sign of it. */
 #define IN_USE_NS (100 * NS_PER_MS)
+/* A change in the use of swap since an older reading than this may be long past. */
+#define SWAP_READING_NS (250 * NS_PER_MS)
 #define SEARCH_FILES_EVERY_NS (15 * NS_PER_MS)
 /* Kernel time goes to files or to paging only if they are at least this dense, for each ms of it. A copy from the page
  * cache moves ten times more, and a plain fault takes a hundredth of the time. */
@@ -172,7 +174,7 @@ static bool is_swapping(struct prober *prober, const struct probed *thread, int6
 	uint64_t swapped_kib;
 
 	if (text && proc_parse_labelled(text, "VmSwap:", &swapped_kib)) {
-		if (prober->swap_read_ns && swapped_kib != prober->swapped_kib)
+		if (at_ns - prober->swap_read_ns < SWAP_READING_NS && swapped_kib != prober->swapped_kib)
 			prober->swap_changed_ns = at_ns;
 		prober->swapped_kib = swapped_kib;
 	}
@@ -183,7 +185,8 @@ static bool is_swapping(struct prober *prober, const struct probed *thread, int6
 static int name_kernel_time(struct prober *prober, const struct kernel_counts *counts, float kernel_ms)
 {
 	float bytes = (float)(counts->read_bytes + counts->written_bytes), calls = (float)(counts->reads + counts->writes);
-	bool has_faults = (float)counts->faults >= FAULTS_A_MS * kernel_ms && counts->faults > 4;
+	uint64_t faults = counts->faults + counts->major_faults;
+	bool has_faults = (float)faults >= FAULTS_A_MS * kernel_ms && faults > 4;
 
 	/* A read into fresh memory faults too, and is a read all the same. */
 	if (bytes >= FILE_BYTES_A_MS * kernel_ms && bytes >= 1024.f * (float)counts->faults)
@@ -191,7 +194,7 @@ static int name_kernel_time(struct prober *prober, const struct kernel_counts *c
 	if (calls >= TRANSFER_CALLS_A_MS * kernel_ms || (float)counts->disk_read_bytes >= FILE_BYTES_A_MS * kernel_ms)
 		return CAUSE_FILE;
 	if (has_faults)
-		return faults_are_on_files(prober, counts->faults) ? CAUSE_FILE : CAUSE_PAGING;
+		return faults_are_on_files(prober, faults) ? CAUSE_FILE : CAUSE_PAGING;
 	return ACTIVITY_KERNEL;
 }
 
@@ -228,12 +231,10 @@ static float fault_share(struct prober *prober, const struct probed *thread, con
 static void keep_file_counts(struct prober *prober, struct probed *thread, float kernel_ms, int64_t at_ns)
 {
 	struct kernel_counts *counts = &thread->fresh_counts;
-	/* Swap is read without a fault too, so that a change which a fault finds is a recent one. */
-	bool reads_swap = counts->major_faults || at_ns - prober->swap_read_ns >= COUNTS_EVERY_NS;
 
 	transfers_keep_files(&thread->transfers, counts, kernel_ms, prober->is_wine, at_ns);
 	/* The kernel counts what comes from swap with what comes from files. */
-	if (reads_swap && is_swapping(prober, thread, at_ns) && counts->major_faults)
+	if (counts->major_faults && is_swapping(prober, thread, at_ns))
 		counts->disk_read_bytes = MIN(counts->disk_read_bytes, counts->read_bytes);
 	if (counts->disk_read_bytes || counts->disk_written_bytes)
 		thread->used_disk_ns = at_ns;
