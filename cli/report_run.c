@@ -121,7 +121,7 @@ void report_run_time(const struct page *page, const struct summary *summary)
 		return;
 	page_heading(page, "Where the time goes");
 	if (summary->bound != BOUND_UNKNOWN)
-		fprintf(page->stream, "%*s%s.\n", REPORT_INDENT, "", bound_phrase(summary->bound));
+		fprintf(page->stream, "%*s%s.\n", REPORT_INDENT, "", bound_phrase(summary->bound, &summary->parts));
 	for (size_t i = 0; i < count; i++) {
 		double share = share_of(summary->parts.ns[ranked[i]], parts_total_ns(&summary->parts));
 		char cell[CELL_BYTES];

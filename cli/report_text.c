@@ -164,7 +164,7 @@ static void print_figures_briefly(const struct page *page, const struct digest *
 	text_add(&text, ".");
 	page_paragraph(page, 0, buffer);
 	if (summary->bound != BOUND_UNKNOWN)
-		fprintf(page->stream, "%s.\n", bound_phrase(summary->bound));
+		fprintf(page->stream, "%s.\n", bound_phrase(summary->bound, &summary->parts));
 }
 
 static void print_report_hint(FILE *stream, const char *path)

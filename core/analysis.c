@@ -76,6 +76,15 @@ int64_t analysis_t_ns(const struct analysis *analysis, int64_t at_ns)
 	return analysis->presents ? MAX(at_ns - analysis->origin_ns, 0) : 0;
 }
 
+/* From this length on, a frame is worth a look at all threads. A `slow_ms` that makes ordinary frames slow is passed
+ * over, since the looks would never stop. */
+static int64_t stall_from_ns(const struct analysis *analysis)
+{
+	int64_t usual_ns = analysis->usual.usual_ns, automatic_ns = usual_slow_from_ns(usual_ns);
+
+	return analysis->slow_ns > usual_ns * 11 / 10 ? MIN(analysis->slow_ns, automatic_ns) : automatic_ns;
+}
+
 bool analysis_add_present(struct analysis *analysis, const struct present *present, uint64_t focused_window)
 {
 	if (pending_is_full(&analysis->pending))
@@ -103,7 +112,7 @@ bool analysis_add_present(struct analysis *analysis, const struct present *prese
 	if (analysis->usual.added >= USUAL_WARM_FRAMES)
 		frame->usual_ns = analysis->usual.usual_ns;
 	frame->limit_ns = present->limit_ns;
-	if (frame->span.end_ns - frame->span.start_ns >= usual_slow_from_ns(analysis->usual.usual_ns))
+	if (frame->span.end_ns - frame->span.start_ns >= stall_from_ns(analysis))
 		analysis->stall_ended_ns = frame->span.end_ns;
 	return true;
 }
@@ -194,9 +203,7 @@ const struct crew *analysis_crew(const struct analysis *analysis)
 
 bool analysis_is_alarmed(const struct analysis *analysis, int64_t now_ns, int64_t all_looked_ns)
 {
-	int64_t usual_ns = analysis->usual.usual_ns;
-	/* Half way to being slow. */
-	int64_t late_ns = (usual_ns + usual_slow_from_ns(usual_ns)) / 2;
+	int64_t late_ns = (analysis->usual.usual_ns + stall_from_ns(analysis)) / 2;
 
 	return now_ns - analysis->follow.last.at_ns >= late_ns || analysis->stall_ended_ns > all_looked_ns;
 }

@@ -12,6 +12,7 @@
 #define FIRST_WAIT_NS (10 * NS_PER_S)
 /* A fence that a later frame waits for shows that the GPU was busy in this one. */
 #define FENCE_NEWS_FRAMES 2
+#define FRAMES_IN_FLIGHT_MAX 4
 /* What threads do just after a frame tells whether it waited for them. */
 #define AFTERMATH_NS (15 * NS_PER_MS)
 #define SAMPLES_WAIT_NS (250 * NS_PER_MS)
@@ -73,6 +74,8 @@ static struct evidence gather_evidence(struct analysis *analysis, const struct f
 		.window = frame->span,
 		.threads = &analysis->threads,
 		.crew = &analysis->crew,
+		.gpu_awaited = &analysis->gpu_awaited,
+		.gpu_is_all_timed = analysis->timed_run > FRAMES_IN_FLIGHT_MAX,
 		.gpu_busy = is_timed ? &analysis->gpu_timed : &analysis->gpu_awaited,
 		.stops = &analysis->stops,
 		.pressure = &analysis->pressure,
@@ -157,6 +160,16 @@ static int64_t usual_for(const struct analysis *analysis, const struct frame *fr
 	return frame->usual_ns ? frame->usual_ns : MAX(analysis->usual.usual_ns, frame->limit_ns);
 }
 
+/* Those on a transfer queue have no timestamps. */
+static bool timed_each_submit(const struct frame *frame)
+{
+	uint64_t submits = 0;
+
+	for (const struct tally *tally = frame->tallies; tally; tally = tally->next)
+		submits += tally->kind == CALL_SUBMIT ? tally->mark.count : 0;
+	return submits <= frame->batches;
+}
+
 static void judge(struct analysis *analysis, const struct frame *frame)
 {
 	int64_t usual_ns = usual_for(analysis, frame);
@@ -168,6 +181,9 @@ static void judge(struct analysis *analysis, const struct frame *frame)
 		.display = analysis->display,
 		.sensors = analysis->sensors.present ? &analysis->sensors : NULL,
 	};
+
+	analysis->timed_run = judged.gpu_ns != ABSENT && timed_each_submit(frame) ? analysis->timed_run + 1 : 0;
+
 	struct evidence evidence = gather_evidence(analysis, frame, judged.gpu_ns != ABSENT);
 	bool is_ordinary = judged.length_ns < usual_slow_from_ns(usual_ns);
 	bool is_slow = analysis->slow_ns ? judged.length_ns >= analysis->slow_ns : !is_ordinary;
@@ -252,7 +268,11 @@ static bool is_ready(const struct analysis *analysis, const struct frame *frame,
 		return true;
 	if (analysis->usual.added < USUAL_WARM_FRAMES || looked_ns - frame->span.end_ns < AFTERMATH_NS)
 		return false;
-	return frame->gpu_timing ? frame->batches_seen == frame->batches : later_frames >= FENCE_NEWS_FRAMES;
+	if (frame->gpu_timing && frame->batches_seen != frame->batches)
+		return false;
+	/* A game that has stopped presenting may be about to end with no warning. */
+	return later_frames >= FENCE_NEWS_FRAMES ||
+	       looked_ns - analysis->follow.last.at_ns >= (FENCE_NEWS_FRAMES + 1) * usual_for(analysis, frame);
 }
 
 /* Of the time that no slow frame's window can reach back into. */

@@ -21,14 +21,14 @@ struct analysis {
 	struct analysis_listener listener;
 	int64_t slow_ns;
 	int64_t origin_ns, learnt_ns;
-	int64_t stall_ended_ns; /* The end of the last frame that was slow by the automatic rule, judged or not. */
+	int64_t stall_ended_ns; /* The end of the last frame that was worth a look at all threads. */
 	uint64_t presents;
 	struct follow follow;
 	struct threads threads;
 	struct crew crew;
 	struct blame blame;
 	struct pressure pressure;
-	size_t ordinary_run;
+	size_t ordinary_run, timed_run; /* How many frames in a row were so, up to the last one judged. */
 	struct totals window;
 	uint64_t window_first_frame;
 	struct recent recent;

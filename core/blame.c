@@ -2,6 +2,8 @@
  * threads usually do meanwhile. In a slow frame, the surplus of its waits goes to what the awaited thread did. */
 #include "core/blame.h"
 
+#include <math.h>
+
 #include "base/macros.h"
 #include "core/detail.h"
 #include "core/marks.h"
@@ -10,24 +12,26 @@
 
 #define MEMORY_NS NS_PER_S
 #define IN_TURN_NS (100.f * NS_PER_MS)
-#define DOING_DISPLAY (DOING(CAUSE_PRESENT) | DOING(ACTIVITY_SUBMIT_BLOCKED))
 
 /* A slow frame's time beyond the usual, and for each cause the thread that has most of it. */
 struct surplus {
 	struct mix mix;
 	const struct history *threads[CAUSE_COUNT];
-	const struct history *driver_thread;
-	float driver_ns;
+	bool gpu_was_idle;
+	/* The thread of a software driver that did most beyond its habits, and how much longer they all ran. */
+	struct suspect driver;
+	float all_ran_ns;
+	bool driver_ran;
 };
 
-static struct mix presenter_mix(const struct evidence *evidence)
+static struct mix presenter_mix(const struct evidence *evidence, const struct intervals *gpu_busy)
 {
 	const struct history *presenter = threads_find(evidence->threads, evidence->frame->tid);
 	struct interval span = evidence->frame->span;
 	struct mix mix = { 0 };
 
 	if (presenter)
-		timeline_sum(&presenter->timeline, span, evidence->gpu_busy, &mix);
+		timeline_sum(&presenter->timeline, span, gpu_busy, &mix);
 
 	/* While the process is stopped, its threads seem to stay at whatever they were last seen at. */
 	for (size_t i = 0; i < evidence->stops->count; i++) {
@@ -42,21 +46,6 @@ static struct mix presenter_mix(const struct evidence *evidence)
 		left_ns -= mix_take(&mix, ~(DOING_CODE | DOING(CAUSE_STOPPED)), left_ns);
 		mix_take(&mix, DOING_CODE, left_ns);
 	}
-	return mix;
-}
-
-static struct mix resolve_usual_waits(const struct evidence *evidence, struct mix mix)
-{
-	const struct crew *crew = evidence->crew;
-	float length_ns = mix_total(&mix, DOING_ANYTHING), work = mix_total(&crew->work, DOING_ANYTHING);
-
-	if (work > 0)
-		mix_add(&mix, &crew->work, DOING_ANYTHING, mix_take(&mix, DOING_HANDOFFS, work * length_ns) / work);
-	/* Last, since a thread that waits for each present to be shown does so whatever holds the frames up. */
-	mix.ns[CAUSE_PRESENT] += mix_take(&mix, DOING_HANDOFFS, crew->displaying * length_ns);
-	mix.ns[ACTIVITY_NAP] += mix_take(&mix, DOING_HANDOFFS, crew->napping * length_ns);
-	/* A software driver's threads are the GPU. */
-	mix.ns[CAUSE_GPU] += mix_take(&mix, DOING_DISPLAY, crew->driver_running * length_ns - mix.ns[CAUSE_GPU]);
 	return mix;
 }
 
@@ -78,14 +67,14 @@ static void charge(struct surplus *surplus, const struct suspect *suspect, float
 static bool follow(const struct evidence *evidence, enum wait_kind kind, uint32_t set, int64_t usual_ns,
                    struct surplus *surplus)
 {
-	struct wait wait = { kind, mix_total(&surplus->mix, set), usual_ns, NULL };
+	struct wait wait = { kind, mix_total(&surplus->mix, set), usual_ns, NULL, surplus->gpu_was_idle };
 	struct suspect first = suspects_find(evidence, &wait), second = { 0 };
 	float whole_ns = wait.ns, second_ns = 0;
 	bool needs_second = false;
 
 	/* Two threads that worked in turn may each be short of half. */
 	if (!first.thread && kind == WAIT_BLOCKED && wait.ns >= IN_TURN_NS) {
-		first = suspects_find(evidence, &(struct wait){ kind, wait.ns * 2 / 3, usual_ns, NULL });
+		first = suspects_find(evidence, &(struct wait){ kind, wait.ns * 2 / 3, usual_ns, NULL, wait.gpu_was_idle });
 		needs_second = true;
 	}
 	if (!first.thread)
@@ -132,28 +121,26 @@ static void follow_waits(const struct evidence *evidence, const struct slow_fram
 		follow(evidence, WAIT_SPINNING, spinning, slow->usual_ns, surplus);
 }
 
-/* Drivers put work off until execution, and a software driver does all of it on threads of its own. */
-static void follow_into_driver(const struct evidence *evidence, int64_t usual_ns, struct surplus *surplus)
+/* A software driver does the GPU's work on threads of its own. */
+static void follow_into_driver(struct surplus *surplus)
 {
-	float waited_ns = mix_total(&surplus->mix, DOING_DEVICE_WAITS), all_ran_ns = 0;
-	struct suspect driver =
-		waited_ns > NS_PER_MS ? suspects_find_in_driver(evidence, usual_ns, &all_ran_ns) : (struct suspect){ 0 };
+	float waited_ns = mix_total(&surplus->mix, DOING_DEVICE_WAITS);
+	struct suspect driver = surplus->driver;
 
-	if (!driver.thread || driver.growth_ns < waited_ns / 4)
+	if (!driver.thread || waited_ns <= NS_PER_MS || driver.growth_ns < waited_ns / 4)
 		return;
 
 	float moved_ns = mix_take(&surplus->mix, DOING_DEVICE_WAITS, driver.growth_ns * 2);
 
 	/* It shares the processors with its fellows, so waiting for one matters only if they did little more than usual. */
-	if (all_ran_ns < MIN(waited_ns, driver.growth_ns * 2) / 4) {
+	if (surplus->all_ran_ns < MIN(waited_ns, driver.growth_ns * 2) / 4) {
 		if (moved_ns > surplus->mix.ns[CAUSE_PREEMPTED])
 			surplus->threads[CAUSE_PREEMPTED] = driver.thread;
 		surplus->mix.ns[CAUSE_PREEMPTED] += moved_ns;
 		return;
 	}
 	surplus->mix.ns[CAUSE_GPU] += moved_ns;
-	surplus->driver_thread = driver.thread;
-	surplus->driver_ns = driver.growth_ns - driver.growth.ns[CAUSE_PREEMPTED];
+	surplus->driver_ran = true;
 	if (!surplus->threads[CAUSE_GPU])
 		surplus->threads[CAUSE_GPU] = surplus->threads[surplus->threads[CAUSE_PRESENT] ? CAUSE_PRESENT : CAUSE_SUBMIT];
 }
@@ -193,27 +180,22 @@ static enum cause grew_most(const struct parts *parts, const struct parts *usual
 	return most;
 }
 
-/* Of an ordinary frame's time. A hand-off that no thread's work accounts for is a wait for a timer, as a video player's
- * is, or for the compositor. */
-static int64_t paced_ns(const struct evidence *evidence, const struct mix *mix)
-{
-	uint32_t unexplained = evidence->crew->count ? DOING_HANDOFFS : 0;
-
-	return (int64_t)mix_total(mix, DOING(CAUSE_PACING) | DOING(CAUSE_PRESENT) | DOING_SLEEPS | unexplained);
-}
-
-/* Where an acquire returns at once, the wait for the display lands in a fence, with the GPU idle. */
-static int64_t idle_gpu_wait_ns(const struct evidence *evidence, const struct judged_frame *judged)
+/* Timestamps tell more exactly which waits were for the GPU. A fence or a semaphore that was awaited while the GPU was
+ * idle was held by another thread or process. */
+static void apply_timestamps(const struct evidence *evidence, const struct mix *mix, const struct slow_frame *slow,
+                             struct surplus *surplus)
 {
 	struct interval span = evidence->frame->span;
+	float more_ns = presenter_mix(evidence, evidence->gpu_busy).ns[CAUSE_GPU] - mix->ns[CAUSE_GPU];
+	int64_t busy_ns = intervals_overlap_ns(evidence->gpu_busy, span.start_ns, span.end_ns);
+	int64_t notable_ns = (slow->length_ns - slow->usual_ns) / 4;
 
-	if (judged->gpu_ns == ABSENT)
-		return 0;
-
-	int64_t timed_ns = intervals_overlap_ns(evidence->gpu_busy, span.start_ns, span.end_ns);
-	int64_t in_software_ns = (int64_t)(evidence->crew->driver_running * (float)judged->length_ns);
-
-	return MAX(judged->parts.ns[CAUSE_GPU] - MAX(timed_ns, in_software_ns), 0);
+	surplus->mix.ns[CAUSE_GPU] += mix_take(&surplus->mix, DOING_DISPLAY, more_ns);
+	surplus->mix.ns[CAUSE_PRESENT] += mix_take(&surplus->mix, DOING(CAUSE_GPU), -more_ns);
+	surplus->gpu_was_idle = evidence->gpu_is_all_timed && busy_ns < slow->usual_ns + notable_ns &&
+	                        surplus->driver.growth_ns < (float)notable_ns;
+	if (surplus->gpu_was_idle)
+		surplus->mix.ns[CAUSE_HANDOFF] += mix_take(&surplus->mix, DOING(CAUSE_GPU), INFINITY);
 }
 
 static void blame_slow(const struct blame *blame, const struct evidence *evidence, const struct mix *mix,
@@ -233,14 +215,16 @@ static void blame_slow(const struct blame *blame, const struct evidence *evidenc
 	if (is_late)
 		surplus.mix.ns[CAUSE_PREEMPTED] +=
 			mix_take(&surplus.mix, DOING(CAUSE_PACING), (float)(slow->length_ns - slow->usual_ns));
+	if (evidence->frame->is_software)
+		surplus.driver = suspects_find_in_driver(evidence, slow->usual_ns, &surplus.all_ran_ns);
+	apply_timestamps(evidence, mix, slow, &surplus);
 	follow_waits(evidence, slow, &surplus);
-	follow_into_driver(evidence, slow->usual_ns, &surplus);
+	follow_into_driver(&surplus);
 	own_up(evidence, &surplus);
 
-	struct mix whole = resolve_usual_waits(evidence, ordinary);
+	struct mix whole = bound_resolve(&blame->signs, evidence, ordinary, judged);
 
-	judged->paced_ns = paced_ns(evidence, &whole);
-	usual = resolve_usual_waits(evidence, usual);
+	usual = bound_resolve(&blame->signs, evidence, usual, NULL);
 	mix_add(&whole, &surplus.mix, DOING_ANYTHING, 1);
 	judged->parts = slow->parts = mix_to_parts(&whole, slow->length_ns);
 
@@ -253,8 +237,8 @@ static void blame_slow(const struct blame *blame, const struct evidence *evidenc
 
 	struct culprit culprit = {
 		.thread = surplus.threads[slow->cause],
-		.driver_thread = surplus.driver_thread,
-		.driver_ns = (int64_t)surplus.driver_ns,
+		.driver_thread = surplus.driver_ran ? surplus.driver.thread : NULL,
+		.driver_ns = (int64_t)(surplus.driver.growth_ns - surplus.driver.growth.ns[CAUSE_PREEMPTED]),
 	};
 
 	if (!culprit.thread)
@@ -267,8 +251,9 @@ static void blame_slow(const struct blame *blame, const struct evidence *evidenc
 void blame_frame(struct blame *blame, const struct evidence *evidence, bool is_ordinary, struct judged_frame *judged,
                  struct slow_frame *slow)
 {
-	struct mix mix = presenter_mix(evidence);
+	struct mix mix = presenter_mix(evidence, evidence->gpu_awaited);
 
+	bound_learn(&blame->signs, evidence, &mix, is_ordinary);
 	if (slow)
 		blame_slow(blame, evidence, &mix, judged, slow);
 	if (is_ordinary) {
@@ -281,8 +266,7 @@ void blame_frame(struct blame *blame, const struct evidence *evidence, bool is_o
 	}
 	if (slow)
 		return;
-	mix = resolve_usual_waits(evidence, mix);
+	mix = bound_resolve(&blame->signs, evidence, mix, judged);
 	judged->parts = mix_to_parts(&mix, judged->length_ns);
-	judged->paced_ns = paced_ns(evidence, &mix) + idle_gpu_wait_ns(evidence, judged);
 	marks_gather(evidence, NULL, &judged->work);
 }

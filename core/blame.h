@@ -1,13 +1,13 @@
 /* Splits a frame among the causes, and names the cause of a slow one. Starts zeroed. */
 #pragma once
 
-#include "core/evidence.h"
-#include "core/totals.h"
+#include "core/bound.h"
 
 struct blame {
 	/* The presenting thread's shares of an ordinary frame, over the last second or so. */
 	struct mix usual_shares;
 	int64_t learnt_ns;
+	struct bound_signs signs;
 };
 
 /* Fills the judged frame's parts, paced time and work, and with a `slow` frame also its cause, thread and detail; its

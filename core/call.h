@@ -64,6 +64,7 @@ struct present {
 	int32_t tid;
 	bool gpu_timing;
 	bool only_window;
+	bool is_software; /* The driver draws on the processor. */
 };
 
 /* When the GPU ran one batch, on the monotonic clock. */

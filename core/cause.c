@@ -53,6 +53,26 @@ enum bound bound_from_name(const char *name)
 	return BOUND_UNKNOWN;
 }
 
+enum cause parts_pacer(const struct parts *parts)
+{
+	const int64_t *ns = parts->ns;
+
+	/* The limiter waits last, so it waits only if nothing else has held the frame for long enough. */
+	if (ns[CAUSE_PACING] > 0 && 20 * ns[CAUSE_PACING] >= parts_total_ns(parts))
+		return CAUSE_PACING;
+	return ns[CAUSE_PRESENT] > ns[CAUSE_SLEEP] + ns[CAUSE_HANDOFF] ? CAUSE_PRESENT : CAUSE_SLEEP;
+}
+
+enum cause parts_largest(const struct parts *parts)
+{
+	enum cause largest = CAUSE_UNATTRIBUTED;
+
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		if (parts->ns[cause] > parts->ns[largest])
+			largest = cause;
+	return largest;
+}
+
 void parts_add(struct parts *sum, const struct parts *more)
 {
 	for (enum cause each = 0; each < CAUSE_COUNT; each++)

@@ -45,5 +45,9 @@ bool cause_from_name(const char *name, enum cause *cause);
 const char *bound_name(enum bound bound);
 enum bound bound_from_name(const char *name);
 
+/* Of BOUND_PACE: CAUSE_PACING for Culprit's limiter, CAUSE_PRESENT for the display, or CAUSE_SLEEP for the game. */
+enum cause parts_pacer(const struct parts *parts);
+/* CAUSE_UNATTRIBUTED if all are empty. */
+enum cause parts_largest(const struct parts *parts);
 void parts_add(struct parts *sum, const struct parts *more);
 int64_t parts_total_ns(const struct parts *parts);

@@ -14,7 +14,10 @@ struct evidence {
 	size_t earlier_count;
 	const struct threads *threads;
 	const struct crew *crew;
-	const struct intervals *gpu_busy, *stops;
+	/* When the GPU was busy as far as waits for it tell; and the same, or by timestamps if the frame has them. */
+	const struct intervals *gpu_awaited, *gpu_busy;
+	bool gpu_is_all_timed; /* Timestamps cover all that the frame may have waited for. */
+	const struct intervals *stops;
 	const struct pressure *pressure;
 	const struct work *game_work; /* Only its game marks. May be NULL. */
 	/* Writes the name that the game gave a pipeline, if any. */

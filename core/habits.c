@@ -6,6 +6,8 @@
 #define MEMORY_FRAMES 120.f
 #define TURNS_A_FRAME_MAX 3
 #define DOING_WORK (~(DOING_HANDOFFS | DOING_SLEEPS | DOING(CAUSE_UNATTRIBUTED)))
+#define DOING_CPU_WORK (DOING_WORK & ~DOING_DEVICE_WAITS)
+#define GPU_SATURATED_SHARE 0.9f
 
 void habits_count_turns(struct history *history, const struct look *look, uint64_t presents)
 {
@@ -93,6 +95,56 @@ static void enlist(struct crew *crew, float *busy, int32_t tid, float share)
 	crew->tids[at] = tid;
 }
 
+static void add_naps(struct crew *crew, const struct history *history, bool is_busiest, int64_t usual_frame_ns)
+{
+	const struct habits *habits = &history->habits;
+	float share = mix_total(&habits->shares, DOING_SLEEPS);
+	float naps_a_frame = share * (float)usual_frame_ns / MAX(history->usual_sleep_ns, 1);
+	bool takes_part = habits->is_trusted || history->owner == OWNER_GAME_MAIN;
+
+	crew->napping += share;
+	/* Many short naps are polling. */
+	if (is_busiest || (takes_part && naps_a_frame <= 4))
+		crew->limiting = MAX(crew->limiting, share);
+	if (naps_a_frame > 0.6f && naps_a_frame < 1.25f)
+		crew->napping_in_step = MAX(crew->napping_in_step, share);
+}
+
+static void sum_up(const struct threads *threads, const struct frame *last, struct crew *crew)
+{
+	const struct history *busiest = NULL;
+	float most = 0, gpu = 0;
+
+	for (size_t i = 0; i < crew->count; i++) {
+		const struct history *history = threads_find(threads, crew->tids[i]);
+		const struct mix *shares = &history->habits.shares;
+
+		if (history->tid == last->tid)
+			continue;
+		mix_add(&crew->other_work, shares, DOING_CPU_WORK, 1);
+		gpu = MAX(gpu, shares->ns[CAUSE_GPU]);
+		crew->displaying = MAX(crew->displaying, shares->ns[CAUSE_PRESENT]);
+		if (mix_total(shares, DOING_CPU_WORK) > most) {
+			most = mix_total(shares, DOING_CPU_WORK);
+			busiest = history;
+		}
+	}
+	/* A thread may spin while it waits for a GPU that never rests. */
+	if (busiest && gpu < MIN(most, GPU_SATURATED_SHARE)) {
+		mix_add(&crew->busiest, &busiest->habits.shares, DOING_CPU_WORK, 1);
+		mix_add(&crew->other_work, &busiest->habits.shares, DOING_CPU_WORK, -1);
+		crew->other_work.ns[CAUSE_GPU] = gpu;
+	} else {
+		crew->busiest.ns[CAUSE_GPU] = gpu;
+	}
+	for (size_t i = 0; i < crew->count; i++) {
+		const struct history *history = threads_find(threads, crew->tids[i]);
+
+		if (history->tid != last->tid)
+			add_naps(crew, history, history == busiest, last->usual_ns);
+	}
+}
+
 void habits_learn(struct threads *threads, const struct intervals *stalls, int64_t until_ns, const struct frame *last,
                   struct crew *crew)
 {
@@ -108,17 +160,14 @@ void habits_learn(struct threads *threads, const struct intervals *stalls, int64
 			learn(history, stalls, until_ns);
 			habits->is_frame_thread = presents || makes_frames(history, last->usual_ns);
 		}
-		if (history->owner == OWNER_DRIVER && !history->ended)
-			crew->driver_running = MAX(crew->driver_running, busy_share(history));
-		if (!habits->is_frame_thread && !history->ended && history->owner == OWNER_GAME)
-			mix_add(&crew->work, &habits->shares, DOING_CODE, 1);
-		if (!habits->is_frame_thread || history->ended)
+		if (history->ended)
 			continue;
-		enlist(crew, busy, history->tid, presents ? 3 : history->owner == OWNER_GAME_MAIN ? 2 : busy_share(history));
-		if (!presents) {
-			mix_add(&crew->work, &habits->shares, DOING_WORK & ~DOING(CAUSE_PRESENT), 1);
-			crew->displaying += habits->shares.ns[CAUSE_PRESENT];
-			crew->napping += mix_total(&habits->shares, DOING_SLEEPS);
-		}
+		if (history->owner == OWNER_DRIVER && last->is_software)
+			crew->driver_running = MAX(crew->driver_running, busy_share(history));
+		if (habits->is_frame_thread)
+			enlist(crew, busy, history->tid, presents ? 3 : history->owner == OWNER_GAME_MAIN ? 2 : busy_share(history));
+		else if (history->owner == OWNER_GAME)
+			mix_add(&crew->other_work, &habits->shares, DOING_CODE, 1);
 	}
+	sum_up(threads, last, crew);
 }

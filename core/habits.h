@@ -10,11 +10,13 @@
 struct crew {
 	int32_t tids[CREW_MAX]; /* The busiest first. */
 	size_t count;
-	/* As shares of ordinary time, summed over the crew without the presenting thread. The work also takes in what the
-	 * game's other threads ran. */
-	struct mix work;
+	/* The rest are shares of ordinary time, and leave out the presenting thread. */
+	struct mix busiest;    /* The work of the busiest thread, or of the GPU if that is busier. */
+	struct mix other_work; /* Summed over the other threads. The GPU counts once, however many wait for it. */
 	float displaying, napping;
-	float driver_running; /* Of the driver's busiest thread. */
+	float limiting;        /* The naps of a thread that is known to make frames. */
+	float napping_in_step; /* The naps of a thread that takes one in each frame. */
+	float driver_running;  /* Of a software driver's busiest thread. */
 };
 
 /* Once for each look, before history_advance. `presents` counts them all. */

@@ -8,6 +8,8 @@ core_sources = files(
   'anatomy.c',
   'backlog.c',
   'blame.c',
+  'bound.c',
+  'cadence.c',
   'cause.c',
   'census.c',
   'census_tracker.c',

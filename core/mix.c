@@ -55,21 +55,11 @@ struct parts mix_by_cause(const struct mix *mix, uint32_t set)
 	return parts;
 }
 
-static enum cause largest_part(const struct parts *parts)
-{
-	enum cause largest = CAUSE_UNATTRIBUTED;
-
-	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-		if (parts->ns[cause] > parts->ns[largest])
-			largest = cause;
-	return largest;
-}
-
 enum cause mix_largest_cause(const struct mix *mix, uint32_t set)
 {
 	struct parts parts = mix_by_cause(mix, set);
 
-	return largest_part(&parts);
+	return parts_largest(&parts);
 }
 
 struct parts mix_to_parts(const struct mix *mix, int64_t length_ns)
@@ -78,6 +68,6 @@ struct parts mix_to_parts(const struct mix *mix, int64_t length_ns)
 	int64_t left_ns = length_ns - parts_total_ns(&parts);
 	bool is_rounding = left_ns < 100 + length_ns / 10000;
 
-	parts.ns[is_rounding ? largest_part(&parts) : CAUSE_UNATTRIBUTED] += left_ns;
+	parts.ns[is_rounding ? parts_largest(&parts) : CAUSE_UNATTRIBUTED] += left_ns;
 	return parts;
 }

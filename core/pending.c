@@ -60,6 +60,7 @@ struct frame *pending_end_frame(struct pending *pending, const struct present *p
 	frame->span.end_ns = present->at_ns;
 	frame->tid = present->tid;
 	frame->pixels = present->pixels;
+	frame->is_software = present->is_software;
 	frame->gpu_timing &= present->gpu_timing;
 	frame->batches = present->batches - frame->batches_before;
 	recount_batches(pending, frame);

@@ -30,7 +30,7 @@ struct frame {
 	int64_t limit_ns; /* As in its present. */
 	uint64_t pixels;
 	int32_t tid; /* The thread whose present ended it. */
-	bool gpu_timing;
+	bool gpu_timing, is_software;
 	uint32_t batches_before, batches;
 	uint32_t batches_seen;
 	struct tally *tallies;

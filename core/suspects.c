@@ -251,7 +251,7 @@ static bool is_enough(const struct evidence *evidence, const struct wait *wait, 
 {
 	float growth_ns = candidate->suspect.growth_ns;
 
-	if (candidate->rank == RANK_NONE)
+	if (candidate->rank == RANK_NONE || (wait->gpu_was_idle && candidate->suspect.growth.ns[CAUSE_GPU] > growth_ns / 2))
 		return false;
 	/* Short bursts are common enough for one to fit a short wait by chance. */
 	if (candidate->rank == RANK_COINCIDENT && wait->ns < COINCIDENCE_NS)

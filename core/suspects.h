@@ -20,6 +20,7 @@ struct wait {
 	float ns; /* What is to be explained. */
 	int64_t usual_frame_ns;
 	const struct history *cleared; /* A thread to pass over; may be NULL. */
+	bool gpu_was_idle;             /* So a thread that waited for it explains nothing. */
 };
 
 struct suspect suspects_find(const struct evidence *evidence, const struct wait *wait);

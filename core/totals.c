@@ -9,13 +9,11 @@ void totals_add_frame(struct totals *totals, const struct judged_frame *frame)
 	totals->length_ns += frame->length_ns;
 	totals->max_ns = MAX(totals->max_ns, frame->length_ns);
 	totals->paced_ns += frame->paced_ns;
+	totals->gpu_queued_ns += frame->gpu_queued_ns;
+	totals->capped_ns += frame->is_capped ? frame->length_ns : 0;
 	if (frame->gpu_ns != ABSENT) {
 		totals->timed_frames++;
-		totals->timed_length_ns += frame->length_ns;
 		totals->gpu_ns += frame->gpu_ns;
-		/* Its wait may have been for an earlier frame's batch, which ran too long to be timed. */
-		if (frame->slow && frame->slow->cause == CAUSE_GPU)
-			totals->untimed_gpu_ns += MAX(frame->parts.ns[CAUSE_GPU] - frame->gpu_ns, 0);
 	}
 	parts_add(&totals->parts, &frame->parts);
 	work_add(&totals->work, &frame->work);
@@ -31,10 +29,10 @@ void totals_add(struct totals *totals, const struct totals *more)
 	totals->length_ns += more->length_ns;
 	totals->max_ns = MAX(totals->max_ns, more->max_ns);
 	totals->paced_ns += more->paced_ns;
+	totals->gpu_queued_ns += more->gpu_queued_ns;
+	totals->capped_ns += more->capped_ns;
 	totals->timed_frames += more->timed_frames;
-	totals->timed_length_ns += more->timed_length_ns;
 	totals->gpu_ns += more->gpu_ns;
-	totals->untimed_gpu_ns += more->untimed_gpu_ns;
 	parts_add(&totals->parts, &more->parts);
 	work_add(&totals->work, &more->work);
 	display_tally_add(&totals->display, &more->display);
@@ -48,12 +46,15 @@ int64_t totals_gpu_mean_ns(const struct totals *totals)
 
 enum bound totals_bound(const struct totals *totals)
 {
+	int64_t percent_ns = totals->length_ns / 100, waited_ns = totals->parts.ns[CAUSE_GPU];
+	bool is_capped = totals->capped_ns >= 50 * percent_ns;
+
 	if (!totals->frames)
 		return BOUND_UNKNOWN;
-	if (totals->paced_ns * 100 >= totals->length_ns * 15)
+	if (totals->paced_ns >= (is_capped ? 5 : 15) * percent_ns)
 		return BOUND_PACE;
-	/* A few timed frames, as when the full HUD was up for a moment, do not speak for the rest. */
-	if (totals->timed_frames * 2 >= totals->frames)
-		return (totals->gpu_ns + totals->untimed_gpu_ns) * 100 >= totals->timed_length_ns * 80 ? BOUND_GPU : BOUND_CPU;
-	return totals->parts.ns[CAUSE_GPU] * 2 >= totals->length_ns ? BOUND_GPU : BOUND_CPU;
+	if (2 * waited_ns >= totals->length_ns - totals->paced_ns)
+		return BOUND_GPU;
+	/* With frames in flight, the CPU's work overlaps the GPU's, and only what is left over is a wait. */
+	return waited_ns >= 15 * percent_ns && totals->gpu_queued_ns >= 80 * percent_ns ? BOUND_GPU : BOUND_CPU;
 }

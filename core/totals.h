@@ -8,7 +8,9 @@ struct judged_frame {
 	uint64_t number;
 	int64_t length_ns;
 	int64_t gpu_ns;
-	int64_t paced_ns; /* Spent on a limiter, the game's regular sleep, or the display. */
+	int64_t paced_ns;      /* Spent on a limiter, the game's regular sleep, or the display. */
+	int64_t gpu_queued_ns; /* In which the GPU had work, as far as waits for it tell. */
+	bool is_capped;        /* Under Culprit's limiter, or steadily at a standard rate. */
 	struct parts parts;
 	struct work work;
 	struct display_tally display;  /* What was learnt since the frame before was judged. */
@@ -20,9 +22,9 @@ struct judged_frame {
 /* Starts zeroed. */
 struct totals {
 	uint64_t frames, slow_frames;
-	int64_t length_ns, max_ns, paced_ns;
+	int64_t length_ns, max_ns, paced_ns, gpu_queued_ns, capped_ns;
 	uint64_t timed_frames; /* Those with a GPU time. */
-	int64_t timed_length_ns, gpu_ns, untimed_gpu_ns;
+	int64_t gpu_ns;
 	struct parts parts;
 	struct work work;
 	struct gpu_tally gpu;

@@ -124,3 +124,8 @@ int64_t usual_slow_from_ns(int64_t usual_ns)
 {
 	return MAX(usual_ns * 3 / 2, usual_ns + 6 * NS_PER_MS);
 }
+
+int64_t usual_late_from_ns(int64_t usual_ns)
+{
+	return (usual_ns + usual_slow_from_ns(usual_ns)) / 2;
+}

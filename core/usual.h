@@ -28,3 +28,5 @@ void usual_pass(struct usual *usual, int64_t length_ns);
 
 /* The length from which a frame is slow, unless the user chose one. */
 int64_t usual_slow_from_ns(int64_t usual_ns);
+/* Half way to that. */
+int64_t usual_late_from_ns(int64_t usual_ns);

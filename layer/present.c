@@ -73,6 +73,7 @@ static void mark_frame(struct swapchain *swapchain, struct queue *queue, uint32_
 		.batches = gpu_timer_batches(),
 		.tid = timing_tid(timing),
 		.gpu_timing = settings_gpu_timing(),
+		.is_software = swapchain->device->abilities.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
 		.only_window = swapchain_is_alone(),
 	};
 	uint32_t image_bit = image < HUD_IMAGES_MAX ? UINT32_C(1) << image : 0;

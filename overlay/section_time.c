@@ -14,10 +14,13 @@ static void add_verdict(struct page *page)
 		[BOUND_GPU] = "GPU-bound",
 		[BOUND_CPU] = "CPU-bound",
 	};
+	const struct live_view *view = page->view;
+	bool is_ours = view->bound == BOUND_PACE && parts_pacer(&view->parts) == CAUSE_PACING;
 
 	page_next_row(page);
 	sketch_text(page->sketch, STYLE_LABEL, page->whole.left, page->y, "Where the time goes");
-	sketch_text_right(page->sketch, STYLE_FIGURE, page->whole.right, page->y, verdicts[page->view->bound]);
+	sketch_text_right(page->sketch, STYLE_FIGURE, page->whole.right, page->y,
+	                  is_ours ? "Culprit's limit" : verdicts[view->bound]);
 }
 
 /* All 0 if no time has been measured. */

@@ -177,6 +177,10 @@ void encode_message(struct text *json, int64_t t_ns, const char *message, bool f
 
 static void add_rates(struct text *json, const struct summary *summary)
 {
+	static const char *const pacers[CAUSE_COUNT] = {
+		[CAUSE_PACING] = "culprit", [CAUSE_PRESENT] = "display", [CAUSE_SLEEP] = "game"
+	};
+
 	emit_real(json, "fps", summary->fps, 3);
 	emit_real(json, "low_1", summary->low_1, 3);
 	emit_real(json, "low_1_avg", summary->low_1_avg, 3);
@@ -196,6 +200,7 @@ static void add_rates(struct text *json, const struct summary *summary)
 		emit_close(json, '}');
 	}
 	emit_string(json, "bound", bound_name(summary->bound));
+	emit_string(json, "paced_by", summary->bound == BOUND_PACE ? pacers[parts_pacer(&summary->parts)] : NULL);
 }
 
 static void add_causes(struct text *json, const struct cause_loss losses[CAUSE_COUNT])

@@ -56,7 +56,7 @@ static void add_work(struct text *text, const char *separator, const struct work
 static void add_bound_and_shares(struct text *text, const char *separator, enum bound bound, const struct parts *parts)
 {
 	if (bound != BOUND_UNKNOWN)
-		text_format(text, " %s.", bound_phrase(bound));
+		text_format(text, " %s.", bound_phrase(bound, parts));
 	if (parts_total_ns(parts) > 0) {
 		text_format(text, "%sThe time went to ", separator);
 		words_add_shares(text, parts);

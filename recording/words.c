@@ -140,15 +140,17 @@ const char *work_kind_phrase(enum work_kind kind)
 	return phrases[kind];
 }
 
-const char *bound_phrase(enum bound bound)
+const char *bound_phrase(enum bound bound, const struct parts *parts)
 {
-	static const char *const phrases[] = {
-		[BOUND_PACE] = "Bound by pace (the display or a limiter)",
-		[BOUND_GPU] = "Bound by the GPU",
-		[BOUND_CPU] = "Bound by the CPU",
+	static const char *const paces[CAUSE_COUNT] = {
+		[CAUSE_PACING] = "Bound by pace: Culprit's own frame limit",
+		[CAUSE_PRESENT] = "Bound by pace: the display's refresh rate",
+		[CAUSE_SLEEP] = "Bound by pace: a frame cap in the game, or in a layer",
 	};
 
-	return phrases[bound];
+	if (bound == BOUND_PACE)
+		return paces[parts_pacer(parts)];
+	return bound == BOUND_GPU ? "Bound by the GPU" : "Bound by the CPU";
 }
 
 void words_add_share(struct text *text, double share)

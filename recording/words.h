@@ -28,8 +28,8 @@ double thread_share(const struct work *work, const struct work_thread *thread);
 const char *cause_phrase(enum cause cause);
 /* "file reads", "blocking pipelines" */
 const char *work_kind_phrase(enum work_kind kind);
-/* "Bound by the GPU"; NULL for BOUND_UNKNOWN. */
-const char *bound_phrase(enum bound bound);
+/* "Bound by the GPU"; not for BOUND_UNKNOWN. */
+const char *bound_phrase(enum bound bound, const struct parts *parts);
 
 /* "78%", "0.4%", "<0.1%" */
 void words_add_share(struct text *text, double share);

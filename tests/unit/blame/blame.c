@@ -287,12 +287,14 @@ TEST(a_present_that_waits_for_the_drivers_thread_is_gpu_and_otherwise_the_displa
 	assert_blames(CAUSE_PRESENT, "present");
 
 	stage_act(stage_thread("llvmpipe-0", OWNER_DRIVER, CAUSE_HANDOFF, -1), CAUSE_CPU, STALL_AT_MS + 8, STALL_MS);
+	stage_software();
 	assert_non_null(strstr(assert_blames(CAUSE_GPU, "present")->detail, "the driver's own thread llvmpipe-0"));
 }
 
 TEST(of_two_threads_that_lacked_a_processor_the_one_that_lost_more_is_named)
 {
 	stage_begin();
+	stage_software();
 
 	int32_t driver = stage_thread("llvmpipe-0", OWNER_DRIVER, CAUSE_HANDOFF, -1);
 	double now_ms = 0;

@@ -1,4 +1,5 @@
 unit_tests += {
   'blame': [files('blame.c', 'stage.c'), core],
+  'bound': [files('bound.c', 'stage.c'), [core, libm]],
   'lookalikes': [files('lookalikes.c', 'stage.c'), core],
 }

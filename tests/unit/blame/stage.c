@@ -31,6 +31,9 @@ static struct {
 	size_t actor_count, present_count;
 	int64_t presents_ns[PRESENTS_MAX];
 	struct interval stop, others;
+	struct interval batches[PRESENTS_MAX];
+	uint32_t batch_count;
+	bool is_software;
 	struct act *last_act;
 	struct outcome outcome;
 } stage;
@@ -92,6 +95,17 @@ void stage_count_as_delay(void)
 void stage_other_processes(double start_ms, double length_ms)
 {
 	stage.others = (struct interval){ at_ns(start_ms), at_ns(start_ms + length_ms) };
+}
+
+void stage_software(void)
+{
+	stage.is_software = true;
+}
+
+void stage_batch(double start_ms, double length_ms)
+{
+	assert_true(stage.batch_count < PRESENTS_MAX);
+	stage.batches[stage.batch_count++] = (struct interval){ at_ns(start_ms), at_ns(start_ms + length_ms) };
 }
 
 void stage_present(double at_ms)
@@ -223,11 +237,42 @@ static void hear_window(__attribute__((unused)) void *context, const struct wind
 	assert_int_equal(window->frames, WINDOW_FRAMES);
 }
 
+static void add_present(struct analysis *analysis, int64_t present_ns)
+{
+	struct present present = {
+		.at_ns = present_ns,
+		.window = 1,
+		.tid = PRESENTER,
+		.gpu_timing = stage.batch_count > 0,
+		.is_software = stage.is_software,
+	};
+
+	while (present.batches < stage.batch_count && stage.batches[present.batches].start_ns < present_ns)
+		present.batches++;
+	analysis_add_present(analysis, &present, 0);
+}
+
+/* Returns how many have been added in all. */
+static uint32_t add_batches(struct analysis *analysis, uint32_t added, int64_t now_ns)
+{
+	for (; added < stage.batch_count && stage.batches[added].end_ns <= now_ns; added++) {
+		struct interval span = stage.batches[added];
+
+		analysis_add_batch(analysis, &(struct gpu_batch){ .number = added + 1,
+		                                                  .start_ns = span.start_ns,
+		                                                  .end_ns = span.end_ns,
+		                                                  .submitted_ns = span.start_ns,
+		                                                  .calibrated = true });
+	}
+	return added;
+}
+
 const struct outcome *stage_run(unsigned seed)
 {
 	struct analysis *analysis =
 		analysis_create(&(struct analysis_listener){ .slow = hear_slow, .window = hear_window });
 	int64_t now_ns = ORIGIN_NS + NS_PER_US, before_ns = 0;
+	uint32_t batches = 0;
 
 	assert_non_null(analysis);
 	stage.outcome = (struct outcome){ 0 };
@@ -239,11 +284,11 @@ const struct outcome *stage_run(unsigned seed)
 			analysis_add_stop(analysis, stage.stop);
 		}
 		for (; next < stage.present_count && stage.presents_ns[next] <= now_ns; next++)
-			analysis_add_present(
-				analysis, &(struct present){ .at_ns = stage.presents_ns[next], .window = 1, .tid = PRESENTER }, 0);
+			add_present(analysis, stage.presents_ns[next]);
 		for (size_t i = 0; i < stage.actor_count; i++)
 			if (actors[i].born_ns < now_ns)
 				look_at(analysis, &actors[i], now_ns, before_ns);
+		batches = add_batches(analysis, batches, now_ns);
 		sample_pressure(analysis, now_ns);
 		analysis_advance(analysis, now_ns, next == stage.present_count);
 		before_ns = now_ns;

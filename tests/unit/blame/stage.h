@@ -24,6 +24,10 @@ void stage_on_processor(int processor);
 void stage_count_as_delay(void);
 /* Other processes keep one processor busy. */
 void stage_other_processes(double start_ms, double length_ms);
+/* The driver draws on the processor. */
+void stage_software(void);
+/* Turns timestamps on, and has the GPU run a batch that was submitted as it starts. They must come in order. */
+void stage_batch(double start_ms, double length_ms);
 void stage_present(double at_ms);
 void stage_stop(double start_ms, double length_ms);
 

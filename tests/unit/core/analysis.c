@@ -173,6 +173,19 @@ TEST(a_flood_of_presents_is_held_back_and_none_is_lost)
 	assert_int_equal(summarize(SCOPE_RUN).frames, 5000);
 }
 
+TEST(a_chosen_limit_brings_the_look_at_all_threads_forward)
+{
+	begin();
+	play(50, 20);
+	assert_false(analysis_is_alarmed(game.analysis, game.present.at_ns + MS(23), INT64_MAX));
+	analysis_set_slow_ns(game.analysis, MS(24));
+	assert_true(analysis_is_alarmed(game.analysis, game.present.at_ns + MS(23), INT64_MAX));
+	play(1, 25);
+	assert_true(analysis_is_alarmed(game.analysis, game.present.at_ns, game.present.at_ns - 1));
+	analysis_set_slow_ns(game.analysis, MS(10));
+	assert_false(analysis_is_alarmed(game.analysis, game.present.at_ns + MS(19), INT64_MAX));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -184,6 +197,7 @@ int main(void)
 		cmocka_unit_test(periods_part_the_run),
 		cmocka_unit_test(a_second_window_adds_no_frames),
 		cmocka_unit_test(a_flood_of_presents_is_held_back_and_none_is_lost),
+		cmocka_unit_test(a_chosen_limit_brings_the_look_at_all_threads_forward),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

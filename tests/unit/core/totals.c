@@ -26,22 +26,36 @@ TEST(no_frames_have_no_bound_and_no_gpu_time)
 	assert_int_equal(totals_gpu_mean_ns(&totals), ABSENT);
 }
 
-TEST(pace_begins_at_15_percent_and_beats_a_busy_gpu)
+TEST(pace_begins_at_15_percent_or_under_a_cap_at_5)
 {
-	assert_int_equal(bound_of(MS(15), MS(100), 0), BOUND_PACE);
-	assert_int_equal(bound_of(MS(15) - 1, MS(100), 0), BOUND_GPU);
+	struct totals capped = { 0 };
+
+	assert_int_equal(bound_of(MS(15), 0, MS(80)), BOUND_PACE);
+	assert_int_equal(bound_of(MS(15) - 1, 0, MS(80)), BOUND_GPU);
+	totals_add_frame(&capped, &(struct judged_frame){ .length_ns = MS(100), .paced_ns = MS(5), .is_capped = true });
+	assert_int_equal(totals_bound(&capped), BOUND_PACE);
 }
 
-TEST(with_timestamps_gpu_begins_at_80_percent_busy)
+TEST(gpu_begins_at_half_the_time_waited_whatever_the_timestamps_say)
 {
-	assert_int_equal(bound_of(0, MS(80), 0), BOUND_GPU);
-	assert_int_equal(bound_of(0, MS(80) - 1, MS(70)), BOUND_CPU);
+	static const int64_t timed_ns[] = { ABSENT, 0, MS(100) };
+
+	for (size_t i = 0; i < COUNT_OF(timed_ns); i++) {
+		assert_int_equal(bound_of(0, timed_ns[i], MS(50)), BOUND_GPU);
+		assert_int_equal(bound_of(0, timed_ns[i], MS(50) - 1), BOUND_CPU);
+	}
 }
 
-TEST(without_timestamps_gpu_begins_at_half_the_time_waited)
+TEST(a_shorter_wait_is_gpu_if_the_gpu_always_had_work)
 {
-	assert_int_equal(bound_of(0, ABSENT, MS(50)), BOUND_GPU);
-	assert_int_equal(bound_of(0, ABSENT, MS(50) - 1), BOUND_CPU);
+	for (int queued_ms = 79; queued_ms <= 80; queued_ms++) {
+		struct totals totals = { 0 };
+		struct judged_frame frame = { .length_ns = MS(100), .gpu_queued_ns = MS(queued_ms) };
+
+		frame.parts.ns[CAUSE_GPU] = MS(20);
+		totals_add_frame(&totals, &frame);
+		assert_int_equal(totals_bound(&totals), queued_ms == 80 ? BOUND_GPU : BOUND_CPU);
+	}
 }
 
 TEST(untimed_frames_do_not_count_as_an_idle_gpu)
@@ -51,17 +65,6 @@ TEST(untimed_frames_do_not_count_as_an_idle_gpu)
 	add(&totals, 0, MS(90), 0);
 	add(&totals, 0, ABSENT, 0);
 	assert_int_equal(totals_gpu_mean_ns(&totals), MS(90));
-	assert_int_equal(totals_bound(&totals), BOUND_GPU);
-}
-
-TEST(a_few_timed_frames_do_not_speak_for_the_rest)
-{
-	struct totals totals = { 0 };
-
-	add(&totals, 0, MS(90), 0);
-	for (int i = 0; i < 9; i++)
-		add(&totals, 0, ABSENT, 0);
-	assert_int_equal(totals_bound(&totals), BOUND_CPU);
 }
 
 TEST(adding_totals_equals_adding_their_frames)
@@ -80,11 +83,10 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(no_frames_have_no_bound_and_no_gpu_time),
-		cmocka_unit_test(pace_begins_at_15_percent_and_beats_a_busy_gpu),
-		cmocka_unit_test(with_timestamps_gpu_begins_at_80_percent_busy),
-		cmocka_unit_test(without_timestamps_gpu_begins_at_half_the_time_waited),
+		cmocka_unit_test(pace_begins_at_15_percent_or_under_a_cap_at_5),
+		cmocka_unit_test(gpu_begins_at_half_the_time_waited_whatever_the_timestamps_say),
+		cmocka_unit_test(a_shorter_wait_is_gpu_if_the_gpu_always_had_work),
 		cmocka_unit_test(untimed_frames_do_not_count_as_an_idle_gpu),
-		cmocka_unit_test(a_few_timed_frames_do_not_speak_for_the_rest),
 		cmocka_unit_test(adding_totals_equals_adding_their_frames),
 	};
 
