@@ -17,6 +17,15 @@ struct side {
 	struct figures figures;
 };
 
+static size_t frames_of(const struct series *series)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < series->count; i++)
+		count += series_counts(series, i);
+	return count;
+}
+
 static double seconds_of(const struct series *series)
 {
 	return round(series_length_s(series) * 1000) / 1000;
@@ -44,9 +53,9 @@ static void warn_of_run(json_t *report, const struct subject *run)
 	if (whole_s > seconds + 2)
 		warn(report, "%s: only %.0f s of its %.0f s are in %s; the option `record` keeps every frame.", run->label,
 		     seconds, whole_s, series_source_words(series->source));
-	else if (series->count < SHORT_FRAMES || seconds < SHORT_S)
-		warn(report, "%s is short, %zu frames in %.1f s, so its lows rest on few frames.", run->label, series->count,
-		     seconds);
+	else if (frames_of(series) < SHORT_FRAMES || seconds < SHORT_S)
+		warn(report, "%s is short, %zu frames in %.1f s, so its lows rest on few frames.", run->label,
+		     frames_of(series), seconds);
 }
 
 static void warn_of_runs(const struct comparison *comparison)
@@ -71,10 +80,10 @@ static json_t *pack_runs(const struct comparison *comparison, const struct side 
 	for (size_t i = side->first_run; i < side->first_run + side->run_count; i++) {
 		const struct subject *run = &comparison->runs[i];
 
-		json_array_append_new(runs, json_pack("{sI ss ss ss sI sf}", "index", (json_int_t)i, "label", run->label,
-		                                      "path", decode_string(run->report, "path"), "source",
-		                                      series_source_words(run->series.source), "frames",
-		                                      (json_int_t)run->series.count, "seconds", seconds_of(&run->series)));
+		json_array_append_new(
+			runs, json_pack("{sI ss ss ss sI sf}", "index", (json_int_t)i, "label", run->label, "path",
+		                    decode_string(run->report, "path"), "source", series_source_words(run->series.source),
+		                    "frames", (json_int_t)frames_of(&run->series), "seconds", seconds_of(&run->series)));
 	}
 	return runs;
 }
@@ -196,7 +205,9 @@ static bool load_run(struct subject *run, struct figures *figures, const char *g
 		return false;
 	if (run->series.count > 0 && figures_measure(figures, &run->series))
 		return true;
-	text_format(problem, "%s has no frames to compare; they come from " FRAMES_FILE " or the flight recorder",
+	text_format(problem,
+	            "%s has no frames to compare; they are those of play, and come from " FRAMES_FILE
+	            " or the flight recorder",
 	            run->path);
 	return false;
 }

@@ -12,8 +12,6 @@
 
 /* Far beyond any real loss, and low enough that sums over causes cannot overflow. */
 #define LOST_MAX_NS (INT64_MAX / 4 / CAUSE_COUNT)
-/* Events give times to the microsecond. */
-#define TIME_ERROR_S 2e-6
 
 static int64_t excess_ns(const struct slow_frame *slow)
 {
@@ -23,19 +21,20 @@ static int64_t excess_ns(const struct slow_frame *slow)
 static void add_loss(struct cause_loss *loss, const struct slow_frame *slow)
 {
 	loss->count++;
+	loss->freezes += slow->phase == PHASE_FROZEN;
 	loss->lost_ns = MIN(loss->lost_ns + excess_ns(slow), LOST_MAX_NS);
 }
 
 /* A thread that finds the table full takes the place of the one that lost least. */
-static void blame_thread(struct digest *digest, const struct slow_frame *slow)
+static void blame_thread(struct digest *digest, enum cause cause, const char name[THREAD_NAME_BYTES], int64_t lost_ns)
 {
-	struct thread_loss *threads = digest->threads[slow->cause];
-	struct thread_loss blamed = { .lost_ns = excess_ns(slow) };
+	struct thread_loss *threads = digest->threads[cause];
+	struct thread_loss blamed = { .lost_ns = lost_ns };
 	size_t at = 0;
 
-	if (!slow->thread[0])
+	if (!name[0])
 		return;
-	memcpy(blamed.name, slow->thread, sizeof(blamed.name));
+	memcpy(blamed.name, name, sizeof(blamed.name));
 	while (at + 1 < DIGEST_THREADS_MAX && strcmp(threads[at].name, blamed.name) != 0)
 		at++;
 	if (strcmp(threads[at].name, blamed.name) == 0)
@@ -70,14 +69,27 @@ static bool add_slow(struct digest *digest, const struct slow_frame *slow)
 	}
 	add_loss(&digest->summary.causes[slow->cause], slow);
 	worst_add(digest->summary.worst, &digest->summary.worst_count, slow);
-	blame_thread(digest, slow);
+	blame_thread(digest, slow->cause, slow->thread, excess_ns(slow));
 	return keep_stutter(digest, slow);
 }
 
-static bool add_slow_event(struct digest *digest, json_t *event)
+bool digest_is_loss(const json_t *event)
+{
+	enum phase phase = phase_from_name(decode_string(event, "phase"));
+
+	return phase != PHASE_LOADING && phase != PHASE_AWAY;
+}
+
+static bool add_slow_event(struct digest *digest, json_t *event, bool counts_all)
 {
 	struct slow_frame slow;
 
+	if (counts_all)
+		json_object_del(event, "phase");
+	if (!digest_is_loss(event)) {
+		digest->slow_events++;
+		return true;
+	}
 	decode_slow(event, &slow);
 	if (slow.cause == CAUSE_GPU)
 		gpu_stutters_add(&digest->gpu_stutters, event);
@@ -101,6 +113,55 @@ static void list_event(struct digest *digest, const char *key, json_t *event)
 
 	if (json_array_size(list) < DIGEST_LIST_MAX)
 		json_array_append(list, event);
+}
+
+/* Of a slowdown that reaches beyond the part, only that share of its loss counts. */
+static void add_slowdown(struct digest *digest, const struct episode *episode, double share)
+{
+	enum cause cause = parts_largest(&episode->lost);
+	int64_t lost_ns = (int64_t)(share * (double)episode->lost.ns[cause]);
+	struct cause_loss *loss = &digest->summary.causes[cause];
+
+	digest->summary.phases.slowdowns++;
+	if (episode->length_ns > digest->longest_slowdown.length_ns)
+		digest->longest_slowdown = *episode;
+	if (!slowdown_loses_time(cause))
+		return;
+	cause_loss_sum(loss, &(struct cause_loss){ 1, MIN(lost_ns, LOST_MAX_NS - loss->lost_ns), .slowdowns = 1 });
+	blame_thread(digest, cause, episode->thread, MIN(lost_ns, LOST_MAX_NS));
+}
+
+static void add_episode(struct digest *digest, json_t *event, const struct digest_part *part)
+{
+	struct episode episode;
+
+	decode_episode(event, &episode);
+
+	double end_s = ns_to_s(episode.t_ns), length_s = ns_to_s(episode.length_ns), inside_s = length_s;
+
+	if (part)
+		inside_s = fmin(end_s, part->series->frames[part->series->count - 1].t_s) -
+		           fmax(end_s - length_s, series_start_s(part->series));
+	if (inside_s <= TIME_ERROR_S)
+		return;
+	if (episode.phase == PHASE_SLOWDOWN) {
+		list_event(digest, "slowdowns", event);
+		add_slowdown(digest, &episode, inside_s / length_s);
+	} else if (episode.phase != PHASE_PLAY && !(part && part->counts_all)) {
+		json_array_append(digest->outside_play, event);
+		if (episode.phase == PHASE_LOADING)
+			list_event(digest, "loads", event);
+	}
+}
+
+void digest_mark_episodes(const struct digest *digest, struct series *series)
+{
+	for (size_t i = 0; i < json_array_size(digest->outside_play); i++) {
+		struct episode episode;
+
+		decode_episode(json_array_get(digest->outside_play, i), &episode);
+		series_mark(series, &episode);
+	}
 }
 
 static void add_message(struct digest *digest, const json_t *event)
@@ -218,6 +279,7 @@ static bool conclude_from_frames(struct digest *digest, const struct series *ser
 	memcpy(summary.causes, digest->summary.causes, sizeof(summary.causes));
 	memcpy(summary.worst, digest->summary.worst, sizeof(summary.worst));
 	summary.worst_count = digest->summary.worst_count;
+	summary.phases.slowdowns = digest->summary.phases.slowdowns;
 	digest->summary = summary;
 	digest->is_sampled = series->is_sampled;
 	digest->end_ns = summary.t_ns;
@@ -245,8 +307,11 @@ static bool gather(struct digest *digest, struct reader *reader, const struct di
 
 		digest->end_ns = MAX(digest->end_ns, t_ns);
 		if (event_is(event, "slow")) {
-			if ((!part || digest_is_among(part->series, event)) && !add_slow_event(digest, event))
+			if ((!part || digest_is_among(part->series, event)) &&
+			    !add_slow_event(digest, event, part && part->counts_all))
 				return false;
+		} else if (event_is(event, "episode")) {
+			add_episode(digest, event, part);
 		} else if (!part || (ns_to_s(t_ns) >= part->from_s && ns_to_s(t_ns) <= part->to_s)) {
 			add_to_course(digest, event, !part);
 		}
@@ -257,6 +322,7 @@ static bool gather(struct digest *digest, struct reader *reader, const struct di
 	if (part) {
 		digest->leaves_out_zones = reader_zones(reader) != NULL;
 		digest->leaves_out_counters = json_object_get(reader_summary(reader), "counters") != NULL;
+		digest_mark_episodes(digest, part->series);
 		return conclude_from_frames(digest, part->series);
 	}
 	add_zones(digest, reader_zones(reader));
@@ -271,12 +337,13 @@ static struct digest *create_empty(void)
 	if (digest) {
 		decode_summary(NULL, &digest->summary);
 		digest->course = json_object();
+		digest->outside_play = json_array();
 		digest->frames_at_crash = digest->frames_at_loss = ABSENT;
 	}
 	return digest;
 }
 
-struct digest *digest_create_imported(const struct series *series, struct text *problem)
+struct digest *digest_create_imported(struct series *series, struct text *problem)
 {
 	struct digest *digest = create_empty();
 	bool gathered = digest != NULL;
@@ -284,10 +351,21 @@ struct digest *digest_create_imported(const struct series *series, struct text *
 	for (size_t i = 0; gathered && i < series->count; i++) {
 		struct slow_frame slow;
 
-		if (series->causes[i] == SERIES_NOT_SLOW)
+		if (!series_is_slow(series, i))
 			continue;
 		series_get_slow(series, i, &slow);
 		gathered = add_slow(digest, &slow);
+	}
+	for (size_t i = 0; gathered && i < series->slowdown_count; i++) {
+		char buffer[EVENT_BYTES];
+		struct text json = TEXT_ON(buffer);
+
+		encode_episode(&json, &series->slowdowns[i]);
+
+		json_t *event = json_loads(buffer, 0, NULL);
+
+		add_episode(digest, event, &(struct digest_part){ .series = series });
+		json_decref(event);
 	}
 	if (!gathered || !conclude_from_frames(digest, series)) {
 		text_add(problem, "out of memory");
@@ -332,8 +410,11 @@ static struct digest *create_without_folder(json_t *start, json_t *summary, stru
 	}
 	set_start(digest, start);
 	offer_summary(digest, summary);
-	for (size_t i = 0; i < digest->summary.worst_count; i++)
-		blame_thread(digest, &digest->summary.worst[i]);
+	for (size_t i = 0; i < digest->summary.worst_count; i++) {
+		const struct slow_frame *slow = &digest->summary.worst[i];
+
+		blame_thread(digest, slow->cause, slow->thread, excess_ns(slow));
+	}
 	return digest;
 }
 
@@ -360,6 +441,7 @@ void digest_destroy(struct digest *digest)
 	json_decref(digest->start_event);
 	json_decref(digest->summary_event);
 	json_decref(digest->course);
+	json_decref(digest->outside_play);
 	gpu_stutters_finish(&digest->gpu_stutters);
 	free(digest->stutters);
 	free(digest);

@@ -22,8 +22,9 @@ struct thread_loss {
 
 /* The frames of a series stand for a part of the run: events count only within them. */
 struct digest_part {
-	const struct series *series;
-	double from_s, to_s; /* For events that are no frames. */
+	struct series *series; /* Its frames get their phases, unless all of them count. */
+	double from_s, to_s;   /* For events that are no frames. */
+	bool counts_all;
 };
 
 struct digest {
@@ -47,8 +48,10 @@ struct digest {
 	uint64_t message_count;
 	struct damage damage;
 	/* Those of the report's fields that pass events on: segments, map, scenes, growth, captures, game_messages, crash,
-	 * end, ab, placement, and those of the `zones` event. */
+	 * end, ab, placement, slowdowns, loads, and those of the `zones` event. */
 	json_t *course;
+	json_t *outside_play; /* All the episodes outside play. */
+	struct episode longest_slowdown;
 	/* The run has these, but only for the whole of it, and the digest is of a part. */
 	bool leaves_out_zones, leaves_out_counters;
 };
@@ -57,7 +60,7 @@ struct digest {
  * run. */
 struct digest *digest_create(const char *path, const struct digest_part *part, struct text *problem);
 /* For frames that came without events. */
-struct digest *digest_create_imported(const struct series *series, struct text *problem);
+struct digest *digest_create_imported(struct series *series, struct text *problem);
 /* From a run's own word, and from its folder too if that can be read. */
 struct digest *digest_create_notified(const struct notify_slot *slot, struct text *problem);
 /* Accepts NULL. */
@@ -65,3 +68,7 @@ void digest_destroy(struct digest *digest);
 
 /* Whether a `slow` event is one of the series' frames. */
 bool digest_is_among(const struct series *series, const json_t *event);
+/* Whether it is a stutter or a freeze. */
+bool digest_is_loss(const json_t *event);
+/* Gives the run's frames outside play their phases. */
+void digest_mark_episodes(const struct digest *digest, struct series *series);

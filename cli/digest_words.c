@@ -1,5 +1,7 @@
 #include "cli/digest_words.h"
 
+#include <inttypes.h>
+
 #include "recording/words.h"
 
 #define ONE_THREAD_SHARE 0.9
@@ -25,7 +27,7 @@ static void add_verdict_on_samples(struct text *text, uint64_t slow, uint64_t sa
 	text_add(text, slow == 1 ? " was slow." : " were slow.");
 }
 
-void digest_add_verdict(struct text *text, const struct digest *digest)
+static void add_losses(struct text *text, const struct digest *digest)
 {
 	const struct summary *summary = &digest->summary;
 	struct cause_loss total = total_loss(summary->causes);
@@ -34,6 +36,10 @@ void digest_add_verdict(struct text *text, const struct digest *digest)
 
 	if (digest->is_sampled) {
 		add_verdict_on_samples(text, total.count, summary->frames);
+		return;
+	}
+	if (cause_count == 0 && summary->frames == 0 && summary->phases.outside_frames > 0) {
+		text_add(text, "The run ended before any play.");
 		return;
 	}
 	if (cause_count == 0 && summary->frames == 0) {
@@ -47,12 +53,29 @@ void digest_add_verdict(struct text *text, const struct digest *digest)
 		text_add(text, ".");
 		return;
 	}
-	text_add_counted(text, total.count, "stutter");
+	words_add_losses(text, &total);
 	text_add(text, " cost ");
 	text_add_duration(text, total.lost_ns);
 	text_add(text, ". ");
 	words_add_share(text, cause_count == 1 ? 1 : share_of(summary->causes[ranked[0]].lost_ns, total.lost_ns));
 	text_format(text, " of that was %s", cause_phrase(ranked[0]));
 	digest_add_thread(text, digest, ranked[0]);
+	text_add(text, ".");
+}
+
+void digest_add_verdict(struct text *text, const struct digest *digest)
+{
+	const struct episode *longest = &digest->longest_slowdown;
+	uint64_t slowdowns = digest->summary.phases.slowdowns;
+
+	add_losses(text, digest);
+	if (longest->frames == 0)
+		return;
+	if (slowdowns > 1)
+		text_format(text, " The longest of %" PRIu64 " slowdowns", slowdowns);
+	else
+		text_add(text, total_loss(digest->summary.causes).slowdowns > 0 ? " The slowdown" : " A slowdown");
+	text_format(text, ", from %.1f s, was ", ns_to_s(MAX(longest->t_ns - longest->length_ns, 0)));
+	words_add_episode(text, longest);
 	text_add(text, ".");
 }

@@ -34,18 +34,25 @@ static bool is_rate(enum figure figure)
 	return figure <= FIGURE_LOW_1_AVG;
 }
 
-/* For one of the figures from FIGURE_STUTTERS on. */
+/* For one of the figures from FIGURE_STUTTERS on. A freeze is no frame of play, so it goes with the frame after it. */
 static void fill_amounts(float *amounts, const struct series *series, enum figure figure)
 {
+	float amount = 0;
+
 	for (size_t i = 0; i < series->count; i++) {
-		int cause = series->causes[i];
+		enum cause cause;
+		float lost_ms = series_lost_ms(series, i, &cause);
 
 		if (cause == CAUSE_STOPPED)
 			continue;
-		if (cause == SERIES_NOT_SLOW || (figure >= FIGURE_CAUSES && cause != (int)figure - FIGURE_CAUSES))
-			*amounts++ = 0;
-		else
-			*amounts++ = figure == FIGURE_STUTTERS ? 1 : fmaxf(series->frames[i].ms - series->usual_ms[i], 0);
+		if (figure == FIGURE_STUTTERS)
+			amount += (float)series_is_slow(series, i);
+		else if (figure == FIGURE_LOST || (int)cause == (int)figure - FIGURE_CAUSES)
+			amount += lost_ms;
+		if (series_counts(series, i)) {
+			*amounts++ = amount;
+			amount = 0;
+		}
 	}
 }
 
@@ -64,7 +71,7 @@ bool figures_measure(struct figures *figures, const struct series *series)
 	struct compare_frames frames = { ms, 0 };
 
 	for (size_t i = 0; ms && amounts && i < series->count; i++)
-		if (series->causes[i] != CAUSE_STOPPED)
+		if (series_counts(series, i))
 			ms[frames.count++] = series->frames[i].ms;
 	if (frames.count > 0) {
 		measure_lengths(figures, frames);

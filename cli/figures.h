@@ -25,7 +25,7 @@ struct figures {
 	struct estimate of[FIGURE_COUNT];
 };
 
-/* False if memory ran out, or every frame was `stopped`. */
+/* False if memory ran out, or no frame was play. */
 bool figures_measure(struct figures *figures, const struct series *series);
 /* False if out of memory. */
 bool figures_pool(struct figures *pooled, const struct figures *runs, size_t count);

@@ -54,7 +54,7 @@ static void add_losses(struct text *text, const struct cause_loss causes[CAUSE_C
 		return;
 	}
 	text_add(text, "; ");
-	text_add_counted(text, total.count, "stutter");
+	words_add_losses(text, &total);
 	text_add(text, " cost ");
 	text_add_duration(text, total.lost_ns);
 	for (size_t i = 0; i < MIN(count, PLACE_CAUSES_SHOWN); i++) {
@@ -185,7 +185,7 @@ void report_course_last_moments(const struct page *page, const json_t *moments)
 	            json_number_value(json_object_get(moments, "seconds")));
 	text_add_counted(&text, decode_count(moments, "frames"), "frame");
 	text_format(&text, ", the longest %.1f ms, and ", json_number_value(json_object_get(moments, "max_ms")));
-	text_add_counted(&text, decode_count(moments, "stutters"), "stutter");
+	text_add_counted(&text, decode_count(moments, "stutters"), "slow frame");
 	text_add(&text, ".");
 	page_paragraph(page, REPORT_INDENT, buffer);
 	print_items(page, json_object_get(moments, "last"), describe_frame);

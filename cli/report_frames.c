@@ -33,6 +33,8 @@ static void print_frame(const struct page *page, const struct slow_frame *slow)
 	text = TEXT_ON(buffer);
 	text_format(&text, "%s%s%s; frame %" PRIu64 ", at %.1f s", cause_name(slow->cause),
 	            slow->thread[0] ? " on thread " : "", slow->thread, slow->frame, ns_to_s(slow->t_ns));
+	if (slow->phase != PHASE_PLAY)
+		text_format(&text, "; %s", phase_name(slow->phase));
 	page_wrap(page, REPORT_INDENT + REPORT_LABEL_WIDTH, buffer);
 	print_detail(page, "Detail", slow->detail[0] ? slow->detail : slow->brief);
 	text = TEXT_ON(buffer);

@@ -44,6 +44,7 @@ void report_run_identity(const struct page *page, const struct digest *digest, c
 		words_add_span(&text, digest->summary.length_ns);
 		text_add(&text, ", ");
 		text_add_counted(&text, digest->summary.frames, digest->is_sampled ? "sample" : "frame");
+		text_add(&text, digest->summary.phases.outside_frames > 0 ? " of play" : "");
 	}
 	flush_item(page, "Length", &text);
 	/* Not wrapped, so that it can be copied. */

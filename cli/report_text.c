@@ -6,6 +6,7 @@
 #include "cli/ending.h"
 #include "cli/report.h"
 #include "cli/report_course.h"
+#include "cli/report_episodes.h"
 #include "cli/report_frames.h"
 #include "cli/report_gpu.h"
 #include "cli/report_profile.h"
@@ -39,6 +40,7 @@ static void print_caveats(const struct page *page, const struct digest *digest)
 	struct text text = TEXT_ON(buffer);
 
 	ending_add_words(&text, digest);
+	report_episodes_add_outside(&text, &digest->summary);
 	if (digest->stopped.count > 0) {
 		text_add(&text, text.length > 0 ? " " : "");
 		text_add(&text, "The process was stopped for ");
@@ -59,7 +61,7 @@ static void print_loss(const struct page *page, const struct digest *digest, enu
 	text_add(&text, " (");
 	words_add_share(&text, share_of(loss->lost_ns, total_loss(digest->summary.causes).lost_ns));
 	text_add(&text, ") in ");
-	text_add_counted(&text, loss->count, "stutter");
+	words_add_losses(&text, loss);
 	digest_add_thread(&text, digest, cause);
 	page_cell(page, "", REPORT_INDENT);
 	page_bold(page, true);
@@ -120,6 +122,7 @@ void report_print_text(FILE *stream, const struct subject *subject, bool all_zon
 	report_trials(&page, digest->course);
 	print_causes(&page, subject);
 	report_frames_worst(&page, subject);
+	report_episodes(&page, digest);
 	if (subject->profile)
 		report_profile_sections(&page, subject);
 	report_frames_on_gpu(&page, &digest->gpu_stutters);
@@ -159,7 +162,7 @@ static void print_figures_briefly(const struct page *page, const struct digest *
 		add_rate(&text, ": ", summary->fps);
 		add_rate(&text, ", 1% low ", summary->low_1);
 	} else {
-		text_add(&text, " presented only briefly");
+		text_add(&text, summary->phases.outside_frames > 0 ? " was never in play" : " presented only briefly");
 	}
 	text_add(&text, ".");
 	page_paragraph(page, 0, buffer);

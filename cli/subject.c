@@ -140,8 +140,8 @@ static bool load_frames(struct subject *subject, struct text *problem)
 
 static bool load_digest(struct subject *subject, struct text *problem)
 {
-	const struct series *series = &subject->series;
-	struct digest_part part = { series, subject->range.from_s, subject->range.to_s };
+	struct series *series = &subject->series;
+	struct digest_part part = { series, subject->range.from_s, subject->range.to_s, subject->is_range };
 
 	if (subject->is_part) {
 		part.from_s = fmax(part.from_s, series_start_s(series));
@@ -149,6 +149,8 @@ static bool load_digest(struct subject *subject, struct text *problem)
 	}
 	subject->digest = subject->events[0] ? digest_create(subject->events, subject->is_part ? &part : NULL, problem)
 	                                     : digest_create_imported(series, problem);
+	if (subject->digest && !subject->is_part)
+		digest_mark_episodes(subject->digest, series);
 	return subject->digest != NULL;
 }
 
@@ -192,7 +194,8 @@ bool subject_load(struct subject *subject, const char *run, const struct range *
 		place_file(subject, run);
 	else if (!place_newest(subject, run, problem))
 		return false;
-	subject->is_part |= range != NULL;
+	subject->is_range = range != NULL;
+	subject->is_part |= subject->is_range;
 	if (!load_frames(subject, problem) || !load_digest(subject, problem))
 		return false;
 	set_label(subject);
@@ -219,7 +222,7 @@ static bool each_slow_frame(const struct series *series, void (*visit)(json_t *e
 	for (size_t i = 0; i < series->count; i++) {
 		struct slow_frame slow;
 
-		if (series->causes[i] == SERIES_NOT_SLOW)
+		if (!series_is_slow(series, i))
 			continue;
 		series_get_slow(series, i, &slow);
 
@@ -249,6 +252,8 @@ bool subject_each_slow(const struct subject *subject, void (*visit)(json_t *even
 
 	for (json_t *event; reader && left > 0 && (event = reader_next(reader));) {
 		if (event_is(event, "slow") && (!subject->is_part || digest_is_among(&subject->series, event))) {
+			if (subject->is_range)
+				json_object_del(event, "phase");
 			visit(event, context);
 			left--;
 		}

@@ -20,6 +20,7 @@ struct subject {
 	struct series series; /* Cropped to the range. The count is 0 if the run has no frames. */
 	struct digest *digest;
 	char events[PATH_MAX]; /* For reader_create: its own recording, or that of a capture. Empty if there is none. */
+	bool is_range;         /* The user gave one, so every frame in it counts as play. */
 	bool is_part;          /* The figures are those of the series, and not of the run's own summary. */
 	/* The run's samples (cli/profile/profile.h), where the command has opened them and lent them here; else NULL. */
 	struct profile *profile;

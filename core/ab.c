@@ -7,8 +7,6 @@
 #include "core/compare.h"
 
 #define SETTLE_NS_MAX (500 * NS_PER_MS)
-#define PAUSE_NS_MIN (250 * NS_PER_MS)
-#define PAUSE_NS_MAX NS_PER_S
 /* Two sides under one cap can differ surely by less than anybody could use. */
 #define SHARE_MIN 0.001
 
@@ -65,24 +63,18 @@ static int64_t settled_ns(const struct ab *ab, const struct ab_block *block)
 	return block->start_ns + MIN(ab->block_ns / 4, SETTLE_NS_MAX);
 }
 
-/* A frame this long is the game starting, loading or pausing, and would outweigh its whole block. */
-static int64_t pause_ns(const struct ab *ab)
-{
-	return CLAMP(ab->block_ns / 4, PAUSE_NS_MIN, PAUSE_NS_MAX);
-}
-
-static void offer_frame(const struct ab *ab, struct ab_open_block *open, const struct frame_record *frame)
+static void offer_frame(const struct ab *ab, struct ab_open_block *open, const struct judged_frame *frame)
 {
 	struct ab_block *block = &open->block;
 	int64_t start_ns = frame->t_ns - frame->length_ns;
 
-	if (frame->slow && frame->cause == CAUSE_STOPPED) {
+	if (frame->slow && frame->slow->cause == CAUSE_STOPPED) {
 		if (frame->t_ns > block->start_ns && start_ns < block->end_ns)
 			find_flaw(block, AB_FLAW_STOP);
-	} else if (start_ns >= settled_ns(ab, block) && start_ns < block->end_ns && frame->length_ns >= pause_ns(ab)) {
+	} else if (start_ns >= settled_ns(ab, block) && start_ns < block->end_ns && !phase_is_play(frame->phase)) {
 		find_flaw(block, AB_FLAW_PAUSE);
 	} else if (start_ns >= settled_ns(ab, block) && frame->t_ns <= block->end_ns) {
-		ab_tally_add(&open->tally, frame->length_ns, frame->slow);
+		ab_tally_add(&open->tally, frame->length_ns, frame->slow != NULL);
 	}
 }
 
@@ -131,7 +123,7 @@ static struct ab_block close_block(struct ab *ab)
 	return block;
 }
 
-bool ab_add_frame(struct ab *ab, const struct frame_record *frame, struct ab_block *closed)
+bool ab_add_frame(struct ab *ab, const struct judged_frame *frame, struct ab_block *closed)
 {
 	offer_frame(ab, &ab->current, frame);
 	if (!ab->ended.block.number)

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "core/ab_tally.h"
-#include "core/findings.h"
+#include "core/totals.h"
 
 #define AB_ROUND_BLOCKS 4
 #define AB_ROUNDS_MIN 3
@@ -78,8 +78,8 @@ void ab_begin_block(struct ab *ab, int64_t changing_ns, int64_t changed_ns);
 /* For the current block. */
 void ab_lose_focus(struct ab *ab);
 
-/* Every frame, in order. True, with `closed` filled, if a block now has all of its frames. */
-bool ab_add_frame(struct ab *ab, const struct frame_record *frame, struct ab_block *closed);
+/* Every frame, in order, with its phase. True, with `closed` filled, if a block now has all of its frames. */
+bool ab_add_frame(struct ab *ab, const struct judged_frame *frame, struct ab_block *closed);
 
 /* Of the whole rounds so far. */
 struct ab_result ab_conclude(const struct ab *ab);

@@ -25,6 +25,7 @@ void analysis_destroy(struct analysis *analysis)
 	if (!analysis)
 		return;
 	threads_finish(&analysis->threads);
+	holdback_finish(&analysis->holdback);
 	free(analysis->commands);
 	gpu_zones_destroy(analysis->gpu_zones);
 	cpu_zones_destroy(analysis->cpu_zones);

@@ -9,6 +9,7 @@
 #include "core/note.h"
 #include "core/sample_store.h"
 #include "core/spans.h"
+#include "core/totals.h"
 
 struct analysis;
 
@@ -22,6 +23,10 @@ struct analysis_listener {
 	void (*scene)(void *context, const struct scene_news *news);
 	/* Writes the name that the game gave a pipeline, if any. May be NULL. */
 	void (*name_pipeline)(uint64_t pipeline, char *name, size_t capacity);
+	/* `frame` hears of a frame as soon as it is judged; `slow` and these two only once its phase is known. Either may
+	 * be NULL. */
+	void (*counted)(void *context, const struct judged_frame *frame);
+	void (*episode)(void *context, const struct episode *episode);
 };
 
 /* NULL if out of memory. */
@@ -55,6 +60,10 @@ void analysis_add_display(struct analysis *analysis, const struct display_tally 
 void analysis_add_commands(struct analysis *analysis, int64_t at_ns, const struct command_tally *commands);
 /* Of any kind but a message. False if too many wait, and it is dropped. */
 bool analysis_add_note(struct analysis *analysis, const struct note *note);
+/* The window has lost the focus that it had, or has it again. */
+void analysis_set_focus(struct analysis *analysis, int64_t at_ns, bool is_lost);
+/* All frames that end in this stretch, counted from the first present, are play. */
+void analysis_count_every_frame(struct analysis *analysis, struct interval t);
 /* The whole process stood still. */
 void analysis_add_stop(struct analysis *analysis, struct interval stop);
 void analysis_add_pressure(struct analysis *analysis, const struct pressure_sample *sample);
@@ -72,13 +81,17 @@ bool analysis_is_alarmed(const struct analysis *analysis, int64_t now_ns, int64_
 /* Judges the frames that are ready. `looked_ns` is when this round's looks began. With `all`, waits for nothing. */
 void analysis_advance(struct analysis *analysis, int64_t looked_ns, bool all);
 
+/* Counts the frames that are held back to see whether they are play, without waiting for more. */
+void analysis_settle(struct analysis *analysis, bool ends_run);
+void analysis_list_unsettled(const struct analysis *analysis, struct unsettled *unsettled);
+
 /* The last present of the window that the statistics follow; all zeros before the first. */
 const struct present *analysis_last_present(const struct analysis *analysis);
 /* A moment as the findings count it, from the first present. */
 int64_t analysis_t_ns(const struct analysis *analysis, int64_t at_ns);
 
-/* The frames that have ended and are not yet judged, from index 0; false past the last. All of a frame's time is
- * `unattributed` until then. */
+/* The frames that have ended and are not yet judged, from index 0; false past the last, and outside play. All of a
+ * frame's time is `unattributed` until then. */
 bool analysis_peek_frame(struct analysis *analysis, size_t index, struct frame_record *record);
 
 /* A summary of SCOPE_PERIOD also begins the next period. */
@@ -87,7 +100,7 @@ void analysis_summarize(struct analysis *analysis, enum summary_scope scope, enu
 /* For the end of the run. */
 void analysis_end_segment(struct analysis *analysis, enum summary_reason reason, int64_t at_ns);
 /* The open segment so far; false if there is none. */
-bool analysis_summarize_segment(const struct analysis *analysis, int64_t at_ns, struct summary *summary);
+bool analysis_summarize_segment(struct analysis *analysis, int64_t at_ns, struct summary *summary);
 const struct stutter_map *analysis_map(const struct analysis *analysis);
 /* A copy in one block, which the caller frees; NULL if out of memory. */
 struct span_log *analysis_copy_spans(const struct analysis *analysis);

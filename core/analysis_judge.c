@@ -29,16 +29,19 @@ void analysis_follow_agenda(struct analysis *analysis, int64_t before_ns, struct
 		struct game_mark mark = { .mark = { note->count, note->bytes, note->length_ns, item.longest_ns } };
 
 		TEXT_COPY_PLAIN(mark.name, note->text);
-		if (note->kind == NOTE_SEGMENT)
+		if (note->kind == NOTE_SEGMENT) {
+			analysis_settle(analysis, false);
 			places_begin_segment(&analysis->places, &analysis->places_listener, note->text, t_ns);
-		else if (note->kind == NOTE_SCENE)
+		} else if (note->kind == NOTE_SCENE && !places_is_in_scene(&analysis->places, note->text)) {
+			analysis_settle(analysis, false);
 			places_name_scene(&analysis->places, &analysis->places_listener, note->text, t_ns);
-		else if (work)
+		} else if (note->kind == NOTE_MARK && work) {
 			work_add_game_mark(work, &mark);
+		}
 	}
 }
 
-static void add_to_window(struct analysis *analysis, const struct judged_frame *judged, int64_t t_ns)
+static void add_to_window(struct analysis *analysis, const struct judged_frame *judged)
 {
 	struct totals *totals = &analysis->window;
 
@@ -49,7 +52,7 @@ static void add_to_window(struct analysis *analysis, const struct judged_frame *
 		return;
 
 	struct window window = {
-		.t_ns = t_ns,
+		.t_ns = judged->t_ns,
 		.first_frame = analysis->window_first_frame,
 		.last_frame = judged->number,
 		.frames = totals->frames,
@@ -130,34 +133,35 @@ static const struct gpu_tally *tally_gpu(struct analysis *analysis, const struct
 	return tally;
 }
 
-static void tell_of_frame(const struct analysis *analysis, const struct evidence *evidence,
-                          const struct judged_frame *judged, struct anatomy *anatomy, int64_t t_ns)
+static void tell_of_frame(const struct analysis *analysis, const struct judged_frame *judged)
 {
 	const struct analysis_listener *listener = &analysis->listener;
-	const struct slow_frame *slow = judged->slow;
 	struct frame_record record = {
 		.frame = judged->number,
-		.t_ns = t_ns,
+		.t_ns = judged->t_ns,
 		.length_ns = judged->length_ns,
 		.gpu_ns = judged->gpu_ns,
-		.slow = slow != NULL,
-		.cause = slow ? slow->cause : CAUSE_UNATTRIBUTED,
+		.slow = judged->slow != NULL,
+		.cause = judged->slow ? judged->slow->cause : CAUSE_UNATTRIBUTED,
 		.parts = judged->parts,
 		.sensors = analysis->sensors,
 	};
 
 	if (listener->frame)
 		listener->frame(listener->context, &record);
-	if (slow) {
-		anatomy_pick_threads(evidence, slow->tid, anatomy);
-		span_store_pick(&analysis->spans, (struct interval){ t_ns - judged->length_ns, t_ns }, anatomy);
-		listener->slow(listener->context, slow, anatomy);
-	}
 }
 
-static int64_t usual_for(const struct analysis *analysis, const struct frame *frame)
+int64_t analysis_usual_ns(const struct analysis *analysis, const struct frame *frame)
 {
-	return frame->usual_ns ? frame->usual_ns : MAX(analysis->usual.usual_ns, frame->limit_ns);
+	int64_t median_ns = frame->usual_ns ? frame->usual_ns : analysis->usual.usual_ns;
+
+	return MAX(phases_usual_ns(&analysis->holdback.phases, median_ns), frame->limit_ns);
+}
+
+bool analysis_is_slow(const struct analysis *analysis, const struct frame *frame)
+{
+	return frame->span.end_ns - frame->span.start_ns >=
+	       (analysis->slow_ns ? analysis->slow_ns : usual_slow_from_ns(analysis_usual_ns(analysis, frame)));
 }
 
 /* Those on a transfer queue have no timestamps. */
@@ -172,10 +176,11 @@ static bool timed_each_submit(const struct frame *frame)
 
 static void judge(struct analysis *analysis, const struct frame *frame)
 {
-	int64_t usual_ns = usual_for(analysis, frame);
+	int64_t usual_ns = analysis_usual_ns(analysis, frame);
 	int64_t t_ns = analysis_t_ns(analysis, frame->span.end_ns);
 	struct judged_frame judged = {
 		.number = frame->number,
+		.t_ns = t_ns,
 		.length_ns = frame->span.end_ns - frame->span.start_ns,
 		.gpu_ns = pending_gpu_ns(&analysis->pending, frame),
 		.display = analysis->display,
@@ -186,7 +191,7 @@ static void judge(struct analysis *analysis, const struct frame *frame)
 
 	struct evidence evidence = gather_evidence(analysis, frame, judged.gpu_ns != ABSENT);
 	bool is_ordinary = judged.length_ns < usual_slow_from_ns(usual_ns);
-	bool is_slow = analysis->slow_ns ? judged.length_ns >= analysis->slow_ns : !is_ordinary;
+	bool is_slow = analysis_is_slow(analysis, frame);
 	struct slow_frame slow;
 	struct anatomy anatomy;
 	struct gpu_tally gpu;
@@ -227,23 +232,23 @@ static void judge(struct analysis *analysis, const struct frame *frame)
 		slow.gpu = gpu;
 	if (analysis->cpu_zones)
 		cpu_zones_add_frame(analysis->cpu_zones, &evidence, is_ordinary, is_left_out);
-	tell_of_frame(analysis, &evidence, &judged, &anatomy, t_ns);
-	if (is_left_out)
+	tell_of_frame(analysis, &judged);
+	if (is_slow) {
+		anatomy_pick_threads(&evidence, slow.tid, &anatomy);
+		span_store_pick(&analysis->spans, (struct interval){ t_ns - judged.length_ns, t_ns }, &anatomy);
+	}
+	if (is_left_out) {
+		analysis_settle(analysis, false);
+		analysis_tell(analysis, &judged, &anatomy);
 		return;
-	stats_add(&analysis->run, &judged);
-	stats_add(&analysis->period, &judged);
-	places_add_frame(&analysis->places, &analysis->places_listener, &judged, t_ns);
-	recent_add(&analysis->recent, &judged);
-	add_to_window(analysis, &judged, t_ns);
+	}
+	analysis_count(analysis, frame, usual_ns, &judged, &anatomy);
+	add_to_window(analysis, &judged);
 }
 
 static bool lacks_samples(const struct analysis *analysis, const struct frame *frame)
 {
-	int64_t usual_ns = usual_for(analysis, frame);
-	int64_t slow_from_ns = analysis->slow_ns ? analysis->slow_ns : usual_slow_from_ns(usual_ns);
-
-	return !sample_store_is_complete(analysis->samples, frame->span.end_ns) &&
-	       frame->span.end_ns - frame->span.start_ns >= slow_from_ns;
+	return !sample_store_is_complete(analysis->samples, frame->span.end_ns) && analysis_is_slow(analysis, frame);
 }
 
 bool analysis_awaits_samples(struct analysis *analysis)
@@ -272,7 +277,7 @@ static bool is_ready(const struct analysis *analysis, const struct frame *frame,
 		return false;
 	/* A game that has stopped presenting may be about to end with no warning. */
 	return later_frames >= FENCE_NEWS_FRAMES ||
-	       looked_ns - analysis->follow.last.at_ns >= (FENCE_NEWS_FRAMES + 1) * usual_for(analysis, frame);
+	       looked_ns - analysis->follow.last.at_ns >= (FENCE_NEWS_FRAMES + 1) * analysis_usual_ns(analysis, frame);
 }
 
 /* Of the time that no slow frame's window can reach back into. */

@@ -7,7 +7,8 @@
 
 bool analysis_peek_frame(struct analysis *analysis, size_t index, struct frame_record *record)
 {
-	if (index >= analysis->pending.count)
+	if (index >= analysis->pending.count || analysis->unfocused.end_ns == INT64_MAX ||
+	    analysis->holdback.phases.load_is_cut)
 		return false;
 
 	const struct frame *frame = pending_frame(&analysis->pending, index);
@@ -18,8 +19,7 @@ bool analysis_peek_frame(struct analysis *analysis, size_t index, struct frame_r
 		.t_ns = analysis_t_ns(analysis, frame->span.end_ns),
 		.length_ns = length_ns,
 		.gpu_ns = ABSENT,
-		.slow = analysis->slow_ns ? length_ns >= analysis->slow_ns
-		                          : frame->usual_ns && length_ns >= usual_slow_from_ns(frame->usual_ns),
+		.slow = (analysis->slow_ns || frame->usual_ns) && analysis_is_slow(analysis, frame),
 		.cause = CAUSE_UNATTRIBUTED,
 		.parts.ns[CAUSE_UNATTRIBUTED] = length_ns,
 	};
@@ -29,7 +29,7 @@ bool analysis_peek_frame(struct analysis *analysis, size_t index, struct frame_r
 void analysis_summarize(struct analysis *analysis, enum summary_scope scope, enum summary_reason reason, int64_t at_ns,
                         struct summary *summary)
 {
-	stats_summarize(scope == SCOPE_PERIOD ? &analysis->period : &analysis->run, summary);
+	stats_summarize(scope == SCOPE_PERIOD ? &analysis->period : analysis_with_held(analysis, &analysis->run), summary);
 	summary->scope = scope;
 	summary->reason = reason;
 	summary->t_ns = analysis_t_ns(analysis, at_ns);
@@ -40,12 +40,17 @@ void analysis_summarize(struct analysis *analysis, enum summary_scope scope, enu
 void analysis_end_segment(struct analysis *analysis, enum summary_reason reason, int64_t at_ns)
 {
 	analysis_follow_agenda(analysis, INT64_MAX, NULL);
+	analysis_settle(analysis, false);
 	places_end_segment(&analysis->places, &analysis->places_listener, reason, analysis_t_ns(analysis, at_ns));
 }
 
-bool analysis_summarize_segment(const struct analysis *analysis, int64_t at_ns, struct summary *summary)
+bool analysis_summarize_segment(struct analysis *analysis, int64_t at_ns, struct summary *summary)
 {
-	return places_summarize_segment(&analysis->places, REASON_RECOVERED, analysis_t_ns(analysis, at_ns), summary);
+	const struct places *places = &analysis->places;
+
+	return places->segment_place &&
+	       places_summarize_segment(places, analysis_with_held(analysis, &places->segment_stats), REASON_RECOVERED,
+	                                analysis_t_ns(analysis, at_ns), summary);
 }
 
 const struct stutter_map *analysis_map(const struct analysis *analysis)

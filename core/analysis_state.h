@@ -1,5 +1,5 @@
-/* Private to the analysis: analysis.c takes things in, analysis_judge.c judges frames, and analysis_results.c answers.
- */
+/* Private to the analysis: analysis.c takes things in, analysis_judge.c judges frames, analysis_count.c counts them,
+ * and analysis_results.c answers. */
 #pragma once
 
 #include "core/agenda.h"
@@ -9,6 +9,7 @@
 #include "core/cpu_zones.h"
 #include "core/follow.h"
 #include "core/gpu_zones.h"
+#include "core/holdback.h"
 #include "core/idle_meter.h"
 #include "core/places.h"
 #include "core/recent.h"
@@ -41,7 +42,12 @@ struct analysis {
 	struct span_store spans;
 	struct places_listener places_listener;
 	struct places places;
+	/* The last two spells without the focus. One that goes on ends at INT64_MAX. */
+	struct interval unfocused, unfocused_before;
+	struct interval timed; /* A timed recording, from the first present. */
+	struct holdback holdback;
 	struct stats run, period;
+	struct stats preview;
 	struct idle_meter idle;
 	struct display_tally display; /* For the next frame to be judged. */
 	struct sensors sensors;
@@ -55,3 +61,14 @@ struct analysis {
 
 /* Acts on the notes from before the time. Marks go to `work`; if that is NULL, they wait on. */
 void analysis_follow_agenda(struct analysis *analysis, int64_t before_ns, struct work *work);
+
+/* The frame time that a frame is compared with, and whether that makes it slow. */
+int64_t analysis_usual_ns(const struct analysis *analysis, const struct frame *frame);
+bool analysis_is_slow(const struct analysis *analysis, const struct frame *frame);
+
+/* `anatomy` is read only if the frame is slow. */
+void analysis_count(struct analysis *analysis, const struct frame *frame, int64_t usual_ns,
+                    const struct judged_frame *judged, const struct anatomy *anatomy);
+void analysis_tell(const struct analysis *analysis, const struct judged_frame *frame, const struct anatomy *anatomy);
+/* The statistics with the frames that are held back too. Valid until the next call. */
+const struct stats *analysis_with_held(struct analysis *analysis, const struct stats *stats);

@@ -11,6 +11,7 @@
 #include "core/usual.h"
 
 #define MEMORY_NS NS_PER_S
+#define IDLE_SHARE 0.7f
 #define IN_TURN_NS (100.f * NS_PER_MS)
 
 /* A slow frame's time beyond the usual, and for each cause the thread that has most of it. */
@@ -198,6 +199,12 @@ static void apply_timestamps(const struct evidence *evidence, const struct mix *
 		surplus->mix.ns[CAUSE_HANDOFF] += mix_take(&surplus->mix, DOING(CAUSE_GPU), INFINITY);
 }
 
+/* A sleep that is long for its thread is a stall. Naps of the usual length show that the thread's loop went on. */
+static bool is_idle(const struct mix *mix)
+{
+	return mix->ns[ACTIVITY_NAP] >= IDLE_SHARE * mix_total(mix, ~DOING(CAUSE_PREEMPTED));
+}
+
 static void blame_slow(const struct blame *blame, const struct evidence *evidence, const struct mix *mix,
                        struct judged_frame *judged, struct slow_frame *slow)
 {
@@ -226,6 +233,7 @@ static void blame_slow(const struct blame *blame, const struct evidence *evidenc
 
 	usual = bound_resolve(&blame->signs, evidence, usual, NULL);
 	mix_add(&whole, &surplus.mix, DOING_ANYTHING, 1);
+	judged->is_idle = is_idle(&whole);
 	judged->parts = slow->parts = mix_to_parts(&whole, slow->length_ns);
 
 	struct parts usual_parts = mix_by_cause(&usual, DOING_ANYTHING);
@@ -268,5 +276,6 @@ void blame_frame(struct blame *blame, const struct evidence *evidence, bool is_o
 		return;
 	mix = bound_resolve(&blame->signs, evidence, mix, judged);
 	judged->parts = mix_to_parts(&mix, judged->length_ns);
+	judged->is_idle = is_idle(&mix);
 	marks_gather(evidence, NULL, &judged->work);
 }

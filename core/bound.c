@@ -79,7 +79,8 @@ struct mix bound_resolve(const struct bound_signs *signs, const struct evidence 
 	mix.ns[CAUSE_GPU] += mix_take(&mix, DOING_DISPLAY, crew->driver_running * length_ns - mix.ns[CAUSE_GPU]);
 	/* If no clock holds the images back, then the GPU does. */
 	if (lock == RATE_FREE)
-		held_by_gpu_ns = mix_take(&mix, DOING_DISPLAY, mix_total(&mix, DOING_DISPLAY) - signs->wait_running * length_ns);
+		held_by_gpu_ns =
+			mix_take(&mix, DOING_DISPLAY, mix_total(&mix, DOING_DISPLAY) - signs->wait_running * length_ns);
 	mix.ns[CAUSE_GPU] += held_by_gpu_ns;
 	if (!judged)
 		return mix;

@@ -23,9 +23,9 @@ static bool is_standard(float frame_ns)
 	return false;
 }
 
-static enum rate_lock lock_of(const struct cadence_series *series, size_t groups)
+static enum rate_lock lock_of(const struct cadence_series *series, size_t count)
 {
-	size_t count = MIN(groups, CADENCE_GROUPS), near = 0;
+	size_t near = 0;
 	float median_ns = rank_select(series->means_ns, count, rank_at(count, 500));
 
 	for (size_t i = 0; i < count; i++)
@@ -55,8 +55,8 @@ void cadence_add(struct cadence *cadence, int64_t length_ns, bool is_ordinary)
 	close_group(&cadence->all, cadence->groups);
 	close_group(&cadence->ordinary, cadence->groups++);
 
-	enum rate_lock of_all = lock_of(&cadence->all, cadence->groups);
-	enum rate_lock of_ordinary = lock_of(&cadence->ordinary, cadence->groups);
+	size_t count = MIN(cadence->groups, CADENCE_GROUPS);
+	enum rate_lock of_all = lock_of(&cadence->all, count), of_ordinary = lock_of(&cadence->ordinary, count);
 
 	cadence->lock = of_all == RATE_FREE || of_ordinary == RATE_STANDARD ? of_ordinary : of_all;
 }

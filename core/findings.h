@@ -5,12 +5,12 @@
 #include "base/units.h"
 #include "core/cause.h"
 #include "core/display_tally.h"
+#include "core/episode.h"
 #include "core/gpu_tally.h"
 #include "core/sensor_tally.h"
 #include "core/work.h"
 
 #define SLOW_BRIEF_BYTES 48
-#define SLOW_DETAIL_BYTES 384
 #define FUNCTION_NAME_BYTES 128
 #define SUMMARY_WORST_MAX 5
 #define WINDOW_FRAMES 60
@@ -35,6 +35,7 @@ struct slow_frame {
 	int64_t usual_ns;
 	int64_t gpu_ns;
 	enum cause cause;
+	enum phase phase; /* Never PHASE_SLOWDOWN. */
 	struct parts parts;
 	int32_t tid; /* Of the thread at fault; 0, with an empty name, if there is none. */
 	char thread[THREAD_NAME_BYTES];
@@ -66,10 +67,17 @@ enum summary_reason {
 
 struct cause_loss {
 	uint64_t count;
-	int64_t lost_ns; /* The summed excess of the slow frames with this cause. */
+	int64_t lost_ns;             /* The summed excess of the slow frames with this cause. */
+	uint64_t freezes, slowdowns; /* So many of the count were these, and the rest were stutters. */
 };
 
-/* With no frames, only scope, reason, t_ns and the zero counts mean anything. */
+struct phase_totals {
+	int64_t ns[PHASE_COUNT];
+	uint64_t outside_frames, slowdowns;
+};
+
+/* Its figures are of play, but for `phases`, `work`, and the freezes in `causes` and `worst`. With no frames, the rates
+ * mean nothing. */
 struct summary {
 	enum summary_scope scope;
 	enum summary_reason reason;
@@ -86,12 +94,20 @@ struct summary {
 	struct display_tally display;
 	enum bound bound;
 	struct parts parts; /* Of all the frames. */
+	struct phase_totals phases;
 	struct cause_loss causes[CAUSE_COUNT];
 	struct slow_frame worst[SUMMARY_WORST_MAX]; /* The longest slow frames, longest first. */
 	size_t worst_count;
 	struct sensor_tally sensors;
 	struct work work;
 	struct gpu_tally gpu;
+};
+
+/* What has not been told yet because the frames to come may change it, as it stands now. */
+struct unsettled {
+	struct slow_frame slow[SUMMARY_WORST_MAX]; /* The longest. */
+	size_t slow_count;
+	struct episode episode; /* The last. */
 };
 
 /* WINDOW_FRAMES frames in a row, for `trace`. */

@@ -165,7 +165,10 @@ void habits_learn(struct threads *threads, const struct intervals *stalls, int64
 		if (history->owner == OWNER_DRIVER && last->is_software)
 			crew->driver_running = MAX(crew->driver_running, busy_share(history));
 		if (habits->is_frame_thread)
-			enlist(crew, busy, history->tid, presents ? 3 : history->owner == OWNER_GAME_MAIN ? 2 : busy_share(history));
+			enlist(crew, busy, history->tid,
+			       presents                            ? 3
+			       : history->owner == OWNER_GAME_MAIN ? 2
+			                                           : busy_share(history));
 		else if (history->owner == OWNER_GAME)
 			mix_add(&crew->other_work, &habits->shares, DOING_CODE, 1);
 	}

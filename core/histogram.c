@@ -59,6 +59,15 @@ void histogram_clear(struct histogram *histogram)
 	memset(histogram, 0, offsetof(struct histogram, bins));
 }
 
+void histogram_copy(struct histogram *copy, const struct histogram *histogram)
+{
+	histogram_clear(copy);
+	memcpy(copy, histogram, offsetof(struct histogram, bins));
+	for (size_t page = 0; page < HISTOGRAM_PAGES; page++)
+		if (histogram->page_sums[page].count)
+			memcpy(copy->bins[page], histogram->bins[page], sizeof(copy->bins[page]));
+}
+
 static void descend_bins(struct descent *descent, const struct histogram_bin *bins, size_t count)
 {
 	while (count-- > 0 && descent->left > 0) {

@@ -27,6 +27,7 @@ struct histogram {
 
 void histogram_add(struct histogram *histogram, int64_t length_ns);
 void histogram_clear(struct histogram *histogram);
+void histogram_copy(struct histogram *copy, const struct histogram *histogram);
 
 /* These need one frame or more, and are exact to a bin's width. */
 

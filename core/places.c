@@ -9,8 +9,6 @@
 /* A load is this much read and this much allocated within a couple of seconds. */
 #define LOAD_BYTES (16.0 * 1024 * 1024)
 #define LOAD_FADE_NS (2.0 * NS_PER_S)
-/* A game that allocates in large blocks ahead of time shows a load by the images and buffers that it makes. */
-#define BYTES_A_RESOURCE (128.0 * 1024)
 
 static struct place *visit(struct stutter_map *map, const char *name, bool is_segment)
 {
@@ -29,12 +27,12 @@ static struct place *visit(struct stutter_map *map, const char *name, bool is_se
 	return &map->places[at];
 }
 
-bool places_summarize_segment(const struct places *places, enum summary_reason reason, int64_t t_ns,
-                              struct summary *summary)
+bool places_summarize_segment(const struct places *places, const struct stats *stats, enum summary_reason reason,
+                              int64_t t_ns, struct summary *summary)
 {
 	if (!places->segment_place)
 		return false;
-	stats_summarize(&places->segment_stats, summary);
+	stats_summarize(stats, summary);
 	summary->scope = SCOPE_SEGMENT;
 	summary->reason = reason;
 	summary->since_t_ns = places->segment_t_ns;
@@ -48,7 +46,7 @@ void places_end_segment(struct places *places, const struct places_listener *lis
 {
 	struct summary summary;
 
-	if (!places_summarize_segment(places, reason, t_ns, &summary))
+	if (!places_summarize_segment(places, &places->segment_stats, reason, t_ns, &summary))
 		return;
 	listener->segment(listener->context, &summary);
 	stats_clear(&places->segment_stats);
@@ -87,11 +85,13 @@ static void enter_scene(struct places *places, const char *name, int64_t t_ns)
 	places->loaded_t_ns = t_ns;
 }
 
+bool places_is_in_scene(const struct places *places, const char *name)
+{
+	return places->game_names_scenes && strncmp(name, places->scene.name, sizeof(places->scene.name) - 4) == 0;
+}
+
 void places_name_scene(struct places *places, const struct places_listener *listener, const char *name, int64_t t_ns)
 {
-	/* A game may say where it is in every frame. */
-	if (places->game_names_scenes && strncmp(name, places->scene.name, sizeof(places->scene.name) - 4) == 0)
-		return;
 	places->game_names_scenes = true;
 	enter_scene(places, name, t_ns);
 	listener->scene(listener->context, &places->scene);
@@ -101,8 +101,7 @@ static bool is_loading(struct places *places, const struct judged_frame *frame)
 {
 	const struct work_mark *marks = frame->work.marks;
 	double kept = exp(-(double)frame->length_ns / LOAD_FADE_NS);
-	double allocated =
-		fmax((double)marks[WORK_ALLOCATIONS].bytes, (double)marks[WORK_RESOURCES].count * BYTES_A_RESOURCE);
+	double allocated = (double)work_allocated_bytes(&frame->work);
 
 	places->recent_read_bytes = places->recent_read_bytes * kept + (double)marks[WORK_FILE_READS].bytes;
 	places->recent_allocated_bytes = places->recent_allocated_bytes * kept + allocated;
@@ -143,20 +142,18 @@ static void follow_loads(struct places *places, const struct places_listener *li
 
 static void add_to_place(struct place *place, const struct judged_frame *frame)
 {
-	place->frames++;
-	place->length_ns += frame->length_ns;
-	if (frame->slow)
-		cause_loss_add(place->causes, frame->slow);
+	place->frames += phase_is_play(frame->phase);
+	place->length_ns += phase_is_play(frame->phase) ? frame->length_ns : 0;
+	cause_loss_add(place->causes, frame);
 }
 
-void places_add_frame(struct places *places, const struct places_listener *listener, const struct judged_frame *frame,
-                      int64_t t_ns)
+void places_add_frame(struct places *places, const struct places_listener *listener, const struct judged_frame *frame)
 {
-	follow_loads(places, listener, frame, t_ns);
+	follow_loads(places, listener, frame, frame->t_ns);
 	add_to_place(places->scene_place ? places->scene_place : &places->start, frame);
 	if (places->segment_place) {
 		add_to_place(places->segment_place, frame);
 		stats_add(&places->segment_stats, frame);
 	}
-	places->map.t_ns = t_ns;
+	places->map.t_ns = frame->t_ns;
 }

@@ -58,15 +58,18 @@ static void add_slow(struct recent *recent, const struct slow_frame *slow)
 	recent->slow_count = MIN(recent->slow_count + 1, LIVE_SLOW_MAX);
 }
 
-void recent_add(struct recent *recent, const struct judged_frame *frame)
+void recent_add(struct recent *recent, const struct judged_frame *frame, bool in_play)
 {
+	/* A pause would fill the figures and the graph's scale for a while after it. */
+	if (!in_play && frame->length_ns >= FIGURES_NS)
+		return;
 	if (recent->buckets[recent->bucket].length_ns >= BUCKET_NS) {
 		recent->bucket = (recent->bucket + 1) % RECENT_BUCKETS;
 		recent->buckets[recent->bucket] = (struct totals){ 0 };
 	}
 	totals_add_frame(&recent->buckets[recent->bucket], frame);
 	add_to_graph(recent, frame);
-	if (frame->slow)
+	if (frame->slow && in_play)
 		add_slow(recent, frame->slow);
 }
 

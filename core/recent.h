@@ -17,6 +17,7 @@ struct recent {
 	size_t slow_count;
 };
 
-void recent_add(struct recent *recent, const struct judged_frame *frame);
+/* A slow frame is named only `in_play`. */
+void recent_add(struct recent *recent, const struct judged_frame *frame, bool in_play);
 /* Fills the view's recent figures, its graph and its slow frames. `t_ns` counts from the first present. */
 void recent_view(const struct recent *recent, int64_t t_ns, struct live_view *view);

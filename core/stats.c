@@ -18,17 +18,54 @@ void worst_add(struct slow_frame worst[SUMMARY_WORST_MAX], size_t *count, const 
 	worst[at] = *slow;
 }
 
-void cause_loss_add(struct cause_loss causes[CAUSE_COUNT], const struct slow_frame *slow)
+static bool counts_as_slow(const struct judged_frame *frame)
 {
-	causes[slow->cause].count++;
+	return frame->slow && (phase_is_play(frame->phase) || frame->phase == PHASE_FROZEN);
+}
+
+void cause_loss_add(struct cause_loss causes[CAUSE_COUNT], const struct judged_frame *frame)
+{
+	const struct slow_frame *slow = frame->slow;
+
+	if (frame->phase == PHASE_SLOWDOWN && slowdown_loses_time(frame->slowdown_cause)) {
+		struct cause_loss *loss = &causes[frame->slowdown_cause];
+		/* A period or a segment may begin in the middle of one. */
+		bool is_new = frame->begins_episode || !loss->slowdowns;
+
+		cause_loss_sum(loss, &(struct cause_loss){ is_new, frame->slowdown_ns, .slowdowns = is_new });
+	}
 	/* Under a low slow_ms, a slow frame can be shorter than usual. */
-	causes[slow->cause].lost_ns += MAX(slow->length_ns - slow->usual_ns, 0);
+	if (counts_as_slow(frame))
+		cause_loss_sum(&causes[slow->cause], &(struct cause_loss){ 1, MAX(slow->length_ns - slow->usual_ns, 0),
+		                                                           .freezes = frame->phase == PHASE_FROZEN });
+}
+
+void cause_loss_sum(struct cause_loss *sum, const struct cause_loss *more)
+{
+	sum->count += more->count;
+	sum->lost_ns += more->lost_ns;
+	sum->freezes += more->freezes;
+	sum->slowdowns += more->slowdowns;
 }
 
 void stats_add(struct stats *stats, const struct judged_frame *frame)
 {
-	const struct slow_frame *slow = frame->slow;
+	struct phase_totals *phases = &stats->phases;
 
+	phases->slowdowns += frame->phase == PHASE_SLOWDOWN && (frame->begins_episode || !phases->slowdowns);
+	phases->ns[frame->phase] += frame->length_ns;
+	cause_loss_add(stats->causes, frame);
+	if (counts_as_slow(frame))
+		worst_add(stats->worst, &stats->worst_count, frame->slow);
+	if (!phase_is_play(frame->phase)) {
+		phases->outside_frames++;
+		stats->totals.slow_frames += counts_as_slow(frame);
+		for (enum work_kind kind = 0; kind < WORK_KIND_COUNT; kind++)
+			work_mark_add(&stats->totals.work.marks[kind], &frame->work.marks[kind]);
+		for (size_t i = 0; i < frame->work.game_mark_count; i++)
+			work_add_game_mark(&stats->totals.work, &frame->work.game_marks[i]);
+		return;
+	}
 	totals_add_frame(&stats->totals, frame);
 	histogram_add(&stats->histogram, frame->length_ns);
 	stats->over_25 += frame->length_ns > 25 * NS_PER_MS;
@@ -36,16 +73,18 @@ void stats_add(struct stats *stats, const struct judged_frame *frame)
 	stats->over_100 += frame->length_ns > 100 * NS_PER_MS;
 	if (frame->sensors)
 		sensor_tally_add(&stats->sensors, frame->sensors, frame->length_ns);
-	if (!slow)
-		return;
-	cause_loss_add(stats->causes, slow);
-	worst_add(stats->worst, &stats->worst_count, slow);
 }
 
 void stats_clear(struct stats *stats)
 {
 	memset(stats, 0, offsetof(struct stats, histogram));
 	histogram_clear(&stats->histogram);
+}
+
+void stats_copy(struct stats *copy, const struct stats *stats)
+{
+	memcpy(copy, stats, offsetof(struct stats, histogram));
+	histogram_copy(&copy->histogram, &stats->histogram);
 }
 
 static double fps_of(int64_t length_ns)
@@ -73,6 +112,7 @@ void stats_summarize(const struct stats *stats, struct summary *summary)
 		.display = totals->display,
 		.bound = totals_bound(totals),
 		.parts = totals->parts,
+		.phases = stats->phases,
 		.worst_count = stats->worst_count,
 		.sensors = stats->sensors,
 		.work = totals->work,

@@ -6,17 +6,24 @@
 /* Any frame, once it has been judged. */
 struct judged_frame {
 	uint64_t number;
+	int64_t t_ns; /* Its end, from the first present. */
 	int64_t length_ns;
 	int64_t gpu_ns;
 	int64_t paced_ns;      /* Spent on a limiter, the game's regular sleep, or the display. */
 	int64_t gpu_queued_ns; /* In which the GPU had work, as far as waits for it tell. */
-	bool is_capped;        /* Under Culprit's limiter, or steadily at a standard rate. */
 	struct parts parts;
 	struct work work;
 	struct display_tally display;  /* What was learnt since the frame before was judged. */
 	const struct gpu_tally *gpu;   /* NULL if nothing of it was measured. */
 	const struct sensors *sensors; /* NULL if none is read. */
 	const struct slow_frame *slow; /* NULL for an ordinary frame. */
+	bool is_capped;                /* Under Culprit's limiter, or steadily at a standard rate. */
+	bool is_idle;                  /* The game only napped through it, as an event loop does with nothing to draw. */
+	/* These are known only once the frames after it have been judged. */
+	bool begins_episode;
+	enum phase phase;
+	enum cause slowdown_cause;
+	int64_t slowdown_ns; /* What it lost to a slowdown. */
 };
 
 /* Starts zeroed. */

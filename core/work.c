@@ -24,6 +24,11 @@ const char *work_kind_name(enum work_kind kind)
 	return kind_names[kind];
 }
 
+uint64_t work_allocated_bytes(const struct work *work)
+{
+	return MAX(work->marks[WORK_ALLOCATIONS].bytes, work->marks[WORK_RESOURCES].count * 128 * 1024);
+}
+
 void work_mark_add(struct work_mark *sum, const struct work_mark *more)
 {
 	sum->count += more->count;

@@ -60,6 +60,10 @@ struct work {
 /* The name in recordings: "file_reads", "pipelines_blocking". */
 const char *work_kind_name(enum work_kind kind);
 
+/* A game that allocates in large blocks ahead of time shows its loads by the images and buffers that it makes, so this
+ * is at least 128 KiB for each. */
+uint64_t work_allocated_bytes(const struct work *work);
+
 void work_mark_add(struct work_mark *sum, const struct work_mark *more);
 /* Keeps the busiest WORK_THREADS_MAX threads. */
 void work_add_thread(struct work *work, const struct work_thread *thread);

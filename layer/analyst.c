@@ -10,6 +10,7 @@
 #include "layer/display.h"
 #include "layer/frame_log.h"
 #include "layer/gather.h"
+#include "layer/keys.h"
 #include "layer/painter.h"
 #include "layer/pipeline_names.h"
 #include "layer/sample_feed.h"
@@ -37,6 +38,7 @@ struct analyst {
 	int64_t view_ns, notice_ns;
 	uint32_t viewed_swapchain, viewed_config_version;
 	bool has_news, awaits_room;
+	bool is_unfocused; /* The window had the focus, and has lost it. */
 	uint32_t last_ticket;
 	struct live_view view;
 	struct frame_log frame_log;
@@ -92,11 +94,10 @@ void analyst_status(struct analyst_status *status)
 	pthread_mutex_unlock(&desk_lock);
 }
 
-static void on_slow(void *context, const struct slow_frame *slow, const struct anatomy *anatomy)
+static void on_slow(__attribute__((unused)) void *context, const struct slow_frame *slow, const struct anatomy *anatomy)
 {
 	static struct slow_event event;
 
-	((struct analyst *)context)->has_news = true;
 	event.slow = *slow;
 	event.anatomy = *anatomy;
 	scribe_add(EVENT_SLOW, &event, sizeof(event));
@@ -110,10 +111,22 @@ static void on_window(void *context, const struct window *window)
 
 static void on_frame(void *context, const struct frame_record *record)
 {
-	frame_log_add(&((struct analyst *)context)->frame_log, record);
-	trials_add_frame(record);
+	struct analyst *analyst = context;
+
+	analyst->has_news |= record->slow;
+	frame_log_add(&analyst->frame_log, record);
 	if (record->gpu_ns != ABSENT)
 		api_set_gpu_ns(record->gpu_ns);
+}
+
+static void on_counted(__attribute__((unused)) void *context, const struct judged_frame *frame)
+{
+	trials_add_frame(frame);
+}
+
+static void on_episode(__attribute__((unused)) void *context, const struct episode *episode)
+{
+	scribe_add(EVENT_EPISODE, episode, sizeof(*episode));
 }
 
 static void on_segment(__attribute__((unused)) void *context, const struct summary *summary)
@@ -201,6 +214,8 @@ static void tend_frame_log(struct analyst *analyst, uint32_t asked)
 		frame_log_start(log, &analyst->config, analyst->t_ns);
 	if (log->is_asked && has_ended)
 		frame_log_stop(log, analyst->t_ns);
+	if (analyst->config.record_s)
+		analysis_count_every_frame(analyst->analysis, log->recorded);
 	tend_sensors(analyst);
 	frame_log_tend(log, analyst->analysis, analyst->t_ns, asked & REQUESTS_FOR_ALL_FRAMES);
 	if (log->is_asked && !was_asked && log->recorded.start_ns > analyst->t_ns)
@@ -288,6 +303,12 @@ static void show_view(struct analyst *analyst)
 	analyst->has_news = false;
 }
 
+static void follow_focus(struct analyst *analyst, bool was_lost)
+{
+	analyst->is_unfocused = was_lost || (analyst->is_unfocused && !keys_focused_window());
+	analysis_set_focus(analyst->analysis, clock_now_ns(), analyst->is_unfocused);
+}
+
 /* For a ticket far ahead, since there will be no more receipts. */
 static void answer_all_for_good(uint32_t ticket)
 {
@@ -311,12 +332,15 @@ static bool run_round(struct analyst *analyst)
 	sample_feed_take(analyst->analysis, analyst->gatherer.watch, &analyst->config);
 	if (asked & REQUEST_SEGMENT)
 		take_segments(analyst);
+	follow_focus(analyst, asked & REQUEST_FOCUS_LOST);
 	gather_round(&analyst->gatherer, asked & REQUESTS_FOR_ALL_FRAMES);
+	if (asked & (REQUEST_FLUSH | REQUEST_DEVICE_LOST | REQUEST_EXIT | REQUEST_CRASH))
+		analysis_settle(analyst->analysis, asked & (REQUEST_EXIT | REQUEST_CRASH));
 	analyst->now_ns = analyst->gatherer.now_ns;
 	analyst->t_ns = analysis_t_ns(analyst->analysis, analyst->now_ns);
 	sample_feed_pass_on(analyst->analysis, analyst->now_ns, asked & (REQUEST_EXIT | REQUEST_CRASH));
 	scribe_watch(analyst->now_ns);
-	trials_tend(analyst->analysis, analyst->t_ns, asked & REQUEST_FOCUS_LOST);
+	trials_tend(analyst->analysis, analyst->t_ns, analyst->is_unfocused);
 	tend_frame_log(analyst, asked);
 	tend_display(analyst);
 	tend_capture(analyst, asked);
@@ -339,8 +363,8 @@ static bool run_round(struct analyst *analyst)
 void analyst_run(void)
 {
 	static struct analyst analyst;
-	struct analysis_listener listener = { &analyst,   on_slow,  on_window,        on_frame,
-		                                  on_segment, on_scene, pipeline_name_get };
+	struct analysis_listener listener = { &analyst, on_slow,           on_window,  on_frame,  on_segment,
+		                                  on_scene, pipeline_name_get, on_counted, on_episode };
 
 	thread_own_descriptors();
 	thread_wake_promptly();

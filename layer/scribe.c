@@ -215,6 +215,9 @@ static void write_event(struct recording *recording, const struct event *event)
 			recording_add_samples(recording, profiler_stacks(), NULL, 0);
 		recording_add_slow(recording, data, &((const struct slow_event *)data)->anatomy);
 		break;
+	case EVENT_EPISODE:
+		recording_add_episode(recording, data);
+		break;
 	case EVENT_WINDOW:
 		recording_add_window(recording, data);
 		break;

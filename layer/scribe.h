@@ -9,6 +9,7 @@
 /* Each with what it carries. */
 enum event_kind {
 	EVENT_SLOW,            /* struct slow_event */
+	EVENT_EPISODE,         /* struct episode */
 	EVENT_WINDOW,          /* struct window */
 	EVENT_SUMMARY,         /* struct summary */
 	EVENT_MAP,             /* struct stutter_map */

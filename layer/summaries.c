@@ -39,6 +39,7 @@ static void write_checkpoint(const struct gatherer *gatherer, const struct frame
 
 	checkpoint.last_frame = frame_log->last_judged;
 	checkpoint.device_destroyed = device_destroyed_ns > analysis_last_present(gatherer->analysis)->at_ns;
+	analysis_list_unsettled(gatherer->analysis, &checkpoint.unsettled);
 	checkpoint.has_segment = analysis_summarize_segment(gatherer->analysis, gatherer->now_ns, &checkpoint.segment);
 	if (map->count)
 		checkpoint.map = *map;

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "config/options.h"
 #include "config/sides.h"
-#include "layer/keys.h"
 #include "layer/placer.h"
 #include "layer/scribe.h"
 #include "layer/settings.h"
@@ -11,7 +10,7 @@
 static struct config config;
 static uint32_t config_version;
 
-static bool is_running, is_in_background;
+static bool is_running;
 static struct config tested; /* As for side A. */
 static struct ab ab;
 static struct ab_news news;
@@ -49,7 +48,7 @@ void trials_end(int64_t t_ns)
 	is_running = false;
 }
 
-void trials_add_frame(const struct frame_record *frame)
+void trials_add_frame(const struct judged_frame *frame)
 {
 	if (!is_running || !ab_add_frame(&ab, frame, &news.block))
 		return;
@@ -105,15 +104,14 @@ static void begin_trial(const struct analysis *analysis)
 	tell(AB_NEWS_START, ab.current.block.start_ns);
 }
 
-void trials_tend(const struct analysis *analysis, int64_t t_ns, bool lost_focus)
+void trials_tend(const struct analysis *analysis, int64_t t_ns, bool is_unfocused)
 {
 	take_options(t_ns);
-	is_in_background = (is_in_background || lost_focus) && !keys_focused_window();
 	if (!is_running && settings_side() && sides_differ(&config))
 		begin_trial(analysis);
 	if (!is_running)
 		return;
-	if (lost_focus || is_in_background)
+	if (is_unfocused)
 		ab_lose_focus(&ab);
 	if (ab_is_due(&ab, t_ns)) {
 		take_side(ab_next_is_b(&ab), t_ns);

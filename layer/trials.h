@@ -4,7 +4,7 @@
 #include "core/analysis.h"
 
 /* In every round, after the frames. It also keeps the placement in force, which a block must not begin without. */
-void trials_tend(const struct analysis *analysis, int64_t t_ns, bool lost_focus);
-void trials_add_frame(const struct frame_record *frame);
+void trials_tend(const struct analysis *analysis, int64_t t_ns, bool is_unfocused);
+void trials_add_frame(const struct judged_frame *frame);
 /* Tells the last result, as the game leaves. */
 void trials_end(int64_t t_ns);

@@ -36,6 +36,13 @@ static int64_t get_ms_or_zero(const json_t *object, const char *key)
 	return MAX(ns, 0);
 }
 
+static int64_t get_seconds_or_zero(const json_t *object, const char *key)
+{
+	int64_t ns = get_time(object, key, NS_PER_S);
+
+	return MAX(ns, 0);
+}
+
 uint64_t decode_count(const json_t *object, const char *key)
 {
 	double count = decode_real(object, key);
@@ -103,6 +110,8 @@ static void decode_causes(json_t *object, struct cause_loss losses[CAUSE_COUNT])
 		struct cause_loss *loss = &losses[decode_cause(json_object_iter_key(each))];
 
 		loss->count += decode_count(json_object_iter_value(each), "count");
+		loss->freezes += decode_count(json_object_iter_value(each), "freezes");
+		loss->slowdowns += decode_count(json_object_iter_value(each), "slowdowns");
 		add_time(&loss->lost_ns, get_ms_or_zero(json_object_iter_value(each), "ms"));
 	}
 }
@@ -194,6 +203,7 @@ void decode_slow(const json_t *event, struct slow_frame *slow)
 		.usual_ns = get_ms(event, "usual_ms"),
 		.gpu_ns = get_ms(event, "gpu_ms"),
 		.cause = decode_cause(decode_string(event, "cause")),
+		.phase = phase_from_name(decode_string(event, "phase")),
 		.tid = get_id(event, "tid"),
 		.stack = get_id(event, "stack_id"),
 	};
@@ -243,6 +253,34 @@ static struct display_tally decode_display(const json_t *display)
 	return (struct display_tally){ shown, decode_count(display, "never_shown"), sum_ns, get_ms(display, "max_ms") };
 }
 
+void decode_episode(const json_t *event, struct episode *episode)
+{
+	*episode = (struct episode){
+		.phase = phase_from_name(decode_string(event, "phase")),
+		.first_frame = decode_count(event, "first_frame"),
+		.frames = decode_count(event, "frames"),
+		.t_ns = decode_time_ns(event),
+		.length_ns = get_seconds_or_zero(event, "seconds"),
+		.usual_ns = get_ms(event, "usual_ms"),
+	};
+	decode_parts(json_object_get(event, "lost"), &episode->lost);
+	TEXT_COPY_PLAIN(episode->thread, decode_string(event, "thread"));
+	TEXT_COPY_PLAIN(episode->detail, decode_string(event, "detail"));
+}
+
+static struct phase_totals decode_phases(const json_t *event)
+{
+	const json_t *outside = json_object_get(event, "outside_play");
+
+	return (struct phase_totals){
+		.ns = { [PHASE_LOADING] = get_seconds_or_zero(outside, "loading_s"),
+		        [PHASE_AWAY] = get_seconds_or_zero(outside, "away_s"),
+		        [PHASE_FROZEN] = get_seconds_or_zero(outside, "frozen_s") },
+		.outside_frames = decode_count(outside, "frames"),
+		.slowdowns = decode_count(event, "slowdown_count"),
+	};
+}
+
 void decode_summary(const json_t *event, struct summary *summary)
 {
 	const json_t *worst = json_object_get(event, "worst");
@@ -268,6 +306,7 @@ void decode_summary(const json_t *event, struct summary *summary)
 		.gpu_mean_ns = get_ms(event, "gpu_ms"),
 		.display = decode_display(json_object_get(event, "display")),
 		.bound = bound_from_name(decode_string(event, "bound")),
+		.phases = decode_phases(event),
 		.worst_count = MIN(json_array_size(worst), SUMMARY_WORST_MAX),
 	};
 	TEXT_COPY_PLAIN(summary->name, decode_string(event, "name"));

@@ -115,6 +115,7 @@ void encode_slow_in_full(struct text *json, const struct slow_frame *slow, const
 	emit_ms(json, "usual_ms", slow->usual_ns);
 	emit_ms(json, "gpu_ms", slow->gpu_ns);
 	emit_string(json, "cause", cause_name(slow->cause));
+	emit_string(json, "phase", slow->phase == PHASE_PLAY ? NULL : phase_name(slow->phase));
 	encode_parts(json, "parts", &slow->parts);
 	emit_string(json, "thread", slow->thread);
 	if (slow->tid > 0)
@@ -213,7 +214,41 @@ static void add_causes(struct text *json, const struct cause_loss losses[CAUSE_C
 		emit_open(json, cause_name(ranked[i]), '{');
 		emit_count(json, "count", losses[ranked[i]].count);
 		emit_ms(json, "ms", losses[ranked[i]].lost_ns);
+		if (losses[ranked[i]].freezes)
+			emit_count(json, "freezes", losses[ranked[i]].freezes);
+		if (losses[ranked[i]].slowdowns)
+			emit_count(json, "slowdowns", losses[ranked[i]].slowdowns);
 		emit_close(json, '}');
+	}
+	emit_close(json, '}');
+}
+
+static void add_phases(struct text *json, const struct phase_totals *phases)
+{
+	emit_count(json, "slowdown_count", phases->slowdowns);
+	emit_open(json, "outside_play", '{');
+	emit_count(json, "frames", phases->outside_frames);
+	emit_real(json, "loading_s", ns_to_s(phases->ns[PHASE_LOADING]), 6);
+	emit_real(json, "away_s", ns_to_s(phases->ns[PHASE_AWAY]), 6);
+	emit_real(json, "frozen_s", ns_to_s(phases->ns[PHASE_FROZEN]), 6);
+	emit_close(json, '}');
+}
+
+void encode_episode(struct text *json, const struct episode *episode)
+{
+	encode_open_event(json, "episode", episode->t_ns);
+	emit_real(json, "since_t", ns_to_s(episode->t_ns - episode->length_ns), 6);
+	emit_string(json, "phase", phase_name(episode->phase));
+	emit_count(json, "first_frame", episode->first_frame);
+	emit_count(json, "frames", episode->frames);
+	emit_real(json, "seconds", ns_to_s(episode->length_ns), 6);
+	emit_real(json, "fps", (double)episode->frames / ns_to_s(episode->length_ns), 3);
+	emit_ms(json, "usual_ms", episode->usual_ns);
+	if (episode->phase != PHASE_AWAY) {
+		emit_string(json, "cause", cause_name(parts_largest(&episode->lost)));
+		encode_parts(json, "lost", &episode->lost);
+		emit_string(json, "thread", episode->thread);
+		emit_string(json, "detail", episode->detail);
 	}
 	emit_close(json, '}');
 }
@@ -236,6 +271,7 @@ void encode_summary(struct text *json, const struct summary *summary)
 	emit_count(json, "over_25", summary->over_25);
 	emit_count(json, "over_50", summary->over_50);
 	emit_count(json, "over_100", summary->over_100);
+	add_phases(json, &summary->phases);
 	add_causes(json, summary->causes);
 	encode_parts(json, "parts", &summary->parts);
 	emit_open(json, "worst", '[');

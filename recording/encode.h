@@ -17,6 +17,7 @@ void encode_start(struct text *json, const struct run_info *run);
 void encode_slow_in_full(struct text *json, const struct slow_frame *slow, const struct anatomy *anatomy);
 void encode_window(struct text *json, const struct window *window);
 void encode_message(struct text *json, int64_t t_ns, const char *message, bool from_game);
+void encode_episode(struct text *json, const struct episode *episode);
 void encode_summary(struct text *json, const struct summary *summary);
 /* Either table may be NULL. The event always fits the text, with room for a newline. */
 void encode_zones(struct text *json, int64_t t_ns, const struct zone_table *gpu, const struct zone_table *cpu);

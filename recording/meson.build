@@ -19,6 +19,6 @@ libcsv = cc.find_library('csv', has_headers: 'csv.h')
 recording_reader = declare_dependency(
   link_with: static_library('recording_reader', 'catalog.c', 'decode.c', 'numeral.c', 'reader.c', 'recovery.c',
     'samples_fields.c', 'samples_read.c', 'series.c',
-    'series_columns.c', 'series_log.c', 'series_sensors.c', 'table.c',
+    'series_columns.c', 'series_judge.c', 'series_log.c', 'series_sensors.c', 'table.c',
     dependencies: [recording, jansson, libcsv]),
   dependencies: [recording, jansson, libcsv])

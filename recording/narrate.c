@@ -117,6 +117,8 @@ void narrate_slow(struct text *text, const struct slow_frame *slow, const struct
 		text_add(text, " It is left out of the statistics.");
 		return;
 	}
+	if (slow->phase != PHASE_PLAY)
+		text_format(text, " It is not play, but %s.", phase_name(slow->phase));
 	if (parts_total_ns(&slow->parts) > 0) {
 		text_add(text, NEXT_LINE "Parts: ");
 		words_add_parts(text, &slow->parts);
@@ -176,14 +178,14 @@ static void add_stutters(struct text *text, const struct summary *summary)
 		text_add(text, "No stutters.");
 		return;
 	}
-	text_add_counted(text, total.count, "stutter");
+	words_add_losses(text, &total);
 	text_add(text, " cost ");
 	text_add_duration(text, total.lost_ns);
 	for (size_t i = 0; i < count; i++) {
 		text_format(text, "%s%s ", i == 0 ? ": " : ", ", cause_name(ranked[i]));
 		text_add_duration(text, summary->causes[ranked[i]].lost_ns);
 		text_add(text, " in ");
-		text_add_counted(text, summary->causes[ranked[i]].count, "frame");
+		words_add_losses(text, &summary->causes[ranked[i]]);
 	}
 	text_add(text, ".");
 	for (size_t i = 0; i < summary->worst_count; i++) {
@@ -194,6 +196,19 @@ static void add_stutters(struct text *text, const struct summary *summary)
 		text_add(text, ", ");
 		add_blame(text, slow);
 	}
+}
+
+void narrate_episode(struct text *text, const struct episode *episode)
+{
+	static const char *const names[PHASE_COUNT] = { [PHASE_SLOWDOWN] = "A slowdown",
+		                                            [PHASE_LOADING] = "Loading",
+		                                            [PHASE_AWAY] = "Away or idle",
+		                                            [PHASE_FROZEN] = "A freeze" };
+
+	narrate_stamp(text, episode->t_ns);
+	text_format(text, "%s from %.1f s: ", names[episode->phase], ns_to_s(episode->t_ns - episode->length_ns));
+	words_add_episode(text, episode);
+	text_add(text, ".");
 }
 
 void narrate_summary(struct text *text, const struct summary *summary)
@@ -213,6 +228,11 @@ void narrate_summary(struct text *text, const struct summary *summary)
 		text_format(text, "Summary of the %s", summary->scope == SCOPE_RUN ? "run" : "last period");
 	}
 	text_format(text, "%s: ", occasions[summary->reason]);
+	if (summary->phases.outside_frames > 0) {
+		text_add(text, "besides ");
+		words_add_outside_play(text, &summary->phases);
+		text_add(text, ", ");
+	}
 	if (summary->frames == 0) {
 		text_add(text, "no frames.");
 		return;

@@ -17,6 +17,7 @@ void narrate_start(struct text *text, const struct run_info *run);
 void narrate_slow(struct text *text, const struct slow_frame *slow, const struct anatomy *anatomy);
 void narrate_window(struct text *text, const struct window *window);
 void narrate_message(struct text *text, int64_t t_ns, const char *message, bool from_game);
+void narrate_episode(struct text *text, const struct episode *episode);
 void narrate_summary(struct text *text, const struct summary *summary);
 /* Either table may be NULL. */
 void narrate_zones(struct text *text, int64_t t_ns, const struct zone_table *gpu, const struct zone_table *cpu);

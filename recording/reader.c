@@ -166,6 +166,7 @@ void reader_destroy(struct reader *reader)
 	json_decref(reader->event);
 	json_decref(reader->summary);
 	json_decref(reader->logged.slow);
+	json_decref(reader->logged.episode);
 	json_decref(reader->logged.segment);
 	json_decref(reader->logged.map);
 	json_decref(reader->unlogged);
@@ -274,6 +275,8 @@ static void note_event(struct reader *reader, json_t *event)
 		hold(&reader->logged.segment, event);
 	else if (event_is(event, "slow"))
 		hold(&reader->logged.slow, event);
+	else if (event_is(event, "episode"))
+		hold(&reader->logged.episode, event);
 	else if (event_is(event, "map"))
 		hold(&reader->logged.map, event);
 	else if (is_zones(event))

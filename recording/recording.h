@@ -54,6 +54,7 @@ void recording_tend(struct recording *recording, int64_t t_ns);
 struct checkpoint {
 	uint64_t last_frame;   /* The last one that the summary covers; 0 if there is none. */
 	bool device_destroyed; /* With no present since. */
+	struct unsettled unsettled;
 	bool has_segment;
 	struct summary segment; /* The open one. */
 	struct stutter_map map; /* Last, since its unused places need not be copied. */
@@ -65,6 +66,7 @@ void recording_set_checkpoint(struct recording *recording, const struct checkpoi
 
 /* Each has reached the kernel when it returns. `anatomy` may be NULL. */
 void recording_add_slow(struct recording *recording, const struct slow_frame *slow, const struct anatomy *anatomy);
+void recording_add_episode(struct recording *recording, const struct episode *episode);
 void recording_add_window(struct recording *recording, const struct window *window);
 /* A problem of Culprit's. */
 void recording_add_message(struct recording *recording, int64_t t_ns, const char *text);

@@ -35,6 +35,7 @@ static void describe_slow(const struct recovery *recovery, const struct frame_re
 		.usual_ns = recovery->usual_ns,
 		.gpu_ns = frame->gpu_ns,
 		.cause = frame->cause,
+		.phase = frame->length_ns >= FREEZE_NS ? PHASE_FROZEN : PHASE_PLAY,
 		.parts = frame->parts,
 		.detail = "the recording ends before this frame was explained in full",
 	};
@@ -53,6 +54,7 @@ static void summarize_from(struct recovery *recovery, size_t first, struct summa
 		if (frame->slow) {
 			describe_slow(recovery, frame, &slow);
 			judged.slow = &slow;
+			judged.phase = slow.phase;
 		}
 		stats_add(&recovery->stats, &judged);
 	}
@@ -114,8 +116,8 @@ static void take_figures(struct recovery *recovery, json_t *event, const struct 
 /* Percentiles cannot be added to, so they change only where the flight recorder holds all the summary's frames. */
 static void add_late_frames(struct recovery *recovery, json_t *event)
 {
-	static const char *const sums[] = { "t",       "frames",  "seconds",  "fps",    "max_ms",
-		                                "over_25", "over_50", "over_100", "causes", "parts" };
+	static const char *const sums[] = { "t",       "frames",   "seconds", "fps",   "max_ms",      "over_25",
+		                                "over_50", "over_100", "causes",  "parts", "outside_play" };
 	static const char *const percentiles[] = { "p50_ms", "p99_ms",    "p999_ms",   "low_1",
 		                                       "low_01", "low_1_avg", "low_01_avg" };
 	const struct summary *late = &recovery->late;
@@ -131,10 +133,11 @@ static void add_late_frames(struct recovery *recovery, json_t *event)
 	sum->over_50 += late->over_50;
 	sum->over_100 += late->over_100;
 	parts_add(&sum->parts, &late->parts);
-	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
-		sum->causes[cause].count += late->causes[cause].count;
-		sum->causes[cause].lost_ns += late->causes[cause].lost_ns;
-	}
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		cause_loss_sum(&sum->causes[cause], &late->causes[cause]);
+	for (enum phase phase = 0; phase < PHASE_COUNT; phase++)
+		sum->phases.ns[phase] += late->phases.ns[phase];
+	sum->phases.outside_frames += late->phases.outside_frames;
 	take_figures(recovery, event, sum, sums, COUNT_OF(sums));
 	if (sum->frames == recovery->all.frames)
 		take_figures(recovery, event, &recovery->all, percentiles, COUNT_OF(percentiles));
@@ -161,7 +164,7 @@ static void complete_from_flight(struct recovery *recovery, json_t *recovered, j
 	recovery->usual_ns = recovery->all.p50_ns;
 	summarize_from(recovery, 0, &recovery->all);
 	summarize_from(recovery, recovery->first_late, &recovery->late);
-	if (recovery->late.frames > 0) {
+	if (recovery->late.frames + recovery->late.phases.outside_frames > 0) {
 		json_object_del(recovered, "device_destroyed");
 		add_late_frames(recovery, recovered);
 		for (size_t i = 0; i < json_array_size(events); i++)
@@ -171,9 +174,14 @@ static void complete_from_flight(struct recovery *recovery, json_t *recovered, j
 	add_slow_events(recovery, events);
 }
 
-/* The open segment may have ended since, and a later map may have been logged. */
+/* What was open may have ended since, and been logged. So may a later map. */
 static bool is_outdated(const json_t *event, const struct logged_events *logged)
 {
+	if (event_is(event, "slow"))
+		return decode_count(event, "frame") <= decode_count(logged->slow, "frame");
+	if (event_is(event, "episode"))
+		return decode_count(event, "first_frame") <= decode_count(logged->episode, "first_frame");
+
 	const json_t *rival = event_is(event, "summary") ? logged->segment : event_is(event, "map") ? logged->map : NULL;
 	bool began_at_its_end = decode_real(event, "since_t") >= decode_real(rival, "t");
 

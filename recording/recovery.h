@@ -5,7 +5,7 @@
 
 /* The last event of each kind in events.jsonl, or NULL. */
 struct logged_events {
-	json_t *slow, *segment, *map;
+	json_t *slow, *episode, *segment, *map;
 };
 
 /* Adds to the recovered summary the flight recorder's frames that came after it, and takes its `open` events out.

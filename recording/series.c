@@ -8,24 +8,54 @@
 
 #include "core/rank.h"
 #include "core/sorted.h"
-#include "core/usual.h"
 #include "recording/flight.h"
 #include "recording/layout.h"
+#include "recording/series_judge.h"
 #include "recording/series_log.h"
 
-/* About three years, which keeps sums of nanoseconds far from overflow. */
-#define TIME_MAX_MS 1e11
-/* The same for a sum over all rows. */
+/* Keeps a sum over all rows far from overflow. */
 #define SENSOR_MS_MAX 1e5
-
-static int64_t ms_to_ns(double ms)
-{
-	return llround(fmin(ms, TIME_MAX_MS) * (double)NS_PER_MS);
-}
 
 bool series_has_causes(const struct series *series)
 {
 	return (series->source == SERIES_FRAMES_CSV && !series->lost_causes) || series->source == SERIES_FLIGHT_RECORDER;
+}
+
+bool series_counts(const struct series *series, size_t index)
+{
+	return series->causes[index] != CAUSE_STOPPED && phase_is_play(series->phases[index]);
+}
+
+bool series_is_slow(const struct series *series, size_t index)
+{
+	return series->causes[index] != SERIES_NOT_SLOW &&
+	       (series->phases[index] == PHASE_PLAY || series->phases[index] == PHASE_FROZEN);
+}
+
+float series_lost_ms(const struct series *series, size_t index, enum cause *cause)
+{
+	const struct series_frame *frame = &series->frames[index];
+	size_t at;
+
+	*cause = series_is_slow(series, index) ? series->causes[index] : CAUSE_UNATTRIBUTED;
+	if (series_is_slow(series, index))
+		return fmaxf(frame->ms - series->usual_ms[index], 0);
+	if (series->phases[index] != PHASE_SLOWDOWN)
+		return 0;
+	SORTED_SEARCH(at, series->slowdown_count, series->slowdowns[at].t_ns >= ms_to_ns(frame->t_s * 1e3));
+	if (at == series->slowdown_count)
+		return 0;
+	*cause = parts_largest(&series->slowdowns[at].lost);
+	return slowdown_loses_time(*cause) ? fmaxf(frame->ms - (float)ns_to_ms(series->slowdowns[at].usual_ns), 0) : 0;
+}
+
+void series_mark(struct series *series, const struct episode *episode)
+{
+	size_t first = series_find(series, ns_to_s(episode->t_ns - episode->length_ns) + TIME_ERROR_S);
+	size_t end = series_find(series, ns_to_s(episode->t_ns) + TIME_ERROR_S);
+
+	if (end > first)
+		memset(series->phases + first, episode->phase, end - first);
 }
 
 double series_start_s(const struct series *series)
@@ -41,47 +71,13 @@ double series_length_s(const struct series *series)
 	if (series->is_sampled && series->count > 1)
 		return (series->frames[series->count - 1].t_s - series->frames[0].t_s) * count / (count - 1);
 	for (size_t i = 0; i < series->count; i++)
-		ms += series->causes[i] == CAUSE_STOPPED ? 0 : series->frames[i].ms;
+		ms += series_counts(series, i) ? series->frames[i].ms : 0;
 	return ms / 1000;
-}
-
-/* As in a running game, the first frames are judged once there are enough to tell what is usual. Medians would take
- * most of a long log's time, so there are none for frames that would not be slow even beside the shortest one of late.
- */
-static bool judge_frames(struct series *series)
-{
-	struct usual usual = { 0 };
-	int64_t shortest_ns = INT64_MAX, shortest_before_ns = 0;
-
-	series->usual_ms = calloc(series->count, sizeof(*series->usual_ms));
-	while (usual.added < MIN(USUAL_WARM_FRAMES, series->count))
-		usual_add(&usual, ms_to_ns(series->frames[usual.added].ms));
-	for (size_t i = 0; series->usual_ms && i < series->count; i++) {
-		int64_t length_ns = ms_to_ns(series->frames[i].ms);
-
-		shortest_ns = MIN(shortest_ns, length_ns);
-
-		bool is_judged = series->causes[i] != SERIES_UNJUDGED;
-		bool may_be_slow = is_judged ? series->causes[i] != SERIES_NOT_SLOW
-		                             : length_ns >= usual_slow_from_ns(MIN(shortest_ns, shortest_before_ns));
-
-		if (i >= USUAL_WARM_FRAMES)
-			(may_be_slow ? usual_add : usual_pass)(&usual, length_ns);
-		if ((i + 1) % USUAL_FRAMES_MAX == 0) {
-			shortest_before_ns = shortest_ns;
-			shortest_ns = INT64_MAX;
-		}
-		series->usual_ms[i] = (float)ns_to_ms(usual.usual_ns);
-		if (!is_judged)
-			series->causes[i] =
-				may_be_slow && length_ns >= usual_slow_from_ns(usual.usual_ns) ? CAUSE_UNATTRIBUTED : SERIES_NOT_SLOW;
-	}
-	return series->usual_ms != NULL;
 }
 
 static bool finish_loading(struct series *series, bool read, struct text *problem)
 {
-	if (read && judge_frames(series))
+	if (read && series_judge(series))
 		return true;
 	if (read)
 		text_add(problem, "out of memory");
@@ -213,6 +209,8 @@ void series_finish(struct series *series)
 	free(series->frames);
 	free(series->causes);
 	free(series->usual_ms);
+	free(series->phases);
+	free(series->slowdowns);
 	free(series->sensors.rows);
 	memset(series, 0, sizeof(*series));
 }
@@ -264,6 +262,7 @@ void series_crop(struct series *series, double from_s, double to_s)
 	renumber_from(series, first);
 	memmove(series->frames, series->frames + first, series->count * sizeof(*series->frames));
 	memmove(series->causes, series->causes + first, series->count);
+	memmove(series->phases, series->phases + first, series->count);
 	memmove(series->usual_ms, series->usual_ms + first, series->count * sizeof(*series->usual_ms));
 }
 
@@ -296,7 +295,7 @@ static void rank_lengths(const float *ms, size_t count, struct summary *summary)
 bool series_summarize(const struct series *series, struct summary *summary)
 {
 	float *ms = calloc(series->count + 1, sizeof(*ms)), max_ms = 0;
-	double sum_ms = 0, gpu_ms = 0, lost_ms[CAUSE_COUNT] = { 0 };
+	double sum_ms = 0, gpu_ms = 0;
 	double sample_ms = series->is_sampled ? series_length_s(series) * 1e3 / (double)MAX(series->count, 1) : 0;
 	size_t count = 0, timed = 0, sensor_row = 0;
 
@@ -305,9 +304,13 @@ bool series_summarize(const struct series *series, struct summary *summary)
 	*summary = (struct summary){ .scope = SCOPE_RUN, .reason = REASON_IMPORTED };
 	for (size_t i = 0; i < series->count; i++) {
 		const struct series_frame *frame = &series->frames[i];
-		uint8_t cause = series->causes[i];
 
-		if (cause == CAUSE_STOPPED)
+		if (!phase_is_play(series->phases[i])) {
+			summary->phases.outside_frames++;
+			summary->phases.ns[series->phases[i]] =
+				ms_to_ns(ns_to_ms(summary->phases.ns[series->phases[i]]) + frame->ms);
+		}
+		if (!series_counts(series, i))
 			continue;
 		ms[count++] = frame->ms;
 		sum_ms += frame->ms;
@@ -320,13 +323,7 @@ bool series_summarize(const struct series *series, struct summary *summary)
 		summary->over_25 += frame->ms > 25;
 		summary->over_50 += frame->ms > 50;
 		summary->over_100 += frame->ms > 100;
-		if (cause != SERIES_NOT_SLOW) {
-			summary->causes[cause].count++;
-			lost_ms[cause] += fmaxf(frame->ms - series->usual_ms[i], 0);
-		}
 	}
-	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-		summary->causes[cause].lost_ns = ms_to_ns(lost_ms[cause]);
 	summary->t_ns = series->count > 0 ? ms_to_ns(series->frames[series->count - 1].t_s * 1e3) : 0;
 	summary->frames = count;
 	summary->length_ns = ms_to_ns(sum_ms);

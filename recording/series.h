@@ -16,6 +16,9 @@ enum series_source {
 #define SERIES_NOT_SLOW UINT8_MAX
 /* Only while loading: the log does not say whether the frame was slow. */
 #define SERIES_UNJUDGED (UINT8_MAX - 1)
+/* Events give times to the microsecond. */
+#define TIME_ERROR_S 2e-6
+#define SERIES_SLOWDOWNS_MAX 2000
 #define SERIES_ROWS_MAX 20000000
 
 /* 16 bytes, since a log may hold millions. */
@@ -45,7 +48,12 @@ struct series {
 	/* For each frame an enum cause, or SERIES_NOT_SLOW. Where a log names no cause, slow frames are found by Culprit's
 	 * rule, and are unattributed. Those of CAUSE_STOPPED belong in no statistic. */
 	uint8_t *causes;
-	float *usual_ms;      /* For each frame, but kept only for the slow ones. */
+	float *usual_ms; /* For each frame, but kept only for the slow ones. */
+	/* For each frame an enum phase. Loading finds the slowdowns, and leaves the rest as play. A stutter within a
+	 * slowdown is PHASE_PLAY. */
+	uint8_t *phases;
+	struct episode *slowdowns; /* The first SERIES_SLOWDOWNS_MAX, in order. Cropping keeps them all. */
+	size_t slowdown_count;
 	uint64_t first_frame; /* The number of frames[0]. */
 	struct series_jump jumps[SERIES_JUMPS_MAX];
 	size_t jump_count;
@@ -70,9 +78,17 @@ void series_crop(struct series *series, double from_s, double to_s);
 uint64_t series_number(const struct series *series, size_t index);
 /* While loading, in order of index. */
 void series_set_number(struct series *series, size_t index, uint64_t number);
+/* Gives the frames of an episode outside play its phase. */
+void series_mark(struct series *series, const struct episode *episode);
+/* Whether the frame belongs in the frame rate and the lows. */
+bool series_counts(const struct series *series, size_t index);
+/* Whether it is a stutter or a freeze, or was stopped. */
+bool series_is_slow(const struct series *series, size_t index);
+/* What it lost as one of those or to a slowdown, and to which cause. */
+float series_lost_ms(const struct series *series, size_t index, enum cause *cause);
 /* When the first frame began; there must be one. */
 double series_start_s(const struct series *series);
-/* The time that the frames took. For samples, the time over which they were taken. */
+/* The time that the frames of play took. For samples, the time over which they were taken. */
 double series_length_s(const struct series *series);
 /* False for another tool's log, and for one of ours that lost them. */
 bool series_has_causes(const struct series *series);
@@ -80,7 +96,7 @@ bool series_has_causes(const struct series *series);
 size_t series_find(const struct series *series, double t_s);
 /* The cause is of use only if the frame has one. */
 void series_get_slow(const struct series *series, size_t index, struct slow_frame *slow);
-/* With SCOPE_RUN and REASON_IMPORTED, and without `worst`. False if out of memory. */
+/* With SCOPE_RUN and REASON_IMPORTED, and without `causes` and `worst`. False if out of memory. */
 bool series_summarize(const struct series *series, struct summary *summary);
 /* "frames.csv", "the flight recorder", "a MangoHud log" */
 const char *series_source_words(enum series_source source);

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <signal.h>
 
+#include "core/stats.h"
+
 /* Lists leave out what is smaller than this share of the whole. */
 #define LEAST_SHARE_LISTED 0.005
 
@@ -61,10 +63,8 @@ struct cause_loss total_loss(const struct cause_loss losses[CAUSE_COUNT])
 	struct cause_loss total = { 0 };
 
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
-		if (cause != CAUSE_STOPPED) {
-			total.count += losses[cause].count;
-			total.lost_ns += losses[cause].lost_ns;
-		}
+		if (cause != CAUSE_STOPPED)
+			cause_loss_sum(&total, &losses[cause]);
 	}
 	return total;
 }
@@ -302,4 +302,69 @@ void words_add_display(struct text *text, const struct display_tally *display)
 	text_add(text, " of ");
 	text_add_counted(text, display->shown + display->unshown, "frame");
 	text_add(text, " never shown");
+}
+
+/* Before an item of "a, b and c". `left` counts this item and those after it. */
+static void add_separator(struct text *text, bool is_first, int left)
+{
+	text_add(text, is_first ? "" : left > 1 ? ", " : " and ");
+}
+
+void words_add_losses(struct text *text, const struct cause_loss *loss)
+{
+	static const char *const nouns[] = { "stutter", "freeze", "slowdown" };
+	const uint64_t counts[] = { loss->count - MIN(loss->freezes + loss->slowdowns, loss->count), loss->freezes,
+		                        loss->slowdowns };
+	int all = !!counts[0] + !!counts[1] + !!counts[2], left = all;
+
+	for (size_t i = 0; i < COUNT_OF(counts); i++) {
+		if (counts[i] == 0)
+			continue;
+		add_separator(text, left == all, left);
+		text_add_counted(text, counts[i], nouns[i]);
+		left--;
+	}
+}
+
+void words_add_outside_play(struct text *text, const struct phase_totals *phases)
+{
+	static const char *const words[PHASE_COUNT] = {
+		[PHASE_LOADING] = " of loading",
+		[PHASE_AWAY] = " away or idle",
+		[PHASE_FROZEN] = " frozen",
+	};
+	int all = (phases->ns[PHASE_LOADING] > 0) + (phases->ns[PHASE_AWAY] > 0) + (phases->ns[PHASE_FROZEN] > 0);
+	int left = all;
+
+	for (enum phase phase = PHASE_LOADING; phase < PHASE_COUNT; phase++) {
+		if (phases->ns[phase] <= 0)
+			continue;
+		add_separator(text, left == all, left);
+		(phases->ns[phase] < NS_PER_S ? text_add_duration : words_add_span)(text, phases->ns[phase]);
+		text_add(text, words[phase]);
+		left--;
+	}
+}
+
+void words_add_episode(struct text *text, const struct episode *episode)
+{
+	enum cause cause = parts_largest(&episode->lost);
+
+	(episode->length_ns < NS_PER_S ? text_add_duration : words_add_span)(text, episode->length_ns);
+	if (episode->phase == PHASE_SLOWDOWN && episode->length_ns > 0 && episode->usual_ns > 0) {
+		text_add(text, " at ");
+		words_add_figure(text, (double)episode->frames / ns_to_s(episode->length_ns));
+		text_add(text, " fps instead of ");
+		words_add_figure(text, 1 / ns_to_s(episode->usual_ns));
+	} else {
+		text_add(text, " in ");
+		text_add_counted(text, episode->frames, "frame");
+	}
+	if (cause == CAUSE_UNATTRIBUTED || episode->phase == PHASE_AWAY)
+		return;
+	if (episode->phase != PHASE_SLOWDOWN)
+		text_format(text, ", above all %s", cause_phrase(cause));
+	else
+		text_format(text, ": %s%s%s%s", cause_phrase(cause), episode->thread[0] ? " on thread " : "", episode->thread,
+		            cause == CAUSE_SLEEP ? ", as under a frame cap" : "");
 }

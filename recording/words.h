@@ -45,6 +45,12 @@ void words_add_shares(struct text *text, const struct parts *parts);
 void words_add_marks(struct text *text, const struct work *work);
 /* "main 82%, render 40%" */
 void words_add_threads(struct text *text, const struct work *work);
+/* "3 stutters, 1 freeze and 2 slowdowns" */
+void words_add_losses(struct text *text, const struct cause_loss *loss);
+/* "4.2 s of loading and 10.1 s away" */
+void words_add_outside_play(struct text *text, const struct phase_totals *phases);
+/* "9.2 s at 10.9 fps instead of 60.0: pipeline compiles on thread X" */
+void words_add_episode(struct text *text, const struct episode *episode);
 /* A figure of the census: "1,095", "3.5 MiB" */
 void words_add_amount(struct text *text, int64_t amount, bool is_bytes);
 

@@ -16,6 +16,18 @@ void recording_add_slow(struct recording *recording, const struct slow_frame *sl
 	writer_commit_entry(recording, slow->t_ns);
 }
 
+void recording_add_episode(struct recording *recording, const struct episode *episode)
+{
+	/* A game that draws on demand is away as often as another stutters. */
+	struct journal *entry = writer_begin_entry(recording, episode->phase == PHASE_AWAY ? TIER_DETAIL : TIER_ROUTINE);
+
+	if (!entry)
+		return;
+	encode_episode(&entry->json, episode);
+	narrate_episode(&entry->sentences, episode);
+	writer_commit_entry(recording, episode->t_ns);
+}
+
 void recording_add_window(struct recording *recording, const struct window *window)
 {
 	struct journal *entry = writer_begin_entry(recording, TIER_DETAIL);

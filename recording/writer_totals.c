@@ -32,6 +32,12 @@ void recording_set_checkpoint(struct recording *recording, const struct checkpoi
 
 	size_t length = json.length;
 
+	for (size_t i = 0; i < checkpoint->unsettled.slow_count; i++)
+		encode_slow_in_full(&json, &checkpoint->unsettled.slow[i], NULL);
+	if (checkpoint->unsettled.episode.frames)
+		encode_episode(&json, &checkpoint->unsettled.episode);
+	drop_if_cut(&json, length);
+	length = json.length;
 	if (checkpoint->has_segment)
 		encode_summary(&json, &checkpoint->segment);
 	drop_if_cut(&json, length);

@@ -22,7 +22,7 @@ static void add_point(struct points *points, const struct series *series, size_t
 	float low = NAN, high = NAN, gpu = NAN;
 
 	for (size_t i = 0; i < count; i++) {
-		if (series->causes[first + i] == CAUSE_STOPPED)
+		if (!series_counts(series, first + i) && series->phases[first + i] != PHASE_FROZEN)
 			continue;
 		low = fminf(low, frames[i].ms);
 		high = fmaxf(high, frames[i].ms);
@@ -46,7 +46,7 @@ static json_t *pack_histogram(const struct series *series)
 	for (size_t i = 0; i < series->count; i++) {
 		double bin = log2(fmax(series->frames[i].ms / LEAST_MS, 1)) * BINS_PER_OCTAVE;
 
-		if (series->causes[i] != CAUSE_STOPPED)
+		if (series_counts(series, i))
 			counts[(size_t)fmin(bin, BINS - 1)]++;
 	}
 	for (size_t bin = 0; bin < COUNT_OF(counts); bin++)

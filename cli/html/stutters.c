@@ -72,7 +72,7 @@ static void add_slow(json_t *event, void *context)
 	enum cause cause = decode_cause(decode_string(event, "cause"));
 	double ms = number_of(event, "ms");
 
-	if (cause == CAUSE_STOPPED)
+	if (cause == CAUSE_STOPPED || !digest_is_loss(event))
 		return;
 	column_add(&packer->t, number_of(event, "t") * 1000);
 	column_add(&packer->ms, ms * 100);

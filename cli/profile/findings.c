@@ -232,7 +232,7 @@ static void add_blame(json_t *event, void *context)
 	size_t count = profile_stack(profile, findings_node(profile, slow.stack), frames);
 	size_t at = sites_find(profile, frames, count);
 
-	if (count == 0 || !is_the_codes_doing(slow.cause))
+	if (count == 0 || !is_the_codes_doing(slow.cause) || !digest_is_loss(event))
 		return;
 	while (slow.cause == CAUSE_CPU && !profile->charges_inlined && at + 1 < count && frames[at]->is_inlined)
 		at++;

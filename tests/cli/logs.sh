@@ -221,4 +221,21 @@ test_published_logs() {
 	END
 }
 
+test_a_lasting_change_is_one_slowdown_and_a_log_counts_every_frame() {
+	{
+		system
+		echo fps,frametime,elapsed
+		awk 'BEGIN { for (i = 0; i < 900; i++) {
+			ms = i == 0 ? 900 : i == 400 ? 133 : i == 700 ? 3016 : i >= 300 && i < 450 ? 33 : 16; t += ms
+			printf "%.3f,%d,%.0f\n", 1000 / ms, ms, t * 1e6 } }'
+	} >log.csv
+	exits 0 "$culprit" report --json log.csv
+	json_holds '.frames == 900 and [.slow[].ms] == [900, 133, 3016] and .causes.unattributed == {count: 3, ms: 3984}'
+	json_holds '.slowdown_count == 1 and (.slowdowns[0] | .frames == 150 and .usual_ms == 16 and .seconds == 5.05)'
+	exits 0 "$culprit" report log.csv
+	has stdout "A slowdown, from 5.7 s, was 5.0 s at 29.7 fps instead of 62.5."
+	exits 0 "$culprit" report --json --from 12 log.csv
+	json_holds '.slowdown_count == 0 and has("slowdowns") == false'
+}
+
 run_tests

@@ -77,7 +77,7 @@ static void add_zones(struct recording *recording, struct summary *summary, bool
 	anatomy.zones[2] = (struct frame_zone){ "blur", 2, 1, 41 * NS_PER_MS, 41 * NS_PER_MS, NS_PER_MS };
 	anatomy.zone_count = 3;
 	recording_add_slow(recording, &stall, &anatomy);
-	summary->causes[CAUSE_GPU] = (struct cause_loss){ 1, 40 * NS_PER_MS };
+	summary->causes[CAUSE_GPU] = (struct cause_loss){ .count = 1, .lost_ns = 40 * NS_PER_MS };
 	summary->gpu = window.gpu = sample_tally();
 	recording_add_window(recording, &window);
 	recording_set_zones(recording, summary->t_ns, gpu, cpu, is_last);

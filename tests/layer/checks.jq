@@ -14,6 +14,7 @@ def events($type): map(select(.type == $type));
 def summaries($reason): events("summary") | map(select(.reason == $reason));
 def run_summary: summaries("exit") | map(select(.scope == "run"))
 	| if length == 1 then .[0] else error("\(length) summaries of the run at exit") end;
+def all_frames: .frames + .outside_play.frames;
 def slow_frame($number): (events("slow")[] | select(.frame == $number)) // error("frame \($number) is not slow");
 def blames($cause): .cause == $cause or error("\(.cause) instead of \($cause): \(del(.work) | tojson)");
 

@@ -17,7 +17,7 @@ test_run_records_the_game_and_report_explains_it() {
 	expect "the option to have reached the layer" 'events("window") | length | equals(1)'
 
 	report=$("$culprit" report --json)
-	expect_of "$report" "the run" '.frames == 100 and (.slow[] | select(.frame == 70) | blames("pipeline"))'
+	expect_of "$report" "the run" 'all_frames == 100 and (.slow[] | select(.frame == 70) | blames("pipeline"))'
 	[[ $("$culprit" report) == *pipeline* ]] || fail "the report does not name the stall"
 	"$culprit" list | grep -E '^[0-9]{4}-.* game$' || fail "the run is not listed"
 }

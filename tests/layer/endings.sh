@@ -5,13 +5,9 @@ source "$(dirname "$0")/harness.sh"
 
 culprit=$build_dir/cli/culprit
 
-report() {
-	"$culprit" report --json "$(recording)"
-}
-
 # expect_frames SLACK: the report lacks at most so many.
 expect_frames() {
-	expect_of "$(report)" "nearly all frames" ".frames | between($(presents) - 1 - $1; $(presents) - 1)"
+	expect_of "$(report)" "nearly all frames" "all_frames | between($(presents) - 1 - $1; $(presents) - 1)"
 }
 
 test_a_stall_just_before_termination_is_reported_with_its_cause() {

@@ -302,7 +302,13 @@ expect_log() {
 }
 
 expect_all_frames_counted() {
-	expect "a frame for each present but the first" "run_summary.frames | equals($(presents) - 1)"
+	expect "a frame for each present but the first" "run_summary | all_frames | equals($(presents) - 1)"
+}
+
+# report [OPTION...]: as JSON.
+# shellcheck disable=SC2120 # The options are optional.
+report() {
+	"$build_dir/cli/culprit" report --json "$(recording)" "$@"
 }
 
 # The screen

@@ -106,5 +106,5 @@ test_installed_with_the_build_hidden() {
 	launch ./hidden "$layer_prefix/bin/culprit" run -- ./game --presents 20
 	reap
 	[[ $(layer_stack) -ef $layer_library ]] || fail "culprit run loaded: $(layer_stack)"
-	expect "a recording from culprit run" 'run_summary.frames | equals(19)'
+	expect "a recording from culprit run" 'run_summary | all_frames | equals(19)'
 }

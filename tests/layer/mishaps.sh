@@ -70,7 +70,7 @@ expect_loss_reported() {
 	grep -Eq "^game: $1.* returned -4\$" err || fail "the game did not see the loss in $1"
 	! grep -q '^culprit: ' err || fail "Culprit complained"
 	expect "one summary for the loss" \
-		"summaries(\"device-lost\") | map(select(.scope == \"run\").frames) | (length | equals(1)) and (.[0] | near($(presents); 1))"
+		"summaries(\"device-lost\") | map(select(.scope == \"run\") | all_frames) | (length | equals(1)) and (.[0] | near($(presents); 1))"
 }
 
 test_a_lost_device_ends_the_game_as_it_would_without_us() {

@@ -19,17 +19,13 @@ csv_frames() {
 	awk -F, 'NR == 3 { while ($++column != "frame"); } NR > 3 { print $column }' "$1" | jq -s .
 }
 
-report() {
-	"$culprit" report --json "$(recording)" "$@"
-}
-
 test_record_writes_a_row_for_every_frame() {
 	options mode=off,record
 	play --presents 120 --pace 4 --stall pipeline:90:300
 	expect_of "$(csv_frames "$(recording)/frames.csv")" "frames 2 to 120" 'equals([range(2; 121)])'
 	grep -Eq ',90,[0-9.]*,pipeline' "$(recording)/frames.csv" || fail "frame 90 lacks its cause"
 	expect_of "$("$culprit" report --json "$(recording)/frames.csv")" "the log to agree with the summary" \
-		".fps / $(report | jq .fps) | near(1; 0.001)"
+		".seconds / $(report | jq '.seconds + (.outside_play | .loading_s + .frozen_s)') | near(1; 0.001)"
 }
 
 test_a_recording_keeps_its_delay_and_length() {
@@ -83,7 +79,7 @@ test_keys_record_capture_and_begin_segments() {
 
 # expect_recovered SLACK: the report lacks at most so many frames, and the flight recorder has the rest.
 expect_recovered() {
-	expect_of "$(report)" "nearly all frames" ".frames | between($(presents) - $1; $(presents))"
+	expect_of "$(report)" "nearly all frames" "all_frames | between($(presents) - $1; $(presents))"
 	expect_of "$(report --from 0)" "the flight recorder's frames" ".frames | between($(presents) - $1; $(presents))"
 }
 

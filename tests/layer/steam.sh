@@ -38,7 +38,7 @@ test_run_names_a_compositor_that_it_left_alone_until_that_is_allowed() {
 
 	launch "$culprit" run -o allow=GameScope -- "$game" --presents 5
 	reap
-	expect "a recording" 'run_summary.frames | equals(4)'
+	expect "a recording" 'run_summary | all_frames | equals(4)'
 }
 
 test_the_game_beside_a_compositor_is_taken() {
@@ -46,7 +46,7 @@ test_the_game_beside_a_compositor_is_taken() {
 	# shellcheck disable=SC2016 # The inner shell expands it.
 	launch "$culprit" run -- sh -c './gamescope --presents 3 && "$0" --presents 5' "$game"
 	reap
-	expect "the game's recording alone" '.[0].game == "game" and run_summary.frames == 4'
+	expect "the game's recording alone" '.[0].game == "game" and (run_summary | all_frames) == 4'
 	! grep -q 'left alone' err || fail "culprit run spoke of the compositor"
 }
 

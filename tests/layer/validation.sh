@@ -93,7 +93,7 @@ test_several_and_empty_batches() {
 
 test_two_windows_presented_in_turn() {
 	watch_game --windows 2
-	expect "the frames of one window, not of both" "run_summary.frames | near($(presents); 5)"
+	expect "the frames of one window, not of both" "run_summary | all_frames | near($(presents); 5)"
 }
 
 test_two_windows_in_one_present() {
@@ -103,7 +103,7 @@ test_two_windows_in_one_present() {
 
 test_instances_and_devices_at_once() {
 	watch_game --instances 2 --devices 2
-	expect "the frames of one window, not of all" "run_summary.frames | near($(presents); 20)"
+	expect "the frames of one window, not of all" "run_summary | all_frames | near($(presents); 20)"
 }
 
 test_instances_in_turn() {

@@ -27,7 +27,7 @@ test_a_million_frames() {
 	expect_flat "$count frames" '{}' 512
 
 	own=$(own_statistics)
-	ours=$(holds 'run_summary | {frames, seconds, p50_ms, p99_ms, p999_ms, max_ms}' -c)
+	ours=$(holds 'run_summary | {frames: all_frames, seconds: (.seconds + .outside_play.loading_s), p50_ms, p99_ms, p999_ms, max_ms}' -c)
 	figure "the game's log: $own"
 	figure "Culprit's: $ours"
 	# The two read the clock a moment apart, and now and then the game loses its processor in between.

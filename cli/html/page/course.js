@@ -23,6 +23,15 @@ function mapSection(map) {
 		})));
 }
 
+function episodesSection(report) {
+	const episodes = [...listOf(report.slowdowns), ...listOf(report.loads)].sort((a, b) => a.since_t - b.since_t);
+
+	return episodes.length > 0 && section('episodes', 'Slowdowns and loads', foldedIfLong(episodes.length, `All ${episodes.length}`,
+		table(['#From', 'Kind', '#Length', '#fps', '#fps before', 'Cause', 'Its longest frame'], episodes.map(episode =>
+			[formatClock(episode.since_t ?? 0), episode.phase, formatMs(episode.seconds * 1000), formatFigure(episode.fps),
+				formatFigure(1000 / episode.usual_ms), causeLabel(episode.cause), episode.detail]))));
+}
+
 function growthTable(ranking) {
 	return table(['What grew', '#From', '#To', '#Growth', 'Before and gained'], listOf(ranking?.grown).map(({ name, unit, from, to }) =>
 		[name, formatAmount(unit, from), formatAmount(unit, to), `+${formatAmount(unit, to - from)}`,

@@ -1,11 +1,22 @@
 // What the report says of the run as a whole.
 
+const PACERS = new Map([['culprit', "Culprit's own frame limit"], ['display', "the display's refresh rate"],
+	['game', 'a frame cap in the game, or in a layer']]);
+
+function outsidePlay(outside) {
+	const spans = [[outside?.loading_s, 'of loading'], [outside?.away_s, 'away or idle'], [outside?.frozen_s, 'frozen']]
+		.filter(([seconds]) => seconds >= 0.1).map(([seconds, words]) => `${formatSpan(seconds)} ${words}`);
+
+	return spans.length > 0 && `The frame rate and lows are those of play, without ${new Intl.ListFormat('en-GB').format(spans)}.`;
+}
+
 function caveatsOf(report) {
 	const stopped = report.causes?.stopped;
 
 	return [
 		report.caveat,
 		report.ending,
+		outsidePlay(report.outside_play),
 		stopped && `The process was stopped for ${formatMs(stopped.ms)}, which is left out of all figures.`,
 		report.damaged_lines > 0 && `${formatCounted(report.damaged_lines, 'damaged line')} had to be skipped, so events may be missing.`,
 	].filter(isShown);
@@ -60,7 +71,7 @@ function causesSection(report) {
 	const parts = rankParts(report.parts), wholeMs = sum(parts.map(([, ms]) => ms));
 
 	return losses.length + parts.length > 0 && section('causes', 'Causes',
-		table(['Cause', '#Stutters', '#Time lost', '#Share', 'Of all time lost'], losses.map(([name, loss]) =>
+		table(['Cause', '#Count', '#Time lost', '#Share', 'Of all time lost'], losses.map(([name, loss]) =>
 			[causeLabel(name), formatCount(loss.count), formatMs(loss.ms), formatShare(loss.ms / lostMs), partsBar([[name, loss.ms]], lostMs)])),
 		titled('Where the time of all frames went', parts.length > 0 && [partsBar(parts, wholeMs),
 			partsKey(parts.filter(([, ms]) => ms / wholeMs >= 0.001), ms => formatShare(ms / wholeMs))]));
@@ -74,7 +85,7 @@ function distributionSection(frames) {
 
 function runSection(report) {
 	const facts = [['Game', report.game], ['Application', report.app], ['Engine', report.engine], ['GPU', report.gpu],
-		['Driver', report.driver], ['Processor', report.cpu], ['Started', report.started], ['Bound by', report.bound], ['Path', report.path]];
+		['Driver', report.driver], ['Processor', report.cpu], ['Started', report.started], ['Bound by', report.bound && [report.bound, PACERS.get(report.paced_by)].filter(isShown).join(': ')], ['Path', report.path]];
 
 	return section('run', 'The run', el('div.pair',
 		el('dl.facts', facts.filter(([, value]) => value).map(([name, value]) => [el('dt', name), el('dd', String(value))])),

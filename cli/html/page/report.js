@@ -7,7 +7,7 @@ function showReport() {
 
 	showPage(data.label, verdictLead(report), [
 		trialsSection(report), adviceSection(report), timeline?.element, distributionSection(frames), causesSection(report),
-		sensorsSection(report, timeline),
+		episodesSection(report), sensorsSection(report, timeline),
 		gpuZonesSection(report), gpuSection(report), cpuZonesSection(report),
 		samples && profileSection(timeline), locksSection(report), mapSection(course.map),
 		memorySection(course), list && list.element, placementSection(report), messagesSection(course), runSection(report),

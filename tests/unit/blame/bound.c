@@ -1,4 +1,4 @@
-/* What bounds the frame rate, and which waits are for the GPU. */
+/* What bounds the frame rate, and what the waits of a frame were for. */
 #include <math.h>
 
 #include "base/macros.h"
@@ -158,6 +158,35 @@ TEST(a_hardware_drivers_own_threads_do_not_rename_a_gpu_stall)
 	assert_int_equal(stage_run(1)->slow.cause, CAUSE_PREEMPTED);
 }
 
+/* The game's loop naps 7 ms at a time. In two frames it goes on doing so with nothing to draw, or sleeps once. */
+static const struct summary *run_on_demand(bool naps)
+{
+	double now_ms = 0;
+
+	stage_begin();
+	for (int frame = 0; frame < 300; frame++) {
+		double pause_ms = frame == 150 ? 3000 : frame == 200 ? 100 : 0;
+
+		stage_present(now_ms);
+		now_ms = stage_act(PRESENTER, CAUSE_CPU, now_ms, 3);
+		for (int nap = 0; nap <= (naps ? pause_ms / 7 : 0); nap++)
+			now_ms = stage_act(PRESENTER, CAUSE_SLEEP, stage_act(PRESENTER, CAUSE_CPU, now_ms, 0.1),
+			                   naps ? 7 : 7 + pause_ms);
+	}
+	return &stage_run(1)->summary;
+}
+
+TEST(an_event_loop_with_nothing_to_draw_is_idle_and_one_long_sleep_is_not)
+{
+	const struct summary *summary = run_on_demand(true);
+
+	assert_in_range(summary->phases.ns[PHASE_AWAY], 3100 * NS_PER_MS, 3200 * NS_PER_MS);
+	assert_int_equal(summary->worst_count, 0);
+	summary = run_on_demand(false);
+	assert_int_equal(summary->phases.ns[PHASE_AWAY], 0);
+	assert_int_equal(summary->causes[CAUSE_SLEEP].count, 2);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -167,6 +196,7 @@ int main(void)
 		cmocka_unit_test(a_fence_is_vsync_only_at_a_standard_rate_and_timestamps_change_nothing),
 		cmocka_unit_test(a_wait_while_the_gpu_was_idle_is_not_the_gpus),
 		cmocka_unit_test(a_hardware_drivers_own_threads_do_not_rename_a_gpu_stall),
+		cmocka_unit_test(an_event_loop_with_nothing_to_draw_is_idle_and_one_long_sleep_is_not),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -296,6 +296,7 @@ const struct outcome *stage_run(unsigned seed)
 		now_ns += analysis_is_alarmed(analysis, now_ns, INT64_MAX) ? 2 * NS_PER_MS
 		                                                           : 8 * NS_PER_MS + (seed >> 8) % (3 * NS_PER_MS);
 	}
+	analysis_settle(analysis, true);
 	analysis_summarize(analysis, SCOPE_RUN, REASON_EXIT, now_ns, &stage.outcome.summary);
 	analysis_destroy(analysis);
 	return &stage.outcome;

@@ -23,7 +23,7 @@ static struct world world;
 static int64_t now_ns;
 static double wander;
 static bool is_b, was_b;
-static struct frame_record waiting[LAG];
+static struct judged_frame waiting[LAG];
 static size_t frame_count;
 static struct ab_block closed[64];
 static size_t closed_count;
@@ -48,14 +48,19 @@ static void begin(struct world chosen)
 	ab_init(&ab, BLOCK_NS, 0);
 }
 
-static void present(int64_t length_ns, bool slow, enum cause cause)
-{
-	struct frame_record *record = &waiting[frame_count++ % LAG];
+static const struct slow_frame stutter = { .cause = CAUSE_SLEEP }, stop = { .cause = CAUSE_STOPPED };
 
-	if (frame_count > LAG && ab_add_frame(&ab, record, &closed[closed_count % COUNT_OF(closed)]))
+static void present(int64_t length_ns, enum phase phase, const struct slow_frame *slow)
+{
+	struct judged_frame *frame = &waiting[frame_count++ % LAG];
+
+	if (frame_count > LAG && ab_add_frame(&ab, frame, &closed[closed_count % COUNT_OF(closed)]))
 		closed_count++;
 	now_ns += length_ns;
-	*record = (struct frame_record){ .t_ns = now_ns, .length_ns = length_ns, .slow = slow, .cause = cause };
+	frame->t_ns = now_ns;
+	frame->length_ns = length_ns;
+	frame->phase = phase;
+	frame->slow = slow;
 	if (ab_is_due(&ab, now_ns)) {
 		is_b = ab_next_is_b(&ab);
 		ab_begin_block(&ab, now_ns, now_ns);
@@ -74,7 +79,7 @@ static void play_frame(void)
 	int64_t cost_ns = is_b && !was_b ? world.change_cost_ns : 0;
 
 	was_b = is_b;
-	present(MS(ms) + cost_ns, stutters, CAUSE_CPU);
+	present(MS(ms) + cost_ns, PHASE_PLAY, stutters ? &stutter : NULL);
 }
 
 static struct ab_result play_until(size_t blocks)
@@ -134,7 +139,7 @@ TEST(a_pause_a_stop_or_lost_focus_leaves_its_round_out)
 		play_for(BLOCK_NS + MS(2000));
 		if (flaw == AB_FLAW_FOCUS)
 			ab_lose_focus(&ab);
-		present(flaw == AB_FLAW_PAUSE ? MS(60000) : MS(300), true, flaw == AB_FLAW_STOP ? CAUSE_STOPPED : CAUSE_SLEEP);
+		present(MS(300), flaw == AB_FLAW_PAUSE ? PHASE_LOADING : PHASE_PLAY, flaw == AB_FLAW_STOP ? &stop : &stutter);
 
 		struct ab_result result = play_until(16);
 
@@ -149,7 +154,7 @@ TEST(a_pause_a_stop_or_lost_focus_leaves_its_round_out)
 TEST(a_block_that_a_pause_left_nearly_empty_is_flawed)
 {
 	begin((struct world){ 0 });
-	present(MS(4000), true, CAUSE_SLEEP);
+	present(MS(4000), PHASE_FROZEN, &stutter);
 	play_until(1);
 	assert_int_equal(closed[0].flaw, AB_FLAW_PAUSE);
 }
@@ -159,7 +164,7 @@ TEST(a_stall_at_the_start_does_not_hide_an_effect_in_short_blocks)
 	begin((struct world){ .effect = 0.05 });
 	ab_init(&ab, NS_PER_S, 0);
 	play_for(MS(275));
-	present(MS(700), true, CAUSE_PIPELINE);
+	present(MS(700), PHASE_LOADING, &stutter);
 
 	struct ab_result result = play_until(16);
 
@@ -216,6 +221,18 @@ TEST(a_planted_effect_of_five_percent_is_found_and_measured)
 	assert_true(rates.faster < 1 && rates.covered > 91.5);
 }
 
+TEST(a_long_hitch_in_play_counts_against_its_side)
+{
+	begin((struct world){ 0 });
+	play_for(BLOCK_NS + MS(1000));
+	present(MS(1500), PHASE_PLAY, &stutter);
+
+	struct ab_result result = play_until(16);
+
+	assert_int_equal(result.rounds_left_out, 0);
+	assert_int_equal(result.sides[1].stutters, 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -227,6 +244,7 @@ int main(void)
 		cmocka_unit_test(a_stall_at_the_start_does_not_hide_an_effect_in_short_blocks),
 		cmocka_unit_test(with_no_effect_few_trials_claim_one),
 		cmocka_unit_test(a_planted_effect_of_five_percent_is_found_and_measured),
+		cmocka_unit_test(a_long_hitch_in_play_counts_against_its_side),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -51,6 +51,7 @@ static struct summary summarize(enum summary_scope scope)
 	struct summary summary;
 
 	analysis_advance(game.analysis, game.present.at_ns, true);
+	analysis_settle(game.analysis, false);
 	analysis_summarize(game.analysis, scope, REASON_TIMER, game.present.at_ns, &summary);
 	return summary;
 }
@@ -79,6 +80,7 @@ TEST(the_very_first_frame_can_be_slow)
 	play(50, 10);
 	assert_int_equal(game.slow_count, 1);
 	assert_int_equal(game.last_slow.frame, 2);
+	assert_int_equal(game.last_slow.phase, PHASE_LOADING);
 }
 
 TEST(a_frame_generator_has_no_slow_frames_even_at_the_start)

@@ -11,7 +11,7 @@ struct play {
 static void add_frame(struct play *play, const struct judged_frame *frame)
 {
 	play->t_ns += frame->length_ns;
-	recent_add(&play->recent, frame);
+	recent_add(&play->recent, frame, true);
 	recent_view(&play->recent, play->t_ns, &play->view);
 }
 

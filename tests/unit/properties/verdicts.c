@@ -8,7 +8,8 @@
 #define FLOAT_ERROR 1e-4
 
 struct findings {
-	uint64_t last_frame;
+	uint64_t last_frame, last_counted;
+	enum phase phases[GAME_FRAMES_MAX + 1];
 	struct truth truths[GAME_FRAMES_MAX + 1];
 	struct frame_record frames[GAME_FRAMES_MAX + 1];
 	struct slow_frame slow[GAME_FRAMES_MAX + 1];
@@ -31,6 +32,15 @@ static void hear_frame(void *context, const struct frame_record *record)
 
 	assert_int_equal(findings->frames[record->frame].frame, 0);
 	findings->frames[record->frame] = *record;
+}
+
+static void hear_counted(void *context, const struct judged_frame *frame)
+{
+	struct findings *findings = context;
+
+	assert_true(frame->number > findings->last_counted);
+	findings->last_counted = frame->number;
+	findings->phases[frame->number] = frame->phase;
 }
 
 static void hear_slow(void *context, const struct slow_frame *slow, const struct anatomy *anatomy)
@@ -58,13 +68,15 @@ static void hear_scene(__attribute__((unused)) void *context, __attribute__((unu
 
 static void play(struct findings *findings, struct arrival arrival)
 {
-	struct analysis *analysis = analysis_create(
-		&(struct analysis_listener){ findings, hear_slow, hear_window, hear_frame, hear_segment, hear_scene, NULL });
+	struct analysis *analysis = analysis_create(&(struct analysis_listener){
+		findings, hear_slow, hear_window, hear_frame, hear_segment, hear_scene, NULL, hear_counted, NULL });
 
 	assert_non_null(analysis);
 	free(findings->zones);
 	memset(findings, 0, sizeof(*findings));
 	findings->last_frame = game_play(case_seed, arrival, analysis, findings->truths);
+	analysis_settle(analysis, true);
+	assert_int_equal(findings->last_counted, findings->last_frame);
 	analysis_summarize(analysis, SCOPE_RUN, REASON_EXIT, 0, &findings->summary);
 	findings->zones = analysis_copy_zones(analysis, false);
 	analysis_destroy(analysis);
@@ -98,19 +110,22 @@ TEST(parts_sum_to_their_frame_and_frames_to_their_run)
 		play(&first, (struct arrival){ 0 });
 		assert_frames_are_true(&first);
 		for (const struct frame_record *frame = first.frames + 2; frame <= first.frames + first.last_frame; frame++) {
+			const struct slow_frame *slow = &first.slow[frame->frame];
+
 			if (frame->slow && frame->cause == CAUSE_STOPPED)
 				continue;
 			/* No frame is blamed on what it spent no time in. */
 			assert_true(!frame->slow || frame->cause == CAUSE_UNATTRIBUTED || frame->parts.ns[frame->cause] > 0);
-			frames++;
-			length_ns += frame->length_ns;
-			slow_counts[frame->cause] += frame->slow;
+			frames += phase_is_play(first.phases[frame->frame]);
+			length_ns += phase_is_play(first.phases[frame->frame]) ? frame->length_ns : 0;
+			slow_counts[frame->cause] += slow->frame && (slow->phase == PHASE_PLAY || slow->phase == PHASE_FROZEN);
 		}
 		assert_int_equal(first.summary.frames, frames);
 		assert_int_equal(first.summary.length_ns, length_ns);
 		assert_splits(&first.summary.parts, length_ns);
 		for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-			assert_int_equal(first.summary.causes[cause].count, slow_counts[cause]);
+			assert_int_equal(first.summary.causes[cause].count - first.summary.causes[cause].slowdowns,
+			                 slow_counts[cause]);
 	}
 }
 

@@ -68,7 +68,8 @@ TEST(a_segments_summary_has_its_name_and_start)
 	recording_add_summary(recording, &summary);
 	assert_only_event(recording,
 	                  "{'type':'summary','t':2,'scope':'segment','name':'a\uFFFDb','since_t':1,'reason':'asked',"
-	                  "'frames':0,'seconds':0,'over_25':0,'over_50':0,'over_100':0,'causes':{},'worst':[]}",
+	                  "'frames':0,'seconds':0,'over_25':0,'over_50':0,'over_100':0,'causes':{},'worst':[]," ALL_PLAY
+	                  "}",
 	                  "[    2.000] Summary of the segment \"a\uFFFDb\": no frames.\n");
 }
 
@@ -98,7 +99,7 @@ TEST(the_longest_stutter_map_fits)
 		map.places[i] = (struct place){ .visits = UINT32_MAX, .frames = UINT32_MAX, .length_ns = year_ns };
 		memset(map.places[i].name, '\1', LABEL_BYTES - 1);
 		for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-			map.places[i].causes[cause] = (struct cause_loss){ UINT32_MAX, year_ns };
+			map.places[i].causes[cause] = (struct cause_loss){ UINT32_MAX, year_ns, UINT32_MAX, UINT32_MAX };
 	}
 	journal_begin(&journal, TIER_ROUTINE);
 	encode_map(&journal.json, &map);
@@ -330,6 +331,28 @@ TEST(a_run_that_cannot_begin_leaves_no_folder)
 	assert_int_equal(rmdir("out/game"), 0);
 }
 
+TEST(a_slowdown_has_its_start_length_rate_and_cause)
+{
+	struct recording *recording = record_game("game");
+	struct episode episode = {
+		.phase = PHASE_SLOWDOWN,
+		.first_frame = 120,
+		.frames = 100,
+		.t_ns = 12 * NS_PER_S,
+		.length_ns = 10 * NS_PER_S,
+		.usual_ns = 20 * NS_PER_MS,
+		.lost.ns[CAUSE_PIPELINE] = 8 * NS_PER_S,
+		.thread = "render",
+	};
+
+	recording_add_episode(recording, &episode);
+	assert_only_event(
+		recording,
+		"{'type':'episode','t':12,'since_t':2,'phase':'slowdown','first_frame':120,'frames':100,'seconds':10,"
+		"'fps':10,'usual_ms':20,'cause':'pipeline','lost':{'pipeline':8000},'thread':'render'}",
+		"[   12.000] A slowdown from 2.0 s: 10.0 s at 10.0 fps instead of 50.0: pipeline compiles on thread render.\n");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -346,6 +369,7 @@ int main(void)
 		FIXTURE_TEST(an_endless_run_gives_up_its_detail_step_by_step),
 		FIXTURE_TEST(the_summary_and_the_last_frames_go_on_when_nothing_can_be_added),
 		FIXTURE_TEST(a_run_that_cannot_begin_leaves_no_folder),
+		FIXTURE_TEST(a_slowdown_has_its_start_length_rate_and_cause),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -23,3 +23,6 @@ extern char last_problem[];
 
 /* Compares an event with JSON that is written with single quotes. Numbers must agree in value alone. */
 void assert_json(const json_t *actual, const char *expected);
+
+/* The members of a summary whose frames were all play. */
+#define ALL_PLAY "'slowdown_count':0,'outside_play':{'frames':0,'loading_s':0,'away_s':0,'frozen_s':0}"

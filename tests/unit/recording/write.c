@@ -68,12 +68,14 @@ static void assert_one_of_each(void)
 	            "'mean_ms':17.625,'max_ms':84,'gpu_ms':7.25,'bound':'cpu','parts':{'cpu':750,'present':250},"
 	            "'shares':{'cpu':0.75,'present':0.25}," SAMPLE_WORK "}");
 	assert_json(reader_next(reader), "{'type':'message','t':-0.5,'text':'no font'}");
-	assert_json(reader_next(reader),
-	            "{'type':'summary','t':20,'scope':'run','reason':'exit','frames':1000,'seconds':20,'fps':50,'low_1':40,"
-	            "'low_1_avg':31.25,'low_01':12.5,'low_01_avg':11.875,'p50_ms':16.5,'p99_ms':25,'p999_ms':80,"
-	            "'max_ms':84,'gpu_ms':7.25,'over_25':5,'over_50':2,'over_100':0,'bound':'pace',"
-	            "'causes':{'file':{'count':4,'ms':90},'pipeline':{'count':1,'ms':67.5}},"
-	            "'parts':{'cpu':12000,'present':8000},'worst':[" SAMPLE_SLOW "]," SAMPLE_WORK "}");
+	assert_json(
+		reader_next(reader),
+		"{'type':'summary','t':20,'scope':'run','reason':'exit','frames':1000,'seconds':20,'fps':50,'low_1':40,"
+		"'low_1_avg':31.25,'low_01':12.5,'low_01_avg':11.875,'p50_ms':16.5,'p99_ms':25,'p999_ms':80,"
+		"'max_ms':84,'gpu_ms':7.25,'over_25':5,'over_50':2,'over_100':0,'bound':'pace','paced_by':'display'," ALL_PLAY
+		","
+		"'causes':{'file':{'count':4,'ms':90},'pipeline':{'count':1,'ms':67.5}},"
+		"'parts':{'cpu':12000,'present':8000},'worst':[" SAMPLE_SLOW "]," SAMPLE_WORK "}");
 	assert_null(reader_next(reader));
 	reader_destroy(reader);
 	assert_non_null(strstr(read_file(RUN_FOLDER "/" EVENTS_FILE), "\"causes\":{\"file\""));
@@ -163,7 +165,7 @@ TEST(absent_figures_are_left_out)
 
 	assert_json(reader_next(reader), "{'type':'slow','t':0,'frame':2,'ms':0,'cause':'pipeline'}");
 	assert_json(reader_next(reader), "{'type':'summary','t':0,'scope':'period','reason':'timer','frames':0,'seconds':0,"
-	                                 "'over_25':0,'over_50':0,'over_100':0,'causes':{},'worst':[]}");
+	                                 "'over_25':0,'over_50':0,'over_100':0,'causes':{},'worst':[]," ALL_PLAY "}");
 
 	const json_t *event = reader_next(reader);
 
@@ -260,7 +262,7 @@ TEST(the_longest_event_fits)
 	memset(slow.detail, '\1', sizeof(slow.detail) - 1);
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
 		summary.parts.ns[cause] = slow.parts.ns[cause] = INT64_MAX / 32;
-		summary.causes[cause] = (struct cause_loss){ UINT64_MAX / 32, INT64_MAX / 32 };
+		summary.causes[cause] = (struct cause_loss){ UINT64_MAX / 32, INT64_MAX / 32, UINT32_MAX, UINT32_MAX };
 	}
 	for (summary.worst_count = 0; summary.worst_count < SUMMARY_WORST_MAX; summary.worst_count++)
 		summary.worst[summary.worst_count] = slow;

@@ -1,0 +1,135 @@
+/* Counts each judged frame, once it is known to be play or not. */
+#include "base/macros.h"
+#include "core/analysis_state.h"
+
+/* A game may act on losing the focus before Culprit hears of it, and takes a moment to come back. */
+#define BEFORE_FOCUS_NS (100 * NS_PER_MS)
+#define AFTER_FOCUS_NS (500 * NS_PER_MS)
+
+void analysis_set_focus(struct analysis *analysis, int64_t at_ns, bool is_lost)
+{
+	bool was_lost = analysis->unfocused.end_ns == INT64_MAX;
+
+	if (is_lost && !was_lost) {
+		analysis->unfocused_before = analysis->unfocused;
+		analysis->unfocused = (struct interval){ at_ns, INT64_MAX };
+	}
+	if (!is_lost && was_lost)
+		analysis->unfocused.end_ns = at_ns;
+}
+
+void analysis_count_every_frame(struct analysis *analysis, struct interval t)
+{
+	analysis->timed = t;
+}
+
+static bool is_near(struct interval span, int64_t change_ns)
+{
+	return change_ns && span.end_ns >= change_ns - BEFORE_FOCUS_NS && span.start_ns - AFTER_FOCUS_NS <= change_ns;
+}
+
+static enum focus focus_in(struct interval span, struct interval unfocused)
+{
+	if (is_near(span, unfocused.start_ns) || is_near(span, unfocused.end_ns))
+		return FOCUS_CHANGING;
+	return span.start_ns > unfocused.start_ns && span.end_ns < unfocused.end_ns ? FOCUS_LOST : FOCUS_KEPT;
+}
+
+void analysis_tell(const struct analysis *analysis, const struct judged_frame *frame, const struct anatomy *anatomy)
+{
+	const struct analysis_listener *listener = &analysis->listener;
+
+	if (frame->slow)
+		listener->slow(listener->context, frame->slow, anatomy);
+	if (listener->counted)
+		listener->counted(listener->context, frame);
+}
+
+static void count_frame(void *context, const struct judged_frame *frame, const struct anatomy *anatomy)
+{
+	struct analysis *analysis = context;
+
+	analysis_tell(analysis, frame, anatomy);
+	stats_add(&analysis->run, frame);
+	stats_add(&analysis->period, frame);
+	places_add_frame(&analysis->places, &analysis->places_listener, frame);
+}
+
+static void tell_of_episode(void *context, const struct episode *episode)
+{
+	const struct analysis_listener *listener = &((struct analysis *)context)->listener;
+
+	if (listener->episode)
+		listener->episode(listener->context, episode);
+}
+
+void analysis_count(struct analysis *analysis, const struct frame *frame, int64_t usual_ns,
+                    const struct judged_frame *judged, const struct anatomy *anatomy)
+{
+	const struct work_mark *marks = judged->work.marks;
+	const int64_t *parts_ns = judged->parts.ns;
+	enum focus focus = focus_in(frame->span, analysis->unfocused);
+	struct phase_facts facts = {
+		.length_ns = judged->length_ns,
+		.usual_ns = usual_ns,
+		.cause = judged->slow ? judged->slow->cause : CAUSE_UNATTRIBUTED,
+		.focus = focus == FOCUS_KEPT ? focus_in(frame->span, analysis->unfocused_before) : focus,
+		.read_bytes = marks[WORK_FILE_READS].bytes,
+		.allocated_bytes = work_allocated_bytes(&judged->work),
+		.loading_ns = parts_ns[CAUSE_PIPELINE] + parts_ns[CAUSE_RESOURCE] + parts_ns[CAUSE_FILE],
+		.is_idle = judged->is_idle,
+		.always_counts = judged->t_ns > analysis->timed.start_ns && judged->t_ns <= analysis->timed.end_ns,
+		.is_judged_alone = analysis->slow_ns != 0,
+	};
+
+	holdback_add(&analysis->holdback, &facts, judged, anatomy,
+	             &(struct holdback_listener){ analysis, count_frame, tell_of_episode });
+	recent_add(&analysis->recent, judged, phases_in_play(&analysis->holdback.phases));
+}
+
+void analysis_settle(struct analysis *analysis, bool ends_run)
+{
+	holdback_flush(&analysis->holdback, ends_run,
+	               &(struct holdback_listener){ analysis, count_frame, tell_of_episode });
+}
+
+static void preview_frame(void *context, const struct judged_frame *frame,
+                          __attribute__((unused)) const struct anatomy *anatomy)
+{
+	stats_add(context, frame);
+}
+
+static void pass_over_episode(__attribute__((unused)) void *context,
+                              __attribute__((unused)) const struct episode *episode)
+{
+}
+
+const struct stats *analysis_with_held(struct analysis *analysis, const struct stats *stats)
+{
+	if (!analysis->holdback.first)
+		return stats;
+	stats_copy(&analysis->preview, stats);
+	holdback_preview(&analysis->holdback,
+	                 &(struct holdback_listener){ &analysis->preview, preview_frame, pass_over_episode });
+	return &analysis->preview;
+}
+
+static void list_frame(void *context, const struct judged_frame *frame,
+                       __attribute__((unused)) const struct anatomy *anatomy)
+{
+	struct unsettled *unsettled = context;
+
+	if (frame->slow)
+		worst_add(unsettled->slow, &unsettled->slow_count, frame->slow);
+}
+
+static void list_episode(void *context, const struct episode *episode)
+{
+	((struct unsettled *)context)->episode = *episode;
+}
+
+void analysis_list_unsettled(const struct analysis *analysis, struct unsettled *unsettled)
+{
+	unsettled->slow_count = unsettled->episode.frames = 0;
+	holdback_preview(&analysis->holdback, &(struct holdback_listener){ unsettled, list_frame, list_episode });
+}

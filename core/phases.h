@@ -1,0 +1,90 @@
+/* Tells play from loading, absence and freezes, and a slowdown from stutters. Pure. Starts zeroed.
+ *
+ * What a slow frame is depends on the frames after it. So from a slow frame on, frames are held until the rate is calm
+ * or steady again, and are then settled together:
+ *
+ *     ms      16 16 | 90 | 16 16 | 400 16 700 250 | 16 16 | 33 33 33 ... 33 | 16 16 | 3000 | 16
+ *     phase   play    play play    loading          play    slowdown          play    frozen
+ *                     (a stutter)  (much reading)
+ *
+ * When in doubt, a frame is play. */
+#pragma once
+
+#include <stddef.h>
+
+#include "core/episode.h"
+
+#define PHASES_HELD_MAX 128
+
+enum focus {
+	FOCUS_KEPT, /* Also if the window never had the focus, or there is no telling. */
+	FOCUS_CHANGING,
+	FOCUS_LOST,
+};
+
+/* What was seen of one frame. */
+struct phase_facts {
+	int64_t length_ns;
+	int64_t usual_ns; /* From phases_usual_ns. */
+	enum cause cause; /* If it was slow. */
+	enum focus focus;
+	uint64_t read_bytes, allocated_bytes; /* On any thread. */
+	int64_t loading_ns;                   /* Its parts in compiles, resources and files. */
+	bool is_idle;                         /* The game spent it in its event loop, with nothing to draw. */
+	bool always_counts;                   /* It is play whatever it holds. */
+	bool is_judged_alone;                 /* It is never part of a slowdown. */
+};
+
+struct phase_verdict {
+	enum phase phase;
+	bool begins; /* It is the first of an episode. */
+	/* Whether it is slow in its own right, and beside what. The frames of a slowdown are compared with each other. */
+	bool is_slow;
+	int64_t usual_ns;
+	enum cause cause;  /* Its own, or in a slowdown that of the slowdown. */
+	int64_t before_ns; /* In a slowdown, the frame time before it. */
+};
+
+struct phases {
+	struct held_facts {
+		struct phase_facts facts;
+		struct phase_verdict verdict;
+	} held[PHASES_HELD_MAX + 1];
+	size_t count, settled, taken;
+	uint64_t settled_ever;
+	enum phase last_phase;
+
+	bool has_played;   /* If not, the game is still starting. */
+	bool load_is_cut;  /* The last frame settled was part of a load, which may go on. */
+	int64_t usual_ns;  /* Of the play before the frames that are held. */
+	float usual_bytes; /* Read and allocated in an ordinary frame. */
+	/* After a change of rate, the usual is at least this until the median has caught up. */
+	int64_t floor_ns, floor_left_ns;
+
+	struct {
+		int64_t before_ns, rate_ns; /* 0 if none is open. */
+		enum cause cause;
+	} slowdown;
+	struct {
+		int64_t before_ns; /* The usual when the game last had the focus and was not idle. */
+		int64_t since_ns;  /* Of play, since its last frame. */
+		bool is_throttled; /* The game has slowed, and has yet to speed up again. */
+		bool has_idled;
+	} away;
+};
+
+/* What the next frame is to be compared with, given the median of those before it. */
+int64_t phases_usual_ns(const struct phases *phases, int64_t median_ns);
+
+/* All verdicts that are settled must have been taken. Returns whether this frame is settled too. */
+bool phases_add(struct phases *phases, const struct phase_facts *facts);
+/* Settles the frames that are held, without waiting for more. */
+void phases_settle(struct phases *phases);
+/* The verdicts come in the order of the frames. False if the next is not settled yet. */
+bool phases_take(struct phases *phases, struct phase_verdict *verdict);
+/* Whether the last frame added is play, as far as is known without more. */
+bool phases_in_play(const struct phases *phases);
+
+/* Adds a frame that is not PHASE_PLAY; the first begins the episode. Returns the time that it lost to a slowdown. */
+int64_t episode_add(struct episode *episode, const struct phase_verdict *verdict, uint64_t number, int64_t t_ns,
+                    int64_t length_ns);

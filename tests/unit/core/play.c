@@ -1,0 +1,421 @@
+/* Play, loading, absence, freezes and slowdowns, through the analysis. */
+#include <string.h>
+
+#include "core/analysis.h"
+#include "core/phases.h"
+#include "tests/unit/core/draw.h"
+
+#define ORIGIN_NS (500 * NS_PER_S)
+#define VSYNC_MS 16.7
+
+/* What the game does for all of a frame. */
+enum doing {
+	RUNS,
+	SLEEPS,
+	COMPILES,
+	LOADS,
+};
+
+static struct {
+	struct analysis *analysis;
+	struct present present;
+	int64_t cpu_ns;
+	size_t slow[PHASE_COUNT], episodes[PHASE_COUNT];
+	struct episode episode; /* The last. */
+	struct summary summary;
+} game;
+
+static void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
+                      __attribute__((unused)) const struct anatomy *anatomy)
+{
+	game.slow[slow->phase]++;
+}
+
+static void hear_window(__attribute__((unused)) void *context, __attribute__((unused)) const struct window *window)
+{
+}
+
+static void hear_scene(__attribute__((unused)) void *context, __attribute__((unused)) const struct scene_news *news)
+{
+}
+
+static void hear_episode(__attribute__((unused)) void *context, const struct episode *episode)
+{
+	game.episodes[episode->phase]++;
+	game.episode = *episode;
+}
+
+static void look(enum doing doing, const struct calls_since *since)
+{
+	struct whereabouts where = { .activity = doing == SLEEPS ? CAUSE_SLEEP : CAUSE_CPU, .sleep_ns = NS_PER_S };
+	struct look seen = { .tid = 1, .at_ns = game.present.at_ns, .cpu_ns = game.cpu_ns, .turns = 1, .name = "main" };
+
+	seen.whereabouts = &where;
+	analysis_add_look(game.analysis, &seen, since);
+}
+
+static void begin(void)
+{
+	analysis_destroy(game.analysis);
+	memset(&game, 0, sizeof(game));
+	game.analysis = analysis_create(&(struct analysis_listener){
+		.slow = hear_slow, .window = hear_window, .scene = hear_scene, .episode = hear_episode });
+	game.present = (struct present){ .at_ns = ORIGIN_NS, .window = 1, .tid = 1 };
+	analysis_add_present(game.analysis, &game.present, 0);
+	look(RUNS, &(struct calls_since){ 0 });
+}
+
+static void play(int frames, double ms, enum doing doing)
+{
+	while (frames-- > 0) {
+		int64_t length_ns = draw(MS(0.98 * ms), MS(1.02 * ms));
+		struct call call = {
+			.start_ns = game.present.at_ns,
+			.end_ns = game.present.at_ns + length_ns - 1,
+			.cpu_start_ns = game.cpu_ns,
+			.cpu_end_ns = game.cpu_ns + length_ns - 1,
+			.function = "vkCall",
+			.bytes = doing == LOADS ? 24 << 20 : 0,
+			.count = 1,
+			.kind = doing == LOADS ? CALL_ALLOCATION : CALL_PIPELINE,
+		};
+
+		game.present.at_ns += length_ns;
+		game.cpu_ns += doing == SLEEPS ? 0 : length_ns;
+		assert_true(analysis_add_present(game.analysis, &game.present, 0));
+		look(doing, &(struct calls_since){ .calls = &call, .count = doing == COMPILES || doing == LOADS });
+		analysis_advance(game.analysis, game.present.at_ns, false);
+	}
+}
+
+static void begin_in_play(void)
+{
+	begin();
+	play(200, VSYNC_MS, RUNS);
+}
+
+/* Every frame is in play or outside it, and a summary made before the end says the same as one after it. */
+static void end(void)
+{
+	static struct summary early;
+	const int64_t *ns = game.summary.phases.ns;
+
+	analysis_advance(game.analysis, game.present.at_ns, true);
+	analysis_summarize(game.analysis, SCOPE_RUN, REASON_EXIT, game.present.at_ns, &early);
+	analysis_settle(game.analysis, true);
+	analysis_summarize(game.analysis, SCOPE_RUN, REASON_EXIT, game.present.at_ns, &game.summary);
+	assert_int_equal(game.summary.length_ns + ns[PHASE_LOADING] + ns[PHASE_AWAY] + ns[PHASE_FROZEN],
+	                 game.present.at_ns - ORIGIN_NS);
+	assert_memory_equal(&early.phases, &game.summary.phases, sizeof(early.phases));
+	assert_memory_equal(early.causes, game.summary.causes, sizeof(early.causes));
+	assert_int_equal(early.p99_ns, game.summary.p99_ns);
+}
+
+static void end_in_play(void)
+{
+	play(200, VSYNC_MS, RUNS);
+	end();
+}
+
+static void assert_seconds(enum phase phase, double seconds)
+{
+	assert_within(game.summary.phases.ns[phase], MS(1000 * seconds), MS(25 * seconds));
+}
+
+static void assert_play_is_smooth(double ms)
+{
+	assert_int_equal(game.slow[PHASE_PLAY], 0);
+	assert_int_equal(game.summary.worst_count + game.summary.phases.slowdowns, 0);
+	assert_true(game.summary.max_ns <= MS(1.02 * ms));
+}
+
+static void set_focus(bool is_lost)
+{
+	analysis_set_focus(game.analysis, game.present.at_ns, is_lost);
+}
+
+TEST(the_start_is_loading_however_its_frames_come)
+{
+	begin();
+	play(1, 2500, RUNS);
+	play(3, 5, RUNS);
+	play(20, 200, LOADS);
+	play(4, 300, RUNS);
+	play(10, 100, COMPILES);
+	end_in_play();
+	assert_seconds(PHASE_LOADING, 8.715);
+	assert_int_equal(game.summary.frames, 200);
+	assert_int_equal(game.episodes[PHASE_LOADING], 1);
+	assert_play_is_smooth(VSYNC_MS);
+}
+
+TEST(a_game_that_is_slow_from_its_first_frame_is_playing)
+{
+	static const int counts[] = { 5, 20, 300 };
+
+	for (size_t i = 0; i < COUNT_OF(counts); i++) {
+		begin();
+		play(counts[i], 150, RUNS);
+		end();
+		assert_int_equal(game.summary.frames, counts[i]);
+	}
+}
+
+TEST(a_load_of_any_length_lies_between_a_menu_and_play_at_any_rates)
+{
+	static const double rates_ms[] = { 2, VSYNC_MS, 66 };
+	static const int counts[] = { 7, 40, 3 * PHASES_HELD_MAX };
+
+	for (size_t i = 0; i < COUNT_OF(rates_ms) * COUNT_OF(rates_ms) * COUNT_OF(counts); i++) {
+		double menu_ms = rates_ms[i % 3], play_ms = rates_ms[i / 3 % 3];
+		int count = counts[i / 9];
+
+		begin();
+		play(300, menu_ms, RUNS);
+		play(count, 200, LOADS);
+		play(300, play_ms, RUNS);
+		end();
+		assert_int_equal(game.summary.phases.outside_frames, count);
+		assert_int_equal(game.slow[PHASE_LOADING], count);
+		assert_int_equal(game.episodes[PHASE_LOADING], 1);
+		assert_int_equal(parts_largest(&game.episode.lost), CAUSE_RESOURCE);
+		assert_int_equal(game.summary.work.marks[WORK_ALLOCATIONS].count, count);
+		assert_play_is_smooth(MAX(menu_ms, play_ms));
+	}
+}
+
+TEST(a_loading_screen_may_draw_quick_frames_between_its_long_ones)
+{
+	begin_in_play();
+	for (int step = 0; step < 8; step++) {
+		play(1, 300, LOADS);
+		play(5, VSYNC_MS, RUNS);
+	}
+	end_in_play();
+	assert_int_equal(game.summary.phases.outside_frames, 8 * 6 - 5);
+	assert_play_is_smooth(VSYNC_MS);
+}
+
+TEST(hitches_that_load_are_stutters_alone_in_a_burst_or_often)
+{
+	begin_in_play();
+	play(1, 1500, LOADS);
+	play(100, VSYNC_MS, RUNS);
+	play(4, 150, LOADS);
+	for (int hitch = 0; hitch < 30; hitch++) {
+		play(10, VSYNC_MS, RUNS);
+		play(1, 120, LOADS);
+	}
+	end_in_play();
+	assert_int_equal(game.summary.phases.outside_frames, 0);
+	assert_int_equal(game.summary.causes[CAUSE_RESOURCE].count, 35);
+}
+
+TEST(hitches_soon_after_a_load_or_the_start_are_stutters)
+{
+	for (int starts = 0; starts <= 1; starts++) {
+		begin();
+		play(starts ? 0 : 200, VSYNC_MS, RUNS);
+		play(15, 200, LOADS);
+		for (int hitch = 0; hitch < 10; hitch++) {
+			play(starts && !hitch ? 20 : 8, VSYNC_MS, RUNS);
+			play(1, 100, hitch % 2 ? RUNS : COMPILES);
+		}
+		end_in_play();
+		assert_int_equal(game.summary.phases.outside_frames, 15);
+		assert_int_equal(game.slow[PHASE_PLAY], 10);
+	}
+}
+
+TEST(a_stall_in_every_few_tiny_frames_is_a_stutter_each_time)
+{
+	for (int every = 3; every <= 5; every++) {
+		begin();
+		play(4, 2, RUNS);
+		for (int stall = 0; stall < 60; stall++) {
+			play(every - 1, 2, RUNS);
+			play(1, 40, COMPILES);
+		}
+		end();
+		assert_int_equal(game.summary.causes[CAUSE_PIPELINE].count, 60);
+	}
+}
+
+TEST(a_freeze_counts_in_the_causes_and_not_in_the_rate)
+{
+	begin_in_play();
+	play(1, 3000, LOADS);
+	play(2, 60, LOADS);
+	end_in_play();
+	assert_seconds(PHASE_FROZEN, 3);
+	assert_int_equal(game.summary.causes[CAUSE_RESOURCE].count, 3);
+	assert_int_equal(game.summary.causes[CAUSE_RESOURCE].freezes, 1);
+	assert_int_equal(game.summary.worst[0].phase, PHASE_FROZEN);
+	assert_true(game.summary.max_ns < MS(62));
+}
+
+TEST(a_run_of_compiles_is_one_slowdown_with_all_its_cost)
+{
+	static const int counts[] = { 12, 100, 3 * PHASES_HELD_MAX };
+
+	for (size_t i = 0; i < COUNT_OF(counts); i++) {
+		const struct cause_loss *loss = &game.summary.causes[CAUSE_PIPELINE];
+
+		begin_in_play();
+		play(counts[i], 92, COMPILES);
+		end_in_play();
+		assert_int_equal(game.slow[PHASE_PLAY] + game.summary.phases.outside_frames, 0);
+		assert_int_equal(game.episodes[PHASE_SLOWDOWN], 1);
+		assert_int_equal(game.episode.first_frame, 202);
+		assert_int_equal(game.episode.frames, counts[i]);
+		assert_string_equal(game.episode.thread, "main");
+		assert_true(loss->count == 1 && loss->slowdowns == 1);
+		assert_within(loss->lost_ns, MS(counts[i] * (92 - VSYNC_MS)), MS(counts[i]));
+	}
+}
+
+TEST(a_cutscene_is_one_slowdown_that_loses_no_time_and_hides_no_stutter)
+{
+	static const double rates_ms[] = { 25.2, 33.3 };
+
+	for (size_t i = 0; i < COUNT_OF(rates_ms); i++) {
+		begin_in_play();
+		for (int hitch = 0; hitch < 3; hitch++) {
+			play(hitch ? 100 : 15, rates_ms[i], RUNS);
+			play(1, 80, COMPILES);
+		}
+		play(50, rates_ms[i], RUNS);
+		end_in_play();
+		assert_int_equal(game.summary.phases.slowdowns, 1);
+		assert_in_range(game.episode.frames, 260, 268);
+		assert_within(game.episode.usual_ns, MS(VSYNC_MS), MS(0.3));
+		assert_int_equal(game.summary.causes[CAUSE_CPU].count, 0);
+		assert_int_equal(game.summary.causes[CAUSE_PIPELINE].count, 3);
+		assert_within(game.summary.causes[CAUSE_PIPELINE].lost_ns, MS(3 * (80 - rates_ms[i])), MS(8));
+	}
+}
+
+TEST(a_chosen_limit_keeps_each_slow_frame)
+{
+	begin();
+	analysis_set_slow_ns(game.analysis, MS(25));
+	play(200, VSYNC_MS, RUNS);
+	play(100, 33, RUNS);
+	end_in_play();
+	assert_int_equal(game.slow[PHASE_PLAY], 100);
+	assert_int_equal(game.summary.phases.slowdowns, 0);
+}
+
+TEST(a_game_that_stops_or_slows_without_the_focus_is_away)
+{
+	static const struct {
+		int frames;
+		enum doing doing;
+		double ms;
+	} ways[] = { { 1, SLEEPS, 10000 }, { 1, RUNS, 10000 }, { 10, SLEEPS, 1000 }, { 300, SLEEPS, 33.3 } };
+
+	for (size_t i = 0; i < 2 * COUNT_OF(ways); i++) {
+		begin_in_play();
+		set_focus(true);
+		play(i % 2 ? 100 : 0, VSYNC_MS, RUNS);
+		play(ways[i / 2].frames, ways[i / 2].ms, ways[i / 2].doing);
+		set_focus(false);
+		play(1, 120, RUNS);
+		end_in_play();
+		assert_seconds(PHASE_AWAY, 10.12);
+		assert_int_equal(game.slow[PHASE_AWAY], 1);
+		assert_play_is_smooth(VSYNC_MS);
+	}
+}
+
+TEST(a_game_that_plays_on_without_the_focus_has_its_stutters)
+{
+	begin_in_play();
+	set_focus(true);
+	play(100, VSYNC_MS, RUNS);
+	play(1, 400, COMPILES);
+	play(100, VSYNC_MS, RUNS);
+	play(1, 400, RUNS);
+	end_in_play();
+	assert_int_equal(game.summary.phases.outside_frames, 0);
+	assert_int_equal(game.slow[PHASE_PLAY], 2);
+}
+
+TEST(a_game_that_races_while_hidden_has_no_slowdown_on_its_return)
+{
+	begin_in_play();
+	set_focus(true);
+	play(5000, 1, RUNS);
+	set_focus(false);
+	end_in_play();
+	assert_play_is_smooth(VSYNC_MS);
+}
+
+TEST(a_timed_recording_counts_every_frame)
+{
+	begin_in_play();
+	analysis_count_every_frame(game.analysis, (struct interval){ 0, 60 * NS_PER_S });
+	play(5, 400, LOADS);
+	play(100, VSYNC_MS, RUNS);
+	play(1, 3000, RUNS);
+	end_in_play();
+	assert_int_equal(game.summary.frames, 506);
+	assert_int_equal(game.slow[PHASE_PLAY], 6);
+}
+
+TEST(the_huds_lows_and_slow_frames_are_those_of_play)
+{
+	static struct live_view view;
+
+	begin();
+	play(20, 200, LOADS);
+	play(100, VSYNC_MS, RUNS);
+	set_focus(true);
+	play(1, 10000, SLEEPS);
+	set_focus(false);
+	play(10, VSYNC_MS, RUNS);
+	analysis_view(game.analysis, game.present.at_ns, &view);
+	assert_true(view.low_1 > 58 && view.fps > 58);
+	assert_int_equal(view.slow_frames + view.slow_count, 0);
+}
+
+TEST(what_is_not_settled_can_be_listed)
+{
+	static struct unsettled unsettled;
+
+	begin_in_play();
+	play(1, 300, COMPILES);
+	play(4, VSYNC_MS, RUNS);
+	analysis_list_unsettled(game.analysis, &unsettled);
+	assert_int_equal(game.slow[PHASE_PLAY], 0);
+	assert_true(unsettled.slow_count == 1 && unsettled.slow[0].frame == 202 && !unsettled.episode.frames);
+	play(100, VSYNC_MS, RUNS);
+	play(20, 200, LOADS);
+	analysis_list_unsettled(game.analysis, &unsettled);
+	assert_true(unsettled.episode.phase == PHASE_LOADING && unsettled.episode.first_frame == 307);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(the_start_is_loading_however_its_frames_come),
+		cmocka_unit_test(a_game_that_is_slow_from_its_first_frame_is_playing),
+		cmocka_unit_test(a_load_of_any_length_lies_between_a_menu_and_play_at_any_rates),
+		cmocka_unit_test(a_loading_screen_may_draw_quick_frames_between_its_long_ones),
+		cmocka_unit_test(hitches_that_load_are_stutters_alone_in_a_burst_or_often),
+		cmocka_unit_test(hitches_soon_after_a_load_or_the_start_are_stutters),
+		cmocka_unit_test(a_stall_in_every_few_tiny_frames_is_a_stutter_each_time),
+		cmocka_unit_test(a_freeze_counts_in_the_causes_and_not_in_the_rate),
+		cmocka_unit_test(a_run_of_compiles_is_one_slowdown_with_all_its_cost),
+		cmocka_unit_test(a_cutscene_is_one_slowdown_that_loses_no_time_and_hides_no_stutter),
+		cmocka_unit_test(a_chosen_limit_keeps_each_slow_frame),
+		cmocka_unit_test(a_game_that_stops_or_slows_without_the_focus_is_away),
+		cmocka_unit_test(a_game_that_plays_on_without_the_focus_has_its_stutters),
+		cmocka_unit_test(a_game_that_races_while_hidden_has_no_slowdown_on_its_return),
+		cmocka_unit_test(a_timed_recording_counts_every_frame),
+		cmocka_unit_test(the_huds_lows_and_slow_frames_are_those_of_play),
+		cmocka_unit_test(what_is_not_settled_can_be_listed),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
