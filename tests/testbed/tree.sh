@@ -13,7 +13,7 @@ readonly PLAYER=player PLAYER_ID=50000
 skip_status=0
 
 skip_testbed() {
-	echo "skipped: the test bed cannot be made here: $*"
+	echo "skipped: the test bed cannot run here: $*"
 	exit "$skip_status"
 }
 
@@ -28,6 +28,7 @@ become_tree() {
 	local folder others user=$1 network=$2 here=$PWD
 
 	set -e
+	umask 022
 	mount --bind "$tree" "$tree"
 	mount -t proc proc "$tree/proc"
 	for folder in /sys /dev /tmp; do
@@ -35,7 +36,7 @@ become_tree() {
 	done
 	mount -t tmpfs tmpfs "$tree/dev/shm"
 	# An X server in here cannot tell which display numbers the host uses, and would replace the host's socket.
-	mkdir -p "$tree/tmp/.X11-unix"
+	[[ -d $tree/tmp/.X11-unix ]] || mkdir -m 1777 "$tree/tmp/.X11-unix"
 	mount -t tmpfs tmpfs "$tree/tmp/.X11-unix"
 	IFS=: read -ra others <<<"${TESTBED_BIND:-}"
 	for folder in "$source_dir" "$build_dir" "${others[@]}"; do
@@ -69,17 +70,18 @@ in_tree() {
 }
 
 bootstrap_tree() {
-	local mirror log=$tree/debootstrap.log
+	local mirror log=$tree/$TREE_STAMP.log
 
-	[[ ! -e $tree || -e $log || -z $(ls -A "$tree") ]] || die "$tree holds something else: name another folder in TESTBED_DIR"
-	command -v apt-get >/dev/null || command -v debootstrap >/dev/null || skip_testbed "debootstrap is not installed"
-	install_packages debootstrap debian-archive-keyring
+	[[ -e $log || -z $(ls -A "$tree") ]] || die "$tree holds something else: name another folder in TESTBED_DIR"
+	command -v apt-get >/dev/null || skip_testbed "it needs Debian or Ubuntu"
+	(install_packages debootstrap debian-archive-keyring) || skip_testbed "debootstrap could not be installed"
 	mirror=${TESTBED_MIRROR:-$(debian_mirror)}
 	[[ -n $mirror ]] || { apt-get -qq update >&2 || true; mirror=$(debian_mirror); }
 	[[ -n $mirror ]] || skip_testbed "apt has no Debian mirror; name one in TESTBED_MIRROR"
 
 	say "making a Debian 13 tree in $tree"
-	mkdir -p "$tree"
+	# debootstrap cannot go on from an attempt that was cut short.
+	find "$tree" -xdev -mindepth 1 -delete
 	unshare --mount debootstrap --variant=minbase "$TREE_RELEASE" "$tree" "$mirror" >"$log" 2>&1 ||
 		skip_testbed "debootstrap failed: $(tail -n 1 "$log")"
 	configure_tree
@@ -113,13 +115,16 @@ install_in_tree() {
 	say "installing in the tree: ${missing[*]}"
 	cp -L /etc/resolv.conf "$tree/etc/resolv.conf"
 	apt-config dump Acquire::http Acquire::https Acquire::Check-Date Acquire::Check-Valid-Until \
-		>"$tree/etc/apt/apt.conf.d/50host" 2>/dev/null || true
+		>"$tree/etc/apt/apt.conf.d/50host"
 	"${apt[@]}" update >&2 || say "apt-get update failed; trying the lists at hand"
 	"${apt[@]}" install --yes --no-install-recommends --download-only "${missing[@]}" >&2 ||
 		skip_testbed "its packages could not be fetched"
-	"${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >"$tree/install.log" 2>&1 ||
-		die "the packages could not be installed: see $tree/install.log"
+	# An installation that was cut short has to be finished first.
+	{ in_tree root online dpkg --configure --pending; "${apt[@]}" install --yes --no-install-recommends "${missing[@]}"; } \
+		&>"$tree/install.log" || die "the packages could not be installed: see $tree/install.log"
 	"${apt[@]}" clean
+	# The host's users can reach the tree, and it gets no security updates.
+	find "$tree" -xdev -type f -perm /6000 -exec chmod ug-s {} +
 }
 
 # make_tree PACKAGE...: does only what is still to do. Where that is impossible, it says so and exits with $skip_status.
