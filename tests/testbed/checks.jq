@@ -1,8 +1,10 @@
 # Filters for the test bed, on the array of all events. They follow those of tests/layer/checks.jq.
 
-def outside($field): run_summary.outside_play[$field] // 0;
+# As the report gives it, which is also whole for a game that ended without notice.
+def summary: $report[0];
+def outside($field): summary.outside_play[$field] // 0;
 def stutters: events("slow") | map(select(has("phase") | not));
-def lost_ms: [run_summary.causes[]?.ms] | add // 0;
+def lost_ms: [summary.causes[]?.ms] | add // 0;
 
 # The longest slow frame near the game's own frame of that number. A translation layer presents later than the game does.
 def slow_near($frame): events("slow") | map(select(.frame - $frame | fabs <= 4)) | max_by(.ms)
@@ -13,4 +15,3 @@ def is_stutter_of($ms): (.phase | equals(null)) and (.ms | between($ms * 0.8; in
 def own_frames: [range(1; $presents | length) as $i | $presents[$i] | .ms = .at_ms - $presents[$i - 1].at_ms];
 def seconds: map(.ms) | add / 1000;
 def fps: length / seconds;
-def own_frames_within($seconds): own_frames | map(select(.at_ms - $presents[0].at_ms <= $seconds * 1000)) | length;

@@ -8,11 +8,15 @@ play_in_each_mode() {
 	local settings
 
 	use_driver "$1"
+	environment+=("VK_INSTANCE_LAYERS=$VALIDATION_LAYER:VK_LAYER_TEST_spy")
 	for settings in mode=off mode=fps mode=full mode=full,zones,counters=all,record; do
 		options "$settings"
 		play --presents "$(sized 200 1000)" --pace 5 --rebuild-every 90 --stall cpu:130:300
 		expect "the real driver with $settings" ".[0].driver | ascii_downcase | contains(\"$1\")"
 		expect_all_frames_counted
+		# The screen stays blank, so the HUD shows only in what reaches the queue.
+		[[ $settings == mode=off ]] ||
+			expect_of "$(sed -n 's/^spy: //p' err)" "the HUD's work with $settings" '.command_buffers > 1.3 * .presents'
 		expect "the stall to be found with $settings" 'slow_frame(130).ms | between(300; infinite)'
 	done
 	figure "$(holds '.[0] | "\(.gpu), \(.driver)"' --raw-output)"

@@ -5,8 +5,8 @@
 source "$(dirname "${BASH_SOURCE[0]}")/harness.sh"
 
 readonly STALL_MS=300
-# DXVK presents on a thread of its own, up to this many frames behind the game.
-readonly FRAMES_BEHIND=3
+# At the end DXVK may be three frames behind the game, and a game that terminates itself loses about as many.
+readonly FRAMES_LOST_MAX=6
 
 # A Wine prefix takes seconds and 800 MB to make, so the tests take turns with one.
 make_prefix() {
@@ -41,7 +41,7 @@ use_wine() {
 	# Without the last override, a crash waits for ever in Wine's debugger.
 	export WINEPREFIX=$HOME/testbed-wine WINEDEBUG=-all \
 		WINEDLLOVERRIDES='mscoree,mshtml=;d3d11,dxgi=n;winedbg.exe=d'
-	environment=(CULPRIT=1 VK_LOADER_DEBUG= DXVK_LOG_LEVEL=warn)
+	environment=(VK_LOADER_DEBUG= DXVK_LOG_LEVEL=warn)
 	open_display
 	mkdir -p "$WINEPREFIX"
 	exec {lock}<"$WINEPREFIX"
@@ -52,16 +52,14 @@ use_wine() {
 
 # play_engine OPTION...: a whole run, whose frames and rate must be those of the game's own log.
 play_engine() {
-	launch wine engine.exe "$@"
+	launch "$culprit" run -- wine engine.exe "$@"
 	reap
 	((status == 0)) || fail "the game ended with status $status"
-	! grep '^culprit: ' err || fail "Culprit complained"
 	expect "DXVK, and the game's name" '.[0] | (.engine | equals("DXVK")) and (.game | equals("engine"))'
-	expect "a summary at the exit" 'run_summary'
-	tell_headline
-	check "the game's own count of frames, less those of its start" \
-		"run_summary.frames + own_frames_within(outside(\"loading_s\")) | near(own_frames | length; $FRAMES_BEHIND + 1)"
-	check "the game's own rate" 'run_summary as $run | $run.fps | within_tenth_of(own_frames[-$run.frames:] | fps)'
+	make_report
+	check "no complaint from Culprit" 'summary.messages | equals(null)'
+	check "the game's own count of frames" "summary.frames + outside(\"frames\") | near(own_frames | length; $FRAMES_LOST_MAX)"
+	check "the game's own rate" 'summary as $run | $run.fps | within_tenth_of(own_frames[-$run.frames:] | fps)'
 }
 
 # check_stall THREAD:KIND:FRAME:MS
@@ -111,7 +109,7 @@ test_stalls_are_named_on_radv() {
 
 check_paced_at_60() {
 	check "the game to hold its cap" 'own_frames | map(.ms) | percentile(50) | near(1000 / 60; 1.5)'
-	check "the bound to be its pace" 'run_summary.bound | equals("pace")'
+	check "the bound to be its pace" 'summary.bound | equals("pace")'
 	conclude
 }
 
@@ -136,10 +134,10 @@ test_a_cap_is_its_pace_while_another_program_takes_a_core() {
 	check_paced_at_60
 }
 
-test_a_game_that_terminates_itself_loses_nothing() {
+test_a_game_that_terminates_itself_keeps_its_last_stall() {
 	use_wine
 	play_engine --frames 200 --cap 60 --terminate --stall "game:sleep:190:$STALL_MS"
 	check "the last stall" "slow_near(190) | is_stutter_of($STALL_MS)"
-	! grep -Ei 'killed|crashed' report.txt || missed+=("expected the report to tell of no crash")
+	check "an ordinary end" 'summary.ending | equals(null)'
 	conclude
 }

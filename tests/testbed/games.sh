@@ -30,7 +30,7 @@ play_through() {
 }
 
 check_headline() {
-	tell_headline
+	make_report
 	jq_options=(--rawfile csv "$(recording)/frames.csv" --slurpfile timeline timeline.jsonl)
 	definitions='
 		def is_in($steps): .t as $t | any($steps[]; $t > .t + 1 and $t < .until_t - 1);
@@ -55,7 +55,7 @@ check_headline() {
 	check "no freeze but those of play" \
 		'outside("frozen_s") | between(0; $frames | map(select(.t > $play[0].t and .ms >= 2000).ms / 999) | add // 0)'
 	check "the rate of play" '[frames_in($play), frames_in($play + $hidden - $slowed) | fps] as $rates
-		| run_summary.fps | between(0.85 * ($rates | min); 1.15 * ($rates | max))'
+		| summary.fps | between(0.85 * ($rates | min); 1.15 * ($rates | max))'
 	conclude
 }
 

@@ -21,7 +21,7 @@ test_the_headline_is_about_play() {
 	wait_presents 60
 	close_game
 
-	tell_headline
+	make_report
 	definitions="(own_frames[$frames_before:] | max_by(.ms)) as \$gap |"'
 		(own_frames | map(select(.loading))) as $loads |
 		(own_frames | map(select((.loading or . == $gap) | not))) as $play |'
@@ -30,13 +30,13 @@ test_the_headline_is_about_play() {
 	check "both loading screens, and at most the start besides" \
 		'outside("loading_s") | between(0.8 * ($loads | seconds); 3 + ($loads | seconds))'
 	check "no freeze" 'outside("frozen_s") | equals(0)'
-	check "the frames of play" 'run_summary.frames | within_tenth_of($play | length)'
-	check "the rate of play" 'run_summary.fps | within_tenth_of($play | fps)'
+	check "the frames of play" 'summary.frames | within_tenth_of($play | length)'
+	check "the rate of play" 'summary.fps | within_tenth_of($play | fps)'
 	for hitch in $(jq 'select(.hitch).frame' presents.jsonl); do
 		check "the hitch in frame $hitch to be a stutter" "slow_near($hitch) | is_stutter_of(200)"
 	done
 	check "no more time lost than play lost by the game's own clock" \
 		'lost_ms | between(480; 300 + ($play | map([.ms - 1000 / 60, 0] | max) | add))'
-	check "the bound to be its pace" 'run_summary.bound | equals("pace")'
+	check "the bound to be its pace" 'summary.bound | equals("pace")'
 	conclude
 }

@@ -25,7 +25,7 @@ use_driver() {
 
 # is_true FILTER: as `holds`, with this folder's checks.jq too, and after $definitions.
 is_true() {
-	holds "$(<"$testbed_dir/checks.jq") $definitions $1" "${jq_options[@]}"
+	holds "$(<"$testbed_dir/checks.jq") $definitions $1" --slurpfile report report.json "${jq_options[@]}"
 }
 
 # check WHAT FILTER: as `expect`. A game takes long to run, so the test goes on after a failure, and `conclude` fails it.
@@ -39,11 +39,12 @@ conclude() {
 	((${#missed[@]} == 0)) || fail "$(printf '%s\n' "${missed[@]}")"
 }
 
-# Gives the report's first lines, and the summary's main fields, as figures.
-tell_headline() {
+# Comes before any check. The report's first line and its main fields are given as figures.
+make_report() {
 	"$culprit" report "$(recording)" >report.txt || fail "the report failed"
+	"$culprit" report --json "$(recording)" >report.json || fail "the report failed"
 	figure "$(head -n 1 report.txt)"
-	figure "$(holds 'run_summary | {frames, seconds, fps, bound, outside_play} | del(..|nulls)' --compact-output)"
+	figure "$(jq -c '{frames, seconds, fps, bound, outside_play} | del(.. | nulls)' report.json)"
 }
 
 # The desktop
