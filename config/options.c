@@ -114,7 +114,7 @@ const struct option_def options[] = {
 	OPTION(profile_hz, "500", .min = 10, .max = 5000, .unit = "Hz",
 	       .help = "The samples in each second of a thread's running."),
 	TYPED_OPTION(sampler, OPTION_WORD, "auto", .words = { "auto", "perf", "timer" },
-	             .help = "How to sample. With auto, by perf events where the kernel allows, else by CPU-time timers."),
+	             .help = "Has no effect: samples are always taken by perf events."),
 	OPTION(deny, "none", .zero = "none", .names_programs = true, .read_at_start = true,
 	       .help = "Programs to leave alone, besides the known launchers. A name may hold `*`."),
 	OPTION(allow, "none", .zero = "none", .names_programs = true, .read_at_start = true,

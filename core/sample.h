@@ -50,7 +50,8 @@ enum cpu_event {
 
 enum sampler_kind {
 	SAMPLER_PERF,
-	SAMPLER_TIMER,
+	SAMPLER_TIMER, /* Only in recordings of release 0.1.0. */
+	SAMPLER_NONE,  /* Running threads are not sampled, so there are only waits. */
 };
 
 struct sampling {
@@ -66,8 +67,8 @@ struct sample {
 	uint32_t stack;
 	/* CAUSE_CPU for a running thread. Otherwise the thread watch saw it blocked here, in that kind of wait. */
 	enum cause doing;
-	int32_t holder; /* Of a lock; 0 if not known. */
-	int64_t cpu_ns; /* The running time that it stands for: one period, or more where a timer fires late. */
+	int32_t holder;                   /* Of a lock; 0 if not known. */
+	int64_t cpu_ns;                   /* The running time that it stands for: one period. */
 	uint32_t events[CPU_EVENT_COUNT]; /* Since the thread's last sample. */
 };
 

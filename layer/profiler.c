@@ -8,16 +8,10 @@
 #include "base/ring.h"
 #include "base/thread.h"
 #include "os/sampler.h"
+#include "os/sampler/registers.h"
 #include "os/unwind/unwinder.h"
 
 #define DRAIN_INTERVAL_NS (50 * NS_PER_MS)
-
-/* What the options ask for, in one word: these bits, and above them the period. 0 is off. */
-enum {
-	WISH_PERF = 1,
-	WISH_TIMER = 2,
-	WISH_PERIOD_SHIFT = 2,
-};
 
 struct offer {
 	struct snapshot snapshot;
@@ -35,7 +29,8 @@ static struct status status_storage[8];
 static struct ring offers, samples, statuses;
 static struct stack_table table;
 static struct bell bell;
-static _Atomic uint32_t wish, lost;
+static _Atomic uint32_t wish; /* The period in ns that the options ask for; 0 is off. */
+static _Atomic uint32_t lost;
 static _Atomic int64_t done_until_ns = INT64_MAX;
 
 /* The analyst's. */
@@ -45,7 +40,7 @@ static uint32_t offers_since_hurry;
 /* The thread's. */
 static struct stacks *stacks;
 static struct unwinder *unwinder;
-static struct sampler *sampler;
+static struct sampler *sampler; /* NULL beside an unwinder if only waits can be had. */
 
 static void queue_sample(void *context, const struct snapshot *snapshot)
 {
@@ -62,17 +57,24 @@ static void queue_sample(void *context, const struct snapshot *snapshot)
 /* Returns when it is next due. */
 static int64_t drain(void)
 {
-	int64_t began_ns = clock_now_ns(), within_ns = sampler_drain(sampler, queue_sample, NULL);
+	int64_t began_ns = clock_now_ns(), within_ns = DRAIN_INTERVAL_NS;
 
+	if (sampler) {
+		within_ns = sampler_drain(sampler, queue_sample, NULL);
+		lost += sampler_take_lost(sampler);
+	}
 	for (const struct offer *offer; (offer = ring_peek(&offers)); ring_release(&offers))
 		queue_sample(NULL, &offer->snapshot);
-	lost += sampler_take_lost(sampler);
 	done_until_ns = began_ns;
 	return began_ns + MIN(within_ns, DRAIN_INTERVAL_NS);
 }
 
 static bool prepare_unwinder(void)
 {
+	if (!SAMPLER_KNOWS_ARCHITECTURE) {
+		log_problem("the profile is off: stacks can be unwound only on x86");
+		return false;
+	}
 	if (!stacks)
 		stacks = stacks_create(&table, STACK_NODES_MAX);
 	if (stacks && !unwinder)
@@ -80,6 +82,18 @@ static bool prepare_unwinder(void)
 	if (!unwinder)
 		log_problem("the profile is off: out of memory");
 	return unwinder;
+}
+
+/* The stacks of blocked threads come from the watch, and need no sampler. */
+static struct sampling start_sampling(int64_t period_ns)
+{
+	const char *problem;
+
+	sampler = sampler_create(period_ns, &problem);
+	if (sampler)
+		return *sampler_describe(sampler);
+	log_problem("the profile has only waits, and no running code: %s", problem);
+	return (struct sampling){ .kind = SAMPLER_NONE, .period_ns = period_ns };
 }
 
 static void follow_wish(uint32_t wanted)
@@ -90,10 +104,7 @@ static void follow_wish(uint32_t wanted)
 	sampler = NULL;
 	if (wanted && prepare_unwinder()) {
 		done_until_ns = clock_now_ns();
-		sampler = sampler_create(wanted & WISH_PERF, wanted & WISH_TIMER, wanted >> WISH_PERIOD_SHIFT);
-	}
-	if (sampler) {
-		now = (struct status){ true, *sampler_describe(sampler) };
+		now = (struct status){ true, start_sampling(wanted) };
 	} else {
 		done_until_ns = INT64_MAX;
 		unwinder_destroy(unwinder);
@@ -109,27 +120,18 @@ static void run_profiler(void)
 	sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 });
 	for (uint32_t followed = 0;;) {
 		uint32_t rings = bell_rings(&bell), wanted = wish;
-		int64_t due_ns = sampler ? drain() : BELL_FOREVER;
+		int64_t due_ns = unwinder ? drain() : BELL_FOREVER;
 
 		if (wanted == followed) {
 			bell_wait(&bell, rings, due_ns);
 			continue;
 		}
 		/* Any that came just as sampling stopped are old by now. */
-		while (!sampler && ring_peek(&offers))
+		while (!unwinder && ring_peek(&offers))
 			ring_release(&offers);
 		follow_wish(wanted);
 		followed = wanted;
 	}
-}
-
-static uint32_t wish_of(const struct config *config)
-{
-	if (!config->profile)
-		return 0;
-	return (uint32_t)((double)NS_PER_S / config->profile_hz) << WISH_PERIOD_SHIFT |
-	       (config->sampler != SAMPLER_OPTION_TIMER ? WISH_PERF : 0) |
-	       (config->sampler != SAMPLER_OPTION_PERF ? WISH_TIMER : 0);
 }
 
 static bool is_on(void)
@@ -142,8 +144,10 @@ static bool is_on(void)
 void profiler_apply(const struct config *config)
 {
 	static bool started;
-	uint32_t wanted = wish_of(config);
+	uint32_t wanted = config->profile ? (uint32_t)((double)NS_PER_S / config->profile_hz) : 0;
 
+	if (wanted && config->sampler == SAMPLER_OPTION_TIMER)
+		LOG_ONCE("sampler = timer is ignored, since timers can crash a game: the profile uses perf events");
 	if (wanted == wish)
 		return;
 	/* This keeps room for the answer. */

@@ -25,8 +25,6 @@ os_sources = files(
   'sampler/perf_counters.c',
   'sampler/perf_ring.c',
   'sampler/roster.c',
-  'sampler/timer.c',
-  'sampler/timer_signal.c',
   'sensors/amdgpu.c',
   'sensors/amdgpu_metrics.c',
   'sensors/battery.c',

@@ -1,5 +1,6 @@
-/* Samples the game's running threads, by perf events or else by CPU-time timers. One thread of ours, which should have
- * a descriptor table of its own. */
+/* Samples the game's running threads by perf events. One thread of ours, which should have a descriptor table of its
+ * own. Signals are no substitute where those are refused: one can overflow a small stack, or kill a game that resets
+ * its handlers. */
 #pragma once
 
 #include "os/snapshot.h"
@@ -7,12 +8,11 @@
 struct counter_set;
 struct sampler;
 
-/* By the first of the allowed kinds that works. NULL, with one line logged, where sampling is impossible or unsafe.
- * Sampling begins with the first drain. A process has one sampler at a time. */
-struct sampler *sampler_create(bool allows_perf, bool allows_timer, int64_t period_ns);
+/* NULL where sampling is impossible; `problem` then says why, and how to allow it if the user can. Sampling begins with
+ * the first drain. */
+struct sampler *sampler_create(int64_t period_ns, const char **problem);
 /* The same, with other events in place of the processor's counters. */
-struct sampler *sampler_create_counting(bool allows_perf, bool allows_timer, int64_t period_ns,
-                                        const struct counter_set *counters);
+struct sampler *sampler_create_counting(int64_t period_ns, const struct counter_set *counters, const char **problem);
 /* Stops all sampling. Accepts NULL. */
 void sampler_destroy(struct sampler *sampler);
 const struct sampling *sampler_describe(const struct sampler *sampler);

@@ -45,7 +45,7 @@ static void load_sampling(struct samples *samples, struct fields *fields)
 {
 	struct sampling sampling;
 
-	sampling.kind = (enum sampler_kind)fields_number(fields, SAMPLER_TIMER);
+	sampling.kind = (enum sampler_kind)fields_number(fields, SAMPLER_NONE);
 	sampling.period_ns = (int64_t)fields_number(fields, 10 * NS_PER_S);
 	sampling.cpu_events = fields_number(fields, (1 << CPU_EVENT_COUNT) - 1) | samples->sampling.cpu_events;
 	fields_plain(fields, sampling.no_events_because, sizeof(sampling.no_events_because));

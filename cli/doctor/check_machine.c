@@ -1,16 +1,11 @@
 /* What the machine offers besides Vulkan. All of it is optional. */
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <stddef.h>
 
-#include "base/log.h"
+#include "base/macros.h"
 #include "base/units.h"
 #include "cli/doctor/checks.h"
 #include "cli/doctor/verdict.h"
 #include "os/sampler.h"
-
-/* At this level a process may still sample its own code. */
-#define PARANOID_MAX 2
 
 static const struct need {
 	const char *topic, *library, *purpose;
@@ -44,51 +39,14 @@ void check_libraries(const struct trial *native, const struct trial *trial_32)
 		verdict_say(VERDICT_OK, "Profile", "libdw, which unwinds stacks, is there.");
 }
 
-static char refusal[LOG_LINE_BYTES];
-
-static void keep_refusal(const char *problem)
-{
-	const char *reason = strstr(problem, ": ");
-
-	TEXT_COPY_PLAIN(refusal, reason ? reason + 2 : problem);
-}
-
-static bool can_sample(bool by_perf)
-{
-	log_divert(keep_refusal);
-
-	struct sampler *sampler = sampler_create(by_perf, !by_perf, 2 * NS_PER_MS);
-	bool works = sampler != NULL;
-
-	sampler_destroy(sampler);
-	log_divert(NULL);
-	return works;
-}
-
-static bool is_paranoid(void)
-{
-	FILE *file = fopen("/proc/sys/kernel/perf_event_paranoid", "re");
-	char level[16];
-	bool is_above = file && fgets(level, sizeof(level), file) && strtol(level, NULL, 10) > PARANOID_MAX;
-
-	if (file)
-		fclose(file);
-	return is_above;
-}
-
 void check_samplers(void)
 {
-	bool by_timer = can_sample(false);
+	const char *problem;
+	struct sampler *sampler = sampler_create(2 * NS_PER_MS, &problem);
 
-	if (!by_timer)
-		verdict_say(VERDICT_NOTE, "Profile", "The timer sampler does not work: %s.", refusal);
-	if (can_sample(true)) {
-		verdict_say(VERDICT_OK, "Profile", "The perf sampler works%s.",
-		            by_timer ? ", and so does the timer sampler" : "");
-		return;
-	}
-	verdict_say(VERDICT_NOTE, "Profile", "%s perf sampler does not%s: %s.",
-	            by_timer ? "The timer sampler works, but the" : "The", by_timer ? "" : " work", refusal);
-	if (is_paranoid())
-		verdict_mend("sudo sysctl kernel.perf_event_paranoid=%d", PARANOID_MAX);
+	if (sampler)
+		verdict_say(VERDICT_OK, "Profile", "The sampler can use perf events.");
+	else
+		verdict_say(VERDICT_NOTE, "Profile", "A profile will have only waits, and no running code: %s.", problem);
+	sampler_destroy(sampler);
 }

@@ -82,19 +82,20 @@ static int by_self(const void *first, const void *second)
 
 static json_t *pack_sampling(const struct profile *profile, const struct tally *tally)
 {
+	static const char *const kinds[] = { [SAMPLER_PERF] = "perf", [SAMPLER_TIMER] = "timer", [SAMPLER_NONE] = "none" };
 	const struct sampling *sampling = &profile->samples->sampling;
 	char selection[LOG_LINE_BYTES];
 	struct text text = TEXT_ON(selection);
 
 	selection_describe(&text, &profile->selection);
-	return json_pack(
-		"{ss so* ss so so sf sf sb sI ss* so}", "sampler", sampling->kind == SAMPLER_PERF ? "perf" : "timer",
-		"period_ms", pack_ratio(ns_to_ms(sampling->period_ns), 1), "selection", selection, "samples",
-		pack_samples(profile, tally->all.ns[TALLY_SELECTED]), "slow_samples",
-		pack_samples(profile, tally->all.ns[TALLY_SLOW]), "slow_frames", round(profile->slow_frames), "ordinary_frames",
-		round(profile->ordinary_frames), "charges_inlined", profile->charges_inlined, "lost",
-		(json_int_t)profile->samples->lost, "no_counters_because",
-		sampling->cpu_events ? NULL : sampling->no_events_because, "warnings", profile_pack_warnings(profile));
+	return json_pack("{ss so* ss so so sf sf sb sI ss* so}", "sampler", kinds[sampling->kind], "period_ms",
+	                 pack_ratio(ns_to_ms(sampling->period_ns), 1), "selection", selection, "samples",
+	                 pack_samples(profile, tally->all.ns[TALLY_SELECTED]), "slow_samples",
+	                 pack_samples(profile, tally->all.ns[TALLY_SLOW]), "slow_frames", round(profile->slow_frames),
+	                 "ordinary_frames", round(profile->ordinary_frames), "charges_inlined", profile->charges_inlined,
+	                 "lost", (json_int_t)profile->samples->lost, "no_counters_because",
+	                 sampling->cpu_events ? NULL : sampling->no_events_because, "warnings",
+	                 profile_pack_warnings(profile));
 }
 
 static void add_functions(json_t *report, const struct profile *profile)

@@ -136,6 +136,12 @@ json_t *profile_pack_warnings(const struct profile *profile)
 		if (has_code_seen[module] && symbols_add_warning(&text, profile->symbols, module))
 			append_sentence(warnings, &text);
 	free(has_code_seen);
+	if (samples->sampling.kind == SAMPLER_NONE) {
+		text_add(&text,
+		         "the profile has only the stacks of waits, since perf events could not be used; `culprit doctor` "
+		         "says how to allow them");
+		append_sentence(warnings, &text);
+	}
 	if (samples->lost > 0) {
 		text_add_counted(&text, samples->lost, "sample");
 		text_add(&text, " could not be kept during the run; a lower profile_hz loses fewer");

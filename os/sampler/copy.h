@@ -1,4 +1,4 @@
-/* Copies the game's memory without faulting. Safe in a signal handler, but for errno. */
+/* Copies the game's memory without faulting. */
 #pragma once
 
 #include <stdint.h>

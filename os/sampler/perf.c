@@ -20,6 +20,8 @@
 /* A thread with no sample for this long may lose its ring to a busy one. */
 #define IDLE_NS (100 * NS_PER_MS)
 #define ASK_AGAIN_NS NS_PER_S
+/* At this level a process may still sample its own code. */
+#define PARANOID_MAX 2
 
 /* Each user has an allowance for each processor. What is beyond it counts against the process's limit, of which half is
  * left for what the game pins. */
@@ -43,6 +45,15 @@ static int64_t holds_ns(const struct perf_sampler *perf, size_t ring_bytes, size
 	return (int64_t)(ring_bytes / (stack_bytes + PERF_SAMPLE_HEAD_BYTES)) * perf->period_ns;
 }
 
+static const char *explain_refusal(struct roster *roster)
+{
+	const char *level = tasks_read_path(&roster->tasks, "/proc/sys/kernel/perf_event_paranoid");
+
+	if (level && strtol(level, NULL, 10) > PARANOID_MAX)
+		return "perf events are refused; allow them with `sudo sysctl kernel.perf_event_paranoid=2`";
+	return "perf events are refused by a sandbox or a security policy; in Flatpak, `--allow=devel` allows them";
+}
+
 const char *perf_start(struct perf_sampler *perf, struct roster *roster, const struct counter_set *counters,
                        struct sampling *sampling)
 {
@@ -52,8 +63,7 @@ const char *perf_start(struct perf_sampler *perf, struct roster *roster, const s
 	enum ring_result result = perf_ring_open(&trial, NULL);
 
 	if (result == RING_NO_EVENT)
-		return errno == EACCES || errno == EPERM ? "perf events are refused (see kernel.perf_event_paranoid)"
-		                                         : "the kernel does not offer perf events";
+		return errno == EACCES || errno == EPERM ? explain_refusal(roster) : "the kernel does not offer perf events";
 	perf_ring_close(&trial);
 	perf->budget_bytes = find_budget_bytes(roster);
 	if (result == RING_NO_MEMORY || perf->budget_bytes < cost_bytes(DEEP_RING_BYTES))

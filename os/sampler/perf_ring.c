@@ -16,8 +16,8 @@
 #include <asm/perf_regs.h>
 #endif
 
-#define AS_BIT(perf, signal) | UINT64_C(1) << PERF_REG_X86_##perf
-#define AS_NUMBER(perf, signal) PERF_REG_X86_##perf,
+#define AS_BIT(name) | UINT64_C(1) << PERF_REG_X86_##name
+#define AS_NUMBER(name) PERF_REG_X86_##name,
 #define REGISTER_MASK (0 FOR_EACH_REGISTER(AS_BIT))
 #define OWN_ABI (sizeof(void *) == 8 ? PERF_SAMPLE_REGS_ABI_64 : PERF_SAMPLE_REGS_ABI_32)
 

@@ -1,4 +1,4 @@
-/* The registers of this architecture, in the order of their DWARF numbers, as perf events and signals name them. */
+/* The registers of this architecture, in the order of their DWARF numbers, as perf events name them. */
 #pragma once
 
 /* clang-format off */
@@ -7,14 +7,14 @@
 #define REGISTER_SP 7
 #define REGISTER_PC 16
 #define FOR_EACH_REGISTER(X) \
-	X(AX, RAX) X(DX, RDX) X(CX, RCX) X(BX, RBX) X(SI, RSI) X(DI, RDI) X(BP, RBP) X(SP, RSP) X(R8, R8) X(R9, R9) \
-	X(R10, R10) X(R11, R11) X(R12, R12) X(R13, R13) X(R14, R14) X(R15, R15) X(IP, RIP)
+	X(AX) X(DX) X(CX) X(BX) X(SI) X(DI) X(BP) X(SP) X(R8) X(R9) \
+	X(R10) X(R11) X(R12) X(R13) X(R14) X(R15) X(IP)
 #elif defined(__i386__)
 #define SAMPLER_KNOWS_ARCHITECTURE 1
 #define REGISTER_SP 4
 #define REGISTER_PC 8
 #define FOR_EACH_REGISTER(X) \
-	X(AX, EAX) X(CX, ECX) X(DX, EDX) X(BX, EBX) X(SP, ESP) X(BP, EBP) X(SI, ESI) X(DI, EDI) X(IP, EIP)
+	X(AX) X(CX) X(DX) X(BX) X(SP) X(BP) X(SI) X(DI) X(IP)
 #else
 #define SAMPLER_KNOWS_ARCHITECTURE 0
 #define REGISTER_SP 0

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <dirent.h>
-#include <time.h>
 
 #include "os/sampler/perf_ring.h"
 #include "os/tasks.h"
@@ -18,15 +17,7 @@ struct sampled_thread {
 	int64_t cpu_ns, ran_ns;
 	int64_t sampled_ns;   /* When it last gave a sample, or was given the means to. */
 	int64_t unsampled_ns; /* Its running without those means, less what has been counted as lost. */
-	union {
-		struct perf_ring ring;
-		struct thread_timer {
-			bool is_armed, seemed_open, waits_for_signals;
-			timer_t id;
-			int refusals;
-			int64_t examined_ns, examined_cpu_ns;
-		} timer;
-	};
+	struct perf_ring ring;
 };
 
 struct roster {

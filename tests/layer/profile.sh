@@ -7,7 +7,7 @@ source "$(dirname "$0")/harness.sh"
 readonly NOBODY=65534
 # The end of the text that the game keeps on its stacks. Read as a return address, it would lose its first byte.
 readonly SECRET='secret#'
-readonly HAZARDS=threads,dlopen,jit,fork,corrupt,coroutine,sigprof,sigwait,eintr
+readonly HAZARDS=threads,dlopen,jit,fork,corrupt,coroutine,sigprof,sigwait,eintr,wild,reset
 game=$build_dir/tests/game/hot/hot-game
 as_user=()
 
@@ -30,24 +30,21 @@ launch_hot() {
 	launch "${as_user[@]}" "$game" --log presents.jsonl --tallies tallies.jsonl "$@"
 }
 
-# end_hot [PATTERN...]: as for expect_clean_end.
 end_hot() {
 	reap
-	! grep -E '^culprit: the profile is off: (perf events are refused|the kernel does not offer perf)' err ||
+	! grep -E '^culprit: the profile has only waits.*: (perf events are refused|the kernel does not offer perf)' err ||
 		skip "the kernel refuses perf events"
-	# Whether timers miss enough of the driver's threads to say so depends on the driver.
-	sed -i '/^culprit: the profile lacks the threads that block or wait for signals/d' err
-	expect_clean_end "$@"
+	expect_clean_end
 }
 
-# play_hot SAMPLER GAME_OPTION...: a whole run. Sets $report, and writes the file `folded`.
+# play_hot GAME_OPTION...: a whole run. Sets $report, and writes the file `folded`.
 play_hot() {
-	options "mode=off,profile=on,sampler=$1"
-	launch_hot "${@:2}"
+	options mode=off,profile=on
+	launch_hot "$@"
 	end_hot
 	report=$(culprit report --json)
 	culprit report --folded folded
-	expect_report "samples by $1" ".sampling.sampler | equals(\"$1\")"
+	expect_report "samples by perf events" '.sampling.sampler | equals("perf")'
 	! grep -ral "$SECRET" state || fail "the recording holds contents of a stack"
 }
 
@@ -123,22 +120,14 @@ check_zones() {
 }
 
 # Three of each kind, since a busy machine can spoil any one.
-check_stalls() {
-	play_hot "$1" --first 30 --every 8 --presents $((30 + 27 * 8)) --work 250 \
+test_perf_events_pin_stalls_on_their_lines() {
+	play_hot --first 30 --every 8 --presents $((30 + 27 * 8)) --work 250 \
 		--stall loop,inlined,callees,lock,lock-asleep,sleep,file --far loop,lock
 	check_slow_frames
 	check_lines
 	check_lock pick_up_item compact_inventory
 	check_lock drop_item doze_over_inventory
 	check_zones
-}
-
-test_perf_events_pin_stalls_on_their_lines() {
-	check_stalls perf
-}
-
-test_timers_pin_stalls_on_their_lines() {
-	check_stalls timer
 }
 
 # Hazards
@@ -150,18 +139,19 @@ expect_no_harm() {
 		and all(select(.hazard == "sigprof").events > 10)' --arg wanted "$1"
 }
 
-# check_hazards SAMPLER HAZARD,...
-check_hazards() {
+test_perf_events_harm_no_awkward_game() {
 	local right wrong
 
-	play_hot "$1" --presents 100 --pace 20 --work 20 --hazard "$2"
-	expect_no_harm "$2"
+	play_hot --presents 100 --pace 20 --work 20 --hazard $HAZARDS
+	expect_no_harm $HAZARDS
 	expect_stack '^brief;.*;live_briefly;burn'
 	expect_stack '^jit;.*generated code'
 	expect_stack '^corrupt;(.*;)?work_on_smashed_stack;burn'
 	expect_stack '^coroutine;(.*;)?coroutine;burn'
 	expect_stack '^sigprof;.*;count_own_ticks;burn'
 	expect_stack '^eintr;.*;sleep_poll_and_read;burn'
+	expect_stack '^wild;(.*;)?lose_the_stack'
+	expect_stack '^sigwait;.*;wait_for_any_signal;burn'
 	(($(samples_in live_as_child) == 0)) || fail "a child's samples are in its parent's profile"
 
 	right=$(samples_in 'call_first_plugin;first_plugin_work|call_other_plugin;other_plugin_work')
@@ -169,30 +159,29 @@ check_hazards() {
 	((right > 4 * wrong)) || fail "$right samples name the plugin that ran, and $wrong the one before or after it"
 }
 
-# No signal can be delivered on a wild stack pointer, so that one is for perf events alone.
-test_perf_events_harm_no_awkward_game() {
-	check_hazards perf $HAZARDS,wild,realtime
-	expect_stack '^wild;(.*;)?lose_the_stack'
-	expect_stack '^sigwait;.*;wait_for_any_signal;burn'
-}
+# The hazards are those that a signal would kill.
+test_without_perf_events_the_game_lives_and_waits_have_stacks() {
+	local hazards=no-perf,reset,coroutine
 
-test_timers_harm_no_awkward_game() {
-	check_hazards timer $HAZARDS
-}
-
-test_timers_do_without_when_the_game_has_every_signal() {
 	options mode=off,profile=on,sampler=timer
-	launch_hot --presents 40 --pace 10 --work 20 --hazard realtime
-	end_hot 'the profile is off: timers have no free signal'
-	expect_no_harm realtime
+	launch_hot --first 30 --every 8 --presents $((30 + 9 * 8)) --work 250 --stall loop,lock-asleep,sleep --hazard $hazards
+	reap
+	expect_clean_end 'sampler = timer is ignored' 'the profile has only waits.*: perf events are refused.* allow'
+	expect_no_harm $hazards
+	report=$(culprit report --json)
+	check_lock drop_item doze_over_inventory
+	expect_report "no samples, and a warning" '.sampling
+		| (.sampler | equals("none")) and (.samples | equals(0)) and any(.warnings[]; contains("perf events"))'
+	expect_report "each sleep's function" 'stalls($presents) | map(select(.stall == "sleep")) | each_kind(is_pinned)'
+	expect_report "no function for running code" \
+		'stalls($presents) | map(select(.stall == "loop")) | each_kind(.event and (.event.function | not))'
 }
 
 # On and off
 
-# The timers and perf events of the game, a line for each. The sampler has descriptors of its own, and a mapping alone
+# The perf events of the game, a line for each. The sampler has descriptors of its own, and a mapping alone
 # keeps an event alive.
 holdings() {
-	grep '^ID:' "/proc/$pid/timers"
 	find "/proc/$pid"/task/*/fd -lname '*perf_event*' -printf '%l\n'
 	grep -o '\[perf_event\]' "/proc/$pid/maps"
 } 2>/dev/null
@@ -218,16 +207,15 @@ holds_nothing() {
 	[[ -z $held ]]
 }
 
-# check_switching SAMPLER HOLDING
-check_switching() {
-	options "mode=off,sampler=$1"
+test_perf_events_exist_only_while_the_profile_is_on() {
+	options mode=off
 	launch_hot --pace 10 --work 50
 	wait_presents 20
 	holds_nothing || fail "sampling has begun with the profile off"
 	! culprit_threads | grep sampler || fail "the sampler has a thread with the profile off"
 	[[ ! -e $(recording)/samples.bin ]] || fail "there are samples with the profile off"
 	culprit ctl --pid "$pid" set profile=on
-	wait_for "sampling to begin" has_begun_or_given_up "$2"
+	wait_for "sampling to begin" has_begun_or_given_up
 	culprit ctl --pid "$pid" set profile=off
 	wait_for "sampling to leave nothing" holds_nothing
 	wait_for "the sampler to rest" sampler_rests
@@ -236,13 +224,5 @@ check_switching() {
 }
 
 has_begun_or_given_up() {
-	[[ $(holdings) == *"$1"* ]] || grep '^culprit: the profile is off' err
-}
-
-test_perf_events_exist_only_while_the_profile_is_on() {
-	check_switching perf perf_event
-}
-
-test_timers_exist_only_while_the_profile_is_on() {
-	check_switching timer ID:
+	[[ $(holdings) == *perf_event* ]] || grep '^culprit: the profile has only waits' err
 }

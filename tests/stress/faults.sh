@@ -75,11 +75,6 @@ stage() {
 		options "$plain,sensors,record,opacity=0,font=$(grep -om 1 '/[^"\\]*\.ttf' "$build_dir/compile_commands.json")"
 		acts=(quad hud stall)
 		;;
-	timer)
-		use_mock headless
-		options "$plain,mode=off,profile,sampler=timer"
-		acts=(quad stall)
-		;;
 	desktop)
 		write_ini 'mode = full' record trace profile 'census_s = 1' one_per_core crash_handler
 		acts=(quad tell lasting-hud stall capture)
@@ -310,7 +305,7 @@ test_each_vulkan_call_fails() {
 
 test_each_allocation_fails() {
 	open_display
-	find_sites quad storage capture timing zones amdgpu i915 nvidia timer desktop
+	find_sites quad storage capture timing zones amdgpu i915 nvidia desktop
 	select_sites allocations >chosen
 	figure "$(wc -l <chosen) sites"
 	allocation_places | report_unreached

@@ -22,7 +22,7 @@ has_acted_or_ended() {
 
 # The game itself compares what each new program inherits with what the first did.
 test_execs() {
-	local count sampler runs
+	local count runs
 
 	count=$(sized 2 20)
 	use bare
@@ -30,16 +30,14 @@ test_execs() {
 	poll_alone "the game to start its programs" has_acted_or_ended "$pid"
 	[[ -e 'done' ]] || skip "the driver itself leaves something to new programs"
 	end_game
-	for sampler in auto timer; do
-		use everything "crash_handler,sampler=$sampler"
-		begin_act execs "$count"
-		await_act
-		expect_hud
-		ctl status >/dev/null
-		end_game
-		runs=(state/culprit/*/*/events.jsonl)
-		((${#runs[@]} == count + 1)) || fail "${#runs[@]} recordings of $((count + 1)) programs"
-	done
+	use everything crash_handler
+	begin_act execs "$count"
+	await_act
+	expect_hud
+	ctl status >/dev/null
+	end_game
+	runs=(state/culprit/*/*/events.jsonl)
+	((${#runs[@]} == count + 1)) || fail "${#runs[@]} recordings of $((count + 1)) programs"
 	figure "$count times itself again, and $(((count + 1) * 8)) other programs"
 }
 
@@ -194,11 +192,11 @@ is_stopped() {
 }
 
 test_stops_and_continues() {
-	local count stop sampler
+	local count stop
 
 	count=$(sized 10 150)
-	for sampler in none auto timer; do
-		if [[ $sampler == none ]]; then use defaults; else use everything "sampler=$sampler"; fi
+	for features in defaults everything; do
+		use $features
 		begin_act plain 0
 		for ((stop = 0; stop < count; stop++)); do
 			kill -STOP "$pid"

@@ -10,8 +10,8 @@ view=320x240
 readonly EVERYTHING=(mode=full zones=on counts=on 'counters=vertices+GPU Cycles+Texture Fetches+L2 Misses' profile=on
 	record=on trace=on display_timing=on sensors_hz=2 fps_limit=500+250 one_per_core=ab switch.heavy=ab ab_s=0.1
 	summary_s=0.5 census_s=0.1 slow_ms=20)
-readonly REQUESTS=('set sampler=timer' capture status 'segment lap' 'record stop' 'set sensors=off' 'mode off'
-	'set profile_hz=1000' 'set sampler=auto' 'set crash_handler=on' 'record start' 'set sensors=on' 'mode full' capture
+readonly REQUESTS=('set profile=off' capture status 'segment lap' 'record stop' 'set sensors=off' 'mode off'
+	'set profile_hz=1000' 'set profile=on' 'set crash_handler=on' 'record start' 'set sensors=on' 'mode full' capture
 	'set gpu_timing=off' 'set profile=off' 'set fps_limit=0/400' 'set gpu_timing=on' 'set profile=on'
 	'set crash_handler=off')
 

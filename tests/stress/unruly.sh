@@ -8,7 +8,7 @@ is_validated=yes
 unruly=$build_dir/tests/game/unruly/unruly
 culprit=$build_dir/cli/culprit
 # The lines that this machine's kernel and driver cause.
-readonly MACHINE_LINES='the profile (is off: .*(perf|timers)|lacks the threads that block)|pipeline statistics are off: .* has none'
+readonly MACHINE_LINES='the profile has only waits.*perf|pipeline statistics are off: .* has none'
 
 # use bare|defaults|everything [OPTIONS]: how much of Culprit the next programs get. $hud is then the mode to expect.
 use() {

@@ -11,7 +11,8 @@
 #define PLUGIN_NS (20 * NS_PER_MS)
 #define BURST_STEPS 4000000
 #define SMASHED_WORDS 32
-#define COROUTINE_STACK_BYTES 8192
+/* Too little for a signal's frame on a processor with wide registers. */
+#define COROUTINE_STACK_BYTES 3072
 
 typedef uint32_t plugin_work(int64_t ns);
 
@@ -117,7 +118,7 @@ NAMED static void coroutine(void)
 	NO_TAIL_CALL();
 }
 
-/* Its stack lies between two pages that fault. */
+/* Its stack ends at a page that faults. */
 void run_coroutine(struct tally *tally)
 {
 	size_t page = sysconf(_SC_PAGESIZE), bytes = MAX(page, COROUTINE_STACK_BYTES);
@@ -126,7 +127,7 @@ void run_coroutine(struct tally *tally)
 
 	require(memory != MAP_FAILED && mprotect(memory + page, bytes, PROT_READ | PROT_WRITE) == 0, "map a stack");
 	getcontext(&callee);
-	callee.uc_stack = (stack_t){ .ss_sp = memory + page, .ss_size = bytes };
+	callee.uc_stack = (stack_t){ .ss_sp = memory + page, .ss_size = COROUTINE_STACK_BYTES };
 	callee.uc_link = &caller;
 	makecontext(&callee, coroutine, 0);
 	tally->harms += swapcontext(&caller, &callee) != 0;

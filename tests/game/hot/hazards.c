@@ -56,7 +56,8 @@ const struct hazard hazards[] = {
 	{ "wild", NULL, lose_the_stack },
 	{ "coroutine", NULL, run_coroutine },
 	{ "sigprof", start_own_profiler, count_own_ticks },
-	{ "realtime", claim_realtime_signals, check_realtime_signals },
+	{ "reset", claim_urgent_signal, reset_signals },
+	{ "no-perf", refuse_perf_events, look_for_timers },
 	{ "sigwait", NULL, wait_for_any_signal },
 	{ "eintr", NULL, sleep_poll_and_read },
 };

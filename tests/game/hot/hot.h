@@ -94,8 +94,10 @@ void run_coroutine(struct tally *tally);
 
 void start_own_profiler(void);
 void count_own_ticks(struct tally *tally);
-void claim_realtime_signals(void);
-void check_realtime_signals(struct tally *tally);
+void claim_urgent_signal(void);
+void reset_signals(struct tally *tally);
+void refuse_perf_events(void);
+void look_for_timers(struct tally *tally);
 void wait_for_any_signal(struct tally *tally);
 void sleep_poll_and_read(struct tally *tally);
 

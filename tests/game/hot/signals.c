@@ -1,8 +1,12 @@
 /* Hazards for a sampler that sends signals. */
 #include <errno.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -14,7 +18,7 @@
 
 typedef void (*signal_handler)(int number, siginfo_t *info, void *context);
 
-static atomic_uint own_ticks, foreign_ticks, realtime_signals;
+static atomic_uint own_ticks, foreign_ticks, foreign_signals;
 
 static void on_tick(int number, siginfo_t *info, void *context)
 {
@@ -26,12 +30,12 @@ static void on_tick(int number, siginfo_t *info, void *context)
 		foreign_ticks++;
 }
 
-static void on_realtime_signal(int number, siginfo_t *info, void *context)
+static void on_foreign_signal(int number, siginfo_t *info, void *context)
 {
 	(void)number;
 	(void)info;
 	(void)context;
-	realtime_signals++;
+	foreign_signals++;
 }
 
 static void handle(int number, signal_handler handler)
@@ -79,20 +83,48 @@ void count_own_ticks(struct tally *tally)
 	tally->harms += !is_handled_by(SIGPROF, on_tick) || timer.it_interval.tv_usec != TICK_US;
 }
 
-/* With the one other that a sampler could use. */
-void claim_realtime_signals(void)
+/* As a language's runtime does. A sampler would then be left with the real-time signals, which kill by default. */
+void claim_urgent_signal(void)
 {
-	handle(SIGURG, on_realtime_signal);
-	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
-		handle(number, on_realtime_signal);
+	handle(SIGURG, on_foreign_signal);
 }
 
-void check_realtime_signals(struct tally *tally)
+void reset_signals(struct tally *tally)
 {
+	for (int number = SIGRTMIN; number <= SIGRTMAX; number++) {
+		struct sigaction before;
+
+		sigaction(number, &(struct sigaction){ .sa_handler = SIG_DFL }, &before);
+		tally->harms += before.sa_handler != SIG_DFL;
+	}
 	burn(BURST_NS);
-	tally->harms += atomic_exchange(&realtime_signals, 0) + !is_handled_by(SIGURG, on_realtime_signal);
-	for (int number = SIGRTMIN; number <= SIGRTMAX; number++)
-		tally->harms += !is_handled_by(number, on_realtime_signal);
+	tally->harms += atomic_exchange(&foreign_signals, 0) + !is_handled_by(SIGURG, on_foreign_signal);
+}
+
+/* As a sandbox does, for this thread and those that descend from it. */
+void refuse_perf_events(void)
+{
+	struct sock_filter steps[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_perf_event_open, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | EPERM),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+
+	require(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 &&
+	            prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ COUNT_OF(steps), steps }) == 0,
+	        "filter system calls");
+}
+
+/* A sampler that finds no perf events must not make timers instead. */
+void look_for_timers(struct tally *tally)
+{
+	FILE *timers = fopen("/proc/self/timers", "re");
+
+	if (!timers)
+		return;
+	tally->harms += getc(timers) != EOF;
+	fclose(timers);
 }
 
 void wait_for_any_signal(struct tally *tally)

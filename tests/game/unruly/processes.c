@@ -171,7 +171,7 @@ static void *become_self(__attribute__((unused)) void *nothing)
 {
 	char count[16];
 
-	/* So that a sampler's timer is running. */
+	/* So that the sampler has found this thread. */
 	kit_spin_for(60 * NS_PER_MS);
 	snprintf(count, sizeof(count), "%u", stage.count - 1);
 	execl(stage.arguments[0], stage.arguments[0], "execs", count, stage.arguments[3], NULL);

@@ -9,7 +9,6 @@ unit_tests += {
   'proc_text': [files('proc_text.c'), os],
   'process': [files('process.c'), os],
   'sampler': [files('sampler.c', 'sampler_rig.c'), os],
-  'sampler_signals': [files('sampler_signals.c', 'sampler_rig.c'), os],
   'sensors': [files('sensors.c', 'sensors_rig.c'), [os, declare_dependency(link_with: nvml_stub)]],
   'transfers': [files('transfers.c'), os],
   'watch': [files('watch.c'), os],

@@ -1,4 +1,3 @@
-/* What both kinds of sampler must do, and then what is special to perf events. */
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -17,12 +16,11 @@
 #include "tests/unit/os/sampler_rig.h"
 #include "tests/unit/unit.h"
 
-#define START() rig_start(*(const enum sampler_kind *)*state, NULL)
 #define NOBODY 65534
 
 TEST(samples_show_the_code_and_stack_and_add_up_to_the_running_time)
 {
-	START();
+	rig_start(NULL);
 
 	struct subject *subject = subject_start(spin);
 
@@ -42,7 +40,7 @@ TEST(samples_show_the_code_and_stack_and_add_up_to_the_running_time)
 
 TEST(a_thread_that_replaces_another_is_found_and_ended_ones_are_released)
 {
-	START();
+	rig_start(NULL);
 	for (int i = 0; i < 5; i++) {
 		struct subject *subject = subject_start(spin);
 
@@ -64,7 +62,7 @@ static void spin_as_ours(struct subject *subject)
 
 TEST(our_own_threads_are_left_out)
 {
-	START();
+	rig_start(NULL);
 
 	const struct subject *ours = subject_start(spin_as_ours);
 
@@ -97,7 +95,7 @@ static void wait_in_every_way(struct subject *subject)
 
 TEST(no_wait_is_interrupted)
 {
-	START();
+	rig_start(NULL);
 
 	const struct subject *first = subject_start(wait_in_every_way), *second = subject_start(wait_in_every_way);
 
@@ -125,7 +123,7 @@ static void fork_and_exec(struct subject *subject)
 
 TEST(a_child_inherits_nothing)
 {
-	START();
+	rig_start(NULL);
 
 	struct subject *subject = subject_start(fork_and_exec);
 
@@ -159,7 +157,7 @@ static void run_between_guard_pages(struct subject *subject)
 
 TEST(a_small_stack_is_copied_up_to_its_end)
 {
-	START();
+	rig_start(NULL);
 
 	const struct subject *subject = subject_start(run_between_guard_pages);
 
@@ -171,19 +169,15 @@ TEST(a_small_stack_is_copied_up_to_its_end)
 #ifdef __x86_64__
 static void spin_with_no_stack(struct subject *subject)
 {
-	static char alternate[32768];
-
-	sigaltstack(&(stack_t){ .ss_sp = alternate, .ss_size = sizeof(alternate) }, NULL);
 	__asm__ volatile("mov %%rsp, %%rdx; mov $8, %%rsp; 1: cmpb $0, (%0); je 1b; mov %%rdx, %%rsp"
 	                 :
 	                 : "r"(&subject->must_stop)
 	                 : "rdx", "cc", "memory");
-	sigaltstack(&(stack_t){ .ss_flags = SS_DISABLE }, NULL);
 }
 
 TEST(a_corrupt_stack_pointer_gives_an_empty_stack)
 {
-	START();
+	rig_start(NULL);
 
 	const struct subject *subject = subject_start(spin_with_no_stack);
 
@@ -201,7 +195,7 @@ static const struct counter_set stand_ins = {
 
 TEST(the_counters_that_open_give_their_change_with_each_sample)
 {
-	rig_start(SAMPLER_PERF, &stand_ins);
+	rig_start(&stand_ins);
 	assert_int_equal(sampler_describe(sampler)->cpu_events, 0xF);
 
 	const struct subject *subject = subject_start(spin);
@@ -215,7 +209,7 @@ TEST(the_counters_that_open_give_their_change_with_each_sample)
 
 TEST(sampling_goes_on_without_counters_that_stop_running)
 {
-	rig_start(SAMPLER_PERF, &stand_ins);
+	rig_start(&stand_ins);
 
 	const struct subject *subject = subject_start(spin);
 
@@ -232,7 +226,7 @@ TEST(sampling_goes_on_without_counters_that_stop_running)
 
 TEST(samples_that_a_full_ring_drops_are_counted)
 {
-	rig_start(SAMPLER_PERF, NULL);
+	rig_start(NULL);
 
 	const struct subject *subject = subject_start(spin);
 
@@ -261,7 +255,7 @@ TEST(the_busy_few_among_hundreds_get_whole_stacks_with_little_memory_and_no_desc
 
 	getrlimit(RLIMIT_MEMLOCK, &usual);
 	setrlimit(RLIMIT_MEMLOCK, &(struct rlimit){ MIN(65536, usual.rlim_max), usual.rlim_max });
-	rig_start(SAMPLER_PERF, &(struct counter_set){ 0 });
+	rig_start(&(struct counter_set){ 0 });
 	assert_int_equal(pipe(gate), 0);
 	for (size_t i = 0; i < COUNT_OF(subjects); i++)
 		subjects[i] = subject_start(spin_deep_once_woken);
@@ -285,24 +279,18 @@ TEST(the_busy_few_among_hundreds_get_whole_stacks_with_little_memory_and_no_desc
 }
 
 #define PLAIN(test) cmocka_unit_test_teardown(test, rig_finish)
-#define BOTH(test) \
-	{ "perf: " #test, test, NULL, rig_finish, &perf }, \
-	{ \
-		"timer: " #test, test, NULL, rig_finish, &timer \
-	}
 
 int main(void)
 {
-	static enum sampler_kind perf = SAMPLER_PERF, timer = SAMPLER_TIMER;
 	const struct CMUnitTest tests[] = {
-		BOTH(samples_show_the_code_and_stack_and_add_up_to_the_running_time),
-		BOTH(a_thread_that_replaces_another_is_found_and_ended_ones_are_released),
-		BOTH(our_own_threads_are_left_out),
-		BOTH(no_wait_is_interrupted),
-		BOTH(a_child_inherits_nothing),
-		BOTH(a_small_stack_is_copied_up_to_its_end),
+		PLAIN(samples_show_the_code_and_stack_and_add_up_to_the_running_time),
+		PLAIN(a_thread_that_replaces_another_is_found_and_ended_ones_are_released),
+		PLAIN(our_own_threads_are_left_out),
+		PLAIN(no_wait_is_interrupted),
+		PLAIN(a_child_inherits_nothing),
+		PLAIN(a_small_stack_is_copied_up_to_its_end),
 #ifdef __x86_64__
-		BOTH(a_corrupt_stack_pointer_gives_an_empty_stack),
+		PLAIN(a_corrupt_stack_pointer_gives_an_empty_stack),
 #endif
 		PLAIN(the_counters_that_open_give_their_change_with_each_sample),
 		PLAIN(sampling_goes_on_without_counters_that_stop_running),

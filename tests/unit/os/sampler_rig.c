@@ -16,15 +16,15 @@ struct sampler *sampler;
 static struct subject subjects[512];
 static size_t subject_count;
 
-void rig_start(enum sampler_kind kind, const struct counter_set *counters)
+void rig_start(const struct counter_set *counters)
 {
+	const char *problem;
+
 	count_lines("");
-	sampler = sampler_create_counting(kind == SAMPLER_PERF, kind == SAMPLER_TIMER, PERIOD_NS,
-	                                  counters ? counters : &processor_counters);
-	if (!sampler && count_lines(kind == SAMPLER_PERF ? "perf events are refused" : "before Linux"))
+	sampler = sampler_create_counting(PERIOD_NS, counters ? counters : &processor_counters, &problem);
+	if (!sampler && strstr(problem, "perf events are refused"))
 		skip();
 	assert_non_null(sampler);
-	assert_int_equal(sampler_describe(sampler)->kind, kind);
 }
 
 int rig_finish(__attribute__((unused)) void **state)
@@ -165,5 +165,5 @@ static int count_in_file(const char *path, const char *words)
 
 int count_holdings(void)
 {
-	return count_in_file("/proc/self/maps", "[perf_event]") + count_in_file("/proc/self/timers", "signal:");
+	return count_in_file("/proc/self/maps", "[perf_event]");
 }

@@ -23,8 +23,8 @@ struct subject {
 
 extern struct sampler *sampler;
 
-/* Skips the test where this kind is not allowed. */
-void rig_start(enum sampler_kind kind, const struct counter_set *counters);
+/* Skips the test where perf events are refused. */
+void rig_start(const struct counter_set *counters);
 /* A teardown for cmocka: ends the subjects and the sampler. */
 int rig_finish(void **state);
 
@@ -41,5 +41,5 @@ void drain_for_samples(const struct subject *subject, int count);
 void drain_for_cpu(const struct subject *subject, int64_t cpu_ns);
 /* How many of the lines logged since the last call hold these words. */
 int count_lines(const char *words);
-/* The mappings and timers that samplers hold in this process. */
+/* The mappings that samplers hold in this process. */
 int count_holdings(void);

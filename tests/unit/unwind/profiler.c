@@ -25,9 +25,9 @@ static size_t count_of(const char *pattern)
 }
 
 /* With a period of 0, waits for sampling to stop. */
-static struct sampling apply(enum sampler_option sampler, int64_t period_ns)
+static struct sampling apply(int64_t period_ns)
 {
-	struct config config = { .profile = period_ns > 0, .sampler = sampler };
+	struct config config = { .profile = period_ns > 0 };
 	struct sampling sampling = { 0 };
 	int64_t deadline_ns = clock_now_ns() + PATIENCE_NS;
 
@@ -82,7 +82,7 @@ TEST(nothing_is_started_or_loaded_while_it_is_off)
 {
 	size_t threads = count_of("/proc/self/task/*");
 
-	apply(SAMPLER_OPTION_AUTO, 0);
+	apply(0);
 	shot_take();
 	profiler_offer(&shot);
 	profiler_hurry();
@@ -95,17 +95,18 @@ TEST(nothing_is_started_or_loaded_while_it_is_off)
 
 TEST(sampling_follows_the_options)
 {
-	apply(SAMPLER_OPTION_AUTO, 2 * NS_PER_MS);
+	if (apply(2 * NS_PER_MS).kind != SAMPLER_PERF)
+		skip();
 	check_sampling();
-	assert_int_equal(apply(SAMPLER_OPTION_TIMER, 10 * NS_PER_MS).kind, SAMPLER_TIMER);
+	apply(10 * NS_PER_MS);
 	check_sampling();
-	apply(SAMPLER_OPTION_AUTO, 0);
+	apply(0);
 	assert_int_equal(profiler_done_until_ns(), INT64_MAX);
 	while (profiler_take(&(struct sample){ 0 }))
 		continue;
 	spin();
 	assert_false(profiler_take(&(struct sample){ 0 }));
-	apply(SAMPLER_OPTION_AUTO, 2 * NS_PER_MS);
+	apply(2 * NS_PER_MS);
 	check_sampling();
 }
 
@@ -113,7 +114,7 @@ TEST(a_blocked_thread_s_snapshot_comes_back_with_its_stack)
 {
 	size_t found = 0;
 
-	apply(SAMPLER_OPTION_AUTO, 2 * NS_PER_MS);
+	apply(2 * NS_PER_MS);
 	shot_take();
 	shot.sample.doing = CAUSE_LOCK;
 	shot.sample.holder = 77;
@@ -129,7 +130,8 @@ TEST(a_forked_child_exits_and_leaves_sampling_alone)
 {
 	int status = -1;
 
-	apply(SAMPLER_OPTION_AUTO, 2 * NS_PER_MS);
+	if (apply(2 * NS_PER_MS).kind != SAMPLER_PERF)
+		skip();
 
 	pid_t child = fork();
 
