@@ -157,21 +157,39 @@ void thread_own_descriptors(void)
 
 static void *run_errand(void *argument)
 {
-	const struct errand *errand = argument;
+	struct errand errand = *(struct errand *)argument;
 
+	started_count++;
+	free(argument);
 	leave_locale();
 	thread_own_descriptors();
-	errand->run(errand->context);
+	errand.run(errand.context);
+	ended_count++;
 	return NULL;
 }
 
-int thread_run_apart(void (*run)(void *context), void *context)
+int thread_run_apart(void (*run)(void *context), void *context, int timeout_s)
 {
-	struct errand errand = { run, context };
+	struct errand *errand = malloc(sizeof(*errand));
+	struct timespec deadline;
 	pthread_t thread;
-	int error = create_thread(&thread, run_errand, &errand);
 
-	return error ? error : pthread_join(thread, NULL);
+	if (!errand)
+		return ENOMEM;
+	*errand = (struct errand){ run, context };
+
+	int error = create_thread(&thread, run_errand, errand);
+
+	if (error) {
+		free(errand);
+		return error;
+	}
+	clock_gettime(CLOCK_REALTIME, &deadline);
+	deadline.tv_sec += timeout_s;
+	if (pthread_timedjoin_np(thread, NULL, &deadline) == 0)
+		return 0;
+	pthread_detach(thread);
+	return ETIMEDOUT;
 }
 
 void thread_wake_promptly(void)

@@ -16,10 +16,10 @@ bool thread_start(const char *name, void (*run)(void), const char *feature);
 void thread_own_descriptors(void);
 
 /* For a thread that shares the game's descriptors and needs a file: waits while a thread with its own runs this.
- * Returns 0, or the error that kept it from running. */
-int thread_run_apart(void (*run)(void *context), void *context);
+ * Returns 0, or the error that kept it from running. After ETIMEDOUT it may still be running, and using `context`. */
+int thread_run_apart(void (*run)(void *context), void *context, int timeout_s);
 
-/* Whether every thread but those of thread_start has ended. Opens no file. */
+/* Whether every thread but those that are started here has ended. Opens no file. */
 bool thread_only_ours_remain(void);
 
 /* Asks for short turns on the processor, which from Linux 6.12 lets the calling thread in at once when it wakes. */

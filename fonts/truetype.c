@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -14,6 +15,8 @@
 #define PADDING_BYTES ((size_t)1 << 20)
 /* Stops a composite glyph that includes itself. */
 #define COMPONENTS_MAX 32
+
+#define READ_TIMEOUT_S 5
 
 #define QUOTED(number) #number
 #define AS_TEXT(macro) QUOTED(macro)
@@ -50,36 +53,58 @@ static const char *read_open_file(int descriptor, struct truetype_span *file)
 	return NULL;
 }
 
+/* A read from a hung mount outlasts its caller, so whichever of the two is done last frees this. */
 struct reading {
-	const char *path;
-	struct truetype_span *file;
+	atomic_flag one_is_done;
+	struct truetype_span file;
 	const char *problem;
+	char path[];
 };
+
+static void leave_reading(struct reading *reading)
+{
+	if (!atomic_flag_test_and_set(&reading->one_is_done))
+		return;
+	truetype_free(reading->file);
+	free(reading);
+}
 
 static void read_path(void *context)
 {
 	struct reading *reading = context;
 	int descriptor = open(reading->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 
-	reading->problem = descriptor < 0 ? strerror(errno) : read_open_file(descriptor, reading->file);
+	reading->problem = descriptor < 0 ? strerror(errno) : read_open_file(descriptor, &reading->file);
 	if (descriptor >= 0)
 		close(descriptor);
+	leave_reading(reading);
 }
 
 const char *truetype_read(const char *path, struct truetype_span *file)
 {
-	struct reading reading = { path, file, NULL };
+	size_t path_bytes = strlen(path) + 1;
+	struct reading *reading = calloc(1, sizeof(*reading) + path_bytes);
 
 	*file = (struct truetype_span){ 0 };
+	if (!reading)
+		return "out of memory";
+	memcpy(reading->path, path, path_bytes);
 
 	/* The painter shares the game's descriptors, and the game may close and reuse one at any moment. */
-	int error = thread_run_apart(read_path, &reading);
-	const char *problem = error ? strerror(error) : reading.problem;
+	int error = thread_run_apart(read_path, reading, READ_TIMEOUT_S);
 
-	if (problem) {
-		truetype_free(*file);
-		*file = (struct truetype_span){ 0 };
+	if (error == ETIMEDOUT) {
+		leave_reading(reading);
+		return "its disk has not answered in " AS_TEXT(READ_TIMEOUT_S) " s";
 	}
+
+	const char *problem = error ? strerror(error) : reading->problem;
+
+	if (problem)
+		truetype_free(reading->file);
+	else
+		*file = reading->file;
+	free(reading);
 	return problem;
 }
 

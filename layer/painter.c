@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/log.h"
@@ -24,6 +25,9 @@
 #define ALONE_CHECK_NS NS_PER_S
 
 #define EARLY_ROUNDS 32
+#define COMPILE_POLL_US 50
+/* In a whole run. Each takes 32 bytes for good. */
+#define COMPILE_POLLS_MAX 10000
 
 struct order {
 	struct live_view view;
@@ -42,7 +46,9 @@ static struct order storage[2];
 static struct ring orders;
 static struct bell bell;
 static struct config config;
+static struct hud *hud;
 static _Atomic bool stopped;
+static _Atomic int compiles;
 
 bool painter_show(const struct live_view *view, uint32_t swapchain)
 {
@@ -60,6 +66,13 @@ bool painter_show(const struct live_view *view, uint32_t swapchain)
 void painter_wake(void)
 {
 	bell_ring(&bell);
+}
+
+void painter_count_compiles(int change)
+{
+	compiles += change;
+	if (change > 0)
+		bell_ring(&bell);
 }
 
 /* A game that rebuilds its swapchain again and again gets the line once. */
@@ -134,14 +147,20 @@ static void hang_picture(uint32_t serial, const struct canvas *canvas, const str
 	pthread_rwlock_unlock(&swapchains_lock);
 }
 
+/* With no lock held, since a font's disk may hang and the game needs the locks to destroy a device. */
+static void prepare_hud(void)
+{
+	if (!hud)
+		hud = hud_create();
+	if (hud)
+		hud_load_font(hud, config.font);
+}
+
 static void paint(struct order *order)
 {
-	static struct hud *hud;
 	struct canvas canvas = find_canvas(config.mode == MODE_OFF ? 0 : order->swapchain);
 	const struct hud_picture *picture = NULL;
 
-	if (canvas.device && !hud)
-		hud = hud_create();
 	if (canvas.device && hud) {
 		if (rows_shown(&config).all & ROW_BIT(ROW_WORK))
 			abilities_read_vram(canvas.device, &order->view);
@@ -183,6 +202,18 @@ static void stay_ahead_of_exit(void)
 		session_go_first_at_exit();
 }
 
+/* LLVM adds exit handlers in the middle of its first compile, and they free what that compile still uses. Ours waits
+ * for the compile, so it must run first. Nothing tells us when one is added, so ours is added over and over. */
+static void stay_ahead_of_compiler(void)
+{
+	static unsigned polls;
+
+	for (; compiles && !stopped && polls < COMPILE_POLLS_MAX; polls++) {
+		usleep(COMPILE_POLL_US);
+		session_go_first_at_exit();
+	}
+}
+
 static void run_painter(void)
 {
 	static struct order order;
@@ -192,9 +223,12 @@ static void run_painter(void)
 		uint32_t rings = bell_rings(&bell);
 		bool ordered = false;
 
+		stay_ahead_of_compiler();
 		while (ring_pop(&orders, &order))
 			ordered = true;
 		settings_refresh(&config, &config_version);
+		if (ordered && config.mode != MODE_OFF && !stopped)
+			prepare_hud();
 		pthread_rwlock_rdlock(&devices_lock);
 		if (stopped) {
 			pthread_rwlock_unlock(&devices_lock);

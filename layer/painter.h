@@ -12,3 +12,6 @@ void painter_stop(void);
 bool painter_show(const struct live_view *view, uint32_t swapchain);
 /* Has it tend the timers and a capture, with no new view. */
 void painter_wake(void);
+/* Any thread; never waits. With 1 just before a software driver is given a draw for which it must compile our shaders,
+ * and with -1 once that is over. */
+void painter_count_compiles(int change);

@@ -48,7 +48,7 @@ static bool is_first_refusal(struct hud *hud, const char *path)
 	return true;
 }
 
-static bool load_font(struct hud *hud, const char path[PATH_MAX])
+bool hud_load_font(struct hud *hud, const char path[PATH_MAX])
 {
 	const char *problem;
 
@@ -86,7 +86,7 @@ const struct hud_picture *hud_paint(struct hud *hud, const struct live_view *vie
 	const struct box *panel = &hud->scene.panel;
 	const struct content content = { view, config, &hud->held };
 
-	if (config->mode == MODE_OFF || !load_font(hud, config->font) ||
+	if (config->mode == MODE_OFF || !hud_load_font(hud, config->font) ||
 	    !layout_hud(&hud->scene, hud->font, &content, image_width, image_height) ||
 	    !reserve_pixels(hud, (size_t)panel->width * panel->height))
 		return NULL;

@@ -20,8 +20,11 @@ struct hud *hud_create(void);
 /* Accepts NULL. */
 void hud_destroy(struct hud *hud);
 
+/* Reads the font file, if it is not the one in use; that can take seconds. One that cannot be used is logged once and
+ * the built-in font stands in. False if there is no font at all. */
+bool hud_load_font(struct hud *hud, const char path[PATH_MAX]);
+
 /* The picture is the HUD's, valid until the next call. NULL if there is nothing to draw: the mode is off, the image is
- * too small, or memory ran out. May read the font file; one that cannot be used is logged once and the built-in font
- * stands in. */
+ * too small, or memory ran out. Loads the options' font first, if the caller has not. */
 const struct hud_picture *hud_paint(struct hud *hud, const struct live_view *view, const struct config *config,
                                     uint32_t image_width, uint32_t image_height);

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "base/units.h"
 #include "layer/interlude.h"
+#include "layer/painter.h"
 
 #define FENCES 24
 /* Asking after a fence, and resetting it, are system calls in most drivers. So they are retired several at a time, once
@@ -50,6 +51,7 @@ struct hud_easel {
 	uint64_t submitted, finished;
 	uint64_t sheet_last_submit[2];
 	bool still_running;
+	bool is_compiling; /* As the painter was last told. */
 };
 
 static VkResult add_image(struct hud_easel *easel, uint32_t index)
@@ -185,10 +187,19 @@ VkResult hud_easel_show(struct hud_easel *easel, const struct hud_picture *pictu
 	return failure;
 }
 
+static void set_compiling(struct hud_easel *easel, bool is_compiling)
+{
+	if (is_compiling != easel->is_compiling)
+		painter_count_compiles(is_compiling ? 1 : -1);
+	easel->is_compiling = is_compiling;
+}
+
 static bool succeeds(struct hud_easel *easel, VkResult result)
 {
-	if (result < 0)
+	if (result < 0) {
 		easel->failure = result;
+		set_compiling(easel, false);
+	}
 	return result == VK_SUCCESS;
 }
 
@@ -216,6 +227,8 @@ static bool retire_up_to(struct hud_easel *easel, uint64_t submit)
 /* Keeps fences free, and hands back a sheet that no running submit uses. */
 static void catch_up(struct hud_easel *easel)
 {
+	if (easel->is_compiling && retire_up_to(easel, 1))
+		set_compiling(easel, false);
 	if (easel->submitted - easel->finished >= RETIRED_AT_ONCE + FOLLOWING)
 		retire_up_to(easel, easel->finished + RETIRED_AT_ONCE);
 	for (int sheet = 0; sheet < 2; sheet++) {
@@ -259,8 +272,11 @@ bool hud_easel_draw(struct hud_easel *easel, uint32_t image, VkPresentInfoKHR *p
 	const struct interlude drawing = { &commands[!uploads], 1 + uploads, &easel->drawn[image],
 		                               easel->fences[easel->submitted % FENCES] };
 
-	if (!easel->submitted)
+	if (!easel->submitted) {
 		easel->first_draw = FIRST_DRAW_BEING_SUBMITTED;
+		set_compiling(easel, queue->device->abilities.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU &&
+		                         !easel->target.pipeline->has_drawn);
+	}
 
 	VkResult result = interlude_submit(queue, &drawing, present);
 
@@ -298,6 +314,7 @@ void hud_easel_release_images(struct hud_easel *easel)
 
 	for (; easel->finished < easel->submitted && !easel->still_running; easel->finished++)
 		easel->still_running = !gpu_await(device, easel->fences[easel->finished % FENCES], DRAIN_TIMEOUT_NS);
+	set_compiling(easel, false);
 	if (easel->still_running) {
 		log_problem("the GPU has not finished drawing the HUD, whose memory is left to it");
 		return;

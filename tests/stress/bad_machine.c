@@ -1,6 +1,7 @@
 /* Preloaded into a game, it makes the machine bad in the ways that no mount or limit can:
  *
  *   BAD_STALL=FILE    while that file exists, Culprit's writes and its making of folders do not return
+ *   BAD_FILE=PATH     opening that file makes the file `hung`, and does not return
  *   BAD_THREADS=N     Culprit gets N threads, and no more
  *   BAD_DISPLAY=NAME  the game uses this X display, whatever DISPLAY says
  *
@@ -25,7 +26,7 @@
 #define NEXT(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
 #define CALLER __builtin_return_address(0)
 
-static const char *stall_path, *display;
+static const char *stall_path, *hung_path, *display;
 static _Atomic long threads_left = -1;
 
 __attribute__((constructor)) static void read_variables(void)
@@ -33,6 +34,7 @@ __attribute__((constructor)) static void read_variables(void)
 	const char *threads = getenv("BAD_THREADS");
 
 	stall_path = getenv("BAD_STALL");
+	hung_path = getenv("BAD_FILE");
 	display = getenv("BAD_DISPLAY");
 	if (threads)
 		threads_left = strtol(threads, NULL, 10);
@@ -74,6 +76,9 @@ EXPORTED int open(const char *path, int flags, ...)
 	mode_t mode = flags & O_CREAT ? va_arg(arguments, mode_t) : 0;
 
 	va_end(arguments);
+	if (hung_path && strcmp(path, hung_path) == 0 && creat("hung", 0600) >= 0)
+		for (;;)
+			pause();
 	watch_open(CALLER, path);
 	return NEXT(open64)(path, flags, mode);
 }

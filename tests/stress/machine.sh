@@ -191,6 +191,26 @@ test_a_disk_that_never_answers_lets_the_game_exit() {
 	((status == 0)) || fail "the game ended with status $status"
 }
 
+start_with_hung_font() {
+	use_mock screen
+	environment+=("$bad_machine" "BAD_FILE=$scratch/far.ttf")
+	options "font=$scratch/far.ttf"
+	start
+	wait_for "the font to be opened" test -e hung
+}
+
+# The game destroys its device and is gone before Culprit would give the font up, so there is no line.
+test_a_font_on_a_hung_mount_lets_the_game_exit() {
+	start_with_hung_font
+	finish
+}
+
+test_a_font_on_a_hung_mount_is_given_up() {
+	start_with_hung_font
+	wait_for_hud fps
+	finish 'far.ttf: its disk has not answered'
+}
+
 # play_with_stderr SHELL_CODE: that code runs first. A bad option makes a line on the game's own thread, and a missing
 # font one on the painter.
 play_with_stderr() {
