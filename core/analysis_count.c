@@ -77,6 +77,7 @@ void analysis_count(struct analysis *analysis, const struct frame *frame, int64_
 		.read_bytes = marks[WORK_FILE_READS].bytes,
 		.allocated_bytes = work_allocated_bytes(&judged->work),
 		.loading_ns = parts_ns[CAUSE_PIPELINE] + parts_ns[CAUSE_RESOURCE] + parts_ns[CAUSE_FILE],
+		.slept_ns = parts_ns[CAUSE_SLEEP] + parts_ns[CAUSE_HANDOFF],
 		.is_idle = judged->is_idle,
 		.always_counts = judged->t_ns > analysis->timed.start_ns && judged->t_ns <= analysis->timed.end_ns,
 		.is_judged_alone = analysis->slow_ns != 0,

@@ -14,6 +14,7 @@
 #define LOAD_REST_NS_MIN (400 * NS_PER_MS)
 #define LOAD_BYTES_MIN (16.0 * 1024 * 1024)
 #define LOAD_BYTES_PER_NS (4.0 * 1024 * 1024 / NS_PER_S)
+#define USUAL_BYTES_FRAMES 64
 /* A load goes on over this many short frames. Over more, only if they are brief and more loading follows. */
 #define GAP_FRAMES 2
 #define GAP_NS_MAX (250 * NS_PER_MS)
@@ -30,6 +31,7 @@
 #define IDLE_NS (500 * NS_PER_MS)
 /* For so long after an idle spell, the game is known to draw only on demand, and shorter spells count too. */
 #define IDLE_MEMORY_NS (10 * NS_PER_S)
+#define THROTTLE_NS_MIN (6 * NS_PER_MS)
 #define THROTTLE_END_NS (250 * NS_PER_MS)
 
 /* This many frames with no sign of loading are a rate of their own. */
@@ -96,8 +98,17 @@ static void give(struct phases *phases, enum phase phase)
 	if (phase != PHASE_AWAY)
 		phases->load_is_cut = phase == PHASE_LOADING;
 	phases->has_played |= phase_is_play(phase);
-	if (phase_is_play(phase) && !is_slow(facts))
-		phases->usual_bytes += ((float)(facts->read_bytes + facts->allocated_bytes) - phases->usual_bytes) / 64;
+	if (phase == PHASE_LOADING) {
+		phases->loaded_ns = facts->length_ns + (phases->played_ns ? 0 : phases->loaded_ns);
+		phases->played_ns = 0;
+	} else if (phase != PHASE_AWAY) {
+		phases->played_ns += facts->length_ns;
+	}
+	if (phase_is_play(phase) && !is_slow(facts)) {
+		phases->usual_read_bytes += ((float)facts->read_bytes - phases->usual_read_bytes) / USUAL_BYTES_FRAMES;
+		phases->usual_bytes +=
+			((float)(facts->read_bytes + facts->allocated_bytes) - phases->usual_bytes) / USUAL_BYTES_FRAMES;
+	}
 }
 
 /* From here on, the frames that are held are compared with at least that. */
@@ -133,7 +144,7 @@ static bool is_long(const struct phases *phases, size_t index, int64_t after_ns)
 		return false;
 	if (number_of(phases, index) < START_FRAMES && is_slow(frame))
 		return true;
-	if (frame->length_ns < MAX(LONG_NS, usual_slow_from_ns(after_ns)))
+	if (frame->length_ns < MAX(LONG_NS, 2 * after_ns))
 		return false;
 	/* While the game starts, the median may be that of the load itself. */
 	return is_slow(frame) || (!phases->has_played && (after_ns || shows_loading(frame)));
@@ -161,25 +172,48 @@ static size_t end_of_long_frames(const struct phases *phases, int64_t after_ns)
 	return end;
 }
 
-/* Compiles alone make no load once play has begun, since they are the commonest cause of real stutter. */
-static bool makes_load(const struct phases *phases, size_t end, int64_t after_ns)
+/* Sums over frames that may be a load. The bytes are those beyond the usual. */
+struct load {
+	size_t long_frames, loading_frames;
+	int64_t long_ns, very_long_ns, longest_ns, compiling_ns;
+	double read_bytes, bytes;
+};
+
+static struct load sum_load(const struct phases *phases, size_t end, int64_t after_ns)
 {
-	int64_t long_ns = 0, longest_ns = 0;
-	double bytes = 0;
-	size_t count = 0;
+	struct load load = { 0 };
 
 	for (size_t i = phases->settled; i < end; i++) {
 		const struct phase_facts *frame = &phases->held[i].facts;
 
-		bytes += (double)(frame->read_bytes + frame->allocated_bytes) - phases->usual_bytes;
-		if (is_long(phases, i, after_ns)) {
-			count++;
-			long_ns += frame->length_ns;
-			longest_ns = MAX(longest_ns, frame->length_ns);
-		}
+		load.read_bytes += (double)frame->read_bytes - phases->usual_read_bytes;
+		load.bytes += (double)(frame->read_bytes + frame->allocated_bytes) - phases->usual_bytes;
+		if (!is_long(phases, i, after_ns))
+			continue;
+		load.long_frames++;
+		load.loading_frames += shows_loading(frame);
+		load.long_ns += frame->length_ns;
+		load.very_long_ns += frame->length_ns >= MAX(2 * LONG_NS, 3 * frame->usual_ns) ? frame->length_ns : 0;
+		load.longest_ns = MAX(load.longest_ns, frame->length_ns);
+		load.compiling_ns += frame->cause == CAUSE_PIPELINE ? frame->length_ns : 0;
 	}
-	return count >= LOAD_FRAMES_MIN && long_ns >= LOAD_NS_MIN && long_ns - longest_ns >= LOAD_REST_NS_MIN &&
-	       bytes >= MAX(LOAD_BYTES_MIN, LOAD_BYTES_PER_NS * (double)long_ns);
+	return load;
+}
+
+static bool is_load(const struct phases *phases, const struct load *load)
+{
+	/* A loading screen may run smoothly for a moment between two of its steps. */
+	if (load->loading_frames && phases->played_ns <= MIN(load->long_ns / 2, phases->loaded_ns))
+		return true;
+	if (load->long_frames < LOAD_FRAMES_MIN || load->long_ns < LOAD_NS_MIN ||
+	    load->long_ns - load->longest_ns < LOAD_REST_NS_MIN)
+		return false;
+	/* Compiles are the commonest cause of real stutter, and a new area brings some allocations with them. */
+	if (2 * load->compiling_ns > load->long_ns && load->bytes < LOAD_BYTES_PER_NS * (double)load->long_ns)
+		return false;
+	/* A game that streams its world makes many resources in play too, but in frames that are not so very long. */
+	return load->read_bytes >= LOAD_BYTES_MIN ||
+	       (load->bytes >= LOAD_BYTES_MIN && 2 * load->very_long_ns >= load->long_ns);
 }
 
 static bool settle_load(struct phases *phases, int64_t after_ns)
@@ -190,8 +224,9 @@ static bool settle_load(struct phases *phases, int64_t after_ns)
 		return false;
 
 	size_t end = end_of_long_frames(phases, after_ns);
+	struct load load = sum_load(phases, end, after_ns);
 
-	if (!goes_on && !makes_load(phases, end, after_ns))
+	if (!goes_on && !is_load(phases, &load))
 		return false;
 
 	bool has_loaded = end > phases->settled;
@@ -322,18 +357,20 @@ static bool is_waiting(enum cause cause)
 
 static bool is_away(const struct phases *phases, const struct phase_facts *frame)
 {
-	bool has_reason = frame->focus != FOCUS_KEPT || frame->is_idle;
+	int64_t before_ns = phases->away.before_ns, excess_ns = frame->length_ns - before_ns;
 
-	if (!has_reason || frame->always_counts || shows_loading(frame))
+	if ((frame->focus == FOCUS_KEPT && !frame->is_idle) || frame->always_counts || shows_loading(frame))
 		return false;
-	if (phases->away.is_throttled && frame->length_ns >= usual_late_from_ns(phases->away.before_ns))
+	if (phases->away.is_throttled && frame->length_ns >= usual_slow_from_ns(before_ns))
 		return true;
-	if (!is_slow(frame))
-		return false;
 	if (frame->focus == FOCUS_KEPT)
-		return frame->length_ns >= IDLE_NS || (phases->away.has_idled && phases->away.since_ns < IDLE_MEMORY_NS);
+		return is_slow(frame) &&
+		       (frame->length_ns >= IDLE_NS || (phases->away.has_idled && phases->away.since_ns < IDLE_MEMORY_NS));
 	/* A game that plays on beside another window still has real stutters. */
-	return frame->focus == FOCUS_CHANGING || frame->length_ns >= PAUSE_NS || is_waiting(frame->cause);
+	if (is_slow(frame))
+		return frame->focus == FOCUS_CHANGING || frame->length_ns >= PAUSE_NS || is_waiting(frame->cause);
+	/* A cap for the background need not be far below the rate of play. */
+	return before_ns && excess_ns >= MAX(before_ns / 6, THROTTLE_NS_MIN) && 2 * frame->slept_ns >= excess_ns;
 }
 
 static void follow_absence(struct phases *phases, const struct phase_facts *frame, bool away)

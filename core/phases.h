@@ -30,6 +30,7 @@ struct phase_facts {
 	enum focus focus;
 	uint64_t read_bytes, allocated_bytes; /* On any thread. */
 	int64_t loading_ns;                   /* Its parts in compiles, resources and files. */
+	int64_t slept_ns;                     /* Its parts in sleeps and hand-offs. */
 	bool is_idle;                         /* The game spent it in its event loop, with nothing to draw. */
 	bool always_counts;                   /* It is play whatever it holds. */
 	bool is_judged_alone;                 /* It is never part of a slowdown. */
@@ -54,10 +55,11 @@ struct phases {
 	uint64_t settled_ever;
 	enum phase last_phase;
 
-	bool has_played;   /* If not, the game is still starting. */
-	bool load_is_cut;  /* The last frame settled was part of a load, which may go on. */
-	int64_t usual_ns;  /* Of the play before the frames that are held. */
-	float usual_bytes; /* Read and allocated in an ordinary frame. */
+	bool has_played;                     /* If not, the game is still starting. */
+	bool load_is_cut;                    /* The last frame settled was part of a load, which may go on. */
+	int64_t usual_ns;                    /* Of the play before the frames that are held. */
+	int64_t loaded_ns, played_ns;        /* The length of the last load, and of the play since. */
+	float usual_read_bytes, usual_bytes; /* In an ordinary frame: read; and read or allocated. */
 	/* After a change of rate, the usual is at least this until the median has caught up. */
 	int64_t floor_ns, floor_left_ns;
 

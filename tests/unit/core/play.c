@@ -395,6 +395,38 @@ TEST(what_is_not_settled_can_be_listed)
 	assert_true(unsettled.episode.phase == PHASE_LOADING && unsettled.episode.first_frame == 307);
 }
 
+TEST(a_start_may_run_smoothly_between_two_of_its_steps)
+{
+	begin();
+	play(2, 1000, LOADS);
+	play(40, VSYNC_MS, RUNS);
+	play(1, 2500, LOADS);
+	end_in_play();
+	assert_seconds(PHASE_LOADING, 4.5);
+	assert_play_is_smooth(VSYNC_MS);
+}
+
+TEST(streaming_that_slows_play_is_no_load)
+{
+	begin_in_play();
+	play(40, 70, LOADS);
+	end_in_play();
+	assert_int_equal(game.summary.phases.outside_frames, 0);
+	assert_int_equal(game.summary.causes[CAUSE_RESOURCE].slowdowns, 1);
+}
+
+TEST(a_cap_for_the_background_is_away_even_if_its_frames_are_not_slow)
+{
+	begin();
+	play(100, 38, RUNS);
+	set_focus(true);
+	play(100, 50, SLEEPS);
+	set_focus(false);
+	play(100, 38, RUNS);
+	end();
+	assert_seconds(PHASE_AWAY, 5);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -415,6 +447,9 @@ int main(void)
 		cmocka_unit_test(a_timed_recording_counts_every_frame),
 		cmocka_unit_test(the_huds_lows_and_slow_frames_are_those_of_play),
 		cmocka_unit_test(what_is_not_settled_can_be_listed),
+		cmocka_unit_test(a_start_may_run_smoothly_between_two_of_its_steps),
+		cmocka_unit_test(streaming_that_slows_play_is_no_load),
+		cmocka_unit_test(a_cap_for_the_background_is_away_even_if_its_frames_are_not_slow),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
