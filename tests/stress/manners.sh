@@ -166,7 +166,7 @@ test_the_process_ends_with_the_last_thread_of_the_game() {
 		poll_alone "the last thread to end the process" grep -q '"exit"' presents.jsonl
 		reap
 		expect_good_end
-		[[ $features == bare ]] || expect "every frame" "run_summary.frames | equals($(presents) - 2)"
+		[[ $features == bare ]] || expect "every frame" "run_summary | all_frames | equals($(presents) - 2)"
 	done
 }
 

@@ -129,7 +129,7 @@ perform() {
 # Frames in which the process stood still are in no statistic.
 expect_no_frame_lost() {
 	expect "each frame to be counted, or else stopped" \
-		"run_summary.frames + (events(\"slow\") | map(select(.cause == \"stopped\")) | length) | equals($(presents) - 1)"
+		"(run_summary | all_frames) + (events(\"slow\") | map(select(.cause == \"stopped\")) | length) | equals($(presents) - 1)"
 }
 
 # What the process gained from the second gauge to the last, by when tables of a fixed size have filled.
