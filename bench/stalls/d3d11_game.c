@@ -1,7 +1,5 @@
 /* A Direct3D 11 game with planted stalls, for Wine. Checkers that run on Linux see an empty file. */
 #ifdef _WIN32
-#include <windows.h>
-
 #include "bench/stalls/d3d11_window.h"
 #include "bench/stalls/guest.h"
 
@@ -17,8 +15,6 @@ int main(void)
 		window_take_messages();
 		guest_spin(WORK_MS);
 	}
-	/* Only what happened over a second ago is sure to be in the recording, however Wine ends the process. */
-	Sleep(1500);
 	return 0;
 }
 #endif

@@ -3,7 +3,7 @@
 # shellcheck source=tests/testbed/harness.sh
 source "$(dirname "${BASH_SOURCE[0]}")/harness.sh"
 
-# play_in_each_mode DRIVER
+# play_in_each_mode DRIVER [GAME_OPTION...]
 play_in_each_mode() {
 	local settings
 
@@ -11,7 +11,7 @@ play_in_each_mode() {
 	environment+=("VK_INSTANCE_LAYERS=$VALIDATION_LAYER:VK_LAYER_TEST_spy")
 	for settings in mode=off mode=fps mode=full mode=full,zones,counters=all,record; do
 		options "$settings"
-		play --presents "$(sized 200 1000)" --pace 5 --rebuild-every 90 --stall cpu:130:300
+		play --presents "$(sized 200 1000)" --pace 5 --rebuild-every 90 --stall cpu:130:300 "${@:2}"
 		expect "the real driver with $settings" ".[0].driver | ascii_downcase | contains(\"$1\")"
 		expect_all_frames_counted
 		# The screen stays blank, so the HUD shows only in what reaches the queue.
@@ -19,11 +19,15 @@ play_in_each_mode() {
 			expect_of "$(sed -n 's/^spy: //p' err)" "the HUD's work with $settings" '.command_buffers > 1.3 * .presents'
 		expect "the stall to be found with $settings" 'slow_frame(130).ms | between(300; infinite)'
 	done
+	# It gives the zones and counters something to measure.
+	launch "$build_dir/tests/game/passes-game" --presents 60
+	reap
+	expect_clean_end
 	figure "$(holds '.[0] | "\(.gpu), \(.driver)"' --raw-output)"
 }
 
 test_radv_is_valid_in_each_mode() {
-	play_in_each_mode radv
+	play_in_each_mode radv --api 1.2 --side compute:1
 }
 
 test_nvk_is_valid_in_each_mode() {
