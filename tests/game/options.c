@@ -38,6 +38,7 @@ enum key {
 	KEY_DEVICES,
 	KEY_THREADS,
 	KEY_SIDE,
+	KEY_SIDE_BURSTS,
 	KEY_HOLD,
 	KEY_OUTLIVE_LOSS,
 	KEY_NEVER_PRESENT,
@@ -93,7 +94,7 @@ static const struct argp_option table[] = {
 	OPTION("change", KEY_CHANGE, "FRAME:MS", "A new pace from that frame on"),
 	OPTION("cpu", KEY_CPU, "MS", "CPU work in each frame"),
 	OPTION("gpu", KEY_GPU, "MS", "GPU work in each frame"),
-	OPTION("stall", KEY_STALL, "KIND:FRAME:MS", "Plant a pipeline, resource, gpu or cpu stall; may be repeated"),
+	OPTION("stall", KEY_STALL, "KIND:FRAME:MS", "Plant a pipeline, resource, gpu, cpu or timeouts stall; may be repeated"),
 	HEADING("Several of a thing:"),
 	OPTION("windows", KEY_WINDOWS, "N", "Windows for each device; all but the very first are half the size"),
 	OPTION("joint-present", KEY_JOINT_PRESENT, NULL, "Present a device's windows in one call"),
@@ -103,6 +104,7 @@ static const struct argp_option table[] = {
 	OPTION("threads", KEY_THREADS, "N", "Threads that submit, allocate and compile on the first device"),
 	OPTION("side", KEY_SIDE, "KIND:MS",
 	       "Work on a second graphics, compute or transfer queue in each frame; needs 1.2"),
+	OPTION("side-bursts", KEY_SIDE_BURSTS, "N", "Do that work only in the second and third of every N frames"),
 	OPTION("hold", KEY_HOLD, "MS", "Hold that work back by a semaphore, and sleep meanwhile"),
 	HEADING("Manners:"),
 	OPTION("outlive-loss", KEY_OUTLIVE_LOSS, NULL, "After a lost device, destroy everything and end with status 0"),
@@ -185,7 +187,7 @@ static unsigned read_word(struct reader *reader, const char *const *words, unsig
 
 static struct stall read_stall(struct reader *reader)
 {
-	static const char *const kinds[STALL_KIND_COUNT] = { "pipeline:", "resource:", "gpu:", "cpu:" };
+	static const char *const kinds[STALL_KIND_COUNT] = { "pipeline:", "resource:", "gpu:", "cpu:", "timeouts:" };
 	struct stall stall = { .kind = read_word(reader, kinds, STALL_KIND_COUNT) };
 
 	stall.frame = read_count(reader, UINT32_MAX);
@@ -334,6 +336,9 @@ static error_t parse_value(struct options *options, int key, struct reader *read
 	case KEY_SIDE:
 		options->gpu.side_queue = KIT_QUEUE_GRAPHICS + read_word(reader, sides, COUNT_OF(sides));
 		options->side_ns = read_ms_as_ns(reader);
+		break;
+	case KEY_SIDE_BURSTS:
+		options->side_period = read_count(reader, UINT32_MAX);
 		break;
 	case KEY_HOLD:
 		options->held_ns = read_ms_as_ns(reader);

@@ -13,6 +13,7 @@ enum stall_kind {
 	STALL_RESOURCE,
 	STALL_GPU,
 	STALL_CPU,
+	STALL_TIMEOUTS,
 	STALL_KIND_COUNT,
 };
 
@@ -47,6 +48,7 @@ struct options {
 	bool joint_present;
 	unsigned rounds, instances, devices, threads;
 	int64_t side_ns, held_ns;
+	unsigned side_period;
 
 	bool never_present, no_teardown, terminates, setlocale, hazard, non_dumpable, outlives_loss;
 	unsigned fork_frame;

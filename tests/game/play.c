@@ -72,6 +72,8 @@ static void plant_stalls(const struct player *player, unsigned number, struct ki
 			kit_allocate_for(player->gpu, stall->ns);
 		else if (stall->kind == STALL_GPU)
 			frame->gpu_ns += stall->ns;
+		else if (stall->kind == STALL_TIMEOUTS)
+			kit_time_out_for(player->gpu, stall->ns);
 		else
 			kit_spin_for(stall->ns);
 		if (player->options->tells)
@@ -158,7 +160,7 @@ void player_play(struct player *player)
 		if (leads && number == options->fork_frame)
 			fork_and_wait();
 		kit_spin_for(options->cpu_ns);
-		if (side)
+		if (side && (!options->side_period || (number - 2) % options->side_period < 2))
 			kit_side_submit(side, options->side_ns, options->held_ns);
 		draw(player, &frame);
 		keep_pace(options, number, presented_ns);

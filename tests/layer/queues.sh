@@ -33,6 +33,11 @@ test_a_compute_queue_is_timed() {
 	expect_each_gpu_ms 4
 }
 
+test_the_last_frame_of_a_burst_on_a_second_queue_is_timed() {
+	play_timed --gpu 1 --side compute:1 --side-bursts 36 --wait device --pace 10
+	expect "a GPU time for each frame of the second burst" 'all(slow_frame(37, 38, 39, 40); has("gpu_ms"))'
+}
+
 # Validation would object to our resets and copies there.
 test_a_transfer_queue_is_left_alone() {
 	play_timed --gpu 1 --side transfer:1 --wait device --pace 8

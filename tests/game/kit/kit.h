@@ -108,6 +108,8 @@ unsigned kit_compile_for(struct kit_gpu *gpu, int64_t ns);
 unsigned kit_allocate_for(struct kit_gpu *gpu, int64_t ns);
 /* Submits GPU work and waits for its fence. */
 void kit_compute_for(struct kit_gpu *gpu, int64_t ns);
+/* Waits again and again, with a short timeout, for a fence that was never submitted. */
+void kit_time_out_for(struct kit_gpu *gpu, int64_t ns);
 void kit_spin_for(int64_t ns);
 void kit_sleep_for(int64_t ns);
 

@@ -121,3 +121,16 @@ void kit_make_hazard(struct kit_gpu *gpu)
 	vkDestroyCommandPool(gpu->device, pool, NULL);
 	kit_buffer_destroy(gpu, buffer);
 }
+
+void kit_time_out_for(struct kit_gpu *gpu, int64_t ns)
+{
+	static const VkFenceCreateInfo info = { .sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO };
+	int64_t until_ns = clock_now_ns() + ns;
+	VkFence fence;
+
+	CHECK(vkCreateFence(gpu->device, &info, NULL, &fence));
+	do
+		CHECK(vkWaitForFences(gpu->device, 1, &fence, VK_TRUE, 10 * NS_PER_MS));
+	while (clock_now_ns() < until_ns);
+	vkDestroyFence(gpu->device, fence, NULL);
+}
