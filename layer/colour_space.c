@@ -39,12 +39,27 @@ static const struct colour_space spaces[] = {
 	{ VK_COLOR_SPACE_HDR10_HLG_EXT, CURVE_HLG, &bt2020, 0, 1000 },
 };
 
+static const struct colour_space srgb_or_pq = { VK_COLOR_SPACE_PASS_THROUGH_EXT, CURVE_SRGB, &bt709, 0, 0 };
+
 const struct colour_space *colour_space_of(VkColorSpaceKHR name)
 {
 	for (size_t i = 0; i < COUNT_OF(spaces); i++)
 		if (spaces[i].name == name)
 			return &spaces[i];
 	return spaces;
+}
+
+const struct colour_space *colour_space_of_images(VkColorSpaceKHR name, VkFormat format, bool may_hide_hdr)
+{
+	const struct colour_space *space = colour_space_of(name);
+	bool is_in_doubt = colour_space_is_plain(space) && (may_hide_hdr || space->name != name);
+	bool can_hold_pq = format == VK_FORMAT_A2B10G10R10_UNORM_PACK32 || format == VK_FORMAT_A2R10G10B10_UNORM_PACK32 ||
+	                   format == VK_FORMAT_R16G16B16A16_UNORM;
+
+	/* Gamescope offers this format as scRGB. */
+	if (is_in_doubt && may_hide_hdr && format == VK_FORMAT_R16G16B16A16_SFLOAT)
+		return colour_space_of(VK_COLOR_SPACE_EXTENDED_SRGB_LINEAR_EXT);
+	return is_in_doubt && can_hold_pq ? &srgb_or_pq : space;
 }
 
 bool colour_space_is_plain(const struct colour_space *space)
@@ -55,6 +70,23 @@ bool colour_space_is_plain(const struct colour_space *space)
 float colour_space_white(const struct colour_space *space, double hdr_white_nits)
 {
 	return space->unit_nits ? (float)hdr_white_nits / space->unit_nits : 1;
+}
+
+static float pq_value(float light)
+{
+	float root = powf(light, 0.1593017578f);
+
+	return powf((0.8359375f + 18.8515625f * root) / (1 + 18.6875f * root), 78.84375f);
+}
+
+float colour_space_hud_white(const struct colour_space *space, double hdr_white_nits)
+{
+	if (space != &srgb_or_pq)
+		return colour_space_white(space, hdr_white_nits);
+
+	const struct colour_space *pq = colour_space_of(VK_COLOR_SPACE_HDR10_ST2084_EXT);
+
+	return colour_space_light(space, pq_value(colour_space_white(pq, hdr_white_nits)));
 }
 
 static float pq_light(float value)

@@ -47,7 +47,7 @@ static const char *why_not(const struct device *device, const VkSwapchainCreateI
 		return "the surface does not offer it";
 	/* The game may ask for any mode of its list at a present, so the list has to stay as it is. */
 	if (listed && !is_among(mode, listed->modes, listed->count))
-		return "the game switches among modes, and it is not one of them";
+		return "it is not among the modes that the game, or a layer such as gamescope's, has listed";
 	if (chain_find(info->pNext, STRUCTURE_TYPE_PRESENT_SCALING_CREATE_INFO))
 		return "the game chose a way of scaling for its own mode";
 	return NULL;

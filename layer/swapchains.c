@@ -37,6 +37,15 @@ static uint64_t window_id(const struct native_window *native)
 	return native->x11 ? native->x11 : (uintptr_t)native->wayland.surface;
 }
 
+/* Gamescope's layer puts a Wayland surface of its own in the place of an HDR game's X11 window. Whether it lies above
+ * Culprit or below depends on where the two are installed. */
+static bool may_be_gamescopes(const struct native_window *native)
+{
+	const char *socket = native && native->x11 ? NULL : secure_getenv("GAMESCOPE_WAYLAND_DISPLAY");
+
+	return socket && *socket;
+}
+
 static struct swapchain *describe(struct device *device, const VkSwapchainCreateInfoKHR *info)
 {
 	const struct native_window *native = handle_map_find(&device->instance->surfaces, HANDLE_BITS(info->surface));
@@ -51,7 +60,7 @@ static struct swapchain *describe(struct device *device, const VkSwapchainCreate
 		.native = native ? *native : (struct native_window){ 0 },
 		.flags = info->flags,
 		.format = info->imageFormat,
-		.space = colour_space_of(info->imageColorSpace),
+		.space = colour_space_of_images(info->imageColorSpace, info->imageFormat, may_be_gamescopes(native)),
 		.transform = info->preTransform,
 		.extent = info->imageExtent,
 		.game_usage = info->imageUsage,

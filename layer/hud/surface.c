@@ -56,7 +56,7 @@ VkResult hud_surface_show(const struct swapchain *swapchain, const struct hud_pi
 	const struct hud_surface *surface = swapchain->hud;
 
 	for (uint32_t i = 0; surface && i < surface->count; i++)
-		TRY(hud_easel_show(surface->easels[i], picture, colour_space_white(swapchain->space, hdr_white_nits)));
+		TRY(hud_easel_show(surface->easels[i], picture, colour_space_hud_white(swapchain->space, hdr_white_nits)));
 	return VK_SUCCESS;
 }
 

@@ -85,6 +85,29 @@ test_the_hud_is_upright_and_as_bright_as_asked() {
 	expect_all_alike 3 position=bottom-left,hdr_white_nits=500 upright srgb,90 pq,storage,mirror-270 scrgb,mirror-180
 }
 
+# The mock's white is 1,000 nits here, so text of 203 nits has a value near 124, and text that glares 255.
+expect_no_glare() {
+	local name
+
+	use_mock hidden_hdr white_nits=1000
+	open_scenes mode=fps "$@"
+	for name; do
+		next_scene
+		wait_for "the HUD on $name" screen_is '.share > 0 and .share < 0.5'
+		expect_of "$(screen)" "text of about 203 nits on $name" '.brightest | between(105; 135)'
+	done
+	finish
+}
+
+test_the_hud_does_not_glare_below_gamescopes_layer() {
+	environment+=(GAMESCOPE_WAYLAND_DISPLAY=gamescope-0)
+	expect_no_glare 10-bit half
+}
+
+test_the_hud_does_not_glare_on_pq_that_is_passed_through() {
+	expect_no_glare 10-bit-pass-through
+}
+
 test_one_present_of_several_swapchains_marks_only_the_followed() {
 	local index
 

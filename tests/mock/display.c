@@ -12,6 +12,8 @@ static const VkSurfaceFormatKHR formats[] = {
 	{ VK_FORMAT_R5G6B5_UNORM_PACK16, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR },
 	{ VK_FORMAT_A2B10G10R10_UNORM_PACK32, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR },
 	{ VK_FORMAT_B8G8R8A8_UNORM, VK_COLOR_SPACE_PASS_THROUGH_EXT },
+	{ VK_FORMAT_A2B10G10R10_UNORM_PACK32, VK_COLOR_SPACE_PASS_THROUGH_EXT },
+	{ VK_FORMAT_R16G16B16A16_SFLOAT, VK_COLOR_SPACE_SRGB_NONLINEAR_KHR },
 	{ VK_FORMAT_B8G8R8A8_SRGB, VK_COLOR_SPACE_DISPLAY_P3_NONLINEAR_EXT },
 	{ VK_FORMAT_A2B10G10R10_UNORM_PACK32, VK_COLOR_SPACE_HDR10_ST2084_EXT },
 	{ VK_FORMAT_A2R10G10B10_UNORM_PACK32, VK_COLOR_SPACE_HDR10_HLG_EXT },
@@ -135,6 +137,10 @@ void display_convert(VkSurfaceFormatKHR format, const unsigned char *pixels, siz
 		format.format == VK_FORMAT_R16G16B16A16_SFLOAT || format.format == VK_FORMAT_R16G16B16A16_UNORM;
 	const size_t bytes = is_wide ? 8 : format.format == VK_FORMAT_R5G6B5_UNORM_PACK16 ? 2 : 4;
 
+	if (getenv("MOCK_HIDDEN_HDR") && format.format == VK_FORMAT_A2B10G10R10_UNORM_PACK32)
+		format.colorSpace = VK_COLOR_SPACE_HDR10_ST2084_EXT;
+	if (getenv("MOCK_HIDDEN_HDR") && format.format == VK_FORMAT_R16G16B16A16_SFLOAT)
+		format.colorSpace = VK_COLOR_SPACE_EXTENDED_SRGB_LINEAR_EXT;
 	for (size_t i = 0; i < count; i++, pixels += bytes, rgb += 3) {
 		/* Most of a test's picture is flat. */
 		if (i > 0 && memcmp(pixels, pixels - bytes, bytes) == 0) {
