@@ -18,11 +18,18 @@
 	X(DrawIndexedIndirectCountKHR, DRAW, ONE, BUFFER_AT, BUFFER_AT, U32, U32) \
 	X(DrawIndexedIndirectCountAMD, DRAW, ONE, BUFFER_AT, BUFFER_AT, U32, U32) \
 	X(DrawIndirectByteCountEXT, DRAW, ONE, U32, U32, BUFFER_AT, U32, U32) \
+	X(DrawIndirect2KHR, DRAW, ONE, INFO) \
+	X(DrawIndexedIndirect2KHR, DRAW, ONE, INFO) \
+	X(DrawIndirectCount2KHR, DRAW, ONE, INFO) \
+	X(DrawIndexedIndirectCount2KHR, DRAW, ONE, INFO) \
+	X(DrawIndirectByteCount2EXT, DRAW, ONE, U32, U32, INFO, U32, U32) \
 	X(DrawMultiEXT, DRAW, SEVERAL(a1), U32, INFO, U32, U32, U32) \
 	X(DrawMultiIndexedEXT, DRAW, SEVERAL(a1), U32, INFO, U32, U32, U32, INFO) \
 	X(DrawMeshTasksEXT, DRAW, ONE, U32, U32, U32) \
 	X(DrawMeshTasksIndirectEXT, DRAW, ONE, BUFFER_AT, U32, U32) \
 	X(DrawMeshTasksIndirectCountEXT, DRAW, ONE, BUFFER_AT, BUFFER_AT, U32, U32) \
+	X(DrawMeshTasksIndirect2EXT, DRAW, ONE, INFO) \
+	X(DrawMeshTasksIndirectCount2EXT, DRAW, ONE, INFO) \
 	X(DrawMeshTasksNV, DRAW, ONE, U32, U32) \
 	X(DrawMeshTasksIndirectNV, DRAW, ONE, BUFFER_AT, U32, U32) \
 	X(DrawMeshTasksIndirectCountNV, DRAW, ONE, BUFFER_AT, BUFFER_AT, U32, U32) \
@@ -33,6 +40,7 @@
 	X(DispatchBase, DISPATCH, ONE, U32, U32, U32, U32, U32, U32) \
 	X(DispatchBaseKHR, DISPATCH, ONE, U32, U32, U32, U32, U32, U32) \
 	X(DispatchIndirect, DISPATCH, ONE, BUFFER_AT) \
+	X(DispatchIndirect2KHR, DISPATCH, ONE, INFO) \
 	X(TraceRaysKHR, DISPATCH, ONE, SHADER_TABLES, U32, U32, U32) \
 	X(TraceRaysIndirectKHR, DISPATCH, ONE, SHADER_TABLES, VkDeviceAddress) \
 	X(TraceRaysIndirect2KHR, DISPATCH, ONE, VkDeviceAddress) \
@@ -71,12 +79,16 @@
 	X(BindIndexBuffer, BIND, ONE, BUFFER_AT, VkIndexType) \
 	X(BindIndexBuffer2, BIND, ONE, BUFFER_AT, VkDeviceSize, VkIndexType) \
 	X(BindIndexBuffer2KHR, BIND, ONE, BUFFER_AT, VkDeviceSize, VkIndexType) \
+	X(BindIndexBuffer3KHR, BIND, ONE, INFO) \
 	X(BindVertexBuffers, BIND, ONE, U32, U32, INFO, SIZES) \
 	X(BindVertexBuffers2, BIND, ONE, U32, U32, INFO, SIZES, SIZES, SIZES) \
 	X(BindVertexBuffers2EXT, BIND, ONE, U32, U32, INFO, SIZES, SIZES, SIZES) \
+	X(BindVertexBuffers3KHR, BIND, ONE, U32, U32, INFO) \
+	X(BindTransformFeedbackBuffers2EXT, BIND, ONE, U32, U32, INFO) \
 	X(BindTransformFeedbackBuffersEXT, BIND, ONE, U32, U32, INFO, SIZES, SIZES) \
 \
 	X(UpdateBuffer, TRANSFER, UPLOAD(a3), BUFFER_AT, VkDeviceSize, INFO) \
+	X(UpdateMemoryKHR, TRANSFER, UPLOAD(a3), INFO, VkFlags, VkDeviceSize, INFO) \
 	X(CopyBuffer, TRANSFER, UPLOAD(uploads_to_buffer(buffer, a1, a2, a3, a4)), VkBuffer, VkBuffer, U32, INFO) \
 	X(CopyBuffer2, TRANSFER, UPLOAD(uploads_to_buffer2(buffer, a1)), INFO) \
 	X(CopyBuffer2KHR, TRANSFER, UPLOAD(uploads_to_buffer2(buffer, a1)), INFO) \
@@ -89,6 +101,9 @@
 	X(CopyImageToBuffer, TRANSFER, ONE, IMAGE_IN, VkBuffer, U32, INFO) \
 	X(CopyImageToBuffer2, TRANSFER, ONE, INFO) \
 	X(CopyImageToBuffer2KHR, TRANSFER, ONE, INFO) \
+	X(CopyMemoryKHR, TRANSFER, ONE, INFO) \
+	X(CopyMemoryToImageKHR, TRANSFER, ONE, INFO) \
+	X(CopyImageToMemoryKHR, TRANSFER, ONE, INFO) \
 	X(CopyMemoryIndirectKHR, TRANSFER, ONE, INFO) \
 	X(CopyMemoryToImageIndirectKHR, TRANSFER, ONE, INFO) \
 	X(CopyMemoryIndirectNV, TRANSFER, ONE, VkDeviceAddress, U32, U32) \
@@ -106,6 +121,7 @@
 	X(ResolveImage2, TRANSFER, ONE, INFO) \
 	X(ResolveImage2KHR, TRANSFER, ONE, INFO) \
 	X(FillBuffer, TRANSFER, ONE, BUFFER_AT, VkDeviceSize, U32) \
+	X(FillMemoryKHR, TRANSFER, ONE, INFO, VkFlags, U32) \
 	X(ClearAttachments, TRANSFER, ONE, U32, INFO, U32, INFO) \
 	X(ClearColorImage, TRANSFER, ONE, IMAGE_IN, INFO, U32, INFO) \
 	X(ClearDepthStencilImage, TRANSFER, ONE, IMAGE_IN, INFO, U32, INFO) \

@@ -163,6 +163,46 @@ TEST(commands_count_as_often_as_they_are_executed)
 	assert_int_equal(tally.submits, 2);
 }
 
+typedef void(VKAPI_PTR *update_memory_call)(VkCommandBuffer, const void *, VkFlags, VkDeviceSize, const void *);
+
+static const void *info_passed_on;
+
+static VKAPI_ATTR void VKAPI_CALL take_info(UNUSED VkCommandBuffer handle, const void *info)
+{
+	info_passed_on = info;
+}
+
+static VKAPI_ATTR void VKAPI_CALL update_memory(UNUSED VkCommandBuffer handle, UNUSED const void *range,
+                                                UNUSED VkFlags flags, UNUSED VkDeviceSize size_bytes, const void *data)
+{
+	info_passed_on = data;
+}
+
+TEST(commands_that_take_device_addresses_count_too)
+{
+	static const char *const names[] = { "vkCmdDrawIndirect2KHR", "vkCmdDispatchIndirect2KHR", "vkCmdCopyMemoryKHR" };
+	VkCommandBuffer handle = allocate(0);
+	struct command_tally tally;
+
+	gpu.counted_vk.of[CMD_DrawIndirect2KHR] = gpu.counted_vk.of[CMD_DispatchIndirect2KHR] =
+		gpu.counted_vk.of[CMD_CopyMemoryKHR] = (PFN_vkVoidFunction)take_info;
+	gpu.counted_vk.of[CMD_UpdateMemoryKHR] = (PFN_vkVoidFunction)update_memory;
+	begin(handle);
+	for (size_t i = 0; i < COUNT_OF(names); i++) {
+		((plain_command)find(names[i]))(handle, &names[i]);
+		assert_ptr_equal(info_passed_on, &names[i]);
+	}
+	((update_memory_call)find("vkCmdUpdateMemoryKHR"))(handle, NULL, 0, 64, objects);
+	assert_ptr_equal(info_passed_on, objects);
+	CALL(EndCommandBuffer)(handle);
+	submit(handle);
+	assert_true(end_frame(&tally));
+	assert_int_equal(tally.counts.of[COMMAND_DRAW], 1);
+	assert_int_equal(tally.counts.of[COMMAND_DISPATCH], 1);
+	assert_int_equal(tally.counts.of[COMMAND_TRANSFER], 2);
+	assert_int_equal(tally.counts.uploaded_bytes, 64);
+}
+
 TEST(buffers_go_singly_or_with_their_pool)
 {
 	VkCommandBuffer handles[] = { allocate(0), allocate(1), allocate(2), allocate(3) };
@@ -235,6 +275,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		WITH_POOL(commands_count_as_often_as_they_are_executed),
+		WITH_POOL(commands_that_take_device_addresses_count_too),
 		WITH_POOL(buffers_go_singly_or_with_their_pool),
 		WITH_POOL(past_the_limit_a_frame_has_no_counts_and_the_game_still_draws),
 		WITH_POOL(recording_time_counts_once_and_for_the_thread_that_began),
