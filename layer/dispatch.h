@@ -175,6 +175,7 @@
 	KNOWN(WaitForPresentKHR) \
 	KNOWN(WaitSemaphores) \
 	KNOWN(WaitSemaphoresKHR) \
+	TYPED(AntiLagUpdateAMD, plain_void_call) \
 	TYPED(CmdEndRendering2EXT, plain_command) \
 	TYPED(CmdEndRendering2KHR, plain_command) \
 	TYPED(CopyMemoryToImage, plain_call) \
@@ -183,13 +184,14 @@
 	TYPED(CreatePipelineBinariesKHR, plain_create_call) \
 	TYPED(CreateShadersEXT, create_shaders_call) \
 	TYPED(DestroyShaderEXT, destroy_shader_call) \
+	TYPED(LatencySleepNV, plain_swapchain_call) \
 	TYPED(MapMemory2, map_memory2_call) \
 	TYPED(MapMemory2KHR, map_memory2_call) \
 	TYPED(TransitionImageLayout, plain_list_call) \
 	TYPED(TransitionImageLayoutEXT, plain_list_call) \
 	TYPED(UnmapMemory2, plain_call) \
 	TYPED(UnmapMemory2KHR, plain_call) \
-	TYPED(WaitForPresent2KHR, wait_for_present2_call)
+	TYPED(WaitForPresent2KHR, plain_swapchain_call)
 
 #define DISPATCH_KNOWN(name) PFN_vk##name name;
 #define DISPATCH_TYPED(name, type) type name;

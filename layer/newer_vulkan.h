@@ -22,7 +22,8 @@ typedef VkResult(VKAPI_PTR *plain_create_call)(VkDevice device, const void *info
 typedef VkResult(VKAPI_PTR *create_shaders_call)(VkDevice device, uint32_t count, const void *infos,
                                                  const VkAllocationCallbacks *allocator, uint64_t *shaders);
 typedef void(VKAPI_PTR *destroy_shader_call)(VkDevice device, uint64_t shader, const VkAllocationCallbacks *allocator);
-typedef VkResult(VKAPI_PTR *wait_for_present2_call)(VkDevice device, VkSwapchainKHR swapchain, const void *info);
+typedef void(VKAPI_PTR *plain_void_call)(VkDevice device, const void *info);
+typedef VkResult(VKAPI_PTR *plain_swapchain_call)(VkDevice device, VkSwapchainKHR swapchain, const void *info);
 
 /* VkSwapchainPresentModesCreateInfoKHR and VkSwapchainPresentModeInfoKHR */
 struct present_mode_list {
@@ -37,6 +38,14 @@ struct present_wait_info {
 	VkStructureType type;
 	const void *next;
 	uint64_t id, timeout_ns;
+};
+
+/* VkLatencySleepInfoNV */
+struct latency_sleep_info {
+	VkStructureType type;
+	const void *next;
+	VkSemaphore semaphore;
+	uint64_t value;
 };
 
 /* VkMemoryMapInfo */

@@ -15,6 +15,7 @@
 #include "layer/handle_notes.h"
 #include "layer/hud/method.h"
 #include "layer/object_counts.h"
+#include "layer/signals.h"
 #include "os/sensors/address.h"
 #include "os/wayland_seats.h"
 
@@ -84,6 +85,8 @@ struct device {
 	_Atomic int64_t allocated_bytes;    /* Of device-local memory. */
 	struct handle_notes allocation_bytes;
 	struct handle_notes fence_submitted_ns;
+	struct signals signals;
+	_Atomic uint64_t sleep_semaphore, sleep_value; /* The signal that ends the latest vkLatencySleepNV. */
 	struct object_counts counts;
 	/* Only while command buffers are followed. */
 	struct counted_dispatch counted_vk;

@@ -198,13 +198,32 @@ static const VkSubmitInfo2 *wrap_batches2(struct submit *submit, const VkSubmitI
 	return ours ? ours : batches;
 }
 
-#define SUBMIT_HOOK(name, batch_type, sum, wrap) \
+static inline void note_signals(struct signals *signals, const VkSubmitInfo *batch)
+{
+	const VkTimelineSemaphoreSubmitInfo *values =
+		chain_find(batch->pNext, VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
+
+	if (!values || !values->pSignalSemaphoreValues)
+		return;
+	for (uint32_t i = 0; i < MIN(values->signalSemaphoreValueCount, batch->signalSemaphoreCount); i++)
+		signals_add(signals, batch->pSignalSemaphores[i], values->pSignalSemaphoreValues[i]);
+}
+
+static inline void note_signals2(struct signals *signals, const VkSubmitInfo2 *batch)
+{
+	for (uint32_t i = 0; i < batch->signalSemaphoreInfoCount; i++)
+		signals_add(signals, batch->pSignalSemaphoreInfos[i].semaphore, batch->pSignalSemaphoreInfos[i].value);
+}
+
+#define SUBMIT_HOOK(name, batch_type, note, sum, wrap) \
 	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkQueue handle, uint32_t count, const batch_type *batches, \
 	                                                  VkFence fence) \
 	{ \
 		struct submit submit; \
 \
 		begin_submit(&submit, handle, fence, "vk" #name); \
+		for (uint32_t i = 0; i < count; i++) \
+			note(&submit.device->signals, &batches[i]); \
 		if (settings_inspection()->counts) \
 			sum(&submit.counts, batches, count); \
 		if (submit.wants_times || submit.device->stock) \
@@ -212,8 +231,8 @@ static const VkSubmitInfo2 *wrap_batches2(struct submit *submit, const VkSubmitI
 		return end_submit(&submit, submit.device->vk.name(handle, count, batches, fence)); \
 	}
 
-SUBMIT_HOOK(QueueSubmit, VkSubmitInfo, counts_sum_batches, wrap_batches)
-SUBMIT_HOOK(QueueSubmit2, VkSubmitInfo2, counts_sum_batches2, wrap_batches2)
-SUBMIT_HOOK(QueueSubmit2KHR, VkSubmitInfo2, counts_sum_batches2, wrap_batches2)
+SUBMIT_HOOK(QueueSubmit, VkSubmitInfo, note_signals, counts_sum_batches, wrap_batches)
+SUBMIT_HOOK(QueueSubmit2, VkSubmitInfo2, note_signals2, counts_sum_batches2, wrap_batches2)
+SUBMIT_HOOK(QueueSubmit2KHR, VkSubmitInfo2, note_signals2, counts_sum_batches2, wrap_batches2)
 
 const struct hook submit_hooks[] = { HOOK(QueueSubmit), HOOK(QueueSubmit2), HOOK(QueueSubmit2KHR), { 0 } };

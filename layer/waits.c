@@ -1,4 +1,4 @@
-/* Hooks for the calls that wait for the GPU or the display, or poll them. */
+/* Hooks for the calls that wait for the GPU or the display, or poll them, and for those in which a game paces itself. */
 #include "base/macros.h"
 #include "layer/calls.h"
 #include "layer/display.h"
@@ -31,10 +31,6 @@ static VkResult end_wait(struct timing *timing, struct device *device, VkResult 
 		return end_wait(&timing, device, device->vk.name arguments); \
 	}
 
-WAIT_HOOK(WaitSemaphores, CALL_GPU_WAIT, timeout, (VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout),
-          (handle, info, timeout))
-WAIT_HOOK(WaitSemaphoresKHR, CALL_GPU_WAIT, timeout,
-          (VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout), (handle, info, timeout))
 WAIT_HOOK(DeviceWaitIdle, CALL_GPU_WAIT, UINT64_MAX, (VkDevice handle), (handle))
 WAIT_HOOK(QueueWaitIdle, CALL_GPU_WAIT, UINT64_MAX, (VkQueue handle), (handle))
 WAIT_HOOK(GetEventStatus, CALL_GPU_WAIT, 0, (VkDevice handle, VkEvent event), (handle, event))
@@ -64,6 +60,68 @@ PRESENT_WAIT_HOOK(WaitForPresentKHR, id, timeout,
 PRESENT_WAIT_HOOK(WaitForPresent2KHR, info->id, info->timeout_ns,
                   (VkDevice handle, VkSwapchainKHR swapchain, const struct present_wait_info *info),
                   (handle, swapchain, info))
+
+/* Reflex sleeps either in this call, or in the wait for its semaphore that follows. */
+static VKAPI_ATTR VkResult VKAPI_CALL hook_LatencySleepNV(VkDevice handle, VkSwapchainKHR swapchain,
+                                                          const struct latency_sleep_info *info)
+{
+	struct device *device = device_of(handle);
+	struct timing timing;
+
+	timing_begin(&timing, CALL_SLEEP, "vkLatencySleepNV");
+	device->sleep_semaphore = HANDLE_BITS(info->semaphore);
+	device->sleep_value = info->value;
+	return end_wait(&timing, device, device->vk.LatencySleepNV(handle, swapchain, info));
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_AntiLagUpdateAMD(VkDevice handle, const void *data)
+{
+	struct timing timing;
+
+	timing_begin(&timing, CALL_SLEEP, "vkAntiLagUpdateAMD");
+	device_of(handle)->vk.AntiLagUpdateAMD(handle, data);
+	timing_end(&timing);
+}
+
+static bool ends_latency_sleep(const struct device *device, VkSemaphore semaphore, uint64_t value)
+{
+	return HANDLE_BITS(semaphore) == device->sleep_semaphore && value == device->sleep_value;
+}
+
+/* A timed wait for which no work has been submitted is a sleep, for as long as it is not seen to succeed. */
+static enum call_kind kind_of_wait(bool is_submitted, uint64_t timeout_ns)
+{
+	return is_submitted || !timeout_ns || timeout_ns == UINT64_MAX ? CALL_GPU_WAIT : CALL_SLEEP;
+}
+
+static VkResult wait_for_semaphores(struct device *device, PFN_vkWaitSemaphores wait, const char *function,
+                                    const VkSemaphoreWaitInfo *info, uint64_t timeout_ns)
+{
+	bool paces = info->semaphoreCount == 1 && ends_latency_sleep(device, info->pSemaphores[0], info->pValues[0]);
+	bool is_submitted = false;
+	struct timing timing;
+
+	for (uint32_t i = 0; i < info->semaphoreCount; i++)
+		is_submitted |= signals_has(&device->signals, info->pSemaphores[i], info->pValues[i]);
+	begin_wait(&timing, paces ? CALL_SLEEP : kind_of_wait(is_submitted, timeout_ns), function, timeout_ns);
+
+	VkResult result = wait(device->handle, info, timeout_ns);
+
+	if (!paces && result != VK_TIMEOUT)
+		timing.call.kind = CALL_GPU_WAIT;
+	return end_wait(&timing, device, result);
+}
+
+#define SEMAPHORE_HOOK(name) \
+	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout) \
+	{ \
+		struct device *device = device_of(handle); \
+\
+		return wait_for_semaphores(device, device->vk.name, "vk" #name, info, timeout); \
+	}
+
+SEMAPHORE_HOOK(WaitSemaphores)
+SEMAPHORE_HOOK(WaitSemaphoresKHR)
 
 #define COUNTER_HOOK(name) \
 	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkDevice handle, VkSemaphore semaphore, uint64_t *value) \
@@ -113,7 +171,7 @@ static void begin_fence_wait(struct timing *timing, struct device *device, const
 
 		latest = MAX(latest, note);
 	}
-	begin_wait(timing, latest == SIGNALLED_BY_DISPLAY ? CALL_DISPLAY : CALL_GPU_WAIT, function, timeout_ns);
+	begin_wait(timing, latest == SIGNALLED_BY_DISPLAY ? CALL_DISPLAY : kind_of_wait(latest != 0, timeout_ns), function, timeout_ns);
 	timing->call.submitted_ns = (int64_t)latest;
 }
 
@@ -124,7 +182,12 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_WaitForFences(VkDevice handle, uint32
 	struct timing timing;
 
 	begin_fence_wait(&timing, device, fences, count, "vkWaitForFences", timeout);
-	return end_wait(&timing, device, device->vk.WaitForFences(handle, count, fences, all, timeout));
+
+	VkResult result = device->vk.WaitForFences(handle, count, fences, all, timeout);
+
+	if (timing.call.kind == CALL_SLEEP && result != VK_TIMEOUT)
+		timing.call.kind = CALL_GPU_WAIT;
+	return end_wait(&timing, device, result);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL hook_GetFenceStatus(VkDevice handle, VkFence fence)
@@ -161,6 +224,8 @@ const struct hook wait_hooks[] = {
 	HOOK(AcquireNextImage2KHR),
 	HOOK(WaitForPresentKHR),
 	HOOK(WaitForPresent2KHR),
+	HOOK(LatencySleepNV),
+	HOOK(AntiLagUpdateAMD),
 	HOOK(WaitSemaphores),
 	HOOK(WaitSemaphoresKHR),
 	HOOK(DeviceWaitIdle),

@@ -34,6 +34,12 @@ expect_planted_stalls_named() {
 	expect_cpu_named 150
 }
 
+test_waits_that_time_out_on_no_work_are_sleep() {
+	options mode=off
+	play --presents 50 --pace 8 --stall timeouts:40:300
+	expect_named sleep 40
+}
+
 test_planted_stalls_are_named_with_the_hud_off() {
 	options mode=off
 	expect_planted_stalls_named

@@ -22,6 +22,8 @@ unit_tests += {
   'presents': [files('presents.c'), base, layer.extract_objects('presents.c')],
   'uploads': [files('uploads.c'), [base, vulkan_headers],
     layer.extract_objects('buffers/texels.c', 'buffers/uploads.c', 'handle_map.c', 'handle_notes.c')],
+  'waits': [files('waits.c'), [core, vulkan_headers],
+    layer.extract_objects('calls.c', 'display.c', 'handle_map.c', 'handle_notes.c', 'waits.c')],
 }
 
 if host_machine.cpu_family() == 'x86_64'

@@ -1,0 +1,34 @@
+/* What submitted work will signal on timeline semaphores. Any thread, and no lock. Starts zeroed.
+ *
+ * Semaphores share places, and nothing is forgotten. So a signal may be taken for submitted when it was not, but never
+ * the reverse. */
+#pragma once
+
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#include "layer/newer_vulkan.h"
+
+#define SIGNALS_BITS 9
+
+struct signals {
+	_Atomic uint64_t highest[1 << SIGNALS_BITS];
+};
+
+static inline _Atomic uint64_t *signals_place(struct signals *signals, VkSemaphore semaphore)
+{
+	return &signals->highest[(HANDLE_BITS(semaphore) * UINT64_C(0x9E3779B97F4A7C15)) >> (64 - SIGNALS_BITS)];
+}
+
+static inline void signals_add(struct signals *signals, VkSemaphore semaphore, uint64_t value)
+{
+	_Atomic uint64_t *place = signals_place(signals, semaphore);
+
+	for (uint64_t highest = *place; highest < value && !atomic_compare_exchange_weak(place, &highest, value);)
+		continue;
+}
+
+static inline bool signals_has(struct signals *signals, VkSemaphore semaphore, uint64_t value)
+{
+	return *signals_place(signals, semaphore) >= value;
+}
