@@ -85,6 +85,7 @@ layer_sources = files(
   'pixel_layout.c',
   'placer.c',
   'present.c',
+  'present_chain.c',
   'present_mode.c',
   'presents.c',
   'profiler.c',

@@ -6,6 +6,7 @@
 #include <vulkan/vulkan.h>
 
 #define SWAPCHAIN_CREATE_DEFERRED_MEMORY 0x8
+#define STRUCTURE_TYPE_PRESENT_TIMINGS_INFO 1000208003
 #define STRUCTURE_TYPE_PRESENT_FENCE_INFO 1000275001
 #define STRUCTURE_TYPE_PRESENT_MODES_CREATE_INFO 1000275002
 #define STRUCTURE_TYPE_PRESENT_MODE_INFO 1000275003
@@ -31,6 +32,23 @@ struct present_mode_list {
 	const void *next;
 	uint32_t count;
 	const VkPresentModeKHR *modes;
+};
+
+/* VkPresentTimingInfoEXT */
+struct present_timing {
+	VkStructureType type;
+	const void *next;
+	VkFlags flags;
+	uint64_t target_time, time_domain;
+	VkFlags stages, target_stage;
+};
+
+/* VkPresentTimingsInfoEXT */
+struct present_timings {
+	VkStructureType type;
+	const void *next;
+	uint32_t count;
+	const struct present_timing *timings;
 };
 
 /* VkPresentWait2InfoKHR */

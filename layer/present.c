@@ -1,7 +1,6 @@
 /* The hook for presents: limits and marks the frame, and has a capture's picture copied and the HUD drawn. */
-#include <string.h>
-
 #include "base/clock.h"
+#include "base/log.h"
 #include "layer/buffers/counts.h"
 #include "layer/calls.h"
 #include "layer/capture_copy.h"
@@ -15,50 +14,20 @@
 #include "layer/session.h"
 #include "layer/settings.h"
 
-#define CHAIN_COPIES_MAX 8
 #define HELD_MAX 8
 
-/* Room for any structure that chained_size knows. */
-union chain_copy {
-	VkBaseOutStructure base;
-	VkDeviceGroupPresentInfoKHR largest; // cppcheck-suppress unusedStructMember
-};
-
-/* 0 for a structure whose size we do not know. */
-static size_t chained_size(VkStructureType type)
+static void change_chain(struct device *device, VkPresentInfoKHR *ours, bool has_hud, struct present_chain *room)
 {
-	switch ((uint32_t)type) {
-	case VK_STRUCTURE_TYPE_DEVICE_GROUP_PRESENT_INFO_KHR:
-		return sizeof(VkDeviceGroupPresentInfoKHR);
-	/* All of these are a count and one array. */
-	case VK_STRUCTURE_TYPE_PRESENT_ID_KHR:
-	case VK_STRUCTURE_TYPE_PRESENT_REGIONS_KHR:
-	case VK_STRUCTURE_TYPE_PRESENT_TIMES_INFO_GOOGLE:
-	case STRUCTURE_TYPE_PRESENT_ID_2:
-	case STRUCTURE_TYPE_PRESENT_FENCE_INFO:
-	case STRUCTURE_TYPE_PRESENT_MODE_INFO:
-		return sizeof(VkPresentIdKHR);
-	default:
-		return 0;
-	}
-}
+	struct present_changes changes = present_mode_changes(device, ours);
 
-/* The chain, or a copy of it that lacks the structure of this type. */
-static const void *without(const void *chain, VkStructureType type, union chain_copy *copies)
-{
-	const VkBaseInStructure *unwanted = chain_find(chain, type);
-	size_t count = 0;
-
-	if (!unwanted)
-		return chain;
-	for (const VkBaseInStructure *node = chain; node != unwanted; node = node->pNext, count++) {
-		if (count == CHAIN_COPIES_MAX || !chained_size(node->sType))
-			return chain;
-		memcpy(&copies[count], node, chained_size(node->sType));
-		copies[count].base.pNext =
-			node->pNext == unwanted ? (VkBaseOutStructure *)unwanted->pNext : &copies[count + 1].base;
-	}
-	return count ? (const void *)copies : unwanted->pNext;
+	/* A game that presents only what changed would leave the HUD stale. */
+	changes.drops_regions = has_hud;
+	if (present_chain_change(room, ours, changes))
+		return;
+	if (changes.drops_mode || changes.drops_target_times)
+		LOG_ONCE("present_mode may not apply: the game's presents have a part that Culprit does not know");
+	else
+		LOG_ONCE("the HUD may be stale: the game's presents have a part that Culprit does not know");
 }
 
 static void mark_frame(struct swapchain *swapchain, struct queue *queue, uint32_t image, int64_t at_ns,
@@ -146,14 +115,11 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 		end_frame(device, queue, info, limit_ns, &timing);
 	}
 
-	union chain_copy copies[2][CHAIN_COPIES_MAX];
+	struct present_chain chain;
 	struct display_tag tag;
 
-	/* A game that presents only what changed would leave the HUD stale. */
-	if (drawn)
-		ours.pNext = without(ours.pNext, VK_STRUCTURE_TYPE_PRESENT_REGIONS_KHR, copies[0]);
-	if (present_mode_overrules(device, info))
-		ours.pNext = without(ours.pNext, STRUCTURE_TYPE_PRESENT_MODE_INFO, copies[1]);
+	if (ours.pNext)
+		change_chain(device, &ours, drawn != NULL, &chain);
 	present_mode_note(device, &ours);
 	display_tag_present(device, &ours, &tag);
 	if (first)

@@ -82,17 +82,19 @@ void present_mode_choose(struct swapchain *swapchain, VkSwapchainCreateInfoKHR *
 	swapchain->has_our_mode = true;
 }
 
-bool present_mode_overrules(struct device *device, const VkPresentInfoKHR *info)
+struct present_changes present_mode_changes(struct device *device, const VkPresentInfoKHR *info)
 {
-	if (!chain_find(info->pNext, STRUCTURE_TYPE_PRESENT_MODE_INFO))
-		return false;
+	struct present_changes changes = { .drops_mode = true };
+
 	for (uint32_t i = 0; i < info->swapchainCount; i++) {
 		const struct swapchain *swapchain = handle_map_find(&device->swapchains, HANDLE_BITS(info->pSwapchains[i]));
+		bool has_our_mode = swapchain && swapchain->has_our_mode;
 
-		if (!swapchain || !swapchain->has_our_mode)
-			return false;
+		changes.drops_mode &= has_our_mode;
+		changes.drops_target_times |= has_our_mode && (swapchain->present_mode == VK_PRESENT_MODE_MAILBOX_KHR ||
+		                                               swapchain->present_mode == VK_PRESENT_MODE_IMMEDIATE_KHR);
 	}
-	return true;
+	return changes;
 }
 
 void present_mode_note(struct device *device, const VkPresentInfoKHR *ours)

@@ -2,12 +2,13 @@
 #pragma once
 
 #include "layer/objects.h"
+#include "layer/present_chain.h"
 
 /* Changes `ours`, a copy of the game's request, if the option asks for that and the surface allows. */
 void present_mode_choose(struct swapchain *swapchain, VkSwapchainCreateInfoKHR *ours);
 
-/* For the present hook. Whether the game's choice of a mode for this one present should be left out. */
-bool present_mode_overrules(struct device *device, const VkPresentInfoKHR *info);
+/* For the present hook. What must change in the game's present for our mode to hold. */
+struct present_changes present_mode_changes(struct device *device, const VkPresentInfoKHR *info);
 /* For the present hook, with what goes to the driver. */
 void present_mode_note(struct device *device, const VkPresentInfoKHR *ours);
 

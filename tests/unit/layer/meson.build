@@ -17,6 +17,7 @@ unit_tests += {
       'pass_objects.c', 'pipelines.c', 'resources.c', 'waits.c')],
   'pass_names': [files('pass_names.c'), [core, vulkan_headers],
     layer.extract_objects('dispatch.c', 'pass_names.c', 'pass_objects.c')],
+  'present_chain': [files('present_chain.c'), [base, vulkan_headers], layer.extract_objects('present_chain.c')],
   'present_mode': [files('present_mode.c'), [base, vulkan_headers],
     layer.extract_objects('handle_map.c', 'present_mode.c')],
   'presents': [files('presents.c'), base, layer.extract_objects('presents.c')],

@@ -77,10 +77,12 @@ TEST(a_game_that_switches_modes_is_overruled_only_within_its_own_list)
 	VkPresentInfoKHR present = present_with(&asked);
 
 	assert_int_equal(create(&listed, FIFO, 3).presentMode, FIFO);
-	assert_false(present_mode_overrules(&device, &present));
+	assert_false(present_mode_changes(&device, &present).drops_mode);
+	assert_false(present_mode_changes(&device, &present).drops_target_times);
 	listed.count = 2;
 	assert_int_equal(create(&listed, FIFO, 3).presentMode, MAILBOX);
-	assert_true(present_mode_overrules(&device, &present));
+	assert_true(present_mode_changes(&device, &present).drops_mode);
+	assert_true(present_mode_changes(&device, &present).drops_target_times);
 	present_mode_note(&device, &present);
 	assert_int_equal(swapchain.present_mode, FIFO);
 }
