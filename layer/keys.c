@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/thread.h"
 #include "layer/analyst.h"
+#include "layer/display.h"
 #include "layer/settings.h"
 #include "os/wayland_keys.h"
 #include "os/x11_keys.h"
@@ -100,6 +101,7 @@ static void serve_x11(void)
 	struct x11_keys *keys = x11_keys_create(&x11_display);
 	struct x11_news news = { 0 };
 
+	display_set_x_server_is_direct(keys && x11_keys_server_is_direct(keys));
 	while (keys && !news.server_gone) {
 		struct hotkey hotkeys[KEY_COUNT];
 		uint32_t windows[X11_KEYS_WINDOWS_MAX];

@@ -11,7 +11,7 @@
 #include "os/x11_keyboard.h"
 
 #define TREE_DEPTH_MAX 32
-#define XINPUT_NAME "XInputExtension"
+#define EXTENSION_NAME_MAX 16
 
 /* A window and its ancestors, up to the child of the root: the top-level window, or the window manager's frame for it.
  * Empty if the window does not exist. */
@@ -40,18 +40,29 @@ struct x11_keys {
 	bool server_gone;
 };
 
+/* The extension's major opcode; 0 if the server lacks it. */
+static uint8_t find_extension(struct x11_keys *keys, const char *name)
+{
+	size_t length = strnlen(name, EXTENSION_NAME_MAX);
+	struct {
+		xcb_query_extension_request_t request;
+		char name[EXTENSION_NAME_MAX];
+	} query = { .request = { .major_opcode = XCB_QUERY_EXTENSION, .name_len = length } };
+
+	memcpy(query.name, name, length);
+
+	const xcb_query_extension_reply_t *extension =
+		x11_ask(&keys->server, &query, sizeof(query.request) + length);
+
+	return extension && extension->present ? extension->major_opcode : 0;
+}
+
 /* From XInput 2.1 on, raw events arrive even while another client has grabbed the keyboard. */
 static bool select_raw_keys(struct x11_keys *keys)
 {
-	struct {
-		xcb_query_extension_request_t request;
-		char name[sizeof(XINPUT_NAME)];
-	} query = { { .major_opcode = XCB_QUERY_EXTENSION, .name_len = sizeof(XINPUT_NAME) - 1 }, XINPUT_NAME };
-	const xcb_query_extension_reply_t *extension = x11_ask(&keys->server, &query, sizeof(query));
-
-	if (!extension || !extension->present)
+	keys->xinput_opcode = find_extension(keys, "XInputExtension");
+	if (!keys->xinput_opcode)
 		return false;
-	keys->xinput_opcode = extension->major_opcode;
 
 	xcb_input_xi_query_version_request_t ours = { .major_opcode = keys->xinput_opcode,
 		                                          .minor_opcode = XCB_INPUT_XI_QUERY_VERSION,
@@ -126,6 +137,12 @@ void x11_keys_destroy(struct x11_keys *keys)
 	if (keys)
 		x11_close(&keys->server);
 	free(keys);
+}
+
+/* Only Xorg has this extension. */
+bool x11_keys_server_is_direct(struct x11_keys *keys)
+{
+	return find_extension(keys, "XFree86-DGA") != 0;
 }
 
 void x11_keys_follow(struct x11_keys *keys, const uint32_t *windows, size_t count)

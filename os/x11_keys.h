@@ -24,6 +24,9 @@ struct x11_keys *x11_keys_create(const struct x11_display *display);
 /* Accepts NULL. */
 void x11_keys_destroy(struct x11_keys *keys);
 
+/* Whether the server is known to drive the screen itself, and so is not XWayland or another nested one. */
+bool x11_keys_server_is_direct(struct x11_keys *keys);
+
 /* Replaces the windows that count as the game's. Free if they are the same as before. Those past the limit are ignored,
  * and one that no longer exists is harmless. */
 void x11_keys_follow(struct x11_keys *keys, const uint32_t *windows, size_t count);
