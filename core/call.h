@@ -10,7 +10,7 @@ enum call_kind {
 	CALL_SUBMIT,
 	CALL_DISPLAY, /* Acquire, present, present-wait. */
 	CALL_GPU_WAIT,
-	CALL_SLEEP, /* The game's own pacing in the driver, or a timed wait for which no work was submitted. */
+	CALL_SLEEP,    /* The game's own pacing in the driver, or a timed wait for which no work was submitted. */
 	CALL_PIPELINE, /* Pipelines and shader objects. */
 	CALL_SHADER,   /* Shader modules. */
 	CALL_ALLOCATION,
@@ -90,7 +90,7 @@ static inline enum cause call_cause(enum call_kind kind)
 		[CALL_MAP] = CAUSE_RESOURCE,        [CALL_CREATION] = CAUSE_RESOURCE, [CALL_UPKEEP] = CAUSE_RESOURCE,
 		[CALL_SWAPCHAIN] = CAUSE_SWAPCHAIN, [CALL_OVERLAY] = CAUSE_OVERLAY,   [CALL_FILE_READ] = CAUSE_FILE,
 		[CALL_DISK_READ] = CAUSE_FILE,      [CALL_FILE_WRITE] = CAUSE_FILE,   [CALL_FAULT] = CAUSE_PAGING,
-		[CALL_MAJOR_FAULT] = CAUSE_PAGING,  [CALL_PACING] = CAUSE_PACING, [CALL_SLEEP] = CAUSE_SLEEP,
+		[CALL_MAJOR_FAULT] = CAUSE_PAGING,  [CALL_PACING] = CAUSE_PACING,     [CALL_SLEEP] = CAUSE_SLEEP,
 	};
 
 	return causes[kind];

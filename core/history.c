@@ -45,7 +45,8 @@ static bool is_clocked(const struct call *call)
 
 static bool is_wait(const struct call *call)
 {
-	return call->kind == CALL_GPU_WAIT || call->kind == CALL_DISPLAY || call->kind == CALL_PACING;
+	return call->kind == CALL_GPU_WAIT || call->kind == CALL_DISPLAY || call->kind == CALL_PACING ||
+	       call->kind == CALL_SLEEP;
 }
 
 static int64_t cpu_at_end(const struct call *call, const struct look *look)

@@ -147,14 +147,15 @@ static bool begins_group(const struct gpu_timer *timer, uint32_t place)
 
 /* Copies come a frame late and all at once, since a copy waits for its timestamp and so would drain the GPU. That needs
  * a next batch, which only a device's first queue can count on, and only while it is used in every frame. Other queues
- * copy at once; so does one that has run out of slots, as during a load with no presents, and one whose batches end with
- * a copy of their steps anyway. */
+ * copy at once; so does one that has run out of slots, as during a load with no presents, and one whose batches end
+ * with a copy of their steps anyway. */
 static uint32_t add_copies(struct gpu_timer *timer, VkCommandBuffer *commands)
 {
 	struct progress *progress = &timer->progress;
 	uint32_t count = 0;
 	struct slot *slot = NULL;
-	bool at_once = timer->queue != timer->device->queues || progress->sporadic || progress->wrapped == timer->offered || timer->queue->step_log;
+	bool at_once = timer->queue != timer->device->queues || progress->sporadic || progress->wrapped == timer->offered ||
+	               timer->queue->step_log;
 
 	if (progress->seals - timer->seals_read >= SEALS)
 		return 0;

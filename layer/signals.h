@@ -23,9 +23,10 @@ static inline _Atomic uint64_t *signals_place(struct signals *signals, VkSemapho
 static inline void signals_add(struct signals *signals, VkSemaphore semaphore, uint64_t value)
 {
 	_Atomic uint64_t *place = signals_place(signals, semaphore);
+	uint64_t highest = *place;
 
-	for (uint64_t highest = *place; highest < value && !atomic_compare_exchange_weak(place, &highest, value);)
-		continue;
+	while (highest < value && !atomic_compare_exchange_weak(place, &highest, value)) {
+	}
 }
 
 static inline bool signals_has(struct signals *signals, VkSemaphore semaphore, uint64_t value)

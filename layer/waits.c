@@ -1,4 +1,5 @@
-/* Hooks for the calls that wait for the GPU or the display, or poll them, and for those in which a game paces itself. */
+/* Hooks for the calls that wait for the GPU or the display, or poll them, and for those in which a game paces itself.
+ */
 #include "base/macros.h"
 #include "layer/calls.h"
 #include "layer/display.h"
@@ -113,7 +114,8 @@ static VkResult wait_for_semaphores(struct device *device, PFN_vkWaitSemaphores 
 }
 
 #define SEMAPHORE_HOOK(name) \
-	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout) \
+	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkDevice handle, const VkSemaphoreWaitInfo *info, \
+	                                                  uint64_t timeout) \
 	{ \
 		struct device *device = device_of(handle); \
 \
@@ -171,7 +173,8 @@ static void begin_fence_wait(struct timing *timing, struct device *device, const
 
 		latest = MAX(latest, note);
 	}
-	begin_wait(timing, latest == SIGNALLED_BY_DISPLAY ? CALL_DISPLAY : kind_of_wait(latest != 0, timeout_ns), function, timeout_ns);
+	begin_wait(timing, latest == SIGNALLED_BY_DISPLAY ? CALL_DISPLAY : kind_of_wait(latest != 0, timeout_ns), function,
+	           timeout_ns);
 	timing->call.submitted_ns = (int64_t)latest;
 }
 

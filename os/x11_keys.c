@@ -51,8 +51,7 @@ static uint8_t find_extension(struct x11_keys *keys, const char *name)
 
 	memcpy(query.name, name, length);
 
-	const xcb_query_extension_reply_t *extension =
-		x11_ask(&keys->server, &query, sizeof(query.request) + length);
+	const xcb_query_extension_reply_t *extension = x11_ask(&keys->server, &query, sizeof(query.request) + length);
 
 	return extension && extension->present ? extension->major_opcode : 0;
 }

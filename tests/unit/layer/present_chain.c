@@ -16,7 +16,8 @@ TEST(the_mode_is_dropped_from_behind_timings_which_lose_their_targets)
 	const struct present_timings timings = { STRUCTURE_TYPE_PRESENT_TIMINGS_INFO, &id, 1, &timing };
 	VkPresentInfoKHR info = { .pNext = &timings };
 
-	assert_true(present_chain_change(&room, &info, (struct present_changes){ .drops_mode = true, .drops_target_times = true }));
+	assert_true(
+		present_chain_change(&room, &info, (struct present_changes){ .drops_mode = true, .drops_target_times = true }));
 
 	const struct present_timings *our_timings = info.pNext;
 	const VkPresentIdKHR *our_id = our_timings->next;
