@@ -199,10 +199,11 @@ static void apply_timestamps(const struct evidence *evidence, const struct mix *
 		surplus->mix.ns[CAUSE_HANDOFF] += mix_take(&surplus->mix, DOING(CAUSE_GPU), INFINITY);
 }
 
-/* A sleep that is long for its thread is a stall. Naps of the usual length show that the thread's loop went on. */
+/* An event loop with nothing to draw waits for input, or goes on with its usual naps. A longer sleep is a stall. */
 static bool is_idle(const struct mix *mix)
 {
-	return mix->ns[ACTIVITY_NAP] >= IDLE_SHARE * mix_total(mix, ~DOING(CAUSE_PREEMPTED));
+	return mix_total(mix, DOING(ACTIVITY_NAP) | DOING(ACTIVITY_INPUT_WAIT)) >=
+	       IDLE_SHARE * mix_total(mix, ~DOING(CAUSE_PREEMPTED));
 }
 
 static void blame_slow(const struct blame *blame, const struct evidence *evidence, const struct mix *mix,

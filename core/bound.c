@@ -16,6 +16,8 @@
 /* A thread that waits for presents this much of the time has a queue of them, so the display is behind. */
 #define QUEUED_SHARE 0.75f
 #define NOTABLE_SHARE 0.05f
+/* A present can take this long with no vsync at all. */
+#define VSYNC_NS_MIN (1.f * NS_PER_MS)
 #define DOING_LIMITERS (DOING(CAUSE_PACING) | DOING_SLEEPS)
 
 void bound_learn(struct bound_signs *signs, const struct evidence *evidence, const struct mix *mix, bool is_ordinary)
@@ -77,17 +79,21 @@ struct mix bound_resolve(const struct bound_signs *signs, const struct evidence 
 	resolve_handoffs(crew, lock, &mix, length_ns);
 	/* A software driver's threads are the GPU. */
 	mix.ns[CAUSE_GPU] += mix_take(&mix, DOING_DISPLAY, crew->driver_running * length_ns - mix.ns[CAUSE_GPU]);
+
+	float display_ns = mix_total(&mix, DOING_DISPLAY);
+	bool has_vsync = lock == RATE_STANDARD || (lock == RATE_STEADY && display_ns >= VSYNC_NS_MIN);
+
 	/* If no clock holds the images back, then the GPU does. */
-	if (lock == RATE_FREE)
-		held_by_gpu_ns =
-			mix_take(&mix, DOING_DISPLAY, mix_total(&mix, DOING_DISPLAY) - signs->wait_running * length_ns);
+	if (!has_vsync)
+		held_by_gpu_ns = mix_take(&mix, DOING_DISPLAY, display_ns - signs->wait_running * length_ns);
 	mix.ns[CAUSE_GPU] += held_by_gpu_ns;
 	if (!judged)
 		return mix;
 
 	struct interval span = evidence->frame->span;
 	/* A steady hand-off that no thread's work accounts for is a wait for a timer, as in a video player. */
-	uint32_t by_clock = lock == RATE_FREE ? 0 : DOING(CAUSE_PRESENT) | (crew->count ? DOING_HANDOFFS : 0);
+	uint32_t by_clock =
+		(has_vsync ? DOING(CAUSE_PRESENT) : 0) | (lock != RATE_FREE && crew->count ? DOING_HANDOFFS : 0);
 	int64_t awaited_ns = intervals_overlap_ns(evidence->gpu_awaited, span.start_ns, span.end_ns);
 
 	judged->paced_ns = (int64_t)mix_total(&mix, DOING_LIMITERS | by_clock);

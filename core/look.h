@@ -13,6 +13,7 @@ enum {
 	ACTIVITY_KERNEL,                       /* Running in the kernel, not for files or paging: often a yield loop. */
 	ACTIVITY_NAP,                          /* A sleep no longer than the thread's usual: a limiter, or polling. */
 	ACTIVITY_OUTSIDE_WAIT,                 /* A hand-off that another process could end: a pipe, a socket, a child. */
+	ACTIVITY_INPUT_WAIT,                   /* The same, in a poll of the display server's socket: often for input. */
 	ACTIVITY_COUNT,
 };
 
@@ -66,7 +67,7 @@ struct look {
 
 static inline enum cause activity_cause(int activity)
 {
-	static const enum cause causes[] = { CAUSE_SUBMIT, CAUSE_CPU, CAUSE_SLEEP, CAUSE_HANDOFF };
+	static const enum cause causes[] = { CAUSE_SUBMIT, CAUSE_CPU, CAUSE_SLEEP, CAUSE_HANDOFF, CAUSE_HANDOFF };
 
 	return activity < CAUSE_COUNT ? (enum cause)activity : causes[activity - CAUSE_COUNT];
 }
@@ -76,7 +77,8 @@ static inline enum cause activity_cause(int activity)
 #define DOING_ANYTHING (DOING(ACTIVITY_COUNT) - 1)
 #define DOING_CODE (DOING(CAUSE_CPU) | DOING(ACTIVITY_KERNEL))
 #define DOING_RUNNABLE (DOING_CODE | DOING(CAUSE_PREEMPTED))
-#define DOING_HANDOFFS (DOING(CAUSE_HANDOFF) | DOING(ACTIVITY_OUTSIDE_WAIT))
+#define DOING_OUTSIDE_WAITS (DOING(ACTIVITY_OUTSIDE_WAIT) | DOING(ACTIVITY_INPUT_WAIT))
+#define DOING_HANDOFFS (DOING(CAUSE_HANDOFF) | DOING_OUTSIDE_WAITS)
 #define DOING_SLEEPS (DOING(CAUSE_SLEEP) | DOING(ACTIVITY_NAP))
 #define DOING_DISPLAY (DOING(CAUSE_PRESENT) | DOING(ACTIVITY_SUBMIT_BLOCKED))
 #define DOING_DEVICE_WAITS (DOING(CAUSE_GPU) | DOING_DISPLAY)

@@ -62,8 +62,8 @@ static uint32_t idling(const struct history *thread)
 
 	if (has_habit(thread, DOING_SLEEPS) || thread->habits.is_frame_thread)
 		set |= DOING(ACTIVITY_NAP);
-	if (has_habit(thread, DOING(ACTIVITY_OUTSIDE_WAIT)))
-		set |= DOING(ACTIVITY_OUTSIDE_WAIT);
+	if (has_habit(thread, DOING_OUTSIDE_WAITS))
+		set |= DOING_OUTSIDE_WAITS;
 	if (has_habit(thread, DOING_SLEEPS) && !thread->habits.is_frame_thread)
 		set |= DOING(CAUSE_SLEEP);
 	return set;
@@ -278,7 +278,7 @@ static bool any_waited_outside(const struct evidence *evidence, const struct wai
 
 		if (thread && thread->habits.is_trusted)
 			timeline_sum(&thread->timeline, evidence->frame->span, NULL, &mix);
-		if (mix.ns[ACTIVITY_OUTSIDE_WAIT] > 0.7f * wait->ns)
+		if (mix_total(&mix, DOING_OUTSIDE_WAITS) > 0.7f * wait->ns)
 			return true;
 	}
 	return false;

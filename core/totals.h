@@ -18,7 +18,7 @@ struct judged_frame {
 	const struct sensors *sensors; /* NULL if none is read. */
 	const struct slow_frame *slow; /* NULL for an ordinary frame. */
 	bool is_capped;                /* Under Culprit's limiter, or steadily at a standard rate. */
-	bool is_idle;                  /* The game only napped through it, as an event loop does with nothing to draw. */
+	bool is_idle;                  /* The game spent it in its event loop, with nothing to draw. */
 	/* These are known only once the frames after it have been judged. */
 	bool begins_episode;
 	enum phase phase;

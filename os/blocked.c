@@ -219,8 +219,11 @@ static void explain_descriptor(int32_t tid, const struct syscall_state *state, s
                                struct whereabouts *where)
 {
 	static const int activities[] = {
-		[DESCRIPTOR_FILE] = CAUSE_FILE,   [DESCRIPTOR_EVENT] = CAUSE_HANDOFF,
-		[DESCRIPTOR_TIMER] = CAUSE_SLEEP, [DESCRIPTOR_OTHER] = ACTIVITY_OUTSIDE_WAIT,
+		[DESCRIPTOR_FILE] = CAUSE_FILE,
+		[DESCRIPTOR_EVENT] = CAUSE_HANDOFF,
+		[DESCRIPTOR_TIMER] = CAUSE_SLEEP,
+		[DESCRIPTOR_OTHER] = ACTIVITY_OUTSIDE_WAIT,
+		[DESCRIPTOR_SOCKET] = ACTIVITY_OUTSIDE_WAIT,
 		[DESCRIPTOR_CLOSED] = CAUSE_CPU,
 	};
 
@@ -239,7 +242,8 @@ static int explain_poll(const struct tasks *tasks, int32_t tid, const struct sys
                         struct known_wait *known)
 {
 	struct pollfd polled[POLLED_MAX];
-	size_t count = (unsigned)state->arguments[1], size_bytes = count * sizeof(*polled), events = 0;
+	size_t count = (unsigned)state->arguments[1], size_bytes = count * sizeof(*polled);
+	int activity = CAUSE_HANDOFF;
 	uintptr_t hash = UINTPTR_MAX;
 	char path[LOOK_FILE_BYTES];
 
@@ -249,11 +253,17 @@ static int explain_poll(const struct tasks *tasks, int32_t tid, const struct sys
 		hash = hash * 65599 + (unsigned)polled[i].fd;
 	if (known->descriptors == hash && known->stack == state->stack)
 		return known->activity;
-	/* A negative descriptor is an entry that is not in use. */
-	while (events < count && (polled[events].fd < 0 ||
-	                          descriptor_identify(tid, polled[events].fd, path, sizeof(path)) == DESCRIPTOR_EVENT))
-		events++;
-	*known = (struct known_wait){ hash, state->stack, events == count ? CAUSE_HANDOFF : ACTIVITY_OUTSIDE_WAIT };
+	for (size_t i = 0; i < count && activity != ACTIVITY_INPUT_WAIT; i++) {
+		/* A negative descriptor is an entry that is not in use. */
+		enum descriptor_kind kind =
+			polled[i].fd < 0 ? DESCRIPTOR_EVENT : descriptor_identify(tid, polled[i].fd, path, sizeof(path));
+
+		if (kind == DESCRIPTOR_SOCKET && !(polled[i].events & POLLOUT) && descriptor_is_display(polled[i].fd))
+			activity = ACTIVITY_INPUT_WAIT;
+		else if (kind != DESCRIPTOR_EVENT)
+			activity = ACTIVITY_OUTSIDE_WAIT;
+	}
+	*known = (struct known_wait){ hash, state->stack, activity };
 	return known->activity;
 }
 

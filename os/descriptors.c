@@ -4,7 +4,10 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -71,6 +74,8 @@ enum descriptor_kind descriptor_identify(int32_t tid, int descriptor, char *path
 	if (!is_on_disk(link.text, target)) {
 		if (strstr(target, "eventfd") || strstr(target, "ntsync"))
 			return DESCRIPTOR_EVENT;
+		if (starts_with(target, "socket:"))
+			return DESCRIPTOR_SOCKET;
 		return strstr(target, "timerfd") ? DESCRIPTOR_TIMER : DESCRIPTOR_OTHER;
 	}
 
@@ -85,6 +90,24 @@ enum descriptor_kind descriptor_identify(int32_t tid, int descriptor, char *path
 	}
 	text_add_plain(&text, kept);
 	return DESCRIPTOR_FILE;
+}
+
+bool descriptor_is_display(int descriptor)
+{
+	/* The last byte stays 0. */
+	struct sockaddr_un peer = { 0 };
+	socklen_t length = sizeof(peer) - 1;
+	int process = (int)syscall(SYS_pidfd_open, getpid(), 0);
+	int copy = process < 0 ? -1 : (int)syscall(SYS_pidfd_getfd, process, descriptor, 0);
+	bool is_local = copy >= 0 && getpeername(copy, &peer, &length) == 0 && peer.sun_family == AF_UNIX;
+	/* An abstract address begins with a zero byte. */
+	const char *path = peer.sun_path + !peer.sun_path[0];
+
+	if (copy >= 0)
+		close(copy);
+	if (process >= 0)
+		close(process);
+	return is_local && (strstr(path, "/.X11-unix/X") || strstr(path, "/wayland-") || strstr(path, "/gamescope-"));
 }
 
 static bool note_if_file(void *context, int32_t descriptor)

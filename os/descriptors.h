@@ -11,6 +11,7 @@ enum descriptor_kind {
 	DESCRIPTOR_FILE,
 	DESCRIPTOR_EVENT, /* An eventfd, or one of Wine's ntsync objects. */
 	DESCRIPTOR_TIMER,
+	DESCRIPTOR_SOCKET,
 	DESCRIPTOR_OTHER,
 	DESCRIPTOR_CLOSED, /* By now. */
 };
@@ -20,6 +21,9 @@ bool descriptor_path_is_kernels(const char *path);
 
 /* Writes a file's path as plain text, keeping its end if it is long. Leaves `path` alone for the other kinds. */
 enum descriptor_kind descriptor_identify(int32_t tid, int descriptor, char *path, size_t capacity);
+
+/* Whether it is a socket that leads to an X server or a Wayland compositor. False before Linux 5.6. */
+bool descriptor_is_display(int descriptor);
 
 /* The game's open files, and how far into each it has come. Starts zeroed. */
 struct open_files {

@@ -104,6 +104,8 @@ TEST(a_wait_for_the_display_is_pace_only_at_a_rate_that_a_display_could_hold)
 	assert_bound(BOUND_PACE);
 	run_alone(CAUSE_PRESENT, 0.2, 0.8, false, 0);
 	assert_bound(BOUND_GPU);
+	run_alone(CAUSE_PRESENT, 2.5, 3.1, false, 0);
+	assert_int_not_equal(stage_run(1)->summary.bound, BOUND_PACE);
 	run_alone(CAUSE_PRESENT, 20, 40, true, 0);
 	assert_bound(BOUND_GPU);
 }
@@ -187,6 +189,25 @@ TEST(an_event_loop_with_nothing_to_draw_is_idle_and_one_long_sleep_is_not)
 	assert_int_equal(summary->causes[CAUSE_SLEEP].count, 2);
 }
 
+TEST(a_long_wait_for_input_is_idle_and_one_for_another_process_is_a_freeze)
+{
+	for (int awaits_input = 0; awaits_input <= 1; awaits_input++) {
+		double now_ms = 0;
+
+		stage_begin();
+
+		int32_t game = stage_thread("game", OWNER_GAME_MAIN, CAUSE_HANDOFF, -1);
+
+		for (int frame = 0; frame < 150; frame++) {
+			stage_present(now_ms);
+			if (frame == 100)
+				now_ms = stage_act(game, awaits_input ? ACTIVITY_INPUT_WAIT : ACTIVITY_OUTSIDE_WAIT, now_ms, 2500);
+			now_ms = stage_act(PRESENTER, CAUSE_CPU, stage_act(game, CAUSE_CPU, now_ms, 9), 1);
+		}
+		assert_int_equal(stage_run(1)->slow.phase, awaits_input ? PHASE_AWAY : PHASE_FROZEN);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -197,6 +218,7 @@ int main(void)
 		cmocka_unit_test(a_wait_while_the_gpu_was_idle_is_not_the_gpus),
 		cmocka_unit_test(a_hardware_drivers_own_threads_do_not_rename_a_gpu_stall),
 		cmocka_unit_test(an_event_loop_with_nothing_to_draw_is_idle_and_one_long_sleep_is_not),
+		cmocka_unit_test(a_long_wait_for_input_is_idle_and_one_for_another_process_is_a_freeze),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,11 +6,13 @@
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/select.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -229,6 +231,27 @@ TEST(a_file_is_named_as_plain_text_and_found_by_its_moving_position)
 	assert_int_equal(descriptor_identify(gettid(), still, path, sizeof(path)), DESCRIPTOR_CLOSED);
 }
 
+static const char *server_name;
+
+static void on_polled_server(void)
+{
+	struct sockaddr_un address = { .sun_family = AF_UNIX };
+	int server = socket(AF_UNIX, SOCK_STREAM, 0), client = socket(AF_UNIX, SOCK_STREAM, 0);
+
+	snprintf(address.sun_path + 1, sizeof(address.sun_path) - 1, "culprit-test-%d/%s", getpid(), server_name);
+	if (bind(server, &address, sizeof(address)) == 0 && listen(server, 1) == 0 &&
+	    connect(client, &address, sizeof(address)) == 0)
+		poll((struct pollfd[]){ { eventfd(0, 0), POLLIN, 0 }, { client, POLLIN, 0 } }, 2, -1);
+}
+
+TEST(a_poll_of_the_display_server_is_a_wait_for_input)
+{
+	server_name = ".X11-unix/X0";
+	assert_int_equal(look_at_blocked(on_polled_server).activity, ACTIVITY_INPUT_WAIT);
+	server_name = "pulse/native";
+	assert_int_equal(look_at_blocked(on_polled_server).activity, ACTIVITY_OUTSIDE_WAIT);
+}
+
 int main(void)
 {
 	tasks_init(&prober.tasks);
@@ -241,6 +264,7 @@ int main(void)
 		cmocka_unit_test(a_storm_on_an_event_or_a_socket_is_no_file_and_cached_reads_are),
 		cmocka_unit_test(each_way_to_sleep_tells_for_how_long),
 		cmocka_unit_test(a_file_is_named_as_plain_text_and_found_by_its_moving_position),
+		cmocka_unit_test(a_poll_of_the_display_server_is_a_wait_for_input),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
