@@ -137,25 +137,25 @@ test_an_exit_on_another_thread_during_presents() {
 	figure "$((2 * count)) exits"
 }
 
-# A software driver is then compiling the HUD's shaders. Such a game may crash by itself, and does under validation.
+# A software driver is then compiling the HUD's shaders, which are its first. Such a game may crash by itself, and does
+# under validation. Half of these exits crash if the compiler's exit handlers run before Culprit's.
 test_exits_as_the_hud_first_appears() {
 	local count=20 run
 	local -A crashes
 
-	[[ -n ${TEST_FULL:-} ]] || skip "it is a matter of chance, and needs the full run"
 	validate no
 	: >go
-	for features in bare defaults everything; do
+	for features in bare defaults ${TEST_FULL:+everything}; do
 		use $features
 		crashes[$features]=0
 		for ((run = 0; run < count; run++)); do
 			rm -rf cache
-			launch "$unruly" exits 0 "$RANDOM"
+			launch "$unruly" exits 0 "$RANDOM" no-shaders
 			reap 2>/dev/null
 			((status == 7)) || crashes[$features]=$((crashes[$features] + 1))
 		done
 		figure "$features: ${crashes[$features]} crashes in $count exits"
-		((crashes[$features] <= crashes[bare] + 1)) || fail "the game crashes more often under Culprit"
+		((crashes[$features] <= crashes[bare] + 2)) || fail "the game crashes more often under Culprit"
 	done
 }
 

@@ -184,7 +184,8 @@ struct kit_gpu *kit_gpu_create(const struct kit_gpu_options *options)
 	gpu->side_family =
 		options->side_queue > KIT_QUEUE_GRAPHICS ? choose_family(gpu, options->side_queue, 1) : gpu->family;
 	create_device(gpu);
-	kit_load_init(gpu);
+	if (!options->no_shaders)
+		kit_load_init(gpu);
 	return gpu;
 }
 

@@ -35,6 +35,7 @@ struct kit_gpu_options {
 	bool queries;         /* Pipeline statistics and precise occlusion. */
 	bool any_surface;     /* All colour spaces, and imageless framebuffers, in Vulkan 1.2. */
 	bool present_wait;    /* Gives every second present an id, and waits until it is shown. In Vulkan 1.1. */
+	bool no_shaders;      /* The driver never compiles one for the game. Frames can then have no `gpu_ns`. */
 	bool wayland;         /* For windows with a `wayland_surface`. */
 	enum kit_queue side_queue;         /* For kit_side_create, in Vulkan 1.2. */
 	const struct kit_gpu *instance_of; /* Shares that gpu's instance, and must be destroyed before it. */

@@ -25,7 +25,7 @@ static const struct act {
 	{ "execs", NULL, act_execs, "starts programs, and then becomes itself again" },
 	{ "heir", NULL, NULL, "is such a program" },
 	{ "exits", prepare_exits, act_exits,
-	  "exits from another thread while it presents; with `abruptly`, by _exit in a handler" },
+	  "exits from another thread while it presents; with `abruptly`, by _exit in a handler; takes `no-shaders`" },
 	{ "retires", NULL, act_retires, "ends its main thread first, and then its last" },
 	{ "hangs-up", NULL, act_hangs_up, "gives the cue `hung-up` and exits, destroying nothing" },
 	{ "descriptors", prepare_descriptors, act_descriptors,

@@ -38,7 +38,8 @@ void stage_init(char **arguments)
 
 struct kit_gpu *gpu_create(const struct kit_gpu *instance_of)
 {
-	return kit_gpu_create(&(struct kit_gpu_options){ .name = "unruly", .api_minor = 1, .instance_of = instance_of });
+	return kit_gpu_create(&(struct kit_gpu_options){
+		.name = "unruly", .api_minor = 1, .no_shaders = has_word("no-shaders"), .instance_of = instance_of });
 }
 
 struct kit_window *side_window_create(struct kit_gpu *gpu, unsigned place)
