@@ -146,7 +146,7 @@ test_exits_as_the_hud_first_appears() {
 	validate no
 	: >go
 	for features in bare defaults ${TEST_FULL:+everything}; do
-		use $features
+		use "$features"
 		crashes[$features]=0
 		for ((run = 0; run < count; run++)); do
 			rm -rf cache
