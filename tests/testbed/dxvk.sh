@@ -62,20 +62,9 @@ play_engine() {
 	check "the game's own rate" 'summary as $run | $run.fps | within_tenth_of(own_frames[-$run.frames:] | fps)'
 }
 
-# check_stall THREAD:KIND:FRAME:MS
-check_stall() {
-	local thread kind frame ms
-
-	IFS=: read -r thread kind frame ms <<<"$1"
-	# Linux names the main thread after the executable.
-	[[ $thread != game ]] || thread=engine.exe
-	check "the stall $1 to be a stutter" "slow_near($frame) | is_stutter_of($ms)"
-	is_true "slow_near($frame) | .cause == \"$kind\" and .thread == \"$thread\"" &>/dev/null
-}
-
 # play_with_stalls OPTION...: each kind of stall on each kind of thread.
 play_with_stalls() {
-	local thread kind stall stalls=() frame=100 named=0
+	local thread kind stall seen stalls=() misnamed=() frame=100
 
 	for kind in cpu sleep file; do
 		for thread in game render job; do
@@ -85,11 +74,17 @@ play_with_stalls() {
 	# shellcheck disable=SC2046 # Each becomes two words.
 	play_engine --frames $((frame + 45)) $(printf -- '--stall %s ' "${stalls[@]}") "$@"
 	for stall in "${stalls[@]}"; do
-		! check_stall "$stall" || named=$((named + 1))
+		IFS=: read -r thread kind frame _ <<<"$stall"
+		# Linux names the main thread after the executable.
+		[[ $thread != game ]] || thread=engine.exe
+		check "the stall $stall to be a stutter" "slow_near($frame) | is_stutter_of($STALL_MS)"
+		seen=$(is_true "slow_near($frame) | .cause + \" on \" + .thread" 2>&1 | tr -d '"') || true
+		# On a busy machine, a stall that needs a processor may mostly wait for one.
+		[[ $seen == "$kind on $thread" || ($kind != sleep && $seen == "preempted on $thread") ]] ||
+			misnamed+=("$stall as $seen")
 	done
-	figure "$named of ${#stalls[@]} stalls have the right cause and thread"
-	# On a busy machine, a stall that computes may rightly be called preempted.
-	((named >= ${#stalls[@]} - 2)) || missed+=("expected all stalls but two to be named rightly")
+	figure "${#misnamed[@]} of ${#stalls[@]} stalls are misnamed${misnamed:+: ${misnamed[*]}}"
+	((${#misnamed[@]} <= 1)) || missed+=("expected at most one stall to be misnamed")
 }
 
 test_stalls_on_each_thread_are_named() {

@@ -60,14 +60,14 @@ open_desktop() {
 
 # window_named PATTERN
 window_named() {
-	timeout $DEADLINE_S xdotool search --sync --onlyvisible --limit 1 --name "$1" || fail "no window is named $1"
+	timeout $DEADLINE_S xdotool search --sync --onlyvisible --limit 1 --name "$1" || fail "no window is named $1" >&2
 }
 
 activate() {
 	timeout $DEADLINE_S xdotool windowactivate --sync "$1" || fail "cannot activate a window"
 }
 
-# launch_real_game [--gl] -- COMMAND...: as a player would, with default options and no validation.
+# launch_real_game [RUN_OPTION...] -- COMMAND...: as a player would, with no validation.
 launch_real_game() {
 	environment=("HOME=$scratch" SDL_AUDIODRIVER=dummy ALSOFT_DRIVERS=null VK_LOADER_DEBUG=)
 	launch "$culprit" run "$@"
