@@ -98,7 +98,7 @@ struct mix bound_resolve(const struct bound_signs *signs, const struct evidence 
 
 	judged->paced_ns = (int64_t)mix_total(&mix, DOING_LIMITERS | by_clock);
 	judged->is_capped = lock == RATE_STANDARD || evidence->frame->limit_ns;
-	judged->gpu_queued_ns = held_by_gpu_ns >= least_ns
+	judged->gpu_queued_ns = held_by_gpu_ns >= MAX(least_ns, VSYNC_NS_MIN)
 	                            ? judged->length_ns
 	                            : MAX(awaited_ns, (int64_t)(crew->driver_running * (float)judged->length_ns));
 	return mix;
