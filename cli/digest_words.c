@@ -1,7 +1,5 @@
 #include "cli/digest_words.h"
 
-#include <inttypes.h>
-
 #include "recording/words.h"
 
 #define ONE_THREAD_SHARE 0.9
@@ -65,17 +63,17 @@ static void add_losses(struct text *text, const struct digest *digest)
 
 void digest_add_verdict(struct text *text, const struct digest *digest)
 {
+	const struct summary *summary = &digest->summary;
 	const struct episode *longest = &digest->longest_slowdown;
-	uint64_t slowdowns = digest->summary.phases.slowdowns;
+	enum cause ranked[CAUSE_COUNT];
+	bool is_counted = total_loss(summary->causes).slowdowns > 0;
+	bool cause_is_told = rank_losses(summary->causes, ranked) > 0 && ranked[0] == parts_largest(&longest->lost);
 
 	add_losses(text, digest);
 	if (longest->frames == 0)
 		return;
-	if (slowdowns > 1)
-		text_format(text, " The longest of %" PRIu64 " slowdowns", slowdowns);
-	else
-		text_add(text, total_loss(digest->summary.causes).slowdowns > 0 ? " The slowdown" : " A slowdown");
-	text_format(text, ", from %.1f s, was ", ns_to_s(MAX(longest->t_ns - longest->length_ns, 0)));
-	words_add_episode(text, longest);
+	text_add(text, summary->phases.slowdowns > 1 ? " The longest" : is_counted ? " The" : " A");
+	text_format(text, " slowdown, from %.1f s, was ", ns_to_s(MAX(longest->t_ns - longest->length_ns, 0)));
+	words_add_episode(text, longest, !cause_is_told);
 	text_add(text, ".");
 }

@@ -46,7 +46,7 @@ static void print_episode(const struct page *page, const struct episode *episode
 	struct text when = TEXT_ON(label), text = TEXT_ON(buffer);
 
 	text_format(&when, "at %.1f s ", ns_to_s(MAX(episode->t_ns - episode->length_ns, 0)));
-	words_add_episode(&text, episode);
+	words_add_episode(&text, episode, true);
 	page_item(page, REPORT_INDENT, label, REPORT_LABEL_WIDTH, buffer);
 	if (episode->phase == PHASE_SLOWDOWN && episode->detail[0])
 		page_item(page, DETAIL_INDENT, "One frame", DETAIL_LABEL_WIDTH, episode->detail);

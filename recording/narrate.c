@@ -207,7 +207,7 @@ void narrate_episode(struct text *text, const struct episode *episode)
 
 	narrate_stamp(text, episode->t_ns);
 	text_format(text, "%s from %.1f s: ", names[episode->phase], ns_to_s(episode->t_ns - episode->length_ns));
-	words_add_episode(text, episode);
+	words_add_episode(text, episode, true);
 	text_add(text, ".");
 }
 

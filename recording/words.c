@@ -346,7 +346,7 @@ void words_add_outside_play(struct text *text, const struct phase_totals *phases
 	}
 }
 
-void words_add_episode(struct text *text, const struct episode *episode)
+void words_add_episode(struct text *text, const struct episode *episode, bool with_cause)
 {
 	enum cause cause = parts_largest(&episode->lost);
 
@@ -360,7 +360,7 @@ void words_add_episode(struct text *text, const struct episode *episode)
 		text_add(text, " in ");
 		text_add_counted(text, episode->frames, "frame");
 	}
-	if (cause == CAUSE_UNATTRIBUTED || episode->phase == PHASE_AWAY)
+	if (!with_cause || cause == CAUSE_UNATTRIBUTED || episode->phase == PHASE_AWAY)
 		return;
 	if (episode->phase != PHASE_SLOWDOWN)
 		text_format(text, ", above all %s", cause_phrase(cause));

@@ -50,7 +50,7 @@ void words_add_losses(struct text *text, const struct cause_loss *loss);
 /* "4.2 s of loading and 10.1 s away" */
 void words_add_outside_play(struct text *text, const struct phase_totals *phases);
 /* "9.2 s at 10.9 fps instead of 60.0: pipeline compiles on thread X" */
-void words_add_episode(struct text *text, const struct episode *episode);
+void words_add_episode(struct text *text, const struct episode *episode, bool with_cause);
 /* A figure of the census: "1,095", "3.5 MiB" */
 void words_add_amount(struct text *text, int64_t amount, bool is_bytes);
 

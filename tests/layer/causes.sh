@@ -147,5 +147,6 @@ test_a_frame_generators_cadence_is_no_stutter() {
 test_a_lasting_change_of_rate_becomes_the_usual() {
 	play --presents 290 --pace 8 --change 150:30 --stall cpu:280:300
 	expect "its 30 ms frames not to stay slow" 'events("slow") | map(select(.frame > 250 and .ms < 33)) | length | between(0; 3)'
+	expect "one slowdown" 'events("episode") | any(.phase == "slowdown" and (.first_frame | between(135; 165)) and .frames > 50)'
 	expect "the new usual" 'slow_frame(280).usual_ms | near(30; 5)'
 }

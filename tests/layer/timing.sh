@@ -17,9 +17,9 @@ test_the_summary_agrees_with_the_game() {
 	options slow_ms=0.1
 	play --presents 301 --pace 4 --stall cpu:100:35 --stall cpu:150:70 --stall cpu:200:140 --stall cpu:250:180
 	expect_all_frames_counted
-	expect "the game's own rate" '($presents[1:] | map(.ns / 1e9) | add) as $seconds | run_summary
-		| (.seconds | near($seconds; 0.02)) and (.fps | near(300 / $seconds; 3 / $seconds))'
-	expect "the figures of its frames" '(events("slow") | map(.ms)) as $ms | run_summary
+	expect "the game's own rate" 'run_summary | ($presents[-.frames:] | map(.ns / 1e9) | add) as $seconds
+		| (.seconds | near($seconds; 0.02)) and (.fps / .frames | near(1 / $seconds; 0.01 / $seconds))'
+	expect "the figures of its frames" '(events("slow") | map(select(.phase == null).ms)) as $ms | run_summary
 		| (.max_ms | near($ms | max; 0.002))
 		and (.p50_ms | near($ms | percentile(50); 0.051))
 		and (.p99_ms | near($ms | percentile(99); 0.051))
