@@ -4,6 +4,7 @@
 
 #define ONE_THREAD_SHARE 0.9
 #define MOSTLY_SHARE 0.5
+#define USUAL_RATE_NS (30 * NS_PER_S)
 
 void digest_add_thread(struct text *text, const struct digest *digest, enum cause cause)
 {
@@ -70,7 +71,9 @@ void digest_add_verdict(struct text *text, const struct digest *digest)
 	bool cause_is_told = rank_losses(summary->causes, ranked) > 0 && ranked[0] == parts_largest(&longest->lost);
 
 	add_losses(text, digest);
-	if (longest->frames == 0)
+	/* Most of the run is no slowdown, though an uncapped menu before it was faster. */
+	if (longest->frames == 0 ||
+	    (longest->length_ns >= USUAL_RATE_NS && longest->length_ns > summary->length_ns / 4 * 3))
 		return;
 	text_add(text, summary->phases.slowdowns > 1 ? " The longest" : is_counted ? " The" : " A");
 	text_format(text, " slowdown, from %.1f s, was ", ns_to_s(MAX(longest->t_ns - longest->length_ns, 0)));

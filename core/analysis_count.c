@@ -63,6 +63,18 @@ static void tell_of_episode(void *context, const struct episode *episode)
 		listener->episode(listener->context, episode);
 }
 
+/* The parts of a frame that is not slow do not follow its waits to other threads, so their work counts too. */
+static int64_t held_up_ns(const struct judged_frame *frame)
+{
+	int64_t in_parts_ns = 0, in_work_ns = 0;
+
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		in_parts_ns += slowdown_loses_time(cause) ? frame->parts.ns[cause] : 0;
+	for (enum work_kind kind = 0; kind < WORK_SUBMITS; kind++)
+		in_work_ns += frame->work.marks[kind].ns;
+	return MAX(in_parts_ns, in_work_ns);
+}
+
 void analysis_count(struct analysis *analysis, const struct frame *frame, int64_t usual_ns,
                     const struct judged_frame *judged, const struct anatomy *anatomy)
 {
@@ -77,6 +89,7 @@ void analysis_count(struct analysis *analysis, const struct frame *frame, int64_
 		.read_bytes = marks[WORK_FILE_READS].bytes,
 		.allocated_bytes = work_allocated_bytes(&judged->work),
 		.loading_ns = parts_ns[CAUSE_PIPELINE] + parts_ns[CAUSE_RESOURCE] + parts_ns[CAUSE_FILE],
+		.held_up_ns = held_up_ns(judged),
 		.slept_ns = parts_ns[CAUSE_SLEEP] + parts_ns[CAUSE_HANDOFF],
 		.is_idle = judged->is_idle,
 		.always_counts = judged->t_ns > analysis->timed.start_ns && judged->t_ns <= analysis->timed.end_ns,

@@ -1,6 +1,7 @@
 core_sources = files(
   'ab.c',
   'ab_tally.c',
+  'absence.c',
   'agenda.c',
   'analysis.c',
   'analysis_count.c',

@@ -4,16 +4,12 @@
 
 #include "base/macros.h"
 #include "core/rank.h"
-#include "core/usual.h"
 
-/* A load is made of frames under 20 fps. */
-#define LONG_NS (50 * NS_PER_MS)
 #define LOAD_FRAMES_MIN 3
 #define LOAD_NS_MIN NS_PER_S
 /* Without its longest frame, so that a freeze with a short tail stays a freeze. */
 #define LOAD_REST_NS_MIN (400 * NS_PER_MS)
 #define LOAD_BYTES_MIN (16.0 * 1024 * 1024)
-#define LOAD_BYTES_PER_NS (4.0 * 1024 * 1024 / NS_PER_S)
 #define USUAL_BYTES_FRAMES 64
 /* A load goes on over this many short frames. Over more, only if they are brief and more loading follows. */
 #define GAP_FRAMES 2
@@ -26,39 +22,10 @@
 #define SLOWDOWN_NS NS_PER_S
 #define RECOVERY_FRAMES 8
 
-/* Without the focus, a frame this long is a pause whatever the game did in it. X11 shows a hidden window at 1 Hz. */
-#define PAUSE_NS (900 * NS_PER_MS)
-#define IDLE_NS (500 * NS_PER_MS)
-/* For so long after an idle spell, the game is known to draw only on demand, and shorter spells count too. */
-#define IDLE_MEMORY_NS (10 * NS_PER_S)
-#define THROTTLE_NS_MIN (6 * NS_PER_MS)
-#define THROTTLE_END_NS (250 * NS_PER_MS)
-
 /* This many frames with no sign of loading are a rate of their own. */
 #define STEADY_FRAMES 24
 #define RATE_FRAMES 8
 #define FLOOR_NS (2 * NS_PER_S)
-
-static bool is_slow(const struct phase_facts *frame)
-{
-	return frame->length_ns >= usual_slow_from_ns(frame->usual_ns);
-}
-
-static bool is_raised(const struct phase_facts *frame)
-{
-	return frame->length_ns >= usual_late_from_ns(frame->usual_ns);
-}
-
-static bool shows_loading(const struct phase_facts *frame)
-{
-	double much_bytes = LOAD_BYTES_PER_NS * (double)frame->length_ns;
-
-	if (frame->always_counts || frame->length_ns < LONG_NS)
-		return false;
-	/* Some games allocate in every frame, so that tells little unless the frame is very long. */
-	return 3 * frame->loading_ns >= frame->length_ns || (double)frame->read_bytes >= much_bytes ||
-	       (frame->length_ns >= GAP_NS_MAX && (double)frame->allocated_bytes >= much_bytes);
-}
 
 static int64_t median_ns(const struct held_facts *frames, size_t count)
 {
@@ -234,8 +201,10 @@ static bool settle_load(struct phases *phases, int64_t after_ns)
 	while (phases->settled < end)
 		give(phases, PHASE_LOADING);
 	/* A menu before the load says nothing of the rate after it. */
-	if (phases->load_is_cut)
+	if (phases->load_is_cut && after_ns) {
 		raise_usual(phases, after_ns, phases->count);
+		phases->absence.before_ns = after_ns;
+	}
 	return has_loaded;
 }
 
@@ -292,6 +261,10 @@ static bool settle_slowdown(struct phases *phases)
 
 static bool has_recovered(const struct phases *phases, const struct phase_facts *frame)
 {
+	/* What held the frames up is over, even if the rate stays lower than it was. */
+	if (slowdown_loses_time(phases->slowdown.cause) &&
+	    4 * frame->held_up_ns < frame->length_ns - phases->slowdown.before_ns)
+		return true;
 	return frame->length_ns < MAX(usual_late_from_ns(phases->slowdown.before_ns), phases->slowdown.rate_ns * 2 / 3);
 }
 
@@ -336,7 +309,7 @@ static bool must_wait(const struct phases *phases)
 		may_load |= loads;
 		calm = is_calm ? calm + 1 : 0;
 		calm_ns = is_calm ? calm_ns + frame->length_ns : 0;
-		steady = loads || (is_slow(frame) && frame->length_ns >= GAP_NS_MAX) ? 0 : steady + 1;
+		steady = loads || (is_slow(frame) && frame->length_ns >= VERY_LONG_NS) ? 0 : steady + 1;
 		recovered = phases->slowdown.rate_ns && has_recovered(phases, frame) ? recovered + 1 : 0;
 		has_news |= is_slow(frame);
 	}
@@ -345,45 +318,6 @@ static bool must_wait(const struct phases *phases)
 	if (recovered && recovered < RECOVERY_FRAMES)
 		return true;
 	return has_news && (may_load ? calm <= GAP_FRAMES || calm_ns < GAP_NS_MAX : calm < GAP_FRAMES);
-}
-
-/* Absence */
-
-static bool is_waiting(enum cause cause)
-{
-	return cause == CAUSE_SLEEP || cause == CAUSE_PRESENT || cause == CAUSE_HANDOFF || cause == CAUSE_SWAPCHAIN ||
-	       cause == CAUSE_PREEMPTED || cause == CAUSE_UNATTRIBUTED;
-}
-
-static bool is_away(const struct phases *phases, const struct phase_facts *frame)
-{
-	int64_t before_ns = phases->away.before_ns, excess_ns = frame->length_ns - before_ns;
-
-	if ((frame->focus == FOCUS_KEPT && !frame->is_idle) || frame->always_counts || shows_loading(frame))
-		return false;
-	if (phases->away.is_throttled && frame->length_ns >= usual_slow_from_ns(before_ns))
-		return true;
-	if (frame->focus == FOCUS_KEPT)
-		return is_slow(frame) &&
-		       (frame->length_ns >= IDLE_NS || (phases->away.has_idled && phases->away.since_ns < IDLE_MEMORY_NS));
-	/* A game that plays on beside another window still has real stutters. */
-	if (is_slow(frame))
-		return frame->focus == FOCUS_CHANGING || frame->length_ns >= PAUSE_NS || is_waiting(frame->cause);
-	/* A cap for the background need not be far below the rate of play. */
-	return before_ns && excess_ns >= MAX(before_ns / 6, THROTTLE_NS_MIN) && 2 * frame->slept_ns >= excess_ns;
-}
-
-static void follow_absence(struct phases *phases, const struct phase_facts *frame, bool away)
-{
-	phases->away.since_ns = away ? 0 : phases->away.since_ns + frame->length_ns;
-	phases->away.is_throttled = away || (phases->away.is_throttled && phases->away.since_ns < THROTTLE_END_NS);
-	if (away)
-		phases->away.has_idled = frame->focus == FOCUS_KEPT;
-	else if (frame->focus == FOCUS_KEPT && !phases->away.is_throttled)
-		phases->away.before_ns = frame->usual_ns;
-	/* A hidden game may also run faster, since it draws nothing. Its return is then no slowdown. */
-	if (frame->focus != FOCUS_KEPT)
-		set_floor(phases, phases->away.before_ns);
 }
 
 int64_t phases_usual_ns(const struct phases *phases, int64_t median_ns)
@@ -395,19 +329,25 @@ int64_t phases_usual_ns(const struct phases *phases, int64_t median_ns)
 
 bool phases_add(struct phases *phases, const struct phase_facts *facts)
 {
-	bool away = is_away(phases, facts);
+	size_t away = absence_add(&phases->absence, facts);
 
 	if (!phases->count)
 		phases->usual_ns = facts->usual_ns;
 	phases->floor_left_ns = MAX(phases->floor_left_ns - facts->length_ns, 0);
-	follow_absence(phases, facts, away);
-	if (away)
-		phases_settle(phases);
+	/* A hidden game may also run faster, since it draws nothing. Its return is then no slowdown. */
+	if (facts->focus == FOCUS_CHANGING)
+		set_floor(phases, phases->absence.before_ns);
 	phases->held[phases->count++].facts = *facts;
-	if (away)
-		give(phases, PHASE_AWAY);
-	else if (!must_wait(phases))
+	if (!away && !must_wait(phases))
 		settle(phases, false);
+	if (away) {
+		size_t all = phases->count;
+
+		phases->count -= MIN(away, all);
+		settle(phases, true);
+		for (phases->count = all; phases->settled < all;)
+			give(phases, PHASE_AWAY);
+	}
 	return phases->settled == phases->count;
 }
 

@@ -12,29 +12,10 @@
 
 #include <stddef.h>
 
+#include "core/absence.h"
 #include "core/episode.h"
 
 #define PHASES_HELD_MAX 128
-
-enum focus {
-	FOCUS_KEPT, /* Also if the window never had the focus, or there is no telling. */
-	FOCUS_CHANGING,
-	FOCUS_LOST,
-};
-
-/* What was seen of one frame. */
-struct phase_facts {
-	int64_t length_ns;
-	int64_t usual_ns; /* From phases_usual_ns. */
-	enum cause cause; /* If it was slow. */
-	enum focus focus;
-	uint64_t read_bytes, allocated_bytes; /* On any thread. */
-	int64_t loading_ns;                   /* Its parts in compiles, resources and files. */
-	int64_t slept_ns;                     /* Its parts in sleeps and hand-offs. */
-	bool is_idle;                         /* The game spent it in its event loop, with nothing to draw. */
-	bool always_counts;                   /* It is play whatever it holds. */
-	bool is_judged_alone;                 /* It is never part of a slowdown. */
-};
 
 struct phase_verdict {
 	enum phase phase;
@@ -67,12 +48,7 @@ struct phases {
 		int64_t before_ns, rate_ns; /* 0 if none is open. */
 		enum cause cause;
 	} slowdown;
-	struct {
-		int64_t before_ns; /* The usual when the game last had the focus and was not idle. */
-		int64_t since_ns;  /* Of play, since its last frame. */
-		bool is_throttled; /* The game has slowed, and has yet to speed up again. */
-		bool has_idled;
-	} away;
+	struct absence absence;
 };
 
 /* What the next frame is to be compared with, given the median of those before it. */

@@ -59,6 +59,7 @@ bool series_judge(struct series *series)
 								.length_ns = length_ns,
 								.usual_ns = phases_usual_ns(&phases, usual.usual_ns),
 								.cause = cause < CAUSE_COUNT ? cause : CAUSE_UNATTRIBUTED,
+								.held_up_ns = cause < CAUSE_COUNT ? length_ns : 0,
 								.always_counts = true,
 								.is_judged_alone = series->is_sampled || cause == CAUSE_STOPPED ||
 		                                           (cause == SERIES_NOT_SLOW && !phases.count),

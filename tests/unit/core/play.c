@@ -336,9 +336,11 @@ TEST(a_game_that_plays_on_without_the_focus_has_its_stutters)
 	play(1, 400, COMPILES);
 	play(100, VSYNC_MS, RUNS);
 	play(1, 400, RUNS);
+	play(100, VSYNC_MS, RUNS);
+	play(1, 400, SLEEPS);
 	end_in_play();
 	assert_int_equal(game.summary.phases.outside_frames, 0);
-	assert_int_equal(game.slow[PHASE_PLAY], 2);
+	assert_int_equal(game.slow[PHASE_PLAY], 3);
 }
 
 TEST(a_game_that_races_while_hidden_has_no_slowdown_on_its_return)
@@ -427,6 +429,29 @@ TEST(a_cap_for_the_background_is_away_even_if_its_frames_are_not_slow)
 	assert_seconds(PHASE_AWAY, 5);
 }
 
+TEST(a_slowdown_loses_time_only_while_its_cause_lasts)
+{
+	begin();
+	play(1000, 3, RUNS);
+	play(40, 25, COMPILES);
+	play(2000, 22, RUNS);
+	end();
+	assert_within(game.summary.causes[CAUSE_PIPELINE].lost_ns, MS(40 * 22), MS(20));
+}
+
+TEST(a_game_that_lost_the_focus_while_it_loaded_has_its_stutters)
+{
+	begin();
+	play(30, 200, LOADS);
+	set_focus(true);
+	play(10, 200, LOADS);
+	play(300, VSYNC_MS, RUNS);
+	play(1, 60, RUNS);
+	end_in_play();
+	assert_int_equal(game.summary.phases.outside_frames, 40);
+	assert_int_equal(game.slow[PHASE_PLAY], 1);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -450,6 +475,8 @@ int main(void)
 		cmocka_unit_test(a_start_may_run_smoothly_between_two_of_its_steps),
 		cmocka_unit_test(streaming_that_slows_play_is_no_load),
 		cmocka_unit_test(a_cap_for_the_background_is_away_even_if_its_frames_are_not_slow),
+		cmocka_unit_test(a_slowdown_loses_time_only_while_its_cause_lasts),
+		cmocka_unit_test(a_game_that_lost_the_focus_while_it_loaded_has_its_stutters),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
