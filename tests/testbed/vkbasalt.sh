@@ -20,7 +20,7 @@ test_the_bound_is_the_same_whatever_is_shown() {
 	environment=(CULPRIT=1 ENABLE_VKBASALT=1)
 	for settings in mode=off mode=off,record mode=full; do
 		options "$settings"
-		play_vkcube "$(sized 120 600)"
+		play_vkcube 120
 		[[ $(layer_stack) == *vkbasalt* ]] || fail "vkBasalt was not loaded"
 		figure "$settings: $(holds 'run_summary | {fps, gpu_ms, bound, parts}' --compact-output)"
 		[[ $bound == gpu ]] || missed+=("expected gpu with $settings, but the bound is $bound")
