@@ -69,6 +69,20 @@ static VkQueue fetch_queue(const struct device *device, const VkDeviceQueueCreat
 	return handle && device->set_loader_data(device->handle, handle) == VK_SUCCESS ? handle : VK_NULL_HANDLE;
 }
 
+static void add_queues(struct device *device, const VkDeviceQueueCreateInfo *request,
+                       const VkQueueFamilyProperties *family)
+{
+	for (uint32_t index = 0; index < request->queueCount; index++) {
+		device->queues[device->queue_count++] = (struct queue){
+			.handle = fetch_queue(device, request, index),
+			.device = device,
+			.family = request->queueFamilyIndex,
+			.flags = family->queueFlags,
+			.timestamp_bits = family->timestampValidBits,
+		};
+	}
+}
+
 static void fetch_queues(struct device *device, const VkDeviceCreateInfo *info)
 {
 	VkQueueFamilyProperties families[QUEUE_FAMILIES_MAX] = { 0 };
@@ -84,18 +98,13 @@ static void fetch_queues(struct device *device, const VkDeviceCreateInfo *info)
 		return;
 	}
 	device->instance->vk.GetPhysicalDeviceQueueFamilyProperties(device->physical, &family_count, families);
-	for (uint32_t i = 0; i < info->queueCreateInfoCount; i++) {
-		const VkDeviceQueueCreateInfo *request = &info->pQueueCreateInfos[i];
-		uint32_t family = request->queueFamilyIndex;
+	/* Games list their families in any order, and DXVK lists the graphics one last. */
+	for (int pass = 0; pass < 2; pass++) {
+		for (uint32_t i = 0; i < info->queueCreateInfoCount; i++) {
+			uint32_t family = info->pQueueCreateInfos[i].queueFamilyIndex;
 
-		for (uint32_t index = 0; index < request->queueCount && family < family_count; index++) {
-			device->queues[device->queue_count++] = (struct queue){
-				.handle = fetch_queue(device, request, index),
-				.device = device,
-				.family = family,
-				.flags = families[family].queueFlags,
-				.timestamp_bits = families[family].timestampValidBits,
-			};
+			if (family < family_count && ((families[family].queueFlags & VK_QUEUE_GRAPHICS_BIT) ? 0 : 1) == pass)
+				add_queues(device, &info->pQueueCreateInfos[i], &families[family]);
 		}
 	}
 }

@@ -146,7 +146,7 @@ static bool begins_group(const struct gpu_timer *timer, uint32_t place)
 }
 
 /* Copies come a frame late and all at once, since a copy waits for its timestamp and so would drain the GPU. That needs
- * a next batch, which only a device's first queue can count on, and only while it is used in every frame. Other queues
+ * a next batch, which only a device's main queue can count on, and only while it is used in every frame. Other queues
  * copy at once; so does one that has run out of slots, as during a load with no presents, and one whose batches end
  * with a copy of their steps anyway. */
 static uint32_t add_copies(struct gpu_timer *timer, VkCommandBuffer *commands)

@@ -70,7 +70,7 @@ struct device {
 	VkPhysicalDevice physical;
 	struct instance *instance;
 	PFN_vkSetDeviceLoaderData set_loader_data;
-	struct queue *queues;
+	struct queue *queues; /* Those for graphics come first. The very first is taken for the main one. */
 	uint32_t queue_count;
 	_Atomic bool lost, presented;
 	struct handle_map swapchains;

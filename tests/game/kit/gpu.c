@@ -144,7 +144,8 @@ static void create_device(struct kit_gpu *gpu)
 	};
 	VkDeviceQueueCreateInfo queues[] = { queue, queue };
 
-	queues[1].queueFamilyIndex = gpu->side_family;
+	/* The graphics family comes last, as DXVK lists it. */
+	queues[0].queueFamilyIndex = gpu->side_family;
 
 	VkDeviceCreateInfo info = {
 		.sType = VK_STRUCTURE_TYPE_DEVICE_CREATE_INFO,
