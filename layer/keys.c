@@ -136,9 +136,9 @@ static void run_keys(void)
 
 void keys_prepare(void)
 {
-	static char name_copy[PATH_MAX], authority_copy[PATH_MAX];
+	static char name_copy[PATH_MAX], authority_copy[PATH_MAX], host_copy[HOST_NAME_MAX + 1];
 	const char *name = secure_getenv("DISPLAY"), *authority = secure_getenv("XAUTHORITY"),
-			   *home = secure_getenv("HOME");
+			   *home = secure_getenv("HOME"), *host = secure_getenv("XAUTHLOCALHOSTNAME");
 	struct text name_text = TEXT_ON(name_copy), authority_text = TEXT_ON(authority_copy);
 
 	if (!name || !*name)
@@ -148,7 +148,9 @@ void keys_prepare(void)
 		text_add(&authority_text, authority);
 	else if (home)
 		text_format(&authority_text, "%s/.Xauthority", home);
-	x11_display = (struct x11_display){ name_copy, authority_copy };
+	if (host)
+		TEXT_COPY_PLAIN(host_copy, host);
+	x11_display = (struct x11_display){ name_copy, authority_copy, host ? host_copy : NULL };
 }
 
 void keys_start(void)

@@ -78,19 +78,18 @@ static bool field_is(const struct field *field, const char *text)
 	return field->bytes == strlen(text) && memcmp(field->data, text, field->bytes) == 0;
 }
 
-static bool find_cookie(const char *path, const char *display_number, unsigned char cookie[COOKIE_BYTES])
+static bool find_cookie(const char *path, const char *host_name, const char *display_number,
+                        unsigned char cookie[COOKIE_BYTES])
 {
-	FILE *file = path ? fopen(path, "re") : NULL;
+	FILE *file = path && host_name ? fopen(path, "re") : NULL;
 	struct field host, number, scheme, data;
-	struct utsname system = { 0 };
 	bool found = false;
 
 	if (!file)
 		return false;
-	uname(&system);
 	for (long family; !found && (family = read_16(file)) >= 0 && read_field(file, &host) && read_field(file, &number) &&
 	                  read_field(file, &scheme) && read_field(file, &data);) {
-		found = (family == FAMILY_ANY || (family == FAMILY_LOCAL && field_is(&host, system.nodename))) &&
+		found = (family == FAMILY_ANY || (family == FAMILY_LOCAL && field_is(&host, host_name))) &&
 		        (!number.bytes || field_is(&number, display_number)) && field_is(&scheme, COOKIE_SCHEME) &&
 		        data.bytes == COOKIE_BYTES;
 		if (found)
@@ -115,7 +114,7 @@ static void send_bytes(struct x11_connection *connection, const void *bytes, siz
 		x11_close(connection);
 }
 
-/* Reads `count` bytes, and keeps as many of the first as there is room for. A stop of the process cuts a read short. */
+/* Reads `count` bytes, and keeps as many of the first as there is room for. */
 static bool receive(struct x11_connection *connection, void *room, size_t room_bytes, uint64_t count)
 {
 	char dropped[256] = "";
@@ -166,14 +165,19 @@ static bool open_socket(struct x11_connection *connection, const struct sockaddr
 	        connect(connection->socket, (const struct sockaddr *)named, sizeof(*named)) == 0);
 }
 
-static void greet(struct x11_connection *connection, const char *authority_path, const char *display_number)
+static void greet(struct x11_connection *connection, const struct x11_display *display, const char *display_number)
 {
 	struct greeting greeting = {
 		.request = { .byte_order = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? 'l' : 'B',
 		             .protocol_major_version = 11 },
 		.scheme = COOKIE_SCHEME,
 	};
-	bool has_cookie = find_cookie(authority_path, display_number, greeting.cookie);
+	struct utsname system = { 0 };
+
+	uname(&system);
+
+	bool has_cookie = find_cookie(display->authority_path, system.nodename, display_number, greeting.cookie) ||
+	                  find_cookie(display->authority_path, display->authority_host, display_number, greeting.cookie);
 
 	if (has_cookie) {
 		greeting.request.authorization_protocol_name_len = strlen(COOKIE_SCHEME);
@@ -220,7 +224,7 @@ const char *x11_connect(struct x11_connection *connection, const struct x11_disp
 		return "it is reached over the network, which Culprit never uses";
 	if (!open_socket(connection, &address.socket))
 		return "it cannot be opened";
-	greet(connection, display->authority_path, address.number);
+	greet(connection, display, address.number);
 	return read_setup(connection) ? NULL : "it refuses the connection (see XAUTHORITY)";
 }
 

@@ -10,9 +10,11 @@
 
 #define X11_PACKET_BYTES 32
 
-/* As in DISPLAY and XAUTHORITY. Either may be NULL. */
+/* Any may be NULL. */
 struct x11_display {
-	const char *name, *authority_path;
+	const char *name, *authority_path; /* As in DISPLAY and XAUTHORITY. */
+	/* As in XAUTHLOCALHOSTNAME. openSUSE files its cookies under this name, since the host's own may change. */
+	const char *authority_host;
 };
 
 /* The first bytes of an event, or a whole error. */
