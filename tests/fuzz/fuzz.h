@@ -54,6 +54,7 @@ void fuzz_sysfs(struct input input);
 void fuzz_image(struct input input);
 void fuzz_font(struct input input);
 void fuzz_text(struct input input);
+void fuzz_x11(struct input input);
 void fuzz_events(struct input input);
 void fuzz_flight(struct input input);
 void fuzz_samples(struct input input);

@@ -11,5 +11,6 @@ const struct target targets[] = {
 	{ "image", fuzz_image, mutate_in_place },
 	{ "font", fuzz_font, mutate_in_place },
 	{ "text", fuzz_text, NULL },
+	{ "x11", fuzz_x11, mutate_in_place },
 	{ 0 },
 };

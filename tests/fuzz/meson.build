@@ -3,7 +3,7 @@
 fuzz_driver = static_library('fuzz_driver', 'checks.c', 'driver.c', 'files.c', 'mutate_json.c',
   dependencies: [base, jansson], build_by_default: false)
 fuzzers = {
-  'layer': [['control_request.c', 'font.c', 'image.c', 'options.c', 'proc.c', 'sysfs.c', 'text.c'],
+  'layer': [['control_request.c', 'font.c', 'image.c', 'options.c', 'proc.c', 'sysfs.c', 'text.c', 'x11.c'],
     [config, fonts, recording, unwind]],
   'command': [['annotation.c', 'command.c', 'control_reply.c', 'recordings.c'], commands],
 }

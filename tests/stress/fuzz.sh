@@ -180,6 +180,35 @@ test_text() {
 	fuzz layer 5000 100000 300
 }
 
+# in_hex BYTES HEX: as escapes for printf, with zeros after them up to that many bytes.
+in_hex() {
+	printf "%-$((2 * $1))s" "${2// /}" | sed 's/ /0/g; s/../\\x&/g'
+}
+
+# x11_packets HEX...
+x11_packets() {
+	local packet
+
+	for packet; do
+		in_hex 32 "$packet"
+	done
+}
+
+# The root is window 1, and the game's is 2. XInput has the opcode 0x83.
+test_x11() {
+	local authority setup extension keymap presses focus
+
+	authority="\xff\xff\0\0\0\0\0\x12MIT-MAGIC-COOKIE-1\0\x10$(in_hex 16 11)"
+	setup=$(in_hex 34 '01000b00 00001200')$(in_hex 46 '08ff 00000000 01')
+	extension=$(x11_packets '01000100 00000000 0183' '01000200 00000000 02000200')
+	keymap=$(x11_packets '01010400 02')$(in_hex 8 'e2ff0000 c3ff0000')
+	presses=$(x11_packets 09 '23830000 00000000 0d000000 00000000 08' '23830000 00000000 0d000000 00000000 09' 01000500)
+	focus=$(x11_packets '01000700 00000000 01000000 01' '01000800 00000000 01' '01010900 00000000 01000000 02' \
+		'01000a00 00000000 01000000 01')
+	seed_text "$authority\f$setup$extension$keymap$presses$focus$(x11_packets 22 '23830000 01000000 0e')$(in_hex 4 00)"
+	fuzz layer 2000 40000 2000
+}
+
 # seed_events FILTER: the recording's JSON, with the filter applied to each value but the format and the words of kinds.
 seed_events() {
 	local file
