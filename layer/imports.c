@@ -18,16 +18,18 @@
 /* The linker's name. NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 extern __attribute__((visibility("hidden"))) char __ehdr_start[];
 
-/* The beginnings of the names that a preloaded library may still replace. Memory passes between us and the C library,
- * which uses the process's allocator. Garbage collectors and sanitizers must hear of threads and signal handlers. Our
- * times are compared with the driver's. */
+/* The beginnings of the names that a preloaded library may still replace, after any underscores. Memory passes between
+ * us and the C library, which uses the process's allocator. Garbage collectors and sanitizers must hear of threads and
+ * signal handlers. Our times are compared with the driver's. */
 static const char *const shared_with_game[] = {
 	"malloc",   "calloc",   "realloc",   "free",   "aligned_alloc", "posix_memalign",
-	"memalign", "pthread_", "sigaction", "clock_", "exit",          "__cxa_",
+	"memalign", "pthread_", "sigaction", "clock_", "exit",          "cxa_",
 };
 
 static bool is_shared_with_game(const char *name)
 {
+	/* With a 64-bit time_t, a 32-bit build imports names such as __clock_gettime64. */
+	name += strspn(name, "_");
 	for (size_t i = 0; i < COUNT_OF(shared_with_game); i++)
 		if (strncmp(name, shared_with_game[i], strlen(shared_with_game[i])) == 0)
 			return true;
@@ -52,8 +54,7 @@ static const void *dynamic_table(long tag)
 	return value ? __ehdr_start + (value >= base ? value - base : value) : NULL;
 }
 
-/* The version that the layer was linked against, such as "GLIBC_2.28". NULL for a symbol that is not imported with one.
- */
+/* The version that the layer was linked against, such as "GLIBC_2.28". NULL if the symbol has none. */
 static const char *version_of(size_t symbol)
 {
 	const ElfW(Versym) *indices = dynamic_table(DT_VERSYM);

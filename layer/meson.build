@@ -119,6 +119,8 @@ layer = shared_module('VkLayer_culprit', layer_sources, chain_sizes, enum_names,
   dependencies: [base, config, core, counters, os, overlay, recording, unwind, vulkan_headers],
   # The loader unloads a layer with the last instance, and our threads outlive that.
   link_args: ['-Wl,-z,nodelete', '-Wl,--gc-sections',
+              # imports.c cannot rebind a call that is relocated in the code itself.
+              '-Wl,-z,text',
               # culprit.h finds the loaded layer by this name.
               '-Wl,-soname,libVkLayer_culprit.so',
               '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'] + watched_allocations +

@@ -69,8 +69,8 @@ test_a_32_bit_game_gets_the_hud_and_talks_to_the_command() {
 	[[ -f /usr/share/vulkan/icd.d/lvp_icd.i686.json ]] || skip "mesa-vulkan-drivers:i386 is not installed"
 	# With the stack alignment of a Windows program.
 	cc -m32 -O1 -mpreferred-stack-boundary=2 -w -D_GNU_SOURCE -I "$tests_dir/../.." -I "$build_dir/tests/game" \
-		"$sources"/*.c "$sources"/kit/*.c -o game32 -l:libvulkan.so.1 -l:libxcb.so.1 -lm -ldl -pthread ||
-		fail "cannot build the 32-bit game"
+		"$sources"/{crash,main,options,play,tell}.c "$sources"/kit/*.c -o game32 -l:libvulkan.so.1 -l:libxcb.so.1 \
+		-lm -ldl -pthread || fail "cannot build the 32-bit game"
 	game=$scratch/game32
 	environment=(CULPRIT=1 LD_LIBRARY_PATH= VK_ICD_FILENAMES=/usr/share/vulkan/icd.d/lvp_icd.i686.json)
 	options zones,profile,record
