@@ -8,8 +8,8 @@
 struct device_additions {
 	const char *extensions[ADDED_EXTENSIONS_MAX];
 	uint32_t extension_count;
-	bool statistics, hardware_counters,
-		present_wait; /* The features. The last only if the game knows no present ids. */
+	/* The features. Present-wait is only for a game that knows no present ids. */
+	bool statistics, hardware_counters, present_wait;
 };
 
 bool device_request_has_extension(const VkDeviceCreateInfo *request, const char *name);

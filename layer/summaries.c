@@ -7,8 +7,7 @@
 #include "layer/trials.h"
 
 #define CHECKPOINT_EVERY_NS (400 * NS_PER_MS)
-/* A slow frame, a new segment or a new scene brings the next checkpoint forward, but no closer to the last than this.
- */
+/* A slow frame, or a new segment or scene, brings the next checkpoint forward, to this long after the last. */
 #define NEWS_CHECKPOINT_AFTER_NS (30 * NS_PER_MS)
 #define FOCUS_SUMMARY_EVERY_NS (60 * NS_PER_S)
 

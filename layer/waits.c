@@ -1,5 +1,4 @@
-/* Hooks for the calls that wait for the GPU or the display, or poll them, and for those in which a game paces itself.
- */
+/* Hooks for the calls that wait for the GPU or the display, that poll them, or in which a game paces itself. */
 #include "base/macros.h"
 #include "layer/calls.h"
 #include "layer/display.h"

@@ -53,6 +53,6 @@ os_sources = files(
 
 os = declare_dependency(
   link_with: static_library('os', os_sources, dependencies: [core, keyboard_headers]),
-  dependencies: [core, libdl, cc.find_library('rt', required: false)])
+  dependencies: [core, libdl])
 
 subdir('unwind')

@@ -30,7 +30,8 @@ void roster_close(struct roster *roster)
 		closedir(roster->folder);
 }
 
-struct sampled_thread *roster_find(struct roster *roster, int32_t tid)
+/* NULL if there is none. */
+static struct sampled_thread *find(struct roster *roster, int32_t tid)
 {
 	for (struct sampled_thread *thread = roster->threads; thread < roster_end(roster); thread++)
 		if (thread->tid == tid && !thread->has_ended)
@@ -52,7 +53,7 @@ static bool has_changed(struct roster *roster)
 
 static void note_listed(struct roster *roster, int32_t tid, uint64_t inode, int64_t now_ns)
 {
-	struct sampled_thread *known = roster_find(roster, tid);
+	struct sampled_thread *known = find(roster, tid);
 
 	if (known && known->inode == inode) {
 		known->is_listed = true;

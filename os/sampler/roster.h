@@ -45,5 +45,3 @@ void roster_follow(struct roster *roster, int64_t now_ns);
 void roster_sweep(struct roster *roster, int64_t now_ns);
 /* The others move. */
 void roster_drop_ended(struct roster *roster);
-/* NULL if there is none. */
-struct sampled_thread *roster_find(struct roster *roster, int32_t tid);
