@@ -17,6 +17,7 @@ struct recovery {
 	size_t count, first_late; /* The frames from `first_late` on came after the recovered summary. */
 	int64_t usual_ns;
 	const json_t *logged_slow;
+	uint64_t last_loading; /* The late frames up to this one go on with a load. */
 	struct stats stats;
 	struct summary late, all, sum;
 	char json[EVENT_BYTES];
@@ -39,6 +40,8 @@ static void describe_slow(const struct recovery *recovery, const struct frame_re
 		.parts = frame->parts,
 		.detail = "the recording ends before this frame was explained in full",
 	};
+	if (frame >= recovery->frames + recovery->first_late && frame->frame <= recovery->last_loading)
+		slow->phase = PHASE_LOADING;
 }
 
 static void summarize_from(struct recovery *recovery, size_t first, struct summary *summary)
@@ -158,8 +161,34 @@ static void add_slow_events(struct recovery *recovery, json_t *events)
 	}
 }
 
+/* A load that lasted up to the recovered summary takes in the slow frames that follow it without a break. */
+static void extend_load(struct recovery *recovery, json_t *events)
+{
+	for (size_t i = 0; i < json_array_size(events); i++) {
+		struct text json = TEXT_ON(recovery->json);
+		struct episode load;
+
+		decode_episode(json_array_get(events, i), &load);
+		if (!event_is(json_array_get(events, i), "episode") || load.phase != PHASE_LOADING)
+			continue;
+		for (const struct frame_record *frame = recovery->frames + recovery->first_late;
+		     frame < recovery->frames + recovery->count && frame->slow && frame->cause != CAUSE_STOPPED &&
+		     frame->frame == load.first_frame + load.frames;
+		     frame++) {
+			load.frames++;
+			load.t_ns = frame->t_ns;
+			load.length_ns += frame->length_ns;
+			recovery->last_loading = frame->frame;
+		}
+		encode_episode(&json, &load);
+		json_array_set_new(events, i, json_loads(recovery->json, 0, NULL));
+		return;
+	}
+}
+
 static void complete_from_flight(struct recovery *recovery, json_t *recovered, json_t *events)
 {
+	extend_load(recovery, events);
 	summarize_from(recovery, recovery->count - MIN(recovery->count, USUAL_FRAMES), &recovery->all);
 	recovery->usual_ns = recovery->all.p50_ns;
 	summarize_from(recovery, 0, &recovery->all);

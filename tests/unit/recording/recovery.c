@@ -114,6 +114,23 @@ TEST(a_late_stop_is_left_out)
 	assert_int_equal(summary.over_100, 0);
 }
 
+TEST(late_slow_frames_go_on_with_a_load_that_was_open)
+{
+	begin();
+	add_sample_frames(recording, 2, 100, false);
+	checkpoint.unsettled.episode = (struct episode){
+		.phase = PHASE_LOADING, .first_frame = 91, .frames = 10, .t_ns = 2 * NS_PER_S, .length_ns = 200 * NS_PER_MS
+	};
+	add_summary_up_to(100, REASON_RECOVERED);
+	add_stall(101, CAUSE_UNATTRIBUTED);
+	read_back();
+	assert_int_equal(summary.causes[CAUSE_UNATTRIBUTED].count, 0);
+	assert_int_equal(summary.over_100, 0);
+	assert_int_equal(summary.phases.ns[PHASE_LOADING], 220 * NS_PER_MS);
+	assert_int_equal(decode_count(json_array_get(events, 0), "frames"), 11);
+	assert_true(decode_is(json_array_get(events, 1), "phase", "loading"));
+}
+
 TEST(a_run_with_no_judged_frame_gets_all_its_rates)
 {
 	begin();
@@ -171,6 +188,7 @@ int main(void)
 		FIXTURE_TEST(frames_after_the_recovered_summary_are_added_to_it),
 		FIXTURE_TEST(a_late_slow_frame_that_was_logged_comes_once),
 		FIXTURE_TEST(a_late_stop_is_left_out),
+		FIXTURE_TEST(late_slow_frames_go_on_with_a_load_that_was_open),
 		FIXTURE_TEST(a_run_with_no_judged_frame_gets_all_its_rates),
 		FIXTURE_TEST(a_logged_summary_gives_way_only_to_more_frames),
 		FIXTURE_TEST(the_open_segment_follows_a_crash_and_the_end_of_the_one_before),
