@@ -20,11 +20,10 @@
 
 /* Names that identify nobody, or that are common in paths and reports. Each has a space on both sides. */
 static const char ordinary_names[] =
-	" admin amd arch archlinux batch bazzite bin build cachyos crash culprit data debian deck default desktop dev "
-	"fedora"
-	" focus frame game gamer games gaming guest home host intel laptop lib linux local localhost main media nixos "
-	"nobody"
-	" nvidia player power public radeon render root runner scene server share sleep src steam steamdeck steamuser test"
+	" admin amd arch archlinux batch bazzite bin build cachyos crash culprit data debian deck default desktop dev"
+	" display fedora focus frame frozen game gamer games gaming guest home host intel laptop lib linux loading local"
+	" localhost main media nixos nobody nvidia overlay pacing paging pipeline player power present public radeon"
+	" render resource root runner scene segment server share sleep slowdown src steam steamdeck steamuser submit test"
 	" timer tmp ubuntu user users usr var vulkan wine ";
 
 /* Where a path names a user: between `before` and `after`. In both, a slash stands for any run of separators. */

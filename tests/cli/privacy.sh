@@ -57,7 +57,7 @@ test_a_name_that_is_a_word_changes_no_words() {
 	"$recorder" out quake record
 	exits 0 "$culprit" report out --json --no-redact
 	mv stdout plain
-	for USER in game file will frame; do
+	for USER in game file will frame pipeline; do
 		exits 0 env USER="$USER" "$culprit" report out --json
 		cmp stdout plain
 	done
