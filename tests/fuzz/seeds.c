@@ -17,7 +17,7 @@ static void add_frames(struct recording *recording, struct summary *summary)
 	for (uint64_t number = 2; number <= LAST_FRAME; number++) {
 		struct frame_record frame = sample_frame(number);
 
-		frame.slow = number == SLOW_FRAME;
+		frame.slow = number == SLOW_FRAME || number == LAST_FRAME - 2;
 		frame.cause = CAUSE_GPU;
 		sensors_set(&frame.sensors, SENSOR_GPU_TEMP, 60 + (double)number);
 		sensors_set(&frame.sensors, SENSOR_GPU_THROTTLE, number > SLOW_FRAME ? THROTTLE_HEAT : 0);
@@ -77,6 +77,39 @@ static void add_samples(struct recording *recording)
 	recording_add_samples(recording, &stacks, news, COUNT_OF(news));
 }
 
+static struct episode episode_of(enum phase phase, uint64_t first_frame, uint64_t last_frame)
+{
+	struct frame_record first = sample_frame(first_frame), last = sample_frame(last_frame);
+
+	return (struct episode){
+		.phase = phase,
+		.first_frame = first_frame,
+		.frames = last_frame - first_frame + 1,
+		.t_ns = last.t_ns,
+		.length_ns = last.t_ns - first.t_ns + first.length_ns,
+		.usual_ns = phase == PHASE_SLOWDOWN ? 10 * NS_PER_MS : ABSENT,
+		.lost.ns[CAUSE_PIPELINE] = 20 * NS_PER_MS,
+		.thread = "render",
+		.detail = "2 pipelines",
+	};
+}
+
+/* The slowdown holds the stutter. */
+static void add_episodes(struct recording *recording, struct summary *summary)
+{
+	const struct episode episodes[] = { episode_of(PHASE_LOADING, 2, 4), episode_of(PHASE_AWAY, 6, 8),
+		                                episode_of(PHASE_SLOWDOWN, SLOW_FRAME - 2, SLOW_FRAME + 2),
+		                                episode_of(PHASE_FROZEN, 16, 16) };
+
+	for (size_t i = 0; i < COUNT_OF(episodes); i++) {
+		recording_add_episode(recording, &episodes[i]);
+		summary->phases.ns[episodes[i].phase] = episodes[i].length_ns;
+	}
+	summary->phases.outside_frames = 7;
+	summary->phases.slowdowns = 1;
+	summary->causes[CAUSE_PIPELINE] = (struct cause_loss){ 2, 40 * NS_PER_MS, .freezes = 1, .slowdowns = 1 };
+}
+
 static void add_course(struct recording *recording)
 {
 	const struct ab_figures figures = { .frames = 600 };
@@ -91,6 +124,13 @@ static void add_course(struct recording *recording)
 	struct census census = { 0 };
 	struct stutter_map map = sample_map();
 	struct census_ranking ranking = sample_ranking();
+	struct checkpoint checkpoint = {
+		.last_frame = LAST_FRAME - 3,
+		.unsettled = { { sample_slow() }, 1, episode_of(PHASE_LOADING, 18, LAST_FRAME - 3) },
+		.has_segment = true,
+		.segment = segment,
+		.map = map,
+	};
 
 	recording_add_message(recording, 0, "the font is missing");
 	recording_add_game_message(recording, 0, "the boss appears");
@@ -100,9 +140,8 @@ static void add_course(struct recording *recording)
 	census_add(&census, "sockets", false, 683);
 	recording_add_snapshot(recording, &census, "docks");
 	recording_add_summary(recording, &segment);
-	recording_set_checkpoint(
-		recording, &(struct checkpoint){ .last_frame = 2, .has_segment = true, .segment = segment, .map = map },
-		&ranking);
+	checkpoint.unsettled.slow[0].phase = PHASE_LOADING;
+	recording_set_checkpoint(recording, &checkpoint, &ranking);
 	recording_add_map(recording, &map);
 	recording_add_ranking(recording, &ranking);
 	recording_add_crash(recording, NS_PER_S, SIGSEGV, TID, "library.so", 0x410);
@@ -122,6 +161,7 @@ static void write_recording(void)
 	summary.causes[CAUSE_GPU] = (struct cause_loss){ 1, 60 * NS_PER_MS };
 	add_frames(recording, &summary);
 	add_stutter(recording);
+	add_episodes(recording, &summary);
 	add_samples(recording);
 	add_course(recording);
 	recording_add_window(recording, &window);

@@ -214,8 +214,8 @@ seed_events() {
 	local file
 
 	seed_file < <(for file in events.jsonl recovered.json zones.json captures/1/spans.jsonl; do
-		jq -c "with_entries(select(.key | IN(\"format\", \"type\", \"scope\", \"kind\", \"step\", \"from\", \"frame\"))) as \$kept |
-			walk($1) + \$kept" "run/$file"
+		jq -c "with_entries(select(.key | IN(\"format\", \"type\", \"scope\", \"kind\", \"step\", \"from\", \"frame\", \"phase\")))
+			as \$kept | walk($1) + \$kept" "run/$file"
 		[[ $file == captures/* ]] || printf '\f'
 	done)
 }
