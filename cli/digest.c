@@ -9,6 +9,7 @@
 #include "core/stats.h"
 #include "recording/decode.h"
 #include "recording/encode.h"
+#include "recording/words.h"
 
 /* Far beyond any real loss, and low enough that sums over causes cannot overflow. */
 #define LOST_MAX_NS (INT64_MAX / 4 / CAUSE_COUNT)
@@ -62,7 +63,6 @@ static bool keep_stutter(struct digest *digest, const struct slow_frame *slow)
 
 static bool add_slow(struct digest *digest, const struct slow_frame *slow)
 {
-	digest->slow_events++;
 	if (slow->cause == CAUSE_STOPPED) {
 		add_loss(&digest->stopped, slow);
 		return true;
@@ -84,12 +84,11 @@ static bool add_slow_event(struct digest *digest, json_t *event, bool counts_all
 {
 	struct slow_frame slow;
 
+	digest->slow_events++;
 	if (counts_all)
 		json_object_del(event, "phase");
-	if (!digest_is_loss(event)) {
-		digest->slow_events++;
+	if (!digest_is_loss(event))
 		return true;
-	}
 	decode_slow(event, &slow);
 	if (slow.cause == CAUSE_GPU)
 		gpu_stutters_add(&digest->gpu_stutters, event);
@@ -131,7 +130,8 @@ static void add_slowdown(struct digest *digest, const struct episode *episode, d
 	blame_thread(digest, cause, episode->thread, MIN(lost_ns, LOST_MAX_NS));
 }
 
-static void add_episode(struct digest *digest, json_t *event, const struct digest_part *part)
+/* With a series, only what lies among its frames counts. */
+static void add_episode(struct digest *digest, json_t *event, const struct series *series, bool counts_all)
 {
 	struct episode episode;
 
@@ -139,29 +139,115 @@ static void add_episode(struct digest *digest, json_t *event, const struct diges
 
 	double end_s = ns_to_s(episode.t_ns), length_s = ns_to_s(episode.length_ns), inside_s = length_s;
 
-	if (part)
-		inside_s = fmin(end_s, part->series->frames[part->series->count - 1].t_s) -
-		           fmax(end_s - length_s, series_start_s(part->series));
-	if (inside_s <= TIME_ERROR_S)
+	if (series)
+		inside_s = fmin(end_s, series->frames[series->count - 1].t_s) - fmax(end_s - length_s, series_start_s(series));
+	if (inside_s <= TIME_ERROR_S || episode.phase == PHASE_PLAY)
 		return;
+	json_array_append(digest->episodes, event);
 	if (episode.phase == PHASE_SLOWDOWN) {
 		list_event(digest, "slowdowns", event);
 		add_slowdown(digest, &episode, inside_s / length_s);
-	} else if (episode.phase != PHASE_PLAY && !(part && part->counts_all)) {
-		json_array_append(digest->outside_play, event);
-		if (episode.phase == PHASE_LOADING)
-			list_event(digest, "loads", event);
+	} else if (episode.phase == PHASE_LOADING && !counts_all) {
+		list_event(digest, "loads", event);
 	}
 }
 
-void digest_mark_episodes(const struct digest *digest, struct series *series)
+/* For frames that have no events. Adds the stutters from `first` to before `end`. False if out of memory. */
+static bool add_found_stutters(struct digest *digest, const struct series *series, size_t first, size_t end)
 {
-	for (size_t i = 0; i < json_array_size(digest->outside_play); i++) {
+	for (size_t i = first; i < end; i++) {
+		struct slow_frame slow;
+
+		if (!series_is_slow(series, i))
+			continue;
+		series_get_slow(series, i, &slow);
+		if (!add_slow(digest, &slow))
+			return false;
+	}
+	return true;
+}
+
+static void add_found_slowdown(struct digest *digest, const struct series *series, const struct episode *slowdown)
+{
+	char buffer[EVENT_BYTES];
+	struct text json = TEXT_ON(buffer);
+
+	encode_episode(&json, slowdown);
+
+	json_t *event = json_loads(buffer, 0, NULL);
+
+	add_episode(digest, event, series, true);
+	json_decref(event);
+}
+
+/* Only the first frame of an absence has an event. Where every frame counts, the rest are judged as in a frame log. */
+static bool add_absences(struct digest *digest, const struct series *series)
+{
+	size_t next_frame = 0, next_slowdown = 0;
+
+	for (size_t i = 0, count = json_array_size(digest->episodes); i < count; i++) {
+		struct episode away;
+
+		decode_episode(json_array_get(digest->episodes, i), &away);
+		if (away.phase != PHASE_AWAY)
+			continue;
+
+		size_t end, first = series_find_episode(series, &away, &end);
+
+		first += series_number(series, first) == away.first_frame;
+		if (!add_found_stutters(digest, series, MAX(first, next_frame), end))
+			return false;
+		next_frame = MAX(next_frame, end);
+		for (; next_slowdown < series->slowdown_count; next_slowdown++) {
+			const struct episode *slowdown = &series->slowdowns[next_slowdown];
+
+			if (slowdown->first_frame >= away.first_frame + away.frames)
+				break;
+			if (slowdown->first_frame >= away.first_frame)
+				add_found_slowdown(digest, series, slowdown);
+		}
+	}
+	return true;
+}
+
+/* A frame is marked as slow before the frames after it are known, and only its event confirms that. */
+static void confirm_stutters(const struct digest *digest, struct series *series)
+{
+	struct cause_loss total = total_loss(digest->summary.causes);
+	/* A log that grew too large, or a full disk, leaves events out. */
+	bool has_all_events = digest->stutter_count + total.slowdowns >= total.count;
+	size_t next = 0;
+
+	for (size_t i = 0; i < series->count; i++) {
+		double t_s = series->frames[i].t_s;
+
+		if (series->causes[i] == CAUSE_STOPPED)
+			continue;
+		while (next < digest->stutter_count && ns_to_s(digest->stutters[next].t_ns) < t_s - TIME_ERROR_S)
+			next++;
+		if (next < digest->stutter_count && ns_to_s(digest->stutters[next].t_ns) <= t_s + TIME_ERROR_S) {
+			series->causes[i] = digest->stutters[next].cause;
+			series->usual_ms[i] = (float)ns_to_ms(digest->stutters[next].usual_ns);
+			if (series->phases[i] == PHASE_SLOWDOWN)
+				series->phases[i] = PHASE_PLAY;
+		} else if (has_all_events && phase_is_play(series->phases[i])) {
+			series->causes[i] = SERIES_NOT_SLOW;
+		}
+	}
+}
+
+void digest_mark_frames(const struct digest *digest, struct series *series)
+{
+	if (series->count == 0)
+		return;
+	series_unmark(series);
+	for (size_t i = 0; i < json_array_size(digest->episodes); i++) {
 		struct episode episode;
 
-		decode_episode(json_array_get(digest->outside_play, i), &episode);
+		decode_episode(json_array_get(digest->episodes, i), &episode);
 		series_mark(series, &episode);
 	}
+	confirm_stutters(digest, series);
 }
 
 static void add_message(struct digest *digest, const json_t *event)
@@ -232,6 +318,7 @@ static void offer_summary(struct digest *digest, json_t *event)
 	json_decref(digest->summary_event);
 	digest->summary_event = event;
 	decode_summary(event, &digest->summary);
+	digest->run_frames = digest->summary.frames;
 	digest->end_ns = MAX(digest->end_ns, digest->summary.t_ns);
 }
 
@@ -311,18 +398,22 @@ static bool gather(struct digest *digest, struct reader *reader, const struct di
 			    !add_slow_event(digest, event, part && part->counts_all))
 				return false;
 		} else if (event_is(event, "episode")) {
-			add_episode(digest, event, part);
+			add_episode(digest, event, part ? part->series : NULL, part && part->counts_all);
 		} else if (!part || (ns_to_s(t_ns) >= part->from_s && ns_to_s(t_ns) <= part->to_s)) {
 			add_to_course(digest, event, !part);
 		}
 	}
 	digest->damage = reader_damage(reader);
+	if (part && part->counts_all && !add_absences(digest, part->series))
+		return false;
 	if (digest->stutter_count > 0)
 		qsort(digest->stutters, digest->stutter_count, sizeof(*digest->stutters), compare_stutters);
 	if (part) {
 		digest->leaves_out_zones = reader_zones(reader) != NULL;
 		digest->leaves_out_counters = json_object_get(reader_summary(reader), "counters") != NULL;
-		digest_mark_episodes(digest, part->series);
+		digest->run_frames = decode_count(reader_summary(reader), "frames");
+		if (!part->counts_all)
+			digest_mark_frames(digest, part->series);
 		return conclude_from_frames(digest, part->series);
 	}
 	add_zones(digest, reader_zones(reader));
@@ -337,36 +428,19 @@ static struct digest *create_empty(void)
 	if (digest) {
 		decode_summary(NULL, &digest->summary);
 		digest->course = json_object();
-		digest->outside_play = json_array();
+		digest->episodes = json_array();
 		digest->frames_at_crash = digest->frames_at_loss = ABSENT;
 	}
 	return digest;
 }
 
-struct digest *digest_create_imported(struct series *series, struct text *problem)
+struct digest *digest_create_imported(const struct series *series, struct text *problem)
 {
 	struct digest *digest = create_empty();
-	bool gathered = digest != NULL;
+	bool gathered = digest && add_found_stutters(digest, series, 0, series->count);
 
-	for (size_t i = 0; gathered && i < series->count; i++) {
-		struct slow_frame slow;
-
-		if (!series_is_slow(series, i))
-			continue;
-		series_get_slow(series, i, &slow);
-		gathered = add_slow(digest, &slow);
-	}
-	for (size_t i = 0; gathered && i < series->slowdown_count; i++) {
-		char buffer[EVENT_BYTES];
-		struct text json = TEXT_ON(buffer);
-
-		encode_episode(&json, &series->slowdowns[i]);
-
-		json_t *event = json_loads(buffer, 0, NULL);
-
-		add_episode(digest, event, &(struct digest_part){ .series = series });
-		json_decref(event);
-	}
+	for (size_t i = 0; gathered && i < series->slowdown_count; i++)
+		add_found_slowdown(digest, series, &series->slowdowns[i]);
 	if (!gathered || !conclude_from_frames(digest, series)) {
 		text_add(problem, "out of memory");
 		digest_destroy(digest);
@@ -441,7 +515,7 @@ void digest_destroy(struct digest *digest)
 	json_decref(digest->start_event);
 	json_decref(digest->summary_event);
 	json_decref(digest->course);
-	json_decref(digest->outside_play);
+	json_decref(digest->episodes);
 	gpu_stutters_finish(&digest->gpu_stutters);
 	free(digest->stutters);
 	free(digest);

@@ -36,6 +36,7 @@ struct digest {
 	bool is_sampled; /* The summary's `frames` are samples, taken over its length. */
 	int64_t end_ns;
 	int64_t frames_at_crash, frames_at_loss; /* The run's count at its last fatal signal and lost device, or ABSENT. */
+	uint64_t run_frames;                     /* Its count at its end, also if the digest is of a part. */
 	uint64_t slow_events;
 	struct stutter *stutters; /* In order of time, without `stopped`. */
 	size_t stutter_count, stutter_capacity;
@@ -50,7 +51,7 @@ struct digest {
 	/* Those of the report's fields that pass events on: segments, map, scenes, growth, captures, game_messages, crash,
 	 * end, ab, placement, slowdowns, loads, and those of the `zones` event. */
 	json_t *course;
-	json_t *outside_play; /* All the episodes outside play. */
+	json_t *episodes; /* All of them, however many the lists above leave out. */
 	struct episode longest_slowdown;
 	/* The run has these, but only for the whole of it, and the digest is of a part. */
 	bool leaves_out_zones, leaves_out_counters;
@@ -60,7 +61,7 @@ struct digest {
  * run. */
 struct digest *digest_create(const char *path, const struct digest_part *part, struct text *problem);
 /* For frames that came without events. */
-struct digest *digest_create_imported(struct series *series, struct text *problem);
+struct digest *digest_create_imported(const struct series *series, struct text *problem);
 /* From a run's own word, and from its folder too if that can be read. */
 struct digest *digest_create_notified(const struct notify_slot *slot, struct text *problem);
 /* Accepts NULL. */
@@ -70,5 +71,5 @@ void digest_destroy(struct digest *digest);
 bool digest_is_among(const struct series *series, const json_t *event);
 /* Whether it is a stutter or a freeze. */
 bool digest_is_loss(const json_t *event);
-/* Gives the run's frames outside play their phases. */
-void digest_mark_episodes(const struct digest *digest, struct series *series);
+/* Gives the run's frames the phases and stutters that its events tell of. */
+void digest_mark_frames(const struct digest *digest, struct series *series);

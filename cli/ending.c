@@ -17,7 +17,7 @@
 
 static bool went_on(const struct digest *digest, int64_t frames_then)
 {
-	return frames_then != ABSENT && digest->summary.frames > (uint64_t)frames_then + LATE_FRAMES_MAX;
+	return frames_then != ABSENT && digest->run_frames > (uint64_t)frames_then + LATE_FRAMES_MAX;
 }
 
 static bool has_crashed(const struct digest *digest)
@@ -61,7 +61,7 @@ static void add_crash(struct text *text, const struct digest *digest, const json
 		text_format(text, " at offset 0x%" PRIx64, decode_count(crash, "offset"));
 	if (!has_crashed(digest)) {
 		text_add(text, ", and went on for ");
-		text_add_counted(text, digest->summary.frames - (uint64_t)digest->frames_at_crash, "frame");
+		text_add_counted(text, digest->run_frames - (uint64_t)digest->frames_at_crash, "frame");
 	}
 	text_add(text, ".");
 }

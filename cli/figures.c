@@ -34,25 +34,48 @@ static bool is_rate(enum figure figure)
 	return figure <= FIGURE_LOW_1_AVG;
 }
 
-/* For one of the figures from FIGURE_STUTTERS on. A freeze is no frame of play, so it goes with the frame after it. */
-static void fill_amounts(float *amounts, const struct series *series, enum figure figure)
+/* For one of the figures from FIGURE_STUTTERS on. A freeze is no frame of play, so it goes with the one before it.
+ * Returns the set of the causes that lost any time. */
+static uint32_t fill_amounts(float *amounts, const struct series *series, enum figure figure)
 {
-	float amount = 0;
+	uint32_t losing = 0;
+	size_t count = 0;
 
+	amounts[0] = 0;
 	for (size_t i = 0; i < series->count; i++) {
 		enum cause cause;
 		float lost_ms = series_lost_ms(series, i, &cause);
 
 		if (cause == CAUSE_STOPPED)
 			continue;
+		if (series_counts(series, i) && count++ > 0)
+			amounts[count - 1] = 0;
+
+		float *amount = &amounts[count > 0 ? count - 1 : 0];
+
 		if (figure == FIGURE_STUTTERS)
-			amount += (float)series_is_slow(series, i);
+			*amount += (float)series_is_slow(series, i);
 		else if (figure == FIGURE_LOST || (int)cause == (int)figure - FIGURE_CAUSES)
-			amount += lost_ms;
-		if (series_counts(series, i)) {
-			*amounts++ = amount;
-			amount = 0;
-		}
+			*amount += lost_ms;
+		losing |= (uint32_t)(lost_ms > 0) << cause;
+	}
+	return losing;
+}
+
+static void measure_amounts(struct figures *figures, const struct series *series, struct compare_frames frames,
+                            float *amounts)
+{
+	uint32_t losing = 0;
+
+	/* The amounts start zeroed, which is right for each cause that lost nothing. */
+	struct estimate none = compare_per_minute(frames, amounts);
+
+	for (enum figure figure = FIGURE_STUTTERS; figure < FIGURE_COUNT; figure++) {
+		figures->of[figure] = none;
+		if (figure >= FIGURE_CAUSES && !(losing >> (figure - FIGURE_CAUSES) & 1))
+			continue;
+		losing = fill_amounts(amounts, series, figure);
+		figures->of[figure] = compare_per_minute(frames, amounts);
 	}
 }
 
@@ -75,10 +98,7 @@ bool figures_measure(struct figures *figures, const struct series *series)
 			ms[frames.count++] = series->frames[i].ms;
 	if (frames.count > 0) {
 		measure_lengths(figures, frames);
-		for (enum figure figure = FIGURE_STUTTERS; figure < FIGURE_COUNT; figure++) {
-			fill_amounts(amounts, series, figure);
-			figures->of[figure] = compare_per_minute(frames, amounts);
-		}
+		measure_amounts(figures, series, frames, amounts);
 	}
 	free(ms);
 	free(amounts);

@@ -4,7 +4,7 @@
 #include "cli/digest.h"
 #include "cli/page.h"
 
-/* "Not counted as play: 4.2 s of loading and 10.1 s away." Nothing if all was play. */
+/* A sentence on the time that the frame rate and lows leave out. Nothing if that is next to none. */
 void report_episodes_add_outside(struct text *text, const struct summary *summary);
 /* The longest slowdowns and loads. Prints nothing if there were none. */
 void report_episodes(const struct page *page, const struct digest *digest);

@@ -150,7 +150,7 @@ static bool load_digest(struct subject *subject, struct text *problem)
 	subject->digest = subject->events[0] ? digest_create(subject->events, subject->is_part ? &part : NULL, problem)
 	                                     : digest_create_imported(series, problem);
 	if (subject->digest && !subject->is_part)
-		digest_mark_episodes(subject->digest, series);
+		digest_mark_frames(subject->digest, series);
 	return subject->digest != NULL;
 }
 

@@ -9,8 +9,8 @@
 /* `started` is 0 if it is unknown. */
 void decode_start(const json_t *event, struct run_info *run);
 void decode_slow(const json_t *event, struct slow_frame *slow);
-/* A reason that this version does not know is REASON_RECOVERED: all that it tells is that the run may have gone on. */
 void decode_episode(const json_t *event, struct episode *episode);
+/* A reason that this version does not know is REASON_RECOVERED: all that it tells is that the run may have gone on. */
 void decode_summary(const json_t *event, struct summary *summary);
 /* One of the `places` of a `map` event. */
 void decode_place(const json_t *object, struct place *place);

@@ -28,8 +28,9 @@ bool series_counts(const struct series *series, size_t index)
 
 bool series_is_slow(const struct series *series, size_t index)
 {
-	return series->causes[index] != SERIES_NOT_SLOW &&
-	       (series->phases[index] == PHASE_PLAY || series->phases[index] == PHASE_FROZEN);
+	uint8_t cause = series->causes[index], phase = series->phases[index];
+
+	return cause == CAUSE_STOPPED || (cause != SERIES_NOT_SLOW && (phase == PHASE_PLAY || phase == PHASE_FROZEN));
 }
 
 float series_lost_ms(const struct series *series, size_t index, enum cause *cause)
@@ -42,20 +43,36 @@ float series_lost_ms(const struct series *series, size_t index, enum cause *caus
 		return fmaxf(frame->ms - series->usual_ms[index], 0);
 	if (series->phases[index] != PHASE_SLOWDOWN)
 		return 0;
-	SORTED_SEARCH(at, series->slowdown_count, series->slowdowns[at].t_ns >= ms_to_ns(frame->t_s * 1e3));
+	SORTED_SEARCH(at, series->slowdown_count, ns_to_s(series->slowdowns[at].t_ns) + TIME_ERROR_S >= frame->t_s);
 	if (at == series->slowdown_count)
 		return 0;
 	*cause = parts_largest(&series->slowdowns[at].lost);
 	return slowdown_loses_time(*cause) ? fmaxf(frame->ms - (float)ns_to_ms(series->slowdowns[at].usual_ns), 0) : 0;
 }
 
+size_t series_find_episode(const struct series *series, const struct episode *episode, size_t *end)
+{
+	size_t first;
+
+	/* Its length leaves out any time in which the process was stopped, so that cannot tell where it began. */
+	*end = series_find(series, ns_to_s(episode->t_ns) + TIME_ERROR_S);
+	SORTED_SEARCH(first, *end, series_number(series, first) >= episode->first_frame);
+	return first;
+}
+
+void series_unmark(struct series *series)
+{
+	memset(series->phases, PHASE_PLAY, series->count);
+	series->slowdown_count = 0;
+}
+
 void series_mark(struct series *series, const struct episode *episode)
 {
-	size_t first = series_find(series, ns_to_s(episode->t_ns - episode->length_ns) + TIME_ERROR_S);
-	size_t end = series_find(series, ns_to_s(episode->t_ns) + TIME_ERROR_S);
+	size_t end, first = series_find_episode(series, episode, &end);
 
-	if (end > first)
-		memset(series->phases + first, episode->phase, end - first);
+	memset(series->phases + first, episode->phase, end - first);
+	if (episode->phase == PHASE_SLOWDOWN && end > first && series->slowdown_count < SERIES_SLOWDOWNS_MAX)
+		series->slowdowns[series->slowdown_count++] = *episode;
 }
 
 double series_start_s(const struct series *series)
@@ -305,7 +322,7 @@ bool series_summarize(const struct series *series, struct summary *summary)
 	for (size_t i = 0; i < series->count; i++) {
 		const struct series_frame *frame = &series->frames[i];
 
-		if (!phase_is_play(series->phases[i])) {
+		if (!phase_is_play(series->phases[i]) && series->causes[i] != CAUSE_STOPPED) {
 			summary->phases.outside_frames++;
 			summary->phases.ns[series->phases[i]] =
 				ms_to_ns(ns_to_ms(summary->phases.ns[series->phases[i]]) + frame->ms);

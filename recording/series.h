@@ -14,7 +14,7 @@ enum series_source {
 };
 
 #define SERIES_NOT_SLOW UINT8_MAX
-/* Only while loading: the log does not say whether the frame was slow. */
+/* Only within series_load: the log does not say whether the frame was slow. */
 #define SERIES_UNJUDGED (UINT8_MAX - 1)
 /* Events give times to the microsecond. */
 #define TIME_ERROR_S 2e-6
@@ -49,7 +49,7 @@ struct series {
 	 * rule, and are unattributed. Those of CAUSE_STOPPED belong in no statistic. */
 	uint8_t *causes;
 	float *usual_ms; /* For each frame, but kept only for the slow ones. */
-	/* For each frame an enum phase. Loading finds the slowdowns, and leaves the rest as play. A stutter within a
+	/* For each frame an enum phase. series_load finds the slowdowns, and leaves the rest as play. A stutter within a
 	 * slowdown is PHASE_PLAY. */
 	uint8_t *phases;
 	struct episode *slowdowns; /* The first SERIES_SLOWDOWNS_MAX, in order. Cropping keeps them all. */
@@ -78,7 +78,11 @@ void series_crop(struct series *series, double from_s, double to_s);
 uint64_t series_number(const struct series *series, size_t index);
 /* While loading, in order of index. */
 void series_set_number(struct series *series, size_t index, uint64_t number);
-/* Gives the frames of an episode outside play its phase. */
+/* The index of the episode's first frame, and in `end` that past its last. They are equal if it has none here. */
+size_t series_find_episode(const struct series *series, const struct episode *episode, size_t *end);
+/* Makes every frame play, with no slowdown. */
+void series_unmark(struct series *series);
+/* Gives the episode's frames its phase. Slowdowns must come in order. */
 void series_mark(struct series *series, const struct episode *episode);
 /* Whether the frame belongs in the frame rate and the lows. */
 bool series_counts(const struct series *series, size_t index);

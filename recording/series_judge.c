@@ -5,7 +5,17 @@
 #include "core/phases.h"
 #include "core/usual.h"
 
-static void take_verdicts(struct series *series, struct phases *phases, size_t *next)
+static float longest_unmarked_ms(const struct series *series)
+{
+	float longest_ms = 0;
+
+	for (size_t i = 0; i < series->count; i++)
+		if (series->causes[i] == SERIES_NOT_SLOW && series->frames[i].ms > longest_ms)
+			longest_ms = series->frames[i].ms;
+	return longest_ms;
+}
+
+static void take_verdicts(struct series *series, struct phases *phases, float unmarked_ms, size_t *next)
 {
 	for (struct phase_verdict verdict; phases_take(phases, &verdict); ++*next) {
 		const struct series_frame *frame = &series->frames[*next];
@@ -15,8 +25,12 @@ static void take_verdicts(struct series *series, struct phases *phases, size_t *
 		series->phases[*next] = slows && !verdict.is_slow ? PHASE_SLOWDOWN : PHASE_PLAY;
 		if (series->causes[*next] == SERIES_UNJUDGED)
 			series->causes[*next] = verdict.is_slow ? CAUSE_UNATTRIBUTED : SERIES_NOT_SLOW;
+		/* The layer marks the first frames of a new rate, before it knows them for that. A mark that came from
+		 * `slow_ms` is on a frame that is longer than all those without one. */
+		if (!slows && !verdict.is_slow && frame->ms <= unmarked_ms && series->causes[*next] != CAUSE_STOPPED)
+			series->causes[*next] = SERIES_NOT_SLOW;
 		series->slowdown_count += slows && verdict.begins;
-		if (slows && series->slowdown_count <= SERIES_SLOWDOWNS_MAX)
+		if (slows && series->causes[*next] != CAUSE_STOPPED && series->slowdown_count <= SERIES_SLOWDOWNS_MAX)
 			episode_add(&series->slowdowns[series->slowdown_count - 1], &verdict, series_number(series, *next),
 			            ms_to_ns(frame->t_s * 1e3), ms_to_ns(frame->ms));
 	}
@@ -30,6 +44,7 @@ bool series_judge(struct series *series)
 	struct usual usual = { 0 };
 	struct phases phases = { 0 };
 	int64_t shortest_ns = INT64_MAX, shortest_before_ns = 0;
+	float unmarked_ms = longest_unmarked_ms(series);
 	size_t next = 0;
 
 	series->usual_ms = calloc(series->count, sizeof(*series->usual_ms));
@@ -64,10 +79,10 @@ bool series_judge(struct series *series)
 								.is_judged_alone = series->is_sampled || cause == CAUSE_STOPPED ||
 		                                           (cause == SERIES_NOT_SLOW && !phases.count),
 							});
-		take_verdicts(series, &phases, &next);
+		take_verdicts(series, &phases, unmarked_ms, &next);
 	}
 	phases_settle(&phases);
-	take_verdicts(series, &phases, &next);
+	take_verdicts(series, &phases, unmarked_ms, &next);
 	series->slowdown_count = MIN(series->slowdown_count, SERIES_SLOWDOWNS_MAX);
 	return true;
 }

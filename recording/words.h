@@ -47,7 +47,7 @@ void words_add_marks(struct text *text, const struct work *work);
 void words_add_threads(struct text *text, const struct work *work);
 /* "3 stutters, 1 freeze and 2 slowdowns" */
 void words_add_losses(struct text *text, const struct cause_loss *loss);
-/* "4.2 s of loading and 10.1 s away" */
+/* "4.2 s of loading and 10.1 s away or idle" */
 void words_add_outside_play(struct text *text, const struct phase_totals *phases);
 /* "9.2 s at 10.9 fps instead of 60.0: pipeline compiles on thread X" */
 void words_add_episode(struct text *text, const struct episode *episode, bool with_cause);
