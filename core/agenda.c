@@ -42,10 +42,10 @@ bool agenda_add(struct agenda *agenda, const struct note *note, int64_t frame_st
 	return true;
 }
 
-bool agenda_take(struct agenda *agenda, int64_t before_ns, bool marks_too, struct agenda_item *item)
+bool agenda_take(struct agenda *agenda, int64_t before_ns, bool mark, struct agenda_item *item)
 {
 	for (size_t i = 0; i < agenda->count; i++) {
-		if (agenda->items[i].note.at_ns < before_ns && (marks_too || agenda->items[i].note.kind != NOTE_MARK)) {
+		if (agenda->items[i].note.at_ns < before_ns && mark == (agenda->items[i].note.kind == NOTE_MARK)) {
 			*item = agenda->items[i];
 			memmove(&agenda->items[i], &agenda->items[i + 1], (--agenda->count - i) * sizeof(*item));
 			return true;

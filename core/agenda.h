@@ -19,5 +19,5 @@ struct agenda {
 
 /* Marks of one name since `frame_start_ns` are summed, and never take the room that other notes need. False if full. */
 bool agenda_add(struct agenda *agenda, const struct note *note, int64_t frame_start_ns);
-/* Takes the first item from before the time; false if there is none. */
-bool agenda_take(struct agenda *agenda, int64_t before_ns, bool marks_too, struct agenda_item *item);
+/* Takes the first mark, or the first segment or scene, from before the time; false if there is none. */
+bool agenda_take(struct agenda *agenda, int64_t before_ns, bool mark, struct agenda_item *item);

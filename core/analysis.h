@@ -82,7 +82,7 @@ bool analysis_is_alarmed(const struct analysis *analysis, int64_t now_ns, int64_
 void analysis_advance(struct analysis *analysis, int64_t looked_ns, bool all);
 
 /* Counts the frames that are held back to see whether they are play, without waiting for more. */
-void analysis_settle(struct analysis *analysis, bool ends_run);
+void analysis_settle(struct analysis *analysis, bool ends_episode);
 void analysis_list_unsettled(const struct analysis *analysis, struct unsettled *unsettled);
 
 /* The last present of the window that the statistics follow; all zeros before the first. */

@@ -45,10 +45,18 @@ void analysis_tell(const struct analysis *analysis, const struct judged_frame *f
 		listener->counted(listener->context, frame);
 }
 
+void analysis_enter_places(struct analysis *analysis, int64_t before_ns)
+{
+	for (struct agenda_item item; agenda_take(&analysis->agenda, before_ns, false, &item);)
+		(item.note.kind == NOTE_SEGMENT ? places_begin_segment : places_name_scene)(
+			&analysis->places, &analysis->places_listener, item.note.text, analysis_t_ns(analysis, item.note.at_ns));
+}
+
 static void count_frame(void *context, const struct judged_frame *frame, const struct anatomy *anatomy)
 {
 	struct analysis *analysis = context;
 
+	analysis_enter_places(analysis, analysis->origin_ns + frame->t_ns);
 	analysis_tell(analysis, frame, anatomy);
 	stats_add(&analysis->run, frame);
 	stats_add(&analysis->period, frame);
@@ -101,9 +109,9 @@ void analysis_count(struct analysis *analysis, const struct frame *frame, int64_
 	recent_add(&analysis->recent, judged, phases_in_play(&analysis->holdback.phases));
 }
 
-void analysis_settle(struct analysis *analysis, bool ends_run)
+void analysis_settle(struct analysis *analysis, bool ends_episode)
 {
-	holdback_flush(&analysis->holdback, ends_run,
+	holdback_flush(&analysis->holdback, ends_episode,
 	               &(struct holdback_listener){ analysis, count_frame, tell_of_episode });
 }
 

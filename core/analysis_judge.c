@@ -21,23 +21,14 @@
 #define STALLS_KEPT_NS (3 * NS_PER_S)
 #define ENDED_KEPT_NS (30 * NS_PER_S)
 
-void analysis_follow_agenda(struct analysis *analysis, int64_t before_ns, struct work *work)
+static void take_marks(struct analysis *analysis, int64_t before_ns, struct work *work)
 {
-	for (struct agenda_item item; agenda_take(&analysis->agenda, before_ns, work != NULL, &item);) {
+	for (struct agenda_item item; agenda_take(&analysis->agenda, before_ns, true, &item);) {
 		const struct note *note = &item.note;
-		int64_t t_ns = analysis_t_ns(analysis, note->at_ns);
 		struct game_mark mark = { .mark = { note->count, note->bytes, note->length_ns, item.longest_ns } };
 
 		TEXT_COPY_PLAIN(mark.name, note->text);
-		if (note->kind == NOTE_SEGMENT) {
-			analysis_settle(analysis, false);
-			places_begin_segment(&analysis->places, &analysis->places_listener, note->text, t_ns);
-		} else if (note->kind == NOTE_SCENE && !places_is_in_scene(&analysis->places, note->text)) {
-			analysis_settle(analysis, false);
-			places_name_scene(&analysis->places, &analysis->places_listener, note->text, t_ns);
-		} else if (note->kind == NOTE_MARK && work) {
-			work_add_game_mark(work, &mark);
-		}
+		work_add_game_mark(work, &mark);
 	}
 }
 
@@ -200,7 +191,7 @@ static void judge(struct analysis *analysis, const struct frame *frame)
 	analysis->display = (struct display_tally){ 0 };
 	if (analysis->agenda.count) {
 		game_work = (struct work){ 0 };
-		analysis_follow_agenda(analysis, frame->span.end_ns, &game_work);
+		take_marks(analysis, frame->span.end_ns, &game_work);
 		evidence.game_work = &game_work;
 	}
 	if (is_slow) {
@@ -238,7 +229,7 @@ static void judge(struct analysis *analysis, const struct frame *frame)
 		span_store_pick(&analysis->spans, (struct interval){ t_ns - judged.length_ns, t_ns }, &anatomy);
 	}
 	if (is_left_out) {
-		analysis_settle(analysis, false);
+		analysis_settle(analysis, true);
 		analysis_tell(analysis, &judged, &anatomy);
 		return;
 	}
@@ -310,9 +301,15 @@ void analysis_advance(struct analysis *analysis, int64_t looked_ns, bool all)
 		cpu_zones_flush(analysis->cpu_zones, &analysis->threads);
 	sample_store_hand_on(analysis->samples, looked_ns, pending_frame(pending, 0)->span.start_ns, pending->count > 0,
 	                     all);
+
+	const struct interval *last = &pending_dropped(pending, 1)->span;
+
+	/* A load that is cut in two may be no load at all. */
+	if (all && last->end_ns - last->start_ns < LONG_NS)
+		analysis_settle(analysis, false);
 	/* With no frame before it, a name belongs to the one in progress. */
-	if (!pending->count)
-		analysis_follow_agenda(analysis, looked_ns, NULL);
+	if (!pending->count && !analysis->holdback.first)
+		analysis_enter_places(analysis, looked_ns);
 	/* A minimised game ends no frames, and may go on starting threads. */
 	if (!pending->count && looked_ns - analysis->follow.last.at_ns > ENDED_KEPT_NS)
 		threads_forget_before(&analysis->threads, 0, looked_ns - ENDED_KEPT_NS);

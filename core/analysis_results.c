@@ -39,8 +39,8 @@ void analysis_summarize(struct analysis *analysis, enum summary_scope scope, enu
 
 void analysis_end_segment(struct analysis *analysis, enum summary_reason reason, int64_t at_ns)
 {
-	analysis_follow_agenda(analysis, INT64_MAX, NULL);
 	analysis_settle(analysis, false);
+	analysis_enter_places(analysis, INT64_MAX);
 	places_end_segment(&analysis->places, &analysis->places_listener, reason, analysis_t_ns(analysis, at_ns));
 }
 

@@ -59,8 +59,8 @@ struct analysis {
 	struct sample_store *samples;
 };
 
-/* Acts on the notes from before the time. Marks go to `work`; if that is NULL, they wait on. */
-void analysis_follow_agenda(struct analysis *analysis, int64_t before_ns, struct work *work);
+/* Begins the segments and scenes that were named before the time. */
+void analysis_enter_places(struct analysis *analysis, int64_t before_ns);
 
 /* The frame time that a frame is compared with, and whether that makes it slow. */
 int64_t analysis_usual_ns(const struct analysis *analysis, const struct frame *frame);

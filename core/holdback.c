@@ -134,8 +134,10 @@ void holdback_flush(struct holdback *holdback, bool ends, const struct holdback_
 {
 	phases_settle(&holdback->phases);
 	release(holdback, listener);
-	if (ends)
-		end_episode(&holdback->open, listener);
+	if (!ends)
+		return;
+	end_episode(&holdback->open, listener);
+	holdback->phases.last_phase = PHASE_PLAY;
 }
 
 void holdback_preview(const struct holdback *holdback, const struct holdback_listener *listener)

@@ -10,6 +10,7 @@
 /* Without its longest frame, so that a freeze with a short tail stays a freeze. */
 #define LOAD_REST_NS_MIN (400 * NS_PER_MS)
 #define LOAD_BYTES_MIN (16.0 * 1024 * 1024)
+#define LOAD_STEP_BYTES_MIN (1024.0 * 1024)
 #define USUAL_BYTES_FRAMES 64
 /* A load goes on over this many short frames. Over more, only if they are brief and more loading follows. */
 #define GAP_FRAMES 2
@@ -141,7 +142,7 @@ static size_t end_of_long_frames(const struct phases *phases, int64_t after_ns)
 
 /* Sums over frames that may be a load. The bytes are those beyond the usual. */
 struct load {
-	size_t long_frames, loading_frames;
+	size_t long_frames;
 	int64_t long_ns, very_long_ns, longest_ns, compiling_ns;
 	double read_bytes, bytes;
 };
@@ -158,7 +159,6 @@ static struct load sum_load(const struct phases *phases, size_t end, int64_t aft
 		if (!is_long(phases, i, after_ns))
 			continue;
 		load.long_frames++;
-		load.loading_frames += shows_loading(frame);
 		load.long_ns += frame->length_ns;
 		load.very_long_ns += frame->length_ns >= MAX(2 * LONG_NS, 3 * frame->usual_ns) ? frame->length_ns : 0;
 		load.longest_ns = MAX(load.longest_ns, frame->length_ns);
@@ -169,14 +169,17 @@ static struct load sum_load(const struct phases *phases, size_t end, int64_t aft
 
 static bool is_load(const struct phases *phases, const struct load *load)
 {
+	bool mostly_compiles = 2 * load->compiling_ns > load->long_ns;
+
 	/* A loading screen may run smoothly for a moment between two of its steps. */
-	if (load->loading_frames && phases->played_ns <= MIN(load->long_ns / 2, phases->loaded_ns))
+	if (load->bytes >= LOAD_STEP_BYTES_MIN && !mostly_compiles &&
+	    phases->played_ns <= MIN(load->long_ns / 2, phases->loaded_ns))
 		return true;
 	if (load->long_frames < LOAD_FRAMES_MIN || load->long_ns < LOAD_NS_MIN ||
 	    load->long_ns - load->longest_ns < LOAD_REST_NS_MIN)
 		return false;
 	/* Compiles are the commonest cause of real stutter, and a new area brings some allocations with them. */
-	if (2 * load->compiling_ns > load->long_ns && load->bytes < LOAD_BYTES_PER_NS * (double)load->long_ns)
+	if (mostly_compiles && load->bytes < LOAD_BYTES_PER_NS * (double)load->long_ns)
 		return false;
 	/* A game that streams its world makes many resources in play too, but in frames that are not so very long. */
 	return load->read_bytes >= LOAD_BYTES_MIN ||

@@ -85,13 +85,11 @@ static void enter_scene(struct places *places, const char *name, int64_t t_ns)
 	places->loaded_t_ns = t_ns;
 }
 
-bool places_is_in_scene(const struct places *places, const char *name)
-{
-	return places->game_names_scenes && strncmp(name, places->scene.name, sizeof(places->scene.name) - 4) == 0;
-}
-
 void places_name_scene(struct places *places, const struct places_listener *listener, const char *name, int64_t t_ns)
 {
+	/* A game may say where it is in every frame. */
+	if (places->game_names_scenes && strncmp(name, places->scene.name, sizeof(places->scene.name) - 4) == 0)
+		return;
 	places->game_names_scenes = true;
 	enter_scene(places, name, t_ns);
 	listener->scene(listener->context, &places->scene);

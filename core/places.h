@@ -34,7 +34,5 @@ bool places_summarize_segment(const struct places *places, const struct stats *s
 /* Nothing happens if none is open. */
 void places_end_segment(struct places *places, const struct places_listener *listener, enum summary_reason reason,
                         int64_t t_ns);
-/* Whether the game has named this scene last. It may do so in every frame. */
-bool places_is_in_scene(const struct places *places, const char *name);
 void places_name_scene(struct places *places, const struct places_listener *listener, const char *name, int64_t t_ns);
 void places_add_frame(struct places *places, const struct places_listener *listener, const struct judged_frame *frame);

@@ -22,7 +22,7 @@ static struct {
 	int64_t cpu_ns;
 	size_t slow[PHASE_COUNT], episodes[PHASE_COUNT];
 	struct episode episode; /* The last. */
-	struct summary summary;
+	struct summary summary, segment;
 } game;
 
 static void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
@@ -33,6 +33,11 @@ static void hear_slow(__attribute__((unused)) void *context, const struct slow_f
 
 static void hear_window(__attribute__((unused)) void *context, __attribute__((unused)) const struct window *window)
 {
+}
+
+static void hear_segment(__attribute__((unused)) void *context, const struct summary *summary)
+{
+	game.segment = *summary;
 }
 
 static void hear_scene(__attribute__((unused)) void *context, __attribute__((unused)) const struct scene_news *news)
@@ -58,8 +63,11 @@ static void begin(void)
 {
 	analysis_destroy(game.analysis);
 	memset(&game, 0, sizeof(game));
-	game.analysis = analysis_create(&(struct analysis_listener){
-		.slow = hear_slow, .window = hear_window, .scene = hear_scene, .episode = hear_episode });
+	game.analysis = analysis_create(&(struct analysis_listener){ .slow = hear_slow,
+	                                                             .window = hear_window,
+	                                                             .segment = hear_segment,
+	                                                             .scene = hear_scene,
+	                                                             .episode = hear_episode });
 	game.present = (struct present){ .at_ns = ORIGIN_NS, .window = 1, .tid = 1 };
 	analysis_add_present(game.analysis, &game.present, 0);
 	look(RUNS, &(struct calls_since){ 0 });
@@ -452,6 +460,44 @@ TEST(a_game_that_lost_the_focus_while_it_loaded_has_its_stutters)
 	assert_int_equal(game.slow[PHASE_PLAY], 1);
 }
 
+TEST(a_segment_or_scene_that_begins_within_a_load_does_not_break_it)
+{
+	begin_in_play();
+	play(4, 200, LOADS);
+	for (enum note_kind kind = NOTE_SEGMENT; kind <= NOTE_SCENE; kind++)
+		analysis_add_note(game.analysis,
+		                  &(struct note){ .kind = kind, .at_ns = game.present.at_ns + 1, .text = "cave" });
+	analysis_advance(game.analysis, game.present.at_ns + 2, true);
+	play(3, 200, LOADS);
+	end_in_play();
+	analysis_end_segment(game.analysis, REASON_EXIT, game.present.at_ns);
+	assert_int_equal(game.summary.phases.outside_frames, 7);
+	assert_int_equal(game.segment.phases.outside_frames, 3);
+	assert_int_equal(game.segment.frames, 200);
+}
+
+TEST(a_long_compile_a_moment_after_a_load_is_no_part_of_it)
+{
+	begin();
+	play(20, 200, LOADS);
+	play(20, VSYNC_MS, RUNS);
+	play(1, 900, COMPILES);
+	end_in_play();
+	assert_int_equal(game.summary.causes[CAUSE_PIPELINE].count, 1);
+}
+
+TEST(a_stop_ends_an_episode)
+{
+	begin_in_play();
+	play(30, 92, COMPILES);
+	analysis_add_stop(game.analysis, (struct interval){ game.present.at_ns, game.present.at_ns + MS(4900) });
+	play(1, 5000, SLEEPS);
+	play(20, 92, COMPILES);
+	play(100, VSYNC_MS, RUNS);
+	assert_int_equal(game.episodes[PHASE_SLOWDOWN], 2);
+	assert_int_equal(game.episode.frames, 20);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -477,6 +523,9 @@ int main(void)
 		cmocka_unit_test(a_cap_for_the_background_is_away_even_if_its_frames_are_not_slow),
 		cmocka_unit_test(a_slowdown_loses_time_only_while_its_cause_lasts),
 		cmocka_unit_test(a_game_that_lost_the_focus_while_it_loaded_has_its_stutters),
+		cmocka_unit_test(a_segment_or_scene_that_begins_within_a_load_does_not_break_it),
+		cmocka_unit_test(a_long_compile_a_moment_after_a_load_is_no_part_of_it),
+		cmocka_unit_test(a_stop_ends_an_episode),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
