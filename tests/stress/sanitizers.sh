@@ -242,6 +242,7 @@ test_the_unit_and_command_tests_have_no_report() {
 
 	[[ -n ${TEST_FULL:-} ]] || skip "only the full run builds everything a second time"
 	use_sanitizer address
+	build_sanitized address || fail "the tests do not build with the address sanitizer"
 	# Those left out run nothing of ours, or hold the layer to needing no library but C's.
 	mapfile -t names < <(meson introspect "$folder" --tests | jq -r '.[] | select(.suite[0] | test(":(unit|cli)$")).name |
 		select(IN("cli_packages", "layer_compiles_for_32_bits", "unwind_modules") | not)')
