@@ -16,6 +16,7 @@ static void parse_thread_files(const char *text)
 	proc_parse_schedstat(text, &(struct schedstat){ 0 });
 	proc_parse_io(text, &(struct kernel_counts){ 0 });
 	proc_parse_labelled(text, "VmSwap:", &number);
+	proc_parse_busy(text, &number);
 	proc_parse_syscall(text, &state);
 	CHECK(!proc_parse_stat(text, &stat) || memchr(stat.name, '\0', sizeof(stat.name)));
 }

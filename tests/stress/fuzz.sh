@@ -137,7 +137,7 @@ test_control_reply() {
 
 test_proc() {
 	seed_text '8123456 20000 31\n' "7 (a) b) S $(seq -s ' ' 50)\n" '202 0x7f10 0x80 0x2 0x0 0x0 0x0 0x7ffc10 0x7f2a\n' \
-		'-1 0x7ffc10 0x7f2a\n' 'running\n' 'Name:\tgame\nVmSwap:\t  12 kB\n' \
+		'-1 0x7ffc10 0x7f2a\n' 'running\n' 'cpu  5 0 2 9\n' 'Name:\tgame\nVmSwap:\t  12 kB\n' \
 		'rchar: 1\nwchar: 2\nsyscr: 3\nsyscw: 4\nread_bytes: 5\nwrite_bytes: 6\n' \
 		'1000-2000 r--p 00000000 08:01 77  /a b (deleted)\n2000-3000 r-xp 00001000 08:01 77  /a\n4000-5000 r-xp 0 0:0 0 [vdso]\n' \
 		'PRETTY_NAME="A \\"B\\" 1"\nmodel name\t: Chip 9\n' '/usr/bin/wine64-preloader\fwine\0C:\\games\\a.EXE\0' \
