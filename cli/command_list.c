@@ -35,7 +35,10 @@ static void fill_figures(struct row *row, const json_t *event)
 		words_add_span(&length, summary.length_ns);
 	fill_rate(row->fps, summary.fps);
 	fill_rate(row->low_1, summary.low_1);
-	text_add_count(&stutters, total_loss(summary.causes).count);
+
+	struct cause_loss total = total_loss(summary.causes);
+
+	text_add_count(&stutters, total.count - MIN(total.slowdowns, total.count));
 }
 
 static bool fill_row(struct row *row, const struct catalog_entry *entry)

@@ -5,6 +5,9 @@
 
 #include "recording/decode.h"
 
+/* Shorter ones would crowd out the segments and scenes. */
+#define EPISODE_S_MIN 0.25
+
 static double time_of(const json_t *event)
 {
 	return json_number_value(json_object_get(event, "t"));
@@ -13,7 +16,7 @@ static double time_of(const json_t *event)
 static void add_stretch(json_t *course, const struct range *range, const char *kind, const json_t *event, double from_s,
                         double to_s)
 {
-	const char *name = json_string_value(json_object_get(event, "name"));
+	const char *name = json_string_value(json_object_get(event, event_is(event, "episode") ? "phase" : "name"));
 
 	from_s = fmax(fmax(from_s, range->from_s), 0);
 	to_s = fmin(to_s, range->to_s);
@@ -29,8 +32,8 @@ bool course_replaces_growth(const json_t *census, const json_t *held)
 	       time_of(census) >= time_of(held);
 }
 
-/* Its frames alone fall short of it where the game stopped presenting. */
-static double segment_start_s(const json_t *summary)
+/* Of a segment or an episode. Its frames alone fall short of it where the game stopped presenting. */
+static double start_s(const json_t *summary)
 {
 	const json_t *since = json_object_get(summary, "since_t");
 
@@ -44,7 +47,9 @@ static void add_event(json_t *course, const struct range *range, json_t *event)
 	bool is_census = event_is(event, "census");
 
 	if (event_is(event, "summary") && decode_is(event, "scope", "segment"))
-		add_stretch(course, range, "segment", event, segment_start_s(event), t_s);
+		add_stretch(course, range, "segment", event, start_s(event), t_s);
+	else if (event_is(event, "episode") && time_of(event) - start_s(event) >= EPISODE_S_MIN)
+		add_stretch(course, range, "episode", event, start_s(event), t_s);
 	else if (event_is(event, "map"))
 		json_object_set(course, "map", event);
 	else if (is_census && course_replaces_growth(event, json_object_get(course, "ranking")))

@@ -7,7 +7,7 @@
 struct range course_range(const struct subject *subject);
 
 /* An object that the caller owns; NULL if memory ran out or the recording can no longer be read.
- *   stretches  [{ kind: "segment" or "scene", name, from, to }], in seconds and cut to the range
+ *   stretches  [{ kind: "segment", "scene" or "episode", name, from, to }], in seconds and cut to the range
  *   moments    The `message`, `capture` and `crash` events in the range, and the scenes' settling
  *   snapshots  The census's snapshots in the range
  *   map        The last `map` event, if any

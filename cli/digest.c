@@ -114,6 +114,20 @@ static void list_event(struct digest *digest, const char *key, json_t *event)
 		json_array_append(list, event);
 }
 
+static int64_t slowdown_loss_ns(const struct episode *episode)
+{
+	enum cause cause = parts_largest(&episode->lost);
+
+	return slowdown_loses_time(cause) ? episode->lost.ns[cause] : 0;
+}
+
+static bool is_worse(const struct episode *slowdown, const struct episode *other)
+{
+	int64_t more_ns = slowdown_loss_ns(slowdown) - slowdown_loss_ns(other);
+
+	return more_ns ? more_ns > 0 : slowdown->length_ns > other->length_ns;
+}
+
 /* Of a slowdown that reaches beyond the part, only that share of its loss counts. */
 static void add_slowdown(struct digest *digest, const struct episode *episode, double share)
 {
@@ -122,8 +136,8 @@ static void add_slowdown(struct digest *digest, const struct episode *episode, d
 	struct cause_loss *loss = &digest->summary.causes[cause];
 
 	digest->summary.phases.slowdowns++;
-	if (episode->length_ns > digest->longest_slowdown.length_ns)
-		digest->longest_slowdown = *episode;
+	if (is_worse(episode, &digest->worst_slowdown))
+		digest->worst_slowdown = *episode;
 	if (!slowdown_loses_time(cause))
 		return;
 	cause_loss_sum(loss, &(struct cause_loss){ 1, MIN(lost_ns, LOST_MAX_NS - loss->lost_ns), .slowdowns = 1 });

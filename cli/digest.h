@@ -51,8 +51,8 @@ struct digest {
 	/* Those of the report's fields that pass events on: segments, map, scenes, growth, captures, game_messages, crash,
 	 * end, ab, placement, slowdowns, loads, and those of the `zones` event. */
 	json_t *course;
-	json_t *episodes; /* All of them, however many the lists above leave out. */
-	struct episode longest_slowdown;
+	json_t *episodes;              /* All of them, however many the lists above leave out. */
+	struct episode worst_slowdown; /* The one that lost most time or, if none lost any, the longest. */
 	/* The run has these, but only for the whole of it, and the digest is of a part. */
 	bool leaves_out_zones, leaves_out_counters;
 };

@@ -65,18 +65,20 @@ static void add_losses(struct text *text, const struct digest *digest)
 void digest_add_verdict(struct text *text, const struct digest *digest)
 {
 	const struct summary *summary = &digest->summary;
-	const struct episode *longest = &digest->longest_slowdown;
+	const struct episode *worst = &digest->worst_slowdown;
 	enum cause ranked[CAUSE_COUNT];
-	bool is_counted = total_loss(summary->causes).slowdowns > 0;
-	bool cause_is_told = rank_losses(summary->causes, ranked) > 0 && ranked[0] == parts_largest(&longest->lost);
+	uint64_t counted = total_loss(summary->causes).slowdowns;
+	bool cause_is_told = rank_losses(summary->causes, ranked) > 0 && ranked[0] == parts_largest(&worst->lost);
 
 	add_losses(text, digest);
 	/* Most of the run is no slowdown, though an uncapped menu before it was faster. */
-	if (longest->frames == 0 ||
-	    (longest->length_ns >= USUAL_RATE_NS && longest->length_ns > summary->length_ns / 4 * 3))
+	if (worst->frames == 0 || (worst->length_ns >= USUAL_RATE_NS && worst->length_ns > summary->length_ns / 4 * 3))
 		return;
-	text_add(text, summary->phases.slowdowns > 1 ? " The longest" : is_counted ? " The" : " A");
-	text_format(text, " slowdown, from %.1f s, was ", ns_to_s(MAX(longest->t_ns - longest->length_ns, 0)));
-	words_add_episode(text, longest, !cause_is_told);
+	if (counted > 0)
+		text_add(text, counted > 1 ? " The costliest" : " That");
+	else
+		text_add(text, summary->phases.slowdowns > 1 ? " The longest" : " A");
+	text_format(text, " slowdown, from %.1f s, was ", ns_to_s(MAX(worst->t_ns - worst->length_ns, 0)));
+	words_add_episode(text, worst, !cause_is_told);
 	text_add(text, ".");
 }

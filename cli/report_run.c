@@ -44,7 +44,13 @@ void report_run_identity(const struct page *page, const struct digest *digest, c
 		words_add_span(&text, digest->summary.length_ns);
 		text_add(&text, ", ");
 		text_add_counted(&text, digest->summary.frames, digest->is_sampled ? "sample" : "frame");
-		text_add(&text, digest->summary.phases.outside_frames > 0 ? " of play" : "");
+	}
+	if (digest->summary.length_ns > 0 && digest->summary.phases.outside_frames > 0) {
+		const int64_t *ns = digest->summary.phases.ns;
+
+		text_add(&text, " of play; ");
+		words_add_span(&text, digest->summary.length_ns + ns[PHASE_LOADING] + ns[PHASE_AWAY] + ns[PHASE_FROZEN]);
+		text_add(&text, " in all");
 	}
 	flush_item(page, "Length", &text);
 	/* Not wrapped, so that it can be copied. */

@@ -18,10 +18,12 @@ enum run_track {
 	TRACK_FRAMES,
 	TRACK_SLOW,
 	TRACK_MESSAGES,
+	TRACK_EPISODES,
 	RUN_TRACK_COUNT
 };
 
-static const char *const track_names[RUN_TRACK_COUNT] = { "Segments", "Scenes", "Frames", "Slow frames", "Messages" };
+static const char *const track_names[RUN_TRACK_COUNT] = { "Segments",    "Scenes",   "Frames",
+	                                                      "Slow frames", "Messages", "Episodes" };
 
 struct tracer {
 	FILE *stream;
@@ -126,10 +128,13 @@ static void write_course(struct tracer *tracer, const json_t *course)
 
 	for (size_t i = 0; i < json_array_size(stretches); i++) {
 		const json_t *stretch = json_array_get(stretches, i);
-		bool is_scene = strcmp(string_of(stretch, "kind", ""), "scene") == 0;
+		const char *kind = string_of(stretch, "kind", "");
+		int track = strcmp(kind, "scene") == 0     ? TRACK_SCENES
+		            : strcmp(kind, "episode") == 0 ? TRACK_EPISODES
+		                                           : TRACK_SEGMENTS;
 
-		write_slice(tracer, is_scene ? TRACK_SCENES : TRACK_SEGMENTS, string_of(stretch, "name", ""),
-		            number_of(stretch, "from"), number_of(stretch, "to"), NULL);
+		write_slice(tracer, track, string_of(stretch, "name", ""), number_of(stretch, "from"), number_of(stretch, "to"),
+		            NULL);
 	}
 	for (size_t i = 0; i < json_array_size(moments); i++) {
 		const json_t *event = json_array_get(moments, i);

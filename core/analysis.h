@@ -60,7 +60,7 @@ void analysis_add_display(struct analysis *analysis, const struct display_tally 
 void analysis_add_commands(struct analysis *analysis, int64_t at_ns, const struct command_tally *commands);
 /* Of any kind but a message. False if too many wait, and it is dropped. */
 bool analysis_add_note(struct analysis *analysis, const struct note *note);
-/* The window has lost the focus that it had, or has it again. */
+/* The window has been hidden or has lost the focus that it had; or it is back. */
 void analysis_set_focus(struct analysis *analysis, int64_t at_ns, bool is_lost);
 /* All frames that end in this stretch, counted from the first present, are play. */
 void analysis_count_every_frame(struct analysis *analysis, struct interval t);

@@ -58,6 +58,8 @@ static void count_frame(void *context, const struct judged_frame *frame, const s
 
 	analysis_enter_places(analysis, analysis->origin_ns + frame->t_ns);
 	analysis_tell(analysis, frame, anatomy);
+	if (frame->phase == PHASE_LOADING || frame->phase == PHASE_AWAY)
+		recent_forget_slow(&analysis->recent, frame->t_ns);
 	stats_add(&analysis->run, frame);
 	stats_add(&analysis->period, frame);
 	places_add_frame(&analysis->places, &analysis->places_listener, frame);
@@ -99,7 +101,7 @@ void analysis_count(struct analysis *analysis, const struct frame *frame, int64_
 		.loading_ns = parts_ns[CAUSE_PIPELINE] + parts_ns[CAUSE_RESOURCE] + parts_ns[CAUSE_FILE],
 		.held_up_ns = held_up_ns(judged),
 		.slept_ns = parts_ns[CAUSE_SLEEP] + parts_ns[CAUSE_HANDOFF],
-		.is_idle = judged->is_idle,
+		.idling = judged->idling,
 		.always_counts = judged->t_ns > analysis->timed.start_ns && judged->t_ns <= analysis->timed.end_ns,
 		.is_judged_alone = analysis->slow_ns != 0,
 	};

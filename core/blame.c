@@ -200,10 +200,13 @@ static void apply_timestamps(const struct evidence *evidence, const struct mix *
 }
 
 /* An event loop with nothing to draw waits for input, or goes on with its usual naps. A longer sleep is a stall. */
-static bool is_idle(const struct mix *mix)
+static enum idling idling_in(const struct mix *mix)
 {
-	return mix_total(mix, DOING(ACTIVITY_NAP) | DOING(ACTIVITY_INPUT_WAIT)) >=
-	       IDLE_SHARE * mix_total(mix, ~DOING(CAUSE_PREEMPTED));
+	float naps_ns = mix->ns[ACTIVITY_NAP], input_ns = mix->ns[ACTIVITY_INPUT_WAIT];
+
+	if (naps_ns + input_ns < IDLE_SHARE * mix_total(mix, ~DOING(CAUSE_PREEMPTED)))
+		return IDLING_NOT;
+	return input_ns > naps_ns ? IDLING_INPUT : IDLING_NAPS;
 }
 
 static void blame_slow(const struct blame *blame, const struct evidence *evidence, const struct mix *mix,
@@ -234,7 +237,7 @@ static void blame_slow(const struct blame *blame, const struct evidence *evidenc
 
 	usual = bound_resolve(&blame->signs, evidence, usual, NULL);
 	mix_add(&whole, &surplus.mix, DOING_ANYTHING, 1);
-	judged->is_idle = is_idle(&whole);
+	judged->idling = idling_in(&whole);
 	judged->parts = slow->parts = mix_to_parts(&whole, slow->length_ns);
 
 	struct parts usual_parts = mix_by_cause(&usual, DOING_ANYTHING);
@@ -277,6 +280,6 @@ void blame_frame(struct blame *blame, const struct evidence *evidence, bool is_o
 		return;
 	mix = bound_resolve(&blame->signs, evidence, mix, judged);
 	judged->parts = mix_to_parts(&mix, judged->length_ns);
-	judged->is_idle = is_idle(&mix);
+	judged->idling = idling_in(&mix);
 	marks_gather(evidence, NULL, &judged->work);
 }

@@ -9,12 +9,14 @@
 #include "core/bound.h"
 
 #include "base/macros.h"
+#include "core/sightings.h"
 
 #define MEMORY_NS (500.f * NS_PER_MS)
 /* Beside a thread or a GPU that is this busy, a sleeping thread holds nothing back. */
 #define SATURATED_SHARE 0.95f
 /* A thread that waits for presents this much of the time has a queue of them, so the display is behind. */
 #define QUEUED_SHARE 0.75f
+#define POLLED_SHARE 0.8f
 #define NOTABLE_SHARE 0.05f
 /* A present can take this long with no vsync at all. */
 #define VSYNC_NS_MIN (1.f * NS_PER_MS)
@@ -65,6 +67,15 @@ static void resolve_handoffs(const struct crew *crew, enum rate_lock lock, struc
 	claim_one(mix, ACTIVITY_NAP, (crew->napping - limiting) * length_ns);
 }
 
+/* Very short naps beside a thread that hardly rests are a wait for it, and no limiter. */
+static bool polls_busy_thread(const struct evidence *evidence)
+{
+	const struct history *presenter = threads_find(evidence->threads, evidence->frame->tid);
+
+	return mix_total(&evidence->crew->busiest, DOING_ANYTHING) >= POLLED_SHARE && presenter &&
+	       presenter->usual_sleep_ns <= POLL_SLEEP_NS;
+}
+
 struct mix bound_resolve(const struct bound_signs *signs, const struct evidence *evidence, struct mix mix,
                          struct judged_frame *judged)
 {
@@ -73,6 +84,8 @@ struct mix bound_resolve(const struct bound_signs *signs, const struct evidence 
 	float length_ns = mix_total(&mix, DOING_ANYTHING), held_by_gpu_ns = 0;
 	float least_ns = NOTABLE_SHARE * length_ns;
 
+	if (lock != RATE_STANDARD && polls_busy_thread(evidence))
+		mix.ns[CAUSE_HANDOFF] += mix_take(&mix, DOING(ACTIVITY_NAP), length_ns);
 	/* Where an acquire returns at once, the wait for vsync lands in a fence. */
 	if (lock == RATE_STANDARD && mix_total(&mix, DOING_LIMITERS | DOING_DISPLAY) < least_ns)
 		mix.ns[CAUSE_PRESENT] += mix_take(&mix, DOING(CAUSE_GPU), mix.ns[CAUSE_GPU] - crew->driver_running * length_ns);
@@ -97,7 +110,7 @@ struct mix bound_resolve(const struct bound_signs *signs, const struct evidence 
 	int64_t awaited_ns = intervals_overlap_ns(evidence->gpu_awaited, span.start_ns, span.end_ns);
 
 	judged->paced_ns = (int64_t)mix_total(&mix, DOING_LIMITERS | by_clock);
-	judged->is_capped = lock == RATE_STANDARD || evidence->frame->limit_ns;
+	judged->is_capped = !judged->slow && (lock == RATE_STANDARD || evidence->frame->limit_ns);
 	judged->gpu_queued_ns = held_by_gpu_ns >= MAX(least_ns, VSYNC_NS_MIN)
 	                            ? judged->length_ns
 	                            : MAX(awaited_ns, (int64_t)(crew->driver_running * (float)judged->length_ns));

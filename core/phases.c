@@ -12,7 +12,7 @@
 #define LOAD_BYTES_MIN (16.0 * 1024 * 1024)
 #define LOAD_STEP_BYTES_MIN (1024.0 * 1024)
 #define USUAL_BYTES_FRAMES 64
-/* A load goes on over this many short frames. Over more, only if they are brief and more loading follows. */
+/* A load may go on over this many short frames. Over more, only if they are brief and more loading follows. */
 #define GAP_FRAMES 2
 #define GAP_NS_MAX (250 * NS_PER_MS)
 /* Among the game's first frames, any that is slow is part of its start; and among twice as many, any that is long. */
@@ -49,12 +49,12 @@ static void give(struct phases *phases, enum phase phase)
 	struct held_facts *frame = &phases->held[phases->settled++];
 	const struct phase_facts *facts = &frame->facts;
 
-	if (phase_is_play(phase) && is_slow(facts) && facts->length_ns >= FREEZE_NS && !facts->always_counts)
+	if (phase_is_play(phase) && facts_are_slow(facts) && facts->length_ns >= FREEZE_NS && !facts->always_counts)
 		phase = PHASE_FROZEN;
 	frame->verdict = (struct phase_verdict){
 		.phase = phase,
 		.begins = phase != PHASE_PLAY && (phase != phases->last_phase || phase == PHASE_FROZEN),
-		.is_slow = is_slow(facts),
+		.is_slow = facts_are_slow(facts),
 		.usual_ns = facts->usual_ns,
 		.cause = phase == PHASE_SLOWDOWN ? phases->slowdown.cause : facts->cause,
 		.before_ns = phases->slowdown.before_ns,
@@ -72,7 +72,7 @@ static void give(struct phases *phases, enum phase phase)
 	} else if (phase != PHASE_AWAY) {
 		phases->played_ns += facts->length_ns;
 	}
-	if (phase_is_play(phase) && !is_slow(facts)) {
+	if (phase_is_play(phase) && !facts_are_slow(facts)) {
 		phases->usual_read_bytes += ((float)facts->read_bytes - phases->usual_read_bytes) / USUAL_BYTES_FRAMES;
 		phases->usual_bytes +=
 			((float)(facts->read_bytes + facts->allocated_bytes) - phases->usual_bytes) / USUAL_BYTES_FRAMES;
@@ -94,7 +94,8 @@ static int64_t rate_after_ns(const struct phases *phases)
 {
 	size_t count = 0;
 
-	while (count < MIN(phases->count, RATE_FRAMES) && !shows_loading(&phases->held[phases->count - 1 - count].facts))
+	while (count < MIN(phases->count, RATE_FRAMES) &&
+	       !facts_show_loading(&phases->held[phases->count - 1 - count].facts))
 		count++;
 	return count > GAP_FRAMES ? median_ns(&phases->held[phases->count - count], count) : 0;
 }
@@ -110,12 +111,20 @@ static bool is_long(const struct phases *phases, size_t index, int64_t after_ns)
 
 	if (frame->always_counts)
 		return false;
-	if (number_of(phases, index) < START_FRAMES && is_slow(frame))
+	if (number_of(phases, index) < START_FRAMES && facts_are_slow(frame))
 		return true;
 	if (frame->length_ns < MAX(LONG_NS, 2 * after_ns))
 		return false;
 	/* While the game starts, the median may be that of the load itself. */
-	return is_slow(frame) || (!phases->has_played && (after_ns || shows_loading(frame)));
+	return facts_are_slow(frame) || (!phases->has_played && (after_ns || facts_show_loading(frame)));
+}
+
+/* Whether a long frame goes on with a load, after short ones. Compiles between short frames are shader stutter. */
+static bool bridges_gap(const struct phase_facts *frame, size_t gap_frames, int64_t gap_ns)
+{
+	if (frame->cause == CAUSE_PIPELINE || gap_ns > MIN(GAP_NS_MAX, frame->length_ns / 3))
+		return false;
+	return facts_show_loading(frame) || (gap_frames <= GAP_FRAMES && frame->length_ns >= GAP_NS_MAX);
 }
 
 /* Just past the last long frame that follows from the next frame to be settled, with no real gap on the way. */
@@ -131,8 +140,7 @@ static size_t end_of_long_frames(const struct phases *phases, int64_t after_ns)
 			gap_ns += frame->length_ns;
 			continue;
 		}
-		if (i - end > GAP_FRAMES && number_of(phases, i) >= 2 * START_FRAMES &&
-		    !(shows_loading(frame) && gap_ns <= MIN(GAP_NS_MAX, frame->length_ns / 2)))
+		if (i > end && number_of(phases, i) >= 2 * START_FRAMES && !bridges_gap(frame, i - end, gap_ns))
 			break;
 		end = i + 1;
 		gap_ns = 0;
@@ -160,7 +168,7 @@ static struct load sum_load(const struct phases *phases, size_t end, int64_t aft
 			continue;
 		load.long_frames++;
 		load.long_ns += frame->length_ns;
-		load.very_long_ns += frame->length_ns >= MAX(2 * LONG_NS, 3 * frame->usual_ns) ? frame->length_ns : 0;
+		load.very_long_ns += frame->length_ns >= MAX(VERY_LONG_NS, 3 * frame->usual_ns) ? frame->length_ns : 0;
 		load.longest_ns = MAX(load.longest_ns, frame->length_ns);
 		load.compiling_ns += frame->cause == CAUSE_PIPELINE ? frame->length_ns : 0;
 	}
@@ -172,7 +180,7 @@ static bool is_load(const struct phases *phases, const struct load *load)
 	bool mostly_compiles = 2 * load->compiling_ns > load->long_ns;
 
 	/* A loading screen may run smoothly for a moment between two of its steps. */
-	if (load->bytes >= LOAD_STEP_BYTES_MIN && !mostly_compiles &&
+	if (load->long_frames > 1 && load->bytes >= LOAD_STEP_BYTES_MIN && !mostly_compiles &&
 	    phases->played_ns <= MIN(load->long_ns / 2, phases->loaded_ns))
 		return true;
 	if (load->long_frames < LOAD_FRAMES_MIN || load->long_ns < LOAD_NS_MIN ||
@@ -220,7 +228,7 @@ static size_t end_of_raised_frames(const struct phases *phases, size_t *raised)
 
 	*raised = 0;
 	for (size_t i = end; i < phases->count && i <= end + 1; i++) {
-		if (is_raised(&phases->held[i].facts) && !phases->held[i].facts.is_judged_alone) {
+		if (facts_are_raised(&phases->held[i].facts) && !phases->held[i].facts.is_judged_alone) {
 			++*raised;
 			end = i + 1;
 		}
@@ -234,7 +242,7 @@ static enum cause cause_of_most(const struct held_facts *frames, size_t count, i
 
 	/* A stutter among them has its own cause. */
 	for (const struct held_facts *frame = frames; frame < frames + count; frame++)
-		if (is_slow(&frame->facts) && frame->facts.length_ns < usual_slow_from_ns(rate_ns))
+		if (facts_are_slow(&frame->facts) && frame->facts.length_ns < usual_slow_from_ns(rate_ns))
 			lost.ns[frame->facts.cause] += frame->facts.length_ns - frame->facts.usual_ns;
 	return parts_largest(&lost);
 }
@@ -244,7 +252,7 @@ static bool settle_slowdown(struct phases *phases)
 	const struct held_facts *first = &phases->held[phases->settled];
 	size_t raised, end = end_of_raised_frames(phases, &raised), count = end - phases->settled;
 
-	if (!is_slow(&first->facts) || raised < SLOWDOWN_FRAMES / 2 || 5 * raised < 4 * count)
+	if (!facts_are_slow(&first->facts) || raised < SLOWDOWN_FRAMES / 2 || 5 * raised < 4 * count)
 		return false;
 
 	int64_t rate_ns = median_ns(first, count);
@@ -306,15 +314,15 @@ static bool must_wait(const struct phases *phases)
 
 	for (size_t i = 0; i < phases->count; i++) {
 		const struct phase_facts *frame = &phases->held[i].facts;
-		bool loads = shows_loading(frame) && (may_load || is_slow(frame));
-		bool is_calm = !is_raised(frame) && (frame->length_ns < LONG_NS || !(may_load || loads));
+		bool loads = facts_show_loading(frame) && (may_load || facts_are_slow(frame));
+		bool is_calm = !facts_are_raised(frame) && (frame->length_ns < LONG_NS || !(may_load || loads));
 
 		may_load |= loads;
 		calm = is_calm ? calm + 1 : 0;
 		calm_ns = is_calm ? calm_ns + frame->length_ns : 0;
-		steady = loads || (is_slow(frame) && frame->length_ns >= VERY_LONG_NS) ? 0 : steady + 1;
+		steady = loads || (facts_are_slow(frame) && frame->length_ns >= GAP_NS_MAX) ? 0 : steady + 1;
 		recovered = phases->slowdown.rate_ns && has_recovered(phases, frame) ? recovered + 1 : 0;
-		has_news |= is_slow(frame);
+		has_news |= facts_are_slow(frame);
 	}
 	if (phases->count == PHASES_HELD_MAX || steady >= STEADY_FRAMES)
 		return false;

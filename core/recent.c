@@ -58,6 +58,18 @@ static void add_slow(struct recent *recent, const struct slow_frame *slow)
 	recent->slow_count = MIN(recent->slow_count + 1, LIVE_SLOW_MAX);
 }
 
+void recent_forget_slow(struct recent *recent, int64_t t_ns)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < recent->slow_count; i++) {
+		recent->slow[kept] = recent->slow[i];
+		recent->slow_t_ns[kept] = recent->slow_t_ns[i];
+		kept += recent->slow_t_ns[i] != t_ns;
+	}
+	recent->slow_count = kept;
+}
+
 void recent_add(struct recent *recent, const struct judged_frame *frame, bool in_play)
 {
 	/* A pause would fill the figures and the graph's scale for a while after it. */

@@ -19,5 +19,7 @@ struct recent {
 
 /* A slow frame is named only `in_play`. */
 void recent_add(struct recent *recent, const struct judged_frame *frame, bool in_play);
+/* For a slow frame that has turned out not to be play: takes it off the list. */
+void recent_forget_slow(struct recent *recent, int64_t t_ns);
 /* Fills the view's recent figures, its graph and its slow frames. `t_ns` counts from the first present. */
 void recent_view(const struct recent *recent, int64_t t_ns, struct live_view *view);

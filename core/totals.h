@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/findings.h"
+#include "core/phase_facts.h"
 
 /* Any frame, once it has been judged. */
 struct judged_frame {
@@ -17,8 +18,8 @@ struct judged_frame {
 	const struct gpu_tally *gpu;   /* NULL if nothing of it was measured. */
 	const struct sensors *sensors; /* NULL if none is read. */
 	const struct slow_frame *slow; /* NULL for an ordinary frame. */
-	bool is_capped;                /* Under Culprit's limiter, or steadily at a standard rate. */
-	bool is_idle;                  /* The game spent it in its event loop, with nothing to draw. */
+	enum idling idling;
+	bool is_capped; /* Under Culprit's limiter, or steadily at a standard rate. */
 	/* These are known only once the frames after it have been judged. */
 	bool begins_episode;
 	enum phase phase;

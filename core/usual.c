@@ -6,6 +6,9 @@
 /* One long stall must not push the ordinary frames out of the window. */
 #define FRAME_WEIGHT_MAX_NS (250 * NS_PER_MS)
 #define UPDATE_NS (100 * NS_PER_MS)
+#define TINY_NS (4 * NS_PER_MS)
+#define TINY_RUN_NS (500 * NS_PER_MS)
+#define DOUBT_NS (10 * NS_PER_S)
 #define BEAT_FRAMES 4
 #define BEAT_GROUPS (USUAL_WARM_FRAMES / BEAT_FRAMES)
 /* Frames are generated from 30 real ones a second or more. A longer gap is seen as a stutter, whatever made it. */
@@ -60,7 +63,7 @@ static float median_ns(const struct usual *usual)
 
 static bool dwarfs(float length_ns, float short_ns)
 {
-	return short_ns < 4 * NS_PER_MS && length_ns > 4 * short_ns && length_ns > short_ns + 4 * NS_PER_MS;
+	return short_ns < TINY_NS && length_ns > 4 * short_ns && length_ns > short_ns + 4 * NS_PER_MS;
 }
 
 /* A frame generator presents in bursts: 1, 17, 1, 17 ms, or 1, 1, 1, 17. The median may then be 1 ms, which would make
@@ -71,7 +74,7 @@ static float beat_ns(const struct usual *usual)
 	float longest[BEAT_GROUPS];
 	size_t beats = 0, long_frames = 0;
 
-	if (usual->added < USUAL_WARM_FRAMES)
+	if (usual->added < USUAL_WARM_FRAMES || usual->doubt_ns > 0)
 		return 0;
 	for (size_t group = 0; group < BEAT_GROUPS; group++) {
 		float low = length_back(usual, group * BEAT_FRAMES), high = low;
@@ -102,8 +105,20 @@ void usual_set_limit(struct usual *usual, int64_t limit_ns)
 	usual->usual_ns = MAX(usual->usual_ns, limit_ns);
 }
 
+/* Turning a generator on adds short frames to long ones. Long frames that come among tiny ones are stalls, unless a
+ * load lies between, or they go on for so long that the tiny frames were probably a menu's. */
+static void update_doubt(struct usual *usual, int64_t length_ns)
+{
+	usual->tiny_ns = CLAMP(usual->tiny_ns + (length_ns < TINY_NS ? length_ns : -length_ns), 0, TINY_RUN_NS);
+	if (usual->tiny_ns == TINY_RUN_NS)
+		usual->doubt_ns = DOUBT_NS;
+	else
+		usual->doubt_ns = length_ns >= FRAME_WEIGHT_MAX_NS ? 0 : MAX(usual->doubt_ns - length_ns, 0);
+}
+
 void usual_pass(struct usual *usual, int64_t length_ns)
 {
+	update_doubt(usual, length_ns);
 	usual->lengths_ns[usual->added++ % USUAL_FRAMES_MAX] = (float)length_ns;
 	usual->since_update_ns = MIN(usual->since_update_ns + length_ns, UPDATE_NS);
 }

@@ -15,6 +15,8 @@ struct usual {
 	uint64_t added;
 	int64_t since_update_ns;
 	int64_t usual_ns; /* 0 before the first frame. */
+	/* How long the frames have all been tiny, lately; and for how much longer a beat is therefore taken for stalls. */
+	int64_t tiny_ns, doubt_ns;
 	int64_t limit_ns;
 	uint64_t added_before_limit;
 };

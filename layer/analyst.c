@@ -306,7 +306,7 @@ static void show_view(struct analyst *analyst)
 static void follow_focus(struct analyst *analyst, bool was_lost)
 {
 	analyst->is_unfocused = was_lost || (analyst->is_unfocused && !keys_focused_window());
-	analysis_set_focus(analyst->analysis, clock_now_ns(), analyst->is_unfocused);
+	analysis_set_focus(analyst->analysis, clock_now_ns(), analyst->is_unfocused || keys_window_is_hidden());
 }
 
 /* For a ticket far ahead, since there will be no more receipts. */

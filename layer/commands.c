@@ -59,7 +59,7 @@ static bool tell_status(struct text *reply)
 	scribe_await(analyst_ask(REQUEST_STATUS), clock_now_ns() + ANSWER_NS / 4);
 	analyst_status(&status);
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-		stutters += status.run.causes[cause].count;
+		stutters += status.run.causes[cause].count - status.run.causes[cause].slowdowns;
 	emit_open(reply, NULL, '{');
 	emit_count(reply, "pid", run->pid);
 	emit_string(reply, "game", run->game);

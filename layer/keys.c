@@ -26,6 +26,12 @@ enum {
 
 static struct x11_display x11_display;
 static _Atomic uint32_t focused_x11_window;
+static atomic_bool is_hidden;
+
+bool keys_window_is_hidden(void)
+{
+	return is_hidden;
+}
 
 uint64_t keys_focused_window(void)
 {
@@ -113,6 +119,8 @@ static void serve_x11(void)
 		read_hotkeys(hotkeys);
 		x11_keys_wait(keys, REFRESH_MS, hotkeys, KEY_COUNT, &news);
 		focused_x11_window = news.focused_window;
+		if (atomic_exchange(&is_hidden, news.is_hidden) != news.is_hidden)
+			analyst_wake();
 		act_on(news.pressed, news.focus_lost);
 		/* A game may have windows of both kinds, as with a launcher. */
 		serve_wayland(0);

@@ -37,6 +37,7 @@ struct x11_keys {
 	size_t window_count;
 	xcb_window_t focused;
 	bool focus_stale;
+	bool was_viewable, is_hidden;
 	bool server_gone;
 };
 
@@ -226,13 +227,22 @@ static struct lineage lineage_of_focus(struct x11_keys *keys)
 	return lineage_of(keys, focus, false);
 }
 
-/* Sets keys->focused. Returns whether the focus was lost, which a window that is destroyed or dropped does not do. */
+static bool is_viewable(struct x11_keys *keys, xcb_window_t window)
+{
+	xcb_get_window_attributes_request_t request = { .major_opcode = XCB_GET_WINDOW_ATTRIBUTES, .window = window };
+	const xcb_get_window_attributes_reply_t *reply = x11_ask(&keys->server, &request, sizeof(request));
+
+	return reply && reply->map_state == XCB_MAP_STATE_VIEWABLE;
+}
+
+/* Sets keys->focused and keys->is_hidden. Returns whether the focus was lost, which a window that is destroyed or
+ * dropped does not do. */
 static bool read_focus(struct x11_keys *keys)
 {
 	struct lineage followed[X11_KEYS_WINDOWS_MAX];
 	size_t count = keys->window_count, closest = 0;
 	xcb_window_t before = keys->focused;
-	bool before_remains = false;
+	bool before_remains = false, any_viewable = false;
 
 	/* Watch first and look second, so that no change falls in between. */
 	for (size_t i = 0; i < count; i++)
@@ -245,12 +255,15 @@ static bool read_focus(struct x11_keys *keys)
 	for (size_t i = 0; i < count; i++) {
 		size_t shared = kinship(&followed[i], &focus);
 
+		any_viewable = any_viewable || is_viewable(keys, keys->windows[i]);
 		before_remains |= keys->windows[i] == before && followed[i].count;
 		if (shared > closest) {
 			closest = shared;
 			keys->focused = keys->windows[i];
 		}
 	}
+	keys->is_hidden = keys->was_viewable && !any_viewable;
+	keys->was_viewable |= any_viewable;
 	/* XWayland does not see keys that are released once the focus has left it. */
 	if (before && !keys->focused)
 		x11_keyboard_release_all(&keys->keyboard);
@@ -286,6 +299,7 @@ static uint32_t take_event(struct x11_keys *keys, const union event *event, cons
 	case XCB_ENTER_NOTIFY:
 	case XCB_LEAVE_NOTIFY:
 	case XCB_REPARENT_NOTIFY:
+	case XCB_MAP_NOTIFY:
 	case XCB_UNMAP_NOTIFY:
 	case XCB_DESTROY_NOTIFY:
 		keys->focus_stale = true;
@@ -318,6 +332,7 @@ void x11_keys_wait(struct x11_keys *keys, int timeout_ms, const struct hotkey *h
 {
 	int64_t deadline_ns = clock_now_ns() + timeout_ms * NS_PER_MS;
 	xcb_window_t focused_before = keys->focused;
+	bool was_hidden = keys->is_hidden;
 
 	*news = (struct x11_news){ .server_gone = keys->server_gone };
 	if (keys->server_gone) {
@@ -337,12 +352,13 @@ void x11_keys_wait(struct x11_keys *keys, int timeout_ms, const struct hotkey *h
 		}
 		*news = (struct x11_news){ .pressed = keys->focused ? completed : 0,
 			                       .focused_window = keys->focused,
-			                       .focus_lost = lost };
+			                       .focus_lost = lost,
+			                       .is_hidden = keys->is_hidden };
 
 		int64_t left_ns = deadline_ns - clock_now_ns();
 		struct pollfd server = { .fd = keys->server.socket, .events = POLLIN };
 
-		if (news->pressed || keys->focused != focused_before || left_ns <= 0)
+		if (news->pressed || keys->focused != focused_before || keys->is_hidden != was_hidden || left_ns <= 0)
 			return;
 		/* Events that came along with a reply have left the socket, so poll() does not see them. */
 		if (!ask)

@@ -16,6 +16,7 @@ struct x11_news {
 	uint32_t pressed;        /* Bit i is set if hotkeys[i] was pressed while a followed window had the focus. */
 	uint32_t focused_window; /* The followed window that has the focus now; 0 if none has. */
 	bool focus_lost;         /* One had it and none has, though that one is still followed and still exists. */
+	bool is_hidden;          /* A followed window has been mapped, and none is now. */
 	bool server_gone;        /* For good: later waits only sleep. */
 };
 
@@ -31,7 +32,7 @@ bool x11_keys_server_is_direct(struct x11_keys *keys);
  * and one that no longer exists is harmless. */
 void x11_keys_follow(struct x11_keys *keys, const uint32_t *windows, size_t count);
 
-/* Returns after each press of a hotkey, when the focus or the server changes, or after `timeout_ms` (0 or more). The
+/* Returns after each press of a hotkey, when any other news changes, or after `timeout_ms` (0 or more). The
  * hotkeys may differ from call to call. */
 void x11_keys_wait(struct x11_keys *keys, int timeout_ms, const struct hotkey *hotkeys, size_t hotkey_count,
                    struct x11_news *news);

@@ -363,7 +363,7 @@ void words_add_episode(struct text *text, const struct episode *episode, bool wi
 	if (!with_cause || cause == CAUSE_UNATTRIBUTED || episode->phase == PHASE_AWAY)
 		return;
 	if (episode->phase != PHASE_SLOWDOWN)
-		text_format(text, ", above all %s", cause_phrase(cause));
+		text_format(text, ", slowed most by %s", cause_phrase(cause));
 	else
 		text_format(text, ": %s%s%s%s", cause_phrase(cause), episode->thread[0] ? " on thread " : "", episode->thread,
 		            cause == CAUSE_SLEEP ? ", as under a frame cap" : "");

@@ -47,3 +47,13 @@ test_a_pause_without_the_focus_is_no_stutter() {
 	finish
 	expect "its long frames to be time away" 'run_summary | .outside_play.away_s > 1.9 and .max_ms < 900'
 }
+
+test_a_hidden_window_is_away_also_if_it_never_had_the_focus() {
+	options mode=off
+	start --pace 8 --at 700,0 --size 100x100 --change 200:100
+	wait_presents 60
+	xdotool search --onlyvisible --name '^Test game$' windowunmap --sync
+	wait_for "the game to slow" has_presented 215
+	finish
+	expect "its long frames to be time away" 'run_summary.outside_play.away_s | between(1.2; 30)'
+}

@@ -28,7 +28,7 @@ function tiles(report) {
 		['1% low', formatFigure(report.low_1), 'fps'],
 		['0.1% low', formatFigure(report.low_01), 'fps'],
 		['Median frame', formatFigure(report.p50_ms), 'ms'],
-		['Longest frame', formatFigure(report.max_ms), 'ms'],
+		[report.outside_play?.frozen_s > 0 ? 'Longest but for freezes' : 'Longest frame', formatFigure(report.max_ms), 'ms'],
 		['GPU, mean', formatFigure(report.gpu_ms), 'ms'],
 		['To display, mean', formatFigure(report.display?.mean_ms), 'ms'],
 		['Never shown', formatCount(report.display?.never_shown), `of ${formatCount(report.display?.shown + report.display?.never_shown)}`],
@@ -73,7 +73,7 @@ function causesSection(report) {
 	return losses.length + parts.length > 0 && section('causes', 'Causes',
 		table(['Cause', '#Count', '#Time lost', '#Share', 'Of all time lost'], losses.map(([name, loss]) =>
 			[causeLabel(name), formatCount(loss.count), formatMs(loss.ms), formatShare(loss.ms / lostMs), partsBar([[name, loss.ms]], lostMs)])),
-		titled('Where the time of all frames went', parts.length > 0 && [partsBar(parts, wholeMs),
+		titled('Where the time of play went', parts.length > 0 && [partsBar(parts, wholeMs),
 			partsKey(parts.filter(([, ms]) => ms / wholeMs >= 0.001), ms => formatShare(ms / wholeMs))]));
 }
 

@@ -68,7 +68,7 @@ function timelineCaption(frames) {
 }
 
 function stretchesNote({ stretches, stretch_count: total }) {
-	return total > stretches.length && ` Only the last ${formatCount(stretches.length)} segments and scenes are shown.`;
+	return total > stretches.length && ` Only the last ${formatCount(stretches.length)} segments, scenes and episodes are shown.`;
 }
 
 function timelineExtent(frames, stutters, stretches) {
@@ -84,7 +84,7 @@ function createTimeline(frames, stutters, course, choose) {
 	if (!frames && stutters.count === 0)
 		return undefined;
 
-	const strips = ['segment', 'scene'].map(kind => course.stretches.filter(each => each.kind === kind)).filter(strip => strip.length);
+	const strips = ['segment', 'scene', 'episode'].map(kind => course.stretches.filter(each => each.kind === kind)).filter(strip => strip.length);
 	const tip = el('div.tip', { hidden: '' });
 	let dots = [], marked;
 

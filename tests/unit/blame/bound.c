@@ -167,7 +167,7 @@ static const struct summary *run_on_demand(bool naps)
 
 	stage_begin();
 	for (int frame = 0; frame < 300; frame++) {
-		double pause_ms = frame == 150 ? 3000 : frame == 200 ? 100 : 0;
+		double pause_ms = frame == 150 ? 3000 : frame == 200 ? 600 : 0;
 
 		stage_present(now_ms);
 		now_ms = stage_act(PRESENTER, CAUSE_CPU, now_ms, 3);
@@ -178,12 +178,12 @@ static const struct summary *run_on_demand(bool naps)
 	return &stage_run(1)->summary;
 }
 
-TEST(an_event_loop_with_nothing_to_draw_is_idle_and_one_long_sleep_is_not)
+TEST(a_second_of_naps_is_idle_and_one_long_sleep_is_not)
 {
 	const struct summary *summary = run_on_demand(true);
 
-	assert_in_range(summary->phases.ns[PHASE_AWAY], 3100 * NS_PER_MS, 3200 * NS_PER_MS);
-	assert_int_equal(summary->worst_count, 0);
+	assert_in_range(summary->phases.ns[PHASE_AWAY], 3000 * NS_PER_MS, 3100 * NS_PER_MS);
+	assert_int_equal(summary->worst_count, 1);
 	summary = run_on_demand(false);
 	assert_int_equal(summary->phases.ns[PHASE_AWAY], 0);
 	assert_int_equal(summary->causes[CAUSE_SLEEP].count, 2);
@@ -208,6 +208,45 @@ TEST(a_long_wait_for_input_is_idle_and_one_for_another_process_is_a_freeze)
 	}
 }
 
+TEST(naps_that_poll_a_busy_worker_are_no_cap)
+{
+	double now_ms = 0;
+
+	stage_begin();
+
+	int32_t worker = stage_thread("worker", OWNER_GAME, CAUSE_HANDOFF, -1);
+
+	for (int frame = 0; frame < 70; frame++) {
+		stage_present(now_ms);
+		stage_act(worker, CAUSE_CPU, now_ms, 25);
+		for (int nap = 0; nap < 25; nap++)
+			now_ms = stage_act(PRESENTER, CAUSE_SLEEP, now_ms, 1.05);
+		now_ms = stage_act(PRESENTER, CAUSE_CPU, now_ms, 0.5);
+	}
+	assert_bound(BOUND_CPU);
+}
+
+TEST(a_game_that_caps_itself_is_in_play_again_after_an_idle_screen)
+{
+	for (int idle_frame = 0; idle_frame <= 100; idle_frame += 100) {
+		double now_ms = 0;
+
+		stage_begin();
+		for (int frame = 0; frame < 300; frame++) {
+			stage_present(now_ms);
+			if (frame == idle_frame)
+				now_ms = stage_act(PRESENTER, ACTIVITY_INPUT_WAIT, now_ms, 1000);
+			now_ms = stage_act(PRESENTER, CAUSE_CPU, now_ms, 1);
+			now_ms = stage_act(PRESENTER, CAUSE_SLEEP, now_ms, frame >= 150 && frame < 250 ? 32.3 : 15.7);
+		}
+
+		const struct summary *summary = &stage_run(1)->summary;
+
+		assert_int_equal(summary->phases.outside_frames, 1);
+		assert_int_equal(summary->phases.slowdowns, 1);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -217,8 +256,10 @@ int main(void)
 		cmocka_unit_test(a_fence_is_vsync_only_at_a_standard_rate_and_timestamps_change_nothing),
 		cmocka_unit_test(a_wait_while_the_gpu_was_idle_is_not_the_gpus),
 		cmocka_unit_test(a_hardware_drivers_own_threads_do_not_rename_a_gpu_stall),
-		cmocka_unit_test(an_event_loop_with_nothing_to_draw_is_idle_and_one_long_sleep_is_not),
+		cmocka_unit_test(a_second_of_naps_is_idle_and_one_long_sleep_is_not),
 		cmocka_unit_test(a_long_wait_for_input_is_idle_and_one_for_another_process_is_a_freeze),
+		cmocka_unit_test(naps_that_poll_a_busy_worker_are_no_cap),
+		cmocka_unit_test(a_game_that_caps_itself_is_in_play_again_after_an_idle_screen),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -380,6 +380,8 @@ TEST(the_huds_lows_and_slow_frames_are_those_of_play)
 	begin();
 	play(20, 200, LOADS);
 	play(100, VSYNC_MS, RUNS);
+	play(10, 200, LOADS);
+	play(100, VSYNC_MS, RUNS);
 	set_focus(true);
 	play(1, 10000, SLEEPS);
 	set_focus(false);
@@ -410,7 +412,7 @@ TEST(a_start_may_run_smoothly_between_two_of_its_steps)
 	begin();
 	play(2, 1000, LOADS);
 	play(40, VSYNC_MS, RUNS);
-	play(1, 2500, LOADS);
+	play(2, 1250, LOADS);
 	end_in_play();
 	assert_seconds(PHASE_LOADING, 4.5);
 	assert_play_is_smooth(VSYNC_MS);
@@ -498,6 +500,29 @@ TEST(a_stop_ends_an_episode)
 	assert_int_equal(game.episode.frames, 20);
 }
 
+TEST(hitches_close_together_or_close_to_a_load_are_no_part_of_one)
+{
+	static const struct {
+		int load_frames, hitches, between;
+		enum doing doing;
+		double ms;
+	} cases[] = {
+		{ 5, 20, 3, COMPILES, 120 }, { 5, 1, 5, COMPILES, 200 }, { 5, 1, 20, LOADS, 900 }, { 0, 50, 2, LOADS, 60 }
+	};
+
+	for (size_t i = 0; i < COUNT_OF(cases); i++) {
+		begin_in_play();
+		play(cases[i].load_frames, 300, LOADS);
+		for (int hitch = 0; hitch < cases[i].hitches; hitch++) {
+			play(cases[i].between, VSYNC_MS, RUNS);
+			play(1, cases[i].ms, cases[i].doing);
+		}
+		end_in_play();
+		assert_int_equal(game.summary.phases.outside_frames, cases[i].load_frames);
+		assert_int_equal(game.slow[PHASE_PLAY], cases[i].hitches);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -526,6 +551,7 @@ int main(void)
 		cmocka_unit_test(a_segment_or_scene_that_begins_within_a_load_does_not_break_it),
 		cmocka_unit_test(a_long_compile_a_moment_after_a_load_is_no_part_of_it),
 		cmocka_unit_test(a_stop_ends_an_episode),
+		cmocka_unit_test(hitches_close_together_or_close_to_a_load_are_no_part_of_one),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

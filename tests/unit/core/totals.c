@@ -79,6 +79,17 @@ TEST(adding_totals_equals_adding_their_frames)
 	assert_memory_equal(&halves[0], &whole, offsetof(struct totals, work));
 }
 
+TEST(the_bound_follows_stalls_that_take_most_of_the_time)
+{
+	struct totals totals = {
+		.frames = 1, .length_ns = MS(100), .paced_ns = MS(20), .parts.ns[CAUSE_PIPELINE] = MS(75)
+	};
+
+	assert_int_equal(totals_bound(&totals), BOUND_CPU);
+	totals = (struct totals){ .frames = 1, .length_ns = MS(100), .parts.ns[CAUSE_SLEEP] = MS(75) };
+	assert_int_equal(totals_bound(&totals), BOUND_PACE);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -88,6 +99,7 @@ int main(void)
 		cmocka_unit_test(a_shorter_wait_is_gpu_if_the_gpu_always_had_work),
 		cmocka_unit_test(untimed_frames_do_not_count_as_an_idle_gpu),
 		cmocka_unit_test(adding_totals_equals_adding_their_frames),
+		cmocka_unit_test(the_bound_follows_stalls_that_take_most_of_the_time),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

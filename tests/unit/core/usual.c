@@ -140,6 +140,18 @@ TEST(a_change_of_limit_makes_no_slow_frames_and_hides_no_stall_for_long)
 	assert_true(is_slow(&usual, MS(20)));
 }
 
+TEST(short_stalls_that_begin_among_tiny_frames_are_no_beat_either)
+{
+	struct usual usual = { 0 };
+
+	PLAY(&usual, 1, 1.5);
+	for (int frame = 1; frame <= 400; frame++)
+		assert_int_equal(is_slow(&usual, MS(frame % 4 ? 1.5 : 20)), frame % 4 == 0);
+	assert_true(is_slow(&usual, MS(1000)));
+	PLAY(&usual, 0.5, 1, 17);
+	assert_int_equal(PLAY(&usual, 3, 1, 17), 0);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -152,6 +164,7 @@ int main(void)
 		cmocka_unit_test(turning_a_frame_generator_off_lowers_the_usual),
 		cmocka_unit_test(a_long_stall_does_not_become_usual),
 		cmocka_unit_test(a_change_of_limit_makes_no_slow_frames_and_hides_no_stall_for_long),
+		cmocka_unit_test(short_stalls_that_begin_among_tiny_frames_are_no_beat_either),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
