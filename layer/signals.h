@@ -15,21 +15,21 @@ struct signals {
 	_Atomic uint64_t highest[1 << SIGNALS_BITS];
 };
 
-static inline _Atomic uint64_t *signals_place(struct signals *signals, VkSemaphore semaphore)
+static inline _Atomic uint64_t *signals_slot(struct signals *signals, VkSemaphore semaphore)
 {
 	return &signals->highest[(HANDLE_BITS(semaphore) * UINT64_C(0x9E3779B97F4A7C15)) >> (64 - SIGNALS_BITS)];
 }
 
 static inline void signals_add(struct signals *signals, VkSemaphore semaphore, uint64_t value)
 {
-	_Atomic uint64_t *place = signals_place(signals, semaphore);
-	uint64_t highest = *place;
+	_Atomic uint64_t *slot = signals_slot(signals, semaphore);
+	uint64_t highest = *slot;
 
-	while (highest < value && !atomic_compare_exchange_weak(place, &highest, value)) {
+	while (highest < value && !atomic_compare_exchange_weak(slot, &highest, value)) {
 	}
 }
 
 static inline bool signals_has(struct signals *signals, VkSemaphore semaphore, uint64_t value)
 {
-	return *signals_place(signals, semaphore) >= value;
+	return *signals_slot(signals, semaphore) >= value;
 }
