@@ -54,9 +54,12 @@ void fuzz_control_reply(struct input input)
 		start();
 	set_reply(input);
 
-	struct input printed = run_command(&command_ctl, "status");
+	struct input printed = run_command(&command_ctl, "capture");
 
 	CHECK(printed.size > 0 || input.bytes[0] != '+' || !isalnum((unsigned char)input.bytes[1]));
+	/* A status is printed as JSON or not at all. */
+	printed = run_command(&command_ctl, "status");
+	CHECK(printed.size == 0 || printed.bytes[0] == '{' || printed.bytes[0] == '[');
 	/* For a pid that is no game's, it lists the games by the names in their answers. */
 	run_command(&command_ctl, "--pid 2000000000 status");
 	set_reply((struct input){ 0 });
