@@ -1,109 +1,15 @@
 #include "cli/digest.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "cli/course.h"
+#include "cli/digest_losses.h"
 #include "core/sorted.h"
-#include "core/stats.h"
 #include "recording/decode.h"
 #include "recording/encode.h"
-#include "recording/words.h"
 
-/* Far beyond any real loss, and low enough that sums over causes cannot overflow. */
-#define LOST_MAX_NS (INT64_MAX / 4 / CAUSE_COUNT)
-
-static int64_t excess_ns(const struct slow_frame *slow)
-{
-	return MAX(slow->length_ns - MAX(slow->usual_ns, 0), 0);
-}
-
-static void add_loss(struct cause_loss *loss, const struct slow_frame *slow)
-{
-	loss->count++;
-	loss->freezes += slow->phase == PHASE_FROZEN;
-	loss->lost_ns = MIN(loss->lost_ns + excess_ns(slow), LOST_MAX_NS);
-}
-
-/* A thread that finds the table full takes the place of the one that lost least. */
-static void blame_thread(struct digest *digest, enum cause cause, const char name[THREAD_NAME_BYTES], int64_t lost_ns)
-{
-	struct thread_loss *threads = digest->threads[cause];
-	struct thread_loss blamed = { .lost_ns = lost_ns };
-	size_t at = 0;
-
-	if (!name[0])
-		return;
-	memcpy(blamed.name, name, sizeof(blamed.name));
-	while (at + 1 < DIGEST_THREADS_MAX && strcmp(threads[at].name, blamed.name) != 0)
-		at++;
-	if (strcmp(threads[at].name, blamed.name) == 0)
-		blamed.lost_ns = MIN(blamed.lost_ns + threads[at].lost_ns, LOST_MAX_NS);
-	for (; at > 0 && threads[at - 1].lost_ns < blamed.lost_ns; at--)
-		threads[at] = threads[at - 1];
-	threads[at] = blamed;
-}
-
-static bool keep_stutter(struct digest *digest, const struct slow_frame *slow)
-{
-	if (digest->stutter_count == digest->stutter_capacity) {
-		size_t capacity = 2 * digest->stutter_capacity + 256;
-		struct stutter *stutters = reallocarray(digest->stutters, capacity, sizeof(*stutters));
-
-		if (!stutters)
-			return false;
-		digest->stutters = stutters;
-		digest->stutter_capacity = capacity;
-	}
-	digest->stutters[digest->stutter_count++] =
-		(struct stutter){ slow->t_ns, MAX(slow->length_ns, 0), MAX(slow->usual_ns, 0), slow->cause };
-	return true;
-}
-
-static bool add_slow(struct digest *digest, const struct slow_frame *slow)
-{
-	if (slow->cause == CAUSE_STOPPED) {
-		add_loss(&digest->stopped, slow);
-		return true;
-	}
-	add_loss(&digest->summary.causes[slow->cause], slow);
-	worst_add(digest->summary.worst, &digest->summary.worst_count, slow);
-	blame_thread(digest, slow->cause, slow->thread, excess_ns(slow));
-	return keep_stutter(digest, slow);
-}
-
-bool digest_is_loss(const json_t *event)
-{
-	enum phase phase = phase_from_name(decode_string(event, "phase"));
-
-	return phase != PHASE_LOADING && phase != PHASE_AWAY;
-}
-
-static bool add_slow_event(struct digest *digest, json_t *event, bool counts_all)
-{
-	struct slow_frame slow;
-
-	digest->slow_events++;
-	if (counts_all)
-		json_object_del(event, "phase");
-	if (!digest_is_loss(event))
-		return true;
-	decode_slow(event, &slow);
-	if (slow.cause == CAUSE_GPU)
-		gpu_stutters_add(&digest->gpu_stutters, event);
-	return add_slow(digest, &slow);
-}
-
-bool digest_is_among(const struct series *series, const json_t *event)
-{
-	double t_s = ns_to_s(decode_time_ns(event));
-	size_t at = series_find(series, t_s - TIME_ERROR_S);
-
-	return at < series->count && series_frame_start_s(&series->frames[at]) < t_s - TIME_ERROR_S;
-}
-
-static void list_event(struct digest *digest, const char *key, json_t *event)
+void digest_list_event(struct digest *digest, const char *key, json_t *event)
 {
 	if (!json_object_get(digest->course, key))
 		json_object_set_new(digest->course, key, json_array());
@@ -112,156 +18,6 @@ static void list_event(struct digest *digest, const char *key, json_t *event)
 
 	if (json_array_size(list) < DIGEST_LIST_MAX)
 		json_array_append(list, event);
-}
-
-static int64_t slowdown_loss_ns(const struct episode *episode)
-{
-	enum cause cause = parts_largest(&episode->lost);
-
-	return slowdown_loses_time(cause) ? episode->lost.ns[cause] : 0;
-}
-
-static bool is_worse(const struct episode *slowdown, const struct episode *other)
-{
-	int64_t more_ns = slowdown_loss_ns(slowdown) - slowdown_loss_ns(other);
-
-	return more_ns ? more_ns > 0 : slowdown->length_ns > other->length_ns;
-}
-
-/* Of a slowdown that reaches beyond the part, only that share of its loss counts. */
-static void add_slowdown(struct digest *digest, const struct episode *episode, double share)
-{
-	enum cause cause = parts_largest(&episode->lost);
-	int64_t lost_ns = (int64_t)(share * (double)episode->lost.ns[cause]);
-	struct cause_loss *loss = &digest->summary.causes[cause];
-
-	digest->summary.phases.slowdowns++;
-	if (is_worse(episode, &digest->worst_slowdown))
-		digest->worst_slowdown = *episode;
-	if (!slowdown_loses_time(cause))
-		return;
-	cause_loss_sum(loss, &(struct cause_loss){ 1, MIN(lost_ns, LOST_MAX_NS - loss->lost_ns), .slowdowns = 1 });
-	blame_thread(digest, cause, episode->thread, MIN(lost_ns, LOST_MAX_NS));
-}
-
-/* With a series, only what lies among its frames counts. */
-static void add_episode(struct digest *digest, json_t *event, const struct series *series, bool counts_all)
-{
-	struct episode episode;
-
-	decode_episode(event, &episode);
-
-	double end_s = ns_to_s(episode.t_ns), length_s = ns_to_s(episode.length_ns), inside_s = length_s;
-
-	if (series)
-		inside_s = fmin(end_s, series->frames[series->count - 1].t_s) - fmax(end_s - length_s, series_start_s(series));
-	if (inside_s <= TIME_ERROR_S || episode.phase == PHASE_PLAY)
-		return;
-	json_array_append(digest->episodes, event);
-	if (episode.phase == PHASE_SLOWDOWN) {
-		list_event(digest, "slowdowns", event);
-		add_slowdown(digest, &episode, inside_s / length_s);
-	} else if (episode.phase == PHASE_LOADING && !counts_all) {
-		list_event(digest, "loads", event);
-	}
-}
-
-/* For frames that have no events. Adds the stutters from `first` to before `end`. False if out of memory. */
-static bool add_found_stutters(struct digest *digest, const struct series *series, size_t first, size_t end)
-{
-	for (size_t i = first; i < end; i++) {
-		struct slow_frame slow;
-
-		if (!series_is_slow(series, i))
-			continue;
-		series_get_slow(series, i, &slow);
-		if (!add_slow(digest, &slow))
-			return false;
-	}
-	return true;
-}
-
-static void add_found_slowdown(struct digest *digest, const struct series *series, const struct episode *slowdown)
-{
-	char buffer[EVENT_BYTES];
-	struct text json = TEXT_ON(buffer);
-
-	encode_episode(&json, slowdown);
-
-	json_t *event = json_loads(buffer, 0, NULL);
-
-	add_episode(digest, event, series, true);
-	json_decref(event);
-}
-
-/* Only the first frame of an absence has an event. Where every frame counts, the rest are judged as in a frame log. */
-static bool add_absences(struct digest *digest, const struct series *series)
-{
-	size_t next_frame = 0, next_slowdown = 0;
-
-	for (size_t i = 0, count = json_array_size(digest->episodes); i < count; i++) {
-		struct episode away;
-
-		decode_episode(json_array_get(digest->episodes, i), &away);
-		if (away.phase != PHASE_AWAY)
-			continue;
-
-		size_t end, first = series_find_episode(series, &away, &end);
-
-		first += series_number(series, first) == away.first_frame;
-		if (!add_found_stutters(digest, series, MAX(first, next_frame), end))
-			return false;
-		next_frame = MAX(next_frame, end);
-		for (; next_slowdown < series->slowdown_count; next_slowdown++) {
-			const struct episode *slowdown = &series->slowdowns[next_slowdown];
-
-			if (slowdown->first_frame >= away.first_frame + away.frames)
-				break;
-			if (slowdown->first_frame >= away.first_frame)
-				add_found_slowdown(digest, series, slowdown);
-		}
-	}
-	return true;
-}
-
-/* A frame is marked as slow before the frames after it are known, and only its event confirms that. */
-static void confirm_stutters(const struct digest *digest, struct series *series)
-{
-	struct cause_loss total = total_loss(digest->summary.causes);
-	/* A log that grew too large, or a full disk, leaves events out. */
-	bool has_all_events = digest->stutter_count + total.slowdowns >= total.count;
-	size_t next = 0;
-
-	for (size_t i = 0; i < series->count; i++) {
-		double t_s = series->frames[i].t_s;
-
-		if (series->causes[i] == CAUSE_STOPPED)
-			continue;
-		while (next < digest->stutter_count && ns_to_s(digest->stutters[next].t_ns) < t_s - TIME_ERROR_S)
-			next++;
-		if (next < digest->stutter_count && ns_to_s(digest->stutters[next].t_ns) <= t_s + TIME_ERROR_S) {
-			series->causes[i] = digest->stutters[next].cause;
-			series->usual_ms[i] = (float)ns_to_ms(digest->stutters[next].usual_ns);
-			if (series->phases[i] == PHASE_SLOWDOWN)
-				series->phases[i] = PHASE_PLAY;
-		} else if (has_all_events && phase_is_play(series->phases[i])) {
-			series->causes[i] = SERIES_NOT_SLOW;
-		}
-	}
-}
-
-void digest_mark_frames(const struct digest *digest, struct series *series)
-{
-	if (series->count == 0)
-		return;
-	series_unmark(series);
-	for (size_t i = 0; i < json_array_size(digest->episodes); i++) {
-		struct episode episode;
-
-		decode_episode(json_array_get(digest->episodes, i), &episode);
-		series_mark(series, &episode);
-	}
-	confirm_stutters(digest, series);
 }
 
 static void add_message(struct digest *digest, const json_t *event)
@@ -285,24 +41,24 @@ static void add_trial(struct digest *digest, json_t *event)
 	if (trials && decode_count(json_array_get(trials, last), "trial") == decode_count(event, "trial"))
 		json_array_set(trials, last, event);
 	else
-		list_event(digest, "ab", event);
+		digest_list_event(digest, "ab", event);
 }
 
 /* The map, the ranking and a trial sum up the run so far, so they say nothing of a part. */
 static void add_to_course(struct digest *digest, json_t *event, bool is_whole)
 {
 	if (event_is(event, "message") && decode_is(event, "from", "game"))
-		list_event(digest, "game_messages", event);
+		digest_list_event(digest, "game_messages", event);
 	else if (event_is(event, "message"))
 		add_message(digest, event);
 	else if (event_is(event, "summary") && decode_is(event, "scope", "segment"))
-		list_event(digest, "segments", event);
+		digest_list_event(digest, "segments", event);
 	else if (event_is(event, "scene"))
-		list_event(digest, "scenes", event);
+		digest_list_event(digest, "scenes", event);
 	else if (event_is(event, "capture"))
-		list_event(digest, "captures", event);
+		digest_list_event(digest, "captures", event);
 	else if (event_is(event, "placement"))
-		list_event(digest, "placement", event);
+		digest_list_event(digest, "placement", event);
 	else if (is_whole && event_is(event, "ab") && !decode_is(event, "kind", "block"))
 		add_trial(digest, event);
 	else if (event_is(event, "crash") || (is_whole && event_is(event, "end")))
@@ -409,16 +165,16 @@ static bool gather(struct digest *digest, struct reader *reader, const struct di
 		digest->end_ns = MAX(digest->end_ns, t_ns);
 		if (event_is(event, "slow")) {
 			if ((!part || digest_is_among(part->series, event)) &&
-			    !add_slow_event(digest, event, part && part->counts_all))
+			    !digest_add_slow_event(digest, event, part && part->counts_all))
 				return false;
 		} else if (event_is(event, "episode")) {
-			add_episode(digest, event, part ? part->series : NULL, part && part->counts_all);
+			digest_add_episode(digest, event, part ? part->series : NULL, part && part->counts_all);
 		} else if (!part || (ns_to_s(t_ns) >= part->from_s && ns_to_s(t_ns) <= part->to_s)) {
 			add_to_course(digest, event, !part);
 		}
 	}
 	digest->damage = reader_damage(reader);
-	if (part && part->counts_all && !add_absences(digest, part->series))
+	if (part && part->counts_all && !digest_add_absences(digest, part->series))
 		return false;
 	if (digest->stutter_count > 0)
 		qsort(digest->stutters, digest->stutter_count, sizeof(*digest->stutters), compare_stutters);
@@ -451,11 +207,8 @@ static struct digest *create_empty(void)
 struct digest *digest_create_imported(const struct series *series, struct text *problem)
 {
 	struct digest *digest = create_empty();
-	bool gathered = digest && add_found_stutters(digest, series, 0, series->count);
 
-	for (size_t i = 0; gathered && i < series->slowdown_count; i++)
-		add_found_slowdown(digest, series, &series->slowdowns[i]);
-	if (!gathered || !conclude_from_frames(digest, series)) {
+	if (!digest || !digest_add_found_losses(digest, series) || !conclude_from_frames(digest, series)) {
 		text_add(problem, "out of memory");
 		digest_destroy(digest);
 		return NULL;
@@ -498,11 +251,7 @@ static struct digest *create_without_folder(json_t *start, json_t *summary, stru
 	}
 	set_start(digest, start);
 	offer_summary(digest, summary);
-	for (size_t i = 0; i < digest->summary.worst_count; i++) {
-		const struct slow_frame *slow = &digest->summary.worst[i];
-
-		blame_thread(digest, slow->cause, slow->thread, excess_ns(slow));
-	}
+	digest_blame_worst(digest);
 	return digest;
 }
 

@@ -67,6 +67,8 @@ struct digest *digest_create_notified(const struct notify_slot *slot, struct tex
 /* Accepts NULL. */
 void digest_destroy(struct digest *digest);
 
+/* Adds the event to that list in `course`, unless the list is full. */
+void digest_list_event(struct digest *digest, const char *key, json_t *event);
 /* Whether a `slow` event is one of the series' frames. */
 bool digest_is_among(const struct series *series, const json_t *event);
 /* Whether it is a stutter or a freeze. */

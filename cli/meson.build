@@ -13,11 +13,11 @@ exports = declare_dependency(
 commands = declare_dependency(
   link_with: static_library('commands',
     'advice.c', 'command.c', 'command_annotate.c', 'command_compare.c', 'command_ctl.c', 'command_list.c',
-    'command_report.c', 'comparison.c', 'comparison_text.c', 'csv.c', 'digest.c', 'digest_words.c', 'ending.c',
-    'figures.c', 'gpu_stutters.c', 'last_moments.c', 'output.c', 'page.c', 'report_course.c', 'report_episodes.c', 'report_frames.c',
-    'report_gpu.c', 'report_json.c', 'report_locks.c', 'report_profile.c', 'report_run.c', 'report_sensors.c',
-    'report_stacks.c', 'report_text.c', 'report_trials.c', 'report_zone.c', 'report_zones.c', 'shell.c', 'subject.c',
-    'zone_rows.c', 'zone_search.c',
+    'command_report.c', 'comparison.c', 'comparison_text.c', 'csv.c', 'digest.c', 'digest_losses.c', 'digest_words.c',
+    'ending.c', 'figures.c', 'gpu_stutters.c', 'last_moments.c', 'output.c', 'page.c', 'report_course.c',
+    'report_episodes.c', 'report_frames.c', 'report_gpu.c', 'report_json.c', 'report_locks.c', 'report_profile.c',
+    'report_run.c', 'report_sensors.c', 'report_stacks.c', 'report_text.c', 'report_trials.c', 'report_zone.c',
+    'report_zones.c', 'shell.c', 'subject.c', 'zone_rows.c', 'zone_search.c',
     annotate_view_sources,
     dependencies: [config, os, exports, recording_reader]),
   dependencies: [config, os, exports, recording_reader])
