@@ -309,7 +309,7 @@ static VkResult record_head(struct gpu_timer *timer, VkCommandBuffer *commands, 
 	vk->CmdWriteTimestamp(*commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timer->queries, query);
 	/* Lavapipe 22.3 puts a timestamp off until its next barrier, by when a dispatch has run, and skips a barrier that
 	 * ends a buffer. This one orders nothing. */
-	if (timer->device->abilities.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
+	if (device_is_software(timer->device))
 		vk->CmdPipelineBarrier(*commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, 0, 0,
 		                       NULL, 0, NULL, 0, NULL);
 	vk->CmdResetQueryPool(*commands, timer->queries, query + 1, 1);

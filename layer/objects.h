@@ -162,6 +162,12 @@ static inline VkResult device_checked(struct device *device, VkResult result)
 	return result;
 }
 
+/* Whether its driver draws on the processor. */
+static inline bool device_is_software(const struct device *device)
+{
+	return device->abilities.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+}
+
 /* Keeps our state for a swapchain from being freed, even by a game that destroys the swapchain during a call on it.
  * NULL if it is not known. Never waits. */
 static inline struct swapchain *swapchain_hold(struct device *device, VkSwapchainKHR handle)

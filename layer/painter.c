@@ -253,8 +253,7 @@ static void settle_software_huds(void)
 
 	pthread_rwlock_rdlock(&swapchains_lock);
 	for (const struct swapchain *swapchain; (swapchain = swapchain_next(&walk));)
-		if (swapchain->device->abilities.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU &&
-		    !swapchain->device->lost)
+		if (device_is_software(swapchain->device) && !swapchain->device->lost)
 			hud_surface_settle(swapchain->hud);
 	pthread_rwlock_unlock(&swapchains_lock);
 }

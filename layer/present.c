@@ -42,7 +42,7 @@ static void mark_frame(struct swapchain *swapchain, struct queue *queue, uint32_
 		.batches = gpu_timer_batches(),
 		.tid = timing_tid(timing),
 		.gpu_timing = settings_gpu_timing(),
-		.is_software = swapchain->device->abilities.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU,
+		.is_software = device_is_software(swapchain->device),
 		.only_window = swapchain_is_alone(),
 	};
 	uint32_t image_bit = image < HUD_IMAGES_MAX ? UINT32_C(1) << image : 0;
@@ -126,8 +126,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 		session_start(device);
 	timing_charge_us(&timing);
 	/* A software driver compiles a pipeline when it first draws, and its present waits for that. */
-	if (drawn && hud_surface_was_first_draw(drawn) &&
-	    device->abilities.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU)
+	if (drawn && hud_surface_was_first_draw(drawn) && device_is_software(device))
 		timing_charge_us_all(&timing);
 
 	VkResult result = device->vk.QueuePresentKHR(handle, &ours);

@@ -156,7 +156,7 @@ static void settle_timestamp(struct command_buffer *buffer, bool is_last)
 {
 	bool is_outside = buffer->trail.place == PLACE_OUTSIDE;
 
-	if (buffer->device->abilities.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU)
+	if (!device_is_software(buffer->device))
 		return;
 	if (is_outside)
 		buffer->vk->CmdPipelineBarrier(buffer->handle, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT,

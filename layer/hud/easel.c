@@ -274,8 +274,7 @@ bool hud_easel_draw(struct hud_easel *easel, uint32_t image, VkPresentInfoKHR *p
 
 	if (!easel->submitted) {
 		easel->first_draw = FIRST_DRAW_BEING_SUBMITTED;
-		set_compiling(easel, queue->device->abilities.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU &&
-		                         !easel->target.pipeline->has_drawn);
+		set_compiling(easel, device_is_software(queue->device) && !easel->target.pipeline->has_drawn);
 	}
 
 	VkResult result = interlude_submit(queue, &drawing, present);
