@@ -13,9 +13,7 @@
 
 void report_episodes_add_outside(struct text *text, const struct summary *summary)
 {
-	const int64_t *ns = summary->phases.ns;
-
-	if (ns[PHASE_LOADING] + ns[PHASE_AWAY] + ns[PHASE_FROZEN] < OUTSIDE_NS_MIN)
+	if (outside_play_ns(&summary->phases) < OUTSIDE_NS_MIN)
 		return;
 	text_format(text, "%sThe frame rate and lows are those of play, without ", text->length > 0 ? " " : "");
 	words_add_outside_play(text, &summary->phases);

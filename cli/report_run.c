@@ -46,10 +46,8 @@ void report_run_identity(const struct page *page, const struct digest *digest, c
 		text_add_counted(&text, digest->summary.frames, digest->is_sampled ? "sample" : "frame");
 	}
 	if (digest->summary.length_ns > 0 && digest->summary.phases.outside_frames > 0) {
-		const int64_t *ns = digest->summary.phases.ns;
-
 		text_add(&text, " of play; ");
-		words_add_span(&text, digest->summary.length_ns + ns[PHASE_LOADING] + ns[PHASE_AWAY] + ns[PHASE_FROZEN]);
+		words_add_span(&text, digest->summary.length_ns + outside_play_ns(&digest->summary.phases));
 		text_add(&text, " in all");
 	}
 	flush_item(page, "Length", &text);

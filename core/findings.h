@@ -76,6 +76,11 @@ struct phase_totals {
 	uint64_t outside_frames, slowdowns;
 };
 
+static inline int64_t outside_play_ns(const struct phase_totals *phases)
+{
+	return phases->ns[PHASE_LOADING] + phases->ns[PHASE_AWAY] + phases->ns[PHASE_FROZEN];
+}
+
 /* Its figures are of play, but for `phases`, `work`, and the freezes in `causes` and `worst`. With no frames, the rates
  * mean nothing. */
 struct summary {

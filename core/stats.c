@@ -60,10 +60,7 @@ void stats_add(struct stats *stats, const struct judged_frame *frame)
 	if (!phase_is_play(frame->phase)) {
 		phases->outside_frames++;
 		stats->totals.slow_frames += counts_as_slow(frame);
-		for (enum work_kind kind = 0; kind < WORK_KIND_COUNT; kind++)
-			work_mark_add(&stats->totals.work.marks[kind], &frame->work.marks[kind]);
-		for (size_t i = 0; i < frame->work.game_mark_count; i++)
-			work_add_game_mark(&stats->totals.work, &frame->work.game_marks[i]);
+		work_add_marks(&stats->totals.work, &frame->work);
 		return;
 	}
 	totals_add_frame(&stats->totals, frame);

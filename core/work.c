@@ -67,13 +67,18 @@ void work_add_game_mark(struct work *work, const struct game_mark *mark)
 		work->game_marks[work->game_mark_count++] = *mark;
 }
 
-void work_add(struct work *sum, const struct work *more)
+void work_add_marks(struct work *sum, const struct work *more)
 {
 	for (enum work_kind kind = 0; kind < WORK_KIND_COUNT; kind++)
 		work_mark_add(&sum->marks[kind], &more->marks[kind]);
-	for (size_t i = 0; i < more->thread_count; i++)
-		work_add_thread(sum, &more->threads[i]);
 	for (size_t i = 0; i < more->game_mark_count; i++)
 		work_add_game_mark(sum, &more->game_marks[i]);
+}
+
+void work_add(struct work *sum, const struct work *more)
+{
+	work_add_marks(sum, more);
+	for (size_t i = 0; i < more->thread_count; i++)
+		work_add_thread(sum, &more->threads[i]);
 	sum->span_ns += more->span_ns;
 }

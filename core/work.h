@@ -69,4 +69,6 @@ void work_mark_add(struct work_mark *sum, const struct work_mark *more);
 void work_add_thread(struct work *work, const struct work_thread *thread);
 /* Marks of one name add up. A name past GAME_MARKS_MAX is dropped. */
 void work_add_game_mark(struct work *work, const struct game_mark *mark);
+/* Culprit's marks and the game's, without the threads. */
+void work_add_marks(struct work *sum, const struct work *more);
 void work_add(struct work *sum, const struct work *more);
