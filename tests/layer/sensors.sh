@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2016 # The dollars in single quotes are jq's and awk's.
-# Sensors from a made-up /sys, through the layer, into the recording. tests/unit/os/sensors.c has each driver.
+# Sensors from a made-up /sys, through the layer, into the recording. tests/unit/os/ has each driver.
 # shellcheck source=tests/layer/harness.sh
 source "$(dirname "$0")/harness.sh"
 

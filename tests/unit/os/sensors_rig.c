@@ -103,3 +103,31 @@ void rig_read(uint32_t wanted)
 	now_ns += NS_PER_S;
 	sensor_reader_read(reader, wanted, clock_ns, &reading, &text);
 }
+
+void put_amdgpu(void)
+{
+	put_link(GPU "/driver", "../../drivers/amdgpu");
+	put(GPU "/gpu_busy_percent", "97\n");
+	put(GPU "/mem_info_vram_used", "5368709120\n");
+	put(GPU "/mem_info_vram_total", "17179869184\n");
+	put(HWMON "/temp1_input", "71000\n");
+	put(HWMON "/temp2_input", "88000\n");
+	put(HWMON "/temp3_input", "511000\n");
+	put(HWMON "/power1_input", "182500000\n");
+	put(HWMON "/power1_cap", "220000000\n");
+	put(HWMON "/freq1_input", "2450000000\n");
+	put(HWMON "/freq2_input", "1250000000\n");
+}
+
+void put_client(const char *fdinfo)
+{
+	if (access(GPU "/drm/renderD129", F_OK) != 0) {
+		put(GPU "/drm/renderD129/dev", "226:129\n");
+		put_link("proc/self/fd/5", "/dev/dri/renderD129");
+		put_link("proc/self/fd/6", "/dev/dri/renderD129");
+		put_link("proc/self/fd/7", "/dev/dri/renderD128");
+		put("proc/self/fdinfo/7", "pos:\t0\ndrm-client-id:\t2\ndrm-resident-vram0:\t999 MiB\n");
+	}
+	put("proc/self/fdinfo/5", fdinfo);
+	put("proc/self/fdinfo/6", fdinfo);
+}

@@ -16,6 +16,10 @@ int rig_teardown(void **state);
 void put(const char *path, const char *text);
 void put_bytes(const char *path, const void *bytes, size_t count);
 void put_link(const char *path, const char *target);
+/* Makes the GPU a Radeon, with the files of one value each. */
+void put_amdgpu(void);
+/* Descriptors 5 and 6 are one client of the GPU, and 7 is a client of another. */
+void put_client(const char *fdinfo);
 
 /* Takes a new reader. */
 void rig_use_gpu(struct gpu_address address);
