@@ -201,22 +201,22 @@ void thread_wake_promptly(void)
 	syscall(SYS_sched_setattr, 0, &attributes, 0);
 }
 
-void bell_ring(struct bell *bell)
+void eventcount_notify(struct eventcount *wakeup)
 {
-	atomic_fetch_add_explicit(&bell->rings, 1, memory_order_release);
-	syscall(SYS_futex, &bell->rings, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+	atomic_fetch_add_explicit(&wakeup->rings, 1, memory_order_release);
+	syscall(SYS_futex, &wakeup->rings, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
 }
 
-uint32_t bell_rings(struct bell *bell)
+uint32_t eventcount_sequence(struct eventcount *wakeup)
 {
-	return atomic_load_explicit(&bell->rings, memory_order_acquire);
+	return atomic_load_explicit(&wakeup->rings, memory_order_acquire);
 }
 
-void bell_wait(struct bell *bell, uint32_t rings, int64_t deadline_ns)
+void eventcount_wait(struct eventcount *wakeup, uint32_t rings, int64_t deadline_ns)
 {
 	/* This call takes two longs, even where struct timespec is wider. */
 	long deadline[2] = { (long)(deadline_ns / NS_PER_S), (long)(deadline_ns % NS_PER_S) };
 
-	syscall(SYS_futex, &bell->rings, FUTEX_WAIT_BITSET_PRIVATE, rings, deadline_ns == BELL_FOREVER ? NULL : deadline,
-	        NULL, FUTEX_BITSET_MATCH_ANY);
+	syscall(SYS_futex, &wakeup->rings, FUTEX_WAIT_BITSET_PRIVATE, rings,
+	        deadline_ns == EVENTCOUNT_FOREVER ? NULL : deadline, NULL, FUTEX_BITSET_MATCH_ANY);
 }

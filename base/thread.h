@@ -11,8 +11,8 @@ bool thread_start(const char *name, void (*run)(void), const char *feature);
 
 /* Gives the calling thread a descriptor table of its own, holding only stderr. Its files then use none of the game's
  * descriptors, and survive a game that closes all of its own. Such a thread must never call a driver, or any other
- * library that uses descriptors; see layer/imports.h. Where the kernel refuses both close_range and unshare, the table
- * stays shared. */
+ * library that uses descriptors; see session/imports.h. Where the kernel refuses both close_range and unshare, the
+ * table stays shared. */
 void thread_own_descriptors(void);
 
 /* For a thread that shares the game's descriptors and needs a file: waits while a thread with its own runs this.
@@ -26,15 +26,15 @@ bool thread_only_ours_remain(void);
 void thread_wake_promptly(void);
 
 /* Wakes sleeping threads without a lock. Starts zeroed. */
-struct bell {
+struct eventcount {
 	_Atomic uint32_t rings;
 };
 
-#define BELL_FOREVER INT64_MAX
+#define EVENTCOUNT_FOREVER INT64_MAX
 
 /* Any thread; never waits. */
-void bell_ring(struct bell *bell);
-/* Read this before looking for work, and pass it to bell_wait, so that a ring in between is not lost. */
-uint32_t bell_rings(struct bell *bell);
+void eventcount_notify(struct eventcount *wakeup);
+/* Read this before looking for work, and pass it to eventcount_wait, so that a ring in between is not lost. */
+uint32_t eventcount_sequence(struct eventcount *wakeup);
 /* Returns once the bell has rung since `rings` was read, at the monotonic deadline, or now and then for no reason. */
-void bell_wait(struct bell *bell, uint32_t rings, int64_t deadline_ns);
+void eventcount_wait(struct eventcount *wakeup, uint32_t rings, int64_t deadline_ns);

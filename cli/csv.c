@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "cli/output.h"
-#include "recording/frames_csv.h"
+#include "recording/write/frames_csv.h"
 
 /* FlightlessSomething refuses a longer run. */
 #define ROWS_ACCEPTED 500000
@@ -61,20 +61,20 @@ static void write_rows(FILE *stream, const struct series *series)
 	}
 }
 
-bool csv_export(const char *path, const struct subject *subject)
+bool csv_export(const char *path, const struct loaded_run *run)
 {
-	const struct series *series = &subject->series;
+	const struct series *series = &run->series;
 	char buffer[FRAMES_CSV_HEADING_BYTES];
 	struct text heading = TEXT_ON(buffer);
 	struct output output;
 
 	if (series->count == 0 || series->is_sampled) {
-		log_problem("%s has no single frames to write; the option `record` keeps them all", subject->path);
+		log_problem("%s has no single frames to write; the option `record` keeps them all", run->path);
 		return false;
 	}
-	if (!output_open(&output, path, subject, 1))
+	if (!output_open(&output, path, run, 1))
 		return false;
-	frames_csv_add_heading(&heading, &subject->digest->run, &series->machine);
+	frames_csv_add_heading(&heading, &run->summary->run, &series->machine);
 	fputs(buffer, output.stream);
 	write_rows(output.stream, series);
 	if (!output_close(&output, true))

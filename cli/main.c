@@ -5,7 +5,7 @@
 #include <sys/auxv.h>
 
 #include "base/log.h"
-#include "cli/command.h"
+#include "cli/commands/command.h"
 
 static const struct command *const commands[] = { &command_run,     &command_report,   &command_annotate,
 	                                              &command_compare, &command_ctl,      &command_list,

@@ -5,25 +5,25 @@ subdir('profile')
 
 # The pages take the causes' colours from the overlay.
 exports = declare_dependency(
-  link_with: static_library('exports', 'course.c', 'html.c', 'redact.c', 'trace.c', 'trace/lanes.c', 'trace/output.c',
+  link_with: static_library('exports', 'model/run_events.c', 'html/html.c', 'redact.c', 'trace/trace.c', 'trace/lanes.c', 'trace/trace_output.c',
     html_sources, profile_sources, annotate_sources,
     dependencies: [overlay, recording_reader, profile_libraries, capstone]))
 
 # The commands that need no Vulkan. The fuzzers call them too.
 commands = declare_dependency(
   link_with: static_library('commands',
-    'advice.c', 'command.c', 'command_annotate.c', 'command_compare.c', 'command_ctl.c', 'command_list.c',
-    'command_report.c', 'comparison.c', 'comparison_text.c', 'csv.c', 'digest.c', 'digest_losses.c', 'digest_words.c',
-    'ending.c', 'figures.c', 'gpu_stutters.c', 'last_moments.c', 'output.c', 'page.c', 'report_course.c',
-    'report_episodes.c', 'report_frames.c', 'report_gpu.c', 'report_json.c', 'report_locks.c', 'report_profile.c',
-    'report_run.c', 'report_sensors.c', 'report_stacks.c', 'report_text.c', 'report_trials.c', 'report_zone.c',
-    'report_zones.c', 'shell.c', 'subject.c', 'zone_rows.c', 'zone_search.c',
+    'model/advice.c', 'commands/command.c', 'commands/command_annotate.c', 'commands/command_compare.c', 'commands/command_ctl.c', 'commands/command_list.c',
+    'commands/command_report.c', 'model/comparison.c', 'text/comparison_text.c', 'csv.c', 'model/run_summary.c', 'model/run_summary_losses.c', 'model/run_summary_words.c',
+    'model/ending.c', 'model/figures.c', 'model/gpu_stutters.c', 'model/last_moments.c', 'output.c', 'text/text_page.c', 'text/report_run_events.c',
+    'text/report_episodes.c', 'text/report_frames.c', 'text/report_gpu.c', 'model/report_json.c', 'text/report_locks.c', 'text/report_profile.c',
+    'text/report_run.c', 'text/report_sensors.c', 'text/report_stacks.c', 'text/report_text.c', 'text/report_trials.c', 'text/report_zone.c',
+    'text/report_zones.c', 'text/shell.c', 'model/loaded_run.c', 'model/zone_rows.c', 'model/zone_search.c',
     annotate_view_sources,
     dependencies: [config, os, exports, recording_reader]),
   dependencies: [config, os, exports, recording_reader])
 
 culprit = executable('culprit', doctor_sources,
-  'child.c', 'command_config.c', 'command_counters.c', 'command_run.c', 'environment.c', 'main.c',
+  'commands/child.c', 'commands/command_config.c', 'commands/command_counters.c', 'commands/command_run.c', 'commands/environment.c', 'main.c',
   dependencies: [commands, counters, vulkan],
   # Where the tarball puts the libraries that it carries.
   install_rpath: '$ORIGIN/../lib/culprit/command',

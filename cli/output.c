@@ -74,7 +74,7 @@ static FILE *open_existing(struct output *output, int descriptor, const struct s
 	return fopen(buffer, "we");
 }
 
-static bool is_input(const struct stat *target, const struct subject *inputs, size_t input_count)
+static bool is_input(const struct stat *target, const struct loaded_run *inputs, size_t input_count)
 {
 	for (size_t i = 0; i < input_count; i++)
 		if (is_same(target, inputs[i].path) || is_recorded_in(target, inputs[i].folder) ||
@@ -83,7 +83,7 @@ static bool is_input(const struct stat *target, const struct subject *inputs, si
 	return false;
 }
 
-bool output_open(struct output *output, const char *path, const struct subject *inputs, size_t input_count)
+bool output_open(struct output *output, const char *path, const struct loaded_run *inputs, size_t input_count)
 {
 	struct stat target;
 	int existing = shared_path_open(path, false);

@@ -1,7 +1,7 @@
 /* A file that a command writes whole or not at all. */
 #pragma once
 
-#include "cli/subject.h"
+#include "cli/model/loaded_run.h"
 
 struct output {
 	FILE *stream;
@@ -12,6 +12,6 @@ struct output {
 
 /* A new file follows the umask, and a replaced one keeps its mode. Refuses any file that the inputs were read from, and
  * what another user has planted. Each is false once it has said why. */
-bool output_open(struct output *output, const char *path, const struct subject *inputs, size_t input_count);
+bool output_open(struct output *output, const char *path, const struct loaded_run *inputs, size_t input_count);
 /* Puts the file in place if all was written, and else leaves what was there before. */
 bool output_close(struct output *output, bool written);

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "recording/reader.h"
+#include "recording/read/reader.h"
 
 #define USER_WORD "USER"
 #define HOST_WORD "HOST"

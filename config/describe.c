@@ -16,7 +16,7 @@ void config_describe(const struct config *config, struct text *out)
 
 bool config_check(const char *assignment, struct text *problem)
 {
-	struct places places;
+	struct base_dirs dirs;
 	struct config scratch;
 	char *copy = strdup(assignment);
 
@@ -24,9 +24,9 @@ bool config_check(const char *assignment, struct text *problem)
 		text_add(problem, "out of memory");
 		return false;
 	}
-	places_init(&places);
+	base_dirs_init(&dirs);
 
-	bool accepted = value_assign(copy, &places, &scratch, problem) != NULL;
+	bool accepted = value_assign(copy, &dirs, &scratch, problem) != NULL;
 
 	free(copy);
 	return accepted;

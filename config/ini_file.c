@@ -160,7 +160,7 @@ static int take_key(void *context, const char *section, const char *key, const c
 	} else if (option) {
 		value = reader->value ? without_comment(reader->value, option->type == OPTION_PATH) : NULL;
 
-		bool good = value_parse(option, value, reader->request->places, settings ? &settings->values : &reader->scratch,
+		bool good = value_parse(option, value, reader->request->dirs, settings ? &settings->values : &reader->scratch,
 		                        &problem);
 
 		if (settings)

@@ -1,8 +1,8 @@
 /* The ini file, from its bytes to the options that it sets for one game. */
 #pragma once
 
+#include "config/base_dirs.h"
 #include "config/options.h"
-#include "config/places.h"
 
 #define INI_FILE_BYTES_MAX (1024 * 1024)
 
@@ -24,7 +24,7 @@ enum ini_scope {
 struct ini_request {
 	const char *path;
 	const char *game; /* Without ".exe"; NULL for none. */
-	const struct places *places;
+	const struct base_dirs *dirs;
 	/* `line` is 0 for a problem with the whole file. */
 	void (*on_problem)(void *context, int line, const char *problem);
 	void *context;

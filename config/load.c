@@ -34,7 +34,7 @@ struct problems {
 };
 
 struct config_source {
-	struct places places;
+	struct base_dirs dirs;
 	char *game;
 	char *assignments; /* CULPRIT_CONFIG, until the first load. */
 	char path[PATH_MAX];
@@ -57,8 +57,8 @@ static void find_file(struct config_source *source)
 
 	source->path_was_given = given && *given;
 	if (!source->path_was_given)
-		places_resolve(&source->places, "$XDG_CONFIG_HOME/culprit/culprit.ini", source->path, &why);
-	else if (!places_resolve(&source->places, given, source->path, &why))
+		base_dirs_resolve(&source->dirs, "$XDG_CONFIG_HOME/culprit/culprit.ini", source->path, &why);
+	else if (!base_dirs_resolve(&source->dirs, given, source->path, &why))
 		log_problem("CULPRIT_CONFIG_FILE: not read: %s", buffer);
 }
 
@@ -77,7 +77,7 @@ struct config_source *config_source_create(const char *game)
 	}
 	if (game)
 		word_drop_ending(source->game, ".exe");
-	places_init(&source->places);
+	base_dirs_init(&source->dirs);
 	find_file(source);
 	return source;
 }
@@ -177,7 +177,7 @@ static void take_reading(struct settings *kept, const struct settings *reading)
 
 static void read_file(struct config_source *source)
 {
-	const struct ini_request request = { source->path, source->game, &source->places, report_if_new, source };
+	const struct ini_request request = { source->path, source->game, &source->dirs, report_if_new, source };
 	bool missing = source->stamp.error == ENOENT || source->stamp.error == ENOTDIR;
 
 	source->read_again = llabs(clock_read_ns(CLOCK_REALTIME) - source->stamp.changed_ns) < SETTLING_NS;
@@ -223,7 +223,7 @@ static void read_environment(struct config_source *source)
 			continue;
 
 		const struct option_def *option =
-			value_assign(assignment, &source->places, &source->from_environment.values, &problem);
+			value_assign(assignment, &source->dirs, &source->from_environment.values, &problem);
 
 		if (option)
 			source->from_environment.set[option - options] = true;
@@ -265,7 +265,7 @@ void config_load(struct config_source *source, struct config *out)
 		struct text problem = TEXT_ON(buffer);
 
 		/* A default path fails where there is no home folder, which matters only if nothing replaces it. */
-		if (!value_parse(option, option->initial, &source->places, &source->defaults.values, &problem) &&
+		if (!value_parse(option, option->initial, &source->dirs, &source->defaults.values, &problem) &&
 		    settings == &source->defaults)
 			log_problem("%s is %s, since its default %s needs HOME to be set", option->key, option->zero,
 			            option->initial);
@@ -321,7 +321,7 @@ const struct option_def *config_assign(const struct config_source *source, const
                                        struct config *config, struct text *problem)
 {
 	char *copy = strdup(assignment);
-	const struct option_def *option = copy ? value_assign(copy, &source->places, config, problem) : NULL;
+	const struct option_def *option = copy ? value_assign(copy, &source->dirs, config, problem) : NULL;
 
 	if (!copy)
 		text_add(problem, "out of memory");

@@ -160,7 +160,7 @@ static bool parse_names(const struct option_def *option, char *typed, struct nam
 }
 
 /* Where there is more to say than what would be accepted, it goes in `why`. */
-static bool parse(const struct option_def *option, char *typed, const struct places *places, union value *value,
+static bool parse(const struct option_def *option, char *typed, const struct base_dirs *dirs, union value *value,
                   struct text *why)
 {
 	bool on;
@@ -194,7 +194,7 @@ static bool parse(const struct option_def *option, char *typed, const struct pla
 	case OPTION_NUMBER:
 		return parse_number(option, typed, &value->number, why);
 	case OPTION_PATH:
-		return places_resolve(places, typed, value->path, why);
+		return base_dirs_resolve(dirs, typed, value->path, why);
 	case OPTION_HOTKEY:
 		return key_names_parse(typed, &value->hotkey, why);
 	case OPTION_FPS_LIMITS:
@@ -207,8 +207,8 @@ static bool parse(const struct option_def *option, char *typed, const struct pla
 	return false;
 }
 
-bool value_parse(const struct option_def *option, const char *typed, const struct places *places, struct config *config,
-                 struct text *problem)
+bool value_parse(const struct option_def *option, const char *typed, const struct base_dirs *dirs,
+                 struct config *config, struct text *problem)
 {
 	char copy_buffer[PATH_MAX + 16], why_buffer[160];
 	struct text copy = TEXT_ON(copy_buffer), why = TEXT_ON(why_buffer);
@@ -221,7 +221,7 @@ bool value_parse(const struct option_def *option, const char *typed, const struc
 	text_add(&copy, typed);
 	if (copy.cut) {
 		text_format(&why, "a value must be under %d bytes", PATH_MAX);
-	} else if (parse(option, copy_buffer, places, &value, &why)) {
+	} else if (parse(option, copy_buffer, dirs, &value, &why)) {
 		memcpy((char *)config + option->offset, &value, option->bytes);
 		return true;
 	}
@@ -234,13 +234,13 @@ bool value_parse(const struct option_def *option, const char *typed, const struc
 	return false;
 }
 
-const struct option_def *value_assign(char *assignment, const struct places *places, struct config *config,
+const struct option_def *value_assign(char *assignment, const struct base_dirs *dirs, struct config *config,
                                       struct text *problem)
 {
 	const struct option_def *option = option_find(word_trim(strsep(&assignment, "=")), problem);
 
-	return option && value_parse(option, assignment ? word_trim(assignment) : NULL, places, config, problem) ? option
-	                                                                                                         : NULL;
+	return option && value_parse(option, assignment ? word_trim(assignment) : NULL, dirs, config, problem) ? option
+	                                                                                                       : NULL;
 }
 
 /* The fewest digits that give the same number back. */

@@ -1,16 +1,16 @@
 /* One option's value, from text and to text. */
 #pragma once
 
+#include "config/base_dirs.h"
 #include "config/options.h"
-#include "config/places.h"
 
 /* Stores the value, which may be in quotes; `typed` is NULL for a key alone. Unused bytes of the field are zeroed, so
  * that fields compare with memcmp. On failure, leaves `config` alone and says in `problem` what would be accepted. */
-bool value_parse(const struct option_def *option, const char *typed, const struct places *places, struct config *config,
-                 struct text *problem);
+bool value_parse(const struct option_def *option, const char *typed, const struct base_dirs *dirs,
+                 struct config *config, struct text *problem);
 
 /* Splits KEY=VALUE, overwriting it, and parses the value. Returns the option that was set; NULL on failure. */
-const struct option_def *value_assign(char *assignment, const struct places *places, struct config *config,
+const struct option_def *value_assign(char *assignment, const struct base_dirs *dirs, struct config *config,
                                       struct text *problem);
 
 /* Adds the value as plain text that parses back to it. */

@@ -4,7 +4,7 @@
 #include "base/sparse.h"
 #include "base/text.h"
 #include "core/analysis_state.h"
-#include "core/marks.h"
+#include "core/blame/work_marks.h"
 
 /* A wait this short found its work done already. */
 #define BLOCKED_NS (100 * NS_PER_US)
@@ -15,7 +15,7 @@ struct analysis *analysis_create(const struct analysis_listener *listener)
 
 	if (analysis) {
 		analysis->listener = *listener;
-		analysis->places_listener = (struct places_listener){ listener->context, listener->segment, listener->scene };
+		analysis->scenes_listener = (struct scenes_listener){ listener->context, listener->segment, listener->scene };
 	}
 	return analysis;
 }
@@ -95,14 +95,14 @@ bool analysis_add_present(struct analysis *analysis, const struct present *prese
 		analysis->origin_ns = present->at_ns;
 	}
 
-	enum follow_verdict verdict = follow_present(&analysis->follow, present, focused_window);
+	enum window_verdict verdict = window_choice_add_present(&analysis->follow, present, focused_window);
 
 	/* With one window, the numbers stay those of the game's own count. */
 	if (present->lost && present->only_window)
 		analysis->presents += present->lost + 1;
-	if (verdict == FOLLOW_RESTART)
+	if (verdict == WINDOW_RESTART)
 		pending_restart(&analysis->pending, present);
-	if (verdict != FOLLOW_FRAME)
+	if (verdict != WINDOW_FRAME)
 		return true;
 
 	struct frame *frame = pending_end_frame(&analysis->pending, present);
@@ -132,44 +132,45 @@ static void note_gpu_wait(struct analysis *analysis, const struct call *call)
 		intervals_add(&analysis->gpu_awaited, call->submitted_ns ? call->submitted_ns : call->start_ns, call->end_ns);
 }
 
-void analysis_add_look(struct analysis *analysis, const struct look *look, const struct calls_since *since)
+void analysis_add_thread_sample(struct analysis *analysis, const struct thread_sample *thread_sample,
+                                const struct calls_since *since)
 {
-	struct history *history = threads_get(&analysis->threads, look->tid);
+	struct thread_state *state = threads_get(&analysis->threads, thread_sample->tid);
 
-	if (!history)
+	if (!state)
 		return;
 	for (const struct call *call = since->calls; call < since->calls + since->count; call++) {
 		if (call->kind == CALL_GPU_WAIT)
 			note_gpu_wait(analysis, call);
 		if (call->unfinished)
 			continue;
-		pending_add_call(&analysis->pending, look->tid, call);
-		keep_span(analysis, SPAN_CALL, look->tid, call->function, call->start_ns, call->end_ns);
+		pending_add_call(&analysis->pending, thread_sample->tid, call);
+		keep_span(analysis, SPAN_CALL, thread_sample->tid, call->function, call->start_ns, call->end_ns);
 	}
 	if (since->sums) {
 		/* Calls are summed only once the ring has filled, which is after those that it held. */
-		int64_t from_ns = since->count ? since->calls[0].start_ns : history->at_ns;
+		int64_t from_ns = since->count ? since->calls[0].start_ns : state->at_ns;
 
-		pending_add_sums(&analysis->pending, look->tid, since->sums,
-		                 (struct interval){ MIN(from_ns, look->at_ns - 1), look->at_ns });
+		pending_add_sums(&analysis->pending, thread_sample->tid, since->sums,
+		                 (struct interval){ MIN(from_ns, thread_sample->at_ns - 1), thread_sample->at_ns });
 	}
 
-	struct interval span = { history->at_ns, look->at_ns };
-	int64_t cpu_before_ns = history->cpu_ns;
+	struct interval span = { state->at_ns, thread_sample->at_ns };
+	int64_t cpu_before_ns = state->cpu_ns;
 
-	habits_count_turns(history, look, analysis->presents);
-	history_advance(history, look, since);
-	sample_store_add_look(analysis->samples, history, look, span.start_ns, cpu_before_ns);
-	if (look->counts && look->owner != OWNER_CULPRIT) {
-		span.start_ns = MIN(span.start_ns ? span.start_ns : look->born_after_ns, span.end_ns - 1);
+	baseline_count_timeslices(state, thread_sample, analysis->presents);
+	thread_state_advance(state, thread_sample, since);
+	sample_store_add_thread_sample(analysis->samples, state, thread_sample, span.start_ns, cpu_before_ns);
+	if (thread_sample->counts && thread_sample->owner != OWNER_CULPRIT) {
+		span.start_ns = MIN(span.start_ns ? span.start_ns : thread_sample->born_after_ns, span.end_ns - 1);
 
-		struct call_sums sums = marks_from_counts(history, look->counts, span);
+		struct call_sums sums = work_marks_from_counts(state, thread_sample->counts, span);
 
 		/* Counts that took no time worth seeing may have gathered since they were last read. */
-		if (look->counted_since_ns && !look->kernel_share && !sums.kinds[CALL_FILE_READ].ns &&
+		if (thread_sample->counted_since_ns && !thread_sample->kernel_share && !sums.kinds[CALL_FILE_READ].ns &&
 		    !sums.kinds[CALL_FILE_WRITE].ns)
-			span.start_ns = MIN(look->counted_since_ns, span.start_ns);
-		pending_add_sums(&analysis->pending, look->tid, &sums, span);
+			span.start_ns = MIN(thread_sample->counted_since_ns, span.start_ns);
+		pending_add_sums(&analysis->pending, thread_sample->tid, &sums, span);
 	}
 }
 
@@ -197,16 +198,16 @@ void analysis_add_vram_budget(struct analysis *analysis, int64_t at_ns, int64_t 
 	sensor_signs_add_budget(&analysis->sensor_signs, at_ns, used_bytes, budget_bytes);
 }
 
-const struct crew *analysis_crew(const struct analysis *analysis)
+const struct frame_threads *analysis_frame_threads(const struct analysis *analysis)
 {
-	return &analysis->crew;
+	return &analysis->frame_threads;
 }
 
-bool analysis_is_alarmed(const struct analysis *analysis, int64_t now_ns, int64_t all_looked_ns)
+bool analysis_wants_full_poll(const struct analysis *analysis, int64_t now_ns, int64_t all_polled_ns)
 {
 	int64_t late_ns = (analysis->usual.usual_ns + stall_from_ns(analysis)) / 2;
 
-	return now_ns - analysis->follow.last.at_ns >= late_ns || analysis->stall_ended_ns > all_looked_ns;
+	return now_ns - analysis->follow.last.at_ns >= late_ns || analysis->stall_ended_ns > all_polled_ns;
 }
 
 void analysis_add_batch(struct analysis *analysis, const struct gpu_batch *batch)
@@ -219,12 +220,12 @@ void analysis_add_batch(struct analysis *analysis, const struct gpu_batch *batch
 		step_store_add(&analysis->gpu_zones->store, batch);
 }
 
-void analysis_add_display(struct analysis *analysis, const struct display_tally *news)
+void analysis_add_display(struct analysis *analysis, const struct display_totals *event)
 {
-	display_tally_add(&analysis->display, news);
+	display_totals_add(&analysis->display, event);
 }
 
-void analysis_add_commands(struct analysis *analysis, int64_t at_ns, const struct command_tally *commands)
+void analysis_add_commands(struct analysis *analysis, int64_t at_ns, const struct command_totals *commands)
 {
 	if (!analysis->commands)
 		analysis->commands = calloc(1, sizeof(*analysis->commands));
@@ -238,7 +239,8 @@ bool analysis_add_note(struct analysis *analysis, const struct note *note)
 
 	text_copy_plain(plain.text, note->kind == NOTE_MARK ? GAME_MARK_NAME_BYTES : LABEL_BYTES, note->text);
 	if (note->kind != NOTE_ZONE && note->kind != NOTE_ZONE_OPEN)
-		return agenda_add(&analysis->agenda, &plain, pending_frame_at(&analysis->pending, note->at_ns)->span.start_ns);
+		return pending_markers_add(&analysis->markers, &plain,
+		                           pending_frame_at(&analysis->pending, note->at_ns)->span.start_ns);
 	keep_span(analysis, SPAN_ZONE, note->tid, plain.text, note->at_ns - note->length_ns, note->at_ns);
 	if (!analysis->cpu_zones)
 		analysis->cpu_zones = cpu_zones_create();

@@ -4,23 +4,23 @@
  * GPU batches, and then calls analysis_advance. A frame is judged some time after its end, when all about it is in. */
 #pragma once
 
-#include "core/habits.h"
+#include "core/blame/baseline.h"
+#include "core/frames/spans.h"
+#include "core/input/note.h"
 #include "core/live.h"
-#include "core/note.h"
-#include "core/sample_store.h"
-#include "core/spans.h"
-#include "core/totals.h"
+#include "core/profile/sample_store.h"
+#include "core/stats/totals.h"
 
 struct analysis;
 
 struct analysis_listener {
 	void *context;
-	void (*slow)(void *context, const struct slow_frame *slow, const struct anatomy *anatomy);
+	void (*slow)(void *context, const struct slow_frame *slow, const struct frame_breakdown *breakdown);
 	void (*window)(void *context, const struct window *window);
 	/* These may be NULL, the second two only if no note is added and nothing is loaded. */
 	void (*frame)(void *context, const struct frame_record *record);
 	void (*segment)(void *context, const struct summary *summary);
-	void (*scene)(void *context, const struct scene_news *news);
+	void (*scene)(void *context, const struct scene_event *event);
 	/* Writes the name that the game gave a pipeline, if any. May be NULL. */
 	void (*name_pipeline)(uint64_t pipeline, char *name, size_t capacity);
 	/* `frame` hears of a frame as soon as it is judged; `slow` and these two only once its phase is known. Either may
@@ -53,11 +53,12 @@ bool analysis_awaits_samples(struct analysis *analysis);
 
 /* False if so many frames wait that this present must be offered again after analysis_advance. */
 bool analysis_add_present(struct analysis *analysis, const struct present *present, uint64_t focused_window);
-void analysis_add_look(struct analysis *analysis, const struct look *look, const struct calls_since *since);
+void analysis_add_thread_sample(struct analysis *analysis, const struct thread_sample *thread_sample,
+                                const struct calls_since *since);
 void analysis_add_batch(struct analysis *analysis, const struct gpu_batch *batch);
-void analysis_add_display(struct analysis *analysis, const struct display_tally *news);
+void analysis_add_display(struct analysis *analysis, const struct display_totals *event);
 /* They belong to the frame that a present at that time ends, which may be added before or after them. */
-void analysis_add_commands(struct analysis *analysis, int64_t at_ns, const struct command_tally *commands);
+void analysis_add_commands(struct analysis *analysis, int64_t at_ns, const struct command_totals *commands);
 /* Of any kind but a message. False if too many wait, and it is dropped. */
 bool analysis_add_note(struct analysis *analysis, const struct note *note);
 /* The window has been hidden or has lost the focus that it had; or it is back. */
@@ -73,13 +74,13 @@ void analysis_add_sensors(struct analysis *analysis, int64_t at_ns, const struct
 void analysis_add_vram_budget(struct analysis *analysis, int64_t at_ns, int64_t used_bytes, int64_t budget_bytes);
 
 /* For the thread watch: whom to look at in every round. */
-const struct crew *analysis_crew(const struct analysis *analysis);
+const struct frame_threads *analysis_frame_threads(const struct analysis *analysis);
 /* Whether all threads are worth a look: the frame in progress is late, or a slow one has ended since they last had one.
  */
-bool analysis_is_alarmed(const struct analysis *analysis, int64_t now_ns, int64_t all_looked_ns);
+bool analysis_wants_full_poll(const struct analysis *analysis, int64_t now_ns, int64_t all_polled_ns);
 
-/* Judges the frames that are ready. `looked_ns` is when this round's looks began. With `all`, waits for nothing. */
-void analysis_advance(struct analysis *analysis, int64_t looked_ns, bool all);
+/* Judges the frames that are ready. `polled_ns` is when this round's looks began. With `all`, waits for nothing. */
+void analysis_advance(struct analysis *analysis, int64_t polled_ns, bool all);
 
 /* Counts the frames that are held back to see whether they are play, without waiting for more. */
 void analysis_settle(struct analysis *analysis, bool ends_episode);

@@ -35,34 +35,35 @@ static enum focus focus_in(struct interval span, struct interval unfocused)
 	return span.start_ns > unfocused.start_ns && span.end_ns < unfocused.end_ns ? FOCUS_LOST : FOCUS_KEPT;
 }
 
-void analysis_tell(const struct analysis *analysis, const struct judged_frame *frame, const struct anatomy *anatomy)
+void analysis_tell(const struct analysis *analysis, const struct judged_frame *frame,
+                   const struct frame_breakdown *breakdown)
 {
 	const struct analysis_listener *listener = &analysis->listener;
 
 	if (frame->slow)
-		listener->slow(listener->context, frame->slow, anatomy);
+		listener->slow(listener->context, frame->slow, breakdown);
 	if (listener->counted)
 		listener->counted(listener->context, frame);
 }
 
-void analysis_enter_places(struct analysis *analysis, int64_t before_ns)
+void analysis_enter_scenes(struct analysis *analysis, int64_t before_ns)
 {
-	for (struct agenda_item item; agenda_take(&analysis->agenda, before_ns, false, &item);)
-		(item.note.kind == NOTE_SEGMENT ? places_begin_segment : places_name_scene)(
-			&analysis->places, &analysis->places_listener, item.note.text, analysis_t_ns(analysis, item.note.at_ns));
+	for (struct pending_marker item; pending_markers_take(&analysis->markers, before_ns, false, &item);)
+		(item.note.kind == NOTE_SEGMENT ? scenes_begin_segment : scenes_set_name)(
+			&analysis->scenes, &analysis->scenes_listener, item.note.text, analysis_t_ns(analysis, item.note.at_ns));
 }
 
-static void count_frame(void *context, const struct judged_frame *frame, const struct anatomy *anatomy)
+static void count_frame(void *context, const struct judged_frame *frame, const struct frame_breakdown *breakdown)
 {
 	struct analysis *analysis = context;
 
-	analysis_enter_places(analysis, analysis->origin_ns + frame->t_ns);
-	analysis_tell(analysis, frame, anatomy);
+	analysis_enter_scenes(analysis, analysis->origin_ns + frame->t_ns);
+	analysis_tell(analysis, frame, breakdown);
 	if (frame->phase == PHASE_LOADING || frame->phase == PHASE_AWAY)
 		recent_forget_slow(&analysis->recent, frame->t_ns);
 	stats_add(&analysis->run, frame);
 	stats_add(&analysis->period, frame);
-	places_add_frame(&analysis->places, &analysis->places_listener, frame);
+	scenes_add_frame(&analysis->scenes, &analysis->scenes_listener, frame);
 }
 
 static void tell_of_episode(void *context, const struct episode *episode)
@@ -86,7 +87,7 @@ static int64_t held_up_ns(const struct judged_frame *frame)
 }
 
 void analysis_count(struct analysis *analysis, const struct frame *frame, int64_t usual_ns,
-                    const struct judged_frame *judged, const struct anatomy *anatomy)
+                    const struct judged_frame *judged, const struct frame_breakdown *breakdown)
 {
 	const struct work_mark *marks = judged->work.marks;
 	const int64_t *parts_ns = judged->parts.ns;
@@ -106,7 +107,7 @@ void analysis_count(struct analysis *analysis, const struct frame *frame, int64_
 		.is_judged_alone = analysis->slow_ns != 0,
 	};
 
-	holdback_add(&analysis->holdback, &facts, judged, anatomy,
+	holdback_add(&analysis->holdback, &facts, judged, breakdown,
 	             &(struct holdback_listener){ analysis, count_frame, tell_of_episode });
 	recent_add(&analysis->recent, judged, phases_in_play(&analysis->holdback.phases));
 }
@@ -118,7 +119,7 @@ void analysis_settle(struct analysis *analysis, bool ends_episode)
 }
 
 static void preview_frame(void *context, const struct judged_frame *frame,
-                          __attribute__((unused)) const struct anatomy *anatomy)
+                          __attribute__((unused)) const struct frame_breakdown *breakdown)
 {
 	stats_add(context, frame);
 }
@@ -139,7 +140,7 @@ const struct stats *analysis_with_held(struct analysis *analysis, const struct s
 }
 
 static void list_frame(void *context, const struct judged_frame *frame,
-                       __attribute__((unused)) const struct anatomy *anatomy)
+                       __attribute__((unused)) const struct frame_breakdown *breakdown)
 {
 	struct unsettled *unsettled = context;
 

@@ -1,7 +1,7 @@
 #include "base/macros.h"
 #include "base/text.h"
 #include "core/analysis_state.h"
-#include "core/anatomy.h"
+#include "core/blame/frame_breakdown.h"
 
 /* A frame waits this long, or for this many more, for its GPU time and for a usual frame time to compare it with. */
 #define WAIT_NS (500 * NS_PER_MS)
@@ -11,7 +11,7 @@
 #define FIRST_FRAMES 8
 #define FIRST_WAIT_NS (10 * NS_PER_S)
 /* A fence that a later frame waits for shows that the GPU was busy in this one. */
-#define FENCE_NEWS_FRAMES 2
+#define FENCE_DELAY_FRAMES 2
 #define FRAMES_IN_FLIGHT_MAX 4
 /* What threads do just after a frame tells whether it waited for them. */
 #define AFTERMATH_NS (15 * NS_PER_MS)
@@ -23,7 +23,7 @@
 
 static void take_marks(struct analysis *analysis, int64_t before_ns, struct work *work)
 {
-	for (struct agenda_item item; agenda_take(&analysis->agenda, before_ns, true, &item);) {
+	for (struct pending_marker item; pending_markers_take(&analysis->markers, before_ns, true, &item);) {
 		const struct note *note = &item.note;
 		struct game_mark mark = { .mark = { note->count, note->bytes, note->length_ns, item.longest_ns } };
 
@@ -67,7 +67,7 @@ static struct evidence gather_evidence(struct analysis *analysis, const struct f
 		.frame = frame,
 		.window = frame->span,
 		.threads = &analysis->threads,
-		.crew = &analysis->crew,
+		.frame_threads = &analysis->frame_threads,
 		.gpu_awaited = &analysis->gpu_awaited,
 		.gpu_is_all_timed = analysis->timed_run > FRAMES_IN_FLIGHT_MAX,
 		.gpu_busy = is_timed ? &analysis->gpu_timed : &analysis->gpu_awaited,
@@ -93,22 +93,22 @@ static struct span_sink span_sink_of(struct analysis *analysis)
 }
 
 static void explain_by_zones(struct analysis *analysis, const struct frame *frame, struct slow_frame *slow,
-                             struct anatomy *anatomy)
+                             struct frame_breakdown *breakdown)
 {
 	struct span_sink sink = span_sink_of(analysis);
 	enum cause cause = slow->cause;
 
-	anatomy->zone_count = 0;
+	breakdown->zone_count = 0;
 	if (analysis->gpu_zones)
-		gpu_zones_explain(analysis->gpu_zones, frame, &sink, slow, anatomy);
+		gpu_zones_explain(analysis->gpu_zones, frame, &sink, slow, breakdown);
 	if (analysis->cpu_zones && (cause == CAUSE_CPU || cause == CAUSE_FILE || cause == CAUSE_PAGING ||
 	                            cause == CAUSE_LOCK || cause == CAUSE_SLEEP))
 		cpu_zones_explain(analysis->cpu_zones, frame, slow);
 }
 
 /* Fills the tally and returns it, or NULL if there is nothing to tell. A `gpu_ns` of ABSENT leaves the batches out. */
-static const struct gpu_tally *tally_gpu(struct analysis *analysis, const struct frame *frame, int64_t gpu_ns,
-                                         bool is_ordinary, struct gpu_tally *tally)
+static const struct gpu_totals *sum_gpu(struct analysis *analysis, const struct frame *frame, int64_t gpu_ns,
+                                        bool is_ordinary, struct gpu_totals *sums)
 {
 	struct span_sink sink = span_sink_of(analysis);
 	struct gpu_idle idle = { 0 };
@@ -116,12 +116,12 @@ static const struct gpu_tally *tally_gpu(struct analysis *analysis, const struct
 	idle_meter_add_frame(&analysis->idle, &analysis->pending, frame, gpu_ns != ABSENT, &idle);
 	if (!idle.frames && !analysis->commands && !analysis->gpu_zones)
 		return NULL;
-	*tally = (struct gpu_tally){ .idle = idle };
+	*sums = (struct gpu_totals){ .idle = idle };
 	if (analysis->commands)
-		command_log_take(analysis->commands, frame->span, tally);
+		command_log_take(analysis->commands, frame->span, sums);
 	if (analysis->gpu_zones)
-		gpu_zones_add_frame(analysis->gpu_zones, frame, &sink, gpu_ns, is_ordinary, tally);
-	return tally;
+		gpu_zones_add_frame(analysis->gpu_zones, frame, &sink, gpu_ns, is_ordinary, sums);
+	return sums;
 }
 
 static void tell_of_frame(const struct analysis *analysis, const struct judged_frame *judged)
@@ -160,8 +160,8 @@ static bool timed_each_submit(const struct frame *frame)
 {
 	uint64_t submits = 0;
 
-	for (const struct tally *tally = frame->tallies; tally; tally = tally->next)
-		submits += tally->kind == CALL_SUBMIT ? tally->mark.count : 0;
+	for (const struct totals_of *sums = frame->tallies; sums; sums = sums->next)
+		submits += sums->kind == CALL_SUBMIT ? sums->mark.count : 0;
 	return submits <= frame->batches;
 }
 
@@ -184,12 +184,12 @@ static void judge(struct analysis *analysis, const struct frame *frame)
 	bool is_ordinary = judged.length_ns < usual_slow_from_ns(usual_ns);
 	bool is_slow = analysis_is_slow(analysis, frame);
 	struct slow_frame slow;
-	struct anatomy anatomy;
-	struct gpu_tally gpu;
+	struct frame_breakdown breakdown;
+	struct gpu_totals gpu;
 	struct work game_work;
 
-	analysis->display = (struct display_tally){ 0 };
-	if (analysis->agenda.count) {
+	analysis->display = (struct display_totals){ 0 };
+	if (analysis->markers.count) {
 		game_work = (struct work){ 0 };
 		take_marks(analysis, frame->span.end_ns, &game_work);
 		evidence.game_work = &game_work;
@@ -209,7 +209,7 @@ static void judge(struct analysis *analysis, const struct frame *frame)
 	if (!is_ordinary)
 		intervals_add(&analysis->stalls, evidence.window.start_ns, frame->span.end_ns);
 	if (is_slow)
-		explain_by_zones(analysis, frame, &slow, &anatomy);
+		explain_by_zones(analysis, frame, &slow, &breakdown);
 	sample_store_add_frame(analysis->samples, &evidence, is_ordinary, is_slow ? &slow : NULL);
 	if (is_slow)
 		sensor_signs_explain(&analysis->sensor_signs, frame->span, &slow);
@@ -218,22 +218,22 @@ static void judge(struct analysis *analysis, const struct frame *frame)
 	/* A frame can end on time although its batches will stall a later one. */
 	bool gpu_is_ordinary = is_ordinary && judged.gpu_ns < usual_slow_from_ns(usual_ns);
 
-	judged.gpu = tally_gpu(analysis, frame, is_left_out ? ABSENT : judged.gpu_ns, gpu_is_ordinary, &gpu);
+	judged.gpu = sum_gpu(analysis, frame, is_left_out ? ABSENT : judged.gpu_ns, gpu_is_ordinary, &gpu);
 	if (is_slow && judged.gpu)
 		slow.gpu = gpu;
 	if (analysis->cpu_zones)
 		cpu_zones_add_frame(analysis->cpu_zones, &evidence, is_ordinary, is_left_out);
 	tell_of_frame(analysis, &judged);
 	if (is_slow) {
-		anatomy_pick_threads(&evidence, slow.tid, &anatomy);
-		span_store_pick(&analysis->spans, (struct interval){ t_ns - judged.length_ns, t_ns }, &anatomy);
+		frame_breakdown_pick_threads(&evidence, slow.tid, &breakdown);
+		span_store_pick(&analysis->spans, (struct interval){ t_ns - judged.length_ns, t_ns }, &breakdown);
 	}
 	if (is_left_out) {
 		analysis_settle(analysis, true);
-		analysis_tell(analysis, &judged, &anatomy);
+		analysis_tell(analysis, &judged, &breakdown);
 		return;
 	}
-	analysis_count(analysis, frame, usual_ns, &judged, &anatomy);
+	analysis_count(analysis, frame, usual_ns, &judged, &breakdown);
 	add_to_window(analysis, &judged);
 }
 
@@ -247,28 +247,28 @@ bool analysis_awaits_samples(struct analysis *analysis)
 	return analysis->pending.count && lacks_samples(analysis, pending_frame(&analysis->pending, 0));
 }
 
-static bool is_ready(const struct analysis *analysis, const struct frame *frame, int64_t looked_ns)
+static bool is_ready(const struct analysis *analysis, const struct frame *frame, int64_t polled_ns)
 {
 	size_t later_frames = analysis->pending.count - 1;
 	bool awaits_zones = analysis->gpu_zones && frame->gpu_timing && frame->batches_seen != frame->batches;
 
-	if (frame->span.end_ns > looked_ns)
+	if (frame->span.end_ns > polled_ns)
 		return false;
 	/* A game's first frames are often its longest, and are no measure of themselves. */
-	if (analysis->usual.added < FIRST_FRAMES && looked_ns - frame->span.end_ns < FIRST_WAIT_NS)
+	if (analysis->usual.added < FIRST_FRAMES && polled_ns - frame->span.end_ns < FIRST_WAIT_NS)
 		return false;
-	if (lacks_samples(analysis, frame) && looked_ns - frame->span.end_ns < SAMPLES_WAIT_NS &&
+	if (lacks_samples(analysis, frame) && polled_ns - frame->span.end_ns < SAMPLES_WAIT_NS &&
 	    later_frames < PENDING_FRAMES_MAX / 2)
 		return false;
-	if (later_frames >= WAIT_FRAMES || looked_ns - frame->span.end_ns >= (awaits_zones ? ZONES_WAIT_NS : WAIT_NS))
+	if (later_frames >= WAIT_FRAMES || polled_ns - frame->span.end_ns >= (awaits_zones ? ZONES_WAIT_NS : WAIT_NS))
 		return true;
-	if (analysis->usual.added < USUAL_WARM_FRAMES || looked_ns - frame->span.end_ns < AFTERMATH_NS)
+	if (analysis->usual.added < USUAL_WARM_FRAMES || polled_ns - frame->span.end_ns < AFTERMATH_NS)
 		return false;
 	if (frame->gpu_timing && frame->batches_seen != frame->batches)
 		return false;
 	/* A game that has stopped presenting may be about to end with no warning. */
-	return later_frames >= FENCE_NEWS_FRAMES ||
-	       looked_ns - analysis->follow.last.at_ns >= (FENCE_NEWS_FRAMES + 1) * analysis_usual_ns(analysis, frame);
+	return later_frames >= FENCE_DELAY_FRAMES ||
+	       polled_ns - analysis->follow.last.at_ns >= (FENCE_DELAY_FRAMES + 1) * analysis_usual_ns(analysis, frame);
 }
 
 /* Of the time that no slow frame's window can reach back into. */
@@ -279,7 +279,7 @@ static void learn_and_forget(struct analysis *analysis)
 
 	if (until_ns - analysis->learnt_ns < LEARN_EVERY_NS)
 		return;
-	habits_learn(&analysis->threads, &analysis->stalls, until_ns, oldest, &analysis->crew);
+	baseline_learn(&analysis->threads, &analysis->stalls, until_ns, oldest, &analysis->frame_threads);
 	threads_forget_before(&analysis->threads, until_ns, until_ns);
 	intervals_forget_before(&analysis->gpu_timed, until_ns);
 	intervals_forget_before(&analysis->gpu_awaited, until_ns);
@@ -288,18 +288,18 @@ static void learn_and_forget(struct analysis *analysis)
 	analysis->learnt_ns = until_ns;
 }
 
-void analysis_advance(struct analysis *analysis, int64_t looked_ns, bool all)
+void analysis_advance(struct analysis *analysis, int64_t polled_ns, bool all)
 {
 	struct pending *pending = &analysis->pending;
 
-	while (pending->count > 0 && (all || is_ready(analysis, pending_frame(pending, 0), looked_ns))) {
+	while (pending->count > 0 && (all || is_ready(analysis, pending_frame(pending, 0), polled_ns))) {
 		judge(analysis, pending_frame(pending, 0));
 		pending_drop_oldest(pending);
 		learn_and_forget(analysis);
 	}
 	if (all && analysis->cpu_zones)
 		cpu_zones_flush(analysis->cpu_zones, &analysis->threads);
-	sample_store_hand_on(analysis->samples, looked_ns, pending_frame(pending, 0)->span.start_ns, pending->count > 0,
+	sample_store_hand_on(analysis->samples, polled_ns, pending_frame(pending, 0)->span.start_ns, pending->count > 0,
 	                     all);
 
 	const struct interval *last = &pending_dropped(pending, 1)->span;
@@ -309,8 +309,8 @@ void analysis_advance(struct analysis *analysis, int64_t looked_ns, bool all)
 		analysis_settle(analysis, false);
 	/* With no frame before it, a name belongs to the one in progress. */
 	if (!pending->count && !analysis->holdback.first)
-		analysis_enter_places(analysis, looked_ns);
+		analysis_enter_scenes(analysis, polled_ns);
 	/* A minimised game ends no frames, and may go on starting threads. */
-	if (!pending->count && looked_ns - analysis->follow.last.at_ns > ENDED_KEPT_NS)
-		threads_forget_before(&analysis->threads, 0, looked_ns - ENDED_KEPT_NS);
+	if (!pending->count && polled_ns - analysis->follow.last.at_ns > ENDED_KEPT_NS)
+		threads_forget_before(&analysis->threads, 0, polled_ns - ENDED_KEPT_NS);
 }

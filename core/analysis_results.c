@@ -40,22 +40,22 @@ void analysis_summarize(struct analysis *analysis, enum summary_scope scope, enu
 void analysis_end_segment(struct analysis *analysis, enum summary_reason reason, int64_t at_ns)
 {
 	analysis_settle(analysis, false);
-	analysis_enter_places(analysis, INT64_MAX);
-	places_end_segment(&analysis->places, &analysis->places_listener, reason, analysis_t_ns(analysis, at_ns));
+	analysis_enter_scenes(analysis, INT64_MAX);
+	scenes_end_segment(&analysis->scenes, &analysis->scenes_listener, reason, analysis_t_ns(analysis, at_ns));
 }
 
 bool analysis_summarize_segment(struct analysis *analysis, int64_t at_ns, struct summary *summary)
 {
-	const struct places *places = &analysis->places;
+	const struct scenes *scenes = &analysis->scenes;
 
-	return places->segment_place &&
-	       places_summarize_segment(places, analysis_with_held(analysis, &places->segment_stats), REASON_RECOVERED,
+	return scenes->segment_place &&
+	       scenes_summarize_segment(scenes, analysis_with_held(analysis, &scenes->segment_stats), REASON_RECOVERED,
 	                                analysis_t_ns(analysis, at_ns), summary);
 }
 
 const struct stutter_map *analysis_map(const struct analysis *analysis)
 {
-	return &analysis->places.map;
+	return &analysis->scenes.map;
 }
 
 struct span_log *analysis_copy_spans(const struct analysis *analysis)
@@ -83,7 +83,7 @@ void analysis_view(const struct analysis *analysis, int64_t at_ns, struct live_v
 	const struct totals *run = &analysis->run.totals;
 
 	recent_view(&analysis->recent, analysis_t_ns(analysis, at_ns), view);
-	view->low_1 = stats_low_1(analysis->places.segment_place ? &analysis->places.segment_stats : &analysis->run);
+	view->low_1 = stats_low_1(analysis->scenes.segment_place ? &analysis->scenes.segment_stats : &analysis->run);
 	view->gpu_zones.count = view->cpu_zones.count = 0;
 	if (analysis->gpu_zones)
 		zone_tree_view(&analysis->gpu_zones->tree, &view->gpu_zones);

@@ -2,21 +2,21 @@
  * and analysis_results.c answers. */
 #pragma once
 
-#include "core/agenda.h"
 #include "core/analysis.h"
-#include "core/blame.h"
-#include "core/command_log.h"
-#include "core/cpu_zones.h"
-#include "core/follow.h"
-#include "core/gpu_zones.h"
-#include "core/holdback.h"
-#include "core/idle_meter.h"
-#include "core/places.h"
-#include "core/recent.h"
-#include "core/sensor_signs.h"
-#include "core/span_store.h"
-#include "core/stats.h"
-#include "core/usual.h"
+#include "core/blame/blame.h"
+#include "core/blame/sensor_signs.h"
+#include "core/frames/command_log.h"
+#include "core/frames/pending_markers.h"
+#include "core/frames/span_store.h"
+#include "core/frames/usual.h"
+#include "core/frames/window_choice.h"
+#include "core/gpu/idle_meter.h"
+#include "core/phases/holdback.h"
+#include "core/stats/recent.h"
+#include "core/stats/scenes.h"
+#include "core/stats/stats.h"
+#include "core/zones/cpu_zones.h"
+#include "core/zones/gpu_zones.h"
 
 struct analysis {
 	struct analysis_listener listener;
@@ -24,9 +24,9 @@ struct analysis {
 	int64_t origin_ns, learnt_ns;
 	int64_t stall_ended_ns; /* The end of the last frame that was worth a look at all threads. */
 	uint64_t presents;
-	struct follow follow;
+	struct window_choice follow;
 	struct threads threads;
-	struct crew crew;
+	struct frame_threads frame_threads;
 	struct blame blame;
 	struct pressure pressure;
 	size_t ordinary_run, timed_run; /* How many frames in a row were so, up to the last one judged. */
@@ -38,10 +38,10 @@ struct analysis {
 	struct intervals gpu_timed, gpu_awaited;
 	struct intervals stalls, stops;
 	struct pending pending;
-	struct agenda agenda;
+	struct pending_markers markers;
 	struct span_store spans;
-	struct places_listener places_listener;
-	struct places places;
+	struct scenes_listener scenes_listener;
+	struct scenes scenes;
 	/* The last two spells without the focus. One that goes on ends at INT64_MAX. */
 	struct interval unfocused, unfocused_before;
 	struct interval timed; /* A timed recording, from the first present. */
@@ -49,7 +49,7 @@ struct analysis {
 	struct stats run, period;
 	struct stats preview;
 	struct idle_meter idle;
-	struct display_tally display; /* For the next frame to be judged. */
+	struct display_totals display; /* For the next frame to be judged. */
 	struct sensors sensors;
 	struct sensor_signs sensor_signs;
 	/* Each is NULL until it is first needed. */
@@ -60,7 +60,7 @@ struct analysis {
 };
 
 /* Begins the segments and scenes that were named before the time. */
-void analysis_enter_places(struct analysis *analysis, int64_t before_ns);
+void analysis_enter_scenes(struct analysis *analysis, int64_t before_ns);
 
 /* The frame time that a frame is compared with, and whether that makes it slow. */
 int64_t analysis_usual_ns(const struct analysis *analysis, const struct frame *frame);
@@ -68,7 +68,8 @@ bool analysis_is_slow(const struct analysis *analysis, const struct frame *frame
 
 /* `anatomy` is read only if the frame is slow. */
 void analysis_count(struct analysis *analysis, const struct frame *frame, int64_t usual_ns,
-                    const struct judged_frame *judged, const struct anatomy *anatomy);
-void analysis_tell(const struct analysis *analysis, const struct judged_frame *frame, const struct anatomy *anatomy);
+                    const struct judged_frame *judged, const struct frame_breakdown *breakdown);
+void analysis_tell(const struct analysis *analysis, const struct judged_frame *frame,
+                   const struct frame_breakdown *breakdown);
 /* The statistics with the frames that are held back too. Valid until the next call. */
 const struct stats *analysis_with_held(struct analysis *analysis, const struct stats *stats);

@@ -4,11 +4,11 @@
 
 #include "base/units.h"
 #include "core/cause.h"
-#include "core/display_tally.h"
-#include "core/episode.h"
-#include "core/gpu_tally.h"
-#include "core/sensor_tally.h"
-#include "core/work.h"
+#include "core/gpu/gpu_totals.h"
+#include "core/phases/episode.h"
+#include "core/stats/display_totals.h"
+#include "core/stats/sensor_totals.h"
+#include "core/stats/work.h"
 
 #define SLOW_BRIEF_BYTES 48
 #define FUNCTION_NAME_BYTES 128
@@ -45,7 +45,7 @@ struct slow_frame {
 	uint32_t stack;
 	char function[FUNCTION_NAME_BYTES];
 	struct work work;
-	struct gpu_tally gpu;
+	struct gpu_totals gpu;
 };
 
 enum summary_scope {
@@ -96,16 +96,16 @@ struct summary {
 	int64_t p50_ns, p99_ns, p999_ns, max_ns;
 	uint64_t over_25, over_50, over_100;
 	int64_t gpu_mean_ns; /* Over the frames that were timed. */
-	struct display_tally display;
+	struct display_totals display;
 	enum bound bound;
 	struct parts parts; /* Of all the frames. */
 	struct phase_totals phases;
 	struct cause_loss causes[CAUSE_COUNT];
 	struct slow_frame worst[SUMMARY_WORST_MAX]; /* The longest slow frames, longest first. */
 	size_t worst_count;
-	struct sensor_tally sensors;
+	struct sensor_totals sensors;
 	struct work work;
-	struct gpu_tally gpu;
+	struct gpu_totals gpu;
 };
 
 /* What has not been told yet because the frames to come may change it, as it stands now. */
@@ -125,7 +125,7 @@ struct window {
 	enum bound bound;
 	struct parts parts;
 	struct work work;
-	struct gpu_tally gpu;
+	struct gpu_totals gpu;
 };
 
 #define PLACES_MAX 64
@@ -151,7 +151,7 @@ enum scene_step {
 	SCENE_SETTLED, /* Ten seconds after its last load. */
 };
 
-struct scene_news {
+struct scene_event {
 	int64_t t_ns;
 	enum scene_step step;
 	char name[LABEL_BYTES];

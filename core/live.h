@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/findings.h"
-#include "core/zones.h"
+#include "core/zones/zones.h"
 
 #define LIVE_COLUMNS 120
 #define LIVE_SLOW_MAX 4
@@ -59,7 +59,7 @@ struct live_view {
 	struct live_slow slow[LIVE_SLOW_MAX]; /* Newest first. */
 	size_t slow_count;
 	struct live_zones gpu_zones, cpu_zones;
-	struct gpu_tally gpu; /* Over the last second or two. */
+	struct gpu_totals gpu; /* Over the last second or two. */
 
 	int64_t vram_used_bytes, vram_budget_bytes;
 	int64_t ram_bytes;

@@ -14,13 +14,13 @@
 /* What a frame would report if it had those statistics. */
 static size_t read_with(uint32_t statistics, struct gpu_reading readings[GPU_READINGS_MAX], struct counter_list *list)
 {
-	struct gpu_tally tally = { .counted_frames = 1, .commands.submits = 1, .counter_list = list };
+	struct gpu_totals totals = { .counted_frames = 1, .commands.submits = 1, .counter_list = list };
 
 	memcpy(list->at, statistic_counters, sizeof(statistic_counters));
 	for (int i = 0; i < STATISTIC_COUNT; i++)
 		if (statistics & 1u << i)
-			tally.counters[i] = (struct counter_sum){ .sum = 1, .gpu_ns = 1, .pixels = 1, .frames = 1 };
-	return gpu_tally_read(&tally, readings);
+			totals.counters[i] = (struct counter_sum){ .sum = 1, .gpu_ns = 1, .pixels = 1, .frames = 1 };
+	return gpu_totals_read(&totals, readings);
 }
 
 /* The tally is asked, so that the names and what each figure is made from are written down only there. */

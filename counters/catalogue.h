@@ -3,7 +3,7 @@
 
 #include <vulkan/vulkan_core.h>
 
-#include "core/gpu_tally.h"
+#include "core/gpu/gpu_totals.h"
 
 /* A command count, a pipeline statistic, or a figure derived from statistics. */
 struct own_counter {

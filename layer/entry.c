@@ -3,9 +3,9 @@
 
 #include "base/macros.h"
 #include "include/culprit.h"
-#include "layer/api.h"
-#include "layer/buffers/zones.h"
-#include "layer/settings.h"
+#include "layer/cmdbuf/cmdbuf_zones.h"
+#include "session/intake/api.h"
+#include "session/settings.h"
 
 static const struct hook *const device_tables[] = {
 	count_hooks,    device_hooks, name_hooks,      pipeline_hooks, present_hooks,

@@ -32,7 +32,7 @@ bool gpu_await(const struct device *device, VkFence fence, int64_t timeout_ns)
 VkResult gpu_allocate(const struct device *device, const VkMemoryRequirements *needs, VkMemoryPropertyFlags properties,
                       VkDeviceMemory *memory)
 {
-	const VkPhysicalDeviceMemoryProperties *offer = &device->abilities.memory;
+	const VkPhysicalDeviceMemoryProperties *offer = &device->caps.memory;
 	VkMemoryAllocateInfo info = { .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = needs->size };
 
 	/* Types are listed plainest first, so the first that fits has no property that needs a feature. */

@@ -6,18 +6,18 @@
 
 #include <pthread.h>
 
-#include "core/pacer.h"
-#include "layer/buffers/counted.h"
-#include "layer/colour_space.h"
+#include "layer/cmdbuf/counted.h"
 #include "layer/dispatch.h"
-#include "layer/display_log.h"
 #include "layer/handle_map.h"
 #include "layer/handle_notes.h"
+#include "layer/hooks/object_counts.h"
+#include "layer/hooks/signals.h"
 #include "layer/hud/method.h"
-#include "layer/object_counts.h"
-#include "layer/signals.h"
+#include "layer/swapchain/colour_space.h"
+#include "layer/swapchain/display_log.h"
+#include "os/input/wayland_seats.h"
 #include "os/sensors/address.h"
-#include "os/wayland_seats.h"
+#include "session/intake/pacer.h"
 
 #define HUD_IMAGES_MAX 32
 #define DISCARDED_SEMAPHORES_MAX (4 * HUD_IMAGES_MAX)
@@ -51,7 +51,7 @@ struct queue {
 };
 
 /* What the physical device and the game's request leave us to work with. */
-struct abilities {
+struct device_caps {
 	VkPhysicalDeviceProperties properties;
 	VkPhysicalDeviceMemoryProperties memory;
 	char driver[2 * VK_MAX_DESCRIPTION_SIZE];
@@ -80,7 +80,7 @@ struct device {
 	bool has_imageless_framebuffers;
 	struct handle_map widened_images; /* With those: the images that have usages of ours, and their swapchains. */
 	struct device_dispatch vk;
-	struct abilities abilities;
+	struct device_caps caps;
 	struct hud_pipeline *hud_pipelines; /* The painter's. */
 	_Atomic int64_t allocated_bytes;    /* Of device-local memory. */
 	struct handle_notes allocation_bytes;
@@ -92,7 +92,7 @@ struct device {
 	struct counted_dispatch counted_vk;
 	struct handle_notes command_pools;
 	struct uploads *uploads;
-	struct stock *stock; /* NULL without zones or counters. */
+	struct query_allocator *query_allocator; /* NULL without zones or counters. */
 	struct counter_plan *counter_plan;
 };
 
@@ -165,7 +165,7 @@ static inline VkResult device_checked(struct device *device, VkResult result)
 /* Whether its driver draws on the processor. */
 static inline bool device_is_software(const struct device *device)
 {
-	return device->abilities.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
+	return device->caps.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
 }
 
 /* Keeps our state for a swapchain from being freed, even by a game that destroys the swapchain during a call on it.

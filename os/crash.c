@@ -58,7 +58,7 @@ static _Atomic int32_t guessed_tid;
 static uintptr_t guessed_address;
 static int64_t guessed_ns;
 static _Atomic int32_t reporting_tid;
-static struct bell reported;
+static struct eventcount reported;
 
 static int link_of(const struct sigaction *action);
 
@@ -68,12 +68,12 @@ static void await_report(int32_t tid)
 	int64_t deadline_ns = clock_now_ns() + REPORT_WAIT_NS;
 
 	for (;;) {
-		uint32_t rings = bell_rings(&reported);
+		uint32_t rings = eventcount_sequence(&reported);
 		int32_t reporter = reporting_tid;
 
 		if (!reporter || reporter == tid || clock_now_ns() >= deadline_ns)
 			return;
-		bell_wait(&reported, rings, deadline_ns);
+		eventcount_wait(&reported, rings, deadline_ns);
 	}
 }
 
@@ -108,7 +108,7 @@ static void report(int signal, const siginfo_t *info, const ucontext_t *context,
 		if (is_certain)
 			certain = true;
 		reporting_tid = 0;
-		bell_ring(&reported);
+		eventcount_notify(&reported);
 	} else {
 		await_report(crash.tid);
 	}

@@ -5,8 +5,8 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "os/proc_text.h"
-#include "os/tasks.h"
+#include "os/threads/proc_text.h"
+#include "os/threads/tasks.h"
 
 /* By how the descriptor's link begins. The first that fits counts. */
 static const struct {
@@ -28,7 +28,7 @@ static const struct {
 	{ "", "other descriptors" },
 };
 
-struct tally {
+struct totals_of {
 	char main_name[TASK_NAME_BYTES + 1];
 	int32_t tid; /* Whose descriptors are being counted. */
 	int64_t threads, descriptors, by_kind[COUNT_OF(descriptor_kinds)];
@@ -55,7 +55,7 @@ static bool read_text(const char *path, char *buffer, size_t capacity)
 
 /* smaps would tell more kinds apart, but it walks the page tables with the mappings locked: 10 ms for 512 MiB, during
  * which the game can map nothing. These are counters. */
-static void add_ram(struct census *census)
+static void add_ram(struct resource_counts *counts)
 {
 	static const struct {
 		const char *label, *name;
@@ -72,56 +72,56 @@ static void add_ram(struct census *census)
 		return;
 	for (size_t i = 0; i < COUNT_OF(kinds); i++)
 		if (proc_parse_labelled(status, kinds[i].label, &kib))
-			census_add(census, kinds[i].name, true, (int64_t)kib * 1024);
+			resource_counts_add(counts, kinds[i].name, true, (int64_t)kib * 1024);
 }
 
 static bool count_descriptor(void *context, int32_t descriptor)
 {
-	struct tally *tally = context;
+	struct totals_of *totals = context;
 	char path[64], target[32] = "";
 	struct text text = TEXT_ON(path);
 	size_t kind = 0;
 
-	text_format(&text, "/proc/self/task/%d/fd/%d", tally->tid, descriptor);
+	text_format(&text, "/proc/self/task/%d/fd/%d", totals->tid, descriptor);
 	if (readlink(path, target, sizeof(target) - 1) < 0)
 		return true;
 	while (!starts_with(target, descriptor_kinds[kind].start))
 		kind++;
-	tally->by_kind[kind]++;
-	tally->descriptors++;
+	totals->by_kind[kind]++;
+	totals->descriptors++;
 	return true;
 }
 
 static bool count_thread(void *context, int32_t tid)
 {
-	struct tally *tally = context;
-	char path[64], name[sizeof(tally->main_name)];
+	struct totals_of *totals = context;
+	char path[64], name[sizeof(totals->main_name)];
 	struct text text = TEXT_ON(path);
 
 	text_format(&text, "/proc/self/task/%d/comm", tid);
 	/* A game's own name may begin as ours do, and its threads inherit it. */
-	if (!read_text(path, name, sizeof(name)) || (starts_with(name, "culprit") && strcmp(name, tally->main_name) != 0))
+	if (!read_text(path, name, sizeof(name)) || (starts_with(name, "culprit") && strcmp(name, totals->main_name) != 0))
 		return true;
-	tally->threads++;
+	totals->threads++;
 	/* They share one table, but a main thread that has ended shows none. */
-	if (!tally->descriptors) {
-		tally->tid = tid;
+	if (!totals->descriptors) {
+		totals->tid = tid;
 		text = TEXT_ON(path);
 		text_format(&text, "/proc/self/task/%d/fd", tid);
-		tasks_list(path, count_descriptor, tally);
+		tasks_list(path, count_descriptor, totals);
 	}
 	return true;
 }
 
-void inventory_add(struct census *census)
+void inventory_add(struct resource_counts *counts)
 {
-	struct tally tally = { 0 };
+	struct totals_of totals = { 0 };
 
-	add_ram(census);
-	read_text("/proc/self/comm", tally.main_name, sizeof(tally.main_name));
-	tasks_list("/proc/self/task", count_thread, &tally);
-	if (tally.threads)
-		census_add(census, "threads", false, tally.threads);
-	for (size_t i = 0; tally.descriptors && i < COUNT_OF(descriptor_kinds); i++)
-		census_add(census, descriptor_kinds[i].name, false, tally.by_kind[i]);
+	add_ram(counts);
+	read_text("/proc/self/comm", totals.main_name, sizeof(totals.main_name));
+	tasks_list("/proc/self/task", count_thread, &totals);
+	if (totals.threads)
+		resource_counts_add(counts, "threads", false, totals.threads);
+	for (size_t i = 0; totals.descriptors && i < COUNT_OF(descriptor_kinds); i++)
+		resource_counts_add(counts, descriptor_kinds[i].name, false, totals.by_kind[i]);
 }

@@ -29,7 +29,7 @@ struct figure figure_age(int64_t ns);
 struct figure figure_count(uint64_t count);
 /* "850 MiB", or with a budget "1.2 / 8.0 GiB" */
 struct figure figure_memory(int64_t used_bytes, int64_t budget_bytes);
-/* In one of the units of core/counters.h: "1,204", "12.3M", "1.5 MiB", "420 µs", "1.85". */
+/* In one of the units of core/input/counters.h: "1,204", "12.3M", "1.5 MiB", "420 µs", "1.85". */
 struct figure figure_amount(double value, const char *unit);
 /* The widest that figure_amount makes of the unit. */
 const char *figure_widest_unit(const char *unit);

@@ -24,7 +24,7 @@ void held_update(struct held_rows *held, const struct config *config, const stru
 		struct reading_row reading = readings_row(row, view, list.is_line);
 
 		for (int i = 0; i < READING_FIELDS_MAX; i++)
-			held->fields[row] |= reading.fields[i].is_news << i;
+			held->fields[row] |= reading.fields[i].is_new << i;
 	}
 }
 

@@ -29,7 +29,7 @@ static struct ink ink_of(struct colour colour, float strength)
 }
 
 /* With premultiplied alpha, "over" is the same mix for all four bytes. They are worked on two at a time. */
-static inline uint32_t mix(uint32_t under, uint32_t over, unsigned alpha)
+static inline uint32_t times(uint32_t under, uint32_t over, unsigned alpha)
 {
 	const uint32_t pair = 0x00FF00FF, half = 0x00800080;
 	uint32_t weight = alpha + (alpha >> 7), rest = 256 - weight;
@@ -46,7 +46,7 @@ static void paint_pixel(const struct canvas *canvas, int x, int y, struct ink in
 
 	uint32_t *pixel = &canvas->pixels[(size_t)y * canvas->width + x];
 
-	*pixel = mix(*pixel, ink.pixel, (unsigned)(ink.alpha * MIN(coverage, 1) + 0.5f));
+	*pixel = times(*pixel, ink.pixel, (unsigned)(ink.alpha * MIN(coverage, 1) + 0.5f));
 }
 
 static void fill_rectangle(const struct canvas *canvas, struct box box, struct ink ink)
@@ -54,7 +54,7 @@ static void fill_rectangle(const struct canvas *canvas, struct box box, struct i
 	int left = MAX(box.x, 0), right = MIN(box.x + box.width, canvas->width);
 	int bottom = MIN(box.y + box.height, canvas->height);
 	/* Most rectangles lie on a flat ground, so one mix serves a long run. */
-	uint32_t under = 0, mixed = mix(0, ink.pixel, ink.alpha);
+	uint32_t under = 0, mixed = times(0, ink.pixel, ink.alpha);
 
 	for (int y = MAX(box.y, 0); y < bottom; y++) {
 		uint32_t *row = &canvas->pixels[(size_t)y * canvas->width];
@@ -62,7 +62,7 @@ static void fill_rectangle(const struct canvas *canvas, struct box box, struct i
 		for (int x = left; x < right; x++) {
 			if (row[x] != under) {
 				under = row[x];
-				mixed = mix(under, ink.pixel, ink.alpha);
+				mixed = times(under, ink.pixel, ink.alpha);
 			}
 			row[x] = mixed;
 		}
@@ -129,7 +129,7 @@ static void paint_glyph(const struct canvas *canvas, const struct glyph *glyph, 
 		uint32_t *row = &canvas->pixels[(size_t)(top + y) * canvas->width];
 
 		for (int x = first; x < end; x++)
-			row[left + x] = mix(row[left + x], ink.pixel, coverage[x] * (ink.alpha + 1) >> 8);
+			row[left + x] = times(row[left + x], ink.pixel, coverage[x] * (ink.alpha + 1) >> 8);
 	}
 }
 
@@ -210,7 +210,7 @@ void paint_scene(const struct scene *scene, struct font *font, uint32_t *pixels)
 
 		/* Dim labels would be lost on a faint panel over a bright game. */
 		if (scene->shapes[i].kind == SHAPE_TEXT)
-			ink.pixel = mix(ink.pixel, lift.pixel, lift.alpha);
+			ink.pixel = times(ink.pixel, lift.pixel, lift.alpha);
 		paint_shape(&canvas, scene, font, &scene->shapes[i], ink, 0);
 	}
 }

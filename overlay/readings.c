@@ -49,9 +49,9 @@ uint32_t readings_sensors(enum hud_row row, bool is_line)
 	return sensors & SENSORS_ALL;
 }
 
-static struct field word_field(const char *word, const char *widest, const char *unit, bool is_news)
+static struct field word_field(const char *word, const char *widest, const char *unit, bool is_new)
 {
-	struct field field = { .figure.unit = unit, .widest = widest, .widest_unit = unit, .is_news = is_news };
+	struct field field = { .figure.unit = unit, .widest = widest, .widest_unit = unit, .is_new = is_new };
 
 	TEXT_COPY_PLAIN(field.figure.number, word);
 	return field;
@@ -64,7 +64,7 @@ static struct field number_field(double value, const char *widest, const char *u
 	struct field field = word_field(FIGURE_DASH, widest, unit, isfinite(value) && value >= 0);
 	struct text text = TEXT_ON(field.figure.number);
 
-	if (field.is_news)
+	if (field.is_new)
 		text_format(&text, "%.*f", wants_decimal && value < (most + 1) / 100 - 0.05, fmin(fabs(value), most));
 	else
 		text_add(&text, FIGURE_DASH);
@@ -75,11 +75,11 @@ static struct field vram_field(const struct sensors *sensors)
 {
 	struct field used = number_field(sensors_get(sensors, SENSOR_GPU_VRAM_USED), "000", "GiB", true);
 	struct field total = number_field(sensors_get(sensors, SENSOR_GPU_VRAM_TOTAL), "000", "GiB", true);
-	struct field pair = { .figure.unit = "GiB", .widest = "000 / 000", .widest_unit = "GiB", .is_news = used.is_news };
+	struct field pair = { .figure.unit = "GiB", .widest = "000 / 000", .widest_unit = "GiB", .is_new = used.is_new };
 	struct text text = TEXT_ON(pair.figure.number);
 
 	text_add(&text, used.figure.number);
-	if (used.is_news && total.is_news)
+	if (used.is_new && total.is_new)
 		text_format(&text, " / %s", total.figure.number);
 	return pair;
 }

@@ -11,7 +11,7 @@ struct field {
 	struct figure figure;
 	const char *widest; /* Of the number. NULL where the row has no such field. */
 	const char *widest_unit;
-	bool is_news; /* Reason enough to show it unasked: measured, and not just "no limit" or "not throttled". */
+	bool is_new; /* Reason enough to show it unasked: measured, and not just "no limit" or "not throttled". */
 };
 
 struct reading_row {

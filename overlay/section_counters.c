@@ -64,18 +64,18 @@ static bool is_in(const struct gpu_reading *reading, const char *category)
 }
 
 /* The tally's readings, with the time spent recording as the last of the commands. */
-static size_t read_all(const struct gpu_tally *tally, struct gpu_reading readings[GPU_READINGS_MAX + 1])
+static size_t read_all(const struct gpu_totals *totals, struct gpu_reading readings[GPU_READINGS_MAX + 1])
 {
 	static const struct counter recording = { .name = "recording", .category = COMMANDS, .unit = "ns" };
-	size_t count = gpu_tally_read(tally, readings), place = 0;
+	size_t count = gpu_totals_read(totals, readings), place = 0;
 
-	if (tally->counted_frames == 0 || tally->commands.recording_ns <= 0)
+	if (totals->counted_frames == 0 || totals->commands.recording_ns <= 0)
 		return count;
 	while (place < count && is_in(&readings[place], COMMANDS))
 		place++;
 	memmove(&readings[place + 1], &readings[place], (count - place) * sizeof(readings[0]));
 	readings[place] =
-		(struct gpu_reading){ &recording, (double)tally->commands.recording_ns / (double)tally->counted_frames };
+		(struct gpu_reading){ &recording, (double)totals->commands.recording_ns / (double)totals->counted_frames };
 	return count + 1;
 }
 

@@ -7,8 +7,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "core/sorted.h"
-#include "recording/layout.h"
+#include "base/sorted.h"
+#include "recording/format.h"
 
 #define MAGIC "CULPRITF"
 #define VERSION 1

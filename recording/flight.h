@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/findings.h"
-#include "recording/outfile.h"
+#include "recording/write/outfile.h"
 
 #define FLIGHT_FRAMES_MAX 8192
 #define FLIGHT_SPAN_NS (30 * NS_PER_S)

@@ -1,11 +1,11 @@
 # The writing side is part of the layer, so it needs nothing but libc.
 cc.has_header('stb/stb_image_write.h', required: true)
 recording = declare_dependency(
-  link_with: static_library('recording', 'capture_files.c', 'emit.c', 'encode.c', 'encode_gpu.c',
-    'encode_sensors.c', 'encode_work.c', 'flight.c',
-    'folder.c', 'frames_csv.c', 'journal.c', 'machine.c', 'narrate.c', 'narrate_gpu.c', 'narrate_tables.c',
-    'notify.c', 'outfile.c', 'png.c', 'prune.c', 'recording.c', 'samples_write.c', 'words.c', 'words_gpu.c', 'writer_events.c',
-    'trials.c', 'writer_mishaps.c', 'writer_totals.c',
+  link_with: static_library('recording', 'write/capture_files.c', 'write/emit.c', 'write/encode.c', 'write/encode_gpu.c',
+    'write/encode_sensors.c', 'write/encode_work.c', 'flight.c',
+    'write/folder.c', 'write/frames_csv.c', 'write/journal.c', 'write/system_info.c', 'write/log_text.c', 'write/log_text_gpu.c', 'write/log_text_tables.c',
+    'write/notify.c', 'write/outfile.c', 'write/png.c', 'write/prune.c', 'write/recording.c', 'write/samples_write.c', 'words.c', 'words_gpu.c', 'write/recording_events.c',
+    'write/recording_trials.c', 'write/recording_failures.c', 'write/recording_totals.c',
     c_args: '-D_FILE_OFFSET_BITS=64',
     dependencies: core),
   dependencies: core)
@@ -17,8 +17,8 @@ endif
 jansson = dependency('jansson')
 libcsv = cc.find_library('csv', has_headers: 'csv.h')
 recording_reader = declare_dependency(
-  link_with: static_library('recording_reader', 'catalog.c', 'decode.c', 'numeral.c', 'reader.c', 'recovery.c',
-    'samples_fields.c', 'samples_read.c', 'series.c',
-    'series_columns.c', 'series_judge.c', 'series_log.c', 'series_sensors.c', 'table.c',
+  link_with: static_library('recording_reader', 'read/catalog.c', 'read/decode.c', 'import/numeral.c', 'read/reader.c', 'read/recovery.c',
+    'read/samples_fields.c', 'read/samples_read.c', 'import/series.c',
+    'import/series_columns.c', 'import/series_judge.c', 'import/series_log.c', 'import/series_sensors.c', 'import/table.c',
     dependencies: [recording, jansson, libcsv]),
   dependencies: [recording, jansson, libcsv])

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "core/sample_news.h"
+#include "core/profile/sample_event.h"
 
 /* Past the first, only the samples of slow frames are added; past the second, nothing. */
 #define SAMPLES_ALL_BYTES_MAX (INT64_C(128) * 1024 * 1024)

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <signal.h>
 
-#include "core/stats.h"
+#include "core/stats/stats.h"
 
 /* Lists leave out what is smaller than this share of the whole. */
 #define LEAST_SHARE_LISTED 0.005
@@ -287,12 +287,12 @@ void words_add_amount(struct text *text, int64_t amount, bool is_bytes)
 		text_add_count(text, size);
 }
 
-void words_add_display(struct text *text, const struct display_tally *display)
+void words_add_display(struct text *text, const struct display_totals *display)
 {
 	if (!display->shown)
 		return;
 	text_add(text, "mean ");
-	text_add_duration(text, display_tally_mean_ns(display));
+	text_add_duration(text, display_totals_mean_ns(display));
 	if (display->max_ns != ABSENT) {
 		text_add(text, ", longest ");
 		text_add_duration(text, display->max_ns);

@@ -55,4 +55,4 @@ void words_add_episode(struct text *text, const struct episode *episode, bool wi
 void words_add_amount(struct text *text, int64_t amount, bool is_bytes);
 
 /* "mean 21 ms, longest 33 ms; 4 of 600 frames never shown", or nothing if that was not measured. */
-void words_add_display(struct text *text, const struct display_tally *display);
+void words_add_display(struct text *text, const struct display_totals *display);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "core/zones.h"
+#include "core/zones/zones.h"
 
 /* What a CPU zone's thread waited for. */
 struct parts zone_waits(const struct zone *zone);

@@ -8,7 +8,7 @@
 #include "cli/annotate/lines.h"
 #include "cli/annotate/notes.h"
 #include "cli/annotate/timings.h"
-#include "cli/profile/memory.h"
+#include "cli/profile/allocation.h"
 
 #define NAME_BYTES 1024
 

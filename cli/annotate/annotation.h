@@ -25,8 +25,8 @@
 
 #include <jansson.h>
 
+#include "cli/annotate/annotate_options.h"
 #include "cli/annotate/cost.h"
-#include "cli/annotate/options.h"
 
 /* Of the selected samples, which cost_of_stacks has summed as `stacks`. The caller owns the result. NULL, with a
  * sentence added to `problem`, if the function has none or its code cannot be read. */

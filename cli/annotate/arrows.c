@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "cli/profile/memory.h"
+#include "cli/profile/allocation.h"
 
 #define LANES_MAX 6
 

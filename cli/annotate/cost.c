@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "cli/profile/memory.h"
+#include "cli/profile/allocation.h"
 
 void cost_finish(struct cost *cost)
 {

@@ -3,10 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/sorted.h"
 #include "cli/annotate/notes.h"
-#include "cli/annotate/source.h"
-#include "cli/profile/memory.h"
-#include "core/sorted.h"
+#include "cli/annotate/source_file.h"
+#include "cli/profile/allocation.h"
 
 /* Lines without code are shown between two that have some, unless they are more than this. */
 #define OWN_GAP_MAX 24

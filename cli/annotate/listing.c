@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/profile/memory.h"
+#include "cli/profile/allocation.h"
 
 /* An unbroken piece of the function, or of one that it is inlined into. */
 struct range_of_code {
@@ -56,7 +56,7 @@ static struct site *find_sites(const struct listing *listing)
 }
 
 /* One for each node. */
-static struct cost *tally_sites(struct listing *listing, const struct cost *stacks)
+static struct cost *sum_sites(struct listing *listing, const struct cost *stacks)
 {
 	uint32_t last_node = listing->profile->samples->last_node;
 	struct cost *costs = memory_take(last_node + 1, sizeof(*costs));
@@ -214,7 +214,7 @@ bool listing_make(struct listing *listing, const struct profile *profile, const 
 	if (!open_code(listing, att_syntax, problem))
 		return false;
 
-	struct cost *costs = tally_sites(listing, stacks);
+	struct cost *costs = sum_sites(listing, stacks);
 
 	list_ranges(listing, costs);
 	for (uint32_t node = 1; node <= profile->samples->last_node; node++) {

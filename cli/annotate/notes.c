@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cli/page.h"
+#include "cli/text/text_page.h"
 
 void notes_add(json_t *annotation, const char *format, ...)
 {

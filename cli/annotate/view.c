@@ -6,7 +6,7 @@
 
 #include "cli/annotate/cost.h"
 #include "cli/annotate/view_assembly.h"
-#include "recording/decode.h"
+#include "recording/read/decode.h"
 
 #define SHORT_MAX 80
 #define CONTEXT_LINES 3

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "cli/annotate/arrows.h"
-#include "cli/profile/memory.h"
-#include "recording/decode.h"
+#include "cli/profile/allocation.h"
+#include "recording/read/decode.h"
 
 #define SHORT_MAX 100
 #define CONTEXT_ROWS 6

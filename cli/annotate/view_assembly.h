@@ -1,7 +1,7 @@
 /* An annotation's instructions as text. */
 #pragma once
 
-#include "cli/annotate/sheet.h"
+#include "cli/annotate/view_rows.h"
 
 enum source_place {
 	SOURCE_AS_NUMBERS,

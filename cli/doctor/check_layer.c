@@ -5,12 +5,12 @@
 #include <vulkan/vulkan.h>
 
 #include "base/log.h"
+#include "cli/commands/environment.h"
 #include "cli/doctor/checks.h"
 #include "cli/doctor/manifests.h"
 #include "cli/doctor/trial_child.h"
 #include "cli/doctor/verdict.h"
-#include "cli/environment.h"
-#include "cli/shell.h"
+#include "cli/text/shell.h"
 
 struct word_size {
 	int bits;

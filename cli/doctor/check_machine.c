@@ -5,7 +5,7 @@
 #include "base/units.h"
 #include "cli/doctor/checks.h"
 #include "cli/doctor/verdict.h"
-#include "os/sampler.h"
+#include "os/sampler/sampler.h"
 
 static const struct need {
 	const char *topic, *library, *purpose;

@@ -5,10 +5,10 @@
 
 #include "base/log.h"
 #include "base/shared_paths.h"
+#include "cli/commands/environment.h"
 #include "cli/doctor/checks.h"
 #include "cli/doctor/verdict.h"
-#include "cli/environment.h"
-#include "cli/shell.h"
+#include "cli/text/shell.h"
 #include "config/exclusion.h"
 #include "config/load.h"
 #include "config/value.h"

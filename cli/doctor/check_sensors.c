@@ -3,9 +3,9 @@
 
 #include "cli/doctor/checks.h"
 #include "cli/doctor/verdict.h"
-#include "cli/page.h"
-#include "cli/shell.h"
-#include "os/sensors/probe.h"
+#include "cli/text/shell.h"
+#include "cli/text/text_page.h"
+#include "os/sensors/sensor_probe.h"
 
 /* The labels of the sensors that fare as `like` does. Returns those sensors. */
 static uint32_t list_alike(const struct sensor_account *accounts, enum sensor like, struct text *labels)

@@ -1,6 +1,6 @@
 #include <stdio.h>
 
-#include "cli/command.h"
+#include "cli/commands/command.h"
 #include "cli/doctor/checks.h"
 #include "cli/doctor/verdict.h"
 

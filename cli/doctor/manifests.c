@@ -13,7 +13,7 @@
 #include <vulkan/vulkan.h>
 
 #include "base/text.h"
-#include "cli/environment.h"
+#include "cli/commands/environment.h"
 
 #define KNOWS_IMPLICIT_PATHS VK_MAKE_API_VERSION(0, 1, 3, 296)
 

@@ -2,7 +2,7 @@
 
 #include <unistd.h>
 
-#include "cli/page.h"
+#include "cli/text/text_page.h"
 
 #define VERDICT_COLUMNS 8
 #define TOPIC_COLUMNS 10

@@ -6,11 +6,11 @@
 #include "cli/annotate/annotation.h"
 #include "cli/annotate/disassembly.h"
 #include "cli/html/document.h"
+#include "cli/profile/call_sites.h"
 #include "cli/profile/filter.h"
-#include "cli/profile/findings.h"
-#include "cli/profile/sites.h"
-#include "cli/profile/tally.h"
-#include "recording/decode.h"
+#include "cli/profile/function_times.h"
+#include "cli/profile/profile_findings.h"
+#include "recording/read/decode.h"
 
 #define STACKS_BYTES_MAX ((size_t)1000 * 1000)
 #define ANNOTATIONS_BYTES_MAX ((size_t)3 * 1000 * 1000)
@@ -108,13 +108,13 @@ static void add_chosen(struct gallery *gallery, const struct profile *profile, c
 	free(stacks);
 }
 
-static void add_hottest(struct sums *chosen, const struct tally *tally, enum tally_part part, size_t most)
+static void add_hottest(struct sums *chosen, const struct function_times *totals, enum totals_part part, size_t most)
 {
 	struct sums ranked = { 0 };
 
-	for (uint32_t function = 1; function <= tally->last_function; function++)
-		if (tally->functions[function].self.ns[part] > 0)
-			sums_add(&ranked, 0, function, tally->functions[function].self.ns[part]);
+	for (uint32_t function = 1; function <= totals->last_function; function++)
+		if (totals->functions[function].self.ns[part] > 0)
+			sums_add(&ranked, 0, function, totals->functions[function].self.ns[part]);
 	sums_rank(&ranked);
 	for (size_t i = 0; i < MIN(ranked.count, most); i++)
 		sums_add(chosen, 0, ranked.at[i].item, 0);
@@ -122,45 +122,45 @@ static void add_hottest(struct sums *chosen, const struct tally *tally, enum tal
 }
 
 /* The slow frames come first, as the room may run out. */
-static void add_annotations(struct gallery *gallery, const struct subject *subject, struct sums *pinned)
+static void add_annotations(struct gallery *gallery, const struct loaded_run *loaded, struct sums *pinned)
 {
 	char buffer[LOG_LINE_BYTES];
 	struct text ignored = TEXT_ON(buffer);
-	struct profile slow = *subject->profile;
+	struct profile slow = *loaded->profile;
 	struct sums of_slow = { 0 }, of_run = { 0 };
-	struct tally tally;
+	struct function_times totals;
 
-	tally_init(&tally, subject->profile);
+	function_times_init(&totals, loaded->profile);
 	sums_rank(pinned);
 	for (size_t i = 0; i < MIN(pinned->count, PINNED_MAX); i++)
 		sums_add(&of_slow, 0, pinned->at[i].item, 0);
-	add_hottest(&of_slow, &tally, TALLY_SLOW, HOTTEST_OF_SLOW);
-	add_hottest(&of_run, &tally, TALLY_SELECTED, HOTTEST_OF_RUN);
-	tally_finish(&tally);
+	add_hottest(&of_slow, &totals, TOTALS_SLOW, HOTTEST_OF_SLOW);
+	add_hottest(&of_run, &totals, TOTALS_SELECTED, HOTTEST_OF_RUN);
+	function_times_finish(&totals);
 
 	slow.selection.only_slow = true;
-	slow.filter = filter_create(&slow.selection, subject, slow.samples, &ignored);
+	slow.filter = filter_create(&slow.selection, loaded, slow.samples, &ignored);
 	if (slow.filter)
 		add_chosen(gallery, &slow, &of_slow);
-	add_chosen(gallery, subject->profile, &of_run);
+	add_chosen(gallery, loaded->profile, &of_run);
 	filter_destroy(slow.filter);
 	sums_finish(&of_slow);
 	sums_finish(&of_run);
 }
 
-json_t *code_pack(const struct subject *subject, const json_t *details, const struct annotation_options *options)
+json_t *code_pack(const struct loaded_run *loaded, const json_t *details, const struct annotation_options *options)
 {
 	struct gallery gallery = { .annotations = json_array() };
 	struct sums pinned = { 0 };
-	json_t *stacks = pack_stacks(subject->profile, details, &pinned);
+	json_t *stacks = pack_stacks(loaded->profile, details, &pinned);
 	char run[PATH_MAX];
 
 	if (options) {
 		gallery.options = *options;
 		gallery.options.with_timings = true;
-		add_annotations(&gallery, subject, &pinned);
+		add_annotations(&gallery, loaded, &pinned);
 	}
-	TEXT_COPY_PLAIN(run, subject->path);
+	TEXT_COPY_PLAIN(run, loaded->path);
 
 	json_t *packed = json_pack("{ss so so sI}", "run", run, "stacks", stacks, "annotations", gallery.annotations,
 	                           "functions", (json_int_t)gallery.held.count);

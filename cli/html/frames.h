@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-#include "recording/series.h"
+#include "recording/import/series.h"
 
 /* The series must have frames. The caller owns the result, which page/data.js reads; NULL if memory ran out. */
 json_t *frames_pack(const struct series *series, size_t points_max);

@@ -2,10 +2,10 @@
 
 #include <math.h>
 
+#include "base/sorted.h"
 #include "base/units.h"
 #include "cli/html/column.h"
-#include "cli/profile/memory.h"
-#include "core/sorted.h"
+#include "cli/profile/allocation.h"
 
 /* Frames are counted in rows of about this length. */
 #define STRETCH_NS_MIN (250 * NS_PER_MS)

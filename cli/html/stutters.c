@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/sorted.h"
 #include "cli/html/column.h"
 #include "cli/html/document.h"
-#include "core/sorted.h"
-#include "recording/decode.h"
+#include "recording/read/decode.h"
 
 /* As JSON objects they take about ten times as much memory. */
 #define DETAILS_BYTES_MAX ((size_t)3 * 1000 * 1000)
@@ -72,7 +72,7 @@ static void add_slow(json_t *event, void *context)
 	enum cause cause = decode_cause(decode_string(event, "cause"));
 	double ms = number_of(event, "ms");
 
-	if (cause == CAUSE_STOPPED || !digest_is_loss(event))
+	if (cause == CAUSE_STOPPED || !run_summary_is_loss(event))
 		return;
 	column_add(&packer->t, number_of(event, "t") * 1000);
 	column_add(&packer->ms, ms * 100);
@@ -96,14 +96,14 @@ static json_t *finish_details(struct packer *packer, size_t bytes_max)
 	return details;
 }
 
-json_t *stutters_pack(const struct subject *subject, size_t budget_bytes)
+json_t *stutters_pack(const struct loaded_run *run, size_t budget_bytes)
 {
 	struct packer *packer = calloc(1, sizeof(*packer));
 
 	if (!packer)
 		return NULL;
 
-	bool read = subject_each_slow(subject, add_slow, packer);
+	bool read = loaded_run_each_slow(run, add_slow, packer);
 	json_t *packed =
 		json_pack("{sI so so so so so}", "count", (json_int_t)packer->count, "t", column_finish(&packer->t), "ms",
 	              column_finish(&packer->ms), "usual", column_finish(&packer->usual), "frame",

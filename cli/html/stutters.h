@@ -1,8 +1,8 @@
 /* A run's stutters for the page: every one in brief, and the whole event for as many of the longest as fit. */
 #pragma once
 
-#include "cli/subject.h"
+#include "cli/model/loaded_run.h"
 
 /* The result exceeds `budget_bytes` only if the brief list alone does. The caller owns it, and page/data.js reads it;
  * NULL if memory ran out or the recording can no longer be read. */
-json_t *stutters_pack(const struct subject *subject, size_t budget_bytes);
+json_t *stutters_pack(const struct loaded_run *run, size_t budget_bytes);

@@ -14,7 +14,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "cli/profile/memory.h"
+#include "cli/profile/allocation.h"
 
 #define SYSTEM_DEBUG_DIR "/usr/lib/debug"
 /* Where Steam's container shows the host's files. */

@@ -3,7 +3,7 @@
 
 #include <elfutils/libdw.h>
 
-#include "core/sample.h"
+#include "core/input/sample.h"
 
 /* What lies under a folder that the user named. It is read at the first search. */
 struct elf_search {

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/macros.h"
-#include "cli/profile/memory.h"
-#include "core/sorted.h"
+#include "base/sorted.h"
+#include "cli/profile/allocation.h"
 
 #define NAME_RANKS 256
 

@@ -4,11 +4,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "cli/course.h"
-#include "cli/profile/memory.h"
-#include "cli/zone_search.h"
+#include "cli/model/run_events.h"
+#include "cli/model/zone_search.h"
+#include "cli/profile/allocation.h"
 #include "config/word.h"
-#include "recording/decode.h"
+#include "recording/read/decode.h"
 
 #define NAMES_OFFERED 12
 
@@ -119,14 +119,15 @@ static void add_range(struct profile_filter *filter, struct range range, struct 
 }
 
 static bool find_segments(struct profile_filter *filter, const struct selection *selection,
-                          const struct subject *subject, struct text *problem)
+                          const struct loaded_run *run, struct text *problem)
 {
-	struct subject whole = *subject;
+	struct loaded_run whole = *run;
 
 	whole.is_part = false;
 	whole.range = selection_of_all().range;
 
-	json_t *course = course_read(&whole), *stretches = json_object_get(course, "stretches"), *names = json_array();
+	json_t *run_events = run_events_read(&whole), *stretches = json_object_get(run_events, "stretches"),
+		   *names = json_array();
 
 	for (size_t i = json_array_size(stretches); i-- > 0;)
 		if (!decode_is(json_array_get(stretches, i), "kind", "segment"))
@@ -147,7 +148,7 @@ static bool find_segments(struct profile_filter *filter, const struct selection 
 	if (filter->range_count == 0)
 		explain_absence(problem, "segment", selection->segment, names);
 	json_decref(names);
-	json_decref(course);
+	json_decref(run_events);
 	return filter->range_count > 0;
 }
 
@@ -166,7 +167,7 @@ static bool find_frame(uint64_t frame, const struct samples *samples, struct tex
 	return false;
 }
 
-struct profile_filter *filter_create(const struct selection *selection, const struct subject *subject,
+struct profile_filter *filter_create(const struct selection *selection, const struct loaded_run *run,
                                      const struct samples *samples, struct text *problem)
 {
 	struct profile_filter *filter = memory_take(1, sizeof(*filter));
@@ -178,7 +179,7 @@ struct profile_filter *filter_create(const struct selection *selection, const st
 	if ((!selection->frame || find_frame(selection->frame, samples, problem)) &&
 	    (!selection->thread || find_threads(filter, selection->thread, samples, problem)) &&
 	    (!selection->zone || find_zones(filter, selection->zone, samples, problem)) &&
-	    (!selection->segment || find_segments(filter, selection, subject, problem)))
+	    (!selection->segment || find_segments(filter, selection, run, problem)))
 		return filter;
 	filter_destroy(filter);
 	return NULL;

@@ -7,7 +7,7 @@
 struct profile_filter;
 
 /* The caller owns the result. NULL, with a sentence added to `problem`, if the run lacks something that is named. */
-struct profile_filter *filter_create(const struct selection *selection, const struct subject *subject,
+struct profile_filter *filter_create(const struct selection *selection, const struct loaded_run *run,
                                      const struct samples *samples, struct text *problem);
 /* Accepts NULL. */
 void filter_destroy(struct profile_filter *filter);

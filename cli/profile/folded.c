@@ -57,9 +57,9 @@ static void write_path(FILE *stream, const struct tree *tree, const struct sum *
 		fprintf(stream, "thread %" PRIu32, branch->item);
 }
 
-bool folded_write(FILE *stream, const struct subject *subject)
+bool folded_write(FILE *stream, const struct loaded_run *run)
 {
-	const struct profile *profile = subject->profile;
+	const struct profile *profile = run->profile;
 	struct samples_cursor cursor = { 0 };
 	struct sums stacks = { 0 };
 	struct tree tree = { .profile = profile };

@@ -3,7 +3,7 @@
 
 #include <stdio.h>
 
-#include "cli/subject.h"
+#include "cli/model/loaded_run.h"
 
 /* For a subject with a profile. Always true: the caller checks the stream for errors. */
-bool folded_write(FILE *stream, const struct subject *subject);
+bool folded_write(FILE *stream, const struct loaded_run *run);

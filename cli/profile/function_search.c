@@ -1,10 +1,10 @@
 /* Finds a function by a name that a user typed. */
 #include <string.h>
 
-#include "cli/profile/memory.h"
-#include "cli/profile/tally.h"
+#include "base/sorted.h"
+#include "cli/profile/allocation.h"
+#include "cli/profile/function_times.h"
 #include "config/word.h"
-#include "core/sorted.h"
 
 #define NAMES_OFFERED 5
 #define LETTERS_PER_SLIP 4
@@ -67,7 +67,7 @@ static enum match match_name(const char *typed, const char *name)
 static int by_time(const void *first, const void *second)
 {
 	const struct function_cost *a = first, *b = second;
-	int order = ORDER_OF(b->total.ns[TALLY_SELECTED], a->total.ns[TALLY_SELECTED]);
+	int order = ORDER_OF(b->total.ns[TOTALS_SELECTED], a->total.ns[TOTALS_SELECTED]);
 
 	return order != 0 ? order : ORDER_OF(a->function, b->function);
 }
@@ -115,12 +115,12 @@ static void offer(struct text *problem, const struct profile *profile, const str
 
 uint32_t profile_find_function(const struct profile *profile, const char *typed, struct text *problem)
 {
-	struct tally tally;
+	struct function_times totals;
 
-	tally_init(&tally, profile);
+	function_times_init(&totals, profile);
 
-	struct function_cost *costs = tally.functions + 1;
-	size_t count = tally.last_function;
+	struct function_cost *costs = totals.functions + 1;
+	size_t count = totals.last_function;
 	bool is_clear = keep_closest(profile, typed, costs, &count) >= MATCH_PATTERN, is_found = is_clear;
 
 	for (size_t i = 1; i < count; i++)
@@ -134,6 +134,6 @@ uint32_t profile_find_function(const struct profile *profile, const char *typed,
 		word_cite(problem, typed);
 		offer(problem, profile, costs, count, strchr(typed, '@'));
 	}
-	tally_finish(&tally);
+	function_times_finish(&totals);
 	return function;
 }

@@ -2,9 +2,9 @@
 
 #include <math.h>
 
-#include "cli/profile/memory.h"
-#include "cli/profile/sites.h"
-#include "core/sorted.h"
+#include "base/sorted.h"
+#include "cli/profile/allocation.h"
+#include "cli/profile/call_sites.h"
 
 #define HOLDERS_MAX 5
 

@@ -5,21 +5,20 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "cli/course.h"
+#include "cli/model/run_events.h"
+#include "cli/profile/allocation.h"
 #include "cli/profile/filter.h"
-#include "cli/profile/memory.h"
 
-static bool is_capture(const struct subject *subject)
+static bool is_capture(const struct loaded_run *run)
 {
 	struct stat status;
 
-	return strcmp(subject->events, subject->folder) != 0 && stat(subject->events, &status) == 0 &&
-	       S_ISDIR(status.st_mode);
+	return strcmp(run->events, run->folder) != 0 && stat(run->events, &status) == 0 && S_ISDIR(status.st_mode);
 }
 
-static struct samples *load_samples(const struct subject *subject, struct text *problem)
+static struct samples *load_samples(const struct loaded_run *run, struct text *problem)
 {
-	const char *folder = is_capture(subject) ? subject->events : subject->folder;
+	const char *folder = is_capture(run) ? run->events : run->folder;
 	size_t length = problem->length;
 	struct samples *samples = *folder ? samples_load(folder, problem) : NULL;
 
@@ -35,9 +34,9 @@ static struct samples *load_samples(const struct subject *subject, struct text *
 	return NULL;
 }
 
-struct profile *profile_open(const struct subject *subject, const struct selection *selection, struct text *problem)
+struct profile *profile_open(const struct loaded_run *run, const struct selection *selection, struct text *problem)
 {
-	struct samples *samples = load_samples(subject, problem);
+	struct samples *samples = load_samples(run, problem);
 
 	if (!samples)
 		return NULL;
@@ -46,13 +45,13 @@ struct profile *profile_open(const struct subject *subject, const struct selecti
 
 	profile->samples = samples;
 	profile->selection = *selection;
-	if (is_capture(subject)) {
-		struct range covered = course_range(subject);
+	if (is_capture(run)) {
+		struct range covered = run_events_range(run);
 
 		profile->selection.range =
 			(struct range){ fmax(covered.from_s, selection->range.from_s), fmin(covered.to_s, selection->range.to_s) };
 	}
-	profile->filter = filter_create(&profile->selection, subject, samples, problem);
+	profile->filter = filter_create(&profile->selection, run, samples, problem);
 	if (!profile->filter) {
 		profile_close(profile);
 		errno = ESRCH;

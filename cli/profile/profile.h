@@ -24,7 +24,7 @@ struct profile {
 /* The subject may have been loaded with any range or none; the selection's strings must outlive the result, which the
  * caller owns. NULL with a sentence added to `problem`, also where the selection names something that the run lacks.
  * errno is then ENOENT only if the run has no samples, and the sentence says how to get some. */
-struct profile *profile_open(const struct subject *subject, const struct selection *selection, struct text *problem);
+struct profile *profile_open(const struct loaded_run *run, const struct selection *selection, struct text *problem);
 /* Accepts NULL. */
 void profile_close(struct profile *profile);
 

@@ -5,8 +5,8 @@
 #include <dwarf.h>
 #include <string.h>
 
+#include "cli/profile/allocation.h"
 #include "cli/profile/extents.h"
-#include "cli/profile/memory.h"
 
 #define NESTING_MAX 256
 

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <sys/stat.h>
 
-#include "recording/numeral.h"
+#include "recording/import/numeral.h"
 
 #define FRAME_NUMBER_MAX 1e15
 

@@ -1,8 +1,8 @@
 /* The options that choose a part of a run's samples, for all commands that read them. */
 #pragma once
 
-#include "cli/command.h"
-#include "cli/subject.h"
+#include "cli/commands/command.h"
+#include "cli/model/loaded_run.h"
 
 /* A sample must meet all that is given. The strings are as typed, and NULL if not given. */
 struct selection {

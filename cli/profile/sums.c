@@ -1,8 +1,8 @@
 #include "cli/profile/sums.h"
 
 #include "base/macros.h"
-#include "cli/profile/memory.h"
-#include "core/sorted.h"
+#include "base/sorted.h"
+#include "cli/profile/allocation.h"
 
 #define SLOTS_MIN 64
 #define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)

@@ -6,11 +6,11 @@
 #include <string.h>
 
 #include "base/demangle.h"
+#include "base/sorted.h"
+#include "cli/profile/allocation.h"
 #include "cli/profile/elf_search.h"
 #include "cli/profile/extents.h"
-#include "cli/profile/memory.h"
 #include "cli/profile/scopes.h"
-#include "core/sorted.h"
 
 #define NAME_BYTES 1024
 

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/trace/output.h"
-#include "core/spans.h"
+#include "cli/trace/trace_output.h"
+#include "core/frames/spans.h"
 
 #define HELD_SPANS 65536
 #define DEPTH_MAX 256

@@ -2,7 +2,7 @@
  * held for a while, then written once each and so that they nest. */
 #pragma once
 
-#include "cli/subject.h"
+#include "cli/model/loaded_run.h"
 
 struct lanes;
 

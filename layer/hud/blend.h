@@ -1,7 +1,7 @@
 /* Records the drawing of a sheet by a compute shader. The painter. */
 #pragma once
 
-#include "layer/hud/sheet.h"
+#include "layer/hud/hud_texture.h"
 
 /* The pipeline and the descriptors are bound already. */
-void hud_blend_record(const struct hud_sheet *sheet, const struct hud_target *target, uint32_t image);
+void hud_blend_record(const struct hud_texture *texture, const struct hud_target *target, uint32_t image);

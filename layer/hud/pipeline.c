@@ -5,7 +5,7 @@
 
 #include "base/macros.h"
 #include "layer/gpu_objects.h"
-#include "layer/pixel_layout.h"
+#include "layer/swapchain/pixel_layout.h"
 
 static const uint32_t vertex_code[] = {
 #include "quad.vert.inc"

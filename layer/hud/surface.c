@@ -2,24 +2,24 @@
 
 #include <stdlib.h>
 
-#include "layer/hud/easel.h"
+#include "layer/hud/hud_queue_state.h"
 
-#define EASELS_MAX 8
+#define QUEUE_STATES_MAX 8
 
 struct hud_surface {
 	/* Only ever added to. Queues share nothing, since nothing orders the work of one after that of another. */
-	const struct queue *queues[EASELS_MAX];
-	struct hud_easel *easels[EASELS_MAX];
+	const struct queue *queues[QUEUE_STATES_MAX];
+	struct hud_queue_state *queue_states[QUEUE_STATES_MAX];
 	_Atomic uint32_t count;
 	_Atomic(const struct queue *) newcomer;
-	struct hud_easel *drawn; /* The presenting thread's. */
+	struct hud_queue_state *drawn; /* The presenting thread's. */
 };
 
-static struct hud_easel *easel_for(const struct hud_surface *surface, const struct queue *queue)
+static struct hud_queue_state *queue_state_for(const struct hud_surface *surface, const struct queue *queue)
 {
 	for (uint32_t i = 0, count = surface->count; i < count; i++)
 		if (surface->queues[i] == queue)
-			return surface->easels[i];
+			return surface->queue_states[i];
 	return NULL;
 }
 
@@ -32,7 +32,7 @@ const struct queue *hud_surface_take_newcomer(const struct swapchain *swapchain)
 
 	const struct queue *queue = atomic_exchange(&surface->newcomer, NULL);
 
-	return surface->count == EASELS_MAX || easel_for(surface, queue) ? NULL : queue;
+	return surface->count == QUEUE_STATES_MAX || queue_state_for(surface, queue) ? NULL : queue;
 }
 
 VkResult hud_surface_add_queue(struct swapchain *swapchain, const struct queue *queue, struct hud_pipeline *pipeline)
@@ -40,13 +40,13 @@ VkResult hud_surface_add_queue(struct swapchain *swapchain, const struct queue *
 	TRY(pipeline ? pipeline->result : VK_ERROR_OUT_OF_HOST_MEMORY);
 
 	struct hud_surface *surface = swapchain->hud ? swapchain->hud : calloc(1, sizeof(*surface));
-	struct hud_easel *easel = surface ? hud_easel_create(swapchain, queue, pipeline) : NULL;
+	struct hud_queue_state *state = surface ? hud_queue_state_create(swapchain, queue, pipeline) : NULL;
 
 	swapchain->hud = surface;
-	if (!easel)
+	if (!state)
 		return VK_ERROR_OUT_OF_HOST_MEMORY;
 	surface->queues[surface->count] = queue;
-	surface->easels[surface->count] = easel;
+	surface->queue_states[surface->count] = state;
 	surface->count++;
 	return VK_SUCCESS;
 }
@@ -56,40 +56,41 @@ VkResult hud_surface_show(const struct swapchain *swapchain, const struct hud_pi
 	const struct hud_surface *surface = swapchain->hud;
 
 	for (uint32_t i = 0; surface && i < surface->count; i++)
-		TRY(hud_easel_show(surface->easels[i], picture, colour_space_hud_white(swapchain->space, hdr_white_nits)));
+		TRY(hud_queue_state_show(surface->queue_states[i], picture,
+		                         colour_space_hud_white(swapchain->space, hdr_white_nits)));
 	return VK_SUCCESS;
 }
 
 void hud_surface_settle(const struct hud_surface *surface)
 {
 	for (uint32_t i = 0; surface && i < surface->count; i++) {
-		hud_easel_show(surface->easels[i], NULL, 0);
-		hud_easel_await_first_draw(surface->easels[i]);
+		hud_queue_state_show(surface->queue_states[i], NULL, 0);
+		hud_queue_state_await_first_draw(surface->queue_states[i]);
 	}
 }
 
 bool hud_surface_draw(struct hud_surface *surface, const struct queue *queue, uint32_t image, VkPresentInfoKHR *present)
 {
-	surface->drawn = easel_for(surface, queue);
+	surface->drawn = queue_state_for(surface, queue);
 	if (!surface->drawn)
 		surface->newcomer = queue;
-	return surface->drawn && hud_easel_draw(surface->drawn, image, present);
+	return surface->drawn && hud_queue_state_draw(surface->drawn, image, present);
 }
 
 bool hud_surface_was_first_draw(struct hud_surface *surface)
 {
-	return hud_easel_was_first_draw(surface->drawn);
+	return hud_queue_state_was_first_draw(surface->drawn);
 }
 
 void hud_surface_release_images(struct hud_surface *surface)
 {
 	for (uint32_t i = 0; surface && i < surface->count; i++)
-		hud_easel_release_images(surface->easels[i]);
+		hud_queue_state_release_images(surface->queue_states[i]);
 }
 
 void hud_surface_destroy(struct hud_surface *surface)
 {
 	for (uint32_t i = 0; surface && i < surface->count; i++)
-		hud_easel_destroy(surface->easels[i]);
+		hud_queue_state_destroy(surface->queue_states[i]);
 	free(surface);
 }

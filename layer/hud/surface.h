@@ -1,7 +1,7 @@
 /* The HUD on one swapchain: an easel for each queue that the game has presented it from. */
 #pragma once
 
-#include "layer/hud/sheet.h"
+#include "layer/hud/hud_texture.h"
 
 struct hud_surface;
 

@@ -182,8 +182,8 @@ static void drop_counters(struct perf_sampler *perf, struct roster *roster, stru
 			resize(perf, thread, thread->ring.bytes, sink);
 }
 
-static void tend_ringless(struct perf_sampler *perf, struct roster *roster, struct sampled_thread *thread,
-                          struct sink *sink)
+static void update_ringless(struct perf_sampler *perf, struct roster *roster, struct sampled_thread *thread,
+                            struct sink *sink)
 {
 	thread->unsampled_ns += thread->ran_ns;
 	if (thread->unsampled_ns < perf->period_ns)
@@ -193,15 +193,15 @@ static void tend_ringless(struct perf_sampler *perf, struct roster *roster, stru
 	thread->sampled_ns = sink->now_ns;
 	errno = 0;
 	enlarge(perf, roster, thread, sink);
-	if (!thread->ring.page && errno != ESRCH && !perf->told_of_shortage) {
+	if (!thread->ring.page && errno != ESRCH && !perf->told_of_oom) {
 		log_problem("the profile lacks some of the game's %zu threads, whose samples count as lost: no perf event or "
 		            "locked memory could be had for them (see ulimit -l)",
 		            roster->count);
-		perf->told_of_shortage = true;
+		perf->told_of_oom = true;
 	}
 }
 
-void perf_tend(struct perf_sampler *perf, struct roster *roster, struct sampled_thread *thread, struct sink *sink)
+void perf_update(struct perf_sampler *perf, struct roster *roster, struct sampled_thread *thread, struct sink *sink)
 {
 	if (thread->found_ns == sink->now_ns) {
 		/* Threads not yet seen to run share half of the budget if they can, and never take its last quarter. */
@@ -212,7 +212,7 @@ void perf_tend(struct perf_sampler *perf, struct roster *roster, struct sampled_
 		if (perf->used_bytes < perf->budget_bytes / 4 * 3)
 			resize(perf, thread, bytes <= share ? bytes : SMALL_RING_BYTES, sink);
 	} else if (!thread->ring.page) {
-		tend_ringless(perf, roster, thread, sink);
+		update_ringless(perf, roster, thread, sink);
 	} else if (thread->ran_ns && perf_counters_are_starved(&thread->ring.counters, thread->tid)) {
 		drop_counters(perf, roster, sink);
 	}

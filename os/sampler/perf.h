@@ -9,7 +9,7 @@ struct perf_sampler {
 	size_t full_ring_bytes, budget_bytes, used_bytes;
 	struct counter_set counters;
 	int64_t refused_ns; /* When the kernel last refused memory that the budget allowed. */
-	bool told_of_shortage;
+	bool told_of_oom;
 	uint64_t scratch[PERF_RECORD_BYTES_MAX / sizeof(uint64_t)];
 };
 
@@ -19,5 +19,5 @@ const char *perf_start(struct perf_sampler *perf, struct roster *roster, const s
 /* Returns how soon it must be called again. */
 int64_t perf_drain(struct perf_sampler *perf, struct roster *roster, struct sink *sink);
 /* After a sweep, for each of the game's threads. */
-void perf_tend(struct perf_sampler *perf, struct roster *roster, struct sampled_thread *thread, struct sink *sink);
+void perf_update(struct perf_sampler *perf, struct roster *roster, struct sampled_thread *thread, struct sink *sink);
 void perf_release(struct perf_sampler *perf, struct sampled_thread *thread);

@@ -11,7 +11,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "os/sampler/perf_ring.h"
-#include "os/tasks.h"
+#include "os/threads/tasks.h"
 
 #define JUDGE_EVERY_CPU_NS (50 * NS_PER_MS)
 

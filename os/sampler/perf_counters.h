@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "core/sample.h"
+#include "core/input/sample.h"
 
 /* The first `count` of enum cpu_event, as perf events. */
 struct counter_set {

@@ -4,7 +4,7 @@
 #include <dirent.h>
 
 #include "os/sampler/perf_ring.h"
-#include "os/tasks.h"
+#include "os/threads/tasks.h"
 
 #define ROSTER_THREADS_MAX 2048
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/units.h"
-#include "os/snapshot.h"
+#include "os/sampler/snapshot.h"
 
 /* New threads are found no sooner than this. */
 #define DRAIN_EVERY_NS (10 * NS_PER_MS)

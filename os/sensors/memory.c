@@ -2,8 +2,8 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "os/proc_text.h"
 #include "os/sensors/source.h"
+#include "os/threads/proc_text.h"
 
 /* NAN if either is missing, or there is none of that memory. */
 static double used_gib(const char *meminfo, const char *total_label, const char *free_label)

@@ -2,7 +2,7 @@
  * sources that are offered for a sensor, the first that can be opened has it for good. */
 #pragma once
 
-#include "core/sensors.h"
+#include "core/input/sensors.h"
 #include "os/sensors/address.h"
 #include "os/sensors/files.h"
 

@@ -9,7 +9,7 @@
 
 #include "base/macros.h"
 #include "base/sparse.h"
-#include "os/snapshot.h"
+#include "os/sampler/snapshot.h"
 #include "os/unwind/machine.h"
 
 #define ENTRY_BYTES_MAX (1u << 20)

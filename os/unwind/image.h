@@ -4,7 +4,7 @@
 
 #include <link.h>
 
-#include "core/sample.h"
+#include "core/input/sample.h"
 #include "os/maps.h"
 
 #define IMAGE_SEGMENTS_MAX 32

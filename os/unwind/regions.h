@@ -2,7 +2,7 @@
 #pragma once
 
 #include "os/unwind/cfi.h"
-#include "os/unwind/symbols.h"
+#include "os/unwind/elf_symbols.h"
 
 struct region {
 	struct mapping mapping;

@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-#include "core/sample.h"
+#include "core/input/sample.h"
 
 /* Fewer where addresses are scarce. */
 #define STACK_NODES_MAX (UINTPTR_MAX > UINT32_MAX ? 1u << 20 : 1u << 18)

@@ -2,7 +2,7 @@
  * each module that has been sampled stays open while it is loaded. */
 #pragma once
 
-#include "os/snapshot.h"
+#include "os/sampler/snapshot.h"
 #include "os/unwind/stacks.h"
 
 struct unwinder;

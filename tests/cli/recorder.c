@@ -65,20 +65,20 @@ static void add_zones(struct recording *recording, struct summary *summary, bool
 		                        .usual_ns = 20 * NS_PER_MS,
 		                        .gpu_ns = 50 * NS_PER_MS,
 		                        .cause = CAUSE_GPU,
-		                        .gpu = sample_tally() };
-	struct anatomy anatomy = sample_anatomy();
+		                        .gpu = sample_totals() };
+	struct frame_breakdown breakdown = sample_breakdown();
 	struct window window = sample_window();
 
-	anatomy.spans[0] = (struct span){ 49970 * NS_PER_MS, 50 * NS_PER_MS, 1, SPAN_BATCH, "batch" };
-	anatomy.spans[1] = (struct span){ 49971000400, 44000200, 1, SPAN_GPU_ZONE, "Shadows" };
-	anatomy.spans[2] = (struct span){ 49971000450, 44000100, 1, SPAN_GPU_ZONE, "blur" };
-	anatomy.zones[0] = (struct frame_zone){ "scene", 0, 1, 47 * NS_PER_MS, NS_PER_MS, 6 * NS_PER_MS };
-	anatomy.zones[1] = (struct frame_zone){ "Shadows", 1, 1, 44 * NS_PER_MS, 3 * NS_PER_MS, 4 * NS_PER_MS };
-	anatomy.zones[2] = (struct frame_zone){ "blur", 2, 1, 41 * NS_PER_MS, 41 * NS_PER_MS, NS_PER_MS };
-	anatomy.zone_count = 3;
-	recording_add_slow(recording, &stall, &anatomy);
+	breakdown.spans[0] = (struct span){ 49970 * NS_PER_MS, 50 * NS_PER_MS, 1, SPAN_BATCH, "batch" };
+	breakdown.spans[1] = (struct span){ 49971000400, 44000200, 1, SPAN_GPU_ZONE, "Shadows" };
+	breakdown.spans[2] = (struct span){ 49971000450, 44000100, 1, SPAN_GPU_ZONE, "blur" };
+	breakdown.zones[0] = (struct frame_zone){ "scene", 0, 1, 47 * NS_PER_MS, NS_PER_MS, 6 * NS_PER_MS };
+	breakdown.zones[1] = (struct frame_zone){ "Shadows", 1, 1, 44 * NS_PER_MS, 3 * NS_PER_MS, 4 * NS_PER_MS };
+	breakdown.zones[2] = (struct frame_zone){ "blur", 2, 1, 41 * NS_PER_MS, 41 * NS_PER_MS, NS_PER_MS };
+	breakdown.zone_count = 3;
+	recording_add_slow(recording, &stall, &breakdown);
 	summary->causes[CAUSE_GPU] = (struct cause_loss){ .count = 1, .lost_ns = 40 * NS_PER_MS };
-	summary->gpu = window.gpu = sample_tally();
+	summary->gpu = window.gpu = sample_totals();
 	recording_add_window(recording, &window);
 	recording_set_zones(recording, summary->t_ns, gpu, cpu, is_last);
 	add_frames(recording, false);

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/annotate/source.h"
+#include "cli/annotate/source_file.h"
 #include "cli/annotate/timings.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cli/command.h"
+#include "cli/commands/command.h"
 #include "tests/fuzz/fuzz.h"
 
 #define WORDS_MAX 16

@@ -4,10 +4,10 @@
 #include <sys/stat.h>
 
 #include "base/macros.h"
-#include "os/snapshot.h"
+#include "os/sampler/snapshot.h"
 #include "os/unwind/cfi.h"
+#include "os/unwind/elf_symbols.h"
 #include "os/unwind/machine.h"
-#include "os/unwind/symbols.h"
 #include "tests/fuzz/fuzz.h"
 
 /* Where the seed has its code. */

@@ -89,10 +89,10 @@ static void hear_problem(void *is_own_text, __attribute__((unused)) int line, co
 
 static void read_ini(struct input input, bool is_own_text, struct settings scopes[INI_SCOPE_COUNT])
 {
-	static const struct places places = { "/games", "/home/player", "/home/player/.config", "" };
+	static const struct scenes scenes = { "/games", "/home/player", "/home/player/.config", "" };
 
 	put_file("options.ini", input);
-	ini_file_read(&(struct ini_request){ "options.ini", "quake", &places, hear_problem, is_own_text ? scopes : NULL },
+	ini_file_read(&(struct ini_request){ "options.ini", "quake", &scenes, hear_problem, is_own_text ? scopes : NULL },
 	              scopes);
 }
 

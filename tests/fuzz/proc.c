@@ -2,9 +2,9 @@
 #include <string.h>
 
 #include "os/maps.h"
-#include "os/proc_text.h"
 #include "os/process.h"
-#include "recording/machine.h"
+#include "os/threads/proc_text.h"
+#include "recording/write/system_info.h"
 #include "tests/fuzz/fuzz.h"
 
 static void parse_thread_files(const char *text)

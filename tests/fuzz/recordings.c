@@ -7,8 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "cli/command.h"
-#include "recording/series.h"
+#include "cli/commands/command.h"
+#include "recording/import/series.h"
 #include "tests/fuzz/fuzz.h"
 
 #define FLIGHT_HEADER_BYTES 16

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "base/macros.h"
-#include "recording/trials.h"
+#include "recording/write/recording_trials.h"
 #include "tests/unit/recording/examples.h"
 #include "tests/unit/recording/gpu_samples.h"
 
@@ -21,7 +21,7 @@ static void add_frames(struct recording *recording, struct summary *summary)
 		frame.cause = CAUSE_GPU;
 		sensors_set(&frame.sensors, SENSOR_GPU_TEMP, 60 + (double)number);
 		sensors_set(&frame.sensors, SENSOR_GPU_THROTTLE, number > SLOW_FRAME ? THROTTLE_HEAT : 0);
-		sensor_tally_add(&summary->sensors, &frame.sensors, frame.length_ns);
+		sensor_totals_add(&summary->sensors, &frame.sensors, frame.length_ns);
 		recording_add_frames(recording, &frame, 1, true);
 	}
 }
@@ -30,20 +30,21 @@ static void add_stutter(struct recording *recording)
 {
 	const struct thread_name thread = { TID, "render" };
 	struct slow_frame slow = sample_slow();
-	struct anatomy anatomy = sample_anatomy();
+	struct frame_breakdown breakdown = sample_breakdown();
 
 	slow.frame = SLOW_FRAME;
 	slow.t_ns = sample_frame(SLOW_FRAME).t_ns;
 	slow.cause = CAUSE_GPU;
 	slow.stack = 2;
-	slow.gpu = sample_tally();
+	slow.gpu = sample_totals();
 	slow.work.game_marks[slow.work.game_mark_count++] = (struct game_mark){ "load", { 2, 4096, NS_PER_MS, NS_PER_MS } };
-	for (size_t i = 0; i < anatomy.span_count; i++)
-		anatomy.spans[i].t_ns += slow.t_ns - sample_slow().t_ns;
-	anatomy.zones[anatomy.zone_count++] = (struct frame_zone){ "scene", 0, 1, 47 * NS_PER_MS, NS_PER_MS, NS_PER_MS };
-	anatomy.zones[anatomy.zone_count++] = (struct frame_zone){ "blur", 1, 1, 46 * NS_PER_MS, 46 * NS_PER_MS, 0 };
-	recording_add_slow(recording, &slow, &anatomy);
-	recording_add_capture(recording, slow.t_ns, &(struct span_log){ anatomy.spans, anatomy.span_count, &thread, 1 },
+	for (size_t i = 0; i < breakdown.span_count; i++)
+		breakdown.spans[i].t_ns += slow.t_ns - sample_slow().t_ns;
+	breakdown.zones[breakdown.zone_count++] =
+		(struct frame_zone){ "scene", 0, 1, 47 * NS_PER_MS, NS_PER_MS, NS_PER_MS };
+	breakdown.zones[breakdown.zone_count++] = (struct frame_zone){ "blur", 1, 1, 46 * NS_PER_MS, 46 * NS_PER_MS, 0 };
+	recording_add_slow(recording, &slow, &breakdown);
+	recording_add_capture(recording, slow.t_ns, &(struct span_log){ breakdown.spans, breakdown.span_count, &thread, 1 },
 	                      "");
 }
 
@@ -60,21 +61,22 @@ static void add_samples(struct recording *recording)
 	};
 	const struct stack_table stacks = { .nodes = nodes, .modules = modules, .last_node = 4, .last_module = 1 };
 	const int64_t ms = NS_PER_MS;
-	const struct sample_news news[] = {
-		{ NEWS_SAMPLING, .sampling = { .period_ns = ms, .cpu_events = (1 << CPU_EVENT_COUNT) - 1 } },
-		{ NEWS_THREAD, .thread = { TID, "render" } },
-		{ NEWS_ZONE, .zone = { 0, "load" } },
-		{ NEWS_FRAMES, .frames = { 2, SLOW_FRAME - 2, 0, 200 * ms, false } },
-		{ NEWS_SAMPLE, .sample = { 110 * ms, 9 * ms, 7, TID, 3, 1, CAUSE_CPU, .events = { 1000, 2500, 200, 10 } } },
-		{ NEWS_SAMPLE, .sample = { 130 * ms, 9 * ms, 8, TID + 1, 4, .doing = CAUSE_CPU } },
-		{ NEWS_FRAMES, .frames = { SLOW_FRAME, 1, 200 * ms, 220 * ms, true } },
-		{ NEWS_SAMPLE, .sample = { 201 * ms, 9 * ms, SLOW_FRAME, TID, 2, .doing = CAUSE_CPU, true } },
-		{ NEWS_SAMPLE, .sample = { 210 * ms, 9 * ms, SLOW_FRAME, TID, 3, 0, CAUSE_LOCK, true, TID + 1, 4 } },
-		{ NEWS_STAY, .stay = { TID, 1, 200 * ms, 215 * ms } },
-		{ NEWS_LOST, .lost = 3 },
+	const struct sample_event event[] = {
+		{ SAMPLE_EVENT_SAMPLING, .sampling = { .period_ns = ms, .cpu_events = (1 << CPU_EVENT_COUNT) - 1 } },
+		{ SAMPLE_EVENT_THREAD, .thread = { TID, "render" } },
+		{ SAMPLE_EVENT_ZONE, .zone = { 0, "load" } },
+		{ SAMPLE_EVENT_FRAMES, .frames = { 2, SLOW_FRAME - 2, 0, 200 * ms, false } },
+		{ SAMPLE_EVENT_SAMPLE,
+		  .sample = { 110 * ms, 9 * ms, 7, TID, 3, 1, CAUSE_CPU, .events = { 1000, 2500, 200, 10 } } },
+		{ SAMPLE_EVENT_SAMPLE, .sample = { 130 * ms, 9 * ms, 8, TID + 1, 4, .doing = CAUSE_CPU } },
+		{ SAMPLE_EVENT_FRAMES, .frames = { SLOW_FRAME, 1, 200 * ms, 220 * ms, true } },
+		{ SAMPLE_EVENT_SAMPLE, .sample = { 201 * ms, 9 * ms, SLOW_FRAME, TID, 2, .doing = CAUSE_CPU, true } },
+		{ SAMPLE_EVENT_SAMPLE, .sample = { 210 * ms, 9 * ms, SLOW_FRAME, TID, 3, 0, CAUSE_LOCK, true, TID + 1, 4 } },
+		{ SAMPLE_EVENT_STAY, .stay = { TID, 1, 200 * ms, 215 * ms } },
+		{ SAMPLE_EVENT_LOST, .lost = 3 },
 	};
 
-	recording_add_samples(recording, &stacks, news, COUNT_OF(news));
+	recording_add_samples(recording, &stacks, event, COUNT_OF(event));
 }
 
 static struct episode episode_of(enum phase phase, uint64_t first_frame, uint64_t last_frame)
@@ -110,20 +112,20 @@ static void add_episodes(struct recording *recording, struct summary *summary)
 	summary->causes[CAUSE_PIPELINE] = (struct cause_loss){ 2, 40 * NS_PER_MS, .freezes = 1, .slowdowns = 1 };
 }
 
-static void add_course(struct recording *recording)
+static void add_run_events(struct recording *recording)
 {
 	const struct ab_figures figures = { .frames = 600 };
-	const struct ab_news trial = {
-		.kind = AB_NEWS_END,
+	const struct ab_event trial = {
+		.kind = AB_EVENT_END,
 		.trial = 1,
 		.option_count = 1,
 		.options = { "mode=off", "mode=full" },
 		.result = { .rounds = 9, .sides = { figures, figures }, .mean = { 0.05, 0.04, 0.06 } },
 	};
 	struct summary segment = { .scope = SCOPE_SEGMENT, .name = "boss fight", .t_ns = NS_PER_S, .frames = 9, .fps = 9 };
-	struct census census = { 0 };
+	struct resource_counts counts = { 0 };
 	struct stutter_map map = sample_map();
-	struct census_ranking ranking = sample_ranking();
+	struct resource_ranking ranking = sample_ranking();
 	struct checkpoint checkpoint = {
 		.last_frame = LAST_FRAME - 3,
 		.unsettled = { { sample_slow() }, 1, episode_of(PHASE_LOADING, 18, LAST_FRAME - 3) },
@@ -134,11 +136,11 @@ static void add_course(struct recording *recording)
 
 	recording_add_message(recording, 0, "the font is missing");
 	recording_add_game_message(recording, 0, "the boss appears");
-	recording_add_scene(recording, &(struct scene_news){ .name = "docks", .read_bytes = 1 << 20 });
-	recording_add_placement(recording, &(struct placement_news){ .text = "one_per_core does nothing" });
+	recording_add_scene(recording, &(struct scene_event){ .name = "docks", .read_bytes = 1 << 20 });
+	recording_add_placement(recording, &(struct placement_event){ .text = "one_per_core does nothing" });
 	recording_add_ab(recording, &trial);
-	census_add(&census, "sockets", false, 683);
-	recording_add_snapshot(recording, &census, "docks");
+	resource_counts_add(&counts, "sockets", false, 683);
+	recording_add_snapshot(recording, &counts, "docks");
 	recording_add_summary(recording, &segment);
 	checkpoint.unsettled.slow[0].phase = PHASE_LOADING;
 	recording_set_checkpoint(recording, &checkpoint, &ranking);
@@ -156,14 +158,14 @@ static void write_recording(void)
 	struct zone_table *gpu = sample_gpu_zones(), *cpu = sample_cpu_zones();
 
 	struct recording *recording = recording_create("recorded", NULL, &run);
-	summary.gpu = window.gpu = sample_tally();
-	summary.display = (struct display_tally){ 20, 2, 400 * NS_PER_MS, 40 * NS_PER_MS };
+	summary.gpu = window.gpu = sample_totals();
+	summary.display = (struct display_totals){ 20, 2, 400 * NS_PER_MS, 40 * NS_PER_MS };
 	summary.causes[CAUSE_GPU] = (struct cause_loss){ 1, 60 * NS_PER_MS };
 	add_frames(recording, &summary);
 	add_stutter(recording);
 	add_episodes(recording, &summary);
 	add_samples(recording);
-	add_course(recording);
+	add_run_events(recording);
 	recording_add_window(recording, &window);
 	recording_set_zones(recording, summary.t_ns, gpu, cpu, false);
 	recording_add_summary(recording, &summary);

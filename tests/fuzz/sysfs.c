@@ -6,8 +6,8 @@
 #include "base/log.h"
 #include "base/macros.h"
 #include "base/units.h"
-#include "os/placement/choice.h"
-#include "os/sensors/reader.h"
+#include "os/affinity/cpu_affinity.h"
+#include "os/sensors/sensor_reader.h"
 #include "tests/fuzz/fuzz.h"
 
 #define GPU "sys/bus/pci/devices/0000:03:00.0/"
@@ -118,7 +118,7 @@ static void choose_processors(void)
 	CPU_SET(1, &given);
 	topology_read(&topology, ".");
 
-	cpu_set_t chosen = placement_choose(&topology, &given, (struct placement_wishes){ true, true }, &account);
+	cpu_set_t chosen = cpu_affinity_choose(&topology, &given, (struct cpu_affinity_options){ true, true }, &account);
 
 	CPU_OR(&given, &given, &chosen);
 	CHECK(CPU_COUNT(&chosen) > 0 && CPU_COUNT(&given) == 2);

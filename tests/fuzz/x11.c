@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
-#include "os/x11_keys.h"
+#include "os/input/x11_keys.h"
 #include "tests/fuzz/fuzz.h"
 
 #define GAME_WINDOW 2
@@ -44,10 +44,10 @@ static void listen_for_keys(struct x11_keys *keys)
 
 	x11_keys_server_is_direct(keys);
 	x11_keys_follow(keys, &(uint32_t){ GAME_WINDOW }, 1);
-	for (struct x11_news news = { 0 }; !news.server_gone;) {
-		x11_keys_wait(keys, 1000, &shift_and_f6, 1, &news);
-		CHECK(news.focused_window == 0 || news.focused_window == GAME_WINDOW);
-		CHECK(news.pressed == 0 || (news.pressed == 1 && news.focused_window));
+	for (struct x11_update event = { 0 }; !event.server_gone;) {
+		x11_keys_wait(keys, 1000, &shift_and_f6, 1, &event);
+		CHECK(event.focused_window == 0 || event.focused_window == GAME_WINDOW);
+		CHECK(event.pressed == 0 || (event.pressed == 1 && event.focused_window));
 	}
 }
 

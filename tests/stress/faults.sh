@@ -104,7 +104,7 @@ run_game() {
 
 # find_sites SCENE...: the cheapest first, since a site is tried in the first that has it.
 # Writes `sites`, with a line for each: SCENE SITE COUNT NAME. The name is that of the function
-# and its callers, innermost first: vkCreateFence<build<hud_easel_create.
+# and its callers, innermost first: vkCreateFence<build<hud_queue_state_create.
 find_sites() {
 	local scene
 

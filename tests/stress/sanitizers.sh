@@ -233,7 +233,7 @@ test_each_sanitizer_is_in_force_in_the_layer() {
 	use_sanitizer address
 	expect_caught freed 'heap-use-after-free.*#0 \S+ in vkNegotiateLoaderLayerInterfaceVersion \S*layer/entry.c'
 	expect_caught misaligned 'layer/entry.c\S+ runtime error: [^\n]*misaligned'
-	expect_caught leak 'Direct leak.* in hook_CreateDevice \S*layer/device.c'
+	expect_caught leak 'Direct leak.* in hook_CreateDevice \S*layer/hooks/device.c'
 	figure "4 planted faults were each reported"
 }
 

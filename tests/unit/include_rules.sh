@@ -29,7 +29,7 @@ broken_rules() {
 		}' docs/architecture.md -
 }
 
-control=$(printf '%s\n' 'core/a.c:#include "os/watch.h"' 'os/a.c:#include "core/blame.h"' 'cli/a.c:#include <layer/api.h>' \
+control=$(printf '%s\n' 'core/a.c:#include "os/threads/watch.h"' 'os/a.c:#include "core/blame/blame.h"' 'cli/a.c:#include <session/intake/api.h>' \
 	'core/a.c:#include <vulkan/vulkan.h>' 'base/a.c:#include "tests/a.h"' 'os/a.c:#include "os/../cli/a.h"' 'new/a.c:#include <a.h>')
 [[ $(broken_rules <<<"$control") == "$control" ]] || { echo "the check lets a broken rule pass" && exit 1; }
 

@@ -1,4 +1,4 @@
-// The page of a comparison, from the object that cli/comparison.h describes.
+// The page of a comparison, from the object that cli/model/comparison.h describes.
 
 const SIDE_COLOURS = 6;
 

@@ -1,4 +1,4 @@
-// The run's samples, as cli/html/samples.c sums them, and their weight in any selection.
+// The run's samples, as cli/html/html_samples.c sums them, and their weight in any selection.
 
 const [OUTSIDE_FRAMES, ORDINARY_FRAMES, SLOW_FRAMES] = [0, 1, 2];
 

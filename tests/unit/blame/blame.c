@@ -25,7 +25,7 @@ static void begin_engine(void)
 
 /* The game thread works for 6 ms, then the render thread for 3, then the presenter for 1. One frame has a stall early
  * in the work of `tid`, during which the presenter does `waiting`. */
-static void run_lockstep(int32_t tid, const struct whereabouts *stall, double stall_ms, int waiting)
+static void run_lockstep(int32_t tid, const struct wait_state *stall, double stall_ms, int waiting)
 {
 	static const double work_ms[] = { [PRESENTER] = 1, [RENDER] = 3, [GAME] = 6 };
 	double now_ms = 0;
@@ -38,8 +38,8 @@ static void run_lockstep(int32_t tid, const struct whereabouts *stall, double st
 			now_ms = stage_act(each, CAUSE_CPU, now_ms, work_ms[each] / 6);
 			if (frame == 100 && each == tid) {
 				now_ms = stage_act(each, stall->activity, now_ms, stall_ms);
-				stage_whereabouts()->holder = stall->holder;
-				TEXT_COPY_PLAIN(stage_whereabouts()->file, stall->file);
+				stage_wait_state()->holder = stall->holder;
+				TEXT_COPY_PLAIN(stage_wait_state()->file, stall->file);
 			}
 			now_ms = stage_act(each, CAUSE_CPU, now_ms, work_ms[each] * 5 / 6);
 		}
@@ -48,7 +48,7 @@ static void run_lockstep(int32_t tid, const struct whereabouts *stall, double st
 
 static void stall_engine(int32_t tid, int activity, double stall_ms)
 {
-	run_lockstep(tid, &(struct whereabouts){ .activity = activity }, stall_ms, CAUSE_HANDOFF);
+	run_lockstep(tid, &(struct wait_state){ .activity = activity }, stall_ms, CAUSE_HANDOFF);
 }
 
 static void add_audio(void)
@@ -107,7 +107,7 @@ TEST(a_short_stall_early_in_the_frame_is_not_taken_for_the_work_after_it)
 TEST(the_detail_names_the_file)
 {
 	begin_engine();
-	run_lockstep(GAME, &(struct whereabouts){ .activity = CAUSE_FILE, .file = "/data/level.pak" }, STALL_MS,
+	run_lockstep(GAME, &(struct wait_state){ .activity = CAUSE_FILE, .file = "/data/level.pak" }, STALL_MS,
 	             CAUSE_HANDOFF);
 
 	const struct slow_frame *slow = assert_blames(CAUSE_FILE, "game");
@@ -123,7 +123,7 @@ TEST(a_lock_stands_as_the_cause_and_the_detail_says_what_its_holder_did)
 	int32_t holder = stage_thread("cache", OWNER_GAME, CAUSE_HANDOFF, -1);
 
 	stage_act(holder, CAUSE_FILE, STALL_AT_MS - 1, STALL_MS + 1);
-	run_lockstep(GAME, &(struct whereabouts){ .activity = CAUSE_LOCK, .holder = holder }, STALL_MS, CAUSE_HANDOFF);
+	run_lockstep(GAME, &(struct wait_state){ .activity = CAUSE_LOCK, .holder = holder }, STALL_MS, CAUSE_HANDOFF);
 	assert_non_null(strstr(assert_blames(CAUSE_LOCK, "game")->detail, "held by cache (4), which was reading"));
 }
 
@@ -187,7 +187,7 @@ TEST(a_presenter_that_spins_or_yields_is_waiting)
 
 	for (size_t i = 0; i < COUNT_OF(ways) * COUNT_OF(causes); i++) {
 		begin_engine();
-		run_lockstep(GAME, &(struct whereabouts){ .activity = causes[i % 2] }, STALL_MS, ways[i / 2]);
+		run_lockstep(GAME, &(struct wait_state){ .activity = causes[i % 2] }, STALL_MS, ways[i / 2]);
 		assert_blames(causes[i % 2], "game");
 	}
 }

@@ -12,7 +12,7 @@
 
 struct act {
 	struct interval span;
-	struct whereabouts where;
+	struct wait_state where;
 	int processor;
 	bool counts_as_delay;
 };
@@ -21,8 +21,8 @@ struct actor {
 	const char *name;
 	enum thread_owner owner;
 	int processor; /* At the last look. */
-	struct whereabouts idle;
-	int64_t born_ns, looked_ns;
+	struct wait_state idle;
+	int64_t born_ns, polled_ns;
 	size_t count;
 	struct act acts[ACTS_MAX];
 };
@@ -58,7 +58,7 @@ int32_t stage_thread(const char *name, enum thread_owner owner, int idle, double
 
 	actor->name = name;
 	actor->owner = owner;
-	actor->idle = (struct whereabouts){ .activity = idle };
+	actor->idle = (struct wait_state){ .activity = idle };
 	actor->born_ns = at_ns(born_ms);
 	actor->count = 0;
 	return (int32_t)stage.actor_count;
@@ -77,7 +77,7 @@ double stage_act(int32_t tid, int activity, double start_ms, double length_ms)
 	return start_ms + length_ms;
 }
 
-struct whereabouts *stage_whereabouts(void)
+struct wait_state *stage_wait_state(void)
 {
 	return &stage.last_act->where;
 }
@@ -124,7 +124,7 @@ static int64_t time_in(const struct actor *actor, uint32_t set, int64_t until_ns
 	int64_t total_ns = 0;
 
 	for (const struct act *act = actor->acts; act < actor->acts + actor->count && act->span.start_ns < until_ns; act++)
-		if (DOING(act->where.activity) & set)
+		if (ACTIVITY_BIT(act->where.activity) & set)
 			total_ns += MIN(act->span.end_ns, until_ns) - act->span.start_ns;
 	return total_ns;
 }
@@ -136,13 +136,14 @@ static int64_t cpu_ns(const struct actor *actor, int64_t until_ns)
 
 	for (const struct act *act = actor->acts; act < actor->acts + actor->count && act->span.start_ns < until_ns; act++)
 		edges += (act->where.activity != CAUSE_PREEMPTED) + (act->span.end_ns < until_ns);
-	return time_in(actor, DOING_CODE | DOING(CAUSE_PIPELINE), until_ns) + edges * NS_PER_US;
+	return time_in(actor, ACTIVITIES_CODE | ACTIVITY_BIT(CAUSE_PIPELINE), until_ns) + edges * NS_PER_US;
 }
 
 static bool is_call(int activity)
 {
-	return DOING(activity) & (DOING(CAUSE_PIPELINE) | DOING(CAUSE_GPU) | DOING(CAUSE_SUBMIT) | DOING(CAUSE_PRESENT) |
-	                          DOING(CAUSE_PACING));
+	return ACTIVITY_BIT(activity) &
+	       (ACTIVITY_BIT(CAUSE_PIPELINE) | ACTIVITY_BIT(CAUSE_GPU) | ACTIVITY_BIT(CAUSE_SUBMIT) |
+	        ACTIVITY_BIT(CAUSE_PRESENT) | ACTIVITY_BIT(CAUSE_PACING));
 }
 
 static struct call call_of(const struct actor *actor, const struct act *act, int64_t now_ns)
@@ -165,29 +166,29 @@ static struct call call_of(const struct actor *actor, const struct act *act, int
 	};
 }
 
-static void look_at(struct analysis *analysis, struct actor *actor, int64_t now_ns, int64_t round_before_ns)
+static void poll_at(struct analysis *analysis, struct actor *actor, int64_t now_ns, int64_t round_before_ns)
 {
 	static const struct kernel_counts no_counts;
-	struct whereabouts where = actor->idle;
+	struct wait_state where = actor->idle;
 	struct call calls[64];
 	struct calls_since since = { .calls = calls };
-	int64_t was_ns = actor->looked_ns, ran_ns = cpu_ns(actor, now_ns) - cpu_ns(actor, was_ns);
-	struct look look = {
+	int64_t was_ns = actor->polled_ns, ran_ns = cpu_ns(actor, now_ns) - cpu_ns(actor, was_ns);
+	struct thread_sample sample = {
 		.tid = (int32_t)(actor - actors) + 1,
 		.owner = actor->owner,
 		.at_ns = now_ns,
 		.cpu_ns = cpu_ns(actor, now_ns),
 		.born_after_ns = was_ns ? 0 : round_before_ns,
 		.kernel_activity = ACTIVITY_KERNEL,
-		.whereabouts = ran_ns || !was_ns ? &where : NULL,
+		.wait_state = ran_ns || !was_ns ? &where : NULL,
 		.name = actor->name,
 		.processor = actor->processor,
 	};
 
 	if (ran_ns)
-		look.kernel_share =
-			(float)(time_in(actor, DOING(ACTIVITY_KERNEL), now_ns) - time_in(actor, DOING(ACTIVITY_KERNEL), was_ns)) /
-			(float)ran_ns;
+		sample.kernel_share = (float)(time_in(actor, ACTIVITY_BIT(ACTIVITY_KERNEL), now_ns) -
+		                              time_in(actor, ACTIVITY_BIT(ACTIVITY_KERNEL), was_ns)) /
+		                      (float)ran_ns;
 	for (const struct act *act = actor->acts; act < actor->acts + actor->count && act->span.start_ns < now_ns; act++) {
 		int activity = act->where.activity;
 
@@ -196,23 +197,23 @@ static void look_at(struct analysis *analysis, struct actor *actor, int64_t now_
 		if (is_call(activity) && since.count < COUNT_OF(calls))
 			calls[since.count++] = call_of(actor, act, now_ns);
 		if ((activity == CAUSE_PREEMPTED || act->counts_as_delay) && act->span.end_ns <= now_ns)
-			look.delay_ns += act->span.end_ns - act->span.start_ns;
-		look.turns += activity == CAUSE_PREEMPTED ? act->span.end_ns <= now_ns : act->span.start_ns >= was_ns;
+			sample.delay_ns += act->span.end_ns - act->span.start_ns;
+		sample.turns += activity == CAUSE_PREEMPTED ? act->span.end_ns <= now_ns : act->span.start_ns >= was_ns;
 		if (act->span.end_ns > now_ns) {
-			look.processor = act->processor;
+			sample.processor = act->processor;
 			where = act->where;
-			where.activity = DOING(activity) & (DOING_RUNNABLE | DOING(CAUSE_PIPELINE)) ? CAUSE_CPU
-			                 : is_call(activity)                                        ? CAUSE_HANDOFF
-			                                                                            : activity;
+			where.activity = ACTIVITY_BIT(activity) & (ACTIVITIES_RUNNABLE | ACTIVITY_BIT(CAUSE_PIPELINE)) ? CAUSE_CPU
+			                 : is_call(activity) ? CAUSE_HANDOFF
+			                                     : activity;
 		}
 	}
-	if (look.processor != actor->processor)
-		look.counts = &no_counts;
-	look.still_blocked =
-		!look.whereabouts && where.activity != CAUSE_CPU && analysis_is_alarmed(analysis, now_ns, INT64_MAX);
-	analysis_add_look(analysis, &look, &since);
-	actor->looked_ns = now_ns;
-	actor->processor = look.processor;
+	if (sample.processor != actor->processor)
+		sample.counts = &no_counts;
+	sample.still_blocked =
+		!sample.wait_state && where.activity != CAUSE_CPU && analysis_wants_full_poll(analysis, now_ns, INT64_MAX);
+	analysis_add_thread_sample(analysis, &sample, &since);
+	actor->polled_ns = now_ns;
+	actor->processor = sample.processor;
 }
 
 static void sample_pressure(struct analysis *analysis, int64_t now_ns)
@@ -224,7 +225,7 @@ static void sample_pressure(struct analysis *analysis, int64_t now_ns)
 }
 
 static void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
-                      __attribute__((unused)) const struct anatomy *anatomy)
+                      __attribute__((unused)) const struct frame_breakdown *breakdown)
 {
 	assert_int_equal(parts_total_ns(&slow->parts), slow->length_ns);
 	if (slow->length_ns > stage.outcome.slow.length_ns)
@@ -277,7 +278,7 @@ const struct outcome *stage_run(unsigned seed)
 	assert_non_null(analysis);
 	stage.outcome = (struct outcome){ 0 };
 	for (size_t i = 0; i < stage.actor_count; i++)
-		actors[i].looked_ns = actors[i].processor = 0;
+		actors[i].polled_ns = actors[i].processor = 0;
 	for (size_t next = 0; next < stage.present_count;) {
 		if (now_ns > stage.stop.start_ns && now_ns < stage.stop.end_ns) {
 			now_ns = stage.stop.end_ns;
@@ -287,14 +288,14 @@ const struct outcome *stage_run(unsigned seed)
 			add_present(analysis, stage.presents_ns[next]);
 		for (size_t i = 0; i < stage.actor_count; i++)
 			if (actors[i].born_ns < now_ns)
-				look_at(analysis, &actors[i], now_ns, before_ns);
+				poll_at(analysis, &actors[i], now_ns, before_ns);
 		batches = add_batches(analysis, batches, now_ns);
 		sample_pressure(analysis, now_ns);
 		analysis_advance(analysis, now_ns, next == stage.present_count);
 		before_ns = now_ns;
 		seed = seed * 1664525u + 1013904223u;
-		now_ns += analysis_is_alarmed(analysis, now_ns, INT64_MAX) ? 2 * NS_PER_MS
-		                                                           : 8 * NS_PER_MS + (seed >> 8) % (3 * NS_PER_MS);
+		now_ns += analysis_wants_full_poll(analysis, now_ns, INT64_MAX) ? 2 * NS_PER_MS
+		                                                                : 8 * NS_PER_MS + (seed >> 8) % (3 * NS_PER_MS);
 	}
 	analysis_settle(analysis, true);
 	analysis_summarize(analysis, SCOPE_RUN, REASON_EXIT, now_ns, &stage.outcome.summary);

@@ -17,7 +17,7 @@ int32_t stage_thread(const char *name, enum thread_owner owner, int idle, double
  */
 double stage_act(int32_t tid, int activity, double start_ms, double length_ms);
 /* Of the act added last. */
-struct whereabouts *stage_whereabouts(void);
+struct wait_state *stage_wait_state(void);
 /* That act is on this processor, and not on number 0. */
 void stage_on_processor(int processor);
 /* That act blocks, and yet the kernel reports it as a wait for a processor. */

@@ -1,4 +1,4 @@
-#include "core/ab.h"
+#include "core/stats/ab.h"
 
 #include "tests/unit/core/draw.h"
 

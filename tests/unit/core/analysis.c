@@ -14,7 +14,7 @@ static struct {
 } game;
 
 static void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
-                      __attribute__((unused)) const struct anatomy *anatomy)
+                      __attribute__((unused)) const struct frame_breakdown *breakdown)
 {
 	game.last_slow = *slow;
 	game.slow_count++;
@@ -179,13 +179,13 @@ TEST(a_chosen_limit_brings_the_look_at_all_threads_forward)
 {
 	begin();
 	play(50, 20);
-	assert_false(analysis_is_alarmed(game.analysis, game.present.at_ns + MS(23), INT64_MAX));
+	assert_false(analysis_wants_full_poll(game.analysis, game.present.at_ns + MS(23), INT64_MAX));
 	analysis_set_slow_ns(game.analysis, MS(24));
-	assert_true(analysis_is_alarmed(game.analysis, game.present.at_ns + MS(23), INT64_MAX));
+	assert_true(analysis_wants_full_poll(game.analysis, game.present.at_ns + MS(23), INT64_MAX));
 	play(1, 25);
-	assert_true(analysis_is_alarmed(game.analysis, game.present.at_ns, game.present.at_ns - 1));
+	assert_true(analysis_wants_full_poll(game.analysis, game.present.at_ns, game.present.at_ns - 1));
 	analysis_set_slow_ns(game.analysis, MS(10));
-	assert_false(analysis_is_alarmed(game.analysis, game.present.at_ns + MS(19), INT64_MAX));
+	assert_false(analysis_wants_full_poll(game.analysis, game.present.at_ns + MS(19), INT64_MAX));
 }
 
 int main(void)

@@ -1,4 +1,4 @@
-#include "core/census_tracker.h"
+#include "core/stats/leak_tracker.h"
 
 #include <stdio.h>
 
@@ -7,29 +7,29 @@
 
 #define MIB (INT64_C(1) << 20)
 
-static struct census_tracker tracker;
-static struct census census;
-static struct census_ranking ranking;
+static struct leak_tracker tracker;
+static struct resource_counts counts;
+static struct resource_ranking ranking;
 
 static void begin(void)
 {
-	tracker = (struct census_tracker){ 0 };
-	census = (struct census){ 0 };
+	tracker = (struct leak_tracker){ 0 };
+	counts = (struct resource_counts){ 0 };
 }
 
 static bool take(void)
 {
-	census.t_ns += 10 * NS_PER_S;
+	counts.t_ns += 10 * NS_PER_S;
 
-	bool grew = census_tracker_take(&tracker, &census, &ranking);
+	bool grew = leak_tracker_take(&tracker, &counts, &ranking);
 
-	census.count = 0;
+	counts.count = 0;
 	return grew;
 }
 
 static bool take_sockets(int64_t count)
 {
-	census_add(&census, "sockets", false, count);
+	resource_counts_add(&counts, "sockets", false, count);
 	return take();
 }
 
@@ -57,9 +57,9 @@ TEST(start_up_jitter_and_spikes_are_not_named)
 {
 	begin();
 	assert_false(take_sockets(3));
-	assert_false(census_tracker_rank(&tracker, &ranking));
+	assert_false(leak_tracker_rank(&tracker, &ranking));
 	for (int i = 0; i < 100; i++) {
-		census_add(&census, "anonymous RAM", true, (4000 + i % 7 * 20) * MIB);
+		resource_counts_add(&counts, "anonymous RAM", true, (4000 + i % 7 * 20) * MIB);
 		assert_false(take_sockets(i % 10 == 5 ? 5000 : 500 + i % 3));
 	}
 }
@@ -75,13 +75,13 @@ TEST(the_ranking_weighs_counts_against_bytes_and_leaves_out_the_rest)
 {
 	begin();
 	for (int64_t grown = -1; grown <= 1; grown++) {
-		census_add(&census, "a little RAM", true, (100 + 5 * grown) * MIB);
-		census_add(&census, "much RAM", true, (3000 + 900 * grown) * MIB);
-		census_add(&census, "steady", false, 70);
-		census_add(&census, "shrinking", false, 500 - 100 * grown);
+		resource_counts_add(&counts, "a little RAM", true, (100 + 5 * grown) * MIB);
+		resource_counts_add(&counts, "much RAM", true, (3000 + 900 * grown) * MIB);
+		resource_counts_add(&counts, "steady", false, 70);
+		resource_counts_add(&counts, "shrinking", false, 500 - 100 * grown);
 		take_sockets(683 + 412 * grown);
 	}
-	assert_true(census_tracker_rank(&tracker, &ranking));
+	assert_true(leak_tracker_rank(&tracker, &ranking));
 	assert_int_equal(ranking.since_t_ns, 20 * NS_PER_S);
 	assert_int_equal(ranking.count, 3);
 	assert_string_equal(ranking.grown[0].name, "much RAM");
@@ -94,16 +94,16 @@ TEST(of_too_many_items_the_largest_come_first_and_the_others_later)
 {
 	begin();
 	for (int round = 0; round < 5; round++) {
-		for (int i = 0; i < CENSUS_ITEMS_MAX + 10; i++) {
+		for (int i = 0; i < RESOURCE_COUNTS_MAX + 10; i++) {
 			char name[16];
 
 			snprintf(name, sizeof(name), "%d", i);
-			census_add(&census, name, false, round < 2 ? 0 : 100 + i);
+			resource_counts_add(&counts, name, false, round < 2 ? 0 : 100 + i);
 		}
 		assert_int_equal(take(), round >= 3);
 	}
-	assert_int_equal(ranking.count, CENSUS_GROWN_MAX);
-	assert_int_equal(ranking.grown[0].to, 100 + CENSUS_ITEMS_MAX - 1 - CENSUS_GROWN_MAX);
+	assert_int_equal(ranking.count, RESOURCES_GROWN_MAX);
+	assert_int_equal(ranking.grown[0].to, 100 + RESOURCE_COUNTS_MAX - 1 - RESOURCES_GROWN_MAX);
 }
 
 int main(void)

@@ -1,8 +1,8 @@
-#include "core/compare.h"
+#include "core/stats/compare.h"
 
 #include <stdbool.h>
 
-#include "core/rank.h"
+#include "core/stats/rank.h"
 #include "tests/unit/core/draw.h"
 
 #define FRAMES 4000

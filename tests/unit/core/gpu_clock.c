@@ -1,4 +1,4 @@
-#include "core/gpu_clock.h"
+#include "core/gpu/gpu_clock.h"
 
 #include "tests/unit/core/draw.h"
 

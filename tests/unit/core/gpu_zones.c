@@ -143,7 +143,7 @@ static void play_counted_frame(uint32_t measured_in_ui, bool lacks_steps)
 	game.batch.lacks_steps = lacks_steps;
 	submit();
 	analysis_add_commands(game.analysis, game.present.at_ns + FRAME_NS,
-	                      &(struct command_tally){ .counts.of[COMMAND_DRAW] = 8, .submits = 1 });
+	                      &(struct command_totals){ .counts.of[COMMAND_DRAW] = 8, .submits = 1 });
 	present();
 }
 
@@ -154,8 +154,8 @@ TEST(a_counter_is_known_only_where_all_work_measured_it)
 	play_counted_frame(1u << STATISTIC_VERTICES, false);
 	play_counted_frame(ALL_COUNTERS, true);
 
-	struct gpu_tally frames = finish(false);
-	const struct gpu_tally *scene = &game.table->zones[0].gpu.tally, *ui = &game.table->zones[2].gpu.tally;
+	struct gpu_totals frames = finish(false);
+	const struct gpu_totals *scene = &game.table->zones[0].gpu.totals, *ui = &game.table->zones[2].gpu.totals;
 
 	assert_int_equal(frames.counted_frames, 3);
 	assert_int_equal(frames.counters[STATISTIC_VERTICES].frames, 2);
@@ -179,7 +179,7 @@ TEST(counters_need_no_zones)
 	begin(false);
 	play_counted_frame(ALL_COUNTERS, false);
 
-	struct gpu_tally frames = finish(false);
+	struct gpu_totals frames = finish(false);
 
 	assert_null(game.table);
 	assert_about(reading(&frames, "vertices"), 36);
@@ -218,13 +218,14 @@ TEST(a_stall_is_pinned_on_its_zone_though_an_earlier_frame_submitted_it)
 		assert_non_null(
 			strstr(game.slow.detail, "\"scene > shadows\" took 76 ms (usually 1.0 ms), submitted 2 frames"));
 	}
-	assert_int_equal(game.anatomy.zone_count, 3);
-	assert_int_equal(game.anatomy.zones[1].total_ns, MS(76));
-	assert_int_equal(game.anatomy.zones[1].usual_ns, MS(1));
+	assert_int_equal(game.breakdown.zone_count, 3);
+	assert_int_equal(game.breakdown.zones[1].total_ns, MS(76));
+	assert_int_equal(game.breakdown.zones[1].usual_ns, MS(1));
 
 	size_t stalled_spans = 0;
 
-	for (const struct span *span = game.anatomy.spans; span < game.anatomy.spans + game.anatomy.span_count; span++)
+	for (const struct span *span = game.breakdown.spans; span < game.breakdown.spans + game.breakdown.span_count;
+	     span++)
 		stalled_spans += span->kind == SPAN_GPU_ZONE && span->length_ns == MS(76);
 	assert_int_equal(stalled_spans, 1);
 }

@@ -1,4 +1,4 @@
-#include "core/histogram.h"
+#include "core/stats/histogram.h"
 
 #include "tests/unit/core/draw.h"
 

@@ -1,4 +1,4 @@
-#include "core/intervals.h"
+#include "base/intervals.h"
 
 #include <stdbool.h>
 

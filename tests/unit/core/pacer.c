@@ -1,4 +1,4 @@
-#include "core/pacer.h"
+#include "session/intake/pacer.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "core/pending.h"
+#include "core/frames/pending.h"
 
 #include <string.h>
 
@@ -26,9 +26,9 @@ static void add_batch(uint32_t number, int64_t start_ns, int64_t end_ns)
 
 static struct work_mark mark_in(size_t index, int32_t tid, enum call_kind kind)
 {
-	for (const struct tally *tally = pending_frame(&pending, index)->tallies; tally; tally = tally->next)
-		if (tally->tid == tid && tally->kind == kind)
-			return tally->mark;
+	for (const struct totals_of *totals = pending_frame(&pending, index)->tallies; totals; totals = totals->next)
+		if (totals->tid == tid && totals->kind == kind)
+			return totals->mark;
 	return (struct work_mark){ 0 };
 }
 
@@ -85,7 +85,7 @@ TEST(a_long_run_wraps_batch_numbers_and_uses_its_room_again)
 	uint32_t batches = UINT32_MAX - 1000;
 
 	begin(batches);
-	for (int64_t at_ns = 0; at_ns < 100 * 2 * PENDING_TALLIES_MAX; at_ns += 100) {
+	for (int64_t at_ns = 0; at_ns < 100 * 2 * PENDING_TOTALS_MAX; at_ns += 100) {
 		end_frame(at_ns + 100, batches + 3);
 		for (int i = 0; i < 3; i++)
 			add_batch(++batches, at_ns + 20 * i, at_ns + 20 * i + 5);

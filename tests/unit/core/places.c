@@ -11,17 +11,17 @@ static struct {
 	struct analysis *analysis;
 	struct present present;
 	struct summary segments[4];
-	struct scene_news scenes[4];
+	struct scene_event scenes[4];
 	struct slow_frame slow;
-	struct anatomy anatomy;
+	struct frame_breakdown breakdown;
 	size_t segment_count, scene_count;
 } game;
 
 static void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
-                      const struct anatomy *anatomy)
+                      const struct frame_breakdown *breakdown)
 {
 	game.slow = *slow;
-	game.anatomy = *anatomy;
+	game.breakdown = *breakdown;
 }
 
 static void hear_window(__attribute__((unused)) void *context, const struct window *window)
@@ -34,9 +34,9 @@ static void hear_segment(__attribute__((unused)) void *context, const struct sum
 	game.segments[game.segment_count++ % COUNT_OF(game.segments)] = *summary;
 }
 
-static void hear_scene(__attribute__((unused)) void *context, const struct scene_news *news)
+static void hear_scene(__attribute__((unused)) void *context, const struct scene_event *event)
 {
-	game.scenes[game.scene_count++ % COUNT_OF(game.scenes)] = *news;
+	game.scenes[game.scene_count++ % COUNT_OF(game.scenes)] = *event;
 }
 
 static void play(int frames, double ms)
@@ -86,12 +86,12 @@ static void load(uint64_t read_bytes, uint64_t allocated_bytes)
 		.count = 1,
 		.kind = CALL_ALLOCATION,
 	};
-	struct look look = { .tid = 2, .at_ns = call.start_ns };
+	struct thread_sample sample = { .tid = 2, .at_ns = call.start_ns };
 
-	analysis_add_look(game.analysis, &look, &(struct calls_since){ 0 });
-	look.at_ns = call.end_ns;
-	look.counts = &(struct kernel_counts){ .reads = 10, .read_bytes = read_bytes };
-	analysis_add_look(game.analysis, &look, &(struct calls_since){ &call, 1, NULL });
+	analysis_add_thread_sample(game.analysis, &sample, &(struct calls_since){ 0 });
+	sample.at_ns = call.end_ns;
+	sample.counts = &(struct kernel_counts){ .reads = 10, .read_bytes = read_bytes };
+	analysis_add_thread_sample(game.analysis, &sample, &(struct calls_since){ &call, 1, NULL });
 }
 
 TEST(a_segment_has_exactly_its_frames_though_they_are_judged_late)
@@ -125,11 +125,11 @@ TEST(a_segment_has_exactly_its_frames_though_they_are_judged_late)
 
 TEST(the_map_adds_up_the_visits_to_each_scene)
 {
-	static const char *const route[] = { "town", "town", "cave", "town" };
+	static const char *const stack_log[] = { "town", "town", "cave", "town" };
 
 	begin();
-	for (size_t i = 0; i < COUNT_OF(route); i++) {
-		tell(NOTE_SCENE, route[i], 0);
+	for (size_t i = 0; i < COUNT_OF(stack_log); i++) {
+		tell(NOTE_SCENE, stack_log[i], 0);
 		play(1, 50);
 		play(19, 10);
 	}
@@ -201,8 +201,8 @@ TEST(a_flood_of_marks_and_zones_is_summed_and_keeps_the_longest)
 	assert_int_equal(game.slow.work.game_mark_count, 1);
 	assert_memory_equal(&game.slow.work.game_marks[0].mark, &((struct work_mark){ 10000, 1000000, 10899, 900 }),
 	                    sizeof(struct work_mark));
-	assert_int_equal(game.anatomy.span_count, ANATOMY_SPANS_MAX);
-	assert_string_equal(game.anatomy.spans[0].name, "decompress");
+	assert_int_equal(game.breakdown.span_count, BREAKDOWN_SPANS_MAX);
+	assert_string_equal(game.breakdown.spans[0].name, "decompress");
 }
 
 int main(void)

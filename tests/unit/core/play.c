@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "core/analysis.h"
-#include "core/phases.h"
+#include "core/phases/phases.h"
 #include "tests/unit/core/draw.h"
 
 #define ORIGIN_NS (500 * NS_PER_S)
@@ -26,7 +26,7 @@ static struct {
 } game;
 
 static void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
-                      __attribute__((unused)) const struct anatomy *anatomy)
+                      __attribute__((unused)) const struct frame_breakdown *breakdown)
 {
 	game.slow[slow->phase]++;
 }
@@ -40,7 +40,7 @@ static void hear_segment(__attribute__((unused)) void *context, const struct sum
 	game.segment = *summary;
 }
 
-static void hear_scene(__attribute__((unused)) void *context, __attribute__((unused)) const struct scene_news *news)
+static void hear_scene(__attribute__((unused)) void *context, __attribute__((unused)) const struct scene_event *event)
 {
 }
 
@@ -50,13 +50,15 @@ static void hear_episode(__attribute__((unused)) void *context, const struct epi
 	game.episode = *episode;
 }
 
-static void look(enum doing doing, const struct calls_since *since)
+static void sample(enum doing doing, const struct calls_since *since)
 {
-	struct whereabouts where = { .activity = doing == SLEEPS ? CAUSE_SLEEP : CAUSE_CPU, .sleep_ns = NS_PER_S };
-	struct look seen = { .tid = 1, .at_ns = game.present.at_ns, .cpu_ns = game.cpu_ns, .turns = 1, .name = "main" };
+	struct wait_state where = { .activity = doing == SLEEPS ? CAUSE_SLEEP : CAUSE_CPU, .sleep_ns = NS_PER_S };
+	struct thread_sample seen = {
+		.tid = 1, .at_ns = game.present.at_ns, .cpu_ns = game.cpu_ns, .turns = 1, .name = "main"
+	};
 
-	seen.whereabouts = &where;
-	analysis_add_look(game.analysis, &seen, since);
+	seen.wait_state = &where;
+	analysis_add_thread_sample(game.analysis, &seen, since);
 }
 
 static void begin(void)
@@ -70,7 +72,7 @@ static void begin(void)
 	                                                             .episode = hear_episode });
 	game.present = (struct present){ .at_ns = ORIGIN_NS, .window = 1, .tid = 1 };
 	analysis_add_present(game.analysis, &game.present, 0);
-	look(RUNS, &(struct calls_since){ 0 });
+	sample(RUNS, &(struct calls_since){ 0 });
 }
 
 static void play(int frames, double ms, enum doing doing)
@@ -91,7 +93,7 @@ static void play(int frames, double ms, enum doing doing)
 		game.present.at_ns += length_ns;
 		game.cpu_ns += doing == SLEEPS ? 0 : length_ns;
 		assert_true(analysis_add_present(game.analysis, &game.present, 0));
-		look(doing, &(struct calls_since){ .calls = &call, .count = doing == COMPILES || doing == LOADS });
+		sample(doing, &(struct calls_since){ .calls = &call, .count = doing == COMPILES || doing == LOADS });
 		analysis_advance(game.analysis, game.present.at_ns, false);
 	}
 }

@@ -1,4 +1,4 @@
-#include "core/recent.h"
+#include "core/stats/recent.h"
 
 #include "tests/unit/core/draw.h"
 
@@ -52,7 +52,7 @@ TEST(figures_follow_within_a_second_and_the_bound_within_three)
 
 	paced.parts.ns[CAUSE_GPU] = MS(4);
 	paced.work.marks[WORK_SUBMITS].count = 3;
-	paced.display = (struct display_tally){ .shown = 1, .unshown = 3, .sum_ns = MS(12) };
+	paced.display = (struct display_totals){ .shown = 1, .unshown = 3, .sum_ns = MS(12) };
 	for (int i = 0; i < 200; i++)
 		add_frame(&play, &paced);
 	assert_about(play.view.fps, 50);

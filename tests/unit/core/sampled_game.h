@@ -6,7 +6,7 @@
 
 #include "base/text.h"
 #include "core/analysis.h"
-#include "core/short_name.h"
+#include "core/profile/short_name.h"
 #include "tests/unit/core/draw.h"
 
 #define ORIGIN_NS (500 * NS_PER_S)
@@ -102,7 +102,7 @@ static struct {
 } game;
 
 static inline void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
-                             __attribute__((unused)) const struct anatomy *anatomy)
+                             __attribute__((unused)) const struct frame_breakdown *breakdown)
 {
 	game.slow = *slow;
 	game.slow_count++;
@@ -113,20 +113,20 @@ static inline void hear_window(__attribute__((unused)) void *context,
 {
 }
 
-static inline void hear_news(__attribute__((unused)) void *context, const struct sample_news *news)
+static inline void hear_event(__attribute__((unused)) void *context, const struct sample_event *event)
 {
-	assert_int_not_equal(news->kind, NEWS_LOST);
-	if (news->kind == NEWS_SAMPLE && game.placed_count < COUNT_OF(game.placed))
-		game.placed[game.placed_count++] = news->sample;
-	game.placed_running += news->kind == NEWS_SAMPLE && news->sample.doing == CAUSE_CPU;
-	if (news->kind == NEWS_FRAMES)
-		*(news->frames.is_slow ? &game.slow_frames : &game.ordinary_frames) += news->frames.count;
-	if (news->kind == NEWS_ZONE)
-		game.zones[++game.zone_count] = news->zone;
-	if (news->kind == NEWS_STAY)
-		game.stay = news->stay;
-	if (news->kind == NEWS_THREAD && news->thread.tid == WORKER)
-		TEXT_COPY_PLAIN(game.worker_name, news->thread.name);
+	assert_int_not_equal(event->kind, SAMPLE_EVENT_LOST);
+	if (event->kind == SAMPLE_EVENT_SAMPLE && game.placed_count < COUNT_OF(game.placed))
+		game.placed[game.placed_count++] = event->sample;
+	game.placed_running += event->kind == SAMPLE_EVENT_SAMPLE && event->sample.doing == CAUSE_CPU;
+	if (event->kind == SAMPLE_EVENT_FRAMES)
+		*(event->frames.is_slow ? &game.slow_frames : &game.ordinary_frames) += event->frames.count;
+	if (event->kind == SAMPLE_EVENT_ZONE)
+		game.zones[++game.zone_count] = event->zone;
+	if (event->kind == SAMPLE_EVENT_STAY)
+		game.stay = event->stay;
+	if (event->kind == SAMPLE_EVENT_THREAD && event->thread.tid == WORKER)
+		TEXT_COPY_PLAIN(game.worker_name, event->thread.name);
 }
 
 static inline void queue_sample(int32_t tid, int32_t holder)
@@ -145,23 +145,23 @@ static inline void deliver_samples(int64_t until_ns)
 	analysis_complete_samples(game.analysis, until_ns);
 }
 
-static inline void look_at(int32_t tid)
+static inline void poll_at(int32_t tid)
 {
 	struct thread *thread = &game.threads[tid];
-	struct whereabouts where = { .activity = (int)thread->doing, .holder = thread->doing == CAUSE_LOCK ? WORKER : 0 };
-	struct look look = {
+	struct wait_state where = { .activity = (int)thread->doing, .holder = thread->doing == CAUSE_LOCK ? WORKER : 0 };
+	struct thread_sample sample = {
 		.tid = tid,
 		.at_ns = game.now_ns,
 		.cpu_ns = thread->cpu_ns,
 		.delay_ns = thread->delay_ns,
 		.turns = thread->turns,
 		.kernel_activity = ACTIVITY_KERNEL,
-		.whereabouts = thread->has_run ? &where : NULL,
+		.wait_state = thread->has_run ? &where : NULL,
 		.name = tid == WORKER ? "worker" : "main",
 	};
 
-	analysis_add_look(game.analysis, &look, &(struct calls_since){ 0 });
-	if (look.whereabouts && thread->doing != CAUSE_CPU)
+	analysis_add_thread_sample(game.analysis, &sample, &(struct calls_since){ 0 });
+	if (sample.wait_state && thread->doing != CAUSE_CPU)
 		queue_sample(tid, where.holder);
 	thread->has_run = thread->doing == CAUSE_CPU;
 	thread->turns = 0;
@@ -177,8 +177,8 @@ static inline void step(void)
 	if (game.now_ns < game.look_due_ns)
 		return;
 	game.look_due_ns = game.now_ns + draw(MS(2), LOOK_GAP_MAX_NS);
-	look_at(PRESENTER);
-	look_at(WORKER);
+	poll_at(PRESENTER);
+	poll_at(WORKER);
 	if (!game.is_stalled)
 		deliver_samples(game.now_ns - DELAY_NS);
 	analysis_advance(game.analysis, game.now_ns, false);
@@ -232,7 +232,7 @@ static inline void play(int frames)
 
 static inline void start_sampling(void)
 {
-	analysis_start_sampling(game.analysis, &(struct sample_listener){ NULL, hear_news }, &table, PERIOD_NS);
+	analysis_start_sampling(game.analysis, &(struct sample_listener){ NULL, hear_event }, &table, PERIOD_NS);
 }
 
 static inline void begin(void)

@@ -1,5 +1,5 @@
 /* What the sensors add to a slow frame's detail, and to a summary. */
-#include "core/sensor_signs.h"
+#include "core/blame/sensor_signs.h"
 
 #include "base/text.h"
 #include "tests/unit/unit.h"
@@ -63,17 +63,17 @@ TEST(vram_is_told_when_over_budget_or_newly_evicted)
 
 TEST(a_mean_covers_only_the_time_with_a_reading)
 {
-	struct sensor_tally tally = { 0 };
+	struct sensor_totals totals = { 0 };
 	struct sensors sensors = { 0 };
 
-	sensor_tally_add(&tally, &sensors, 100);
-	assert_true(isnan(sensor_tally_mean(&tally, SENSOR_GPU_TEMP)));
+	sensor_totals_add(&totals, &sensors, 100);
+	assert_true(isnan(sensor_totals_mean(&totals, SENSOR_GPU_TEMP)));
 	sensors_set(&sensors, SENSOR_GPU_TEMP, 80);
-	sensor_tally_add(&tally, &sensors, 10);
+	sensor_totals_add(&totals, &sensors, 10);
 	sensors_set(&sensors, SENSOR_GPU_TEMP, 60);
-	sensor_tally_add(&tally, &sensors, 30);
-	assert_true(sensor_tally_mean(&tally, SENSOR_GPU_TEMP) == 65);
-	assert_true(tally.sums[SENSOR_GPU_TEMP].peak == 80);
+	sensor_totals_add(&totals, &sensors, 30);
+	assert_true(sensor_totals_mean(&totals, SENSOR_GPU_TEMP) == 65);
+	assert_true(totals.sums[SENSOR_GPU_TEMP].peak == 80);
 }
 
 int main(void)

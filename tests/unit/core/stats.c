@@ -1,4 +1,4 @@
-#include "core/stats.h"
+#include "core/stats/stats.h"
 
 #include "tests/unit/core/draw.h"
 

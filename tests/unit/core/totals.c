@@ -1,4 +1,4 @@
-#include "core/totals.h"
+#include "core/stats/totals.h"
 
 #include "tests/unit/core/draw.h"
 

@@ -1,4 +1,4 @@
-#include "core/usual.h"
+#include "core/frames/usual.h"
 
 #include "tests/unit/core/draw.h"
 

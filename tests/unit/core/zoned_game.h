@@ -22,7 +22,7 @@ static struct {
 	struct present present;
 	int64_t cpu_ns;
 	struct slow_frame slow;
-	struct anatomy anatomy;
+	struct frame_breakdown breakdown;
 	struct zone_table *table;
 	/* The batch being written. */
 	struct gpu_batch batch;
@@ -31,10 +31,10 @@ static struct {
 } game;
 
 static inline void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
-                             const struct anatomy *anatomy)
+                             const struct frame_breakdown *breakdown)
 {
 	game.slow = *slow;
-	game.anatomy = *anatomy;
+	game.breakdown = *breakdown;
 }
 
 static inline void hear_window(__attribute__((unused)) void *context,
@@ -62,7 +62,8 @@ static inline void begin(bool zones)
 	game.slow = (struct slow_frame){ 0 };
 	game.cpu_ns = 0;
 	analysis_add_present(game.analysis, &game.present, 0);
-	analysis_add_look(game.analysis, &(struct look){ .tid = TID, .at_ns = ORIGIN_NS }, &(struct calls_since){ 0 });
+	analysis_add_thread_sample(game.analysis, &(struct thread_sample){ .tid = TID, .at_ns = ORIGIN_NS },
+	                           &(struct calls_since){ 0 });
 }
 
 /* Times count from the start of the frame in progress. */
@@ -116,16 +117,16 @@ static inline void present_after(int64_t length_ns, int activity)
 	game.present.at_ns += length_ns;
 	analysis_add_present(game.analysis, &game.present, 0);
 
-	const struct look look = {
+	const struct thread_sample sample = {
 		.tid = TID,
 		.at_ns = game.present.at_ns,
 		.cpu_ns = game.cpu_ns,
 		.turns = 1,
 		.kernel_activity = ACTIVITY_KERNEL,
-		.whereabouts = &(struct whereabouts){ .activity = activity == CAUSE_GPU ? CAUSE_CPU : activity },
+		.wait_state = &(struct wait_state){ .activity = activity == CAUSE_GPU ? CAUSE_CPU : activity },
 	};
 
-	analysis_add_look(game.analysis, &look, &(struct calls_since){ &wait, activity == CAUSE_GPU, NULL });
+	analysis_add_thread_sample(game.analysis, &sample, &(struct calls_since){ &wait, activity == CAUSE_GPU, NULL });
 	analysis_advance(game.analysis, game.present.at_ns, false);
 }
 
@@ -134,7 +135,7 @@ static inline void present(void)
 	present_after(FRAME_NS, CAUSE_GPU);
 }
 
-static inline struct gpu_tally finish(bool cpu)
+static inline struct gpu_totals finish(bool cpu)
 {
 	static struct summary summary;
 
@@ -158,11 +159,11 @@ static inline void expect_tree(const char *expected)
 	assert_string_equal(buffer, expected);
 }
 
-static inline double reading(const struct gpu_tally *tally, const char *name)
+static inline double reading(const struct gpu_totals *totals, const char *name)
 {
 	struct gpu_reading readings[GPU_READINGS_MAX];
 
-	for (size_t i = gpu_tally_read(tally, readings); i-- > 0;)
+	for (size_t i = gpu_totals_read(totals, readings); i-- > 0;)
 		if (strcmp(readings[i].counter->name, name) == 0)
 			return readings[i].value;
 	return NAN;

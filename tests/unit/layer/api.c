@@ -1,4 +1,4 @@
-#include "layer/api.h"
+#include "session/intake/api.h"
 
 #include <pthread.h>
 #include <sched.h>
@@ -7,7 +7,7 @@
 
 #include "base/text.h"
 #include "include/culprit.h"
-#include "layer/settings.h"
+#include "session/settings.h"
 #include "tests/unit/unit.h"
 
 #define THREADS 4
@@ -135,13 +135,13 @@ static void *send_marks(void *finished)
 
 static int64_t value_of(const char *name)
 {
-	static struct census census;
+	static struct resource_counts counts;
 
-	census.count = 0;
-	api_add_sizes(&census);
-	for (size_t i = 0; i < census.count; i++)
-		if (strcmp(census.items[i].name, name) == 0)
-			return census.items[i].value;
+	counts.count = 0;
+	api_add_sizes(&counts);
+	for (size_t i = 0; i < counts.count; i++)
+		if (strcmp(counts.items[i].name, name) == 0)
+			return counts.items[i].value;
 	return ABSENT;
 }
 

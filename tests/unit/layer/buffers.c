@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "layer/buffers/counts.h"
-#include "layer/buffers/zones.h"
-#include "layer/settings.h"
+#include "layer/cmdbuf/cmdbuf_zones.h"
+#include "layer/cmdbuf/counts.h"
+#include "session/settings.h"
 #include "tests/unit/unit.h"
 
 #define UNUSED __attribute__((unused))
@@ -116,12 +116,12 @@ static void submit(VkCommandBuffer handle)
 	counts_add_submit(&sum);
 }
 
-static bool end_frame(struct command_tally *tally)
+static bool end_frame(struct command_totals *totals)
 {
 	int64_t at_ns;
 
 	counts_end_frame(1);
-	return counts_take(&at_ns, tally);
+	return counts_take(&at_ns, totals);
 }
 
 static void spin(void)
@@ -139,17 +139,17 @@ static int create_pool(UNUSED void **state)
 
 static int destroy_pool(UNUSED void **state)
 {
-	struct command_tally tally;
+	struct command_totals totals;
 
 	command_pools_drop_all(&gpu);
-	end_frame(&tally);
+	end_frame(&totals);
 	return 0;
 }
 
 TEST(commands_count_as_often_as_they_are_executed)
 {
 	VkCommandBuffer primary = allocate(0), secondary = allocate(1);
-	struct command_tally tally;
+	struct command_totals totals;
 
 	record(primary, 100);
 	record(secondary, 3);
@@ -158,9 +158,9 @@ TEST(commands_count_as_often_as_they_are_executed)
 	CALL(EndCommandBuffer)(primary);
 	submit(primary);
 	submit(primary);
-	assert_true(end_frame(&tally));
-	assert_int_equal(tally.counts.of[COMMAND_DRAW], 12);
-	assert_int_equal(tally.submits, 2);
+	assert_true(end_frame(&totals));
+	assert_int_equal(totals.counts.of[COMMAND_DRAW], 12);
+	assert_int_equal(totals.submits, 2);
 }
 
 typedef void(VKAPI_PTR *update_memory_call)(VkCommandBuffer, const void *, VkFlags, VkDeviceSize, const void *);
@@ -182,7 +182,7 @@ TEST(commands_that_take_device_addresses_count_too)
 {
 	static const char *const names[] = { "vkCmdDrawIndirect2KHR", "vkCmdDispatchIndirect2KHR", "vkCmdCopyMemoryKHR" };
 	VkCommandBuffer handle = allocate(0);
-	struct command_tally tally;
+	struct command_totals totals;
 
 	gpu.counted_vk.of[CMD_DrawIndirect2KHR] = gpu.counted_vk.of[CMD_DispatchIndirect2KHR] =
 		gpu.counted_vk.of[CMD_CopyMemoryKHR] = (PFN_vkVoidFunction)take_info;
@@ -196,11 +196,11 @@ TEST(commands_that_take_device_addresses_count_too)
 	assert_ptr_equal(info_passed_on, objects);
 	CALL(EndCommandBuffer)(handle);
 	submit(handle);
-	assert_true(end_frame(&tally));
-	assert_int_equal(tally.counts.of[COMMAND_DRAW], 1);
-	assert_int_equal(tally.counts.of[COMMAND_DISPATCH], 1);
-	assert_int_equal(tally.counts.of[COMMAND_TRANSFER], 2);
-	assert_int_equal(tally.counts.uploaded_bytes, 64);
+	assert_true(end_frame(&totals));
+	assert_int_equal(totals.counts.of[COMMAND_DRAW], 1);
+	assert_int_equal(totals.counts.of[COMMAND_DISPATCH], 1);
+	assert_int_equal(totals.counts.of[COMMAND_TRANSFER], 2);
+	assert_int_equal(totals.counts.uploaded_bytes, 64);
 }
 
 TEST(buffers_go_singly_or_with_their_pool)
@@ -219,7 +219,7 @@ TEST(buffers_go_singly_or_with_their_pool)
 TEST(past_the_limit_a_frame_has_no_counts_and_the_game_still_draws)
 {
 	VkCommandBuffer first = allocate(0);
-	struct command_tally tally;
+	struct command_totals totals;
 
 	for (size_t i = 1; i < COMMAND_BUFFERS_MAX; i++)
 		assert_non_null(command_buffer_of(allocate(i)));
@@ -232,10 +232,10 @@ TEST(past_the_limit_a_frame_has_no_counts_and_the_game_still_draws)
 	assert_int_equal(draws_passed_on, 12);
 	submit(first);
 	submit(extra);
-	assert_false(end_frame(&tally));
+	assert_false(end_frame(&totals));
 	submit(first);
-	assert_true(end_frame(&tally));
-	assert_int_equal(tally.counts.of[COMMAND_DRAW], 7);
+	assert_true(end_frame(&totals));
+	assert_int_equal(totals.counts.of[COMMAND_DRAW], 7);
 }
 
 static void *end_elsewhere(void *handle)
@@ -248,7 +248,7 @@ TEST(recording_time_counts_once_and_for_the_thread_that_began)
 {
 	VkCommandBuffer outer = allocate(0), inner = allocate(1);
 	int64_t start_ns = clock_thread_cpu_ns();
-	struct command_tally tally;
+	struct command_totals totals;
 	pthread_t thread;
 
 	begin(outer);
@@ -261,8 +261,8 @@ TEST(recording_time_counts_once_and_for_the_thread_that_began)
 	pthread_join(thread, NULL);
 	spin();
 	record(inner, 1);
-	assert_true(end_frame(&tally));
-	assert_in_range(tally.recording_ns, 3 * SPIN_NS, clock_thread_cpu_ns() - start_ns - SPIN_NS);
+	assert_true(end_frame(&totals));
+	assert_in_range(totals.recording_ns, 3 * SPIN_NS, clock_thread_cpu_ns() - start_ns - SPIN_NS);
 }
 
 static void keep(UNUSED void *device)

@@ -1,9 +1,9 @@
-#include "layer/capture_pixels.h"
+#include "layer/swapchain/capture_pixels.h"
 
 #include <stdlib.h>
 
 #include "base/macros.h"
-#include "layer/orientation.h"
+#include "layer/swapchain/orientation.h"
 #include "tests/unit/unit.h"
 
 /* The pixel comes second, after a black one, so that its size counts too. */

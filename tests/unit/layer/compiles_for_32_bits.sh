@@ -24,7 +24,7 @@ commands=$(jq -r --arg flags "$flags" --arg header "$scratch/vulkan.h" '
 	| "\(.[0].command | sub(" -MD .*"; "") | sub("^\\S*ccache "; "")) \($flags)" as $compiler
 	| if .[0].output | startswith("layer/") then "\($compiler) \($header | @sh); \($compiler) -include \($header | @sh)"
 		else $compiler end + " -fsyntax-only \(map(.file) | @sh)"' compile_commands.json)
-[[ $commands == *layer/present.c* ]] || { echo "the layer's sources were not found" && exit 1; }
+[[ $commands == *layer/swapchain/present.c* ]] || { echo "the layer's sources were not found" && exit 1; }
 # Meson sets this for what is under test, and it slows the compiler.
 unset MALLOC_PERTURB_
 CCACHE_DISABLE=1 sh -ec "$commands"

@@ -1,4 +1,4 @@
-#include "layer/device_request.h"
+#include "layer/hooks/device_request.h"
 
 #include <string.h>
 

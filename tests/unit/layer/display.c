@@ -1,5 +1,5 @@
 /* Which presents are followed, and by whose waits. */
-#include "layer/display.h"
+#include "layer/swapchain/display.h"
 
 #include <unistd.h>
 
@@ -16,7 +16,7 @@ static struct swapchain swapchain;
 
 static void create(struct native_window native, VkPresentModeKHR mode)
 {
-	device.abilities = (struct abilities){ .waits_for_presents = true, .gives_present_ids = true };
+	device.caps = (struct device_caps){ .waits_for_presents = true, .gives_present_ids = true };
 	swapchain = (struct swapchain){ .device = &device, .serial = 1, .native = native, .present_mode = mode };
 }
 
@@ -38,13 +38,13 @@ static uint64_t present_with_id(VkStructureType type, uint64_t id)
 }
 
 /* What is counted when the game's wait for the present ends now, after so long. */
-static struct display_tally end_games_wait(uint64_t id, int64_t waited_ns, VkResult result)
+static struct display_totals end_games_wait(uint64_t id, int64_t waited_ns, VkResult result)
 {
-	struct display_tally news = { 0 };
+	struct display_totals event = { 0 };
 
 	display_game_waited(&device, HANDLE, id, clock_now_ns() - waited_ns, result);
-	display_take(&news);
-	return news;
+	display_take(&event);
+	return event;
 }
 
 TEST(the_games_present_ids_are_used_and_never_mixed_with_ours)
@@ -52,7 +52,7 @@ TEST(the_games_present_ids_are_used_and_never_mixed_with_ours)
 	create(x11, VK_PRESENT_MODE_FIFO_KHR);
 	assert_int_equal(present(NULL), 1);
 	assert_int_equal(present(NULL), 2);
-	device.abilities.gives_present_ids = false;
+	device.caps.gives_present_ids = false;
 	assert_int_equal(present(NULL), 0);
 	assert_int_equal(present_with_id(VK_STRUCTURE_TYPE_PRESENT_ID_KHR, 700), 700);
 	swapchain.retired = true;
@@ -63,7 +63,7 @@ TEST(our_thread_never_waits_on_a_wayland_connection)
 {
 	create(wayland, VK_PRESENT_MODE_FIFO_KHR);
 	assert_int_equal(present(NULL), 0);
-	device.abilities.gives_present_ids = false;
+	device.caps.gives_present_ids = false;
 	assert_int_equal(present_with_id(VK_STRUCTURE_TYPE_PRESENT_ID_KHR, 5), 0);
 	assert_int_equal(end_games_wait(5, NS_PER_MS, VK_SUCCESS).shown, 1);
 }
@@ -85,7 +85,7 @@ TEST(xwayland_is_followed_only_in_fifo_mode)
 TEST(a_games_wait_for_a_second_kind_of_id_is_counted_once)
 {
 	create(x11, VK_PRESENT_MODE_FIFO_KHR);
-	device.abilities.gives_present_ids = false;
+	device.caps.gives_present_ids = false;
 
 	int64_t before_ns = clock_now_ns();
 
@@ -93,10 +93,10 @@ TEST(a_games_wait_for_a_second_kind_of_id_is_counted_once)
 	usleep(5000);
 	assert_int_equal(end_games_wait(40, NS_PER_MS, VK_TIMEOUT).shown, 0);
 
-	struct display_tally news = end_games_wait(40, NS_PER_MS, VK_SUCCESS);
+	struct display_totals event = end_games_wait(40, NS_PER_MS, VK_SUCCESS);
 
-	assert_int_equal(news.shown, 1);
-	assert_in_range(news.sum_ns, 5 * NS_PER_MS, clock_now_ns() - before_ns);
+	assert_int_equal(event.shown, 1);
+	assert_in_range(event.sum_ns, 5 * NS_PER_MS, clock_now_ns() - before_ns);
 	assert_int_equal(end_games_wait(40, NS_PER_MS, VK_SUCCESS).shown, 0);
 }
 

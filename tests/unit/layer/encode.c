@@ -1,4 +1,4 @@
-#include "layer/hud/encode.h"
+#include "layer/hud/hud_encode.h"
 
 #include <math.h>
 

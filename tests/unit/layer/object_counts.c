@@ -1,8 +1,8 @@
 /* The hooks, above a driver that only hands out handles. */
 #include "base/macros.h"
-#include "layer/api.h"
-#include "layer/buffers/zones.h"
-#include "layer/display.h"
+#include "layer/cmdbuf/cmdbuf_zones.h"
+#include "layer/swapchain/display.h"
+#include "session/intake/api.h"
 #include "tests/unit/census_value.h"
 #include "tests/unit/unit.h"
 
@@ -146,7 +146,7 @@ TEST(memory_is_counted_by_heap)
 {
 	VkDeviceMemory memory[3];
 
-	gpu.abilities.memory = (VkPhysicalDeviceMemoryProperties){
+	gpu.caps.memory = (VkPhysicalDeviceMemoryProperties){
 		.memoryTypes = { { .heapIndex = 1 }, { .heapIndex = 0 } },
 		.memoryHeapCount = 2,
 		.memoryHeaps = { { .flags = VK_MEMORY_HEAP_DEVICE_LOCAL_BIT } },

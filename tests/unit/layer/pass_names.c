@@ -1,6 +1,6 @@
-#include "layer/pass_names.h"
+#include "layer/cmdbuf/pass_names.h"
 
-#include "layer/pass_objects.h"
+#include "layer/cmdbuf/pass_objects.h"
 #include "tests/unit/unit.h"
 
 static struct device device;

@@ -1,4 +1,4 @@
-#include "layer/present_chain.h"
+#include "layer/swapchain/present_chain.h"
 
 #include "tests/unit/unit.h"
 

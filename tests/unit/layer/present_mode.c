@@ -1,6 +1,6 @@
-#include "layer/present_mode.h"
+#include "layer/swapchain/present_mode.h"
 
-#include "layer/settings.h"
+#include "session/settings.h"
 #include "tests/unit/unit.h"
 
 #define UNUSED __attribute__((unused))

@@ -1,4 +1,4 @@
-#include "layer/presents.h"
+#include "session/intake/presents.h"
 
 #include <sched.h>
 #include <stdatomic.h>
@@ -38,16 +38,16 @@ TEST(a_present_stays_until_it_is_released)
 
 TEST(a_sleeper_is_woken_once_and_not_left_asleep_on_a_present)
 {
-	static struct bell bell;
+	static struct eventcount wakeup;
 	struct present present = { 0 };
 
-	presents_ring_at_next(&bell);
-	assert_int_equal(bell_rings(&bell), 0);
+	presents_notify_at_next(&wakeup);
+	assert_int_equal(eventcount_sequence(&wakeup), 0);
 	presents_push(&present);
 	presents_push(&present);
-	assert_int_equal(bell_rings(&bell), 1);
-	presents_ring_at_next(&bell);
-	assert_int_equal(bell_rings(&bell), 2);
+	assert_int_equal(eventcount_sequence(&wakeup), 1);
+	presents_notify_at_next(&wakeup);
+	assert_int_equal(eventcount_sequence(&wakeup), 2);
 	assert_true(take(&present) && take(&present));
 }
 

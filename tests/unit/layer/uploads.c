@@ -1,10 +1,10 @@
 /* Above a driver that only hands out handles. */
-#include "layer/buffers/uploads.h"
+#include "layer/cmdbuf/uploads.h"
 
 #include <string.h>
 
-#include "layer/buffers/texels.h"
-#include "layer/settings.h"
+#include "layer/cmdbuf/texels.h"
+#include "session/settings.h"
 #include "tests/unit/unit.h"
 
 #define UNUSED __attribute__((unused))

@@ -3,8 +3,8 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "layer/calls.h"
 #include "layer/objects.h"
+#include "session/intake/calls.h"
 #include "tests/unit/unit.h"
 
 #define UNUSED __attribute__((unused))

@@ -12,7 +12,7 @@
 #include "tests/unit/census_value.h"
 #include "tests/unit/unit.h"
 
-static struct census *wanted;
+static struct resource_counts *wanted;
 static sem_t asked, answered;
 
 static void take_censuses(void)
@@ -24,9 +24,9 @@ static void take_censuses(void)
 	}
 }
 
-static void add_from_our_thread(struct census *census)
+static void add_from_our_thread(struct resource_counts *counts)
 {
-	wanted = census;
+	wanted = counts;
 	sem_post(&asked);
 	sem_wait(&answered);
 	wanted = NULL;

@@ -6,13 +6,13 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "os/placement/choice.h"
+#include "os/affinity/cpu_affinity.h"
 #include "tests/unit/unit.h"
 
 #define IN_TREE(test) cmocka_unit_test_setup_teardown(test, make_root, remove_root)
 
-static const struct placement_wishes CORES = { .one_per_core = true }, DIE = { .cache_die = true },
-									 BOTH = { true, true };
+static const struct cpu_affinity_options CORES = { .one_per_core = true }, DIE = { .cache_die = true },
+										 BOTH = { true, true };
 
 static char root[PATH_MAX];
 static cpu_set_t given;
@@ -96,7 +96,7 @@ static void give_only(int first, int last)
 		CPU_SET(i, &given);
 }
 
-static void expect(struct placement_wishes wishes, const char *processors, const char *words)
+static void expect(struct cpu_affinity_options wishes, const char *processors, const char *words)
 {
 	static struct topology topology;
 	char list_buffer[256], account_buffer[1024];
@@ -104,9 +104,9 @@ static void expect(struct placement_wishes wishes, const char *processors, const
 
 	topology_read(&topology, root);
 
-	cpu_set_t kept = placement_choose(&topology, &given, wishes, &account);
+	cpu_set_t kept = cpu_affinity_choose(&topology, &given, wishes, &account);
 
-	placement_add_list(&list, &kept);
+	cpu_affinity_add_list(&list, &kept);
 	assert_string_equal(list_buffer, processors);
 	if (!strstr(account_buffer, words))
 		fail_msg("it said: %s", account_buffer);

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/macros.h"
-#include "os/placement/affinities.h"
+#include "os/affinity/affinities.h"
 #include "tests/unit/unit.h"
 
 #define CHAIN_LENGTH 200

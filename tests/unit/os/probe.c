@@ -1,5 +1,5 @@
 /* Blocks a real thread in each way, and looks at it through /proc. */
-#include "os/probe.h"
+#include "os/threads/probe.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -23,35 +23,35 @@
 static struct prober prober;
 static struct probed probed;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static _Atomic int32_t subject_tid;
+static _Atomic int32_t loaded_run_tid;
 
 static void *run_subject(void *block)
 {
-	subject_tid = gettid();
+	loaded_run_tid = gettid();
 	(*(void (**)(void))block)();
 	return NULL;
 }
 
 /* The thread is left blocked. */
-static struct whereabouts look_at_blocked(void (*block)(void))
+static struct wait_state look_at_blocked(void (*block)(void))
 {
 	int64_t deadline_ns = clock_now_ns() + 20 * NS_PER_S;
 	pthread_t thread;
 
-	subject_tid = 0;
+	loaded_run_tid = 0;
 	assert_int_equal(pthread_create(&thread, NULL, run_subject, &block), 0);
-	while (!subject_tid)
+	while (!loaded_run_tid)
 		usleep(1000);
 
-	struct look look;
+	struct thread_sample sample;
 
-	probed = (struct probed){ .tid = subject_tid };
+	probed = (struct probed){ .tid = loaded_run_tid };
 	/* Until it has stayed blocked from one look to the next. */
 	for (unsigned manner = PROBE_FIRST;; manner = 0) {
-		probe_thread(&prober, &probed, manner, &look);
-		if (!look.whereabouts && !probed.was_ready)
-			return probed.whereabouts;
-		assert_true(look.at_ns < deadline_ns);
+		probe_thread(&prober, &probed, manner, &sample);
+		if (!sample.wait_state && !probed.was_ready)
+			return probed.wait_state;
+		assert_true(sample.at_ns < deadline_ns);
 		usleep(20000);
 	}
 }
@@ -72,7 +72,7 @@ TEST(a_mutex_is_a_lock_and_names_its_holder)
 
 	pthread_mutex_lock(&mutex);
 	for (size_t i = 0; i < 2; i++) {
-		struct whereabouts where = look_at_blocked(ways[i]);
+		struct wait_state where = look_at_blocked(ways[i]);
 
 		assert_int_equal(where.activity, CAUSE_LOCK);
 		assert_int_equal(where.holder, gettid());
@@ -139,32 +139,32 @@ TEST(a_poll_of_events_alone_waits_for_no_other_process)
 
 TEST(a_late_frames_look_checks_that_a_thread_is_still_blocked)
 {
-	struct look look;
+	struct thread_sample sample;
 
 	look_at_blocked(on_eventfd);
-	probe_thread(&prober, &probed, 0, &look);
-	assert_false(look.still_blocked);
-	probe_thread(&prober, &probed, PROBE_THOROUGH, &look);
-	assert_true(look.still_blocked);
+	probe_thread(&prober, &probed, 0, &sample);
+	assert_false(sample.still_blocked);
+	probe_thread(&prober, &probed, PROBE_THOROUGH, &sample);
+	assert_true(sample.still_blocked);
 }
 
 /* What a look makes of the calls, repeated by this thread for 5 ms of its time. */
 static struct kernel_counts count_repeated(int to, int from, size_t bytes)
 {
 	static char buffer[4096] = { 1 };
-	struct look look;
+	struct thread_sample sample;
 
 	probed = (struct probed){ .tid = gettid() };
-	probe_thread(&prober, &probed, PROBE_FIRST, &look);
+	probe_thread(&prober, &probed, PROBE_FIRST, &sample);
 	while (clock_thread_cpu_ns() < probed.cpu_ns + 5 * NS_PER_MS) {
 		assert_true(to < 0 || write(to, buffer, bytes) == (ssize_t)bytes);
 		assert_true((to < 0                    ? pread(from, buffer, bytes, 0)
 		             : bytes == sizeof(buffer) ? recv(from, buffer, bytes, 0)
 		                                       : read(from, buffer, bytes)) == (ssize_t)bytes);
 	}
-	probe_thread(&prober, &probed, PROBE_THOROUGH, &look);
-	assert_non_null(look.counts);
-	return *look.counts;
+	probe_thread(&prober, &probed, PROBE_THOROUGH, &sample);
+	assert_non_null(sample.counts);
+	return *sample.counts;
 }
 
 TEST(a_storm_on_an_event_or_a_socket_is_no_file_and_cached_reads_are)
@@ -207,7 +207,7 @@ TEST(each_way_to_sleep_tells_for_how_long)
 	void (*const ways[])(void) = { in_sleep, in_sleep_until, in_select, in_poll };
 
 	for (size_t i = 0; i < 4; i++) {
-		struct whereabouts where = look_at_blocked(ways[i]);
+		struct wait_state where = look_at_blocked(ways[i]);
 
 		assert_int_equal(where.activity, CAUSE_SLEEP);
 		assert_in_range(where.sleep_ns, (LONG_S - 25) * NS_PER_S, LONG_S * NS_PER_S);
@@ -216,7 +216,7 @@ TEST(each_way_to_sleep_tells_for_how_long)
 
 TEST(a_file_is_named_as_plain_text_and_found_by_its_moving_position)
 {
-	char names[2][32] = { "/tmp/culprit-\033-XXXXXX", "/tmp/culprit-XXXXXX" }, path[LOOK_FILE_BYTES];
+	char names[2][32] = { "/tmp/culprit-\033-XXXXXX", "/tmp/culprit-XXXXXX" }, path[THREAD_SAMPLE_FILE_BYTES];
 	int moving = mkstemp(names[0]), still = mkstemp(names[1]);
 	struct open_files files = { 0 };
 

@@ -1,5 +1,5 @@
 /* Looks at a thread through a made-up /proc/self/task, for what this kernel and machine do not do. */
-#include "os/probe.h"
+#include "os/threads/probe.h"
 
 #include <fcntl.h>
 #include <stdarg.h>
@@ -40,12 +40,12 @@ static void put_counts(int major_faults, int disk_read_bytes, int swapped_kib)
 	put_task_file("status", "Name:\tgame\nVmSwap:\t%d kB\n", swapped_kib);
 }
 
-static struct look look_again(unsigned manner)
+static struct thread_sample look_again(unsigned manner)
 {
-	struct look look;
+	struct thread_sample sample;
 
-	probe_thread(&prober, &thread, manner, &look);
-	return look;
+	probe_thread(&prober, &thread, manner, &sample);
+	return sample;
 }
 
 /* `own_call` is the number that the kernel gives for a read of /proc. Returns how many lines were logged. */
@@ -74,18 +74,18 @@ TEST(a_fault_is_paging_only_while_pages_move_to_or_from_swap)
 	put_task_file("syscall", IN_FAULT);
 	put_counts(10, 40960, 4);
 
-	struct look look = look_again(0);
+	struct thread_sample sample = look_again(0);
 
-	assert_int_equal(look.whereabouts->activity, CAUSE_FILE);
-	assert_int_equal(look.counts->disk_read_bytes, 40960);
+	assert_int_equal(sample.wait_state->activity, CAUSE_FILE);
+	assert_int_equal(sample.counts->disk_read_bytes, 40960);
 	/* Two readings must come close together, which a busy machine may not allow at the first try. */
-	for (int round = 1; round <= 20 && look.whereabouts->activity == CAUSE_FILE; round++) {
+	for (int round = 1; round <= 20 && sample.wait_state->activity == CAUSE_FILE; round++) {
 		put_counts(100 * round, 409600 * round, 1000 - round);
-		look = look_again(0);
+		sample = look_again(0);
 	}
-	assert_int_equal(look.whereabouts->activity, CAUSE_PAGING);
-	assert_int_equal(look.kernel_activity, CAUSE_PAGING);
-	assert_int_equal(look.counts->disk_read_bytes, 0);
+	assert_int_equal(sample.wait_state->activity, CAUSE_PAGING);
+	assert_int_equal(sample.kernel_activity, CAUSE_PAGING);
+	assert_int_equal(sample.counts->disk_read_bytes, 0);
 }
 
 TEST(a_close_or_an_io_uring_is_a_file_only_if_the_thread_used_the_disk)
@@ -95,9 +95,9 @@ TEST(a_close_or_an_io_uring_is_a_file_only_if_the_thread_used_the_disk)
 	for (size_t i = 0; i < COUNT_OF(calls); i++) {
 		begin(SYS_pread64, true);
 		put_call(calls[i], NULL, NULL);
-		assert_int_equal(look_again(0).whereabouts->activity, ACTIVITY_OUTSIDE_WAIT);
+		assert_int_equal(look_again(0).wait_state->activity, ACTIVITY_OUTSIDE_WAIT);
 		put_counts(0, 1 << 20, 4);
-		assert_int_equal(look_again(0).whereabouts->activity, CAUSE_FILE);
+		assert_int_equal(look_again(0).wait_state->activity, CAUSE_FILE);
 	}
 }
 
@@ -105,20 +105,20 @@ TEST(a_call_on_a_path_names_its_file_unless_that_is_a_device)
 {
 	begin(SYS_pread64, true);
 	put_call(SYS_getxattr, "/games/level.pak", NULL);
-	assert_string_equal(look_again(0).whereabouts->file, "/games/level.pak");
+	assert_string_equal(look_again(0).wait_state->file, "/games/level.pak");
 	put_call(SYS_renameat, NULL, "save.tmp");
-	assert_string_equal(look_again(0).whereabouts->file, "save.tmp");
+	assert_string_equal(look_again(0).wait_state->file, "save.tmp");
 	put_call(SYS_openat, NULL, "/dev/input/event3");
-	assert_int_equal(look_again(0).whereabouts->activity, ACTIVITY_OUTSIDE_WAIT);
+	assert_int_equal(look_again(0).wait_state->activity, ACTIVITY_OUTSIDE_WAIT);
 }
 
 TEST(an_emulators_calls_are_not_read_as_ours)
 {
 	assert_int_equal(begin(SYS_pread64 + 1, true), 1);
 	put_call(SYS_futex, NULL, NULL);
-	assert_int_equal(look_again(0).whereabouts->activity, CAUSE_UNATTRIBUTED);
+	assert_int_equal(look_again(0).wait_state->activity, CAUSE_UNATTRIBUTED);
 	put_task_file("syscall", "running\n");
-	assert_int_equal(look_again(0).whereabouts->activity, CAUSE_CPU);
+	assert_int_equal(look_again(0).wait_state->activity, CAUSE_CPU);
 }
 
 TEST(without_scheduler_statistics_a_thread_that_is_ready_at_two_close_looks_stayed_ready)

@@ -1,4 +1,4 @@
-#include "os/proc_text.h"
+#include "os/threads/proc_text.h"
 
 #include <string.h>
 

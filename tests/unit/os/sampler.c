@@ -22,19 +22,19 @@ TEST(samples_show_the_code_and_stack_and_add_up_to_the_running_time)
 {
 	rig_start(NULL);
 
-	struct subject *subject = subject_start(spin);
+	struct loaded_run *run = loaded_run_start(spin);
 
-	drain_for_samples(subject, 2);
+	drain_for_samples(run, 2);
 	sampler_take_lost(sampler);
 
-	int64_t cpu_ns = subject_cpu_ns(subject), sampled_ns = subject->sampled_ns;
+	int64_t cpu_ns = loaded_run_cpu_ns(run), sampled_ns = run->sampled_ns;
 
-	drain_for_samples(subject, 40);
-	cpu_ns = subject_cpu_ns(subject) - cpu_ns;
-	sampled_ns = subject->sampled_ns - sampled_ns + (int64_t)sampler_take_lost(sampler) * PERIOD_NS;
+	drain_for_samples(run, 40);
+	cpu_ns = loaded_run_cpu_ns(run) - cpu_ns;
+	sampled_ns = run->sampled_ns - sampled_ns + (int64_t)sampler_take_lost(sampler) * PERIOD_NS;
 	assert_in_range(sampled_ns, cpu_ns * 6 / 10, cpu_ns * 17 / 10);
-	assert_true(subject->marks_seen >= subject->samples - 1);
-	assert_int_equal(subject->out_of_order, 0);
+	assert_true(run->marks_seen >= run->samples - 1);
+	assert_int_equal(run->out_of_order, 0);
 	assert_int_not_equal(!sampler_describe(sampler)->cpu_events, !sampler_describe(sampler)->no_events_because[0]);
 }
 
@@ -42,29 +42,29 @@ TEST(a_thread_that_replaces_another_is_found_and_ended_ones_are_released)
 {
 	rig_start(NULL);
 	for (int i = 0; i < 5; i++) {
-		struct subject *subject = subject_start(spin);
+		struct loaded_run *run = loaded_run_start(spin);
 
-		drain_for_samples(subject, 1);
+		drain_for_samples(run, 1);
 		/* It has been seen long before all threads are listed again. */
-		assert_true(subject_cpu_ns(subject) < 200 * NS_PER_MS);
-		subject_stop(subject);
+		assert_true(loaded_run_cpu_ns(run) < 200 * NS_PER_MS);
+		loaded_run_stop(run);
 	}
 	for (int i = 0; i < 100 && count_holdings(); i++)
 		drain_once();
 	assert_int_equal(count_holdings(), 0);
 }
 
-static void spin_as_ours(struct subject *subject)
+static void spin_as_ours(struct loaded_run *run)
 {
 	prctl(PR_SET_NAME, "culprit-test");
-	spin(subject);
+	spin(run);
 }
 
 TEST(our_own_threads_are_left_out)
 {
 	rig_start(NULL);
 
-	const struct subject *ours = subject_start(spin_as_ours);
+	const struct loaded_run *ours = loaded_run_start(spin_as_ours);
 
 	while (!ours->mark_at)
 		usleep(100);
@@ -72,23 +72,23 @@ TEST(our_own_threads_are_left_out)
 	assert_int_equal(ours->samples, 0);
 }
 
-static void wait_in_every_way(struct subject *subject)
+static void wait_in_every_way(struct loaded_run *run)
 {
 	struct timespec moment = { .tv_nsec = 20 * NS_PER_US };
 	int timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
 	uint64_t count;
 
 	prctl(PR_SET_TIMERSLACK, 1);
-	while (!subject->must_stop) {
+	while (!run->must_stop) {
 		timerfd_settime(timer, 0, &(struct itimerspec){ .it_value = moment }, NULL);
 		if (read(timer, &count, sizeof(count)) < 0 || nanosleep(&moment, NULL) || ppoll(NULL, 0, &moment, NULL) ||
 		    select(0, NULL, NULL, NULL, &(struct timeval){ .tv_usec = 20 }))
-			subject->has_failed = true;
+			run->has_failed = true;
 		errno = EDOM;
 		for (volatile int i = 0; i < 10000; i++)
 			continue;
 		if (*(volatile int *)&errno != EDOM)
-			subject->has_failed = true;
+			run->has_failed = true;
 	}
 	close(timer);
 }
@@ -97,15 +97,15 @@ TEST(no_wait_is_interrupted)
 {
 	rig_start(NULL);
 
-	const struct subject *first = subject_start(wait_in_every_way), *second = subject_start(wait_in_every_way);
+	const struct loaded_run *first = loaded_run_start(wait_in_every_way), *second = loaded_run_start(wait_in_every_way);
 
 	drain_for_samples(first, 40);
 	assert_false(first->has_failed || second->has_failed);
 }
 
-static void fork_and_exec(struct subject *subject)
+static void fork_and_exec(struct loaded_run *run)
 {
-	while (!subject->must_stop) {
+	while (!run->must_stop) {
 		int status = -1;
 		pid_t child = fork();
 
@@ -116,7 +116,7 @@ static void fork_and_exec(struct subject *subject)
 			_exit(1);
 		}
 		if (waitpid(child, &status, 0) != child || status)
-			subject->has_failed = true;
+			run->has_failed = true;
 		spin_for(3 * PERIOD_NS);
 	}
 }
@@ -125,21 +125,21 @@ TEST(a_child_inherits_nothing)
 {
 	rig_start(NULL);
 
-	struct subject *subject = subject_start(fork_and_exec);
+	struct loaded_run *run = loaded_run_start(fork_and_exec);
 
-	drain_for_samples(subject, 6);
-	subject_stop(subject);
-	assert_false(subject->has_failed);
+	drain_for_samples(run, 6);
+	loaded_run_stop(run);
+	assert_false(run->has_failed);
 }
 
-static struct subject *on_coroutine;
+static struct loaded_run *on_coroutine;
 
 static void spin_on_coroutine(void)
 {
 	spin(on_coroutine);
 }
 
-static void run_between_guard_pages(struct subject *subject)
+static void run_between_guard_pages(struct loaded_run *run)
 {
 	size_t page = (size_t)getpagesize();
 	char *pages = mmap(NULL, 6 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -149,7 +149,7 @@ static void run_between_guard_pages(struct subject *subject)
 	getcontext(&inner);
 	inner.uc_stack = (stack_t){ .ss_sp = pages + page, .ss_size = 4 * page };
 	inner.uc_link = &outer;
-	on_coroutine = subject;
+	on_coroutine = run;
 	makecontext(&inner, spin_on_coroutine, 0);
 	swapcontext(&outer, &inner);
 	munmap(pages, 6 * page);
@@ -159,19 +159,19 @@ TEST(a_small_stack_is_copied_up_to_its_end)
 {
 	rig_start(NULL);
 
-	const struct subject *subject = subject_start(run_between_guard_pages);
+	const struct loaded_run *run = loaded_run_start(run_between_guard_pages);
 
-	drain_for_samples(subject, 5);
-	assert_in_range(subject->last_stack_bytes, 512, 2048);
-	assert_true(subject->marks_seen >= 4);
+	drain_for_samples(run, 5);
+	assert_in_range(run->last_stack_bytes, 512, 2048);
+	assert_true(run->marks_seen >= 4);
 }
 
 #ifdef __x86_64__
-static void spin_with_no_stack(struct subject *subject)
+static void spin_with_no_stack(struct loaded_run *run)
 {
 	__asm__ volatile("mov %%rsp, %%rdx; mov $8, %%rsp; 1: cmpb $0, (%0); je 1b; mov %%rdx, %%rsp"
 	                 :
-	                 : "r"(&subject->must_stop)
+	                 : "r"(&run->must_stop)
 	                 : "rdx", "cc", "memory");
 }
 
@@ -179,10 +179,10 @@ TEST(a_corrupt_stack_pointer_gives_an_empty_stack)
 {
 	rig_start(NULL);
 
-	const struct subject *subject = subject_start(spin_with_no_stack);
+	const struct loaded_run *run = loaded_run_start(spin_with_no_stack);
 
-	drain_for_samples(subject, 5);
-	assert_int_equal(subject->fewest_stack_bytes, 0);
+	drain_for_samples(run, 5);
+	assert_int_equal(run->fewest_stack_bytes, 0);
 }
 #endif
 
@@ -198,12 +198,12 @@ TEST(the_counters_that_open_give_their_change_with_each_sample)
 	rig_start(&stand_ins);
 	assert_int_equal(sampler_describe(sampler)->cpu_events, 0xF);
 
-	const struct subject *subject = subject_start(spin);
+	const struct loaded_run *run = loaded_run_start(spin);
 
-	drain_for_samples(subject, 60);
-	assert_in_range(subject->events[0], subject->sampled_ns / 2, subject->sampled_ns * 3);
-	assert_in_range(subject->events[3], subject->sampled_ns / 2, subject->sampled_ns * 3);
-	assert_int_equal(subject->events[1] + subject->events[2] + subject->events[4], 0);
+	drain_for_samples(run, 60);
+	assert_in_range(run->events[0], run->sampled_ns / 2, run->sampled_ns * 3);
+	assert_in_range(run->events[3], run->sampled_ns / 2, run->sampled_ns * 3);
+	assert_int_equal(run->events[1] + run->events[2] + run->events[4], 0);
 	assert_int_equal(count_lines(""), 0);
 }
 
@@ -211,16 +211,16 @@ TEST(sampling_goes_on_without_counters_that_stop_running)
 {
 	rig_start(&stand_ins);
 
-	const struct subject *subject = subject_start(spin);
+	const struct loaded_run *run = loaded_run_start(spin);
 
-	drain_for_samples(subject, 3);
+	drain_for_samples(run, 3);
 	prctl(PR_TASK_PERF_EVENTS_DISABLE);
 	drain_once();
 
-	uint64_t counted = subject->events[0];
+	uint64_t counted = run->events[0];
 
-	drain_for_samples(subject, 10);
-	assert_int_equal(subject->events[0], counted);
+	drain_for_samples(run, 10);
+	assert_int_equal(run->events[0], counted);
 	assert_int_equal(count_lines("no more processor counts"), 1);
 }
 
@@ -228,29 +228,29 @@ TEST(samples_that_a_full_ring_drops_are_counted)
 {
 	rig_start(NULL);
 
-	const struct subject *subject = subject_start(spin);
+	const struct loaded_run *run = loaded_run_start(spin);
 
-	drain_for_samples(subject, 3);
-	for (int64_t end_ns = subject_cpu_ns(subject) + 70 * PERIOD_NS; subject_cpu_ns(subject) < end_ns;)
+	drain_for_samples(run, 3);
+	for (int64_t end_ns = loaded_run_cpu_ns(run) + 70 * PERIOD_NS; loaded_run_cpu_ns(run) < end_ns;)
 		usleep(5000);
-	drain_for_cpu(subject, 20 * PERIOD_NS);
+	drain_for_cpu(run, 20 * PERIOD_NS);
 	assert_true(sampler_take_lost(sampler) >= 20);
 }
 
 static int gate[2];
 
 /* Most of its buffer is never touched. */
-static void spin_deep_once_woken(struct subject *subject)
+static void spin_deep_once_woken(struct loaded_run *run)
 {
 	char depth[2 * SNAPSHOT_STACK_BYTES];
 
 	if (read(gate[0], depth, 1) > 0)
-		spin(subject);
+		spin(run);
 }
 
 TEST(the_busy_few_among_hundreds_get_whole_stacks_with_little_memory_and_no_descriptors)
 {
-	struct subject *subjects[300];
+	struct loaded_run *subjects[300];
 	struct rlimit usual;
 
 	getrlimit(RLIMIT_MEMLOCK, &usual);
@@ -258,7 +258,7 @@ TEST(the_busy_few_among_hundreds_get_whole_stacks_with_little_memory_and_no_desc
 	rig_start(&(struct counter_set){ 0 });
 	assert_int_equal(pipe(gate), 0);
 	for (size_t i = 0; i < COUNT_OF(subjects); i++)
-		subjects[i] = subject_start(spin_deep_once_woken);
+		subjects[i] = loaded_run_start(spin_deep_once_woken);
 
 	int lowest_free = dup(gate[0]);
 

@@ -6,15 +6,15 @@
 
 #include "base/log.h"
 #include "os/sampler/perf_counters.h"
-#include "os/tasks.h"
+#include "os/threads/tasks.h"
 #include "tests/unit/unit.h"
 
 #define MARK UINT32_C(0x5a3c71e9)
 #define PATIENCE_NS (20 * NS_PER_S)
 
 struct sampler *sampler;
-static struct subject subjects[512];
-static size_t subject_count;
+static struct loaded_run subjects[512];
+static size_t loaded_run_count;
 
 void rig_start(const struct counter_set *counters)
 {
@@ -29,11 +29,11 @@ void rig_start(const struct counter_set *counters)
 
 int rig_finish(__attribute__((unused)) void **state)
 {
-	for (size_t i = 0; i < subject_count; i++)
+	for (size_t i = 0; i < loaded_run_count; i++)
 		subjects[i].must_stop = true;
-	for (size_t i = 0; i < subject_count; i++)
-		subject_stop(&subjects[i]);
-	subject_count = 0;
+	for (size_t i = 0; i < loaded_run_count; i++)
+		loaded_run_stop(&subjects[i]);
+	loaded_run_count = 0;
 	sampler_destroy(sampler);
 	sampler = NULL;
 	return count_holdings();
@@ -41,48 +41,48 @@ int rig_finish(__attribute__((unused)) void **state)
 
 static void *run_subject(void *argument)
 {
-	struct subject *subject = argument;
+	struct loaded_run *loaded = argument;
 
-	subject->tid = gettid();
-	subject->run(subject);
+	loaded->tid = gettid();
+	loaded->run(loaded);
 	return NULL;
 }
 
-struct subject *subject_start(void (*run)(struct subject *subject))
+struct loaded_run *loaded_run_start(void (*run)(struct loaded_run *loaded))
 {
-	struct subject *subject = &subjects[subject_count++];
+	struct loaded_run *loaded = &subjects[loaded_run_count++];
 
-	memset(subject, 0, sizeof(*subject));
-	subject->run = run;
-	subject->fewest_stack_bytes = SIZE_MAX;
-	assert_int_equal(pthread_create(&subject->thread, NULL, run_subject, subject), 0);
-	return subject;
+	memset(loaded, 0, sizeof(*loaded));
+	loaded->run = run;
+	loaded->fewest_stack_bytes = SIZE_MAX;
+	assert_int_equal(pthread_create(&loaded->thread, NULL, run_subject, loaded), 0);
+	return loaded;
 }
 
-void subject_stop(struct subject *subject)
+void loaded_run_stop(struct loaded_run *loaded)
 {
-	subject->must_stop = true;
-	if (subject->run)
-		pthread_join(subject->thread, NULL);
-	subject->run = NULL;
+	loaded->must_stop = true;
+	if (loaded->run)
+		pthread_join(loaded->thread, NULL);
+	loaded->run = NULL;
 }
 
-int64_t subject_cpu_ns(const struct subject *subject)
+int64_t loaded_run_cpu_ns(const struct loaded_run *loaded)
 {
-	return subject->tid ? clock_read_ns(tasks_cpu_clock(subject->tid)) : 0;
+	return loaded->tid ? clock_read_ns(tasks_cpu_clock(loaded->tid)) : 0;
 }
 
 /* A sample must find it short, and its marks on the real stack. */
-__attribute__((no_sanitize("address", "undefined"))) void spin(struct subject *subject)
+__attribute__((no_sanitize("address", "undefined"))) void spin(struct loaded_run *loaded)
 {
 	/* The top of it is above the stack pointer, even in a function that calls none. */
 	volatile uint32_t marks[256];
 
 	marks[255] = MARK;
-	subject->mark_at = (uintptr_t)&marks[255];
-	while (!subject->must_stop)
+	loaded->mark_at = (uintptr_t)&marks[255];
+	while (!loaded->must_stop)
 		marks[255] = MARK;
-	subject->mark_at = 0;
+	loaded->mark_at = 0;
 }
 
 void spin_for(int64_t cpu_ns)
@@ -92,9 +92,9 @@ void spin_for(int64_t cpu_ns)
 			continue;
 }
 
-static bool shows_mark(const struct subject *subject, const struct snapshot *snapshot)
+static bool shows_mark(const struct loaded_run *loaded, const struct snapshot *snapshot)
 {
-	uintptr_t offset = subject->mark_at - snapshot->sp;
+	uintptr_t offset = loaded->mark_at - snapshot->sp;
 	uint32_t word = 0;
 
 	if (offset < snapshot->stack_bytes)
@@ -102,42 +102,42 @@ static bool shows_mark(const struct subject *subject, const struct snapshot *sna
 	return word == MARK && snapshot->pc - (uintptr_t)spin < 512;
 }
 
-static void tally(__attribute__((unused)) void *context, const struct snapshot *snapshot)
+static void totals(__attribute__((unused)) void *context, const struct snapshot *snapshot)
 {
 	assert_int_not_equal(snapshot->sample.tid, gettid());
 	assert_int_equal(snapshot->sample.doing, CAUSE_CPU);
 	assert_in_range(clock_now_ns() - snapshot->sample.at_ns, 0, PATIENCE_NS);
-	for (struct subject *subject = subjects; subject < subjects + subject_count; subject++) {
-		if (subject->tid != snapshot->sample.tid)
+	for (struct loaded_run *loaded = subjects; loaded < subjects + loaded_run_count; loaded++) {
+		if (loaded->tid != snapshot->sample.tid)
 			continue;
-		subject->samples++;
-		subject->marks_seen += shows_mark(subject, snapshot);
-		subject->out_of_order += snapshot->sample.at_ns < subject->last_ns;
-		subject->last_ns = snapshot->sample.at_ns;
-		subject->sampled_ns += snapshot->sample.cpu_ns;
-		subject->last_stack_bytes = snapshot->stack_bytes;
-		subject->fewest_stack_bytes = MIN(subject->fewest_stack_bytes, snapshot->stack_bytes);
+		loaded->samples++;
+		loaded->marks_seen += shows_mark(loaded, snapshot);
+		loaded->out_of_order += snapshot->sample.at_ns < loaded->last_ns;
+		loaded->last_ns = snapshot->sample.at_ns;
+		loaded->sampled_ns += snapshot->sample.cpu_ns;
+		loaded->last_stack_bytes = snapshot->stack_bytes;
+		loaded->fewest_stack_bytes = MIN(loaded->fewest_stack_bytes, snapshot->stack_bytes);
 		for (size_t i = 0; i < CPU_EVENT_COUNT; i++)
-			subject->events[i] += snapshot->sample.events[i];
+			loaded->events[i] += snapshot->sample.events[i];
 	}
 }
 
 void drain_once(void)
 {
-	usleep((useconds_t)(sampler_drain(sampler, tally, NULL) / NS_PER_US));
+	usleep((useconds_t)(sampler_drain(sampler, totals, NULL) / NS_PER_US));
 }
 
-void drain_for_samples(const struct subject *subject, int count)
+void drain_for_samples(const struct loaded_run *loaded, int count)
 {
-	count += subject->samples;
-	for (int64_t end_ns = clock_now_ns() + PATIENCE_NS; subject->samples < count; drain_once())
+	count += loaded->samples;
+	for (int64_t end_ns = clock_now_ns() + PATIENCE_NS; loaded->samples < count; drain_once())
 		assert_true(clock_now_ns() < end_ns);
 }
 
-void drain_for_cpu(const struct subject *subject, int64_t cpu_ns)
+void drain_for_cpu(const struct loaded_run *loaded, int64_t cpu_ns)
 {
-	cpu_ns += subject_cpu_ns(subject);
-	for (int64_t end_ns = clock_now_ns() + PATIENCE_NS; subject_cpu_ns(subject) < cpu_ns; drain_once())
+	cpu_ns += loaded_run_cpu_ns(loaded);
+	for (int64_t end_ns = clock_now_ns() + PATIENCE_NS; loaded_run_cpu_ns(loaded) < cpu_ns; drain_once())
 		assert_true(clock_now_ns() < end_ns);
 }
 

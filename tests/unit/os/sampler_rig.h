@@ -4,12 +4,12 @@
 #include <pthread.h>
 
 #include "base/clock.h"
-#include "os/sampler.h"
+#include "os/sampler/sampler.h"
 
 #define PERIOD_NS (2 * NS_PER_MS)
 
-struct subject {
-	void (*run)(struct subject *subject);
+struct loaded_run {
+	void (*run)(struct loaded_run *loaded);
 	pthread_t thread;
 	_Atomic int32_t tid;
 	_Atomic bool must_stop, has_failed;
@@ -28,17 +28,17 @@ void rig_start(const struct counter_set *counters);
 /* A teardown for cmocka: ends the subjects and the sampler. */
 int rig_finish(void **state);
 
-struct subject *subject_start(void (*run)(struct subject *subject));
-void subject_stop(struct subject *subject);
-int64_t subject_cpu_ns(const struct subject *subject);
+struct loaded_run *loaded_run_start(void (*run)(struct loaded_run *loaded));
+void loaded_run_stop(struct loaded_run *loaded);
+int64_t loaded_run_cpu_ns(const struct loaded_run *loaded);
 /* Until it must stop. */
-void spin(struct subject *subject);
+void spin(struct loaded_run *loaded);
 void spin_for(int64_t cpu_ns);
 
 void drain_once(void);
 /* Fails the test if they do not come. */
-void drain_for_samples(const struct subject *subject, int count);
-void drain_for_cpu(const struct subject *subject, int64_t cpu_ns);
+void drain_for_samples(const struct loaded_run *loaded, int count);
+void drain_for_cpu(const struct loaded_run *loaded, int64_t cpu_ns);
 /* How many of the lines logged since the last call hold these words. */
 int count_lines(const char *words);
 /* The mappings that samplers hold in this process. */

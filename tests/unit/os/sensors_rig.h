@@ -1,7 +1,7 @@
 /* A reader of sensors on a made-up /sys and /proc, in a new working directory for each test. */
 #pragma once
 
-#include "os/sensors/reader.h"
+#include "os/sensors/sensor_reader.h"
 #include "tests/unit/unit.h"
 
 /* The GPU that presents. */

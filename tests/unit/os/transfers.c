@@ -1,5 +1,5 @@
 /* Which of a thread's reads and writes are taken for those of files. */
-#include "os/transfers.h"
+#include "os/threads/transfers.h"
 
 #include "tests/unit/unit.h"
 

@@ -1,5 +1,5 @@
 /* The stacks that the watch copies of real blocked threads. */
-#include "os/watch.h"
+#include "os/threads/watch.h"
 
 #include <pthread.h>
 #include <semaphore.h>
@@ -65,7 +65,7 @@ static void look_until_copied(struct watch *watch, const struct watch_round *rou
 	for (int more = 5; more; more -= blocker->copies > 0) {
 		assert_true(clock_now_ns() < deadline_ns);
 		usleep(2000);
-		watch_look(watch, round, &count);
+		watch_poll(watch, round, &count);
 	}
 }
 
@@ -87,12 +87,12 @@ TEST(a_lock_wait_and_its_holder_are_copied_once_and_a_hand_off_only_for_a_late_f
 	assert_int_equal(holder.last.sample.doing, CAUSE_HANDOFF);
 	assert_true(holder.shows_mark);
 
-	int32_t crew = bystander.tid;
+	int32_t frame_threads = bystander.tid;
 	size_t count;
 
-	watch_look(watch, &(struct watch_round){ false, &crew, 1 }, &count);
+	watch_poll(watch, &(struct watch_round){ false, &frame_threads, 1 }, &count);
 	assert_int_equal(bystander.copies, 0);
-	look_until_copied(watch, &(struct watch_round){ true, &crew, 1 }, &bystander);
+	look_until_copied(watch, &(struct watch_round){ true, &frame_threads, 1 }, &bystander);
 	assert_int_equal(bystander.copies, 1);
 }
 

@@ -1,5 +1,5 @@
 /* With real layouts, as a compositor sends them. */
-#include "os/wayland_keys.h"
+#include "os/input/wayland_keys.h"
 
 #include <dlfcn.h>
 #include <linux/input-event-codes.h>
@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/macros.h"
-#include "os/wayland_libraries.h"
+#include "os/input/wayland_libraries.h"
 #include "tests/unit/unit.h"
 
 enum {

@@ -1,5 +1,5 @@
 /* On a connection whose other end is the test. tests/layer/wayland.sh has a compositor. */
-#include "os/wayland_seats.h"
+#include "os/input/wayland_seats.h"
 
 #include <string.h>
 #include <sys/socket.h>
@@ -7,8 +7,8 @@
 #include <unistd.h>
 
 #include "base/units.h"
-#include "os/wayland_keys.h"
-#include "os/wayland_libraries.h"
+#include "os/input/wayland_keys.h"
+#include "os/input/wayland_libraries.h"
 #include "tests/unit/unit.h"
 
 /* The objects' ids, which are given in the order of their making. */

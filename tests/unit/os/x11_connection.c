@@ -1,5 +1,5 @@
 /* Which cookie of the authority file the X server is shown. */
-#include "os/x11_connection.h"
+#include "os/input/x11_connection.h"
 
 #include <pthread.h>
 #include <stdio.h>

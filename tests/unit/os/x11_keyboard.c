@@ -1,4 +1,4 @@
-#include "os/x11_keyboard.h"
+#include "os/input/x11_keyboard.h"
 
 #include <X11/keysym.h>
 

@@ -97,7 +97,7 @@ static inline struct live_view inspected_view(void)
 		.count = 6,
 	};
 	view.cpu_zones = (struct live_zones){ .at = { { "update", 0, 4 }, { "physics", 1, 2.8f } }, .count = 2 };
-	view.gpu = (struct gpu_tally){
+	view.gpu = (struct gpu_totals){
 		.idle = { .frames = 100, .starved_ns = 470 * NS_PER_MS, .queued_ns = 30 * NS_PER_MS },
 		.counted_frames = 100,
 		.commands = { .counts = { { 120400, 1200, 341000, 800, 4000 }, 150 << 20 },

@@ -1,4 +1,4 @@
-#include "core/patterns.h"
+#include "core/stats/patterns.h"
 
 #include <math.h>
 #include <stdlib.h>

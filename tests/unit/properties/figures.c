@@ -1,9 +1,9 @@
 /* The statistics of core/, against slow and plain ways to the same figures. */
 #include <string.h>
 
-#include "core/histogram.h"
-#include "core/intervals.h"
-#include "core/rank.h"
+#include "base/intervals.h"
+#include "core/stats/histogram.h"
+#include "core/stats/rank.h"
 #include "tests/unit/properties/cases.h"
 
 #define FRAMES_MAX 5000

@@ -14,12 +14,12 @@
 #define NO_CALL CALL_KIND_COUNT
 
 struct thread {
-	struct look look; /* Gathers all since the last one. */
-	struct whereabouts where;
+	struct thread_sample sample; /* Gathers all since the last one. */
+	struct wait_state where;
 	struct kernel_counts counts;
 	struct call calls[CALLS_MAX], call; /* The last is that of its present act. */
 	size_t call_count;
-	int64_t at_ns, act_ends_ns, looked_ns, born_ns, ends_ns;
+	int64_t at_ns, act_ends_ns, polled_ns, born_ns, ends_ns;
 	int activity;
 };
 
@@ -119,12 +119,12 @@ static void present(int64_t at_ns)
 static void begin_call(struct thread *thread)
 {
 	bool presents =
-		thread->look.tid == PRESENTER && thread->at_ns > ORIGIN_NS && game.frame < game.last_frame && one_in(2);
+		thread->sample.tid == PRESENTER && thread->at_ns > ORIGIN_NS && game.frame < game.last_frame && one_in(2);
 	enum call_kind kind = presents ? CALL_DISPLAY : one_in(3) ? CALL_SUBMIT : draw(0, CALL_PACING + 1);
 
 	thread->call = (struct call){
 		.start_ns = thread->at_ns,
-		.cpu_start_ns = kind == CALL_UPKEEP || kind == CALL_MAP ? ABSENT : thread->look.cpu_ns,
+		.cpu_start_ns = kind == CALL_UPKEEP || kind == CALL_MAP ? ABSENT : thread->sample.cpu_ns,
 		.function = "vkCall",
 		.own_ns = (uint32_t)draw(0, 20 * NS_PER_US),
 		.count = 1,
@@ -135,7 +135,7 @@ static void begin_call(struct thread *thread)
 	thread->activity = one_in(2) ? CAUSE_CPU : CAUSE_HANDOFF;
 	if (presents)
 		present(thread->at_ns);
-	else if (kind == CALL_SUBMIT && thread->look.tid == PRESENTER && game.present.gpu_timing)
+	else if (kind == CALL_SUBMIT && thread->sample.tid == PRESENTER && game.present.gpu_timing)
 		submit(thread->at_ns);
 }
 
@@ -148,15 +148,15 @@ static void begin_act(struct thread *thread)
 	thread->act_ends_ns = thread->at_ns + length_ns;
 	thread->activity = activities[draw(0, COUNT_OF(activities))];
 	thread->call.kind = NO_CALL;
-	if (thread->look.owner != OWNER_DRIVER && thread->look.owner != OWNER_CULPRIT && one_in(2))
+	if (thread->sample.owner != OWNER_DRIVER && thread->sample.owner != OWNER_CULPRIT && one_in(2))
 		begin_call(thread);
-	thread->where = (struct whereabouts){
+	thread->where = (struct wait_state){
 		.activity = thread->activity == CAUSE_PREEMPTED ? CAUSE_CPU : thread->activity,
 		.sleep_ns = thread->activity == CAUSE_SLEEP ? length_ns : 0,
 		.holder = thread->activity == CAUSE_LOCK ? (int32_t)draw(0, THREADS_MAX + 1) : 0,
 	};
-	thread->look.turns++;
-	thread->look.delay_ns += thread->activity == CAUSE_PREEMPTED ? length_ns : 0;
+	thread->sample.turns++;
+	thread->sample.delay_ns += thread->activity == CAUSE_PREEMPTED ? length_ns : 0;
 	thread->counts.reads += thread->activity == CAUSE_FILE;
 	thread->counts.read_bytes += thread->activity == CAUSE_FILE ? draw_scale(1, 1 << 24) : 0;
 	thread->counts.faults += thread->activity == CAUSE_PAGING ? draw_scale(1, 10000) : 0;
@@ -167,7 +167,7 @@ static void report_call(struct thread *thread)
 	if (thread->call.kind == NO_CALL || thread->call_count == CALLS_MAX)
 		return;
 	thread->call.end_ns = thread->at_ns;
-	thread->call.cpu_end_ns = thread->call.cpu_start_ns == ABSENT ? ABSENT : thread->look.cpu_ns;
+	thread->call.cpu_end_ns = thread->call.cpu_start_ns == ABSENT ? ABSENT : thread->sample.cpu_ns;
 	thread->call.unfinished = thread->at_ns < thread->act_ends_ns;
 	thread->calls[thread->call_count++] = thread->call;
 }
@@ -180,7 +180,7 @@ static void run_until(struct thread *thread, int64_t now_ns)
 
 		int64_t until_ns = MIN(thread->act_ends_ns, now_ns);
 
-		thread->look.cpu_ns += thread->activity == CAUSE_CPU ? until_ns - thread->at_ns : 0;
+		thread->sample.cpu_ns += thread->activity == CAUSE_CPU ? until_ns - thread->at_ns : 0;
 		thread->at_ns = until_ns;
 		report_call(thread);
 	}
@@ -189,15 +189,15 @@ static void run_until(struct thread *thread, int64_t now_ns)
 /* Returns whether the watch looks at it in this round. Now and then /proc tells nothing. */
 static bool prepare_look(struct thread *thread, int64_t now_ns)
 {
-	if (now_ns <= thread->born_ns || thread->looked_ns >= thread->ends_ns ||
-	    (thread->look.tid != PRESENTER && one_in(3)))
+	if (now_ns <= thread->born_ns || thread->polled_ns >= thread->ends_ns ||
+	    (thread->sample.tid != PRESENTER && one_in(3)))
 		return false;
 	run_until(thread, now_ns);
-	thread->look.at_ns = now_ns;
-	thread->look.born_after_ns = thread->looked_ns || thread->born_ns == ORIGIN_NS ? 0 : thread->born_ns;
-	thread->look.kernel_share = one_in(3) ? (float)draw(0, 101) / 100 : 0;
-	thread->look.kernel_activity = one_in(2) ? ACTIVITY_KERNEL : one_in(2) ? CAUSE_FILE : CAUSE_PAGING;
-	thread->look.counts = one_in(2) ? &thread->counts : NULL;
+	thread->sample.at_ns = now_ns;
+	thread->sample.born_after_ns = thread->polled_ns || thread->born_ns == ORIGIN_NS ? 0 : thread->born_ns;
+	thread->sample.kernel_share = one_in(3) ? (float)draw(0, 101) / 100 : 0;
+	thread->sample.kernel_activity = one_in(2) ? ACTIVITY_KERNEL : one_in(2) ? CAUSE_FILE : CAUSE_PAGING;
+	thread->sample.counts = one_in(2) ? &thread->counts : NULL;
 	if (one_in(100))
 		thread->where.activity = CAUSE_UNATTRIBUTED;
 	return true;
@@ -205,17 +205,18 @@ static bool prepare_look(struct thread *thread, int64_t now_ns)
 
 static void tell_of_thread(struct thread *thread)
 {
-	struct look look = thread->look;
+	struct thread_sample sample = thread->sample;
 
-	if (look.at_ns >= thread->ends_ns) {
-		look.cpu_ns = ABSENT;
-		look.whereabouts = NULL;
+	if (sample.at_ns >= thread->ends_ns) {
+		sample.cpu_ns = ABSENT;
+		sample.wait_state = NULL;
 	}
-	analysis_add_look(game.analysis, &look, &(struct calls_since){ thread->calls, thread->call_count, NULL });
-	if (look.counts)
+	analysis_add_thread_sample(game.analysis, &sample,
+	                           &(struct calls_since){ thread->calls, thread->call_count, NULL });
+	if (sample.counts)
 		thread->counts = (struct kernel_counts){ 0 };
-	thread->looked_ns = look.at_ns;
-	thread->look.delay_ns = thread->look.turns = 0;
+	thread->polled_ns = sample.at_ns;
+	thread->sample.delay_ns = thread->sample.turns = 0;
 	thread->call_count = 0;
 }
 
@@ -259,8 +260,8 @@ static void begin_thread(struct thread *thread, int32_t tid)
 	bool stays = tid == PRESENTER || one_in(2);
 
 	memset(thread, 0, sizeof(*thread));
-	thread->look = (struct look){ .tid = tid, .whereabouts = &thread->where, .name = names[tid - 1] };
-	thread->look.owner = tid == PRESENTER || one_in(2) ? OWNER_GAME : draw(0, OWNER_CULPRIT + 1);
+	thread->sample = (struct thread_sample){ .tid = tid, .wait_state = &thread->where, .name = names[tid - 1] };
+	thread->sample.owner = tid == PRESENTER || one_in(2) ? OWNER_GAME : draw(0, OWNER_CULPRIT + 1);
 	thread->born_ns = thread->at_ns = thread->act_ends_ns = ORIGIN_NS + (stays ? 0 : draw_scale(1, NS_PER_S));
 	thread->ends_ns = stays ? INT64_MAX : thread->born_ns + draw_scale(MS(1), MS(2000));
 }

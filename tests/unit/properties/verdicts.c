@@ -43,14 +43,14 @@ static void hear_counted(void *context, const struct judged_frame *frame)
 	findings->phases[frame->number] = frame->phase;
 }
 
-static void hear_slow(void *context, const struct slow_frame *slow, const struct anatomy *anatomy)
+static void hear_slow(void *context, const struct slow_frame *slow, const struct frame_breakdown *breakdown)
 {
 	struct findings *findings = context;
 
 	findings->slow[slow->frame] = *slow;
-	for (size_t i = 0; i < anatomy->thread_count; i++)
+	for (size_t i = 0; i < breakdown->thread_count; i++)
 		for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-			assert_in_range(anatomy->threads[i].parts.ns[cause], 0, slow->length_ns * (1 + FLOAT_ERROR));
+			assert_in_range(breakdown->threads[i].parts.ns[cause], 0, slow->length_ns * (1 + FLOAT_ERROR));
 }
 
 static void hear_window(__attribute__((unused)) void *context, const struct window *window)
@@ -62,7 +62,7 @@ static void hear_segment(__attribute__((unused)) void *context, __attribute__((u
 {
 }
 
-static void hear_scene(__attribute__((unused)) void *context, __attribute__((unused)) const struct scene_news *news)
+static void hear_scene(__attribute__((unused)) void *context, __attribute__((unused)) const struct scene_event *event)
 {
 }
 

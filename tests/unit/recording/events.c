@@ -5,9 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "recording/encode.h"
 #include "recording/flight.h"
-#include "recording/journal.h"
+#include "recording/write/encode.h"
+#include "recording/write/journal.h"
 #include "tests/unit/recording/fixture.h"
 
 #define NEXT_LINE "\n              "
@@ -41,11 +41,11 @@ TEST(a_slow_frame_has_its_threads_its_spans_and_the_games_marks)
 {
 	struct recording *recording = record_game("game");
 	struct slow_frame slow = { .frame = 9, .length_ns = 84 * NS_PER_MS, .usual_ns = ABSENT, .gpu_ns = ABSENT };
-	struct anatomy anatomy = sample_anatomy();
+	struct frame_breakdown breakdown = sample_breakdown();
 
 	slow.work.game_marks[0] = (struct game_mark){ "chunks", { 4, 2048, 9 * NS_PER_MS, 3 * NS_PER_MS } };
 	slow.work.game_mark_count = 1;
-	recording_add_slow(recording, &slow, &anatomy);
+	recording_add_slow(recording, &slow, &breakdown);
 	assert_only_event(recording,
 	                  "{'type':'slow','t':0,'frame':9,'ms':84,'cause':'pipeline',"
 	                  "'work':{'marks':[{'name':'chunks','ms':9,'count':4,'bytes':2048,'longest_ms':3}]},"
@@ -110,7 +110,8 @@ TEST(a_scene_says_whether_it_was_inferred)
 {
 	struct recording *recording = record_game("game");
 
-	recording_add_scene(recording, &(struct scene_news){ NS_PER_S, SCENE_LOADED, "load 1", true, 300 << 20, 64 << 20 });
+	recording_add_scene(recording,
+	                    &(struct scene_event){ NS_PER_S, SCENE_LOADED, "load 1", true, 300 << 20, 64 << 20 });
 	assert_only_event(recording,
 	                  "{'type':'scene','t':1,'step':'loaded','name':'load 1','inferred':true,'read_bytes':314572800,"
 	                  "'allocated_bytes':67108864}",
@@ -125,7 +126,7 @@ TEST(a_scene_says_whether_it_was_inferred)
 TEST(growth_names_a_leak)
 {
 	struct recording *recording = record_game("game");
-	struct census_ranking growth = sample_ranking();
+	struct resource_ranking growth = sample_ranking();
 
 	recording_add_growth(recording, &growth);
 	assert_only_event(recording, "{'type':'census','t':20,'kind':'growth'," GROWN,
@@ -136,7 +137,7 @@ TEST(growth_names_a_leak)
 TEST(the_ranking_is_a_table)
 {
 	struct recording *recording = record_game("game");
-	struct census_ranking ranking = sample_ranking();
+	struct resource_ranking ranking = sample_ranking();
 
 	recording_add_ranking(recording, &ranking);
 	assert_only_event(recording, "{'type':'census','t':20,'kind':'ranking'," GROWN,
@@ -150,7 +151,7 @@ TEST(a_snapshot_names_its_scene)
 {
 	struct recording *recording = record_game("game");
 
-	recording_add_snapshot(recording, &(struct census){ NS_PER_S, 1, { { "threads", false, 12 } } }, "docks");
+	recording_add_snapshot(recording, &(struct resource_counts){ NS_PER_S, 1, { { "threads", false, 12 } } }, "docks");
 	assert_only_event(recording,
 	                  "{'type':'census','t':1,'kind':'snapshot','scene':'docks',"
 	                  "'items':[{'name':'threads','unit':'count','value':12}]}",
@@ -227,26 +228,26 @@ static const char *new_events(void)
 
 static void fill_tier(struct recording *recording, int tiers, const char *notice)
 {
-	static struct census census = { .count = CENSUS_ITEMS_MAX };
+	static struct resource_counts counts = { .count = RESOURCE_COUNTS_MAX };
 
-	for (size_t i = 0; i < CENSUS_ITEMS_MAX; i++) {
-		memset(census.items[i].name, 'x', CENSUS_NAME_BYTES - 1);
-		census.items[i].value = 1;
+	for (size_t i = 0; i < RESOURCE_COUNTS_MAX; i++) {
+		memset(counts.items[i].name, 'x', RESOURCE_NAME_BYTES - 1);
+		counts.items[i].value = 1;
 	}
 	for (int i = 0; i < 2000 && journal_bytes() < tiers * JOURNAL_TIER_BYTES; i++)
-		recording_add_snapshot(recording, &census, NULL);
+		recording_add_snapshot(recording, &counts, NULL);
 	assert_non_null(strstr(new_events(), notice));
 }
 
 static const char *add_one_of_each(struct recording *recording)
 {
 	struct slow_frame slow = sample_slow();
-	struct anatomy anatomy = sample_anatomy();
+	struct frame_breakdown breakdown = sample_breakdown();
 	struct window window = sample_window();
 	struct stutter_map map = sample_map();
-	struct census_ranking ranking = sample_ranking();
+	struct resource_ranking ranking = sample_ranking();
 
-	recording_add_slow(recording, &slow, &anatomy);
+	recording_add_slow(recording, &slow, &breakdown);
 	recording_add_window(recording, &window);
 	recording_add_game_message(recording, 0, "hello");
 	recording_add_map(recording, &map);

@@ -4,7 +4,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "recording/recording.h"
+#include "recording/write/recording.h"
 
 static inline struct run_info sample_run(const char *game)
 {
@@ -122,9 +122,9 @@ static inline void add_sample_frames(struct recording *recording, uint64_t first
 	}
 }
 
-static inline struct anatomy sample_anatomy(void)
+static inline struct frame_breakdown sample_breakdown(void)
 {
-	return (struct anatomy){
+	return (struct frame_breakdown){
 		.threads = { { 4243, "render", { .ns[CAUSE_PIPELINE] = 67500000 } } },
 		.thread_count = 1,
 		.spans = { { 12265 * NS_PER_MS, 70 * NS_PER_MS, 4243, SPAN_ZONE, "draw" },
@@ -148,9 +148,9 @@ static inline struct stutter_map sample_map(void)
 	};
 }
 
-static inline struct census_ranking sample_ranking(void)
+static inline struct resource_ranking sample_ranking(void)
 {
-	return (struct census_ranking){
+	return (struct resource_ranking){
 		.t_ns = 20 * NS_PER_S,
 		.since_t_ns = 5 * NS_PER_S,
 		.count = 2,

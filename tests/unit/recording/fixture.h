@@ -1,8 +1,8 @@
 /* Each test runs in a new, empty working directory. */
 #pragma once
 
-#include "recording/decode.h"
-#include "recording/reader.h"
+#include "recording/read/decode.h"
+#include "recording/read/reader.h"
 #include "tests/unit/recording/examples.h"
 #include "tests/unit/unit.h"
 

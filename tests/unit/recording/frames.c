@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "recording/flight.h"
-#include "recording/layout.h"
-#include "recording/machine.h"
+#include "recording/format.h"
+#include "recording/write/system_info.h"
 #include "tests/unit/recording/fixture.h"
 
 #define FLIGHT_PATH RUN_FOLDER "/" FLIGHT_FILE
@@ -219,8 +219,8 @@ TEST(the_hosts_system_is_named_and_not_the_containers)
 TEST(a_capture_holds_the_last_frames_and_their_setting)
 {
 	struct recording *recording = record_game("game");
-	struct anatomy anatomy = sample_anatomy();
-	struct span_log spans = { anatomy.spans, 1, &(struct thread_name){ 4243, "render" }, 1 };
+	struct frame_breakdown breakdown = sample_breakdown();
+	struct span_log spans = { breakdown.spans, 1, &(struct thread_name){ 4243, "render" }, 1 };
 
 	add_sample_frames(recording, 2, 2000, false);
 	assert_int_equal(recording_add_capture(recording, 40 * NS_PER_S, &spans, "mode = fps\n"), 1);

@@ -5,16 +5,16 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "core/spans.h"
+#include "core/frames/spans.h"
 
 #define SAMPLE_FRAMES 100
 
-static inline struct gpu_tally sample_tally(void)
+static inline struct gpu_totals sample_totals(void)
 {
 	static struct counter_list list = {
 		.at[STATISTIC_COUNT] = { "Shader \"busy\"", "Cores", "", "%", true, true },
 	};
-	struct gpu_tally tally = {
+	struct gpu_totals totals = {
 		.idle = { SAMPLE_FRAMES, 400 * NS_PER_MS, 50 * NS_PER_MS, 90, 12 * NS_PER_MS, 200, 60 * NS_PER_MS,
 		          2 * NS_PER_MS },
 		.counted_frames = SAMPLE_FRAMES,
@@ -30,7 +30,7 @@ static inline struct gpu_tally sample_tally(void)
 	};
 
 	memcpy(list.at, statistic_counters, sizeof(statistic_counters));
-	return tally;
+	return totals;
 }
 
 /* Empty, with room for all. The caller frees it. */
@@ -70,7 +70,7 @@ static inline struct zone_table *sample_gpu_zones(void)
 
 	shadows->gpu.delay_ns = 25 * NS_PER_MS;
 	shadows->gpu.delayed_calls = SAMPLE_FRAMES;
-	shadows->gpu.tally = (struct gpu_tally){
+	shadows->gpu.totals = (struct gpu_totals){
 		.counted_frames = SAMPLE_FRAMES,
 		.commands = { .counts.of[COMMAND_DRAW] = 1200, .recording_ns = 30 * NS_PER_MS },
 	};

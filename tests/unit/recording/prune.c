@@ -2,8 +2,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "recording/layout.h"
-#include "recording/trials.h"
+#include "recording/format.h"
+#include "recording/write/recording_trials.h"
 #include "tests/unit/recording/fixture.h"
 #include "tests/unit/recording/gpu_samples.h"
 
@@ -95,7 +95,8 @@ TEST(a_run_with_samples_is_kept)
 {
 	struct recording *recording = record_game("game");
 
-	recording_add_samples(recording, &(struct stack_table){ 0 }, &(struct sample_news){ NEWS_LOST, .lost = 1 }, 1);
+	recording_add_samples(recording, &(struct stack_table){ 0 }, &(struct sample_event){ SAMPLE_EVENT_LOST, .lost = 1 },
+	                      1);
 	recording_destroy(recording);
 	assert_whole_after_pruning(RUN_FOLDER);
 }
@@ -126,16 +127,16 @@ static void record_with(enum content content, bool exits)
 	if (content == TRACE)
 		recording_add_window(recording, &window);
 	if (content == TRIAL)
-		recording_add_ab(recording, &(struct ab_news){ 0 });
+		recording_add_ab(recording, &(struct ab_event){ 0 });
 	if (content == CRASH)
 		recording_add_crash(recording, 0, 11, 1, "libgame.so", 0);
 	if (content == GPU_ZONES || content == CPU_ZONES)
 		recording_set_zones(recording, 0, content == GPU_ZONES ? zones : NULL, content == CPU_ZONES ? zones : NULL,
 		                    exits);
 	if (content == COUNTERS)
-		summary.gpu = sample_tally();
+		summary.gpu = sample_totals();
 	if (content == COMMAND_COUNTS)
-		summary.gpu = (struct gpu_tally){ .counted_frames = SAMPLE_FRAMES, .commands = sample_tally().commands };
+		summary.gpu = (struct gpu_totals){ .counted_frames = SAMPLE_FRAMES, .commands = sample_totals().commands };
 	if (content == QUOTED_SIGN)
 		recording_add_game_message(recording, 0, "{\"type\":\"window\"}");
 	recording_add_summary(recording, &summary);

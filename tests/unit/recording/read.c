@@ -3,8 +3,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "recording/catalog.h"
-#include "recording/layout.h"
+#include "recording/format.h"
+#include "recording/read/catalog.h"
 #include "tests/unit/recording/fixture.h"
 
 #define START "{\"type\":\"start\",\"t\":0,\"format\":1}"

@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "recording/encode.h"
-#include "recording/layout.h"
+#include "recording/format.h"
+#include "recording/write/encode.h"
 #include "tests/unit/recording/fixture.h"
 #include "tests/unit/recording/gpu_samples.h"
 
@@ -231,19 +231,19 @@ static void fill_work(struct work *work)
 	}
 }
 
-static struct gpu_tally fullest_tally(void)
+static struct gpu_totals fullest_totals(void)
 {
 	static struct counter_list list;
 	static char name[COUNTER_NAME_BYTES];
-	struct gpu_tally tally = sample_tally();
+	struct gpu_totals totals = sample_totals();
 
 	memset(name, '"', sizeof(name) - 1);
-	tally.counter_list = &list;
+	totals.counter_list = &list;
 	for (size_t i = 0; i < COUNTERS_MAX; i++) {
 		list.at[i] = (struct counter){ .name = name, .category = name, .unit = "bytes/s" };
-		tally.counters[i] = (struct counter_sum){ 1e100, 7, 7, 7 };
+		totals.counters[i] = (struct counter_sum){ 1e100, 7, 7, 7 };
 	}
-	return tally;
+	return totals;
 }
 
 TEST(the_longest_event_fits)
@@ -255,7 +255,7 @@ TEST(the_longest_event_fits)
 
 	fill_work(&summary.work);
 	fill_work(&slow.work);
-	summary.gpu = slow.gpu = fullest_tally();
+	summary.gpu = slow.gpu = fullest_totals();
 	memset(slow.thread, '\1', sizeof(slow.thread) - 1);
 	memset(slow.brief, '\1', sizeof(slow.brief) - 1);
 	memset(slow.function, '\1', sizeof(slow.function) - 1);
@@ -415,14 +415,14 @@ TEST(a_deleted_run_ends_whatever_links_its_files_still_have)
 {
 	struct recording *recording = record_game("game");
 
-	recording_tend(recording, NS_PER_S);
+	recording_update(recording, NS_PER_S);
 	assert_int_equal(recording_state(recording), RECORDING_GROWS);
 	assert_int_equal(rename(RUN_FOLDER, "moved"), 0);
-	recording_tend(recording, 2 * NS_PER_S);
+	recording_update(recording, 2 * NS_PER_S);
 	assert_int_equal(recording_state(recording), RECORDING_GROWS);
 	assert_int_equal(rename("moved/" EVENTS_FILE, "moved/.nfs0001"), 0);
-	recording_tend(recording, 3 * NS_PER_S);
-	recording_tend(recording, 4 * NS_PER_S);
+	recording_update(recording, 3 * NS_PER_S);
+	recording_update(recording, 4 * NS_PER_S);
 	assert_int_equal(recording_state(recording), RECORDING_ENDED);
 	assert_int_equal(take_problems(), 1);
 	recording_destroy(recording);

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "recording/encode.h"
+#include "recording/write/encode.h"
 #include "tests/unit/recording/fixture.h"
 #include "tests/unit/recording/gpu_samples.h"
 
@@ -49,7 +49,7 @@ TEST(a_summary_gives_the_gpus_work_per_frame)
 {
 	struct summary summary = sample_summary(REASON_EXIT, SAMPLE_FRAMES);
 
-	summary.gpu = sample_tally();
+	summary.gpu = sample_totals();
 
 	json_t *event = encoded_summary(&summary);
 

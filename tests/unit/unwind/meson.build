@@ -29,7 +29,7 @@ test('unwind_modules',
     c_args: plain_frames + ['-DLIBRARIES="@0@"'.format(meson.current_build_dir())], dependencies: [cmocka, unwind]),
   depends: framed_libraries, suite: 'unit')
 test('profiler',
-  executable('test_profiler', 'profiler.c', 'shot.c', '../../../layer/profiler.c', c_args: plain_frames,
+  executable('test_profiler', 'profiler.c', 'shot.c', '../../../session/workers/profiler.c', c_args: plain_frames,
     dependencies: [cmocka, os, unwind]),
   suite: 'unit')
 test('unwind_no_libdw',

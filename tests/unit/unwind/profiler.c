@@ -1,4 +1,4 @@
-#include "layer/profiler.h"
+#include "session/workers/profiler.h"
 
 #include <dlfcn.h>
 #include <glob.h>

@@ -1,0 +1,145 @@
+#include "cli/annotate/view_rows.h"
+
+#include <string.h>
+
+#include "base/units.h"
+#include "cli/profile/allocation.h"
+#include "cli/text/report_stacks.h"
+#include "recording/read/decode.h"
+
+#define WARM_PERCENT 0.5
+#define FOLD_ROWS_MIN 4
+#define CALLEES_SHOWN_MAX 6
+
+json_int_t sheet_integer(const json_t *object, const char *key)
+{
+	return json_integer_value(json_object_get(object, key));
+}
+
+json_int_t sheet_samples(const struct sheet *sheet, const json_t *row)
+{
+	return sheet_integer(row, sheet->with_callees ? "total" : "self");
+}
+
+static double percent_of(const struct sheet *sheet, json_int_t samples)
+{
+	return samples > 0 ? 100.0 * (double)samples / (double)sheet_samples(sheet, sheet->annotation) : 0;
+}
+
+void sheet_print_share(const struct sheet *sheet, json_int_t samples)
+{
+	if (samples > 0)
+		fprintf(sheet->page.stream, "%*.1f%%", SHARE_COLUMNS - 1, percent_of(sheet, samples));
+	else
+		page_cell(&sheet->page, "", SHARE_COLUMNS);
+}
+
+void sheet_heat(const struct sheet *sheet, json_int_t samples)
+{
+	double percent = percent_of(sheet, samples);
+	const char *colour = percent >= 20 ? ";1;31" : percent >= 5 ? ";31" : percent >= 1 ? ";33" : "";
+
+	if (sheet->page.bold_allowed)
+		fprintf(sheet->page.stream, "\033[0%sm", colour);
+}
+
+void sheet_dim(const struct sheet *sheet)
+{
+	if (sheet->page.bold_allowed)
+		fputs("\033[0;2m", sheet->page.stream);
+}
+
+bool *sheet_choose_rows(const struct sheet *sheet, const json_t *rows, size_t short_max, size_t context)
+{
+	size_t count = json_array_size(rows), hottest = 0;
+	bool *shown = memory_take(count + 1, sizeof(*shown));
+
+	if (sheet->shows_all || count <= short_max)
+		return memset(shown, true, count);
+	for (size_t i = 0; i < count; i++)
+		if (sheet_samples(sheet, json_array_get(rows, i)) > sheet_samples(sheet, json_array_get(rows, hottest)))
+			hottest = i;
+	for (size_t i = 0; i < count; i++) {
+		const json_t *row = json_array_get(rows, i);
+		size_t from = i - MIN(i, context);
+
+		if (i == hottest || percent_of(sheet, sheet_samples(sheet, row)) >= WARM_PERCENT || sheet_integer(row, "waits"))
+			memset(shown + from, true, MIN(i + context + 1, count) - from);
+	}
+	for (size_t from = 0, to; from < count; from = to + 1) {
+		json_int_t samples = 0;
+
+		to = sheet_skip_fold(sheet, rows, shown, from, &samples);
+		if (to - from < FOLD_ROWS_MIN)
+			memset(shown + from, true, to - from);
+	}
+	return shown;
+}
+
+size_t sheet_skip_fold(const struct sheet *sheet, const json_t *rows, const bool *shown, size_t from,
+                       json_int_t *samples)
+{
+	for (; from < json_array_size(rows) && !shown[from]; from++)
+		*samples += sheet_samples(sheet, json_array_get(rows, from));
+	return from;
+}
+
+void sheet_add_name(struct text *text, const struct sheet *sheet, const char *name)
+{
+	if (sheet->shows_all)
+		text_add(text, name);
+	else
+		report_stacks_add_name(text, name);
+}
+
+void sheet_print_calls(const struct sheet *sheet, const json_t *row, const char *margin)
+{
+	const json_t *callees = sheet->with_callees ? json_object_get(row, "callees") : NULL;
+	size_t count = json_array_size(callees);
+	size_t listed = sheet->shows_all || count <= CALLEES_SHOWN_MAX + 1 ? count : CALLEES_SHOWN_MAX;
+	json_int_t rest = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		const json_t *callee = json_array_get(callees, i);
+		char buffer[PARAGRAPH_BYTES];
+		struct text name = TEXT_ON(buffer);
+
+		sheet_add_name(&name, sheet, decode_string(callee, "name"));
+		if (i < listed)
+			fprintf(sheet->page.stream, "%s↳ %.1f%% in %s\n", margin, percent_of(sheet, sheet_integer(callee, "total")),
+			        buffer);
+		else
+			rest += sheet_integer(callee, "total");
+	}
+	if (listed < count)
+		fprintf(sheet->page.stream, "%s↳ %.1f%% in %zu others\n", margin, percent_of(sheet, rest), count - listed);
+	if (sheet_integer(row, "waits") > 0) {
+		char buffer[128];
+		struct text waits = TEXT_ON(buffer);
+
+		text_add_duration(&waits, (int64_t)(json_number_value(json_object_get(row, "waited_ms")) * NS_PER_MS));
+		text_add(&waits, " blocked, in ");
+		text_add_counted(&waits, sheet_integer(row, "waits"), "wait");
+		fprintf(sheet->page.stream, "%s↳ %s\n", margin, buffer);
+	}
+}
+
+void sheet_add_cut(struct text *text, const char *string, int columns)
+{
+	if (page_columns(string) <= columns) {
+		text_add(text, string);
+		return;
+	}
+	for (int used = 0; *string;) {
+		const char *start = string;
+		char character[8] = { 0 };
+
+		text_next_character(&string);
+		memcpy(character, start, string - start);
+		used += page_columns(character);
+		if (used >= columns)
+			break;
+		text_add(text, character);
+	}
+	text_add(text, "…");
+}

@@ -1,0 +1,195 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/commands/child.h"
+#include "cli/commands/command.h"
+#include "cli/commands/environment.h"
+#include "cli/model/ending.h"
+#include "cli/report.h"
+#include "cli/text/shell.h"
+#include "cli/text/text_page.h"
+#include "config/describe.h"
+
+struct launch {
+	bool layer_found;
+	bool uses_zink;
+	struct child_end end;
+};
+
+static bool take_option(const char *assignment)
+{
+	char buffer[LOG_LINE_BYTES];
+	struct text problem = TEXT_ON(buffer);
+
+	text_add(&problem, "-o: ");
+	if (!config_check(assignment, &problem))
+		command_refuse(&command_run, buffer, NULL);
+	return environment_add_option(assignment);
+}
+
+/* Makes the file through which runs report back, and names it in the environment. -1 once it has said why not. */
+static int create_notify_file(char path[PATH_MAX])
+{
+	const char *folder = getenv("TMPDIR");
+	struct text text = text_on(path, PATH_MAX);
+
+	/* A relative one would not survive a launcher that changes directory. */
+	if (!folder || folder[0] != '/')
+		folder = P_tmpdir;
+	text_format(&text, "%s/culprit-XXXXXX", folder);
+
+	int file = mkostemp(path, O_CLOEXEC);
+
+	if (file >= 0 && setenv(RECORDING_NOTIFY_VARIABLE, path, 1) == 0)
+		return file;
+	log_problem("cannot make a file in %s (%s), so no summary will follow; use `culprit report`", folder,
+	            strerror(errno));
+	if (file >= 0) {
+		unlink(path);
+		close(file);
+	}
+	return -1;
+}
+
+static bool read_slot(int notify_file, struct notify_slot *slot)
+{
+	bool is_whole = read(notify_file, slot, sizeof(*slot)) == (ssize_t)sizeof(*slot);
+
+	slot->program[sizeof(slot->program) - 1] = '\0';
+	slot->left_alone[sizeof(slot->left_alone) - 1] = '\0';
+	slot->folder[sizeof(slot->folder) - 1] = '\0';
+	slot->start[sizeof(slot->start) - 1] = '\0';
+	slot->summary[sizeof(slot->summary) - 1] = '\0';
+	return is_whole;
+}
+
+static void print_run(const struct notify_slot *slot, const struct child_end *end)
+{
+	char buffer[LOG_LINE_BYTES];
+	struct text problem = TEXT_ON(buffer);
+	struct run_summary *summary = run_summary_create_notified(slot, &problem);
+	const char *folder = problem.length > 0 ? "" : slot->folder;
+
+	if (problem.length > 0)
+		log_problem("%s", buffer);
+	/* A launcher's status tells nothing of the game below it. */
+	if (summary && summary->run.pid == end->pid)
+		ending_record(summary, folder, end->wait_status);
+	if (summary)
+		report_print_brief(stderr, summary, folder);
+	run_summary_destroy(summary);
+}
+
+/* Each program once, if its processes follow one another. */
+static void explain_left_alone(int notify_file)
+{
+	static struct notify_slot slot;
+	struct page page = page_on(stderr);
+	char last[sizeof(slot.program)] = "";
+
+	lseek(notify_file, 0, SEEK_SET);
+	while (read_slot(notify_file, &slot)) {
+		char buffer[PARAGRAPH_BYTES], plain[PARAGRAPH_BYTES];
+		struct text line = TEXT_ON(buffer);
+
+		if (strcmp(slot.program, last) == 0)
+			continue;
+		memcpy(last, slot.program, sizeof(last));
+		text_format(&line, "%s %s, so it was left alone. To take it all the same, add -o allow=%s.", slot.program,
+		            slot.left_alone, shell_word(slot.program).text);
+		TEXT_COPY_PLAIN(plain, buffer);
+		page_item(&page, 2, "-", 2, plain);
+	}
+}
+
+static void explain_no_frames(int notify_file, const struct launch *launch)
+{
+	struct page page = page_on(stderr);
+
+	log_problem("no frame was presented through the layer, so there is no summary.");
+	if (getenv("DISABLE_CULPRIT")) {
+		page_paragraph(&page, 2, "DISABLE_CULPRIT is set, which turns the layer off.");
+		return;
+	}
+	if (!launch->layer_found)
+		page_item(&page, 2, "-", 2,
+		          "The layer was not found in ../share/vulkan, seen from this program; that path must hold no colon.");
+	/* Wine's own programs are left alone beside any game, so the other reasons still stand. */
+	explain_left_alone(notify_file);
+	page_item(&page, 2, "-", 2,
+	          launch->uses_zink
+	              ? "Zink may be missing or unable to use this GPU. `culprit run --gl -- glxinfo -B` names "
+	                "it as the renderer where it works."
+	              : "The program may not draw with Vulkan. OpenGL games can, through Zink: add --gl.");
+	page_item(&page, 2, "-", 2,
+	          "It may have passed the game to a launcher that was running already, or left it in the background. In "
+	          "Steam, use the launch option CULPRIT=1 %command%.");
+	page_item(&page, 2, "-", 2,
+	          "It may be a 32-bit or sandboxed program that cannot load this layer. `culprit doctor` checks each word "
+	          "size, and VK_LOADER_DEBUG=layer shows what was loaded.");
+}
+
+static void print_runs(int notify_file, const struct launch *launch)
+{
+	static struct notify_slot slot;
+	size_t runs = 0;
+
+	while (read_slot(notify_file, &slot)) {
+		if (!slot.program[0]) {
+			print_run(&slot, &launch->end);
+			runs++;
+		}
+	}
+	if (runs == 0)
+		explain_no_frames(notify_file, launch);
+}
+
+static int run(int argc, char **argv)
+{
+	static const struct option options[] = {
+		OPTION_HELP, { "option", required_argument, NULL, 'o' }, { "gl", no_argument, NULL, 'g' }, { 0 }
+	};
+	char notify_path[PATH_MAX];
+	struct launch launch = { 0 };
+	bool prepared = true;
+
+	for (int letter; (letter = command_next_option(&command_run, argc, argv, "+:ho:", options)) != -1;) {
+		if (letter == 'g')
+			launch.uses_zink = true;
+		else
+			prepared = take_option(optarg) && prepared;
+	}
+	if (optind == argc)
+		command_refuse(&command_run, "the command to run is missing", NULL);
+	if (!prepared || (launch.uses_zink && !environment_enable_zink()) ||
+	    !environment_enable_layer(&launch.layer_found)) {
+		log_problem("out of memory");
+		return STATUS_FAILED;
+	}
+
+	int notify_file = create_notify_file(notify_path);
+
+	launch.end = child_run(argv + optind);
+	if (notify_file >= 0) {
+		unlink(notify_path);
+		if (launch.end.started)
+			print_runs(notify_file, &launch);
+		close(notify_file);
+	}
+	child_exit_alike(launch.end);
+}
+
+const struct command command_run = {
+	.name = "run",
+	.arguments = "[--gl] [-o KEY=VALUE]... -- COMMAND...",
+	.purpose = "Run a game under the overlay, and print its summary",
+	.help = "Runs COMMAND under the overlay, prints the summary of each run that it made on\n"
+			"stderr, and exits as it did.\n\n"
+			"  -o, --option KEY=VALUE    Set an option for this run, as in -o mode=full.\n"
+			"                            `culprit config` lists them.\n"
+			"      --gl                  Run an OpenGL game, through Mesa's Zink.\n",
+	.run = run,
+};

@@ -1,0 +1,139 @@
+#include "cli/html/html.h"
+
+#include "cli/html/code.h"
+#include "cli/html/document.h"
+#include "cli/html/frames.h"
+#include "cli/html/html_samples.h"
+#include "cli/html/html_sensors.h"
+#include "cli/html/stutters.h"
+#include "cli/model/run_events.h"
+#include "overlay/palette.h"
+#include "recording/words.h"
+
+/* With the script and the style, under 10 MB. Samples and code have limits of their own. */
+#define DATA_BYTES_MAX ((size_t)9800 * 1000)
+#define REPORT_POINTS 120000
+#define COMPARISON_POINTS 400000
+/* A game may log a message on every frame. */
+#define MOMENTS_MAX 1000
+#define SNAPSHOTS_MAX 100
+#define STRETCHES_MAX 10000
+#define LOCKS_MAX 30
+#define TRIALS_MAX 20
+#define PLACEMENTS_MAX 20
+
+static json_t *pack_causes(void)
+{
+	json_t *causes = json_array();
+
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
+		struct colour colour = palette_cause(cause);
+
+		json_array_append_new(causes, json_pack("{ss ss so}", "name", cause_name(cause), "phrase", cause_phrase(cause),
+		                                        "colour",
+		                                        json_sprintf("#%02x%02x%02x", colour.red, colour.green, colour.blue)));
+	}
+	return causes;
+}
+
+static json_t *pack_work_phrases(void)
+{
+	json_t *phrases = json_object();
+
+	for (enum work_kind kind = 0; kind < WORK_KIND_COUNT; kind++)
+		json_object_set_new(phrases, work_kind_name(kind), json_string(work_kind_phrase(kind)));
+	return phrases;
+}
+
+/* Keeps the end of a list, where a run's troubles are, and notes how long it was. */
+static void keep_last(json_t *run_events, const char *key, const char *count_key, size_t most)
+{
+	const json_t *all = json_object_get(run_events, key);
+	size_t count = json_array_size(all);
+	json_t *kept = json_array();
+
+	for (size_t i = count - MIN(count, most); i < count; i++)
+		json_array_append(kept, json_array_get(all, i));
+	json_object_set_new(run_events, key, kept);
+	json_object_set_new(run_events, count_key, json_integer((json_int_t)count));
+}
+
+static json_t *pack_run_events(const struct loaded_run *run)
+{
+	json_t *run_events = run_events_read(run);
+
+	keep_last(run_events, "moments", "moment_count", MOMENTS_MAX);
+	keep_last(run_events, "snapshots", "snapshot_count", SNAPSHOTS_MAX);
+	keep_last(run_events, "stretches", "stretch_count", STRETCHES_MAX);
+	return run_events;
+}
+
+/* Without the lists that the page takes from the course, the frames and the samples instead. */
+static json_t *pack_report(const struct loaded_run *run)
+{
+	static const char *const unused[] = { "segments",      "scenes",   "map",          "growth", "captures",
+		                                  "game_messages", "messages", "last_moments", "worst",  "functions" };
+	json_t *report = json_copy(run->report);
+
+	for (size_t i = 0; i < COUNT_OF(unused); i++)
+		json_object_del(report, unused[i]);
+	keep_last(report, "ab", "ab_count", TRIALS_MAX);
+	keep_last(report, "placement", "placement_count", PLACEMENTS_MAX);
+
+	const json_t *all_locks = json_object_get(run->report, "locks");
+	json_t *locks = json_array();
+
+	for (size_t i = 0; i < MIN(json_array_size(all_locks), LOCKS_MAX); i++)
+		json_array_append(locks, json_array_get(all_locks, i));
+	json_object_set_new(report, "locks", locks);
+	json_object_set_new(report, "lock_count", json_integer((json_int_t)json_array_size(all_locks)));
+	return report;
+}
+
+static json_t *pack_frames(const struct series *series, size_t points_max)
+{
+	return series->count > 0 ? frames_pack(series, points_max) : json_null();
+}
+
+static bool add_profile(json_t *data, const struct loaded_run *run, const struct annotation_options *code)
+{
+	const json_t *stretches = json_object_get(json_object_get(data, "course"), "stretches");
+	const json_t *details = json_object_get(json_object_get(data, "stutters"), "details");
+
+	return json_object_set_new(data, "samples", samples_pack(run->profile, stretches)) == 0 &&
+	       json_object_set_new(data, "code", code_pack(run, details, code)) == 0;
+}
+
+bool html_write_report(FILE *stream, const struct loaded_run *run, const struct annotation_options *code,
+                       const char **held)
+{
+	json_t *data = json_pack("{ss ss so so so so so so}", "version", CULPRIT_VERSION, "label", run->label, "report",
+	                         pack_report(run), "causes", pack_causes(), "work_phrases", pack_work_phrases(), "course",
+	                         pack_run_events(run), "frames", pack_frames(&run->series, REPORT_POINTS), "sensors",
+	                         sensors_pack(&run->series));
+	size_t room = DATA_BYTES_MAX - MIN(document_size_of(data), DATA_BYTES_MAX);
+	bool written = data && json_object_set_new(data, "stutters", stutters_pack(run, room)) == 0 &&
+	               (!run->profile || add_profile(data, run, code)) &&
+	               document_write(stream, &asset_report_script, data);
+
+	*held = code_words(json_object_get(data, "code"));
+	json_decref(data);
+	return written;
+}
+
+bool html_write_comparison(FILE *stream, const struct comparison *comparison)
+{
+	json_t *data = json_pack("{ss sO so s[]}", "version", CULPRIT_VERSION, "report", comparison->report, "causes",
+	                         pack_causes(), "runs");
+	bool written = data != NULL;
+
+	for (size_t i = 0; written && i < comparison->run_count; i++) {
+		size_t points = CLAMP(COMPARISON_POINTS / comparison->run_count, 1, REPORT_POINTS);
+
+		written =
+			json_array_append_new(json_object_get(data, "runs"), pack_frames(&comparison->runs[i].series, points)) == 0;
+	}
+	written = written && document_write(stream, &asset_comparison_script, data);
+	json_decref(data);
+	return written;
+}

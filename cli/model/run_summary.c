@@ -1,0 +1,288 @@
+#include "cli/model/run_summary.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/sorted.h"
+#include "cli/model/run_events.h"
+#include "cli/model/run_summary_losses.h"
+#include "recording/read/decode.h"
+#include "recording/write/encode.h"
+
+void run_summary_list_event(struct run_summary *run_summary, const char *key, json_t *event)
+{
+	if (!json_object_get(run_summary->run_events, key))
+		json_object_set_new(run_summary->run_events, key, json_array());
+
+	json_t *list = json_object_get(run_summary->run_events, key);
+
+	if (json_array_size(list) < RUN_SUMMARY_LIST_MAX)
+		json_array_append(list, event);
+}
+
+static void add_message(struct run_summary *run_summary, const json_t *event)
+{
+	const char *text = json_string_value(json_object_get(event, "text"));
+
+	if (text && run_summary->message_count++ < RUN_SUMMARY_MESSAGES_MAX) {
+		struct log_line *message = &run_summary->messages[run_summary->message_count - 1];
+
+		message->at_ns = decode_time_ns(event);
+		TEXT_COPY_PLAIN(message->text, text);
+	}
+}
+
+/* Each of a trial's results replaces the one before. */
+static void add_trial(struct run_summary *run_summary, json_t *event)
+{
+	json_t *trials = json_object_get(run_summary->run_events, "ab");
+	size_t last = json_array_size(trials) - 1;
+
+	if (trials && decode_count(json_array_get(trials, last), "trial") == decode_count(event, "trial"))
+		json_array_set(trials, last, event);
+	else
+		run_summary_list_event(run_summary, "ab", event);
+}
+
+/* The map, the ranking and a trial sum up the run so far, so they say nothing of a part. */
+static void add_to_run_events(struct run_summary *run_summary, json_t *event, bool is_whole)
+{
+	if (event_is(event, "message") && decode_is(event, "from", "game"))
+		run_summary_list_event(run_summary, "game_messages", event);
+	else if (event_is(event, "message"))
+		add_message(run_summary, event);
+	else if (event_is(event, "summary") && decode_is(event, "scope", "segment"))
+		run_summary_list_event(run_summary, "segments", event);
+	else if (event_is(event, "scene"))
+		run_summary_list_event(run_summary, "scenes", event);
+	else if (event_is(event, "capture"))
+		run_summary_list_event(run_summary, "captures", event);
+	else if (event_is(event, "placement"))
+		run_summary_list_event(run_summary, "placement", event);
+	else if (is_whole && event_is(event, "ab") && !decode_is(event, "kind", "block"))
+		add_trial(run_summary, event);
+	else if (event_is(event, "crash") || (is_whole && event_is(event, "end")))
+		json_object_set(run_summary->run_events, decode_string(event, "type"), event);
+	else if (event_is(event, "summary") && decode_is(event, "reason", "crash"))
+		run_summary->frames_at_crash = (int64_t)decode_count(event, "frames");
+	else if (event_is(event, "summary") && decode_is(event, "reason", "device-lost"))
+		run_summary->frames_at_loss = (int64_t)decode_count(event, "frames");
+	else if (is_whole && event_is(event, "map"))
+		json_object_set(run_summary->run_events, "map", json_object_get(event, "places"));
+	else if (event_is(event, "census") && (is_whole || decode_is(event, "kind", "growth")) &&
+	         run_events_replaces_growth(event, json_object_get(run_summary->run_events, "growth")))
+		json_object_set(run_summary->run_events, "growth", event);
+}
+
+static void set_start(struct run_summary *run_summary, json_t *event)
+{
+	run_summary->start_event = json_incref(event);
+	decode_start(event, &run_summary->run);
+}
+
+static void offer_summary(struct run_summary *run_summary, json_t *event)
+{
+	if (!event || summary_later(run_summary->summary_event, event) != event)
+		return;
+	json_incref(event);
+	json_decref(run_summary->summary_event);
+	run_summary->summary_event = event;
+	decode_summary(event, &run_summary->summary);
+	run_summary->run_frames = run_summary->summary.frames;
+	run_summary->end_ns = MAX(run_summary->end_ns, run_summary->summary.t_ns);
+}
+
+static int compare_stutters(const void *left, const void *right)
+{
+	const struct stutter *a = left, *b = right;
+
+	return ORDER_OF(a->t_ns, b->t_ns);
+}
+
+static void shift_stutters(struct run_summary *run_summary, int64_t by_ns)
+{
+	for (size_t i = 0; i < run_summary->stutter_count; i++)
+		run_summary->stutters[i].t_ns += by_ns;
+}
+
+/* Fading goes by thirds of the time that was looked at, which need not begin with the run. */
+static bool find_patterns(struct run_summary *run_summary, int64_t start_ns)
+{
+	shift_stutters(run_summary, -start_ns);
+
+	bool found = patterns_find(run_summary->stutters, run_summary->stutter_count, run_summary->end_ns - start_ns,
+	                           &run_summary->patterns);
+
+	shift_stutters(run_summary, start_ns);
+	for (size_t i = 0; i < run_summary->patterns.count; i++) {
+		struct pattern *pattern = &run_summary->patterns.found[i];
+
+		if (pattern->kind == PATTERN_PERIODIC) {
+			pattern->periodic.first_ns += start_ns;
+			pattern->periodic.last_ns += start_ns;
+		}
+	}
+	return found;
+}
+
+/* The rates come from the frames, and the causes from the stutters that were gathered. */
+static bool conclude_from_frames(struct run_summary *run_summary, const struct series *series)
+{
+	struct summary summary;
+	char buffer[EVENT_BYTES];
+	struct text json = TEXT_ON(buffer);
+
+	if (!series_summarize(series, &summary))
+		return false;
+	memcpy(summary.causes, run_summary->summary.causes, sizeof(summary.causes));
+	memcpy(summary.worst, run_summary->summary.worst, sizeof(summary.worst));
+	summary.worst_count = run_summary->summary.worst_count;
+	summary.phases.slowdowns = run_summary->summary.phases.slowdowns;
+	run_summary->summary = summary;
+	run_summary->is_sampled = series->is_sampled;
+	run_summary->end_ns = summary.t_ns;
+	encode_summary(&json, &summary);
+	run_summary->summary_event = json_loads(buffer, 0, NULL);
+
+	return run_summary->summary_event &&
+	       find_patterns(run_summary, (int64_t)(series_start_s(series) * (double)NS_PER_S));
+}
+
+static void add_zones(struct run_summary *run_summary, const json_t *event)
+{
+	static const char *const keys[] = { "zones",     "zone_frames",     "zones_dropped",     "zones_omitted",
+		                                "cpu_zones", "cpu_zone_frames", "cpu_zones_dropped", "cpu_zones_omitted" };
+
+	for (size_t i = 0; i < COUNT_OF(keys); i++)
+		json_object_set(run_summary->run_events, keys[i], json_object_get(event, keys[i]));
+}
+
+/* False if out of memory. */
+static bool gather(struct run_summary *run_summary, struct reader *reader, const struct run_summary_part *part)
+{
+	set_start(run_summary, reader_start(reader));
+	for (json_t *event; (event = reader_next(reader));) {
+		int64_t t_ns = decode_time_ns(event);
+
+		run_summary->end_ns = MAX(run_summary->end_ns, t_ns);
+		if (event_is(event, "slow")) {
+			if ((!part || run_summary_is_among(part->series, event)) &&
+			    !run_summary_add_slow_event(run_summary, event, part && part->counts_all))
+				return false;
+		} else if (event_is(event, "episode")) {
+			run_summary_add_episode(run_summary, event, part ? part->series : NULL, part && part->counts_all);
+		} else if (!part || (ns_to_s(t_ns) >= part->from_s && ns_to_s(t_ns) <= part->to_s)) {
+			add_to_run_events(run_summary, event, !part);
+		}
+	}
+	run_summary->damage = reader_damage(reader);
+	if (part && part->counts_all && !run_summary_add_absences(run_summary, part->series))
+		return false;
+	if (run_summary->stutter_count > 0)
+		qsort(run_summary->stutters, run_summary->stutter_count, sizeof(*run_summary->stutters), compare_stutters);
+	if (part) {
+		run_summary->leaves_out_zones = reader_zones(reader) != NULL;
+		run_summary->leaves_out_counters = json_object_get(reader_summary(reader), "counters") != NULL;
+		run_summary->run_frames = decode_count(reader_summary(reader), "frames");
+		if (!part->counts_all)
+			run_summary_mark_frames(run_summary, part->series);
+		return conclude_from_frames(run_summary, part->series);
+	}
+	add_zones(run_summary, reader_zones(reader));
+	offer_summary(run_summary, reader_summary(reader));
+	return find_patterns(run_summary, 0);
+}
+
+static struct run_summary *create_empty(void)
+{
+	struct run_summary *run_summary = calloc(1, sizeof(*run_summary));
+
+	if (run_summary) {
+		decode_summary(NULL, &run_summary->summary);
+		run_summary->run_events = json_object();
+		run_summary->episodes = json_array();
+		run_summary->frames_at_crash = run_summary->frames_at_loss = ABSENT;
+	}
+	return run_summary;
+}
+
+struct run_summary *run_summary_create_imported(const struct series *series, struct text *problem)
+{
+	struct run_summary *run_summary = create_empty();
+
+	if (!run_summary || !run_summary_add_found_losses(run_summary, series) ||
+	    !conclude_from_frames(run_summary, series)) {
+		text_add(problem, "out of memory");
+		run_summary_destroy(run_summary);
+		return NULL;
+	}
+	run_summary->start_event =
+		json_pack("{ss* ss* ss* ss*}", "game", series->game[0] ? series->game : NULL, "gpu",
+	              series->gpu[0] ? series->gpu : NULL, "cpu", series->machine.cpu[0] ? series->machine.cpu : NULL,
+	              "driver", series->driver[0] ? series->driver : NULL);
+	decode_start(run_summary->start_event, &run_summary->run);
+	return run_summary;
+}
+
+struct run_summary *run_summary_create(const char *path, const struct run_summary_part *part, struct text *problem)
+{
+	struct reader *reader = reader_create(path, problem);
+
+	if (!reader)
+		return NULL;
+
+	struct run_summary *run_summary = create_empty();
+	bool gathered = run_summary && gather(run_summary, reader, part);
+
+	if (!gathered)
+		text_add(problem, "out of memory");
+	if (!gathered || reader_failed(reader)) {
+		run_summary_destroy(run_summary);
+		run_summary = NULL;
+	}
+	reader_destroy(reader);
+	return run_summary;
+}
+
+static struct run_summary *create_without_folder(json_t *start, json_t *summary, struct text *problem)
+{
+	struct run_summary *run_summary = create_empty();
+
+	if (!run_summary) {
+		text_add(problem, "out of memory");
+		return NULL;
+	}
+	set_start(run_summary, start);
+	offer_summary(run_summary, summary);
+	run_summary_blame_worst(run_summary);
+	return run_summary;
+}
+
+struct run_summary *run_summary_create_notified(const struct notify_slot *slot, struct text *problem)
+{
+	json_t *start = json_loads(slot->start, 0, NULL), *summary = json_loads(slot->summary, 0, NULL);
+	struct run_summary *run_summary = slot->folder[0] ? run_summary_create(slot->folder, NULL, problem) : NULL;
+
+	if (run_summary)
+		offer_summary(run_summary, summary); /* The folder's disk may have filled. */
+	else if (event_is(start, "start"))
+		run_summary = create_without_folder(start, summary, problem);
+	else if (problem->length == 0)
+		text_add(problem, "a run's summary did not arrive whole");
+	json_decref(start);
+	json_decref(summary);
+	return run_summary;
+}
+
+void run_summary_destroy(struct run_summary *run_summary)
+{
+	if (!run_summary)
+		return;
+	json_decref(run_summary->start_event);
+	json_decref(run_summary->summary_event);
+	json_decref(run_summary->run_events);
+	json_decref(run_summary->episodes);
+	gpu_stutters_finish(&run_summary->gpu_stutters);
+	free(run_summary->stutters);
+	free(run_summary);
+}

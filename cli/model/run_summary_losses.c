@@ -1,0 +1,269 @@
+#include "cli/model/run_summary_losses.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "core/stats/stats.h"
+#include "recording/read/decode.h"
+#include "recording/words.h"
+#include "recording/write/encode.h"
+
+/* Far beyond any real loss, and low enough that sums over causes cannot overflow. */
+#define LOST_MAX_NS (INT64_MAX / 4 / CAUSE_COUNT)
+
+static int64_t excess_ns(const struct slow_frame *slow)
+{
+	return MAX(slow->length_ns - MAX(slow->usual_ns, 0), 0);
+}
+
+static void add_loss(struct cause_loss *loss, const struct slow_frame *slow)
+{
+	loss->count++;
+	loss->freezes += slow->phase == PHASE_FROZEN;
+	loss->lost_ns = MIN(loss->lost_ns + excess_ns(slow), LOST_MAX_NS);
+}
+
+/* A thread that finds the table full takes the place of the one that lost least. */
+static void blame_thread(struct run_summary *summary, enum cause cause, const char name[THREAD_NAME_BYTES],
+                         int64_t lost_ns)
+{
+	struct thread_loss *threads = summary->threads[cause];
+	struct thread_loss blamed = { .lost_ns = lost_ns };
+	size_t at = 0;
+
+	if (!name[0])
+		return;
+	memcpy(blamed.name, name, sizeof(blamed.name));
+	while (at + 1 < RUN_SUMMARY_THREADS_MAX && strcmp(threads[at].name, blamed.name) != 0)
+		at++;
+	if (strcmp(threads[at].name, blamed.name) == 0)
+		blamed.lost_ns = MIN(blamed.lost_ns + threads[at].lost_ns, LOST_MAX_NS);
+	for (; at > 0 && threads[at - 1].lost_ns < blamed.lost_ns; at--)
+		threads[at] = threads[at - 1];
+	threads[at] = blamed;
+}
+
+void run_summary_blame_worst(struct run_summary *summary)
+{
+	for (size_t i = 0; i < summary->summary.worst_count; i++) {
+		const struct slow_frame *slow = &summary->summary.worst[i];
+
+		blame_thread(summary, slow->cause, slow->thread, excess_ns(slow));
+	}
+}
+
+static bool keep_stutter(struct run_summary *summary, const struct slow_frame *slow)
+{
+	if (summary->stutter_count == summary->stutter_capacity) {
+		size_t capacity = 2 * summary->stutter_capacity + 256;
+		struct stutter *stutters = reallocarray(summary->stutters, capacity, sizeof(*stutters));
+
+		if (!stutters)
+			return false;
+		summary->stutters = stutters;
+		summary->stutter_capacity = capacity;
+	}
+	summary->stutters[summary->stutter_count++] =
+		(struct stutter){ slow->t_ns, MAX(slow->length_ns, 0), MAX(slow->usual_ns, 0), slow->cause };
+	return true;
+}
+
+static bool add_slow(struct run_summary *summary, const struct slow_frame *slow)
+{
+	if (slow->cause == CAUSE_STOPPED) {
+		add_loss(&summary->stopped, slow);
+		return true;
+	}
+	add_loss(&summary->summary.causes[slow->cause], slow);
+	worst_add(summary->summary.worst, &summary->summary.worst_count, slow);
+	blame_thread(summary, slow->cause, slow->thread, excess_ns(slow));
+	return keep_stutter(summary, slow);
+}
+
+bool run_summary_is_loss(const json_t *event)
+{
+	enum phase phase = phase_from_name(decode_string(event, "phase"));
+
+	return phase != PHASE_LOADING && phase != PHASE_AWAY;
+}
+
+bool run_summary_add_slow_event(struct run_summary *summary, json_t *event, bool counts_all)
+{
+	struct slow_frame slow;
+
+	summary->slow_events++;
+	if (counts_all)
+		json_object_del(event, "phase");
+	if (!run_summary_is_loss(event))
+		return true;
+	decode_slow(event, &slow);
+	if (slow.cause == CAUSE_GPU)
+		gpu_stutters_add(&summary->gpu_stutters, event);
+	return add_slow(summary, &slow);
+}
+
+bool run_summary_is_among(const struct series *series, const json_t *event)
+{
+	double t_s = ns_to_s(decode_time_ns(event));
+	size_t at = series_find(series, t_s - TIME_ERROR_S);
+
+	return at < series->count && series_frame_start_s(&series->frames[at]) < t_s - TIME_ERROR_S;
+}
+
+static int64_t slowdown_loss_ns(const struct episode *episode)
+{
+	enum cause cause = parts_largest(&episode->lost);
+
+	return slowdown_loses_time(cause) ? episode->lost.ns[cause] : 0;
+}
+
+static bool is_worse(const struct episode *slowdown, const struct episode *other)
+{
+	int64_t more_ns = slowdown_loss_ns(slowdown) - slowdown_loss_ns(other);
+
+	return more_ns ? more_ns > 0 : slowdown->length_ns > other->length_ns;
+}
+
+/* Of a slowdown that reaches beyond the part, only that share of its loss counts. */
+static void add_slowdown(struct run_summary *summary, const struct episode *episode, double share)
+{
+	enum cause cause = parts_largest(&episode->lost);
+	int64_t lost_ns = (int64_t)(share * (double)episode->lost.ns[cause]);
+	struct cause_loss *loss = &summary->summary.causes[cause];
+
+	summary->summary.phases.slowdowns++;
+	if (is_worse(episode, &summary->worst_slowdown))
+		summary->worst_slowdown = *episode;
+	if (!slowdown_loses_time(cause))
+		return;
+	cause_loss_sum(loss, &(struct cause_loss){ 1, MIN(lost_ns, LOST_MAX_NS - loss->lost_ns), .slowdowns = 1 });
+	blame_thread(summary, cause, episode->thread, MIN(lost_ns, LOST_MAX_NS));
+}
+
+void run_summary_add_episode(struct run_summary *summary, json_t *event, const struct series *series, bool counts_all)
+{
+	struct episode episode;
+
+	decode_episode(event, &episode);
+
+	double end_s = ns_to_s(episode.t_ns), length_s = ns_to_s(episode.length_ns), inside_s = length_s;
+
+	if (series)
+		inside_s = fmin(end_s, series->frames[series->count - 1].t_s) - fmax(end_s - length_s, series_start_s(series));
+	if (inside_s <= TIME_ERROR_S || episode.phase == PHASE_PLAY)
+		return;
+	json_array_append(summary->episodes, event);
+	if (episode.phase == PHASE_SLOWDOWN) {
+		run_summary_list_event(summary, "slowdowns", event);
+		add_slowdown(summary, &episode, inside_s / length_s);
+	} else if (episode.phase == PHASE_LOADING && !counts_all) {
+		run_summary_list_event(summary, "loads", event);
+	}
+}
+
+/* For frames that have no events. Adds the stutters from `first` to before `end`. False if out of memory. */
+static bool add_found_stutters(struct run_summary *summary, const struct series *series, size_t first, size_t end)
+{
+	for (size_t i = first; i < end; i++) {
+		struct slow_frame slow;
+
+		if (!series_is_slow(series, i))
+			continue;
+		series_get_slow(series, i, &slow);
+		if (!add_slow(summary, &slow))
+			return false;
+	}
+	return true;
+}
+
+static void add_found_slowdown(struct run_summary *summary, const struct series *series, const struct episode *slowdown)
+{
+	char buffer[EVENT_BYTES];
+	struct text json = TEXT_ON(buffer);
+
+	encode_episode(&json, slowdown);
+
+	json_t *event = json_loads(buffer, 0, NULL);
+
+	run_summary_add_episode(summary, event, series, true);
+	json_decref(event);
+}
+
+bool run_summary_add_found_losses(struct run_summary *summary, const struct series *series)
+{
+	if (!add_found_stutters(summary, series, 0, series->count))
+		return false;
+	for (size_t i = 0; i < series->slowdown_count; i++)
+		add_found_slowdown(summary, series, &series->slowdowns[i]);
+	return true;
+}
+
+bool run_summary_add_absences(struct run_summary *summary, const struct series *series)
+{
+	size_t next_frame = 0, next_slowdown = 0;
+
+	for (size_t i = 0, count = json_array_size(summary->episodes); i < count; i++) {
+		struct episode away;
+
+		decode_episode(json_array_get(summary->episodes, i), &away);
+		if (away.phase != PHASE_AWAY)
+			continue;
+
+		size_t end, first = series_find_episode(series, &away, &end);
+
+		first += series_number(series, first) == away.first_frame;
+		if (!add_found_stutters(summary, series, MAX(first, next_frame), end))
+			return false;
+		next_frame = MAX(next_frame, end);
+		for (; next_slowdown < series->slowdown_count; next_slowdown++) {
+			const struct episode *slowdown = &series->slowdowns[next_slowdown];
+
+			if (slowdown->first_frame >= away.first_frame + away.frames)
+				break;
+			if (slowdown->first_frame >= away.first_frame)
+				add_found_slowdown(summary, series, slowdown);
+		}
+	}
+	return true;
+}
+
+/* A frame is marked as slow before the frames after it are known, and only its event confirms that. */
+static void confirm_stutters(const struct run_summary *summary, struct series *series)
+{
+	struct cause_loss total = total_loss(summary->summary.causes);
+	/* A log that grew too large, or a full disk, leaves events out. */
+	bool has_all_events = summary->stutter_count + total.slowdowns >= total.count;
+	size_t next = 0;
+
+	for (size_t i = 0; i < series->count; i++) {
+		double t_s = series->frames[i].t_s;
+
+		if (series->causes[i] == CAUSE_STOPPED)
+			continue;
+		while (next < summary->stutter_count && ns_to_s(summary->stutters[next].t_ns) < t_s - TIME_ERROR_S)
+			next++;
+		if (next < summary->stutter_count && ns_to_s(summary->stutters[next].t_ns) <= t_s + TIME_ERROR_S) {
+			series->causes[i] = summary->stutters[next].cause;
+			series->usual_ms[i] = (float)ns_to_ms(summary->stutters[next].usual_ns);
+			if (series->phases[i] == PHASE_SLOWDOWN)
+				series->phases[i] = PHASE_PLAY;
+		} else if (has_all_events && phase_is_play(series->phases[i])) {
+			series->causes[i] = SERIES_NOT_SLOW;
+		}
+	}
+}
+
+void run_summary_mark_frames(const struct run_summary *summary, struct series *series)
+{
+	if (series->count == 0)
+		return;
+	series_unmark(series);
+	for (size_t i = 0; i < json_array_size(summary->episodes); i++) {
+		struct episode episode;
+
+		decode_episode(json_array_get(summary->episodes, i), &episode);
+		series_mark(series, &episode);
+	}
+	confirm_stutters(summary, series);
+}

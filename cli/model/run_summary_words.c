@@ -1,0 +1,84 @@
+#include "cli/model/run_summary_words.h"
+
+#include "recording/words.h"
+
+#define ONE_THREAD_SHARE 0.9
+#define MOSTLY_SHARE 0.5
+#define USUAL_RATE_NS (30 * NS_PER_S)
+
+void run_summary_add_thread(struct text *text, const struct run_summary *run_summary, enum cause cause)
+{
+	const struct thread_loss *first = &run_summary->threads[cause][0];
+	double lost_ns = (double)run_summary->summary.causes[cause].lost_ns;
+
+	if (cause != CAUSE_UNATTRIBUTED && (double)first->lost_ns > MOSTLY_SHARE * lost_ns)
+		text_format(text, "%s on thread %s", (double)first->lost_ns >= ONE_THREAD_SHARE * lost_ns ? "" : ", mostly",
+		            first->name);
+}
+
+static void add_verdict_on_samples(struct text *text, uint64_t slow, uint64_t samples)
+{
+	text_add(text, slow > 0 ? "Samples cannot show how many stutters there were. "
+	                        : "Samples cannot show whether there were stutters. ");
+	text_add_count(text, slow);
+	text_add(text, " of ");
+	text_add_counted(text, samples, "sampled frame");
+	text_add(text, slow == 1 ? " was slow." : " were slow.");
+}
+
+static void add_losses(struct text *text, const struct run_summary *run_summary)
+{
+	const struct summary *summary = &run_summary->summary;
+	struct cause_loss total = total_loss(summary->causes);
+	enum cause ranked[CAUSE_COUNT];
+	size_t cause_count = rank_losses(summary->causes, ranked);
+
+	if (run_summary->is_sampled) {
+		add_verdict_on_samples(text, total.count, summary->frames);
+		return;
+	}
+	if (cause_count == 0 && summary->frames == 0 && summary->phases.outside_frames > 0) {
+		text_add(text, "The run ended before any play.");
+		return;
+	}
+	if (cause_count == 0 && summary->frames == 0) {
+		text_add(text, run_summary->summary_event ? "The run ended before a whole frame was timed."
+		                                          : "No stutters were recorded.");
+		return;
+	}
+	if (cause_count == 0) {
+		text_add(text, "No stutters in ");
+		text_add_counted(text, summary->frames, "frame");
+		text_add(text, ".");
+		return;
+	}
+	words_add_losses(text, &total);
+	text_add(text, " cost ");
+	text_add_duration(text, total.lost_ns);
+	text_add(text, ". ");
+	words_add_share(text, cause_count == 1 ? 1 : share_of(summary->causes[ranked[0]].lost_ns, total.lost_ns));
+	text_format(text, " of that was %s", cause_phrase(ranked[0]));
+	run_summary_add_thread(text, run_summary, ranked[0]);
+	text_add(text, ".");
+}
+
+void run_summary_add_verdict(struct text *text, const struct run_summary *run_summary)
+{
+	const struct summary *summary = &run_summary->summary;
+	const struct episode *worst = &run_summary->worst_slowdown;
+	enum cause ranked[CAUSE_COUNT];
+	uint64_t counted = total_loss(summary->causes).slowdowns;
+	bool cause_is_told = rank_losses(summary->causes, ranked) > 0 && ranked[0] == parts_largest(&worst->lost);
+
+	add_losses(text, run_summary);
+	/* Most of the run is no slowdown, though an uncapped menu before it was faster. */
+	if (worst->frames == 0 || (worst->length_ns >= USUAL_RATE_NS && worst->length_ns > summary->length_ns / 4 * 3))
+		return;
+	if (counted > 0)
+		text_add(text, counted > 1 ? " The costliest" : " That");
+	else
+		text_add(text, summary->phases.slowdowns > 1 ? " The longest" : " A");
+	text_format(text, " slowdown, from %.1f s, was ", ns_to_s(MAX(worst->t_ns - worst->length_ns, 0)));
+	words_add_episode(text, worst, !cause_is_told);
+	text_add(text, ".");
+}

@@ -1,0 +1,9 @@
+/* What a digest comes to, in words. */
+#pragma once
+
+#include "cli/model/run_summary.h"
+
+/* "41 stutters cost 3.2 s. 78% of that was pipeline compiles on thread X." */
+void run_summary_add_verdict(struct text *text, const struct run_summary *summary);
+/* " on thread X", ", mostly on thread X", or nothing. */
+void run_summary_add_thread(struct text *text, const struct run_summary *summary, enum cause cause);

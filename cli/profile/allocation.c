@@ -1,0 +1,46 @@
+#include "cli/profile/allocation.h"
+
+#include <search.h>
+#include <string.h>
+
+#include "base/log.h"
+
+static void *checked(void *memory)
+{
+	if (!memory) {
+		log_problem("out of memory");
+		exit(EXIT_FAILURE);
+	}
+	return memory;
+}
+
+void *memory_take(size_t count, size_t bytes)
+{
+	return checked(calloc(MAX(count, 1), bytes));
+}
+
+char *memory_copy(const char *string)
+{
+	return checked(strdup(string));
+}
+
+void *memory_extend(void *array, size_t count, size_t bytes)
+{
+	bool is_full = (count & (count - 1)) == 0;
+
+	if (is_full)
+		array = checked(reallocarray(array, MAX(2 * count, 1), bytes));
+	memset((char *)array + count * bytes, 0, bytes);
+	return array;
+}
+
+void memory_sort(void *array, size_t count, size_t bytes, int (*compare)(const void *, const void *))
+{
+	if (count > 0)
+		qsort(array, count, bytes, compare);
+}
+
+void *memory_plant(void *key, void **tree, int (*compare)(const void *, const void *))
+{
+	return *(void **)checked(tsearch(key, tree, compare));
+}

@@ -1,0 +1,78 @@
+#include "cli/text/report_episodes.h"
+
+#include <math.h>
+
+#include "cli/text/report_frames.h"
+#include "cli/text/report_run.h"
+#include "recording/read/decode.h"
+#include "recording/words.h"
+
+#define SHOWN_MAX 8
+/* The first few frames of any game are slow, and not worth a line. */
+#define OUTSIDE_NS_MIN (100 * NS_PER_MS)
+
+void report_episodes_add_outside(struct text *text, const struct summary *summary)
+{
+	if (outside_play_ns(&summary->phases) < OUTSIDE_NS_MIN)
+		return;
+	text_format(text, "%sThe frame rate and lows are those of play, without ", text->length > 0 ? " " : "");
+	words_add_outside_play(text, &summary->phases);
+	text_add(text, ".");
+}
+
+/* A lower bound that leaves SHOWN_MAX of the episodes, unless some are equally long. */
+static double least_shown_s(const json_t *events)
+{
+	double least_s = INFINITY;
+
+	for (size_t shown = 0; shown < MIN(json_array_size(events), SHOWN_MAX); shown++) {
+		double next_s = 0;
+
+		for (size_t i = 0; i < json_array_size(events); i++) {
+			double seconds = decode_real(json_array_get(events, i), "seconds");
+
+			next_s = seconds < least_s && seconds > next_s ? seconds : next_s;
+		}
+		least_s = next_s;
+	}
+	return least_s;
+}
+
+static void print_episode(const struct page *page, const struct episode *episode)
+{
+	char label[32], buffer[PARAGRAPH_BYTES];
+	struct text when = TEXT_ON(label), text = TEXT_ON(buffer);
+
+	text_format(&when, "at %.1f s ", ns_to_s(MAX(episode->t_ns - episode->length_ns, 0)));
+	words_add_episode(&text, episode, true);
+	page_item(page, REPORT_INDENT, label, REPORT_LABEL_WIDTH, buffer);
+	if (episode->phase == PHASE_SLOWDOWN && episode->detail[0])
+		page_item(page, DETAIL_INDENT, "One frame", DETAIL_LABEL_WIDTH, episode->detail);
+}
+
+static void print_list(const struct page *page, const char *heading, const json_t *events, double at_least_s)
+{
+	double least_s = MAX(least_shown_s(events), at_least_s);
+	size_t shown = 0, more = 0;
+
+	for (size_t i = 0; i < json_array_size(events); i++) {
+		struct episode episode;
+
+		decode_episode(json_array_get(events, i), &episode);
+		if (decode_real(json_array_get(events, i), "seconds") < least_s || shown == SHOWN_MAX) {
+			more += ns_to_s(episode.length_ns) >= at_least_s;
+			continue;
+		}
+		if (shown++ == 0)
+			page_heading(page, heading);
+		print_episode(page, &episode);
+	}
+	if (more > 0)
+		fprintf(page->stream, "%*sAnd %zu shorter.\n", REPORT_INDENT, "", more);
+}
+
+void report_episodes(const struct page *page, const struct run_summary *run_summary)
+{
+	print_list(page, "Slowdowns", json_object_get(run_summary->run_events, "slowdowns"), 0);
+	print_list(page, "Loads", json_object_get(run_summary->run_events, "loads"), ns_to_s(OUTSIDE_NS_MIN));
+}

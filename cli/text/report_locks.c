@@ -1,0 +1,65 @@
+#include "cli/text/report_locks.h"
+
+#include <inttypes.h>
+
+#include "cli/text/report_stacks.h"
+#include "recording/read/decode.h"
+
+#define COUNT_WIDTH 6
+#define TIME_WIDTH 9
+#define HOLDERS_SHOWN 3
+
+static void add_thread(struct text *text, const json_t *waits)
+{
+	if (*decode_string(waits, "thread"))
+		text_format(text, "thread %s", decode_string(waits, "thread"));
+	else
+		text_format(text, "thread %" PRIu64, decode_count(waits, "tid"));
+}
+
+/* A site is often a game's own wrapper round the lock, or a leaf of the holder's work. */
+static void add_caller(struct text *text, const json_t *waits)
+{
+	const json_t *stack = json_object_get(waits, "stack");
+
+	for (size_t i = 0; i + 1 < json_array_size(stack); i++) {
+		if (json_equal(json_array_get(stack, i), json_object_get(waits, "function"))) {
+			text_add(text, " from ");
+			report_stacks_add_name(text, json_string_value(json_array_get(stack, i + 1)));
+			return;
+		}
+	}
+}
+
+static void print_waits(const struct page *page, const json_t *waits, bool is_holder)
+{
+	char buffer[PARAGRAPH_BYTES];
+	struct text text = TEXT_ON(buffer);
+
+	fprintf(page->stream, "  %*" PRIu64, COUNT_WIDTH, decode_count(waits, "count"));
+	fprintf(page->stream, " %*.1f %*.1f", TIME_WIDTH, json_number_value(json_object_get(waits, "total_ms")), TIME_WIDTH,
+	        json_number_value(json_object_get(waits, "longest_ms")));
+	text_add(&text, is_holder ? "  holder in " : "");
+	report_stacks_add_site(&text, waits);
+	add_caller(&text, waits);
+	text_add(&text, ", on ");
+	add_thread(&text, waits);
+	fprintf(page->stream, "  %s\n", buffer);
+}
+
+void report_locks(const struct page *page, const json_t *locks, size_t most)
+{
+	if (json_array_size(locks) == 0)
+		return;
+	page_heading(page, "Waits for locks, in ms");
+	fprintf(page->stream, "  %*s %*s %*s  site\n", COUNT_WIDTH, "count", TIME_WIDTH, "total", TIME_WIDTH, "longest");
+	for (size_t i = 0; i < MIN(json_array_size(locks), most); i++) {
+		const json_t *holders = json_object_get(json_array_get(locks, i), "holders");
+
+		print_waits(page, json_array_get(locks, i), false);
+		for (size_t holder = 0; holder < MIN(json_array_size(holders), HOLDERS_SHOWN); holder++)
+			print_waits(page, json_array_get(holders, holder), true);
+	}
+	if (json_array_size(locks) > most)
+		fprintf(page->stream, "  and %zu more sites\n", json_array_size(locks) - most);
+}

@@ -1,0 +1,205 @@
+#include "cli/text/report_run_events.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "cli/text/report_run.h"
+#include "recording/read/decode.h"
+#include "recording/words.h"
+
+#define LABEL_ROOM_BYTES 32
+#define ITEMS_SHOWN_MAX 40
+#define PLACE_CAUSES_SHOWN 3
+
+/* Fills in an item's label and its paragraph. */
+typedef void describer(struct text *label, struct text *text, const json_t *item);
+
+static void print_items(const struct page *page, const json_t *items, describer *describe)
+{
+	char label_buffer[LABEL_ROOM_BYTES], buffer[PARAGRAPH_BYTES];
+	size_t count = json_array_size(items);
+
+	for (size_t i = 0; i < MIN(count, ITEMS_SHOWN_MAX); i++) {
+		struct text label = TEXT_ON(label_buffer), text = TEXT_ON(buffer);
+
+		describe(&label, &text, json_array_get(items, i));
+		text_add(&label, " ");
+		page_item(page, REPORT_INDENT, label_buffer, REPORT_LABEL_WIDTH, buffer);
+	}
+	if (count > ITEMS_SHOWN_MAX)
+		page_paragraph(page, REPORT_INDENT, "More can be found in " LOG_FILE ".");
+}
+
+static void print_list(const struct page *page, const char *heading, const json_t *items, describer *describe)
+{
+	if (json_array_size(items) > 0)
+		page_heading(page, heading);
+	print_items(page, items, describe);
+}
+
+static void add_time(struct text *label, const json_t *event)
+{
+	text_format(label, "at %.1f s", ns_to_s(decode_time_ns(event)));
+}
+
+static void add_losses(struct text *text, const struct cause_loss causes[CAUSE_COUNT])
+{
+	struct cause_loss total = total_loss(causes);
+	enum cause ranked[CAUSE_COUNT];
+	size_t count = rank_losses(causes, ranked);
+
+	if (count == 0) {
+		text_add(text, "; no stutters");
+		return;
+	}
+	text_add(text, "; ");
+	words_add_losses(text, &total);
+	text_add(text, " cost ");
+	text_add_duration(text, total.lost_ns);
+	for (size_t i = 0; i < MIN(count, PLACE_CAUSES_SHOWN); i++) {
+		text_format(text, "%s%s ", i == 0 ? ": " : ", ", cause_name(ranked[i]));
+		text_add_duration(text, causes[ranked[i]].lost_ns);
+	}
+}
+
+static void describe_segment(struct text *label, struct text *text, const json_t *event)
+{
+	struct summary summary;
+
+	decode_summary(event, &summary);
+	text_format(label, "to %.1f s", ns_to_s(summary.t_ns));
+	text_format(text, "%s: ", page_or_dash(summary.name));
+	text_add_counted(text, summary.frames, "frame");
+	if (isfinite(summary.fps) && isfinite(summary.low_1))
+		text_format(text, ", %.1f fps, 1%% low %.1f fps", summary.fps, summary.low_1);
+	add_losses(text, summary.causes);
+	if (work_has_marks(&summary.work)) {
+		text_add(text, ". Work: ");
+		words_add_marks(text, &summary.work);
+	}
+}
+
+static void describe_place(struct text *label, struct text *text, const json_t *item)
+{
+	struct place place;
+
+	decode_place(item, &place);
+	text_add(label, place.is_segment ? "segment" : "scene");
+	text_format(text, "%s: ", page_or_dash(place.name));
+	text_add_counted(text, place.visits, "visit");
+	if (place.length_ns >= 0) {
+		text_add(text, ", ");
+		words_add_span(text, place.length_ns);
+	}
+	add_losses(text, place.causes);
+}
+
+static void add_bytes(struct text *text, const json_t *event, const char *key, const char *what)
+{
+	if (decode_count(event, key) == 0)
+		return;
+	text_add(text, ", ");
+	text_add_size(text, decode_count(event, key));
+	text_add(text, what);
+}
+
+static void describe_scene(struct text *label, struct text *text, const json_t *event)
+{
+	add_time(label, event);
+	text_add_plain(text, decode_string(event, "name"));
+	text_add(text, json_is_true(json_object_get(event, "inferred")) ? " (inferred) " : " ");
+	text_add_plain(text, decode_string(event, "step"));
+	add_bytes(text, event, "read_bytes", " read");
+	add_bytes(text, event, "allocated_bytes", " allocated");
+}
+
+static void describe_growth(struct text *label, struct text *text, const json_t *item)
+{
+	void (*add)(struct text *, uint64_t) = decode_is(item, "unit", "bytes") ? text_add_size : text_add_count;
+	uint64_t from = decode_count(item, "from"), to = decode_count(item, "to");
+
+	text_add(label, "+");
+	add(label, to > from ? to - from : 0);
+	text_add_plain(text, decode_string(item, "name"));
+	text_add(text, ": ");
+	add(text, from);
+	text_add(text, ", then ");
+	add(text, to);
+}
+
+static void print_growth(const struct page *page, const json_t *counts)
+{
+	char buffer[PARAGRAPH_BYTES];
+	struct text heading = TEXT_ON(buffer);
+
+	text_format(&heading, "What grew between %.0f s and %.0f s", json_number_value(json_object_get(counts, "since_t")),
+	            ns_to_s(decode_time_ns(counts)));
+	print_list(page, buffer, json_object_get(counts, "grown"), describe_growth);
+}
+
+static void describe_capture(struct text *label, struct text *text, const json_t *event)
+{
+	add_time(label, event);
+	text_add_plain(text, decode_string(event, "folder"));
+}
+
+static void describe_message(struct text *label, struct text *text, const json_t *event)
+{
+	add_time(label, event);
+	text_add_plain(text, decode_string(event, "text"));
+}
+
+void report_run_events(const struct page *page, const json_t *run_events)
+{
+	print_list(page, "Segments", json_object_get(run_events, "segments"), describe_segment);
+	print_list(page, "Stutter map", json_object_get(run_events, "map"), describe_place);
+	print_list(page, "Scenes", json_object_get(run_events, "scenes"), describe_scene);
+	print_growth(page, json_object_get(run_events, "growth"));
+	print_list(page, "Captures", json_object_get(run_events, "captures"), describe_capture);
+	print_list(page, "The game's messages", json_object_get(run_events, "game_messages"), describe_message);
+}
+
+static void describe_frame(struct text *label, struct text *text, const json_t *item)
+{
+	struct slow_frame frame;
+
+	decode_slow(item, &frame);
+	text_format(label, "frame %" PRIu64, frame.frame);
+	text_add_duration(text, MAX(frame.length_ns, 0));
+	if (*decode_string(item, "cause"))
+		text_format(text, ", slow for %s", cause_name(frame.cause));
+	text_add(text, parts_total_ns(&frame.parts) > 0 ? ": " : "");
+	words_add_parts(text, &frame.parts);
+}
+
+void report_run_events_last_moments(const struct page *page, const json_t *moments)
+{
+	char buffer[PARAGRAPH_BYTES];
+	struct text text = TEXT_ON(buffer);
+
+	if (!moments)
+		return;
+	page_heading(page, "The last moments, from the flight recorder");
+	text_format(&text, "The last frame ended at %.1f s. The %.1f s before held ", ns_to_s(decode_time_ns(moments)),
+	            json_number_value(json_object_get(moments, "seconds")));
+	text_add_counted(&text, decode_count(moments, "frames"), "frame");
+	text_format(&text, ", the longest %.1f ms, and ", json_number_value(json_object_get(moments, "max_ms")));
+	text_add_counted(&text, decode_count(moments, "stutters"), "slow frame");
+	text_add(&text, ".");
+	page_paragraph(page, REPORT_INDENT, buffer);
+	print_items(page, json_object_get(moments, "last"), describe_frame);
+}
+
+void report_run_events_frames(const struct page *page, const struct series *series)
+{
+	char buffer[PARAGRAPH_BYTES];
+	struct text text = TEXT_ON(buffer);
+
+	if (series->count == 0)
+		return;
+	text_add_counted(&text, series->count, series->is_sampled ? "sample" : "frame");
+	text_format(&text, " from %s, %.1f s to %.1f s", series_source_words(series->source), series_start_s(series),
+	            series->frames[series->count - 1].t_s);
+	page_item(page, REPORT_INDENT, "Timeline", REPORT_LABEL_WIDTH, buffer);
+}

@@ -1,0 +1,143 @@
+#include "cli/text/report_stacks.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "cli/profile/call_sites.h"
+#include "cli/profile/profile_findings.h"
+#include "cli/text/report_frames.h"
+#include "cli/text/shell.h"
+#include "recording/read/decode.h"
+#include "recording/words.h"
+
+#define LONG_NAME_BYTES 48
+#define BRIEF_FRAMES_MAX 6
+
+static bool opens_arguments(const char *name, const char *at)
+{
+	static const char keyword[] = "operator";
+	size_t length = sizeof(keyword) - 1;
+
+	if (*at != '<' || at == name || strchr("<:", at[-1]))
+		return false;
+	return (size_t)(at - name) < length || strncmp(at - length, keyword, length) != 0;
+}
+
+void report_stacks_add_name(struct text *text, const char *name)
+{
+	bool is_long = strlen(name) > LONG_NAME_BYTES;
+	const char *kept = name;
+	size_t depth = 0;
+
+	for (const char *at = name; is_long && *at; at++) {
+		if (depth == 0 && opens_arguments(name, at)) {
+			text_add_bytes(text, kept, at - kept);
+			text_add(text, "<*");
+			kept = strchr(at, '\0');
+			depth = 1;
+		} else if (depth > 0 && *at == '<') {
+			depth++;
+		} else if (depth > 0 && *at == '>' && --depth == 0) {
+			kept = at;
+		}
+	}
+	text_add(text, kept);
+}
+
+bool report_stacks_names_module(const char *name, const char *module)
+{
+	return *name == '[' || (strncmp(name, module, strlen(module)) == 0 && name[strlen(module)] == '+');
+}
+
+void report_stacks_add_place(struct text *text, const json_t *site)
+{
+	const char *file = decode_string(site, "file");
+
+	if (*file)
+		text_format(text, "%s:%" PRIu64, basename(file), decode_count(site, "line"));
+	else
+		text_add(text, decode_string(site, "module"));
+}
+
+void report_stacks_add_site(struct text *text, const json_t *site)
+{
+	const char *name = decode_string(site, "function"), *module = decode_string(site, "module");
+
+	report_stacks_add_name(text, name);
+	if (report_stacks_names_module(name, module) && !json_object_get(site, "file"))
+		return;
+	text_add(text, " (");
+	report_stacks_add_place(text, site);
+	text_add(text, json_object_get(site, "inlined") ? ", inlined)" : ")");
+}
+
+static void print_line(const struct page *page, bool is_first, const char *string)
+{
+	page_cell(page, "", DETAIL_INDENT);
+	page_cell(page, is_first ? "Stack" : "", DETAIL_LABEL_WIDTH);
+	fprintf(page->stream, "%s\n", string);
+}
+
+void report_stacks_print(const struct page *page, const struct profile *profile, uint32_t stack_id, bool in_full)
+{
+	const struct code_frame *frames[PROFILE_FRAMES_MAX] = { 0 };
+	size_t count = profile ? profile_stack(profile, findings_node(profile, stack_id), frames) : 0;
+	size_t site = in_full ? 0 : sites_find(profile, frames, count), shown = 0, left_out = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		/* Of the libraries' frames, only the one that the game called says anything about the game. */
+		if (!in_full && i != site && i + 1 != site && sites_is_library(profile, frames[i]))
+			continue;
+		if (!in_full && shown == BRIEF_FRAMES_MAX) {
+			left_out++;
+			continue;
+		}
+
+		char buffer[PARAGRAPH_BYTES];
+		struct text text = TEXT_ON(buffer);
+		json_t *packed = sites_pack(profile, frames[i]);
+
+		report_stacks_add_site(&text, packed);
+		print_line(page, shown++ == 0, buffer);
+		json_decref(packed);
+	}
+	if (left_out > 0)
+		fprintf(page->stream, "%*sand %zu more\n", DETAIL_INDENT + DETAIL_LABEL_WIDTH, "", left_out);
+}
+
+/* Quoted where a shell needs it, so that the command can be pasted. */
+static void add_argument(struct text *text, const char *name)
+{
+	char buffer[PARAGRAPH_BYTES];
+	struct text pattern = TEXT_ON(buffer);
+
+	report_stacks_add_name(&pattern, name);
+	for (char *mark = buffer; (mark = strchr(mark, '\''));)
+		*mark = '*';
+	text_add(text, shell_word(buffer).text);
+}
+
+void report_stacks_add_advice(struct text *text, const struct loaded_run *run, enum cause cause)
+{
+	const json_t *site = json_object_get(json_object_get(run->report, "blamed"), cause_name(cause));
+	int64_t lost_ns = run->summary->summary.causes[cause].lost_ns;
+
+	if (!run->profile && (cause == CAUSE_CPU || cause == CAUSE_LOCK))
+		text_format(text, "Run with the option `profile` to see %s. ",
+		            cause == CAUSE_CPU ? "which function and line it was"
+		                               : "which line waited, and where the holder was");
+	if (!run->profile || !site || lost_ns <= 0)
+		return;
+
+	double share = json_number_value(json_object_get(site, "lost_ms")) / ns_to_ms(lost_ns);
+
+	words_add_share(text, MIN(share, 1));
+	text_add(text, cause == CAUSE_CPU ? " of this time was lost in " : " of this time was lost at ");
+	report_stacks_add_site(text, site);
+	if (cause == CAUSE_CPU && *decode_string(site, "function") != '[') {
+		text_add(text, "; `culprit annotate --slow ");
+		add_argument(text, decode_string(site, "function"));
+		text_add(text, "` shows where in it");
+	}
+	text_add(text, ". ");
+}

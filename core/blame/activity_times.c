@@ -1,0 +1,75 @@
+#include "core/blame/activity_times.h"
+
+#include "base/macros.h"
+
+/* Takes the first activity out of the set; ACTIVITY_COUNT if there is none. */
+static int next_activity(uint32_t *set)
+{
+	int activity = __builtin_ctz(*set | ACTIVITY_BIT(ACTIVITY_COUNT));
+
+	*set &= *set - 1;
+	return activity;
+}
+
+float activity_times_total(const struct activity_times *times, uint32_t set)
+{
+	float total = 0;
+
+	for (int activity; (activity = next_activity(&set)) < ACTIVITY_COUNT;)
+		total += times->ns[activity];
+	return total;
+}
+
+void activity_times_add(struct activity_times *sum, const struct activity_times *more, uint32_t set, float factor)
+{
+	for (int activity; (activity = next_activity(&set)) < ACTIVITY_COUNT;)
+		sum->ns[activity] += more->ns[activity] * factor;
+}
+
+float activity_times_take(struct activity_times *times, uint32_t set, float ns)
+{
+	float total = activity_times_total(times, set), taken = MIN(ns, total);
+
+	if (taken <= 0)
+		return 0;
+	for (int activity; (activity = next_activity(&set)) < ACTIVITY_COUNT;)
+		times->ns[activity] *= 1 - taken / total;
+	return taken;
+}
+
+void activity_times_fold_preemption(struct activity_times *times)
+{
+	uint32_t calls = ACTIVITY_BIT(CAUSE_PIPELINE) | ACTIVITY_BIT(CAUSE_RESOURCE) | ACTIVITY_BIT(CAUSE_SUBMIT) |
+	                 ACTIVITY_BIT(CAUSE_SWAPCHAIN);
+	float calls_ns = activity_times_total(times, calls);
+
+	if (calls_ns > 0)
+		activity_times_add(times, times, calls,
+		                   activity_times_take(times, ACTIVITY_BIT(CAUSE_PREEMPTED), 2 * calls_ns) / calls_ns);
+}
+
+struct parts activity_times_by_cause(const struct activity_times *times, uint32_t set)
+{
+	struct parts parts = { 0 };
+
+	for (int activity; (activity = next_activity(&set)) < ACTIVITY_COUNT;)
+		parts.ns[activity_cause(activity)] += (int64_t)MAX(times->ns[activity], 0);
+	return parts;
+}
+
+enum cause activity_times_largest_cause(const struct activity_times *times, uint32_t set)
+{
+	struct parts parts = activity_times_by_cause(times, set);
+
+	return parts_largest(&parts);
+}
+
+struct parts activity_times_to_parts(const struct activity_times *times, int64_t length_ns)
+{
+	struct parts parts = activity_times_by_cause(times, ACTIVITIES_ANYTHING);
+	int64_t left_ns = length_ns - parts_total_ns(&parts);
+	bool is_rounding = left_ns < 100 + length_ns / 10000;
+
+	parts.ns[is_rounding ? parts_largest(&parts) : CAUSE_UNATTRIBUTED] += left_ns;
+	return parts;
+}

@@ -1,0 +1,25 @@
+/* All that is known about the time of one frame. */
+#pragma once
+
+#include "core/blame/baseline.h"
+#include "core/frames/pending.h"
+#include "core/input/pressure.h"
+
+struct evidence {
+	const struct frame *frame;
+	/* In a pipelined engine, what makes a frame late may have happened during those before it. So a slow frame's
+	 * window also takes in the last few, as long as they were ordinary. */
+	struct interval window;
+	const struct frame *earlier[PENDING_KEPT];
+	size_t earlier_count;
+	const struct threads *threads;
+	const struct frame_threads *frame_threads;
+	/* When the GPU was busy as far as waits for it tell; and the same, or by timestamps if the frame has them. */
+	const struct intervals *gpu_awaited, *gpu_busy;
+	bool gpu_is_all_timed; /* Timestamps cover all that the frame may have waited for. */
+	const struct intervals *stops;
+	const struct pressure *pressure;
+	const struct work *game_work; /* Only its game marks. May be NULL. */
+	/* Writes the name that the game gave a pipeline, if any. */
+	void (*name_pipeline)(uint64_t pipeline, char *name, size_t capacity);
+};

@@ -1,0 +1,75 @@
+/* Frames that wait to be judged, with the calls and GPU batches that belong to each. Starts zeroed. */
+#pragma once
+
+#include "base/intervals.h"
+#include "core/input/call.h"
+
+#define PENDING_FRAMES_MAX 1024
+/* The frames judged last keep their tallies. */
+#define PENDING_KEPT 2
+#define PENDING_TOTALS_MAX 4096
+#define PENDING_BATCHES_MAX 4096
+
+/* One thread's calls of one kind that ended in one frame. */
+struct totals_of {
+	struct totals_of *next;
+	int32_t tid;
+	enum call_kind kind;
+	struct work_mark mark;
+	uint32_t cache_hits, cache_misses;
+	bool has_cache;
+	/* Of the longest call; NULL and 0 if that is not known. */
+	const char *function;
+	uint64_t pipeline;
+};
+
+struct frame {
+	uint64_t number;
+	struct interval span;
+	int64_t usual_ns; /* 0 if there was no telling yet when it ended. */
+	int64_t limit_ns; /* As in its present. */
+	uint64_t pixels;
+	int32_t tid; /* The thread whose present ended it. */
+	bool gpu_timing, is_software;
+	uint32_t batches_before, batches;
+	uint32_t batches_seen;
+	struct totals_of *tallies;
+};
+
+static inline bool frame_holds_batch(const struct frame *frame, uint32_t number)
+{
+	return number - frame->batches_before - 1 < frame->batches;
+}
+
+struct pending {
+	/* A ring. The frame after the last is the one in progress: it has a start and tallies, and no end yet. */
+	struct frame frames[PENDING_FRAMES_MAX];
+	size_t first, count;
+	struct totals_of *free_totals;
+	size_t totals_touched;
+	size_t batch_count;
+	struct totals_of tallies[PENDING_TOTALS_MAX];
+	struct gpu_batch batches[PENDING_BATCHES_MAX];
+};
+
+/* With `index` equal to the count, the frame in progress. */
+struct frame *pending_frame(struct pending *pending, size_t index);
+/* The first frame that ends after the time, or else the one in progress. */
+const struct frame *pending_frame_at(struct pending *pending, int64_t at_ns);
+/* A frame that was dropped, from 1 to PENDING_KEPT ago. All zeros if there was none. */
+const struct frame *pending_dropped(struct pending *pending, size_t ago);
+bool pending_is_full(const struct pending *pending);
+
+/* Forgets the frame in progress, and begins one at this present. */
+void pending_restart(struct pending *pending, const struct present *present);
+/* Ends the frame in progress, returns it, and begins the next. There must be room. */
+struct frame *pending_end_frame(struct pending *pending, const struct present *present);
+void pending_drop_oldest(struct pending *pending);
+
+void pending_add_call(struct pending *pending, int32_t tid, const struct call *call);
+/* The calls ended at some time in `span`. */
+void pending_add_sums(struct pending *pending, int32_t tid, const struct call_sums *sums, struct interval span);
+void pending_add_batch(struct pending *pending, const struct gpu_batch *batch);
+
+/* The union of the frame's batches; ABSENT unless every one of them has come. */
+int64_t pending_gpu_ns(struct pending *pending, const struct frame *frame);

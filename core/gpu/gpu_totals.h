@@ -1,0 +1,41 @@
+/* What the GPU was given and what it did, summed over one frame or many. Plain values. Starts zeroed. */
+#pragma once
+
+#include "core/input/commands.h"
+#include "core/input/counters.h"
+
+#define GPU_GAP_NS 500000
+/* Command counts, counters, and what is derived from them. */
+#define GPU_READINGS_MAX (COUNTERS_MAX + 12)
+
+/* The time in which no queue ran a batch. Known only on calibrated clocks. */
+struct gpu_idle {
+	uint64_t frames;    /* In which it was known. */
+	int64_t starved_ns; /* Nothing had been submitted. */
+	int64_t queued_ns;  /* A batch had been submitted, and waited. */
+	uint64_t gaps;      /* Longer than GPU_GAP_NS. */
+	int64_t longest_ns;
+	/* From submit to start. */
+	uint64_t batches;
+	int64_t delay_ns, longest_delay_ns;
+};
+
+struct gpu_totals {
+	struct gpu_idle idle;
+	uint64_t counted_frames; /* Those that `commands` covers. */
+	struct command_totals commands;
+	const struct counter_list *counter_list; /* NULL with no counters. */
+	struct counter_sum counters[COUNTERS_MAX];
+};
+
+struct gpu_reading {
+	const struct counter *counter; /* Lives for ever. */
+	double value;                  /* For what adds up, the mean of a frame. */
+};
+
+void command_totals_add(struct command_totals *sum, const struct command_totals *more);
+void gpu_totals_add(struct gpu_totals *sum, const struct gpu_totals *more);
+
+/* All that was measured, with those of one category together: "Commands", "Pipeline", the driver's own, and last
+ * "Derived". Returns their number. */
+size_t gpu_totals_read(const struct gpu_totals *totals, struct gpu_reading readings[GPU_READINGS_MAX]);

@@ -1,0 +1,31 @@
+/* Copies of GPU batches with their steps, which wait here until their frames are judged. Starts zeroed. */
+#pragma once
+
+#include "core/input/call.h"
+
+struct kept_step {
+	struct gpu_step step;
+	/* For the reader. */
+	struct kept_step *outer;
+	bool is_ignored;
+};
+
+struct kept_batch {
+	struct kept_batch *next;
+	size_t bytes;
+	struct gpu_batch batch;  /* Its `steps` is NULL. */
+	bool is_read, has_spans; /* For the reader. */
+	struct kept_step steps[];
+};
+
+struct step_store {
+	struct kept_batch *first, *last; /* In the order of their coming. */
+	size_t count, bytes;
+};
+
+void step_store_finish(struct step_store *store);
+
+/* With no room or memory, the batch is not kept. */
+void step_store_add(struct step_store *store, const struct gpu_batch *batch);
+/* Frees the batches with that number or an earlier one. */
+void step_store_forget(struct step_store *store, uint32_t number);

@@ -1,0 +1,59 @@
+#include "core/phases/absence.h"
+
+#include "base/macros.h"
+
+/* Without the focus, a frame this long is a pause whatever the game did in it. X11 shows a hidden window at 1 Hz. */
+#define PAUSE_NS (900 * NS_PER_MS)
+#define INPUT_WAIT_NS (500 * NS_PER_MS)
+/* For so long after a wait for input, the game is known to draw only on demand, and shorter waits count too. */
+#define ON_DEMAND_NS (10 * NS_PER_S)
+#define THROTTLE_NS_MIN (6 * NS_PER_MS)
+#define THROTTLE_END_NS (250 * NS_PER_MS)
+
+static bool is_waiting(enum cause cause)
+{
+	return cause == CAUSE_SLEEP || cause == CAUSE_PRESENT || cause == CAUSE_HANDOFF || cause == CAUSE_SWAPCHAIN ||
+	       cause == CAUSE_PREEMPTED || cause == CAUSE_UNATTRIBUTED;
+}
+
+static bool is_idle(const struct absence *absence, const struct phase_facts *frame)
+{
+	if (absence->is_throttled)
+		return true;
+	if (frame->idling == IDLING_NAPS)
+		return facts_are_slow(frame) && frame->length_ns >= PAUSE_NS;
+	return facts_are_slow(frame) &&
+	       (frame->length_ns >= INPUT_WAIT_NS || (absence->awaited_input && absence->since_ns < ON_DEMAND_NS));
+}
+
+static bool has_slowed(const struct absence *absence, const struct phase_facts *frame)
+{
+	int64_t before_ns = absence->before_ns, excess_ns = frame->length_ns - before_ns;
+
+	if (before_ns && absence->is_throttled && frame->length_ns >= usual_slow_from_ns(before_ns))
+		return true;
+	/* A game that plays on beside another window still has real stutters. */
+	if (facts_are_slow(frame))
+		return frame->focus == FOCUS_CHANGING || frame->length_ns >= PAUSE_NS;
+	/* A cap for the background need not be far below the rate of play. */
+	return before_ns && excess_ns >= MAX(before_ns / 6, THROTTLE_NS_MIN) && 2 * frame->slept_ns >= excess_ns;
+}
+
+size_t absence_add(struct absence *absence, const struct phase_facts *frame)
+{
+	bool has_focus = frame->focus == FOCUS_KEPT;
+	/* A game that caps its own rate naps through its shorter frames too. */
+	bool may_be = (!has_focus || (frame->idling && frame->length_ns >= VERY_LONG_NS)) && !frame->always_counts &&
+	              !facts_show_loading(frame);
+	bool waits = may_be && facts_are_slow(frame) && is_waiting(frame->cause);
+	size_t count = waits && absence->last_waited ? 2 : may_be && (has_focus ? is_idle : has_slowed)(absence, frame);
+
+	absence->last_waited = waits && !count;
+	absence->since_ns = count ? 0 : absence->since_ns + frame->length_ns;
+	absence->is_throttled = count || (absence->is_throttled && absence->since_ns < THROTTLE_END_NS);
+	if (count)
+		absence->awaited_input = frame->idling == IDLING_INPUT;
+	else if (has_focus && !absence->is_throttled && !facts_are_slow(frame))
+		absence->before_ns = frame->usual_ns;
+	return count;
+}

@@ -1,0 +1,44 @@
+/* Play, and the stretches of a run that are something else. docs/play.md explains each. Plain values. */
+#pragma once
+
+#include "base/units.h"
+#include "core/cause.h"
+#include "core/stats/work.h"
+
+#define SLOW_DETAIL_BYTES 384
+#define FREEZE_NS (2 * NS_PER_S)
+
+enum phase {
+	PHASE_PLAY,
+	PHASE_SLOWDOWN, /* Play, at a lower rate than before. */
+	PHASE_LOADING,
+	PHASE_AWAY,
+	PHASE_FROZEN,
+	PHASE_COUNT,
+};
+
+/* Frames in a row that share a phase other than PHASE_PLAY. With no frames, there is none. */
+struct episode {
+	enum phase phase;
+	uint64_t first_frame, frames;
+	int64_t t_ns; /* Its end, from the first present. */
+	int64_t length_ns;
+	int64_t usual_ns;  /* Of a slowdown: the frame time before it. */
+	struct parts lost; /* The time over the usual, by cause. */
+	/* Of the longest of its slow frames; empty if that is not known. */
+	int64_t longest_ns;
+	char thread[THREAD_NAME_BYTES];
+	char detail[SLOW_DETAIL_BYTES];
+};
+
+static inline bool phase_is_play(enum phase phase)
+{
+	return phase == PHASE_PLAY || phase == PHASE_SLOWDOWN;
+}
+
+/* The names are part of the recording format. An unknown one is play. */
+const char *phase_name(enum phase phase);
+enum phase phase_from_name(const char *name);
+
+/* Whether a slowdown with this cause is time lost. If not, its frames are just heavier than before, or capped. */
+bool slowdown_loses_time(enum cause cause);

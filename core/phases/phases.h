@@ -1,0 +1,68 @@
+/* Tells play from loading, absence and freezes, and a slowdown from stutters. Pure. Starts zeroed.
+ *
+ * What a slow frame is depends on the frames after it. So from a slow frame on, frames are held until the rate is calm
+ * or steady again, and are then settled together:
+ *
+ *     ms      16 16 | 90 | 16 16 | 400 16 700 250 | 16 16 | 33 33 33 ... 33 | 16 16 | 3000 | 16
+ *     phase   play    play play    loading          play    slowdown          play    frozen
+ *                     (a stutter)  (much reading)
+ *
+ * When in doubt, a frame is play. */
+#pragma once
+
+#include <stddef.h>
+
+#include "core/phases/absence.h"
+#include "core/phases/episode.h"
+
+#define PHASES_HELD_MAX 128
+
+struct phase_verdict {
+	enum phase phase;
+	bool begins; /* It is the first of an episode. */
+	/* Whether it is slow in its own right, and beside what. The frames of a slowdown are compared with each other. */
+	bool is_slow;
+	int64_t usual_ns;
+	enum cause cause;  /* Its own, or in a slowdown that of the slowdown. */
+	int64_t before_ns; /* In a slowdown, the frame time before it. */
+};
+
+struct phases {
+	struct held_facts {
+		struct phase_facts facts;
+		struct phase_verdict verdict;
+	} held[PHASES_HELD_MAX + 1];
+	size_t count, settled, taken;
+	uint64_t settled_ever;
+	enum phase last_phase;
+
+	bool has_played;                     /* If not, the game is still starting. */
+	bool load_is_cut;                    /* The last frame settled was part of a load, which may go on. */
+	int64_t usual_ns;                    /* Of the play before the frames that are held. */
+	int64_t loaded_ns, played_ns;        /* The length of the last load, and of the play since. */
+	float usual_read_bytes, usual_bytes; /* In an ordinary frame: read; and read or allocated. */
+	/* After a change of rate, the usual is at least this until the median has caught up. */
+	int64_t floor_ns, floor_left_ns;
+
+	struct {
+		int64_t before_ns, rate_ns; /* 0 if none is open. */
+		enum cause cause;
+	} slowdown;
+	struct absence absence;
+};
+
+/* What the next frame is to be compared with, given the median of those before it. */
+int64_t phases_usual_ns(const struct phases *phases, int64_t median_ns);
+
+/* All verdicts that are settled must have been taken. Returns whether this frame is settled too. */
+bool phases_add(struct phases *phases, const struct phase_facts *facts);
+/* Settles the frames that are held, without waiting for more. */
+void phases_settle(struct phases *phases);
+/* The verdicts come in the order of the frames. False if the next is not settled yet. */
+bool phases_take(struct phases *phases, struct phase_verdict *verdict);
+/* Whether the last frame added is play, as far as is known without more. */
+bool phases_in_play(const struct phases *phases);
+
+/* Adds a frame that is not PHASE_PLAY; the first begins the episode. Returns the time that it lost to a slowdown. */
+int64_t episode_add(struct episode *episode, const struct phase_verdict *verdict, uint64_t number, int64_t t_ns,
+                    int64_t length_ns);

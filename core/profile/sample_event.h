@@ -1,0 +1,54 @@
+/* What goes into a recording with the samples, as plain values. */
+#pragma once
+
+#include "core/input/sample.h"
+#include "core/stats/work.h"
+#include "core/zones/zones.h"
+
+/* Frames that passed while sampling was on: one slow frame, or ordinary ones in a row. */
+struct sampled_frames {
+	uint64_t first, count;
+	int64_t start_t_ns, end_t_ns;
+	bool is_slow;
+};
+
+struct sampled_thread {
+	int32_t tid;
+	char name[THREAD_NAME_BYTES];
+};
+
+/* A zone of culprit.h. Zones count from 1. */
+struct sampled_zone {
+	uint32_t parent; /* A lower number; 0 for an outermost zone. */
+	char name[ZONE_NAME_BYTES];
+};
+
+/* A thread's time in one innermost zone, told of too late for its first samples: a zone is known once it closes. */
+struct late_stay {
+	int32_t tid;
+	uint32_t zone;
+	int64_t start_t_ns, end_t_ns;
+};
+
+enum sample_event_kind {
+	SAMPLE_EVENT_SAMPLING,
+	SAMPLE_EVENT_SAMPLE,
+	SAMPLE_EVENT_FRAMES,
+	SAMPLE_EVENT_THREAD,
+	SAMPLE_EVENT_ZONE, /* In the order of their numbers, and before anything refers to them. */
+	SAMPLE_EVENT_STAY,
+	SAMPLE_EVENT_LOST,
+};
+
+struct sample_event {
+	enum sample_event_kind kind;
+	union {
+		struct sampling sampling;
+		struct placed_sample sample;
+		struct sampled_frames frames;
+		struct sampled_thread thread;
+		struct sampled_zone zone;
+		struct late_stay stay;
+		uint64_t lost;
+	};
+};

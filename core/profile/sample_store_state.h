@@ -1,0 +1,52 @@
+/* Private to the sample store: sample_store.c takes things in and explains slow frames, and sample_store_out.c hands
+ * them on. */
+#pragma once
+
+#include "base/macros.h"
+#include "core/profile/sample_store.h"
+#include "core/profile/thread_stack_log.h"
+
+/* By then a frame has been judged, and so have those that could reach back into it. */
+#define HOLD_NS (500 * NS_PER_MS)
+
+struct known_frame {
+	uint64_t number;
+	struct interval span;
+	int64_t window_start_ns;
+	bool is_slow;
+	bool teaches; /* It is ordinary, and no part of a stall that showed only later. */
+};
+
+struct sample_store {
+	struct sample_listener listener;
+	const int64_t *origin_ns;
+	int64_t period_ns;       /* 0 while it is stopped. */
+	int64_t sampled_from_ns; /* 0 until it is known. */
+	int64_t complete_ns, handed_until_ns, tended_ns;
+	uint64_t lost;
+	uint32_t learnt_frames, zones_told;
+	BACKLOG_OF(struct thread_stack_log) stack_logs; /* By thread id. */
+	BACKLOG_OF(struct known_frame) frames;
+	size_t frames_handed;
+	struct sampled_frames untold;
+	struct stack_growth growth;
+};
+
+static inline bool store_is_on(const struct sample_store *store)
+{
+	return store && store->period_ns;
+}
+
+static inline void store_tell(const struct sample_store *store, const struct sample_event *event)
+{
+	store->listener.hear(store->listener.context, event);
+}
+
+static inline int64_t store_t_of(const struct sample_store *store, int64_t at_ns)
+{
+	return *store->origin_ns ? MAX(at_ns - *store->origin_ns, 0) : 0;
+}
+
+void store_drop_stack_logs(struct sample_store *store);
+/* Where the holder of the wait's lock mostly was, up to the time. */
+struct grown_stack store_place_holder(struct sample_store *store, const struct spot *wait, int64_t until_ns);

@@ -1,0 +1,37 @@
+/* Finds where in the code most of a set of weighted stacks lies. Time that is usual counts against it. */
+#pragma once
+
+#include "base/backlog.h"
+#include "core/input/sample.h"
+
+#define GROWTH_FUNCTIONS_MAX 1024
+
+struct weighted_stack {
+	uint32_t stack;
+	bool is_wait;
+	float ns; /* Negative for usual time, which comes after all the rest. */
+};
+
+struct growth_totals {
+	uint64_t key;
+	uint32_t module;
+	uint32_t last_counted; /* One more than the last stack's place in the list; 0 for a free slot. */
+	float net_ns, gross_ns, depth_ns;
+};
+
+/* Starts zeroed, but for the table. */
+struct stack_growth {
+	const struct stack_table *table;
+	BACKLOG_OF(struct weighted_stack) stacks;
+	size_t totals_count;
+	struct growth_totals tallies[2 * GROWTH_FUNCTIONS_MAX];
+};
+
+struct grown_stack {
+	uint32_t stack;       /* 0 if there is none. */
+	const char *function; /* For a wait, a Vulkan call or the C library, that of the call site. */
+};
+
+void stack_growth_add(struct stack_growth *growth, uint32_t stack, bool is_wait, float ns);
+/* Empties the set. */
+struct grown_stack stack_growth_find(struct stack_growth *growth, float least_ns);

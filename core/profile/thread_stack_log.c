@@ -1,0 +1,260 @@
+/* A look says where a thread is only if it has run since the last. So a wait begins at a look that finds the thread
+ * blocked, lasts through the looks that have no news, and ends at the next that has. Its timeline tells how far the
+ * wait reaches into the gaps at either end:
+ *
+ *     looks      |       |       |       |       |
+ *     thread   running  ###################  running
+ *                   head ^ seen           tail
+ */
+#include "core/profile/thread_stack_log.h"
+
+#include <stdlib.h>
+
+#include "base/macros.h"
+#include "base/sorted.h"
+
+/* Over ten seconds at the default rate. Only a game's first frames are judged so late. */
+#define SPOTS_MAX 16384
+#define HANDED_MAX 2048
+#define STAYS_MAX 131072
+#define USUAL_MAX 1024
+/* In a longer gap between looks, each of the thread's turns may have ended a wait of its own. */
+#define CLOSE_GAP_NS (16 * NS_PER_MS)
+
+void stack_log_finish(struct thread_stack_log *stack_log)
+{
+	free(stack_log->running.all.at);
+	free(stack_log->waits.all.at);
+	free(stack_log->stays.at);
+	free(stack_log->usual.at);
+}
+
+static struct spot *open_wait(struct thread_stack_log *stack_log)
+{
+	struct spot *last = stack_log->waits.all.count ? &stack_log->waits.all.at[stack_log->waits.all.count - 1] : NULL;
+
+	return last && last->end_ns == WAIT_IS_OPEN ? last : NULL;
+}
+
+void stack_log_end_wait(struct thread_stack_log *stack_log, int64_t at_ns)
+{
+	struct spot *wait = open_wait(stack_log);
+
+	if (!wait)
+		return;
+	wait->end_ns = MAX(at_ns, wait->wait.seen_ns);
+	wait->length_ns = wait->end_ns - wait->wait.start_ns;
+}
+
+static int64_t blocked_ns(const struct slice *slice, struct interval gap)
+{
+	float length_ns = (float)(slice->end_ns - slice->start_ns);
+	float share = 1 - (slice->running_ns + slice->times.ns[CAUSE_PREEMPTED]) / length_ns;
+	int64_t inside_ns = MIN(slice->end_ns, gap.end_ns) - MAX(slice->start_ns, gap.start_ns);
+
+	return share > 0 && inside_ns > 0 ? (int64_t)(share * (float)inside_ns) : 0;
+}
+
+struct gap_edges {
+	int64_t tail_ns, head_ns;
+};
+
+static struct gap_edges measure_gap(const struct timeline *timeline, struct interval gap, uint32_t turns,
+                                    bool is_blocked_at_both)
+{
+	size_t first;
+
+	SORTED_SEARCH(first, timeline->count, timeline->slices[first].end_ns > gap.start_ns);
+	if (first == timeline->count)
+		return (struct gap_edges){ 0 };
+
+	int64_t waits = gap.end_ns - gap.start_ns > CLOSE_GAP_NS ? MAX(turns, 1) : 1;
+
+	if (is_blocked_at_both && first == timeline->count - 1)
+		waits = MAX(turns, 1) + INT64_C(1);
+	return (struct gap_edges){ blocked_ns(&timeline->slices[first], gap) / waits,
+		                       blocked_ns(&timeline->slices[timeline->count - 1], gap) / waits };
+}
+
+void stack_log_add_thread_sample(struct thread_stack_log *stack_log, const struct thread_state *state,
+                                 const struct thread_sample *thread_sample, int64_t before_ns, int64_t cpu_before_ns)
+{
+	enum cause doing = activity_cause(state->activity);
+	bool is_blocked = doing != CAUSE_CPU && doing != CAUSE_UNATTRIBUTED, was_blocked = open_wait(stack_log) != NULL;
+	struct gap_edges edges = { 0 };
+
+	if (state->ended) {
+		stack_log_end_wait(stack_log, before_ns);
+		return;
+	}
+	if (!thread_sample->wait_state && was_blocked)
+		return;
+	if (thread_sample->wait_state)
+		edges = measure_gap(&state->timeline, (struct interval){ before_ns, thread_sample->at_ns },
+		                    thread_sample->turns, was_blocked && is_blocked);
+
+	/* A thread that was woken long ago may have had its turn only now. */
+	int64_t woken_by_ns = thread_sample->at_ns - (thread_sample->cpu_ns - cpu_before_ns) - thread_sample->delay_ns;
+
+	stack_log_end_wait(stack_log, MIN(before_ns + edges.tail_ns, woken_by_ns));
+	if (is_blocked && BACKLOG_HAS_ROOM(stack_log->waits.all, SPOTS_MAX))
+		stack_log->waits.all.at[stack_log->waits.all.count++] = (struct spot){
+			.end_ns = WAIT_IS_OPEN,
+			.doing = doing,
+			.wait = { .start_ns = thread_sample->at_ns - edges.head_ns,
+			          .seen_ns = thread_sample->at_ns,
+			          .holder = thread_sample->wait_state ? thread_sample->wait_state->holder : 0 },
+		};
+}
+
+static bool add_sighting(struct thread_stack_log *stack_log, const struct sample *sample)
+{
+	struct spot *waits = stack_log->waits.all.at;
+	size_t after;
+
+	SORTED_SEARCH(after, stack_log->waits.all.count, waits[after].wait.seen_ns > sample->at_ns);
+	if (after <= stack_log->waits.handed || waits[after - 1].stack)
+		return false;
+	waits[after - 1].stack = sample->stack;
+	if (sample->holder)
+		waits[after - 1].wait.holder = sample->holder;
+	return true;
+}
+
+bool stack_log_add_sample(struct thread_stack_log *stack_log, const struct sample *sample)
+{
+	if (sample->doing != CAUSE_CPU)
+		return add_sighting(stack_log, sample);
+	if (!BACKLOG_HAS_ROOM(stack_log->running.all, SPOTS_MAX))
+		return false;
+
+	struct spot *spot = &stack_log->running.all.at[stack_log->running.all.count++];
+
+	*spot = (struct spot){ .end_ns = sample->at_ns, .length_ns = sample->cpu_ns, .stack = sample->stack };
+	spot->doing = CAUSE_CPU;
+	for (size_t i = 0; i < CPU_EVENT_COUNT; i++)
+		spot->events[i] = sample->events[i];
+	return true;
+}
+
+void stack_log_add_stay(struct thread_stack_log *stack_log, uint32_t zone, struct interval span)
+{
+	if (span.end_ns > span.start_ns && BACKLOG_HAS_ROOM(stack_log->stays, STAYS_MAX))
+		stack_log->stays.at[stack_log->stays.count++] = (struct zone_stay){ span, zone };
+}
+
+static size_t first_stay_after(const struct thread_stack_log *stack_log, int64_t at_ns)
+{
+	size_t at;
+
+	SORTED_SEARCH(at, stack_log->stays.count, stack_log->stays.at[at].span.end_ns > at_ns);
+	return at;
+}
+
+uint32_t stack_log_zone_at(const struct thread_stack_log *stack_log, int64_t at_ns)
+{
+	size_t at = first_stay_after(stack_log, at_ns);
+
+	return at < stack_log->stays.count && stack_log->stays.at[at].span.start_ns <= at_ns ? stack_log->stays.at[at].zone
+	                                                                                     : 0;
+}
+
+void stack_log_learn(struct thread_stack_log *stack_log, const struct spot *spot, uint32_t learnt_frames)
+{
+	if (stack_log->usual.count == USUAL_MAX) {
+		stack_log->usual_from_frames = stack_log->usual.at[USUAL_MAX / 4].learnt_frames;
+		BACKLOG_DROP(stack_log->usual, USUAL_MAX / 4);
+	}
+	if (BACKLOG_HAS_ROOM(stack_log->usual, USUAL_MAX))
+		stack_log->usual.at[stack_log->usual.count++] =
+			(struct usual_spot){ spot->stack, spot->doing, (float)spot->length_ns, learnt_frames };
+}
+
+/* Keeps a frame of any length in bounded memory. Light neighbours are merged: a sample then stands for both, and of
+ * two waits the longer stays. */
+static void thin(struct spots *spots)
+{
+	struct spot *all = spots->all.at;
+	int64_t total_ns = 0;
+	size_t kept = 0;
+
+	for (size_t i = 0; i < spots->handed; i++)
+		total_ns += all[i].length_ns;
+	for (size_t i = 1; i < spots->all.count; i++) {
+		if (i >= spots->handed || all[kept].length_ns + all[i].length_ns > 4 * total_ns / (int64_t)spots->handed)
+			all[++kept] = all[i];
+		else if (all[i].doing == CAUSE_CPU)
+			all[kept].length_ns += all[i].length_ns;
+		else if (all[i].length_ns > all[kept].length_ns)
+			all[kept] = all[i];
+	}
+	spots->handed -= spots->all.count - (kept + 1);
+	spots->all.count = kept + 1;
+}
+
+static void forget_spots(struct spots *spots, int64_t before_ns)
+{
+	size_t first;
+
+	SORTED_SEARCH(first, spots->handed, spots->all.at[first].end_ns >= before_ns);
+	BACKLOG_DROP(spots->all, first);
+	spots->handed -= first;
+	if (spots->handed > HANDED_MAX)
+		thin(spots);
+}
+
+void stack_log_forget(struct thread_stack_log *stack_log, int64_t stays_before_ns, int64_t spots_before_ns)
+{
+	const struct spots *waits = &stack_log->waits;
+
+	/* A wait's zone is looked up when it has ended. */
+	if (waits->handed < waits->all.count)
+		stays_before_ns = MIN(stays_before_ns, waits->all.at[waits->handed].wait.seen_ns);
+	BACKLOG_DROP(stack_log->stays, first_stay_after(stack_log, stays_before_ns));
+	forget_spots(&stack_log->running, spots_before_ns);
+	forget_spots(&stack_log->waits, spots_before_ns);
+}
+
+float stack_log_usual_sample_ns(const struct thread_stack_log *stack_log)
+{
+	float total_ns = 0, count = 0;
+
+	for (size_t i = 0; i < stack_log->usual.count; i++) {
+		if (stack_log->usual.at[i].doing == CAUSE_CPU) {
+			total_ns += stack_log->usual.at[i].ns;
+			count++;
+		}
+	}
+	return total_ns / MAX(count, 1);
+}
+
+void stack_log_weigh(const struct thread_stack_log *stack_log, struct interval stretch, uint32_t set,
+                     struct stack_growth *growth)
+{
+	for (size_t i = 0; set & ACTIVITY_BIT(CAUSE_CPU) && i < stack_log->running.all.count; i++) {
+		const struct spot *spot = &stack_log->running.all.at[i];
+
+		if (spot->end_ns >= stretch.start_ns && spot->end_ns < stretch.end_ns)
+			stack_growth_add(growth, spot->stack, false, (float)spot->length_ns);
+	}
+	for (size_t i = 0; i < stack_log->waits.all.count; i++) {
+		const struct spot *spot = &stack_log->waits.all.at[i];
+		int64_t inside_ns = MIN(spot->end_ns, stretch.end_ns) - MAX(spot->wait.start_ns, stretch.start_ns);
+
+		if (set & ACTIVITY_BIT(spot->doing) && inside_ns > 0)
+			stack_growth_add(growth, spot->stack, true, (float)inside_ns);
+	}
+}
+
+void stack_log_weigh_usual(const struct thread_stack_log *stack_log, size_t frames, uint32_t learnt_frames,
+                           uint32_t set, struct stack_growth *growth)
+{
+	float factor = -(float)frames / (float)MAX(learnt_frames - stack_log->usual_from_frames, 1);
+
+	for (size_t i = 0; i < stack_log->usual.count; i++) {
+		const struct usual_spot *spot = &stack_log->usual.at[i];
+
+		if (set & ACTIVITY_BIT(spot->doing))
+			stack_growth_add(growth, spot->stack, spot->doing != CAUSE_CPU, spot->ns * factor);
+	}
+}

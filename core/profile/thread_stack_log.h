@@ -1,0 +1,76 @@
+/* Where in its code one thread has lately been: its samples, its waits and its zones. Starts zeroed. */
+#pragma once
+
+#include "core/blame/thread_state.h"
+#include "core/profile/stack_growth.h"
+
+#define WAIT_IS_OPEN INT64_MAX
+
+/* A sample of the running thread, or a wait. */
+struct spot {
+	int64_t end_ns; /* A sample's moment. */
+	int64_t length_ns;
+	uint32_t stack;
+	enum cause doing;
+	union {
+		uint32_t events[CPU_EVENT_COUNT];
+		struct {
+			int64_t start_ns, seen_ns;
+			int32_t holder;
+			bool is_holder_placed;
+			uint32_t holder_stack;
+		} wait;
+	};
+};
+
+struct spots {
+	BACKLOG_OF(struct spot) all; /* In order. */
+	size_t handed;               /* The first so many have been handed on, and stay for a frame that may ask. */
+};
+
+struct usual_spot {
+	uint32_t stack;
+	enum cause doing;
+	float ns;
+	uint32_t learnt_frames; /* When it was learnt. */
+};
+
+struct zone_stay {
+	struct interval span;
+	uint32_t zone;
+};
+
+struct thread_stack_log {
+	int32_t tid;
+	bool has_ended, is_name_told;
+	int64_t heard_ns;
+	char name[THREAD_NAME_BYTES];
+	struct spots running, waits;
+	BACKLOG_OF(struct zone_stay) stays;
+	/* The latest from ordinary frames, and the count of learnt frames from which they are complete. */
+	BACKLOG_OF(struct usual_spot) usual;
+	uint32_t usual_from_frames;
+};
+
+void stack_log_finish(struct thread_stack_log *stack_log);
+
+/* After the history has moved on to the look, from the time and CPU clock of the one before. Begins and ends waits. */
+void stack_log_add_thread_sample(struct thread_stack_log *stack_log, const struct thread_state *state,
+                                 const struct thread_sample *thread_sample, int64_t before_ns, int64_t cpu_before_ns);
+void stack_log_end_wait(struct thread_stack_log *stack_log, int64_t at_ns);
+/* False if it is lost. A blocked thread's gives its stack to the wait in which it was taken. */
+bool stack_log_add_sample(struct thread_stack_log *stack_log, const struct sample *sample);
+void stack_log_add_stay(struct thread_stack_log *stack_log, uint32_t zone, struct interval span);
+void stack_log_learn(struct thread_stack_log *stack_log, const struct spot *spot, uint32_t learnt_frames);
+/* Drops the stays before the first time, and what has been handed on and is before the second. */
+void stack_log_forget(struct thread_stack_log *stack_log, int64_t stays_before_ns, int64_t spots_before_ns);
+
+/* 0 if it was in none. */
+uint32_t stack_log_zone_at(const struct thread_stack_log *stack_log, int64_t at_ns);
+/* A timer fires only at the kernel's ticks, so this may be more than the period. 0 if it is not known. */
+float stack_log_usual_sample_ns(const struct thread_stack_log *stack_log);
+/* These add its time of the set's kinds: in the stretch, and taken off again, in so many ordinary frames. */
+void stack_log_weigh(const struct thread_stack_log *stack_log, struct interval stretch, uint32_t set,
+                     struct stack_growth *growth);
+void stack_log_weigh_usual(const struct thread_stack_log *stack_log, size_t frames, uint32_t learnt_frames,
+                           uint32_t set, struct stack_growth *growth);

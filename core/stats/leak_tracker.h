@@ -1,0 +1,22 @@
+/* Tells what has grown from one census to the next, so that a leak is named and a steady game is not. */
+#pragma once
+
+#include "core/stats/resource_counts.h"
+
+/* Starts zeroed. */
+struct leak_tracker {
+	bool has_begun, has_baseline;
+	int64_t first_t_ns, baseline_t_ns, t_ns;
+	size_t count;
+	struct leak_track {
+		struct resource_count now;
+		int64_t now_t_ns, before, baseline;
+		int64_t logged, logged_t_ns; /* The baseline, until it is logged. */
+	} tracks[RESOURCE_COUNTS_MAX];
+};
+
+/* Takes each census in turn. True if something has grown enough to be logged, which `growth` then holds. */
+bool leak_tracker_take(struct leak_tracker *tracker, const struct resource_counts *counts,
+                       struct resource_ranking *growth);
+/* What has grown since the baseline, which is where start-up left things. False if there is no baseline yet. */
+bool leak_tracker_rank(const struct leak_tracker *tracker, struct resource_ranking *ranking);

@@ -1,0 +1,157 @@
+#include "core/stats/scenes.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+
+#define SETTLE_NS (10 * NS_PER_S)
+/* A load is this much read and this much allocated within a couple of seconds. */
+#define LOAD_BYTES (16.0 * 1024 * 1024)
+#define LOAD_FADE_NS (2.0 * NS_PER_S)
+
+static struct place *visit(struct stutter_map *map, const char *name, bool is_segment)
+{
+	size_t at = 0;
+
+	while (at < map->count && (map->places[at].is_segment != is_segment || strcmp(map->places[at].name, name) != 0))
+		at++;
+	/* The last two are kept for all later segments and all later scenes. */
+	if (at == map->count && map->count >= PLACES_MAX - 2 && strcmp(name, "(others)") != 0)
+		return visit(map, "(others)", is_segment);
+	if (at == map->count) {
+		map->places[map->count++].is_segment = is_segment;
+		TEXT_COPY_PLAIN(map->places[at].name, name);
+	}
+	map->places[at].visits++;
+	return &map->places[at];
+}
+
+bool scenes_summarize_segment(const struct scenes *scenes, const struct stats *stats, enum summary_reason reason,
+                              int64_t t_ns, struct summary *summary)
+{
+	if (!scenes->segment_place)
+		return false;
+	stats_summarize(stats, summary);
+	summary->scope = SCOPE_SEGMENT;
+	summary->reason = reason;
+	summary->since_t_ns = scenes->segment_t_ns;
+	summary->t_ns = t_ns;
+	memcpy(summary->name, scenes->segment_name, sizeof(summary->name));
+	return true;
+}
+
+void scenes_end_segment(struct scenes *scenes, const struct scenes_listener *listener, enum summary_reason reason,
+                        int64_t t_ns)
+{
+	struct summary summary;
+
+	if (!scenes_summarize_segment(scenes, &scenes->segment_stats, reason, t_ns, &summary))
+		return;
+	listener->segment(listener->context, &summary);
+	stats_clear(&scenes->segment_stats);
+	scenes->segment_place = NULL;
+}
+
+void scenes_begin_segment(struct scenes *scenes, const struct scenes_listener *listener, const char *name, int64_t t_ns)
+{
+	scenes_end_segment(scenes, listener, REASON_ASKED, t_ns);
+
+	struct text text = TEXT_ON(scenes->segment_name);
+
+	scenes->segments++;
+	scenes->segment_t_ns = t_ns;
+	text_add(&text, name);
+	if (!name[0]) {
+		text_add(&text, "segment ");
+		text_add_count(&text, scenes->segments);
+	}
+	scenes->segment_place = visit(&scenes->map, scenes->segment_name, true);
+}
+
+static void enter_scene(struct scenes *scenes, const char *name, int64_t t_ns)
+{
+	if (!scenes->scene_place && scenes->start.frames) {
+		struct place *start = visit(&scenes->map, "(start)", false);
+
+		start->frames += scenes->start.frames;
+		start->length_ns += scenes->start.length_ns;
+		memcpy(start->causes, scenes->start.causes, sizeof(start->causes));
+	}
+	scenes->scene = (struct scene_event){ .t_ns = t_ns, .step = SCENE_LOADED, .inferred = !scenes->game_names_scenes };
+	TEXT_COPY_PLAIN(scenes->scene.name, name);
+	scenes->scene_place = visit(&scenes->map, scenes->scene.name, false);
+	scenes->is_settling = true;
+	scenes->loaded_t_ns = t_ns;
+}
+
+void scenes_set_name(struct scenes *scenes, const struct scenes_listener *listener, const char *name, int64_t t_ns)
+{
+	/* A game may say where it is in every frame. */
+	if (scenes->game_names_scenes && strncmp(name, scenes->scene.name, sizeof(scenes->scene.name) - 4) == 0)
+		return;
+	scenes->game_names_scenes = true;
+	enter_scene(scenes, name, t_ns);
+	listener->scene(listener->context, &scenes->scene);
+}
+
+static bool is_loading(struct scenes *scenes, const struct judged_frame *frame)
+{
+	const struct work_mark *marks = frame->work.marks;
+	double kept = exp(-(double)frame->length_ns / LOAD_FADE_NS);
+	double allocated = (double)work_allocated_bytes(&frame->work);
+
+	scenes->recent_read_bytes = scenes->recent_read_bytes * kept + (double)marks[WORK_FILE_READS].bytes;
+	scenes->recent_allocated_bytes = scenes->recent_allocated_bytes * kept + allocated;
+	return scenes->recent_read_bytes >= LOAD_BYTES && scenes->recent_allocated_bytes >= LOAD_BYTES;
+}
+
+static void follow_loads(struct scenes *scenes, const struct scenes_listener *listener,
+                         const struct judged_frame *frame, int64_t t_ns)
+{
+	bool loads = is_loading(scenes, frame), begins = loads && !scenes->is_settling && !scenes->game_names_scenes;
+
+	if (begins) {
+		char name[32];
+		struct text text = TEXT_ON(name);
+
+		text_add(&text, "scene ");
+		text_add_count(&text, ++scenes->inferred_scenes);
+		enter_scene(scenes, name, t_ns - frame->length_ns);
+	}
+	if (loads) {
+		scenes->is_settling = true;
+		scenes->loaded_t_ns = t_ns;
+		scenes->recent_read_bytes = scenes->recent_allocated_bytes = 0;
+	}
+	if (scenes->is_settling) {
+		scenes->scene.read_bytes += frame->work.marks[WORK_FILE_READS].bytes;
+		scenes->scene.allocated_bytes += frame->work.marks[WORK_ALLOCATIONS].bytes;
+	}
+	if (begins)
+		listener->scene(listener->context, &scenes->scene);
+	if (scenes->is_settling && t_ns - scenes->loaded_t_ns >= SETTLE_NS) {
+		scenes->is_settling = false;
+		scenes->scene.step = SCENE_SETTLED;
+		scenes->scene.t_ns = t_ns;
+		listener->scene(listener->context, &scenes->scene);
+	}
+}
+
+static void add_to_place(struct place *place, const struct judged_frame *frame)
+{
+	place->frames += phase_is_play(frame->phase);
+	place->length_ns += phase_is_play(frame->phase) ? frame->length_ns : 0;
+	cause_loss_add(place->causes, frame);
+}
+
+void scenes_add_frame(struct scenes *scenes, const struct scenes_listener *listener, const struct judged_frame *frame)
+{
+	follow_loads(scenes, listener, frame, frame->t_ns);
+	add_to_place(scenes->scene_place ? scenes->scene_place : &scenes->start, frame);
+	if (scenes->segment_place) {
+		add_to_place(scenes->segment_place, frame);
+		stats_add(&scenes->segment_stats, frame);
+	}
+	scenes->map.t_ns = frame->t_ns;
+}

@@ -1,0 +1,38 @@
+/* Where in the game the frames were: its segments, its scenes, and the stutter map of both. Starts zeroed. */
+#pragma once
+
+#include "core/stats/stats.h"
+
+struct scenes_listener {
+	void *context;
+	void (*segment)(void *context, const struct summary *summary); /* When one ends. */
+	void (*scene)(void *context, const struct scene_event *event);
+};
+
+struct scenes {
+	struct stutter_map map;
+	struct place *segment_place, *scene_place; /* NULL before the first. */
+	char segment_name[LABEL_BYTES];
+	int64_t segment_t_ns;
+	uint64_t segments, inferred_scenes;
+
+	struct scene_event scene;
+	bool game_names_scenes, is_settling;
+	int64_t loaded_t_ns;
+	double recent_read_bytes, recent_allocated_bytes;
+	struct place start; /* The frames before the first scene. */
+
+	struct stats segment_stats;
+};
+
+/* Names are plain text. A segment with an empty one is numbered. */
+void scenes_begin_segment(struct scenes *scenes, const struct scenes_listener *listener, const char *name,
+                          int64_t t_ns);
+/* False if none is open. `stats` is `segment_stats`, or a copy with later frames. */
+bool scenes_summarize_segment(const struct scenes *scenes, const struct stats *stats, enum summary_reason reason,
+                              int64_t t_ns, struct summary *summary);
+/* Nothing happens if none is open. */
+void scenes_end_segment(struct scenes *scenes, const struct scenes_listener *listener, enum summary_reason reason,
+                        int64_t t_ns);
+void scenes_set_name(struct scenes *scenes, const struct scenes_listener *listener, const char *name, int64_t t_ns);
+void scenes_add_frame(struct scenes *scenes, const struct scenes_listener *listener, const struct judged_frame *frame);

@@ -1,0 +1,65 @@
+#include "core/stats/totals.h"
+
+#include "base/macros.h"
+
+void totals_add_frame(struct totals *totals, const struct judged_frame *frame)
+{
+	totals->frames++;
+	totals->slow_frames += frame->slow != NULL;
+	totals->length_ns += frame->length_ns;
+	totals->max_ns = MAX(totals->max_ns, frame->length_ns);
+	totals->paced_ns += frame->paced_ns;
+	totals->gpu_queued_ns += frame->gpu_queued_ns;
+	totals->capped_ns += frame->is_capped ? frame->length_ns : 0;
+	if (frame->gpu_ns != ABSENT) {
+		totals->timed_frames++;
+		totals->gpu_ns += frame->gpu_ns;
+	}
+	parts_add(&totals->parts, &frame->parts);
+	work_add(&totals->work, &frame->work);
+	display_totals_add(&totals->display, &frame->display);
+	if (frame->gpu)
+		gpu_totals_add(&totals->gpu, frame->gpu);
+}
+
+void totals_add(struct totals *totals, const struct totals *more)
+{
+	totals->frames += more->frames;
+	totals->slow_frames += more->slow_frames;
+	totals->length_ns += more->length_ns;
+	totals->max_ns = MAX(totals->max_ns, more->max_ns);
+	totals->paced_ns += more->paced_ns;
+	totals->gpu_queued_ns += more->gpu_queued_ns;
+	totals->capped_ns += more->capped_ns;
+	totals->timed_frames += more->timed_frames;
+	totals->gpu_ns += more->gpu_ns;
+	parts_add(&totals->parts, &more->parts);
+	work_add(&totals->work, &more->work);
+	display_totals_add(&totals->display, &more->display);
+	gpu_totals_add(&totals->gpu, &more->gpu);
+}
+
+int64_t totals_gpu_mean_ns(const struct totals *totals)
+{
+	return totals->timed_frames ? totals->gpu_ns / (int64_t)totals->timed_frames : ABSENT;
+}
+
+enum bound totals_bound(const struct totals *totals)
+{
+	const int64_t *ns = totals->parts.ns;
+	int64_t percent_ns = totals->length_ns / 100, waited_ns = ns[CAUSE_GPU];
+	int64_t stalled_ns = ns[CAUSE_PIPELINE] + ns[CAUSE_RESOURCE] + ns[CAUSE_FILE] + ns[CAUSE_PAGING] + ns[CAUSE_LOCK];
+	bool is_capped = totals->capped_ns >= 50 * percent_ns;
+
+	if (!totals->frames)
+		return BOUND_UNKNOWN;
+	/* Where stalls take most of the time, they set the rate, whatever bounds the frames between them. */
+	if (stalled_ns > 50 * percent_ns)
+		return BOUND_CPU;
+	if (totals->paced_ns >= (is_capped ? 5 : 15) * percent_ns || ns[CAUSE_SLEEP] > 50 * percent_ns)
+		return BOUND_PACE;
+	if (2 * waited_ns >= totals->length_ns - totals->paced_ns)
+		return BOUND_GPU;
+	/* With frames in flight, the CPU's work overlaps the GPU's, and only what is left over is a wait. */
+	return waited_ns >= 15 * percent_ns && totals->gpu_queued_ns >= 80 * percent_ns ? BOUND_GPU : BOUND_CPU;
+}

@@ -1,0 +1,47 @@
+/* Sums over judged frames, and the verdict on what bounds them. */
+#pragma once
+
+#include "core/findings.h"
+#include "core/phases/phase_facts.h"
+
+/* Any frame, once it has been judged. */
+struct judged_frame {
+	uint64_t number;
+	int64_t t_ns; /* Its end, from the first present. */
+	int64_t length_ns;
+	int64_t gpu_ns;
+	int64_t paced_ns;      /* Spent on a limiter, the game's regular sleep, or the display. */
+	int64_t gpu_queued_ns; /* In which the GPU had work, as far as waits for it tell. */
+	struct parts parts;
+	struct work work;
+	struct display_totals display; /* What was learnt since the frame before was judged. */
+	const struct gpu_totals *gpu;  /* NULL if nothing of it was measured. */
+	const struct sensors *sensors; /* NULL if none is read. */
+	const struct slow_frame *slow; /* NULL for an ordinary frame. */
+	enum idling idling;
+	bool is_capped; /* Under Culprit's limiter, or steadily at a standard rate. */
+	/* These are known only once the frames after it have been judged. */
+	bool begins_episode;
+	enum phase phase;
+	enum cause slowdown_cause;
+	int64_t slowdown_ns; /* What it lost to a slowdown. */
+};
+
+/* Starts zeroed. */
+struct totals {
+	uint64_t frames, slow_frames;
+	int64_t length_ns, max_ns, paced_ns, gpu_queued_ns, capped_ns;
+	uint64_t timed_frames; /* Those with a GPU time. */
+	int64_t gpu_ns;
+	struct parts parts;
+	struct work work;
+	struct gpu_totals gpu;
+	struct display_totals display;
+};
+
+void totals_add_frame(struct totals *totals, const struct judged_frame *frame);
+void totals_add(struct totals *totals, const struct totals *more);
+
+/* ABSENT if no frame was timed. */
+int64_t totals_gpu_mean_ns(const struct totals *totals);
+enum bound totals_bound(const struct totals *totals);

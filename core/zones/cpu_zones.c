@@ -1,0 +1,259 @@
+/* A thread's notes cut its time into stays, each in one innermost zone. A stay waits for the frame in which it ends to
+ * be judged, since only then does the thread's timeline tell what it waited for. So a zone that is open for long has
+ * its time counted as its children close.
+ *
+ *     update  |---------------------------|
+ *     physics      |-------|
+ *     stays   | u  |   p   |      u       |
+ */
+#include "core/zones/cpu_zones.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/macros.h"
+#include "core/blame/detail.h"
+
+#define STAYS_MAX 32768
+/* A call that does work may also block, but most of its time is running. */
+#define ACTIVITIES_WORKING_CALLS \
+	(ACTIVITY_BIT(CAUSE_PIPELINE) | ACTIVITY_BIT(CAUSE_RESOURCE) | ACTIVITY_BIT(CAUSE_SUBMIT) | \
+	 ACTIVITY_BIT(CAUSE_SWAPCHAIN) | ACTIVITY_BIT(CAUSE_OVERLAY))
+
+struct stay {
+	struct interval span;
+	struct thread_meters used;
+	int64_t call_ns; /* If the zone closes with it, the length of that call. */
+	int32_t tid;
+	uint16_t place;
+	bool opens;
+};
+
+struct zone_thread {
+	int32_t tid;
+	/* The last edge that it told of. */
+	int64_t at_ns;
+	struct thread_meters meters;
+	size_t depth;
+	struct {
+		uint16_t place; /* Its parent's, if the tree had no room. */
+		bool has_stayed;
+		int64_t start_ns;
+	} open[ZONE_DEPTH_MAX];
+};
+
+struct cpu_zones {
+	size_t thread_count, stay_count;
+	struct zone_thread threads[ZONE_THREADS_MAX];
+	struct zone_use uses[ZONE_PLACES], slow_uses[ZONE_PLACES];
+	struct zone_tree tree;
+	struct stay stays[STAYS_MAX];
+};
+
+struct cpu_zones *cpu_zones_create(void)
+{
+	return calloc(1, sizeof(struct cpu_zones));
+}
+
+void cpu_zones_destroy(struct cpu_zones *zones)
+{
+	free(zones);
+}
+
+const struct zone_tree *cpu_zones_tree(const struct cpu_zones *zones)
+{
+	return &zones->tree;
+}
+
+/* How long the thread was off the processor is exact. For what, its timeline tells, as far as that reaches. */
+static struct parts split_stay(const struct stay *stay, const struct threads *threads, const struct intervals *gpu_busy)
+{
+	int64_t length_ns = stay->span.end_ns - stay->span.start_ns, off_ns = length_ns - stay->used.cpu_ns;
+	const struct thread_state *thread = off_ns ? threads_find(threads, stay->tid) : NULL;
+	struct activity_times seen = { 0 }, waits = { 0 };
+	uint32_t set = ACTIVITIES_ANYTHING & ~(ACTIVITIES_CODE | ACTIVITIES_WORKING_CALLS);
+
+	if (!off_ns)
+		return (struct parts){ .ns[CAUSE_CPU] = length_ns };
+	if (thread)
+		timeline_sum(&thread->timeline, stay->span, gpu_busy, &seen);
+	if (activity_times_total(&seen, set) <
+	    MIN((float)off_ns / 2, activity_times_total(&seen, ACTIVITIES_WORKING_CALLS)))
+		set |= ACTIVITIES_WORKING_CALLS;
+
+	float seen_off_ns = (float)off_ns * MIN(activity_times_total(&seen, ACTIVITIES_ANYTHING) / (float)length_ns, 1);
+
+	if (activity_times_total(&seen, set) > 0)
+		activity_times_add(&waits, &seen, set, seen_off_ns / activity_times_total(&seen, set));
+
+	struct parts parts = activity_times_to_parts(&waits, off_ns);
+
+	parts.ns[CAUSE_CPU] += stay->used.cpu_ns;
+	return parts;
+}
+
+static void settle(struct cpu_zones *zones, const struct stay *stay, const struct threads *threads,
+                   const struct intervals *gpu_busy)
+{
+	struct zone_use *use = &zones->uses[stay->place];
+	struct parts parts = split_stay(stay, threads, gpu_busy);
+
+	use->calls += stay->opens;
+	use->self_ns += stay->span.end_ns - stay->span.start_ns;
+	use->max_ns = MAX(use->max_ns, stay->call_ns);
+	for (size_t place = stay->place; place != ZONE_ROOT; place = zones->tree.nodes[place].parent) {
+		struct zone *zone = &zones->tree.nodes[place].run;
+
+		parts_add(&zone->cpu.parts, &parts);
+		zone->cpu.running_ns += stay->used.cpu_ns;
+		zone->cpu.messages += stay->used.messages;
+		zone->cpu.allocations += stay->used.allocations;
+		zone->cpu.allocated_bytes += stay->used.allocated_bytes;
+	}
+}
+
+static void settle_all(struct cpu_zones *zones, const struct threads *threads)
+{
+	for (size_t i = 0; i < zones->stay_count; i++)
+		settle(zones, &zones->stays[i], threads, NULL);
+	zones->stay_count = 0;
+}
+
+static void clear_uses(const struct cpu_zones *zones, struct zone_use *uses)
+{
+	memset(uses, 0, (zones->tree.last + 1) * sizeof(*uses));
+}
+
+void cpu_zones_flush(struct cpu_zones *zones, const struct threads *threads)
+{
+	settle_all(zones, threads);
+	zone_tree_roll_up(&zones->tree, zones->uses);
+	zone_tree_add_uses(&zones->tree, zones->uses);
+	clear_uses(zones, zones->uses);
+}
+
+/* The layer serves no more threads at once than fit here, so the one that was silent for longest has mostly ended. */
+static struct zone_thread *get_thread(struct cpu_zones *zones, int32_t tid)
+{
+	struct zone_thread *stalest = zones->threads;
+
+	for (struct zone_thread *thread = zones->threads; thread < zones->threads + zones->thread_count; thread++) {
+		if (thread->tid == tid)
+			return thread;
+		if (thread->at_ns < stalest->at_ns)
+			stalest = thread;
+	}
+
+	struct zone_thread *added =
+		zones->thread_count < ZONE_THREADS_MAX ? &zones->threads[zones->thread_count++] : stalest;
+
+	*added = (struct zone_thread){ .tid = tid };
+	return added;
+}
+
+static size_t place_below(const struct zone_thread *thread, size_t depth)
+{
+	return depth ? thread->open[depth - 1].place : ZONE_ROOT;
+}
+
+/* Moves the thread on to its next edge, at which its innermost zone `closes` or gains a child. */
+static void reach(struct cpu_zones *zones, struct zone_thread *thread, int64_t at_ns,
+                  const struct thread_meters *meters, bool closes)
+{
+	at_ns = thread->depth ? MAX(at_ns, thread->at_ns) : at_ns;
+	if (thread->depth) {
+		size_t level = thread->depth - 1;
+		bool has_own_place = thread->open[level].place != place_below(thread, level);
+
+		zones->stays[zones->stay_count++] = (struct stay){
+			.span = { thread->at_ns, at_ns },
+			.used = {
+				.cpu_ns = CLAMP(meters->cpu_ns - thread->meters.cpu_ns, 0, at_ns - thread->at_ns),
+				.allocated_bytes = meters->allocated_bytes - thread->meters.allocated_bytes,
+				.allocations = meters->allocations - thread->meters.allocations,
+				.messages = meters->messages - thread->meters.messages,
+			},
+			.call_ns = closes && has_own_place ? at_ns - thread->open[level].start_ns : 0,
+			.tid = thread->tid,
+			.place = thread->open[level].place,
+			.opens = has_own_place && !thread->open[level].has_stayed,
+		};
+		thread->open[level].has_stayed = true;
+		thread->depth -= closes;
+	}
+	thread->at_ns = at_ns;
+	thread->meters = *meters;
+}
+
+static void open_zone(struct cpu_zones *zones, struct zone_thread *thread, const struct note *note)
+{
+	/* The notes that closed any deeper zones were lost. */
+	thread->depth = MIN(thread->depth, note->zone.depth);
+	reach(zones, thread, note->at_ns - note->length_ns, &note->zone.at_start, false);
+
+	size_t parent = place_below(thread, thread->depth);
+	size_t place = zone_tree_child(&zones->tree, parent, ZONE_CPU, note->text);
+
+	zones->tree.dropped += place == parent;
+	thread->open[thread->depth].place = (uint16_t)place;
+	thread->open[thread->depth].has_stayed = false;
+	thread->open[thread->depth++].start_ns = note->at_ns - note->length_ns;
+}
+
+void cpu_zones_add_note(struct cpu_zones *zones, const struct note *note, const struct threads *threads,
+                        struct sample_store *samples)
+{
+	struct zone_thread *thread = get_thread(zones, note->tid);
+	size_t level = note->zone.depth;
+
+	/* A game that presents nothing for long would else fill the list. A note makes two stays at most. */
+	if (zones->stay_count + 2 > STAYS_MAX)
+		settle_all(zones, threads);
+
+	size_t first_new = zones->stay_count;
+
+	zones->tree.dropped += note->zone.dropped;
+	if (level < thread->depth && note->kind == NOTE_ZONE &&
+	    thread->open[level].start_ns == note->at_ns - note->length_ns)
+		thread->depth = level + 1;
+	else
+		open_zone(zones, thread, note);
+	if (note->kind == NOTE_ZONE)
+		reach(zones, thread, note->at_ns, &note->zone.at_end, true);
+	for (const struct stay *stay = zones->stays + first_new; stay < zones->stays + zones->stay_count; stay++)
+		sample_store_add_stay(samples, &zones->tree, stay->tid, stay->place, stay->span);
+}
+
+void cpu_zones_explain(struct cpu_zones *zones, const struct frame *frame, struct slow_frame *slow)
+{
+	struct zone_growth growth;
+
+	for (const struct stay *stay = zones->stays; stay < zones->stays + zones->stay_count; stay++)
+		if (stay->tid == slow->tid)
+			zones->slow_uses[stay->place].self_ns +=
+				MAX(MIN(stay->span.end_ns, frame->span.end_ns) - MAX(stay->span.start_ns, frame->span.start_ns), 0);
+	zone_tree_roll_up(&zones->tree, zones->slow_uses);
+	if (zone_tree_find_growth(&zones->tree, zones->slow_uses, detail_zone_least_ns(slow), &growth) != ZONE_ROOT)
+		detail_add_zone(&growth, 0, slow);
+	clear_uses(zones, zones->slow_uses);
+}
+
+void cpu_zones_add_frame(struct cpu_zones *zones, const struct evidence *evidence, bool is_ordinary, bool is_left_out)
+{
+	struct interval span = evidence->frame->span;
+	size_t kept = 0;
+
+	for (const struct stay *stay = zones->stays; stay < zones->stays + zones->stay_count; stay++) {
+		if (stay->span.end_ns > span.end_ns)
+			zones->stays[kept++] = *stay;
+		else if (!is_left_out)
+			settle(zones, stay, evidence->threads, evidence->gpu_busy);
+	}
+	zones->stay_count = kept;
+	if (is_left_out)
+		return;
+	zone_tree_roll_up(&zones->tree, zones->uses);
+	zone_tree_add_frame(&zones->tree, zones->uses, span.end_ns - span.start_ns, is_ordinary);
+	zone_tree_age(&zones->tree, span.end_ns - span.start_ns);
+	clear_uses(zones, zones->uses);
+}

@@ -1,0 +1,27 @@
+/* The zones of culprit.h, of all threads in one tree. */
+#pragma once
+
+#include "core/blame/evidence.h"
+#include "core/input/note.h"
+#include "core/profile/sample_store.h"
+#include "core/zones/zone_tree.h"
+
+struct cpu_zones;
+
+/* NULL if out of memory. */
+struct cpu_zones *cpu_zones_create(void);
+/* Accepts NULL. */
+void cpu_zones_destroy(struct cpu_zones *zones);
+
+/* A NOTE_ZONE or a NOTE_ZONE_OPEN. Each thread's come in order. `samples`, which may be NULL, hears of its stays. */
+void cpu_zones_add_note(struct cpu_zones *zones, const struct note *note, const struct threads *threads,
+                        struct sample_store *samples);
+
+/* For a slow frame, before it is added: names in its detail the zone that grew most on the thread at fault, if any. */
+void cpu_zones_explain(struct cpu_zones *zones, const struct frame *frame, struct slow_frame *slow);
+/* For every frame, in order. Takes in the time that was told of up to its end or, if it `is_left_out`, forgets that. */
+void cpu_zones_add_frame(struct cpu_zones *zones, const struct evidence *evidence, bool is_ordinary, bool is_left_out);
+/* Takes in what came after the last frame. */
+void cpu_zones_flush(struct cpu_zones *zones, const struct threads *threads);
+
+const struct zone_tree *cpu_zones_tree(const struct cpu_zones *zones);

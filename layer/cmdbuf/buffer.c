@@ -1,0 +1,297 @@
+#include "layer/cmdbuf/buffer.h"
+
+#include <pthread.h>
+
+#include "base/macros.h"
+#include "base/sparse.h"
+#include "layer/cmdbuf/cmdbuf_zones.h"
+#include "layer/cmdbuf/recorders.h"
+#include "session/settings.h"
+
+#define WORD_BITS 32
+
+struct buffer_slot buffer_slots[(1 << BUFFER_SLOT_BITS) + BUFFER_PROBES];
+/* The lowest free one is taken, so only as many pages are touched as the game needs. */
+static struct command_buffer *buffers;
+static _Atomic uint32_t taken[COMMAND_BUFFERS_MAX / WORD_BITS];
+static _Atomic bool overflowed;
+
+/* What a device's table of pools holds for each. */
+union pool_note {
+	uint64_t bits;
+	struct {
+		uint16_t family;
+		uint16_t newest; /* A buffer's index plus one, or 0. */
+		bool is_protected, is_followed;
+	};
+};
+
+static union pool_note read_pool(struct device *device, uint64_t pool)
+{
+	return (union pool_note){ .bits = handle_notes_get(&device->command_pools, pool) };
+}
+
+static struct command_buffer *newest_in(union pool_note note)
+{
+	return note.newest ? &buffers[note.newest - 1] : NULL;
+}
+
+static void set_newest(struct device *device, uint64_t pool, const struct command_buffer *buffer)
+{
+	union pool_note note = read_pool(device, pool);
+
+	note.newest = buffer ? (uint16_t)(buffer - buffers + 1) : 0;
+	handle_notes_set(&device->command_pools, pool, note.bits);
+}
+
+static struct buffer_slot *find_slot(VkCommandBuffer handle)
+{
+	struct buffer_slot *home = buffer_home_slot(handle);
+
+	for (struct buffer_slot *slot = home; handle && slot < home + BUFFER_PROBES; slot++)
+		if (atomic_load_explicit(&slot->handle, memory_order_relaxed) == handle)
+			return slot;
+	return NULL;
+}
+
+struct command_buffer *command_buffer_of(VkCommandBuffer handle)
+{
+	struct buffer_slot *slot = find_slot(handle);
+
+	return slot ? slot->buffer : NULL;
+}
+
+bool command_buffers_overflowed(void)
+{
+	return overflowed;
+}
+
+static void reserve_buffers(void)
+{
+	buffers = sparse_create(COMMAND_BUFFERS_MAX * sizeof(*buffers));
+}
+
+static struct command_buffer *take_buffer(void)
+{
+	for (size_t word = 0; buffers && word < COUNT_OF(taken); word++) {
+		for (uint32_t bits = taken[word]; bits != UINT32_MAX;) {
+			int bit = __builtin_ctz(~bits);
+
+			if (atomic_compare_exchange_weak(&taken[word], &bits, bits | UINT32_C(1) << bit))
+				return &buffers[word * WORD_BITS + bit];
+		}
+	}
+	return NULL;
+}
+
+static void give_back(const struct command_buffer *buffer)
+{
+	size_t index = buffer - buffers;
+
+	taken[index / WORD_BITS] &= ~(UINT32_C(1) << index % WORD_BITS);
+}
+
+static struct command_buffer *enter(VkCommandBuffer handle)
+{
+	struct command_buffer *buffer = take_buffer();
+	struct buffer_slot *home = buffer_home_slot(handle);
+
+	if (!buffer)
+		return NULL;
+	for (struct buffer_slot *slot = home; slot < home + BUFFER_PROBES; slot++) {
+		VkCommandBuffer none = VK_NULL_HANDLE;
+
+		if (atomic_compare_exchange_strong(&slot->handle, &none, handle)) {
+			slot->buffer = buffer;
+			return buffer;
+		}
+	}
+	give_back(buffer);
+	return NULL;
+}
+
+static void stop_recording(struct command_buffer *buffer)
+{
+	if (buffer->recorder)
+		recorder_close(buffer->recorder);
+	buffer->recorder = NULL;
+}
+
+static void forget_commands(struct command_buffer *buffer)
+{
+	stop_recording(buffer);
+	zones_forget_buffer(buffer);
+	buffer->counts = (struct command_counts){ 0 };
+	buffer->lacks_counts = false;
+}
+
+static void leave(struct command_buffer *buffer)
+{
+	struct buffer_slot *slot = find_slot(buffer->handle);
+
+	forget_commands(buffer);
+	if (slot)
+		slot->handle = VK_NULL_HANDLE;
+	give_back(buffer);
+}
+
+void command_pool_follow(struct device *device, VkCommandPool pool, const VkCommandPoolCreateInfo *info)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	union pool_note note = { 0 };
+
+	if (!settings_inspection()->follows_buffers)
+		return;
+	pthread_once(&once, reserve_buffers);
+	note.family = (uint16_t)info->queueFamilyIndex;
+	note.is_protected = info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT;
+	note.is_followed = true;
+	handle_notes_set(&device->command_pools, HANDLE_BITS(pool), note.bits);
+}
+
+void command_buffers_follow(struct device *device, const VkCommandBufferAllocateInfo *info,
+                            const VkCommandBuffer *handles)
+{
+	for (uint32_t i = 0; settings_inspection()->follows_buffers && i < info->commandBufferCount; i++) {
+		union pool_note pool = read_pool(device, HANDLE_BITS(info->commandPool));
+		struct command_buffer *buffer = pool.is_followed ? enter(handles[i]) : NULL;
+
+		if (!buffer) {
+			overflowed = true;
+			continue;
+		}
+		*buffer = (struct command_buffer){
+			.vk = &device->vk,
+			.counted_vk = &device->counted_vk,
+			.handle = handles[i],
+			.device = device,
+			.family = pool.family,
+			.is_secondary = info->level == VK_COMMAND_BUFFER_LEVEL_SECONDARY,
+			.is_protected = pool.is_protected,
+			.earlier = newest_in(pool),
+		};
+		if (buffer->earlier)
+			buffer->earlier->later = buffer;
+		set_newest(device, HANDLE_BITS(info->commandPool), buffer);
+	}
+}
+
+void command_buffers_drop(struct device *device, VkCommandPool pool, uint32_t count, const VkCommandBuffer *handles)
+{
+	for (uint32_t i = 0; settings_inspection()->follows_buffers && i < count; i++) {
+		struct command_buffer *buffer = command_buffer_of(handles[i]);
+
+		if (!buffer)
+			continue;
+		if (buffer->earlier)
+			buffer->earlier->later = buffer->later;
+		if (buffer->later)
+			buffer->later->earlier = buffer->earlier;
+		else
+			set_newest(device, HANDLE_BITS(pool), buffer->earlier);
+		leave(buffer);
+	}
+}
+
+static void drop_pool(struct device *device, uint64_t pool)
+{
+	union pool_note note = { .bits = handle_notes_take(&device->command_pools, pool) };
+
+	for (struct command_buffer *buffer = newest_in(note), *earlier; buffer; buffer = earlier) {
+		earlier = buffer->earlier;
+		leave(buffer);
+	}
+}
+
+void command_pool_drop(struct device *device, VkCommandPool pool)
+{
+	if (settings_inspection()->follows_buffers)
+		drop_pool(device, HANDLE_BITS(pool));
+}
+
+void command_pools_drop_all(struct device *device)
+{
+	for (size_t i = 0; settings_inspection()->follows_buffers && i < COUNT_OF(device->command_pools.notes); i++)
+		drop_pool(device, device->command_pools.notes[i].handle);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_BeginCommandBuffer(VkCommandBuffer handle,
+                                                              const VkCommandBufferBeginInfo *info)
+{
+	struct command_buffer *buffer = command_buffer_of(handle);
+
+	if (!buffer)
+		return device_of(handle)->vk.BeginCommandBuffer(handle, info);
+	forget_commands(buffer);
+	buffer->usage = info->flags;
+	if (settings_inspection()->counts)
+		buffer->recorder = recorder_open();
+
+	VkResult result = buffer->vk->BeginCommandBuffer(handle, info);
+
+	if (result == VK_SUCCESS)
+		zones_begin_buffer(buffer, info);
+	else
+		stop_recording(buffer);
+	return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_EndCommandBuffer(VkCommandBuffer handle)
+{
+	struct command_buffer *buffer = command_buffer_of(handle);
+
+	if (!buffer)
+		return device_of(handle)->vk.EndCommandBuffer(handle);
+	zones_end_buffer(buffer);
+
+	VkResult result = buffer->vk->EndCommandBuffer(handle);
+
+	stop_recording(buffer);
+	return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_ResetCommandBuffer(VkCommandBuffer handle, VkCommandBufferResetFlags flags)
+{
+	struct command_buffer *buffer = command_buffer_of(handle);
+
+	if (buffer)
+		forget_commands(buffer);
+	return device_of(handle)->vk.ResetCommandBuffer(handle, flags);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_ResetCommandPool(VkDevice handle, VkCommandPool pool,
+                                                            VkCommandPoolResetFlags flags)
+{
+	struct device *device = device_of(handle);
+
+	for (struct command_buffer *buffer = newest_in(read_pool(device, HANDLE_BITS(pool))); buffer;
+	     buffer = buffer->earlier)
+		forget_commands(buffer);
+	return device->vk.ResetCommandPool(handle, pool, flags);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle, uint32_t count,
+                                                          const VkCommandBuffer *secondaries)
+{
+	struct command_buffer *buffer = command_buffer_of(handle);
+
+	if (!buffer) {
+		device_of(handle)->vk.CmdExecuteCommands(handle, count, secondaries);
+		return;
+	}
+	zones_before_secondaries(buffer, count, secondaries);
+	for (uint32_t i = 0; i < count; i++) {
+		const struct command_buffer *secondary = command_buffer_of(secondaries[i]);
+
+		if (secondary)
+			command_counts_add(&buffer->counts, &secondary->counts);
+		buffer->lacks_counts |= !secondary || secondary->lacks_counts;
+	}
+	buffer->vk->CmdExecuteCommands(handle, count, secondaries);
+	zones_after_secondaries(buffer);
+}
+
+const struct hook buffer_hooks[] = {
+	HOOK(BeginCommandBuffer), HOOK(CmdExecuteCommands), HOOK(EndCommandBuffer),
+	HOOK(ResetCommandBuffer), HOOK(ResetCommandPool),   { 0 },
+};

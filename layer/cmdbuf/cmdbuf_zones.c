@@ -1,0 +1,260 @@
+#include "layer/cmdbuf/cmdbuf_zones.h"
+
+#include <string.h>
+
+#include "base/macros.h"
+#include "session/settings.h"
+
+static bool is_in_pass(const struct cmdbuf_markers *markers)
+{
+	return markers->place == PLACE_INSIDE || markers->place == PLACE_SEALED;
+}
+
+static void note_views(struct cmdbuf_markers *markers, const struct pass_facts *facts)
+{
+	markers->subpass = 0;
+	markers->knows_views = facts->is_known;
+	memcpy(markers->subpass_views, facts->views, sizeof(markers->subpass_views));
+}
+
+void zones_enter_subpass(struct command_buffer *buffer, bool is_inline)
+{
+	struct cmdbuf_markers *markers = &buffer->markers;
+	uint32_t views = markers->subpass_views[MIN(markers->subpass, PASS_SUBPASSES_MAX - 1)];
+	/* The last entry is only a bound, and to wait for a query that no view writes would hang the queue. */
+	bool knows_views = markers->knows_views && (!views || markers->subpass < PASS_SUBPASSES_MAX - 1);
+
+	markers->place = is_inline && knows_views ? PLACE_INSIDE : PLACE_SEALED;
+	markers->views = MAX(views, 1);
+}
+
+static void continue_pass(struct command_buffer *buffer, const VkCommandBufferInheritanceInfo *inherited)
+{
+	const VkCommandBufferInheritanceRenderingInfo *rendering =
+		chain_find(inherited->pNext, VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO);
+	struct pass_facts facts = { 0 };
+
+	if (inherited->renderPass) {
+		VkRenderPassBeginInfo begin = { .renderPass = inherited->renderPass };
+
+		pass_learn(buffer->device, &begin, &facts);
+	} else if (rendering) {
+		facts.is_known = true;
+		facts.views[0] = __builtin_popcount(rendering->viewMask);
+	}
+	note_views(&buffer->markers, &facts);
+	buffer->markers.subpass = inherited->renderPass ? inherited->subpass : 0;
+	buffer->markers.follows_untimed = true;
+	zones_enter_subpass(buffer, true);
+}
+
+void zones_begin_buffer(struct command_buffer *buffer, const VkCommandBufferBeginInfo *info)
+{
+	cmdbuf_markers_begin(buffer);
+	if (!buffer->markers.query_allocator || !buffer->is_secondary || !info->pInheritanceInfo)
+		return;
+	buffer->markers.rival.is_open = info->pInheritanceInfo->pipelineStatistics != 0;
+	if (info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT)
+		continue_pass(buffer, info->pInheritanceInfo);
+}
+
+void zones_end_buffer(struct command_buffer *buffer)
+{
+	if (buffer->markers.query_allocator)
+		cmdbuf_markers_end(buffer);
+}
+
+void zones_forget_buffer(struct command_buffer *buffer)
+{
+	cmdbuf_markers_clear(&buffer->markers);
+	buffer->wants_work_notice = false;
+}
+
+void zones_before_work(struct command_buffer *buffer, enum command_kind kind)
+{
+	struct cmdbuf_markers *markers = &buffer->markers;
+	bool runs_shaders = kind == COMMAND_DRAW || kind == COMMAND_DISPATCH;
+
+	/* No work may lie between a suspended pass and its resumption. */
+	if (markers->place == PLACE_UNSURE)
+		markers->place = PLACE_OUTSIDE;
+	markers->has_work = true;
+	if (runs_shaders)
+		cmdbuf_markers_cover(buffer, QUERY_STATISTICS);
+	if (kind != COMMAND_BARRIER)
+		cmdbuf_markers_cover(buffer, QUERY_HARDWARE);
+	buffer->wants_work_notice = markers->gathers && !runs_shaders;
+}
+
+/* A query that counts vertices must not be open during it (VUID-vkCmdDrawMeshTasksEXT-pipelineStatistics-07076). */
+void zones_before_mesh_draw(struct command_buffer *buffer)
+{
+	struct cmdbuf_markers *markers = &buffer->markers;
+
+	if (!markers->query_allocator)
+		return;
+	if (markers->open[QUERY_STATISTICS].store)
+		cmdbuf_markers_add_step(buffer, STEP_PLAIN);
+	markers->missed |= markers->gathers & 1 << QUERY_STATISTICS;
+	zones_before_work(buffer, COMMAND_DRAW);
+}
+
+/* Before a command that no query of ours may span. */
+static void zones_close_queries(struct command_buffer *buffer)
+{
+	if (buffer->markers.open[QUERY_STATISTICS].store || buffer->markers.open[QUERY_HARDWARE].store)
+		cmdbuf_markers_add_step(buffer, STEP_PLAIN);
+}
+
+void zones_before_secondaries(struct command_buffer *buffer, uint32_t count, const VkCommandBuffer *secondaries)
+{
+	struct cmdbuf_markers *markers = &buffer->markers;
+
+	if (!markers->query_allocator)
+		return;
+	cmdbuf_markers_add_step(buffer, STEP_PLAIN);
+	for (uint32_t i = 0; i < count; i++) {
+		struct command_buffer *secondary = command_buffer_of(secondaries[i]);
+		bool is_known = secondary && secondary->markers.query_allocator;
+
+		markers->is_lost |= !is_known;
+		if (is_known)
+			cmdbuf_markers_add_secondary(markers, &secondary->markers);
+		if (is_known && secondary->markers.place == PLACE_UNSURE)
+			continue;
+		markers->has_work = true;
+		/* It may have suspended a pass, or resumed one. */
+		if (!is_in_pass(markers))
+			markers->place = is_known ? secondary->markers.place : PLACE_UNSURE;
+	}
+}
+
+void zones_after_secondaries(struct command_buffer *buffer)
+{
+	/* Their own steps have their counts. */
+	if (buffer->markers.query_allocator)
+		buffer->markers.counts_before = buffer->counts;
+}
+
+static bool admit_zone(struct cmdbuf_markers *markers)
+{
+	bool fits = markers->zones < BUFFER_ZONES_MAX;
+
+	markers->zones += fits;
+	markers->dropped_zones += !fits;
+	return fits;
+}
+
+void zones_open_label(struct command_buffer *buffer, const char *name)
+{
+	if (!settings_inspection()->zones)
+		return;
+	if (!admit_zone(&buffer->markers)) {
+		buffer->markers.dropped_labels_open++;
+		return;
+	}
+
+	struct step *step = cmdbuf_markers_add_step(buffer, STEP_LABEL);
+
+	if (step)
+		step_copy_label(step->label, name);
+}
+
+void zones_close_label(struct command_buffer *buffer)
+{
+	/* Once one is dropped all are, so those are the innermost. */
+	if (buffer->markers.dropped_labels_open)
+		buffer->markers.dropped_labels_open--;
+	else if (settings_inspection()->zones)
+		cmdbuf_markers_add_step(buffer, STEP_LABEL_END);
+}
+
+void zones_before_pass(struct command_buffer *buffer, const struct pass_facts *facts, VkRenderingFlags flags)
+{
+	struct cmdbuf_markers *markers = &buffer->markers;
+
+	if (!(flags & VK_RENDERING_RESUMING_BIT)) {
+		markers->place = PLACE_OUTSIDE;
+		markers->dropped_pass = !admit_zone(markers);
+		if (markers->dropped_pass) {
+			zones_close_queries(buffer);
+		} else {
+			struct step *step = cmdbuf_markers_add_step(buffer, STEP_PASS);
+
+			if (step) {
+				step->pass = facts->key;
+				step->pixels = (uint64_t)facts->key.width * facts->key.height *
+				               (facts->views[0] ? facts->views[0] : facts->layers);
+			}
+		}
+		cmdbuf_markers_reserve(buffer);
+	}
+	note_views(markers, facts);
+	markers->suspends = flags & VK_RENDERING_SUSPENDING_BIT;
+	markers->has_work = true;
+}
+
+void zones_leave_subpass(struct command_buffer *buffer)
+{
+	zones_close_queries(buffer);
+	buffer->markers.subpass++;
+	buffer->markers.has_work = true;
+}
+
+void zones_before_pass_end(struct command_buffer *buffer)
+{
+	/* Labels in the gap get no timestamp, and take their time from this step. */
+	if (buffer->markers.suspends && !buffer->markers.dropped_pass)
+		cmdbuf_markers_add_step(buffer, STEP_PLAIN);
+	else
+		zones_close_queries(buffer);
+}
+
+void zones_after_pass(struct command_buffer *buffer)
+{
+	struct cmdbuf_markers *markers = &buffer->markers;
+
+	markers->views = 1;
+	markers->place = markers->suspends ? PLACE_SUSPENDED : PLACE_OUTSIDE;
+	if (markers->suspends)
+		return;
+	markers->has_work = true;
+	if (!markers->dropped_pass)
+		cmdbuf_markers_add_step(buffer, STEP_PASS_END);
+	markers->dropped_pass = false;
+}
+
+void zones_before_query(struct command_buffer *buffer, VkQueryPool pool, uint32_t query)
+{
+	struct cmdbuf_markers *markers = &buffer->markers;
+
+	if (!(markers->gathers & 1 << QUERY_STATISTICS) ||
+	    handle_notes_get(&markers->query_allocator->harmless_pools, HANDLE_BITS(pool)))
+		return;
+	if (markers->open[QUERY_STATISTICS].store)
+		cmdbuf_markers_add_step(buffer, STEP_PLAIN);
+	/* Of two that are open at once, either could be the one of statistics. */
+	markers->rival.pool = markers->rival.is_open ? VK_NULL_HANDLE : pool;
+	markers->rival.query = query;
+	markers->rival.is_open = true;
+}
+
+void zones_after_query(struct command_buffer *buffer, VkQueryPool pool, uint32_t query)
+{
+	struct cmdbuf_markers *markers = &buffer->markers;
+
+	if (markers->rival.pool == pool && markers->rival.query == query)
+		markers->rival.is_open = false;
+}
+
+void zones_add_query_pool(const struct device *device, const VkQueryPoolCreateInfo *info, VkQueryPool pool)
+{
+	if (device->query_allocator && info->queryType != VK_QUERY_TYPE_PIPELINE_STATISTICS)
+		handle_notes_set(&device->query_allocator->harmless_pools, HANDLE_BITS(pool), 1);
+}
+
+void zones_forget_query_pool(const struct device *device, VkQueryPool pool)
+{
+	if (device->query_allocator)
+		handle_notes_take(&device->query_allocator->harmless_pools, HANDLE_BITS(pool));
+}

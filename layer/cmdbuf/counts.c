@@ -1,0 +1,110 @@
+#include "layer/cmdbuf/counts.h"
+
+#include "base/log.h"
+#include "base/ring.h"
+#include "layer/cmdbuf/buffer.h"
+#include "layer/cmdbuf/recorders.h"
+#include "layer/cmdbuf/uploads.h"
+
+#define FRAMES_WAITING_MAX 512
+
+static struct {
+	_Atomic uint64_t of[COMMAND_KIND_COUNT], uploaded_bytes, submits;
+	_Atomic bool lacks_some;
+} open_frame;
+
+static struct counted_frame {
+	int64_t at_ns;
+	struct command_totals totals;
+} frames[FRAMES_WAITING_MAX];
+static struct ring ring = {
+	.records = (unsigned char *)frames,
+	.record_bytes = sizeof(frames[0]),
+	.mask = FRAMES_WAITING_MAX - 1,
+};
+static atomic_flag is_ending = ATOMIC_FLAG_INIT;
+static _Atomic bool lacked_recorders;
+
+static void sum_buffer(struct submitted_counts *sum, VkCommandBuffer handle)
+{
+	const struct command_buffer *buffer = command_buffer_of(handle);
+
+	if (buffer)
+		command_counts_add(&sum->counts, &buffer->counts);
+	sum->lacks_some |= !buffer || buffer->lacks_counts;
+}
+
+void counts_sum_batches(struct submitted_counts *sum, const VkSubmitInfo *batches, uint32_t count)
+{
+	*sum = (struct submitted_counts){ 0 };
+	for (uint32_t batch = 0; batch < count; batch++)
+		for (uint32_t i = 0; i < batches[batch].commandBufferCount; i++)
+			sum_buffer(sum, batches[batch].pCommandBuffers[i]);
+}
+
+void counts_sum_batches2(struct submitted_counts *sum, const VkSubmitInfo2 *batches, uint32_t count)
+{
+	*sum = (struct submitted_counts){ 0 };
+	for (uint32_t batch = 0; batch < count; batch++)
+		for (uint32_t i = 0; i < batches[batch].commandBufferInfoCount; i++)
+			sum_buffer(sum, batches[batch].pCommandBufferInfos[i].commandBuffer);
+}
+
+void counts_add_submit(const struct submitted_counts *sum)
+{
+	if (sum->lacks_some)
+		open_frame.lacks_some = true;
+	for (enum command_kind kind = 0; kind < COMMAND_KIND_COUNT; kind++)
+		open_frame.of[kind] += sum->counts.of[kind];
+	open_frame.uploaded_bytes += sum->counts.uploaded_bytes;
+	open_frame.submits++;
+}
+
+void counts_end_frame(int64_t present_at_ns)
+{
+	struct counted_frame frame = { .at_ns = present_at_ns };
+
+	/* Another thread is presenting too, and takes all that there is. */
+	if (atomic_flag_test_and_set(&is_ending))
+		return;
+	for (enum command_kind kind = 0; kind < COMMAND_KIND_COUNT; kind++)
+		frame.totals.counts.of[kind] = atomic_exchange(&open_frame.of[kind], 0);
+	frame.totals.counts.uploaded_bytes = atomic_exchange(&open_frame.uploaded_bytes, 0);
+	frame.totals.submits = atomic_exchange(&open_frame.submits, 0);
+
+	bool has_counts = !atomic_exchange(&open_frame.lacks_some, false), has_times = recorders_take(&frame.totals);
+
+	if (!has_times)
+		lacked_recorders = true;
+	if (has_counts && has_times)
+		ring_push(&ring, &frame);
+	atomic_flag_clear(&is_ending);
+}
+
+static void tell_of_limits(void)
+{
+	static bool told_of_buffers, told_of_recorders, told_of_resources;
+
+	if (!told_of_buffers && (told_of_buffers = command_buffers_overflowed()))
+		log_problem("some frames have no counts or zones: the game has more command buffers or pools than Culprit "
+		            "follows (%d buffers), or memory ran out",
+		            COMMAND_BUFFERS_MAX);
+	if (!told_of_recorders && (told_of_recorders = lacked_recorders))
+		log_problem("some frames have no counts: more than %d threads record commands, or memory ran out",
+		            RECORDERS_MAX);
+	if (!told_of_resources && (told_of_resources = uploads_were_missed()))
+		log_problem("some frames have no counts: the game has more buffers and images than Culprit follows");
+}
+
+bool counts_take(int64_t *at_ns, struct command_totals *totals)
+{
+	struct counted_frame frame;
+
+	if (!ring_pop(&ring, &frame)) {
+		tell_of_limits();
+		return false;
+	}
+	*at_ns = frame.at_ns;
+	*totals = frame.totals;
+	return true;
+}

@@ -1,0 +1,198 @@
+#include "layer/cmdbuf/pass_objects.h"
+
+#include <string.h>
+
+#include "base/log.h"
+#include "base/macros.h"
+#include "base/sparse.h"
+
+#define TABLE_BITS 15
+#define PROBES 32
+#define TARGET_USAGES (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT)
+
+/* Apart, so that a search touches only keys. */
+static _Atomic uint64_t keys[1 << TABLE_BITS];
+static struct pass_object *objects;
+static bool enabled;
+
+void pass_objects_enable(void)
+{
+	objects = sparse_create(COUNT_OF(keys) * sizeof(*objects));
+	enabled = objects != NULL;
+	if (!enabled)
+		log_problem("the names of render passes are off: out of memory");
+}
+
+/* Handles of different types or devices may be equal. Never 0, which marks a free place. */
+static uint64_t key_of(const struct device *device, VkObjectType type, uint64_t handle)
+{
+	uint64_t key = ((uintptr_t)device + type) * UINT64_C(0xD6E8FEB86659FD93);
+
+	key = (key ^ (key >> 32) ^ handle) * UINT64_C(0x9E3779B97F4A7C15);
+	return key ? key : 1;
+}
+
+static size_t place_of(uint64_t key, size_t step)
+{
+	return ((key >> (64 - TABLE_BITS)) + step) % COUNT_OF(keys);
+}
+
+static struct pass_object *find(const struct device *device, VkObjectType type, uint64_t handle)
+{
+	uint64_t key = key_of(device, type, handle);
+
+	for (size_t step = 0; enabled && handle && step < PROBES; step++)
+		if (atomic_load_explicit(&keys[place_of(key, step)], memory_order_relaxed) == key)
+			return &objects[place_of(key, step)];
+	return NULL;
+}
+
+static void add(const struct device *device, VkObjectType type, uint64_t handle, const struct pass_object *facts)
+{
+	struct pass_object *object = find(device, type, handle);
+	uint64_t key = key_of(device, type, handle);
+
+	for (size_t step = 0; enabled && !object && step < PROBES; step++) {
+		uint64_t none = 0;
+
+		if (atomic_compare_exchange_strong(&keys[place_of(key, step)], &none, key))
+			object = &objects[place_of(key, step)];
+	}
+	if (object)
+		*object = *facts;
+}
+
+const struct pass_object *pass_object_find(const struct device *device, VkObjectType type, uint64_t handle)
+{
+	return find(device, type, handle);
+}
+
+void pass_object_name(const struct device *device, VkObjectType type, uint64_t handle, const char *name)
+{
+	struct pass_object *object = find(device, type, handle);
+
+	/* The last byte stays 0 throughout, for a thread that reads meanwhile. */
+	if (object)
+		strncpy(object->name, name ? name : "", sizeof(object->name) - 1);
+}
+
+void pass_object_forget(const struct device *device, VkObjectType type, uint64_t handle)
+{
+	const struct pass_object *object = find(device, type, handle);
+
+	if (object)
+		keys[object - objects] = 0;
+}
+
+/* Those of extensions have large numbers, and are rarely drawn to. */
+static uint16_t short_format(VkFormat format)
+{
+	return (uint32_t)format <= UINT16_MAX ? format : 0;
+}
+
+void attachments_add(struct attachments *attachments, bool is_depth, VkFormat format, uint32_t samples,
+                     VkAttachmentLoadOp load)
+{
+	if (is_depth) {
+		attachments->has_depth = true;
+		attachments->depth_format = short_format(format);
+	} else {
+		if (attachments->colors < COUNT_OF(attachments->formats))
+			attachments->formats[attachments->colors] = short_format(format);
+		attachments->colors += attachments->colors < UINT8_MAX;
+	}
+	attachments->samples = MAX(attachments->samples, samples);
+	attachments->clears |= load == VK_ATTACHMENT_LOAD_OP_CLEAR;
+}
+
+void pass_object_add_image(const struct device *device, const VkImageCreateInfo *info, VkImage image)
+{
+	if (info->usage & TARGET_USAGES)
+		add(device, VK_OBJECT_TYPE_IMAGE, HANDLE_BITS(image),
+		    &(struct pass_object){ .attachments.samples = info->samples });
+}
+
+void pass_object_add_swapchain_image(const struct device *device, VkImage image)
+{
+	add(device, VK_OBJECT_TYPE_IMAGE, HANDLE_BITS(image),
+	    &(struct pass_object){ .attachments = { .samples = 1, .presents = true } });
+}
+
+void pass_object_add_view(const struct device *device, const VkImageViewCreateInfo *info, VkImageView view)
+{
+	const struct pass_object *image = find(device, VK_OBJECT_TYPE_IMAGE, HANDLE_BITS(info->image));
+
+	if (!image)
+		return;
+
+	struct pass_object facts = { .target = HANDLE_BITS(info->image), .attachments = image->attachments };
+
+	facts.attachments.formats[0] = short_format(info->format);
+	add(device, VK_OBJECT_TYPE_IMAGE_VIEW, HANDLE_BITS(view), &facts);
+}
+
+void pass_object_add_framebuffer(const struct device *device, const VkFramebufferCreateInfo *info,
+                                 VkFramebuffer framebuffer)
+{
+	struct pass_object facts = { .layers = info->layers };
+	uint32_t count = (info->flags & VK_FRAMEBUFFER_CREATE_IMAGELESS_BIT) ? 0 : info->attachmentCount;
+
+	for (uint32_t i = 0; i < count; i++) {
+		const struct pass_object *view = find(device, VK_OBJECT_TYPE_IMAGE_VIEW, HANDLE_BITS(info->pAttachments[i]));
+
+		facts.attachments.presents |= view && view->attachments.presents;
+	}
+	facts.target = count ? HANDLE_BITS(info->pAttachments[0]) : 0;
+	add(device, VK_OBJECT_TYPE_FRAMEBUFFER, HANDLE_BITS(framebuffer), &facts);
+}
+
+/* Both generations of these structures have the fields used here. Resolve and input attachments are left out, and one
+ * that several subpasses draw to counts once. */
+#define DESCRIBE_SUBPASSES(info, facts) \
+	for (uint32_t index = 0; index < (info)->attachmentCount; index++) { \
+		bool is_color = false, is_depth = false; \
+\
+		for (uint32_t at = 0; at < (info)->subpassCount; at++) { \
+			is_depth |= (info)->pSubpasses[at].pDepthStencilAttachment && \
+			            (info)->pSubpasses[at].pDepthStencilAttachment->attachment == index; \
+			for (uint32_t color = 0; color < (info)->pSubpasses[at].colorAttachmentCount; color++) \
+				is_color |= (info)->pSubpasses[at].pColorAttachments[color].attachment == index; \
+		} \
+		if (is_color || is_depth) \
+			attachments_add(&(facts).attachments, is_depth, (info)->pAttachments[index].format, \
+			                (info)->pAttachments[index].samples, (info)->pAttachments[index].loadOp); \
+	}
+
+/* Subpasses past the list share its last place, which holds the most views that any of them has. */
+static void note_views(struct pass_object *facts, uint32_t subpass, uint32_t view_mask)
+{
+	uint8_t *views = &facts->views[MIN(subpass, PASS_SUBPASSES_MAX - 1)];
+
+	*views = MAX(*views, __builtin_popcount(view_mask));
+}
+
+void pass_object_add_pass(const struct device *device, const VkRenderPassCreateInfo *info, VkRenderPass pass)
+{
+	const VkRenderPassMultiviewCreateInfo *multiview =
+		chain_find(info->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO);
+	struct pass_object facts = { 0 };
+
+	if (!enabled)
+		return;
+	DESCRIBE_SUBPASSES(info, facts)
+	for (uint32_t i = 0; multiview && i < multiview->subpassCount; i++)
+		note_views(&facts, i, multiview->pViewMasks[i]);
+	add(device, VK_OBJECT_TYPE_RENDER_PASS, HANDLE_BITS(pass), &facts);
+}
+
+void pass_object_add_pass2(const struct device *device, const VkRenderPassCreateInfo2 *info, VkRenderPass pass)
+{
+	struct pass_object facts = { 0 };
+
+	if (!enabled)
+		return;
+	DESCRIBE_SUBPASSES(info, facts)
+	for (uint32_t i = 0; i < info->subpassCount; i++)
+		note_views(&facts, i, info->pSubpasses[i].viewMask);
+	add(device, VK_OBJECT_TYPE_RENDER_PASS, HANDLE_BITS(pass), &facts);
+}

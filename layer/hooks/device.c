@@ -1,0 +1,255 @@
+/* Creating and destroying devices. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "base/sparse.h"
+#include "layer/cmdbuf/uploads.h"
+#include "layer/hooks/device_caps.h"
+#include "layer/hud/pipeline.h"
+#include "layer/swapchain/pre_present_submit.h"
+#include "layer/swapchain/swapchain_access.h"
+#include "layer/timing/counter_plan.h"
+#include "layer/timing/gpu_timer.h"
+#include "layer/timing/query_allocator.h"
+#include "os/threads/driver_threads.h"
+#include "session/session.h"
+#include "session/settings.h"
+
+#define QUEUE_FAMILIES_MAX 32
+
+/* No call can be passed on without these, so one device has them even when memory has run out. */
+static struct device spare;
+static atomic_flag spare_is_taken = ATOMIC_FLAG_INIT;
+static struct handle_node first_node;
+
+struct handle_map devices = { &first_node };
+pthread_rwlock_t devices_lock = PTHREAD_RWLOCK_INITIALIZER;
+
+static struct device *allocate(void)
+{
+	struct device *device = sparse_create(sizeof(*device));
+
+	if (!device && !atomic_flag_test_and_set(&spare_is_taken))
+		device = memset(&spare, 0, sizeof(spare));
+	return device;
+}
+
+static void release(struct device *device)
+{
+	if (device == &spare)
+		atomic_flag_clear(&spare_is_taken);
+	else
+		sparse_destroy(device, sizeof(*device));
+}
+
+static VkLayerDeviceCreateInfo *find_loader_node(const VkDeviceCreateInfo *info, VkLayerFunction function)
+{
+	const VkLayerDeviceCreateInfo *node = chain_find(info->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+
+	while (node && node->function != function)
+		node = chain_find(node->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
+	return (VkLayerDeviceCreateInfo *)node;
+}
+
+static VkQueue fetch_queue(const struct device *device, const VkDeviceQueueCreateInfo *request, uint32_t index)
+{
+	VkDeviceQueueInfo2 info = {
+		.sType = VK_STRUCTURE_TYPE_DEVICE_QUEUE_INFO_2,
+		.flags = request->flags,
+		.queueFamilyIndex = request->queueFamilyIndex,
+		.queueIndex = index,
+	};
+	VkQueue handle = VK_NULL_HANDLE;
+
+	if (!request->flags)
+		device->vk.GetDeviceQueue(device->handle, request->queueFamilyIndex, index, &handle);
+	else if (device->vk.GetDeviceQueue2)
+		device->vk.GetDeviceQueue2(device->handle, &info, &handle);
+	return handle && device->set_loader_data(device->handle, handle) == VK_SUCCESS ? handle : VK_NULL_HANDLE;
+}
+
+static void add_queues(struct device *device, const VkDeviceQueueCreateInfo *request,
+                       const VkQueueFamilyProperties *family)
+{
+	for (uint32_t index = 0; index < request->queueCount; index++) {
+		device->queues[device->queue_count++] = (struct queue){
+			.handle = fetch_queue(device, request, index),
+			.device = device,
+			.family = request->queueFamilyIndex,
+			.flags = family->queueFlags,
+			.timestamp_bits = family->timestampValidBits,
+		};
+	}
+}
+
+static void fetch_queues(struct device *device, const VkDeviceCreateInfo *info)
+{
+	VkQueueFamilyProperties families[QUEUE_FAMILIES_MAX] = { 0 };
+	uint32_t family_count = QUEUE_FAMILIES_MAX, count = 0;
+
+	for (uint32_t i = 0; i < info->queueCreateInfoCount; i++)
+		count += info->pQueueCreateInfos[i].queueCount;
+	if (!count || !device->set_loader_data)
+		return;
+	device->queues = calloc(count, sizeof(*device->queues));
+	if (!device->queues) {
+		log_problem("the HUD and GPU timing are off: out of memory");
+		return;
+	}
+	device->instance->vk.GetPhysicalDeviceQueueFamilyProperties(device->physical, &family_count, families);
+	/* Games list their families in any order, and DXVK lists the graphics one last. */
+	for (int pass = 0; pass < 2; pass++) {
+		for (uint32_t i = 0; i < info->queueCreateInfoCount; i++) {
+			uint32_t family = info->pQueueCreateInfos[i].queueFamilyIndex;
+
+			if (family < family_count && ((families[family].queueFlags & VK_QUEUE_GRAPHICS_BIT) ? 0 : 1) == pass)
+				add_queues(device, &info->pQueueCreateInfos[i], &families[family]);
+		}
+	}
+}
+
+static void equip(struct device *device, const VkDeviceCreateInfo *info)
+{
+	fetch_queues(device, info);
+	device->has_imageless_framebuffers = swapchain_access_wants_imageless(info);
+	if (settings_inspection()->follows_buffers)
+		counted_load(&device->counted_vk, device->handle, device->vk.GetDeviceProcAddr);
+	counter_plan_start(device);
+	query_allocator_create(device);
+	/* Last, since the functions that it puts in the device's table cannot find the device yet. */
+	if (settings_inspection()->counts)
+		uploads_watch(device);
+}
+
+/* Before anything else of ours is destroyed, for the same reason. */
+static void unequip(struct device *device)
+{
+	uploads_destroy(device);
+	query_allocator_destroy(device);
+	for (uint32_t i = 0; i < device->queue_count; i++)
+		gpu_timer_destroy(device->queues[i].timer);
+	counter_plan_destroy(device);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
+                                                        const VkAllocationCallbacks *allocator, VkDevice *handle)
+{
+	struct instance *instance = instance_of(physical);
+	VkLayerDeviceCreateInfo *link = find_loader_node(info, VK_LAYER_LINK_INFO);
+	const VkLayerDeviceCreateInfo *callback = find_loader_node(info, VK_LOADER_DATA_CALLBACK);
+
+	if (!instance || !link)
+		return VK_ERROR_INITIALIZATION_FAILED;
+
+	const VkLayerDeviceLink *next = link->u.pLayerInfo;
+	PFN_vkCreateDevice create =
+		(PFN_vkCreateDevice)next->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
+	struct device *device = allocate();
+	struct device_additions added = { 0 };
+	VkResult result = VK_ERROR_UNKNOWN;
+
+	if (!device)
+		return VK_ERROR_OUT_OF_HOST_MEMORY;
+	device->instance = instance;
+	device->physical = physical;
+	device->set_loader_data = callback ? callback->u.pfnSetDeviceLoaderData : NULL;
+	if (instance->active) {
+		device_caps_probe(device, info, &added);
+		counter_plan_make(device, info, &added);
+	}
+
+	struct thread_list *threads = instance->active ? driver_threads_before() : NULL;
+	bool adds = added.extension_count || added.statistics || added.present_wait;
+
+	if (adds) {
+		link->u.pLayerInfo = next->pNext;
+		result = device_request_create(&added, create, physical, info, allocator, handle);
+	}
+	if (result != VK_SUCCESS) {
+		/* Set anew, since the layers below have moved the link on. */
+		link->u.pLayerInfo = next->pNext;
+		result = create(physical, info, allocator, handle);
+		if (adds && result == VK_SUCCESS) {
+			device_caps_withdraw(&device->caps);
+			counter_plan_destroy(device);
+			LOG_ONCE("any counters, display timing and clock calibration are off: the driver would not make a device "
+			         "with them");
+		}
+	}
+	driver_threads_after(threads);
+	if (result == VK_SUCCESS) {
+		device->handle = *handle;
+		dispatch_load_device(&device->vk, *handle, next->pfnNextGetDeviceProcAddr);
+		if (instance->active)
+			equip(device, info);
+		if (handle_map_add(&devices, dispatch_key(*handle), device))
+			return VK_SUCCESS;
+		unequip(device);
+		device->vk.DestroyDevice(*handle, allocator);
+		result = VK_ERROR_OUT_OF_HOST_MEMORY;
+	}
+	counter_plan_destroy(device);
+	free(device->queues);
+	release(device);
+	return result;
+}
+
+/* Returns once none of our threads uses the device, with all that we made on it destroyed. */
+static void let_go(struct device *device)
+{
+	/* The game may leave by _exit next, and the last frames' GPU times are still in the device's memory. */
+	if (device->presented)
+		session_ask(REQUEST_FLUSH);
+	pthread_rwlock_wrlock(&devices_lock);
+	handle_map_remove(&devices, dispatch_key(device->handle));
+	pthread_rwlock_unlock(&devices_lock);
+
+	command_pools_drop_all(device);
+	unequip(device);
+	handle_map_finish(&device->swapchains, swapchain_abandon);
+	handle_map_finish(&device->widened_images, NULL); /* It is empty by now. */
+	pre_present_finish(device);
+	hud_pipelines_destroy(device);
+	object_counts_finish(device);
+	free(device->queues);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyDevice(VkDevice handle, const VkAllocationCallbacks *allocator)
+{
+	struct device *device = handle ? device_of(handle) : NULL;
+
+	if (!device)
+		return;
+	let_go(device);
+	device->vk.DestroyDevice(handle, allocator);
+	release(device);
+}
+
+void device_abandon_all(const struct instance *instance)
+{
+	struct handle_node *cursor = NULL;
+
+	/* Their work may still be running, so what we made on them is left behind too. */
+	pthread_rwlock_wrlock(&devices_lock);
+	for (struct device *device; (device = handle_map_next(&devices, &cursor));) {
+		if (device->instance != instance)
+			continue;
+		handle_map_remove(&devices, atomic_load(&cursor->key));
+		command_pools_drop_all(device);
+
+		struct handle_node *swapchain_at = NULL;
+
+		for (struct swapchain *swapchain; (swapchain = handle_map_next(&device->swapchains, &swapchain_at));)
+			swapchain_retire(swapchain);
+	}
+	pthread_rwlock_unlock(&devices_lock);
+}
+
+void device_report_loss(struct device *device)
+{
+	if (!atomic_exchange(&device->lost, true))
+		session_ask(REQUEST_DEVICE_LOST);
+}
+
+const struct hook device_hooks[] = { HOOK(CreateDevice), HOOK(DestroyDevice), { 0 } };

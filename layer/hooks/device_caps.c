@@ -1,0 +1,245 @@
+#include "layer/hooks/device_caps.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "base/sparse.h"
+#include "base/text.h"
+#include "session/settings.h"
+
+#define NVIDIA_VENDOR_ID 0x10DE
+/* Several times as many as Vulkan has. */
+#define EXTENSIONS_MAX 2048
+#define OFFER_BYTES (EXTENSIONS_MAX * sizeof(VkExtensionProperties))
+
+struct offer {
+	VkExtensionProperties *extensions;
+	uint32_t count;
+};
+
+static struct offer read_offer(const struct device *device)
+{
+	PFN_vkEnumerateDeviceExtensionProperties enumerate = device->instance->vk.EnumerateDeviceExtensionProperties;
+	struct offer offer = { sparse_create(OFFER_BYTES), EXTENSIONS_MAX };
+
+	/* The count is not asked for first, since the loader reads every layer's manifest at each call. */
+	if (!offer.extensions || enumerate(device->physical, NULL, &offer.count, offer.extensions) < 0) {
+		LOG_ONCE("figures that need an extension of the driver are off: out of memory");
+		offer.count = 0;
+	}
+	return offer;
+}
+
+static bool offers(const struct offer *offer, const char *name)
+{
+	for (uint32_t i = 0; i < offer->count; i++)
+		if (strcmp(offer->extensions[i].extensionName, name) == 0)
+			return true;
+	return false;
+}
+
+static void want(const VkDeviceCreateInfo *request, const char *name, struct device_additions *to_add)
+{
+	if (!device_request_has_extension(request, name))
+		to_add->extensions[to_add->extension_count++] = name;
+}
+
+static bool calibrates_to_our_clock(const struct device *device)
+{
+	PFN_vkGetPhysicalDeviceCalibrateableTimeDomainsEXT list =
+		device->instance->vk.GetPhysicalDeviceCalibrateableTimeDomainsEXT;
+	VkTimeDomainEXT domains[8];
+	uint32_t count = COUNT_OF(domains), found = 0;
+
+	if (!list)
+		return false;
+	if (list(device->physical, &count, domains) < 0) {
+		LOG_ONCE("GPU clock calibration is off: the driver ran out of memory");
+		return false;
+	}
+	for (uint32_t i = 0; i < count; i++)
+		found += domains[i] == VK_TIME_DOMAIN_DEVICE_EXT || domains[i] == VK_TIME_DOMAIN_CLOCK_MONOTONIC_EXT;
+	return found == 2;
+}
+
+static bool counts_in_hardware(const struct device *device, PFN_vkGetPhysicalDeviceFeatures2 read)
+{
+	VkPhysicalDevicePerformanceQueryFeaturesKHR counters = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR,
+	};
+	VkPhysicalDeviceFeatures2 features = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &counters };
+
+	read(device->physical, &features);
+	return counters.performanceCounterQueryPools;
+}
+
+static bool offers_present_wait(const struct device *device, const struct offer *offer,
+                                PFN_vkGetPhysicalDeviceFeatures2 read)
+{
+	VkPhysicalDevicePresentWaitFeaturesKHR wait = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR,
+	};
+	VkPhysicalDevicePresentIdFeaturesKHR id = { VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR, &wait, 0 };
+	VkPhysicalDeviceFeatures2 features = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &id };
+
+	if (offers(offer, VK_KHR_PRESENT_ID_EXTENSION_NAME) && offers(offer, VK_KHR_PRESENT_WAIT_EXTENSION_NAME))
+		read(device->physical, &features);
+	return id.presentId && wait.presentWait;
+}
+
+/* From 24.1 on, Mesa's wait for a present to X11 uses only the swapchain's own state, and keeps its timeout. Earlier
+ * releases read the game's connection in it. NVIDIA's drivers have frozen games that turned present-wait on. */
+static bool has_harmless_present_wait(const struct device_caps *caps)
+{
+	const char *mesa = strstr(caps->driver, " Mesa ");
+	char *rest;
+
+	if (!mesa)
+		return false;
+
+	unsigned long major = strtoul(mesa + strlen(" Mesa "), &rest, 10);
+
+	return major > 24 || (major == 24 && *rest == '.' && strtoul(rest + 1, NULL, 10) >= 1);
+}
+
+static void want_present_wait(struct device_caps *caps, const VkDeviceCreateInfo *request,
+                              struct device_additions *to_add)
+{
+	const VkPhysicalDevicePresentWaitFeaturesKHR *wait =
+		chain_find(request->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR);
+
+	if (device_request_knows_present_ids(request)) {
+		caps->waits_for_presents =
+			wait && wait->presentWait && device_request_has_extension(request, VK_KHR_PRESENT_WAIT_EXTENSION_NAME);
+	} else if (device_request_has_extension(request, VK_KHR_SWAPCHAIN_EXTENSION_NAME)) {
+		caps->waits_for_presents = caps->gives_present_ids = to_add->present_wait = true;
+		want(request, VK_KHR_PRESENT_ID_EXTENSION_NAME, to_add);
+		want(request, VK_KHR_PRESENT_WAIT_EXTENSION_NAME, to_add);
+	}
+}
+
+/* `read` is NULL if the driver cannot be asked for its name. */
+static void describe_driver(struct device *device, PFN_vkGetPhysicalDeviceProperties2 read)
+{
+	VkPhysicalDeviceDriverProperties driver = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRIVER_PROPERTIES };
+	VkPhysicalDeviceProperties2 properties = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2,
+		                                       .pNext = &driver };
+	uint32_t version = device->caps.properties.driverVersion;
+	struct text text = TEXT_ON(device->caps.driver);
+
+	if (read)
+		read(device->physical, &properties);
+	if (driver.driverName[0])
+		text_format(&text, "%s %s", driver.driverName, driver.driverInfo);
+	else if (device->caps.properties.vendorID == NVIDIA_VENDOR_ID)
+		text_format(&text, "%u.%u.%u", version >> 22, version >> 14 & 0xFF, version >> 6 & 0xFF);
+	else
+		text_format(&text, "%u.%u.%u", version >> 22, VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));
+}
+
+static struct gpu_address find_address(const struct device *device, const struct offer *offer,
+                                       PFN_vkGetPhysicalDeviceProperties2 read)
+{
+	VkPhysicalDevicePCIBusInfoPropertiesEXT pci = { .sType =
+		                                                VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT };
+	VkPhysicalDeviceDrmPropertiesEXT drm = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRM_PROPERTIES_EXT };
+	VkPhysicalDeviceProperties2 properties = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2 };
+	bool has_pci = offers(offer, VK_EXT_PCI_BUS_INFO_EXTENSION_NAME);
+
+	if (has_pci)
+		properties.pNext = &pci;
+	if (offers(offer, VK_EXT_PHYSICAL_DEVICE_DRM_EXTENSION_NAME)) {
+		drm.pNext = properties.pNext;
+		properties.pNext = &drm;
+	}
+	read(device->physical, &properties);
+	return (struct gpu_address){
+		.has_pci = has_pci,
+		.domain = pci.pciDomain,
+		.bus = pci.pciBus,
+		.device = pci.pciDevice,
+		.function = pci.pciFunction,
+		.has_node = drm.hasRender || drm.hasPrimary,
+		.major = (uint32_t)(drm.hasRender ? drm.renderMajor : drm.primaryMajor),
+		.minor = (uint32_t)(drm.hasRender ? drm.renderMinor : drm.primaryMinor),
+	};
+}
+
+void device_caps_probe(struct device *device, const VkDeviceCreateInfo *request, struct device_additions *to_add)
+{
+	const struct instance *instance = device->instance;
+	const struct instance_dispatch *vk = &instance->vk;
+	struct device_caps *caps = &device->caps;
+	const VkDeviceGroupDeviceCreateInfo *group =
+		chain_find(request->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
+	struct offer offer = read_offer(device);
+
+	vk->GetPhysicalDeviceProperties(device->physical, &caps->properties);
+	vk->GetPhysicalDeviceMemoryProperties(device->physical, &caps->memory);
+	caps->is_group = group && group->physicalDeviceCount > 1;
+
+	/* The rest needs Vulkan 1.1, or the instance extension that became part of it. */
+	bool is_1_1 = MIN(instance->api_version, caps->properties.apiVersion) >= VK_API_VERSION_1_1;
+	bool has_properties2 = is_1_1 || instance->has_properties2_extension;
+	bool names_driver =
+		caps->properties.apiVersion >= VK_API_VERSION_1_2 || offers(&offer, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME);
+	PFN_vkGetPhysicalDeviceProperties2 read_properties =
+		is_1_1 ? vk->GetPhysicalDeviceProperties2 : vk->GetPhysicalDeviceProperties2KHR;
+
+	describe_driver(device, has_properties2 && names_driver ? read_properties : NULL);
+	if (has_properties2)
+		caps->address = find_address(device, &offer, read_properties);
+	if (has_properties2 && offers(&offer, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME))
+		caps->read_budget = is_1_1 ? vk->GetPhysicalDeviceMemoryProperties2 : vk->GetPhysicalDeviceMemoryProperties2KHR;
+	caps->calibrates = has_properties2 && offers(&offer, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME) &&
+	                   calibrates_to_our_clock(device);
+	if (caps->calibrates)
+		want(request, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME, to_add);
+	caps->gives_feedback = MIN(instance->api_version, caps->properties.apiVersion) >= VK_API_VERSION_1_3;
+	if (!caps->gives_feedback && offers(&offer, VK_EXT_PIPELINE_CREATION_FEEDBACK_EXTENSION_NAME)) {
+		caps->gives_feedback = true;
+		want(request, VK_EXT_PIPELINE_CREATION_FEEDBACK_EXTENSION_NAME, to_add);
+	}
+	caps->has_hardware_counters =
+		has_properties2 && offers(&offer, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME) &&
+		counts_in_hardware(device, is_1_1 ? vk->GetPhysicalDeviceFeatures2 : vk->GetPhysicalDeviceFeatures2KHR);
+	if (has_properties2 && settings_may_time_display() && has_harmless_present_wait(caps) &&
+	    offers_present_wait(device, &offer,
+	                        is_1_1 ? vk->GetPhysicalDeviceFeatures2 : vk->GetPhysicalDeviceFeatures2KHR))
+		want_present_wait(caps, request, to_add);
+	sparse_destroy(offer.extensions, OFFER_BYTES);
+}
+
+void device_caps_withdraw(struct device_caps *caps)
+{
+	caps->calibrates = caps->gives_feedback = false;
+	caps->waits_for_presents = caps->gives_present_ids = false;
+}
+
+void device_caps_read_vram(struct device *device, struct live_view *view)
+{
+	const VkPhysicalDeviceMemoryProperties *memory = &device->caps.memory;
+	VkPhysicalDeviceMemoryBudgetPropertiesEXT budget = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_BUDGET_PROPERTIES_EXT,
+	};
+	VkPhysicalDeviceMemoryProperties2 properties = {
+		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MEMORY_PROPERTIES_2,
+		.pNext = &budget,
+	};
+
+	if (device->caps.read_budget)
+		device->caps.read_budget(device->physical, &properties);
+	view->vram_counted = budget.heapBudget[0] == 0;
+	view->vram_used_bytes = view->vram_counted ? device->allocated_bytes : 0;
+	view->vram_budget_bytes = 0;
+	for (uint32_t i = 0; i < memory->memoryHeapCount; i++) {
+		if (memory->memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) {
+			view->vram_used_bytes += (int64_t)budget.heapUsage[i];
+			view->vram_budget_bytes +=
+				(int64_t)(view->vram_counted ? memory->memoryHeaps[i].size : budget.heapBudget[i]);
+		}
+	}
+	if (view->vram_counted && device->allocation_bytes.missing)
+		view->vram_used_bytes = ABSENT;
+}

@@ -1,0 +1,175 @@
+/* Instances, and the windows behind their surfaces. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "layer/objects.h"
+#include "session/admission.h"
+#include "session/session.h"
+
+/* No call can be passed on without these, so one instance has them even when memory has run out. */
+static struct instance spare;
+static atomic_flag spare_is_taken = ATOMIC_FLAG_INIT;
+static struct handle_node first_node;
+
+struct handle_map instances = { &first_node };
+
+static struct instance *allocate(void)
+{
+	struct instance *instance = calloc(1, sizeof(*instance));
+
+	if (!instance && !atomic_flag_test_and_set(&spare_is_taken))
+		instance = memset(&spare, 0, sizeof(spare));
+	return instance;
+}
+
+static void release(struct instance *instance)
+{
+	if (instance == &spare)
+		atomic_flag_clear(&spare_is_taken);
+	else
+		free(instance);
+}
+
+static VkLayerInstanceCreateInfo *find_link(const VkInstanceCreateInfo *info)
+{
+	const VkLayerInstanceCreateInfo *link = chain_find(info->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+
+	while (link && link->function != VK_LAYER_LINK_INFO)
+		link = chain_find(link->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
+	/* The loader's own node is the one part of the chain that a layer may write to. */
+	return (VkLayerInstanceCreateInfo *)link;
+}
+
+static void note_request(struct instance *instance, const VkInstanceCreateInfo *info)
+{
+	const VkApplicationInfo *app = info->pApplicationInfo;
+
+	instance->api_version = app && app->apiVersion ? app->apiVersion : VK_API_VERSION_1_0;
+	if (app && app->pApplicationName)
+		TEXT_COPY_PLAIN(instance->app, app->pApplicationName);
+	if (app && app->pEngineName)
+		TEXT_COPY_PLAIN(instance->engine, app->pEngineName);
+	for (uint32_t i = 0; i < info->enabledExtensionCount; i++)
+		if (strcmp(info->ppEnabledExtensionNames[i], VK_KHR_GET_PHYSICAL_DEVICE_PROPERTIES_2_EXTENSION_NAME) == 0)
+			instance->has_properties2_extension = true;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreateInfo *info,
+                                                          const VkAllocationCallbacks *allocator, VkInstance *handle)
+{
+	VkLayerInstanceCreateInfo *link = find_link(info);
+
+	if (!link)
+		return VK_ERROR_INITIALIZATION_FAILED;
+
+	PFN_vkGetInstanceProcAddr find = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
+	PFN_vkCreateInstance create = (PFN_vkCreateInstance)find(VK_NULL_HANDLE, "vkCreateInstance");
+	struct instance *instance = allocate();
+
+	if (!instance)
+		return VK_ERROR_OUT_OF_HOST_MEMORY;
+	link->u.pLayerInfo = link->u.pLayerInfo->pNext;
+
+	VkResult result = create(info, allocator, handle);
+
+	if (result == VK_SUCCESS) {
+		instance->handle = *handle;
+		note_request(instance, info);
+		instance->active = admission_grants(instance->engine) && session_prepare();
+		dispatch_load_instance(&instance->vk, *handle, find);
+		if (handle_map_add(&instances, dispatch_key(*handle), instance))
+			return VK_SUCCESS;
+		instance->vk.DestroyInstance(*handle, allocator);
+		result = VK_ERROR_OUT_OF_HOST_MEMORY;
+	}
+	release(instance);
+	return result;
+}
+
+/* Takes a struct native_window, or NULL. */
+static void forget_window(void *kept)
+{
+	struct native_window *window = kept;
+
+	if (window && window->wayland.display)
+		wayland_seats_remove_window(&window->wayland);
+	free(window);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyInstance(VkInstance handle, const VkAllocationCallbacks *allocator)
+{
+	struct instance *instance = handle ? handle_map_remove(&instances, dispatch_key(handle)) : NULL;
+
+	if (!instance)
+		return;
+	device_abandon_all(instance);
+	instance->vk.DestroyInstance(handle, allocator);
+	handle_map_finish(&instance->surfaces, forget_window);
+	release(instance);
+}
+
+static VkResult note_window(struct instance *instance, VkResult result, const VkSurfaceKHR *surface,
+                            struct native_window window)
+{
+	struct native_window *kept = result == VK_SUCCESS ? malloc(sizeof(*kept)) : NULL;
+
+	if (kept) {
+		*kept = window;
+		if (!handle_map_add(&instance->surfaces, HANDLE_BITS(*surface), kept))
+			free(kept);
+		else if (window.wayland.display)
+			wayland_seats_add_window(&window.wayland);
+	}
+	return result;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateXcbSurfaceKHR(VkInstance handle, const struct xcb_surface_info *info,
+                                                               const VkAllocationCallbacks *allocator,
+                                                               VkSurfaceKHR *surface)
+{
+	struct instance *instance = instance_of(handle);
+
+	return note_window(instance, instance->vk.CreateXcbSurfaceKHR(handle, info, allocator, surface), surface,
+	                   (struct native_window){ .x11 = info->window });
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateXlibSurfaceKHR(VkInstance handle, const struct xlib_surface_info *info,
+                                                                const VkAllocationCallbacks *allocator,
+                                                                VkSurfaceKHR *surface)
+{
+	struct instance *instance = instance_of(handle);
+
+	return note_window(instance, instance->vk.CreateXlibSurfaceKHR(handle, info, allocator, surface), surface,
+	                   (struct native_window){ .x11 = (uint32_t)info->window });
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateWaylandSurfaceKHR(VkInstance handle,
+                                                                   const struct wayland_surface_info *info,
+                                                                   const VkAllocationCallbacks *allocator,
+                                                                   VkSurfaceKHR *surface)
+{
+	struct instance *instance = instance_of(handle);
+
+	return note_window(instance, instance->vk.CreateWaylandSurfaceKHR(handle, info, allocator, surface), surface,
+	                   (struct native_window){ .wayland = { info->display, info->surface } });
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroySurfaceKHR(VkInstance handle, VkSurfaceKHR surface,
+                                                         const VkAllocationCallbacks *allocator)
+{
+	struct instance *instance = instance_of(handle);
+
+	forget_window(handle_map_remove(&instance->surfaces, HANDLE_BITS(surface)));
+	instance->vk.DestroySurfaceKHR(handle, surface, allocator);
+}
+
+const struct hook instance_hooks[] = { HOOK(CreateInstance), HOOK(DestroyInstance), { 0 } };
+
+const struct hook surface_hooks[] = {
+	HOOK(CreateWaylandSurfaceKHR),
+	HOOK(CreateXcbSurfaceKHR),
+	HOOK(CreateXlibSurfaceKHR),
+	HOOK(DestroySurfaceKHR),
+	{ 0 },
+};

@@ -1,0 +1,306 @@
+/* Hooks for the calls that are counted and not timed. The timed ones count in their own hooks. */
+#include "layer/hooks/object_counts.h"
+
+#include "base/text.h"
+#include "layer/cmdbuf/cmdbuf_zones.h"
+#include "layer/cmdbuf/pass_objects.h"
+#include "layer/swapchain/swapchain_access.h"
+
+/* `note` is an expression, for an object that was made. */
+#define NOTED_CREATE_HOOK(name, type, info_type, note) \
+	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkDevice handle, const info_type *info, \
+	                                                  const VkAllocationCallbacks *allocator, Vk##type *made) \
+	{ \
+		struct device *device = device_of(handle); \
+		VkResult result = device->vk.name(handle, info, allocator, made); \
+\
+		object_counts_change(&device->counts, COUNTED_##type, result == VK_SUCCESS); \
+		if (result == VK_SUCCESS) \
+			(void)(note); \
+		return device_checked(device, result); \
+	}
+#define CREATE_HOOK(name, type, info_type) NOTED_CREATE_HOOK(name, type, info_type, 0)
+
+#define NOTED_DESTROY_HOOK(name, type, handle_type, forget) \
+	static VKAPI_ATTR void VKAPI_CALL hook_##name(VkDevice handle, handle_type object, \
+	                                              const VkAllocationCallbacks *allocator) \
+	{ \
+		struct device *device = device_of(handle); \
+\
+		object_counts_change(&device->counts, COUNTED_##type, object ? -1 : 0); \
+		(void)(forget); \
+		device->vk.name(handle, object, allocator); \
+	}
+#define DESTROY_HOOK(name, type, handle_type) NOTED_DESTROY_HOOK(name, type, handle_type, 0)
+
+#define PAIR_HOOKS(type) \
+	CREATE_HOOK(Create##type, type, Vk##type##CreateInfo) \
+	DESTROY_HOOK(Destroy##type, type, Vk##type)
+
+/* For the objects that passes are named after. */
+#define PASS_OBJECT_HOOKS(type, object_type, add) \
+	NOTED_CREATE_HOOK(Create##type, type, Vk##type##CreateInfo, add(device, info, *made)) \
+	NOTED_DESTROY_HOOK(Destroy##type, type, Vk##type, pass_object_forget(device, object_type, HANDLE_BITS(object)))
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateImageView(VkDevice handle, const VkImageViewCreateInfo *info,
+                                                           const VkAllocationCallbacks *allocator, VkImageView *made)
+{
+	struct device *device = device_of(handle);
+	struct view_request room;
+	VkResult result =
+		device->vk.CreateImageView(handle, swapchain_access_hide_usages(device, info, &room), allocator, made);
+
+	object_counts_change(&device->counts, COUNTED_ImageView, result == VK_SUCCESS);
+	if (result == VK_SUCCESS)
+		pass_object_add_view(device, info, *made);
+	return device_checked(device, result);
+}
+
+/* clang-format off */
+PASS_OBJECT_HOOKS(Framebuffer, VK_OBJECT_TYPE_FRAMEBUFFER, pass_object_add_framebuffer)
+NOTED_DESTROY_HOOK(DestroyImageView, ImageView, VkImageView,
+                   pass_object_forget(device, VK_OBJECT_TYPE_IMAGE_VIEW, HANDLE_BITS(object)))
+PASS_OBJECT_HOOKS(RenderPass, VK_OBJECT_TYPE_RENDER_PASS, pass_object_add_pass)
+NOTED_CREATE_HOOK(CreateRenderPass2, RenderPass, VkRenderPassCreateInfo2, pass_object_add_pass2(device, info, *made))
+NOTED_CREATE_HOOK(CreateRenderPass2KHR, RenderPass, VkRenderPassCreateInfo2, pass_object_add_pass2(device, info, *made))
+PAIR_HOOKS(BufferView)
+PAIR_HOOKS(DescriptorSetLayout)
+PAIR_HOOKS(DescriptorUpdateTemplate)
+PAIR_HOOKS(Event)
+PAIR_HOOKS(PipelineCache)
+PAIR_HOOKS(PipelineLayout)
+NOTED_CREATE_HOOK(CreateQueryPool, QueryPool, VkQueryPoolCreateInfo, zones_add_query_pool(device, info, *made))
+NOTED_DESTROY_HOOK(DestroyQueryPool, QueryPool, VkQueryPool, zones_forget_query_pool(device, object))
+PAIR_HOOKS(Sampler)
+PAIR_HOOKS(Semaphore)
+CREATE_HOOK(CreateAccelerationStructure2KHR, AccelerationStructureKHR, void)
+CREATE_HOOK(CreateAccelerationStructureKHR, AccelerationStructureKHR, VkAccelerationStructureCreateInfoKHR)
+CREATE_HOOK(CreateDescriptorUpdateTemplateKHR, DescriptorUpdateTemplate, VkDescriptorUpdateTemplateCreateInfo)
+CREATE_HOOK(CreateFence, Fence, VkFenceCreateInfo)
+DESTROY_HOOK(DestroyAccelerationStructureKHR, AccelerationStructureKHR, VkAccelerationStructureKHR)
+DESTROY_HOOK(DestroyDescriptorUpdateTemplateKHR, DescriptorUpdateTemplate, VkDescriptorUpdateTemplate)
+DESTROY_HOOK(DestroyPipeline, Pipeline, VkPipeline)
+DESTROY_HOOK(DestroyShaderEXT, ShaderEXT, uint64_t)
+DESTROY_HOOK(DestroyShaderModule, ShaderModule, VkShaderModule)
+/* clang-format on */
+
+static void change_pool(struct handle_notes *pools, uint64_t pool, int64_t change)
+{
+	int64_t held = (int64_t)handle_notes_get(pools, pool) + change;
+
+	handle_notes_replace(pools, pool, MAX(held, 0));
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateDescriptorSets(VkDevice handle,
+                                                                  const VkDescriptorSetAllocateInfo *info,
+                                                                  VkDescriptorSet *sets)
+{
+	struct device *device = device_of(handle);
+	VkResult result = device->vk.AllocateDescriptorSets(handle, info, sets);
+
+	if (result == VK_SUCCESS)
+		change_pool(&device->counts.descriptor_sets, HANDLE_BITS(info->descriptorPool), info->descriptorSetCount);
+	return device_checked(device, result);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_FreeDescriptorSets(VkDevice handle, VkDescriptorPool pool, uint32_t count,
+                                                              const VkDescriptorSet *sets)
+{
+	struct device *device = device_of(handle);
+	int64_t freed = 0;
+
+	for (uint32_t i = 0; i < count; i++)
+		freed += sets[i] != VK_NULL_HANDLE;
+	change_pool(&device->counts.descriptor_sets, HANDLE_BITS(pool), -freed);
+	return device->vk.FreeDescriptorSets(handle, pool, count, sets);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_ResetDescriptorPool(VkDevice handle, VkDescriptorPool pool,
+                                                               VkDescriptorPoolResetFlags flags)
+{
+	struct device *device = device_of(handle);
+
+	handle_notes_replace(&device->counts.descriptor_sets, HANDLE_BITS(pool), 0);
+	return device->vk.ResetDescriptorPool(handle, pool, flags);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateCommandPool(VkDevice handle, const VkCommandPoolCreateInfo *info,
+                                                             const VkAllocationCallbacks *allocator,
+                                                             VkCommandPool *pool)
+{
+	struct device *device = device_of(handle);
+	VkResult result = device->vk.CreateCommandPool(handle, info, allocator, pool);
+
+	object_counts_change(&device->counts, COUNTED_CommandPool, result == VK_SUCCESS);
+	if (result == VK_SUCCESS) {
+		handle_notes_add(&device->counts.command_buffers, HANDLE_BITS(*pool), 0);
+		command_pool_follow(device, *pool, info);
+	}
+	return device_checked(device, result);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateCommandBuffers(VkDevice handle,
+                                                                  const VkCommandBufferAllocateInfo *info,
+                                                                  VkCommandBuffer *buffers)
+{
+	struct device *device = device_of(handle);
+	VkResult result = device->vk.AllocateCommandBuffers(handle, info, buffers);
+
+	if (result == VK_SUCCESS) {
+		change_pool(&device->counts.command_buffers, HANDLE_BITS(info->commandPool), info->commandBufferCount);
+		command_buffers_follow(device, info, buffers);
+	}
+	return device_checked(device, result);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_FreeCommandBuffers(VkDevice handle, VkCommandPool pool, uint32_t count,
+                                                          const VkCommandBuffer *buffers)
+{
+	struct device *device = device_of(handle);
+	int64_t freed = 0;
+
+	for (uint32_t i = 0; i < count; i++)
+		freed += buffers[i] != VK_NULL_HANDLE;
+	change_pool(&device->counts.command_buffers, HANDLE_BITS(pool), -freed);
+	command_buffers_drop(device, pool, count, buffers);
+	device->vk.FreeCommandBuffers(handle, pool, count, buffers);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyCommandPool(VkDevice handle, VkCommandPool pool,
+                                                          const VkAllocationCallbacks *allocator)
+{
+	struct device *device = device_of(handle);
+
+	handle_notes_take(&device->counts.command_buffers, HANDLE_BITS(pool));
+	object_counts_change(&device->counts, COUNTED_CommandPool, pool ? -1 : 0);
+	command_pool_drop(device, pool);
+	device->vk.DestroyCommandPool(handle, pool, allocator);
+}
+
+const struct hook count_hooks[] = {
+	HOOK(AllocateCommandBuffers),
+	HOOK(AllocateDescriptorSets),
+	HOOK(CreateAccelerationStructure2KHR),
+	HOOK(CreateAccelerationStructureKHR),
+	HOOK(CreateBufferView),
+	HOOK(CreateCommandPool),
+	HOOK(CreateDescriptorSetLayout),
+	HOOK(CreateDescriptorUpdateTemplate),
+	HOOK(CreateDescriptorUpdateTemplateKHR),
+	HOOK(CreateEvent),
+	HOOK(CreateFence),
+	HOOK(CreateFramebuffer),
+	HOOK(CreateImageView),
+	HOOK(CreatePipelineCache),
+	HOOK(CreatePipelineLayout),
+	HOOK(CreateQueryPool),
+	HOOK(CreateRenderPass),
+	HOOK(CreateRenderPass2),
+	HOOK(CreateRenderPass2KHR),
+	HOOK(CreateSampler),
+	HOOK(CreateSemaphore),
+	HOOK(DestroyAccelerationStructureKHR),
+	HOOK(DestroyBufferView),
+	HOOK(DestroyCommandPool),
+	HOOK(DestroyDescriptorSetLayout),
+	HOOK(DestroyDescriptorUpdateTemplate),
+	HOOK(DestroyDescriptorUpdateTemplateKHR),
+	HOOK(DestroyEvent),
+	HOOK(DestroyFramebuffer),
+	HOOK(DestroyImageView),
+	HOOK(DestroyPipeline),
+	HOOK(DestroyPipelineCache),
+	HOOK(DestroyPipelineLayout),
+	HOOK(DestroyQueryPool),
+	HOOK(DestroyRenderPass),
+	HOOK(DestroySampler),
+	HOOK(DestroySemaphore),
+	HOOK(DestroyShaderEXT),
+	HOOK(DestroyShaderModule),
+	HOOK(FreeCommandBuffers),
+	HOOK(FreeDescriptorSets),
+	HOOK(ResetDescriptorPool),
+	{ 0 },
+};
+
+/* A sum that lacks some objects would be too low. */
+static int64_t if_complete(const struct handle_notes *table, int64_t sum)
+{
+	return table->missing ? ABSENT : sum;
+}
+
+static int64_t sum_pools(struct handle_notes *pools)
+{
+	return if_complete(pools, (int64_t)handle_notes_sum(pools));
+}
+
+/* One device's absent figure makes the total absent. Such items are marked until all devices are added. */
+static void add_sum(struct resource_counts *resources, const char *name, bool is_bytes, int64_t sum)
+{
+	resource_counts_add(resources, name, is_bytes, sum == ABSENT ? INT64_MIN : sum);
+}
+
+static void drop_absent(struct resource_counts *resources, size_t first)
+{
+	size_t kept = first;
+
+	for (size_t i = first; i < resources->count; i++)
+		if (resources->items[i].value >= 0)
+			resources->items[kept++] = resources->items[i];
+	resources->count = kept;
+}
+
+#define COUNTED_NAME(name) "Vk" #name " objects",
+
+static void add_device(struct resource_counts *resources, struct device *device)
+{
+	static const char *const names[] = { COUNTED_TYPES(COUNTED_NAME) };
+	const VkPhysicalDeviceMemoryProperties *memory = &device->caps.memory;
+	struct object_counts *counts = &device->counts;
+	struct handle_node *cursor = NULL;
+	int64_t swapchains = 0;
+
+	for (uint32_t heap = 0; heap < memory->memoryHeapCount; heap++) {
+		char name[RESOURCE_NAME_BYTES];
+		struct text text = TEXT_ON(name);
+
+		text_format(&text, "Vulkan memory in heap %u (%s)", heap,
+		            (memory->memoryHeaps[heap].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) ? "device" : "host");
+		add_sum(resources, name, true, if_complete(&device->allocation_bytes, counts->heap_bytes[heap]));
+	}
+	for (size_t type = 0; type < COUNT_OF(names); type++) {
+		int32_t live = counts->live[type];
+
+		resource_counts_add(resources, names[type], false, MAX(live, 0));
+	}
+	add_sum(resources, "VkBuffer bytes", true, if_complete(&counts->buffer_bytes, counts->type_bytes[COUNTED_Buffer]));
+	add_sum(resources, "VkImage bytes", true, if_complete(&counts->image_bytes, counts->type_bytes[COUNTED_Image]));
+	while (handle_map_next(&device->swapchains, &cursor))
+		swapchains++;
+	add_sum(resources, "VkCommandBuffer objects", false, sum_pools(&counts->command_buffers));
+	add_sum(resources, "VkDescriptorSet objects", false, sum_pools(&counts->descriptor_sets));
+	resource_counts_add(resources, "VkSwapchainKHR objects", false, swapchains);
+	resource_counts_add(resources, "VkDevice objects", false, 1);
+}
+
+void object_counts_add(struct resource_counts *resources)
+{
+	struct handle_node *cursor = NULL;
+	size_t first = resources->count;
+
+	pthread_rwlock_rdlock(&devices_lock);
+	for (struct device *device; (device = handle_map_next(&devices, &cursor));)
+		if (device->instance->active)
+			add_device(resources, device);
+	pthread_rwlock_unlock(&devices_lock);
+	drop_absent(resources, first);
+}
+
+void object_counts_finish(struct device *device)
+{
+	handle_notes_finish(&device->allocation_bytes);
+	handle_notes_finish(&device->counts.buffer_bytes);
+	handle_notes_finish(&device->counts.image_bytes);
+	handle_notes_finish(&device->counts.descriptor_sets);
+	handle_notes_finish(&device->counts.command_buffers);
+}

@@ -1,0 +1,59 @@
+/* The game's live Vulkan objects by type, and its memory by heap. Those that Culprit makes are left out. */
+#pragma once
+
+#include "core/stats/resource_counts.h"
+#include "layer/handle_notes.h"
+#include "layer/newer_vulkan.h"
+
+struct device;
+
+#define COUNTED_TYPES(TYPE) \
+	TYPE(AccelerationStructureKHR) \
+	TYPE(Buffer) \
+	TYPE(BufferView) \
+	TYPE(CommandPool) \
+	TYPE(DescriptorPool) \
+	TYPE(DescriptorSetLayout) \
+	TYPE(DescriptorUpdateTemplate) \
+	TYPE(DeviceMemory) \
+	TYPE(Event) \
+	TYPE(Fence) \
+	TYPE(Framebuffer) \
+	TYPE(Image) \
+	TYPE(ImageView) \
+	TYPE(Pipeline) \
+	TYPE(PipelineCache) \
+	TYPE(PipelineLayout) \
+	TYPE(QueryPool) \
+	TYPE(RenderPass) \
+	TYPE(Sampler) \
+	TYPE(Semaphore) \
+	TYPE(ShaderEXT) \
+	TYPE(ShaderModule)
+
+#define COUNTED_ENUMERATOR(name) COUNTED_##name,
+
+enum counted_type {
+	COUNTED_TYPES(COUNTED_ENUMERATOR) COUNTED_TYPE_COUNT
+};
+
+/* Each device has its own, so what the game leaves on one goes with it. Starts zeroed. */
+struct object_counts {
+	_Atomic int32_t live[COUNTED_TYPE_COUNT];
+	_Atomic int64_t heap_bytes[VK_MAX_MEMORY_HEAPS];
+	_Atomic int64_t type_bytes[COUNTED_TYPE_COUNT]; /* Of buffers and images. */
+	struct handle_notes buffer_bytes, image_bytes;
+	/* How many each pool holds. Only one thread at a time may use a pool, so threads share no counter. */
+	struct handle_notes descriptor_sets, command_buffers;
+};
+
+/* Any thread. */
+static inline void object_counts_change(struct object_counts *counts, enum counted_type type, int32_t change)
+{
+	atomic_fetch_add_explicit(&counts->live[type], change, memory_order_relaxed);
+}
+
+/* From a thread of ours that does not hold devices_lock. */
+void object_counts_add(struct resource_counts *resources);
+/* Once no other thread can reach the device. */
+void object_counts_finish(struct device *device);

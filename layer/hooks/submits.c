@@ -1,0 +1,238 @@
+/* Hooks for queue submits, which put timestamps round each batch while GPU timing is on. */
+#include <string.h>
+
+#include "layer/cmdbuf/counts.h"
+#include "layer/timing/gpu_timer.h"
+#include "layer/timing/resets.h"
+#include "layer/timing/step_log.h"
+#include "session/intake/calls.h"
+#include "session/intake/presents.h"
+#include "session/settings.h"
+
+struct submit {
+	struct timing timing;
+	struct device *device;
+	VkQueue queue;
+	struct submitted_counts counts; /* Only with `counts`. */
+	bool wants_times;
+	struct gpu_timer *timer;   /* NULL if the batches go down as they came. */
+	struct step_log *step_log; /* Only with a timer, and `zones` or `counters`. */
+};
+
+static void open_timer(struct submit *submit)
+{
+	struct device *device = submit->device;
+	struct queue *queue = queue_of(device, submit->queue);
+
+	/* Other queues can neither reset nor copy a query. A frame's GPU time leaves their work out. */
+	submit->wants_times = !queue || queue->flags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT);
+	if (submit->wants_times && queue && queue->timestamp_bits && !device->caps.is_group && !device->lost)
+		submit->timer = gpu_timer_open(queue);
+	if (submit->timer && queue->step_log) {
+		submit->step_log = queue->step_log;
+		step_log_open(submit->step_log);
+	}
+}
+
+static ALWAYS_INLINE void begin_submit(struct submit *submit, VkQueue handle, VkFence fence, const char *function)
+{
+	struct device *device = device_of(handle);
+
+	timing_begin(&submit->timing, CALL_SUBMIT, function);
+	submit->device = device;
+	submit->queue = handle;
+	submit->wants_times = false;
+	submit->timer = NULL;
+	submit->step_log = NULL;
+	if (!submit->timing.log)
+		return;
+	if (fence)
+		handle_notes_set(&device->fence_submitted_ns, HANDLE_BITS(fence), submit->timing.call.start_ns);
+	if (settings_gpu_timing())
+		open_timer(submit);
+}
+
+static ALWAYS_INLINE VkResult end_submit(struct submit *submit, VkResult result)
+{
+	if (submit->step_log)
+		step_log_close(submit->step_log, result == VK_SUCCESS);
+	if (submit->timer)
+		gpu_timer_close(submit->timer, result == VK_SUCCESS);
+	if (result == VK_SUCCESS && settings_inspection()->counts)
+		counts_add_submit(&submit->counts);
+	timing_end(&submit->timing);
+	return device_checked(submit->device, result);
+}
+
+/* The game's batches may be read-only. NULL if they cannot be copied. */
+static void *copy_batches(const struct submit *submit, const void *batches, size_t size_bytes)
+{
+	if (!submit->timer || !size_bytes || !gpu_timer_has_scratch(submit->timer, size_bytes))
+		return NULL;
+	return memcpy(gpu_timer_scratch(submit->timer, size_bytes), batches, size_bytes);
+}
+
+/* A batch's new list of command buffers, while it is filled. */
+struct wrapping {
+	void *entries;
+	uint32_t count;
+	bool has_infos;
+};
+
+static size_t entry_bytes(const struct buffer_list *list)
+{
+	return list->has_infos ? sizeof(VkCommandBufferSubmitInfo) : sizeof(VkCommandBuffer);
+}
+
+static void add_games(struct wrapping *wrapping, const struct buffer_list *list, uint32_t first, uint32_t count)
+{
+	memcpy((unsigned char *)wrapping->entries + wrapping->count * entry_bytes(list),
+	       (const unsigned char *)list->entries + first * entry_bytes(list), count * entry_bytes(list));
+	wrapping->count += count;
+}
+
+/* Accepts VK_NULL_HANDLE. */
+static inline void add_ours(void *context, VkCommandBuffer commands)
+{
+	struct wrapping *wrapping = context;
+
+	if (!commands)
+		return;
+	if (wrapping->has_infos)
+		((VkCommandBufferSubmitInfo *)wrapping->entries)[wrapping->count++] = (VkCommandBufferSubmitInfo){
+			.sType = VK_STRUCTURE_TYPE_COMMAND_BUFFER_SUBMIT_INFO,
+			.commandBuffer = commands,
+		};
+	else
+		((VkCommandBuffer *)wrapping->entries)[wrapping->count++] = commands;
+}
+
+/* Counts a batch. If it `can_wrap` and there is room, returns true with the list replaced by one that has our buffers
+ * round the game's. */
+static inline bool wrap_batch(const struct submit *submit, bool can_wrap, struct buffer_list *list)
+{
+	uint32_t number = submit->wants_times ? gpu_timer_count_batch() : 0, frame = presents_count();
+	size_t resets = submit->device->query_allocator ? resets_count(list) : 0;
+	/* With the head, and copies of the steps' results. */
+	size_t length = resets + 1 + list->count + (submit->step_log ? list->count + 1 : 0);
+	bool fits = can_wrap && gpu_timer_has_scratch(submit->timer, (length + GPU_TIMER_TAIL_MAX) * entry_bytes(list));
+
+	/* The validation layer takes a hardware counter's reset in the same submit for one in the same buffer. */
+	if (resets && (!fits || !submit->step_log || submit->step_log->hardware) &&
+	    resets_submit(list, submit->device, submit->queue))
+		resets = 0;
+	if (!fits) {
+		/* If this fails too, so in all likelihood will the game's own submit. */
+		if (resets)
+			resets_submit(list, submit->device, submit->queue);
+		return false;
+	}
+
+	struct gpu_wrap wrap = gpu_timer_wrap(submit->timer, number, frame, submit->timing.call.start_ns);
+	struct wrapping ours = {
+		.entries = gpu_timer_scratch(submit->timer, (length + wrap.tail_count) * entry_bytes(list)),
+		.has_infos = list->has_infos,
+	};
+	uint32_t tail = 0;
+
+	if (resets)
+		resets_take(list, add_ours, &ours);
+	add_ours(&ours, wrap.head);
+	if (wrap.head && submit->step_log) {
+		step_log_begin_batch(submit->step_log, frame);
+		for (uint32_t i = 0; i < list->count; i++) {
+			add_games(&ours, list, i, 1);
+			add_ours(&ours, step_log_add_buffer(submit->step_log, list, i));
+		}
+		/* The copy goes after the batch's last timestamp, and before any seal that vouches for it. */
+		add_ours(&ours, wrap.tail[tail++]);
+		add_ours(&ours, step_log_end_batch(submit->step_log));
+	} else {
+		add_games(&ours, list, 0, list->count);
+	}
+	while (tail < wrap.tail_count)
+		add_ours(&ours, wrap.tail[tail++]);
+	list->entries = ours.entries;
+	list->count = ours.count;
+	return true;
+}
+
+static bool can_wrap(const VkSubmitInfo *batch)
+{
+	const VkProtectedSubmitInfo *protection = chain_find(batch->pNext, VK_STRUCTURE_TYPE_PROTECTED_SUBMIT_INFO);
+
+	/* A device group's masks are an array as long as that of the command buffers. */
+	return !(protection && protection->protectedSubmit) &&
+	       !chain_find(batch->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO);
+}
+
+static const VkSubmitInfo *wrap_batches(struct submit *submit, const VkSubmitInfo *batches, uint32_t count)
+{
+	VkSubmitInfo *ours = copy_batches(submit, batches, count * sizeof(*batches));
+
+	for (uint32_t i = 0; i < count; i++) {
+		struct buffer_list list = { batches[i].pCommandBuffers, batches[i].commandBufferCount, false };
+
+		if (list.count && wrap_batch(submit, ours && can_wrap(&batches[i]), &list)) {
+			ours[i].pCommandBuffers = list.entries;
+			ours[i].commandBufferCount = list.count;
+		}
+	}
+	timing_charge_us(&submit->timing);
+	return ours ? ours : batches;
+}
+
+static const VkSubmitInfo2 *wrap_batches2(struct submit *submit, const VkSubmitInfo2 *batches, uint32_t count)
+{
+	VkSubmitInfo2 *ours = copy_batches(submit, batches, count * sizeof(*batches));
+
+	for (uint32_t i = 0; i < count; i++) {
+		struct buffer_list list = { batches[i].pCommandBufferInfos, batches[i].commandBufferInfoCount, true };
+
+		if (list.count && wrap_batch(submit, ours && !(batches[i].flags & VK_SUBMIT_PROTECTED_BIT), &list)) {
+			ours[i].pCommandBufferInfos = list.entries;
+			ours[i].commandBufferInfoCount = list.count;
+		}
+	}
+	timing_charge_us(&submit->timing);
+	return ours ? ours : batches;
+}
+
+static inline void note_signals(struct signals *signals, const VkSubmitInfo *batch)
+{
+	const VkTimelineSemaphoreSubmitInfo *values =
+		chain_find(batch->pNext, VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
+
+	if (!values || !values->pSignalSemaphoreValues)
+		return;
+	for (uint32_t i = 0; i < MIN(values->signalSemaphoreValueCount, batch->signalSemaphoreCount); i++)
+		signals_add(signals, batch->pSignalSemaphores[i], values->pSignalSemaphoreValues[i]);
+}
+
+static inline void note_signals2(struct signals *signals, const VkSubmitInfo2 *batch)
+{
+	for (uint32_t i = 0; i < batch->signalSemaphoreInfoCount; i++)
+		signals_add(signals, batch->pSignalSemaphoreInfos[i].semaphore, batch->pSignalSemaphoreInfos[i].value);
+}
+
+#define SUBMIT_HOOK(name, batch_type, note, sum, wrap) \
+	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkQueue handle, uint32_t count, const batch_type *batches, \
+	                                                  VkFence fence) \
+	{ \
+		struct submit submit; \
+\
+		begin_submit(&submit, handle, fence, "vk" #name); \
+		for (uint32_t i = 0; i < count; i++) \
+			note(&submit.device->signals, &batches[i]); \
+		if (settings_inspection()->counts) \
+			sum(&submit.counts, batches, count); \
+		if (submit.wants_times || submit.device->query_allocator) \
+			batches = wrap(&submit, batches, count); \
+		return end_submit(&submit, submit.device->vk.name(handle, count, batches, fence)); \
+	}
+
+SUBMIT_HOOK(QueueSubmit, VkSubmitInfo, note_signals, counts_sum_batches, wrap_batches)
+SUBMIT_HOOK(QueueSubmit2, VkSubmitInfo2, note_signals2, counts_sum_batches2, wrap_batches2)
+SUBMIT_HOOK(QueueSubmit2KHR, VkSubmitInfo2, note_signals2, counts_sum_batches2, wrap_batches2)
+
+const struct hook submit_hooks[] = { HOOK(QueueSubmit), HOOK(QueueSubmit2), HOOK(QueueSubmit2KHR), { 0 } };

@@ -1,0 +1,244 @@
+/* Hooks for the calls that wait for the GPU or the display, that poll them, or in which a game paces itself. */
+#include "base/macros.h"
+#include "layer/objects.h"
+#include "layer/swapchain/display.h"
+#include "session/intake/calls.h"
+
+/* With no timeout a wait is a poll, which a game may spin on. */
+static void begin_wait(struct timing *timing, enum call_kind kind, const char *function, uint64_t timeout_ns)
+{
+	if (timeout_ns)
+		timing_begin(timing, kind, function);
+	else
+		timing_begin_light(timing, kind, function);
+}
+
+static VkResult end_wait(struct timing *timing, struct device *device, VkResult result)
+{
+	timing->call.not_ready |= result == VK_TIMEOUT || result == VK_NOT_READY || result == VK_EVENT_RESET;
+	timing_end(timing);
+	return device_checked(device, result);
+}
+
+/* The first parameter is named `handle`. */
+#define WAIT_HOOK(name, kind, timeout_ns, parameters, arguments) \
+	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name parameters \
+	{ \
+		struct device *device = device_of(handle); \
+		struct timing timing; \
+\
+		begin_wait(&timing, kind, "vk" #name, timeout_ns); \
+		return end_wait(&timing, device, device->vk.name arguments); \
+	}
+
+WAIT_HOOK(DeviceWaitIdle, CALL_GPU_WAIT, UINT64_MAX, (VkDevice handle), (handle))
+WAIT_HOOK(QueueWaitIdle, CALL_GPU_WAIT, UINT64_MAX, (VkQueue handle), (handle))
+WAIT_HOOK(GetEventStatus, CALL_GPU_WAIT, 0, (VkDevice handle, VkEvent event), (handle, event))
+WAIT_HOOK(GetQueryPoolResults, CALL_GPU_WAIT, (flags & VK_QUERY_RESULT_WAIT_BIT),
+          (VkDevice handle, VkQueryPool pool, uint32_t first, uint32_t count, size_t size, void *data,
+           VkDeviceSize stride, VkQueryResultFlags flags),
+          (handle, pool, first, count, size, data, stride, flags))
+
+#define PRESENT_WAIT_HOOK(name, its_id, timeout_ns, parameters, arguments) \
+	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name parameters \
+	{ \
+		struct device *device = device_of(handle); \
+		struct timing timing; \
+\
+		begin_wait(&timing, CALL_DISPLAY, "vk" #name, timeout_ns); \
+\
+		VkResult result = device->vk.name arguments; \
+\
+		if (timing.log) \
+			display_game_waited(device, swapchain, its_id, timing.call.start_ns, result); \
+		return end_wait(&timing, device, result); \
+	}
+
+PRESENT_WAIT_HOOK(WaitForPresentKHR, id, timeout,
+                  (VkDevice handle, VkSwapchainKHR swapchain, uint64_t id, uint64_t timeout),
+                  (handle, swapchain, id, timeout))
+PRESENT_WAIT_HOOK(WaitForPresent2KHR, info->id, info->timeout_ns,
+                  (VkDevice handle, VkSwapchainKHR swapchain, const struct present_wait_info *info),
+                  (handle, swapchain, info))
+
+/* Reflex sleeps either in this call, or in the wait for its semaphore that follows. */
+static VKAPI_ATTR VkResult VKAPI_CALL hook_LatencySleepNV(VkDevice handle, VkSwapchainKHR swapchain,
+                                                          const struct latency_sleep_info *info)
+{
+	struct device *device = device_of(handle);
+	struct timing timing;
+
+	timing_begin(&timing, CALL_SLEEP, "vkLatencySleepNV");
+	device->sleep_semaphore = HANDLE_BITS(info->semaphore);
+	device->sleep_value = info->value;
+	return end_wait(&timing, device, device->vk.LatencySleepNV(handle, swapchain, info));
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_AntiLagUpdateAMD(VkDevice handle, const void *data)
+{
+	struct timing timing;
+
+	timing_begin(&timing, CALL_SLEEP, "vkAntiLagUpdateAMD");
+	device_of(handle)->vk.AntiLagUpdateAMD(handle, data);
+	timing_end(&timing);
+}
+
+static bool ends_latency_sleep(const struct device *device, VkSemaphore semaphore, uint64_t value)
+{
+	return HANDLE_BITS(semaphore) == device->sleep_semaphore && value == device->sleep_value;
+}
+
+/* A timed wait for which no work has been submitted is a sleep, for as long as it is not seen to succeed. */
+static enum call_kind kind_of_wait(bool is_submitted, uint64_t timeout_ns)
+{
+	return is_submitted || !timeout_ns || timeout_ns == UINT64_MAX ? CALL_GPU_WAIT : CALL_SLEEP;
+}
+
+static VkResult wait_for_semaphores(struct device *device, PFN_vkWaitSemaphores wait, const char *function,
+                                    const VkSemaphoreWaitInfo *info, uint64_t timeout_ns)
+{
+	bool paces = info->semaphoreCount == 1 && ends_latency_sleep(device, info->pSemaphores[0], info->pValues[0]);
+	bool is_submitted = false;
+	struct timing timing;
+
+	for (uint32_t i = 0; i < info->semaphoreCount; i++)
+		is_submitted |= signals_has(&device->signals, info->pSemaphores[i], info->pValues[i]);
+	begin_wait(&timing, paces ? CALL_SLEEP : kind_of_wait(is_submitted, timeout_ns), function, timeout_ns);
+
+	VkResult result = wait(device->handle, info, timeout_ns);
+
+	if (!paces && result != VK_TIMEOUT)
+		timing.call.kind = CALL_GPU_WAIT;
+	return end_wait(&timing, device, result);
+}
+
+#define SEMAPHORE_HOOK(name) \
+	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkDevice handle, const VkSemaphoreWaitInfo *info, \
+	                                                  uint64_t timeout) \
+	{ \
+		struct device *device = device_of(handle); \
+\
+		return wait_for_semaphores(device, device->vk.name, "vk" #name, info, timeout); \
+	}
+
+SEMAPHORE_HOOK(WaitSemaphores)
+SEMAPHORE_HOOK(WaitSemaphoresKHR)
+
+#define COUNTER_HOOK(name) \
+	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkDevice handle, VkSemaphore semaphore, uint64_t *value) \
+	{ \
+		struct device *device = device_of(handle); \
+		struct timing timing; \
+\
+		timing_begin_light(&timing, CALL_GPU_WAIT, "vk" #name); \
+\
+		VkResult result = device->vk.name(handle, semaphore, value); \
+\
+		timing.call.not_ready = result == VK_SUCCESS && timing_repeats(&timing, *value ^ HANDLE_BITS(semaphore)); \
+		return end_wait(&timing, device, result); \
+	}
+
+COUNTER_HOOK(GetSemaphoreCounterValue)
+COUNTER_HOOK(GetSemaphoreCounterValueKHR)
+
+/* In place of a submit's time, the note of a fence that an acquire signals. */
+#define SIGNALLED_BY_DISPLAY 1
+
+#define ACQUIRE_HOOK(name, timeout_ns, its_fence, parameters, arguments) \
+	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name parameters \
+	{ \
+		struct device *device = device_of(handle); \
+		struct timing timing; \
+\
+		handle_notes_set(&device->fence_submitted_ns, HANDLE_BITS(its_fence), SIGNALLED_BY_DISPLAY); \
+		begin_wait(&timing, CALL_DISPLAY, "vk" #name, timeout_ns); \
+		return end_wait(&timing, device, device->vk.name arguments); \
+	}
+
+ACQUIRE_HOOK(AcquireNextImageKHR, timeout, fence,
+             (VkDevice handle, VkSwapchainKHR swapchain, uint64_t timeout, VkSemaphore semaphore, VkFence fence,
+              uint32_t *index),
+             (handle, swapchain, timeout, semaphore, fence, index))
+ACQUIRE_HOOK(AcquireNextImage2KHR, info->timeout, info->fence,
+             (VkDevice handle, const VkAcquireNextImageInfoKHR *info, uint32_t *index), (handle, info, index))
+
+static void begin_fence_wait(struct timing *timing, struct device *device, const VkFence *fences, uint32_t count,
+                             const char *function, uint64_t timeout_ns)
+{
+	uint64_t latest = 0;
+
+	for (uint32_t i = 0; i < count; i++) {
+		uint64_t note = handle_notes_get(&device->fence_submitted_ns, HANDLE_BITS(fences[i]));
+
+		latest = MAX(latest, note);
+	}
+	begin_wait(timing, latest == SIGNALLED_BY_DISPLAY ? CALL_DISPLAY : kind_of_wait(latest != 0, timeout_ns), function,
+	           timeout_ns);
+	timing->call.submitted_ns = (int64_t)latest;
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_WaitForFences(VkDevice handle, uint32_t count, const VkFence *fences,
+                                                         VkBool32 all, uint64_t timeout)
+{
+	struct device *device = device_of(handle);
+	struct timing timing;
+
+	begin_fence_wait(&timing, device, fences, count, "vkWaitForFences", timeout);
+
+	VkResult result = device->vk.WaitForFences(handle, count, fences, all, timeout);
+
+	if (timing.call.kind == CALL_SLEEP && result != VK_TIMEOUT)
+		timing.call.kind = CALL_GPU_WAIT;
+	return end_wait(&timing, device, result);
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_GetFenceStatus(VkDevice handle, VkFence fence)
+{
+	struct device *device = device_of(handle);
+	struct timing timing;
+
+	begin_fence_wait(&timing, device, &fence, 1, "vkGetFenceStatus", 0);
+	return end_wait(&timing, device, device->vk.GetFenceStatus(handle, fence));
+}
+
+/* The time of its submit says nothing of a fence's next use. */
+static VKAPI_ATTR VkResult VKAPI_CALL hook_ResetFences(VkDevice handle, uint32_t count, const VkFence *fences)
+{
+	struct device *device = device_of(handle);
+
+	for (uint32_t i = 0; i < count; i++)
+		handle_notes_set(&device->fence_submitted_ns, HANDLE_BITS(fences[i]), 0);
+	return device->vk.ResetFences(handle, count, fences);
+}
+
+static VKAPI_ATTR void VKAPI_CALL hook_DestroyFence(VkDevice handle, VkFence fence,
+                                                    const VkAllocationCallbacks *allocator)
+{
+	struct device *device = device_of(handle);
+
+	handle_notes_take(&device->fence_submitted_ns, HANDLE_BITS(fence));
+	object_counts_change(&device->counts, COUNTED_Fence, fence ? -1 : 0);
+	device->vk.DestroyFence(handle, fence, allocator);
+}
+
+const struct hook wait_hooks[] = {
+	HOOK(AcquireNextImageKHR),
+	HOOK(AcquireNextImage2KHR),
+	HOOK(WaitForPresentKHR),
+	HOOK(WaitForPresent2KHR),
+	HOOK(LatencySleepNV),
+	HOOK(AntiLagUpdateAMD),
+	HOOK(WaitSemaphores),
+	HOOK(WaitSemaphoresKHR),
+	HOOK(DeviceWaitIdle),
+	HOOK(QueueWaitIdle),
+	HOOK(GetEventStatus),
+	HOOK(GetQueryPoolResults),
+	HOOK(GetSemaphoreCounterValue),
+	HOOK(GetSemaphoreCounterValueKHR),
+	HOOK(WaitForFences),
+	HOOK(GetFenceStatus),
+	HOOK(ResetFences),
+	HOOK(DestroyFence),
+	{ 0 },
+};

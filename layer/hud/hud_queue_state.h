@@ -1,0 +1,20 @@
+/* The HUD on one swapchain, as drawn from one queue. The painter fills one of two sheets and offers it; the presenting
+ * thread takes it up, and replays its commands at each present until the next offer. Neither waits for the other.
+ * surface.h says who calls what. */
+#pragma once
+
+#include "layer/hud/hud_texture.h"
+
+struct hud_queue_state;
+
+/* NULL if out of memory. Any other failure comes out at the first showing. */
+struct hud_queue_state *hud_queue_state_create(const struct swapchain *swapchain, const struct queue *queue,
+                                               struct hud_pipeline *pipeline);
+VkResult hud_queue_state_show(struct hud_queue_state *state, const struct hud_picture *picture, float white);
+
+bool hud_queue_state_draw(struct hud_queue_state *state, uint32_t image, VkPresentInfoKHR *present);
+bool hud_queue_state_was_first_draw(struct hud_queue_state *state);
+
+void hud_queue_state_await_first_draw(const struct hud_queue_state *state);
+void hud_queue_state_release_images(struct hud_queue_state *state);
+void hud_queue_state_destroy(struct hud_queue_state *state);

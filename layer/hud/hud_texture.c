@@ -1,0 +1,273 @@
+#include "layer/hud/hud_texture.h"
+
+#include <string.h>
+
+#include "base/macros.h"
+#include "layer/hud/blend.h"
+#include "layer/hud/hud_encode.h"
+#include "layer/swapchain/orientation.h"
+#include "layer/swapchain/pixel_layout.h"
+
+/* Textures are larger than needed, so that a line of text that grows, or a row that comes, does not need a new one. */
+#define CAPACITY_STEP 32
+
+static const VkImageSubresourceRange whole_texture = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1 };
+
+static enum hud_method method_of(const struct hud_target *target)
+{
+	return target->pipeline->recipe.method;
+}
+
+static bool blends_linearly(const struct hud_target *target)
+{
+	return method_of(target) == HUD_BY_QUAD && strstr(format_name(target->swapchain->format), "_SRGB");
+}
+
+void hud_texture_finish(struct hud_texture *texture, const struct device *device)
+{
+	device->vk.DestroyDescriptorPool(device->handle, texture->descriptor_pool, NULL);
+	device->vk.DestroyImageView(device->handle, texture->view, NULL);
+	device->vk.DestroyImage(device->handle, texture->texture, NULL);
+	device->vk.FreeMemory(device->handle, texture->texture_memory, NULL);
+	device->vk.DestroyBuffer(device->handle, texture->copy, NULL);
+	device->vk.FreeMemory(device->handle, texture->copy_memory, NULL);
+	mapped_buffer_finish(device, &texture->staging);
+	memset(texture, 0, offsetof(struct hud_texture, upload));
+}
+
+static VkResult create_texture(struct hud_texture *texture, const struct hud_target *target)
+{
+	const struct device *device = target->device;
+	VkImageCreateInfo image = {
+		.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
+		.imageType = VK_IMAGE_TYPE_2D,
+		.format = blends_linearly(target) ? VK_FORMAT_R8G8B8A8_SRGB : VK_FORMAT_R8G8B8A8_UNORM,
+		.extent = { texture->capacity.width, texture->capacity.height, 1 },
+		.mipLevels = 1,
+		.arrayLayers = 1,
+		.samples = VK_SAMPLE_COUNT_1_BIT,
+		.usage = VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT,
+	};
+	VkImageViewCreateInfo view = {
+		.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+		.viewType = VK_IMAGE_VIEW_TYPE_2D,
+		.format = image.format,
+		.subresourceRange = whole_texture,
+	};
+	VkMemoryRequirements needs;
+
+	TRY(GPU_MAKE(device, CreateImage, &image, &texture->texture));
+	device->vk.GetImageMemoryRequirements(device->handle, texture->texture, &needs);
+	TRY(gpu_allocate(device, &needs, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &texture->texture_memory));
+	TRY(device->vk.BindImageMemory(device->handle, texture->texture, texture->texture_memory, 0));
+	view.image = texture->texture;
+	return GPU_MAKE(device, CreateImageView, &view, &texture->view);
+}
+
+static VkResult create_copy(struct hud_texture *texture, const struct hud_target *target)
+{
+	const struct device *device = target->device;
+	VkBufferCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+		.size = (VkDeviceSize)pixel_layout_of(target->swapchain->format)->bytes * texture->capacity.width *
+		        texture->capacity.height,
+		.usage =
+			VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+	};
+	VkMemoryRequirements needs;
+
+	TRY(GPU_MAKE(device, CreateBuffer, &info, &texture->copy));
+	device->vk.GetBufferMemoryRequirements(device->handle, texture->copy, &needs);
+	TRY(gpu_allocate(device, &needs, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &texture->copy_memory));
+	return device->vk.BindBufferMemory(device->handle, texture->copy, texture->copy_memory, 0);
+}
+
+static VkResult create_descriptor_pool(struct hud_texture *texture, const struct hud_target *target)
+{
+	const uint32_t sets = target->swapchain->image_count;
+	const VkDescriptorPoolSize sizes[] = {
+		{ VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, sets },
+		{ hud_target_descriptor(method_of(target)), sets },
+	};
+	VkDescriptorPoolCreateInfo pool = {
+		.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_POOL_CREATE_INFO,
+		.maxSets = sets,
+		.poolSizeCount = method_of(target) == HUD_BY_QUAD ? 1 : 2,
+		.pPoolSizes = sizes,
+	};
+
+	return GPU_MAKE(target->device, CreateDescriptorPool, &pool, &texture->descriptor_pool);
+}
+
+static VkResult create_descriptors(struct hud_texture *texture, const struct hud_target *target, uint32_t image)
+{
+	const struct device *device = target->device;
+	VkDescriptorSetAllocateInfo set = {
+		.sType = VK_STRUCTURE_TYPE_DESCRIPTOR_SET_ALLOCATE_INFO,
+		.descriptorPool = texture->descriptor_pool,
+		.descriptorSetCount = 1,
+		.pSetLayouts = &target->pipeline->set_layout,
+	};
+
+	TRY(device->vk.AllocateDescriptorSets(device->handle, &set, &texture->descriptors[image]));
+
+	const VkDescriptorImageInfo picture = { target->pipeline->sampler, texture->view,
+		                                    VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL };
+	const VkWriteDescriptorSet writes[] = {
+		{
+			.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+			.dstSet = texture->descriptors[image],
+			.descriptorCount = 1,
+			.descriptorType = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER,
+			.pImageInfo = &picture,
+		},
+		{
+			.sType = VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET,
+			.dstSet = texture->descriptors[image],
+			.dstBinding = 1,
+			.descriptorCount = 1,
+			.descriptorType = hud_target_descriptor(method_of(target)),
+			.pImageInfo = &(VkDescriptorImageInfo){ VK_NULL_HANDLE, target->views[image], VK_IMAGE_LAYOUT_GENERAL },
+			.pBufferInfo = &(VkDescriptorBufferInfo){ texture->copy, 0, VK_WHOLE_SIZE },
+		},
+	};
+
+	device->vk.UpdateDescriptorSets(device->handle, method_of(target) == HUD_BY_QUAD ? 1 : 2, writes, 0, NULL);
+	return VK_SUCCESS;
+}
+
+/* Never a power of two, for which lavapipe would compile the shaders again in the midst of a game. */
+static uint32_t with_room(uint32_t needed, uint32_t had)
+{
+	return MAX(had, (needed + CAPACITY_STEP - 1) / CAPACITY_STEP * CAPACITY_STEP + 1);
+}
+
+static VkResult grow(struct hud_texture *texture, const struct hud_target *target, VkExtent2D needed)
+{
+	VkExtent2D capacity = { with_room(needed.width, texture->capacity.width),
+		                    with_room(MIN(2 * needed.height, target->swapchain->extent.height),
+		                              texture->capacity.height) };
+
+	hud_texture_finish(texture, target->device);
+	texture->capacity = capacity;
+	TRY(mapped_buffer_init(target->device, &texture->staging, (VkDeviceSize)4 * capacity.width * capacity.height,
+	                       VK_BUFFER_USAGE_TRANSFER_SRC_BIT));
+	TRY(create_texture(texture, target));
+	if (method_of(target) == HUD_BY_COPY)
+		TRY(create_copy(texture, target));
+	return create_descriptor_pool(texture, target);
+}
+
+static VkResult record_upload(struct hud_texture *texture, const struct hud_target *target)
+{
+	const struct device_dispatch *vk = &target->device->vk;
+	const VkPipelineStageFlags reader =
+		method_of(target) == HUD_BY_QUAD ? VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT : VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
+	VkImageMemoryBarrier barrier = {
+		.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+		.dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+		.newLayout = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL,
+		.srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+		.dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+		.image = texture->texture,
+		.subresourceRange = whole_texture,
+	};
+	VkBufferImageCopy copy = {
+		.imageSubresource = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1 },
+		.imageExtent = { texture->area.extent.width, texture->area.extent.height, 1 },
+	};
+
+	TRY(gpu_begin_commands(target->device, target->pool, &texture->upload));
+	vk->CmdPipelineBarrier(texture->upload, reader, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
+	vk->CmdCopyBufferToImage(texture->upload, texture->staging.buffer, texture->texture, barrier.newLayout, 1, &copy);
+	barrier.srcAccessMask = barrier.dstAccessMask;
+	barrier.dstAccessMask = VK_ACCESS_SHADER_READ_BIT;
+	barrier.oldLayout = barrier.newLayout;
+	barrier.newLayout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
+	vk->CmdPipelineBarrier(texture->upload, VK_PIPELINE_STAGE_TRANSFER_BIT, reader, 0, 0, NULL, 0, NULL, 1, &barrier);
+	return vk->EndCommandBuffer(texture->upload);
+}
+
+static void record_quad(const struct hud_texture *texture, const struct hud_target *target, uint32_t image)
+{
+	const struct device_dispatch *vk = &target->device->vk;
+	const struct hud_pipeline *pipeline = target->pipeline;
+	const VkRect2D *area = &texture->area;
+	VkRenderPassBeginInfo pass = {
+		.sType = VK_STRUCTURE_TYPE_RENDER_PASS_BEGIN_INFO,
+		.renderPass = pipeline->pass,
+		.framebuffer = target->framebuffers[image],
+		.renderArea = *area,
+	};
+	VkViewport viewport = { area->offset.x, area->offset.y, area->extent.width, area->extent.height, 0, 1 };
+	const float used[] = { viewport.width / texture->capacity.width, viewport.height / texture->capacity.height };
+	VkCommandBuffer commands = texture->draws[image];
+
+	vk->CmdBeginRenderPass(commands, &pass, VK_SUBPASS_CONTENTS_INLINE);
+	vk->CmdPushConstants(commands, pipeline->layout, VK_SHADER_STAGE_VERTEX_BIT, 0, sizeof(used), used);
+	vk->CmdSetViewport(commands, 0, 1, &viewport);
+	vk->CmdSetScissor(commands, 0, 1, area);
+	vk->CmdDraw(commands, 4, 1, 0, 0);
+	vk->CmdEndRenderPass(commands);
+}
+
+static VkResult record_draw(struct hud_texture *texture, const struct hud_target *target, uint32_t image)
+{
+	const struct device_dispatch *vk = &target->device->vk;
+	const bool is_quad = method_of(target) == HUD_BY_QUAD;
+	const VkPipelineBindPoint point = is_quad ? VK_PIPELINE_BIND_POINT_GRAPHICS : VK_PIPELINE_BIND_POINT_COMPUTE;
+
+	if (!texture->descriptors[image])
+		TRY(create_descriptors(texture, target, image));
+	TRY(gpu_begin_commands(target->device, target->pool, &texture->draws[image]));
+	vk->CmdBindPipeline(texture->draws[image], point, target->pipeline->pipeline);
+	vk->CmdBindDescriptorSets(texture->draws[image], point, target->pipeline->layout, 0, 1,
+	                          &texture->descriptors[image], 0, NULL);
+	if (is_quad)
+		record_quad(texture, target, image);
+	else
+		hud_blend_record(texture, target, image);
+	return vk->EndCommandBuffer(texture->draws[image]);
+}
+
+/* Turns the picture as the game has turned its own, so that no shader need know. */
+static void stage(const struct hud_texture *texture, const struct hud_target *target, const struct hud_picture *picture)
+{
+	const struct pixel_walk walk = orientation_walk(target->swapchain->transform, texture->area.extent);
+	const bool is_linear = blends_linearly(target);
+	const uint32_t run = walk.right == 1 ? picture->width : 1;
+	const uint8_t *from = picture->pixels;
+
+	for (ptrdiff_t y = 0; y < (ptrdiff_t)picture->height; y++) {
+		for (ptrdiff_t x = 0; x < (ptrdiff_t)picture->width; x += run, from += 4 * run) {
+			uint8_t *to = (uint8_t *)texture->staging.data + 4 * (walk.first + x * walk.right + y * walk.down);
+
+			if (is_linear)
+				encode_for_linear_blend(to, from, run);
+			else
+				memcpy(to, from, 4 * run);
+		}
+	}
+}
+
+VkResult hud_texture_fill(struct hud_texture *texture, const struct hud_target *target,
+                          const struct hud_picture *picture, float white)
+{
+	VkRect2D upright = { { (int32_t)picture->x, (int32_t)picture->y }, { picture->width, picture->height } };
+	VkRect2D area = orientation_area(target->swapchain->transform, target->swapchain->extent, upright);
+
+	if (area.extent.width > texture->capacity.width || area.extent.height > texture->capacity.height)
+		TRY(grow(texture, target, area.extent));
+	if (memcmp(&area, &texture->area, sizeof(area)) != 0 || texture->images != target->images ||
+	    texture->white != white) {
+		texture->area = area;
+		texture->images = target->images;
+		texture->white = white;
+		TRY(record_upload(texture, target));
+		for (uint32_t image = 0; image < HUD_IMAGES_MAX; image++)
+			if (target->images >> image & 1)
+				TRY(record_draw(texture, target, image));
+	}
+	stage(texture, target, picture);
+	return VK_SUCCESS;
+}

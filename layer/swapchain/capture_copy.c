@@ -1,0 +1,251 @@
+#include "layer/swapchain/capture_copy.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/log.h"
+#include "base/units.h"
+#include "layer/gpu_objects.h"
+#include "layer/swapchain/capture_pixels.h"
+#include "layer/swapchain/pre_present_submit.h"
+
+/* After so many presents that could not use an offer, the game has moved to another queue. */
+#define MISSES_MAX 4
+#define DRAIN_TIMEOUT_NS (5 * NS_PER_S)
+
+enum stage {
+	STAGE_IDLE,
+	STAGE_OFFERED,
+	STAGE_TAKEN, /* The presenting thread's, for the length of a submit. */
+	STAGE_SUBMITTED,
+};
+
+struct capture_copy {
+	struct device *device;
+	_Atomic enum stage stage;
+	_Atomic VkResult failure;
+	/* These last as long as the swapchain, since only acquiring an image again shows that its present is done with its
+	 * semaphore. */
+	VkSemaphore copied[HUD_IMAGES_MAX];
+	bool still_running;
+
+	/* Made for each offer, since a picture's worth of memory is too much to keep. */
+	uint32_t ticket, family;
+	_Atomic uint32_t misses;
+	struct mapped_buffer pixels;
+	VkFence fence;
+	VkCommandPool pool;
+	VkCommandBuffer commands[HUD_IMAGES_MAX];
+};
+
+static VkResult create_buffer(struct capture_copy *copy, VkDeviceSize size_bytes)
+{
+	const struct device *device = copy->device;
+	const VkMemoryPropertyFlags readable = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+	struct mapped_buffer *pixels = &copy->pixels;
+	VkBufferCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+		.size = size_bytes,
+		.usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+	};
+	VkMemoryRequirements needs;
+
+	TRY(GPU_MAKE(device, CreateBuffer, &info, &pixels->buffer));
+	device->vk.GetBufferMemoryRequirements(device->handle, pixels->buffer, &needs);
+	/* Reading a whole picture from uncached memory can take seconds. */
+	if (gpu_allocate(device, &needs, readable | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, &pixels->memory) != VK_SUCCESS)
+		TRY(gpu_allocate(device, &needs, readable, &pixels->memory));
+	TRY(device->vk.BindBufferMemory(device->handle, pixels->buffer, pixels->memory, 0));
+	TRY(mapped_buffer_map(device, pixels));
+	/* The pages are faulted in here, and not within the game's frame. */
+	memset(pixels->data, 0, size_bytes);
+	return VK_SUCCESS;
+}
+
+static VkResult record(struct capture_copy *copy, const struct swapchain *swapchain, uint32_t index)
+{
+	const struct device_dispatch *vk = &copy->device->vk;
+	VkImageMemoryBarrier to_source = {
+		.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+		.srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
+		.dstAccessMask = VK_ACCESS_TRANSFER_READ_BIT,
+		.oldLayout = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR,
+		.newLayout = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
+		.srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+		.dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+		.image = swapchain->images[index],
+		.subresourceRange = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1 },
+	};
+	VkImageMemoryBarrier back = to_source;
+	VkMemoryBarrier to_host = {
+		.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
+		.srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
+		.dstAccessMask = VK_ACCESS_HOST_READ_BIT,
+	};
+	VkBufferImageCopy region = {
+		.imageSubresource = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1 },
+		.imageExtent = { swapchain->extent.width, swapchain->extent.height, 1 },
+	};
+
+	back.srcAccessMask = back.dstAccessMask = 0;
+	back.oldLayout = to_source.newLayout;
+	back.newLayout = to_source.oldLayout;
+	TRY(gpu_begin_commands(copy->device, copy->pool, &copy->commands[index]));
+
+	VkCommandBuffer commands = copy->commands[index];
+
+	vk->CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0,
+	                       NULL, 1, &to_source);
+	vk->CmdCopyImageToBuffer(commands, to_source.image, to_source.newLayout, copy->pixels.buffer, 1, &region);
+	vk->CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0,
+	                       NULL, 1, &back);
+	vk->CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &to_host, 0,
+	                       NULL, 0, NULL);
+	return vk->EndCommandBuffer(commands);
+}
+
+static size_t pixel_count(const struct swapchain *swapchain)
+{
+	return (size_t)swapchain->extent.width * swapchain->extent.height;
+}
+
+static VkResult build_offer(struct capture_copy *copy, const struct swapchain *swapchain)
+{
+	const struct device *device = copy->device;
+	VkFenceCreateInfo fence = { .sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO };
+	VkSemaphoreCreateInfo semaphore = { .sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO };
+	/* Where memory is allocated late, an image has none until it has been used. */
+	uint32_t usable = (swapchain->flags & SWAPCHAIN_CREATE_DEFERRED_MEMORY) ? swapchain->presented_images : UINT32_MAX;
+
+	copy->misses = 0;
+	copy->family = swapchain->queue->family;
+	TRY(create_buffer(copy, pixel_count(swapchain) * pixel_layout_of(swapchain->format)->bytes));
+	TRY(GPU_MAKE(device, CreateFence, &fence, &copy->fence));
+	TRY(gpu_create_command_pool(device, copy->family, &copy->pool));
+	for (uint32_t index = 0; index < swapchain->image_count; index++) {
+		if (!copy->copied[index])
+			TRY(GPU_MAKE(device, CreateSemaphore, &semaphore, &copy->copied[index]));
+		if (usable >> index & 1)
+			TRY(record(copy, swapchain, index));
+	}
+	return VK_SUCCESS;
+}
+
+static void destroy_offer(struct capture_copy *copy)
+{
+	const struct device *device = copy->device;
+
+	device->vk.DestroyCommandPool(device->handle, copy->pool, NULL);
+	device->vk.DestroyFence(device->handle, copy->fence, NULL);
+	mapped_buffer_finish(device, &copy->pixels);
+	copy->pool = VK_NULL_HANDLE;
+	copy->fence = VK_NULL_HANDLE;
+	memset(copy->commands, 0, sizeof(copy->commands));
+	copy->ticket = 0;
+	copy->stage = STAGE_IDLE;
+}
+
+static bool advance(struct capture_copy *copy, enum stage from, enum stage to)
+{
+	return atomic_compare_exchange_strong(&copy->stage, &from, to);
+}
+
+/* VK_SUCCESS once the GPU has made the copy. */
+static VkResult progress(const struct capture_copy *copy)
+{
+	const struct device *device = copy->device;
+
+	return copy->stage == STAGE_SUBMITTED ? device->vk.GetFenceStatus(device->handle, copy->fence) : VK_NOT_READY;
+}
+
+static bool may_be_running(const struct capture_copy *copy)
+{
+	VkResult result = progress(copy);
+
+	return result != VK_SUCCESS && result != VK_ERROR_DEVICE_LOST;
+}
+
+bool capture_copy_withdraw(struct capture_copy *copy)
+{
+	if (!copy || !copy->ticket)
+		return true;
+	if (copy->stage != STAGE_IDLE && !advance(copy, STAGE_OFFERED, STAGE_IDLE) && may_be_running(copy))
+		return false;
+	destroy_offer(copy);
+	return true;
+}
+
+VkResult capture_copy_fetch(struct swapchain *swapchain, uint32_t ticket, double hdr_white_nits, uint8_t **rgb)
+{
+	struct capture_copy *copy = swapchain->capture;
+
+	if (!copy) {
+		copy = calloc(1, sizeof(*copy));
+		if (!copy)
+			return VK_ERROR_OUT_OF_HOST_MEMORY;
+		copy->device = swapchain->device;
+		swapchain->capture = copy;
+	}
+	TRY(copy->failure);
+	if ((copy->ticket != ticket || (copy->misses >= MISSES_MAX && copy->stage == STAGE_OFFERED)) &&
+	    capture_copy_withdraw(copy)) {
+		copy->ticket = ticket;
+		TRY(build_offer(copy, swapchain));
+		copy->stage = STAGE_OFFERED;
+	}
+	TRY(copy->ticket == ticket ? progress(copy) : VK_NOT_READY);
+
+	const struct raw_image image = {
+		.layout = pixel_layout_of(swapchain->format),
+		.space = swapchain->space,
+		.transform = swapchain->transform,
+		.extent = swapchain->extent,
+		.pixels = copy->pixels.data,
+	};
+
+	*rgb = pixels_to_rgb(&image, hdr_white_nits);
+	return *rgb ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
+}
+
+bool capture_copy_submit(struct capture_copy *copy, const struct queue *queue, uint32_t image,
+                         VkPresentInfoKHR *present)
+{
+	if (copy->stage != STAGE_OFFERED || image >= HUD_IMAGES_MAX || !pre_present_fits(present) || queue->device->lost ||
+	    !advance(copy, STAGE_OFFERED, STAGE_TAKEN))
+		return false;
+	if (queue->family != copy->family || !copy->commands[image]) {
+		copy->misses++;
+		copy->stage = STAGE_OFFERED;
+		return false;
+	}
+
+	const struct pre_present_submit copying = { &copy->commands[image], 1, &copy->copied[image], copy->fence };
+	VkResult result = pre_present_submit(queue, &copying, present);
+
+	if (result != VK_SUCCESS) {
+		copy->failure = result;
+		copy->stage = STAGE_IDLE;
+		return false;
+	}
+	copy->stage = STAGE_SUBMITTED;
+	return true;
+}
+
+void capture_copy_release_images(struct capture_copy *copy)
+{
+	if (!copy)
+		return;
+
+	copy->still_running = copy->stage == STAGE_SUBMITTED && !gpu_await(copy->device, copy->fence, DRAIN_TIMEOUT_NS);
+	if (copy->still_running)
+		log_problem("the GPU has not finished copying a picture, whose memory is left to it");
+	else
+		destroy_offer(copy);
+}
+
+void capture_copy_destroy(struct capture_copy *copy)
+{
+	for (size_t i = 0; copy && !copy->still_running && i < HUD_IMAGES_MAX; i++)
+		pre_present_discard(copy->device, copy->copied[i]);
+	free(copy);
+}

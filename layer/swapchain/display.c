@@ -1,0 +1,279 @@
+/* A game may close its connection to the display at any moment between its calls, and no hook sees that. So our thread
+ * waits only where the driver's wait does not use that connection: never on a Wayland surface, and only on the drivers
+ * that abilities.c names.
+ *
+ * vkWaitForPresentKHR is exempt from its swapchain's external synchronization, so the game's acquires and presents go
+ * on beside it. Only retiring and destroying the swapchain may not, which is why it is called in short slices.
+ *
+ * The call tells that a present is done with, and not whether it was seen. One that a mailbox replaced is done no later
+ * than its replacement, so of those that end together only the last was shown. */
+#include "layer/swapchain/display.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/thread.h"
+
+#define SLICE_NS (5 * NS_PER_MS)
+/* If we look later than this, the moment is not known, and nothing is counted. */
+#define LATE_NS (2 * NS_PER_MS)
+/* A hidden window's presents may never end. */
+#define GIVE_UP_NS NS_PER_S
+#define STOP_NS NS_PER_S
+/* A shorter wait of the game's may have found its present ended long before. */
+#define BLOCKED_NS (500 * NS_PER_US)
+
+static _Atomic uint32_t followed_serial;
+static _Atomic bool is_running, x_server_is_direct;
+/* The thread announces in `held` which swapchain it uses, and only then checks that it is still `offered`. */
+static _Atomic(struct swapchain *) offered, held;
+static struct eventcount work_wakeup, let_go_wakeup;
+static _Atomic uint32_t letting_go;
+static struct display_totals event_room[256];
+static struct ring event_ring;
+
+/* Any thread. Of two that come at once, one's news is dropped. */
+static void tell(const struct display_totals *event)
+{
+	static atomic_flag is_telling = ATOMIC_FLAG_INIT;
+
+	if (atomic_flag_test_and_set(&is_telling))
+		return;
+	ring_push(&event_ring, event);
+	atomic_flag_clear(&is_telling);
+}
+
+/* 0 if there is none. VkPresentId2KHR has the same members. */
+static uint64_t given_id(const VkPresentInfoKHR *info, VkStructureType type, uint32_t index)
+{
+	const VkPresentIdKHR *given = chain_find(info->pNext, type);
+
+	return given && given->pPresentIds ? given->pPresentIds[index] : 0;
+}
+
+static uint64_t give_id(struct swapchain *swapchain, VkPresentInfoKHR *ours, struct display_tag *tag)
+{
+	if (ours->swapchainCount > DISPLAY_SWAPCHAINS_MAX || chain_find(ours->pNext, VK_STRUCTURE_TYPE_PRESENT_ID_KHR))
+		return 0;
+	for (uint32_t i = 0; i < ours->swapchainCount; i++)
+		tag->ids[i] = i == tag->index ? ++swapchain->display.last_id : 0;
+	tag->node = (VkPresentIdKHR){ VK_STRUCTURE_TYPE_PRESENT_ID_KHR, ours->pNext, ours->swapchainCount, tag->ids };
+	ours->pNext = &tag->node;
+	return tag->ids[tag->index];
+}
+
+/* Outside FIFO, a Wayland compositor ends a present as soon as it drops it, and XWayland as soon as it has passed it
+ * on. Either would pass for a frame that was shown early. */
+static bool ends_on_display(const struct swapchain *swapchain)
+{
+	return swapchain->present_mode == VK_PRESENT_MODE_FIFO_KHR ||
+	       (!swapchain->native.wayland.surface && (!swapchain->native.x11 || x_server_is_direct));
+}
+
+static void tag_swapchain(struct swapchain *swapchain, VkPresentInfoKHR *ours, struct display_tag *tag)
+{
+	const struct device_caps *caps = &swapchain->device->caps;
+	bool may_wait = caps->waits_for_presents && !swapchain->native.wayland.surface;
+
+	tag->at_ns = clock_now_ns();
+	/* We give ids only where the game cannot, so that the two never mix. */
+	tag->id = may_wait && caps->gives_present_ids ? give_id(swapchain, ours, tag)
+	                                              : given_id(ours, VK_STRUCTURE_TYPE_PRESENT_ID_KHR, tag->index);
+	if (may_wait && tag->id) {
+		tag->swapchain = swapchain;
+		return;
+	}
+
+	uint64_t id = tag->id ? tag->id : given_id(ours, STRUCTURE_TYPE_PRESENT_ID_2, tag->index);
+	struct noted_present *noted = &swapchain->display.noted[id % COUNT_OF(swapchain->display.noted)];
+
+	/* In another mode, the game's waits do not tell which frames were never shown. */
+	if (id && swapchain->present_mode == VK_PRESENT_MODE_FIFO_KHR) {
+		noted->id = 0;
+		noted->at_ns = tag->at_ns;
+		noted->id = id;
+	}
+}
+
+void display_tag_present(struct device *device, VkPresentInfoKHR *ours, struct display_tag *tag)
+{
+	uint32_t serial = atomic_load_explicit(&followed_serial, memory_order_relaxed);
+
+	tag->swapchain = NULL;
+	for (tag->index = 0; serial && tag->index < ours->swapchainCount; tag->index++) {
+		struct swapchain *swapchain = handle_map_find(&device->swapchains, HANDLE_BITS(ours->pSwapchains[tag->index]));
+
+		if (swapchain && swapchain->serial == serial && !swapchain->retired && ends_on_display(swapchain)) {
+			tag_swapchain(swapchain, ours, tag);
+			return;
+		}
+	}
+}
+
+static bool may_replace(const struct swapchain *swapchain)
+{
+	return swapchain->present_mode == VK_PRESENT_MODE_MAILBOX_KHR ||
+	       swapchain->present_mode == PRESENT_MODE_FIFO_LATEST_READY;
+}
+
+void display_presented(const struct display_tag *tag, const VkPresentInfoKHR *ours, VkResult result)
+{
+	if (!tag->swapchain || result < 0)
+		return;
+
+	struct display_log *log = &tag->swapchain->display;
+
+	if (!log->handle) {
+		log->handle = ours->pSwapchains[tag->index];
+		RING_INIT_ON(&log->ring, log->awaited);
+	}
+	ring_push(&log->ring, &(struct awaited_present){ tag->id, tag->at_ns, may_replace(tag->swapchain) });
+	offered = tag->swapchain;
+	eventcount_notify(&work_wakeup);
+}
+
+static void await_release(const struct swapchain *swapchain, int64_t deadline_ns)
+{
+	letting_go++;
+	for (uint32_t rings = eventcount_sequence(&let_go_wakeup);
+	     swapchain && held == swapchain && clock_now_ns() < deadline_ns; rings = eventcount_sequence(&let_go_wakeup))
+		eventcount_wait(&let_go_wakeup, rings, deadline_ns);
+	letting_go--;
+}
+
+void display_let_go(struct swapchain *swapchain)
+{
+	struct swapchain *expected = swapchain;
+
+	atomic_compare_exchange_strong(&offered, &expected, NULL);
+	await_release(swapchain, EVENTCOUNT_FOREVER);
+}
+
+static VkResult wait_for(const struct swapchain *swapchain, uint64_t id, int64_t timeout_ns)
+{
+	const struct device *device = swapchain->device;
+	VkResult result = device->vk.WaitForPresentKHR(device->handle, swapchain->display.handle, id, (uint64_t)timeout_ns);
+
+	/* The other errors are the game's to meet. */
+	if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
+		LOG_ONCE("some frames have no display timing: the driver ran out of memory");
+	return result;
+}
+
+static bool is_done(VkResult result)
+{
+	return result == VK_SUCCESS || result == VK_SUBOPTIMAL_KHR;
+}
+
+void display_game_waited(struct device *device, VkSwapchainKHR chain, uint64_t id, int64_t start_ns, VkResult result)
+{
+	struct swapchain *swapchain = id && is_done(result) ? swapchain_hold(device, chain) : NULL;
+
+	if (!swapchain)
+		return;
+
+	struct noted_present *noted = &swapchain->display.noted[id % COUNT_OF(swapchain->display.noted)];
+	int64_t now_ns = clock_now_ns(), took_ns = now_ns - noted->at_ns;
+
+	if (atomic_compare_exchange_strong(&noted->id, &id, 0) && took_ns < GIVE_UP_NS &&
+	    (now_ns - start_ns >= BLOCKED_NS || took_ns <= LATE_NS))
+		tell(&(struct display_totals){ .shown = 1, .sum_ns = took_ns, .max_ns = took_ns });
+	swapchain_release(swapchain);
+}
+
+void display_set_x_server_is_direct(bool is_direct)
+{
+	x_server_is_direct = is_direct;
+}
+
+/* The oldest present has just ended. Takes it, and all that ended with it. */
+static void take_ended(struct swapchain *swapchain, int64_t ended_ns, bool is_prompt)
+{
+	struct ring *ring = &swapchain->display.ring;
+	struct display_totals event = { .shown = 1 };
+	struct awaited_present last;
+
+	ring_pop(ring, &last);
+	for (const struct awaited_present *next;
+	     (next = ring_peek(ring)) && next->at_ns < ended_ns && is_done(wait_for(swapchain, next->id, 0));
+	     event.unshown++)
+		ring_pop(ring, &last);
+	event.sum_ns = event.max_ns = ended_ns - last.at_ns;
+	if (is_prompt && (last.may_replace || !event.unshown))
+		tell(&event);
+}
+
+/* One slice. False if no present awaits. */
+static bool follow(struct swapchain *swapchain)
+{
+	struct display_log *log = &swapchain->display;
+	const struct awaited_present *oldest = ring_peek(&log->ring);
+
+	if (!oldest)
+		return false;
+
+	/* The first look only asks, since a wait that returns cannot tell whether it had to wait. */
+	int64_t timeout_ns = log->pending_id == oldest->id ? SLICE_NS : 0;
+	int64_t pending_ns = timeout_ns ? log->pending_ns : oldest->at_ns;
+	VkResult result = wait_for(swapchain, oldest->id, timeout_ns);
+	int64_t now_ns = clock_now_ns();
+
+	if (is_done(result)) {
+		take_ended(swapchain, now_ns, now_ns - pending_ns <= timeout_ns + LATE_NS);
+	} else if (result == VK_TIMEOUT && now_ns - oldest->at_ns < GIVE_UP_NS) {
+		log->pending_id = oldest->id;
+		log->pending_ns = now_ns;
+	} else {
+		ring_release(&log->ring);
+	}
+	return true;
+}
+
+static void run_display(void)
+{
+	thread_wake_promptly();
+	while (is_running) {
+		uint32_t rings = eventcount_sequence(&work_wakeup);
+		struct swapchain *swapchain = offered;
+
+		held = swapchain;
+
+		bool had_work = swapchain && offered == swapchain && !swapchain->retired && is_running && follow(swapchain);
+
+		held = NULL;
+		if (letting_go)
+			eventcount_notify(&let_go_wakeup);
+		if (!had_work)
+			eventcount_wait(&work_wakeup, rings, EVENTCOUNT_FOREVER);
+	}
+}
+
+void display_start(void)
+{
+	RING_INIT_ON(&event_ring, event_room);
+	is_running = true;
+	if (!thread_start("culprit-display", run_display, "display_timing"))
+		is_running = false;
+}
+
+void display_stop(void)
+{
+	is_running = false;
+	await_release(held, clock_now_ns() + STOP_NS);
+}
+
+void display_forget_thread(void)
+{
+	is_running = false;
+	followed_serial = 0;
+	held = NULL;
+}
+
+void display_follow(uint32_t serial)
+{
+	atomic_store_explicit(&followed_serial, is_running ? serial : 0, memory_order_relaxed);
+}
+
+bool display_take(struct display_totals *event)
+{
+	return ring_pop(&event_ring, event);
+}

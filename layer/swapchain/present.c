@@ -1,0 +1,143 @@
+/* The hook for presents: limits and marks the frame, and has a capture's picture copied and the HUD drawn. */
+#include "base/clock.h"
+#include "base/log.h"
+#include "layer/cmdbuf/counts.h"
+#include "layer/hud/surface.h"
+#include "layer/swapchain/capture_copy.h"
+#include "layer/swapchain/display.h"
+#include "layer/swapchain/limiter.h"
+#include "layer/swapchain/pre_present_submit.h"
+#include "layer/swapchain/present_mode.h"
+#include "layer/timing/gpu_timer.h"
+#include "session/intake/calls.h"
+#include "session/intake/presents.h"
+#include "session/session.h"
+#include "session/settings.h"
+
+#define HELD_MAX 8
+
+static void change_chain(struct device *device, VkPresentInfoKHR *ours, bool has_hud, struct present_chain *room)
+{
+	struct present_changes changes = present_mode_changes(device, ours);
+
+	/* A game that presents only what changed would leave the HUD stale. */
+	changes.drops_regions = has_hud;
+	if (present_chain_change(room, ours, changes))
+		return;
+	if (changes.drops_mode || changes.drops_target_times)
+		LOG_ONCE("present_mode may not apply: the game's presents have a part that Culprit does not know");
+	else
+		LOG_ONCE("the HUD may be stale: the game's presents have a part that Culprit does not know");
+}
+
+static void mark_frame(struct swapchain *swapchain, struct queue *queue, uint32_t image, int64_t at_ns,
+                       int64_t limit_ns, const struct timing *timing)
+{
+	struct present present = {
+		.at_ns = at_ns,
+		.limit_ns = limit_ns,
+		.window = swapchain->window,
+		.pixels = (uint64_t)swapchain->extent.width * swapchain->extent.height,
+		.swapchain = swapchain->serial,
+		.batches = gpu_timer_batches(),
+		.tid = timing_tid(timing),
+		.gpu_timing = settings_gpu_timing(),
+		.is_software = device_is_software(swapchain->device),
+		.only_window = swapchain_is_alone(),
+	};
+	uint32_t image_bit = image < HUD_IMAGES_MAX ? UINT32_C(1) << image : 0;
+
+	atomic_store_explicit(&swapchain->queue, queue, memory_order_relaxed);
+	if (!(swapchain->presented_images & image_bit))
+		swapchain->presented_images |= image_bit;
+	presents_push(&present);
+}
+
+/* The frame ends where the timed call began. */
+static void end_frame(struct device *device, struct queue *queue, const VkPresentInfoKHR *info, int64_t limit_ns,
+                      struct timing *timing)
+{
+	int64_t at_ns = timing->log ? timing->call.start_ns : clock_now_ns();
+
+	timing->call.presents = true;
+	if (settings_inspection()->counts)
+		counts_end_frame(at_ns);
+	for (uint32_t i = 0; i < info->swapchainCount; i++) {
+		struct swapchain *swapchain = handle_map_find(&device->swapchains, HANDLE_BITS(info->pSwapchains[i]));
+
+		if (swapchain)
+			mark_frame(swapchain, queue, info->pImageIndices[i], at_ns, limit_ns, timing);
+		if (swapchain && swapchain->native.wayland.display)
+			wayland_seats_collect(swapchain->native.wayland.display, at_ns);
+	}
+}
+
+static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const VkPresentInfoKHR *info)
+{
+	struct device *device = device_of(handle);
+	struct queue *queue = queue_of(device, handle);
+	VkPresentInfoKHR ours = *info;
+	struct hud_surface *drawn = NULL;
+	bool copied = false;
+	struct swapchain *held[HELD_MAX];
+	size_t held_count = 0;
+	struct timing timing;
+	int64_t limit_ns = settings_frame_interval_ns();
+	bool first = !device->presented && !atomic_exchange(&device->presented, true);
+
+	/* Before anything else looks for them. */
+	for (uint32_t i = 0; i < info->swapchainCount && held_count < HELD_MAX; i++) {
+		held[held_count] = swapchain_hold(device, info->pSwapchains[i]);
+		held_count += held[held_count] != NULL;
+	}
+	if (first)
+		session_open();
+	timing_begin(&timing, CALL_DISPLAY, "vkQueuePresentKHR");
+	if (!limit_ns)
+		end_frame(device, queue, info, 0, &timing);
+	for (uint32_t i = 0; i < info->swapchainCount; i++) {
+		struct swapchain *swapchain = handle_map_find(&device->swapchains, HANDLE_BITS(info->pSwapchains[i]));
+		struct hud_surface *hud = swapchain ? swapchain->hud : NULL;
+		struct capture_copy *copy = swapchain ? swapchain->capture : NULL;
+
+		/* Each submit waits on the one before, so the picture is taken before the HUD is drawn. */
+		if (copy && queue && !copied)
+			copied = capture_copy_submit(copy, queue, info->pImageIndices[i], &ours);
+		if (hud && queue && !drawn && hud_surface_draw(hud, queue, info->pImageIndices[i], &ours))
+			drawn = hud;
+	}
+	/* After our submits, so that the GPU draws the HUD meanwhile, and their cost does not shift the release. */
+	if (limit_ns) {
+		timing_charge_us(&timing);
+		timing_end(&timing);
+		limiter_wait(device, info, limit_ns);
+		timing_begin(&timing, CALL_DISPLAY, "vkQueuePresentKHR");
+		end_frame(device, queue, info, limit_ns, &timing);
+	}
+
+	struct present_chain chain;
+	struct display_tag tag;
+
+	if (ours.pNext)
+		change_chain(device, &ours, drawn != NULL, &chain);
+	present_mode_note(device, &ours);
+	display_tag_present(device, &ours, &tag);
+	if (first)
+		session_start(device);
+	timing_charge_us(&timing);
+	/* A software driver compiles a pipeline when it first draws, and its present waits for that. */
+	if (drawn && hud_surface_was_first_draw(drawn) && device_is_software(device))
+		timing_charge_us_all(&timing);
+
+	VkResult result = device->vk.QueuePresentKHR(handle, &ours);
+
+	display_presented(&tag, &ours, result);
+	if (drawn || copied)
+		result = pre_present_presented(queue, &ours, info, result);
+	while (held_count)
+		swapchain_release(held[--held_count]);
+	timing_end(&timing);
+	return device_checked(device, result);
+}
+
+const struct hook present_hooks[] = { HOOK(QueuePresentKHR), { 0 } };

@@ -1,0 +1,84 @@
+#include "layer/timing/resets.h"
+
+#include "base/macros.h"
+#include "layer/cmdbuf/buffer.h"
+
+struct own_batch {
+	const struct device *device;
+	VkQueue queue;
+	bool failed;
+	uint32_t count;
+	VkCommandBuffer resets[64];
+};
+
+/* With no taker, only counts. */
+static uint32_t visit(const struct cmdbuf_markers *markers, reset_taker take, void *context)
+{
+	const struct cmdbuf_markers *secondary = markers->first_secondary;
+	uint32_t count = 0;
+
+	for (struct query_chunk *chunk = markers->chunks; chunk; chunk = chunk->next) {
+		count += chunk->reset != VK_NULL_HANDLE;
+		if (take && chunk->reset) {
+			chunk->runs++;
+			take(context, chunk->reset);
+		}
+	}
+	for (uint32_t i = 0; secondary && i < markers->secondary_count; i++, secondary = secondary->next_secondary)
+		count += visit(secondary, take, context);
+	return count;
+}
+
+static uint32_t visit_all(const struct buffer_list *list, reset_taker take, void *context)
+{
+	uint32_t count = 0;
+
+	for (uint32_t i = 0; i < list->count; i++) {
+		const struct command_buffer *buffer = command_buffer_of(buffer_list_at(list, i));
+
+		if (buffer)
+			count += visit(&buffer->markers, take, context);
+	}
+	return count;
+}
+
+uint32_t resets_count(const struct buffer_list *list)
+{
+	return visit_all(list, NULL, NULL);
+}
+
+void resets_take(const struct buffer_list *list, reset_taker take, void *context)
+{
+	visit_all(list, take, context);
+}
+
+static void submit_own(struct own_batch *own)
+{
+	VkSubmitInfo info = {
+		.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
+		.commandBufferCount = own->count,
+		.pCommandBuffers = own->resets,
+	};
+
+	if (own->count)
+		own->failed |= own->device->vk.QueueSubmit(own->queue, 1, &info, VK_NULL_HANDLE) != VK_SUCCESS;
+	own->count = 0;
+}
+
+static void add_to_own(void *context, VkCommandBuffer reset)
+{
+	struct own_batch *own = context;
+
+	own->resets[own->count++] = reset;
+	if (own->count == COUNT_OF(own->resets))
+		submit_own(own);
+}
+
+bool resets_submit(const struct buffer_list *list, const struct device *device, VkQueue queue)
+{
+	struct own_batch own = { .device = device, .queue = queue };
+
+	resets_take(list, add_to_own, &own);
+	submit_own(&own);
+	return !own.failed;
+}

@@ -1,0 +1,157 @@
+#include "os/affinity/affinities.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "os/threads/tasks.h"
+
+/* NULL if out of memory. */
+static struct affinity *append(struct affinity_list *list, const struct affinity *affinity)
+{
+	if (list->count == list->capacity) {
+		size_t capacity = 2 * list->capacity + 16;
+		struct affinity *at = reallocarray(list->at, capacity, sizeof(*at));
+
+		if (!at)
+			return NULL;
+		list->at = at;
+		list->capacity = capacity;
+	}
+	list->at[list->count] = *affinity;
+	return &list->at[list->count++];
+}
+
+/* Drops the dead. The rest must show again that they are alive. */
+static void cull(struct affinity_list *list)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < list->count; i++) {
+		if (list->at[i].is_alive) {
+			list->at[kept] = list->at[i];
+			list->at[kept++].is_alive = false;
+		}
+	}
+	list->count = kept;
+}
+
+/* The kernel does not tell who started a thread. Of several that could have, most threads have the widest choice. */
+static cpu_set_t choice_of_newborn(const struct affinity_list *legacies, const cpu_set_t *in_force)
+{
+	cpu_set_t chosen = *in_force;
+
+	for (size_t i = 0; i < legacies->count; i++)
+		if (CPU_EQUAL(&legacies->at[i].in_force, in_force) && CPU_COUNT(&legacies->at[i].chosen) > CPU_COUNT(&chosen))
+			chosen = legacies->at[i].chosen;
+	return chosen;
+}
+
+static void note_failure(struct affinities *affinities)
+{
+	if (errno != ESRCH)
+		affinities->error = errno;
+}
+
+static bool survey_thread(void *context, int32_t tid)
+{
+	struct affinities *affinities = context;
+	struct affinity now = { .tid = tid, .is_alive = true };
+
+	if (sched_getaffinity(tid, sizeof(now.in_force), &now.in_force) != 0) {
+		note_failure(affinities);
+		return true;
+	}
+	for (size_t i = 0; i < affinities->threads.count; i++) {
+		struct affinity *known = &affinities->threads.at[i];
+
+		if (known->tid == tid) {
+			now.chosen = CPU_EQUAL(&now.in_force, &known->in_force) ? known->chosen : now.in_force;
+			*known = now;
+			return true;
+		}
+	}
+	now.chosen = choice_of_newborn(&affinities->legacies, &now.in_force);
+	if (!append(&affinities->threads, &now))
+		note_failure(affinities);
+	return true;
+}
+
+cpu_set_t affinities_survey(struct affinities *affinities)
+{
+	struct affinity_list *threads = &affinities->threads;
+	cpu_set_t all = { 0 };
+
+	tasks_list("/proc/self/task", survey_thread, affinities);
+	/* A listing can skip a thread while others end, and a choice that is forgotten could never be given back. */
+	for (size_t i = 0; i < threads->count; i++)
+		if (!threads->at[i].is_alive && tgkill(getpid(), threads->at[i].tid, 0) == 0)
+			survey_thread(affinities, threads->at[i].tid);
+	cull(threads);
+	for (size_t i = 0; i < threads->count; i++)
+		CPU_OR(&all, &all, &threads->at[i].chosen);
+	return all;
+}
+
+/* False if out of memory. */
+static bool keep_legacy(struct affinity_list *legacies, const cpu_set_t *chosen, const cpu_set_t *in_force)
+{
+	if (CPU_EQUAL(chosen, in_force))
+		return true;
+	for (size_t i = 0; i < legacies->count; i++) {
+		if (CPU_EQUAL(&legacies->at[i].chosen, chosen) && CPU_EQUAL(&legacies->at[i].in_force, in_force)) {
+			legacies->at[i].is_alive = true;
+			return true;
+		}
+	}
+	return append(legacies, &(struct affinity){ .is_alive = true, .chosen = *chosen, .in_force = *in_force }) != NULL;
+}
+
+static bool narrow_thread(struct affinities *affinities, struct affinity *thread, const cpu_set_t *kept)
+{
+	cpu_set_t wanted, now;
+
+	CPU_AND(&wanted, &thread->chosen, kept);
+	if (!CPU_COUNT(&wanted)) {
+		wanted = thread->chosen;
+		affinities->has_outsider = true;
+	}
+	if (!keep_legacy(&affinities->legacies, &thread->chosen, &thread->in_force) ||
+	    !keep_legacy(&affinities->legacies, &thread->chosen, &wanted)) {
+		note_failure(affinities);
+		return false;
+	}
+	if (CPU_EQUAL(&wanted, &thread->in_force))
+		return false;
+	/* It may have chosen anew since the survey. */
+	if (sched_getaffinity(thread->tid, sizeof(now), &now) != 0 || !CPU_EQUAL(&now, &thread->in_force))
+		return true;
+	if (sched_setaffinity(thread->tid, sizeof(wanted), &wanted) != 0) {
+		note_failure(affinities);
+		return false;
+	}
+	thread->in_force = wanted;
+	return true;
+}
+
+bool affinities_narrow(struct affinities *affinities, const cpu_set_t *kept)
+{
+	bool changed = false;
+
+	affinities->has_outsider = false;
+	for (size_t i = 0; i < affinities->threads.count; i++)
+		changed |= narrow_thread(affinities, &affinities->threads.at[i], kept);
+	return changed;
+}
+
+bool affinities_age(struct affinities *affinities)
+{
+	cull(&affinities->legacies);
+	if (affinities->legacies.count)
+		return true;
+	free(affinities->threads.at);
+	free(affinities->legacies.at);
+	*affinities = (struct affinities){ 0 };
+	return false;
+}

@@ -1,0 +1,95 @@
+#include "os/threads/driver_threads.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+
+#include "base/macros.h"
+#include "os/threads/proc_text.h"
+#include "os/threads/tasks.h"
+
+#define LISTED_MAX 4096
+
+struct thread_list {
+	size_t count;
+	int32_t tids[LISTED_MAX];
+};
+
+/* A ring: the threads of devices long destroyed make way. The name is stored as a hash, which can be atomic. */
+static struct {
+	_Atomic int32_t tid;
+	_Atomic uint32_t maker_name;
+} born[512];
+static _Atomic size_t born_count;
+
+static uint32_t hash_name(const char *name)
+{
+	uint32_t hash = 0;
+
+	while (*name)
+		hash = hash * 31 + (unsigned char)*name++;
+	return hash;
+}
+
+static bool list_thread(void *context, int32_t tid)
+{
+	struct thread_list *list = context;
+
+	list->tids[list->count++] = tid;
+	return list->count < LISTED_MAX;
+}
+
+struct thread_list *driver_threads_before(void)
+{
+	struct thread_list *list = malloc(sizeof(*list));
+
+	if (list) {
+		list->count = 0;
+		tasks_list("/proc/self/task", list_thread, list);
+	}
+	return list;
+}
+
+static bool note_if_new(void *context, int32_t tid)
+{
+	const struct thread_list *before = context;
+	char name[TASK_NAME_BYTES + 1] = "";
+
+	for (size_t i = 0; i < before->count; i++)
+		if (before->tids[i] == tid)
+			return true;
+
+	size_t at = born_count++ % COUNT_OF(born);
+
+	prctl(PR_GET_NAME, name);
+	born[at].maker_name = hash_name(name);
+	born[at].tid = tid;
+	return true;
+}
+
+void driver_threads_after(struct thread_list *before)
+{
+	if (before && before->count > 0 && before->count < LISTED_MAX)
+		tasks_list("/proc/self/task", note_if_new, before);
+	free(before);
+}
+
+bool driver_threads_include(int32_t tid, const char *name)
+{
+	/* Mesa names its queues "program:queue0", NVIDIA's driver "[vkrt] Analysis", and SwiftShader "Thread<00>". */
+	static const char *const marks[] = { ":", "[vk", "Thread<" };
+
+	/* These start when the devices are first listed, or with a swapchain. */
+	if (strstr(name, "llvmpipe-") == name || strstr(name, "WSI ") == name || strstr(name, ":disk$"))
+		return true;
+	for (size_t at = 0; at < MIN(born_count, COUNT_OF(born)); at++) {
+		if (born[at].tid != tid)
+			continue;
+		for (size_t i = 0; i < COUNT_OF(marks); i++)
+			if (strstr(name, marks[i]))
+				return true;
+		return born[at].maker_name == hash_name(name);
+	}
+	return false;
+}

@@ -1,0 +1,378 @@
+#include "os/threads/probe.h"
+
+#include <errno.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "os/process.h"
+
+/* The kernel tells user time from its own only by the tick, every 1 to 10 ms. */
+#define TICKS_EVERY_CPU_NS (2 * NS_PER_MS)
+#define CHECK_AFTER_NS (4 * NS_PER_MS)
+#define COUNTS_EVERY_NS NS_PER_S
+/* For how long the disk or swap counts as in use after the last sign of it. */
+#define IN_USE_NS (100 * NS_PER_MS)
+/* A change in the use of swap since an older reading than this may be long past. */
+#define SWAP_READING_NS (250 * NS_PER_MS)
+#define SEARCH_FILES_EVERY_NS (15 * NS_PER_MS)
+/* Kernel time goes to files or to paging only if they are at least this dense, for each ms of it. A copy from the page
+ * cache moves ten times more, and a plain fault takes a hundredth of the time. */
+#define FILE_BYTES_A_MS 150000.f
+#define FAULTS_A_MS 2.f
+#define TRIAL_PAGES 64
+#define FAULT_NS_MAX (3 * NS_PER_US)
+
+/* As the kernel numbers a thread's clocks. */
+enum thread_clock {
+	CLOCK_ALL_TICKS = 4,
+	CLOCK_USER_TICKS = 5,
+	CLOCK_EXACT = 6,
+};
+
+static int64_t read_clock_ns(const struct probed *thread, enum thread_clock clock)
+{
+	return clock_read_ns((clockid_t)(~(uint32_t)thread->tid << 3 | clock));
+}
+
+void probe_prepare(struct prober *prober)
+{
+	const char *text = tasks_read(&prober->tasks, gettid(), TASK_SYSCALL, false);
+	struct syscall_state own;
+	struct schedstat schedstat;
+
+	prober->is_wine = process_is_wine();
+	/* This thread is in the call that reads the file. */
+	prober->has_foreign_calls = text && proc_parse_syscall(text, &own) && own.number >= 0 && own.number != SYS_pread64;
+	if (prober->has_foreign_calls)
+		log_problem("the game runs under an emulator, whose system calls are not known; time blocked outside Vulkan "
+		            "calls will be unattributed");
+	text = tasks_read(&prober->tasks, gettid(), TASK_SCHEDSTAT, false);
+	prober->lacks_schedstat = text ? !proc_parse_schedstat(text, &schedstat) || !schedstat.turns : errno == ENOENT;
+	if (prober->lacks_schedstat)
+		log_problem("this kernel lacks CONFIG_SCHED_INFO, so waits for a processor are only estimated");
+}
+
+static const char *read_file(struct prober *prober, const struct probed *thread, enum task_file kind, unsigned manner)
+{
+	bool is_read_often = manner & PROBE_OFTEN && (kind == TASK_SCHEDSTAT || kind == TASK_SYSCALL);
+
+	return tasks_read(&prober->tasks, thread->tid, kind, is_read_often);
+}
+
+static bool read_schedstat(struct prober *prober, struct probed *thread, unsigned manner, struct thread_sample *sample)
+{
+	const char *text = read_file(prober, thread, TASK_SCHEDSTAT, manner);
+	struct schedstat now;
+
+	/* A kernel that keeps no such figures writes zeros. */
+	if (!text || !proc_parse_schedstat(text, &now) || !now.turns)
+		return false;
+	if (!(manner & PROBE_FIRST) || manner & PROBE_NEWBORN) {
+		sample->delay_ns = MAX(now.delay_ns - thread->schedstat.delay_ns, 0);
+		sample->turns = (uint32_t)(now.turns - thread->schedstat.turns);
+	}
+	thread->schedstat = now;
+	return true;
+}
+
+static struct blocked_call read_wait_state(struct prober *prober, struct probed *thread, unsigned manner,
+                                           struct thread_sample *sample)
+{
+	struct wait_state *where = &thread->wait_state;
+	const char *text = read_file(prober, thread, TASK_SYSCALL, manner);
+	struct syscall_state state;
+	struct blocked_call call = { 0 };
+
+	where->activity = CAUSE_UNATTRIBUTED;
+	where->sleep_ns = where->holder = 0;
+	where->syncing = false;
+	where->file[0] = '\0';
+	if (text && proc_parse_syscall(text, &state)) {
+		if (!prober->has_foreign_calls || state.number < 0)
+			call = blocked_explain(&prober->tasks, thread->tid, &state, &thread->known_wait, where);
+	} else if (!text && !prober->told_of_closed_proc && (errno == EACCES || errno == EPERM || errno == EBADF)) {
+		log_problem("the thread watch is off: /proc is closed to this process, as it is to a non-dumpable one; time "
+		            "blocked outside Vulkan calls will be unattributed");
+		prober->told_of_closed_proc = true;
+	}
+	thread->was_ready = where->activity == CAUSE_CPU;
+	sample->wait_state = where;
+	transfers_note(&thread->transfers, call.transfer, sample->at_ns);
+	return call;
+}
+
+/* A thread that has been woken looks blocked until it gets a processor. The longer a block has lasted, the rarer the
+ * checks. Returns whether it was found woken. */
+static bool check_for_waking(struct prober *prober, struct probed *thread, unsigned manner,
+                             struct thread_sample *sample)
+{
+	if (thread->was_ready || thread->wait_state.activity == CAUSE_UNATTRIBUTED ||
+	    sample->at_ns - thread->checked_ns < MAX(thread->checked_ns - thread->ran_ns, CHECK_AFTER_NS))
+		return false;
+
+	const char *text = read_file(prober, thread, TASK_SYSCALL, manner);
+	struct syscall_state state;
+
+	thread->checked_ns = sample->at_ns;
+	if (!text || !proc_parse_syscall(text, &state))
+		return false;
+	sample->still_blocked = state.number != SYSCALL_RUNNING && read_clock_ns(thread, CLOCK_EXACT) == thread->cpu_ns;
+	return state.number == SYSCALL_RUNNING;
+}
+
+/* Whether a tick has found the thread in the kernel. */
+static bool read_ticks(struct probed *thread, int64_t cpu_ns)
+{
+	if (cpu_ns - thread->ticked_cpu_ns < TICKS_EVERY_CPU_NS)
+		return false;
+
+	int64_t all_ns = read_clock_ns(thread, CLOCK_ALL_TICKS);
+
+	thread->ticked_cpu_ns = cpu_ns;
+	if (all_ns <= thread->all_ticks_ns)
+		return false;
+
+	int64_t user_ns = read_clock_ns(thread, CLOCK_USER_TICKS);
+	float user_share = (float)(user_ns - thread->user_ticks_ns) / (float)(all_ns - thread->all_ticks_ns);
+
+	thread->kernel_share = CLAMP(1 - user_share, 0, 1);
+	thread->all_ticks_ns = all_ns;
+	thread->user_ticks_ns = user_ns;
+	return thread->kernel_share > 0;
+}
+
+/* Faults that find their page in the cache are counted with the rest, but only they make the mapped files grow. */
+static bool faults_are_on_files(struct prober *prober, uint64_t faults)
+{
+	const char *text = tasks_read_path(&prober->tasks, "/proc/self/statm");
+	char *after_size = text ? strchr(text, ' ') : NULL;
+
+	if (!after_size)
+		return false;
+
+	uint64_t resident = strtoull(after_size, &after_size, 10), file_pages = strtoull(after_size, NULL, 10);
+	int64_t file_change = (int64_t)(file_pages - prober->file_pages);
+	int64_t anonymous_change = (int64_t)(resident - file_pages - prober->anonymous_pages);
+	bool is_first = !prober->file_pages;
+
+	prober->file_pages = file_pages;
+	prober->anonymous_pages = resident - file_pages;
+	/* A file that is mapped, read and unmapped again and again shrinks as often as it grows. */
+	return !is_first && llabs(file_change) > llabs(anonymous_change) && (uint64_t)llabs(file_change) >= faults;
+}
+
+/* Whether the process's pages are coming from swap or going there. That some are in swap says nothing of a fault. */
+static bool is_swapping(struct prober *prober, const struct probed *thread, int64_t at_ns)
+{
+	const char *text =
+		at_ns > prober->swap_read_ns ? tasks_read(&prober->tasks, thread->tid, TASK_STATUS, false) : NULL;
+	uint64_t swapped_kib;
+
+	if (text && proc_parse_labelled(text, "VmSwap:", &swapped_kib)) {
+		if (at_ns - prober->swap_read_ns < SWAP_READING_NS && swapped_kib != prober->swapped_kib)
+			prober->swap_changed_ns = at_ns;
+		prober->swapped_kib = swapped_kib;
+	}
+	prober->swap_read_ns = at_ns;
+	return at_ns - prober->swap_changed_ns < IN_USE_NS;
+}
+
+static int name_kernel_time(struct prober *prober, const struct kernel_counts *counts, float kernel_ms)
+{
+	float bytes = (float)(counts->read_bytes + counts->written_bytes), calls = (float)(counts->reads + counts->writes);
+	uint64_t faults = counts->faults + counts->major_faults;
+	bool has_faults = (float)faults >= FAULTS_A_MS * kernel_ms && faults > 4;
+
+	/* A read into fresh memory faults too, and is a read all the same. */
+	if (bytes >= FILE_BYTES_A_MS * kernel_ms && bytes >= 1024.f * (float)counts->faults)
+		return CAUSE_FILE;
+	if (calls >= TRANSFER_CALLS_A_MS * kernel_ms || (float)counts->disk_read_bytes >= FILE_BYTES_A_MS * kernel_ms)
+		return CAUSE_FILE;
+	if (has_faults)
+		return faults_are_on_files(prober, faults) ? CAUSE_FILE : CAUSE_PAGING;
+	return ACTIVITY_KERNEL;
+}
+
+static int64_t measure_fault_ns(void)
+{
+	size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE), size_bytes = TRIAL_PAGES * page_bytes;
+	volatile char *pages = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (pages == MAP_FAILED)
+		return 1;
+	pages[0] = 1;
+
+	int64_t start_ns = clock_thread_cpu_ns();
+
+	for (size_t page = 1; page < TRIAL_PAGES; page++)
+		pages[page * page_bytes] = 1;
+
+	int64_t fault_ns = (clock_thread_cpu_ns() - start_ns) / (TRIAL_PAGES - 1);
+
+	munmap((void *)pages, size_bytes);
+	return CLAMP(fault_ns, 1, FAULT_NS_MAX);
+}
+
+/* Ticks are few in a short stall, and tend to land just after a fault, in the game's code. The count is exact. */
+static float fault_share(struct prober *prober, const struct probed *thread, const struct thread_sample *sample)
+{
+	if (thread->kernel_activity != CAUSE_PAGING || !sample->counts || sample->counts->faults < TRIAL_PAGES)
+		return 0;
+	if (!prober->fault_ns)
+		prober->fault_ns = measure_fault_ns();
+	return MIN((float)sample->counts->faults * (float)prober->fault_ns / (float)MAX(sample->cpu_ns - thread->cpu_ns, 1),
+	           1);
+}
+
+static void keep_file_counts(struct prober *prober, struct probed *thread, float kernel_ms, int64_t at_ns)
+{
+	struct kernel_counts *counts = &thread->fresh_counts;
+
+	transfers_keep_files(&thread->transfers, counts, kernel_ms, prober->is_wine, at_ns);
+	/* The kernel counts what comes from swap with what comes from files. */
+	if (counts->major_faults && is_swapping(prober, thread, at_ns))
+		counts->disk_read_bytes = MIN(counts->disk_read_bytes, counts->read_bytes);
+	if (counts->disk_read_bytes || counts->disk_written_bytes)
+		thread->used_disk_ns = at_ns;
+}
+
+static void read_counts(struct prober *prober, struct probed *thread, unsigned manner, struct thread_sample *sample)
+{
+	struct kernel_counts now = thread->counts;
+	const char *text = read_file(prober, thread, TASK_IO, manner);
+	struct task_stat stat;
+
+	if (text && !proc_parse_io(text, &now))
+		now = thread->counts;
+	text = read_file(prober, thread, TASK_STAT, manner);
+	if (!text || !proc_parse_stat(text, &stat))
+		return;
+	now.faults = stat.faults;
+	now.major_faults = stat.major_faults;
+
+	const struct kernel_counts *was = (manner & (PROBE_FIRST | PROBE_NEWBORN)) == PROBE_FIRST ? &now : &thread->counts;
+
+	thread->fresh_counts = (struct kernel_counts){
+		.reads = now.reads - was->reads,
+		.read_bytes = now.read_bytes - was->read_bytes,
+		.disk_read_bytes = now.disk_read_bytes - was->disk_read_bytes,
+		.writes = now.writes - was->writes,
+		.written_bytes = now.written_bytes - was->written_bytes,
+		.disk_written_bytes = now.disk_written_bytes - was->disk_written_bytes,
+		.faults = now.faults - was->faults,
+		.major_faults = now.major_faults - was->major_faults,
+	};
+	thread->counts = now;
+	sample->counts = &thread->fresh_counts;
+	sample->counted_since_ns = thread->counted_ns;
+	sample->processor = stat.processor;
+	if (manner & PROBE_FIRST || strcmp(stat.name, thread->name) != 0)
+		sample->name = memcpy(thread->name, stat.name, sizeof(thread->name));
+
+	/* Counts that were last read long ago were all the same made in the kernel time that the last ticks found. */
+	float kernel_ms = (float)ns_to_ms(
+		MIN(sample->cpu_ns - thread->counted_cpu_ns, MAX(sample->cpu_ns - thread->cpu_ns, 4 * NS_PER_MS)));
+
+	kernel_ms = MAX(kernel_ms * thread->kernel_share, 0.2f);
+	keep_file_counts(prober, thread, kernel_ms, sample->at_ns);
+
+	int activity = name_kernel_time(prober, sample->counts, kernel_ms);
+	bool is_same_spell =
+		thread->kernel_share > 0.9f && manner & PROBE_THOROUGH && sample->at_ns - thread->counted_ns < 25 * NS_PER_MS;
+
+	/* Unmapping counts nothing, and one long read is counted only at its end: such kernel time keeps its name. */
+	if (activity != ACTIVITY_KERNEL || !is_same_spell)
+		thread->kernel_activity = activity;
+	thread->counted_ns = sample->at_ns;
+	thread->counted_cpu_ns = sample->cpu_ns;
+}
+
+static void find_cached_file(struct prober *prober, struct probed *thread, const struct thread_sample *sample)
+{
+	const struct kernel_counts *counts = sample->counts;
+
+	if (!counts || !(counts->read_bytes + counts->written_bytes) ||
+	    sample->at_ns - prober->files_searched_ns < SEARCH_FILES_EVERY_NS)
+		return;
+	if (sample->at_ns - prober->files_searched_ns > 4 * SEARCH_FILES_EVERY_NS)
+		prober->open_files.count = 0;
+
+	int descriptor = descriptor_in_use(thread->tid, counts->written_bytes > counts->read_bytes, &prober->open_files);
+
+	if (descriptor >= 0)
+		descriptor_identify(thread->tid, descriptor, thread->wait_state.file, sizeof(thread->wait_state.file));
+	/* The more descriptors there are, the longer a search takes, and the rarer it must be. */
+	prober->files_searched_ns = sample->at_ns + 20 * (clock_now_ns() - sample->at_ns);
+}
+
+static void read_kernel_work(struct prober *prober, struct probed *thread, unsigned manner,
+                             struct thread_sample *sample)
+{
+	int activity = thread->wait_state.activity;
+	bool was_in_kernel = read_ticks(thread, sample->cpu_ns);
+	/* Many more turns than it usually takes are the mark of many short blocks. */
+	bool is_restless = (float)sample->turns > 3 + 2 * thread->usual_timeslices;
+	bool ran_long = sample->cpu_ns - thread->counted_cpu_ns >= NS_PER_MS;
+
+	if (was_in_kernel || is_restless || activity == CAUSE_FILE || activity == CAUSE_PAGING ||
+	    (manner & PROBE_THOROUGH && (ran_long || thread->was_ready)) ||
+	    sample->at_ns - thread->counted_ns >= COUNTS_EVERY_NS)
+		read_counts(prober, thread, manner, sample);
+	thread->usual_timeslices += ((float)sample->turns - thread->usual_timeslices) / 32;
+	sample->kernel_share = fmaxf(thread->kernel_share, fault_share(prober, thread, sample));
+	sample->kernel_activity = thread->kernel_activity;
+	if ((manner & PROBE_THOROUGH || is_restless) && thread->was_ready && thread->kernel_activity == CAUSE_FILE &&
+	    thread->kernel_share > 0.5f)
+		find_cached_file(prober, thread, sample);
+}
+
+void probe_thread(struct prober *prober, struct probed *thread, unsigned manner, struct thread_sample *sample)
+{
+	*sample = (struct thread_sample){ .tid = thread->tid, .kernel_activity = ACTIVITY_KERNEL };
+
+	/* The file has the CPU clock too, though only up to the last tick while the thread runs. */
+	bool has_schedstat = manner & PROBE_OFTEN && !thread->was_ready && read_schedstat(prober, thread, manner, sample);
+
+	sample->cpu_ns = has_schedstat ? MAX(thread->schedstat.cpu_ns, thread->cpu_ns) : read_clock_ns(thread, CLOCK_EXACT);
+	sample->at_ns = clock_now_ns();
+	if (sample->cpu_ns == ABSENT)
+		return;
+	if (sample->cpu_ns == thread->cpu_ns && !sample->turns && !(manner & PROBE_FIRST)) {
+		bool is_woken = manner & PROBE_THOROUGH && check_for_waking(prober, thread, manner, sample);
+
+		/* Where it can, the kernel will tell how long the thread has waited since. */
+		if (!is_woken || !prober->lacks_schedstat)
+			return;
+	}
+	thread->ran_ns = thread->checked_ns = sample->at_ns;
+	if (!has_schedstat && (prober->lacks_schedstat || !read_schedstat(prober, thread, manner, sample)))
+		sample->turns = 1;
+
+	bool was_ready = thread->was_ready;
+	struct blocked_call call = read_wait_state(prober, thread, manner, sample);
+
+	/* Looks are close while a frame is late, so a thread that is ready at two in a row has hardly blocked in between.
+	 */
+	if (prober->lacks_schedstat && manner & PROBE_THOROUGH && was_ready && thread->was_ready)
+		sample->turns = 0;
+	if (has_schedstat && thread->was_ready) {
+		int64_t exact_ns = read_clock_ns(thread, CLOCK_EXACT);
+
+		sample->cpu_ns = MAX(exact_ns, sample->cpu_ns);
+		sample->at_ns = clock_now_ns();
+	}
+	if (manner & PROBE_FIRST)
+		thread->kernel_activity = ACTIVITY_KERNEL;
+	read_kernel_work(prober, thread, manner, sample);
+	if (call.may_be_swap && is_swapping(prober, thread, sample->at_ns))
+		thread->wait_state.activity = CAUSE_PAGING;
+	if (call.may_be_device && sample->at_ns - thread->used_disk_ns >= IN_USE_NS)
+		thread->wait_state.activity = ACTIVITY_OUTSIDE_WAIT;
+	thread->cpu_ns = sample->cpu_ns;
+}

@@ -1,0 +1,36 @@
+/* Parses the text of /proc. Pure. Each takes a terminated string, and gives false if it is not what the file holds. */
+#pragma once
+
+#include "core/input/thread_sample.h"
+
+#define TASK_NAME_BYTES 16
+
+struct schedstat {
+	int64_t cpu_ns, delay_ns;
+	uint64_t turns;
+};
+
+struct task_stat {
+	char name[TASK_NAME_BYTES];
+	uint64_t faults, major_faults;
+	int processor;
+};
+
+#define SYSCALL_RUNNING (-2)
+#define SYSCALL_NONE (-1) /* Blocked outside any system call, as in a page fault. */
+
+struct syscall_state {
+	long number;
+	uintptr_t arguments[6];
+	uintptr_t stack, code;
+};
+
+bool proc_parse_schedstat(const char *text, struct schedstat *schedstat);
+bool proc_parse_stat(const char *text, struct task_stat *stat);
+bool proc_parse_syscall(const char *text, struct syscall_state *state);
+/* Leaves the faults alone. */
+bool proc_parse_io(const char *text, struct kernel_counts *counts);
+/* From /proc/stat: the time in which processors ran any process, without interrupts and a hypervisor's share. */
+bool proc_parse_busy(const char *text, uint64_t *ticks);
+/* The number after the first `label`, such as "total=" or "VmSwap:". */
+bool proc_parse_labelled(const char *text, const char *label, uint64_t *number);

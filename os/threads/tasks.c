@@ -1,0 +1,124 @@
+#include "os/threads/tasks.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+/* A file that has been read since this many reads ago keeps its place, so that a sweep of all threads evicts none. */
+#define RECENT_READS 2000
+
+void tasks_init(struct tasks *tasks)
+{
+	*tasks = (struct tasks){
+		.folder = open("/proc/self/task", O_RDONLY | O_DIRECTORY | O_CLOEXEC),
+		.memory = open("/proc/self/mem", O_RDONLY | O_CLOEXEC),
+	};
+}
+
+void tasks_finish(struct tasks *tasks)
+{
+	for (const struct open_task_file *file = tasks->open; file < tasks->open + TASKS_OPEN_MAX; file++)
+		if (file->tid)
+			close(file->descriptor);
+	if (tasks->folder >= 0)
+		close(tasks->folder);
+	if (tasks->memory >= 0)
+		close(tasks->memory);
+}
+
+static const char *read_text(struct tasks *tasks, int descriptor, bool then_close)
+{
+	if (descriptor < 0)
+		return NULL;
+
+	ssize_t length = pread(descriptor, tasks->text, sizeof(tasks->text) - 1, 0);
+	int error = errno;
+
+	if (then_close)
+		close(descriptor);
+	errno = error;
+	tasks->text[MAX(length, 0)] = '\0';
+	return length < 0 ? NULL : tasks->text;
+}
+
+static int open_file(const struct tasks *tasks, int32_t tid, enum task_file kind)
+{
+	static const char *const names[] = { "schedstat", "syscall", "stat", "io", "wchan", "comm", "status" };
+	char path[32];
+	struct text text = TEXT_ON(path);
+
+	text_format(&text, "%d/%s", tid, names[kind]);
+	return openat(tasks->folder, path, O_RDONLY | O_CLOEXEC);
+}
+
+const char *tasks_read(struct tasks *tasks, int32_t tid, enum task_file kind, bool keep_open)
+{
+	struct open_task_file *stalest = tasks->open;
+
+	tasks->reads++;
+	for (struct open_task_file *file = tasks->open; file < tasks->open + TASKS_OPEN_MAX; file++) {
+		if (file->tid == tid && file->kind == kind) {
+			file->last_read = tasks->reads;
+			return read_text(tasks, file->descriptor, false);
+		}
+		if (file->last_read < stalest->last_read)
+			stalest = file;
+	}
+
+	int descriptor = open_file(tasks, tid, kind);
+	bool keeps = keep_open && descriptor >= 0 && (!stalest->tid || tasks->reads - stalest->last_read > RECENT_READS);
+
+	if (keeps) {
+		if (stalest->tid)
+			close(stalest->descriptor);
+		*stalest = (struct open_task_file){ tid, kind, descriptor, tasks->reads };
+	}
+	return read_text(tasks, descriptor, !keeps);
+}
+
+void tasks_close(struct tasks *tasks, int32_t tid)
+{
+	for (struct open_task_file *file = tasks->open; file < tasks->open + TASKS_OPEN_MAX; file++) {
+		if (file->tid == tid) {
+			close(file->descriptor);
+			*file = (struct open_task_file){ 0 };
+		}
+	}
+}
+
+const char *tasks_read_path(struct tasks *tasks, const char *path)
+{
+	return read_text(tasks, open(path, O_RDONLY | O_CLOEXEC), true);
+}
+
+size_t tasks_count(const struct tasks *tasks)
+{
+	struct stat status;
+
+	/* A folder has a link from each folder in it, and two more. */
+	return fstat(tasks->folder, &status) == 0 && status.st_nlink > 2 ? status.st_nlink - 2 : 0;
+}
+
+size_t tasks_peek(const struct tasks *tasks, uintptr_t address, void *copy, size_t size_bytes)
+{
+	ssize_t length = pread(tasks->memory, copy, size_bytes, (off_t)address);
+
+	return MAX(length, 0);
+}
+
+void tasks_list(const char *path, bool (*visit)(void *context, int32_t number), void *context)
+{
+	DIR *folder = opendir(path);
+
+	if (!folder)
+		return;
+	for (const struct dirent *entry; (entry = readdir(folder));)
+		if (entry->d_name[0] != '.' && !visit(context, (int32_t)strtol(entry->d_name, NULL, 10)))
+			break;
+	closedir(folder);
+}

@@ -1,0 +1,278 @@
+#include "os/threads/watch.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/macros.h"
+#include "base/sparse.h"
+#include "os/threads/blocked_stack.h"
+#include "os/threads/driver_threads.h"
+#include "os/threads/probe.h"
+
+/* A look costs several microseconds with a cold cache, so a round affords only so many. The rest of the crew take
+ * turns. */
+#define FRAME_THREADS_IN_EVERY_ROUND 4
+/* Any other thread is looked at this soon after a look that found it had run, and less often as it stays idle. */
+#define SOON_NS (100 * NS_PER_MS)
+#define SELDOM_NS (800 * NS_PER_MS)
+/* Until its habits are known. */
+#define YOUNG_NS (400 * NS_PER_MS)
+#define YOUNG_EVERY_NS (20 * NS_PER_MS)
+#define COUNT_EVERY_NS (40 * NS_PER_MS)
+#define PRESSURE_EVERY_NS (8 * NS_PER_MS)
+/* This process's user and system time as the ticks count it, which is how /proc/stat counts the machine's. */
+#define CLOCK_PROCESS_TICKS ((clockid_t)-8)
+
+struct watched {
+	int32_t tid;
+	bool often, ended;
+	int64_t due_ns, pause_ns, found_ns, polled_ns, seen_to_run_ns;
+	int64_t copied_cpu_ns; /* Its CPU clock when its stack was last copied. */
+	struct probed *probed;
+	enum thread_owner owner;
+	bool is_new;
+};
+
+struct watch {
+	struct prober prober;
+	int32_t pid, own_tid;
+	int64_t counted_ns, sampled_ns, now_ns;
+	size_t turn;
+	size_t count, sample_count;
+	struct watched threads[WATCH_THREADS_MAX];
+	struct thread_sample samples[WATCH_THREADS_MAX];
+	struct watched *polled_at[WATCH_THREADS_MAX]; /* For each look. */
+	void (*visit_blocked)(void *context, const struct snapshot *snapshot);
+	void *visit_context;
+	struct blocked_stack blocked;
+};
+
+struct watch *watch_create(void)
+{
+	struct watch *watch = sparse_create(sizeof(*watch));
+
+	if (watch) {
+		tasks_init(&watch->prober.tasks);
+		probe_prepare(&watch->prober);
+		watch->pid = getpid();
+		watch->own_tid = gettid();
+	}
+	return watch;
+}
+
+static struct watched *find(struct watch *watch, int32_t tid)
+{
+	for (size_t i = 0; i < watch->count; i++)
+		if (watch->threads[i].tid == tid)
+			return &watch->threads[i];
+	return NULL;
+}
+
+static bool add(void *context, int32_t tid)
+{
+	struct watch *watch = context;
+
+	if (find(watch, tid))
+		return true;
+
+	struct probed *probed = watch->count < WATCH_THREADS_MAX ? calloc(1, sizeof(*probed)) : NULL;
+
+	if (!probed)
+		return false;
+	probed->tid = tid;
+	watch->threads[watch->count++] = (struct watched){ .tid = tid, .probed = probed, .is_new = true };
+	return true;
+}
+
+void watch_include(struct watch *watch, int32_t tid)
+{
+	struct watched *thread = add(watch, tid) ? find(watch, tid) : NULL;
+
+	if (thread)
+		thread->due_ns = 0;
+}
+
+static enum thread_owner owner_of(const struct watch *watch, const struct probed *thread)
+{
+	if (thread->tid == watch->pid)
+		return OWNER_GAME_MAIN;
+	if (strncmp(thread->name, "culprit-", strlen("culprit-")) == 0)
+		return OWNER_CULPRIT;
+	return driver_threads_include(thread->tid, thread->name) ? OWNER_DRIVER : OWNER_GAME;
+}
+
+static void poll_at(struct watch *watch, struct watched *thread, bool thorough)
+{
+	struct thread_sample *thread_sample = &watch->samples[watch->sample_count++];
+	unsigned manner = (thread->often ? PROBE_OFTEN : 0) | (thorough ? PROBE_THOROUGH : 0);
+	bool was_ready = thread->probed->was_ready;
+
+	watch->polled_at[thread_sample - watch->samples] = thread;
+	thread->polled_ns = watch->now_ns;
+	if (thread->is_new) {
+		manner |= PROBE_FIRST | (watch->counted_ns ? PROBE_NEWBORN : 0);
+		thread->found_ns = watch->now_ns;
+	}
+	probe_thread(&watch->prober, thread->probed, manner, thread_sample);
+	if (thread_sample->name)
+		thread->owner = owner_of(watch, thread->probed);
+	thread_sample->owner = thread->owner;
+	thread_sample->born_after_ns = thread->is_new ? watch->counted_ns : 0;
+
+	bool ran = thread_sample->wait_state || was_ready;
+
+	thread->pause_ns = ran ? SOON_NS : CLAMP(2 * thread->pause_ns, SOON_NS, SELDOM_NS);
+	thread->due_ns = thread_sample->at_ns +
+	                 (ran && thread_sample->at_ns - thread->found_ns < YOUNG_NS ? YOUNG_EVERY_NS : thread->pause_ns);
+	if (thread_sample->wait_state)
+		thread->seen_to_run_ns = thread_sample->at_ns;
+	thread->ended = thread_sample->cpu_ns == ABSENT;
+	thread->is_new = false;
+}
+
+/* Their last looks have been read by now. */
+static void drop_ended(struct watch *watch)
+{
+	size_t kept = 0;
+
+	for (size_t i = 0; i < watch->count; i++) {
+		if (watch->threads[i].ended) {
+			tasks_close(&watch->prober.tasks, watch->threads[i].tid);
+			free(watch->threads[i].probed);
+		} else {
+			watch->threads[i].often = false;
+			watch->threads[kept++] = watch->threads[i];
+		}
+	}
+	watch->count = kept;
+}
+
+static void include_member(struct watch *watch, int32_t tid)
+{
+	struct watched *thread = find(watch, tid);
+
+	if (thread) {
+		thread->often = true;
+		thread->due_ns = 0;
+	}
+}
+
+static void include_frame_threads(struct watch *watch, const struct watch_round *round)
+{
+	for (size_t i = 0; i < round->frame_threads_count && i < FRAME_THREADS_IN_EVERY_ROUND; i++)
+		include_member(watch, round->frame_threads[i]);
+	if (round->frame_threads_count > FRAME_THREADS_IN_EVERY_ROUND)
+		include_member(
+			watch, round->frame_threads[FRAME_THREADS_IN_EVERY_ROUND +
+		                                watch->turn++ % (round->frame_threads_count - FRAME_THREADS_IN_EVERY_ROUND)]);
+}
+
+static void find_newborn(struct watch *watch, bool thorough)
+{
+	size_t alive = 0, first_new = watch->count;
+
+	for (size_t i = 0; i < watch->count; i++)
+		alive += !watch->threads[i].ended;
+
+	size_t count = tasks_count(&watch->prober.tasks);
+
+	if (count > alive)
+		tasks_list("/proc/self/task", add, watch);
+	/* Some have ended, and would hide as many births. */
+	for (size_t i = 0; count && count < alive && i < watch->count; i++)
+		watch->threads[i].due_ns = 0;
+	for (size_t i = first_new; i < watch->count; i++)
+		poll_at(watch, &watch->threads[i], thorough);
+	watch->counted_ns = watch->now_ns;
+}
+
+void watch_on_blocked(struct watch *watch, void (*visit)(void *context, const struct snapshot *snapshot), void *context)
+{
+	watch->visit_blocked = visit;
+	watch->visit_context = context;
+}
+
+/* Once for each wait: a thread's CPU clock stands still for as long as that lasts. */
+static void copy_stack(struct watch *watch, struct watched *thread)
+{
+	const struct probed *probed = thread->probed;
+	struct sample *sample = &watch->blocked.snapshot.sample;
+
+	if (probed->was_ready || thread->ended || thread->owner == OWNER_CULPRIT ||
+	    probed->wait_state.activity == CAUSE_UNATTRIBUTED || thread->copied_cpu_ns == probed->cpu_ns)
+		return;
+	thread->copied_cpu_ns = probed->cpu_ns;
+	if (!blocked_stack_copy(&watch->blocked, &watch->prober.tasks, thread->tid, probed->cpu_ns, thread->often))
+		return;
+	sample->doing = activity_cause(probed->wait_state.activity);
+	sample->holder = probed->wait_state.holder;
+	watch->visit_blocked(watch->visit_context, &watch->blocked.snapshot);
+}
+
+static void copy_blocked_stacks(struct watch *watch, bool thorough)
+{
+	uint32_t wanted =
+		ACTIVITY_BIT(CAUSE_LOCK) | ACTIVITY_BIT(CAUSE_FILE) | ACTIVITY_BIT(CAUSE_PAGING) | ACTIVITIES_SLEEPS;
+
+	/* Holders join the looks as this goes, so a chain of locks is followed. */
+	for (size_t i = 0; i < watch->sample_count; i++) {
+		struct watched *thread = watch->polled_at[i];
+		const struct wait_state *where = &thread->probed->wait_state;
+
+		if (ACTIVITY_BIT(where->activity) & (wanted | (thorough && thread->often ? ACTIVITIES_HANDOFFS : 0)))
+			copy_stack(watch, thread);
+
+		struct watched *holder = where->holder && !thread->ended ? find(watch, where->holder) : NULL;
+
+		if (holder && holder->polled_ns != watch->now_ns)
+			poll_at(watch, holder, thorough);
+		if (holder)
+			copy_stack(watch, holder);
+	}
+}
+
+const struct thread_sample *watch_poll(struct watch *watch, const struct watch_round *round, size_t *count)
+{
+	watch->now_ns = clock_now_ns();
+	watch->sample_count = 0;
+	drop_ended(watch);
+	include_frame_threads(watch, round);
+	for (struct watched *thread = watch->threads; thread < watch->threads + watch->count; thread++)
+		if ((round->thorough && thread->tid != watch->own_tid) || thread->due_ns <= watch->now_ns)
+			poll_at(watch, thread, round->thorough);
+	if (round->thorough || watch->now_ns - watch->counted_ns >= COUNT_EVERY_NS)
+		find_newborn(watch, round->thorough);
+	if (watch->visit_blocked)
+		copy_blocked_stacks(watch, round->thorough);
+	*count = watch->sample_count;
+	return watch->samples;
+}
+
+bool watch_all_ran_since(const struct watch *watch, int64_t at_ns)
+{
+	for (const struct watched *thread = watch->threads; thread < watch->threads + watch->count; thread++)
+		if (!thread->ended && thread->tid != watch->own_tid && thread->seen_to_run_ns < at_ns)
+			return false;
+	return true;
+}
+
+bool watch_sample_pressure(struct watch *watch, struct pressure_sample *sample)
+{
+	if (watch->now_ns - watch->sampled_ns < PRESSURE_EVERY_NS)
+		return false;
+	*sample = (struct pressure_sample){ clock_now_ns(), ABSENT, ABSENT };
+
+	const char *text = tasks_read_path(&watch->prober.tasks, "/proc/pressure/cpu");
+	uint64_t total_us, busy_ticks;
+
+	if (text && proc_parse_labelled(text, "total=", &total_us))
+		sample->waited_ns = (int64_t)total_us * NS_PER_US;
+	text = tasks_read_path(&watch->prober.tasks, "/proc/stat");
+	if (text && proc_parse_busy(text, &busy_ticks))
+		sample->others_ns =
+			(int64_t)busy_ticks * (NS_PER_S / sysconf(_SC_CLK_TCK)) - clock_read_ns(CLOCK_PROCESS_TICKS);
+	watch->sampled_ns = watch->now_ns;
+	return true;
+}

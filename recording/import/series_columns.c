@@ -1,0 +1,176 @@
+#include "recording/import/series_columns.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "recording/import/numeral.h"
+#include "recording/write/frames_csv.h"
+
+#define RAM_KIB_MAX 1e12
+
+struct search {
+	struct columns *columns;
+	struct series *series;
+	struct {
+		bool named, read;
+		size_t os, cpu, gpu, ram, kernel, driver, governor;
+	} system;
+	const char *refusal;
+};
+
+/* Case, spaces and underscores do not count. */
+static bool is_named(const char *cell, const char *name)
+{
+	for (; *cell; cell++) {
+		if (strchr(" _", *cell))
+			continue;
+		name += *name == '_';
+		if (strncasecmp(cell, name++, 1) != 0)
+			return false;
+	}
+	return *name == '\0';
+}
+
+static size_t find(const struct table_row *row, const char *name)
+{
+	for (size_t i = 0; i < row->filled; i++)
+		if (is_named(row->cells[i], name))
+			return i;
+	return COLUMN_ABSENT;
+}
+
+static bool has(const struct table_row *row, const char *name)
+{
+	return find(row, name) != COLUMN_ABSENT;
+}
+
+/* The first name that is there wins. */
+static void offer(struct search *search, const struct table_row *row, enum column column, const char *name)
+{
+	if (search->columns->at[column] == COLUMN_ABSENT)
+		search->columns->at[column] = find(row, name);
+}
+
+static enum table_verdict take_presentmon(struct search *search, const struct table_row *row)
+{
+	search->series->source = SERIES_PRESENTMON;
+	offer(search, row, COLUMN_MS, "MsBetweenPresents");
+	offer(search, row, COLUMN_MS, "FrameTime");
+	if (search->columns->at[COLUMN_MS] == COLUMN_ABSENT) {
+		offer(search, row, COLUMN_MS, "CPUBusy");
+		offer(search, row, COLUMN_MORE_MS, "CPUWait");
+	}
+	offer(search, row, COLUMN_GPU_MS, "MsGPUBusy");
+	offer(search, row, COLUMN_GPU_MS, "GPUBusy");
+	offer(search, row, COLUMN_GPU_MS, "MsGPUActive");
+	offer(search, row, COLUMN_APPLICATION, "Application");
+	offer(search, row, COLUMN_PROCESS, "ProcessID");
+	offer(search, row, COLUMN_SWAPCHAIN, "SwapChainAddress");
+	offer(search, row, COLUMN_FRAME_TYPE, "FrameType");
+	return TABLE_HEADER;
+}
+
+static enum table_verdict take_mangohud(struct search *search, const struct table_row *row)
+{
+	search->series->source = has(row, "frame") && has(row, "cause") ? SERIES_FRAMES_CSV : SERIES_MANGOHUD;
+	offer(search, row, COLUMN_MS, "frametime");
+	offer(search, row, COLUMN_FPS, "fps");
+	offer(search, row, COLUMN_ELAPSED, "elapsed");
+	offer(search, row, COLUMN_GPU_MS, "MsGPUBusy");
+	offer(search, row, COLUMN_FRAME, "frame");
+	offer(search, row, COLUMN_CAUSE, "cause");
+	search->columns->sensors.writes_zero = search->series->source == SERIES_MANGOHUD;
+	for (enum sensor sensor = 0; sensor < SENSOR_COUNT; sensor++)
+		if (frames_csv_sensors() & SENSOR_BIT(sensor))
+			search->columns->sensors.at[sensor] = find(row, sensor_kinds[sensor].name);
+	return TABLE_HEADER;
+}
+
+/* The oldest MangoHud names no columns. Each sample begins with its rate, and ends with its time in microseconds. */
+static enum table_verdict take_unnamed(struct search *search, const struct table_row *row)
+{
+	search->series->source = SERIES_MANGOHUD;
+	search->series->is_sampled = true;
+	search->columns->at[COLUMN_FPS] = 0;
+	search->columns->at[COLUMN_ELAPSED] = row->filled - 1;
+	search->columns->elapsed_per_s = 1e6;
+	return TABLE_FIRST_ROW;
+}
+
+static const char *cell_at(const struct table_row *row, size_t at)
+{
+	return at < row->count ? row->cells[at] : "";
+}
+
+static void read_system(const struct search *search, const struct table_row *row)
+{
+	struct series *series = search->series;
+	double ram_kib = numeral_parse(cell_at(row, search->system.ram), 0);
+
+	TEXT_COPY_PLAIN(series->gpu, cell_at(row, search->system.gpu));
+	TEXT_COPY_PLAIN(series->driver, cell_at(row, search->system.driver));
+	TEXT_COPY_PLAIN(series->machine.os, cell_at(row, search->system.os));
+	TEXT_COPY_PLAIN(series->machine.cpu, cell_at(row, search->system.cpu));
+	TEXT_COPY_PLAIN(series->machine.kernel, cell_at(row, search->system.kernel));
+	TEXT_COPY_PLAIN(series->machine.governor, cell_at(row, search->system.governor));
+	if (ram_kib > 0 && ram_kib < RAM_KIB_MAX)
+		series->machine.ram_bytes = (uint64_t)ram_kib * 1024;
+}
+
+static void note_system(struct search *search, const struct table_row *row)
+{
+	if (has(row, "os") && has(row, "cpu") && has(row, "gpu")) {
+		search->system.named = true;
+		search->system.os = find(row, "os");
+		search->system.cpu = find(row, "cpu");
+		search->system.gpu = find(row, "gpu");
+		search->system.ram = find(row, "ram");
+		search->system.kernel = find(row, "kernel");
+		search->system.driver = find(row, "driver");
+		search->system.governor = find(row, "cpuscheduler");
+	} else if (search->system.named && !search->system.read && row->filled > search->system.gpu) {
+		search->system.read = true;
+		read_system(search, row);
+	}
+}
+
+static enum table_verdict judge_row(const struct table_row *row, void *context)
+{
+	struct search *search = context;
+
+	search->columns->count = row->filled;
+	if (has(row, "fps") && has(row, "frametime"))
+		return take_mangohud(search, row);
+	if (has(row, "MsBetweenPresents") ||
+	    (has(row, "Application") && (has(row, "FrameTime") || (has(row, "CPUBusy") && has(row, "CPUWait")))))
+		return take_presentmon(search, row);
+	if (search->system.read && row->filled > 2 &&
+	    !isnan(numeral_parse(row->cells[0], 0) + numeral_parse(row->cells[1], 0)))
+		return take_unnamed(search, row);
+	if (has(row, "AverageFPS"))
+		search->refusal = " is MangoHud's summary, which holds no frames; name the log beside it";
+	else if (has(row, "Application") && has(row, "ProcessID"))
+		search->refusal = " is PresentMon's, but has no frame times: no MsBetweenPresents, FrameTime or CPUBusy";
+	note_system(search, row);
+	return TABLE_SKIP;
+}
+
+bool columns_find(struct columns *columns, struct table *table, struct series *series, struct text *problem)
+{
+	struct search search = {
+		.columns = columns,
+		.series = series,
+		.refusal = " is no recording and no frame log: near its start, no row names the columns of Culprit or "
+				   "MangoHud (fps, frametime) or of PresentMon (MsBetweenPresents, FrameTime)",
+	};
+
+	columns->elapsed_per_s = (double)NS_PER_S;
+	for (enum column column = 0; column < COLUMN_COUNT; column++)
+		columns->at[column] = COLUMN_ABSENT;
+	for (enum sensor sensor = 0; sensor < SENSOR_COUNT; sensor++)
+		columns->sensors.at[sensor] = COLUMN_ABSENT;
+	if (table_find_start(table, judge_row, &search))
+		return true;
+	text_add(problem, search.refusal);
+	return false;
+}

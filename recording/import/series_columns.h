@@ -1,0 +1,38 @@
+/* Tells from a frame log's first rows which tool wrote it, and where its figures are. */
+#pragma once
+
+#include "recording/import/series.h"
+#include "recording/import/table.h"
+
+enum column {
+	COLUMN_MS,
+	COLUMN_MORE_MS, /* Added to COLUMN_MS. */
+	COLUMN_FPS,
+	COLUMN_GPU_MS,
+	COLUMN_ELAPSED,
+	COLUMN_FRAME,
+	COLUMN_CAUSE,
+	COLUMN_APPLICATION,
+	COLUMN_PROCESS,
+	COLUMN_SWAPCHAIN,
+	COLUMN_FRAME_TYPE,
+	COLUMN_COUNT,
+};
+
+#define COLUMN_ABSENT SIZE_MAX
+
+struct columns {
+	size_t at[COLUMN_COUNT];
+	size_t count;
+	double elapsed_per_s;
+	struct sensor_columns sensors;
+};
+
+/* Also fills the series' source and what the log says of the system. On failure, adds the end of a sentence. */
+bool columns_find(struct columns *columns, struct table *table, struct series *series, struct text *problem);
+
+/* Empty if the log or the row lacks it. */
+static inline const char *columns_cell(const struct columns *columns, const struct table_row *row, enum column column)
+{
+	return columns->at[column] < row->count ? row->cells[columns->at[column]] : "";
+}

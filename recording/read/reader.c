@@ -1,0 +1,337 @@
+#include "recording/read/reader.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "recording/read/decode.h"
+#include "recording/read/recovery.h"
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+/* The part of a file's end that holds its last summary, if the run ended in the ordinary way. */
+#define TAIL_BYTES ((off_t)EVENT_BYTES)
+/* Some files are overwritten in place, so a read can meet a write. */
+#define RECOVERED_READS_MAX 3
+
+struct reader {
+	FILE *file;
+	struct text *problem;
+	bool failed;
+	json_t *start, *event, *summary, *zones;
+	struct logged_events logged;
+	bool has_recovered;
+	json_t *unlogged; /* The events that follow those of the file. */
+	uint64_t line_number;
+	struct damage damage;
+	bool last_line_bad; /* Torn if it proves to be the last, and damage if not. */
+	char path[PATH_MAX];
+	char *line;
+	size_t line_bytes;
+};
+
+static PRINTF_LIKE(2) void fail(struct reader *reader, const char *format, ...)
+{
+	va_list arguments;
+
+	text_add_plain(reader->problem, reader->path);
+	va_start(arguments, format);
+	text_vformat(reader->problem, format, arguments);
+	va_end(arguments);
+	reader->failed = true;
+}
+
+/* Without O_NONBLOCK, a pipe in a file's place would hang the open. */
+FILE *reader_open_regular(const char *path)
+{
+	int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	struct stat status;
+
+	if (descriptor < 0)
+		return NULL;
+	errno = EINVAL;
+
+	FILE *file = fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode) ? fdopen(descriptor, "r") : NULL;
+
+	if (!file)
+		close(descriptor);
+	return file;
+}
+
+static bool read_line(struct reader *reader)
+{
+	int byte;
+
+	reader->line_bytes = 0;
+	reader->line_number++;
+	while ((byte = getc_unlocked(reader->file)) != EOF && byte != '\n') {
+		if (reader->line_bytes == EVENT_LINE_BYTES_MAX) {
+			fail(reader, " has a line of over %zu MiB, the limit for one event", EVENT_LINE_BYTES_MAX >> 20);
+			return false;
+		}
+		reader->line[reader->line_bytes++] = (char)byte;
+	}
+	reader->line[reader->line_bytes] = '\0';
+	if (ferror(reader->file))
+		fail(reader, " cannot be read: %s", strerror(errno));
+	return !reader->failed && (byte != EOF || reader->line_bytes > 0);
+}
+
+/* Reads the next line that is not blank. `event` is NULL if that line is no event. */
+static bool parse_line(struct reader *reader, json_t **event)
+{
+	while (!reader->failed && read_line(reader)) {
+		size_t skipped = strncmp(reader->line, BYTE_ORDER_MARK, 3) == 0 ? 3 : 0;
+
+		skipped += strspn(reader->line + skipped, " \t\r");
+		if (skipped == reader->line_bytes)
+			continue;
+		*event = json_loadb(reader->line + skipped, reader->line_bytes - skipped, JSON_ALLOW_NUL, NULL);
+		if (!json_is_string(json_object_get(*event, "type"))) {
+			json_decref(*event);
+			*event = NULL;
+		}
+		return true;
+	}
+	return false;
+}
+
+bool event_is(const json_t *event, const char *type)
+{
+	return decode_is(event, "type", type);
+}
+
+static bool is_run_summary(const json_t *event)
+{
+	return event_is(event, "summary") && decode_is(event, "scope", "run");
+}
+
+static bool is_zones(const json_t *event)
+{
+	return event_is(event, "zones");
+}
+
+static void read_start(struct reader *reader)
+{
+	if (!parse_line(reader, &reader->start)) {
+		if (!reader->failed)
+			fail(reader, " is empty, so it is no recording");
+		return;
+	}
+
+	double format = json_number_value(json_object_get(reader->start, "format"));
+
+	if (!event_is(reader->start, "start") || format < 1)
+		fail(reader, " is no recording: its first line is not a `start` event with a `format`");
+	else if (format > RECORDING_FORMAT)
+		fail(reader, " has format %g, and this Culprit reads up to format %d; a newer one is needed", format,
+		     RECORDING_FORMAT);
+}
+
+struct reader *reader_create(const char *path, struct text *problem)
+{
+	struct reader *reader = calloc(1, sizeof(*reader));
+	struct stat status;
+
+	if (!reader || !(reader->line = malloc(EVENT_LINE_BYTES_MAX + 1))) {
+		text_add(problem, "out of memory");
+		free(reader);
+		return NULL;
+	}
+
+	struct text events = TEXT_ON(reader->path);
+
+	reader->problem = problem;
+	text_format(&events, "%s%s", path, stat(path, &status) == 0 && S_ISDIR(status.st_mode) ? "/" EVENTS_FILE : "");
+	reader->file = reader_open_regular(reader->path);
+	if (reader->file)
+		read_start(reader);
+	else
+		fail(reader, " cannot be read: %s", errno == EINVAL ? "it is not a regular file" : strerror(errno));
+	if (!reader->failed)
+		return reader;
+	reader_destroy(reader);
+	return NULL;
+}
+
+void reader_destroy(struct reader *reader)
+{
+	if (!reader)
+		return;
+	if (reader->file)
+		fclose(reader->file);
+	json_decref(reader->start);
+	json_decref(reader->event);
+	json_decref(reader->summary);
+	json_decref(reader->logged.slow);
+	json_decref(reader->logged.episode);
+	json_decref(reader->logged.segment);
+	json_decref(reader->logged.map);
+	json_decref(reader->unlogged);
+	json_decref(reader->zones);
+	free(reader->line);
+	free(reader);
+}
+
+json_t *reader_start(const struct reader *reader)
+{
+	return reader->start;
+}
+
+bool reader_failed(const struct reader *reader)
+{
+	return reader->failed;
+}
+
+struct damage reader_damage(const struct reader *reader)
+{
+	return reader->damage;
+}
+
+static json_t *load_event_file(const char *path, char *buffer, bool (*is_wanted)(const json_t *))
+{
+	FILE *file = reader_open_regular(path);
+
+	if (!file)
+		return NULL;
+
+	json_t *event = json_loadb(buffer, fread(buffer, 1, EVENT_LINE_BYTES_MAX, file), JSON_ALLOW_NUL, NULL);
+
+	fclose(file);
+	if (is_wanted(event))
+		return event;
+	json_decref(event);
+	return NULL;
+}
+
+/* False for an events file under another name: it has left its folder, and what lies beside it is not its own. */
+static bool find_beside(const struct reader *reader, const char *file, struct text *path)
+{
+	const char *name = basename(reader->path);
+
+	text_add_bytes(path, reader->path, name - reader->path);
+	text_add(path, file);
+	return strcmp(name, EVENTS_FILE) == 0;
+}
+
+static json_t *load_overwritten(struct reader *reader, const char *file, bool (*is_wanted)(const json_t *))
+{
+	char buffer[PATH_MAX + NAME_MAX];
+	struct text path = TEXT_ON(buffer);
+	json_t *event = NULL;
+
+	if (!find_beside(reader, file, &path))
+		return NULL;
+	for (int i = 0; i < RECOVERED_READS_MAX && !event; i++)
+		event = load_event_file(buffer, reader->line, is_wanted);
+	return event;
+}
+
+json_t *summary_later(json_t *first, json_t *second)
+{
+	if (!first || !second)
+		return first ? first : second;
+	if (decode_is(first, "reason", "exit"))
+		return first;
+	if (decode_is(second, "reason", "exit"))
+		return second;
+
+	double first_s = json_number_value(json_object_get(first, "t"));
+
+	return json_number_value(json_object_get(second, "t")) > first_s ? second : first;
+}
+
+static void hold(json_t **held, json_t *event)
+{
+	json_incref(event);
+	json_decref(*held);
+	*held = event;
+}
+
+/* A summary in the events has a recovered one of the same moment, which alone holds what was still open. */
+static void recover(struct reader *reader)
+{
+	char buffer[PATH_MAX + NAME_MAX];
+	struct text flight_path = TEXT_ON(buffer);
+	json_t *logged = reader->summary, *recovered = load_overwritten(reader, RECOVERED_FILE, is_run_summary);
+
+	reader->has_recovered = true;
+	if (recovered && summary_later(recovered, logged) == recovered && find_beside(reader, FLIGHT_FILE, &flight_path)) {
+		reader->unlogged = recovery_complete(recovered, buffer, &reader->logged);
+		if (summary_later(logged, recovered) == recovered ||
+		    decode_count(recovered, "frames") > decode_count(logged, "frames"))
+			hold(&reader->summary, recovered);
+	}
+	json_decref(recovered);
+}
+
+static void note_event(struct reader *reader, json_t *event)
+{
+	if (is_run_summary(event))
+		hold(&reader->summary, event);
+	else if (event_is(event, "summary") && decode_is(event, "scope", "segment"))
+		hold(&reader->logged.segment, event);
+	else if (event_is(event, "slow"))
+		hold(&reader->logged.slow, event);
+	else if (event_is(event, "episode"))
+		hold(&reader->logged.episode, event);
+	else if (event_is(event, "map"))
+		hold(&reader->logged.map, event);
+	else if (is_zones(event))
+		hold(&reader->zones, event);
+}
+
+json_t *reader_next(struct reader *reader)
+{
+	hold(&reader->event, NULL);
+	while (!reader->event && !reader->has_recovered && parse_line(reader, &reader->event)) {
+		reader->damage.lines += reader->last_line_bad;
+		reader->last_line_bad = !reader->event;
+		if (reader->last_line_bad && reader->damage.lines == 0)
+			reader->damage.first_line = reader->line_number;
+	}
+	note_event(reader, reader->event);
+	if (reader->event || reader->failed)
+		return reader->event;
+	if (!reader->has_recovered)
+		recover(reader);
+	hold(&reader->event, json_array_get(reader->unlogged, 0));
+	json_array_remove(reader->unlogged, 0);
+	return reader->event;
+}
+
+json_t *reader_summary(const struct reader *reader)
+{
+	return reader->summary;
+}
+
+json_t *reader_zones(struct reader *reader)
+{
+	json_t *overwritten = load_overwritten(reader, ZONES_FILE, is_zones);
+	json_t *later = json_incref(summary_later(reader->zones, overwritten));
+
+	json_decref(overwritten);
+	json_decref(reader->zones);
+	return reader->zones = later;
+}
+
+static json_t *summary_from_here(struct reader *reader)
+{
+	while (reader_next(reader)) {
+	}
+	return reader_summary(reader);
+}
+
+json_t *reader_seek_summary(struct reader *reader)
+{
+	/* Where the file is shorter than the tail, the seek fails and leaves the position alone. */
+	bool skipped = fseeko(reader->file, -TAIL_BYTES, SEEK_END) == 0;
+	json_t *summary = summary_from_here(reader);
+
+	if (summary || !skipped || fseeko(reader->file, 0, SEEK_SET) != 0)
+		return summary;
+	reader->has_recovered = false;
+	return summary_from_here(reader);
+}

@@ -1,0 +1,103 @@
+#include "recording/write/emit.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/units.h"
+
+/* The longest string that an event holds is a line of the log, and making it plain can triple it. */
+#define PLAIN_BYTES 2400
+
+static void add_key(struct text *json, const char *key)
+{
+	if (json->length > 0 && !strchr("{[", json->data[json->length - 1]))
+		text_add(json, ",");
+	if (key)
+		text_format(json, "\"%s\":", key);
+}
+
+void emit_open(struct text *json, const char *key, char bracket)
+{
+	add_key(json, key);
+	text_add_bytes(json, &bracket, 1);
+}
+
+void emit_close(struct text *json, char bracket)
+{
+	text_add_bytes(json, &bracket, 1);
+}
+
+void emit_count(struct text *json, const char *key, uint64_t count)
+{
+	add_key(json, key);
+	text_format(json, "%" PRIu64, count);
+}
+
+void emit_integer(struct text *json, const char *key, int64_t integer)
+{
+	add_key(json, key);
+	text_format(json, "%" PRId64, integer);
+}
+
+void emit_truth(struct text *json, const char *key, bool truth)
+{
+	add_key(json, key);
+	text_add(json, truth ? "true" : "false");
+}
+
+static void add_quoted(struct text *json, const char *string)
+{
+	char plain[PLAIN_BYTES];
+
+	TEXT_COPY_PLAIN(plain, string);
+	text_add(json, "\"");
+	/* Plain text has no controls, which leaves two characters to escape. */
+	for (const char *rest = plain; *rest;) {
+		size_t harmless = strcspn(rest, "\"\\");
+
+		text_add_bytes(json, rest, harmless);
+		rest += harmless;
+		if (*rest)
+			text_format(json, "\\%c", *rest++);
+	}
+	text_add(json, "\"");
+}
+
+void emit_string(struct text *json, const char *key, const char *string)
+{
+	if (!string || !*string)
+		return;
+	add_key(json, key);
+	add_quoted(json, string);
+}
+
+void emit_open_named(struct text *json, const char *name)
+{
+	add_key(json, NULL);
+	add_quoted(json, name);
+	text_add(json, ":{");
+}
+
+void emit_named_figure(struct text *json, const char *name, double figure)
+{
+	if (!isfinite(figure))
+		return;
+	add_key(json, NULL);
+	add_quoted(json, name);
+	text_format(json, ":%.12g", figure);
+}
+
+void emit_real(struct text *json, const char *key, double number, int decimals)
+{
+	if (!isfinite(number))
+		return;
+	add_key(json, key);
+	text_format(json, "%.*f", decimals, number);
+}
+
+void emit_ms(struct text *json, const char *key, int64_t ns)
+{
+	if (ns >= 0)
+		emit_real(json, key, ns_to_ms(ns), 3);
+}

@@ -1,0 +1,40 @@
+/* Findings as the events of events.jsonl. Each adds one JSON object, with no newline, to an empty text. */
+#pragma once
+
+#include "base/text.h"
+#include "recording/write/recording.h"
+
+struct crash_site {
+	int64_t t_ns;
+	int signal_number;
+	int32_t tid;
+	const char *module; /* Empty if it is not known. */
+	uint64_t offset;
+};
+
+void encode_start(struct text *json, const struct run_info *run);
+/* With its threads and spans, unless `anatomy` is NULL. */
+void encode_slow_in_full(struct text *json, const struct slow_frame *slow, const struct frame_breakdown *breakdown);
+void encode_window(struct text *json, const struct window *window);
+void encode_message(struct text *json, int64_t t_ns, const char *message, bool from_game);
+void encode_episode(struct text *json, const struct episode *episode);
+void encode_summary(struct text *json, const struct summary *summary);
+/* Either table may be NULL. The event always fits the text, with room for a newline. */
+void encode_zones(struct text *json, int64_t t_ns, const struct zone_table *gpu, const struct zone_table *cpu);
+void encode_map(struct text *json, const struct stutter_map *map);
+void encode_scene(struct text *json, const struct scene_event *event);
+/* `kind` is "growth" or "ranking". */
+void encode_ranking(struct text *json, const char *kind, const struct resource_ranking *ranking);
+void encode_snapshot(struct text *json, const struct resource_counts *counts, const char *scene_name);
+void encode_capture(struct text *json, int64_t t_ns, const char *folder);
+void encode_crash(struct text *json, const struct crash_site *site);
+
+/* How every event begins. The caller adds the rest, and closes the object. */
+void encode_open_event(struct text *json, const char *type, int64_t t_ns);
+/* Members of an event, left out if empty: `work`, and {cause: ms}. */
+void encode_work(struct text *json, const struct work *work);
+void encode_parts(struct text *json, const char *key, const struct parts *parts);
+
+/* The lines of a capture's spans.jsonl. */
+void encode_thread_line(struct text *json, const struct thread_name *thread);
+void encode_span_line(struct text *json, const struct span *span);

@@ -1,0 +1,30 @@
+/* Findings as the sentences of log.txt. Each adds a time stamp and one or more lines, with no newline after the last.
+ */
+#pragma once
+
+#include "base/text.h"
+#include "recording/write/encode.h"
+
+/* An event's further lines stand a little to the right of its first. */
+#define NEXT_LINE "\n              "
+
+/* Pieces of an entry. `value` may be untrusted; if it is NULL or empty, nothing is added. */
+void log_text_stamp(struct text *text, int64_t t_ns);
+void log_text_if_known(struct text *text, const char *before, const char *value, const char *after);
+
+void log_text_start(struct text *text, const struct run_info *run);
+/* `anatomy` may be NULL. */
+void log_text_slow(struct text *text, const struct slow_frame *slow, const struct frame_breakdown *breakdown);
+void log_text_window(struct text *text, const struct window *window);
+void log_text_message(struct text *text, int64_t t_ns, const char *message, bool from_game);
+void log_text_episode(struct text *text, const struct episode *episode);
+void log_text_summary(struct text *text, const struct summary *summary);
+/* Either table may be NULL. */
+void log_text_zones(struct text *text, int64_t t_ns, const struct zone_table *gpu, const struct zone_table *cpu);
+void log_text_map(struct text *text, const struct stutter_map *map);
+void log_text_scene(struct text *text, const struct scene_event *event);
+void log_text_growth(struct text *text, const struct resource_ranking *growth);
+void log_text_ranking(struct text *text, const struct resource_ranking *ranking);
+void log_text_snapshot(struct text *text, const struct resource_counts *counts, const char *scene_name);
+void log_text_capture(struct text *text, int64_t t_ns, const char *folder);
+void log_text_crash(struct text *text, const struct crash_site *site);

@@ -1,0 +1,19 @@
+/* A run's slot in the file through which `culprit run` learns of it. A failure logs one line and closes the file. */
+#pragma once
+
+#include "recording/write/outfile.h"
+#include "recording/write/recording.h"
+
+struct notify {
+	struct outfile file;
+	int64_t slot_offset;
+};
+
+/* The caller closes `notify->file`. */
+void notify_open(struct notify *notify, const char *path, const struct run_info *run);
+/* These two do nothing if the file is closed. */
+void notify_set_folder(struct notify *notify, const char *folder);
+void notify_update(struct notify *notify, const struct text *summary_json);
+
+/* Adds the slot of a program that is left alone. Logs nothing, even on failure. */
+void notify_left_alone(const char *path, const char *program, const char *reason);

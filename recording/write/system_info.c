@@ -1,0 +1,72 @@
+#include "recording/write/system_info.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+#include <sys/sysinfo.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+/* Drops what separates a value from its key, and the shell's quotes and escapes that os-release may have. */
+static char *bare_value(char *value)
+{
+	value += strspn(value, " \t:=");
+
+	char quote = *value == '"' || *value == '\'' ? *value++ : '\0', *end = value;
+
+	for (const char *byte = value; *byte && *byte != quote; byte++) {
+		if (quote == '"' && *byte == '\\' && byte[1])
+			byte++;
+		*end++ = *byte;
+	}
+	*end = '\0';
+	return value;
+}
+
+/* The value on the first line that begins with `key`, near the start of the file. */
+static bool read_value(char value[MACHINE_TEXT_BYTES], const char *root, const char *name, const char *key)
+{
+	char path_buffer[PATH_MAX], content[4096], *rest;
+	struct text path = TEXT_ON(path_buffer);
+
+	text_format(&path, "%s%s", root, name);
+
+	int descriptor = open(path_buffer, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+
+	if (descriptor < 0)
+		return false;
+
+	ssize_t bytes = read(descriptor, content, sizeof(content) - 1);
+
+	close(descriptor);
+	content[MAX(bytes, 0)] = '\0';
+	for (char *line = strtok_r(content, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest)) {
+		if (strncmp(line, key, strlen(key)) == 0) {
+			text_copy_plain(value, MACHINE_TEXT_BYTES, bare_value(line + strlen(key)));
+			return true;
+		}
+	}
+	return false;
+}
+
+void machine_describe(struct machine *machine, const char *root)
+{
+	/* In Steam's container and in Flatpak, /etc describes the runtime, and /run/host the real system. */
+	static const char *const releases[] = {
+		"/run/host/os-release", "/run/host/etc/os-release", "/run/host/usr/lib/os-release",
+		"/etc/os-release",      "/usr/lib/os-release",
+	};
+	struct utsname names;
+	struct sysinfo memory;
+
+	*machine = (struct machine){ 0 };
+	for (size_t i = 0; i < COUNT_OF(releases); i++)
+		if (read_value(machine->os, root, releases[i], "PRETTY_NAME="))
+			break;
+	read_value(machine->cpu, root, "/proc/cpuinfo", "model name");
+	read_value(machine->governor, root, "/sys/devices/system/cpu/cpu0/cpufreq/scaling_governor", "");
+	if (uname(&names) == 0)
+		TEXT_COPY_PLAIN(machine->kernel, names.release);
+	if (sysinfo(&memory) == 0)
+		machine->ram_bytes = (uint64_t)memory.totalram * memory.mem_unit;
+}

@@ -1,0 +1,88 @@
+#include "session/admission.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+
+#include "base/log.h"
+#include "config/exclusion.h"
+#include "config/load.h"
+#include "os/process.h"
+#include "recording/write/notify.h"
+#include "session/imports.h"
+#include "session/oom_report.h"
+
+static char name[NAME_MAX + 1];
+static bool is_windows, is_disabled;
+static struct name_list deny, allow;
+
+static void ignore(const char *problem)
+{
+	(void)problem;
+}
+
+/* In silence: a program that is taken reads its options again, and hears of their faults then. */
+static void read_lists(void)
+{
+	struct config *config = malloc(sizeof(*config));
+
+	log_divert(ignore);
+
+	struct config_source *source = config ? config_source_create(name) : NULL;
+
+	if (source) {
+		config_load(source, config);
+		deny = config->deny;
+		allow = config->allow;
+	}
+	log_divert(NULL);
+	config_source_destroy(source);
+	free(config);
+}
+
+static void prepare(void)
+{
+	const char *disabled = secure_getenv("DISABLE_CULPRIT");
+
+	log_as_guest();
+	is_disabled = disabled && *disabled;
+	if (is_disabled)
+		return;
+	is_disabled = !imports_bind_to_libc();
+	if (is_disabled) {
+		log_problem("the overlay is off: its calls cannot be kept from preloaded libraries");
+		return;
+	}
+	process_game_name(name, sizeof(name));
+	is_windows = process_is_wine();
+	if (!getauxval(AT_SECURE))
+		read_lists();
+	/* The program may be one that the user has denied. */
+	is_disabled = oom_report_is_untold();
+	if (is_disabled)
+		log_problem("the overlay is off: out of memory");
+}
+
+bool admission_grants(const char *engine)
+{
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+	static atomic_flag has_told = ATOMIC_FLAG_INIT;
+
+	pthread_once(&once, prepare);
+	if (is_disabled)
+		return false;
+
+	const char *reason = exclusion_reason(&(struct program){ name, is_windows, engine }, &deny, &allow);
+	const char *notify_path = secure_getenv(RECORDING_NOTIFY_VARIABLE);
+
+	/* Whoever set its variables has fewer rights than it has, and could have us write files with them. */
+	if (!reason && getauxval(AT_SECURE)) {
+		if (!atomic_flag_test_and_set(&has_told))
+			log_problem("the overlay is off: %s is setuid, setgid or has file capabilities", name);
+		return false;
+	}
+	if (reason && notify_path && !atomic_flag_test_and_set(&has_told))
+		notify_left_alone(notify_path, name, reason);
+	return !reason;
+}

@@ -1,0 +1,183 @@
+#include "session/analyzer/gather.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/macros.h"
+#include "layer/cmdbuf/counts.h"
+#include "layer/timing/gpu_timer.h"
+#include "layer/timing/query_allocator.h"
+#include "layer/timing/step_reader.h"
+#include "session/intake/api.h"
+#include "session/intake/calls.h"
+#include "session/intake/presents.h"
+#include "session/settings.h"
+#include "session/workers/keys.h"
+#include "session/workers/painter.h"
+#include "session/writer/writer.h"
+
+/* Rounds come at uneven times, so that they do not keep step with the frames and always see the same part of them. */
+#define ROUND_NS (8 * NS_PER_MS)
+#define ROUND_JITTER_NS (3 * NS_PER_MS)
+/* While a frame is late they come this often, then less so: after a twenty-fifth of its age, or ten times their cost.
+ */
+#define LATE_ROUND_NS (2 * NS_PER_MS)
+/* The longest pauses: while rings are being filled, as during a load, and when all is still. */
+#define LOADING_ROUND_NS (100 * NS_PER_MS)
+#define STILL_ROUND_NS NS_PER_S
+#define IDLE_AFTER_NS (5 * NS_PER_S)
+
+static int64_t frame_age_ns(const struct gatherer *gatherer)
+{
+	return gatherer->now_ns - analysis_last_present(gatherer->analysis)->at_ns;
+}
+
+bool gather_is_idle(const struct gatherer *gatherer)
+{
+	return frame_age_ns(gatherer) >= IDLE_AFTER_NS;
+}
+
+/* False if some had to be left for the next round. */
+static bool take_presents(struct gatherer *gatherer)
+{
+	static bool told_of_gap;
+
+	for (const struct present *present; (present = presents_peek()); presents_release()) {
+		if (!analysis_last_present(gatherer->analysis)->at_ns)
+			writer_set_origin(present->at_ns);
+		if (!analysis_add_present(gatherer->analysis, present, keys_focused_window()))
+			return false;
+		if (present->lost && !told_of_gap)
+			log_problem("some frames were not counted: Culprit's thread was kept from running for too long");
+		told_of_gap |= present->lost > 0;
+	}
+	return true;
+}
+
+static bool read_batch(struct queue *queue, struct gpu_batch *batch)
+{
+	return queue->step_log ? step_reader_read(queue, batch) : gpu_timer_read(queue, batch);
+}
+
+static void take_gpu_batches(struct gatherer *gatherer)
+{
+	struct handle_node *cursor = NULL;
+	bool wants_painter = false;
+
+	/* It is held for writing only for a moment, and the results keep. */
+	if (pthread_rwlock_tryrdlock(&devices_lock) != 0)
+		return;
+	for (struct device *device; (device = handle_map_next(&devices, &cursor));) {
+		for (struct queue *queue = device->queues; queue < device->queues + device->queue_count; queue++) {
+			for (struct gpu_batch batch; read_batch(queue, &batch);)
+				analysis_add_batch(gatherer->analysis, &batch);
+			wants_painter |= gpu_timer_needs_update(queue) || (queue->step_log && step_reader_needs_update(queue));
+		}
+		wants_painter |= device->query_allocator && query_allocator_needs_update(device->query_allocator);
+	}
+	pthread_rwlock_unlock(&devices_lock);
+	if ((wants_painter && settings_gpu_timing()) || capture_is_busy())
+		painter_wake();
+}
+
+static void take_counts(struct gatherer *gatherer)
+{
+	struct command_totals totals;
+
+	for (int64_t at_ns; counts_take(&at_ns, &totals);)
+		analysis_add_commands(gatherer->analysis, at_ns, &totals);
+}
+
+static void take_notes(struct gatherer *gatherer)
+{
+	static bool told_of_drops;
+	uint32_t dropped = api_take_dropped();
+
+	for (struct note note; api_take_note(&note);) {
+		gatherer->has_heard = true;
+		/* Its timeline tells what its zones waited for. */
+		if (note.kind == NOTE_ZONE)
+			watch_include(gatherer->watch, note.tid);
+		if (note.kind == NOTE_MESSAGE)
+			writer_add(EVENT_MESSAGE, &note, sizeof(note));
+		else
+			dropped += !analysis_add_note(gatherer->analysis, &note);
+	}
+	if (dropped && !told_of_drops)
+		log_problem("some of the game's calls to culprit.h were left out: they came too fast, had too many names, or "
+		            "memory ran out");
+	told_of_drops |= dropped > 0;
+}
+
+static const struct thread_sample *poll_threads(struct gatherer *gatherer, bool all, size_t *count)
+{
+	const struct frame_threads *frame_threads = analysis_frame_threads(gatherer->analysis);
+	struct watch_round round = { .frame_threads = frame_threads->tids, .frame_threads_count = frame_threads->count };
+	size_t cursor = 0;
+
+	gatherer->now_ns = clock_now_ns();
+	take_presents(gatherer);
+	round.thorough = all || gatherer->standstill.end_ns ||
+	                 (analysis_wants_full_poll(gatherer->analysis, gatherer->now_ns, gatherer->thorough_ns) &&
+	                  !gather_is_idle(gatherer));
+	if (round.thorough)
+		gatherer->thorough_ns = gatherer->now_ns;
+	for (int32_t tid; (tid = calls_next_thread(&cursor));)
+		watch_include(gatherer->watch, tid);
+
+	const struct thread_sample *samples = watch_poll(gatherer->watch, &round, count);
+	struct pressure_sample pressure;
+
+	if (round.thorough && watch_sample_pressure(gatherer->watch, &pressure))
+		analysis_add_pressure(gatherer->analysis, &pressure);
+	if (gatherer->standstill.end_ns && watch_all_ran_since(gatherer->watch, gatherer->standstill.start_ns))
+		analysis_add_stop(gatherer->analysis, gatherer->standstill);
+	gatherer->standstill = (struct interval){ 0 };
+	return samples;
+}
+
+void gather_round(struct gatherer *gatherer, bool all)
+{
+	bool complete;
+
+	gatherer->has_heard = false;
+	do {
+		size_t count;
+		const struct thread_sample *samples = poll_threads(gatherer, all, &count);
+
+		/* Any present that came meanwhile, so that the calls before the looks find their frames. */
+		complete = take_presents(gatherer);
+		for (const struct thread_sample *sample = samples; sample < samples + count; sample++) {
+			struct calls_since since = calls_take(sample->tid, sample->at_ns, sample->cpu_ns == ABSENT);
+
+			gatherer->has_heard |= since.count && !since.calls[0].unfinished;
+			analysis_add_thread_sample(gatherer->analysis, sample, &since);
+		}
+		take_gpu_batches(gatherer);
+		take_counts(gatherer);
+		take_notes(gatherer);
+		analysis_advance(gatherer->analysis, gatherer->now_ns, all);
+	} while (!complete);
+}
+
+void gather_sleep(struct gatherer *gatherer, struct eventcount *wakeup, uint32_t rings)
+{
+	int64_t now_ns = clock_now_ns(), pause_ns = ROUND_NS + (int64_t)((uint64_t)now_ns * 2654435761u % ROUND_JITTER_NS);
+	struct interval stop;
+
+	if (analysis_wants_full_poll(gatherer->analysis, gatherer->now_ns, INT64_MAX)) {
+		int64_t afforded_ns = MIN(10 * (now_ns - gatherer->now_ns), pause_ns);
+		bool is_still = gather_is_idle(gatherer) && !gatherer->has_heard && !gatherer->is_sampling;
+
+		pause_ns = CLAMP(MAX(frame_age_ns(gatherer) / 25, afforded_ns), LATE_ROUND_NS,
+		                 is_still ? STILL_ROUND_NS : LOADING_ROUND_NS);
+		if (pause_ns > 2 * ROUND_NS)
+			presents_notify_at_next(wakeup);
+	}
+	if (stops_before_sleep(&gatherer->stops, &stop)) {
+		gatherer->standstill = stop;
+		pause_ns = LATE_ROUND_NS;
+	}
+	eventcount_wait(wakeup, rings, now_ns + pause_ns);
+	if (stops_after_sleep(&gatherer->stops, now_ns + pause_ns, &stop))
+		analysis_add_stop(gatherer->analysis, stop);
+}

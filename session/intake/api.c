@@ -1,0 +1,243 @@
+#include "session/intake/api.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/macros.h"
+#include "core/zones/zones.h"
+#include "include/culprit.h"
+#include "session/intake/api_notes.h"
+#include "session/intake/api_sizes.h"
+#include "session/settings.h"
+
+#define OPEN_ZONE_NAME_BYTES 64
+/* A thread's CPU clock takes a system call to read. Between edges closer than this, the thread is taken to have run. */
+#define UNCLOCKED_NS (200 * NS_PER_US)
+/* Keeps sums of marks from overflowing. */
+#define MARK_NS_MAX (3600 * NS_PER_S)
+#define MARK_AMOUNT_MAX (UINT64_C(1) << 40)
+
+struct open_zone {
+	int64_t start_ns;
+	struct thread_meters at_start;
+	char name[OPEN_ZONE_NAME_BYTES];
+};
+
+/* One of the game's threads. */
+struct caller {
+	int32_t tid;
+	uint64_t depth;      /* Zones past ZONE_DEPTH_MAX are counted only, so that their ends close no other. */
+	uint32_t told_depth; /* How many of its open zones the analyzer knows of. */
+	uint32_t dropped;
+	int64_t edge_ns; /* When a zone last opened or closed. */
+	struct thread_meters meters;
+	struct open_zone zones[ZONE_DEPTH_MAX];
+};
+
+static struct caller callers[ZONE_THREADS_MAX];
+static _Atomic bool caller_in_use[ZONE_THREADS_MAX];
+/* Not _Thread_local: in a library that is loaded late, that allocates on each thread's first use. */
+static pthread_key_t caller_key;
+static _Atomic bool has_key;
+static _Atomic int64_t gpu_busy_ns = ABSENT;
+static _Atomic bool wants_gpu_time;
+
+static void release_caller(void *caller)
+{
+	caller_in_use[(struct caller *)caller - callers] = false;
+}
+
+/* NULL if there are too many threads. */
+static struct caller *this_caller(void)
+{
+	struct caller *caller = pthread_getspecific(caller_key);
+
+	for (size_t i = 0; !caller && i < ZONE_THREADS_MAX; i++) {
+		if (caller_in_use[i] || atomic_exchange(&caller_in_use[i], true))
+			continue;
+		caller = &callers[i];
+		caller->tid = gettid();
+		caller->depth = caller->told_depth = 0;
+		caller->edge_ns = 0;
+		if (pthread_setspecific(caller_key, caller) != 0) {
+			release_caller(caller);
+			return NULL;
+		}
+	}
+	return caller;
+}
+
+static void send_note(struct note *note, const char *text)
+{
+	struct caller *caller = this_caller();
+
+	if (caller)
+		caller->meters.messages += note->kind == NOTE_MESSAGE;
+	note->tid = caller ? caller->tid : gettid();
+	note->at_ns = clock_now_ns();
+	api_notes_push(note, text);
+}
+
+static const char *or_unnamed(const char *name)
+{
+	return name && *name ? name : "unnamed";
+}
+
+static void on_segment(const char *name)
+{
+	send_note(&(struct note){ .kind = NOTE_SEGMENT }, or_unnamed(name));
+}
+
+static void on_scene(const char *name)
+{
+	send_note(&(struct note){ .kind = NOTE_SCENE }, or_unnamed(name));
+}
+
+static void on_message(const char *text)
+{
+	if (text && *text)
+		send_note(&(struct note){ .kind = NOTE_MESSAGE }, text);
+}
+
+void api_count_allocation(uint64_t bytes)
+{
+	struct caller *caller = has_key ? pthread_getspecific(caller_key) : NULL;
+
+	if (caller) {
+		caller->meters.allocations++;
+		caller->meters.allocated_bytes += MIN(bytes, MARK_AMOUNT_MAX);
+	}
+}
+
+static void on_allocated(const char *pool, uint64_t bytes)
+{
+	api_count_allocation(bytes);
+	api_sizes_allocated(pool, bytes);
+}
+
+static void reach_edge(struct caller *caller)
+{
+	int64_t now_ns = clock_now_ns(), since_ns = now_ns - caller->edge_ns;
+
+	caller->meters.cpu_ns = since_ns < UNCLOCKED_NS ? caller->meters.cpu_ns + since_ns : clock_thread_cpu_ns();
+	caller->edge_ns = now_ns;
+}
+
+static void on_zone_begin(const char *name)
+{
+	struct caller *caller = this_caller();
+
+	if (!caller || caller->depth++ >= ZONE_DEPTH_MAX) {
+		if (caller)
+			caller->dropped++;
+		api_count_drop();
+		return;
+	}
+
+	struct open_zone *zone = &caller->zones[caller->depth - 1];
+
+	api_copy_text(zone->name, sizeof(zone->name), or_unnamed(name));
+	reach_edge(caller);
+	zone->start_ns = caller->edge_ns;
+	zone->at_start = caller->meters;
+}
+
+static bool tell_of_zone(struct caller *caller, enum note_kind kind, uint32_t depth)
+{
+	const struct open_zone *zone = &caller->zones[depth];
+	int64_t at_ns = kind == NOTE_ZONE ? caller->edge_ns : zone->start_ns;
+	const struct note note = {
+		.kind = kind,
+		.tid = caller->tid,
+		.at_ns = at_ns,
+		.length_ns = at_ns - zone->start_ns,
+		.zone = { depth, caller->dropped, zone->at_start, caller->meters },
+	};
+
+	if (!api_notes_push(&note, zone->name))
+		return false;
+	caller->dropped = 0;
+	return true;
+}
+
+/* A zone with no children takes one note. No zone is told of before all of its parents, so that its path is known. */
+static void on_zone_end(void)
+{
+	struct caller *caller = pthread_getspecific(caller_key);
+
+	if (!caller || caller->depth == 0 || --caller->depth >= ZONE_DEPTH_MAX)
+		return;
+
+	uint32_t depth = (uint32_t)caller->depth;
+
+	reach_edge(caller);
+	while (caller->told_depth < depth && tell_of_zone(caller, NOTE_ZONE_OPEN, caller->told_depth))
+		caller->told_depth++;
+	if (caller->told_depth < depth || !tell_of_zone(caller, NOTE_ZONE, depth))
+		caller->dropped++;
+	caller->told_depth = MIN(caller->told_depth, depth);
+}
+
+static void on_mark(const char *name, int64_t time_ns, uint64_t count, uint64_t bytes)
+{
+	struct note note = {
+		.kind = NOTE_MARK,
+		.length_ns = CLAMP(time_ns, 0, MARK_NS_MAX),
+		.count = MIN(count, MARK_AMOUNT_MAX),
+		.bytes = MIN(bytes, MARK_AMOUNT_MAX),
+	};
+
+	send_note(&note, or_unnamed(name));
+}
+
+static int64_t on_gpu_busy_ns(void)
+{
+	if (!wants_gpu_time)
+		wants_gpu_time = true;
+	return gpu_busy_ns;
+}
+
+static int on_switch(const char *name)
+{
+	return name && settings_switch(name);
+}
+
+void api_set_gpu_ns(int64_t busy_ns)
+{
+	gpu_busy_ns = busy_ns;
+}
+
+bool api_wants_gpu_time(void)
+{
+	return wants_gpu_time;
+}
+
+static void create_key(void)
+{
+	has_key = pthread_key_create(&caller_key, release_caller) == 0;
+}
+
+const struct culprit_table *api_table(void)
+{
+	static const struct culprit_table table = {
+		.size = sizeof(table),
+		.version = CULPRIT_TABLE_VERSION,
+		.segment = on_segment,
+		.scene = on_scene,
+		.message = on_message,
+		.zone_begin = on_zone_begin,
+		.zone_end = on_zone_end,
+		.mark = on_mark,
+		.set_size = api_sizes_set,
+		.allocated = on_allocated,
+		.freed = api_sizes_freed,
+		.gpu_busy_ns = on_gpu_busy_ns,
+		.switch_is_on = on_switch,
+	};
+	static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+	pthread_once(&once, create_key);
+	return has_key ? &table : NULL;
+}
