@@ -17,7 +17,7 @@ commands = declare_dependency(
     'model/ending.c', 'model/figures.c', 'model/gpu_stutters.c', 'model/last_moments.c', 'output.c', 'text/text_page.c', 'text/report_run_events.c',
     'text/report_episodes.c', 'text/report_frames.c', 'text/report_gpu.c', 'model/report_json.c', 'text/report_locks.c', 'text/report_profile.c',
     'text/report_run.c', 'text/report_sensors.c', 'text/report_stacks.c', 'text/report_text.c', 'text/report_trials.c', 'text/report_zone.c',
-    'text/report_zones.c', 'text/shell.c', 'model/loaded_run.c', 'model/zone_rows.c', 'model/zone_search.c',
+    'text/report_zones.c', 'text/shell.c', 'model/loaded_run.c', 'model/run_loader.c', 'model/zone_rows.c', 'model/zone_search.c',
     annotate_view_sources,
     dependencies: [config, os, exports, recording_reader]),
   dependencies: [config, os, exports, recording_reader])

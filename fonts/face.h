@@ -1,8 +1,13 @@
 /* One TrueType file's glyphs, through stb_truetype. One thread. */
 #pragma once
 
-#include "fonts/font.h"
 #include "fonts/truetype.h"
+
+struct glyph {
+	int left, top; /* From the pen, on the baseline; y grows downwards. */
+	int width, height;
+	uint8_t coverage[];
+};
 
 struct face;
 

@@ -4,16 +4,9 @@
  * whole number of pixels, whatever the font gives them. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "fonts/face.h"
 
 struct font;
-
-struct glyph {
-	int left, top; /* From the pen, on the baseline; y grows downwards. */
-	int width, height;
-	uint8_t coverage[];
-};
 
 /* A line of UTF-8 being set. Fill in the first three and leave the rest 0. */
 struct font_run {

@@ -30,6 +30,9 @@
 /* No line of events is longer, and a `zones` event is cut down to fit. */
 #define EVENT_LINE_BYTES_MAX ((size_t)1024 * 1024)
 
+/* Set by `culprit run`: a file through which it learns of the runs that its command made. */
+#define RECORDING_NOTIFY_VARIABLE "CULPRIT_NOTIFY_FILE"
+
 /* Each run appends one slot to the notify file and then keeps it up to date. The members are terminated strings. */
 struct notify_slot {
 	char program[NAME_MAX + 1]; /* With `left_alone`, in place of the rest, from a program that Culprit did not take. */

@@ -1,11 +1,13 @@
 # The writing side is part of the layer, so it needs nothing but libc.
 cc.has_header('stb/stb_image_write.h', required: true)
 recording = declare_dependency(
-  link_with: static_library('recording', 'write/capture_files.c', 'write/emit.c', 'write/encode.c', 'write/encode_gpu.c',
-    'write/encode_sensors.c', 'write/encode_work.c', 'flight.c',
-    'write/folder.c', 'write/frames_csv.c', 'write/journal.c', 'write/system_info.c', 'write/log_text.c', 'write/log_text_gpu.c', 'write/log_text_tables.c',
-    'write/notify.c', 'write/outfile.c', 'write/png.c', 'write/prune.c', 'write/recording.c', 'write/samples_write.c', 'words.c', 'words_gpu.c', 'write/recording_events.c',
-    'write/recording_trials.c', 'write/recording_failures.c', 'write/recording_totals.c',
+  link_with: static_library('recording',
+    'flight.c', 'words.c', 'words_gpu.c', 'events/emit.c', 'events/encode.c', 'events/encode_gpu.c',
+    'events/encode_sensors.c', 'events/encode_work.c', 'events/log_text.c', 'events/log_text_gpu.c',
+    'events/log_text_tables.c', 'write/capture_files.c', 'write/folder.c', 'write/frames_csv.c', 'write/journal.c',
+    'write/notify.c', 'write/outfile.c', 'write/png.c', 'write/prune.c', 'write/recording.c',
+    'write/recording_events.c', 'write/recording_failures.c', 'write/recording_totals.c', 'write/recording_trials.c',
+    'write/samples_write.c', 'write/system_info.c',
     c_args: '-D_FILE_OFFSET_BITS=64',
     dependencies: core),
   dependencies: core)
@@ -17,8 +19,9 @@ endif
 jansson = dependency('jansson')
 libcsv = cc.find_library('csv', has_headers: 'csv.h')
 recording_reader = declare_dependency(
-  link_with: static_library('recording_reader', 'read/catalog.c', 'read/decode.c', 'import/numeral.c', 'read/reader.c', 'read/recovery.c',
-    'read/samples_fields.c', 'read/samples_read.c', 'import/series.c',
-    'import/series_columns.c', 'import/series_judge.c', 'import/series_log.c', 'import/series_sensors.c', 'import/table.c',
+  link_with: static_library('recording_reader',
+    'import/numeral.c', 'import/series.c', 'import/series_columns.c', 'import/series_judge.c', 'import/series_load.c',
+    'import/series_log.c', 'import/series_sensors.c', 'import/table.c', 'read/catalog.c', 'read/decode.c',
+    'read/reader.c', 'read/recovery.c', 'read/samples_fields.c', 'read/samples_read.c',
     dependencies: [recording, jansson, libcsv]),
   dependencies: [recording, jansson, libcsv])

@@ -9,6 +9,7 @@
 #include "config/exclusion.h"
 #include "config/load.h"
 #include "os/process.h"
+#include "recording/format.h"
 #include "recording/write/notify.h"
 #include "session/imports.h"
 #include "session/oom_report.h"

@@ -1,7 +1,9 @@
 /* A listing's samples by line of source. */
 #pragma once
 
-#include "cli/annotate/annotation.h"
+#include <jansson.h>
+
+#include "cli/annotate/annotate_options.h"
 #include "cli/annotate/listing.h"
 
 /* Sets the annotation's `source` and `inlined`, gives each of its `instructions` a block and a line, and adds to its

@@ -4,6 +4,7 @@
 #include "cli/annotate/annotation.h"
 #include "cli/annotate/view.h"
 #include "cli/commands/command.h"
+#include "cli/model/run_loader.h"
 #include "cli/profile/allocation.h"
 #include "cli/redact.h"
 #include "cli/report.h"
@@ -123,12 +124,12 @@ static int run(int argc, char **argv)
 	if (!request.run && !command_output_dir(output_dir))
 		return STATUS_FAILED;
 
-	bool done = loaded_run_load(&loaded, request.run ? request.run : output_dir, NULL, &problem) &&
+	bool done = run_loader_load(&loaded, request.run ? request.run : output_dir, NULL, &problem) &&
 	            annotate(&loaded, &request, &problem);
 
 	if (!done)
 		log_problem("%s", buffer);
-	loaded_run_finish(&loaded);
+	run_loader_finish(&loaded);
 	return done ? STATUS_DONE : STATUS_FAILED;
 }
 

@@ -5,6 +5,7 @@
 #include "cli/commands/command.h"
 #include "cli/csv.h"
 #include "cli/html/html.h"
+#include "cli/model/run_loader.h"
 #include "cli/output.h"
 #include "cli/profile/folded.h"
 #include "cli/profile/profile_findings.h"
@@ -232,8 +233,8 @@ static bool load_samples_alone(struct loaded_run *loaded, const char *path, stru
 	struct text ignored = TEXT_ON(buffer);
 	struct samples_cursor cursor = { 0 };
 
-	loaded_run_finish(loaded);
-	if (!loaded_run_load(loaded, path, NULL, &ignored) || request->html_path || request->trace_path ||
+	run_loader_finish(loaded);
+	if (!run_loader_load(loaded, path, NULL, &ignored) || request->html_path || request->trace_path ||
 	    request->csv_path)
 		return false;
 
@@ -258,7 +259,7 @@ static int run(int argc, char **argv)
 		return STATUS_FAILED;
 
 	const char *path = given ? given : output_dir;
-	bool done = loaded_run_load(&loaded, path, range, &problem);
+	bool done = run_loader_load(&loaded, path, range, &problem);
 
 	if (!done && range && load_samples_alone(&loaded, path, &request)) {
 		problem = TEXT_ON(buffer);
@@ -271,7 +272,7 @@ static int run(int argc, char **argv)
 		done = false;
 	}
 	profile_close(loaded.profile);
-	loaded_run_finish(&loaded);
+	run_loader_finish(&loaded);
 	return done ? STATUS_DONE : STATUS_FAILED;
 }
 

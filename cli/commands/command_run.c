@@ -12,6 +12,7 @@
 #include "cli/text/shell.h"
 #include "cli/text/text_page.h"
 #include "config/describe.h"
+#include "recording/format.h"
 
 struct launch {
 	bool layer_found;

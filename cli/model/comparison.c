@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/model/figures.h"
+#include "cli/model/run_loader.h"
 #include "recording/read/decode.h"
 
 #define SHORT_FRAMES 1000
@@ -201,7 +202,7 @@ static void number_equal_labels(const struct comparison *comparison)
 
 static bool load_run(struct loaded_run *run, struct figures *figures, const char *given, struct text *problem)
 {
-	if (!loaded_run_load(run, given, NULL, problem))
+	if (!run_loader_load(run, given, NULL, problem))
 		return false;
 	if (run->series.count > 0 && figures_measure(figures, &run->series))
 		return true;
@@ -236,7 +237,7 @@ bool comparison_load(struct comparison *comparison, const char *const *runs, siz
 void comparison_finish(struct comparison *comparison)
 {
 	for (size_t i = 0; i < comparison->run_count; i++)
-		loaded_run_finish(&comparison->runs[i]);
+		run_loader_finish(&comparison->runs[i]);
 	free(comparison->runs);
 	json_decref(comparison->report);
 }

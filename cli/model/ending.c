@@ -7,10 +7,10 @@
 #include <unistd.h>
 
 #include "base/quiet_write.h"
+#include "recording/events/emit.h"
+#include "recording/events/encode.h"
+#include "recording/events/log_text.h"
 #include "recording/read/decode.h"
-#include "recording/write/emit.h"
-#include "recording/write/encode.h"
-#include "recording/write/log_text.h"
 
 /* Other threads may present a few frames while one handles a fatal signal or a lost device. */
 #define LATE_FRAMES_MAX 30

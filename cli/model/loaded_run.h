@@ -26,11 +26,6 @@ struct loaded_run {
 	struct profile *profile;
 };
 
-/* `run` is a RUN as the user gave it, and `range` may be NULL for all of it. On failure, adds a sentence to `problem`.
- * Either way the caller finishes the subject. */
-bool loaded_run_load(struct loaded_run *loaded, const char *run, const struct range *range, struct text *problem);
-void loaded_run_finish(struct loaded_run *loaded);
-
 /* Visits each `slow` event in the range, as recorded; for a frame log they are made from its frames. An event lives
  * until the visit ends, and may be changed. False if the recording can no longer be read. */
 bool loaded_run_each_slow(const struct loaded_run *loaded, void (*visit)(json_t *event, void *context), void *context);

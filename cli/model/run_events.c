@@ -26,12 +26,6 @@ static void add_stretch(json_t *run_events, const struct range *range, const cha
 			json_pack("{ss ss sf sf}", "kind", kind, "name", name ? name : kind, "from", from_s, "to", to_s));
 }
 
-bool run_events_replaces_growth(const json_t *counts, const json_t *held)
-{
-	return (decode_is(counts, "kind", "ranking") || decode_is(counts, "kind", "growth")) &&
-	       time_of(counts) >= time_of(held);
-}
-
 /* Of a segment or an episode. Its frames alone fall short of it where the game stopped presenting. */
 static double start_s(const json_t *summary)
 {
@@ -52,7 +46,7 @@ static void add_event(json_t *run_events, const struct range *range, json_t *eve
 		add_stretch(run_events, range, "episode", event, start_s(event), t_s);
 	else if (event_is(event, "map"))
 		json_object_set(run_events, "map", event);
-	else if (is_census && run_events_replaces_growth(event, json_object_get(run_events, "ranking")))
+	else if (is_census && run_summary_replaces_growth(event, json_object_get(run_events, "ranking")))
 		json_object_set(run_events, "ranking", event);
 	else if (t_s < range->from_s || t_s > range->to_s)
 		return;

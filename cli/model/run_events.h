@@ -14,5 +14,3 @@ struct range run_events_range(const struct loaded_run *run);
  *   ranking    The census's last ranking or, failing that, its last growth, if any
  * The last two are about the whole run, so a part of one has neither. */
 json_t *run_events_read(const struct loaded_run *run);
-/* Whether a `census` event tells of later growth than `held`, which may be NULL. */
-bool run_events_replaces_growth(const json_t *counts, const json_t *held);

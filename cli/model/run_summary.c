@@ -4,10 +4,9 @@
 #include <string.h>
 
 #include "base/sorted.h"
-#include "cli/model/run_events.h"
-#include "cli/model/run_summary_losses.h"
+#include "cli/model/run_summary_private.h"
+#include "recording/events/encode.h"
 #include "recording/read/decode.h"
-#include "recording/write/encode.h"
 
 void run_summary_list_event(struct run_summary *run_summary, const char *key, json_t *event)
 {
@@ -70,7 +69,7 @@ static void add_to_run_events(struct run_summary *run_summary, json_t *event, bo
 	else if (is_whole && event_is(event, "map"))
 		json_object_set(run_summary->run_events, "map", json_object_get(event, "places"));
 	else if (event_is(event, "census") && (is_whole || decode_is(event, "kind", "growth")) &&
-	         run_events_replaces_growth(event, json_object_get(run_summary->run_events, "growth")))
+	         run_summary_replaces_growth(event, json_object_get(run_summary->run_events, "growth")))
 		json_object_set(run_summary->run_events, "growth", event);
 }
 
@@ -285,4 +284,10 @@ void run_summary_destroy(struct run_summary *run_summary)
 	gpu_stutters_finish(&run_summary->gpu_stutters);
 	free(run_summary->stutters);
 	free(run_summary);
+}
+
+bool run_summary_replaces_growth(const json_t *event, const json_t *held)
+{
+	return (decode_is(event, "kind", "ranking") || decode_is(event, "kind", "growth")) &&
+	       decode_time_ns(event) >= decode_time_ns(held);
 }

@@ -71,6 +71,8 @@ void run_summary_destroy(struct run_summary *run_summary);
 void run_summary_list_event(struct run_summary *run_summary, const char *key, json_t *event);
 /* Whether a `slow` event is one of the series' frames. */
 bool run_summary_is_among(const struct series *series, const json_t *event);
+/* Whether a `census` event tells of later growth than `held`, which may be NULL. */
+bool run_summary_replaces_growth(const json_t *event, const json_t *held);
 /* Whether it is a stutter or a freeze. */
 bool run_summary_is_loss(const json_t *event);
 /* Gives the run's frames the phases and stutters that its events tell of. */

@@ -1,13 +1,13 @@
-#include "cli/model/run_summary_losses.h"
+#include "cli/model/run_summary_private.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "core/stats/stats.h"
+#include "recording/events/encode.h"
 #include "recording/read/decode.h"
 #include "recording/words.h"
-#include "recording/write/encode.h"
 
 /* Far beyond any real loss, and low enough that sums over causes cannot overflow. */
 #define LOST_MAX_NS (INT64_MAX / 4 / CAUSE_COUNT)

@@ -4,9 +4,6 @@
 #include "cli/model/loaded_run.h"
 #include "cli/text/text_page.h"
 
-#define DETAIL_INDENT 4
-#define DETAIL_LABEL_WIDTH 12
-
 /* Sections of the report. Each prints nothing if it has nothing to say. */
 void report_frames_worst(const struct page *page, const struct loaded_run *run);
 void report_frames_on_gpu(const struct page *page, const struct gpu_stutters *stutters);

@@ -5,7 +5,6 @@
 
 #include "cli/profile/call_sites.h"
 #include "cli/profile/profile_findings.h"
-#include "cli/text/report_frames.h"
 #include "cli/text/shell.h"
 #include "recording/read/decode.h"
 #include "recording/words.h"

@@ -10,6 +10,10 @@
 /* Room for any paragraph. */
 #define PARAGRAPH_BYTES 4096
 
+/* The layout of the labelled lines below an entry. */
+#define DETAIL_INDENT 4
+#define DETAIL_LABEL_WIDTH 12
+
 struct page {
 	FILE *stream;
 	int width;

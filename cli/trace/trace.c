@@ -8,6 +8,7 @@
 #include "cli/model/run_events.h"
 #include "cli/trace/lanes.h"
 #include "cli/trace/trace_output.h"
+#include "recording/read/decode.h"
 
 /* How long before its slow frame a span is expected to have begun, at the most. */
 #define SPAN_REACH_US ((int64_t)10 * 1000 * 1000)

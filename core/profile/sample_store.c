@@ -6,7 +6,7 @@
 #include "base/sorted.h"
 #include "base/text.h"
 #include "core/blame/detail.h"
-#include "core/profile/sample_store_state.h"
+#include "core/profile/sample_store_private.h"
 
 #define STACK_LOGS_MAX 4096
 #define FRAMES_MAX 65536

@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "base/sorted.h"
-#include "core/profile/sample_store_state.h"
+#include "core/profile/sample_store_private.h"
 
 #define HAND_ON_EVERY_NS (100 * NS_PER_MS)
 #define FRAMES_TOLD_EVERY_NS (250 * NS_PER_MS)

@@ -6,12 +6,21 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "os/sampler/perf_ring.h"
 #include "os/threads/tasks.h"
+
+int perf_open_event(struct perf_event_attr *attributes, int32_t tid, int leader)
+{
+	attributes->size = sizeof(*attributes);
+	attributes->exclude_kernel = attributes->exclude_hv = 1;
+	attributes->use_clockid = 1;
+	attributes->clockid = CLOCK_MONOTONIC;
+	return (int)syscall(SYS_perf_event_open, attributes, tid, -1, leader, PERF_FLAG_FD_CLOEXEC);
+}
 
 #define JUDGE_EVERY_CPU_NS (50 * NS_PER_MS)
 

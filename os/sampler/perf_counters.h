@@ -1,6 +1,7 @@
 /* The processor's counters, as members of the group that a thread's sampling clock leads. */
 #pragma once
 
+#include <linux/perf_event.h>
 #include <stddef.h>
 
 #include "core/input/sample.h"
@@ -28,6 +29,9 @@ struct counter_reading {
 };
 
 extern const struct counter_set processor_counters;
+
+/* Of user code only, and close-on-exec. Negative, with errno set, on failure. */
+int perf_open_event(struct perf_event_attr *attributes, int32_t tid, int leader);
 
 /* As many of the wanted counters as can count together. Says in `sampling` which they are, or why there are none. */
 struct counter_set counters_try(const struct counter_set *wanted, struct sampling *sampling);

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -20,15 +19,6 @@
 #define AS_NUMBER(name) PERF_REG_X86_##name,
 #define REGISTER_MASK (0 FOR_EACH_REGISTER(AS_BIT))
 #define OWN_ABI (sizeof(void *) == 8 ? PERF_SAMPLE_REGS_ABI_64 : PERF_SAMPLE_REGS_ABI_32)
-
-int perf_open_event(struct perf_event_attr *attributes, int32_t tid, int leader)
-{
-	attributes->size = sizeof(*attributes);
-	attributes->exclude_kernel = attributes->exclude_hv = 1;
-	attributes->use_clockid = 1;
-	attributes->clockid = CLOCK_MONOTONIC;
-	return (int)syscall(SYS_perf_event_open, attributes, tid, -1, leader, PERF_FLAG_FD_CLOEXEC);
-}
 
 static size_t mapped_bytes(const struct perf_ring *ring)
 {

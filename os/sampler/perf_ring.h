@@ -2,8 +2,6 @@
  * alive, so a ring without counters holds no descriptor. The kernel leaves such mappings out of a fork. */
 #pragma once
 
-#include <linux/perf_event.h>
-
 #include "os/sampler/perf_counters.h"
 #include "os/sampler/sink.h"
 
@@ -23,9 +21,6 @@ struct perf_ring {
 	uintptr_t cut_at; /* Where a stack was last cut short. */
 	struct counter_group counters;
 };
-
-/* Of user code only, and close-on-exec. Negative, with errno set, on failure. */
-int perf_open_event(struct perf_event_attr *attributes, int32_t tid, int leader);
 
 enum ring_result {
 	RING_OPENED,

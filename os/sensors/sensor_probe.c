@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "os/sensors/sensor_reader_state.h"
+#include "os/sensors/sensor_reader_private.h"
 
 #define BETWEEN_READS_NS (200 * NS_PER_MS)
 

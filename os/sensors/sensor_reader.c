@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 
 #include "base/clock.h"
-#include "os/sensors/sensor_reader_state.h"
+#include "os/sensors/sensor_reader_private.h"
 
 /* A GPU's driver may hold a lock that the game needs for all of the read. */
 #define SLOW_GPU_READ_NS (3 * NS_PER_MS)

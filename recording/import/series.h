@@ -1,6 +1,8 @@
 /* A run's frames one by one, from whichever source it has. Not for the layer. */
 #pragma once
 
+#include <math.h>
+
 #include "base/text.h"
 #include "core/findings.h"
 #include "recording/import/series_sensors.h"
@@ -31,6 +33,14 @@ struct series_frame {
 static inline double series_frame_start_s(const struct series_frame *frame)
 {
 	return frame->t_s - frame->ms / 1000.0;
+}
+
+/* About three years, which keeps sums of nanoseconds far from overflow. */
+#define TIME_MAX_MS 1e11
+
+static inline int64_t ms_to_ns(double ms)
+{
+	return llround(fmin(ms, TIME_MAX_MS) * (double)NS_PER_MS);
 }
 
 /* Where frame numbers skip, as when recording was stopped and started again. Past the last, they just count on. */
@@ -66,12 +76,7 @@ struct series {
 	char caveat[512]; /* Sentences that a report must pass on: sampled rows, skipped rows, other programs in the log. */
 };
 
-/* `path` is a run's folder (its frames.csv, else its flight recorder), a capture's folder, or a frame log of Culprit,
- * MangoHud or PresentMon. On failure, adds a sentence to `problem`. On success there is one frame or more. */
-bool series_load(struct series *series, const char *path, struct text *problem);
 void series_finish(struct series *series);
-/* Whether the folder has a frames.csv or a flight recorder. */
-bool series_is_in(const char *folder);
 
 /* Keeps the frames that end in the range, which may leave none. Either end may be infinite. */
 void series_crop(struct series *series, double from_s, double to_s);

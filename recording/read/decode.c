@@ -316,3 +316,8 @@ void decode_summary(const json_t *event, struct summary *summary)
 		decode_slow(json_array_get(worst, i), &summary->worst[i]);
 	decode_work(json_object_get(event, "work"), &summary->work);
 }
+
+bool event_is(const json_t *event, const char *type)
+{
+	return decode_is(event, "type", type);
+}

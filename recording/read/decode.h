@@ -18,6 +18,7 @@ void decode_place(const json_t *object, struct place *place);
 const char *decode_string(const json_t *object, const char *key);
 uint64_t decode_count(const json_t *object, const char *key);
 bool decode_is(const json_t *object, const char *key, const char *word);
+bool event_is(const json_t *event, const char *type);
 /* Any number; NAN where there is none. */
 double decode_real(const json_t *object, const char *key);
 /* A time, size or count as a real number; NAN where it is missing or makes no sense. */

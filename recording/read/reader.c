@@ -98,11 +98,6 @@ static bool parse_line(struct reader *reader, json_t **event)
 	return false;
 }
 
-bool event_is(const json_t *event, const char *type)
-{
-	return decode_is(event, "type", type);
-}
-
 static bool is_run_summary(const json_t *event)
 {
 	return event_is(event, "summary") && decode_is(event, "scope", "run");

@@ -42,6 +42,5 @@ json_t *reader_zones(struct reader *reader);
 /* For reading. NULL with errno set, which is EINVAL for anything but a regular file. */
 FILE *reader_open_regular(const char *path);
 
-bool event_is(const json_t *event, const char *type);
 /* Whichever of two summaries is later, the first if neither is. Either may be NULL. */
 json_t *summary_later(json_t *first, json_t *second);

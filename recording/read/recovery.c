@@ -4,10 +4,10 @@
 #include <stdlib.h>
 
 #include "core/stats/stats.h"
+#include "recording/events/encode.h"
 #include "recording/flight.h"
+#include "recording/format.h"
 #include "recording/read/decode.h"
-#include "recording/read/reader.h"
-#include "recording/write/encode.h"
 
 /* The usual frame time is the median of so many frames at the end. */
 #define USUAL_FRAMES 64

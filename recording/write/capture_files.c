@@ -8,8 +8,8 @@
 #include <sys/sysinfo.h>
 #include <unistd.h>
 
+#include "recording/events/encode.h"
 #include "recording/format.h"
-#include "recording/write/encode.h"
 #include "recording/write/frames_csv.h"
 #include "recording/write/png.h"
 

@@ -1,8 +1,9 @@
 /* A capture's folder within a run's. Failures leave their reason in errno. */
 #pragma once
 
+#include "core/frames/spans.h"
 #include "recording/flight.h"
-#include "recording/write/recording.h"
+#include "recording/run_info.h"
 
 struct capture_sources {
 	const struct run_info *run;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/text.h"
-#include "recording/write/recording.h"
+#include "recording/run_info.h"
 
 /* A descriptor of the new, empty folder, which the caller closes; or -1 with errno set. Either way `path`, which starts
  * empty, names the last folder tried. */

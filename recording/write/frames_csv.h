@@ -1,8 +1,9 @@
 /* Writes frames.csv, in the layout of MangoHud that other tools read. Failures leave their reason in errno. */
 #pragma once
 
+#include "core/findings.h"
+#include "recording/run_info.h"
 #include "recording/write/outfile.h"
-#include "recording/write/recording.h"
 #include "recording/write/system_info.h"
 
 #define FRAMES_CSV_HEADING_BYTES 2048

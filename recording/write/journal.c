@@ -1,7 +1,7 @@
 #include "recording/write/journal.h"
 
-#include "recording/write/encode.h"
-#include "recording/write/log_text.h"
+#include "recording/events/encode.h"
+#include "recording/events/log_text.h"
 
 void journal_init(struct journal *journal)
 {

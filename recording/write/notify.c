@@ -9,8 +9,8 @@
 
 #include "base/log.h"
 #include "base/quiet_write.h"
+#include "recording/events/encode.h"
 #include "recording/format.h"
-#include "recording/write/encode.h"
 
 static void give_up(struct notify *notify)
 {

@@ -1,8 +1,8 @@
 /* A run's slot in the file through which `culprit run` learns of it. A failure logs one line and closes the file. */
 #pragma once
 
+#include "recording/run_info.h"
 #include "recording/write/outfile.h"
-#include "recording/write/recording.h"
 
 struct notify {
 	struct outfile file;

@@ -10,13 +10,13 @@
 #include "base/log.h"
 #include "base/shared_paths.h"
 #include "base/sparse.h"
+#include "recording/events/encode.h"
+#include "recording/events/log_text.h"
 #include "recording/write/capture_files.h"
-#include "recording/write/encode.h"
 #include "recording/write/folder.h"
 #include "recording/write/frames_csv.h"
-#include "recording/write/log_text.h"
 #include "recording/write/prune.h"
-#include "recording/write/recording_state.h"
+#include "recording/write/recording_private.h"
 
 void recording_close_files(struct recording *recording)
 {

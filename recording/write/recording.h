@@ -1,24 +1,11 @@
 /* Writes one run's folder; docs/formats.md describes the files. One thread, which may block on the disk. */
 #pragma once
 
-#include <time.h>
-
 #include "core/frames/spans.h"
 #include "core/profile/sample_event.h"
 #include "core/stats/resource_counts.h"
-
-#define RUN_NAME_BYTES 256
-
-/* Strings are plain UTF-8, and empty where unknown. */
-struct run_info {
-	char game[RUN_NAME_BYTES];
-	char app[RUN_NAME_BYTES];
-	char engine[RUN_NAME_BYTES];
-	char gpu[RUN_NAME_BYTES];
-	char driver[RUN_NAME_BYTES];
-	int32_t pid;
-	time_t started;
-};
+#include "recording/format.h"
+#include "recording/run_info.h"
 
 struct recording;
 
@@ -27,9 +14,6 @@ struct recording;
  * function below accepts the NULL that this may return. */
 struct recording *recording_create(const char *output_dir, const char *notify_path, const struct run_info *run);
 void recording_destroy(struct recording *recording);
-
-/* Set by `culprit run`: a file through which it learns of the runs that its command made. */
-#define RECORDING_NOTIFY_VARIABLE "CULPRIT_NOTIFY_FILE"
 
 /* Absolute; NULL if the run has no folder. */
 const char *recording_folder(const struct recording *recording);

@@ -1,7 +1,7 @@
 /* The events that tell of one moment, and are written once or not at all. */
-#include "recording/write/encode.h"
-#include "recording/write/log_text.h"
-#include "recording/write/recording_state.h"
+#include "recording/events/encode.h"
+#include "recording/events/log_text.h"
+#include "recording/write/recording_private.h"
 
 void recording_add_slow(struct recording *recording, const struct slow_frame *slow,
                         const struct frame_breakdown *breakdown)

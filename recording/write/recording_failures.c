@@ -7,7 +7,7 @@
 #include "base/shared_paths.h"
 #include "base/units.h"
 #include "recording/format.h"
-#include "recording/write/recording_state.h"
+#include "recording/write/recording_private.h"
 
 /* With less, the disk would soon be full again. */
 #define ROOM_BYTES (UINT64_C(4) << 20)

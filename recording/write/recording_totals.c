@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "recording/write/encode.h"
-#include "recording/write/log_text.h"
-#include "recording/write/recording_state.h"
+#include "recording/events/encode.h"
+#include "recording/events/log_text.h"
+#include "recording/write/recording_private.h"
 
 /* Takes back the event that began at `length`, unless it left room for the list's end. */
 static void drop_if_cut(struct text *json, size_t length)

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "recording/events/emit.h"
+#include "recording/events/encode.h"
+#include "recording/events/log_text.h"
 #include "recording/words.h"
-#include "recording/write/emit.h"
-#include "recording/write/encode.h"
-#include "recording/write/log_text.h"
-#include "recording/write/recording_state.h"
+#include "recording/write/recording_private.h"
 
 #define VERDICT_BYTES 1536
 

@@ -7,7 +7,7 @@
 #include "config/options.h"
 #include "config/word.h"
 #include "os/control.h"
-#include "recording/write/emit.h"
+#include "recording/events/emit.h"
 #include "session/analyzer/analyzer.h"
 #include "session/settings.h"
 #include "session/writer/png_worker.h"

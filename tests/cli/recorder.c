@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "recording/format.h"
 #include "tests/unit/recording/examples.h"
 #include "tests/unit/recording/gpu_samples.h"
 

@@ -9,6 +9,7 @@
 
 #include "cli/commands/command.h"
 #include "recording/import/series.h"
+#include "recording/import/series_load.h"
 #include "tests/fuzz/fuzz.h"
 
 #define FLIGHT_HEADER_BYTES 16

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/demangle.h"
-#include "recording/write/emit.h"
+#include "recording/events/emit.h"
 #include "tests/fuzz/fuzz.h"
 
 static void check_cut(const char *raw, const char *plain, size_t capacity)

@@ -5,8 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "recording/events/encode.h"
 #include "recording/flight.h"
-#include "recording/write/encode.h"
 #include "recording/write/journal.h"
 #include "tests/unit/recording/fixture.h"
 

@@ -8,8 +8,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "recording/events/encode.h"
 #include "recording/format.h"
-#include "recording/write/encode.h"
 #include "tests/unit/recording/fixture.h"
 #include "tests/unit/recording/gpu_samples.h"
 

@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "recording/write/encode.h"
+#include "recording/events/encode.h"
 #include "tests/unit/recording/fixture.h"
 #include "tests/unit/recording/gpu_samples.h"
 

@@ -1,12 +1,12 @@
-#include "recording/write/encode.h"
+#include "recording/events/encode.h"
 
 #include <stdlib.h>
 
+#include "recording/events/emit.h"
+#include "recording/events/encode_gpu.h"
+#include "recording/events/encode_sensors.h"
 #include "recording/format.h"
 #include "recording/words.h"
-#include "recording/write/emit.h"
-#include "recording/write/encode_gpu.h"
-#include "recording/write/encode_sensors.h"
 
 void encode_open_event(struct text *json, const char *type, int64_t t_ns)
 {
@@ -16,25 +16,6 @@ void encode_open_event(struct text *json, const char *type, int64_t t_ns)
 }
 
 /* Rounding the running total, and not each part, keeps the printed parts summing to the whole. */
-void encode_parts(struct text *json, const char *key, const struct parts *parts)
-{
-	int64_t total_ns = 0, printed_us = 0;
-
-	if (parts_total_ns(parts) <= 0)
-		return;
-	emit_open(json, key, '{');
-	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
-		total_ns += parts->ns[cause];
-
-		int64_t part_us = (total_ns + NS_PER_US / 2) / NS_PER_US - printed_us;
-
-		if (part_us > 0) {
-			emit_ms(json, cause_name(cause), part_us * NS_PER_US);
-			printed_us += part_us;
-		}
-	}
-	emit_close(json, '}');
-}
 
 static void add_started(struct text *json, time_t started)
 {
@@ -94,7 +75,7 @@ static void add_breakdown(struct text *json, const struct frame_breakdown *break
 		emit_open(json, NULL, '{');
 		emit_count(json, "tid", breakdown->threads[i].tid);
 		emit_string(json, "name", breakdown->threads[i].name);
-		encode_parts(json, "parts", &breakdown->threads[i].parts);
+		emit_parts(json, "parts", &breakdown->threads[i].parts);
 		emit_close(json, '}');
 	}
 	emit_close(json, ']');
@@ -116,7 +97,7 @@ void encode_slow_in_full(struct text *json, const struct slow_frame *slow, const
 	emit_ms(json, "gpu_ms", slow->gpu_ns);
 	emit_string(json, "cause", cause_name(slow->cause));
 	emit_string(json, "phase", slow->phase == PHASE_PLAY ? NULL : phase_name(slow->phase));
-	encode_parts(json, "parts", &slow->parts);
+	emit_parts(json, "parts", &slow->parts);
 	emit_string(json, "thread", slow->thread);
 	if (slow->tid > 0)
 		emit_count(json, "tid", slow->tid);
@@ -152,7 +133,7 @@ void encode_window(struct text *json, const struct window *window)
 	emit_ms(json, "max_ms", window->max_ns);
 	emit_ms(json, "gpu_ms", window->gpu_mean_ns);
 	emit_string(json, "bound", bound_name(window->bound));
-	encode_parts(json, "parts", &window->parts);
+	emit_parts(json, "parts", &window->parts);
 	if (total_ns > 0) {
 		emit_open(json, "shares", '{');
 		for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
@@ -246,7 +227,7 @@ void encode_episode(struct text *json, const struct episode *episode)
 	emit_ms(json, "usual_ms", episode->usual_ns);
 	if (episode->phase != PHASE_AWAY) {
 		emit_string(json, "cause", cause_name(parts_largest(&episode->lost)));
-		encode_parts(json, "lost", &episode->lost);
+		emit_parts(json, "lost", &episode->lost);
 		emit_string(json, "thread", episode->thread);
 		emit_string(json, "detail", episode->detail);
 	}
@@ -273,7 +254,7 @@ void encode_summary(struct text *json, const struct summary *summary)
 	emit_count(json, "over_100", summary->over_100);
 	add_phases(json, &summary->phases);
 	add_causes(json, summary->causes);
-	encode_parts(json, "parts", &summary->parts);
+	emit_parts(json, "parts", &summary->parts);
 	emit_open(json, "worst", '[');
 	for (size_t i = 0; i < summary->worst_count; i++)
 		encode_slow(json, &summary->worst[i]);

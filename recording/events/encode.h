@@ -2,7 +2,9 @@
 #pragma once
 
 #include "base/text.h"
-#include "recording/write/recording.h"
+#include "core/frames/spans.h"
+#include "core/stats/resource_counts.h"
+#include "recording/run_info.h"
 
 struct crash_site {
 	int64_t t_ns;
@@ -31,9 +33,8 @@ void encode_crash(struct text *json, const struct crash_site *site);
 
 /* How every event begins. The caller adds the rest, and closes the object. */
 void encode_open_event(struct text *json, const char *type, int64_t t_ns);
-/* Members of an event, left out if empty: `work`, and {cause: ms}. */
+/* The member `work`, left out if empty. */
 void encode_work(struct text *json, const struct work *work);
-void encode_parts(struct text *json, const char *key, const struct parts *parts);
 
 /* The lines of a capture's spans.jsonl. */
 void encode_thread_line(struct text *json, const struct thread_name *thread);

@@ -1,4 +1,4 @@
-#include "recording/write/emit.h"
+#include "recording/events/emit.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -100,4 +100,24 @@ void emit_ms(struct text *json, const char *key, int64_t ns)
 {
 	if (ns >= 0)
 		emit_real(json, key, ns_to_ms(ns), 3);
+}
+
+void emit_parts(struct text *json, const char *key, const struct parts *parts)
+{
+	int64_t total_ns = 0, printed_us = 0;
+
+	if (parts_total_ns(parts) <= 0)
+		return;
+	emit_open(json, key, '{');
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
+		total_ns += parts->ns[cause];
+
+		int64_t part_us = (total_ns + NS_PER_US / 2) / NS_PER_US - printed_us;
+
+		if (part_us > 0) {
+			emit_ms(json, cause_name(cause), part_us * NS_PER_US);
+			printed_us += part_us;
+		}
+	}
+	emit_close(json, '}');
 }

@@ -1,12 +1,11 @@
-#include "recording/write/encode_gpu.h"
+#include "recording/events/encode_gpu.h"
 
 #include <math.h>
 #include <string.h>
 
+#include "recording/events/emit.h"
 #include "recording/words.h"
 #include "recording/words_gpu.h"
-#include "recording/write/emit.h"
-#include "recording/write/encode.h"
 
 /* A mean may be far below a microsecond. */
 static void add_mean_ms(struct text *json, const char *key, int64_t total_ns, uint64_t count)
@@ -159,7 +158,7 @@ static void add_cpu_figures(struct text *json, const struct zone *zone)
 
 	if (zone->cpu.running_ns > 0 || parts_total_ns(&zone->cpu.parts) > 0)
 		emit_ms(json, "running_ms", zone->cpu.running_ns);
-	encode_parts(json, "waiting", &waiting);
+	emit_parts(json, "waiting", &waiting);
 	emit_count(json, "messages", zone->cpu.messages);
 	emit_count(json, "allocations", zone->cpu.allocations);
 	emit_count(json, "allocated_bytes", zone->cpu.allocated_bytes);

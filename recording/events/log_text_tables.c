@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "recording/events/log_text.h"
 #include "recording/words.h"
-#include "recording/write/log_text.h"
 
 /* A longer name pushes its own row out of line, and not the whole table off the screen. */
 #define NAME_COLUMN_MAX 40

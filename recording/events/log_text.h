@@ -3,10 +3,8 @@
 #pragma once
 
 #include "base/text.h"
-#include "recording/write/encode.h"
-
-/* An event's further lines stand a little to the right of its first. */
-#define NEXT_LINE "\n              "
+#include "recording/events/encode.h"
+#include "recording/events/log_text_gpu.h"
 
 /* Pieces of an entry. `value` may be untrusted; if it is NULL or empty, nothing is added. */
 void log_text_stamp(struct text *text, int64_t t_ns);

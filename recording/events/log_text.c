@@ -1,11 +1,11 @@
-#include "recording/write/log_text.h"
+#include "recording/events/log_text.h"
 
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
+#include "recording/events/log_text_gpu.h"
 #include "recording/words.h"
-#include "recording/write/log_text_gpu.h"
 
 void log_text_stamp(struct text *text, int64_t t_ns)
 {

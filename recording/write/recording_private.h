@@ -5,6 +5,7 @@
 #include "recording/samples.h"
 #include "recording/write/journal.h"
 #include "recording/write/notify.h"
+#include "recording/write/recording.h"
 
 struct recording {
 	struct run_info run;

@@ -1,7 +1,7 @@
-#include "recording/write/encode_sensors.h"
+#include "recording/events/encode_sensors.h"
 
 #include "base/units.h"
-#include "recording/write/emit.h"
+#include "recording/events/emit.h"
 
 static void add_figures(struct text *json, const struct sensor_totals *totals)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/text.h"
+#include "core/cause.h"
 
 /* The bracket is '{' or '[', and its partner. */
 void emit_open(struct text *json, const char *key, char bracket);
@@ -19,3 +20,5 @@ void emit_open_named(struct text *json, const char *name);
 void emit_named_figure(struct text *json, const char *name, double figure);
 /* As ms, to the microsecond. Left out if ABSENT. */
 void emit_ms(struct text *json, const char *key, int64_t ns);
+/* As {cause: ms}. Left out if empty. */
+void emit_parts(struct text *json, const char *key, const struct parts *parts);

@@ -1,7 +1,7 @@
 /* Work marks, as a member of events. */
+#include "recording/events/emit.h"
+#include "recording/events/encode.h"
 #include "recording/words.h"
-#include "recording/write/emit.h"
-#include "recording/write/encode.h"
 
 static void add_mark_fields(struct text *json, const struct work_mark *mark)
 {

@@ -1,7 +1,6 @@
-#include "recording/write/log_text_gpu.h"
+#include "recording/events/log_text_gpu.h"
 
 #include "recording/words_gpu.h"
-#include "recording/write/log_text.h"
 
 static void add_readings(struct text *text, const char *separator, const struct gpu_totals *totals)
 {
