@@ -5,11 +5,7 @@
 #include <sys/auxv.h>
 
 #include "base/log.h"
-#include "cli/commands/command.h"
-
-static const struct command *const commands[] = { &command_run,     &command_report,   &command_annotate,
-	                                              &command_compare, &command_ctl,      &command_list,
-	                                              &command_config,  &command_counters, &command_doctor };
+#include "cli/commands/command_table.h"
 
 static void print_help(FILE *stream)
 {
@@ -17,13 +13,11 @@ static void print_help(FILE *stream)
 	      "Culprit times every frame of a Vulkan game and finds what held up each slow one.\n\n"
 	      "Commands:\n",
 	      stream);
-	for (size_t i = 0; i < COUNT_OF(commands); i++)
-		fprintf(stream, "  %-13s %s\n", commands[i]->name, commands[i]->purpose);
-	fputs("\nOptions:\n"
-	      "  -h, --help    Print this, or after a command, how to call it\n"
-	      "  --version     Print the version\n\n"
-	      "To begin, try `culprit run -- vkcube` and then `culprit report`.\n",
-	      stream);
+	for (size_t i = 0; commands[i]; i++)
+		fprintf(stream, "  %-13s %s\n", commands[i]->name, commands[i]->summary);
+	fputs("\nOptions:\n", stream);
+	flags_print(stream, program_flags, "--");
+	fputs("\nTo begin, try `culprit run -- vkcube` and then `culprit report`.\n", stream);
 }
 
 static int dispatch(int argc, char **argv)
@@ -40,7 +34,7 @@ static int dispatch(int argc, char **argv)
 		puts("culprit " CULPRIT_VERSION);
 		return STATUS_DONE;
 	}
-	for (size_t i = 0; i < COUNT_OF(commands); i++)
+	for (size_t i = 0; commands[i]; i++)
 		if (strcmp(argv[1], commands[i]->name) == 0)
 			return commands[i]->run(argc - 1, argv + 1);
 	if (argv[1][0] == '-')

@@ -6,6 +6,7 @@
 
 #define OPTIONS_MAX (64 + SWITCHES_MAX)
 #define OPTION_WORDS_MAX 6
+#define HUD_MODE_WORDS "off", "fps", "full"
 
 enum option_type {
 	OPTION_SWITCH,

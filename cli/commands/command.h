@@ -1,9 +1,15 @@
-/* The subcommands, and what they share. */
+/* How a subcommand is described. Its parser, --help, culprit(1) and the completions all work from that description. */
 #pragma once
 
-#include <getopt.h>
+#include <stddef.h>
+#include <stdio.h>
 
 #include "config/config.h"
+
+#define FLAG_WORDS_MAX 4
+#define FLAG_GROUPS_MAX 8
+#define PARAGRAPHS_MAX 3
+#define FLAG_LABEL_BYTES 64
 
 enum status {
 	STATUS_DONE,
@@ -11,40 +17,70 @@ enum status {
 	STATUS_WRONG_CALL,
 };
 
+/* What Tab offers for an argument. */
+enum completion {
+	COMPLETES_NOTHING,
+	COMPLETES_FILE,
+	COMPLETES_FOLDER,
+	COMPLETES_OPTION,  /* KEY=VALUE, from the table of options. */
+	COMPLETES_PROGRAM, /* A command line. Its first word ends our flags. */
+};
+
+/* A flag such as --json, or a verb such as ctl's status. A list of them ends with { 0 }. */
+struct flag {
+	const char *name;
+	const char *argument; /* What the help calls it; NULL if there is none. */
+	const char *help;
+	char letter; /* Of the short form, if there is one. */
+	enum completion completes;
+	const char *words[FLAG_WORDS_MAX]; /* If there are any, the argument must be one of them. */
+	const char *takes;                 /* What a good argument is, for the message that refuses a bad or empty one. */
+	/* Stores the argument `offset` bytes into the command's request. False if the argument is bad. */
+	bool (*take)(void *target, const char *argument);
+	size_t offset;
+};
+
+/* For a flag that only fills in a member of the request: a bool is set, and a string is kept as typed. */
+#define FLAG_STORES(type, member) \
+	.offset = offsetof(type, member), .take = _Generic(((type *)0)->member, bool : flag_set, const char * : flag_keep)
+bool flag_set(void *target, const char *argument);
+bool flag_keep(void *target, const char *argument);
+
+struct flag_group {
+	const char *heading; /* NULL to continue the list before. */
+	const struct flag *flags;
+	size_t offset; /* For flags that commands share: where their struct lies in this command's request. */
+};
+
 struct command {
 	const char *name;
-	const char *arguments;
-	const char *purpose; /* A line in the list of commands. */
-	const char *help;
+	const char *usage;
+	const char *summary; /* A line in the list of commands. */
+	const char *description[PARAGRAPHS_MAX];
+	const struct flag *verbs;
+	struct flag_group groups[FLAG_GROUPS_MAX]; /* The last stays empty. */
+	int operands_max;
+	enum completion completes; /* For the operands. */
+	/* Only where the order of operands and flags matters. */
+	void (*take_operand)(void *request, const char *operand);
 	/* argv[0] is the command's name. Returns the exit status. */
 	int (*run)(int argc, char **argv);
 };
 
-extern const struct command command_run, command_report, command_compare, command_list, command_config,
-	command_counters, command_ctl, command_annotate, command_doctor;
+extern const struct command command_run, command_report, command_annotate, command_compare, command_ctl, command_list,
+	command_config, command_counters, command_doctor;
 
-#define OPTION_HELP \
-	{ \
-		"help", no_argument, NULL, 'h' \
-	}
+/* Stores the flags in `request`. Returns the operands, which end with NULL. Exits after --help or a wrong call. */
+char **command_parse(const struct command *command, int argc, char **argv, void *request);
+/* Stores the argument of a flag or a verb in `request`, or refuses it. `dashes` go before its name in a message. */
+void command_take(const struct flag *flag, const char *dashes, void *request, const char *argument);
+/* Says "PROBLEM 'SUBJECT'" and how to call the command that was parsed, and exits. The subject may be NULL. */
+_Noreturn void command_refuse(const char *problem, const char *subject);
 
-/* For the commands whose output is made to be shared. command_next_option acts on it. */
-#define NO_REDACT 'R'
-#define OPTION_NO_REDACT \
-	{ \
-		"no-redact", no_argument, NULL, NO_REDACT \
-	}
-
-/* The next option, as from getopt_long; the letters begin with ':', after any '+'. For 'h', prints the help and exits.
- * For a wrong option, says so and exits. */
-int command_next_option(const struct command *command, int argc, char **argv, const char *letters,
-                        const struct option *options);
-/* The one argument that is left after the options, or NULL. With more, says so and exits. */
-const char *command_optional_argument(const struct command *command, int argc, char **argv);
-/* For a command with no options of its own: both of the above. */
-const char *command_parse_plain(const struct command *command, int argc, char **argv);
-/* Says "PROBLEM 'SUBJECT'" and how to call the command, and exits. The subject may be NULL. */
-_Noreturn void command_refuse(const struct command *command, const char *problem, const char *loaded);
+/* As "-o, --option KEY=VALUE". */
+void flag_label(const struct flag *flag, const char *dashes, char label[FLAG_LABEL_BYTES]);
+/* Prints a list as --help does. Accepts NULL. */
+void flags_print(FILE *stream, const struct flag *flags, const char *dashes);
 
 /* The options in force for a game, or for any if NULL, and the ini file's path. False once it has said why not. */
 bool command_load_config(const char *game, struct config *config, char ini_path[PATH_MAX]);

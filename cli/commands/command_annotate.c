@@ -4,6 +4,7 @@
 #include "cli/annotate/annotation.h"
 #include "cli/annotate/view.h"
 #include "cli/commands/command.h"
+#include "cli/commands/shared_flags.h"
 #include "cli/model/run_loader.h"
 #include "cli/profile/allocation.h"
 #include "cli/redact.h"
@@ -19,41 +20,16 @@ struct request {
 
 static void parse_request(struct request *request, int argc, char **argv)
 {
-	static const struct option options[] = {
-		OPTION_HELP,
-		OPTION_NO_REDACT,
-		SELECTION_OPTIONS,
-		ANNOTATION_OPTIONS,
-		{ "source", no_argument, NULL, 's' },
-		{ "asm", no_argument, NULL, 'a' },
-		{ "side-by-side", no_argument, NULL, 'b' },
-		{ "callees", no_argument, NULL, 'c' },
-		{ "all", no_argument, NULL, 'l' },
-		{ "att", no_argument, NULL, 't' },
-		{ "json", no_argument, NULL, 'j' },
-		{ 0 },
-	};
+	char **operands = command_parse(&command_annotate, argc, argv, request);
 	struct view_options *view = &request->view;
 
-	for (int option; (option = command_next_option(&command_annotate, argc, argv, ":h", options)) != -1;) {
-		if (selection_take_option(&request->selection, &command_annotate, option, optarg))
-			continue;
-		view->with_source |= option == 's';
-		view->with_assembly |= option == 'a';
-		view->side_by_side |= option == 'b';
-		view->with_callees |= option == 'c';
-		view->shows_all |= option == 'l';
-		request->annotation.att_syntax |= option == 't';
-		request->as_json |= option == 'j';
-		annotation_take_option(&request->annotation, &command_annotate, option, optarg);
-	}
-	if (optind == argc || !*argv[optind])
-		command_refuse(&command_annotate, "name a function; `culprit report` lists the busiest", NULL);
+	if (!operands[0] || !*operands[0])
+		command_refuse("name a function; `culprit report` lists the busiest", NULL);
 	if (view->side_by_side || view->with_source == view->with_assembly)
 		view->with_source = view->with_assembly = true;
 	request->annotation.with_timings = view->with_assembly;
-	request->function = argv[optind++];
-	request->run = command_optional_argument(&command_annotate, argc, argv);
+	request->function = operands[0];
+	request->run = operands[1];
 }
 
 static void print(const json_t *annotation, const struct request *request)
@@ -133,21 +109,36 @@ static int run(int argc, char **argv)
 	return done ? STATUS_DONE : STATUS_FAILED;
 }
 
+static const struct flag flags[] = {
+	{ "source", NULL, "Only the source", FLAG_STORES(struct request, view.with_source) },
+	{ "asm", NULL, "Only the assembly", FLAG_STORES(struct request, view.with_assembly) },
+	{ "side-by-side", NULL, "Source beside assembly, as on a wide terminal",
+	  FLAG_STORES(struct request, view.side_by_side) },
+	{ "callees", NULL, "Count what the function calls, and show how that divides",
+	  FLAG_STORES(struct request, view.with_callees) },
+	{ "all", NULL, "Do not fold the cold stretches of a long function", FLAG_STORES(struct request, view.shows_all) },
+	{ "att", NULL, "AT&T's syntax, not Intel's", FLAG_STORES(struct request, annotation.att_syntax) },
+	{ "json", NULL, "Print one JSON object", FLAG_STORES(struct request, as_json) },
+	{ 0 },
+};
+
 const struct command command_annotate = {
 	.name = "annotate",
-	.arguments = "[OPTION]... FUNCTION [RUN]",
-	.purpose = "Show where a function's time went, by line and by instruction",
-	.help =
-		"Shows a function's source and assembly, with each line's and instruction's share\n"
-		"of its samples. The run must have been recorded with the option `profile`.\n\n"
-		"FUNCTION is a name as `culprit report` gives it; a namespace may be left out.\n"
-		"RUN is as for `culprit report`: by default, the newest recording.\n\n"
-		"  --source         Only the source\n"
-		"  --asm            Only the assembly\n"
-		"  --side-by-side   Source beside assembly, as on a wide terminal\n"
-		"  --callees        Count what the function calls, and show how that divides\n"
-		"  --all            Do not fold the cold stretches of a long function\n"
-		"  --att            AT&T's syntax, not Intel's\n" ANNOTATION_HELP "  --json           Print one JSON object\n"
-		"  --no-redact      Keep user and host names, and the home folder's path\n\n" SELECTION_HELP,
+	.usage = "[OPTION]... FUNCTION [RUN]",
+	.summary = "Show where a function's time went, by line and by instruction",
+	.description = {
+		"Shows a function's source and assembly, with each line's and instruction's share of its samples. The run "
+		"must have been recorded with the option `profile`.",
+		"FUNCTION is a name as `culprit report` gives it; a namespace may be left out. RUN is as for `culprit report`: "
+		"by default, the newest recording.",
+	},
+	.groups = {
+		{ .flags = flags },
+		{ .flags = annotation_flags, .offset = offsetof(struct request, annotation) },
+		{ .flags = redaction_flags },
+		{ "These narrow the samples:", selection_flags, offsetof(struct request, selection) },
+	},
+	.operands_max = 2,
+	.completes = COMPLETES_FILE,
 	.run = run,
 };

@@ -2,15 +2,13 @@
 #include <string.h>
 
 #include "cli/commands/command.h"
+#include "cli/commands/shared_flags.h"
 #include "cli/html/html.h"
 #include "cli/model/comparison.h"
 #include "cli/output.h"
 #include "cli/redact.h"
 #include "cli/report.h"
 #include "recording/import/numeral.h"
-
-/* What getopt gives for an argument that is no option, when it is to keep their order. */
-#define OPTION_RUN 1
 
 struct request {
 	const char *runs[COMPARISON_RUNS_MAX];
@@ -20,64 +18,45 @@ struct request {
 	double limit_percent; /* NAN if there is none. */
 };
 
-static double parse_percent(const char *argument)
+static bool take_limit(void *target, const char *argument)
 {
+	struct request *request = target;
 	char buffer[64];
 	struct text numeral = TEXT_ON(buffer);
 	size_t length = strlen(argument);
 
 	text_add_bytes(&numeral, argument, length - (length > 0 && argument[length - 1] == '%'));
-
-	double percent = numeral_parse(buffer, 0);
-
-	if (numeral.cut || isnan(percent) || percent < 0)
-		command_refuse(&command_compare, "--fail-over takes a percentage of 0 or more, not", argument);
-	return percent;
+	request->limit_percent = numeral_parse(buffer, 0);
+	return !numeral.cut && request->limit_percent >= 0;
 }
 
-static void add_run(struct request *request, const char *run)
+static void take_run(void *target, const char *run)
 {
+	struct request *request = target;
+
 	if (request->run_count == COMPARISON_RUNS_MAX)
-		command_refuse(&command_compare, "the limit is 64 runs, and one more is", run);
+		command_refuse("the limit is 64 runs, and one more is", run);
 	request->runs[request->run_count++] = run;
 }
 
-static void end_first_group(struct request *request)
+static bool take_vs(void *target, const char *argument)
 {
+	struct request *request = target;
+
+	(void)argument;
 	if (request->run_count == 0 || request->first_group_count > 0)
-		command_refuse(&command_compare, "--vs comes once, between two groups of runs", NULL);
+		command_refuse("--vs comes once, between two groups of runs", NULL);
 	request->first_group_count = request->run_count;
+	return true;
 }
 
 static void parse_request(struct request *request, int argc, char **argv)
 {
-	static const struct option options[] = {
-		OPTION_HELP,
-		OPTION_NO_REDACT,
-		{ "vs", no_argument, NULL, 'v' },
-		{ "json", no_argument, NULL, 'j' },
-		{ "html", required_argument, NULL, 'm' },
-		{ "fail-over", required_argument, NULL, 'f' },
-		{ 0 },
-	};
-
-	for (int option; (option = command_next_option(&command_compare, argc, argv, "-:h", options)) != -1;) {
-		request->as_json |= option == 'j';
-		if (option == OPTION_RUN)
-			add_run(request, optarg);
-		else if (option == 'v')
-			end_first_group(request);
-		else if (option == 'm')
-			request->html_path = optarg;
-		else if (option == 'f')
-			request->limit_percent = parse_percent(optarg);
-	}
-	while (optind < argc)
-		add_run(request, argv[optind++]);
+	command_parse(&command_compare, argc, argv, request);
 	if (request->first_group_count > 0 && request->first_group_count == request->run_count)
-		command_refuse(&command_compare, "a run must follow --vs", NULL);
+		command_refuse("a run must follow --vs", NULL);
 	if (request->run_count < 2)
-		command_refuse(&command_compare, "name two runs or more", NULL);
+		command_refuse("name two runs or more", NULL);
 }
 
 static bool compare(struct comparison *comparison, const struct request *request)
@@ -122,17 +101,25 @@ static int run(int argc, char **argv)
 	return done ? STATUS_DONE : STATUS_FAILED;
 }
 
+static const struct flag flags[] = {
+	{ "vs", NULL, "Part two groups of repeated runs", .take = take_vs },
+	{ "json", NULL, "Print one JSON object", FLAG_STORES(struct request, as_json) },
+	{ "html", "FILE", "Also write a page with overlaid plots", .completes = COMPLETES_FILE,
+	  FLAG_STORES(struct request, html_path) },
+	{ "fail-over", "PERCENT",
+	  "Exit with 1 if a later run's mean or p99 frame time is surely that much worse than the first's",
+	  .takes = "a percentage of 0 or more", .take = take_limit },
+	{ 0 },
+};
+
 const struct command command_compare = {
 	.name = "compare",
-	.arguments = "RUN... [--vs RUN...] [OPTION]...",
-	.purpose = "Compare runs, and say which differences are sure",
-	.help = "Measures each later run against the first, with 95% confidence intervals.\n"
-			"A RUN is anything that `culprit report` takes.\n\n"
-			"  --vs                   Part two groups of repeated runs\n"
-			"  --json                 Print one JSON object\n"
-			"  --html FILE            Also write a page with overlaid plots\n"
-			"  --no-redact            Keep user and host names, and the home folder's path\n"
-			"  --fail-over PERCENT    Exit with 1 if a later run's mean or p99 frame time is\n"
-			"                         surely that much worse than the first's\n",
+	.usage = "RUN... [--vs RUN...] [OPTION]...",
+	.summary = "Compare runs, and say which differences are sure",
+	.description = { "Measures each later run against the first, with 95% confidence intervals. A RUN is anything that "
+	                 "`culprit report` takes." },
+	.groups = { { .flags = flags }, { .flags = redaction_flags } },
+	.completes = COMPLETES_FILE,
+	.take_operand = take_run,
 	.run = run,
 };

@@ -6,7 +6,7 @@
 
 static int run(int argc, char **argv)
 {
-	const char *game = command_parse_plain(&command_config, argc, argv);
+	const char *game = command_parse(&command_config, argc, argv, NULL)[0];
 	char ini_path[PATH_MAX], buffer[CONFIG_DESCRIPTION_BYTES];
 	struct text text = TEXT_ON(buffer);
 	struct config config;
@@ -25,10 +25,11 @@ static int run(int argc, char **argv)
 
 const struct command command_config = {
 	.name = "config",
-	.arguments = "[GAME]",
-	.purpose = "Print every option in force",
-	.help = "Prints every option in force, as `key = value`: the defaults, then the ini file,\n"
-			"then CULPRIT_CONFIG. With GAME, the file's [game NAME] sections that match count\n"
-			"too. Mistakes in the options are named on stderr.\n",
+	.usage = "[GAME]",
+	.summary = "Print every option in force",
+	.description = { "Prints every option in force, as `key = value`: the defaults, then the ini file, then "
+	                 "CULPRIT_CONFIG. With GAME, the file's [game NAME] sections that match count too. Mistakes in the "
+	                 "options are named on stderr." },
+	.operands_max = 1,
 	.run = run,
 };

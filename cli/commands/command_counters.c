@@ -179,13 +179,9 @@ static void print_gpu(const struct page *page, const json_t *gpu)
 
 static int run(int argc, char **argv)
 {
-	static const struct option options[] = { { "json", no_argument, NULL, 'j' }, OPTION_HELP, { 0 } };
 	bool as_json = false;
 
-	while (command_next_option(&command_counters, argc, argv, ":h", options) != -1)
-		as_json = true;
-	if (optind < argc)
-		command_refuse(&command_counters, "unexpected argument", argv[optind]);
+	command_parse(&command_counters, argc, argv, &as_json);
 
 	json_t *gpus = describe_gpus();
 	struct page page = page_on(stdout);
@@ -206,13 +202,17 @@ static int run(int argc, char **argv)
 	return STATUS_DONE;
 }
 
+static const struct flag flags[] = {
+	{ "json", NULL, "Print an array with an object for each GPU", .take = flag_set },
+	{ 0 },
+};
+
 const struct command command_counters = {
 	.name = "counters",
-	.arguments = "[--json]",
-	.purpose = "List the counters of each GPU",
-	.help = "Lists each GPU's counters by category, with their units. The option `counters`\n"
-			"takes these names, joined by +, in any case; `statistics` stands for all under\n"
-			"Pipeline and Derived.\n\n"
-			"  --json  Print an array with an object for each GPU\n",
+	.usage = "[--json]",
+	.summary = "List the counters of each GPU",
+	.description = { "Lists each GPU's counters by category, with their units. The option `counters` takes these "
+	                 "names, joined by +, in any case; `statistics` stands for all under Pipeline and Derived." },
+	.groups = { { .flags = flags } },
 	.run = run,
 };

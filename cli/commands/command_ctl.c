@@ -2,75 +2,60 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/log.h"
 #include "cli/commands/command.h"
+#include "cli/commands/shared_flags.h"
 #include "cli/redact.h"
 #include "cli/report.h"
 #include "config/describe.h"
 #include "config/options.h"
-#include "config/word.h"
 #include "os/control.h"
 
 #define GAMES_MAX 256
 
-static int32_t parse_pid(const char *word)
+static bool take_pid(void *target, const char *argument)
 {
 	char *end;
-	long pid = strtol(word, &end, 10);
+	long pid = strtol(argument, &end, 10);
 
-	if (*end || pid <= 0 || pid >= INT32_MAX)
-		command_refuse(&command_ctl, "--pid takes a process id, not", word);
-	return (int32_t)pid;
+	*(int32_t *)target = (int32_t)pid;
+	return !*end && pid > 0 && pid < INT32_MAX;
 }
 
-static void check_assignment(const char *assignment)
+static bool take_assignment(void *target, const char *argument)
 {
 	char buffer[LOG_LINE_BYTES];
 	struct text problem = TEXT_ON(buffer);
 
-	if (!config_check(assignment, &problem))
-		command_refuse(&command_ctl, buffer, NULL);
-}
-
-/* The option takes more than this request does: two modes for an A/B run. */
-static void check_mode(const char *name)
-{
-	for (enum hud_mode mode = 0; mode < MODE_COUNT; mode++)
-		if (word_equal(name, option_find("mode", NULL)->words[mode]))
-			return;
-	command_refuse(&command_ctl, "mode takes off, fps or full, not", name);
+	if (!config_check(argument, &problem))
+		command_refuse(buffer, NULL);
+	return flag_keep(target, argument);
 }
 
 /* The argument to send. For a wrong request, says so and exits. */
-static const char *check_request(const char *verb, const char *argument)
+static const char *check_request(const char *name, const char *argument)
 {
-	if (strcmp(verb, "status") == 0 || strcmp(verb, "capture") == 0) {
-		if (argument)
-			command_refuse(&command_ctl, "one argument too many:", argument);
-		return "";
-	}
-	if (strcmp(verb, "mode") != 0 && strcmp(verb, "record") != 0 && strcmp(verb, "segment") != 0 &&
-	    strcmp(verb, "set") != 0)
-		command_refuse(&command_ctl, "there is no request", verb);
+	const struct flag *verb = command_ctl.verbs;
+	const char *sent = "";
+
+	while (verb->name && strcmp(name, verb->name) != 0)
+		verb++;
+	if (!verb->name)
+		command_refuse("there is no request", name);
+	if (!verb->argument && argument)
+		command_refuse("one argument too many:", argument);
+	if (!verb->argument)
+		return sent;
 
 	size_t length = argument ? strlen(argument) : 0;
 
 	if (!length)
-		command_refuse(&command_ctl, "a value must follow", verb);
+		command_refuse("a value must follow", name);
 	if (length >= CONTROL_ARGUMENT_BYTES)
-		command_refuse(&command_ctl, "the value is too long for", verb);
-	if (strcmp(verb, "record") == 0) {
-		if (strcasecmp(argument, "start") != 0 && strcasecmp(argument, "stop") != 0)
-			command_refuse(&command_ctl, "record takes start or stop, not", argument);
-		return strcasecmp(argument, "start") == 0 ? "start" : "stop";
-	}
-	if (strcmp(verb, "mode") == 0)
-		check_mode(argument);
-	else if (strcmp(verb, "set") == 0)
-		check_assignment(argument);
-	return argument;
+		command_refuse("the value is too long for", name);
+	command_take(verb, "", &sent, argument);
+	return sent;
 }
 
 static void print_games(const char *folder, const struct control_game *games, size_t count)
@@ -162,34 +147,38 @@ static int send_request(int32_t pid, const char *verb, const char *argument)
 
 static int run(int argc, char **argv)
 {
-	static const struct option flags[] = {
-		{ "pid", required_argument, NULL, 'p' }, OPTION_HELP, OPTION_NO_REDACT, { 0 }
-	};
 	int32_t pid = 0;
+	char **operands = command_parse(&command_ctl, argc, argv, &pid);
 
-	for (int option; (option = command_next_option(&command_ctl, argc, argv, ":h", flags)) != -1;)
-		if (option == 'p')
-			pid = parse_pid(optarg);
-	if (optind >= argc)
-		command_refuse(&command_ctl, "the request is missing", NULL);
-
-	const char *verb = argv[optind++];
-
-	return send_request(pid, verb, check_request(verb, command_optional_argument(&command_ctl, argc, argv)));
+	if (!operands[0])
+		command_refuse("the request is missing", NULL);
+	return send_request(pid, operands[0], check_request(operands[0], operands[1]));
 }
+
+static const struct flag verbs[] = {
+	{ "status", .help = "Print the game's state as JSON" },
+	{ "mode", "M", "Set the HUD to off, fps or full", .words = { HUD_MODE_WORDS }, .takes = "off, fps or full",
+	  .take = flag_keep },
+	{ "record", "start|stop", "Start or stop writing frames.csv", .words = { "start", "stop" },
+	  .takes = "start or stop", .take = flag_keep },
+	{ "capture", .help = "Save the last frames and the game's image" },
+	{ "segment", "NAME", "Begin a named segment", .take = flag_keep },
+	{ "set", "KEY=VALUE", "Change an option for this run", .completes = COMPLETES_OPTION, .take = take_assignment },
+	{ 0 },
+};
+
+static const struct flag flags[] = {
+	{ "pid", "N", "Which game, if several are running", .takes = "a process id", .take = take_pid },
+	{ 0 },
+};
 
 const struct command command_ctl = {
 	.name = "ctl",
-	.arguments = "[--pid N] status|mode M|record start|record stop|capture|segment NAME|set KEY=VALUE",
-	.purpose = "Steer a running game",
-	.help = "Does what the hotkeys do, to a running game of yours.\n\n"
-			"  status             Print the game's state as JSON\n"
-			"  mode M             Set the HUD to off, fps or full\n"
-			"  record start|stop  Start or stop writing frames.csv\n"
-			"  capture            Save the last frames and the game's image\n"
-			"  segment NAME       Begin a named segment\n"
-			"  set KEY=VALUE      Change an option for this run\n"
-			"  --pid N            Which game, if several are running\n"
-			"  --no-redact        Keep user and host names, and the home folder's path\n",
+	.usage = "[--pid N] REQUEST",
+	.summary = "Steer a running game",
+	.description = { "Does what the hotkeys do, to a running game of yours." },
+	.verbs = verbs,
+	.groups = { { .flags = flags }, { .flags = redaction_flags } },
+	.operands_max = 2,
 	.run = run,
 };

@@ -102,16 +102,11 @@ static void print_paths(const struct catalog *catalog)
 
 static int run(int argc, char **argv)
 {
-	static const struct option options[] = { OPTION_HELP, { "paths", no_argument, NULL, 'p' }, { 0 } };
 	char output_dir[PATH_MAX];
 	struct catalog catalog;
 	bool paths = false;
 	int status = STATUS_DONE;
-
-	while (command_next_option(&command_list, argc, argv, ":h", options) == 'p')
-		paths = true;
-
-	const char *given = command_optional_argument(&command_list, argc, argv);
+	const char *given = command_parse(&command_list, argc, argv, &paths)[0];
 	const char *top = given ? given : output_dir;
 
 	if (!given && !command_output_dir(output_dir))
@@ -131,12 +126,19 @@ static int run(int argc, char **argv)
 	return status;
 }
 
+static const struct flag flags[] = {
+	{ "paths", NULL, "Print each recording's folder, to pass to `culprit report`", .take = flag_set },
+	{ 0 },
+};
+
 const struct command command_list = {
 	.name = "list",
-	.arguments = "[--paths] [FOLDER]",
-	.purpose = "List the recordings",
-	.help = "Lists the recordings in and below FOLDER, the newest last. The default is the\n"
-			"option output_dir.\n\n"
-			"  --paths    Print each recording's folder, to pass to `culprit report`\n",
+	.usage = "[--paths] [FOLDER]",
+	.summary = "List the recordings",
+	.description = { "Lists the recordings in and below FOLDER, the newest last. The default is the option "
+	                 "output_dir." },
+	.groups = { { .flags = flags } },
+	.operands_max = 1,
+	.completes = COMPLETES_FOLDER,
 	.run = run,
 };

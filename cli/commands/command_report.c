@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "cli/commands/command.h"
+#include "cli/commands/shared_flags.h"
 #include "cli/csv.h"
 #include "cli/html/html.h"
 #include "cli/model/run_loader.h"
@@ -19,7 +20,7 @@
 struct request {
 	bool as_json, all_zones, lists_functions, charges_inlined, omits_code;
 	bool lacks_frames; /* In its range, which only the samples reach. */
-	const char *html_path, *trace_path, *csv_path, *folded_path, *function;
+	const char *run, *html_path, *trace_path, *csv_path, *folded_path, *function;
 	struct selection selection;
 	struct annotation_options annotation;
 };
@@ -59,56 +60,18 @@ static bool is_narrowed_beyond_time(const struct selection *selection)
 
 static struct request parse_request(int argc, char **argv)
 {
-	static const struct option options[] = {
-		OPTION_HELP,
-		OPTION_NO_REDACT,
-		{ "json", no_argument, NULL, 'j' },
-		{ "html", required_argument, NULL, 'm' },
-		{ "no-code", no_argument, NULL, 'c' },
-		{ "trace", required_argument, NULL, 'r' },
-		{ "csv", required_argument, NULL, 'v' },
-		{ "folded", required_argument, NULL, 'o' },
-		{ "all-zones", no_argument, NULL, 'a' },
-		{ "functions", no_argument, NULL, 'l' },
-		{ "function", required_argument, NULL, 'f' },
-		{ "inlined", no_argument, NULL, 'i' },
-		SELECTION_OPTIONS,
-		ANNOTATION_OPTIONS,
-		{ 0 },
-	};
 	struct request request = { .selection = selection_of_all() };
 
-	for (int option; (option = command_next_option(&command_report, argc, argv, ":h", options)) != -1;) {
-		selection_take_option(&request.selection, &command_report, option, optarg);
-		annotation_take_option(&request.annotation, &command_report, option, optarg);
-		request.as_json |= option == 'j';
-		request.all_zones |= option == 'a';
-		request.lists_functions |= option == 'l';
-		request.charges_inlined |= option == 'i';
-		request.omits_code |= option == 'c';
-		if (option == 'm')
-			request.html_path = optarg;
-		else if (option == 'r')
-			request.trace_path = optarg;
-		else if (option == 'v')
-			request.csv_path = optarg;
-		else if (option == 'o')
-			request.folded_path = optarg;
-		else if (option == 'f')
-			request.function = optarg;
-	}
+	request.run = command_parse(&command_report, argc, argv, &request)[0];
 	if (request.all_zones && selection_has_range(&request.selection))
-		command_refuse(&command_report, "zones are summed over the whole run, so they take no --from or --to", NULL);
-	if (request.function && !*request.function)
-		command_refuse(&command_report, "--function takes a function's name", NULL);
+		command_refuse("zones are summed over the whole run, so they take no --from or --to", NULL);
 	if (request.omits_code && !request.html_path)
-		command_refuse(&command_report, "--no-code goes with --html", NULL);
+		command_refuse("--no-code goes with --html", NULL);
 	if ((request.annotation.cpu || request.annotation.source_map_count > 0) &&
 	    (!request.html_path || request.omits_code))
-		command_refuse(&command_report, "--cpu and --source-map are for the code that --html shows", NULL);
+		command_refuse("--cpu and --source-map are for the code that --html shows", NULL);
 	if (request.html_path && is_narrowed_beyond_time(&request.selection))
-		command_refuse(&command_report, "frames, threads, segments and zones are chosen in the page, not with --html",
-		               NULL);
+		command_refuse("frames, threads, segments and zones are chosen in the page, not with --html", NULL);
 	return request;
 }
 
@@ -209,7 +172,7 @@ static bool open_profile(struct loaded_run *loaded, const struct request *reques
 		if (is_about_samples(request) || (refusal && error != ENOENT))
 			return false;
 		if (refusal)
-			command_refuse(&command_report, refusal, NULL);
+			command_refuse(refusal, NULL);
 		if (error != ENOENT && error != ESRCH)
 			log_problem("%s", problem->data);
 		return true;
@@ -249,16 +212,15 @@ static bool load_samples_alone(struct loaded_run *loaded, const char *path, stru
 static int run(int argc, char **argv)
 {
 	struct request request = parse_request(argc, argv);
-	const char *given = command_optional_argument(&command_report, argc, argv);
 	const struct range *range = selection_has_range(&request.selection) ? &request.selection.range : NULL;
 	char output_dir[PATH_MAX], buffer[LOG_LINE_BYTES];
 	struct text problem = TEXT_ON(buffer);
 	struct loaded_run loaded;
 
-	if (!given && !command_output_dir(output_dir))
+	if (!request.run && !command_output_dir(output_dir))
 		return STATUS_FAILED;
 
-	const char *path = given ? given : output_dir;
+	const char *path = request.run ? request.run : output_dir;
 	bool done = run_loader_load(&loaded, path, range, &problem);
 
 	if (!done && range && load_samples_alone(&loaded, path, &request)) {
@@ -276,28 +238,52 @@ static int run(int argc, char **argv)
 	return done ? STATUS_DONE : STATUS_FAILED;
 }
 
+#define WRITES_FILE(member) .completes = COMPLETES_FILE, FLAG_STORES(struct request, member)
+
+static const struct flag flags[] = {
+	{ "json", NULL, "Print one JSON object, with every slow frame", FLAG_STORES(struct request, as_json) },
+	{ "html", "FILE", "Write a page with a timeline, which needs no network", WRITES_FILE(html_path) },
+	{ "trace", "FILE", "Write a trace that Perfetto opens", WRITES_FILE(trace_path) },
+	{ "csv", "FILE", "Write the frames for the tools that read MangoHud's logs", WRITES_FILE(csv_path) },
+	{ "all-zones", NULL, "List every zone, not only the heaviest", FLAG_STORES(struct request, all_zones) },
+	{ 0 },
+};
+
+static const struct flag profile_flags[] = {
+	{ "functions", NULL, "Print the functions and locks at length, and nothing else",
+	  FLAG_STORES(struct request, lists_functions) },
+	{ "function", "NAME", "Print one function's callers and callees", .takes = "a function's name",
+	  FLAG_STORES(struct request, function) },
+	{ "inlined", NULL, "Let an inlined function keep its own samples", FLAG_STORES(struct request, charges_inlined) },
+	{ "folded", "FILE", "Write folded stacks, for flame graph tools", WRITES_FILE(folded_path) },
+	{ 0 },
+};
+
+static const struct flag page_flags[] = {
+	{ "no-code", NULL, "Leave out the game's source and assembly", FLAG_STORES(struct request, omits_code) },
+	{ 0 },
+};
+
 const struct command command_report = {
 	.name = "report",
-	.arguments = "[OPTION]... [RUN]",
-	.purpose = "Explain a recorded run: what made it stutter, and what to do",
-	.help = "Explains a recorded run: what made it stutter, and what can be done about it.\n\n"
-			"RUN is a recording's folder, its events.jsonl, a capture's folder, a frame log\n"
-			"of Culprit, MangoHud or PresentMon, or a folder above recordings, of which the\n"
-			"newest is taken. The default is the option output_dir.\n\n"
-			"  --json           Print one JSON object, with every slow frame\n"
-			"  --html FILE      Write a page with a timeline, which needs no network\n"
-			"  --trace FILE     Write a trace that Perfetto opens\n"
-			"  --csv FILE       Write the frames for the tools that read MangoHud's logs\n"
-			"  --no-redact      Keep user and host names, and the home folder's path\n"
-			"  --all-zones      List every zone, not only the heaviest\n\n"
-			"For a run that was recorded with the option profile:\n"
-			"  --functions      Print the functions and locks at length, and nothing else\n"
-			"  --function NAME  Print one function's callers and callees\n"
-			"  --inlined        Let an inlined function keep its own samples\n"
-			"  --folded FILE    Write folded stacks, for flame graph tools\n\n"
-			"For such a run's page:\n"
-			"  --no-code        Leave out the game's source and assembly\n" ANNOTATION_HELP "\n"
-			"These narrow the samples. With or without samples, --from and --to narrow the\n"
-			"whole report, --frame prints a slow frame in full, and --zone a GPU or CPU zone.\n" SELECTION_HELP,
+	.usage = "[OPTION]... [RUN]",
+	.summary = "Explain a recorded run: what made it stutter, and what to do",
+	.description = {
+		"Explains a recorded run: what made it stutter, and what can be done about it.",
+		"RUN is a recording's folder, its events.jsonl, a capture's folder, a frame log of Culprit, MangoHud or "
+		"PresentMon, or a folder above recordings, of which the newest is taken. The default is the option output_dir.",
+	},
+	.groups = {
+		{ .flags = flags },
+		{ .flags = redaction_flags },
+		{ "For a run that was recorded with the option profile:", .flags = profile_flags },
+		{ "For such a run's page:", .flags = page_flags },
+		{ .flags = annotation_flags, .offset = offsetof(struct request, annotation) },
+		{ "These narrow the samples. With or without samples, --from and --to narrow the whole report, --frame prints "
+		  "a slow frame in full, and --zone a GPU or CPU zone.",
+		  selection_flags, offsetof(struct request, selection) },
+	},
+	.operands_max = 1,
+	.completes = COMPLETES_FILE,
 	.run = run,
 };

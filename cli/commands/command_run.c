@@ -17,18 +17,21 @@
 struct launch {
 	bool layer_found;
 	bool uses_zink;
+	bool ran_out_of_memory;
 	struct child_end end;
 };
 
-static bool take_option(const char *assignment)
+static bool take_option(void *target, const char *assignment)
 {
+	struct launch *launch = target;
 	char buffer[LOG_LINE_BYTES];
 	struct text problem = TEXT_ON(buffer);
 
 	text_add(&problem, "-o: ");
 	if (!config_check(assignment, &problem))
-		command_refuse(&command_run, buffer, NULL);
-	return environment_add_option(assignment);
+		command_refuse(buffer, NULL);
+	launch->ran_out_of_memory |= !environment_add_option(assignment);
+	return true;
 }
 
 /* Makes the file through which runs report back, and names it in the environment. -1 once it has said why not. */
@@ -150,22 +153,13 @@ static void print_runs(int notify_file, const struct launch *launch)
 
 static int run(int argc, char **argv)
 {
-	static const struct option options[] = {
-		OPTION_HELP, { "option", required_argument, NULL, 'o' }, { "gl", no_argument, NULL, 'g' }, { 0 }
-	};
 	char notify_path[PATH_MAX];
 	struct launch launch = { 0 };
-	bool prepared = true;
+	char **program = command_parse(&command_run, argc, argv, &launch);
 
-	for (int letter; (letter = command_next_option(&command_run, argc, argv, "+:ho:", options)) != -1;) {
-		if (letter == 'g')
-			launch.uses_zink = true;
-		else
-			prepared = take_option(optarg) && prepared;
-	}
-	if (optind == argc)
-		command_refuse(&command_run, "the command to run is missing", NULL);
-	if (!prepared || (launch.uses_zink && !environment_enable_zink()) ||
+	if (!program[0])
+		command_refuse("the command to run is missing", NULL);
+	if (launch.ran_out_of_memory || (launch.uses_zink && !environment_enable_zink()) ||
 	    !environment_enable_layer(&launch.layer_found)) {
 		log_problem("out of memory");
 		return STATUS_FAILED;
@@ -173,7 +167,7 @@ static int run(int argc, char **argv)
 
 	int notify_file = create_notify_file(notify_path);
 
-	launch.end = child_run(argv + optind);
+	launch.end = child_run(program);
 	if (notify_file >= 0) {
 		unlink(notify_path);
 		if (launch.end.started)
@@ -183,14 +177,21 @@ static int run(int argc, char **argv)
 	child_exit_alike(launch.end);
 }
 
+static const struct flag flags[] = {
+	{ "option", "KEY=VALUE", "Set an option for this run, as in -o mode=full. `culprit config` lists them",
+	  .letter = 'o', .completes = COMPLETES_OPTION, .take = take_option },
+	{ "gl", NULL, "Run an OpenGL game, through Mesa's Zink", FLAG_STORES(struct launch, uses_zink) },
+	{ 0 },
+};
+
 const struct command command_run = {
 	.name = "run",
-	.arguments = "[--gl] [-o KEY=VALUE]... -- COMMAND...",
-	.purpose = "Run a game under the overlay, and print its summary",
-	.help = "Runs COMMAND under the overlay, prints the summary of each run that it made on\n"
-			"stderr, and exits as it did.\n\n"
-			"  -o, --option KEY=VALUE    Set an option for this run, as in -o mode=full.\n"
-			"                            `culprit config` lists them.\n"
-			"      --gl                  Run an OpenGL game, through Mesa's Zink.\n",
+	.usage = "[--gl] [-o KEY=VALUE]... -- COMMAND...",
+	.summary = "Run a game under the overlay, and print its summary",
+	.description = { "Runs COMMAND under the overlay, prints the summary of each run that it made on stderr, and exits "
+	                 "as it did." },
+	.groups = { { .flags = flags } },
+	.operands_max = INT_MAX,
+	.completes = COMPLETES_PROGRAM,
 	.run = run,
 };

@@ -13,7 +13,7 @@
 static int run(int argc, char **argv)
 {
 	static struct trial native, trial_32;
-	const char *game = command_parse_plain(&command_doctor, argc, argv);
+	const char *game = command_parse(&command_doctor, argc, argv, NULL)[0];
 
 	check_disabling();
 
@@ -37,12 +37,12 @@ static int run(int argc, char **argv)
 
 const struct command command_doctor = {
 	.name = "doctor",
-	.arguments = "[GAME]",
-	.purpose = "Say what is set up wrongly, and how to mend it",
-	.help = "Checks what a game started from here with CULPRIT=1 would meet: the layer of\n"
-			"each word size, the options and where each was set, the output folder, hotkeys,\n"
-			"samplers and sensors. With GAME, its [game NAME] sections count too.\n\n"
-			"The status is 1 if something is broken, and 0 if only optional things are\n"
-			"missing.\n",
+	.usage = "[GAME]",
+	.summary = "Say what is set up wrongly, and how to mend it",
+	.description = { "Checks what a game started from here with CULPRIT=1 would meet: the layer of each word size, the "
+	                 "options and where each was set, the output folder, hotkeys, samplers and sensors. With GAME, its "
+	                 "[game NAME] sections count too.",
+	                 "The status is 1 if something is broken, and 0 if only optional things are missing." },
+	.operands_max = 1,
 	.run = run,
 };
