@@ -30,7 +30,7 @@ REAL static void here(int caller)
 	MY_CALL(caller);
 }
 
-INLINED void times(int caller)
+INLINED void mix(int caller)
 {
 	here(caller); /* 2: mixing */
 }
@@ -39,8 +39,8 @@ REAL static void update(void)
 {
 	int call = MY_CALL(0);
 
-	times(call); /* calls mix */
-	here(call);  /* 3 */
+	mix(call);  /* calls mix */
+	here(call); /* 3 */
 }
 
 REAL static void walk(int caller, int depth)
