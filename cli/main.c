@@ -9,15 +9,12 @@
 
 static void print_help(FILE *stream)
 {
-	fputs("Usage: culprit COMMAND [ARGUMENT]...\n\n"
-	      "Culprit times every frame of a Vulkan game and finds what held up each slow one.\n\n"
-	      "Commands:\n",
-	      stream);
+	fputs("Usage: culprit COMMAND [ARGUMENT]...\n\n" PROGRAM_DESCRIPTION "\n\nCommands:\n", stream);
 	for (size_t i = 0; commands[i]; i++)
-		fprintf(stream, "  %-13s %s\n", commands[i]->name, commands[i]->summary);
+		fprintf(stream, "  %-16s %s\n", commands[i]->name, commands[i]->summary);
 	fputs("\nOptions:\n", stream);
 	flags_print(stream, program_flags, "--");
-	fputs("\nTo begin, try `culprit run -- vkcube` and then `culprit report`.\n", stream);
+	fputs("\n" PROGRAM_HINT "\n", stream);
 }
 
 static int dispatch(int argc, char **argv)

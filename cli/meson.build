@@ -33,3 +33,6 @@ culprit = executable('culprit', 'main.c',
   # Where the tarball puts the libraries that it carries.
   install_rpath: '$ORIGIN/../lib/culprit/command',
   install: true)
+
+# Makes the manual and the completions for packaging/. It is not installed.
+generate = executable('generate_manual', 'generate/completions.c', 'generate/generate.c', dependencies: all_commands)

@@ -18,7 +18,4 @@ config = declare_dependency(
   link_args: '-Wl,--exclude-libs,libinih.a',
   dependencies: [base, inih])
 
-option_docs = files('../docs/options.md', 'culprit.ini')
-generate_option_docs = executable('generate_option_docs', 'generate.c', dependencies: config)
-run_target('option-docs', command: [generate_option_docs, 'write', option_docs])
 install_data('culprit.ini', install_dir: get_option('datadir') / 'doc' / 'culprit')

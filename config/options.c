@@ -167,6 +167,15 @@ const struct option_def *option_find(const char *key, struct text *problem)
 	return NULL;
 }
 
+const char *option_word(const struct option_def *option, size_t index)
+{
+	static const char *const switch_words[] = { "on", "off", "ab" };
+
+	if (option->type == OPTION_SWITCH || option->type == OPTION_AB_SWITCH)
+		return index < (option->type == OPTION_SWITCH ? 2 : 3) ? switch_words[index] : NULL;
+	return index < OPTION_WORDS_MAX ? option->words[index] : NULL;
+}
+
 bool options_ask_to_record(const struct config *config)
 {
 	return config->record || config->profile || config->trace || config->zones || config->counters.text[0] ||

@@ -44,6 +44,9 @@ extern const size_t option_first_switch;
 /* NULL if there is no such key, with `problem` naming what was probably meant, or all of them. */
 const struct option_def *option_find(const char *key, struct text *problem);
 
+/* Counting from 0, each word that the option takes, but for its `zero`; NULL after the last. */
+const char *option_word(const struct option_def *option, size_t index);
+
 /* Whether any option adds to what every run records. Such a run is never deleted. */
 bool options_ask_to_record(const struct config *config);
 

@@ -1,27 +1,36 @@
-# Everything here is made from the command's own help and from the options' page, which a test holds to their table.
-awk = find_program('awk')
-options_page = files('../docs/options.md')
 datadir = get_option('datadir')
+option_docs = files('../docs/options.md', '../config/culprit.ini')
 
-custom_target(output: 'culprit.ini.5', input: ['roff.awk', 'options_manual.awk', options_page], capture: true,
-  command: [awk, '-v', 'version=' + meson.project_version(), '-f', '@INPUT0@', '-f', '@INPUT1@', '@INPUT2@'],
-  install: true, install_dir: get_option('mandir') / 'man5')
+# For each man page: its section, its Markdown, its summary, and the page that it refers to.
+manuals = {'culprit.ini': ['5', option_docs[0], 'the options of the Culprit overlay', 'culprit (1)']}
 
 if meson.can_run_host_binaries()
-  help = custom_target(output: 'help.txt', command: [find_program('all-help'), culprit], capture: true)
-  # What is made: the scripts that make it, and where it goes.
-  foreach name, how : {
-    'culprit.1': [['roff.awk', 'command_manual.awk'], get_option('mandir') / 'man1'],
-    'culprit': [['values.awk', 'bash.awk'], datadir / 'bash-completion/completions'],
-    '_culprit': [['values.awk', 'zsh.awk'], datadir / 'zsh/site-functions'],
-    'culprit.fish': [['values.awk', 'fish.awk'], datadir / 'fish/vendor_completions.d'],
+  # These two are kept in the source, where people read them. A test holds them to the table of options.
+  run_target('option-docs', command: ['sh', '-c', 'cp "$0" "$2" && cp "$1" "$3"',
+    custom_target(output: 'options.md', command: [generate, 'options', option_docs[0]], capture: true,
+      build_by_default: true),
+    custom_target(output: 'culprit.ini', command: [generate, 'example'], capture: true, build_by_default: true),
+    option_docs])
+
+  markdown = custom_target(output: 'command.md', command: [generate, 'manual', files('culprit.1.md')], capture: true)
+  manuals += {'culprit': ['1', markdown, 'find out why a game stutters', 'culprit.ini (5)']}
+
+  foreach shell, place : {
+    'bash': ['bash-completion/completions', 'culprit'],
+    'zsh': ['zsh/site-functions', '_culprit'],
+    'fish': ['fish/vendor_completions.d', 'culprit.fish'],
   }
-    custom_target('made_' + name, output: name, input: ['help.awk', how[0], help, options_page], capture: true,
-      command: [awk, '-v', 'version=' + meson.project_version(), '-f', '@INPUT0@', '-f', '@INPUT1@', '-f', '@INPUT2@',
-        '@INPUT3@', '@INPUT4@'],
-      install: true, install_dir: how[1])
+    custom_target(shell, output: place[1], command: [generate, 'completions', files('culprit.' + shell)], capture: true,
+      install: true, install_dir: datadir / place[0])
   endforeach
 endif
+
+foreach name, page : manuals
+  custom_target(output: name + '.' + page[0], input: ['manual.awk', page[1]], capture: true,
+    command: [find_program('awk'), '-v', 'title=' + name + ' ' + page[0], '-v', 'summary=' + page[2],
+      '-v', 'see_also=' + page[3], '-v', 'version=' + meson.project_version(), '-f', '@INPUT@'],
+    install: true, install_dir: get_option('mandir') / 'man' + page[0])
+endforeach
 
 # What the layer and the command hold of other people's work: its name, and a file that it came from.
 linked_in = ['The HUD\'s font', builtin_font, 'The names of keys', x11_headers / 'keysymdef.h',

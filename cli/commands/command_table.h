@@ -3,6 +3,9 @@
 
 #include "cli/commands/command.h"
 
+#define PROGRAM_DESCRIPTION "Culprit times every frame of a Vulkan game and finds what held up each slow one."
+#define PROGRAM_HINT "To begin, try `culprit run -- vkcube` and then `culprit report`."
+
 /* In the order of the help. Ends with NULL. */
 extern const struct command *const commands[];
 

@@ -23,3 +23,5 @@ test('cli_html', find_program('html.sh'), args: [culprit, recorder, script_sampl
 
 test('cli_packages', find_program('packages.sh'), args: [culprit, recorder, meson.project_build_root()], suite: 'cli',
   timeout: 120)
+test('cli_manual', find_program('manual.sh'), args: [culprit, recorder, meson.project_build_root()], suite: 'cli',
+  timeout: 120)

@@ -1,11 +1,10 @@
 #!/usr/bin/env bash
-# The tarball with its installer, the Debian package, the manual and the completions, all from the finished build.
+# The tarball with its installer and the Debian package, both from the finished build.
 # shellcheck source=tests/cli/common.sh
 source "$(dirname "$0")/common.sh"
 
 build_dir=$(realpath "$3")
 source_dir=$(realpath "$(dirname "$0")/../..")
-made=$build_dir/packaging
 unset XDG_DATA_HOME
 
 tar -C "$scratch" -xf "$("$source_dir/packaging/tarball" "$build_dir" "$scratch")"
@@ -81,60 +80,6 @@ test_the_debian_package_holds_the_layer_and_names_its_needs() {
 	done
 	has root/usr/share/doc/culprit/copyright Roboto
 	exits 0 root/usr/bin/culprit --version
-}
-
-# completions SHELL LINE: what Tab offers at the end of the line, in stdout.
-completions() {
-	# shellcheck disable=SC2016 # The inner shells expand them.
-	case $1 in
-	bash)
-		exits 0 bash -c 'source /usr/share/bash-completion/bash_completion; source "$0"; COMP_LINE=$1 COMP_POINT=${#1}
-			read -ra COMP_WORDS <<<"$1"; [[ $1 != *" " ]] || COMP_WORDS+=(""); COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
-			_culprit; printf "%s\n" "${COMPREPLY[@]}"' "$made/culprit" "$2"
-		;;
-	fish) exits 0 fish --no-config -c 'source $argv[1]; complete -C $argv[2]' "$made/culprit.fish" "$2" ;;
-	esac
-}
-
-# offers WORD...
-offers() {
-	local word
-	for word; do
-		grep -q -- "^$word\(\s\|$\)" stdout || fail "$word is not offered"
-	done
-}
-
-test_the_manual_and_the_completions_have_every_flag_and_option() {
-	local flag flags key shell
-	exits 0 mandoc -Tlint -Werror "$made/culprit.1" "$made/culprit.ini.5"
-	exits 0 zsh -n "$made/_culprit"
-	mandoc -Tascii "$made/culprit.1" | sed 's/.\x08//g' >command.txt
-	mandoc -Tascii "$made/culprit.ini.5" | sed 's/.\x08//g' >options.txt
-
-	# From the tables that getopt reads, so that a flag which the help forgets is caught too.
-	flags=$(grep -rhoP '\{ "\K[a-z-]+(?=", (no|required|optional)_argument)' "$source_dir/cli")
-	[[ $flags == *fail-over* ]] || fail "cannot read the flags"
-	for flag in $flags; do
-		grep -qE -- "^ +(-., )?--$flag( |$)" command.txt || fail "culprit(1) lacks --$flag"
-		grep -q -- "--${flag}[ ']" "$made/culprit" || fail "bash lacks --$flag"
-		grep -qF -- "--${flag}[" "$made/_culprit" || fail "zsh lacks --$flag"
-		grep -q -- "-l $flag " "$made/culprit.fish" || fail "fish lacks --$flag"
-	done
-	completions bash "culprit run -o "
-	for key in $("$culprit" config | sed -n 's/^\([a-z0-9_]*\) = .*/\1/p'); do
-		grep -qE "^ +$key( |$)" options.txt || fail "culprit.ini(5) lacks $key"
-		offers "$key="
-	done
-	for shell in bash fish; do
-		completions $shell "culprit "
-		offers run report doctor
-		completions $shell "culprit compare --f"
-		offers --fail-over
-		completions $shell "culprit ctl mode "
-		offers off fps full
-		completions $shell "culprit run -- unam"
-		offers uname
-	done
 }
 
 run_tests

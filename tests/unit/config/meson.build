@@ -8,5 +8,3 @@ unit_tests += {
   'config_sides': [files('sides.c'), config_fixture],
   'config_values': [files('values.c'), config_fixture],
 }
-
-test('option_docs_are_current', generate_option_docs, args: ['check', option_docs], suite: 'unit')
