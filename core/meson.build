@@ -8,7 +8,6 @@ core_sources = files(
   'analysis_judge.c',
   'analysis_results.c',
   'blame/frame_breakdown.c',
-  '../base/backlog.c',
   'blame/blame.c',
   'blame/bound.c',
   'blame/cadence.c',

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "fonts/builtin.h"
 #include "fonts/face.h"
@@ -172,7 +173,7 @@ static struct glyph *render(const struct source *source, const struct font_run *
 
 static struct slot *find_slot(struct font *font, uint64_t key)
 {
-	size_t index = key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - CACHE_BITS);
+	size_t index = hash_to_bits(key, CACHE_BITS);
 
 	while (font->cache[index].glyph && font->cache[index].key != key)
 		index = (index + 1) % CACHE_SLOTS;

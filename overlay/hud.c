@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/log.h"
 #include "overlay/layout.h"
 #include "overlay/paint.h"
@@ -10,7 +11,7 @@
 struct hud {
 	struct font *font;
 	char font_path[PATH_MAX]; /* As last asked for, even if the built-in font stands in. */
-	uint64_t refused[32];     /* Hashes of the latest font paths that were reported. */
+	uint32_t refused[32];     /* Hashes of the latest font paths that were reported. */
 	size_t refused_count;
 
 	struct held_rows held;
@@ -37,10 +38,8 @@ void hud_destroy(struct hud *hud)
 
 static bool is_first_refusal(struct hud *hud, const char *path)
 {
-	uint64_t hash = UINT64_C(0xCBF29CE484222325);
+	uint32_t hash = hash_string(path);
 
-	for (; *path; path++)
-		hash = (hash ^ (unsigned char)*path) * UINT64_C(0x100000001B3);
 	for (size_t i = 0; i < COUNT_OF(hud->refused); i++)
 		if (hud->refused[i] == hash)
 			return false;

@@ -3,6 +3,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/array.h"
+
 /* Doubled steps between such values are still exact in JavaScript. */
 #define VALUE_MAX 1e15
 #define VALUE_DIGITS_MAX 11
@@ -10,26 +12,10 @@
 /* Those of base64url. With a slash among them, a column could be taken for a path and redacted. */
 static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
-static bool make_room(struct column *column)
-{
-	if (column->length + VALUE_DIGITS_MAX <= column->capacity)
-		return true;
-
-	size_t capacity = 2 * column->capacity + 1024;
-	char *text = realloc(column->text, capacity);
-
-	if (!text) {
-		column->failed = true;
-		return false;
-	}
-	column->text = text;
-	column->capacity = capacity;
-	return true;
-}
-
 void column_add(struct column *column, double value)
 {
-	if (!make_room(column))
+	column->failed |= !ARRAY_RESERVE(column->text, column->capacity, column->length + VALUE_DIGITS_MAX);
+	if (column->failed)
 		return;
 
 	int64_t whole = isnan(value) ? 0 : llround(fmax(fmin(value, VALUE_MAX), -VALUE_MAX));

@@ -1,3 +1,4 @@
+#include "base/array.h"
 #include "cli/model/run_summary_private.h"
 
 #include <math.h>
@@ -55,15 +56,8 @@ void run_summary_blame_worst(struct run_summary *summary)
 
 static bool keep_stutter(struct run_summary *summary, const struct slow_frame *slow)
 {
-	if (summary->stutter_count == summary->stutter_capacity) {
-		size_t capacity = 2 * summary->stutter_capacity + 256;
-		struct stutter *stutters = reallocarray(summary->stutters, capacity, sizeof(*stutters));
-
-		if (!stutters)
-			return false;
-		summary->stutters = stutters;
-		summary->stutter_capacity = capacity;
-	}
+	if (!ARRAY_RESERVE(summary->stutters, summary->stutter_capacity, summary->stutter_count + 1))
+		return false;
 	summary->stutters[summary->stutter_count++] =
 		(struct stutter){ slow->t_ns, MAX(slow->length_ns, 0), MAX(slow->usual_ns, 0), slow->cause };
 	return true;

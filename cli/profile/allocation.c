@@ -3,6 +3,7 @@
 #include <search.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/log.h"
 
 static void *checked(void *memory)
@@ -26,10 +27,7 @@ char *memory_copy(const char *string)
 
 void *memory_extend(void *array, size_t count, size_t bytes)
 {
-	bool is_full = (count & (count - 1)) == 0;
-
-	if (is_full)
-		array = checked(reallocarray(array, MAX(2 * count, 1), bytes));
+	array = checked(array_extend(&array, count, bytes) ? array : NULL);
 	memset((char *)array + count * bytes, 0, bytes);
 	return array;
 }

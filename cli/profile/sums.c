@@ -1,15 +1,15 @@
 #include "cli/profile/sums.h"
 
+#include "base/hash.h"
 #include "base/macros.h"
 #include "base/sorted.h"
 #include "cli/profile/allocation.h"
 
 #define SLOTS_MIN 64
-#define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15)
 
 static uint32_t *slot_of(const struct sums *sums, uint32_t group, uint32_t item)
 {
-	for (size_t at = (group * GOLDEN_RATIO + item) * GOLDEN_RATIO >> 32;; at++) {
+	for (size_t at = hash_to_bits(hash_mix(group) + item, 32);; at++) {
 		uint32_t *slot = &sums->slots[at & (sums->slot_count - 1)];
 
 		if (*slot == 0 || (sums->at[*slot - 1].group == group && sums->at[*slot - 1].item == item))

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "cli/trace/trace_output.h"
 #include "core/frames/spans.h"
 
@@ -105,23 +106,6 @@ static int32_t level_of(const struct lanes *lanes, const char *kind, const char 
 	return strcmp(kind, "call") == 0 ? DEPTH_MAX : id_of(lanes->depths, name, DEPTH_MAX);
 }
 
-static bool make_room(struct lanes *lanes)
-{
-	if (lanes->count < lanes->capacity)
-		return true;
-
-	size_t capacity = 2 * lanes->capacity + 1024;
-	struct held *spans = reallocarray(lanes->spans, capacity, sizeof(*spans));
-
-	if (!spans) {
-		lanes->failed = true;
-		return false;
-	}
-	lanes->spans = spans;
-	lanes->capacity = capacity;
-	return true;
-}
-
 void lanes_add_span(struct lanes *lanes, const json_t *span)
 {
 	const char *kind = json_string_value(json_object_get(span, "kind"));
@@ -129,8 +113,12 @@ void lanes_add_span(struct lanes *lanes, const json_t *span)
 	double from_s = json_number_value(json_object_get(span, "t"));
 	double to_s = from_s + json_number_value(json_object_get(span, "ms")) / 1000;
 
-	if (!kind || to_s < MAX(from_s, lanes->range.from_s) || from_s > lanes->range.to_s || !make_room(lanes))
+	if (!kind || to_s < MAX(from_s, lanes->range.from_s) || from_s > lanes->range.to_s)
 		return;
+	if (!ARRAY_RESERVE(lanes->spans, lanes->capacity, lanes->count + 1)) {
+		lanes->failed = true;
+		return;
+	}
 
 	struct held *held = &lanes->spans[lanes->count++];
 

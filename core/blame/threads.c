@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/macros.h"
 #include "base/sorted.h"
 
@@ -46,15 +47,8 @@ struct thread_state *threads_get(struct threads *threads, int32_t tid)
 	}
 	if (state)
 		return state;
-	if (threads->count == threads->capacity) {
-		size_t capacity = MAX(16, 2 * threads->capacity);
-		struct thread_state **all = realloc(threads->all, capacity * sizeof(struct thread_state *));
-
-		if (!all)
-			return NULL;
-		threads->all = all;
-		threads->capacity = capacity;
-	}
+	if (!ARRAY_RESERVE(threads->all, threads->capacity, threads->count + 1))
+		return NULL;
 	state = calloc(1, sizeof(*state));
 	if (!state)
 		return NULL;

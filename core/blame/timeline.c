@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "base/macros.h"
 #include "base/sorted.h"
 
@@ -70,18 +71,8 @@ static void coarsen(struct timeline *timeline)
 
 static bool make_room(struct timeline *timeline)
 {
-	if (timeline->count < timeline->capacity)
+	if (timeline->count < SLICES_MAX && ARRAY_RESERVE(timeline->slices, timeline->capacity, timeline->count + 1))
 		return true;
-	if (timeline->capacity < SLICES_MAX) {
-		size_t capacity = MAX(8, 2 * timeline->capacity);
-		struct slice *slices = realloc(timeline->slices, capacity * sizeof(*slices));
-
-		if (slices) {
-			timeline->slices = slices;
-			timeline->capacity = capacity;
-			return true;
-		}
-	}
 	if (timeline->count > 1)
 		coarsen(timeline);
 	return timeline->count < timeline->capacity;

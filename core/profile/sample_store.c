@@ -76,7 +76,7 @@ static struct thread_stack_log *get_stack_log(struct sample_store *store, int32_
 {
 	struct thread_stack_log *stack_log = find_stack_log(store, tid);
 
-	if (!stack_log && BACKLOG_HAS_ROOM(store->stack_logs, STACK_LOGS_MAX)) {
+	if (!stack_log && ARRAY_HAS_ROOM(store->stack_logs, STACK_LOGS_MAX)) {
 		size_t at = place_of(store, tid);
 
 		stack_log = &store->stack_logs.at[at];
@@ -248,7 +248,7 @@ void sample_store_add_frame(struct sample_store *store, const struct evidence *e
 		return;
 	for (size_t ago = 1; !is_ordinary && ago <= MIN(evidence->earlier_count, store->frames.count); ago++)
 		store->frames.at[store->frames.count - ago].teaches = false;
-	if (BACKLOG_HAS_ROOM(store->frames, FRAMES_MAX))
+	if (ARRAY_HAS_ROOM(store->frames, FRAMES_MAX))
 		store->frames.at[store->frames.count++] =
 			(struct known_frame){ frame->number, frame->span, evidence->window.start_ns, slow != NULL, is_ordinary };
 	if (slow)

@@ -160,7 +160,7 @@ static void forget(struct sample_store *store, int64_t now_ns, int64_t unjudged_
 			store->stack_logs.at[kept++] = *stack_log;
 	}
 	store->stack_logs.count = kept;
-	BACKLOG_DROP(store->frames, old_frames);
+	ARRAY_DROP(store->frames, old_frames);
 	store->frames_handed -= old_frames;
 }
 

@@ -25,8 +25,8 @@ struct sample_store {
 	int64_t complete_ns, handed_until_ns, tended_ns;
 	uint64_t lost;
 	uint32_t learnt_frames, zones_told;
-	BACKLOG_OF(struct thread_stack_log) stack_logs; /* By thread id. */
-	BACKLOG_OF(struct known_frame) frames;
+	ARRAY_OF(struct thread_stack_log) stack_logs; /* By thread id. */
+	ARRAY_OF(struct known_frame) frames;
 	size_t frames_handed;
 	struct sampled_frames untold;
 	struct stack_growth growth;

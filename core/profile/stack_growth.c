@@ -9,6 +9,7 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/macros.h"
 
 #define STACKS_MAX 65536
@@ -61,7 +62,7 @@ static uint32_t site_of(const struct stack_table *table, const struct weighted_s
 
 void stack_growth_add(struct stack_growth *growth, uint32_t stack, bool is_wait, float ns)
 {
-	if (stack && BACKLOG_HAS_ROOM(growth->stacks, STACKS_MAX))
+	if (stack && ARRAY_HAS_ROOM(growth->stacks, STACKS_MAX))
 		growth->stacks.at[growth->stacks.count++] = (struct weighted_stack){ stack, is_wait, ns };
 }
 
@@ -74,7 +75,7 @@ static void clear_totals(struct stack_growth *growth)
 /* Once for each stack, however often it recurs there. */
 static void credit(struct stack_growth *growth, uint32_t module, uint64_t key, size_t place, size_t depth)
 {
-	size_t slot = (size_t)((key + module) * UINT64_C(0x9E3779B97F4A7C15) >> 40);
+	size_t slot = hash_to_bits(key + module, 24);
 	float ns = growth->stacks.at[place].ns;
 	struct growth_totals *totals;
 

@@ -1,7 +1,7 @@
 /* Finds where in the code most of a set of weighted stacks lies. Time that is usual counts against it. */
 #pragma once
 
-#include "base/backlog.h"
+#include "base/array.h"
 #include "core/input/sample.h"
 
 #define GROWTH_FUNCTIONS_MAX 1024
@@ -22,7 +22,7 @@ struct growth_totals {
 /* Starts zeroed, but for the table. */
 struct stack_growth {
 	const struct stack_table *table;
-	BACKLOG_OF(struct weighted_stack) stacks;
+	ARRAY_OF(struct weighted_stack) stacks;
 	size_t totals_count;
 	struct growth_totals tallies[2 * GROWTH_FUNCTIONS_MAX];
 };

@@ -97,7 +97,7 @@ void stack_log_add_thread_sample(struct thread_stack_log *stack_log, const struc
 	int64_t woken_by_ns = thread_sample->at_ns - (thread_sample->cpu_ns - cpu_before_ns) - thread_sample->delay_ns;
 
 	stack_log_end_wait(stack_log, MIN(before_ns + edges.tail_ns, woken_by_ns));
-	if (is_blocked && BACKLOG_HAS_ROOM(stack_log->waits.all, SPOTS_MAX))
+	if (is_blocked && ARRAY_HAS_ROOM(stack_log->waits.all, SPOTS_MAX))
 		stack_log->waits.all.at[stack_log->waits.all.count++] = (struct spot){
 			.end_ns = WAIT_IS_OPEN,
 			.doing = doing,
@@ -125,7 +125,7 @@ bool stack_log_add_sample(struct thread_stack_log *stack_log, const struct sampl
 {
 	if (sample->doing != CAUSE_CPU)
 		return add_sighting(stack_log, sample);
-	if (!BACKLOG_HAS_ROOM(stack_log->running.all, SPOTS_MAX))
+	if (!ARRAY_HAS_ROOM(stack_log->running.all, SPOTS_MAX))
 		return false;
 
 	struct spot *spot = &stack_log->running.all.at[stack_log->running.all.count++];
@@ -139,7 +139,7 @@ bool stack_log_add_sample(struct thread_stack_log *stack_log, const struct sampl
 
 void stack_log_add_stay(struct thread_stack_log *stack_log, uint32_t zone, struct interval span)
 {
-	if (span.end_ns > span.start_ns && BACKLOG_HAS_ROOM(stack_log->stays, STAYS_MAX))
+	if (span.end_ns > span.start_ns && ARRAY_HAS_ROOM(stack_log->stays, STAYS_MAX))
 		stack_log->stays.at[stack_log->stays.count++] = (struct zone_stay){ span, zone };
 }
 
@@ -163,9 +163,9 @@ void stack_log_learn(struct thread_stack_log *stack_log, const struct spot *spot
 {
 	if (stack_log->usual.count == USUAL_MAX) {
 		stack_log->usual_from_frames = stack_log->usual.at[USUAL_MAX / 4].learnt_frames;
-		BACKLOG_DROP(stack_log->usual, USUAL_MAX / 4);
+		ARRAY_DROP(stack_log->usual, USUAL_MAX / 4);
 	}
-	if (BACKLOG_HAS_ROOM(stack_log->usual, USUAL_MAX))
+	if (ARRAY_HAS_ROOM(stack_log->usual, USUAL_MAX))
 		stack_log->usual.at[stack_log->usual.count++] =
 			(struct usual_spot){ spot->stack, spot->doing, (float)spot->length_ns, learnt_frames };
 }
@@ -197,7 +197,7 @@ static void forget_spots(struct spots *spots, int64_t before_ns)
 	size_t first;
 
 	SORTED_SEARCH(first, spots->handed, spots->all.at[first].end_ns >= before_ns);
-	BACKLOG_DROP(spots->all, first);
+	ARRAY_DROP(spots->all, first);
 	spots->handed -= first;
 	if (spots->handed > HANDED_MAX)
 		thin(spots);
@@ -210,7 +210,7 @@ void stack_log_forget(struct thread_stack_log *stack_log, int64_t stays_before_n
 	/* A wait's zone is looked up when it has ended. */
 	if (waits->handed < waits->all.count)
 		stays_before_ns = MIN(stays_before_ns, waits->all.at[waits->handed].wait.seen_ns);
-	BACKLOG_DROP(stack_log->stays, first_stay_after(stack_log, stays_before_ns));
+	ARRAY_DROP(stack_log->stays, first_stay_after(stack_log, stays_before_ns));
 	forget_spots(&stack_log->running, spots_before_ns);
 	forget_spots(&stack_log->waits, spots_before_ns);
 }

@@ -24,8 +24,8 @@ struct spot {
 };
 
 struct spots {
-	BACKLOG_OF(struct spot) all; /* In order. */
-	size_t handed;               /* The first so many have been handed on, and stay for a frame that may ask. */
+	ARRAY_OF(struct spot) all; /* In order. */
+	size_t handed;             /* The first so many have been handed on, and stay for a frame that may ask. */
 };
 
 struct usual_spot {
@@ -46,9 +46,9 @@ struct thread_stack_log {
 	int64_t heard_ns;
 	char name[THREAD_NAME_BYTES];
 	struct spots running, waits;
-	BACKLOG_OF(struct zone_stay) stays;
+	ARRAY_OF(struct zone_stay) stays;
 	/* The latest from ordinary frames, and the count of learnt frames from which they are complete. */
-	BACKLOG_OF(struct usual_spot) usual;
+	ARRAY_OF(struct usual_spot) usual;
 	uint32_t usual_from_frames;
 };
 

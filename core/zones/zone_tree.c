@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/sorted.h"
 #include "base/text.h"
 #include "core/zones/zone_change.h"
@@ -15,20 +16,10 @@
 #define TURN_NS (500 * NS_PER_MS)
 #define PATH_JOINT " > "
 
-/* FNV-1a. */
-static uint32_t hash_of(size_t parent, const char *name)
-{
-	uint32_t hash = UINT32_C(0x811C9DC5) ^ (uint32_t)(parent << 8);
-
-	for (; *name; name++)
-		hash = (hash ^ (unsigned char)*name) * UINT32_C(0x01000193);
-	return hash ^ hash >> 16;
-}
-
 /* The parent, if the name is new and the tree has `most` zones. */
 static size_t find_or_add(struct zone_tree *tree, size_t parent, enum zone_kind kind, const char *name, size_t most)
 {
-	size_t slot = hash_of(parent, name) % COUNT_OF(tree->by_name);
+	size_t slot = hash_mix(hash_string(name) + hash_mix(parent)) % COUNT_OF(tree->by_name);
 
 	for (; tree->by_name[slot]; slot = (slot + 1) % COUNT_OF(tree->by_name)) {
 		const struct zone_node *known = &tree->nodes[tree->by_name[slot]];

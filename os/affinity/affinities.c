@@ -5,20 +5,14 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "os/threads/tasks.h"
 
 /* NULL if out of memory. */
 static struct affinity *append(struct affinity_list *list, const struct affinity *affinity)
 {
-	if (list->count == list->capacity) {
-		size_t capacity = 2 * list->capacity + 16;
-		struct affinity *at = reallocarray(list->at, capacity, sizeof(*at));
-
-		if (!at)
-			return NULL;
-		list->at = at;
-		list->capacity = capacity;
-	}
+	if (!ARRAY_RESERVE(list->at, list->capacity, list->count + 1))
+		return NULL;
 	list->at[list->count] = *affinity;
 	return &list->at[list->count++];
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 
+#include "base/array.h"
 #include "base/clock.h"
 
 /* Code with no build id or no file is told from its successor only by the kernel's list, which is long. */
@@ -84,14 +85,8 @@ static void add_code(struct listing *listing, const struct mapping *mapping)
 	/* The list is read in pieces, between which it may change. */
 	if (listing->count && mapping->start < listing->found[listing->count - 1]->mapping.end)
 		return;
-	if (listing->count == listing->capacity) {
-		struct region **grown = reallocarray(listing->found, listing->capacity + 256, sizeof(struct region *));
-
-		if (!grown)
-			return;
-		listing->found = grown;
-		listing->capacity += 256;
-	}
+	if (!ARRAY_RESERVE(listing->found, listing->capacity, listing->count + 1))
+		return;
 	listing->found[listing->count] = keep_or_make(listing, mapping);
 	listing->count += listing->found[listing->count] != NULL;
 }

@@ -5,9 +5,9 @@
 #include <string.h>
 #include <sys/mman.h>
 
+#include "base/hash.h"
 #include "base/sparse.h"
 #include "base/units.h"
-#include "os/unwind/hash.h"
 #include "os/unwind/machine.h"
 
 #define SITES_MAX (1u << 16)

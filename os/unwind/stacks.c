@@ -2,9 +2,9 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/log.h"
 #include "base/sparse.h"
-#include "os/unwind/hash.h"
 
 #define NODE_BUCKET_BITS 17
 #define NAME_BUCKET_BITS 14
@@ -39,12 +39,7 @@ struct stacks *stacks_create(struct stack_table *table, uint32_t nodes_max)
 const char *stacks_add_name(struct stacks *stacks, const char *name)
 {
 	size_t bytes = strlen(name) + 1, words = 1 + (bytes + 3) / 4;
-	uint64_t hash = 0;
-
-	for (const char *at = name; *at; at++)
-		hash = hash * 131 + (unsigned char)*at;
-
-	uint32_t *bucket = &stacks->name_buckets[hash_to_bits(hash, NAME_BUCKET_BITS)];
+	uint32_t *bucket = &stacks->name_buckets[hash_to_bits(hash_string(name), NAME_BUCKET_BITS)];
 
 	for (uint32_t at = *bucket; at; at = stacks->names[at])
 		if (strcmp((const char *)&stacks->names[at + 1], name) == 0)

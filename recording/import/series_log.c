@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/array.h"
 #include "recording/import/series_columns.h"
 
 #define STREAMS_MAX 256
@@ -19,7 +20,7 @@ struct stream {
 	char application[TABLE_CELL_BYTES], process[TABLE_CELL_BYTES], swapchain[TABLE_CELL_BYTES];
 	struct series_frame *frames; /* Until the end, `t_s` is as the log has it, or NAN. */
 	uint8_t *causes;
-	size_t count, capacity, generated;
+	size_t count, generated;
 };
 
 struct import {
@@ -74,27 +75,6 @@ static struct stream *find_stream(struct import *import, const struct table_row 
 	return added;
 }
 
-static bool make_room(struct stream *stream)
-{
-	if (stream->count < stream->capacity)
-		return true;
-
-	size_t capacity = 2 * stream->capacity + 1024;
-	struct series_frame *frames = reallocarray(stream->frames, capacity, sizeof(*frames));
-
-	if (!frames)
-		return false;
-	stream->frames = frames;
-
-	uint8_t *causes = realloc(stream->causes, capacity);
-
-	if (!causes)
-		return false;
-	stream->causes = causes;
-	stream->capacity = capacity;
-	return true;
-}
-
 static double frame_time(struct import *import, const struct table_row *row)
 {
 	/* "Total" or "Average" there marks a row that was added by hand. */
@@ -139,8 +119,9 @@ static bool add_frame(struct import *import, const struct table_row *row, double
 
 	if (!stream)
 		return false;
-	if (!make_room(stream) || !series_sensors_add(&import->series->sensors, &import->columns.sensors, import->table,
-	                                              row, stream->count, t_s)) {
+	if (!ARRAY_EXTEND(stream->frames, stream->count) || !ARRAY_EXTEND(stream->causes, stream->count) ||
+	    !series_sensors_add(&import->series->sensors, &import->columns.sensors, import->table, row, stream->count,
+	                        t_s)) {
 		text_add(import->problem, " cannot be read: out of memory");
 		return false;
 	}

@@ -6,6 +6,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/array.h"
 #include "base/log.h"
 #include "base/sorted.h"
 #include "recording/format.h"
@@ -39,21 +40,19 @@ static time_t read_started(const char *folder)
 
 static bool add_entry(struct catalog *catalog, const char *folder, const struct stat *events)
 {
-	struct catalog_entry *entries = reallocarray(catalog->entries, catalog->count + 1, sizeof(*entries));
 	time_t started = read_started(folder);
 
-	if (!entries)
+	if (!ARRAY_EXTEND(catalog->entries, catalog->count))
 		return false;
 	if (!started)
 		started = events->st_mtime;
-	catalog->entries = entries;
-	entries[catalog->count] = (struct catalog_entry){
+	catalog->entries[catalog->count] = (struct catalog_entry){
 		.folder = strdup(folder),
 		.started = started,
 		.written = events->st_mtim,
 		.is_in_future = started > time(NULL) + CLOCK_SLACK_S,
 	};
-	if (!entries[catalog->count].folder)
+	if (!catalog->entries[catalog->count].folder)
 		return false;
 	catalog->count++;
 	return true;

@@ -3,6 +3,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/array.h"
 #include "base/sorted.h"
 #include "base/units.h"
 #include "recording/read/reader.h"
@@ -19,22 +20,7 @@ struct loader {
 	bool is_out_of_memory;
 };
 
-/* The array with room for one more, or as it was. It doubles whenever its count is a power of two. */
-static void *grown(struct loader *loader, void *array, size_t count, size_t item_bytes)
-{
-	if (count & (count - 1))
-		return array;
-
-	void *larger = reallocarray(array, MAX(2 * count, 1), item_bytes);
-
-	if (larger)
-		return larger;
-	loader->is_out_of_memory = true;
-	return array;
-}
-
-#define MAKE_ROOM(loader, array, count) \
-	((array) = grown(loader, array, count, sizeof(*(array))), !(loader)->is_out_of_memory)
+#define MAKE_ROOM(loader, array, count) (!((loader)->is_out_of_memory |= !ARRAY_EXTEND(array, count)))
 
 static bool is_next(struct fields *fields, uint32_t last, uint32_t most)
 {

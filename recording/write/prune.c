@@ -11,6 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/array.h"
 #include "base/sorted.h"
 #include "base/units.h"
 #include "recording/format.h"
@@ -135,16 +136,8 @@ static int open_mark(DIR *folder, struct run *run)
 
 static void add_run(struct runs *runs, const struct run *run)
 {
-	if (runs->count == runs->capacity) {
-		size_t capacity = MAX(2 * runs->capacity, 64);
-		struct run *items = reallocarray(runs->items, capacity, sizeof(*items));
-
-		if (!items)
-			return;
-		runs->items = items;
-		runs->capacity = capacity;
-	}
-	runs->items[runs->count++] = *run;
+	if (ARRAY_RESERVE(runs->items, runs->capacity, runs->count + 1))
+		runs->items[runs->count++] = *run;
 }
 
 static void list_game(struct runs *runs, int output_dir, uid_t owner, const char *game_name)

@@ -1,0 +1,34 @@
+/* Hashing, for tables and for telling texts apart. It is no defence against keys that were chosen to collide. */
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+/* 32-bit FNV-1a. flight.bin has it as a checksum, so its values must not change. */
+static inline uint32_t hash_bytes(const void *bytes, size_t count)
+{
+	uint32_t hash = UINT32_C(2166136261);
+
+	for (size_t i = 0; i < count; i++)
+		hash = (hash ^ ((const unsigned char *)bytes)[i]) * UINT32_C(16777619);
+	return hash;
+}
+
+static inline uint32_t hash_string(const char *string)
+{
+	return hash_bytes(string, strlen(string));
+}
+
+/* A key's slot in a table of 1 << `bits`, for 1 to 64 bits. It costs one multiplication (Fibonacci hashing). */
+static inline uint64_t hash_to_bits(uint64_t key, unsigned bits)
+{
+	return key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bits);
+}
+
+/* Scrambles a key; no two keys give the same result. Use it before hash_to_bits on addresses that may be evenly spaced,
+ * since one multiplication alone crowds some spacings together, and to make one key of several. */
+static inline uint64_t hash_mix(uint64_t key)
+{
+	key = hash_to_bits(key, 64);
+	return key ^ key >> 32;
+}
