@@ -4,11 +4,16 @@
 
 #include "config/word.h"
 
+#define SPELLINGS_MAX 8
+#define PANEL_ONLY false
+#define FITS_LINE true
+#define LIST(...) __VA_ARGS__
+
 enum {
-	PRESET_BAR = ROW_COUNT,
-	PRESET_MANGOHUD,
-	PRESET_SENSORS,
-	PRESET_FULL,
+	LAST_ROW = ROW_COUNT - 1, /* The presets are numbered after the rows. */
+#define ROW(...)
+#define PRESET(constant, ...) constant,
+#include "config/hud_rows.def"
 	NAME_LINE,
 	NAME_COUNT,
 };
@@ -16,86 +21,22 @@ enum {
 _Static_assert(NAME_COUNT <= sizeof(((struct hud_rows *)0)->names), "there must be room for every name at once");
 _Static_assert(ROW_COUNT <= 32, "a set of rows is a uint32_t");
 
-static const char *const names[NAME_COUNT] = {
-	[ROW_FPS] = "fps",
-	[ROW_GRAPH] = "graph",
-	[ROW_BUSY] = "busy",
-	[ROW_IDLE] = "idle",
-	[ROW_TIME] = "time",
-	[ROW_GPU_ZONES] = "gpu_zones",
-	[ROW_CPU_ZONES] = "cpu_zones",
-	[ROW_WORK] = "work",
-	[ROW_COUNTERS] = "counters",
-	[ROW_SLOW] = "slow",
-	[ROW_STUTTER] = "stutter",
-	[ROW_GPU] = "gpu",
-	[ROW_JUNCTION] = "junction",
-	[ROW_POWER_LIMIT] = "power_limit",
-	[ROW_THROTTLE] = "throttle",
-	[ROW_VRAM] = "vram",
-	[ROW_VRAM_CLOCK] = "vram_clock",
-	[ROW_VRAM_TEMP] = "vram_temp",
-	[ROW_CPU] = "cpu",
-	[ROW_CORE] = "core",
-	[ROW_RAM] = "ram",
-	[ROW_SWAP] = "swap",
-	[ROW_BATTERY] = "battery",
-	[ROW_LIMIT] = "limit",
-	[ROW_DISPLAY] = "display",
-	[ROW_UNSHOWN] = "unshown",
-	[ROW_AB] = "ab",
-	[PRESET_BAR] = "bar",
-	[PRESET_MANGOHUD] = "mangohud",
-	[PRESET_SENSORS] = "sensors",
-	[PRESET_FULL] = "full",
-	[NAME_LINE] = "line",
-};
-
-/* What MangoHud and docs/sensors.md call the figures of a row. */
+/* Everything that the option can name: the rows, the presets and `line`. */
 static const struct {
-	const char *name;
-	enum hud_row row;
-} aliases[] = {
-	{ "frametime", ROW_FPS },
-	{ "frame_timing", ROW_GRAPH },
-	{ "gpu_stats", ROW_GPU },
-	{ "gpu_temp", ROW_GPU },
-	{ "gpu_power", ROW_GPU },
-	{ "gpu_core_clock", ROW_GPU },
-	{ "gpu_junction_temp", ROW_JUNCTION },
-	{ "gpu_power_limit", ROW_POWER_LIMIT },
-	{ "throttling_status", ROW_THROTTLE },
-	{ "gpu_mem_clock", ROW_VRAM_CLOCK },
-	{ "gpu_mem_temp", ROW_VRAM_TEMP },
-	{ "cpu_stats", ROW_CPU },
-	{ "cpu_temp", ROW_CPU },
-	{ "cpu_power", ROW_CPU },
-	{ "cpu_mhz", ROW_CPU },
-	{ "battery_watt", ROW_BATTERY },
-	{ "show_fps_limit", ROW_LIMIT },
-	{ "fps_limit", ROW_LIMIT },
-	{ "gpu_load", ROW_GPU },
-	{ "gpu_throttle", ROW_THROTTLE },
-	{ "gpu_vram_used", ROW_VRAM },
-	{ "gpu_vram_total", ROW_VRAM },
-	{ "cpu_load", ROW_CPU },
-	{ "cpu_busiest", ROW_CORE },
-	{ "ram_used", ROW_RAM },
-	{ "swap_used", ROW_SWAP },
-	{ "battery_power", ROW_BATTERY },
+	const char *spellings[SPELLINGS_MAX];
+	bool fits_line;
+	uint8_t rows[ROW_COUNT + 1]; /* Of a preset. They end at ROW_COUNT. */
+} names[NAME_COUNT] = {
+#define ROW(constant, all_names, where, ...) [constant] = { .spellings = { LIST all_names }, .fits_line = (where) },
+#define PRESET(constant, name, ...) [constant] = { .spellings = { name }, .rows = { __VA_ARGS__, ROW_COUNT } },
+#include "config/hud_rows.def"
+	[NAME_LINE] = { .spellings = { "line" }, .rows = { ROW_COUNT } },
 };
 
-/* Each ends at ROW_COUNT. */
-static const uint8_t presets[NAME_LINE][ROW_COUNT] = {
-	[PRESET_BAR] = { ROW_FPS, ROW_GPU, ROW_CPU, ROW_BATTERY, ROW_LIMIT, ROW_AB, ROW_STUTTER, ROW_COUNT },
-	[PRESET_MANGOHUD] = { ROW_GPU, ROW_CPU, ROW_BATTERY, ROW_VRAM, ROW_RAM, ROW_LIMIT, ROW_AB, ROW_FPS, ROW_GRAPH,
-	                      ROW_STUTTER, ROW_COUNT },
-	[PRESET_SENSORS] = { ROW_FPS, ROW_GPU, ROW_CPU, ROW_BATTERY, ROW_THROTTLE, ROW_JUNCTION, ROW_POWER_LIMIT,
-	                     ROW_VRAM_TEMP, ROW_VRAM_CLOCK, ROW_VRAM, ROW_RAM, ROW_SWAP, ROW_CORE, ROW_STUTTER, ROW_COUNT },
-	[PRESET_FULL] = { ROW_FPS,       ROW_GRAPH,     ROW_BUSY,  ROW_IDLE,     ROW_GPU,     ROW_CPU,  ROW_BATTERY,
-	                  ROW_THROTTLE,  ROW_CORE,      ROW_LIMIT, ROW_DISPLAY,  ROW_UNSHOWN, ROW_AB,   ROW_TIME,
-	                  ROW_GPU_ZONES, ROW_CPU_ZONES, ROW_WORK,  ROW_COUNTERS, ROW_SLOW,    ROW_COUNT },
-};
+static const char *own_name(size_t name)
+{
+	return names[name].spellings[0];
+}
 
 /* Negative if there is none. */
 static int find_name(const char *typed, struct text *why)
@@ -103,16 +44,17 @@ static int find_name(const char *typed, struct text *why)
 	const char *nearest = NULL;
 	size_t least = strlen(typed) > 4 ? 3 : 2;
 
-	for (size_t i = 0; i < NAME_COUNT + COUNT_OF(aliases); i++) {
-		int meant = i < NAME_COUNT ? (int)i : (int)aliases[i - NAME_COUNT].row;
-		const char *name = i < NAME_COUNT ? names[i] : aliases[i - NAME_COUNT].name;
-		size_t slips = word_distance(typed, name);
+	/* All own names come before any alias, so that they win a tie. */
+	for (int i = 0; i < SPELLINGS_MAX * NAME_COUNT; i++) {
+		int meant = i % NAME_COUNT;
+		const char *name = names[meant].spellings[i / NAME_COUNT];
+		size_t slips = name ? word_distance(typed, name) : SIZE_MAX;
 
-		if (word_equal(typed, name))
+		if (name && word_equal(typed, name))
 			return meant;
 		if (slips < least) {
 			least = slips;
-			nearest = names[meant];
+			nearest = own_name(meant);
 		}
 	}
 	text_add(why, "there is no row ");
@@ -128,13 +70,7 @@ const char *hud_rows_name(const char *typed)
 	struct text why = TEXT_ON(unused);
 	int name = find_name(typed, &why);
 
-	return name >= 0 && name < ROW_COUNT ? names[name] : NULL;
-}
-
-/* A line has no place for a graph or a table. */
-static bool fits_line(enum hud_row row)
-{
-	return row == ROW_FPS || row >= ROW_STUTTER;
+	return name >= 0 && name < ROW_COUNT ? own_name(name) : NULL;
 }
 
 bool hud_rows_parse(char *typed, struct hud_rows *rows, struct text *why)
@@ -155,8 +91,9 @@ bool hud_rows_parse(char *typed, struct hud_rows *rows, struct text *why)
 	struct row_list list = hud_rows_list(rows);
 
 	for (enum hud_row row = 0; row < ROW_COUNT && list.is_line; row++) {
-		if (list.named & ROW_BIT(row) && !fits_line(row)) {
-			text_format(why, "%s does not fit on one line%s", names[row], row == ROW_SLOW ? ", but stutter does" : "");
+		if (list.named & ROW_BIT(row) && !names[row].fits_line) {
+			text_format(why, "%s does not fit on one line%s", own_name(row),
+			            row == ROW_SLOW ? ", but stutter does" : "");
 			return false;
 		}
 	}
@@ -168,14 +105,14 @@ bool hud_rows_parse(char *typed, struct hud_rows *rows, struct text *why)
 void hud_rows_describe(const struct hud_rows *rows, struct text *out)
 {
 	for (size_t i = 0; i < rows->count; i++)
-		text_format(out, "%s%s", i ? "+" : "", names[rows->names[i]]);
+		text_format(out, "%s%s", i ? "+" : "", own_name(rows->names[i]));
 }
 
 void hud_rows_describe_accepted(struct text *out)
 {
 	text_add(out, "names joined by +, from ");
 	for (size_t i = 0; i < NAME_COUNT; i++)
-		text_format(out, "%s%s", i ? ", " : "", names[(i + ROW_COUNT) % NAME_COUNT]);
+		text_format(out, "%s%s", i ? ", " : "", own_name((i + ROW_COUNT) % NAME_COUNT));
 }
 
 static void add_row(struct row_list *list, enum hud_row row)
@@ -198,9 +135,9 @@ struct row_list hud_rows_list(const struct hud_rows *rows)
 
 		if (name < ROW_COUNT)
 			add_row(&list, name);
-		else if (name != NAME_LINE)
-			for (const uint8_t *row = presets[name]; *row != ROW_COUNT; row++)
-				if (!((list.all | list.named) & ROW_BIT(*row)) && (!list.is_line || fits_line(*row)))
+		else
+			for (const uint8_t *row = names[name].rows; *row != ROW_COUNT; row++)
+				if (!((list.all | list.named) & ROW_BIT(*row)) && (!list.is_line || names[*row].fits_line))
 					add_row(&list, *row);
 	}
 	return list;

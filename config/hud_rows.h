@@ -4,34 +4,9 @@
 #include "base/text.h"
 
 enum hud_row {
-	ROW_FPS,
-	ROW_GRAPH,
-	ROW_BUSY,
-	ROW_IDLE,
-	ROW_TIME,
-	ROW_GPU_ZONES,
-	ROW_CPU_ZONES,
-	ROW_WORK,
-	ROW_COUNTERS,
-	ROW_SLOW,
-	ROW_STUTTER,
-	/* From here on, each is a label and a few figures: overlay/readings.h. */
-	ROW_GPU,
-	ROW_JUNCTION,
-	ROW_POWER_LIMIT,
-	ROW_THROTTLE,
-	ROW_VRAM,
-	ROW_VRAM_CLOCK,
-	ROW_VRAM_TEMP,
-	ROW_CPU,
-	ROW_CORE,
-	ROW_RAM,
-	ROW_SWAP,
-	ROW_BATTERY,
-	ROW_LIMIT,
-	ROW_DISPLAY,
-	ROW_UNSHOWN,
-	ROW_AB,
+#define ROW(constant, ...) constant,
+#define PRESET(...)
+#include "config/hud_rows.def"
 	ROW_COUNT,
 };
 

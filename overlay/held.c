@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "overlay/readings.h"
 #include "overlay/rows.h"
 
 static bool lists_equal(const struct row_list *one, const struct row_list *other)
@@ -17,23 +16,17 @@ void held_update(struct held_rows *held, const struct config *config, const stru
 
 	if (held->counter_view != config->counter_view || !lists_equal(&held->list, &list))
 		*held = (struct held_rows){ .list = list, .counter_view = config->counter_view };
-	for (enum hud_row row = ROW_GPU; row < ROW_COUNT; row++) {
-		if (!(list.all & ROW_BIT(row)))
-			continue;
-
-		struct reading_row reading = readings_row(row, view, list.is_line);
-
-		for (int i = 0; i < READING_FIELDS_MAX; i++)
-			held->fields[row] |= reading.fields[i].is_new << i;
-	}
+	for (int i = 0; i < list.count; i++)
+		for (int index = 0; index < READING_FIELDS_MAX; index++)
+			held->fields[list.at[i]] |= row_field(list.at[i], index, view, list.is_line).is_new << index;
 }
 
 uint32_t held_shown(const struct held_rows *held)
 {
 	uint32_t shown = held->list.all;
 
-	for (enum hud_row row = ROW_GPU; row < ROW_COUNT; row++)
-		if (!held->fields[row])
+	for (enum hud_row row = 0; row < ROW_COUNT; row++)
+		if (row_is_reading(row) && !held->fields[row])
 			shown &= ~ROW_BIT(row);
 	return shown | held->list.named;
 }
@@ -43,7 +36,7 @@ bool held_drop_last(const struct held_rows *held, uint32_t *shown)
 	for (int i = held->list.count; i-- > 0;) {
 		enum hud_row row = held->list.at[i];
 
-		if (row >= ROW_GPU && *shown & ~held->list.named & ROW_BIT(row)) {
+		if (row_is_reading(row) && *shown & ~held->list.named & ROW_BIT(row)) {
 			*shown &= ~ROW_BIT(row);
 			return true;
 		}

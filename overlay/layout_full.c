@@ -2,40 +2,15 @@
  * readings that nobody named, and then the lists, share the height that is left. */
 #include "base/macros.h"
 #include "overlay/panels.h"
-#include "overlay/sections.h"
-
-struct section {
-	void (*add)(struct page *page);
-	/* For one that is there only once measured: the rows that it would fill, the fewest that are of use, and what to
-	 * call it until then, if it was asked for by name. */
-	int (*count_rows)(const struct page *page);
-	const char *title;
-	int rows_min;
-	bool has_rule; /* Above it. */
-};
-
-/* The rows from ROW_GPU on are section_readings'. */
-static const struct section sections[ROW_GPU] = {
-	[ROW_FPS] = { .add = section_rate, .has_rule = true },
-	[ROW_GRAPH] = { .add = section_graph },
-	[ROW_BUSY] = { .add = section_processors },
-	[ROW_IDLE] = { section_idle, section_idle_rows, "GPU idle", .rows_min = 1 },
-	[ROW_TIME] = { .add = section_time, .has_rule = true },
-	[ROW_GPU_ZONES] = { section_gpu_zones, section_gpu_zones_rows, "GPU zones", .rows_min = 2, .has_rule = true },
-	[ROW_CPU_ZONES] = { section_cpu_zones, section_cpu_zones_rows, "CPU zones", .rows_min = 2, .has_rule = true },
-	[ROW_WORK] = { .add = section_work, .has_rule = true },
-	[ROW_COUNTERS] = { section_counters, section_counters_rows, "Counters", .rows_min = 2 },
-	[ROW_SLOW] = { .add = section_slow_frames, .has_rule = true },
-	[ROW_STUTTER] = { .add = section_stutter, .has_rule = true },
-};
+#include "overlay/rows.h"
 
 struct plan {
 	const struct row_list *list;
 	uint32_t shown;
-	int rows[ROW_GPU]; /* For each list. */
+	int rows[ROW_COUNT]; /* For each list. */
 };
 
-static void add_section(struct page *page, const struct section *section, int rows, bool is_first)
+static void add_section(struct page *page, const struct row_kind *section, int rows, bool is_first)
 {
 	if (section->has_rule && !is_first)
 		page_rule(page);
@@ -43,9 +18,10 @@ static void add_section(struct page *page, const struct section *section, int ro
 	int rows_end = page->y + rows * page_px(page, ROW_HEIGHT);
 
 	page->rows = rows;
+	page->label = section->label;
 	if (section->count_rows && rows == 0) {
 		page_next_row(page);
-		page_cell(page, page->whole, section->title, (struct figure){ FIGURE_DASH, "" }, "");
+		page_cell(page, page->whole, section->label, (struct figure){ FIGURE_DASH, "" }, "");
 	} else {
 		section->add(page);
 	}
@@ -54,9 +30,9 @@ static void add_section(struct page *page, const struct section *section, int ro
 
 static bool is_drawn(const struct plan *plan, enum hud_row row)
 {
-	if (row >= ROW_GPU)
+	if (row_is_reading(row))
 		return plan->shown & ROW_BIT(row);
-	return !sections[row].count_rows || plan->rows[row] > 0 || plan->list->named & ROW_BIT(row);
+	return !row_kinds[row].count_rows || plan->rows[row] > 0 || plan->list->named & ROW_BIT(row);
 }
 
 /* Returns the height, with all that a section has left blank. */
@@ -72,11 +48,11 @@ static int fill_page(struct page *page, const struct plan *plan)
 	page_begin(page);
 	for (int i = 0, end = 1; i < count; i = end++) {
 		page->unused = 0;
-		if (drawn[i] < ROW_GPU) {
-			add_section(page, &sections[drawn[i]], plan->rows[drawn[i]], i == 0);
+		if (!row_is_reading(drawn[i])) {
+			add_section(page, &row_kinds[drawn[i]], plan->rows[drawn[i]], i == 0);
 			continue;
 		}
-		while (end < count && drawn[end] >= ROW_GPU)
+		while (end < count && row_is_reading(drawn[end]))
 			end++;
 		if (i > 0)
 			page_rule(page);
@@ -87,33 +63,33 @@ static int fill_page(struct page *page, const struct plan *plan)
 
 static void hold_rows(struct held_rows *held, const struct page *page, struct plan *plan)
 {
-	for (enum hud_row row = 0; row < ROW_GPU; row++) {
-		int wanted = sections[row].count_rows && plan->shown & ROW_BIT(row) ? sections[row].count_rows(page) : 0;
+	for (enum hud_row row = 0; row < ROW_COUNT; row++) {
+		int wanted = row_kinds[row].count_rows && plan->shown & ROW_BIT(row) ? row_kinds[row].count_rows(page) : 0;
 
 		plan->rows[row] = held->of[row] = MAX(held->of[row], wanted);
 	}
 }
 
-static int height_of_rows(const struct page *page, const int rows[ROW_GPU])
+static int height_of_rows(const struct page *page, const int rows[ROW_COUNT])
 {
 	int height = 0;
 
-	for (size_t i = 0; i < ROW_GPU; i++)
+	for (size_t i = 0; i < ROW_COUNT; i++)
 		if (rows[i] > 0)
-			height += rows[i] * page_px(page, ROW_HEIGHT) + (sections[i].has_rule ? page_rule_height(page) : 0);
+			height += rows[i] * page_px(page, ROW_HEIGHT) + (row_kinds[i].has_rule ? page_rule_height(page) : 0);
 	return height;
 }
 
 /* The longest section gives way first. */
-static void fit_rows(const struct page *page, int rows[ROW_GPU], int height)
+static void fit_rows(const struct page *page, int rows[ROW_COUNT], int height)
 {
 	while (height_of_rows(page, rows) > MAX(height, 0)) {
 		size_t longest = 0;
 
-		for (size_t i = 0; i < ROW_GPU; i++)
+		for (size_t i = 0; i < ROW_COUNT; i++)
 			if (rows[i] >= rows[longest])
 				longest = i;
-		if (--rows[longest] < sections[longest].rows_min)
+		if (--rows[longest] < row_kinds[longest].rows_min)
 			rows[longest] = 0;
 	}
 }

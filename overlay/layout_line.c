@@ -1,7 +1,7 @@
 /* Rows side by side. Each cell is as wide as the widest text that it can hold, so nothing moves as figures change. */
 #include "base/text.h"
 #include "overlay/panels.h"
-#include "overlay/readings.h"
+#include "overlay/rows.h"
 
 #define LINE_HEIGHT 22
 #define LINE_BASELINE 16
@@ -39,7 +39,7 @@ static void add_figure(struct line *line, struct style style, const char *widest
 		line->x += unit_gap + sketch_width(sketch, STYLE_UNIT, widest_unit);
 }
 
-static void add_rate(struct line *line)
+void line_add_rate(struct line *line)
 {
 	const struct live_view *view = line->content->view;
 
@@ -51,7 +51,7 @@ static void add_rate(struct line *line)
 	add_figure(line, STYLE_VALUE, FIGURE_WIDEST, figure_real(view->low_1, ""), "");
 }
 
-static void add_stutter(struct line *line)
+void line_add_stutter(struct line *line)
 {
 	const struct sketch *sketch = line->sketch;
 	const struct live_slow *slow = slow_frame_latest(line->content->view);
@@ -81,14 +81,13 @@ static void add_stutter(struct line *line)
 static void add_reading(struct line *line, enum hud_row row)
 {
 	const struct content *content = line->content;
-	struct reading_row reading = readings_row(row, content->view, true);
 
-	line->x = sketch_text(line->sketch, STYLE_NAME, line->x, line->baseline, reading.label);
+	line->x = sketch_text(line->sketch, STYLE_NAME, line->x, line->baseline, row_kinds[row].label);
 	for (int i = 0; i < READING_FIELDS_MAX; i++) {
-		const struct field *field = &reading.fields[i];
+		struct field field = row_field(row, i, content->view, true);
 
-		if (field->widest && (content->held->list.named & ROW_BIT(row) || content->held->fields[row] & 1u << i))
-			add_figure(line, STYLE_VALUE, field->widest, field->figure, field->widest_unit);
+		if (field.widest && (content->held->list.named & ROW_BIT(row) || content->held->fields[row] & 1u << i))
+			add_figure(line, STYLE_VALUE, field.widest, field.figure, field.widest_unit);
 	}
 }
 
@@ -110,10 +109,8 @@ static int fill_line(struct line *line, uint32_t shown)
 		if (line->x > 0)
 			sketch_shape(sketch, (struct shape){ .kind = SHAPE_PLAIN, .box = rule, .colour = COLOUR_RULE });
 		line->x += gap;
-		if (list->at[i] == ROW_FPS)
-			add_rate(line);
-		else if (list->at[i] == ROW_STUTTER)
-			add_stutter(line);
+		if (row_kinds[list->at[i]].add_to_line)
+			row_kinds[list->at[i]].add_to_line(line);
 		else
 			add_reading(line, list->at[i]);
 		line->x += gap;

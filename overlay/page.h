@@ -25,9 +25,10 @@ struct page {
 	const struct live_view *view;
 	const struct config *config;
 	struct column whole, halves[2];
-	int y;      /* The bottom, or the baseline, of what was added last. */
-	int unused; /* How much of the height above `y` the last section left blank. */
-	int rows;   /* How many the section being added may fill, if it asks for rows. */
+	int y;             /* The bottom, or the baseline, of what was added last. */
+	int unused;        /* How much of the height above `y` the last section left blank. */
+	int rows;          /* How many the section being added may fill, if it asks for rows. */
+	const char *label; /* Of the section being added. */
 };
 
 /* Sets the columns, which are measured on the widest text that they can hold, never on what they hold now. */

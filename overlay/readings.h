@@ -1,11 +1,8 @@
-/* The rows from ROW_GPU on, each a label and a few figures, as both the panel and the line show them. */
+/* The figures of the rows that are readings, as both the panel and the line show them. */
 #pragma once
 
-#include "config/hud_rows.h"
 #include "core/live.h"
 #include "overlay/figure.h"
-
-#define READING_FIELDS_MAX 4
 
 struct field {
 	struct figure figure;
@@ -14,13 +11,10 @@ struct field {
 	bool is_new; /* Reason enough to show it unasked: measured, and not just "no limit" or "not throttled". */
 };
 
-struct reading_row {
-	const char *label;
-	bool is_wide; /* Too long for half of the panel. */
-	struct field fields[READING_FIELDS_MAX];
-};
-
-/* A line, where room is short, has no clock speeds beside the loads. */
-struct reading_row readings_row(enum hud_row row, const struct live_view *view, bool is_line);
-/* The SENSOR_BITs that it shows. */
-uint32_t readings_sensors(enum hud_row row, bool is_line);
+struct field reading_sensor(const struct live_view *view, enum sensor sensor);
+struct field reading_throttle(const struct live_view *view);
+struct field reading_vram(const struct live_view *view);
+struct field reading_limit(const struct live_view *view);
+struct field reading_display(const struct live_view *view);
+struct field reading_unshown(const struct live_view *view);
+struct field reading_ab_side(const struct live_view *view);

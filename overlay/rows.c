@@ -1,6 +1,24 @@
 #include "overlay/rows.h"
 
-#include "overlay/readings.h"
+const struct row_kind row_kinds[ROW_COUNT] = {
+#define ROW(constant, names, where, ...) [constant] = { __VA_ARGS__ },
+#define PRESET(...)
+#include "config/hud_rows.def"
+};
+
+static uint32_t sensors_at(enum hud_row row, int index, bool is_line)
+{
+	return is_line && index == READING_FIELDS_MAX - 1 ? 0 : row_kinds[row].sensors[index];
+}
+
+struct field row_field(enum hud_row row, int index, const struct live_view *view, bool is_line)
+{
+	uint32_t sensors = sensors_at(row, index, is_line);
+
+	if (index == 0 && row_kinds[row].read)
+		return row_kinds[row].read(view);
+	return sensors ? reading_sensor(view, __builtin_ctz(sensors)) : (struct field){ 0 };
+}
 
 struct row_list rows_shown(const struct config *config)
 {
@@ -17,21 +35,17 @@ uint32_t rows_sensors(const struct config *config)
 	uint32_t sensors = 0;
 
 	for (int i = 0; i < list.count; i++)
-		sensors |= readings_sensors(list.at[i], list.is_line);
+		for (int index = 0; index < READING_FIELDS_MAX; index++)
+			sensors |= sensors_at(list.at[i], index, list.is_line);
 	return sensors;
 }
 
-bool rows_need_gpu_timing(const struct config *config)
+bool rows_need(const struct config *config, enum row_need need)
 {
-	return rows_shown(config).all & (ROW_BIT(ROW_BUSY) | ROW_BIT(ROW_IDLE) | ROW_BIT(ROW_TIME));
-}
+	struct row_list list = rows_shown(config);
 
-bool rows_need_display_timing(const struct config *config)
-{
-	return rows_shown(config).all & (ROW_BIT(ROW_DISPLAY) | ROW_BIT(ROW_UNSHOWN));
-}
-
-bool rows_need_counts(const struct config *config)
-{
-	return rows_shown(config).all & ROW_BIT(ROW_COUNTERS);
+	for (int i = 0; i < list.count; i++)
+		if (row_kinds[list.at[i]].needs & need)
+			return true;
+	return false;
 }

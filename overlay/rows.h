@@ -1,13 +1,60 @@
-/* What the HUD's rows need to have measured, so that nothing else is paid for. Any thread. */
+/* How each row of config/hud_rows.def is drawn, and what must be measured for it. Any thread. */
 #pragma once
 
 #include "config/config.h"
+#include "overlay/readings.h"
+#include "overlay/sections.h"
+
+#define READING_FIELDS_MAX 4
+
+/* What is measured only while something asks for it. */
+enum row_need {
+	NEED_GPU_TIMING = 1 << 0,
+	NEED_DISPLAY_TIMING = 1 << 1,
+	NEED_COUNTS = 1 << 2,
+	NEED_MEMORY = 1 << 3,
+};
+
+/* Of a reading in the panel. */
+enum row_width {
+	WIDTH_HALF,
+	WIDTH_WHOLE,
+	WIDTH_TABLE, /* Its fields are a load, a temperature, a power and a clock, and each keeps to its column. */
+};
+
+struct row_kind {
+	const char *label;
+	unsigned needs; /* A sum of enum row_need. */
+
+	/* A row that has `add` is a section. */
+	void (*add)(struct page *page);
+	void (*add_to_line)(struct line *line);
+	bool has_rule; /* Above it. */
+	/* For a section that appears only once measured: the rows that it would fill, and the fewest that are of use. */
+	int (*count_rows)(const struct page *page);
+	int rows_min;
+
+	/* Any other row is a reading. It has a field for each SENSOR_BIT, or else the one field that `read` gives. */
+	uint32_t sensors[READING_FIELDS_MAX];
+	struct field (*read)(const struct live_view *view);
+	enum row_width width;
+};
+
+extern const struct row_kind row_kinds[ROW_COUNT];
+
+static inline bool row_is_reading(enum hud_row row)
+{
+	return !row_kinds[row].add;
+}
+
+/* One field of a row; empty if it has no such field. A line, where room is short, has no clock speeds. */
+struct field row_field(enum hud_row row, int index, const struct live_view *view, bool is_line);
 
 /* Those of the mode in force. Empty with the HUD off, and for the small panel that `rows=auto` gives. */
 struct row_list rows_shown(const struct config *config);
-
 /* A set of SENSOR_BITs. */
 uint32_t rows_sensors(const struct config *config);
-bool rows_need_gpu_timing(const struct config *config);
-bool rows_need_display_timing(const struct config *config);
-bool rows_need_counts(const struct config *config);
+bool rows_need(const struct config *config, enum row_need need);
+#define rows_need_gpu_timing(config) rows_need(config, NEED_GPU_TIMING)
+#define rows_need_display_timing(config) rows_need(config, NEED_DISPLAY_TIMING)
+#define rows_need_counts(config) rows_need(config, NEED_COUNTS)

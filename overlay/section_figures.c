@@ -71,7 +71,7 @@ void section_idle(struct page *page)
 	int right = page->whole.right;
 
 	page_next_row(page);
-	sketch_text(page->sketch, STYLE_LABEL, page->whole.left, page->y, "GPU idle");
+	sketch_text(page->sketch, STYLE_LABEL, page->whole.left, page->y, page->label);
 	right = add_idle_time(page, right, ns_to_ms(idle->queued_ns) / frames, "ms queued");
 	add_idle_time(page, right, ns_to_ms(idle->starved_ns) / frames, "ms starved");
 }

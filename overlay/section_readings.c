@@ -1,33 +1,32 @@
 /* A run of sensors and other readings. Two short ones that follow each other share a row. */
-#include "overlay/readings.h"
-#include "overlay/sections.h"
+#include "overlay/rows.h"
 
-static void add_short(const struct page *page, struct column column, const struct reading_row *reading)
+static void add_short(const struct page *page, struct column column, enum hud_row row)
 {
-	const struct field *field = &reading->fields[0];
-	int unit_width = page_text_width(page, field->figure.unit);
+	struct field field = row_field(row, 0, page->view, false);
+	int unit_width = page_text_width(page, field.figure.unit);
 	int number_right = column.right - (unit_width > 0 ? unit_width + page_px(page, UNIT_GAP) : 0);
 
 	sketch_text_cut(page->sketch, STYLE_LABEL, column.left,
-	                number_right - page_text_width(page, field->figure.number) - page_px(page, 2), page->y,
-	                reading->label);
-	page_figure(page, column.right, unit_width, field->figure);
+	                number_right - page_text_width(page, field.figure.number) - page_px(page, 2), page->y,
+	                row_kinds[row].label);
+	page_figure(page, column.right, unit_width, field.figure);
 }
 
-static void add_table_row(const struct page *page, const struct reading_row *reading)
+static void add_table_row(const struct page *page, enum hud_row row)
 {
 	static const char *const patterns[READING_FIELDS_MAX] = { "  000%", "  000°C", "  000W", "  0000MHz" };
 	int right = page->whole.right;
 
 	for (int i = READING_FIELDS_MAX; i-- > 0;) {
-		const struct field *field = &reading->fields[i];
+		struct field field = row_field(row, i, page->view, false);
 
-		if (field->widest)
-			page_figure(page, right, page_text_width(page, field->figure.unit), field->figure);
+		if (field.widest)
+			page_figure(page, right, page_text_width(page, field.figure.unit), field.figure);
 		right -= page_text_width(page, patterns[i]) + page_px(page, UNIT_GAP);
 	}
 	sketch_text_cut(page->sketch, STYLE_LABEL, page->whole.left, right + page_text_width(page, " "), page->y,
-	                reading->label);
+	                row_kinds[row].label);
 }
 
 void section_readings(struct page *page, const enum hud_row *rows, int count)
@@ -35,17 +34,15 @@ void section_readings(struct page *page, const enum hud_row *rows, int count)
 	bool half_is_free = false;
 
 	for (int i = 0; i < count; i++) {
-		struct reading_row reading = readings_row(rows[i], page->view, false);
-		bool shares = half_is_free && !reading.is_wide;
+		enum row_width width = row_kinds[rows[i]].width;
+		bool shares = half_is_free && width == WIDTH_HALF;
 
 		if (!shares)
 			page_next_row(page);
-		if (!reading.is_wide)
-			add_short(page, page->halves[shares], &reading);
-		else if (rows[i] == ROW_THROTTLE)
-			add_short(page, page->whole, &reading);
+		if (width == WIDTH_TABLE)
+			add_table_row(page, rows[i]);
 		else
-			add_table_row(page, &reading);
-		half_is_free = !shares && !reading.is_wide;
+			add_short(page, width == WIDTH_HALF ? page->halves[shares] : page->whole, rows[i]);
+		half_is_free = !shares && width == WIDTH_HALF;
 	}
 }

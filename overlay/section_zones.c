@@ -41,8 +41,7 @@ static void add_zone(const struct page *page, const struct live_zone *zone, doub
 }
 
 /* A whole bar is `whole_ms`, or the heaviest zone if that is longer: zones on several threads can outlast a frame. */
-static void add_tree(struct page *page, const char *title, const struct live_zones *all, double whole_ms,
-                     enum cause cause)
+static void add_tree(struct page *page, const struct live_zones *all, double whole_ms, enum cause cause)
 {
 	struct live_zones zones = *all;
 
@@ -51,7 +50,7 @@ static void add_tree(struct page *page, const char *title, const struct live_zon
 	for (size_t i = 0; i < zones.count; i++)
 		whole_ms = fmax(whole_ms, zones.at[i].ms);
 	page_next_row(page);
-	sketch_text(page->sketch, STYLE_HEADING, page->whole.left, page->y, title);
+	sketch_text(page->sketch, STYLE_HEADING, page->whole.left, page->y, page->label);
 	sketch_text_right(page->sketch, STYLE_LABEL, page->whole.right, page->y, zones.count > 0 ? "ms" : FIGURE_DASH);
 	for (size_t i = 0; i < zones.count; i++) {
 		page_next_row(page);
@@ -66,7 +65,7 @@ int section_gpu_zones_rows(const struct page *page)
 
 void section_gpu_zones(struct page *page)
 {
-	add_tree(page, "GPU zones", &page->view->gpu_zones, page->view->gpu_ms, CAUSE_GPU);
+	add_tree(page, &page->view->gpu_zones, page->view->gpu_ms, CAUSE_GPU);
 }
 
 int section_cpu_zones_rows(const struct page *page)
@@ -76,5 +75,5 @@ int section_cpu_zones_rows(const struct page *page)
 
 void section_cpu_zones(struct page *page)
 {
-	add_tree(page, "CPU zones", &page->view->cpu_zones, page->view->frame_ms, CAUSE_CPU);
+	add_tree(page, &page->view->cpu_zones, page->view->frame_ms, CAUSE_CPU);
 }

@@ -22,5 +22,10 @@ void section_gpu_zones(struct page *page);
 int section_cpu_zones_rows(const struct page *page);
 void section_cpu_zones(struct page *page);
 
-/* Of rows from ROW_GPU on. */
+/* The sections that also fit on one line. Each adds itself at the line's right end. */
+struct line;
+void line_add_rate(struct line *line);
+void line_add_stutter(struct line *line);
+
+/* A run of rows that are readings. */
 void section_readings(struct page *page, const enum hud_row *rows, int count);

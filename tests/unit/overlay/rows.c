@@ -269,13 +269,13 @@ TEST(a_sensor_is_asked_for_exactly_when_it_changes_the_picture)
 TEST(only_rows_that_show_them_cost_gpu_timing_and_counts)
 {
 	choose("mangohud+sensors");
-	assert_false(rows_need_gpu_timing(&config) || rows_need_counts(&config));
+	assert_false(rows_need(&config, NEED_GPU_TIMING) || rows_need(&config, NEED_COUNTS));
 	choose("fps+busy");
-	assert_true(rows_need_gpu_timing(&config) && !rows_need_counts(&config));
+	assert_true(rows_need(&config, NEED_GPU_TIMING) && !rows_need(&config, NEED_COUNTS));
 	config.mode = MODE_FULL;
-	assert_true(rows_need_gpu_timing(&config) && rows_need_counts(&config));
+	assert_true(rows_need(&config, NEED_GPU_TIMING) && rows_need(&config, NEED_COUNTS));
 	assert_true(try_option("full_rows", "sensors"));
-	assert_false(rows_need_gpu_timing(&config) || rows_need_counts(&config));
+	assert_false(rows_need(&config, NEED_GPU_TIMING) || rows_need(&config, NEED_COUNTS));
 }
 
 int main(void)
