@@ -2,24 +2,16 @@
 
 #include <string.h>
 
-static const char *const cause_names[CAUSE_COUNT] = {
-	[CAUSE_PIPELINE] = "pipeline",
-	[CAUSE_RESOURCE] = "resource",
-	[CAUSE_GPU] = "gpu",
-	[CAUSE_SUBMIT] = "submit",
-	[CAUSE_PRESENT] = "present",
-	[CAUSE_SWAPCHAIN] = "swapchain",
-	[CAUSE_PACING] = "pacing",
-	[CAUSE_CPU] = "cpu",
-	[CAUSE_FILE] = "file",
-	[CAUSE_PAGING] = "paging",
-	[CAUSE_LOCK] = "lock",
-	[CAUSE_SLEEP] = "sleep",
-	[CAUSE_HANDOFF] = "handoff",
-	[CAUSE_PREEMPTED] = "preempted",
-	[CAUSE_STOPPED] = "stopped",
-	[CAUSE_OVERLAY] = "overlay",
-	[CAUSE_UNATTRIBUTED] = "unattributed",
+const char cause_names[CAUSE_COUNT][CAUSE_NAME_BYTES] = {
+#define CAUSE(constant, name, ...) name,
+#include "core/causes.def"
+#undef CAUSE
+};
+
+const struct cause_kind cause_kinds[CAUSE_COUNT] = {
+#define CAUSE(constant, name, traits, ...) { __VA_ARGS__ },
+#include "core/causes.def"
+#undef CAUSE
 };
 
 static const char *const bound_names[] = { [BOUND_PACE] = "pace", [BOUND_GPU] = "gpu", [BOUND_CPU] = "cpu" };
@@ -86,4 +78,13 @@ int64_t parts_total_ns(const struct parts *parts)
 	for (enum cause each = 0; each < CAUSE_COUNT; each++)
 		total_ns += parts->ns[each];
 	return total_ns;
+}
+
+int64_t parts_with_trait_ns(const struct parts *parts, enum cause_trait trait)
+{
+	int64_t sum_ns = 0;
+
+	for (uint32_t set = causes_with(trait); set; set &= set - 1)
+		sum_ns += parts->ns[__builtin_ctz(set)];
+	return sum_ns;
 }

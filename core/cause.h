@@ -1,29 +1,60 @@
-/* What can hold a frame up. The names are part of the recording format; docs/causes.md explains each. */
+/* What can hold a frame up. core/causes.def is the table of causes, and docs/causes.md explains each. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
+/* With the terminator. Files hold names at this size. */
+#define CAUSE_NAME_BYTES 16
+
 enum cause {
-	CAUSE_PIPELINE,
-	CAUSE_RESOURCE,
-	CAUSE_GPU,
-	CAUSE_SUBMIT,
-	CAUSE_PRESENT,
-	CAUSE_SWAPCHAIN,
-	CAUSE_PACING,
-	CAUSE_CPU,
-	CAUSE_FILE,
-	CAUSE_PAGING,
-	CAUSE_LOCK,
-	CAUSE_SLEEP,
-	CAUSE_HANDOFF,
-	CAUSE_PREEMPTED,
-	CAUSE_STOPPED,
-	CAUSE_OVERLAY,
-	CAUSE_UNATTRIBUTED,
+#define CAUSE(constant, ...) constant,
+#include "core/causes.def"
+#undef CAUSE
 	CAUSE_COUNT,
 };
+
+enum cause_trait {
+	TRAIT_DRIVER_WORK = 1 << 0,  /* The driver runs on the game's thread, inside a Vulkan call. */
+	TRAIT_GAME_CODE = 1 << 1,    /* The game's code chose to do it, so a zone or a function can be blamed. */
+	TRAIT_SAMPLED_WAIT = 1 << 2, /* The thread only waits, and the stack in which it is blocked shows where. */
+	TRAIT_LOADING = 1 << 3,      /* Much of it is a sign of a loading screen. */
+	TRAIT_STALL = 1 << 4,        /* A game that spends half of its time in these is bound by the CPU. */
+	TRAIT_LOSS = 1 << 5,         /* A slowdown by it is time lost, and not just heavier or capped frames. */
+	TRAIT_THROTTLING = 1 << 6,   /* It can be how a game without focus is slowed on purpose. */
+};
+
+struct advice {
+	const char *player, *developer;
+};
+
+struct cause_kind {
+	uint32_t colour;    /* 0xRRGGBB, on the HUD and the page. */
+	const char *phrase; /* Completes "most of that was ...". */
+	const char *doing;  /* Completes "a thread, which was ...". May be NULL. */
+	struct advice advice;
+	/* What it suggests when its stutters recur at a fixed period, and when they fade. Either may be NULL. */
+	const char *periodic_hint, *fading_hint;
+};
+
+extern const char cause_names[CAUSE_COUNT][CAUSE_NAME_BYTES];
+extern const struct cause_kind cause_kinds[CAUSE_COUNT];
+
+/* The causes that have the trait, as a set with the bit 1 << cause for each. It compiles to a constant. */
+static inline uint32_t causes_with(enum cause_trait trait)
+{
+	uint32_t set = 0;
+
+#define CAUSE(constant, name, traits, ...) set |= (uint32_t)((trait & (traits)) != 0) << (constant);
+#include "core/causes.def"
+#undef CAUSE
+	return set;
+}
+
+static inline bool cause_has(enum cause cause, enum cause_trait trait)
+{
+	return causes_with(trait) >> cause & 1;
+}
 
 /* A stretch of time split among the causes, with none of it counted twice. */
 struct parts {
@@ -51,3 +82,5 @@ enum cause parts_pacer(const struct parts *parts);
 enum cause parts_largest(const struct parts *parts);
 void parts_add(struct parts *sum, const struct parts *more);
 int64_t parts_total_ns(const struct parts *parts);
+/* The sum of the causes that have the trait. */
+int64_t parts_with_trait_ns(const struct parts *parts, enum cause_trait trait);

@@ -19,4 +19,9 @@ struct colour {
 #define COLOUR_FRAME ((struct colour){ 62, 71, 88, 255 })
 #define COLOUR_FRAME_TOP ((struct colour){ 190, 198, 212, 255 })
 
-struct colour palette_cause(enum cause cause);
+static inline struct colour palette_cause(enum cause cause)
+{
+	uint32_t rgb = cause_kinds[cause].colour;
+
+	return (struct colour){ rgb >> 16, (rgb >> 8) & 0xFF, rgb & 0xFF, 255 };
+}

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "core/profile/sample_event.h"
+#include "recording/cause_map.h"
 
 /* Past the first, only the samples of slow frames are added; past the second, nothing. */
 #define SAMPLES_ALL_BYTES_MAX (INT64_C(128) * 1024 * 1024)
@@ -64,6 +65,7 @@ struct samples {
 	/* The samples stay packed, at a tenth of their size. */
 	unsigned char *packed;
 	size_t packed_bytes;
+	struct cause_map causes;
 	struct late_stay *stays; /* By thread, and then by time. */
 	size_t stay_count;
 };

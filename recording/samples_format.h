@@ -1,7 +1,8 @@
 /* What the writer and the reader of samples.bin agree on. docs/formats.md describes it. */
 #pragma once
 
-#define SAMPLES_MAGIC "CULPRITS\1\0\0\0"
+#define SAMPLES_MAGIC "CULPRITS\2\0\0\0"
+#define SAMPLES_MAGIC_OF_FORMAT_1 "CULPRITS\1\0\0\0"
 #define SAMPLES_MAGIC_BYTES 12
 /* The rest of the magic is the version. */
 #define SAMPLES_SIGNATURE_BYTES 8
@@ -20,6 +21,7 @@ enum record_kind {
 	RECORD_LOST,
 	RECORD_LIMIT,
 	RECORD_STAY,
+	RECORD_CAUSES,
 };
 
 enum samples_limit {

@@ -95,31 +95,6 @@ double thread_share(const struct work *work, const struct work_thread *thread)
 	return fmin((double)thread->running_ns / (double)work->span_ns, 1);
 }
 
-const char *cause_phrase(enum cause cause)
-{
-	static const char *const phrases[CAUSE_COUNT] = {
-		[CAUSE_PIPELINE] = "pipeline compiles",
-		[CAUSE_RESOURCE] = "managing GPU memory and resources",
-		[CAUSE_GPU] = "waiting for the GPU",
-		[CAUSE_SUBMIT] = "the driver's work in queue submits",
-		[CAUSE_PRESENT] = "waiting for the display",
-		[CAUSE_SWAPCHAIN] = "swapchain rebuilds",
-		[CAUSE_PACING] = "Culprit's frame limiter",
-		[CAUSE_CPU] = "the game's own code",
-		[CAUSE_FILE] = "file access",
-		[CAUSE_PAGING] = "memory paging",
-		[CAUSE_LOCK] = "waiting for locks",
-		[CAUSE_SLEEP] = "sleeping",
-		[CAUSE_HANDOFF] = "waiting for another thread or process",
-		[CAUSE_PREEMPTED] = "waiting for a free processor",
-		[CAUSE_STOPPED] = "the process being stopped",
-		[CAUSE_OVERLAY] = "Culprit's own work",
-		[CAUSE_UNATTRIBUTED] = "of unknown cause",
-	};
-
-	return phrases[cause];
-}
-
 const char *work_kind_phrase(enum work_kind kind)
 {
 	static const char *const phrases[WORK_KIND_COUNT] = {
@@ -363,8 +338,8 @@ void words_add_episode(struct text *text, const struct episode *episode, bool wi
 	if (!with_cause || cause == CAUSE_UNATTRIBUTED || episode->phase == PHASE_AWAY)
 		return;
 	if (episode->phase != PHASE_SLOWDOWN)
-		text_format(text, ", slowed most by %s", cause_phrase(cause));
+		text_format(text, ", slowed most by %s", cause_kinds[cause].phrase);
 	else
-		text_format(text, ": %s%s%s%s", cause_phrase(cause), episode->thread[0] ? " on thread " : "", episode->thread,
-		            cause == CAUSE_SLEEP ? ", as under a frame cap" : "");
+		text_format(text, ": %s%s%s%s", cause_kinds[cause].phrase, episode->thread[0] ? " on thread " : "",
+		            episode->thread, cause == CAUSE_SLEEP ? ", as under a frame cap" : "");
 }

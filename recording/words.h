@@ -24,8 +24,6 @@ bool work_has_marks(const struct work *work);
 /* Of one processor; NAN if it was not measured. */
 double thread_share(const struct work *work, const struct work_thread *thread);
 
-/* Fits "it was ...": "pipeline compiles", "waiting for the GPU". */
-const char *cause_phrase(enum cause cause);
 /* "file reads", "blocking pipelines" */
 const char *work_kind_phrase(enum work_kind kind);
 /* "Bound by the GPU"; not for BOUND_UNKNOWN. */

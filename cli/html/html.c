@@ -7,7 +7,6 @@
 #include "cli/html/html_sensors.h"
 #include "cli/html/stutters.h"
 #include "cli/model/run_events.h"
-#include "overlay/palette.h"
 #include "recording/words.h"
 
 /* With the script and the style, under 10 MB. Samples and code have limits of their own. */
@@ -26,13 +25,10 @@ static json_t *pack_causes(void)
 {
 	json_t *causes = json_array();
 
-	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
-		struct colour colour = palette_cause(cause);
-
-		json_array_append_new(causes, json_pack("{ss ss so}", "name", cause_name(cause), "phrase", cause_phrase(cause),
-		                                        "colour",
-		                                        json_sprintf("#%02x%02x%02x", colour.red, colour.green, colour.blue)));
-	}
+	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
+		json_array_append_new(causes,
+		                      json_pack("{ss ss so}", "name", cause_name(cause), "phrase", cause_kinds[cause].phrase,
+		                                "colour", json_sprintf("#%06x", cause_kinds[cause].colour)));
 	return causes;
 }
 

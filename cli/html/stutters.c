@@ -6,6 +6,7 @@
 #include "base/sorted.h"
 #include "cli/html/column.h"
 #include "cli/html/document.h"
+#include "recording/cause_map.h"
 #include "recording/read/decode.h"
 
 /* As JSON objects they take about ten times as much memory. */
@@ -69,7 +70,7 @@ static double number_of(const json_t *event, const char *key)
 static void add_slow(json_t *event, void *context)
 {
 	struct packer *packer = context;
-	enum cause cause = decode_cause(decode_string(event, "cause"));
+	enum cause cause = cause_from_file(decode_string(event, "cause"));
 	double ms = number_of(event, "ms");
 
 	if (cause == CAUSE_STOPPED || !run_summary_is_loss(event))

@@ -49,8 +49,8 @@ struct advice report_advice(const struct loaded_run *run, enum cause cause, stru
 		gpu_stutters_add_blame(room, &summary->gpu_stutters);
 	else
 		text_add(room, "Run with the option `zones` to see which pass grew. ");
-	text_add(room, advice_for(cause)->developer);
-	return (struct advice){ advice_for(cause)->player, room->data };
+	text_add(room, cause_kinds[cause].advice.developer);
+	return (struct advice){ cause_kinds[cause].advice.player, room->data };
 }
 
 static void add_conclusions(json_t *report, const struct loaded_run *run)

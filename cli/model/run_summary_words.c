@@ -57,7 +57,7 @@ static void add_losses(struct text *text, const struct run_summary *run_summary)
 	text_add_duration(text, total.lost_ns);
 	text_add(text, ". ");
 	words_add_share(text, cause_count == 1 ? 1 : share_of(summary->causes[ranked[0]].lost_ns, total.lost_ns));
-	text_format(text, " of that was %s", cause_phrase(ranked[0]));
+	text_format(text, " of that was %s", cause_kinds[ranked[0]].phrase);
 	run_summary_add_thread(text, run_summary, ranked[0]);
 	text_add(text, ".");
 }

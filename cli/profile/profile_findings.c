@@ -215,13 +215,6 @@ struct blame {
 	struct sums lost; /* By cause and site. */
 };
 
-/* Where a thread happened to be when it was preempted, for one, is nothing to mend. */
-static bool is_the_codes_doing(enum cause cause)
-{
-	return cause == CAUSE_CPU || cause == CAUSE_LOCK || cause == CAUSE_FILE || cause == CAUSE_SLEEP ||
-	       cause == CAUSE_PAGING;
-}
-
 /* Running code is blamed as a whole function, as the tables do, and a wait by the line that asked for it. */
 static void add_blame(json_t *event, void *context)
 {
@@ -235,7 +228,7 @@ static void add_blame(json_t *event, void *context)
 	size_t count = profile_stack(profile, findings_node(profile, slow.stack), frames);
 	size_t at = sites_find(profile, frames, count);
 
-	if (count == 0 || !is_the_codes_doing(slow.cause) || !run_summary_is_loss(event))
+	if (count == 0 || !cause_has(slow.cause, TRAIT_GAME_CODE) || !run_summary_is_loss(event))
 		return;
 	while (slow.cause == CAUSE_CPU && !profile->charges_inlined && at + 1 < count && frames[at]->is_inlined)
 		at++;

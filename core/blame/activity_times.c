@@ -39,8 +39,7 @@ float activity_times_take(struct activity_times *times, uint32_t set, float ns)
 
 void activity_times_fold_preemption(struct activity_times *times)
 {
-	uint32_t calls = ACTIVITY_BIT(CAUSE_PIPELINE) | ACTIVITY_BIT(CAUSE_RESOURCE) | ACTIVITY_BIT(CAUSE_SUBMIT) |
-	                 ACTIVITY_BIT(CAUSE_SWAPCHAIN);
+	uint32_t calls = causes_with(TRAIT_DRIVER_WORK);
 	float calls_ns = activity_times_total(times, calls);
 
 	if (calls_ns > 0)

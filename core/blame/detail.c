@@ -185,27 +185,6 @@ static void describe_paging(struct account *account)
 	add_mark(account, CALL_MAJOR_FAULT, "major fault");
 }
 
-static const char *doing_words(enum cause cause)
-{
-	static const char *const words[CAUSE_COUNT] = {
-		[CAUSE_PIPELINE] = "compiling",
-		[CAUSE_RESOURCE] = "in memory calls",
-		[CAUSE_GPU] = "waiting for the GPU",
-		[CAUSE_SUBMIT] = "submitting",
-		[CAUSE_PRESENT] = "waiting for the display",
-		[CAUSE_SWAPCHAIN] = "rebuilding a swapchain",
-		[CAUSE_CPU] = "running",
-		[CAUSE_FILE] = "reading or writing files",
-		[CAUSE_PAGING] = "in page faults",
-		[CAUSE_LOCK] = "waiting for another lock",
-		[CAUSE_SLEEP] = "asleep",
-		[CAUSE_HANDOFF] = "waiting for something else",
-		[CAUSE_PREEMPTED] = "waiting for a processor",
-	};
-
-	return words[cause];
-}
-
 static void describe_lock(struct account *account)
 {
 	const struct wait_site *site = find_wait_site(account);
@@ -222,7 +201,7 @@ static void describe_lock(struct account *account)
 	                                    ACTIVITY_BIT(CAUSE_LOCK)),
 	             account->evidence->gpu_busy, &times);
 
-	const char *words = doing_words(activity_times_largest_cause(&times, ACTIVITIES_ANYTHING));
+	const char *words = cause_kinds[activity_times_largest_cause(&times, ACTIVITIES_ANYTHING)].doing;
 
 	if (words)
 		text_format(&account->detail, ", which was %s", words);
@@ -296,6 +275,8 @@ static void describe_cpu(struct account *account)
 
 static void describe(struct account *account)
 {
+	const char *doing = cause_kinds[account->slow->cause].doing;
+
 	switch (account->slow->cause) {
 	case CAUSE_PIPELINE:
 		describe_pipeline(account);
@@ -343,7 +324,7 @@ static void describe(struct account *account)
 	if (account->kinds[CALL_SWAPCHAIN].mark.count && account->slow->cause != CAUSE_SWAPCHAIN && account->detail.length)
 		text_add(next_phrase(account), "just after the swapchain was rebuilt");
 	if (!account->detail.length)
-		add_time(account, doing_words(account->slow->cause) ? doing_words(account->slow->cause) : "of the frame");
+		add_time(account, doing ? doing : "of the frame");
 }
 
 void detail_write(const struct evidence *evidence, const struct culprit *culprit, struct slow_frame *slow)

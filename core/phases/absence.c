@@ -10,12 +10,6 @@
 #define THROTTLE_NS_MIN (6 * NS_PER_MS)
 #define THROTTLE_END_NS (250 * NS_PER_MS)
 
-static bool is_waiting(enum cause cause)
-{
-	return cause == CAUSE_SLEEP || cause == CAUSE_PRESENT || cause == CAUSE_HANDOFF || cause == CAUSE_SWAPCHAIN ||
-	       cause == CAUSE_PREEMPTED || cause == CAUSE_UNATTRIBUTED;
-}
-
 static bool is_idle(const struct absence *absence, const struct phase_facts *frame)
 {
 	if (absence->is_throttled)
@@ -45,7 +39,7 @@ size_t absence_add(struct absence *absence, const struct phase_facts *frame)
 	/* A game that caps its own rate naps through its shorter frames too. */
 	bool may_be = (!has_focus || (frame->idling && frame->length_ns >= VERY_LONG_NS)) && !frame->always_counts &&
 	              !facts_show_loading(frame);
-	bool waits = may_be && facts_are_slow(frame) && is_waiting(frame->cause);
+	bool waits = may_be && facts_are_slow(frame) && cause_has(frame->cause, TRAIT_THROTTLING);
 	size_t count = waits && absence->last_waited ? 2 : may_be && (has_focus ? is_idle : has_slowed)(absence, frame);
 
 	absence->last_waited = waits && !count;

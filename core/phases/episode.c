@@ -22,6 +22,5 @@ enum phase phase_from_name(const char *name)
 
 bool slowdown_loses_time(enum cause cause)
 {
-	return cause == CAUSE_PIPELINE || cause == CAUSE_RESOURCE || cause == CAUSE_SWAPCHAIN || cause == CAUSE_FILE ||
-	       cause == CAUSE_PAGING || cause == CAUSE_LOCK || cause == CAUSE_PREEMPTED || cause == CAUSE_OVERLAY;
+	return cause_has(cause, TRAIT_LOSS);
 }

@@ -15,9 +15,6 @@
 /* Of the time to be explained. Samples miss what is spent in the kernel, or waiting for a processor. */
 #define LEAST_SHARE 0.2f
 #define MOST_SHARE 0.7f
-#define CAUSES_IN_CALLS \
-	(ACTIVITY_BIT(CAUSE_PIPELINE) | ACTIVITY_BIT(CAUSE_RESOURCE) | ACTIVITY_BIT(CAUSE_SUBMIT) | \
-	 ACTIVITY_BIT(CAUSE_SWAPCHAIN))
 
 struct sample_store *sample_store_create(const struct sample_listener *listener, const struct stack_table *stacks,
                                          const int64_t *origin_ns)
@@ -190,11 +187,11 @@ static const char *name_holder(struct sample_store *store, const struct thread_s
  * crowded machine extra work brings more waiting for a processor with it. */
 static uint32_t doings_of(enum cause cause)
 {
-	if (cause == CAUSE_CPU || cause == CAUSE_PREEMPTED || ACTIVITY_BIT(cause) & CAUSES_IN_CALLS)
+	if (cause == CAUSE_CPU || cause == CAUSE_PREEMPTED || cause_has(cause, TRAIT_DRIVER_WORK))
 		return ACTIVITY_BIT(CAUSE_CPU);
 	if (cause == CAUSE_FILE || cause == CAUSE_PAGING)
 		return ACTIVITY_BIT(CAUSE_CPU) | ACTIVITY_BIT(CAUSE_FILE) | ACTIVITY_BIT(CAUSE_PAGING);
-	return ACTIVITY_BIT(cause) & (ACTIVITY_BIT(CAUSE_LOCK) | ACTIVITY_BIT(CAUSE_SLEEP) | ACTIVITY_BIT(CAUSE_HANDOFF));
+	return ACTIVITY_BIT(cause) & causes_with(TRAIT_SAMPLED_WAIT);
 }
 
 static float least_growth_ns(const struct sample_store *store, const struct thread_stack_log *stack_log,

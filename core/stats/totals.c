@@ -48,13 +48,12 @@ enum bound totals_bound(const struct totals *totals)
 {
 	const int64_t *ns = totals->parts.ns;
 	int64_t percent_ns = totals->length_ns / 100, waited_ns = ns[CAUSE_GPU];
-	int64_t stalled_ns = ns[CAUSE_PIPELINE] + ns[CAUSE_RESOURCE] + ns[CAUSE_FILE] + ns[CAUSE_PAGING] + ns[CAUSE_LOCK];
 	bool is_capped = totals->capped_ns >= 50 * percent_ns;
 
 	if (!totals->frames)
 		return BOUND_UNKNOWN;
 	/* Where stalls take most of the time, they set the rate, whatever bounds the frames between them. */
-	if (stalled_ns > 50 * percent_ns)
+	if (parts_with_trait_ns(&totals->parts, TRAIT_STALL) > 50 * percent_ns)
 		return BOUND_CPU;
 	if (totals->paced_ns >= (is_capped ? 5 : 15) * percent_ns || ns[CAUSE_SLEEP] > 50 * percent_ns)
 		return BOUND_PACE;

@@ -16,9 +16,7 @@
 
 #define STAYS_MAX 32768
 /* A call that does work may also block, but most of its time is running. */
-#define ACTIVITIES_WORKING_CALLS \
-	(ACTIVITY_BIT(CAUSE_PIPELINE) | ACTIVITY_BIT(CAUSE_RESOURCE) | ACTIVITY_BIT(CAUSE_SUBMIT) | \
-	 ACTIVITY_BIT(CAUSE_SWAPCHAIN) | ACTIVITY_BIT(CAUSE_OVERLAY))
+#define ACTIVITIES_WORKING_CALLS (causes_with(TRAIT_DRIVER_WORK) | ACTIVITY_BIT(CAUSE_OVERLAY))
 
 struct stay {
 	struct interval span;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "recording/cause_map.h"
 #include "recording/words.h"
 
 /* About three years. Sums over all causes then stay far from overflow. */
@@ -83,13 +84,6 @@ bool decode_is(const json_t *object, const char *key, const char *word)
 	return strcmp(decode_string(object, key), word) == 0;
 }
 
-enum cause decode_cause(const char *name)
-{
-	enum cause cause;
-
-	return cause_from_name(name, &cause) ? cause : CAUSE_UNATTRIBUTED;
-}
-
 static void add_time(int64_t *sum_ns, int64_t ns)
 {
 	*sum_ns = MIN(*sum_ns + ns, (int64_t)TIME_MAX_NS);
@@ -100,14 +94,14 @@ void decode_parts(json_t *object, struct parts *parts)
 	for (void *each = json_object_iter(object); each; each = json_object_iter_next(object, each)) {
 		const char *name = json_object_iter_key(each);
 
-		add_time(&parts->ns[decode_cause(name)], get_ms_or_zero(object, name));
+		add_time(&parts->ns[cause_from_file(name)], get_ms_or_zero(object, name));
 	}
 }
 
 static void decode_causes(json_t *object, struct cause_loss losses[CAUSE_COUNT])
 {
 	for (void *each = json_object_iter(object); each; each = json_object_iter_next(object, each)) {
-		struct cause_loss *loss = &losses[decode_cause(json_object_iter_key(each))];
+		struct cause_loss *loss = &losses[cause_from_file(json_object_iter_key(each))];
 
 		loss->count += decode_count(json_object_iter_value(each), "count");
 		loss->freezes += decode_count(json_object_iter_value(each), "freezes");
@@ -202,7 +196,7 @@ void decode_slow(const json_t *event, struct slow_frame *slow)
 		.length_ns = get_ms(event, "ms"),
 		.usual_ns = get_ms(event, "usual_ms"),
 		.gpu_ns = get_ms(event, "gpu_ms"),
-		.cause = decode_cause(decode_string(event, "cause")),
+		.cause = cause_from_file(decode_string(event, "cause")),
 		.phase = phase_from_name(decode_string(event, "phase")),
 		.tid = get_id(event, "tid"),
 		.stack = get_id(event, "stack_id"),

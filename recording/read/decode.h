@@ -23,7 +23,6 @@ bool event_is(const json_t *event, const char *type);
 double decode_real(const json_t *object, const char *key);
 /* A time, size or count as a real number; NAN where it is missing or makes no sense. */
 double decode_amount(const json_t *object, const char *key);
-enum cause decode_cause(const char *name);
 /* Adds an object of {cause: ms} to the parts. */
 void decode_parts(json_t *object, struct parts *parts);
 /* The mean delay comes as that of one batch. */

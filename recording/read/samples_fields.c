@@ -64,6 +64,11 @@ void fields_plain(struct fields *fields, char *plain, size_t capacity)
 	text_copy_plain(plain, capacity, raw);
 }
 
+static enum cause get_cause(struct fields *fields, const struct cause_map *causes)
+{
+	return causes->of[causes->count ? fields_number(fields, causes->count - 1) : fields_damaged(fields)];
+}
+
 void fields_sample(const struct samples *samples, struct fields *fields, struct placed_sample *sample)
 {
 	uint64_t flags = fields_number(fields, 2 * SAMPLE_HAS_EVENTS - 1);
@@ -80,7 +85,7 @@ void fields_sample(const struct samples *samples, struct fields *fields, struct 
 		sample->zone = fields_number(fields, samples->last_zone);
 	if (flags & SAMPLE_NEW_LENGTH)
 		sample->length_ns = fields_ns(fields);
-	sample->doing = is_wait ? (enum cause)fields_number(fields, CAUSE_COUNT - 1) : CAUSE_CPU;
+	sample->doing = is_wait ? get_cause(fields, &samples->causes) : CAUSE_CPU;
 	sample->holder = is_wait ? (int32_t)fields_number(fields, INT32_MAX) : 0;
 	sample->holder_stack = is_wait ? fields_number(fields, samples->last_node) : 0;
 	for (size_t i = 0; i < CPU_EVENT_COUNT; i++)

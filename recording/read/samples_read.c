@@ -176,6 +176,10 @@ static void load_record(struct loader *loader, unsigned kind, struct fields *fie
 	case RECORD_STAY:
 		load_stay(loader, fields);
 		break;
+	case RECORD_CAUSES:
+		if (!samples->causes.count)
+			samples->causes = cause_map_from_names(fields->at, (fields->end - fields->at) / CAUSE_NAME_BYTES);
+		break;
 	case RECORD_LOST:
 		samples->lost += fields_number(fields, UINT32_MAX);
 		break;
@@ -278,7 +282,9 @@ static const char *load_file(struct samples *samples, FILE *file)
 		return strerror(errno);
 	if (memcmp(samples->packed, SAMPLES_MAGIC, MIN(samples->packed_bytes, SAMPLES_SIGNATURE_BYTES)) != 0)
 		return "it is not a file of Culprit's samples";
-	if (memcmp(samples->packed, SAMPLES_MAGIC, MIN(samples->packed_bytes, SAMPLES_MAGIC_BYTES)) != 0)
+	if (memcmp(samples->packed, SAMPLES_MAGIC_OF_FORMAT_1, MIN(samples->packed_bytes, SAMPLES_MAGIC_BYTES)) == 0)
+		samples->causes = cause_map_of_format_1();
+	else if (memcmp(samples->packed, SAMPLES_MAGIC, MIN(samples->packed_bytes, SAMPLES_MAGIC_BYTES)) != 0)
 		return "its format is newer than this version of Culprit";
 	return load_records(samples) ? NULL : strerror(ENOMEM);
 }

@@ -38,30 +38,6 @@ static void tell_of_failure(void)
 	            strerror_r(errno, reason, sizeof(reason)));
 }
 
-struct samples_writer *samples_writer_create(int folder)
-{
-	struct samples_writer *writer = calloc(1, sizeof(*writer));
-
-	if (writer && outfile_create(&writer->file, folder, SAMPLES_FILE)) {
-		memcpy(writer->buffer, SAMPLES_MAGIC, sizeof(SAMPLES_MAGIC));
-		writer->length = SAMPLES_MAGIC_BYTES;
-		samples_writer_flush(writer);
-		return writer;
-	}
-	tell_of_failure();
-	free(writer);
-	return NULL;
-}
-
-void samples_writer_destroy(struct samples_writer *writer)
-{
-	if (!writer)
-		return;
-	samples_writer_flush(writer);
-	outfile_close(&writer->file);
-	free(writer);
-}
-
 static void put_number(struct samples_writer *writer, uint64_t number)
 {
 	for (; number >= 0x80; number >>= 7)
@@ -112,6 +88,33 @@ static void open_record(struct samples_writer *writer, enum record_kind kind)
 	writer->record_at = writer->length;
 	writer->length += RECORD_HEAD_BYTES;
 	writer->last_sample = (struct placed_sample){ 0 };
+}
+
+struct samples_writer *samples_writer_create(int folder)
+{
+	struct samples_writer *writer = calloc(1, sizeof(*writer));
+
+	if (writer && outfile_create(&writer->file, folder, SAMPLES_FILE)) {
+		memcpy(writer->buffer, SAMPLES_MAGIC, sizeof(SAMPLES_MAGIC));
+		writer->length = SAMPLES_MAGIC_BYTES;
+		open_record(writer, RECORD_CAUSES);
+		memcpy(writer->buffer + writer->length, cause_names, sizeof(cause_names));
+		writer->length += sizeof(cause_names);
+		samples_writer_flush(writer);
+		return writer;
+	}
+	tell_of_failure();
+	free(writer);
+	return NULL;
+}
+
+void samples_writer_destroy(struct samples_writer *writer)
+{
+	if (!writer)
+		return;
+	samples_writer_flush(writer);
+	outfile_close(&writer->file);
+	free(writer);
 }
 
 static void write_buffer(struct samples_writer *writer)
