@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Recordings, options and flags of format 1, which every version must take. The files format-1* are never changed.
+# Recordings, options and flags of format 1, which every version must take. The files format-1* and layout-2 are never
+# changed.
 # The first recording has 300 frames of 20 ms, but for one of 84 ms and one of 60 ms, and ends in a crash.
 # shellcheck source=tests/cli/common.sh
 source "$(dirname "$0")/common.sh"
@@ -71,6 +72,24 @@ test_samples_and_waits_give_their_figures() {
 	json_holds '[.sampling.threads[] | [.name, .samples]] == [["main", 40], ["loader", 10]]'
 	json_holds '.functions[0] | .name == "harbour+0x2000" and .slow.self == 35 and .ipc == 2.5 and .cache_miss_percent == 5'
 	json_holds '.locks[0] | .total_ms == 60 and .holders[0].stack == ["harbour+0x3000", "harbour+0x1000"]'
+}
+
+# Its flight.bin has 260 frames, one of them slow, and its samples.bin has a wait at a lock.
+test_the_binary_files_of_layout_2_open() {
+	local folder=${recording%/*}/layout-2
+	report --json "$folder/flight.bin"
+	json_holds '.frames == 260 and .causes == {file: {count: 1, ms: 20}}'
+	exits 0 "$culprit" report --json "$folder"
+	json_holds '.locks[0].total_ms == 30'
+}
+
+test_a_cause_of_a_later_version_is_unattributed_with_a_warning() {
+	cp -r "$recording" run
+	sed 's/"pipeline"/"sunspots"/g' "$recording/events.jsonl" >run/events.jsonl
+	exits 0 "$culprit" report run
+	has stderr 'does not know, "sunspots"'
+	has stdout "of that was of unknown cause"
+	lacks stdout "pipeline compiles"
 }
 
 test_every_option_keeps_its_value() {

@@ -7,13 +7,14 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/hash.h"
 #include "cli/commands/command.h"
 #include "recording/import/series.h"
 #include "recording/import/series_load.h"
 #include "tests/fuzz/fuzz.h"
 
-#define FLIGHT_HEADER_BYTES 16
-#define FLIGHT_RECORD_BYTES 176
+#define FLIGHT_HEADER_BYTES (16 + sizeof(cause_names))
+#define FLIGHT_RECORD_BYTES (40 + 8 * CAUSE_COUNT)
 
 static void check_json(struct input text)
 {
@@ -108,10 +109,8 @@ void fuzz_events(struct input input)
 /* Or nothing but damage would be tried. */
 static void mend_checksum(char *record)
 {
-	uint32_t hash = 2166136261u;
+	uint32_t hash = hash_bytes(record, FLIGHT_RECORD_BYTES - sizeof(hash));
 
-	for (size_t i = 0; i < FLIGHT_RECORD_BYTES - sizeof(hash); i++)
-		hash = (hash ^ (unsigned char)record[i]) * 16777619u;
 	memcpy(record + FLIGHT_RECORD_BYTES - sizeof(hash), &hash, sizeof(hash));
 }
 

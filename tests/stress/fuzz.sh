@@ -237,7 +237,8 @@ test_flight() {
 	make_recording
 	keep_only flight.bin
 	seed_file <run/flight.bin
-	seed_file < <(head -c $((16 + 2 * 176)) run/flight.bin)
+	seed_file < <(head -c 800 run/flight.bin)
+	seed_file < <(head -c 400 "$source_dir/tests/cli/format-1/flight.bin")
 	fuzz command 100 600 6000
 }
 

@@ -5,3 +5,6 @@ foreach name : [
 ]
   unit_tests += {name: [files(name + '.c'), [core, libm]]}
 endforeach
+
+causes_page = '-DCAUSES_PAGE="@0@"'.format(meson.project_source_root() / 'docs/causes.md')
+unit_tests += {'causes': [files('causes.c'), [core, declare_dependency(compile_args: causes_page)]]}

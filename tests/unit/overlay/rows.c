@@ -278,6 +278,21 @@ TEST(only_rows_that_show_them_cost_gpu_timing_and_counts)
 	assert_false(rows_need(&config, NEED_GPU_TIMING) || rows_need(&config, NEED_COUNTS));
 }
 
+TEST(a_row_that_fits_on_a_line_can_be_drawn_there)
+{
+	for (enum hud_row row = 0; row < ROW_COUNT; row++) {
+		char typed[64];
+		struct text text = TEXT_ON(typed);
+		const struct row_kind *kind = &row_kinds[row];
+
+		text_add(&text, "line+");
+		hud_rows_describe(&(struct hud_rows){ 1, { row } }, &text);
+		assert_int_equal(try_option("rows", typed), row_is_reading(row) || kind->add_to_line);
+		assert_true(!row_is_reading(row) || (kind->label && (kind->read || kind->sensors[0])));
+		assert_true(!kind->count_rows || kind->label);
+	}
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -295,6 +310,7 @@ int main(void)
 		cmocka_unit_test_setup(no_choice_of_rows_overlaps_or_leaves_the_panel, reset),
 		cmocka_unit_test_setup(a_sensor_is_asked_for_exactly_when_it_changes_the_picture, reset),
 		cmocka_unit_test_setup(only_rows_that_show_them_cost_gpu_timing_and_counts, reset),
+		cmocka_unit_test_setup(a_row_that_fits_on_a_line_can_be_drawn_there, reset),
 	};
 
 	return cmocka_run_group_tests(tests, load_font, free_font);

@@ -12,8 +12,9 @@
 
 #define FLIGHT_PATH RUN_FOLDER "/" FLIGHT_FILE
 #define CAPTURE_FOLDER RUN_FOLDER "/" CAPTURES_FOLDER "/1/"
-#define HEADER_BYTES 16
-#define RECORD_BYTES 176
+#define NAME_AT(cause) (16 + 16 * (cause))
+#define HEADER_BYTES NAME_AT(CAUSE_COUNT)
+#define RECORD_BYTES (40 + 8 * CAUSE_COUNT)
 
 static struct frame_record frames[FLIGHT_FRAMES_MAX];
 static char problem[512];
@@ -105,6 +106,29 @@ TEST(senseless_records_are_passed_over)
 	assert_true(frames[0].frame == 2 && frames[1].frame == 9);
 }
 
+TEST(the_files_own_names_decide_its_causes)
+{
+	struct recording *recording = record_game("game");
+	struct frame_record written[] = {
+		{ 2, 10, 10, ABSENT, true, .cause = CAUSE_CPU, .parts.ns = { [CAUSE_CPU] = 7, [CAUSE_GPU] = 3 } },
+		{ 3, 20, 10, ABSENT, true, .cause = CAUSE_FILE, .parts.ns = { [CAUSE_FILE] = 6, [CAUSE_UNATTRIBUTED] = 4 } },
+	};
+
+	recording_add_frames(recording, written, COUNT_OF(written), false);
+	recording_destroy(recording);
+	overwrite_flight(NAME_AT(CAUSE_CPU), "gpu");
+	overwrite_flight(NAME_AT(CAUSE_GPU), "cpu");
+	overwrite_flight(NAME_AT(CAUSE_FILE), "sixteen_letters_");
+	take_problems();
+	assert_int_equal(read_flight(FLIGHT_PATH), 2);
+	assert_true(frames[0].cause == CAUSE_GPU && frames[0].parts.ns[CAUSE_GPU] == 7 &&
+	            frames[0].parts.ns[CAUSE_CPU] == 3);
+	assert_true(frames[1].slow && frames[1].cause == CAUSE_UNATTRIBUTED &&
+	            frames[1].parts.ns[CAUSE_UNATTRIBUTED] == 10);
+	assert_int_equal(take_problems(), 1);
+	assert_non_null(strstr(last_problem, "\"sixteen_letters_\""));
+}
+
 static void assert_refused(const char *path, const char *reason)
 {
 	assert_int_equal(read_flight(path), 0);
@@ -115,9 +139,11 @@ TEST(what_is_no_flight_recorder_gets_its_reason)
 {
 	record_frames(1);
 	assert_refused(FLIGHT_PATH, "holds no frames");
+	overwrite_flight(14, "\1");
+	assert_refused(FLIGHT_PATH, "damaged header");
 	overwrite_flight(12, "\1");
 	assert_refused(FLIGHT_PATH, "damaged header");
-	overwrite_flight(8, "\2");
+	overwrite_flight(8, "\3");
 	assert_refused(FLIGHT_PATH, "newer Culprit");
 	assert_refused(RUN_FOLDER "/" EVENTS_FILE, "is no flight recorder");
 	assert_int_equal(mkfifo("pipe", 0600), 0);
@@ -276,6 +302,7 @@ int main(void)
 		FIXTURE_TEST(a_fast_game_fills_the_ring_and_no_more),
 		FIXTURE_TEST(torn_and_cut_records_are_passed_over),
 		FIXTURE_TEST(senseless_records_are_passed_over),
+		FIXTURE_TEST(the_files_own_names_decide_its_causes),
 		FIXTURE_TEST(what_is_no_flight_recorder_gets_its_reason),
 		FIXTURE_TEST(frames_csv_has_the_layout_that_other_tools_read),
 		FIXTURE_TEST(names_stay_text_in_frames_csv),

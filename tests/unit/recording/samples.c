@@ -12,6 +12,7 @@
 #include "tests/unit/recording/fixture.h"
 
 #define SAMPLE_COUNT 1500
+#define NAME_AT(cause) (SAMPLES_MAGIC_BYTES + RECORD_HEAD_BYTES + 16 * (cause))
 
 static struct code_module modules[] = { { 0 }, { "/games/a\nb", { 1, 2, 3 }, 3, UINT64_C(1) << 33, -5 } };
 static struct stack_node nodes[STACK_DEPTH_MAX + 2] = {
@@ -174,12 +175,13 @@ TEST(a_long_frame_and_a_long_zone_claim_the_samples_that_went_before_them)
 TEST(a_file_cut_anywhere_keeps_its_beginning)
 {
 	write_run();
-	for (int64_t bytes = file_bytes() - 1; bytes >= 0; bytes -= bytes < 200 ? 1 : 97) {
+	for (int64_t bytes = file_bytes() - 1; bytes >= 0; bytes -= bytes < NAME_AT(CAUSE_COUNT) + 200 ? 1 : 97) {
 		assert_int_equal(truncate(SAMPLES_FILE, bytes), 0);
 
 		struct samples *samples = load();
 
-		assert_in_range(assert_first_samples(samples), MAX(bytes - 4400, 0) / 7, SAMPLE_COUNT - 1);
+		assert_in_range(assert_first_samples(samples), MAX(bytes - NAME_AT(CAUSE_COUNT) - 4400, 0) / 7,
+		                SAMPLE_COUNT - 1);
 		assert_int_equal(samples->damaged_records, 0);
 		samples_destroy(samples);
 	}
@@ -208,7 +210,7 @@ TEST(damage_is_skipped_and_counted)
 	for (int round = 0; round < 200; round++) {
 		write_run();
 		for (int i = 0; i < 3; i++)
-			patch(SAMPLES_MAGIC_BYTES + rand_r(&seed) % (round % 2 ? 160 : 8000), &(char){ (char)rand_r(&seed) }, 1);
+			patch(NAME_AT(CAUSE_COUNT) + rand_r(&seed) % (round % 2 ? 160 : 8000), &(char){ (char)rand_r(&seed) }, 1);
 
 		struct samples *samples = load();
 
@@ -251,12 +253,37 @@ TEST(unknown_records_and_fields_are_passed_over)
 	samples_destroy(samples);
 }
 
+/* CAUSE_CPU if no wait can be read. */
+static enum cause cause_of_first_wait(void)
+{
+	struct samples *samples = load();
+	struct samples_cursor cursor = { 0 };
+	enum cause cause = CAUSE_CPU;
+
+	for (const struct placed_sample *sample; cause == CAUSE_CPU && (sample = samples_next(samples, &cursor));)
+		cause = sample->doing;
+	samples_destroy(samples);
+	return cause;
+}
+
+TEST(the_files_own_names_decide_its_causes)
+{
+	write_run();
+	assert_int_equal(cause_of_first_wait(), CAUSE_LOCK);
+	patch(NAME_AT(CAUSE_LOCK), "file", 4);
+	assert_int_equal(cause_of_first_wait(), CAUSE_FILE);
+	patch(NAME_AT(CAUSE_LOCK), "moon", 4);
+	assert_int_equal(cause_of_first_wait(), CAUSE_UNATTRIBUTED);
+	patch(SAMPLES_MAGIC_BYTES, &(char){ RECORD_NOTHING }, 1);
+	assert_int_equal(cause_of_first_wait(), CAUSE_CPU);
+}
+
 TEST(other_files_are_refused_with_a_reason)
 {
 	assert_null(load());
 	assert_int_equal(errno, ENOENT);
 	assert_string_equal(problem_buffer, "");
-	write_file(SAMPLES_FILE, "CULPRITS\2...");
+	write_file(SAMPLES_FILE, "CULPRITS\3...");
 	assert_null(load());
 	assert_non_null(strstr(problem_buffer, "newer"));
 	write_file(SAMPLES_FILE, "samples");
@@ -327,6 +354,7 @@ int main(void)
 		FIXTURE_TEST(damage_is_skipped_and_counted),
 		FIXTURE_TEST(no_stack_is_deeper_than_the_limit),
 		FIXTURE_TEST(unknown_records_and_fields_are_passed_over),
+		FIXTURE_TEST(the_files_own_names_decide_its_causes),
 		FIXTURE_TEST(other_files_are_refused_with_a_reason),
 		FIXTURE_TEST(a_failed_write_ends_the_file_whole),
 		FIXTURE_TEST(past_its_limits_it_keeps_slow_frames_and_then_nothing),
