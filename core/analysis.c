@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/macros.h"
 #include "base/sparse.h"
@@ -8,6 +9,9 @@
 
 /* A wait this short found its work done already. */
 #define BLOCKED_NS (100 * NS_PER_US)
+/* For one thread sample, and for one batch. */
+#define CALLS_MAX 4096
+#define STEPS_MAX 65536
 
 struct analysis *analysis_create(const struct analysis_listener *listener)
 {
@@ -30,41 +34,10 @@ void analysis_destroy(struct analysis *analysis)
 	gpu_zones_destroy(analysis->gpu_zones);
 	cpu_zones_destroy(analysis->cpu_zones);
 	sample_store_destroy(analysis->samples);
+	definitions_finish(&analysis->definitions);
+	free(analysis->calls.at);
+	free(analysis->steps.at);
 	sparse_destroy(analysis, sizeof(*analysis));
-}
-
-void analysis_inspect(struct analysis *analysis, bool zones, const struct counter_list *counter_list)
-{
-	if (zones || counter_list)
-		analysis->gpu_zones = gpu_zones_create(zones, counter_list);
-}
-
-void analysis_start_sampling(struct analysis *analysis, const struct sample_listener *listener,
-                             const struct stack_table *stacks, int64_t period_ns)
-{
-	if (!analysis->samples)
-		analysis->samples = sample_store_create(listener, stacks, &analysis->origin_ns);
-	sample_store_start(analysis->samples, period_ns);
-}
-
-void analysis_stop_sampling(struct analysis *analysis, int64_t at_ns)
-{
-	sample_store_stop(analysis->samples, at_ns);
-}
-
-void analysis_add_sample(struct analysis *analysis, const struct sample *sample)
-{
-	sample_store_add(analysis->samples, sample);
-}
-
-void analysis_complete_samples(struct analysis *analysis, int64_t until_ns)
-{
-	sample_store_complete(analysis->samples, until_ns);
-}
-
-void analysis_set_slow_ns(struct analysis *analysis, int64_t slow_ns)
-{
-	analysis->slow_ns = slow_ns;
 }
 
 const struct present *analysis_last_present(const struct analysis *analysis)
@@ -86,7 +59,19 @@ static int64_t stall_from_ns(const struct analysis *analysis)
 	return analysis->slow_ns > usual_ns * 11 / 10 ? MIN(analysis->slow_ns, automatic_ns) : automatic_ns;
 }
 
-bool analysis_add_present(struct analysis *analysis, const struct present *present, uint64_t focused_window)
+const struct frame_threads *analysis_frame_threads(const struct analysis *analysis)
+{
+	return &analysis->frame_threads;
+}
+
+bool analysis_wants_full_poll(const struct analysis *analysis, int64_t now_ns, int64_t all_polled_ns)
+{
+	int64_t late_ns = (analysis->usual.usual_ns + stall_from_ns(analysis)) / 2;
+
+	return now_ns - analysis->follow.last.at_ns >= late_ns || analysis->stall_ended_ns > all_polled_ns;
+}
+
+static bool take_present(struct analysis *analysis, const struct present *present, uint64_t focused_window)
 {
 	if (pending_is_full(&analysis->pending))
 		return false;
@@ -132,21 +117,43 @@ static void note_gpu_wait(struct analysis *analysis, const struct call *call)
 		intervals_add(&analysis->gpu_awaited, call->submitted_ns ? call->submitted_ns : call->start_ns, call->end_ns);
 }
 
-void analysis_add_thread_sample(struct analysis *analysis, const struct thread_sample *thread_sample,
-                                const struct calls_since *since)
+/* Calls that no sample of their thread has followed are dropped. */
+static void begin_calls(struct analysis *analysis, int32_t tid)
 {
-	struct thread_state *state = threads_get(&analysis->threads, thread_sample->tid);
-
-	if (!state)
+	if (tid == analysis->calling_tid)
 		return;
-	for (const struct call *call = since->calls; call < since->calls + since->count; call++) {
-		if (call->kind == CALL_GPU_WAIT)
-			note_gpu_wait(analysis, call);
-		if (call->unfinished)
-			continue;
-		pending_add_call(&analysis->pending, thread_sample->tid, call);
-		keep_span(analysis, SPAN_CALL, thread_sample->tid, call->function, call->start_ns, call->end_ns);
-	}
+	if (analysis->has_sums)
+		analysis->sums = (struct call_sums){ 0 };
+	analysis->calling_tid = tid;
+	analysis->calls.count = 0;
+	analysis->has_sums = false;
+}
+
+static bool take_call(struct analysis *analysis, int32_t tid, const struct call *call, const char *function)
+{
+	begin_calls(analysis, tid);
+	if (!ARRAY_HAS_ROOM(analysis->calls, CALLS_MAX))
+		return false;
+	analysis->calls.at[analysis->calls.count++] = *call;
+	if (call->kind == CALL_GPU_WAIT)
+		note_gpu_wait(analysis, call);
+	if (call->unfinished)
+		return true;
+	pending_add_call(&analysis->pending, tid, call, definitions_name(&analysis->definitions, function));
+	keep_span(analysis, SPAN_CALL, tid, function, call->start_ns, call->end_ns);
+	return true;
+}
+
+static void take_call_sum(struct analysis *analysis, int32_t tid, enum call_kind kind, const struct work_mark *mark)
+{
+	begin_calls(analysis, tid);
+	analysis->sums.kinds[kind] = *mark;
+	analysis->has_sums = true;
+}
+
+static void advance_thread(struct analysis *analysis, struct thread_state *state,
+                           const struct thread_sample *thread_sample, const struct calls_since *since)
+{
 	if (since->sums) {
 		/* Calls are summed only once the ring has filled, which is after those that it held. */
 		int64_t from_ns = since->count ? since->calls[0].start_ns : state->at_ns;
@@ -174,17 +181,33 @@ void analysis_add_thread_sample(struct analysis *analysis, const struct thread_s
 	}
 }
 
-void analysis_add_stop(struct analysis *analysis, struct interval stop)
+bool analysis_take_thread_sample(struct analysis *analysis, const struct thread_sample *sample)
 {
-	intervals_add(&analysis->stops, stop.start_ns, stop.end_ns);
+	struct thread_state *state = threads_get(&analysis->threads, sample->tid);
+
+	begin_calls(analysis, sample->tid);
+	if (state)
+		advance_thread(analysis, state, sample,
+		               &(struct calls_since){ analysis->calls.at, analysis->calls.count,
+		                                      analysis->has_sums ? &analysis->sums : NULL, NULL });
+	begin_calls(analysis, -1);
+	return state != NULL;
 }
 
-void analysis_add_pressure(struct analysis *analysis, const struct pressure_sample *sample)
+static bool take_raw_thread_sample(struct analysis *analysis, const struct raw_thread_sample *raw)
 {
-	pressure_add(&analysis->pressure, sample);
+	struct thread_state *state = threads_get(&analysis->threads, raw->tid);
+	struct sample_details details;
+
+	if (!state)
+		return false;
+
+	struct thread_sample sample = classify_sample(&state->classifier, raw, &details);
+
+	return analysis_take_thread_sample(analysis, &sample);
 }
 
-void analysis_add_sensors(struct analysis *analysis, int64_t at_ns, const struct sensors *sensors, uint32_t fresh)
+static void take_sensors(struct analysis *analysis, int64_t at_ns, const struct sensors *sensors, uint32_t fresh)
 {
 	struct sensors read = *sensors;
 
@@ -193,50 +216,101 @@ void analysis_add_sensors(struct analysis *analysis, int64_t at_ns, const struct
 	sensor_signs_add(&analysis->sensor_signs, at_ns, &read);
 }
 
-void analysis_add_vram_budget(struct analysis *analysis, int64_t at_ns, int64_t used_bytes, int64_t budget_bytes)
+static bool take_step(struct analysis *analysis, const struct observed_step *step)
 {
-	sensor_signs_add_budget(&analysis->sensor_signs, at_ns, used_bytes, budget_bytes);
+	if (step->counters.measured & ~analysis->definitions.defined_counters ||
+	    !ARRAY_HAS_ROOM(analysis->steps, STEPS_MAX)) {
+		analysis->lacks_steps = true;
+		return false;
+	}
+	analysis->steps.at[analysis->steps.count++] = *step;
+	return true;
 }
 
-const struct frame_threads *analysis_frame_threads(const struct analysis *analysis)
+static void take_batch(struct analysis *analysis, const struct observation *observation)
 {
-	return &analysis->frame_threads;
-}
+	struct gpu_batch batch = {
+		.number = observation->gpu_batch.number,
+		.start_ns = observation->gpu_batch.start_ns,
+		.end_ns = observation->gpu_batch.end_ns,
+		.queue = observation->gpu_batch.queue,
+		.submitted_ns = observation->gpu_batch.submitted_ns,
+		.calibrated = observation->gpu_batch.calibrated,
+		.step_count = analysis->lacks_steps ? 0 : analysis->steps.count,
+		.dropped_zones = observation->gpu_batch.dropped_zones,
+		.lacks_steps = observation->gpu_batch.lacks_steps || analysis->lacks_steps,
+	};
 
-bool analysis_wants_full_poll(const struct analysis *analysis, int64_t now_ns, int64_t all_polled_ns)
-{
-	int64_t late_ns = (analysis->usual.usual_ns + stall_from_ns(analysis)) / 2;
-
-	return now_ns - analysis->follow.last.at_ns >= late_ns || analysis->stall_ended_ns > all_polled_ns;
-}
-
-void analysis_add_batch(struct analysis *analysis, const struct gpu_batch *batch)
-{
-	intervals_add(&analysis->gpu_timed, batch->start_ns, batch->end_ns);
-	pending_add_batch(&analysis->pending, batch);
-	keep_span(analysis, SPAN_BATCH, batch->queue, "batch", batch->start_ns, batch->end_ns);
-	idle_meter_add_batch(&analysis->idle, batch);
+	intervals_add(&analysis->gpu_timed, batch.start_ns, batch.end_ns);
+	pending_add_batch(&analysis->pending, &batch);
+	keep_span(analysis, SPAN_BATCH, batch.queue, "batch", batch.start_ns, batch.end_ns);
+	idle_meter_add_batch(&analysis->idle, &batch);
 	if (analysis->gpu_zones)
-		step_store_add(&analysis->gpu_zones->store, batch);
+		step_store_add(&analysis->gpu_zones->store, &batch, analysis->steps.at);
+	analysis->steps.count = 0;
+	analysis->lacks_steps = false;
 }
 
-void analysis_add_display(struct analysis *analysis, const struct display_totals *event)
+static bool take_commands(struct analysis *analysis, const struct observation *observation)
 {
-	display_totals_add(&analysis->display, event);
-}
+	const char *slowest = observation->commands.slowest;
+	struct command_totals commands = {
+		.counts = observation->commands.counts,
+		.submits = observation->commands.submits,
+		.recording_ns = observation->commands.recording_ns,
+		.slowest_ns = observation->commands.slowest_ns,
+		.slowest = slowest[0] ? definitions_name(&analysis->definitions, slowest) : NULL,
+	};
 
-void analysis_add_commands(struct analysis *analysis, int64_t at_ns, const struct command_totals *commands)
-{
+	memcpy(commands.inside_ns, observation->commands.inside_ns, sizeof(commands.inside_ns));
 	if (!analysis->commands)
 		analysis->commands = calloc(1, sizeof(*analysis->commands));
 	if (analysis->commands)
-		command_log_add(analysis->commands, at_ns, commands);
+		command_log_add(analysis->commands, observation->commands.at_ns, &commands);
+	return analysis->commands != NULL;
 }
 
-bool analysis_add_note(struct analysis *analysis, const struct note *note)
+static void take_inspection(struct analysis *analysis, bool zones, bool counters)
+{
+	if ((zones || counters) && !analysis->gpu_zones)
+		analysis->gpu_zones = gpu_zones_create(zones, &analysis->definitions.counters);
+}
+
+static void take_sampling(struct analysis *analysis, int64_t at_ns, const struct sampling *sampling)
+{
+	struct sample_listener listener = { analysis->listener.context, analysis->listener.sample };
+
+	if (!sampling->period_ns) {
+		sample_store_stop(analysis->samples, at_ns);
+		return;
+	}
+	listener.hear(listener.context, &(struct sample_event){ SAMPLE_EVENT_SAMPLING, .sampling = *sampling });
+	if (!analysis->samples)
+		analysis->samples = sample_store_create(&listener, &analysis->definitions.stacks, &analysis->origin_ns);
+	sample_store_start(analysis->samples, sampling->period_ns);
+}
+
+static void take_sample(struct analysis *analysis, struct sample sample)
+{
+	if (sample.stack > analysis->definitions.stacks.last_node)
+		sample.stack = 0;
+	sample_store_add(analysis->samples, &sample);
+}
+
+static void complete_samples(struct analysis *analysis, int64_t until_ns, uint64_t lost)
+{
+	sample_store_complete(analysis->samples, until_ns);
+	if (lost && analysis->samples)
+		analysis->listener.sample(analysis->listener.context,
+		                          &(struct sample_event){ SAMPLE_EVENT_LOST, .lost = lost });
+}
+
+static bool take_note(struct analysis *analysis, const struct note *note)
 {
 	struct note plain = *note;
 
+	if (note->kind == NOTE_MESSAGE || note->zone.depth >= ZONE_DEPTH_MAX)
+		return false;
 	text_copy_plain(plain.text, note->kind == NOTE_MARK ? GAME_MARK_NAME_BYTES : LABEL_BYTES, note->text);
 	if (note->kind != NOTE_ZONE && note->kind != NOTE_ZONE_OPEN)
 		return pending_markers_add(&analysis->markers, &plain,
@@ -247,4 +321,112 @@ bool analysis_add_note(struct analysis *analysis, const struct note *note)
 	if (analysis->cpu_zones)
 		cpu_zones_add_note(analysis->cpu_zones, &plain, &analysis->threads, analysis->samples);
 	return analysis->cpu_zones != NULL;
+}
+
+static bool take(struct analysis *analysis, const struct observation *it)
+{
+	switch (it->kind) {
+	case OBSERVED_PRESENT:
+		return take_present(analysis, &it->present.present, it->present.focused_window);
+	case OBSERVED_CALL:
+		return take_call(analysis, it->call.tid, &it->call.call, it->call.function);
+	case OBSERVED_CALL_SUM:
+		take_call_sum(analysis, it->call_sum.tid, it->call_sum.kind, &it->call_sum.mark);
+		break;
+	case OBSERVED_THREAD_SAMPLE:
+		return take_raw_thread_sample(analysis, &it->thread_sample);
+	case OBSERVED_GPU_STEP:
+		return take_step(analysis, &it->gpu_step);
+	case OBSERVED_GPU_BATCH:
+		take_batch(analysis, it);
+		break;
+	case OBSERVED_COMMANDS:
+		return take_commands(analysis, it);
+	case OBSERVED_DISPLAY:
+		display_totals_add(&analysis->display, &it->display);
+		break;
+	case OBSERVED_NOTE:
+		return take_note(analysis, &it->note);
+	case OBSERVED_PIPELINE_NAME:
+		pending_name_pipeline(&analysis->pending, it->pipeline_name.pipeline, it->pipeline_name.name);
+		break;
+	case OBSERVED_FOCUS:
+		analysis_set_focus(analysis, it->focus.at_ns, it->focus.is_lost);
+		break;
+	case OBSERVED_STOP:
+		intervals_add(&analysis->stops, it->stop.start_ns, it->stop.end_ns);
+		break;
+	case OBSERVED_PRESSURE:
+		pressure_add(&analysis->pressure, &it->pressure);
+		break;
+	case OBSERVED_SENSORS:
+		take_sensors(analysis, it->sensors.at_ns, &it->sensors.sensors, it->sensors.fresh);
+		break;
+	case OBSERVED_VRAM_BUDGET:
+		sensor_signs_add_budget(&analysis->sensor_signs, it->vram_budget.at_ns, it->vram_budget.used_bytes,
+		                        it->vram_budget.budget_bytes);
+		break;
+	case OBSERVED_SAMPLE:
+		take_sample(analysis, it->sample);
+		break;
+	case OBSERVED_SAMPLES_COMPLETE:
+		complete_samples(analysis, it->samples_complete.until_ns, it->samples_complete.lost);
+		break;
+	case OBSERVED_INSPECTION:
+		take_inspection(analysis, it->inspection.zones, it->inspection.counters);
+		break;
+	case OBSERVED_COUNTER:
+	case OBSERVED_CODE_MODULE:
+	case OBSERVED_STACK_NODE:
+		return definitions_add(&analysis->definitions, it);
+	case OBSERVED_SLOW_THRESHOLD:
+		analysis->slow_ns = it->slow_threshold_ns;
+		break;
+	case OBSERVED_TIMED_RECORDING:
+		analysis->timed = it->timed_recording;
+		break;
+	case OBSERVED_SAMPLING:
+		take_sampling(analysis, it->sampling.at_ns, &it->sampling.sampling);
+		break;
+	case OBSERVED_ADVANCE:
+		analysis_advance(analysis, it->advance.polled_ns, it->advance.all);
+		break;
+	case OBSERVED_SETTLE:
+		analysis_settle(analysis, it->settle_ends_episode);
+		break;
+	case OBSERVED_SUMMARY:
+		if (it->summary.scope == SCOPE_PERIOD)
+			stats_clear(&analysis->period);
+		break;
+	case OBSERVED_SEGMENT_END:
+		analysis_end_segment(analysis, it->segment_end.reason, it->segment_end.at_ns);
+		break;
+	default:
+		return false;
+	}
+	return true;
+}
+
+/* The focus and the timed recording are reported in every round. */
+static bool changes_nothing(const struct analysis *analysis, const struct observation *it)
+{
+	if (it->kind == OBSERVED_FOCUS)
+		return it->focus.is_lost == (analysis->unfocused.end_ns == INT64_MAX);
+	return it->kind == OBSERVED_TIMED_RECORDING && it->timed_recording.start_ns == analysis->timed.start_ns &&
+	       it->timed_recording.end_ns == analysis->timed.end_ns;
+}
+
+bool analysis_observe(struct analysis *analysis, const struct observation *observation)
+{
+	if (observation->pid)
+		return false;
+	if (changes_nothing(analysis, observation))
+		return true;
+
+	bool is_taken = take(analysis, observation);
+
+	/* A present that is refused has had no effect, and will come again. */
+	if (analysis->listener.observed && (is_taken || observation->kind != OBSERVED_PRESENT))
+		analysis->listener.observed(analysis->listener.context, observation);
+	return is_taken;
 }

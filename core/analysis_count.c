@@ -18,11 +18,6 @@ void analysis_set_focus(struct analysis *analysis, int64_t at_ns, bool is_lost)
 		analysis->unfocused.end_ns = at_ns;
 }
 
-void analysis_count_every_frame(struct analysis *analysis, struct interval t)
-{
-	analysis->timed = t;
-}
-
 static bool is_near(struct interval span, int64_t change_ns)
 {
 	return change_ns && span.end_ns >= change_ns - BEFORE_FOCUS_NS && span.start_ns - AFTER_FOCUS_NS <= change_ns;

@@ -73,7 +73,6 @@ static struct evidence gather_evidence(struct analysis *analysis, const struct f
 		.gpu_busy = is_timed ? &analysis->gpu_timed : &analysis->gpu_awaited,
 		.stops = &analysis->stops,
 		.pressure = &analysis->pressure,
-		.name_pipeline = analysis->listener.name_pipeline,
 	};
 
 	while (evidence.earlier_count < MIN(analysis->ordinary_run, PENDING_KEPT)) {

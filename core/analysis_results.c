@@ -33,8 +33,6 @@ void analysis_summarize(struct analysis *analysis, enum summary_scope scope, enu
 	summary->scope = scope;
 	summary->reason = reason;
 	summary->t_ns = analysis_t_ns(analysis, at_ns);
-	if (scope == SCOPE_PERIOD)
-		stats_clear(&analysis->period);
 }
 
 void analysis_end_segment(struct analysis *analysis, enum summary_reason reason, int64_t at_ns)
@@ -51,6 +49,16 @@ bool analysis_summarize_segment(struct analysis *analysis, int64_t at_ns, struct
 	return scenes->segment_place &&
 	       scenes_summarize_segment(scenes, analysis_with_held(analysis, &scenes->segment_stats), REASON_RECOVERED,
 	                                analysis_t_ns(analysis, at_ns), summary);
+}
+
+const struct definitions *analysis_definitions(const struct analysis *analysis)
+{
+	return &analysis->definitions;
+}
+
+size_t analysis_unnamed_pipelines(struct analysis *analysis, uint64_t *pipelines, size_t capacity)
+{
+	return pending_unnamed_pipelines(&analysis->pending, pipelines, capacity);
 }
 
 const struct stutter_map *analysis_map(const struct analysis *analysis)

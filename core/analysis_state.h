@@ -2,6 +2,7 @@
  * and analysis_results.c answers. */
 #pragma once
 
+#include "base/array.h"
 #include "core/analysis.h"
 #include "core/blame/blame.h"
 #include "core/blame/sensor_signs.h"
@@ -52,12 +53,27 @@ struct analysis {
 	struct display_totals display; /* For the next frame to be judged. */
 	struct sensors sensors;
 	struct sensor_signs sensor_signs;
+	struct definitions definitions;
+	/* The calls and the steps that wait for their thread's sample, or for their batch. */
+	int32_t calling_tid;
+	ARRAY_OF(struct call) calls;
+	bool has_sums;
+	struct call_sums sums;
+	ARRAY_OF(struct observed_step) steps;
+	bool lacks_steps;
 	/* Each is NULL until it is first needed. */
 	struct command_log *commands;
 	struct gpu_zones *gpu_zones;
 	struct cpu_zones *cpu_zones;
 	struct sample_store *samples;
 };
+
+/* The part of OBSERVED_THREAD_SAMPLE that follows its classification. False if out of memory. */
+bool analysis_take_thread_sample(struct analysis *analysis, const struct thread_sample *sample);
+void analysis_set_focus(struct analysis *analysis, int64_t at_ns, bool is_lost);
+void analysis_advance(struct analysis *analysis, int64_t polled_ns, bool all);
+void analysis_settle(struct analysis *analysis, bool ends_episode);
+void analysis_end_segment(struct analysis *analysis, enum summary_reason reason, int64_t at_ns);
 
 /* Begins the segments and scenes that were named before the time. */
 void analysis_enter_scenes(struct analysis *analysis, int64_t before_ns);

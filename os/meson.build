@@ -41,7 +41,6 @@ os_sources = files(
   'sensors/source.c',
   'threads/stops.c',
   'threads/tasks.c',
-  'threads/transfers.c',
   'threads/watch.c',
   'input/wayland_keys.c',
   'input/wayland_libraries.c',

@@ -6,7 +6,6 @@
 #include "core/blame/wait_sites.h"
 #include "core/profile/short_name.h"
 
-#define PIPELINE_NAME_BYTES 96
 /* Other processes' CPU time comes in steps of 10 ms, so one step proves nothing. */
 #define OTHERS_LEAST_NS (15 * NS_PER_MS)
 
@@ -84,17 +83,14 @@ static void describe_pipeline(struct account *account)
 {
 	const struct totals_of *pipelines = &account->kinds[CALL_PIPELINE];
 	uint64_t compiles = pipelines->mark.count ? pipelines->mark.count : account->kinds[CALL_SHADER].mark.count;
-	char name[PIPELINE_NAME_BYTES] = "";
 
 	if (compiles)
 		text_add_counted(&account->brief, compiles, "compile");
 	add_mark(account, CALL_PIPELINE, "pipeline");
 	add_mark(account, CALL_SHADER, "shader module");
 	add_longest(account);
-	if (account->longest && account->longest->pipeline && account->evidence->name_pipeline)
-		account->evidence->name_pipeline(account->longest->pipeline, name, sizeof(name));
-	if (name[0])
-		text_format(&account->detail, " for \"%s\"", name);
+	if (account->longest && account->longest->pipeline_name[0])
+		text_format(&account->detail, " for \"%s\"", account->longest->pipeline_name);
 	if (pipelines->cache_hits + pipelines->cache_misses)
 		text_format(next_phrase(account), "%u of %u missed the pipeline cache%s", pipelines->cache_misses,
 		            pipelines->cache_hits + pipelines->cache_misses,

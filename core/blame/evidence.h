@@ -20,6 +20,4 @@ struct evidence {
 	const struct intervals *stops;
 	const struct pressure *pressure;
 	const struct work *game_work; /* Only its game marks. May be NULL. */
-	/* Writes the name that the game gave a pipeline, if any. */
-	void (*name_pipeline)(uint64_t pipeline, char *name, size_t capacity);
 };

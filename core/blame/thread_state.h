@@ -3,15 +3,9 @@
 
 #include "core/blame/timeline.h"
 #include "core/input/call.h"
+#include "core/input/classify.h"
 
 #define WAIT_SITES_MAX 4
-
-/* A thread's calls since the last look at it, in order. None ends after the look. */
-struct calls_since {
-	const struct call *calls;
-	size_t count;
-	const struct call_sums *sums; /* NULL if there are none. */
-};
 
 /* A file or a lock that the thread was seen at, from its first sighting to its last. */
 struct wait_site {
@@ -38,6 +32,7 @@ struct thread_state {
 	int32_t tid;
 	enum thread_owner owner;
 	bool ended, has_called;
+	struct classifier classifier;
 	/* The last look, where the timeline ends. */
 	int64_t at_ns, cpu_ns;
 	int activity;

@@ -4,6 +4,7 @@
 
 #include "base/macros.h"
 #include "base/sorted.h"
+#include "base/text.h"
 
 struct frame *pending_frame(struct pending *pending, size_t index)
 {
@@ -116,7 +117,7 @@ static struct totals_of *get_totals(struct pending *pending, struct frame *frame
 	return totals;
 }
 
-void pending_add_call(struct pending *pending, int32_t tid, const struct call *call)
+void pending_add_call(struct pending *pending, int32_t tid, const struct call *call, const char *function)
 {
 	struct totals_of *totals =
 		get_totals(pending, pending_frame(pending, index_at(pending, call->end_ns)), tid, call->kind);
@@ -131,13 +132,43 @@ void pending_add_call(struct pending *pending, int32_t tid, const struct call *c
 	if (!totals)
 		return;
 	if (length_ns >= totals->mark.longest_ns) {
-		totals->function = call->function;
+		totals->function = function;
+		totals->pipeline_name[0] = '\0';
 		totals->pipeline = call->kind == CALL_PIPELINE ? call->pipeline : 0;
 	}
 	totals->has_cache |= call->has_cache;
 	totals->cache_hits += call->cache_hits;
 	totals->cache_misses += call->cache_misses;
 	work_mark_add(&totals->mark, &mark);
+}
+
+/* From the oldest frame that is kept, at 0. NULL past the frame in progress. */
+static struct frame *kept_frame(struct pending *pending, size_t index)
+{
+	return index <= PENDING_KEPT + pending->count ? pending_frame(pending, PENDING_FRAMES_MAX - PENDING_KEPT + index)
+	                                              : NULL;
+}
+
+size_t pending_unnamed_pipelines(struct pending *pending, uint64_t *pipelines, size_t capacity)
+{
+	const struct frame *frame;
+	size_t count = 0;
+
+	for (size_t i = 0; (frame = kept_frame(pending, i)); i++)
+		for (const struct totals_of *totals = frame->tallies; totals && count < capacity; totals = totals->next)
+			if (totals->pipeline && !totals->pipeline_name[0])
+				pipelines[count++] = totals->pipeline;
+	return count;
+}
+
+void pending_name_pipeline(struct pending *pending, uint64_t pipeline, const char *name)
+{
+	const struct frame *frame;
+
+	for (size_t i = 0; pipeline && (frame = kept_frame(pending, i)); i++)
+		for (struct totals_of *totals = frame->tallies; totals; totals = totals->next)
+			if (totals->pipeline == pipeline)
+				TEXT_COPY_PLAIN(totals->pipeline_name, name);
 }
 
 /* Takes `share` of what is left of the mark. The last taker's share is 1, so rounding loses nothing. */

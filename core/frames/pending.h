@@ -21,6 +21,7 @@ struct totals_of {
 	/* Of the longest call; NULL and 0 if that is not known. */
 	const char *function;
 	uint64_t pipeline;
+	char pipeline_name[PIPELINE_NAME_BYTES]; /* Plain text; empty if the game gave none. */
 };
 
 struct frame {
@@ -66,7 +67,11 @@ void pending_restart(struct pending *pending, const struct present *present);
 struct frame *pending_end_frame(struct pending *pending, const struct present *present);
 void pending_drop_oldest(struct pending *pending);
 
-void pending_add_call(struct pending *pending, int32_t tid, const struct call *call);
+/* `function` must last as long as the frames. */
+void pending_add_call(struct pending *pending, int32_t tid, const struct call *call, const char *function);
+/* Of the longest compiles in the frames that are kept or waiting, the oldest first. Returns their number. */
+size_t pending_unnamed_pipelines(struct pending *pending, uint64_t *pipelines, size_t capacity);
+void pending_name_pipeline(struct pending *pending, uint64_t pipeline, const char *name);
 /* The calls ended at some time in `span`. */
 void pending_add_sums(struct pending *pending, int32_t tid, const struct call_sums *sums, struct interval span);
 void pending_add_batch(struct pending *pending, const struct gpu_batch *batch);

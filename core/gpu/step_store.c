@@ -5,8 +5,6 @@
 
 #define BATCHES_MAX 8192
 #define BYTES_MAX ((size_t)64 << 20)
-/* A character more than a zone keeps, so that the tree can cut between characters. */
-#define NAME_BYTES_MAX (ZONE_NAME_BYTES + 4)
 
 void step_store_finish(struct step_store *store)
 {
@@ -19,38 +17,33 @@ void step_store_finish(struct step_store *store)
 	*store = (struct step_store){ 0 };
 }
 
-static size_t name_length(const struct gpu_step *step)
-{
-	return step->name ? strnlen(step->name, NAME_BYTES_MAX) : 0;
-}
-
 /* The steps' counters follow them, and then their names. */
-static void copy_steps(struct kept_batch *kept, const struct gpu_step *steps, size_t counted)
+static void copy_steps(struct kept_batch *kept, const struct observed_step *steps, size_t counted)
 {
 	struct counter_values *values = (struct counter_values *)&kept->steps[kept->batch.step_count];
 	char *name = (char *)&values[counted];
 
 	for (size_t i = 0; i < kept->batch.step_count; i++) {
-		size_t length = name_length(&steps[i]);
+		const struct observed_step *step = &steps[i];
+		size_t name_bytes = strlen(step->name) + 1;
 
-		kept->steps[i] = (struct kept_step){ .step = steps[i] };
-		kept->steps[i].step.name = memcpy(name, steps[i].name ? steps[i].name : "", length);
-		name[length] = '\0';
-		name += length + 1;
-		if (steps[i].counters) {
-			*values = *steps[i].counters;
+		kept->steps[i] = (struct kept_step){ .step = { step->kind, memcpy(name, step->name, name_bytes), step->pixels,
+			                                           step->at_ns, step->counts, step->recording_ns, NULL } };
+		name += name_bytes;
+		if (step->has_counters) {
+			*values = step->counters;
 			kept->steps[i].step.counters = values++;
 		}
 	}
 }
 
-void step_store_add(struct step_store *store, const struct gpu_batch *batch)
+void step_store_add(struct step_store *store, const struct gpu_batch *batch, const struct observed_step *steps)
 {
 	size_t counted = 0, bytes = sizeof(struct kept_batch);
 
 	for (size_t i = 0; i < batch->step_count; i++) {
-		counted += batch->steps[i].counters != NULL;
-		bytes += sizeof(struct kept_step) + name_length(&batch->steps[i]) + 1;
+		counted += steps[i].has_counters;
+		bytes += sizeof(struct kept_step) + strlen(steps[i].name) + 1;
 	}
 	bytes += counted * sizeof(struct counter_values);
 
@@ -59,8 +52,7 @@ void step_store_add(struct step_store *store, const struct gpu_batch *batch)
 	if (!kept)
 		return;
 	*kept = (struct kept_batch){ .bytes = bytes, .batch = *batch };
-	kept->batch.steps = NULL;
-	copy_steps(kept, batch->steps, counted);
+	copy_steps(kept, steps, counted);
 	*(store->last ? &store->last->next : &store->first) = kept;
 	store->last = kept;
 	store->count++;

@@ -1,7 +1,7 @@
 /* Copies of GPU batches with their steps, which wait here until their frames are judged. Starts zeroed. */
 #pragma once
 
-#include "core/input/call.h"
+#include "core/input/observation.h"
 
 struct kept_step {
 	struct gpu_step step;
@@ -25,7 +25,7 @@ struct step_store {
 
 void step_store_finish(struct step_store *store);
 
-/* With no room or memory, the batch is not kept. */
-void step_store_add(struct step_store *store, const struct gpu_batch *batch);
+/* `steps` has the batch's step_count. With no room or memory, the batch is not kept. */
+void step_store_add(struct step_store *store, const struct gpu_batch *batch, const struct observed_step *steps);
 /* Frees the batches with that number or an earlier one. */
 void step_store_forget(struct step_store *store, uint32_t number);

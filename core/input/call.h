@@ -6,6 +6,8 @@
 #include "core/input/gpu_step.h"
 #include "core/stats/work.h"
 
+#define PIPELINE_NAME_BYTES 96
+
 enum call_kind {
 	CALL_SUBMIT,
 	CALL_DISPLAY, /* Acquire, present, present-wait. */
@@ -33,7 +35,6 @@ struct call {
 	int64_t start_ns, end_ns;
 	/* The thread's CPU clock at both ends. ABSENT for calls so frequent that reading it would cost too much. */
 	int64_t cpu_start_ns, cpu_end_ns;
-	const char *function; /* A literal. */
 	union {
 		uint64_t bytes;       /* Allocations, maps, creations. */
 		uint64_t pipeline;    /* The handle of the one that took longest. */
@@ -52,6 +53,14 @@ struct call {
 /* Calls too many to report one by one. */
 struct call_sums {
 	struct work_mark kinds[CALL_KIND_COUNT];
+};
+
+/* A thread's calls since its last sample, in order. None ends after the sample. */
+struct calls_since {
+	const struct call *calls;
+	size_t count;
+	const struct call_sums *sums; /* NULL if there are none. */
+	const char *const *functions; /* The name of each call; NULL for one that is unfinished. */
 };
 
 struct present {

@@ -1,23 +1,16 @@
-/* Works out what a blocked thread is waiting for, from the system call that it is in. */
+/* Reads the facts about the system call that a thread is blocked in: its timeout, its mutex, its path, its descriptors.
+ */
 #pragma once
 
 #include "os/threads/proc_text.h"
 #include "os/threads/tasks.h"
-#include "os/threads/transfers.h"
 
-/* What was learnt of one thread's last wait on descriptors, since most come again in each frame. Starts zeroed. */
+/* The descriptors of one thread's last wait, since most waits come again in each frame. Starts zeroed. */
 struct known_wait {
 	uintptr_t descriptors, stack; /* The first is a hash, if there were several. */
-	int activity;
+	uint32_t kinds;
 };
 
-/* What the call tells beyond the whereabouts. */
-struct blocked_call {
-	struct blocked_transfer transfer;
-	/* With either of these the activity is CAUSE_FILE, and the caller must check that against the kernel's counts. */
-	bool may_be_swap;
-	bool may_be_device;
-};
-
-struct blocked_call blocked_explain(struct tasks *tasks, int32_t tid, const struct syscall_state *state,
-                                    struct known_wait *known, struct wait_state *where);
+/* Fills a zeroed `wait`, whose ABI must be set. */
+void blocked_read(struct tasks *tasks, int32_t tid, const struct syscall_state *state, struct known_wait *known,
+                  struct raw_wait *wait);

@@ -44,11 +44,6 @@ static bool starts_with(const char *string, const char *start)
 	return strncmp(string, start, strlen(start)) == 0;
 }
 
-bool descriptor_path_is_kernels(const char *path)
-{
-	return starts_with(path, "/dev/") || starts_with(path, "/proc/") || starts_with(path, "/sys/");
-}
-
 static bool is_on_disk(const char *link, const char *target)
 {
 	struct statx status;

@@ -1,23 +1,9 @@
 /* What the game's descriptors are. Each thread is asked for its own, since ours have a table apart. */
 #pragma once
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "core/input/raw_thread_sample.h"
 
 #define DESCRIPTORS_NOTED_MAX 64
-
-enum descriptor_kind {
-	DESCRIPTOR_FILE,
-	DESCRIPTOR_EVENT, /* An eventfd, or one of Wine's ntsync objects. */
-	DESCRIPTOR_TIMER,
-	DESCRIPTOR_SOCKET,
-	DESCRIPTOR_OTHER,
-	DESCRIPTOR_CLOSED, /* By now. */
-};
-
-/* Whether the path leads to a device or to the kernel's own files. A wait there is none for the disk. */
-bool descriptor_path_is_kernels(const char *path);
 
 /* Writes a file's path as plain text, keeping its end if it is long. Leaves `path` alone for the other kinds. */
 enum descriptor_kind descriptor_identify(int32_t tid, int descriptor, char *path, size_t capacity);

@@ -1,7 +1,6 @@
 #include "os/threads/probe.h"
 
 #include <errno.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -16,15 +15,11 @@
 #define TICKS_EVERY_CPU_NS (2 * NS_PER_MS)
 #define CHECK_AFTER_NS (4 * NS_PER_MS)
 #define COUNTS_EVERY_NS NS_PER_S
-/* For how long the disk or swap counts as in use after the last sign of it. */
+/* For how long swap counts as in use after the last sign of it. */
 #define IN_USE_NS (100 * NS_PER_MS)
 /* A change in the use of swap since an older reading than this may be long past. */
 #define SWAP_READING_NS (250 * NS_PER_MS)
 #define SEARCH_FILES_EVERY_NS (15 * NS_PER_MS)
-/* Kernel time goes to files or to paging only if they are at least this dense, for each ms of it. A copy from the page
- * cache moves ten times more, and a plain fault takes a hundredth of the time. */
-#define FILE_BYTES_A_MS 150000.f
-#define FAULTS_A_MS 2.f
 #define TRIAL_PAGES 64
 #define FAULT_NS_MAX (3 * NS_PER_US)
 
@@ -65,7 +60,8 @@ static const char *read_file(struct prober *prober, const struct probed *thread,
 	return tasks_read(&prober->tasks, thread->tid, kind, is_read_often);
 }
 
-static bool read_schedstat(struct prober *prober, struct probed *thread, unsigned manner, struct thread_sample *sample)
+static bool read_schedstat(struct prober *prober, struct probed *thread, unsigned manner,
+                           struct raw_thread_sample *sample)
 {
 	const char *text = read_file(prober, thread, TASK_SCHEDSTAT, manner);
 	struct schedstat now;
@@ -81,38 +77,32 @@ static bool read_schedstat(struct prober *prober, struct probed *thread, unsigne
 	return true;
 }
 
-static struct blocked_call read_wait_state(struct prober *prober, struct probed *thread, unsigned manner,
-                                           struct thread_sample *sample)
+static struct wait_signs read_wait(struct prober *prober, struct probed *thread, unsigned manner, struct raw_wait *wait)
 {
-	struct wait_state *where = &thread->wait_state;
 	const char *text = read_file(prober, thread, TASK_SYSCALL, manner);
 	struct syscall_state state;
-	struct blocked_call call = { 0 };
 
-	where->activity = CAUSE_UNATTRIBUTED;
-	where->sleep_ns = where->holder = 0;
-	where->syncing = false;
-	where->file[0] = '\0';
+	wait->abi = prober->has_foreign_calls ? ABI_UNKNOWN : ABI_OF_THIS_BUILD;
 	if (text && proc_parse_syscall(text, &state)) {
-		if (!prober->has_foreign_calls || state.number < 0)
-			call = blocked_explain(&prober->tasks, thread->tid, &state, &thread->known_wait, where);
+		blocked_read(&prober->tasks, thread->tid, &state, &thread->known_wait, wait);
 	} else if (!text && !prober->told_of_closed_proc && (errno == EACCES || errno == EPERM || errno == EBADF)) {
 		log_problem("the thread watch is off: /proc is closed to this process, as it is to a non-dumpable one; time "
 		            "blocked outside Vulkan calls will be unattributed");
 		prober->told_of_closed_proc = true;
 	}
-	thread->was_ready = where->activity == CAUSE_CPU;
-	sample->wait_state = where;
-	transfers_note(&thread->transfers, call.transfer, sample->at_ns);
-	return call;
+
+	struct wait_signs signs = classify_wait(wait, &thread->details.wait_state);
+
+	thread->was_ready = thread->details.wait_state.activity == CAUSE_CPU;
+	return signs;
 }
 
 /* A thread that has been woken looks blocked until it gets a processor. The longer a block has lasted, the rarer the
  * checks. Returns whether it was found woken. */
 static bool check_for_waking(struct prober *prober, struct probed *thread, unsigned manner,
-                             struct thread_sample *sample)
+                             struct raw_thread_sample *sample)
 {
-	if (thread->was_ready || thread->wait_state.activity == CAUSE_UNATTRIBUTED ||
+	if (thread->was_ready || thread->details.wait_state.activity == CAUSE_UNATTRIBUTED ||
 	    sample->at_ns - thread->checked_ns < MAX(thread->checked_ns - thread->ran_ns, CHECK_AFTER_NS))
 		return false;
 
@@ -122,7 +112,8 @@ static bool check_for_waking(struct prober *prober, struct probed *thread, unsig
 	thread->checked_ns = sample->at_ns;
 	if (!text || !proc_parse_syscall(text, &state))
 		return false;
-	sample->still_blocked = state.number != SYSCALL_RUNNING && read_clock_ns(thread, CLOCK_EXACT) == thread->cpu_ns;
+	sample->still_blocked =
+		state.number != SYSCALL_RUNNING && read_clock_ns(thread, CLOCK_EXACT) == thread->classifier.cpu_ns;
 	return state.number == SYSCALL_RUNNING;
 }
 
@@ -147,24 +138,22 @@ static bool read_ticks(struct probed *thread, int64_t cpu_ns)
 	return thread->kernel_share > 0;
 }
 
-/* Faults that find their page in the cache are counted with the rest, but only they make the mapped files grow. */
-static bool faults_are_on_files(struct prober *prober, uint64_t faults)
+static void read_page_changes(struct prober *prober, struct raw_thread_sample *sample)
 {
 	const char *text = tasks_read_path(&prober->tasks, "/proc/self/statm");
 	char *after_size = text ? strchr(text, ' ') : NULL;
 
 	if (!after_size)
-		return false;
+		return;
 
 	uint64_t resident = strtoull(after_size, &after_size, 10), file_pages = strtoull(after_size, NULL, 10);
-	int64_t file_change = (int64_t)(file_pages - prober->file_pages);
-	int64_t anonymous_change = (int64_t)(resident - file_pages - prober->anonymous_pages);
-	bool is_first = !prober->file_pages;
 
+	if (prober->file_pages) {
+		sample->file_pages_change = (int64_t)(file_pages - prober->file_pages);
+		sample->anonymous_pages_change = (int64_t)(resident - file_pages - prober->anonymous_pages);
+	}
 	prober->file_pages = file_pages;
 	prober->anonymous_pages = resident - file_pages;
-	/* A file that is mapped, read and unmapped again and again shrinks as often as it grows. */
-	return !is_first && llabs(file_change) > llabs(anonymous_change) && (uint64_t)llabs(file_change) >= faults;
 }
 
 /* Whether the process's pages are coming from swap or going there. That some are in swap says nothing of a fault. */
@@ -181,22 +170,6 @@ static bool is_swapping(struct prober *prober, const struct probed *thread, int6
 	}
 	prober->swap_read_ns = at_ns;
 	return at_ns - prober->swap_changed_ns < IN_USE_NS;
-}
-
-static int name_kernel_time(struct prober *prober, const struct kernel_counts *counts, float kernel_ms)
-{
-	float bytes = (float)(counts->read_bytes + counts->written_bytes), calls = (float)(counts->reads + counts->writes);
-	uint64_t faults = counts->faults + counts->major_faults;
-	bool has_faults = (float)faults >= FAULTS_A_MS * kernel_ms && faults > 4;
-
-	/* A read into fresh memory faults too, and is a read all the same. */
-	if (bytes >= FILE_BYTES_A_MS * kernel_ms && bytes >= 1024.f * (float)counts->faults)
-		return CAUSE_FILE;
-	if (calls >= TRANSFER_CALLS_A_MS * kernel_ms || (float)counts->disk_read_bytes >= FILE_BYTES_A_MS * kernel_ms)
-		return CAUSE_FILE;
-	if (has_faults)
-		return faults_are_on_files(prober, faults) ? CAUSE_FILE : CAUSE_PAGING;
-	return ACTIVITY_KERNEL;
 }
 
 static int64_t measure_fault_ns(void)
@@ -219,30 +192,7 @@ static int64_t measure_fault_ns(void)
 	return CLAMP(fault_ns, 1, FAULT_NS_MAX);
 }
 
-/* Ticks are few in a short stall, and tend to land just after a fault, in the game's code. The count is exact. */
-static float fault_share(struct prober *prober, const struct probed *thread, const struct thread_sample *sample)
-{
-	if (thread->kernel_activity != CAUSE_PAGING || !sample->counts || sample->counts->faults < TRIAL_PAGES)
-		return 0;
-	if (!prober->fault_ns)
-		prober->fault_ns = measure_fault_ns();
-	return MIN((float)sample->counts->faults * (float)prober->fault_ns / (float)MAX(sample->cpu_ns - thread->cpu_ns, 1),
-	           1);
-}
-
-static void keep_file_counts(struct prober *prober, struct probed *thread, float kernel_ms, int64_t at_ns)
-{
-	struct kernel_counts *counts = &thread->fresh_counts;
-
-	transfers_keep_files(&thread->transfers, counts, kernel_ms, prober->is_wine, at_ns);
-	/* The kernel counts what comes from swap with what comes from files. */
-	if (counts->major_faults && is_swapping(prober, thread, at_ns))
-		counts->disk_read_bytes = MIN(counts->disk_read_bytes, counts->read_bytes);
-	if (counts->disk_read_bytes || counts->disk_written_bytes)
-		thread->used_disk_ns = at_ns;
-}
-
-static void read_counts(struct prober *prober, struct probed *thread, unsigned manner, struct thread_sample *sample)
+static void read_counts(struct prober *prober, struct probed *thread, unsigned manner, struct raw_thread_sample *sample)
 {
 	struct kernel_counts now = thread->counts;
 	const char *text = read_file(prober, thread, TASK_IO, manner);
@@ -258,7 +208,7 @@ static void read_counts(struct prober *prober, struct probed *thread, unsigned m
 
 	const struct kernel_counts *was = (manner & (PROBE_FIRST | PROBE_NEWBORN)) == PROBE_FIRST ? &now : &thread->counts;
 
-	thread->fresh_counts = (struct kernel_counts){
+	sample->counts = (struct kernel_counts){
 		.reads = now.reads - was->reads,
 		.read_bytes = now.read_bytes - was->read_bytes,
 		.disk_read_bytes = now.disk_read_bytes - was->disk_read_bytes,
@@ -269,34 +219,22 @@ static void read_counts(struct prober *prober, struct probed *thread, unsigned m
 		.major_faults = now.major_faults - was->major_faults,
 	};
 	thread->counts = now;
-	sample->counts = &thread->fresh_counts;
-	sample->counted_since_ns = thread->counted_ns;
+	sample->has_counts = true;
 	sample->processor = stat.processor;
-	if (manner & PROBE_FIRST || strcmp(stat.name, thread->name) != 0)
-		sample->name = memcpy(thread->name, stat.name, sizeof(thread->name));
-
-	/* Counts that were last read long ago were all the same made in the kernel time that the last ticks found. */
-	float kernel_ms = (float)ns_to_ms(
-		MIN(sample->cpu_ns - thread->counted_cpu_ns, MAX(sample->cpu_ns - thread->cpu_ns, 4 * NS_PER_MS)));
-
-	kernel_ms = MAX(kernel_ms * thread->kernel_share, 0.2f);
-	keep_file_counts(prober, thread, kernel_ms, sample->at_ns);
-
-	int activity = name_kernel_time(prober, sample->counts, kernel_ms);
-	bool is_same_spell =
-		thread->kernel_share > 0.9f && manner & PROBE_THOROUGH && sample->at_ns - thread->counted_ns < 25 * NS_PER_MS;
-
-	/* Unmapping counts nothing, and one long read is counted only at its end: such kernel time keeps its name. */
-	if (activity != ACTIVITY_KERNEL || !is_same_spell)
-		thread->kernel_activity = activity;
-	thread->counted_ns = sample->at_ns;
-	thread->counted_cpu_ns = sample->cpu_ns;
+	sample->has_name = manner & PROBE_FIRST || strcmp(stat.name, thread->name) != 0;
+	if (sample->has_name)
+		memcpy(sample->name, memcpy(thread->name, stat.name, sizeof(thread->name)), sizeof(sample->name));
+	if (classify_has_dense_faults(&thread->classifier, sample))
+		read_page_changes(prober, sample);
+	if (sample->counts.faults >= CLASSIFY_FAULTS_MIN && !prober->fault_ns)
+		prober->fault_ns = measure_fault_ns();
+	sample->fault_ns = prober->fault_ns;
 }
 
-static void find_cached_file(struct prober *prober, struct probed *thread, const struct thread_sample *sample)
+/* `counts` holds only the reads and writes of files, and may be NULL. */
+static void find_cached_file(struct prober *prober, const struct probed *thread, const struct kernel_counts *counts,
+                             struct raw_thread_sample *sample)
 {
-	const struct kernel_counts *counts = sample->counts;
-
 	if (!counts || !(counts->read_bytes + counts->written_bytes) ||
 	    sample->at_ns - prober->files_searched_ns < SEARCH_FILES_EVERY_NS)
 		return;
@@ -306,73 +244,76 @@ static void find_cached_file(struct prober *prober, struct probed *thread, const
 	int descriptor = descriptor_in_use(thread->tid, counts->written_bytes > counts->read_bytes, &prober->open_files);
 
 	if (descriptor >= 0)
-		descriptor_identify(thread->tid, descriptor, thread->wait_state.file, sizeof(thread->wait_state.file));
+		descriptor_identify(thread->tid, descriptor, sample->wait.path, sizeof(sample->wait.path));
 	/* The more descriptors there are, the longer a search takes, and the rarer it must be. */
 	prober->files_searched_ns = sample->at_ns + 20 * (clock_now_ns() - sample->at_ns);
 }
 
-static void read_kernel_work(struct prober *prober, struct probed *thread, unsigned manner,
-                             struct thread_sample *sample)
+static struct thread_sample read_kernel_work(struct prober *prober, struct probed *thread, unsigned manner,
+                                             bool may_be_swap, struct raw_thread_sample *sample)
 {
-	int activity = thread->wait_state.activity;
+	int activity = thread->details.wait_state.activity;
 	bool was_in_kernel = read_ticks(thread, sample->cpu_ns);
 	/* Many more turns than it usually takes are the mark of many short blocks. */
 	bool is_restless = (float)sample->turns > 3 + 2 * thread->usual_timeslices;
-	bool ran_long = sample->cpu_ns - thread->counted_cpu_ns >= NS_PER_MS;
+	bool ran_long = sample->cpu_ns - thread->classifier.counted_cpu_ns >= NS_PER_MS;
 
+	sample->kernel_tick_share = thread->kernel_share;
 	if (was_in_kernel || is_restless || activity == CAUSE_FILE || activity == CAUSE_PAGING ||
 	    (manner & PROBE_THOROUGH && (ran_long || thread->was_ready)) ||
-	    sample->at_ns - thread->counted_ns >= COUNTS_EVERY_NS)
+	    sample->at_ns - thread->classifier.counted_ns >= COUNTS_EVERY_NS)
 		read_counts(prober, thread, manner, sample);
 	thread->usual_timeslices += ((float)sample->turns - thread->usual_timeslices) / 32;
-	sample->kernel_share = fmaxf(thread->kernel_share, fault_share(prober, thread, sample));
-	sample->kernel_activity = thread->kernel_activity;
-	if ((manner & PROBE_THOROUGH || is_restless) && thread->was_ready && thread->kernel_activity == CAUSE_FILE &&
+	sample->is_swapping = (may_be_swap || sample->counts.major_faults) && is_swapping(prober, thread, sample->at_ns);
+
+	struct thread_sample classified = classify_sample(&thread->classifier, sample, &thread->details);
+
+	if ((manner & PROBE_THOROUGH || is_restless) && thread->was_ready && classified.kernel_activity == CAUSE_FILE &&
 	    thread->kernel_share > 0.5f)
-		find_cached_file(prober, thread, sample);
+		find_cached_file(prober, thread, classified.counts, sample);
+	return classified;
 }
 
-void probe_thread(struct prober *prober, struct probed *thread, unsigned manner, struct thread_sample *sample)
+/* Whether the thread has run since its last sample, or must be taken to have. */
+static bool has_run(struct prober *prober, struct probed *thread, unsigned manner, struct raw_thread_sample *sample)
 {
-	*sample = (struct thread_sample){ .tid = thread->tid, .kernel_activity = ACTIVITY_KERNEL };
+	if (sample->cpu_ns != thread->classifier.cpu_ns || sample->turns || manner & PROBE_FIRST)
+		return true;
+	/* Where it can, the kernel will tell how long a thread that was woken has waited since. */
+	return manner & PROBE_THOROUGH && check_for_waking(prober, thread, manner, sample) && prober->lacks_schedstat;
+}
+
+struct thread_sample probe_thread(struct prober *prober, struct probed *thread, unsigned manner,
+                                  struct raw_thread_sample *raw)
+{
+	*raw = (struct raw_thread_sample){ .tid = thread->tid };
 
 	/* The file has the CPU clock too, though only up to the last tick while the thread runs. */
-	bool has_schedstat = manner & PROBE_OFTEN && !thread->was_ready && read_schedstat(prober, thread, manner, sample);
+	bool has_schedstat = manner & PROBE_OFTEN && !thread->was_ready && read_schedstat(prober, thread, manner, raw);
 
-	sample->cpu_ns = has_schedstat ? MAX(thread->schedstat.cpu_ns, thread->cpu_ns) : read_clock_ns(thread, CLOCK_EXACT);
-	sample->at_ns = clock_now_ns();
-	if (sample->cpu_ns == ABSENT)
-		return;
-	if (sample->cpu_ns == thread->cpu_ns && !sample->turns && !(manner & PROBE_FIRST)) {
-		bool is_woken = manner & PROBE_THOROUGH && check_for_waking(prober, thread, manner, sample);
-
-		/* Where it can, the kernel will tell how long the thread has waited since. */
-		if (!is_woken || !prober->lacks_schedstat)
-			return;
-	}
-	thread->ran_ns = thread->checked_ns = sample->at_ns;
-	if (!has_schedstat && (prober->lacks_schedstat || !read_schedstat(prober, thread, manner, sample)))
-		sample->turns = 1;
+	raw->cpu_ns =
+		has_schedstat ? MAX(thread->schedstat.cpu_ns, thread->classifier.cpu_ns) : read_clock_ns(thread, CLOCK_EXACT);
+	raw->at_ns = clock_now_ns();
+	raw->has_run = raw->cpu_ns != ABSENT && has_run(prober, thread, manner, raw);
+	if (!raw->has_run)
+		return classify_sample(&thread->classifier, raw, &thread->details);
+	raw->is_frame_late = manner & PROBE_THOROUGH;
+	raw->is_wine = prober->is_wine;
+	thread->ran_ns = thread->checked_ns = raw->at_ns;
+	if (!has_schedstat && (prober->lacks_schedstat || !read_schedstat(prober, thread, manner, raw)))
+		raw->turns = 1;
 
 	bool was_ready = thread->was_ready;
-	struct blocked_call call = read_wait_state(prober, thread, manner, sample);
+	struct wait_signs signs = read_wait(prober, thread, manner, &raw->wait);
 
-	/* Looks are close while a frame is late, so a thread that is ready at two in a row has hardly blocked in between.
-	 */
+	/* Samples are close while a frame is late, so a thread that is ready at two in a row has hardly blocked between. */
 	if (prober->lacks_schedstat && manner & PROBE_THOROUGH && was_ready && thread->was_ready)
-		sample->turns = 0;
+		raw->turns = 0;
 	if (has_schedstat && thread->was_ready) {
 		int64_t exact_ns = read_clock_ns(thread, CLOCK_EXACT);
 
-		sample->cpu_ns = MAX(exact_ns, sample->cpu_ns);
-		sample->at_ns = clock_now_ns();
+		raw->cpu_ns = MAX(exact_ns, raw->cpu_ns);
+		raw->at_ns = clock_now_ns();
 	}
-	if (manner & PROBE_FIRST)
-		thread->kernel_activity = ACTIVITY_KERNEL;
-	read_kernel_work(prober, thread, manner, sample);
-	if (call.may_be_swap && is_swapping(prober, thread, sample->at_ns))
-		thread->wait_state.activity = CAUSE_PAGING;
-	if (call.may_be_device && sample->at_ns - thread->used_disk_ns >= IN_USE_NS)
-		thread->wait_state.activity = ACTIVITY_OUTSIDE_WAIT;
-	thread->cpu_ns = sample->cpu_ns;
+	return read_kernel_work(prober, thread, manner, signs.may_be_swap, raw);
 }

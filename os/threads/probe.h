@@ -1,13 +1,13 @@
 /* Takes one look at one thread, reading no more than it must. One thread of ours. */
 #pragma once
 
+#include "core/input/classify.h"
 #include "os/threads/blocked.h"
 #include "os/threads/descriptors.h"
 
 /* What is kept of a thread between looks. Starts zeroed but for its id. */
 struct probed {
 	int32_t tid;
-	int64_t cpu_ns;
 	bool was_ready;
 	int64_t ran_ns, checked_ns; /* When a look last found that it had run, and last read where it was. */
 	struct schedstat schedstat;
@@ -15,17 +15,12 @@ struct probed {
 	/* The kernel's ticks, and the thread's CPU clock when they were last read. */
 	int64_t user_ticks_ns, all_ticks_ns, ticked_cpu_ns;
 	float kernel_share;
-	int kernel_activity;
-	/* Its counts, and when they were last read. */
-	struct kernel_counts counts;
-	int64_t counted_ns, counted_cpu_ns;
-	int64_t used_disk_ns; /* When they last showed that. */
-	struct transfers transfers;
+	struct kernel_counts counts; /* As last read. */
 	struct known_wait known_wait;
 	char name[TASK_NAME_BYTES];
-	/* What the last look points to. */
-	struct kernel_counts fresh_counts;
-	struct wait_state wait_state;
+	/* What the samples so far come to, which decides what is read next. */
+	struct classifier classifier;
+	struct sample_details details;
 };
 
 /* Shared by the looks at all threads. Starts zeroed but for `tasks`, and then goes to probe_prepare. */
@@ -48,5 +43,6 @@ enum probe_manner {
 
 /* Finds out what this kernel tells, and logs what it does not. */
 void probe_prepare(struct prober *prober);
-/* Fills all of the look but its owner and birth. `manner` is a set of the above. */
-void probe_thread(struct prober *prober, struct probed *thread, unsigned manner, struct thread_sample *sample);
+/* Fills all of `raw` but its owner and birth, and returns it as classified. `manner` is a set of the above. */
+struct thread_sample probe_thread(struct prober *prober, struct probed *thread, unsigned manner,
+                                  struct raw_thread_sample *raw);

@@ -1,9 +1,7 @@
 /* Parses the text of /proc. Pure. Each takes a terminated string, and gives false if it is not what the file holds. */
 #pragma once
 
-#include "core/input/thread_sample.h"
-
-#define TASK_NAME_BYTES 16
+#include "core/input/raw_thread_sample.h"
 
 struct schedstat {
 	int64_t cpu_ns, delay_ns;

@@ -42,7 +42,7 @@ struct watch {
 	size_t turn;
 	size_t count, sample_count;
 	struct watched threads[WATCH_THREADS_MAX];
-	struct thread_sample samples[WATCH_THREADS_MAX];
+	struct raw_thread_sample samples[WATCH_THREADS_MAX];
 	struct watched *polled_at[WATCH_THREADS_MAX]; /* For each look. */
 	void (*visit_blocked)(void *context, const struct snapshot *snapshot);
 	void *visit_context;
@@ -105,7 +105,7 @@ static enum thread_owner owner_of(const struct watch *watch, const struct probed
 
 static void poll_at(struct watch *watch, struct watched *thread, bool thorough)
 {
-	struct thread_sample *thread_sample = &watch->samples[watch->sample_count++];
+	struct raw_thread_sample *thread_sample = &watch->samples[watch->sample_count++];
 	unsigned manner = (thread->often ? PROBE_OFTEN : 0) | (thorough ? PROBE_THOROUGH : 0);
 	bool was_ready = thread->probed->was_ready;
 
@@ -116,17 +116,17 @@ static void poll_at(struct watch *watch, struct watched *thread, bool thorough)
 		thread->found_ns = watch->now_ns;
 	}
 	probe_thread(&watch->prober, thread->probed, manner, thread_sample);
-	if (thread_sample->name)
+	if (thread_sample->has_name)
 		thread->owner = owner_of(watch, thread->probed);
 	thread_sample->owner = thread->owner;
 	thread_sample->born_after_ns = thread->is_new ? watch->counted_ns : 0;
 
-	bool ran = thread_sample->wait_state || was_ready;
+	bool ran = thread_sample->has_run || was_ready;
 
 	thread->pause_ns = ran ? SOON_NS : CLAMP(2 * thread->pause_ns, SOON_NS, SELDOM_NS);
 	thread->due_ns = thread_sample->at_ns +
 	                 (ran && thread_sample->at_ns - thread->found_ns < YOUNG_NS ? YOUNG_EVERY_NS : thread->pause_ns);
-	if (thread_sample->wait_state)
+	if (thread_sample->has_run)
 		thread->seen_to_run_ns = thread_sample->at_ns;
 	thread->ended = thread_sample->cpu_ns == ABSENT;
 	thread->is_new = false;
@@ -201,13 +201,14 @@ static void copy_stack(struct watch *watch, struct watched *thread)
 	struct sample *sample = &watch->blocked.snapshot.sample;
 
 	if (probed->was_ready || thread->ended || thread->owner == OWNER_CULPRIT ||
-	    probed->wait_state.activity == CAUSE_UNATTRIBUTED || thread->copied_cpu_ns == probed->cpu_ns)
+	    probed->details.wait_state.activity == CAUSE_UNATTRIBUTED || thread->copied_cpu_ns == probed->classifier.cpu_ns)
 		return;
-	thread->copied_cpu_ns = probed->cpu_ns;
-	if (!blocked_stack_copy(&watch->blocked, &watch->prober.tasks, thread->tid, probed->cpu_ns, thread->often))
+	thread->copied_cpu_ns = probed->classifier.cpu_ns;
+	if (!blocked_stack_copy(&watch->blocked, &watch->prober.tasks, thread->tid, probed->classifier.cpu_ns,
+	                        thread->often))
 		return;
-	sample->doing = activity_cause(probed->wait_state.activity);
-	sample->holder = probed->wait_state.holder;
+	sample->doing = activity_cause(probed->details.wait_state.activity);
+	sample->holder = probed->details.wait_state.holder;
 	watch->visit_blocked(watch->visit_context, &watch->blocked.snapshot);
 }
 
@@ -219,7 +220,7 @@ static void copy_blocked_stacks(struct watch *watch, bool thorough)
 	/* Holders join the looks as this goes, so a chain of locks is followed. */
 	for (size_t i = 0; i < watch->sample_count; i++) {
 		struct watched *thread = watch->polled_at[i];
-		const struct wait_state *where = &thread->probed->wait_state;
+		const struct wait_state *where = &thread->probed->details.wait_state;
 
 		if (ACTIVITY_BIT(where->activity) & (wanted | (thorough && thread->often ? ACTIVITIES_HANDOFFS : 0)))
 			copy_stack(watch, thread);
@@ -233,7 +234,7 @@ static void copy_blocked_stacks(struct watch *watch, bool thorough)
 	}
 }
 
-const struct thread_sample *watch_poll(struct watch *watch, const struct watch_round *round, size_t *count)
+const struct raw_thread_sample *watch_poll(struct watch *watch, const struct watch_round *round, size_t *count)
 {
 	watch->now_ns = clock_now_ns();
 	watch->sample_count = 0;

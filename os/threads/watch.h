@@ -3,7 +3,7 @@
 #pragma once
 
 #include "core/input/pressure.h"
-#include "core/input/thread_sample.h"
+#include "core/input/raw_thread_sample.h"
 #include "os/sampler/snapshot.h"
 
 #define WATCH_THREADS_MAX 2048
@@ -29,7 +29,7 @@ void watch_include(struct watch *watch, int32_t tid);
 void watch_on_blocked(struct watch *watch, void (*visit)(void *context, const struct snapshot *snapshot),
                       void *context);
 /* The looks are valid until the next call. A thread's last look says that it has ended. */
-const struct thread_sample *watch_poll(struct watch *watch, const struct watch_round *round, size_t *count);
+const struct raw_thread_sample *watch_poll(struct watch *watch, const struct watch_round *round, size_t *count);
 /* Whether every thread has been seen to have run since the time. */
 bool watch_all_ran_since(const struct watch *watch, int64_t at_ns);
 /* After a round. False if the last sample is too recent for another to be worth its cost. */

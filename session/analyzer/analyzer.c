@@ -6,7 +6,6 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "layer/swapchain/display.h"
-#include "layer/timing/counter_plan.h"
 #include "os/process.h"
 #include "overlay/rows.h"
 #include "session/analyzer/ab_trials.h"
@@ -15,7 +14,6 @@
 #include "session/analyzer/sample_feed.h"
 #include "session/analyzer/summaries.h"
 #include "session/intake/api.h"
-#include "session/intake/pipeline_names.h"
 #include "session/oom_report.h"
 #include "session/settings.h"
 #include "session/workers/keys.h"
@@ -151,7 +149,7 @@ static void take_segments(struct analyzer *analyzer)
 {
 	pthread_mutex_lock(&desk_lock);
 	for (size_t i = 0; i < segments_asked_count; i++)
-		analysis_add_note(analyzer->analysis, &segments_asked[i]);
+		OBSERVE(analyzer->analysis, NOTE, .note = segments_asked[i]);
 	segments_asked_count = 0;
 	pthread_mutex_unlock(&desk_lock);
 	writer_add(EVENT_KEEP, NULL, 0);
@@ -184,7 +182,7 @@ static void take_options(struct analyzer *analyzer)
 		log_problem("the new present_mode applies when the game next builds its swapchain, as on a resize");
 		post_notice(analyzer, "Present mode: at next resize");
 	}
-	analysis_set_slow_ns(analyzer->analysis, (int64_t)(analyzer->config.slow_ms * NS_PER_MS));
+	OBSERVE(analyzer->analysis, SLOW_THRESHOLD, .slow_threshold_ns = (int64_t)(analyzer->config.slow_ms * NS_PER_MS));
 	analyzer->gatherer.is_sampling = analyzer->config.profile;
 	session_handle_crashes(analyzer->config.crash_handler);
 	if (analyzer->config.record && !recorded)
@@ -216,7 +214,7 @@ static void update_frame_log(struct analyzer *analyzer, uint32_t asked)
 	if (log->is_asked && has_ended)
 		frame_log_stop(log, analyzer->t_ns);
 	if (analyzer->config.record_s)
-		analysis_count_every_frame(analyzer->analysis, log->recorded);
+		OBSERVE(analyzer->analysis, TIMED_RECORDING, .timed_recording = log->recorded);
 	update_sensors(analyzer);
 	frame_log_update(log, analyzer->analysis, analyzer->t_ns, asked & REQUESTS_FOR_ALL_FRAMES);
 	if (log->is_asked && !was_asked && log->recorded.start_ns > analyzer->t_ns)
@@ -237,7 +235,7 @@ static void update_display(struct analyzer *analyzer)
 
 	display_follow(is_wanted ? analysis_last_present(analyzer->analysis)->swapchain : 0);
 	for (struct display_totals update; display_take(&update);)
-		analysis_add_display(analyzer->analysis, &update);
+		OBSERVE(analyzer->analysis, DISPLAY, .display = update);
 }
 
 static void update_capture(struct analyzer *analyzer, uint32_t asked)
@@ -307,7 +305,7 @@ static void show_view(struct analyzer *analyzer)
 static void follow_focus(struct analyzer *analyzer, bool was_lost)
 {
 	analyzer->is_unfocused = was_lost || (analyzer->is_unfocused && !keys_focused_window());
-	analysis_set_focus(analyzer->analysis, clock_now_ns(), analyzer->is_unfocused || keys_window_is_hidden());
+	OBSERVE(analyzer->analysis, FOCUS, .focus = { clock_now_ns(), analyzer->is_unfocused || keys_window_is_hidden() });
 }
 
 /* For a ticket far ahead, since there will be no more receipts. */
@@ -336,7 +334,7 @@ static bool run_round(struct analyzer *analyzer)
 	follow_focus(analyzer, asked & REQUEST_FOCUS_LOST);
 	gather_round(&analyzer->gatherer, asked & REQUESTS_FOR_ALL_FRAMES);
 	if (asked & (REQUEST_FLUSH | REQUEST_DEVICE_LOST | REQUEST_EXIT | REQUEST_CRASH))
-		analysis_settle(analyzer->analysis, asked & (REQUEST_EXIT | REQUEST_CRASH));
+		OBSERVE(analyzer->analysis, SETTLE, .settle_ends_episode = asked & (REQUEST_EXIT | REQUEST_CRASH));
 	analyzer->now_ns = analyzer->gatherer.now_ns;
 	analyzer->t_ns = analysis_t_ns(analyzer->analysis, analyzer->now_ns);
 	sample_feed_pass_on(analyzer->analysis, analyzer->now_ns, asked & (REQUEST_EXIT | REQUEST_CRASH));
@@ -364,8 +362,17 @@ static bool run_round(struct analyzer *analyzer)
 void analyzer_run(void)
 {
 	static struct analyzer analyzer;
-	struct analysis_listener listener = { &analyzer, on_slow,           on_window,  on_frame,  on_segment,
-		                                  on_scene,  pipeline_name_get, on_counted, on_episode };
+	struct analysis_listener listener = {
+		.context = &analyzer,
+		.slow = on_slow,
+		.window = on_window,
+		.frame = on_frame,
+		.segment = on_segment,
+		.scene = on_scene,
+		.counted = on_counted,
+		.episode = on_episode,
+		.sample = sample_feed_hear,
+	};
 
 	thread_own_descriptors();
 	thread_wake_promptly();
@@ -376,8 +383,8 @@ void analyzer_run(void)
 		answer_all_for_good(0);
 		return;
 	}
-	analysis_inspect(analyzer.analysis, settings_inspection()->zones,
-	                 settings_inspection()->counters ? counter_plan_list() : NULL);
+	OBSERVE(analyzer.analysis, INSPECTION,
+	        .inspection = { settings_inspection()->zones, settings_inspection()->counters });
 	for (uint32_t rings = eventcount_sequence(&wakeup); run_round(&analyzer); rings = eventcount_sequence(&wakeup))
 		gather_sleep(&analyzer.gatherer, &wakeup, rings);
 }

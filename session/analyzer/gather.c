@@ -4,11 +4,13 @@
 #include "base/log.h"
 #include "base/macros.h"
 #include "layer/cmdbuf/counts.h"
+#include "layer/timing/counter_plan.h"
 #include "layer/timing/gpu_timer.h"
 #include "layer/timing/query_allocator.h"
 #include "layer/timing/step_reader.h"
 #include "session/intake/api.h"
 #include "session/intake/calls.h"
+#include "session/intake/pipeline_names.h"
 #include "session/intake/presents.h"
 #include "session/settings.h"
 #include "session/workers/keys.h"
@@ -44,7 +46,7 @@ static bool take_presents(struct gatherer *gatherer)
 	for (const struct present *present; (present = presents_peek()); presents_release()) {
 		if (!analysis_last_present(gatherer->analysis)->at_ns)
 			writer_set_origin(present->at_ns);
-		if (!analysis_add_present(gatherer->analysis, present, keys_focused_window()))
+		if (!OBSERVE(gatherer->analysis, PRESENT, .present = { *present, keys_focused_window() }))
 			return false;
 		if (present->lost && !told_of_gap)
 			log_problem("some frames were not counted: Culprit's thread was kept from running for too long");
@@ -69,7 +71,7 @@ static void take_gpu_batches(struct gatherer *gatherer)
 	for (struct device *device; (device = handle_map_next(&devices, &cursor));) {
 		for (struct queue *queue = device->queues; queue < device->queues + device->queue_count; queue++) {
 			for (struct gpu_batch batch; read_batch(queue, &batch);)
-				analysis_add_batch(gatherer->analysis, &batch);
+				observe_batch(gatherer->analysis, &batch, counter_plan_list());
 			wants_painter |= gpu_timer_needs_update(queue) || (queue->step_log && step_reader_needs_update(queue));
 		}
 		wants_painter |= device->query_allocator && query_allocator_needs_update(device->query_allocator);
@@ -84,7 +86,7 @@ static void take_counts(struct gatherer *gatherer)
 	struct command_totals totals;
 
 	for (int64_t at_ns; counts_take(&at_ns, &totals);)
-		analysis_add_commands(gatherer->analysis, at_ns, &totals);
+		observe_commands(gatherer->analysis, at_ns, &totals);
 }
 
 static void take_notes(struct gatherer *gatherer)
@@ -100,7 +102,7 @@ static void take_notes(struct gatherer *gatherer)
 		if (note.kind == NOTE_MESSAGE)
 			writer_add(EVENT_MESSAGE, &note, sizeof(note));
 		else
-			dropped += !analysis_add_note(gatherer->analysis, &note);
+			dropped += !OBSERVE(gatherer->analysis, NOTE, .note = note);
 	}
 	if (dropped && !told_of_drops)
 		log_problem("some of the game's calls to culprit.h were left out: they came too fast, had too many names, or "
@@ -108,7 +110,7 @@ static void take_notes(struct gatherer *gatherer)
 	told_of_drops |= dropped > 0;
 }
 
-static const struct thread_sample *poll_threads(struct gatherer *gatherer, bool all, size_t *count)
+static const struct raw_thread_sample *poll_threads(struct gatherer *gatherer, bool all, size_t *count)
 {
 	const struct frame_threads *frame_threads = analysis_frame_threads(gatherer->analysis);
 	struct watch_round round = { .frame_threads = frame_threads->tids, .frame_threads_count = frame_threads->count };
@@ -124,13 +126,13 @@ static const struct thread_sample *poll_threads(struct gatherer *gatherer, bool 
 	for (int32_t tid; (tid = calls_next_thread(&cursor));)
 		watch_include(gatherer->watch, tid);
 
-	const struct thread_sample *samples = watch_poll(gatherer->watch, &round, count);
+	const struct raw_thread_sample *samples = watch_poll(gatherer->watch, &round, count);
 	struct pressure_sample pressure;
 
 	if (round.thorough && watch_sample_pressure(gatherer->watch, &pressure))
-		analysis_add_pressure(gatherer->analysis, &pressure);
+		OBSERVE(gatherer->analysis, PRESSURE, .pressure = pressure);
 	if (gatherer->standstill.end_ns && watch_all_ran_since(gatherer->watch, gatherer->standstill.start_ns))
-		analysis_add_stop(gatherer->analysis, gatherer->standstill);
+		OBSERVE(gatherer->analysis, STOP, .stop = gatherer->standstill);
 	gatherer->standstill = (struct interval){ 0 };
 	return samples;
 }
@@ -142,20 +144,22 @@ void gather_round(struct gatherer *gatherer, bool all)
 	gatherer->has_heard = false;
 	do {
 		size_t count;
-		const struct thread_sample *samples = poll_threads(gatherer, all, &count);
+		const struct raw_thread_sample *samples = poll_threads(gatherer, all, &count);
 
 		/* Any present that came meanwhile, so that the calls before the looks find their frames. */
 		complete = take_presents(gatherer);
-		for (const struct thread_sample *sample = samples; sample < samples + count; sample++) {
+		for (const struct raw_thread_sample *sample = samples; sample < samples + count; sample++) {
 			struct calls_since since = calls_take(sample->tid, sample->at_ns, sample->cpu_ns == ABSENT);
 
 			gatherer->has_heard |= since.count && !since.calls[0].unfinished;
-			analysis_add_thread_sample(gatherer->analysis, sample, &since);
+			observe_calls(gatherer->analysis, sample->tid, &since);
+			OBSERVE(gatherer->analysis, THREAD_SAMPLE, .thread_sample = *sample);
 		}
 		take_gpu_batches(gatherer);
 		take_counts(gatherer);
 		take_notes(gatherer);
-		analysis_advance(gatherer->analysis, gatherer->now_ns, all);
+		observe_pipeline_names(gatherer->analysis, pipeline_name_get);
+		OBSERVE(gatherer->analysis, ADVANCE, .advance = { gatherer->now_ns, all });
 	} while (!complete);
 }
 
@@ -179,5 +183,5 @@ void gather_sleep(struct gatherer *gatherer, struct eventcount *wakeup, uint32_t
 	}
 	eventcount_wait(wakeup, rings, now_ns + pause_ns);
 	if (stops_after_sleep(&gatherer->stops, now_ns + pause_ns, &stop))
-		analysis_add_stop(gatherer->analysis, stop);
+		OBSERVE(gatherer->analysis, STOP, .stop = stop);
 }

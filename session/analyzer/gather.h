@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/thread.h"
-#include "core/analysis.h"
+#include "core/observe.h"
 #include "os/threads/stops.h"
 #include "os/threads/watch.h"
 

@@ -33,7 +33,7 @@ static void send_batch(void)
 	batch_count = kept;
 }
 
-static void hear(__attribute__((unused)) void *context, const struct sample_event *event)
+void sample_feed_hear(__attribute__((unused)) void *context, const struct sample_event *event)
 {
 	batch[batch_count++] = *event;
 	if (batch_count == COUNT_OF(batch))
@@ -51,10 +51,8 @@ static void take_samples(struct analysis *analysis)
 	uint64_t lost = profiler_take_lost();
 
 	for (struct sample sample; profiler_take(&sample);)
-		analysis_add_sample(analysis, &sample);
-	analysis_complete_samples(analysis, done_until_ns);
-	if (lost)
-		hear(NULL, &(struct sample_event){ SAMPLE_EVENT_LOST, .lost = lost });
+		observe_sample(analysis, &sample, profiler_stacks());
+	OBSERVE(analysis, SAMPLES_COMPLETE, .samples_complete = { done_until_ns, lost });
 }
 
 void sample_feed_take(struct analysis *analysis, struct watch *watch, const struct config *config)
@@ -65,15 +63,13 @@ void sample_feed_take(struct analysis *analysis, struct watch *watch, const stru
 	if (profiler_sampling(&now)) {
 		if (now.kind != sampling.kind || now.period_ns != sampling.period_ns || now.cpu_events != sampling.cpu_events) {
 			sampling = now;
-			hear(NULL, &(struct sample_event){ SAMPLE_EVENT_SAMPLING, .sampling = now });
-			analysis_start_sampling(analysis, &(struct sample_listener){ NULL, hear }, profiler_stacks(),
-			                        now.period_ns);
+			OBSERVE(analysis, SAMPLING, .sampling = { clock_now_ns(), now });
 			watch_on_blocked(watch, offer, NULL);
 		}
 		take_samples(analysis);
 	} else if (sampling.period_ns) {
 		take_samples(analysis);
-		analysis_stop_sampling(analysis, clock_now_ns());
+		OBSERVE(analysis, SAMPLING, .sampling.at_ns = clock_now_ns());
 		watch_on_blocked(watch, NULL, NULL);
 		sampling = (struct sampling){ 0 };
 	}
@@ -85,7 +81,7 @@ void sample_feed_pass_on(struct analysis *analysis, int64_t now_ns, bool is_last
 		profiler_hurry();
 	/* A game that survives its crash has sampling begin again. */
 	if (is_last) {
-		analysis_stop_sampling(analysis, now_ns);
+		OBSERVE(analysis, SAMPLING, .sampling.at_ns = now_ns);
 		sampling = (struct sampling){ 0 };
 	}
 	send_batch();

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "config/config.h"
-#include "core/analysis.h"
+#include "core/observe.h"
 #include "os/threads/watch.h"
 
+/* The analysis's listener for samples. */
+void sample_feed_hear(void *context, const struct sample_event *event);
 /* Before each round's looks: follows the options, and gives the analysis the samples so far. */
 void sample_feed_take(struct analysis *analysis, struct watch *watch, const struct config *config);
 /* After the round. When the game is leaving, nothing is held back. */

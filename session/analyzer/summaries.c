@@ -53,6 +53,8 @@ static void summarize(const struct gatherer *gatherer, const struct frame_log *f
 	const struct stutter_map *map = analysis_map(gatherer->analysis);
 
 	analysis_summarize(gatherer->analysis, scope, reason, gatherer->now_ns, &summary);
+	if (reason != REASON_RECOVERED)
+		OBSERVE(gatherer->analysis, SUMMARY, .summary = { gatherer->now_ns, scope, reason });
 	/* A minimised game has nothing to say each minute. */
 	if (!summary.frames && scope == SCOPE_PERIOD)
 		return;
@@ -129,7 +131,7 @@ void summaries_update(const struct gatherer *gatherer, const struct frame_log *f
 	/* A game may recover from a fault. If it does not, the checkpoint below has its segment. */
 	if (asked & REQUEST_EXIT || (asked & REQUEST_CRASH && crash->is_certain)) {
 		trials_end(t_ns);
-		analysis_end_segment(gatherer->analysis, end, now_ns);
+		OBSERVE(gatherer->analysis, SEGMENT_END, .segment_end = { now_ns, SCOPE_SEGMENT, end });
 	}
 	if (asked & (REQUEST_EXIT | REQUEST_CRASH))
 		summarize(gatherer, frame_log, SCOPE_RUN, end);

@@ -27,6 +27,11 @@ struct shared_sum {
 	_Atomic int64_t ns, longest_ns;
 };
 
+struct logged_call {
+	struct call call;
+	const char *function;
+};
+
 struct call_log {
 	int32_t tid;
 	bool inside;
@@ -42,7 +47,7 @@ struct call_log {
 	/* The reader's. */
 	uint64_t summed_calls_taken;
 	struct call_sums sums_taken;
-	struct call calls[LOG_CALLS];
+	struct logged_call calls[LOG_CALLS];
 };
 
 /* Only the pages of logs that have had a thread are ever touched. An owner is 0 while the log is free, and negative
@@ -106,7 +111,8 @@ static ALWAYS_INLINE void begin(struct timing *timing, enum call_kind kind, cons
 		log = pthread_getspecific(log_key);
 		log = log ? log : claim_log();
 	}
-	timing->call = (struct call){ .function = function, .count = 1, .kind = kind };
+	timing->function = function;
+	timing->call = (struct call){ .count = 1, .kind = kind };
 	timing->log = log && !log->inside ? log : NULL;
 	if (!timing->log)
 		return;
@@ -176,10 +182,11 @@ void timing_end(struct timing *timing)
 
 	bool crowded = LOAD(log->ring.written) - LOAD(log->ring.read) >= LOG_CALLS / 2;
 	bool notable = call->presents || call->end_ns - call->start_ns >= NOTABLE_NS;
-	struct call *record = !crowded || notable ? ring_claim(&log->ring) : NULL;
+	struct logged_call *record = !crowded || notable ? ring_claim(&log->ring) : NULL;
 
 	if (record) {
-		*record = *call;
+		record->call = *call;
+		record->function = timing->function;
 		ring_publish(&log->ring);
 	} else {
 		add_to_sums(log, call);
@@ -252,21 +259,24 @@ static struct call read_open_call(struct call_log *log)
 static struct calls_since take_calls(struct call_log *log, int64_t until_ns)
 {
 	static struct call taken[LOG_CALLS + 1];
-	struct calls_since since = { .calls = taken, .sums = take_sums(log) };
+	static const char *functions[LOG_CALLS + 1];
+	struct calls_since since = { .calls = taken, .sums = take_sums(log), .functions = functions };
 	/* Read before the ring, so that a call which ends meanwhile is found in one of the two. */
 	struct call open = read_open_call(log);
-	const struct call *next;
+	const struct logged_call *next;
 
-	while ((next = ring_peek(&log->ring)) && next->end_ns <= until_ns && since.count < LOG_CALLS) {
-		taken[since.count++] = *next;
+	while ((next = ring_peek(&log->ring)) && next->call.end_ns <= until_ns && since.count < LOG_CALLS) {
+		functions[since.count] = next->function;
+		taken[since.count++] = next->call;
 		ring_release(&log->ring);
 	}
 	if (next)
-		open = *next;
+		open = next->call;
 	if (open.start_ns && open.start_ns < until_ns && (!since.count || open.start_ns >= taken[since.count - 1].end_ns)) {
 		open.end_ns = until_ns;
 		open.own_ns = 0;
 		open.unfinished = true;
+		functions[since.count] = NULL;
 		taken[since.count++] = open;
 	}
 	return since;

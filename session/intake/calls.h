@@ -1,7 +1,7 @@
 /* Times the game's Vulkan calls, each thread into a log of its own. Nothing here allocates, formats or waits. */
 #pragma once
 
-#include "core/blame/thread_state.h"
+#include "core/input/call.h"
 
 struct call_log;
 
@@ -9,6 +9,7 @@ struct call_log;
 struct timing {
 	struct call_log *log; /* NULL if this call is not recorded. */
 	struct call call;
+	const char *function; /* A literal. */
 };
 
 /* Once, before any hook runs. False if it failed. */

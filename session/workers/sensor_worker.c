@@ -290,10 +290,10 @@ static uint32_t take_event(struct analysis *analysis, struct sensors *latest)
 	read = event.wanted;
 	if (event.at_ns) {
 		*latest = event.reading.sensors;
-		analysis_add_sensors(analysis, event.at_ns, latest, event.reading.fresh);
+		OBSERVE(analysis, SENSORS, .sensors = { event.at_ns, *latest, event.reading.fresh });
 	}
 	if (event.budget_at_ns)
-		analysis_add_vram_budget(analysis, event.budget_at_ns, event.used_bytes, event.budget_bytes);
+		OBSERVE(analysis, VRAM_BUDGET, .vram_budget = { event.budget_at_ns, event.used_bytes, event.budget_bytes });
 	event.at_ns = event.budget_at_ns = 0;
 	pthread_mutex_unlock(&lock);
 	return read;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/config.h"
-#include "core/analysis.h"
+#include "core/observe.h"
 
 /* Once, on the game's thread, since it reads the environment. */
 void sensor_worker_prepare(void);

@@ -8,7 +8,7 @@ cd "$1"
 
 # Memory, mathematics, strings, base/array.h and base/text.h; then what compilers add of their own.
 readonly CORE_MAY_CALL='^((m|c|re)alloc(array)?|free|mmap(64)?|munmap|madvise|qsort|(exp|expm1|log|pow|sqrt|hypot|fmax|fmin|'\
-'floor|ceil|l?l?round|trunc)f?|mem.*|str(chr|rchr|n?cmp|c?spn|n?len)|(array|text)_.*|_.*)$'
+'floor|ceil|l?l?round|trunc)f?|mem.*|str(chr|rchr|str|n?cmp|c?spn|n?len)|(array|text)_.*|_.*)$'
 
 # Reads "FILE:#include NAME" lines, and prints those that the table does not allow.
 # shellcheck disable=SC2016 # An awk program.

@@ -155,7 +155,6 @@ static struct call call_of(const struct actor *actor, const struct act *act, int
 		.end_ns = MIN(act->span.end_ns, now_ns),
 		.cpu_start_ns = cpu_ns(actor, act->span.start_ns),
 		.cpu_end_ns = cpu_ns(actor, act->span.end_ns),
-		.function = "vkCall",
 		.count = 1,
 		.kind = activity == CAUSE_PIPELINE ? CALL_PIPELINE
 		        : activity == CAUSE_GPU    ? CALL_GPU_WAIT
@@ -211,7 +210,7 @@ static void poll_at(struct analysis *analysis, struct actor *actor, int64_t now_
 		sample.counts = &no_counts;
 	sample.still_blocked =
 		!sample.wait_state && where.activity != CAUSE_CPU && analysis_wants_full_poll(analysis, now_ns, INT64_MAX);
-	analysis_add_thread_sample(analysis, &sample, &since);
+	feed_thread_sample(analysis, &sample, &since);
 	actor->polled_ns = now_ns;
 	actor->processor = sample.processor;
 }
@@ -220,8 +219,7 @@ static void sample_pressure(struct analysis *analysis, int64_t now_ns)
 {
 	int64_t others_ns = CLAMP(now_ns, stage.others.start_ns, stage.others.end_ns) - stage.others.start_ns;
 
-	analysis_add_pressure(analysis,
-	                      &(struct pressure_sample){ now_ns, ABSENT, others_ns - others_ns % (10 * NS_PER_MS) });
+	OBSERVE(analysis, PRESSURE, .pressure = { now_ns, ABSENT, others_ns - others_ns % (10 * NS_PER_MS) });
 }
 
 static void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
@@ -250,7 +248,7 @@ static void add_present(struct analysis *analysis, int64_t present_ns)
 
 	while (present.batches < stage.batch_count && stage.batches[present.batches].start_ns < present_ns)
 		present.batches++;
-	analysis_add_present(analysis, &present, 0);
+	feed_present(analysis, &present, 0);
 }
 
 /* Returns how many have been added in all. */
@@ -259,11 +257,13 @@ static uint32_t add_batches(struct analysis *analysis, uint32_t added, int64_t n
 	for (; added < stage.batch_count && stage.batches[added].end_ns <= now_ns; added++) {
 		struct interval span = stage.batches[added];
 
-		analysis_add_batch(analysis, &(struct gpu_batch){ .number = added + 1,
-		                                                  .start_ns = span.start_ns,
-		                                                  .end_ns = span.end_ns,
-		                                                  .submitted_ns = span.start_ns,
-		                                                  .calibrated = true });
+		observe_batch(analysis,
+		              &(struct gpu_batch){ .number = added + 1,
+		                                   .start_ns = span.start_ns,
+		                                   .end_ns = span.end_ns,
+		                                   .submitted_ns = span.start_ns,
+		                                   .calibrated = true },
+		              NULL);
 	}
 	return added;
 }
@@ -282,7 +282,7 @@ const struct outcome *stage_run(unsigned seed)
 	for (size_t next = 0; next < stage.present_count;) {
 		if (now_ns > stage.stop.start_ns && now_ns < stage.stop.end_ns) {
 			now_ns = stage.stop.end_ns;
-			analysis_add_stop(analysis, stage.stop);
+			OBSERVE(analysis, STOP, .stop = stage.stop);
 		}
 		for (; next < stage.present_count && stage.presents_ns[next] <= now_ns; next++)
 			add_present(analysis, stage.presents_ns[next]);
@@ -291,13 +291,13 @@ const struct outcome *stage_run(unsigned seed)
 				poll_at(analysis, &actors[i], now_ns, before_ns);
 		batches = add_batches(analysis, batches, now_ns);
 		sample_pressure(analysis, now_ns);
-		analysis_advance(analysis, now_ns, next == stage.present_count);
+		feed_advance(analysis, now_ns, next == stage.present_count);
 		before_ns = now_ns;
 		seed = seed * 1664525u + 1013904223u;
 		now_ns += analysis_wants_full_poll(analysis, now_ns, INT64_MAX) ? 2 * NS_PER_MS
 		                                                                : 8 * NS_PER_MS + (seed >> 8) % (3 * NS_PER_MS);
 	}
-	analysis_settle(analysis, true);
+	OBSERVE(analysis, SETTLE, .settle_ends_episode = true);
 	analysis_summarize(analysis, SCOPE_RUN, REASON_EXIT, now_ns, &stage.outcome.summary);
 	analysis_destroy(analysis);
 	return &stage.outcome;

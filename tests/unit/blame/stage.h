@@ -2,7 +2,7 @@
  * watch would, seeing no more than it can. Times are in ms from the first present. */
 #pragma once
 
-#include "core/analysis.h"
+#include "tests/unit/feed.h"
 
 #define PRESENTER 1
 

@@ -1,4 +1,4 @@
-#include "core/analysis.h"
+#include "tests/unit/feed.h"
 
 #include "tests/unit/core/draw.h"
 
@@ -34,15 +34,15 @@ static void begin(void)
 	game.present = (struct present){ .at_ns = ORIGIN_NS, .window = WINDOW, .pixels = 100, .tid = 1 };
 	game.slow_count = game.window_count = 0;
 	assert_non_null(game.analysis);
-	assert_true(analysis_add_present(game.analysis, &game.present, 0));
+	assert_true(feed_present(game.analysis, &game.present, 0));
 }
 
 static void play(int frames, double ms)
 {
 	while (frames-- > 0) {
 		game.present.at_ns += MS(ms);
-		assert_true(analysis_add_present(game.analysis, &game.present, 0));
-		analysis_advance(game.analysis, game.present.at_ns, false);
+		assert_true(feed_present(game.analysis, &game.present, 0));
+		feed_advance(game.analysis, game.present.at_ns, false);
 	}
 }
 
@@ -50,9 +50,10 @@ static struct summary summarize(enum summary_scope scope)
 {
 	struct summary summary;
 
-	analysis_advance(game.analysis, game.present.at_ns, true);
-	analysis_settle(game.analysis, false);
+	feed_advance(game.analysis, game.present.at_ns, true);
+	OBSERVE(game.analysis, SETTLE, .settle_ends_episode = false);
 	analysis_summarize(game.analysis, scope, REASON_TIMER, game.present.at_ns, &summary);
+	OBSERVE(game.analysis, SUMMARY, .summary = { game.present.at_ns, scope, REASON_TIMER });
 	return summary;
 }
 
@@ -99,7 +100,7 @@ TEST(a_frame_generator_has_no_slow_frames_even_at_the_start)
 TEST(a_chosen_limit_replaces_the_automatic_one)
 {
 	begin();
-	analysis_set_slow_ns(game.analysis, MS(50));
+	OBSERVE(game.analysis, SLOW_THRESHOLD, .slow_threshold_ns = MS(50));
 	play(50, 10);
 	play(1, 49);
 	play(1, 50);
@@ -155,7 +156,7 @@ TEST(a_second_window_adds_no_frames)
 	for (int frame = 0; frame < 100; frame++) {
 		const struct present other = { .at_ns = game.present.at_ns + MS(3), .window = WINDOW + 1, .pixels = 1 };
 
-		assert_true(analysis_add_present(game.analysis, &other, 0));
+		assert_true(feed_present(game.analysis, &other, 0));
 		play(1, 10);
 	}
 	assert_about(summarize(SCOPE_RUN).fps, 100);
@@ -168,8 +169,8 @@ TEST(a_flood_of_presents_is_held_back_and_none_is_lost)
 	begin();
 	for (int frame = 0; frame < 5000; frame++) {
 		game.present.at_ns += MS(0.1);
-		for (; !analysis_add_present(game.analysis, &game.present, 0); refusals++)
-			analysis_advance(game.analysis, game.present.at_ns, false);
+		for (; !feed_present(game.analysis, &game.present, 0); refusals++)
+			feed_advance(game.analysis, game.present.at_ns, false);
 	}
 	assert_true(refusals > 0);
 	assert_int_equal(summarize(SCOPE_RUN).frames, 5000);
@@ -180,11 +181,11 @@ TEST(a_chosen_limit_brings_the_look_at_all_threads_forward)
 	begin();
 	play(50, 20);
 	assert_false(analysis_wants_full_poll(game.analysis, game.present.at_ns + MS(23), INT64_MAX));
-	analysis_set_slow_ns(game.analysis, MS(24));
+	OBSERVE(game.analysis, SLOW_THRESHOLD, .slow_threshold_ns = MS(24));
 	assert_true(analysis_wants_full_poll(game.analysis, game.present.at_ns + MS(23), INT64_MAX));
 	play(1, 25);
 	assert_true(analysis_wants_full_poll(game.analysis, game.present.at_ns, game.present.at_ns - 1));
-	analysis_set_slow_ns(game.analysis, MS(10));
+	OBSERVE(game.analysis, SLOW_THRESHOLD, .slow_threshold_ns = MS(10));
 	assert_false(analysis_wants_full_poll(game.analysis, game.present.at_ns + MS(19), INT64_MAX));
 }
 

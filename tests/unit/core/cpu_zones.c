@@ -12,7 +12,7 @@ static void tell(enum note_kind kind, const char *name, uint32_t depth, struct i
 	};
 
 	TEXT_COPY_PLAIN(note.text, name);
-	assert_true(analysis_add_note(game.analysis, &note));
+	assert_true(feed_note(game.analysis, &note));
 }
 
 TEST(a_cpu_zone_that_never_closes_holds_its_children_and_their_waits)

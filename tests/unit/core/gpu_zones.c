@@ -142,8 +142,8 @@ static void play_counted_frame(uint32_t measured_in_ui, bool lacks_steps)
 	step(1, STEP_LABEL_END, NULL)->counters = &ui;
 	game.batch.lacks_steps = lacks_steps;
 	submit();
-	analysis_add_commands(game.analysis, game.present.at_ns + FRAME_NS,
-	                      &(struct command_totals){ .counts.of[COMMAND_DRAW] = 8, .submits = 1 });
+	observe_commands(game.analysis, game.present.at_ns + FRAME_NS,
+	                 &(struct command_totals){ .counts.of[COMMAND_DRAW] = 8, .submits = 1 });
 	present();
 }
 
@@ -240,7 +240,7 @@ TEST(a_frame_whose_batch_ends_seconds_later_keeps_its_zones)
 			submit();
 		present();
 	}
-	analysis_advance(game.analysis, game.present.at_ns + MS(3000), false);
+	feed_advance(game.analysis, game.present.at_ns + MS(3000), false);
 	submit();
 	finish(false);
 	assert_int_equal(game.table->frames, 60);

@@ -89,7 +89,7 @@ TEST(a_long_run_wraps_batch_numbers_and_uses_its_room_again)
 		end_frame(at_ns + 100, batches + 3);
 		for (int i = 0; i < 3; i++)
 			add_batch(++batches, at_ns + 20 * i, at_ns + 20 * i + 5);
-		pending_add_call(&pending, TID, &(struct call){ .start_ns = at_ns, .end_ns = at_ns + 9, .count = 1 });
+		pending_add_call(&pending, TID, &(struct call){ .start_ns = at_ns, .end_ns = at_ns + 9, .count = 1 }, "vkCall");
 		if (pending.count < 3)
 			continue;
 		assert_int_equal(pending_gpu_ns(&pending, pending_frame(&pending, 0)), 15);
@@ -105,9 +105,9 @@ TEST(a_call_counts_in_the_frame_where_it_ends_less_our_own_time)
 	begin(0);
 	end_frame(100, 0);
 	end_frame(200, 0);
-	pending_add_call(&pending, TID, &call);
-	pending_add_call(&pending, TID, &call);
-	pending_add_call(&pending, TID + 1, &call);
+	pending_add_call(&pending, TID, &call, "vkCall");
+	pending_add_call(&pending, TID, &call, "vkCall");
+	pending_add_call(&pending, TID + 1, &call, "vkCall");
 	assert_int_equal(mark_in(0, TID, CALL_MAP).count, 0);
 	assert_int_equal(mark_in(1, TID, CALL_MAP).ns, 180);
 	assert_int_equal(mark_in(1, TID, CALL_MAP).longest_ns, 90);

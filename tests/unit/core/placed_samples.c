@@ -88,7 +88,7 @@ static void close_zone(const char *name, uint32_t depth, enum note_kind kind, do
 	struct note note = { kind, PRESENTER, game.now_ns, MS(ms), .zone.depth = depth };
 
 	TEXT_COPY_PLAIN(note.text, name);
-	assert_true(analysis_add_note(game.analysis, &note));
+	assert_true(feed_note(game.analysis, &note));
 }
 
 TEST(a_sample_has_its_threads_innermost_zone)

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "core/analysis.h"
 #include "tests/unit/core/draw.h"
+#include "tests/unit/feed.h"
 
 #define MIB (UINT64_C(1) << 20)
 
@@ -43,8 +43,8 @@ static void play(int frames, double ms)
 {
 	while (frames-- > 0) {
 		game.present.at_ns += MS(ms);
-		analysis_add_present(game.analysis, &game.present, 0);
-		analysis_advance(game.analysis, game.present.at_ns, false);
+		feed_present(game.analysis, &game.present, 0);
+		feed_advance(game.analysis, game.present.at_ns, false);
 	}
 }
 
@@ -60,8 +60,8 @@ static void begin(void)
 
 static void end(void)
 {
-	analysis_advance(game.analysis, game.present.at_ns, true);
-	analysis_end_segment(game.analysis, REASON_EXIT, game.present.at_ns);
+	feed_advance(game.analysis, game.present.at_ns, true);
+	OBSERVE(game.analysis, SEGMENT_END, .segment_end = { game.present.at_ns, SCOPE_SEGMENT, REASON_EXIT });
 }
 
 /* A millisecond into the frame in progress. */
@@ -72,7 +72,7 @@ static bool tell(enum note_kind kind, const char *text, int64_t length_ns)
 	};
 
 	memcpy(note.text, text, strlen(text) + 1);
-	return analysis_add_note(game.analysis, &note);
+	return feed_note(game.analysis, &note);
 }
 
 static void load(uint64_t read_bytes, uint64_t allocated_bytes)
@@ -81,17 +81,16 @@ static void load(uint64_t read_bytes, uint64_t allocated_bytes)
 		.start_ns = game.present.at_ns + MS(1),
 		.end_ns = game.present.at_ns + MS(2),
 		.cpu_start_ns = ABSENT,
-		.function = "vkAllocateMemory",
 		.bytes = allocated_bytes,
 		.count = 1,
 		.kind = CALL_ALLOCATION,
 	};
 	struct thread_sample sample = { .tid = 2, .at_ns = call.start_ns };
 
-	analysis_add_thread_sample(game.analysis, &sample, &(struct calls_since){ 0 });
+	feed_thread_sample(game.analysis, &sample, &(struct calls_since){ 0 });
 	sample.at_ns = call.end_ns;
 	sample.counts = &(struct kernel_counts){ .reads = 10, .read_bytes = read_bytes };
-	analysis_add_thread_sample(game.analysis, &sample, &(struct calls_since){ &call, 1, NULL });
+	feed_thread_sample(game.analysis, &sample, &(struct calls_since){ &call, 1, NULL, NULL });
 }
 
 TEST(a_segment_has_exactly_its_frames_though_they_are_judged_late)

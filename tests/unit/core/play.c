@@ -1,9 +1,9 @@
 /* Play, loading, absence, freezes and slowdowns, through the analysis. */
 #include <string.h>
 
-#include "core/analysis.h"
 #include "core/phases/phases.h"
 #include "tests/unit/core/draw.h"
+#include "tests/unit/feed.h"
 
 #define ORIGIN_NS (500 * NS_PER_S)
 #define VSYNC_MS 16.7
@@ -58,7 +58,7 @@ static void sample(enum doing doing, const struct calls_since *since)
 	};
 
 	seen.wait_state = &where;
-	analysis_add_thread_sample(game.analysis, &seen, since);
+	feed_thread_sample(game.analysis, &seen, since);
 }
 
 static void begin(void)
@@ -71,7 +71,7 @@ static void begin(void)
 	                                                             .scene = hear_scene,
 	                                                             .episode = hear_episode });
 	game.present = (struct present){ .at_ns = ORIGIN_NS, .window = 1, .tid = 1 };
-	analysis_add_present(game.analysis, &game.present, 0);
+	feed_present(game.analysis, &game.present, 0);
 	sample(RUNS, &(struct calls_since){ 0 });
 }
 
@@ -84,7 +84,6 @@ static void play(int frames, double ms, enum doing doing)
 			.end_ns = game.present.at_ns + length_ns - 1,
 			.cpu_start_ns = game.cpu_ns,
 			.cpu_end_ns = game.cpu_ns + length_ns - 1,
-			.function = "vkCall",
 			.bytes = doing == LOADS ? 24 << 20 : 0,
 			.count = 1,
 			.kind = doing == LOADS ? CALL_ALLOCATION : CALL_PIPELINE,
@@ -92,9 +91,9 @@ static void play(int frames, double ms, enum doing doing)
 
 		game.present.at_ns += length_ns;
 		game.cpu_ns += doing == SLEEPS ? 0 : length_ns;
-		assert_true(analysis_add_present(game.analysis, &game.present, 0));
+		assert_true(feed_present(game.analysis, &game.present, 0));
 		sample(doing, &(struct calls_since){ .calls = &call, .count = doing == COMPILES || doing == LOADS });
-		analysis_advance(game.analysis, game.present.at_ns, false);
+		feed_advance(game.analysis, game.present.at_ns, false);
 	}
 }
 
@@ -110,9 +109,9 @@ static void end(void)
 	static struct summary early;
 	const int64_t *ns = game.summary.phases.ns;
 
-	analysis_advance(game.analysis, game.present.at_ns, true);
+	feed_advance(game.analysis, game.present.at_ns, true);
 	analysis_summarize(game.analysis, SCOPE_RUN, REASON_EXIT, game.present.at_ns, &early);
-	analysis_settle(game.analysis, true);
+	OBSERVE(game.analysis, SETTLE, .settle_ends_episode = true);
 	analysis_summarize(game.analysis, SCOPE_RUN, REASON_EXIT, game.present.at_ns, &game.summary);
 	assert_int_equal(game.summary.length_ns + ns[PHASE_LOADING] + ns[PHASE_AWAY] + ns[PHASE_FROZEN],
 	                 game.present.at_ns - ORIGIN_NS);
@@ -141,7 +140,7 @@ static void assert_play_is_smooth(double ms)
 
 static void set_focus(bool is_lost)
 {
-	analysis_set_focus(game.analysis, game.present.at_ns, is_lost);
+	OBSERVE(game.analysis, FOCUS, .focus = { game.present.at_ns, is_lost });
 }
 
 TEST(the_start_is_loading_however_its_frames_come)
@@ -308,7 +307,7 @@ TEST(a_cutscene_is_one_slowdown_that_loses_no_time_and_hides_no_stutter)
 TEST(a_chosen_limit_keeps_each_slow_frame)
 {
 	begin();
-	analysis_set_slow_ns(game.analysis, MS(25));
+	OBSERVE(game.analysis, SLOW_THRESHOLD, .slow_threshold_ns = MS(25));
 	play(200, VSYNC_MS, RUNS);
 	play(100, 33, RUNS);
 	end_in_play();
@@ -366,7 +365,7 @@ TEST(a_game_that_races_while_hidden_has_no_slowdown_on_its_return)
 TEST(a_timed_recording_counts_every_frame)
 {
 	begin_in_play();
-	analysis_count_every_frame(game.analysis, (struct interval){ 0, 60 * NS_PER_S });
+	OBSERVE(game.analysis, TIMED_RECORDING, .timed_recording = { 0, 60 * NS_PER_S });
 	play(5, 400, LOADS);
 	play(100, VSYNC_MS, RUNS);
 	play(1, 3000, RUNS);
@@ -469,12 +468,11 @@ TEST(a_segment_or_scene_that_begins_within_a_load_does_not_break_it)
 	begin_in_play();
 	play(4, 200, LOADS);
 	for (enum note_kind kind = NOTE_SEGMENT; kind <= NOTE_SCENE; kind++)
-		analysis_add_note(game.analysis,
-		                  &(struct note){ .kind = kind, .at_ns = game.present.at_ns + 1, .text = "cave" });
-	analysis_advance(game.analysis, game.present.at_ns + 2, true);
+		feed_note(game.analysis, &(struct note){ .kind = kind, .at_ns = game.present.at_ns + 1, .text = "cave" });
+	feed_advance(game.analysis, game.present.at_ns + 2, true);
 	play(3, 200, LOADS);
 	end_in_play();
-	analysis_end_segment(game.analysis, REASON_EXIT, game.present.at_ns);
+	OBSERVE(game.analysis, SEGMENT_END, .segment_end = { game.present.at_ns, SCOPE_SEGMENT, REASON_EXIT });
 	assert_int_equal(game.summary.phases.outside_frames, 7);
 	assert_int_equal(game.segment.phases.outside_frames, 3);
 	assert_int_equal(game.segment.frames, 200);
@@ -494,7 +492,7 @@ TEST(a_stop_ends_an_episode)
 {
 	begin_in_play();
 	play(30, 92, COMPILES);
-	analysis_add_stop(game.analysis, (struct interval){ game.present.at_ns, game.present.at_ns + MS(4900) });
+	OBSERVE(game.analysis, STOP, .stop = { game.present.at_ns, game.present.at_ns + MS(4900) });
 	play(1, 5000, SLEEPS);
 	play(20, 92, COMPILES);
 	play(100, VSYNC_MS, RUNS);

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "core/analysis.h"
 #include "core/profile/short_name.h"
 #include "tests/unit/core/draw.h"
+#include "tests/unit/feed.h"
 
 #define ORIGIN_NS (500 * NS_PER_S)
 #define STEP_NS (NS_PER_MS / 2)
@@ -141,8 +141,8 @@ static inline void queue_sample(int32_t tid, int32_t holder)
 static inline void deliver_samples(int64_t until_ns)
 {
 	for (; game.taken < game.queued && game.queue[game.taken % COUNT_OF(game.queue)].at_ns < until_ns; game.taken++)
-		analysis_add_sample(game.analysis, &game.queue[game.taken % COUNT_OF(game.queue)]);
-	analysis_complete_samples(game.analysis, until_ns);
+		observe_sample(game.analysis, &game.queue[game.taken % COUNT_OF(game.queue)], &table);
+	OBSERVE(game.analysis, SAMPLES_COMPLETE, .samples_complete.until_ns = until_ns);
 }
 
 static inline void poll_at(int32_t tid)
@@ -160,7 +160,7 @@ static inline void poll_at(int32_t tid)
 		.name = tid == WORKER ? "worker" : "main",
 	};
 
-	analysis_add_thread_sample(game.analysis, &sample, &(struct calls_since){ 0 });
+	feed_thread_sample(game.analysis, &sample, &(struct calls_since){ 0 });
 	if (sample.wait_state && thread->doing != CAUSE_CPU)
 		queue_sample(tid, where.holder);
 	thread->has_run = thread->doing == CAUSE_CPU;
@@ -181,7 +181,7 @@ static inline void step(void)
 	poll_at(WORKER);
 	if (!game.is_stalled)
 		deliver_samples(game.now_ns - DELAY_NS);
-	analysis_advance(game.analysis, game.now_ns, false);
+	feed_advance(game.analysis, game.now_ns, false);
 }
 
 static inline void set(int32_t tid, enum cause doing, enum node stack)
@@ -212,8 +212,8 @@ static inline void wait_for_a_turn(double ms)
 
 static inline void present(void)
 {
-	assert_true(analysis_add_present(game.analysis,
-	                                 &(struct present){ .at_ns = game.now_ns, .window = 1, .tid = PRESENTER }, 0));
+	assert_true(
+		feed_present(game.analysis, &(struct present){ .at_ns = game.now_ns, .window = 1, .tid = PRESENTER }, 0));
 }
 
 /* Frames of 20 ms, with a little work on the worker. */
@@ -232,14 +232,15 @@ static inline void play(int frames)
 
 static inline void start_sampling(void)
 {
-	analysis_start_sampling(game.analysis, &(struct sample_listener){ NULL, hear_event }, &table, PERIOD_NS);
+	OBSERVE(game.analysis, SAMPLING, .sampling.sampling.period_ns = PERIOD_NS);
 }
 
 static inline void begin(void)
 {
 	analysis_destroy(game.analysis);
 	memset(&game, 0, sizeof(game));
-	game.analysis = analysis_create(&(struct analysis_listener){ .slow = hear_slow, .window = hear_window });
+	game.analysis =
+		analysis_create(&(struct analysis_listener){ .slow = hear_slow, .window = hear_window, .sample = hear_event });
 	game.now_ns = ORIGIN_NS;
 	present();
 	start_sampling();
@@ -249,8 +250,8 @@ static inline void begin(void)
 static inline void stop_sampling(void)
 {
 	deliver_samples(game.now_ns + 1);
-	analysis_advance(game.analysis, game.now_ns, true);
-	analysis_stop_sampling(game.analysis, game.now_ns);
+	feed_advance(game.analysis, game.now_ns, true);
+	OBSERVE(game.analysis, SAMPLING, .sampling.at_ns = game.now_ns);
 }
 
 static inline void assert_pinned(enum cause cause, enum node stack, const char *function)

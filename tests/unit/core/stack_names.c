@@ -24,7 +24,7 @@ TEST(a_loop_over_helpers_is_named_at_its_busiest_call)
 TEST(usual_work_is_not_named_however_large)
 {
 	begin();
-	analysis_set_slow_ns(game.analysis, MS(25));
+	OBSERVE(game.analysis, SLOW_THRESHOLD, .slow_threshold_ns = MS(25));
 	spend(10, CAUSE_CPU, MERGE);
 	assert_pinned(CAUSE_CPU, MERGE, "merge");
 }

@@ -4,8 +4,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "core/analysis.h"
 #include "tests/unit/core/draw.h"
+#include "tests/unit/feed.h"
 
 #define ORIGIN_NS (500 * NS_PER_S)
 #define FRAME_NS MS(10)
@@ -49,7 +49,7 @@ static inline void begin(bool zones)
 	assert_non_null(game.analysis);
 	memcpy(counter_list.at, statistic_counters, sizeof(statistic_counters));
 	counter_list.at[LEVEL] = (struct counter){ .name = "busy", .category = "Shaders", .is_level = true };
-	analysis_inspect(game.analysis, zones, &counter_list);
+	OBSERVE(game.analysis, INSPECTION, .inspection = { zones, true });
 	/* The batches' numbers wrap early on. */
 	game.present = (struct present){
 		.at_ns = ORIGIN_NS,
@@ -61,9 +61,9 @@ static inline void begin(bool zones)
 	};
 	game.slow = (struct slow_frame){ 0 };
 	game.cpu_ns = 0;
-	analysis_add_present(game.analysis, &game.present, 0);
-	analysis_add_thread_sample(game.analysis, &(struct thread_sample){ .tid = TID, .at_ns = ORIGIN_NS },
-	                           &(struct calls_since){ 0 });
+	feed_present(game.analysis, &game.present, 0);
+	feed_thread_sample(game.analysis, &(struct thread_sample){ .tid = TID, .at_ns = ORIGIN_NS },
+	                   &(struct calls_since){ 0 });
 }
 
 /* Times count from the start of the frame in progress. */
@@ -97,7 +97,7 @@ static inline void label(const char *name, double ms)
 
 static inline void submit(void)
 {
-	analysis_add_batch(game.analysis, &game.batch);
+	observe_batch(game.analysis, &game.batch, &counter_list);
 	memset(game.steps, 0, game.batch.step_count * sizeof(game.steps[0]));
 }
 
@@ -109,13 +109,12 @@ static inline void present_after(int64_t length_ns, int activity)
 		.end_ns = game.present.at_ns + length_ns,
 		.cpu_start_ns = game.cpu_ns,
 		.cpu_end_ns = game.cpu_ns,
-		.function = "vkWaitForFences",
 		.kind = CALL_GPU_WAIT,
 	};
 
 	game.cpu_ns += activity == CAUSE_CPU ? length_ns : 0;
 	game.present.at_ns += length_ns;
-	analysis_add_present(game.analysis, &game.present, 0);
+	feed_present(game.analysis, &game.present, 0);
 
 	const struct thread_sample sample = {
 		.tid = TID,
@@ -126,8 +125,8 @@ static inline void present_after(int64_t length_ns, int activity)
 		.wait_state = &(struct wait_state){ .activity = activity == CAUSE_GPU ? CAUSE_CPU : activity },
 	};
 
-	analysis_add_thread_sample(game.analysis, &sample, &(struct calls_since){ &wait, activity == CAUSE_GPU, NULL });
-	analysis_advance(game.analysis, game.present.at_ns, false);
+	feed_thread_sample(game.analysis, &sample, &(struct calls_since){ &wait, activity == CAUSE_GPU, NULL, NULL });
+	feed_advance(game.analysis, game.present.at_ns, false);
 }
 
 static inline void present(void)
@@ -139,7 +138,7 @@ static inline struct gpu_totals finish(bool cpu)
 {
 	static struct summary summary;
 
-	analysis_advance(game.analysis, game.present.at_ns, true);
+	feed_advance(game.analysis, game.present.at_ns, true);
 	analysis_summarize(game.analysis, SCOPE_RUN, REASON_EXIT, game.present.at_ns, &summary);
 	free(game.table);
 	game.table = analysis_copy_zones(game.analysis, cpu);

@@ -21,6 +21,7 @@
 #define LONG_S 100
 
 static struct prober prober;
+static struct raw_thread_sample raw;
 static struct probed probed;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static _Atomic int32_t loaded_run_tid;
@@ -48,9 +49,9 @@ static struct wait_state look_at_blocked(void (*block)(void))
 	probed = (struct probed){ .tid = loaded_run_tid };
 	/* Until it has stayed blocked from one look to the next. */
 	for (unsigned manner = PROBE_FIRST;; manner = 0) {
-		probe_thread(&prober, &probed, manner, &sample);
+		sample = probe_thread(&prober, &probed, manner, &raw);
 		if (!sample.wait_state && !probed.was_ready)
-			return probed.wait_state;
+			return probed.details.wait_state;
 		assert_true(sample.at_ns < deadline_ns);
 		usleep(20000);
 	}
@@ -142,9 +143,9 @@ TEST(a_late_frames_look_checks_that_a_thread_is_still_blocked)
 	struct thread_sample sample;
 
 	look_at_blocked(on_eventfd);
-	probe_thread(&prober, &probed, 0, &sample);
+	sample = probe_thread(&prober, &probed, 0, &raw);
 	assert_false(sample.still_blocked);
-	probe_thread(&prober, &probed, PROBE_THOROUGH, &sample);
+	sample = probe_thread(&prober, &probed, PROBE_THOROUGH, &raw);
 	assert_true(sample.still_blocked);
 }
 
@@ -155,14 +156,14 @@ static struct kernel_counts count_repeated(int to, int from, size_t bytes)
 	struct thread_sample sample;
 
 	probed = (struct probed){ .tid = gettid() };
-	probe_thread(&prober, &probed, PROBE_FIRST, &sample);
-	while (clock_thread_cpu_ns() < probed.cpu_ns + 5 * NS_PER_MS) {
+	probe_thread(&prober, &probed, PROBE_FIRST, &raw);
+	while (clock_thread_cpu_ns() < probed.classifier.cpu_ns + 5 * NS_PER_MS) {
 		assert_true(to < 0 || write(to, buffer, bytes) == (ssize_t)bytes);
 		assert_true((to < 0                    ? pread(from, buffer, bytes, 0)
 		             : bytes == sizeof(buffer) ? recv(from, buffer, bytes, 0)
 		                                       : read(from, buffer, bytes)) == (ssize_t)bytes);
 	}
-	probe_thread(&prober, &probed, PROBE_THOROUGH, &sample);
+	sample = probe_thread(&prober, &probed, PROBE_THOROUGH, &raw);
 	assert_non_null(sample.counts);
 	return *sample.counts;
 }
@@ -173,10 +174,10 @@ TEST(a_storm_on_an_event_or_a_socket_is_no_file_and_cached_reads_are)
 	struct kernel_counts counts = count_repeated(event, event, 8);
 
 	assert_int_equal(counts.reads + counts.writes, 0);
-	assert_int_not_equal(probed.kernel_activity, CAUSE_FILE);
+	assert_int_not_equal(probed.classifier.kernel_activity, CAUSE_FILE);
 	assert_int_equal(socketpair(AF_UNIX, SOCK_STREAM, 0, ends), 0);
 	assert_int_equal(count_repeated(ends[0], ends[1], 4096).written_bytes, 0);
-	assert_int_not_equal(probed.kernel_activity, CAUSE_FILE);
+	assert_int_not_equal(probed.classifier.kernel_activity, CAUSE_FILE);
 	assert_true(count_repeated(-1, file, 4096).read_bytes > 40960);
 	close(file);
 }

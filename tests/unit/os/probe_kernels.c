@@ -13,6 +13,7 @@
 #define IN_FAULT "-1 0x7000 0x4000\n"
 
 static struct prober prober;
+static struct raw_thread_sample raw;
 static struct probed thread;
 
 PRINTF_LIKE(2) static void put_task_file(const char *name, const char *format, ...)
@@ -42,10 +43,7 @@ static void put_counts(int major_faults, int disk_read_bytes, int swapped_kib)
 
 static struct thread_sample look_again(unsigned manner)
 {
-	struct thread_sample sample;
-
-	probe_thread(&prober, &thread, manner, &sample);
-	return sample;
+	return probe_thread(&prober, &thread, manner, &raw);
 }
 
 /* `own_call` is the number that the kernel gives for a read of /proc. Returns how many lines were logged. */

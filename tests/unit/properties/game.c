@@ -113,7 +113,7 @@ static void present(int64_t at_ns)
 		(struct truth){ at_ns - game.present.at_ns, game.present.gpu_timing ? frame_gpu_ns() : ABSENT };
 	game.frame_first_batch = game.batch_count;
 	game.present.at_ns = at_ns;
-	assert_true(analysis_add_present(game.analysis, &game.present, 0));
+	assert_true(feed_present(game.analysis, &game.present, 0));
 }
 
 static void begin_call(struct thread *thread)
@@ -125,7 +125,6 @@ static void begin_call(struct thread *thread)
 	thread->call = (struct call){
 		.start_ns = thread->at_ns,
 		.cpu_start_ns = kind == CALL_UPKEEP || kind == CALL_MAP ? ABSENT : thread->sample.cpu_ns,
-		.function = "vkCall",
 		.own_ns = (uint32_t)draw(0, 20 * NS_PER_US),
 		.count = 1,
 		.kind = kind,
@@ -211,8 +210,7 @@ static void tell_of_thread(struct thread *thread)
 		sample.cpu_ns = ABSENT;
 		sample.wait_state = NULL;
 	}
-	analysis_add_thread_sample(game.analysis, &sample,
-	                           &(struct calls_since){ thread->calls, thread->call_count, NULL });
+	feed_thread_sample(game.analysis, &sample, &(struct calls_since){ thread->calls, thread->call_count, NULL, NULL });
 	if (sample.counts)
 		thread->counts = (struct kernel_counts){ 0 };
 	thread->polled_ns = sample.at_ns;
@@ -227,7 +225,7 @@ static bool tell_of_next_batch(int32_t queue, int64_t by_ns)
 		game.first_untold_batch++;
 	for (struct batch *batch = batches + game.first_untold_batch; batch < batches + game.batch_count; batch++) {
 		if (!batch->is_told && batch->batch.queue == queue && batch->batch.end_ns <= by_ns) {
-			analysis_add_batch(game.analysis, &batch->batch);
+			observe_batch(game.analysis, &batch->batch, NULL);
 			return batch->is_told = true;
 		}
 	}
@@ -251,7 +249,7 @@ static void play_round(int64_t now_ns, int64_t round_ns, bool is_last)
 			tell_of_thread(&threads[source - QUEUES]);
 		waiting &= ~(1u << source);
 	}
-	analysis_advance(game.analysis, now_ns, is_last);
+	feed_advance(game.analysis, now_ns, is_last);
 }
 
 static void begin_thread(struct thread *thread, int32_t tid)
@@ -277,9 +275,9 @@ static void begin_game(void)
 	game.present = (struct present){ .at_ns = ORIGIN_NS, .window = 1, .tid = PRESENTER, .gpu_timing = !one_in(4) };
 	game.present.batches = UINT32_MAX - (uint32_t)draw(0, 100);
 	game.frame = 1;
-	analysis_inspect(game.analysis, true, NULL);
-	analysis_set_slow_ns(game.analysis, one_in(5) ? draw_scale(MS(1), MS(50)) : 0);
-	analysis_add_present(game.analysis, &game.present, 0);
+	OBSERVE(game.analysis, INSPECTION, .inspection = { true, false });
+	OBSERVE(game.analysis, SLOW_THRESHOLD, .slow_threshold_ns = one_in(5) ? draw_scale(MS(1), MS(50)) : 0);
+	feed_present(game.analysis, &game.present, 0);
 }
 
 uint64_t game_play(uint64_t seed, struct arrival arrival, struct analysis *analysis,
@@ -300,7 +298,7 @@ uint64_t game_play(uint64_t seed, struct arrival arrival, struct analysis *analy
 		now_ns += draw(round_ns / 2, round_ns);
 		if (one_in(2000)) {
 			now_ns += draw(MS(10), MS(60));
-			analysis_add_stop(analysis, (struct interval){ before_ns, now_ns });
+			OBSERVE(analysis, STOP, .stop = { before_ns, now_ns });
 		}
 		play_round(now_ns, round_ns, false);
 	}

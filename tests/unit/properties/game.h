@@ -1,7 +1,7 @@
 /* A game made by chance: threads that run, call, block and stall, and queues that run batches of labels and passes. */
 #pragma once
 
-#include "core/analysis.h"
+#include "tests/unit/feed.h"
 
 #define GAME_FRAMES_MAX 120
 

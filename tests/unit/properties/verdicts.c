@@ -69,13 +69,13 @@ static void hear_scene(__attribute__((unused)) void *context, __attribute__((unu
 static void play(struct findings *findings, struct arrival arrival)
 {
 	struct analysis *analysis = analysis_create(&(struct analysis_listener){
-		findings, hear_slow, hear_window, hear_frame, hear_segment, hear_scene, NULL, hear_counted, NULL });
+		findings, hear_slow, hear_window, hear_frame, hear_segment, hear_scene, .counted = hear_counted });
 
 	assert_non_null(analysis);
 	free(findings->zones);
 	memset(findings, 0, sizeof(*findings));
 	findings->last_frame = game_play(case_seed, arrival, analysis, findings->truths);
-	analysis_settle(analysis, true);
+	OBSERVE(analysis, SETTLE, .settle_ends_episode = true);
 	assert_int_equal(findings->last_counted, findings->last_frame);
 	analysis_summarize(analysis, SCOPE_RUN, REASON_EXIT, 0, &findings->summary);
 	findings->zones = analysis_copy_zones(analysis, false);

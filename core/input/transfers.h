@@ -9,14 +9,14 @@
 /* The read or write that a thread was seen blocked in. Zeroed, there is none. */
 struct blocked_transfer {
 	bool reads_file, writes_file;
-	size_t asked_bytes; /* By a read of anything else. */
+	uint64_t asked_bytes; /* By a read of anything else. */
 };
 
 /* One thread's. Starts zeroed. */
 struct transfers {
 	struct blocked_transfer now;
 	bool read_file, wrote_file; /* Seen since the last counts. */
-	size_t asked_bytes;
+	uint64_t asked_bytes;
 	int64_t asked_ns, small_reads_ns;
 };
 

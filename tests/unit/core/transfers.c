@@ -1,5 +1,5 @@
 /* Which of a thread's reads and writes are taken for those of files. */
-#include "os/threads/transfers.h"
+#include "core/input/transfers.h"
 
 #include "tests/unit/unit.h"
 

@@ -1,4 +1,4 @@
-#include "os/threads/transfers.h"
+#include "core/input/transfers.h"
 
 #include "base/macros.h"
 
@@ -43,7 +43,7 @@ static bool are_all_of_size(const struct kernel_counts *counts, uint64_t size_by
 static bool are_file_reads(struct transfers *transfers, const struct kernel_counts *counts, uint64_t other_writes,
                            float kernel_ms, int64_t at_ns)
 {
-	size_t asked_bytes = at_ns - transfers->asked_ns < STREAM_NS ? transfers->asked_bytes : 0;
+	uint64_t asked_bytes = at_ns - transfers->asked_ns < STREAM_NS ? transfers->asked_bytes : 0;
 
 	if (transfers->read_file || transfers->now.reads_file)
 		return true;

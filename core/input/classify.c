@@ -1,0 +1,256 @@
+#include "core/input/classify.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/macros.h"
+
+/* The futex operations have these numbers in every ABI. */
+#define FUTEX_COMMAND_MASK 0x7F
+#define FUTEX_COMMAND_WAIT 0
+#define FUTEX_COMMAND_LOCK_PI 6
+#define FUTEX_COMMAND_LOCK_PI_2 13
+
+/* For how long the disk counts as in use after the last sign of it. */
+#define DISK_IN_USE_NS (100 * NS_PER_MS)
+/* Kernel time goes to files or to paging only if they are at least this dense, for each ms of it. A copy from the page
+ * cache moves ten times more, and a plain fault takes a hundredth of the time. */
+#define FILE_BYTES_A_MS 150000.f
+#define FAULTS_A_MS 2.f
+
+bool classify_inherits_priority(const struct raw_wait *wait)
+{
+	int command = wait->futex_operation & FUTEX_COMMAND_MASK;
+
+	return command == FUTEX_COMMAND_LOCK_PI || command == FUTEX_COMMAND_LOCK_PI_2;
+}
+
+/* The C library's mutex waits for its word to stop being 2, and records its owner beside it. Condition variables,
+ * semaphores and others' futexes may wait on a 2 as well, but with a bit set or through syscall(). */
+bool classify_may_be_mutex(const struct raw_wait *wait)
+{
+	return classify_inherits_priority(wait) || (wait->futex_value == MUTEX_CONTENDED && !wait->is_raw_syscall);
+}
+
+static bool is_lock(const struct raw_wait *wait)
+{
+	/* On i386 every call is made from the same place in the vDSO, so syscall() cannot be told from the rest. */
+	bool is_plain_wait = (wait->futex_operation & FUTEX_COMMAND_MASK) == FUTEX_COMMAND_WAIT && wait->abi != ABI_I386;
+
+	return classify_may_be_mutex(wait) && (classify_inherits_priority(wait) || is_plain_wait ||
+	                                       (wait->mutex_owner && wait->mutex_word == MUTEX_CONTENDED));
+}
+
+static int descriptor_activity(uint32_t kinds)
+{
+	return kinds == DESCRIPTOR_BIT(DESCRIPTOR_FILE)     ? CAUSE_FILE
+	       : kinds == DESCRIPTOR_BIT(DESCRIPTOR_EVENT)  ? CAUSE_HANDOFF
+	       : kinds == DESCRIPTOR_BIT(DESCRIPTOR_TIMER)  ? CAUSE_SLEEP
+	       : kinds == DESCRIPTOR_BIT(DESCRIPTOR_CLOSED) ? CAUSE_CPU
+	                                                    : ACTIVITY_OUTSIDE_WAIT;
+}
+
+/* Wine's esync waits for the game's own events and mutexes with a poll of their eventfds. */
+static int poll_activity(uint32_t kinds)
+{
+	if (kinds & DESCRIPTOR_BIT(DESCRIPTOR_DISPLAY))
+		return ACTIVITY_INPUT_WAIT;
+	return kinds == DESCRIPTOR_BIT(DESCRIPTOR_EVENT) ? CAUSE_HANDOFF : ACTIVITY_OUTSIDE_WAIT;
+}
+
+/* A wait on a device or on the kernel's own files is no wait for the disk. */
+static bool is_kernels_path(const char *path)
+{
+	return strncmp(path, "/dev/", 5) == 0 || strncmp(path, "/proc/", 6) == 0 || strncmp(path, "/sys/", 5) == 0;
+}
+
+/* A fault that blocks waits for a mapped file, for swap, or for the address space. */
+static int fault_activity(const char *wchan, struct wait_signs *signs)
+{
+	static const char *const paging_words[] = { "swap", "rwsem", "lock_mm", "vma", "reclaim", "userfault", "migrat" };
+
+	if (strstr(wchan, "signal") || strstr(wchan, "ptrace"))
+		return CAUSE_UNATTRIBUTED;
+	for (size_t i = 0; i < COUNT_OF(paging_words); i++)
+		if (strstr(wchan, paging_words[i]))
+			return CAUSE_PAGING;
+	/* Files and swap mostly end in the same wait for a page. */
+	signs->may_be_swap = !strstr(wchan, "filemap");
+	return CAUSE_FILE;
+}
+
+static int syscall_activity(const struct raw_wait *wait, enum syscall_class class)
+{
+	switch (class) {
+	case ON_ANOTHER_PROCESS:
+		break;
+	case ON_ANOTHER_THREAD:
+		return CAUSE_HANDOFF;
+	case ON_FUTEX:
+		return is_lock(wait) ? CAUSE_LOCK : CAUSE_HANDOFF;
+	case ON_DESCRIPTOR:
+	case ON_READ:
+	case ON_WRITE:
+	case ON_SYNC:
+		return descriptor_activity(wait->descriptor_kinds);
+	case ON_PATH:
+	case ON_PATH_AT:
+		return is_kernels_path(wait->path) ? ACTIVITY_OUTSIDE_WAIT : CAUSE_FILE;
+	case ON_FILES:
+	case ON_FILES_OR_DEVICES:
+		return CAUSE_FILE;
+	case ON_MAPPING:
+		return CAUSE_PAGING;
+	case ON_SLEEP:
+	case ON_CLOCK_SLEEP:
+		return CAUSE_SLEEP;
+	case ON_SELECT:
+	case ON_POLL:
+	case ON_PPOLL:
+		/* With no descriptors these are sleeps, as Wine's Sleep is. */
+		return wait->descriptor_count ? poll_activity(wait->descriptor_kinds) : CAUSE_SLEEP;
+	}
+	return ACTIVITY_OUTSIDE_WAIT;
+}
+
+struct wait_signs classify_wait(const struct raw_wait *wait, struct wait_state *where)
+{
+	bool is_in_syscall = wait->state == RUN_STATE_IN_SYSCALL && wait->abi != ABI_UNKNOWN;
+	enum syscall_class class = is_in_syscall ? syscall_kind_of(wait->abi, wait->number)->class : ON_ANOTHER_PROCESS;
+	struct wait_signs signs = { .may_be_device = class == ON_FILES_OR_DEVICES };
+	int activity = is_in_syscall                        ? syscall_activity(wait, class)
+	               : wait->state == RUN_STATE_IN_KERNEL ? fault_activity(wait->wchan, &signs)
+	               : wait->state == RUN_STATE_RUNNABLE  ? CAUSE_CPU
+	                                                    : CAUSE_UNATTRIBUTED;
+
+	where->activity = activity;
+	where->sleep_ns = activity == CAUSE_SLEEP ? MAX(wait->timeout_ns, 0) : 0;
+	where->holder = activity == CAUSE_LOCK ? wait->mutex_owner : 0;
+	where->syncing = class == ON_SYNC;
+	where->file[0] = '\0';
+	if (activity == CAUSE_FILE || activity == CAUSE_CPU)
+		memcpy(where->file, wait->path, strlen(wait->path) + 1);
+	signs.transfer = (struct blocked_transfer){
+		.reads_file = class == ON_READ && activity == CAUSE_FILE,
+		.writes_file = class == ON_WRITE && activity == CAUSE_FILE,
+		.asked_bytes = ACTIVITY_BIT(activity) & ACTIVITIES_HANDOFFS ? wait->asked_bytes : 0,
+	};
+	return signs;
+}
+
+/* The kernel time in which the sample's counts were made. Counts that were last read long ago were all the same made in
+ * the kernel time that the last ticks found. */
+static float kernel_ms_of(const struct classifier *classifier, const struct raw_thread_sample *raw)
+{
+	int64_t ran_ns =
+		MIN(raw->cpu_ns - classifier->counted_cpu_ns, MAX(raw->cpu_ns - classifier->cpu_ns, 4 * NS_PER_MS));
+
+	return MAX((float)ns_to_ms(ran_ns) * raw->kernel_tick_share, 0.2f);
+}
+
+bool classify_has_dense_faults(const struct classifier *classifier, const struct raw_thread_sample *raw)
+{
+	uint64_t faults = raw->counts.faults + raw->counts.major_faults;
+
+	return (float)faults >= FAULTS_A_MS * kernel_ms_of(classifier, raw) && faults > 4;
+}
+
+/* Faults that find their page in the cache are counted with the rest, but only they make the mapped files grow. A file
+ * that is mapped, read and unmapped again and again shrinks as often as it grows. */
+static bool faults_are_on_files(const struct raw_thread_sample *raw)
+{
+	double file_pages = fabs((double)raw->file_pages_change);
+
+	return file_pages > fabs((double)raw->anonymous_pages_change) &&
+	       file_pages >= (double)(raw->counts.faults + raw->counts.major_faults);
+}
+
+/* `counts` holds only the reads and writes of files. */
+static int name_kernel_time(const struct classifier *classifier, const struct raw_thread_sample *raw,
+                            const struct kernel_counts *counts)
+{
+	float bytes = (float)(counts->read_bytes + counts->written_bytes), calls = (float)(counts->reads + counts->writes);
+	float kernel_ms = kernel_ms_of(classifier, raw);
+
+	/* A read into fresh memory faults too, and is a read all the same. */
+	if (bytes >= FILE_BYTES_A_MS * kernel_ms && bytes >= 1024.f * (float)counts->faults)
+		return CAUSE_FILE;
+	if (calls >= TRANSFER_CALLS_A_MS * kernel_ms || (float)counts->disk_read_bytes >= FILE_BYTES_A_MS * kernel_ms)
+		return CAUSE_FILE;
+	if (classify_has_dense_faults(classifier, raw))
+		return faults_are_on_files(raw) ? CAUSE_FILE : CAUSE_PAGING;
+	return ACTIVITY_KERNEL;
+}
+
+static void classify_counts(struct classifier *classifier, const struct raw_thread_sample *raw,
+                            struct kernel_counts *counts)
+{
+	*counts = raw->counts;
+	transfers_keep_files(&classifier->transfers, counts, kernel_ms_of(classifier, raw), raw->is_wine, raw->at_ns);
+	/* The kernel counts what comes from swap with what comes from files. */
+	if (counts->major_faults && raw->is_swapping)
+		counts->disk_read_bytes = MIN(counts->disk_read_bytes, counts->read_bytes);
+	if (counts->disk_read_bytes || counts->disk_written_bytes)
+		classifier->used_disk_ns = raw->at_ns;
+
+	int activity = name_kernel_time(classifier, raw, counts);
+	bool is_same_spell =
+		raw->kernel_tick_share > 0.9f && raw->is_frame_late && raw->at_ns - classifier->counted_ns < 25 * NS_PER_MS;
+
+	/* Unmapping counts nothing, and one long read is counted only at its end: such kernel time keeps its name. */
+	if (activity != ACTIVITY_KERNEL || !is_same_spell)
+		classifier->kernel_activity = activity;
+	classifier->counted_ns = raw->at_ns;
+	classifier->counted_cpu_ns = raw->cpu_ns;
+}
+
+/* Ticks are few in a short stall, and tend to land just after a fault, in the game's code. The count is exact. */
+static float fault_share(const struct classifier *classifier, const struct raw_thread_sample *raw)
+{
+	float faults_ns = (float)raw->counts.faults * (float)raw->fault_ns;
+
+	if (classifier->kernel_activity != CAUSE_PAGING || raw->counts.faults < CLASSIFY_FAULTS_MIN)
+		return 0;
+	return MIN(faults_ns / (float)MAX(raw->cpu_ns - classifier->cpu_ns, 1), 1);
+}
+
+struct thread_sample classify_sample(struct classifier *classifier, const struct raw_thread_sample *raw,
+                                     struct sample_details *details)
+{
+	struct thread_sample sample = {
+		.tid = raw->tid,
+		.owner = raw->owner,
+		.at_ns = raw->at_ns,
+		.cpu_ns = raw->cpu_ns,
+		.born_after_ns = raw->born_after_ns,
+		.delay_ns = raw->delay_ns,
+		.turns = raw->turns,
+		.still_blocked = raw->still_blocked,
+		.kernel_activity = ACTIVITY_KERNEL,
+	};
+
+	if (!raw->has_run)
+		return sample;
+
+	struct wait_signs signs = classify_wait(&raw->wait, &details->wait_state);
+
+	transfers_note(&classifier->transfers, signs.transfer, raw->at_ns);
+	if (!classifier->counted_ns)
+		classifier->kernel_activity = ACTIVITY_KERNEL;
+	if (raw->has_counts) {
+		sample.counts = &details->counts;
+		sample.counted_since_ns = classifier->counted_ns;
+		sample.processor = raw->processor;
+		sample.name = raw->has_name ? raw->name : NULL;
+		classify_counts(classifier, raw, &details->counts);
+	}
+	sample.wait_state = &details->wait_state;
+	sample.kernel_share = fmaxf(raw->kernel_tick_share, fault_share(classifier, raw));
+	sample.kernel_activity = classifier->kernel_activity;
+	if (signs.may_be_swap && raw->is_swapping)
+		details->wait_state.activity = CAUSE_PAGING;
+	if (signs.may_be_device && raw->at_ns - classifier->used_disk_ns >= DISK_IN_USE_NS)
+		details->wait_state.activity = ACTIVITY_OUTSIDE_WAIT;
+	classifier->cpu_ns = raw->cpu_ns;
+	return sample;
+}
