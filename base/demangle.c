@@ -33,6 +33,18 @@ static void add_demangled(struct text *text, const char *bare)
 	text_add_plain(text, bare);
 }
 #else
+/* Rust's demangler looks up the class of each character in this table, by these bits. The demanglers may be linked into
+ * a program of any licence, but libiberty's own table may not. Ours keeps the linker from taking that one. */
+enum {
+	IS_DIGIT = 0x04,
+	IS_LOWER = 0x08,
+	IS_UPPER = 0x80
+};
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): the name is libiberty's. */
+const unsigned short _sch_istable[256] = { ['0' ... '9'] = IS_DIGIT,
+	                                       ['a' ... 'z'] = IS_LOWER,
+	                                       ['A' ... 'Z'] = IS_UPPER };
+
 struct collection {
 	struct text text;
 	jmp_buf when_full;

@@ -23,6 +23,13 @@ TEST(rust_loses_its_hash)
 	assert_string_equal(name_of("_RNvNtCs1234_4game5world4step"), "game::world::step");
 }
 
+TEST(rust_names_may_hold_every_class_of_character)
+{
+	assert_string_equal(name_of("_RNCNvCs09azAZ_4game7AZ_az090"), "game::AZ_az09::{closure#0}");
+	assert_string_equal(name_of("_RNvC4gameu8gdel_5qa"), "game::gödel");
+	assert_string_equal(name_of("_RNvC4game3a-b"), "_RNvC4game3a-b");
+}
+
 TEST(parts_and_copies_have_their_function_s_name)
 {
 	assert_string_equal(name_of("mix.constprop.0.isra.0"), "mix");
@@ -56,6 +63,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(cxx_loses_its_parameters_and_return_type),
 		cmocka_unit_test(rust_loses_its_hash),
+		cmocka_unit_test(rust_names_may_hold_every_class_of_character),
 		cmocka_unit_test(parts_and_copies_have_their_function_s_name),
 		cmocka_unit_test(a_name_that_is_not_understood_stays_as_plain_text),
 		cmocka_unit_test(a_name_that_doubles_at_each_level_is_cut_and_not_spelt_out),
