@@ -17,11 +17,10 @@ if get_option('layer_only')
 endif
 
 jansson = dependency('jansson')
-libcsv = cc.find_library('csv', has_headers: 'csv.h')
 recording_reader = declare_dependency(
   link_with: static_library('recording_reader',
     'import/numeral.c', 'import/series.c', 'import/series_columns.c', 'import/series_judge.c', 'import/series_load.c',
     'import/series_log.c', 'import/series_sensors.c', 'import/table.c', 'read/catalog.c', 'read/decode.c',
     'read/reader.c', 'read/recovery.c', 'read/samples_fields.c', 'read/samples_read.c',
-    dependencies: [recording, jansson, libcsv]),
-  dependencies: [recording, jansson, libcsv])
+    dependencies: [recording, jansson]),
+  dependencies: [recording, jansson])

@@ -9,7 +9,7 @@ source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 	build_packages=(
 		gcc libc6-dev meson ninja-build 'pkgconf|pkg-config' glslang-tools
 		libvulkan-dev 'vulkan-utility-libraries-dev|vulkan-validationlayers-dev'
-		libinih-dev libstb-dev libjansson-dev libcsv-dev libdw-dev libcapstone-dev zlib1g-dev fonts-roboto-unhinted
+		libinih-dev libstb-dev libjansson-dev libdw-dev libcapstone-dev zlib1g-dev fonts-roboto-unhinted
 		libxcb1-dev libxcb-xinput-dev libwayland-dev libxkbcommon-dev x11proto-dev libiberty-dev
 	)
 	test_packages=(

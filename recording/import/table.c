@@ -1,6 +1,5 @@
 #include "recording/import/table.h"
 
-#include <csv.h>
 #include <errno.h>
 #include <iconv.h>
 #include <math.h>
@@ -18,16 +17,17 @@
 struct table {
 	FILE *file;
 	struct text *problem;
-	bool is_utf16, failed, stopped;
+	bool is_utf16, failed;
 	iconv_t decoder;
 	char separator;
 	bool has_point, has_comma; /* As decimal marks, beyond doubt. */
 	char grouping;
 	bool is_ambiguous;
-	bool (*take)(const struct table_row *row, void *context);
-	void *context;
 	struct table_row row;
 	size_t start, length, undecoded_bytes;
+	size_t at, end; /* What is left to split of the chunk, or of one line in it. */
+	bool reads_on;  /* Into the next chunk. */
+	char cell[RAW_CELL_BYTES_MAX];
 	char chunk[CHUNK_BYTES + 1];
 	char undecoded[CHUNK_BYTES / 2];
 };
@@ -117,70 +117,89 @@ static size_t blank_bytes(const char *at, size_t length)
 	return length >= 2 && memcmp(at, "\xC2\xA0", 2) == 0 ? 2 : 0;
 }
 
-static void end_cell(void *bytes, size_t length, void *context)
+static int next_byte(struct table *table)
 {
-	struct table_row *row = &((struct table *)context)->row;
-	const char *cell = bytes;
+	if (table->at == table->end) {
+		if (!table->reads_on || !read_chunk(table))
+			return EOF;
+		table->at = 0;
+		table->end = table->length;
+	}
+	return (unsigned char)table->chunk[table->at++];
+}
 
+static void keep_cell(struct table_row *row, const char *cell, size_t length)
+{
 	if (row->count == TABLE_COLUMNS_MAX)
 		return;
-	/* libcsv trims only plain spaces, and only outside quotes. */
 	for (size_t blank; (blank = blank_bytes(cell, length)) > 0; length -= blank)
 		cell += blank;
-	while (length > 0 && (cell[length - 1] == ' ' || (length > 1 && blank_bytes(cell + length - 2, 2) == 2)))
-		length -= cell[length - 1] == ' ' ? 1 : 2;
 
 	char *kept = row->cells[row->count++];
-	size_t at = 0;
+	size_t end = 0;
 
-	for (; at < length && at + 1 < TABLE_CELL_BYTES; at++)
-		kept[at] = cell[at];
-	kept[at] = '\0';
-	if (length > 0)
+	for (size_t at = 0, blank; at < length; at += MAX(blank, 1))
+		if ((blank = blank_bytes(cell + at, length - at)) == 0)
+			end = MIN(at + 1, TABLE_CELL_BYTES - 1);
+	memcpy(kept, cell, end);
+	kept[end] = '\0';
+	if (end > 0)
 		row->filled = row->count;
 }
 
-/* A torn row may end inside quotes, but holds no further rows there. */
-static void end_last_cell(void *bytes, size_t length, void *context)
+/* Adds one cell to the row, and returns the byte that ended it, or EOF. A cell that begins with a quote ends only after
+ * a closing quote. Two quotes within it stand for one, and a stray one is kept, so that it spoils a number. */
+static int read_cell(struct table *table)
 {
-	if (length > 1 && memchr(bytes, '\n', length - 1))
-		fail(context, "cannot be read to its end", "a quote is left open");
-	end_cell(bytes, length, context);
+	bool is_quoted = false, may_end = true;
+	size_t length = 0, last_quote = 0;
+	int byte;
+
+	while ((byte = next_byte(table)) != EOF) {
+		bool is_blank = byte == ' ' || byte == '\t';
+
+		if (may_end && (byte == table->separator || byte == '\r' || byte == '\n'))
+			break;
+		if (length == sizeof(table->cell)) {
+			fail(table, "has a cell of over 1 MiB, the limit", "a quote may be left open");
+			return EOF;
+		}
+		if (byte == '"' && length == 0 && !is_quoted) {
+			is_quoted = true;
+			may_end = false;
+		} else if (byte == '"' && is_quoted && may_end && length == last_quote + 1) {
+			may_end = false;
+		} else if (!is_blank || length > 0) {
+			may_end = !is_quoted || byte == '"' || (may_end && is_blank);
+			last_quote = byte == '"' ? length : last_quote;
+			table->cell[length++] = (char)byte;
+		}
+	}
+	if (is_quoted && may_end)
+		length = last_quote;
+	/* A torn row may end inside quotes, but holds no further rows there. */
+	if (byte == EOF && !table->failed && length > 1 && memchr(table->cell, '\n', length - 1))
+		fail(table, "cannot be read to its end", "a quote is left open");
+	keep_cell(&table->row, table->cell, length);
+	return byte;
 }
 
-static void end_row(int terminator, void *context)
+static void read_row(struct table *table)
 {
-	struct table *table = context;
+	int ending;
 
-	table->row.is_unended = terminator == -1;
-	if (table->row.filled > 0 && !table->stopped && !table->failed)
-		table->stopped = !table->take(&table->row, table->context);
 	table->row.count = table->row.filled = 0;
-}
-
-static int is_space(unsigned char byte)
-{
-	return byte == ' ';
-}
-
-static void begin_parsing(struct table *table, struct csv_parser *parser)
-{
-	csv_init(parser, 0);
-	csv_set_delim(parser, (unsigned char)table->separator);
-	if (table->separator == '\t')
-		csv_set_space_func(parser, is_space);
-	table->row.count = table->row.filled = 0;
+	while ((ending = read_cell(table)) == table->separator)
+		;
+	table->row.is_unended = ending == EOF;
 }
 
 /* Line by line, so that a stray quote in a title spoils nothing below it. */
 static void split_line(struct table *table, size_t from, size_t length)
 {
-	struct csv_parser parser;
-
-	begin_parsing(table, &parser);
-	csv_parse(&parser, table->chunk + from, length, end_cell, NULL, table);
-	csv_fini(&parser, end_cell, NULL, table);
-	csv_free(&parser);
+	table->at = from;
+	table->end = from + length;
+	read_row(table);
 }
 
 static size_t line_length(const struct table *table, size_t from)
@@ -230,24 +249,15 @@ bool table_find_start(struct table *table, enum table_verdict (*judge)(const str
 
 bool table_read(struct table *table, bool (*take)(const struct table_row *row, void *context), void *context)
 {
-	struct csv_parser parser;
-
-	table->take = take;
-	table->context = context;
-	begin_parsing(table, &parser);
-	csv_set_blk_size(&parser, CHUNK_BYTES);
+	table->at = table->start;
+	table->end = table->length;
+	table->reads_on = true;
 	do {
-		size_t length = table->length - table->start;
-
-		if (csv_parse(&parser, table->chunk + table->start, length, end_cell, end_row, table) != length)
-			fail(table, "cannot be read", csv_strerror(csv_error(&parser)));
-		else if (csv_get_buffer_size(&parser) > RAW_CELL_BYTES_MAX)
-			fail(table, "has a cell of over 1 MiB, the limit", "a quote may be left open");
-	} while (!table->failed && !table->stopped && read_chunk(table));
-	if (!table->failed)
-		csv_fini(&parser, end_last_cell, end_row, table);
-	csv_free(&parser);
-	return !table->failed && !table->stopped;
+		read_row(table);
+		if (table->failed || (table->row.filled > 0 && !take(&table->row, context)))
+			return false;
+	} while (!table->row.is_unended);
+	return true;
 }
 
 bool table_has_commas_between_cells(const struct table *table)

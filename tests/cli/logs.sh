@@ -120,6 +120,15 @@ test_a_spreadsheet_changes_nothing() {
 	reads_right log.csv
 }
 
+test_a_quoted_cell_may_hold_quotes_separators_and_line_ends() {
+	mangohud | sed '2s/Radeon/ "Radeon ""XT"", 8 GB" /; 50s/,20.25,/,"a\nb",/' >log.csv
+	reads_right log.csv '.gpu == "Radeon \"XT\", 8 GB" and has("caveat") == false'
+	mangohud | sed '2s/Radeon/Radeon 27"/' >log.csv
+	reads_right log.csv '.gpu == "Radeon 27\""'
+	(mangohud && echo '80,"1"2",20,0,9e9') >log.csv
+	reads_right log.csv '(.caveat | contains("Skipped 1 row"))'
+}
+
 test_a_torn_last_row_is_skipped_and_a_whole_one_is_not() {
 	(mangohud && printf 80,1) >log.csv
 	reads_right log.csv 'has("caveat") == false'
