@@ -20,6 +20,7 @@ die() {
 
 require_notices() {
 	! grep '^No licence file was found' "$notices" >&2 || die "nothing is packed without the notices of what it holds"
+	! grep 'GENERAL PUBLIC LICENSE' "$notices" >&2 || die "nothing under a GNU licence is packed, since its source is not"
 }
 
 "$here/stage" "$1" "$stage"

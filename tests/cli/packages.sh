@@ -23,12 +23,8 @@ test_uninstalling_leaves_what_was_there_and_what_came_since() {
 	exits 0 "$installer"
 	exits 0 "$installer"
 	exits 0 ldd .local/bin/culprit
-	grep -q "libcsv.* => $PWD/.local/" stdout || fail "the command does not use the libraries that came with it"
+	grep -q "libjansson.* => $PWD/.local/" stdout || fail "the command does not use the libraries that came with it"
 	lacks stdout "libelf.so.1 => $PWD"
-	has .local/share/doc/culprit/NOTICES "Ben Hoyt"
-	has .local/share/doc/culprit/NOTICES "TERMS AND CONDITIONS FOR USE, REPRODUCTION, AND DISTRIBUTION"
-	has .local/share/doc/culprit/NOTICES "libcsv"
-	has .local/share/doc/culprit/NOTICES "GNU LESSER GENERAL PUBLIC LICENSE"
 
 	touch .local/lib/culprit/mine
 	echo "mode = full" >>.local/share/doc/culprit/culprit.ini
@@ -80,6 +76,48 @@ test_the_debian_package_holds_the_layer_and_names_its_needs() {
 	done
 	has root/usr/share/doc/culprit/copyright Roboto
 	exits 0 root/usr/bin/culprit --version
+}
+
+test_all_that_the_tarball_holds_has_a_notice_and_needs_no_source() {
+	local files="$scratch/un packed/files" notices library
+	notices=$files/share/doc/culprit/NOTICES
+	has "$notices" "Ben Hoyt"
+	has "$notices" "TERMS AND CONDITIONS FOR USE, REPRODUCTION, AND DISTRIBUTION"
+	has "$notices" "rust-demangle.c"
+	lacks "$notices" GPL
+	lacks "$notices" "GENERAL PUBLIC LICENSE"
+	for library in "$files"/lib/culprit/command/*; do
+		grep -q "^${library##*/} (" "$notices" || fail "$library has no notice"
+	done
+}
+
+test_a_tarball_with_a_library_under_a_gnu_licence_is_refused() {
+	command -v dpkg-query >/dev/null || return 0
+	cp -r "$source_dir"/{packaging,docs,README.md} .
+	sed -i '/^of_the_system=/s/|elf//' packaging/tarball
+	exits 1 packaging/tarball "$build_dir" out
+	has stderr "under a GNU licence"
+	same "$(ls out)" ""
+}
+
+# archive_members BUILD_DIR TARGET: links the target again, and prints what it takes from the system's archives, as
+# "libinih.a(ini.c.o)". The compiler's and the C library's own, which every program takes, are left out.
+archive_members() {
+	local link
+	link=$(ninja -C "$1" -t commands -s "$2")
+	here=$PWD env -C "$1" sh -c "${link/-o $2/-o \"\$here/linked\"} -Wl,-Map=\"\$here/map\""
+	grep -oP '^/\S*/\K(?!libgcc|libc_nonshared|lib[a-z]+san)[^/]+\.a\(\S+\)' map | sort -u
+}
+
+# The other files of libiberty, such as safe-ctype.c, lack the permission to link on any terms.
+test_only_inih_and_the_demanglers_are_linked_in_from_archives() {
+	local target allowed='^lib(inih\.a\(|iberty\.a\((cp|rust)-demangle\.o)'
+	for target in cli/culprit layer/libVkLayer_culprit.so; do
+		archive_members "$build_dir" $target >>members
+	done
+	[[ ! -d $build_dir/layer32/build ]] || archive_members "$build_dir/layer32/build" layer/libVkLayer_culprit.so >>members
+	has members 'libiberty.a(rust-demangle.o)'
+	same "$(grep -vE "$allowed" members)" ""
 }
 
 run_tests
