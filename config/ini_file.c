@@ -1,7 +1,6 @@
-/* inih's limits and dialect are fixed when a distribution builds it: usually lines of 200 bytes, headings of 50, no key
- * without a value, an indented line continuing the one before, and " ;" starting a comment even in quotes. So it drives
- * the reading but is handed only each line's key. Headings and values, which those rules would cut, stay with the
- * reader. */
+/* inih skips empty lines and comment lines, and splits the others into key and value. Two things are parsed here:
+ * - Headings. inih cuts them at 49 bytes, and after a broken one it silently stays in the section before.
+ * - A comment at the end of a line. inih would find one inside quotes, and miss one with no space before it. */
 #include "config/ini_file.h"
 
 #include <errno.h>
@@ -17,6 +16,9 @@
 #include "config/value.h"
 #include "config/word.h"
 
+/* Room for the longest value, which is a path. What a line holds beyond this can only be comment. */
+#define LINE_BYTES (4 * PATH_MAX)
+
 struct reader {
 	const struct ini_request *request;
 	struct settings *scopes;
@@ -24,7 +26,6 @@ struct reader {
 	bool in_bad_section;
 	char *rest; /* NULL after the last line. */
 	int line;
-	char *value; /* Of this line, with any comment; NULL for a key alone. */
 	struct config scratch;
 };
 
@@ -33,14 +34,13 @@ static void report(const struct reader *reader, const char *problem)
 	reader->request->on_problem(reader->request->context, reader->line, problem);
 }
 
-static char *next_line(struct reader *reader)
+/* These are variables in Debian's build of inih. Our copy of it is private, so a game's own inih keeps its settings. */
+__attribute__((constructor)) static void set_dialect(void)
 {
-	char *line = reader->rest, *end = line + strcspn(line, "\r\n");
-
-	reader->rest = *end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
-	reader->line++;
-	*end = '\0';
-	return word_trim(line);
+	ini_allow_no_value = true;
+	ini_allow_inline_comments = false;
+	ini_use_stack = false;
+	ini_initial_alloc = LINE_BYTES;
 }
 
 /* What is between the brackets; NULL if the last is missing, or more than a comment follows it. */
@@ -91,27 +91,27 @@ static void enter_section(struct reader *reader, char *line)
 	}
 }
 
-/* inih's reader. */
+/* inih's reader. Unlike fgets it counts lines, and also ends one at a lone CR. The line is trimmed, so that inih never
+ * takes an indented key for the rest of the value above it. */
 static char *hand_over_line(char *buffer, int capacity, void *context)
 {
 	struct reader *reader = context;
-	struct text handed = text_on(buffer, capacity - 2); /* inih wants room for a line ending. */
+	struct text handed = text_on(buffer, capacity);
+	char *line = reader->rest;
 
-	if (!reader->rest)
+	if (!line)
 		return NULL;
 
-	char *line = next_line(reader);
-	size_t key_length = strcspn(line, "=:#;");
+	char *end = line + strcspn(line, "\r\n");
 
-	if (*line == '[') {
+	reader->rest = *end ? end + 1 + (end[0] == '\r' && end[1] == '\n') : NULL;
+	reader->line++;
+	*end = '\0';
+	line = word_trim(line);
+	if (*line == '[')
 		enter_section(reader, line);
-	} else if (!reader->in_bad_section && !strchr("#;", *line)) {
-		reader->value = line[key_length] == '=' || line[key_length] == ':' ? line + key_length + 1 : NULL;
-		line[key_length] = '\0';
-		line = word_trim(line);
-		text_add_bytes(&handed, line, MIN(strlen(line), handed.capacity - sizeof("=")));
-		text_add(&handed, "=");
-	}
+	else if (!reader->in_bad_section)
+		text_add(&handed, line);
 	return buffer;
 }
 
@@ -139,9 +139,9 @@ static bool has_semicolon_in_list(const struct option_def *option, char *typed)
 	       !word_quoted_end(value);
 }
 
-static int take_key(void *context, const char *section, const char *key, const char *value)
+/* `typed` is the value with any comment, or NULL for a key alone. */
+static void take_key(struct reader *reader, const char *key, char *typed)
 {
-	struct reader *reader = context;
 	struct settings *settings = reader->section;
 	char buffer[LOG_LINE_BYTES];
 	struct text problem = TEXT_ON(buffer);
@@ -151,15 +151,13 @@ static int take_key(void *context, const char *section, const char *key, const c
 	                                      ? switches_check(key, &unkept, &problem)
 	                                      : option_find(key, &problem);
 
-	(void)section;
-	if (option && reader->value && has_semicolon_in_list(option, reader->value)) {
+	if (option && typed && has_semicolon_in_list(option, typed)) {
 		text_format(&problem, "the ; in %s could part a list or begin a comment, so write + or put a space before it",
 		            option->key);
 		if (settings)
 			settings->refused[option - options] = true;
 	} else if (option) {
-		value = reader->value ? without_comment(reader->value, option->type == OPTION_PATH) : NULL;
-
+		const char *value = typed ? without_comment(typed, option->type == OPTION_PATH) : NULL;
 		bool good = value_parse(option, value, reader->request->dirs, settings ? &settings->values : &reader->scratch,
 		                        &problem);
 
@@ -167,13 +165,24 @@ static int take_key(void *context, const char *section, const char *key, const c
 			(good ? settings->set : settings->refused)[option - options] = true;
 		if (settings && good)
 			settings->lines[option - options] = reader->line;
-	} else if (!reader->value && strpbrk(key, " \t")) {
+	} else if (!typed && strpbrk(key, " \t")) {
 		problem = TEXT_ON(buffer);
 		word_cite(&problem, key);
 		text_add(&problem, " is not of the form key = value; a comment starts with #");
 	}
 	if (problem.length)
 		report(reader, buffer);
+}
+
+/* inih's handler. Its strings lie in the buffer that hand_over_line filled, so they may be cut in place. */
+static int take_line(void *context, const char *section, const char *key, const char *value)
+{
+	char *comment = strpbrk(key, "#;");
+
+	(void)section;
+	if (comment)
+		*comment = '\0';
+	take_key(context, word_trim((char *)key), comment ? NULL : (char *)value);
 	return 1;
 }
 
@@ -231,7 +240,7 @@ bool ini_file_read(const struct ini_request *request, struct settings settings[I
 
 	memset(settings, 0, INI_SCOPE_COUNT * sizeof(*settings));
 	reader.rest = bytes;
-	if (!why && ini_parse_stream(hand_over_line, &reader, take_key, &reader) < 0)
+	if (!why && ini_parse_stream(hand_over_line, &reader, take_line, &reader) < 0)
 		why = "out of memory";
 	free(bytes);
 	if (why) {

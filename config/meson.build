@@ -1,5 +1,6 @@
 # By the compiler's own search, since pkg-config would name the 64-bit archive to a 32-bit build.
 inih = cc.find_library('inih', static: true, has_headers: 'ini.h')
+assert(cc.has_header_symbol('ini.h', 'ini_allow_no_value'), 'inih must have the run-time settings that Debian adds to it')
 xproto = dependency('xproto')
 
 x11_headers = xproto.get_variable('includedir') / 'X11'
