@@ -108,11 +108,9 @@ void hud_rows_describe(const struct hud_rows *rows, struct text *out)
 		text_format(out, "%s%s", i ? "+" : "", own_name(rows->names[i]));
 }
 
-void hud_rows_describe_accepted(struct text *out)
+const char *hud_rows_word(size_t index)
 {
-	text_add(out, "names joined by +, from ");
-	for (size_t i = 0; i < NAME_COUNT; i++)
-		text_format(out, "%s%s", i ? ", " : "", own_name((i + ROW_COUNT) % NAME_COUNT));
+	return index < NAME_COUNT ? own_name((index + ROW_COUNT) % NAME_COUNT) : NULL;
 }
 
 static void add_row(struct row_list *list, enum hud_row row)

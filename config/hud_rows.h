@@ -34,8 +34,8 @@ bool hud_rows_parse(char *typed, struct hud_rows *rows, struct text *why);
 const char *hud_rows_name(const char *typed);
 
 void hud_rows_describe(const struct hud_rows *rows, struct text *out);
-/* Adds every name that it takes. */
-void hud_rows_describe_accepted(struct text *out);
+/* Counting from 0, each name that it takes, the presets first; NULL after the last. */
+const char *hud_rows_word(size_t index);
 
 struct row_list hud_rows_list(const struct hud_rows *rows);
 /* That of the preset `full`. */

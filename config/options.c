@@ -171,6 +171,8 @@ const char *option_word(const struct option_def *option, size_t index)
 {
 	static const char *const switch_words[] = { "on", "off", "ab" };
 
+	if (option->type == OPTION_ROWS)
+		return hud_rows_word(index);
 	if (option->type == OPTION_SWITCH || option->type == OPTION_AB_SWITCH)
 		return index < (option->type == OPTION_SWITCH ? 2 : 3) ? switch_words[index] : NULL;
 	return index < OPTION_WORDS_MAX ? option->words[index] : NULL;

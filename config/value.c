@@ -42,18 +42,9 @@ static bool parse_switch(const char *typed, bool *on)
 	return false;
 }
 
-static size_t word_count(const struct option_def *option)
-{
-	size_t count = 0;
-
-	while (count < OPTION_WORDS_MAX && option->words[count])
-		count++;
-	return count;
-}
-
 static bool parse_word(const struct option_def *option, const char *typed, int *word)
 {
-	for (size_t i = 0; i < word_count(option); i++) {
+	for (size_t i = 0; option_word(option, i); i++) {
 		if (word_equal(typed, option->words[i])) {
 			*word = (int)i;
 			return true;
@@ -308,22 +299,22 @@ void value_describe(const struct option_def *option, const struct config *config
 	}
 }
 
+static void add_words(const struct option_def *option, const char *before_last, struct text *out)
+{
+	for (size_t i = 0; option_word(option, i); i++)
+		text_format(out, "%s%s", !i ? "" : option_word(option, i + 1) ? ", " : before_last, option_word(option, i));
+}
+
 void value_describe_accepted(const struct option_def *option, struct text *out)
 {
 	switch (option->type) {
 	case OPTION_SWITCH:
-		text_add(out, "on or off");
-		break;
 	case OPTION_AB_SWITCH:
-		text_add(out, "on, off or ab");
-		break;
 	case OPTION_MODES:
-		text_add(out, "off, fps or full, or two joined by /");
-		break;
 	case OPTION_AUTO_SWITCH:
 	case OPTION_WORD:
-		for (size_t i = 0, count = word_count(option); i < count; i++)
-			text_format(out, "%s%s", !i ? "" : i + 1 < count ? ", " : " or ", option->words[i]);
+		add_words(option, " or ", out);
+		text_add(out, option->type == OPTION_MODES ? ", or two joined by /" : "");
 		break;
 	case OPTION_NUMBER:
 		text_format(out, "a number from %.10g to %.10g", option->min, option->max);
@@ -339,7 +330,8 @@ void value_describe_accepted(const struct option_def *option, struct text *out)
 		            FPS_LIMIT_LOWEST, FPS_LIMIT_HIGHEST);
 		break;
 	case OPTION_ROWS:
-		hud_rows_describe_accepted(out);
+		text_add(out, "names joined by +, from ");
+		add_words(option, ", ", out);
 		break;
 	case OPTION_NAMES:
 		text_add(out, "names joined by +");

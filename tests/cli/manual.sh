@@ -93,6 +93,7 @@ test_each_shell_completes_commands_flags_and_values() {
 		offers $shell "culprit ctl mode " off fps full
 		offers $shell "culprit run -o " "${keys[@]}"
 		offers $shell "culprit ctl set cache_die=" cache_die={on,off,ab}
+		offers $shell "culprit run --option rows=ba" rows=bar rows=battery
 		offers $shell "culprit run --gl -- sha224su" sha224sum
 	done
 }
