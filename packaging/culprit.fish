@@ -3,13 +3,13 @@ function __culprit_rows
 
 end
 
-function __culprit_complete
+function __culprit_choices
 	set -l words (commandline -opc)
 	set -l current (commandline -ct)
-	set -l previous "$words[2] $words[-1]"
-	set -l contexts "$previous "(string match -r -- '^[^=]*=' "$current") $previous \
+	set -l key (string match -r -- '^[^=]*(?==)' "$current")
+	# The second context is for --flag=value.
+	set -l contexts "$words[2] $words[-1] "$key= "$words[2] "$key "$words[2] $words[-1]" \
 		"$words[2] "(string sub -l 1 -- "$current") "$words[2]"
-	set -l choices
 
 	set -q words[2]; or set contexts culprit
 	if set -l dashes (contains -i -- -- $words); and contains -- "$words[2]"\t'<program>'\t (__culprit_rows)
@@ -18,19 +18,15 @@ function __culprit_complete
 		return
 	end
 	for context in $contexts
-		set choices (__culprit_rows | string replace -rf -- '^'(string escape --style=regex -- $context)\t ''); and break
-	end
-	switch "$choices[1]"
-	case '<file>*'
-		__fish_complete_path "$current"
-	case '<folder>*'
-		__fish_complete_directories "$current"
-	case '<program>*'
-		complete -C "$current"
-	case '<nothing>*'
-	case '*'
-		string join -- \n $choices
+		__culprit_rows | string replace -rf -- '^'(string escape --style=regex -- $context)\t ''; and return
 	end
 end
 
-complete -c culprit -f -a '(__culprit_complete)'
+function __culprit_wants
+	contains -- "<$argv>"\t (__culprit_choices)
+end
+
+complete -c culprit -f -a '(__culprit_choices | string match -v -- "<*")'
+complete -c culprit -n '__culprit_wants file' -F
+complete -c culprit -n '__culprit_wants folder' -a '(__fish_complete_directories)'
+complete -c culprit -n '__culprit_wants program' -a '(complete -C (commandline -ct))'

@@ -96,6 +96,7 @@ test_each_shell_completes_commands_flags_and_values() {
 		offers $shell "culprit run --option rows=ba" rows=bar rows=battery
 		offers $shell "culprit run --gl -- sha224su" sha224sum
 	done
+	offers fish "culprit report --html=my_fi" --html=my_file
 }
 
 run_tests
