@@ -7,27 +7,25 @@
 
 #define CAPACITY_MIN 8
 
-bool array_reserve(void *pointer, size_t *capacity, size_t wanted, size_t item_bytes)
+bool array_reserve(void **items, size_t *capacity, size_t wanted, size_t item_bytes)
 {
 	if (wanted <= *capacity)
 		return true;
 
 	size_t larger = MAX(MAX(2 * *capacity, CAPACITY_MIN), wanted);
-	void *items;
+	void *moved = reallocarray(*items, larger, item_bytes);
 
-	memcpy(&items, pointer, sizeof(items));
-	items = reallocarray(items, larger, item_bytes);
-	if (!items)
+	if (!moved)
 		return false;
-	memcpy(pointer, &items, sizeof(items));
+	*items = moved;
 	*capacity = larger;
 	return true;
 }
 
 /* The capacity is the count, rounded up to a power of two. */
-bool array_extend(void *pointer, size_t count, size_t item_bytes)
+bool array_extend(void **items, size_t count, size_t item_bytes)
 {
-	return (count & (count - 1)) != 0 || array_reserve(pointer, &count, count + 1, item_bytes);
+	return (count & (count - 1)) != 0 || array_reserve(items, &count, count + 1, item_bytes);
 }
 
 void array_drop(void *items, size_t *count, size_t dropped, size_t item_bytes)

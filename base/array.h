@@ -13,9 +13,9 @@
 
 /* Makes room for `wanted` items in all. */
 #define ARRAY_RESERVE(items, capacity, wanted) \
-	array_reserve(&(items), &(capacity), wanted, sizeof(__typeof__(*(items))))
+	array_reserve((void **)&(items), &(capacity), wanted, sizeof(__typeof__(*(items))))
 /* Makes room for one more in an array that keeps no capacity. It starts as NULL, or with room for one. */
-#define ARRAY_EXTEND(items, count) array_extend(&(items), count, sizeof(__typeof__(*(items))))
+#define ARRAY_EXTEND(items, count) array_extend((void **)&(items), count, sizeof(__typeof__(*(items))))
 
 /* For an ARRAY_OF. Makes room for one more, unless it has `most` already. */
 #define ARRAY_HAS_ROOM(array, most) \
@@ -23,7 +23,6 @@
 /* For an ARRAY_OF. Removes its first items. */
 #define ARRAY_DROP(array, dropped) array_drop((array).at, &(array).count, dropped, sizeof(*(array).at))
 
-/* `pointer` is the address of the pointer to the items. */
-bool array_reserve(void *pointer, size_t *capacity, size_t wanted, size_t item_bytes);
-bool array_extend(void *pointer, size_t count, size_t item_bytes);
+bool array_reserve(void **items, size_t *capacity, size_t wanted, size_t item_bytes);
+bool array_extend(void **items, size_t count, size_t item_bytes);
 void array_drop(void *items, size_t *count, size_t dropped, size_t item_bytes);

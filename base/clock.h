@@ -12,7 +12,7 @@ static inline int64_t clock_read_ns(clockid_t clock)
 
 	if (clock_gettime(clock, &now) != 0)
 		return ABSENT;
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
+	return timespec_to_ns(now);
 }
 
 /* For a clock that always exists. */
@@ -21,7 +21,7 @@ static inline int64_t clock_read_sure_ns(clockid_t clock)
 	struct timespec now;
 
 	clock_gettime(clock, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
+	return timespec_to_ns(now);
 }
 
 static inline int64_t clock_now_ns(void)

@@ -46,11 +46,8 @@ void log_problem(const char *format, ...)
 	char buffer[LOG_LINE_BYTES + sizeof("culprit: \n")];
 	struct text text = TEXT_ON(buffer);
 	struct log_line line = { .at_ns = clock_now_ns() };
-	va_list arguments;
 
-	va_start(arguments, format);
-	text_vformat(&text, format, arguments);
-	va_end(arguments);
+	TEXT_FORMAT_ARGUMENTS(&text, format);
 	TEXT_COPY_PLAIN(line.text, buffer);
 	if (diversion) {
 		diversion(line.text);

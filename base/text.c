@@ -77,11 +77,36 @@ void text_vformat(struct text *text, const char *format, va_list arguments)
 
 void text_format(struct text *text, const char *format, ...)
 {
-	va_list arguments;
+	TEXT_FORMAT_ARGUMENTS(text, format);
+}
 
-	va_start(arguments, format);
-	text_vformat(text, format, arguments);
-	va_end(arguments);
+bool text_print(char *buffer, size_t capacity, const char *format, ...)
+{
+	struct text text = text_on(buffer, capacity);
+
+	TEXT_FORMAT_ARGUMENTS(&text, format);
+	return !text.cut;
+}
+
+bool text_starts_with(const char *string, const char *start)
+{
+	return strncmp(string, start, strlen(start)) == 0;
+}
+
+bool text_starts_with_any(const char *string, const char *const *starts, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (text_starts_with(string, starts[i]))
+			return true;
+	return false;
+}
+
+bool text_is_one_of(const char *string, const char *const *others, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		if (strcmp(string, others[i]) == 0)
+			return true;
+	return false;
 }
 
 uint32_t text_next_character(const char **cursor)

@@ -17,12 +17,26 @@ struct text {
 
 struct text text_on(char *buffer, size_t capacity);
 #define TEXT_ON(array) text_on(array, sizeof(array))
+/* A struct text * for words that nobody will read. */
+#define TEXT_DISCARDED (&(struct text){ .data = (char[1]){ 0 }, .capacity = 1 })
 
 void text_add(struct text *text, const char *string);
 void text_add_bytes(struct text *text, const char *bytes, size_t count);
 /* As printf in the C locale, so %f writes a point. */
 PRINTF_LIKE(2) void text_format(struct text *text, const char *format, ...);
 __attribute__((format(printf, 2, 0))) void text_vformat(struct text *text, const char *format, va_list arguments);
+/* In a function with variable arguments that follow `format`: adds them. */
+#define TEXT_FORMAT_ARGUMENTS(text, format) \
+	do { \
+		va_list arguments_; \
+\
+		va_start(arguments_, format); \
+		text_vformat(text, format, arguments_); \
+		va_end(arguments_); \
+	} while (0)
+/* Fills a buffer with text_format. False if it was cut. */
+PRINTF_LIKE(3) bool text_print(char *buffer, size_t capacity, const char *format, ...);
+#define TEXT_PRINT(array, ...) text_print(array, sizeof(array), __VA_ARGS__)
 
 /* For text from a game or a user: control characters and invalid UTF-8 become U+FFFD. */
 void text_add_plain(struct text *text, const char *string);
@@ -38,6 +52,10 @@ void text_add_counted(struct text *text, uint64_t count, const char *noun);
 void text_add_size(struct text *text, uint64_t bytes);
 /* "0.25 ms", "8.4 ms", "84 ms", "3.2 s" */
 void text_add_duration(struct text *text, int64_t ns);
+
+bool text_starts_with(const char *string, const char *start);
+bool text_starts_with_any(const char *string, const char *const *starts, size_t count);
+bool text_is_one_of(const char *string, const char *const *others, size_t count);
 
 #define TEXT_REPLACEMENT 0xFFFDu
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdint.h>
+#include <time.h>
 
 #define NS_PER_US INT64_C(1000)
 #define NS_PER_MS INT64_C(1000000)
@@ -9,6 +10,11 @@
 
 /* A time, size or count that was not measured. Real numbers use NAN. */
 #define ABSENT INT64_C(-1)
+
+static inline int64_t timespec_to_ns(struct timespec time)
+{
+	return time.tv_sec * NS_PER_S + time.tv_nsec;
+}
 
 static inline double ns_to_ms(int64_t ns)
 {

@@ -27,9 +27,8 @@ static bool is_recorded_in(const struct stat *target, const char *folder)
 
 	for (size_t i = 0; *folder && i < COUNT_OF(names); i++) {
 		char buffer[PATH_MAX + NAME_MAX];
-		struct text path = TEXT_ON(buffer);
 
-		text_format(&path, "%s/%s", folder, names[i]);
+		TEXT_PRINT(buffer, "%s/%s", folder, names[i]);
 		if (is_same(target, buffer))
 			return true;
 	}
@@ -66,9 +65,8 @@ static FILE *open_temporary(struct output *output, mode_t mode)
 static FILE *open_existing(struct output *output, int descriptor, const struct stat *target)
 {
 	char buffer[32];
-	struct text opened = TEXT_ON(buffer);
 
-	text_format(&opened, OPEN_FILE, descriptor);
+	TEXT_PRINT(buffer, OPEN_FILE, descriptor);
 	if (S_ISREG(target->st_mode) && target->st_nlink > 0)
 		return realpath(buffer, output->path) ? open_temporary(output, mode_for(target)) : NULL;
 	return fopen(buffer, "we");
@@ -96,9 +94,7 @@ bool output_open(struct output *output, const char *path, const struct loaded_ru
 	}
 	*output = (struct output){ .folder = -1 };
 
-	struct text copy = TEXT_ON(output->path);
-
-	text_add(&copy, path);
+	TEXT_PRINT(output->path, "%s", path);
 	if (exists)
 		output->stream = open_existing(output, existing, &target);
 	else if (errno == ENOENT)

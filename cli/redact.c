@@ -258,10 +258,7 @@ static bool rewrite(struct text *out, struct source source)
 
 static void learn_from(const char *string, size_t length)
 {
-	char ignored[1];
-	struct text nowhere = TEXT_ON(ignored);
-
-	rewrite(&nowhere, (struct source){ string, string + length });
+	rewrite(TEXT_DISCARDED, (struct source){ string, string + length });
 }
 
 static void keep_home(char kept[PATH_MAX], const char *home)

@@ -16,6 +16,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "base/thread.h"
 
 #define LINKS_MAX 8
@@ -227,10 +228,7 @@ static bool takes_faults_in_normal_running(const char *module)
 {
 	static const char *const runtimes[] = { "ntdll.", "libmono", "libcoreclr.", "libjvm.", "libjsig." };
 
-	for (size_t i = 0; i < COUNT_OF(runtimes); i++)
-		if (strncmp(module, runtimes[i], strlen(runtimes[i])) == 0)
-			return true;
-	return false;
+	return text_starts_with_any(module, runtimes, COUNT_OF(runtimes));
 }
 
 /* Ours takes the mask and flags of the one that it displaces, which so runs just as the kernel would have run it. */

@@ -1,9 +1,9 @@
 #include "os/inventory.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/read_start.h"
 #include "base/text.h"
 #include "os/threads/proc_text.h"
 #include "os/threads/tasks.h"
@@ -34,25 +34,6 @@ struct totals_of {
 	int64_t threads, descriptors, by_kind[COUNT_OF(descriptor_kinds)];
 };
 
-static bool starts_with(const char *string, const char *start)
-{
-	return strncmp(string, start, strlen(start)) == 0;
-}
-
-static bool read_text(const char *path, char *buffer, size_t capacity)
-{
-	int file = open(path, O_RDONLY | O_CLOEXEC);
-
-	if (file < 0)
-		return false;
-
-	ssize_t length = read(file, buffer, capacity - 1);
-
-	close(file);
-	buffer[MAX(length, 0)] = '\0';
-	return length > 0;
-}
-
 /* smaps would tell more kinds apart, but it walks the page tables with the mappings locked: 10 ms for 512 MiB, during
  * which the game can map nothing. These are counters. */
 static void add_ram(struct resource_counts *counts)
@@ -68,7 +49,7 @@ static void add_ram(struct resource_counts *counts)
 	char status[4096];
 	uint64_t kib;
 
-	if (!read_text("/proc/thread-self/status", status, sizeof(status)))
+	if (read_start("/proc/thread-self/status", 0, status, sizeof(status)) <= 0)
 		return;
 	for (size_t i = 0; i < COUNT_OF(kinds); i++)
 		if (proc_parse_labelled(status, kinds[i].label, &kib))
@@ -79,13 +60,12 @@ static bool count_descriptor(void *context, int32_t descriptor)
 {
 	struct totals_of *totals = context;
 	char path[64], target[32] = "";
-	struct text text = TEXT_ON(path);
 	size_t kind = 0;
 
-	text_format(&text, "/proc/self/task/%d/fd/%d", totals->tid, descriptor);
+	TEXT_PRINT(path, "/proc/self/task/%d/fd/%d", totals->tid, descriptor);
 	if (readlink(path, target, sizeof(target) - 1) < 0)
 		return true;
-	while (!starts_with(target, descriptor_kinds[kind].start))
+	while (!text_starts_with(target, descriptor_kinds[kind].start))
 		kind++;
 	totals->by_kind[kind]++;
 	totals->descriptors++;
@@ -100,7 +80,8 @@ static bool count_thread(void *context, int32_t tid)
 
 	text_format(&text, "/proc/self/task/%d/comm", tid);
 	/* A game's own name may begin as ours do, and its threads inherit it. */
-	if (!read_text(path, name, sizeof(name)) || (starts_with(name, "culprit") && strcmp(name, totals->main_name) != 0))
+	if (read_start(path, 0, name, sizeof(name)) <= 0 ||
+	    (text_starts_with(name, "culprit") && strcmp(name, totals->main_name) != 0))
 		return true;
 	totals->threads++;
 	/* They share one table, but a main thread that has ended shows none. */
@@ -118,7 +99,7 @@ void inventory_add(struct resource_counts *counts)
 	struct totals_of totals = { 0 };
 
 	add_ram(counts);
-	read_text("/proc/self/comm", totals.main_name, sizeof(totals.main_name));
+	read_start("/proc/self/comm", 0, totals.main_name, sizeof(totals.main_name));
 	tasks_list("/proc/self/task", count_thread, &totals);
 	if (totals.threads)
 		resource_counts_add(counts, "threads", false, totals.threads);

@@ -1,39 +1,19 @@
 #include "os/process.h"
 
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/read_start.h"
 #include "base/text.h"
 #include "base/units.h"
-
-/* The count of bytes read, which a NUL follows; 0 on failure. */
-static size_t read_start(const char *path, char *buffer, size_t capacity)
-{
-	int file = open(path, O_RDONLY | O_CLOEXEC);
-	ssize_t count = 0;
-
-	if (file >= 0) {
-		count = read(file, buffer, capacity - 1);
-		close(file);
-	}
-	count = MAX(count, 0);
-	buffer[count] = '\0';
-	return count;
-}
 
 static const char *after_last(const char *path, char separator)
 {
 	const char *last = strrchr(path, separator);
 
 	return last ? last + 1 : path;
-}
-
-static bool starts_with(const char *string, const char *start)
-{
-	return strncmp(string, start, strlen(start)) == 0;
 }
 
 static bool ends_in_exe(const char *string)
@@ -48,20 +28,12 @@ static bool ends_in_exe(const char *string)
 	return end[0] == '.' && strchr("eE", end[1]) && strchr("xX", end[2]) && strchr("eE", end[3]);
 }
 
-static bool is_one_of(const char *string, const char *const *names, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		if (strcmp(string, names[i]) == 0)
-			return true;
-	return false;
-}
-
 static bool is_wine(const char *name)
 {
 	static const char *const names[] = { "wine",           "wine32",           "wine64",
 		                                 "wine-preloader", "wine32-preloader", "wine64-preloader" };
 
-	return is_one_of(name, names, COUNT_OF(names));
+	return text_is_one_of(name, names, COUNT_OF(names));
 }
 
 /* A layer that is built for the host runs beside the emulator, and sees that as the executable. */
@@ -69,12 +41,12 @@ static bool is_emulator(const char *name)
 {
 	static const char *const names[] = { "box64", "box86", "FEX", "FEXInterpreter", "FEXLoader" };
 
-	return is_one_of(name, names, COUNT_OF(names));
+	return text_is_one_of(name, names, COUNT_OF(names));
 }
 
 static bool is_dynamic_loader(const char *name)
 {
-	return strcmp(name, "ld.so") == 0 || (starts_with(name, "ld-") && strstr(name, ".so"));
+	return strcmp(name, "ld.so") == 0 || (text_starts_with(name, "ld-") && strstr(name, ".so"));
 }
 
 static const char *next_argument(const char *argument)
@@ -92,9 +64,9 @@ static const char *loaded_program(const char *arguments, const char *end)
 	bool is_value = false;
 
 	for (const char *argument = next_argument(arguments); argument < end; argument = next_argument(argument)) {
-		if (!is_value && !starts_with(argument, "--"))
+		if (!is_value && !text_starts_with(argument, "--"))
 			return argument;
-		is_value = !is_value && is_one_of(argument, with_value, COUNT_OF(with_value));
+		is_value = !is_value && text_is_one_of(argument, with_value, COUNT_OF(with_value));
 	}
 	return NULL;
 }
@@ -123,7 +95,8 @@ bool process_game_name_from(char *name, size_t capacity, const char *executable,
 	char base[PATH_MAX];
 
 	/* A program run from memory has a made-up path, and what it was started as says more. */
-	TEXT_COPY_PLAIN(base, after_last(*executable && !starts_with(executable, "/memfd:") ? executable : arguments, '/'));
+	TEXT_COPY_PLAIN(base,
+	                after_last(*executable && !text_starts_with(executable, "/memfd:") ? executable : arguments, '/'));
 	if (strlen(base) > strlen(deleted) && strcmp(base + strlen(base) - strlen(deleted), deleted) == 0)
 		base[strlen(base) - strlen(deleted)] = '\0';
 
@@ -154,10 +127,10 @@ static bool identify(char *name, size_t capacity)
 {
 	char executable[PATH_MAX], arguments[2 * PATH_MAX];
 	ssize_t length = readlink("/proc/self/exe", executable, sizeof(executable) - 1);
-	size_t argument_bytes = read_start("/proc/self/cmdline", arguments, sizeof(arguments));
+	ssize_t argument_bytes = read_start("/proc/self/cmdline", 0, arguments, sizeof(arguments));
 
 	executable[MAX(length, 0)] = '\0';
-	return process_game_name_from(name, capacity, executable, arguments, argument_bytes);
+	return process_game_name_from(name, capacity, executable, arguments, MAX(argument_bytes, 0));
 }
 
 void process_game_name(char *name, size_t capacity)
@@ -169,7 +142,7 @@ int64_t process_ram_bytes(void)
 {
 	char pages[128];
 
-	read_start("/proc/self/statm", pages, sizeof(pages));
+	read_start("/proc/self/statm", 0, pages, sizeof(pages));
 
 	const char *resident = strchr(pages, ' ');
 

@@ -77,9 +77,8 @@ struct figure figure_memory(int64_t used_bytes, int64_t budget_bytes)
 	struct figure used =
 		used_gib < 0.995 ? with_decimals(used_gib > 0 ? fmax(used_gib, 0.01) : 0, 2, "", "") : short_real(used_gib, "");
 	struct figure pair = { .unit = "GiB" };
-	struct text text = TEXT_ON(pair.number);
 
-	text_format(&text, "%s / %s", used.number, short_real((double)budget_bytes / (1 << 30), "").number);
+	TEXT_PRINT(pair.number, "%s / %s", used.number, short_real((double)budget_bytes / (1 << 30), "").number);
 	return pair;
 }
 

@@ -155,9 +155,8 @@ static void add_spike_labels(const struct graph *graph, int baseline)
 
 		struct figure length = figure_duration(graph->columns[longest].ms);
 		char buffer[sizeof(length.number) + sizeof(" ms")];
-		struct text text = TEXT_ON(buffer);
 
-		text_format(&text, "%s %s", length.number, length.unit);
+		TEXT_PRINT(buffer, "%s %s", length.number, length.unit);
 
 		int width = sketch_width(graph->sketch, STYLE_SPIKE, buffer);
 		int left = CLAMP(column_left(graph, longest + 1) - width / 2, plot->x, plot->x + plot->width - width);

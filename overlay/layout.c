@@ -43,12 +43,11 @@ static void add_status_line(const struct sketch *sketch, const struct live_view 
 	panel->height += height;
 	if (view->recording) {
 		char buffer[32];
-		struct text text = TEXT_ON(buffer);
 		int seconds = (int)(view->recorded_ns / NS_PER_S);
 
 		sketch_shape(sketch,
 		             (struct shape){ SHAPE_MARK, { x, baseline - dot, dot, dot }, COLOUR_RECORDING, dot / 2, 0 });
-		text_format(&text, "REC %d:%02d", seconds / 60, seconds % 60);
+		TEXT_PRINT(buffer, "REC %d:%02d", seconds / 60, seconds % 60);
 		x = sketch_text(sketch, STYLE_FIGURE, x + sketch_swatch_width(sketch, STYLE_FIGURE), baseline, buffer) + dot;
 	}
 	if (view->notice[0])

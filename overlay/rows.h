@@ -25,11 +25,11 @@ enum row_width {
 struct row_kind {
 	const char *label;
 	unsigned needs; /* A sum of enum row_need. */
+	bool has_rule;  /* Above a section. */
 
 	/* A row that has `add` is a section. */
 	void (*add)(struct page *page);
 	void (*add_to_line)(struct line *line);
-	bool has_rule; /* Above it. */
 	/* For a section that appears only once measured: the rows that it would fill, and the fewest that are of use. */
 	int (*count_rows)(const struct page *page);
 	int rows_min;

@@ -208,9 +208,8 @@ void section_counters(struct page *page)
 	}
 	if (missing > 0) {
 		char buffer[48];
-		struct text text = TEXT_ON(buffer);
 
-		text_format(&text, "No room for %d more", missing);
+		TEXT_PRINT(buffer, "No room for %d more", missing);
 		page_next_row(page);
 		sketch_text(page->sketch, STYLE_LABEL, page->whole.left, page->y, buffer);
 	}

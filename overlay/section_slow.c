@@ -12,14 +12,13 @@ static void add_slow_frame(const struct page *page, const struct live_slow *slow
 	int unit_width = page_text_width(page, "ms"), gap = page_px(page, 6);
 	int x = page->whole.left + page_text_width(page, "000") + page_px(page, UNIT_GAP) + unit_width;
 	char buffer[sizeof(age.number) + sizeof(" min")];
-	struct text text = TEXT_ON(buffer);
 
 	page_figure(page, x, unit_width, figure_duration(ns_to_ms(slow->length_ns)));
 	x = sketch_swatch(sketch, STYLE_FIGURE, x + gap, page->y, slow->cause);
 	x = sketch_text(sketch, STYLE_FIGURE, x, page->y, cause_name(slow->cause));
 	sketch_text_cut(sketch, STYLE_LABEL, x + gap, page->whole.right - page_text_width(page, " 00 min"), page->y,
 	                slow->brief);
-	text_format(&text, "%s %s", age.number, age.unit);
+	TEXT_PRINT(buffer, "%s %s", age.number, age.unit);
 	sketch_text_right(sketch, STYLE_LABEL, page->whole.right, page->y, buffer);
 }
 

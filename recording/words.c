@@ -143,6 +143,24 @@ void words_add_figure(struct text *text, double figure)
 	text_format(text, "%.*f", figure < 0.995 ? 2 : 1, figure);
 }
 
+void words_add_ms(struct text *text, const char *before, int64_t ns)
+{
+	if (ns < 0)
+		return;
+	text_add(text, before);
+	words_add_figure(text, ns_to_ms(ns));
+	text_add(text, " ms");
+}
+
+void words_add_fps(struct text *text, const char *before, double fps)
+{
+	if (!isfinite(fps))
+		return;
+	text_add(text, before);
+	words_add_figure(text, fps);
+	text_add(text, " fps");
+}
+
 void words_add_span(struct text *text, int64_t ns)
 {
 	long long seconds = llround(ns_to_s(ns));
@@ -299,6 +317,13 @@ void words_add_losses(struct text *text, const struct cause_loss *loss)
 		text_add_counted(text, counts[i], nouns[i]);
 		left--;
 	}
+}
+
+void words_add_cost(struct text *text, const struct cause_loss *loss)
+{
+	words_add_losses(text, loss);
+	text_add(text, " cost ");
+	text_add_duration(text, loss->lost_ns);
 }
 
 void words_add_outside_play(struct text *text, const struct phase_totals *phases)

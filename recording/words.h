@@ -33,6 +33,9 @@ const char *bound_phrase(enum bound bound, const struct parts *parts);
 void words_add_share(struct text *text, double share);
 /* A frame time or a rate: "0.42", "16.7", "1234.5" */
 void words_add_figure(struct text *text, double figure);
+/* `before` and "16.7 ms" or "60.0 fps"; nothing if it was not measured. */
+void words_add_ms(struct text *text, const char *before, int64_t ns);
+void words_add_fps(struct text *text, const char *before, double fps);
 /* A long time: "8.4 s", "12 min 5 s", "2 h 10 min" */
 void words_add_span(struct text *text, int64_t ns);
 /* "pipeline 68 ms, cpu 9.5 ms" */
@@ -45,6 +48,8 @@ void words_add_marks(struct text *text, const struct work *work);
 void words_add_threads(struct text *text, const struct work *work);
 /* "3 stutters, 1 freeze and 2 slowdowns" */
 void words_add_losses(struct text *text, const struct cause_loss *loss);
+/* "3 stutters cost 190 ms" */
+void words_add_cost(struct text *text, const struct cause_loss *loss);
 /* "4.2 s of loading and 10.1 s away or idle" */
 void words_add_outside_play(struct text *text, const struct phase_totals *phases);
 /* "9.2 s at 10.9 fps instead of 60.0: pipeline compiles on thread X" */

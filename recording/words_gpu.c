@@ -43,7 +43,7 @@ void words_add_reading(struct text *text, double value, const char *unit)
 {
 	bool is_count = !*unit || strcmp(unit, "count") == 0;
 
-	if (strncmp(unit, "bytes", strlen("bytes")) == 0 && value >= 0 && value < WHOLE_MAX) {
+	if (text_starts_with(unit, "bytes") && value >= 0 && value < WHOLE_MAX) {
 		text_add_size(text, (uint64_t)llround(value));
 		text_add_plain(text, unit + strlen("bytes"));
 		return;

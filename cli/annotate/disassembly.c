@@ -110,7 +110,7 @@ static bool is_in_section(Elf *elf, const char *name_start, uint64_t address)
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section)) && gelf_getshdr(section, &header);) {
 		const char *name = elf_strptr(elf, names, header.sh_name);
 
-		if (name && strncmp(name, name_start, strlen(name_start)) == 0 && address - header.sh_addr < header.sh_size)
+		if (name && text_starts_with(name, name_start) && address - header.sh_addr < header.sh_size)
 			return true;
 	}
 	return false;

@@ -93,7 +93,7 @@ static bool index_lines(struct source *source, size_t size)
 	source->line_starts = calloc(count + 1, sizeof(*source->line_starts));
 	if (!source->line_starts)
 		return false;
-	if (strncmp(source->bytes, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0)
+	if (text_starts_with(source->bytes, BYTE_ORDER_MARK))
 		source->line_starts[0] = strlen(BYTE_ORDER_MARK);
 	for (size_t at = 0; at < size; at++)
 		if (ends_line(source->bytes, at, size))
@@ -113,7 +113,7 @@ const char *source_load(struct source *source, const char *path, const char *con
 		return "it is not a regular file";
 	if (status.st_size > FILE_BYTES_MAX)
 		return "it is larger than 64 MiB";
-	source->modified_ns = status.st_mtim.tv_sec * NS_PER_S + status.st_mtim.tv_nsec;
+	source->modified_ns = timespec_to_ns(status.st_mtim);
 
 	FILE *stream = fopen(source->path, "rbe");
 

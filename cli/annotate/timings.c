@@ -50,11 +50,10 @@ static bool find_program(char program[PATH_MAX])
 
 	for (const char *folder = folders ? folders : ""; *folder; folder += strspn(folder, ":")) {
 		char buffer[PATH_MAX];
-		struct text pattern = TEXT_ON(buffer);
 		int length = strcspn(folder, ":");
 		glob_t found;
 
-		text_format(&pattern, "%.*s/" PROGRAM "*", length, folder);
+		TEXT_PRINT(buffer, "%.*s/" PROGRAM "*", length, folder);
 		folder += length;
 		if (glob(buffer, 0, NULL, &found) != 0)
 			continue;
@@ -140,7 +139,7 @@ static void read_ports(char *line, const struct resources *resources, struct tim
 			continue;
 		if (name[stem] && (int)strcspn(previous, DIGITS) == stem && strncmp(name, previous, stem) == 0)
 			text_format(&ports, ",%s", name + stem);
-		else if (strncmp(name, "Port", strlen("Port")) == 0)
+		else if (text_starts_with(name, "Port"))
 			text_format(&ports, "%sp%s", ports.length ? " " : "", name + strlen("Port"));
 		else
 			text_format(&ports, "%s%s", ports.length ? " " : "", name);
@@ -208,7 +207,7 @@ static bool read_errors(FILE *errors, size_t count, const struct timing *timings
 		if (first->length == 0)
 			text_add_plain(first, line);
 		stopped |= strstr(line, "error: found an unsupported instruction") != NULL;
-		if (strncmp(line, place, strlen(place)) == 0 && strstr(line, "error:")) {
+		if (text_starts_with(line, place) && strstr(line, "error:")) {
 			size_t index = (strtoul(line + strlen(place), NULL, 10) - 1) / LINES_PER_INSTRUCTION;
 
 			if (index < count)

@@ -147,10 +147,9 @@ static void print_aside(const struct layout *layout, size_t index, json_int_t sa
 static void print_titles(const struct layout *layout)
 {
 	char buffer[ROW_BYTES];
-	struct text text = TEXT_ON(buffer);
 
-	text_format(&text, "%*s  latency  throughput  ports",
-	            layout->text_columns + (layout->place == SOURCE_BETWEEN ? 2 : 0), "");
+	TEXT_PRINT(buffer, "%*s  latency  throughput  ports",
+	           layout->text_columns + (layout->place == SOURCE_BETWEEN ? 2 : 0), "");
 	print_aside(layout, 0, 0, buffer);
 }
 
@@ -162,8 +161,8 @@ static void add_columns(struct text *text, const struct layout *layout, const js
 	add_text(text, layout, row);
 	pad(text, end);
 	if (json_object_get(row, "latency"))
-		text_format(text, "  %7.0f  %10.2f  %s", json_number_value(json_object_get(row, "latency")),
-		            json_number_value(json_object_get(row, "throughput")), decode_string(row, "ports"));
+		text_format(text, "  %7.0f  %10.2f  %s", decode_number(row, "latency"), decode_number(row, "throughput"),
+		            decode_string(row, "ports"));
 	if (layout->has_timings)
 		pad(text, end + strlen("  latency  throughput  ") + layout->ports_columns);
 	if (inlined) {

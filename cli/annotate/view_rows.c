@@ -117,7 +117,7 @@ void sheet_print_calls(const struct sheet *sheet, const json_t *row, const char 
 		char buffer[128];
 		struct text waits = TEXT_ON(buffer);
 
-		text_add_duration(&waits, (int64_t)(json_number_value(json_object_get(row, "waited_ms")) * NS_PER_MS));
+		text_add_duration(&waits, (int64_t)(decode_number(row, "waited_ms") * NS_PER_MS));
 		text_add(&waits, " blocked, in ");
 		text_add_counted(&waits, sheet_integer(row, "waits"), "wait");
 		fprintf(sheet->page.stream, "%s↳ %s\n", margin, buffer);

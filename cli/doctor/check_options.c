@@ -123,9 +123,8 @@ static void say_if_left_alone(const char *game, const struct config *config)
 	verdict_say(VERDICT_NOTE, TOPIC, "%s %s, so it is left alone. To take it all the same:", name, reason);
 
 	char buffer[sizeof(config->allow) + sizeof(name)];
-	struct text allowed = TEXT_ON(buffer);
 
-	text_format(&allowed, "%s%s%s", config->allow.text, config->allow.text[0] ? "+" : "", name);
+	TEXT_PRINT(buffer, "%s%s%s", config->allow.text, config->allow.text[0] ? "+" : "", name);
 	/* A comma would end the option, and a plus the name. */
 	for (char *at = buffer; *at; at++)
 		if (*at == ',' || (*at == '+' && at > buffer + strlen(config->allow.text)))

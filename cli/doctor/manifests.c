@@ -83,9 +83,7 @@ static void take_file(const struct search *search, const char *path)
 		    earlier.st_ino == status.st_ino)
 			return;
 
-	struct text copy = TEXT_ON(found->at[found->count].path);
-
-	text_add(&copy, path);
+	TEXT_PRINT(found->at[found->count].path, "%s", path);
 	found->count += read_manifest(&found->at[found->count], search->bits);
 }
 
@@ -105,9 +103,8 @@ static void take_place(const struct search *search, const char *place)
 	}
 	for (const struct dirent *entry; (entry = readdir(folder));) {
 		char buffer[PATH_MAX];
-		struct text path = TEXT_ON(buffer);
 
-		text_format(&path, "%s/%s", place, entry->d_name);
+		TEXT_PRINT(buffer, "%s/%s", place, entry->d_name);
 		if (is_json(entry->d_name))
 			take_file(search, buffer);
 	}

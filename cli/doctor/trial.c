@@ -57,9 +57,7 @@ static void note_layer(struct trial *trial, const char *expected)
 	struct link_map *map;
 
 	if (library && dlsym(library, LAYER_ENTRY) && dlinfo(library, RTLD_DI_LINKMAP, &map) == 0) {
-		struct text path = TEXT_ON(trial->layer);
-
-		text_add(&path, map->l_name);
+		TEXT_PRINT(trial->layer, "%s", map->l_name);
 	} else if (*expected && (!(library = dlopen(expected, RTLD_NOW | RTLD_LOCAL)) || !dlsym(library, LAYER_ENTRY))) {
 		const char *error = dlerror();
 

@@ -52,7 +52,7 @@ static json_t *pack_stacks(const struct profile *profile, const json_t *details,
 		if (node == 0)
 			continue;
 
-		json_t *stack = pack_stack(profile, node, pinned, json_number_value(json_object_get(event, "ms")));
+		json_t *stack = pack_stack(profile, node, pinned, decode_number(event, "ms"));
 
 		snprintf(key, sizeof(key), "%" PRIu32, node);
 		bytes += json_object_get(stacks, key) ? 0 : document_size_of(stack);

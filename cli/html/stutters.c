@@ -62,23 +62,18 @@ static void keep_detail(struct packer *packer, const json_t *event, double ms)
 		trim_details(packer, DETAILS_BYTES_MAX);
 }
 
-static double number_of(const json_t *event, const char *key)
-{
-	return json_number_value(json_object_get(event, key));
-}
-
 static void add_slow(json_t *event, void *context)
 {
 	struct packer *packer = context;
 	enum cause cause = cause_from_file(decode_string(event, "cause"));
-	double ms = number_of(event, "ms");
+	double ms = decode_number(event, "ms");
 
 	if (cause == CAUSE_STOPPED || !run_summary_is_loss(event))
 		return;
-	column_add(&packer->t, number_of(event, "t") * 1000);
+	column_add(&packer->t, decode_number(event, "t") * 1000);
 	column_add(&packer->ms, ms * 100);
-	column_add(&packer->usual, number_of(event, "usual_ms") * 10);
-	column_add(&packer->frame, number_of(event, "frame"));
+	column_add(&packer->usual, decode_number(event, "usual_ms") * 10);
+	column_add(&packer->frame, decode_number(event, "frame"));
 	column_add(&packer->cause, cause);
 	/* One that was found in a frame log has nothing more to tell. */
 	if (ms > packer->dropped_ms && json_object_get(event, "parts"))

@@ -36,11 +36,8 @@ static PRINTF_LIKE(2) void warn(json_t *report, const char *format, ...)
 {
 	char buffer[SENTENCES_BYTES];
 	struct text text = TEXT_ON(buffer);
-	va_list arguments;
 
-	va_start(arguments, format);
-	text_vformat(&text, format, arguments);
-	va_end(arguments);
+	TEXT_FORMAT_ARGUMENTS(&text, format);
 	json_array_append_new(json_object_get(report, "warnings"), json_string(buffer));
 }
 
@@ -135,7 +132,7 @@ static void add_verdict(struct text *text, const json_t *side, const char *first
 
 		if (strcmp(verdict, "better") == 0 || strcmp(verdict, "worse") == 0)
 			text_format(text, "%s%s is %s (%+.1f%%)", sure++ > 0 ? " and " : "", headlines[i].words, verdict,
-			            json_number_value(json_object_get(change, "percent")));
+			            decode_number(change, "percent"));
 	}
 	text_add(text, sure > 0 ? "." : "no sure difference in the frame rate or the 1% low.");
 }
@@ -194,9 +191,7 @@ static void number_equal_labels(const struct comparison *comparison)
 
 		memcpy(old, comparison->runs[i].label, sizeof(old));
 
-		struct text label = TEXT_ON(comparison->runs[i].label);
-
-		text_format(&label, "#%zu %s", i + 1, old);
+		TEXT_PRINT(comparison->runs[i].label, "#%zu %s", i + 1, old);
 	}
 }
 

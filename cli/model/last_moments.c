@@ -44,13 +44,12 @@ static json_t *pack_moments(const struct frame_record *frames, size_t count)
 
 json_t *last_moments_pack(const char *folder)
 {
-	char buffer[PATH_MAX + sizeof(FLIGHT_FILE)], ignored[1];
-	struct text path = TEXT_ON(buffer), problem = TEXT_ON(ignored);
+	char buffer[PATH_MAX + sizeof(FLIGHT_FILE)];
 	struct frame_record *frames = calloc(FLIGHT_FRAMES_MAX, sizeof(*frames));
 
-	text_format(&path, "%s/" FLIGHT_FILE, folder);
+	TEXT_PRINT(buffer, "%s/" FLIGHT_FILE, folder);
 
-	size_t count = frames ? flight_read(buffer, frames, &problem) : 0;
+	size_t count = frames ? flight_read(buffer, frames, TEXT_DISCARDED) : 0;
 	json_t *moments = count > 0 ? pack_moments(frames, count) : NULL;
 
 	free(frames);

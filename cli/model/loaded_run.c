@@ -35,9 +35,7 @@ bool loaded_run_each_slow(const struct loaded_run *loaded, void (*visit)(json_t 
 	if (!loaded->events[0])
 		return each_slow_frame(&loaded->series, visit, context);
 
-	char ignored[1];
-	struct text problem = TEXT_ON(ignored);
-	struct reader *reader = reader_create(loaded->events, &problem);
+	struct reader *reader = reader_create(loaded->events, TEXT_DISCARDED);
 	/* A game that is still running may have added more since the digest was made. Those are left out. */
 	uint64_t left = loaded->summary->slow_events;
 

@@ -10,7 +10,7 @@
 
 static double time_of(const json_t *event)
 {
-	return json_number_value(json_object_get(event, "t"));
+	return decode_number(event, "t");
 }
 
 static void add_stretch(json_t *run_events, const struct range *range, const char *kind, const json_t *event,
@@ -31,8 +31,7 @@ static double start_s(const json_t *summary)
 {
 	const json_t *since = json_object_get(summary, "since_t");
 
-	return json_is_number(since) ? json_number_value(since)
-	                             : time_of(summary) - json_number_value(json_object_get(summary, "seconds"));
+	return json_is_number(since) ? json_number_value(since) : time_of(summary) - decode_number(summary, "seconds");
 }
 
 static void add_event(json_t *run_events, const struct range *range, json_t *event)

@@ -21,10 +21,8 @@ static void copy_path(char copy[PATH_MAX], const char *path)
 static bool has_events(const char *folder)
 {
 	char buffer[PATH_MAX];
-	struct text path = TEXT_ON(buffer);
 
-	text_format(&path, "%s/" EVENTS_FILE, folder);
-	return !path.cut && access(buffer, F_OK) == 0;
+	return TEXT_PRINT(buffer, "%s/" EVENTS_FILE, folder) && access(buffer, F_OK) == 0;
 }
 
 /* Cuts off the last name, and returns it. */

@@ -52,9 +52,7 @@ static void add_losses(struct text *text, const struct run_summary *run_summary)
 		text_add(text, ".");
 		return;
 	}
-	words_add_losses(text, &total);
-	text_add(text, " cost ");
-	text_add_duration(text, total.lost_ns);
+	words_add_cost(text, &total);
 	text_add(text, ". ");
 	words_add_share(text, cause_count == 1 ? 1 : share_of(summary->causes[ranked[0]].lost_ns, total.lost_ns));
 	text_format(text, " of that was %s", cause_kinds[ranked[0]].phrase);

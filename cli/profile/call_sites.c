@@ -4,14 +4,6 @@
 
 #include "cli/profile/allocation.h"
 
-static bool starts_with_any(const char *string, const char *const *starts, size_t count)
-{
-	for (size_t i = 0; i < count; i++)
-		if (strncmp(string, starts[i], strlen(starts[i])) == 0)
-			return true;
-	return false;
-}
-
 bool sites_is_library(const struct profile *profile, const struct code_frame *frame)
 {
 	static const char *const modules[] = { "libc.so",   "libc-2.",  "libpthread", "libstdc++.", "libc++.",
@@ -25,8 +17,8 @@ bool sites_is_library(const struct profile *profile, const struct code_frame *fr
 	for (size_t i = 0; frame->file && i < COUNT_OF(folders); i++)
 		if (strstr(frame->file, folders[i]))
 			return true;
-	return starts_with_any(function->module_name, modules, COUNT_OF(modules)) ||
-	       starts_with_any(function->name, names, COUNT_OF(names)) || strcmp(function->name, "_start") == 0;
+	return text_starts_with_any(function->module_name, modules, COUNT_OF(modules)) ||
+	       text_starts_with_any(function->name, names, COUNT_OF(names)) || strcmp(function->name, "_start") == 0;
 }
 
 size_t sites_find(const struct profile *profile, const struct code_frame *const *frames, size_t count)

@@ -120,11 +120,6 @@ static Elf *open_regular(const char *path, struct stat *status)
 	return elf;
 }
 
-static int64_t modified_ns(const struct stat *status)
-{
-	return status->st_mtim.tv_sec * NS_PER_S + status->st_mtim.tv_nsec;
-}
-
 static bool is_wanted(const struct wanted *wanted, Elf *elf)
 {
 	if (wanted->code ? !has_code(elf)
@@ -134,7 +129,7 @@ static bool is_wanted(const struct wanted *wanted, Elf *elf)
 		return is_same_build(wanted->id, build_id_of(elf));
 	if (wanted->code)
 		return (uint64_t)wanted->status.st_size == wanted->code->file_bytes &&
-		       modified_ns(&wanted->status) == wanted->code->modified_ns;
+		       timespec_to_ns(wanted->status.st_mtim) == wanted->code->modified_ns;
 
 	size_t bytes = 0;
 	const char *contents = elf_rawfile(elf, &bytes);
@@ -252,14 +247,14 @@ static void open_code(struct elf_search *search, const struct code_module *modul
 	}
 	if (*path == '/')
 		elves->saw_other_build = try_path(&wanted, "%s", path);
-	if (strncmp(path, CONTAINER_PREFIX "/", strlen(CONTAINER_PREFIX "/")) == 0)
+	if (text_starts_with(path, CONTAINER_PREFIX "/"))
 		elves->saw_other_build |= try_path(&wanted, "%s", path + strlen(CONTAINER_PREFIX));
 	try_debug_dir(search, &wanted);
 	if (!wanted.found)
 		return;
 	elves->code = wanted.found;
 	elves->code_path = memory_copy(wanted.path);
-	elves->modified_ns = modified_ns(&wanted.status);
+	elves->modified_ns = timespec_to_ns(wanted.status.st_mtim);
 }
 
 static int folder_length(const char *path)

@@ -139,8 +139,7 @@ static bool find_segments(struct profile_filter *filter, const struct selection 
 
 	for (size_t i = 0; i < json_array_size(stretches); i++) {
 		const json_t *segment = json_array_get(stretches, i);
-		struct range range = { json_number_value(json_object_get(segment, "from")),
-			                   json_number_value(json_object_get(segment, "to")) };
+		struct range range = { decode_number(segment, "from"), decode_number(segment, "to") };
 
 		if (zone_search_match(selection->segment, decode_string(segment, "name")) == match)
 			add_range(filter, range, selection->range);

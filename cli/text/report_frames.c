@@ -120,9 +120,8 @@ static void print_spans(const struct page *page, const json_t *spans, double fra
 
 		TEXT_COPY_PLAIN(name, *given ? given : decode_string(span, "kind"));
 		fprintf(page->stream, "%*s%9.3f %9.3f  %-6s %-8" PRIu64 " %s\n", REPORT_INDENT, "",
-		        (json_number_value(json_object_get(span, "t")) - frame_start_s) * 1e3,
-		        json_number_value(json_object_get(span, "ms")), *lane == 'q' ? "queue" : "thread",
-		        decode_count(span, lane), name);
+		        (decode_number(span, "t") - frame_start_s) * 1e3, decode_number(span, "ms"),
+		        *lane == 'q' ? "queue" : "thread", decode_count(span, lane), name);
 	}
 }
 

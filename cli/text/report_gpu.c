@@ -102,7 +102,6 @@ void report_gpu_recording(const struct page *page, const json_t *holder)
 	const json_t *recording = json_object_get(holder, "recording");
 	json_t *inside = json_object_get(recording, "inside");
 	char buffer[2 * COUNTER_NAME_BYTES];
-	struct text slowest = TEXT_ON(buffer);
 
 	if (json_object_size(recording) == 0)
 		return;
@@ -110,6 +109,6 @@ void report_gpu_recording(const struct page *page, const json_t *holder)
 	print_time(page, "In all", decode_amount(recording, "ms"), "of CPU time");
 	for (void *each = json_object_iter(inside); each; each = json_object_iter_next(inside, each))
 		print_time(page, json_object_iter_key(each), decode_amount(inside, json_object_iter_key(each)), "");
-	text_format(&slowest, "in one %s", decode_string(recording, "slowest"));
+	TEXT_PRINT(buffer, "in one %s", decode_string(recording, "slowest"));
 	print_time(page, "Slowest", decode_amount(recording, "slowest_ms"), buffer);
 }

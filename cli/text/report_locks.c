@@ -37,8 +37,8 @@ static void print_waits(const struct page *page, const json_t *waits, bool is_ho
 	struct text text = TEXT_ON(buffer);
 
 	fprintf(page->stream, "  %*" PRIu64, COUNT_WIDTH, decode_count(waits, "count"));
-	fprintf(page->stream, " %*.1f %*.1f", TIME_WIDTH, json_number_value(json_object_get(waits, "total_ms")), TIME_WIDTH,
-	        json_number_value(json_object_get(waits, "longest_ms")));
+	fprintf(page->stream, " %*.1f %*.1f", TIME_WIDTH, decode_number(waits, "total_ms"), TIME_WIDTH,
+	        decode_number(waits, "longest_ms"));
 	text_add(&text, is_holder ? "  holder in " : "");
 	report_stacks_add_site(&text, waits);
 	add_caller(&text, waits);

@@ -58,11 +58,8 @@ void report_run_identity(const struct page *page, const struct run_summary *run_
 
 static void add_ms(struct text *text, const char *label, int64_t ns)
 {
-	if (ns < 0)
-		return;
-	text_format(text, "%s%s", text->length > 0 ? ", " : "", label);
-	words_add_figure(text, ns_to_ms(ns));
-	text_add(text, " ms");
+	text_add(text, ns >= 0 && text->length > 0 ? ", " : "");
+	words_add_ms(text, label, ns);
 }
 
 static void add_fps(struct text *text, double fps, const char *meaning)
@@ -194,9 +191,7 @@ void report_run_problems(const struct page *page, const struct run_summary *run_
 	if (run_summary->message_count > 0)
 		page_heading(page, "Problems");
 	for (size_t i = 0; i < MIN(run_summary->message_count, RUN_SUMMARY_MESSAGES_MAX); i++) {
-		struct text when = TEXT_ON(buffer);
-
-		text_format(&when, "at %.1f s", ns_to_s(run_summary->messages[i].at_ns));
+		TEXT_PRINT(buffer, "at %.1f s", ns_to_s(run_summary->messages[i].at_ns));
 		page_item(page, REPORT_INDENT, buffer, REPORT_LABEL_WIDTH, run_summary->messages[i].text);
 	}
 	if (run_summary->message_count > RUN_SUMMARY_MESSAGES_MAX) {

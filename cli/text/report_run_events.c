@@ -54,9 +54,7 @@ static void add_losses(struct text *text, const struct cause_loss causes[CAUSE_C
 		return;
 	}
 	text_add(text, "; ");
-	words_add_losses(text, &total);
-	text_add(text, " cost ");
-	text_add_duration(text, total.lost_ns);
+	words_add_cost(text, &total);
 	for (size_t i = 0; i < MIN(count, PLACE_CAUSES_SHOWN); i++) {
 		text_format(text, "%s%s ", i == 0 ? ": " : ", ", cause_name(ranked[i]));
 		text_add_duration(text, causes[ranked[i]].lost_ns);
@@ -131,10 +129,9 @@ static void describe_growth(struct text *label, struct text *text, const json_t 
 static void print_growth(const struct page *page, const json_t *counts)
 {
 	char buffer[PARAGRAPH_BYTES];
-	struct text heading = TEXT_ON(buffer);
 
-	text_format(&heading, "What grew between %.0f s and %.0f s", json_number_value(json_object_get(counts, "since_t")),
-	            ns_to_s(decode_time_ns(counts)));
+	TEXT_PRINT(buffer, "What grew between %.0f s and %.0f s", decode_number(counts, "since_t"),
+	           ns_to_s(decode_time_ns(counts)));
 	print_list(page, buffer, json_object_get(counts, "grown"), describe_growth);
 }
 
@@ -182,9 +179,9 @@ void report_run_events_last_moments(const struct page *page, const json_t *momen
 		return;
 	page_heading(page, "The last moments, from the flight recorder");
 	text_format(&text, "The last frame ended at %.1f s. The %.1f s before held ", ns_to_s(decode_time_ns(moments)),
-	            json_number_value(json_object_get(moments, "seconds")));
+	            decode_number(moments, "seconds"));
 	text_add_counted(&text, decode_count(moments, "frames"), "frame");
-	text_format(&text, ", the longest %.1f ms, and ", json_number_value(json_object_get(moments, "max_ms")));
+	text_format(&text, ", the longest %.1f ms, and ", decode_number(moments, "max_ms"));
 	text_add_counted(&text, decode_count(moments, "stutters"), "slow frame");
 	text_add(&text, ".");
 	page_paragraph(page, REPORT_INDENT, buffer);

@@ -45,7 +45,7 @@ void report_stacks_add_name(struct text *text, const char *name)
 
 bool report_stacks_names_module(const char *name, const char *module)
 {
-	return *name == '[' || (strncmp(name, module, strlen(module)) == 0 && name[strlen(module)] == '+');
+	return *name == '[' || (text_starts_with(name, module) && name[strlen(module)] == '+');
 }
 
 void report_stacks_add_place(struct text *text, const json_t *site)
@@ -128,7 +128,7 @@ void report_stacks_add_advice(struct text *text, const struct loaded_run *run, e
 	if (!run->profile || !site || lost_ns <= 0)
 		return;
 
-	double share = json_number_value(json_object_get(site, "lost_ms")) / ns_to_ms(lost_ns);
+	double share = decode_number(site, "lost_ms") / ns_to_ms(lost_ns);
 
 	words_add_share(text, MIN(share, 1));
 	text_add(text, cause == CAUSE_CPU ? " of this time was lost in " : " of this time was lost at ");

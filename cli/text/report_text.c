@@ -138,15 +138,6 @@ void report_print_text(FILE *stream, const struct loaded_run *run, bool all_zone
 	report_run_problems(&page, run_summary);
 }
 
-static void add_rate(struct text *text, const char *label, double fps)
-{
-	if (!isfinite(fps))
-		return;
-	text_add(text, label);
-	words_add_figure(text, fps);
-	text_add(text, " fps");
-}
-
 static void print_figures_briefly(const struct page *page, const struct run_summary *run_summary)
 {
 	const struct summary *summary = &run_summary->summary;
@@ -159,8 +150,8 @@ static void print_figures_briefly(const struct page *page, const struct run_summ
 		text_add_counted(&text, summary->frames, "frame");
 		text_add(&text, " in ");
 		words_add_span(&text, summary->length_ns);
-		add_rate(&text, ": ", summary->fps);
-		add_rate(&text, ", 1% low ", summary->low_1);
+		words_add_fps(&text, ": ", summary->fps);
+		words_add_fps(&text, ", 1% low ", summary->low_1);
 	} else {
 		text_add(&text, summary->phases.outside_frames > 0 ? " was never in play" : " presented only briefly");
 	}

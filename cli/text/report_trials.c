@@ -52,9 +52,8 @@ static void print_trials(const struct page *page, int indent, const json_t *tria
 static void print_placement(const struct page *page, const json_t *event)
 {
 	char label_buffer[32], buffer[PARAGRAPH_BYTES];
-	struct text label = TEXT_ON(label_buffer);
 
-	text_format(&label, "at %.1f s ", ns_to_s(decode_time_ns(event)));
+	TEXT_PRINT(label_buffer, "at %.1f s ", ns_to_s(decode_time_ns(event)));
 	TEXT_COPY_PLAIN(buffer, decode_string(event, "text"));
 	page_item(page, REPORT_INDENT, label_buffer, REPORT_LABEL_WIDTH, buffer);
 }

@@ -6,6 +6,7 @@
 #include "base/array.h"
 #include "cli/trace/trace_output.h"
 #include "core/frames/spans.h"
+#include "recording/read/decode.h"
 
 #define HELD_SPANS 65536
 #define DEPTH_MAX 256
@@ -110,8 +111,8 @@ void lanes_add_span(struct lanes *lanes, const json_t *span)
 {
 	const char *kind = json_string_value(json_object_get(span, "kind"));
 	const char *name = json_string_value(json_object_get(span, "name"));
-	double from_s = json_number_value(json_object_get(span, "t"));
-	double to_s = from_s + json_number_value(json_object_get(span, "ms")) / 1000;
+	double from_s = decode_number(span, "t");
+	double to_s = from_s + decode_number(span, "ms") / 1000;
 
 	if (!kind || to_s < MAX(from_s, lanes->range.from_s) || from_s > lanes->range.to_s)
 		return;

@@ -40,11 +40,6 @@ static const char *string_of(const json_t *object, const char *key, const char *
 	return string ? string : otherwise;
 }
 
-static double number_of(const json_t *object, const char *key)
-{
-	return json_number_value(json_object_get(object, key));
-}
-
 /* Named at first use, so that no track is empty. */
 static struct track use_track(struct tracer *tracer, enum run_track which)
 {
@@ -111,7 +106,7 @@ static void write_slow(json_t *event, void *context)
 {
 	struct tracer *tracer = context;
 	const json_t *threads = json_object_get(event, "threads"), *spans = json_object_get(event, "spans");
-	double to_s = number_of(event, "t"), from_s = to_s - number_of(event, "ms") / 1000;
+	double to_s = decode_number(event, "t"), from_s = to_s - decode_number(event, "ms") / 1000;
 
 	for (size_t i = 0; i < json_array_size(threads); i++)
 		lanes_add_thread(tracer->lanes, json_array_get(threads, i));
@@ -135,15 +130,15 @@ static void write_run_events(struct tracer *tracer, const json_t *run_events)
 		            : strcmp(kind, "episode") == 0 ? TRACK_EPISODES
 		                                           : TRACK_SEGMENTS;
 
-		write_slice(tracer, track, string_of(stretch, "name", ""), number_of(stretch, "from"), number_of(stretch, "to"),
-		            NULL);
+		write_slice(tracer, track, string_of(stretch, "name", ""), decode_number(stretch, "from"),
+		            decode_number(stretch, "to"), NULL);
 	}
 	for (size_t i = 0; i < json_array_size(moments); i++) {
 		const json_t *event = json_array_get(moments, i);
 		const char *name = event_is(event, "scene") ? "scene settled" : string_of(event, "type", "");
 
 		trace_instant(tracer->stream, use_track(tracer, TRACK_MESSAGES), string_of(event, "text", name),
-		              trace_us(number_of(event, "t")), event);
+		              trace_us(decode_number(event, "t")), event);
 	}
 }
 
@@ -158,8 +153,8 @@ static void write_window(FILE *stream, const json_t *window, struct range range)
 {
 	json_t *counters = json_object_get(window, "counters");
 	const json_t *idle = json_object_get(window, "gpu_idle");
-	double to_s = number_of(window, "t");
-	double from_s = to_s - number_of(window, "frames") * number_of(window, "mean_ms") / 1000;
+	double to_s = decode_number(window, "t");
+	double from_s = to_s - decode_number(window, "frames") * decode_number(window, "mean_ms") / 1000;
 	int64_t at_us = trace_us(fmax(from_s, range.from_s));
 
 	if (to_s <= range.from_s || from_s > range.to_s)
@@ -167,8 +162,8 @@ static void write_window(FILE *stream, const json_t *window, struct range range)
 	for (void *each = json_object_iter(counters); each; each = json_object_iter_next(counters, each))
 		write_reading(stream, json_object_iter_key(each), at_us, json_object_iter_value(each), 1);
 	write_reading(stream, "Recording ms", at_us, json_object_get(json_object_get(window, "recording"), "ms"), 1);
-	write_reading(stream, "Starved ms", at_us, json_object_get(idle, "starved_ms"), number_of(idle, "frames"));
-	write_reading(stream, "Queued ms", at_us, json_object_get(idle, "queued_ms"), number_of(idle, "frames"));
+	write_reading(stream, "Starved ms", at_us, json_object_get(idle, "starved_ms"), decode_number(idle, "frames"));
+	write_reading(stream, "Queued ms", at_us, json_object_get(idle, "queued_ms"), decode_number(idle, "frames"));
 }
 
 static bool write_windows(FILE *stream, const struct loaded_run *run)
@@ -176,9 +171,7 @@ static bool write_windows(FILE *stream, const struct loaded_run *run)
 	if (!run->events[0])
 		return true;
 
-	char ignored[1];
-	struct text problem = TEXT_ON(ignored);
-	struct reader *reader = reader_create(run->events, &problem);
+	struct reader *reader = reader_create(run->events, TEXT_DISCARDED);
 
 	for (const json_t *event; reader && (event = reader_next(reader));)
 		if (event_is(event, "window"))

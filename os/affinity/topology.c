@@ -15,12 +15,9 @@ static PRINTF_LIKE(2) long read_number(const char *root, const char *format, ...
 {
 	char buffer[PATH_MAX], content[16];
 	struct text path = TEXT_ON(buffer);
-	va_list arguments;
 
 	text_format(&path, "%s/sys/devices/system/cpu/", root);
-	va_start(arguments, format);
-	text_vformat(&path, format, arguments);
-	va_end(arguments);
+	TEXT_FORMAT_ARGUMENTS(&path, format);
 	sensor_file_read(buffer, "", content, sizeof(content), NULL);
 	return *content >= '0' && *content <= '9' ? strtol(content, NULL, 10) : -1;
 }
@@ -49,11 +46,10 @@ static void read_l3(struct processor *processor, const char *root, int number)
 void topology_read(struct topology *topology, const char *root)
 {
 	char buffer[PATH_MAX];
-	struct text path = TEXT_ON(buffer);
 
 	for (size_t i = 0; i < CPU_SETSIZE; i++)
 		topology->processors[i] = (struct processor){ TOPOLOGY_UNKNOWN, TOPOLOGY_UNKNOWN, 0 };
-	text_format(&path, "%s/sys/devices/system/cpu", root);
+	TEXT_PRINT(buffer, "%s/sys/devices/system/cpu", root);
 
 	DIR *folder = opendir(buffer);
 

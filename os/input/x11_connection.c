@@ -137,8 +137,8 @@ static bool find_address(const char *name, struct address *address)
 {
 	struct text path = TEXT_ON(address->socket.sun_path), number = TEXT_ON(address->number);
 
-	if (strncmp(name, "unix", strlen("unix")) == 0)
-		name += strncmp(name, "unix/:", strlen("unix/:")) == 0 ? strlen("unix/") : strlen("unix");
+	if (text_starts_with(name, "unix"))
+		name += text_starts_with(name, "unix/:") ? strlen("unix/") : strlen("unix");
 	if (*name != ':' && *name != '/')
 		return false;
 	name += *name == ':';

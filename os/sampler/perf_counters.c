@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/read_start.h"
 #include "base/text.h"
 #include "os/threads/tasks.h"
 
@@ -93,16 +94,10 @@ static int try_set(const struct counter_set *set)
 /* A group counts on one kind of core, and would take no samples on the other. The small ones are numbered last. */
 static bool may_run_on_small_cores(void)
 {
-	int file = open("/sys/bus/event_source/devices/cpu_atom/cpus", O_RDONLY | O_CLOEXEC);
-	char list[16] = "";
+	char list[16];
+	bool has_some = read_start("/sys/bus/event_source/devices/cpu_atom/cpus", 0, list, sizeof(list)) > 1;
 	cpu_set_t allowed;
 
-	if (file < 0)
-		return false;
-
-	bool has_some = read(file, list, sizeof(list) - 1) > 1;
-
-	close(file);
 	if (!has_some || sched_getaffinity(getpid(), sizeof(allowed), &allowed) != 0)
 		return has_some;
 	for (long cpu = strtol(list, NULL, 10); cpu < CPU_SETSIZE; cpu++)

@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/text.h"
 
 /* A listing skips threads if others end meanwhile. */
 #define LIST_EVERY_NS (500 * NS_PER_MS)
@@ -104,7 +105,7 @@ static bool is_ours(struct roster *roster, int32_t tid)
 
 	const char *name = tid == getpid() ? NULL : tasks_read(&roster->tasks, tid, TASK_NAME, false);
 
-	return name && strncmp(name, "culprit-", strlen("culprit-")) == 0;
+	return name && text_starts_with(name, "culprit-");
 }
 
 void roster_sweep(struct roster *roster, int64_t now_ns)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/text.h"
 #include "base/units.h"
 #include "os/sensors/source.h"
 
@@ -136,7 +137,7 @@ static bool is_of_gpu(const struct fdinfo *fdinfo, const char *descriptor)
 {
 	struct sensor_path node = sensor_link_name(fdinfo->links.text, descriptor);
 
-	return (strncmp(node.text, "renderD", strlen("renderD")) == 0 || strncmp(node.text, "card", strlen("card")) == 0) &&
+	return (text_starts_with(node.text, "renderD") || text_starts_with(node.text, "card")) &&
 	       sensor_file_exists(fdinfo->nodes.text, node.text);
 }
 

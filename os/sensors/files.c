@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/read_start.h"
 #include "base/text.h"
 
 #define OPEN_FLAGS (O_RDONLY | O_CLOEXEC | O_NOCTTY)
@@ -16,11 +17,8 @@ struct sensor_path sensor_path(const char *format, ...)
 {
 	struct sensor_path path = { 0 };
 	struct text text = TEXT_ON(path.text);
-	va_list arguments;
 
-	va_start(arguments, format);
-	text_vformat(&text, format, arguments);
-	va_end(arguments);
+	TEXT_FORMAT_ARGUMENTS(&text, format);
 	if (text.cut)
 		path.text[0] = '\0';
 	return path;
@@ -44,21 +42,11 @@ int sensor_file_check(const char *path)
 
 int sensor_file_read(const char *folder, const char *name, char *bytes, size_t capacity, size_t *length)
 {
-	int descriptor = open(join(folder, name).text, OPEN_FLAGS);
+	ssize_t count = read_start(join(folder, name).text, 0, bytes, capacity);
 
-	bytes[0] = '\0';
-	if (descriptor < 0)
-		return errno;
-
-	/* These files give all that they have in one read. */
-	ssize_t count = read(descriptor, bytes, capacity - 1);
-	int error = count < 0 ? errno : 0;
-
-	close(descriptor);
-	bytes[MAX(count, 0)] = '\0';
 	if (length)
 		*length = MAX(count, 0);
-	return error;
+	return count < 0 ? errno : 0;
 }
 
 int sensor_file_number(const char *folder, const char *name, int64_t *number)

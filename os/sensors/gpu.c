@@ -1,6 +1,7 @@
 /* Finds one GPU in sysfs, and chooses its sources by its driver. */
 #include <string.h>
 
+#include "base/text.h"
 #include "os/sensors/source.h"
 
 void gpu_locate(struct sources *sources, const struct gpu_address *address)
@@ -21,7 +22,7 @@ bool gpu_is_asleep(const struct sources *sources)
 
 	/* "suspended" or "suspending" */
 	return sensor_file_read(sources->gpu.text, "power/runtime_status", status, sizeof(status), NULL) == 0 &&
-	       strncmp(status, "suspend", strlen("suspend")) == 0;
+	       text_starts_with(status, "suspend");
 }
 
 void gpu_offer(struct sources *sources)

@@ -74,11 +74,6 @@ static void find_build_id(struct image *image, const elf_segment *segment)
 	}
 }
 
-static int64_t modified_ns(const struct stat64 *status)
-{
-	return status->st_mtim.tv_sec * NS_PER_S + status->st_mtim.tv_nsec;
-}
-
 /* Inodes alone will not do: an overlay file system may show another in the list of mappings. */
 static bool is_loaded_file(const struct image *image, const struct mapping *mapping, const struct stat64 *status)
 {
@@ -103,7 +98,7 @@ static bool open_file(struct image *image, const struct mapping *mapping, const 
 		return false;
 	}
 	image->module.file_bytes = status.st_size;
-	image->module.modified_ns = modified_ns(&status);
+	image->module.modified_ns = timespec_to_ns(status.st_mtim);
 	return true;
 }
 
@@ -138,8 +133,9 @@ bool image_check(const struct image *image)
 	if (bytes)
 		return memory_copy(now.module.build_id, image->bias + image->build_id_at, bytes) &&
 		       memcmp(now.module.build_id, image->module.build_id, bytes) == 0;
-	if (image->file >= 0 && (fstat64(image->file, &status) != 0 || modified_ns(&status) != image->module.modified_ns ||
-	                         (uint64_t)status.st_size != image->module.file_bytes))
+	if (image->file >= 0 &&
+	    (fstat64(image->file, &status) != 0 || timespec_to_ns(status.st_mtim) != image->module.modified_ns ||
+	     (uint64_t)status.st_size != image->module.file_bytes))
 		return false;
 	return read_headers(&now) && memcmp(&now.headers, &image->headers, sizeof(now.headers)) == 0;
 }

@@ -20,7 +20,6 @@ void encode_open_event(struct text *json, const char *type, int64_t t_ns)
 static void add_started(struct text *json, time_t started)
 {
 	char buffer[64];
-	struct text text = TEXT_ON(buffer);
 	struct tm local;
 
 	if (!localtime_r(&started, &local))
@@ -28,9 +27,9 @@ static void add_started(struct text *json, time_t started)
 
 	long offset_minutes = labs(local.tm_gmtoff) / 60;
 
-	text_format(&text, "%04d-%02d-%02dT%02d:%02d:%02d%c%02ld:%02ld", local.tm_year + 1900, local.tm_mon + 1,
-	            local.tm_mday, local.tm_hour, local.tm_min, local.tm_sec, local.tm_gmtoff < 0 ? '-' : '+',
-	            offset_minutes / 60, offset_minutes % 60);
+	TEXT_PRINT(buffer, "%04d-%02d-%02dT%02d:%02d:%02d%c%02ld:%02ld", local.tm_year + 1900, local.tm_mon + 1,
+	           local.tm_mday, local.tm_hour, local.tm_min, local.tm_sec, local.tm_gmtoff < 0 ? '-' : '+',
+	           offset_minutes / 60, offset_minutes % 60);
 	emit_string(json, "started", buffer);
 }
 

@@ -21,24 +21,6 @@ void log_text_if_known(struct text *text, const char *before, const char *value,
 	text_add(text, after);
 }
 
-static void add_ms(struct text *text, const char *before, int64_t ns)
-{
-	if (ns < 0)
-		return;
-	text_add(text, before);
-	words_add_figure(text, ns_to_ms(ns));
-	text_add(text, " ms");
-}
-
-static void add_fps(struct text *text, const char *before, double fps)
-{
-	if (!isfinite(fps))
-		return;
-	text_add(text, before);
-	words_add_figure(text, fps);
-	text_add(text, " fps");
-}
-
 static void add_work(struct text *text, const char *separator, const struct work *work)
 {
 	if (work_has_marks(work)) {
@@ -109,8 +91,8 @@ void log_text_slow(struct text *text, const struct slow_frame *slow, const struc
 {
 	log_text_stamp(text, slow->t_ns);
 	text_format(text, "Slow frame %" PRIu64, slow->frame);
-	add_ms(text, " took ", slow->length_ns);
-	add_ms(text, ", against a usual ", slow->usual_ns);
+	words_add_ms(text, " took ", slow->length_ns);
+	words_add_ms(text, ", against a usual ", slow->usual_ns);
 	text_add(text, ". Its cause is ");
 	add_blame(text, slow);
 	if (slow->cause == CAUSE_STOPPED) {
@@ -122,7 +104,7 @@ void log_text_slow(struct text *text, const struct slow_frame *slow, const struc
 	if (parts_total_ns(&slow->parts) > 0) {
 		text_add(text, NEXT_LINE "Parts: ");
 		words_add_parts(text, &slow->parts);
-		add_ms(text, ". The GPU was busy for ", slow->gpu_ns);
+		words_add_ms(text, ". The GPU was busy for ", slow->gpu_ns);
 		text_add(text, ".");
 	}
 	if (breakdown)
@@ -138,9 +120,9 @@ void log_text_window(struct text *text, const struct window *window)
 	log_text_stamp(text, window->t_ns);
 	text_format(text, "Frames %" PRIu64 " to %" PRIu64 ": %" PRIu64 " slow", window->first_frame, window->last_frame,
 	            window->slow_frames);
-	add_ms(text, ", mean ", window->mean_ns);
-	add_ms(text, ", longest ", window->max_ns);
-	add_ms(text, ", GPU ", window->gpu_mean_ns);
+	words_add_ms(text, ", mean ", window->mean_ns);
+	words_add_ms(text, ", longest ", window->max_ns);
+	words_add_ms(text, ", GPU ", window->gpu_mean_ns);
 	text_add(text, ".");
 	add_bound_and_shares(text, " ", window->bound, &window->parts);
 	add_work(text, " ", &window->work);
@@ -159,10 +141,10 @@ static void add_lows(struct text *text, const char *share, double percentile_fps
 	if (!isfinite(percentile_fps))
 		return;
 	text_format(text, NEXT_LINE "The %s low", share);
-	add_fps(text, " is ", percentile_fps);
+	words_add_fps(text, " is ", percentile_fps);
 	if (isfinite(mean_fps)) {
 		text_format(text, ", and the slowest %s of frames", share);
-		add_fps(text, " average ", mean_fps);
+		words_add_fps(text, " average ", mean_fps);
 	}
 	text_add(text, ".");
 }
@@ -178,9 +160,7 @@ static void add_stutters(struct text *text, const struct summary *summary)
 		text_add(text, "No stutters.");
 		return;
 	}
-	words_add_losses(text, &total);
-	text_add(text, " cost ");
-	text_add_duration(text, total.lost_ns);
+	words_add_cost(text, &total);
 	for (size_t i = 0; i < count; i++) {
 		text_format(text, "%s%s ", i == 0 ? ": " : ", ", cause_name(ranked[i]));
 		text_add_duration(text, summary->causes[ranked[i]].lost_ns);
@@ -192,7 +172,7 @@ static void add_stutters(struct text *text, const struct summary *summary)
 		const struct slow_frame *slow = &summary->worst[i];
 
 		text_format(text, NEXT_LINE "%s frame %" PRIu64, i == 0 ? "Worst:" : "      ", slow->frame);
-		add_ms(text, ", ", slow->length_ns);
+		words_add_ms(text, ", ", slow->length_ns);
 		text_add(text, ", ");
 		add_blame(text, slow);
 	}
@@ -240,16 +220,16 @@ void log_text_summary(struct text *text, const struct summary *summary)
 	text_add_counted(text, summary->frames, "frame");
 	text_add(text, " in ");
 	words_add_span(text, summary->length_ns);
-	add_fps(text, ", ", summary->fps);
+	words_add_fps(text, ", ", summary->fps);
 	text_add(text, ".");
 	add_bound_and_shares(text, NEXT_LINE, summary->bound, &summary->parts);
 	add_lows(text, "1%", summary->low_1, summary->low_1_avg);
 	add_lows(text, "0.1%", summary->low_01, summary->low_01_avg);
 	text_format(text, NEXT_LINE "Frames: %" PRIu64 " over 25 ms, %" PRIu64 " over 50 ms, %" PRIu64 " over 100 ms",
 	            summary->over_25, summary->over_50, summary->over_100);
-	add_ms(text, "; median ", summary->p50_ns);
-	add_ms(text, "; longest ", summary->max_ns);
-	add_ms(text, "; mean GPU time ", summary->gpu_mean_ns);
+	words_add_ms(text, "; median ", summary->p50_ns);
+	words_add_ms(text, "; longest ", summary->max_ns);
+	words_add_ms(text, "; mean GPU time ", summary->gpu_mean_ns);
 	text_add(text, ".");
 	if (summary->display.shown) {
 		text_add(text, NEXT_LINE "From present to display: ");

@@ -33,7 +33,7 @@ static size_t spacer_bytes(const char *at)
 	static const char *const spacers[] = { " ", "'", "\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x99" };
 
 	for (size_t i = 0; i < COUNT_OF(spacers); i++)
-		if (strncmp(at, spacers[i], strlen(spacers[i])) == 0)
+		if (text_starts_with(at, spacers[i]))
 			return strlen(spacers[i]);
 	return 0;
 }

@@ -19,17 +19,13 @@
 static bool is_recording(const char *folder, struct stat *events)
 {
 	char buffer[PATH_MAX];
-	struct text path = TEXT_ON(buffer);
 
-	text_format(&path, "%s/" EVENTS_FILE, folder);
-	return !path.cut && stat(buffer, events) == 0;
+	return TEXT_PRINT(buffer, "%s/" EVENTS_FILE, folder) && stat(buffer, events) == 0;
 }
 
 static time_t read_started(const char *folder)
 {
-	char ignored[1];
-	struct text problem = TEXT_ON(ignored);
-	struct reader *reader = reader_create(folder, &problem);
+	struct reader *reader = reader_create(folder, TEXT_DISCARDED);
 	struct run_info run = { 0 };
 
 	if (reader)

@@ -18,6 +18,11 @@ double decode_real(const json_t *object, const char *key)
 	return json_is_number(value) ? json_number_value(value) : NAN;
 }
 
+double decode_number(const json_t *object, const char *key)
+{
+	return json_number_value(json_object_get(object, key));
+}
+
 static int64_t get_time(const json_t *object, const char *key, int64_t unit_ns)
 {
 	double ns = decode_real(object, key) * (double)unit_ns;

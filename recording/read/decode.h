@@ -21,6 +21,8 @@ bool decode_is(const json_t *object, const char *key, const char *word);
 bool event_is(const json_t *event, const char *type);
 /* Any number; NAN where there is none. */
 double decode_real(const json_t *object, const char *key);
+/* Any number; 0 where there is none. */
+double decode_number(const json_t *object, const char *key);
 /* A time, size or count as a real number; NAN where it is missing or makes no sense. */
 double decode_amount(const json_t *object, const char *key);
 /* Adds an object of {cause: ms} to the parts. */

@@ -34,12 +34,8 @@ struct reader {
 
 static PRINTF_LIKE(2) void fail(struct reader *reader, const char *format, ...)
 {
-	va_list arguments;
-
 	text_add_plain(reader->problem, reader->path);
-	va_start(arguments, format);
-	text_vformat(reader->problem, format, arguments);
-	va_end(arguments);
+	TEXT_FORMAT_ARGUMENTS(reader->problem, format);
 	reader->failed = true;
 }
 
@@ -136,10 +132,8 @@ struct reader *reader_create(const char *path, struct text *problem)
 		return NULL;
 	}
 
-	struct text events = TEXT_ON(reader->path);
-
 	reader->problem = problem;
-	text_format(&events, "%s%s", path, stat(path, &status) == 0 && S_ISDIR(status.st_mode) ? "/" EVENTS_FILE : "");
+	TEXT_PRINT(reader->path, "%s%s", path, stat(path, &status) == 0 && S_ISDIR(status.st_mode) ? "/" EVENTS_FILE : "");
 	reader->file = reader_open_regular(reader->path);
 	if (reader->file)
 		read_start(reader);
@@ -233,9 +227,9 @@ json_t *summary_later(json_t *first, json_t *second)
 	if (decode_is(second, "reason", "exit"))
 		return second;
 
-	double first_s = json_number_value(json_object_get(first, "t"));
+	double first_s = decode_number(first, "t");
 
-	return json_number_value(json_object_get(second, "t")) > first_s ? second : first;
+	return decode_number(second, "t") > first_s ? second : first;
 }
 
 static void hold(json_t **held, json_t *event)

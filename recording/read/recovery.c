@@ -72,9 +72,7 @@ static bool is_possible(const struct frame_record *frame, int64_t start_ns)
 
 static void read_frames(struct recovery *recovery, const char *flight_path, uint64_t last_frame)
 {
-	char ignored[1];
-	struct text problem = TEXT_ON(ignored);
-	size_t count = flight_read(flight_path, recovery->frames, &problem);
+	size_t count = flight_read(flight_path, recovery->frames, TEXT_DISCARDED);
 
 	for (size_t i = 0; i < count; i++) {
 		if (!is_possible(&recovery->frames[i], recovery->count ? recovery->frames[recovery->count - 1].t_ns : 0))

@@ -292,9 +292,8 @@ static const char *load_file(struct samples *samples, FILE *file)
 struct samples *samples_load(const char *folder, struct text *problem)
 {
 	char path_buffer[PATH_MAX + sizeof(SAMPLES_FILE) + 1];
-	struct text path = TEXT_ON(path_buffer);
 
-	text_format(&path, "%s/%s", folder, SAMPLES_FILE);
+	TEXT_PRINT(path_buffer, "%s/%s", folder, SAMPLES_FILE);
 
 	FILE *file = reader_open_regular(path_buffer);
 

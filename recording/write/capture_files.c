@@ -38,12 +38,11 @@ static int enter_folder(int parent, const char *name)
 static int enter_capture(int run_folder, int number)
 {
 	char buffer[16];
-	struct text name = TEXT_ON(buffer);
 	int captures = enter_folder(run_folder, CAPTURES_FOLDER);
 
 	if (captures < 0)
 		return -1;
-	text_format(&name, "%d", number);
+	TEXT_PRINT(buffer, "%d", number);
 
 	int folder = enter_folder(captures, buffer);
 

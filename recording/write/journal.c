@@ -55,10 +55,9 @@ bool journal_commit(struct journal *journal, int64_t t_ns)
 		return true;
 
 	char buffer[256];
-	struct text notice = TEXT_ON(buffer);
 
-	text_format(&notice, "the events and the log have reached %d MiB, so from here on %s", (int)(limit_bytes >> 20),
-	            consequences[journal->lowest_tier++]);
+	TEXT_PRINT(buffer, "the events and the log have reached %d MiB, so from here on %s", (int)(limit_bytes >> 20),
+	           consequences[journal->lowest_tier++]);
 	encode_message(&journal->json, t_ns, buffer, false);
 	log_text_message(&journal->sentences, t_ns, buffer, false);
 	return write_entry(journal);

@@ -87,26 +87,18 @@ static const char *next_name(DIR *folder)
 	return NULL;
 }
 
-static bool is_automatic(const char *name)
-{
-	for (size_t i = 0; i < COUNT_OF(automatic_files); i++)
-		if (strcmp(name, automatic_files[i]) == 0)
-			return true;
-	return false;
-}
-
 /* Fills in the run's size and age. False if it holds anything else than the automatic files. */
 static bool measure(DIR *folder, struct run *run)
 {
 	for (const char *name; (name = next_name(folder));) {
 		struct stat status;
 
-		if (!is_automatic(name) || fstatat(dirfd(folder), name, &status, AT_SYMLINK_NOFOLLOW) != 0 ||
-		    !S_ISREG(status.st_mode))
+		if (!text_is_one_of(name, automatic_files, COUNT_OF(automatic_files)) ||
+		    fstatat(dirfd(folder), name, &status, AT_SYMLINK_NOFOLLOW) != 0 || !S_ISREG(status.st_mode))
 			return false;
 		run->bytes += MAX((uint64_t)status.st_blocks * STAT_BLOCK_BYTES, (uint64_t)status.st_size);
 		if (strcmp(name, PRUNABLE_FILE) == 0)
-			run->marked_ns = status.st_mtim.tv_sec * NS_PER_S + status.st_mtim.tv_nsec;
+			run->marked_ns = timespec_to_ns(status.st_mtim);
 	}
 	return true;
 }
@@ -178,10 +170,9 @@ static void delete_files(int folder)
 void prune_discard(int folder, const char *path)
 {
 	char buffer[NAME_MAX + sizeof("../")];
-	struct text beside = TEXT_ON(buffer);
 
 	delete_files(folder);
-	text_format(&beside, "../%s", basename(path));
+	TEXT_PRINT(buffer, "../%s", basename(path));
 	unlinkat(folder, buffer, AT_REMOVEDIR);
 }
 

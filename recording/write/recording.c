@@ -94,9 +94,7 @@ struct recording *recording_create(const char *output_dir, const char *notify_pa
 		return NULL;
 	}
 
-	struct text output_path = TEXT_ON(recording->output_path);
-
-	text_add(&output_path, output_dir);
+	TEXT_PRINT(recording->output_path, "%s", output_dir);
 	recording->run = *run;
 	recording->output_dir = recording->folder = -1;
 	recording->prune_mark = recording->notify.file = recording->csv = OUTFILE_CLOSED;

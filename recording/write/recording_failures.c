@@ -86,7 +86,6 @@ static bool may_have_room(const struct recording *recording)
 static void resume(struct recording *recording, int64_t t_ns)
 {
 	char buffer[128];
-	struct text notice = TEXT_ON(buffer);
 	int64_t gap_t_ns = recording->gap_t_ns;
 
 	if (recording->folder < 0 && !recording_begin_folder(recording)) {
@@ -96,8 +95,8 @@ static void resume(struct recording *recording, int64_t t_ns)
 	recording->state = RECORDING_GROWS;
 	recording->journal.is_paused = false;
 	samples_writer_resume(recording->samples);
-	text_format(&notice, "the disk was full, so events, frames and samples are missing from about %.0f s to %.0f s",
-	            ns_to_s(gap_t_ns), ns_to_s(t_ns));
+	TEXT_PRINT(buffer, "the disk was full, so events, frames and samples are missing from about %.0f s to %.0f s",
+	           ns_to_s(gap_t_ns), ns_to_s(t_ns));
 	recording_add_message(recording, t_ns, buffer);
 	/* If even that was not written, the gap goes on. */
 	recording->gap_t_ns = gap_t_ns;

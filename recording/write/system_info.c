@@ -7,6 +7,8 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/read_start.h"
+
 /* Drops what separates a value from its key, and the shell's quotes and escapes that os-release may have. */
 static char *bare_value(char *value)
 {
@@ -27,21 +29,11 @@ static char *bare_value(char *value)
 static bool read_value(char value[MACHINE_TEXT_BYTES], const char *root, const char *name, const char *key)
 {
 	char path_buffer[PATH_MAX], content[4096], *rest;
-	struct text path = TEXT_ON(path_buffer);
 
-	text_format(&path, "%s%s", root, name);
-
-	int descriptor = open(path_buffer, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-
-	if (descriptor < 0)
-		return false;
-
-	ssize_t bytes = read(descriptor, content, sizeof(content) - 1);
-
-	close(descriptor);
-	content[MAX(bytes, 0)] = '\0';
+	TEXT_PRINT(path_buffer, "%s%s", root, name);
+	read_start(path_buffer, O_NONBLOCK, content, sizeof(content));
 	for (char *line = strtok_r(content, "\r\n", &rest); line; line = strtok_r(NULL, "\r\n", &rest)) {
-		if (strncmp(line, key, strlen(key)) == 0) {
+		if (text_starts_with(line, key)) {
 			text_copy_plain(value, MACHINE_TEXT_BYTES, bare_value(line + strlen(key)));
 			return true;
 		}

@@ -60,6 +60,24 @@ TEST(only_whole_decimal_numbers_parse)
 	assert_float_equal(number, -15, 0);
 }
 
+TEST(printing_says_whether_all_fitted)
+{
+	char buffer[6];
+
+	assert_true(TEXT_PRINT(buffer, "%d.%s", 12, "ab"));
+	assert_string_equal(buffer, "12.ab");
+	assert_false(TEXT_PRINT(buffer, "%s", "abcdé"));
+	assert_string_equal(buffer, "abcd");
+}
+
+TEST(strings_are_found_in_a_list_whole_or_by_their_start)
+{
+	static const char *const list[] = { "libc", "wine" };
+
+	assert_true(text_is_one_of("wine", list, 2) && text_starts_with_any("wine64", list, 2));
+	assert_false(text_is_one_of("wine64", list, 2) || text_starts_with_any("win", list, 2));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -67,6 +85,8 @@ int main(void)
 		cmocka_unit_test(untrusted_text_loses_controls_and_bad_bytes),
 		cmocka_unit_test(figures_read_as_people_write_them),
 		cmocka_unit_test(only_whole_decimal_numbers_parse),
+		cmocka_unit_test(printing_says_whether_all_fitted),
+		cmocka_unit_test(strings_are_found_in_a_list_whole_or_by_their_start),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
