@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/log.h"
 #include "config/ini_file.h"
 #include "config/value.h"
@@ -28,7 +29,7 @@ struct stamp {
 
 /* Hashes of the problems in one reading. Line numbers are left out, since an edit above a line moves it. */
 struct problems {
-	uint64_t hashes[PROBLEMS_MAX];
+	uint32_t hashes[PROBLEMS_MAX];
 	size_t count;
 	bool too_many;
 };
@@ -96,17 +97,7 @@ const char *config_source_path(const struct config_source *source)
 	return source->path;
 }
 
-/* FNV-1a. */
-static uint64_t hash_of(const char *string)
-{
-	uint64_t hash = UINT64_C(0xCBF29CE484222325);
-
-	for (; *string; string++)
-		hash = (hash ^ (unsigned char)*string) * UINT64_C(0x100000001B3);
-	return hash;
-}
-
-static size_t times_seen(const struct problems *problems, uint64_t hash)
+static size_t times_seen(const struct problems *problems, uint32_t hash)
 {
 	size_t times = 0;
 
@@ -131,7 +122,7 @@ static void report_if_new(void *context, int line, const char *problem)
 {
 	struct config_source *source = context;
 	struct problems *problems = &source->problems;
-	uint64_t hash = hash_of(problem);
+	uint32_t hash = hash_string(problem);
 
 	if (problems->count < PROBLEMS_MAX) {
 		problems->hashes[problems->count++] = hash;

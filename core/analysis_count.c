@@ -94,7 +94,7 @@ void analysis_count(struct analysis *analysis, const struct frame *frame, int64_
 		.focus = focus == FOCUS_KEPT ? focus_in(frame->span, analysis->unfocused_before) : focus,
 		.read_bytes = marks[WORK_FILE_READS].bytes,
 		.allocated_bytes = work_allocated_bytes(&judged->work),
-		.loading_ns = parts_ns[CAUSE_PIPELINE] + parts_ns[CAUSE_RESOURCE] + parts_ns[CAUSE_FILE],
+		.loading_ns = parts_with_trait_ns(&judged->parts, TRAIT_LOADING),
 		.held_up_ns = held_up_ns(judged),
 		.slept_ns = parts_ns[CAUSE_SLEEP] + parts_ns[CAUSE_HANDOFF],
 		.idling = judged->idling,

@@ -95,13 +95,11 @@ static void explain_by_zones(struct analysis *analysis, const struct frame *fram
                              struct frame_breakdown *breakdown)
 {
 	struct span_sink sink = span_sink_of(analysis);
-	enum cause cause = slow->cause;
 
 	breakdown->zone_count = 0;
 	if (analysis->gpu_zones)
 		gpu_zones_explain(analysis->gpu_zones, frame, &sink, slow, breakdown);
-	if (analysis->cpu_zones && (cause == CAUSE_CPU || cause == CAUSE_FILE || cause == CAUSE_PAGING ||
-	                            cause == CAUSE_LOCK || cause == CAUSE_SLEEP))
+	if (analysis->cpu_zones && cause_has(slow->cause, TRAIT_GAME_CODE))
 		cpu_zones_explain(analysis->cpu_zones, frame, slow);
 }
 

@@ -1,5 +1,6 @@
 #include "layer/handle_notes.h"
 
+#include "base/hash.h"
 #include "base/macros.h"
 #include "base/sparse.h"
 
@@ -21,12 +22,9 @@ static struct handle_note *notes_of(struct handle_notes *table, size_t level)
 	return level < LEVELS ? atomic_load_explicit(&table->overflows[level - 1], memory_order_acquire) : NULL;
 }
 
-/* Handles are often evenly spaced addresses. One multiplication alone would crowd those of some spacings together. */
 static size_t hash(uint64_t handle, size_t level)
 {
-	uint64_t mixed = (handle + level) * UINT64_C(0x9E3779B97F4A7C15);
-
-	return ((mixed ^ mixed >> 32) * UINT64_C(0xBF58476D1CE4E5B9)) >> (64 - LEVEL_BITS_MAX);
+	return hash_to_bits(hash_mix(handle + level), LEVEL_BITS_MAX);
 }
 
 static struct handle_note *find(struct handle_notes *table, uint64_t handle)

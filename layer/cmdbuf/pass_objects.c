@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/log.h"
 #include "base/macros.h"
 #include "base/sparse.h"
@@ -26,9 +27,8 @@ void pass_objects_enable(void)
 /* Handles of different types or devices may be equal. Never 0, which marks a free place. */
 static uint64_t key_of(const struct device *device, VkObjectType type, uint64_t handle)
 {
-	uint64_t key = ((uintptr_t)device + type) * UINT64_C(0xD6E8FEB86659FD93);
+	uint64_t key = hash_mix(hash_mix((uintptr_t)device + type) ^ handle);
 
-	key = (key ^ (key >> 32) ^ handle) * UINT64_C(0x9E3779B97F4A7C15);
 	return key ? key : 1;
 }
 

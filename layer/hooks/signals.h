@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+#include "base/hash.h"
 #include "layer/newer_vulkan.h"
 
 #define SIGNALS_BITS 9
@@ -17,7 +18,7 @@ struct signals {
 
 static inline _Atomic uint64_t *signals_slot(struct signals *signals, VkSemaphore semaphore)
 {
-	return &signals->highest[(HANDLE_BITS(semaphore) * UINT64_C(0x9E3779B97F4A7C15)) >> (64 - SIGNALS_BITS)];
+	return &signals->highest[hash_to_bits(HANDLE_BITS(semaphore), SIGNALS_BITS)];
 }
 
 static inline void signals_add(struct signals *signals, VkSemaphore semaphore, uint64_t value)

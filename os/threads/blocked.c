@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/text.h"
 #include "core/input/classify.h"
 #include "os/threads/descriptors.h"
@@ -80,7 +81,7 @@ static uint32_t read_polled(const struct tasks *tasks, int32_t tid, const struct
 	if (count > POLLED_MAX || tasks_peek(tasks, state->arguments[0], polled, size_bytes) != size_bytes)
 		return 0;
 	for (size_t i = 0; i < count; i++)
-		hash = hash * 65599 + (unsigned)polled[i].fd;
+		hash = hash_mix(hash + (unsigned)polled[i].fd);
 	if (known->descriptors == hash && known->stack == state->stack)
 		return known->kinds;
 	for (size_t i = 0; i < count && !(kinds & DESCRIPTOR_BIT(DESCRIPTOR_DISPLAY)); i++) {

@@ -39,21 +39,16 @@ static struct proc_path path_of(int32_t tid, const char *folder, int descriptor)
 	return path;
 }
 
-static bool starts_with(const char *string, const char *start)
-{
-	return strncmp(string, start, strlen(start)) == 0;
-}
-
 static bool is_on_disk(const char *link, const char *target)
 {
 	struct statx status;
 
-	if (target[0] != '/' || starts_with(target, "/memfd:") || starts_with(target, "/proc/") ||
-	    starts_with(target, "/sys/"))
+	if (target[0] != '/' || text_starts_with(target, "/memfd:") || text_starts_with(target, "/proc/") ||
+	    text_starts_with(target, "/sys/"))
 		return false;
 	/* A network file system must not be asked: it may be the very thing that is stuck. */
 	return statx(AT_FDCWD, link, AT_STATX_DONT_SYNC, STATX_TYPE, &status) != 0
-	           ? !starts_with(target, "/dev/")
+	           ? !text_starts_with(target, "/dev/")
 	           : S_ISREG(status.stx_mode) || S_ISBLK(status.stx_mode) || S_ISDIR(status.stx_mode);
 }
 
@@ -69,7 +64,7 @@ enum descriptor_kind descriptor_identify(int32_t tid, int descriptor, char *path
 	if (!is_on_disk(link.text, target)) {
 		if (strstr(target, "eventfd") || strstr(target, "ntsync"))
 			return DESCRIPTOR_EVENT;
-		if (starts_with(target, "socket:"))
+		if (text_starts_with(target, "socket:"))
 			return DESCRIPTOR_SOCKET;
 		return strstr(target, "timerfd") ? DESCRIPTOR_TIMER : DESCRIPTOR_OTHER;
 	}

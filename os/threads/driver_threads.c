@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 
+#include "base/hash.h"
 #include "base/macros.h"
 #include "os/threads/proc_text.h"
 #include "os/threads/tasks.h"
@@ -22,15 +23,6 @@ static struct {
 	_Atomic uint32_t maker_name;
 } born[512];
 static _Atomic size_t born_count;
-
-static uint32_t hash_name(const char *name)
-{
-	uint32_t hash = 0;
-
-	while (*name)
-		hash = hash * 31 + (unsigned char)*name++;
-	return hash;
-}
 
 static bool list_thread(void *context, int32_t tid)
 {
@@ -63,7 +55,7 @@ static bool note_if_new(void *context, int32_t tid)
 	size_t at = born_count++ % COUNT_OF(born);
 
 	prctl(PR_GET_NAME, name);
-	born[at].maker_name = hash_name(name);
+	born[at].maker_name = hash_string(name);
 	born[at].tid = tid;
 	return true;
 }
@@ -89,7 +81,7 @@ bool driver_threads_include(int32_t tid, const char *name)
 		for (size_t i = 0; i < COUNT_OF(marks); i++)
 			if (strstr(name, marks[i]))
 				return true;
-		return born[at].maker_name == hash_name(name);
+		return born[at].maker_name == hash_string(name);
 	}
 	return false;
 }
