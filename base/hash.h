@@ -25,10 +25,11 @@ static inline uint64_t hash_to_bits(uint64_t key, unsigned bits)
 	return key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bits);
 }
 
-/* Scrambles a key; no two keys give the same result. Use it before hash_to_bits on addresses that may be evenly spaced,
- * since one multiplication alone crowds some spacings together, and to make one key of several. */
+/* Scrambles all of a key's bits; no two keys give the same result. Use it to make one key of several, and for addresses
+ * that may be evenly spaced, since hash_to_bits alone crowds some spacings together. */
 static inline uint64_t hash_mix(uint64_t key)
 {
 	key = hash_to_bits(key, 64);
+	key = (key ^ key >> 32) * UINT64_C(0xBF58476D1CE4E5B9);
 	return key ^ key >> 32;
 }

@@ -24,7 +24,7 @@ static struct handle_note *notes_of(struct handle_notes *table, size_t level)
 
 static size_t hash(uint64_t handle, size_t level)
 {
-	return hash_to_bits(hash_mix(handle + level), LEVEL_BITS_MAX);
+	return hash_mix(handle + level) >> (64 - LEVEL_BITS_MAX);
 }
 
 static struct handle_note *find(struct handle_notes *table, uint64_t handle)

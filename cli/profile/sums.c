@@ -9,7 +9,7 @@
 
 static uint32_t *slot_of(const struct sums *sums, uint32_t group, uint32_t item)
 {
-	for (size_t at = hash_to_bits(hash_mix(group) + item, 32);; at++) {
+	for (size_t at = hash_mix((uint64_t)group << 32 | item);; at++) {
 		uint32_t *slot = &sums->slots[at & (sums->slot_count - 1)];
 
 		if (*slot == 0 || (sums->at[*slot - 1].group == group && sums->at[*slot - 1].item == item))

@@ -19,7 +19,7 @@
 /* The parent, if the name is new and the tree has `most` zones. */
 static size_t find_or_add(struct zone_tree *tree, size_t parent, enum zone_kind kind, const char *name, size_t most)
 {
-	size_t slot = hash_mix(hash_string(name) + hash_mix(parent)) % COUNT_OF(tree->by_name);
+	size_t slot = hash_mix((uint64_t)parent << 32 | hash_string(name)) % COUNT_OF(tree->by_name);
 
 	for (; tree->by_name[slot]; slot = (slot + 1) % COUNT_OF(tree->by_name)) {
 		const struct zone_node *known = &tree->nodes[tree->by_name[slot]];

@@ -1,5 +1,7 @@
 #include "base/hash.h"
 
+#include <stdbool.h>
+
 #include "base/macros.h"
 #include "tests/unit/unit.h"
 
@@ -16,12 +18,13 @@ TEST(bytes_hash_to_the_published_values_of_fnv_1a)
 }
 
 /* The most keys in one slot, of SLOTS evenly spaced addresses. */
-static int fullest_slot(uint64_t spacing, int mixes)
+static int fullest_slot(uint64_t spacing, bool mixes)
 {
 	int counts[SLOTS] = { 0 }, most = 0;
 
 	for (uint64_t i = 0; i < SLOTS; i++) {
-		uint64_t key = UINT64_C(0x7F0000000000) + i * spacing, slot = hash_to_bits(mixes ? hash_mix(key) : key, BITS);
+		uint64_t key = UINT64_C(0x7F0000000000) + i * spacing,
+				 slot = mixes ? hash_mix(key) % SLOTS : hash_to_bits(key, BITS);
 
 		assert_in_range(slot, 0, SLOTS - 1);
 		counts[slot]++;
@@ -32,7 +35,7 @@ static int fullest_slot(uint64_t spacing, int mixes)
 
 TEST(consecutive_keys_spread_evenly)
 {
-	assert_in_range(fullest_slot(1, 0), 1, 2);
+	assert_in_range(fullest_slot(1, false), 1, 2);
 }
 
 TEST(mixing_spreads_the_spacings_that_one_multiplication_crowds)
@@ -40,8 +43,8 @@ TEST(mixing_spreads_the_spacings_that_one_multiplication_crowds)
 	int plain = 0, mixed = 0;
 
 	for (uint64_t spacing = 16; spacing <= 16384; spacing += 16) {
-		plain = MAX(plain, fullest_slot(spacing, 0));
-		mixed = MAX(mixed, fullest_slot(spacing, 1));
+		plain = MAX(plain, fullest_slot(spacing, false));
+		mixed = MAX(mixed, fullest_slot(spacing, true));
 	}
 	assert_in_range(plain, 100, SLOTS);
 	assert_in_range(mixed, 1, 12);

@@ -287,7 +287,7 @@ TEST(an_endless_run_gives_up_its_detail_step_by_step)
 TEST(the_summary_and_the_last_frames_go_on_when_nothing_can_be_added)
 {
 	static struct frame_record frames[FLIGHT_FRAMES_MAX];
-	const uint64_t last = 40000;
+	const uint64_t last = 40000, limit_bytes = FLIGHT_FRAMES_MAX * (40 + 8 * CAUSE_COUNT) + 50000;
 	struct recording *recording = record_game("game");
 	struct rlimit before;
 	char buffer[256];
@@ -295,7 +295,7 @@ TEST(the_summary_and_the_last_frames_go_on_when_nothing_can_be_added)
 
 	getrlimit(RLIMIT_FSIZE, &before);
 	signal(SIGXFSZ, SIG_IGN);
-	setrlimit(RLIMIT_FSIZE, &(struct rlimit){ 1500000, before.rlim_max });
+	setrlimit(RLIMIT_FSIZE, &(struct rlimit){ limit_bytes, before.rlim_max });
 	add_sample_frames(recording, 2, last, true);
 	add_summary(recording, REASON_RECOVERED, 100);
 	assert_summary(REASON_RECOVERED, 100);
@@ -312,7 +312,7 @@ TEST(the_summary_and_the_last_frames_go_on_when_nothing_can_be_added)
 	assert_non_null(csv);
 	fseeko(csv, -1, SEEK_END);
 	assert_int_equal(fgetc(csv), '\n');
-	assert_in_range(ftello(csv), 1490000, 1500000);
+	assert_in_range(ftello(csv), limit_bytes - 10000, limit_bytes);
 	fclose(csv);
 }
 

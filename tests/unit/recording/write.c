@@ -192,7 +192,7 @@ TEST(printed_parts_sum_to_the_frame)
 	struct reader *reader = open_run(RUN_FOLDER);
 
 	decode_slow(reader_next(reader), &decoded);
-	assert_int_equal(decoded.length_ns, 17008 * NS_PER_US);
+	assert_int_equal(decoded.length_ns, (slow.length_ns + 500) / NS_PER_US * NS_PER_US);
 	assert_int_equal(parts_total_ns(&decoded.parts), decoded.length_ns);
 	reader_destroy(reader);
 }
