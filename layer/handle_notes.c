@@ -22,7 +22,7 @@ static struct handle_note *notes_of(struct handle_notes *table, size_t level)
 	return level < LEVELS ? atomic_load_explicit(&table->overflows[level - 1], memory_order_acquire) : NULL;
 }
 
-static size_t hash(uint64_t handle, size_t level)
+static size_t home_of(uint64_t handle, size_t level)
 {
 	return hash_mix(handle + level) >> (64 - LEVEL_BITS_MAX);
 }
@@ -32,7 +32,7 @@ static struct handle_note *find(struct handle_notes *table, uint64_t handle)
 	struct handle_note *notes;
 
 	for (size_t level = 0; handle && (notes = notes_of(table, level)); level++) {
-		size_t home = hash(handle, level), mask = slot_count(level) - 1;
+		size_t home = home_of(handle, level), mask = slot_count(level) - 1;
 
 		for (size_t at = home; at < home + PROBES; at++)
 			if (atomic_load_explicit(&notes[at & mask].handle, memory_order_relaxed) == handle)
@@ -43,7 +43,7 @@ static struct handle_note *find(struct handle_notes *table, uint64_t handle)
 
 static struct handle_note *claim(struct handle_note *notes, size_t level, uint64_t handle)
 {
-	size_t home = hash(handle, level), mask = slot_count(level) - 1;
+	size_t home = home_of(handle, level), mask = slot_count(level) - 1;
 
 	for (size_t at = home; at < home + PROBES; at++) {
 		uint64_t held = atomic_load_explicit(&notes[at & mask].handle, memory_order_relaxed);
