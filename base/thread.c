@@ -28,11 +28,8 @@
 #define SMALL_STACK_BYTES ((size_t)1024 * 1024)
 
 struct launch {
+	struct thread_group *group; /* NULL for thread_run_apart. */
 	const char *name;
-	void (*run)(void);
-};
-
-struct errand {
 	void (*run)(void *context);
 	void *context;
 };
@@ -51,10 +48,15 @@ static void *thread_main(void *argument)
 
 	started_count++;
 	free(argument);
-	pthread_setname_np(pthread_self(), launch.name);
 	leave_locale();
-	launch.run();
+	if (launch.group)
+		pthread_setname_np(pthread_self(), launch.name);
+	else
+		thread_own_descriptors();
+	launch.run(launch.context);
 	ended_count++;
+	if (launch.group)
+		launch.group->running--;
 	return NULL;
 }
 
@@ -69,12 +71,16 @@ static int add_thread_storage(struct dl_phdr_info *module, size_t info_bytes, vo
 
 /* The usual 8 MiB for each of our threads would take addresses that a 32-bit game needs. The C library cuts the game's
  * thread-local variables out of each stack, so there must be room for those too. */
-static int create_thread(pthread_t *thread, void *(*run)(void *), void *argument)
+static int create_thread(pthread_t *thread, struct launch launch)
 {
+	struct launch *argument = malloc(sizeof(*argument));
 	size_t stack_bytes = SMALL_STACK_BYTES;
 	pthread_attr_t attributes;
 	sigset_t all, before;
 
+	if (!argument)
+		return ENOMEM;
+	*argument = launch;
 	pthread_attr_init(&attributes);
 	if (UINTPTR_MAX == UINT32_MAX) {
 		dl_iterate_phdr(add_thread_storage, &stack_bytes);
@@ -83,29 +89,29 @@ static int create_thread(pthread_t *thread, void *(*run)(void *), void *argument
 	sigfillset(&all);
 	pthread_sigmask(SIG_SETMASK, &all, &before);
 
-	int error = pthread_create(thread, &attributes, run, argument);
+	int error = pthread_create(thread, &attributes, thread_main, argument);
 
 	pthread_sigmask(SIG_SETMASK, &before, NULL);
 	pthread_attr_destroy(&attributes);
+	if (error)
+		free(argument);
 	return error;
 }
 
-bool thread_start(const char *name, void (*run)(void), const char *feature)
+bool thread_start(struct thread_group *group, const char *name, void (*run)(void *context), void *context,
+                  const char *feature)
 {
-	struct launch *launch = malloc(sizeof(*launch));
-	int error = ENOMEM;
+	pthread_t thread;
 
-	if (launch) {
-		pthread_t thread;
+	group->running++;
 
-		*launch = (struct launch){ name, run };
-		error = create_thread(&thread, thread_main, launch);
-		if (!error) {
-			pthread_detach(thread);
-			return true;
-		}
+	int error = create_thread(&thread, (struct launch){ group, name, run, context });
+
+	if (!error) {
+		pthread_detach(thread);
+		return true;
 	}
-	free(launch);
+	group->running--;
 	log_problem("%s is off: cannot start a thread: %s", feature, strerror(error));
 	return false;
 }
@@ -155,35 +161,14 @@ void thread_own_descriptors(void)
 		close_copies();
 }
 
-static void *run_errand(void *argument)
-{
-	struct errand errand = *(struct errand *)argument;
-
-	started_count++;
-	free(argument);
-	leave_locale();
-	thread_own_descriptors();
-	errand.run(errand.context);
-	ended_count++;
-	return NULL;
-}
-
 int thread_run_apart(void (*run)(void *context), void *context, int timeout_s)
 {
-	struct errand *errand = malloc(sizeof(*errand));
 	struct timespec deadline;
 	pthread_t thread;
+	int error = create_thread(&thread, (struct launch){ .run = run, .context = context });
 
-	if (!errand)
-		return ENOMEM;
-	*errand = (struct errand){ run, context };
-
-	int error = create_thread(&thread, run_errand, errand);
-
-	if (error) {
-		free(errand);
+	if (error)
 		return error;
-	}
 	clock_gettime(CLOCK_REALTIME, &deadline);
 	deadline.tv_sec += timeout_s;
 	if (pthread_timedjoin_np(thread, NULL, &deadline) == 0)
@@ -203,20 +188,20 @@ void thread_wake_promptly(void)
 
 void eventcount_notify(struct eventcount *wakeup)
 {
-	atomic_fetch_add_explicit(&wakeup->rings, 1, memory_order_release);
-	syscall(SYS_futex, &wakeup->rings, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+	atomic_fetch_add_explicit(&wakeup->sequence, 1, memory_order_release);
+	syscall(SYS_futex, &wakeup->sequence, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
 }
 
 uint32_t eventcount_sequence(struct eventcount *wakeup)
 {
-	return atomic_load_explicit(&wakeup->rings, memory_order_acquire);
+	return atomic_load_explicit(&wakeup->sequence, memory_order_acquire);
 }
 
-void eventcount_wait(struct eventcount *wakeup, uint32_t rings, int64_t deadline_ns)
+void eventcount_wait(struct eventcount *wakeup, uint32_t sequence, int64_t deadline_ns)
 {
 	/* This call takes two longs, even where struct timespec is wider. */
 	long deadline[2] = { (long)(deadline_ns / NS_PER_S), (long)(deadline_ns % NS_PER_S) };
 
-	syscall(SYS_futex, &wakeup->rings, FUTEX_WAIT_BITSET_PRIVATE, rings,
+	syscall(SYS_futex, &wakeup->sequence, FUTEX_WAIT_BITSET_PRIVATE, sequence,
 	        deadline_ns == EVENTCOUNT_FOREVER ? NULL : deadline, NULL, FUTEX_BITSET_MATCH_ANY);
 }

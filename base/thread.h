@@ -5,9 +5,16 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Threads that end together. Starts zeroed. */
+struct thread_group {
+	_Atomic bool must_end; /* Each thread looks at this whenever it wakes. */
+	_Atomic uint32_t running;
+};
+
 /* Starts a detached thread that takes none of the game's signals. The name is a literal that begins with "culprit".
  * On failure, logs that `feature` is off. */
-bool thread_start(const char *name, void (*run)(void), const char *feature);
+bool thread_start(struct thread_group *group, const char *name, void (*run)(void *context), void *context,
+                  const char *feature);
 
 /* Gives the calling thread a descriptor table of its own, holding only stderr. Its files then use none of the game's
  * descriptors, and survive a game that closes all of its own. Such a thread must never call a driver, or any other
@@ -27,14 +34,14 @@ void thread_wake_promptly(void);
 
 /* Wakes sleeping threads without a lock. Starts zeroed. */
 struct eventcount {
-	_Atomic uint32_t rings;
+	_Atomic uint32_t sequence;
 };
 
 #define EVENTCOUNT_FOREVER INT64_MAX
 
 /* Any thread; never waits. */
 void eventcount_notify(struct eventcount *wakeup);
-/* Read this before looking for work, and pass it to eventcount_wait, so that a ring in between is not lost. */
+/* Read this before looking for work, and pass it to eventcount_wait, so that no notification in between is lost. */
 uint32_t eventcount_sequence(struct eventcount *wakeup);
-/* Returns once the bell has rung since `rings` was read, at the monotonic deadline, or now and then for no reason. */
-void eventcount_wait(struct eventcount *wakeup, uint32_t rings, int64_t deadline_ns);
+/* Returns after a notification since `sequence` was read, at the monotonic deadline, or now and then for no reason. */
+void eventcount_wait(struct eventcount *wakeup, uint32_t sequence, int64_t deadline_ns);

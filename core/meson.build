@@ -37,7 +37,6 @@ core_sources = files(
   '../base/intervals.c',
   'blame/work_marks.c',
   'blame/activity_times.c',
-  '../session/intake/pacer.c',
   'stats/patterns.c',
   'frames/pending.c',
   'phases/phases.c',

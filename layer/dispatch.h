@@ -223,6 +223,8 @@ struct hook {
 extern const struct hook instance_hooks[], surface_hooks[];
 extern const struct hook count_hooks[], device_hooks[], name_hooks[], pipeline_hooks[], present_hooks[],
 	resource_hooks[], submit_hooks[], swapchain_hooks[], wait_hooks[];
+/* Only while command buffers are followed. */
+extern const struct hook buffer_hooks[], counting_hooks[], timing_hooks[], zone_hooks[];
 
 /* "VK_ERROR_DEVICE_LOST" */
 const char *result_name(VkResult result);

@@ -3,9 +3,9 @@
 
 #include "base/macros.h"
 #include "include/culprit.h"
-#include "layer/cmdbuf/cmdbuf_zones.h"
+#include "layer/objects.h"
 #include "session/intake/api.h"
-#include "session/settings.h"
+#include "session/intake/intake.h"
 
 static const struct hook *const device_tables[] = {
 	count_hooks,    device_hooks, name_hooks,      pipeline_hooks, present_hooks,

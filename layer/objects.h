@@ -1,10 +1,8 @@
 /* Our state for the game's instances, devices, queues and swapchains.
  *
  * The game's threads find these with no lock, since Vulkan forbids destroying an object that is in use. Our own threads
- * hold a lock for reading while they use one, and destruction takes that lock for writing to wait for them. */
+ * use them only inside frontend.c, which makes destruction wait for them. */
 #pragma once
-
-#include <pthread.h>
 
 #include "layer/cmdbuf/counted.h"
 #include "layer/dispatch.h"
@@ -75,13 +73,13 @@ struct device {
 	_Atomic bool lost, presented;
 	struct handle_map swapchains;
 	_Atomic uint32_t swapchain_seekers; /* Threads that may have found a swapchain, and do not yet hold it. */
-	_Atomic(VkSemaphore) discarded_semaphores[DISCARDED_SEMAPHORES_MAX]; /* See interlude.h. */
+	_Atomic(VkSemaphore) discarded_semaphores[DISCARDED_SEMAPHORES_MAX]; /* See pre_present_submit.h. */
 	_Atomic uint32_t discarded_count;
 	bool has_imageless_framebuffers;
 	struct handle_map widened_images; /* With those: the images that have usages of ours, and their swapchains. */
 	struct device_dispatch vk;
 	struct device_caps caps;
-	struct hud_pipeline *hud_pipelines; /* The painter's. */
+	struct hud_pipeline *hud_pipelines; /* The session thread's. */
 	_Atomic int64_t allocated_bytes;    /* Of device-local memory. */
 	struct handle_notes allocation_bytes;
 	struct handle_notes fence_submitted_ns;
@@ -124,12 +122,11 @@ struct swapchain {
 	_Atomic uint32_t holders;
 	_Atomic(struct hud_surface *) hud;
 	_Atomic(struct capture_copy *) capture;
-	bool hud_failed; /* The painter's. */
+	_Atomic bool hud_failed;
 };
 
 extern struct handle_map instances, devices;
-/* Taken in this order. The second is apart so that a rebuild need not wait for the HUD's pipeline to compile. */
-extern pthread_rwlock_t devices_lock, swapchains_lock;
+extern __attribute__((visibility("hidden"))) _Atomic uint32_t swapchains_in_use;
 
 static inline struct instance *instance_of(const void *instance_or_physical_device)
 {
@@ -195,7 +192,11 @@ static inline bool swapchain_may_be_held(const struct swapchain *swapchain)
 }
 
 /* Whether just one swapchain is in use, in the whole process. */
-bool swapchain_is_alone(void);
+static inline bool swapchain_is_alone(void)
+{
+	return atomic_load_explicit(&swapchains_in_use, memory_order_relaxed) <= 1;
+}
+
 /* It will present no more. Accepts NULL. */
 void swapchain_retire(struct swapchain *swapchain);
 /* For one that the game left behind. Takes a struct swapchain. */
@@ -207,5 +208,5 @@ struct swapchain_walk {
 	struct handle_node *device_at, *swapchain_at;
 };
 
-/* Walks the swapchains of all devices; NULL at the end. Hold both locks. */
+/* Walks the swapchains of all devices; NULL at the end. Only while none can be destroyed. */
 struct swapchain *swapchain_next(struct swapchain_walk *walk);

@@ -293,6 +293,21 @@ void control_unlink(const struct control *control)
 		unlink(control->path);
 }
 
+void control_interrupt(const struct control *control)
+{
+	int folder = control ? shared_path_open_parent(control->path, false) : -1;
+	int32_t pid;
+
+	if (folder < 0)
+		return;
+
+	int connection = connect_in(folder, basename(control->path), &pid);
+
+	if (connection >= 0)
+		close(connection);
+	close(folder);
+}
+
 static int compare_pids(const void *first, const void *second)
 {
 	const struct control_game *a = first, *b = second;

@@ -21,13 +21,15 @@ struct control;
  * False makes the reply an error. The reply to status is one JSON object, with `pid` and `game`. */
 typedef bool control_handler(void *context, const char *verb, const char *argument, struct text *reply);
 
-/* On the thread that will serve. A NULL folder is the default one. The result lasts as long as the process; NULL once
- * the reason has been logged. */
+/* On the thread that will serve. A NULL folder is the default one. NULL once the reason has been logged. The result
+ * is from malloc, and its socket is closed with the thread's own descriptor table. */
 struct control *control_create(const char *folder);
 /* Waits for one request and answers it. False once the channel has failed for good, which is logged. */
 bool control_serve(struct control *control, control_handler *handler, void *context);
 /* Removes the socket's name. Any thread, or a signal handler; does nothing in a forked child. Accepts NULL. */
 void control_unlink(const struct control *control);
+/* Any thread. Makes control_serve return, with no request. Accepts NULL. */
+void control_interrupt(const struct control *control);
 
 /* The command's end. */
 

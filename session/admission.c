@@ -14,9 +14,12 @@
 #include "session/imports.h"
 #include "session/oom_report.h"
 
-static char name[NAME_MAX + 1];
-static bool is_windows, is_disabled;
-static struct name_list deny, allow;
+/* Found out once, for the process. */
+static struct {
+	char name[NAME_MAX + 1];
+	bool is_windows, is_disabled;
+	struct name_list deny, allow;
+} process;
 
 static void ignore(const char *problem)
 {
@@ -30,12 +33,12 @@ static void read_lists(void)
 
 	log_divert(ignore);
 
-	struct config_source *source = config ? config_source_create(name) : NULL;
+	struct config_source *source = config ? config_source_create(process.name) : NULL;
 
 	if (source) {
 		config_load(source, config);
-		deny = config->deny;
-		allow = config->allow;
+		process.deny = config->deny;
+		process.allow = config->allow;
 	}
 	log_divert(NULL);
 	config_source_destroy(source);
@@ -47,21 +50,21 @@ static void prepare(void)
 	const char *disabled = secure_getenv("DISABLE_CULPRIT");
 
 	log_as_guest();
-	is_disabled = disabled && *disabled;
-	if (is_disabled)
+	process.is_disabled = disabled && *disabled;
+	if (process.is_disabled)
 		return;
-	is_disabled = !imports_bind_to_libc();
-	if (is_disabled) {
+	process.is_disabled = !imports_bind_to_libc();
+	if (process.is_disabled) {
 		log_problem("the overlay is off: its calls cannot be kept from preloaded libraries");
 		return;
 	}
-	process_game_name(name, sizeof(name));
-	is_windows = process_is_wine();
+	process_game_name(process.name, sizeof(process.name));
+	process.is_windows = process_is_wine();
 	if (!getauxval(AT_SECURE))
 		read_lists();
 	/* The program may be one that the user has denied. */
-	is_disabled = oom_report_is_untold();
-	if (is_disabled)
+	process.is_disabled = oom_report_is_untold();
+	if (process.is_disabled)
 		log_problem("the overlay is off: out of memory");
 }
 
@@ -71,19 +74,20 @@ bool admission_grants(const char *engine)
 	static atomic_flag has_told = ATOMIC_FLAG_INIT;
 
 	pthread_once(&once, prepare);
-	if (is_disabled)
+	if (process.is_disabled)
 		return false;
 
-	const char *reason = exclusion_reason(&(struct program){ name, is_windows, engine }, &deny, &allow);
+	const char *reason =
+		exclusion_reason(&(struct program){ process.name, process.is_windows, engine }, &process.deny, &process.allow);
 	const char *notify_path = secure_getenv(RECORDING_NOTIFY_VARIABLE);
 
 	/* Whoever set its variables has fewer rights than it has, and could have us write files with them. */
 	if (!reason && getauxval(AT_SECURE)) {
 		if (!atomic_flag_test_and_set(&has_told))
-			log_problem("the overlay is off: %s is setuid, setgid or has file capabilities", name);
+			log_problem("the overlay is off: %s is setuid, setgid or has file capabilities", process.name);
 		return false;
 	}
 	if (reason && notify_path && !atomic_flag_test_and_set(&has_told))
-		notify_left_alone(notify_path, name, reason);
+		notify_left_alone(notify_path, process.name, reason);
 	return !reason;
 }

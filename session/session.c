@@ -1,67 +1,228 @@
+/* How a run ends. There is one mechanism: a request to the analyzer, which judges every frame so far and has the writer
+ * write a summary. The thread that asks waits for the request's completion, for a second at most.
+ *
+ *   exit()                       Our exit handler calls end_run, which sends REQUEST_EXIT.
+ *   The game's last thread ends  Our threads would keep the process alive, so the session's thread calls exit().
+ *   A fatal signal               The signal handler sends REQUEST_CRASH. The run goes on if the game survives.
+ *   A device is lost or goes     The front end sends that request, since _exit may come next. The run goes on.
+ *   fork()                       The child has none of our threads. Its session is over, and writes nothing.
+ *   _exit(), or a kill           Nothing of ours runs. Readers use the last checkpoint; see analyzer/summaries.c.
+ *
+ * Exit handlers run last first, and ours must run before those with which the game and the driver take themselves
+ * apart: other threads may still be drawing, and would crash if we kept the process alive after that. So the handler is
+ * added at the first present, and again whenever a library may have added its own. Only its first call does anything,
+ * and it frees nothing. */
 #include "session/session.h"
 
 #include <sched.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/text.h"
-#include "base/thread.h"
-#include "layer/cmdbuf/pass_objects.h"
-#include "layer/swapchain/display.h"
+#include "base/sparse.h"
 #include "os/process.h"
-#include "session/analyzer/affinity_keeper.h"
+#include "overlay/rows.h"
+#include "recording/format.h"
 #include "session/analyzer/analyzer.h"
-#include "session/intake/calls.h"
-#include "session/settings.h"
+#include "session/intake/intake.h"
 #include "session/workers/control_worker.h"
-#include "session/workers/keys.h"
-#include "session/workers/painter.h"
-#include "session/workers/sensor_worker.h"
-#include "session/writer/png_worker.h"
-#include "session/writer/writer.h"
 
-#define ASK_TIMEOUT_NS NS_PER_S
-#define PICTURE_TIMEOUT_NS (5 * NS_PER_S)
+#define REQUEST_TIMEOUT_NS NS_PER_S
+#define JOIN_TIMEOUT_NS (10 * NS_PER_S)
+#define IDLE_WAKE_NS NS_PER_S
+#define EARLY_ROUNDS 32
+#define COMPILE_POLL_US 50
+/* In a whole run. Each adds an exit handler, which takes 32 bytes for good. */
+#define COMPILE_POLLS_MAX 10000
 
 enum stage {
-	STAGE_UNUSABLE,
-	STAGE_PREPARED,
+	STAGE_CREATED,
 	STAGE_OPEN,
 	STAGE_RUNNING,
-	STAGE_OVER,
+	STAGE_ENDED,     /* By end_run. The analyzer refuses requests from the last summary on. */
+	STAGE_ABANDONED, /* It has no threads: they could not start, or this is a forked child. */
 };
 
-static _Atomic enum stage stage;
-static struct run_info run;
-/* Read once on the game's thread, since getenv is not safe beside a setenv. */
-static char *notify_path;
-static cpu_set_t processors;
+struct session {
+	_Atomic enum stage stage;
+	_Atomic int compiles;
+	cpu_set_t processors;
 
-static bool advance(enum stage from, enum stage to)
+	/* The session's thread's. */
+	const struct config *config;
+	unsigned compile_polls;
+
+	struct session_shared shared;
+	struct control_worker control;
+	struct keys keys;
+	struct painter painter;
+	struct sensor_worker sensors;
+	struct writer writer;
+	struct analyzer analyzer;
+	struct profiler profiler;
+};
+
+/* Hooks, exit handlers and signal handlers have no other way to find it. */
+static _Atomic(struct session *) current;
+
+static bool advance(struct session *session, enum stage from, enum stage to)
 {
-	return atomic_compare_exchange_strong(&stage, &from, to);
+	return atomic_compare_exchange_strong(&session->stage, &from, to);
 }
 
-static char *copy_variable(const char *name)
-{
-	const char *value = secure_getenv(name);
+/* The end of a run */
 
-	return value && *value ? strdup(value) : NULL;
+static void write_summary(struct session *session, struct request *request)
+{
+	if (session && (session->stage == STAGE_RUNNING || session->stage == STAGE_ENDED))
+		requests_call(&session->shared.requests, request, REQUEST_TIMEOUT_NS);
 }
 
-/* The child has our state and none of our threads, one of which may have held a lock. */
+/* False if there is no run to end. */
+static bool end_run(struct session *session)
+{
+	/* A child of clone() or vfork() has run no fork handler. */
+	if (!session || session->shared.run.pid != getpid() || !advance(session, STAGE_RUNNING, STAGE_ENDED))
+		return false;
+	session->shared.frontend->stop();
+	requests_call(&session->shared.requests, &(struct request){ .kind = REQUEST_EXIT }, REQUEST_TIMEOUT_NS);
+	sensor_worker_stop(&session->sensors);
+	png_worker_drain(&session->writer.png);
+	return true;
+}
+
+static void on_exit_of_game(void)
+{
+	if (end_run(current))
+		control_unlink(current->control.control);
+}
+
+static void on_crash(const struct crash *crash)
+{
+	write_summary(current, &(struct request){ REQUEST_CRASH, .crash = *crash });
+}
+
+void session_device_destroyed(void)
+{
+	write_summary(current, &(struct request){ .kind = REQUEST_DEVICE_DESTROYED });
+}
+
+void session_device_lost(void)
+{
+	write_summary(current, &(struct request){ .kind = REQUEST_DEVICE_LOST });
+}
+
 static void on_fork_in_child(void)
 {
-	if (stage > STAGE_PREPARED)
-		stage = STAGE_OVER;
-	calls_enable(false);
-	display_forget_thread();
-	devices_lock = swapchains_lock = (pthread_rwlock_t)PTHREAD_RWLOCK_INITIALIZER;
+	struct session *session = current;
+
+	if (!session)
+		return;
+	/* A child that is forked before the first present may still have a run of its own. */
+	if (session->stage != STAGE_CREATED)
+		session->stage = STAGE_ABANDONED;
+	intake.calls.is_on = false;
+	intake.display.swapchain = 0;
+	session->shared.frontend->forget_threads();
 }
+
+bool session_is_over(void)
+{
+	return current->stage >= STAGE_ENDED;
+}
+
+void session_count_compiles(int change)
+{
+	current->compiles += change;
+	if (change > 0)
+		eventcount_notify(&current->shared.wakeup);
+}
+
+/* LLVM adds exit handlers in the middle of its first compile, and they free what that compile still uses. Ours waits
+ * for the compile, so it must run first. Nothing tells us when one is added, so ours is added over and over. */
+static void stay_ahead_of_compiler(struct session *session)
+{
+	while (session->compiles && session->stage == STAGE_RUNNING && session->compile_polls < COMPILE_POLLS_MAX) {
+		session->compile_polls++;
+		usleep(COMPILE_POLL_US);
+		atexit(on_exit_of_game);
+	}
+}
+
+/* The session's thread */
+
+const struct painted_hud *session_take_hud(void)
+{
+	return current->painter.stage == PAINTER_HAS_PICTURE ? &current->painter.painted : NULL;
+}
+
+void session_release_hud(void)
+{
+	current->painter.stage = PAINTER_IDLE;
+}
+
+static void read_gpu(struct session *session)
+{
+	struct session_shared *shared = &session->shared;
+	struct gpu_status gpu = { .vram_used_bytes = ABSENT, .vram_budget_bytes = ABSENT };
+	bool is_shown = rows_shown(session->config).all & ROW_BIT(ROW_WORK);
+	bool for_hud = is_shown && session->painter.stage == PAINTER_HAS_PICTURE;
+	bool for_sensors = atomic_exchange(&session->sensors.needs_gpu, false);
+
+	if ((for_hud || for_sensors) && shared->frontend->read_gpu(shared->swapchain, &gpu) && for_sensors)
+		sensor_worker_give_gpu(&session->sensors, &gpu);
+	if (for_hud || for_sensors || !is_shown) {
+		shared->vram_used_bytes = gpu.vram_used_bytes;
+		shared->vram_budget_bytes = gpu.vram_budget_bytes;
+		shared->vram_counted = gpu.vram_counted;
+	}
+}
+
+/* This thread shares the game's descriptors, as calls to the driver need, and so do the game's exit handlers. */
+static void serve_frontend(struct session *session)
+{
+	struct session_shared *shared = &session->shared;
+	uint32_t presents = 0;
+
+	for (uint64_t round = 1; session->stage == STAGE_RUNNING; round++) {
+		uint32_t sequence = eventcount_sequence(&shared->wakeup), presents_before = presents;
+
+		stay_ahead_of_compiler(session);
+		settings_refresh(&shared->settings, &session->config);
+		read_gpu(session);
+		shared->frontend->update();
+		capture_fetch_image(&session->analyzer.capture, shared, session->config->hdr_white_nits);
+		/* A driver or layer in C++ adds exit handlers as our calls first reach its parts. */
+		if (round <= EARLY_ROUNDS || (round & (round - 1)) == 0)
+			atexit(on_exit_of_game);
+		eventcount_wait(&shared->wakeup, sequence, clock_now_ns() + IDLE_WAKE_NS);
+		presents = presents_count(&intake.presents);
+
+		bool is_quiet = presents == presents_before || eventcount_sequence(&shared->wakeup) == sequence;
+
+		if (is_quiet && thread_only_ours_remain())
+			exit(EXIT_SUCCESS);
+	}
+}
+
+/* The game pays for starting this one thread, which starts the others. */
+static void run_session(void *context)
+{
+	struct session *session = context;
+
+	/* A thread inherits its maker's place and priority, and games pin and boost the one that presents. */
+	sched_setaffinity(0, sizeof(session->processors), &session->processors);
+	sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ 0 });
+	writer_start(&session->writer, &session->shared);
+	analyzer_start(&session->analyzer);
+	painter_start(&session->painter, &session->shared);
+	keys_start(&session->keys);
+	control_worker_start(&session->control);
+	serve_frontend(session);
+}
+
+/* The start of a run */
 
 /* Our static tables are large and mostly untouched. Where the kernel gives huge pages unasked, each would cost 2 MiB.
  */
@@ -74,109 +235,110 @@ static void keep_tables_sparse(void)
 	madvise(first_page, (uintptr_t)_end - (uintptr_t)first_page, MADV_NOHUGEPAGE);
 }
 
-static void prepare(void)
+static void copy_variable(char value[PATH_MAX], const char *name)
 {
+	const char *found = secure_getenv(name);
+	struct text text = text_on(value, PATH_MAX);
+
+	text_add(&text, found ? found : "");
+}
+
+static void connect_parts(struct session *session, const struct frontend *frontend)
+{
+	struct session_shared *shared = &session->shared;
+	struct analyzer *analyzer = &session->analyzer;
+
+	shared->frontend = frontend;
+	shared->on_exit = on_exit_of_game;
+	shared->on_crash = on_crash;
+	shared->vram_used_bytes = shared->vram_budget_bytes = ABSENT;
+	copy_variable(shared->notify_path, RECORDING_NOTIFY_VARIABLE);
+	copy_variable(shared->sensors_root, SENSORS_ROOT_VARIABLE);
+	keys_init(&session->keys, shared);
+	control_worker_init(&session->control, shared, &session->writer);
+	sensor_worker_init(&session->sensors, shared);
+	profiler_init(&session->profiler, &shared->threads, &shared->stacks);
+	analyzer->shared = shared;
+	analyzer->writer = &session->writer;
+	analyzer->painter = &session->painter;
+	analyzer->sensors = &session->sensors;
+	analyzer->profiler = &session->profiler;
+	analyzer->keys = &session->keys;
+}
+
+bool session_create(const struct frontend *frontend)
+{
+	struct session *session = current ? NULL : sparse_create(sizeof(*session));
+
 	keep_tables_sparse();
-	process_game_name(run.game, sizeof(run.game));
-	if (!calls_init() || !settings_load(run.game) || pthread_atfork(NULL, NULL, on_fork_in_child) != 0) {
+	if (session)
+		process_game_name(session->shared.run.game, sizeof(session->shared.run.game));
+	/* A second session adds the fork handler again, which does no harm. */
+	if (!session || !intake_init() || pthread_atfork(NULL, NULL, on_fork_in_child) != 0 ||
+	    !settings_init(&session->shared.settings, session->shared.run.game, &session->shared.requests.wakeup)) {
 		log_problem("the overlay is off: out of memory or of thread keys");
-		return;
+		sparse_destroy(session, sizeof(*session));
+		return false;
 	}
-	notify_path = copy_variable(RECORDING_NOTIFY_VARIABLE);
-	if (settings_inspection()->zones || settings_inspection()->counters)
-		pass_objects_enable();
-	keys_prepare();
-	control_worker_prepare();
-	sensor_worker_prepare();
-	affinity_keeper_prepare();
-	sched_getaffinity(getpid(), sizeof(processors), &processors);
-	stage = STAGE_PREPARED;
-}
-
-bool session_prepare(void)
-{
-	static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-	pthread_once(&once, prepare);
-	return stage != STAGE_UNUSABLE && stage != STAGE_OVER;
-}
-
-/* The game pays for starting one thread, which starts the others. */
-static void run_first_thread(void)
-{
-	/* A thread inherits its maker's place and priority, and games pin and boost the one that presents. */
-	sched_setaffinity(0, sizeof(processors), &processors);
-	sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ 0 });
-	writer_start(&run, notify_path);
-	painter_start();
-	if (settings_may_time_display())
-		display_start();
-	keys_start();
-	control_worker_start(&run);
-	analyzer_run();
-	calls_enable(false);
-}
-
-/* Handlers run last first, and this one is added again and again, so it comes before those with which the game and the
- * driver take themselves apart, but for the newest. Other threads may still be drawing, and would crash if we kept the
- * process alive after that. So it also frees nothing. */
-static void on_exit_of_game(void)
-{
-	static atomic_flag has_run = ATOMIC_FLAG_INIT;
-
-	if (run.pid != getpid() || atomic_flag_test_and_set(&has_run))
-		return;
-	display_stop();
-	painter_stop();
-	session_ask(REQUEST_EXIT);
-	png_worker_drain(clock_now_ns() + PICTURE_TIMEOUT_NS);
-	control_worker_withdraw();
+	connect_parts(session, frontend);
+	sched_getaffinity(getpid(), sizeof(session->processors), &session->processors);
+	current = session;
+	return true;
 }
 
 void session_open(void)
 {
-	if (advance(STAGE_PREPARED, STAGE_OPEN))
-		calls_enable(true);
+	if (advance(current, STAGE_CREATED, STAGE_OPEN))
+		intake.calls.is_on = true;
 }
 
-void session_go_first_at_exit(void)
+void session_start(const struct session_names *names)
 {
-	atexit(on_exit_of_game);
-}
+	struct session *session = current;
+	struct run_info *run = &session->shared.run;
 
-void session_start(const struct device *device)
-{
-	if (!advance(STAGE_OPEN, STAGE_RUNNING))
+	if (!advance(session, STAGE_OPEN, STAGE_RUNNING))
 		return;
-	TEXT_COPY_PLAIN(run.app, device->instance->app);
-	TEXT_COPY_PLAIN(run.engine, device->instance->engine);
-	TEXT_COPY_PLAIN(run.gpu, device->caps.properties.deviceName);
-	TEXT_COPY_PLAIN(run.driver, device->caps.driver);
-	run.pid = getpid();
-	run.started = time(NULL);
-	session_go_first_at_exit();
-	if (!thread_start("culprit-analyze", run_first_thread, "the overlay")) {
-		stage = STAGE_OVER;
-		calls_enable(false);
+	TEXT_COPY_PLAIN(run->app, names->app);
+	TEXT_COPY_PLAIN(run->engine, names->engine);
+	TEXT_COPY_PLAIN(run->gpu, names->gpu);
+	TEXT_COPY_PLAIN(run->driver, names->driver);
+	run->pid = getpid();
+	run->started = time(NULL);
+	atexit(on_exit_of_game);
+	if (!thread_start(&session->shared.threads, "culprit-session", run_session, session, "the overlay")) {
+		session->stage = STAGE_ABANDONED;
+		intake.calls.is_on = false;
 	}
 }
 
-void session_ask(enum request request)
+bool session_destroy(void)
 {
-	if (request == REQUEST_EXIT ? advance(STAGE_RUNNING, STAGE_OVER) : stage == STAGE_RUNNING)
-		writer_await(analyzer_ask(request), clock_now_ns() + ASK_TIMEOUT_NS);
-}
+	struct session *session = current;
+	struct eventcount *const wakeups[] = {
+		&session->shared.wakeup,  &session->writer.wakeup,  &session->writer.png.wakeup,
+		&session->painter.wakeup, &session->sensors.wakeup, &session->profiler.wakeup,
+	};
 
-static void on_crash(const struct crash *crash)
-{
-	if (stage == STAGE_RUNNING)
-		writer_await(analyzer_tell_of_crash(crash), clock_now_ns() + ASK_TIMEOUT_NS);
-}
-
-void session_handle_crashes(bool handles)
-{
-	if (handles)
-		crash_install(on_crash);
-	else
-		crash_uninstall();
+	end_run(session);
+	session->shared.threads.must_end = true;
+	for (int64_t deadline_ns = clock_now_ns() + JOIN_TIMEOUT_NS; session->shared.threads.running; usleep(1000)) {
+		if (clock_now_ns() >= deadline_ns)
+			return false;
+		for (size_t i = 0; i < COUNT_OF(wakeups); i++)
+			eventcount_notify(wakeups[i]);
+		control_interrupt(session->control.control);
+	}
+	crash_uninstall();
+	control_unlink(session->control.control);
+	current = NULL;
+	intake.calls.is_on = false;
+	intake_finish();
+	free(session->control.control);
+	analyzer_finish(&session->analyzer);
+	profiler_finish(&session->profiler);
+	sensor_worker_finish(&session->sensors);
+	settings_finish(&session->shared.settings);
+	sparse_destroy(session, sizeof(*session));
+	return true;
 }

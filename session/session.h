@@ -1,45 +1,39 @@
-/* The run as a whole. It begins at the first present, lasts until the process ends, and has five threads:
+/* The run as a whole, as a front end sees it. A process has one session at a time. It owns Culprit's threads, which
+ * start at the first present. session.c tells how a run ends.
  *
- *   analyzer  looks at the game's threads, drains the hooks' rings and judges frames; never blocks
- *   writer   writes the recording and reloads the ini file; may block on the disk
- *   painter  paints the HUD, and makes all of our driver calls that are not inside one of the game's
- *   keys     listens for hotkeys and focus; may block on the X server
- *   control  answers `culprit ctl` */
+ * The functions after session_create may be called on any thread, and only if that has succeeded. */
 #pragma once
 
-#include "layer/objects.h"
+#include "session/frontend.h"
 
-enum request {
-	REQUEST_FLUSH = 1 << 0, /* A device that has presented is being destroyed. */
-	REQUEST_DEVICE_LOST = 1 << 1,
-	REQUEST_EXIT = 1 << 2,
-	REQUEST_FOCUS_LOST = 1 << 3,
-	REQUEST_CRASH = 1 << 4,
-	REQUEST_RECORD_START = 1 << 5,
-	REQUEST_RECORD_STOP = 1 << 6,
-	REQUEST_RECORD_TOGGLE = 1 << 7,
-	REQUEST_CAPTURE = 1 << 8,
-	REQUEST_SEGMENT = 1 << 9,
-	REQUEST_STATUS = 1 << 10,
+/* As the game and its driver give them; untrusted. */
+struct session_names {
+	const char *app, *engine, *gpu, *driver;
 };
 
-/* These are answered only once every frame so far has been judged. */
-#define REQUESTS_FOR_ALL_FRAMES \
-	(REQUEST_FLUSH | REQUEST_DEVICE_LOST | REQUEST_EXIT | REQUEST_CRASH | REQUEST_RECORD_STOP | REQUEST_CAPTURE | \
-	 REQUEST_SEGMENT)
+/* On one of the game's threads, once admission.h has granted the program. Reads the options and the environment, and
+ * starts nothing. The front end must outlive the session. False, after a line, if Culprit is to do nothing. */
+bool session_create(const struct frontend *frontend);
+/* For a front end that leaves before the process does, once none of its hooks runs. Ends the run and the threads, and
+ * frees all. If a thread is stuck, returns false after some seconds, and no other session can be created. */
+bool session_destroy(void);
+/* Whether the run has ended, or this is a forked child of its process. */
+bool session_is_over(void);
 
-/* At each vkCreateInstance that is admitted. Reads the options the first time. False if the layer is to do nothing. */
-bool session_prepare(void);
-
-/* At a device's first present: the first before it is timed, the second after. Only the first device's count. */
+/* At a present: the first before it is timed, the second after. Only the first call of each counts. */
 void session_open(void);
-void session_start(const struct device *device);
+void session_start(const struct session_names *names);
 
-/* Any thread. Has the run end before the exit handlers that have been added so far. Each call takes memory for good. */
-void session_go_first_at_exit(void);
+/* These wait, a second at most, until all so far is in the files, since the process may end next. The first is for a
+ * device that has presented, while its results can still be taken. */
+void session_device_destroyed(void);
+void session_device_lost(void);
 
-/* The analyzer. Whether a fatal signal is to write the summary. */
-void session_handle_crashes(bool handles);
+/* One thread at a time; these never wait. The painter's new picture, or NULL if there is none since the last. It stays
+ * valid until it is released, and no other is painted before then. */
+const struct painted_hud *session_take_hud(void);
+void session_release_hud(void);
 
-/* Any thread. Waits, for a second at most, until the request has reached the files: the process may end next. */
-void session_ask(enum request request);
+/* Never waits. With 1 just before a software driver is given a draw for which it must compile our shaders, and with -1
+ * once that is over. */
+void session_count_compiles(int change);

@@ -1,226 +1,192 @@
 #include "session/settings.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
-
 #include "base/log.h"
 #include "base/units.h"
 #include "config/load.h"
-#include "config/options.h"
 #include "config/sides.h"
-#include "config/switches.h"
 #include "overlay/rows.h"
-
-static struct config_source *source;
-struct hook_settings hook_settings;
-static struct inspection *const inspection = &hook_settings.inspection;
-
-/* As the file and the environment give them, without the hotkey's choice of mode. */
-static struct config loaded;
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct config in_force;
-static _Atomic uint32_t in_force_version;
-static _Atomic bool gpu_timing_wanted;
-static _Atomic enum present_option present_mode;
-static bool may_time_display;
-static bool set_by_command[OPTIONS_MAX];
-static bool is_side_b;
-static _Atomic char side;
-/* A bit for each place. */
-static _Atomic uint32_t switches_on, switches_read;
+#include "session/intake/intake.h"
 
 _Static_assert(SWITCHES_MAX <= 32, "the switches fit in a word");
 
-static void decide_gpu_timing(void)
+/* `draft` is a copy of the options, which this spoils. */
+static void decide_inspection(struct settings *settings, struct config *draft)
 {
-	bool is_needed = rows_need_gpu_timing(&in_force) || in_force.trace || gpu_timing_wanted || inspection->zones ||
-	                 inspection->counters;
+	const struct config *loaded = &settings->loaded;
+	struct inspection *inspection = &intake.settings.inspection;
+	bool wants_queries = loaded->zones || loaded->counters.text[0];
 
-	hook_settings.gpu_timing = in_force.gpu_timing == SWITCH_AUTO ? is_needed : in_force.gpu_timing == SWITCH_ON;
-}
+	sides_take(draft, true);
 
-static bool either_side_shows_counts(void)
-{
-	static struct config side_b;
+	bool shows_counts = rows_need_counts(loaded) || rows_need_counts(draft);
 
-	side_b = loaded;
-	sides_take(&side_b, true);
-	return rows_need_counts(&loaded) || rows_need_counts(&side_b);
-}
-
-static void decide_inspection(void)
-{
-	static struct name_list counters;
-	bool wants_queries = loaded.zones || loaded.counters.text[0];
-
-	counters = loaded.counters;
-	if (wants_queries && loaded.gpu_timing == SWITCH_OFF) {
+	settings->counters = loaded->counters;
+	if (wants_queries && loaded->gpu_timing == SWITCH_OFF) {
 		log_problem("zones and counters are off: they need gpu_timing");
 	} else {
-		inspection->zones = loaded.zones;
-		inspection->counters = counters.text[0] ? counters.text : NULL;
+		inspection->zones = loaded->zones;
+		inspection->counters = settings->counters.text[0] ? settings->counters.text : NULL;
 	}
-	inspection->counts = loaded.counts == SWITCH_AUTO ? either_side_shows_counts() || loaded.trace || wants_queries
-	                                                  : loaded.counts == SWITCH_ON;
-	inspection->times_commands = inspection->counts && loaded.trace;
+	inspection->counts =
+		loaded->counts == SWITCH_AUTO ? shows_counts || loaded->trace || wants_queries : loaded->counts == SWITCH_ON;
+	inspection->times_commands = inspection->counts && loaded->trace;
 	inspection->follows_buffers = inspection->counts || inspection->zones || inspection->counters;
 }
 
-static void decide_side(void)
+static void decide_gpu_timing(const struct settings *settings, const struct config *config)
 {
-	uint32_t on = 0;
+	bool is_needed = rows_need_gpu_timing(config) || config->trace || settings->wants_gpu_timing ||
+	                 settings_inspection()->zones || settings_inspection()->counters;
 
-	if (!sides_differ(&in_force))
-		is_side_b = false;
-	sides_take(&in_force, is_side_b);
-	side = sides_differ(&in_force) ? "AB"[is_side_b] : '\0';
+	intake.settings.gpu_timing = config->gpu_timing == SWITCH_AUTO ? is_needed : config->gpu_timing == SWITCH_ON;
+}
+
+/* Takes the lock, and returns a copy of the options in force, for `commit`. */
+static struct config *begin_change(struct settings *settings)
+{
+	size_t i = 0;
+
+	pthread_mutex_lock(&settings->lock);
+	while (settings->holders[i] || &settings->snapshots[i] == settings->in_force)
+		i++;
+	settings->snapshots[i] = settings->in_force ? *settings->in_force : settings->loaded;
+	return &settings->snapshots[i];
+}
+
+/* Puts the draft in force, and lets go of the lock. */
+static void commit(struct settings *settings, struct config *draft, bool is_edit)
+{
+	uint32_t switches_on = 0;
+
+	settings->is_side_b &= sides_differ(draft);
+	sides_take(draft, settings->is_side_b);
+
+	double fps_limit = fps_limits_in_force(&draft->fps_limit);
+
+	for (size_t i = 0; is_edit && i < option_count; i++)
+		settings->edits += option_differs(&options[i], settings->in_force, draft);
 	for (size_t i = 0; i < SWITCHES_MAX; i++)
-		on |= (uint32_t)in_force.switches[i].on << i;
-	switches_on = on;
+		switches_on |= (uint32_t)draft->switches[i].on << i;
+	intake.settings.switches_on = switches_on;
+	intake.settings.present_mode = draft->present_mode;
+	intake.settings.frame_interval_ns = fps_limit ? (int32_t)(NS_PER_S / fps_limit + 0.5) : 0;
+	decide_gpu_timing(settings, draft);
+	settings->side = sides_differ(draft) ? "AB"[settings->is_side_b] : '\0';
+	settings->in_force = draft;
+	pthread_mutex_unlock(&settings->lock);
+	if (is_edit)
+		eventcount_notify(settings->changed);
 }
 
-static void announce(void)
+bool settings_init(struct settings *settings, const char *game, struct eventcount *changed)
 {
-	decide_side();
-
-	double fps_limit = fps_limits_in_force(&in_force.fps_limit);
-
-	present_mode = in_force.present_mode;
-	hook_settings.frame_interval_ns = fps_limit ? (int32_t)(NS_PER_S / fps_limit + 0.5) : 0;
-	decide_gpu_timing();
-	in_force_version++;
-}
-
-bool settings_load(const char *game)
-{
-	source = config_source_create(game);
-	if (!source)
+	settings->source = config_source_create(game);
+	if (!settings->source)
 		return false;
-	config_load(source, &loaded);
-	in_force = loaded;
-	gpu_timing_wanted = loaded.record;
-	may_time_display = loaded.display_timing != SWITCH_OFF;
-	decide_inspection();
-	announce();
+	pthread_mutex_init(&settings->lock, NULL);
+	config_load(settings->source, &settings->loaded);
+	settings->changed = changed;
+	settings->wants_gpu_timing = settings->loaded.record;
+	intake.settings.may_time_display = settings->loaded.display_timing != SWITCH_OFF;
+	settings->snapshots[0] = settings->loaded;
+	decide_inspection(settings, &settings->snapshots[0]);
+	commit(settings, begin_change(settings), false);
 	return true;
 }
 
-enum present_option settings_present_mode(void)
+void settings_finish(struct settings *settings)
 {
-	return present_mode;
+	config_source_destroy(settings->source);
 }
 
-bool settings_may_time_display(void)
+bool settings_refresh(struct settings *settings, const struct config **held)
 {
-	return may_time_display;
-}
-
-bool settings_switch(const char *name)
-{
-	int place = switches_find(name);
-	uint32_t bit = place < 0 ? 0 : UINT32_C(1) << place;
-
-	if (bit & ~atomic_load_explicit(&switches_read, memory_order_relaxed))
-		switches_read |= bit;
-	return bit & atomic_load_explicit(&switches_on, memory_order_relaxed);
-}
-
-bool settings_switch_was_read(size_t place)
-{
-	return switches_read >> place & 1;
-}
-
-bool settings_refresh(struct config *copy, uint32_t *version)
-{
-	if (*version == in_force_version)
+	if (*held == settings->in_force)
 		return false;
-	pthread_mutex_lock(&lock);
-	*copy = in_force;
-	*version = in_force_version;
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_lock(&settings->lock);
+	if (*held)
+		settings->holders[*held - settings->snapshots]--;
+	*held = settings->in_force;
+	settings->holders[*held - settings->snapshots]++;
+	pthread_mutex_unlock(&settings->lock);
 	return true;
 }
 
-bool settings_reload(void)
+void settings_reload(struct settings *settings)
 {
-	static struct config before;
+	const struct config before = settings->loaded;
 
-	before = loaded;
-	if (!config_reload(source, &loaded))
-		return false;
-	pthread_mutex_lock(&lock);
+	if (!config_reload(settings->source, &settings->loaded))
+		return;
+
+	struct config *draft = begin_change(settings);
+
 	/* An edit to another option does not undo a hotkey. */
 	for (size_t i = 0; i < option_count; i++)
-		if (!set_by_command[i] && option_differs(&options[i], &before, &loaded))
-			option_copy(&options[i], &in_force, &loaded);
-	announce();
-	pthread_mutex_unlock(&lock);
-	return true;
+		if (!settings->set_by_command[i] && option_differs(&options[i], &before, &settings->loaded))
+			option_copy(&options[i], draft, &settings->loaded);
+	commit(settings, draft, true);
 }
 
-const struct option_def *settings_set(const char *assignment, struct text *problem)
+const struct option_def *settings_set(struct settings *settings, const char *assignment, struct text *problem)
 {
 	struct config parsed;
-	const struct option_def *option = config_assign(source, assignment, &parsed, problem);
+	const struct option_def *option = config_assign(settings->source, assignment, &parsed, problem);
 
 	if (!option)
 		return NULL;
-	pthread_mutex_lock(&lock);
-	option_copy(option, &in_force, &parsed);
-	set_by_command[option - options] = true;
-	announce();
-	pthread_mutex_unlock(&lock);
+
+	struct config *draft = begin_change(settings);
+
+	option_copy(option, draft, &parsed);
+	settings->set_by_command[option - options] = true;
+	commit(settings, draft, true);
 	return option;
 }
 
-void settings_take_side(bool is_b)
+void settings_take_side(struct settings *settings, bool is_b)
 {
-	pthread_mutex_lock(&lock);
-	if (is_b != is_side_b) {
-		is_side_b = is_b;
-		announce();
-	}
-	pthread_mutex_unlock(&lock);
-}
-
-char settings_side(void)
-{
-	return side;
-}
-
-void settings_want_gpu_timing(bool wanted)
-{
-	if (wanted == gpu_timing_wanted)
+	if (is_b == (settings->side == 'B'))
 		return;
-	pthread_mutex_lock(&lock);
-	gpu_timing_wanted = wanted;
-	decide_gpu_timing();
-	pthread_mutex_unlock(&lock);
+
+	struct config *draft = begin_change(settings);
+
+	settings->is_side_b = is_b;
+	commit(settings, draft, false);
 }
 
-void settings_set_mode(enum hud_mode mode)
+void settings_want_gpu_timing(struct settings *settings, bool wanted)
 {
-	pthread_mutex_lock(&lock);
-	in_force.mode = mode;
-	in_force.ab_modes = (struct ab_modes){ 0 };
-	announce();
-	pthread_mutex_unlock(&lock);
+	if (wanted == settings->wants_gpu_timing)
+		return;
+	pthread_mutex_lock(&settings->lock);
+	settings->wants_gpu_timing = wanted;
+	decide_gpu_timing(settings, settings->in_force);
+	pthread_mutex_unlock(&settings->lock);
 }
 
-void settings_next_mode(void)
+void settings_set_mode(struct settings *settings, enum hud_mode mode)
 {
-	pthread_mutex_lock(&lock);
-	if (!in_force.ab_modes.is_ab)
-		in_force.mode = (in_force.mode + 1) % MODE_COUNT;
-	announce();
-	pthread_mutex_unlock(&lock);
+	struct config *draft = begin_change(settings);
+
+	draft->mode = mode;
+	draft->ab_modes = (struct ab_modes){ 0 };
+	commit(settings, draft, true);
 }
 
-void settings_next_limit(void)
+void settings_next_mode(struct settings *settings)
 {
-	pthread_mutex_lock(&lock);
-	fps_limits_step(&in_force.fps_limit);
-	announce();
-	pthread_mutex_unlock(&lock);
+	struct config *draft = begin_change(settings);
+
+	if (!draft->ab_modes.is_ab)
+		draft->mode = (draft->mode + 1) % MODE_COUNT;
+	commit(settings, draft, true);
+}
+
+void settings_next_limit(struct settings *settings)
+{
+	struct config *draft = begin_change(settings);
+
+	fps_limits_step(&draft->fps_limit);
+	commit(settings, draft, true);
 }

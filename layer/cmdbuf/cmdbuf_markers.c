@@ -5,8 +5,7 @@
 #include "layer/cmdbuf/cmdbuf_markers.h"
 
 #include "base/clock.h"
-#include "layer/cmdbuf/buffer.h"
-#include "session/intake/presents.h"
+#include "session/intake/intake.h"
 
 /* Buffers are recorded ahead of their frames, and a frame counts only if all of its buffers had the same turn. */
 #define TURN_PRESENTS 8
@@ -32,7 +31,7 @@ static void choose_stores(struct command_buffer *buffer, struct family_queries *
 	/* Only another buffer can reset these, and a primary and its secondaries would have to share a turn. */
 	if (family->turns && !is_simultaneous && !buffer->is_secondary)
 		markers->supplies[QUERY_HARDWARE].store =
-			&family->stores[QUERY_HARDWARE + presents_count() / TURN_PRESENTS % family->turns];
+			&family->stores[QUERY_HARDWARE + presents_count(&intake.presents) / TURN_PRESENTS % family->turns];
 }
 
 void cmdbuf_markers_begin(struct command_buffer *buffer)

@@ -2,66 +2,7 @@
  * them. Used by the thread that records or submits the buffer. */
 #pragma once
 
-#include <pthread.h>
-
-#include "layer/timing/query_allocator.h"
-
-struct command_buffer;
-
-/* Where the recording stands, which decides what we may add to it. */
-enum cmdbuf_markers_place {
-	PLACE_UNSURE,    /* Nothing so far rules out that a pass of an earlier buffer is suspended. */
-	PLACE_SUSPENDED, /* Until the pass is resumed, nothing may be recorded. */
-	PLACE_OUTSIDE,
-	PLACE_INSIDE,
-	PLACE_SEALED, /* In a subpass that is made of secondaries, or whose views are not known. */
-};
-
-/* What is left of the buffer's newest chunk of one kind. */
-struct query_supply {
-	struct query_store *store; /* NULL if the buffer takes none, or no more. */
-	uint32_t next, end;
-};
-
-/* Starts zeroed. */
-struct cmdbuf_markers {
-	struct query_allocator *query_allocator; /* NULL if the buffer has no steps. */
-	bool is_lost;                            /* Steps are missing. */
-	bool is_simultaneous;
-	bool is_shared; /* Its runs could overlap, so it has no queries. */
-	struct step_block *first_block, *last_block;
-	uint32_t step_count;
-	struct query_chunk *chunks;
-	/* The secondaries that hold chunks. Those are not for simultaneous use, so each is in one list at most. */
-	struct cmdbuf_markers *first_secondary, *next_secondary;
-	uint32_t secondary_count;
-	uint32_t zones, dropped_zones;
-	uint32_t dropped_labels_open;
-	_Atomic bool has_run;
-
-	/* While it is recorded. */
-	enum cmdbuf_markers_place place;
-	uint32_t views; /* 1 without multiview. */
-	uint32_t subpass;
-	uint8_t subpass_views[PASS_SUBPASSES_MAX];
-	bool knows_views, suspends, dropped_pass;
-	uint8_t gathers; /* A bit for each kind of counter query that is wanted. */
-	struct query_supply supplies[QUERY_KIND_COUNT];
-	/* The game's statistics query, which keeps ours from opening. With no pool, it does so to the buffer's end. */
-	struct {
-		bool is_open;
-		VkQueryPool pool;
-		uint32_t query;
-	} rival;
-
-	/* The stretch since the last step. */
-	bool has_work, follows_opening, follows_untimed;
-	uint8_t missed;
-	struct query_span open[QUERY_KIND_COUNT];
-	struct command_counts counts_before;
-	int64_t cpu_before_ns;
-	pthread_t recorder;
-};
+#include "layer/cmdbuf/buffer.h"
 
 /* Starts zeroed. */
 struct cmdbuf_markers_walk {

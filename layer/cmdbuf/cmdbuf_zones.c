@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/macros.h"
-#include "session/settings.h"
+#include "session/intake/intake.h"
 
 static bool is_in_pass(const struct cmdbuf_markers *markers)
 {

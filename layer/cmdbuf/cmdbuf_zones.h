@@ -2,7 +2,7 @@
  * buffers' own hooks call these, on the game's threads. They do nothing unless `zones` or `counters` is on. */
 #pragma once
 
-#include "layer/cmdbuf/buffer.h"
+#include "layer/cmdbuf/cmdbuf_markers.h"
 
 /* Labels and passes past these are counted, and not measured. */
 #define BUFFER_ZONES_MAX 1024
@@ -22,7 +22,7 @@ void zones_before_mesh_draw(struct command_buffer *buffer);
 void zones_before_secondaries(struct command_buffer *buffer, uint32_t count, const VkCommandBuffer *secondaries);
 void zones_after_secondaries(struct command_buffer *buffer);
 
-/* The rest is only for a buffer whose trail has a stock. */
+/* The rest is only for a buffer whose markers have a query allocator. */
 
 void zones_open_label(struct command_buffer *buffer, const char *name);
 void zones_close_label(struct command_buffer *buffer);
@@ -43,6 +43,3 @@ void zones_after_query(struct command_buffer *buffer, VkQueryPool pool, uint32_t
 /* When the game has made a query pool, and before it destroys one. */
 void zones_add_query_pool(const struct device *device, const VkQueryPoolCreateInfo *info, VkQueryPool pool);
 void zones_forget_query_pool(const struct device *device, VkQueryPool pool);
-
-/* Labels, passes and the game's queries. */
-extern const struct hook zone_hooks[];

@@ -1,11 +1,11 @@
-/* The commands that are counted, and their hooks. */
+/* The commands that are counted. */
 #pragma once
 
 #include "layer/dispatch.h"
 
 /* X(name, kind, amount, the types of the parameters after the command buffer). The amount is ONE, SEVERAL(how many) or
  * UPLOAD(bytes), in which the parameters are a1, a2 and so on. Structures that are only passed on are plain pointers,
- * so commands newer than our headers are no different. The shorthands are in counted.c. */
+ * so commands newer than our headers are no different. The shorthands are in counting_hooks.c. */
 #define COUNTED_COMMANDS(X) \
 	X(Draw, DRAW, ONE, U32, U32, U32, U32) \
 	X(DrawIndexed, DRAW, ONE, U32, U32, U32, int32_t, U32) \
@@ -147,6 +147,3 @@ struct counted_dispatch {
 void counted_load(struct counted_dispatch *vk, VkDevice handle, PFN_vkGetDeviceProcAddr find);
 /* "vkCmdDraw" */
 const char *counted_name(enum counted_command command);
-
-/* The second set also times each call. */
-extern const struct hook counting_hooks[], timing_hooks[];

@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "base/ring.h"
-#include "layer/cmdbuf/buffer.h"
+#include "layer/cmdbuf/buffer_pools.h"
 #include "layer/cmdbuf/recorders.h"
 #include "layer/cmdbuf/uploads.h"
 

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "layer/cmdbuf/pass_objects.h"
 
 static const struct pass_object *find_view(const struct device *device, VkImageView view)
 {

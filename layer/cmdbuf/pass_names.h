@@ -2,17 +2,7 @@
  * "pass 1920x1080 RGBA16F+D32F clear". Any of the game's threads; nothing here allocates, formats or waits. */
 #pragma once
 
-#include "core/input/gpu_step.h"
-#include "layer/objects.h"
-
-#define PASS_SUBPASSES_MAX 8
-
-struct attachments {
-	uint16_t formats[4]; /* The first colour attachments'; 0 if unknown. */
-	uint16_t depth_format;
-	uint8_t colors, samples;
-	bool has_depth, clears, presents;
-};
+#include "layer/cmdbuf/pass_objects.h"
 
 /* All that a name is made from. Equal passes have equal bytes. */
 struct pass_key {

@@ -2,7 +2,17 @@
  * any thread, and no lock. Where the table is crowded, an object stays unknown. */
 #pragma once
 
-#include "layer/cmdbuf/pass_names.h"
+#include "core/input/gpu_step.h"
+#include "layer/objects.h"
+
+#define PASS_SUBPASSES_MAX 8
+
+struct attachments {
+	uint16_t formats[4]; /* The first colour attachments'; 0 if unknown. */
+	uint16_t depth_format;
+	uint8_t colors, samples;
+	bool has_depth, clears, presents;
+};
 
 struct pass_object {
 	char name[ZONE_NAME_BYTES];

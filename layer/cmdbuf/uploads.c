@@ -4,7 +4,7 @@
 
 #include "base/sparse.h"
 #include "layer/cmdbuf/texels.h"
-#include "session/settings.h"
+#include "session/intake/intake.h"
 
 #define TABLE_BITS 4
 #define STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2 1000470006

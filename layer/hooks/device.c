@@ -4,17 +4,20 @@
 
 #include "base/log.h"
 #include "base/sparse.h"
+#include "layer/cmdbuf/buffer_pools.h"
 #include "layer/cmdbuf/uploads.h"
+#include "layer/frontend.h"
 #include "layer/hooks/device_caps.h"
+#include "layer/hooks/object_totals.h"
 #include "layer/hud/pipeline.h"
 #include "layer/swapchain/pre_present_submit.h"
 #include "layer/swapchain/swapchain_access.h"
 #include "layer/timing/counter_plan.h"
 #include "layer/timing/gpu_timer.h"
-#include "layer/timing/query_allocator.h"
+#include "layer/timing/query_pools.h"
 #include "os/threads/driver_threads.h"
+#include "session/intake/intake.h"
 #include "session/session.h"
-#include "session/settings.h"
 
 #define QUEUE_FAMILIES_MAX 32
 
@@ -24,7 +27,6 @@ static atomic_flag spare_is_taken = ATOMIC_FLAG_INIT;
 static struct handle_node first_node;
 
 struct handle_map devices = { &first_node };
-pthread_rwlock_t devices_lock = PTHREAD_RWLOCK_INITIALIZER;
 
 static struct device *allocate(void)
 {
@@ -116,7 +118,7 @@ static void equip(struct device *device, const VkDeviceCreateInfo *info)
 	if (settings_inspection()->follows_buffers)
 		counted_load(&device->counted_vk, device->handle, device->vk.GetDeviceProcAddr);
 	counter_plan_start(device);
-	query_allocator_create(device);
+	query_pools_create(device);
 	/* Last, since the functions that it puts in the device's table cannot find the device yet. */
 	if (settings_inspection()->counts)
 		uploads_watch(device);
@@ -126,7 +128,7 @@ static void equip(struct device *device, const VkDeviceCreateInfo *info)
 static void unequip(struct device *device)
 {
 	uploads_destroy(device);
-	query_allocator_destroy(device);
+	query_pools_destroy(device);
 	for (uint32_t i = 0; i < device->queue_count; i++)
 		gpu_timer_destroy(device->queues[i].timer);
 	counter_plan_destroy(device);
@@ -200,10 +202,10 @@ static void let_go(struct device *device)
 {
 	/* The game may leave by _exit next, and the last frames' GPU times are still in the device's memory. */
 	if (device->presented)
-		session_ask(REQUEST_FLUSH);
-	pthread_rwlock_wrlock(&devices_lock);
+		session_device_destroyed();
+	frontend_pause();
 	handle_map_remove(&devices, dispatch_key(device->handle));
-	pthread_rwlock_unlock(&devices_lock);
+	frontend_resume();
 
 	command_pools_drop_all(device);
 	unequip(device);
@@ -231,7 +233,7 @@ void device_abandon_all(const struct instance *instance)
 	struct handle_node *cursor = NULL;
 
 	/* Their work may still be running, so what we made on them is left behind too. */
-	pthread_rwlock_wrlock(&devices_lock);
+	frontend_pause();
 	for (struct device *device; (device = handle_map_next(&devices, &cursor));) {
 		if (device->instance != instance)
 			continue;
@@ -243,13 +245,13 @@ void device_abandon_all(const struct instance *instance)
 		for (struct swapchain *swapchain; (swapchain = handle_map_next(&device->swapchains, &swapchain_at));)
 			swapchain_retire(swapchain);
 	}
-	pthread_rwlock_unlock(&devices_lock);
+	frontend_resume();
 }
 
 void device_report_loss(struct device *device)
 {
 	if (!atomic_exchange(&device->lost, true))
-		session_ask(REQUEST_DEVICE_LOST);
+		session_device_lost();
 }
 
 const struct hook device_hooks[] = { HOOK(CreateDevice), HOOK(DestroyDevice), { 0 } };

@@ -6,7 +6,7 @@
 #include "base/log.h"
 #include "base/sparse.h"
 #include "base/text.h"
-#include "session/settings.h"
+#include "session/intake/intake.h"
 
 #define NVIDIA_VENDOR_ID 0x10DE
 /* Several times as many as Vulkan has. */
@@ -204,7 +204,7 @@ void device_caps_probe(struct device *device, const VkDeviceCreateInfo *request,
 	caps->has_hardware_counters =
 		has_properties2 && offers(&offer, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME) &&
 		counts_in_hardware(device, is_1_1 ? vk->GetPhysicalDeviceFeatures2 : vk->GetPhysicalDeviceFeatures2KHR);
-	if (has_properties2 && settings_may_time_display() && has_harmless_present_wait(caps) &&
+	if (has_properties2 && intake.settings.may_time_display && has_harmless_present_wait(caps) &&
 	    offers_present_wait(device, &offer,
 	                        is_1_1 ? vk->GetPhysicalDeviceFeatures2 : vk->GetPhysicalDeviceFeatures2KHR))
 		want_present_wait(caps, request, to_add);
@@ -217,7 +217,7 @@ void device_caps_withdraw(struct device_caps *caps)
 	caps->waits_for_presents = caps->gives_present_ids = false;
 }
 
-void device_caps_read_vram(struct device *device, struct live_view *view)
+void device_caps_read_status(struct device *device, struct gpu_status *gpu)
 {
 	const VkPhysicalDeviceMemoryProperties *memory = &device->caps.memory;
 	VkPhysicalDeviceMemoryBudgetPropertiesEXT budget = {
@@ -230,16 +230,16 @@ void device_caps_read_vram(struct device *device, struct live_view *view)
 
 	if (device->caps.read_budget)
 		device->caps.read_budget(device->physical, &properties);
-	view->vram_counted = budget.heapBudget[0] == 0;
-	view->vram_used_bytes = view->vram_counted ? device->allocated_bytes : 0;
-	view->vram_budget_bytes = 0;
+	gpu->address = device->caps.address;
+	gpu->vram_counted = budget.heapBudget[0] == 0;
+	gpu->vram_used_bytes = gpu->vram_counted ? device->allocated_bytes : 0;
+	gpu->vram_budget_bytes = 0;
 	for (uint32_t i = 0; i < memory->memoryHeapCount; i++) {
 		if (memory->memoryHeaps[i].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) {
-			view->vram_used_bytes += (int64_t)budget.heapUsage[i];
-			view->vram_budget_bytes +=
-				(int64_t)(view->vram_counted ? memory->memoryHeaps[i].size : budget.heapBudget[i]);
+			gpu->vram_used_bytes += (int64_t)budget.heapUsage[i];
+			gpu->vram_budget_bytes += (int64_t)(gpu->vram_counted ? memory->memoryHeaps[i].size : budget.heapBudget[i]);
 		}
 	}
-	if (view->vram_counted && device->allocation_bytes.missing)
-		view->vram_used_bytes = ABSENT;
+	if (gpu->vram_counted && device->allocation_bytes.missing)
+		gpu->vram_used_bytes = ABSENT;
 }

@@ -3,9 +3,8 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "layer/objects.h"
+#include "layer/frontend.h"
 #include "session/admission.h"
-#include "session/session.h"
 
 /* No call can be passed on without these, so one instance has them even when memory has run out. */
 static struct instance spare;
@@ -76,7 +75,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateInstance(const VkInstanceCreate
 	if (result == VK_SUCCESS) {
 		instance->handle = *handle;
 		note_request(instance, info);
-		instance->active = admission_grants(instance->engine) && session_prepare();
+		instance->active = admission_grants(instance->engine) && frontend_prepare();
 		dispatch_load_instance(&instance->vk, *handle, find);
 		if (handle_map_add(&instances, dispatch_key(*handle), instance))
 			return VK_SUCCESS;

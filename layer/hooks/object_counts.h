@@ -1,11 +1,8 @@
 /* The game's live Vulkan objects by type, and its memory by heap. Those that Culprit makes are left out. */
 #pragma once
 
-#include "core/stats/resource_counts.h"
 #include "layer/handle_notes.h"
 #include "layer/newer_vulkan.h"
-
-struct device;
 
 #define COUNTED_TYPES(TYPE) \
 	TYPE(AccelerationStructureKHR) \
@@ -52,8 +49,3 @@ static inline void object_counts_change(struct object_counts *counts, enum count
 {
 	atomic_fetch_add_explicit(&counts->live[type], change, memory_order_relaxed);
 }
-
-/* From a thread of ours that does not hold devices_lock. */
-void object_counts_add(struct resource_counts *resources);
-/* Once no other thread can reach the device. */
-void object_counts_finish(struct device *device);

@@ -1,11 +1,11 @@
 /* Hooks for the debug names that the game gives its objects. */
 #include "layer/cmdbuf/pass_objects.h"
-#include "session/intake/pipeline_names.h"
+#include "session/intake/intake.h"
 
 static void note_name(const struct device *device, VkObjectType type, uint64_t object, const char *name)
 {
 	if (type == VK_OBJECT_TYPE_PIPELINE)
-		pipeline_name_set(object, name);
+		pipeline_name_set(&intake.pipeline_names, object, name);
 	else
 		pass_object_name(device, type, object, name);
 }

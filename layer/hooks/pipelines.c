@@ -1,7 +1,7 @@
 /* Hooks for the calls that compile. */
 #include "layer/objects.h"
-#include "session/intake/calls.h"
-#include "session/intake/pipeline_names.h"
+#include "session/intake/intake.h"
+#include "session/intake/timing.h"
 
 /* A call may make only some of its objects. Those of a deferred call are not there yet. */
 #define COUNT_MADE(type, objects) \
@@ -63,7 +63,7 @@ static void note_pipeline(struct call *call, const void *chain, VkPipeline pipel
 		return;
 	call->count++;
 	/* The handle may have been another pipeline's. */
-	pipeline_name_set(HANDLE_BITS(pipeline), NULL);
+	pipeline_name_set(&intake.pipeline_names, HANDLE_BITS(pipeline), NULL);
 	if (!feedback || !(feedback->flags & VK_PIPELINE_CREATION_FEEDBACK_VALID_BIT))
 		return;
 	if (feedback->flags & VK_PIPELINE_CREATION_FEEDBACK_APPLICATION_PIPELINE_CACHE_HIT_BIT)

@@ -2,7 +2,7 @@
 #include "layer/cmdbuf/pass_objects.h"
 #include "layer/objects.h"
 #include "session/intake/api.h"
-#include "session/intake/calls.h"
+#include "session/intake/timing.h"
 
 /* The first parameter is named `handle`. `size_bytes` is evaluated only on success. */
 #define RESOURCE_HOOK(name, kind, size_bytes, parameters, arguments) \

@@ -5,9 +5,8 @@
 #include "layer/timing/gpu_timer.h"
 #include "layer/timing/resets.h"
 #include "layer/timing/step_log.h"
-#include "session/intake/calls.h"
-#include "session/intake/presents.h"
-#include "session/settings.h"
+#include "session/intake/intake.h"
+#include "session/intake/timing.h"
 
 struct submit {
 	struct timing timing;
@@ -111,7 +110,7 @@ static inline void add_ours(void *context, VkCommandBuffer commands)
  * round the game's. */
 static inline bool wrap_batch(const struct submit *submit, bool can_wrap, struct buffer_list *list)
 {
-	uint32_t number = submit->wants_times ? gpu_timer_count_batch() : 0, frame = presents_count();
+	uint32_t number = submit->wants_times ? gpu_timer_count_batch() : 0, frame = presents_count(&intake.presents);
 	size_t resets = submit->device->query_allocator ? resets_count(list) : 0;
 	/* With the head, and copies of the steps' results. */
 	size_t length = resets + 1 + list->count + (submit->step_log ? list->count + 1 : 0);

@@ -2,7 +2,7 @@
 #include "base/macros.h"
 #include "layer/objects.h"
 #include "layer/swapchain/display.h"
-#include "session/intake/calls.h"
+#include "session/intake/timing.h"
 
 /* With no timeout a wait is a poll, which a game may spin on. */
 static void begin_wait(struct timing *timing, enum call_kind kind, const char *function, uint64_t timeout_ns)

@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "base/units.h"
 #include "layer/swapchain/pre_present_submit.h"
-#include "session/workers/painter.h"
+#include "session/session.h"
 
 #define FENCES 24
 /* Asking after a fence, and resetting it, are system calls in most drivers. So they are retired several at a time, once
@@ -16,7 +16,7 @@
 #define FOLLOWING 4
 #define DRAIN_TIMEOUT_NS (5 * NS_PER_S)
 
-/* Besides a sheet's index. */
+/* Besides a texture's index. */
 enum {
 	NO_TEXTURE = -1,
 	NO_OFFER = -2,
@@ -40,7 +40,7 @@ struct hud_queue_state {
 	VkSemaphore drawn[HUD_IMAGES_MAX];
 	VkFence fences[FENCES];
 
-	/* The painter's. */
+	/* The session thread's. */
 	uint64_t offered_serial; /* 0 while hidden. */
 	uint32_t offered_images;
 	bool knows_of_failure;
@@ -51,7 +51,7 @@ struct hud_queue_state {
 	uint64_t submitted, finished;
 	uint64_t texture_last_submit[2];
 	bool still_running;
-	bool is_compiling; /* As the painter was last told. */
+	bool is_compiling; /* As the session was last told. */
 };
 
 static VkResult add_image(struct hud_queue_state *queue_state, uint32_t index)
@@ -116,7 +116,7 @@ static VkResult build(struct hud_queue_state *queue_state)
 	return VK_SUCCESS;
 }
 
-/* Replaces the offer. One that was never taken up is the painter's again. */
+/* Replaces the offer. One that was never taken up is the session thread's again. */
 static void make_offer(struct hud_queue_state *queue_state, int offer)
 {
 	int untaken = atomic_exchange(&queue_state->offer, offer);
@@ -191,7 +191,7 @@ VkResult hud_queue_state_show(struct hud_queue_state *queue_state, const struct 
 static void set_compiling(struct hud_queue_state *queue_state, bool is_compiling)
 {
 	if (is_compiling != queue_state->is_compiling)
-		painter_count_compiles(is_compiling ? 1 : -1);
+		session_count_compiles(is_compiling ? 1 : -1);
 	queue_state->is_compiling = is_compiling;
 }
 
@@ -225,7 +225,7 @@ static bool retire_up_to(struct hud_queue_state *queue_state, uint64_t submit)
 	return true;
 }
 
-/* Keeps fences free, and hands back a sheet that no running submit uses. */
+/* Keeps fences free, and hands back a texture that no running submit uses. */
 static void catch_up(struct hud_queue_state *queue_state)
 {
 	if (queue_state->is_compiling && retire_up_to(queue_state, 1))

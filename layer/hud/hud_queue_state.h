@@ -1,6 +1,6 @@
-/* The HUD on one swapchain, as drawn from one queue. The painter fills one of two sheets and offers it; the presenting
- * thread takes it up, and replays its commands at each present until the next offer. Neither waits for the other.
- * surface.h says who calls what. */
+/* The HUD on one swapchain, as drawn from one queue. The session's thread fills one of two textures and offers it; the
+ * presenting thread takes it up, and replays its commands at each present until the next offer. Neither waits for the
+ * other. surface.h says who calls what. */
 #pragma once
 
 #include "layer/hud/hud_texture.h"

@@ -226,7 +226,9 @@ static VkResult record_draw(struct hud_texture *texture, const struct hud_target
 	if (is_quad)
 		record_quad(texture, target, image);
 	else
-		hud_blend_record(texture, target, image);
+		hud_blend_record(&(struct hud_blend){ &target->device->vk, target->pipeline, texture->draws[image],
+		                                      target->swapchain->images[image], texture->copy, texture->area,
+		                                      texture->white });
 	return vk->EndCommandBuffer(texture->draws[image]);
 }
 

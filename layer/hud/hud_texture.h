@@ -1,12 +1,12 @@
 /* One picture of the HUD on the GPU, with the recorded commands that upload it and draw it on each swapchain image.
- * The painter's, while no submit that uses it is in flight. Starts zeroed. */
+ * The session thread's, while no submit that uses it is in flight. Starts zeroed. */
 #pragma once
 
 #include "layer/gpu_objects.h"
 #include "layer/hud/pipeline.h"
 #include "overlay/hud.h"
 
-/* What the sheets of one swapchain draw with, and on. */
+/* What the textures of one swapchain draw with, and on. */
 struct hud_target {
 	const struct device *device;
 	const struct swapchain *swapchain;

@@ -37,6 +37,6 @@ static inline VkDescriptorType hud_target_descriptor(enum hud_method method)
 /* Any thread. Whether there is a shader for storage images of that format. */
 bool hud_pipeline_can_store(VkFormat format);
 
-/* The painter, holding devices_lock. Builds it at first use; the device keeps it. NULL if out of memory. */
+/* The session's thread. Builds it at first use; the device keeps it. NULL if out of memory. */
 struct hud_pipeline *hud_pipeline_for(struct device *device, const struct hud_recipe *recipe);
 void hud_pipelines_destroy(struct device *device);

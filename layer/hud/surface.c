@@ -11,7 +11,7 @@ struct hud_surface {
 	const struct queue *queues[QUEUE_STATES_MAX];
 	struct hud_queue_state *queue_states[QUEUE_STATES_MAX];
 	_Atomic uint32_t count;
-	_Atomic(const struct queue *) newcomer;
+	_Atomic(const struct queue *) new_queue;
 	struct hud_queue_state *drawn; /* The presenting thread's. */
 };
 
@@ -23,14 +23,14 @@ static struct hud_queue_state *queue_state_for(const struct hud_surface *surface
 	return NULL;
 }
 
-const struct queue *hud_surface_take_newcomer(const struct swapchain *swapchain)
+const struct queue *hud_surface_take_new_queue(const struct swapchain *swapchain)
 {
 	struct hud_surface *surface = swapchain->hud;
 
 	if (!surface)
 		return swapchain->queue;
 
-	const struct queue *queue = atomic_exchange(&surface->newcomer, NULL);
+	const struct queue *queue = atomic_exchange(&surface->new_queue, NULL);
 
 	return surface->count == QUEUE_STATES_MAX || queue_state_for(surface, queue) ? NULL : queue;
 }
@@ -73,7 +73,7 @@ bool hud_surface_draw(struct hud_surface *surface, const struct queue *queue, ui
 {
 	surface->drawn = queue_state_for(surface, queue);
 	if (!surface->drawn)
-		surface->newcomer = queue;
+		surface->new_queue = queue;
 	return surface->drawn && hud_queue_state_draw(surface->drawn, image, present);
 }
 

@@ -1,70 +1,8 @@
 #include "layer/swapchain/capture.h"
 
-#include <stdlib.h>
-
-#include "base/clock.h"
 #include "base/log.h"
 #include "layer/swapchain/capture_copy.h"
 #include "layer/swapchain/orientation.h"
-#include "session/workers/painter.h"
-
-#define TIMEOUT_S 3
-#define NO_PICTURE "the capture has no picture: "
-
-/* Each asking has a ticket, from 1 up, so that a late answer to one is not taken for the next. */
-static _Atomic uint32_t wanted_ticket; /* 0 if none is wanted. */
-static _Atomic uint32_t wanted_serial;
-/* The painter's while answered_ticket is 0, and otherwise the analyzer's. */
-static struct capture_image answer;
-static _Atomic uint32_t answered_ticket;
-static int64_t deadline_ns; /* The analyzer's. */
-
-void capture_ask(uint32_t swapchain_serial)
-{
-	static uint32_t tickets;
-
-	if (capture_is_busy())
-		return;
-	deadline_ns = clock_now_ns() + TIMEOUT_S * NS_PER_S;
-	wanted_serial = swapchain_serial;
-	wanted_ticket = ++tickets;
-	painter_wake();
-}
-
-bool capture_is_busy(void)
-{
-	return wanted_ticket != 0;
-}
-
-bool capture_take(struct capture_image *image)
-{
-	uint32_t answered = answered_ticket;
-	bool is_done = answered && answered == wanted_ticket;
-
-	if (is_done)
-		*image = answer;
-	else if (answered)
-		free(answer.rgb);
-	if (answered)
-		answered_ticket = 0;
-	if (!is_done) {
-		if (!capture_is_busy() || clock_now_ns() < deadline_ns)
-			return false;
-		log_problem(NO_PICTURE "no frame could be copied within %d s", TIMEOUT_S);
-		*image = (struct capture_image){ 0 };
-	}
-	wanted_ticket = 0;
-	/* It has memory to free. */
-	painter_wake();
-	return true;
-}
-
-/* The painter's view of an asking. */
-struct job {
-	uint32_t ticket, serial;
-	uint64_t window; /* 0 until it is known. */
-	bool is_answered;
-};
 
 /* If that swapchain is gone already, the largest window is the game's. 0 if there is none. */
 static uint64_t find_window(uint32_t serial)
@@ -86,13 +24,13 @@ static uint64_t find_window(uint32_t serial)
 }
 
 /* The window's newest swapchain that has been presented. */
-static struct swapchain *find_target(struct job *job)
+static struct swapchain *find_target(struct capture_job *job, uint32_t serial)
 {
 	struct swapchain_walk walk = { 0 };
 	struct swapchain *target = NULL;
 
 	if (!job->window)
-		job->window = find_window(job->serial);
+		job->window = find_window(serial);
 	for (struct swapchain *swapchain; (swapchain = swapchain_next(&walk));)
 		if (swapchain->queue && swapchain->window == job->window && (!target || swapchain->serial > target->serial))
 			target = swapchain;
@@ -111,46 +49,40 @@ static const char *obstacle(const struct swapchain *swapchain)
 	return NULL;
 }
 
-static void work_on(struct job *job, struct swapchain *target, double hdr_white_nits)
+/* False while the copy is not ready. */
+static bool fetch(struct swapchain *target, uint32_t id, double hdr_white_nits, struct capture_image *image)
 {
 	const char *reason = obstacle(target);
 	const VkExtent2D upright = orientation_extent(target->transform, target->extent);
-	uint8_t *rgb = NULL;
 
+	*image = (struct capture_image){ upright.width, upright.height, NULL };
 	if (!reason) {
-		VkResult result = capture_copy_fetch(target, job->ticket, hdr_white_nits, &rgb);
+		VkResult result = capture_copy_fetch(target, id, hdr_white_nits, &image->rgb);
 
 		if (result == VK_NOT_READY)
-			return;
+			return false;
 		reason = result == VK_SUCCESS ? NULL : result_name(result);
 	}
 	if (reason)
-		log_problem(NO_PICTURE "%s", reason);
-	answer = (struct capture_image){ upright.width, upright.height, rgb };
-	answered_ticket = job->ticket;
-	job->is_answered = true;
+		log_problem("the capture has no picture: %s", reason);
+	return true;
 }
 
-void capture_update(double hdr_white_nits)
+bool capture_job_update(struct capture_job *job, uint32_t id, uint32_t serial, double hdr_white_nits,
+                        struct capture_image *image)
 {
-	static struct job job;
-	static bool holds_memory;
-	uint32_t ticket = wanted_ticket;
 	struct swapchain_walk walk = { 0 };
 
-	if (!ticket && !holds_memory)
-		return;
-	if (ticket != job.ticket)
-		job = (struct job){ .ticket = ticket, .serial = wanted_serial };
-	pthread_rwlock_rdlock(&swapchains_lock);
+	if (id != job->id)
+		*job = (struct capture_job){ .id = id };
 
-	struct swapchain *target = ticket && !job.is_answered ? find_target(&job) : NULL;
+	struct swapchain *target = id && !job->is_done ? find_target(job, serial) : NULL;
+	bool has_image = target && fetch(target, id, hdr_white_nits, image);
 
-	if (target && !answered_ticket)
-		work_on(&job, target, hdr_white_nits);
-	holds_memory = target != NULL;
+	job->is_done |= has_image;
+	job->holds_memory = target != NULL;
 	for (struct swapchain *swapchain; (swapchain = swapchain_next(&walk));)
 		if (swapchain != target && !capture_copy_withdraw(swapchain->capture))
-			holds_memory = true;
-	pthread_rwlock_unlock(&swapchains_lock);
+			job->holds_memory = true;
+	return has_image;
 }

@@ -1,23 +1,17 @@
-/* A picture of the game's image, without the HUD. The analyzer asks; the painter prepares a copy; the next present
- * submits it; the painter converts the result; the analyzer takes it. None of them waits for another. */
+/* A capture's picture of the game's image, without the HUD. The session's thread prepares a copy, the next present
+ * submits it, and the session's thread converts the result. Neither waits for the other. */
 #pragma once
 
-#include "layer/objects.h"
+#include "session/frontend.h"
 
-struct capture_image {
-	uint32_t width, height;
-	uint8_t
-		*rgb; /* Packed, upright, top row first, from malloc. NULL if it failed, and then the reason has been logged. */
+/* Starts zeroed. */
+struct capture_job {
+	uint32_t id;
+	uint64_t window; /* 0 until it is known. */
+	bool is_done;
+	bool holds_memory; /* If so, it needs updates even when no capture is wanted. */
 };
 
-/* The analyzer. */
-
-/* Ignored while busy. If the swapchain is rebuilt meanwhile, the picture is of its successor. */
-void capture_ask(uint32_t swapchain_serial);
-/* From the asking until the taking. Meanwhile, call painter_wake and capture_take in every round. */
-bool capture_is_busy(void);
-/* True once for each asking, within a few seconds. The pixels are then the caller's. */
-bool capture_take(struct capture_image *image);
-
-/* The painter, holding devices_lock. */
-void capture_update(double hdr_white_nits);
+/* The front end's `capture`, while no swapchain can be destroyed. */
+bool capture_job_update(struct capture_job *job, uint32_t id, uint32_t serial, double hdr_white_nits,
+                        struct capture_image *image);

@@ -30,7 +30,7 @@ struct capture_copy {
 	bool still_running;
 
 	/* Made for each offer, since a picture's worth of memory is too much to keep. */
-	uint32_t ticket, family;
+	uint32_t capture_id, family;
 	_Atomic uint32_t misses;
 	struct mapped_buffer pixels;
 	VkFence fence;
@@ -141,7 +141,7 @@ static void destroy_offer(struct capture_copy *copy)
 	copy->pool = VK_NULL_HANDLE;
 	copy->fence = VK_NULL_HANDLE;
 	memset(copy->commands, 0, sizeof(copy->commands));
-	copy->ticket = 0;
+	copy->capture_id = 0;
 	copy->stage = STAGE_IDLE;
 }
 
@@ -167,7 +167,7 @@ static bool may_be_running(const struct capture_copy *copy)
 
 bool capture_copy_withdraw(struct capture_copy *copy)
 {
-	if (!copy || !copy->ticket)
+	if (!copy || !copy->capture_id)
 		return true;
 	if (copy->stage != STAGE_IDLE && !advance(copy, STAGE_OFFERED, STAGE_IDLE) && may_be_running(copy))
 		return false;
@@ -175,7 +175,7 @@ bool capture_copy_withdraw(struct capture_copy *copy)
 	return true;
 }
 
-VkResult capture_copy_fetch(struct swapchain *swapchain, uint32_t ticket, double hdr_white_nits, uint8_t **rgb)
+VkResult capture_copy_fetch(struct swapchain *swapchain, uint32_t capture_id, double hdr_white_nits, uint8_t **rgb)
 {
 	struct capture_copy *copy = swapchain->capture;
 
@@ -187,13 +187,13 @@ VkResult capture_copy_fetch(struct swapchain *swapchain, uint32_t ticket, double
 		swapchain->capture = copy;
 	}
 	TRY(copy->failure);
-	if ((copy->ticket != ticket || (copy->misses >= MISSES_MAX && copy->stage == STAGE_OFFERED)) &&
+	if ((copy->capture_id != capture_id || (copy->misses >= MISSES_MAX && copy->stage == STAGE_OFFERED)) &&
 	    capture_copy_withdraw(copy)) {
-		copy->ticket = ticket;
+		copy->capture_id = capture_id;
 		TRY(build_offer(copy, swapchain));
 		copy->stage = STAGE_OFFERED;
 	}
-	TRY(copy->ticket == ticket ? progress(copy) : VK_NOT_READY);
+	TRY(copy->capture_id == capture_id ? progress(copy) : VK_NOT_READY);
 
 	const struct raw_image image = {
 		.layout = pixel_layout_of(swapchain->format),

@@ -1,6 +1,6 @@
 /* A game may close its connection to the display at any moment between its calls, and no hook sees that. So our thread
  * waits only where the driver's wait does not use that connection: never on a Wayland surface, and only on the drivers
- * that abilities.c names.
+ * that device_caps.c names.
  *
  * vkWaitForPresentKHR is exempt from its swapchain's external synchronization, so the game's acquires and presents go
  * on beside it. Only retiring and destroying the swapchain may not, which is why it is called in short slices.
@@ -12,6 +12,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/thread.h"
+#include "session/intake/intake.h"
 
 #define SLICE_NS (5 * NS_PER_MS)
 /* If we look later than this, the moment is not known, and nothing is counted. */
@@ -22,25 +23,20 @@
 /* A shorter wait of the game's may have found its present ended long before. */
 #define BLOCKED_NS (500 * NS_PER_US)
 
-static _Atomic uint32_t followed_serial;
-static _Atomic bool is_running, x_server_is_direct;
-/* The thread announces in `held` which swapchain it uses, and only then checks that it is still `offered`. */
-static _Atomic(struct swapchain *) offered, held;
-static struct eventcount work_wakeup, let_go_wakeup;
-static _Atomic uint32_t letting_go;
-static struct display_totals event_room[256];
-static struct ring event_ring;
+enum thread_stage {
+	THREAD_UNSTARTED,
+	THREAD_RUNNING,
+	THREAD_STOPPED,
+};
 
-/* Any thread. Of two that come at once, one's news is dropped. */
-static void tell(const struct display_totals *event)
-{
-	static atomic_flag is_telling = ATOMIC_FLAG_INIT;
-
-	if (atomic_flag_test_and_set(&is_telling))
-		return;
-	ring_push(&event_ring, event);
-	atomic_flag_clear(&is_telling);
-}
+static struct {
+	_Atomic enum thread_stage stage;
+	struct thread_group group;
+	/* The thread announces in `held` which swapchain it uses, and only then checks that it is still `offered`. */
+	_Atomic(struct swapchain *) offered, held;
+	struct eventcount work_wakeup, let_go_wakeup;
+	_Atomic uint32_t letting_go;
+} waiter;
 
 /* 0 if there is none. VkPresentId2KHR has the same members. */
 static uint64_t given_id(const VkPresentInfoKHR *info, VkStructureType type, uint32_t index)
@@ -66,13 +62,13 @@ static uint64_t give_id(struct swapchain *swapchain, VkPresentInfoKHR *ours, str
 static bool ends_on_display(const struct swapchain *swapchain)
 {
 	return swapchain->present_mode == VK_PRESENT_MODE_FIFO_KHR ||
-	       (!swapchain->native.wayland.surface && (!swapchain->native.x11 || x_server_is_direct));
+	       (!swapchain->native.wayland.surface && (!swapchain->native.x11 || intake.display.x_server_is_direct));
 }
 
 static void tag_swapchain(struct swapchain *swapchain, VkPresentInfoKHR *ours, struct display_tag *tag)
 {
 	const struct device_caps *caps = &swapchain->device->caps;
-	bool may_wait = caps->waits_for_presents && !swapchain->native.wayland.surface;
+	bool may_wait = caps->waits_for_presents && waiter.stage == THREAD_RUNNING && !swapchain->native.wayland.surface;
 
 	tag->at_ns = clock_now_ns();
 	/* We give ids only where the game cannot, so that the two never mix. */
@@ -96,7 +92,7 @@ static void tag_swapchain(struct swapchain *swapchain, VkPresentInfoKHR *ours, s
 
 void display_tag_present(struct device *device, VkPresentInfoKHR *ours, struct display_tag *tag)
 {
-	uint32_t serial = atomic_load_explicit(&followed_serial, memory_order_relaxed);
+	uint32_t serial = atomic_load_explicit(&intake.display.swapchain, memory_order_relaxed);
 
 	tag->swapchain = NULL;
 	for (tag->index = 0; serial && tag->index < ours->swapchainCount; tag->index++) {
@@ -127,24 +123,25 @@ void display_presented(const struct display_tag *tag, const VkPresentInfoKHR *ou
 		RING_INIT_ON(&log->ring, log->awaited);
 	}
 	ring_push(&log->ring, &(struct awaited_present){ tag->id, tag->at_ns, may_replace(tag->swapchain) });
-	offered = tag->swapchain;
-	eventcount_notify(&work_wakeup);
+	waiter.offered = tag->swapchain;
+	eventcount_notify(&waiter.work_wakeup);
 }
 
 static void await_release(const struct swapchain *swapchain, int64_t deadline_ns)
 {
-	letting_go++;
-	for (uint32_t rings = eventcount_sequence(&let_go_wakeup);
-	     swapchain && held == swapchain && clock_now_ns() < deadline_ns; rings = eventcount_sequence(&let_go_wakeup))
-		eventcount_wait(&let_go_wakeup, rings, deadline_ns);
-	letting_go--;
+	waiter.letting_go++;
+	for (uint32_t sequence = eventcount_sequence(&waiter.let_go_wakeup);
+	     swapchain && waiter.held == swapchain && clock_now_ns() < deadline_ns;
+	     sequence = eventcount_sequence(&waiter.let_go_wakeup))
+		eventcount_wait(&waiter.let_go_wakeup, sequence, deadline_ns);
+	waiter.letting_go--;
 }
 
 void display_let_go(struct swapchain *swapchain)
 {
 	struct swapchain *expected = swapchain;
 
-	atomic_compare_exchange_strong(&offered, &expected, NULL);
+	atomic_compare_exchange_strong(&waiter.offered, &expected, NULL);
 	await_release(swapchain, EVENTCOUNT_FOREVER);
 }
 
@@ -176,13 +173,8 @@ void display_game_waited(struct device *device, VkSwapchainKHR chain, uint64_t i
 
 	if (atomic_compare_exchange_strong(&noted->id, &id, 0) && took_ns < GIVE_UP_NS &&
 	    (now_ns - start_ns >= BLOCKED_NS || took_ns <= LATE_NS))
-		tell(&(struct display_totals){ .shown = 1, .sum_ns = took_ns, .max_ns = took_ns });
+		intake_add_display(&(struct display_totals){ .shown = 1, .sum_ns = took_ns, .max_ns = took_ns });
 	swapchain_release(swapchain);
-}
-
-void display_set_x_server_is_direct(bool is_direct)
-{
-	x_server_is_direct = is_direct;
 }
 
 /* The oldest present has just ended. Takes it, and all that ended with it. */
@@ -199,7 +191,7 @@ static void take_ended(struct swapchain *swapchain, int64_t ended_ns, bool is_pr
 		ring_pop(ring, &last);
 	event.sum_ns = event.max_ns = ended_ns - last.at_ns;
 	if (is_prompt && (last.may_replace || !event.unshown))
-		tell(&event);
+		intake_add_display(&event);
 }
 
 /* One slice. False if no present awaits. */
@@ -228,52 +220,43 @@ static bool follow(struct swapchain *swapchain)
 	return true;
 }
 
-static void run_display(void)
+static void run_display(__attribute__((unused)) void *context)
 {
 	thread_wake_promptly();
-	while (is_running) {
-		uint32_t rings = eventcount_sequence(&work_wakeup);
-		struct swapchain *swapchain = offered;
+	while (waiter.stage == THREAD_RUNNING) {
+		uint32_t sequence = eventcount_sequence(&waiter.work_wakeup);
+		struct swapchain *swapchain = waiter.offered;
 
-		held = swapchain;
+		waiter.held = swapchain;
 
-		bool had_work = swapchain && offered == swapchain && !swapchain->retired && is_running && follow(swapchain);
+		bool had_work = swapchain && waiter.offered == swapchain && !swapchain->retired &&
+		                waiter.stage == THREAD_RUNNING && follow(swapchain);
 
-		held = NULL;
-		if (letting_go)
-			eventcount_notify(&let_go_wakeup);
+		waiter.held = NULL;
+		if (waiter.letting_go)
+			eventcount_notify(&waiter.let_go_wakeup);
 		if (!had_work)
-			eventcount_wait(&work_wakeup, rings, EVENTCOUNT_FOREVER);
+			eventcount_wait(&waiter.work_wakeup, sequence, EVENTCOUNT_FOREVER);
 	}
 }
 
 void display_start(void)
 {
-	RING_INIT_ON(&event_ring, event_room);
-	is_running = true;
-	if (!thread_start("culprit-display", run_display, "display_timing"))
-		is_running = false;
+	enum thread_stage unstarted = THREAD_UNSTARTED;
+
+	if (atomic_compare_exchange_strong(&waiter.stage, &unstarted, THREAD_RUNNING) &&
+	    !thread_start(&waiter.group, "culprit-display", run_display, NULL, "display_timing"))
+		waiter.stage = THREAD_STOPPED;
 }
 
 void display_stop(void)
 {
-	is_running = false;
-	await_release(held, clock_now_ns() + STOP_NS);
+	waiter.stage = THREAD_STOPPED;
+	await_release(waiter.held, clock_now_ns() + STOP_NS);
 }
 
 void display_forget_thread(void)
 {
-	is_running = false;
-	followed_serial = 0;
-	held = NULL;
-}
-
-void display_follow(uint32_t serial)
-{
-	atomic_store_explicit(&followed_serial, is_running ? serial : 0, memory_order_relaxed);
-}
-
-bool display_take(struct display_totals *event)
-{
-	return ring_pop(&event_ring, event);
+	waiter.stage = THREAD_UNSTARTED;
+	waiter.held = NULL;
 }

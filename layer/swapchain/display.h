@@ -1,8 +1,7 @@
 /* Follows presents to the display. A thread of our own waits for them where that is harmless. Elsewhere the game's own
- * waits for them are timed. */
+ * waits for them are timed. The intake says which swapchain, and takes the results. */
 #pragma once
 
-#include "core/stats/display_totals.h"
 #include "layer/objects.h"
 
 #define DISPLAY_SWAPCHAINS_MAX 8
@@ -27,17 +26,9 @@ void display_let_go(struct swapchain *swapchain);
 /* For the hooks of the game's waits for a present, after one that began at `start_ns`. Never waits. */
 void display_game_waited(struct device *device, VkSwapchainKHR chain, uint64_t id, int64_t start_ns, VkResult result);
 
-/* Any thread. Whether the game's X server drives the screen itself, as XWayland does not. Until told, it does not. */
-void display_set_x_server_is_direct(bool is_direct);
-
-/* Once, from a thread that shares the game's descriptors. */
+/* From a thread that shares the game's descriptors. Only the first call counts. */
 void display_start(void);
 /* At exit, before the driver takes itself apart. */
 void display_stop(void);
 /* In a forked child, which has no such thread. */
 void display_forget_thread(void);
-
-/* The analyzer's. Chooses the swapchain by its serial number; 0 is none. */
-void display_follow(uint32_t serial);
-/* The analyzer's. False if there is no more news. */
-bool display_take(struct display_totals *event);

@@ -23,7 +23,7 @@ static inline bool pre_present_fits(const VkPresentInfoKHR *present)
 /* Only if it fits. A failure leaves the present as it was. */
 VkResult pre_present_submit(const struct queue *queue, const struct pre_present_submit *pre_present,
                             VkPresentInfoKHR *present);
-/* What the game is to hear of a present that followed an interlude. */
+/* What the game is to hear of a present that followed a submit of ours. */
 VkResult pre_present_presented(const struct queue *queue, const VkPresentInfoKHR *ours, const VkPresentInfoKHR *games,
                                VkResult result);
 

@@ -5,14 +5,13 @@
 #include "layer/hud/surface.h"
 #include "layer/swapchain/capture_copy.h"
 #include "layer/swapchain/display.h"
-#include "layer/swapchain/limiter.h"
 #include "layer/swapchain/pre_present_submit.h"
 #include "layer/swapchain/present_mode.h"
 #include "layer/timing/gpu_timer.h"
-#include "session/intake/calls.h"
-#include "session/intake/presents.h"
+#include "session/intake/intake.h"
+#include "session/intake/limiter.h"
+#include "session/intake/timing.h"
 #include "session/session.h"
-#include "session/settings.h"
 
 #define HELD_MAX 8
 
@@ -50,7 +49,7 @@ static void mark_frame(struct swapchain *swapchain, struct queue *queue, uint32_
 	atomic_store_explicit(&swapchain->queue, queue, memory_order_relaxed);
 	if (!(swapchain->presented_images & image_bit))
 		swapchain->presented_images |= image_bit;
-	presents_push(&present);
+	presents_push(&intake.presents, &present);
 }
 
 /* The frame ends where the timed call began. */
@@ -69,6 +68,23 @@ static void end_frame(struct device *device, struct queue *queue, const VkPresen
 			mark_frame(swapchain, queue, info->pImageIndices[i], at_ns, limit_ns, timing);
 		if (swapchain && swapchain->native.wayland.display)
 			wayland_seats_collect(swapchain->native.wayland.display, at_ns);
+	}
+}
+
+/* The first swapchain waits, and the others take its pace. */
+static void wait_for_limit(struct device *device, const VkPresentInfoKHR *info, int64_t interval_ns)
+{
+	const struct swapchain *leader = NULL;
+
+	for (uint32_t i = 0; i < info->swapchainCount; i++) {
+		struct swapchain *swapchain = handle_map_find(&device->swapchains, HANDLE_BITS(info->pSwapchains[i]));
+
+		if (swapchain && leader) {
+			swapchain->pacer = leader->pacer;
+		} else if (swapchain) {
+			limiter_wait(&swapchain->pacer, interval_ns, swapchain_is_alone());
+			leader = swapchain;
+		}
 	}
 }
 
@@ -110,7 +126,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 	if (limit_ns) {
 		timing_charge_us(&timing);
 		timing_end(&timing);
-		limiter_wait(device, info, limit_ns);
+		wait_for_limit(device, info, limit_ns);
 		timing_begin(&timing, CALL_DISPLAY, "vkQueuePresentKHR");
 		end_frame(device, queue, info, limit_ns, &timing);
 	}
@@ -123,7 +139,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 	present_mode_note(device, &ours);
 	display_tag_present(device, &ours, &tag);
 	if (first)
-		session_start(device);
+		session_start(&(struct session_names){ device->instance->app, device->instance->engine,
+		                                       device->caps.properties.deviceName, device->caps.driver });
 	timing_charge_us(&timing);
 	/* A software driver compiles a pipeline when it first draws, and its present waits for that. */
 	if (drawn && hud_surface_was_first_draw(drawn) && device_is_software(device))

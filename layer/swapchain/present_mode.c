@@ -1,7 +1,7 @@
 #include "layer/swapchain/present_mode.h"
 
 #include "base/log.h"
-#include "session/settings.h"
+#include "session/intake/intake.h"
 
 #define SURFACE_MODES_MAX 16
 /* One on the screen, one in the mailbox, and one to draw into. */
@@ -56,7 +56,7 @@ static const char *why_not(const struct device *device, const VkSwapchainCreateI
 void present_mode_choose(struct swapchain *swapchain, VkSwapchainCreateInfoKHR *ours)
 {
 	static _Atomic uint32_t told;
-	enum present_option option = settings_present_mode();
+	enum present_option option = intake.settings.present_mode;
 	VkSurfaceCapabilitiesKHR surface;
 
 	swapchain->present_mode = ours->presentMode;

@@ -5,29 +5,25 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "layer/cmdbuf/pass_objects.h"
+#include "layer/frontend.h"
 #include "layer/hud/surface.h"
 #include "layer/swapchain/capture_copy.h"
 #include "layer/swapchain/display.h"
 #include "layer/swapchain/present_mode.h"
 #include "layer/swapchain/swapchain_access.h"
-#include "session/intake/calls.h"
+#include "session/intake/timing.h"
 
 #define PRESENT_WAIT_MS 2000
 
-pthread_rwlock_t swapchains_lock = PTHREAD_RWLOCK_INITIALIZER;
-static _Atomic uint32_t serials, in_use;
-
-bool swapchain_is_alone(void)
-{
-	return atomic_load_explicit(&in_use, memory_order_relaxed) <= 1;
-}
+_Atomic uint32_t swapchains_in_use;
+static _Atomic uint32_t serials;
 
 void swapchain_retire(struct swapchain *swapchain)
 {
 	if (swapchain && !swapchain->retired) {
 		swapchain->retired = true;
 		display_let_go(swapchain);
-		in_use--;
+		swapchains_in_use--;
 	}
 }
 
@@ -115,7 +111,7 @@ static bool adopt(struct swapchain *swapchain, VkSwapchainKHR handle)
 		forget_images(swapchain);
 		return false;
 	}
-	in_use++;
+	swapchains_in_use++;
 	return true;
 }
 
@@ -195,11 +191,9 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroySwapchainKHR(VkDevice handle, VkSw
 	struct timing timing;
 
 	timing_begin(&timing, CALL_SWAPCHAIN, "vkDestroySwapchainKHR");
-	pthread_rwlock_wrlock(&swapchains_lock);
 
-	struct swapchain *swapchain = handle_map_remove(&device->swapchains, HANDLE_BITS(destroyed));
+	struct swapchain *swapchain = frontend_remove_swapchain(device, destroyed);
 
-	pthread_rwlock_unlock(&swapchains_lock);
 	if (swapchain && !outwait_presents(swapchain)) {
 		LOG_ONCE("a swapchain is not freed: the game destroyed it during a present that has not returned");
 		swapchain_retire(swapchain);

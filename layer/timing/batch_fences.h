@@ -1,5 +1,5 @@
-/* Fences that show the painter how many of a queue's batches are done. A timer's seal tells us as much, but hardware
- * counters are asked of the driver, which must have been seen to finish them. */
+/* Fences that show the session's thread how many of a queue's batches are done. A timer's seal tells us as much, but
+ * hardware counters are asked of the driver, which must have been seen to finish them. */
 #pragma once
 
 #include "layer/objects.h"
@@ -21,5 +21,5 @@ void batch_fences_finish(struct batch_fences *batch_fences, const struct device 
 
 /* The submitting thread, after the game's submit. If no fence is free, a later one will cover these batches too. */
 void batch_fences_ask(struct batch_fences *batch_fences, const struct queue *queue, uint32_t batches);
-/* The painter. The newest count of batches that is known to be done. */
+/* The session's thread. The newest count of batches that is known to be done. */
 uint32_t batch_fences_collect(struct batch_fences *batch_fences, const struct device *device);

@@ -12,7 +12,7 @@
 #define GROUP_BUFFERS 32
 
 /* A command buffer may be recorded again only when a fence has shown that it is done. One fence serves a group. Each
- * has its own pool, so that the painter can add one while another is recorded. */
+ * has its own pool, so that the session's thread can add one while another is recorded. */
 struct group {
 	VkCommandPool pool;
 	VkFence fence;

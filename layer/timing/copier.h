@@ -9,11 +9,11 @@
 
 struct copier;
 
-/* With the device, or by the painter. On failure it is half built, and must still be destroyed. */
+/* With the device, or by the session's thread. On failure it is half built, and must still be destroyed. */
 VkResult copier_create(const struct queue *queue, struct copier **created);
 /* Any thread. */
 bool copier_needs_update(const struct copier *copier);
-/* The painter: adds command buffers if they have run short. */
+/* The session's thread: adds command buffers if they have run short. */
 VkResult copier_update(struct copier *copier);
 /* Once the game's work is done. Accepts NULL. */
 void copier_destroy(struct copier *copier);

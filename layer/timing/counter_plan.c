@@ -9,7 +9,7 @@
 #include "counters/counter_passes.h"
 #include "layer/gpu_objects.h"
 #include "layer/timing/query_allocator.h"
-#include "session/settings.h"
+#include "session/intake/intake.h"
 
 #define FAMILIES_MAX 16
 #define LINES_KEPT 128

@@ -76,7 +76,7 @@ struct gpu_timer {
 	struct gpu_clock clock;
 	uint64_t start_ticks; /* Of the batch last read. */
 
-	/* The painter's. */
+	/* The session thread's. */
 	int64_t calibrated_ns;
 	struct ring calibrations;
 	struct calibration calibration_storage[4];
@@ -225,7 +225,7 @@ static void offer_slot(struct gpu_timer *timer, uint32_t index)
 	atomic_store_explicit(&timer->offered, offered + 1, memory_order_release);
 }
 
-static void take_from_painter(struct gpu_timer *timer)
+static void take_updates(struct gpu_timer *timer)
 {
 	while (timer->slots_offered < timer->slots_built)
 		offer_slot(timer, timer->slots_offered++);
@@ -240,7 +240,7 @@ uint32_t gpu_timer_finished(struct queue *queue)
 
 	if (!timer || queue->device->lost)
 		return 0;
-	take_from_painter(timer);
+	take_updates(timer);
 
 	const struct results *results = timer->results.data;
 
@@ -255,7 +255,7 @@ bool gpu_timer_read(struct queue *queue, struct gpu_batch *batch)
 
 	if (!timer || queue->device->lost)
 		return false;
-	take_from_painter(timer);
+	take_updates(timer);
 	if (timer->read == timer->sealed)
 		return false;
 
@@ -434,7 +434,7 @@ void gpu_timer_prepare(struct queue *queue)
 {
 	add_slots(queue, queue == queue->device->queues ? PREPARED_SLOTS : FIRST_SLOTS);
 	if (queue->timer)
-		take_from_painter(queue->timer);
+		take_updates(queue->timer);
 }
 
 void gpu_timer_update(struct queue *queue)

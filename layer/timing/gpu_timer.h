@@ -40,7 +40,7 @@ struct gpu_wrap gpu_timer_wrap(struct gpu_timer *timer, uint32_t batch, uint32_t
 /* If the submit failed, its slots are taken back. */
 void gpu_timer_close(struct gpu_timer *timer, bool submitted);
 
-/* The analyzer, holding devices_lock. */
+/* The analyzer. */
 
 /* The next finished batch; false if there is none. */
 bool gpu_timer_read(struct queue *queue, struct gpu_batch *batch);
@@ -50,7 +50,7 @@ uint32_t gpu_timer_finished(struct queue *queue);
 int64_t gpu_timer_since_start_ns(const struct queue *queue, uint64_t ticks);
 bool gpu_timer_needs_update(const struct queue *queue);
 
-/* The painter, holding devices_lock: builds the timer, adds slots when it has run short, and calibrates its clock. */
+/* The session's thread: builds the timer, adds slots when it has run short, and calibrates its clock. */
 void gpu_timer_update(struct queue *queue);
 
 /* Once the device is idle and no thread can reach it. Accepts NULL. */

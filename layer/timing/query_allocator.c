@@ -1,39 +1,6 @@
 #include "layer/timing/query_allocator.h"
 
-#include <stdlib.h>
-
-#include "base/log.h"
-#include "layer/gpu_objects.h"
-#include "layer/timing/counter_plan.h"
-#include "layer/timing/step_log.h"
-#include "layer/timing/step_reader.h"
-#include "session/settings.h"
-
-/* No query of ours may be open when video coding begins. */
-#define QUEUE_VIDEO_BITS 0x60
-/* Of each family, so many are ready for the first frame. Games ask for queues that they never use, so the rest are set
- * up when they are first used. */
-#define READY_QUEUES 2
-
-/* A chunk has room for a query of 32 views. Most resets are built only on demand. A hardware counter cannot be reset by
- * the buffer that uses it, so those have no bare chunks. */
-static const struct {
-	uint32_t chunk_queries, first_resets, resets_max, chunks;
-} sizes[QUERY_KIND_COUNT] = {
-	[QUERY_TIMESTAMP] = { 128, 64, STORE_RESETS_MAX, STORE_CHUNKS_MAX },
-	[QUERY_STATISTICS] = { 32, 64, STORE_RESETS_MAX, STORE_CHUNKS_MAX },
-	[QUERY_HARDWARE] = { 32, 32, STORE_RESETS_MAX / 2, STORE_RESETS_MAX / 2 },
-};
-
-static const char *const trouble_lines[TROUBLE_COUNT] = {
-	[TROUBLE_SHARED_BUFFER] = "some zones and counters are not measured: a simultaneous-use command buffer is a "
-							  "secondary, or could run on two queues at once",
-	[TROUBLE_RUN_TWICE] = "some frames have no zones or counters: a command buffer that ends in a suspended "
-						  "pass runs twice in one batch",
-	[TROUBLE_NO_QUERIES] = "some zones and counters are not measured: the game's command buffers hold all our queries",
-	[TROUBLE_NO_ROOM] = "some frames have no zones or counters: there was no room for their labels and passes",
-	[TROUBLE_DRIVER] = "some frames have no zones or counters: the driver ran out of memory",
-};
+#include "base/macros.h"
 
 /* The lowest, so that memory which is not needed is never touched. -1 if there is none. */
 static int take_vacant(_Atomic uint64_t *words, size_t word_count)
@@ -46,11 +13,6 @@ static int take_vacant(_Atomic uint64_t *words, size_t word_count)
 				return (int)(64 * i) + __builtin_ctzll(word);
 	}
 	return -1;
-}
-
-static void vacate(_Atomic uint64_t *words, size_t index)
-{
-	words[index / 64] |= UINT64_C(1) << index % 64;
 }
 
 struct family_queries *query_allocator_family(const struct query_allocator *allocator, uint32_t family)
@@ -96,7 +58,7 @@ struct query_chunk *query_allocator_take_chunk(struct query_allocator *allocator
 void query_allocator_release_chunk(struct query_chunk *chunk)
 {
 	if (atomic_fetch_sub(&chunk->holders, 1) == 1)
-		vacate(chunk->store->vacant, chunk - chunk->store->chunks);
+		query_allocator_vacate(chunk->store->vacant, chunk - chunk->store->chunks);
 }
 
 struct step_block *query_allocator_take_block(struct query_allocator *allocator)
@@ -111,7 +73,7 @@ struct step_block *query_allocator_take_block(struct query_allocator *allocator)
 
 void query_allocator_release_block(struct query_allocator *allocator, const struct step_block *block)
 {
-	vacate(allocator->vacant, block - allocator->blocks);
+	query_allocator_vacate(allocator->vacant, block - allocator->blocks);
 }
 
 void query_allocator_report(struct query_allocator *allocator, enum query_trouble trouble)
@@ -125,154 +87,4 @@ bool query_allocator_check(const struct device *device, VkResult result)
 	if (result < 0 && result != VK_ERROR_DEVICE_LOST)
 		query_allocator_report(device->query_allocator, TROUBLE_DRIVER);
 	return result == VK_SUCCESS;
-}
-
-bool query_allocator_needs_update(const struct query_allocator *allocator)
-{
-	return (allocator->runs_short && !allocator->cannot_grow) || allocator->troubles != allocator->troubles_told;
-}
-
-static VkResult build_resets(const struct device *device, VkCommandPool pool, struct query_store *store,
-                             uint32_t wanted)
-{
-	for (uint32_t i = store->built; i < MIN(wanted, store->resets_max); i++) {
-		struct query_chunk *chunk = &store->chunks[i];
-
-		TRY(gpu_begin_commands(device, pool, &chunk->reset));
-		device->vk.CmdResetQueryPool(chunk->reset, store->pool, i * store->chunk_queries, store->chunk_queries);
-		TRY(device->vk.EndCommandBuffer(chunk->reset));
-		store->built++;
-		vacate(store->vacant, i);
-	}
-	return VK_SUCCESS;
-}
-
-static VkResult build_store(const struct device *device, struct family_queries *family, enum query_kind kind,
-                            uint32_t turn)
-{
-	struct query_store *store = &family->stores[kind + turn];
-	VkQueryPoolCreateInfo info = {
-		.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
-		.queryType = kind == QUERY_TIMESTAMP ? VK_QUERY_TYPE_TIMESTAMP : VK_QUERY_TYPE_PIPELINE_STATISTICS,
-		.queryCount = sizes[kind].chunk_queries * sizes[kind].chunks,
-		.pipelineStatistics = kind == QUERY_STATISTICS ? counter_plan_statistics(device, family->family) : 0,
-	};
-
-	store->turn = turn;
-	store->chunk_queries = sizes[kind].chunk_queries;
-	store->resets_max = sizes[kind].resets_max;
-	if (kind == QUERY_STATISTICS && !info.pipelineStatistics)
-		return VK_SUCCESS;
-	TRY(kind == QUERY_HARDWARE
-	        ? counter_plan_create_pool(device, family->family, store->turn, info.queryCount, &store->pool)
-	        : GPU_MAKE(device, CreateQueryPool, &info, &store->pool));
-	for (uint32_t i = store->resets_max; i < sizes[kind].chunks; i++)
-		vacate(store->vacant, i);
-	return build_resets(device, family->resets, store, sizes[kind].first_resets);
-}
-
-static VkResult add_family(struct device *device, uint32_t index)
-{
-	uint32_t turns = counter_plan_turns(device, index);
-	struct family_queries *family = calloc(1, sizeof(*family) + (QUERY_HARDWARE + turns) * sizeof(family->stores[0]));
-
-	if (!family)
-		return VK_ERROR_OUT_OF_HOST_MEMORY;
-	family->family = index;
-	family->turns = turns;
-	family->next = device->query_allocator->families;
-	device->query_allocator->families = family;
-	TRY(gpu_create_command_pool(device, index, &family->resets));
-	TRY(build_store(device, family, QUERY_TIMESTAMP, 0));
-	TRY(build_store(device, family, QUERY_STATISTICS, 0));
-	for (uint32_t turn = 0; turn < turns; turn++)
-		TRY(build_store(device, family, QUERY_HARDWARE, turn));
-	return VK_SUCCESS;
-}
-
-static VkResult build(struct device *device)
-{
-	device->query_allocator = calloc(1, sizeof(*device->query_allocator));
-	if (!device->query_allocator)
-		return VK_ERROR_OUT_OF_HOST_MEMORY;
-	for (size_t i = 0; i < COUNT_OF(device->query_allocator->vacant); i++)
-		device->query_allocator->vacant[i] = UINT64_MAX;
-	for (struct queue *queue = device->queues; queue < device->queues + device->queue_count; queue++) {
-		if (!queue->timestamp_bits || !(queue->flags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT)) ||
-		    queue->flags & QUEUE_VIDEO_BITS)
-			continue;
-		if (!query_allocator_family(device->query_allocator, queue->family))
-			TRY(add_family(device, queue->family));
-		TRY(step_log_create(queue));
-		if (query_allocator_family(device->query_allocator, queue->family)->queue_count++ < READY_QUEUES) {
-			step_reader_prepare(queue);
-			gpu_timer_prepare(queue);
-		}
-	}
-	return VK_SUCCESS;
-}
-
-void query_allocator_create(struct device *device)
-{
-	const struct inspection *inspection = settings_inspection();
-
-	if ((!inspection->zones && !inspection->counters) || device->caps.is_group || !device->queue_count)
-		return;
-
-	VkResult result = build(device);
-
-	if (result != VK_SUCCESS) {
-		log_problem("zones and counters are off: cannot set up their queries: %s", result_name(result));
-		query_allocator_destroy(device);
-	}
-}
-
-void query_allocator_destroy(struct device *device)
-{
-	if (!device->query_allocator)
-		return;
-	for (uint32_t i = 0; i < device->queue_count; i++)
-		step_log_destroy(&device->queues[i]);
-	for (struct family_queries *family = device->query_allocator->families, *next; family; family = next) {
-		device->vk.DestroyCommandPool(device->handle, family->resets, NULL);
-		for (uint32_t i = 0; i < QUERY_HARDWARE + family->turns; i++)
-			device->vk.DestroyQueryPool(device->handle, family->stores[i].pool, NULL);
-		next = family->next;
-		free(family);
-	}
-	free(device->query_allocator);
-	device->query_allocator = NULL;
-}
-
-static VkResult grow(const struct device *device)
-{
-	for (struct family_queries *family = device->query_allocator->families; family; family = family->next) {
-		for (uint32_t i = 0; i < QUERY_HARDWARE + family->turns; i++) {
-			struct query_store *store = &family->stores[i];
-
-			if (!store->runs_short)
-				continue;
-			TRY(build_resets(device, family->resets, store, 2 * store->built));
-			store->runs_short = false;
-		}
-	}
-	return VK_SUCCESS;
-}
-
-void query_allocator_update(struct device *device)
-{
-	struct query_allocator *allocator = device->query_allocator;
-	uint32_t troubles = allocator->troubles;
-
-	if (!allocator->cannot_grow && atomic_exchange(&allocator->runs_short, false)) {
-		VkResult result = grow(device);
-
-		allocator->cannot_grow = result != VK_SUCCESS;
-		if (allocator->cannot_grow)
-			log_problem("zones and counters may be incomplete: cannot add queries: %s", result_name(result));
-	}
-	for (int trouble = 0; trouble < TROUBLE_COUNT; trouble++)
-		if ((troubles & ~allocator->troubles_told) >> trouble & 1)
-			log_problem("%s", trouble_lines[trouble]);
-	allocator->troubles_told = troubles;
 }

@@ -62,11 +62,6 @@ struct query_allocator {
 	struct step_block blocks[ALLOCATOR_BLOCKS];
 };
 
-/* While the device is made. Sets device->stock if zones or counters are on, and can be had. */
-void query_allocator_create(struct device *device);
-/* Once the device is idle, and its command buffers are forgotten. */
-void query_allocator_destroy(struct device *device);
-
 /* Any thread. */
 
 /* NULL if no query can be used in that family. */
@@ -80,12 +75,13 @@ void query_allocator_release_block(struct query_allocator *allocator, const stru
 void query_allocator_report(struct query_allocator *allocator, enum query_trouble trouble);
 /* Whether a call of ours to the driver has succeeded. An error is reported as a trouble. */
 bool query_allocator_check(const struct device *device, VkResult result);
-bool query_allocator_needs_update(const struct query_allocator *allocator);
 
 static inline struct query_chunk *query_allocator_chunk_of(const struct query_span *span)
 {
 	return &span->store->chunks[span->first / span->store->chunk_queries];
 }
 
-/* The painter, holding devices_lock: adds chunks where half are in use, and logs each trouble once. */
-void query_allocator_update(struct device *device);
+static inline void query_allocator_vacate(_Atomic uint64_t *words, size_t index)
+{
+	words[index / 64] |= UINT64_C(1) << index % 64;
+}

@@ -1,7 +1,7 @@
 #include "layer/timing/resets.h"
 
 #include "base/macros.h"
-#include "layer/cmdbuf/buffer.h"
+#include "layer/cmdbuf/cmdbuf_markers.h"
 
 struct own_batch {
 	const struct device *device;

@@ -4,7 +4,7 @@
 
 #include "layer/cmdbuf/cmdbuf_zones.h"
 #include "layer/timing/counter_plan.h"
-#include "session/settings.h"
+#include "session/intake/intake.h"
 
 VkResult step_log_create(struct queue *queue)
 {
@@ -285,8 +285,8 @@ VkCommandBuffer step_log_end_batch(struct step_log *log)
 
 	if (batch->lacks_steps)
 		log->written = batch->start;
-	/* Hardware counters stay in their chunks until the painter has read them. The hold is taken before the submit, in
-	 * which the batch may end, and another thread reset its buffers. */
+	/* Hardware counters stay in their chunks until the session's thread has read them. The hold is taken before the
+	 * submit, in which the batch may end, and another thread reset its buffers. */
 	for (uint32_t place = batch->start.steps; log->hardware && place != log->written.steps; place++)
 		if (hardware_chunk(log, place))
 			hardware_chunk(log, place)->holders++;

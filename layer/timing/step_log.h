@@ -55,7 +55,8 @@ struct step_log {
 	/* The analyzer's. */
 	_Atomic uint32_t steps_read, statistics_read;
 	uint32_t batches_read;
-	/* With hardware counters: the analyzer tells how many batches have run, and the painter how many it has read. */
+	/* With hardware counters: the analyzer tells how many batches have run, and the session's thread how many it has
+	 * read. */
 	_Atomic uint32_t batches_run, batches_fetched;
 	struct counter_values *hardware; /* For each step. NULL without. */
 	struct batch_fences batch_fences;
@@ -64,7 +65,7 @@ struct step_log {
 	struct logged_step steps[LOG_STEPS];
 };
 
-/* With the stock. They set and clear queue->step_log. */
+/* With the query pools. They set and clear queue->step_log. */
 VkResult step_log_create(struct queue *queue);
 void step_log_destroy(struct queue *queue);
 

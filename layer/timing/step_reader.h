@@ -1,4 +1,4 @@
-/* Turns a queue's logged steps and their results into what the analysis takes. Hold devices_lock. The queue must have a
+/* Turns a queue's logged steps and their results into what the analysis takes. The queue must have a
  * step log. */
 #pragma once
 
@@ -9,8 +9,8 @@
 bool step_reader_read(struct queue *queue, struct gpu_batch *batch);
 bool step_reader_needs_update(const struct queue *queue);
 
-/* The painter, before it tends the timer: builds the copier, and fetches finished hardware counters. */
+/* The session's thread, before it updates the timer: builds the copier, and fetches finished hardware counters. */
 void step_reader_update(struct queue *queue);
 
-/* While the device is made: builds now what the painter would when the queue is first used. */
+/* While the device is made: builds now what the session's thread would when the queue is first used. */
 void step_reader_prepare(struct queue *queue);

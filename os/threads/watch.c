@@ -62,6 +62,11 @@ struct watch *watch_create(void)
 	return watch;
 }
 
+void watch_destroy(struct watch *watch)
+{
+	sparse_destroy(watch, sizeof(*watch));
+}
+
 static struct watched *find(struct watch *watch, int32_t tid)
 {
 	for (size_t i = 0; i < watch->count; i++)

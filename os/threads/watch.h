@@ -19,6 +19,8 @@ struct watch_round {
 
 /* NULL if out of memory. */
 struct watch *watch_create(void);
+/* Accepts NULL. Its descriptors are closed with its thread's own table. */
+void watch_destroy(struct watch *watch);
 
 /* For a thread that has made Vulkan calls: has it looked at in the next round, even if it is not known yet or has
  * ended. */

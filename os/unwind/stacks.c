@@ -36,6 +36,11 @@ struct stacks *stacks_create(struct stack_table *table, uint32_t nodes_max)
 	return stacks;
 }
 
+void stacks_destroy(struct stacks *stacks)
+{
+	sparse_destroy(stacks, sizeof(*stacks));
+}
+
 const char *stacks_add_name(struct stacks *stacks, const char *name)
 {
 	size_t bytes = strlen(name) + 1, words = 1 + (bytes + 3) / 4;

@@ -13,6 +13,8 @@ struct stacks;
 
 /* The table starts zeroed. Its memory is touched only as it fills, and never freed. NULL if there is too little. */
 struct stacks *stacks_create(struct stack_table *table, uint32_t nodes_max);
+/* Accepts NULL. */
+void stacks_destroy(struct stacks *stacks);
 
 /* 0 if there is no room. */
 uint32_t stacks_add_module(struct stacks *stacks, const struct code_module *module);

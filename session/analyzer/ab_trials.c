@@ -3,58 +3,45 @@
 #include "base/clock.h"
 #include "config/options.h"
 #include "config/sides.h"
-#include "session/analyzer/affinity_keeper.h"
-#include "session/settings.h"
-#include "session/writer/writer.h"
+#include "session/intake/intake.h"
 
-static struct config config;
-static uint32_t config_version;
-
-static bool is_running;
-static struct config tested; /* As for side A. */
-static struct ab ab;
-static struct ab_event event;
-static int taken_away[2];
-
-static void add_caveats(struct text *text)
+static void add_caveats(struct trials *trials, struct text *text)
 {
-	bool tests_placement = tested.one_per_core.is_ab || tested.cache_die.is_ab;
-
 	for (size_t i = 0; i < SWITCHES_MAX; i++)
-		if (tested.switches[i].is_ab && !settings_switch_was_read(i))
+		if ((trials->tested_switches & ~intake.settings.switches_read) >> i & 1)
 			text_format(text, " The game has never read %s.", options[option_first_switch + i].key);
-	if (tests_placement && taken_away[0] == taken_away[1])
+	if (trials->tests_placement && trials->taken_away[0] == trials->taken_away[1])
 		text_add(text, " Placement left both sides the same processors.");
-	if (tested.ab_modes.is_ab && settings_inspection()->counts)
+	if (trials->tests_mode && settings_inspection()->counts)
 		text_add(text, " Commands are counted on both sides, so the cost of that is not in the difference.");
 }
 
-static void tell(enum ab_event_kind kind, int64_t t_ns)
+static void tell(struct trials *trials, enum ab_event_kind kind, int64_t t_ns)
 {
-	struct text caveats = TEXT_ON(event.caveats);
+	struct text caveats = TEXT_ON(trials->event.caveats);
 
-	event.kind = kind;
-	event.t_ns = t_ns;
-	event.result = ab_conclude(&ab);
-	if (kind != AB_EVENT_BLOCK && event.result.rounds)
-		add_caveats(&caveats);
-	writer_add(EVENT_AB, &event, sizeof(event));
+	trials->event.kind = kind;
+	trials->event.t_ns = t_ns;
+	trials->event.result = ab_conclude(&trials->ab);
+	if (kind != AB_EVENT_BLOCK && trials->event.result.rounds)
+		add_caveats(trials, &caveats);
+	writer_add(trials->writer, EVENT_AB, &trials->event, sizeof(trials->event));
 }
 
-void trials_end(int64_t t_ns)
+void trials_end(struct trials *trials, int64_t t_ns)
 {
-	if (is_running)
-		tell(AB_EVENT_END, t_ns);
-	is_running = false;
+	if (trials->is_running)
+		tell(trials, AB_EVENT_END, t_ns);
+	trials->is_running = false;
 }
 
-void trials_add_frame(const struct judged_frame *frame)
+void trials_add_frame(struct trials *trials, const struct judged_frame *frame)
 {
-	if (!is_running || !ab_add_frame(&ab, frame, &event.block))
+	if (!trials->is_running || !ab_add_frame(&trials->ab, frame, &trials->event.block))
 		return;
-	tell(AB_EVENT_BLOCK, frame->t_ns);
-	if (event.block.number % AB_ROUND_BLOCKS == 0)
-		tell(AB_EVENT_RESULT, frame->t_ns);
+	tell(trials, AB_EVENT_BLOCK, frame->t_ns);
+	if (trials->event.block.number % AB_ROUND_BLOCKS == 0)
+		tell(trials, AB_EVENT_RESULT, frame->t_ns);
 }
 
 static int64_t now_t_ns(const struct analysis *analysis)
@@ -62,59 +49,53 @@ static int64_t now_t_ns(const struct analysis *analysis)
 	return analysis_t_ns(analysis, clock_now_ns());
 }
 
-static bool is_as_tested(void)
+static void take_options(struct trials *trials, int64_t t_ns)
 {
-	static struct config as_a;
-
-	as_a = config;
-	sides_take(&as_a, false);
-	for (size_t i = 0; i < option_count; i++)
-		if (option_differs(&options[i], &as_a, &tested))
-			return false;
-	return true;
+	settings_refresh(trials->settings, &trials->config);
+	if (trials->edits != trials->settings->edits)
+		trials_end(trials, t_ns);
+	affinity_keeper_update(&trials->affinity, trials->writer, trials->config, t_ns);
 }
 
-static void take_options(int64_t t_ns)
+static void take_side(struct trials *trials, bool is_b, int64_t t_ns)
 {
-	if (settings_refresh(&config, &config_version) && is_running && !is_as_tested())
-		trials_end(t_ns);
-	affinity_keeper_update(&config, t_ns);
+	settings_take_side(trials->settings, is_b);
+	take_options(trials, t_ns);
+	trials->taken_away[is_b] = trials->affinity.taken_away;
 }
 
-static void take_side(bool is_b, int64_t t_ns)
+static void begin_trial(struct trials *trials, const struct analysis *analysis)
 {
-	settings_take_side(is_b);
-	take_options(t_ns);
-	taken_away[is_b] = affinity_keeper_taken_away();
-}
+	trials->edits = trials->settings->edits;
+	take_side(trials, false, now_t_ns(analysis));
+	trials->tests_placement = trials->config->one_per_core.is_ab || trials->config->cache_die.is_ab;
+	trials->tests_mode = trials->config->ab_modes.is_ab;
+	trials->tested_switches = 0;
+	for (size_t i = 0; i < SWITCHES_MAX; i++)
+		trials->tested_switches |= (uint32_t)trials->config->switches[i].is_ab << i;
+	trials->event.trial++;
+	trials->event.block_ns = (int64_t)(trials->config->ab_s * NS_PER_S);
+	for (size_t side = 0; side < COUNT_OF(trials->event.options); side++) {
+		struct text text = TEXT_ON(trials->event.options[side]);
 
-static void begin_trial(const struct analysis *analysis)
-{
-	take_side(false, now_t_ns(analysis));
-	tested = config;
-	event.trial++;
-	event.block_ns = (int64_t)(config.ab_s * NS_PER_S);
-	for (size_t side = 0; side < COUNT_OF(event.options); side++) {
-		struct text text = TEXT_ON(event.options[side]);
-
-		event.option_count = sides_describe(&config, side, &text);
+		trials->event.option_count = sides_describe(trials->config, side, &text);
 	}
-	ab_init(&ab, event.block_ns, now_t_ns(analysis));
-	is_running = true;
-	tell(AB_EVENT_START, ab.current.block.start_ns);
+	ab_init(&trials->ab, trials->event.block_ns, now_t_ns(analysis));
+	trials->is_running = true;
+	tell(trials, AB_EVENT_START, trials->ab.current.block.start_ns);
 }
 
-void trials_update(const struct analysis *analysis, int64_t t_ns, bool is_unfocused)
+void trials_update(struct trials *trials, const struct analysis *analysis, int64_t t_ns, bool is_unfocused)
 {
-	take_options(t_ns);
-	if (!is_running && settings_side() && sides_differ(&config))
-		begin_trial(analysis);
-	if (!is_running)
+	take_options(trials, t_ns);
+	if (!trials->is_running && trials->settings->side && sides_differ(trials->config))
+		begin_trial(trials, analysis);
+	if (!trials->is_running)
 		return;
 	if (is_unfocused)
-		ab_lose_focus(&ab);
-	if (ab_is_due(&ab, t_ns)) {
-		take_side(ab_next_is_b(&ab), t_ns);
-		ab_begin_block(&ab, t_ns, now_t_ns(analysis));
+		ab_lose_focus(&trials->ab);
+	if (ab_is_due(&trials->ab, t_ns)) {
+		take_side(trials, ab_next_is_b(&trials->ab), t_ns);
+		ab_begin_block(&trials->ab, t_ns, now_t_ns(analysis));
 	}
 }

@@ -1,36 +1,43 @@
-/* The thread that turns what the hooks and the thread watch see into findings, for the writer and the painter. */
+/* The thread culprit-analyze, which turns what the hooks and the thread watch see into findings, for the writer and the
+ * painter. It works in rounds, about a hundred a second, and handles at most one request in each. */
 #pragma once
 
-#include "base/units.h"
-#include "core/findings.h"
-#include "os/crash.h"
-#include "session/session.h"
+#include "session/analyzer/capture.h"
+#include "session/analyzer/sample_feed.h"
+#include "session/analyzer/summaries.h"
+#include "session/workers/painter.h"
+#include "session/workers/sensor_worker.h"
 
-/* Of a pause between two rounds, no more than this is held against a thread that seems stuck. A longer one may mean
- * that the whole process stood still. */
-#define ANALYZER_ROUND_MAX_NS (250 * NS_PER_MS)
+/* Starts zeroed. The session sets the first six, and the rest is the thread's. */
+struct analyzer {
+	struct session_shared *shared;
+	struct writer *writer;
+	struct painter *painter;
+	struct sensor_worker *sensors;
+	struct profiler *profiler;
+	const struct keys *keys;
 
-/* Returns when the game exits, or if out of memory. */
-void analyzer_run(void);
-
-/* Any thread. These never wait, and are safe in a signal handler. */
-
-/* Each returns a ticket for writer_await. */
-uint32_t analyzer_ask(enum request request);
-uint32_t analyzer_tell_of_crash(const struct crash *crash);
-/* For a change of options. */
-void analyzer_wake(void);
-
-/* Our own threads. These take a lock. */
-
-/* An empty name has the segment numbered. */
-uint32_t analyzer_begin_segment(const char *name);
-
-struct analyzer_status {
-	struct summary run; /* So far. */
-	bool recording;
-	char segment[LABEL_BYTES];
+	struct analysis *analysis;
+	const struct config *config;
+	struct pending_request *put_off; /* A request that waits for the profiler. */
+	int64_t now_ns, t_ns;
+	/* When each was last done. */
+	int64_t view_ns, notice_ns;
+	uint32_t viewed_swapchain;
+	bool has_new_options, has_update; /* Since the last view. */
+	bool awaits_room;
+	bool is_unfocused; /* The window had the focus, and has lost it. */
+	char notice[LIVE_NOTICE_BYTES];
+	struct gatherer gatherer;
+	struct capture capture;
+	struct slow_event slow_event; /* Too large for the stack. */
+	struct summaries summaries;
+	struct trials trials;
+	struct sample_feed samples;
+	struct frame_log frame_log;
 };
 
-/* As it was at the last REQUEST_STATUS. */
-void analyzer_status(struct analyzer_status *status);
+/* The thread ends once it has handled REQUEST_EXIT. If it cannot run, all requests fail. */
+void analyzer_start(struct analyzer *analyzer);
+/* Once the writer has ended too, since its events point into the analysis. */
+void analyzer_finish(struct analyzer *analyzer);

@@ -1,7 +1,6 @@
 #include "session/analyzer/frame_log.h"
 
 #include "base/macros.h"
-#include "session/writer/writer.h"
 
 /* A game that ends with no notice loses the frames since the last batch. Each batch wakes the writer. */
 #define SEND_EVERY_NS (30 * NS_PER_MS)
@@ -40,17 +39,17 @@ void frame_log_give_sensors(struct frame_log *log, const struct sensors *sensors
 	log->awaits_sensors = false;
 }
 
-static void send(enum event_kind kind, const struct frame_record *frames, size_t *count)
+static void send(struct frame_log *log, enum event_kind kind, const struct frame_record *frames, size_t *count)
 {
 	if (*count)
-		writer_add(kind, frames, *count * sizeof(*frames));
+		writer_add(log->writer, kind, frames, *count * sizeof(*frames));
 	*count = 0;
 }
 
 static void add_to_flight(struct frame_log *log, const struct frame_record *record)
 {
 	if (log->flight_count == FRAME_LOG_BATCH)
-		send(EVENT_FRAMES, log->flight, &log->flight_count);
+		send(log, EVENT_FRAMES, log->flight, &log->flight_count);
 	log->flight[log->flight_count++] = *record;
 	log->last_given = MAX(log->last_given, record->frame);
 }
@@ -70,13 +69,13 @@ void frame_log_add(struct frame_log *log, const struct frame_record *record)
 	if (!ends_in(record, log->recorded) && !ends_in(record, log->recorded_before))
 		return;
 	if (log->row_count >= (log->awaits_sensors ? FRAME_LOG_HELD_MAX : FRAME_LOG_BATCH))
-		send(EVENT_RECORDED_FRAMES, log->rows, &log->row_count);
+		send(log, EVENT_RECORDED_FRAMES, log->rows, &log->row_count);
 	log->rows[log->row_count++] = *record;
 }
 
 static bool is_due(const struct frame_log *log, int64_t t_ns)
 {
-	if (!writer_folder() || writer_is_behind())
+	if (!log->writer->folder || writer_is_behind(log->writer))
 		return t_ns - log->sent_t_ns >= SEND_SELDOM_NS;
 	return log->has_slow || t_ns - log->sent_t_ns >= SEND_EVERY_NS;
 }
@@ -92,9 +91,9 @@ void frame_log_update(struct frame_log *log, struct analysis *analysis, int64_t 
 	for (size_t i = 0; analysis_peek_frame(analysis, i, &unjudged); i++)
 		if (unjudged.frame > log->last_given)
 			add_to_flight(log, &unjudged);
-	send(EVENT_FRAMES, log->flight, &log->flight_count);
+	send(log, EVENT_FRAMES, log->flight, &log->flight_count);
 	if (at_once || !log->awaits_sensors)
-		send(EVENT_RECORDED_FRAMES, log->rows, &log->row_count);
+		send(log, EVENT_RECORDED_FRAMES, log->rows, &log->row_count);
 	log->has_slow = false;
 	log->sent_t_ns = t_ns;
 }

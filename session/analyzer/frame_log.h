@@ -2,15 +2,15 @@
  * analyzer's. Starts zeroed. Times count from the first present. */
 #pragma once
 
-#include "base/intervals.h"
-#include "config/config.h"
 #include "core/analysis.h"
+#include "session/writer/writer.h"
 
 #define FRAME_LOG_BATCH 128
 /* A recording's first frames wait for the first reading of the sensors, so that each column is filled from the top. */
 #define FRAME_LOG_HELD_MAX 2048
 
 struct frame_log {
+	struct writer *writer;
 	/* Frames that end in here are recorded. It outlasts the recording, since frames are judged late. */
 	struct interval recorded, recorded_before;
 	bool is_asked;

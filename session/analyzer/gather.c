@@ -3,19 +3,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "base/macros.h"
-#include "layer/cmdbuf/counts.h"
-#include "layer/timing/counter_plan.h"
-#include "layer/timing/gpu_timer.h"
-#include "layer/timing/query_allocator.h"
-#include "layer/timing/step_reader.h"
-#include "session/intake/api.h"
-#include "session/intake/calls.h"
-#include "session/intake/pipeline_names.h"
-#include "session/intake/presents.h"
-#include "session/settings.h"
-#include "session/workers/keys.h"
-#include "session/workers/painter.h"
-#include "session/writer/writer.h"
+#include "session/intake/intake.h"
 
 /* Rounds come at uneven times, so that they do not keep step with the frames and always see the same part of them. */
 #define ROUND_NS (8 * NS_PER_MS)
@@ -41,73 +29,52 @@ bool gather_is_idle(const struct gatherer *gatherer)
 /* False if some had to be left for the next round. */
 static bool take_presents(struct gatherer *gatherer)
 {
-	static bool told_of_gap;
-
-	for (const struct present *present; (present = presents_peek()); presents_release()) {
+	for (const struct present *present; (present = presents_peek(&intake.presents));
+	     presents_release(&intake.presents)) {
 		if (!analysis_last_present(gatherer->analysis)->at_ns)
-			writer_set_origin(present->at_ns);
-		if (!OBSERVE(gatherer->analysis, PRESENT, .present = { *present, keys_focused_window() }))
+			gatherer->writer->origin_ns = present->at_ns;
+		if (!OBSERVE(gatherer->analysis, PRESENT, .present = { *present, keys_focused_window(gatherer->keys) }))
 			return false;
-		if (present->lost && !told_of_gap)
-			log_problem("some frames were not counted: Culprit's thread was kept from running for too long");
-		told_of_gap |= present->lost > 0;
+		if (present->lost)
+			LOG_ONCE("some frames were not counted: Culprit's thread was kept from running for too long");
 	}
 	return true;
 }
 
-static bool read_batch(struct queue *queue, struct gpu_batch *batch)
+static void on_batch(void *context, const struct gpu_batch *batch)
 {
-	return queue->step_log ? step_reader_read(queue, batch) : gpu_timer_read(queue, batch);
+	const struct gatherer *gatherer = context;
+
+	observe_batch(gatherer->analysis, batch, gatherer->shared->frontend->counters);
 }
 
-static void take_gpu_batches(struct gatherer *gatherer)
+static void on_commands(void *context, int64_t at_ns, const struct command_totals *totals)
 {
-	struct handle_node *cursor = NULL;
-	bool wants_painter = false;
-
-	/* It is held for writing only for a moment, and the results keep. */
-	if (pthread_rwlock_tryrdlock(&devices_lock) != 0)
-		return;
-	for (struct device *device; (device = handle_map_next(&devices, &cursor));) {
-		for (struct queue *queue = device->queues; queue < device->queues + device->queue_count; queue++) {
-			for (struct gpu_batch batch; read_batch(queue, &batch);)
-				observe_batch(gatherer->analysis, &batch, counter_plan_list());
-			wants_painter |= gpu_timer_needs_update(queue) || (queue->step_log && step_reader_needs_update(queue));
-		}
-		wants_painter |= device->query_allocator && query_allocator_needs_update(device->query_allocator);
-	}
-	pthread_rwlock_unlock(&devices_lock);
-	if ((wants_painter && settings_gpu_timing()) || capture_is_busy())
-		painter_wake();
+	observe_commands(((const struct gatherer *)context)->analysis, at_ns, totals);
 }
 
-static void take_counts(struct gatherer *gatherer)
+static void name_pipeline(uint64_t pipeline, char *name, size_t capacity)
 {
-	struct command_totals totals;
-
-	for (int64_t at_ns; counts_take(&at_ns, &totals);)
-		observe_commands(gatherer->analysis, at_ns, &totals);
+	pipeline_name_get(&intake.pipeline_names, pipeline, name, capacity);
 }
 
 static void take_notes(struct gatherer *gatherer)
 {
-	static bool told_of_drops;
-	uint32_t dropped = api_take_dropped();
+	uint32_t dropped = atomic_exchange(&intake.api.notes.dropped, 0);
 
-	for (struct note note; api_take_note(&note);) {
+	for (struct note note; api_notes_take(&intake.api.notes, &note);) {
 		gatherer->has_heard = true;
 		/* Its timeline tells what its zones waited for. */
 		if (note.kind == NOTE_ZONE)
 			watch_include(gatherer->watch, note.tid);
 		if (note.kind == NOTE_MESSAGE)
-			writer_add(EVENT_MESSAGE, &note, sizeof(note));
+			writer_add(gatherer->writer, EVENT_MESSAGE, &note, sizeof(note));
 		else
 			dropped += !OBSERVE(gatherer->analysis, NOTE, .note = note);
 	}
-	if (dropped && !told_of_drops)
-		log_problem("some of the game's calls to culprit.h were left out: they came too fast, had too many names, or "
-		            "memory ran out");
-	told_of_drops |= dropped > 0;
+	if (dropped)
+		LOG_ONCE("some of the game's calls to culprit.h were left out: they came too fast, had too many names, or "
+		         "memory ran out");
 }
 
 static const struct raw_thread_sample *poll_threads(struct gatherer *gatherer, bool all, size_t *count)
@@ -123,7 +90,7 @@ static const struct raw_thread_sample *poll_threads(struct gatherer *gatherer, b
 	                  !gather_is_idle(gatherer));
 	if (round.thorough)
 		gatherer->thorough_ns = gatherer->now_ns;
-	for (int32_t tid; (tid = calls_next_thread(&cursor));)
+	for (int32_t tid; (tid = calls_next_thread(&intake.calls, &cursor));)
 		watch_include(gatherer->watch, tid);
 
 	const struct raw_thread_sample *samples = watch_poll(gatherer->watch, &round, count);
@@ -146,25 +113,26 @@ void gather_round(struct gatherer *gatherer, bool all)
 		size_t count;
 		const struct raw_thread_sample *samples = poll_threads(gatherer, all, &count);
 
-		/* Any present that came meanwhile, so that the calls before the looks find their frames. */
+		/* Any present that came meanwhile, so that the calls before the samples find their frames. */
 		complete = take_presents(gatherer);
 		for (const struct raw_thread_sample *sample = samples; sample < samples + count; sample++) {
-			struct calls_since since = calls_take(sample->tid, sample->at_ns, sample->cpu_ns == ABSENT);
+			struct calls_since since = calls_take(&intake.calls, sample->tid, sample->at_ns, sample->cpu_ns == ABSENT);
 
 			gatherer->has_heard |= since.count && !since.calls[0].unfinished;
 			observe_calls(gatherer->analysis, sample->tid, &since);
 			OBSERVE(gatherer->analysis, THREAD_SAMPLE, .thread_sample = *sample);
 		}
-		take_gpu_batches(gatherer);
-		take_counts(gatherer);
+		if (gatherer->shared->frontend->take_results(&(struct gpu_results){ gatherer, on_batch, on_commands }))
+			eventcount_notify(&gatherer->shared->wakeup);
 		take_notes(gatherer);
-		observe_pipeline_names(gatherer->analysis, pipeline_name_get);
+		observe_pipeline_names(gatherer->analysis, name_pipeline);
 		OBSERVE(gatherer->analysis, ADVANCE, .advance = { gatherer->now_ns, all });
 	} while (!complete);
 }
 
-void gather_sleep(struct gatherer *gatherer, struct eventcount *wakeup, uint32_t rings)
+void gather_sleep(struct gatherer *gatherer, uint32_t sequence)
 {
+	struct eventcount *wakeup = &gatherer->shared->requests.wakeup;
 	int64_t now_ns = clock_now_ns(), pause_ns = ROUND_NS + (int64_t)((uint64_t)now_ns * 2654435761u % ROUND_JITTER_NS);
 	struct interval stop;
 
@@ -175,13 +143,13 @@ void gather_sleep(struct gatherer *gatherer, struct eventcount *wakeup, uint32_t
 		pause_ns = CLAMP(MAX(frame_age_ns(gatherer) / 25, afforded_ns), LATE_ROUND_NS,
 		                 is_still ? STILL_ROUND_NS : LOADING_ROUND_NS);
 		if (pause_ns > 2 * ROUND_NS)
-			presents_notify_at_next(wakeup);
+			presents_notify_at_next(&intake.presents, wakeup);
 	}
 	if (stops_before_sleep(&gatherer->stops, &stop)) {
 		gatherer->standstill = stop;
 		pause_ns = LATE_ROUND_NS;
 	}
-	eventcount_wait(wakeup, rings, now_ns + pause_ns);
+	eventcount_wait(wakeup, sequence, now_ns + pause_ns);
 	if (stops_after_sleep(&gatherer->stops, now_ns + pause_ns, &stop))
 		OBSERVE(gatherer->analysis, STOP, .stop = stop);
 }

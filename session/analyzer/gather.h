@@ -1,13 +1,16 @@
-/* Feeds the analysis: takes the looks at the game's threads, and drains what the hooks and the GPU have left. The
- * analyzer's. */
+/* Feeds the analysis: samples the game's threads, and drains the intake and the front end. The analyzer's. */
 #pragma once
 
-#include "base/thread.h"
 #include "core/observe.h"
 #include "os/threads/stops.h"
 #include "os/threads/watch.h"
+#include "session/workers/keys.h"
+#include "session/writer/writer.h"
 
 struct gatherer {
+	struct session_shared *shared;
+	struct writer *writer;
+	const struct keys *keys;
 	struct analysis *analysis;
 	struct watch *watch;
 	int64_t now_ns; /* When the last round began. */
@@ -20,7 +23,7 @@ struct gatherer {
 
 /* With `all`, every frame that has ended is judged. */
 void gather_round(struct gatherer *gatherer, bool all);
-/* Until the next round is due, or the bell has rung since `rings`. */
-void gather_sleep(struct gatherer *gatherer, struct eventcount *wakeup, uint32_t rings);
+/* Until the next round is due, or the request queue has notified since `sequence` was read. */
+void gather_sleep(struct gatherer *gatherer, uint32_t sequence);
 /* Whether the game has stopped presenting, as when it is minimised. */
 bool gather_is_idle(const struct gatherer *gatherer);

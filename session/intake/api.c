@@ -1,67 +1,37 @@
 #include "session/intake/api.h"
 
-#include <pthread.h>
-#include <stdatomic.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/macros.h"
-#include "core/zones/zones.h"
+#include "config/switches.h"
 #include "include/culprit.h"
-#include "session/intake/api_notes.h"
-#include "session/intake/api_sizes.h"
-#include "session/settings.h"
+#include "session/intake/intake.h"
 
-#define OPEN_ZONE_NAME_BYTES 64
 /* A thread's CPU clock takes a system call to read. Between edges closer than this, the thread is taken to have run. */
 #define UNCLOCKED_NS (200 * NS_PER_US)
 /* Keeps sums of marks from overflowing. */
 #define MARK_NS_MAX (3600 * NS_PER_S)
 #define MARK_AMOUNT_MAX (UINT64_C(1) << 40)
 
-struct open_zone {
-	int64_t start_ns;
-	struct thread_meters at_start;
-	char name[OPEN_ZONE_NAME_BYTES];
-};
-
-/* One of the game's threads. */
-struct caller {
-	int32_t tid;
-	uint64_t depth;      /* Zones past ZONE_DEPTH_MAX are counted only, so that their ends close no other. */
-	uint32_t told_depth; /* How many of its open zones the analyzer knows of. */
-	uint32_t dropped;
-	int64_t edge_ns; /* When a zone last opened or closed. */
-	struct thread_meters meters;
-	struct open_zone zones[ZONE_DEPTH_MAX];
-};
-
-static struct caller callers[ZONE_THREADS_MAX];
-static _Atomic bool caller_in_use[ZONE_THREADS_MAX];
-/* Not _Thread_local: in a library that is loaded late, that allocates on each thread's first use. */
-static pthread_key_t caller_key;
-static _Atomic bool has_key;
-static _Atomic int64_t gpu_busy_ns = ABSENT;
-static _Atomic bool wants_gpu_time;
-
 static void release_caller(void *caller)
 {
-	caller_in_use[(struct caller *)caller - callers] = false;
+	((struct caller *)caller)->is_in_use = false;
 }
 
 /* NULL if there are too many threads. */
 static struct caller *this_caller(void)
 {
-	struct caller *caller = pthread_getspecific(caller_key);
+	struct caller *caller = pthread_getspecific(intake.api.caller_key);
 
 	for (size_t i = 0; !caller && i < ZONE_THREADS_MAX; i++) {
-		if (caller_in_use[i] || atomic_exchange(&caller_in_use[i], true))
+		if (intake.api.callers[i].is_in_use || atomic_exchange(&intake.api.callers[i].is_in_use, true))
 			continue;
-		caller = &callers[i];
+		caller = &intake.api.callers[i];
 		caller->tid = gettid();
 		caller->depth = caller->told_depth = 0;
 		caller->edge_ns = 0;
-		if (pthread_setspecific(caller_key, caller) != 0) {
+		if (pthread_setspecific(intake.api.caller_key, caller) != 0) {
 			release_caller(caller);
 			return NULL;
 		}
@@ -77,7 +47,7 @@ static void send_note(struct note *note, const char *text)
 		caller->meters.messages += note->kind == NOTE_MESSAGE;
 	note->tid = caller ? caller->tid : gettid();
 	note->at_ns = clock_now_ns();
-	api_notes_push(note, text);
+	api_notes_push(&intake.api.notes, note, text);
 }
 
 static const char *or_unnamed(const char *name)
@@ -103,7 +73,7 @@ static void on_message(const char *text)
 
 void api_count_allocation(uint64_t bytes)
 {
-	struct caller *caller = has_key ? pthread_getspecific(caller_key) : NULL;
+	struct caller *caller = intake.api.has_key ? pthread_getspecific(intake.api.caller_key) : NULL;
 
 	if (caller) {
 		caller->meters.allocations++;
@@ -114,7 +84,20 @@ void api_count_allocation(uint64_t bytes)
 static void on_allocated(const char *pool, uint64_t bytes)
 {
 	api_count_allocation(bytes);
-	api_sizes_allocated(pool, bytes);
+	if (!api_sizes_change_pool(&intake.api.sizes, pool, bytes, 1))
+		intake.api.notes.dropped++;
+}
+
+static void on_freed(const char *pool, uint64_t bytes)
+{
+	if (!api_sizes_change_pool(&intake.api.sizes, pool, bytes, -1))
+		intake.api.notes.dropped++;
+}
+
+static void on_set_size(const char *name, uint64_t bytes)
+{
+	if (!api_sizes_set(&intake.api.sizes, name, bytes))
+		intake.api.notes.dropped++;
 }
 
 static void reach_edge(struct caller *caller)
@@ -132,7 +115,7 @@ static void on_zone_begin(const char *name)
 	if (!caller || caller->depth++ >= ZONE_DEPTH_MAX) {
 		if (caller)
 			caller->dropped++;
-		api_count_drop();
+		intake.api.notes.dropped++;
 		return;
 	}
 
@@ -156,7 +139,7 @@ static bool tell_of_zone(struct caller *caller, enum note_kind kind, uint32_t de
 		.zone = { depth, caller->dropped, zone->at_start, caller->meters },
 	};
 
-	if (!api_notes_push(&note, zone->name))
+	if (!api_notes_push(&intake.api.notes, &note, zone->name))
 		return false;
 	caller->dropped = 0;
 	return true;
@@ -165,7 +148,7 @@ static bool tell_of_zone(struct caller *caller, enum note_kind kind, uint32_t de
 /* A zone with no children takes one note. No zone is told of before all of its parents, so that its path is known. */
 static void on_zone_end(void)
 {
-	struct caller *caller = pthread_getspecific(caller_key);
+	struct caller *caller = pthread_getspecific(intake.api.caller_key);
 
 	if (!caller || caller->depth == 0 || --caller->depth >= ZONE_DEPTH_MAX)
 		return;
@@ -194,29 +177,24 @@ static void on_mark(const char *name, int64_t time_ns, uint64_t count, uint64_t 
 
 static int64_t on_gpu_busy_ns(void)
 {
-	if (!wants_gpu_time)
-		wants_gpu_time = true;
-	return gpu_busy_ns;
+	if (!intake.api.wants_gpu_time)
+		intake.api.wants_gpu_time = true;
+	return intake.api.has_gpu_time ? intake.api.gpu_busy_ns : ABSENT;
 }
 
 static int on_switch(const char *name)
 {
-	return name && settings_switch(name);
-}
+	int place = name ? switches_find(name) : -1;
+	uint32_t bit = place < 0 ? 0 : UINT32_C(1) << place;
 
-void api_set_gpu_ns(int64_t busy_ns)
-{
-	gpu_busy_ns = busy_ns;
-}
-
-bool api_wants_gpu_time(void)
-{
-	return wants_gpu_time;
+	if (bit & ~atomic_load_explicit(&intake.settings.switches_read, memory_order_relaxed))
+		intake.settings.switches_read |= bit;
+	return (bit & atomic_load_explicit(&intake.settings.switches_on, memory_order_relaxed)) != 0;
 }
 
 static void create_key(void)
 {
-	has_key = pthread_key_create(&caller_key, release_caller) == 0;
+	intake.api.has_key = pthread_key_create(&intake.api.caller_key, release_caller) == 0;
 }
 
 const struct culprit_table *api_table(void)
@@ -230,14 +208,14 @@ const struct culprit_table *api_table(void)
 		.zone_begin = on_zone_begin,
 		.zone_end = on_zone_end,
 		.mark = on_mark,
-		.set_size = api_sizes_set,
+		.set_size = on_set_size,
 		.allocated = on_allocated,
-		.freed = api_sizes_freed,
+		.freed = on_freed,
 		.gpu_busy_ns = on_gpu_busy_ns,
 		.switch_is_on = on_switch,
 	};
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 	pthread_once(&once, create_key);
-	return has_key ? &table : NULL;
+	return intake.api.has_key ? &table : NULL;
 }

@@ -1,8 +1,30 @@
-/* The game's named sizes and pools, kept for api_add_sizes. Any thread; nothing here waits. */
+/* The sizes and pools that the game has named through culprit.h. Any thread; nothing here waits. */
 #pragma once
 
-#include <stdint.h>
+#include <stdatomic.h>
 
-void api_sizes_set(const char *name, uint64_t bytes);
-void api_sizes_allocated(const char *pool, uint64_t bytes);
-void api_sizes_freed(const char *pool, uint64_t bytes);
+#include "core/stats/resource_counts.h"
+
+#define API_SIZES_MAX 32
+#define API_POOLS_MAX 16
+/* Leaves room in a resource's name for the words around it. */
+#define API_SIZE_NAME_BYTES 44
+
+/* It is known by the hash of its name, so that a second thread can add to it while the first still writes the name. */
+struct named_size {
+	_Atomic uint64_t hash; /* 0 while free. */
+	_Atomic int64_t bytes, count;
+	_Atomic bool is_named;
+	char name[API_SIZE_NAME_BYTES];
+};
+
+/* Starts zeroed. */
+struct api_sizes {
+	struct named_size sizes[API_SIZES_MAX], pools[API_POOLS_MAX];
+};
+
+/* Both return false if there are too many other names. `count` is 1 for an allocation, and -1 for its freeing. */
+bool api_sizes_set(struct api_sizes *all, const char *name, uint64_t bytes);
+bool api_sizes_change_pool(struct api_sizes *all, const char *name, uint64_t bytes, int count);
+/* Appends them, as far as there is room. */
+void api_sizes_add_to(const struct api_sizes *all, struct resource_counts *counts);

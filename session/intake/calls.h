@@ -1,40 +1,70 @@
-/* Times the game's Vulkan calls, each thread into a log of its own. Nothing here allocates, formats or waits. */
+/* A log of timed calls for each of the game's threads. timing.h writes them, and the analyzer reads them. */
 #pragma once
 
+#include <pthread.h>
+
+#include "base/ring.h"
 #include "core/input/call.h"
 
-struct call_log;
+/* A 32-bit game has few addresses to spare, and so few threads. */
+#define CALL_LOGS_MAX (UINTPTR_MAX > UINT32_MAX ? 512 : 128)
+#define CALL_LOG_CALLS 512
 
-/* One call in progress, on the hook's stack. The hook may fill in `call` before it ends. */
-struct timing {
-	struct call_log *log; /* NULL if this call is not recorded. */
-	struct call call;
-	const char *function; /* A literal. */
+/* Running totals that only the log's thread adds to. */
+struct shared_sum {
+	_Atomic uint64_t count, bytes;
+	_Atomic int64_t ns, longest_ns;
 };
 
-/* Once, before any hook runs. False if it failed. */
-bool calls_init(void);
-/* Calls are recorded only while someone reads them. */
-void calls_enable(bool enabled);
+struct logged_call {
+	struct call call;
+	const char *function;
+};
 
-/* For a call that may block or run for long: reads the thread's CPU clock too. A call made inside another is not
- * recorded, since its time is the outer one's. */
-void timing_begin(struct timing *timing, enum call_kind kind, const char *function);
-/* For a call that a frame may make by the thousand. */
-void timing_begin_light(struct timing *timing, enum call_kind kind, const char *function);
-/* The time since the call began was Culprit's. */
-void timing_charge_us(struct timing *timing);
-/* The rest of the call will wait for work of Culprit's. */
-void timing_charge_us_all(struct timing *timing);
-void timing_end(struct timing *timing);
+struct call_log {
+	int32_t tid;
+	bool inside;
+	int64_t failed_poll_end_ns;
+	int64_t cpu_read_at_ns, off_processor_ns; /* The second is the one clock less the other, then. */
+	uint64_t polled_value;
+	/* The call in progress, so that a long one is seen before it ends. Its start is 0 between calls. */
+	_Atomic int64_t open_start_ns, open_cpu_ns;
+	_Atomic uint32_t open_kind;
+	_Atomic uint32_t summed_calls;
+	struct shared_sum sums[CALL_KIND_COUNT];
+	struct ring ring;
+	/* The reader's. */
+	uint64_t summed_calls_taken;
+	struct call_sums sums_taken;
+	struct logged_call calls[CALL_LOG_CALLS];
+};
 
-/* For a poll of a counter: whether it reads as at this thread's last such poll. */
-bool timing_repeats(struct timing *timing, uint64_t value);
-int32_t timing_tid(const struct timing *timing);
+struct call_logs {
+	_Atomic bool is_on; /* Calls are logged only while someone reads them. */
+	/* Not _Thread_local: in a library that is loaded late, that allocates on each thread's first use. */
+	pthread_key_t key;
+	_Atomic size_t touched;
+	/* A thread's id. 0 while its log is free, and negative while that is being set up. */
+	_Atomic int32_t owners[CALL_LOGS_MAX];
+	/* What calls_take last returned. */
+	struct call_sums taken_sums;
+	struct call taken[CALL_LOG_CALLS + 1];
+	const char *taken_functions[CALL_LOG_CALLS + 1];
+	/* Only the pages of logs that have had a thread are ever touched. */
+	struct call_log of[CALL_LOGS_MAX];
+};
+
+/* Before any hook runs. False if it failed. */
+bool calls_init(struct call_logs *logs);
+/* Once no hook runs. Frees every log. */
+void calls_finish(struct call_logs *logs);
+
+/* Gives the calling thread a log; NULL if none is free. */
+struct call_log *calls_claim_log(struct call_logs *logs);
 
 /* The rest is for one reading thread. */
 
 /* Walks the threads that have calls to be taken: `*cursor` starts at 0, and 0 comes back at the end. */
-int32_t calls_next_thread(size_t *cursor);
+int32_t calls_next_thread(struct call_logs *logs, size_t *cursor);
 /* The thread's calls up to the time, valid until the next take. Once the thread has `ended`, frees its log. */
-struct calls_since calls_take(int32_t tid, int64_t until_ns, bool ended);
+struct calls_since calls_take(struct call_logs *logs, int32_t tid, int64_t until_ns, bool ended);

@@ -1,30 +1,19 @@
 #include "session/intake/pipeline_names.h"
 
-#include <stdatomic.h>
 #include <string.h>
 
 #include "base/text.h"
 
-#define ENTRY_BITS 10
-
-/* A name is wanted within moments of the compile, so a newer one may take its place. Whoever finds an entry busy does
- * without. */
-static struct entry {
-	atomic_flag busy;
-	uint64_t pipeline;
-	char name[112];
-} entries[1 << ENTRY_BITS];
-
-static struct entry *lock_entry(uint64_t pipeline)
+static struct pipeline_name *lock_entry(struct pipeline_names *names, uint64_t pipeline)
 {
-	struct entry *entry = &entries[(pipeline * UINT64_C(0x9E3779B97F4A7C15)) >> (64 - ENTRY_BITS)];
+	struct pipeline_name *entry = &names->of[(pipeline * UINT64_C(0x9E3779B97F4A7C15)) >> (64 - PIPELINE_NAME_BITS)];
 
 	return atomic_flag_test_and_set(&entry->busy) ? NULL : entry;
 }
 
-void pipeline_name_set(uint64_t pipeline, const char *name)
+void pipeline_name_set(struct pipeline_names *names, uint64_t pipeline, const char *name)
 {
-	struct entry *entry = lock_entry(pipeline);
+	struct pipeline_name *entry = lock_entry(names, pipeline);
 
 	if (!entry)
 		return;
@@ -38,9 +27,9 @@ void pipeline_name_set(uint64_t pipeline, const char *name)
 	atomic_flag_clear(&entry->busy);
 }
 
-void pipeline_name_get(uint64_t pipeline, char *name, size_t capacity)
+void pipeline_name_get(struct pipeline_names *names, uint64_t pipeline, char *name, size_t capacity)
 {
-	struct entry *entry = lock_entry(pipeline);
+	struct pipeline_name *entry = lock_entry(names, pipeline);
 
 	if (!entry)
 		return;

@@ -4,13 +4,30 @@
 #include "base/thread.h"
 #include "core/input/call.h"
 
+#define PRESENTS_MAX_WAITING 2048
+
+/* Starts zeroed. */
+struct present_queue {
+	_Atomic uint32_t claimed, released, lost;
+	_Atomic(struct eventcount *) sleeper;
+	/* A cell is ready to be read when its turn is its place in the queue plus one. */
+	struct present_cell {
+		_Atomic uint32_t turn;
+		struct present present;
+	} cells[PRESENTS_MAX_WAITING];
+};
+
 /* Any thread. If the queue is full the present is lost, and the next one says so. */
-void presents_push(const struct present *present);
+void presents_push(struct present_queue *queue, const struct present *present);
+
 /* Any thread. How many there have been; wraps. */
-uint32_t presents_count(void);
+static inline uint32_t presents_count(struct present_queue *queue)
+{
+	return atomic_load_explicit(&queue->claimed, memory_order_relaxed);
+}
 
 /* One thread. The oldest present, valid until it is released; NULL if there is none. */
-const struct present *presents_peek(void);
-void presents_release(void);
-/* Has the next present ring the bell, which costs it a system call. */
-void presents_notify_at_next(struct eventcount *wakeup);
+const struct present *presents_peek(struct present_queue *queue);
+void presents_release(struct present_queue *queue);
+/* Has the next present notify `wakeup`, which costs it a system call. */
+void presents_notify_at_next(struct present_queue *queue, struct eventcount *wakeup);

@@ -2,183 +2,162 @@
 
 #include <string.h>
 
-#include "base/clock.h"
-#include "base/thread.h"
-#include "config/options.h"
 #include "config/word.h"
-#include "os/control.h"
 #include "recording/events/emit.h"
-#include "session/analyzer/analyzer.h"
-#include "session/settings.h"
-#include "session/writer/png_worker.h"
-#include "session/writer/writer.h"
 
-/* An answer means that the deed is in the files. */
 #define ANSWER_NS (2 * NS_PER_S)
 /* Less than the command waits. */
 #define CAPTURE_NS (4500 * NS_PER_MS)
-
-static char socket_folder[PATH_MAX];
-static const struct run_info *run;
-static _Atomic(struct control *) control;
 
 static const char *mode_name(enum hud_mode mode)
 {
 	return option_find("mode", NULL)->words[mode];
 }
 
-static const struct config *options_in_force(void)
+static bool refuse(struct text *reply, const char *reason)
 {
-	static struct config config;
-	static uint32_t version;
-
-	settings_refresh(&config, &version);
-	return &config;
-}
-
-static bool finish(uint32_t ticket, struct text *reply)
-{
-	if (writer_await(ticket, clock_now_ns() + ANSWER_NS))
-		return true;
-	text_add(reply, "the game took the command, but has yet to write its effect to the disk");
+	text_add(reply, reason);
 	return false;
 }
 
-static bool has_folder(struct text *reply)
+/* Success means that the effect is in the files. */
+static bool carry_out(struct control_worker *worker, struct request request, struct text *reply)
 {
-	if (!writer_folder())
-		text_add(reply, "this run has no folder to write to: see output_dir");
-	return writer_folder() != NULL;
+	return requests_call(&worker->shared->requests, &request, ANSWER_NS) == REQUEST_DONE ||
+	       refuse(reply, "the game took the command, but has yet to write its effect to the disk");
 }
 
-static bool tell_status(struct text *reply)
+static bool has_folder(const struct control_worker *worker, struct text *reply)
 {
-	static struct analyzer_status status;
-	uint64_t stutters = 0;
+	return worker->writer->folder || refuse(reply, "this run has no folder to write to: see output_dir");
+}
 
-	writer_await(analyzer_ask(REQUEST_STATUS), clock_now_ns() + ANSWER_NS / 4);
-	analyzer_status(&status);
-	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
-		stutters += status.run.causes[cause].count - status.run.causes[cause].slowdowns;
+static bool tell_status(struct control_worker *worker, struct text *reply)
+{
+	struct session_shared *shared = worker->shared;
+	struct request request = { .kind = REQUEST_STATUS };
+	const struct run_status *status = &request.status;
+
+	/* The run's folder may be in the making. A slow disk must not keep the status from being told. */
+	requests_call(&shared->requests, &(struct request){ .kind = REQUEST_SYNC }, ANSWER_NS / 4);
+	if (requests_call(&shared->requests, &request, ANSWER_NS) != REQUEST_DONE)
+		return refuse(reply, "the game has no figures to give: it is ending, or its stderr says why");
+	settings_refresh(&shared->settings, &worker->config);
 	emit_open(reply, NULL, '{');
-	emit_count(reply, "pid", run->pid);
-	emit_string(reply, "game", run->game);
-	emit_string(reply, "folder", writer_folder());
-	emit_string(reply, "mode", mode_name(options_in_force()->mode));
-	emit_named_figure(reply, "fps_limit", fps_limits_in_force(&options_in_force()->fps_limit));
-	emit_string(reply, "ab_side", (char[]){ settings_side(), '\0' });
-	emit_string(reply, "segment", status.segment);
-	emit_count(reply, "frames", status.run.frames);
-	emit_count(reply, "stutters", stutters);
-	if (status.run.frames) {
-		emit_real(reply, "seconds", ns_to_s(status.run.length_ns), 3);
-		emit_real(reply, "fps", status.run.fps, 2);
-		emit_real(reply, "low_1", status.run.low_1, 2);
-		emit_string(reply, "bound", bound_name(status.run.bound));
+	emit_count(reply, "pid", shared->run.pid);
+	emit_string(reply, "game", shared->run.game);
+	emit_string(reply, "folder", worker->writer->folder);
+	emit_string(reply, "mode", mode_name(worker->config->mode));
+	emit_named_figure(reply, "fps_limit", fps_limits_in_force(&worker->config->fps_limit));
+	emit_string(reply, "ab_side", (char[]){ shared->settings.side, '\0' });
+	emit_string(reply, "segment", status->segment);
+	emit_count(reply, "frames", status->frames);
+	emit_count(reply, "stutters", status->stutters);
+	if (status->frames) {
+		emit_real(reply, "seconds", ns_to_s(status->length_ns), 3);
+		emit_real(reply, "fps", status->fps, 2);
+		emit_real(reply, "low_1", status->low_1, 2);
+		emit_string(reply, "bound", bound_name(status->bound));
 	}
-	text_format(reply, ",\"recording\":%s", status.recording ? "true" : "false");
+	text_format(reply, ",\"recording\":%s", status->is_recording ? "true" : "false");
 	emit_close(reply, '}');
 	return true;
 }
 
-static bool set_mode(const char *name, struct text *reply)
+static bool set_mode(struct control_worker *worker, const char *name, struct text *reply)
 {
 	for (enum hud_mode mode = 0; mode < MODE_COUNT; mode++) {
 		if (word_equal(name, mode_name(mode))) {
-			settings_set_mode(mode);
-			analyzer_wake();
+			settings_set_mode(&worker->shared->settings, mode);
 			return true;
 		}
 	}
-	text_add(reply, "the modes are off, fps and full");
-	return false;
+	return refuse(reply, "the modes are off, fps and full");
 }
 
-static bool capture(struct text *reply)
+static bool capture(struct control_worker *worker, struct text *reply)
 {
-	uint32_t finished = png_worker_finished();
+	struct request request = { .kind = REQUEST_CAPTURE };
 
-	if (!has_folder(reply))
+	if (!has_folder(worker, reply))
 		return false;
-	if (writer_is_stalled()) {
-		text_add(reply, "the disk does not answer");
-		return false;
-	}
-	analyzer_ask(REQUEST_CAPTURE);
-	if (!png_worker_await(finished, clock_now_ns() + CAPTURE_NS)) {
-		text_add(reply, "the capture is still being saved");
-		return false;
-	}
-	if (!png_worker_last_number()) {
-		text_add(reply, "the capture was not saved; the game's stderr says why");
-		return false;
-	}
-	text_format(reply, "%s/captures/%d", writer_folder(), png_worker_last_number());
+	if (writer_is_stalled(worker->writer))
+		return refuse(reply, "the disk does not answer");
+
+	enum request_outcome outcome = requests_call(&worker->shared->requests, &request, CAPTURE_NS);
+
+	if (outcome == REQUEST_PENDING)
+		return refuse(reply, "the capture is still being saved");
+	if (outcome == REQUEST_FAILED)
+		return refuse(reply, "the capture was not saved; the game's stderr says why");
+	text_format(reply, "%s/captures/%d", worker->writer->folder, request.capture_number);
 	return true;
 }
 
-static bool record(bool starts, struct text *reply)
+static bool record(struct control_worker *worker, bool starts, struct text *reply)
 {
-	if (starts && writer_state() == RECORDING_ENDED) {
-		text_add(reply, "this run records no more; the game's stderr says why");
-		return false;
-	}
-	if (starts && writer_state() == RECORDING_AWAITS_ROOM) {
-		text_add(reply, "the disk is full; make room, and ask again");
-		return false;
-	}
-	return (!starts || has_folder(reply)) &&
-	       finish(analyzer_ask(starts ? REQUEST_RECORD_START : REQUEST_RECORD_STOP), reply);
+	if (starts && worker->writer->state == RECORDING_ENDED)
+		return refuse(reply, "this run records no more; the game's stderr says why");
+	if (starts && worker->writer->state == RECORDING_AWAITS_ROOM)
+		return refuse(reply, "the disk is full; make room, and ask again");
+	return (!starts || has_folder(worker, reply)) &&
+	       carry_out(worker, (struct request){ .kind = starts ? REQUEST_RECORD_START : REQUEST_RECORD_STOP }, reply);
 }
 
-static bool set_option(const char *assignment, struct text *reply)
+static bool begin_segment(struct control_worker *worker, const char *name, struct text *reply)
 {
-	const struct option_def *option = settings_set(assignment, reply);
+	struct request request = { .kind = REQUEST_SEGMENT };
 
+	TEXT_COPY_PLAIN(request.segment, name);
+	return carry_out(worker, request, reply);
+}
+
+static bool set_option(struct control_worker *worker, const char *assignment, struct text *reply)
+{
+	const struct option_def *option = settings_set(&worker->shared->settings, assignment, reply);
+
+	settings_refresh(&worker->shared->settings, &worker->config);
 	/* A key may have started or stopped the recording, and left the option as it was. */
 	if (option && option->offset == offsetof(struct config, record))
-		return record(options_in_force()->record, reply);
-	return option && finish(analyzer_ask(REQUEST_STATUS), reply);
+		return record(worker, worker->config->record, reply);
+	return option && carry_out(worker, (struct request){ .kind = REQUEST_SYNC }, reply);
 }
 
-static bool answer(__attribute__((unused)) void *context, const char *verb, const char *argument, struct text *reply)
+static bool answer(void *worker, const char *verb, const char *argument, struct text *reply)
 {
 	if (strcmp(verb, "status") == 0)
-		return tell_status(reply);
+		return tell_status(worker, reply);
 	if (strcmp(verb, "mode") == 0)
-		return set_mode(argument, reply);
+		return set_mode(worker, argument, reply);
 	if (strcmp(verb, "record") == 0 && (word_equal(argument, "start") || word_equal(argument, "stop")))
-		return record(word_equal(argument, "start"), reply);
+		return record(worker, word_equal(argument, "start"), reply);
 	if (strcmp(verb, "capture") == 0)
-		return capture(reply);
+		return capture(worker, reply);
 	if (strcmp(verb, "segment") == 0)
-		return finish(analyzer_begin_segment(argument), reply);
+		return begin_segment(worker, argument, reply);
 	if (strcmp(verb, "set") == 0)
-		return set_option(argument, reply);
-	text_add(reply, "the game runs a version of Culprit that does not know this command");
-	return false;
+		return set_option(worker, argument, reply);
+	return refuse(reply, "the game runs a version of Culprit that does not know this command");
 }
 
-static void run_commands(void)
+static void run_control(void *context)
 {
+	struct control_worker *worker = context;
+
 	thread_own_descriptors();
-	control = control_create(socket_folder);
-	for (bool works = control != NULL; works;)
-		works = control_serve(control, answer, NULL);
+	worker->control = control_create(worker->socket_folder);
+	for (bool works = worker->control != NULL; works && !worker->shared->threads.must_end;)
+		works = control_serve(worker->control, answer, worker);
 }
 
-void control_worker_prepare(void)
+void control_worker_init(struct control_worker *worker, struct session_shared *shared, const struct writer *writer)
 {
-	control_default_folder(socket_folder);
+	worker->shared = shared;
+	worker->writer = writer;
+	control_default_folder(worker->socket_folder);
 }
 
-void control_worker_start(const struct run_info *run_info)
+void control_worker_start(struct control_worker *worker)
 {
-	run = run_info;
-	thread_start("culprit-control", run_commands, "culprit ctl");
-}
-
-void control_worker_withdraw(void)
-{
-	control_unlink(control);
+	thread_start(&worker->shared->threads, "culprit-control", run_control, worker, "culprit ctl");
 }

@@ -1,11 +1,18 @@
-/* The thread that answers `culprit ctl`. */
+/* The thread culprit-control, which answers `culprit ctl`. */
 #pragma once
 
-#include "recording/write/recording.h"
+#include "os/control.h"
+#include "session/writer/writer.h"
+
+/* Starts zeroed. */
+struct control_worker {
+	struct session_shared *shared;
+	const struct writer *writer;
+	const struct config *config;
+	_Atomic(struct control *) control; /* NULL until it listens. The session unlinks it, and frees it. */
+	char socket_folder[PATH_MAX];
+};
 
 /* On the game's thread, since it reads the environment. */
-void control_worker_prepare(void);
-/* The run's description lives for ever. */
-void control_worker_start(const struct run_info *run_info);
-/* At the end of the process. Safe in a signal handler. */
-void control_worker_withdraw(void);
+void control_worker_init(struct control_worker *worker, struct session_shared *shared, const struct writer *writer);
+void control_worker_start(struct control_worker *worker);

@@ -1,16 +1,10 @@
 #include "session/workers/keys.h"
 
-#include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "base/text.h"
-#include "base/thread.h"
-#include "layer/swapchain/display.h"
 #include "os/input/wayland_keys.h"
-#include "os/input/x11_keys.h"
-#include "session/analyzer/analyzer.h"
-#include "session/settings.h"
+#include "os/input/wayland_seats.h"
+#include "session/intake/intake.h"
 
 /* How soon a new window, or a new key in the ini file, is taken up. */
 #define REFRESH_MS 250
@@ -24,131 +18,104 @@ enum {
 	KEY_COUNT,
 };
 
-static struct x11_display x11_display;
-static _Atomic uint32_t focused_x11_window;
-static atomic_bool is_hidden;
-
-bool keys_window_is_hidden(void)
+uint64_t keys_focused_window(const struct keys *keys)
 {
-	return is_hidden;
-}
-
-uint64_t keys_focused_window(void)
-{
-	uint32_t x11_window = focused_x11_window;
+	uint32_t x11_window = keys->focused_x11_window;
 
 	return x11_window ? x11_window : wayland_seats_focused_surface();
 }
 
-static size_t list_x11_windows(uint32_t windows[X11_KEYS_WINDOWS_MAX])
-{
-	struct swapchain_walk walk = { 0 };
-	size_t count = 0;
-
-	pthread_rwlock_rdlock(&devices_lock);
-	pthread_rwlock_rdlock(&swapchains_lock);
-	for (const struct swapchain *swapchain; count < X11_KEYS_WINDOWS_MAX && (swapchain = swapchain_next(&walk));)
-		if (swapchain->native.x11 && (!count || windows[count - 1] != swapchain->native.x11))
-			windows[count++] = swapchain->native.x11;
-	pthread_rwlock_unlock(&swapchains_lock);
-	pthread_rwlock_unlock(&devices_lock);
-	return count;
-}
-
-static void act_on(uint32_t pressed, bool focus_lost)
+static void act_on(struct session_shared *shared, uint32_t pressed, bool focus_lost)
 {
 	if (focus_lost)
-		analyzer_ask(REQUEST_FOCUS_LOST);
-	if (pressed & 1 << KEY_MODE) {
-		settings_next_mode();
-		analyzer_wake();
-	}
+		requests_send(&shared->requests, &(struct request){ .kind = REQUEST_FOCUS_LOST });
+	if (pressed & 1 << KEY_MODE)
+		settings_next_mode(&shared->settings);
 	if (pressed & 1 << KEY_RECORD)
-		analyzer_ask(REQUEST_RECORD_TOGGLE);
+		requests_send(&shared->requests, &(struct request){ .kind = REQUEST_RECORD_TOGGLE });
 	if (pressed & 1 << KEY_CAPTURE)
-		analyzer_ask(REQUEST_CAPTURE);
+		requests_send(&shared->requests, &(struct request){ .kind = REQUEST_CAPTURE });
 	if (pressed & 1 << KEY_SEGMENT)
-		analyzer_begin_segment("");
-	if (pressed & 1 << KEY_LIMIT) {
-		settings_next_limit();
-		analyzer_wake();
-	}
+		requests_send(&shared->requests, &(struct request){ REQUEST_SEGMENT, .segment = "" });
+	if (pressed & 1 << KEY_LIMIT)
+		settings_next_limit(&shared->settings);
 }
 
-static void read_hotkeys(struct hotkey hotkeys[KEY_COUNT])
+static void read_hotkeys(struct keys *keys, struct hotkey hotkeys[KEY_COUNT])
 {
-	static struct config config;
-	static uint32_t config_version;
-
-	settings_refresh(&config, &config_version);
-
-	const struct hotkey bound[KEY_COUNT] = { config.key_mode, config.key_record, config.key_capture, config.key_segment,
-		                                     config.key_limit };
-
-	memcpy(hotkeys, bound, sizeof(bound));
+	settings_refresh(&keys->shared->settings, &keys->config);
+	hotkeys[KEY_MODE] = keys->config->key_mode;
+	hotkeys[KEY_RECORD] = keys->config->key_record;
+	hotkeys[KEY_CAPTURE] = keys->config->key_capture;
+	hotkeys[KEY_SEGMENT] = keys->config->key_segment;
+	hotkeys[KEY_LIMIT] = keys->config->key_limit;
 }
 
-static void serve_wayland(int timeout_ms)
+static void serve_wayland(struct keys *keys, int timeout_ms)
 {
 	struct hotkey hotkeys[KEY_COUNT];
-	struct wayland_update event;
+	struct wayland_update update;
 
 	wayland_keys_wait(timeout_ms);
-	read_hotkeys(hotkeys);
+	read_hotkeys(keys, hotkeys);
 	do {
-		event = wayland_keys_take(hotkeys, KEY_COUNT);
-		act_on(event.pressed, event.focus_lost);
-	} while (event.pressed);
+		update = wayland_keys_take(hotkeys, KEY_COUNT);
+		act_on(keys->shared, update.pressed, update.focus_lost);
+	} while (update.pressed);
 }
 
 /* Returns if the server cannot be reached, or is gone. */
-static void serve_x11(void)
+static void serve_x11(struct keys *keys)
 {
-	struct x11_keys *keys = x11_keys_create(&x11_display);
-	struct x11_update event = { 0 };
+	struct session_shared *shared = keys->shared;
+	struct x11_keys *x11 = x11_keys_create(&keys->x11_display);
+	struct x11_update update = { 0 };
 
-	display_set_x_server_is_direct(keys && x11_keys_server_is_direct(keys));
-	while (keys && !event.server_gone) {
+	intake.display.x_server_is_direct = x11 && x11_keys_server_is_direct(x11);
+	while (x11 && !update.server_gone && !shared->threads.must_end) {
 		struct hotkey hotkeys[KEY_COUNT];
 		uint32_t windows[X11_KEYS_WINDOWS_MAX];
-		size_t count = list_x11_windows(windows);
+		size_t count = shared->frontend->list_x11_windows(windows, COUNT_OF(windows));
 
 		/* In the middle of a rebuild there is no swapchain, and yet the window is there. */
 		if (count)
-			x11_keys_follow(keys, windows, count);
-		read_hotkeys(hotkeys);
-		x11_keys_wait(keys, REFRESH_MS, hotkeys, KEY_COUNT, &event);
-		focused_x11_window = event.focused_window;
-		if (atomic_exchange(&is_hidden, event.is_hidden) != event.is_hidden)
-			analyzer_wake();
-		act_on(event.pressed, event.focus_lost);
+			x11_keys_follow(x11, windows, count);
+		read_hotkeys(keys, hotkeys);
+		x11_keys_wait(x11, REFRESH_MS, hotkeys, KEY_COUNT, &update);
+		keys->focused_x11_window = update.focused_window;
+		if (atomic_exchange(&keys->is_hidden, update.is_hidden) != update.is_hidden)
+			eventcount_notify(&shared->requests.wakeup);
+		act_on(shared, update.pressed, update.focus_lost);
 		/* A game may have windows of both kinds, as with a launcher. */
-		serve_wayland(0);
+		serve_wayland(keys, 0);
 	}
-	focused_x11_window = 0;
-	x11_keys_destroy(keys);
+	keys->focused_x11_window = 0;
+	x11_keys_destroy(x11);
 }
 
-static void run_keys(void)
+static void run_keys(void *context)
 {
-	uint32_t windows[X11_KEYS_WINDOWS_MAX];
+	struct keys *keys = context;
+	const struct session_shared *shared = keys->shared;
+	uint32_t window;
 
 	thread_own_descriptors();
-	while (!list_x11_windows(windows))
-		serve_wayland(4 * REFRESH_MS);
-	serve_x11();
-	while (wayland_seats_were_used())
-		serve_wayland(4 * REFRESH_MS);
+	while (!shared->threads.must_end && !shared->frontend->list_x11_windows(&window, 1))
+		serve_wayland(keys, 4 * REFRESH_MS);
+	if (!shared->threads.must_end)
+		serve_x11(keys);
+	while (!shared->threads.must_end && wayland_seats_were_used())
+		serve_wayland(keys, 4 * REFRESH_MS);
 	wayland_keys_refuse();
 }
 
-void keys_prepare(void)
+void keys_init(struct keys *keys, struct session_shared *shared)
 {
-	static char name_copy[PATH_MAX], authority_copy[PATH_MAX], host_copy[HOST_NAME_MAX + 1];
 	const char *name = secure_getenv("DISPLAY"), *authority = secure_getenv("XAUTHORITY"),
 			   *home = secure_getenv("HOME"), *host = secure_getenv("XAUTHLOCALHOSTNAME");
-	struct text name_text = TEXT_ON(name_copy), authority_text = TEXT_ON(authority_copy);
+	struct text name_text = TEXT_ON(keys->name), authority_text = TEXT_ON(keys->authority);
 
+	keys->shared = shared;
 	if (!name || !*name)
 		return;
 	text_add(&name_text, name);
@@ -157,12 +124,13 @@ void keys_prepare(void)
 	else if (home)
 		text_format(&authority_text, "%s/.Xauthority", home);
 	if (host)
-		TEXT_COPY_PLAIN(host_copy, host);
-	x11_display = (struct x11_display){ name_copy, authority_copy, host ? host_copy : NULL };
+		TEXT_COPY_PLAIN(keys->host, host);
+	keys->x11_display = (struct x11_display){ keys->name, keys->authority, host ? keys->host : NULL };
 }
 
-void keys_start(void)
+void keys_start(struct keys *keys)
 {
-	if (!(x11_display.name || wayland_seats_were_used()) || !thread_start("culprit-keys", run_keys, "every hotkey"))
+	if (!(keys->x11_display.name || wayland_seats_were_used()) ||
+	    !thread_start(&keys->shared->threads, "culprit-keys", run_keys, keys, "every hotkey"))
 		wayland_keys_refuse();
 }

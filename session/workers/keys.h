@@ -1,14 +1,22 @@
-/* The thread that listens for hotkeys and for the focus. */
+/* The thread culprit-keys, which listens for hotkeys and for the focus. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "os/input/x11_keys.h"
+#include "session/shared.h"
+
+/* Starts zeroed. */
+struct keys {
+	struct session_shared *shared;
+	const struct config *config;
+	_Atomic uint32_t focused_x11_window;
+	_Atomic bool is_hidden; /* The game's X11 windows have all been unmapped, as when it is minimised. */
+	struct x11_display x11_display;
+	char host[HOST_NAME_MAX + 1], name[PATH_MAX], authority[PATH_MAX]; /* What that points to. */
+};
 
 /* On the game's thread, since it reads the environment. */
-void keys_prepare(void);
-void keys_start(void);
+void keys_init(struct keys *keys, struct session_shared *shared);
+void keys_start(struct keys *keys);
 
-/* Any thread. The game's window that has the focus, as in struct swapchain; 0 if none has, or there is no telling. */
-uint64_t keys_focused_window(void);
-/* Any thread. Whether the game's X11 windows have all been unmapped, as when it is minimised. */
-bool keys_window_is_hidden(void);
+/* Any thread. The game's window that has the focus, as in struct present; 0 if none has, or there is no telling. */
+uint64_t keys_focused_window(const struct keys *keys);

@@ -1,17 +1,31 @@
-/* The thread that paints the HUD, and tends the GPU's queries and captures. It works only when the analyzer asks. */
+/* The thread culprit-painter, which turns the analyzer's view into the HUD's picture.
+ *
+ * One view at a time goes round three owners, and none waits for another: the analyzer fills it, the painter paints it,
+ * and the front end takes the picture and gives it back. */
 #pragma once
 
-#include "core/live.h"
+#include "overlay/hud.h"
+#include "session/shared.h"
 
-void painter_start(void);
-/* Any thread. Returns once it will call the driver no more, or after a second. */
-void painter_stop(void);
+enum painter_stage {
+	PAINTER_IDLE,
+	PAINTER_HAS_VIEW,
+	PAINTER_HAS_PICTURE,
+};
 
-/* The analyzer; never waits. Has the view shown on the swapchain with that serial number, and on no other. False if the
- * painter is still behind with earlier views. */
-bool painter_show(const struct live_view *view, uint32_t swapchain);
-/* Has it tend the timers and a capture, with no new view. */
-void painter_wake(void);
-/* Any thread; never waits. With 1 just before a software driver is given a draw for which it must compile our shaders,
- * and with -1 once that is over. */
-void painter_count_compiles(int change);
+/* Starts zeroed. */
+struct painter {
+	struct session_shared *shared;
+	struct eventcount wakeup;
+	_Atomic enum painter_stage stage;
+	/* These belong to the owner of that stage. */
+	struct live_view view;
+	struct painted_hud painted;
+};
+
+void painter_start(struct painter *painter, struct session_shared *shared);
+
+/* The analyzer. The view to fill; NULL while the last one is still in use. */
+struct live_view *painter_begin_view(struct painter *painter);
+/* Has it shown on the swapchain with that serial number, and on no other. With 0, the HUD is hidden. */
+void painter_end_view(struct painter *painter, uint32_t swapchain);

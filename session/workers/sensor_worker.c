@@ -1,18 +1,12 @@
 #include "session/workers/sensor_worker.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/thread.h"
-#include "layer/hooks/device_caps.h"
-#include "os/sensors/sensor_reader.h"
 #include "overlay/rows.h"
 #include "recording/write/frames_csv.h"
-#include "session/analyzer/analyzer.h"
-#include "session/workers/painter.h"
 
 /* Between the first two reads, which give the first rates. */
 #define WARM_UP_NS (100 * NS_PER_MS)
@@ -23,167 +17,129 @@
 #define FOR_DETAILS \
 	(SENSOR_BIT(SENSOR_GPU_THROTTLE) | SENSOR_BIT(SENSOR_GPU_VRAM_USED) | SENSOR_BIT(SENSOR_GPU_VRAM_EVICTED))
 
-/* One GPU's reader. It outlasts its thread, so that showing the HUD again does not start NVML again. */
-struct post {
+/* One GPU's reader. It outlasts its thread, so that showing the HUD again does not start NVML again. Once it is no
+ * longer the worker's `current`, its thread destroys it. */
+struct gpu_sensors {
+	struct sensor_worker *worker;
 	struct gpu_address gpu;
 	struct sensor_activity activity;
 	struct sensor_reader *reader;
 	bool has_thread;
 };
 
-static const char *root;
-static struct eventcount wakeup;
-static _Atomic uint32_t wanted, presenting_swapchain, update_version;
-static _Atomic int64_t period_ns;
-static _Atomic bool nvidia_throttle, needs_serving, is_off, is_exiting;
-static _Atomic uint32_t threads_in_nvml;
-static _Atomic(struct post *) starting;
-static pid_t pid;
-
-/* Held for a copy, and never while blocked. A post that is no longer `current` is its thread's to destroy. */
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct post *current;
-static struct {
-	int64_t at_ns;
-	uint32_t wanted; /* When it was read. */
-	struct sensor_reading reading;
-	int64_t budget_at_ns, used_bytes, budget_bytes;
-} event;
-
-/* NVML takes itself apart at exit, and must not be in a call then. */
-static void close_nvml(void)
+/* Accepts NULL. */
+static void destroy(struct sensor_worker *worker, struct gpu_sensors *sensors)
 {
-	int64_t deadline_ns = clock_now_ns() + EXIT_WAIT_NS;
+	worker->threads_in_nvml++;
+	if (sensors && !worker->is_stopped)
+		sensor_reader_destroy(sensors->reader);
+	worker->threads_in_nvml--;
+	free(sensors);
+}
 
-	is_exiting = true;
-	while (threads_in_nvml && pid == getpid() && clock_now_ns() < deadline_ns)
+void sensor_worker_init(struct sensor_worker *worker, struct session_shared *shared)
+{
+	worker->shared = shared;
+	pthread_mutex_init(&worker->lock, NULL);
+}
+
+void sensor_worker_stop(struct sensor_worker *worker)
+{
+	worker->is_stopped = true;
+	for (int64_t deadline_ns = clock_now_ns() + EXIT_WAIT_NS; worker->threads_in_nvml && clock_now_ns() < deadline_ns;)
 		usleep(500);
 }
 
-void sensor_worker_prepare(void)
+void sensor_worker_finish(struct sensor_worker *worker)
 {
-	const char *variable = secure_getenv(SENSORS_ROOT_VARIABLE);
-
-	root = variable ? strdup(variable) : "";
-	is_off = !root;
-	pid = getpid();
-	/* For an exit while NVML starts, which is its longest call. */
-	atexit(close_nvml);
+	if (worker->current)
+		sensor_reader_destroy(worker->current->reader);
+	free(worker->current);
 }
 
 /* The sensors' thread */
 
-static void destroy_post(struct post *post)
+static void read_sensors(struct gpu_sensors *sensors, uint32_t wanted, struct sensor_reading *reading)
 {
-	threads_in_nvml++;
-	if (post && !is_exiting)
-		sensor_reader_destroy(post->reader);
-	threads_in_nvml--;
-	free(post);
-}
-
-static void read_sensors(struct post *post, uint32_t sensors, struct sensor_reading *reading)
-{
-	static _Atomic bool guards_exit;
+	struct sensor_worker *worker = sensors->worker;
 	char buffer[LOG_LINE_BYTES];
 	struct text problem = TEXT_ON(buffer);
-	bool uses_nvml = sensor_reader_uses_nvml(post->reader) && sensors & SENSORS_OF_GPU;
+	bool uses_nvml = sensor_reader_uses_nvml(sensors->reader) && wanted & SENSORS_OF_GPU;
 
-	if (uses_nvml && !nvidia_throttle)
-		sensors &= ~SENSOR_BIT(SENSOR_GPU_THROTTLE);
-	threads_in_nvml += uses_nvml;
+	if (uses_nvml && !worker->nvidia_throttle)
+		wanted &= ~SENSOR_BIT(SENSOR_GPU_THROTTLE);
+	worker->threads_in_nvml += uses_nvml;
 	reading->fresh = 0;
-	if (!is_exiting)
-		sensor_reader_read(post->reader, sensors, clock_now_ns, reading, &problem);
-	threads_in_nvml -= uses_nvml;
-	/* Handlers run last first, and NVML has registered its own by now. */
-	if (uses_nvml && !atomic_exchange(&guards_exit, true))
-		atexit(close_nvml);
+	if (!worker->is_stopped)
+		sensor_reader_read(sensors->reader, wanted, clock_now_ns, reading, &problem);
+	worker->threads_in_nvml -= uses_nvml;
+	/* NVML has added its exit handlers by now, and ours must run before them. */
+	if (uses_nvml && !atomic_exchange(&worker->has_used_nvml, true))
+		atexit(worker->shared->on_exit);
 	if (problem.length)
 		log_problem("%s", buffer);
 }
 
-static void publish(const struct post *post, uint32_t sensors, const struct sensor_reading *reading)
+/* With NULL for `sensors`, the reading is the analyzer's own. */
+static void publish(struct sensor_worker *worker, const struct gpu_sensors *sensors, uint32_t wanted,
+                    const struct sensor_reading *reading)
 {
-	pthread_mutex_lock(&lock);
-	if (post == current && wanted) {
-		event.at_ns = clock_now_ns();
-		event.wanted = sensors;
-		event.reading = *reading;
-		update_version++;
+	pthread_mutex_lock(&worker->lock);
+	if (!sensors || (sensors == worker->current && worker->wanted)) {
+		worker->update.at_ns = clock_now_ns();
+		worker->update.wanted = wanted;
+		worker->update.reading = *reading;
+		worker->has_update = true;
 	}
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&worker->lock);
 }
 
-/* If not, the post is no longer the thread's. */
-static bool stays(struct post *post)
+/* Returns false if the thread must end. It may not touch `sensors` after that. */
+static bool keeps_running(struct gpu_sensors *sensors)
 {
-	pthread_mutex_lock(&lock);
+	struct sensor_worker *worker = sensors->worker;
 
-	bool is_current = post == current, is_needed = is_current && wanted && !is_off;
+	pthread_mutex_lock(&worker->lock);
 
-	post->has_thread = is_needed;
-	pthread_mutex_unlock(&lock);
+	bool is_current = sensors == worker->current;
+	bool is_needed = is_current && worker->wanted && !worker->is_off && !worker->shared->threads.must_end;
+
+	sensors->has_thread = is_needed;
+	pthread_mutex_unlock(&worker->lock);
 	if (!is_current)
-		destroy_post(post);
+		destroy(worker, sensors);
 	return is_needed;
 }
 
-static void run_sensors(void)
+static void run_sensors(void *context)
 {
-	struct post *post = atomic_exchange(&starting, NULL);
+	struct gpu_sensors *sensors = context;
+	struct sensor_worker *worker = sensors->worker;
 	struct sensor_reading reading = { 0 };
 	uint32_t last_wanted = 0;
 	int64_t due_ns = 0;
 
-	if (!sensor_reader_uses_nvml(post->reader))
+	if (!sensor_reader_uses_nvml(sensors->reader))
 		thread_own_descriptors();
 	/* Forgets where the counters stood when the last thread left. */
-	read_sensors(post, 0, &reading);
-	for (uint32_t rings = eventcount_sequence(&wakeup); stays(post); rings = eventcount_sequence(&wakeup)) {
-		uint32_t sensors = wanted;
-		bool has_new = sensors & ~last_wanted;
+	read_sensors(sensors, 0, &reading);
+	for (uint32_t sequence = eventcount_sequence(&worker->wakeup); keeps_running(sensors);
+	     sequence = eventcount_sequence(&worker->wakeup)) {
+		uint32_t wanted = worker->wanted;
+		bool has_new = wanted & ~last_wanted;
 
 		if (has_new || clock_now_ns() >= due_ns) {
-			read_sensors(post, sensors, &reading);
+			read_sensors(sensors, wanted, &reading);
 			if (!has_new)
-				publish(post, sensors, &reading);
-			last_wanted = sensors;
-			due_ns = clock_now_ns() + (has_new ? WARM_UP_NS : period_ns);
+				publish(worker, sensors, wanted, &reading);
+			last_wanted = wanted;
+			due_ns = clock_now_ns() + (has_new ? WARM_UP_NS : worker->period_ns);
 		}
-		eventcount_wait(&wakeup, rings, due_ns);
+		eventcount_wait(&worker->wakeup, sequence, due_ns);
 	}
 }
 
-/* The painter */
-
-static struct device *find_presenting_device(void)
-{
-	struct swapchain_walk walk = { 0 };
-	struct device *device = NULL;
-
-	pthread_rwlock_rdlock(&swapchains_lock);
-	for (const struct swapchain *swapchain; (swapchain = swapchain_next(&walk));)
-		if (swapchain->serial == presenting_swapchain && !swapchain->device->lost)
-			device = swapchain->device;
-	pthread_rwlock_unlock(&swapchains_lock);
-	return device;
-}
-
-static void read_budget(struct device *device)
-{
-	static struct live_view view;
-
-	device_caps_read_vram(device, &view);
-	if (view.vram_counted)
-		return;
-	pthread_mutex_lock(&lock);
-	event.budget_at_ns = clock_now_ns();
-	event.used_bytes = view.vram_used_bytes;
-	event.budget_bytes = view.vram_budget_bytes;
-	update_version++;
-	pthread_mutex_unlock(&lock);
-}
+/* The session's thread */
 
 static bool is_same_gpu(const struct gpu_address *a, const struct gpu_address *b)
 {
@@ -192,49 +148,47 @@ static bool is_same_gpu(const struct gpu_address *a, const struct gpu_address *b
 }
 
 /* NULL if out of memory. */
-static struct post *create_post(const struct gpu_address *gpu)
+static struct gpu_sensors *create(struct sensor_worker *worker, const struct gpu_address *gpu)
 {
-	struct post *post = calloc(1, sizeof(*post));
+	struct gpu_sensors *sensors = calloc(1, sizeof(*sensors));
 
-	if (!post)
+	if (!sensors)
 		return NULL;
-	post->gpu = *gpu;
-	post->reader = sensor_reader_create(root, gpu, &post->activity);
-	if (post->reader)
-		return post;
-	free(post);
+	sensors->worker = worker;
+	sensors->gpu = *gpu;
+	sensors->reader = sensor_reader_create(worker->shared->sensors_root, gpu, &sensors->activity);
+	if (sensors->reader)
+		return sensors;
+	free(sensors);
 	return NULL;
 }
 
-static void start_worker(const struct gpu_address *gpu)
+void sensor_worker_give_gpu(struct sensor_worker *worker, const struct gpu_status *gpu)
 {
-	struct post *left = NULL, *unmanned = NULL;
+	struct gpu_sensors *replaced = NULL, *to_start = NULL;
 
-	pthread_mutex_lock(&lock);
-	if (!current || !is_same_gpu(&current->gpu, gpu)) {
-		left = current && !current->has_thread ? current : NULL;
-		current = create_post(gpu);
-	}
-	if (current && !current->has_thread) {
-		current->has_thread = true;
-		starting = unmanned = current;
-	}
-	pthread_mutex_unlock(&lock);
-	destroy_post(left);
-	if (unmanned && !thread_start("culprit-sensors", run_sensors, "reading sensors"))
-		is_off = true;
-}
-
-void sensor_worker_serve(void)
-{
-	struct device *device = atomic_exchange(&needs_serving, false) && !is_off ? find_presenting_device() : NULL;
-
-	if (!device)
+	if (!worker->wanted || worker->is_off)
 		return;
-	if (wanted && !starting)
-		start_worker(&device->caps.address);
-	if (wanted & SENSORS_OF_GPU)
-		read_budget(device);
+	pthread_mutex_lock(&worker->lock);
+	if (!worker->current || !is_same_gpu(&worker->current->gpu, &gpu->address)) {
+		replaced = worker->current && !worker->current->has_thread ? worker->current : NULL;
+		worker->current = create(worker, &gpu->address);
+	}
+	if (worker->current && !worker->current->has_thread) {
+		worker->current->has_thread = true;
+		to_start = worker->current;
+	}
+	if (worker->wanted & SENSORS_OF_GPU && !gpu->vram_counted) {
+		worker->update.budget_at_ns = clock_now_ns();
+		worker->update.used_bytes = gpu->vram_used_bytes;
+		worker->update.budget_bytes = gpu->vram_budget_bytes;
+		worker->has_update = true;
+	}
+	pthread_mutex_unlock(&worker->lock);
+	destroy(worker, replaced);
+	if (to_start &&
+	    !thread_start(&worker->shared->threads, "culprit-sensors", run_sensors, to_start, "reading sensors"))
+		worker->is_off = true;
 }
 
 /* The analyzer */
@@ -247,28 +201,23 @@ static uint32_t choose(const struct config *config, bool is_recording, bool is_s
 		sensors |= frames_csv_sensors();
 	if (sensors & SENSORS_OF_GPU)
 		sensors |= FOR_DETAILS;
-	return config->sensors && !is_off ? sensors : 0;
+	return config->sensors ? sensors : 0;
 }
 
-/* The sensors that are given up now, if any. Their thread is left to its read, and the rest get a new one. */
-static uint32_t give_up_hung_read(int64_t now_ns)
+/* Returns the sensors that are given up now, if any. Their thread is left to its read, and the rest get a new one. */
+static uint32_t give_up_hung_read(struct sensor_worker *worker, int64_t now_ns)
 {
-	static int64_t watched_since_ns, watched_ns, polled_ns;
 	uint32_t sensors = 0;
 
-	pthread_mutex_lock(&lock);
+	pthread_mutex_lock(&worker->lock);
 
-	int64_t since_ns = current ? current->activity.since_ns : 0;
+	int64_t since_ns = worker->current ? worker->current->activity.since_ns : 0;
 
-	watched_ns =
-		since_ns && since_ns == watched_since_ns ? watched_ns + MIN(now_ns - polled_ns, ANALYZER_ROUND_MAX_NS) : 0;
-	watched_since_ns = since_ns;
-	polled_ns = now_ns;
-	if (current && watched_ns >= HUNG_AFTER_NS) {
-		sensors = current->activity.sensors;
-		current = NULL;
+	if (watchdog_poll(&worker->watchdog, since_ns, now_ns) >= HUNG_AFTER_NS && since_ns) {
+		sensors = worker->current->activity.sensors;
+		worker->current = NULL;
 	}
-	pthread_mutex_unlock(&lock);
+	pthread_mutex_unlock(&worker->lock);
 	if (sensors)
 		log_problem("%s off: a read has hung for %.0f s",
 		            sensors == SENSORS_ALL     ? "the sensors are"
@@ -278,61 +227,52 @@ static uint32_t give_up_hung_read(int64_t now_ns)
 	return sensors;
 }
 
-/* Gives the sensors that the reading is of. */
-static uint32_t take_event(struct analysis *analysis, struct sensors *latest)
+static void take_update(struct sensor_worker *worker, struct analysis *analysis)
 {
-	static uint32_t version, read;
-
-	if (version == update_version)
-		return read;
-	pthread_mutex_lock(&lock);
-	version = update_version;
-	read = event.wanted;
-	if (event.at_ns) {
-		*latest = event.reading.sensors;
-		OBSERVE(analysis, SENSORS, .sensors = { event.at_ns, *latest, event.reading.fresh });
+	pthread_mutex_lock(&worker->lock);
+	worker->has_update = false;
+	worker->latest_wanted = worker->update.wanted;
+	if (worker->update.at_ns) {
+		worker->latest = worker->update.reading.sensors;
+		OBSERVE(analysis, SENSORS, .sensors = { worker->update.at_ns, worker->latest, worker->update.reading.fresh });
 	}
-	if (event.budget_at_ns)
-		OBSERVE(analysis, VRAM_BUDGET, .vram_budget = { event.budget_at_ns, event.used_bytes, event.budget_bytes });
-	event.at_ns = event.budget_at_ns = 0;
-	pthread_mutex_unlock(&lock);
-	return read;
+	if (worker->update.budget_at_ns)
+		OBSERVE(analysis, VRAM_BUDGET,
+		        .vram_budget = { worker->update.budget_at_ns, worker->update.used_bytes, worker->update.budget_bytes });
+	worker->update.at_ns = worker->update.budget_at_ns = 0;
+	pthread_mutex_unlock(&worker->lock);
 }
 
-const struct sensors *sensor_worker_update(struct analysis *analysis, const struct config *config, bool is_recording,
-                                           int64_t now_ns)
+const struct sensors *sensor_worker_update(struct sensor_worker *worker, struct analysis *analysis,
+                                           const struct config *config, bool is_recording, int64_t now_ns)
 {
 	static const struct sensor_reading nothing;
-	static struct sensors latest;
-	static uint32_t hung;
-	static int64_t served_ns;
 	const struct present *last = analysis_last_present(analysis);
 
-	if (wanted)
-		hung |= give_up_hung_read(now_ns);
+	if (worker->wanted)
+		worker->hung |= give_up_hung_read(worker, now_ns);
 
-	uint32_t sensors = choose(config, is_recording, now_ns - last->at_ns < UNSEEN_AFTER_NS) & ~hung;
-	bool has_changed = sensors != wanted;
+	bool is_seen = now_ns - last->at_ns < UNSEEN_AFTER_NS;
+	uint32_t wanted = worker->is_off ? 0 : choose(config, is_recording, is_seen) & ~worker->hung;
+	bool has_changed = wanted != worker->wanted;
 
-	if (!sensors && !has_changed)
+	if (!wanted && !has_changed)
 		return &nothing.sensors;
-	period_ns = (int64_t)(NS_PER_S / config->sensors_hz);
-	nvidia_throttle = config->nvidia_throttle;
-	wanted = sensors;
+	worker->period_ns = (int64_t)(NS_PER_S / config->sensors_hz);
+	worker->nvidia_throttle = config->nvidia_throttle;
+	worker->wanted = wanted;
 	if (has_changed)
-		eventcount_notify(&wakeup);
-	if (!sensors) {
-		pthread_mutex_lock(&lock);
-		event.wanted = 0;
-		event.at_ns = now_ns;
-		event.reading = nothing;
-		update_version++;
-		pthread_mutex_unlock(&lock);
-	} else if (has_changed || last->swapchain != presenting_swapchain || now_ns - served_ns >= period_ns) {
-		served_ns = now_ns;
-		presenting_swapchain = last->swapchain;
-		needs_serving = true;
-		painter_wake();
+		eventcount_notify(&worker->wakeup);
+	if (!wanted) {
+		publish(worker, NULL, 0, &nothing);
+	} else if (has_changed || last->swapchain != worker->swapchain ||
+	           now_ns - worker->asked_gpu_ns >= worker->period_ns) {
+		worker->asked_gpu_ns = now_ns;
+		worker->swapchain = last->swapchain;
+		worker->needs_gpu = true;
+		eventcount_notify(&worker->shared->wakeup);
 	}
-	return sensors & ~take_event(analysis, &latest) ? NULL : &latest;
+	if (worker->has_update)
+		take_update(worker, analysis);
+	return wanted & ~worker->latest_wanted ? NULL : &worker->latest;
 }

@@ -1,18 +1,20 @@
-/* Takes the census from time to time, and logs what it shows. The writer's. Starts zeroed. */
+/* Counts the game's resources from time to time, and logs what grows. The writer's. Starts zeroed. */
 #pragma once
 
 #include "core/stats/leak_tracker.h"
 #include "recording/write/recording.h"
+#include "session/frontend.h"
 
 struct leak_check {
+	const struct frontend *frontend;
 	int64_t taken_t_ns;
 	struct resource_counts counts;
 	struct leak_tracker tracker;
 };
 
-/* Takes one if it is due, and logs what grew. With an `every_ns` of 0 none ever is. */
-void leak_check_update(struct leak_check *taker, struct recording *recording, int64_t every_ns, int64_t t_ns);
+/* Counts if that is due, and logs what grew. With an `every_ns` of 0 it never is. */
+void leak_check_update(struct leak_check *check, struct recording *recording, int64_t every_ns, int64_t t_ns);
 /* Logs a snapshot when a scene has settled. */
-void leak_check_hear_of_scene(struct leak_check *taker, struct recording *recording, const struct scene_event *event);
+void leak_check_hear_of_scene(struct leak_check *check, struct recording *recording, const struct scene_event *event);
 /* What has grown since start-up; false if nothing has. */
-bool leak_check_rank(const struct leak_check *taker, struct resource_ranking *ranking);
+bool leak_check_rank(const struct leak_check *check, struct resource_ranking *ranking);

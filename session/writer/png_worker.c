@@ -1,93 +1,61 @@
 #include "session/writer/png_worker.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/ring.h"
-#include "base/thread.h"
 
-struct job {
-	struct recording *recording;
-	int number;
-	struct capture_image image;
-};
+#define DRAIN_NS (5 * NS_PER_S)
 
-static struct job storage[4];
-static struct ring jobs;
-static struct eventcount job_wakeup, finished_wakeup;
-static _Atomic uint32_t begun, finished_count;
-static _Atomic int last_number;
-
-static void finish(const struct job *job)
+static void finish(struct png_worker *worker, const struct png_job *job)
 {
 	free(job->image.rgb);
-	last_number = job->number;
-	finished_count++;
-	eventcount_notify(&finished_wakeup);
+	if (job->request)
+		job->request->request.capture_number = job->number;
+	request_complete(job->request, job->number ? REQUEST_DONE : REQUEST_FAILED);
+	worker->unfinished--;
 }
 
-static void run_png_worker(void)
+static void run_png_worker(void *context)
 {
-	for (;;) {
-		uint32_t rings = eventcount_sequence(&job_wakeup);
+	struct png_worker *worker = context;
 
-		for (struct job job; ring_pop(&jobs, &job); finish(&job))
-			recording_add_capture_image(job.recording, job.number, job.image.width, job.image.height, job.image.rgb);
-		eventcount_wait(&job_wakeup, rings, EVENTCOUNT_FOREVER);
+	for (uint32_t sequence = 0; !worker->threads->must_end || worker->unfinished;
+	     sequence = eventcount_sequence(&worker->wakeup)) {
+		for (struct png_job job; ring_pop(&worker->jobs, &job); finish(worker, &job))
+			recording_add_capture_image(worker->recording, job.number, job.image.width, job.image.height,
+			                            job.image.rgb);
+		eventcount_wait(&worker->wakeup, sequence, EVENTCOUNT_FOREVER);
 	}
 }
 
-static bool is_open(void)
+static bool start_once(struct png_worker *worker)
 {
-	static bool tried, started;
-
-	if (!tried) {
-		RING_INIT_ON(&jobs, storage);
-		started = thread_start("culprit-png", run_png_worker, "the picture of a capture");
+	if (!worker->has_tried) {
+		RING_INIT_ON(&worker->jobs, worker->storage);
+		worker->has_thread =
+			thread_start(worker->threads, "culprit-png", run_png_worker, worker, "the picture of a capture");
 	}
-	tried = true;
-	return started;
+	worker->has_tried = true;
+	return worker->has_thread;
 }
 
-void png_worker_enqueue(struct recording *recording, int number, const struct capture_image *image)
+void png_worker_enqueue(struct png_worker *worker, const struct png_job *job)
 {
-	struct job job = { recording, number, *image };
-
-	begun++;
-	if (!number || !image->rgb || !is_open()) {
-		finish(&job);
-	} else if (ring_push(&jobs, &job)) {
-		eventcount_notify(&job_wakeup);
+	worker->unfinished++;
+	if (!job->number || !job->image.rgb || !start_once(worker)) {
+		finish(worker, job);
+	} else if (ring_push(&worker->jobs, job)) {
+		eventcount_notify(&worker->wakeup);
 	} else {
-		log_problem("capture %d has no picture: those before it are still being compressed", number);
-		finish(&job);
+		log_problem("capture %d has no picture: those before it are still being compressed", job->number);
+		finish(worker, job);
 	}
 }
 
-uint32_t png_worker_finished(void)
+void png_worker_drain(const struct png_worker *worker)
 {
-	return finished_count;
-}
-
-int png_worker_last_number(void)
-{
-	return last_number;
-}
-
-bool png_worker_await(uint32_t finished, int64_t deadline_ns)
-{
-	for (uint32_t rings = eventcount_sequence(&finished_wakeup); finished_count <= finished;
-	     rings = eventcount_sequence(&finished_wakeup)) {
-		if (clock_now_ns() >= deadline_ns)
-			return false;
-		eventcount_wait(&finished_wakeup, rings, deadline_ns);
-	}
-	return true;
-}
-
-void png_worker_drain(int64_t deadline_ns)
-{
-	if (begun)
-		png_worker_await(begun - 1, deadline_ns);
+	for (int64_t deadline_ns = clock_now_ns() + DRAIN_NS; worker->unfinished && clock_now_ns() < deadline_ns;)
+		usleep(1000);
 }

@@ -1,20 +1,29 @@
-/* The thread that compresses a capture's picture, which at 4K takes seconds that the other files cannot wait. */
+/* The thread culprit-png, which compresses a capture's picture. At 4K that takes seconds, which the other files cannot
+ * wait. The writer starts it at the first capture, so it shares the writer's descriptors. */
 #pragma once
 
-#include "layer/swapchain/capture.h"
-#include "recording/write/recording.h"
+#include "base/ring.h"
+#include "session/shared.h"
 
-/* The writer, whose descriptors the thread shares. Takes the pixels, which may be NULL. `number` is the capture's, or 0
- * if it failed. */
-void png_worker_enqueue(struct recording *recording, int number, const struct capture_image *image);
+/* The last step of a capture. */
+struct png_job {
+	struct capture_image image;      /* Its pixels may be NULL. */
+	struct pending_request *request; /* May be NULL. */
+	int number;                      /* The capture's; 0 if it failed. */
+};
 
-/* Any thread. */
+/* Starts zeroed. */
+struct png_worker {
+	struct thread_group *threads;
+	struct recording *recording;
+	bool has_tried, has_thread;
+	struct eventcount wakeup;
+	_Atomic uint32_t unfinished;
+	struct ring jobs;
+	struct png_job storage[4];
+};
 
-/* How many captures have been finished, well or not. */
-uint32_t png_worker_finished(void);
-/* The number of the last one, or 0 if it failed. */
-int png_worker_last_number(void);
-/* Whether more than `finished` were finished before the deadline. */
-bool png_worker_await(uint32_t finished, int64_t deadline_ns);
-/* Returns when no picture waits, or at the deadline. */
-void png_worker_drain(int64_t deadline_ns);
+/* The writer. Takes the pixels, and sees to the request's completion. */
+void png_worker_enqueue(struct png_worker *worker, const struct png_job *job);
+/* Any thread. Returns when no picture waits, or after a few seconds. */
+void png_worker_drain(const struct png_worker *worker);

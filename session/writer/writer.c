@@ -6,177 +6,116 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/ring.h"
-#include "base/thread.h"
-#include "config/describe.h"
-#include "config/options.h"
-#include "core/input/note.h"
-#include "os/crash.h"
-#include "session/analyzer/analyzer.h"
-#include "session/settings.h"
-#include "session/workers/profiler.h"
-#include "session/writer/leak_check.h"
-#include "session/writer/png_worker.h"
 
-#define CHORES_EVERY_NS (500 * NS_PER_MS)
+#define PERIOD_NS (500 * NS_PER_MS)
 #define QUEUED_BYTES_MAX (32 * 1024 * 1024)
 #define BEHIND_EVENTS 64
 #define STALLED_AFTER_NS (5 * NS_PER_S)
 #define MIB (1024.0 * 1024)
 
-struct event {
-	enum event_kind kind;
-	uint32_t size_bytes;
-	void *data; /* The queue's, until it is written. */
-};
-
-static const struct run_info *run;
-static const char *notify_path;
-static _Atomic int64_t origin_ns;
-static _Atomic bool absent, dropped;
-static _Atomic(const char *) folder;
-static _Atomic enum recording_state state;
-/* It moves with each event and each waking, so twice a second at least. */
-static _Atomic uint32_t progress, stalled_at = UINT32_MAX;
-
-static struct event storage[8192];
-static struct ring events;
-static _Atomic size_t queued_bytes, queued_events, queued_zones;
-static struct eventcount work_wakeup, receipt_wakeup;
-static _Atomic uint32_t last_receipt;
-static bool has_update;
-
-static struct config config;
-static uint32_t config_version;
-static struct leak_check leak_check;
-
-bool writer_add(enum event_kind kind, const void *data, size_t size_bytes)
+static bool push(struct writer *writer, const struct writer_event *event)
 {
-	/* What is small may go past the limit, so that a receipt gets through. */
-	bool fits = !absent && (queued_bytes < QUEUED_BYTES_MAX || size_bytes < 64);
-	struct event event = { kind, size_bytes, fits ? malloc(size_bytes + 1) : NULL };
+	if (!ring_push(&writer->events, event))
+		return false;
+	writer->queued_bytes += event->size_bytes;
+	writer->queued_events++;
+	writer->queued_zones += event->kind == EVENT_ZONES;
+	return writer->has_added = true;
+}
+
+bool writer_add(struct writer *writer, enum event_kind kind, const void *data, size_t size_bytes)
+{
+	/* What is small may go past the limit, so that a crash or a capture gets through. */
+	bool fits = writer->has_thread && (writer->queued_bytes < QUEUED_BYTES_MAX || size_bytes < 64);
+	struct writer_event event = { kind, size_bytes, fits ? malloc(size_bytes + 1) : NULL };
 
 	if (event.data && size_bytes)
 		memcpy(event.data, data, size_bytes);
-	if (!event.data || !ring_push(&events, &event)) {
-		dropped |= !fits || event.data;
-		free(event.data);
-		return false;
-	}
-	queued_bytes += size_bytes;
-	queued_events++;
-	queued_zones += kind == EVENT_ZONES;
-	return has_update = true;
+	if (event.data && push(writer, &event))
+		return true;
+	writer->has_dropped |= !fits || event.data;
+	free(event.data);
+	return false;
 }
 
-bool writer_is_behind(void)
+void writer_complete(struct writer *writer, struct pending_request *request)
 {
-	return queued_events >= BEHIND_EVENTS || queued_zones > 1;
+	if (request && (!writer->has_thread || writer_is_stalled(writer) ||
+	                !push(writer, &(struct writer_event){ EVENT_COMPLETION, .data = request })))
+		request_complete(request, REQUEST_FAILED);
 }
 
-void writer_set_origin(int64_t first_present_ns)
+bool writer_is_behind(const struct writer *writer)
 {
-	origin_ns = first_present_ns;
+	return writer->queued_events >= BEHIND_EVENTS || writer->queued_zones > 1;
 }
 
-void writer_wake(void)
-{
-	if (has_update)
-		eventcount_notify(&work_wakeup);
-	has_update = false;
-}
-
-static void tell_of_stall(void)
+static void tell_of_stall(__attribute__((unused)) void *context)
 {
 	log_problem("the disk has not answered for %.0f s, so the recording waits in memory", ns_to_s(STALLED_AFTER_NS));
 }
 
-void writer_watch(int64_t now_ns)
+void writer_end_round(struct writer *writer, int64_t now_ns)
 {
-	static int64_t polled_ns, stuck_ns;
-	static uint32_t last_progress;
-	static bool has_told;
-	uint32_t progress_now = progress;
+	uint32_t progress = writer->progress;
 
-	stuck_ns = progress_now == last_progress ? stuck_ns + MIN(now_ns - polled_ns, ANALYZER_ROUND_MAX_NS) : 0;
-	last_progress = progress_now;
-	polled_ns = now_ns;
-	if (absent || stuck_ns < STALLED_AFTER_NS)
+	if (writer->has_added)
+		eventcount_notify(&writer->wakeup);
+	writer->has_added = false;
+	if (watchdog_poll(&writer->watchdog, progress, now_ns) < STALLED_AFTER_NS || !writer->has_thread)
 		return;
-	stalled_at = progress_now;
+	writer->stalled_at = progress;
 	/* Not on this thread, since stderr may be a file on the same disk. */
-	if (!has_told)
-		thread_start("culprit-notice", tell_of_stall, "the notice of a stalled disk");
-	has_told = true;
+	if (!writer->told_of_stall)
+		thread_start(&writer->shared->threads, "culprit-notice", tell_of_stall, NULL, "the notice of a stalled disk");
+	writer->told_of_stall = true;
 }
 
-bool writer_is_stalled(void)
+bool writer_is_stalled(const struct writer *writer)
 {
-	return stalled_at == progress;
+	return writer->stalled_at == writer->progress;
 }
 
-bool writer_await(uint32_t ticket, int64_t deadline_ns)
+static int64_t t_of(const struct writer *writer, int64_t at_ns)
 {
-	for (;;) {
-		uint32_t rings = eventcount_sequence(&receipt_wakeup);
+	int64_t origin_ns = writer->origin_ns;
 
-		if ((int32_t)(last_receipt - ticket) >= 0)
-			return true;
-		if (absent || writer_is_stalled() || clock_now_ns() >= deadline_ns)
-			return false;
-		eventcount_wait(&receipt_wakeup, rings, deadline_ns);
-	}
-}
-
-const char *writer_folder(void)
-{
-	return folder;
-}
-
-enum recording_state writer_state(void)
-{
-	return state;
-}
-
-static int64_t t_of(int64_t at_ns)
-{
 	return origin_ns && at_ns > origin_ns ? at_ns - origin_ns : 0;
 }
 
-static void write_problems(struct recording *recording)
+static void write_problems(struct writer *writer)
 {
-	static bool told_of_drops;
-
-	if (dropped && !told_of_drops) {
+	if (writer->has_dropped && !writer->told_of_drops) {
 		log_problem("the recording lacks some events: the disk did not keep up");
-		told_of_drops = true;
+		writer->told_of_drops = true;
 	}
 	for (struct log_line line; log_take(&line);)
-		recording_add_message(recording, t_of(line.at_ns), line.text);
+		recording_add_message(writer->recording, t_of(writer, line.at_ns), line.text);
 }
 
-static void write_crash(struct recording *recording, const struct crash *crash)
+static void write_crash(struct writer *writer, const struct crash *crash)
 {
 	char module[PATH_MAX] = "";
 	uint64_t offset = 0;
 
 	crash_locate(crash->address, module, sizeof(module), &offset);
-	recording_add_crash(recording, t_of(clock_now_ns()), crash->signal, crash->tid, module, offset);
+	recording_add_crash(writer->recording, t_of(writer, clock_now_ns()), crash->signal, crash->tid, module, offset);
 }
 
-static void write_ranking(struct recording *recording)
+static void write_ranking(struct writer *writer)
 {
 	struct resource_ranking ranking;
 
-	if (leak_check_rank(&leak_check, &ranking))
-		recording_add_ranking(recording, &ranking);
+	if (leak_check_rank(&writer->leak_check, &ranking))
+		recording_add_ranking(writer->recording, &ranking);
 }
 
-static void write_checkpoint(struct recording *recording, const struct checkpoint *checkpoint)
+static void write_checkpoint(struct writer *writer, const struct checkpoint *checkpoint)
 {
 	struct resource_ranking ranking;
 
-	recording_set_checkpoint(recording, checkpoint, leak_check_rank(&leak_check, &ranking) ? &ranking : NULL);
+	recording_set_checkpoint(writer->recording, checkpoint,
+	                         leak_check_rank(&writer->leak_check, &ranking) ? &ranking : NULL);
 }
 
 static void write_zones(struct recording *recording, const struct zones_event *event)
@@ -186,33 +125,27 @@ static void write_zones(struct recording *recording, const struct zones_event *e
 	free(event->cpu);
 }
 
-static void write_capture(struct recording *recording, const struct event *event)
+static void write_capture(struct writer *writer, const struct capture_event *capture)
 {
-	static int number;
+	struct text text = TEXT_ON(writer->options_text);
 
-	if (event->kind == EVENT_CAPTURE) {
-		static char in_force[CONFIG_DESCRIPTION_BYTES];
-		const struct capture_event *capture = event->data;
-		struct text text = TEXT_ON(in_force);
-
-		settings_refresh(&config, &config_version);
-		config_describe(&config, &text);
-		number = recording_add_capture(recording, capture->t_ns, capture->spans, in_force);
-		free(capture->spans);
-		return;
-	}
-	png_worker_enqueue(recording, number, event->data);
+	settings_refresh(&writer->shared->settings, &writer->config);
+	config_describe(writer->config, &text);
+	writer->capture_number = recording_add_capture(writer->recording, capture->t_ns, capture->spans, text.data);
+	free(capture->spans);
 }
 
-static void write_event(struct recording *recording, const struct event *event)
+static void write_event(struct writer *writer, const struct writer_event *event)
 {
+	struct recording *recording = writer->recording;
+	const struct stack_table *stacks = &writer->shared->stacks;
 	const void *data = event->data;
 
 	switch (event->kind) {
 	case EVENT_SLOW:
 		/* Its stack's nodes go first. */
 		if (((const struct slow_frame *)data)->stack)
-			recording_add_samples(recording, profiler_stacks(), NULL, 0);
+			recording_add_samples(recording, stacks, NULL, 0);
 		recording_add_slow(recording, data, &((const struct slow_event *)data)->breakdown);
 		break;
 	case EVENT_EPISODE:
@@ -228,7 +161,7 @@ static void write_event(struct recording *recording, const struct event *event)
 		recording_add_map(recording, data);
 		break;
 	case EVENT_CHECKPOINT:
-		write_checkpoint(recording, data);
+		write_checkpoint(writer, data);
 		break;
 	case EVENT_ZONES:
 		write_zones(recording, data);
@@ -237,11 +170,11 @@ static void write_event(struct recording *recording, const struct event *event)
 		recording_keep(recording);
 		break;
 	case EVENT_RANKING:
-		write_ranking(recording);
+		write_ranking(writer);
 		break;
 	case EVENT_SCENE:
 		recording_add_scene(recording, data);
-		leak_check_hear_of_scene(&leak_check, recording, data);
+		leak_check_hear_of_scene(&writer->leak_check, recording, data);
 		break;
 	case EVENT_AB:
 		recording_add_ab(recording, data);
@@ -250,7 +183,7 @@ static void write_event(struct recording *recording, const struct event *event)
 		recording_add_placement(recording, data);
 		break;
 	case EVENT_MESSAGE:
-		recording_add_game_message(recording, t_of(((const struct note *)data)->at_ns),
+		recording_add_game_message(recording, t_of(writer, ((const struct note *)data)->at_ns),
 		                           ((const struct note *)data)->text);
 		break;
 	case EVENT_FRAMES:
@@ -259,94 +192,102 @@ static void write_event(struct recording *recording, const struct event *event)
 		                     event->kind == EVENT_RECORDED_FRAMES);
 		break;
 	case EVENT_SAMPLES:
-		recording_add_samples(recording, profiler_stacks(), data, event->size_bytes / sizeof(struct sample_event));
+		recording_add_samples(recording, stacks, data, event->size_bytes / sizeof(struct sample_event));
 		break;
 	case EVENT_CAPTURE:
+		write_capture(writer, data);
+		break;
 	case EVENT_CAPTURE_IMAGE:
-		write_capture(recording, event);
+		((struct png_job *)event->data)->number = writer->capture_number;
+		png_worker_enqueue(&writer->png, data);
 		break;
 	case EVENT_CRASH:
-		write_crash(recording, data);
+		write_crash(writer, data);
 		break;
-	case EVENT_RECEIPT:
-		last_receipt = *(const uint32_t *)data;
-		eventcount_notify(&receipt_wakeup);
-		break;
-	}
-}
-
-static void keep_if_asked(struct recording *recording)
-{
-	static bool kept;
-
-	if (!kept && (!config.keep_mib || options_ask_to_record(&config))) {
-		recording_keep(recording);
-		kept = true;
-	}
-}
-
-static void do_chores(struct recording *recording)
-{
-	static bool pruned;
-
-	if (settings_reload())
-		analyzer_wake();
-	settings_refresh(&config, &config_version);
-	keep_if_asked(recording);
-	if (!writer_folder())
+	case EVENT_COMPLETION:
+		request_complete(event->data, REQUEST_DONE);
 		return;
-	leak_check_update(&leak_check, recording, (int64_t)(config.census_s * NS_PER_S), t_of(clock_now_ns()));
-	if (!pruned)
-		recording_prune(recording, (uint64_t)(config.keep_mib * MIB));
-	pruned = true;
+	}
+	free(event->data);
 }
 
-static void publish(const struct recording *recording)
+static void keep_if_asked(struct writer *writer)
 {
-	folder = recording_folder(recording);
-	state = recording_state(recording);
-	progress++;
+	if (!writer->is_kept && (!writer->config->keep_mib || options_ask_to_record(writer->config))) {
+		recording_keep(writer->recording);
+		writer->is_kept = true;
+	}
 }
 
-static void run_writer(void)
+static void do_periodic_work(struct writer *writer)
 {
-	int64_t chores_at_ns = clock_now_ns() + CHORES_EVERY_NS;
+	settings_reload(&writer->shared->settings);
+	settings_refresh(&writer->shared->settings, &writer->config);
+	keep_if_asked(writer);
+	if (!writer->folder)
+		return;
+	leak_check_update(&writer->leak_check, writer->recording, (int64_t)(writer->config->census_s * NS_PER_S),
+	                  t_of(writer, clock_now_ns()));
+	if (!writer->has_pruned)
+		recording_prune(writer->recording, (uint64_t)(writer->config->keep_mib * MIB));
+	writer->has_pruned = true;
+}
+
+static void publish(struct writer *writer)
+{
+	writer->folder = recording_folder(writer->recording);
+	writer->state = recording_state(writer->recording);
+	writer->progress++;
+}
+
+static void write_queued(struct writer *writer)
+{
+	recording_update(writer->recording, t_of(writer, clock_now_ns()));
+	publish(writer);
+	write_problems(writer);
+	for (struct writer_event event; ring_pop(&writer->events, &event);) {
+		write_event(writer, &event);
+		publish(writer);
+		writer->queued_bytes -= event.size_bytes;
+		writer->queued_events--;
+		writer->queued_zones -= event.kind == EVENT_ZONES;
+	}
+}
+
+static void run_writer(void *context)
+{
+	struct writer *writer = context;
+	struct session_shared *shared = writer->shared;
+	int64_t due_ns = clock_now_ns() + PERIOD_NS;
 
 	thread_own_descriptors();
 	/* Its waking never takes a processor from the game. */
 	sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 });
-	settings_refresh(&config, &config_version);
+	settings_refresh(&shared->settings, &writer->config);
+	writer->recording = writer->png.recording =
+		recording_create(writer->config->output_dir, shared->notify_path[0] ? shared->notify_path : NULL, &shared->run);
+	keep_if_asked(writer);
+	/* It is the last thread of the group to end, since the others use the recording. */
+	while (!shared->threads.must_end || shared->threads.running > 1 || writer->queued_events) {
+		uint32_t sequence = eventcount_sequence(&writer->wakeup);
 
-	struct recording *recording = recording_create(config.output_dir, notify_path, run);
-
-	keep_if_asked(recording);
-	for (;;) {
-		uint32_t rings = eventcount_sequence(&work_wakeup);
-
-		recording_update(recording, t_of(clock_now_ns()));
-		publish(recording);
-		write_problems(recording);
-		for (struct event event; ring_pop(&events, &event);) {
-			write_event(recording, &event);
-			publish(recording);
-			queued_bytes -= event.size_bytes;
-			queued_events--;
-			queued_zones -= event.kind == EVENT_ZONES;
-			free(event.data);
-		}
-		if (clock_now_ns() >= chores_at_ns) {
-			do_chores(recording);
-			chores_at_ns = clock_now_ns() + CHORES_EVERY_NS;
+		write_queued(writer);
+		if (clock_now_ns() >= due_ns) {
+			do_periodic_work(writer);
+			due_ns = clock_now_ns() + PERIOD_NS;
 		} else {
-			eventcount_wait(&work_wakeup, rings, chores_at_ns);
+			eventcount_wait(&writer->wakeup, sequence, due_ns);
 		}
 	}
+	recording_destroy(writer->recording);
 }
 
-void writer_start(const struct run_info *run_info, const char *notify)
+void writer_start(struct writer *writer, struct session_shared *shared)
 {
-	run = run_info;
-	notify_path = notify;
-	RING_INIT_ON(&events, storage);
-	absent = !thread_start("culprit-writer", run_writer, "the recording");
+	writer->shared = shared;
+	writer->stalled_at = UINT32_MAX;
+	writer->png.threads = &shared->threads;
+	writer->leak_check.frontend = shared->frontend;
+	RING_INIT_ON(&writer->events, writer->storage);
+	writer->has_thread = thread_start(&shared->threads, "culprit-writer", run_writer, writer, "the recording");
 }

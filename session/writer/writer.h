@@ -1,10 +1,12 @@
-/* The thread that writes the recording, takes the census and reloads the ini file, so that a slow disk delays nothing
- * else. */
+/* The thread culprit-writer, which writes the recording, checks for leaks and reloads the ini file, so that a slow disk
+ * delays nothing else. */
 #pragma once
 
-#include "layer/swapchain/capture.h"
-#include "recording/write/recording.h"
+#include "config/describe.h"
 #include "recording/write/recording_trials.h"
+#include "session/watchdog.h"
+#include "session/writer/leak_check.h"
+#include "session/writer/png_worker.h"
 
 /* Each with what it carries. */
 enum event_kind {
@@ -16,7 +18,7 @@ enum event_kind {
 	EVENT_CHECKPOINT,      /* struct checkpoint, up to the last place of its map */
 	EVENT_ZONES,           /* struct zones_event */
 	EVENT_KEEP,            /* Nothing: the user has done something that makes the run worth keeping. */
-	EVENT_RANKING,         /* Nothing: the census's ranking is wanted. */
+	EVENT_RANKING,         /* Nothing: the leak check's ranking is wanted. */
 	EVENT_SCENE,           /* struct scene_event */
 	EVENT_AB,              /* struct ab_event */
 	EVENT_PLACEMENT,       /* struct placement_event */
@@ -25,9 +27,9 @@ enum event_kind {
 	EVENT_RECORDED_FRAMES, /* The same, for frames.csv too. */
 	EVENT_SAMPLES,         /* An array of struct sample_event. */
 	EVENT_CAPTURE,         /* struct capture_event */
-	EVENT_CAPTURE_IMAGE,   /* struct capture_image, whose pixels become the writer's */
+	EVENT_CAPTURE_IMAGE,   /* struct png_job, whose pixels and request become the writer's */
 	EVENT_CRASH,           /* struct crash */
-	EVENT_RECEIPT,         /* uint32_t, a ticket: all that its request asked for has been added. */
+	EVENT_COMPLETION,      /* Only for writer_complete. */
 };
 
 struct slow_event {
@@ -46,27 +48,55 @@ struct capture_event {
 	struct span_log *spans; /* Becomes the writer's. May be NULL. */
 };
 
-/* Both arguments live for ever; `notify` may be NULL. */
-void writer_start(const struct run_info *run_info, const char *notify);
+struct writer_event {
+	enum event_kind kind;
+	uint32_t size_bytes;
+	void *data;
+};
+
+/* Starts zeroed. */
+struct writer {
+	struct session_shared *shared;
+	_Atomic int64_t origin_ns;    /* The first present's time, which the analyzer sets. */
+	_Atomic(const char *) folder; /* The run's; NULL if it has none. */
+	_Atomic enum recording_state state;
+	_Atomic bool has_dropped;
+	/* The first moves with each event and each waking, so twice a second at least. */
+	_Atomic uint32_t progress, stalled_at;
+	_Atomic size_t queued_bytes, queued_events, queued_zones;
+	struct eventcount wakeup;
+	struct png_worker png;
+
+	/* The analyzer's. */
+	bool has_thread, has_added, told_of_stall;
+	struct watchdog watchdog;
+
+	/* The thread's. */
+	const struct config *config;
+	struct recording *recording;
+	bool is_kept, has_pruned, told_of_drops;
+	int capture_number;
+	struct leak_check leak_check;
+	char options_text[CONFIG_DESCRIPTION_BYTES];
+
+	struct ring events;
+	struct writer_event storage[8192];
+};
+
+/* Before the analyzer starts. */
+void writer_start(struct writer *writer, struct session_shared *shared);
 
 /* The analyzer. None of these waits. */
 
-void writer_set_origin(int64_t first_present_ns);
 /* Takes a copy. False, with the event dropped, when the disk is too far behind. */
-bool writer_add(enum event_kind kind, const void *data, size_t size_bytes);
+bool writer_add(struct writer *writer, enum event_kind kind, const void *data, size_t size_bytes);
+/* Completes the request once all that was added before is in the files, or fails it now if the disk is stalled. Accepts
+ * NULL. */
+void writer_complete(struct writer *writer, struct pending_request *request);
 /* Whether many events, or several copies of the zones, wait to be written. */
-bool writer_is_behind(void);
-/* Has the writer write what was added. */
-void writer_wake(void);
-/* At each round: notices a stalled disk. */
-void writer_watch(int64_t now_ns);
+bool writer_is_behind(const struct writer *writer);
+/* At the end of each round. Has the writer write what was added, and notices a stalled disk. */
+void writer_end_round(struct writer *writer, int64_t now_ns);
 
-/* Any thread. */
-
-/* Whether that ticket's receipt was reached before the deadline. Safe in a signal handler. */
-bool writer_await(uint32_t ticket, int64_t deadline_ns);
-/* The run's folder; NULL if it has none. */
-const char *writer_folder(void);
-enum recording_state writer_state(void);
-/* Whether the disk has not answered for some seconds. */
-bool writer_is_stalled(void);
+/* Any thread. Whether the disk has not answered for some seconds. */
+bool writer_is_stalled(const struct writer *writer);

@@ -3,9 +3,10 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "layer/cmdbuf/buffer_pools.h"
 #include "layer/cmdbuf/cmdbuf_zones.h"
 #include "layer/cmdbuf/counts.h"
-#include "session/settings.h"
+#include "session/intake/intake.h"
 #include "tests/unit/unit.h"
 
 #define UNUSED __attribute__((unused))
@@ -19,8 +20,6 @@ static uintptr_t key = 1;
 /* Each is a dispatchable object. */
 static uintptr_t objects[COMMAND_BUFFERS_MAX + 1];
 static VkCommandPool pool;
-
-struct hook_settings hook_settings = { .inspection = { .follows_buffers = true, .counts = true } };
 
 void zones_begin_buffer(UNUSED struct command_buffer *buffer, UNUSED const VkCommandBufferBeginInfo *info)
 {
@@ -287,6 +286,7 @@ int main(void)
 	gpu.counted_vk.of[CMD_DrawMultiEXT] = (PFN_vkVoidFunction)draw_multi;
 	handle_map_add(&devices, key, &gpu);
 
+	intake.settings.inspection = (struct inspection){ .follows_buffers = true, .counts = true };
 	int failed = cmocka_run_group_tests(tests, NULL, NULL);
 
 	handle_map_finish(&devices, keep);

@@ -1,9 +1,11 @@
 /* Which presents are followed, and by whose waits. */
 #include "layer/swapchain/display.h"
 
+#include <pthread.h>
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "session/intake/intake.h"
 #include "tests/unit/unit.h"
 
 #define UNUSED __attribute__((unused))
@@ -43,7 +45,7 @@ static struct display_totals end_games_wait(uint64_t id, int64_t waited_ns, VkRe
 	struct display_totals event = { 0 };
 
 	display_game_waited(&device, HANDLE, id, clock_now_ns() - waited_ns, result);
-	display_take(&event);
+	ring_pop(&intake.display.ring, &event);
 	return event;
 }
 
@@ -75,9 +77,9 @@ TEST(xwayland_is_followed_only_in_fifo_mode)
 
 	for (size_t i = 0; i < COUNT_OF(modes); i++) {
 		create(x11, modes[i]);
-		display_set_x_server_is_direct(true);
+		intake.display.x_server_is_direct = true;
 		assert_int_equal(present(NULL), 1);
-		display_set_x_server_is_direct(false);
+		intake.display.x_server_is_direct = false;
 		assert_int_equal(present(NULL), 0);
 	}
 }
@@ -159,6 +161,7 @@ int main(void)
 
 	handle_map_add(&device.swapchains, HANDLE_BITS(HANDLE), &swapchain);
 	display_start();
-	display_follow(1);
+	intake_init();
+	intake.display.swapchain = 1;
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

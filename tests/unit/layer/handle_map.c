@@ -1,6 +1,6 @@
 #include "layer/handle_map.h"
 
-#include "tests/unit/layer/crowd.h"
+#include "tests/unit/crowd.h"
 
 #define ROUNDS 100000
 

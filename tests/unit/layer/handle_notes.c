@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/macros.h"
-#include "tests/unit/layer/crowd.h"
+#include "tests/unit/crowd.h"
 
 #define HELD 500
 #define MANY 500000

@@ -1,6 +1,8 @@
 /* The hooks, above a driver that only hands out handles. */
 #include "base/macros.h"
+#include "layer/cmdbuf/buffer_pools.h"
 #include "layer/cmdbuf/cmdbuf_zones.h"
+#include "layer/hooks/object_totals.h"
 #include "layer/swapchain/display.h"
 #include "session/intake/api.h"
 #include "tests/unit/census_value.h"
@@ -10,7 +12,6 @@
 #define CALL(name) ((PFN_vk##name)find("vk" #name))
 
 struct handle_map devices;
-pthread_rwlock_t devices_lock = PTHREAD_RWLOCK_INITIALIZER;
 
 static struct instance instance = { .active = true };
 static struct device gpu = { .instance = &instance };
@@ -117,7 +118,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL driver_create(UNUSED VkDevice on, UNUSED c
 
 static int64_t value(const char *name)
 {
-	return census_value(object_counts_add, name);
+	return census_value(object_totals_add, name);
 }
 
 TEST(only_what_was_really_made_or_destroyed_counts)

@@ -1,6 +1,6 @@
 #include "layer/swapchain/present_mode.h"
 
-#include "session/settings.h"
+#include "session/intake/intake.h"
 #include "tests/unit/unit.h"
 
 #define UNUSED __attribute__((unused))
@@ -9,11 +9,6 @@
 #define HANDLE ((VkSwapchainKHR)1)
 
 static uint32_t most_images;
-
-enum present_option settings_present_mode(void)
-{
-	return PRESENT_OPTION_MAILBOX;
-}
 
 static VKAPI_ATTR VkResult VKAPI_CALL list_modes(UNUSED VkPhysicalDevice physical, UNUSED VkSurfaceKHR surface,
                                                  uint32_t *count, VkPresentModeKHR *modes)
@@ -96,5 +91,6 @@ int main(void)
 	};
 
 	handle_map_add(&device.swapchains, HANDLE_BITS(HANDLE), &swapchain);
+	intake.settings.present_mode = PRESENT_OPTION_MAILBOX;
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "layer/cmdbuf/texels.h"
-#include "session/settings.h"
+#include "session/intake/intake.h"
 #include "tests/unit/unit.h"
 
 #define UNUSED __attribute__((unused))
@@ -16,8 +16,6 @@ static struct device gpu;
 static uintptr_t key = 1;
 static VkDevice handle = (VkDevice)&key;
 static struct command_buffer commands = { .device = &gpu };
-
-struct hook_settings hook_settings = { .inspection = { .follows_buffers = true, .counts = true } };
 
 static VkResult make(void *made)
 {
@@ -146,6 +144,7 @@ int main(void)
 	uploads_watch(&gpu);
 	handle_map_add(&devices, key, &gpu);
 
+	intake.settings.inspection = (struct inspection){ .follows_buffers = true, .counts = true };
 	int failed = cmocka_run_group_tests(tests, NULL, NULL);
 
 	uploads_destroy(&gpu);

@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 #include "layer/objects.h"
-#include "session/intake/calls.h"
+#include "session/intake/intake.h"
 #include "tests/unit/unit.h"
 
 #define UNUSED __attribute__((unused))
@@ -58,7 +58,7 @@ static PFN_vkVoidFunction find(const char *name)
 
 static enum cause cause_of_the_call(void)
 {
-	struct calls_since since = calls_take(gettid(), clock_now_ns(), false);
+	struct calls_since since = calls_take(&intake.calls, gettid(), clock_now_ns(), false);
 
 	assert_int_equal(since.count, 1);
 	return call_cause(since.calls[0].kind);
@@ -124,6 +124,6 @@ int main(void)
 	gpu.vk.LatencySleepNV = latency_sleep;
 	gpu.vk.AntiLagUpdateAMD = anti_lag;
 	handle_map_add(&devices, key, &gpu);
-	calls_enable(calls_init());
+	intake.calls.is_on = intake_init();
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

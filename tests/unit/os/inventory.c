@@ -15,7 +15,7 @@
 static struct resource_counts *wanted;
 static sem_t asked, answered;
 
-static void take_censuses(void)
+static void take_censuses(__attribute__((unused)) void *context)
 {
 	thread_own_descriptors();
 	while (sem_wait(&asked) == 0) {
@@ -81,6 +81,7 @@ TEST(ram_is_counted_by_kind_of_mapping)
 
 int main(void)
 {
+	static struct thread_group threads;
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(the_games_descriptors_are_counted_by_kind),
 		cmocka_unit_test(the_games_threads_are_counted_and_ours_are_not),
@@ -89,5 +90,7 @@ int main(void)
 
 	sem_init(&asked, 0, 0);
 	sem_init(&answered, 0, 0);
-	return thread_start("culprit-census", take_censuses, "the test") ? cmocka_run_group_tests(tests, NULL, NULL) : 1;
+	return thread_start(&threads, "culprit-census", take_censuses, NULL, "the test")
+	           ? cmocka_run_group_tests(tests, NULL, NULL)
+	           : 1;
 }

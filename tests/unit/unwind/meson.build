@@ -28,10 +28,6 @@ test('unwind_modules',
   executable('test_unwind_modules', 'modules.c', 'shot.c',
     c_args: plain_frames + ['-DLIBRARIES="@0@"'.format(meson.current_build_dir())], dependencies: [cmocka, unwind]),
   depends: framed_libraries, suite: 'unit')
-test('profiler',
-  executable('test_profiler', 'profiler.c', 'shot.c', '../../../session/workers/profiler.c', c_args: plain_frames,
-    dependencies: [cmocka, os, unwind]),
-  suite: 'unit')
 test('unwind_no_libdw',
   executable('test_unwind_no_libdw', 'no_libdw.c', 'shot.c', c_args: plain_frames, dependencies: [cmocka, unwind]),
   suite: 'unit')

@@ -1,4 +1,4 @@
-#include "layer/cmdbuf/buffer.h"
+#include "layer/cmdbuf/buffer_pools.h"
 
 #include <pthread.h>
 
@@ -6,7 +6,7 @@
 #include "base/sparse.h"
 #include "layer/cmdbuf/cmdbuf_zones.h"
 #include "layer/cmdbuf/recorders.h"
-#include "session/settings.h"
+#include "session/intake/intake.h"
 
 #define WORD_BITS 32
 
@@ -42,23 +42,6 @@ static void set_newest(struct device *device, uint64_t pool, const struct comman
 
 	note.newest = buffer ? (uint16_t)(buffer - buffers + 1) : 0;
 	handle_notes_set(&device->command_pools, pool, note.bits);
-}
-
-static struct buffer_slot *find_slot(VkCommandBuffer handle)
-{
-	struct buffer_slot *home = buffer_home_slot(handle);
-
-	for (struct buffer_slot *slot = home; handle && slot < home + BUFFER_PROBES; slot++)
-		if (atomic_load_explicit(&slot->handle, memory_order_relaxed) == handle)
-			return slot;
-	return NULL;
-}
-
-struct command_buffer *command_buffer_of(VkCommandBuffer handle)
-{
-	struct buffer_slot *slot = find_slot(handle);
-
-	return slot ? slot->buffer : NULL;
 }
 
 bool command_buffers_overflowed(void)
@@ -127,7 +110,7 @@ static void forget_commands(struct command_buffer *buffer)
 
 static void leave(struct command_buffer *buffer)
 {
-	struct buffer_slot *slot = find_slot(buffer->handle);
+	struct buffer_slot *slot = buffer_find_slot(buffer->handle);
 
 	forget_commands(buffer);
 	if (slot)

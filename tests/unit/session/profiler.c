@@ -12,6 +12,10 @@
 
 #define PATIENCE_NS (10 * NS_PER_S)
 
+static struct thread_group threads;
+static struct stack_table stacks;
+static struct profiler profiler;
+
 static size_t count_of(const char *pattern)
 {
 	glob_t found = { 0 };
@@ -32,8 +36,8 @@ static struct sampling apply(int64_t period_ns)
 	int64_t deadline_ns = clock_now_ns() + PATIENCE_NS;
 
 	config.profile_hz = (double)NS_PER_S / (double)(period_ns ? period_ns : 1);
-	profiler_apply(&config);
-	while ((profiler_sampling(&sampling) ? sampling.period_ns : 0) != period_ns) {
+	profiler_apply(&profiler, &config);
+	while ((profiler_sampling(&profiler, &sampling) ? sampling.period_ns : 0) != period_ns) {
 		assert_true(clock_now_ns() < deadline_ns);
 		usleep(1000);
 	}
@@ -42,15 +46,15 @@ static struct sampling apply(int64_t period_ns)
 
 static void catch_up(void)
 {
-	for (int64_t now_ns = clock_now_ns(); profiler_done_until_ns() < now_ns; usleep(1000)) {
+	for (int64_t now_ns = clock_now_ns(); profiler.done_until_ns < now_ns; usleep(1000)) {
 		assert_true(clock_now_ns() < now_ns + PATIENCE_NS);
-		profiler_hurry();
+		profiler_hurry(&profiler);
 	}
 }
 
 static bool passes_through(uint32_t stack, const char *name)
 {
-	const struct stack_node *nodes = profiler_stacks()->nodes;
+	const struct stack_node *nodes = stacks.nodes;
 
 	while (stack && strcmp(nodes[stack].name, name) != 0)
 		stack = nodes[stack].caller;
@@ -71,7 +75,7 @@ static void check_sampling(void)
 	catch_up();
 	spin();
 	catch_up();
-	for (struct sample sample; profiler_take(&sample);) {
+	for (struct sample sample; profiler_take(&profiler, &sample);) {
 		assert_int_equal(sample.tid, gettid());
 		in_spin += passes_through(sample.stack, "spin") && passes_through(sample.stack, "_start");
 	}
@@ -80,16 +84,16 @@ static void check_sampling(void)
 
 TEST(nothing_is_started_or_loaded_while_it_is_off)
 {
-	size_t threads = count_of("/proc/self/task/*");
+	size_t threads_before = count_of("/proc/self/task/*");
 
 	apply(0);
 	shot_take();
-	profiler_offer(&shot);
-	profiler_hurry();
-	assert_false(profiler_take(&(struct sample){ 0 }));
-	assert_int_equal(profiler_take_lost(), 0);
-	assert_int_equal(profiler_done_until_ns(), INT64_MAX);
-	assert_int_equal(count_of("/proc/self/task/*"), threads);
+	profiler_offer(&profiler, &shot);
+	profiler_hurry(&profiler);
+	assert_false(profiler_take(&profiler, &(struct sample){ 0 }));
+	assert_int_equal(profiler_take_lost(&profiler), 0);
+	assert_int_equal(profiler.done_until_ns, INT64_MAX);
+	assert_int_equal(count_of("/proc/self/task/*"), threads_before);
 	assert_null(dlopen("libdw.so.1", RTLD_NOW | RTLD_NOLOAD));
 }
 
@@ -101,11 +105,11 @@ TEST(sampling_follows_the_options)
 	apply(10 * NS_PER_MS);
 	check_sampling();
 	apply(0);
-	assert_int_equal(profiler_done_until_ns(), INT64_MAX);
-	while (profiler_take(&(struct sample){ 0 }))
+	assert_int_equal(profiler.done_until_ns, INT64_MAX);
+	while (profiler_take(&profiler, &(struct sample){ 0 }))
 		continue;
 	spin();
-	assert_false(profiler_take(&(struct sample){ 0 }));
+	assert_false(profiler_take(&profiler, &(struct sample){ 0 }));
 	apply(2 * NS_PER_MS);
 	check_sampling();
 }
@@ -118,10 +122,10 @@ TEST(a_blocked_thread_s_snapshot_comes_back_with_its_stack)
 	shot_take();
 	shot.sample.doing = CAUSE_LOCK;
 	shot.sample.holder = 77;
-	profiler_offer(&shot);
+	profiler_offer(&profiler, &shot);
 	memset(shot_stack, 0, sizeof(shot_stack));
 	catch_up();
-	for (struct sample sample; profiler_take(&sample);)
+	for (struct sample sample; profiler_take(&profiler, &sample);)
 		found += sample.holder == 77 && passes_through(sample.stack, __func__);
 	assert_int_equal(found, 1);
 }
@@ -153,5 +157,6 @@ int main(void)
 		cmocka_unit_test(a_forked_child_exits_and_leaves_sampling_alone),
 	};
 
+	profiler_init(&profiler, &threads, &stacks);
 	return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -6,23 +6,19 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "config/switches.h"
 #include "include/culprit.h"
-#include "session/settings.h"
+#include "session/intake/intake.h"
 #include "tests/unit/unit.h"
 
 #define THREADS 4
 #define MARKS_EACH 20000
 
-bool settings_switch(const char *name)
-{
-	return strcmp(name, "fog") == 0;
-}
-
 static struct note take(enum note_kind kind, const char *text)
 {
 	struct note note;
 
-	assert_true(api_take_note(&note));
+	assert_true(api_notes_take(&intake.api.notes, &note));
 	assert_int_equal(note.kind, kind);
 	assert_string_equal(note.text, text);
 	return note;
@@ -32,8 +28,8 @@ static void expect_nothing_more(uint32_t dropped)
 {
 	struct note note;
 
-	assert_false(api_take_note(&note));
-	assert_int_equal(api_take_dropped(), dropped);
+	assert_false(api_notes_take(&intake.api.notes, &note));
+	assert_int_equal(atomic_exchange(&intake.api.notes.dropped, 0), dropped);
 }
 
 TEST(an_inner_zone_lies_within_its_parent)
@@ -117,7 +113,7 @@ TEST(a_flood_crowds_out_only_its_own_kind)
 		api_table()->zone_end();
 	}
 	api_table()->scene("castle");
-	while (api_take_note(&note) && note.kind == NOTE_ZONE)
+	while (api_notes_take(&intake.api.notes, &note) && note.kind == NOTE_ZONE)
 		zones++;
 	assert_string_equal(note.text, "castle");
 	expect_nothing_more(10000 - zones);
@@ -138,7 +134,7 @@ static int64_t value_of(const char *name)
 	static struct resource_counts counts;
 
 	counts.count = 0;
-	api_add_sizes(&counts);
+	api_sizes_add_to(&intake.api.sizes, &counts);
 	for (size_t i = 0; i < counts.count; i++)
 		if (strcmp(counts.items[i].name, name) == 0)
 			return counts.items[i].value;
@@ -156,7 +152,7 @@ TEST(what_many_threads_send_arrives_whole_or_is_counted)
 		assert_int_equal(pthread_create(&threads[i], NULL, send_marks, &finished), 0);
 	for (int rounds_after = 0; rounds_after < 2; sched_yield()) {
 		rounds_after += finished == THREADS;
-		for (; api_take_note(&note); seen++)
+		for (; api_notes_take(&intake.api.notes, &note); seen++)
 			assert_int_equal(note.bytes, 3 * note.count);
 	}
 	for (int i = 0; i < THREADS; i++)
@@ -200,18 +196,23 @@ TEST(sizes_keep_their_last_value_and_names_past_the_limit_are_counted)
 
 TEST(asking_for_gpu_time_makes_it_wanted)
 {
-	assert_false(api_wants_gpu_time());
+	assert_false(intake.api.wants_gpu_time);
 	assert_true(api_table()->gpu_busy_ns() < 0);
-	assert_true(api_wants_gpu_time());
-	api_set_gpu_ns(1234);
+	assert_true(intake.api.wants_gpu_time);
+	intake.api.gpu_busy_ns = 1234;
+	intake.api.has_gpu_time = true;
 	assert_int_equal(api_table()->gpu_busy_ns(), 1234);
 }
 
 TEST(a_switch_is_off_with_no_layer_or_one_too_old_to_have_switches)
 {
+	char problem[200];
+	struct text text = TEXT_ON(problem);
 	static struct culprit_table old;
 
 	culprit_state = api_table();
+	assert_non_null(switches_add("switch.fog", &text));
+	intake.settings.switches_on = 1u << switches_find("fog");
 	assert_true(culprit_switch("fog"));
 	assert_false(culprit_switch("rain"));
 	assert_false(culprit_switch(NULL));

@@ -1,0 +1,60 @@
+#include "layer/hud/hud_output.h"
+
+#include <string.h>
+
+#include "base/log.h"
+#include "base/text.h"
+#include "layer/hud/surface.h"
+#include "layer/swapchain/swapchain_access.h"
+
+/* A game that rebuilds its swapchain again and again gets the line once. */
+static void say_why_off(const struct swapchain *swapchain, const char *reason)
+{
+	static char last_reason[sizeof(swapchain->no_hud_because)];
+
+	if (strcmp(reason, last_reason) != 0)
+		log_problem("the HUD is off: %s", reason);
+	TEXT_COPY_PLAIN(last_reason, reason);
+}
+
+static void give_up(struct swapchain *swapchain, const char *reason)
+{
+	swapchain->hud_failed = true;
+	say_why_off(swapchain, reason);
+}
+
+struct hud_plan hud_output_plan(struct swapchain *swapchain)
+{
+	if (swapchain && !swapchain->hud_failed && swapchain->no_hud_because[0])
+		give_up(swapchain, swapchain->no_hud_because);
+	if (!swapchain || swapchain->hud_failed)
+		return (struct hud_plan){ 0 };
+
+	const struct queue *queue = hud_surface_take_new_queue(swapchain);
+	enum hud_method method = queue ? swapchain_access_method(swapchain, queue) : HUD_BY_NOTHING;
+
+	/* A device with no queues has had its line. */
+	if (method == HUD_BY_NOTHING && (queue || !swapchain->hud) && swapchain->device->queue_count)
+		say_why_off(swapchain, "the game presents from a queue that cannot draw on its images");
+	return (struct hud_plan){
+		.can_draw = method != HUD_BY_NOTHING || swapchain->hud,
+		.new_queue = method == HUD_BY_NOTHING ? NULL : queue,
+		.recipe = { method, swapchain->format, swapchain->space },
+	};
+}
+
+void hud_output_show(const struct painted_hud *hud, const struct hud_plan *plan, struct hud_pipeline *pipeline)
+{
+	struct swapchain_walk walk = { 0 };
+
+	for (struct swapchain *swapchain; (swapchain = swapchain_next(&walk));) {
+		bool shows = hud->picture && plan->can_draw && swapchain->serial == hud->swapchain;
+		VkResult result =
+			shows && plan->new_queue ? hud_surface_add_queue(swapchain, plan->new_queue, pipeline) : VK_SUCCESS;
+
+		if (result == VK_SUCCESS)
+			result = hud_surface_show(swapchain, shows ? hud->picture : NULL, hud->hdr_white_nits);
+		if (result != VK_SUCCESS)
+			give_up(swapchain, result_name(result));
+	}
+}

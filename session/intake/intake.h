@@ -1,0 +1,76 @@
+/* All that the game's threads share with Culprit's: the options that hooks read, and the queues that they fill.
+ *
+ * It is one static object, and no part of struct session. Hooks have no context to find it by, and they and culprit.h
+ * are also called in programs that have no session. Its tables are large, and only the pages in use take memory. */
+#pragma once
+
+#include "config/config.h"
+#include "core/stats/display_totals.h"
+#include "session/intake/api_state.h"
+#include "session/intake/calls.h"
+#include "session/intake/pipeline_names.h"
+#include "session/intake/presents.h"
+
+/* What the options ask of the game's command buffers. Fixed at the start, since games keep the hooks that they get. */
+struct inspection {
+	bool follows_buffers; /* Any of the rest. */
+	bool counts, zones;
+	bool times_commands;
+	const char *counters; /* As in a name_list; NULL for none. */
+};
+
+/* The options in force, as hooks read them with no lock. settings.c writes them. */
+struct hook_settings {
+	struct inspection inspection;
+	bool may_time_display;
+	_Atomic bool gpu_timing;
+	_Atomic int32_t frame_interval_ns;
+	_Atomic enum present_option present_mode;
+	/* A bit for each place in config/switches.h. The second are those that the game has ever asked about. */
+	_Atomic uint32_t switches_on, switches_read;
+};
+
+/* When presents reached the display, from the front end to the analyzer. */
+struct display_intake {
+	_Atomic uint32_t swapchain;      /* The serial number of the one to time; 0 for none. */
+	_Atomic bool x_server_is_direct; /* It is known to drive the screen itself, as XWayland does not. */
+	atomic_flag is_adding;
+	struct ring ring;
+	struct display_totals storage[256];
+};
+
+extern __attribute__((visibility("hidden"))) struct intake {
+	struct hook_settings settings;
+	_Atomic int64_t last_release_ns; /* The frame limiter's, of any swapchain. */
+	struct display_intake display;
+	struct present_queue presents;
+	struct call_logs calls;
+	struct api_state api;
+	struct pipeline_names pipeline_names;
+} intake;
+
+/* For a new session. False if the process has no thread keys left. */
+bool intake_init(void);
+/* Once neither hooks nor the session's threads run. Drops the frames and calls that are left. */
+void intake_finish(void);
+
+/* The rest is for any thread, and never waits. */
+
+/* Of two that come at once, one is dropped. */
+void intake_add_display(const struct display_totals *totals);
+
+static inline bool settings_gpu_timing(void)
+{
+	return atomic_load_explicit(&intake.settings.gpu_timing, memory_order_relaxed);
+}
+
+/* Of the frame limit in force; 0 with none. */
+static inline int64_t settings_frame_interval_ns(void)
+{
+	return atomic_load_explicit(&intake.settings.frame_interval_ns, memory_order_relaxed);
+}
+
+static inline const struct inspection *settings_inspection(void)
+{
+	return &intake.settings.inspection;
+}

@@ -1,0 +1,27 @@
+/* Times the game's calls to the graphics API, each thread into its own call log. Nothing here allocates, formats or
+ * waits. */
+#pragma once
+
+#include "core/input/call.h"
+
+/* One call in progress, on the hook's stack. The hook may fill in `call` before it ends. */
+struct timing {
+	struct call_log *log; /* NULL if this call is not recorded. */
+	struct call call;
+	const char *function; /* A literal. */
+};
+
+/* For a call that may block or run for long: reads the thread's CPU clock too. A call made inside another is not
+ * recorded, since its time is the outer one's. */
+void timing_begin(struct timing *timing, enum call_kind kind, const char *function);
+/* For a call that a frame may make by the thousand. */
+void timing_begin_light(struct timing *timing, enum call_kind kind, const char *function);
+/* The time since the call began was Culprit's. */
+void timing_charge_us(struct timing *timing);
+/* The rest of the call will wait for work of Culprit's. */
+void timing_charge_us_all(struct timing *timing);
+void timing_end(struct timing *timing);
+
+/* For a poll of a counter: whether it reads as at this thread's last such poll. */
+bool timing_repeats(struct timing *timing, uint64_t value);
+int32_t timing_tid(const struct timing *timing);
