@@ -238,10 +238,7 @@ static bool is_verb(const char *word)
 {
 	static const char *const verbs[] = { "status", "mode", "record", "capture", "segment", "set" };
 
-	for (size_t i = 0; i < COUNT_OF(verbs); i++)
-		if (strcmp(word, verbs[i]) == 0)
-			return true;
-	return false;
+	return text_is_one_of(word, verbs, COUNT_OF(verbs));
 }
 
 static void answer(int connection, control_handler *handler, void *context)

@@ -36,8 +36,8 @@ struct row_kind {
 
 	/* Any other row is a reading. It has a field for each SENSOR_BIT, or else the one field that `read` gives. */
 	uint32_t sensors[READING_FIELDS_MAX];
-	struct field (*read)(const struct live_view *view);
 	enum row_width width;
+	struct field (*read)(const struct live_view *view);
 };
 
 extern const struct row_kind row_kinds[ROW_COUNT];

@@ -166,7 +166,7 @@ static void read_gpu(struct session *session)
 {
 	struct session_shared *shared = &session->shared;
 	struct gpu_status gpu = { .vram_used_bytes = ABSENT, .vram_budget_bytes = ABSENT };
-	bool is_shown = rows_shown(session->config).all & ROW_BIT(ROW_WORK);
+	bool is_shown = rows_need(session->config, NEED_MEMORY);
 	bool for_hud = is_shown && session->painter.stage == PAINTER_HAS_PICTURE;
 	bool for_sensors = atomic_exchange(&session->sensors.needs_gpu, false);
 

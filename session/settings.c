@@ -18,7 +18,7 @@ static void decide_inspection(struct settings *settings, struct config *draft)
 
 	sides_take(draft, true);
 
-	bool shows_counts = rows_need_counts(loaded) || rows_need_counts(draft);
+	bool shows_counts = rows_need(loaded, NEED_COUNTS) || rows_need(draft, NEED_COUNTS);
 
 	settings->counters = loaded->counters;
 	if (wants_queries && loaded->gpu_timing == SWITCH_OFF) {
@@ -35,7 +35,7 @@ static void decide_inspection(struct settings *settings, struct config *draft)
 
 static void decide_gpu_timing(const struct settings *settings, const struct config *config)
 {
-	bool is_needed = rows_need_gpu_timing(config) || config->trace || settings->wants_gpu_timing ||
+	bool is_needed = rows_need(config, NEED_GPU_TIMING) || config->trace || settings->wants_gpu_timing ||
 	                 settings_inspection()->zones || settings_inspection()->counters;
 
 	intake.settings.gpu_timing = config->gpu_timing == SWITCH_AUTO ? is_needed : config->gpu_timing == SWITCH_ON;

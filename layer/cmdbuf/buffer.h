@@ -94,6 +94,7 @@ struct buffer_slot {
 
 extern __attribute__((visibility("hidden"))) struct buffer_slot buffer_slots[(1 << BUFFER_SLOT_BITS) + BUFFER_PROBES];
 
+/* As hash_to_bits, but in 32 bits, which is cheaper. Every counted command runs this. */
 static inline struct buffer_slot *buffer_home_slot(VkCommandBuffer handle)
 {
 	return &buffer_slots[(uint32_t)(uintptr_t)handle * UINT32_C(0x9E3779B1) >> (32 - BUFFER_SLOT_BITS)];

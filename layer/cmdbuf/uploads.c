@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/hash.h"
 #include "base/sparse.h"
 #include "layer/cmdbuf/texels.h"
 #include "session/intake/intake.h"
@@ -40,7 +41,7 @@ static uint64_t key_of(enum noted_type type, uint64_t handle)
 
 static struct handle_notes *table_of(struct uploads *uploads, uint64_t handle)
 {
-	return &uploads->tables[handle * UINT64_C(0xD6E8FEB86659FD93) >> (64 - TABLE_BITS)];
+	return &uploads->tables[hash_to_bits(handle, TABLE_BITS)];
 }
 
 static void set_note(struct uploads *uploads, enum noted_type type, uint64_t handle, uint64_t note)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/log.h"
 #include "config/word.h"
 #include "counters/counter_passes.h"
@@ -64,12 +65,10 @@ const struct counter_list *counter_plan_list(void)
 /* Games make several devices, and each would say the same. */
 static void say_once(const char *line)
 {
-	static uint64_t said[LINES_KEPT];
+	static uint32_t said[LINES_KEPT];
 	static size_t count;
-	uint64_t hash = 0;
+	uint32_t hash = hash_string(line);
 
-	for (const char *at = line; *at; at++)
-		hash = (hash ^ (unsigned char)*at) * UINT64_C(0x100000001B3);
 	for (size_t i = 0; i < MIN(count, LINES_KEPT); i++)
 		if (said[i] == hash)
 			return;

@@ -1,6 +1,7 @@
 #include "session/analyzer/gather.h"
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/log.h"
 #include "base/macros.h"
 #include "session/intake/intake.h"
@@ -133,7 +134,7 @@ void gather_round(struct gatherer *gatherer, bool all)
 void gather_sleep(struct gatherer *gatherer, uint32_t sequence)
 {
 	struct eventcount *wakeup = &gatherer->shared->requests.wakeup;
-	int64_t now_ns = clock_now_ns(), pause_ns = ROUND_NS + (int64_t)((uint64_t)now_ns * 2654435761u % ROUND_JITTER_NS);
+	int64_t now_ns = clock_now_ns(), pause_ns = ROUND_NS + (int64_t)(hash_to_bits(now_ns, 32) % ROUND_JITTER_NS);
 	struct interval stop;
 
 	if (analysis_wants_full_poll(gatherer->analysis, gatherer->now_ns, INT64_MAX)) {

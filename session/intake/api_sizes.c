@@ -1,23 +1,14 @@
 #include "session/intake/api_sizes.h"
 
+#include "base/hash.h"
 #include "base/text.h"
 #include "session/intake/api_notes.h"
-
-/* FNV-1a, never 0. */
-static uint64_t hash_of(const char *name)
-{
-	uint64_t hash = UINT64_C(0xCBF29CE484222325);
-
-	for (size_t i = 0; i < API_SIZE_NAME_BYTES - 1 && name[i]; i++)
-		hash = (hash ^ (unsigned char)name[i]) * UINT64_C(0x100000001B3);
-	return hash ? hash : 1;
-}
 
 /* NULL if all are taken by other names. */
 static struct named_size *find(struct named_size *tallies, size_t count, const char *given_name)
 {
 	const char *name = given_name && *given_name ? given_name : "unnamed";
-	uint64_t hash = hash_of(name);
+	uint64_t hash = hash_bytes(name, strnlen(name, API_SIZE_NAME_BYTES - 1)) + UINT64_C(1); /* Never 0. */
 
 	for (struct named_size *totals = tallies; totals < tallies + count; totals++) {
 		uint64_t held = atomic_load_explicit(&totals->hash, memory_order_relaxed);

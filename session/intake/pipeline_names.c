@@ -2,11 +2,12 @@
 
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/text.h"
 
 static struct pipeline_name *lock_entry(struct pipeline_names *names, uint64_t pipeline)
 {
-	struct pipeline_name *entry = &names->of[(pipeline * UINT64_C(0x9E3779B97F4A7C15)) >> (64 - PIPELINE_NAME_BITS)];
+	struct pipeline_name *entry = &names->of[hash_to_bits(pipeline, PIPELINE_NAME_BITS)];
 
 	return atomic_flag_test_and_set(&entry->busy) ? NULL : entry;
 }
