@@ -55,6 +55,3 @@ struct row_list rows_shown(const struct config *config);
 /* A set of SENSOR_BITs. */
 uint32_t rows_sensors(const struct config *config);
 bool rows_need(const struct config *config, enum row_need need);
-#define rows_need_gpu_timing(config) rows_need(config, NEED_GPU_TIMING)
-#define rows_need_display_timing(config) rows_need(config, NEED_DISPLAY_TIMING)
-#define rows_need_counts(config) rows_need(config, NEED_COUNTS)

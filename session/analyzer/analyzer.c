@@ -167,7 +167,7 @@ static void update_frame_log(struct analyzer *analyzer, enum request_kind asked)
 static void update_display(struct analyzer *analyzer)
 {
 	const struct config *config = analyzer->config;
-	bool is_wanted = config->display_timing == SWITCH_ON || rows_need_display_timing(config) || config->trace ||
+	bool is_wanted = config->display_timing == SWITCH_ON || rows_need(config, NEED_DISPLAY_TIMING) || config->trace ||
 	                 analyzer->frame_log.is_asked;
 	uint32_t swapchain = is_wanted && intake.settings.may_time_display ? analyzer->shared->swapchain : 0;
 
@@ -200,7 +200,7 @@ static void read_status(struct analyzer *analyzer, struct run_status *status)
 static void fill_view(const struct analyzer *analyzer, struct live_view *view)
 {
 	analysis_view(analyzer->analysis, analyzer->now_ns, view);
-	view->ram_bytes = (rows_shown(analyzer->config).all & ROW_BIT(ROW_WORK)) ? process_ram_bytes() : ABSENT;
+	view->ram_bytes = rows_need(analyzer->config, NEED_MEMORY) ? process_ram_bytes() : ABSENT;
 	view->vram_used_bytes = analyzer->shared->vram_used_bytes;
 	view->vram_budget_bytes = analyzer->shared->vram_budget_bytes;
 	view->vram_counted = analyzer->shared->vram_counted;
