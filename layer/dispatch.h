@@ -219,6 +219,8 @@ struct hook {
 	{ \
 		"vk" #name, (PFN_vkVoidFunction)hook_##name \
 	}
+#define HOOK_WITH_KHR(name) HOOK(name), HOOK(name##KHR)
+#define HOOK_LIFETIME(type) HOOK(Create##type), HOOK(Destroy##type)
 
 extern const struct hook instance_hooks[], surface_hooks[];
 extern const struct hook count_hooks[], device_hooks[], name_hooks[], pipeline_hooks[], present_hooks[],

@@ -71,6 +71,11 @@ static struct swapchain *find_swapchain(uint32_t serial)
 	return NULL;
 }
 
+static bool read_batch(struct queue *queue, struct gpu_batch *batch)
+{
+	return queue->step_log ? step_reader_read(queue, batch) : gpu_timer_read(queue, batch);
+}
+
 static bool take_results(const struct gpu_results *results)
 {
 	struct handle_node *cursor = NULL;
@@ -81,7 +86,7 @@ static bool take_results(const struct gpu_results *results)
 	if (pthread_rwlock_tryrdlock(&vulkan.devices_lock) == 0) {
 		for (struct device *device; (device = handle_map_next(&devices, &cursor));) {
 			for (struct queue *queue = device->queues; queue < device->queues + device->queue_count; queue++) {
-				for (struct gpu_batch batch; (queue->step_log ? step_reader_read : gpu_timer_read)(queue, &batch);)
+				for (struct gpu_batch batch; read_batch(queue, &batch);)
 					results->batch(results->context, &batch);
 				needs_update |= gpu_timer_needs_update(queue) || (queue->step_log && step_reader_needs_update(queue));
 			}

@@ -43,22 +43,26 @@ VkResult gpu_allocate(const struct device *device, const VkMemoryRequirements *n
 	return VK_ERROR_FEATURE_NOT_PRESENT;
 }
 
-VkResult mapped_buffer_init(const struct device *device, struct mapped_buffer *mapped, VkDeviceSize size_bytes,
-                            VkBufferUsageFlags usage)
+VkResult gpu_create_buffer(const struct device *device, VkDeviceSize size_bytes, VkBufferUsageFlags usage,
+                           VkMemoryPropertyFlags required, VkMemoryPropertyFlags preferred, VkBuffer *buffer,
+                           VkDeviceMemory *memory)
 {
 	VkBufferCreateInfo info = { .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = size_bytes, .usage = usage };
 	VkMemoryRequirements needs;
 
-	TRY(GPU_MAKE(device, CreateBuffer, &info, &mapped->buffer));
-	device->vk.GetBufferMemoryRequirements(device->handle, mapped->buffer, &needs);
-	TRY(gpu_allocate(device, &needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT,
-	                 &mapped->memory));
-	TRY(device->vk.BindBufferMemory(device->handle, mapped->buffer, mapped->memory, 0));
-	return mapped_buffer_map(device, mapped);
+	TRY(GPU_MAKE(device, CreateBuffer, &info, buffer));
+	device->vk.GetBufferMemoryRequirements(device->handle, *buffer, &needs);
+	if (!preferred || gpu_allocate(device, &needs, required | preferred, memory) != VK_SUCCESS)
+		TRY(gpu_allocate(device, &needs, required, memory));
+	return device->vk.BindBufferMemory(device->handle, *buffer, *memory, 0);
 }
 
-VkResult mapped_buffer_map(const struct device *device, struct mapped_buffer *mapped)
+VkResult mapped_buffer_init(const struct device *device, struct mapped_buffer *mapped, VkDeviceSize size_bytes,
+                            VkBufferUsageFlags usage, VkMemoryPropertyFlags preferred)
 {
+	const VkMemoryPropertyFlags required = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
+
+	TRY(gpu_create_buffer(device, size_bytes, usage, required, preferred, &mapped->buffer, &mapped->memory));
 	TRY(device->vk.MapMemory(device->handle, mapped->memory, 0, VK_WHOLE_SIZE, 0, &mapped->data));
 	/* With no address space left, newer lavapipes succeed, and pass on the failure of their mmap as the address. */
 	if (mapped->data == MAP_FAILED)
@@ -88,6 +92,22 @@ void mapped_buffer_publish(const struct device *device, const struct mapped_buff
 	device->vk.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT,
 	                              VK_PIPELINE_STAGE_TRANSFER_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 0, NULL, 1, &barrier,
 	                              0, NULL);
+}
+
+VkImageMemoryBarrier gpu_transition(VkImage image, VkImageLayout from, VkAccessFlags done, VkImageLayout to,
+                                    VkAccessFlags next)
+{
+	return (VkImageMemoryBarrier){
+		.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
+		.srcAccessMask = done,
+		.dstAccessMask = next,
+		.oldLayout = from,
+		.newLayout = to,
+		.srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+		.dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
+		.image = image,
+		.subresourceRange = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1 },
+	};
 }
 
 VkResult gpu_create_command_pool(const struct device *device, uint32_t family, VkCommandPool *pool)

@@ -29,15 +29,20 @@ struct mapped_buffer {
 
 /* On failure the buffer is half built, and must still be finished. */
 VkResult mapped_buffer_init(const struct device *device, struct mapped_buffer *mapped, VkDeviceSize size_bytes,
-                            VkBufferUsageFlags usage);
-/* The last step of that, for a buffer whose memory the caller has chosen and bound. */
-VkResult mapped_buffer_map(const struct device *device, struct mapped_buffer *mapped);
+                            VkBufferUsageFlags usage, VkMemoryPropertyFlags preferred);
 void mapped_buffer_finish(const struct device *device, struct mapped_buffer *mapped);
 /* Records a barrier, after which the host and later transfers see what transfers have written to it. */
 void mapped_buffer_publish(const struct device *device, const struct mapped_buffer *mapped, VkCommandBuffer commands);
 
 VkResult gpu_allocate(const struct device *device, const VkMemoryRequirements *needs, VkMemoryPropertyFlags properties,
                       VkDeviceMemory *memory);
+/* Its memory has the `preferred` properties too, where that can be had. */
+VkResult gpu_create_buffer(const struct device *device, VkDeviceSize size_bytes, VkBufferUsageFlags usage,
+                           VkMemoryPropertyFlags required, VkMemoryPropertyFlags preferred, VkBuffer *buffer,
+                           VkDeviceMemory *memory);
+/* A barrier for a whole colour image, between the accesses that are `done` and those that come `next`. */
+VkImageMemoryBarrier gpu_transition(VkImage image, VkImageLayout from, VkAccessFlags done, VkImageLayout to,
+                                    VkAccessFlags next);
 VkResult gpu_create_command_pool(const struct device *device, uint32_t family, VkCommandPool *pool);
 /* Allocates the buffer if it is VK_NULL_HANDLE, and begins it for simultaneous use: we never wait for one to finish. */
 VkResult gpu_begin_commands(const struct device *device, VkCommandPool pool, VkCommandBuffer *commands);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "layer/gpu_objects.h"
+
 #define GROUP_SIDE 8
 
 /* One use of the swapchain's image, and of the copy of it. */
@@ -19,17 +21,7 @@ static void move_on(const struct hud_blend *blend, struct use *use, VkPipelineSt
 		.srcAccessMask = use->access,
 		.dstAccessMask = access,
 	};
-	VkImageMemoryBarrier transition = {
-		.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-		.srcAccessMask = use->access,
-		.dstAccessMask = access,
-		.oldLayout = use->layout,
-		.newLayout = layout,
-		.srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-		.dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-		.image = blend->image,
-		.subresourceRange = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1 },
-	};
+	VkImageMemoryBarrier transition = gpu_transition(blend->image, use->layout, use->access, layout, access);
 
 	blend->vk->CmdPipelineBarrier(blend->commands, use->stage, stage, 0, 1, &memory, 0, NULL, layout != use->layout,
 	                              &transition);

@@ -11,8 +11,6 @@
 /* Textures are larger than needed, so that a line of text that grows, or a row that comes, does not need a new one. */
 #define CAPACITY_STEP 32
 
-static const VkImageSubresourceRange whole_texture = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1 };
-
 static enum hud_method method_of(const struct hud_target *target)
 {
 	return target->pipeline->recipe.method;
@@ -52,7 +50,7 @@ static VkResult create_texture(struct hud_texture *texture, const struct hud_tar
 		.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
 		.viewType = VK_IMAGE_VIEW_TYPE_2D,
 		.format = image.format,
-		.subresourceRange = whole_texture,
+		.subresourceRange = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1 },
 	};
 	VkMemoryRequirements needs;
 
@@ -66,20 +64,12 @@ static VkResult create_texture(struct hud_texture *texture, const struct hud_tar
 
 static VkResult create_copy(struct hud_texture *texture, const struct hud_target *target)
 {
-	const struct device *device = target->device;
-	VkBufferCreateInfo info = {
-		.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-		.size = (VkDeviceSize)pixel_layout_of(target->swapchain->format)->bytes * texture->capacity.width *
-		        texture->capacity.height,
-		.usage =
-			VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT,
-	};
-	VkMemoryRequirements needs;
+	const VkBufferUsageFlags usage =
+		VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
+	VkDeviceSize pixels = (VkDeviceSize)texture->capacity.width * texture->capacity.height;
 
-	TRY(GPU_MAKE(device, CreateBuffer, &info, &texture->copy));
-	device->vk.GetBufferMemoryRequirements(device->handle, texture->copy, &needs);
-	TRY(gpu_allocate(device, &needs, VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, &texture->copy_memory));
-	return device->vk.BindBufferMemory(device->handle, texture->copy, texture->copy_memory, 0);
+	return gpu_create_buffer(target->device, pixels * pixel_layout_of(target->swapchain->format)->bytes, usage,
+	                         VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0, &texture->copy, &texture->copy_memory);
 }
 
 static VkResult create_descriptor_pool(struct hud_texture *texture, const struct hud_target *target)
@@ -151,7 +141,7 @@ static VkResult grow(struct hud_texture *texture, const struct hud_target *targe
 	hud_texture_finish(texture, target->device);
 	texture->capacity = capacity;
 	TRY(mapped_buffer_init(target->device, &texture->staging, (VkDeviceSize)4 * capacity.width * capacity.height,
-	                       VK_BUFFER_USAGE_TRANSFER_SRC_BIT));
+	                       VK_BUFFER_USAGE_TRANSFER_SRC_BIT, 0));
 	TRY(create_texture(texture, target));
 	if (method_of(target) == HUD_BY_COPY)
 		TRY(create_copy(texture, target));
@@ -163,15 +153,8 @@ static VkResult record_upload(struct hud_texture *texture, const struct hud_targ
 	const struct device_dispatch *vk = &target->device->vk;
 	const VkPipelineStageFlags reader =
 		method_of(target) == HUD_BY_QUAD ? VK_PIPELINE_STAGE_FRAGMENT_SHADER_BIT : VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT;
-	VkImageMemoryBarrier barrier = {
-		.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-		.dstAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
-		.newLayout = VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL,
-		.srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-		.dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-		.image = texture->texture,
-		.subresourceRange = whole_texture,
-	};
+	VkImageMemoryBarrier barrier = gpu_transition(texture->texture, VK_IMAGE_LAYOUT_UNDEFINED, 0,
+	                                              VK_IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL, VK_ACCESS_TRANSFER_WRITE_BIT);
 	VkBufferImageCopy copy = {
 		.imageSubresource = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1 },
 		.imageExtent = { texture->area.extent.width, texture->area.extent.height, 1 },
@@ -180,10 +163,8 @@ static VkResult record_upload(struct hud_texture *texture, const struct hud_targ
 	TRY(gpu_begin_commands(target->device, target->pool, &texture->upload));
 	vk->CmdPipelineBarrier(texture->upload, reader, VK_PIPELINE_STAGE_TRANSFER_BIT, 0, 0, NULL, 0, NULL, 1, &barrier);
 	vk->CmdCopyBufferToImage(texture->upload, texture->staging.buffer, texture->texture, barrier.newLayout, 1, &copy);
-	barrier.srcAccessMask = barrier.dstAccessMask;
-	barrier.dstAccessMask = VK_ACCESS_SHADER_READ_BIT;
-	barrier.oldLayout = barrier.newLayout;
-	barrier.newLayout = VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL;
+	barrier = gpu_transition(texture->texture, barrier.newLayout, barrier.dstAccessMask,
+	                         VK_IMAGE_LAYOUT_SHADER_READ_ONLY_OPTIMAL, VK_ACCESS_SHADER_READ_BIT);
 	vk->CmdPipelineBarrier(texture->upload, VK_PIPELINE_STAGE_TRANSFER_BIT, reader, 0, 0, NULL, 0, NULL, 1, &barrier);
 	return vk->EndCommandBuffer(texture->upload);
 }

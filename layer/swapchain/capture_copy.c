@@ -40,43 +40,21 @@ struct capture_copy {
 
 static VkResult create_buffer(struct capture_copy *copy, VkDeviceSize size_bytes)
 {
-	const struct device *device = copy->device;
-	const VkMemoryPropertyFlags readable = VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-	struct mapped_buffer *pixels = &copy->pixels;
-	VkBufferCreateInfo info = {
-		.sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
-		.size = size_bytes,
-		.usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT,
-	};
-	VkMemoryRequirements needs;
-
-	TRY(GPU_MAKE(device, CreateBuffer, &info, &pixels->buffer));
-	device->vk.GetBufferMemoryRequirements(device->handle, pixels->buffer, &needs);
 	/* Reading a whole picture from uncached memory can take seconds. */
-	if (gpu_allocate(device, &needs, readable | VK_MEMORY_PROPERTY_HOST_CACHED_BIT, &pixels->memory) != VK_SUCCESS)
-		TRY(gpu_allocate(device, &needs, readable, &pixels->memory));
-	TRY(device->vk.BindBufferMemory(device->handle, pixels->buffer, pixels->memory, 0));
-	TRY(mapped_buffer_map(device, pixels));
+	TRY(mapped_buffer_init(copy->device, &copy->pixels, size_bytes, VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+	                       VK_MEMORY_PROPERTY_HOST_CACHED_BIT));
 	/* The pages are faulted in here, and not within the game's frame. */
-	memset(pixels->data, 0, size_bytes);
+	memset(copy->pixels.data, 0, size_bytes);
 	return VK_SUCCESS;
 }
 
 static VkResult record(struct capture_copy *copy, const struct swapchain *swapchain, uint32_t index)
 {
 	const struct device_dispatch *vk = &copy->device->vk;
-	VkImageMemoryBarrier to_source = {
-		.sType = VK_STRUCTURE_TYPE_IMAGE_MEMORY_BARRIER,
-		.srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT,
-		.dstAccessMask = VK_ACCESS_TRANSFER_READ_BIT,
-		.oldLayout = VK_IMAGE_LAYOUT_PRESENT_SRC_KHR,
-		.newLayout = VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL,
-		.srcQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-		.dstQueueFamilyIndex = VK_QUEUE_FAMILY_IGNORED,
-		.image = swapchain->images[index],
-		.subresourceRange = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1 },
-	};
-	VkImageMemoryBarrier back = to_source;
+	VkImageMemoryBarrier to_source =
+		gpu_transition(swapchain->images[index], VK_IMAGE_LAYOUT_PRESENT_SRC_KHR, VK_ACCESS_MEMORY_WRITE_BIT,
+	                   VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, VK_ACCESS_TRANSFER_READ_BIT);
+	VkImageMemoryBarrier back = gpu_transition(to_source.image, to_source.newLayout, 0, to_source.oldLayout, 0);
 	VkMemoryBarrier to_host = {
 		.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
 		.srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
@@ -87,9 +65,6 @@ static VkResult record(struct capture_copy *copy, const struct swapchain *swapch
 		.imageExtent = { swapchain->extent.width, swapchain->extent.height, 1 },
 	};
 
-	back.srcAccessMask = back.dstAccessMask = 0;
-	back.oldLayout = to_source.newLayout;
-	back.newLayout = to_source.oldLayout;
 	TRY(gpu_begin_commands(copy->device, copy->pool, &copy->commands[index]));
 
 	VkCommandBuffer commands = copy->commands[index];

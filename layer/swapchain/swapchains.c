@@ -184,6 +184,24 @@ static bool outwait_presents(const struct swapchain *swapchain)
 	return true;
 }
 
+/* Before the driver destroys it, and the next one after. Both accept NULL. */
+static void release_images(struct swapchain *swapchain)
+{
+	if (!swapchain)
+		return;
+	swapchain_retire(swapchain);
+	forget_images(swapchain);
+	capture_copy_release_images(swapchain->capture);
+	hud_surface_release_images(swapchain->hud);
+}
+
+static void destroy(struct swapchain *swapchain)
+{
+	capture_copy_destroy(swapchain ? swapchain->capture : NULL);
+	hud_surface_destroy(swapchain ? swapchain->hud : NULL);
+	free(swapchain);
+}
+
 static VKAPI_ATTR void VKAPI_CALL hook_DestroySwapchainKHR(VkDevice handle, VkSwapchainKHR destroyed,
                                                            const VkAllocationCallbacks *allocator)
 {
@@ -201,34 +219,17 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroySwapchainKHR(VkDevice handle, VkSw
 		timing_end(&timing);
 		return;
 	}
-
-	struct hud_surface *hud = swapchain ? swapchain->hud : NULL;
-	struct capture_copy *copy = swapchain ? swapchain->capture : NULL;
-
-	swapchain_retire(swapchain);
-	forget_images(swapchain);
-	capture_copy_release_images(copy);
-	hud_surface_release_images(hud);
+	release_images(swapchain);
 	timing_charge_us(&timing);
 	device->vk.DestroySwapchainKHR(handle, destroyed, allocator);
-	capture_copy_destroy(copy);
-	hud_surface_destroy(hud);
-	free(swapchain);
+	destroy(swapchain);
 	timing_end(&timing);
 }
 
 void swapchain_abandon(void *swapchain)
 {
-	struct hud_surface *hud = ((struct swapchain *)swapchain)->hud;
-	struct capture_copy *copy = ((struct swapchain *)swapchain)->capture;
-
-	swapchain_retire(swapchain);
-	forget_images(swapchain);
-	capture_copy_release_images(copy);
-	hud_surface_release_images(hud);
-	capture_copy_destroy(copy);
-	hud_surface_destroy(hud);
-	free(swapchain);
+	release_images(swapchain);
+	destroy(swapchain);
 }
 
 struct swapchain *swapchain_next(struct swapchain_walk *walk)

@@ -70,7 +70,8 @@ VkResult copier_create(const struct queue *queue, struct copier **created)
 	if (!copier)
 		return VK_ERROR_OUT_OF_HOST_MEMORY;
 	copier->queue = queue;
-	TRY(mapped_buffer_init(queue->device, &copier->results, sizeof(struct results), VK_BUFFER_USAGE_TRANSFER_DST_BIT));
+	TRY(mapped_buffer_init(queue->device, &copier->results, sizeof(struct results), VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+	                       0));
 	memset(copier->results.data, 0, sizeof(struct results));
 	return build_groups(copier, FIRST_GROUPS);
 }

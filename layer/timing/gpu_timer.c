@@ -369,7 +369,7 @@ static VkResult build(struct gpu_timer *timer, struct queue *queue)
 	gpu_clock_init(&timer->clock, device->caps.properties.limits.timestampPeriod, queue->timestamp_bits);
 	TRY(GPU_MAKE(device, CreateQueryPool, &queries, &timer->queries));
 	TRY(gpu_create_command_pool(device, queue->family, &timer->pool));
-	TRY(mapped_buffer_init(device, &timer->results, sizeof(struct results), VK_BUFFER_USAGE_TRANSFER_DST_BIT));
+	TRY(mapped_buffer_init(device, &timer->results, sizeof(struct results), VK_BUFFER_USAGE_TRANSFER_DST_BIT, 0));
 	memset(timer->results.data, 0, sizeof(struct results));
 	for (uint32_t i = 0; i < DONE_FLAGS; i++)
 		TRY(record_done_flag(timer, i));

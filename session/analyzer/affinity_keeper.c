@@ -25,10 +25,10 @@ static void place(struct affinity_keeper *keeper, struct text *account)
 	}
 	if (keeper->affinities.has_outsider)
 		text_add(account, " Threads that the game pinned to other processors stay there.");
-	if (keeper->affinities.error)
+	if (keeper->affinities.error) {
 		text_add(account, " Some threads could not be placed.");
-	if (keeper->affinities.error)
 		LOG_ONCE("one_per_core and cache_die cannot place some threads: %s", strerror(keeper->affinities.error));
+	}
 	keeper->has_something_to_undo = affinities_age(&keeper->affinities);
 }
 

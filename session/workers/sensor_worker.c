@@ -274,5 +274,5 @@ const struct sensors *sensor_worker_update(struct sensor_worker *worker, struct 
 	}
 	if (worker->has_update)
 		take_update(worker, analysis);
-	return wanted & ~worker->latest_wanted ? NULL : &worker->latest;
+	return (wanted & ~worker->latest_wanted) ? NULL : &worker->latest;
 }

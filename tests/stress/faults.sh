@@ -14,7 +14,7 @@ readonly INCIDENTAL='could be copied within|has not answered for|has hung for|di
 # Faults that may lose nothing, and so need no line. Each is a pattern for NAME RESULT SPAN.
 readonly HARMLESS=(
 	# Tried again in another way.
-	'^vkAllocateMemory<gpu_allocate<create_buffer<'
+	'^vkAllocateMemory<gpu_allocate<gpu_create_buffer<mapped_buffer_init<create_buffer<'
 	'^vkWaitForFences<gpu_await<'
 	'^vkQueueSubmit<submit_own<'
 	# Tried again later.
