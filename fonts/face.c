@@ -7,7 +7,7 @@
 #include "base/macros.h"
 
 /* No glyph reaches further from its pen, in heights of a capital. */
-#define REACH_MAX 4
+#define EXTENT_MAX 4
 
 /* stb_truetype does not check all of its allocations, so it gets this memory, and is left when it wants more. */
 struct scratch {
@@ -69,7 +69,7 @@ static void outline_measure(struct outline *outline)
 
 static bool outline_load(struct face *face, int glyph, struct outline *outline)
 {
-	if (glyph == 0 || !truetype_glyph_is_sound(&face->file, glyph))
+	if (glyph == 0 || !truetype_glyph_is_valid(&face->file, glyph))
 		return false;
 	face->scratch.used = 0;
 	if (setjmp(face->scratch.exhausted))
@@ -111,23 +111,18 @@ struct face *face_create(struct truetype_span file, const char **problem)
 	return NULL;
 }
 
-void face_destroy(struct face *face)
-{
-	free(face);
-}
-
 int face_find(struct face *face, uint32_t character)
 {
-	int glyph = stbtt_FindGlyphIndex(&face->info, character), reach = REACH_MAX * face->cap_height;
+	int glyph = stbtt_FindGlyphIndex(&face->info, character), extent = EXTENT_MAX * face->cap_height;
 	struct outline outline;
 
-	if (!outline_load(face, glyph, &outline) || MAX(-outline.left, outline.right) > reach ||
-	    MAX(-outline.bottom, outline.top) > reach)
+	if (!outline_load(face, glyph, &outline) || MAX(-outline.left, outline.right) > extent ||
+	    MAX(-outline.bottom, outline.top) > extent)
 		return 0;
 
 	float advance = face_advance(face, glyph);
 
-	return advance >= 0 && advance <= REACH_MAX ? glyph : 0;
+	return advance >= 0 && advance <= EXTENT_MAX ? glyph : 0;
 }
 
 float face_advance(const struct face *face, int glyph)

@@ -13,8 +13,6 @@ struct face;
 
 /* The file must outlive the face. NULL, with the reason in *problem, if it cannot be used. */
 struct face *face_create(struct truetype_span file, const char **problem);
-/* Accepts NULL. */
-void face_destroy(struct face *face);
 
 /* The character's glyph; 0 if the face has none that can be drawn. */
 int face_find(struct face *face, uint32_t character);

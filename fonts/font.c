@@ -28,7 +28,7 @@ struct slot {
 
 struct font {
 	struct truetype_span file;
-	struct face *own, *builtin;
+	struct face *custom, *builtin;
 	float digit_advance;
 	struct source sources[256]; /* By the character's low byte. */
 	struct slot cache[CACHE_SLOTS];
@@ -42,8 +42,8 @@ static const struct source *find_source(struct font *font, uint32_t character)
 	if (source->character == character)
 		return source;
 
-	int glyph = font->own ? face_find(font->own, character) : 0;
-	struct face *face = glyph ? font->own : font->builtin;
+	int glyph = font->custom ? face_find(font->custom, character) : 0;
+	struct face *face = glyph ? font->custom : font->builtin;
 
 	if (!glyph)
 		glyph = face_find(face, character);
@@ -58,7 +58,7 @@ static const char *font_init(struct font *font, const char *path)
 	const char *problem = *path ? truetype_read(path, &font->file) : NULL;
 
 	if (*path && !problem)
-		font->own = face_create(font->file, &problem);
+		font->custom = face_create(font->file, &problem);
 	if (!problem)
 		font->builtin = face_create((struct truetype_span){ builtin_font, builtin_font_bytes }, &problem);
 	for (uint32_t digit = '0'; digit <= '9' && !problem; digit++)
@@ -91,8 +91,8 @@ void font_destroy(struct font *font)
 	if (!font)
 		return;
 	empty_cache(font);
-	face_destroy(font->own);
-	face_destroy(font->builtin);
+	free(font->custom);
+	free(font->builtin);
 	truetype_free(font->file);
 	free(font);
 }

@@ -54,57 +54,57 @@ static const char *read_open_file(int descriptor, struct truetype_span *file)
 }
 
 /* A read from a hung mount outlasts its caller, so whichever of the two is done last frees this. */
-struct reading {
+struct read_request {
 	atomic_flag one_is_done;
 	struct truetype_span file;
 	const char *problem;
 	char path[];
 };
 
-static void leave_reading(struct reading *reading)
+static void release_request(struct read_request *request)
 {
-	if (!atomic_flag_test_and_set(&reading->one_is_done))
+	if (!atomic_flag_test_and_set(&request->one_is_done))
 		return;
-	truetype_free(reading->file);
-	free(reading);
+	truetype_free(request->file);
+	free(request);
 }
 
 static void read_path(void *context)
 {
-	struct reading *reading = context;
-	int descriptor = open(reading->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+	struct read_request *request = context;
+	int descriptor = open(request->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
 
-	reading->problem = descriptor < 0 ? strerror(errno) : read_open_file(descriptor, &reading->file);
+	request->problem = descriptor < 0 ? strerror(errno) : read_open_file(descriptor, &request->file);
 	if (descriptor >= 0)
 		close(descriptor);
-	leave_reading(reading);
+	release_request(request);
 }
 
 const char *truetype_read(const char *path, struct truetype_span *file)
 {
 	size_t path_bytes = strlen(path) + 1;
-	struct reading *reading = calloc(1, sizeof(*reading) + path_bytes);
+	struct read_request *request = calloc(1, sizeof(*request) + path_bytes);
 
 	*file = (struct truetype_span){ 0 };
-	if (!reading)
+	if (!request)
 		return "out of memory";
-	memcpy(reading->path, path, path_bytes);
+	memcpy(request->path, path, path_bytes);
 
 	/* The painter shares the game's descriptors, and the game may close and reuse one at any moment. */
-	int error = thread_run_apart(read_path, reading, READ_TIMEOUT_S);
+	int error = thread_run_apart(read_path, request, READ_TIMEOUT_S);
 
 	if (error == ETIMEDOUT) {
-		leave_reading(reading);
+		release_request(request);
 		return "its disk has not answered in " AS_TEXT(READ_TIMEOUT_S) " s";
 	}
 
-	const char *problem = error ? strerror(error) : reading->problem;
+	const char *problem = error ? strerror(error) : request->problem;
 
 	if (problem)
-		truetype_free(reading->file);
+		truetype_free(request->file);
 	else
-		*file = reading->file;
-	free(reading);
+		*file = request->file;
+	free(request);
 	return problem;
 }
 
@@ -114,7 +114,7 @@ void truetype_free(struct truetype_span file)
 		munmap((void *)file.data, file.bytes + PADDING_BYTES);
 }
 
-static bool holds(struct truetype_span span, uint64_t at, uint64_t bytes)
+static bool in_bounds(struct truetype_span span, uint64_t at, uint64_t bytes)
 {
 	return at + bytes <= span.bytes;
 }
@@ -122,7 +122,7 @@ static bool holds(struct truetype_span span, uint64_t at, uint64_t bytes)
 /* 0 past the end. */
 static uint32_t read_16(struct truetype_span span, uint64_t at)
 {
-	return holds(span, at, 2) ? (uint32_t)span.data[at] << 8 | span.data[at + 1] : 0;
+	return in_bounds(span, at, 2) ? (uint32_t)span.data[at] << 8 | span.data[at + 1] : 0;
 }
 
 static uint32_t read_32(struct truetype_span span, uint64_t at)
@@ -132,7 +132,7 @@ static uint32_t read_32(struct truetype_span span, uint64_t at)
 
 static bool has_tag(struct truetype_span span, uint64_t at, const char *tag)
 {
-	return holds(span, at, 4) && memcmp(span.data + at, tag, 4) == 0;
+	return in_bounds(span, at, 4) && memcmp(span.data + at, tag, 4) == 0;
 }
 
 static uint32_t table_count(const struct truetype *font)
@@ -145,14 +145,14 @@ static uint64_t table_record(const struct truetype *font, uint64_t index)
 	return font->start + UINT64_C(12) + 16 * index;
 }
 
-static bool directory_is_sound(const struct truetype *font)
+static bool directory_is_valid(const struct truetype *font)
 {
 	for (uint32_t i = 0; i < table_count(font); i++) {
 		uint64_t record = table_record(font, i);
 		uint32_t at = read_32(font->file, record + 8), bytes = read_32(font->file, record + 12);
 
 		/* stb_truetype takes a table at 0 for a missing one. */
-		if (!holds(font->file, record, 16) || !holds(font->file, at, bytes) || (at == 0 && bytes > 0))
+		if (!in_bounds(font->file, record, 16) || !in_bounds(font->file, at, bytes) || (at == 0 && bytes > 0))
 			return false;
 	}
 	return table_count(font) > 0;
@@ -171,7 +171,7 @@ static struct truetype_span find_table(const struct truetype *font, const char *
 	return (struct truetype_span){ 0 };
 }
 
-static bool character_map_is_sound(struct truetype_span cmap)
+static bool character_map_is_valid(struct truetype_span cmap)
 {
 	uint32_t count = read_16(cmap, 2);
 
@@ -179,9 +179,9 @@ static bool character_map_is_sound(struct truetype_span cmap)
 		uint64_t at = read_32(cmap, 8 + 8 * i);
 		uint32_t format = read_16(cmap, at);
 
-		if (!holds(cmap, 4 + 8 * i, 8) || !holds(cmap, at, 6))
+		if (!in_bounds(cmap, 4 + 8 * i, 8) || !in_bounds(cmap, at, 6))
 			return false;
-		if ((format == 12 || format == 13) && !holds(cmap, at + 16, UINT64_C(12) * read_32(cmap, at + 12)))
+		if ((format == 12 || format == 13) && !in_bounds(cmap, at + 16, UINT64_C(12) * read_32(cmap, at + 12)))
 			return false;
 	}
 	return count > 0;
@@ -194,7 +194,7 @@ const char *truetype_init(struct truetype *font, struct truetype_span file)
 		return "it has PostScript outlines, and TrueType ones (.ttf) are needed";
 	if (!has_tag(file, font->start, "\0\1\0\0") && !has_tag(file, font->start, "true"))
 		return "it is not a TrueType font";
-	if (!directory_is_sound(font))
+	if (!directory_is_valid(font))
 		return damaged;
 
 	struct truetype_span head = find_table(font, "head");
@@ -207,12 +207,12 @@ const char *truetype_init(struct truetype *font, struct truetype_span file)
 	if (font->glyf.bytes == 0)
 		return "it has no outlines";
 
-	bool sound = holds(head, 0, 54) && read_16(head, 50) <= 1 && metric_count > 0 &&
-	             holds(find_table(font, "hmtx"), 0, 4 * metric_count) &&
-	             holds(font->loca, 0, (font->glyph_count + 1) * (font->long_offsets ? 4 : 2)) &&
-	             character_map_is_sound(find_table(font, "cmap"));
+	bool is_valid = in_bounds(head, 0, 54) && read_16(head, 50) <= 1 && metric_count > 0 &&
+	                in_bounds(find_table(font, "hmtx"), 0, 4 * metric_count) &&
+	                in_bounds(font->loca, 0, (font->glyph_count + 1) * (font->long_offsets ? 4 : 2)) &&
+	                character_map_is_valid(find_table(font, "cmap"));
 
-	return sound ? NULL : damaged;
+	return is_valid ? NULL : damaged;
 }
 
 static uint32_t outline_offset(const struct truetype *font, uint32_t glyph)
@@ -221,15 +221,15 @@ static uint32_t outline_offset(const struct truetype *font, uint32_t glyph)
 }
 
 /* stb_truetype sizes its buffer on the last contour's end, and overruns it if the ends are out of order. */
-static bool contours_are_sound(struct truetype_span outline, uint32_t count)
+static bool contours_are_valid(struct truetype_span outline, uint32_t count)
 {
 	for (uint32_t i = 1; i < count; i++)
 		if (read_16(outline, 10 + 2 * i) <= read_16(outline, 8 + 2 * i))
 			return false;
-	return holds(outline, 10, 2 * count);
+	return in_bounds(outline, 10, 2 * count);
 }
 
-static bool outline_is_sound(const struct truetype *font, uint32_t glyph, int *components_left)
+static bool outline_is_valid(const struct truetype *font, uint32_t glyph, int *components_left)
 {
 	enum {
 		WIDE_OFFSETS = 1 << 0,
@@ -254,10 +254,10 @@ static bool outline_is_sound(const struct truetype *font, uint32_t glyph, int *c
 	uint32_t contours = read_16(outline, 0);
 
 	if (contours <= INT16_MAX)
-		return contours_are_sound(outline, contours);
+		return contours_are_valid(outline, contours);
 	for (uint32_t at = 10, flags = MORE; flags & MORE;) {
 		flags = read_16(outline, at);
-		if (!(flags & PLACED_BY_OFFSETS) || !outline_is_sound(font, read_16(outline, at + 2), components_left))
+		if (!(flags & PLACED_BY_OFFSETS) || !outline_is_valid(font, read_16(outline, at + 2), components_left))
 			return false;
 		at += (flags & WIDE_OFFSETS) ? 8 : 6;
 		at += (flags & ONE_SCALE) ? 2 : (flags & TWO_SCALES) ? 4 : (flags & MATRIX) ? 8 : 0;
@@ -267,9 +267,9 @@ static bool outline_is_sound(const struct truetype *font, uint32_t glyph, int *c
 	return true;
 }
 
-bool truetype_glyph_is_sound(const struct truetype *font, uint32_t glyph)
+bool truetype_glyph_is_valid(const struct truetype *font, uint32_t glyph)
 {
 	int components_left = COMPONENTS_MAX;
 
-	return outline_is_sound(font, glyph, &components_left);
+	return outline_is_valid(font, glyph, &components_left);
 }

@@ -29,4 +29,4 @@ void truetype_free(struct truetype_span file);
 /* NULL, or what is wrong with the file. */
 const char *truetype_init(struct truetype *font, struct truetype_span file);
 /* Whether the glyph exists and its outline is safe to load. */
-bool truetype_glyph_is_sound(const struct truetype *font, uint32_t glyph);
+bool truetype_glyph_is_valid(const struct truetype *font, uint32_t glyph);

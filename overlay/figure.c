@@ -8,13 +8,10 @@
 
 static struct figure with_decimals(double value, int decimals, const char *suffix, const char *unit)
 {
-	struct figure figure = { .unit = unit };
-	struct text text = TEXT_ON(figure.number);
+	struct figure figure = { FIGURE_DASH, unit };
 
 	if (isfinite(value) && value >= 0)
-		text_format(&text, "%.*f%s", decimals, fabs(value), suffix);
-	else
-		text_add(&text, FIGURE_DASH);
+		TEXT_PRINT(figure.number, "%.*f%s", decimals, fabs(value), suffix);
 	return figure;
 }
 
@@ -83,33 +80,33 @@ struct figure figure_memory(int64_t used_bytes, int64_t budget_bytes)
 }
 
 /* A unit whose name changes with the size. */
-struct ladder {
+struct unit_scale {
 	const char *unit;
 	double step;
 	const char *names[4], *widest;
 };
 
-static const struct ladder *ladder_of(const char *unit)
+static const struct unit_scale *find_scale(const char *unit)
 {
-	static const struct ladder ladders[] = {
+	static const struct unit_scale scales[] = {
 		{ "bytes", 1024, { "B", "KiB", "MiB", "GiB" }, "MiB" },
 		{ "bytes/s", 1000, { "B/s", "kB/s", "MB/s", "GB/s" }, "MB/s" },
 		{ "ns", 1000, { "ns", "µs", "ms", "s" }, "ms" },
 		{ "Hz", 1000, { "Hz", "kHz", "MHz", "GHz" }, "MHz" },
 	};
 
-	for (size_t i = 0; i < COUNT_OF(ladders); i++)
-		if (strcmp(ladders[i].unit, unit) == 0)
-			return &ladders[i];
+	for (size_t i = 0; i < COUNT_OF(scales); i++)
+		if (strcmp(scales[i].unit, unit) == 0)
+			return &scales[i];
 	return NULL;
 }
 
 const char *figure_widest_unit(const char *unit)
 {
-	const struct ladder *ladder = ladder_of(unit);
+	const struct unit_scale *scale = find_scale(unit);
 
-	if (ladder)
-		return ladder->widest;
+	if (scale)
+		return scale->widest;
 	return strcmp(unit, "count") == 0 || strcmp(unit, "ratio") == 0 ? "" : unit;
 }
 
@@ -128,18 +125,18 @@ static size_t scale_down(double *value, double step, size_t times_max)
 struct figure figure_amount(double value, const char *unit)
 {
 	static const char *const prefixes[] = { "", "k", "M", "G", "T" };
-	const struct ladder *ladder = ladder_of(unit);
+	const struct unit_scale *scale = find_scale(unit);
 	bool is_count = strcmp(unit, "count") == 0;
 
 	if (is_count && value < 9999.5 && (value >= 9.95 || (value >= 0 && value == floor(value))))
 		return figure_count((uint64_t)llround(value));
 
-	size_t times = ladder ? scale_down(&value, ladder->step, COUNT_OF(ladder->names) - 1)
-	                      : scale_down(&value, 1000, COUNT_OF(prefixes) - 1);
+	size_t times = scale ? scale_down(&value, scale->step, COUNT_OF(scale->names) - 1)
+	                     : scale_down(&value, 1000, COUNT_OF(prefixes) - 1);
 	bool is_whole = value == 0 || (times == 0 && strcmp(unit, "bytes") == 0 && value >= 1);
 	int decimals = is_whole ? 0 : (value < 9.995) + (value < 99.95);
 
-	if (ladder)
-		return with_decimals(value, decimals, "", ladder->names[times]);
+	if (scale)
+		return with_decimals(value, decimals, "", scale->names[times]);
 	return with_decimals(value, decimals, prefixes[times], figure_widest_unit(unit));
 }

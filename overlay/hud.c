@@ -14,7 +14,7 @@ struct hud {
 	uint32_t refused[32];     /* Hashes of the latest font paths that were reported. */
 	size_t refused_count;
 
-	struct held_rows held;
+	struct reserved_rows reserved;
 	struct scene scene;
 	struct scene painted; /* What the picture shows, if it has pixels. */
 	uint32_t *pixels;
@@ -83,15 +83,16 @@ const struct hud_picture *hud_paint(struct hud *hud, const struct live_view *vie
                                     uint32_t image_width, uint32_t image_height)
 {
 	const struct box *panel = &hud->scene.panel;
-	const struct content content = { view, config, &hud->held };
+	const struct content content = { view, config, &hud->reserved };
 
 	if (config->mode == MODE_OFF || !hud_load_font(hud, config->font) ||
 	    !layout_hud(&hud->scene, hud->font, &content, image_width, image_height) ||
 	    !reserve_pixels(hud, (size_t)panel->width * panel->height))
 		return NULL;
-	if (hud->picture.pixels && scene_equal(&hud->scene, &hud->painted))
+	/* A scene has no padding, and equal bytes paint equal pixels. */
+	if (hud->picture.pixels && memcmp((char *)&hud->scene, (char *)&hud->painted, sizeof(hud->scene)) == 0)
 		return &hud->picture;
-	paint_scene(&hud->scene, hud->font, hud->pixels);
+	paint_scene(&hud->scene, hud->pixels);
 	hud->painted = hud->scene;
 	hud->picture = (struct hud_picture){
 		.x = panel->x,

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "overlay/panels.h"
 
 #define ROWS_AT_SCALE_1 720.0
 /* Small capitals are 8 pixels high at scale 1, so eighths keep them whole. */
@@ -16,7 +15,7 @@
 /* No Vulkan image is this large, and sums of such lengths fit an int. */
 #define IMAGE_SIDE_MAX (1u << 24)
 
-typedef bool panel_function(const struct sketch *sketch, const struct content *content, struct room room);
+typedef bool panel_function(struct scene *scene, const struct content *content, struct room room);
 
 static float wanted_scale(const struct config *config, uint32_t image_height)
 {
@@ -29,54 +28,53 @@ static float wanted_scale(const struct config *config, uint32_t image_height)
 }
 
 /* "REC 1:05 · Captured", on the side away from the corner, so that the rest stays where it is. */
-static void add_status_line(const struct sketch *sketch, const struct live_view *view, struct room room)
+static void add_status_line(struct scene *scene, const struct live_view *view, struct room room)
 {
-	struct box *panel = &sketch->scene->panel;
-	int height = sketch_px(sketch, STATUS_HEIGHT), x = sketch_px(sketch, 8), right = panel->width - x,
-		dot = sketch_px(sketch, 8);
-	int baseline = room.at_bottom ? sketch_px(sketch, 15) : panel->height + sketch_px(sketch, 10);
+	struct box *panel = &scene->panel;
+	int height = scene_px(scene, STATUS_HEIGHT), x = scene_px(scene, 8), right = panel->width - x,
+		dot = scene_px(scene, 8);
+	int baseline = room.at_bottom ? scene_px(scene, 15) : panel->height + scene_px(scene, 10);
 
 	if ((!view->recording && !view->notice[0]) || panel->height + height > room.height)
 		return;
 	if (room.at_bottom)
-		sketch_move(sketch, 0, 0, height);
+		scene_move(scene, 0, 0, height);
 	panel->height += height;
 	if (view->recording) {
 		char buffer[32];
 		int seconds = (int)(view->recorded_ns / NS_PER_S);
 
-		sketch_shape(sketch,
-		             (struct shape){ SHAPE_MARK, { x, baseline - dot, dot, dot }, COLOUR_RECORDING, dot / 2, 0 });
+		scene_shape(scene, (struct shape){ SHAPE_MARK, { x, baseline - dot, dot, dot }, COLOUR_RECORDING, dot / 2, 0 });
 		TEXT_PRINT(buffer, "REC %d:%02d", seconds / 60, seconds % 60);
-		x = sketch_text(sketch, STYLE_FIGURE, x + sketch_swatch_width(sketch, STYLE_FIGURE), baseline, buffer) + dot;
+		x = scene_text(scene, STYLE_FIGURE, x + scene_swatch_width(scene, STYLE_FIGURE), baseline, buffer) + dot;
 	}
 	if (view->notice[0])
-		sketch_text_cut(sketch, STYLE_LABEL, x, right, baseline, view->notice);
+		scene_text_cut(scene, STYLE_LABEL, x, right, baseline, view->notice);
 }
 
-static bool place(const struct sketch *sketch, panel_function *panel, const struct content *content, struct room image)
+static bool place(struct scene *scene, panel_function *panel, const struct content *content, struct room image)
 {
-	struct box *box = &sketch->scene->panel;
-	int margin = sketch_px(sketch, MARGIN);
+	struct box *box = &scene->panel;
+	int margin = scene_px(scene, MARGIN);
 	struct room room = image;
 
 	room.width -= 2 * margin;
 	room.height -= 2 * margin;
-	if (!panel(sketch, content, room))
+	if (!panel(scene, content, room))
 		return false;
-	add_status_line(sketch, content->view, room);
+	add_status_line(scene, content->view, room);
 	box->x = image.at_right ? image.width - margin - box->width : margin;
 	box->y = image.at_bottom ? image.height - margin - box->height : margin;
 	return true;
 }
 
-static bool shrink_to_fit(const struct sketch *sketch, panel_function *panel, const struct content *content,
-                          struct room image, float scale)
+static bool shrink_to_fit(struct scene *scene, panel_function *panel, const struct content *content, struct room image,
+                          float scale)
 {
 	for (;;) {
-		sketch->scene->scale = scale;
-		sketch_clear(sketch);
-		if (place(sketch, panel, content, image))
+		scene->scale = scale;
+		scene_clear(scene);
+		if (place(scene, panel, content, image))
 			return true;
 		if (scale <= SCALE_SHRUNK_MIN)
 			return false;
@@ -88,7 +86,6 @@ bool layout_hud(struct scene *scene, struct font *font, const struct content *co
                 uint32_t image_height)
 {
 	const struct config *config = content->config;
-	struct sketch sketch = { scene, font };
 	struct room image = {
 		.width = MIN(image_width, IMAGE_SIDE_MAX),
 		.height = MIN(image_height, IMAGE_SIDE_MAX),
@@ -97,13 +94,13 @@ bool layout_hud(struct scene *scene, struct font *font, const struct content *co
 	};
 	float scale = wanted_scale(config, image_height);
 
-	held_update(content->held, config, content->view);
-
-	const struct row_list *list = &content->held->list;
-	panel_function *panel = list->is_line ? panel_line : panel_full;
-	bool fits = (list->count > 0 && shrink_to_fit(&sketch, panel, content, image, scale)) ||
-	            (config->mode != MODE_OFF && shrink_to_fit(&sketch, panel_fps, content, image, scale));
-
+	scene->font = font;
 	scene->opacity = (float)CLAMP(config->opacity, 0, 1);
-	return fits;
+	rows_reserve(content->reserved, config, content->view);
+
+	const struct row_list *list = &content->reserved->list;
+	panel_function *panel = list->is_line ? panel_line : panel_full;
+
+	return (list->count > 0 && shrink_to_fit(scene, panel, content, image, scale)) ||
+	       (config->mode != MODE_OFF && shrink_to_fit(scene, panel_fps, content, image, scale));
 }

@@ -2,7 +2,6 @@
  * readings that nobody named, and then the lists, share the height that is left. */
 #include "base/macros.h"
 #include "overlay/panels.h"
-#include "overlay/rows.h"
 
 struct plan {
 	const struct row_list *list;
@@ -44,7 +43,7 @@ static int fill_page(struct page *page, const struct plan *plan)
 	for (int i = 0; i < plan->list->count; i++)
 		if (is_drawn(plan, plan->list->at[i]))
 			drawn[count++] = plan->list->at[i];
-	sketch_clear(page->sketch);
+	scene_clear(page->scene);
 	page_begin(page);
 	for (int i = 0, end = 1; i < count; i = end++) {
 		page->unused = 0;
@@ -61,12 +60,12 @@ static int fill_page(struct page *page, const struct plan *plan)
 	return page->y + page_px(page, PADDING);
 }
 
-static void hold_rows(struct held_rows *held, const struct page *page, struct plan *plan)
+static void reserve_list_rows(struct reserved_rows *reserved, const struct page *page, struct plan *plan)
 {
 	for (enum hud_row row = 0; row < ROW_COUNT; row++) {
 		int wanted = row_kinds[row].count_rows && plan->shown & ROW_BIT(row) ? row_kinds[row].count_rows(page) : 0;
 
-		plan->rows[row] = held->of[row] = MAX(held->of[row], wanted);
+		plan->rows[row] = reserved->list_rows[row] = MAX(reserved->list_rows[row], wanted);
 	}
 }
 
@@ -94,19 +93,19 @@ static void fit_rows(const struct page *page, int rows[ROW_COUNT], int height)
 	}
 }
 
-bool panel_full(const struct sketch *sketch, const struct content *content, struct room room)
+bool panel_full(struct scene *scene, const struct content *content, struct room room)
 {
-	struct page page = { .sketch = sketch, .view = content->view, .config = content->config };
-	struct plan plan = { .list = &content->held->list, .shown = held_shown(content->held) };
-	struct box *panel = &sketch->scene->panel;
+	struct page page = { .scene = scene, .view = content->view, .config = content->config };
+	struct plan plan = { .list = &content->reserved->list, .shown = rows_visible(content->reserved) };
+	struct box *panel = &scene->panel;
 	int height = fill_page(&page, &plan), width = page.whole.right + page_px(&page, PADDING);
 	int height_max = room.height - page_px(&page, STATUS_HEIGHT);
 
-	while (height > height_max && held_drop_last(content->held, &plan.shown))
+	while (height > height_max && rows_drop_last(content->reserved, &plan.shown))
 		height = fill_page(&page, &plan);
 	if (width > room.width || height > room.height)
 		return false;
-	hold_rows(content->held, &page, &plan);
+	reserve_list_rows(content->reserved, &page, &plan);
 	fit_rows(&page, plan.rows, height_max - height);
 	if (height_of_rows(&page, plan.rows) > 0)
 		height = fill_page(&page, &plan);

@@ -8,20 +8,20 @@
 
 int page_px(const struct page *page, float length)
 {
-	return sketch_px(page->sketch, length);
+	return scene_px(page->scene, length);
 }
 
 int page_text_width(const struct page *page, const char *text)
 {
-	return sketch_width(page->sketch, STYLE_FIGURE, text);
+	return scene_text_width(page->scene, STYLE_FIGURE, text);
 }
 
 void page_begin(struct page *page)
 {
-	const struct sketch *sketch = page->sketch;
-	int swatch = sketch_swatch_width(sketch, STYLE_LABEL);
-	int legend = swatch + sketch_cause_width(sketch, STYLE_LABEL) + page_text_width(page, " 000%");
-	int fps = sketch_width(sketch, STYLE_FPS, FPS_PATTERN) + sketch_width(sketch, STYLE_FPS_UNIT, " fps");
+	struct scene *scene = page->scene;
+	int swatch = scene_swatch_width(scene, STYLE_LABEL);
+	int legend = swatch + scene_cause_width(scene, STYLE_LABEL) + page_text_width(page, " 000%");
+	int fps = scene_text_width(scene, STYLE_FPS, FPS_PATTERN) + scene_text_width(scene, STYLE_FPS_UNIT, " fps");
 	int counts = page_text_width(page, "Compiles " FIGURE_WIDEST_COUNT);
 	int memory = page_text_width(page, "VRAM* " FIGURE_WIDEST_MEMORY "MiB") + page_px(page, UNIT_GAP);
 	int counter =
@@ -51,22 +51,22 @@ void page_rule(struct page *page)
 	struct box box = { page->whole.left, page->y + page_px(page, RULE_DROP), page->whole.right - page->whole.left,
 		               page_px(page, 0.7f) };
 
-	sketch_shape(page->sketch, (struct shape){ .kind = SHAPE_PLAIN, .box = box, .colour = COLOUR_RULE });
+	scene_shape(page->scene, (struct shape){ SHAPE_PLAIN, box, .colour = COLOUR_RULE });
 	page->y += page_rule_height(page);
 }
 
 void page_figure(const struct page *page, int right, int unit_width, struct figure figure)
 {
 	if (unit_width > 0) {
-		sketch_text(page->sketch, STYLE_LABEL, right - unit_width, page->y, figure.unit);
+		scene_text(page->scene, STYLE_LABEL, right - unit_width, page->y, figure.unit);
 		right -= unit_width + page_px(page, UNIT_GAP);
 	}
-	sketch_text_right(page->sketch, STYLE_FIGURE, right, page->y, figure.number);
+	scene_text_right(page->scene, STYLE_FIGURE, right, page->y, figure.number);
 }
 
 void page_cell(const struct page *page, struct column column, const char *label, struct figure figure,
                const char *widest_unit)
 {
-	sketch_text(page->sketch, STYLE_LABEL, column.left, page->y, label);
+	scene_text(page->scene, STYLE_LABEL, column.left, page->y, label);
 	page_figure(page, column.right, page_text_width(page, widest_unit), figure);
 }

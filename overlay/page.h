@@ -21,7 +21,7 @@ struct column {
 };
 
 struct page {
-	const struct sketch *sketch;
+	struct scene *scene;
 	const struct live_view *view;
 	const struct config *config;
 	struct column whole, halves[2];

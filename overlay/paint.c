@@ -29,12 +29,12 @@ static struct ink ink_of(struct colour colour, float strength)
 }
 
 /* With premultiplied alpha, "over" is the same mix for all four bytes. They are worked on two at a time. */
-static inline uint32_t times(uint32_t under, uint32_t over, unsigned alpha)
+static inline uint32_t blend(uint32_t under, uint32_t over, unsigned alpha)
 {
 	const uint32_t pair = 0x00FF00FF, half = 0x00800080;
-	uint32_t weight = alpha + (alpha >> 7), rest = 256 - weight;
-	uint32_t even = (under & pair) * rest + (over & pair) * weight + half;
-	uint32_t odd = (under >> 8 & pair) * rest + (over >> 8 & pair) * weight + half;
+	uint32_t weight = alpha + (alpha >> 7), under_weight = 256 - weight;
+	uint32_t even = (under & pair) * under_weight + (over & pair) * weight + half;
+	uint32_t odd = (under >> 8 & pair) * under_weight + (over >> 8 & pair) * weight + half;
 
 	return (even >> 8 & pair) | (odd & ~pair);
 }
@@ -46,7 +46,7 @@ static void paint_pixel(const struct canvas *canvas, int x, int y, struct ink in
 
 	uint32_t *pixel = &canvas->pixels[(size_t)y * canvas->width + x];
 
-	*pixel = times(*pixel, ink.pixel, (unsigned)(ink.alpha * MIN(coverage, 1) + 0.5f));
+	*pixel = blend(*pixel, ink.pixel, (unsigned)(ink.alpha * MIN(coverage, 1) + 0.5f));
 }
 
 static void fill_rectangle(const struct canvas *canvas, struct box box, struct ink ink)
@@ -54,7 +54,7 @@ static void fill_rectangle(const struct canvas *canvas, struct box box, struct i
 	int left = MAX(box.x, 0), right = MIN(box.x + box.width, canvas->width);
 	int bottom = MIN(box.y + box.height, canvas->height);
 	/* Most rectangles lie on a flat ground, so one mix serves a long run. */
-	uint32_t under = 0, mixed = times(0, ink.pixel, ink.alpha);
+	uint32_t under = 0, mixed = blend(0, ink.pixel, ink.alpha);
 
 	for (int y = MAX(box.y, 0); y < bottom; y++) {
 		uint32_t *row = &canvas->pixels[(size_t)y * canvas->width];
@@ -62,7 +62,7 @@ static void fill_rectangle(const struct canvas *canvas, struct box box, struct i
 		for (int x = left; x < right; x++) {
 			if (row[x] != under) {
 				under = row[x];
-				mixed = times(under, ink.pixel, ink.alpha);
+				mixed = blend(under, ink.pixel, ink.alpha);
 			}
 			row[x] = mixed;
 		}
@@ -129,29 +129,19 @@ static void paint_glyph(const struct canvas *canvas, const struct glyph *glyph, 
 		uint32_t *row = &canvas->pixels[(size_t)(top + y) * canvas->width];
 
 		for (int x = first; x < end; x++)
-			row[left + x] = times(row[left + x], ink.pixel, coverage[x] * (ink.alpha + 1) >> 8);
+			row[left + x] = blend(row[left + x], ink.pixel, coverage[x] * (ink.alpha + 1) >> 8);
 	}
 }
 
-static void paint_text(const struct canvas *canvas, struct font *font, struct font_run run, struct box box,
-                       struct ink ink)
-{
-	const struct glyph *glyph;
-	int x;
-
-	while ((glyph = font_next_glyph(font, &run, &x)))
-		paint_glyph(canvas, glyph, box.x + x + glyph->left, box.y + box.height + glyph->top, ink);
-}
-
 /* Point i stands at i + 0.5. Towards a gap, the line stays level. */
-static float line_at(const float points[LIVE_COLUMNS], int own, float position)
+static float line_at(const float points[LIVE_COLUMNS], int nearest, float position)
 {
-	float offset = position - (own + 0.5f);
-	int other = offset < 0 ? own - 1 : own + 1;
+	float offset = position - (nearest + 0.5f);
+	int other = offset < 0 ? nearest - 1 : nearest + 1;
 
 	if (other < 0 || other >= LIVE_COLUMNS || points[other] < 0)
-		return points[own];
-	return points[own] + (points[other] - points[own]) * MIN(fabsf(offset), 1);
+		return points[nearest];
+	return points[nearest] + (points[other] - points[nearest]) * MIN(fabsf(offset), 1);
 }
 
 /* In each column of pixels, a stroke over the heights that the line passes through there. */
@@ -160,16 +150,16 @@ static void paint_line(const struct canvas *canvas, const float points[LIVE_COLU
 {
 	float step = (float)LIVE_COLUMNS / box.width;
 	/* Looking a little to each side keeps steep stretches from thinning. */
-	float reach = MAX(thickness / 3, 0.5f);
+	float half_width = MAX(thickness / 3, 0.5f);
 
 	for (int x = 0; x < box.width; x++) {
-		int own = (2 * x + 1) * LIVE_COLUMNS / (2 * box.width);
+		int nearest = (2 * x + 1) * LIVE_COLUMNS / (2 * box.width);
 
-		if (points[own] < 0)
+		if (points[nearest] < 0)
 			continue;
 
-		float enters = box.height * (1 - line_at(points, own, (x + 0.5f - reach) * step));
-		float leaves = box.height * (1 - line_at(points, own, (x + 0.5f + reach) * step));
+		float enters = box.height * (1 - line_at(points, nearest, (x + 0.5f - half_width) * step));
+		float leaves = box.height * (1 - line_at(points, nearest, (x + 0.5f + half_width) * step));
 		float top = MAX(MIN(enters, leaves) - thickness / 2, 0);
 		float bottom = MIN(MAX(enters, leaves) + thickness / 2, box.height);
 
@@ -178,13 +168,15 @@ static void paint_line(const struct canvas *canvas, const float points[LIVE_COLU
 	}
 }
 
-static void paint_shape(const struct canvas *canvas, const struct scene *scene, struct font *font,
-                        const struct shape *shape, struct ink ink, int spread)
+static void paint_shape(const struct canvas *canvas, const struct scene *scene, const struct shape *shape,
+                        struct ink ink, int spread)
 {
 	if (shape->kind == SHAPE_TEXT) {
 		struct font_run run = { .text = &scene->strings[shape->index], .size = shape->box.height, .spread = spread };
+		int x, baseline = shape->box.y + shape->box.height;
 
-		paint_text(canvas, font, run, shape->box, ink);
+		for (const struct glyph *glyph; (glyph = font_next_glyph(scene->font, &run, &x));)
+			paint_glyph(canvas, glyph, shape->box.x + x + glyph->left, baseline + glyph->top, ink);
 	} else if (shape->kind == SHAPE_LINE) {
 		float thickness = (shape->index == LINE_GPU ? 1.5f : 1) * MAX(scene->scale, 1);
 
@@ -194,23 +186,23 @@ static void paint_shape(const struct canvas *canvas, const struct scene *scene, 
 	}
 }
 
-void paint_scene(const struct scene *scene, struct font *font, uint32_t *pixels)
+void paint_scene(const struct scene *scene, uint32_t *pixels)
 {
 	struct canvas canvas = { pixels, scene->panel.width, scene->panel.height };
 	float fade = sqrtf(MAX(1 - scene->opacity / OPACITY_WITHOUT_OUTLINE, 0));
-	struct ink outline = ink_of(COLOUR_PANEL, 0.95f * fade), lift = ink_of(COLOUR_FIGURE, 0.7f * fade);
+	struct ink outline = ink_of(COLOUR_PANEL, 0.95f * fade), brightening = ink_of(COLOUR_FIGURE, 0.7f * fade);
 	int spread = (int)ceilf(1.3f * scene->scale);
 
 	paint_panel(&canvas, scene);
 	for (int i = 0; i < scene->shape_count && outline.alpha > 0; i++)
 		if (scene->shapes[i].kind != SHAPE_PLAIN)
-			paint_shape(&canvas, scene, font, &scene->shapes[i], outline, spread);
+			paint_shape(&canvas, scene, &scene->shapes[i], outline, spread);
 	for (int i = 0; i < scene->shape_count; i++) {
 		struct ink ink = ink_of(scene->shapes[i].colour, 1);
 
 		/* Dim labels would be lost on a faint panel over a bright game. */
 		if (scene->shapes[i].kind == SHAPE_TEXT)
-			ink.pixel = times(ink.pixel, lift.pixel, lift.alpha);
-		paint_shape(&canvas, scene, font, &scene->shapes[i], ink, 0);
+			ink.pixel = blend(ink.pixel, brightening.pixel, brightening.alpha);
+		paint_shape(&canvas, scene, &scene->shapes[i], ink, 0);
 	}
 }

@@ -4,4 +4,4 @@
 #include "overlay/scene.h"
 
 /* Fills the panel's width × height pixels, each the bytes R, G, B, A: sRGB-encoded, then multiplied by alpha. */
-void paint_scene(const struct scene *scene, struct font *font, uint32_t *pixels);
+void paint_scene(const struct scene *scene, uint32_t *pixels);

@@ -1,10 +1,16 @@
 /* The parts that layout.c chooses among. A panel adds its shapes and sets the size of the scene's panel. */
 #pragma once
 
-#include "overlay/layout.h"
+#include "overlay/rows.h"
 
 /* Of the line that layout.c may add to a panel. */
 #define STATUS_HEIGHT 17
+
+struct content {
+	const struct live_view *view;
+	const struct config *config;
+	struct reserved_rows *reserved; /* The layout's to change. */
+};
 
 struct room {
 	int width, height;
@@ -12,16 +18,6 @@ struct room {
 };
 
 /* Each returns whether it fits, which does not depend on the view: the HUD keeps its scale whatever the game does. */
-bool panel_fps(const struct sketch *sketch, const struct content *content, struct room room);
-bool panel_full(const struct sketch *sketch, const struct content *content, struct room room);
-bool panel_line(const struct sketch *sketch, const struct content *content, struct room room);
-
-/* The frame-time graph with its labels, within the box. */
-void graph_sketch(const struct sketch *sketch, const struct live_view *view, struct box box);
-
-#define NO_SLOW_FRAMES "No slow frames"
-
-/* Of those of the last few seconds, the newest that is at least half as long as the longest. NULL if there is none. */
-const struct live_slow *slow_frame_notable(const struct live_view *view);
-/* That one, or else the newest of all. NULL if there is none. */
-const struct live_slow *slow_frame_latest(const struct live_view *view);
+bool panel_fps(struct scene *scene, const struct content *content, struct room room);
+bool panel_full(struct scene *scene, const struct content *content, struct room room);
+bool panel_line(struct scene *scene, const struct content *content, struct room room);

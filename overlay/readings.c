@@ -4,9 +4,9 @@
 
 #include "base/text.h"
 
-static struct field word_field(const char *word, const char *widest, const char *unit, bool is_new)
+static struct field word_field(const char *word, const char *widest, const char *unit, bool is_notable)
 {
-	struct field field = { .figure.unit = unit, .widest = widest, .widest_unit = unit, .is_new = is_new };
+	struct field field = { .figure.unit = unit, .widest = widest, .widest_unit = unit, .is_notable = is_notable };
 
 	TEXT_COPY_PLAIN(field.figure.number, word);
 	return field;
@@ -17,12 +17,10 @@ static struct field number_field(double value, const char *widest, const char *u
 {
 	double most = pow(10, (double)strlen(widest)) - 1;
 	struct field field = word_field(FIGURE_DASH, widest, unit, isfinite(value) && value >= 0);
-	struct text text = TEXT_ON(field.figure.number);
 
-	if (field.is_new)
-		text_format(&text, "%.*f", wants_decimal && value < (most + 1) / 100 - 0.05, fmin(fabs(value), most));
-	else
-		text_add(&text, FIGURE_DASH);
+	if (field.is_notable)
+		TEXT_PRINT(field.figure.number, "%.*f", wants_decimal && value < (most + 1) / 100 - 0.05,
+		           fmin(fabs(value), most));
 	return field;
 }
 
@@ -30,12 +28,10 @@ struct field reading_vram(const struct live_view *view)
 {
 	struct field used = number_field(sensors_get(&view->sensors, SENSOR_GPU_VRAM_USED), "000", "GiB", true);
 	struct field total = number_field(sensors_get(&view->sensors, SENSOR_GPU_VRAM_TOTAL), "000", "GiB", true);
-	struct field pair = { .figure.unit = "GiB", .widest = "000 / 000", .widest_unit = "GiB", .is_new = used.is_new };
-	struct text text = TEXT_ON(pair.figure.number);
+	struct field pair = word_field(used.figure.number, "000 / 000", "GiB", used.is_notable);
 
-	text_add(&text, used.figure.number);
-	if (used.is_new && total.is_new)
-		text_format(&text, " / %s", total.figure.number);
+	if (used.is_notable && total.is_notable)
+		TEXT_PRINT(pair.figure.number, "%s / %s", used.figure.number, total.figure.number);
 	return pair;
 }
 

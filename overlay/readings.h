@@ -8,7 +8,7 @@ struct field {
 	struct figure figure;
 	const char *widest; /* Of the number. NULL where the row has no such field. */
 	const char *widest_unit;
-	bool is_new; /* Reason enough to show it unasked: measured, and not just "no limit" or "not throttled". */
+	bool is_notable; /* Reason enough to show it unasked: measured, and not just "no limit" or "not throttled". */
 };
 
 struct field reading_sensor(const struct live_view *view, enum sensor sensor);

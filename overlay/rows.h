@@ -55,3 +55,18 @@ struct row_list rows_shown(const struct config *config);
 /* A set of SENSOR_BITs. */
 uint32_t rows_sensors(const struct config *config);
 bool rows_need(const struct config *config, enum row_need need);
+
+/* Starts zeroed. */
+struct reserved_rows {
+	struct row_list list;
+	enum counter_view counter_view;
+	int list_rows[ROW_COUNT];  /* The most rows that each list has wanted. */
+	uint8_t fields[ROW_COUNT]; /* Of each reading, a bit for each field that has had news. */
+};
+
+/* Takes in the rows in force, and the view's readings. */
+void rows_reserve(struct reserved_rows *reserved, const struct config *config, const struct live_view *view);
+/* The set of the list's rows, without the readings that were not named and have had nothing to say. */
+uint32_t rows_visible(const struct reserved_rows *reserved);
+/* To make room, takes the last reading that was not named out of the set. False if there is none. */
+bool rows_drop_last(const struct reserved_rows *reserved, uint32_t *shown);

@@ -8,83 +8,72 @@
 /* The name of a zone, even if each of its bytes becomes the three of U+FFFD. */
 #define CUT_TEXT_BYTES (3 * (size_t)ZONE_NAME_BYTES)
 
-/* A scene has no padding, and equal bits paint equal pixels. */
-bool scene_equal(const struct scene *one, const struct scene *other)
+void scene_clear(struct scene *scene)
 {
-	return memcmp((const char *)one, (const char *)other, sizeof(*one)) == 0;
+	size_t kept = offsetof(struct scene, panel);
+
+	memset((char *)scene + kept, 0, sizeof(*scene) - kept);
 }
 
-void sketch_clear(const struct sketch *sketch)
+int scene_px(const struct scene *scene, float length)
 {
-	float scale = sketch->scene->scale;
-
-	memset(sketch->scene, 0, sizeof(*sketch->scene));
-	sketch->scene->scale = scale;
+	return (int)fmaxf(1, roundf(length * scene->scale));
 }
 
-int sketch_px(const struct sketch *sketch, float length)
+int scene_text_width(const struct scene *scene, struct style style, const char *text)
 {
-	return (int)fmaxf(1, roundf(length * sketch->scene->scale));
+	return font_width(scene->font, scene_px(scene, style.size), text);
 }
 
-int sketch_width(const struct sketch *sketch, struct style style, const char *text)
-{
-	return font_width(sketch->font, sketch_px(sketch, style.size), text);
-}
-
-int sketch_cause_width(const struct sketch *sketch, struct style style)
+int scene_cause_width(const struct scene *scene, struct style style)
 {
 	int widest = 0;
 
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++) {
-		int width = sketch_width(sketch, style, cause_name(cause));
+		int width = scene_text_width(scene, style, cause_name(cause));
 
 		widest = MAX(widest, width);
 	}
 	return widest;
 }
 
-void sketch_shape(const struct sketch *sketch, struct shape shape)
+void scene_shape(struct scene *scene, struct shape shape)
 {
-	struct scene *scene = sketch->scene;
-
 	if (shape.box.width > 0 && shape.box.height > 0 && scene->shape_count < (int)COUNT_OF(scene->shapes))
 		scene->shapes[scene->shape_count++] = shape;
 }
 
-int sketch_text(const struct sketch *sketch, struct style style, int left, int baseline, const char *text)
+int scene_text(struct scene *scene, struct style style, int left, int baseline, const char *text)
 {
-	struct scene *scene = sketch->scene;
-	int size = sketch_px(sketch, style.size), width = sketch_width(sketch, style, text);
+	int size = scene_px(scene, style.size), width = scene_text_width(scene, style, text);
 	size_t bytes = strlen(text) + 1;
 
 	if (scene->string_bytes + bytes > sizeof(scene->strings))
 		return left;
-	sketch_shape(sketch, (struct shape){ .kind = SHAPE_TEXT,
-	                                     .box = { left, baseline - size, width, size },
-	                                     .colour = style.colour,
-	                                     .index = scene->string_bytes });
+	scene_shape(scene, (struct shape){ .kind = SHAPE_TEXT,
+	                                   .box = { left, baseline - size, width, size },
+	                                   .colour = style.colour,
+	                                   .index = scene->string_bytes });
 	memcpy(&scene->strings[scene->string_bytes], text, bytes);
 	scene->string_bytes += bytes;
 	return left + width;
 }
 
-int sketch_text_right(const struct sketch *sketch, struct style style, int right, int baseline, const char *text)
+int scene_text_right(struct scene *scene, struct style style, int right, int baseline, const char *text)
 {
-	int left = right - sketch_width(sketch, style, text);
+	int left = right - scene_text_width(scene, style, text);
 
-	sketch_text(sketch, style, left, baseline, text);
+	scene_text(scene, style, left, baseline, text);
 	return left;
 }
 
-int sketch_text_cut(const struct sketch *sketch, struct style style, int left, int right, int baseline,
-                    const char *text)
+int scene_text_cut(struct scene *scene, struct style style, int left, int right, int baseline, const char *text)
 {
 	static const char ellipsis[] = "…";
 	char shown[CUT_TEXT_BYTES + sizeof(ellipsis)];
 
 	text_copy_plain(shown, CUT_TEXT_BYTES, text);
-	for (size_t length = strlen(shown); left + sketch_width(sketch, style, shown) > right;) {
+	for (size_t length = strlen(shown); left + scene_text_width(scene, style, shown) > right;) {
 		if (length == 0)
 			return left;
 		do
@@ -92,29 +81,29 @@ int sketch_text_cut(const struct sketch *sketch, struct style style, int left, i
 		while (length > 0 && (((unsigned char)shown[length] & 0xC0) == 0x80 || shown[length - 1] == ' '));
 		memcpy(&shown[length], ellipsis, sizeof(ellipsis));
 	}
-	return sketch_text(sketch, style, left, baseline, shown);
+	return scene_text(scene, style, left, baseline, shown);
 }
 
-int sketch_swatch_width(const struct sketch *sketch, struct style style)
+int scene_swatch_width(const struct scene *scene, struct style style)
 {
-	return sketch_px(sketch, style.size) + sketch_px(sketch, 5);
+	return scene_px(scene, style.size) + scene_px(scene, 5);
 }
 
-int sketch_swatch(const struct sketch *sketch, struct style style, int left, int baseline, enum cause cause)
+int scene_swatch(struct scene *scene, struct style style, int left, int baseline, enum cause cause)
 {
-	int size = sketch_px(sketch, style.size);
+	int size = scene_px(scene, style.size);
 
-	sketch_shape(sketch, (struct shape){ .kind = SHAPE_MARK,
-	                                     .box = { left, baseline - size, size, size },
-	                                     .colour = palette_cause(cause),
-	                                     .radius = sketch_px(sketch, 2) });
-	return left + sketch_swatch_width(sketch, style);
+	scene_shape(scene, (struct shape){ .kind = SHAPE_MARK,
+	                                   .box = { left, baseline - size, size, size },
+	                                   .colour = palette_cause(cause),
+	                                   .radius = scene_px(scene, 2) });
+	return left + scene_swatch_width(scene, style);
 }
 
-void sketch_move(const struct sketch *sketch, int first, int right, int down)
+void scene_move(struct scene *scene, int first, int right, int down)
 {
-	for (int i = first; i < sketch->scene->shape_count; i++) {
-		sketch->scene->shapes[i].box.x += right;
-		sketch->scene->shapes[i].box.y += down;
+	for (int i = first; i < scene->shape_count; i++) {
+		scene->shapes[i].box.x += right;
+		scene->shapes[i].box.y += down;
 	}
 }

@@ -31,23 +31,15 @@ struct shape {
 };
 
 struct scene {
-	struct box panel; /* In the game's image. */
+	struct font *font; /* Not owned. */
 	float scale;
 	float opacity;
+	struct box panel; /* In the game's image. */
 	int shape_count;
 	int string_bytes;
 	struct shape shapes[LIVE_COLUMNS + 448];
 	char strings[12288];
 	float lines[LINE_COUNT][LIVE_COLUMNS]; /* From 0 at the box's bottom to 1 at its top; negative for a gap. */
-};
-
-/* Of two scenes that began as zeros. */
-bool scene_equal(const struct scene *one, const struct scene *other);
-
-/* Adds shapes to a scene. Neither is owned. */
-struct sketch {
-	struct scene *scene;
-	struct font *font;
 };
 
 /* Sizes are at scale 1, which suits 720 rows. */
@@ -60,24 +52,23 @@ struct style {
 #define STYLE_FIGURE ((struct style){ 8, COLOUR_FIGURE })
 
 /* Leaves only the scale. */
-void sketch_clear(const struct sketch *sketch);
+void scene_clear(struct scene *scene);
 /* A length at the scene's scale: at least one pixel. */
-int sketch_px(const struct sketch *sketch, float length);
-int sketch_width(const struct sketch *sketch, struct style style, const char *text);
+int scene_px(const struct scene *scene, float length);
+int scene_text_width(const struct scene *scene, struct style style, const char *text);
 /* Of the longest name of a cause. */
-int sketch_cause_width(const struct sketch *sketch, struct style style);
+int scene_cause_width(const struct scene *scene, struct style style);
 
-void sketch_shape(const struct sketch *sketch, struct shape shape);
+void scene_shape(struct scene *scene, struct shape shape);
 /* Returns the x at which it ends. */
-int sketch_text(const struct sketch *sketch, struct style style, int left, int baseline, const char *text);
+int scene_text(struct scene *scene, struct style style, int left, int baseline, const char *text);
 /* Returns the x at which it starts. */
-int sketch_text_right(const struct sketch *sketch, struct style style, int right, int baseline, const char *text);
+int scene_text_right(struct scene *scene, struct style style, int right, int baseline, const char *text);
 /* For untrusted text: ends in an ellipsis if it would pass `right`. */
-int sketch_text_cut(const struct sketch *sketch, struct style style, int left, int right, int baseline,
-                    const char *text);
+int scene_text_cut(struct scene *scene, struct style style, int left, int right, int baseline, const char *text);
 /* A square of the cause's colour, as high as the style's capitals. Returns the x at which its name should start. */
-int sketch_swatch(const struct sketch *sketch, struct style style, int left, int baseline, enum cause cause);
+int scene_swatch(struct scene *scene, struct style style, int left, int baseline, enum cause cause);
 /* From a swatch's left edge to its name. */
-int sketch_swatch_width(const struct sketch *sketch, struct style style);
+int scene_swatch_width(const struct scene *scene, struct style style);
 /* Moves the shapes from `first` on. */
-void sketch_move(const struct sketch *sketch, int first, int right, int down);
+void scene_move(struct scene *scene, int first, int right, int down);

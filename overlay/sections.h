@@ -29,3 +29,10 @@ void line_add_stutter(struct line *line);
 
 /* A run of rows that are readings. */
 void section_readings(struct page *page, const enum hud_row *rows, int count);
+
+#define NO_SLOW_FRAMES "No slow frames"
+
+/* Of those of the last few seconds, the newest that is at least half as long as the longest. NULL if there is none. */
+const struct live_slow *slow_frame_notable(const struct live_view *view);
+/* That one, or else the newest of all. NULL if there is none. */
+const struct live_slow *slow_frame_latest(const struct live_view *view);

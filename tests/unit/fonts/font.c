@@ -48,7 +48,7 @@ static int glyph_of(uint32_t character)
 	struct face *face = face_create((struct truetype_span){ builtin_font, builtin_font_bytes }, &problem);
 	int glyph = face_find(face, character);
 
-	face_destroy(face);
+	free(face);
 	return glyph;
 }
 

@@ -11,7 +11,7 @@ TEST(nothing_overlaps_or_leaves_the_panel)
 		for (size_t i = 0; i < COUNT_OF(views); i++) {
 			for (enum hud_mode mode = MODE_FPS; mode <= MODE_FULL; mode++) {
 				assert_true(lay_out_in(&views[i], mode, 3840, 2160));
-				assert_tidy(3840, 2160);
+				assert_fits_without_overlap(3840, 2160);
 			}
 		}
 	}
@@ -33,7 +33,7 @@ TEST(recording_and_notices_get_a_line_that_moves_nothing_else)
 		view.recorded_ns = 65 * NS_PER_S;
 		memset(view.notice, 'W', sizeof(view.notice) - 1);
 		lay_out(&view, mode);
-		assert_tidy(1280, 720);
+		assert_fits_without_overlap(1280, 720);
 		assert_int_equal(count_texts("REC 1:05"), 1);
 		assert_is_at("fps", fps);
 	}
@@ -54,7 +54,7 @@ TEST(labels_and_the_panel_stay_put_whatever_the_figures)
 		for (size_t i = 0; i < COUNT_OF(rates); i++) {
 			view = steady_view(rates[i]);
 			lay_out(&view, mode);
-			assert_tidy(1280, 720);
+			assert_fits_without_overlap(1280, 720);
 			assert_memory_equal(&scene.panel, &panel, sizeof(panel));
 			assert_is_at("fps", fps);
 			assert_is_at("ms", ms);
@@ -224,7 +224,7 @@ TEST(any_scale_fits_any_image_or_is_left_out)
 
 		config.scale = scales[i / (COUNT_OF(sides) * COUNT_OF(sides))];
 		if (lay_out_in(&view, MODE_FULL, width, height))
-			assert_tidy(width, height);
+			assert_fits_without_overlap(width, height);
 		else
 			assert_true(width < 200 || height < 170);
 	}

@@ -182,7 +182,7 @@ TEST(the_bar_fits_a_handheld_and_never_moves)
 		for (size_t i = 0; i < COUNT_OF(values); i++) {
 			view = i % 2 ? view_of(values[i]) : steady_view(values[i] + 1);
 			assert_true(lay_out_in(&view, MODE_FPS, 1280, height));
-			assert_tidy(1280, height);
+			assert_fits_without_overlap(1280, height);
 			assert_memory_equal(&scene.panel, &panel, sizeof(panel));
 			assert_is_at("GPU", gpu);
 			assert_is_at("A/B side", side);
@@ -239,7 +239,7 @@ TEST(no_choice_of_rows_overlaps_or_leaves_the_panel)
 			config.position = eighths % 4;
 			for (size_t j = 0; j < COUNT_OF(views); j++) {
 				assert_true(lay_out_in(&views[j], MODE_FPS, 3840, 2160));
-				assert_tidy(3840, 2160);
+				assert_fits_without_overlap(3840, 2160);
 			}
 		}
 	}
@@ -259,7 +259,8 @@ TEST(a_sensor_is_asked_for_exactly_when_it_changes_the_picture)
 			before = scene;
 			view.sensors.values[sensor] += 1;
 			lay_out(&view, MODE_FPS);
-			assert_int_equal(!scene_equal(&scene, &before), (rows_sensors(&config) & SENSOR_BIT(sensor)) != 0);
+			assert_int_equal(memcmp((char *)&scene, (char *)&before, sizeof(scene)) != 0,
+			                 (rows_sensors(&config) & SENSOR_BIT(sensor)) != 0);
 		}
 	}
 	config.mode = MODE_OFF;

@@ -11,12 +11,12 @@
 static struct font *font;
 static struct scene scene;
 static struct config config;
-static struct held_rows held;
+static struct reserved_rows reserved;
 
 static inline bool lay_out_in(const struct live_view *view, enum hud_mode mode, uint32_t width, uint32_t height)
 {
 	config.mode = mode;
-	return layout_hud(&scene, font, &(struct content){ view, &config, &held }, width, height);
+	return layout_hud(&scene, font, &(struct content){ view, &config, &reserved }, width, height);
 }
 
 static inline void lay_out(const struct live_view *view, enum hud_mode mode)
@@ -74,7 +74,7 @@ static inline bool is_bar_behind(int shape, int text)
 	return shape == text - 1 && scene.shapes[shape].kind == SHAPE_PLAIN && scene.shapes[shape].radius > 0;
 }
 
-static inline void assert_tidy(uint32_t width, uint32_t height)
+static inline void assert_fits_without_overlap(uint32_t width, uint32_t height)
 {
 	assert_true(lies_within(scene.panel, width, height));
 	assert_in_range(scene.shape_count, 1, COUNT_OF(scene.shapes) - 1);
@@ -96,7 +96,7 @@ static inline void assert_tidy(uint32_t width, uint32_t height)
 static inline int reset(__attribute__((unused)) void **state)
 {
 	config = (struct config){ 0 };
-	held = (struct held_rows){ 0 };
+	reserved = (struct reserved_rows){ 0 };
 	return 0;
 }
 

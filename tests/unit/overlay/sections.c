@@ -146,7 +146,7 @@ TEST(the_panel_keeps_its_rows_until_the_mode_changes)
 	lay_out(&fewer, MODE_FULL);
 	assert_is_at("Slow frames", slow);
 	lay_out(&none, MODE_FULL);
-	assert_tidy(1280, 720);
+	assert_fits_without_overlap(1280, 720);
 	assert_memory_equal(&scene.panel, &panel, sizeof(panel));
 	assert_in_one_row("GPU idle", FIGURE_DASH);
 	lay_out(&none, MODE_FPS);
@@ -161,7 +161,7 @@ TEST(a_low_image_loses_the_lightest_zones_and_the_last_counters_but_keeps_its_sc
 	config.counter_view = COUNTER_VIEW_DETAILED;
 	config.scale = 1;
 	assert_true(lay_out_in(&view, MODE_FULL, 640, 500));
-	assert_tidy(640, 500);
+	assert_fits_without_overlap(640, 500);
 	assert_float_equal(scene.scale, 1, 0);
 	assert_int_equal(count_texts("scene") + count_texts("lighting") + count_texts("draws"), 3);
 	assert_int_equal(count_texts("bloom"), 0);
@@ -180,7 +180,7 @@ TEST(the_longest_names_and_lists_fit_any_height)
 		config.position = i / 3 % 4;
 		config.scale = 0.75 + i % 7 / 8.0;
 		assert_true(lay_out_in(&view, MODE_FULL, 1920, height));
-		assert_tidy(1920, height);
+		assert_fits_without_overlap(1920, height);
 		assert_int_equal(count_texts("Slow frames"), 1);
 		assert_int_equal(count_texts("\n") + count_texts("\xFF"), 0);
 		if (count_texts("zones") > 0)

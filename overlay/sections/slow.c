@@ -1,37 +1,35 @@
 /* The number of slow frames, and the last few. */
 #include "base/text.h"
-#include "overlay/panels.h"
 #include "overlay/sections.h"
 
 #define SLOW_ROWS 3
 
 static void add_slow_frame(const struct page *page, const struct live_slow *slow)
 {
-	const struct sketch *sketch = page->sketch;
+	struct scene *scene = page->scene;
 	struct figure age = figure_age(slow->age_ns);
 	int unit_width = page_text_width(page, "ms"), gap = page_px(page, 6);
 	int x = page->whole.left + page_text_width(page, "000") + page_px(page, UNIT_GAP) + unit_width;
 	char buffer[sizeof(age.number) + sizeof(" min")];
 
 	page_figure(page, x, unit_width, figure_duration(ns_to_ms(slow->length_ns)));
-	x = sketch_swatch(sketch, STYLE_FIGURE, x + gap, page->y, slow->cause);
-	x = sketch_text(sketch, STYLE_FIGURE, x, page->y, cause_name(slow->cause));
-	sketch_text_cut(sketch, STYLE_LABEL, x + gap, page->whole.right - page_text_width(page, " 00 min"), page->y,
-	                slow->brief);
+	x = scene_swatch(scene, STYLE_FIGURE, x + gap, page->y, slow->cause);
+	x = scene_text(scene, STYLE_FIGURE, x, page->y, cause_name(slow->cause));
+	scene_text_cut(scene, STYLE_LABEL, x + gap, page->whole.right - page_text_width(page, " 00 min"), page->y,
+	               slow->brief);
 	TEXT_PRINT(buffer, "%s %s", age.number, age.unit);
-	sketch_text_right(sketch, STYLE_LABEL, page->whole.right, page->y, buffer);
+	scene_text_right(scene, STYLE_LABEL, page->whole.right, page->y, buffer);
 }
 
 void section_slow_frames(struct page *page)
 {
 	page_next_row(page);
 
-	int x = sketch_text(page->sketch, STYLE_LABEL, page->whole.left, page->y, "Slow frames");
+	int x = scene_text(page->scene, STYLE_LABEL, page->whole.left, page->y, "Slow frames");
 
-	sketch_text(page->sketch, STYLE_FIGURE, x + page_px(page, 6), page->y,
-	            figure_count(page->view->slow_frames).number);
+	scene_text(page->scene, STYLE_FIGURE, x + page_px(page, 6), page->y, figure_count(page->view->slow_frames).number);
 	if (page->view->slow_count > 0)
-		sketch_text_right(page->sketch, STYLE_LABEL, page->whole.right, page->y, "ago");
+		scene_text_right(page->scene, STYLE_LABEL, page->whole.right, page->y, "ago");
 
 	int end = page->y + SLOW_ROWS * page_px(page, ROW_HEIGHT);
 
@@ -74,5 +72,5 @@ void section_stutter(struct page *page)
 	if (slow)
 		add_slow_frame(page, slow);
 	else
-		sketch_text(page->sketch, STYLE_LABEL, page->whole.left, page->y, NO_SLOW_FRAMES);
+		scene_text(page->scene, STYLE_LABEL, page->whole.left, page->y, NO_SLOW_FRAMES);
 }

@@ -7,9 +7,9 @@ static void add_short(const struct page *page, struct column column, enum hud_ro
 	int unit_width = page_text_width(page, field.figure.unit);
 	int number_right = column.right - (unit_width > 0 ? unit_width + page_px(page, UNIT_GAP) : 0);
 
-	sketch_text_cut(page->sketch, STYLE_LABEL, column.left,
-	                number_right - page_text_width(page, field.figure.number) - page_px(page, 2), page->y,
-	                row_kinds[row].label);
+	scene_text_cut(page->scene, STYLE_LABEL, column.left,
+	               number_right - page_text_width(page, field.figure.number) - page_px(page, 2), page->y,
+	               row_kinds[row].label);
 	page_figure(page, column.right, unit_width, field.figure);
 }
 
@@ -25,8 +25,8 @@ static void add_table_row(const struct page *page, enum hud_row row)
 			page_figure(page, right, page_text_width(page, field.figure.unit), field.figure);
 		right -= page_text_width(page, patterns[i]) + page_px(page, UNIT_GAP);
 	}
-	sketch_text_cut(page->sketch, STYLE_LABEL, page->whole.left, right + page_text_width(page, " "), page->y,
-	                row_kinds[row].label);
+	scene_text_cut(page->scene, STYLE_LABEL, page->whole.left, right + page_text_width(page, " "), page->y,
+	               row_kinds[row].label);
 }
 
 void section_readings(struct page *page, const enum hud_row *rows, int count)

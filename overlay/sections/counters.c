@@ -142,9 +142,9 @@ static void add_heading(const struct page *page, struct column column, const str
 	if (has_key)
 		text_add(&note, TURNS_MARK " in turns");
 	if (note.length > 0)
-		column.right = sketch_text_right(page->sketch, STYLE_LABEL, column.right, page->y, buffer);
-	sketch_text_cut(page->sketch, STYLE_HEADING, column.left, column.right - page_px(page, UNIT_GAP), page->y,
-	                cell->reading.counter->category);
+		column.right = scene_text_right(page->scene, STYLE_LABEL, column.right, page->y, buffer);
+	scene_text_cut(page->scene, STYLE_HEADING, column.left, column.right - page_px(page, UNIT_GAP), page->y,
+	               cell->reading.counter->category);
 }
 
 /* The name is cut for the widest number, so that it does not change with the figure. */
@@ -157,11 +157,11 @@ static void add_reading(const struct page *page, struct column column, struct gp
 	int unit_width = page_text_width(page, is_wide ? FIGURE_WIDEST_UNIT : figure_widest_unit(unit));
 	int gap = page_px(page, UNIT_GAP), mark_width = counter->takes_turns ? page_text_width(page, TURNS_MARK) : 0;
 	int right = column.right - (unit_width > 0 ? unit_width + gap : 0) - page_text_width(page, FIGURE_WIDEST_AMOUNT);
-	int end = sketch_text_cut(page->sketch, STYLE_LABEL, column.left, right - mark_width - page_px(page, 1), page->y,
-	                          short_name ? short_name : counter->name);
+	int end = scene_text_cut(page->scene, STYLE_LABEL, column.left, right - mark_width - page_px(page, 1), page->y,
+	                         short_name ? short_name : counter->name);
 
 	if (counter->takes_turns)
-		sketch_text(page->sketch, STYLE_FIGURE, end, page->y, TURNS_MARK);
+		scene_text(page->scene, STYLE_FIGURE, end, page->y, TURNS_MARK);
 	page_figure(page, column.right, unit_width, figure_amount(is_share ? 100 * reading.value : reading.value, unit));
 }
 
@@ -211,6 +211,6 @@ void section_counters(struct page *page)
 
 		TEXT_PRINT(buffer, "No room for %d more", missing);
 		page_next_row(page);
-		sketch_text(page->sketch, STYLE_LABEL, page->whole.left, page->y, buffer);
+		scene_text(page->scene, STYLE_LABEL, page->whole.left, page->y, buffer);
 	}
 }

@@ -1,36 +1,24 @@
 /* The sections that are a few figures each, and the graph. */
 #include <math.h>
 
-#include "overlay/panels.h"
 #include "overlay/sections.h"
-
-#define GRAPH_HEIGHT 58
 
 void section_rate(struct page *page)
 {
-	const struct sketch *sketch = page->sketch;
+	struct scene *scene = page->scene;
 	struct figure fps = figure_real(page->view->fps, "fps");
 	struct style style = STYLE_FPS;
 	const char *unit = page_text_width(page, "fps") > page_text_width(page, "ms") ? "fps" : "ms";
-	int width = sketch_width(sketch, style, FPS_PATTERN), right = page->whole.left + width;
+	int width = scene_text_width(scene, style, FPS_PATTERN), right = page->whole.left + width;
 
 	page_next_row(page);
 	page_cell(page, page->halves[1], "Frame", figure_ms(page->view->frame_ms), unit);
 	page_next_row(page);
 	page_cell(page, page->halves[1], "1% low", figure_real(page->view->low_1, "fps"), unit);
-	while (style.size > 1 && sketch_width(sketch, style, fps.number) > width)
+	while (style.size > 1 && scene_text_width(scene, style, fps.number) > width)
 		style.size--;
-	sketch_text_right(sketch, style, right, page->y, fps.number);
-	sketch_text(sketch, STYLE_FPS_UNIT, right + page_px(page, 4), page->y, fps.unit);
-}
-
-void section_graph(struct page *page)
-{
-	struct box box = { page->whole.left, page->y + page_px(page, 7), page->whole.right - page->whole.left,
-		               page_px(page, GRAPH_HEIGHT) };
-
-	graph_sketch(page->sketch, page->view, box);
-	page->y = box.y + box.height;
+	scene_text_right(scene, style, right, page->y, fps.number);
+	scene_text(scene, STYLE_FPS_UNIT, right + page_px(page, 4), page->y, fps.unit);
 }
 
 void section_processors(struct page *page)
@@ -44,8 +32,7 @@ void section_processors(struct page *page)
 		               page->y - page_px(page, 5), page_px(page, 10), page_px(page, 2) };
 
 	if (page->view->gpu_ms >= 0)
-		sketch_shape(page->sketch,
-		             (struct shape){ .kind = SHAPE_MARK, .box = key, .colour = palette_cause(CAUSE_GPU) });
+		scene_shape(page->scene, (struct shape){ SHAPE_MARK, key, .colour = palette_cause(CAUSE_GPU) });
 }
 
 int section_idle_rows(const struct page *page)
@@ -71,7 +58,7 @@ void section_idle(struct page *page)
 	int right = page->whole.right;
 
 	page_next_row(page);
-	sketch_text(page->sketch, STYLE_LABEL, page->whole.left, page->y, page->label);
+	scene_text(page->scene, STYLE_LABEL, page->whole.left, page->y, page->label);
 	right = add_idle_time(page, right, ns_to_ms(idle->queued_ns) / frames, "ms queued");
 	add_idle_time(page, right, ns_to_ms(idle->starved_ns) / frames, "ms starved");
 }

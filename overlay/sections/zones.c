@@ -35,8 +35,8 @@ static void add_zone(const struct page *page, const struct live_zone *zone, doub
 	struct box bar = { page->whole.left, page->y - rise, width, page_px(page, ROW_HEIGHT) - page_px(page, 1) };
 
 	colour.alpha = BAR_ALPHA;
-	sketch_shape(page->sketch, (struct shape){ SHAPE_PLAIN, bar, colour, page_px(page, 1.5f), 0 });
-	sketch_text_cut(page->sketch, STYLE_FIGURE, left + inset, right, page->y, zone->name);
+	scene_shape(page->scene, (struct shape){ SHAPE_PLAIN, bar, colour, page_px(page, 1.5f), 0 });
+	scene_text_cut(page->scene, STYLE_FIGURE, left + inset, right, page->y, zone->name);
 	page_figure(page, page->whole.right, 0, figure_ms(zone->ms));
 }
 
@@ -50,8 +50,8 @@ static void add_tree(struct page *page, const struct live_zones *all, double who
 	for (size_t i = 0; i < zones.count; i++)
 		whole_ms = fmax(whole_ms, zones.at[i].ms);
 	page_next_row(page);
-	sketch_text(page->sketch, STYLE_HEADING, page->whole.left, page->y, page->label);
-	sketch_text_right(page->sketch, STYLE_LABEL, page->whole.right, page->y, zones.count > 0 ? "ms" : FIGURE_DASH);
+	scene_text(page->scene, STYLE_HEADING, page->whole.left, page->y, page->label);
+	scene_text_right(page->scene, STYLE_LABEL, page->whole.right, page->y, zones.count > 0 ? "ms" : FIGURE_DASH);
 	for (size_t i = 0; i < zones.count; i++) {
 		page_next_row(page);
 		add_zone(page, &zones.at[i], whole_ms, palette_cause(cause));

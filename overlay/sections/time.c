@@ -15,12 +15,12 @@ static void add_verdict(struct page *page)
 		[BOUND_CPU] = "CPU-bound",
 	};
 	const struct live_view *view = page->view;
-	bool is_ours = view->bound == BOUND_PACE && parts_pacer(&view->parts) == CAUSE_PACING;
+	bool is_culprit_limit = view->bound == BOUND_PACE && parts_pacer(&view->parts) == CAUSE_PACING;
 
 	page_next_row(page);
-	sketch_text(page->sketch, STYLE_LABEL, page->whole.left, page->y, "Where the time goes");
-	sketch_text_right(page->sketch, STYLE_FIGURE, page->whole.right, page->y,
-	                  is_ours ? "Culprit's limit" : verdicts[view->bound]);
+	scene_text(page->scene, STYLE_LABEL, page->whole.left, page->y, "Where the time goes");
+	scene_text_right(page->scene, STYLE_FIGURE, page->whole.right, page->y,
+	                 is_culprit_limit ? "Culprit's limit" : verdicts[view->bound]);
 }
 
 /* All 0 if no time has been measured. */
@@ -52,11 +52,11 @@ static void add_bar(struct page *page, const double shares[CAUSE_COUNT])
 		part.box.x = page->whole.left + start;
 		part.box.width = end - start - gap;
 		part.colour = palette_cause(cause);
-		sketch_shape(page->sketch, part);
+		scene_shape(page->scene, part);
 		start = end;
 	}
 	if (start == 0)
-		sketch_shape(page->sketch, (struct shape){ SHAPE_PLAIN, part.box, COLOUR_RULE, part.radius, 0 });
+		scene_shape(page->scene, (struct shape){ SHAPE_PLAIN, part.box, COLOUR_RULE, part.radius, 0 });
 }
 
 static bool is_in_legend(const double shares[CAUSE_COUNT], enum cause cause)
@@ -79,12 +79,12 @@ static void add_legend(struct page *page, const double shares[CAUSE_COUNT])
 
 		struct column column = page->halves[shown % 2];
 		int baseline = top + (shown / 2 + 1) * page_px(page, ROW_HEIGHT);
-		int name_left = sketch_swatch(page->sketch, STYLE_LABEL, column.left, baseline, cause);
-		int number_right = sketch_text_right(page->sketch, STYLE_LABEL, column.right, baseline, "%");
+		int name_left = scene_swatch(page->scene, STYLE_LABEL, column.left, baseline, cause);
+		int number_right = scene_text_right(page->scene, STYLE_LABEL, column.right, baseline, "%");
 
-		sketch_text(page->sketch, STYLE_LABEL, name_left, baseline, cause_name(cause));
-		sketch_text_right(page->sketch, STYLE_FIGURE, number_right, baseline,
-		                  shares[cause] < 0.01 ? "<1" : figure_count(lround(100 * shares[cause])).number);
+		scene_text(page->scene, STYLE_LABEL, name_left, baseline, cause_name(cause));
+		scene_text_right(page->scene, STYLE_FIGURE, number_right, baseline,
+		                 shares[cause] < 0.01 ? "<1" : figure_count(lround(100 * shares[cause])).number);
 		shown++;
 	}
 	page->y = top + LEGEND_PARTS / 2 * page_px(page, ROW_HEIGHT);

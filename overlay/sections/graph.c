@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "overlay/figure.h"
-#include "overlay/panels.h"
+#include "overlay/sections.h"
 
+#define GRAPH_HEIGHT 58
 #define SPIKE_LABELS_MAX 4
 #define CEILING_MAX_MS 60000.0f
 
@@ -12,7 +12,7 @@
 #define STYLE_SPIKE ((struct style){ 7, COLOUR_FIGURE })
 
 struct graph {
-	const struct sketch *sketch;
+	struct scene *scene;
 	const struct live_column *columns;
 	int count;
 	struct box plot;
@@ -83,12 +83,11 @@ static void add_column(const struct graph *graph, int index)
 
 	if (column->slow) {
 		/* A colour is hard to tell in a thinner stripe. */
-		box.width = MAX(box.width, sketch_px(graph->sketch, 3));
+		box.width = MAX(box.width, scene_px(graph->scene, 3));
 		box.x = MIN(box.x, plot->x + plot->width - box.width);
 	}
-	sketch_shape(graph->sketch, (struct shape){ .kind = column->slow ? SHAPE_MARK : SHAPE_PLAIN,
-	                                            .box = box,
-	                                            .colour = column->slow ? palette_cause(column->cause) : COLOUR_FRAME });
+	scene_shape(graph->scene, column->slow ? (struct shape){ SHAPE_MARK, box, .colour = palette_cause(column->cause) }
+	                                       : (struct shape){ SHAPE_PLAIN, box, .colour = COLOUR_FRAME });
 }
 
 static void add_columns(const struct graph *graph, bool slow)
@@ -100,7 +99,7 @@ static void add_columns(const struct graph *graph, bool slow)
 
 static void add_line(const struct graph *graph, enum line_name name, struct colour colour)
 {
-	float *points = graph->sketch->scene->lines[name];
+	float *points = graph->scene->lines[name];
 	int empty = LIVE_COLUMNS - graph->count;
 
 	for (int i = 0; i < empty; i++)
@@ -112,27 +111,25 @@ static void add_line(const struct graph *graph, enum line_name name, struct colo
 
 		points[empty + i] = height_share(graph, name == LINE_GPU ? column->gpu_ms : frame_ms);
 	}
-	sketch_shape(graph->sketch,
-	             (struct shape){ .kind = SHAPE_LINE, .box = graph->plot, .colour = colour, .index = name });
+	scene_shape(graph->scene,
+	            (struct shape){ .kind = SHAPE_LINE, .box = graph->plot, .colour = colour, .index = name });
 }
 
 static void add_axis(const struct graph *graph, int right)
 {
 	const struct box *plot = &graph->plot;
-	int size = sketch_px(graph->sketch, STYLE_AXIS.size), middle = plot->y + plot->height / 2;
-	struct box rule = { plot->x, middle, plot->width, sketch_px(graph->sketch, 0.7f) };
+	int size = scene_px(graph->scene, STYLE_AXIS.size), middle = plot->y + plot->height / 2;
+	struct box rule = { plot->x, middle, plot->width, scene_px(graph->scene, 0.7f) };
 	bool seconds = graph->ceiling_ms >= 1000;
 	float top = seconds ? graph->ceiling_ms / 1000 : graph->ceiling_ms;
 	char buffer[16];
-	struct text text = TEXT_ON(buffer);
 
-	sketch_shape(graph->sketch, (struct shape){ .kind = SHAPE_PLAIN, .box = rule, .colour = COLOUR_RULE });
-	text_format(&text, "%g", top);
-	sketch_text_right(graph->sketch, STYLE_AXIS, right, plot->y + size, buffer);
-	text = TEXT_ON(buffer);
-	text_format(&text, "%g", top / 2);
-	sketch_text_right(graph->sketch, STYLE_AXIS, right, middle + size / 2 + 1, buffer);
-	sketch_text_right(graph->sketch, STYLE_AXIS, right, plot->y + plot->height, seconds ? "s" : "ms");
+	scene_shape(graph->scene, (struct shape){ SHAPE_PLAIN, rule, .colour = COLOUR_RULE });
+	TEXT_PRINT(buffer, "%g", top);
+	scene_text_right(graph->scene, STYLE_AXIS, right, plot->y + size, buffer);
+	TEXT_PRINT(buffer, "%g", top / 2);
+	scene_text_right(graph->scene, STYLE_AXIS, right, middle + size / 2 + 1, buffer);
+	scene_text_right(graph->scene, STYLE_AXIS, right, plot->y + plot->height, seconds ? "s" : "ms");
 }
 
 /* The longest frames first; one whose label would touch another's goes without. */
@@ -141,7 +138,7 @@ static void add_spike_labels(const struct graph *graph, int baseline)
 	const struct box *plot = &graph->plot;
 	struct box labels[SPIKE_LABELS_MAX] = { { 0 } };
 	bool seen[LIVE_COLUMNS] = { false };
-	int gap = sketch_px(graph->sketch, 5);
+	int gap = scene_px(graph->scene, 5);
 
 	for (int label_count = 0; label_count < SPIKE_LABELS_MAX;) {
 		int longest = -1;
@@ -158,7 +155,7 @@ static void add_spike_labels(const struct graph *graph, int baseline)
 
 		TEXT_PRINT(buffer, "%s %s", length.number, length.unit);
 
-		int width = sketch_width(graph->sketch, STYLE_SPIKE, buffer);
+		int width = scene_text_width(graph->scene, STYLE_SPIKE, buffer);
 		int left = CLAMP(column_left(graph, longest + 1) - width / 2, plot->x, plot->x + plot->width - width);
 		bool clear = true;
 
@@ -166,24 +163,29 @@ static void add_spike_labels(const struct graph *graph, int baseline)
 			clear = clear && (left + width + gap <= labels[i].x || labels[i].x + labels[i].width + gap <= left);
 		if (clear) {
 			labels[label_count++] = (struct box){ .x = left, .width = width };
-			sketch_text(graph->sketch, STYLE_SPIKE, left, baseline, buffer);
+			scene_text(graph->scene, STYLE_SPIKE, left, baseline, buffer);
 		}
 	}
 }
 
-void graph_sketch(const struct sketch *sketch, const struct live_view *view, struct box box)
+void section_graph(struct page *page)
 {
-	int label_size = sketch_px(sketch, STYLE_SPIKE.size), strip = label_size + sketch_px(sketch, 3);
-	int axis_width = sketch_width(sketch, STYLE_AXIS, "000") + sketch_px(sketch, 2);
+	struct scene *scene = page->scene;
+	const struct live_view *view = page->view;
+	struct box box = { page->whole.left, page->y + page_px(page, 7), page->whole.right - page->whole.left,
+		               page_px(page, GRAPH_HEIGHT) };
+	int label_size = scene_px(scene, STYLE_SPIKE.size), strip = label_size + scene_px(scene, 3);
+	int axis_width = scene_text_width(scene, STYLE_AXIS, "000") + scene_px(scene, 2);
 	struct graph graph = {
-		.sketch = sketch,
+		.scene = scene,
 		.columns = view->columns,
 		.count = (int)view->column_count,
 		.plot = { box.x, box.y + strip, box.width - axis_width, box.height - strip },
 		.ceiling_ms = find_ceiling_ms(view->columns, (int)view->column_count),
 	};
 
-	sketch_shape(sketch, (struct shape){ .kind = SHAPE_PLAIN, .box = graph.plot, .colour = COLOUR_WELL });
+	page->y = box.y + box.height;
+	scene_shape(scene, (struct shape){ SHAPE_PLAIN, graph.plot, .colour = COLOUR_PLOT });
 	if (isnan(graph.ceiling_ms))
 		return;
 	add_columns(&graph, false);
