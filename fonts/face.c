@@ -6,10 +6,11 @@
 
 #include "base/macros.h"
 
-/* No glyph reaches further from its pen, in heights of a capital. */
+/* A glyph that extends further than this from the pen is refused. The unit is the height of a capital. */
 #define EXTENT_MAX 4
 
-/* stb_truetype does not check all of its allocations, so it gets this memory, and is left when it wants more. */
+/* stb_truetype does not check every allocation. It allocates from this arena, and a longjmp aborts it when that is
+ * full. */
 struct scratch {
 	jmp_buf exhausted;
 	size_t used;
@@ -18,7 +19,7 @@ struct scratch {
 
 static void *scratch_take(struct scratch *scratch, size_t bytes)
 {
-	/* One spare: a contour that ends on a lone control point is read one point too far. */
+	/* Spare cells are added, since stb_truetype reads one point too far if a contour ends on a lone control point. */
 	size_t count = bytes / sizeof(scratch->cells[0]) + 3;
 
 	if (count > COUNT_OF(scratch->cells) - scratch->used)
@@ -41,7 +42,7 @@ struct face {
 	struct scratch scratch;
 };
 
-/* In the face's scratch memory, until the next is loaded. */
+/* The vertices are in the face's scratch memory, and are valid until the next outline is loaded. */
 struct outline {
 	stbtt_vertex *vertices;
 	int count;
@@ -56,7 +57,7 @@ static void outline_include(struct outline *outline, int x, int y)
 	outline->top = MAX(outline->top, y);
 }
 
-/* From the points, since the box that the file states may be wrong. It includes the pen. */
+/* Computes the bounding box from the points, since the box in the file may be wrong. The box includes the origin. */
 static void outline_measure(struct outline *outline)
 {
 	outline->left = outline->right = outline->bottom = outline->top = 0;
@@ -133,7 +134,7 @@ float face_advance(const struct face *face, int glyph)
 	return (float)advance / (float)face->cap_height;
 }
 
-/* Stretches heights so that small letters end on a pixel's edge, as the baseline and the capitals already do. */
+/* Stretches y so that the top of lowercase letters falls on a pixel's edge, as the baseline and capitals already do. */
 static short snap_height(const struct face *face, float scale, short y)
 {
 	if (y <= 0 || y >= face->cap_height || face->x_height <= 0 || face->x_height >= face->cap_height)

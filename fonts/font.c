@@ -8,7 +8,7 @@
 #include "fonts/builtin.h"
 #include "fonts/face.h"
 
-/* Letters start on a third of a pixel: on whole ones, small text is unevenly spaced. */
+/* Letters are positioned in thirds of a pixel. With whole pixels, small text would be unevenly spaced. */
 #define PHASES 3
 #define CACHE_BITS 11
 #define CACHE_SLOTS (1u << CACHE_BITS)
@@ -30,7 +30,7 @@ struct font {
 	struct truetype_span file;
 	struct face *custom, *builtin;
 	float digit_advance;
-	struct source sources[256]; /* By the character's low byte. */
+	struct source sources[256]; /* A cache, indexed by the character's low byte. */
 	struct slot cache[CACHE_SLOTS];
 	size_t cached;
 };
@@ -97,7 +97,7 @@ void font_destroy(struct font *font)
 	free(font);
 }
 
-/* Moves the pen past a character, and returns where it is drawn. */
+/* Moves the pen past a character. Returns the x at which the character is drawn. */
 static float advance_pen(const struct font *font, const struct source *source, int size, float *pen)
 {
 	float at = *pen, advance = source->advance * size;
@@ -123,14 +123,14 @@ int font_width(struct font *font, int size, const char *text)
 	return (int)ceilf(pen);
 }
 
-/* Light strokes on a dark ground look thin when their edges are blended in sRGB. */
+/* Light strokes on a dark background look thin when their edges are blended in sRGB. */
 static void thicken(struct glyph *glyph)
 {
 	for (int i = 0; i < glyph->width * glyph->height; i++)
 		glyph->coverage[i] += glyph->coverage[i] * (255 - glyph->coverage[i]) / 640;
 }
 
-/* Stamps the glyph all over a disc with a soft rim. */
+/* Returns a new glyph, dilated by a disc of radius `spread` with a soft edge. Returns NULL if out of memory. */
 static struct glyph *widen(const struct glyph *glyph, int spread)
 {
 	int width = glyph->width + 2 * spread, height = glyph->height + 2 * spread;
@@ -185,7 +185,7 @@ static const struct glyph *cached_glyph(struct font *font, const struct source *
 {
 	uint64_t key = (uint64_t)run->size << 48 | (uint64_t)run->spread << 32 | (source->character * PHASES + phase);
 
-	/* One HUD needs far fewer, so most of these are of sizes that are no longer shown. */
+	/* One HUD needs far fewer glyphs, so a cache this full mostly holds sizes that are no longer shown. */
 	if (font->cached >= CACHE_SLOTS * 3 / 4)
 		empty_cache(font);
 

@@ -8,22 +8,22 @@
 
 struct font;
 
-/* A line of UTF-8 being set. Fill in the first three and leave the rest 0. */
+/* The state of one line of UTF-8 while it is drawn. Set `text`, `size` and `spread`, and leave `pen` 0. */
 struct font_run {
 	const char *text;
 	int size;
-	int spread; /* Widens each glyph by this many pixels, to go behind it as an outline. */
+	int spread; /* Widens each glyph by this many pixels, to draw an outline behind the text. */
 	float pen;
 };
 
-/* The font in a TrueType file, with the built-in one for the characters that it lacks; for "", the built-in one alone.
- * The caller owns the result. NULL, with a phrase in *problem, if the file cannot be used. */
+/* Loads a TrueType file. The built-in font supplies missing characters, or all of them if `path` is empty. The caller
+ * owns the result. On failure, returns NULL with the reason in *problem. */
 struct font *font_create(const char *path, const char **problem);
 /* Accepts NULL. */
 void font_destroy(struct font *font);
 
 int font_width(struct font *font, int size, const char *text);
 
-/* The run's next glyph and its pen's x, valid until the next call; NULL at the end. Allocates only for a glyph that is
- * not in the cache, and skips it if that fails. */
+/* Returns the run's next glyph, valid until the next call, and sets *x to its pen position. Returns NULL at the end.
+ * Allocates only for a glyph that is not cached, and skips that glyph if memory runs out. */
 const struct glyph *font_next_glyph(struct font *font, struct font_run *run, int *x);

@@ -10,10 +10,10 @@
 
 #include "base/thread.h"
 
-/* Zeros after a file that was read. The 16-bit counts and offsets of a table or an outline add up to less than this,
- * so only 32-bit ones need checking. Pages that are never touched cost nothing. */
+/* The zeros that follow a file in memory. The 16-bit counts and offsets of a table or an outline add up to less than
+ * this, so only 32-bit offsets need checking. Pages that are never touched take no memory. */
 #define PADDING_BYTES ((size_t)1 << 20)
-/* Stops a composite glyph that includes itself. */
+/* Ends the recursion of a composite glyph that includes itself. */
 #define COMPONENTS_MAX 32
 
 #define READ_TIMEOUT_S 5
@@ -23,7 +23,7 @@
 
 static const char damaged[] = "it is cut short or damaged";
 
-/* A copy rather than a mapping, which would raise SIGBUS in the game if the file were then rewritten. */
+/* The file is copied and not mapped. A mapping would raise SIGBUS in the game if the file were rewritten. */
 static const char *read_open_file(int descriptor, struct truetype_span *file)
 {
 	struct stat status;
@@ -53,7 +53,8 @@ static const char *read_open_file(int descriptor, struct truetype_span *file)
 	return NULL;
 }
 
-/* A read from a hung mount outlasts its caller, so whichever of the two is done last frees this. */
+/* A read from a hung mount outlasts its caller. The caller or the reading thread frees this, whichever finishes
+ * last. */
 struct read_request {
 	atomic_flag one_is_done;
 	struct truetype_span file;
@@ -90,7 +91,8 @@ const char *truetype_read(const char *path, struct truetype_span *file)
 		return "out of memory";
 	memcpy(request->path, path, path_bytes);
 
-	/* The painter shares the game's descriptors, and the game may close and reuse one at any moment. */
+	/* The file is read with a separate descriptor table, since the game may close and reuse any descriptor it
+	 * shares. */
 	int error = thread_run_apart(read_path, request, READ_TIMEOUT_S);
 
 	if (error == ETIMEDOUT) {
@@ -119,7 +121,7 @@ static bool in_bounds(struct truetype_span span, uint64_t at, uint64_t bytes)
 	return at + bytes <= span.bytes;
 }
 
-/* 0 past the end. */
+/* Returns 0 past the end of the span. */
 static uint32_t read_16(struct truetype_span span, uint64_t at)
 {
 	return in_bounds(span, at, 2) ? (uint32_t)span.data[at] << 8 | span.data[at + 1] : 0;
@@ -151,14 +153,14 @@ static bool directory_is_valid(const struct truetype *font)
 		uint64_t record = table_record(font, i);
 		uint32_t at = read_32(font->file, record + 8), bytes = read_32(font->file, record + 12);
 
-		/* stb_truetype takes a table at 0 for a missing one. */
+		/* stb_truetype treats a table at offset 0 as missing. */
 		if (!in_bounds(font->file, record, 16) || !in_bounds(font->file, at, bytes) || (at == 0 && bytes > 0))
 			return false;
 	}
 	return table_count(font) > 0;
 }
 
-/* Empty if there is none. */
+/* Returns an empty span if the font has no such table. */
 static struct truetype_span find_table(const struct truetype *font, const char *tag)
 {
 	for (uint32_t i = 0; i < table_count(font); i++) {
@@ -220,7 +222,7 @@ static uint32_t outline_offset(const struct truetype *font, uint32_t glyph)
 	return font->long_offsets ? read_32(font->loca, 4 * glyph) : 2 * read_16(font->loca, 2 * glyph);
 }
 
-/* stb_truetype sizes its buffer on the last contour's end, and overruns it if the ends are out of order. */
+/* stb_truetype sizes its buffer by the last contour's end, and overruns it if the ends are out of order. */
 static bool contours_are_valid(struct truetype_span outline, uint32_t count)
 {
 	for (uint32_t i = 1; i < count; i++)

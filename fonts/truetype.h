@@ -1,5 +1,4 @@
-/* Reading and checking a TrueType file. stb_truetype follows whatever offsets it finds, so it gets only what has
- * passed these checks. */
+/* Reads and validates a TrueType file. stb_truetype follows offsets without checking them, so they are checked here. */
 #pragma once
 
 #include <stdbool.h>
@@ -16,17 +15,17 @@ struct truetype_span {
 /* Points into the file, which it does not own. */
 struct truetype {
 	struct truetype_span file, loca, glyf;
-	uint32_t start; /* Of the table directory: not 0 in a collection. */
+	uint32_t start; /* The offset of the table directory. It is 0 except in a font collection. */
 	uint32_t glyph_count;
 	bool long_offsets;
 };
 
-/* Never waits on a pipe or a device. NULL, or why the file cannot be read. */
+/* Returns NULL on success, or else why the file cannot be read. Never waits on a pipe or a device. */
 const char *truetype_read(const char *path, struct truetype_span *file);
 /* Accepts an empty span. */
 void truetype_free(struct truetype_span file);
 
-/* NULL, or what is wrong with the file. */
+/* Returns NULL on success, or else what is wrong with the file. */
 const char *truetype_init(struct truetype *font, struct truetype_span file);
 /* Whether the glyph exists and its outline is safe to load. */
 bool truetype_glyph_is_valid(const struct truetype *font, uint32_t glyph);

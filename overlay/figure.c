@@ -70,7 +70,7 @@ struct figure figure_memory(int64_t used_bytes, int64_t budget_bytes)
 	if (budget_bytes <= 0)
 		return used_mib < 999.5 ? short_real(used_mib, "MiB") : short_real(used_gib, "GiB");
 
-	/* A few MiB would otherwise read as none. */
+	/* With one decimal, a few MiB would be shown as 0.0 GiB. */
 	struct figure used =
 		used_gib < 0.995 ? with_decimals(used_gib > 0 ? fmax(used_gib, 0.01) : 0, 2, "", "") : short_real(used_gib, "");
 	struct figure pair = { .unit = "GiB" };
@@ -79,7 +79,7 @@ struct figure figure_memory(int64_t used_bytes, int64_t budget_bytes)
 	return pair;
 }
 
-/* A unit whose name changes with the size. */
+/* A unit whose prefix changes with the size of the value. `step` is the factor between two names. */
 struct unit_scale {
 	const char *unit;
 	double step;
@@ -110,7 +110,7 @@ const char *figure_widest_unit(const char *unit)
 	return strcmp(unit, "count") == 0 || strcmp(unit, "ratio") == 0 ? "" : unit;
 }
 
-/* Divides by `step` until three digits are enough, and returns how often. */
+/* Divides the value by `step` until it has at most three digits. Returns the number of divisions. */
 static size_t scale_down(double *value, double step, size_t times_max)
 {
 	size_t times = 0;

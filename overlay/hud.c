@@ -10,13 +10,13 @@
 
 struct hud {
 	struct font *font;
-	char font_path[PATH_MAX]; /* As last asked for, even if the built-in font stands in. */
-	uint32_t refused[32];     /* Hashes of the latest font paths that were reported. */
+	char font_path[PATH_MAX]; /* The path last asked for, even if that font failed to load. */
+	uint32_t refused[32];     /* Hashes of the latest font paths that were logged as unusable. */
 	size_t refused_count;
 
 	struct reserved_rows reserved;
 	struct scene scene;
-	struct scene painted; /* What the picture shows, if it has pixels. */
+	struct scene painted; /* The scene that `picture` shows, if the picture has pixels. */
 	uint32_t *pixels;
 	size_t pixel_capacity;
 	struct hud_picture picture;
@@ -67,7 +67,7 @@ bool hud_load_font(struct hud *hud, const char path[PATH_MAX])
 	return hud->font != NULL;
 }
 
-/* Rows come and go, so there is room to spare, which is given back only when far less is needed. */
+/* The panel's size changes often. The buffer is allocated at twice the size, and shrinks only if far too large. */
 static bool reserve_pixels(struct hud *hud, size_t count)
 {
 	if (count <= hud->pixel_capacity && count >= hud->pixel_capacity / 8)

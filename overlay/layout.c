@@ -5,14 +5,14 @@
 #include "base/text.h"
 
 #define ROWS_AT_SCALE_1 720.0
-/* Small capitals are 8 pixels high at scale 1, so eighths keep them whole. */
+/* A label's capitals are 8 pixels high at scale 1. A scale in eighths keeps that height a whole number. */
 #define SCALE_STEP 0.125f
 #define SCALE_AUTO_MIN 0.875f
 #define SCALE_SHRUNK_MIN 0.75f
 #define SCALE_MIN 0.25f
 #define SCALE_MAX 16.0f
 #define MARGIN 8
-/* No Vulkan image is this large, and sums of such lengths fit an int. */
+/* No Vulkan image is this large. The limit keeps sums of lengths within an int. */
 #define IMAGE_SIDE_MAX (1u << 24)
 
 typedef bool panel_function(struct scene *scene, const struct content *content, struct room room);
@@ -27,7 +27,7 @@ static float wanted_scale(const struct config *config, uint32_t image_height)
 	return CLAMP(scale, SCALE_AUTO_MIN, SCALE_MAX);
 }
 
-/* "REC 1:05 · Captured", on the side away from the corner, so that the rest stays where it is. */
+/* Adds "REC 1:05 · Captured" on the side away from the screen's corner, so that the other rows do not move. */
 static void add_status_line(struct scene *scene, const struct live_view *view, struct room room)
 {
 	struct box *panel = &scene->panel;

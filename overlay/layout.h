@@ -1,8 +1,8 @@
-/* From the figures and the options to a scene. The font is used only to measure. */
+/* Lays the live statistics out as a scene, at the largest scale up to the wanted one that fits the image. */
 #pragma once
 
 #include "overlay/panels.h"
 
-/* Sets every byte of the scene, so that two can be compared. False if there is nothing to show or no room for it. */
+/* Returns false if there is nothing to show, or no room. Otherwise sets every byte of the scene, for memcmp. */
 bool layout_hud(struct scene *scene, struct font *font, const struct content *content, uint32_t image_width,
                 uint32_t image_height);

@@ -1,4 +1,4 @@
-/* The small panel of `rows=auto`: one line, and a second that names a recent slow frame. */
+/* The small panel of `rows=auto`: the frame rate on one line, and any recent slow frame on a second line. */
 #include "base/text.h"
 #include "overlay/panels.h"
 
@@ -10,7 +10,7 @@
 #define STYLE_PRIMARY ((struct style){ 11, COLOUR_FIGURE })
 #define STYLE_SECONDARY ((struct style){ 9, COLOUR_FIGURE })
 
-/* The number is set against its unit, which therefore never moves. Returns where that ends. */
+/* Right-aligns the number against its unit, so that the unit never moves. Returns the x at which the unit ends. */
 static int add_figure(struct scene *scene, struct style style, int left, struct figure figure)
 {
 	int right = left + scene_text_width(scene, style, FIGURE_WIDEST), baseline = scene_px(scene, FIRST_BASELINE);

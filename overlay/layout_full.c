@@ -1,12 +1,12 @@
-/* The panel of rows, one below another. Those that are always there decide whether it fits, and so its scale; the
- * readings that nobody named, and then the lists, share the height that is left. */
+/* The panel with one row below another. The sections of fixed height decide whether it fits, and so decide its scale.
+ * The height that is left goes first to the readings that came from a preset, and then to the lists. */
 #include "base/macros.h"
 #include "overlay/panels.h"
 
 struct plan {
 	const struct row_list *list;
 	uint32_t shown;
-	int rows[ROW_COUNT]; /* For each list. */
+	int rows[ROW_COUNT]; /* The number of lines given to each list. */
 };
 
 static void add_section(struct page *page, const struct row_kind *section, int rows, bool is_first)
@@ -34,7 +34,7 @@ static bool is_drawn(const struct plan *plan, enum hud_row row)
 	return !row_kinds[row].count_rows || plan->rows[row] > 0 || plan->list->named & ROW_BIT(row);
 }
 
-/* Returns the height, with all that a section has left blank. */
+/* Returns the panel's height, including any space that the last section left blank. */
 static int fill_page(struct page *page, const struct plan *plan)
 {
 	enum hud_row drawn[ROW_COUNT];
@@ -79,7 +79,7 @@ static int height_of_rows(const struct page *page, const int rows[ROW_COUNT])
 	return height;
 }
 
-/* The longest section gives way first. */
+/* Takes lines from the longest list until all lists fit in `height`. */
 static void fit_rows(const struct page *page, int rows[ROW_COUNT], int height)
 {
 	while (height_of_rows(page, rows) > MAX(height, 0)) {
@@ -110,7 +110,7 @@ bool panel_full(struct scene *scene, const struct content *content, struct room 
 	if (height_of_rows(&page, plan.rows) > 0)
 		height = fill_page(&page, &plan);
 	panel->width = width;
-	/* Against the bottom edge, a list that grew would push every figure up. */
+	/* At the bottom edge the blank space is kept. Otherwise a growing list would push every figure up. */
 	panel->height = room.at_bottom ? height : height - page.unused;
 	return true;
 }

@@ -1,4 +1,4 @@
-/* Rows side by side. Each cell is as wide as the widest text that it can hold, so nothing moves as figures change. */
+/* The panel with its rows side by side. Each cell has the width of its widest possible text, so nothing moves. */
 #include "base/text.h"
 #include "overlay/panels.h"
 
@@ -8,10 +8,10 @@
 #define FIELD_GAP 5
 /* Leaves room for the status line's "REC 1:05". */
 #define LINE_WIDTH_MIN 110
-/* For what is known of a stutter, if the line has room left. */
+/* The width for a stutter's short description, if the line has room left. */
 #define BRIEF_WIDTH 80
 
-/* Larger than the panel's, since a handheld's pixels are small. */
+/* These are larger than the styles of the other panels, since a handheld's pixels are small. */
 #define STYLE_RATE ((struct style){ 12, COLOUR_FIGURE })
 #define STYLE_VALUE ((struct style){ 10, COLOUR_FIGURE })
 #define STYLE_NAME ((struct style){ 9, COLOUR_HEADING })
@@ -24,7 +24,7 @@ struct line {
 	int brief_width;
 };
 
-/* The number is set against its unit, which therefore never moves. */
+/* Right-aligns the number against its unit, so that the unit never moves. */
 static void add_figure(struct line *line, struct style style, const char *widest, struct figure figure,
                        const char *widest_unit)
 {

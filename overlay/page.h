@@ -1,4 +1,4 @@
-/* The panel of rows while it is filled from top to bottom, and the pieces that its sections share. */
+/* The state of the panel of rows while sections fill it from top to bottom, and helpers for those sections. */
 #pragma once
 
 #include "config/config.h"
@@ -10,7 +10,7 @@
 #define SECTION_GAP 14
 #define UNIT_GAP 3
 
-/* A frame rate of four digits is set smaller, so that the usual ones need not stand off the edge to leave it room. */
+/* The room for the frame rate. A wider number is drawn smaller, so that usual rates need no blank space before them. */
 #define FPS_PATTERN "00.0"
 #define STYLE_FPS ((struct style){ 21, COLOUR_FIGURE })
 #define STYLE_FPS_UNIT ((struct style){ 9, COLOUR_LABEL })
@@ -27,11 +27,11 @@ struct page {
 	struct column whole, halves[2];
 	int y;             /* The bottom, or the baseline, of what was added last. */
 	int unused;        /* How much of the height above `y` the last section left blank. */
-	int rows;          /* How many the section being added may fill, if it asks for rows. */
-	const char *label; /* Of the section being added. */
+	int rows;          /* The most lines that the current section may fill, if it has `count_rows`. */
+	const char *label; /* The label of the current section. */
 };
 
-/* Sets the columns, which are measured on the widest text that they can hold, never on what they hold now. */
+/* Sets the columns. Their widths come from the widest text that they can hold, never from the current text. */
 void page_begin(struct page *page);
 
 int page_px(const struct page *page, float length);
@@ -39,9 +39,9 @@ int page_text_width(const struct page *page, const char *text);
 
 void page_next_row(struct page *page);
 void page_rule(struct page *page);
-/* The height that a rule adds. */
+/* Returns the height that page_rule adds. */
 int page_rule_height(const struct page *page);
-/* The unit starts `unit_width` from the right, and the number ends before it. */
+/* The unit starts `unit_width` before `right`. The number is right-aligned before the unit. */
 void page_figure(const struct page *page, int right, int unit_width, struct figure figure);
 void page_cell(const struct page *page, struct column column, const char *label, struct figure figure,
                const char *widest_unit);

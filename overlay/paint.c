@@ -6,7 +6,7 @@
 #include "base/macros.h"
 
 #define PANEL_RADIUS 6
-/* From this opacity up, the panel alone sets text off from a white game. */
+/* From this opacity up, text is readable over a white image without an outline. */
 #define OPACITY_WITHOUT_OUTLINE 0.75f
 
 struct canvas {
@@ -14,7 +14,7 @@ struct canvas {
 	int width, height;
 };
 
-/* An opaque pixel, and how much of it is laid on. */
+/* A colour as an opaque pixel, and the alpha from 0 to 255 with which it is blended. */
 struct ink {
 	uint32_t pixel;
 	unsigned alpha;
@@ -28,7 +28,7 @@ static struct ink ink_of(struct colour colour, float strength)
 	return ink;
 }
 
-/* With premultiplied alpha, "over" is the same mix for all four bytes. They are worked on two at a time. */
+/* With premultiplied alpha, "over" is the same formula for all four bytes. Two bytes are computed at a time. */
 static inline uint32_t blend(uint32_t under, uint32_t over, unsigned alpha)
 {
 	const uint32_t pair = 0x00FF00FF, half = 0x00800080;
@@ -53,7 +53,7 @@ static void fill_rectangle(const struct canvas *canvas, struct box box, struct i
 {
 	int left = MAX(box.x, 0), right = MIN(box.x + box.width, canvas->width);
 	int bottom = MIN(box.y + box.height, canvas->height);
-	/* Most rectangles lie on a flat ground, so one mix serves a long run. */
+	/* Most rectangles lie on a uniform background, so one blended value serves many pixels. */
 	uint32_t under = 0, mixed = blend(0, ink.pixel, ink.alpha);
 
 	for (int y = MAX(box.y, 0); y < bottom; y++) {
@@ -69,7 +69,7 @@ static void fill_rectangle(const struct canvas *canvas, struct box box, struct i
 	}
 }
 
-/* The first and last `radius` rows of a rounded rectangle. */
+/* Fills the first and the last `radius` rows of a rounded rectangle. */
 static void fill_rounded_ends(const struct canvas *canvas, struct box box, int radius, struct ink ink)
 {
 	int right = box.x + box.width - 1, bottom = box.y + box.height - 1, between = box.width - 2 * radius;
@@ -103,7 +103,7 @@ static void paint_rectangle(const struct canvas *canvas, const struct shape *sha
 	fill_rectangle(canvas, (struct box){ box.x, box.y + radius, box.width, box.height - 2 * radius }, ink);
 }
 
-/* Sets every pixel. The rows between the corners are alike, and are most of the picture. */
+/* Sets every pixel of the canvas. The rows between the corners are all the same, so they are copied. */
 static void paint_panel(const struct canvas *canvas, const struct scene *scene)
 {
 	struct box box = { 0, 0, canvas->width, canvas->height };
@@ -133,7 +133,7 @@ static void paint_glyph(const struct canvas *canvas, const struct glyph *glyph, 
 	}
 }
 
-/* Point i stands at i + 0.5. Towards a gap, the line stays level. */
+/* Interpolates the line's height. Point i is at position i + 0.5. Next to a gap, the line stays level. */
 static float line_at(const float points[LIVE_COLUMNS], int nearest, float position)
 {
 	float offset = position - (nearest + 0.5f);
@@ -144,12 +144,12 @@ static float line_at(const float points[LIVE_COLUMNS], int nearest, float positi
 	return points[nearest] + (points[other] - points[nearest]) * MIN(fabsf(offset), 1);
 }
 
-/* In each column of pixels, a stroke over the heights that the line passes through there. */
+/* In each column of pixels, fills the range of heights that the line passes through. */
 static void paint_line(const struct canvas *canvas, const float points[LIVE_COLUMNS], struct box box, float thickness,
                        struct ink ink)
 {
 	float step = (float)LIVE_COLUMNS / box.width;
-	/* Looking a little to each side keeps steep stretches from thinning. */
+	/* Sampling a little to each side keeps steep parts of the line from getting thin. */
 	float half_width = MAX(thickness / 3, 0.5f);
 
 	for (int x = 0; x < box.width; x++) {
@@ -200,7 +200,7 @@ void paint_scene(const struct scene *scene, uint32_t *pixels)
 	for (int i = 0; i < scene->shape_count; i++) {
 		struct ink ink = ink_of(scene->shapes[i].colour, 1);
 
-		/* Dim labels would be lost on a faint panel over a bright game. */
+		/* Dim labels are brightened, or they would be unreadable on a faint panel over a bright game. */
 		if (scene->shapes[i].kind == SHAPE_TEXT)
 			ink.pixel = blend(ink.pixel, brightening.pixel, brightening.alpha);
 		paint_shape(&canvas, scene, &scene->shapes[i], ink, 0);

@@ -1,4 +1,4 @@
-/* From a scene to pixels. */
+/* Rasterises a scene. */
 #pragma once
 
 #include "overlay/scene.h"

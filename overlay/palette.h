@@ -15,7 +15,7 @@ struct colour {
 #define COLOUR_RECORDING ((struct colour){ 255, 69, 58, 255 })
 #define COLOUR_RULE ((struct colour){ 255, 255, 255, 30 })
 #define COLOUR_PLOT ((struct colour){ 0, 0, 0, 90 })
-/* An ordinary frame in the graph: darker than any cause. */
+/* An ordinary frame in the graph. It is darker than the colour of any cause. */
 #define COLOUR_FRAME ((struct colour){ 62, 71, 88, 255 })
 #define COLOUR_FRAME_TOP ((struct colour){ 190, 198, 212, 255 })
 

@@ -1,15 +1,15 @@
-/* The parts that layout.c chooses among. A panel adds its shapes and sets the size of the scene's panel. */
+/* The three kinds of panel that layout.c chooses among. Each adds its shapes to the scene and sets the panel's size. */
 #pragma once
 
 #include "overlay/rows.h"
 
-/* Of the line that layout.c may add to a panel. */
+/* The height of the status line that layout.c may add to a panel. */
 #define STATUS_HEIGHT 17
 
 struct content {
 	const struct live_view *view;
 	const struct config *config;
-	struct reserved_rows *reserved; /* The layout's to change. */
+	struct reserved_rows *reserved; /* The layout updates this. */
 };
 
 struct room {
@@ -17,7 +17,7 @@ struct room {
 	bool at_right, at_bottom;
 };
 
-/* Each returns whether it fits, which does not depend on the view: the HUD keeps its scale whatever the game does. */
+/* Each returns whether the panel fits. The figures do not affect that, so the HUD keeps its scale during play. */
 bool panel_fps(struct scene *scene, const struct content *content, struct room room);
 bool panel_full(struct scene *scene, const struct content *content, struct room room);
 bool panel_line(struct scene *scene, const struct content *content, struct room room);

@@ -12,7 +12,7 @@ static struct field word_field(const char *word, const char *widest, const char 
 	return field;
 }
 
-/* With one decimal while the pattern has room for it. */
+/* With `wants_decimal`, the number has one decimal if it still fits the pattern `widest`. */
 static struct field number_field(double value, const char *widest, const char *unit, bool wants_decimal)
 {
 	double most = pow(10, (double)strlen(widest)) - 1;

@@ -1,4 +1,4 @@
-/* The figures of the rows that are readings, as both the panel and the line show them. */
+/* The values of readings. A reading is a row that is only a label and a few figures, such as a temperature. */
 #pragma once
 
 #include "core/live.h"
@@ -6,9 +6,9 @@
 
 struct field {
 	struct figure figure;
-	const char *widest; /* Of the number. NULL where the row has no such field. */
+	const char *widest; /* The number's widest text. NULL if the row has no such field. */
 	const char *widest_unit;
-	bool is_notable; /* Reason enough to show it unasked: measured, and not just "no limit" or "not throttled". */
+	bool is_notable; /* Worth showing in a preset: measured, and not just "no limit" or "not throttled". */
 };
 
 struct field reading_sensor(const struct live_view *view, enum sensor sensor);

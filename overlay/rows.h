@@ -1,4 +1,4 @@
-/* How each row of config/hud_rows.def is drawn, and what must be measured for it. Any thread. */
+/* How each row of config/hud_rows.def is drawn, what must be measured for it, and which rows are shown. Any thread. */
 #pragma once
 
 #include "config/config.h"
@@ -7,7 +7,7 @@
 
 #define READING_FIELDS_MAX 4
 
-/* What is measured only while something asks for it. */
+/* Measurements that are taken only while a row or an option needs them. */
 enum row_need {
 	NEED_GPU_TIMING = 1 << 0,
 	NEED_DISPLAY_TIMING = 1 << 1,
@@ -15,22 +15,23 @@ enum row_need {
 	NEED_MEMORY = 1 << 3,
 };
 
-/* Of a reading in the panel. */
+/* How much of the panel's width a reading takes. */
 enum row_width {
 	WIDTH_HALF,
 	WIDTH_WHOLE,
-	WIDTH_TABLE, /* Its fields are a load, a temperature, a power and a clock, and each keeps to its column. */
+	WIDTH_TABLE, /* The whole width, with columns for load, temperature, power and clock speed. */
 };
 
 struct row_kind {
 	const char *label;
-	unsigned needs; /* A sum of enum row_need. */
-	bool has_rule;  /* Above a section. */
+	unsigned needs; /* Bits of enum row_need. */
+	bool has_rule;  /* A horizontal rule is drawn above the section. */
 
 	/* A row that has `add` is a section. */
 	void (*add)(struct page *page);
 	void (*add_to_line)(struct line *line);
-	/* For a section that appears only once measured: the rows that it would fill, and the fewest that are of use. */
+	/* Only for a list, which is a section that appears once it has data. `count_rows` returns the lines that the list
+	 * would fill. With room for fewer than `rows_min` lines, the list is left out. */
 	int (*count_rows)(const struct page *page);
 	int rows_min;
 
@@ -47,26 +48,27 @@ static inline bool row_is_reading(enum hud_row row)
 	return !row_kinds[row].add;
 }
 
-/* One field of a row; empty if it has no such field. A line, where room is short, has no clock speeds. */
+/* Returns one field of a reading, or zeros if there is no such field. The one-line panel has no clock speeds. */
 struct field row_field(enum hud_row row, int index, const struct live_view *view, bool is_line);
 
-/* Those of the mode in force. Empty with the HUD off, and for the small panel that `rows=auto` gives. */
+/* Returns the rows of the current mode. The list is empty with the HUD off, and for the small panel of `rows=auto`. */
 struct row_list rows_shown(const struct config *config);
-/* A set of SENSOR_BITs. */
+/* Returns the SENSOR_BITs of the sensors that those rows show. */
 uint32_t rows_sensors(const struct config *config);
 bool rows_need(const struct config *config, enum row_need need);
 
-/* Starts zeroed. */
+/* The room that each row has needed so far. The panel keeps that room until the rows or `counter_view` change, so that
+ * its size does not jump as zones and readings come and go. Starts zeroed. */
 struct reserved_rows {
 	struct row_list list;
 	enum counter_view counter_view;
-	int list_rows[ROW_COUNT];  /* The most rows that each list has wanted. */
-	uint8_t fields[ROW_COUNT]; /* Of each reading, a bit for each field that has had news. */
+	int list_rows[ROW_COUNT];  /* The most lines that each list has needed. */
+	uint8_t fields[ROW_COUNT]; /* For each reading, a bit for each field that has ever been notable. */
 };
 
-/* Takes in the rows in force, and the view's readings. */
+/* Updates the reservations from the current options and readings. */
 void rows_reserve(struct reserved_rows *reserved, const struct config *config, const struct live_view *view);
-/* The set of the list's rows, without the readings that were not named and have had nothing to say. */
+/* Returns the ROW_BITs to draw. A reading that came from a preset is left out until it has been notable. */
 uint32_t rows_visible(const struct reserved_rows *reserved);
-/* To make room, takes the last reading that was not named out of the set. False if there is none. */
+/* Removes from `shown` the last reading that came from a preset. Returns false if there is none. */
 bool rows_drop_last(const struct reserved_rows *reserved, uint32_t *shown);

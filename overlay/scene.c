@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 
-/* The name of a zone, even if each of its bytes becomes the three of U+FFFD. */
+/* Holds the name of a zone, even if each of its bytes is replaced by the three bytes of U+FFFD. */
 #define CUT_TEXT_BYTES (3 * (size_t)ZONE_NAME_BYTES)
 
 void scene_clear(struct scene *scene)

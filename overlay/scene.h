@@ -1,4 +1,4 @@
-/* What the HUD shows, as a list of shapes in pixels from the panel's top left corner, back to front. A plain value. */
+/* What the HUD shows, as a list of shapes from back to front. Positions are in pixels from the panel's top left. */
 #pragma once
 
 #include "core/live.h"
@@ -10,10 +10,10 @@ struct box {
 };
 
 enum shape_kind {
-	SHAPE_PLAIN, /* A rectangle that may be lost against the game: a rule, a background. */
-	SHAPE_MARK,  /* A rectangle that stays visible however faint the panel. */
-	SHAPE_TEXT,  /* Its box runs from the top of a capital to the baseline. */
-	SHAPE_LINE,  /* Through one of the scene's `lines`, spread over its box. */
+	SHAPE_PLAIN, /* A rectangle with no outline, such as a rule or a background. */
+	SHAPE_MARK,  /* A rectangle that gets an outline if the panel is faint. */
+	SHAPE_TEXT,  /* The box runs from the top of a capital to the baseline. */
+	SHAPE_LINE,  /* One of the scene's `lines`, stretched over the box. */
 };
 
 enum line_name {
@@ -26,8 +26,8 @@ struct shape {
 	enum shape_kind kind;
 	struct box box;
 	struct colour colour;
-	int radius; /* Of a rectangle's corners. */
-	int index;  /* Into `strings` or `lines`. */
+	int radius; /* The radius of a rectangle's corners. */
+	int index;  /* An index into the scene's `strings` or `lines`. */
 };
 
 struct scene {
@@ -42,7 +42,7 @@ struct scene {
 	float lines[LINE_COUNT][LIVE_COLUMNS]; /* From 0 at the box's bottom to 1 at its top; negative for a gap. */
 };
 
-/* Sizes are at scale 1, which suits 720 rows. */
+/* `size` is the height of a capital at scale 1, which suits an image 720 pixels high. */
 struct style {
 	float size;
 	struct colour colour;
@@ -51,24 +51,24 @@ struct style {
 #define STYLE_LABEL ((struct style){ 8, COLOUR_LABEL })
 #define STYLE_FIGURE ((struct style){ 8, COLOUR_FIGURE })
 
-/* Leaves only the scale. */
+/* Zeroes everything but the font, the scale and the opacity. */
 void scene_clear(struct scene *scene);
-/* A length at the scene's scale: at least one pixel. */
+/* Converts a length at scale 1 to pixels. The result is at least 1. */
 int scene_px(const struct scene *scene, float length);
 int scene_text_width(const struct scene *scene, struct style style, const char *text);
-/* Of the longest name of a cause. */
+/* Returns the width of the widest name of a cause. */
 int scene_cause_width(const struct scene *scene, struct style style);
 
 void scene_shape(struct scene *scene, struct shape shape);
-/* Returns the x at which it ends. */
+/* Returns the x at which the text ends. */
 int scene_text(struct scene *scene, struct style style, int left, int baseline, const char *text);
-/* Returns the x at which it starts. */
+/* Returns the x at which the text starts. */
 int scene_text_right(struct scene *scene, struct style style, int right, int baseline, const char *text);
-/* For untrusted text: ends in an ellipsis if it would pass `right`. */
+/* Accepts untrusted text. Cuts the text with an ellipsis if it would pass `right`. */
 int scene_text_cut(struct scene *scene, struct style style, int left, int right, int baseline, const char *text);
-/* A square of the cause's colour, as high as the style's capitals. Returns the x at which its name should start. */
+/* Adds a square of the cause's colour, as high as a capital. Returns the x at which the cause's name should start. */
 int scene_swatch(struct scene *scene, struct style style, int left, int baseline, enum cause cause);
-/* From a swatch's left edge to its name. */
+/* Returns the distance from a swatch's left edge to the name after it. */
 int scene_swatch_width(const struct scene *scene, struct style style);
 /* Moves the shapes from `first` on. */
 void scene_move(struct scene *scene, int first, int right, int down);

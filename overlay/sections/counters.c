@@ -1,4 +1,4 @@
-/* Command counts and counters, by category: a row each or, in brief, two to a row where the names allow. */
+/* Command counts and GPU counters, by category. Each takes a row, or half a row in the brief view if its name fits. */
 #include <string.h>
 
 #include "base/text.h"
@@ -6,7 +6,7 @@
 
 #define COMMANDS "Commands"
 #define TURNS_MARK "*"
-/* In brief, a category has at most this many rows. */
+/* In the brief view, a category has at most this many rows. */
 #define GROUP_ROWS_MAX 4
 /* Each reading might have a heading of its own. */
 #define CELLS_MAX (4 * (GPU_READINGS_MAX + 1))
@@ -17,13 +17,13 @@ enum cell_kind {
 	CELL_READING,
 };
 
-/* Half a row. A wide one also covers the blank after it. */
+/* A cell is half a row. A wide cell also covers the blank cell after it. */
 struct cell {
 	enum cell_kind kind;
-	struct gpu_reading reading; /* For a heading, the first under it. */
-	int hidden;                 /* Under a heading, the readings that are left out. */
+	struct gpu_reading reading; /* For a heading, the first reading under it. */
+	int hidden;                 /* For a heading, the number of its readings that are left out. */
 	bool is_wide;
-	bool has_turns; /* Under a heading, some take turns. */
+	bool has_turns; /* For a heading: some of its counters are measured only in turns. */
 };
 
 struct cells {
@@ -31,7 +31,7 @@ struct cells {
 	int count;
 };
 
-/* Names that fit half a row. In brief, the commands that have none are left out. */
+/* Returns a name that fits half a row, or NULL. The brief view leaves out command counts that have no such name. */
 static const char *brief_name(const struct counter *counter)
 {
 	static const char *const names[][2] = {
@@ -63,7 +63,7 @@ static bool is_in(const struct gpu_reading *reading, const char *category)
 	return strcmp(reading->counter->category, category) == 0;
 }
 
-/* The tally's readings, with the time spent recording as the last of the commands. */
+/* Like gpu_totals_read, with the time spent recording commands added after the command counts. */
 static size_t read_all(const struct gpu_totals *totals, struct gpu_reading readings[GPU_READINGS_MAX + 1])
 {
 	static const struct counter recording = { .name = "recording", .category = COMMANDS, .unit = "ns" };
@@ -147,7 +147,7 @@ static void add_heading(const struct page *page, struct column column, const str
 	               cell->reading.counter->category);
 }
 
-/* The name is cut for the widest number, so that it does not change with the figure. */
+/* The name is cut to leave room for the widest number, so that the cut does not move as the value changes. */
 static void add_reading(const struct page *page, struct column column, struct gpu_reading reading, bool is_wide)
 {
 	const struct counter *counter = reading.counter;
@@ -165,7 +165,7 @@ static void add_reading(const struct page *page, struct column column, struct gp
 	page_figure(page, column.right, unit_width, figure_amount(is_share ? 100 * reading.value : reading.value, unit));
 }
 
-/* Returns how many cells fit. If not all do, the last row is left to say how many readings are missing. */
+/* Returns how many cells fit. If some do not, the last row is kept free to say how many readings are missing. */
 static int fit_cells(const struct cells *cells, int rows, int *missing)
 {
 	int count = cells->count <= 2 * rows ? cells->count : 2 * (rows - 1);

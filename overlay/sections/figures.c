@@ -1,4 +1,4 @@
-/* The sections that are a few figures each, and the graph. */
+/* The sections that show only a few figures each. */
 #include <math.h>
 
 #include "overlay/sections.h"
@@ -27,7 +27,7 @@ void section_processors(struct page *page)
 	page_cell(page, page->halves[0], "CPU", figure_ms(page->view->cpu_ms), "ms");
 	page_cell(page, page->halves[1], "GPU", figure_ms(page->view->gpu_ms), "ms");
 
-	/* The key to the graph's line. */
+	/* A short stroke in the colour of the graph's GPU line, as a legend. */
 	struct box key = { page->halves[1].left + page_text_width(page, "GPU") + page_px(page, 4),
 		               page->y - page_px(page, 5), page_px(page, 10), page_px(page, 2) };
 
@@ -40,7 +40,7 @@ int section_idle_rows(const struct page *page)
 	return page->view->gpu.idle.frames > 0;
 }
 
-/* Returns where the widest such figure would start. */
+/* Returns the x at which the widest possible figure would start. */
 static int add_idle_time(const struct page *page, int right, double ms, const char *unit)
 {
 	struct figure figure = figure_ms(ms);

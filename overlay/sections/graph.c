@@ -1,4 +1,4 @@
-/* The frame-time graph. Its scale follows the ordinary frames; a longer one is cut at the top and labelled there. */
+/* The frame-time graph. Its scale fits the ordinary frames. A longer frame is clipped, and labelled with its length. */
 #include <math.h>
 
 #include "base/text.h"
@@ -19,7 +19,7 @@ struct graph {
 	float ceiling_ms;
 };
 
-/* Each has a round half, for the line across the middle. */
+/* Rounds up to a value whose half is round too, since the axis also labels the middle. */
 static float round_up_ms(float ms)
 {
 	static const int steps[] = { 10, 12, 16, 20, 24, 30, 40, 60, 80 };
@@ -34,7 +34,7 @@ static float round_up_ms(float ms)
 	}
 }
 
-/* NAN with no columns. */
+/* Returns the frame time at the top of the graph, or NAN if no column has data. */
 static float find_ceiling_ms(const struct live_column *columns, int count)
 {
 	float sorted[LIVE_COLUMNS];
@@ -53,7 +53,7 @@ static float find_ceiling_ms(const struct live_column *columns, int count)
 	if (known == 0)
 		return NAN;
 
-	/* The flag alone cannot tell what is ordinary: `slow_ms` can make every frame slow, or none. */
+	/* The `slow` flag cannot define a typical frame, since `slow_ms` can make every frame slow, or none. */
 	float typical_ms = sorted[(known - 1) * 3 / 4], needed_ms = 1.4f * typical_ms;
 
 	for (int i = 0; i < count; i++)
@@ -68,7 +68,7 @@ static int column_left(const struct graph *graph, int column)
 	return graph->plot.x + (LIVE_COLUMNS - graph->count + column) * graph->plot.width / LIVE_COLUMNS;
 }
 
-/* Negative if absent. */
+/* Returns a height from 0 to 1, or -1 if the time was not measured. */
 static float height_share(const struct graph *graph, float ms)
 {
 	return isfinite(ms) && ms >= 0 ? fminf(ms / graph->ceiling_ms, 1) : -1;
@@ -132,7 +132,7 @@ static void add_axis(const struct graph *graph, int right)
 	scene_text_right(graph->scene, STYLE_AXIS, right, plot->y + plot->height, seconds ? "s" : "ms");
 }
 
-/* The longest frames first; one whose label would touch another's goes without. */
+/* Labels the clipped frames, longest first. A label that would touch another label is left out. */
 static void add_spike_labels(const struct graph *graph, int baseline)
 {
 	const struct box *plot = &graph->plot;

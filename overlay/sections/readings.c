@@ -1,4 +1,4 @@
-/* A run of sensors and other readings. Two short ones that follow each other share a row. */
+/* Consecutive readings, such as sensors. Two half-width readings in succession share a row. */
 #include "overlay/rows.h"
 
 static void add_short(const struct page *page, struct column column, enum hud_row row)

@@ -1,4 +1,4 @@
-/* The number of slow frames, and the last few. */
+/* The number of slow frames, and the last few slow frames with their causes. */
 #include "base/text.h"
 #include "overlay/sections.h"
 

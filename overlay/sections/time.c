@@ -1,4 +1,4 @@
-/* Where the time goes: the verdict, a bar of the causes, and its legend. */
+/* "Where the time goes": what limits the frame rate, a bar of the causes' shares, and the bar's legend. */
 #include <math.h>
 
 #include "base/macros.h"
@@ -23,7 +23,7 @@ static void add_verdict(struct page *page)
 	                 is_culprit_limit ? "Culprit's limit" : verdicts[view->bound]);
 }
 
-/* All 0 if no time has been measured. */
+/* Every share is 0 if no time has been measured. */
 static void find_shares(const struct parts *parts, double shares[CAUSE_COUNT])
 {
 	double total = 0;
@@ -68,7 +68,7 @@ static bool is_in_legend(const double shares[CAUSE_COUNT], enum cause cause)
 	return larger < LEGEND_PARTS && shares[cause] > 0;
 }
 
-/* In the bar's order rather than by size, so that two near-equal parts do not keep changing places. */
+/* The legend is in the bar's order and not by size, so that two nearly equal parts do not keep changing places. */
 static void add_legend(struct page *page, const double shares[CAUSE_COUNT])
 {
 	int top = page->y, shown = 0;

@@ -1,4 +1,4 @@
-/* The heaviest zones as a tree. Each bar lies behind its name, which leaves the name nearly the whole width. */
+/* The longest zones as a tree. A zone's bar is drawn behind its name, so the name can take nearly the whole width. */
 #include <math.h>
 #include <string.h>
 
@@ -14,7 +14,7 @@ static int rows_for(const struct live_zones *zones)
 	return zones->count > 0 ? 1 + (int)zones->count : 0;
 }
 
-/* Only a zone with no children can go, or they would seem to belong to another. */
+/* Only a leaf is dropped. The children of a dropped zone would seem to belong to another zone. */
 static void drop_lightest_leaf(struct live_zones *zones)
 {
 	size_t lightest = zones->count - 1;
@@ -40,7 +40,7 @@ static void add_zone(const struct page *page, const struct live_zone *zone, doub
 	page_figure(page, page->whole.right, 0, figure_ms(zone->ms));
 }
 
-/* A whole bar is `whole_ms`, or the heaviest zone if that is longer: zones on several threads can outlast a frame. */
+/* A full bar is `whole_ms`, or the longest zone if that is longer. Zones on several threads can add up past a frame. */
 static void add_tree(struct page *page, const struct live_zones *all, double whole_ms, enum cause cause)
 {
 	struct live_zones zones = *all;

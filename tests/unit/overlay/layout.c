@@ -168,7 +168,7 @@ TEST(frames_that_alternate_within_a_column_draw_no_flat_line)
 
 TEST(a_small_swing_stays_visible_beside_a_spike)
 {
-	/* Whether or not the spike counts as slow, and however long the swing lasts. */
+	/* This must hold whether or not the spike counts as slow, and however long the swing lasts. */
 	for (int slow = 0; slow <= 1; slow++) {
 		for (int length = 1; length < 110; length += 9) {
 			struct live_view view = steady_view(1000 / 7.0);

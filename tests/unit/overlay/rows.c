@@ -28,7 +28,7 @@ static const char *chosen(void)
 	return said;
 }
 
-/* Every reading at one value. */
+/* A view in which every reading has the same value. */
 static struct live_view view_of(double value)
 {
 	struct live_view view = crowded_view();

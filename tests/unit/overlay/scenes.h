@@ -38,7 +38,7 @@ static inline int count_texts(const char *part)
 	return count;
 }
 
-/* In the game's image. */
+/* Returns the box of the text, in the coordinates of the game's image. */
 static inline struct box box_of(const char *text)
 {
 	for (int i = 0; i < scene.shape_count; i++) {
@@ -83,7 +83,7 @@ static inline void assert_fits_without_overlap(uint32_t width, uint32_t height)
 		const struct shape *shape = &scene.shapes[i];
 		struct box box = shape->box;
 
-		/* With its descenders. */
+		/* Makes the box include the descenders. */
 		box.height += shape->kind == SHAPE_TEXT ? box.height / 4 : 0;
 		if (!lies_within(box, scene.panel.width, scene.panel.height))
 			fail_msg("\"%s\" leaves the panel at scale %g", text_of(shape), scene.scale);

@@ -1,4 +1,4 @@
-/* The sections of `full` that are there only once measured. */
+/* The sections of `full` that appear only once they have data. */
 #include "overlay/figure.h"
 #include "tests/unit/overlay/scenes.h"
 

@@ -50,7 +50,7 @@ static inline struct live_view steady_view(double fps)
 	return view;
 }
 
-/* The same, just after compiling pipelines. */
+/* A steady game just after it has compiled pipelines. */
 static inline struct live_view stutter_view(void)
 {
 	struct live_view view = steady_view(120);
@@ -61,7 +61,7 @@ static inline struct live_view stutter_view(void)
 	return view;
 }
 
-/* Everything at its longest. */
+/* A view in which every figure and text is at its longest. */
 static inline struct live_view crowded_view(void)
 {
 	struct live_view view = steady_view(8888);
