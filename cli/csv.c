@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "cli/output.h"
+#include "cli/text/phrase.h"
 #include "recording/write/frames_csv.h"
 
 /* FlightlessSomething refuses a longer run. */
@@ -64,8 +65,7 @@ static void write_rows(FILE *stream, const struct series *series)
 bool csv_export(const char *path, const struct loaded_run *run)
 {
 	const struct series *series = &run->series;
-	char buffer[FRAMES_CSV_HEADING_BYTES];
-	struct text heading = TEXT_ON(buffer);
+	struct text heading = EMPTY_TEXT(FRAMES_CSV_HEADING_BYTES);
 	struct output output;
 
 	if (series->count == 0 || series->is_sampled) {
@@ -75,7 +75,7 @@ bool csv_export(const char *path, const struct loaded_run *run)
 	if (!output_open(&output, path, run, 1))
 		return false;
 	frames_csv_add_heading(&heading, &run->summary->run, &series->machine);
-	fputs(buffer, output.stream);
+	fputs(heading.data, output.stream);
 	write_rows(output.stream, series);
 	if (!output_close(&output, true))
 		return false;

@@ -46,12 +46,10 @@ static mode_t mode_for(const struct stat *replaced)
 /* Beside the target, so that a rename can put it in place. */
 static FILE *open_temporary(struct output *output, mode_t mode)
 {
-	struct text temporary = TEXT_ON(output->temporary);
-
 	output->folder = shared_path_open_parent(output->path, false);
 	if (output->folder < 0)
 		return NULL;
-	text_format(&temporary, OPEN_FILE "/.culprit-XXXXXX", output->folder);
+	TEXT_PRINT(output->temporary, OPEN_FILE "/.culprit-XXXXXX", output->folder);
 
 	int descriptor = mkostemp(output->temporary, O_CLOEXEC);
 

@@ -1,7 +1,6 @@
 /* A run's report, as text and as JSON. */
 #pragma once
 
-#include "cli/model/advice.h"
 #include "cli/model/loaded_run.h"
 
 /* Escaping all but ASCII keeps a file's text from steering the terminal. 15 digits give back the decimals as read. */

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/log.h"
-#include "base/text.h"
 #include "cli/text/text_page.h"
 #include "config/load.h"
 #include "config/word.h"
@@ -111,15 +110,14 @@ static const char *find_word(const struct flag *flag, const char *typed)
 
 void command_take(const struct flag *flag, const char *dashes, void *request, const char *argument)
 {
-	char buffer[LOG_LINE_BYTES];
-	struct text problem = TEXT_ON(buffer);
+	struct text problem = EMPTY_TEXT(LOG_LINE_BYTES);
 	const char *value = flag->words[0] ? find_word(flag, argument) : argument;
 	bool is_missing = flag->takes && (!value || !*value);
 
 	if (!is_missing && flag->take((char *)request + flag->offset, value))
 		return;
 	text_format(&problem, "%s%s takes %s%s", dashes, flag->name, flag->takes, *argument ? ", not" : "");
-	command_refuse(buffer, *argument ? argument : NULL);
+	command_refuse(problem.data, *argument ? argument : NULL);
 }
 
 static void add_flag(struct parser *parser, const struct flag *flag, size_t offset)
@@ -177,14 +175,13 @@ char **command_parse(const struct command *command, int argc, char **argv, void 
 bool command_load_config(const char *game, struct config *config, char ini_path[PATH_MAX])
 {
 	struct config_source *source = config_source_create(game);
-	struct text path = text_on(ini_path, PATH_MAX);
 
 	if (!source) {
 		log_problem("out of memory");
 		return false;
 	}
 	config_load(source, config);
-	text_add(&path, config_source_path(source));
+	text_print(ini_path, PATH_MAX, "%s", config_source_path(source));
 	config_source_destroy(source);
 	return true;
 }

@@ -9,6 +9,7 @@
 #include "cli/profile/allocation.h"
 #include "cli/redact.h"
 #include "cli/report.h"
+#include "cli/text/phrase.h"
 
 struct request {
 	const char *function, *run;
@@ -34,15 +35,11 @@ static void parse_request(struct request *request, int argc, char **argv)
 
 static void print(const json_t *annotation, const struct request *request)
 {
-	char buffer[LOG_LINE_BYTES];
-	struct text selection = TEXT_ON(buffer);
-
 	if (request->as_json) {
 		redact_print(annotation, stdout, REPORT_JSON_FLAGS);
 		putchar('\n');
 	} else {
-		selection_describe(&selection, &request->selection);
-		view_print(stdout, annotation, buffer, &request->view);
+		view_print(stdout, annotation, PHRASE(selection_describe, &request->selection), &request->view);
 	}
 	fflush(stdout); /* So that a warning comes last, where it is seen. */
 }

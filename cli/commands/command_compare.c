@@ -8,6 +8,7 @@
 #include "cli/output.h"
 #include "cli/redact.h"
 #include "cli/report.h"
+#include "cli/text/phrase.h"
 #include "recording/import/numeral.h"
 
 struct request {
@@ -21,12 +22,11 @@ struct request {
 static bool take_limit(void *target, const char *argument)
 {
 	struct request *request = target;
-	char buffer[64];
-	struct text numeral = TEXT_ON(buffer);
+	struct text numeral = EMPTY_TEXT(64);
 	size_t length = strlen(argument);
 
 	text_add_bytes(&numeral, argument, length - (length > 0 && argument[length - 1] == '%'));
-	request->limit_percent = numeral_parse(buffer, 0);
+	request->limit_percent = numeral_parse(numeral.data, 0);
 	return !numeral.cut && request->limit_percent >= 0;
 }
 
@@ -61,8 +61,7 @@ static void parse_request(struct request *request, int argc, char **argv)
 
 static bool compare(struct comparison *comparison, const struct request *request)
 {
-	char buffer[LOG_LINE_BYTES];
-	struct text findings = TEXT_ON(buffer);
+	struct text findings = EMPTY_TEXT(LOG_LINE_BYTES);
 	bool missed =
 		!isnan(request->limit_percent) && comparison_check_limit(comparison, request->limit_percent, &findings);
 	struct output output;
@@ -78,15 +77,14 @@ static bool compare(struct comparison *comparison, const struct request *request
 	}
 	fflush(stdout); /* So that a missed limit comes last, where it is seen. */
 	if (missed)
-		log_problem("%s", buffer);
+		log_problem("%s", findings.data);
 	return !missed;
 }
 
 static int run(int argc, char **argv)
 {
 	struct request request = { .limit_percent = NAN };
-	char buffer[LOG_LINE_BYTES];
-	struct text problem = TEXT_ON(buffer);
+	struct text problem = EMPTY_TEXT(LOG_LINE_BYTES);
 	struct comparison comparison;
 
 	parse_request(&request, argc, argv);
@@ -96,7 +94,7 @@ static int run(int argc, char **argv)
 	if (done)
 		done = compare(&comparison, &request);
 	else
-		log_problem("%s", buffer);
+		log_problem("%s", problem.data);
 	comparison_finish(&comparison);
 	return done ? STATUS_DONE : STATUS_FAILED;
 }

@@ -148,10 +148,7 @@ static void print_gpu(const struct page *page, const json_t *gpu)
 	const char *category = "";
 	int name_columns = 0;
 
-	page_bold(page, true);
-	fputs(decode_string(gpu, "gpu"), page->stream);
-	page_bold(page, false);
-	fputc('\n', page->stream);
+	page_title(page, decode_string(gpu, "gpu"));
 	for (size_t i = 0; i < json_array_size(counters); i++) {
 		int columns = page_columns(decode_string(json_array_get(counters, i), "name"));
 
@@ -159,19 +156,17 @@ static void print_gpu(const struct page *page, const json_t *gpu)
 	}
 	for (size_t i = 0; i < json_array_size(counters); i++) {
 		const json_t *counter = json_array_get(counters, i);
-		char label[2 * COUNTER_NAME_BYTES], words[PARAGRAPH_BYTES];
-		struct text label_text = TEXT_ON(label), text = TEXT_ON(words);
+		char label[2 * COUNTER_NAME_BYTES];
+		bool is_available = json_is_true(json_object_get(counter, "available"));
 
 		if (strcmp(category, decode_string(counter, "category")) != 0) {
 			category = decode_string(counter, "category");
 			page_heading(page, category);
 		}
-		text_format(&label_text, "%-*s  %s", name_columns, decode_string(counter, "name"),
-		            decode_string(counter, "unit"));
-		text_add(&text, decode_string(counter, "description"));
-		if (!json_is_true(json_object_get(counter, "available")))
-			text_add(&text, " (cannot be gathered)");
-		page_item(page, 2, label, MAX(name_columns + (int)sizeof("  bytes/s"), page_columns(label) + 1), words);
+		TEXT_PRINT(label, "%-*s  %s", name_columns, decode_string(counter, "name"), decode_string(counter, "unit"));
+		page_item(
+			page, 2, label, MAX(name_columns + (int)sizeof("  bytes/s"), page_columns(label) + 1),
+			FORMATTED("%s%s", decode_string(counter, "description"), is_available ? "" : " (cannot be gathered)"));
 	}
 	if (!json_is_true(json_object_get(gpu, "has_hardware_counters")))
 		fputs("\nThis driver offers no hardware counters (VK_KHR_performance_query).\n", page->stream);

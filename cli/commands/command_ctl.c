@@ -8,6 +8,7 @@
 #include "cli/commands/shared_flags.h"
 #include "cli/redact.h"
 #include "cli/report.h"
+#include "cli/text/phrase.h"
 #include "config/describe.h"
 #include "config/options.h"
 #include "os/control.h"
@@ -25,11 +26,10 @@ static bool take_pid(void *target, const char *argument)
 
 static bool take_assignment(void *target, const char *argument)
 {
-	char buffer[LOG_LINE_BYTES];
-	struct text problem = TEXT_ON(buffer);
+	struct text problem = EMPTY_TEXT(LOG_LINE_BYTES);
 
 	if (!config_check(argument, &problem))
-		command_refuse(buffer, NULL);
+		command_refuse(problem.data, NULL);
 	return flag_keep(target, argument);
 }
 

@@ -10,65 +10,45 @@
 #include "recording/read/reader.h"
 #include "recording/words.h"
 
-#define CELL_BYTES 32
+/* The game comes last, so that no name can push the figures out of line. */
+#define ROW "%-19s  %11s  %7s  %7s  %8s  %s\n"
 
-struct row {
-	char started[CELL_BYTES], length[CELL_BYTES], fps[CELL_BYTES], low_1[CELL_BYTES], stutters[CELL_BYTES];
-	char game[RUN_NAME_BYTES];
-};
-
-static void fill_rate(char cell[CELL_BYTES], double fps)
+static void add_rate(struct text *text, double fps)
 {
-	struct text text = text_on(cell, CELL_BYTES);
-
 	if (isfinite(fps))
-		words_add_figure(&text, fps);
+		words_add_figure(text, fps);
 }
 
-static void fill_figures(struct row *row, const json_t *event)
+/* `event` is the run's last summary, or NULL if it has none. */
+static void print_row(const struct catalog_entry *entry, const json_t *start, const json_t *event)
 {
-	struct text length = TEXT_ON(row->length), stutters = TEXT_ON(row->stutters);
+	struct run_info info;
 	struct summary summary;
 
+	decode_start(start, &info);
 	decode_summary(event, &summary);
-	if (summary.length_ns > 0)
-		words_add_span(&length, summary.length_ns);
-	fill_rate(row->fps, summary.fps);
-	fill_rate(row->low_1, summary.low_1);
 
 	struct cause_loss total = total_loss(summary.causes);
 
-	text_add_count(&stutters, total.count - MIN(total.slowdowns, total.count));
+	printf(ROW, page_or_dash(PHRASE(page_add_date, entry->started)),
+	       summary.length_ns > 0 ? SPAN(summary.length_ns) : "-", page_or_dash(PHRASE(add_rate, summary.fps)),
+	       page_or_dash(PHRASE(add_rate, summary.low_1)),
+	       event ? COUNT(total.count - MIN(total.slowdowns, total.count)) : "-", page_or_dash(info.game));
 }
 
-static bool fill_row(struct row *row, const struct catalog_entry *entry)
+static bool print_entry(const struct catalog_entry *entry)
 {
-	char buffer[LOG_LINE_BYTES];
-	struct text problem = TEXT_ON(buffer), started = TEXT_ON(row->started);
+	struct text problem = EMPTY_TEXT(LOG_LINE_BYTES);
 	struct reader *reader = reader_create(entry->folder, &problem);
 	const json_t *summary = reader ? reader_seek_summary(reader) : NULL;
 	bool read = reader && !reader_failed(reader);
 
-	if (read) {
-		struct run_info info;
-
-		decode_start(reader_start(reader), &info);
-		memcpy(row->game, info.game, sizeof(row->game));
-		page_add_date(&started, entry->started);
-		if (summary)
-			fill_figures(row, summary);
-	} else {
-		log_problem("%s", buffer);
-	}
+	if (read)
+		print_row(entry, reader_start(reader), summary);
+	else
+		log_problem("%s", problem.data);
 	reader_destroy(reader);
 	return read;
-}
-
-/* The game comes last, so that no name can push the figures out of line. */
-static void print_row(const struct row *row)
-{
-	printf("%-19s  %11s  %7s  %7s  %8s  %s\n", page_or_dash(row->started), page_or_dash(row->length),
-	       page_or_dash(row->fps), page_or_dash(row->low_1), page_or_dash(row->stutters), page_or_dash(row->game));
 }
 
 static int print_table(const struct catalog *catalog)
@@ -77,16 +57,11 @@ static int print_table(const struct catalog *catalog)
 	int status = STATUS_DONE;
 
 	page_bold(&page, true);
-	print_row(&(struct row){ "Started", "Length", "fps", "1% low", "Stutters", "Game" });
+	printf(ROW, "Started", "Length", "fps", "1% low", "Stutters", "Game");
 	page_bold(&page, false);
-	for (size_t i = 0; i < catalog->count; i++) {
-		struct row row = { 0 };
-
-		if (fill_row(&row, &catalog->entries[i]))
-			print_row(&row);
-		else
+	for (size_t i = 0; i < catalog->count; i++)
+		if (!print_entry(&catalog->entries[i]))
 			status = STATUS_FAILED;
-	}
 	return status;
 }
 

@@ -24,12 +24,11 @@ struct launch {
 static bool take_option(void *target, const char *assignment)
 {
 	struct launch *launch = target;
-	char buffer[LOG_LINE_BYTES];
-	struct text problem = TEXT_ON(buffer);
+	struct text problem = EMPTY_TEXT(LOG_LINE_BYTES);
 
 	text_add(&problem, "-o: ");
 	if (!config_check(assignment, &problem))
-		command_refuse(buffer, NULL);
+		command_refuse(problem.data, NULL);
 	launch->ran_out_of_memory |= !environment_add_option(assignment);
 	return true;
 }
@@ -38,12 +37,11 @@ static bool take_option(void *target, const char *assignment)
 static int create_notify_file(char path[PATH_MAX])
 {
 	const char *folder = getenv("TMPDIR");
-	struct text text = text_on(path, PATH_MAX);
 
 	/* A relative one would not survive a launcher that changes directory. */
 	if (!folder || folder[0] != '/')
 		folder = P_tmpdir;
-	text_format(&text, "%s/culprit-XXXXXX", folder);
+	text_print(path, PATH_MAX, "%s/culprit-XXXXXX", folder);
 
 	int file = mkostemp(path, O_CLOEXEC);
 
@@ -72,13 +70,12 @@ static bool read_slot(int notify_file, struct notify_slot *slot)
 
 static void print_run(const struct notify_slot *slot, const struct child_end *end)
 {
-	char buffer[LOG_LINE_BYTES];
-	struct text problem = TEXT_ON(buffer);
+	struct text problem = EMPTY_TEXT(LOG_LINE_BYTES);
 	struct run_summary *summary = run_summary_create_notified(slot, &problem);
 	const char *folder = problem.length > 0 ? "" : slot->folder;
 
 	if (problem.length > 0)
-		log_problem("%s", buffer);
+		log_problem("%s", problem.data);
 	/* A launcher's status tells nothing of the game below it. */
 	if (summary && summary->run.pid == end->pid)
 		ending_record(summary, folder, end->wait_status);
@@ -96,16 +93,14 @@ static void explain_left_alone(int notify_file)
 
 	lseek(notify_file, 0, SEEK_SET);
 	while (read_slot(notify_file, &slot)) {
-		char buffer[PARAGRAPH_BYTES], plain[PARAGRAPH_BYTES];
-		struct text line = TEXT_ON(buffer);
+		char line[PARAGRAPH_BYTES];
 
 		if (strcmp(slot.program, last) == 0)
 			continue;
 		memcpy(last, slot.program, sizeof(last));
-		text_format(&line, "%s %s, so it was left alone. To take it all the same, add -o allow=%s.", slot.program,
-		            slot.left_alone, shell_word(slot.program).text);
-		TEXT_COPY_PLAIN(plain, buffer);
-		page_item(&page, 2, "-", 2, plain);
+		TEXT_PRINT(line, "%s %s, so it was left alone. To take it all the same, add -o allow=%s.", slot.program,
+		           slot.left_alone, shell_word(slot.program).text);
+		page_item(&page, 2, "-", 2, PLAIN(line));
 	}
 }
 

@@ -6,7 +6,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/log.h"
 #include "base/text.h"
 #include "cli/doctor/trial_child.h"
 
@@ -64,11 +63,9 @@ bool environment_add_option(const char *assignment)
 
 static bool has_folder(const char *share, const char *below)
 {
-	char buffer[PATH_MAX];
-	struct text path = TEXT_ON(buffer);
+	char path[PATH_MAX];
 
-	text_format(&path, "%s%s", share, below);
-	return !path.cut && access(buffer, F_OK) == 0;
+	return TEXT_PRINT(path, "%s%s", share, below) && access(path, F_OK) == 0;
 }
 
 bool environment_find_share(char share[PATH_MAX])
@@ -132,10 +129,9 @@ bool environment_enable_layer(bool *found)
 static bool has_only_software_driver(void)
 {
 	static struct trial trial;
-	char buffer[LOG_LINE_BYTES];
-	struct text unused = TEXT_ON(buffer);
 
-	return trial_in_child(NULL, "", &trial, &unused) && trial.gpu_count && trial.gpu_count == trial.software_gpu_count;
+	return trial_in_child(NULL, "", &trial, TEXT_DISCARDED) && trial.gpu_count &&
+	       trial.gpu_count == trial.software_gpu_count;
 }
 
 /* Beside NVIDIA's driver, glvnd would hand OpenGL to that. */

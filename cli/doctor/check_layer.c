@@ -171,14 +171,13 @@ static bool is_filtered_out(const char *program)
 {
 	static struct trial trial;
 	const char *filter = environment_or("VK_LOADER_LAYERS_DISABLE", NULL);
-	char buffer[LOG_LINE_BYTES], *kept = filter ? strdup(filter) : NULL;
-	struct text problem = TEXT_ON(buffer);
+	char *kept = filter ? strdup(filter) : NULL;
 
 	if (!kept)
 		return false;
 	unsetenv("VK_LOADER_LAYERS_DISABLE");
 
-	bool loads = trial_in_child(program, "", &trial, &problem) && trial.layer[0];
+	bool loads = trial_in_child(program, "", &trial, TEXT_DISCARDED) && trial.layer[0];
 
 	setenv("VK_LOADER_LAYERS_DISABLE", kept, 1);
 	free(kept);

@@ -97,9 +97,7 @@ static void say_in_force(const struct config *config)
 /* Where the option was set, or else in the ini file. */
 static void mend_option(const char *key)
 {
-	char buffer[LOG_LINE_BYTES];
-	struct text unused = TEXT_ON(buffer);
-	struct config_origin origin = config_origin(source, option_find(key, &unused));
+	struct config_origin origin = config_origin(source, option_find(key, TEXT_DISCARDED));
 
 	if (origin.is_default)
 		mend_by_setting(key, "/tmp/culprit");
@@ -136,17 +134,15 @@ static void say_if_left_alone(const char *game, const struct config *config)
 static void check_output_folder(const char *folder)
 {
 	char nearest[PATH_MAX], trial[PATH_MAX + 32];
-	struct text text = TEXT_ON(nearest);
 
 	if (!*folder) {
 		verdict_say(VERDICT_NOTE, "Output", "output_dir is none, so nothing is recorded.");
 		return;
 	}
-	text_add(&text, folder);
+	TEXT_PRINT(nearest, "%s", folder);
 	while (*nearest && access(nearest, F_OK) != 0)
 		*strrchr(nearest, '/') = '\0';
-	text = TEXT_ON(trial);
-	text_format(&text, "%s/.culprit-XXXXXX", nearest);
+	TEXT_PRINT(trial, "%s/.culprit-XXXXXX", nearest);
 
 	int reached = shared_path_open(folder, false);
 

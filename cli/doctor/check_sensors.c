@@ -56,16 +56,15 @@ void check_sensors(const struct trial *native)
 	sensors_probe(&gpu, accounts);
 	for (int working = 1; working >= 0; working--) {
 		for (enum sensor sensor = 0; sensor < SENSOR_COUNT; sensor++) {
-			char buffer[PARAGRAPH_BYTES];
-			struct text labels = TEXT_ON(buffer);
+			struct text labels = EMPTY_TEXT(PARAGRAPH_BYTES);
 
 			if (accounts[sensor].works != working || told & SENSOR_BIT(sensor))
 				continue;
 			told |= list_alike(accounts, sensor, &labels);
 			if (working)
-				verdict_say(VERDICT_OK, "Sensors", "%s.", buffer);
+				verdict_say(VERDICT_OK, "Sensors", "%s.", labels.data);
 			else
-				say_absent(buffer, accounts[sensor].text);
+				say_absent(labels.data, accounts[sensor].text);
 		}
 	}
 }

@@ -14,6 +14,7 @@
 
 #include "base/text.h"
 #include "cli/commands/environment.h"
+#include "cli/text/phrase.h"
 
 #define KNOWS_IMPLICIT_PATHS VK_MAKE_API_VERSION(0, 1, 3, 296)
 
@@ -115,14 +116,13 @@ static void take_place(const struct search *search, const char *place)
 static void take_list(const struct search *search, const char *list, const char *below)
 {
 	for (list += strspn(list, ":"); *list; list += strspn(list, ":")) {
-		char buffer[PATH_MAX];
-		struct text place = TEXT_ON(buffer);
+		struct text place = EMPTY_TEXT(PATH_MAX);
 		size_t length = strcspn(list, ":");
 
 		text_add_bytes(&place, list, length);
 		if (below)
 			text_format(&place, "%s/vulkan/%s_layer.d", below, search->kind);
-		take_place(search, buffer);
+		take_place(search, place.data);
 		list += length;
 	}
 }

@@ -33,54 +33,35 @@ static const struct {
 
 static unsigned broken_count;
 
-__attribute__((format(printf, 2, 0))) static void format_plain(char plain[PARAGRAPH_BYTES], const char *format,
-                                                               va_list arguments)
-{
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
-
-	text_vformat(&text, format, arguments);
-	text_copy_plain(plain, PARAGRAPH_BYTES, buffer);
-}
-
 void verdict_say(enum verdict verdict, const char *topic, const char *format, ...)
 {
 	static const char *const words[] = { "ok", "note", "BROKEN" };
 	struct page page = page_on(stdout);
-	char line[PARAGRAPH_BYTES];
-	va_list arguments;
+	struct text line = EMPTY_TEXT(PARAGRAPH_BYTES);
 
-	va_start(arguments, format);
-	format_plain(line, format, arguments);
-	va_end(arguments);
+	TEXT_FORMAT_ARGUMENTS(&line, format);
 	broken_count += verdict == VERDICT_BROKEN;
 	page_bold(&page, verdict == VERDICT_BROKEN);
 	page_cell(&page, words[verdict], VERDICT_COLUMNS);
 	page_cell(&page, topic, TOPIC_COLUMNS);
 	page_bold(&page, false);
-	page_wrap(&page, INDENT, line);
+	page_wrap(&page, INDENT, PLAIN(line.data));
 }
 
 void verdict_add(const char *format, ...)
 {
-	char line[PARAGRAPH_BYTES];
-	va_list arguments;
+	struct text line = EMPTY_TEXT(PARAGRAPH_BYTES);
 
-	va_start(arguments, format);
-	format_plain(line, format, arguments);
-	va_end(arguments);
-	printf("%*s%s\n", INDENT, "", line);
+	TEXT_FORMAT_ARGUMENTS(&line, format);
+	printf("%*s%s\n", INDENT, "", PLAIN(line.data));
 }
 
 void verdict_mend(const char *format, ...)
 {
-	char line[PARAGRAPH_BYTES];
-	va_list arguments;
+	struct text line = EMPTY_TEXT(PARAGRAPH_BYTES);
 
-	va_start(arguments, format);
-	format_plain(line, format, arguments);
-	va_end(arguments);
-	verdict_add("$ %s", line);
+	TEXT_FORMAT_ARGUMENTS(&line, format);
+	verdict_add("$ %s", line.data);
 }
 
 void verdict_install(enum package package, bool is_32_bit_on_64)

@@ -1,9 +1,8 @@
 #include "cli/generate/completions.h"
 
 #include "cli/commands/command_table.h"
+#include "cli/text/phrase.h"
 #include "config/options.h"
-
-#define FIELD_BYTES 128
 
 static const char *const placeholders[] = {
 	[COMPLETES_NOTHING] = "<nothing>",
@@ -25,43 +24,39 @@ static void print_row(const char *context, const char *prefix, const char *word,
 
 static void print_option(const char *context, const struct option_def *option)
 {
-	char key[FIELD_BYTES], inner[2 * FIELD_BYTES];
+	struct phrase key = phrase_format("%s=", option->key), inner = phrase_format("%s %s", context, key.text);
 
-	snprintf(key, sizeof(key), "%s=", option->key);
-	snprintf(inner, sizeof(inner), "%s %s", context, key);
-	print_row(context, "", key, option->help);
+	print_row(context, "", key.text, option->help);
 	for (size_t i = 0; option_word(option, i); i++)
-		print_row(inner, key, option_word(option, i), "");
+		print_row(inner.text, key.text, option_word(option, i), "");
 	if (option->zero)
-		print_row(inner, key, option->zero, "");
+		print_row(inner.text, key.text, option->zero, "");
 }
 
 /* What may follow one spelling of a flag or a verb. */
 static void print_argument(const char *command, const char *dashes, const char *name, const struct flag *flag)
 {
-	char context[FIELD_BYTES];
+	struct phrase context = phrase_format("%s %s%s", command, dashes, name);
 
-	snprintf(context, sizeof(context), "%s %s%s", command, dashes, name);
 	if (flag->completes == COMPLETES_OPTION)
 		for (size_t i = 0; i < option_count; i++)
-			print_option(context, &options[i]);
+			print_option(context.text, &options[i]);
 	else if (flag->words[0])
 		for (size_t i = 0; i < FLAG_WORDS_MAX && flag->words[i]; i++)
-			print_row(context, "", flag->words[i], "");
+			print_row(context.text, "", flag->words[i], "");
 	else
-		print_row(context, "", placeholders[flag->completes], "");
+		print_row(context.text, "", placeholders[flag->completes], "");
 }
 
 static void print_command(const struct command *command)
 {
-	char after_dash[FIELD_BYTES];
+	struct phrase after_dash = phrase_format("%s -", command->name);
 
-	snprintf(after_dash, sizeof(after_dash), "%s -", command->name);
 	print_row("culprit", "", command->name, command->summary);
-	print_row(after_dash, "--", "help", "Print how to call it");
+	print_row(after_dash.text, "--", "help", "Print how to call it");
 	for (const struct flag_group *group = command->groups; group->flags; group++) {
 		for (const struct flag *flag = group->flags; flag->name; flag++) {
-			print_row(after_dash, "--", flag->name, flag->help);
+			print_row(after_dash.text, "--", flag->name, flag->help);
 			if (flag->argument)
 				print_argument(command->name, "--", flag->name, flag);
 			if (flag->argument && flag->letter)

@@ -6,11 +6,11 @@
 
 #include "cli/model/figures.h"
 #include "cli/model/run_loader.h"
+#include "cli/text/phrase.h"
 #include "recording/read/decode.h"
 
 #define SHORT_FRAMES 1000
 #define SHORT_S 10
-#define SENTENCES_BYTES 4096
 
 struct side {
 	size_t first_run, run_count;
@@ -34,11 +34,10 @@ static double seconds_of(const struct series *series)
 
 static PRINTF_LIKE(2) void warn(json_t *report, const char *format, ...)
 {
-	char buffer[SENTENCES_BYTES];
-	struct text text = TEXT_ON(buffer);
+	struct text text = EMPTY_TEXT(PARAGRAPH_BYTES);
 
 	TEXT_FORMAT_ARGUMENTS(&text, format);
-	json_array_append_new(json_object_get(report, "warnings"), json_string(buffer));
+	json_array_append_new(json_object_get(report, "warnings"), json_string(text.data));
 }
 
 static void warn_of_run(json_t *report, const struct loaded_run *run)
@@ -155,8 +154,7 @@ static bool place_side(struct side *side, const struct comparison *comparison, c
 static bool pack_report(struct comparison *comparison, const struct figures *runs, size_t first_group_count)
 {
 	size_t side_count = first_group_count > 0 ? 2 : comparison->run_count;
-	char buffer[SENTENCES_BYTES];
-	struct text verdict = TEXT_ON(buffer);
+	struct text verdict = EMPTY_TEXT(PARAGRAPH_BYTES);
 	struct side first, later;
 
 	comparison->report = json_pack("{sf s[] s[]}", "confidence", COMPARE_CONFIDENCE, "warnings", "sides");
@@ -175,7 +173,7 @@ static bool pack_report(struct comparison *comparison, const struct figures *run
 		if ((first.run_count == 1) != (later.run_count == 1))
 			warn(comparison->report, "One side is a single run, whose interval leaves out how runs differ.");
 	}
-	return json_object_set_new(comparison->report, "verdict", json_string(buffer)) == 0;
+	return json_object_set_new(comparison->report, "verdict", json_string(verdict.data)) == 0;
 }
 
 /* Logs of one name in different folders are told apart by their places in the call. */
@@ -186,13 +184,8 @@ static void number_equal_labels(const struct comparison *comparison)
 	for (size_t i = 0; i < comparison->run_count; i++)
 		for (size_t j = 0; j < i; j++)
 			equal |= strcmp(comparison->runs[i].label, comparison->runs[j].label) == 0;
-	for (size_t i = 0; equal && i < comparison->run_count; i++) {
-		char old[sizeof(comparison->runs[i].label)];
-
-		memcpy(old, comparison->runs[i].label, sizeof(old));
-
-		TEXT_PRINT(comparison->runs[i].label, "#%zu %s", i + 1, old);
-	}
+	for (size_t i = 0; equal && i < comparison->run_count; i++)
+		TEXT_PRINT(comparison->runs[i].label, "%s", FORMATTED("#%zu %s", i + 1, comparison->runs[i].label));
 }
 
 static bool load_run(struct loaded_run *run, struct figures *figures, const char *given, struct text *problem)

@@ -1,7 +1,8 @@
 #include "cli/model/loaded_run.h"
 
-#include "recording/read/decode.h"
 #include <math.h>
+
+#include "recording/read/decode.h"
 
 static json_t *pack_ms(int64_t ns)
 {

@@ -11,18 +11,17 @@
 
 static json_t *pack_pattern(const struct pattern *pattern)
 {
-	char buffer[512];
-	struct text text = TEXT_ON(buffer);
+	struct text text = EMPTY_TEXT(512);
 
-	advice_add_pattern(&text, pattern);
+	run_summary_add_pattern(&text, pattern);
 	if (pattern->kind == PATTERN_PERIODIC)
 		return json_pack("{ss ss sf sI sf sf ss}", "kind", "periodic", "cause", cause_name(pattern->cause), "period_s",
 		                 ns_to_s(pattern->periodic.period_ns), "count", (json_int_t)pattern->periodic.count, "from_s",
 		                 ns_to_s(pattern->periodic.first_ns), "to_s", ns_to_s(pattern->periodic.last_ns), "text",
-		                 buffer);
+		                 text.data);
 	return json_pack("{ss ss sf sf ss}", "kind", "fading", "cause", cause_name(pattern->cause), "first_third_ms",
 	                 ns_to_ms(pattern->fading.early_lost_ns), "last_third_ms", ns_to_ms(pattern->fading.late_lost_ns),
-	                 "text", buffer);
+	                 "text", text.data);
 }
 
 static void append(json_t *report, const char *key, json_t *element)
@@ -56,17 +55,14 @@ struct advice report_advice(const struct loaded_run *run, enum cause cause, stru
 static void add_conclusions(json_t *report, const struct loaded_run *run)
 {
 	const struct run_summary *summary = run->summary;
-	char buffer[PARAGRAPH_BYTES];
-	struct text verdict = TEXT_ON(buffer);
 	enum cause ranked[CAUSE_COUNT];
 	size_t count = rank_losses(summary->summary.causes, ranked);
 
-	run_summary_add_verdict(&verdict, summary);
-	json_object_set_new(report, "verdict", json_string(buffer));
+	json_object_set_new(report, "verdict", json_string(PHRASE(run_summary_add_verdict, summary)));
 	for (size_t i = 0; i < summary->patterns.count; i++)
 		append(report, "patterns", pack_pattern(&summary->patterns.found[i]));
 	for (size_t i = 0; i < count; i++) {
-		struct text room = TEXT_ON(buffer);
+		struct text room = EMPTY_TEXT(PARAGRAPH_BYTES);
 		struct advice advice = report_advice(run, ranked[i], &room);
 
 		append(report, "advice",
@@ -78,8 +74,7 @@ static void add_conclusions(json_t *report, const struct loaded_run *run)
 static void add_frames(json_t *report, const struct loaded_run *run)
 {
 	const struct series *series = &run->series;
-	char buffer[1024];
-	struct text caveat = TEXT_ON(buffer);
+	struct text caveat = EMPTY_TEXT(1024);
 
 	text_add_plain(&caveat, series->caveat);
 	if (series->count > 0) {
@@ -96,17 +91,16 @@ static void add_frames(json_t *report, const struct loaded_run *run)
 	if (run->summary->leaves_out_zones || run->summary->leaves_out_counters)
 		text_add(&caveat, " Zones and counters are summed over the whole run, so they are left out.");
 	if (caveat.length > 0)
-		json_object_set_new(report, "caveat", json_string(buffer));
+		json_object_set_new(report, "caveat", json_string(caveat.data));
 }
 
 static void add_ending(json_t *report, const struct loaded_run *run)
 {
-	char buffer[PARAGRAPH_BYTES];
-	struct text words = TEXT_ON(buffer);
+	struct text words = EMPTY_TEXT(PARAGRAPH_BYTES);
 
 	ending_add_words(&words, run->summary);
 	if (words.length > 0)
-		json_object_set_new(report, "ending", json_string(buffer));
+		json_object_set_new(report, "ending", json_string(words.data));
 	if (run->folder[0] && !run->is_part && !ending_is_orderly(run->summary))
 		json_object_set_new(report, "last_moments", last_moments_pack(run->folder));
 }

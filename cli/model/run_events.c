@@ -102,9 +102,7 @@ json_t *run_events_read(const struct loaded_run *run)
 	if (!run_events || !run->events[0])
 		return run_events;
 
-	char buffer[LOG_LINE_BYTES];
-	struct text problem = TEXT_ON(buffer);
-	struct reader *reader = reader_create(run->events, &problem);
+	struct reader *reader = reader_create(run->events, TEXT_DISCARDED);
 
 	if (reader)
 		add_events(run_events, run, reader);

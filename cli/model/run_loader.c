@@ -11,13 +11,6 @@
 #include "recording/import/series_load.h"
 #include "recording/read/catalog.h"
 
-static void copy_path(char copy[PATH_MAX], const char *path)
-{
-	struct text text = text_on(copy, PATH_MAX);
-
-	text_add(&text, path);
-}
-
 static bool has_events(const char *folder)
 {
 	char buffer[PATH_MAX];
@@ -41,11 +34,11 @@ static void place_capture(struct loaded_run *loaded, const char *folder)
 {
 	char above[PATH_MAX];
 
-	copy_path(loaded->path, folder);
-	copy_path(loaded->folder, folder);
+	TEXT_PRINT(loaded->path, "%s", folder);
+	TEXT_PRINT(loaded->folder, "%s", folder);
 	loaded->is_part = true;
 	if (realpath(folder, above) && *go_up(above) && strcmp(go_up(above), CAPTURES_FOLDER) == 0 && has_events(above))
-		copy_path(loaded->events, above);
+		TEXT_PRINT(loaded->events, "%s", above);
 }
 
 static bool place_newest(struct loaded_run *loaded, const char *top, struct text *problem)
@@ -56,9 +49,9 @@ static bool place_newest(struct loaded_run *loaded, const char *top, struct text
 	if (error != 0 && error != ENOENT) {
 		text_format(problem, "cannot search %s: %s", top, strerror(error));
 	} else if (catalog.count > 0) {
-		copy_path(loaded->path, catalog_newest(&catalog));
-		copy_path(loaded->folder, loaded->path);
-		copy_path(loaded->events, loaded->path);
+		TEXT_PRINT(loaded->path, "%s", catalog_newest(&catalog));
+		TEXT_PRINT(loaded->folder, "%s", loaded->path);
+		TEXT_PRINT(loaded->events, "%s", loaded->path);
 	} else if (series_is_in(top)) {
 		place_capture(loaded, top);
 	} else {
@@ -84,11 +77,11 @@ static bool looks_like_events(const char *path)
 
 static void place_file(struct loaded_run *loaded, const char *path)
 {
-	copy_path(loaded->path, path);
+	TEXT_PRINT(loaded->path, "%s", path);
 	loaded->is_part = !looks_like_events(path);
 	if (loaded->is_part)
 		return;
-	copy_path(loaded->events, path);
+	TEXT_PRINT(loaded->events, "%s", path);
 	/* Under another name it has left its folder, and what lies beside it is not its own. */
 	if (strcmp(basename(path), EVENTS_FILE) == 0 && realpath(path, loaded->folder))
 		go_up(loaded->folder);
@@ -99,12 +92,11 @@ static void place_file(struct loaded_run *loaded, const char *path)
 /* The flight recorder goes on when frames.csv has been stopped, or the disk is full. */
 static bool load_range_from_flight(struct loaded_run *loaded)
 {
-	char path[PATH_MAX + sizeof(FLIGHT_FILE)], ignored[256];
-	struct text flight = TEXT_ON(path), reason = TEXT_ON(ignored);
+	char path[PATH_MAX + sizeof(FLIGHT_FILE)];
 
-	text_format(&flight, "%s/%s", loaded->folder, FLIGHT_FILE);
+	TEXT_PRINT(path, "%s/" FLIGHT_FILE, loaded->folder);
 	series_finish(&loaded->series);
-	if (loaded->folder[0] && series_load(&loaded->series, path, &reason))
+	if (loaded->folder[0] && series_load(&loaded->series, path, TEXT_DISCARDED))
 		series_crop(&loaded->series, loaded->range.from_s, loaded->range.to_s);
 	return loaded->series.count > 0;
 }

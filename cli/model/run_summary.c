@@ -5,6 +5,7 @@
 
 #include "base/sorted.h"
 #include "cli/model/run_summary_private.h"
+#include "cli/text/phrase.h"
 #include "recording/events/encode.h"
 #include "recording/read/decode.h"
 
@@ -128,8 +129,7 @@ static bool find_patterns(struct run_summary *run_summary, int64_t start_ns)
 static bool conclude_from_frames(struct run_summary *run_summary, const struct series *series)
 {
 	struct summary summary;
-	char buffer[EVENT_BYTES];
-	struct text json = TEXT_ON(buffer);
+	struct text json = EMPTY_TEXT(EVENT_BYTES);
 
 	if (!series_summarize(series, &summary))
 		return false;
@@ -141,7 +141,7 @@ static bool conclude_from_frames(struct run_summary *run_summary, const struct s
 	run_summary->is_sampled = series->is_sampled;
 	run_summary->end_ns = summary.t_ns;
 	encode_summary(&json, &summary);
-	run_summary->summary_event = json_loads(buffer, 0, NULL);
+	run_summary->summary_event = json_loads(json.data, 0, NULL);
 
 	return run_summary->summary_event &&
 	       find_patterns(run_summary, (int64_t)(series_start_s(series) * (double)NS_PER_S));
@@ -243,31 +243,22 @@ struct run_summary *run_summary_create(const char *path, const struct run_summar
 	return run_summary;
 }
 
-static struct run_summary *create_without_folder(json_t *start, json_t *summary, struct text *problem)
-{
-	struct run_summary *run_summary = create_empty();
-
-	if (!run_summary) {
-		text_add(problem, "out of memory");
-		return NULL;
-	}
-	set_start(run_summary, start);
-	offer_summary(run_summary, summary);
-	run_summary_blame_worst(run_summary);
-	return run_summary;
-}
-
 struct run_summary *run_summary_create_notified(const struct notify_slot *slot, struct text *problem)
 {
 	json_t *start = json_loads(slot->start, 0, NULL), *summary = json_loads(slot->summary, 0, NULL);
 	struct run_summary *run_summary = slot->folder[0] ? run_summary_create(slot->folder, NULL, problem) : NULL;
 
-	if (run_summary)
+	if (run_summary) {
 		offer_summary(run_summary, summary); /* The folder's disk may have filled. */
-	else if (event_is(start, "start"))
-		run_summary = create_without_folder(start, summary, problem);
-	else if (problem->length == 0)
-		text_add(problem, "a run's summary did not arrive whole");
+	} else if (!event_is(start, "start")) {
+		text_add(problem, problem->length == 0 ? "a run's summary did not arrive whole" : "");
+	} else if ((run_summary = create_empty())) {
+		set_start(run_summary, start);
+		offer_summary(run_summary, summary);
+		run_summary_blame_worst(run_summary);
+	} else {
+		text_add(problem, "out of memory");
+	}
 	json_decref(start);
 	json_decref(summary);
 	return run_summary;

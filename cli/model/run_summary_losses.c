@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "cli/text/phrase.h"
 #include "core/stats/stats.h"
 #include "recording/events/encode.h"
 #include "recording/read/decode.h"
@@ -173,12 +174,11 @@ static bool add_found_stutters(struct run_summary *summary, const struct series 
 
 static void add_found_slowdown(struct run_summary *summary, const struct series *series, const struct episode *slowdown)
 {
-	char buffer[EVENT_BYTES];
-	struct text json = TEXT_ON(buffer);
+	struct text json = EMPTY_TEXT(EVENT_BYTES);
 
 	encode_episode(&json, slowdown);
 
-	json_t *event = json_loads(buffer, 0, NULL);
+	json_t *event = json_loads(json.data, 0, NULL);
 
 	run_summary_add_episode(summary, event, series, true);
 	json_decref(event);

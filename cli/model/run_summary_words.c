@@ -1,5 +1,6 @@
 #include "cli/model/run_summary_words.h"
 
+#include "cli/text/phrase.h"
 #include "recording/words.h"
 
 #define ONE_THREAD_SHARE 0.9
@@ -20,10 +21,7 @@ static void add_verdict_on_samples(struct text *text, uint64_t slow, uint64_t sa
 {
 	text_add(text, slow > 0 ? "Samples cannot show how many stutters there were. "
 	                        : "Samples cannot show whether there were stutters. ");
-	text_add_count(text, slow);
-	text_add(text, " of ");
-	text_add_counted(text, samples, "sampled frame");
-	text_add(text, slow == 1 ? " was slow." : " were slow.");
+	text_format(text, "%s of %s %s slow.", COUNT(slow), COUNTED(samples, "sampled frame"), slow == 1 ? "was" : "were");
 }
 
 static void add_losses(struct text *text, const struct run_summary *run_summary)
@@ -33,31 +31,20 @@ static void add_losses(struct text *text, const struct run_summary *run_summary)
 	enum cause ranked[CAUSE_COUNT];
 	size_t cause_count = rank_losses(summary->causes, ranked);
 
-	if (run_summary->is_sampled) {
+	if (run_summary->is_sampled)
 		add_verdict_on_samples(text, total.count, summary->frames);
-		return;
-	}
-	if (cause_count == 0 && summary->frames == 0 && summary->phases.outside_frames > 0) {
+	else if (cause_count > 0)
+		text_format(text, "%s. %s of that was %s%s.", PHRASE(words_add_cost, &total),
+		            SHARE(cause_count == 1 ? 1 : share_of(summary->causes[ranked[0]].lost_ns, total.lost_ns)),
+		            cause_kinds[ranked[0]].phrase, PHRASE(run_summary_add_thread, run_summary, ranked[0]));
+	else if (summary->frames > 0)
+		text_format(text, "No stutters in %s.", COUNTED(summary->frames, "frame"));
+	else if (summary->phases.outside_frames > 0)
 		text_add(text, "The run ended before any play.");
-		return;
-	}
-	if (cause_count == 0 && summary->frames == 0) {
-		text_add(text, run_summary->summary_event ? "The run ended before a whole frame was timed."
-		                                          : "No stutters were recorded.");
-		return;
-	}
-	if (cause_count == 0) {
-		text_add(text, "No stutters in ");
-		text_add_counted(text, summary->frames, "frame");
-		text_add(text, ".");
-		return;
-	}
-	words_add_cost(text, &total);
-	text_add(text, ". ");
-	words_add_share(text, cause_count == 1 ? 1 : share_of(summary->causes[ranked[0]].lost_ns, total.lost_ns));
-	text_format(text, " of that was %s", cause_kinds[ranked[0]].phrase);
-	run_summary_add_thread(text, run_summary, ranked[0]);
-	text_add(text, ".");
+	else if (run_summary->summary_event)
+		text_add(text, "The run ended before a whole frame was timed.");
+	else
+		text_add(text, "No stutters were recorded.");
 }
 
 void run_summary_add_verdict(struct text *text, const struct run_summary *run_summary)

@@ -8,22 +8,15 @@
 #define TITLE_WIDTH 20
 #define SIDE_WIDTH 3
 #define VALUE_WIDTH 23
-#define CELL_BYTES 96
-
-static int decimals_for(double number)
-{
-	return fabs(number) < 99.95 ? 1 + (fabs(number) < 9.995) : 0;
-}
 
 static void add_value(struct text *text, const json_t *figure)
 {
 	double value = decode_real(figure, "value"), low = decode_real(figure, "low"), high = decode_real(figure, "high");
-	int decimals = decimals_for(value / 10);
+	int decimals = (fabs(value / 10) < 99.95) + (fabs(value / 10) < 9.995);
 
 	text_format(text, "%.*f", decimals, value);
 	if (isfinite(low) && isfinite(high) && value > 0)
 		text_format(text, " (%.*f-%.*f)", decimals, low, decimals, high);
-	text_add(text, " ");
 }
 
 /* Where the first side has next to none, a percentage would have no bounds. */
@@ -54,21 +47,13 @@ static void print_figure(const struct page *page, const json_t *sides, const cha
 	for (size_t i = 0; i < json_array_size(sides); i++) {
 		const json_t *figure = json_array_get(json_object_get(json_array_get(sides, i), list), at);
 		const json_t *change = json_object_get(figure, "change");
-		char buffer[CELL_BYTES];
-		struct text text = TEXT_ON(buffer);
 
 		page_cell(page, "", INDENT);
 		page_cell(page, i < 2 ? decode_string(figure, i == 0 ? "title" : "unit") : "", TITLE_WIDTH);
 		print_letter(page, i);
-		add_value(&text, figure);
-		if (change) {
-			page_cell(page, buffer, VALUE_WIDTH);
-			text = TEXT_ON(buffer);
-			add_change(&text, change);
-		} else {
-			buffer[text.length - 1] = '\0';
-		}
-		fprintf(page->stream, "%s\n", buffer);
+		if (change)
+			page_cell(page, FORMATTED("%s ", PHRASE(add_value, figure)), VALUE_WIDTH);
+		fprintf(page->stream, "%s\n", change ? PHRASE(add_change, change) : PHRASE(add_value, figure));
 	}
 }
 
@@ -91,15 +76,13 @@ static void print_runs(const struct page *page, const json_t *sides)
 
 		for (size_t j = 0; j < json_array_size(runs); j++) {
 			const json_t *run = json_array_get(runs, j);
-			char buffer[PARAGRAPH_BYTES];
-			struct text text = TEXT_ON(buffer);
 
-			text_format(&text, "%s: ", decode_string(run, "label"));
-			text_add_counted(&text, decode_count(run, "frames"), "frame");
-			text_format(&text, " in %.1f s, from %s", decode_real(run, "seconds"), decode_string(run, "source"));
 			page_cell(page, "", INDENT);
 			print_letter(page, i);
-			page_wrap(page, INDENT + SIDE_WIDTH, buffer);
+			page_wrap(page, INDENT + SIDE_WIDTH,
+			          FORMATTED("%s: %s in %.1f s, from %s", decode_string(run, "label"),
+			                    COUNTED(decode_count(run, "frames"), "frame"), decode_real(run, "seconds"),
+			                    decode_string(run, "source")));
 		}
 	}
 }
@@ -110,9 +93,7 @@ void comparison_print_text(FILE *stream, const struct comparison *comparison)
 	const json_t *warnings = json_object_get(comparison->report, "warnings");
 	struct page page = page_on(stream);
 
-	page_bold(&page, true);
-	fprintf(stream, "%s\n", decode_string(comparison->report, "verdict"));
-	page_bold(&page, false);
+	page_title(&page, decode_string(comparison->report, "verdict"));
 	print_runs(&page, sides);
 	print_figures(&page, "Figures, and their change from A, with 95% confidence intervals", sides, "figures");
 	print_figures(&page, "Time lost, by cause", sides, "causes");

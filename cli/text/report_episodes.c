@@ -1,9 +1,6 @@
-#include "cli/text/report_episodes.h"
-
 #include <math.h>
 
-#include "cli/text/report_frames.h"
-#include "cli/text/report_run.h"
+#include "cli/text/report_sections.h"
 #include "recording/read/decode.h"
 #include "recording/words.h"
 
@@ -13,11 +10,9 @@
 
 void report_episodes_add_outside(struct text *text, const struct summary *summary)
 {
-	if (outside_play_ns(&summary->phases) < OUTSIDE_NS_MIN)
-		return;
-	text_format(text, "%sThe frame rate and lows are those of play, without ", text->length > 0 ? " " : "");
-	words_add_outside_play(text, &summary->phases);
-	text_add(text, ".");
+	if (outside_play_ns(&summary->phases) >= OUTSIDE_NS_MIN)
+		text_format(text, "%sThe frame rate and lows are those of play, without %s.", text->length > 0 ? " " : "",
+		            PHRASE(words_add_outside_play, &summary->phases));
 }
 
 /* A lower bound that leaves SHOWN_MAX of the episodes, unless some are equally long. */
@@ -40,12 +35,8 @@ static double least_shown_s(const json_t *events)
 
 static void print_episode(const struct page *page, const struct episode *episode)
 {
-	char label[32], buffer[PARAGRAPH_BYTES];
-	struct text when = TEXT_ON(label), text = TEXT_ON(buffer);
-
-	text_format(&when, "at %.1f s ", ns_to_s(MAX(episode->t_ns - episode->length_ns, 0)));
-	words_add_episode(&text, episode, true);
-	page_item(page, REPORT_INDENT, label, REPORT_LABEL_WIDTH, buffer);
+	page_item(page, REPORT_INDENT, FORMATTED("at %.1f s ", ns_to_s(MAX(episode->t_ns - episode->length_ns, 0))),
+	          REPORT_LABEL_WIDTH, PHRASE(words_add_episode, episode, true));
 	if (episode->phase == PHASE_SLOWDOWN && episode->detail[0])
 		page_item(page, DETAIL_INDENT, "One frame", DETAIL_LABEL_WIDTH, episode->detail);
 }

@@ -1,12 +1,8 @@
-#include "cli/text/report_frames.h"
-
 #include <inttypes.h>
 #include <math.h>
 
-#include "cli/text/report_gpu.h"
-#include "cli/text/report_run.h"
+#include "cli/text/report_sections.h"
 #include "cli/text/report_stacks.h"
-#include "cli/text/report_zones.h"
 #include "recording/read/decode.h"
 #include "recording/words.h"
 #include "recording/words_gpu.h"
@@ -21,28 +17,17 @@ static void print_detail(const struct page *page, const char *label, const char 
 
 static void print_frame(const struct page *page, const struct slow_frame *slow)
 {
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
+	struct text text = EMPTY_TEXT(PARAGRAPH_BYTES);
 
-	if (slow->length_ns >= 0)
-		text_add_duration(&text, slow->length_ns);
-	page_cell(page, "", REPORT_INDENT);
-	page_bold(page, true);
-	page_cell(page, page_or_dash(buffer), REPORT_LABEL_WIDTH);
-	page_bold(page, false);
-	text = TEXT_ON(buffer);
 	text_format(&text, "%s%s%s; frame %" PRIu64 ", at %.1f s", cause_name(slow->cause),
 	            slow->thread[0] ? " on thread " : "", slow->thread, slow->frame, ns_to_s(slow->t_ns));
 	if (slow->phase != PHASE_PLAY)
 		text_format(&text, "; %s", phase_name(slow->phase));
-	page_wrap(page, REPORT_INDENT + REPORT_LABEL_WIDTH, buffer);
+	page_bold_item(page, REPORT_INDENT, slow->length_ns >= 0 ? DURATION(slow->length_ns) : "-", REPORT_LABEL_WIDTH,
+	               text.data);
 	print_detail(page, "Detail", slow->detail[0] ? slow->detail : slow->brief);
-	text = TEXT_ON(buffer);
-	words_add_parts(&text, &slow->parts);
-	print_detail(page, "Parts", buffer);
-	text = TEXT_ON(buffer);
-	words_add_marks(&text, &slow->work);
-	print_detail(page, "Work", buffer);
+	print_detail(page, "Parts", PHRASE(words_add_parts, &slow->parts));
+	print_detail(page, "Work", PHRASE(words_add_marks, &slow->work));
 }
 
 void report_frames_worst(const struct page *page, const struct loaded_run *run)
@@ -62,10 +47,8 @@ void report_frames_worst(const struct page *page, const struct loaded_run *run)
 static void add_lengths(struct text *text, const struct slow_frame *slow)
 {
 	text_add_duration(text, MAX(slow->length_ns, 0));
-	if (slow->usual_ns >= 0) {
-		text_add(text, " against a usual ");
-		text_add_duration(text, slow->usual_ns);
-	}
+	if (slow->usual_ns >= 0)
+		text_format(text, " against a usual %s", DURATION(slow->usual_ns));
 }
 
 void report_frames_on_gpu(const struct page *page, const struct gpu_stutters *stutters)
@@ -74,14 +57,12 @@ void report_frames_on_gpu(const struct page *page, const struct gpu_stutters *st
 		return;
 	page_heading(page, "What the worst gpu stutters waited for");
 	for (size_t i = 0; i < GPU_STUTTERS_KEPT && stutters->worst[i]; i++) {
-		char buffer[PARAGRAPH_BYTES];
-		struct text text = TEXT_ON(buffer);
 		struct slow_frame slow;
 
 		decode_slow(stutters->worst[i], &slow);
-		text_format(&text, "Frame %" PRIu64 ", at %.1f s: ", slow.frame, ns_to_s(slow.t_ns));
-		add_lengths(&text, &slow);
-		page_paragraph(page, REPORT_INDENT, buffer);
+		page_paragraph(
+			page, REPORT_INDENT,
+			FORMATTED("Frame %" PRIu64 ", at %.1f s: %s", slow.frame, ns_to_s(slow.t_ns), PHRASE(add_lengths, &slow)));
 		report_zones_frame(page, DETAIL_INDENT, stutters->worst[i], FRAME_ZONES_SHOWN);
 		fputc('\n', page->stream);
 	}
@@ -92,18 +73,15 @@ static void print_threads(const struct page *page, const json_t *threads)
 {
 	for (size_t i = 0; i < json_array_size(threads); i++) {
 		const json_t *thread = json_array_get(threads, i);
-		char buffer[PARAGRAPH_BYTES], name[THREAD_NAME_BYTES];
-		struct text text = TEXT_ON(buffer);
+		char name[THREAD_NAME_BYTES];
 		struct parts parts = { 0 };
 
 		if (i == 0)
 			page_heading(page, "What each thread did");
 		decode_parts(json_object_get(thread, "parts"), &parts);
 		TEXT_COPY_PLAIN(name, decode_string(thread, "name"));
-		text_format(&text, "%s%s", name, *name ? ": " : "");
-		words_add_parts(&text, &parts);
-		fprintf(page->stream, "%*s%-*" PRIu64, REPORT_INDENT, "", REPORT_LABEL_WIDTH, decode_count(thread, "tid"));
-		page_wrap(page, REPORT_INDENT + REPORT_LABEL_WIDTH, buffer);
+		page_item(page, REPORT_INDENT, FORMATTED("%" PRIu64, decode_count(thread, "tid")), REPORT_LABEL_WIDTH,
+		          FORMATTED("%s%s%s", name, *name ? ": " : "", PHRASE(words_add_parts, &parts)));
 	}
 }
 
@@ -127,19 +105,14 @@ static void print_spans(const struct page *page, const json_t *spans, double fra
 
 static void print_in_full(const struct page *page, const json_t *event, const struct loaded_run *run)
 {
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
+	struct text text = EMPTY_TEXT(PARAGRAPH_BYTES);
 	struct slow_frame slow;
 
 	decode_slow(event, &slow);
-	text_format(&text, "Frame %" PRIu64 " took ", slow.frame);
-	add_lengths(&text, &slow);
-	if (slow.gpu_ns >= 0) {
-		text_add(&text, ". What it submitted took the GPU ");
-		text_add_duration(&text, slow.gpu_ns);
-	}
-	text_add(&text, ".");
-	page_paragraph(page, 0, buffer);
+	text_format(&text, "Frame %" PRIu64 " took %s.", slow.frame, PHRASE(add_lengths, &slow));
+	if (slow.gpu_ns >= 0)
+		text_format(&text, " What it submitted took the GPU %s.", DURATION(slow.gpu_ns));
+	page_paragraph(page, 0, text.data);
 	fputc('\n', page->stream);
 	print_frame(page, &slow);
 	report_stacks_print(page, run->profile, slow.stack, true);

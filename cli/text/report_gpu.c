@@ -1,9 +1,7 @@
-#include "cli/text/report_gpu.h"
-
 #include <math.h>
 #include <string.h>
 
-#include "cli/text/report_run.h"
+#include "cli/text/report_sections.h"
 #include "recording/read/decode.h"
 #include "recording/words_gpu.h"
 
@@ -12,16 +10,13 @@
 
 void report_gpu_idle(const struct page *page, const json_t *holder)
 {
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
 	struct gpu_idle idle;
 
 	decode_gpu_idle(json_object_get(holder, "gpu_idle"), &idle);
 	if (idle.frames == 0)
 		return;
 	page_heading(page, "GPU idle time");
-	words_add_idle(&text, &idle);
-	page_paragraph(page, REPORT_INDENT, buffer);
+	page_paragraph(page, REPORT_INDENT, PHRASE(words_add_idle, &idle));
 }
 
 static int name_columns(json_t *counters)
@@ -42,14 +37,12 @@ static int name_columns(json_t *counters)
 
 static void print_counter(const struct page *page, const char *name, int width, double value, const json_t *info)
 {
-	char buffer[2 * COUNTER_NAME_BYTES];
-	struct text text = TEXT_ON(buffer);
+	char plain[COUNTER_NAME_BYTES];
 
-	text_copy_plain(buffer, COUNTER_NAME_BYTES, name);
+	TEXT_COPY_PLAIN(plain, name);
 	page_cell(page, "", 2 * REPORT_INDENT);
-	page_cell(page, buffer, width);
-	words_add_reading(&text, value, decode_string(info, "unit"));
-	fprintf(page->stream, "  %*s%s\n", VALUE_COLUMNS, buffer,
+	page_cell(page, plain, width);
+	fprintf(page->stream, "  %*s%s\n", VALUE_COLUMNS, PHRASE(words_add_reading, value, decode_string(info, "unit")),
 	        json_is_true(json_object_get(info, "takes_turns")) ? "  *" : "");
 }
 
@@ -85,16 +78,11 @@ void report_gpu_counters(const struct page *page, const char *heading, const jso
 
 static void print_time(const struct page *page, const char *label, double ms, const char *meaning)
 {
-	char buffer[PARAGRAPH_BYTES], plain[REPORT_LABEL_WIDTH];
-	struct text text = TEXT_ON(buffer);
+	char plain[REPORT_LABEL_WIDTH];
 
-	if (isnan(ms))
-		return;
 	TEXT_COPY_PLAIN(plain, label);
-	words_add_fine_ms(&text, ms);
-	text_add(&text, *meaning ? " " : "");
-	text_add_plain(&text, meaning);
-	page_item(page, REPORT_INDENT, plain, REPORT_LABEL_WIDTH, buffer);
+	if (!isnan(ms))
+		page_item(page, REPORT_INDENT, plain, REPORT_LABEL_WIDTH, FORMATTED("%s %s", FINE_MS(ms), PLAIN(meaning)));
 }
 
 void report_gpu_recording(const struct page *page, const json_t *holder)

@@ -1,21 +1,12 @@
-#include "cli/text/report_locks.h"
-
 #include <inttypes.h>
 
+#include "cli/text/report_sections.h"
 #include "cli/text/report_stacks.h"
 #include "recording/read/decode.h"
 
 #define COUNT_WIDTH 6
 #define TIME_WIDTH 9
 #define HOLDERS_SHOWN 3
-
-static void add_thread(struct text *text, const json_t *waits)
-{
-	if (*decode_string(waits, "thread"))
-		text_format(text, "thread %s", decode_string(waits, "thread"));
-	else
-		text_format(text, "thread %" PRIu64, decode_count(waits, "tid"));
-}
 
 /* A site is often a game's own wrapper round the lock, or a leaf of the holder's work. */
 static void add_caller(struct text *text, const json_t *waits)
@@ -33,18 +24,13 @@ static void add_caller(struct text *text, const json_t *waits)
 
 static void print_waits(const struct page *page, const json_t *waits, bool is_holder)
 {
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
+	const char *thread = decode_string(waits, "thread");
 
-	fprintf(page->stream, "  %*" PRIu64, COUNT_WIDTH, decode_count(waits, "count"));
-	fprintf(page->stream, " %*.1f %*.1f", TIME_WIDTH, decode_number(waits, "total_ms"), TIME_WIDTH,
-	        decode_number(waits, "longest_ms"));
-	text_add(&text, is_holder ? "  holder in " : "");
-	report_stacks_add_site(&text, waits);
-	add_caller(&text, waits);
-	text_add(&text, ", on ");
-	add_thread(&text, waits);
-	fprintf(page->stream, "  %s\n", buffer);
+	fprintf(page->stream, "  %*" PRIu64 " %*.1f %*.1f", COUNT_WIDTH, decode_count(waits, "count"), TIME_WIDTH,
+	        decode_number(waits, "total_ms"), TIME_WIDTH, decode_number(waits, "longest_ms"));
+	fprintf(page->stream, "  %s%s%s, on thread %s\n", is_holder ? "  holder in " : "",
+	        PHRASE(report_stacks_add_site, waits), PHRASE(add_caller, waits),
+	        *thread ? thread : FORMATTED("%" PRIu64, decode_count(waits, "tid")));
 }
 
 void report_locks(const struct page *page, const json_t *locks, size_t most)

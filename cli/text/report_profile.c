@@ -1,14 +1,10 @@
-#include "cli/text/report_profile.h"
-
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #include "base/sorted.h"
-#include "cli/model/zone_rows.h"
 #include "cli/profile/allocation.h"
-#include "cli/text/report_locks.h"
-#include "cli/text/report_run.h"
+#include "cli/text/report_sections.h"
 #include "cli/text/report_stacks.h"
 #include "recording/read/decode.h"
 #include "recording/words.h"
@@ -66,14 +62,10 @@ static void add_function(struct text *text, const json_t *function)
 	if (report_stacks_names_module(name, module))
 		return;
 	text_format(text, " (%s%s", module, json_object_get(function, "inlined") ? ", inlined" : "");
-	if (hottest) {
-		text_add(text, ", ");
-		report_stacks_add_place(text, hottest);
-	}
-	if (hottest && strcmp(decode_string(hottest, "function"), name) != 0) {
-		text_add(text, " in ");
-		report_stacks_add_name(text, decode_string(hottest, "function"));
-	}
+	if (hottest)
+		text_format(text, ", %s", PHRASE(report_stacks_add_place, hottest));
+	if (hottest && strcmp(decode_string(hottest, "function"), name) != 0)
+		text_format(text, " in %s", PHRASE(report_stacks_add_name, decode_string(hottest, "function")));
 	text_add(text, ")");
 }
 
@@ -100,8 +92,6 @@ static void print_titles(const struct table *table)
 static void print_row(const struct table *table, const struct row *row)
 {
 	const struct page *page = table->page;
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
 
 	fputc(' ', page->stream);
 	print_share(page, decode_real(row->counts, "self"), table->samples);
@@ -115,8 +105,7 @@ static void print_row(const struct table *table, const struct row *row)
 	for (size_t i = 0; i < COUNT_OF(rates); i++)
 		if (table->has_rate[i])
 			print_figure(page, decode_real(row->function, rates[i].key), rates[i].unit);
-	add_function(&text, row->function);
-	fprintf(page->stream, "  %s\n", buffer);
+	fprintf(page->stream, "  %s\n", PHRASE(add_function, row->function));
 }
 
 static int by_rank(const void *first, const void *second)
@@ -186,23 +175,18 @@ static void print_heading(const struct page *page, const char *heading, const js
 	const char *selection = decode_string(json_object_get(report, "sampling"), "selection");
 
 	fputs(is_first ? "" : "\n", page->stream);
-	page_bold(page, true);
-	fprintf(page->stream, "%s in %s\n", heading, selection);
-	page_bold(page, false);
+	page_title(page, FORMATTED("%s in %s", heading, selection));
 }
 
 static void print_sampling(const struct page *page, const json_t *sampling, size_t threads)
 {
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
+	int64_t period_ns = llround(decode_real(sampling, "period_ms") * (double)NS_PER_MS);
 
-	text_add_counted(&text, decode_count(sampling, "samples"), "sample");
-	text_add(&text, ", one for each ");
-	text_add_duration(&text, llround(decode_real(sampling, "period_ms") * (double)NS_PER_MS));
-	text_format(&text, " that a thread ran, taken by %s.",
-	            decode_is(sampling, "sampler", "perf") ? "perf events" : "timers");
-	add_threads(&text, sampling, threads);
-	page_paragraph(page, REPORT_INDENT, buffer);
+	page_paragraph(page, REPORT_INDENT,
+	               FORMATTED("%s, one for each %s that a thread ran, taken by %s.%s",
+	                         COUNTED(decode_count(sampling, "samples"), "sample"), DURATION(period_ns),
+	                         decode_is(sampling, "sampler", "perf") ? "perf events" : "timers",
+	                         PHRASE(add_threads, sampling, threads)));
 }
 
 static void print_growth(const struct page *page, const json_t *functions)
@@ -218,18 +202,11 @@ static void print_growth(const struct page *page, const json_t *functions)
 			most_ms = ms;
 		}
 	}
-	if (!most)
-		return;
-
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
-
-	text_add(&text, "Against an ordinary frame, ");
-	report_stacks_add_name(&text, decode_string(most, "name"));
-	text_add(&text, " grew most: by ");
-	text_add_duration(&text, llround(most_ms * (double)NS_PER_MS));
-	text_add(&text, " a frame.");
-	page_paragraph(page, REPORT_INDENT, buffer);
+	if (most)
+		page_paragraph(page, REPORT_INDENT,
+		               FORMATTED("Against an ordinary frame, %s grew most: by %s a frame.",
+		                         PHRASE(report_stacks_add_name, decode_string(most, "name")),
+		                         DURATION(llround(most_ms * (double)NS_PER_MS))));
 }
 
 static void print_functions(const struct page *page, const struct loaded_run *run, const struct lengths *lengths)
@@ -239,8 +216,6 @@ static void print_functions(const struct page *page, const struct loaded_run *ru
 	const char *no_counters_because = decode_string(sampling, "no_counters_because");
 	double slow_samples = decode_real(sampling, "slow_samples");
 	struct table table = { page, functions, .samples = decode_real(sampling, "samples") };
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
 
 	if (json_array_size(functions) == 0) {
 		page_paragraph(page, REPORT_INDENT, "No thread was sampled while running.");
@@ -254,18 +229,14 @@ static void print_functions(const struct page *page, const struct loaded_run *ru
 	if (table.is_slow)
 		print_growth(page, functions);
 	print_table(&table, lengths);
-	if (*no_counters_because) {
-		text_format(&text, "No instructions per cycle or miss rates: %s.", no_counters_because);
-		page_paragraph(page, REPORT_INDENT, buffer);
-	}
+	if (*no_counters_because)
+		page_paragraph(page, REPORT_INDENT,
+		               FORMATTED("No instructions per cycle or miss rates: %s.", no_counters_because));
 	if (table.is_slow || slow_samples == 0)
 		return;
-	text = TEXT_ON(buffer);
-	text_add(&text, "Functions in the ");
-	text_add_counted(&text, (uint64_t)decode_real(sampling, "slow_frames"), "slow frame");
-	text_add(&text, " alone, from ");
-	text_add_counted(&text, (uint64_t)slow_samples, "sample");
-	page_heading(page, buffer);
+	page_heading(page, FORMATTED("Functions in the %s alone, from %s",
+	                             COUNTED((uint64_t)decode_real(sampling, "slow_frames"), "slow frame"),
+	                             COUNTED((uint64_t)slow_samples, "sample")));
 	print_growth(page, functions);
 	print_table(&(struct table){ page, functions, .is_slow = true, .samples = slow_samples }, lengths);
 }
@@ -279,8 +250,7 @@ static void print_zones(const struct page *page, const json_t *report, size_t mo
 	zone_rows_choose(&zones, most, chosen);
 	for (size_t i = 0; i < zones.count; i++) {
 		const json_t *functions = json_object_get(zones.at[i].entry, "functions");
-		char buffer[PARAGRAPH_BYTES];
-		struct text text = TEXT_ON(buffer);
+		struct text text = EMPTY_TEXT(PARAGRAPH_BYTES);
 
 		if (!chosen[i] || json_array_size(functions) == 0)
 			continue;
@@ -291,13 +261,12 @@ static void print_zones(const struct page *page, const json_t *report, size_t mo
 		for (size_t j = 0; j < MIN(json_array_size(functions), ZONE_FUNCTIONS_SHOWN); j++) {
 			const json_t *function = json_array_get(functions, j);
 
-			text_add(&text, j == 0 ? ": " : ", ");
-			report_stacks_add_name(&text, decode_string(function, "name"));
-			text_add(&text, " ");
-			words_add_share(&text, decode_real(function, "self") / decode_real(zones.at[i].entry, "samples"));
+			text_format(&text, "%s %s %s", j == 0 ? ":" : ",",
+			            PHRASE(report_stacks_add_name, decode_string(function, "name")),
+			            SHARE(decode_real(function, "self") / decode_real(zones.at[i].entry, "samples")));
 		}
 		page_cell(page, "", REPORT_INDENT);
-		page_wrap(page, 2 * REPORT_INDENT, buffer);
+		page_wrap(page, 2 * REPORT_INDENT, text.data);
 	}
 }
 
@@ -329,13 +298,11 @@ static void print_calls(const struct page *page, const char *heading, const json
 		page_heading(page, heading);
 	for (size_t i = 0; i < json_array_size(calls); i++) {
 		const json_t *call = json_array_get(calls, i);
-		char buffer[PARAGRAPH_BYTES];
-		struct text text = TEXT_ON(buffer);
 
-		report_stacks_add_site(&text, call);
 		fputc(' ', page->stream);
 		print_share(page, decode_real(call, "samples"), total);
-		fprintf(page->stream, " %*" PRIu64 "  %s\n", FIGURE_WIDTH, decode_count(call, "samples"), buffer);
+		fprintf(page->stream, " %*" PRIu64 "  %s\n", FIGURE_WIDTH, decode_count(call, "samples"),
+		        PHRASE(report_stacks_add_site, call));
 	}
 }
 

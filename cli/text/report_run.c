@@ -1,12 +1,10 @@
-#include "cli/text/report_run.h"
-
 #include <math.h>
 #include <string.h>
 
+#include "cli/text/report_sections.h"
 #include "recording/words.h"
 
 #define BAR_COLUMNS 40
-#define CELL_BYTES 32
 #define LEAST_SHARE_SHOWN 0.0005
 
 /* Prints what the text holds, if anything, and empties it. */
@@ -23,9 +21,11 @@ static void add_listed(struct text *text, const char *label, const char *value)
 		text_format(text, "%s%s%s", text->length > 0 ? ", " : "", label, value);
 }
 
-void report_run_identity(const struct page *page, const struct run_summary *run_summary, const char *path)
+void report_run_identity(const struct page *page, const struct loaded_run *loaded)
 {
-	const struct run_info *run = &run_summary->run;
+	const struct run_info *run = &loaded->summary->run;
+	const struct summary *summary = &loaded->summary->summary;
+	const struct series *series = &loaded->series;
 	char buffer[3 * PATH_MAX];
 	struct text text = TEXT_ON(buffer);
 
@@ -40,20 +40,21 @@ void report_run_identity(const struct page *page, const struct run_summary *run_
 	if (run->started != 0)
 		page_add_date(&text, run->started);
 	flush_item(page, "Started", &text);
-	if (run_summary->summary.length_ns > 0) {
-		words_add_span(&text, run_summary->summary.length_ns);
-		text_add(&text, ", ");
-		text_add_counted(&text, run_summary->summary.frames, run_summary->is_sampled ? "sample" : "frame");
-	}
-	if (run_summary->summary.length_ns > 0 && run_summary->summary.phases.outside_frames > 0) {
-		text_add(&text, " of play; ");
-		words_add_span(&text, run_summary->summary.length_ns + outside_play_ns(&run_summary->summary.phases));
-		text_add(&text, " in all");
-	}
+	if (summary->length_ns > 0)
+		text_format(&text, "%s, %s", SPAN(summary->length_ns),
+		            COUNTED(summary->frames, loaded->summary->is_sampled ? "sample" : "frame"));
+	if (summary->length_ns > 0 && summary->phases.outside_frames > 0)
+		text_format(&text, " of play; %s in all", SPAN(summary->length_ns + outside_play_ns(&summary->phases)));
 	flush_item(page, "Length", &text);
 	/* Not wrapped, so that it can be copied. */
-	text_add_plain(&text, path);
+	text_add_plain(&text, loaded->path);
 	fprintf(page->stream, "%*s%-*s%s\n", REPORT_INDENT, "", REPORT_LABEL_WIDTH, "Recording", buffer);
+	if (series->count > 0)
+		page_item(page, REPORT_INDENT, "Timeline", REPORT_LABEL_WIDTH,
+		          FORMATTED("%s from %s, %.1f s to %.1f s",
+		                    COUNTED(series->count, series->is_sampled ? "sample" : "frame"),
+		                    series_source_words(series->source), series_start_s(series),
+		                    series->frames[series->count - 1].t_s));
 }
 
 static void add_ms(struct text *text, const char *label, int64_t ns)
@@ -62,43 +63,33 @@ static void add_ms(struct text *text, const char *label, int64_t ns)
 	words_add_ms(text, label, ns);
 }
 
-static void add_fps(struct text *text, double fps, const char *meaning)
+static void print_fps(const struct page *page, const char *label, double fps, const char *meaning)
 {
-	if (!isfinite(fps))
-		return;
-	text_add(text, text->length > 0 ? "; " : "");
-	words_add_figure(text, fps);
-	text_format(text, " fps%s", meaning);
+	if (isfinite(fps))
+		page_item(page, REPORT_INDENT, label, REPORT_LABEL_WIDTH,
+		          FORMATTED("%s fps%s", PHRASE(words_add_figure, fps), meaning));
 }
 
 void report_run_rates(const struct page *page, const struct summary *summary)
 {
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
+	struct text text = EMPTY_TEXT(PARAGRAPH_BYTES);
 
 	if (summary->frames == 0)
 		return;
 	page_heading(page, "Frame rate");
-	add_fps(&text, summary->fps, "");
-	flush_item(page, "Average", &text);
-	add_fps(&text, summary->low_1, " at the 99th percentile");
-	flush_item(page, "1% low", &text);
-	add_fps(&text, summary->low_1_avg, " averaged over the slowest 1% of frames");
-	flush_item(page, isfinite(summary->low_1) ? "" : "1% low", &text);
-	add_fps(&text, summary->low_01, " at the 99.9th percentile");
-	flush_item(page, "0.1% low", &text);
-	add_fps(&text, summary->low_01_avg, " averaged over the slowest 0.1% of frames");
-	flush_item(page, isfinite(summary->low_01) ? "" : "0.1% low", &text);
+	print_fps(page, "Average", summary->fps, "");
+	print_fps(page, "1% low", summary->low_1, " at the 99th percentile");
+	print_fps(page, isfinite(summary->low_1) ? "" : "1% low", summary->low_1_avg,
+	          " averaged over the slowest 1% of frames");
+	print_fps(page, "0.1% low", summary->low_01, " at the 99.9th percentile");
+	print_fps(page, isfinite(summary->low_01) ? "" : "0.1% low", summary->low_01_avg,
+	          " averaged over the slowest 0.1% of frames");
 	add_ms(&text, "median ", summary->p50_ns);
 	add_ms(&text, "longest ", summary->max_ns);
 	add_ms(&text, "mean on the GPU ", summary->gpu_mean_ns);
 	flush_item(page, "Frame time", &text);
-	text_add_count(&text, summary->over_25);
-	text_add(&text, " over 25 ms, ");
-	text_add_count(&text, summary->over_50);
-	text_add(&text, " over 50 ms, ");
-	text_add_count(&text, summary->over_100);
-	text_add(&text, " over 100 ms");
+	text_format(&text, "%s over 25 ms, %s over 50 ms, %s over 100 ms", COUNT(summary->over_25), COUNT(summary->over_50),
+	            COUNT(summary->over_100));
 	flush_item(page, "Long frames", &text);
 	words_add_display(&text, &summary->display);
 	flush_item(page, "To display", &text);
@@ -126,13 +117,11 @@ void report_run_time(const struct page *page, const struct summary *summary)
 		fprintf(page->stream, "%*s%s.\n", REPORT_INDENT, "", bound_phrase(summary->bound, &summary->parts));
 	for (size_t i = 0; i < count; i++) {
 		double share = share_of(summary->parts.ns[ranked[i]], parts_total_ns(&summary->parts));
-		char cell[CELL_BYTES];
-		struct text text = TEXT_ON(cell);
 
 		if (share < LEAST_SHARE_SHOWN)
 			break;
-		words_add_share(&text, share);
-		fprintf(page->stream, "%*s%-*s%4s  ", REPORT_INDENT, "", REPORT_LABEL_WIDTH, cause_name(ranked[i]), cell);
+		fprintf(page->stream, "%*s%-*s%4s  ", REPORT_INDENT, "", REPORT_LABEL_WIDTH, cause_name(ranked[i]),
+		        SHARE(share));
 		print_bar(page, share);
 	}
 }
@@ -147,26 +136,14 @@ static void print_work_row(const struct page *page, const char *name, const char
 
 static void print_mark(const struct page *page, const char *name, const struct work_mark *mark)
 {
-	char cells[4][CELL_BYTES];
-	struct text count = TEXT_ON(cells[0]), size = TEXT_ON(cells[1]), time = TEXT_ON(cells[2]),
-				longest = TEXT_ON(cells[3]);
-
-	if (mark->count > 0)
-		text_add_count(&count, mark->count);
-	if (mark->bytes > 0)
-		text_add_size(&size, mark->bytes);
-	if (mark->ns > 0)
-		text_add_duration(&time, mark->ns);
-	if (mark->longest_ns > 0)
-		text_add_duration(&longest, mark->longest_ns);
-	print_work_row(page, name, page_or_dash(cells[0]), page_or_dash(cells[1]), page_or_dash(cells[2]),
-	               page_or_dash(cells[3]));
+	print_work_row(page, name, mark->count > 0 ? COUNT(mark->count) : "-",
+	               mark->bytes > 0 ? PHRASE(text_add_size, mark->bytes) : "-", mark->ns > 0 ? DURATION(mark->ns) : "-",
+	               mark->longest_ns > 0 ? DURATION(mark->longest_ns) : "-");
 }
 
 void report_run_work(const struct page *page, const struct work *work)
 {
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
+	struct text text = EMPTY_TEXT(PARAGRAPH_BYTES);
 
 	if (work_has_marks(work)) {
 		page_heading(page, "Work done, on any thread");
@@ -180,25 +157,20 @@ void report_run_work(const struct page *page, const struct work *work)
 	words_add_threads(&text, work);
 	if (text.length > 0) {
 		page_heading(page, "Frame threads, by time on a processor");
-		page_paragraph(page, REPORT_INDENT, buffer);
+		page_paragraph(page, REPORT_INDENT, text.data);
 	}
 }
 
 void report_run_problems(const struct page *page, const struct run_summary *run_summary)
 {
-	char buffer[CELL_BYTES * 4];
+	uint64_t count = run_summary->message_count;
 
-	if (run_summary->message_count > 0)
+	if (count > 0)
 		page_heading(page, "Problems");
-	for (size_t i = 0; i < MIN(run_summary->message_count, RUN_SUMMARY_MESSAGES_MAX); i++) {
-		TEXT_PRINT(buffer, "at %.1f s", ns_to_s(run_summary->messages[i].at_ns));
-		page_item(page, REPORT_INDENT, buffer, REPORT_LABEL_WIDTH, run_summary->messages[i].text);
-	}
-	if (run_summary->message_count > RUN_SUMMARY_MESSAGES_MAX) {
-		struct text more = TEXT_ON(buffer);
-
-		text_add_count(&more, run_summary->message_count - RUN_SUMMARY_MESSAGES_MAX);
-		text_add(&more, " more can be found in " LOG_FILE ".");
-		page_paragraph(page, REPORT_INDENT, buffer);
-	}
+	for (size_t i = 0; i < MIN(count, RUN_SUMMARY_MESSAGES_MAX); i++)
+		page_item(page, REPORT_INDENT, FORMATTED("at %.1f s", ns_to_s(run_summary->messages[i].at_ns)),
+		          REPORT_LABEL_WIDTH, run_summary->messages[i].text);
+	if (count > RUN_SUMMARY_MESSAGES_MAX)
+		page_paragraph(page, REPORT_INDENT,
+		               FORMATTED("%s more can be found in " LOG_FILE ".", COUNT(count - RUN_SUMMARY_MESSAGES_MAX)));
 }

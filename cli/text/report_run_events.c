@@ -1,14 +1,12 @@
-#include "cli/text/report_run_events.h"
-
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
-#include "cli/text/report_run.h"
+#include "cli/text/report_sections.h"
 #include "recording/read/decode.h"
 #include "recording/words.h"
 
-#define LABEL_ROOM_BYTES 32
+#define ITEM_LABEL_BYTES 32
 #define ITEMS_SHOWN_MAX 40
 #define PLACE_CAUSES_SHOWN 3
 
@@ -17,15 +15,14 @@ typedef void describer(struct text *label, struct text *text, const json_t *item
 
 static void print_items(const struct page *page, const json_t *items, describer *describe)
 {
-	char label_buffer[LABEL_ROOM_BYTES], buffer[PARAGRAPH_BYTES];
 	size_t count = json_array_size(items);
 
 	for (size_t i = 0; i < MIN(count, ITEMS_SHOWN_MAX); i++) {
-		struct text label = TEXT_ON(label_buffer), text = TEXT_ON(buffer);
+		struct text label = EMPTY_TEXT(ITEM_LABEL_BYTES), text = EMPTY_TEXT(PARAGRAPH_BYTES);
 
 		describe(&label, &text, json_array_get(items, i));
 		text_add(&label, " ");
-		page_item(page, REPORT_INDENT, label_buffer, REPORT_LABEL_WIDTH, buffer);
+		page_item(page, REPORT_INDENT, label.data, REPORT_LABEL_WIDTH, text.data);
 	}
 	if (count > ITEMS_SHOWN_MAX)
 		page_paragraph(page, REPORT_INDENT, "More can be found in " LOG_FILE ".");
@@ -49,16 +46,9 @@ static void add_losses(struct text *text, const struct cause_loss causes[CAUSE_C
 	enum cause ranked[CAUSE_COUNT];
 	size_t count = rank_losses(causes, ranked);
 
-	if (count == 0) {
-		text_add(text, "; no stutters");
-		return;
-	}
-	text_add(text, "; ");
-	words_add_cost(text, &total);
-	for (size_t i = 0; i < MIN(count, PLACE_CAUSES_SHOWN); i++) {
-		text_format(text, "%s%s ", i == 0 ? ": " : ", ", cause_name(ranked[i]));
-		text_add_duration(text, causes[ranked[i]].lost_ns);
-	}
+	text_format(text, "; %s", count > 0 ? PHRASE(words_add_cost, &total) : "no stutters");
+	for (size_t i = 0; i < MIN(count, PLACE_CAUSES_SHOWN); i++)
+		text_format(text, "%s%s %s", i == 0 ? ": " : ", ", cause_name(ranked[i]), DURATION(causes[ranked[i]].lost_ns));
 }
 
 static void describe_segment(struct text *label, struct text *text, const json_t *event)
@@ -67,15 +57,12 @@ static void describe_segment(struct text *label, struct text *text, const json_t
 
 	decode_summary(event, &summary);
 	text_format(label, "to %.1f s", ns_to_s(summary.t_ns));
-	text_format(text, "%s: ", page_or_dash(summary.name));
-	text_add_counted(text, summary.frames, "frame");
+	text_format(text, "%s: %s", page_or_dash(summary.name), COUNTED(summary.frames, "frame"));
 	if (isfinite(summary.fps) && isfinite(summary.low_1))
 		text_format(text, ", %.1f fps, 1%% low %.1f fps", summary.fps, summary.low_1);
 	add_losses(text, summary.causes);
-	if (work_has_marks(&summary.work)) {
-		text_add(text, ". Work: ");
-		words_add_marks(text, &summary.work);
-	}
+	if (work_has_marks(&summary.work))
+		text_format(text, ". Work: %s", PHRASE(words_add_marks, &summary.work));
 }
 
 static void describe_place(struct text *label, struct text *text, const json_t *item)
@@ -84,22 +71,16 @@ static void describe_place(struct text *label, struct text *text, const json_t *
 
 	decode_place(item, &place);
 	text_add(label, place.is_segment ? "segment" : "scene");
-	text_format(text, "%s: ", page_or_dash(place.name));
-	text_add_counted(text, place.visits, "visit");
-	if (place.length_ns >= 0) {
-		text_add(text, ", ");
-		words_add_span(text, place.length_ns);
-	}
+	text_format(text, "%s: %s", page_or_dash(place.name), COUNTED(place.visits, "visit"));
+	if (place.length_ns >= 0)
+		text_format(text, ", %s", SPAN(place.length_ns));
 	add_losses(text, place.causes);
 }
 
 static void add_bytes(struct text *text, const json_t *event, const char *key, const char *what)
 {
-	if (decode_count(event, key) == 0)
-		return;
-	text_add(text, ", ");
-	text_add_size(text, decode_count(event, key));
-	text_add(text, what);
+	if (decode_count(event, key) > 0)
+		text_format(text, ", %s%s", PHRASE(text_add_size, decode_count(event, key)), what);
 }
 
 static void describe_scene(struct text *label, struct text *text, const json_t *event)
@@ -117,22 +98,16 @@ static void describe_growth(struct text *label, struct text *text, const json_t 
 	void (*add)(struct text *, uint64_t) = decode_is(item, "unit", "bytes") ? text_add_size : text_add_count;
 	uint64_t from = decode_count(item, "from"), to = decode_count(item, "to");
 
-	text_add(label, "+");
-	add(label, to > from ? to - from : 0);
-	text_add_plain(text, decode_string(item, "name"));
-	text_add(text, ": ");
-	add(text, from);
-	text_add(text, ", then ");
-	add(text, to);
+	text_format(label, "+%s", PHRASE(add, to > from ? to - from : 0));
+	text_format(text, "%s: %s, then %s", PLAIN(decode_string(item, "name")), PHRASE(add, from), PHRASE(add, to));
 }
 
 static void print_growth(const struct page *page, const json_t *counts)
 {
-	char buffer[PARAGRAPH_BYTES];
-
-	TEXT_PRINT(buffer, "What grew between %.0f s and %.0f s", decode_number(counts, "since_t"),
-	           ns_to_s(decode_time_ns(counts)));
-	print_list(page, buffer, json_object_get(counts, "grown"), describe_growth);
+	print_list(page,
+	           FORMATTED("What grew between %.0f s and %.0f s", decode_number(counts, "since_t"),
+	                     ns_to_s(decode_time_ns(counts))),
+	           json_object_get(counts, "grown"), describe_growth);
 }
 
 static void describe_capture(struct text *label, struct text *text, const json_t *event)
@@ -172,31 +147,15 @@ static void describe_frame(struct text *label, struct text *text, const json_t *
 
 void report_run_events_last_moments(const struct page *page, const json_t *moments)
 {
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
+	struct text text = EMPTY_TEXT(PARAGRAPH_BYTES);
 
 	if (!moments)
 		return;
 	page_heading(page, "The last moments, from the flight recorder");
-	text_format(&text, "The last frame ended at %.1f s. The %.1f s before held ", ns_to_s(decode_time_ns(moments)),
-	            decode_number(moments, "seconds"));
-	text_add_counted(&text, decode_count(moments, "frames"), "frame");
-	text_format(&text, ", the longest %.1f ms, and ", decode_number(moments, "max_ms"));
-	text_add_counted(&text, decode_count(moments, "stutters"), "slow frame");
-	text_add(&text, ".");
-	page_paragraph(page, REPORT_INDENT, buffer);
+	text_format(&text, "The last frame ended at %.1f s. ", ns_to_s(decode_time_ns(moments)));
+	text_format(&text, "The %.1f s before held %s, the longest %.1f ms, and %s.", decode_number(moments, "seconds"),
+	            COUNTED(decode_count(moments, "frames"), "frame"), decode_number(moments, "max_ms"),
+	            COUNTED(decode_count(moments, "stutters"), "slow frame"));
+	page_paragraph(page, REPORT_INDENT, text.data);
 	print_items(page, json_object_get(moments, "last"), describe_frame);
-}
-
-void report_run_events_frames(const struct page *page, const struct series *series)
-{
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
-
-	if (series->count == 0)
-		return;
-	text_add_counted(&text, series->count, series->is_sampled ? "sample" : "frame");
-	text_format(&text, " from %s, %.1f s to %.1f s", series_source_words(series->source), series_start_s(series),
-	            series->frames[series->count - 1].t_s);
-	page_item(page, REPORT_INDENT, "Timeline", REPORT_LABEL_WIDTH, buffer);
 }

@@ -1,6 +1,4 @@
-#include "cli/text/report_sensors.h"
-
-#include "cli/text/report_run.h"
+#include "cli/text/report_sections.h"
 #include "recording/read/decode.h"
 #include "recording/words.h"
 
@@ -16,46 +14,40 @@ static int64_t get_ns(const json_t *object, const char *key)
 
 static void print_sensor(const struct page *page, const struct sensor_kind *kind, const json_t *figures, int64_t run_ns)
 {
-	char buffer[128];
-	struct text note = TEXT_ON(buffer);
 	double mean = decode_amount(figures, "mean"), peak = decode_amount(figures, "peak");
+	int64_t read_ns = get_ns(figures, "seconds");
 
 	if (isnan(mean) || isnan(peak))
 		return;
-	if ((double)get_ns(figures, "seconds") < WHOLE_SHARE * (double)run_ns) {
-		text_add(&note, ", read for ");
-		words_add_span(&note, get_ns(figures, "seconds"));
-	}
-	fprintf(page->stream, "%*s%-*s%*.*f%*.*f %s%s\n", REPORT_INDENT, "", LABEL_COLUMNS, kind->label, FIGURE_COLUMNS,
-	        kind->decimals, mean, FIGURE_COLUMNS, kind->decimals, peak, kind->unit, buffer);
+	fprintf(page->stream, "%*s%-*s%*.*f%*.*f %s", REPORT_INDENT, "", LABEL_COLUMNS, kind->label, FIGURE_COLUMNS,
+	        kind->decimals, mean, FIGURE_COLUMNS, kind->decimals, peak, kind->unit);
+	if ((double)read_ns < WHOLE_SHARE * (double)run_ns)
+		fprintf(page->stream, ", read for %s", SPAN(read_ns));
+	fputc('\n', page->stream);
 }
 
 static void print_throttling(const struct page *page, const json_t *throttling)
 {
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
+	struct text text = EMPTY_TEXT(PARAGRAPH_BYTES);
 	int64_t watched_ns = get_ns(throttling, "watched_s"), throttled_ns = get_ns(throttling, "throttled_s");
 	const char *joint = ": ";
 
 	if (!watched_ns)
 		return;
-	text_add(&text, throttled_ns ? "The GPU reported throttling for " : "The GPU reported no throttling in ");
-	if (throttled_ns) {
-		words_add_span(&text, throttled_ns);
-		text_add(&text, " of ");
-	}
-	words_add_span(&text, watched_ns);
+	if (throttled_ns)
+		text_format(&text, "The GPU reported throttling for %s of %s", SPAN(throttled_ns), SPAN(watched_ns));
+	else
+		text_format(&text, "The GPU reported no throttling in %s", SPAN(watched_ns));
 	for (unsigned i = 0; i < THROTTLE_REASONS; i++) {
 		int64_t reason_ns = get_ns(json_object_get(throttling, "reasons"), throttle_name(1u << i));
 
 		if (!reason_ns)
 			continue;
-		text_format(&text, "%s%s ", joint, throttle_name(1u << i));
-		words_add_span(&text, reason_ns);
+		text_format(&text, "%s%s %s", joint, throttle_name(1u << i), SPAN(reason_ns));
 		joint = ", ";
 	}
 	text_add(&text, throttled_ns ? ". That alone proves no slowdown: many cards work at their power limit." : ".");
-	page_paragraph(page, REPORT_INDENT, buffer);
+	page_paragraph(page, REPORT_INDENT, text.data);
 }
 
 void report_sensors(const struct page *page, const json_t *report)

@@ -65,16 +65,8 @@ void report_stacks_add_site(struct text *text, const json_t *site)
 	report_stacks_add_name(text, name);
 	if (report_stacks_names_module(name, module) && !json_object_get(site, "file"))
 		return;
-	text_add(text, " (");
-	report_stacks_add_place(text, site);
-	text_add(text, json_object_get(site, "inlined") ? ", inlined)" : ")");
-}
-
-static void print_line(const struct page *page, bool is_first, const char *string)
-{
-	page_cell(page, "", DETAIL_INDENT);
-	page_cell(page, is_first ? "Stack" : "", DETAIL_LABEL_WIDTH);
-	fprintf(page->stream, "%s\n", string);
+	text_format(text, " (%s%s)", PHRASE(report_stacks_add_place, site),
+	            json_object_get(site, "inlined") ? ", inlined" : "");
 }
 
 void report_stacks_print(const struct page *page, const struct profile *profile, uint32_t stack_id, bool in_full)
@@ -92,12 +84,10 @@ void report_stacks_print(const struct page *page, const struct profile *profile,
 			continue;
 		}
 
-		char buffer[PARAGRAPH_BYTES];
-		struct text text = TEXT_ON(buffer);
 		json_t *packed = sites_pack(profile, frames[i]);
 
-		report_stacks_add_site(&text, packed);
-		print_line(page, shown++ == 0, buffer);
+		fprintf(page->stream, "%*s%-*s%s\n", DETAIL_INDENT, "", DETAIL_LABEL_WIDTH, shown++ == 0 ? "Stack" : "",
+		        PHRASE(report_stacks_add_site, packed));
 		json_decref(packed);
 	}
 	if (left_out > 0)
@@ -107,13 +97,12 @@ void report_stacks_print(const struct page *page, const struct profile *profile,
 /* Quoted where a shell needs it, so that the command can be pasted. */
 static void add_argument(struct text *text, const char *name)
 {
-	char buffer[PARAGRAPH_BYTES];
-	struct text pattern = TEXT_ON(buffer);
+	struct text pattern = EMPTY_TEXT(PARAGRAPH_BYTES);
 
 	report_stacks_add_name(&pattern, name);
-	for (char *mark = buffer; (mark = strchr(mark, '\''));)
+	for (char *mark = pattern.data; (mark = strchr(mark, '\''));)
 		*mark = '*';
-	text_add(text, shell_word(buffer).text);
+	text_add(text, shell_word(pattern.data).text);
 }
 
 void report_stacks_add_advice(struct text *text, const struct loaded_run *run, enum cause cause)
@@ -130,13 +119,10 @@ void report_stacks_add_advice(struct text *text, const struct loaded_run *run, e
 
 	double share = decode_number(site, "lost_ms") / ns_to_ms(lost_ns);
 
-	words_add_share(text, MIN(share, 1));
-	text_add(text, cause == CAUSE_CPU ? " of this time was lost in " : " of this time was lost at ");
-	report_stacks_add_site(text, site);
-	if (cause == CAUSE_CPU && *decode_string(site, "function") != '[') {
-		text_add(text, "; `culprit annotate --slow ");
-		add_argument(text, decode_string(site, "function"));
-		text_add(text, "` shows where in it");
-	}
+	text_format(text, "%s of this time was lost %s %s", SHARE(MIN(share, 1)), cause == CAUSE_CPU ? "in" : "at",
+	            PHRASE(report_stacks_add_site, site));
+	if (cause == CAUSE_CPU && *decode_string(site, "function") != '[')
+		text_format(text, "; `culprit annotate --slow %s` shows where in it",
+		            PHRASE(add_argument, decode_string(site, "function")));
 	text_add(text, ". ");
 }

@@ -1,19 +1,7 @@
-#include <math.h>
-#include <string.h>
-
-#include "cli/model/advice.h"
 #include "cli/model/ending.h"
 #include "cli/model/run_summary_words.h"
 #include "cli/report.h"
-#include "cli/text/report_episodes.h"
-#include "cli/text/report_frames.h"
-#include "cli/text/report_gpu.h"
-#include "cli/text/report_profile.h"
-#include "cli/text/report_run.h"
-#include "cli/text/report_run_events.h"
-#include "cli/text/report_sensors.h"
-#include "cli/text/report_trials.h"
-#include "cli/text/report_zones.h"
+#include "cli/text/report_sections.h"
 #include "cli/text/shell.h"
 #include "recording/read/decode.h"
 #include "recording/words.h"
@@ -21,66 +9,44 @@
 /* In a pipe or a file it stays on one line, for scripts to find. */
 static void print_verdict(const struct page *page, const struct run_summary *run_summary)
 {
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
-
-	run_summary_add_verdict(&text, run_summary);
 	page_bold(page, true);
 	if (page->terminal)
-		page_paragraph(page, 0, buffer);
+		page_paragraph(page, 0, PHRASE(run_summary_add_verdict, run_summary));
 	else
-		fprintf(page->stream, "%s\n", buffer);
+		fprintf(page->stream, "%s\n", PHRASE(run_summary_add_verdict, run_summary));
 	page_bold(page, false);
 }
 
 /* What the reader must know before trusting the figures. */
 static void print_caveats(const struct page *page, const struct run_summary *run_summary)
 {
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
+	struct text text = EMPTY_TEXT(PARAGRAPH_BYTES);
 
 	ending_add_words(&text, run_summary);
 	report_episodes_add_outside(&text, &run_summary->summary);
-	if (run_summary->stopped.count > 0) {
-		text_add(&text, text.length > 0 ? " " : "");
-		text_add(&text, "The process was stopped for ");
-		words_add_span(&text, run_summary->stopped.lost_ns);
-		text_add(&text, ", which is left out of all figures.");
-	}
+	if (run_summary->stopped.count > 0)
+		text_format(&text, " The process was stopped for %s, which is left out of all figures.",
+		            SPAN(run_summary->stopped.lost_ns));
 	if (text.length > 0)
-		page_paragraph(page, 0, buffer);
+		page_paragraph(page, 0, text.data);
 }
 
 static void print_loss(const struct page *page, const struct run_summary *run_summary, enum cause cause)
 {
 	const struct cause_loss *loss = &run_summary->summary.causes[cause];
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
+	double share = share_of(loss->lost_ns, total_loss(run_summary->summary.causes).lost_ns);
 
-	text_add_duration(&text, loss->lost_ns);
-	text_add(&text, " (");
-	words_add_share(&text, share_of(loss->lost_ns, total_loss(run_summary->summary.causes).lost_ns));
-	text_add(&text, ") in ");
-	words_add_losses(&text, loss);
-	run_summary_add_thread(&text, run_summary, cause);
-	page_cell(page, "", REPORT_INDENT);
-	page_bold(page, true);
-	page_cell(page, cause_name(cause), REPORT_LABEL_WIDTH);
-	page_bold(page, false);
-	page_wrap(page, REPORT_INDENT + REPORT_LABEL_WIDTH, buffer);
+	page_bold_item(page, REPORT_INDENT, cause_name(cause), REPORT_LABEL_WIDTH,
+	               FORMATTED("%s (%s) in %s%s", DURATION(loss->lost_ns), SHARE(share), PHRASE(words_add_losses, loss),
+	                         PHRASE(run_summary_add_thread, run_summary, cause)));
 }
 
 static void print_patterns(const struct page *page, const struct patterns *patterns, enum cause cause)
 {
-	for (size_t i = 0; i < patterns->count; i++) {
-		char buffer[PARAGRAPH_BYTES];
-		struct text text = TEXT_ON(buffer);
-
-		if (patterns->found[i].cause != cause)
-			continue;
-		advice_add_pattern(&text, &patterns->found[i]);
-		page_item(page, DETAIL_INDENT, "Pattern", DETAIL_LABEL_WIDTH, buffer);
-	}
+	for (size_t i = 0; i < patterns->count; i++)
+		if (patterns->found[i].cause == cause)
+			page_item(page, DETAIL_INDENT, "Pattern", DETAIL_LABEL_WIDTH,
+			          PHRASE(run_summary_add_pattern, &patterns->found[i]));
 }
 
 static void print_causes(const struct page *page, const struct loaded_run *run)
@@ -90,8 +56,7 @@ static void print_causes(const struct page *page, const struct loaded_run *run)
 	size_t count = rank_losses(run_summary->summary.causes, ranked);
 
 	for (size_t i = 0; i < count; i++) {
-		char buffer[PARAGRAPH_BYTES];
-		struct text room = TEXT_ON(buffer);
+		struct text room = EMPTY_TEXT(PARAGRAPH_BYTES);
 		struct advice advice = report_advice(run, ranked[i], &room);
 
 		if (i == 0)
@@ -115,8 +80,7 @@ void report_print_text(FILE *stream, const struct loaded_run *run, bool all_zone
 	print_caveats(&page, run_summary);
 	if (*caveat)
 		page_paragraph(&page, 0, caveat);
-	report_run_identity(&page, run_summary, run->path);
-	report_run_events_frames(&page, &run->series);
+	report_run_identity(&page, run);
 	report_run_rates(&page, &run_summary->summary);
 	report_run_time(&page, &run_summary->summary);
 	report_trials(&page, run_summary->run_events);
@@ -141,22 +105,18 @@ void report_print_text(FILE *stream, const struct loaded_run *run, bool all_zone
 static void print_figures_briefly(const struct page *page, const struct run_summary *run_summary)
 {
 	const struct summary *summary = &run_summary->summary;
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
+	struct text text = EMPTY_TEXT(PARAGRAPH_BYTES);
 
 	text_format(&text, "culprit: %s", run_summary->run.game[0] ? run_summary->run.game : "the game");
 	if (summary->frames > 0 && summary->length_ns > 0) {
-		text_add(&text, " ran ");
-		text_add_counted(&text, summary->frames, "frame");
-		text_add(&text, " in ");
-		words_add_span(&text, summary->length_ns);
+		text_format(&text, " ran %s in %s", COUNTED(summary->frames, "frame"), SPAN(summary->length_ns));
 		words_add_fps(&text, ": ", summary->fps);
 		words_add_fps(&text, ", 1% low ", summary->low_1);
 	} else {
 		text_add(&text, summary->phases.outside_frames > 0 ? " was never in play" : " presented only briefly");
 	}
 	text_add(&text, ".");
-	page_paragraph(page, 0, buffer);
+	page_paragraph(page, 0, text.data);
 	if (summary->bound != BOUND_UNKNOWN)
 		fprintf(page->stream, "%s.\n", bound_phrase(summary->bound, &summary->parts));
 }

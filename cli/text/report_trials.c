@@ -1,8 +1,6 @@
-#include "cli/text/report_trials.h"
-
 #include <inttypes.h>
 
-#include "cli/text/report_run.h"
+#include "cli/text/report_sections.h"
 #include "recording/read/decode.h"
 #include "recording/write/recording_trials.h"
 
@@ -12,8 +10,7 @@
 
 static void print_side(const struct page *page, int indent, const char *label, const json_t *side)
 {
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
+	struct text text = EMPTY_TEXT(PARAGRAPH_BYTES);
 	const struct ab_figures figures = {
 		.frames = decode_count(side, "frames"),
 		.stutters = decode_count(side, "stutters"),
@@ -22,11 +19,9 @@ static void print_side(const struct page *page, int indent, const char *label, c
 	};
 
 	text_add_plain(&text, decode_string(side, "options"));
-	if (figures.mean_ms > 0 && figures.p99_ms > 0) {
-		text_add(&text, ": ");
-		log_text_ab_figures(&text, &figures);
-	}
-	page_item(page, indent, label, SIDE_LABEL_WIDTH, buffer);
+	if (figures.mean_ms > 0 && figures.p99_ms > 0)
+		text_format(&text, ": %s", PHRASE(log_text_ab_figures, &figures));
+	page_item(page, indent, label, SIDE_LABEL_WIDTH, text.data);
 }
 
 static size_t first_shown(const json_t *list, size_t most)
@@ -38,12 +33,10 @@ static void print_trials(const struct page *page, int indent, const json_t *tria
 {
 	for (size_t i = first_shown(trials, most); i < json_array_size(trials); i++) {
 		const json_t *trial = json_array_get(trials, i);
-		char buffer[PARAGRAPH_BYTES];
-		struct text text = TEXT_ON(buffer);
 
-		text_format(&text, "A/B trial %" PRIu64 ": ", decode_count(trial, "trial"));
-		text_add_plain(&text, decode_string(trial, "text"));
-		page_paragraph(page, indent, buffer);
+		page_paragraph(
+			page, indent,
+			FORMATTED("A/B trial %" PRIu64 ": %s", decode_count(trial, "trial"), PLAIN(decode_string(trial, "text"))));
 		print_side(page, indent + REPORT_INDENT, "A", json_object_get(trial, "a"));
 		print_side(page, indent + REPORT_INDENT, "B", json_object_get(trial, "b"));
 	}
@@ -51,11 +44,8 @@ static void print_trials(const struct page *page, int indent, const json_t *tria
 
 static void print_placement(const struct page *page, const json_t *event)
 {
-	char label_buffer[32], buffer[PARAGRAPH_BYTES];
-
-	TEXT_PRINT(label_buffer, "at %.1f s ", ns_to_s(decode_time_ns(event)));
-	TEXT_COPY_PLAIN(buffer, decode_string(event, "text"));
-	page_item(page, REPORT_INDENT, label_buffer, REPORT_LABEL_WIDTH, buffer);
+	page_item(page, REPORT_INDENT, FORMATTED("at %.1f s ", ns_to_s(decode_time_ns(event))), REPORT_LABEL_WIDTH,
+	          PLAIN(decode_string(event, "text")));
 }
 
 void report_trials(const struct page *page, const json_t *run_events)

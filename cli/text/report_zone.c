@@ -1,19 +1,14 @@
-#include "cli/text/report_zone.h"
-
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/sorted.h"
 #include "cli/model/zone_search.h"
-#include "cli/text/report_gpu.h"
-#include "cli/text/report_run.h"
-#include "cli/text/report_zones.h"
+#include "cli/text/report_sections.h"
 #include "config/word.h"
 #include "recording/read/decode.h"
 #include "recording/words.h"
 #include "recording/words_gpu.h"
-
-#define CELL_BYTES 32
 
 /* Zones summed by name. */
 struct groups {
@@ -58,47 +53,32 @@ static double most_of(const struct focus *focus, const char *key)
 	return most;
 }
 
-static void add_share(struct text *text, const struct focus *focus, double ms)
+static void print_item(const struct focus *focus, const char *label, const char *string)
 {
-	words_add_share(text, focus->total_ms > 0 ? ms / focus->total_ms : 0);
+	page_item(focus->page, REPORT_INDENT, label, REPORT_LABEL_WIDTH, string);
 }
 
 static void print_time(const struct focus *focus, const char *label, double ms)
 {
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
-
-	if (isnan(ms))
-		return;
-	words_add_fine_ms(&text, ms / focus->rows->frames);
-	text_add(&text, " per frame, ");
-	words_add_fine_ms(&text, ms);
-	text_add(&text, " in all");
-	page_item(focus->page, REPORT_INDENT, label, REPORT_LABEL_WIDTH, buffer);
+	if (!isnan(ms))
+		print_item(focus, label, FORMATTED("%s per frame, %s in all", FINE_MS(ms / focus->rows->frames), FINE_MS(ms)));
 }
 
 static void print_calls(const struct focus *focus)
 {
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
+	struct text text = EMPTY_TEXT(PARAGRAPH_BYTES);
 	double calls = sum_of(focus, "calls"), longest_ms = most_of(focus, "max_ms");
 
 	if (!(calls > 0))
 		return;
 	words_add_reading(&text, calls, "count");
-	if (!isnan(focus->total_ms) && !isnan(longest_ms)) {
-		text_add(&text, "; mean ");
-		words_add_fine_ms(&text, focus->total_ms / calls);
-		text_add(&text, ", longest ");
-		words_add_fine_ms(&text, longest_ms);
-	}
-	page_item(focus->page, REPORT_INDENT, "Calls", REPORT_LABEL_WIDTH, buffer);
+	if (!isnan(focus->total_ms) && !isnan(longest_ms))
+		text_format(&text, "; mean %s, longest %s", FINE_MS(focus->total_ms / calls), FINE_MS(longest_ms));
+	print_item(focus, "Calls", text.data);
 }
 
 static void print_waits(const struct focus *focus)
 {
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
 	struct parts waits = { 0 };
 
 	for (size_t i = 0; i < focus->rows->count; i++)
@@ -107,23 +87,19 @@ static void print_waits(const struct focus *focus)
 	if (parts_total_ns(&waits) == 0)
 		return;
 	print_time(focus, "Waiting", ns_to_ms(parts_total_ns(&waits)));
-	words_add_parts(&text, &waits);
-	page_item(focus->page, REPORT_INDENT, "Waited for", REPORT_LABEL_WIDTH, buffer);
+	print_item(focus, "Waited for", PHRASE(words_add_parts, &waits));
 }
 
 static void print_count(const struct focus *focus, const char *label, double count, double bytes)
 {
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
+	struct text text = EMPTY_TEXT(PARAGRAPH_BYTES);
 
 	if (isnan(count))
 		return;
 	words_add_reading(&text, count, "count");
-	if (bytes > 0) {
-		text_add(&text, ", of ");
-		words_add_reading(&text, bytes, "bytes");
-	}
-	page_item(focus->page, REPORT_INDENT, label, REPORT_LABEL_WIDTH, buffer);
+	if (bytes > 0)
+		text_format(&text, ", of %s", PHRASE(words_add_reading, bytes, "bytes"));
+	print_item(focus, label, text.data);
 }
 
 static void add_to_group(struct groups *groups, const char *name, double ms, double calls)
@@ -142,9 +118,7 @@ static int compare_groups(const void *left, const void *right)
 {
 	const struct group *a = left, *b = right;
 
-	if (a->ms != b->ms)
-		return a->ms > b->ms ? -1 : 1;
-	return strcmp(a->name, b->name);
+	return a->ms != b->ms ? ORDER_OF(b->ms, a->ms) : strcmp(a->name, b->name);
 }
 
 static void print_groups(const struct focus *focus, const char *heading, struct groups *groups)
@@ -156,13 +130,10 @@ static void print_groups(const struct focus *focus, const char *heading, struct 
 	fprintf(stream, "%*s%5s  %12s  %12s  %s\n", REPORT_INDENT, "", "share", "ms per frame", "calls in all", "zone");
 	for (size_t i = 0; i < groups->count; i++) {
 		const struct group *group = &groups->at[i];
-		char cells[2][CELL_BYTES];
-		struct text share = TEXT_ON(cells[0]), calls = TEXT_ON(cells[1]);
+		double share = focus->total_ms > 0 ? group->ms / focus->total_ms : 0;
 
-		add_share(&share, focus, group->ms);
-		words_add_reading(&calls, group->calls, "count");
-		fprintf(stream, "%*s%5s  %12.3f  %12s  %s\n", REPORT_INDENT, "", cells[0], group->ms / focus->rows->frames,
-		        cells[1], group->name);
+		fprintf(stream, "%*s%5s  %12.3f  %12s  %s\n", REPORT_INDENT, "", SHARE(share), group->ms / focus->rows->frames,
+		        PHRASE(words_add_reading, group->calls, "count"), group->name);
 	}
 }
 
@@ -197,17 +168,12 @@ static void print_relatives(const struct focus *focus)
 /* Rates and shares cannot be summed, so each place has its own. */
 static void print_counters(const struct focus *focus, const json_t *report)
 {
-	for (size_t i = 0; i < focus->rows->count; i++) {
-		char buffer[PARAGRAPH_BYTES];
-		struct text heading = TEXT_ON(buffer);
-
-		if (!focus->is_outermost[i])
-			continue;
-		text_add(&heading, "Counters of ");
-		zone_rows_add_path(&heading, focus->rows, i);
-		text_add(&heading, ", per frame in which it ran");
-		report_gpu_counters(focus->page, buffer, focus->rows->at[i].entry, report);
-	}
+	for (size_t i = 0; i < focus->rows->count; i++)
+		if (focus->is_outermost[i])
+			report_gpu_counters(
+				focus->page,
+				FORMATTED("Counters of %s, per frame in which it ran", PHRASE(zone_rows_add_path, focus->rows, i)),
+				focus->rows->at[i].entry, report);
 }
 
 static void find_places(struct focus *focus)
@@ -226,9 +192,7 @@ static void print_zone(const struct page *page, const struct zone_rows *rows, co
 	struct focus focus = { .page = page, .rows = rows, .name = name };
 
 	find_places(&focus);
-	page_bold(page, true);
-	fprintf(page->stream, "%s zone \"%s\"\n", rows->is_cpu ? "CPU" : "GPU", name);
-	page_bold(page, false);
+	page_title(page, FORMATTED("%s zone \"%s\"", rows->is_cpu ? "CPU" : "GPU", name));
 	print_time(&focus, "Total", focus.total_ms);
 	print_time(&focus, "Self", sum_of(&focus, "self_ms"));
 	print_calls(&focus);
@@ -238,15 +202,14 @@ static void print_zone(const struct page *page, const struct zone_rows *rows, co
 	print_count(&focus, "Messages", sum_of(&focus, "messages"), 0);
 	print_count(&focus, "Allocations", sum_of(&focus, "allocations"), sum_of(&focus, "allocated_bytes"));
 	page_heading(page, "Where it occurs, in ms per frame");
-	report_zones_places(page, rows, focus.is_place);
+	report_zones_with_paths(page, rows, focus.is_place);
 	print_relatives(&focus);
 	print_counters(&focus, report);
 }
 
 static void explain_absence(const struct loaded_run *run, const char *typed, const struct zone_rows trees[2])
 {
-	char buffer[LOG_LINE_BYTES];
-	struct text problem = TEXT_ON(buffer);
+	struct text problem = EMPTY_TEXT(LOG_LINE_BYTES);
 
 	if (run->summary->leaves_out_zones) {
 		text_add(&problem, "zones are summed over the whole run, so name its recording and not a capture");
@@ -262,7 +225,7 @@ static void explain_absence(const struct loaded_run *run, const char *typed, con
 		if (problem.length == length)
 			text_add(&problem, "; --all-zones lists them");
 	}
-	log_problem("%s", buffer);
+	log_problem("%s", problem.data);
 }
 
 bool report_zone_print(FILE *stream, const struct loaded_run *run, const char *typed)

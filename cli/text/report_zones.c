@@ -1,8 +1,6 @@
-#include "cli/text/report_zones.h"
-
 #include <math.h>
 
-#include "cli/text/report_run.h"
+#include "cli/text/report_sections.h"
 #include "recording/read/decode.h"
 #include "recording/words.h"
 #include "recording/words_gpu.h"
@@ -130,8 +128,7 @@ static int measure_column(const struct zone_listing *listing, const struct colum
 	int width = 0, title_width = page_columns(column->title);
 
 	for (size_t i = 0; i < listing->rows->count; i++) {
-		char buffer[CELL_BYTES];
-		struct text cell = TEXT_ON(buffer);
+		struct text cell = EMPTY_TEXT(CELL_BYTES);
 
 		if (listing->chosen[i])
 			add_cell(&cell, listing->rows, i, column);
@@ -145,22 +142,19 @@ static void print_row(const struct page *page, const struct zone_listing *listin
                       const int *widths, size_t at)
 {
 	const struct zone_row *row = &listing->rows->at[at];
-	char buffer[PARAGRAPH_BYTES];
-	struct text text;
 
 	page_cell(page, "", listing->indent);
 	for (size_t i = 0; columns[i].title; i++) {
-		text = text_on(buffer, CELL_BYTES);
-		add_cell(&text, listing->rows, at, &columns[i]);
+		struct text cell = EMPTY_TEXT(CELL_BYTES);
+
+		add_cell(&cell, listing->rows, at, &columns[i]);
 		if (widths[i] > 0)
-			fprintf(page->stream, "%*s%*s", widths[i], page_or_dash(buffer), CELL_GAP, "");
+			fprintf(page->stream, "%*s%*s", widths[i], page_or_dash(cell.data), CELL_GAP, "");
 	}
-	text = TEXT_ON(buffer);
 	if (listing->with_paths)
-		zone_rows_add_path(&text, listing->rows, at);
+		fprintf(page->stream, "%s\n", PHRASE(zone_rows_add_path, listing->rows, at));
 	else
-		text_format(&text, "%*s%s", 2 * (int)row->depth, "", row->name);
-	fprintf(page->stream, "%s\n", buffer);
+		fprintf(page->stream, "%*s%s\n", 2 * (int)row->depth, "", row->name);
 }
 
 /* `legend` comes before it, unless the table is empty. */
@@ -191,31 +185,22 @@ static void print_table(const struct page *page, const struct zone_listing *list
 
 static void print_notes(const struct page *page, const struct zone_rows *rows, size_t shown)
 {
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
+	struct text text = EMPTY_TEXT(PARAGRAPH_BYTES);
 
 	text_format(&text, "Share is of the parent or of %s; mean and longest are of one call. ",
 	            rows->is_cpu ? "the frame" : "all GPU time");
 	if (!rows->is_cpu)
 		text_add(&text, "Record is the CPU time spent recording, and delay runs from submit to start. ");
-	if (shown < rows->count) {
-		text_add(&text, "Not shown: ");
-		text_add_counted(&text, rows->count - shown, "lighter zone");
-		text_add(&text, ", which --all-zones adds. ");
-	}
-	if (rows->omitted > 0) {
-		text_add(&text, "Left out of the recording for size: ");
-		text_add_counted(&text, rows->omitted, "light zone");
-		text_add(&text, ". ");
-	}
-	if (rows->dropped > 0) {
-		text_add(&text, "Past a limit or not timed, and counted as the parent's own time: ");
-		text_add_counted(&text, rows->dropped, "call");
-		text_add(&text, ". ");
-	}
+	if (shown < rows->count)
+		text_format(&text, "Not shown: %s, which --all-zones adds. ", COUNTED(rows->count - shown, "lighter zone"));
+	if (rows->omitted > 0)
+		text_format(&text, "Left out of the recording for size: %s. ", COUNTED(rows->omitted, "light zone"));
+	if (rows->dropped > 0)
+		text_format(&text, "Past a limit or not timed, and counted as the parent's own time: %s. ",
+		            COUNTED(rows->dropped, "call"));
 	text_add(&text, "--zone NAME shows one in full.");
 	fputc('\n', page->stream);
-	page_paragraph(page, REPORT_INDENT, buffer);
+	page_paragraph(page, REPORT_INDENT, text.data);
 }
 
 void report_zones_run(const struct page *page, const json_t *report, bool is_cpu, bool all)
@@ -238,8 +223,6 @@ void report_zones_run(const struct page *page, const json_t *report, bool is_cpu
 
 void report_zones_heaviest(const struct page *page, const json_t *report)
 {
-	char buffer[PARAGRAPH_BYTES];
-	struct text text = TEXT_ON(buffer);
 	struct zone_rows rows;
 	const struct zone_row *heaviest = NULL;
 
@@ -247,13 +230,10 @@ void report_zones_heaviest(const struct page *page, const json_t *report)
 	for (size_t i = 0; i < rows.count; i++)
 		if (rows.at[i].self_ms > (heaviest ? heaviest->self_ms : 0))
 			heaviest = &rows.at[i];
-	if (!heaviest)
-		return;
-	text_add(&text, "The heaviest GPU zone takes ");
-	words_add_fine_ms(&text, heaviest->self_ms / rows.frames);
-	text_add(&text, " a frame: ");
-	zone_rows_add_path(&text, &rows, (size_t)(heaviest - rows.at));
-	page_paragraph(page, 0, buffer);
+	if (heaviest)
+		page_paragraph(page, 0,
+		               FORMATTED("The heaviest GPU zone takes %s a frame: %s", FINE_MS(heaviest->self_ms / rows.frames),
+		                         PHRASE(zone_rows_add_path, &rows, (size_t)(heaviest - rows.at))));
 }
 
 void report_zones_frame(const struct page *page, int indent, const json_t *event, size_t most)
@@ -268,7 +248,7 @@ void report_zones_frame(const struct page *page, int indent, const json_t *event
 	print_table(page, &(struct zone_listing){ &rows, chosen, indent, false }, frame_columns, NULL);
 }
 
-void report_zones_places(const struct page *page, const struct zone_rows *rows, const bool chosen[ZONES_MAX])
+void report_zones_with_paths(const struct page *page, const struct zone_rows *rows, const bool chosen[ZONES_MAX])
 {
 	print_table(page, &(struct zone_listing){ rows, chosen, REPORT_INDENT, true }, time_columns, NULL);
 }

@@ -110,13 +110,24 @@ void page_bold(const struct page *page, bool on)
 		fputs(on ? "\033[1m" : "\033[0m", page->stream);
 }
 
+void page_bold_item(const struct page *page, int indent, const char *label, int label_width, const char *string)
+{
+	page_cell(page, "", indent);
+	page_bold(page, true);
+	page_cell(page, label, label_width);
+	page_bold(page, false);
+	page_wrap(page, indent + label_width, string);
+}
+
+void page_title(const struct page *page, const char *title)
+{
+	page_bold_item(page, 0, title, 0, "");
+}
+
 void page_heading(const struct page *page, const char *heading)
 {
 	fputc('\n', page->stream);
-	page_bold(page, true);
-	fputs(heading, page->stream);
-	page_bold(page, false);
-	fputc('\n', page->stream);
+	page_title(page, heading);
 }
 
 void page_add_date(struct text *text, time_t date)

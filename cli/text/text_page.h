@@ -1,14 +1,10 @@
 /* Text laid out for a terminal. All strings must be plain already. */
 #pragma once
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <time.h>
 
-#include "base/text.h"
-
-/* Room for any paragraph. */
-#define PARAGRAPH_BYTES 4096
+#include "cli/text/phrase.h"
 
 /* The layout of the labelled lines below an entry. */
 #define DETAIL_INDENT 4
@@ -34,9 +30,12 @@ void page_wrap(const struct page *page, int indent, const char *string);
 void page_paragraph(const struct page *page, int indent, const char *string);
 /* A paragraph that hangs from a label, which starts at `indent` and is padded to `label_width`. */
 void page_item(const struct page *page, int indent, const char *label, int label_width, const char *string);
+/* As page_item, with the label in bold. */
+void page_bold_item(const struct page *page, int indent, const char *label, int label_width, const char *string);
 
 void page_bold(const struct page *page, bool on);
-/* After a blank line. */
+/* Prints a line in bold. A heading has a blank line before it. */
+void page_title(const struct page *page, const char *title);
 void page_heading(const struct page *page, const char *heading);
 
 /* "2025-03-09 21:04:33", in local time. */
