@@ -11,7 +11,7 @@ json_t *report_pack(const struct loaded_run *run);
 /* Adds to it what the subject's profile tells. */
 void report_add_profile(const struct loaded_run *run);
 /* Words that are made for this run go into `room`, an empty text. */
-struct advice report_advice(const struct loaded_run *run, enum cause cause, struct text *room);
+struct advice report_advice(const struct loaded_run *run, enum cause cause, struct text *scratch);
 
 void report_print_text(FILE *stream, const struct loaded_run *run, bool all_zones);
 /* False if the recording can no longer be read. */

@@ -28,21 +28,21 @@ static bool reached_child_too(const siginfo_t *signal)
 	return signal->si_code == SI_KERNEL && (signal->si_signo == SIGINT || signal->si_signo == SIGQUIT);
 }
 
-static int wait_and_forward(pid_t child, const sigset_t *awaited)
+static int wait_and_forward(pid_t child, const sigset_t *blocked)
 {
 	int status = 0;
 
 	while (waitpid(child, &status, WNOHANG) == 0) {
 		siginfo_t signal;
 
-		if (sigwaitinfo(awaited, &signal) > 0 && signal.si_signo != SIGCHLD && !reached_child_too(&signal))
+		if (sigwaitinfo(blocked, &signal) > 0 && signal.si_signo != SIGCHLD && !reached_child_too(&signal))
 			kill(child, signal.si_signo);
 	}
 	return status;
 }
 
 /* Unlike posix_spawnp, execvp also runs a launcher script that lacks a #! line. */
-static _Noreturn void become(char **argv, int error_pipe)
+static _Noreturn void exec_command(char **argv, int error_pipe)
 {
 	execvp(argv[0], argv);
 
@@ -54,15 +54,15 @@ static _Noreturn void become(char **argv, int error_pipe)
 struct child_end child_run(char **argv)
 {
 	static const int signals[] = { SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2 };
-	sigset_t awaited, mask_before;
+	sigset_t blocked, mask_before;
 	int error_pipe[2], error = 0;
 
 	if (pipe2(error_pipe, O_CLOEXEC) != 0)
 		return not_started(argv[0], errno);
-	sigemptyset(&awaited);
+	sigemptyset(&blocked);
 	for (size_t i = 0; i < COUNT_OF(signals); i++)
-		sigaddset(&awaited, signals[i]);
-	sigprocmask(SIG_BLOCK, &awaited, &mask_before);
+		sigaddset(&blocked, signals[i]);
+	sigprocmask(SIG_BLOCK, &blocked, &mask_before);
 
 	/* If SIGCHLD were left ignored, the command's status would be thrown away. */
 	sighandler_t on_child_before = signal(SIGCHLD, SIG_DFL);
@@ -71,7 +71,7 @@ struct child_end child_run(char **argv)
 	if (child == 0) {
 		signal(SIGCHLD, on_child_before);
 		sigprocmask(SIG_SETMASK, &mask_before, NULL);
-		become(argv, error_pipe[1]);
+		exec_command(argv, error_pipe[1]);
 	}
 	if (child < 0)
 		error = errno;
@@ -79,7 +79,7 @@ struct child_end child_run(char **argv)
 	close(error_pipe[1]);
 
 	bool started = child > 0 && read(error_pipe[0], &error, sizeof(error)) <= 0;
-	int status = child > 0 ? wait_and_forward(child, &awaited) : 0;
+	int status = child > 0 ? wait_and_forward(child, &blocked) : 0;
 
 	close(error_pipe[0]);
 	return started ? (struct child_end){ .started = true, .pid = child, .wait_status = status }

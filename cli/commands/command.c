@@ -122,13 +122,13 @@ void command_take(const struct flag *flag, const char *dashes, void *request, co
 
 static void add_flag(struct parser *parser, const struct flag *flag, size_t offset)
 {
-	size_t place = parser->count++;
+	size_t index = parser->count++;
 
-	assert(place < FLAGS_MAX);
-	parser->flags[place] = *flag;
-	parser->flags[place].offset += offset;
-	parser->options[place] = (struct option){ flag->name, flag->argument ? required_argument : no_argument, NULL,
-		                                      flag->letter ? flag->letter : CODE_FIRST_FLAG + (int)place };
+	assert(index < FLAGS_MAX);
+	parser->flags[index] = *flag;
+	parser->flags[index].offset += offset;
+	parser->options[index] = (struct option){ flag->name, flag->argument ? required_argument : no_argument, NULL,
+		                                      flag->letter ? flag->letter : CODE_FIRST_FLAG + (int)index };
 	if (flag->letter)
 		text_format(&parser->letters, "%c%s", flag->letter, flag->argument ? ":" : "");
 }

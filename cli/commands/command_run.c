@@ -85,7 +85,7 @@ static void print_run(const struct notify_slot *slot, const struct child_end *en
 }
 
 /* Each program once, if its processes follow one another. */
-static void explain_left_alone(int notify_file)
+static void explain_excluded(int notify_file)
 {
 	static struct notify_slot slot;
 	struct page page = page_on(stderr);
@@ -117,7 +117,7 @@ static void explain_no_frames(int notify_file, const struct launch *launch)
 		page_item(&page, 2, "-", 2,
 		          "The layer was not found in ../share/vulkan, seen from this program; that path must hold no colon.");
 	/* Wine's own programs are left alone beside any game, so the other reasons still stand. */
-	explain_left_alone(notify_file);
+	explain_excluded(notify_file);
 	page_item(&page, 2, "-", 2,
 	          launch->uses_zink
 	              ? "Zink may be missing or unable to use this GPU. `culprit run --gl -- glxinfo -B` names "

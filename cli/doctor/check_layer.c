@@ -25,8 +25,8 @@ void check_disabling(void)
 {
 	if (!getenv("DISABLE_CULPRIT"))
 		return;
-	verdict_say(VERDICT_BROKEN, "Variables", "DISABLE_CULPRIT is set, which turns the layer off.");
-	verdict_mend("unset DISABLE_CULPRIT");
+	verdict_print(VERDICT_BROKEN, "Variables", "DISABLE_CULPRIT is set, which turns the layer off.");
+	verdict_print_fix("unset DISABLE_CULPRIT");
 }
 
 static bool is_same_file(const char *a, const char *b)
@@ -37,7 +37,7 @@ static bool is_same_file(const char *a, const char *b)
 	       first.st_ino == second.st_ino;
 }
 
-static const struct manifest *first_sound(const struct manifests *manifests)
+static const struct manifest *first_valid(const struct manifests *manifests)
 {
 	for (size_t i = 0; i < manifests->count; i++)
 		if (!manifests->at[i].fault[0])
@@ -45,124 +45,125 @@ static const struct manifest *first_sound(const struct manifests *manifests)
 	return NULL;
 }
 
-static void mend_by_installing(void)
+static void suggest_reinstall(void)
 {
-	verdict_add("Install Culprit again. From its source:");
-	verdict_mend("meson setup --reconfigure build && meson install -C build");
+	verdict_print_detail("Install Culprit again. From its source:");
+	verdict_print_fix("meson setup --reconfigure build && meson install -C build");
 }
 
-static void mend_by_removing(const struct manifest *manifest)
+static void suggest_removal(const struct manifest *manifest)
 {
 	char folder[PATH_MAX];
 	struct text text = TEXT_ON(folder);
 
 	text_add_bytes(&text, manifest->path, basename(manifest->path) - manifest->path);
-	verdict_mend("%srm %s", access(folder, W_OK) == 0 ? "" : "sudo ", shell_word(manifest->path).text);
+	verdict_print_fix("%srm %s", access(folder, W_OK) == 0 ? "" : "sudo ", shell_word(manifest->path).text);
 }
 
-static void say_none_found(const struct word_size *size)
+static void print_none_found(const struct word_size *size)
 {
-	const struct manifest *own = first_sound(&size->own);
+	const struct manifest *own = first_valid(&size->own);
 
 	if (own) {
 		const char *home = environment_or("XDG_DATA_HOME", NULL) ? "\"$XDG_DATA_HOME\"" : "~/.local/share";
 
-		verdict_say(
+		verdict_print(
 			size->is_native ? VERDICT_BROKEN : VERDICT_NOTE, size->topic,
 			"The Vulkan loader does not look in %s, so CULPRIT=1 does nothing. `culprit run` works all the same.",
 			size->share);
 		if (environment_or("VK_IMPLICIT_LAYER_PATH", NULL))
-			verdict_mend("unset VK_IMPLICIT_LAYER_PATH");
-		verdict_mend("for d in implicit explicit; do install -Dm644 -t %s/vulkan/${d}_layer.d "
-		             "%s/vulkan/${d}_layer.d/%s; done",
-		             home, shell_word(size->share).text, shell_word(basename(own->path)).text);
+			verdict_print_fix("unset VK_IMPLICIT_LAYER_PATH");
+		verdict_print_fix("for d in implicit explicit; do install -Dm644 -t %s/vulkan/${d}_layer.d "
+		                  "%s/vulkan/${d}_layer.d/%s; done",
+		                  home, shell_word(size->share).text, shell_word(basename(own->path)).text);
 	} else if (size->is_native) {
-		verdict_say(VERDICT_BROKEN, size->topic, "The Vulkan loader finds no manifest of the layer.");
-		mend_by_installing();
+		verdict_print(VERDICT_BROKEN, size->topic, "The Vulkan loader finds no manifest of the layer.");
+		suggest_reinstall();
 	} else {
-		verdict_say(VERDICT_NOTE, size->topic,
-		            "Not installed, so 32-bit games get no HUD. To build it on Debian or Ubuntu, in Culprit's source:");
-		verdict_mend("sudo dpkg --add-architecture i386 && sudo apt update");
-		verdict_mend("sudo apt install gcc-multilib libinih-dev:i386");
-		verdict_mend("meson setup --reconfigure -Dlayer32=enabled build && meson install -C build");
+		verdict_print(
+			VERDICT_NOTE, size->topic,
+			"Not installed, so 32-bit games get no HUD. To build it on Debian or Ubuntu, in Culprit's source:");
+		verdict_print_fix("sudo dpkg --add-architecture i386 && sudo apt update");
+		verdict_print_fix("sudo apt install gcc-multilib libinih-dev:i386");
+		verdict_print_fix("meson setup --reconfigure -Dlayer32=enabled build && meson install -C build");
 	}
 }
 
-static void say_faulty(const struct word_size *size, enum verdict verdict)
+static void print_faulty(const struct word_size *size, enum verdict verdict)
 {
 	for (const struct manifest *manifest = size->found.at; manifest < size->found.at + size->found.count; manifest++) {
 		if (!manifest->fault[0])
 			continue;
-		verdict_say(verdict, size->topic, "%s %s%s%s", manifest->path, manifest->fault,
-		            manifest->library[0] ? ": " : "", manifest->library);
+		verdict_print(verdict, size->topic, "%s %s%s%s", manifest->path, manifest->fault,
+		              manifest->library[0] ? ": " : "", manifest->library);
 		if (size->own.count && is_same_file(manifest->path, size->own.at[0].path))
-			mend_by_installing();
+			suggest_reinstall();
 		else
-			mend_by_removing(manifest);
+			suggest_removal(manifest);
 	}
 }
 
-static void say_loaded(const struct word_size *size, const struct trial *trial)
+static void print_loaded(const struct word_size *size, const struct trial *trial)
 {
 	static struct manifests explicit;
-	const struct manifest *own = first_sound(&size->own), *end = size->found.at + size->found.count;
+	const struct manifest *own = first_valid(&size->own), *end = size->found.at + size->found.count;
 	bool is_own = own && is_same_file(own->library, trial->layer);
 
-	verdict_say(VERDICT_OK, size->topic, "The layer loads, with Vulkan loader %u.%u.%u and %s.",
-	            VK_API_VERSION_MAJOR(trial->loader_version), VK_API_VERSION_MINOR(trial->loader_version),
-	            VK_API_VERSION_PATCH(trial->loader_version), trial->gpu);
-	verdict_add("%s", trial->layer);
+	verdict_print(VERDICT_OK, size->topic, "The layer loads, with Vulkan loader %u.%u.%u and %s.",
+	              VK_API_VERSION_MAJOR(trial->loader_version), VK_API_VERSION_MINOR(trial->loader_version),
+	              VK_API_VERSION_PATCH(trial->loader_version), trial->gpu);
+	verdict_print_detail("%s", trial->layer);
 	for (const struct manifest *manifest = size->found.at; manifest < end; manifest++)
 		if (is_same_file(manifest->library, trial->layer))
-			verdict_add("%s", manifest->path);
+			verdict_print_detail("%s", manifest->path);
 	for (const struct manifest *manifest = size->found.at; manifest < end; manifest++) {
 		if (manifest->fault[0] || is_same_file(manifest->library, trial->layer) || access(manifest->library, F_OK) != 0)
 			continue;
-		verdict_say(VERDICT_NOTE, size->topic, "The one above wins over another copy: %s", manifest->path);
+		verdict_print(VERDICT_NOTE, size->topic, "The one above wins over another copy: %s", manifest->path);
 		if (is_own || !own)
-			mend_by_removing(manifest);
+			suggest_removal(manifest);
 	}
 	if (own && !is_own) {
-		verdict_say(VERDICT_NOTE, size->topic, "That is not the layer that came with this command, which is %s",
-		            own->library);
+		verdict_print(VERDICT_NOTE, size->topic, "That is not the layer that came with this command, which is %s",
+		              own->library);
 		for (const struct manifest *manifest = size->found.at; manifest < end; manifest++)
 			if (is_same_file(manifest->library, trial->layer))
-				mend_by_removing(manifest);
+				suggest_removal(manifest);
 	}
-	say_faulty(size, VERDICT_NOTE);
+	print_faulty(size, VERDICT_NOTE);
 
 	manifests_find(&explicit, "explicit", size->bits);
-	if (first_sound(&explicit))
+	if (first_valid(&explicit))
 		return;
-	verdict_say(VERDICT_NOTE, size->topic,
-	            "No explicit manifest is found, so older loaders ignore the layer's name in VK_INSTANCE_LAYERS.");
+	verdict_print(VERDICT_NOTE, size->topic,
+	              "No explicit manifest is found, so older loaders ignore the layer's name in VK_INSTANCE_LAYERS.");
 	if (environment_or("VK_LAYER_PATH", NULL))
-		verdict_mend("unset VK_LAYER_PATH");
+		verdict_print_fix("unset VK_LAYER_PATH");
 	else
-		mend_by_installing();
+		suggest_reinstall();
 }
 
 /* False if there is nothing to say against the loader and the driver. */
-static bool say_no_vulkan(const struct word_size *size, const struct trial *trial)
+static bool print_no_vulkan(const struct word_size *size, const struct trial *trial)
 {
-	static const char *const choosers[] = { "VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_LOADER_DRIVERS_SELECT",
-		                                    "VK_LOADER_DRIVERS_DISABLE" };
-	bool is_chosen = false;
+	static const char *const driver_filters[] = { "VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_LOADER_DRIVERS_SELECT",
+		                                          "VK_LOADER_DRIVERS_DISABLE" };
+	bool is_filtered = false;
 
 	if (trial->gpu_count || (trial->has_loader && trial->instance_result != VK_SUCCESS &&
 	                         trial->instance_result != VK_ERROR_INCOMPATIBLE_DRIVER))
 		return false;
-	verdict_say(size->is_native ? VERDICT_BROKEN : VERDICT_NOTE, size->topic,
-	            "There is no %d-bit Vulkan %s, so no such game can use Vulkan.", size->bits,
-	            trial->has_loader ? "driver that finds a GPU" : "loader");
-	for (size_t i = 0; trial->has_loader && i < COUNT_OF(choosers); i++) {
-		if (environment_or(choosers[i], NULL)) {
-			verdict_mend("unset %s", choosers[i]);
-			is_chosen = true;
+	verdict_print(size->is_native ? VERDICT_BROKEN : VERDICT_NOTE, size->topic,
+	              "There is no %d-bit Vulkan %s, so no such game can use Vulkan.", size->bits,
+	              trial->has_loader ? "driver that finds a GPU" : "loader");
+	for (size_t i = 0; trial->has_loader && i < COUNT_OF(driver_filters); i++) {
+		if (environment_or(driver_filters[i], NULL)) {
+			verdict_print_fix("unset %s", driver_filters[i]);
+			is_filtered = true;
 		}
 	}
-	if (!is_chosen)
-		verdict_install(trial->has_loader ? PACKAGE_DRIVER : PACKAGE_LOADER, !size->is_native);
+	if (!is_filtered)
+		verdict_print_install(trial->has_loader ? PACKAGE_DRIVER : PACKAGE_LOADER, !size->is_native);
 	return true;
 }
 
@@ -184,61 +185,64 @@ static bool is_filtered_out(const char *program)
 	return loads;
 }
 
-static void say_not_loaded(const struct word_size *size, const struct trial *trial, const char *program)
+static void print_not_loaded(const struct word_size *size, const struct trial *trial, const char *program)
 {
-	const struct manifest *sound = first_sound(&size->found);
+	const struct manifest *valid = first_valid(&size->found);
 
 	if (trial->refusal[0]) {
-		verdict_say(VERDICT_BROKEN, size->topic, "The library of %s cannot be loaded: %s", sound->path, trial->refusal);
-		mend_by_installing();
+		verdict_print(VERDICT_BROKEN, size->topic, "The library of %s cannot be loaded: %s", valid->path,
+		              trial->refusal);
+		suggest_reinstall();
 	} else if (is_filtered_out(program)) {
-		verdict_say(VERDICT_BROKEN, size->topic, "VK_LOADER_LAYERS_DISABLE turns the layer off.");
-		verdict_mend("unset VK_LOADER_LAYERS_DISABLE");
-	} else if (sound) {
-		verdict_say(VERDICT_BROKEN, size->topic, "The loader finds %s, but %s. To see why:", sound->path,
-		            trial->instance_result == VK_SUCCESS ? "does not load it" : "Vulkan then fails to start");
-		verdict_mend("CULPRIT=1 VK_LOADER_DEBUG=error,warn,layer vulkaninfo --summary");
+		verdict_print(VERDICT_BROKEN, size->topic, "VK_LOADER_LAYERS_DISABLE turns the layer off.");
+		verdict_print_fix("unset VK_LOADER_LAYERS_DISABLE");
+	} else if (valid) {
+		verdict_print(VERDICT_BROKEN, size->topic, "The loader finds %s, but %s. To see why:", valid->path,
+		              trial->instance_result == VK_SUCCESS ? "does not load it" : "Vulkan then fails to start");
+		verdict_print_fix("CULPRIT=1 VK_LOADER_DEBUG=error,warn,layer vulkaninfo --summary");
 	}
 }
 
 static bool try_layer(const struct word_size *size, struct trial *trial)
 {
-	const struct manifest *sound = first_sound(&size->found);
+	const struct manifest *valid = first_valid(&size->found);
 	char beside[PATH_MAX], buffer[LOG_LINE_BYTES];
 	struct text path = TEXT_ON(beside), problem = TEXT_ON(buffer);
 	const char *program = size->is_native ? NULL : beside;
 
-	if (program && !sound) {
-		say_faulty(size, VERDICT_BROKEN);
+	if (program && !valid) {
+		print_faulty(size, VERDICT_BROKEN);
 		return false;
 	}
 	if (program) {
-		text_add_bytes(&path, sound->library, basename(sound->library) - sound->library);
+		text_add_bytes(&path, valid->library, basename(valid->library) - valid->library);
 		text_add(&path, TRIAL_PROGRAM);
 	}
-	if (!trial_in_child(program, sound ? sound->library : "", trial, &problem)) {
+	if (!trial_in_child(program, valid ? valid->library : "", trial, &problem)) {
 		if (program && access(program, X_OK) != 0) {
-			verdict_say(VERDICT_NOTE, size->topic, "%s was found but not tried: %s is missing.", sound->path, program);
-			mend_by_installing();
+			verdict_print(VERDICT_NOTE, size->topic, "%s was found but not tried: %s is missing.", valid->path,
+			              program);
+			suggest_reinstall();
 		} else if (program) {
-			verdict_say(VERDICT_NOTE, size->topic, "%s was found but not tried: %s %s. It needs the 32-bit libraries.",
-			            sound->path, program, buffer);
-			verdict_install(PACKAGE_LOADER, true);
+			verdict_print(VERDICT_NOTE, size->topic,
+			              "%s was found but not tried: %s %s. It needs the 32-bit libraries.", valid->path, program,
+			              buffer);
+			verdict_print_install(PACKAGE_LOADER, true);
 		} else {
-			verdict_say(VERDICT_BROKEN, size->topic,
-			            "A process that started Vulkan with CULPRIT=1 %s. To see where:", buffer);
-			verdict_mend("CULPRIT=1 VK_LOADER_DEBUG=all vulkaninfo --summary");
+			verdict_print(VERDICT_BROKEN, size->topic,
+			              "A process that started Vulkan with CULPRIT=1 %s. To see where:", buffer);
+			verdict_print_fix("CULPRIT=1 VK_LOADER_DEBUG=all vulkaninfo --summary");
 		}
-		say_faulty(size, VERDICT_BROKEN);
+		print_faulty(size, VERDICT_BROKEN);
 		return false;
 	}
 	if (trial->layer[0] && trial->gpu_count) {
-		say_loaded(size, trial);
+		print_loaded(size, trial);
 		return true;
 	}
-	say_faulty(size, VERDICT_BROKEN);
-	if (!say_no_vulkan(size, trial) && sound)
-		say_not_loaded(size, trial, program);
+	print_faulty(size, VERDICT_BROKEN);
+	if (!print_no_vulkan(size, trial) && valid)
+		print_not_loaded(size, trial, program);
 	return true;
 }
 
@@ -254,6 +258,6 @@ bool check_layer(int bits, struct trial *trial)
 	if (environment_find_share(size.share))
 		manifests_find_in(&size.own, size.share, "implicit", bits);
 	if (size.found.count == 0)
-		say_none_found(&size);
+		print_none_found(&size);
 	return try_layer(&size, trial);
 }

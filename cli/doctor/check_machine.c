@@ -17,26 +17,26 @@ static const struct need {
 	{ "Profile", "libdw", "whole call stacks", offsetof(struct trial, has_libdw), PACKAGE_LIBDW },
 };
 
-static void say_missing(const struct trial *trial, bool is_32_bit_on_64)
+static void print_missing(const struct trial *trial, bool is_32_bit_on_64)
 {
 	for (const struct need *need = needs; need < needs + COUNT_OF(needs); need++) {
 		if (((const unsigned char *)trial)[need->offset])
 			continue;
-		verdict_say(VERDICT_NOTE, need->topic, "Without %s, %sgames have no %s.", need->library,
-		            is_32_bit_on_64 ? "32-bit " : "", need->purpose);
-		verdict_install(need->package, is_32_bit_on_64);
+		verdict_print(VERDICT_NOTE, need->topic, "Without %s, %sgames have no %s.", need->library,
+		              is_32_bit_on_64 ? "32-bit " : "", need->purpose);
+		verdict_print_install(need->package, is_32_bit_on_64);
 	}
 }
 
 void check_libraries(const struct trial *native, const struct trial *trial_32)
 {
 	if (native->has_wayland && native->has_xkbcommon)
-		verdict_say(VERDICT_OK, "Hotkeys", "The libraries for Wayland are there. X11 needs none.");
-	say_missing(native, false);
+		verdict_print(VERDICT_OK, "Hotkeys", "The libraries for Wayland are there. X11 needs none.");
+	print_missing(native, false);
 	if (trial_32 && trial_32->gpu_count)
-		say_missing(trial_32, true);
+		print_missing(trial_32, true);
 	if (native->has_libdw)
-		verdict_say(VERDICT_OK, "Profile", "libdw, which unwinds stacks, is there.");
+		verdict_print(VERDICT_OK, "Profile", "libdw, which unwinds stacks, is there.");
 }
 
 void check_samplers(void)
@@ -45,8 +45,8 @@ void check_samplers(void)
 	struct sampler *sampler = sampler_create(2 * NS_PER_MS, &problem);
 
 	if (sampler)
-		verdict_say(VERDICT_OK, "Profile", "The sampler can use perf events.");
+		verdict_print(VERDICT_OK, "Profile", "The sampler can use perf events.");
 	else
-		verdict_say(VERDICT_NOTE, "Profile", "A profile will have only waits, and no running code: %s.", problem);
+		verdict_print(VERDICT_NOTE, "Profile", "A profile will have only waits, and no running code: %s.", problem);
 	sampler_destroy(sampler);
 }

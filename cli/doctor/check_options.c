@@ -32,51 +32,52 @@ static long line_of(const char *problem, const char *path)
 	return -1;
 }
 
-static void mend_unread_file(const char *path)
+static void suggest_for_unread_file(const char *path)
 {
 	struct shell_word file = shell_word(path);
 
 	if (environment_or("CULPRIT_CONFIG_FILE", NULL))
-		verdict_mend("unset CULPRIT_CONFIG_FILE");
+		verdict_print_fix("unset CULPRIT_CONFIG_FILE");
 	else if (access(path, R_OK) != 0 && errno == EACCES)
-		verdict_mend("sudo chown \"$USER\" %s && chmod u+r %s", file.text, file.text);
+		verdict_print_fix("sudo chown \"$USER\" %s && chmod u+r %s", file.text, file.text);
 	else
-		verdict_mend("mv --backup=numbered -T %s %s.unread    # sets it aside", file.text, file.text);
+		verdict_print_fix("mv --backup=numbered -T %s %s.unread    # sets it aside", file.text, file.text);
 }
 
-static void say_problem(const char *problem)
+static void print_problem(const char *problem)
 {
 	const char *path = source ? config_source_path(source) : "";
 	long line = line_of(problem, path);
 
-	verdict_say(VERDICT_BROKEN, TOPIC, "%s", problem);
+	verdict_print(VERDICT_BROKEN, TOPIC, "%s", problem);
 	if (line > 0)
-		verdict_mend("${EDITOR:-nano} +%ld %s", line, shell_word(path).text);
+		verdict_print_fix("${EDITOR:-nano} +%ld %s", line, shell_word(path).text);
 	else if (word_starts_with(problem, "CULPRIT_CONFIG:"))
-		verdict_mend("unset CULPRIT_CONFIG");
+		verdict_print_fix("unset CULPRIT_CONFIG");
 	else if (line == 0 || strstr(problem, "CULPRIT_CONFIG_FILE"))
-		mend_unread_file(path);
+		suggest_for_unread_file(path);
 	else if (strstr(problem, "HOME"))
-		verdict_mend("export HOME=\"$(getent passwd \"$(id -u)\" | cut -d: -f6)\"");
+		verdict_print_fix("export HOME=\"$(getent passwd \"$(id -u)\" | cut -d: -f6)\"");
 }
 
 /* Keeps the other options that the variable holds. */
-static void mend_by_setting(const char *key, const char *value)
+static void suggest_setting(const char *key, const char *value)
 {
-	verdict_mend("export CULPRIT_CONFIG=%s%s=%s", environment_or("CULPRIT_CONFIG", NULL) ? "\"$CULPRIT_CONFIG\"," : "",
-	             key, shell_word(value).text);
+	verdict_print_fix("export CULPRIT_CONFIG=%s%s=%s",
+	                  environment_or("CULPRIT_CONFIG", NULL) ? "\"$CULPRIT_CONFIG\"," : "", key,
+	                  shell_word(value).text);
 }
 
-static void say_in_force(const struct config *config)
+static void print_in_force(const struct config *config)
 {
 	const char *path = config_source_path(source);
 	size_t set_count = 0;
 
 	for (size_t i = 0; i < option_count; i++)
 		set_count += !config_origin(source, &options[i]).is_default;
-	verdict_say(VERDICT_OK, TOPIC, "%s at their defaults. The ini file%s is %s",
-	            set_count ? "All but these are" : "All are", access(path, F_OK) == 0 ? "" : ", which does not exist,",
-	            *path ? path : "not known");
+	verdict_print(VERDICT_OK, TOPIC, "%s at their defaults. The ini file%s is %s",
+	              set_count ? "All but these are" : "All are", access(path, F_OK) == 0 ? "" : ", which does not exist,",
+	              *path ? path : "not known");
 	for (size_t i = 0; i < option_count; i++) {
 		struct config_origin origin = config_origin(source, &options[i]);
 		char buffer[2 * PATH_MAX];
@@ -87,27 +88,27 @@ static void say_in_force(const struct config *config)
 		text_format(&line, "%s = ", options[i].key);
 		value_describe(&options[i], config, &line);
 		if (origin.line)
-			verdict_add("%-*s  from line %d%s", ASSIGNMENT_COLUMNS, buffer, origin.line,
-			            origin.is_for_game ? ", in a [game] section" : "");
+			verdict_print_detail("%-*s  from line %d%s", ASSIGNMENT_COLUMNS, buffer, origin.line,
+			                     origin.is_for_game ? ", in a [game] section" : "");
 		else
-			verdict_add("%-*s  from CULPRIT_CONFIG", ASSIGNMENT_COLUMNS, buffer);
+			verdict_print_detail("%-*s  from CULPRIT_CONFIG", ASSIGNMENT_COLUMNS, buffer);
 	}
 }
 
 /* Where the option was set, or else in the ini file. */
-static void mend_option(const char *key)
+static void suggest_for_option(const char *key)
 {
 	struct config_origin origin = config_origin(source, option_find(key, TEXT_DISCARDED));
 
 	if (origin.is_default)
-		mend_by_setting(key, "/tmp/culprit");
+		suggest_setting(key, "/tmp/culprit");
 	else if (origin.line)
-		verdict_mend("${EDITOR:-nano} +%d %s", origin.line, shell_word(config_source_path(source)).text);
+		verdict_print_fix("${EDITOR:-nano} +%d %s", origin.line, shell_word(config_source_path(source)).text);
 	else
-		verdict_mend("unset CULPRIT_CONFIG");
+		verdict_print_fix("unset CULPRIT_CONFIG");
 }
 
-static void say_if_left_alone(const char *game, const struct config *config)
+static void print_if_excluded(const char *game, const struct config *config)
 {
 	char name[NAME_MAX + 1];
 
@@ -118,7 +119,7 @@ static void say_if_left_alone(const char *game, const struct config *config)
 
 	if (!reason)
 		return;
-	verdict_say(VERDICT_NOTE, TOPIC, "%s %s, so it is left alone. To take it all the same:", name, reason);
+	verdict_print(VERDICT_NOTE, TOPIC, "%s %s, so it is left alone. To take it all the same:", name, reason);
 
 	char buffer[sizeof(config->allow) + sizeof(name)];
 
@@ -127,63 +128,63 @@ static void say_if_left_alone(const char *game, const struct config *config)
 	for (char *at = buffer; *at; at++)
 		if (*at == ',' || (*at == '+' && at > buffer + strlen(config->allow.text)))
 			*at = '*';
-	mend_by_setting("allow", buffer);
+	suggest_setting("allow", buffer);
 }
 
 /* Makes and removes a folder in the nearest one that exists, since permissions do not tell of a full or odd disk. */
 static void check_output_folder(const char *folder)
 {
-	char nearest[PATH_MAX], trial[PATH_MAX + 32];
+	char nearest[PATH_MAX], test_folder[PATH_MAX + 32];
 
 	if (!*folder) {
-		verdict_say(VERDICT_NOTE, "Output", "output_dir is none, so nothing is recorded.");
+		verdict_print(VERDICT_NOTE, "Output", "output_dir is none, so nothing is recorded.");
 		return;
 	}
 	TEXT_PRINT(nearest, "%s", folder);
 	while (*nearest && access(nearest, F_OK) != 0)
 		*strrchr(nearest, '/') = '\0';
-	TEXT_PRINT(trial, "%s/.culprit-XXXXXX", nearest);
+	TEXT_PRINT(test_folder, "%s/.culprit-XXXXXX", nearest);
 
 	int reached = shared_path_open(folder, false);
 
 	if (reached >= 0)
 		close(reached);
-	if ((reached >= 0 || !shared_path_was_refused(errno)) && mkdtemp(trial)) {
-		rmdir(trial);
-		verdict_say(VERDICT_OK, "Output", "Recordings go to %s", folder);
+	if ((reached >= 0 || !shared_path_was_refused(errno)) && mkdtemp(test_folder)) {
+		rmdir(test_folder);
+		verdict_print(VERDICT_OK, "Output", "Recordings go to %s", folder);
 		return;
 	}
 
 	int error = errno;
 
-	verdict_say(VERDICT_BROKEN, "Output", "Nothing can be recorded in %s: %s: %s.", folder, *nearest ? nearest : "/",
-	            shared_path_strerror(error));
+	verdict_print(VERDICT_BROKEN, "Output", "Nothing can be recorded in %s: %s: %s.", folder, *nearest ? nearest : "/",
+	              shared_path_strerror(error));
 	if (error == EACCES)
-		verdict_mend("sudo install -d -o \"$USER\" %s", shell_word(folder).text);
+		verdict_print_fix("sudo install -d -o \"$USER\" %s", shell_word(folder).text);
 	else
-		mend_option("output_dir");
+		suggest_for_option("output_dir");
 }
 
 void check_options(const char *game)
 {
 	static struct config config;
 
-	log_divert(say_problem);
+	log_divert(print_problem);
 	source = config_source_create(game);
 	if (source)
 		config_load(source, &config);
 	log_divert(NULL);
 	if (!source) {
-		verdict_say(VERDICT_BROKEN, TOPIC, "Out of memory.");
+		verdict_print(VERDICT_BROKEN, TOPIC, "Out of memory.");
 		return;
 	}
 	if (config.font[0] && access(config.font, R_OK) != 0) {
-		verdict_say(VERDICT_BROKEN, TOPIC, "The font %s cannot be read: %s.", config.font, strerror(errno));
-		mend_option("font");
+		verdict_print(VERDICT_BROKEN, TOPIC, "The font %s cannot be read: %s.", config.font, strerror(errno));
+		suggest_for_option("font");
 	}
-	say_in_force(&config);
+	print_in_force(&config);
 	if (game)
-		say_if_left_alone(game, &config);
+		print_if_excluded(game, &config);
 	check_output_folder(config.output_dir);
 	config_source_destroy(source);
 }

@@ -8,7 +8,7 @@
 #include "os/sensors/sensor_probe.h"
 
 /* The labels of the sensors that fare as `like` does. Returns those sensors. */
-static uint32_t list_alike(const struct sensor_account *accounts, enum sensor like, struct text *labels)
+static uint32_t list_same_state(const struct sensor_account *accounts, enum sensor like, struct text *labels)
 {
 	uint32_t listed = 0;
 
@@ -27,20 +27,20 @@ static uint32_t list_alike(const struct sensor_account *accounts, enum sensor li
 }
 
 /* An account names the file or the module where one is to blame. */
-static void say_absent(const char *labels, const char *account)
+static void print_absent(const char *labels, const char *account)
 {
 	const char *module = strstr(account, "load the module intel_");
 	char name[SENSOR_ACCOUNT_BYTES];
 
-	verdict_say(VERDICT_NOTE, "Sensors", "%s: %s.", labels, account);
+	verdict_print(VERDICT_NOTE, "Sensors", "%s: %s.", labels, account);
 	if (sscanf(account, "only root may read %199[^;]", name) == 1)
-		verdict_mend("sudo chmod a+r %s    # until the next boot", shell_word(name).text);
+		verdict_print_fix("sudo chmod a+r %s    # until the next boot", shell_word(name).text);
 	else if (module)
-		verdict_mend("sudo modprobe %s", strrchr(module, ' ') + 1);
+		verdict_print_fix("sudo modprobe %s", strrchr(module, ' ') + 1);
 	else if (strstr(account, "coretemp in hwmon"))
-		verdict_mend("sudo modprobe k10temp; sudo modprobe coretemp    # for AMD; for Intel");
+		verdict_print_fix("sudo modprobe k10temp; sudo modprobe coretemp    # for AMD; for Intel");
 	else if (strstr(account, "libnvidia-ml.so.1 cannot"))
-		verdict_install(PACKAGE_NVML, false);
+		verdict_print_install(PACKAGE_NVML, false);
 }
 
 void check_sensors(const struct trial *native)
@@ -51,20 +51,20 @@ void check_sensors(const struct trial *native)
 		                             .bus = native->pci[1],
 		                             .device = native->pci[2],
 		                             .function = native->pci[3] };
-	uint32_t told = 0;
+	uint32_t printed = 0;
 
 	sensors_probe(&gpu, accounts);
 	for (int working = 1; working >= 0; working--) {
 		for (enum sensor sensor = 0; sensor < SENSOR_COUNT; sensor++) {
 			struct text labels = EMPTY_TEXT(PARAGRAPH_BYTES);
 
-			if (accounts[sensor].works != working || told & SENSOR_BIT(sensor))
+			if (accounts[sensor].works != working || printed & SENSOR_BIT(sensor))
 				continue;
-			told |= list_alike(accounts, sensor, &labels);
+			printed |= list_same_state(accounts, sensor, &labels);
 			if (working)
-				verdict_say(VERDICT_OK, "Sensors", "%s.", labels.data);
+				verdict_print(VERDICT_OK, "Sensors", "%s.", labels.data);
 			else
-				say_absent(labels.data, accounts[sensor].text);
+				print_absent(labels.data, accounts[sensor].text);
 		}
 	}
 }

@@ -52,26 +52,26 @@ static bool read_manifest(struct manifest *manifest, int bits)
 	const char *file_name = basename(manifest->path), *name, *named;
 	json_error_t error;
 	json_t *root = json_load_file(manifest->path, 0, &error);
-	bool is_ours;
+	bool is_culprit;
 
 	if (root &&
 	    json_unpack_ex(root, &error, 0, "{s:{s:s, s:s}}", "layer", "name", &name, "library_path", &named) == 0) {
-		is_ours = strcmp(name, bits == 32 ? "VK_LAYER_CULPRIT_overlay_32" : "VK_LAYER_CULPRIT_overlay") == 0;
+		is_culprit = strcmp(name, bits == 32 ? "VK_LAYER_CULPRIT_overlay_32" : "VK_LAYER_CULPRIT_overlay") == 0;
 		if (named[0] != '/' && strchr(named, '/'))
 			text_add_bytes(&library, manifest->path, file_name - manifest->path);
 		text_add(&library, named);
-		if (is_ours)
+		if (is_culprit)
 			check_library(manifest->library, bits, &fault);
 	} else {
-		is_ours =
+		is_culprit =
 			fnmatch("culprit.*", file_name, 0) == 0 && (strcmp(file_name, "culprit.x86.json") == 0) == (bits == 32);
 		text_format(&fault, "cannot be read (%s)", error.text);
 	}
 	json_decref(root);
-	return is_ours;
+	return is_culprit;
 }
 
-static void take_file(const struct search *search, const char *path)
+static void search_file(const struct search *search, const char *path)
 {
 	struct manifests *found = search->found;
 	struct stat status, earlier;
@@ -93,45 +93,45 @@ static bool is_json(const char *name)
 	return fnmatch("*.json", name, 0) == 0;
 }
 
-static void take_place(const struct search *search, const char *place)
+static void search_path(const struct search *search, const char *path)
 {
-	DIR *folder = opendir(place);
+	DIR *folder = opendir(path);
 
 	if (!folder) {
-		if (is_json(place))
-			take_file(search, place);
+		if (is_json(path))
+			search_file(search, path);
 		return;
 	}
 	for (const struct dirent *entry; (entry = readdir(folder));) {
 		char buffer[PATH_MAX];
 
-		TEXT_PRINT(buffer, "%s/%s", place, entry->d_name);
+		TEXT_PRINT(buffer, "%s/%s", path, entry->d_name);
 		if (is_json(entry->d_name))
-			take_file(search, buffer);
+			search_file(search, buffer);
 	}
 	closedir(folder);
 }
 
 /* `list` is parted by colons. With `below`, its members are folders that hold vulkan/ there. */
-static void take_list(const struct search *search, const char *list, const char *below)
+static void search_list(const struct search *search, const char *list, const char *below)
 {
 	for (list += strspn(list, ":"); *list; list += strspn(list, ":")) {
-		struct text place = EMPTY_TEXT(PATH_MAX);
+		struct text path = EMPTY_TEXT(PATH_MAX);
 		size_t length = strcspn(list, ":");
 
-		text_add_bytes(&place, list, length);
+		text_add_bytes(&path, list, length);
 		if (below)
-			text_format(&place, "%s/vulkan/%s_layer.d", below, search->kind);
-		take_place(search, place.data);
+			text_format(&path, "%s/vulkan/%s_layer.d", below, search->kind);
+		search_path(search, path.data);
 		list += length;
 	}
 }
 
-static void take_home(const struct search *search, const char *variable, const char *below_home)
+static void search_home(const struct search *search, const char *variable, const char *below_home)
 {
 	const char *folder = environment_or(variable, NULL);
 
-	take_list(search, folder ? folder : environment_or("HOME", ""), folder ? "" : below_home);
+	search_list(search, folder ? folder : environment_or("HOME", ""), folder ? "" : below_home);
 }
 
 void manifests_find(struct manifests *found, const char *kind, int bits)
@@ -145,21 +145,21 @@ void manifests_find(struct manifests *found, const char *kind, int bits)
 	if (!is_implicit || loader_version >= KNOWS_IMPLICIT_PATHS) {
 		const char *only = environment_or(is_implicit ? "VK_IMPLICIT_LAYER_PATH" : "VK_LAYER_PATH", NULL);
 
-		take_list(&search,
-		          only ? only : environment_or(is_implicit ? "VK_ADD_IMPLICIT_LAYER_PATH" : "VK_ADD_LAYER_PATH", ""),
-		          NULL);
+		search_list(&search,
+		            only ? only : environment_or(is_implicit ? "VK_ADD_IMPLICIT_LAYER_PATH" : "VK_ADD_LAYER_PATH", ""),
+		            NULL);
 		if (only)
 			return;
 	}
-	take_home(&search, "XDG_CONFIG_HOME", "/.config");
-	take_list(&search, environment_or("XDG_CONFIG_DIRS", "/etc/xdg"), "");
-	take_list(&search, "/etc", "");
-	take_home(&search, "XDG_DATA_HOME", "/.local/share");
-	take_list(&search, environment_or("XDG_DATA_DIRS", "/usr/local/share:/usr/share"), "");
+	search_home(&search, "XDG_CONFIG_HOME", "/.config");
+	search_list(&search, environment_or("XDG_CONFIG_DIRS", "/etc/xdg"), "");
+	search_list(&search, "/etc", "");
+	search_home(&search, "XDG_DATA_HOME", "/.local/share");
+	search_list(&search, environment_or("XDG_DATA_DIRS", "/usr/local/share:/usr/share"), "");
 }
 
 void manifests_find_in(struct manifests *found, const char *share, const char *kind, int bits)
 {
 	found->count = 0;
-	take_list(&(struct search){ found, kind, bits }, share, "");
+	search_list(&(struct search){ found, kind, bits }, share, "");
 }

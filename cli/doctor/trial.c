@@ -18,7 +18,7 @@ static bool can_load(const char *library)
 	return dlopen(library, RTLD_NOW | RTLD_LOCAL) != NULL;
 }
 
-static void note_gpus(struct trial *trial, PFN_vkGetInstanceProcAddr find, VkInstance instance)
+static void record_gpus(struct trial *trial, PFN_vkGetInstanceProcAddr find, VkInstance instance)
 {
 	VkPhysicalDevice gpus[GPUS_MAX];
 	uint32_t count = GPUS_MAX;
@@ -50,7 +50,7 @@ static void note_gpus(struct trial *trial, PFN_vkGetInstanceProcAddr find, VkIns
 	}
 }
 
-static void note_layer(struct trial *trial, const char *expected)
+static void record_layer(struct trial *trial, const char *expected)
 {
 	/* By its soname, whatever the file is called. */
 	void *library = dlopen("libVkLayer_culprit.so", RTLD_NOW | RTLD_NOLOAD);
@@ -80,7 +80,7 @@ static void start_vulkan(struct trial *trial)
 	get_version(&trial->loader_version);
 	trial->instance_result = FIND(NULL, vkCreateInstance)(&info, NULL, &instance);
 	if (trial->instance_result == VK_SUCCESS)
-		note_gpus(trial, find, instance);
+		record_gpus(trial, find, instance);
 }
 
 int trial_report(const char *expected_layer)
@@ -91,7 +91,7 @@ int trial_report(const char *expected_layer)
 	/* Drivers and other layers print. */
 	dup2(STDERR_FILENO, STDOUT_FILENO);
 	start_vulkan(&trial);
-	note_layer(&trial, expected_layer);
+	record_layer(&trial, expected_layer);
 	trial.has_wayland = can_load("libwayland-client.so.0");
 	trial.has_xkbcommon = can_load("libxkbcommon.so.0");
 	trial.has_libdw = can_load("libdw.so.1");

@@ -13,7 +13,7 @@
 
 #define TIMEOUT_S 20
 
-static _Noreturn void be_child(const char *program, const char *expected_layer, int answer)
+static _Noreturn void run_child(const char *program, const char *expected_layer, int answer)
 {
 	dup2(answer, STDOUT_FILENO);
 	dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
@@ -37,7 +37,7 @@ bool trial_in_child(const char *program, const char *expected_layer, struct tria
 	pid_t child = answer < 0 ? -1 : fork();
 
 	if (child == 0)
-		be_child(program, expected_layer, answer);
+		run_child(program, expected_layer, answer);
 	if (child < 0) {
 		text_format(problem, "could not be started (%s)", strerror(errno));
 		if (answer >= 0)

@@ -33,7 +33,7 @@ static const struct {
 
 static unsigned broken_count;
 
-void verdict_say(enum verdict verdict, const char *topic, const char *format, ...)
+void verdict_print(enum verdict verdict, const char *topic, const char *format, ...)
 {
 	static const char *const words[] = { "ok", "note", "BROKEN" };
 	struct page page = page_on(stdout);
@@ -48,7 +48,7 @@ void verdict_say(enum verdict verdict, const char *topic, const char *format, ..
 	page_wrap(&page, INDENT, PLAIN(line.data));
 }
 
-void verdict_add(const char *format, ...)
+void verdict_print_detail(const char *format, ...)
 {
 	struct text line = EMPTY_TEXT(PARAGRAPH_BYTES);
 
@@ -56,25 +56,25 @@ void verdict_add(const char *format, ...)
 	printf("%*s%s\n", INDENT, "", PLAIN(line.data));
 }
 
-void verdict_mend(const char *format, ...)
+void verdict_print_fix(const char *format, ...)
 {
 	struct text line = EMPTY_TEXT(PARAGRAPH_BYTES);
 
 	TEXT_FORMAT_ARGUMENTS(&line, format);
-	verdict_add("$ %s", line.data);
+	verdict_print_detail("$ %s", line.data);
 }
 
-void verdict_install(enum package package, bool is_32_bit_on_64)
+void verdict_print_install(enum package package, bool is_32_bit_on_64)
 {
 	for (size_t i = 0; i < COUNT_OF(managers); i++) {
 		if (access(managers[i].program, X_OK) != 0)
 			continue;
-		verdict_mend("sudo %s %s%s%s", managers[i].install, is_32_bit_on_64 ? managers[i].before_32 : "",
-		             managers[i].names[package], is_32_bit_on_64 ? managers[i].after_32 : "");
+		verdict_print_fix("sudo %s %s%s%s", managers[i].install, is_32_bit_on_64 ? managers[i].before_32 : "",
+		                  managers[i].names[package], is_32_bit_on_64 ? managers[i].after_32 : "");
 		return;
 	}
-	verdict_add("Install the %spackage that Debian calls %s.", is_32_bit_on_64 ? "32-bit " : "",
-	            managers[0].names[package]);
+	verdict_print_detail("Install the %spackage that Debian calls %s.", is_32_bit_on_64 ? "32-bit " : "",
+	                     managers[0].names[package]);
 }
 
 unsigned verdict_broken_count(void)

@@ -19,11 +19,11 @@ enum package {
 	PACKAGE_COUNT,
 };
 
-PRINTF_LIKE(3) void verdict_say(enum verdict verdict, const char *topic, const char *format, ...);
+PRINTF_LIKE(3) void verdict_print(enum verdict verdict, const char *topic, const char *format, ...);
 /* A further line of the last verdict. */
-PRINTF_LIKE(1) void verdict_add(const char *format, ...);
+PRINTF_LIKE(1) void verdict_print_detail(const char *format, ...);
 /* The command that mends it, on one line however long. */
-PRINTF_LIKE(1) void verdict_mend(const char *format, ...);
+PRINTF_LIKE(1) void verdict_print_fix(const char *format, ...);
 /* The same for a missing package, with this machine's package manager. For an unknown one, just the package's name. */
-void verdict_install(enum package package, bool is_32_bit_on_64);
+void verdict_print_install(enum package package, bool is_32_bit_on_64);
 unsigned verdict_broken_count(void);

@@ -40,7 +40,7 @@ static PRINTF_LIKE(2) void warn(json_t *report, const char *format, ...)
 	json_array_append_new(json_object_get(report, "warnings"), json_string(text.data));
 }
 
-static void warn_of_run(json_t *report, const struct loaded_run *run)
+static void add_run_warnings(json_t *report, const struct loaded_run *run)
 {
 	const struct series *series = &run->series;
 	double seconds = seconds_of(series), whole_s = ns_to_s(run->summary->summary.length_ns);
@@ -55,12 +55,12 @@ static void warn_of_run(json_t *report, const struct loaded_run *run)
 		     frames_of(series), seconds);
 }
 
-static void warn_of_runs(const struct comparison *comparison)
+static void add_warnings(const struct comparison *comparison)
 {
 	const struct series *first = &comparison->runs[0].series, *other = NULL;
 
 	for (size_t i = 0; i < comparison->run_count; i++) {
-		warn_of_run(comparison->report, &comparison->runs[i]);
+		add_run_warnings(comparison->report, &comparison->runs[i]);
 		if (comparison->runs[i].series.source != first->source)
 			other = &comparison->runs[i].series;
 	}
@@ -136,8 +136,8 @@ static void add_verdict(struct text *text, const json_t *side, const char *first
 	text_add(text, sure > 0 ? "." : "no sure difference in the frame rate or the 1% low.");
 }
 
-static bool place_side(struct side *side, const struct comparison *comparison, const struct figures *runs, size_t index,
-                       size_t first_group_count)
+static bool init_side(struct side *side, const struct comparison *comparison, const struct figures *runs, size_t index,
+                      size_t first_group_count)
 {
 	struct text label = TEXT_ON(side->label);
 
@@ -161,12 +161,12 @@ static bool pack_report(struct comparison *comparison, const struct figures *run
 
 	json_t *sides = json_object_get(comparison->report, "sides");
 
-	if (!place_side(&first, comparison, runs, 0, first_group_count) ||
+	if (!init_side(&first, comparison, runs, 0, first_group_count) ||
 	    json_array_append_new(sides, pack_side(comparison, runs, &first, NULL)) != 0)
 		return false;
-	warn_of_runs(comparison);
+	add_warnings(comparison);
 	for (size_t i = 1; i < side_count; i++) {
-		if (!place_side(&later, comparison, runs, i, first_group_count) ||
+		if (!init_side(&later, comparison, runs, i, first_group_count) ||
 		    json_array_append_new(sides, pack_side(comparison, runs, &later, &first.figures)) != 0)
 			return false;
 		add_verdict(&verdict, json_array_get(sides, i), first.label);

@@ -10,17 +10,17 @@
 
 static void keep_if_among_worst(struct gpu_stutters *stutters, json_t *event)
 {
-	json_t *held = json_incref(event);
+	json_t *carried = json_incref(event);
 
-	for (size_t i = 0; held && i < GPU_STUTTERS_KEPT; i++) {
+	for (size_t i = 0; carried && i < GPU_STUTTERS_KEPT; i++) {
 		json_t *other = stutters->worst[i];
 
-		if (!other || decode_amount(held, "ms") > decode_amount(other, "ms")) {
-			stutters->worst[i] = held;
-			held = other;
+		if (!other || decode_amount(carried, "ms") > decode_amount(other, "ms")) {
+			stutters->worst[i] = carried;
+			carried = other;
 		}
 	}
-	json_decref(held);
+	json_decref(carried);
 }
 
 static void blame(struct gpu_stutters *stutters, const char *name, double lost_ms)

@@ -31,7 +31,7 @@ static void append(json_t *report, const char *key, json_t *element)
 	json_array_append_new(json_object_get(report, key), element);
 }
 
-struct advice report_advice(const struct loaded_run *run, enum cause cause, struct text *room)
+struct advice report_advice(const struct loaded_run *run, enum cause cause, struct text *scratch)
 {
 	static const struct advice without_causes = {
 		.player = "This log tells when frames were slow, but not why. Play with CULPRIT=1 to find out.",
@@ -43,13 +43,13 @@ struct advice report_advice(const struct loaded_run *run, enum cause cause, stru
 	if (!series_has_causes(&run->series))
 		return without_causes;
 	if (cause != CAUSE_GPU)
-		report_stacks_add_advice(room, run, cause);
+		report_stacks_add_advice(scratch, run, cause);
 	else if (summary->gpu_stutters.worst[0] || json_object_get(summary->run_events, "zones"))
-		gpu_stutters_add_blame(room, &summary->gpu_stutters);
+		gpu_stutters_add_blame(scratch, &summary->gpu_stutters);
 	else
-		text_add(room, "Run with the option `zones` to see which pass grew. ");
-	text_add(room, cause_kinds[cause].advice.developer);
-	return (struct advice){ cause_kinds[cause].advice.player, room->data };
+		text_add(scratch, "Run with the option `zones` to see which pass grew. ");
+	text_add(scratch, cause_kinds[cause].advice.developer);
+	return (struct advice){ cause_kinds[cause].advice.player, scratch->data };
 }
 
 static void add_conclusions(json_t *report, const struct loaded_run *run)
@@ -62,8 +62,8 @@ static void add_conclusions(json_t *report, const struct loaded_run *run)
 	for (size_t i = 0; i < summary->patterns.count; i++)
 		append(report, "patterns", pack_pattern(&summary->patterns.found[i]));
 	for (size_t i = 0; i < count; i++) {
-		struct text room = EMPTY_TEXT(PARAGRAPH_BYTES);
-		struct advice advice = report_advice(run, ranked[i], &room);
+		struct text scratch = EMPTY_TEXT(PARAGRAPH_BYTES);
+		struct advice advice = report_advice(run, ranked[i], &scratch);
 
 		append(report, "advice",
 		       json_pack("{ss ss ss}", "cause", cause_name(ranked[i]), "player", advice.player, "developer",

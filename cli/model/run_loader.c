@@ -19,7 +19,7 @@ static bool has_events(const char *folder)
 }
 
 /* Cuts off the last name, and returns it. */
-static const char *go_up(char *path)
+static const char *cut_last_name(char *path)
 {
 	char *slash = strrchr(path, '/');
 
@@ -30,18 +30,19 @@ static const char *go_up(char *path)
 }
 
 /* A capture that was sent on alone has only its frames. */
-static void place_capture(struct loaded_run *loaded, const char *folder)
+static void locate_capture(struct loaded_run *loaded, const char *folder)
 {
 	char above[PATH_MAX];
 
 	TEXT_PRINT(loaded->path, "%s", folder);
 	TEXT_PRINT(loaded->folder, "%s", folder);
 	loaded->is_part = true;
-	if (realpath(folder, above) && *go_up(above) && strcmp(go_up(above), CAPTURES_FOLDER) == 0 && has_events(above))
+	if (realpath(folder, above) && *cut_last_name(above) && strcmp(cut_last_name(above), CAPTURES_FOLDER) == 0 &&
+	    has_events(above))
 		TEXT_PRINT(loaded->events, "%s", above);
 }
 
-static bool place_newest(struct loaded_run *loaded, const char *top, struct text *problem)
+static bool locate_newest(struct loaded_run *loaded, const char *top, struct text *problem)
 {
 	struct catalog catalog;
 	int error = catalog_init(&catalog, top) ? 0 : errno;
@@ -53,7 +54,7 @@ static bool place_newest(struct loaded_run *loaded, const char *top, struct text
 		TEXT_PRINT(loaded->folder, "%s", loaded->path);
 		TEXT_PRINT(loaded->events, "%s", loaded->path);
 	} else if (series_is_in(top)) {
-		place_capture(loaded, top);
+		locate_capture(loaded, top);
 	} else {
 		text_format(problem, "there is no recording in %s%s; `culprit run -- GAME` makes one", top,
 		            error == ENOENT ? ", which does not exist" : "");
@@ -75,7 +76,7 @@ static bool looks_like_events(const char *path)
 	return head[strspn(head, "\xEF\xBB\xBF \t\r\n")] == '{' || (ending && strcmp(ending, ".jsonl") == 0);
 }
 
-static void place_file(struct loaded_run *loaded, const char *path)
+static void locate_file(struct loaded_run *loaded, const char *path)
 {
 	TEXT_PRINT(loaded->path, "%s", path);
 	loaded->is_part = !looks_like_events(path);
@@ -84,7 +85,7 @@ static void place_file(struct loaded_run *loaded, const char *path)
 	TEXT_PRINT(loaded->events, "%s", path);
 	/* Under another name it has left its folder, and what lies beside it is not its own. */
 	if (strcmp(basename(path), EVENTS_FILE) == 0 && realpath(path, loaded->folder))
-		go_up(loaded->folder);
+		cut_last_name(loaded->folder);
 	else
 		loaded->folder[0] = '\0';
 }
@@ -156,9 +157,10 @@ static void set_label(struct loaded_run *loaded)
 		return;
 	}
 
-	const char *name = go_up(real);
+	const char *name = cut_last_name(real);
 
-	text_format(&label, "%s%s%s", game, *game ? " " : "", strcmp(go_up(real), CAPTURES_FOLDER) == 0 ? "capture " : "");
+	text_format(&label, "%s%s%s", game, *game ? " " : "",
+	            strcmp(cut_last_name(real), CAPTURES_FOLDER) == 0 ? "capture " : "");
 	text_add_plain(&label, name);
 }
 
@@ -182,8 +184,8 @@ bool run_loader_load(struct loaded_run *loaded, const char *run, const struct ra
 	run = expand_home(run, expanded);
 	*loaded = (struct loaded_run){ .range = range ? *range : (struct range){ -INFINITY, INFINITY } };
 	if (stat(run, &status) == 0 && !S_ISDIR(status.st_mode))
-		place_file(loaded, run);
-	else if (!place_newest(loaded, run, problem))
+		locate_file(loaded, run);
+	else if (!locate_newest(loaded, run, problem))
 		return false;
 	loaded->is_range = range != NULL;
 	loaded->is_part |= loaded->is_range;

@@ -80,7 +80,7 @@ static void set_start(struct run_summary *run_summary, json_t *event)
 	decode_start(event, &run_summary->run);
 }
 
-static void offer_summary(struct run_summary *run_summary, json_t *event)
+static void keep_later_summary(struct run_summary *run_summary, json_t *event)
 {
 	if (!event || summary_later(run_summary->summary_event, event) != event)
 		return;
@@ -126,7 +126,7 @@ static bool find_patterns(struct run_summary *run_summary, int64_t start_ns)
 }
 
 /* The rates come from the frames, and the causes from the stutters that were gathered. */
-static bool conclude_from_frames(struct run_summary *run_summary, const struct series *series)
+static bool summarize_frames(struct run_summary *run_summary, const struct series *series)
 {
 	struct summary summary;
 	struct text json = EMPTY_TEXT(EVENT_BYTES);
@@ -157,7 +157,7 @@ static void add_zones(struct run_summary *run_summary, const json_t *event)
 }
 
 /* False if out of memory. */
-static bool gather(struct run_summary *run_summary, struct reader *reader, const struct run_summary_part *part)
+static bool read_events(struct run_summary *run_summary, struct reader *reader, const struct run_summary_part *part)
 {
 	set_start(run_summary, reader_start(reader));
 	for (json_t *event; (event = reader_next(reader));) {
@@ -185,10 +185,10 @@ static bool gather(struct run_summary *run_summary, struct reader *reader, const
 		run_summary->run_frames = decode_count(reader_summary(reader), "frames");
 		if (!part->counts_all)
 			run_summary_mark_frames(run_summary, part->series);
-		return conclude_from_frames(run_summary, part->series);
+		return summarize_frames(run_summary, part->series);
 	}
 	add_zones(run_summary, reader_zones(reader));
-	offer_summary(run_summary, reader_summary(reader));
+	keep_later_summary(run_summary, reader_summary(reader));
 	return find_patterns(run_summary, 0);
 }
 
@@ -209,8 +209,7 @@ struct run_summary *run_summary_create_imported(const struct series *series, str
 {
 	struct run_summary *run_summary = create_empty();
 
-	if (!run_summary || !run_summary_add_found_losses(run_summary, series) ||
-	    !conclude_from_frames(run_summary, series)) {
+	if (!run_summary || !run_summary_add_found_losses(run_summary, series) || !summarize_frames(run_summary, series)) {
 		text_add(problem, "out of memory");
 		run_summary_destroy(run_summary);
 		return NULL;
@@ -231,11 +230,11 @@ struct run_summary *run_summary_create(const char *path, const struct run_summar
 		return NULL;
 
 	struct run_summary *run_summary = create_empty();
-	bool gathered = run_summary && gather(run_summary, reader, part);
+	bool was_read = run_summary && read_events(run_summary, reader, part);
 
-	if (!gathered)
+	if (!was_read)
 		text_add(problem, "out of memory");
-	if (!gathered || reader_failed(reader)) {
+	if (!was_read || reader_failed(reader)) {
 		run_summary_destroy(run_summary);
 		run_summary = NULL;
 	}
@@ -249,12 +248,12 @@ struct run_summary *run_summary_create_notified(const struct notify_slot *slot, 
 	struct run_summary *run_summary = slot->folder[0] ? run_summary_create(slot->folder, NULL, problem) : NULL;
 
 	if (run_summary) {
-		offer_summary(run_summary, summary); /* The folder's disk may have filled. */
+		keep_later_summary(run_summary, summary); /* The folder's disk may have filled. */
 	} else if (!event_is(start, "start")) {
 		text_add(problem, problem->length == 0 ? "a run's summary did not arrive whole" : "");
 	} else if ((run_summary = create_empty())) {
 		set_start(run_summary, start);
-		offer_summary(run_summary, summary);
+		keep_later_summary(run_summary, summary);
 		run_summary_blame_worst(run_summary);
 	} else {
 		text_add(problem, "out of memory");

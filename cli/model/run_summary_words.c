@@ -53,7 +53,7 @@ void run_summary_add_verdict(struct text *text, const struct run_summary *run_su
 	const struct episode *worst = &run_summary->worst_slowdown;
 	enum cause ranked[CAUSE_COUNT];
 	uint64_t counted = total_loss(summary->causes).slowdowns;
-	bool cause_is_told = rank_losses(summary->causes, ranked) > 0 && ranked[0] == parts_largest(&worst->lost);
+	bool cause_was_named = rank_losses(summary->causes, ranked) > 0 && ranked[0] == parts_largest(&worst->lost);
 
 	add_losses(text, run_summary);
 	/* Most of the run is no slowdown, though an uncapped menu before it was faster. */
@@ -64,6 +64,6 @@ void run_summary_add_verdict(struct text *text, const struct run_summary *run_su
 	else
 		text_add(text, summary->phases.slowdowns > 1 ? " The longest" : " A");
 	text_format(text, " slowdown, from %.1f s, was ", ns_to_s(MAX(worst->t_ns - worst->length_ns, 0)));
-	words_add_episode(text, worst, !cause_is_told);
+	words_add_episode(text, worst, !cause_was_named);
 	text_add(text, ".");
 }

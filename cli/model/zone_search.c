@@ -7,7 +7,7 @@
 
 #define SUGGESTIONS_MAX 3
 /* A name may be wrong in one letter of so many, and in one more. */
-#define LETTERS_PER_SLIP 4
+#define LETTERS_PER_TYPO 4
 
 static bool is_same_in_any_case(const char *a, const char *b)
 {
@@ -40,7 +40,7 @@ static size_t distance_to(const char *typed, const char *name)
 
 void zone_search_suggest(struct text *text, const char *typed, const struct zone_rows *trees, size_t tree_count)
 {
-	size_t least = 1 + strlen(typed) / LETTERS_PER_SLIP, suggested = 0;
+	size_t least = 1 + strlen(typed) / LETTERS_PER_TYPO, suggested = 0;
 
 	for (const struct zone_rows *rows = trees; rows < trees + tree_count; rows++) {
 		for (size_t i = 0; i < rows->count; i++) {

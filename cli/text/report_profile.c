@@ -14,11 +14,11 @@
 #define ZONE_FUNCTIONS_SHOWN 3
 
 /* Rows of each kind. */
-struct lengths {
+struct row_limits {
 	size_t by_self, by_total, threads, locks, zones;
 };
 
-static const struct lengths brief = { 10, 5, 5, 5, 5 }, long_form = { 50, 25, 16, 50, 20 };
+static const struct row_limits brief = { 10, 5, 5, 5, 5 }, long_form = { 50, 25, 16, 50, 20 };
 
 static const struct {
 	const char *key, *title, *unit;
@@ -28,7 +28,7 @@ struct row {
 	const json_t *function;
 	const json_t *counts; /* The function, or its `slow`. */
 	double rank;
-	size_t place;
+	size_t index;
 };
 
 struct table {
@@ -112,11 +112,11 @@ static int by_rank(const void *first, const void *second)
 {
 	const struct row *a = first, *b = second;
 
-	return a->rank != b->rank ? ORDER_OF(b->rank, a->rank) : ORDER_OF(a->place, b->place);
+	return a->rank != b->rank ? ORDER_OF(b->rank, a->rank) : ORDER_OF(a->index, b->index);
 }
 
 /* The callers come after the rows by self, and repeat none. Those that start every thread would tell nothing. */
-static void print_table(const struct table *table, const struct lengths *lengths)
+static void print_table(const struct table *table, const struct row_limits *limits)
 {
 	size_t count = json_array_size(table->functions), shown = 0;
 	struct row *rows = memory_take(count, sizeof(*rows));
@@ -129,12 +129,12 @@ static void print_table(const struct table *table, const struct lengths *lengths
 	}
 	memory_sort(rows, count, sizeof(*rows), by_rank);
 	print_titles(table);
-	for (; shown < MIN(count, lengths->by_self) && rows[shown].rank > 0; shown++)
+	for (; shown < MIN(count, limits->by_self) && rows[shown].rank > 0; shown++)
 		print_row(table, &rows[shown]);
 	for (size_t i = shown; i < count; i++)
 		rows[i].rank = json_object_get(rows[i].function, "runtime") ? 0 : (double)decode_count(rows[i].counts, "total");
 	memory_sort(rows + shown, count - shown, sizeof(*rows), by_rank);
-	for (size_t i = shown; i < MIN(count, shown + lengths->by_total) && rows[i].rank > 0; i++) {
+	for (size_t i = shown; i < MIN(count, shown + limits->by_total) && rows[i].rank > 0; i++) {
 		if (i == shown)
 			page_paragraph(table->page, REPORT_INDENT, "Others, by total:");
 		print_row(table, &rows[i]);
@@ -209,7 +209,7 @@ static void print_growth(const struct page *page, const json_t *functions)
 		                         DURATION(llround(most_ms * (double)NS_PER_MS))));
 }
 
-static void print_functions(const struct page *page, const struct loaded_run *run, const struct lengths *lengths)
+static void print_functions(const struct page *page, const struct loaded_run *run, const struct row_limits *limits)
 {
 	const json_t *sampling = json_object_get(run->report, "sampling");
 	const json_t *functions = json_object_get(run->report, "functions");
@@ -225,10 +225,10 @@ static void print_functions(const struct page *page, const struct loaded_run *ru
 	for (size_t i = 0; i < json_array_size(functions); i++)
 		for (size_t rate = 0; rate < COUNT_OF(rates); rate++)
 			table.has_rate[rate] |= json_object_get(json_array_get(functions, i), rates[rate].key) != NULL;
-	print_sampling(page, sampling, lengths->threads);
+	print_sampling(page, sampling, limits->threads);
 	if (table.is_slow)
 		print_growth(page, functions);
-	print_table(&table, lengths);
+	print_table(&table, limits);
 	if (*no_counters_because)
 		page_paragraph(page, REPORT_INDENT,
 		               FORMATTED("No instructions per cycle or miss rates: %s.", no_counters_because));
@@ -238,7 +238,7 @@ static void print_functions(const struct page *page, const struct loaded_run *ru
 	                             COUNTED((uint64_t)decode_real(sampling, "slow_frames"), "slow frame"),
 	                             COUNTED((uint64_t)slow_samples, "sample")));
 	print_growth(page, functions);
-	print_table(&(struct table){ page, functions, .is_slow = true, .samples = slow_samples }, lengths);
+	print_table(&(struct table){ page, functions, .is_slow = true, .samples = slow_samples }, limits);
 }
 
 static void print_zones(const struct page *page, const json_t *report, size_t most)
@@ -270,14 +270,14 @@ static void print_zones(const struct page *page, const json_t *report, size_t mo
 	}
 }
 
-static void print_all(const struct page *page, const struct loaded_run *run, const struct lengths *lengths,
+static void print_all(const struct page *page, const struct loaded_run *run, const struct row_limits *limits,
                       bool is_first)
 {
 	print_heading(page, "Functions", run->report, is_first);
-	print_functions(page, run, lengths);
-	report_locks(page, json_object_get(run->report, "locks"), lengths->locks);
+	print_functions(page, run, limits);
+	report_locks(page, json_object_get(run->report, "locks"), limits->locks);
 	if (!run->profile->selection.zone)
-		print_zones(page, run->report, lengths->zones);
+		print_zones(page, run->report, limits->zones);
 }
 
 void report_profile_sections(const struct page *page, const struct loaded_run *run)

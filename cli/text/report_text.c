@@ -56,8 +56,8 @@ static void print_causes(const struct page *page, const struct loaded_run *run)
 	size_t count = rank_losses(run_summary->summary.causes, ranked);
 
 	for (size_t i = 0; i < count; i++) {
-		struct text room = EMPTY_TEXT(PARAGRAPH_BYTES);
-		struct advice advice = report_advice(run, ranked[i], &room);
+		struct text scratch = EMPTY_TEXT(PARAGRAPH_BYTES);
+		struct advice advice = report_advice(run, ranked[i], &scratch);
 
 		if (i == 0)
 			page_heading(page, "Causes of stutter, by time lost");

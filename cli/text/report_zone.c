@@ -19,23 +19,23 @@ struct groups {
 	size_t count;
 };
 
-struct focus {
+struct zone_view {
 	const struct page *page;
 	const struct zone_rows *rows;
 	const char *name;
-	bool is_place[ZONES_MAX];
+	bool is_match[ZONES_MAX];
 	/* The places that lie within no other. Sums go over these, so that a zone inside itself counts once. */
 	bool is_outermost[ZONES_MAX];
 	double total_ms;
 };
 
 /* These two are NAN if no place has the figure. */
-static double sum_of(const struct focus *focus, const char *key)
+static double sum_over_matches(const struct zone_view *view, const char *key)
 {
 	double sum = NAN;
 
-	for (size_t i = 0; i < focus->rows->count; i++) {
-		double figure = focus->is_outermost[i] ? decode_amount(focus->rows->at[i].entry, key) : NAN;
+	for (size_t i = 0; i < view->rows->count; i++) {
+		double figure = view->is_outermost[i] ? decode_amount(view->rows->at[i].entry, key) : NAN;
 
 		if (!isnan(figure))
 			sum = fmax(sum, 0) + figure;
@@ -43,54 +43,54 @@ static double sum_of(const struct focus *focus, const char *key)
 	return sum;
 }
 
-static double most_of(const struct focus *focus, const char *key)
+static double max_over_matches(const struct zone_view *view, const char *key)
 {
 	double most = NAN;
 
-	for (size_t i = 0; i < focus->rows->count; i++)
-		if (focus->is_place[i])
-			most = fmax(most, decode_amount(focus->rows->at[i].entry, key));
+	for (size_t i = 0; i < view->rows->count; i++)
+		if (view->is_match[i])
+			most = fmax(most, decode_amount(view->rows->at[i].entry, key));
 	return most;
 }
 
-static void print_item(const struct focus *focus, const char *label, const char *string)
+static void print_item(const struct zone_view *view, const char *label, const char *string)
 {
-	page_item(focus->page, REPORT_INDENT, label, REPORT_LABEL_WIDTH, string);
+	page_item(view->page, REPORT_INDENT, label, REPORT_LABEL_WIDTH, string);
 }
 
-static void print_time(const struct focus *focus, const char *label, double ms)
+static void print_time(const struct zone_view *view, const char *label, double ms)
 {
 	if (!isnan(ms))
-		print_item(focus, label, FORMATTED("%s per frame, %s in all", FINE_MS(ms / focus->rows->frames), FINE_MS(ms)));
+		print_item(view, label, FORMATTED("%s per frame, %s in all", FINE_MS(ms / view->rows->frames), FINE_MS(ms)));
 }
 
-static void print_calls(const struct focus *focus)
+static void print_calls(const struct zone_view *view)
 {
 	struct text text = EMPTY_TEXT(PARAGRAPH_BYTES);
-	double calls = sum_of(focus, "calls"), longest_ms = most_of(focus, "max_ms");
+	double calls = sum_over_matches(view, "calls"), longest_ms = max_over_matches(view, "max_ms");
 
 	if (!(calls > 0))
 		return;
 	words_add_reading(&text, calls, "count");
-	if (!isnan(focus->total_ms) && !isnan(longest_ms))
-		text_format(&text, "; mean %s, longest %s", FINE_MS(focus->total_ms / calls), FINE_MS(longest_ms));
-	print_item(focus, "Calls", text.data);
+	if (!isnan(view->total_ms) && !isnan(longest_ms))
+		text_format(&text, "; mean %s, longest %s", FINE_MS(view->total_ms / calls), FINE_MS(longest_ms));
+	print_item(view, "Calls", text.data);
 }
 
-static void print_waits(const struct focus *focus)
+static void print_waits(const struct zone_view *view)
 {
 	struct parts waits = { 0 };
 
-	for (size_t i = 0; i < focus->rows->count; i++)
-		if (focus->is_outermost[i])
-			decode_parts(json_object_get(focus->rows->at[i].entry, "waiting"), &waits);
+	for (size_t i = 0; i < view->rows->count; i++)
+		if (view->is_outermost[i])
+			decode_parts(json_object_get(view->rows->at[i].entry, "waiting"), &waits);
 	if (parts_total_ns(&waits) == 0)
 		return;
-	print_time(focus, "Waiting", ns_to_ms(parts_total_ns(&waits)));
-	print_item(focus, "Waited for", PHRASE(words_add_parts, &waits));
+	print_time(view, "Waiting", ns_to_ms(parts_total_ns(&waits)));
+	print_item(view, "Waited for", PHRASE(words_add_parts, &waits));
 }
 
-static void print_count(const struct focus *focus, const char *label, double count, double bytes)
+static void print_count(const struct zone_view *view, const char *label, double count, double bytes)
 {
 	struct text text = EMPTY_TEXT(PARAGRAPH_BYTES);
 
@@ -99,7 +99,7 @@ static void print_count(const struct focus *focus, const char *label, double cou
 	words_add_reading(&text, count, "count");
 	if (bytes > 0)
 		text_format(&text, ", of %s", PHRASE(words_add_reading, bytes, "bytes"));
-	print_item(focus, label, text.data);
+	print_item(view, label, text.data);
 }
 
 static void add_to_group(struct groups *groups, const char *name, double ms, double calls)
@@ -121,34 +121,34 @@ static int compare_groups(const void *left, const void *right)
 	return a->ms != b->ms ? ORDER_OF(b->ms, a->ms) : strcmp(a->name, b->name);
 }
 
-static void print_groups(const struct focus *focus, const char *heading, struct groups *groups)
+static void print_groups(const struct zone_view *view, const char *heading, struct groups *groups)
 {
-	FILE *stream = focus->page->stream;
+	FILE *stream = view->page->stream;
 
 	qsort(groups->at, groups->count, sizeof(*groups->at), compare_groups);
-	page_heading(focus->page, heading);
+	page_heading(view->page, heading);
 	fprintf(stream, "%*s%5s  %12s  %12s  %s\n", REPORT_INDENT, "", "share", "ms per frame", "calls in all", "zone");
 	for (size_t i = 0; i < groups->count; i++) {
 		const struct group *group = &groups->at[i];
-		double share = focus->total_ms > 0 ? group->ms / focus->total_ms : 0;
+		double share = view->total_ms > 0 ? group->ms / view->total_ms : 0;
 
-		fprintf(stream, "%*s%5s  %12.3f  %12s  %s\n", REPORT_INDENT, "", SHARE(share), group->ms / focus->rows->frames,
+		fprintf(stream, "%*s%5s  %12.3f  %12s  %s\n", REPORT_INDENT, "", SHARE(share), group->ms / view->rows->frames,
 		        PHRASE(words_add_reading, group->calls, "count"), group->name);
 	}
 }
 
-static void print_relatives(const struct focus *focus)
+static void print_parents_and_children(const struct zone_view *view)
 {
-	const struct zone_rows *rows = focus->rows;
+	const struct zone_rows *rows = view->rows;
 	struct groups parents = { 0 }, children = { 0 }, selves = { 0 };
 
 	for (size_t i = 0; i < rows->count; i++) {
-		const struct zone_row *place = &rows->at[i];
+		const struct zone_row *match = &rows->at[i];
 
-		if (!focus->is_outermost[i])
+		if (!view->is_outermost[i])
 			continue;
-		add_to_group(&parents, place->parent == NO_PARENT ? "(no parent)" : rows->at[place->parent].name,
-		             place->total_ms, decode_amount(place->entry, "calls"));
+		add_to_group(&parents, match->parent == NO_PARENT ? "(no parent)" : rows->at[match->parent].name,
+		             match->total_ms, decode_amount(match->entry, "calls"));
 		for (size_t below = i, end = zone_rows_end(rows, i); below < end; below++) {
 			const struct zone_row *row = &rows->at[below];
 			double calls = decode_amount(row->entry, "calls");
@@ -158,56 +158,57 @@ static void print_relatives(const struct focus *focus)
 				add_to_group(&children, row->name, row->total_ms, calls);
 		}
 	}
-	print_groups(focus, "Its time, by parent", &parents);
+	print_groups(view, "Its time, by parent", &parents);
 	if (children.count == 0)
 		return;
-	print_groups(focus, "Its children, with all that they hold", &children);
-	print_groups(focus, "Its time, by the self time of it and all below it", &selves);
+	print_groups(view, "Its children, with all that they hold", &children);
+	print_groups(view, "Its time, by the self time of it and all below it", &selves);
 }
 
 /* Rates and shares cannot be summed, so each place has its own. */
-static void print_counters(const struct focus *focus, const json_t *report)
+static void print_counters(const struct zone_view *view, const json_t *report)
 {
-	for (size_t i = 0; i < focus->rows->count; i++)
-		if (focus->is_outermost[i])
+	for (size_t i = 0; i < view->rows->count; i++)
+		if (view->is_outermost[i])
 			report_gpu_counters(
-				focus->page,
-				FORMATTED("Counters of %s, per frame in which it ran", PHRASE(zone_rows_add_path, focus->rows, i)),
-				focus->rows->at[i].entry, report);
+				view->page,
+				FORMATTED("Counters of %s, per frame in which it ran", PHRASE(zone_rows_add_path, view->rows, i)),
+				view->rows->at[i].entry, report);
 }
 
-static void find_places(struct focus *focus)
+static void find_matches(struct zone_view *view)
 {
-	for (size_t i = 0, within_until = 0; i < focus->rows->count; i++) {
-		focus->is_place[i] = strcmp(focus->rows->at[i].name, focus->name) == 0;
-		focus->is_outermost[i] = focus->is_place[i] && i >= within_until;
-		if (focus->is_outermost[i])
-			within_until = zone_rows_end(focus->rows, i);
+	for (size_t i = 0, within_until = 0; i < view->rows->count; i++) {
+		view->is_match[i] = strcmp(view->rows->at[i].name, view->name) == 0;
+		view->is_outermost[i] = view->is_match[i] && i >= within_until;
+		if (view->is_outermost[i])
+			within_until = zone_rows_end(view->rows, i);
 	}
-	focus->total_ms = sum_of(focus, focus->rows->is_cpu ? "cpu_ms" : "gpu_ms");
+	view->total_ms = sum_over_matches(view, view->rows->is_cpu ? "cpu_ms" : "gpu_ms");
 }
 
 static void print_zone(const struct page *page, const struct zone_rows *rows, const char *name, const json_t *report)
 {
-	struct focus focus = { .page = page, .rows = rows, .name = name };
+	struct zone_view view = { .page = page, .rows = rows, .name = name };
 
-	find_places(&focus);
+	find_matches(&view);
 	page_title(page, FORMATTED("%s zone \"%s\"", rows->is_cpu ? "CPU" : "GPU", name));
-	print_time(&focus, "Total", focus.total_ms);
-	print_time(&focus, "Self", sum_of(&focus, "self_ms"));
-	print_calls(&focus);
-	print_time(&focus, "Recording", sum_of(&focus, "recording_ms"));
-	print_time(&focus, "Running", sum_of(&focus, "running_ms"));
-	print_waits(&focus);
-	print_count(&focus, "Messages", sum_of(&focus, "messages"), 0);
-	print_count(&focus, "Allocations", sum_of(&focus, "allocations"), sum_of(&focus, "allocated_bytes"));
+	print_time(&view, "Total", view.total_ms);
+	print_time(&view, "Self", sum_over_matches(&view, "self_ms"));
+	print_calls(&view);
+	print_time(&view, "Recording", sum_over_matches(&view, "recording_ms"));
+	print_time(&view, "Running", sum_over_matches(&view, "running_ms"));
+	print_waits(&view);
+	print_count(&view, "Messages", sum_over_matches(&view, "messages"), 0);
+	print_count(&view, "Allocations", sum_over_matches(&view, "allocations"),
+	            sum_over_matches(&view, "allocated_bytes"));
 	page_heading(page, "Where it occurs, in ms per frame");
-	report_zones_with_paths(page, rows, focus.is_place);
-	print_relatives(&focus);
-	print_counters(&focus, report);
+	report_zones_with_paths(page, rows, view.is_match);
+	print_parents_and_children(&view);
+	print_counters(&view, report);
 }
 
-static void explain_absence(const struct loaded_run *run, const char *typed, const struct zone_rows trees[2])
+static void explain_no_match(const struct loaded_run *run, const char *typed, const struct zone_rows trees[2])
 {
 	struct text problem = EMPTY_TEXT(LOG_LINE_BYTES);
 
@@ -247,6 +248,6 @@ bool report_zone_print(FILE *stream, const struct loaded_run *run, const char *t
 		}
 	}
 	if (printed == 0)
-		explain_absence(run, typed, trees);
+		explain_no_match(run, typed, trees);
 	return printed > 0;
 }
