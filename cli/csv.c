@@ -11,8 +11,8 @@
 #define ROWS_ACCEPTED 500000
 #define BATCH_FRAMES 16
 
-/* Those tools skip an empty cell, which shifts the rest of its column in time. So a sensor that was ever read gets a
- * value in every row. */
+/* Tools that read MangoHud's logs skip an empty cell, which shifts the rest of its column in time. So a sensor that was
+ * ever read gets a value in every row. */
 static void fill_gaps(struct sensors *sensors, const struct sensors *from)
 {
 	uint32_t missing = from->present & ~sensors->present & frames_csv_mangohud_sensors();

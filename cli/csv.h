@@ -5,5 +5,5 @@
 
 #include "cli/model/loaded_run.h"
 
-/* Writes the file, and says so if it is too long for such a tool. False once it has said why not. */
+/* Writes the file, and warns if it is too long for such a tool. Logs the reason and returns false on failure. */
 bool csv_export(const char *path, const struct loaded_run *run);

@@ -49,7 +49,8 @@ int main(int argc, char **argv)
 			"this program must not be setuid, setgid or have file capabilities: it runs and writes what it is told");
 		return STATUS_FAILED;
 	}
-	/* Only so that wcwidth can measure names. All text is UTF-8, whatever the user's locale. */
+	/* The locale is set only so that wide-character functions work on names. All text is UTF-8, whatever the user's
+	 * locale. */
 	setlocale(LC_CTYPE, "C.UTF-8");
 
 	int status = dispatch(argc, argv);

@@ -43,7 +43,7 @@ static mode_t mode_for(const struct stat *replaced)
 	return replaced && replaced->st_uid == geteuid() ? replaced->st_mode & DEFFILEMODE : DEFFILEMODE & ~mask;
 }
 
-/* Beside the target, so that a rename can put it in place. */
+/* The temporary file is in the target's folder, so that a rename can put it in place. */
 static FILE *open_temporary(struct output *output, mode_t mode)
 {
 	output->folder = shared_path_open_parent(output->path, false);
@@ -59,7 +59,7 @@ static FILE *open_temporary(struct output *output, mode_t mode)
 	return fdopen(descriptor, "w");
 }
 
-/* A link is written through, not replaced. */
+/* A symbolic link is kept, and the file that it points to is replaced. A pipe or a device is written directly. */
 static FILE *open_existing(struct output *output, int descriptor, const struct stat *target)
 {
 	char buffer[32];
@@ -103,7 +103,7 @@ bool output_open(struct output *output, const char *path, const struct loaded_ru
 		close(existing);
 	if (!output->stream && output->folder >= 0)
 		close(output->folder);
-	/* A limit on the size of files would end the program with the temporary one left behind. */
+	/* Past the file size limit, SIGXFSZ would end the program and leave the temporary file behind. */
 	signal(SIGXFSZ, SIG_IGN);
 	return output->stream != NULL;
 }

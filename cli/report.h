@@ -3,20 +3,21 @@
 
 #include "cli/model/loaded_run.h"
 
-/* Escaping all but ASCII keeps a file's text from steering the terminal. 15 digits give back the decimals as read. */
+/* Escaping all but ASCII keeps control sequences out of the terminal. With 15 digits, decimals print as they were read.
+ */
 #define REPORT_JSON_FLAGS (JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15))
 
-/* Makes `subject->report` from the rest of the subject. NULL if out of memory. */
+/* Returns the value for `run->report`, made from the run's other members. Returns NULL if memory ran out. */
 json_t *report_pack(const struct loaded_run *run);
-/* Adds to it what the subject's profile tells. */
+/* Adds the findings of `run->profile` to `run->report`. */
 void report_add_profile(const struct loaded_run *run);
-/* Words that are made for this run go into `room`, an empty text. */
+/* Returns the advice for a cause. The result may point into `scratch`, which must be an empty text. */
 struct advice report_advice(const struct loaded_run *run, enum cause cause, struct text *scratch);
 
 void report_print_text(FILE *stream, const struct loaded_run *run, bool all_zones);
-/* False if the recording can no longer be read. */
+/* Returns false if the recording can no longer be read. */
 bool report_print_json(FILE *stream, const struct loaded_run *run);
-/* Only the fields that come from the profile. */
+/* Prints only the fields that come from the profile. */
 void report_print_samples_json(FILE *stream, const struct loaded_run *run);
-/* The few lines that follow a game's exit. `path` is untrusted, and empty if nothing was recorded. */
+/* Prints the summary that follows a game's exit. `path` is untrusted, and empty if nothing was recorded. */
 void report_print_brief(FILE *stream, const struct run_summary *summary, const char *path);

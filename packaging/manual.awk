@@ -29,7 +29,7 @@ function unlinked(line,    label) {
 	return line
 }
 
-# A row becomes an item: its first cell is the tag, its last the text, and those between go under their headings.
+# A table row becomes an item. The first cell is its tag, and the last its text. Other cells get their column's title.
 function print_row(line,    cells, count, i) {
 	count = split(substr(line, 3, length(line) - 4), cells, / \| /)
 	if (!rows++) {

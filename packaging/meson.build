@@ -5,7 +5,7 @@ option_docs = files('../docs/options.md', '../config/culprit.ini')
 manuals = {'culprit.ini': ['5', option_docs[0], 'the options of the Culprit overlay', 'culprit (1)']}
 
 if meson.can_run_host_binaries()
-  # These two are kept in the source, where people read them. A test holds them to the table of options.
+  # These two files are checked in, so that people can read them. A test compares them with the table of options.
   run_target('option-docs', command: ['sh', '-c', 'cp "$0" "$2" && cp "$1" "$3"',
     custom_target(output: 'options.md', command: [generate, 'options', option_docs[0]], capture: true,
       build_by_default: true),
@@ -32,7 +32,7 @@ foreach name, page : manuals
     install: true, install_dir: get_option('mandir') / 'man' + page[0])
 endforeach
 
-# What the layer and the command hold of other people's work: its name, and a file that it came from.
+# The third-party work inside the layer and the command: each one's name, and a file that it came from.
 linked_in = ['The HUD\'s font', builtin_font, 'The names of keys', x11_headers / 'keysymdef.h',
   'Vulkan\'s headers', vulkan.get_variable(pkgconfig: 'includedir') / 'vulkan/vulkan_core.h',
   'The names of Vulkan\'s values', enum_helper, 'Wayland\'s headers', 'wayland-client-protocol.h',

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
-# What the package and the tarball share. Sourced by a script whose arguments are BUILD_DIR and OUTPUT_DIR, it stages the
-# build in $stage, without debug information.
+# Stages a build for the package or the tarball. The script that sources this takes BUILD_DIR and OUTPUT_DIR. The build
+# is staged in $stage, without debug information.
 set -euo pipefail
 umask 022
 

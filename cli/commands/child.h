@@ -7,11 +7,11 @@
 struct child_end {
 	bool started;
 	pid_t pid;
-	int wait_status; /* If it did not start: an exit with 127 or 126, as in a shell. The reason has been logged. */
+	int wait_status; /* If the command did not start, the reason was logged, and this is 127 or 126 as in a shell. */
 };
 
-/* Returns when the command has ended. Until then, signals that would end this process go to the command. They stay
- * blocked afterwards, so that what this process still has to say is not cut short. */
+/* Returns when the command has ended. Until then, signals that would end this process are forwarded to the command.
+ * They stay blocked afterwards, so that the summary is printed whole. */
 struct child_end child_run(char **argv);
-/* Ends this process in the same way, but never with a core dump. */
+/* Ends this process with the command's exit status or signal, but never with a core dump. */
 _Noreturn void child_exit_alike(struct child_end end);

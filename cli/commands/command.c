@@ -99,7 +99,7 @@ _Noreturn void command_refuse(const char *problem, const char *subject)
 	exit(STATUS_WRONG_CALL);
 }
 
-/* The flag's own spelling of a word; NULL if it has no such word. */
+/* Returns the flag's own spelling of a typed word, or NULL if the flag does not take that word. */
 static const char *find_word(const struct flag *flag, const char *typed)
 {
 	for (size_t i = 0; i < FLAG_WORDS_MAX && flag->words[i]; i++)
@@ -133,7 +133,7 @@ static void add_flag(struct parser *parser, const struct flag *flag, size_t offs
 		text_format(&parser->letters, "%c%s", flag->letter, flag->argument ? ":" : "");
 }
 
-/* Acts on what getopt returned, after it has read the word `typed`. */
+/* Acts on one result of getopt. `typed` is the last argument that getopt read. */
 static void take_code(const struct parser *parser, int code, const char *typed, void *request)
 {
 	if (code == 'h') {

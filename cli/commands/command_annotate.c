@@ -41,7 +41,7 @@ static void print(const json_t *annotation, const struct request *request)
 	} else {
 		view_print(stdout, annotation, PHRASE(selection_describe, &request->selection), &request->view);
 	}
-	fflush(stdout); /* So that a warning comes last, where it is seen. */
+	fflush(stdout); /* Warnings must come last, where the user sees them. */
 }
 
 /* Names have no parameters, so "World::step(float) const" is looked up as "World::step". */

@@ -75,7 +75,7 @@ static bool compare(struct comparison *comparison, const struct request *request
 	} else {
 		comparison_print_text(stdout, comparison);
 	}
-	fflush(stdout); /* So that a missed limit comes last, where it is seen. */
+	fflush(stdout); /* The message about a missed limit must come last, where the user sees it. */
 	if (missed)
 		log_problem("%s", findings.data);
 	return !missed;

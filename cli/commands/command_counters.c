@@ -12,7 +12,7 @@
 #define FAMILIES_MAX 16
 #define NAME_COLUMNS_MAX 36
 
-/* A GPU's counters are an object of categories, each an object of counters, so that no name comes twice. */
+/* Counters are keyed by category and name, so that a counter of several queue families is listed once. */
 static void add_counter(json_t *categories, const struct counter *counter, bool can_be_gathered)
 {
 	if (!json_object_get(categories, counter->category))
@@ -44,7 +44,7 @@ static bool offers_hardware_counters(VkPhysicalDevice gpu)
 	return counters.performanceCounterQueryPools;
 }
 
-/* Whether there were any. */
+/* Returns true if the GPU has any hardware counters. */
 static bool add_hardware(json_t *categories, VkInstance instance, VkPhysicalDevice gpu)
 {
 	PFN_vkEnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR enumerate =
@@ -108,7 +108,7 @@ static json_t *describe_gpu(VkInstance instance, VkPhysicalDevice gpu)
 	return json_pack("{s:s, s:b, s:o}", "gpu", name, "has_hardware_counters", has_hardware, "counters", counters);
 }
 
-/* NULL once it has said why there are none. */
+/* Logs the reason and returns NULL if there is no GPU. */
 static json_t *describe_gpus(void)
 {
 	VkApplicationInfo app = {

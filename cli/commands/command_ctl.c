@@ -33,7 +33,7 @@ static bool take_assignment(void *target, const char *argument)
 	return flag_keep(target, argument);
 }
 
-/* The argument to send. For a wrong request, says so and exits. */
+/* Returns the argument to send. If the request is wrong, prints an error and exits. */
 static const char *check_request(const char *name, const char *argument)
 {
 	const struct flag *verb = command_ctl.verbs;
@@ -72,7 +72,8 @@ static void print_games(const char *folder, const struct control_game *games, si
 	}
 }
 
-/* The pid that `ps` shows here comes first, then the one that a game in a container has for itself. */
+/* Prefers a match on the pid that `ps` shows here, then on the pid that a game has inside its container. With a `pid`
+ * of 0, any game matches. Returns NULL if no game or several games match. */
 static const struct control_game *find_game(const struct control_game *games, size_t count, int32_t pid)
 {
 	const struct control_game *found = NULL;

@@ -33,12 +33,13 @@ static bool take_option(void *target, const char *assignment)
 	return true;
 }
 
-/* Makes the file through which runs report back, and names it in the environment. -1 once it has said why not. */
+/* Creates the file to which the layer writes each run's summary, and names it in the environment. Logs the reason and
+ * returns -1 on failure. */
 static int create_notify_file(char path[PATH_MAX])
 {
 	const char *folder = getenv("TMPDIR");
 
-	/* A relative one would not survive a launcher that changes directory. */
+	/* A relative path would break under a launcher that changes directory. */
 	if (!folder || folder[0] != '/')
 		folder = P_tmpdir;
 	text_print(path, PATH_MAX, "%s/culprit-XXXXXX", folder);
@@ -76,7 +77,7 @@ static void print_run(const struct notify_slot *slot, const struct child_end *en
 
 	if (problem.length > 0)
 		log_problem("%s", problem.data);
-	/* A launcher's status tells nothing of the game below it. */
+	/* The exit status is the game's only if the child was the game itself, and not a launcher. */
 	if (summary && summary->run.pid == end->pid)
 		ending_record(summary, folder, end->wait_status);
 	if (summary)
@@ -84,7 +85,7 @@ static void print_run(const struct notify_slot *slot, const struct child_end *en
 	run_summary_destroy(summary);
 }
 
-/* Each program once, if its processes follow one another. */
+/* Lists the programs that the layer excluded. Consecutive processes of one program are listed once. */
 static void explain_excluded(int notify_file)
 {
 	static struct notify_slot slot;
@@ -116,7 +117,7 @@ static void explain_no_frames(int notify_file, const struct launch *launch)
 	if (!launch->layer_found)
 		page_item(&page, 2, "-", 2,
 		          "The layer was not found in ../share/vulkan, seen from this program; that path must hold no colon.");
-	/* Wine's own programs are left alone beside any game, so the other reasons still stand. */
+	/* Wine's own programs are excluded in every run, so the reasons below may still apply. */
 	explain_excluded(notify_file);
 	page_item(&page, 2, "-", 2,
 	          launch->uses_zink

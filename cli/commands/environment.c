@@ -95,8 +95,8 @@ static bool is_listed(const char *share, const char *folders)
 	return false;
 }
 
-/* Of two layers with one name, loader 1.3.239 takes the last on the path and newer ones the first, so the folder goes
- * at both ends. The second is spelt differently, as the loader drops repeats. A folder that also holds drivers must
+/* If two layers have one name, loader 1.3.239 takes the last on the path, and newer loaders take the first. So the
+ * folder goes at both ends, spelt in two ways because the loader drops repeats. A folder that also holds drivers must
  * come only once, or each GPU would be listed twice. */
 static bool add_to_data_dirs(const char *share)
 {
@@ -107,8 +107,8 @@ static bool add_to_data_dirs(const char *share)
 	return is_listed(share, folders) || set_variable("XDG_DATA_DIRS", "%s:%s", folders, share);
 }
 
-/* Loaders from 1.3.296 look here first, even before the user's own data folder. The first variable, if it is set,
- * replaces the whole search. */
+/* Loaders from 1.3.296 search these variables first, even before the user's data folder. If VK_IMPLICIT_LAYER_PATH is
+ * set, the loader searches nothing else. */
 static bool add_to_layer_path(const char *share)
 {
 	const char *name = getenv("VK_IMPLICIT_LAYER_PATH") ? "VK_IMPLICIT_LAYER_PATH" : "VK_ADD_IMPLICIT_LAYER_PATH";
@@ -134,7 +134,7 @@ static bool has_only_software_driver(void)
 	       trial.gpu_count == trial.software_gpu_count;
 }
 
-/* Beside NVIDIA's driver, glvnd would hand OpenGL to that. */
+/* If NVIDIA's driver is installed too, glvnd would choose it for OpenGL instead of Mesa. */
 static bool choose_mesa(void)
 {
 	glob_t found;
@@ -151,7 +151,8 @@ bool environment_enable_zink(void)
 {
 	if (has_only_software_driver() && setenv("LIBGL_ALWAYS_SOFTWARE", "1", 1) != 0)
 		return false;
-	/* Mesa reads the first for a GPU and the second for software. The third is for X servers that lack DRI3. */
+	/* Mesa reads MESA_LOADER_DRIVER_OVERRIDE for a GPU, and GALLIUM_DRIVER for software rendering. LIBGL_KOPPER_DRI2 is
+	 * for X servers that lack DRI3. */
 	return setenv("MESA_LOADER_DRIVER_OVERRIDE", "zink", 1) == 0 && setenv("GALLIUM_DRIVER", "zink", 1) == 0 &&
 	       setenv("LIBGL_KOPPER_DRI2", "1", 0) == 0 && choose_mesa();
 }

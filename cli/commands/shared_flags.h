@@ -5,7 +5,7 @@
 
 /* For the commands whose output is made to be shared. */
 extern const struct flag redaction_flags[];
-/* They fill in a struct selection. */
+/* These flags fill in a struct selection. */
 extern const struct flag selection_flags[];
-/* They fill in a struct annotation_options. */
+/* These flags fill in a struct annotation_options. */
 extern const struct flag annotation_flags[];

@@ -17,8 +17,8 @@ struct word_size {
 	bool is_native;
 	const char *topic;
 	struct manifests found;
-	struct manifests own; /* Those that came with this command. */
-	char share[PATH_MAX]; /* Where they are. */
+	struct manifests own; /* The manifests that were installed with this command. */
+	char share[PATH_MAX]; /* The folder that holds `own`. */
 };
 
 void check_disabling(void)
@@ -143,7 +143,7 @@ static void print_loaded(const struct word_size *size, const struct trial *trial
 		suggest_reinstall();
 }
 
-/* False if there is nothing to say against the loader and the driver. */
+/* Reports a missing Vulkan loader or driver. Returns false if neither is missing. */
 static bool print_no_vulkan(const struct word_size *size, const struct trial *trial)
 {
 	static const char *const driver_filters[] = { "VK_DRIVER_FILES", "VK_ICD_FILENAMES", "VK_LOADER_DRIVERS_SELECT",
@@ -167,7 +167,7 @@ static bool print_no_vulkan(const struct word_size *size, const struct trial *tr
 	return true;
 }
 
-/* Whether the layer loads once the loader's own filter is out of the way. */
+/* Returns true if VK_LOADER_LAYERS_DISABLE is set, and the layer loads without it. */
 static bool is_filtered_out(const char *program)
 {
 	static struct trial trial;

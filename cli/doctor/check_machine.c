@@ -1,4 +1,4 @@
-/* What the machine offers besides Vulkan. All of it is optional. */
+/* Checks the optional libraries, and the sampler. */
 #include <stddef.h>
 
 #include "base/macros.h"
@@ -9,7 +9,7 @@
 
 static const struct need {
 	const char *topic, *library, *purpose;
-	size_t offset; /* Of its flag in struct trial. */
+	size_t offset; /* The offset of the library's flag in struct trial. */
 	enum package package;
 } needs[] = {
 	{ "Hotkeys", "libwayland-client", "hotkeys under Wayland", offsetof(struct trial, has_wayland), PACKAGE_WAYLAND },

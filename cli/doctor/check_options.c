@@ -19,8 +19,8 @@
 
 static struct config_source *source;
 
-/* A problem in the file begins with its path, or with "..." and the end of a long one. Returns the line that follows,
- * 0 if it concerns the whole file, or -1 if it lies elsewhere. */
+/* Returns the line number in a message about the ini file, 0 if the message is about the whole file, or -1 if it is
+ * about something else. Such a message begins with the file's path, or with "..." and the end of a long path. */
 static long line_of(const char *problem, const char *path)
 {
 	bool is_cut = word_starts_with(problem, "...");
@@ -60,7 +60,7 @@ static void print_problem(const char *problem)
 		verdict_print_fix("export HOME=\"$(getent passwd \"$(id -u)\" | cut -d: -f6)\"");
 }
 
-/* Keeps the other options that the variable holds. */
+/* The suggested command keeps the other options in CULPRIT_CONFIG. */
 static void suggest_setting(const char *key, const char *value)
 {
 	verdict_print_fix("export CULPRIT_CONFIG=%s%s=%s",
@@ -95,7 +95,7 @@ static void print_in_force(const struct config *config)
 	}
 }
 
-/* Where the option was set, or else in the ini file. */
+/* Suggests changing the option where it was set. If it is at its default, suggests setting it to a folder in /tmp. */
 static void suggest_for_option(const char *key)
 {
 	struct config_origin origin = config_origin(source, option_find(key, TEXT_DISCARDED));
@@ -124,14 +124,15 @@ static void print_if_excluded(const char *game, const struct config *config)
 	char buffer[sizeof(config->allow) + sizeof(name)];
 
 	TEXT_PRINT(buffer, "%s%s%s", config->allow.text, config->allow.text[0] ? "+" : "", name);
-	/* A comma would end the option, and a plus the name. */
+	/* A comma would end the option, and a plus would end the name, so each becomes a wildcard. */
 	for (char *at = buffer; *at; at++)
 		if (*at == ',' || (*at == '+' && at > buffer + strlen(config->allow.text)))
 			*at = '*';
 	suggest_setting("allow", buffer);
 }
 
-/* Makes and removes a folder in the nearest one that exists, since permissions do not tell of a full or odd disk. */
+/* Permissions do not show a full or read-only disk, so this makes and removes a folder in the nearest one that exists.
+ */
 static void check_output_folder(const char *folder)
 {
 	char nearest[PATH_MAX], test_folder[PATH_MAX + 32];

@@ -7,7 +7,7 @@
 #include "cli/text/text_page.h"
 #include "os/sensors/sensor_probe.h"
 
-/* The labels of the sensors that fare as `like` does. Returns those sensors. */
+/* Adds the labels of all sensors that work, or that fail for the same reason, as `like` does. Returns their bit set. */
 static uint32_t list_same_state(const struct sensor_account *accounts, enum sensor like, struct text *labels)
 {
 	uint32_t listed = 0;
@@ -26,7 +26,7 @@ static uint32_t list_same_state(const struct sensor_account *accounts, enum sens
 	return listed;
 }
 
-/* An account names the file or the module where one is to blame. */
+/* Suggests a fix if the reason names a file, a kernel module or a library. */
 static void print_absent(const char *labels, const char *account)
 {
 	const char *module = strstr(account, "load the module intel_");

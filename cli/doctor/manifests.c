@@ -45,7 +45,7 @@ static void check_library(const char *library, int bits, struct text *fault)
 	close(file);
 }
 
-/* False if it belongs to another layer or word size. */
+/* Returns false if the manifest belongs to another layer or word size. */
 static bool read_manifest(struct manifest *manifest, int bits)
 {
 	struct text fault = TEXT_ON(manifest->fault), library = TEXT_ON(manifest->library);
@@ -112,7 +112,7 @@ static void search_path(const struct search *search, const char *path)
 	closedir(folder);
 }
 
-/* `list` is parted by colons. With `below`, its members are folders that hold vulkan/ there. */
+/* `list` is separated by colons. Unless `below` is NULL, `below` and /vulkan/KIND_layer.d are added to each entry. */
 static void search_list(const struct search *search, const char *list, const char *below)
 {
 	for (list += strspn(list, ":"); *list; list += strspn(list, ":")) {

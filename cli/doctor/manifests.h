@@ -1,4 +1,4 @@
-/* Culprit's manifests, looked for where the Vulkan loader looks. */
+/* Finds Culprit's layer manifests in the places where the Vulkan loader searches. */
 #pragma once
 
 #include <limits.h>
@@ -10,7 +10,7 @@
 struct manifest {
 	char path[PATH_MAX];
 	char library[PATH_MAX];
-	char fault[256]; /* What is wrong, to follow the manifest's path; empty if nothing is seen to be. */
+	char fault[256]; /* What is wrong, worded to follow the manifest's path. Empty if no fault was found. */
 };
 
 struct manifests {
@@ -18,7 +18,7 @@ struct manifests {
 	size_t count;
 };
 
-/* Those of the layer for that word size. `kind` is "implicit" or "explicit". */
+/* Finds the manifests for a word size. `kind` is "implicit" or "explicit". */
 void manifests_find(struct manifests *found, const char *kind, int bits);
-/* The same in one folder such as /usr/share, whether the loader looks there or not. */
+/* Searches only one folder such as /usr/share, whether or not the loader searches it. */
 void manifests_find_in(struct manifests *found, const char *share, const char *kind, int bits);

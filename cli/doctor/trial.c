@@ -28,7 +28,7 @@ static void record_gpus(struct trial *trial, PFN_vkGetInstanceProcAddr find, VkI
 		return;
 	trial->gpu_count = count;
 	for (uint32_t i = 0; i < count; i++) {
-		/* A driver leaves alone a structure that it does not know. */
+		/* A driver without the extension leaves this structure unchanged. */
 		VkPhysicalDevicePCIBusInfoPropertiesEXT pci = {
 			.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT,
 			.pciDomain = UINT32_MAX,
@@ -52,7 +52,7 @@ static void record_gpus(struct trial *trial, PFN_vkGetInstanceProcAddr find, VkI
 
 static void record_layer(struct trial *trial, const char *expected)
 {
-	/* By its soname, whatever the file is called. */
+	/* dlopen matches a loaded library by its soname, whatever its file is called. */
 	void *library = dlopen("libVkLayer_culprit.so", RTLD_NOW | RTLD_NOLOAD);
 	struct link_map *map;
 
@@ -88,7 +88,7 @@ int trial_report(const char *expected_layer)
 	static struct trial trial;
 	int output = dup(STDOUT_FILENO);
 
-	/* Drivers and other layers print. */
+	/* Drivers and other layers may print to stdout, which would corrupt the result. */
 	dup2(STDERR_FILENO, STDOUT_FILENO);
 	start_vulkan(&trial);
 	record_layer(&trial, expected_layer);

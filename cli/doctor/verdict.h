@@ -20,10 +20,10 @@ enum package {
 };
 
 PRINTF_LIKE(3) void verdict_print(enum verdict verdict, const char *topic, const char *format, ...);
-/* A further line of the last verdict. */
+/* Adds a line to the last verdict. */
 PRINTF_LIKE(1) void verdict_print_detail(const char *format, ...);
-/* The command that mends it, on one line however long. */
+/* Prints a shell command that fixes the problem. It is never wrapped. */
 PRINTF_LIKE(1) void verdict_print_fix(const char *format, ...);
-/* The same for a missing package, with this machine's package manager. For an unknown one, just the package's name. */
+/* Prints the command that installs a package. If the package manager is unknown, prints Debian's name for it. */
 void verdict_print_install(enum package package, bool is_32_bit_on_64);
 unsigned verdict_broken_count(void);

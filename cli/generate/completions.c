@@ -33,7 +33,7 @@ static void print_option(const char *context, const struct option_def *option)
 		print_row(inner.text, key.text, option->zero, "");
 }
 
-/* What may follow one spelling of a flag or a verb. */
+/* Prints the rows for the argument of one spelling of a flag or a verb. */
 static void print_argument(const char *command, const char *dashes, const char *name, const struct flag *flag)
 {
 	struct phrase context = phrase_format("%s %s%s", command, dashes, name);

@@ -85,7 +85,7 @@ static json_t *pack_runs(const struct comparison *comparison, const struct side 
 	return runs;
 }
 
-/* Beside a log that knows no causes, every cause would seem to have come or gone. */
+/* A cause is shown if some run lost time to it. If any run lacks causes, none is shown: each would look changed. */
 static bool is_cause_shown(const struct comparison *comparison, const struct figures *runs, enum figure figure)
 {
 	bool seen = false;
@@ -176,7 +176,7 @@ static bool pack_report(struct comparison *comparison, const struct figures *run
 	return json_object_set_new(comparison->report, "verdict", json_string(verdict.data)) == 0;
 }
 
-/* Logs of one name in different folders are told apart by their places in the call. */
+/* If two runs have the same label, every label is prefixed with its position on the command line. */
 static void number_equal_labels(const struct comparison *comparison)
 {
 	bool equal = false;

@@ -1,4 +1,4 @@
-/* Runs, or two groups of repeated runs, side by side. Each later side is measured against the first. */
+/* Compares runs, or two groups of repeated runs. Each later side is measured against the first. */
 #pragma once
 
 #include "cli/model/loaded_run.h"
@@ -20,15 +20,15 @@ struct comparison {
 
 #define COMPARISON_RUNS_MAX 64
 
-/* Loads from two RUNs up to COMPARISON_RUNS_MAX. With a `first_group_count` of 0 each is a side of its own; else that
- * many form the first side, and the rest the second. On failure, adds a sentence to `problem`. Either way the caller
- * finishes the comparison. */
+/* Loads from two to COMPARISON_RUNS_MAX runs. If `first_group_count` is 0, each run is a side. Otherwise that many runs
+ * form the first side, and the others form the second. On failure, adds a sentence to `problem` and returns false. The
+ * caller calls comparison_finish either way. */
 bool comparison_load(struct comparison *comparison, const char *const *runs, size_t run_count, size_t first_group_count,
                      struct text *problem);
 void comparison_finish(struct comparison *comparison);
 
-/* Whether a later side's mean or p99 frame time is surely more than `percent` above the first's. Adds a sentence for
- * each to `findings`, and the outcome to the report. */
+/* Returns true if a later side's mean or p99 frame time is surely more than `percent` above the first side's. Adds a
+ * sentence to `findings` for each such figure, and stores the outcome in the report. */
 bool comparison_check_limit(struct comparison *comparison, double percent, struct text *findings);
 
 void comparison_print_text(FILE *stream, const struct comparison *comparison);

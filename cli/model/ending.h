@@ -3,10 +3,10 @@
 
 #include "cli/model/run_summary.h"
 
-/* Whether the game is known to have quit in the ordinary way. */
+/* Returns true if the game is known to have quit normally. */
 bool ending_is_orderly(const struct run_summary *summary);
-/* Adds whole sentences, or nothing where the end needs no remark. */
+/* Adds sentences on how the run ended. Adds nothing after a normal exit. */
 void ending_add_words(struct text *text, const struct run_summary *summary);
-/* For `culprit run`, once the game's own process has ended. If the layer saw no exit, adds an `end` event to the
- * digest, and to the recording in `folder` unless that is empty. */
+/* Called by `culprit run` after the game's own process has ended. If the layer saw no exit, adds an `end` event to the
+ * run summary, and to the recording in `folder` unless that is empty. */
 void ending_record(struct run_summary *summary, const char *folder, int wait_status);

@@ -34,8 +34,8 @@ static bool is_rate(enum figure figure)
 	return figure <= FIGURE_LOW_1_AVG;
 }
 
-/* For one of the figures from FIGURE_STUTTERS on. A freeze is no frame of play, so it goes with the one before it.
- * Returns the set of the causes that lost any time. */
+/* Fills in each play frame's amount of a figure, which must be FIGURE_STUTTERS or later. A freeze is not a frame of
+ * play, so its loss is added to the frame before it. Returns a bit set of the causes that lost time. */
 static uint32_t fill_amounts(float *amounts, const struct series *series, enum figure figure)
 {
 	uint32_t losing = 0;

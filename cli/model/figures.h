@@ -1,4 +1,4 @@
-/* What is compared, and how each figure is measured and passed on. */
+/* The figures that `culprit compare` shows: how each is measured, pooled over runs and written as JSON. */
 #pragma once
 
 #include <jansson.h>
@@ -16,18 +16,18 @@ enum figure {
 	FIGURE_P999,
 	FIGURE_STUTTERS,
 	FIGURE_LOST,
-	FIGURE_CAUSES, /* And one more for each cause: the time that it lost. */
+	FIGURE_CAUSES, /* FIGURE_CAUSES + cause is the time lost to that cause. */
 	FIGURE_COUNT = FIGURE_CAUSES + CAUSE_COUNT,
 };
 
-/* Rates are held as frame times, so that more is worse throughout. */
+/* Frame rates are stored as frame times, so that a higher value is worse for every figure. */
 struct figures {
 	struct estimate of[FIGURE_COUNT];
 };
 
-/* False if memory ran out, or no frame was play. */
+/* Returns false if memory ran out, or if the series has no frame of play. */
 bool figures_measure(struct figures *figures, const struct series *series);
-/* False if out of memory. */
+/* Returns false if memory ran out. */
 bool figures_pool(struct figures *pooled, const struct figures *runs, size_t count);
-/* A FIGURE of cli/model/comparison.h, which the caller owns. `first` is NULL for the first side. */
+/* Returns a FIGURE object (see cli/model/comparison.h), which the caller owns. `first` is NULL for the first side. */
 json_t *figures_pack(enum figure figure, const struct figures *side, const struct figures *first);

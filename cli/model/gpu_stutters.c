@@ -5,7 +5,7 @@
 #include "cli/model/zone_rows.h"
 #include "recording/read/decode.h"
 
-/* Of a stutter's excess, as for its cause. */
+/* A zone is blamed if its growth is at least this share of the time that the stutter lost. */
 #define EXPLAINED_SHARE 0.25
 
 static void keep_if_among_worst(struct gpu_stutters *stutters, json_t *event)

@@ -1,4 +1,4 @@
-/* What the zones of a run's `gpu` stutters tell. Starts zeroed. */
+/* Finds which GPU zones grew in a run's `gpu` stutters. The struct starts zeroed. */
 #pragma once
 
 #include <jansson.h>
@@ -19,8 +19,8 @@ struct gpu_stutters {
 	size_t blamed_count;
 };
 
-/* For a `slow` event whose cause is `gpu`. */
+/* `event` is a `slow` event whose cause is `gpu`. */
 void gpu_stutters_add(struct gpu_stutters *stutters, json_t *event);
 void gpu_stutters_finish(struct gpu_stutters *stutters);
-/* A sentence that names the zone most to blame, and a space; nothing if no zone is. */
+/* Adds a sentence and a space that name the zone most to blame. Adds nothing if no zone was blamed. */
 void gpu_stutters_add_blame(struct text *text, const struct gpu_stutters *stutters);

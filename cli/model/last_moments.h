@@ -1,4 +1,4 @@
-/* How a run ended, from its flight recorder. */
+/* The last seconds of a run, read from its flight recorder. */
 #pragma once
 
 #include <jansson.h>
@@ -6,5 +6,5 @@
 #define LAST_MOMENTS_SECONDS 5
 #define LAST_MOMENTS_FRAMES 10
 
-/* The report's `last_moments`, which the caller owns; NULL if the folder has no flight recorder with frames. */
+/* Returns the report's `last_moments`, which the caller owns. Returns NULL if no frames can be read. */
 json_t *last_moments_pack(const char *folder);

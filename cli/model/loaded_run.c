@@ -37,7 +37,7 @@ bool loaded_run_each_slow(const struct loaded_run *loaded, void (*visit)(json_t 
 		return each_slow_frame(&loaded->series, visit, context);
 
 	struct reader *reader = reader_create(loaded->events, TEXT_DISCARDED);
-	/* A game that is still running may have added more since the digest was made. Those are left out. */
+	/* A game that is still running may have added events since the run summary was made. They are left out. */
 	uint64_t left = loaded->summary->slow_events;
 
 	for (json_t *event; reader && left > 0 && (event = reader_next(reader));) {

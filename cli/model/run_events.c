@@ -5,7 +5,7 @@
 
 #include "recording/read/decode.h"
 
-/* Shorter ones would crowd out the segments and scenes. */
+/* Shorter episodes are left out, because they would crowd out the segments and scenes. */
 #define EPISODE_S_MIN 0.25
 
 static double time_of(const json_t *event)
@@ -26,7 +26,8 @@ static void add_stretch(json_t *run_events, const struct range *range, const cha
 			json_pack("{ss ss sf sf}", "kind", kind, "name", name ? name : kind, "from", from_s, "to", to_s));
 }
 
-/* Of a segment or an episode. Its frames alone fall short of it where the game stopped presenting. */
+/* Returns when a segment or an episode began. `since_t` is preferred, because `seconds` sums only frames, and so misses
+ * time in which the game did not present. */
 static double start_s(const json_t *summary)
 {
 	const json_t *since = json_object_get(summary, "since_t");
@@ -56,7 +57,7 @@ static void add_event(json_t *run_events, const struct range *range, json_t *eve
 		json_array_append(json_object_get(run_events, "moments"), event);
 }
 
-/* A scene lasts from its load until the next, or the run's end. */
+/* A scene lasts from its load until the next scene's load, or until the run's end. */
 static void add_events(json_t *run_events, const struct loaded_run *run, struct reader *reader)
 {
 	const struct series *series = &run->series;

@@ -1,9 +1,9 @@
-/* The course of a run apart from its frames, as the page and the trace show it. Its strings are untrusted. */
+/* A run's events other than frames, as the HTML page and the trace show them. The strings are untrusted. */
 #pragma once
 
 #include "cli/model/loaded_run.h"
 
-/* The time that the subject covers: that of its frames, if it is a part of a run. */
+/* Returns the time that the run covers. For a part of a run, that is the time of its frames. */
 struct range run_events_range(const struct loaded_run *run);
 
 /* An object that the caller owns; NULL if memory ran out or the recording can no longer be read.

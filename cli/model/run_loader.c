@@ -18,7 +18,7 @@ static bool has_events(const char *folder)
 	return TEXT_PRINT(buffer, "%s/" EVENTS_FILE, folder) && access(buffer, F_OK) == 0;
 }
 
-/* Cuts off the last name, and returns it. */
+/* Cuts the last name off the path, and returns that name. */
 static const char *cut_last_name(char *path)
 {
 	char *slash = strrchr(path, '/');
@@ -29,7 +29,7 @@ static const char *cut_last_name(char *path)
 	return slash + 1;
 }
 
-/* A capture that was sent on alone has only its frames. */
+/* A capture uses the events of the recording above it. If it was copied out of that, it has only frames. */
 static void locate_capture(struct loaded_run *loaded, const char *folder)
 {
 	char above[PATH_MAX];
@@ -83,14 +83,14 @@ static void locate_file(struct loaded_run *loaded, const char *path)
 	if (loaded->is_part)
 		return;
 	TEXT_PRINT(loaded->events, "%s", path);
-	/* Under another name it has left its folder, and what lies beside it is not its own. */
+	/* A renamed events file has probably left its recording, so the files beside it are not read. */
 	if (strcmp(basename(path), EVENTS_FILE) == 0 && realpath(path, loaded->folder))
 		cut_last_name(loaded->folder);
 	else
 		loaded->folder[0] = '\0';
 }
 
-/* The flight recorder goes on when frames.csv has been stopped, or the disk is full. */
+/* The flight recorder may cover a range that frames.csv lacks, because recording stopped or the disk filled. */
 static bool load_range_from_flight(struct loaded_run *loaded)
 {
 	char path[PATH_MAX + sizeof(FLIGHT_FILE)];

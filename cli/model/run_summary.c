@@ -32,7 +32,7 @@ static void add_message(struct run_summary *run_summary, const json_t *event)
 	}
 }
 
-/* Each of a trial's results replaces the one before. */
+/* An A/B trial's result replaces the earlier result of the same trial. */
 static void add_trial(struct run_summary *run_summary, json_t *event)
 {
 	json_t *trials = json_object_get(run_summary->run_events, "ab");
@@ -44,7 +44,7 @@ static void add_trial(struct run_summary *run_summary, json_t *event)
 		run_summary_list_event(run_summary, "ab", event);
 }
 
-/* The map, the ranking and a trial sum up the run so far, so they say nothing of a part. */
+/* The `map`, ranking and `ab` events sum up the run so far, so they are left out for a part of a run. */
 static void add_to_run_events(struct run_summary *run_summary, json_t *event, bool is_whole)
 {
 	if (event_is(event, "message") && decode_is(event, "from", "game"))
@@ -105,7 +105,7 @@ static void shift_stutters(struct run_summary *run_summary, int64_t by_ns)
 		run_summary->stutters[i].t_ns += by_ns;
 }
 
-/* Fading goes by thirds of the time that was looked at, which need not begin with the run. */
+/* Fading compares thirds of the covered time, so times are shifted to count from `start_ns` for the search. */
 static bool find_patterns(struct run_summary *run_summary, int64_t start_ns)
 {
 	shift_stutters(run_summary, -start_ns);
@@ -125,7 +125,7 @@ static bool find_patterns(struct run_summary *run_summary, int64_t start_ns)
 	return found;
 }
 
-/* The rates come from the frames, and the causes from the stutters that were gathered. */
+/* Takes the frame rates from the series, and keeps the causes of the stutters that were already added. */
 static bool summarize_frames(struct run_summary *run_summary, const struct series *series)
 {
 	struct summary summary;
@@ -156,7 +156,7 @@ static void add_zones(struct run_summary *run_summary, const json_t *event)
 		json_object_set(run_summary->run_events, keys[i], json_object_get(event, keys[i]));
 }
 
-/* False if out of memory. */
+/* Returns false if memory ran out. */
 static bool read_events(struct run_summary *run_summary, struct reader *reader, const struct run_summary_part *part)
 {
 	set_start(run_summary, reader_start(reader));

@@ -1,4 +1,4 @@
-/* All that a report needs to know of one run, gathered in one pass. Its strings are plain, except within JSON. */
+/* All that a report needs from a run's events, read in one pass. Its strings are plain, except inside JSON. */
 #pragma once
 
 #include "base/log.h"
@@ -17,13 +17,13 @@ struct thread_loss {
 	int64_t lost_ns;
 };
 
-/* The lists in `course` stop at this length. */
+/* The most events in each list of `run_events`. */
 #define RUN_SUMMARY_LIST_MAX 2000
 
-/* The frames of a series stand for a part of the run: events count only within them. */
+/* A part of a run, given by a series of frames. Only events within the part count. */
 struct run_summary_part {
-	struct series *series; /* Its frames get their phases, unless all of them count. */
-	double from_s, to_s;   /* For events that are no frames. */
+	struct series *series; /* Its frames are marked with their phases, unless `counts_all` is set. */
+	double from_s, to_s;   /* The range for events that do not belong to a frame. */
 	bool counts_all;
 };
 
@@ -31,12 +31,12 @@ struct run_summary {
 	struct run_info run;
 	json_t *start_event;
 	json_t *summary_event; /* NULL if the run left none. */
-	/* With no summary_event, has only `causes` and `worst`, worked out from the slow events. */
+	/* Without a summary_event, only `causes` and `worst` are filled in, from the slow events. */
 	struct summary summary;
-	bool is_sampled; /* The summary's `frames` are samples, taken over its length. */
+	bool is_sampled; /* The summary's `frames` counts periodic samples, not every frame. */
 	int64_t end_ns;
-	int64_t frames_at_crash, frames_at_loss; /* The run's count at its last fatal signal and lost device, or ABSENT. */
-	uint64_t run_frames;                     /* Its count at its end, also if the digest is of a part. */
+	int64_t frames_at_crash, frames_at_loss; /* The frame count at the last fatal signal or lost device, or ABSENT. */
+	uint64_t run_frames;                     /* The whole run's frame count, even for a part. */
 	uint64_t slow_events;
 	struct stutter *stutters; /* In order of time, without `stopped`. */
 	size_t stutter_count, stutter_capacity;
@@ -45,35 +45,35 @@ struct run_summary {
 	struct thread_loss threads[CAUSE_COUNT][RUN_SUMMARY_THREADS_MAX];
 	struct patterns patterns;
 	struct gpu_stutters gpu_stutters;
-	struct log_line messages[RUN_SUMMARY_MESSAGES_MAX]; /* The first ones; `at_ns` counts from the first present. */
+	struct log_line messages[RUN_SUMMARY_MESSAGES_MAX]; /* The earliest. `at_ns` counts from the first present. */
 	uint64_t message_count;
 	struct damage damage;
-	/* Those of the report's fields that pass events on: segments, map, scenes, growth, captures, game_messages, crash,
-	 * end, ab, placement, slowdowns, loads, and those of the `zones` event. */
+	/* The report's fields that are copied from events: segments, map, scenes, growth, captures, game_messages, crash,
+	 * end, ab, placement, slowdowns, loads, and the fields of the `zones` event. */
 	json_t *run_events;
-	json_t *episodes;              /* All of them, however many the lists above leave out. */
-	struct episode worst_slowdown; /* The one that lost most time or, if none lost any, the longest. */
-	/* The run has these, but only for the whole of it, and the digest is of a part. */
+	json_t *episodes;              /* Every episode. RUN_SUMMARY_LIST_MAX does not apply. */
+	struct episode worst_slowdown; /* The slowdown that lost most time or, if none lost any, the longest. */
+	/* This is a part of a run, and zones or counters were recorded only as sums over the whole run. */
 	bool leaves_out_zones, leaves_out_counters;
 };
 
-/* The caller owns the result of each. NULL, with a sentence added to `problem`, on failure. `part` is NULL for a whole
- * run. */
+/* The create functions return a summary that the caller owns. On failure they add a sentence to `problem`, and return
+ * NULL. `part` is NULL for a whole run. */
 struct run_summary *run_summary_create(const char *path, const struct run_summary_part *part, struct text *problem);
-/* For frames that came without events. */
+/* For a frame log, which has no events. */
 struct run_summary *run_summary_create_imported(const struct series *series, struct text *problem);
-/* From a run's own word, and from its folder too if that can be read. */
+/* From what the layer wrote for `culprit run`, and from the recording too if that can be read. */
 struct run_summary *run_summary_create_notified(const struct notify_slot *slot, struct text *problem);
 /* Accepts NULL. */
 void run_summary_destroy(struct run_summary *run_summary);
 
-/* Adds the event to that list in `course`, unless the list is full. */
+/* Adds the event to the list `key` of `run_events`, unless the list is full. */
 void run_summary_list_event(struct run_summary *run_summary, const char *key, json_t *event);
-/* Whether a `slow` event is one of the series' frames. */
+/* Returns true if a `slow` event belongs to a frame of the series. */
 bool run_summary_is_among(const struct series *series, const json_t *event);
-/* Whether a `census` event tells of later growth than `held`, which may be NULL. */
+/* Returns true if a `census` event reports growth, and is no earlier than `held`, which may be NULL. */
 bool run_summary_replaces_growth(const json_t *event, const json_t *held);
-/* Whether it is a stutter or a freeze. */
+/* Returns true if a `slow` event counts as lost time. Frames of a load, or while the player is away, do not. */
 bool run_summary_is_loss(const json_t *event);
-/* Gives the run's frames the phases and stutters that its events tell of. */
+/* Marks the series' frames with the phases and stutters of the run's events. */
 void run_summary_mark_frames(const struct run_summary *run_summary, struct series *series);

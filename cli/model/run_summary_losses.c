@@ -26,7 +26,7 @@ static void add_loss(struct cause_loss *loss, const struct slow_frame *slow)
 	loss->lost_ns = MIN(loss->lost_ns + excess_ns(slow), LOST_MAX_NS);
 }
 
-/* A thread that finds the table full takes the place of the one that lost least. */
+/* Keeps the table sorted by time lost. If the table is full, a new thread replaces the one that lost least. */
 static void blame_thread(struct run_summary *summary, enum cause cause, const char name[THREAD_NAME_BYTES],
                          int64_t lost_ns)
 {
@@ -120,7 +120,7 @@ static bool is_worse(const struct episode *slowdown, const struct episode *other
 	return more_ns ? more_ns > 0 : slowdown->length_ns > other->length_ns;
 }
 
-/* Of a slowdown that reaches beyond the part, only that share of its loss counts. */
+/* `share` is the part of the slowdown that lies within the range. Only that share of its loss counts. */
 static void add_slowdown(struct run_summary *summary, const struct episode *episode, double share)
 {
 	enum cause cause = parts_largest(&episode->lost);
@@ -157,7 +157,7 @@ void run_summary_add_episode(struct run_summary *summary, json_t *event, const s
 	}
 }
 
-/* For frames that have no events. Adds the stutters from `first` to before `end`. False if out of memory. */
+/* Adds the stutters in frames [first, end), for frames that have no events. Returns false if memory ran out. */
 static bool add_found_stutters(struct run_summary *summary, const struct series *series, size_t first, size_t end)
 {
 	for (size_t i = first; i < end; i++) {
@@ -222,7 +222,7 @@ bool run_summary_add_absences(struct run_summary *summary, const struct series *
 	return true;
 }
 
-/* A frame is marked as slow before the frames after it are known, and only its event confirms that. */
+/* The layer marks a frame as slow before it has seen the frames after it. Only a `slow` event confirms the mark. */
 static void confirm_stutters(const struct run_summary *summary, struct series *series)
 {
 	struct cause_loss total = total_loss(summary->summary.causes);

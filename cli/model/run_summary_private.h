@@ -1,14 +1,15 @@
-/* How a digest counts stutters, slowdowns and loads. Those that return a bool return false if out of memory. */
+/* How a run summary counts stutters, slowdowns and loads. A result of false means that memory ran out. */
 #pragma once
 
 #include "cli/model/run_summary.h"
 
 bool run_summary_add_slow_event(struct run_summary *summary, json_t *event, bool counts_all);
-/* With a series, only what lies among its frames counts. */
+/* If `series` is not NULL, only the part of the episode that overlaps its frames counts. */
 void run_summary_add_episode(struct run_summary *summary, json_t *event, const struct series *series, bool counts_all);
-/* For frames that came without events. */
+/* Adds the stutters and slowdowns of a frame log, which has no events. */
 bool run_summary_add_found_losses(struct run_summary *summary, const struct series *series);
-/* Only the first frame of an absence has an event. Where every frame counts, the rest are judged as in a frame log. */
+/* While the player is away, only the first frame has an event. This judges the later frames as in a frame log, for a
+ * range in which every frame counts. */
 bool run_summary_add_absences(struct run_summary *summary, const struct series *series);
-/* Where the summary is all there is, its worst frames give the threads at fault. */
+/* Takes the threads at fault from the summary's worst frames, for a run that has no events. */
 void run_summary_blame_worst(struct run_summary *summary);

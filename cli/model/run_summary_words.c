@@ -56,7 +56,8 @@ void run_summary_add_verdict(struct text *text, const struct run_summary *run_su
 	bool cause_was_named = rank_losses(summary->causes, ranked) > 0 && ranked[0] == parts_largest(&worst->lost);
 
 	add_losses(text, run_summary);
-	/* Most of the run is no slowdown, though an uncapped menu before it was faster. */
+	/* A slowdown that covers most of the run is really its usual rate, after something faster such as an uncapped menu.
+	 */
 	if (worst->frames == 0 || (worst->length_ns >= USUAL_RATE_NS && worst->length_ns > summary->length_ns / 4 * 3))
 		return;
 	if (counted > 0)

@@ -1,11 +1,11 @@
-/* What a digest comes to, in words. */
+/* Sentences about a run summary. */
 #pragma once
 
 #include "cli/model/run_summary.h"
 
-/* "41 stutters cost 3.2 s. 78% of that was pipeline compiles on thread X." */
+/* Adds text such as "41 stutters cost 3.2 s. 78% of that was pipeline compiles on thread X." */
 void run_summary_add_verdict(struct text *text, const struct run_summary *summary);
-/* " on thread X", ", mostly on thread X", or nothing. */
+/* Adds " on thread X", ", mostly on thread X", or nothing. */
 void run_summary_add_thread(struct text *text, const struct run_summary *summary, enum cause cause);
 /* Adds sentences on a pattern of stutters: what was seen, and what it suggests. */
 void run_summary_add_pattern(struct text *text, const struct pattern *pattern);

@@ -16,7 +16,7 @@ struct zone_row {
 	json_t *entry; /* Borrowed, and untrusted. */
 };
 
-/* Depth first. */
+/* The rows are in depth-first order. */
 struct zone_rows {
 	bool is_cpu;
 	double frames; /* At least 1. */
@@ -25,15 +25,15 @@ struct zone_rows {
 	struct zone_row at[ZONES_MAX];
 };
 
-/* From a report or, for the GPU, a `slow` event, which must outlive the rows. */
+/* `holder` is a report or, for GPU zones, a `slow` event. It must outlive the rows. */
 void zone_rows_read(struct zone_rows *rows, const json_t *holder, bool is_cpu);
-/* The place after the last descendant. */
+/* Returns the index after the row's last descendant. */
 size_t zone_rows_end(const struct zone_rows *rows, size_t at);
-/* "scene > shadows" */
+/* Adds the row's path, as "scene > shadows". */
 void zone_rows_add_path(struct text *text, const struct zone_rows *rows, size_t at);
 /* Marks up to about `most` rows, the heaviest first, with their ancestors. Returns the number of marked rows. */
 size_t zone_rows_choose(const struct zone_rows *rows, size_t most, bool chosen[ZONES_MAX]);
 void zone_rows_mark_path(const struct zone_rows *rows, size_t at, bool chosen[ZONES_MAX]);
-/* In a slow frame, the innermost zone that holds most of the growth over the usual, and by how much; NO_PARENT if none
- * grew. */
+/* For a slow frame, returns the innermost zone that holds most of the growth over the usual time, and sets `growth_ms`.
+ * Returns NO_PARENT if no zone grew. */
 size_t zone_rows_grown(const struct zone_rows *rows, double *growth_ms);

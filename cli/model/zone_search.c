@@ -6,7 +6,7 @@
 #include "config/word.h"
 
 #define SUGGESTIONS_MAX 3
-/* A name may be wrong in one letter of so many, and in one more. */
+/* A suggested name may differ by one typo, plus one more for each so many letters. */
 #define LETTERS_PER_TYPO 4
 
 static bool is_same_in_any_case(const char *a, const char *b)
@@ -32,7 +32,7 @@ bool zone_search_is_first(const struct zone_rows *rows, size_t at)
 	return true;
 }
 
-/* A name that holds what was typed is as near as one slip. */
+/* A name that contains the typed text counts as one typo away. */
 static size_t distance_to(const char *typed, const char *name)
 {
 	return strcasestr(name, typed) ? 1 : word_distance(typed, name);

@@ -19,7 +19,7 @@ static void add_value(struct text *text, const json_t *figure)
 		text_format(text, " (%.*f-%.*f)", decimals, low, decimals, high);
 }
 
-/* Where the first side has next to none, a percentage would have no bounds. */
+/* The change is a percentage if that has bounds. It is an amount if the first side's value is close to zero. */
 static void add_change(struct text *text, const json_t *change)
 {
 	bool as_percent = isfinite(decode_real(change, "percent_high")) ||
@@ -34,7 +34,7 @@ static void add_change(struct text *text, const json_t *change)
 	text_format(text, " %s", decode_string(change, "verdict"));
 }
 
-/* "A" to "Z", then "AA" */
+/* Sides are named "A" to "Z", then "AA" and so on. */
 static void print_letter(const struct page *page, size_t side)
 {
 	const char letters[] = { (char)('A' + side / 26 - 1), (char)('A' + side % 26), '\0' };

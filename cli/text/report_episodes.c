@@ -5,7 +5,7 @@
 #include "recording/words.h"
 
 #define SHOWN_MAX 8
-/* The first few frames of any game are slow, and not worth a line. */
+/* Less time outside play than this is not reported, because the first few frames of any game are slow. */
 #define OUTSIDE_NS_MIN (100 * NS_PER_MS)
 
 void report_episodes_add_outside(struct text *text, const struct summary *summary)
@@ -15,7 +15,7 @@ void report_episodes_add_outside(struct text *text, const struct summary *summar
 		            PHRASE(words_add_outside_play, &summary->phases));
 }
 
-/* A lower bound that leaves SHOWN_MAX of the episodes, unless some are equally long. */
+/* Returns the length of the shortest episode to show. Ties may put more than SHOWN_MAX episodes at or above it. */
 static double least_shown_s(const json_t *events)
 {
 	double least_s = INFINITY;

@@ -46,7 +46,7 @@ static void print_counter(const struct page *page, const char *name, int width, 
 	        json_is_true(json_object_get(info, "takes_turns")) ? "  *" : "");
 }
 
-/* The recording has those of one category together. */
+/* The recording lists the counters grouped by category. */
 void report_gpu_counters(const struct page *page, const char *heading, const json_t *holder, const json_t *report)
 {
 	json_t *counters = json_object_get(holder, "counters");

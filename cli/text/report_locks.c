@@ -8,7 +8,7 @@
 #define TIME_WIDTH 9
 #define HOLDERS_SHOWN 3
 
-/* A site is often a game's own wrapper round the lock, or a leaf of the holder's work. */
+/* Names the site's caller, because the site itself is often a wrapper round the lock, or a leaf function. */
 static void add_caller(struct text *text, const json_t *waits)
 {
 	const json_t *stack = json_object_get(waits, "stack");

@@ -13,7 +13,7 @@
 #define FIGURE_WIDTH 8
 #define ZONE_FUNCTIONS_SHOWN 3
 
-/* Rows of each kind. */
+/* The most rows to show in each table. */
 struct row_limits {
 	size_t by_self, by_total, threads, locks, zones;
 };
@@ -26,7 +26,7 @@ static const struct {
 
 struct row {
 	const json_t *function;
-	const json_t *counts; /* The function, or its `slow`. */
+	const json_t *counts; /* The function's own object, or its `slow` member. */
 	double rank;
 	size_t index;
 };
@@ -52,7 +52,7 @@ static void print_figure(const struct page *page, double figure, const char *uni
 		fprintf(page->stream, " %*.2f%s", FIGURE_WIDTH - (int)strlen(unit), figure, unit);
 }
 
-/* "blur (game, image.h:12 in mix)" */
+/* Adds text such as "blur (game, image.h:12 in mix)". */
 static void add_function(struct text *text, const json_t *function)
 {
 	const char *name = decode_string(function, "name"), *module = decode_string(function, "module");
@@ -115,7 +115,8 @@ static int by_rank(const void *first, const void *second)
 	return a->rank != b->rank ? ORDER_OF(b->rank, a->rank) : ORDER_OF(a->index, b->index);
 }
 
-/* The callers come after the rows by self, and repeat none. Those that start every thread would tell nothing. */
+/* Prints the top functions by self time, then other functions by total time. The second list leaves out the runtime's
+ * functions, which start every thread. */
 static void print_table(const struct table *table, const struct row_limits *limits)
 {
 	size_t count = json_array_size(table->functions), shown = 0;

@@ -10,7 +10,7 @@
 #define ITEMS_SHOWN_MAX 40
 #define PLACE_CAUSES_SHOWN 3
 
-/* Fills in an item's label and its paragraph. */
+/* Fills in the label and the paragraph for one item of a list. */
 typedef void describer(struct text *label, struct text *text, const json_t *item);
 
 static void print_items(const struct page *page, const json_t *items, describer *describe)

@@ -4,7 +4,7 @@
 
 #define LABEL_COLUMNS 18
 #define FIGURE_COLUMNS 8
-/* A sensor that was read for less of the run than this says for how long. */
+/* If a sensor was read for less than this share of the run, its row says for how long. */
 #define WHOLE_SHARE 0.9
 
 static int64_t get_ns(const json_t *object, const char *key)

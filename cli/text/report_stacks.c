@@ -76,7 +76,7 @@ void report_stacks_print(const struct page *page, const struct profile *profile,
 	size_t site = in_full ? 0 : sites_find(profile, frames, count), shown = 0, left_out = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		/* Of the libraries' frames, only the one that the game called says anything about the game. */
+		/* The short form leaves out library frames, except for the function that the game called. */
 		if (!in_full && i != site && i + 1 != site && sites_is_library(profile, frames[i]))
 			continue;
 		if (!in_full && shown == BRIEF_FRAMES_MAX) {
@@ -94,7 +94,7 @@ void report_stacks_print(const struct page *page, const struct profile *profile,
 		fprintf(page->stream, "%*sand %zu more\n", DETAIL_INDENT + DETAIL_LABEL_WIDTH, "", left_out);
 }
 
-/* Quoted where a shell needs it, so that the command can be pasted. */
+/* Adds a function's name as a shell argument, so that the command can be pasted. */
 static void add_argument(struct text *text, const char *name)
 {
 	struct text pattern = EMPTY_TEXT(PARAGRAPH_BYTES);

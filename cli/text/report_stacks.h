@@ -1,20 +1,20 @@
-/* Functions, their places and their stacks, as text. */
+/* Function names, source locations and stacks, as text. */
 #pragma once
 
 #include "cli/profile/profile.h"
 #include "cli/text/text_page.h"
 
-/* A long name's template arguments become "<*>", which still finds the function when it is typed. */
+/* Shortens a long name's template arguments to "<*>". The result still works as a pattern on the command line. */
 void report_stacks_add_name(struct text *text, const char *name);
-/* Whether naming the module as well would add nothing, as for "libc.so.6+0x1234". */
+/* Returns true if the name already says which module it is in, as "libc.so.6+0x1234" does. */
 bool report_stacks_names_module(const char *name, const char *module);
-/* "mesh.c:42" or, with no line, the module. A site is as from sites_pack. */
+/* Adds "mesh.c:42", or the module if the line is not known. `site` comes from sites_pack. */
 void report_stacks_add_place(struct text *text, const json_t *site);
-/* "load_mesh (mesh.c:42)" */
+/* Adds text such as "load_mesh (mesh.c:42)". */
 void report_stacks_add_site(struct text *text, const json_t *site);
 
-/* A slow frame's stack, as one of its details: all of it, or the part that tells most. Prints nothing for a NULL
- * profile or a frame with no stack. */
+/* Prints a slow frame's stack: all of it, or the first few frames of the game's own code. Prints nothing if `profile`
+ * is NULL or the frame has no stack. */
 void report_stacks_print(const struct page *page, const struct profile *profile, uint32_t stack_id, bool in_full);
-/* What a developer should look at for a cause, and a space; nothing if the samples do not tell. */
+/* Adds a sentence and a space on where a cause lost most time. Without a profile, it may suggest recording one. */
 void report_stacks_add_advice(struct text *text, const struct loaded_run *run, enum cause cause);

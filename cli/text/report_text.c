@@ -6,7 +6,7 @@
 #include "recording/read/decode.h"
 #include "recording/words.h"
 
-/* In a pipe or a file it stays on one line, for scripts to find. */
+/* In a pipe or a file, the verdict is not wrapped, so that scripts can match it. */
 static void print_verdict(const struct page *page, const struct run_summary *run_summary)
 {
 	page_bold(page, true);
@@ -17,7 +17,7 @@ static void print_verdict(const struct page *page, const struct run_summary *run
 	page_bold(page, false);
 }
 
-/* What the reader must know before trusting the figures. */
+/* Prints how the run ended, and what the figures leave out. */
 static void print_caveats(const struct page *page, const struct run_summary *run_summary)
 {
 	struct text text = EMPTY_TEXT(PARAGRAPH_BYTES);

@@ -24,12 +24,12 @@ struct zone_view {
 	const struct zone_rows *rows;
 	const char *name;
 	bool is_match[ZONES_MAX];
-	/* The places that lie within no other. Sums go over these, so that a zone inside itself counts once. */
+	/* The matches that are not inside another match. Sums use only these, so that a nested zone counts once. */
 	bool is_outermost[ZONES_MAX];
 	double total_ms;
 };
 
-/* These two are NAN if no place has the figure. */
+/* This function and the next return NAN if no matching zone has the figure. */
 static double sum_over_matches(const struct zone_view *view, const char *key)
 {
 	double sum = NAN;
@@ -165,7 +165,7 @@ static void print_parents_and_children(const struct zone_view *view)
 	print_groups(view, "Its time, by the self time of it and all below it", &selves);
 }
 
-/* Rates and shares cannot be summed, so each place has its own. */
+/* Rates and shares cannot be summed, so each match gets its own table. */
 static void print_counters(const struct zone_view *view, const json_t *report)
 {
 	for (size_t i = 0; i < view->rows->count; i++)

@@ -11,7 +11,7 @@
 #define CELL_GAP 2
 
 enum format {
-	FORMAT_TOTAL, /* These three are per frame. */
+	FORMAT_TOTAL, /* This format and the next two divide by the number of frames. */
 	FORMAT_FRAME_MS,
 	FORMAT_RATE,
 	FORMAT_MS,
@@ -23,7 +23,7 @@ enum format {
 	FORMAT_GROWTH,
 };
 
-/* A list of them ends with one that has no title. */
+/* A list of columns ends with a column that has no title. */
 struct column {
 	const char *title, *key;
 	enum format format;
@@ -122,7 +122,7 @@ static void add_cell(struct text *cell, const struct zone_rows *rows, size_t at,
 	}
 }
 
-/* 0 for a column with nothing in it, which is left out. */
+/* Returns the column's width, or 0 if all its cells are empty. An empty column is left out. */
 static int measure_column(const struct zone_listing *listing, const struct column *column)
 {
 	int width = 0, title_width = page_columns(column->title);
@@ -137,7 +137,7 @@ static int measure_column(const struct zone_listing *listing, const struct colum
 	return width > 0 ? MAX(width, title_width) : 0;
 }
 
-/* The name comes last, so that it is never cut and a long one moves no figure. */
+/* The name comes last, so that a long name is never cut and does not shift the figures. */
 static void print_row(const struct page *page, const struct zone_listing *listing, const struct column *columns,
                       const int *widths, size_t at)
 {
@@ -157,7 +157,7 @@ static void print_row(const struct page *page, const struct zone_listing *listin
 		fprintf(page->stream, "%*s%s\n", 2 * (int)row->depth, "", row->name);
 }
 
-/* `legend` comes before it, unless the table is empty. */
+/* Prints nothing if all cells are empty. `legend` goes above the table, and may be NULL. */
 static void print_table(const struct page *page, const struct zone_listing *listing, const struct column *columns,
                         const char *legend)
 {

@@ -1,12 +1,12 @@
-/* Words for commands that the user can paste into a shell. */
+/* Quoting for commands that the user can paste into a shell. */
 #pragma once
 
 #include <limits.h>
 
-/* Room for a path that was made plain, and its quotes. */
+/* Large enough for a path after text_add_plain, with its quotes. */
 struct shell_word {
 	char text[4 * PATH_MAX];
 };
 
-/* In quotes if a shell would need them. */
+/* Returns the string, in single quotes if a shell needs them. */
 struct shell_word shell_word(const char *string);

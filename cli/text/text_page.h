@@ -1,4 +1,4 @@
-/* Text laid out for a terminal. All strings must be plain already. */
+/* Text laid out for a terminal. Untrusted strings must first go through text_add_plain. */
 #pragma once
 
 #include <stdio.h>
@@ -19,16 +19,16 @@ struct page {
 
 struct page page_on(FILE *stream);
 
-/* The columns that a string takes. */
+/* Returns the number of terminal columns that a string takes. */
 int page_columns(const char *string);
-/* For a figure that is missing, an empty cell, gives "-". */
+/* Returns "-" for an empty cell, and otherwise the cell. */
 const char *page_or_dash(const char *cell);
 /* Prints a string, and spaces up to the width. */
 void page_cell(const struct page *page, const char *string, int width);
-/* Continues a line that has reached `indent`, wraps to that column, and ends the line. */
+/* Prints the string wrapped, and ends the line. The cursor must be at column `indent`, where later lines start too. */
 void page_wrap(const struct page *page, int indent, const char *string);
 void page_paragraph(const struct page *page, int indent, const char *string);
-/* A paragraph that hangs from a label, which starts at `indent` and is padded to `label_width`. */
+/* Prints a label at `indent`, padded to `label_width`, and a wrapped paragraph beside it. */
 void page_item(const struct page *page, int indent, const char *label, int label_width, const char *string);
 /* As page_item, with the label in bold. */
 void page_bold_item(const struct page *page, int indent, const char *label, int label_width, const char *string);
@@ -38,5 +38,5 @@ void page_bold(const struct page *page, bool on);
 void page_title(const struct page *page, const char *title);
 void page_heading(const struct page *page, const char *heading);
 
-/* "2025-03-09 21:04:33", in local time. */
+/* Adds the local time, as "2025-03-09 21:04:33". */
 void page_add_date(struct text *text, time_t date);

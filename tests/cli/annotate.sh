@@ -260,7 +260,7 @@ test_the_processors_counters_give_rates_by_line() {
 	lacks stdout 'No instructions per cycle'
 }
 
-# It answers for imul and xor, gives up at add as if the processor lacked it, and cannot parse push.
+# A stand-in for llvm-mca. It has figures for imul and xor, reports add as unsupported, and cannot parse push.
 stand_in_for_llvm_mca() {
 	mkdir bin
 	echo 'exit 1' >bin/llvm-mca-9

@@ -18,7 +18,7 @@ devtools() {
 	fail "no reply to $1: $(tail -n 5 "$browser_folder/stderr")" >&2
 }
 
-# One jq takes the values out of all replies, since starting it costs more than most of what the page is asked.
+# One jq process decodes all replies, because starting jq takes longer than most queries of the page.
 start_decoder() {
 	mkfifo "$1/replies" "$1/values"
 	jq -jc --unbuffered '(.result.result // {} | if has("value") then .value else .description end), "\u0000"' \
@@ -31,7 +31,7 @@ browser_start() {
 	local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
 		--disable-component-update --disable-sync --disable-dev-shm-usage --host-resolver-rules='MAP * ~NOTFOUND'
 		--remote-debugging-pipe '--window-size=1280,900') target
-	# The browser's own pages would take longer to load than ours.
+	# The browser's built-in pages would take longer to load than the page under test.
 	flags+=(--no-startup-window '--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup')
 	((EUID != 0)) || flags+=(--no-sandbox)
 	browser_folder=$1
@@ -86,7 +86,7 @@ open_page() {
 	})'
 }
 
-# No exception, no refused resource and no breach of the security policy.
+# Fails if the page threw an exception, had a resource refused, or broke its security policy.
 page_is_quiet() {
 	! grep -E 'Runtime.exceptionThrown|"level":"error"' "$browser_log" || fail "the page complained"
 }

@@ -23,7 +23,7 @@ exits() {
 	((status == $1)) || fail "status $status, not $1, from ${*:2}"
 }
 
-# has FILE TEXT: however its lines are wrapped.
+# has FILE TEXT: the file contains the text, however its lines are wrapped.
 has() {
 	[[ $(tr -s ' \n' ' ' <"$1") == *"$2"* ]] || fail "$1 lacks '$2'"
 }
@@ -38,7 +38,7 @@ same() {
 }
 
 # json_holds FILTER [FILE]: the file, by default stdout, is one JSON value, and the filter gives results that are all true.
-# A plain `jq -e` passes on empty input, and heeds only the last result.
+# A plain `jq -e` passes on empty input, and checks only the last result.
 json_holds() {
 	jq -en "[inputs] | length == 1 and ([.[0] | $1] | length > 0 and all)" "${2:-stdout}" >/dev/null || fail "not true: $1"
 }

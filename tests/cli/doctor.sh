@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# `culprit doctor` on sound and broken set-ups, on lavapipe and with no display.
+# `culprit doctor` on working and broken set-ups, on lavapipe and with no display.
 # shellcheck source=tests/cli/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -20,7 +20,7 @@ add_manifests() {
 	done
 }
 
-# An installation whose path needs quotes, as the only one that the loader finds.
+# Installs the layer at a path that needs quotes, and makes that the only copy that the loader finds.
 install_here() {
 	prefix="$PWD/it's here"
 	mkdir -p "$prefix/bin"
@@ -36,7 +36,7 @@ doctor() {
 	same "$(<stderr)" ""
 }
 
-# Runs the commands under what is broken.
+# Runs the commands that the doctor printed under its BROKEN lines.
 follow_advice() {
 	eval "$(awk '/^[a-zA-Z]/ { broken = /^BROKEN/ } broken && sub(/^ +\$ /, "")' stdout)"
 }

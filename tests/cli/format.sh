@@ -7,7 +7,7 @@ source "$(dirname "$0")/common.sh"
 
 recording=$(realpath "$(dirname "$0")/format-1")
 
-# report ARGUMENT...: with no warning.
+# report ARGUMENT...: runs `culprit report`, which must print no warning.
 report() {
 	exits 0 "$culprit" report "$@"
 	same "$(cat stderr)" ""
@@ -74,7 +74,7 @@ test_samples_and_waits_give_their_figures() {
 	json_holds '.locks[0] | .total_ms == 60 and .holders[0].stack == ["harbour+0x3000", "harbour+0x1000"]'
 }
 
-# Its flight.bin has 260 frames, one of them slow, and its samples.bin has a wait at a lock.
+# In layout-2, flight.bin has 260 frames, one of them slow, and samples.bin has a wait at a lock.
 test_the_binary_files_of_layout_2_open() {
 	local folder=${recording%/*}/layout-2
 	report --json "$folder/flight.bin"

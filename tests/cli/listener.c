@@ -1,4 +1,4 @@
-/* Stands in for a game that `culprit ctl` steers: says each request back, and fails to capture. */
+/* Stands in for a game that `culprit ctl` controls. It echoes each request, except that `capture` fails. */
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>

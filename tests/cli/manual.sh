@@ -8,7 +8,7 @@ source_dir=$(realpath "$(dirname "$0")/../..")
 docs=$source_dir/docs
 mapfile -t commands < <(sed -n 's/^### culprit \([a-z]*\).*/\1/p' "$made/command.md")
 
-# terms_of COMMAND: its flags and verbs.
+# terms_of COMMAND: prints the command's flags and verbs.
 terms_of() {
 	"$culprit" "$1" --help | sed -nE 's/^  (-., )?([a-z-]+).*/\2/p'
 }
@@ -71,7 +71,7 @@ complete_in() {
 	sed -i 's|\t.*||; s|/$||; /^$/d' stdout
 }
 
-# offers SHELL LINE WORD...: these, and no others.
+# offers SHELL LINE WORD...: Tab offers exactly these words.
 offers() {
 	complete_in "$1" "$2"
 	same "$1: $2: $(sort -u stdout | xargs)" "$1: $2: $(printf '%s\n' "${@:3}" | sort | xargs)"

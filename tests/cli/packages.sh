@@ -109,7 +109,7 @@ archive_members() {
 	grep -oP '^/\S*/\K(?!libgcc|libc_nonshared|lib[a-z]+san)[^/]+\.a\(\S+\)' map | sort -u
 }
 
-# The other files of libiberty, such as safe-ctype.c, lack the permission to link on any terms.
+# The other files of libiberty, such as safe-ctype.c, lack the exception that allows linking under any licence.
 test_only_inih_and_the_demanglers_are_linked_in_from_archives() {
 	local target allowed='^lib(inih\.a\(|iberty\.a\((cp|rust)-demangle\.o)'
 	for target in cli/culprit layer/libVkLayer_culprit.so; do

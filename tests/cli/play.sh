@@ -18,7 +18,7 @@ frames() {
 	done >>run/frames.csv
 }
 
-# event TYPE FIELDS: at the end of the last frame.
+# event TYPE FIELDS: writes an event timed at the end of the last frame.
 event() {
 	echo "{\"type\":\"$1\",\"t\":${t_ms}e-3,$2}" >>run/events.jsonl
 }
@@ -34,7 +34,7 @@ episode() {
 	event episode "\"phase\":\"$1\",\"first_frame\":$2,\"frames\":$3,\"seconds\":$4${5:+,$5}"
 }
 
-# compares RUN FRAMES STUTTERS LOST_MS: in all, and not for each minute.
+# compares RUN FRAMES STUTTERS LOST_MS: the expected figures are totals, not rates per minute.
 compares() {
 	exits 0 "$culprit" compare --json "$1" "$1"
 	same "$(jq -r '.sides[0] | .runs[0] as $run | [$run.frames, (.figures[] | select(.name | endswith("per_min")) |

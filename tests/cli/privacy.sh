@@ -8,7 +8,7 @@ source "$(dirname "$0")/sample.sh"
 
 unset USER LOGNAME SUDO_USER
 
-# becomes TEXT EXPECTED...: each pair as the detail of a slow frame.
+# becomes TEXT EXPECTED...: each TEXT, as a slow frame's detail, is redacted to its EXPECTED.
 becomes() {
 	jq -cn '{type: "start", format: 1}, ($ARGS.positional | range(0; length; 2) as $i | {type: "slow", detail: .[$i]})' \
 		--args "$@" >events.jsonl

@@ -22,7 +22,7 @@ static void add_stutter(struct recording *recording, struct summary *summary, st
 	summary->causes[slow->cause].lost_ns += slow->length_ns - slow->usual_ns;
 }
 
-/* Twelve compiles that thin out, a save every 5 s, and one stop. */
+/* Records twelve compile stutters that grow rarer, a save stutter every 5 s, and one stop of the process. */
 static void add_stutters(struct recording *recording, struct summary *summary)
 {
 	static const int64_t compiles_ms[] = { 300, 800, 1900, 2200, 3100, 4400, 5900, 6300, 8200, 9100, 12345, 17000 };
@@ -39,8 +39,8 @@ static void add_stutters(struct recording *recording, struct summary *summary)
 	add_stutter(recording, summary, &stop, 59000);
 }
 
-/* Frames of 20 ms up to 60 s, with the saves among them, a capture at 40 s, and frames.csv for the first 10 s if asked.
- */
+/* Records 60 s of 20 ms frames that include the saves, and a capture at 40 s. If asked, writes frames.csv for the first
+ * 10 s. */
 static void add_frames(struct recording *recording, bool to_csv)
 {
 	for (int64_t t_ms = 20; t_ms <= 60000; t_ms += 20) {
@@ -56,7 +56,7 @@ static void add_frames(struct recording *recording, bool to_csv)
 	}
 }
 
-/* The blur within the shadows stalls a frame at 50 s, and shares both its ends with them. */
+/* The zone `blur`, inside `shadows`, stalls a frame at 50 s. Both zones begin and end at the same times. */
 static void add_zones(struct recording *recording, struct summary *summary, bool is_last)
 {
 	struct zone_table *gpu = sample_gpu_zones(), *cpu = sample_cpu_zones();

@@ -62,7 +62,7 @@ test_the_loader_is_led_to_the_layer_beside_the_program() {
 	has stdout "$PWD/prefix/share:/usr/local/share:/usr/share:$PWD/prefix/share/. "
 	has stdout " $PWD/prefix/share/vulkan/implicit_layer.d"
 
-	# With drivers in it, the folder may come only once.
+	# A folder that also holds drivers must be listed only once.
 	mkdir prefix/share/vulkan/icd.d
 	XDG_DATA_DIRS=/mine exits 0 ./link run printenv XDG_DATA_DIRS
 	same "$(<stdout)" "/mine:$PWD/prefix/share"
@@ -102,7 +102,7 @@ test_the_game_runs_even_if_no_summary_can_come_back() {
 }
 
 test_a_death_by_signal_is_passed_on() {
-	# xargs tells a signal, by status 125, from an exit with 128 and more.
+	# xargs exits with 125 if its command was killed by a signal, which sets that apart from an exit status above 128.
 	exits 125 xargs "$culprit" run "$recorder" out quake <<<kill
 	has stderr "$verdict"
 	has stderr "signal 9"

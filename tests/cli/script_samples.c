@@ -21,7 +21,7 @@ static struct stack_node nodes[ENTRIES_MAX];
 static struct code_module modules[ENTRIES_MAX];
 static struct stack_table stacks = { .nodes = nodes, .modules = modules };
 
-/* 0 at the end of the line. */
+/* Returns 0 at the end of the line. */
 static int64_t next_number(char **rest)
 {
 	int64_t number = strtoll(*rest, rest, 10);

@@ -58,7 +58,7 @@ test_sensors_reach_the_trace_the_text_and_a_range() {
 	json_holds '(.sensors | keys) == ["gpu_temp"]'
 }
 
-# Enough spans that they are written in several goes.
+# Enough spans that they are written in several batches.
 test_spans_that_long_runs_repeat_are_written_once() {
 	jq -cn '{type: "start", t: 0, format: 1}, (range(1; 1101) as $t | {type: "slow", $t, ms: 1000, cause: "cpu",
 		spans: [range(-32; 32) | {kind: "call", name: "call", tid: 7, t: ($t + . / 32), ms: 1}]})' >events.jsonl
