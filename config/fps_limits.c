@@ -21,7 +21,7 @@ static bool parse_one(char *typed, double *fps)
 }
 
 /* MangoHud parts limits by commas. "30,60" might be a decimal, but "30, 60" and "30,60,0" cannot. */
-static bool commas_part_limits(const char *typed)
+static bool commas_separate_limits(const char *typed)
 {
 	const char *comma = strchr(typed, ',');
 
@@ -30,7 +30,7 @@ static bool commas_part_limits(const char *typed)
 
 bool fps_limits_parse(char *typed, struct fps_limits *limits, struct text *why)
 {
-	if (strchr(typed, ',') && !commas_part_limits(typed)) {
+	if (strchr(typed, ',') && !commas_separate_limits(typed)) {
 		text_add(why, "the comma could part limits or mark decimals, so write + or a point");
 		return false;
 	}

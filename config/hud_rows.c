@@ -33,7 +33,7 @@ static const struct {
 	[NAME_LINE] = { .spellings = { "line" }, .rows = { ROW_COUNT } },
 };
 
-static const char *own_name(size_t name)
+static const char *main_name(size_t name)
 {
 	return names[name].spellings[0];
 }
@@ -46,15 +46,15 @@ static int find_name(const char *typed, struct text *why)
 
 	/* All own names come before any alias, so that they win a tie. */
 	for (int i = 0; i < SPELLINGS_MAX * NAME_COUNT; i++) {
-		int meant = i % NAME_COUNT;
-		const char *name = names[meant].spellings[i / NAME_COUNT];
-		size_t slips = name ? word_distance(typed, name) : SIZE_MAX;
+		int candidate = i % NAME_COUNT;
+		const char *name = names[candidate].spellings[i / NAME_COUNT];
+		size_t distance = name ? word_distance(typed, name) : SIZE_MAX;
 
 		if (name && word_equal(typed, name))
-			return meant;
-		if (slips < least) {
-			least = slips;
-			nearest = own_name(meant);
+			return candidate;
+		if (distance < least) {
+			least = distance;
+			nearest = main_name(candidate);
 		}
 	}
 	text_add(why, "there is no row ");
@@ -66,11 +66,9 @@ static int find_name(const char *typed, struct text *why)
 
 const char *hud_rows_name(const char *typed)
 {
-	char unused[1];
-	struct text why = TEXT_ON(unused);
-	int name = find_name(typed, &why);
+	int name = find_name(typed, TEXT_DISCARDED);
 
-	return name >= 0 && name < ROW_COUNT ? own_name(name) : NULL;
+	return name >= 0 && name < ROW_COUNT ? main_name(name) : NULL;
 }
 
 bool hud_rows_parse(char *typed, struct hud_rows *rows, struct text *why)
@@ -92,7 +90,7 @@ bool hud_rows_parse(char *typed, struct hud_rows *rows, struct text *why)
 
 	for (enum hud_row row = 0; row < ROW_COUNT && list.is_line; row++) {
 		if (list.named & ROW_BIT(row) && !names[row].fits_line) {
-			text_format(why, "%s does not fit on one line%s", own_name(row),
+			text_format(why, "%s does not fit on one line%s", main_name(row),
 			            row == ROW_SLOW ? ", but stutter does" : "");
 			return false;
 		}
@@ -105,12 +103,12 @@ bool hud_rows_parse(char *typed, struct hud_rows *rows, struct text *why)
 void hud_rows_describe(const struct hud_rows *rows, struct text *out)
 {
 	for (size_t i = 0; i < rows->count; i++)
-		text_format(out, "%s%s", i ? "+" : "", own_name(rows->names[i]));
+		text_format(out, "%s%s", i ? "+" : "", main_name(rows->names[i]));
 }
 
 const char *hud_rows_word(size_t index)
 {
-	return index < NAME_COUNT ? own_name((index + ROW_COUNT) % NAME_COUNT) : NULL;
+	return index < NAME_COUNT ? main_name((index + ROW_COUNT) % NAME_COUNT) : NULL;
 }
 
 static void add_row(struct row_list *list, enum hud_row row)

@@ -93,10 +93,10 @@ static void enter_section(struct reader *reader, char *line)
 
 /* inih's reader. Unlike fgets it counts lines, and also ends one at a lone CR. The line is trimmed, so that inih never
  * takes an indented key for the rest of the value above it. */
-static char *hand_over_line(char *buffer, int capacity, void *context)
+static char *read_line(char *buffer, int capacity, void *context)
 {
 	struct reader *reader = context;
-	struct text handed = text_on(buffer, capacity);
+	struct text output = text_on(buffer, capacity);
 	char *line = reader->rest;
 
 	if (!line)
@@ -111,7 +111,7 @@ static char *hand_over_line(char *buffer, int capacity, void *context)
 	if (*line == '[')
 		enter_section(reader, line);
 	else if (!reader->in_bad_section)
-		text_add(&handed, line);
+		text_add(&output, line);
 	return buffer;
 }
 
@@ -140,15 +140,15 @@ static bool has_semicolon_in_list(const struct option_def *option, char *typed)
 }
 
 /* `typed` is the value with any comment, or NULL for a key alone. */
-static void take_key(struct reader *reader, const char *key, char *typed)
+static void parse_key(struct reader *reader, const char *key, char *typed)
 {
 	struct settings *settings = reader->section;
 	char buffer[LOG_LINE_BYTES];
 	struct text problem = TEXT_ON(buffer);
-	struct option_def unkept;
+	struct option_def unregistered;
 	/* Another game's switches must not use up the places. */
 	const struct option_def *option = !settings && word_starts_with(key, SWITCH_PREFIX)
-	                                      ? switches_check(key, &unkept, &problem)
+	                                      ? switches_check(key, &unregistered, &problem)
 	                                      : option_find(key, &problem);
 
 	if (option && typed && has_semicolon_in_list(option, typed)) {
@@ -174,15 +174,15 @@ static void take_key(struct reader *reader, const char *key, char *typed)
 		report(reader, buffer);
 }
 
-/* inih's handler. Its strings lie in the buffer that hand_over_line filled, so they may be cut in place. */
-static int take_line(void *context, const char *section, const char *key, const char *value)
+/* inih's handler. Its strings lie in the buffer that read_line filled, so they may be cut in place. */
+static int handle_line(void *context, const char *section, const char *key, const char *value)
 {
 	char *comment = strpbrk(key, "#;");
 
 	(void)section;
 	if (comment)
 		*comment = '\0';
-	take_key(context, word_trim((char *)key), comment ? NULL : (char *)value);
+	parse_key(context, word_trim((char *)key), comment ? NULL : (char *)value);
 	return 1;
 }
 
@@ -240,7 +240,7 @@ bool ini_file_read(const struct ini_request *request, struct settings settings[I
 
 	memset(settings, 0, INI_SCOPE_COUNT * sizeof(*settings));
 	reader.rest = bytes;
-	if (!why && ini_parse_stream(hand_over_line, &reader, take_line, &reader) < 0)
+	if (!why && ini_parse_stream(read_line, &reader, handle_line, &reader) < 0)
 		why = "out of memory";
 	free(bytes);
 	if (why) {

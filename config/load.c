@@ -16,10 +16,10 @@
 #define PATH_SHOWN_BYTES 300
 
 /* File times move in ticks of up to 10 ms, so a second write this soon after a first may leave them as they were. */
-#define SETTLING_NS (20 * NS_PER_MS)
+#define FILE_TIME_STEP_NS (20 * NS_PER_MS)
 
 /* What stat() can tell of a change. */
-struct stamp {
+struct file_state {
 	int error;
 	dev_t device;
 	ino_t inode;
@@ -41,12 +41,12 @@ struct config_source {
 	char path[PATH_MAX];
 	bool path_was_given;
 
-	struct stamp stamp;
+	struct file_state file_state;
 	bool read_again;
 	struct problems problems, earlier_problems;
 
 	struct settings defaults, from_file[INI_SCOPE_COUNT], from_environment;
-	struct settings reading[INI_SCOPE_COUNT];
+	struct settings parsed[INI_SCOPE_COUNT];
 	struct config loaded; /* What all of these last came to. */
 };
 
@@ -135,13 +135,13 @@ static void report_if_new(void *context, int line, const char *problem)
 	problems->too_many = true;
 }
 
-static struct stamp stamp_of(const char *path)
+static struct file_state read_file_state(const char *path)
 {
 	struct stat status;
 
 	if (stat(path, &status) != 0)
-		return (struct stamp){ .error = errno };
-	return (struct stamp){
+		return (struct file_state){ .error = errno };
+	return (struct file_state){
 		.device = status.st_dev,
 		.inode = status.st_ino,
 		.bytes = status.st_size,
@@ -149,38 +149,38 @@ static struct stamp stamp_of(const char *path)
 	};
 }
 
-static bool stamps_equal(const struct stamp *a, const struct stamp *b)
+static bool file_states_equal(const struct file_state *a, const struct file_state *b)
 {
 	return a->error == b->error && a->device == b->device && a->inode == b->inode && a->bytes == b->bytes &&
 	       a->changed_ns == b->changed_ns;
 }
 
 /* Takes in a new reading. A key whose value has turned bad keeps the one that its section gave it before. */
-static void take_reading(struct settings *kept, const struct settings *reading)
+static void merge_settings(struct settings *kept, const struct settings *parsed)
 {
 	for (size_t i = 0; i < option_count; i++) {
-		if (reading->set[i])
-			option_copy(&options[i], &kept->values, &reading->values);
-		kept->lines[i] = reading->lines[i];
-		kept->set[i] = reading->set[i] || (reading->refused[i] && kept->set[i]);
+		if (parsed->set[i])
+			option_copy(&options[i], &kept->values, &parsed->values);
+		kept->lines[i] = parsed->lines[i];
+		kept->set[i] = parsed->set[i] || (parsed->refused[i] && kept->set[i]);
 	}
 }
 
 static void read_file(struct config_source *source)
 {
 	const struct ini_request request = { source->path, source->game, &source->dirs, report_if_new, source };
-	bool missing = source->stamp.error == ENOENT || source->stamp.error == ENOTDIR;
+	bool missing = source->file_state.error == ENOENT || source->file_state.error == ENOTDIR;
 
-	source->read_again = llabs(clock_read_ns(CLOCK_REALTIME) - source->stamp.changed_ns) < SETTLING_NS;
+	source->read_again = llabs(clock_read_ns(CLOCK_REALTIME) - source->file_state.changed_ns) < FILE_TIME_STEP_NS;
 	source->earlier_problems = source->problems;
 	source->problems = (struct problems){ 0 };
 	if (missing) {
 		memset(source->from_file, 0, sizeof(source->from_file));
 		if (source->path_was_given && *source->path)
 			report_if_new(source, 0, "not read: CULPRIT_CONFIG_FILE names a file that does not exist");
-	} else if (ini_file_read(&request, source->reading)) {
+	} else if (ini_file_read(&request, source->parsed)) {
 		for (size_t scope = 0; scope < INI_SCOPE_COUNT; scope++)
-			take_reading(&source->from_file[scope], &source->reading[scope]);
+			merge_settings(&source->from_file[scope], &source->parsed[scope]);
 	}
 }
 
@@ -225,7 +225,7 @@ static void read_environment(struct config_source *source)
 }
 
 /* The settings that have the last word on an option. */
-static const struct settings *deciding(const struct config_source *source, size_t index)
+static const struct settings *winning_settings(const struct config_source *source, size_t index)
 {
 	if (source->from_environment.set[index])
 		return &source->from_environment;
@@ -237,7 +237,7 @@ static const struct settings *deciding(const struct config_source *source, size_
 
 struct config_origin config_origin(const struct config_source *source, const struct option_def *option)
 {
-	const struct settings *settings = deciding(source, option - options);
+	const struct settings *settings = winning_settings(source, option - options);
 
 	return (struct config_origin){ .is_default = settings == &source->defaults,
 		                           .is_for_game = settings == &source->from_file[INI_THIS_GAME],
@@ -246,12 +246,12 @@ struct config_origin config_origin(const struct config_source *source, const str
 
 void config_load(struct config_source *source, struct config *out)
 {
-	source->stamp = stamp_of(source->path);
+	source->file_state = read_file_state(source->path);
 	read_file(source);
 	read_environment(source);
 	for (size_t i = 0; i < option_count; i++) {
 		const struct option_def *option = &options[i];
-		const struct settings *settings = deciding(source, i);
+		const struct settings *settings = winning_settings(source, i);
 		char buffer[LOG_LINE_BYTES];
 		struct text problem = TEXT_ON(buffer);
 
@@ -271,7 +271,7 @@ static bool apply_changes(struct config_source *source, struct config *config)
 
 	for (size_t i = 0; i < option_count; i++) {
 		const struct option_def *option = &options[i];
-		const struct config *wanted = &deciding(source, i)->values;
+		const struct config *wanted = &winning_settings(source, i)->values;
 
 		if (!option_differs(option, wanted, &source->loaded))
 			continue;
@@ -293,14 +293,14 @@ static bool apply_changes(struct config_source *source, struct config *config)
 
 bool config_reload(struct config_source *source, struct config *in_out)
 {
-	struct stamp stamp = stamp_of(source->path);
-	bool moved = !stamps_equal(&stamp, &source->stamp);
+	struct file_state state = read_file_state(source->path);
+	bool changed = !file_states_equal(&state, &source->file_state);
 
-	if (!moved && !source->read_again)
+	if (!changed && !source->read_again)
 		return false;
-	source->stamp = stamp;
+	source->file_state = state;
 	/* An editor may be halfway through saving: a file that is gone or empty counts only if it stays so. */
-	if (moved && stamp.bytes == 0) {
+	if (changed && state.bytes == 0) {
 		source->read_again = true;
 		return false;
 	}

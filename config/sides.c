@@ -13,18 +13,6 @@ static bool is_under_test(const struct option_def *option, const struct config *
 	return option->type == OPTION_MODES && config->ab_modes.is_ab;
 }
 
-static void take(const struct option_def *option, struct config *config, bool is_b)
-{
-	void *field = (char *)config + option->offset;
-
-	if (option->type == OPTION_AB_SWITCH)
-		((struct ab_switch *)field)->on = is_b;
-	else if (option->type == OPTION_FPS_LIMITS)
-		config->fps_limit.at = is_b;
-	else
-		config->mode = config->ab_modes.of_side[is_b];
-}
-
 bool sides_differ(const struct config *config)
 {
 	for (size_t i = 0; i < option_count; i++)
@@ -35,9 +23,16 @@ bool sides_differ(const struct config *config)
 
 void sides_take(struct config *config, bool is_b)
 {
-	for (size_t i = 0; i < option_count; i++)
-		if (is_under_test(&options[i], config))
-			take(&options[i], config, is_b);
+	for (const struct option_def *option = options; option < options + option_count; option++) {
+		if (!is_under_test(option, config))
+			continue;
+		if (option->type == OPTION_AB_SWITCH)
+			((struct ab_switch *)((char *)config + option->offset))->on = is_b;
+		else if (option->type == OPTION_FPS_LIMITS)
+			config->fps_limit.at = is_b;
+		else
+			config->mode = config->ab_modes.of_side[is_b];
+	}
 }
 
 size_t sides_describe(const struct config *config, bool is_b, struct text *out)

@@ -10,7 +10,7 @@
 
 char switch_keys[SWITCHES_MAX][sizeof(SWITCH_PREFIX) + SWITCH_NAME_BYTES_MAX];
 
-static pthread_mutex_t adding = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t add_lock = PTHREAD_MUTEX_INITIALIZER;
 /* A key is whole before it is counted, and never changes. */
 static _Atomic int count;
 
@@ -42,20 +42,20 @@ const struct option_def *switches_add(const char *key, struct text *problem)
 
 	if (!is_good_name(name, problem))
 		return NULL;
-	pthread_mutex_lock(&adding);
+	pthread_mutex_lock(&add_lock);
 
-	int place = switches_find(name);
+	int index = switches_find(name);
 
-	if (place < 0 && count < SWITCHES_MAX) {
+	if (index < 0 && count < SWITCHES_MAX) {
 		struct text kept = TEXT_ON(switch_keys[count]);
 
 		text_format(&kept, SWITCH_PREFIX "%s", name);
 		option_count++;
-		place = count++;
+		index = count++;
 	}
-	pthread_mutex_unlock(&adding);
-	if (place >= 0)
-		return &options[option_first_switch + place];
+	pthread_mutex_unlock(&add_lock);
+	if (index >= 0)
+		return &options[option_first_switch + index];
 	text_format(problem, "there is no room for %s: a run can name %d switches", key, SWITCHES_MAX);
 	return NULL;
 }

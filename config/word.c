@@ -54,7 +54,7 @@ size_t word_distance(const char *a, const char *b)
 {
 	char from[WORD_LETTERS_MAX], to[WORD_LETTERS_MAX];
 	size_t rows = letters_of(a, from), columns = letters_of(b, to);
-	uint8_t slips[WORD_LETTERS_MAX + 1][WORD_LETTERS_MAX + 1] = { 0 };
+	uint8_t edits[WORD_LETTERS_MAX + 1][WORD_LETTERS_MAX + 1] = { 0 };
 
 	if (rows == SIZE_MAX || columns == SIZE_MAX)
 		return SIZE_MAX;
@@ -63,16 +63,16 @@ size_t word_distance(const char *a, const char *b)
 			size_t least = i + j;
 
 			if (i && j) {
-				least = slips[i - 1][j - 1] + (from[i - 1] != to[j - 1]);
-				least = MIN(least, slips[i - 1][j] + 1u);
-				least = MIN(least, slips[i][j - 1] + 1u);
+				least = edits[i - 1][j - 1] + (from[i - 1] != to[j - 1]);
+				least = MIN(least, edits[i - 1][j] + 1u);
+				least = MIN(least, edits[i][j - 1] + 1u);
 			}
 			if (i > 1 && j > 1 && from[i - 1] == to[j - 2] && from[i - 2] == to[j - 1])
-				least = MIN(least, slips[i - 2][j - 2] + 1u);
-			slips[i][j] = least;
+				least = MIN(least, edits[i - 2][j - 2] + 1u);
+			edits[i][j] = least;
 		}
 	}
-	return slips[rows][columns];
+	return edits[rows][columns];
 }
 
 bool word_starts_with(const char *string, const char *start)
