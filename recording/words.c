@@ -340,7 +340,7 @@ void words_add_outside_play(struct text *text, const struct phase_totals *phases
 		if (phases->ns[phase] <= 0)
 			continue;
 		add_separator(text, left == all, left);
-		(phases->ns[phase] < NS_PER_S ? text_add_duration : words_add_span)(text, phases->ns[phase]);
+		words_add_span(text, phases->ns[phase]);
 		text_add(text, words[phase]);
 		left--;
 	}
@@ -350,7 +350,7 @@ void words_add_episode(struct text *text, const struct episode *episode, bool wi
 {
 	enum cause cause = parts_largest(&episode->lost);
 
-	(episode->length_ns < NS_PER_S ? text_add_duration : words_add_span)(text, episode->length_ns);
+	words_add_span(text, episode->length_ns);
 	if (episode->phase == PHASE_SLOWDOWN && episode->length_ns > 0 && episode->usual_ns > 0) {
 		text_add(text, " at ");
 		words_add_figure(text, (double)episode->frames / ns_to_s(episode->length_ns));

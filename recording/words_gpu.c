@@ -17,7 +17,7 @@ struct parts zone_waits(const struct zone *zone)
 }
 
 /* Three digits or more, with no unit: "0.0042", "0.420", "16.7", "1,234" */
-static void words_add_digits(struct text *text, double figure)
+static void add_digits(struct text *text, double figure)
 {
 	double size = fabs(figure);
 
@@ -35,7 +35,7 @@ static void words_add_digits(struct text *text, double figure)
 
 void words_add_fine_ms(struct text *text, double ms)
 {
-	words_add_digits(text, ms);
+	add_digits(text, ms);
 	text_add(text, " ms");
 }
 
@@ -51,7 +51,7 @@ void words_add_reading(struct text *text, double value, const char *unit)
 	if (is_count && value >= 0 && value < 100 && value == floor(value))
 		text_add_count(text, (uint64_t)value);
 	else
-		words_add_digits(text, value);
+		add_digits(text, value);
 	if (is_count || strcmp(unit, "ratio") == 0)
 		return;
 	text_add(text, strcmp(unit, "%") == 0 ? "" : " ");

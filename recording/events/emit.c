@@ -9,12 +9,32 @@
 /* The longest string that an event holds is a line of the log, and making it plain can triple it. */
 #define PLAIN_BYTES 2400
 
+static void add_quoted(struct text *json, const char *string)
+{
+	char plain[PLAIN_BYTES];
+
+	TEXT_COPY_PLAIN(plain, string);
+	text_add(json, "\"");
+	/* Plain text has no controls, which leaves two characters to escape. */
+	for (const char *rest = plain; *rest;) {
+		size_t span = strcspn(rest, "\"\\");
+
+		text_add_bytes(json, rest, span);
+		rest += span;
+		if (*rest)
+			text_format(json, "\\%c", *rest++);
+	}
+	text_add(json, "\"");
+}
+
 static void add_key(struct text *json, const char *key)
 {
 	if (json->length > 0 && !strchr("{[", json->data[json->length - 1]))
 		text_add(json, ",");
-	if (key)
-		text_format(json, "\"%s\":", key);
+	if (key) {
+		add_quoted(json, key);
+		text_add(json, ":");
+	}
 }
 
 void emit_open(struct text *json, const char *key, char bracket)
@@ -46,24 +66,6 @@ void emit_truth(struct text *json, const char *key, bool truth)
 	text_add(json, truth ? "true" : "false");
 }
 
-static void add_quoted(struct text *json, const char *string)
-{
-	char plain[PLAIN_BYTES];
-
-	TEXT_COPY_PLAIN(plain, string);
-	text_add(json, "\"");
-	/* Plain text has no controls, which leaves two characters to escape. */
-	for (const char *rest = plain; *rest;) {
-		size_t harmless = strcspn(rest, "\"\\");
-
-		text_add_bytes(json, rest, harmless);
-		rest += harmless;
-		if (*rest)
-			text_format(json, "\\%c", *rest++);
-	}
-	text_add(json, "\"");
-}
-
 void emit_string(struct text *json, const char *key, const char *string)
 {
 	if (!string || !*string)
@@ -72,20 +74,12 @@ void emit_string(struct text *json, const char *key, const char *string)
 	add_quoted(json, string);
 }
 
-void emit_open_named(struct text *json, const char *name)
-{
-	add_key(json, NULL);
-	add_quoted(json, name);
-	text_add(json, ":{");
-}
-
-void emit_named_figure(struct text *json, const char *name, double figure)
+void emit_figure(struct text *json, const char *key, double figure)
 {
 	if (!isfinite(figure))
 		return;
-	add_key(json, NULL);
-	add_quoted(json, name);
-	text_format(json, ":%.12g", figure);
+	add_key(json, key);
+	text_format(json, "%.12g", figure);
 }
 
 void emit_real(struct text *json, const char *key, double number, int decimals)
@@ -102,6 +96,7 @@ void emit_ms(struct text *json, const char *key, int64_t ns)
 		emit_real(json, key, ns_to_ms(ns), 3);
 }
 
+/* The running total is rounded, and not each part, so that the printed parts add up to the whole. */
 void emit_parts(struct text *json, const char *key, const struct parts *parts)
 {
 	int64_t total_ns = 0, printed_us = 0;

@@ -16,8 +16,7 @@ void emit_string(struct text *json, const char *key, const char *string);
 /* Left out unless finite. */
 void emit_real(struct text *json, const char *key, double number, int decimals);
 /* For a key that is untrusted: an object, and a number of any size, which is left out unless finite. */
-void emit_open_named(struct text *json, const char *name);
-void emit_named_figure(struct text *json, const char *name, double figure);
+void emit_figure(struct text *json, const char *key, double figure);
 /* As ms, to the microsecond. Left out if ABSENT. */
 void emit_ms(struct text *json, const char *key, int64_t ns);
 /* As {cause: ms}. Left out if empty. */

@@ -15,8 +15,6 @@ void encode_open_event(struct text *json, const char *type, int64_t t_ns)
 	emit_real(json, "t", ns_to_s(t_ns), 6);
 }
 
-/* Rounding the running total, and not each part, keeps the printed parts summing to the whole. */
-
 static void add_started(struct text *json, time_t started)
 {
 	char buffer[64];
@@ -112,11 +110,6 @@ void encode_slow_in_full(struct text *json, const struct slow_frame *slow, const
 		encode_frame_zones(json, breakdown);
 	}
 	emit_close(json, '}');
-}
-
-static void encode_slow(struct text *json, const struct slow_frame *slow)
-{
-	encode_slow_in_full(json, slow, NULL);
 }
 
 void encode_window(struct text *json, const struct window *window)
@@ -256,7 +249,7 @@ void encode_summary(struct text *json, const struct summary *summary)
 	emit_parts(json, "parts", &summary->parts);
 	emit_open(json, "worst", '[');
 	for (size_t i = 0; i < summary->worst_count; i++)
-		encode_slow(json, &summary->worst[i]);
+		encode_slow_in_full(json, &summary->worst[i], NULL);
 	emit_close(json, ']');
 	encode_work(json, &summary->work);
 	encode_gpu_totals(json, &summary->gpu);

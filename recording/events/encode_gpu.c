@@ -23,7 +23,7 @@ static void add_counters(struct text *json, const struct gpu_totals *totals)
 		return;
 	emit_open(json, "counters", '{');
 	for (size_t i = 0; i < count; i++)
-		emit_named_figure(json, readings[i].counter->name, readings[i].value);
+		emit_figure(json, readings[i].counter->name, readings[i].value);
 	emit_close(json, '}');
 }
 
@@ -95,7 +95,7 @@ void encode_counter_info(struct text *json, const struct gpu_totals *totals)
 		const struct counter *counter = readings[i].counter;
 		uint64_t frames = frames_measured(totals, counter);
 
-		emit_open_named(json, counter->name);
+		emit_open(json, counter->name, '{');
 		emit_string(json, "category", counter->category);
 		emit_string(json, "unit", counter->unit);
 		emit_truth(json, "takes_turns", counter->takes_turns);

@@ -11,7 +11,7 @@
 
 _Static_assert(FRAMES_CSV_ROW_BYTES >= 2 * CELLS_BYTES_MAX + 192, "a row holds both sets of cells");
 
-/* MangoHud's, in its order, which stand before `elapsed`; then ours, which end the row. */
+/* MangoHud's, in its order, which stand before `elapsed`; then culprit, which end the row. */
 static const enum sensor sensor_columns[] = {
 	SENSOR_CPU_LOAD,       SENSOR_CPU_POWER,     SENSOR_GPU_LOAD,      SENSOR_CPU_TEMP,     SENSOR_GPU_TEMP,
 	SENSOR_GPU_CORE_CLOCK, SENSOR_GPU_MEM_CLOCK, SENSOR_GPU_VRAM_USED, SENSOR_GPU_POWER,    SENSOR_RAM_USED,
@@ -21,7 +21,7 @@ static const enum sensor sensor_columns[] = {
 
 /* Each with a comma before it. Kept from row to row, since the sensors change seldom. */
 struct sensor_cells {
-	char mangohud[CELLS_BYTES_MAX], ours[CELLS_BYTES_MAX];
+	char mangohud[CELLS_BYTES_MAX], culprit[CELLS_BYTES_MAX];
 };
 
 static uint32_t first_sensors(size_t count)
@@ -62,10 +62,10 @@ static void add_name(struct text *csv, const char *name, const char *after)
 	if (strspn(rest, "=+-@") > 0 || strcmp(rest, "fps") == 0)
 		text_add(csv, "'");
 	while (*rest) {
-		size_t harmless = strcspn(rest, ",;\"");
+		size_t span = strcspn(rest, ",;\"");
 
-		text_add_bytes(csv, rest, harmless);
-		rest += harmless;
+		text_add_bytes(csv, rest, span);
+		rest += span;
 		if (*rest == '"') {
 			text_add(csv, "'");
 			rest++;
@@ -115,10 +115,10 @@ static bool are_same(const struct sensors *a, const struct sensors *b)
 
 static void write_sensor_cells(struct sensor_cells *cells, const struct sensors *sensors)
 {
-	struct text mangohud = TEXT_ON(cells->mangohud), ours = TEXT_ON(cells->ours);
+	struct text mangohud = TEXT_ON(cells->mangohud), culprit = TEXT_ON(cells->culprit);
 
 	for (size_t i = 0; i < COUNT_OF(sensor_columns); i++) {
-		struct text *text = i < MANGOHUD_SENSORS ? &mangohud : &ours;
+		struct text *text = i < MANGOHUD_SENSORS ? &mangohud : &culprit;
 		double value = sensors_get(sensors, sensor_columns[i]);
 
 		text_add(text, ",");
@@ -136,7 +136,7 @@ static void add_row(struct text *csv, const struct frame_record *frame, const st
 	            frame->frame);
 	if (frame->gpu_ns >= 0)
 		text_format(csv, "%.4f", ns_to_ms(frame->gpu_ns));
-	text_format(csv, ",%s%s\n", frame->slow ? cause_name(frame->cause) : "", cells->ours);
+	text_format(csv, ",%s%s\n", frame->slow ? cause_name(frame->cause) : "", cells->culprit);
 }
 
 size_t frames_csv_add_rows(struct text *csv, const struct frame_record *frames, size_t count)

@@ -12,7 +12,7 @@
 #include "recording/events/encode.h"
 #include "recording/format.h"
 
-static void give_up(struct notify *notify)
+static void close_after_failure(struct notify *notify)
 {
 	/* A file that is gone means that `culprit run` has ended, and the game outlived it. */
 	if (errno != ENOENT) {
@@ -56,7 +56,7 @@ void notify_open(struct notify *notify, const char *path, const struct run_info 
 		encode_start(&text, run);
 	}
 	if (!slot || !claim_slot(notify, path, slot))
-		give_up(notify);
+		close_after_failure(notify);
 	free(slot);
 }
 
@@ -70,8 +70,7 @@ void notify_left_alone(const char *path, const char *program, const char *reason
 	TEXT_COPY_PLAIN(slot->program, program);
 	TEXT_COPY_PLAIN(slot->left_alone, reason);
 	claim_slot(&notify, path, slot);
-	if (notify.file.descriptor >= 0)
-		close(notify.file.descriptor);
+	outfile_close(&notify.file);
 	free(slot);
 }
 
@@ -79,7 +78,7 @@ static void write_member(struct notify *notify, size_t offset, const char *bytes
 {
 	if (notify->file.descriptor >= 0 &&
 	    !outfile_write_at(&notify->file, bytes, count, notify->slot_offset + (int64_t)offset))
-		give_up(notify);
+		close_after_failure(notify);
 }
 
 void notify_set_folder(struct notify *notify, const char *folder)

@@ -20,7 +20,7 @@
 #define STAT_BLOCK_BYTES 512
 #define CHUNK_BYTES 16384
 /* No sign is longer. */
-#define SIGN_BYTES 32
+#define PATTERN_BYTES_MAX 32
 
 /* The mark comes last, so that a deletion that is cut short is finished another time. */
 static const char *const automatic_files[] = { FLIGHT_FILE, LOG_FILE,    RECOVERED_FILE,
@@ -28,8 +28,8 @@ static const char *const automatic_files[] = { FLIGHT_FILE, LOG_FILE,    RECOVER
 
 /* What a run's JSON holds only with `trace`, an A/B run, `crash_handler` or `zones`. No string can hold these, since
  * its quotes are escaped. */
-static const char *const asked_signs[] = { "{\"type\":\"window\"", "{\"type\":\"ab\"", "{\"type\":\"crash\"",
-	                                       "\"zone_frames\":" };
+static const char *const opt_in_patterns[] = { "{\"type\":\"window\"", "{\"type\":\"ab\"", "{\"type\":\"crash\"",
+	                                           "\"zone_frames\":" };
 /* With `counters`, there are other categories than that of the commands, which the HUD also counts. */
 #define CATEGORY "\"category\":\""
 #define COMMANDS "Commands\""
@@ -176,10 +176,10 @@ void prune_discard(int folder, const char *path)
 	unlinkat(folder, buffer, AT_REMOVEDIR);
 }
 
-static bool has_sign(const char *text)
+static bool has_opt_in_pattern(const char *text)
 {
-	for (size_t i = 0; i < COUNT_OF(asked_signs); i++)
-		if (strstr(text, asked_signs[i]))
+	for (size_t i = 0; i < COUNT_OF(opt_in_patterns); i++)
+		if (strstr(text, opt_in_patterns[i]))
 			return true;
 	for (const char *name = text; (name = strstr(name, CATEGORY));) {
 		name += strlen(CATEGORY);
@@ -190,7 +190,7 @@ static bool has_sign(const char *text)
 }
 
 /* Also true if the file is there and cannot be read. */
-static bool holds_asked(int folder, const char *name)
+static bool has_opt_in_data(int folder, const char *name)
 {
 	int file = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 	char chunk[CHUNK_BYTES + 1];
@@ -199,10 +199,10 @@ static bool holds_asked(int folder, const char *name)
 
 	if (file < 0)
 		return errno != ENOENT;
-	for (off_t at = 0; !found && length == CHUNK_BYTES; at += CHUNK_BYTES - SIGN_BYTES) {
+	for (off_t at = 0; !found && length == CHUNK_BYTES; at += CHUNK_BYTES - PATTERN_BYTES_MAX) {
 		length = pread(file, chunk, CHUNK_BYTES, at);
 		chunk[MAX(length, 0)] = '\0';
-		found = length < 0 || has_sign(chunk);
+		found = length < 0 || has_opt_in_pattern(chunk);
 	}
 	close(file);
 	return found;
@@ -222,11 +222,11 @@ static bool delete_run(int output_dir, struct run *run)
 		deletable = measure(folder, run);
 	}
 
-	bool was_asked =
-		deletable && (holds_asked(dirfd(folder), EVENTS_FILE) || holds_asked(dirfd(folder), RECOVERED_FILE) ||
-	                  holds_asked(dirfd(folder), ZONES_FILE));
+	bool must_keep =
+		deletable && (has_opt_in_data(dirfd(folder), EVENTS_FILE) || has_opt_in_data(dirfd(folder), RECOVERED_FILE) ||
+	                  has_opt_in_data(dirfd(folder), ZONES_FILE));
 
-	if (was_asked)
+	if (must_keep)
 		unlinkat(dirfd(folder), PRUNABLE_FILE, 0);
 	else if (deletable)
 		delete_files(dirfd(folder));
@@ -234,11 +234,11 @@ static bool delete_run(int output_dir, struct run *run)
 		close(mark);
 	if (folder)
 		closedir(folder);
-	if (deletable && !was_asked)
+	if (deletable && !must_keep)
 		unlinkat(dirfd(game), run->name, AT_REMOVEDIR);
 	if (game)
 		closedir(game);
-	return !was_asked;
+	return !must_keep;
 }
 
 static int compare_newest_first(const void *left, const void *right)

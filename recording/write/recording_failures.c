@@ -67,7 +67,7 @@ static bool was_deleted(const struct recording *recording)
 }
 
 /* Open files would keep the space that their deletion was to free. The folder stays open for a picture on its way. */
-static void let_go(struct recording *recording)
+static void end_deleted_recording(struct recording *recording)
 {
 	log_problem("the recording was deleted, so the rest of this run is not recorded: %s", recording->path);
 	recording->is_deleted = true;
@@ -108,7 +108,7 @@ void recording_update(struct recording *recording, int64_t t_ns)
 		return;
 	recording->tended_t_ns = t_ns;
 	if (recording_has_folder(recording) && was_deleted(recording)) {
-		let_go(recording);
+		end_deleted_recording(recording);
 	} else if (recording->state == RECORDING_AWAITS_ROOM && !recording->exited && t_ns >= recording->retry_t_ns &&
 	           may_have_room(recording)) {
 		recording->retry_t_ns = t_ns + RETRY_AFTER_NS;

@@ -116,7 +116,7 @@ static bool append_summary(struct recording *recording, const struct summary *su
 	return recording_commit_entry(recording, summary->t_ns);
 }
 
-static void add_held(struct recording *recording)
+static void add_deferred(struct recording *recording)
 {
 	if (recording->holds_map)
 		recording_add_map(recording, &recording->map);
@@ -132,7 +132,7 @@ static void add_run_summary(struct recording *recording, const struct summary *s
 		notify_update(&recording->notify, encode_entry(recording, summary));
 	if (is_end) {
 		recording->ended = true;
-		add_held(recording);
+		add_deferred(recording);
 	}
 
 	bool appended = summary->reason != REASON_RECOVERED &&

@@ -30,7 +30,7 @@ struct samples_writer {
 	unsigned char buffer[BUFFER_BYTES + HELD_BYTES];
 };
 
-static void tell_of_failure(void)
+static void log_failure(void)
 {
 	char reason[128];
 
@@ -103,7 +103,7 @@ struct samples_writer *samples_writer_create(int folder)
 		samples_writer_flush(writer);
 		return writer;
 	}
-	tell_of_failure();
+	log_failure();
 	free(writer);
 	return NULL;
 }
@@ -124,7 +124,7 @@ static void write_buffer(struct samples_writer *writer)
 		writer->is_held = outfile_lacks_room(errno);
 		if (writer->is_held)
 			return;
-		tell_of_failure();
+		log_failure();
 		outfile_close(&writer->file);
 	}
 	writer->length = 0;
@@ -191,13 +191,13 @@ static bool begin_record(struct samples_writer *writer, enum record_kind kind)
 }
 
 /* For what is told only once. */
-static bool begin_lasting_record(struct samples_writer *writer, enum record_kind kind)
+static bool begin_definition(struct samples_writer *writer, enum record_kind kind)
 {
 	if (!make_room(writer) && !samples_writer_is_held(writer))
 		return false;
 	if (writer->length + ITEM_BYTES_MAX > sizeof(writer->buffer)) {
 		errno = ENOSPC;
-		tell_of_failure();
+		log_failure();
 		outfile_close(&writer->file);
 		return false;
 	}
@@ -212,7 +212,7 @@ static bool can_continue(const struct samples_writer *writer, enum record_kind k
 
 void samples_write_sampling(struct samples_writer *writer, const struct sampling *sampling)
 {
-	if (!begin_lasting_record(writer, RECORD_SAMPLING))
+	if (!begin_definition(writer, RECORD_SAMPLING))
 		return;
 	put_number(writer, sampling->kind);
 	put_number(writer, sampling->period_ns);
@@ -250,7 +250,7 @@ void samples_write_stacks(struct samples_writer *writer, const struct stack_tabl
 
 void samples_write_zone(struct samples_writer *writer, const struct sampled_zone *zone)
 {
-	if (!begin_lasting_record(writer, RECORD_ZONE))
+	if (!begin_definition(writer, RECORD_ZONE))
 		return;
 	put_number(writer, ++writer->last_zone);
 	put_number(writer, zone->parent);
@@ -259,7 +259,7 @@ void samples_write_zone(struct samples_writer *writer, const struct sampled_zone
 
 void samples_write_thread(struct samples_writer *writer, const struct sampled_thread *thread)
 {
-	if (!begin_lasting_record(writer, RECORD_THREAD))
+	if (!begin_definition(writer, RECORD_THREAD))
 		return;
 	put_number(writer, thread->tid);
 	put_string(writer, thread->name, sizeof(thread->name));

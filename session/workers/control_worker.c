@@ -48,7 +48,7 @@ static bool tell_status(struct control_worker *worker, struct text *reply)
 	emit_string(reply, "game", shared->run.game);
 	emit_string(reply, "folder", worker->writer->folder);
 	emit_string(reply, "mode", mode_name(worker->config->mode));
-	emit_named_figure(reply, "fps_limit", fps_limits_in_force(&worker->config->fps_limit));
+	emit_figure(reply, "fps_limit", fps_limits_in_force(&worker->config->fps_limit));
 	emit_string(reply, "ab_side", (char[]){ shared->settings.side, '\0' });
 	emit_string(reply, "segment", status->segment);
 	emit_count(reply, "frames", status->frames);
