@@ -6,7 +6,7 @@
 
 #include "config/word.h"
 
-/* The XDG specification has a relative path in a variable ignored. */
+/* The XDG specification says to ignore a relative path in a variable. */
 static void read_folder(char folder[PATH_MAX], const char *variable, const char *home, const char *under_home)
 {
 	const char *value = secure_getenv(variable);
@@ -29,7 +29,7 @@ void base_dirs_init(struct base_dirs *dirs)
 	read_folder(dirs->state_home, "XDG_STATE_HOME", dirs->home, ".local/state");
 }
 
-/* The folder that a path starts from, with *typed moved past its name; NULL for a name that is not known. */
+/* Returns the folder that a path starts from, and moves *typed past its name. Returns NULL for an unknown name. */
 static const char *starting_folder(const struct base_dirs *dirs, const char **typed)
 {
 	const struct {
@@ -57,7 +57,7 @@ static const char *starting_folder(const struct base_dirs *dirs, const char **ty
 	return NULL;
 }
 
-/* Leaves out empty and "." steps, so that two spellings of one path compare equal. */
+/* Empty and "." components are left out, so that two spellings of one path compare equal. */
 static void add_steps(struct text *path, const char *steps)
 {
 	while (*steps) {

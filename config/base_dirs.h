@@ -1,11 +1,11 @@
-/* The folders that paths in the options are relative to, noted once because the game may chdir or setenv later. */
+/* The folders that paths in options are relative to. They are read once, since the game may chdir or setenv later. */
 #pragma once
 
 #include <limits.h>
 
 #include "base/text.h"
 
-/* Each is absolute, or empty if it is not known. */
+/* Each path is absolute, or empty if it is not known. */
 struct base_dirs {
 	char working[PATH_MAX];
 	char home[PATH_MAX];

@@ -1,16 +1,15 @@
-/* Options as text, for the command-line tool. */
+/* Options as text, for the command-line tool and for captures. */
 #pragma once
 
 #include "base/text.h"
 #include "config/config.h"
 
-/* Holds any description. */
+/* Enough for any output of config_describe. */
 #define CONFIG_DESCRIPTION_BYTES (8 * PATH_MAX)
 
 /* Adds a `key = value` line for each option, as plain text. Read as an ini file, the lines give the same options. */
 void config_describe(const struct config *config, struct text *out);
 
-/* Whether one KEY=VALUE, or a switch's KEY alone, would be accepted. If not, adds to `problem` a phrase of plain text
- * that says why and what would be. Commas are not escaped here, as they must be in CULPRIT_CONFIG. Reads the
- * environment and the working directory. */
+/* Returns whether one KEY=VALUE, or a switch's KEY alone, is valid. If not, adds the reason and the accepted values to
+ * `problem`. Commas need no escaping, unlike in CULPRIT_CONFIG. Reads the environment and the working directory. */
 bool config_check(const char *assignment, struct text *problem);

@@ -9,7 +9,7 @@
 static const char launchers[] =
 	"steam+steamwebhelper+steamsysinfo+vulkandriverquery+gldriverquery+heroic+Paradox Launcher";
 static const char compositors[] = "gamescope+gamescope-wl+mangoapp+Xwayland+vrcompositor+monado-service";
-/* Only under Wine, since a native game may well be called "origin" or "explorer". */
+/* These apply only under Wine, since a native game may well be called "origin" or "explorer". */
 static const char windows_launchers[] =
 	"EpicGamesLauncher+EpicWebHelper+EOSOverlayRenderer*+EADesktop+EALauncher+EACefSubProcess+Origin+Battle.net+"
 	"GalaxyClient+GalaxyClient Helper+upc+UbisoftConnect+UplayWebCore+SocialClubHelper+REDlauncher+REDprelauncher+"

@@ -1,14 +1,14 @@
-/* The programs that Culprit leaves alone. */
+/* Decides which programs get no overlay and no recording. */
 #pragma once
 
 #include "config/config.h"
 
 struct program {
 	const char *name;   /* Without ".exe". */
-	bool is_windows;    /* It runs under Wine. */
-	const char *engine; /* As it told Vulkan; NULL if it did not. */
+	bool is_windows;    /* The program runs under Wine. */
+	const char *engine; /* From VkApplicationInfo; NULL if none was given. */
 };
 
-/* Why it is left alone, to follow its name: "is a launcher". NULL if it is to be taken. */
+/* Returns why the program is excluded, as words to follow its name: "is a launcher". Returns NULL if it is not. */
 const char *exclusion_reason(const struct program *program, const struct name_list *deny,
                              const struct name_list *allow);

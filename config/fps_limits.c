@@ -16,11 +16,11 @@ static bool parse_one(char *typed, double *fps)
 
 	if (!text_parse_number(word_trim(typed), &number))
 		return false;
-	*fps = number == 0 ? 0 : number; /* Not -0, whose bytes differ. */
+	*fps = number == 0 ? 0 : number; /* Turns -0 into 0, since options are compared by their bytes. */
 	return number == 0 || (number >= FPS_LIMIT_LOWEST && number <= FPS_LIMIT_HIGHEST);
 }
 
-/* MangoHud parts limits by commas. "30,60" might be a decimal, but "30, 60" and "30,60,0" cannot. */
+/* MangoHud separates limits with commas. "30,60" might be a decimal number, but "30, 60" and "30,60,0" cannot be. */
 static bool commas_separate_limits(const char *typed)
 {
 	const char *comma = strchr(typed, ',');

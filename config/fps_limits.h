@@ -7,19 +7,19 @@
 #define FPS_LIMIT_LOWEST 1.0
 #define FPS_LIMIT_HIGHEST 10000.0
 
-/* All zeros is no limit. It has no padding, since options are compared by their bytes. */
+/* All zeros means no limit. The struct has no padding, since options are compared by their bytes. */
 struct fps_limits {
-	double fps[FPS_LIMITS_MAX]; /* 0 is none. */
+	double fps[FPS_LIMITS_MAX]; /* 0 means no limit. */
 	uint16_t count;
-	uint16_t is_ab; /* The two limits are those of A and B. */
-	uint32_t at;    /* Which is in force: 0 as parsed, then moved by the hotkey or the A/B run. */
+	uint16_t is_ab; /* The two limits belong to sides A and B. */
+	uint32_t at;    /* The index of the current limit. The hotkey and the A/B run change it. */
 };
 
-/* `limits` starts zeroed. Cuts `typed` up. Where there is more to say than what would be accepted, it goes in `why`. */
+/* `limits` must start zeroed. Overwrites `typed`. On failure, may add a specific reason to `why`. */
 bool fps_limits_parse(char *typed, struct fps_limits *limits, struct text *why);
 void fps_limits_describe(const struct fps_limits *limits, struct text *out);
 
-/* 0 is none. */
+/* Returns the current limit, or 0 for no limit. */
 double fps_limits_in_force(const struct fps_limits *limits);
-/* Moves on in the cycle. A lone limit takes turns with none; an A/B run is left alone. */
+/* Steps to the next limit. A single limit alternates with no limit. Does nothing in an A/B run. */
 void fps_limits_step(struct fps_limits *limits);

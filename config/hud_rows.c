@@ -25,7 +25,7 @@ _Static_assert(ROW_COUNT <= 32, "a set of rows is a uint32_t");
 static const struct {
 	const char *spellings[SPELLINGS_MAX];
 	bool fits_line;
-	uint8_t rows[ROW_COUNT + 1]; /* Of a preset. They end at ROW_COUNT. */
+	uint8_t rows[ROW_COUNT + 1]; /* A preset's rows, terminated by ROW_COUNT. */
 } names[NAME_COUNT] = {
 #define ROW(constant, all_names, where, ...) [constant] = { .spellings = { LIST all_names }, .fits_line = (where) },
 #define PRESET(constant, name, ...) [constant] = { .spellings = { name }, .rows = { __VA_ARGS__, ROW_COUNT } },
@@ -38,13 +38,13 @@ static const char *main_name(size_t name)
 	return names[name].spellings[0];
 }
 
-/* Negative if there is none. */
+/* Returns the index in `names`. Returns -1 if there is no such name, and adds the nearest name to `why`. */
 static int find_name(const char *typed, struct text *why)
 {
 	const char *nearest = NULL;
 	size_t least = strlen(typed) > 4 ? 3 : 2;
 
-	/* All own names come before any alias, so that they win a tie. */
+	/* All main names are tried before any alias, so that a main name wins a tie. */
 	for (int i = 0; i < SPELLINGS_MAX * NAME_COUNT; i++) {
 		int candidate = i % NAME_COUNT;
 		const char *name = names[candidate].spellings[i / NAME_COUNT];
@@ -117,7 +117,7 @@ static void add_row(struct row_list *list, enum hud_row row)
 	list->at[list->count++] = row;
 }
 
-/* A row that is named goes where it is named, even if a preset has it too. */
+/* A row that the user names goes where it is named, even if a preset has that row too. */
 struct row_list hud_rows_list(const struct hud_rows *rows)
 {
 	struct row_list list = { 0 };

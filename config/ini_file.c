@@ -16,7 +16,7 @@
 #include "config/value.h"
 #include "config/word.h"
 
-/* Room for the longest value, which is a path. What a line holds beyond this can only be comment. */
+/* Room for the longest value, which is a path. Anything beyond this in a line can only be a comment. */
 #define LINE_BYTES (4 * PATH_MAX)
 
 struct reader {
@@ -34,7 +34,7 @@ static void report(const struct reader *reader, const char *problem)
 	reader->request->on_problem(reader->request->context, reader->line, problem);
 }
 
-/* These are variables in Debian's build of inih. Our copy of it is private, so a game's own inih keeps its settings. */
+/* These are variables in Debian's build of inih. Culprit's copy is private, so a game's own inih is not affected. */
 __attribute__((constructor)) static void set_dialect(void)
 {
 	ini_allow_no_value = true;
@@ -43,7 +43,7 @@ __attribute__((constructor)) static void set_dialect(void)
 	ini_initial_alloc = LINE_BYTES;
 }
 
-/* What is between the brackets; NULL if the last is missing, or more than a comment follows it. */
+/* Returns the text between the brackets. Returns NULL if there is no "]", or if more than a comment follows it. */
 static char *heading_of(char *line)
 {
 	for (char *close = line; (close = strchr(close + 1, ']'));) {
@@ -55,7 +55,7 @@ static char *heading_of(char *line)
 	return NULL;
 }
 
-/* The NAME of "game NAME", less any ".exe"; NULL for any other heading. */
+/* Returns the NAME of "game NAME" without any ".exe", or NULL for any other heading. */
 static const char *game_pattern(char *heading)
 {
 	size_t gap = word_starts_with(heading, "game") ? strspn(heading + strlen("game"), " \t:") : 0;
@@ -91,8 +91,8 @@ static void enter_section(struct reader *reader, char *line)
 	}
 }
 
-/* inih's reader. Unlike fgets it counts lines, and also ends one at a lone CR. The line is trimmed, so that inih never
- * takes an indented key for the rest of the value above it. */
+/* inih's reader. Unlike fgets, it counts lines and also ends a line at a lone CR. The line is trimmed, so that inih
+ * never treats an indented key as a continuation of the value above it. */
 static char *read_line(char *buffer, int capacity, void *context)
 {
 	struct reader *reader = context;
@@ -115,7 +115,7 @@ static char *read_line(char *buffer, int capacity, void *context)
 	return buffer;
 }
 
-/* A path may hold # and ; so there a comment needs a blank before it. The byte before `typed` is readable. */
+/* A path may contain # and ; so a comment after a path needs a blank before it. typed[-1] must be readable. */
 static const char *without_comment(char *typed, bool is_path)
 {
 	char *value = word_trim(typed), *end = word_quoted_end(value);
@@ -128,7 +128,7 @@ static const char *without_comment(char *typed, bool is_path)
 	return word_trim(value);
 }
 
-/* As in "mpv;vlc", of which a comment would silently take the rest. */
+/* Detects a list such as "mpv;vlc", whose second name would silently be read as a comment. */
 static bool has_semicolon_in_list(const struct option_def *option, char *typed)
 {
 	char *value = word_trim(typed), *mark = strpbrk(value, "#;");
@@ -146,7 +146,7 @@ static void parse_key(struct reader *reader, const char *key, char *typed)
 	char buffer[LOG_LINE_BYTES];
 	struct text problem = TEXT_ON(buffer);
 	struct option_def unregistered;
-	/* Another game's switches must not use up the places. */
+	/* A switch in another game's section must not use up an entry of the table of options. */
 	const struct option_def *option = !settings && word_starts_with(key, SWITCH_PREFIX)
 	                                      ? switches_check(key, &unregistered, &problem)
 	                                      : option_find(key, &problem);
@@ -174,7 +174,7 @@ static void parse_key(struct reader *reader, const char *key, char *typed)
 		report(reader, buffer);
 }
 
-/* inih's handler. Its strings lie in the buffer that read_line filled, so they may be cut in place. */
+/* inih's handler. The strings are in the buffer that read_line filled, so they may be modified in place. */
 static int handle_line(void *context, const char *section, const char *key, const char *value)
 {
 	char *comment = strpbrk(key, "#;");
@@ -205,12 +205,12 @@ static const char *why_not_text(const char *bytes, size_t count)
 	return has_nul ? "it holds NUL bytes; save it as UTF-8 text" : NULL;
 }
 
-/* NULL, or why the file cannot be used. Either way the caller frees *bytes. */
+/* Returns NULL on success, or else why the file cannot be used. The caller frees *bytes in both cases. */
 static const char *read_text(const char *path, char **bytes)
 {
 	struct stat status;
 
-	/* Merely opening a device can disturb it, so look first. */
+	/* Merely opening a device can have side effects, so the file's type is checked first. */
 	if (stat(path, &status) != 0)
 		return strerror(errno);
 

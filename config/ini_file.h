@@ -1,4 +1,4 @@
-/* The ini file, from its bytes to the options that it sets for one game. */
+/* Reads the ini file, and gives the options that it sets for one game. */
 #pragma once
 
 #include "config/base_dirs.h"
@@ -6,12 +6,12 @@
 
 #define INI_FILE_BYTES_MAX (1024 * 1024)
 
-/* Some of the options. Both arrays go by an option's place in the table. */
+/* Values for some of the options. The arrays are indexed like the table of options. */
 struct settings {
 	struct config values;
 	bool set[OPTIONS_MAX];
-	bool refused[OPTIONS_MAX]; /* A line for it had a bad value. */
-	int lines[OPTIONS_MAX];    /* The line of the file that set it. */
+	bool refused[OPTIONS_MAX]; /* A line gave the option a bad value. */
+	int lines[OPTIONS_MAX];    /* The line of the file that set the option. */
 };
 
 /* In rising order of precedence. */
@@ -30,5 +30,5 @@ struct ini_request {
 	void *context;
 };
 
-/* Fills the settings. False, after one problem, if the file cannot be used at all. Never waits for a FIFO or device. */
+/* Returns false, after reporting one problem, if the file cannot be used at all. Never waits for a FIFO or a device. */
 bool ini_file_read(const struct ini_request *request, struct settings settings[INI_SCOPE_COUNT]);

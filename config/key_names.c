@@ -5,7 +5,7 @@
 
 #include "config/word.h"
 
-/* What people call some keys. These follow X11's own names, since the first name of a keysym is the one printed. */
+/* Common names for some keys. They come after X11's names, since the first name of a keysym is the one printed. */
 #define EVERYDAY_NAMES \
 	KEYSYM("Shift", XK_Shift_L | HOTKEY_EITHER_SIDE) \
 	KEYSYM("Ctrl", XK_Control_L | HOTKEY_EITHER_SIDE) \
@@ -23,7 +23,7 @@
 	KEYSYM("PgUp", XK_Page_Up) \
 	KEYSYM("PgDn", XK_Page_Down)
 
-/* One string rather than an array of pointers, each of which the game would have to relocate as it loads the layer. */
+/* This is one string because an array of pointers would need a relocation for each name when the layer is loaded. */
 #define KEYSYM(name, keysym) name "\0"
 static const char names[] =
 #include "config/keysyms.inc"
@@ -42,7 +42,7 @@ static const char *next_name(const char *name)
 	return name + strlen(name) + 1;
 }
 
-/* 0 if there is none. */
+/* Returns 0 if no key has this name. */
 static uint32_t keysym_named(const char *typed)
 {
 	const char *name = names, *best = "", *rest = typed;
@@ -50,7 +50,7 @@ static uint32_t keysym_named(const char *typed)
 
 	/* Of "A" and "a", the small letter is the unshifted one, and it sorts later. */
 	for (size_t i = 0; i < COUNT_OF(keysyms); i++, name = next_name(name)) {
-		/* The first letter settles most, and a game waits for this as it starts. */
+		/* Comparing the first letter is quick and rules out most names. A game waits for this loop as it starts. */
 		if ((*typed | ' ') == (*name | ' ') && word_equal(typed, name) && strcmp(name, best) > 0) {
 			best = name;
 			keysym = keysyms[i];

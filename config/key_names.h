@@ -6,5 +6,5 @@
 
 /* Overwrites `typed`. On failure, says why in `problem`. */
 bool key_names_parse(char *typed, struct hotkey *hotkey, struct text *problem);
-/* For a bound hotkey that key_names_parse made. */
+/* The hotkey must have come from key_names_parse. */
 void key_names_describe(const struct hotkey *hotkey, struct text *out);

@@ -15,10 +15,10 @@
 #define PROBLEMS_MAX 20
 #define PATH_SHOWN_BYTES 300
 
-/* File times move in ticks of up to 10 ms, so a second write this soon after a first may leave them as they were. */
+/* File times advance in ticks of up to 10 ms, so a second write within this time of the first may not change them. */
 #define FILE_TIME_STEP_NS (20 * NS_PER_MS)
 
-/* What stat() can tell of a change. */
+/* The fields of stat() that show whether a file has changed. */
 struct file_state {
 	int error;
 	dev_t device;
@@ -27,7 +27,7 @@ struct file_state {
 	int64_t changed_ns;
 };
 
-/* Hashes of the problems in one reading. Line numbers are left out, since an edit above a line moves it. */
+/* Hashes of the problems found in one reading of the file. They leave out line numbers, which an edit may shift. */
 struct problems {
 	uint32_t hashes[PROBLEMS_MAX];
 	size_t count;
@@ -47,7 +47,7 @@ struct config_source {
 
 	struct settings defaults, from_file[INI_SCOPE_COUNT], from_environment;
 	struct settings parsed[INI_SCOPE_COUNT];
-	struct config loaded; /* What all of these last came to. */
+	struct config loaded; /* The result of combining all of these settings last time. */
 };
 
 static void find_file(struct config_source *source)
@@ -106,7 +106,7 @@ static size_t times_seen(const struct problems *problems, uint32_t hash)
 	return times;
 }
 
-/* A long path loses its start, so that the line keeps its end. */
+/* A long path is cut at its start, so that the problem still fits the log line. */
 static void log_file_problem(const struct config_source *source, int line, const char *problem)
 {
 	size_t length = strlen(source->path), skipped = length - MIN(length, (size_t)PATH_SHOWN_BYTES);
@@ -155,7 +155,7 @@ static bool file_states_equal(const struct file_state *a, const struct file_stat
 	       a->changed_ns == b->changed_ns;
 }
 
-/* Takes in a new reading. A key whose value has turned bad keeps the one that its section gave it before. */
+/* Replaces `kept` with newly parsed settings. A key whose value has become invalid keeps its previous value. */
 static void merge_settings(struct settings *kept, const struct settings *parsed)
 {
 	for (size_t i = 0; i < option_count; i++) {
@@ -189,7 +189,7 @@ static bool is_digit(char character)
 	return character >= '0' && character <= '9';
 }
 
-/* Cuts the next KEY=VALUE from the list, in place. No key starts with a digit, so the comma of "0,5" parts nothing. */
+/* Splits the next KEY=VALUE off the list, in place. A comma between digits, as in "0,5", is part of the value. */
 static char *next_assignment(char **list)
 {
 	char *start = *list, *from = start, *to = start;
@@ -224,7 +224,7 @@ static void read_environment(struct config_source *source)
 	source->assignments[0] = '\0';
 }
 
-/* The settings that have the last word on an option. */
+/* Returns the settings of the highest precedence that set the option. */
 static const struct settings *winning_settings(const struct config_source *source, size_t index)
 {
 	if (source->from_environment.set[index])
@@ -255,7 +255,7 @@ void config_load(struct config_source *source, struct config *out)
 		char buffer[LOG_LINE_BYTES];
 		struct text problem = TEXT_ON(buffer);
 
-		/* A default path fails where there is no home folder, which matters only if nothing replaces it. */
+		/* A default path fails if there is no home folder. That matters only if nothing overrides the default. */
 		if (!value_parse(option, option->initial, &source->dirs, &source->defaults.values, &problem) &&
 		    settings == &source->defaults)
 			log_problem("%s is %s, since its default %s needs HOME to be set", option->key, option->zero,
@@ -299,7 +299,8 @@ bool config_reload(struct config_source *source, struct config *in_out)
 	if (!changed && !source->read_again)
 		return false;
 	source->file_state = state;
-	/* An editor may be halfway through saving: a file that is gone or empty counts only if it stays so. */
+	/* An editor may be halfway through saving. A missing or empty file counts only if it is still so at the next
+	 * call. */
 	if (changed && state.bytes == 0) {
 		source->read_again = true;
 		return false;

@@ -1,4 +1,4 @@
-/* The table of options, which the parser, the reference page, the example file and `culprit config` all walk. */
+/* The table of options. The parser, the reference page, the example file and `culprit config` are all driven by it. */
 #pragma once
 
 #include "base/text.h"
@@ -24,27 +24,27 @@ enum option_type {
 
 struct option_def {
 	const char *key;
-	size_t offset, bytes; /* Of the field in struct config. */
+	size_t offset, bytes; /* The field's offset and size in struct config. */
 	enum option_type type;
 	bool read_at_start;
 	bool names_programs;
-	const char *initial; /* As text, so that it passes through the same parser as a user's value. */
+	const char *initial; /* The default, as text, so that it goes through the same parser as a user's value. */
 	const char *help;
 	const char *zero;                    /* The word, if any, for a field of all zero bytes: 0, no path, no keys. */
 	const char *words[OPTION_WORDS_MAX]; /* For an enum, in its order. */
 	double min, max;
-	const char *unit; /* May follow a number. After "%", the number is in hundredths. */
+	const char *unit; /* The user may type this after a number. "%" divides the number by 100. */
 };
 
 extern const struct option_def options[];
-/* It grows as the game's switches are named: see config/switches.h. */
+/* The count grows as the game's switches are named. See config/switches.h. */
 extern _Atomic size_t option_count;
 extern const size_t option_first_switch;
 
 /* NULL if there is no such key, with `problem` naming what was probably meant, or all of them. */
 const struct option_def *option_find(const char *key, struct text *problem);
 
-/* Counting from 0, each word that the option takes, but for its `zero`; NULL after the last. */
+/* Lists the words that the option accepts, except `zero`, for `index` from 0. Returns NULL after the last word. */
 const char *option_word(const struct option_def *option, size_t index);
 
 /* Whether any option adds to what every run records. Such a run is never deleted. */

@@ -11,7 +11,7 @@
 char switch_keys[SWITCHES_MAX][sizeof(SWITCH_PREFIX) + SWITCH_NAME_BYTES_MAX];
 
 static pthread_mutex_t add_lock = PTHREAD_MUTEX_INITIALIZER;
-/* A key is whole before it is counted, and never changes. */
+/* A key is written completely before the count includes it, and never changes. So readers need no lock. */
 static _Atomic int count;
 
 int switches_find(const char *name)

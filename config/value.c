@@ -82,7 +82,7 @@ static bool parse_number(const struct option_def *option, char *typed, double *n
 	if (!text_parse_number(word_trim(typed), number))
 		return false;
 	if (*number == 0) {
-		*number = 0; /* Not -0, whose bytes differ. */
+		*number = 0; /* Turns -0 into 0, since options are compared by their bytes. */
 		return option->zero || option->min <= 0;
 	}
 	if (in_percent)
@@ -98,13 +98,13 @@ static bool means_zero(const struct option_def *option, const char *typed)
 		return false;
 	if (word_equal(typed, option->zero))
 		return true;
-	/* Neither "none" nor "off" is a way to say auto. As a hotkey, 0 is a key. */
+	/* "none" and "off" do not mean auto. In a hotkey, "0" is the name of a key. */
 	if (word_equal(option->zero, "auto") || (option->type == OPTION_HOTKEY && *typed == '0'))
 		return false;
 	return word_equal(typed, "none") || (parse_switch(typed, &on) && !on);
 }
 
-/* As in "a" + "b", where the first quote is not one round the whole value. */
+/* Detects a list such as "a" + "b", where the first quote does not enclose the whole value. */
 static bool quotes_first_name_alone(const char *typed)
 {
 	char buffer[sizeof(struct name_list)];
@@ -115,7 +115,7 @@ static bool quotes_first_name_alone(const char *typed)
 	return typed[length] && word_unquote(word_trim(buffer));
 }
 
-/* With no blanks or quotes left round it, which a later reading would take off. NULL if a quote is not closed. */
+/* Strips all blanks and quotes round a name, so that it reads back unchanged. Returns NULL if a quote is not closed. */
 static char *bare_name(char *name)
 {
 	for (const char *before = NULL; name && name != before;) {
@@ -150,7 +150,7 @@ static bool parse_names(const struct option_def *option, char *typed, struct nam
 	return text.length && !text.cut;
 }
 
-/* Where there is more to say than what would be accepted, it goes in `why`. */
+/* On failure, may add a specific reason to `why`. */
 static bool parse(const struct option_def *option, char *typed, const struct base_dirs *dirs, union value *value,
                   struct text *why)
 {
@@ -234,7 +234,7 @@ const struct option_def *value_assign(char *assignment, const struct base_dirs *
 	                                                                                                       : NULL;
 }
 
-/* The fewest digits that give the same number back. */
+/* Uses the fewest digits that parse back to the same number. */
 static void describe_number(double number, struct text *out)
 {
 	char buffer[32];

@@ -1,4 +1,4 @@
-/* One option's value, from text and to text. */
+/* Parses and formats the value of one option. */
 #pragma once
 
 #include "config/base_dirs.h"
@@ -9,7 +9,7 @@
 bool value_parse(const struct option_def *option, const char *typed, const struct base_dirs *dirs,
                  struct config *config, struct text *problem);
 
-/* Splits KEY=VALUE, overwriting it, and parses the value. Returns the option that was set; NULL on failure. */
+/* Splits KEY=VALUE in place and parses the value. Returns the option that was set, or NULL on failure. */
 const struct option_def *value_assign(char *assignment, const struct base_dirs *dirs, struct config *config,
                                       struct text *problem);
 

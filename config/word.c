@@ -24,7 +24,7 @@ static const char *skip_separators(const char *string)
 	return string + strspn(string, " -_");
 }
 
-/* Only between letters, so that "-1" is not "1". */
+/* Separators are skipped only after a letter, so that "-1" does not equal "1". */
 static const char *next_letter(const char *string)
 {
 	return skip_separators(string + 1);
@@ -49,7 +49,7 @@ static size_t letters_of(const char *word, char letters[WORD_LETTERS_MAX])
 	return count;
 }
 
-/* A slip is a letter added, dropped, changed, or swapped with its neighbour. */
+/* An edit adds, drops or changes a letter, or swaps two neighbouring letters. */
 size_t word_distance(const char *a, const char *b)
 {
 	char from[WORD_LETTERS_MAX], to[WORD_LETTERS_MAX];
@@ -114,7 +114,7 @@ bool word_matches(const char *pattern, const char *string)
 	return !pattern[strspn(pattern, "*")];
 }
 
-/* The bytes in the blank that the string starts with; 0 if it starts otherwise. */
+/* Returns the length in bytes of the blank at the start of the string, or 0 if there is none. */
 static size_t blank_bytes(const char *string)
 {
 	for (size_t i = 0; i < COUNT_OF(blanks); i++)
@@ -176,7 +176,7 @@ void word_add_as_value(struct text *out, const char *string)
 	const struct quotes *quotes = quote_pairs;
 	bool needs_quotes = strpbrk(string, "#;") != NULL;
 
-	/* Control characters are replaced. */
+	/* A control character needs no quotes, since text_add_plain replaces it. */
 	for (const char *at = string; *at; at++)
 		needs_quotes |= (unsigned char)*at >= ' ' && blank_bytes(at) > 0;
 	while (strstr(string, quotes->close) && quotes + 1 < quote_pairs + COUNT_OF(quote_pairs))

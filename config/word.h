@@ -1,4 +1,4 @@
-/* Words as people type them. Letter case means ASCII's alone, whatever the game's locale. */
+/* Compares and trims words that a user typed. Only ASCII letters have a case, whatever the game's locale. */
 #pragma once
 
 #include <stdbool.h>
@@ -6,28 +6,26 @@
 
 #include "base/text.h"
 
-/* Blind to case and to spaces, hyphens and underscores: "Top Left" is "top-left". */
+/* Ignores case, spaces, hyphens and underscores: "Top Left" equals "top-left". */
 bool word_equal(const char *a, const char *b);
-/* The slips of the finger between two words, blind as word_equal is; SIZE_MAX if either is too long to be a key. */
+/* Returns the edit distance, ignoring what word_equal ignores. Returns SIZE_MAX if a word is too long to be a key. */
 size_t word_distance(const char *a, const char *b);
 
-/* Blind to case alone. */
+/* This and the next two ignore case, and nothing else. */
 bool word_starts_with(const char *string, const char *start);
-/* Blind to case alone. Removes the ending, if it is there and is not the whole string. */
+/* Removes the ending, unless it is the whole string. Returns whether it was removed. */
 bool word_drop_ending(char *string, const char *ending);
-/* Blind to case alone. In the pattern, * stands for any text. */
+/* In the pattern, * matches any text. */
 bool word_matches(const char *pattern, const char *string);
 
-/* Removes blanks from both ends, in place. Those that come with pasted text count: no-break spaces, byte order marks.
- */
+/* Removes blanks from both ends, in place. No-break spaces and byte order marks from pasted text count as blanks. */
 char *word_trim(char *string);
-/* If the string starts with a quote, the end of the first closing one that only blanks or a comment follow; else NULL.
- */
+/* For a quoted string, returns the end of the closing quote that only blanks or a comment follow. Otherwise NULL. */
 char *word_quoted_end(char *string);
-/* Removes a pair of quotes from round the string, in place. NULL if it opens a quote that it does not close. */
+/* Removes a pair of quotes from round the string, in place. Returns NULL if a quote is opened and not closed. */
 char *word_unquote(char *string);
 
-/* Adds it as plain text, in quotes if an ini file needs them. */
+/* Adds the string as plain text, in quotes if an ini file needs them. */
 void word_add_as_value(struct text *out, const char *string);
 /* Adds what a user typed to a message: in quotes, plain, and shortened if long. */
 void word_cite(struct text *message, const char *typed);

@@ -37,7 +37,7 @@ enum {
 	PARTS_AT = 32,
 };
 
-/* Of a file that is read. */
+/* The layout of a file that is being read. It depends on the version that wrote the file. */
 struct layout {
 	size_t header_bytes, record_bytes;
 	struct cause_map causes;
@@ -153,7 +153,7 @@ static int compare_frames(const void *left, const void *right)
 	return ORDER_OF(a->frame, b->frame);
 }
 
-/* Leaves a run in which both the numbers and the times rise. */
+/* Sorts the frames, and keeps the latest sequence in which both numbers and times rise. Returns its length. */
 static size_t keep_latest(struct frame_record *frames, size_t count)
 {
 	if (count == 0)
@@ -193,7 +193,7 @@ size_t flight_read_back(const struct flight *flight, struct frame_record *frames
 	return read_records(flight->file.descriptor, &layout, frames);
 }
 
-/* Returns what is wrong, or NULL if the records may be read. */
+/* Returns NULL if the records may be read, or else what is wrong with the file. */
 static const char *read_header(int descriptor, struct layout *layout)
 {
 	uint8_t header[NAMES_AT + CAUSE_MAP_MAX * CAUSE_NAME_BYTES] = { 0 };

@@ -6,7 +6,7 @@
 #define SAMPLES_MAGIC_BYTES 12
 /* The rest of the magic is the version. */
 #define SAMPLES_SIGNATURE_BYTES 8
-/* A kind, and two bytes of length. */
+/* A record starts with one byte for its kind and two bytes for its length. */
 #define RECORD_HEAD_BYTES 3
 
 enum record_kind {
@@ -30,7 +30,7 @@ enum samples_limit {
 	LIMIT_ALL,
 };
 
-/* A sample's first byte. A frame, thread, zone or length that is not new is that of the sample before. */
+/* The flags in a sample's first byte. Without its NEW flag, a field has the same value as in the previous sample. */
 enum sample_flag {
 	SAMPLE_IN_SLOW_FRAME = 1,
 	SAMPLE_NEW_FRAME = 2,

@@ -51,7 +51,7 @@ size_t rank_losses(const struct cause_loss losses[CAUSE_COUNT], enum cause ranke
 {
 	struct parts lost = { 0 };
 
-	/* With a fixed slow_ms, a frame can be slow and yet no longer than usual. It still counts. */
+	/* With a fixed slow_ms, a frame can be slow and yet lose no time. Its cause is still listed. */
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
 		if (cause != CAUSE_STOPPED && losses[cause].count > 0)
 			lost.ns[cause] = MAX(losses[cause].lost_ns, 1);
@@ -91,7 +91,7 @@ double thread_share(const struct work *work, const struct work_thread *thread)
 {
 	if (work->span_ns <= 0 || thread->running_ns < 0)
 		return NAN;
-	/* The two are read a moment apart. */
+	/* The two times are read a moment apart, so their ratio can exceed 1. */
 	return fmin((double)thread->running_ns / (double)work->span_ns, 1);
 }
 
@@ -297,7 +297,7 @@ void words_add_display(struct text *text, const struct display_totals *display)
 	text_add(text, " never shown");
 }
 
-/* Before an item of "a, b and c". `left` counts this item and those after it. */
+/* Adds the separator before an item of "a, b and c". `left` counts this item and the items after it. */
 static void add_separator(struct text *text, bool is_first, int left)
 {
 	text_add(text, is_first ? "" : left > 1 ? ", " : " and ");

@@ -1,4 +1,4 @@
-/* The wording and order of findings, shared by the events, the log and reports so that they cannot disagree. Pure. */
+/* The wording and order of findings. The events, the log and reports share them, so they cannot disagree. No I/O. */
 #pragma once
 
 #include "base/text.h"
@@ -6,22 +6,22 @@
 
 /* "timer", "device-lost" */
 const char *reason_name(enum summary_reason reason);
-/* "SIGSEGV"; NULL if it is not the signal of a crash. */
+/* Returns a name such as "SIGSEGV", or NULL if the signal is not one that a crash raises. */
 const char *signal_name(int signal_number);
 
-/* Each fills `ranked` with the causes that have something to show, largest first, and returns their number. */
+/* Each fills `ranked` with the causes that took or lost any time, largest first, and returns their number. */
 size_t rank_parts(const struct parts *parts, enum cause ranked[CAUSE_COUNT]);
 size_t rank_losses(const struct cause_loss losses[CAUSE_COUNT], enum cause ranked[CAUSE_COUNT]);
-/* The stutters of all causes together. Here and in the ranking, `stopped` does not count. */
+/* Sums the losses of all causes. This function and rank_losses leave out the cause `stopped`. */
 struct cause_loss total_loss(const struct cause_loss losses[CAUSE_COUNT]);
 
-/* 0 if the whole is. */
+/* Returns 0 if the whole is 0. */
 double share_of(int64_t part_ns, int64_t whole_ns);
 
 bool mark_is_empty(const struct work_mark *mark);
-/* Culprit's own, or the game's. */
+/* Returns whether there are any marks, either Culprit's or the game's. */
 bool work_has_marks(const struct work *work);
-/* Of one processor; NAN if it was not measured. */
+/* Returns the share of one processor that the thread used, or NAN if it was not measured. */
 double thread_share(const struct work *work, const struct work_thread *thread);
 
 /* "file reads", "blocking pipelines" */
@@ -33,7 +33,7 @@ const char *bound_phrase(enum bound bound, const struct parts *parts);
 void words_add_share(struct text *text, double share);
 /* A frame time or a rate: "0.42", "16.7", "1234.5" */
 void words_add_figure(struct text *text, double figure);
-/* `before` and "16.7 ms" or "60.0 fps"; nothing if it was not measured. */
+/* Adds `before` and then "16.7 ms" or "60.0 fps". Adds nothing if the value was not measured. */
 void words_add_ms(struct text *text, const char *before, int64_t ns);
 void words_add_fps(struct text *text, const char *before, double fps);
 /* A long time: "8.4 s", "12 min 5 s", "2 h 10 min" */
@@ -54,7 +54,7 @@ void words_add_cost(struct text *text, const struct cause_loss *loss);
 void words_add_outside_play(struct text *text, const struct phase_totals *phases);
 /* "9.2 s at 10.9 fps instead of 60.0: pipeline compiles on thread X" */
 void words_add_episode(struct text *text, const struct episode *episode, bool with_cause);
-/* A figure of the census: "1,095", "3.5 MiB" */
+/* A resource count: "1,095", "3.5 MiB" */
 void words_add_amount(struct text *text, int64_t amount, bool is_bytes);
 
 /* "mean 21 ms, longest 33 ms; 4 of 600 frames never shown", or nothing if that was not measured. */

@@ -6,7 +6,7 @@
 
 #include "base/units.h"
 
-/* The longest string that an event holds is a line of the log, and making it plain can triple it. */
+/* The longest string in an event is a line of the log. Replacing its invalid bytes can triple its length. */
 #define PLAIN_BYTES 2400
 
 static void add_quoted(struct text *json, const char *string)
@@ -15,7 +15,7 @@ static void add_quoted(struct text *json, const char *string)
 
 	TEXT_COPY_PLAIN(plain, string);
 	text_add(json, "\"");
-	/* Plain text has no controls, which leaves two characters to escape. */
+	/* Plain text has no control characters, so only two characters need escaping. */
 	for (const char *rest = plain; *rest;) {
 		size_t span = strcspn(rest, "\"\\");
 

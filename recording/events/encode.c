@@ -61,7 +61,7 @@ static void add_span_fields(struct text *json, const struct span *span)
 	emit_string(json, "name", span->name);
 	emit_count(json, span->kind == SPAN_BATCH || span->kind == SPAN_GPU_ZONE ? "queue" : "tid", (uint32_t)span->lane);
 	emit_real(json, "t", ns_to_s(nearest_us_ns(span->t_ns)), 6);
-	/* Rounding both ends, and not the length, keeps a span within the one that holds it. */
+	/* Both ends are rounded, and not the length, so that a nested span stays within its parent. */
 	emit_ms(json, "ms", nearest_us_ns(span->t_ns + span->length_ns) - nearest_us_ns(span->t_ns));
 }
 

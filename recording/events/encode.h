@@ -1,4 +1,4 @@
-/* Findings as the events of events.jsonl. Each adds one JSON object, with no newline, to an empty text. */
+/* Encodes the events of events.jsonl. Each function adds one JSON object, with no newline. */
 #pragma once
 
 #include "base/text.h"
@@ -15,7 +15,7 @@ struct crash_site {
 };
 
 void encode_start(struct text *json, const struct run_info *run);
-/* With its threads and spans, unless `anatomy` is NULL. */
+/* Includes the frame's threads and spans, unless `breakdown` is NULL. */
 void encode_slow_in_full(struct text *json, const struct slow_frame *slow, const struct frame_breakdown *breakdown);
 void encode_window(struct text *json, const struct window *window);
 void encode_message(struct text *json, int64_t t_ns, const char *message, bool from_game);
@@ -31,9 +31,9 @@ void encode_snapshot(struct text *json, const struct resource_counts *counts, co
 void encode_capture(struct text *json, int64_t t_ns, const char *folder);
 void encode_crash(struct text *json, const struct crash_site *site);
 
-/* How every event begins. The caller adds the rest, and closes the object. */
+/* Opens an event with its `type` and `t`. The caller adds the other members and closes the object. */
 void encode_open_event(struct text *json, const char *type, int64_t t_ns);
-/* The member `work`, left out if empty. */
+/* Adds the member `work`, unless it would be empty. */
 void encode_work(struct text *json, const struct work *work);
 
 /* The lines of a capture's spans.jsonl. */

@@ -74,7 +74,7 @@ void encode_gpu_totals(struct text *json, const struct gpu_totals *totals)
 	add_idle(json, &totals->idle);
 }
 
-/* 0 for a figure that is derived from others. */
+/* Returns 0 for a counter that is derived from other counters. */
 static uint64_t frames_measured(const struct gpu_totals *totals, const struct counter *counter)
 {
 	for (size_t i = 0; totals->counter_list && i < COUNTERS_MAX; i++)
@@ -106,7 +106,7 @@ void encode_counter_info(struct text *json, const struct gpu_totals *totals)
 	emit_close(json, '}');
 }
 
-/* The names from the outermost zone down to the latest, as a tree is walked depth first. */
+/* The names from the outermost zone down to the current zone, during a depth-first walk of the tree. */
 struct path {
 	const char *names[ZONE_DEPTH_MAX];
 	uint32_t length;
@@ -194,7 +194,7 @@ static size_t count_heavier(const struct zone_table *table, size_t at)
 	return heavier;
 }
 
-/* Adds those of the `most` heaviest whose ancestors are among them too, and returns their number. */
+/* Adds the `most` longest zones, except any whose ancestors are not among them. Returns the number added. */
 static size_t add_heaviest(struct text *json, const struct zone_table *table, bool is_cpu, size_t most)
 {
 	int64_t wholes_ns[ZONE_DEPTH_MAX + 1] = { table->whole_ns };

@@ -1,4 +1,4 @@
-/* What the GPU was given and did, and zones, as members of events. Each adds nothing for what was not measured. */
+/* Encodes GPU counters, idle time and zones as members of events. What was not measured is left out. */
 #pragma once
 
 #include "base/text.h"
@@ -10,6 +10,6 @@ void encode_gpu_totals(struct text *json, const struct gpu_totals *totals);
 void encode_counter_info(struct text *json, const struct gpu_totals *totals);
 /* The `zones` of a slow frame. */
 void encode_frame_zones(struct text *json, const struct frame_breakdown *breakdown);
-/* The members of the `zones` event for one tree. If they would pass the text's end, or make it longer than
- * `length_max`, the lightest zones are left out and counted. */
+/* Adds the members of the `zones` event for one tree. If the text would be cut or longer than `length_max`, the
+ * shortest zones are left out and counted. */
 void encode_zone_table(struct text *json, const struct zone_table *table, bool is_cpu, size_t length_max);

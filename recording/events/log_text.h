@@ -1,17 +1,16 @@
-/* Findings as the sentences of log.txt. Each adds a time stamp and one or more lines, with no newline after the last.
- */
+/* Formats the entries of log.txt. Each function adds a time stamp and one or more lines, with no final newline. */
 #pragma once
 
 #include "base/text.h"
 #include "recording/events/encode.h"
 #include "recording/events/log_text_gpu.h"
 
-/* Pieces of an entry. `value` may be untrusted; if it is NULL or empty, nothing is added. */
+/* Parts of an entry. log_text_if_known adds nothing if `value` is NULL or empty. `value` may be untrusted. */
 void log_text_stamp(struct text *text, int64_t t_ns);
 void log_text_if_known(struct text *text, const char *before, const char *value, const char *after);
 
 void log_text_start(struct text *text, const struct run_info *run);
-/* `anatomy` may be NULL. */
+/* `breakdown` may be NULL. */
 void log_text_slow(struct text *text, const struct slow_frame *slow, const struct frame_breakdown *breakdown);
 void log_text_window(struct text *text, const struct window *window);
 void log_text_message(struct text *text, int64_t t_ns, const char *message, bool from_game);

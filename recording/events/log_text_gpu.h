@@ -1,11 +1,10 @@
-/* Counters, idle time and zones, as further lines of an entry in log.txt. Each adds nothing for what was not measured.
- */
+/* Counters, idle time and zones, as further lines of an entry in log.txt. What was not measured is left out. */
 #pragma once
 
 #include "base/text.h"
 #include "core/frames/spans.h"
 
-/* An event's further lines stand a little to the right of its first. */
+/* Starts a further line of an entry, indented past the time stamp. */
 #define NEXT_LINE "\n              "
 
 /* `separator` comes before each sentence. */

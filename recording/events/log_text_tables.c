@@ -1,11 +1,11 @@
-/* The entries of log.txt that are lists: the stutter map and the census. */
+/* The entries of log.txt that are lists: the stutter map and the resource counts. */
 #include <inttypes.h>
 #include <string.h>
 
 #include "recording/events/log_text.h"
 #include "recording/words.h"
 
-/* A longer name pushes its own row out of line, and not the whole table off the screen. */
+/* A longer name misaligns only its own row, and does not widen the whole table. */
 #define NAME_COLUMN_MAX 40
 
 static int count_characters(const char *string)
@@ -73,7 +73,7 @@ void log_text_map(struct text *text, const struct stutter_map *map)
 		add_place(text, &map->places[i], width);
 }
 
-/* False if there is nothing to list. */
+/* Returns false if there is nothing to list. */
 static bool add_growth_heading(struct text *text, const char *title, const struct resource_ranking *ranking)
 {
 	log_text_stamp(text, ranking->t_ns);

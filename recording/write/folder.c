@@ -31,7 +31,7 @@ static void add_game_folder(struct text *path, const char *game)
 	}
 }
 
-/* mkdirat takes no name that exists, not even a dangling link. */
+/* mkdirat fails on any name that exists, even a dangling link. So the folder is always a new one. */
 static int make_run_folder(int game_folder, struct text *path)
 {
 	const char *name = basename(path->data);

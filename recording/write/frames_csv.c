@@ -11,7 +11,7 @@
 
 _Static_assert(FRAMES_CSV_ROW_BYTES >= 2 * CELLS_BYTES_MAX + 192, "a row holds both sets of cells");
 
-/* MangoHud's, in its order, which stand before `elapsed`; then culprit, which end the row. */
+/* First come MangoHud's columns in its order, which go before `elapsed`. Then come Culprit's, which end the row. */
 static const enum sensor sensor_columns[] = {
 	SENSOR_CPU_LOAD,       SENSOR_CPU_POWER,     SENSOR_GPU_LOAD,      SENSOR_CPU_TEMP,     SENSOR_GPU_TEMP,
 	SENSOR_GPU_CORE_CLOCK, SENSOR_GPU_MEM_CLOCK, SENSOR_GPU_VRAM_USED, SENSOR_GPU_POWER,    SENSOR_RAM_USED,
@@ -19,7 +19,7 @@ static const enum sensor sensor_columns[] = {
 	SENSOR_BATTERY,        SENSOR_BATTERY_POWER,
 };
 
-/* Each with a comma before it. Kept from row to row, since the sensors change seldom. */
+/* Formatted cells, each with a comma before it. They are reused from row to row, since the sensors seldom change. */
 struct sensor_cells {
 	char mangohud[CELLS_BYTES_MAX], culprit[CELLS_BYTES_MAX];
 };
@@ -49,8 +49,9 @@ static void add_sensor_names(struct text *csv, size_t first, size_t end)
 		text_format(csv, ",%s", sensor_kinds[sensor_columns[i]].name);
 }
 
-/* The other tools split at every comma and know no quoting, so separators and quotes are replaced. An apostrophe keeps
- * a spreadsheet from running a formula, and mangoplot from taking a name for its column. */
+/* Other tools split at every comma and ignore quoting, so separators and quotes are replaced. A leading apostrophe
+ * stops a spreadsheet from running a name as a formula, and stops mangoplot from mistaking a name for its `fps`
+ * column. */
 static void add_name(struct text *csv, const char *name, const char *after)
 {
 	char plain[RUN_NAME_BYTES];
@@ -129,7 +130,7 @@ static void write_sensor_cells(struct sensor_cells *cells, const struct sensors 
 
 static void add_row(struct text *csv, const struct frame_record *frame, const struct sensor_cells *cells)
 {
-	/* No reader takes a frame of no length. */
+	/* Readers refuse a frame whose length is 0. */
 	double ms = ns_to_ms(MAX(frame->length_ns, NS_PER_US)), fps = 1000 / ms;
 
 	text_format(csv, "%.*f,%.4f%s,%" PRId64 ",%" PRIu64 ",", fps < 1 ? 8 : 3, fps, ms, cells->mangohud, frame->t_ns,

@@ -24,7 +24,7 @@ static void close_after_failure(struct notify *notify)
 	outfile_close(&notify->file);
 }
 
-/* One appending write claims the slot, whatever other processes do. Updates then go to its offset. */
+/* A single O_APPEND write claims a slot atomically among processes. Later updates are written at the slot's offset. */
 static bool claim_slot(struct notify *notify, const char *path, const struct notify_slot *slot)
 {
 	int descriptor = open(path, O_WRONLY | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
@@ -39,7 +39,7 @@ static bool claim_slot(struct notify *notify, const char *path, const struct not
 		errno = EACCES;
 		return false;
 	}
-	errno = ENOSPC; /* A short write sets none. */
+	errno = ENOSPC; /* A short write does not set errno. */
 	if (quiet_write(descriptor, slot, slot_bytes) != slot_bytes || fcntl(descriptor, F_SETFL, 0) != 0)
 		return false;
 	notify->slot_offset = lseek(descriptor, 0, SEEK_CUR) - slot_bytes;

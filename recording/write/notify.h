@@ -1,4 +1,4 @@
-/* A run's slot in the file through which `culprit run` learns of it. A failure logs one line and closes the file. */
+/* A run's slot in the file that tells `culprit run` about the run. A failure logs one line and closes the file. */
 #pragma once
 
 #include "recording/run_info.h"
@@ -15,5 +15,5 @@ void notify_open(struct notify *notify, const char *path, const struct run_info 
 void notify_set_folder(struct notify *notify, const char *folder);
 void notify_update(struct notify *notify, const struct text *summary_json);
 
-/* Adds the slot of a program that is left alone. Logs nothing, even on failure. */
+/* Adds a slot that says why a program is excluded. Logs nothing, even on failure. */
 void notify_left_alone(const char *path, const char *program, const char *reason);

@@ -1,37 +1,37 @@
-/* A file of a recording while it is written, without stdio. Failures leave their reason in errno. */
+/* Writes a file of a recording, without stdio. Failures leave their reason in errno. */
 #pragma once
 
 #include "base/text.h"
 
 struct outfile {
 	int descriptor; /* -1 while it is not open. */
-	int64_t bytes;  /* Its length. */
+	int64_t bytes;  /* The file's length. */
 };
 
 #define OUTFILE_CLOSED ((struct outfile){ .descriptor = -1 })
 
-/* Whether an errno tells of a full disk or quota, which may pass. */
+/* Returns whether an errno means a full disk or quota, which may be temporary. */
 bool outfile_lacks_room(int error);
 
-/* A new file, for the user alone. Nothing that exists is replaced or followed. */
+/* Creates a file that only the user can read. Fails if the name exists, even as a symbolic link. */
 bool outfile_create(struct outfile *file, int folder, const char *name);
 /* Keeps errno. */
 void outfile_close(struct outfile *file);
 
-/* Sets disk space aside, as far as the file system can, so that writes within it outlast a full disk. */
+/* Allocates disk space if the file system can, so that writes within that space still work on a full disk. */
 void outfile_reserve(const struct outfile *file, int64_t bytes);
-/* Frees all past that length, if it can. Keeps errno. */
+/* Truncates the file to that length, if possible. Keeps errno. */
 void outfile_cut(const struct outfile *file, int64_t bytes);
 bool outfile_write_at(const struct outfile *file, const void *bytes, size_t count, int64_t offset);
-/* All or nothing: a failure leaves no torn end. */
+/* Appends all of the bytes or, on failure, none of them. */
 bool outfile_append(struct outfile *file, const void *bytes, size_t count);
 /* Appends the text, and empties it. */
 bool outfile_flush(struct outfile *file, struct text *text);
 
-/* Makes the text, and a newline, the file's whole content. Spaces cover what is left of a longer one, so that one write
- * leaves the file whole. The text's capacity must never shrink. */
+/* Replaces the file's content with the text and a newline. The text is padded with spaces to the old length, so that
+ * one write leaves a valid file. The text's capacity must never shrink from call to call. */
 bool outfile_overwrite(struct outfile *file, struct text *text);
 
-/* A new file with these bytes, open or closed. A failure leaves none. */
+/* Both create a file with these bytes, and leave no file on failure. outfile_begin leaves the file open. */
 bool outfile_begin(struct outfile *file, int folder, const char *name, const void *bytes, size_t count);
 bool outfile_save(int folder, const char *name, const void *bytes, size_t count);

@@ -10,10 +10,10 @@
 /* The encoder sums a row's bytes in an int. */
 #define WIDTH_MAX 65536
 
-/* stb_image_write runs on past a failed realloc. So it is left at the first failure, and its blocks, which are listed,
- * are freed for it. */
+/* stb_image_write carries on after a failed realloc. So a longjmp aborts it at the first failure, and its blocks are
+ * kept in a list so that they can then be freed. */
 struct block {
-	LIST_ENTRY(block) link; /* What follows it is aligned for bytes, ints and pointers, which is all that it holds. */
+	LIST_ENTRY(block) link; /* The data after this is aligned for ints and pointers, which is all that stb needs. */
 };
 
 static LIST_HEAD(block_list, block) blocks;
@@ -75,7 +75,7 @@ bool png_save(int folder, const char *name, uint32_t width, uint32_t height, con
 		errno = ENOMEM;
 		return false;
 	}
-	/* The fastest settings, since a game that exits waits for it. Filter 1 takes each pixel less its left neighbour. */
+	/* These are the fastest settings, since an exiting game waits for the image. Filter 1 is PNG's Sub filter. */
 	stbi_write_force_png_filter = 1;
 	stbi_write_png_compression_level = 5;
 

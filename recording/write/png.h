@@ -1,4 +1,4 @@
-/* An image as a PNG file. One thread in the process. */
+/* Saves an image as a PNG file. Only one thread in the process may do so, since the encoder has global state. */
 #pragma once
 
 #include <stdbool.h>

@@ -19,18 +19,18 @@
 #define MARK_BYTES 1024
 #define STAT_BLOCK_BYTES 512
 #define CHUNK_BYTES 16384
-/* No sign is longer. */
+/* No pattern that is searched for is longer than this. Chunks overlap by this much. */
 #define PATTERN_BYTES_MAX 32
 
-/* The mark comes last, so that a deletion that is cut short is finished another time. */
+/* The mark is deleted last, so that a later run finishes a deletion that was interrupted. */
 static const char *const automatic_files[] = { FLIGHT_FILE, LOG_FILE,    RECOVERED_FILE,
 	                                           ZONES_FILE,  EVENTS_FILE, PRUNABLE_FILE };
 
-/* What a run's JSON holds only with `trace`, an A/B run, `crash_handler` or `zones`. No string can hold these, since
- * its quotes are escaped. */
+/* A run's JSON contains these only with `trace`, an A/B run, `crash_handler` or `zones`. They cannot occur inside a
+ * string, since a string's quotes are escaped. */
 static const char *const opt_in_patterns[] = { "{\"type\":\"window\"", "{\"type\":\"ab\"", "{\"type\":\"crash\"",
 	                                           "\"zone_frames\":" };
-/* With `counters`, there are other categories than that of the commands, which the HUD also counts. */
+/* Any category but "Commands" means that `counters` was set. The HUD alone also counts commands. */
 #define CATEGORY "\"category\":\""
 #define COMMANDS "Commands\""
 
@@ -46,7 +46,7 @@ struct runs {
 	size_t count, capacity;
 };
 
-/* A folder that was renamed, moved or copied no longer matches its mark: somebody cared for it. */
+/* The mark holds the folder's name and inode. A run that the user renamed, moved or copied no longer matches it. */
 static void add_mark(struct text *text, const struct stat *folder, const char *game, const char *name)
 {
 	text_format(text,
@@ -87,7 +87,7 @@ static const char *next_name(DIR *folder)
 	return NULL;
 }
 
-/* Fills in the run's size and age. False if it holds anything else than the automatic files. */
+/* Fills in the run's size and age. Returns false if the folder holds anything but the automatic files. */
 static bool measure(DIR *folder, struct run *run)
 {
 	for (const char *name; (name = next_name(folder));) {
@@ -103,7 +103,7 @@ static bool measure(DIR *folder, struct run *run)
 	return true;
 }
 
-/* A descriptor of the run's mark if it may be deleted once its game has ended; else -1. */
+/* Returns a descriptor of the run's mark if the run may be deleted once its game has ended. Otherwise returns -1. */
 static int open_mark(DIR *folder, struct run *run)
 {
 	char expected_buffer[MARK_BYTES], found[MARK_BYTES];
@@ -189,7 +189,7 @@ static bool has_opt_in_pattern(const char *text)
 	return false;
 }
 
-/* Also true if the file is there and cannot be read. */
+/* Also returns true if the file exists and cannot be read. */
 static bool has_opt_in_data(int folder, const char *name)
 {
 	int file = openat(folder, name, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
@@ -208,9 +208,9 @@ static bool has_opt_in_data(int folder, const char *name)
 	return found;
 }
 
-/* Judges the run again once it holds the lock, since its game may have added to it and ended since the listing. Reading
- * the events is slow, so it is left until now. If they hold something that was asked for, the run loses its mark
- * instead, and the result is false. */
+/* Checks the run again under its lock, since its game may have added files and ended since the listing. The events are
+ * slow to read, so they are read only now. If they hold data that the user asked for, only the mark is deleted, and the
+ * result is false. */
 static bool delete_run(int output_dir, struct run *run)
 {
 	DIR *game = open_folder(output_dir, run->game), *folder = game ? open_folder(dirfd(game), run->name) : NULL;

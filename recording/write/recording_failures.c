@@ -9,9 +9,9 @@
 #include "recording/format.h"
 #include "recording/write/recording_private.h"
 
-/* With less, the disk would soon be full again. */
+/* Recording resumes only with this much free space. With less, the disk would soon be full again. */
 #define ROOM_BYTES (UINT64_C(4) << 20)
-/* A quota does not show in a disk's free space, so going on is always a trial. */
+/* A quota does not show in a disk's free space, so resuming may fail again. Attempts are at least this far apart. */
 #define RETRY_AFTER_NS NS_PER_S
 
 void recording_log_failure(const char *action, const char *consequence, const char *path)
@@ -60,13 +60,13 @@ void recording_log_overwriting(struct recording *recording)
 	recording->told_of_overwriting = true;
 }
 
-/* By the name, since a count of links can be 0 for a file that exists, with FUSE, and 1 for one deleted, with NFS. */
+/* This checks the name and not the link count. FUSE can give 0 for an existing file, and NFS 1 for a deleted file. */
 static bool was_deleted(const struct recording *recording)
 {
 	return faccessat(recording->folder, EVENTS_FILE, F_OK, 0) != 0 && (errno == ENOENT || errno == ESTALE);
 }
 
-/* Open files would keep the space that their deletion was to free. The folder stays open for a picture on its way. */
+/* Open files would keep their disk space. The folder stays open, since a capture's image may still be in progress. */
 static void end_deleted_recording(struct recording *recording)
 {
 	log_problem("the recording was deleted, so the rest of this run is not recorded: %s", recording->path);
@@ -98,7 +98,7 @@ static void resume(struct recording *recording, int64_t t_ns)
 	TEXT_PRINT(buffer, "the disk was full, so events, frames and samples are missing from about %.0f s to %.0f s",
 	           ns_to_s(gap_t_ns), ns_to_s(t_ns));
 	recording_add_message(recording, t_ns, buffer);
-	/* If even that was not written, the gap goes on. */
+	/* If the message could not be written either, the same gap continues. */
 	recording->gap_t_ns = gap_t_ns;
 }
 

@@ -1,4 +1,4 @@
-/* What sums up the run so far. The latest of each must be found however the run ends. */
+/* Writes the run's summary, zones, map and ranking. The latest of each must be on disk however the run ends. */
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +8,7 @@
 #include "recording/events/log_text.h"
 #include "recording/write/recording_private.h"
 
-/* Takes back the event that began at `length`, unless it left room for the list's end. */
+/* Removes the event that began at `length` if it was cut, or left no room for the closing bracket. */
 static void drop_if_cut(struct text *json, size_t length)
 {
 	if (!json->cut && json->length + sizeof("]") < json->capacity)
@@ -82,7 +82,7 @@ void recording_add_map(struct recording *recording, const struct stutter_map *ma
 	recording_commit_entry(recording, map->t_ns);
 }
 
-/* Leaves the event in the journal's entry, whether or not the journal takes it. */
+/* Encodes the summary in the journal's buffer, even if the journal accepts no more entries. */
 static struct text *encode_entry(struct recording *recording, const struct summary *summary)
 {
 	journal_begin(&recording->journal, TIER_ESSENTIAL);

@@ -1,4 +1,4 @@
-/* What a recording is told of A/B runs and of the placement of threads. For the thread that owns the recording. */
+/* Records A/B runs and changes to the placement of threads. Called only on the thread that owns the recording. */
 #pragma once
 
 #include "base/text.h"
@@ -10,18 +10,18 @@
 enum ab_event_kind {
 	AB_EVENT_START,
 	AB_EVENT_BLOCK,
-	AB_EVENT_RESULT, /* So far. */
+	AB_EVENT_RESULT, /* An interim result. */
 	AB_EVENT_END,
 };
 
 struct ab_event {
 	enum ab_event_kind kind;
 	int64_t t_ns;
-	uint64_t trial; /* From 1. */
+	uint64_t trial; /* Numbered from 1. */
 	int64_t block_ns;
 	size_t option_count;
-	char options[2][AB_OPTIONS_BYTES]; /* Of A and of B: "mode=off, switch.fog=off". */
-	struct ab_block block;             /* With AB_EVENT_BLOCK. */
+	char options[2][AB_OPTIONS_BYTES]; /* The options of A and of B: "mode=off, switch.fog=off". */
+	struct ab_block block;             /* Set only with AB_EVENT_BLOCK. */
 	struct ab_result result;
 	char caveats[512]; /* Sentences, each after a space. */
 };

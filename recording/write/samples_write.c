@@ -10,11 +10,11 @@
 #include "recording/write/outfile.h"
 
 #define BUFFER_BYTES UINT16_MAX
-/* For the names of threads and zones that come while the disk is full. */
+/* Extra buffer space for the names of threads and zones that arrive while the disk is full. */
 #define HELD_BYTES ((size_t)256 * 1024)
-/* Damage loses a record, so they are kept small. */
+/* Damage loses a whole record, so records are kept small. */
 #define RECORD_FULL_BYTES 4096
-/* The largest is a module. */
+/* The largest single item in a record is a module. */
 #define ITEM_BYTES_MAX (PATH_MAX + 256)
 
 struct samples_writer {
@@ -22,7 +22,7 @@ struct samples_writer {
 	enum samples_limit limit;
 	bool is_held;
 	uint32_t last_module, last_node, last_zone;
-	/* The record that is open, which ends the buffer. */
+	/* The open record, which is the last one in the buffer. */
 	enum record_kind kind;
 	size_t record_at;
 	struct placed_sample last_sample;
@@ -154,7 +154,7 @@ void samples_writer_flush(struct samples_writer *writer)
 	write_buffer(writer);
 	if (writer->is_held)
 		return;
-	/* One more buffer, and the record that tells of the limit, must still fit. */
+	/* One more buffer, and the RECORD_LIMIT after it, must still fit. */
 	if (writer->file.bytes + BUFFER_BYTES + 16 >= SAMPLES_BYTES_MAX)
 		reach_limit(writer, LIMIT_ALL);
 	else if (writer->file.bytes >= SAMPLES_ALL_BYTES_MAX && writer->limit == LIMIT_NONE)
@@ -174,7 +174,7 @@ void samples_writer_resume(struct samples_writer *writer)
 	samples_writer_flush(writer);
 }
 
-/* For any one item. False while it is held, and once the file has ended. */
+/* Makes room for one item. Returns false while the disk is full, and once the file is closed. */
 static bool make_room(struct samples_writer *writer)
 {
 	if (is_open(writer) && writer->length + ITEM_BYTES_MAX > BUFFER_BYTES)
@@ -190,7 +190,7 @@ static bool begin_record(struct samples_writer *writer, enum record_kind kind)
 	return true;
 }
 
-/* For what is told only once. */
+/* Begins a record that later samples depend on, and that is never sent again. It is buffered even on a full disk. */
 static bool begin_definition(struct samples_writer *writer, enum record_kind kind)
 {
 	if (!make_room(writer) && !samples_writer_is_held(writer))
@@ -222,7 +222,8 @@ void samples_write_sampling(struct samples_writer *writer, const struct sampling
 
 void samples_write_stacks(struct samples_writer *writer, const struct stack_table *stacks)
 {
-	/* In this order, since a node's module was added before it. */
+	/* The nodes are counted first. A module is added before its nodes, so every counted node's module is counted
+	 * too. */
 	uint32_t last_node = stacks->last_node;
 	uint32_t last_module = stacks->last_module;
 

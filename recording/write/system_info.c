@@ -9,7 +9,7 @@
 
 #include "base/read_start.h"
 
-/* Drops what separates a value from its key, and the shell's quotes and escapes that os-release may have. */
+/* Strips the separator before a value, and the shell quotes and escapes that os-release may use. */
 static char *bare_value(char *value)
 {
 	value += strspn(value, " \t:=");
@@ -25,7 +25,8 @@ static char *bare_value(char *value)
 	return value;
 }
 
-/* The value on the first line that begins with `key`, near the start of the file. */
+/* Reads the value on the first line that begins with `key`, within the file's first 4 KiB. Returns false if none
+ * does. */
 static bool read_value(char value[MACHINE_TEXT_BYTES], const char *root, const char *name, const char *key)
 {
 	char path_buffer[PATH_MAX], content[4096], *rest;

@@ -20,9 +20,9 @@ void load_for(const char *game);
 /* Saves the text and loads it for the game Quake. */
 void load(const char *text);
 
-/* The test's folder followed by `rest`, valid until the next call. */
+/* Returns the test's folder followed by `rest`. The string is valid until the next call. */
 const char *in_folder(const char *rest);
-/* Takes the lines logged since the last call. There must be one, and it must hold `part`. */
+/* Checks that exactly one line was logged since the last call, and that it contains `part`. */
 void assert_one_problem(const char *part);
-/* Takes the lines logged since the last call. */
+/* Returns the number of lines logged since the last call. */
 size_t problem_count(void);

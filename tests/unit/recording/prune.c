@@ -101,7 +101,7 @@ TEST(a_run_with_samples_is_kept)
 	assert_whole_after_pruning(RUN_FOLDER);
 }
 
-/* Those before CPU_ZONES come only when they are asked for. */
+/* The kinds before CPU_ZONES are recorded only if the user asks for them. */
 enum content {
 	TRACE,
 	TRIAL,

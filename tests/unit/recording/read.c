@@ -13,7 +13,7 @@
 static char problem[512];
 static struct damage damage;
 
-/* The events after the start, or -1 on failure. */
+/* Returns the number of events after `start`, or -1 on failure. */
 static int count_events_in(const char *path)
 {
 	struct text text = TEXT_ON(problem);

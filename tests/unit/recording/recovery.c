@@ -4,7 +4,7 @@
 static struct recording *recording;
 static struct checkpoint checkpoint;
 static struct summary summary;
-static json_t *events; /* All but the start. */
+static json_t *events; /* Every event except `start`. */
 
 static void begin(void)
 {
@@ -12,7 +12,7 @@ static void begin(void)
 	checkpoint = (struct checkpoint){ 0 };
 }
 
-/* Of frames 2 to `last`, as sample_frame makes them. */
+/* Covers frames 2 to `last`, as sample_frame makes them. */
 static struct summary summary_up_to(uint64_t last, enum summary_reason reason)
 {
 	static struct stats stats;

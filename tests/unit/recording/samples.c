@@ -102,7 +102,7 @@ static void patch(int64_t offset, const void *bytes, size_t count)
 	close(file);
 }
 
-/* Returns how many there are. */
+/* Returns the number of samples. */
 static int assert_first_samples(const struct samples *samples)
 {
 	struct samples_cursor cursor = { 0 };
@@ -253,7 +253,7 @@ TEST(unknown_records_and_fields_are_passed_over)
 	samples_destroy(samples);
 }
 
-/* CAUSE_CPU if no wait can be read. */
+/* Returns CAUSE_CPU if no wait can be read. */
 static enum cause cause_of_first_wait(void)
 {
 	struct samples *samples = load();
