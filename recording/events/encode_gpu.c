@@ -1,6 +1,5 @@
 #include "recording/events/encode_gpu.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "recording/events/emit.h"

@@ -2,7 +2,6 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include "recording/events/log_text_gpu.h"
 #include "recording/words.h"
