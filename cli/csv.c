@@ -1,7 +1,6 @@
 #include "cli/csv.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "cli/output.h"
 #include "cli/text/phrase.h"

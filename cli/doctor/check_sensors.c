@@ -3,8 +3,8 @@
 
 #include "cli/doctor/checks.h"
 #include "cli/doctor/verdict.h"
+#include "cli/text/phrase.h"
 #include "cli/text/shell.h"
-#include "cli/text/text_page.h"
 #include "os/sensors/sensor_probe.h"
 
 /* Adds the labels of all sensors that work, or that fail for the same reason, as `like` does. Returns their bit set. */

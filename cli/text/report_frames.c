@@ -1,11 +1,9 @@
 #include <inttypes.h>
-#include <math.h>
 
 #include "cli/text/report_sections.h"
 #include "cli/text/report_stacks.h"
 #include "recording/read/decode.h"
 #include "recording/words.h"
-#include "recording/words_gpu.h"
 
 #define FRAME_ZONES_SHOWN 8
 
