@@ -15,13 +15,6 @@ static void add_mark_fields(struct text *json, const struct work_mark *mark)
 		emit_ms(json, "longest_ms", mark->longest_ns);
 }
 
-static void add_mark(struct text *json, const char *name, const struct work_mark *mark)
-{
-	emit_open(json, name, '{');
-	add_mark_fields(json, mark);
-	emit_close(json, '}');
-}
-
 static void add_game_marks(struct text *json, const struct work *work)
 {
 	emit_open(json, "marks", '[');
@@ -56,9 +49,13 @@ void encode_work(struct text *json, const struct work *work)
 	if (!work_has_marks(work) && work->thread_count == 0)
 		return;
 	emit_open(json, "work", '{');
-	for (enum work_kind kind = 0; kind < WORK_KIND_COUNT; kind++)
-		if (!mark_is_empty(&work->marks[kind]))
-			add_mark(json, work_kind_name(kind), &work->marks[kind]);
+	for (enum work_kind kind = 0; kind < WORK_KIND_COUNT; kind++) {
+		if (mark_is_empty(&work->marks[kind]))
+			continue;
+		emit_open(json, work_kind_name(kind), '{');
+		add_mark_fields(json, &work->marks[kind]);
+		emit_close(json, '}');
+	}
 	if (work->game_mark_count > 0)
 		add_game_marks(json, work);
 	if (work->span_ns > 0)

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "recording/events/log_text_gpu.h"
 #include "recording/words.h"
 
 void log_text_stamp(struct text *text, int64_t t_ns)

@@ -3,7 +3,9 @@
 
 #include "base/text.h"
 #include "recording/events/encode.h"
-#include "recording/events/log_text_gpu.h"
+
+/* Starts a further line of an entry, indented past the time stamp. */
+#define NEXT_LINE "\n              "
 
 /* Parts of an entry. log_text_if_known adds nothing if `value` is NULL or empty. `value` may be untrusted. */
 void log_text_stamp(struct text *text, int64_t t_ns);
@@ -25,3 +27,8 @@ void log_text_ranking(struct text *text, const struct resource_ranking *ranking)
 void log_text_snapshot(struct text *text, const struct resource_counts *counts, const char *scene_name);
 void log_text_capture(struct text *text, int64_t t_ns, const char *folder);
 void log_text_crash(struct text *text, const struct crash_site *site);
+
+/* These add further lines to an entry, and leave out what was not measured. `separator` comes before each sentence. */
+void log_text_gpu_totals(struct text *text, const char *separator, const struct gpu_totals *totals);
+void log_text_frame_zones(struct text *text, const struct frame_breakdown *breakdown);
+void log_text_zone_table(struct text *text, const char *title, const struct zone_table *table);

@@ -1,5 +1,5 @@
-#include "recording/events/log_text_gpu.h"
-
+/* Counters, idle time and zones in log.txt. */
+#include "recording/events/log_text.h"
 #include "recording/words_gpu.h"
 
 static void add_readings(struct text *text, const char *separator, const struct gpu_totals *totals)

@@ -61,11 +61,8 @@ void log_text_map(struct text *text, const struct stutter_map *map)
 		text_add(text, "Stutter map: no scenes or segments.");
 		return;
 	}
-	for (size_t i = 0; i < map->count; i++) {
-		int name_width = count_characters(map->places[i].name);
-
-		width = CLAMP(name_width, width, NAME_COLUMN_MAX);
-	}
+	for (size_t i = 0; i < map->count; i++)
+		width = CLAMP(count_characters(map->places[i].name), width, NAME_COLUMN_MAX);
 	text_add(text, "Stutter map:");
 	add_row_name(text, "Place", width);
 	text_add(text, "  Kind     Visits         Time  Stutters  Time lost");
@@ -73,14 +70,12 @@ void log_text_map(struct text *text, const struct stutter_map *map)
 		add_place(text, &map->places[i], width);
 }
 
-/* Returns false if there is nothing to list. */
-static bool add_growth_heading(struct text *text, const char *title, const struct resource_ranking *ranking)
+static void add_growth_heading(struct text *text, const char *title, const struct resource_ranking *ranking)
 {
 	log_text_stamp(text, ranking->t_ns);
 	text_format(text, "%s over the last ", ranking->count > 0 ? title : "Nothing grew");
 	words_add_span(text, ranking->t_ns - ranking->since_t_ns);
 	text_add(text, ranking->count > 0 ? ":" : ".");
-	return ranking->count > 0;
 }
 
 void log_text_growth(struct text *text, const struct resource_ranking *growth)
@@ -101,13 +96,11 @@ void log_text_ranking(struct text *text, const struct resource_ranking *ranking)
 {
 	int width = strlen("What");
 
-	if (!add_growth_heading(text, "What grew most", ranking))
+	add_growth_heading(text, "What grew most", ranking);
+	if (ranking->count == 0)
 		return;
-	for (size_t i = 0; i < ranking->count; i++) {
-		int name_width = count_characters(ranking->grown[i].name);
-
-		width = CLAMP(name_width, width, NAME_COLUMN_MAX);
-	}
+	for (size_t i = 0; i < ranking->count; i++)
+		width = CLAMP(count_characters(ranking->grown[i].name), width, NAME_COLUMN_MAX);
 	add_row_name(text, "What", width);
 	text_format(text, "  %10s  %10s  %10s", "From", "To", "Growth");
 	for (size_t i = 0; i < ranking->count; i++) {

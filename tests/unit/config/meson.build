@@ -6,5 +6,5 @@ unit_tests += {
   'config_load': [files('load.c'), config_fixture],
   'config_reload': [files('reload.c'), config_fixture],
   'config_sides': [files('sides.c'), config_fixture],
-  'config_values': [files('values.c'), config_fixture],
+  'config_value': [files('value.c'), config_fixture],
 }
