@@ -9,6 +9,7 @@
 /* Zeroed, it gives Intel's syntax and runs no other program. */
 struct annotation_options {
 	bool att_syntax;
+	bool with_att_text;                       /* Gives each instruction an `att_text` as well. */
 	const char *source_maps[SOURCE_MAPS_MAX]; /* Each is "OLD=NEW". */
 	size_t source_map_count;
 	bool with_timings; /* Asks llvm-mca. */

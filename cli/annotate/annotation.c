@@ -14,7 +14,7 @@
 
 static const char *frame_name(const struct listing *listing, const struct location *location, size_t depth)
 {
-	return symbols_function(listing->profile->symbols, location->frames[depth].function)->name;
+	return profile_name(listing->profile, location->frames[depth].function);
 }
 
 static void pack_target(json_t *packed, const struct listing *listing, const struct listed *row)
@@ -79,10 +79,10 @@ static json_t *pack_instruction(const struct listing *listing, const struct list
 	return packed;
 }
 
-static void pack_timings(json_t *annotation, const struct listing *listing, const struct annotation_options *options)
+static void pack_timings(json_t *annotation, const struct listing *listing, const struct instruction *instructions,
+                         const struct annotation_options *options)
 {
 	size_t count = MIN(listing->count, TIMINGS_MAX);
-	struct instruction *instructions = memory_take(count, sizeof(*instructions));
 	struct timing *timings = memory_take(count, sizeof(*timings));
 	struct timings_request request = { .instructions = instructions,
 		                               .count = count,
@@ -90,11 +90,7 @@ static void pack_timings(json_t *annotation, const struct listing *listing, cons
 		                               .cpu = options->cpu };
 	char buffer[NAME_BYTES];
 	struct text why = TEXT_ON(buffer);
-	struct disassembly *att = disassembly_create(symbols_module(listing->profile->symbols, listing->module)->elf, true);
 
-	for (size_t i = 0; att && i < count; i++)
-		disassembly_read(att, listing->rows[i].instruction.address, &instructions[i]);
-	disassembly_destroy(att);
 	if (timings_find(&request, timings, &why)) {
 		TEXT_COPY_PLAIN(buffer, options->cpu ? options->cpu : "this processor");
 		json_object_set_new(annotation, "timings_for", json_string(buffer));
@@ -106,8 +102,25 @@ static void pack_timings(json_t *annotation, const struct listing *listing, cons
 			json_object_update_new(json_array_get(json_object_get(annotation, "instructions"), i),
 			                       json_pack("{sf sf ss}", "latency", timings[i].latency_cycles, "throughput",
 			                                 timings[i].throughput_cycles, "ports", timings[i].ports));
-	free(instructions);
 	free(timings);
+}
+
+/* Disassembles again in AT&T syntax, which llvm-mca needs and the page offers. */
+static void pack_from_att(json_t *annotation, const struct listing *listing, const struct annotation_options *options)
+{
+	struct instruction *instructions = memory_take(listing->count, sizeof(*instructions));
+	struct disassembly *att = disassembly_create(symbols_module(listing->profile->symbols, listing->module)->elf, true);
+
+	for (size_t i = 0; att && i < listing->count; i++) {
+		disassembly_read(att, listing->rows[i].instruction.address, &instructions[i]);
+		if (options->with_att_text)
+			json_object_set_new(json_array_get(json_object_get(annotation, "instructions"), i), "att_text",
+			                    json_string(instructions[i].text));
+	}
+	disassembly_destroy(att);
+	if (options->with_timings)
+		pack_timings(annotation, listing, instructions, options);
+	free(instructions);
 }
 
 static json_t *pack(const struct listing *listing, const struct annotation_options *options)
@@ -119,7 +132,7 @@ static json_t *pack(const struct listing *listing, const struct annotation_optio
 	json_t *instructions = json_array();
 
 	cost_pack(annotation, &listing->cost);
-	cost_pack_rates(annotation, &listing->cost, sampling);
+	profile_pack_rates(annotation, listing->profile, listing->cost.events, 2);
 	for (size_t i = 0; i < listing->count; i++)
 		json_array_append_new(instructions, pack_instruction(listing, &listing->rows[i]));
 	json_object_set_new(annotation, "instructions", instructions);
@@ -129,8 +142,8 @@ static json_t *pack(const struct listing *listing, const struct annotation_optio
 	if (sampling->cpu_events == 0)
 		notes_add(annotation, "No instructions per cycle or miss rates: %s.",
 		          *sampling->no_events_because ? sampling->no_events_because : "they were not counted");
-	if (options->with_timings)
-		pack_timings(annotation, listing, options);
+	if (options->with_timings || options->with_att_text)
+		pack_from_att(annotation, listing, options);
 	return annotation;
 }
 

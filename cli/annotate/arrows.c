@@ -1,7 +1,6 @@
 #include "cli/annotate/arrows.h"
 
-#include <stdlib.h>
-
+#include "base/sorted.h"
 #include "cli/profile/allocation.h"
 
 #define LANES_MAX 6
@@ -33,10 +32,9 @@ struct arrows {
 static int shorter_first(const void *left, const void *right)
 {
 	const struct bundle *a = left, *b = right;
+	size_t a_rows = a->bottom - a->top, b_rows = b->bottom - b->top;
 
-	if (a->bottom - a->top != b->bottom - b->top)
-		return a->bottom - a->top < b->bottom - b->top ? -1 : 1;
-	return a->target < b->target ? -1 : 1;
+	return a_rows != b_rows ? ORDER_OF(a_rows, b_rows) : ORDER_OF(a->target, b->target);
 }
 
 static int free_lane(const struct arrows *arrows, const struct bundle *bundle)

@@ -1,8 +1,7 @@
 #include "cli/annotate/cost.h"
 
-#include <math.h>
-
 #include "cli/profile/allocation.h"
+#include "recording/read/decode.h"
 
 void cost_finish(struct cost *cost)
 {
@@ -38,10 +37,7 @@ void cost_add_callee(struct cost *cost, const char *name, uint64_t samples)
 {
 	if (!cost->callees)
 		cost->callees = json_object();
-
-	json_int_t before = json_integer_value(json_object_get(cost->callees, name));
-
-	json_object_set_new(cost->callees, name, json_integer(before + samples));
+	json_object_set_new(cost->callees, name, json_integer(decode_integer(cost->callees, name) + samples));
 }
 
 void cost_add(struct cost *sum, const struct cost *cost)
@@ -56,17 +52,13 @@ void cost_add(struct cost *sum, const struct cost *cost)
 		cost_add_callee(sum, json_object_iter_key(at), json_integer_value(json_object_iter_value(at)));
 }
 
-static json_int_t count_at(const json_t *objects, size_t index, const char *key)
-{
-	return json_integer_value(json_object_get(json_array_get(objects, index), key));
-}
-
 void cost_sort(json_t *objects, const char *key)
 {
 	for (size_t i = 1; i < json_array_size(objects); i++) {
 		size_t place = i;
 
-		while (place > 0 && count_at(objects, place - 1, key) < count_at(objects, i, key))
+		while (place > 0 && decode_integer(json_array_get(objects, place - 1), key) <
+		                        decode_integer(json_array_get(objects, i), key))
 			place--;
 		if (place < i && json_array_insert(objects, place, json_array_get(objects, i)) == 0)
 			json_array_remove(objects, i + 1);
@@ -96,27 +88,4 @@ void cost_pack(json_t *object, const struct cost *cost)
 			callees, json_pack("{ss sO}", "name", json_object_iter_key(at), "total", json_object_iter_value(at)));
 	cost_sort(callees, "total");
 	json_object_set_new(object, "callees", callees);
-}
-
-void cost_pack_rates(json_t *object, const struct cost *cost, const struct sampling *sampling)
-{
-	static const struct rate {
-		const char *key;
-		enum cpu_event above, below;
-		double scale;
-	} rates[] = {
-		{ "ipc", CPU_INSTRUCTIONS, CPU_CYCLES, 1 },
-		{ "cache_miss_percent", CPU_CACHE_MISSES, CPU_CACHE_REFERENCES, 100 },
-		{ "branch_miss_percent", CPU_BRANCH_MISSES, CPU_BRANCHES, 100 },
-	};
-
-	for (const struct rate *rate = rates; rate < rates + COUNT_OF(rates); rate++) {
-		uint32_t needed = 1U << rate->above | 1U << rate->below;
-
-		if ((sampling->cpu_events & needed) == needed && cost->events[rate->below] > 0) {
-			double figure = rate->scale * (double)cost->events[rate->above] / (double)cost->events[rate->below];
-
-			json_object_set_new(object, rate->key, json_real(round(figure * 100) / 100));
-		}
-	}
 }

@@ -23,7 +23,5 @@ void cost_add_callee(struct cost *cost, const char *name, uint64_t samples);
 
 /* Sets the fields that are not 0 in an object of the annotation. */
 void cost_pack(json_t *object, const struct cost *cost);
-/* The same for the figures of the processor's counters. */
-void cost_pack_rates(json_t *object, const struct cost *cost, const struct sampling *sampling);
 /* Sorts an array of such objects, with the highest count under the key first, and equals in their old order. */
 void cost_sort(json_t *objects, const char *key);

@@ -2,8 +2,9 @@
 
 #include <capstone.h>
 #include <gelf.h>
-#include <stdlib.h>
-#include <string.h>
+
+#include "cli/profile/allocation.h"
+#include "cli/profile/extents.h"
 
 #define INSTRUCTION_BYTES_MAX 15
 
@@ -21,10 +22,8 @@ struct disassembly *disassembly_create(Elf *elf, bool att_syntax)
 	if (!gelf_getehdr(elf, &header) || (header.e_machine != EM_X86_64 && header.e_machine != EM_386))
 		return NULL;
 
-	struct disassembly *disassembly = calloc(1, sizeof(*disassembly));
+	struct disassembly *disassembly = memory_take(1, sizeof(*disassembly));
 
-	if (!disassembly)
-		return NULL;
 	disassembly->elf = elf;
 	disassembly->is_64_bit = header.e_machine == EM_X86_64;
 	if (cs_open(CS_ARCH_X86, disassembly->is_64_bit ? CS_MODE_64 : CS_MODE_32, &disassembly->capstone) == CS_ERR_OK) {
@@ -51,31 +50,6 @@ void disassembly_destroy(struct disassembly *disassembly)
 bool disassembly_is_64_bit(const struct disassembly *disassembly)
 {
 	return disassembly->is_64_bit;
-}
-
-/* By segments, which a file keeps even when its section headers are gone. */
-static size_t copy_code(Elf *elf, uint64_t address, uint8_t code[INSTRUCTION_BYTES_MAX])
-{
-	size_t file_bytes = 0;
-	const char *file = elf_rawfile(elf, &file_bytes);
-	GElf_Phdr segment;
-
-	for (int i = 0; file && gelf_getphdr(elf, i, &segment); i++) {
-		uint64_t into = address - segment.p_vaddr;
-
-		if (segment.p_type != PT_LOAD || !(segment.p_flags & PF_X) || segment.p_offset > file_bytes)
-			continue;
-
-		uint64_t present = MIN(segment.p_filesz, file_bytes - segment.p_offset);
-
-		if (into < present) {
-			size_t count = MIN(present - into, INSTRUCTION_BYTES_MAX);
-
-			memcpy(code, file + segment.p_offset + into, count);
-			return count;
-		}
-	}
-	return 0;
 }
 
 /* Capstone lacks many AVX-512 instructions. Their length follows from their form, which keeps what comes after them in
@@ -165,7 +139,7 @@ bool disassembly_read(struct disassembly *disassembly, uint64_t address, struct 
 {
 	uint8_t code[INSTRUCTION_BYTES_MAX] = { 0 };
 	const uint8_t *cursor = code;
-	size_t present = copy_code(disassembly->elf, address, code);
+	size_t present = extents_read(disassembly->elf, PF_X, address, code, sizeof(code));
 	const cs_insn *decoded = disassembly->decoded;
 
 	if (present == 0)

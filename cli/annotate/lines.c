@@ -34,11 +34,6 @@ struct packing {
 	size_t unread_files, newer_files;
 };
 
-static bool has_line(const struct code_frame *frame)
-{
-	return frame->file && frame->line > 0;
-}
-
 /* A function that is inlined into itself counts once, where it is outermost. */
 static bool is_repeated(const struct listed *row, size_t depth)
 {
@@ -60,36 +55,25 @@ static int compare_charges(const void *left, const void *right)
 	const struct charge *a = left, *b = right;
 	int order = compare_blocks(a, b);
 
-	if (order != 0)
-		return order;
-	if (a->frame->line != b->frame->line)
-		return a->frame->line - b->frame->line;
-	return a->row < b->row ? -1 : 1;
+	if (order == 0)
+		order = ORDER_OF(a->frame->line, b->frame->line);
+	return order != 0 ? order : ORDER_OF(a->row, b->row);
 }
 
 static struct charge *find_charges(const struct listing *listing, size_t *count)
 {
-	size_t capacity = 1;
-
-	for (size_t i = 0; i < listing->count; i++)
-		capacity += listing->rows[i].depth + 1;
-
-	struct charge *charges = memory_take(capacity, sizeof(*charges));
+	struct charge *charges = NULL;
 
 	for (size_t i = 0; i < listing->count; i++) {
 		const struct listed *row = &listing->rows[i];
 
 		for (size_t depth = cost_is_any(&row->cost) ? 0 : row->depth; depth <= row->depth; depth++)
-			if (has_line(&row->location->frames[depth]) && !is_repeated(row, depth))
-				charges[(*count)++] = (struct charge){ &row->location->frames[depth], depth < row->depth, i };
+			if (row->location->frames[depth].file && !is_repeated(row, depth))
+				*MEMORY_APPEND(charges, *count) =
+					(struct charge){ &row->location->frames[depth], depth < row->depth, i };
 	}
-	qsort(charges, *count, sizeof(*charges), compare_charges);
+	memory_sort(charges, *count, sizeof(*charges), compare_charges);
 	return charges;
-}
-
-static const char *name_of(const struct listing *listing, const struct code_frame *frame)
-{
-	return symbols_function(listing->profile->symbols, frame->function)->name;
 }
 
 static json_t *pack_text(const struct source *source, int number)
@@ -110,12 +94,6 @@ static char first_character(const struct source *source, int number)
 	return buffer[0];
 }
 
-static void add_plain_lines(json_t *lines, const struct source *source, int after, int before)
-{
-	for (int number = after + 1; number < before && (uint32_t)number <= source->line_count; number++)
-		json_array_append_new(lines, pack_text(source, number));
-}
-
 static void add_lines_above(json_t *lines, const struct source *source, int previous, int number, int gap_max)
 {
 	int after = number - 1;
@@ -124,20 +102,8 @@ static void add_lines_above(json_t *lines, const struct source *source, int prev
 		after = previous;
 	while (after > previous && number - after <= HEADING_LINES_MAX && !strchr("}#", first_character(source, after)))
 		after--;
-	add_plain_lines(lines, source, after, number);
-}
-
-static void add_inlined_name(json_t *line, const char *name)
-{
-	if (!json_object_get(line, "inlined"))
-		json_object_set_new(line, "inlined", json_array());
-
-	json_t *names = json_object_get(line, "inlined");
-
-	for (size_t i = 0; i < json_array_size(names); i++)
-		if (strcmp(json_string_value(json_array_get(names, i)), name) == 0)
-			return;
-	json_array_append_new(names, json_string(name));
+	while (++after < number && (uint32_t)after <= source->line_count)
+		json_array_append_new(lines, pack_text(source, after));
 }
 
 static json_t *pack_line(const struct listing *listing, const struct source *source, const struct charge *first,
@@ -151,10 +117,10 @@ static json_t *pack_line(const struct listing *listing, const struct source *sou
 
 		cost_add(&cost, &row->cost);
 		if (charge->frame > row->location->frames)
-			add_inlined_name(line, name_of(listing, charge->frame - 1));
+			notes_append_once(line, "inlined", profile_name(listing->profile, charge->frame[-1].function));
 	}
 	cost_pack(line, &cost);
-	cost_pack_rates(line, &cost, &listing->profile->samples->sampling);
+	profile_pack_rates(line, listing->profile, cost.events, 2);
 	block_cost->self += cost.self;
 	block_cost->total += cost.total;
 	cost_finish(&cost);
@@ -204,7 +170,8 @@ static json_t *pack_block(struct packing *packing, const struct charge *first, c
 	TEXT_COPY_PLAIN(path, source.path);
 	source_finish(&source);
 
-	json_t *block = json_pack("{ss ss}", "function", name_of(packing->listing, first->frame), "file", path);
+	json_t *block =
+		json_pack("{ss ss}", "function", profile_name(packing->listing->profile, first->frame->function), "file", path);
 
 	if (first->is_inlined)
 		json_object_set_new(block, "is_inlined", json_true());
@@ -228,7 +195,7 @@ static json_t *pack_blocks(struct packing *packing, const struct charge *charges
 	size_t count = 0;
 	json_t *packed = json_array();
 
-	for (const struct charge *charge = charges; charge < charges + charge_count; charge++) {
+	for (const struct charge *charge = charges; charges && charge < charges + charge_count; charge++) {
 		if (count == 0 || compare_blocks(charge - 1, charge) != 0)
 			MEMORY_APPEND(blocks, count)->first = charge;
 		blocks[count - 1].end = charge + 1;
@@ -261,7 +228,7 @@ static json_t *pack_inlined(const struct listing *listing)
 	}
 	for (uint32_t function = 1; function <= last; function++) {
 		if (costs[function].total > 0) {
-			json_t *entry = json_pack("{ss}", "name", symbols_function(listing->profile->symbols, function)->name);
+			json_t *entry = json_pack("{ss}", "name", profile_name(listing->profile, function));
 
 			cost_pack(entry, &costs[function]);
 			json_array_append_new(inlined, entry);
@@ -278,7 +245,7 @@ static void note_lack_of_lines(json_t *annotation, const struct listing *listing
 	unsigned long long lineless = 0;
 
 	for (const struct listed *row = listing->rows; row < listing->rows + listing->count; row++)
-		lineless += has_line(&row->location->frames[row->depth]) ? 0 : row->cost.total;
+		lineless += row->location->frames[row->depth].file ? 0 : row->cost.total;
 	if (!has_any)
 		notes_add(annotation, "No source: %s has no debug information%s. Build it with -g, or give --debug-dir.",
 		          module->name, module->state == MODULE_GOOD ? " for this function" : "");

@@ -1,8 +1,6 @@
 #include "cli/annotate/listing.h"
 
-#include <stdlib.h>
-#include <string.h>
-
+#include "base/sorted.h"
 #include "cli/profile/allocation.h"
 
 /* An unbroken piece of the function, or of one that it is inlined into. */
@@ -28,7 +26,7 @@ static const char *real_name(const struct listing *listing, uint32_t node)
 {
 	const struct location *location = profile_locate(listing->profile, node);
 
-	return symbols_function(listing->profile->symbols, location->frames[location->count - 1].function)->name;
+	return profile_name(listing->profile, location->frames[location->count - 1].function);
 }
 
 /* For each node: the innermost one on its stack that lies in the function, and the one which that called. Taking only
@@ -97,9 +95,7 @@ static int busier_first(const void *left, const void *right)
 {
 	const struct range_of_code *a = left, *b = right;
 
-	if (a->samples != b->samples)
-		return a->samples > b->samples ? -1 : 1;
-	return a->start < b->start ? -1 : 1;
+	return a->samples != b->samples ? ORDER_OF(b->samples, a->samples) : ORDER_OF(a->start, b->start);
 }
 
 /* A part that the compiler moved away is found by the jumps to it, even if it has no samples. */
@@ -168,28 +164,22 @@ static void list_ranges(struct listing *listing, const struct cost *costs)
 
 struct listed *listing_find(const struct listing *listing, uint64_t address)
 {
-	for (size_t low = 0, high = listing->count; low < high;) {
-		size_t middle = low + (high - low) / 2;
-		struct listed *row = &listing->rows[listing->by_address[middle]];
+	size_t after;
 
-		if (address < row->instruction.address)
-			high = middle;
-		else if (address - row->instruction.address >= row->instruction.bytes)
-			low = middle + 1;
-		else
-			return row;
-	}
-	return NULL;
+	SORTED_SEARCH(after, listing->count, listing->rows[listing->by_address[after]].instruction.address > address);
+
+	struct listed *row = after > 0 ? &listing->rows[listing->by_address[after - 1]] : NULL;
+
+	return row && address - row->instruction.address < row->instruction.bytes ? row : NULL;
 }
 
 static bool open_code(struct listing *listing, bool att_syntax, struct text *problem)
 {
-	struct symbols *symbols = listing->profile->symbols;
-	const struct module_file *file = symbols_module(symbols, listing->module);
+	const struct module_file *file = symbols_module(listing->profile->symbols, listing->module);
 
 	if (file->state == MODULE_NO_FILE) {
 		text_format(problem, "the code of %s is in no file, so it cannot be shown",
-		            symbols_function(symbols, listing->function)->name);
+		            profile_name(listing->profile, listing->function));
 		return false;
 	}
 	if (!file->elf) {

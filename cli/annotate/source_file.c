@@ -44,7 +44,6 @@ static bool apply_map(char mapped[PATH_MAX], const char *path, const char *map)
 {
 	size_t equals = strcspn(map, "=");
 	char old[PATH_MAX], joined[PATH_MAX];
-	struct text text = TEXT_ON(joined);
 
 	tidy(old, map, equals);
 
@@ -52,8 +51,8 @@ static bool apply_map(char mapped[PATH_MAX], const char *path, const char *map)
 
 	if (!*old ? *path == '/' : strncmp(path, old, length) != 0 || (path[length] != '/' && path[length] != '\0'))
 		return false;
-	text_format(&text, "%s/%s", map[equals] && map[equals + 1] ? map + equals + 1 : ".", path + length);
-	tidy(mapped, joined, text.length);
+	TEXT_PRINT(joined, "%s/%s", map[equals] && map[equals + 1] ? map + equals + 1 : ".", path + length);
+	tidy(mapped, joined, strlen(joined));
 	return true;
 }
 
@@ -69,12 +68,9 @@ static void find_file(char found[PATH_MAX], const char *path, const char *const 
 
 	/* The path as it stands comes first, since ".." after a link leads elsewhere. */
 	char *real = realpath(path, NULL);
-	struct text text;
 
-	if (real || access(tidied, F_OK) == 0) {
-		text = text_on(found, PATH_MAX);
-		text_add(&text, real ? real : tidied);
-	}
+	if (real || access(tidied, F_OK) == 0)
+		text_print(found, PATH_MAX, "%s", real ? real : tidied);
 	free(real);
 }
 

@@ -62,9 +62,7 @@ static bool find_program(char program[PATH_MAX])
 			long version = !*suffix ? LONG_MAX : *suffix == '-' ? strtol(suffix + 1, NULL, 10) : 0;
 
 			if (version > best && access(found.gl_pathv[i], X_OK) == 0) {
-				struct text path = text_on(program, PATH_MAX);
-
-				text_add(&path, found.gl_pathv[i]);
+				text_print(program, PATH_MAX, "%s", found.gl_pathv[i]);
 				best = version;
 			}
 		}
@@ -88,13 +86,12 @@ static void write_input(FILE *input, const struct timings_request *request, cons
 static int run_program(char *program, const struct timings_request *request, FILE *streams[STREAM_COUNT])
 {
 	char cpu[128], triple[32], tables[] = "-instruction-tables";
-	struct text cpu_text = TEXT_ON(cpu), triple_text = TEXT_ON(triple);
 	char *arguments[] = { program, triple, cpu, tables, NULL };
 	posix_spawn_file_actions_t actions;
 	pid_t child;
 
-	text_format(&cpu_text, "-mcpu=%s", request->cpu ? request->cpu : "native");
-	text_format(&triple_text, "-mtriple=%s-linux-gnu", request->is_64_bit ? "x86_64" : "i686");
+	TEXT_PRINT(cpu, "-mcpu=%s", request->cpu ? request->cpu : "native");
+	TEXT_PRINT(triple, "-mtriple=%s-linux-gnu", request->is_64_bit ? "x86_64" : "i686");
 	rewind(streams[INPUT]);
 	posix_spawn_file_actions_init(&actions);
 	for (int i = 0; i < STREAM_COUNT; i++)

@@ -54,8 +54,8 @@ static void add_function_rates(struct text *text, const json_t *annotation)
 
 static void print_head(const struct sheet *sheet, const char *selection)
 {
-	const json_t *annotation = sheet->annotation, *notes = json_object_get(annotation, "notes");
-	json_int_t self = sheet_integer(annotation, "self"), called = sheet_integer(annotation, "total") - self;
+	const json_t *annotation = sheet->annotation;
+	json_int_t self = decode_integer(annotation, "self"), called = decode_integer(annotation, "total") - self;
 	char buffer[PARAGRAPH_BYTES];
 	struct text text = TEXT_ON(buffer);
 
@@ -64,7 +64,7 @@ static void print_head(const struct sheet *sheet, const char *selection)
 	page_bold(&sheet->page, false);
 	fprintf(sheet->page.stream, " in %s: %s\n", decode_string(annotation, "module"), selection);
 	text_add(&text, "Of ");
-	text_add_counted(&text, sheet_integer(annotation, "selected"), "sample");
+	text_add_counted(&text, decode_integer(annotation, "selected"), "sample");
 	text_add(&text, ", ");
 	text_add_count(&text, self);
 	text_add(&text, " fell in its own code");
@@ -81,8 +81,8 @@ static void print_head(const struct sheet *sheet, const char *selection)
 	add_function_rates(&text, annotation);
 	if (text.length > 0)
 		page_paragraph(&sheet->page, 0, buffer);
-	for (size_t i = 0; i < json_array_size(notes); i++)
-		fprintf(sheet->page.stream, "%s\n", json_string_value(json_array_get(notes, i)));
+	JSON_EACH (note, json_object_get(annotation, "notes"))
+		fprintf(sheet->page.stream, "%s\n", json_string_value(note));
 }
 
 /* A row's rates, or for NULL their titles. */
@@ -106,7 +106,7 @@ static void print_line(const struct sheet *sheet, const json_t *line, int number
 	struct text text = TEXT_ON(buffer);
 
 	add_rates(&text, sheet, line);
-	text_format(&text, "  %*lld", number_columns, sheet_integer(line, "line"));
+	text_format(&text, "  %*lld", number_columns, decode_integer(line, "line"));
 
 	int indent = SHARE_COLUMNS + text.length + 2 + strspn(source, " ");
 
@@ -120,8 +120,7 @@ static void print_line(const struct sheet *sheet, const json_t *line, int number
 	}
 	sheet_heat(sheet, 0);
 	fputc('\n', sheet->page.stream);
-	text = TEXT_ON(buffer);
-	text_format(&text, "%*s", indent, "");
+	TEXT_PRINT(buffer, "%*s", indent, "");
 	sheet_print_calls(sheet, line, buffer);
 }
 
@@ -129,7 +128,7 @@ static void print_block(const struct sheet *sheet, const json_t *block)
 {
 	const json_t *lines = json_object_get(block, "lines");
 	size_t count = json_array_size(lines);
-	int number_columns = snprintf(NULL, 0, "%lld", sheet_integer(json_array_get(lines, count - 1), "line"));
+	int number_columns = snprintf(NULL, 0, "%lld", decode_integer(json_array_get(lines, count - 1), "line"));
 	bool *shown = sheet_choose_rows(sheet, lines, SHORT_MAX, CONTEXT_LINES);
 	char buffer[PARAGRAPH_BYTES];
 	struct text text = TEXT_ON(buffer);
@@ -152,7 +151,7 @@ static void print_block(const struct sheet *sheet, const json_t *block)
 		json_int_t samples = 0;
 		size_t next = sheet_skip_fold(sheet, lines, shown, i, &samples);
 		bool follows_gap =
-			i > 0 && sheet_integer(line, "line") > sheet_integer(json_array_get(lines, i - 1), "line") + 1;
+			i > 0 && decode_integer(line, "line") > decode_integer(json_array_get(lines, i - 1), "line") + 1;
 
 		if (next > i || follows_gap) {
 			sheet_print_share(sheet, samples);
@@ -189,8 +188,7 @@ static void print_hottest(const struct sheet *sheet, const json_t *blocks)
 		const json_t *block = json_array_get(blocks, b), *lines = json_object_get(block, "lines");
 
 		count += has_text(block) ? json_array_size(lines) : GLANCE_LINES + 1;
-		for (size_t i = 0; i < json_array_size(lines); i++) {
-			const json_t *line = json_array_get(lines, i);
+		JSON_EACH (line, lines) {
 			size_t place = HOTTEST_MAX;
 
 			for (; place > 0 && sheet_samples(sheet, hottest[place - 1].line) < sheet_samples(sheet, line); place--)
@@ -207,7 +205,7 @@ static void print_hottest(const struct sheet *sheet, const json_t *blocks)
 		sheet_heat(sheet, sheet_samples(sheet, hot->line));
 		sheet_print_share(sheet, sheet_samples(sheet, hot->line));
 		fprintf(sheet->page.stream, "  %s:%lld%s%s", basename(decode_string(hot->block, "file")),
-		        sheet_integer(hot->line, "line"), *source ? "  " : "", source + strspn(source, " "));
+		        decode_integer(hot->line, "line"), *source ? "  " : "", source + strspn(source, " "));
 		sheet_heat(sheet, 0);
 		fputc('\n', sheet->page.stream);
 	}
@@ -219,8 +217,7 @@ static void print_inlined(const struct sheet *sheet)
 	size_t count = 0;
 
 	cost_sort(inlined, sheet->with_callees ? "total" : "self");
-	for (size_t i = 0; i < json_array_size(inlined); i++) {
-		const json_t *function = json_array_get(inlined, i);
+	JSON_EACH (function, inlined) {
 		char buffer[PARAGRAPH_BYTES];
 		struct text name = TEXT_ON(buffer);
 
@@ -241,53 +238,38 @@ static void print_inlined(const struct sheet *sheet)
 static bool is_telling(const struct sheet *sheet, const json_t *block)
 {
 	json_int_t least = MAX(sheet_samples(sheet, sheet->annotation) * INLINED_LINE_PERCENT_MIN / 100, 1);
-	const json_t *lines = json_object_get(block, "lines");
 	size_t warm = 0;
 
-	for (size_t i = 0; i < json_array_size(lines); i++) {
-		const json_t *line = json_array_get(lines, i);
-
+	JSON_EACH (line, json_object_get(block, "lines"))
 		if (sheet_samples(sheet, line) >= least && (++warm > 1 || !json_object_get(line, "inlined")))
 			return true;
-	}
 	return false;
-}
-
-static void print_inlined_blocks(const struct sheet *sheet, const json_t *blocks)
-{
-	size_t printed = 0;
-
-	for (size_t i = 0; i < json_array_size(blocks); i++) {
-		const json_t *block = json_array_get(blocks, i);
-
-		if (!is_own(block) && has_text(block) &&
-		    (sheet->shows_all || (is_telling(sheet, block) && printed++ < INLINED_BLOCKS_MAX)))
-			print_block(sheet, block);
-	}
 }
 
 void view_print(FILE *stream, const json_t *annotation, const char *selection, const struct view_options *options)
 {
-	const json_t *blocks = json_object_get(annotation, "source");
+	const json_t *blocks = options->with_source ? json_object_get(annotation, "source") : NULL;
 	struct sheet sheet = { .page = page_on(stream),
 		                   .annotation = annotation,
-		                   .with_callees = options->with_callees || sheet_integer(annotation, "self") == 0,
+		                   .with_callees = options->with_callees || decode_integer(annotation, "self") == 0,
 		                   .shows_all = options->shows_all };
 	struct winsize size = { 0 };
 	bool has_source = false;
+	size_t inlined_blocks = 0;
 
 	print_head(&sheet, selection);
-	if (options->with_source)
-		print_hottest(&sheet, blocks);
-	for (size_t i = 0; options->with_source && is_own(json_array_get(blocks, i)); i++) {
-		if (has_text(json_array_get(blocks, i))) {
-			print_block(&sheet, json_array_get(blocks, i));
+	print_hottest(&sheet, blocks);
+	JSON_EACH (block, blocks) {
+		if (is_own(block) && has_text(block)) {
+			print_block(&sheet, block);
 			has_source = true;
 		}
 	}
 	print_inlined(&sheet);
-	if (options->with_source)
-		print_inlined_blocks(&sheet, blocks);
+	JSON_EACH (block, blocks)
+		if (!is_own(block) && has_text(block) &&
+		    (sheet.shows_all || (is_telling(&sheet, block) && inlined_blocks++ < INLINED_BLOCKS_MAX)))
+			print_block(&sheet, block);
 	ioctl(fileno(stream), TIOCGWINSZ, &size);
 
 	int width = size.ws_col - (json_object_get(annotation, "timings_for") ? TIMINGS_COLUMNS : 0);

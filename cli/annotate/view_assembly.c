@@ -69,19 +69,18 @@ static void measure(struct layout *layout, const bool *shown)
 		layout->ports_columns =
 			CLAMP(page_columns(decode_string(row, "ports")), layout->ports_columns, PORTS_COLUMNS_MAX);
 		if (json_object_get(row, "line"))
-			layout->line_columns = MAX(snprintf(NULL, 0, "%lld", sheet_integer(row, "line")), layout->line_columns);
+			layout->line_columns = MAX(snprintf(NULL, 0, "%lld", decode_integer(row, "line")), layout->line_columns);
 	}
 }
 
 static const json_t *line_of(const struct layout *layout, const json_t *row)
 {
 	const json_t *block =
-		json_array_get(json_object_get(layout->sheet->annotation, "source"), sheet_integer(row, "block"));
-	const json_t *lines = json_object_get(block, "lines");
+		json_array_get(json_object_get(layout->sheet->annotation, "source"), decode_integer(row, "block"));
 
-	for (size_t i = 0; i < json_array_size(lines); i++)
-		if (sheet_integer(json_array_get(lines, i), "line") == sheet_integer(row, "line"))
-			return json_array_get(lines, i);
+	JSON_EACH (line, json_object_get(block, "lines"))
+		if (decode_integer(line, "line") == decode_integer(row, "line"))
+			return line;
 	return NULL;
 }
 
@@ -89,7 +88,7 @@ static void add_source(struct text *text, const json_t *line, int number_columns
 {
 	const char *source = decode_string(line, "text");
 
-	text_format(text, "%*lld: %s", number_columns, sheet_integer(line, "line"), source + strspn(source, " "));
+	text_format(text, "%*lld: %s", number_columns, decode_integer(line, "line"), source + strspn(source, " "));
 }
 
 /* `line` is NULL to leave the source's side empty. */
@@ -144,15 +143,6 @@ static void print_aside(const struct layout *layout, size_t index, json_int_t sa
 	print_trimmed(layout, &text);
 }
 
-static void print_titles(const struct layout *layout)
-{
-	char buffer[ROW_BYTES];
-
-	TEXT_PRINT(buffer, "%*s  latency  throughput  ports",
-	           layout->text_columns + (layout->place == SOURCE_BETWEEN ? 2 : 0), "");
-	print_aside(layout, 0, 0, buffer);
-}
-
 static void add_columns(struct text *text, const struct layout *layout, const json_t *row)
 {
 	const json_t *inlined = json_object_get(row, "inlined");
@@ -203,7 +193,7 @@ static void print_row(const struct layout *layout, size_t index, const json_t *l
 	sheet_heat(sheet, 0);
 	text = TEXT_ON(buffer);
 	if (layout->place == SOURCE_AS_NUMBERS && layout->line_columns > 0)
-		text_format(&text, "  %*.0lld", layout->line_columns, sheet_integer(line, "line"));
+		text_format(&text, "  %*.0lld", layout->line_columns, decode_integer(line, "line"));
 	text_format(&text, "  %*s  ", layout->address_columns, address_of(row));
 	arrows_add_beside(&text, layout->arrows, index);
 	text_add(&text, layout->place == SOURCE_BETWEEN ? "  " : "");
@@ -265,7 +255,6 @@ void view_assembly_print(const struct sheet *sheet, enum source_place place, int
 		                     .has_timings = json_object_get(sheet->annotation, "timings_for") != NULL,
 		                     .beside_columns = CLAMP(width * 2 / 5, BESIDE_COLUMNS_MIN, BESIDE_COLUMNS_MAX) };
 	char buffer[ROW_BYTES];
-	struct text heading = TEXT_ON(buffer);
 
 	for (size_t i = 0; i < count; i++) {
 		const json_t *jump = json_object_get(json_array_get(rows, i), "jump");
@@ -277,12 +266,13 @@ void view_assembly_print(const struct sheet *sheet, enum source_place place, int
 
 	layout.arrows = arrows;
 	measure(&layout, shown);
-	text_add(&heading, "Assembly");
-	if (layout.has_timings)
-		text_format(&heading, ", with llvm-mca's cycles for %s", decode_string(sheet->annotation, "timings_for"));
-	page_heading(&sheet->page, buffer);
-	if (layout.has_timings)
-		print_titles(&layout);
+	TEXT_PRINT(buffer, "Assembly, with llvm-mca's cycles for %s", decode_string(sheet->annotation, "timings_for"));
+	page_heading(&sheet->page, layout.has_timings ? buffer : "Assembly");
+	if (layout.has_timings) {
+		TEXT_PRINT(buffer, "%*s  latency  throughput  ports", layout.text_columns + (place == SOURCE_BETWEEN ? 2 : 0),
+		           "");
+		print_aside(&layout, 0, 0, buffer);
+	}
 	print_rows(&layout, shown);
 	arrows_destroy(arrows);
 	free(shown);

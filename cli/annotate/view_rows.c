@@ -11,14 +11,9 @@
 #define FOLD_ROWS_MIN 4
 #define CALLEES_SHOWN_MAX 6
 
-json_int_t sheet_integer(const json_t *object, const char *key)
-{
-	return json_integer_value(json_object_get(object, key));
-}
-
 json_int_t sheet_samples(const struct sheet *sheet, const json_t *row)
 {
-	return sheet_integer(row, sheet->with_callees ? "total" : "self");
+	return decode_integer(row, sheet->with_callees ? "total" : "self");
 }
 
 static double percent_of(const struct sheet *sheet, json_int_t samples)
@@ -63,13 +58,12 @@ bool *sheet_choose_rows(const struct sheet *sheet, const json_t *rows, size_t sh
 		const json_t *row = json_array_get(rows, i);
 		size_t from = i - MIN(i, context);
 
-		if (i == hottest || percent_of(sheet, sheet_samples(sheet, row)) >= WARM_PERCENT || sheet_integer(row, "waits"))
+		if (i == hottest || percent_of(sheet, sheet_samples(sheet, row)) >= WARM_PERCENT ||
+		    decode_integer(row, "waits"))
 			memset(shown + from, true, MIN(i + context + 1, count) - from);
 	}
 	for (size_t from = 0, to; from < count; from = to + 1) {
-		json_int_t samples = 0;
-
-		to = sheet_skip_fold(sheet, rows, shown, from, &samples);
+		to = sheet_skip_fold(sheet, rows, shown, from, &(json_int_t){ 0 });
 		if (to - from < FOLD_ROWS_MIN)
 			memset(shown + from, true, to - from);
 	}
@@ -106,20 +100,20 @@ void sheet_print_calls(const struct sheet *sheet, const json_t *row, const char 
 
 		sheet_add_name(&name, sheet, decode_string(callee, "name"));
 		if (i < listed)
-			fprintf(sheet->page.stream, "%s↳ %.1f%% in %s\n", margin, percent_of(sheet, sheet_integer(callee, "total")),
-			        buffer);
+			fprintf(sheet->page.stream, "%s↳ %.1f%% in %s\n", margin,
+			        percent_of(sheet, decode_integer(callee, "total")), buffer);
 		else
-			rest += sheet_integer(callee, "total");
+			rest += decode_integer(callee, "total");
 	}
 	if (listed < count)
 		fprintf(sheet->page.stream, "%s↳ %.1f%% in %zu others\n", margin, percent_of(sheet, rest), count - listed);
-	if (sheet_integer(row, "waits") > 0) {
+	if (decode_integer(row, "waits") > 0) {
 		char buffer[128];
 		struct text waits = TEXT_ON(buffer);
 
 		text_add_duration(&waits, (int64_t)(decode_number(row, "waited_ms") * NS_PER_MS));
 		text_add(&waits, " blocked, in ");
-		text_add_counted(&waits, sheet_integer(row, "waits"), "wait");
+		text_add_counted(&waits, decode_integer(row, "waits"), "wait");
 		fprintf(sheet->page.stream, "%s↳ %s\n", margin, buffer);
 	}
 }

@@ -14,9 +14,6 @@ struct sheet {
 	bool with_callees, shows_all;
 };
 
-/* 0 where the field is absent. */
-json_int_t sheet_integer(const json_t *object, const char *key);
-
 /* The samples that count in this view. */
 json_int_t sheet_samples(const struct sheet *sheet, const json_t *row);
 /* Prints their share of the function's, or spaces for none. */

@@ -77,14 +77,13 @@ void calls_finish(struct calls *calls)
 
 static void mark_heaviest(const struct calls *calls, size_t most, bool *is_kept)
 {
-	const struct symbols *symbols = calls->profile->symbols;
-	bool *is_named = memory_take(symbols_last_function(symbols) + 1, sizeof(*is_named));
+	bool *is_named = memory_take(symbols_last_function(calls->profile->symbols) + 1, sizeof(*is_named));
 
 	for (size_t i = 0, bytes = 0; i < MIN(most, calls->all.count) && bytes < NAMES_BYTES_MAX; i++) {
 		uint32_t function = calls->all.at[calls->ranked[i] - 1].item / 2;
 
 		if (!is_named[function])
-			bytes += strlen(symbols_function(symbols, function)->name);
+			bytes += strlen(profile_name(calls->profile, function));
 		is_named[function] = true;
 		is_kept[calls->ranked[i]] = true;
 	}
@@ -98,7 +97,6 @@ void calls_keep(struct calls *calls, size_t most)
 	is_kept[0] = true;
 	mark_heaviest(calls, most, is_kept);
 	sums_finish(&calls->kept);
-	calls->kept = (struct sums){ 0 };
 	for (size_t call = 1; call <= calls->all.count; call++) {
 		const struct sum *each = &calls->all.at[call - 1];
 		uint32_t caller = calls->kept_as[each->group];
@@ -121,7 +119,7 @@ json_t *calls_pack(const struct calls *calls)
 	json_t *names = json_array(), *modules = json_array();
 
 	for (const struct sum *call = calls->kept.at; call < calls->kept.at + calls->kept.count; call++) {
-		static const struct function left_out = { "[smaller calls]", "", UINT32_MAX };
+		static const struct function left_out = { "[smaller calls]", "", UINT32_MAX, 0 };
 		const struct function *function =
 			call->item ? symbols_function(calls->profile->symbols, call->item / 2) : &left_out;
 		size_t number = sums_add(&function_numbers, call->item / 2, 0, 0);

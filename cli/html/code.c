@@ -1,10 +1,8 @@
 #include "cli/html/code.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 #include "cli/annotate/annotation.h"
-#include "cli/annotate/disassembly.h"
 #include "cli/html/document.h"
 #include "cli/profile/call_sites.h"
 #include "cli/profile/filter.h"
@@ -61,32 +59,13 @@ static json_t *pack_stacks(const struct profile *profile, const json_t *details,
 	return stacks;
 }
 
-static void add_att_syntax(json_t *annotation, const struct profile *profile, uint32_t function)
-{
-	uint32_t module = symbols_function(profile->symbols, function)->module;
-	struct disassembly *att = disassembly_create(symbols_module(profile->symbols, module)->elf, true);
-	const json_t *instructions = json_object_get(annotation, "instructions");
-
-	for (size_t i = 0; att && i < json_array_size(instructions); i++) {
-		json_t *packed = json_array_get(instructions, i);
-		struct instruction instruction = { 0 };
-
-		disassembly_read(att, strtoull(json_string_value(json_object_get(packed, "address")), NULL, 16), &instruction);
-		json_object_set_new(packed, "att_text", json_string(instruction.text));
-	}
-	disassembly_destroy(att);
-}
-
 static void add_annotation(struct gallery *gallery, const struct profile *profile, const struct cost *stacks,
                            uint32_t function)
 {
-	char buffer[LOG_LINE_BYTES];
-	struct text ignored = TEXT_ON(buffer);
-	json_t *annotation = annotation_create(profile, stacks, function, &gallery->options, &ignored);
+	json_t *annotation = annotation_create(profile, stacks, function, &gallery->options, TEXT_DISCARDED);
 
 	if (!annotation)
 		return;
-	add_att_syntax(annotation, profile, function);
 	json_object_set_new(annotation, "only_slow", json_boolean(profile->selection.only_slow));
 
 	size_t bytes = document_size_of(annotation);
@@ -124,8 +103,6 @@ static void add_hottest(struct sums *chosen, const struct function_times *totals
 /* The slow frames come first, as the room may run out. */
 static void add_annotations(struct gallery *gallery, const struct loaded_run *loaded, struct sums *pinned)
 {
-	char buffer[LOG_LINE_BYTES];
-	struct text ignored = TEXT_ON(buffer);
 	struct profile slow = *loaded->profile;
 	struct sums of_slow = { 0 }, of_run = { 0 };
 	struct function_times totals;
@@ -139,7 +116,7 @@ static void add_annotations(struct gallery *gallery, const struct loaded_run *lo
 	function_times_finish(&totals);
 
 	slow.selection.only_slow = true;
-	slow.filter = filter_create(&slow.selection, loaded, slow.samples, &ignored);
+	slow.filter = filter_create(&slow.selection, loaded, slow.samples, TEXT_DISCARDED);
 	if (slow.filter)
 		add_chosen(gallery, &slow, &of_slow);
 	add_chosen(gallery, loaded->profile, &of_run);
@@ -157,7 +134,7 @@ json_t *code_pack(const struct loaded_run *loaded, const json_t *details, const 
 
 	if (options) {
 		gallery.options = *options;
-		gallery.options.with_timings = true;
+		gallery.options.with_timings = gallery.options.with_att_text = true;
 		add_annotations(&gallery, loaded, &pinned);
 	}
 	TEXT_COPY_PLAIN(run, loaded->path);
@@ -170,24 +147,14 @@ json_t *code_pack(const struct loaded_run *loaded, const json_t *details, const 
 	return packed;
 }
 
-static bool has_text(const json_t *lines)
-{
-	for (size_t i = 0; i < json_array_size(lines); i++)
-		if (json_object_get(json_array_get(lines, i), "text"))
-			return true;
-	return false;
-}
-
 const char *code_words(const json_t *packed)
 {
 	const json_t *annotations = json_object_get(packed, "annotations");
 
-	for (size_t i = 0; i < json_array_size(annotations); i++) {
-		const json_t *files = json_object_get(json_array_get(annotations, i), "source");
-
-		for (size_t j = 0; j < json_array_size(files); j++)
-			if (has_text(json_object_get(json_array_get(files, j), "lines")))
-				return "the source code and assembly";
-	}
+	JSON_EACH (annotation, annotations)
+		JSON_EACH (block, json_object_get(annotation, "source"))
+			JSON_EACH (line, json_object_get(block, "lines"))
+				if (json_object_get(line, "text"))
+					return "the source code and assembly";
 	return json_array_size(annotations) > 0 ? "the assembly" : NULL;
 }

@@ -6,6 +6,8 @@
 
 #define STEPS_PER_MS 100
 #define STEPS_PER_S (1000 * STEPS_PER_MS)
+#define SENSOR_STEPS_PER_S 1000
+#define SENSOR_STEPS_PER_UNIT 100
 /* Bins 0.5% wide, from 8 microseconds to over half an hour. */
 #define LEAST_MS (1.0 / 128)
 #define BINS_PER_OCTAVE 128
@@ -56,6 +58,9 @@ static json_t *pack_histogram(const struct series *series)
 
 json_t *frames_pack(const struct series *series, size_t points_max)
 {
+	if (series->count == 0)
+		return json_null();
+
 	size_t stride = (series->count + points_max - 1) / points_max;
 	struct points points = { 0 };
 	json_int_t count = 0;
@@ -67,4 +72,37 @@ json_t *frames_pack(const struct series *series, size_t points_max)
 	                 column_finish(&points.span), "low", column_finish(&points.low), "high",
 	                 column_finish(&points.high), "gpu", column_finish(&points.gpu), "histogram",
 	                 pack_histogram(series), "bins", BINS, "bins_per_octave", BINS_PER_OCTAVE, "least_ms", LEAST_MS);
+}
+
+/* One step is added, which keeps 0 for what is absent. */
+static json_t *pack_values(const struct series_sensors *log, enum sensor sensor)
+{
+	struct column column = { 0 };
+
+	for (size_t i = 0; i < log->count; i++)
+		column_add(&column, sensors_get(&log->rows[i].sensors, sensor) * SENSOR_STEPS_PER_UNIT + 1);
+	return column_finish(&column);
+}
+
+json_t *frames_pack_sensors(const struct series *series)
+{
+	const struct series_sensors *log = &series->sensors;
+	struct column start = { 0 }, end = { 0 };
+	json_t *kinds = json_array();
+
+	for (size_t i = 0; i < log->count; i++) {
+		size_t next = i + 1 < log->count ? log->rows[i + 1].index : series->count;
+
+		column_add(&start, series_frame_start_s(&series->frames[log->rows[i].index]) * SENSOR_STEPS_PER_S);
+		column_add(&end, series->frames[next - 1].t_s * SENSOR_STEPS_PER_S);
+	}
+	for (enum sensor sensor = 0; sensor < SENSOR_COUNT; sensor++) {
+		const struct sensor_kind *kind = &sensor_kinds[sensor];
+
+		json_array_append_new(kinds,
+		                      json_pack("{ss ss ss si so}", "name", kind->name, "label", kind->label, "unit",
+		                                kind->unit, "decimals", kind->decimals, "values", pack_values(log, sensor)));
+	}
+	return json_pack("{sI so so so}", "points", (json_int_t)log->count, "start", column_finish(&start), "end",
+	                 column_finish(&end), "kinds", kinds);
 }

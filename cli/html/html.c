@@ -4,7 +4,6 @@
 #include "cli/html/document.h"
 #include "cli/html/frames.h"
 #include "cli/html/html_samples.h"
-#include "cli/html/html_sensors.h"
 #include "cli/html/stutters.h"
 #include "cli/model/run_events.h"
 #include "recording/words.h"
@@ -86,11 +85,6 @@ static json_t *pack_report(const struct loaded_run *run)
 	return report;
 }
 
-static json_t *pack_frames(const struct series *series, size_t points_max)
-{
-	return series->count > 0 ? frames_pack(series, points_max) : json_null();
-}
-
 static bool add_profile(json_t *data, const struct loaded_run *run, const struct annotation_options *code)
 {
 	const json_t *stretches = json_object_get(json_object_get(data, "course"), "stretches");
@@ -105,8 +99,8 @@ bool html_write_report(FILE *stream, const struct loaded_run *run, const struct 
 {
 	json_t *data = json_pack("{ss ss so so so so so so}", "version", CULPRIT_VERSION, "label", run->label, "report",
 	                         pack_report(run), "causes", pack_causes(), "work_phrases", pack_work_phrases(), "course",
-	                         pack_run_events(run), "frames", pack_frames(&run->series, REPORT_POINTS), "sensors",
-	                         sensors_pack(&run->series));
+	                         pack_run_events(run), "frames", frames_pack(&run->series, REPORT_POINTS), "sensors",
+	                         frames_pack_sensors(&run->series));
 	size_t room = DATA_BYTES_MAX - MIN(document_size_of(data), DATA_BYTES_MAX);
 	bool written = data && json_object_set_new(data, "stutters", stutters_pack(run, room)) == 0 &&
 	               (!run->profile || add_profile(data, run, code)) &&
@@ -127,7 +121,7 @@ bool html_write_comparison(FILE *stream, const struct comparison *comparison)
 		size_t points = CLAMP(COMPARISON_POINTS / comparison->run_count, 1, REPORT_POINTS);
 
 		written =
-			json_array_append_new(json_object_get(data, "runs"), pack_frames(&comparison->runs[i].series, points)) == 0;
+			json_array_append_new(json_object_get(data, "runs"), frames_pack(&comparison->runs[i].series, points)) == 0;
 	}
 	written = written && document_write(stream, &asset_comparison_script, data);
 	json_decref(data);

@@ -24,12 +24,6 @@ static const struct grain grains[] = {
 	{ 1024, 2000, 60000 }, { 128, 1000, 30000 }, { 64, 500, 10000 }, { 32, 200, 4000 }, { 8, 50, 1000 }, { 1, 10, 100 },
 };
 
-struct row {
-	uint32_t group, call;
-	int64_t ns;
-	const uint64_t *events;
-};
-
 struct packer {
 	const struct profile *profile;
 	struct calls calls;
@@ -38,8 +32,8 @@ struct packer {
 	struct sums settings; /* By thread's number, and by twice the zone plus 1 for waits. */
 	struct sums groups;   /* By slice and setting. */
 	struct sums rows;     /* By group and call. */
-	uint64_t (*events)[CPU_EVENT_COUNT];
-	size_t events_count;
+	struct sums
+		events[CPU_EVENT_COUNT]; /* Counts, with the same keys as `rows`. Empty for an event that was not counted. */
 };
 
 static json_t *list_threads(struct packer *packer)
@@ -82,26 +76,19 @@ static json_t *list_zones(const struct samples *samples)
 	return zones;
 }
 
-static size_t add_row(struct packer *packer, const struct placed_sample *sample, uint32_t slice, int64_t ns)
+static void add_row(struct packer *packer, const struct placed_sample *sample, uint32_t slice, int64_t ns)
 {
 	size_t thread = sums_add(&packer->threads, 0, (uint32_t)sample->tid, 0);
 	size_t setting = sums_add(&packer->settings, (uint32_t)MIN(thread, THREADS_MAX),
 	                          2 * sample->zone + (sample->doing != CAUSE_CPU), 0);
 	size_t group = sums_add(&packer->groups, slice, (uint32_t)setting, 0);
+	uint32_t call = calls_kept_at(&packer->calls, sample->stack);
 
-	return sums_add(&packer->rows, (uint32_t)group, calls_kept_at(&packer->calls, sample->stack), ns);
-}
-
-static void add_running(struct packer *packer, const struct placed_sample *sample)
-{
-	size_t row = add_row(packer, sample, slices_of_running(&packer->slices, sample), sample->length_ns);
-
-	if (!packer->profile->samples->sampling.cpu_events)
-		return;
-	while (packer->events_count <= row)
-		packer->events = memory_extend(packer->events, packer->events_count++, sizeof(*packer->events));
+	sums_add(&packer->rows, (uint32_t)group, call, ns);
 	for (enum cpu_event event = 0; event < CPU_EVENT_COUNT; event++)
-		packer->events[row][event] += sample->events[event];
+		if (packer->profile->samples->sampling.cpu_events & 1U << event)
+			sums_add(&packer->events[event], (uint32_t)group, call,
+			         sample->doing == CAUSE_CPU ? sample->events[event] : 0);
 }
 
 /* A wait may outlast many frames, and each gets its part. */
@@ -125,7 +112,10 @@ static bool add_samples(struct packer *packer, size_t rows_max)
 
 	for (const struct placed_sample *sample;
 	     packer->rows.count <= rows_max && (sample = profile_next(packer->profile, &cursor));)
-		(sample->doing == CAUSE_CPU ? add_running : add_wait)(packer, sample);
+		if (sample->doing == CAUSE_CPU)
+			add_row(packer, sample, slices_of_running(&packer->slices, sample), sample->length_ns);
+		else
+			add_wait(packer, sample);
 	return packer->rows.count <= rows_max;
 }
 
@@ -134,10 +124,8 @@ static void drop_rows(struct packer *packer)
 	slices_finish(&packer->slices);
 	sums_finish(&packer->groups);
 	sums_finish(&packer->rows);
-	free(packer->events);
-	packer->groups = packer->rows = (struct sums){ 0 };
-	packer->events = NULL;
-	packer->events_count = 0;
+	for (enum cpu_event event = 0; event < CPU_EVENT_COUNT; event++)
+		sums_finish(&packer->events[event]);
 }
 
 static void sum_finely(struct packer *packer, const json_t *segments)
@@ -169,53 +157,41 @@ static json_t *pack_groups(const struct packer *packer)
 	                 "thread", column_finish(&thread), "zone", column_finish(&zone), "waits", column_finish(&waits));
 }
 
-static json_t *pack_events(const struct packer *packer, const struct row *rows)
+static int by_group_and_call(const void *first, const void *second)
+{
+	const struct sum *a = first, *b = second;
+
+	return a->group != b->group ? ORDER_OF(a->group, b->group) : ORDER_OF(a->item, b->item);
+}
+
+/* Sorts the rows, so that the steps in the columns of groups and calls are small. */
+static json_t *pack_sorted(struct sums *rows, double unit)
+{
+	struct column column = { 0 };
+
+	memory_sort(rows->at, rows->count, sizeof(*rows->at), by_group_and_call);
+	for (size_t i = 0; i < rows->count; i++)
+		column_add(&column, (double)rows->at[i].ns / unit);
+	return column_finish(&column);
+}
+
+/* Sorts the sums, so nothing may be added to them afterwards. */
+static json_t *pack_rows(struct packer *packer)
 {
 	static const char *const names[CPU_EVENT_COUNT] = { "cycles",       "instructions", "cache_references",
 		                                                "cache_misses", "branches",     "branch_misses" };
-	json_t *events = json_object();
+	json_t *events = json_object(), *times = pack_sorted(&packer->rows, NS_PER_US);
+	struct column group = { 0 }, call = { 0 };
 
-	for (enum cpu_event event = 0; event < CPU_EVENT_COUNT; event++) {
-		struct column column = { 0 };
-
-		if (!(packer->profile->samples->sampling.cpu_events & 1U << event))
-			continue;
-		for (size_t i = 0; i < packer->rows.count; i++)
-			column_add(&column, rows[i].events ? (double)rows[i].events[event] : 0);
-		json_object_set_new(events, names[event], column_finish(&column));
-	}
-	return events;
-}
-
-static int by_group_and_call(const void *first, const void *second)
-{
-	const struct row *a = first, *b = second;
-
-	return a->group != b->group ? ORDER_OF(a->group, b->group) : ORDER_OF(a->call, b->call);
-}
-
-/* In order, so that the columns' steps are small. */
-static json_t *pack_rows(const struct packer *packer)
-{
-	struct row *rows = memory_take(packer->rows.count + 1, sizeof(*rows));
-	struct column group = { 0 }, call = { 0 }, ms = { 0 };
-
-	for (size_t i = 0; i < packer->rows.count; i++)
-		rows[i] = (struct row){ packer->rows.at[i].group, packer->rows.at[i].item, packer->rows.at[i].ns,
-			                    i < packer->events_count ? packer->events[i] : NULL };
-	memory_sort(rows, packer->rows.count, sizeof(*rows), by_group_and_call);
+	for (enum cpu_event event = 0; event < CPU_EVENT_COUNT; event++)
+		if (packer->profile->samples->sampling.cpu_events & 1U << event)
+			json_object_set_new(events, names[event], pack_sorted(&packer->events[event], 1));
 	for (size_t i = 0; i < packer->rows.count; i++) {
-		column_add(&group, rows[i].group);
-		column_add(&call, rows[i].call);
-		column_add(&ms, ns_to_ms(rows[i].ns) * 1000);
+		column_add(&group, packer->rows.at[i].group);
+		column_add(&call, packer->rows.at[i].item);
 	}
-
-	json_t *packed =
-		json_pack("{sI so so so so}", "count", (json_int_t)packer->rows.count, "group", column_finish(&group), "call",
-	              column_finish(&call), "ms", column_finish(&ms), "events", pack_events(packer, rows));
-
-	free(rows);
-	return packed;
+	return json_pack("{sI so so so so}", "count", (json_int_t)packer->rows.count, "group", column_finish(&group),
+	                 "call", column_finish(&call), "ms", times, "events", events);
 }
 
 json_t *samples_pack(const struct profile *profile, const json_t *stretches)

@@ -9,7 +9,7 @@ assets = {
 }
 
 embed = find_program('embed.sh')
-html_sources = files('call_tree.c', 'code.c', 'column.c', 'document.c', 'frames.c', 'html_samples.c', 'html_sensors.c', 'slices.c', 'stutters.c')
+html_sources = files('call_tree.c', 'code.c', 'column.c', 'document.c', 'frames.c', 'html_samples.c', 'slices.c', 'stutters.c')
 foreach name, parts : assets
   inputs = []
   foreach part : parts

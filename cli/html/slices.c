@@ -58,30 +58,21 @@ static void add_edges(struct slices *slices, const struct profile *profile, cons
 	memory_sort(slices->edges_ns, slices->edge_count, sizeof(*slices->edges_ns), earliest_first);
 }
 
-/* Of `count` rising times that lie `bytes` apart, the last that is not after `t_ns`; never the very last. */
-static size_t span_at(const void *times, size_t count, size_t bytes, int64_t t_ns)
-{
-	size_t low = 0;
-
-	for (size_t high = count - 1; low + 1 < high;) {
-		size_t middle = (low + high) / 2;
-
-		if (*(const int64_t *)((const char *)times + middle * bytes) <= t_ns)
-			low = middle;
-		else
-			high = middle;
-	}
-	return low;
-}
-
+/* A time before the first stretch or after the last gives that stretch. */
 static size_t stretch_at(const struct slices *slices, int64_t t_ns)
 {
-	return span_at(slices->edges_ns, slices->edge_count, sizeof(*slices->edges_ns), t_ns);
+	size_t at;
+
+	SORTED_SEARCH(at, slices->edge_count - 2, slices->edges_ns[at + 1] > t_ns);
+	return at;
 }
 
 size_t slices_piece_at(const struct slices *slices, int64_t t_ns)
 {
-	return span_at(slices->pieces, slices->piece_count, sizeof(*slices->pieces), t_ns);
+	size_t at;
+
+	SORTED_SEARCH(at, slices->piece_count - 2, slices->pieces[at + 1].from_ns > t_ns);
+	return at;
 }
 
 static int64_t length_of(const struct sampled_frames *frames)

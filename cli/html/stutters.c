@@ -1,6 +1,5 @@
 #include "cli/html/stutters.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "base/sorted.h"

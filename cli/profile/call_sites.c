@@ -55,7 +55,7 @@ json_t *sites_pack_stack(const struct profile *profile, uint32_t node)
 	json_t *names = json_array();
 
 	for (size_t i = 0; i < count; i++)
-		json_array_append_new(names, json_string(symbols_function(profile->symbols, frames[i]->function)->name));
+		json_array_append_new(names, json_string(profile_name(profile, frames[i]->function)));
 	return names;
 }
 
@@ -66,11 +66,6 @@ uint32_t sites_number(struct sites *sites, const struct code_frame *frame)
 	if (number == sites->count)
 		*MEMORY_APPEND(sites->at, sites->count) = *frame;
 	return (uint32_t)number;
-}
-
-const struct code_frame *sites_at(const struct sites *sites, uint32_t number)
-{
-	return &sites->at[number];
 }
 
 void sites_finish(struct sites *sites)

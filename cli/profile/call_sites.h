@@ -24,5 +24,4 @@ struct sites {
 };
 
 uint32_t sites_number(struct sites *sites, const struct code_frame *frame);
-const struct code_frame *sites_at(const struct sites *sites, uint32_t number);
 void sites_finish(struct sites *sites);

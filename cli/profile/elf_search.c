@@ -43,26 +43,26 @@ struct wanted {
 	struct stat status;
 };
 
-/* The first section of that name whose contents are in the file; NULL if there is none. */
-static Elf_Scn *elf_search_section(Elf *elf, const char *name)
+/* Only a section whose contents are in the file counts. */
+static bool has_section(Elf *elf, const char *name)
 {
 	size_t names;
 
 	if (elf_getshdrstrndx(elf, &names) != 0)
-		return NULL;
+		return false;
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
 		GElf_Shdr header;
 		const char *its_name = gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : NULL;
 
 		if (its_name && header.sh_type != SHT_NOBITS && strcmp(its_name, name) == 0)
-			return section;
+			return true;
 	}
-	return NULL;
+	return false;
 }
 
 static bool has_dwarf(Elf *elf)
 {
-	return elf_search_section(elf, ".debug_info") || elf_search_section(elf, ".zdebug_info");
+	return has_section(elf, ".debug_info") || has_section(elf, ".zdebug_info");
 }
 
 /* A debug file keeps the headers of the code's sections, and none of their contents. */
@@ -123,7 +123,7 @@ static Elf *open_regular(const char *path, struct stat *status)
 static bool is_wanted(const struct wanted *wanted, Elf *elf)
 {
 	if (wanted->code ? !has_code(elf)
-	                 : !has_dwarf(elf) && !elf_search_section(elf, ".symtab") && !elf_search_section(elf, ".debug_str"))
+	                 : !has_dwarf(elf) && !has_section(elf, ".symtab") && !has_section(elf, ".debug_str"))
 		return false;
 	if (wanted->id.count > 0)
 		return is_same_build(wanted->id, build_id_of(elf));
@@ -145,11 +145,8 @@ PRINTF_LIKE(2) static bool try_path(struct wanted *wanted, const char *format, .
 		return false;
 
 	struct text path = TEXT_ON(wanted->path);
-	va_list arguments;
 
-	va_start(arguments, format);
-	text_vformat(&path, format, arguments);
-	va_end(arguments);
+	TEXT_FORMAT_ARGUMENTS(&path, format);
 
 	Elf *elf = path.cut ? NULL : open_regular(wanted->path, &wanted->status);
 
@@ -166,7 +163,7 @@ PRINTF_LIKE(2) static bool try_path(struct wanted *wanted, const char *format, .
 
 static void list_files(struct elf_search *search)
 {
-	char *roots[] = { memory_copy(search->debug_dir), NULL };
+	char *roots[] = { (char *)search->debug_dir, NULL };
 	FTS *walk = fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL);
 	size_t entries = 0;
 
@@ -187,7 +184,6 @@ static void list_files(struct elf_search *search)
 	}
 	if (walk)
 		fts_close(walk);
-	free(roots[0]);
 	search->has_read = true;
 }
 

@@ -70,29 +70,35 @@ void extents_add_symbols(struct extents *extents, Elf *elf, uint32_t table_type)
 	}
 }
 
-static bool find_segment(Elf *elf, uint32_t type, const uint64_t *address, GElf_Phdr *segment)
+static bool find_segment(Elf *elf, uint32_t type, uint32_t flags, const uint64_t *address, GElf_Phdr *segment)
 {
 	for (int i = 0; gelf_getphdr(elf, i, segment); i++)
-		if (segment->p_type == type && (!address || *address - segment->p_vaddr < segment->p_filesz))
+		if (segment->p_type == type && (segment->p_flags & flags) == flags &&
+		    (!address || *address - segment->p_vaddr < segment->p_filesz))
 			return true;
 	return false;
 }
 
-static bool read_at(Elf *elf, uint64_t address, void *into, size_t bytes)
+size_t extents_read(Elf *elf, uint32_t flags, uint64_t address, void *into, size_t most)
 {
 	size_t file_bytes = 0;
 	const char *file = elf_rawfile(elf, &file_bytes);
 	GElf_Phdr segment;
 
-	if (!file || !find_segment(elf, PT_LOAD, &address, &segment))
-		return false;
+	if (!file || !find_segment(elf, PT_LOAD, flags, &address, &segment) || segment.p_offset > file_bytes)
+		return 0;
 
-	uint64_t offset = segment.p_offset + (address - segment.p_vaddr);
+	uint64_t skipped = address - segment.p_vaddr, present = MIN(segment.p_filesz, file_bytes - segment.p_offset);
 
-	if (offset > file_bytes || bytes > file_bytes - offset)
-		return false;
-	memcpy(into, file + offset, bytes);
-	return true;
+	if (skipped >= present)
+		return 0;
+	memcpy(into, file + segment.p_offset + skipped, MIN(present - skipped, most));
+	return MIN(present - skipped, most);
+}
+
+static bool read_at(Elf *elf, uint64_t address, void *into, size_t bytes)
+{
+	return extents_read(elf, 0, address, into, bytes) == bytes;
 }
 
 /* libdw gives the extent of a row of rules, and not of its function. So this searches .eh_frame_hdr, in the one form
@@ -114,7 +120,7 @@ bool extents_find_unnamed(Elf *elf, uint64_t address, struct extent *found)
 	} entry, best = { 0 };
 	GElf_Phdr segment;
 
-	if (!elf || !find_segment(elf, PT_GNU_EH_FRAME, NULL, &segment))
+	if (!elf || !find_segment(elf, PT_GNU_EH_FRAME, 0, NULL, &segment))
 		return false;
 
 	uint64_t base = segment.p_vaddr;

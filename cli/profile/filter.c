@@ -25,12 +25,10 @@ struct profile_filter {
 /* A name that is given exactly wins over those that only resemble it. `names` is an array of strings. */
 static enum zone_match best_match(const char *typed, const json_t *names)
 {
-	enum zone_match best = MATCH_LOOSE;
-
-	for (size_t i = 0; i < json_array_size(names); i++)
-		if (zone_search_match(typed, json_string_value(json_array_get(names, i))) == MATCH_NAME)
-			best = MATCH_NAME;
-	return best;
+	JSON_EACH (name, names)
+		if (zone_search_match(typed, json_string_value(name)) == MATCH_NAME)
+			return MATCH_NAME;
+	return MATCH_LOOSE;
 }
 
 static void explain_absence(struct text *problem, const char *kind, const char *typed, const json_t *names)
@@ -129,21 +127,17 @@ static bool find_segments(struct profile_filter *filter, const struct selection 
 	json_t *run_events = run_events_read(&whole), *stretches = json_object_get(run_events, "stretches"),
 		   *names = json_array();
 
-	for (size_t i = json_array_size(stretches); i-- > 0;)
-		if (!decode_is(json_array_get(stretches, i), "kind", "segment"))
-			json_array_remove(stretches, i);
-	for (size_t i = 0; i < json_array_size(stretches); i++)
-		json_array_append(names, json_object_get(json_array_get(stretches, i), "name"));
+	JSON_EACH (stretch, stretches)
+		if (decode_is(stretch, "kind", "segment"))
+			json_array_append(names, json_object_get(stretch, "name"));
 
 	enum zone_match match = best_match(selection->segment, names);
 
-	for (size_t i = 0; i < json_array_size(stretches); i++) {
-		const json_t *segment = json_array_get(stretches, i);
-		struct range range = { decode_number(segment, "from"), decode_number(segment, "to") };
-
-		if (zone_search_match(selection->segment, decode_string(segment, "name")) == match)
-			add_range(filter, range, selection->range);
-	}
+	JSON_EACH (stretch, stretches)
+		if (decode_is(stretch, "kind", "segment") &&
+		    zone_search_match(selection->segment, decode_string(stretch, "name")) == match)
+			add_range(filter, (struct range){ decode_number(stretch, "from"), decode_number(stretch, "to") },
+			          selection->range);
 	if (filter->range_count == 0)
 		explain_absence(problem, "segment", selection->segment, names);
 	json_decref(names);

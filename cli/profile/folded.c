@@ -45,7 +45,7 @@ static void write_path(FILE *stream, const struct tree *tree, const struct sum *
 	if (branch->group != 0) {
 		write_path(stream, tree, &tree->branches.at[branch->group - 1]);
 		fputc(';', stream);
-		write_name(stream, symbols_function(tree->profile->symbols, branch->item)->name);
+		write_name(stream, profile_name(tree->profile, branch->item));
 		return;
 	}
 

@@ -124,8 +124,7 @@ uint32_t profile_find_function(const struct profile *profile, const char *typed,
 	bool is_clear = keep_closest(profile, typed, costs, &count) >= MATCH_PATTERN, is_found = is_clear;
 
 	for (size_t i = 1; i < count; i++)
-		is_clear &= strcmp(symbols_function(profile->symbols, costs[i].function)->name,
-		                   symbols_function(profile->symbols, costs[0].function)->name) == 0;
+		is_clear &= strcmp(profile_name(profile, costs[i].function), profile_name(profile, costs[0].function)) == 0;
 
 	uint32_t function = is_clear ? costs[0].function : 0;
 

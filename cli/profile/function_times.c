@@ -92,8 +92,8 @@ static void find_hottest_lines(struct function_times *totals, const struct profi
 			sums_add(&sums, totals_owner(profile, node), sites_number(&lines, line_of(profile, node)), ns);
 	}
 	sums_rank(&sums);
-	for (size_t i = sums.count; i-- > 0;)
-		totals->functions[sums.at[i].group].hottest = *sites_at(&lines, sums.at[i].item);
+	for (size_t i = sums.count; lines.at && i-- > 0;)
+		totals->functions[sums.at[i].group].hottest = lines.at[sums.at[i].item];
 	sums_finish(&sums);
 	sites_finish(&lines);
 }

@@ -92,6 +92,34 @@ uint64_t profile_in_samples(const struct profile *profile, int64_t running_ns)
 	return running_ns > 0 ? (uint64_t)fmax(round(periods), 1) : 0;
 }
 
+const char *profile_name(const struct profile *profile, uint32_t function)
+{
+	return symbols_function(profile->symbols, function)->name;
+}
+
+void profile_pack_rates(json_t *object, const struct profile *profile, const uint64_t *events, int decimals)
+{
+	static const struct rate {
+		const char *key;
+		enum cpu_event part, whole;
+		double scale;
+	} rates[] = {
+		{ "ipc", CPU_INSTRUCTIONS, CPU_CYCLES, 1 },
+		{ "cache_miss_percent", CPU_CACHE_MISSES, CPU_CACHE_REFERENCES, 100 },
+		{ "branch_miss_percent", CPU_BRANCH_MISSES, CPU_BRANCHES, 100 },
+	};
+
+	for (const struct rate *rate = rates; rate < rates + COUNT_OF(rates); rate++) {
+		uint32_t needed = 1U << rate->part | 1U << rate->whole;
+
+		if ((profile->samples->sampling.cpu_events & needed) == needed && events[rate->whole] > 0) {
+			double figure = rate->scale * (double)events[rate->part] / (double)events[rate->whole];
+
+			json_object_set_new(object, rate->key, json_real(round(figure * pow(10, decimals)) / pow(10, decimals)));
+		}
+	}
+}
+
 const struct location *profile_locate(const struct profile *profile, uint32_t node)
 {
 	const struct stack_node *recorded = &profile->samples->nodes[node];

@@ -33,6 +33,10 @@ const struct placed_sample *profile_next(const struct profile *profile, struct s
 /* Running time as a number of samples: at least 1 for any time at all. */
 uint64_t profile_in_samples(const struct profile *profile, int64_t running_ns);
 
+const char *profile_name(const struct profile *profile, uint32_t function);
+/* Sets the fields `ipc`, `cache_miss_percent` and `branch_miss_percent`, each if its events were counted. */
+void profile_pack_rates(json_t *object, const struct profile *profile, const uint64_t *events, int decimals);
+
 /* Node 0, a sample with no stack, is in the function "[unknown]". */
 const struct location *profile_locate(const struct profile *profile, uint32_t node);
 /* A node's whole stack, innermost first. Returns the count, which is 0 for node 0. */

@@ -30,16 +30,6 @@ static json_t *pack_function(const struct profile *profile, uint32_t number)
 	return json_pack("{ss ss}", "name", function->name, "module", function->module_name);
 }
 
-static void add_rate(json_t *entry, const char *key, const struct profile *profile, const struct weight *weight,
-                     enum cpu_event part, enum cpu_event whole, double scale)
-{
-	uint32_t both = 1U << part | 1U << whole;
-
-	if ((profile->samples->sampling.cpu_events & both) == both)
-		json_object_set_new(entry, key,
-		                    pack_ratio(scale * (double)weight->events[part], (double)weight->events[whole]));
-}
-
 static json_t *pack_in_slow(const struct profile *profile, const struct function_times *totals,
                             const struct function_cost *cost)
 {
@@ -66,9 +56,7 @@ static json_t *pack_cost(const struct profile *profile, const struct function_ti
 		json_object_set_new(entry, "hottest", sites_pack(profile, &cost->hottest));
 	if (cost->total.ns[TOTALS_SLOW] > 0)
 		json_object_set_new(entry, "slow", pack_in_slow(profile, totals, cost));
-	add_rate(entry, "ipc", profile, &cost->self, CPU_INSTRUCTIONS, CPU_CYCLES, 1);
-	add_rate(entry, "cache_miss_percent", profile, &cost->self, CPU_CACHE_MISSES, CPU_CACHE_REFERENCES, 100);
-	add_rate(entry, "branch_miss_percent", profile, &cost->self, CPU_BRANCH_MISSES, CPU_BRANCHES, 100);
+	profile_pack_rates(entry, profile, cost->self.events, 3);
 	return entry;
 }
 
@@ -171,7 +159,6 @@ static void add_zone_functions(json_t *entry, const struct profile *profile, con
 
 static void add_threads_and_zones(json_t *report, const struct profile *profile)
 {
-	const json_t *zones = json_object_get(report, "cpu_zones");
 	struct samples_cursor cursor = { 0 };
 	struct sums threads = { 0 }, by_zone = { 0 };
 
@@ -183,8 +170,8 @@ static void add_threads_and_zones(json_t *report, const struct profile *profile)
 	}
 	sums_rank(&threads);
 	json_object_set_new(json_object_get(report, "sampling"), "threads", pack_threads(profile, &threads));
-	for (size_t i = 0; i < json_array_size(zones); i++)
-		add_zone_functions(json_array_get(zones, i), profile, &by_zone);
+	JSON_EACH (zone, json_object_get(report, "cpu_zones"))
+		add_zone_functions(zone, profile, &by_zone);
 	sums_finish(&threads);
 	sums_finish(&by_zone);
 }
@@ -199,14 +186,6 @@ void findings_add_stack(const struct profile *profile, json_t *event)
 	uint32_t node = findings_node(profile, decode_count(event, "stack_id"));
 
 	json_object_set_new(event, "stack", sites_pack_stack(profile, node));
-}
-
-static void add_stacks_of_worst(const struct profile *profile, const json_t *summary)
-{
-	const json_t *worst = json_object_get(summary, "worst");
-
-	for (size_t i = 0; i < json_array_size(worst); i++)
-		findings_add_stack(profile, json_array_get(worst, i));
 }
 
 struct blame {
@@ -254,7 +233,7 @@ static json_t *pack_blame(const struct loaded_run *run)
 		if (i > 0 && sum[-1].group == sum->group)
 			continue;
 
-		json_t *site = sites_pack(blame.profile, sites_at(&blame.sites, sum->item));
+		json_t *site = sites_pack(blame.profile, &blame.sites.at[sum->item]);
 
 		json_object_set_new(site, "lost_ms", pack_ratio(ns_to_ms(sum->ns), 1));
 		json_object_set_new(blamed, cause_name((enum cause)sum->group), site);
@@ -267,29 +246,32 @@ static json_t *pack_blame(const struct loaded_run *run)
 void findings_add(const struct loaded_run *run)
 {
 	const struct profile *profile = run->profile;
-	json_t *report = run->report, *segments = json_object_get(report, "segments");
+	json_t *report = run->report;
 
 	add_functions(report, profile);
 	add_threads_and_zones(report, profile);
 	json_object_set_new(report, "locks", locks_pack(profile));
 	json_object_set_new(report, "blamed", pack_blame(run));
-	add_stacks_of_worst(profile, report);
-	for (size_t i = 0; i < json_array_size(segments); i++)
-		add_stacks_of_worst(profile, json_array_get(segments, i));
+	JSON_EACH (event, json_object_get(report, "worst"))
+		findings_add_stack(profile, event);
+	JSON_EACH (segment, json_object_get(report, "segments"))
+		JSON_EACH (event, json_object_get(segment, "worst"))
+			findings_add_stack(profile, event);
 }
 
-static json_t *pack_calls(const struct profile *profile, const struct sites *sites, struct sums *calls)
+static json_t *pack_calls(const struct profile *profile, struct sites *sites, struct sums *calls)
 {
 	json_t *list = json_array();
 
 	sums_rank(calls);
 	for (size_t i = 0; i < calls->count; i++) {
-		json_t *call = sites_pack(profile, sites_at(sites, calls->at[i].item));
+		json_t *call = sites_pack(profile, &sites->at[calls->at[i].item]);
 
 		json_object_set_new(call, "samples", pack_samples(profile, calls->at[i].ns));
 		json_array_append_new(list, call);
 	}
 	sums_finish(calls);
+	sites_finish(sites);
 	return list;
 }
 
@@ -330,8 +312,6 @@ json_t *findings_pack_relatives(const struct profile *profile, uint32_t function
 
 	json_object_set_new(relatives, "callers", pack_calls(profile, &caller_sites, &callers));
 	json_object_set_new(relatives, "callees", pack_calls(profile, &callee_sites, &callees));
-	sites_finish(&caller_sites);
-	sites_finish(&callee_sites);
 	function_times_finish(&totals);
 	return relatives;
 }

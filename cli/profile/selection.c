@@ -13,12 +13,6 @@ bool selection_has_range(const struct selection *selection)
 	return isfinite(selection->range.from_s) || isfinite(selection->range.to_s);
 }
 
-static bool selection_is_all(const struct selection *selection)
-{
-	return !selection->only_slow && !selection->frame && !selection->thread && !selection->segment &&
-	       !selection->zone && !selection_has_range(selection);
-}
-
 static void add_named(struct text *text, size_t start, const char *kind, const char *name)
 {
 	if (!name)
@@ -32,9 +26,7 @@ void selection_describe(struct text *text, const struct selection *selection)
 	size_t start = text->length;
 	bool has_from = isfinite(selection->range.from_s);
 
-	if (selection_is_all(selection))
-		text_add(text, "the whole run");
-	else if (selection->frame)
+	if (selection->frame)
 		text_format(text, "frame %" PRIu64, selection->frame);
 	else if (selection->only_slow)
 		text_add(text, "the slow frames");
@@ -46,4 +38,6 @@ void selection_describe(struct text *text, const struct selection *selection)
 		            has_from ? selection->range.from_s : 0);
 	if (isfinite(selection->range.to_s))
 		text_format(text, " to %g s", selection->range.to_s);
+	if (text->length == start)
+		text_add(text, "the whole run");
 }

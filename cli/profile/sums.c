@@ -55,4 +55,5 @@ void sums_finish(struct sums *sums)
 {
 	free(sums->at);
 	free(sums->slots);
+	*sums = (struct sums){ 0 };
 }

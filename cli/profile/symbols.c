@@ -19,17 +19,7 @@ struct module {
 	struct module_elves elves;
 	struct extents named;
 	struct scopes *scopes;
-	void *locations; /* A tree of struct known_location. */
-};
-
-struct known_location {
-	uint64_t address;
-	struct location *location;
-};
-
-struct known_function {
-	struct function function;
-	uint32_t number;
+	void *locations; /* A tree of struct location, by address. */
 };
 
 struct symbols {
@@ -53,19 +43,13 @@ struct symbols *symbols_create(const struct samples *samples, const char *debug_
 	return symbols;
 }
 
-static void free_location(void *known)
-{
-	free(((struct known_location *)known)->location);
-	free(known);
-}
-
 void symbols_destroy(struct symbols *symbols)
 {
 	if (!symbols)
 		return;
 	for (struct module *module = symbols->modules; module <= symbols->modules + symbols->samples->last_module;
 	     module++) {
-		tdestroy(module->locations, free_location);
+		tdestroy(module->locations, free);
 		scopes_destroy(module->scopes);
 		free(module->named.at);
 		elf_search_close(&module->elves);
@@ -147,19 +131,15 @@ static int by_name(const void *first, const void *second)
 
 static uint32_t number_function(struct symbols *symbols, uint32_t module, const char *name)
 {
-	struct function function = { name, symbols->modules[module].file.name, module };
-	struct known_function **found = tfind(&function, &symbols->function_tree, by_name);
+	struct function key = { name, symbols->modules[module].file.name, module, (uint32_t)symbols->function_count + 1 };
+	struct function **found = tfind(&key, &symbols->function_tree, by_name);
 
 	if (found)
 		return (*found)->number;
-
-	struct known_function *known = memory_take(1, sizeof(*known));
-
-	function.name = intern(symbols, name);
-	MEMORY_APPEND(symbols->functions, symbols->function_count)->function = &known->function;
-	*known = (struct known_function){ function, (uint32_t)symbols->function_count };
-	memory_plant(known, &symbols->function_tree, by_name);
-	return known->number;
+	key.name = intern(symbols, name);
+	MEMORY_APPEND(symbols->functions, symbols->function_count)->function =
+		memory_plant(memcpy(memory_take(1, sizeof(key)), &key, sizeof(key)), &symbols->function_tree, by_name);
+	return key.number;
 }
 
 static uint32_t function_of(struct symbols *symbols, uint32_t module, const char *symbol, uint64_t start)
@@ -180,11 +160,9 @@ static uint32_t function_of(struct symbols *symbols, uint32_t module, const char
 static const char *file_of(struct symbols *symbols, const struct scope *scope)
 {
 	char path[PATH_MAX];
-	struct text text = TEXT_ON(path);
+	bool is_relative = scope->file[0] != '/' && scope->folder && scope->folder[0] == '/';
 
-	if (scope->file[0] != '/' && scope->folder && scope->folder[0] == '/')
-		text_format(&text, "%s/", scope->folder);
-	text_add(&text, scope->file);
+	TEXT_PRINT(path, "%s%s%s", is_relative ? scope->folder : "", is_relative ? "/" : "", scope->file);
 	return intern(symbols, path);
 }
 
@@ -215,9 +193,7 @@ static struct location *read_location(struct symbols *symbols, uint32_t number, 
 
 	struct location *location = memory_take(1, sizeof(*location) + count * sizeof(*location->frames));
 
-	location->start = extent.start;
-	location->end = extent.end;
-	location->count = count;
+	*location = (struct location){ address, extent.start, extent.end, count };
 	for (size_t i = 0; i < count; i++) {
 		const struct scope *scope = &scopes[count - 1 - i];
 		bool has_line = scope->file && scope->line > 0;
@@ -234,7 +210,7 @@ static struct location *read_location(struct symbols *symbols, uint32_t number, 
 
 static int by_address(const void *first, const void *second)
 {
-	const struct known_location *a = first, *b = second;
+	const struct location *a = first, *b = second;
 
 	return ORDER_OF(a->address, b->address);
 }
@@ -242,17 +218,12 @@ static int by_address(const void *first, const void *second)
 const struct location *symbols_locate(struct symbols *symbols, uint32_t module, uint64_t address)
 {
 	void **tree = &symbols->modules[module].locations;
-	struct known_location **found = tfind(&(struct known_location){ .address = address }, tree, by_address);
+	struct location **found = tfind(&(struct location){ .address = address }, tree, by_address);
 
 	if (found)
-		return (*found)->location;
+		return *found;
 	symbols_module(symbols, module);
-
-	struct known_location *known = memory_take(1, sizeof(*known));
-
-	*known = (struct known_location){ address, read_location(symbols, module, address) };
-	memory_plant(known, tree, by_address);
-	return known->location;
+	return memory_plant(read_location(symbols, module, address), tree, by_address);
 }
 
 uint32_t symbols_last_function(const struct symbols *symbols)

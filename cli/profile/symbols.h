@@ -29,7 +29,7 @@ struct module_file {
 struct function {
 	const char *name; /* Without a symbol, "module+0x1234" of its start. */
 	const char *module_name;
-	uint32_t module;
+	uint32_t module, number;
 };
 
 struct code_frame {
@@ -42,6 +42,7 @@ struct code_frame {
 
 /* What lies at one address. */
 struct location {
+	uint64_t address;
 	/* The unbroken piece of the real function around it, by its symbol or its call frame information. Equal if unknown.
 	 */
 	uint64_t start, end;

@@ -58,9 +58,7 @@ static void name_once(struct lanes *lanes, struct track track, const char *name)
 
 static int32_t id_of(const json_t *object, const char *key, int32_t limit)
 {
-	json_int_t id = json_integer_value(json_object_get(object, key));
-
-	return CLAMP(id, 0, limit - 1);
+	return CLAMP(decode_integer(object, key), 0, limit - 1);
 }
 
 static struct track thread_track(const json_t *object)
@@ -89,8 +87,8 @@ void lanes_add_thread(struct lanes *lanes, const json_t *thread)
 
 void lanes_add_tree(struct lanes *lanes, const json_t *zones)
 {
-	for (size_t i = 0; i < json_array_size(zones); i++) {
-		const json_t *path = json_object_get(json_array_get(zones, i), "path");
+	JSON_EACH (zone, zones) {
+		const json_t *path = json_object_get(zone, "path");
 		const char *whole = json_string_value(json_array_get(path, json_array_size(path) - 1));
 		char name[SPAN_NAME_BYTES];
 

@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "cli/model/run_events.h"
@@ -96,8 +95,8 @@ static void write_sensor(FILE *stream, const struct series *series, enum sensor 
 
 		if (isnan(value) || value == written)
 			continue;
-		trace_sensor(stream, kind->label, *kind->unit ? kind->unit : "reasons",
-		             trace_us(series_frame_start_s(&series->frames[row->index])), value);
+		trace_reading(stream, GROUP_RUN, kind->label, *kind->unit ? kind->unit : "reasons",
+		              trace_us(series_frame_start_s(&series->frames[row->index])), value, 6);
 		written = value;
 	}
 }
@@ -105,13 +104,12 @@ static void write_sensor(FILE *stream, const struct series *series, enum sensor 
 static void write_slow(json_t *event, void *context)
 {
 	struct tracer *tracer = context;
-	const json_t *threads = json_object_get(event, "threads"), *spans = json_object_get(event, "spans");
 	double to_s = decode_number(event, "t"), from_s = to_s - decode_number(event, "ms") / 1000;
 
-	for (size_t i = 0; i < json_array_size(threads); i++)
-		lanes_add_thread(tracer->lanes, json_array_get(threads, i));
-	for (size_t i = 0; i < json_array_size(spans); i++)
-		lanes_add_span(tracer->lanes, json_array_get(spans, i));
+	JSON_EACH (thread, json_object_get(event, "threads"))
+		lanes_add_thread(tracer->lanes, thread);
+	JSON_EACH (span, json_object_get(event, "spans"))
+		lanes_add_span(tracer->lanes, span);
 	lanes_pass(tracer->lanes, trace_us(from_s) - SPAN_REACH_US);
 	json_object_del(event, "spans");
 	json_object_del(event, "type");
@@ -120,22 +118,16 @@ static void write_slow(json_t *event, void *context)
 
 static void write_run_events(struct tracer *tracer, const json_t *run_events)
 {
-	const json_t *stretches = json_object_get(run_events, "stretches"),
-				 *moments = json_object_get(run_events, "moments");
+	JSON_EACH (stretch, json_object_get(run_events, "stretches")) {
+		int track = decode_is(stretch, "kind", "scene")     ? TRACK_SCENES
+		            : decode_is(stretch, "kind", "episode") ? TRACK_EPISODES
+		                                                    : TRACK_SEGMENTS;
 
-	for (size_t i = 0; i < json_array_size(stretches); i++) {
-		const json_t *stretch = json_array_get(stretches, i);
-		const char *kind = string_of(stretch, "kind", "");
-		int track = strcmp(kind, "scene") == 0     ? TRACK_SCENES
-		            : strcmp(kind, "episode") == 0 ? TRACK_EPISODES
-		                                           : TRACK_SEGMENTS;
-
-		write_slice(tracer, track, string_of(stretch, "name", ""), decode_number(stretch, "from"),
+		write_slice(tracer, track, decode_string(stretch, "name"), decode_number(stretch, "from"),
 		            decode_number(stretch, "to"), NULL);
 	}
-	for (size_t i = 0; i < json_array_size(moments); i++) {
-		const json_t *event = json_array_get(moments, i);
-		const char *name = event_is(event, "scene") ? "scene settled" : string_of(event, "type", "");
+	JSON_EACH (event, json_object_get(run_events, "moments")) {
+		const char *name = event_is(event, "scene") ? "scene settled" : decode_string(event, "type");
 
 		trace_instant(tracer->stream, use_track(tracer, TRACK_MESSAGES), string_of(event, "text", name),
 		              trace_us(decode_number(event, "t")), event);
@@ -145,7 +137,7 @@ static void write_run_events(struct tracer *tracer, const json_t *run_events)
 static void write_reading(FILE *stream, const char *name, int64_t at_us, const json_t *value, double frames)
 {
 	if (json_is_number(value) && frames >= 1)
-		trace_gpu_counter(stream, name, at_us, json_number_value(value) / frames);
+		trace_reading(stream, GROUP_GPU, name, "per frame", at_us, json_number_value(value) / frames, 12);
 }
 
 /* A counter's track holds each value until the next, so a window's are placed at its start. */

@@ -100,18 +100,13 @@ void trace_instant(FILE *stream, struct track track, const char *name, int64_t a
 	close_event(stream, arguments);
 }
 
-void trace_gpu_counter(FILE *stream, const char *name, int64_t at_us, double value)
+void trace_reading(FILE *stream, enum trace_group group, const char *name, const char *unit, int64_t at_us,
+                   double value, int digits)
 {
-	open_event(stream, 'C', (struct track){ GROUP_GPU, 0 }, name);
-	fprintf(stream, ",\"ts\":%" PRId64 ",\"args\":{\"per frame\":%.12g}}", at_us, value);
-}
-
-void trace_sensor(FILE *stream, const char *name, const char *unit, int64_t at_us, double value)
-{
-	open_event(stream, 'C', (struct track){ GROUP_RUN, 0 }, name);
+	open_event(stream, 'C', (struct track){ group, 0 }, name);
 	fprintf(stream, ",\"ts\":%" PRId64 ",\"args\":{", at_us);
 	put_string(stream, unit);
-	fprintf(stream, ":%.6g}}", value);
+	fprintf(stream, ":%.*g}}", digits, value);
 }
 
 void trace_frame(FILE *stream, struct track track, uint64_t number, int64_t from_us, int64_t to_us)

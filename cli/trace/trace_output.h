@@ -33,10 +33,9 @@ void trace_slice(FILE *stream, struct track track, const char *name, int64_t fro
 /* For one that overlaps another in part, which a track cannot hold. `id` must be unique. */
 void trace_loose_slice(FILE *stream, struct track track, const char *name, int64_t from_us, int64_t to_us, uint64_t id);
 void trace_instant(FILE *stream, struct track track, const char *name, int64_t at_us, const json_t *arguments);
-/* A point on a counter's track, among the GPU's. */
-void trace_gpu_counter(FILE *stream, const char *name, int64_t at_us, double value);
-/* The same among the run's, with its unit. */
-void trace_sensor(FILE *stream, const char *name, const char *unit, int64_t at_us, double value);
+/* Writes one value on a counter's track, to `digits` significant digits. */
+void trace_reading(FILE *stream, enum trace_group group, const char *name, const char *unit, int64_t at_us,
+                   double value, int digits);
 
 /* These come by the million, so their names are the caller's own constants and are not escaped. */
 void trace_frame(FILE *stream, struct track track, uint64_t number, int64_t from_us, int64_t to_us);

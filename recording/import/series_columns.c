@@ -11,10 +11,8 @@
 struct search {
 	struct columns *columns;
 	struct series *series;
-	struct {
-		bool named, read;
-		size_t os, cpu, gpu, ram, kernel, driver, governor;
-	} system;
+	struct table_row system_header; /* MangoHud's names for the row that describes the system. Empty until found. */
+	bool has_system;
 	const char *refusal;
 };
 
@@ -97,22 +95,16 @@ static enum table_verdict take_unnamed(struct search *search, const struct table
 	return TABLE_FIRST_ROW;
 }
 
-static const char *cell_at(const struct table_row *row, size_t at)
+static void read_system(struct series *series, const struct table_row *header, const struct table_row *row)
 {
-	return at < row->count ? row->cells[at] : "";
-}
+	double ram_kib = numeral_parse(table_cell(row, find(header, "ram")), 0);
 
-static void read_system(const struct search *search, const struct table_row *row)
-{
-	struct series *series = search->series;
-	double ram_kib = numeral_parse(cell_at(row, search->system.ram), 0);
-
-	TEXT_COPY_PLAIN(series->gpu, cell_at(row, search->system.gpu));
-	TEXT_COPY_PLAIN(series->driver, cell_at(row, search->system.driver));
-	TEXT_COPY_PLAIN(series->machine.os, cell_at(row, search->system.os));
-	TEXT_COPY_PLAIN(series->machine.cpu, cell_at(row, search->system.cpu));
-	TEXT_COPY_PLAIN(series->machine.kernel, cell_at(row, search->system.kernel));
-	TEXT_COPY_PLAIN(series->machine.governor, cell_at(row, search->system.governor));
+	TEXT_COPY_PLAIN(series->gpu, table_cell(row, find(header, "gpu")));
+	TEXT_COPY_PLAIN(series->driver, table_cell(row, find(header, "driver")));
+	TEXT_COPY_PLAIN(series->machine.os, table_cell(row, find(header, "os")));
+	TEXT_COPY_PLAIN(series->machine.cpu, table_cell(row, find(header, "cpu")));
+	TEXT_COPY_PLAIN(series->machine.kernel, table_cell(row, find(header, "kernel")));
+	TEXT_COPY_PLAIN(series->machine.governor, table_cell(row, find(header, "cpuscheduler")));
 	if (ram_kib > 0 && ram_kib < RAM_KIB_MAX)
 		series->machine.ram_bytes = (uint64_t)ram_kib * 1024;
 }
@@ -120,17 +112,10 @@ static void read_system(const struct search *search, const struct table_row *row
 static void note_system(struct search *search, const struct table_row *row)
 {
 	if (has(row, "os") && has(row, "cpu") && has(row, "gpu")) {
-		search->system.named = true;
-		search->system.os = find(row, "os");
-		search->system.cpu = find(row, "cpu");
-		search->system.gpu = find(row, "gpu");
-		search->system.ram = find(row, "ram");
-		search->system.kernel = find(row, "kernel");
-		search->system.driver = find(row, "driver");
-		search->system.governor = find(row, "cpuscheduler");
-	} else if (search->system.named && !search->system.read && row->filled > search->system.gpu) {
-		search->system.read = true;
-		read_system(search, row);
+		search->system_header = *row;
+	} else if (!search->has_system && row->filled > find(&search->system_header, "gpu")) {
+		search->has_system = true;
+		read_system(search->series, &search->system_header, row);
 	}
 }
 
@@ -144,7 +129,7 @@ static enum table_verdict judge_row(const struct table_row *row, void *context)
 	if (has(row, "MsBetweenPresents") ||
 	    (has(row, "Application") && (has(row, "FrameTime") || (has(row, "CPUBusy") && has(row, "CPUWait")))))
 		return take_presentmon(search, row);
-	if (search->system.read && row->filled > 2 &&
+	if (search->has_system && row->filled > 2 &&
 	    !isnan(numeral_parse(row->cells[0], 0) + numeral_parse(row->cells[1], 0)))
 		return take_unnamed(search, row);
 	if (has(row, "AverageFPS"))

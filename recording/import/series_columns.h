@@ -30,9 +30,3 @@ struct columns {
 
 /* Also fills the series' source and what the log says of the system. On failure, adds the end of a sentence. */
 bool columns_find(struct columns *columns, struct table *table, struct series *series, struct text *problem);
-
-/* Empty if the log or the row lacks it. */
-static inline const char *columns_cell(const struct columns *columns, const struct table_row *row, enum column column)
-{
-	return columns->at[column] < row->count ? row->cells[columns->at[column]] : "";
-}

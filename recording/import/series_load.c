@@ -33,11 +33,11 @@ static size_t count_frames(const struct series *series, uint8_t cause)
 static void note_lost_causes(struct series *series)
 {
 	size_t used = strlen(series->caveat);
-	struct text caveat = text_on(series->caveat + used, sizeof(series->caveat) - used);
 
 	series->lost_causes = true;
-	text_format(&caveat, "%sThe log's column of causes names none, so slow frames were found by their length.",
-	            used > 0 ? " " : "");
+	text_print(series->caveat + used, sizeof(series->caveat) - used,
+	           "%sThe log's column of causes names none, so slow frames were found by their length.",
+	           used > 0 ? " " : "");
 }
 
 /* In its recording, a frames.csv that names no cause had no slow frame. One that is `alone` may have been edited. */
@@ -94,10 +94,7 @@ static bool load_flight(struct series *series, const char *path, struct text *pr
 
 static bool has_file(char path[PATH_MAX], const char *folder, const char *name)
 {
-	struct text text = text_on(path, PATH_MAX);
-
-	text_format(&text, "%s/%s", folder, name);
-	return !text.cut && access(path, F_OK) == 0;
+	return text_print(path, PATH_MAX, "%s/%s", folder, name) && access(path, F_OK) == 0;
 }
 
 bool series_is_in(const char *folder)

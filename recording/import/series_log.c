@@ -37,14 +37,12 @@ struct import {
 
 static const char *cell(const struct import *import, const struct table_row *row, enum column column)
 {
-	return columns_cell(&import->columns, row, column);
+	return table_cell(row, import->columns.at[column]);
 }
 
 static double number(const struct import *import, const struct table_row *row, enum column column)
 {
-	const char *numeral = cell(import, row, column);
-
-	return *numeral ? table_number(import->table, numeral) : NAN;
+	return table_number(import->table, cell(import, row, column));
 }
 
 static struct stream *find_stream(struct import *import, const struct table_row *row)

@@ -23,8 +23,7 @@ static struct sensors read_cells(struct sensor_columns *columns, struct table *t
 	struct sensors sensors = { 0 };
 
 	for (enum sensor sensor = 0; sensor < SENSOR_COUNT; sensor++) {
-		const char *cell = columns->at[sensor] < row->count ? row->cells[columns->at[sensor]] : "";
-		double value = *cell ? table_number(table, cell) : NAN;
+		double value = table_number(table, table_cell(row, columns->at[sensor]));
 
 		if (value > 0)
 			columns->told |= SENSOR_BIT(sensor);

@@ -15,6 +15,12 @@ struct table_row {
 	char cells[TABLE_COLUMNS_MAX][TABLE_CELL_BYTES];
 };
 
+/* Returns "" if the row is shorter. */
+static inline const char *table_cell(const struct table_row *row, size_t at)
+{
+	return at < row->count ? row->cells[at] : "";
+}
+
 struct table;
 
 /* On failure, now (NULL) or later, `problem` gets words that continue a sentence begun by the file's name. It must

@@ -16,13 +16,6 @@
 /* A game's or a run's folder may be a link to another disk. Deeper links could lead the search anywhere. */
 #define LINK_DEPTH_MAX 2
 
-static bool is_recording(const char *folder, struct stat *events)
-{
-	char buffer[PATH_MAX];
-
-	return TEXT_PRINT(buffer, "%s/" EVENTS_FILE, folder) && stat(buffer, events) == 0;
-}
-
 static time_t read_started(const char *folder)
 {
 	struct reader *reader = reader_create(folder, TEXT_DISCARDED);
@@ -72,6 +65,7 @@ static int compare_entries(const void *left, const void *right)
 /* Returns an errno, or 0. */
 static int visit(struct catalog *catalog, FTS *walk, FTSENT *node)
 {
+	char path[PATH_MAX];
 	struct stat events;
 
 	if (node->fts_level == 0 && node->fts_info != FTS_D && node->fts_info != FTS_DP)
@@ -81,7 +75,7 @@ static int visit(struct catalog *catalog, FTS *walk, FTSENT *node)
 	if (node->fts_info != FTS_D)
 		return 0;
 
-	bool found = is_recording(node->fts_path, &events);
+	bool found = TEXT_PRINT(path, "%s/" EVENTS_FILE, node->fts_path) && stat(path, &events) == 0;
 
 	if (found || node->fts_level == CATALOG_DEPTH_MAX)
 		fts_set(walk, node, FTS_SKIP);

@@ -23,6 +23,11 @@ double decode_number(const json_t *object, const char *key)
 	return json_number_value(json_object_get(object, key));
 }
 
+json_int_t decode_integer(const json_t *object, const char *key)
+{
+	return json_integer_value(json_object_get(object, key));
+}
+
 static int64_t get_time(const json_t *object, const char *key, int64_t unit_ns)
 {
 	double ns = decode_real(object, key) * (double)unit_ns;
@@ -37,16 +42,12 @@ static int64_t get_ms(const json_t *object, const char *key)
 
 static int64_t get_ms_or_zero(const json_t *object, const char *key)
 {
-	int64_t ns = get_ms(object, key);
-
-	return MAX(ns, 0);
+	return MAX(get_ms(object, key), 0);
 }
 
 static int64_t get_seconds_or_zero(const json_t *object, const char *key)
 {
-	int64_t ns = get_time(object, key, NS_PER_S);
-
-	return MAX(ns, 0);
+	return MAX(get_time(object, key, NS_PER_S), 0);
 }
 
 uint64_t decode_count(const json_t *object, const char *key)
@@ -165,9 +166,7 @@ void decode_gpu_idle(const json_t *object, struct gpu_idle *idle)
 
 int64_t decode_time_ns(const json_t *event)
 {
-	int64_t t_ns = get_time(event, "t", NS_PER_S);
-
-	return MAX(t_ns, 0);
+	return get_seconds_or_zero(event, "t");
 }
 
 static time_t parse_started(const char *started)
@@ -221,13 +220,6 @@ static enum summary_reason known_reason(const char *name)
 	while (reason < REASON_RECOVERED && strcmp(name, reason_name(reason)) != 0)
 		reason++;
 	return reason;
-}
-
-static enum summary_scope known_scope(const char *name)
-{
-	if (strcmp(name, "segment") == 0)
-		return SCOPE_SEGMENT;
-	return strcmp(name, "run") == 0 ? SCOPE_RUN : SCOPE_PERIOD;
 }
 
 void decode_place(const json_t *object, struct place *place)
@@ -285,7 +277,9 @@ void decode_summary(const json_t *event, struct summary *summary)
 	const json_t *worst = json_object_get(event, "worst");
 
 	*summary = (struct summary){
-		.scope = known_scope(decode_string(event, "scope")),
+		.scope = decode_is(event, "scope", "run")       ? SCOPE_RUN
+		         : decode_is(event, "scope", "segment") ? SCOPE_SEGMENT
+		                                                : SCOPE_PERIOD,
 		.reason = known_reason(decode_string(event, "reason")),
 		.t_ns = decode_time_ns(event),
 		.frames = decode_count(event, "frames"),

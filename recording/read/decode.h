@@ -6,6 +6,11 @@
 
 #include "recording/write/recording.h"
 
+/* Loops over a JSON array, which may be NULL, and declares `item`. The array is evaluated on each pass. */
+#define JSON_EACH(item, array) \
+	for (size_t item##_index = 0, item##_once = 1; item##_once; item##_once = 0) \
+		for (json_t * (item); ((item) = json_array_get(array, item##_index)); item##_index++)
+
 /* `started` is 0 if it is unknown. */
 void decode_start(const json_t *event, struct run_info *run);
 void decode_slow(const json_t *event, struct slow_frame *slow);
@@ -19,6 +24,8 @@ const char *decode_string(const json_t *object, const char *key);
 uint64_t decode_count(const json_t *object, const char *key);
 bool decode_is(const json_t *object, const char *key, const char *word);
 bool event_is(const json_t *event, const char *type);
+/* Returns 0 if the field is missing or is not an integer. */
+json_int_t decode_integer(const json_t *object, const char *key);
 /* Any number; NAN where there is none. */
 double decode_real(const json_t *object, const char *key);
 /* Any number; 0 where there is none. */

@@ -20,8 +20,8 @@ struct reader {
 	FILE *file;
 	struct text *problem;
 	bool failed;
-	json_t *start, *event, *summary, *zones;
-	struct logged_events logged;
+	json_t *start, *event;
+	json_t *latest; /* The last event of each kind that kind_of knows, by that kind. */
 	bool has_recovered;
 	json_t *unlogged; /* The events that follow those of the file. */
 	uint64_t line_number;
@@ -94,14 +94,15 @@ static bool parse_line(struct reader *reader, json_t **event)
 	return false;
 }
 
-static bool is_run_summary(const json_t *event)
+/* Returns the type of an event whose latest instance is needed, or the scope of such a summary; otherwise "". */
+static const char *kind_of(const json_t *event)
 {
-	return event_is(event, "summary") && decode_is(event, "scope", "run");
-}
+	static const char *const types[] = { "slow", "episode", "map", "zones" }, *const scopes[] = { "run", "segment" };
+	const char *type = decode_string(event, "type"), *scope = decode_string(event, "scope");
 
-static bool is_zones(const json_t *event)
-{
-	return event_is(event, "zones");
+	if (event_is(event, "summary"))
+		return text_is_one_of(scope, scopes, COUNT_OF(scopes)) ? scope : "";
+	return text_is_one_of(type, types, COUNT_OF(types)) ? type : "";
 }
 
 static void read_start(struct reader *reader)
@@ -112,7 +113,7 @@ static void read_start(struct reader *reader)
 		return;
 	}
 
-	double format = json_number_value(json_object_get(reader->start, "format"));
+	double format = decode_number(reader->start, "format");
 
 	if (!event_is(reader->start, "start") || format < 1)
 		fail(reader, " is no recording: its first line is not a `start` event with a `format`");
@@ -133,6 +134,7 @@ struct reader *reader_create(const char *path, struct text *problem)
 	}
 
 	reader->problem = problem;
+	reader->latest = json_object();
 	TEXT_PRINT(reader->path, "%s%s", path, stat(path, &status) == 0 && S_ISDIR(status.st_mode) ? "/" EVENTS_FILE : "");
 	reader->file = reader_open_regular(reader->path);
 	if (reader->file)
@@ -153,13 +155,8 @@ void reader_destroy(struct reader *reader)
 		fclose(reader->file);
 	json_decref(reader->start);
 	json_decref(reader->event);
-	json_decref(reader->summary);
-	json_decref(reader->logged.slow);
-	json_decref(reader->logged.episode);
-	json_decref(reader->logged.segment);
-	json_decref(reader->logged.map);
+	json_decref(reader->latest);
 	json_decref(reader->unlogged);
-	json_decref(reader->zones);
 	free(reader->line);
 	free(reader);
 }
@@ -179,22 +176,6 @@ struct damage reader_damage(const struct reader *reader)
 	return reader->damage;
 }
 
-static json_t *load_event_file(const char *path, char *buffer, bool (*is_wanted)(const json_t *))
-{
-	FILE *file = reader_open_regular(path);
-
-	if (!file)
-		return NULL;
-
-	json_t *event = json_loadb(buffer, fread(buffer, 1, EVENT_LINE_BYTES_MAX, file), JSON_ALLOW_NUL, NULL);
-
-	fclose(file);
-	if (is_wanted(event))
-		return event;
-	json_decref(event);
-	return NULL;
-}
-
 /* False for an events file under another name: it has left its folder, and what lies beside it is not its own. */
 static bool find_beside(const struct reader *reader, const char *file, struct text *path)
 {
@@ -205,17 +186,24 @@ static bool find_beside(const struct reader *reader, const char *file, struct te
 	return strcmp(name, EVENTS_FILE) == 0;
 }
 
-static json_t *load_overwritten(struct reader *reader, const char *file, bool (*is_wanted)(const json_t *))
+static json_t *load_overwritten(struct reader *reader, const char *name, const char *kind)
 {
 	char buffer[PATH_MAX + NAME_MAX];
 	struct text path = TEXT_ON(buffer);
-	json_t *event = NULL;
+	FILE *file;
 
-	if (!find_beside(reader, file, &path))
+	if (!find_beside(reader, name, &path))
 		return NULL;
-	for (int i = 0; i < RECOVERED_READS_MAX && !event; i++)
-		event = load_event_file(buffer, reader->line, is_wanted);
-	return event;
+	for (int i = 0; i < RECOVERED_READS_MAX && (file = reader_open_regular(buffer)); i++) {
+		json_t *event =
+			json_loadb(reader->line, fread(reader->line, 1, EVENT_LINE_BYTES_MAX, file), JSON_ALLOW_NUL, NULL);
+
+		fclose(file);
+		if (strcmp(kind_of(event), kind) == 0)
+			return event;
+		json_decref(event);
+	}
+	return NULL;
 }
 
 json_t *summary_later(json_t *first, json_t *second)
@@ -226,17 +214,13 @@ json_t *summary_later(json_t *first, json_t *second)
 		return first;
 	if (decode_is(second, "reason", "exit"))
 		return second;
-
-	double first_s = decode_number(first, "t");
-
-	return decode_number(second, "t") > first_s ? second : first;
+	return decode_number(second, "t") > decode_number(first, "t") ? second : first;
 }
 
-static void hold(json_t **held, json_t *event)
+static void note_latest(struct reader *reader, json_t *event)
 {
-	json_incref(event);
-	json_decref(*held);
-	*held = event;
+	if (*kind_of(event) && json_object_set(reader->latest, kind_of(event), event) != 0)
+		fail(reader, " cannot be read: out of memory");
 }
 
 /* A summary in the events has a recovered one of the same moment, which alone holds what was still open. */
@@ -244,66 +228,50 @@ static void recover(struct reader *reader)
 {
 	char buffer[PATH_MAX + NAME_MAX];
 	struct text flight_path = TEXT_ON(buffer);
-	json_t *logged = reader->summary, *recovered = load_overwritten(reader, RECOVERED_FILE, is_run_summary);
+	json_t *logged = reader_summary(reader), *recovered = load_overwritten(reader, RECOVERED_FILE, "run");
 
 	reader->has_recovered = true;
 	if (recovered && summary_later(recovered, logged) == recovered && find_beside(reader, FLIGHT_FILE, &flight_path)) {
-		reader->unlogged = recovery_complete(recovered, buffer, &reader->logged);
+		reader->unlogged = recovery_complete(recovered, buffer, reader->latest);
 		if (summary_later(logged, recovered) == recovered ||
 		    decode_count(recovered, "frames") > decode_count(logged, "frames"))
-			hold(&reader->summary, recovered);
+			note_latest(reader, recovered);
 	}
 	json_decref(recovered);
 }
 
-static void note_event(struct reader *reader, json_t *event)
-{
-	if (is_run_summary(event))
-		hold(&reader->summary, event);
-	else if (event_is(event, "summary") && decode_is(event, "scope", "segment"))
-		hold(&reader->logged.segment, event);
-	else if (event_is(event, "slow"))
-		hold(&reader->logged.slow, event);
-	else if (event_is(event, "episode"))
-		hold(&reader->logged.episode, event);
-	else if (event_is(event, "map"))
-		hold(&reader->logged.map, event);
-	else if (is_zones(event))
-		hold(&reader->zones, event);
-}
-
 json_t *reader_next(struct reader *reader)
 {
-	hold(&reader->event, NULL);
+	json_decref(reader->event);
+	reader->event = NULL;
 	while (!reader->event && !reader->has_recovered && parse_line(reader, &reader->event)) {
 		reader->damage.lines += reader->last_line_bad;
 		reader->last_line_bad = !reader->event;
 		if (reader->last_line_bad && reader->damage.lines == 0)
 			reader->damage.first_line = reader->line_number;
 	}
-	note_event(reader, reader->event);
+	note_latest(reader, reader->event);
 	if (reader->event || reader->failed)
 		return reader->event;
 	if (!reader->has_recovered)
 		recover(reader);
-	hold(&reader->event, json_array_get(reader->unlogged, 0));
+	reader->event = json_incref(json_array_get(reader->unlogged, 0));
 	json_array_remove(reader->unlogged, 0);
 	return reader->event;
 }
 
 json_t *reader_summary(const struct reader *reader)
 {
-	return reader->summary;
+	return json_object_get(reader->latest, "run");
 }
 
 json_t *reader_zones(struct reader *reader)
 {
-	json_t *overwritten = load_overwritten(reader, ZONES_FILE, is_zones);
-	json_t *later = json_incref(summary_later(reader->zones, overwritten));
+	json_t *overwritten = load_overwritten(reader, ZONES_FILE, "zones");
 
+	note_latest(reader, summary_later(json_object_get(reader->latest, "zones"), overwritten));
 	json_decref(overwritten);
-	json_decref(reader->zones);
-	return reader->zones = later;
+	return json_object_get(reader->latest, "zones");
 }
 
 static json_t *summary_from_here(struct reader *reader)

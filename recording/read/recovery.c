@@ -1,6 +1,5 @@
 #include "recording/read/recovery.h"
 
-#include <math.h>
 #include <stdlib.h>
 
 #include "core/stats/stats.h"
@@ -194,41 +193,39 @@ static void complete_from_flight(struct recovery *recovery, json_t *recovered, j
 	if (recovery->late.frames + recovery->late.phases.outside_frames > 0) {
 		json_object_del(recovered, "device_destroyed");
 		add_late_frames(recovery, recovered);
-		for (size_t i = 0; i < json_array_size(events); i++)
-			if (event_is(json_array_get(events, i), "summary"))
-				add_late_frames(recovery, json_array_get(events, i));
+		JSON_EACH (event, events)
+			if (event_is(event, "summary"))
+				add_late_frames(recovery, event);
 	}
 	add_slow_events(recovery, events);
 }
 
 /* What was open may have ended since, and been logged. So may a later map. */
-static bool is_outdated(const json_t *event, const struct logged_events *logged)
+static bool is_outdated(const json_t *event, const json_t *logged)
 {
 	if (event_is(event, "slow"))
-		return decode_count(event, "frame") <= decode_count(logged->slow, "frame");
+		return decode_count(event, "frame") <= decode_count(json_object_get(logged, "slow"), "frame");
 	if (event_is(event, "episode"))
-		return decode_count(event, "first_frame") <= decode_count(logged->episode, "first_frame");
+		return decode_count(event, "first_frame") <= decode_count(json_object_get(logged, "episode"), "first_frame");
 
-	const json_t *rival = event_is(event, "summary") ? logged->segment : event_is(event, "map") ? logged->map : NULL;
+	const json_t *rival = json_object_get(logged, event_is(event, "summary") ? "segment"
+	                                              : event_is(event, "map")   ? "map"
+	                                                                         : "");
 	bool began_at_its_end = decode_real(event, "since_t") >= decode_real(rival, "t");
 
 	return rival && decode_time_ns(rival) >= decode_time_ns(event) && !began_at_its_end;
 }
 
-json_t *recovery_complete(json_t *recovered, const char *flight_path, const struct logged_events *logged)
+json_t *recovery_complete(json_t *recovered, const char *flight_path, const json_t *logged)
 {
-	const json_t *open = json_object_get(recovered, "open");
 	struct recovery *recovery = calloc(1, sizeof(*recovery));
 	json_t *events = json_array();
 
-	for (size_t i = 0; i < json_array_size(open); i++) {
-		json_t *event = json_array_get(open, i);
-
+	JSON_EACH (event, json_object_get(recovered, "open"))
 		if (*decode_string(event, "type") && !is_outdated(event, logged))
 			json_array_append(events, event);
-	}
 	if (recovery && json_is_number(json_object_get(recovered, "last_frame"))) {
-		recovery->logged_slow = logged->slow;
+		recovery->logged_slow = json_object_get(logged, "slow");
 		read_frames(recovery, flight_path, decode_count(recovered, "last_frame"));
 		if (recovery->first_late < recovery->count)
 			complete_from_flight(recovery, recovered, events);

@@ -3,11 +3,6 @@
 
 #include <jansson.h>
 
-/* The last event of each kind in events.jsonl, or NULL. */
-struct logged_events {
-	json_t *slow, *episode, *segment, *map;
-};
-
 /* Adds to the recovered summary the flight recorder's frames that came after it, and takes its `open` events out.
  * Returns an array, which the caller owns, of the events that were not logged; NULL if out of memory. */
-json_t *recovery_complete(json_t *recovered, const char *flight_path, const struct logged_events *logged);
+json_t *recovery_complete(json_t *recovered, const char *flight_path, const json_t *logged);

@@ -60,34 +60,22 @@ function bar(pieces) {
 			styled(el('span', { title: label }), { width: percent(share), background: colour })));
 }
 
-function toggleTheme() {
-	const root = document.documentElement;
-
-	root.dataset.theme = root.dataset.theme === 'dark' ? 'light' : 'dark';
+function setTheme(isDark) {
+	document.documentElement.dataset.theme = isDark ? 'dark' : 'light';
 	dispatchEvent(new Event('themechange'));
 }
 
-function followSystemTheme() {
-	const dark = matchMedia('(prefers-color-scheme: dark)');
-	const apply = () => {
-		document.documentElement.dataset.theme = dark.matches ? 'dark' : 'light';
-		dispatchEvent(new Event('themechange'));
-	};
-
-	dark.addEventListener('change', apply);
-	apply();
-}
-
 function showPage(title, lead, sections) {
-	const shown = sections.filter(isShown);
+	const shown = sections.filter(isShown), prefersDark = matchMedia('(prefers-color-scheme: dark)');
 
 	document.title = `${title} – Culprit`;
-	followSystemTheme();
+	prefersDark.addEventListener('change', () => setTheme(prefersDark.matches));
+	setTheme(prefersDark.matches);
 	document.body.append(
 		el('header.top', el('span.brand', 'Culprit'),
 			el('nav', { 'aria-label': 'Sections' },
 				shown.map(each => el('a', { href: `#${each.id}` }, each.firstChild.textContent))),
-			button('Light / dark', toggleTheme, { id: 'theme' })),
+			button('Light / dark', () => setTheme(document.documentElement.dataset.theme !== 'dark'), { id: 'theme' })),
 		el('main', lead, shown),
 		el('footer', `Made by Culprit ${data.version}`));
 }

@@ -1,6 +1,6 @@
 // The machine's sensors: each one's mean and peak, and its course where frames were recorded.
 
-// What cli/html/html_sensors.c adds to each value, so that 0 is one that is absent.
+// What cli/html/frames.c adds to each value, so that 0 is one that is absent.
 const SENSOR_SHIFT = 0.01;
 
 const formatReading = ({ unit, decimals }, value) =>
