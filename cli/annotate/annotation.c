@@ -17,10 +17,10 @@ static const char *frame_name(const struct listing *listing, const struct locati
 	return profile_name(listing->profile, location->frames[depth].function);
 }
 
-static void pack_target(json_t *packed, const struct listing *listing, const struct listed *row)
+static void pack_target(json_t *packed, const struct listing *listing, const struct listing_row *row)
 {
 	const struct instruction *instruction = &row->instruction;
-	const struct listed *inside = instruction->target ? listing_find(listing, instruction->target) : NULL;
+	const struct listing_row *inside = instruction->target ? listing_find(listing, instruction->target) : NULL;
 
 	if (inside && instruction->flow == FLOW_JUMP) {
 		json_object_set_new(packed, "jump", json_integer(inside - listing->rows));
@@ -44,7 +44,7 @@ static void pack_target(json_t *packed, const struct listing *listing, const str
 		json_object_set_new(packed, "target", json_string(buffer));
 }
 
-static void pack_inlining(json_t *packed, const struct listing *listing, const struct listed *row)
+static void pack_inlining(json_t *packed, const struct listing *listing, const struct listing_row *row)
 {
 	const struct code_frame *innermost = &row->location->frames[0];
 	json_t *names = json_array();
@@ -61,7 +61,7 @@ static void pack_inlining(json_t *packed, const struct listing *listing, const s
 	}
 }
 
-static json_t *pack_instruction(const struct listing *listing, const struct listed *row)
+static json_t *pack_instruction(const struct listing *listing, const struct listing_row *row)
 {
 	json_t *packed = json_pack("{so ss}", "address", json_sprintf("0x%" PRIx64, row->instruction.address), "text",
 	                           row->instruction.text);
@@ -74,7 +74,7 @@ static json_t *pack_instruction(const struct listing *listing, const struct list
 		json_object_set_new(packed, "host", json_string(frame_name(listing, row->location, outermost)));
 	if (row->depth > 0)
 		pack_inlining(packed, listing, row);
-	if (row->instruction.flow != FLOW_ON)
+	if (row->instruction.flow != FLOW_NEXT)
 		pack_target(packed, listing, row);
 	return packed;
 }

@@ -13,7 +13,7 @@ enum stroke {
 };
 
 /* All the jumps to one row. */
-struct bundle {
+struct arrow {
 	size_t target, top, bottom;
 };
 
@@ -31,65 +31,65 @@ struct arrows {
 
 static int shorter_first(const void *left, const void *right)
 {
-	const struct bundle *a = left, *b = right;
+	const struct arrow *a = left, *b = right;
 	size_t a_rows = a->bottom - a->top, b_rows = b->bottom - b->top;
 
 	return a_rows != b_rows ? ORDER_OF(a_rows, b_rows) : ORDER_OF(a->target, b->target);
 }
 
-static int free_lane(const struct arrows *arrows, const struct bundle *bundle)
+static int free_lane(const struct arrows *arrows, const struct arrow *arrow)
 {
 	int lane = 0;
 
-	for (size_t row = bundle->top; row <= bundle->bottom && lane < LANES_MAX;) {
+	for (size_t row = arrow->top; row <= arrow->bottom && lane < LANES_MAX;) {
 		if (arrows->rows[row++].strokes[lane]) {
 			lane++;
-			row = bundle->top;
+			row = arrow->top;
 		}
 	}
 	return lane;
 }
 
-static void draw(struct arrows *arrows, const struct bundle *bundle, const bool *shown)
+static void draw(struct arrows *arrows, const struct arrow *arrow, const bool *shown)
 {
-	int lane = free_lane(arrows, bundle);
+	int lane = free_lane(arrows, arrow);
 
 	if (lane == LANES_MAX)
 		return;
 	arrows->lanes = MAX(arrows->lanes, lane + 1);
-	arrows->rows[bundle->target].is_target = true;
-	for (size_t row = bundle->top; row <= bundle->bottom; row++) {
-		bool jumps = shown[row] && arrows->targets[row] == bundle->target;
+	arrows->rows[arrow->target].is_target = true;
+	for (size_t row = arrow->top; row <= arrow->bottom; row++) {
+		bool jumps = shown[row] && arrows->targets[row] == arrow->target;
 
 		arrows->rows[row].is_drawn_jump |= jumps;
-		arrows->rows[row].strokes[lane] = (row > bundle->top ? UP : 0) | (row < bundle->bottom ? DOWN : 0) |
-		                                  (jumps || row == bundle->target ? RIGHT : 0);
+		arrows->rows[row].strokes[lane] = (row > arrow->top ? UP : 0) | (row < arrow->bottom ? DOWN : 0) |
+		                                  (jumps || row == arrow->target ? RIGHT : 0);
 	}
 }
 
 struct arrows *arrows_create(const size_t *targets, const bool *shown, size_t count)
 {
 	struct arrows *arrows = memory_take(1, sizeof(*arrows));
-	struct bundle *bundles = memory_take(count, sizeof(*bundles));
+	struct arrow *by_target = memory_take(count, sizeof(*by_target));
 
 	arrows->targets = targets;
 	arrows->rows = memory_take(count + 1, sizeof(*arrows->rows));
 	for (size_t row = 0; row < count; row++)
-		bundles[row] = (struct bundle){ row, row, row };
+		by_target[row] = (struct arrow){ row, row, row };
 	for (size_t row = 0; row < count; row++) {
 		if (targets[row] == ARROWS_NO_JUMP || !shown[row])
 			continue;
 		arrows->has_jumps = true;
 		if (shown[targets[row]]) {
-			bundles[targets[row]].top = MIN(bundles[targets[row]].top, row);
-			bundles[targets[row]].bottom = MAX(bundles[targets[row]].bottom, row);
+			by_target[targets[row]].top = MIN(by_target[targets[row]].top, row);
+			by_target[targets[row]].bottom = MAX(by_target[targets[row]].bottom, row);
 		}
 	}
-	qsort(bundles, count, sizeof(*bundles), shorter_first);
+	qsort(by_target, count, sizeof(*by_target), shorter_first);
 	for (size_t i = 0; i < count; i++)
-		if (bundles[i].top < bundles[i].bottom)
-			draw(arrows, &bundles[i], shown);
-	free(bundles);
+		if (by_target[i].top < by_target[i].bottom)
+			draw(arrows, &by_target[i], shown);
+	free(by_target);
 	return arrows;
 }
 

@@ -127,7 +127,7 @@ static void find_flow(const struct disassembly *disassembly, struct instruction 
 	else if (cs_insn_group(disassembly->capstone, decoded, CS_GRP_JUMP) ||
 	         cs_insn_group(disassembly->capstone, decoded, CS_GRP_BRANCH_RELATIVE))
 		instruction->flow = FLOW_JUMP;
-	if (instruction->flow == FLOW_ON || decoded->detail->x86.op_count != 1)
+	if (instruction->flow == FLOW_NEXT || decoded->detail->x86.op_count != 1)
 		return;
 	if (operand->type == X86_OP_IMM)
 		instruction->target = operand->imm;

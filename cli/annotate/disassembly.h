@@ -6,7 +6,7 @@
 #include "base/text.h"
 
 enum flow {
-	FLOW_ON,
+	FLOW_NEXT,
 	FLOW_JUMP,
 	FLOW_CALL,
 };

@@ -35,7 +35,7 @@ struct packing {
 };
 
 /* A function that is inlined into itself counts once, where it is outermost. */
-static bool is_repeated(const struct listed *row, size_t depth)
+static bool is_repeated(const struct listing_row *row, size_t depth)
 {
 	for (size_t outer = depth + 1; outer <= row->depth; outer++)
 		if (row->location->frames[outer].function == row->location->frames[depth].function)
@@ -65,7 +65,7 @@ static struct charge *find_charges(const struct listing *listing, size_t *count)
 	struct charge *charges = NULL;
 
 	for (size_t i = 0; i < listing->count; i++) {
-		const struct listed *row = &listing->rows[i];
+		const struct listing_row *row = &listing->rows[i];
 
 		for (size_t depth = cost_is_any(&row->cost) ? 0 : row->depth; depth <= row->depth; depth++)
 			if (row->location->frames[depth].file && !is_repeated(row, depth))
@@ -113,7 +113,7 @@ static json_t *pack_line(const struct listing *listing, const struct source *sou
 	struct cost cost = { 0 };
 
 	for (const struct charge *charge = first; charge < end; charge++) {
-		const struct listed *row = &listing->rows[charge->row];
+		const struct listing_row *row = &listing->rows[charge->row];
 
 		cost_add(&cost, &row->cost);
 		if (charge->frame > row->location->frames)
@@ -128,7 +128,8 @@ static json_t *pack_line(const struct listing *listing, const struct source *sou
 }
 
 /* One line for each kind of trouble, about the first file that has it: the function's own comes first. */
-static void note_trouble(struct packing *packing, const struct source *source, const char *failure, int last_line)
+static void note_source_problem(struct packing *packing, const struct source *source, const char *failure,
+                                int last_line)
 {
 	const struct listing *listing = packing->listing;
 	const struct module_file *module = symbols_module(listing->profile->symbols, listing->module);
@@ -157,7 +158,7 @@ static json_t *pack_block(struct packing *packing, const struct charge *first, c
 	const char *failure =
 		source_load(&source, first->frame->file, packing->options->source_maps, packing->options->source_map_count);
 
-	note_trouble(packing, &source, failure, end[-1].frame->line);
+	note_source_problem(packing, &source, failure, end[-1].frame->line);
 	for (const struct charge *from = first, *to = first; from < end; from = to) {
 		while (to < end && to->frame->line == from->frame->line)
 			to++;
@@ -218,7 +219,7 @@ static json_t *pack_inlined(const struct listing *listing)
 	struct cost *costs = memory_take(last + 1, sizeof(*costs));
 	json_t *inlined = json_array();
 
-	for (const struct listed *row = listing->rows; row < listing->rows + listing->count; row++) {
+	for (const struct listing_row *row = listing->rows; row < listing->rows + listing->count; row++) {
 		for (size_t depth = 0; depth < row->depth; depth++) {
 			if (!is_repeated(row, depth)) {
 				costs[row->location->frames[depth].function].self += row->cost.self;
@@ -244,7 +245,7 @@ static void note_lack_of_lines(json_t *annotation, const struct listing *listing
 	const struct module_file *module = symbols_module(listing->profile->symbols, listing->module);
 	unsigned long long lineless = 0;
 
-	for (const struct listed *row = listing->rows; row < listing->rows + listing->count; row++)
+	for (const struct listing_row *row = listing->rows; row < listing->rows + listing->count; row++)
 		lineless += row->location->frames[row->depth].file ? 0 : row->cost.total;
 	if (!has_any)
 		notes_add(annotation, "No source: %s has no debug information%s. Build it with -g, or give --debug-dir.",

@@ -4,12 +4,12 @@
 #include "cli/profile/allocation.h"
 
 /* An unbroken piece of the function, or of one that it is inlined into. */
-struct range_of_code {
+struct code_range {
 	uint64_t start, end, samples;
 };
 
 struct ranges {
-	struct range_of_code *items;
+	struct code_range *items;
 	size_t count;
 };
 
@@ -88,18 +88,18 @@ static void add_range(struct ranges *ranges, const struct location *location, ui
 			return;
 		}
 	}
-	*MEMORY_APPEND(ranges->items, ranges->count) = (struct range_of_code){ location->start, location->end, samples };
+	*MEMORY_APPEND(ranges->items, ranges->count) = (struct code_range){ location->start, location->end, samples };
 }
 
 static int busier_first(const void *left, const void *right)
 {
-	const struct range_of_code *a = left, *b = right;
+	const struct code_range *a = left, *b = right;
 
 	return a->samples != b->samples ? ORDER_OF(b->samples, a->samples) : ORDER_OF(a->start, b->start);
 }
 
 /* A part that the compiler moved away is found by the jumps to it, even if it has no samples. */
-static void follow_jump(const struct listing *listing, const struct listed *row, struct ranges *ranges)
+static void follow_jump(const struct listing *listing, const struct listing_row *row, struct ranges *ranges)
 {
 	uint64_t target = row->instruction.target;
 
@@ -116,8 +116,8 @@ static void follow_jump(const struct listing *listing, const struct listed *row,
 /* Returns how many instructions were read. */
 static size_t list_range(struct listing *listing, struct ranges *ranges, size_t index)
 {
-	struct range_of_code range = ranges->items[index];
-	struct listed row = { .starts_range = true };
+	struct code_range range = ranges->items[index];
+	struct listing_row row = { .starts_range = true };
 	size_t read = 0;
 
 	for (uint64_t address = range.start; address < range.end && read < LISTING_READ_MAX &&
@@ -138,8 +138,8 @@ static size_t list_range(struct listing *listing, struct ranges *ranges, size_t 
 
 static int lower_address_first(const void *left, const void *right, void *rows)
 {
-	const struct listed *a = (struct listed *)rows + *(const size_t *)left;
-	const struct listed *b = (struct listed *)rows + *(const size_t *)right;
+	const struct listing_row *a = (struct listing_row *)rows + *(const size_t *)left;
+	const struct listing_row *b = (struct listing_row *)rows + *(const size_t *)right;
 
 	return a->instruction.address < b->instruction.address ? -1 : 1;
 }
@@ -162,13 +162,13 @@ static void list_ranges(struct listing *listing, const struct cost *costs)
 	qsort_r(listing->by_address, listing->count, sizeof(*listing->by_address), lower_address_first, listing->rows);
 }
 
-struct listed *listing_find(const struct listing *listing, uint64_t address)
+struct listing_row *listing_find(const struct listing *listing, uint64_t address)
 {
 	size_t after;
 
 	SORTED_SEARCH(after, listing->count, listing->rows[listing->by_address[after]].instruction.address > address);
 
-	struct listed *row = after > 0 ? &listing->rows[listing->by_address[after - 1]] : NULL;
+	struct listing_row *row = after > 0 ? &listing->rows[listing->by_address[after - 1]] : NULL;
 
 	return row && address - row->instruction.address < row->instruction.bytes ? row : NULL;
 }
@@ -208,7 +208,7 @@ bool listing_make(struct listing *listing, const struct profile *profile, const 
 
 	list_ranges(listing, costs);
 	for (uint32_t node = 1; node <= profile->samples->last_node; node++) {
-		struct listed *row =
+		struct listing_row *row =
 			cost_is_any(&costs[node]) ? listing_find(listing, profile->samples->nodes[node].address) : NULL;
 
 		cost_add(&listing->cost, &costs[node]);

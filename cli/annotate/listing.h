@@ -7,7 +7,7 @@
 /* No further range of code is begun after this many instructions were read. The busiest are read first. */
 #define LISTING_READ_MAX 200000
 
-struct listed {
+struct listing_row {
 	struct instruction instruction;
 	const struct location *location;
 	size_t depth;      /* The function's own frame in the location. Those before it are inlined into it. */
@@ -19,8 +19,8 @@ struct listing {
 	const struct profile *profile;
 	uint32_t function, module;
 	struct disassembly *disassembly;
-	struct listed *rows; /* Range by range. */
-	size_t *by_address;  /* Their indices. */
+	struct listing_row *rows; /* Range by range. */
+	size_t *by_address;       /* Their indices. */
 	size_t count;
 	struct cost cost;
 	uint64_t selected; /* The running samples of all functions. */
@@ -34,4 +34,4 @@ bool listing_make(struct listing *listing, const struct profile *profile, const 
 void listing_finish(struct listing *listing);
 
 /* The row whose instruction covers the address, or NULL. */
-struct listed *listing_find(const struct listing *listing, uint64_t address);
+struct listing_row *listing_find(const struct listing *listing, uint64_t address);

@@ -14,9 +14,9 @@
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
 /* "/work/build/../src/./a.c" becomes "/work/src/a.c", even if the build folder is gone. */
-static void tidy(char tidied[PATH_MAX], const char *path, size_t path_length)
+static void normalize(char normalized[PATH_MAX], const char *path, size_t path_length)
 {
-	struct text text = text_on(tidied, PATH_MAX);
+	struct text text = text_on(normalized, PATH_MAX);
 	size_t root = path[0] == '/', depth = 0;
 
 	text_add_bytes(&text, "/", root);
@@ -25,10 +25,10 @@ static void tidy(char tidied[PATH_MAX], const char *path, size_t path_length)
 		bool is_up = length == 2 && part[0] == '.' && part[1] == '.';
 
 		if (is_up && depth > 0) {
-			const char *slash = strrchr(tidied, '/');
+			const char *slash = strrchr(normalized, '/');
 
-			text.length = MAX(slash ? (size_t)(slash - tidied) : 0, root);
-			tidied[text.length] = '\0';
+			text.length = MAX(slash ? (size_t)(slash - normalized) : 0, root);
+			normalized[text.length] = '\0';
 			depth--;
 		} else if (length > 1 || (length == 1 && part[0] != '.')) {
 			text_add_bytes(&text, "/", text.length > root);
@@ -45,32 +45,32 @@ static bool apply_map(char mapped[PATH_MAX], const char *path, const char *map)
 	size_t equals = strcspn(map, "=");
 	char old[PATH_MAX], joined[PATH_MAX];
 
-	tidy(old, map, equals);
+	normalize(old, map, equals);
 
 	size_t length = strcmp(old, "/") == 0 ? 0 : strlen(old);
 
 	if (!*old ? *path == '/' : strncmp(path, old, length) != 0 || (path[length] != '/' && path[length] != '\0'))
 		return false;
 	TEXT_PRINT(joined, "%s/%s", map[equals] && map[equals + 1] ? map + equals + 1 : ".", path + length);
-	tidy(mapped, joined, strlen(joined));
+	normalize(mapped, joined, strlen(joined));
 	return true;
 }
 
 static void find_file(char found[PATH_MAX], const char *path, const char *const *maps, size_t map_count)
 {
-	char tidied[PATH_MAX];
+	char normalized[PATH_MAX];
 
-	tidy(tidied, path, strlen(path));
-	memcpy(found, tidied, PATH_MAX);
+	normalize(normalized, path, strlen(path));
+	memcpy(found, normalized, PATH_MAX);
 	for (size_t i = 0; i < map_count; i++)
-		if (apply_map(found, tidied, maps[i]) && access(found, F_OK) == 0)
+		if (apply_map(found, normalized, maps[i]) && access(found, F_OK) == 0)
 			return;
 
 	/* The path as it stands comes first, since ".." after a link leads elsewhere. */
 	char *real = realpath(path, NULL);
 
-	if (real || access(tidied, F_OK) == 0)
-		text_print(found, PATH_MAX, "%s", real ? real : tidied);
+	if (real || access(normalized, F_OK) == 0)
+		text_print(found, PATH_MAX, "%s", real ? real : normalized);
 	free(real);
 }
 

@@ -72,10 +72,10 @@ static bool find_program(char program[PATH_MAX])
 }
 
 /* Every instruction takes the same number of lines, so that an error's line tells which it was. */
-static void write_input(FILE *input, const struct timings_request *request, const bool *settled)
+static void write_input(FILE *input, const struct timings_request *request, const bool *is_done)
 {
 	for (size_t i = 0; i < request->count; i++) {
-		if (settled[i])
+		if (is_done[i])
 			fputs("\n\n\n", input);
 		else
 			fprintf(input, "# LLVM-MCA-BEGIN %zu\n%s\n# LLVM-MCA-END\n", i, request->instructions[i].text);
@@ -193,7 +193,7 @@ static void read_output(FILE *output, size_t count, struct timing *timings)
 }
 
 /* Settles the instructions that were answered or refused. True if that leaves a reason to run it again. */
-static bool read_errors(FILE *errors, size_t count, const struct timing *timings, bool *settled, struct text *first)
+static bool read_errors(FILE *errors, size_t count, const struct timing *timings, bool *is_done, struct text *first)
 {
 	static const char place[] = "<stdin>:";
 	bool refused = false, stopped = false;
@@ -208,37 +208,37 @@ static bool read_errors(FILE *errors, size_t count, const struct timing *timings
 			size_t index = (strtoul(line + strlen(place), NULL, 10) - 1) / LINES_PER_INSTRUCTION;
 
 			if (index < count)
-				settled[index] = refused = true;
+				is_done[index] = refused = true;
 		}
 	}
 
 	size_t open = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		settled[i] |= timings[i].is_known;
-		if (!settled[i] && stopped && !refused)
-			settled[i] = refused = true;
-		open += !settled[i];
+		is_done[i] |= timings[i].is_known;
+		if (!is_done[i] && stopped && !refused)
+			is_done[i] = refused = true;
+		open += !is_done[i];
 	}
 	return refused && open > 0;
 }
 
-static bool ask(char *program, const struct timings_request *request, struct timing *timings, bool *settled,
-                struct text *complaint)
+static bool run_once(char *program, const struct timings_request *request, struct timing *timings, bool *is_done,
+                     struct text *first_error)
 {
 	FILE *streams[STREAM_COUNT] = { tmpfile(), tmpfile(), tmpfile() };
 	int error = streams[INPUT] && streams[OUTPUT] && streams[ERRORS] ? 0 : errno;
 	bool again = false;
 
 	if (error == 0) {
-		write_input(streams[INPUT], request, settled);
+		write_input(streams[INPUT], request, is_done);
 		error = run_program(program, request, streams);
 	}
 	if (error == 0) {
 		read_output(streams[OUTPUT], request->count, timings);
-		again = read_errors(streams[ERRORS], request->count, timings, settled, complaint);
+		again = read_errors(streams[ERRORS], request->count, timings, is_done, first_error);
 	} else {
-		text_add(complaint, strerror(error));
+		text_add(first_error, strerror(error));
 	}
 	for (int i = 0; i < STREAM_COUNT; i++)
 		if (streams[i])
@@ -249,17 +249,17 @@ static bool ask(char *program, const struct timings_request *request, struct tim
 bool timings_find(const struct timings_request *request, struct timing *timings, struct text *why)
 {
 	char program[PATH_MAX], buffer[200];
-	struct text complaint = TEXT_ON(buffer);
-	bool settled[TIMINGS_MAX] = { false };
+	struct text first_error = TEXT_ON(buffer);
+	bool is_done[TIMINGS_MAX] = { false };
 
 	if (!find_program(program)) {
 		text_add(why, PROGRAM " is not installed");
 		return false;
 	}
 	for (size_t i = 0; i < request->count; i++)
-		settled[i] = !request->instructions[i].is_decoded;
+		is_done[i] = !request->instructions[i].is_decoded;
 	for (int run = 0; run < RUNS_MAX; run++)
-		if (!ask(program, request, timings, settled, &complaint))
+		if (!run_once(program, request, timings, is_done, &first_error))
 			break;
 	for (size_t i = 0; i < request->count; i++)
 		if (timings[i].is_known)

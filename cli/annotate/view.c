@@ -11,7 +11,7 @@
 #define SHORT_MAX 80
 #define CONTEXT_LINES 3
 /* A listing of more lines than this is not taken in at a glance, so its hottest are named first. */
-#define GLANCE_LINES 30
+#define SHORT_LISTING_LINES 30
 #define HOTTEST_MAX 3
 #define INLINED_LISTED_MAX 10
 #define INLINED_BLOCKS_MAX 4
@@ -52,17 +52,17 @@ static void add_function_rates(struct text *text, const json_t *annotation)
 	text_add(text, text->length > 0 ? "." : "");
 }
 
-static void print_head(const struct sheet *sheet, const char *selection)
+static void print_head(const struct view *view, const char *selection)
 {
-	const json_t *annotation = sheet->annotation;
+	const json_t *annotation = view->annotation;
 	json_int_t self = decode_integer(annotation, "self"), called = decode_integer(annotation, "total") - self;
 	char buffer[PARAGRAPH_BYTES];
 	struct text text = TEXT_ON(buffer);
 
-	page_bold(&sheet->page, true);
-	fputs(decode_string(annotation, "name"), sheet->page.stream);
-	page_bold(&sheet->page, false);
-	fprintf(sheet->page.stream, " in %s: %s\n", decode_string(annotation, "module"), selection);
+	page_bold(&view->page, true);
+	fputs(decode_string(annotation, "name"), view->page.stream);
+	page_bold(&view->page, false);
+	fprintf(view->page.stream, " in %s: %s\n", decode_string(annotation, "module"), selection);
 	text_add(&text, "Of ");
 	text_add_counted(&text, decode_integer(annotation, "selected"), "sample");
 	text_add(&text, ", ");
@@ -71,94 +71,94 @@ static void print_head(const struct sheet *sheet, const char *selection)
 	if (called > 0) {
 		text_add(&text, " and ");
 		text_add_count(&text, called);
-		text_add(&text, sheet->with_callees ? " in what it calls. Shares are of both."
-		                                    : " in what it calls. Shares are of its own; --callees adds the others.");
+		text_add(&text, view->with_callees ? " in what it calls. Shares are of both."
+		                                   : " in what it calls. Shares are of its own; --callees adds the others.");
 	} else {
 		text_add(&text, ".");
 	}
-	page_paragraph(&sheet->page, 0, buffer);
+	page_paragraph(&view->page, 0, buffer);
 	text = TEXT_ON(buffer);
 	add_function_rates(&text, annotation);
 	if (text.length > 0)
-		page_paragraph(&sheet->page, 0, buffer);
+		page_paragraph(&view->page, 0, buffer);
 	JSON_EACH (note, json_object_get(annotation, "notes"))
-		fprintf(sheet->page.stream, "%s\n", json_string_value(note));
+		fprintf(view->page.stream, "%s\n", json_string_value(note));
 }
 
 /* A row's rates, or for NULL their titles. */
-static void add_rates(struct text *text, const struct sheet *sheet, const json_t *line)
+static void add_rates(struct text *text, const struct view *view, const json_t *line)
 {
 	for (size_t i = 0; i < COUNT_OF(rates); i++) {
 		char buffer[32];
 		struct text cell = TEXT_ON(buffer);
 
 		add_rate(&cell, line, &rates[i]);
-		if (json_object_get(sheet->annotation, rates[i].key))
+		if (json_object_get(view->annotation, rates[i].key))
 			text_format(text, "%*s", RATE_COLUMNS, line ? buffer : rates[i].title);
 	}
 }
 
-static void print_line(const struct sheet *sheet, const json_t *line, int number_columns)
+static void print_line(const struct view *view, const json_t *line, int number_columns)
 {
 	const json_t *inlined = json_object_get(line, "inlined");
 	const char *source = decode_string(line, "text");
 	char buffer[PARAGRAPH_BYTES];
 	struct text text = TEXT_ON(buffer);
 
-	add_rates(&text, sheet, line);
+	add_rates(&text, view, line);
 	text_format(&text, "  %*lld", number_columns, decode_integer(line, "line"));
 
 	int indent = SHARE_COLUMNS + text.length + 2 + strspn(source, " ");
 
 	text_format(&text, "%s%s", *source ? "  " : "", source);
-	sheet_heat(sheet, sheet_samples(sheet, line));
-	sheet_print_share(sheet, sheet_samples(sheet, line));
-	fputs(buffer, sheet->page.stream);
-	if (inlined && sheet_samples(sheet, line) > 0) {
-		sheet_dim(sheet);
-		fputs("  [inlined]", sheet->page.stream);
+	rows_set_colour(view, rows_samples(view, line));
+	rows_print_share(view, rows_samples(view, line));
+	fputs(buffer, view->page.stream);
+	if (inlined && rows_samples(view, line) > 0) {
+		rows_set_dim(view);
+		fputs("  [inlined]", view->page.stream);
 	}
-	sheet_heat(sheet, 0);
-	fputc('\n', sheet->page.stream);
+	rows_set_colour(view, 0);
+	fputc('\n', view->page.stream);
 	TEXT_PRINT(buffer, "%*s", indent, "");
-	sheet_print_calls(sheet, line, buffer);
+	rows_print_calls(view, line, buffer);
 }
 
-static void print_block(const struct sheet *sheet, const json_t *block)
+static void print_block(const struct view *view, const json_t *block)
 {
 	const json_t *lines = json_object_get(block, "lines");
 	size_t count = json_array_size(lines);
 	int number_columns = snprintf(NULL, 0, "%lld", decode_integer(json_array_get(lines, count - 1), "line"));
-	bool *shown = sheet_choose_rows(sheet, lines, SHORT_MAX, CONTEXT_LINES);
+	bool *shown = rows_choose(view, lines, SHORT_MAX, CONTEXT_LINES);
 	char buffer[PARAGRAPH_BYTES];
 	struct text text = TEXT_ON(buffer);
 
 	if (json_object_get(block, "is_inlined")) {
-		sheet_add_name(&text, sheet, decode_string(block, "function"));
+		rows_add_name(&text, view, decode_string(block, "function"));
 		text_add(&text, ", inlined from ");
 	}
 	text_add(&text, decode_string(block, "file"));
-	page_heading(&sheet->page, buffer);
+	page_heading(&view->page, buffer);
 	text = TEXT_ON(buffer);
-	add_rates(&text, sheet, NULL);
+	add_rates(&text, view, NULL);
 	if (text.length > 0)
-		fprintf(sheet->page.stream, "%*s%s\n", SHARE_COLUMNS, "share", buffer);
+		fprintf(view->page.stream, "%*s%s\n", SHARE_COLUMNS, "share", buffer);
 
 	int indent = text.length + 2 + number_columns - 1;
 
 	for (size_t i = 0; i < count;) {
 		const json_t *line = json_array_get(lines, i);
 		json_int_t samples = 0;
-		size_t next = sheet_skip_fold(sheet, lines, shown, i, &samples);
+		size_t next = rows_skip_fold(view, lines, shown, i, &samples);
 		bool follows_gap =
 			i > 0 && decode_integer(line, "line") > decode_integer(json_array_get(lines, i - 1), "line") + 1;
 
 		if (next > i || follows_gap) {
-			sheet_print_share(sheet, samples);
-			fprintf(sheet->page.stream, "%*s⋮\n", indent, "");
+			rows_print_share(view, samples);
+			fprintf(view->page.stream, "%*s⋮\n", indent, "");
 		}
 		if (next < count)
-			print_line(sheet, json_array_get(lines, next), number_columns);
+			print_line(view, json_array_get(lines, next), number_columns);
 		i = next + 1;
 	}
 	free(shown);
@@ -179,7 +179,7 @@ struct hot_line {
 };
 
 /* Also where the file cannot be read, since the number alone is enough to go on. */
-static void print_hottest(const struct sheet *sheet, const json_t *blocks)
+static void print_hottest(const struct view *view, const json_t *blocks)
 {
 	struct hot_line hottest[HOTTEST_MAX + 1] = { 0 };
 	size_t count = 0;
@@ -187,61 +187,61 @@ static void print_hottest(const struct sheet *sheet, const json_t *blocks)
 	for (size_t b = 0; is_own(json_array_get(blocks, b)); b++) {
 		const json_t *block = json_array_get(blocks, b), *lines = json_object_get(block, "lines");
 
-		count += has_text(block) ? json_array_size(lines) : GLANCE_LINES + 1;
+		count += has_text(block) ? json_array_size(lines) : SHORT_LISTING_LINES + 1;
 		JSON_EACH (line, lines) {
 			size_t place = HOTTEST_MAX;
 
-			for (; place > 0 && sheet_samples(sheet, hottest[place - 1].line) < sheet_samples(sheet, line); place--)
+			for (; place > 0 && rows_samples(view, hottest[place - 1].line) < rows_samples(view, line); place--)
 				hottest[place] = hottest[place - 1];
 			hottest[place] = (struct hot_line){ block, line };
 		}
 	}
-	if (count <= GLANCE_LINES || !hottest[0].line)
+	if (count <= SHORT_LISTING_LINES || !hottest[0].line)
 		return;
-	page_heading(&sheet->page, "Hottest lines");
+	page_heading(&view->page, "Hottest lines");
 	for (const struct hot_line *hot = hottest; hot < hottest + HOTTEST_MAX && hot->line; hot++) {
 		const char *source = decode_string(hot->line, "text");
 
-		sheet_heat(sheet, sheet_samples(sheet, hot->line));
-		sheet_print_share(sheet, sheet_samples(sheet, hot->line));
-		fprintf(sheet->page.stream, "  %s:%lld%s%s", basename(decode_string(hot->block, "file")),
+		rows_set_colour(view, rows_samples(view, hot->line));
+		rows_print_share(view, rows_samples(view, hot->line));
+		fprintf(view->page.stream, "  %s:%lld%s%s", basename(decode_string(hot->block, "file")),
 		        decode_integer(hot->line, "line"), *source ? "  " : "", source + strspn(source, " "));
-		sheet_heat(sheet, 0);
-		fputc('\n', sheet->page.stream);
+		rows_set_colour(view, 0);
+		fputc('\n', view->page.stream);
 	}
 }
 
-static void print_inlined(const struct sheet *sheet)
+static void print_inlined(const struct view *view)
 {
-	json_t *inlined = json_copy(json_object_get(sheet->annotation, "inlined"));
+	json_t *inlined = json_copy(json_object_get(view->annotation, "inlined"));
 	size_t count = 0;
 
-	cost_sort(inlined, sheet->with_callees ? "total" : "self");
+	cost_sort(inlined, view->with_callees ? "total" : "self");
 	JSON_EACH (function, inlined) {
 		char buffer[PARAGRAPH_BYTES];
 		struct text name = TEXT_ON(buffer);
 
-		if (sheet_samples(sheet, function) == 0 || (++count > INLINED_LISTED_MAX && !sheet->shows_all))
+		if (rows_samples(view, function) == 0 || (++count > INLINED_LISTED_MAX && !view->shows_all))
 			continue;
 		if (count == 1)
-			page_heading(&sheet->page, "Inlined functions");
-		sheet_print_share(sheet, sheet_samples(sheet, function));
-		sheet_add_name(&name, sheet, decode_string(function, "name"));
-		fprintf(sheet->page.stream, "  %s\n", buffer);
+			page_heading(&view->page, "Inlined functions");
+		rows_print_share(view, rows_samples(view, function));
+		rows_add_name(&name, view, decode_string(function, "name"));
+		fprintf(view->page.stream, "  %s\n", buffer);
 	}
 	json_decref(inlined);
-	if (count > INLINED_LISTED_MAX && !sheet->shows_all)
-		fprintf(sheet->page.stream, "%*s  and %zu more\n", SHARE_COLUMNS, "", count - INLINED_LISTED_MAX);
+	if (count > INLINED_LISTED_MAX && !view->shows_all)
+		fprintf(view->page.stream, "%*s  and %zu more\n", SHARE_COLUMNS, "", count - INLINED_LISTED_MAX);
 }
 
 /* A cold function is not worth showing, and nor is a wrapper, whose one warm line only calls another inlined one. */
-static bool is_telling(const struct sheet *sheet, const json_t *block)
+static bool is_worth_showing(const struct view *view, const json_t *block)
 {
-	json_int_t least = MAX(sheet_samples(sheet, sheet->annotation) * INLINED_LINE_PERCENT_MIN / 100, 1);
+	json_int_t least = MAX(rows_samples(view, view->annotation) * INLINED_LINE_PERCENT_MIN / 100, 1);
 	size_t warm = 0;
 
 	JSON_EACH (line, json_object_get(block, "lines"))
-		if (sheet_samples(sheet, line) >= least && (++warm > 1 || !json_object_get(line, "inlined")))
+		if (rows_samples(view, line) >= least && (++warm > 1 || !json_object_get(line, "inlined")))
 			return true;
 	return false;
 }
@@ -249,34 +249,34 @@ static bool is_telling(const struct sheet *sheet, const json_t *block)
 void view_print(FILE *stream, const json_t *annotation, const char *selection, const struct view_options *options)
 {
 	const json_t *blocks = options->with_source ? json_object_get(annotation, "source") : NULL;
-	struct sheet sheet = { .page = page_on(stream),
-		                   .annotation = annotation,
-		                   .with_callees = options->with_callees || decode_integer(annotation, "self") == 0,
-		                   .shows_all = options->shows_all };
+	struct view view = { .page = page_on(stream),
+		                 .annotation = annotation,
+		                 .with_callees = options->with_callees || decode_integer(annotation, "self") == 0,
+		                 .shows_all = options->shows_all };
 	struct winsize size = { 0 };
 	bool has_source = false;
 	size_t inlined_blocks = 0;
 
-	print_head(&sheet, selection);
-	print_hottest(&sheet, blocks);
+	print_head(&view, selection);
+	print_hottest(&view, blocks);
 	JSON_EACH (block, blocks) {
 		if (is_own(block) && has_text(block)) {
-			print_block(&sheet, block);
+			print_block(&view, block);
 			has_source = true;
 		}
 	}
-	print_inlined(&sheet);
+	print_inlined(&view);
 	JSON_EACH (block, blocks)
 		if (!is_own(block) && has_text(block) &&
-		    (sheet.shows_all || (is_telling(&sheet, block) && inlined_blocks++ < INLINED_BLOCKS_MAX)))
-			print_block(&sheet, block);
+		    (view.shows_all || (is_worth_showing(&view, block) && inlined_blocks++ < INLINED_BLOCKS_MAX)))
+			print_block(&view, block);
 	ioctl(fileno(stream), TIOCGWINSZ, &size);
 
 	int width = size.ws_col - (json_object_get(annotation, "timings_for") ? TIMINGS_COLUMNS : 0);
 	bool is_wide = options->side_by_side || width >= SIDE_BY_SIDE_COLUMNS_MIN;
 
 	if (!has_source)
-		view_assembly_print(&sheet, SOURCE_AS_NUMBERS, 0);
+		view_assembly_print(&view, SOURCE_AS_NUMBERS, 0);
 	else if (options->with_assembly)
-		view_assembly_print(&sheet, is_wide ? SOURCE_BESIDE : SOURCE_BETWEEN, width);
+		view_assembly_print(&view, is_wide ? SOURCE_BESIDE : SOURCE_BETWEEN, width);
 }

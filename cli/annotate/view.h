@@ -1,7 +1,7 @@
 /* An annotation as text. */
 #pragma once
 
-#include "cli/annotate/view_rows.h"
+#include "cli/annotate/rows.h"
 
 struct view_options {
 	bool with_source, with_assembly, with_callees, shows_all, side_by_side;

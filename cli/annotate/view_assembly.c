@@ -16,7 +16,7 @@
 #define ROW_BYTES 2048
 
 struct layout {
-	const struct sheet *sheet;
+	const struct view *view;
 	const json_t *rows;
 	const struct arrows *arrows;
 	enum source_place place;
@@ -34,7 +34,7 @@ static void add_text(struct text *text, const struct layout *layout, const json_
 	text_add(text, decode_string(row, "text"));
 	if (json_object_get(row, "target")) {
 		text_add(text, " <");
-		sheet_add_name(text, layout->sheet, decode_string(row, "target"));
+		rows_add_name(text, layout->view, decode_string(row, "target"));
 		text_add(text, ">");
 	}
 }
@@ -48,9 +48,9 @@ static void print_trimmed(const struct layout *layout, struct text *text)
 {
 	while (text->length > 0 && text->data[text->length - 1] == ' ')
 		text->length--;
-	fwrite(text->data, 1, text->length, layout->sheet->page.stream);
-	sheet_heat(layout->sheet, 0);
-	fputc('\n', layout->sheet->page.stream);
+	fwrite(text->data, 1, text->length, layout->view->page.stream);
+	rows_set_colour(layout->view, 0);
+	fputc('\n', layout->view->page.stream);
 }
 
 static void measure(struct layout *layout, const bool *shown)
@@ -76,7 +76,7 @@ static void measure(struct layout *layout, const bool *shown)
 static const json_t *line_of(const struct layout *layout, const json_t *row)
 {
 	const json_t *block =
-		json_array_get(json_object_get(layout->sheet->annotation, "source"), decode_integer(row, "block"));
+		json_array_get(json_object_get(layout->view->annotation, "source"), decode_integer(row, "block"));
 
 	JSON_EACH (line, json_object_get(block, "lines"))
 		if (decode_integer(line, "line") == decode_integer(row, "line"))
@@ -99,7 +99,7 @@ static void add_beside(struct text *text, const struct layout *layout, const jso
 
 	if (line)
 		add_source(&source, line, layout->line_columns);
-	sheet_add_cut(text, buffer, columns);
+	rows_add_cut(text, buffer, columns);
 	pad(text, columns);
 	text_add(text, " ┃");
 }
@@ -112,11 +112,11 @@ static void print_beside(const struct layout *layout, const json_t *line)
 	if (layout->place != SOURCE_BESIDE)
 		return;
 	add_beside(&text, layout, line, layout->beside_columns - SHARE_COLUMNS - 2);
-	sheet_heat(layout->sheet, sheet_samples(layout->sheet, line));
-	sheet_print_share(layout->sheet, sheet_samples(layout->sheet, line));
-	fprintf(layout->sheet->page.stream, "  %.*s", (int)(text.length - strlen("┃")), buffer);
-	sheet_heat(layout->sheet, 0);
-	fputs("┃", layout->sheet->page.stream);
+	rows_set_colour(layout->view, rows_samples(layout->view, line));
+	rows_print_share(layout->view, rows_samples(layout->view, line));
+	fprintf(layout->view->page.stream, "  %.*s", (int)(text.length - strlen("┃")), buffer);
+	rows_set_colour(layout->view, 0);
+	fputs("┃", layout->view->page.stream);
 }
 
 /* From the share's column up to the instruction's text, for a line of other text above a row. */
@@ -128,16 +128,16 @@ static void add_margin(struct text *text, const struct layout *layout, size_t in
 	arrows_add_above(text, layout->arrows, index);
 }
 
-static void print_aside(const struct layout *layout, size_t index, json_int_t samples, const char *words)
+static void print_remark(const struct layout *layout, size_t index, json_int_t samples, const char *words)
 {
 	char buffer[ROW_BYTES];
 	struct text text = TEXT_ON(buffer);
 
 	print_beside(layout, NULL);
-	sheet_print_share(layout->sheet, samples);
+	rows_print_share(layout->view, samples);
 	add_margin(&text, layout, index);
-	fputs(buffer, layout->sheet->page.stream);
-	sheet_dim(layout->sheet);
+	fputs(buffer, layout->view->page.stream);
+	rows_set_dim(layout->view);
 	text = TEXT_ON(buffer);
 	text_add(&text, words);
 	print_trimmed(layout, &text);
@@ -157,7 +157,7 @@ static void add_columns(struct text *text, const struct layout *layout, const js
 		pad(text, end + strlen("  latency  throughput  ") + layout->ports_columns);
 	if (inlined) {
 		text_add(text, "  [");
-		sheet_add_name(text, layout->sheet, json_string_value(json_array_get(inlined, json_array_size(inlined) - 1)));
+		rows_add_name(text, layout->view, json_string_value(json_array_get(inlined, json_array_size(inlined) - 1)));
 		text_format(text, "%s%s]", json_object_get(row, "inlined_at") ? " " : "", decode_string(row, "inlined_at"));
 	}
 }
@@ -172,35 +172,35 @@ static void print_calls(const struct layout *layout, size_t index)
 	text_format(&margin, "%*s", SHARE_COLUMNS, "");
 	add_margin(&margin, layout, index + 1);
 	text_add(&margin, "  ");
-	sheet_print_calls(layout->sheet, json_array_get(layout->rows, index), buffer);
+	rows_print_calls(layout->view, json_array_get(layout->rows, index), buffer);
 }
 
 /* `line` is given where it differs from that of the row before. */
 static void print_row(const struct layout *layout, size_t index, const json_t *line)
 {
 	const json_t *row = json_array_get(layout->rows, index);
-	const struct sheet *sheet = layout->sheet;
+	const struct view *view = layout->view;
 	char buffer[ROW_BYTES];
 	struct text text = TEXT_ON(buffer);
 
 	if (line && layout->place == SOURCE_BETWEEN) {
 		add_source(&text, line, 0);
-		print_aside(layout, index, 0, buffer);
+		print_remark(layout, index, 0, buffer);
 	}
 	print_beside(layout, line);
-	sheet_heat(sheet, sheet_samples(sheet, row));
-	sheet_print_share(sheet, sheet_samples(sheet, row));
-	sheet_heat(sheet, 0);
+	rows_set_colour(view, rows_samples(view, row));
+	rows_print_share(view, rows_samples(view, row));
+	rows_set_colour(view, 0);
 	text = TEXT_ON(buffer);
 	if (layout->place == SOURCE_AS_NUMBERS && layout->line_columns > 0)
 		text_format(&text, "  %*.0lld", layout->line_columns, decode_integer(line, "line"));
 	text_format(&text, "  %*s  ", layout->address_columns, address_of(row));
 	arrows_add_beside(&text, layout->arrows, index);
 	text_add(&text, layout->place == SOURCE_BETWEEN ? "  " : "");
-	fputs(buffer, sheet->page.stream);
+	fputs(buffer, view->page.stream);
 	text = TEXT_ON(buffer);
 	add_columns(&text, layout, row);
-	sheet_heat(sheet, sheet_samples(sheet, row));
+	rows_set_colour(view, rows_samples(view, row));
 	print_trimmed(layout, &text);
 	print_calls(layout, index);
 }
@@ -222,10 +222,10 @@ static void print_rows(const struct layout *layout, const bool *shown)
 		if (i < next)
 			continue;
 		if (!shown[i]) {
-			next = sheet_skip_fold(layout->sheet, layout->rows, shown, i, &samples);
+			next = rows_skip_fold(layout->view, layout->rows, shown, i, &samples);
 			text_add(&words, "⋮ ");
 			text_add_counted(&words, next - i, "instruction");
-			print_aside(layout, i, samples, buffer);
+			print_remark(layout, i, samples, buffer);
 			previous = NULL;
 			continue;
 		}
@@ -234,7 +234,7 @@ static void print_rows(const struct layout *layout, const bool *shown)
 		else if (json_object_get(row, "starts_range"))
 			text_add(&words, *host ? "⋮" : "── another part");
 		if (words.length > 0)
-			print_aside(layout, i, 0, buffer);
+			print_remark(layout, i, 0, buffer);
 		named_host = host;
 
 		const json_t *line = line_of(layout, row);
@@ -244,15 +244,15 @@ static void print_rows(const struct layout *layout, const bool *shown)
 	}
 }
 
-void view_assembly_print(const struct sheet *sheet, enum source_place place, int width)
+void view_assembly_print(const struct view *view, enum source_place place, int width)
 {
-	const json_t *rows = json_object_get(sheet->annotation, "instructions");
+	const json_t *rows = json_object_get(view->annotation, "instructions");
 	size_t count = json_array_size(rows), *targets = memory_take(count, sizeof(*targets));
-	bool *shown = sheet_choose_rows(sheet, rows, SHORT_MAX, CONTEXT_ROWS);
-	struct layout layout = { .sheet = sheet,
+	bool *shown = rows_choose(view, rows, SHORT_MAX, CONTEXT_ROWS);
+	struct layout layout = { .view = view,
 		                     .rows = rows,
 		                     .place = place,
-		                     .has_timings = json_object_get(sheet->annotation, "timings_for") != NULL,
+		                     .has_timings = json_object_get(view->annotation, "timings_for") != NULL,
 		                     .beside_columns = CLAMP(width * 2 / 5, BESIDE_COLUMNS_MIN, BESIDE_COLUMNS_MAX) };
 	char buffer[ROW_BYTES];
 
@@ -266,12 +266,12 @@ void view_assembly_print(const struct sheet *sheet, enum source_place place, int
 
 	layout.arrows = arrows;
 	measure(&layout, shown);
-	TEXT_PRINT(buffer, "Assembly, with llvm-mca's cycles for %s", decode_string(sheet->annotation, "timings_for"));
-	page_heading(&sheet->page, layout.has_timings ? buffer : "Assembly");
+	TEXT_PRINT(buffer, "Assembly, with llvm-mca's cycles for %s", decode_string(view->annotation, "timings_for"));
+	page_heading(&view->page, layout.has_timings ? buffer : "Assembly");
 	if (layout.has_timings) {
 		TEXT_PRINT(buffer, "%*s  latency  throughput  ports", layout.text_columns + (place == SOURCE_BETWEEN ? 2 : 0),
 		           "");
-		print_aside(&layout, 0, 0, buffer);
+		print_remark(&layout, 0, 0, buffer);
 	}
 	print_rows(&layout, shown);
 	arrows_destroy(arrows);

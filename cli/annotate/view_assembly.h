@@ -1,7 +1,7 @@
 /* An annotation's instructions as text. */
 #pragma once
 
-#include "cli/annotate/view_rows.h"
+#include "cli/annotate/rows.h"
 
 enum source_place {
 	SOURCE_AS_NUMBERS,
@@ -10,4 +10,4 @@ enum source_place {
 };
 
 /* `width` matters only for source beside them. */
-void view_assembly_print(const struct sheet *sheet, enum source_place place, int width);
+void view_assembly_print(const struct view *view, enum source_place place, int width);

@@ -8,16 +8,16 @@
 
 #define NAMES_BYTES_MAX ((size_t)1500 * 1000)
 /* Idle threads wait for far longer than any runs. */
-#define WAIT_DISCOUNT 16
+#define WAIT_WEIGHT_DIVISOR 16
 /* A stack that shows only in a few slow frames is what the reader came for. */
-#define SLOW_FRAME_PREMIUM 16
+#define SLOW_FRAME_WEIGHT 16
 
 static uint32_t add_call(struct sums *sums, uint32_t caller, uint32_t item)
 {
 	return (uint32_t)sums_add(sums, caller, item, 0) + 1;
 }
 
-static void add_nodes(struct calls *calls)
+static void add_nodes(struct call_tree *calls)
 {
 	const struct samples *samples = calls->profile->samples;
 
@@ -39,15 +39,15 @@ static int heaviest_first(const void *first, const void *second, void *context)
 	return weights[a] != weights[b] ? ORDER_OF(weights[b], weights[a]) : ORDER_OF(a, b);
 }
 
-static void rank(struct calls *calls)
+static void rank(struct call_tree *calls)
 {
 	double *weights = memory_take(calls->all.count + 1, sizeof(*weights));
 	struct samples_cursor cursor = { 0 };
 
 	for (const struct placed_sample *sample; (sample = profile_next(calls->profile, &cursor));)
 		weights[calls->of_node[sample->stack]] += (double)sample->length_ns *
-		                                          (sample->in_slow_frame ? SLOW_FRAME_PREMIUM : 1) /
-		                                          (sample->doing == CAUSE_CPU ? 1 : WAIT_DISCOUNT);
+		                                          (sample->in_slow_frame ? SLOW_FRAME_WEIGHT : 1) /
+		                                          (sample->doing == CAUSE_CPU ? 1 : WAIT_WEIGHT_DIVISOR);
 	for (uint32_t call = (uint32_t)calls->all.count; call > 0; call--) {
 		weights[calls->all.at[call - 1].group] += weights[call];
 		calls->ranked[call - 1] = call;
@@ -56,9 +56,9 @@ static void rank(struct calls *calls)
 	free(weights);
 }
 
-void calls_init(struct calls *calls, const struct profile *profile)
+void call_tree_init(struct call_tree *calls, const struct profile *profile)
 {
-	*calls = (struct calls){ .profile = profile };
+	*calls = (struct call_tree){ .profile = profile };
 	calls->of_node = memory_take(profile->samples->last_node + 1, sizeof(*calls->of_node));
 	add_nodes(calls);
 	calls->ranked = memory_take(calls->all.count, sizeof(*calls->ranked));
@@ -66,7 +66,7 @@ void calls_init(struct calls *calls, const struct profile *profile)
 	rank(calls);
 }
 
-void calls_finish(struct calls *calls)
+void call_tree_finish(struct call_tree *calls)
 {
 	sums_finish(&calls->all);
 	sums_finish(&calls->kept);
@@ -75,7 +75,7 @@ void calls_finish(struct calls *calls)
 	free(calls->kept_as);
 }
 
-static void mark_heaviest(const struct calls *calls, size_t most, bool *is_kept)
+static void mark_heaviest(const struct call_tree *calls, size_t most, bool *is_kept)
 {
 	bool *is_named = memory_take(symbols_last_function(calls->profile->symbols) + 1, sizeof(*is_named));
 
@@ -90,7 +90,7 @@ static void mark_heaviest(const struct calls *calls, size_t most, bool *is_kept)
 	free(is_named);
 }
 
-void calls_keep(struct calls *calls, size_t most)
+void call_tree_keep(struct call_tree *calls, size_t most)
 {
 	bool *is_kept = memory_take(calls->all.count + 1, sizeof(*is_kept));
 
@@ -107,12 +107,12 @@ void calls_keep(struct calls *calls, size_t most)
 	free(is_kept);
 }
 
-uint32_t calls_kept_at(const struct calls *calls, uint32_t node)
+uint32_t call_tree_kept_at(const struct call_tree *calls, uint32_t node)
 {
 	return calls->kept_as[calls->of_node[node]];
 }
 
-json_t *calls_pack(const struct calls *calls)
+json_t *call_tree_pack(const struct call_tree *calls)
 {
 	struct column callers = { 0 }, functions = { 0 }, inlined = { 0 }, module_of = { 0 };
 	struct sums function_numbers = { 0 }, module_numbers = { 0 };

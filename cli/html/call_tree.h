@@ -5,7 +5,7 @@
 #include "cli/profile/sums.h"
 
 /* A call is a function under one chain of callers. They count from 1, after their callers; 0 is the root. */
-struct calls {
+struct call_tree {
 	const struct profile *profile;
 	struct sums all; /* By caller, and by twice the function plus 1 if it is inlined. */
 	uint32_t *of_node;
@@ -15,11 +15,11 @@ struct calls {
 	uint32_t *kept_as; /* For each of `all`. */
 };
 
-void calls_init(struct calls *calls, const struct profile *profile);
-void calls_finish(struct calls *calls);
+void call_tree_init(struct call_tree *calls, const struct profile *profile);
+void call_tree_finish(struct call_tree *calls);
 
 /* Keeps up to `most`, in place of those kept before. */
-void calls_keep(struct calls *calls, size_t most);
-uint32_t calls_kept_at(const struct calls *calls, uint32_t node);
+void call_tree_keep(struct call_tree *calls, size_t most);
+uint32_t call_tree_kept_at(const struct call_tree *calls, uint32_t node);
 /* Those kept, for page/samples.js. The caller owns the result. */
-json_t *calls_pack(const struct calls *calls);
+json_t *call_tree_pack(const struct call_tree *calls);

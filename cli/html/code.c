@@ -14,17 +14,17 @@
 #define ANNOTATIONS_BYTES_MAX ((size_t)3 * 1000 * 1000)
 #define HOTTEST_OF_RUN 16
 #define HOTTEST_OF_SLOW 8
-#define PINNED_MAX 8
+#define BLAMED_MAX 8
 
-struct gallery {
+struct collection {
 	struct annotation_options options;
 	json_t *annotations;
 	size_t bytes;
 	struct sums held; /* By function. */
 };
 
-/* Also adds the stutter's length to the functions that it is pinned on: its site's, and the one that holds that. */
-static json_t *pack_stack(const struct profile *profile, uint32_t node, struct sums *pinned, double ms)
+/* Also adds the stutter's length to the functions that it is blamed on: its site's, and the one that holds that. */
+static json_t *pack_stack(const struct profile *profile, uint32_t node, struct sums *blamed, double ms)
 {
 	const struct code_frame *frames[PROFILE_FRAMES_MAX];
 	size_t count = profile_stack(profile, node, frames), site = sites_find(profile, frames, count), host = site;
@@ -34,11 +34,11 @@ static json_t *pack_stack(const struct profile *profile, uint32_t node, struct s
 		json_array_append_new(packed, sites_pack(profile, frames[i]));
 	while (frames[host]->is_inlined && host + 1 < count)
 		host++;
-	sums_add(pinned, 0, frames[host]->function, (int64_t)CLAMP(ms, 0, INT32_MAX));
+	sums_add(blamed, 0, frames[host]->function, (int64_t)CLAMP(ms, 0, INT32_MAX));
 	return json_pack("{so sI}", "frames", packed, "site", (json_int_t)site);
 }
 
-static json_t *pack_stacks(const struct profile *profile, const json_t *details, struct sums *pinned)
+static json_t *pack_stacks(const struct profile *profile, const json_t *details, struct sums *blamed)
 {
 	json_t *stacks = json_object();
 
@@ -50,7 +50,7 @@ static json_t *pack_stacks(const struct profile *profile, const json_t *details,
 		if (node == 0)
 			continue;
 
-		json_t *stack = pack_stack(profile, node, pinned, decode_number(event, "ms"));
+		json_t *stack = pack_stack(profile, node, blamed, decode_number(event, "ms"));
 
 		snprintf(key, sizeof(key), "%" PRIu32, node);
 		bytes += json_object_get(stacks, key) ? 0 : document_size_of(stack);
@@ -59,10 +59,10 @@ static json_t *pack_stacks(const struct profile *profile, const json_t *details,
 	return stacks;
 }
 
-static void add_annotation(struct gallery *gallery, const struct profile *profile, const struct cost *stacks,
+static void add_annotation(struct collection *collection, const struct profile *profile, const struct cost *stacks,
                            uint32_t function)
 {
-	json_t *annotation = annotation_create(profile, stacks, function, &gallery->options, TEXT_DISCARDED);
+	json_t *annotation = annotation_create(profile, stacks, function, &collection->options, TEXT_DISCARDED);
 
 	if (!annotation)
 		return;
@@ -70,30 +70,30 @@ static void add_annotation(struct gallery *gallery, const struct profile *profil
 
 	size_t bytes = document_size_of(annotation);
 
-	if (gallery->bytes + bytes <= ANNOTATIONS_BYTES_MAX) {
-		gallery->bytes += bytes;
-		json_array_append(gallery->annotations, annotation);
-		sums_add(&gallery->held, 0, function, 0);
+	if (collection->bytes + bytes <= ANNOTATIONS_BYTES_MAX) {
+		collection->bytes += bytes;
+		json_array_append(collection->annotations, annotation);
+		sums_add(&collection->held, 0, function, 0);
 	}
 	json_decref(annotation);
 }
 
-static void add_chosen(struct gallery *gallery, const struct profile *profile, const struct sums *chosen)
+static void add_chosen(struct collection *collection, const struct profile *profile, const struct sums *chosen)
 {
 	struct cost *stacks = chosen->count > 0 ? cost_of_stacks(profile) : NULL;
 
 	for (size_t i = 0; i < chosen->count; i++)
-		add_annotation(gallery, profile, stacks, chosen->at[i].item);
+		add_annotation(collection, profile, stacks, chosen->at[i].item);
 	free(stacks);
 }
 
-static void add_hottest(struct sums *chosen, const struct function_times *totals, enum totals_part part, size_t most)
+static void add_hottest(struct sums *chosen, const struct function_times *times, enum times_part part, size_t most)
 {
 	struct sums ranked = { 0 };
 
-	for (uint32_t function = 1; function <= totals->last_function; function++)
-		if (totals->functions[function].self.ns[part] > 0)
-			sums_add(&ranked, 0, function, totals->functions[function].self.ns[part]);
+	for (uint32_t function = 1; function <= times->last_function; function++)
+		if (times->functions[function].self.ns[part] > 0)
+			sums_add(&ranked, 0, function, times->functions[function].self.ns[part]);
 	sums_rank(&ranked);
 	for (size_t i = 0; i < MIN(ranked.count, most); i++)
 		sums_add(chosen, 0, ranked.at[i].item, 0);
@@ -101,49 +101,49 @@ static void add_hottest(struct sums *chosen, const struct function_times *totals
 }
 
 /* The slow frames come first, as the room may run out. */
-static void add_annotations(struct gallery *gallery, const struct loaded_run *loaded, struct sums *pinned)
+static void add_annotations(struct collection *collection, const struct loaded_run *run, struct sums *blamed)
 {
-	struct profile slow = *loaded->profile;
+	struct profile slow = *run->profile;
 	struct sums of_slow = { 0 }, of_run = { 0 };
-	struct function_times totals;
+	struct function_times times;
 
-	function_times_init(&totals, loaded->profile);
-	sums_rank(pinned);
-	for (size_t i = 0; i < MIN(pinned->count, PINNED_MAX); i++)
-		sums_add(&of_slow, 0, pinned->at[i].item, 0);
-	add_hottest(&of_slow, &totals, TOTALS_SLOW, HOTTEST_OF_SLOW);
-	add_hottest(&of_run, &totals, TOTALS_SELECTED, HOTTEST_OF_RUN);
-	function_times_finish(&totals);
+	function_times_init(&times, run->profile);
+	sums_rank(blamed);
+	for (size_t i = 0; i < MIN(blamed->count, BLAMED_MAX); i++)
+		sums_add(&of_slow, 0, blamed->at[i].item, 0);
+	add_hottest(&of_slow, &times, TIMES_SLOW, HOTTEST_OF_SLOW);
+	add_hottest(&of_run, &times, TIMES_SELECTED, HOTTEST_OF_RUN);
+	function_times_finish(&times);
 
 	slow.selection.only_slow = true;
-	slow.filter = filter_create(&slow.selection, loaded, slow.samples, TEXT_DISCARDED);
+	slow.filter = filter_create(&slow.selection, run, slow.samples, TEXT_DISCARDED);
 	if (slow.filter)
-		add_chosen(gallery, &slow, &of_slow);
-	add_chosen(gallery, loaded->profile, &of_run);
+		add_chosen(collection, &slow, &of_slow);
+	add_chosen(collection, run->profile, &of_run);
 	filter_destroy(slow.filter);
 	sums_finish(&of_slow);
 	sums_finish(&of_run);
 }
 
-json_t *code_pack(const struct loaded_run *loaded, const json_t *details, const struct annotation_options *options)
+json_t *code_pack(const struct loaded_run *run, const json_t *details, const struct annotation_options *options)
 {
-	struct gallery gallery = { .annotations = json_array() };
-	struct sums pinned = { 0 };
-	json_t *stacks = pack_stacks(loaded->profile, details, &pinned);
-	char run[PATH_MAX];
+	struct collection collection = { .annotations = json_array() };
+	struct sums blamed = { 0 };
+	json_t *stacks = pack_stacks(run->profile, details, &blamed);
+	char path[PATH_MAX];
 
 	if (options) {
-		gallery.options = *options;
-		gallery.options.with_timings = gallery.options.with_att_text = true;
-		add_annotations(&gallery, loaded, &pinned);
+		collection.options = *options;
+		collection.options.with_timings = collection.options.with_att_text = true;
+		add_annotations(&collection, run, &blamed);
 	}
-	TEXT_COPY_PLAIN(run, loaded->path);
+	TEXT_COPY_PLAIN(path, run->path);
 
-	json_t *packed = json_pack("{ss so so sI}", "run", run, "stacks", stacks, "annotations", gallery.annotations,
-	                           "functions", (json_int_t)gallery.held.count);
+	json_t *packed = json_pack("{ss so so sI}", "run", path, "stacks", stacks, "annotations", collection.annotations,
+	                           "functions", (json_int_t)collection.held.count);
 
-	sums_finish(&pinned);
-	sums_finish(&gallery.held);
+	sums_finish(&blamed);
+	sums_finish(&collection.held);
 	return packed;
 }
 

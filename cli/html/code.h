@@ -6,6 +6,6 @@
 
 /* The subject has a profile, and `details` are those of stutters_pack. Without `options`, nothing is annotated. The
  * caller owns the result, which page/stacks.js and page/annotation.js read; NULL if memory ran out. */
-json_t *code_pack(const struct loaded_run *loaded, const json_t *details, const struct annotation_options *options);
+json_t *code_pack(const struct loaded_run *run, const json_t *details, const struct annotation_options *options);
 /* What such a result holds of the game's code, as "the assembly". NULL for none. Accepts NULL. */
 const char *code_words(const json_t *packed);

@@ -90,7 +90,7 @@ static bool add_profile(json_t *data, const struct loaded_run *run, const struct
 	const json_t *stretches = json_object_get(json_object_get(data, "course"), "stretches");
 	const json_t *details = json_object_get(json_object_get(data, "stutters"), "details");
 
-	return json_object_set_new(data, "samples", samples_pack(run->profile, stretches)) == 0 &&
+	return json_object_set_new(data, "samples", html_samples_pack(run->profile, stretches)) == 0 &&
 	       json_object_set_new(data, "code", code_pack(run, details, code)) == 0;
 }
 

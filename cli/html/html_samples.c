@@ -15,22 +15,22 @@
 #define THREADS_MAX 100
 #define SEGMENTS_MAX 200
 
-struct grain {
-	size_t stretches, lone_frames, calls;
+struct resolution {
+	size_t stretches, single_frames, calls;
 };
 
 /* The first whose rows fit is taken, or else the last. */
-static const struct grain grains[] = {
+static const struct resolution resolutions[] = {
 	{ 1024, 2000, 60000 }, { 128, 1000, 30000 }, { 64, 500, 10000 }, { 32, 200, 4000 }, { 8, 50, 1000 }, { 1, 10, 100 },
 };
 
 struct packer {
 	const struct profile *profile;
-	struct calls calls;
+	struct call_tree calls;
 	struct slices slices;
 	struct sums threads;  /* By tid, the listed ones first. The rest share the number THREADS_MAX. */
-	struct sums settings; /* By thread's number, and by twice the zone plus 1 for waits. */
-	struct sums groups;   /* By slice and setting. */
+	struct sums contexts; /* By thread's number, and by twice the zone plus 1 for waits. */
+	struct sums groups;   /* By slice and context. */
 	struct sums rows;     /* By group and call. */
 	struct sums
 		events[CPU_EVENT_COUNT]; /* Counts, with the same keys as `rows`. Empty for an event that was not counted. */
@@ -79,10 +79,10 @@ static json_t *list_zones(const struct samples *samples)
 static void add_row(struct packer *packer, const struct placed_sample *sample, uint32_t slice, int64_t ns)
 {
 	size_t thread = sums_add(&packer->threads, 0, (uint32_t)sample->tid, 0);
-	size_t setting = sums_add(&packer->settings, (uint32_t)MIN(thread, THREADS_MAX),
+	size_t context = sums_add(&packer->contexts, (uint32_t)MIN(thread, THREADS_MAX),
 	                          2 * sample->zone + (sample->doing != CAUSE_CPU), 0);
-	size_t group = sums_add(&packer->groups, slice, (uint32_t)setting, 0);
-	uint32_t call = calls_kept_at(&packer->calls, sample->stack);
+	size_t group = sums_add(&packer->groups, slice, (uint32_t)context, 0);
+	uint32_t call = call_tree_kept_at(&packer->calls, sample->stack);
 
 	sums_add(&packer->rows, (uint32_t)group, call, ns);
 	for (enum cpu_event event = 0; event < CPU_EVENT_COUNT; event++)
@@ -128,14 +128,14 @@ static void drop_rows(struct packer *packer)
 		sums_finish(&packer->events[event]);
 }
 
-static void sum_finely(struct packer *packer, const json_t *segments)
+static void sum_at_best_resolution(struct packer *packer, const json_t *segments)
 {
 	size_t rows_max = packer->profile->samples->sampling.cpu_events ? COUNTED_ROWS_MAX : ROWS_MAX;
 
 	for (size_t i = 0;; i++) {
-		calls_keep(&packer->calls, grains[i].calls);
-		slices_init(&packer->slices, packer->profile, segments, grains[i].stretches, grains[i].lone_frames);
-		if (add_samples(packer, i + 1 < COUNT_OF(grains) ? rows_max : SIZE_MAX))
+		call_tree_keep(&packer->calls, resolutions[i].calls);
+		slices_init(&packer->slices, packer->profile, segments, resolutions[i].stretches, resolutions[i].single_frames);
+		if (add_samples(packer, i + 1 < COUNT_OF(resolutions) ? rows_max : SIZE_MAX))
 			return;
 		drop_rows(packer);
 	}
@@ -146,12 +146,12 @@ static json_t *pack_groups(const struct packer *packer)
 	struct column slice = { 0 }, thread = { 0 }, zone = { 0 }, waits = { 0 };
 
 	for (const struct sum *group = packer->groups.at; group < packer->groups.at + packer->groups.count; group++) {
-		const struct sum *setting = &packer->settings.at[group->item];
+		const struct sum *context = &packer->contexts.at[group->item];
 
 		column_add(&slice, group->group);
-		column_add(&thread, setting->group);
-		column_add(&zone, setting->item >> 1);
-		column_add(&waits, setting->item & 1);
+		column_add(&thread, context->group);
+		column_add(&zone, context->item >> 1);
+		column_add(&waits, context->item & 1);
 	}
 	return json_pack("{sI so so so so}", "count", (json_int_t)packer->groups.count, "slice", column_finish(&slice),
 	                 "thread", column_finish(&thread), "zone", column_finish(&zone), "waits", column_finish(&waits));
@@ -194,24 +194,24 @@ static json_t *pack_rows(struct packer *packer)
 	                 "call", column_finish(&call), "ms", times, "events", events);
 }
 
-json_t *samples_pack(const struct profile *profile, const json_t *stretches)
+json_t *html_samples_pack(const struct profile *profile, const json_t *stretches)
 {
 	const struct sampling *sampling = &profile->samples->sampling;
 	struct packer packer = { .profile = profile };
 	json_t *threads = list_threads(&packer), *segments = list_segments(stretches);
 
-	calls_init(&packer.calls, profile);
-	sum_finely(&packer, segments);
+	call_tree_init(&packer.calls, profile);
+	sum_at_best_resolution(&packer, segments);
 
 	json_t *packed =
 		json_pack("{sf ss so so so so so so so so}", "period_ms", ns_to_ms(sampling->period_ns), "no_events_because",
 	              sampling->no_events_because, "warnings", profile_pack_warnings(profile), "threads", threads,
-	              "segments", segments, "zones", list_zones(profile->samples), "calls", calls_pack(&packer.calls),
+	              "segments", segments, "zones", list_zones(profile->samples), "calls", call_tree_pack(&packer.calls),
 	              "slices", slices_pack(&packer.slices), "groups", pack_groups(&packer), "rows", pack_rows(&packer));
 
 	drop_rows(&packer);
-	calls_finish(&packer.calls);
+	call_tree_finish(&packer.calls);
 	sums_finish(&packer.threads);
-	sums_finish(&packer.settings);
+	sums_finish(&packer.contexts);
 	return packed;
 }

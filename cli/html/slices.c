@@ -24,7 +24,7 @@ struct slice {
 	int64_t from_ns, to_ns;
 	double frames;
 	int64_t frames_ns;
-	uint64_t lone_frame;
+	uint64_t single_frame;
 };
 
 static int64_t ns_within(double seconds, int64_t from_ns, int64_t to_ns)
@@ -88,14 +88,14 @@ static int longest_first(const void *first, const void *second)
 }
 
 /* The slice of a frame that has its own; else 0. */
-static int64_t *lone_slice(struct slices *slices, uint64_t frame)
+static int64_t *single_slice(struct slices *slices, uint64_t frame)
 {
 	size_t place = sums_add(&slices->of_frame, (uint32_t)(frame >> 32), (uint32_t)frame, 0);
 
 	return &slices->of_frame.at[place].ns;
 }
 
-static void add_lone_frames(struct slices *slices, const struct samples *samples, size_t most)
+static void add_single_frames(struct slices *slices, const struct samples *samples, size_t most)
 {
 	struct sampled_frames *slow = NULL;
 	size_t count = 0;
@@ -106,9 +106,9 @@ static void add_lone_frames(struct slices *slices, const struct samples *samples
 			*MEMORY_APPEND(slow, count) = *each;
 	memory_sort(slow, count, sizeof(*slow), longest_first);
 	for (size_t i = 0; i < count && i < most; i++) {
-		*lone_slice(slices, slow[i].first) = (int64_t)slices->count;
+		*single_slice(slices, slow[i].first) = (int64_t)slices->count;
 		*MEMORY_APPEND(slices->at, slices->count) = (struct slice){
-			.kind = SLICE_SLOW, .from_ns = slow[i].start_t_ns, .to_ns = slow[i].end_t_ns, .lone_frame = slow[i].first
+			.kind = SLICE_SLOW, .from_ns = slow[i].start_t_ns, .to_ns = slow[i].end_t_ns, .single_frame = slow[i].first
 		};
 	}
 	free(slow);
@@ -116,9 +116,9 @@ static void add_lone_frames(struct slices *slices, const struct samples *samples
 
 static uint32_t slice_for(struct slices *slices, size_t stretch, enum slice_kind kind, uint64_t frame)
 {
-	int64_t lone = kind == SLICE_SLOW ? *lone_slice(slices, frame) : 0;
+	int64_t single = kind == SLICE_SLOW ? *single_slice(slices, frame) : 0;
 
-	return lone ? (uint32_t)lone : (uint32_t)(stretch * SLICE_KIND_COUNT + kind);
+	return single ? (uint32_t)single : (uint32_t)(stretch * SLICE_KIND_COUNT + kind);
 }
 
 uint32_t slices_of_running(struct slices *slices, const struct placed_sample *sample)
@@ -150,7 +150,7 @@ static int64_t cover(struct slices *slices, int64_t from_ns, int64_t to_ns, enum
 }
 
 void slices_init(struct slices *slices, const struct profile *profile, const json_t *segments, size_t stretches,
-                 size_t lone_frames)
+                 size_t single_frames)
 {
 	const struct samples *samples = profile->samples;
 
@@ -160,7 +160,7 @@ void slices_init(struct slices *slices, const struct profile *profile, const jso
 		for (enum slice_kind kind = 0; kind < SLICE_KIND_COUNT; kind++)
 			*MEMORY_APPEND(slices->at, slices->count) =
 				(struct slice){ .kind = kind, .from_ns = slices->edges_ns[i], .to_ns = slices->edges_ns[i + 1] };
-	add_lone_frames(slices, samples, lone_frames);
+	add_single_frames(slices, samples, single_frames);
 
 	int64_t t_ns = slices->edges_ns[0];
 
@@ -190,7 +190,7 @@ json_t *slices_pack(const struct slices *slices)
 		column_add(&to, ns_to_ms(slice->to_ns) * 1000);
 		column_add(&frames, slice->frames * 1000);
 		column_add(&length, ns_to_ms(slice->frames_ns) * 1000);
-		column_add(&frame, (double)slice->lone_frame);
+		column_add(&frame, (double)slice->single_frame);
 	}
 	return json_pack("{sI so so so so so so}", "count", (json_int_t)slices->count, "kind", column_finish(&kind), "from",
 	                 column_finish(&from), "to", column_finish(&to), "frames", column_finish(&frames), "ms",

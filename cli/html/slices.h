@@ -22,7 +22,7 @@ struct slices {
 
 /* `segments` are { from, to }, in seconds. */
 void slices_init(struct slices *slices, const struct profile *profile, const json_t *segments, size_t stretches,
-                 size_t lone_frames);
+                 size_t single_frames);
 void slices_finish(struct slices *slices);
 
 uint32_t slices_of_running(struct slices *slices, const struct placed_sample *sample);

@@ -38,7 +38,7 @@ void memory_sort(void *array, size_t count, size_t bytes, int (*compare)(const v
 		qsort(array, count, bytes, compare);
 }
 
-void *memory_plant(void *key, void **tree, int (*compare)(const void *, const void *))
+void *memory_tree_insert(void *key, void **tree, int (*compare)(const void *, const void *))
 {
 	return *(void **)checked(tsearch(key, tree, compare));
 }

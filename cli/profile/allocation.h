@@ -14,4 +14,4 @@ __attribute__((returns_nonnull)) void *memory_extend(void *array, size_t count, 
 /* As qsort, but an empty array may be NULL. */
 void memory_sort(void *array, size_t count, size_t bytes, int (*compare)(const void *, const void *));
 /* Adds a new key to a tree of tsearch's, and returns it. */
-void *memory_plant(void *key, void **tree, int (*compare)(const void *, const void *));
+void *memory_tree_insert(void *key, void **tree, int (*compare)(const void *, const void *));

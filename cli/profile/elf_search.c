@@ -228,7 +228,7 @@ static Elf *open_vdso(struct build_id id)
 	return NULL;
 }
 
-static void open_code(struct elf_search *search, const struct code_module *module, struct module_elves *elves)
+static void open_code(struct elf_search *search, const struct code_module *module, struct elf_files *elf_files)
 {
 	const char *path = module->path;
 	struct wanted wanted = {
@@ -238,19 +238,19 @@ static void open_code(struct elf_search *search, const struct code_module *modul
 	};
 
 	if (strcmp(path, "[vdso]") == 0) {
-		elves->code = open_vdso(wanted.id);
+		elf_files->code = open_vdso(wanted.id);
 		return;
 	}
 	if (*path == '/')
-		elves->saw_other_build = try_path(&wanted, "%s", path);
+		elf_files->saw_other_build = try_path(&wanted, "%s", path);
 	if (text_starts_with(path, CONTAINER_PREFIX "/"))
-		elves->saw_other_build |= try_path(&wanted, "%s", path + strlen(CONTAINER_PREFIX));
+		elf_files->saw_other_build |= try_path(&wanted, "%s", path + strlen(CONTAINER_PREFIX));
 	try_debug_dir(search, &wanted);
 	if (!wanted.found)
 		return;
-	elves->code = wanted.found;
-	elves->code_path = memory_copy(wanted.path);
-	elves->modified_ns = timespec_to_ns(wanted.status.st_mtim);
+	elf_files->code = wanted.found;
+	elf_files->code_path = memory_copy(wanted.path);
+	elf_files->modified_ns = timespec_to_ns(wanted.status.st_mtim);
 }
 
 static int folder_length(const char *path)
@@ -259,11 +259,11 @@ static int folder_length(const char *path)
 }
 
 /* dwz moves what several debug files share into one more. */
-static void open_shared_dwarf(struct elf_search *search, const char *referrer, struct module_elves *elves)
+static void open_shared_dwarf(struct elf_search *search, const char *referrer, struct elf_files *elf_files)
 {
 	const char *name = NULL;
 	const void *id = NULL;
-	ssize_t id_bytes = dwelf_dwarf_gnu_debugaltlink(elves->dwarf, &name, &id);
+	ssize_t id_bytes = dwelf_dwarf_gnu_debugaltlink(elf_files->dwarf, &name, &id);
 
 	if (id_bytes <= 0)
 		return;
@@ -272,30 +272,30 @@ static void open_shared_dwarf(struct elf_search *search, const char *referrer, s
 
 	try_by_build_id(search, &wanted);
 	try_path(&wanted, "%.*s%s", *name == '/' ? 0 : folder_length(referrer), referrer, name);
-	elves->shared_debug = wanted.found;
-	elves->shared_dwarf = wanted.found ? dwarf_begin_elf(wanted.found, DWARF_C_READ, NULL) : NULL;
-	if (elves->shared_dwarf) {
-		dwarf_setalt(elves->dwarf, elves->shared_dwarf);
+	elf_files->shared_debug = wanted.found;
+	elf_files->shared_dwarf = wanted.found ? dwarf_begin_elf(wanted.found, DWARF_C_READ, NULL) : NULL;
+	if (elf_files->shared_dwarf) {
+		dwarf_setalt(elf_files->dwarf, elf_files->shared_dwarf);
 	} else {
 		/* libdw would go on to read whatever has that name, unchecked. */
-		dwarf_end(elves->dwarf);
-		elves->dwarf = NULL;
+		dwarf_end(elf_files->dwarf);
+		elf_files->dwarf = NULL;
 	}
 }
 
-void elf_search_open(struct elf_search *search, const struct code_module *module, struct module_elves *elves)
+void elf_search_open(struct elf_search *search, const struct code_module *module, struct elf_files *elf_files)
 {
 	struct wanted wanted = { .id = build_id_from(module->build_id, module->build_id_bytes) };
 
-	*elves = (struct module_elves){ 0 };
+	*elf_files = (struct elf_files){ 0 };
 	elf_version(EV_CURRENT);
-	open_code(search, module, elves);
+	open_code(search, module, elf_files);
 
-	const char *path = elves->code_path ? elves->code_path : "";
-	bool is_whole = elves->code && has_dwarf(elves->code);
+	const char *path = elf_files->code_path ? elf_files->code_path : "";
+	bool is_whole = elf_files->code && has_dwarf(elf_files->code);
 
 	if (!is_whole) {
-		wanted.name = elves->code ? dwelf_elf_gnu_debuglink(elves->code, &wanted.checksum) : NULL;
+		wanted.name = elf_files->code ? dwelf_elf_gnu_debuglink(elf_files->code, &wanted.checksum) : NULL;
 		try_by_build_id(search, &wanted);
 	}
 	if (wanted.name && *path) {
@@ -303,21 +303,21 @@ void elf_search_open(struct elf_search *search, const struct code_module *module
 		try_path(&wanted, "%.*s.debug/%s", folder_length(path), path, wanted.name);
 		try_path(&wanted, SYSTEM_DEBUG_DIR "/%.*s%s", folder_length(path), path, wanted.name);
 	}
-	elves->debug = wanted.found;
-	if (is_whole || (elves->debug && has_dwarf(elves->debug)))
-		elves->dwarf = dwarf_begin_elf(is_whole ? elves->code : elves->debug, DWARF_C_READ, NULL);
-	if (elves->dwarf)
-		open_shared_dwarf(search, is_whole ? path : wanted.path, elves);
+	elf_files->debug = wanted.found;
+	if (is_whole || (elf_files->debug && has_dwarf(elf_files->debug)))
+		elf_files->dwarf = dwarf_begin_elf(is_whole ? elf_files->code : elf_files->debug, DWARF_C_READ, NULL);
+	if (elf_files->dwarf)
+		open_shared_dwarf(search, is_whole ? path : wanted.path, elf_files);
 }
 
-void elf_search_close(struct module_elves *elves)
+void elf_search_close(struct elf_files *elf_files)
 {
-	dwarf_end(elves->dwarf);
-	dwarf_end(elves->shared_dwarf);
-	elf_end(elves->shared_debug);
-	elf_end(elves->debug);
-	elf_end(elves->code);
-	free(elves->code_path);
+	dwarf_end(elf_files->dwarf);
+	dwarf_end(elf_files->shared_dwarf);
+	elf_end(elf_files->shared_debug);
+	elf_end(elf_files->debug);
+	elf_end(elf_files->code);
+	free(elf_files->code_path);
 }
 
 void elf_search_finish(struct elf_search *search)

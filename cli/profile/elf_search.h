@@ -14,7 +14,7 @@ struct elf_search {
 };
 
 /* Any may be NULL. */
-struct module_elves {
+struct elf_files {
 	Elf *code; /* The very build that ran. */
 	Elf *debug, *shared_debug;
 	Dwarf *dwarf, *shared_dwarf;
@@ -23,6 +23,6 @@ struct module_elves {
 	bool saw_other_build; /* At the recorded path. */
 };
 
-void elf_search_open(struct elf_search *search, const struct code_module *module, struct module_elves *elves);
-void elf_search_close(struct module_elves *elves);
+void elf_search_open(struct elf_search *search, const struct code_module *module, struct elf_files *elf_files);
+void elf_search_close(struct elf_files *elf_files);
 void elf_search_finish(struct elf_search *search);

@@ -110,13 +110,13 @@ bool extents_find_unnamed(Elf *elf, uint64_t address, struct extent *found)
 		ENCODINGS_AT = 2,
 		COUNT_AT = 8,
 		TABLE_AT = 12,
-		LENGTH_IN_DESCRIPTION = 12
+		FDE_RANGE_AT = 12
 	};
 	static const uint8_t usual_encodings[] = { DW_EH_PE_udata4, DW_EH_PE_datarel | DW_EH_PE_sdata4 };
 	uint8_t encodings[sizeof(usual_encodings)];
 	uint32_t count, length;
 	struct {
-		int32_t start, description;
+		int32_t start, fde;
 	} entry, best = { 0 };
 	GElf_Phdr segment;
 
@@ -141,7 +141,7 @@ bool extents_find_unnamed(Elf *elf, uint64_t address, struct extent *found)
 			high = middle;
 		}
 	}
-	if (!best.description || !read_at(elf, base + best.description + LENGTH_IN_DESCRIPTION, &length, sizeof(length)) ||
+	if (!best.fde || !read_at(elf, base + best.fde + FDE_RANGE_AT, &length, sizeof(length)) ||
 	    address - (base + best.start) >= length)
 		return false;
 	*found = (struct extent){ .start = base + best.start, .end = base + best.start + length };

@@ -193,7 +193,7 @@ bool filter_takes_frame(const struct profile_filter *filter, const struct placed
 	return (!filter->only_slow || sample->in_slow_frame) && (!filter->frame || sample->frame == filter->frame);
 }
 
-bool filter_takes_setting(const struct profile_filter *filter, const struct placed_sample *sample)
+bool filter_takes_context(const struct profile_filter *filter, const struct placed_sample *sample)
 {
 	double t_s = ns_to_s(sample->t_ns);
 	bool has_thread = !filter->tids, has_time = false;
@@ -205,7 +205,7 @@ bool filter_takes_setting(const struct profile_filter *filter, const struct plac
 	return has_thread && has_time && (!filter->zones || filter->zones[sample->zone]);
 }
 
-double filter_count_in_setting(const struct profile_filter *filter, const struct sampled_frames *frames)
+double filter_count_in_context(const struct profile_filter *filter, const struct sampled_frames *frames)
 {
 	double start_s = ns_to_s(frames->start_t_ns), end_s = ns_to_s(frames->end_t_ns), within_s = 0;
 
@@ -219,7 +219,7 @@ double filter_count_frames(const struct profile_filter *filter, const struct sam
 	if ((filter->only_slow && !frames->is_slow) || (filter->frame && filter->frame - frames->first >= frames->count))
 		return 0;
 
-	double count = filter_count_in_setting(filter, frames);
+	double count = filter_count_in_context(filter, frames);
 
 	return filter->frame ? fmin(count, 1) : count;
 }

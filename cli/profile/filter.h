@@ -14,7 +14,7 @@ void filter_destroy(struct profile_filter *filter);
 
 /* A selection is a choice of frames, and a setting: the threads, zones and times. */
 bool filter_takes_frame(const struct profile_filter *filter, const struct placed_sample *sample);
-bool filter_takes_setting(const struct profile_filter *filter, const struct placed_sample *sample);
+bool filter_takes_context(const struct profile_filter *filter, const struct placed_sample *sample);
 /* How many of these frames pass both, or the setting alone. */
 double filter_count_frames(const struct profile_filter *filter, const struct sampled_frames *frames);
-double filter_count_in_setting(const struct profile_filter *filter, const struct sampled_frames *frames);
+double filter_count_in_context(const struct profile_filter *filter, const struct sampled_frames *frames);

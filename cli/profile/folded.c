@@ -13,7 +13,7 @@ struct tree {
 	struct sums branches; /* By the parent's number, and the function or, for a root, the thread's id. */
 };
 
-static int32_t first_of_its_name(const struct samples *samples, int32_t tid)
+static int32_t first_tid_of_name(const struct samples *samples, int32_t tid)
 {
 	const char *name = samples_thread_name(samples, tid);
 
@@ -71,7 +71,7 @@ bool folded_write(FILE *stream, const struct loaded_run *run)
 	sums_rank(&stacks);
 	for (size_t i = 0; i < stacks.count; i++) {
 		if (i == 0 || stacks.at[i].group != stacks.at[i - 1].group)
-			tid = first_of_its_name(profile->samples, (int32_t)stacks.at[i].group);
+			tid = first_tid_of_name(profile->samples, (int32_t)stacks.at[i].group);
 		add_stack(&tree, tid, stacks.at[i].item, stacks.at[i].ns);
 	}
 	for (size_t i = 0; i < tree.branches.count; i++) {

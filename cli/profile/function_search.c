@@ -7,7 +7,7 @@
 #include "config/word.h"
 
 #define NAMES_OFFERED 5
-#define LETTERS_PER_SLIP 4
+#define LETTERS_PER_TYPO 4
 
 /* The closer of two is the greater. All from MATCH_PATTERN on can be taken; the others are only offered. */
 enum match {
@@ -58,7 +58,7 @@ static enum match match_name(const char *typed, const char *name)
 	else if (word_matches(typed, name))
 		match = MATCH_PATTERN;
 	else if (strcasestr(name, typed) ||
-	         word_distance(typed, colon ? colon + 1 : bare) <= 1 + strlen(typed) / LETTERS_PER_SLIP)
+	         word_distance(typed, colon ? colon + 1 : bare) <= 1 + strlen(typed) / LETTERS_PER_TYPO)
 		match = MATCH_NEAR;
 	free(bare);
 	return match;
@@ -67,7 +67,7 @@ static enum match match_name(const char *typed, const char *name)
 static int by_time(const void *first, const void *second)
 {
 	const struct function_cost *a = first, *b = second;
-	int order = ORDER_OF(b->total.ns[TOTALS_SELECTED], a->total.ns[TOTALS_SELECTED]);
+	int order = ORDER_OF(b->total.ns[TIMES_SELECTED], a->total.ns[TIMES_SELECTED]);
 
 	return order != 0 ? order : ORDER_OF(a->function, b->function);
 }
@@ -115,12 +115,12 @@ static void offer(struct text *problem, const struct profile *profile, const str
 
 uint32_t profile_find_function(const struct profile *profile, const char *typed, struct text *problem)
 {
-	struct function_times totals;
+	struct function_times times;
 
-	function_times_init(&totals, profile);
+	function_times_init(&times, profile);
 
-	struct function_cost *costs = totals.functions + 1;
-	size_t count = totals.last_function;
+	struct function_cost *costs = times.functions + 1;
+	size_t count = times.last_function;
 	bool is_clear = keep_closest(profile, typed, costs, &count) >= MATCH_PATTERN, is_found = is_clear;
 
 	for (size_t i = 1; i < count; i++)
@@ -133,6 +133,6 @@ uint32_t profile_find_function(const struct profile *profile, const char *typed,
 		word_cite(problem, typed);
 		offer(problem, profile, costs, count, strchr(typed, '@'));
 	}
-	function_times_finish(&totals);
+	function_times_finish(&times);
 	return function;
 }

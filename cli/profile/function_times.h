@@ -3,16 +3,16 @@
 
 #include "cli/profile/profile.h"
 
-enum totals_part {
-	TOTALS_SELECTED,
-	TOTALS_SLOW,  /* What of it fell in slow frames. */
-	TOTALS_USUAL, /* The ordinary frames of the selected threads, zones and times, even if only slow ones are selected.
-	               */
-	TOTALS_PART_COUNT,
+enum times_part {
+	TIMES_SELECTED,
+	TIMES_SLOW,  /* What of it fell in slow frames. */
+	TIMES_USUAL, /* The ordinary frames of the selected threads, zones and times, even if only slow ones are selected.
+	              */
+	TIMES_PART_COUNT,
 };
 
 struct weight {
-	int64_t ns[TOTALS_PART_COUNT];
+	int64_t ns[TIMES_PART_COUNT];
 	uint64_t events[CPU_EVENT_COUNT]; /* Of what is selected. */
 };
 
@@ -33,8 +33,8 @@ struct function_times {
 	uint32_t last_function;
 };
 
-void function_times_init(struct function_times *totals, const struct profile *profile);
-void function_times_finish(struct function_times *totals);
+void function_times_init(struct function_times *times, const struct profile *profile);
+void function_times_finish(struct function_times *times);
 
 /* The function whose own samples those at a node are. */
-uint32_t totals_owner(const struct profile *profile, uint32_t node);
+uint32_t function_times_owner(const struct profile *profile, uint32_t node);

@@ -80,7 +80,7 @@ void profile_close(struct profile *profile)
 const struct placed_sample *profile_next(const struct profile *profile, struct samples_cursor *cursor)
 {
 	for (const struct placed_sample *sample; (sample = samples_next(profile->samples, cursor));)
-		if (filter_takes_frame(profile->filter, sample) && filter_takes_setting(profile->filter, sample))
+		if (filter_takes_frame(profile->filter, sample) && filter_takes_context(profile->filter, sample))
 			return sample;
 	return NULL;
 }
@@ -152,17 +152,17 @@ static void append_sentence(json_t *warnings, struct text *text)
 json_t *profile_pack_warnings(const struct profile *profile)
 {
 	const struct samples *samples = profile->samples;
-	bool *has_code_seen = memory_take(samples->last_module + 1, sizeof(*has_code_seen));
+	bool *is_sampled = memory_take(samples->last_module + 1, sizeof(*is_sampled));
 	json_t *warnings = json_array();
 	char buffer[LOG_LINE_BYTES];
 	struct text text = TEXT_ON(buffer);
 
 	for (uint32_t node = 1; node <= samples->last_node; node++)
-		has_code_seen[samples->nodes[node].module] = true;
+		is_sampled[samples->nodes[node].module] = true;
 	for (uint32_t module = 1; module <= samples->last_module; module++)
-		if (has_code_seen[module] && symbols_add_warning(&text, profile->symbols, module))
+		if (is_sampled[module] && symbols_add_warning(&text, profile->symbols, module))
 			append_sentence(warnings, &text);
-	free(has_code_seen);
+	free(is_sampled);
 	if (samples->sampling.kind == SAMPLER_NONE) {
 		text_add(&text,
 		         "the profile has only the stacks of waits, since perf events could not be used; `culprit doctor` "

@@ -30,32 +30,32 @@ static json_t *pack_function(const struct profile *profile, uint32_t number)
 	return json_pack("{ss ss}", "name", function->name, "module", function->module_name);
 }
 
-static json_t *pack_in_slow(const struct profile *profile, const struct function_times *totals,
+static json_t *pack_in_slow(const struct profile *profile, const struct function_times *times,
                             const struct function_cost *cost)
 {
 	const int64_t *self = cost->self.ns;
 
-	return json_pack("{so so so* so*}", "self", pack_samples(profile, self[TOTALS_SLOW]), "total",
-	                 pack_samples(profile, cost->total.ns[TOTALS_SLOW]), "self_ms",
-	                 pack_ratio(ns_to_ms(self[TOTALS_SLOW]), profile->slow_frames), "usual_self_ms",
-	                 pack_ratio(ns_to_ms(self[TOTALS_USUAL]), totals->usual_frames));
+	return json_pack("{so so so* so*}", "self", pack_samples(profile, self[TIMES_SLOW]), "total",
+	                 pack_samples(profile, cost->total.ns[TIMES_SLOW]), "self_ms",
+	                 pack_ratio(ns_to_ms(self[TIMES_SLOW]), profile->slow_frames), "usual_self_ms",
+	                 pack_ratio(ns_to_ms(self[TIMES_USUAL]), times->usual_frames));
 }
 
-static json_t *pack_cost(const struct profile *profile, const struct function_times *totals,
+static json_t *pack_cost(const struct profile *profile, const struct function_times *times,
                          const struct function_cost *cost)
 {
 	json_t *entry = pack_function(profile, cost->function);
 
-	json_object_set_new(entry, "self", pack_samples(profile, cost->self.ns[TOTALS_SELECTED]));
-	json_object_set_new(entry, "total", pack_samples(profile, cost->total.ns[TOTALS_SELECTED]));
+	json_object_set_new(entry, "self", pack_samples(profile, cost->self.ns[TIMES_SELECTED]));
+	json_object_set_new(entry, "total", pack_samples(profile, cost->total.ns[TIMES_SELECTED]));
 	if (!cost->is_ever_real)
 		json_object_set_new(entry, "inlined", json_true());
 	if (cost->is_library)
 		json_object_set_new(entry, "runtime", json_true());
 	if (cost->hottest.file)
 		json_object_set_new(entry, "hottest", sites_pack(profile, &cost->hottest));
-	if (cost->total.ns[TOTALS_SLOW] > 0)
-		json_object_set_new(entry, "slow", pack_in_slow(profile, totals, cost));
+	if (cost->total.ns[TIMES_SLOW] > 0)
+		json_object_set_new(entry, "slow", pack_in_slow(profile, times, cost));
 	profile_pack_rates(entry, profile, cost->self.events, 3);
 	return entry;
 }
@@ -63,14 +63,14 @@ static json_t *pack_cost(const struct profile *profile, const struct function_ti
 static int by_self(const void *first, const void *second)
 {
 	const struct function_cost *a = first, *b = second;
-	int order = ORDER_OF(b->self.ns[TOTALS_SELECTED], a->self.ns[TOTALS_SELECTED]);
+	int order = ORDER_OF(b->self.ns[TIMES_SELECTED], a->self.ns[TIMES_SELECTED]);
 
 	if (order == 0)
-		order = ORDER_OF(b->total.ns[TOTALS_SELECTED], a->total.ns[TOTALS_SELECTED]);
+		order = ORDER_OF(b->total.ns[TIMES_SELECTED], a->total.ns[TIMES_SELECTED]);
 	return order != 0 ? order : ORDER_OF(a->function, b->function);
 }
 
-static json_t *pack_sampling(const struct profile *profile, const struct function_times *totals)
+static json_t *pack_sampling(const struct profile *profile, const struct function_times *times)
 {
 	static const char *const kinds[] = { [SAMPLER_PERF] = "perf", [SAMPLER_TIMER] = "timer", [SAMPLER_NONE] = "none" };
 	const struct sampling *sampling = &profile->samples->sampling;
@@ -80,8 +80,8 @@ static json_t *pack_sampling(const struct profile *profile, const struct functio
 	selection_describe(&text, &profile->selection);
 	return json_pack("{ss so* ss so so sf sf sb sI ss* so}", "sampler", kinds[sampling->kind], "period_ms",
 	                 pack_ratio(ns_to_ms(sampling->period_ns), 1), "selection", selection, "samples",
-	                 pack_samples(profile, totals->all.ns[TOTALS_SELECTED]), "slow_samples",
-	                 pack_samples(profile, totals->all.ns[TOTALS_SLOW]), "slow_frames", round(profile->slow_frames),
+	                 pack_samples(profile, times->all.ns[TIMES_SELECTED]), "slow_samples",
+	                 pack_samples(profile, times->all.ns[TIMES_SLOW]), "slow_frames", round(profile->slow_frames),
 	                 "ordinary_frames", round(profile->ordinary_frames), "charges_inlined", profile->charges_inlined,
 	                 "lost", (json_int_t)profile->samples->lost, "no_counters_because",
 	                 sampling->cpu_events ? NULL : sampling->no_events_because, "warnings",
@@ -91,15 +91,15 @@ static json_t *pack_sampling(const struct profile *profile, const struct functio
 static void add_functions(json_t *report, const struct profile *profile)
 {
 	json_t *functions = json_array();
-	struct function_times totals;
+	struct function_times times;
 
-	function_times_init(&totals, profile);
-	memory_sort(totals.functions + 1, totals.last_function, sizeof(*totals.functions), by_self);
-	for (uint32_t i = 1; i <= totals.last_function && totals.functions[i].total.ns[TOTALS_SELECTED] > 0; i++)
-		json_array_append_new(functions, pack_cost(profile, &totals, &totals.functions[i]));
-	json_object_set_new(report, "sampling", pack_sampling(profile, &totals));
+	function_times_init(&times, profile);
+	memory_sort(times.functions + 1, times.last_function, sizeof(*times.functions), by_self);
+	for (uint32_t i = 1; i <= times.last_function && times.functions[i].total.ns[TIMES_SELECTED] > 0; i++)
+		json_array_append_new(functions, pack_cost(profile, &times, &times.functions[i]));
+	json_object_set_new(report, "sampling", pack_sampling(profile, &times));
 	json_object_set_new(report, "functions", functions);
-	function_times_finish(&totals);
+	function_times_finish(&times);
 }
 
 static json_t *pack_threads(const struct profile *profile, const struct sums *threads)
@@ -166,7 +166,7 @@ static void add_threads_and_zones(json_t *report, const struct profile *profile)
 		if (sample->doing == CAUSE_CPU)
 			sums_add(&threads, 0, (uint32_t)sample->tid, sample->length_ns);
 		if (sample->doing == CAUSE_CPU && sample->zone != 0)
-			sums_add(&by_zone, sample->zone, totals_owner(profile, sample->stack), sample->length_ns);
+			sums_add(&by_zone, sample->zone, function_times_owner(profile, sample->stack), sample->length_ns);
 	}
 	sums_rank(&threads);
 	json_object_set_new(json_object_get(report, "sampling"), "threads", pack_threads(profile, &threads));
@@ -281,12 +281,12 @@ json_t *findings_pack_relatives(const struct profile *profile, uint32_t function
 {
 	struct sums callers = { 0 }, callees = { 0 };
 	struct sites caller_sites = { 0 }, callee_sites = { 0 };
-	struct function_times totals;
+	struct function_times times;
 
-	function_times_init(&totals, profile);
+	function_times_init(&times, profile);
 	for (uint32_t node = 1; node <= profile->samples->last_node; node++) {
 		const struct code_frame *frames[PROFILE_FRAMES_MAX];
-		int64_t ns = totals.nodes[node].ns[TOTALS_SELECTED];
+		int64_t ns = times.nodes[node].ns[TIMES_SELECTED];
 		size_t count = ns > 0 ? profile_stack(profile, node, frames) : 0, inner = count, outer = count;
 
 		for (size_t i = 0; i < count; i++) {
@@ -308,10 +308,10 @@ json_t *findings_pack_relatives(const struct profile *profile, uint32_t function
 		}
 	}
 
-	json_t *relatives = pack_cost(profile, &totals, &totals.functions[function]);
+	json_t *relatives = pack_cost(profile, &times, &times.functions[function]);
 
 	json_object_set_new(relatives, "callers", pack_calls(profile, &caller_sites, &callers));
 	json_object_set_new(relatives, "callees", pack_calls(profile, &callee_sites, &callees));
-	function_times_finish(&totals);
+	function_times_finish(&times);
 	return relatives;
 }

@@ -16,7 +16,7 @@
 
 struct module {
 	struct module_file file; /* Its name is NULL until it has been read. */
-	struct module_elves elves;
+	struct elf_files elf_files;
 	struct extents named;
 	struct scopes *scopes;
 	void *locations; /* A tree of struct location, by address. */
@@ -52,7 +52,7 @@ void symbols_destroy(struct symbols *symbols)
 		tdestroy(module->locations, free);
 		scopes_destroy(module->scopes);
 		free(module->named.at);
-		elf_search_close(&module->elves);
+		elf_search_close(&module->elf_files);
 	}
 	elf_search_finish(&symbols->search);
 	tdestroy(symbols->function_tree, free);
@@ -72,15 +72,15 @@ static const char *intern(struct symbols *symbols, const char *string)
 {
 	char **known = tfind(string, &symbols->strings, by_text);
 
-	return known ? *known : memory_plant(memory_copy(string), &symbols->strings, by_text);
+	return known ? *known : memory_tree_insert(memory_copy(string), &symbols->strings, by_text);
 }
 
 static enum module_state state_of(const struct module *module, bool has_symbols)
 {
-	if (!module->elves.code && module->file.path[0] != '/')
+	if (!module->elf_files.code && module->file.path[0] != '/')
 		return MODULE_NO_FILE;
-	if (!module->elves.code)
-		return module->elves.saw_other_build ? MODULE_CHANGED : MODULE_MISSING;
+	if (!module->elf_files.code)
+		return module->elf_files.saw_other_build ? MODULE_CHANGED : MODULE_MISSING;
 	if (module->scopes)
 		return MODULE_GOOD;
 	return has_symbols ? MODULE_NO_LINES : MODULE_STRIPPED;
@@ -88,25 +88,25 @@ static enum module_state state_of(const struct module *module, bool has_symbols)
 
 static void read_module(struct symbols *symbols, struct module *module, const struct code_module *recorded)
 {
-	const struct module_elves *elves = &module->elves;
+	const struct elf_files *elf_files = &module->elf_files;
 	char name[NAME_MAX + 1];
 
-	elf_search_open(&symbols->search, recorded, &module->elves);
-	extents_add_symbols(&module->named, elves->code, SHT_SYMTAB);
+	elf_search_open(&symbols->search, recorded, &module->elf_files);
+	extents_add_symbols(&module->named, elf_files->code, SHT_SYMTAB);
 	if (module->named.count == 0)
-		extents_add_symbols(&module->named, elves->debug, SHT_SYMTAB);
+		extents_add_symbols(&module->named, elf_files->debug, SHT_SYMTAB);
 
 	bool has_symbols = module->named.count > 0;
 
-	extents_add_symbols(&module->named, elves->code, SHT_DYNSYM);
+	extents_add_symbols(&module->named, elf_files->code, SHT_DYNSYM);
 	extents_sort(&module->named);
-	module->scopes = elves->dwarf ? scopes_create(elves->dwarf) : NULL;
+	module->scopes = elf_files->dwarf ? scopes_create(elf_files->dwarf) : NULL;
 	TEXT_COPY_PLAIN(name, basename(recorded->path));
 	module->file = (struct module_file){
 		.name = intern(symbols, name),
-		.path = elves->code_path ? elves->code_path : recorded->path,
-		.elf = elves->code,
-		.modified_ns = elves->modified_ns,
+		.path = elf_files->code_path ? elf_files->code_path : recorded->path,
+		.elf = elf_files->code,
+		.modified_ns = elf_files->modified_ns,
 	};
 	module->file.state = state_of(module, has_symbols);
 }
@@ -138,7 +138,7 @@ static uint32_t number_function(struct symbols *symbols, uint32_t module, const 
 		return (*found)->number;
 	key.name = intern(symbols, name);
 	MEMORY_APPEND(symbols->functions, symbols->function_count)->function =
-		memory_plant(memcpy(memory_take(1, sizeof(key)), &key, sizeof(key)), &symbols->function_tree, by_name);
+		memory_tree_insert(memcpy(memory_take(1, sizeof(key)), &key, sizeof(key)), &symbols->function_tree, by_name);
 	return key.number;
 }
 
@@ -173,7 +173,7 @@ static struct extent extent_of(const struct module *module, uint64_t address)
 
 	if (named && named->end - named->start > 1)
 		return *named;
-	extents_find_unnamed(module->elves.code, address, &extent);
+	extents_find_unnamed(module->elf_files.code, address, &extent);
 	named = extents_find(&module->named, extent.start);
 	if (named && named->start == extent.start)
 		extent.symbol = named->symbol;
@@ -223,7 +223,7 @@ const struct location *symbols_locate(struct symbols *symbols, uint32_t module, 
 	if (found)
 		return *found;
 	symbols_module(symbols, module);
-	return memory_plant(read_location(symbols, module, address), tree, by_address);
+	return memory_tree_insert(read_location(symbols, module, address), tree, by_address);
 }
 
 uint32_t symbols_last_function(const struct symbols *symbols)
@@ -244,8 +244,8 @@ bool symbols_add_warning(struct text *text, struct symbols *symbols, uint32_t mo
 		return false;
 	text_add_plain(text, file->path);
 	text_add(text, file->state == MODULE_CHANGED ? " has changed since the run" : " is missing or cannot be read");
-	text_add(text, symbols->modules[module].elves.debug ? ", so only its debug file is used"
-	                                                    : ", so its code is shown as offsets");
+	text_add(text, symbols->modules[module].elf_files.debug ? ", so only its debug file is used"
+	                                                        : ", so its code is shown as offsets");
 	text_add(text, "; --debug-dir DIR finds a copy of the build that ran");
 	return true;
 }

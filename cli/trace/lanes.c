@@ -8,13 +8,13 @@
 #include "core/frames/spans.h"
 #include "recording/read/decode.h"
 
-#define HELD_SPANS 65536
+#define PENDING_SPANS 65536
 #define DEPTH_MAX 256
 #define QUEUES_MAX 1024
 /* A start and a length are each rounded to the microsecond, so ends may be off by this much. */
 #define ROUNDING_US 2
 
-struct held {
+struct pending_span {
 	int64_t from_us, to_us;
 	struct track track;
 	int32_t level; /* Of two with the same ends, the lower holds the other. */
@@ -24,11 +24,11 @@ struct held {
 struct lanes {
 	FILE *stream;
 	struct range range;
-	struct held *spans;
+	struct pending_span *spans;
 	size_t count, capacity, write_at_count;
 	json_t *named;  /* A set of tracks' ids. */
 	json_t *depths; /* Of zones, by the names that their spans have. */
-	uint64_t loose_count;
+	uint64_t async_count;
 	bool failed;
 };
 
@@ -39,7 +39,7 @@ struct lanes *lanes_create(FILE *stream, struct range range)
 	if (lanes)
 		*lanes = (struct lanes){ .stream = stream,
 			                     .range = range,
-			                     .write_at_count = HELD_SPANS,
+			                     .write_at_count = PENDING_SPANS,
 			                     .named = json_object(),
 			                     .depths = json_object() };
 	return lanes;
@@ -119,19 +119,19 @@ void lanes_add_span(struct lanes *lanes, const json_t *span)
 		return;
 	}
 
-	struct held *held = &lanes->spans[lanes->count++];
+	struct pending_span *pending = &lanes->spans[lanes->count++];
 
-	held->from_us = trace_us(from_s);
-	held->to_us = trace_us(to_s);
-	held->track = json_object_get(span, "queue") ? queue_track(lanes, span) : thread_track(span);
-	TEXT_COPY_PLAIN(held->name, name ? name : kind);
-	held->level = level_of(lanes, kind, held->name);
+	pending->from_us = trace_us(from_s);
+	pending->to_us = trace_us(to_s);
+	pending->track = json_object_get(span, "queue") ? queue_track(lanes, span) : thread_track(span);
+	TEXT_COPY_PLAIN(pending->name, name ? name : kind);
+	pending->level = level_of(lanes, kind, pending->name);
 }
 
 /* By track, then each before those that it holds. */
 static int compare_spans(const void *left, const void *right)
 {
-	const struct held *a = left, *b = right;
+	const struct pending_span *a = left, *b = right;
 
 	if (a->track.id != b->track.id)
 		return a->track.id < b->track.id ? -1 : 1;
@@ -143,13 +143,13 @@ static int compare_spans(const void *left, const void *right)
 }
 
 /* The spans are sorted, and of one track. */
-static void write_nested(struct lanes *lanes, const struct held *spans, size_t count)
+static void write_nested(struct lanes *lanes, const struct pending_span *spans, size_t count)
 {
 	int64_t open_ends_us[DEPTH_MAX], from_us = 0;
 	size_t depth = 0;
 
 	for (size_t i = 0; i < count; i++) {
-		const struct held *span = &spans[i];
+		const struct pending_span *span = &spans[i];
 
 		if (i > 0 && compare_spans(span, &spans[i - 1]) == 0)
 			continue;
@@ -162,7 +162,7 @@ static void write_nested(struct lanes *lanes, const struct held *spans, size_t c
 		int64_t to_us = MAX(span->to_us, from_us), limit_us = depth > 0 ? open_ends_us[depth - 1] : to_us;
 
 		if (to_us > limit_us + ROUNDING_US || depth == DEPTH_MAX) {
-			trace_loose_slice(lanes->stream, span->track, span->name, span->from_us, span->to_us, ++lanes->loose_count);
+			trace_async_slice(lanes->stream, span->track, span->name, span->from_us, span->to_us, ++lanes->async_count);
 			continue;
 		}
 		open_ends_us[depth] = MIN(to_us, limit_us);
@@ -178,7 +178,7 @@ static void write_before(struct lanes *lanes, int64_t at_us)
 	if (lanes->count > 0)
 		qsort(lanes->spans, lanes->count, sizeof(*lanes->spans), compare_spans);
 	for (size_t first = 0, count; first < lanes->count; first += count) {
-		const struct held *group = &lanes->spans[first];
+		const struct pending_span *group = &lanes->spans[first];
 		int64_t end_us = group->to_us;
 
 		for (count = 1;
@@ -195,12 +195,12 @@ static void write_before(struct lanes *lanes, int64_t at_us)
 	lanes->count = kept;
 }
 
-void lanes_pass(struct lanes *lanes, int64_t at_us)
+void lanes_flush_before(struct lanes *lanes, int64_t at_us)
 {
 	if (lanes->count < lanes->write_at_count)
 		return;
 	write_before(lanes, at_us);
-	lanes->write_at_count = 2 * lanes->count + HELD_SPANS;
+	lanes->write_at_count = 2 * lanes->count + PENDING_SPANS;
 }
 
 bool lanes_destroy(struct lanes *lanes)

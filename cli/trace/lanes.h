@@ -17,4 +17,4 @@ void lanes_add_tree(struct lanes *lanes, const json_t *zones);
 void lanes_add_thread(struct lanes *lanes, const json_t *thread);
 void lanes_add_span(struct lanes *lanes, const json_t *span);
 /* Says that spans which end before this time will not come again. */
-void lanes_pass(struct lanes *lanes, int64_t at_us);
+void lanes_flush_before(struct lanes *lanes, int64_t at_us);

@@ -110,7 +110,7 @@ static void write_slow(json_t *event, void *context)
 		lanes_add_thread(tracer->lanes, thread);
 	JSON_EACH (span, json_object_get(event, "spans"))
 		lanes_add_span(tracer->lanes, span);
-	lanes_pass(tracer->lanes, trace_us(from_s) - SPAN_REACH_US);
+	lanes_flush_before(tracer->lanes, trace_us(from_s) - SPAN_REACH_US);
 	json_object_del(event, "spans");
 	json_object_del(event, "type");
 	write_slice(tracer, TRACK_SLOW, string_of(event, "cause", cause_name(CAUSE_UNATTRIBUTED)), from_s, to_s, event);

@@ -84,7 +84,7 @@ void trace_slice(FILE *stream, struct track track, const char *name, int64_t fro
 	close_event(stream, arguments);
 }
 
-void trace_loose_slice(FILE *stream, struct track track, const char *name, int64_t from_us, int64_t to_us, uint64_t id)
+void trace_async_slice(FILE *stream, struct track track, const char *name, int64_t from_us, int64_t to_us, uint64_t id)
 {
 	for (const char *phase = "be"; *phase; phase++) {
 		open_event(stream, *phase, track, name);

@@ -31,7 +31,7 @@ void trace_name_track(FILE *stream, struct track track, const char *name);
 void trace_slice(FILE *stream, struct track track, const char *name, int64_t from_us, int64_t to_us,
                  const json_t *arguments);
 /* For one that overlaps another in part, which a track cannot hold. `id` must be unique. */
-void trace_loose_slice(FILE *stream, struct track track, const char *name, int64_t from_us, int64_t to_us, uint64_t id);
+void trace_async_slice(FILE *stream, struct track track, const char *name, int64_t from_us, int64_t to_us, uint64_t id);
 void trace_instant(FILE *stream, struct track track, const char *name, int64_t at_us, const json_t *arguments);
 /* Writes one value on a counter's track, to `digits` significant digits. */
 void trace_reading(FILE *stream, enum trace_group group, const char *name, const char *unit, int64_t at_us,

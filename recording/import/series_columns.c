@@ -43,7 +43,7 @@ static bool has(const struct table_row *row, const char *name)
 }
 
 /* The first name that is there wins. */
-static void offer(struct search *search, const struct table_row *row, enum column column, const char *name)
+static void use_column(struct search *search, const struct table_row *row, enum column column, const char *name)
 {
 	if (search->columns->at[column] == COLUMN_ABSENT)
 		search->columns->at[column] = find(row, name);
@@ -52,31 +52,31 @@ static void offer(struct search *search, const struct table_row *row, enum colum
 static enum table_verdict take_presentmon(struct search *search, const struct table_row *row)
 {
 	search->series->source = SERIES_PRESENTMON;
-	offer(search, row, COLUMN_MS, "MsBetweenPresents");
-	offer(search, row, COLUMN_MS, "FrameTime");
+	use_column(search, row, COLUMN_MS, "MsBetweenPresents");
+	use_column(search, row, COLUMN_MS, "FrameTime");
 	if (search->columns->at[COLUMN_MS] == COLUMN_ABSENT) {
-		offer(search, row, COLUMN_MS, "CPUBusy");
-		offer(search, row, COLUMN_MORE_MS, "CPUWait");
+		use_column(search, row, COLUMN_MS, "CPUBusy");
+		use_column(search, row, COLUMN_MORE_MS, "CPUWait");
 	}
-	offer(search, row, COLUMN_GPU_MS, "MsGPUBusy");
-	offer(search, row, COLUMN_GPU_MS, "GPUBusy");
-	offer(search, row, COLUMN_GPU_MS, "MsGPUActive");
-	offer(search, row, COLUMN_APPLICATION, "Application");
-	offer(search, row, COLUMN_PROCESS, "ProcessID");
-	offer(search, row, COLUMN_SWAPCHAIN, "SwapChainAddress");
-	offer(search, row, COLUMN_FRAME_TYPE, "FrameType");
+	use_column(search, row, COLUMN_GPU_MS, "MsGPUBusy");
+	use_column(search, row, COLUMN_GPU_MS, "GPUBusy");
+	use_column(search, row, COLUMN_GPU_MS, "MsGPUActive");
+	use_column(search, row, COLUMN_APPLICATION, "Application");
+	use_column(search, row, COLUMN_PROCESS, "ProcessID");
+	use_column(search, row, COLUMN_SWAPCHAIN, "SwapChainAddress");
+	use_column(search, row, COLUMN_FRAME_TYPE, "FrameType");
 	return TABLE_HEADER;
 }
 
 static enum table_verdict take_mangohud(struct search *search, const struct table_row *row)
 {
 	search->series->source = has(row, "frame") && has(row, "cause") ? SERIES_FRAMES_CSV : SERIES_MANGOHUD;
-	offer(search, row, COLUMN_MS, "frametime");
-	offer(search, row, COLUMN_FPS, "fps");
-	offer(search, row, COLUMN_ELAPSED, "elapsed");
-	offer(search, row, COLUMN_GPU_MS, "MsGPUBusy");
-	offer(search, row, COLUMN_FRAME, "frame");
-	offer(search, row, COLUMN_CAUSE, "cause");
+	use_column(search, row, COLUMN_MS, "frametime");
+	use_column(search, row, COLUMN_FPS, "fps");
+	use_column(search, row, COLUMN_ELAPSED, "elapsed");
+	use_column(search, row, COLUMN_GPU_MS, "MsGPUBusy");
+	use_column(search, row, COLUMN_FRAME, "frame");
+	use_column(search, row, COLUMN_CAUSE, "cause");
 	search->columns->sensors.writes_zero = search->series->source == SERIES_MANGOHUD;
 	for (enum sensor sensor = 0; sensor < SENSOR_COUNT; sensor++)
 		if (frames_csv_sensors() & SENSOR_BIT(sensor))
@@ -119,7 +119,7 @@ static void note_system(struct search *search, const struct table_row *row)
 	}
 }
 
-static enum table_verdict judge_row(const struct table_row *row, void *context)
+static enum table_verdict classify_row(const struct table_row *row, void *context)
 {
 	struct search *search = context;
 
@@ -140,7 +140,7 @@ static enum table_verdict judge_row(const struct table_row *row, void *context)
 	return TABLE_SKIP;
 }
 
-bool columns_find(struct columns *columns, struct table *table, struct series *series, struct text *problem)
+bool series_columns_find(struct columns *columns, struct table *table, struct series *series, struct text *problem)
 {
 	struct search search = {
 		.columns = columns,
@@ -154,7 +154,7 @@ bool columns_find(struct columns *columns, struct table *table, struct series *s
 		columns->at[column] = COLUMN_ABSENT;
 	for (enum sensor sensor = 0; sensor < SENSOR_COUNT; sensor++)
 		columns->sensors.at[sensor] = COLUMN_ABSENT;
-	if (table_find_start(table, judge_row, &search))
+	if (table_find_start(table, classify_row, &search))
 		return true;
 	text_add(problem, search.refusal);
 	return false;

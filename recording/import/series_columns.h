@@ -29,4 +29,4 @@ struct columns {
 };
 
 /* Also fills the series' source and what the log says of the system. On failure, adds the end of a sentence. */
-bool columns_find(struct columns *columns, struct table *table, struct series *series, struct text *problem);
+bool series_columns_find(struct columns *columns, struct table *table, struct series *series, struct text *problem);

@@ -15,7 +15,7 @@ static float longest_unmarked_ms(const struct series *series)
 	return longest_ms;
 }
 
-static void take_verdicts(struct series *series, struct phases *phases, float unmarked_ms, size_t *next)
+static void apply_verdicts(struct series *series, struct phases *phases, float unmarked_ms, size_t *next)
 {
 	for (struct phase_verdict verdict; phases_take(phases, &verdict); ++*next) {
 		const struct series_frame *frame = &series->frames[*next];
@@ -79,10 +79,10 @@ bool series_judge(struct series *series)
 								.is_judged_alone = series->is_sampled || cause == CAUSE_STOPPED ||
 		                                           (cause == SERIES_NOT_SLOW && !phases.count),
 							});
-		take_verdicts(series, &phases, unmarked_ms, &next);
+		apply_verdicts(series, &phases, unmarked_ms, &next);
 	}
 	phases_settle(&phases);
-	take_verdicts(series, &phases, unmarked_ms, &next);
+	apply_verdicts(series, &phases, unmarked_ms, &next);
 	series->slowdown_count = MIN(series->slowdown_count, SERIES_SLOWDOWNS_MAX);
 	return true;
 }

@@ -45,7 +45,7 @@ static bool load_log(struct series *series, const char *path, bool alone, struct
 {
 	char buffer[512];
 	struct text ending = TEXT_ON(buffer);
-	bool read = series_read_log(series, path, &ending);
+	bool read = series_log_read(series, path, &ending);
 
 	if (!read) {
 		text_add_plain(problem, path);

@@ -28,7 +28,7 @@ struct import {
 	struct table *table;
 	struct columns columns;
 	struct text *problem;
-	double ms_per_unit; /* 0 until a row has told. */
+	double ms_per_unit; /* 0 until a row has ever_nonzero. */
 	bool has_times;
 	size_t rows, unreadable_rows, overfull_rows, previous_cells;
 	size_t stream_count, latest_stream;
@@ -288,7 +288,7 @@ static const char *find_refusal(const struct import *import)
 
 static bool import_rows(struct import *import)
 {
-	if (!columns_find(&import->columns, import->table, import->series, import->problem) ||
+	if (!series_columns_find(&import->columns, import->table, import->series, import->problem) ||
 	    !table_read(import->table, take_row, import))
 		return false;
 
@@ -301,7 +301,7 @@ static bool import_rows(struct import *import)
 	return !refusal;
 }
 
-bool series_read_log(struct series *series, const char *path, struct text *problem)
+bool series_log_read(struct series *series, const char *path, struct text *problem)
 {
 	struct import *import = calloc(1, sizeof(*import));
 

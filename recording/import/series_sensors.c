@@ -6,7 +6,7 @@
 
 #define ROWS_MAX 32768
 /* No tool reads its sensors more than twice a second. */
-#define APART_S 0.2
+#define INTERVAL_S 0.2
 #define VALUE_MAX 1e6
 
 /* Hours of play then fit, at a coarser grain. */
@@ -26,8 +26,8 @@ static struct sensors read_cells(struct sensor_columns *columns, struct table *t
 		double value = table_number(table, table_cell(row, columns->at[sensor]));
 
 		if (value > 0)
-			columns->told |= SENSOR_BIT(sensor);
-		if (value >= 0 && value < VALUE_MAX && (!columns->writes_zero || columns->told & SENSOR_BIT(sensor)))
+			columns->ever_nonzero |= SENSOR_BIT(sensor);
+		if (value >= 0 && value < VALUE_MAX && (!columns->writes_zero || columns->ever_nonzero & SENSOR_BIT(sensor)))
 			sensors_set(&sensors, sensor, value);
 	}
 	return sensors;
@@ -36,7 +36,7 @@ static struct sensors read_cells(struct sensor_columns *columns, struct table *t
 bool series_sensors_add(struct series_sensors *log, struct sensor_columns *columns, struct table *table,
                         const struct table_row *row, size_t index, double t_s)
 {
-	if (isnan(t_s) || (index > 0 && fabs(t_s - columns->kept_s) < ldexp(APART_S, (int)columns->thinnings)))
+	if (isnan(t_s) || (index > 0 && fabs(t_s - columns->kept_s) < ldexp(INTERVAL_S, (int)columns->thinnings)))
 		return true;
 	columns->kept_s = t_s;
 

@@ -21,7 +21,7 @@ struct series_sensors {
 struct sensor_columns {
 	size_t at[SENSOR_COUNT]; /* SIZE_MAX where there is none. */
 	bool writes_zero;        /* For a sensor that it lacks, as MangoHud does. */
-	uint32_t told;           /* Those that have been other than 0. */
+	uint32_t ever_nonzero;   /* Those that have been other than 0. */
 	double kept_s;           /* When the last row that was kept ended. */
 	size_t thinnings;
 };

@@ -208,12 +208,12 @@ static bool is_outdated(const json_t *event, const json_t *logged)
 	if (event_is(event, "episode"))
 		return decode_count(event, "first_frame") <= decode_count(json_object_get(logged, "episode"), "first_frame");
 
-	const json_t *rival = json_object_get(logged, event_is(event, "summary") ? "segment"
-	                                              : event_is(event, "map")   ? "map"
-	                                                                         : "");
-	bool began_at_its_end = decode_real(event, "since_t") >= decode_real(rival, "t");
+	const json_t *in_log = json_object_get(logged, event_is(event, "summary") ? "segment"
+	                                               : event_is(event, "map")   ? "map"
+	                                                                          : "");
+	bool began_at_its_end = decode_real(event, "since_t") >= decode_real(in_log, "t");
 
-	return rival && decode_time_ns(rival) >= decode_time_ns(event) && !began_at_its_end;
+	return in_log && decode_time_ns(in_log) >= decode_time_ns(event) && !began_at_its_end;
 }
 
 json_t *recovery_complete(json_t *recovered, const char *flight_path, const json_t *logged)

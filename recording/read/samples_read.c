@@ -203,7 +203,7 @@ static size_t record_end(const struct samples *samples, size_t at)
 	return end <= samples->packed_bytes ? end : 0;
 }
 
-static int compare_places(const void *left, const void *right, void *threads)
+static int compare_indexes(const void *left, const void *right, void *threads)
 {
 	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
 	int32_t order = ((const struct sampled_thread *)threads)[a].tid - ((const struct sampled_thread *)threads)[b].tid;
@@ -215,23 +215,23 @@ static int compare_places(const void *left, const void *right, void *threads)
 static bool sort_threads(struct samples *samples)
 {
 	size_t count = samples->thread_count;
-	uint32_t *places = calloc(count + 1, sizeof(*places));
-	struct sampled_thread *sorted = places ? calloc(count + 1, sizeof(*sorted)) : NULL;
+	uint32_t *indexes = calloc(count + 1, sizeof(*indexes));
+	struct sampled_thread *sorted = indexes ? calloc(count + 1, sizeof(*sorted)) : NULL;
 
 	if (sorted) {
 		size_t kept = 0;
 
 		for (size_t i = 0; i < count; i++)
-			places[i] = i;
-		qsort_r(places, count, sizeof(*places), compare_places, samples->threads);
+			indexes[i] = i;
+		qsort_r(indexes, count, sizeof(*indexes), compare_indexes, samples->threads);
 		for (size_t i = 0; i < count; i++)
-			if (!kept || sorted[kept - 1].tid != samples->threads[places[i]].tid)
-				sorted[kept++] = samples->threads[places[i]];
+			if (!kept || sorted[kept - 1].tid != samples->threads[indexes[i]].tid)
+				sorted[kept++] = samples->threads[indexes[i]];
 		free(samples->threads);
 		samples->threads = sorted;
 		samples->thread_count = kept;
 	}
-	free(places);
+	free(indexes);
 	return sorted != NULL;
 }
 
@@ -348,7 +348,7 @@ const char *samples_thread_name(const struct samples *samples, int32_t tid)
 }
 
 /* What was not known yet when the sample was written. */
-static void complete(const struct samples *samples, struct placed_sample *sample)
+static void fill_late_fields(const struct samples *samples, struct placed_sample *sample)
 {
 	int64_t t_ns = sample->t_ns + (sample->doing == CAUSE_CPU ? 0 : sample->length_ns / 2);
 	const struct late_stay *stays = samples->stays;
@@ -383,7 +383,7 @@ const struct placed_sample *samples_next(const struct samples *samples, struct s
 
 	fields_sample(samples, &fields, &cursor->as_written);
 	cursor->sample = cursor->as_written;
-	complete(samples, &cursor->sample);
+	fill_late_fields(samples, &cursor->sample);
 	cursor->at = fields.at - samples->packed;
 	return &cursor->sample;
 }

@@ -88,10 +88,10 @@ function createFlameGraph(choose) {
 		styled(graph, { height: `${rows * FLAME_ROW_PIXELS}px` }).replaceChildren(...boxes);
 		found.textContent = wanted && total[0] > 0 ? `${formatShare(matchingMs(root, total, matches) / total[0])} matches` : '';
 		reset.disabled = zoomed === root;
-		tell(zoomed);
+		showStatus(zoomed);
 	}
 
-	function tell(call) {
+	function showStatus(call) {
 		status.replaceChildren(weights.total[0] > 0 ?
 			el('span', choose || !call.function ? el('b', nameOf(call)) : functionLink(call.function, named => openFunction(named, true)),
 				el('span', flameFacts(call, weights))) : 'No samples here.');
@@ -103,8 +103,8 @@ function createFlameGraph(choose) {
 	}
 
 	search.addEventListener('input', draw);
-	graph.addEventListener('pointerover', event => tell(callOfBox.get(event.target) ?? zoomed));
-	graph.addEventListener('pointerleave', () => tell(zoomed));
+	graph.addEventListener('pointerover', event => showStatus(callOfBox.get(event.target) ?? zoomed));
+	graph.addEventListener('pointerleave', () => showStatus(zoomed));
 	graph.addEventListener('click', event => {
 		const call = callOfBox.get(event.target);
 

@@ -80,11 +80,11 @@ function timelineExtent(frames, stutters, stretches) {
 }
 
 // Calls choose(index) when a stutter is clicked. Undefined if there is nothing to draw.
-function createTimeline(frames, stutters, course, choose) {
+function createTimeline(frames, stutters, runEvents, choose) {
 	if (!frames && stutters.count === 0)
 		return undefined;
 
-	const strips = ['segment', 'scene', 'episode'].map(kind => course.stretches.filter(each => each.kind === kind)).filter(strip => strip.length);
+	const strips = ['segment', 'scene', 'episode'].map(kind => runEvents.stretches.filter(each => each.kind === kind)).filter(strip => strip.length);
 	const tip = el('div.tip', { hidden: '' });
 	let dots = [], marked;
 
@@ -139,7 +139,7 @@ function createTimeline(frames, stutters, course, choose) {
 	plot.canvas.after(tip);
 	plot.canvas.addEventListener('pointerleave', () => { tip.hidden = true; });
 	return {
-		element: section('timeline', 'Timeline', figure([timelineCaption(frames), stretchesNote(course)], plot.element, el('p.legend',
+		element: section('timeline', 'Timeline', figure([timelineCaption(frames), stretchesNote(runEvents)], plot.element, el('p.legend',
 			frames && lineKey('frame', 'frame time'), frames?.gpu && lineKey('gpu-time', 'GPU time'),
 			data.causes.filter((_, i) => stutters.cause.includes(i)).map(cause => causeLabel(cause.name))))),
 		mark(index) {
