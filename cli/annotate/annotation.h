@@ -28,7 +28,7 @@
 #include "cli/annotate/annotate_options.h"
 #include "cli/annotate/cost.h"
 
-/* Of the selected samples, which cost_of_stacks has summed as `stacks`. The caller owns the result. NULL, with a
- * sentence added to `problem`, if the function has none or its code cannot be read. */
+/* Returns a new annotation of the selected samples. `stacks` is from cost_of_stacks. Returns NULL, with a sentence
+ * added to `problem`, if the function has no samples or its code cannot be read. */
 json_t *annotation_create(const struct profile *profile, const struct cost *stacks, uint32_t function,
                           const struct annotation_options *options, struct text *problem);

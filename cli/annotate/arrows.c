@@ -12,7 +12,7 @@ enum stroke {
 	LEFT = 8,
 };
 
-/* All the jumps to one row. */
+/* One arrow stands for all the jumps to one row. */
 struct arrow {
 	size_t target, top, bottom;
 };

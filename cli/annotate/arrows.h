@@ -12,7 +12,7 @@ struct arrows;
 struct arrows *arrows_create(const size_t *targets, const bool *shown, size_t count);
 void arrows_destroy(struct arrows *arrows);
 
-/* These add the same number of columns for every row: beside it, or beside a line of other text above it. For a line
- * below the last, the row is the count. */
+/* These add the gutter beside a row, or beside a line of other text above the row. The gutter's width is always the
+ * same. For a line below the last row, pass the count as `row`. */
 void arrows_add_beside(struct text *text, const struct arrows *arrows, size_t row);
 void arrows_add_above(struct text *text, const struct arrows *arrows, size_t row);

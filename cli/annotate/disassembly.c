@@ -52,8 +52,8 @@ bool disassembly_is_64_bit(const struct disassembly *disassembly)
 	return disassembly->is_64_bit;
 }
 
-/* Capstone lacks many AVX-512 instructions. Their length follows from their form, which keeps what comes after them in
- * step: a prefix that names an opcode map, the opcode, ModRM, perhaps SIB, a displacement, perhaps an immediate. */
+/* Capstone lacks many AVX-512 instructions. Their length is worked out from the VEX or EVEX encoding, so that the next
+ * instruction decodes rightly: prefix, opcode, ModRM, and an optional SIB, displacement and immediate. */
 static size_t unknown_length(const uint8_t code[INSTRUCTION_BYTES_MAX])
 {
 	size_t prefix = code[0] == 0x62 ? 4 : code[0] == 0xC4 ? 3 : code[0] == 0xC5 ? 2 : 0;
@@ -176,7 +176,7 @@ static bool read_relocation(Elf_Data *data, GElf_Word type, int index, GElf_Rel 
 
 static const char *symbol_of(Elf *elf, Elf_Scn *table, const GElf_Rel *relocation)
 {
-	/* The two have the same numbers on i386. Any other kind fills a variable, which may have changed since. */
+	/* These two types have the same numbers on i386. Other relocations fill variables, which may have changed. */
 	bool is_got =
 		GELF_R_TYPE(relocation->r_info) == R_X86_64_GLOB_DAT || GELF_R_TYPE(relocation->r_info) == R_X86_64_JUMP_SLOT;
 	GElf_Shdr header;

@@ -17,20 +17,20 @@ struct instruction {
 	uint32_t bytes;
 	bool is_decoded;
 	enum flow flow;
-	uint64_t target; /* Of a direct jump or call. */
-	uint64_t slot;   /* Where an indirect one reads its target, if that is a fixed place. */
+	uint64_t target; /* The target of a direct jump or call. */
+	uint64_t slot;   /* The fixed address, if any, from which an indirect jump or call reads its target. */
 	char text[120];
 };
 
 struct disassembly;
 
-/* The file stays the caller's, and must outlive the result. NULL if it holds no x86 code, or memory ran out. */
+/* `elf` must outlive the result. Returns NULL if it holds no x86 code, or if Capstone cannot start. */
 struct disassembly *disassembly_create(Elf *elf, bool att_syntax);
 /* Accepts NULL. */
 void disassembly_destroy(struct disassembly *disassembly);
 
 bool disassembly_is_64_bit(const struct disassembly *disassembly);
-/* False if the file has no code at the address. Bytes that cannot be decoded still make an instruction. */
+/* Returns false if the file has no code at the address. Undecodable bytes still make an instruction. */
 bool disassembly_read(struct disassembly *disassembly, uint64_t address, struct instruction *instruction);
-/* The symbol that a jump or call reaches through the PLT or the GOT, mangled and untrusted; else NULL. */
+/* Returns the symbol that a jump or call reaches through the PLT or GOT, or NULL. It is mangled and untrusted. */
 const char *disassembly_import(struct disassembly *disassembly, const struct instruction *instruction);

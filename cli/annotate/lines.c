@@ -8,13 +8,13 @@
 #include "cli/annotate/source_file.h"
 #include "cli/profile/allocation.h"
 
-/* Lines without code are shown between two that have some, unless they are more than this. */
+/* The most lines without code that are shown between two lines with code. */
 #define OWN_GAP_MAX 24
 #define INLINED_GAP_MAX 3
 /* How far a function's heading is looked for above its first line with code. */
 #define HEADING_LINES_MAX 3
 
-/* An instruction counts for one line in the function, and for one in each function inlined there. */
+/* A charge ties an instruction to a source line: one in the function, and one in each function inlined there. */
 struct charge {
 	const struct code_frame *frame;
 	bool is_inlined;
@@ -84,7 +84,7 @@ static json_t *pack_text(const struct source *source, int number)
 	return json_pack("{si ss*}", "line", number, "text", source_add_line(source, number, &text) ? buffer : NULL);
 }
 
-/* 0 for an empty or absent line. */
+/* Returns 0 for an empty or missing line. */
 static char first_character(const struct source *source, int number)
 {
 	char buffer[SOURCE_LINE_BYTES];
@@ -127,7 +127,7 @@ static json_t *pack_line(const struct listing *listing, const struct source *sou
 	return line;
 }
 
-/* One line for each kind of trouble, about the first file that has it: the function's own comes first. */
+/* Missing and newer files get one note each, for the first such file. The function's own file is checked first. */
 static void note_source_problem(struct packing *packing, const struct source *source, const char *failure,
                                 int last_line)
 {

@@ -3,7 +3,7 @@
 #include "base/sorted.h"
 #include "cli/profile/allocation.h"
 
-/* An unbroken piece of the function, or of one that it is inlined into. */
+/* A contiguous piece of the function, or of a function that it is inlined into. */
 struct code_range {
 	uint64_t start, end, samples;
 };
@@ -13,7 +13,7 @@ struct ranges {
 	size_t count;
 };
 
-/* The outermost, should a function be inlined into itself; location->count if it is not there. */
+/* Returns the index of the function's outermost frame in the location, or location->count if it has none. */
 static size_t depth_of(const struct location *location, uint32_t function)
 {
 	for (size_t depth = location->count; depth-- > 0;)
@@ -29,8 +29,8 @@ static const char *real_name(const struct listing *listing, uint32_t node)
 	return profile_name(listing->profile, location->frames[location->count - 1].function);
 }
 
-/* For each node: the innermost one on its stack that lies in the function, and the one which that called. Taking only
- * the innermost counts a sample once, however deep the function recurses. */
+/* For one stack: its innermost node in the function, and the node that this one called. Taking only the innermost
+ * counts a sample once, however deep the function recurses. */
 struct site {
 	uint32_t node, callee;
 };
@@ -53,7 +53,7 @@ static struct site *find_sites(const struct listing *listing)
 	return sites;
 }
 
-/* One for each node. */
+/* Returns a new array with the cost of each node that lies in the function, callees included. */
 static struct cost *sum_sites(struct listing *listing, const struct cost *stacks)
 {
 	uint32_t last_node = listing->profile->samples->last_node;
@@ -98,7 +98,7 @@ static int busier_first(const void *left, const void *right)
 	return a->samples != b->samples ? ORDER_OF(b->samples, a->samples) : ORDER_OF(a->start, b->start);
 }
 
-/* A part that the compiler moved away is found by the jumps to it, even if it has no samples. */
+/* Follows a jump out of the range, to find a cold part of the function that has no samples. */
 static void follow_jump(const struct listing *listing, const struct listing_row *row, struct ranges *ranges)
 {
 	uint64_t target = row->instruction.target;

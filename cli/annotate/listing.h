@@ -10,8 +10,8 @@
 struct listing_row {
 	struct instruction instruction;
 	const struct location *location;
-	size_t depth;      /* The function's own frame in the location. Those before it are inlined into it. */
-	bool starts_range; /* It does not follow on from the one before. */
+	size_t depth;      /* The index of the function's frame. Earlier frames are inlined into it. */
+	bool starts_range; /* The instruction does not directly follow the previous row's. */
 	struct cost cost;
 };
 
@@ -19,16 +19,15 @@ struct listing {
 	const struct profile *profile;
 	uint32_t function, module;
 	struct disassembly *disassembly;
-	struct listing_row *rows; /* Range by range. */
-	size_t *by_address;       /* Their indices. */
+	struct listing_row *rows; /* Grouped by range of code, the busiest range first. */
+	size_t *by_address;       /* Indexes into `rows`, by rising address. */
 	size_t count;
 	struct cost cost;
 	uint64_t selected; /* The running samples of all functions. */
-	uint64_t unlisted; /* Those of cost.total that fell on no row. */
+	uint64_t unlisted; /* The samples in cost.total that fell on no row. */
 };
 
-/* `stacks` is from cost_of_stacks. False with a sentence added to `problem`. Either way the caller finishes the
- * listing. */
+/* `stacks` is from cost_of_stacks. Returns false with a sentence added to `problem`. Call listing_finish either way. */
 bool listing_make(struct listing *listing, const struct profile *profile, const struct cost *stacks, uint32_t function,
                   bool att_syntax, struct text *problem);
 void listing_finish(struct listing *listing);

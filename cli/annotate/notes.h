@@ -5,7 +5,7 @@
 
 #include "base/macros.h"
 
-/* Makes the sentence plain, so arguments may be untrusted. One that is there already is not added again. */
+/* Adds a note, unless it is there already. The text is made plain, so arguments may be untrusted. */
 PRINTF_LIKE(2) void notes_add(json_t *annotation, const char *format, ...);
 /* Appends a string to the array `key` of an object, unless it is there already. Creates the array if needed. */
 void notes_append_once(json_t *object, const char *key, const char *string);

@@ -39,7 +39,7 @@ static void normalize(char normalized[PATH_MAX], const char *path, size_t path_l
 	}
 }
 
-/* OLD must match whole folders. "." matches every relative path. */
+/* Applies one "OLD=NEW" map. OLD must match whole path components, and "." matches every relative path. */
 static bool apply_map(char mapped[PATH_MAX], const char *path, const char *map)
 {
 	size_t equals = strcspn(map, "=");
@@ -66,7 +66,7 @@ static void find_file(char found[PATH_MAX], const char *path, const char *const 
 		if (apply_map(found, normalized, maps[i]) && access(found, F_OK) == 0)
 			return;
 
-	/* The path as it stands comes first, since ".." after a link leads elsewhere. */
+	/* The original path is tried first, since ".." after a symbolic link differs from the normalized path. */
 	char *real = realpath(path, NULL);
 
 	if (real || access(normalized, F_OK) == 0)

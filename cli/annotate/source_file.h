@@ -9,17 +9,17 @@
 #define SOURCE_LINE_BYTES 400
 
 struct source {
-	char path[PATH_MAX]; /* Where it was found, or else last looked for. */
+	char path[PATH_MAX]; /* Where the file was found, or else last looked for. */
 	int64_t modified_ns;
 	char *bytes;
-	uint32_t *line_starts; /* One more than there are lines. */
+	uint32_t *line_starts; /* Byte offsets, with one more for the end of the last line. */
 	uint32_t line_count;
 };
 
-/* Each map is "OLD=NEW", and the first that leads to a file is taken. Returns NULL, or why the file cannot be read,
- * which lives until the next call. Either way the caller finishes the source. */
+/* Each map is "OLD=NEW", and the first that leads to a file is used. Returns NULL, or why the file cannot be read,
+ * which is valid until the next call. Call source_finish either way. */
 const char *source_load(struct source *source, const char *path, const char *const *maps, size_t map_count);
 void source_finish(struct source *source);
 
-/* Adds a line, which counts from 1, as plain text with its tabs expanded. False if the file has no such line. */
+/* Adds a line, counted from 1, as plain text with tabs expanded. Returns false if there is no such line. */
 bool source_add_line(const struct source *source, uint32_t line, struct text *text);

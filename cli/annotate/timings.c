@@ -1,5 +1,5 @@
-/* Each instruction is given to llvm-mca as a region of its own, named by its index, so that one which it cannot parse
- * does not shift the rest. Its answer for a region, less the lines that are ignored here:
+/* Each instruction is given to llvm-mca as a region of its own, named by its index, so that an unparsable instruction
+ * does not shift the others. These are the lines that are read from llvm-mca's output for a region:
  *
  *   [7] Code Region - 12
  *   [1]    [2]    [3]    [4]    [5]    [6]    Instructions:
@@ -27,7 +27,7 @@
 #define DIGITS "0123456789"
 #define RESOURCES_MAX 96
 #define LINES_PER_INSTRUCTION 3
-/* It gives up at the first instruction that the processor lacks, and is run again for the rest. */
+/* llvm-mca stops at the first instruction that the processor lacks, and is run again for the remaining ones. */
 #define RUNS_MAX 24
 
 enum stream {
@@ -42,7 +42,7 @@ struct resources {
 	size_t count;
 };
 
-/* The plain name wins, and then the highest version. */
+/* Searches PATH. "llvm-mca" is preferred, and then the "llvm-mca-N" with the highest version. */
 static bool find_program(char program[PATH_MAX])
 {
 	const char *folders = getenv("PATH");
@@ -82,7 +82,7 @@ static void write_input(FILE *input, const struct timings_request *request, cons
 	}
 }
 
-/* Returns an errno, or 0 once the program has ended, well or not. */
+/* Returns an errno if the program cannot start, or 0 once it has exited with any status. */
 static int run_program(char *program, const struct timings_request *request, FILE *streams[STREAM_COUNT])
 {
 	char cpu[128], triple[32], tables[] = "-instruction-tables";
@@ -107,7 +107,7 @@ static int run_program(char *program, const struct timings_request *request, FIL
 	return error;
 }
 
-/* Of "SKLPort0" and "SKLDivider", "SKL". */
+/* Returns the length of the resources' common prefix, such as "SKL" in "SKLPort0" and "SKLDivider". */
 static size_t model_prefix_length(const struct resources *resources)
 {
 	size_t length = resources->count > 1 ? strlen(resources->names[0]) : 0;
@@ -192,7 +192,7 @@ static void read_output(FILE *output, size_t count, struct timing *timings)
 	}
 }
 
-/* Settles the instructions that were answered or refused. True if that leaves a reason to run it again. */
+/* Marks the instructions that llvm-mca answered or refused as done. Returns true if it should be run again. */
 static bool read_errors(FILE *errors, size_t count, const struct timing *timings, bool *is_done, struct text *first)
 {
 	static const char place[] = "<stdin>:";

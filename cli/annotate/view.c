@@ -10,7 +10,7 @@
 
 #define SHORT_MAX 80
 #define CONTEXT_LINES 3
-/* A listing of more lines than this is not taken in at a glance, so its hottest are named first. */
+/* A source listing with more lines than this is preceded by its hottest lines. */
 #define SHORT_LISTING_LINES 30
 #define HOTTEST_MAX 3
 #define INLINED_LISTED_MAX 10
@@ -85,7 +85,7 @@ static void print_head(const struct view *view, const char *selection)
 		fprintf(view->page.stream, "%s\n", json_string_value(note));
 }
 
-/* A row's rates, or for NULL their titles. */
+/* Adds a line's rates, or the column titles if `line` is NULL. */
 static void add_rates(struct text *text, const struct view *view, const json_t *line)
 {
 	for (size_t i = 0; i < COUNT_OF(rates); i++) {
@@ -178,7 +178,7 @@ struct hot_line {
 	const json_t *block, *line;
 };
 
-/* Also where the file cannot be read, since the number alone is enough to go on. */
+/* Also prints them if the source cannot be read, since the line numbers are still useful. */
 static void print_hottest(const struct view *view, const json_t *blocks)
 {
 	struct hot_line hottest[HOTTEST_MAX + 1] = { 0 };
@@ -234,7 +234,7 @@ static void print_inlined(const struct view *view)
 		fprintf(view->page.stream, "%*s  and %zu more\n", SHARE_COLUMNS, "", count - INLINED_LISTED_MAX);
 }
 
-/* A cold function is not worth showing, and nor is a wrapper, whose one warm line only calls another inlined one. */
+/* Returns false for a cold function, and for a wrapper whose only warm line calls another inlined function. */
 static bool is_worth_showing(const struct view *view, const json_t *block)
 {
 	json_int_t least = MAX(rows_samples(view, view->annotation) * INLINED_LINE_PERCENT_MIN / 100, 1);

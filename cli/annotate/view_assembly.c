@@ -119,7 +119,7 @@ static void print_beside(const struct layout *layout, const json_t *line)
 	fputs("┃", layout->view->page.stream);
 }
 
-/* From the share's column up to the instruction's text, for a line of other text above a row. */
+/* Adds the margin between the share and the instruction's text, for a remark above the row at `index`. */
 static void add_margin(struct text *text, const struct layout *layout, size_t index)
 {
 	int numbers = layout->place == SOURCE_AS_NUMBERS && layout->line_columns ? layout->line_columns + 2 : 0;
@@ -175,7 +175,7 @@ static void print_calls(const struct layout *layout, size_t index)
 	rows_print_calls(layout->view, json_array_get(layout->rows, index), buffer);
 }
 
-/* `line` is given where it differs from that of the row before. */
+/* `line` is NULL if the row has the same source line as the previous row. */
 static void print_row(const struct layout *layout, size_t index, const json_t *line)
 {
 	const json_t *row = json_array_get(layout->rows, index);

@@ -9,5 +9,5 @@ enum source_place {
 	SOURCE_BESIDE,
 };
 
-/* `width` matters only for source beside them. */
+/* `width` is used only with SOURCE_BESIDE. */
 void view_assembly_print(const struct view *view, enum source_place place, int width);

@@ -7,9 +7,9 @@
 #include "cli/profile/allocation.h"
 
 #define NAMES_BYTES_MAX ((size_t)1500 * 1000)
-/* Idle threads wait for far longer than any runs. */
+/* Waits weigh less, since idle threads wait for far longer than any thread runs. */
 #define WAIT_WEIGHT_DIVISOR 16
-/* A stack that shows only in a few slow frames is what the reader came for. */
+/* Samples in slow frames weigh more, so that the stack of a rare stutter is kept. */
 #define SLOW_FRAME_WEIGHT 16
 
 static uint32_t add_call(struct sums *sums, uint32_t caller, uint32_t item)

@@ -20,10 +20,10 @@ struct collection {
 	struct annotation_options options;
 	json_t *annotations;
 	size_t bytes;
-	struct sums held; /* By function. */
+	struct sums held; /* The set of functions that are annotated. */
 };
 
-/* Also adds the stutter's length to the functions that it is blamed on: its site's, and the one that holds that. */
+/* Also adds the stutter's length to `blamed`, under the outermost function at its call site. */
 static json_t *pack_stack(const struct profile *profile, uint32_t node, struct sums *blamed, double ms)
 {
 	const struct code_frame *frames[PROFILE_FRAMES_MAX];
@@ -100,7 +100,7 @@ static void add_hottest(struct sums *chosen, const struct function_times *times,
 	sums_finish(&ranked);
 }
 
-/* The slow frames come first, as the room may run out. */
+/* The slow frames' functions are annotated first, since the size limit may be reached. */
 static void add_annotations(struct collection *collection, const struct loaded_run *run, struct sums *blamed)
 {
 	struct profile slow = *run->profile;

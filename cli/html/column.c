@@ -9,7 +9,7 @@
 #define VALUE_MAX 1e15
 #define VALUE_DIGITS_MAX 11
 
-/* Those of base64url. With a slash among them, a column could be taken for a path and redacted. */
+/* The base64url alphabet. With a slash in it, a column could be taken for a path and redacted. */
 static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
 void column_add(struct column *column, double value)

@@ -10,12 +10,12 @@
 struct column {
 	char *text;
 	size_t length, capacity;
-	size_t changed_length; /* Up to the last value that differed. */
+	size_t changed_length; /* The text's length up to the last value that differed from the one before. */
 	int64_t last;
 	bool failed;
 };
 
 /* Rounds the value to a whole number. NAN counts as 0. */
 void column_add(struct column *column, double value);
-/* Frees the column and gives it as a string; NULL if memory ran out at any time. */
+/* Frees the column and returns it as a new string, or NULL if memory ran out at any time. */
 json_t *column_finish(struct column *column);

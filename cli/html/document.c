@@ -3,7 +3,7 @@
 #include "cli/redact.h"
 
 #define DUMP_FLAGS (JSON_COMPACT | JSON_ENSURE_ASCII | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15))
-/* In JSON a `<` can only be in a string, where this stands for it. Without one, no text can end the element. */
+/* Replaces `<`, which JSON has only within strings, so that no text can end the script element. */
 #define LESS_THAN "\\u003c"
 
 static int count_escaped(const char *bytes, size_t count, void *total)

@@ -14,5 +14,5 @@ extern const struct asset asset_style, asset_report_script, asset_comparison_scr
 
 /* How many bytes the value takes in a page. */
 size_t document_size_of(const json_t *value);
-/* False if memory ran out. */
+/* Returns false if memory ran out. */
 bool document_write(FILE *stream, const struct asset *script, const json_t *data);

@@ -74,7 +74,7 @@ json_t *frames_pack(const struct series *series, size_t points_max)
 	                 pack_histogram(series), "bins", BINS, "bins_per_octave", BINS_PER_OCTAVE, "least_ms", LEAST_MS);
 }
 
-/* One step is added, which keeps 0 for what is absent. */
+/* Each value is raised by one step, so that 0 can mean absent. */
 static json_t *pack_values(const struct series_sensors *log, enum sensor sensor)
 {
 	struct column column = { 0 };

@@ -40,17 +40,17 @@ static json_t *pack_work_phrases(void)
 	return phrases;
 }
 
-/* Keeps the end of a list, where a run's troubles are, and notes how long it was. */
-static void keep_last(json_t *run_events, const char *key, const char *count_key, size_t most)
+/* Cuts a list to its last items, which are nearest to a crash, and stores its full length under `count_key`. */
+static void keep_last(json_t *object, const char *key, const char *count_key, size_t most)
 {
-	const json_t *all = json_object_get(run_events, key);
+	const json_t *all = json_object_get(object, key);
 	size_t count = json_array_size(all);
 	json_t *kept = json_array();
 
 	for (size_t i = count - MIN(count, most); i < count; i++)
 		json_array_append(kept, json_array_get(all, i));
-	json_object_set_new(run_events, key, kept);
-	json_object_set_new(run_events, count_key, json_integer((json_int_t)count));
+	json_object_set_new(object, key, kept);
+	json_object_set_new(object, count_key, json_integer((json_int_t)count));
 }
 
 static json_t *pack_run_events(const struct loaded_run *run)
@@ -63,7 +63,7 @@ static json_t *pack_run_events(const struct loaded_run *run)
 	return run_events;
 }
 
-/* Without the lists that the page takes from the course, the frames and the samples instead. */
+/* Copies the report without the lists that the page takes from the run's events, frames and samples instead. */
 static json_t *pack_report(const struct loaded_run *run)
 {
 	static const char *const unused[] = { "segments",      "scenes",   "map",          "growth", "captures",

@@ -6,9 +6,8 @@
 #include "cli/annotate/annotate_options.h"
 #include "cli/model/comparison.h"
 
-/* Each is false if memory ran out or the recording can no longer be read. The caller checks the stream for errors. A
- * NULL `code` leaves the game's source and assembly out. `*held` is set to words for what the page holds of them, or
- * NULL. */
+/* These return false if memory ran out or the recording can no longer be read. The caller checks the stream. A NULL
+ * `code` leaves out the game's source and assembly. `*held` is set to the result of code_words for the page. */
 bool html_write_report(FILE *stream, const struct loaded_run *run, const struct annotation_options *code,
                        const char **held);
 bool html_write_comparison(FILE *stream, const struct comparison *comparison);

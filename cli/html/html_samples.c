@@ -19,7 +19,7 @@ struct resolution {
 	size_t stretches, single_frames, calls;
 };
 
-/* The first whose rows fit is taken, or else the last. */
+/* The first resolution whose rows fit is used, or else the last. */
 static const struct resolution resolutions[] = {
 	{ 1024, 2000, 60000 }, { 128, 1000, 30000 }, { 64, 500, 10000 }, { 32, 200, 4000 }, { 8, 50, 1000 }, { 1, 10, 100 },
 };
@@ -28,12 +28,11 @@ struct packer {
 	const struct profile *profile;
 	struct call_tree calls;
 	struct slices slices;
-	struct sums threads;  /* By tid, the listed ones first. The rest share the number THREADS_MAX. */
+	struct sums threads;  /* By tid, the listed threads first. Unlisted threads share the number THREADS_MAX. */
 	struct sums contexts; /* By thread's number, and by twice the zone plus 1 for waits. */
 	struct sums groups;   /* By slice and context. */
 	struct sums rows;     /* By group and call. */
-	struct sums
-		events[CPU_EVENT_COUNT]; /* Counts, with the same keys as `rows`. Empty for an event that was not counted. */
+	struct sums events[CPU_EVENT_COUNT]; /* Keyed as `rows`. Empty for an event that was not counted. */
 };
 
 static json_t *list_threads(struct packer *packer)

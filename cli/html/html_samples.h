@@ -3,5 +3,5 @@
 
 #include "cli/profile/profile.h"
 
-/* `stretches` are the course's. The caller owns the result, which page/samples.js reads; NULL if memory ran out. */
+/* `stretches` is from run_events_read. Returns a new object for page/samples.js, or NULL if memory ran out. */
 json_t *html_samples_pack(const struct profile *profile, const json_t *stretches);

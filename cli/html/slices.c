@@ -7,7 +7,7 @@
 #include "cli/html/column.h"
 #include "cli/profile/allocation.h"
 
-/* Frames are counted in rows of about this length. */
+/* samples.bin counts ordinary frames in rows of about this length, so shorter stretches gain nothing. */
 #define STRETCH_NS_MIN (250 * NS_PER_MS)
 #define TIME_S_MAX 1e9
 
@@ -87,7 +87,7 @@ static int longest_first(const void *first, const void *second)
 	return length_of(a) != length_of(b) ? ORDER_OF(length_of(b), length_of(a)) : ORDER_OF(a->first, b->first);
 }
 
-/* The slice of a frame that has its own; else 0. */
+/* Returns where the number of a frame's own slice is stored. The number is 0 if the frame has none. */
 static int64_t *single_slice(struct slices *slices, uint64_t frame)
 {
 	size_t place = sums_add(&slices->of_frame, (uint32_t)(frame >> 32), (uint32_t)frame, 0);

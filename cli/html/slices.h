@@ -26,7 +26,7 @@ void slices_init(struct slices *slices, const struct profile *profile, const jso
 void slices_finish(struct slices *slices);
 
 uint32_t slices_of_running(struct slices *slices, const struct placed_sample *sample);
-/* The piece that holds a time, or else the nearest. */
+/* Returns the index of the piece that holds a time, or else of the nearest piece. */
 size_t slices_piece_at(const struct slices *slices, int64_t t_ns);
-/* For page/samples.js. The caller owns the result. */
+/* Returns a new object for page/samples.js. */
 json_t *slices_pack(const struct slices *slices);

@@ -8,7 +8,7 @@
 #include "recording/cause_map.h"
 #include "recording/read/decode.h"
 
-/* As JSON objects they take about ten times as much memory. */
+/* The limit on the details as text. As jansson objects they take about ten times as much memory. */
 #define DETAILS_BYTES_MAX ((size_t)3 * 1000 * 1000)
 #define DETAILS_MAX 10000
 /* What surrounds an event in the list: [index,event], */
@@ -25,7 +25,7 @@ struct packer {
 	size_t count;
 	struct detail details[2 * DETAILS_MAX];
 	size_t detail_count, detail_bytes;
-	double dropped_ms; /* The longest whose detail did not fit. */
+	double dropped_ms; /* The length of the longest stutter whose detail did not fit. */
 };
 
 static int longest_first(const void *left, const void *right)
@@ -74,7 +74,7 @@ static void add_slow(json_t *event, void *context)
 	column_add(&packer->usual, decode_number(event, "usual_ms") * 10);
 	column_add(&packer->frame, decode_number(event, "frame"));
 	column_add(&packer->cause, cause);
-	/* One that was found in a frame log has nothing more to tell. */
+	/* A stutter from an imported frame log has no `parts`, and so no detail. */
 	if (ms > packer->dropped_ms && json_object_get(event, "parts"))
 		keep_detail(packer, event, ms);
 	packer->count++;
@@ -104,7 +104,7 @@ json_t *stutters_pack(const struct loaded_run *run, size_t budget_bytes)
 	              column_finish(&packer->ms), "usual", column_finish(&packer->usual), "frame",
 	              column_finish(&packer->frame), "cause", column_finish(&packer->cause));
 
-	/* Frame numbers are the first thing that a list of a million stutters can do without. */
+	/* If the list alone is over the budget, its frame numbers are dropped. */
 	if (document_size_of(packed) > budget_bytes)
 		json_object_set_new(packed, "frame", json_string(""));
 

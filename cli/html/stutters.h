@@ -3,6 +3,6 @@
 
 #include "cli/model/loaded_run.h"
 
-/* The result exceeds `budget_bytes` only if the brief list alone does. The caller owns it, and page/data.js reads it;
- * NULL if memory ran out or the recording can no longer be read. */
+/* Returns a new object for page/data.js, which exceeds `budget_bytes` only if the brief list alone does. Returns NULL
+ * if memory ran out or the recording can no longer be read. */
 json_t *stutters_pack(const struct loaded_run *run, size_t budget_bytes);

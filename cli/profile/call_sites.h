@@ -1,22 +1,22 @@
-/* The place in a stack that a programmer would look for: the innermost outside the language's own libraries. */
+/* A stack's call site: its innermost frame outside the language's standard libraries. */
 #pragma once
 
 #include "cli/profile/profile.h"
 #include "cli/profile/sums.h"
 
-/* Of C, C++ or Rust, also where it is inlined or instantiated in the game. */
+/* Whether the frame is in the C, C++ or Rust library, even if inlined or instantiated in the game. */
 bool sites_is_library(const struct profile *profile, const struct code_frame *frame);
-/* Its place among the frames; 0 if all are the libraries'. */
+/* Returns the index of the call site, or 0 if all the frames are in standard libraries. */
 size_t sites_find(const struct profile *profile, const struct code_frame *const *frames, size_t count);
-/* Of a node, which may be 0. */
+/* Returns the call site of a node's stack. The node may be 0. */
 const struct code_frame *sites_of(const struct profile *profile, uint32_t node);
 
-/* { function, module, file, line, inlined }, which the caller owns. The last three may be absent. */
+/* Returns a new { function, module, file, line, inlined }. The last three fields may be absent. */
 json_t *sites_pack(const struct profile *profile, const struct code_frame *frame);
-/* The names on a node's stack, innermost first, as an array that the caller owns. */
+/* Returns a new array of the function names on a node's stack, innermost first. */
 json_t *sites_pack_stack(const struct profile *profile, uint32_t node);
 
-/* Numbers from 0 for the lines of functions. Starts zeroed. */
+/* Gives each distinct pair of function and line a number, which is its index in `at`. Starts zeroed. */
 struct sites {
 	struct sums numbers;
 	struct code_frame *at;

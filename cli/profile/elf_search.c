@@ -31,7 +31,8 @@ struct listed_file {
 	struct build_id id;
 };
 
-/* A build id settles it. Without one, a debug file has a checksum, and code its size and time. */
+/* A file is matched by build id if there is one. Otherwise a debug file is matched by its checksum, and code by its
+ * size and modification time. */
 struct wanted {
 	struct build_id id;
 	const char *name;
@@ -137,8 +138,8 @@ static bool is_wanted(const struct wanted *wanted, Elf *elf)
 	return contents && crc32_z(0, (const Bytef *)contents, bytes) == wanted->checksum;
 }
 
-/* Returns whether an ELF file is there, wanted or not. A file with DWARF ends the search for a debug file, and one with
- * symbols alone does not. */
+/* Keeps the file if it matches. Returns whether an ELF file was opened, matching or not. The search for a debug file
+ * goes on until one with DWARF is found. */
 PRINTF_LIKE(2) static bool try_path(struct wanted *wanted, const char *format, ...)
 {
 	if (wanted->found && (wanted->code || has_dwarf(wanted->found)))
@@ -211,7 +212,7 @@ static void try_by_build_id(struct elf_search *search, struct wanted *wanted)
 		try_path(wanted, SYSTEM_DEBUG_DIR "/.build-id/%s.debug", digits);
 }
 
-/* The kernel's own code is in no file, but this process has it too. */
+/* The vDSO is in no file, so this process's copy is used if its build id matches. */
 static Elf *open_vdso(struct build_id id)
 {
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): the kernel gives the address as a number. */
@@ -258,7 +259,7 @@ static int folder_length(const char *path)
 	return (int)(basename(path) - path);
 }
 
-/* dwz moves what several debug files share into one more. */
+/* dwz moves the DWARF that several debug files share into a separate file. */
 static void open_shared_dwarf(struct elf_search *search, const char *referrer, struct elf_files *elf_files)
 {
 	const char *name = NULL;
@@ -277,7 +278,7 @@ static void open_shared_dwarf(struct elf_search *search, const char *referrer, s
 	if (elf_files->shared_dwarf) {
 		dwarf_setalt(elf_files->dwarf, elf_files->shared_dwarf);
 	} else {
-		/* libdw would go on to read whatever has that name, unchecked. */
+		/* Without an alternate file, libdw would open whatever has that name, unchecked. */
 		dwarf_end(elf_files->dwarf);
 		elf_files->dwarf = NULL;
 	}

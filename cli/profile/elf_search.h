@@ -5,7 +5,7 @@
 
 #include "core/input/sample.h"
 
-/* What lies under a folder that the user named. It is read at the first search. */
+/* An index of the ELF files under --debug-dir, which is built at the first search. */
 struct elf_search {
 	const char *debug_dir; /* May be NULL. */
 	bool has_read;
@@ -13,14 +13,14 @@ struct elf_search {
 	size_t count;
 };
 
-/* Any may be NULL. */
+/* The files found for one module. Any pointer may be NULL. */
 struct elf_files {
-	Elf *code; /* The very build that ran. */
+	Elf *code; /* The exact build that ran. */
 	Elf *debug, *shared_debug;
 	Dwarf *dwarf, *shared_dwarf;
 	char *code_path;
 	int64_t modified_ns;
-	bool saw_other_build; /* At the recorded path. */
+	bool saw_other_build; /* An ELF file was at the recorded path, perhaps of another build. */
 };
 
 void elf_search_open(struct elf_search *search, const struct code_module *module, struct elf_files *elf_files);

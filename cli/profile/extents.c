@@ -30,7 +30,7 @@ const struct extent *extents_find(const struct extents *extents, uint64_t addres
 	return after > 0 && address < extents->at[after - 1].end ? &extents->at[after - 1] : NULL;
 }
 
-/* Of a function's aliases, the one that people call: "free", and not "__libc_free" or "cfree". */
+/* Ranks a function's aliases, so that "free" wins over "__libc_free" and "cfree". */
 static int rank_of(const GElf_Sym *symbol, const char *name)
 {
 	size_t underscores = strspn(name, "_"), length = strcspn(name, "@");
@@ -50,7 +50,7 @@ static void add_table(struct extents *extents, Elf *elf, Elf_Data *table, size_t
 
 		if ((type != STT_FUNC && type != STT_GNU_IFUNC) || symbol.st_shndx == SHN_UNDEF || !name || !*name)
 			continue;
-		/* One written in assembly may have no size. Its first byte still names what the call frames delimit. */
+		/* A function written in assembly may have no size. It gets one byte, and .eh_frame gives its extent later. */
 		*MEMORY_APPEND(extents->at, extents->count) = (struct extent){
 			.start = symbol.st_value,
 			.end = symbol.st_value + MAX(symbol.st_size, 1),
@@ -101,9 +101,8 @@ static bool read_at(Elf *elf, uint64_t address, void *into, size_t bytes)
 	return extents_read(elf, 0, address, into, bytes) == bytes;
 }
 
-/* libdw gives the extent of a row of rules, and not of its function. So this searches .eh_frame_hdr, in the one form
- * that linkers write: a version and three encodings, a pointer, a count, and then pairs of offsets from its own start.
- */
+/* libdw gives the extent of a CFI row, not of its function, so this searches .eh_frame_hdr. It accepts only the form
+ * that linkers write: a version, three encodings, a pointer, a count, then pairs of offsets from its start. */
 bool extents_find_unnamed(Elf *elf, uint64_t address, struct extent *found)
 {
 	enum {

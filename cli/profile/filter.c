@@ -22,7 +22,7 @@ struct profile_filter {
 	bool *zones; /* NULL for any. */
 };
 
-/* A name that is given exactly wins over those that only resemble it. `names` is an array of strings. */
+/* Returns the kind of match to accept: exact if one of the strings in `names` matches so, otherwise loose. */
 static enum zone_match best_match(const char *typed, const json_t *names)
 {
 	JSON_EACH (name, names)

@@ -6,15 +6,15 @@
 
 struct profile_filter;
 
-/* The caller owns the result. NULL, with a sentence added to `problem`, if the run lacks something that is named. */
+/* Returns NULL, with a sentence added to `problem`, if the selection names something that the run lacks. */
 struct profile_filter *filter_create(const struct selection *selection, const struct loaded_run *run,
                                      const struct samples *samples, struct text *problem);
 /* Accepts NULL. */
 void filter_destroy(struct profile_filter *filter);
 
-/* A selection is a choice of frames, and a setting: the threads, zones and times. */
+/* A selection has two parts: which frames, and the context, which is the threads, zones and times. */
 bool filter_takes_frame(const struct profile_filter *filter, const struct placed_sample *sample);
 bool filter_takes_context(const struct profile_filter *filter, const struct placed_sample *sample);
-/* How many of these frames pass both, or the setting alone. */
+/* These count the frames that pass the whole selection, and those that pass its context alone. */
 double filter_count_frames(const struct profile_filter *filter, const struct sampled_frames *frames);
 double filter_count_in_context(const struct profile_filter *filter, const struct sampled_frames *frames);

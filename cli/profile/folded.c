@@ -6,8 +6,8 @@
 #include "cli/profile/profile.h"
 #include "cli/profile/sums.h"
 
-/* Stacks that differ only in their addresses, or in which thread of a name ran them, make one line. So they are merged
- * into a tree of names, whose roots are threads. A branch's number is its place in `branches`, from 1. */
+/* Stacks that differ only in their addresses, or in which thread of one name ran them, make one line. So they are
+ * merged into a tree of names, whose roots are threads. A branch's number is its index in `branches` plus 1. */
 struct tree {
 	const struct profile *profile;
 	struct sums branches; /* By the parent's number, and the function or, for a root, the thread's id. */

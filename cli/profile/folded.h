@@ -5,5 +5,5 @@
 
 #include "cli/model/loaded_run.h"
 
-/* For a subject with a profile. Always true: the caller checks the stream for errors. */
+/* The run must have a profile. Always returns true; the caller checks the stream for errors. */
 bool folded_write(FILE *stream, const struct loaded_run *run);

@@ -9,7 +9,7 @@
 #define NAMES_OFFERED 5
 #define LETTERS_PER_TYPO 4
 
-/* The closer of two is the greater. All from MATCH_PATTERN on can be taken; the others are only offered. */
+/* Ordered from worst to best. MATCH_PATTERN and better are accepted, and MATCH_NEAR is only suggested. */
 enum match {
 	MATCH_NONE,
 	MATCH_NEAR,

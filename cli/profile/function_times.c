@@ -69,7 +69,7 @@ static void weigh_functions(struct function_times *times, const struct profile *
 	free(counted_for);
 }
 
-/* A line of the C++ library's headers would tell less than the line that called it. */
+/* Skips inlined standard library frames, since the game's line that called them is more useful. */
 static const struct code_frame *line_of(const struct profile *profile, uint32_t node)
 {
 	const struct location *location = profile_locate(profile, node);

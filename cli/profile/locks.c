@@ -86,7 +86,7 @@ json_t *locks_pack(const struct profile *profile)
 		uint32_t site = sites_number(&sites, sites_of(profile, wait->stack));
 
 		add_wait(&all, site, site, wait);
-		/* A holder that runs is seen all over a function, so holders are not told apart by their lines. */
+		/* A running holder is sampled all over a function, so holders are grouped by function and not by line. */
 		if (wait->holder_stack != 0)
 			add_wait(&held, sums_add(&holdings, site, sites_of(profile, wait->holder_stack)->function, 0), site, wait);
 	}

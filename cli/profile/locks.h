@@ -3,5 +3,5 @@
 
 #include "cli/profile/profile.h"
 
-/* A report's `locks`, the most time first, which the caller owns. */
+/* Returns a new array for a report's `locks`, with the longest total wait first. */
 json_t *locks_pack(const struct profile *profile);

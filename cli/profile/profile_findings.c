@@ -17,7 +17,7 @@ static json_t *pack_samples(const struct profile *profile, int64_t ns)
 	return json_integer((json_int_t)profile_in_samples(profile, ns));
 }
 
-/* Absent where the divisor is 0. */
+/* Returns NULL if the divisor is 0. */
 static json_t *pack_ratio(double amount, double divisor)
 {
 	return divisor > 0 ? json_real(round(amount / divisor * 1e3) / 1e3) : NULL;
@@ -194,7 +194,7 @@ struct blame {
 	struct sums lost; /* By cause and site. */
 };
 
-/* Running code is blamed as a whole function, as the tables do, and a wait by the line that asked for it. */
+/* Running code is blamed by function, as in the tables. A wait is blamed on the line that waited. */
 static void add_blame(json_t *event, void *context)
 {
 	struct blame *blame = context;

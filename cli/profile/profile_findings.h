@@ -4,13 +4,13 @@
 
 #include "cli/profile/profile.h"
 
-/* To the report of a subject that has a profile. */
+/* Adds these fields to the run's report. The run must have a profile. */
 void findings_add(const struct loaded_run *run);
 /* Gives a `slow` event its `stack`. */
 void findings_add_stack(const struct profile *profile, json_t *event);
-/* The node of a `stack_id`; 0 if the samples end before it. */
+/* Returns the node of a `stack_id`, or 0 if samples.bin ends before that node. */
 uint32_t findings_node(const struct profile *profile, uint64_t stack_id);
 
-/* { name, module, self, total, callers, callees }, which the caller owns. Each of the two is a list of sites as from
- * sites_pack with `samples`, the heaviest first, in which file and line are those of the call. */
+/* Returns a new { name, module, self, total, callers, callees }. `callers` and `callees` list sites as from sites_pack,
+ * with `samples`, the heaviest first. Their file and line are those of the call. */
 json_t *findings_pack_relatives(const struct profile *profile, uint32_t function);

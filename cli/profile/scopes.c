@@ -11,8 +11,8 @@
 #define NESTING_MAX 256
 
 struct unit {
-	Dwarf_Die lines;   /* Has the table of lines. */
-	Dwarf_Die entries; /* The same, or its other half in a .dwo file. */
+	Dwarf_Die lines;   /* The DIE that has the line table. */
+	Dwarf_Die entries; /* The same DIE, or its split unit in a .dwo file. */
 	bool is_indexed;
 	struct extents extents;
 	Dwarf_Die *functions;
@@ -111,7 +111,7 @@ static void place_call(struct scope *caller, struct unit *unit, Dwarf_Die *call)
 	caller->line = (int)line;
 }
 
-/* The inlined call directly within a function that holds the address, through any blocks. */
+/* Finds the inlined call that holds the address directly below `parent`, looking through lexical blocks. */
 static bool find_call(Dwarf_Die *parent, uint64_t address, int depth, Dwarf_Die *call)
 {
 	Dwarf_Die entry;

@@ -8,15 +8,15 @@
 /* The DWARF owns the strings, of which any may be NULL. */
 struct scope {
 	const char *symbol;
-	const char *file, *folder; /* The folder is the compiler's, where a relative file starts from. */
+	const char *file, *folder; /* `folder` is the compilation directory, for a relative `file`. */
 	int line;
 };
 
 struct scopes;
 
-/* The caller owns the result, and keeps the DWARF. */
+/* The DWARF must outlive the result. */
 struct scopes *scopes_create(Dwarf *dwarf);
 /* Accepts NULL. */
 void scopes_destroy(struct scopes *scopes);
-/* Outermost first. Returns their number, which is 0 for an address that it does not describe. */
+/* Fills in the scopes, outermost first. Returns their count, which is 0 if the DWARF does not cover the address. */
 size_t scopes_find(struct scopes *scopes, uint64_t address, struct scope found[SCOPES_MAX]);

@@ -3,7 +3,7 @@
 
 #include "cli/model/loaded_run.h"
 
-/* A sample must meet all that is given. The strings are as typed, and NULL if not given. */
+/* A sample must meet every condition that is given. The strings are as typed, and NULL if not given. */
 struct selection {
 	bool only_slow;
 	uint64_t frame; /* 0 for any. */
@@ -14,5 +14,5 @@ struct selection {
 
 struct selection selection_of_all(void);
 bool selection_has_range(const struct selection *selection);
-/* "the whole run", or such as "the slow frames, thread render, from 2 s" */
+/* Adds "the whole run", or words such as "the slow frames, thread render, the time from 2 s". */
 void selection_describe(struct text *text, const struct selection *selection);

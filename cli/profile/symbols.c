@@ -29,7 +29,7 @@ struct symbols {
 	void *strings, *function_tree;
 	struct {
 		const struct function *function;
-	} * functions; /* From number 1. */
+	} * functions; /* Function number N is at index N - 1. */
 	size_t function_count;
 };
 
@@ -67,7 +67,7 @@ static int by_text(const void *a, const void *b)
 	return strcmp(a, b);
 }
 
-/* Equal strings become one, so their addresses can be compared. */
+/* Returns the one stored copy of a string, which lives as long as the symbols. */
 static const char *intern(struct symbols *symbols, const char *string)
 {
 	char **known = tfind(string, &symbols->strings, by_text);

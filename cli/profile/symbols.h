@@ -9,8 +9,8 @@
 #include "recording/samples.h"
 
 enum module_state {
-	MODULE_GOOD,     /* It has lines and inlined functions. */
-	MODULE_NO_LINES, /* It has a table of symbols. */
+	MODULE_GOOD,     /* The module has DWARF, with lines and inlined functions. */
+	MODULE_NO_LINES, /* The module has only a symbol table. */
 	MODULE_STRIPPED, /* Only the functions that it exports have names. */
 	MODULE_MISSING,
 	MODULE_CHANGED,
@@ -20,21 +20,21 @@ enum module_state {
 struct module_file {
 	enum module_state state;
 	const char *name;    /* "libc.so.6" */
-	const char *path;    /* Of the file that was read, or else as recorded. Untrusted. */
-	Elf *elf;            /* NULL unless it is the code that ran. */
-	int64_t modified_ns; /* When it was built, as far as its file tells. */
+	const char *path;    /* The file that was read, or else the recorded path. Untrusted. */
+	Elf *elf;            /* NULL unless the exact build that ran was found. */
+	int64_t modified_ns; /* The file's modification time, taken as the time of the build. */
 };
 
-/* Counted from 1. Overloads, a compiler's parts and copies, and inlined copies are all one function. */
+/* Functions are numbered from 1. Overloads, compiler clones, split parts and inlined copies share a number. */
 struct function {
-	const char *name; /* Without a symbol, "module+0x1234" of its start. */
+	const char *name; /* "module+0x1234" if the function has no symbol. */
 	const char *module_name;
 	uint32_t module, number;
 };
 
 struct code_frame {
 	uint32_t function;
-	/* Where it has got to: for all but the innermost, the inlined call. NULL and 0 if not known. */
+	/* The current line, which in an outer frame is that of the inlined call. NULL and 0 if unknown. */
 	const char *file; /* As the compiler gave it, made absolute where it can be. Untrusted. */
 	int line;
 	bool is_inlined;
@@ -43,8 +43,7 @@ struct code_frame {
 /* What lies at one address. */
 struct location {
 	uint64_t address;
-	/* The unbroken piece of the real function around it, by its symbol or its call frame information. Equal if unknown.
-	 */
+	/* The contiguous code of the outermost function, from its symbol or .eh_frame. Equal if unknown. */
 	uint64_t start, end;
 	size_t count;               /* At least 1. */
 	struct code_frame frames[]; /* Innermost first. Only the last is not inlined. */
@@ -61,7 +60,7 @@ void symbols_destroy(struct symbols *symbols);
 const struct module_file *symbols_module(struct symbols *symbols, uint32_t module);
 const struct location *symbols_locate(struct symbols *symbols, uint32_t module, uint64_t address);
 
-/* Of those that have been met so far. */
+/* Returns the highest function number given out so far. */
 uint32_t symbols_last_function(const struct symbols *symbols);
 const struct function *symbols_function(const struct symbols *symbols, uint32_t function);
 

@@ -17,7 +17,7 @@
 struct pending_span {
 	int64_t from_us, to_us;
 	struct track track;
-	int32_t level; /* Of two with the same ends, the lower holds the other. */
+	int32_t level; /* Of two spans with the same ends, the one with the lower level is the parent. */
 	char name[SPAN_NAME_BYTES];
 };
 
@@ -26,8 +26,8 @@ struct lanes {
 	struct range range;
 	struct pending_span *spans;
 	size_t count, capacity, write_at_count;
-	json_t *named;  /* A set of tracks' ids. */
-	json_t *depths; /* Of zones, by the names that their spans have. */
+	json_t *named;  /* The ids of the tracks whose names have been written. */
+	json_t *depths; /* Each zone's depth, by the name that its spans have. */
 	uint64_t async_count;
 	bool failed;
 };
@@ -128,7 +128,7 @@ void lanes_add_span(struct lanes *lanes, const json_t *span)
 	pending->level = level_of(lanes, kind, pending->name);
 }
 
-/* By track, then each before those that it holds. */
+/* Orders by track, and then puts parents before their children. */
 static int compare_spans(const void *left, const void *right)
 {
 	const struct pending_span *a = left, *b = right;
@@ -142,7 +142,7 @@ static int compare_spans(const void *left, const void *right)
 	return a->level != b->level ? a->level - b->level : strcmp(a->name, b->name);
 }
 
-/* The spans are sorted, and of one track. */
+/* The spans must be sorted, and all of one track. */
 static void write_nested(struct lanes *lanes, const struct pending_span *spans, size_t count)
 {
 	int64_t open_ends_us[DEPTH_MAX], from_us = 0;
@@ -170,7 +170,7 @@ static void write_nested(struct lanes *lanes, const struct pending_span *spans, 
 	}
 }
 
-/* Spans that touch one another are written together, or all held on. */
+/* Writes the spans that end before `at_us`. Spans that touch or overlap are written together or not at all. */
 static void write_before(struct lanes *lanes, int64_t at_us)
 {
 	size_t kept = 0;

@@ -9,7 +9,7 @@
 #include "cli/trace/trace_output.h"
 #include "recording/read/decode.h"
 
-/* How long before its slow frame a span is expected to have begun, at the most. */
+/* A span is assumed to begin at most this long before its slow frame. */
 #define SPAN_REACH_US ((int64_t)10 * 1000 * 1000)
 
 enum run_track {
@@ -29,7 +29,7 @@ struct tracer {
 	FILE *stream;
 	struct lanes *lanes;
 	bool is_named[RUN_TRACK_COUNT];
-	int64_t end_us[RUN_TRACK_COUNT]; /* Of the last slice. */
+	int64_t end_us[RUN_TRACK_COUNT]; /* The end of each track's last slice. */
 };
 
 static const char *string_of(const json_t *object, const char *key, const char *otherwise)
@@ -39,7 +39,7 @@ static const char *string_of(const json_t *object, const char *key, const char *
 	return string ? string : otherwise;
 }
 
-/* Named at first use, so that no track is empty. */
+/* Writes the track's name at its first use, so that the trace has no empty track. */
 static struct track use_track(struct tracer *tracer, enum run_track which)
 {
 	struct track track = { GROUP_RUN, TRACK_ID_FIRST + which };
@@ -50,7 +50,7 @@ static struct track use_track(struct tracer *tracer, enum run_track which)
 	return track;
 }
 
-/* The slices of these tracks follow one another, but for rounding. Returns the start; the end is then in `end_us`. */
+/* Keeps a slice from overlapping the previous one through rounding. Returns its start, and sets `end_us`. */
 static int64_t place_slice(struct tracer *tracer, enum run_track which, double from_s, double to_s)
 {
 	int64_t from_us = MAX(trace_us(from_s), tracer->end_us[which]);
@@ -73,7 +73,7 @@ static void write_frames(struct tracer *tracer, const struct series *series)
 		const struct series_frame *frame = &series->frames[i];
 		int64_t from_us = place_slice(tracer, TRACK_FRAMES, series_frame_start_s(frame), frame->t_s);
 
-		/* A sample is no frame, so it only moves the counters. */
+		/* A row of a sampled log is not a frame, so it only updates the counters. */
 		if (!series->is_sampled)
 			trace_frame(tracer->stream, use_track(tracer, TRACK_FRAMES), series_number(series, i), from_us,
 			            tracer->end_us[TRACK_FRAMES]);
@@ -140,7 +140,7 @@ static void write_reading(FILE *stream, const char *name, int64_t at_us, const j
 		trace_reading(stream, GROUP_GPU, name, "per frame", at_us, json_number_value(value) / frames, 12);
 }
 
-/* A counter's track holds each value until the next, so a window's are placed at its start. */
+/* A counter's track holds each value until the next, so a window's values are placed at its start. */
 static void write_window(FILE *stream, const json_t *window, struct range range)
 {
 	json_t *counters = json_object_get(window, "counters");
@@ -175,7 +175,7 @@ static bool write_windows(FILE *stream, const struct loaded_run *run)
 	return read;
 }
 
-/* Damaged lines are passed over, as among the events. */
+/* Damaged lines are skipped. */
 static void add_capture(struct lanes *lanes, const char *folder)
 {
 	char path[2 * PATH_MAX], line[4096];

@@ -5,5 +5,5 @@
 
 #include "cli/model/loaded_run.h"
 
-/* False if memory ran out or the recording can no longer be read. The caller checks the stream for errors. */
+/* Returns false if memory ran out or the recording can no longer be read. The caller checks the stream. */
 bool trace_write(FILE *stream, const struct loaded_run *run);

@@ -15,7 +15,7 @@ int64_t trace_us(double seconds)
 	return llround(fmin(fmax(seconds, 0), SECONDS_MAX) * 1e6);
 }
 
-/* Plain text has no control characters, which leaves two to escape. */
+/* Plain text has no control characters, so only the quote and the backslash need escaping. */
 static void put_string(FILE *stream, const char *string)
 {
 	char buffer[2048], plain[1024];

@@ -12,7 +12,7 @@ enum trace_group {
 	GROUP_GPU,
 };
 
-/* Tracks that are no threads have ids from here, above any that Linux gives. */
+/* Tracks other than threads have ids from here on, above any tid that Linux gives. */
 #define TRACK_ID_FIRST 5000000
 
 struct track {
@@ -20,7 +20,7 @@ struct track {
 	int32_t id;
 };
 
-/* Never negative, since Perfetto drops such events. */
+/* Converts to microseconds. The result is never negative, since Perfetto drops such events. */
 int64_t trace_us(double seconds);
 
 void trace_begin(FILE *stream, const char *game);
@@ -30,13 +30,13 @@ void trace_name_track(FILE *stream, struct track track, const char *name);
 /* `arguments` may be NULL. */
 void trace_slice(FILE *stream, struct track track, const char *name, int64_t from_us, int64_t to_us,
                  const json_t *arguments);
-/* For one that overlaps another in part, which a track cannot hold. `id` must be unique. */
+/* For a slice that partly overlaps another, which a thread's track cannot show. `id` must be unique. */
 void trace_async_slice(FILE *stream, struct track track, const char *name, int64_t from_us, int64_t to_us, uint64_t id);
 void trace_instant(FILE *stream, struct track track, const char *name, int64_t at_us, const json_t *arguments);
 /* Writes one value on a counter's track, to `digits` significant digits. */
 void trace_reading(FILE *stream, enum trace_group group, const char *name, const char *unit, int64_t at_us,
                    double value, int digits);
 
-/* These come by the million, so their names are the caller's own constants and are not escaped. */
+/* These are called millions of times, so they escape nothing. `name` must be a constant. */
 void trace_frame(FILE *stream, struct track track, uint64_t number, int64_t from_us, int64_t to_us);
 void trace_counter(FILE *stream, const char *name, int64_t at_us, int64_t value_us);

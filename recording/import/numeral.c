@@ -27,7 +27,7 @@ char numeral_decimal_mark(const char *numeral)
 	return could_group ? 0 : *first;
 }
 
-/* Spaces of three widths, and the Swiss apostrophe. Returns its length, or 0. */
+/* Returns the length of the space or apostrophe that separates thousands at `at`, or 0 if there is none. */
 static size_t spacer_bytes(const char *at)
 {
 	static const char *const spacers[] = { " ", "'", "\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x99" };
@@ -58,7 +58,7 @@ static double parse_any(const char *numeral, char grouping)
 	return !plain.cut && text_parse_number(buffer, &number) ? number : NAN;
 }
 
-/* A log has tens of millions of plain decimals, for which strtod would take most of the time. */
+/* Plain decimals take a fast path: a log has tens of millions, and strtod would take most of the time. */
 double numeral_parse(const char *numeral, char grouping)
 {
 	const char *at = numeral, *mark = NULL;

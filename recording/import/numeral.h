@@ -1,7 +1,7 @@
-/* Numbers as spreadsheets write them, in any locale. Pure. */
+/* Parses numbers as spreadsheets write them, in any locale. */
 #pragma once
 
-/* The character that is surely the numeral's decimal mark, or that its grouping leaves for one: '.', ',' or 0. */
+/* Returns the numeral's decimal mark, '.' or ',', or 0 if the numeral does not show which it uses. */
 char numeral_decimal_mark(const char *numeral);
-/* NAN if it is no number. `grouping` is the mark, if any, that makes a thousand of "1,000" or "1.000". */
+/* Returns NAN if the text is not a number. `grouping` is the file's thousands separator, or 0 if unknown. */
 double numeral_parse(const char *numeral, char grouping);

@@ -49,7 +49,7 @@ size_t series_find_episode(const struct series *series, const struct episode *ep
 {
 	size_t first;
 
-	/* Its length leaves out any time in which the process was stopped, so that cannot tell where it began. */
+	/* An episode's length excludes time while the process was stopped, so its start is found by frame number. */
 	*end = series_find(series, ns_to_s(episode->t_ns) + TIME_ERROR_S);
 	SORTED_SEARCH(first, *end, series_number(series, first) >= episode->first_frame);
 	return first;

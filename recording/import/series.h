@@ -1,4 +1,4 @@
-/* A run's frames one by one, from whichever source it has. Not for the layer. */
+/* The list of a run's frames, from any source. Not for the layer. */
 #pragma once
 
 #include <math.h>
@@ -25,7 +25,7 @@ enum series_source {
 
 /* 16 bytes, since a log may hold millions. */
 struct series_frame {
-	double t_s; /* Its end, as the recording's events count time; in another tool's log, from that log's start. */
+	double t_s; /* The frame's end, on the recording's clock or from the start of another tool's log. */
 	float ms;
 	float gpu_ms; /* NAN if it is not known. */
 };
@@ -43,7 +43,7 @@ static inline int64_t ms_to_ns(double ms)
 	return llround(fmin(ms, TIME_MAX_MS) * (double)NS_PER_MS);
 }
 
-/* Where frame numbers skip, as when recording was stopped and started again. Past the last, they just count on. */
+/* A jump is a skip in frame numbers, as when recording is stopped and restarted. Further jumps are ignored. */
 #define SERIES_JUMPS_MAX 256
 
 struct series_jump {
@@ -55,12 +55,12 @@ struct series {
 	enum series_source source;
 	size_t count;
 	struct series_frame *frames;
-	/* For each frame an enum cause, or SERIES_NOT_SLOW. Where a log names no cause, slow frames are found by Culprit's
-	 * rule, and are unattributed. Those of CAUSE_STOPPED belong in no statistic. */
+	/* For each frame an enum cause, or SERIES_NOT_SLOW. If the log names no causes, slow frames are found by Culprit's
+	 * rule and are unattributed. Frames with CAUSE_STOPPED belong in no statistic. */
 	uint8_t *causes;
-	float *usual_ms; /* For each frame, but kept only for the slow ones. */
-	/* For each frame an enum phase. series_load finds the slowdowns, and leaves the rest as play. A stutter within a
-	 * slowdown is PHASE_PLAY. */
+	float *usual_ms; /* One entry for each frame, valid only for slow frames. */
+	/* For each frame an enum phase. series_load marks slowdowns, and leaves all other frames as play. A stutter within
+	 * a slowdown is PHASE_PLAY. */
 	uint8_t *phases;
 	struct episode *slowdowns; /* The first SERIES_SLOWDOWNS_MAX, in order. Cropping keeps them all. */
 	size_t slowdown_count;
@@ -81,31 +81,31 @@ void series_finish(struct series *series);
 /* Keeps the frames that end in the range, which may leave none. Either end may be infinite. */
 void series_crop(struct series *series, double from_s, double to_s);
 uint64_t series_number(const struct series *series, size_t index);
-/* While loading, in order of index. */
+/* Only for loaders, which must call it with rising indexes. */
 void series_set_number(struct series *series, size_t index, uint64_t number);
-/* The index of the episode's first frame, and in `end` that past its last. They are equal if it has none here. */
+/* Returns the index of the episode's first frame, and sets `*end` past its last. The range may be empty. */
 size_t series_find_episode(const struct series *series, const struct episode *episode, size_t *end);
-/* Makes every frame play, with no slowdown. */
+/* Sets every frame's phase to play, and clears the slowdowns. */
 void series_unmark(struct series *series);
-/* Gives the episode's frames its phase. Slowdowns must come in order. */
+/* Sets the phase of the episode's frames. Slowdowns must be marked in order of time. */
 void series_mark(struct series *series, const struct episode *episode);
 /* Whether the frame belongs in the frame rate and the lows. */
 bool series_counts(const struct series *series, size_t index);
-/* Whether it is a stutter or a freeze, or was stopped. */
+/* Whether the frame is a stutter or a freeze, or the process was stopped during it. */
 bool series_is_slow(const struct series *series, size_t index);
-/* What it lost as one of those or to a slowdown, and to which cause. */
+/* Returns the time that the frame lost as a slow frame or in a slowdown, and sets the cause. */
 float series_lost_ms(const struct series *series, size_t index, enum cause *cause);
-/* When the first frame began; there must be one. */
+/* Returns when the first frame began. The series must not be empty. */
 double series_start_s(const struct series *series);
-/* The time that the frames of play took. For samples, the time over which they were taken. */
+/* Returns the total length of the frames of play or, for a sampled log, the time that it spans. */
 double series_length_s(const struct series *series);
-/* False for another tool's log, and for one of ours that lost them. */
+/* Returns false for another tool's log, and for a frames.csv with `lost_causes`. */
 bool series_has_causes(const struct series *series);
-/* The index of the first frame that ends at or after the time; the count if there is none. */
+/* Returns the index of the first frame that ends at or after `t_s`, or the count if there is none. */
 size_t series_find(const struct series *series, double t_s);
-/* The cause is of use only if the frame has one. */
+/* `slow->cause` is valid only if the frame is slow. */
 void series_get_slow(const struct series *series, size_t index, struct slow_frame *slow);
-/* With SCOPE_RUN and REASON_IMPORTED, and without `causes` and `worst`. False if out of memory. */
+/* Makes a SCOPE_RUN, REASON_IMPORTED summary without `causes` and `worst`. Returns false if out of memory. */
 bool series_summarize(const struct series *series, struct summary *summary);
 /* "frames.csv", "the flight recorder", "a MangoHud log" */
 const char *series_source_words(enum series_source source);

@@ -16,7 +16,7 @@ struct search {
 	const char *refusal;
 };
 
-/* Case, spaces and underscores do not count. */
+/* Ignores case, spaces and underscores. */
 static bool is_named(const char *cell, const char *name)
 {
 	for (; *cell; cell++) {
@@ -42,7 +42,7 @@ static bool has(const struct table_row *row, const char *name)
 	return find(row, name) != COLUMN_ABSENT;
 }
 
-/* The first name that is there wins. */
+/* Uses the column of that name, unless an earlier call found one. */
 static void use_column(struct search *search, const struct table_row *row, enum column column, const char *name)
 {
 	if (search->columns->at[column] == COLUMN_ABSENT)

@@ -1,4 +1,4 @@
-/* Tells from a frame log's first rows which tool wrote it, and where its figures are. */
+/* Detects from a frame log's first rows which tool wrote it, and which column holds each figure. */
 #pragma once
 
 #include "recording/import/series.h"
@@ -28,5 +28,5 @@ struct columns {
 	struct sensor_columns sensors;
 };
 
-/* Also fills the series' source and what the log says of the system. On failure, adds the end of a sentence. */
+/* Also sets the series' source and system description. On failure, adds the end of a sentence to `problem`. */
 bool series_columns_find(struct columns *columns, struct table *table, struct series *series, struct text *problem);

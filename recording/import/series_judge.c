@@ -25,8 +25,8 @@ static void apply_verdicts(struct series *series, struct phases *phases, float u
 		series->phases[*next] = slows && !verdict.is_slow ? PHASE_SLOWDOWN : PHASE_PLAY;
 		if (series->causes[*next] == SERIES_UNJUDGED)
 			series->causes[*next] = verdict.is_slow ? CAUSE_UNATTRIBUTED : SERIES_NOT_SLOW;
-		/* The layer marks the first frames of a new rate, before it knows them for that. A mark that came from
-		 * `slow_ms` is on a frame that is longer than all those without one. */
+		/* The layer marks the first frames of a new frame rate as slow, before it recognises the change, so those marks
+		 * are cleared. A mark from the option `slow_ms` is kept: its frame is longer than every unmarked frame. */
 		if (!slows && !verdict.is_slow && frame->ms <= unmarked_ms && series->causes[*next] != CAUSE_STOPPED)
 			series->causes[*next] = SERIES_NOT_SLOW;
 		series->slowdown_count += slows && verdict.begins;
@@ -36,9 +36,8 @@ static void apply_verdicts(struct series *series, struct phases *phases, float u
 	}
 }
 
-/* As in a running game, the first frames are judged once there are enough to tell what is usual. Medians would take
- * most of a long log's time, so there are none for frames that would not be slow even beside the shortest one of late.
- */
+/* As in a running game, the first frames are classified once there are enough to give a usual time. Medians would
+ * dominate a long log's time, so none is taken for a frame that is not slow even against the shortest recent frame. */
 bool series_judge(struct series *series)
 {
 	struct usual usual = { 0 };
@@ -69,7 +68,7 @@ bool series_judge(struct series *series)
 			shortest_before_ns = shortest_ns;
 			shortest_ns = INT64_MAX;
 		}
-		/* Where the log says which frames were slow, one that it does not mark begins no slowdown. */
+		/* If the log marks its slow frames, an unmarked frame cannot begin a slowdown. */
 		phases_add(&phases, &(struct phase_facts){
 								.length_ns = length_ns,
 								.usual_ns = phases_usual_ns(&phases, usual.usual_ns),

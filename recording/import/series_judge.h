@@ -3,5 +3,5 @@
 
 #include "recording/import/series.h"
 
-/* False if out of memory. */
+/* Returns false if out of memory. */
 bool series_judge(struct series *series);

@@ -40,7 +40,7 @@ static void note_lost_causes(struct series *series)
 	           used > 0 ? " " : "");
 }
 
-/* In its recording, a frames.csv that names no cause had no slow frame. One that is `alone` may have been edited. */
+/* Inside a recording, a frames.csv without causes had no slow frame. A log given `alone` may have been edited. */
 static bool load_log(struct series *series, const char *path, bool alone, struct text *problem)
 {
 	char buffer[512];

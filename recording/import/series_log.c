@@ -18,7 +18,7 @@
 /* The frames of one swapchain of one program. Only PresentMon's logs have several. */
 struct stream {
 	char application[TABLE_CELL_BYTES], process[TABLE_CELL_BYTES], swapchain[TABLE_CELL_BYTES];
-	struct series_frame *frames; /* Until the end, `t_s` is as the log has it, or NAN. */
+	struct series_frame *frames; /* Until set_times, `t_s` is the log's own value, or NAN. */
 	uint8_t *causes;
 	size_t count, generated;
 };
@@ -28,7 +28,7 @@ struct import {
 	struct table *table;
 	struct columns columns;
 	struct text *problem;
-	double ms_per_unit; /* 0 until a row has ever_nonzero. */
+	double ms_per_unit; /* 0 until a row has shown the unit of frame times. */
 	bool has_times;
 	size_t rows, unreadable_rows, overfull_rows, previous_cells;
 	size_t stream_count, latest_stream;
@@ -75,7 +75,7 @@ static struct stream *find_stream(struct import *import, const struct table_row 
 
 static double frame_time(struct import *import, const struct table_row *row)
 {
-	/* "Total" or "Average" there marks a row that was added by hand. */
+	/* A word such as "Total" or "Average" in the fps column marks a row that was added by hand. */
 	if (isalpha((unsigned char)*cell(import, row, COLUMN_FPS)))
 		return NAN;
 	if (import->columns.at[COLUMN_MS] == COLUMN_ABSENT)
@@ -97,7 +97,7 @@ static double frame_time(struct import *import, const struct table_row *row)
 	return time;
 }
 
-/* A spreadsheet may have changed its case, or filled the empty cells with something like "-". */
+/* A spreadsheet may have changed the name's case, or filled empty cells with something like "-". */
 static uint8_t cause_of(const char *name)
 {
 	if (!*name)
@@ -164,7 +164,7 @@ static bool take_row(const struct table_row *row, void *context)
 
 	if (time >= FRAME_TIME_MIN && time <= FRAME_TIME_MAX)
 		return add_frame(import, row, time);
-	/* PresentMon has no time for a swapchain's first present, and says so. */
+	/* PresentMon writes 0 or NA for a swapchain's first present, which is not an error. */
 	import->unreadable_rows += time != 0 && strcasecmp(cell(import, row, COLUMN_MS), "NA") != 0;
 	return true;
 }
@@ -187,7 +187,7 @@ static struct stream *choose_stream(struct import *import)
 	return best;
 }
 
-/* Samples lie further apart than they are long: most of them, and so not only around a pause. */
+/* A log is sampled if most rows lie further apart than their frame times. A pause separates only a few. */
 static bool looks_sampled(const struct series *series)
 {
 	size_t apart = 0;
@@ -202,7 +202,7 @@ static bool looks_sampled(const struct series *series)
 	return 2 * apart >= series->count && sum_s < 0.85 * (series->frames[series->count - 1].t_s - series->frames[0].t_s);
 }
 
-/* A log of every frame is timed by their sum, which a spreadsheet's rounding of `elapsed` cannot spoil. */
+/* A log of every frame is timed by summing frame times, since a spreadsheet may have rounded `elapsed`. */
 static void set_times(struct series *series)
 {
 	bool has_gaps = series->is_sampled || series->source == SERIES_FRAMES_CSV;

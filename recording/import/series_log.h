@@ -3,6 +3,6 @@
 
 #include "recording/import/series.h"
 
-/* Fills a zeroed series, but for `usual_ms`; only Culprit's own log has causes. On failure, adds the end of a sentence
- * to `problem`. Either way the caller finishes the series. */
+/* Fills a zeroed series, except for what series_judge adds. Only Culprit's own log has causes. On failure, adds the end
+ * of a sentence to `problem`. Call series_finish either way. */
 bool series_log_read(struct series *series, const char *path, struct text *problem);

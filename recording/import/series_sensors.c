@@ -9,7 +9,7 @@
 #define INTERVAL_S 0.2
 #define VALUE_MAX 1e6
 
-/* Hours of play then fit, at a coarser grain. */
+/* Drops every second row and doubles the interval, so that a log of any length fits. */
 static void thin(struct series_sensors *log, struct sensor_columns *columns)
 {
 	log->count /= 2;

@@ -20,13 +20,13 @@ struct table {
 	bool is_utf16, failed;
 	iconv_t decoder;
 	char separator;
-	bool has_point, has_comma; /* As decimal marks, beyond doubt. */
+	bool has_point, has_comma; /* Whether each was seen as a definite decimal mark. */
 	char grouping;
 	bool is_ambiguous;
 	struct table_row row;
 	size_t start, length, undecoded_bytes;
-	size_t at, end; /* What is left to split of the chunk, or of one line in it. */
-	bool reads_on;  /* Into the next chunk. */
+	size_t at, end; /* The unsplit part of the chunk, or of one line in it. */
+	bool reads_on;  /* Whether splitting continues into the next chunk. */
 	char cell[RAW_CELL_BYTES_MAX];
 	char chunk[CHUNK_BYTES + 1];
 	char undecoded[CHUNK_BYTES / 2];
@@ -177,7 +177,7 @@ static int read_cell(struct table *table)
 	}
 	if (is_quoted && may_end)
 		length = last_quote;
-	/* A torn row may end inside quotes, but holds no further rows there. */
+	/* A truncated last row may end inside quotes. A newline inside them means a quote was left open. */
 	if (byte == EOF && !table->failed && length > 1 && memchr(table->cell, '\n', length - 1))
 		fail(table, "cannot be read to its end", "a quote is left open");
 	keep_cell(&table->row, table->cell, length);
@@ -194,7 +194,7 @@ static void read_row(struct table *table)
 	table->row.is_unended = ending == EOF;
 }
 
-/* Line by line, so that a stray quote in a title spoils nothing below it. */
+/* Splits a single line, so that a stray quote in a title cannot affect the lines below. */
 static void split_line(struct table *table, size_t from, size_t length)
 {
 	table->at = from;
@@ -269,7 +269,7 @@ double table_number(struct table *table, const char *cell)
 {
 	double number = numeral_parse(cell, table->grouping);
 
-	/* Semicolons part the cells just where the comma is the decimal mark. */
+	/* Spreadsheets separate cells with semicolons only where the comma is the decimal mark. */
 	if (!table->has_point && !table->has_comma && table->separator != ';' && !isnan(number) && strchr(cell, ',') &&
 	    !numeral_decimal_mark(cell))
 		table->is_ambiguous = true;

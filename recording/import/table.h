@@ -9,9 +9,9 @@
 #define TABLE_CELL_BYTES 128
 
 struct table_row {
-	size_t count;    /* Of cells. Those past TABLE_COLUMNS_MAX are dropped. */
-	size_t filled;   /* The same without the empty cells at its end. */
-	bool is_unended; /* The file ends within it. */
+	size_t count;    /* Cells past TABLE_COLUMNS_MAX are dropped. */
+	size_t filled;   /* The count without trailing empty cells. */
+	bool is_unended; /* The file ends before the row's newline. */
 	char cells[TABLE_COLUMNS_MAX][TABLE_CELL_BYTES];
 };
 
@@ -23,8 +23,8 @@ static inline const char *table_cell(const struct table_row *row, size_t at)
 
 struct table;
 
-/* On failure, now (NULL) or later, `problem` gets words that continue a sentence begun by the file's name. It must
- * outlive the table. */
+/* Returns NULL on failure. Any failure, here or in a later call, adds words to `problem` that continue a sentence begun
+ * by the file's name. `problem` must outlive the table. */
 struct table *table_open(const char *path, struct text *problem);
 /* Accepts NULL. */
 void table_close(struct table *table);
@@ -32,18 +32,18 @@ void table_close(struct table *table);
 enum table_verdict {
 	TABLE_SKIP,
 	TABLE_HEADER,    /* The data begin after this row. */
-	TABLE_FIRST_ROW, /* They begin with it. */
+	TABLE_FIRST_ROW, /* The data begin with this row. */
 };
 
-/* Offers the first lines to `judge`, each split by one separator after another, until it finds where the data begin.
- * False if it never does. */
+/* Passes the first lines to `judge`, split by each possible separator in turn, until it finds where the data begin.
+ * Returns false if it never does. */
 bool table_find_start(struct table *table, enum table_verdict (*judge)(const struct table_row *row, void *context),
                       void *context);
-/* Passes each row of the data that is not blank to `take`, until that returns false. False if it did, or on failure. */
+/* Passes each data row that is not blank to `take`. Stops and returns false if `take` does, or on failure. */
 bool table_read(struct table *table, bool (*take)(const struct table_row *row, void *context), void *context);
 
 bool table_has_commas_between_cells(const struct table *table);
-/* NAN if the cell is no number. Takes a decimal point or comma, and digits in groups. */
+/* Returns NAN if the cell is not a number. Accepts a decimal point or comma, and thousands separators. */
 double table_number(struct table *table, const char *cell);
 /* Whether table_number met a cell such as "1,234" in a file where nothing tells what its comma means. */
 bool table_is_ambiguous(const struct table *table);

@@ -47,7 +47,7 @@ static bool add_entry(struct catalog *catalog, const char *folder, const struct 
 	return true;
 }
 
-/* Within one second, the -N of the name orders one game's runs, and the time of writing those of several. */
+/* Runs that start in the same second are ordered by the -N in their names, and then by modification time. */
 static int compare_entries(const void *left, const void *right)
 {
 	const struct catalog_entry *a = left, *b = right;

@@ -9,18 +9,18 @@
 
 struct catalog_entry {
 	char *folder;
-	time_t started; /* If the recording does not say, when it was last written. */
+	time_t started; /* The modification time, if the recording gives no start time. */
 	struct timespec written;
-	bool is_in_future; /* It was made under a clock that was ahead, so its true time is not known. */
+	bool is_in_future; /* Recorded while the clock was ahead, so its true time is unknown. */
 };
 
 struct catalog {
-	struct catalog_entry *entries; /* Those in the future, and then the rest. Each oldest first. */
+	struct catalog_entry *entries; /* Entries dated in the future come first. Each group is oldest first. */
 	size_t count;
 };
 
-/* False, with errno set, if `top` cannot be searched. Either way the caller finishes the catalog. */
+/* Returns false, with errno set, if `top` cannot be searched. Call catalog_finish either way. */
 bool catalog_init(struct catalog *catalog, const char *top);
 void catalog_finish(struct catalog *catalog);
-/* The newest run's folder; there must be one. Says so if it passes over a run that is dated in the future. */
+/* Returns the newest run's folder, and logs any skipping of a run dated in the future. Needs at least one entry. */
 const char *catalog_newest(const struct catalog *catalog);

@@ -1,5 +1,5 @@
-/* Events back into findings. Strings are made plain. A figure that is missing, of the wrong type or beyond belief is
- * ABSENT (or NAN), and such a count is 0. A cause that this version does not know counts as `unattributed`. */
+/* Decodes JSON events into the core's structs. Copied strings are made plain. A missing or invalid figure becomes
+ * ABSENT or NAN, and a missing or invalid count becomes 0. An unknown cause counts as `unattributed`. */
 #pragma once
 
 #include <jansson.h>
@@ -15,26 +15,26 @@
 void decode_start(const json_t *event, struct run_info *run);
 void decode_slow(const json_t *event, struct slow_frame *slow);
 void decode_episode(const json_t *event, struct episode *episode);
-/* A reason that this version does not know is REASON_RECOVERED: all that it tells is that the run may have gone on. */
+/* An unknown reason becomes REASON_RECOVERED, which says only that the run may have continued. */
 void decode_summary(const json_t *event, struct summary *summary);
-/* One of the `places` of a `map` event. */
+/* Decodes one of the `places` of a `map` event. */
 void decode_place(const json_t *object, struct place *place);
-/* Empty, or 0, where the field is missing or makes no sense. The string is as the file has it, and so untrusted. */
+/* These return "" or 0 if the field is missing or invalid. The string is not made plain, so it is untrusted. */
 const char *decode_string(const json_t *object, const char *key);
 uint64_t decode_count(const json_t *object, const char *key);
 bool decode_is(const json_t *object, const char *key, const char *word);
 bool event_is(const json_t *event, const char *type);
 /* Returns 0 if the field is missing or is not an integer. */
 json_int_t decode_integer(const json_t *object, const char *key);
-/* Any number; NAN where there is none. */
+/* Returns NAN if the field is not a number. */
 double decode_real(const json_t *object, const char *key);
-/* Any number; 0 where there is none. */
+/* Returns 0 if the field is not a number. */
 double decode_number(const json_t *object, const char *key);
-/* A time, size or count as a real number; NAN where it is missing or makes no sense. */
+/* For a time, size or count. Returns NAN if the field is missing, negative or too large. */
 double decode_amount(const json_t *object, const char *key);
 /* Adds an object of {cause: ms} to the parts. */
 void decode_parts(json_t *object, struct parts *parts);
-/* The mean delay comes as that of one batch. */
+/* The file has only the mean start delay, so `idle` gets one batch with that delay. */
 void decode_gpu_idle(const json_t *object, struct gpu_idle *idle);
-/* The `t` of any event; 0 if it has none. */
+/* Returns the event's `t`, or 0 if it has none. */
 int64_t decode_time_ns(const json_t *event);

@@ -11,9 +11,9 @@
 #include "recording/read/recovery.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-/* The part of a file's end that holds its last summary, if the run ended in the ordinary way. */
+/* After a normal exit, the last summary is within this many bytes of the file's end. */
 #define TAIL_BYTES ((off_t)EVENT_BYTES)
-/* Some files are overwritten in place, so a read can meet a write. */
+/* recovered.json and zones.json are overwritten in place, so a read that overlaps a write is retried. */
 #define RECOVERED_READS_MAX 3
 
 struct reader {
@@ -23,10 +23,10 @@ struct reader {
 	json_t *start, *event;
 	json_t *latest; /* The last event of each kind that kind_of knows, by that kind. */
 	bool has_recovered;
-	json_t *unlogged; /* The events that follow those of the file. */
+	json_t *unlogged; /* Recovered events, which are returned after those of the file. */
 	uint64_t line_number;
 	struct damage damage;
-	bool last_line_bad; /* Torn if it proves to be the last, and damage if not. */
+	bool last_line_bad; /* A bad line counts as damage only if another line follows it. */
 	char path[PATH_MAX];
 	char *line;
 	size_t line_bytes;
@@ -75,7 +75,7 @@ static bool read_line(struct reader *reader)
 	return !reader->failed && (byte != EOF || reader->line_bytes > 0);
 }
 
-/* Reads the next line that is not blank. `event` is NULL if that line is no event. */
+/* Parses the next line that is not blank. Sets `*event` to NULL if the line is not an event. */
 static bool parse_line(struct reader *reader, json_t **event)
 {
 	while (!reader->failed && read_line(reader)) {
@@ -176,7 +176,8 @@ struct damage reader_damage(const struct reader *reader)
 	return reader->damage;
 }
 
-/* False for an events file under another name: it has left its folder, and what lies beside it is not its own. */
+/* Makes the path of a file beside events.jsonl. Returns false if the events file was renamed, since its neighbours may
+ * then belong to another run. */
 static bool find_beside(const struct reader *reader, const char *file, struct text *path)
 {
 	const char *name = basename(reader->path);
@@ -223,7 +224,7 @@ static void note_latest(struct reader *reader, json_t *event)
 		fail(reader, " cannot be read: out of memory");
 }
 
-/* A summary in the events has a recovered one of the same moment, which alone holds what was still open. */
+/* recovered.json is used even if a logged summary has the same time, since only it lists the open events. */
 static void recover(struct reader *reader)
 {
 	char buffer[PATH_MAX + NAME_MAX];

@@ -8,7 +8,7 @@
 #include "recording/format.h"
 #include "recording/read/decode.h"
 
-/* The usual frame time is the median of so many frames at the end. */
+/* The usual frame time is the median of this many frames at the end. */
 #define USUAL_FRAMES 64
 
 struct recovery {
@@ -16,7 +16,7 @@ struct recovery {
 	size_t count, first_late; /* The frames from `first_late` on came after the recovered summary. */
 	int64_t usual_ns;
 	const json_t *logged_slow;
-	uint64_t last_loading; /* The late frames up to this one go on with a load. */
+	uint64_t last_loading; /* Late frames up to this frame number continue a load. */
 	struct stats stats;
 	struct summary late, all, sum;
 	char json[EVENT_BYTES];
@@ -113,7 +113,7 @@ static void take_figures(struct recovery *recovery, json_t *event, const struct 
 	json_decref(figures);
 }
 
-/* Percentiles cannot be added to, so they change only where the flight recorder holds all the summary's frames. */
+/* Percentiles cannot be summed, so they are updated only if the flight recorder holds all the summary's frames. */
 static void add_late_frames(struct recovery *recovery, json_t *event)
 {
 	static const char *const sums[] = { "t",       "frames",   "seconds", "fps",   "max_ms",      "over_25",
@@ -158,7 +158,7 @@ static void add_slow_events(struct recovery *recovery, json_t *events)
 	}
 }
 
-/* A load that lasted up to the recovered summary takes in the slow frames that follow it without a break. */
+/* Extends a load that was open at the recovered summary by the consecutive slow frames that follow. */
 static void extend_load(struct recovery *recovery, json_t *events)
 {
 	for (size_t i = 0; i < json_array_size(events); i++) {
@@ -200,7 +200,7 @@ static void complete_from_flight(struct recovery *recovery, json_t *recovered, j
 	add_slow_events(recovery, events);
 }
 
-/* What was open may have ended since, and been logged. So may a later map. */
+/* An open event may have been logged after recovered.json was written, and so may a newer map. */
 static bool is_outdated(const json_t *event, const json_t *logged)
 {
 	if (event_is(event, "slow"))

@@ -3,6 +3,7 @@
 
 #include <jansson.h>
 
-/* Adds to the recovered summary the flight recorder's frames that came after it, and takes its `open` events out.
- * Returns an array, which the caller owns, of the events that were not logged; NULL if out of memory. */
+/* Adds the flight recorder's later frames to the recovered summary, and removes its `open` events. `logged` holds the
+ * last logged "slow", "episode", "map" and "segment" summary, under those keys. Returns a new array of the events that
+ * were not logged, or NULL if out of memory. */
 json_t *recovery_complete(json_t *recovered, const char *flight_path, const json_t *logged);

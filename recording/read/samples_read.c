@@ -10,13 +10,13 @@
 #include "recording/read/samples_fields.h"
 #include "recording/samples_format.h"
 
-/* Of each kind but samples. More would be damage, and this bounds the memory that it can take. */
+/* The most nodes, threads, frame rows or zone intervals. It bounds the memory that a damaged file can take. */
 #define ITEMS_MAX (UINT32_C(1) << 22)
 #define MODULES_MAX 65536
 
 struct loader {
 	struct samples *samples;
-	uint8_t *depths; /* Of each node. */
+	uint8_t *depths; /* The stack depth of each node. */
 	bool is_out_of_memory;
 };
 
@@ -192,7 +192,7 @@ static void load_record(struct loader *loader, unsigned kind, struct fields *fie
 	}
 }
 
-/* 0 if no whole record starts there. */
+/* Returns the end of the record that starts at `at`, or 0 if the record is incomplete. */
 static size_t record_end(const struct samples *samples, size_t at)
 {
 	if (at + RECORD_HEAD_BYTES > samples->packed_bytes)
@@ -211,7 +211,7 @@ static int compare_indexes(const void *left, const void *right, void *threads)
 	return order ? order : ORDER_OF(b, a);
 }
 
-/* Keeps each thread's last name. */
+/* Sorts the threads by tid, and keeps only each thread's last name. */
 static bool sort_threads(struct samples *samples)
 {
 	size_t count = samples->thread_count;
@@ -242,7 +242,7 @@ static int compare_stays(const void *left, const void *right)
 	return a->tid != b->tid ? a->tid - b->tid : ORDER_OF(a->end_t_ns, b->end_t_ns);
 }
 
-/* False if out of memory. */
+/* Returns false if out of memory. */
 static bool load_records(struct samples *samples)
 {
 	struct loader loader = { .samples = samples, .depths = calloc(1, 1) };
@@ -265,7 +265,7 @@ static bool load_records(struct samples *samples)
 	return !loader.is_out_of_memory && sort_threads(samples);
 }
 
-/* What is wrong, or NULL. A file that ends within its magic is one that has no samples yet. */
+/* Returns why the file cannot be read, or NULL. A file that ends within its magic just has no samples yet. */
 static const char *load_file(struct samples *samples, FILE *file)
 {
 	struct stat status;
@@ -347,7 +347,7 @@ const char *samples_thread_name(const struct samples *samples, int32_t tid)
 	return thread ? thread->name : "";
 }
 
-/* What was not known yet when the sample was written. */
+/* Fills in the zone and the frame, where they were recorded only after the sample was written. */
 static void fill_late_fields(const struct samples *samples, struct placed_sample *sample)
 {
 	int64_t t_ns = sample->t_ns + (sample->doing == CAUSE_CPU ? 0 : sample->length_ns / 2);

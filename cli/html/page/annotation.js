@@ -1,6 +1,6 @@
 // One function's samples by line and by instruction, from what `culprit annotate --json` prints.
 
-// Kept from one function to the next.
+// The reader's choices, which persist from one function to the next.
 const annotationChoices = { panes: 0, samples: 0, syntax: 0 };
 
 const shellQuoted = text => /^[\w@.:/+-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
@@ -18,7 +18,7 @@ function heatCell(count, whole) {
 	return count > 0 ? styled(cell, { background: `color-mix(in srgb, var(--grew) ${percent(Math.sqrt(count / whole))}, transparent)` }) : cell;
 }
 
-// How the samples of a call divide.
+// Shows how the samples of a call divide among its callees.
 function calleesNote(item, view) {
 	return listOf(item.callees).length > 0 && el('div.callees', item.callees.map(callee =>
 		el('span', `→ ${formatShare(callee.total / view.annotation.total)} `, functionLink(functionNamed(callee.name, callee.module), view.choose))));
@@ -27,13 +27,13 @@ function calleesNote(item, view) {
 const waitsNote = item => item.waits > 0 &&
 	el('div.callees', el('span', el('mark', `${formatMs(item.waited_ms)} blocked, in ${formatCounted(item.waits, 'wait')}`)));
 
-// A pane opens at the row where this is highest.
+// A pane first scrolls to the row for which this value is highest.
 const interestOf = (item, { annotation, measure }) => (annotation.total > 0 ? item[measure] : item.waited_ms) ?? 0;
 
 const inlinedNote = item => item.inlined?.length > 0 &&
 	el('small.tag', { title: ['Inlined here:', ...item.inlined, item.inlined_at].filter(isShown).join('\n') }, item.inlined.join(', '));
 
-// [heading, cell], for each of `candidates` [key, heading, format] that some item has.
+// `candidates` are [key, heading, format]. Returns [heading, cell] for each key that some item has.
 const knownColumns = (items, candidates) => candidates.filter(([key]) => items.some(item => item[key] !== undefined))
 	.map(([key, heading, format]) => [heading, item => el(typeof item[key] === 'string' ? 'td.quiet' : 'td.number.quiet',
 		[item[key] !== undefined && format(item[key])])]);
@@ -97,7 +97,7 @@ function inlinedTable({ annotation, measure, choose }) {
 function annotationView(named, inSlowFrames, choose) {
 	const held = data.code.annotations.filter(each => each.name === named.name && each.module === named.module);
 
-	// Such as [generated code], which no file holds.
+	// A name in brackets, such as [generated code], belongs to no file.
 	if (/^\[.*\]$/.test(named.name))
 		return el('p.quiet', 'It has no code to show.');
 	if (held.length === 0)

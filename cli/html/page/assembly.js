@@ -2,7 +2,7 @@
 
 const JUMP_LANES_MAX = 6;
 
-// Short jumps take the lanes nearest to the code. One that finds no free lane has only its two ends drawn.
+// Short jumps take the lanes nearest to the code. A jump that finds no free lane has only its two ends drawn.
 function placeJumps(instructions) {
 	const lanes = Array.from({ length: JUMP_LANES_MAX }, () => []);
 

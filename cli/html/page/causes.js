@@ -6,7 +6,7 @@ const causeLabel = name => keyed(causeNamed(name).colour, String(name));
 // From { cause: ms } to [cause, ms], largest first.
 const rankParts = parts => entriesOf(parts).filter(([, ms]) => ms > 0).sort((a, b) => b[1] - a[1]);
 
-// From { cause: { count, ms } }. Time for which the process was stopped is no stutter.
+// From { cause: { count, ms } } to [cause, loss], largest first. Time while the process was stopped is left out.
 const rankLosses = causes => entriesOf(causes).filter(([name]) => name !== 'stopped').sort((a, b) => b[1].ms - a[1].ms);
 
 function partsBar(ranked, wholeMs) {

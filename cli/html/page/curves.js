@@ -1,4 +1,4 @@
-// Draws frame times, at a cost that the canvas's width bounds once the points are scanned.
+// Draws frame times, with at most one rectangle for each column of pixels.
 
 function visiblePoints(frames, view) {
 	return [Math.max(firstFrom(frames.end, view.from) - 1, 0), Math.min(firstFrom(frames.end, view.to) + 2, frames.points)];

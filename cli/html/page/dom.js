@@ -34,14 +34,14 @@ function section(id, title, ...children) {
 
 const titled = (title, content) => content && [el('h4', title), content];
 
-// Recordings may be edited or damaged, so what should be a list of objects is made one.
+// Recordings may be edited or damaged, so these return only the valid items of a list or an object.
 const listOf = value => Array.isArray(value) ? value.filter(item => item && typeof item === 'object') : [];
 const entriesOf = value => value && typeof value === 'object' ? Object.entries(value).filter(pair => pair[1]) : [];
 const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 const sum = values => values.reduce((total, value) => total + (Number(value) || 0), 0);
 const percent = share => `${clamp(share, 0, 1) * 100}%`;
 
-// A heading that starts with # is for a column of numbers. Nothing is made of no rows.
+// A heading that starts with # is for a column of numbers. Returns false if there are no rows.
 function table(headings, rows) {
 	const kind = column => headings[column].startsWith('#') ? '.number' : '';
 

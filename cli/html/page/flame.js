@@ -3,7 +3,7 @@
 const FLAME_ROW_PIXELS = 19;
 const FLAME_SHARE_MIN = 0.002;
 const FLAME_LABEL_SHARE_MIN = 0.025;
-// Clear of the blue of waits and the purple of matches.
+// These hues avoid the blue of waits and the purple of search matches.
 const FLAME_HUES = [48, 18, 140, 340, 178, 85];
 
 const tinted = (colour, share) => `color-mix(in srgb, ${colour} ${percent(share)}, var(--tint))`;
@@ -44,7 +44,7 @@ function matchingMs(call, total, matches) {
 	return matches(call) ? total[call.index] : sum(call.children.map(child => total[child.index] && matchingMs(child, total, matches)));
 }
 
-// `choose(function)` hears of each click on one. Without it, a link under the graph leads to the function zoomed to.
+// Calls `choose(function)` on each click. Without `choose`, a link under the graph opens the zoomed function.
 function createFlameGraph(choose) {
 	const graph = el('div.flame'), status = el('p.flame-status'), key = el('span.legend'), found = el('output');
 	const search = el('input', { type: 'search', placeholder: 'Search', 'aria-label': 'Search for a function or a module' });

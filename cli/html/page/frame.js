@@ -1,4 +1,4 @@
-// The inside of one slow frame: its parts, threads, GPU work, calls and marks.
+// The details of one slow frame: its parts, threads, GPU work, calls and marks.
 
 const SPAN_ROW_PIXELS = 20;
 const LABELLED_SHARE = 0.15;
@@ -25,7 +25,7 @@ function laneName(slow, span) {
 	return [listOf(slow.threads).find(thread => thread.tid === span.tid)?.name ?? 'thread', span.tid].join(' ');
 }
 
-// Decides which of two spans with the same ends holds the other. A span's name may be cut shorter than its zone's.
+// A span's depth in its zone tree, which orders spans with the same ends. Span names may be truncated zone names.
 function depthOf(span) {
 	const zones = listOf(span.kind === 'zone' ? data.report.cpu_zones : span.kind === 'gpu_zone' && data.report.zones);
 

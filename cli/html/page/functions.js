@@ -7,7 +7,7 @@ const formatGrowth = whenKnown(ms => Math.abs(ms) < 0.005 ? '' : `${ms > 0 ? '+'
 const functionLink = (named, choose) => button(named.name, () => choose(named), { class: 'link', title: named.name });
 const inlinedTag = isInlined => isInlined && el('small.tag', 'inlined');
 
-// [heading, meaning, figure, format]
+// Returns [heading, meaning, figure, format] for each column.
 function functionColumns(weights) {
 	const isCounted = name => samples.events.some(([counted]) => counted === name);
 	const ratio = (title, meaning, part, whole, format) => isCounted(part) && isCounted(whole) &&
@@ -28,7 +28,7 @@ function functionBar({ self, total }, wholeMs) {
 		.map(([ms, colour, label]) => ({ share: ms / wholeMs, colour, label: `${label} ${formatMs(ms)}` })));
 }
 
-// `choose(function)` hears of each click on one.
+// Calls `choose(function)` when a function is clicked.
 function createFunctionTable(choose) {
 	const element = el('div.functions');
 	let weights, costs = [], sortedBy, first = 0;

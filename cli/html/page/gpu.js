@@ -2,7 +2,7 @@
 
 const TURNS_MARK = ' *';
 
-// A measured 0 is kept.
+// Like entriesOf, but for numbers, and a measured 0 is kept.
 const figuresOf = value => value && typeof value === 'object' ? Object.entries(value).filter(pair => Number.isFinite(pair[1])) : [];
 const counterInfo = name => data.report.counter_info?.[name] ?? {};
 

@@ -1,13 +1,13 @@
 // The profile's section: a selection of samples, its flame graph and functions, and the chosen function.
 
-// [label, kind of frames, what the usual is reckoned by]
+// [label, kind of frames, the `basis` for withUsual]
 const PROFILE_VIEWS = [
 	['Whole run'], ['Slow frames', SLOW_FRAMES], ['Ordinary frames', ORDINARY_FRAMES],
 	['Slow against ordinary, per frame', SLOW_FRAMES, 'frames'], ['Slow against ordinary, per second', SLOW_FRAMES, 'framesMs'],
 ];
 const FOLLOW_DELAY_MS = 100;
 
-// `choices` are [label, value]. One that offers no choice is hidden.
+// `choices` are [label, value]. A list with only one choice is hidden.
 function createChoice(name, choices, onChange) {
 	const element = el('select', { name, 'aria-label': name }, choices.map(([label]) => el('option', label)));
 

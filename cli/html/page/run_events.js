@@ -1,4 +1,4 @@
-// What happened in the course of the run: places, growth and messages.
+// The sections on the run's events: the stutter map, slowdowns and loads, memory growth and messages.
 
 const FOLDED_FROM_ROWS = 12;
 

@@ -40,7 +40,7 @@ function decodeSamples(packed) {
 
 const samples = data.samples && decodeSamples(data.samples);
 
-// One that the page has no samples of still has a name. Without a module, any will do.
+// Finds a function, in any module if none is given. A function without samples gets a bare { name, module }.
 const functionNamed = (name, module) =>
 	samples.functions.find(each => each.name === name && (module ?? each.module) === each.module) ?? { name, module };
 

@@ -1,12 +1,12 @@
-// The machine's sensors: each one's mean and peak, and its course where frames were recorded.
+// The machine's sensors: each one's mean and peak, and a plot over time if frames were recorded.
 
-// What cli/html/frames.c adds to each value, so that 0 is one that is absent.
+// cli/html/frames.c adds this to each value, so that 0 can mean absent.
 const SENSOR_SHIFT = 0.01;
 
 const formatReading = ({ unit, decimals }, value) =>
 	Number.isFinite(value) ? `${rounded(value, decimals)}${unit === '%' ? '' : ' '}${unit}` : undefined;
 
-// The one sensor with no unit is a sum of reasons for throttling, of which a plot shows only whether there is any.
+// The sensor without a unit is a bit mask of throttling reasons. Its plot shows only whether any is set.
 function sensorPlot(kind, times, view) {
 	const isSwitch = !kind.unit;
 	const values = decodeColumn(kind.values, times.points, 100).map(value => isSwitch ? Math.min(value, 1 + SENSOR_SHIFT) : value);

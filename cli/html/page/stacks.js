@@ -18,7 +18,7 @@ function stackView(slow) {
 		el('details', el('summary.quiet', formatCounted(rows.length - shown, 'more caller')), tableOf(rows.slice(shown)))];
 }
 
-// It starts with the thread that was blamed, and with waits unless that was running.
+// One slow frame's flame graph. It first shows the blamed thread, with waits unless the cause is `cpu`.
 function frameFlame(slow) {
 	const thread = threadChoice(update), waits = createSwitch('waits', 'With waits', update);
 	const flame = createFlameGraph(), threadNumber = samples.threads.findIndex(each => each.tid === slow.tid);

@@ -1,4 +1,4 @@
-// The sortable list of stutters, a page at a time, beside the chosen one's inside.
+// The sortable list of stutters, a page at a time, beside the details of the chosen stutter.
 
 const LIST_ROWS = 15;
 
@@ -14,7 +14,7 @@ function stutterColumns(stutters) {
 	].filter(isShown);
 }
 
-// `timeline` is told of each choice.
+// The chosen stutter is also marked in `timeline`.
 function createStutterList(stutters, timeline) {
 	const columns = stutterColumns(stutters), order = Uint32Array.from(stutters.t.keys());
 	const body = el('tbody'), place = el('output'), inside = el('div.inside', { id: 'frame', 'aria-live': 'polite' });

@@ -47,7 +47,7 @@ function drawDots(pen, box, stutters, dots, { x, y }) {
 		const left = Math.max(x(stutters.t[dot.index] - stutters.ms[dot.index] / 1000), 0);
 
 		pen.fillStyle = data.causes[stutters.cause[dot.index]].colour;
-		// In a crowd, solid stems would hide the frames.
+		// With many dots, solid stems would hide the frames.
 		pen.globalAlpha = clamp(100 / dots.length, 0.15, 1);
 		pen.fillRect(dot.x - 1, dot.y, 2, height);
 		pen.globalAlpha *= 0.4;

@@ -1,10 +1,10 @@
-// Zones as a tree of nodes, and all that is known of one of them.
+// Zones as a tree of nodes, and the details of one zone.
 
 const DESCENDANTS_MAX = 12;
 const INDENT_PIXELS = 16;
 const NAME_PIXELS_MIN = 120;
 
-// From a list in depth-first order. A zone's parent is the last before it with a shorter path.
+// Builds the nodes from a list in depth-first order. A zone's parent is the last earlier zone with a shorter path.
 function zoneNodes(zones) {
 	const open = [];
 

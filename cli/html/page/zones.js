@@ -12,7 +12,7 @@ const CPU_COLUMNS = [
 	['Waiting', 'Its thread’s other time', zone => zone.waiting && formatFineMs(sum(Object.values(zone.waiting)))],
 ];
 
-// [heading, meaning, cell]. One that no zone has a figure for is left out.
+// Returns [heading, meaning, cell] for each column in which some zone has a figure.
 function zoneColumns({ nodes, frames, columns }) {
 	return [
 		['Per frame', 'Its total over all the frames', (_, ms) => formatFineMs(ms / frames)],

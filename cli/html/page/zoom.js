@@ -3,7 +3,7 @@
 const LEAST_VIEW_S = 0.05;
 const DRAG_PIXELS = 5;
 
-// `draw(pen, box, view)` paints the times from view.from to view.to. `point(x, y, isClick)` hears of the pointer.
+// `draw(pen, box, view)` paints from view.from to view.to. `point(x, y, isClick)` is called on pointer moves and clicks.
 function createZoomable(label, whole, draw, point = () => {}) {
 	whole = { from: whole.from, to: Math.max(whole.to, whole.from + LEAST_VIEW_S) };
 
