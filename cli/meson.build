@@ -13,7 +13,7 @@ exports = declare_dependency(
 commands = declare_dependency(
   link_with: static_library('commands',
     'model/advice.c', 'commands/command.c', 'commands/command_annotate.c', 'commands/command_compare.c', 'commands/command_ctl.c', 'commands/command_list.c',
-    'commands/command_report.c', 'commands/shared_flags.c', 'model/comparison.c', 'text/comparison_text.c', 'csv.c', 'model/run_summary.c', 'model/run_summary_losses.c', 'model/run_summary_words.c',
+    'commands/command_replay.c', 'commands/command_report.c', 'commands/shared_flags.c', 'model/comparison.c', 'text/comparison_text.c', 'csv.c', 'model/run_summary.c', 'model/run_summary_losses.c', 'model/run_summary_words.c',
     'model/ending.c', 'model/figures.c', 'model/gpu_stutters.c', 'model/last_moments.c', 'output.c', 'text/text_page.c', 'text/report_run_events.c',
     'text/report_episodes.c', 'text/report_frames.c', 'text/report_gpu.c', 'model/report_json.c', 'text/report_locks.c', 'text/report_profile.c',
     'text/report_run.c', 'text/report_sensors.c', 'text/report_stacks.c', 'text/report_text.c', 'text/report_trials.c', 'text/report_zone.c',

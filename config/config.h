@@ -93,6 +93,7 @@ struct config {
 	bool sensors;
 	bool nvidia_throttle;
 	bool crash_handler;
+	bool observations;
 	bool trace;
 	enum auto_switch gpu_timing;
 	enum auto_switch counts;

@@ -92,6 +92,9 @@ const struct option_def options[] = {
 	       .help = "Ask an NVIDIA GPU why it throttles. On some cards the question causes stutter."),
 	OPTION(crash_handler, "off",
 	       .help = "On a fatal signal, write the summary and the faulting module, then pass the signal on."),
+	OPTION(observations, "off",
+	       .help =
+	           "Keep all that the analysis was told, for `culprit replay`. A capture always has its last 30 seconds."),
 	OPTION(trace, "off", .help = "Log the frame times, and where the time went, every 60 frames."),
 	TYPED_OPTION(
 		gpu_timing, OPTION_AUTO_SWITCH, "auto", .words = { "auto", "off", "on" },
@@ -180,8 +183,8 @@ const char *option_word(const struct option_def *option, size_t index)
 
 bool options_ask_to_record(const struct config *config)
 {
-	return config->record || config->profile || config->trace || config->zones || config->counters.text[0] ||
-	       config->counts == SWITCH_ON || sides_differ(config);
+	return config->record || config->profile || config->trace || config->observations || config->zones ||
+	       config->counters.text[0] || config->counts == SWITCH_ON || sides_differ(config);
 }
 
 bool option_differs(const struct option_def *option, const struct config *a, const struct config *b)

@@ -276,11 +276,12 @@ static void take_inspection(struct analysis *analysis, bool zones, bool counters
 		analysis->gpu_zones = gpu_zones_create(zones, &analysis->definitions.counters);
 }
 
-static void take_sampling(struct analysis *analysis, int64_t at_ns, const struct sampling *sampling)
+void analysis_set_sampling(struct analysis *analysis, int64_t at_ns, const struct sampling *sampling)
 {
 	struct sample_listener listener = { analysis->listener.context, analysis->listener.sample };
 
-	if (!sampling->period_ns) {
+	analysis->sampling = *sampling;
+	if (sampling->period_ns <= 0) {
 		sample_store_stop(analysis->samples, at_ns);
 		return;
 	}
@@ -386,7 +387,7 @@ static bool take(struct analysis *analysis, const struct observation *it)
 		analysis->timed = it->timed_recording;
 		break;
 	case OBSERVED_SAMPLING:
-		take_sampling(analysis, it->sampling.at_ns, &it->sampling.sampling);
+		analysis_set_sampling(analysis, it->sampling.at_ns, &it->sampling.sampling);
 		break;
 	case OBSERVED_ADVANCE:
 		analysis_advance(analysis, it->advance.polled_ns, it->advance.all);

@@ -96,7 +96,7 @@ void analysis_view(const struct analysis *analysis, int64_t at_ns, struct live_v
 	if (analysis->gpu_zones)
 		zone_tree_view(&analysis->gpu_zones->tree, &view->gpu_zones);
 	if (analysis->cpu_zones)
-		zone_tree_view(cpu_zones_tree(analysis->cpu_zones), &view->cpu_zones);
+		zone_tree_view(&analysis->cpu_zones->tree, &view->cpu_zones);
 	view->sensors = analysis->sensors;
 	view->slow_frames = run->slow_frames;
 	view->compiles = run->work.marks[WORK_PIPELINES_BLOCKING].count + run->work.marks[WORK_PIPELINES_BACKGROUND].count;
@@ -105,6 +105,6 @@ void analysis_view(const struct analysis *analysis, int64_t at_ns, struct live_v
 struct zone_table *analysis_copy_zones(const struct analysis *analysis, bool cpu)
 {
 	if (cpu)
-		return analysis->cpu_zones ? zone_tree_copy(cpu_zones_tree(analysis->cpu_zones)) : NULL;
+		return analysis->cpu_zones ? zone_tree_copy(&analysis->cpu_zones->tree) : NULL;
 	return analysis->gpu_zones ? zone_tree_copy(&analysis->gpu_zones->tree) : NULL;
 }

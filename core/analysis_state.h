@@ -53,6 +53,7 @@ struct analysis {
 	struct display_totals display; /* For the next frame to be judged. */
 	struct sensors sensors;
 	struct sensor_signs sensor_signs;
+	struct sampling sampling;
 	struct definitions definitions;
 	/* The calls and the steps that wait for their thread's sample, or for their batch. */
 	int32_t calling_tid;
@@ -71,6 +72,7 @@ struct analysis {
 /* The part of OBSERVED_THREAD_SAMPLE that follows its classification. False if out of memory. */
 bool analysis_take_thread_sample(struct analysis *analysis, const struct thread_sample *sample);
 void analysis_set_focus(struct analysis *analysis, int64_t at_ns, bool is_lost);
+void analysis_set_sampling(struct analysis *analysis, int64_t at_ns, const struct sampling *sampling);
 void analysis_advance(struct analysis *analysis, int64_t polled_ns, bool all);
 void analysis_settle(struct analysis *analysis, bool ends_episode);
 void analysis_end_segment(struct analysis *analysis, enum summary_reason reason, int64_t at_ns);

@@ -7,6 +7,7 @@ core_sources = files(
   'analysis_count.c',
   'analysis_judge.c',
   'analysis_results.c',
+  'analysis_saved.c',
   'observe.c',
   'blame/frame_breakdown.c',
   'blame/blame.c',

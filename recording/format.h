@@ -13,17 +13,27 @@
 #define FRAMES_FILE "frames.csv"
 #define FLIGHT_FILE "flight.bin"
 #define SAMPLES_FILE "samples.bin"
+#define OBSERVATIONS_FILE "observations.bin"
 #define PRUNABLE_FILE ".prunable"
 
 /* A run is dated in the future if it is further ahead than this. time() lags, and FAT rounds the times of files up. */
 #define CLOCK_SLACK_S 2
 
-/* Holds a numbered folder for each capture, with a FRAMES_FILE, a FLIGHT_FILE and these. */
+/* Holds a numbered folder for each capture, with a FRAMES_FILE, a FLIGHT_FILE, an OBSERVATIONS_FILE and these. */
 #define CAPTURES_FOLDER "captures"
 #define IMAGE_FILE "image.png"
 #define OPTIONS_FILE "options.ini"
 #define SYSTEM_FILE "system.txt"
 #define SPANS_FILE "spans.jsonl"
+
+/* An OBSERVATIONS_FILE begins with this and its version. */
+#define OBSERVATIONS_MAGIC "culprit observations "
+
+/* Part of such a file, or all of it. */
+struct observation_bytes {
+	unsigned char *at;
+	size_t count;
+};
 
 /* Room for any event but `zones`. The longest, a summary with every field full, takes most of it. */
 #define EVENT_BYTES ((size_t)128 * 1024)

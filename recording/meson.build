@@ -8,6 +8,7 @@ recording = declare_dependency(
     'write/notify.c', 'write/outfile.c', 'write/png.c', 'write/prune.c', 'write/recording.c',
     'write/recording_events.c', 'write/recording_failures.c', 'write/recording_totals.c', 'write/recording_trials.c',
     'write/samples_write.c', 'write/system_info.c',
+    'observations/encoder.c', 'observations/observation_log.c', 'observations/schema.c',
     c_args: '-D_FILE_OFFSET_BITS=64',
     dependencies: core),
   dependencies: core)
@@ -22,5 +23,6 @@ recording_reader = declare_dependency(
     'import/numeral.c', 'import/series.c', 'import/series_columns.c', 'import/series_judge.c', 'import/series_load.c',
     'import/series_log.c', 'import/series_sensors.c', 'import/table.c', 'read/catalog.c', 'read/decode.c',
     'read/reader.c', 'read/recovery.c', 'read/samples_fields.c', 'read/samples_read.c',
+    'observations/decoder.c', 'observations/replay.c',
     dependencies: [recording, jansson]),
   dependencies: [recording, jansson])

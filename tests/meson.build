@@ -16,4 +16,5 @@ if game_vulkan.found() and game_xcb.found()
 endif
 
 subdir('cli')
+subdir('replay')
 subdir('fuzz')

@@ -15,7 +15,7 @@ source_dir=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 	test_packages=(
 		libcmocka-dev g++ mesa-vulkan-drivers vulkan-validationlayers vulkan-tools
 		xvfb xauth xdotool sway wtype grim wayland-protocols jq locales binutils mesa-utils chromium mangohud
-		dpkg-dev bash-completion zsh fish mandoc
+		dpkg-dev xz-utils bash-completion zsh fish mandoc
 	)
 	[[ $(uname -m) != x86_64 ]] || test_packages+=(libc6-dev-i386)
 	stress_packages=(clang 'libclang-rt-dev|libclang-rt-14-dev' strace iproute2 libcap2-bin)

@@ -67,8 +67,11 @@ struct command {
 	int (*run)(int argc, char **argv);
 };
 
-extern const struct command command_run, command_report, command_annotate, command_compare, command_ctl, command_list,
-	command_config, command_counters, command_doctor;
+extern const struct command command_run, command_report, command_replay, command_annotate, command_compare, command_ctl,
+	command_list, command_config, command_counters, command_doctor;
+
+/* Runs `culprit report [--json] FOLDER`. The report names `shown_path` as the recording, unless that is NULL. */
+int command_report_on(const char *folder, const char *shown_path, bool as_json);
 
 /* Stores the flags in `request`. Returns the operands, which end with NULL. Exits after --help or a wrong call. */
 char **command_parse(const struct command *command, int argc, char **argv, void *request);

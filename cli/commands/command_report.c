@@ -19,7 +19,8 @@
 
 struct request {
 	bool as_json, all_zones, lists_functions, charges_inlined, omits_code;
-	bool lacks_frames; /* In its range, which only the samples reach. */
+	bool lacks_frames;      /* In its range, which only the samples reach. */
+	const char *shown_path; /* In place of the loaded one; may be NULL. */
 	const char *run, *html_path, *trace_path, *csv_path, *folded_path, *function;
 	struct selection selection;
 	struct annotation_options annotation;
@@ -209,9 +210,8 @@ static bool load_samples_alone(struct loaded_run *loaded, const char *path, stru
 	return has_some;
 }
 
-static int run(int argc, char **argv)
+static int report_on(struct request request)
 {
-	struct request request = parse_request(argc, argv);
 	const struct range *range = selection_has_range(&request.selection) ? &request.selection.range : NULL;
 	char output_dir[PATH_MAX], buffer[LOG_LINE_BYTES];
 	struct text problem = TEXT_ON(buffer);
@@ -227,6 +227,10 @@ static int run(int argc, char **argv)
 		problem = TEXT_ON(buffer);
 		done = true;
 	}
+	if (done && request.shown_path) {
+		TEXT_COPY_PLAIN(loaded.path, request.shown_path);
+		json_object_set_new(loaded.report, "path", json_string(loaded.path));
+	}
 	if (done && open_profile(&loaded, &request, &problem)) {
 		done = report(&loaded, &request);
 	} else {
@@ -236,6 +240,17 @@ static int run(int argc, char **argv)
 	profile_close(loaded.profile);
 	run_loader_finish(&loaded);
 	return done ? STATUS_DONE : STATUS_FAILED;
+}
+
+int command_report_on(const char *folder, const char *shown_path, bool as_json)
+{
+	return report_on((struct request){
+		.as_json = as_json, .shown_path = shown_path, .run = folder, .selection = selection_of_all() });
+}
+
+static int run(int argc, char **argv)
+{
+	return report_on(parse_request(argc, argv));
 }
 
 #define WRITES_FILE(member) .completes = COMPLETES_FILE, FLAG_STORES(struct request, member)

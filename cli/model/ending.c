@@ -39,7 +39,9 @@ bool ending_is_orderly(const struct run_summary *summary)
 		return false;
 	if (end)
 		return decode_real(end, "status") == 0;
-	return summary->summary.reason == REASON_EXIT || summary->summary.reason == REASON_IMPORTED ||
+	/* A replay of part of a run ends with a summary that was asked for. */
+	return summary->summary.reason == REASON_EXIT || summary->summary.reason == REASON_ASKED ||
+	       summary->summary.reason == REASON_IMPORTED ||
 	       json_is_true(json_object_get(summary->summary_event, "device_destroyed"));
 }
 

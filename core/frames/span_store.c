@@ -51,7 +51,17 @@ static int by_start(const void *left, const void *right)
 
 	if (a->t_ns != b->t_ns)
 		return a->t_ns < b->t_ns ? -1 : 1;
-	return ORDER_OF(b->length_ns, a->length_ns);
+	if (a->length_ns != b->length_ns)
+		return ORDER_OF(b->length_ns, a->length_ns);
+	if (a->kind != b->kind)
+		return ORDER_OF(a->kind, b->kind);
+	return a->lane != b->lane ? ORDER_OF(a->lane, b->lane) : strcmp(a->name, b->name);
+}
+
+/* Ties are broken too, so that a replay picks the same spans wherever they lie in its rings. */
+static bool is_shorter(const struct span *span, const struct span *other)
+{
+	return span->length_ns != other->length_ns ? span->length_ns < other->length_ns : by_start(span, other) > 0;
 }
 
 static struct span *shortest_of(struct frame_breakdown *breakdown)
@@ -59,7 +69,7 @@ static struct span *shortest_of(struct frame_breakdown *breakdown)
 	struct span *shortest = breakdown->spans;
 
 	for (size_t i = 1; i < breakdown->span_count; i++)
-		if (breakdown->spans[i].length_ns < shortest->length_ns)
+		if (is_shorter(&breakdown->spans[i], shortest))
 			shortest = &breakdown->spans[i];
 	return shortest;
 }
@@ -72,7 +82,7 @@ void span_store_pick(const struct span_store *store, struct interval stretch, st
 	for (size_t ring = 0; ring < SPAN_RINGS; ring++) {
 		for (const struct span *span = store->rings[ring]; span < store->rings[ring] + count_in(store, ring); span++) {
 			if (span->t_ns >= stretch.end_ns || span->t_ns + span->length_ns <= stretch.start_ns ||
-			    (shortest && span->length_ns <= shortest->length_ns))
+			    (shortest && !is_shorter(shortest, span)))
 				continue;
 			*(shortest ? shortest : &breakdown->spans[breakdown->span_count++]) = *span;
 			if (breakdown->span_count == BREAKDOWN_SPANS_MAX)

@@ -133,7 +133,7 @@ struct wait_signs classify_wait(const struct raw_wait *wait, struct wait_state *
 	signs.transfer = (struct blocked_transfer){
 		.reads_file = class == ON_READ && activity == CAUSE_FILE,
 		.writes_file = class == ON_WRITE && activity == CAUSE_FILE,
-		.asked_bytes = ACTIVITY_BIT(activity) & ACTIVITIES_HANDOFFS ? wait->asked_bytes : 0,
+		.asked_bytes = (ACTIVITY_BIT(activity) & ACTIVITIES_HANDOFFS) ? wait->asked_bytes : 0,
 	};
 	return signs;
 }

@@ -4,7 +4,6 @@
 #include "core/input/syscalls.h"
 #include "core/input/thread_sample.h"
 
-#define TASK_NAME_BYTES 16
 #define WCHAN_BYTES 48
 /* The value of a C library's mutex that has waiters. */
 #define MUTEX_CONTENDED 2
@@ -69,7 +68,7 @@ struct raw_thread_sample {
 	struct kernel_counts counts; /* Since they were last read, and for descriptors of every kind. */
 	int32_t processor;
 	bool has_name;
-	char name[TASK_NAME_BYTES];
+	char name[THREAD_NAME_BYTES];
 	/* How the process's resident pages have changed since that was last read. */
 	int64_t file_pages_change, anonymous_pages_change;
 	int64_t fault_ns; /* What one page fault costs on the machine. */

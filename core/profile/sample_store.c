@@ -68,8 +68,7 @@ static struct thread_stack_log *find_stack_log(const struct sample_store *store,
 	return at < store->stack_logs.count && store->stack_logs.at[at].tid == tid ? &store->stack_logs.at[at] : NULL;
 }
 
-/* Valid until the next call. NULL if there is no room. */
-static struct thread_stack_log *get_stack_log(struct sample_store *store, int32_t tid, int64_t at_ns)
+struct thread_stack_log *store_get_stack_log(struct sample_store *store, int32_t tid, int64_t at_ns)
 {
 	struct thread_stack_log *stack_log = find_stack_log(store, tid);
 
@@ -90,7 +89,7 @@ void sample_store_add(struct sample_store *store, const struct sample *sample)
 	if (!store_is_on(store))
 		return;
 
-	struct thread_stack_log *stack_log = get_stack_log(store, sample->tid, sample->at_ns);
+	struct thread_stack_log *stack_log = store_get_stack_log(store, sample->tid, sample->at_ns);
 
 	store->lost += !(stack_log && stack_log_add_sample(stack_log, sample)) && sample->doing == CAUSE_CPU;
 }
@@ -110,7 +109,7 @@ void sample_store_add_thread_sample(struct sample_store *store, const struct thr
                                     const struct thread_sample *thread_sample, int64_t before_ns, int64_t cpu_before_ns)
 {
 	struct thread_stack_log *stack_log =
-		store_is_on(store) ? get_stack_log(store, thread_sample->tid, thread_sample->at_ns) : NULL;
+		store_is_on(store) ? store_get_stack_log(store, thread_sample->tid, thread_sample->at_ns) : NULL;
 
 	if (!stack_log)
 		return;
@@ -127,7 +126,7 @@ void sample_store_add_stay(struct sample_store *store, const struct zone_tree *t
                            struct interval span)
 {
 	struct thread_stack_log *stack_log =
-		store_is_on(store) && zone != ZONE_ROOT ? get_stack_log(store, tid, span.end_ns) : NULL;
+		store_is_on(store) && zone != ZONE_ROOT ? store_get_stack_log(store, tid, span.end_ns) : NULL;
 
 	if (!stack_log)
 		return;

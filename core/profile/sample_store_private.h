@@ -47,6 +47,8 @@ static inline int64_t store_t_of(const struct sample_store *store, int64_t at_ns
 	return *store->origin_ns ? MAX(at_ns - *store->origin_ns, 0) : 0;
 }
 
+/* Adds it if it is new. Valid until the next call. NULL if there is no room. */
+struct thread_stack_log *store_get_stack_log(struct sample_store *store, int32_t tid, int64_t at_ns);
 void store_drop_stack_logs(struct sample_store *store);
 /* Where the holder of the wait's lock mostly was, up to the time. */
 struct grown_stack store_place_holder(struct sample_store *store, const struct spot *wait, int64_t until_ns);

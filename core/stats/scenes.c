@@ -59,12 +59,12 @@ void scenes_begin_segment(struct scenes *scenes, const struct scenes_listener *l
 
 	struct text text = TEXT_ON(scenes->segment_name);
 
-	scenes->segments++;
+	scenes->progress.segments++;
 	scenes->segment_t_ns = t_ns;
 	text_add(&text, name);
 	if (!name[0]) {
 		text_add(&text, "segment ");
-		text_add_count(&text, scenes->segments);
+		text_add_count(&text, scenes->progress.segments);
 	}
 	scenes->segment_place = visit(&scenes->map, scenes->segment_name, true);
 }
@@ -78,21 +78,23 @@ static void enter_scene(struct scenes *scenes, const char *name, int64_t t_ns)
 		start->length_ns += scenes->start.length_ns;
 		memcpy(start->causes, scenes->start.causes, sizeof(start->causes));
 	}
-	scenes->scene = (struct scene_event){ .t_ns = t_ns, .step = SCENE_LOADED, .inferred = !scenes->game_names_scenes };
-	TEXT_COPY_PLAIN(scenes->scene.name, name);
-	scenes->scene_place = visit(&scenes->map, scenes->scene.name, false);
-	scenes->is_settling = true;
-	scenes->loaded_t_ns = t_ns;
+	scenes->progress.scene =
+		(struct scene_event){ .t_ns = t_ns, .step = SCENE_LOADED, .inferred = !scenes->progress.game_names_scenes };
+	TEXT_COPY_PLAIN(scenes->progress.scene.name, name);
+	scenes->scene_place = visit(&scenes->map, scenes->progress.scene.name, false);
+	scenes->progress.is_settling = true;
+	scenes->progress.loaded_t_ns = t_ns;
 }
 
 void scenes_set_name(struct scenes *scenes, const struct scenes_listener *listener, const char *name, int64_t t_ns)
 {
 	/* A game may say where it is in every frame. */
-	if (scenes->game_names_scenes && strncmp(name, scenes->scene.name, sizeof(scenes->scene.name) - 4) == 0)
+	if (scenes->progress.game_names_scenes &&
+	    strncmp(name, scenes->progress.scene.name, sizeof(scenes->progress.scene.name) - 4) == 0)
 		return;
-	scenes->game_names_scenes = true;
+	scenes->progress.game_names_scenes = true;
 	enter_scene(scenes, name, t_ns);
-	listener->scene(listener->context, &scenes->scene);
+	listener->scene(listener->context, &scenes->progress.scene);
 }
 
 static bool is_loading(struct scenes *scenes, const struct judged_frame *frame)
@@ -101,40 +103,42 @@ static bool is_loading(struct scenes *scenes, const struct judged_frame *frame)
 	double kept = exp(-(double)frame->length_ns / LOAD_FADE_NS);
 	double allocated = (double)work_allocated_bytes(&frame->work);
 
-	scenes->recent_read_bytes = scenes->recent_read_bytes * kept + (double)marks[WORK_FILE_READS].bytes;
-	scenes->recent_allocated_bytes = scenes->recent_allocated_bytes * kept + allocated;
-	return scenes->recent_read_bytes >= LOAD_BYTES && scenes->recent_allocated_bytes >= LOAD_BYTES;
+	scenes->progress.recent_read_bytes =
+		scenes->progress.recent_read_bytes * kept + (double)marks[WORK_FILE_READS].bytes;
+	scenes->progress.recent_allocated_bytes = scenes->progress.recent_allocated_bytes * kept + allocated;
+	return scenes->progress.recent_read_bytes >= LOAD_BYTES && scenes->progress.recent_allocated_bytes >= LOAD_BYTES;
 }
 
 static void follow_loads(struct scenes *scenes, const struct scenes_listener *listener,
                          const struct judged_frame *frame, int64_t t_ns)
 {
-	bool loads = is_loading(scenes, frame), begins = loads && !scenes->is_settling && !scenes->game_names_scenes;
+	bool loads = is_loading(scenes, frame),
+		 begins = loads && !scenes->progress.is_settling && !scenes->progress.game_names_scenes;
 
 	if (begins) {
 		char name[32];
 		struct text text = TEXT_ON(name);
 
 		text_add(&text, "scene ");
-		text_add_count(&text, ++scenes->inferred_scenes);
+		text_add_count(&text, ++scenes->progress.inferred_scenes);
 		enter_scene(scenes, name, t_ns - frame->length_ns);
 	}
 	if (loads) {
-		scenes->is_settling = true;
-		scenes->loaded_t_ns = t_ns;
-		scenes->recent_read_bytes = scenes->recent_allocated_bytes = 0;
+		scenes->progress.is_settling = true;
+		scenes->progress.loaded_t_ns = t_ns;
+		scenes->progress.recent_read_bytes = scenes->progress.recent_allocated_bytes = 0;
 	}
-	if (scenes->is_settling) {
-		scenes->scene.read_bytes += frame->work.marks[WORK_FILE_READS].bytes;
-		scenes->scene.allocated_bytes += frame->work.marks[WORK_ALLOCATIONS].bytes;
+	if (scenes->progress.is_settling) {
+		scenes->progress.scene.read_bytes += frame->work.marks[WORK_FILE_READS].bytes;
+		scenes->progress.scene.allocated_bytes += frame->work.marks[WORK_ALLOCATIONS].bytes;
 	}
 	if (begins)
-		listener->scene(listener->context, &scenes->scene);
-	if (scenes->is_settling && t_ns - scenes->loaded_t_ns >= SETTLE_NS) {
-		scenes->is_settling = false;
-		scenes->scene.step = SCENE_SETTLED;
-		scenes->scene.t_ns = t_ns;
-		listener->scene(listener->context, &scenes->scene);
+		listener->scene(listener->context, &scenes->progress.scene);
+	if (scenes->progress.is_settling && t_ns - scenes->progress.loaded_t_ns >= SETTLE_NS) {
+		scenes->progress.is_settling = false;
+		scenes->progress.scene.step = SCENE_SETTLED;
+		scenes->progress.scene.t_ns = t_ns;
+		listener->scene(listener->context, &scenes->progress.scene);
 	}
 }
 

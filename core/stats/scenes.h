@@ -9,17 +9,21 @@ struct scenes_listener {
 	void (*scene)(void *context, const struct scene_event *event);
 };
 
+/* How far the game has come, apart from any figures. */
+struct scene_progress {
+	uint64_t segments, inferred_scenes;
+	struct scene_event scene;
+	bool game_names_scenes, is_settling;
+	int64_t loaded_t_ns;
+	double recent_read_bytes, recent_allocated_bytes;
+};
+
 struct scenes {
 	struct stutter_map map;
 	struct place *segment_place, *scene_place; /* NULL before the first. */
 	char segment_name[LABEL_BYTES];
 	int64_t segment_t_ns;
-	uint64_t segments, inferred_scenes;
-
-	struct scene_event scene;
-	bool game_names_scenes, is_settling;
-	int64_t loaded_t_ns;
-	double recent_read_bytes, recent_allocated_bytes;
+	struct scene_progress progress;
 	struct place start; /* The frames before the first scene. */
 
 	struct stats segment_stats;

@@ -14,39 +14,8 @@
 #include "base/macros.h"
 #include "core/blame/detail.h"
 
-#define STAYS_MAX 32768
 /* A call that does work may also block, but most of its time is running. */
 #define ACTIVITIES_WORKING_CALLS (causes_with(TRAIT_DRIVER_WORK) | ACTIVITY_BIT(CAUSE_OVERLAY))
-
-struct stay {
-	struct interval span;
-	struct thread_meters used;
-	int64_t call_ns; /* If the zone closes with it, the length of that call. */
-	int32_t tid;
-	uint16_t place;
-	bool opens;
-};
-
-struct zone_thread {
-	int32_t tid;
-	/* The last edge that it told of. */
-	int64_t at_ns;
-	struct thread_meters meters;
-	size_t depth;
-	struct {
-		uint16_t place; /* Its parent's, if the tree had no room. */
-		bool has_stayed;
-		int64_t start_ns;
-	} open[ZONE_DEPTH_MAX];
-};
-
-struct cpu_zones {
-	size_t thread_count, stay_count;
-	struct zone_thread threads[ZONE_THREADS_MAX];
-	struct zone_use uses[ZONE_PLACES], slow_uses[ZONE_PLACES];
-	struct zone_tree tree;
-	struct stay stays[STAYS_MAX];
-};
 
 struct cpu_zones *cpu_zones_create(void)
 {
@@ -56,11 +25,6 @@ struct cpu_zones *cpu_zones_create(void)
 void cpu_zones_destroy(struct cpu_zones *zones)
 {
 	free(zones);
-}
-
-const struct zone_tree *cpu_zones_tree(const struct cpu_zones *zones)
-{
-	return &zones->tree;
 }
 
 /* How long the thread was off the processor is exact. For what, its timeline tells, as far as that reaches. */
@@ -205,7 +169,7 @@ void cpu_zones_add_note(struct cpu_zones *zones, const struct note *note, const 
 	size_t level = note->zone.depth;
 
 	/* A game that presents nothing for long would else fill the list. A note makes two stays at most. */
-	if (zones->stay_count + 2 > STAYS_MAX)
+	if (zones->stay_count + 2 > ZONE_STAYS_MAX)
 		settle_all(zones, threads);
 
 	size_t first_new = zones->stay_count;

@@ -6,7 +6,40 @@
 #include "core/profile/sample_store.h"
 #include "core/zones/zone_tree.h"
 
-struct cpu_zones;
+#define ZONE_STAYS_MAX 32768
+
+/* A thread's time in one innermost zone. */
+struct stay {
+	struct interval span;
+	struct thread_meters used;
+	int64_t call_ns; /* If the zone closes with it, the length of that call. */
+	int32_t tid;
+	uint16_t place;
+	bool opens;
+};
+
+struct open_zone {
+	uint16_t place; /* Its parent's, if the tree had no room. */
+	bool has_stayed;
+	int64_t start_ns;
+};
+
+struct zone_thread {
+	int32_t tid;
+	/* The last edge that it told of. */
+	int64_t at_ns;
+	struct thread_meters meters;
+	size_t depth;
+	struct open_zone open[ZONE_DEPTH_MAX];
+};
+
+struct cpu_zones {
+	size_t thread_count, stay_count;
+	struct zone_thread threads[ZONE_THREADS_MAX];
+	struct zone_use uses[ZONE_PLACES], slow_uses[ZONE_PLACES];
+	struct zone_tree tree;
+	struct stay stays[ZONE_STAYS_MAX];
+};
 
 /* NULL if out of memory. */
 struct cpu_zones *cpu_zones_create(void);
@@ -23,5 +56,3 @@ void cpu_zones_explain(struct cpu_zones *zones, const struct frame *frame, struc
 void cpu_zones_add_frame(struct cpu_zones *zones, const struct evidence *evidence, bool is_ordinary, bool is_left_out);
 /* Takes in what came after the last frame. */
 void cpu_zones_flush(struct cpu_zones *zones, const struct threads *threads);
-
-const struct zone_tree *cpu_zones_tree(const struct cpu_zones *zones);

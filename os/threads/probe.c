@@ -223,7 +223,7 @@ static void read_counts(struct prober *prober, struct probed *thread, unsigned m
 	sample->processor = stat.processor;
 	sample->has_name = manner & PROBE_FIRST || strcmp(stat.name, thread->name) != 0;
 	if (sample->has_name)
-		memcpy(sample->name, memcpy(thread->name, stat.name, sizeof(thread->name)), sizeof(sample->name));
+		memcpy(sample->name, memcpy(thread->name, stat.name, sizeof(thread->name)), sizeof(thread->name));
 	if (classify_has_dense_faults(&thread->classifier, sample))
 		read_page_changes(prober, sample);
 	if (sample->counts.faults >= CLASSIFY_FAULTS_MIN && !prober->fault_ns)

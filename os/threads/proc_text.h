@@ -3,6 +3,8 @@
 
 #include "core/input/raw_thread_sample.h"
 
+#define TASK_NAME_BYTES 16
+
 struct schedstat {
 	int64_t cpu_ns, delay_ns;
 	uint64_t turns;

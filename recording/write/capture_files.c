@@ -140,6 +140,16 @@ bool capture_files_save(int run_folder, int number, const struct capture_sources
 	return saved;
 }
 
+bool capture_files_save_observations(int run_folder, int number, struct observation_bytes bytes)
+{
+	int folder = enter_capture(run_folder, number);
+	bool saved = folder >= 0 && outfile_save(folder, OBSERVATIONS_FILE, bytes.at, bytes.count);
+
+	if (folder >= 0)
+		close_folder(folder);
+	return saved;
+}
+
 bool capture_files_save_image(int run_folder, int number, uint32_t width, uint32_t height, const uint8_t *rgb)
 {
 	int folder = enter_capture(run_folder, number);

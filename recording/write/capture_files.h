@@ -3,6 +3,7 @@
 
 #include "core/frames/spans.h"
 #include "recording/flight.h"
+#include "recording/format.h"
 #include "recording/run_info.h"
 
 struct capture_sources {
@@ -16,4 +17,5 @@ struct capture_sources {
 void capture_files_add_folder_name(struct text *text, int number);
 /* All but the image. After a failure, the files that were finished stay. */
 bool capture_files_save(int run_folder, int number, const struct capture_sources *sources);
+bool capture_files_save_observations(int run_folder, int number, struct observation_bytes bytes);
 bool capture_files_save_image(int run_folder, int number, uint32_t width, uint32_t height, const uint8_t *rgb);

@@ -22,6 +22,7 @@ void recording_close_files(struct recording *recording)
 {
 	journal_close(&recording->journal);
 	outfile_close(&recording->csv);
+	outfile_close(&recording->observations);
 	outfile_close(&recording->flight.file);
 	outfile_close(&recording->recovered);
 	outfile_close(&recording->zones);
@@ -98,7 +99,7 @@ struct recording *recording_create(const char *output_dir, const char *notify_pa
 	recording->run = *run;
 	recording->output_dir = recording->folder = -1;
 	recording->prune_mark = recording->notify.file = recording->csv = OUTFILE_CLOSED;
-	recording->flight.file = recording->recovered = recording->zones = OUTFILE_CLOSED;
+	recording->flight.file = recording->recovered = recording->zones = recording->observations = OUTFILE_CLOSED;
 	journal_init(&recording->journal);
 	if (notify_path && *notify_path)
 		notify_open(&recording->notify, notify_path, run);
@@ -232,6 +233,22 @@ void recording_add_samples(struct recording *recording, const struct stack_table
 	}
 }
 
+void recording_add_observations(struct recording *recording, struct observation_bytes bytes)
+{
+	if (!recording_has_folder(recording))
+		return;
+
+	struct outfile *file = &recording->observations;
+	bool begins = bytes.count > strlen(OBSERVATIONS_MAGIC) &&
+	              memcmp(bytes.at, OBSERVATIONS_MAGIC, strlen(OBSERVATIONS_MAGIC)) == 0;
+
+	if (begins ? outfile_begin(file, recording->folder, OBSERVATIONS_FILE, bytes.at, bytes.count)
+	           : file->descriptor < 0 || outfile_append(file, bytes.at, bytes.count))
+		return;
+	recording_log_failure("add to " OBSERVATIONS_FILE, "a replay ends here", recording->path);
+	outfile_close(file);
+}
+
 int recording_add_capture(struct recording *recording, int64_t t_ns, const struct span_log *spans,
                           const char *options_text)
 {
@@ -257,6 +274,13 @@ int recording_add_capture(struct recording *recording, int64_t t_ns, const struc
 		recording_commit_entry(recording, t_ns);
 	}
 	return number;
+}
+
+void recording_add_capture_observations(struct recording *recording, int number, struct observation_bytes bytes)
+{
+	if (recording_has_folder(recording) && number > 0 && bytes.at &&
+	    !capture_files_save_observations(recording->folder, number, bytes))
+		recording_log_failure("save a capture's observations", "it cannot be replayed", recording->path);
 }
 
 void recording_add_capture_image(struct recording *recording, int number, uint32_t width, uint32_t height,

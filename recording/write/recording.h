@@ -81,9 +81,16 @@ void recording_add_frames(struct recording *recording, const struct frame_record
 void recording_add_samples(struct recording *recording, const struct stack_table *stacks,
                            const struct sample_event *event, size_t count);
 
+/* The first call makes the file, and must bring its head. After a failure the file gets no more. */
+void recording_add_observations(struct recording *recording, struct observation_bytes bytes);
+/* For a replay: an event of the run's own recording, as one line of JSON. */
+void recording_copy_event(struct recording *recording, int64_t t_ns, const char *type, const char *json);
+
 /* Saves the frames added so far. Returns the capture's number, or 0 if it failed. `spans` may be NULL. */
 int recording_add_capture(struct recording *recording, int64_t t_ns, const struct span_log *spans,
                           const char *options_text);
+/* Does nothing if the bytes are NULL. */
+void recording_add_capture_observations(struct recording *recording, int number, struct observation_bytes bytes);
 /* `rgb` has three bytes a pixel, top row first, with no padding. A large image takes a second or more, so this alone
  * may be called on another thread, if that shares the descriptors. */
 void recording_add_capture_image(struct recording *recording, int number, uint32_t width, uint32_t height,

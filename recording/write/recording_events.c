@@ -40,6 +40,20 @@ void recording_add_window(struct recording *recording, const struct window *wind
 	recording_commit_entry(recording, window->t_ns);
 }
 
+void recording_copy_event(struct recording *recording, int64_t t_ns, const char *type, const char *json)
+{
+	struct journal *entry = recording_begin_entry(recording, TIER_ROUTINE);
+
+	if (!entry)
+		return;
+	text_add(&entry->json, json);
+	log_text_stamp(&entry->sentences, t_ns);
+	text_add(&entry->sentences, "An event was copied from the run's own recording: ");
+	text_add_plain(&entry->sentences, type);
+	if (!entry->json.cut)
+		recording_commit_entry(recording, t_ns);
+}
+
 static void add_message(struct recording *recording, int64_t t_ns, const char *text, bool from_game)
 {
 	struct journal *entry = recording_begin_entry(recording, from_game ? TIER_DETAIL : TIER_ROUTINE);

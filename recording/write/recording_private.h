@@ -34,6 +34,8 @@ struct recording {
 	struct samples_writer *samples;
 	bool has_begun_samples;
 
+	struct outfile observations; /* A failure ends it, since a replay cannot go on after a gap. */
+
 	char *zones_event; /* EVENT_LINE_BYTES_MAX, from the first zones on. */
 
 	_Atomic int captures;

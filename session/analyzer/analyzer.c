@@ -1,5 +1,7 @@
 #include "session/analyzer/analyzer.h"
 
+#include <stdlib.h>
+
 #include "base/clock.h"
 #include "base/log.h"
 #include "os/process.h"
@@ -11,6 +13,7 @@
 /* A slow frame or a notice is shown sooner than the next view is due. */
 #define EARLY_VIEW_AFTER_NS (100 * NS_PER_MS)
 #define NOTICE_NS (3 * NS_PER_S)
+#define SEND_OBSERVATIONS_EVERY_NS (400 * NS_PER_MS)
 
 static void on_slow(void *context, const struct slow_frame *slow, const struct frame_breakdown *breakdown)
 {
@@ -64,6 +67,29 @@ static void on_scene(void *context, const struct scene_event *event)
 static void on_sample(void *context, const struct sample_event *event)
 {
 	sample_feed_add(&((struct analyzer *)context)->samples, event);
+}
+
+static void on_observed(void *context, const struct observation *observation)
+{
+	struct analyzer *analyzer = context;
+
+	observation_log_add(analyzer->capture.observations, analyzer->analysis, observation);
+}
+
+/* While the disk lags they wait in the log, which keeps half a minute. */
+static void send_observations(struct analyzer *analyzer, bool at_once)
+{
+	if (!at_once && (analyzer->now_ns - analyzer->observations_ns < SEND_OBSERVATIONS_EVERY_NS ||
+	                 !analyzer->writer->folder || writer_is_behind(analyzer->writer)))
+		return;
+
+	struct observation_bytes bytes =
+		observation_log_next(analyzer->capture.observations, analyzer->config->observations);
+
+	if (bytes.count)
+		writer_add(analyzer->writer, EVENT_OBSERVATIONS, bytes.at, bytes.count);
+	free(bytes.at);
+	analyzer->observations_ns = analyzer->now_ns;
 }
 
 /* Accepts NULL. */
@@ -293,6 +319,7 @@ static bool run_round(struct analyzer *analyzer)
 	update_frame_log(analyzer, request.kind);
 	update_display(analyzer);
 	summaries_update(&analyzer->summaries, &analyzer->gatherer, analyzer->config, &request);
+	send_observations(analyzer, request_may_be_last(request.kind));
 	oom_report_tell();
 	if (pending)
 		answer(analyzer, pending);
@@ -335,12 +362,14 @@ static void run_analyzer(void *context)
 		.counted = on_counted,
 		.episode = on_episode,
 		.sample = on_sample,
+		.observed = on_observed,
 	};
 
 	thread_own_descriptors();
 	thread_wake_promptly();
 	analyzer->analysis = analyzer->gatherer.analysis = analysis_create(&listener);
 	analyzer->gatherer.watch = watch_create();
+	analyzer->capture.observations = observation_log_create(&analyzer->shared->run, OBSERVATIONS_KEPT_NS);
 	if (analyzer->analysis && analyzer->gatherer.watch)
 		run_rounds(analyzer);
 	else
@@ -351,6 +380,7 @@ static void run_analyzer(void *context)
 void analyzer_finish(struct analyzer *analyzer)
 {
 	watch_destroy(analyzer->gatherer.watch);
+	observation_log_destroy(analyzer->capture.observations);
 	analysis_destroy(analyzer->analysis);
 }
 

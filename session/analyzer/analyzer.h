@@ -22,7 +22,7 @@ struct analyzer {
 	struct pending_request *put_off; /* A request that waits for the profiler. */
 	int64_t now_ns, t_ns;
 	/* When each was last done. */
-	int64_t view_ns, notice_ns;
+	int64_t view_ns, notice_ns, observations_ns;
 	uint32_t viewed_swapchain;
 	bool has_new_options, has_update; /* Since the last view. */
 	bool awaits_room;

@@ -18,10 +18,13 @@ const char *capture_begin(struct capture *capture, struct pending_request *reque
 	if (capture->id)
 		return NULL;
 
-	struct capture_event event = { t_ns, analysis_copy_spans(analysis) };
+	struct capture_event event = { t_ns, analysis_copy_spans(analysis),
+		                           observation_log_capture(capture->observations) };
 
-	if (!writer_add(capture->writer, EVENT_CAPTURE, &event, sizeof(event)))
+	if (!writer_add(capture->writer, EVENT_CAPTURE, &event, sizeof(event))) {
 		free(event.spans);
+		free(event.observations.at);
+	}
 	capture->deadline_ns = clock_now_ns() + TIMEOUT_S * NS_PER_S;
 	capture->swapchain = analysis_last_present(analysis)->swapchain;
 	capture->id = ++capture->last_id;

@@ -2,12 +2,13 @@
  * image. The capture's request goes on with the image, through the writer to the PNG thread, which completes it. */
 #pragma once
 
-#include "core/analysis.h"
+#include "recording/observations/observation_log.h"
 #include "session/writer/writer.h"
 
 /* Starts zeroed. */
 struct capture {
 	struct writer *writer;
+	struct observation_log *observations; /* NULL if out of memory. */
 	/* Each capture has an id, from 1 up, so that a late image for one is not taken for the next one's. */
 	_Atomic uint32_t id; /* 0 while none is in progress. */
 	_Atomic uint32_t swapchain;

@@ -132,7 +132,9 @@ static void write_capture(struct writer *writer, const struct capture_event *cap
 	settings_refresh(&writer->shared->settings, &writer->config);
 	config_describe(writer->config, &text);
 	writer->capture_number = recording_add_capture(writer->recording, capture->t_ns, capture->spans, text.data);
+	recording_add_capture_observations(writer->recording, writer->capture_number, capture->observations);
 	free(capture->spans);
+	free(capture->observations.at);
 }
 
 static void write_event(struct writer *writer, const struct writer_event *event)
@@ -193,6 +195,9 @@ static void write_event(struct writer *writer, const struct writer_event *event)
 		break;
 	case EVENT_SAMPLES:
 		recording_add_samples(recording, stacks, data, event->size_bytes / sizeof(struct sample_event));
+		break;
+	case EVENT_OBSERVATIONS:
+		recording_add_observations(recording, (struct observation_bytes){ event->data, event->size_bytes });
 		break;
 	case EVENT_CAPTURE:
 		write_capture(writer, data);

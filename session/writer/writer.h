@@ -26,6 +26,7 @@ enum event_kind {
 	EVENT_FRAMES,          /* An array of struct frame_record. */
 	EVENT_RECORDED_FRAMES, /* The same, for frames.csv too. */
 	EVENT_SAMPLES,         /* An array of struct sample_event. */
+	EVENT_OBSERVATIONS,    /* The next bytes of their file. */
 	EVENT_CAPTURE,         /* struct capture_event */
 	EVENT_CAPTURE_IMAGE,   /* struct png_job, whose pixels and request become the writer's */
 	EVENT_CRASH,           /* struct crash */
@@ -45,7 +46,9 @@ struct zones_event {
 
 struct capture_event {
 	int64_t t_ns;
-	struct span_log *spans; /* Becomes the writer's. May be NULL. */
+	/* These become the writer's. Either may be NULL. */
+	struct span_log *spans;
+	struct observation_bytes observations;
 };
 
 struct writer_event {

@@ -7,6 +7,8 @@ const struct target targets[] = {
 	{ "flight", fuzz_flight, mutate_in_place },
 	{ "frame_log", fuzz_frame_log, NULL },
 	{ "samples", fuzz_samples, mutate_in_place },
+	{ "observations", fuzz_observations, NULL },
+	{ "analysis", fuzz_analysis, NULL },
 	{ "module", fuzz_module, mutate_in_place },
 	{ "source", fuzz_source, NULL },
 	{ "timings", fuzz_timings, NULL },

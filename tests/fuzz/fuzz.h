@@ -58,6 +58,8 @@ void fuzz_x11(struct input input);
 void fuzz_events(struct input input);
 void fuzz_flight(struct input input);
 void fuzz_samples(struct input input);
+void fuzz_observations(struct input input);
+void fuzz_analysis(struct input input);
 void fuzz_frame_log(struct input input);
 void fuzz_module(struct input input);
 void fuzz_source(struct input input);

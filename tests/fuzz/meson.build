@@ -5,7 +5,7 @@ fuzz_driver = static_library('fuzz_driver', 'checks.c', 'driver.c', 'files.c', '
 fuzzers = {
   'layer': [['control_request.c', 'font.c', 'image.c', 'options.c', 'proc.c', 'sysfs.c', 'text.c', 'x11.c'],
     [config, fonts, recording, unwind]],
-  'command': [['annotation.c', 'command.c', 'control_reply.c', 'recordings.c'], commands],
+  'command': [['annotation.c', 'command.c', 'control_reply.c', 'observations.c', 'recordings.c', '../replay/scripted.c'], commands],
 }
 foreach name, fuzzer : fuzzers
   executable('fuzz_' + name, name + '_targets.c', fuzzer[0], dependencies: [fuzzer[1], jansson], link_whole: fuzz_driver,

@@ -25,29 +25,10 @@ expect_cpu_named() {
 	expect_named cpu "$1"
 }
 
-expect_planted_stalls_named() {
-	play --presents 170 --pace 8 --wait fence \
-		--stall pipeline:60:400 --stall resource:90:400 --stall gpu:120:400 --stall cpu:150:400
-	expect_named pipeline 60
-	expect_named resource 90
-	expect_named gpu 120
-	expect_cpu_named 150
-}
-
 test_waits_that_time_out_on_no_work_are_sleep() {
 	options mode=off
 	play --presents 50 --pace 8 --stall timeouts:40:300
 	expect_named sleep 40
-}
-
-test_planted_stalls_are_named_with_the_hud_off() {
-	options mode=off
-	expect_planted_stalls_named
-}
-
-test_planted_stalls_are_named_in_full_mode() {
-	options mode=full
-	expect_planted_stalls_named
 }
 
 test_idle_waits_are_waits_for_the_gpu() {

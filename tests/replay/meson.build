@@ -1,0 +1,1 @@
+recapture = executable('recapture', 'recapture.c', dependencies: recording_reader)
