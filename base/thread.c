@@ -36,19 +36,14 @@ struct launch {
 
 static _Atomic size_t started_count, ended_count;
 
-/* The game's would translate the C library's messages, and may change in the middle of a call. */
-static void leave_locale(void)
-{
-	uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
-}
-
 static void *thread_main(void *argument)
 {
 	struct launch launch = *(struct launch *)argument;
 
 	started_count++;
 	free(argument);
-	leave_locale();
+	/* The game's locale would translate the C library's messages, and may change in the middle of a call. */
+	uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
 	if (launch.group)
 		pthread_setname_np(pthread_self(), launch.name);
 	else

@@ -87,9 +87,8 @@ static int open_folder(const char *path, bool makes, struct text *problem)
 static struct sockaddr_un address_in(int folder, const char *name)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
-	struct text path = TEXT_ON(address.sun_path);
 
-	text_format(&path, "/proc/thread-self/fd/%d/%s", folder, name);
+	TEXT_PRINT(address.sun_path, "/proc/thread-self/fd/%d/%s", folder, name);
 	return address;
 }
 
@@ -165,20 +164,17 @@ static size_t sweep(int folder, struct control_game *games, size_t capacity)
 static bool listen_in(int folder, const char *folder_path, struct control *control)
 {
 	char name[CONTROL_NAME_BYTES], early_name[CONTROL_NAME_BYTES + 1];
-	struct text text = TEXT_ON(name);
 
 	/* Games in different pid namespaces may have the same pid. */
-	text_format(&text, "%d-%" PRIx64 SOCKET_ENDING, control->pid, (uint64_t)clock_now_ns());
-	text = TEXT_ON(early_name);
-	text_format(&text, ".%s", name);
+	TEXT_PRINT(name, "%d-%" PRIx64 SOCKET_ENDING, control->pid, (uint64_t)clock_now_ns());
+	TEXT_PRINT(early_name, ".%s", name);
 	if (!realpath(folder_path, control->path))
 		return false;
 
 	size_t length = strlen(control->path);
 	struct sockaddr_un address = address_in(folder, early_name);
 
-	text = text_on(control->path + length, sizeof(control->path) - length);
-	text_format(&text, "/%s", name);
+	text_print(control->path + length, sizeof(control->path) - length, "/%s", name);
 	control->listener = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
 	if (control->listener < 0)
 		return false;
@@ -234,15 +230,9 @@ static int wait_for_packet(int connection, int timeout_ms)
 	return TEMP_FAILURE_RETRY(poll(&wanted, 1, timeout_ms)) > 0 ? wanted.revents : 0;
 }
 
-static bool is_verb(const char *word)
-{
-	static const char *const verbs[] = { "status", "mode", "record", "capture", "segment", "set" };
-
-	return text_is_one_of(word, verbs, COUNT_OF(verbs));
-}
-
 static void answer(int connection, control_handler *handler, void *context)
 {
+	static const char *const verbs[] = { "status", "mode", "record", "capture", "segment", "set" };
 	char request[REQUEST_BYTES + 1], packet[1 + CONTROL_REPLY_BYTES];
 	struct text reply = text_on(packet + 1, CONTROL_REPLY_BYTES);
 	int events = wait_for_packet(connection, REQUEST_WAIT_MS);
@@ -259,7 +249,7 @@ static void answer(int connection, control_handler *handler, void *context)
 	packet[0] = '-';
 	if ((size_t)length > REQUEST_BYTES)
 		text_add(&reply, "the request is too long");
-	else if (!is_verb(request))
+	else if (!text_is_one_of(request, verbs, COUNT_OF(verbs)))
 		text_add(&reply, "the game's version of Culprit does not know this request");
 	else if (handler(context, request, request + MIN(strlen(request) + 1, (size_t)length), &reply))
 		packet[0] = '+';

@@ -76,9 +76,8 @@ static bool count_thread(void *context, int32_t tid)
 {
 	struct totals_of *totals = context;
 	char path[64], name[sizeof(totals->main_name)];
-	struct text text = TEXT_ON(path);
 
-	text_format(&text, "/proc/self/task/%d/comm", tid);
+	TEXT_PRINT(path, "/proc/self/task/%d/comm", tid);
 	/* A game's own name may begin as ours do, and its threads inherit it. */
 	if (read_start(path, 0, name, sizeof(name)) <= 0 ||
 	    (text_starts_with(name, "culprit") && strcmp(name, totals->main_name) != 0))
@@ -87,8 +86,7 @@ static bool count_thread(void *context, int32_t tid)
 	/* They share one table, but a main thread that has ended shows none. */
 	if (!totals->descriptors) {
 		totals->tid = tid;
-		text = TEXT_ON(path);
-		text_format(&text, "/proc/self/task/%d/fd", tid);
+		TEXT_PRINT(path, "/proc/self/task/%d/fd", tid);
 		tasks_list(path, count_descriptor, totals);
 	}
 	return true;

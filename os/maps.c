@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #define DELETED " (deleted)"
@@ -68,4 +69,13 @@ void maps_visit(bool (*visit)(void *context, const struct mapping *mapping), voi
 		memmove(buffer, line, held);
 	}
 	close(maps);
+}
+
+bool maps_read(void *to, uintptr_t address, size_t bytes)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+	struct iovec local = { to, bytes }, remote = { (void *)address, bytes };
+
+	/* The process id stops working here once the main thread has ended, so the thread id is used. */
+	return process_vm_readv(gettid(), &local, 1, &remote, 1, 0) == (ssize_t)bytes;
 }

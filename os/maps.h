@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct mapping {
@@ -14,3 +15,6 @@ struct mapping {
 
 /* In order of address, until a visit gives false. Any thread; allocates nothing and takes no lock. */
 void maps_visit(bool (*visit)(void *context, const struct mapping *mapping), void *context);
+
+/* Copies this process's memory without faulting. Returns false if any of the bytes cannot be read. Any thread. */
+bool maps_read(void *to, uintptr_t address, size_t bytes);

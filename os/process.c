@@ -123,7 +123,7 @@ bool process_game_name_from(char *name, size_t capacity, const char *executable,
 	return is_under_wine;
 }
 
-static bool identify(char *name, size_t capacity)
+bool process_game_name(char *name, size_t capacity)
 {
 	char executable[PATH_MAX], arguments[2 * PATH_MAX];
 	ssize_t length = readlink("/proc/self/exe", executable, sizeof(executable) - 1);
@@ -131,11 +131,6 @@ static bool identify(char *name, size_t capacity)
 
 	executable[MAX(length, 0)] = '\0';
 	return process_game_name_from(name, capacity, executable, arguments, MAX(argument_bytes, 0));
-}
-
-void process_game_name(char *name, size_t capacity)
-{
-	identify(name, capacity);
 }
 
 int64_t process_ram_bytes(void)
@@ -153,5 +148,5 @@ bool process_is_wine(void)
 {
 	char name[16];
 
-	return identify(name, sizeof(name));
+	return process_game_name(name, sizeof(name));
 }

@@ -5,9 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The executable's base name (under Wine, the .exe's) less any ".exe", as plain text; "unknown" if there is none. It is
- * safe as the name of a folder: never empty, "." or "..", and without a slash. */
-void process_game_name(char *name, size_t capacity);
+/* Writes the executable's base name as plain text, without ".exe", or "unknown". Under Wine it is the Windows program's
+ * name. The name is safe for a folder: never empty, "." or "..", and without a slash. Returns true under Wine. */
+bool process_game_name(char *name, size_t capacity);
 
 /* The same from the target of /proc/self/exe and the bytes of /proc/self/cmdline, after which there must be a NUL.
  * Returns whether they are Wine's. */

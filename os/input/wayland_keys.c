@@ -83,11 +83,7 @@ static void read_keymap(struct x11_keyboard *keyboard, const char *text, size_t 
 
 	memset(keyboard->keysyms, 0, sizeof(keyboard->keysyms));
 	if (!keymap) {
-		static bool complained;
-
-		if (!complained)
-			log_problem("hotkeys are off for a keyboard: libxkbcommon cannot read the compositor's keymap");
-		complained = true;
+		LOG_ONCE("hotkeys are off for a keyboard: libxkbcommon cannot read the compositor's keymap");
 		return;
 	}
 	for (uint32_t keycode = 0; keycode < X11_KEYCODES; keycode++) {

@@ -6,8 +6,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/log.h"
+#include "base/units.h"
 #include "os/input/wayland_keys.h"
 #include "os/input/wayland_libraries.h"
 

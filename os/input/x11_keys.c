@@ -149,11 +149,9 @@ void x11_keys_follow(struct x11_keys *keys, const uint32_t *windows, size_t coun
 {
 	size_t kept = MIN(count, COUNT_OF(keys->windows));
 
-	if (kept != keys->window_count)
-		keys->focus_stale = true;
+	keys->focus_stale |= kept != keys->window_count;
 	for (size_t i = 0; i < kept; i++) {
-		if (keys->windows[i] != windows[i])
-			keys->focus_stale = true;
+		keys->focus_stale |= keys->windows[i] != windows[i];
 		keys->windows[i] = windows[i];
 	}
 	keys->window_count = kept;

@@ -1,14 +1,12 @@
 #include "os/sampler/perf_ring.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/macros.h"
-#include "os/sampler/copy.h"
+#include "os/maps.h"
 #include "os/sampler/registers.h"
 
 #if SAMPLER_KNOWS_ARCHITECTURE
@@ -106,7 +104,7 @@ static void touch_rest_of_stack(struct perf_ring *ring, const struct snapshot *s
 	if (snapshot->stack_bytes == ring->stack_bytes || end == ring->cut_at)
 		return;
 	ring->cut_at = end;
-	copy_memory(ring->tid, scratch, end, SNAPSHOT_STACK_BYTES);
+	maps_read(scratch, end, SNAPSHOT_STACK_BYTES);
 }
 
 size_t perf_ring_drain(struct perf_ring *ring, struct sink *sink, void *scratch)

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "os/sampler/perf_counters.h"
-#include "os/sampler/sink.h"
+#include "os/sampler/snapshot.h"
 
 /* More than a sample takes apart from its stack. */
 #define PERF_SAMPLE_HEAD_BYTES 256
@@ -20,6 +20,14 @@ struct perf_ring {
 	int64_t last_sample_ns;
 	uintptr_t cut_at; /* Where a stack was last cut short. */
 	struct counter_group counters;
+};
+
+/* Where snapshots go during a drain. */
+struct sink {
+	void (*visit)(void *context, const struct snapshot *snapshot);
+	void *context;
+	int64_t now_ns;
+	uint64_t lost; /* Samples that were lost. */
 };
 
 enum ring_result {

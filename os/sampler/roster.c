@@ -1,7 +1,6 @@
 #include "os/sampler/roster.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -63,14 +62,12 @@ static void note_listed(struct roster *roster, int32_t tid, uint64_t inode, int6
 	if (known)
 		known->has_ended = true;
 	if (roster->count < ROSTER_THREADS_MAX) {
-		struct sampled_thread *thread = &roster->threads[roster->count++];
-
-		memset(thread, 0, sizeof(*thread));
-		thread->tid = tid;
-		thread->inode = inode;
-		thread->is_listed = true;
-		thread->found_ns = thread->seen_to_run_ns = now_ns;
-		thread->cpu_ns = ABSENT;
+		roster->threads[roster->count++] = (struct sampled_thread){ .tid = tid,
+			                                                        .inode = inode,
+			                                                        .is_listed = true,
+			                                                        .found_ns = now_ns,
+			                                                        .seen_to_run_ns = now_ns,
+			                                                        .cpu_ns = ABSENT };
 	} else if (!roster->has_overflowed) {
 		log_problem("the profile leaves threads out: the game has more than %d", ROSTER_THREADS_MAX);
 		roster->has_overflowed = true;

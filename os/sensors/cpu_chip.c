@@ -2,7 +2,6 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "os/sensors/source.h"
@@ -65,12 +64,11 @@ static void offer_rapl(struct sources *sources)
 
 static int read_zenpower(struct source *source, __attribute__((unused)) int64_t since_ns, struct sensors *sensors)
 {
-	const struct sensor_path *soc_input = source->state;
 	int64_t core_uw, soc_uw;
 	int error = sensor_file_number(source->path.text, "", &core_uw);
 
 	if (!error)
-		error = sensor_file_number(soc_input->text, "", &soc_uw);
+		error = sensor_file_number(source->second_path.text, "", &soc_uw);
 	if (!error)
 		sensors_set(sensors, SENSOR_CPU_POWER, ((double)core_uw + (double)soc_uw) * 1e-6);
 	return error;
@@ -79,20 +77,15 @@ static int read_zenpower(struct source *source, __attribute__((unused)) int64_t 
 static void offer_zenpower(struct sources *sources)
 {
 	struct sensor_path hwmon = find_hwmon(sources, "zenpower");
-	struct sensor_path *soc_input = hwmon.text[0] ? malloc(sizeof(*soc_input)) : NULL;
-
-	if (!soc_input)
-		return;
-	*soc_input = sensor_path("%s/%s", hwmon.text, find_input(hwmon.text, "SVI2_P_SoC").text);
-
 	struct source source = {
 		.gives = SENSOR_BIT(SENSOR_CPU_POWER),
 		.read = read_zenpower,
 		.path = sensor_path("%s/%s", hwmon.text, find_input(hwmon.text, "SVI2_P_Core").text),
-		.state = soc_input,
+		.second_path = sensor_path("%s/%s", hwmon.text, find_input(hwmon.text, "SVI2_P_SoC").text),
 	};
 
-	sources_offer(sources, source);
+	if (hwmon.text[0])
+		sources_offer(sources, source);
 }
 
 static int read_clock(struct source *source, __attribute__((unused)) int64_t since_ns, struct sensors *sensors)

@@ -1,6 +1,5 @@
 /* The game's own use of any DRM driver's GPU, from the fdinfo of its descriptors. /proc/self is the game's first
  * thread, whichever thread asks, so these are the game's descriptors even for a thread with a table of its own. */
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -8,6 +7,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "os/sensors/source.h"
+#include "os/threads/tasks.h"
 
 #define DESCRIPTORS_MAX 32
 /* A game under Wine may have thousands of descriptors, so they are not gone through at each read. */
@@ -40,9 +40,7 @@ struct clients {
 
 struct fdinfo {
 	struct sensor_path links, nodes;
-	struct {
-		char name[12];
-	} descriptors[DESCRIPTORS_MAX];
+	int32_t descriptors[DESCRIPTORS_MAX];
 	size_t descriptor_count;
 	int64_t unsearched_ns;
 	struct clients before;
@@ -133,43 +131,35 @@ static void add_client(struct usage *usage, const struct clients *before, const 
 }
 
 /* Going by the link, since reading another GPU's fdinfo would call into its driver. */
-static bool is_of_gpu(const struct fdinfo *fdinfo, const char *descriptor)
+static bool is_of_gpu(const struct fdinfo *fdinfo, int32_t descriptor)
 {
-	struct sensor_path node = sensor_link_name(fdinfo->links.text, descriptor);
+	struct sensor_path node = sensor_link_name(fdinfo->links.text, sensor_path("%d", descriptor).text);
 
 	return (text_starts_with(node.text, "renderD") || text_starts_with(node.text, "card")) &&
 	       sensor_file_exists(fdinfo->nodes.text, node.text);
 }
 
-static void search(struct fdinfo *fdinfo)
+static bool add_if_of_gpu(void *context, int32_t descriptor)
 {
-	DIR *listing = opendir(fdinfo->links.text);
+	struct fdinfo *fdinfo = context;
 
-	fdinfo->descriptor_count = 0;
-	fdinfo->unsearched_ns = 0;
-	if (!listing)
-		return;
-	for (const struct dirent *each; fdinfo->descriptor_count < DESCRIPTORS_MAX && (each = readdir(listing));)
-		if (strlen(each->d_name) < sizeof(fdinfo->descriptors[0].name) && is_of_gpu(fdinfo, each->d_name))
-			memcpy(fdinfo->descriptors[fdinfo->descriptor_count++].name, each->d_name, strlen(each->d_name) + 1);
-	closedir(listing);
-}
-
-static bool has_lost_one(const struct fdinfo *fdinfo)
-{
-	for (size_t i = 0; i < fdinfo->descriptor_count; i++)
-		if (!is_of_gpu(fdinfo, fdinfo->descriptors[i].name))
-			return true;
-	return false;
+	if (is_of_gpu(fdinfo, descriptor))
+		fdinfo->descriptors[fdinfo->descriptor_count++] = descriptor;
+	return fdinfo->descriptor_count < DESCRIPTORS_MAX;
 }
 
 static void find_descriptors(struct source *source, int64_t since_ns)
 {
 	struct fdinfo *fdinfo = source->state;
+	bool is_stale = !since_ns || fdinfo->unsearched_ns + since_ns >= SEARCH_EVERY_NS;
 
-	fdinfo->unsearched_ns += since_ns;
-	if (!since_ns || fdinfo->unsearched_ns >= SEARCH_EVERY_NS || has_lost_one(fdinfo))
-		search(fdinfo);
+	for (size_t i = 0; i < fdinfo->descriptor_count && !is_stale; i++)
+		is_stale = !is_of_gpu(fdinfo, fdinfo->descriptors[i]);
+	fdinfo->unsearched_ns = is_stale ? 0 : fdinfo->unsearched_ns + since_ns;
+	if (is_stale) {
+		fdinfo->descriptor_count = 0;
+		tasks_list(fdinfo->links.text, add_if_of_gpu, fdinfo);
+	}
 }
 
 static int read_fdinfo(struct source *source, int64_t since_ns, struct sensors *sensors)
@@ -183,7 +173,8 @@ static int read_fdinfo(struct source *source, int64_t since_ns, struct sensors *
 	for (size_t i = 0; i < fdinfo->descriptor_count; i++) {
 		char text[4096];
 
-		if (sensor_file_read(source->path.text, fdinfo->descriptors[i].name, text, sizeof(text), NULL) == 0)
+		if (sensor_file_read(source->path.text, sensor_path("%d", fdinfo->descriptors[i]).text, text, sizeof(text),
+		                     NULL) == 0)
 			add_client(&usage, &fdinfo->before, text, since_ns);
 	}
 	fdinfo->before = usage.clients;

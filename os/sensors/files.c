@@ -11,8 +11,6 @@
 #include "base/read_start.h"
 #include "base/text.h"
 
-#define OPEN_FLAGS (O_RDONLY | O_CLOEXEC | O_NOCTTY)
-
 struct sensor_path sensor_path(const char *format, ...)
 {
 	struct sensor_path path = { 0 };
@@ -32,7 +30,7 @@ static struct sensor_path join(const char *folder, const char *name)
 
 int sensor_file_check(const char *path)
 {
-	int descriptor = open(path, OPEN_FLAGS | O_NONBLOCK);
+	int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
 
 	if (descriptor < 0)
 		return errno;

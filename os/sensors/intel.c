@@ -1,9 +1,7 @@
 /* i915 and xe, which have the same figures under different names. Integrated GPUs have no hwmon. */
-#include <stdlib.h>
-
 #include "os/sensors/source.h"
 
-/* The path is that of the status, and the state what the reasons' paths begin with. */
+/* `path` is the status file. The path of each reason's file is `second_path` with the reason's name appended. */
 static int read_throttle(struct source *source, __attribute__((unused)) int64_t since_ns, struct sensors *sensors)
 {
 	static const struct {
@@ -14,7 +12,6 @@ static int read_throttle(struct source *source, __attribute__((unused)) int64_t 
 		{ "vr_tdc", THROTTLE_CURRENT }, { "thermal", THROTTLE_HEAT },       { "prochot", THROTTLE_HEAT },
 		{ "ratl", THROTTLE_HEAT },      { "vr_thermalert", THROTTLE_HEAT },
 	};
-	const struct sensor_path *prefix = source->state;
 	unsigned reasons = 0;
 	int64_t is_throttled;
 	int error = sensor_file_number(source->path.text, "", &is_throttled);
@@ -22,7 +19,7 @@ static int read_throttle(struct source *source, __attribute__((unused)) int64_t 
 	if (error)
 		return error;
 	for (size_t i = 0; i < COUNT_OF(files) && is_throttled; i++)
-		if (sensor_file_says(sensor_path("%s%s", prefix->text, files[i].name).text, "", "1"))
+		if (sensor_file_says(sensor_path("%s%s", source->second_path.text, files[i].name).text, "", "1"))
 			reasons |= files[i].reason;
 	sensors_set(sensors, SENSOR_GPU_THROTTLE, is_throttled && !reasons ? THROTTLE_OTHER : reasons);
 	return 0;
@@ -30,19 +27,16 @@ static int read_throttle(struct source *source, __attribute__((unused)) int64_t 
 
 static void offer_throttle(struct sources *sources, const char *folder, const char *status, const char *reasons)
 {
-	struct sensor_path *prefix = *folder ? malloc(sizeof(*prefix)) : NULL;
 	struct source source = {
 		.gives = SENSOR_BIT(SENSOR_GPU_THROTTLE),
 		.read = read_throttle,
 		.path = sensor_path("%s/%s", folder, status),
+		.second_path = sensor_path("%s/%s", folder, reasons),
 		.asks_gpu = true,
-		.state = prefix,
 	};
 
-	if (!prefix)
-		return;
-	*prefix = sensor_path("%s/%s", folder, reasons);
-	sources_offer(sources, source);
+	if (*folder)
+		sources_offer(sources, source);
 }
 
 void i915_offer(struct sources *sources, const char *hwmon)

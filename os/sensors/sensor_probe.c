@@ -96,16 +96,14 @@ void sensors_probe(const struct gpu_address *gpu, struct sensor_account accounts
 	struct sensor_activity activity = { 0 };
 	struct sensor_reader *reader = sensor_reader_create(root ? root : "", gpu, &activity);
 	struct sensor_reading reading;
-	char buffer[256];
-	struct text unused = TEXT_ON(buffer);
 
 	for (enum sensor sensor = 0; sensor < SENSOR_COUNT; sensor++)
 		accounts[sensor] = (struct sensor_account){ .value = NAN, .text = "out of memory" };
 	if (!reader)
 		return;
-	sensor_reader_read(reader, SENSORS_ALL, clock_now_ns, &reading, &unused);
+	sensor_reader_read(reader, SENSORS_ALL, clock_now_ns, &reading, TEXT_DISCARDED);
 	nanosleep(&(struct timespec){ .tv_nsec = BETWEEN_READS_NS }, NULL);
-	sensor_reader_read(reader, SENSORS_ALL, clock_now_ns, &reading, &unused);
+	sensor_reader_read(reader, SENSORS_ALL, clock_now_ns, &reading, TEXT_DISCARDED);
 	for (enum sensor sensor = 0; sensor < SENSOR_COUNT; sensor++)
 		account_for(reader, &reading.sensors, sensor, &accounts[sensor]);
 	sensor_reader_destroy(reader);

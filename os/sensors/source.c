@@ -6,19 +6,17 @@
 
 #include "base/units.h"
 
-struct source *sources_add(struct sources *sources, struct source source)
+void sources_add(struct sources *sources, struct source source)
 {
 	source.gives &= ~sources->given;
-	if (!source.gives) {
-		free(source.state);
-		return NULL;
-	}
 	sources->given |= source.gives;
-	sources->all[sources->count] = source;
-	return &sources->all[sources->count++];
+	if (source.gives)
+		sources->all[sources->count++] = source;
+	else
+		free(source.state);
 }
 
-struct source *sources_offer(struct sources *sources, struct source source)
+void sources_offer(struct sources *sources, struct source source)
 {
 	int error = (source.gives & ~sources->given) ? sensor_file_check(source.path.text) : 0;
 
@@ -27,7 +25,7 @@ struct source *sources_offer(struct sources *sources, struct source source)
 			sources->forbidden[sensor] = source.path;
 	if (error)
 		source.gives = 0;
-	return sources_add(sources, source);
+	sources_add(sources, source);
 }
 
 static enum sensor only_sensor(const struct source *source)
@@ -66,31 +64,23 @@ static int read_energy(struct source *source, int64_t since_ns, struct sensors *
 	return 0;
 }
 
-static struct source file_source(enum sensor sensor, const char *folder, const char *name)
+static void offer_file(struct sources *sources, enum sensor sensor, const char *folder, const char *name,
+                       struct source source)
 {
-	return (struct source){
-		.gives = *folder ? SENSOR_BIT(sensor) : 0,
-		.path = sensor_path("%s/%s", folder, name),
-		.asks_gpu = SENSOR_BIT(sensor) & SENSORS_OF_GPU,
-	};
+	source.gives = *folder ? SENSOR_BIT(sensor) : 0;
+	source.path = sensor_path("%s/%s", folder, name);
+	source.asks_gpu = SENSOR_BIT(sensor) & SENSORS_OF_GPU;
+	sources_offer(sources, source);
 }
 
 void sources_offer_value(struct sources *sources, enum sensor sensor, const char *folder, const char *name,
                          double scale)
 {
-	struct source source = file_source(sensor, folder, name);
-
-	source.read = read_value;
-	source.scale = scale;
-	sources_offer(sources, source);
+	offer_file(sources, sensor, folder, name, (struct source){ .read = read_value, .scale = scale });
 }
 
 void sources_offer_energy(struct sources *sources, enum sensor sensor, const char *folder, const char *name,
                           int64_t wraps_at)
 {
-	struct source source = file_source(sensor, folder, name);
-
-	source.read = read_energy;
-	source.wraps_at = wraps_at;
-	sources_offer(sources, source);
+	offer_file(sources, sensor, folder, name, (struct source){ .read = read_energy, .wraps_at = wraps_at });
 }

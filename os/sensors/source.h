@@ -20,6 +20,7 @@ struct source {
 	bool asks_gpu;           /* It may wake the GPU, and take locks that the game needs. */
 	bool is_of_game;         /* Its values are of the process that reads it. */
 	/* For `read`. The state is freed with the source. */
+	struct sensor_path second_path;
 	double scale;
 	int64_t count, wraps_at;
 	void *state;
@@ -40,9 +41,9 @@ struct sources {
 };
 
 /* NULL, with the state freed, if other sources give all of that already. */
-struct source *sources_add(struct sources *sources, struct source source);
+void sources_add(struct sources *sources, struct source source);
 /* The same if the path can be opened. */
-struct source *sources_offer(struct sources *sources, struct source source);
+void sources_offer(struct sources *sources, struct source source);
 /* A file that holds the value, in units of `scale`. */
 void sources_offer_value(struct sources *sources, enum sensor sensor, const char *folder, const char *name,
                          double scale);

@@ -10,6 +10,7 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "base/read_start.h"
 #include "base/text.h"
 #include "os/threads/proc_text.h"
 #include "os/threads/tasks.h"
@@ -110,12 +111,7 @@ static bool note_if_file(void *context, int32_t descriptor)
 	if (search->found.incomplete || descriptor_identify(search->tid, descriptor, text, sizeof(text)) != DESCRIPTOR_FILE)
 		return !search->found.incomplete;
 
-	int info = open(path_of(search->tid, "fdinfo", descriptor).text, O_RDONLY | O_CLOEXEC);
-	ssize_t length = info < 0 ? 0 : read(info, text, sizeof(text) - 1);
-
-	if (info >= 0)
-		close(info);
-	text[MAX(length, 0)] = '\0';
+	read_start(path_of(search->tid, "fdinfo", descriptor).text, 0, text, sizeof(text));
 
 	const char *flags_text = strstr(text, "flags:");
 	long flags = flags_text ? strtol(flags_text + strlen("flags:"), NULL, 8) : O_DIRECTORY;

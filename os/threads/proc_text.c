@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "base/macros.h"
+#include "base/text.h"
 
 /* Counted from the state, which follows the name. */
 #define STAT_FAULTS 7
@@ -27,13 +27,23 @@ static bool take_number(const char **cursor, uint64_t *number)
 	return at != first;
 }
 
+/* Returns how many numbers were read, which is at most `most`. */
+static size_t take_numbers(const char *text, uint64_t *numbers, size_t most)
+{
+	size_t count = 0;
+
+	while (count < most && take_number(&text, &numbers[count]))
+		count++;
+	return count;
+}
+
 bool proc_parse_schedstat(const char *text, struct schedstat *schedstat)
 {
-	uint64_t cpu_ns, delay_ns, turns;
+	uint64_t words[3];
 
-	if (!take_number(&text, &cpu_ns) || !take_number(&text, &delay_ns) || !take_number(&text, &turns))
+	if (take_numbers(text, words, 3) < 3)
 		return false;
-	*schedstat = (struct schedstat){ (int64_t)cpu_ns, (int64_t)delay_ns, turns };
+	*schedstat = (struct schedstat){ (int64_t)words[0], (int64_t)words[1], words[2] };
 	return true;
 }
 
@@ -68,23 +78,18 @@ bool proc_parse_stat(const char *text, struct task_stat *stat)
 bool proc_parse_syscall(const char *text, struct syscall_state *state)
 {
 	uint64_t words[9];
-	size_t count = 0;
 
 	*state = (struct syscall_state){ .number = SYSCALL_RUNNING };
-	if (strncmp(text, "running", strlen("running")) == 0)
+	if (text_starts_with(text, "running"))
 		return true;
 	if (text[0] == '-') {
-		state->number = SYSCALL_NONE;
-		text++;
-		while (count < 3 && take_number(&text, &words[count]))
-			count++;
-		state->stack = count == 3 ? words[1] : 0;
-		state->code = count == 3 ? words[2] : 0;
+		bool has_pointers = take_numbers(text + 1, words, 3) == 3;
+
+		*state = (struct syscall_state){ SYSCALL_NONE, .stack = has_pointers ? words[1] : 0,
+			                             .code = has_pointers ? words[2] : 0 };
 		return true;
 	}
-	while (count < COUNT_OF(words) && take_number(&text, &words[count]))
-		count++;
-	if (count < COUNT_OF(words))
+	if (take_numbers(text, words, COUNT_OF(words)) < COUNT_OF(words))
 		return false;
 	state->number = (long)words[0];
 	for (size_t i = 0; i < COUNT_OF(state->arguments); i++)
@@ -97,10 +102,7 @@ bool proc_parse_syscall(const char *text, struct syscall_state *state)
 bool proc_parse_labelled(const char *text, const char *label, uint64_t *number)
 {
 	text = strstr(text, label);
-	if (!text)
-		return false;
-	text += strlen(label);
-	return take_number(&text, number);
+	return text && take_numbers(text + strlen(label), number, 1) == 1;
 }
 
 bool proc_parse_io(const char *text, struct kernel_counts *counts)
@@ -115,13 +117,10 @@ bool proc_parse_io(const char *text, struct kernel_counts *counts)
 
 bool proc_parse_busy(const char *text, uint64_t *ticks)
 {
-	uint64_t user, nice, system;
+	uint64_t words[3]; /* User, nice and system time. */
 
-	if (strncmp(text, "cpu ", strlen("cpu ")) != 0)
+	if (!text_starts_with(text, "cpu ") || take_numbers(text + strlen("cpu "), words, 3) < 3)
 		return false;
-	text += strlen("cpu ");
-	if (!take_number(&text, &user) || !take_number(&text, &nice) || !take_number(&text, &system))
-		return false;
-	*ticks = user + nice + system;
+	*ticks = words[0] + words[1] + words[2];
 	return true;
 }

@@ -50,9 +50,8 @@ static int open_file(const struct tasks *tasks, int32_t tid, enum task_file kind
 {
 	static const char *const names[] = { "schedstat", "syscall", "stat", "io", "wchan", "comm", "status" };
 	char path[32];
-	struct text text = TEXT_ON(path);
 
-	text_format(&text, "%d/%s", tid, names[kind]);
+	TEXT_PRINT(path, "%d/%s", tid, names[kind]);
 	return openat(tasks->folder, path, O_RDONLY | O_CLOEXEC);
 }
 

@@ -7,7 +7,6 @@
 #include "base/clock.h"
 #include "base/macros.h"
 #include "base/sparse.h"
-#include "os/threads/blocked_stack.h"
 #include "os/threads/driver_threads.h"
 #include "os/threads/probe.h"
 
@@ -166,12 +165,12 @@ static void include_member(struct watch *watch, int32_t tid)
 
 static void include_frame_threads(struct watch *watch, const struct watch_round *round)
 {
-	for (size_t i = 0; i < round->frame_threads_count && i < FRAME_THREADS_IN_EVERY_ROUND; i++)
+	size_t count = round->frame_threads_count, fixed = MIN(count, FRAME_THREADS_IN_EVERY_ROUND);
+
+	for (size_t i = 0; i < fixed; i++)
 		include_member(watch, round->frame_threads[i]);
-	if (round->frame_threads_count > FRAME_THREADS_IN_EVERY_ROUND)
-		include_member(
-			watch, round->frame_threads[FRAME_THREADS_IN_EVERY_ROUND +
-		                                watch->turn++ % (round->frame_threads_count - FRAME_THREADS_IN_EVERY_ROUND)]);
+	if (count > fixed)
+		include_member(watch, round->frame_threads[fixed + watch->turn++ % (count - fixed)]);
 }
 
 static void find_newborn(struct watch *watch, bool thorough)

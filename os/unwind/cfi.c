@@ -5,9 +5,9 @@
 #include <elfutils/libdw.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "base/macros.h"
+#include "base/sorted.h"
 #include "base/sparse.h"
 #include "os/sampler/snapshot.h"
 #include "os/unwind/machine.h"
@@ -173,8 +173,7 @@ void cfi_close(struct cfi *cfi)
 		libdw.dwarf_cfi_end(cfi->frames);
 	if (cfi->elf)
 		libdw.elf_end(cfi->elf);
-	if (cfi->copy)
-		sparse_destroy(cfi->copy, cfi->copy_bytes);
+	sparse_destroy(cfi->copy, cfi->copy_bytes);
 	free(cfi->fetched);
 	free(cfi);
 }
@@ -198,17 +197,10 @@ static bool fetch_entry(struct cfi *cfi, uintptr_t address, struct entry *entry)
 bool cfi_function(struct cfi *cfi, uintptr_t address, struct code_range *function)
 {
 	const struct row *rows = cfi ? fetch(cfi, cfi->index_at + sizeof(struct index), 0) : NULL;
-	size_t after = 0;
+	size_t after;
 	struct entry entry, shared;
 
-	for (size_t end = rows ? cfi->row_count : 0; after < end;) {
-		size_t middle = after + (end - after) / 2;
-
-		if (cfi->index_at + rows[middle].function <= address)
-			after = middle + 1;
-		else
-			end = middle;
-	}
+	SORTED_SEARCH(after, rows ? cfi->row_count : 0, cfi->index_at + rows[after].function > address);
 	if (!after)
 		return false;
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/demangle.h"
+#include "base/sorted.h"
 
 #define SYMBOLS_MAX (1u << 23)
 #define SECTIONS_MAX 1024
@@ -30,7 +31,7 @@ static bool copy(void *to, const struct symbols *symbols, uint64_t offset, size_
 
 	/* It has no file, but is mapped whole. */
 	if (strcmp(image->module.path, "[vdso]") == 0)
-		return memory_copy(to, image->header + offset, bytes);
+		return maps_read(to, image->header + offset, bytes);
 	return file_copy(to, symbols->debug_file >= 0 ? symbols->debug_file : image->file, offset, bytes);
 }
 
@@ -156,16 +157,9 @@ static size_t obscurity(const char *name)
 
 static size_t count_up_to(const struct symbols *symbols, uintptr_t address)
 {
-	size_t after = 0;
+	size_t after;
 
-	for (size_t end = symbols ? symbols->count : 0; after < end;) {
-		size_t middle = after + (end - after) / 2;
-
-		if (symbols->sorted[middle].start <= address)
-			after = middle + 1;
-		else
-			end = middle;
-	}
+	SORTED_SEARCH(after, symbols ? symbols->count : 0, symbols->sorted[after].start > address);
 	return after;
 }
 

@@ -3,22 +3,12 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include "base/macros.h"
 #include "base/units.h"
 
 #define NOTES_BYTES_MAX 1024
-
-bool memory_copy(void *to, uintptr_t address, size_t bytes)
-{
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-	struct iovec local = { to, bytes }, remote = { (void *)address, bytes };
-
-	/* The process's own id stops working when its main thread ends. */
-	return process_vm_readv(gettid(), &local, 1, &remote, 1, 0) == (ssize_t)bytes;
-}
 
 bool file_copy(void *to, int file, uint64_t offset, size_t bytes)
 {
@@ -29,9 +19,9 @@ static bool read_headers(struct image *image)
 {
 	elf_header *elf = &image->headers.elf;
 
-	return memory_copy(elf, image->header, sizeof(*elf)) && memcmp(elf->e_ident, ELFMAG, SELFMAG) == 0 &&
+	return maps_read(elf, image->header, sizeof(*elf)) && memcmp(elf->e_ident, ELFMAG, SELFMAG) == 0 &&
 	       elf->e_phentsize == sizeof(elf_segment) && elf->e_phnum <= IMAGE_SEGMENTS_MAX &&
-	       memory_copy(image->headers.segments, image->header + elf->e_phoff, elf->e_phnum * sizeof(elf_segment));
+	       maps_read(image->headers.segments, image->header + elf->e_phoff, elf->e_phnum * sizeof(elf_segment));
 }
 
 static bool find_bias(struct image *image, const struct mapping *mapping)
@@ -55,7 +45,7 @@ static void find_build_id(struct image *image, const elf_segment *segment)
 	size_t bytes = MIN(segment->p_filesz, sizeof(notes)), padding = segment->p_align == 8 ? 7 : 3;
 	elf_note note;
 
-	if (!memory_copy(notes, image->bias + segment->p_vaddr, bytes))
+	if (!maps_read(notes, image->bias + segment->p_vaddr, bytes))
 		return;
 	for (size_t at = 0; at + sizeof(note) <= bytes;) {
 		memcpy(&note, notes + at, sizeof(note));
@@ -131,7 +121,7 @@ bool image_check(const struct image *image)
 
 	/* Writing over the file changes the memory too. */
 	if (bytes)
-		return memory_copy(now.module.build_id, image->bias + image->build_id_at, bytes) &&
+		return maps_read(now.module.build_id, image->bias + image->build_id_at, bytes) &&
 		       memcmp(now.module.build_id, image->module.build_id, bytes) == 0;
 	if (image->file >= 0 &&
 	    (fstat64(image->file, &status) != 0 || timespec_to_ns(status.st_mtim) != image->module.modified_ns ||
@@ -160,5 +150,5 @@ bool image_copy(void *to, const struct image *image, uintptr_t address, size_t b
 	/* Reading the memory would add its pages to the game's resident size. */
 	if (image->file >= 0)
 		return file_copy(to, image->file, address - segment->p_vaddr + segment->p_offset, bytes);
-	return memory_copy(to, image->bias + address, bytes);
+	return maps_read(to, image->bias + address, bytes);
 }

@@ -28,8 +28,7 @@ struct image {
 	} headers;
 };
 
-/* From this process's memory, all or nothing. */
-bool memory_copy(void *to, uintptr_t address, size_t bytes);
+/* Returns false unless all of the bytes were read. */
 bool file_copy(void *to, int file, uint64_t offset, size_t bytes);
 
 /* False if what is mapped is not ELF. The mapping's path must outlive the image. */

@@ -6,6 +6,7 @@
 
 #include "base/array.h"
 #include "base/clock.h"
+#include "base/sorted.h"
 
 /* Code with no build id or no file is told from its successor only by the kernel's list, which is long. */
 #define RELIST_NS (2 * NS_PER_S)
@@ -80,21 +81,16 @@ static struct region *keep_or_make(struct listing *listing, const struct mapping
 	return new_region(mapping, sure_from_ns);
 }
 
-static void add_code(struct listing *listing, const struct mapping *mapping)
+static bool add_mapping(void *context, const struct mapping *mapping)
 {
-	/* The list is read in pieces, between which it may change. */
-	if (listing->count && mapping->start < listing->found[listing->count - 1]->mapping.end)
-		return;
-	if (!ARRAY_RESERVE(listing->found, listing->capacity, listing->count + 1))
-		return;
-	listing->found[listing->count] = keep_or_make(listing, mapping);
-	listing->count += listing->found[listing->count] != NULL;
-}
+	struct listing *listing = context;
+	/* The kernel's list is read in pieces and may change between them, so a mapping may come twice. */
+	bool is_repeat = listing->count && mapping->start < listing->found[listing->count - 1]->mapping.end;
 
-static bool add_mapping(void *listing, const struct mapping *mapping)
-{
-	if (mapping->is_code)
-		add_code(listing, mapping);
+	if (mapping->is_code && !is_repeat && ARRAY_RESERVE(listing->found, listing->capacity, listing->count + 1)) {
+		listing->found[listing->count] = keep_or_make(listing, mapping);
+		listing->count += listing->found[listing->count] != NULL;
+	}
 	return true;
 }
 
@@ -112,18 +108,10 @@ static void relist(struct regions *regions)
 
 static struct region *search(const struct regions *regions, uintptr_t address)
 {
-	for (size_t low = 0, high = regions->count; low < high;) {
-		size_t middle = low + (high - low) / 2;
-		struct region *region = regions->sorted[middle];
+	size_t at;
 
-		if (address < region->mapping.start)
-			high = middle;
-		else if (address >= region->mapping.end)
-			low = middle + 1;
-		else
-			return region;
-	}
-	return NULL;
+	SORTED_SEARCH(at, regions->count, regions->sorted[at]->mapping.end > address);
+	return at < regions->count && regions->sorted[at]->mapping.start <= address ? regions->sorted[at] : NULL;
 }
 
 bool regions_hold(const struct regions *regions, uintptr_t address)
@@ -154,7 +142,7 @@ static void open_region(struct region *region)
 		free(region->image);
 		region->image = NULL;
 		/* It was unloaded just now, and may come back. */
-		region->is_stale = region->mapping.header && !memory_copy(&(char){ 0 }, region->mapping.header, 1);
+		region->is_stale = region->mapping.header && !maps_read(&(char){ 0 }, region->mapping.header, 1);
 	}
 }
 

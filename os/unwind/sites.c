@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 #include "base/hash.h"
 #include "base/sparse.h"
@@ -33,9 +32,8 @@ struct sites *sites_create(struct stacks *stacks)
 {
 	struct sites *sites = sparse_create(sizeof(*sites));
 
-	if (!sites)
-		return NULL;
-	sites->stacks = stacks;
+	if (sites)
+		sites->stacks = stacks;
 	return sites;
 }
 
@@ -66,9 +64,7 @@ static const char *name_function(struct sites *sites, const struct region *regio
 	if (recent->name && recent->function == in_memory)
 		return recent->name;
 	if (!symbols_name(region->symbols, start, &text)) {
-		const char *slash = strrchr(region->mapping.path, '/');
-
-		text_add_plain(&text, slash ? slash + 1 : region->mapping.path);
+		text_add_plain(&text, basename(region->mapping.path));
 		text_format(&text, "+0x%" PRIxPTR, start);
 	}
 	*recent = (struct recent_name){ in_memory, stacks_add_name(sites->stacks, name) };
@@ -142,7 +138,7 @@ static bool ends_call(uintptr_t address)
 {
 	unsigned char code[CALL_BYTES_MAX];
 
-	return memory_copy(code, address + 1 - sizeof(code), sizeof(code)) && machine_ends_in_call(code);
+	return maps_read(code, address + 1 - sizeof(code), sizeof(code)) && machine_ends_in_call(code);
 }
 
 struct site *sites_find_caller(struct sites *sites, uintptr_t address, int64_t sampled_ns)

@@ -48,14 +48,15 @@ struct unwinder *unwinder_create(struct stacks *stacks)
 
 	if (!unwinder)
 		return NULL;
-	*unwinder = (struct unwinder){ stacks, sites_create(stacks), MACHINE_UNWINDS && cfi_load_library() };
+	*unwinder = (struct unwinder){ stacks, sites_create(stacks), SAMPLER_KNOWS_ARCHITECTURE && cfi_load_library() };
 	if (!unwinder->sites) {
 		free(unwinder);
 		return NULL;
 	}
 	if (!unwinder->finds_callers)
-		log_problem("samples have no callers: %s",
-		            MACHINE_UNWINDS ? "libdw.so.1, of elfutils, cannot be loaded" : "only x86 stacks can be unwound");
+		log_problem("samples have no callers: %s", SAMPLER_KNOWS_ARCHITECTURE
+		                                               ? "libdw.so.1, of elfutils, cannot be loaded"
+		                                               : "only x86 stacks can be unwound");
 	return unwinder;
 }
 

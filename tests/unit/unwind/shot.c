@@ -47,7 +47,7 @@ KEPT void shot_take(void)
 	shot.pc = shot.registers[REGISTER_PC];
 	shot.sp = shot.registers[REGISTER_SP];
 	while (shot.stack_bytes < sizeof(shot_stack) &&
-	       memory_copy(shot_stack + shot.stack_bytes, shot.sp + shot.stack_bytes, 64))
+	       maps_read(shot_stack + shot.stack_bytes, shot.sp + shot.stack_bytes, 64))
 		shot.stack_bytes += 64;
 }
 
