@@ -19,7 +19,7 @@ static struct ring waiting = {
 	.mask = COUNT_OF(storage) - 1,
 };
 static pthread_mutex_t producer_lock = PTHREAD_MUTEX_INITIALIZER;
-static void (*diversion)(const char *problem);
+static void (*redirect)(const char *problem);
 static _Atomic bool is_guest;
 static struct stat first_stderr;
 static _Atomic uint32_t lines;
@@ -49,8 +49,8 @@ void log_problem(const char *format, ...)
 
 	TEXT_FORMAT_ARGUMENTS(&text, format);
 	TEXT_COPY_PLAIN(line.text, buffer);
-	if (diversion) {
-		diversion(line.text);
+	if (redirect) {
+		redirect(line.text);
 		errno = errno_before;
 		return;
 	}
@@ -80,7 +80,7 @@ void log_as_guest(void)
 
 void log_divert(void (*take)(const char *problem))
 {
-	diversion = take;
+	redirect = take;
 }
 
 bool log_take(struct log_line *line)

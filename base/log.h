@@ -20,8 +20,8 @@ PRINTF_LIKE(1) void log_problem(const char *format, ...);
 /* For a problem that can come again and again: the first time that this place is reached, and never after. */
 #define LOG_ONCE(...) \
 	do { \
-		static atomic_flag has_told = ATOMIC_FLAG_INIT; \
-		if (!atomic_flag_test_and_set(&has_told)) \
+		static atomic_flag has_logged = ATOMIC_FLAG_INIT; \
+		if (!atomic_flag_test_and_set(&has_logged)) \
 			log_problem(__VA_ARGS__); \
 	} while (0)
 

@@ -9,7 +9,7 @@
 
 #define ALL_STATISTICS ((1u << STATISTIC_COUNT) - 1)
 /* Leaves room for the number that tells equal names apart. */
-#define SPELT_BYTES (COUNTER_NAME_BYTES - 12)
+#define NORMALISED_BYTES (COUNTER_NAME_BYTES - 12)
 
 /* What a frame would report if it had those statistics. */
 static size_t read_with(uint32_t statistics, struct gpu_reading readings[GPU_READINGS_MAX], struct counter_list *list)
@@ -32,13 +32,13 @@ size_t catalogue_list_own(struct own_counter own[GPU_READINGS_MAX])
 
 	for (size_t i = 0; i < count; i++)
 		own[i] = (struct own_counter){ readings[i].counter, ALL_STATISTICS };
-	for (int spared = 0; spared < STATISTIC_COUNT; spared++) {
-		size_t left = read_with(ALL_STATISTICS & ~(1u << spared), readings, &list);
+	for (int omitted = 0; omitted < STATISTIC_COUNT; omitted++) {
+		size_t left = read_with(ALL_STATISTICS & ~(1u << omitted), readings, &list);
 
 		for (size_t i = 0; i < count; i++)
 			for (size_t j = 0; j < left; j++)
 				if (own[i].counter == readings[j].counter)
-					own[i].statistics &= ~(1u << spared);
+					own[i].statistics &= ~(1u << omitted);
 	}
 	for (size_t i = 0; i < count; i++)
 		for (int statistic = 0; statistic < STATISTIC_COUNT; statistic++)
@@ -54,7 +54,7 @@ static bool is_within(char letter, char first, char last)
 
 void catalogue_spell(const char *given, char name[COUNTER_NAME_BYTES])
 {
-	struct text text = text_on(name, SPELT_BYTES);
+	struct text text = text_on(name, NORMALISED_BYTES);
 	bool after_gap = false;
 
 	for (const char *at = given; *at; at++) {
@@ -81,7 +81,7 @@ bool catalogue_means_statistics(const char *name)
 	return word_equal(name, "statistics") || word_equal(name, "all");
 }
 
-static const struct hardware_counter *find_spelt(const struct catalogue *catalogue, const char *name)
+static const struct hardware_counter *find_normalised(const struct catalogue *catalogue, const char *name)
 {
 	for (uint32_t i = 0; i < catalogue->count; i++)
 		if (word_equal(catalogue->at[i].name, name))
@@ -91,10 +91,10 @@ static const struct hardware_counter *find_spelt(const struct catalogue *catalog
 
 const struct hardware_counter *catalogue_find(const struct catalogue *catalogue, const char *name)
 {
-	char spelt[COUNTER_NAME_BYTES];
+	char normalised[COUNTER_NAME_BYTES];
 
-	catalogue_spell(name, spelt);
-	return find_spelt(catalogue, spelt);
+	catalogue_spell(name, normalised);
+	return find_normalised(catalogue, normalised);
 }
 
 static bool is_taken(const char *name, const struct catalogue *catalogue, const struct own_counter *own,
@@ -103,7 +103,7 @@ static bool is_taken(const char *name, const struct catalogue *catalogue, const 
 	for (size_t i = 0; i < own_count; i++)
 		if (word_equal(own[i].counter->name, name))
 			return true;
-	return catalogue_means_statistics(name) || word_equal(name, "none") || find_spelt(catalogue, name);
+	return catalogue_means_statistics(name) || word_equal(name, "none") || find_normalised(catalogue, name);
 }
 
 static void set_unit(struct hardware_counter *counter, VkPerformanceCounterUnitKHR unit)
@@ -130,29 +130,29 @@ static void set_unit(struct hardware_counter *counter, VkPerformanceCounterUnitK
 	counter->is_level = units[known].is_level;
 }
 
-static void fill(struct catalogue *catalogue, const VkPerformanceCounterKHR *facts,
-                 const VkPerformanceCounterDescriptionKHR *words, uint32_t count)
+static void fill(struct catalogue *catalogue, const VkPerformanceCounterKHR *counters,
+                 const VkPerformanceCounterDescriptionKHR *descriptions, uint32_t count)
 {
 	struct own_counter own[GPU_READINGS_MAX];
 	size_t own_count = catalogue_list_own(own);
 
 	for (uint32_t i = 0; i < count; i++, catalogue->count++) {
 		struct hardware_counter *counter = &catalogue->at[i];
-		char spelt[COUNTER_NAME_BYTES];
+		char normalised[COUNTER_NAME_BYTES];
 
-		catalogue_spell(words[i].name, spelt);
+		catalogue_spell(descriptions[i].name, normalised);
 		for (uint32_t number = 1; number == 1 || is_taken(counter->name, catalogue, own, own_count); number++) {
 			struct text name = TEXT_ON(counter->name);
 
-			text_add(&name, spelt[0] ? spelt : "counter");
+			text_add(&name, normalised[0] ? normalised : "counter");
 			if (number > 1)
 				text_format(&name, "_%u", number);
 		}
-		TEXT_COPY_PLAIN(counter->category, words[i].category[0] ? words[i].category : "Hardware");
-		TEXT_COPY_PLAIN(counter->description, words[i].description);
-		set_unit(counter, facts[i].unit);
-		counter->has_command_scope = facts[i].scope == VK_PERFORMANCE_COUNTER_SCOPE_COMMAND_KHR;
-		counter->storage = facts[i].storage;
+		TEXT_COPY_PLAIN(counter->category, descriptions[i].category[0] ? descriptions[i].category : "Hardware");
+		TEXT_COPY_PLAIN(counter->description, descriptions[i].description);
+		set_unit(counter, counters[i].unit);
+		counter->has_command_scope = counters[i].scope == VK_PERFORMANCE_COUNTER_SCOPE_COMMAND_KHR;
+		counter->storage = counters[i].storage;
 	}
 }
 
@@ -166,22 +166,22 @@ struct catalogue catalogue_read(PFN_vkEnumeratePhysicalDeviceQueueFamilyPerforma
 	if (catalogue.has_failed || !count)
 		return catalogue;
 
-	VkPerformanceCounterKHR *facts = calloc(count, sizeof(*facts));
-	VkPerformanceCounterDescriptionKHR *words = calloc(count, sizeof(*words));
+	VkPerformanceCounterKHR *counters = calloc(count, sizeof(*counters));
+	VkPerformanceCounterDescriptionKHR *descriptions = calloc(count, sizeof(*descriptions));
 
 	catalogue.at = calloc(count, sizeof(*catalogue.at));
-	catalogue.has_failed = !facts || !words || !catalogue.at;
+	catalogue.has_failed = !counters || !descriptions || !catalogue.at;
 	if (!catalogue.has_failed) {
 		for (uint32_t i = 0; i < count; i++) {
-			facts[i].sType = VK_STRUCTURE_TYPE_PERFORMANCE_COUNTER_KHR;
-			words[i].sType = VK_STRUCTURE_TYPE_PERFORMANCE_COUNTER_DESCRIPTION_KHR;
+			counters[i].sType = VK_STRUCTURE_TYPE_PERFORMANCE_COUNTER_KHR;
+			descriptions[i].sType = VK_STRUCTURE_TYPE_PERFORMANCE_COUNTER_DESCRIPTION_KHR;
 		}
-		catalogue.has_failed = enumerate(physical, family, &count, facts, words) < 0;
+		catalogue.has_failed = enumerate(physical, family, &count, counters, descriptions) < 0;
 		if (!catalogue.has_failed)
-			fill(&catalogue, facts, words, count);
+			fill(&catalogue, counters, descriptions, count);
 	}
-	free(facts);
-	free(words);
+	free(counters);
+	free(descriptions);
 	return catalogue;
 }
 

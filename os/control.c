@@ -133,7 +133,7 @@ static int32_t pid_of_socket(int folder, const char *name)
 }
 
 /* A pid says nothing across namespaces, so a socket is stale only if nothing listens on it. */
-static size_t sweep(int folder, struct control_game *games, size_t capacity)
+static size_t scan_sockets(int folder, struct control_game *games, size_t capacity)
 {
 	struct dirent **entries;
 	int entry_count = scandirat(folder, ".", &entries, NULL, NULL);
@@ -207,7 +207,7 @@ struct control *control_create(const char *folder)
 		log_problem("`culprit ctl` is off: %s", buffer);
 		return NULL;
 	}
-	sweep(opened, NULL, 0);
+	scan_sockets(opened, NULL, 0);
 
 	struct control *control = malloc(sizeof(*control));
 
@@ -317,7 +317,7 @@ bool control_list(const char *folder, struct control_game *games, size_t capacit
 		log_problem("%s", buffer);
 		return false;
 	}
-	*count = sweep(opened, games, capacity);
+	*count = scan_sockets(opened, games, capacity);
 	close(opened);
 	qsort(games, *count, sizeof(*games), compare_pids);
 	return true;

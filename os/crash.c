@@ -21,7 +21,7 @@
 
 #define LINKS_MAX 8
 #define REPORT_WAIT_NS (2 * NS_PER_S)
-#define HANDLER_TURN_NS (5 * NS_PER_S)
+#define HANDLER_RUN_NS (5 * NS_PER_S)
 #define STACK_REACH_BYTES 65536
 
 #if defined(__x86_64__)
@@ -38,8 +38,8 @@
 struct link {
 	struct sigaction action;
 	_Atomic bool recovers;
-	_Atomic bool spent; /* It asked to run only once, and has. */
-	_Atomic bool moved; /* Its handler has installed itself again, higher up. */
+	_Atomic bool has_run_once; /* It asked to run only once, and has. */
+	_Atomic bool moved;        /* Its handler has installed itself again, higher up. */
 };
 
 static struct chain {
@@ -69,12 +69,12 @@ static void await_report(int32_t tid)
 	int64_t deadline_ns = clock_now_ns() + REPORT_WAIT_NS;
 
 	for (;;) {
-		uint32_t rings = eventcount_sequence(&reported);
+		uint32_t sequence = eventcount_sequence(&reported);
 		int32_t reporter = reporting_tid;
 
 		if (!reporter || reporter == tid || clock_now_ns() >= deadline_ns)
 			return;
-		eventcount_wait(&reported, rings, deadline_ns);
+		eventcount_wait(&reported, sequence, deadline_ns);
 	}
 }
 
@@ -97,7 +97,7 @@ static void report(int signal, const siginfo_t *info, const ucontext_t *context,
 
 	if (atomic_compare_exchange_strong(&reporting_tid, &nobody, crash.tid)) {
 		/* A handler that has had its turn lets the fault happen again, or raises a signal. */
-		bool is_known = crash.tid == guessed_tid && clock_now_ns() - guessed_ns < HANDLER_TURN_NS &&
+		bool is_known = crash.tid == guessed_tid && clock_now_ns() - guessed_ns < HANDLER_RUN_NS &&
 		                (crash.address == guessed_address || !is_fault(info));
 
 		if (!certain && !is_known && (is_certain || !atomic_exchange(&guessed, true))) {
@@ -151,7 +151,7 @@ static struct link *next_link(struct chain *chain, int index, const ucontext_t *
 	struct link *link = &chain->links[index];
 
 	if (link->action.sa_handler == SIG_DFL ||
-	    ((link->action.sa_flags & SA_RESETHAND) && atomic_exchange(&link->spent, true)))
+	    ((link->action.sa_flags & SA_RESETHAND) && atomic_exchange(&link->has_run_once, true)))
 		return NULL;
 	return link;
 }
@@ -190,7 +190,7 @@ static void handle(int index, int signal, siginfo_t *info, ucontext_t *context)
 		return;
 	if (now.sa_handler == SIG_DFL) {
 		report(signal, info, context, true);
-	} else if (link_of(&now) >= index && !link->spent) {
+	} else if (link_of(&now) >= index && !link->has_run_once) {
 		link->recovers = true;
 		guessed_tid = 0;
 	}
@@ -288,7 +288,7 @@ static void go_in_front(int signal, bool was_installed)
 
 	link->action = found;
 	link->recovers = takes_faults_in_normal_running(module);
-	link->spent = false;
+	link->has_run_once = false;
 	link->moved = false;
 	displace(signal, chain->count++, &found);
 	if (was_installed && found.sa_handler != SIG_DFL)
@@ -327,7 +327,7 @@ void crash_uninstall(void)
 
 		const struct link *link = &chain->links[index];
 
-		sigaction(fatal_signals[i], link->spent ? &default_action : &link->action, NULL);
+		sigaction(fatal_signals[i], link->has_run_once ? &default_action : &link->action, NULL);
 		chain->count = index;
 	}
 }

@@ -28,7 +28,7 @@ static const struct {
 	{ "", "other descriptors" },
 };
 
-struct totals_of {
+struct inventory_totals {
 	char main_name[TASK_NAME_BYTES + 1];
 	int32_t tid; /* Whose descriptors are being counted. */
 	int64_t threads, descriptors, by_kind[COUNT_OF(descriptor_kinds)];
@@ -58,7 +58,7 @@ static void add_ram(struct resource_counts *counts)
 
 static bool count_descriptor(void *context, int32_t descriptor)
 {
-	struct totals_of *totals = context;
+	struct inventory_totals *totals = context;
 	char path[64], target[32] = "";
 	size_t kind = 0;
 
@@ -74,7 +74,7 @@ static bool count_descriptor(void *context, int32_t descriptor)
 
 static bool count_thread(void *context, int32_t tid)
 {
-	struct totals_of *totals = context;
+	struct inventory_totals *totals = context;
 	char path[64], name[sizeof(totals->main_name)];
 
 	TEXT_PRINT(path, "/proc/self/task/%d/comm", tid);
@@ -94,7 +94,7 @@ static bool count_thread(void *context, int32_t tid)
 
 void inventory_add(struct resource_counts *counts)
 {
-	struct totals_of totals = { 0 };
+	struct inventory_totals totals = { 0 };
 
 	add_ram(counts);
 	read_start("/proc/self/comm", 0, totals.main_name, sizeof(totals.main_name));

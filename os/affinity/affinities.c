@@ -18,7 +18,7 @@ static struct affinity *append(struct affinity_list *list, const struct affinity
 }
 
 /* Drops the dead. The rest must show again that they are alive. */
-static void cull(struct affinity_list *list)
+static void drop_dead(struct affinity_list *list)
 {
 	size_t kept = 0;
 
@@ -32,13 +32,14 @@ static void cull(struct affinity_list *list)
 }
 
 /* The kernel does not tell who started a thread. Of several that could have, most threads have the widest choice. */
-static cpu_set_t choice_of_newborn(const struct affinity_list *legacies, const cpu_set_t *in_force)
+static cpu_set_t inherited_choice(const struct affinity_list *inheritable, const cpu_set_t *in_force)
 {
 	cpu_set_t chosen = *in_force;
 
-	for (size_t i = 0; i < legacies->count; i++)
-		if (CPU_EQUAL(&legacies->at[i].in_force, in_force) && CPU_COUNT(&legacies->at[i].chosen) > CPU_COUNT(&chosen))
-			chosen = legacies->at[i].chosen;
+	for (size_t i = 0; i < inheritable->count; i++)
+		if (CPU_EQUAL(&inheritable->at[i].in_force, in_force) &&
+		    CPU_COUNT(&inheritable->at[i].chosen) > CPU_COUNT(&chosen))
+			chosen = inheritable->at[i].chosen;
 	return chosen;
 }
 
@@ -66,7 +67,7 @@ static bool survey_thread(void *context, int32_t tid)
 			return true;
 		}
 	}
-	now.chosen = choice_of_newborn(&affinities->legacies, &now.in_force);
+	now.chosen = inherited_choice(&affinities->inheritable, &now.in_force);
 	if (!append(&affinities->threads, &now))
 		note_failure(affinities);
 	return true;
@@ -82,24 +83,25 @@ cpu_set_t affinities_survey(struct affinities *affinities)
 	for (size_t i = 0; i < threads->count; i++)
 		if (!threads->at[i].is_alive && tgkill(getpid(), threads->at[i].tid, 0) == 0)
 			survey_thread(affinities, threads->at[i].tid);
-	cull(threads);
+	drop_dead(threads);
 	for (size_t i = 0; i < threads->count; i++)
 		CPU_OR(&all, &all, &threads->at[i].chosen);
 	return all;
 }
 
 /* False if out of memory. */
-static bool keep_legacy(struct affinity_list *legacies, const cpu_set_t *chosen, const cpu_set_t *in_force)
+static bool add_inheritable(struct affinity_list *inheritable, const cpu_set_t *chosen, const cpu_set_t *in_force)
 {
 	if (CPU_EQUAL(chosen, in_force))
 		return true;
-	for (size_t i = 0; i < legacies->count; i++) {
-		if (CPU_EQUAL(&legacies->at[i].chosen, chosen) && CPU_EQUAL(&legacies->at[i].in_force, in_force)) {
-			legacies->at[i].is_alive = true;
+	for (size_t i = 0; i < inheritable->count; i++) {
+		if (CPU_EQUAL(&inheritable->at[i].chosen, chosen) && CPU_EQUAL(&inheritable->at[i].in_force, in_force)) {
+			inheritable->at[i].is_alive = true;
 			return true;
 		}
 	}
-	return append(legacies, &(struct affinity){ .is_alive = true, .chosen = *chosen, .in_force = *in_force }) != NULL;
+	return append(inheritable, &(struct affinity){ .is_alive = true, .chosen = *chosen, .in_force = *in_force }) !=
+	       NULL;
 }
 
 static bool narrow_thread(struct affinities *affinities, struct affinity *thread, const cpu_set_t *kept)
@@ -111,8 +113,8 @@ static bool narrow_thread(struct affinities *affinities, struct affinity *thread
 		wanted = thread->chosen;
 		affinities->has_outsider = true;
 	}
-	if (!keep_legacy(&affinities->legacies, &thread->chosen, &thread->in_force) ||
-	    !keep_legacy(&affinities->legacies, &thread->chosen, &wanted)) {
+	if (!add_inheritable(&affinities->inheritable, &thread->chosen, &thread->in_force) ||
+	    !add_inheritable(&affinities->inheritable, &thread->chosen, &wanted)) {
 		note_failure(affinities);
 		return false;
 	}
@@ -141,11 +143,11 @@ bool affinities_narrow(struct affinities *affinities, const cpu_set_t *kept)
 
 bool affinities_age(struct affinities *affinities)
 {
-	cull(&affinities->legacies);
-	if (affinities->legacies.count)
+	drop_dead(&affinities->inheritable);
+	if (affinities->inheritable.count)
 		return true;
 	free(affinities->threads.at);
-	free(affinities->legacies.at);
+	free(affinities->inheritable.at);
 	*affinities = (struct affinities){ 0 };
 	return false;
 }

@@ -23,7 +23,7 @@ struct affinity_list {
 struct affinities {
 	struct affinity_list threads;
 	/* Each different narrowing that a new thread may have inherited. Alive if some thread had it lately. */
-	struct affinity_list legacies;
+	struct affinity_list inheritable;
 	bool has_outsider; /* At the last narrowing, some thread had chosen none of the processors to keep. */
 	int error;         /* The last errno that kept a thread from being placed. */
 };

@@ -46,25 +46,25 @@ static bool knows_a_core(const struct topology *topology, const cpu_set_t *set)
 	return false;
 }
 
-static void keep(cpu_set_t *set, const cpu_set_t *kept, struct text *account)
+static void keep(cpu_set_t *set, const cpu_set_t *kept, struct text *message)
 {
-	text_format(account, ": %d of %d (", CPU_COUNT(kept), CPU_COUNT(set));
-	cpu_affinity_add_list(account, kept);
-	text_add(account, ").");
+	text_format(message, ": %d of %d (", CPU_COUNT(kept), CPU_COUNT(set));
+	cpu_affinity_add_list(message, kept);
+	text_add(message, ").");
 	*set = *kept;
 }
 
-static void keep_one_per_core(const struct topology *topology, cpu_set_t *set, struct text *account)
+static void keep_one_per_core(const struct topology *topology, cpu_set_t *set, struct text *message)
 {
 	cpu_set_t kept = first_of_each_core(topology, set);
 
 	if (!knows_a_core(topology, set)) {
-		text_add(account, "one_per_core does nothing: the kernel does not tell which processors share a core.");
+		text_add(message, "one_per_core does nothing: the kernel does not tell which processors share a core.");
 	} else if (CPU_EQUAL(&kept, set)) {
-		text_add(account, "one_per_core does nothing: no two of the game's processors share a core.");
+		text_add(message, "one_per_core does nothing: no two of the game's processors share a core.");
 	} else {
-		text_add(account, "one_per_core keeps one processor of each core");
-		keep(set, &kept, account);
+		text_add(message, "one_per_core keeps one processor of each core");
+		keep(set, &kept, message);
 	}
 }
 
@@ -91,14 +91,14 @@ static const struct processor *find_cache_die(const struct topology *topology, c
 	return has_other && !has_equal ? best : NULL;
 }
 
-static void keep_cache_die(const struct topology *topology, cpu_set_t *set, struct text *account)
+static void keep_cache_die(const struct topology *topology, cpu_set_t *set, struct text *message)
 {
 	const char *why;
 	const struct processor *best = find_cache_die(topology, &why);
 	cpu_set_t kept = { 0 };
 
 	if (!best) {
-		text_format(account, "cache_die does nothing: %s.", why);
+		text_format(message, "cache_die does nothing: %s.", why);
 		return;
 	}
 	for (int i = 0; i < CPU_SETSIZE; i++)
@@ -108,29 +108,29 @@ static void keep_cache_die(const struct topology *topology, cpu_set_t *set, stru
 	cpu_set_t cores = first_of_each_core(topology, &kept);
 
 	if (CPU_EQUAL(&kept, set)) {
-		text_add(account, "cache_die does nothing: the game is on the die with the largest L3 cache already.");
+		text_add(message, "cache_die does nothing: the game is on the die with the largest L3 cache already.");
 	} else if (!knows_a_core(topology, set)) {
-		text_add(account, "cache_die does nothing: the kernel does not tell which processors share a core.");
+		text_add(message, "cache_die does nothing: the kernel does not tell which processors share a core.");
 	} else if (CPU_COUNT(&cores) < DIE_CORES_MIN) {
-		text_add(account, "cache_die does nothing: the die with the largest L3 cache has ");
-		text_add_counted(account, CPU_COUNT(&cores), "core");
-		text_format(account, " that the game may use, and %d are needed.", DIE_CORES_MIN);
+		text_add(message, "cache_die does nothing: the die with the largest L3 cache has ");
+		text_add_counted(message, CPU_COUNT(&cores), "core");
+		text_format(message, " that the game may use, and %d are needed.", DIE_CORES_MIN);
 	} else {
-		text_format(account, "cache_die keeps the processors of the die with %u MiB of L3 cache", best->l3_kib / 1024);
-		keep(set, &kept, account);
+		text_format(message, "cache_die keeps the processors of the die with %u MiB of L3 cache", best->l3_kib / 1024);
+		keep(set, &kept, message);
 	}
 }
 
 cpu_set_t cpu_affinity_choose(const struct topology *topology, const cpu_set_t *given,
-                              struct cpu_affinity_options wishes, struct text *account)
+                              struct cpu_affinity_options options, struct text *message)
 {
 	cpu_set_t set = *given;
 
-	if (wishes.cache_die)
-		keep_cache_die(topology, &set, account);
-	if (wishes.cache_die && wishes.one_per_core)
-		text_add(account, " ");
-	if (wishes.one_per_core)
-		keep_one_per_core(topology, &set, account);
+	if (options.cache_die)
+		keep_cache_die(topology, &set, message);
+	if (options.cache_die && options.one_per_core)
+		text_add(message, " ");
+	if (options.one_per_core)
+		keep_one_per_core(topology, &set, message);
 	return set;
 }

@@ -10,7 +10,7 @@ struct cpu_affinity_options {
 
 /* A part of `given`, and never an empty one. Adds a sentence for each wish: what it did, or why nothing. */
 cpu_set_t cpu_affinity_choose(const struct topology *topology, const cpu_set_t *given,
-                              struct cpu_affinity_options wishes, struct text *account);
+                              struct cpu_affinity_options options, struct text *message);
 
 /* "0-7,16" */
 void cpu_affinity_add_list(struct text *text, const cpu_set_t *set);

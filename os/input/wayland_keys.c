@@ -33,7 +33,7 @@ static bool has_unsent;
 
 static struct x11_keyboard keyboards[WAYLAND_SEATS_MAX];
 
-void wayland_keys_tell(size_t seat, enum wayland_key_change change, uint32_t key)
+void wayland_keys_push(size_t seat, enum wayland_key_change change, uint32_t key)
 {
 	if (is_refused || key >= X11_KEYCODES - KEYCODE_OFFSET)
 		return;
@@ -45,7 +45,7 @@ void wayland_keys_tell(size_t seat, enum wayland_key_change change, uint32_t key
 }
 
 /* Our thread cannot see the game's descriptors, but it can see a mapping. */
-void wayland_keys_tell_keymap(size_t seat, int descriptor, uint32_t bytes)
+void wayland_keys_push_keymap(size_t seat, int descriptor, uint32_t bytes)
 {
 	char *text = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, descriptor, 0);
 
@@ -55,7 +55,7 @@ void wayland_keys_tell_keymap(size_t seat, int descriptor, uint32_t bytes)
 	has_unsent = true;
 }
 
-void wayland_keys_tell_focus_lost(void)
+void wayland_keys_push_focus_lost(void)
 {
 	focus_lost = true;
 	has_unsent = true;
@@ -70,10 +70,10 @@ void wayland_keys_send(void)
 
 void wayland_keys_wait(int timeout_ms)
 {
-	uint32_t rings = eventcount_sequence(&wakeup);
+	uint32_t sequence = eventcount_sequence(&wakeup);
 
 	if (timeout_ms > 0 && !ring_peek(&ring) && !focus_lost)
-		eventcount_wait(&wakeup, rings, clock_now_ns() + timeout_ms * NS_PER_MS);
+		eventcount_wait(&wakeup, sequence, clock_now_ns() + timeout_ms * NS_PER_MS);
 }
 
 static void read_keymap(struct x11_keyboard *keyboard, const char *text, size_t bytes)
@@ -118,10 +118,10 @@ static uint32_t take_message(const struct message *message, const struct hotkey 
 
 struct wayland_update wayland_keys_take(const struct hotkey *hotkeys, size_t hotkey_count)
 {
-	struct wayland_update event = { .focus_lost = atomic_exchange(&focus_lost, false) };
+	struct wayland_update update = { .focus_lost = atomic_exchange(&focus_lost, false) };
 
-	for (const struct message *message; !event.pressed && (message = ring_peek(&ring));) {
-		event.pressed = take_message(message, hotkeys, hotkey_count);
+	for (const struct message *message; !update.pressed && (message = ring_peek(&ring));) {
+		update.pressed = take_message(message, hotkeys, hotkey_count);
 		messages[message - messages] = (struct message){ 0 };
 		ring_release(&ring);
 	}
@@ -129,7 +129,7 @@ struct wayland_update wayland_keys_take(const struct hotkey *hotkeys, size_t hot
 	if (!ring_peek(&ring) && atomic_exchange(&keys_missed, false))
 		for (size_t seat = 0; seat < WAYLAND_SEATS_MAX; seat++)
 			x11_keyboard_release_all(&keyboards[seat]);
-	return event;
+	return update;
 }
 
 void wayland_keys_refuse(void)

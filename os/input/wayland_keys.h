@@ -18,10 +18,10 @@ enum wayland_key_change {
 /* One thread at a time. These neither wait nor allocate. `seat` is below WAYLAND_SEATS_MAX. */
 
 /* `key` is as wl_keyboard gives it. */
-void wayland_keys_tell(size_t seat, enum wayland_key_change change, uint32_t key);
+void wayland_keys_push(size_t seat, enum wayland_key_change change, uint32_t key);
 /* The descriptor stays the caller's. */
-void wayland_keys_tell_keymap(size_t seat, int descriptor, uint32_t bytes);
-void wayland_keys_tell_focus_lost(void);
+void wayland_keys_push_keymap(size_t seat, int descriptor, uint32_t bytes);
+void wayland_keys_push_focus_lost(void);
 /* Wakes our thread if anything has been told since the last call. */
 void wayland_keys_send(void);
 

@@ -106,7 +106,7 @@ static void on_keymap(void *data, struct wl_keyboard *keyboard, uint32_t format,
 {
 	(void)keyboard;
 	if (format == WL_KEYBOARD_KEYMAP_FORMAT_XKB_V1)
-		wayland_keys_tell_keymap((struct seat *)data - seats, descriptor, bytes);
+		wayland_keys_push_keymap((struct seat *)data - seats, descriptor, bytes);
 	wl.close(descriptor);
 }
 
@@ -120,11 +120,11 @@ static void on_enter(void *data, struct wl_keyboard *keyboard, uint32_t serial, 
 	/* A hidden window does not present, so we hear of the focus going only when it is back. Otherwise this is no
 	 * loss: sway takes the focus and returns it whenever a keyboard is plugged in. */
 	if (seat->connection->waking && surface && surface == seat->connection->left)
-		wayland_keys_tell_focus_lost();
+		wayland_keys_push_focus_lost();
 	seat->focus = surface;
-	wayland_keys_tell(seat - seats, WAYLAND_KEYS_ALL_RELEASED, 0);
+	wayland_keys_push(seat - seats, WAYLAND_KEYS_ALL_RELEASED, 0);
 	for (size_t i = 0; i < held->size / sizeof(*keys) && is_on_game(seat); i++)
-		wayland_keys_tell(seat - seats, WAYLAND_KEY_FOUND_HELD, keys[i]);
+		wayland_keys_push(seat - seats, WAYLAND_KEY_FOUND_HELD, keys[i]);
 }
 
 /* A window that is destroyed, which comes here as NULL, does not count as losing the focus. */
@@ -145,7 +145,7 @@ static void on_key(void *data, struct wl_keyboard *keyboard, uint32_t serial, ui
 
 	(void)keyboard, (void)serial, (void)time_ms;
 	if (is_on_game(seat))
-		wayland_keys_tell(seat - seats,
+		wayland_keys_push(seat - seats,
 		                  state == WL_KEYBOARD_KEY_STATE_PRESSED ? WAYLAND_KEY_PRESSED : WAYLAND_KEY_RELEASED, key);
 }
 
@@ -268,7 +268,7 @@ static bool is_up_to_date(struct connection *connection)
 }
 
 /* Not from the listeners, since a later event may take back what an earlier one offered. */
-static void equip(struct seat *seat)
+static void bind_seat(struct seat *seat)
 {
 	if (!seat->proxy && is_up_to_date(seat->connection)) {
 		seat->proxy = wl.proxy_marshal_constructor_versioned(seat->connection->registry, WL_REGISTRY_BIND,
@@ -300,10 +300,10 @@ static void collect(struct connection *connection, int64_t now_ns)
 
 	for (struct seat *seat = seats; events >= 0 && seat < seats + WAYLAND_SEATS_MAX; seat++)
 		if (seat->connection == connection)
-			equip(seat);
+			bind_seat(seat);
 	if (events > 0) {
 		if (!publish_focus() && connection->left)
-			wayland_keys_tell_focus_lost();
+			wayland_keys_push_focus_lost();
 		connection->left = NULL;
 		wayland_keys_send();
 	}
@@ -348,7 +348,7 @@ static void forget_disconnected(void)
 			forget(connection);
 }
 
-static void let_go(struct connection *connection)
+static void close_connection(struct connection *connection)
 {
 	for (struct seat *seat = seats; seat < seats + WAYLAND_SEATS_MAX; seat++)
 		if (seat->connection == connection)
@@ -365,7 +365,7 @@ static void let_go(struct connection *connection)
 }
 
 /* NULL if there is no room, or no memory. */
-static struct connection *join(struct wl_display *display)
+static struct connection *open_connection(struct wl_display *display)
 {
 	struct connection *connection = find_connection(NULL);
 
@@ -383,7 +383,7 @@ static struct connection *join(struct wl_display *display)
 	}
 	if (connection->registry)
 		return connection;
-	let_go(connection);
+	close_connection(connection);
 	return NULL;
 }
 
@@ -409,13 +409,13 @@ void wayland_seats_add_window(const struct wayland_window *window)
 	pthread_mutex_lock(&lock);
 	forget_disconnected();
 
-	struct window *place = find_window(NULL, NULL);
+	struct window *slot = find_window(NULL, NULL);
 	struct connection *connection = find_connection(window->display);
 
-	if (place && !connection)
-		connection = join(window->display);
-	if (place && connection)
-		*place = (struct window){ .connection = connection, .surface = window->surface };
+	if (slot && !connection)
+		connection = open_connection(window->display);
+	if (slot && connection)
+		*slot = (struct window){ .connection = connection, .surface = window->surface };
 	else
 		log_problem("hotkeys are off in a Wayland window: there is room for %d windows on %d connections", WINDOWS_MAX,
 		            CONNECTIONS_MAX);
@@ -431,15 +431,15 @@ void wayland_seats_remove_window(const struct wayland_window *window)
 	forget_disconnected();
 
 	struct connection *connection = find_connection(window->display);
-	struct window *place = find_window(connection, window->surface);
+	struct window *slot = find_window(connection, window->surface);
 	bool in_use = false;
 
-	if (place)
-		*place = (struct window){ 0 };
+	if (slot)
+		*slot = (struct window){ 0 };
 	for (size_t i = 0; i < WINDOWS_MAX; i++)
 		in_use |= windows[i].connection == connection;
 	if (connection && !in_use)
-		let_go(connection);
+		close_connection(connection);
 	publish_focus();
 	pthread_mutex_unlock(&lock);
 }

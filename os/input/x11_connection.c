@@ -38,7 +38,7 @@ struct address {
 	char number[16]; /* The display's. */
 };
 
-struct greeting {
+struct setup_request {
 	xcb_setup_request_t request;
 	char scheme[PADDED(sizeof(COOKIE_SCHEME) - 1)];
 	unsigned char cookie[COOKIE_BYTES];
@@ -165,9 +165,9 @@ static bool open_socket(struct x11_connection *connection, const struct sockaddr
 	        connect(connection->socket, (const struct sockaddr *)named, sizeof(*named)) == 0);
 }
 
-static void greet(struct x11_connection *connection, const struct x11_display *display, const char *display_number)
+static void send_setup(struct x11_connection *connection, const struct x11_display *display, const char *display_number)
 {
-	struct greeting greeting = {
+	struct setup_request setup_request = {
 		.request = { .byte_order = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? 'l' : 'B',
 		             .protocol_major_version = 11 },
 		.scheme = COOKIE_SCHEME,
@@ -176,14 +176,15 @@ static void greet(struct x11_connection *connection, const struct x11_display *d
 
 	uname(&system);
 
-	bool has_cookie = find_cookie(display->authority_path, system.nodename, display_number, greeting.cookie) ||
-	                  find_cookie(display->authority_path, display->authority_host, display_number, greeting.cookie);
+	bool has_cookie =
+		find_cookie(display->authority_path, system.nodename, display_number, setup_request.cookie) ||
+		find_cookie(display->authority_path, display->authority_host, display_number, setup_request.cookie);
 
 	if (has_cookie) {
-		greeting.request.authorization_protocol_name_len = strlen(COOKIE_SCHEME);
-		greeting.request.authorization_protocol_data_len = COOKIE_BYTES;
+		setup_request.request.authorization_protocol_name_len = strlen(COOKIE_SCHEME);
+		setup_request.request.authorization_protocol_data_len = COOKIE_BYTES;
 	}
-	send_bytes(connection, &greeting, has_cookie ? sizeof(greeting) : sizeof(greeting.request));
+	send_bytes(connection, &setup_request, has_cookie ? sizeof(setup_request) : sizeof(setup_request.request));
 }
 
 /* The first screen follows the vendor's name and the pixmap formats, and begins with its root window. */
@@ -224,7 +225,7 @@ const char *x11_connect(struct x11_connection *connection, const struct x11_disp
 		return "it is reached over the network, which Culprit never uses";
 	if (!open_socket(connection, &address.socket))
 		return "it cannot be opened";
-	greet(connection, display, address.number);
+	send_setup(connection, display, address.number);
 	return read_setup(connection) ? NULL : "it refuses the connection (see XAUTHORITY)";
 }
 
@@ -257,7 +258,7 @@ static bool receive_packet(struct x11_connection *connection, struct x11_event *
 	return receive(connection, connection->reply + COUNT_OF(packet->words), room_bytes, 4 * (uint64_t)head->more_words);
 }
 
-const void *x11_ask(struct x11_connection *connection, void *request, size_t bytes)
+const void *x11_request(struct x11_connection *connection, void *request, size_t bytes)
 {
 	struct x11_event packet;
 	struct packet_head head;

@@ -42,6 +42,6 @@ void x11_close(struct x11_connection *connection);
 void x11_send(struct x11_connection *connection, void *request, size_t bytes);
 /* The same for one that has. The reply is valid until the next, and a very long one is cut short, with its length
  * changed to match. NULL if the request failed, as for a window that is gone. */
-const void *x11_ask(struct x11_connection *connection, void *request, size_t bytes);
+const void *x11_request(struct x11_connection *connection, void *request, size_t bytes);
 /* False if no event has come. The connection keeps no copy of it. */
 bool x11_take_event(struct x11_connection *connection, struct x11_event *event);

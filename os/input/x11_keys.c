@@ -15,7 +15,7 @@
 
 /* A window and its ancestors, up to the child of the root: the top-level window, or the window manager's frame for it.
  * Empty if the window does not exist. */
-struct lineage {
+struct ancestry {
 	xcb_window_t windows[TREE_DEPTH_MAX];
 	size_t count;
 };
@@ -52,7 +52,7 @@ static uint8_t find_extension(struct x11_keys *keys, const char *name)
 
 	memcpy(query.name, name, length);
 
-	const xcb_query_extension_reply_t *extension = x11_ask(&keys->server, &query, sizeof(query.request) + length);
+	const xcb_query_extension_reply_t *extension = x11_request(&keys->server, &query, sizeof(query.request) + length);
 
 	return extension && extension->present ? extension->major_opcode : 0;
 }
@@ -64,11 +64,11 @@ static bool select_raw_keys(struct x11_keys *keys)
 	if (!keys->xinput_opcode)
 		return false;
 
-	xcb_input_xi_query_version_request_t ours = { .major_opcode = keys->xinput_opcode,
-		                                          .minor_opcode = XCB_INPUT_XI_QUERY_VERSION,
-		                                          .major_version = 2,
-		                                          .minor_version = 1 };
-	const xcb_input_xi_query_version_reply_t *version = x11_ask(&keys->server, &ours, sizeof(ours));
+	xcb_input_xi_query_version_request_t request = { .major_opcode = keys->xinput_opcode,
+		                                             .minor_opcode = XCB_INPUT_XI_QUERY_VERSION,
+		                                             .major_version = 2,
+		                                             .minor_version = 1 };
+	const xcb_input_xi_query_version_reply_t *version = x11_request(&keys->server, &request, sizeof(request));
 
 	if (!version || version->major_version != 2 || version->minor_version < 1)
 		return false;
@@ -94,7 +94,7 @@ static void read_keymap(struct x11_keys *keys)
 	xcb_get_keyboard_mapping_request_t request = { .major_opcode = XCB_GET_KEYBOARD_MAPPING,
 		                                           .first_keycode = first,
 		                                           .count = count };
-	const xcb_get_keyboard_mapping_reply_t *map = x11_ask(&keys->server, &request, sizeof(request));
+	const xcb_get_keyboard_mapping_reply_t *map = x11_request(&keys->server, &request, sizeof(request));
 
 	keys->keymap_stale = false;
 	if (map)
@@ -173,26 +173,26 @@ static void watch_window(struct x11_keys *keys, xcb_window_t window)
 	x11_send(&keys->server, &change, sizeof(change));
 }
 
-static struct lineage lineage_of(struct x11_keys *keys, xcb_window_t window, bool watch)
+static struct ancestry ancestry_of(struct x11_keys *keys, xcb_window_t window, bool watch)
 {
-	struct lineage lineage = { 0 };
+	struct ancestry ancestry = { 0 };
 
-	while (window && lineage.count < TREE_DEPTH_MAX) {
+	while (window && ancestry.count < TREE_DEPTH_MAX) {
 		if (watch)
 			watch_window(keys, window);
 
 		xcb_query_tree_request_t request = { .major_opcode = XCB_QUERY_TREE, .window = window };
-		const xcb_query_tree_reply_t *tree = x11_ask(&keys->server, &request, sizeof(request));
+		const xcb_query_tree_reply_t *tree = x11_request(&keys->server, &request, sizeof(request));
 
 		if (tree && window != tree->root)
-			lineage.windows[lineage.count++] = window;
+			ancestry.windows[ancestry.count++] = window;
 		window = tree && tree->parent != tree->root ? tree->parent : XCB_NONE;
 	}
-	return lineage;
+	return ancestry;
 }
 
 /* How many windows two lineages have in common; 0 unless they are in one top-level window. */
-static size_t kinship(const struct lineage *a, const struct lineage *b)
+static size_t count_shared(const struct ancestry *a, const struct ancestry *b)
 {
 	size_t shared = 0;
 
@@ -204,31 +204,31 @@ static size_t kinship(const struct lineage *a, const struct lineage *b)
 static xcb_window_t top_level_under_pointer(struct x11_keys *keys)
 {
 	xcb_query_pointer_request_t request = { .major_opcode = XCB_QUERY_POINTER, .window = keys->server.root };
-	const xcb_query_pointer_reply_t *pointer = x11_ask(&keys->server, &request, sizeof(request));
+	const xcb_query_pointer_reply_t *pointer = x11_request(&keys->server, &request, sizeof(request));
 
 	if (pointer && !pointer->same_screen) {
 		request.window = pointer->root;
-		pointer = x11_ask(&keys->server, &request, sizeof(request));
+		pointer = x11_request(&keys->server, &request, sizeof(request));
 	}
 	return pointer ? pointer->child : XCB_NONE;
 }
 
 /* Where keys go. With the focus on PointerRoot or on a root window, that is under the pointer. */
-static struct lineage lineage_of_focus(struct x11_keys *keys)
+static struct ancestry ancestry_of_focus(struct x11_keys *keys)
 {
 	xcb_get_input_focus_request_t request = { .major_opcode = XCB_GET_INPUT_FOCUS };
-	const xcb_get_input_focus_reply_t *reply = x11_ask(&keys->server, &request, sizeof(request));
+	const xcb_get_input_focus_reply_t *reply = x11_request(&keys->server, &request, sizeof(request));
 	xcb_window_t focus = reply ? reply->focus : XCB_NONE;
 
 	if (focus == XCB_INPUT_FOCUS_POINTER_ROOT || focus == keys->server.root)
 		focus = top_level_under_pointer(keys);
-	return lineage_of(keys, focus, false);
+	return ancestry_of(keys, focus, false);
 }
 
 static bool is_viewable(struct x11_keys *keys, xcb_window_t window)
 {
 	xcb_get_window_attributes_request_t request = { .major_opcode = XCB_GET_WINDOW_ATTRIBUTES, .window = window };
-	const xcb_get_window_attributes_reply_t *reply = x11_ask(&keys->server, &request, sizeof(request));
+	const xcb_get_window_attributes_reply_t *reply = x11_request(&keys->server, &request, sizeof(request));
 
 	return reply && reply->map_state == XCB_MAP_STATE_VIEWABLE;
 }
@@ -237,21 +237,21 @@ static bool is_viewable(struct x11_keys *keys, xcb_window_t window)
  * dropped does not do. */
 static bool read_focus(struct x11_keys *keys)
 {
-	struct lineage followed[X11_KEYS_WINDOWS_MAX];
+	struct ancestry followed[X11_KEYS_WINDOWS_MAX];
 	size_t count = keys->window_count, closest = 0;
 	xcb_window_t before = keys->focused;
 	bool before_remains = false, any_viewable = false;
 
 	/* Watch first and look second, so that no change falls in between. */
 	for (size_t i = 0; i < count; i++)
-		followed[i] = lineage_of(keys, keys->windows[i], true);
+		followed[i] = ancestry_of(keys, keys->windows[i], true);
 
-	struct lineage focus = lineage_of_focus(keys);
+	struct ancestry focus = ancestry_of_focus(keys);
 
 	keys->focus_stale = false;
 	keys->focused = XCB_NONE;
 	for (size_t i = 0; i < count; i++) {
-		size_t shared = kinship(&followed[i], &focus);
+		size_t shared = count_shared(&followed[i], &focus);
 
 		any_viewable = any_viewable || is_viewable(keys, keys->windows[i]);
 		before_remains |= keys->windows[i] == before && followed[i].count;

@@ -35,4 +35,4 @@ void x11_keys_follow(struct x11_keys *keys, const uint32_t *windows, size_t coun
 /* Returns after each press of a hotkey, when any other news changes, or after `timeout_ms` (0 or more). The
  * hotkeys may differ from call to call. */
 void x11_keys_wait(struct x11_keys *keys, int timeout_ms, const struct hotkey *hotkeys, size_t hotkey_count,
-                   struct x11_update *event);
+                   struct x11_update *update);

@@ -23,7 +23,7 @@ int perf_open_event(struct perf_event_attr *attributes, int32_t tid, int leader)
 	return (int)syscall(SYS_perf_event_open, attributes, tid, -1, leader, PERF_FLAG_FD_CLOEXEC);
 }
 
-#define JUDGE_EVERY_CPU_NS (50 * NS_PER_MS)
+#define CHECK_EVERY_CPU_NS (50 * NS_PER_MS)
 
 const struct counter_set processor_counters = {
 	PERF_TYPE_HARDWARE,
@@ -106,7 +106,7 @@ static bool may_run_on_small_cores(void)
 	return false;
 }
 
-struct counter_set counters_try(const struct counter_set *wanted, struct sampling *sampling)
+struct counter_set perf_counters_probe(const struct counter_set *wanted, struct sampling *sampling)
 {
 	struct text because = TEXT_ON(sampling->no_events_because);
 	struct counter_set set = *wanted;
@@ -146,7 +146,7 @@ bool perf_counters_are_starved(struct counter_group *group, int32_t tid)
 
 	int64_t cpu_ns = clock_read_ns(tasks_cpu_clock(tid)), ran_ns = cpu_ns - group->checked_cpu_ns;
 
-	if (ran_ns < JUDGE_EVERY_CPU_NS)
+	if (ran_ns < CHECK_EVERY_CPU_NS)
 		return false;
 
 	int64_t running_ns = read_running_ns(group), counted_ns = running_ns - group->checked_running_ns;

@@ -34,7 +34,7 @@ extern const struct counter_set processor_counters;
 int perf_open_event(struct perf_event_attr *attributes, int32_t tid, int leader);
 
 /* As many of the wanted counters as can count together. Says in `sampling` which they are, or why there are none. */
-struct counter_set counters_try(const struct counter_set *wanted, struct sampling *sampling);
+struct counter_set perf_counters_probe(const struct counter_set *wanted, struct sampling *sampling);
 
 /* Opens all of the set or none. On success the group owns the leader. */
 bool perf_counters_join(struct counter_group *group, const struct counter_set *set, int leader, int32_t tid);

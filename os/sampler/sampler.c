@@ -11,7 +11,7 @@
 #include "base/log.h"
 #include "os/process.h"
 #include "os/sampler/registers.h"
-#include "os/sampler/roster.h"
+#include "os/sampler/thread_table.h"
 
 #define KIB ((size_t)1024)
 /* A full ring rides out this long a delay of the thread that drains it. */
@@ -36,15 +36,15 @@ struct sampler {
 	int64_t refused_ns; /* When the kernel last refused memory that the budget allowed. */
 	bool has_logged_no_ring;
 	struct sink sink;
-	struct roster roster;
+	struct thread_table table;
 	uint64_t scratch[PERF_RECORD_BYTES_MAX / sizeof(uint64_t)];
 };
 
 /* Each user has an allowance for each processor. What is beyond it counts against the process's limit, of which half is
  * left for what the game pins. */
-static size_t find_budget_bytes(struct roster *roster)
+static size_t find_budget_bytes(struct thread_table *table)
 {
-	const char *text = tasks_read_path(&roster->tasks, "/proc/sys/kernel/perf_event_mlock_kb");
+	const char *text = tasks_read_path(&table->tasks, "/proc/sys/kernel/perf_event_mlock_kb");
 	uint64_t bytes = (text ? strtoull(text, NULL, 10) : 0) * KIB * (uint64_t)sysconf(_SC_NPROCESSORS_ONLN);
 	struct rlimit limit = { 0 };
 
@@ -62,9 +62,9 @@ static int64_t holds_ns(const struct sampler *sampler, size_t ring_bytes, size_t
 	return (int64_t)(ring_bytes / (stack_bytes + PERF_SAMPLE_HEAD_BYTES)) * sampler->sampling.period_ns;
 }
 
-static const char *explain_refusal(struct roster *roster)
+static const char *explain_refusal(struct thread_table *table)
 {
-	const char *level = tasks_read_path(&roster->tasks, "/proc/sys/kernel/perf_event_paranoid");
+	const char *level = tasks_read_path(&table->tasks, "/proc/sys/kernel/perf_event_paranoid");
 
 	if (level && strtol(level, NULL, 10) > PARANOID_MAX)
 		return "perf events are refused; allow them with `sudo sysctl kernel.perf_event_paranoid=2`";
@@ -74,11 +74,11 @@ static const char *explain_refusal(struct roster *roster)
 /* Returns NULL on success, or the reason why sampling is impossible. */
 static const char *start(struct sampler *sampler, const struct counter_set *counters)
 {
-	struct roster *roster = &sampler->roster;
+	struct thread_table *table = &sampler->table;
 
 	if (!SAMPLER_KNOWS_ARCHITECTURE)
 		return "stacks can be sampled only on x86";
-	if (!roster_open(roster))
+	if (!thread_table_open(table))
 		return "the game's threads cannot be listed in /proc";
 
 	struct perf_ring trial = { .bytes = SMALL_RING_BYTES,
@@ -88,16 +88,16 @@ static const char *start(struct sampler *sampler, const struct counter_set *coun
 	enum ring_result result = perf_ring_open(&trial, NULL);
 
 	if (result == RING_NO_EVENT)
-		return errno == EACCES || errno == EPERM ? explain_refusal(roster) : "the kernel does not offer perf events";
+		return errno == EACCES || errno == EPERM ? explain_refusal(table) : "the kernel does not offer perf events";
 	perf_ring_close(&trial);
-	sampler->budget_bytes = find_budget_bytes(roster);
+	sampler->budget_bytes = find_budget_bytes(table);
 	if (result == RING_NO_MEMORY || sampler->budget_bytes < cost_bytes(DEEP_RING_BYTES))
 		return "perf events have too little locked memory (see ulimit -l)";
 	sampler->full_ring_bytes = DEEP_RING_BYTES;
 	while (holds_ns(sampler, sampler->full_ring_bytes, SNAPSHOT_STACK_BYTES) < FULL_RING_NS &&
 	       sampler->full_ring_bytes < MIN(FULL_RING_BYTES_MAX, sampler->budget_bytes / 8))
 		sampler->full_ring_bytes *= 2;
-	sampler->counters = counters_try(counters, &sampler->sampling);
+	sampler->counters = perf_counters_probe(counters, &sampler->sampling);
 	if (process_is_wine())
 		log_problem("under Wine the profile shows Windows code only as addresses, without its callers");
 	return NULL;
@@ -142,11 +142,11 @@ static void resize(struct sampler *sampler, struct sampled_thread *thread, size_
 }
 
 /* The idle thread with a ring that was sampled longest ago; NULL if there is none. */
-static struct sampled_thread *find_idlest(struct roster *roster, int64_t now_ns)
+static struct sampled_thread *find_idlest(struct thread_table *table, int64_t now_ns)
 {
 	struct sampled_thread *idlest = NULL;
 
-	for (struct sampled_thread *thread = roster->threads; thread < roster_end(roster); thread++)
+	for (struct sampled_thread *thread = table->threads; thread < thread_table_end(table); thread++)
 		if (thread->ring.bytes && now_ns - thread->sampled_ns >= IDLE_NS &&
 		    (!idlest || thread->sampled_ns < idlest->sampled_ns ||
 		     (thread->sampled_ns == idlest->sampled_ns && thread->ring.bytes > idlest->ring.bytes)))
@@ -154,36 +154,37 @@ static struct sampled_thread *find_idlest(struct roster *roster, int64_t now_ns)
 	return idlest;
 }
 
-static struct sampled_thread *find_largest(struct roster *roster)
+static struct sampled_thread *find_largest(struct thread_table *table)
 {
-	struct sampled_thread *largest = roster->threads;
+	struct sampled_thread *largest = table->threads;
 
-	for (struct sampled_thread *thread = roster->threads; thread < roster_end(roster); thread++)
+	for (struct sampled_thread *thread = table->threads; thread < thread_table_end(table); thread++)
 		if (thread->ring.bytes > largest->ring.bytes)
 			largest = thread;
 	return largest;
 }
 
 /* The size of ring that each of the busy threads could have. */
-static size_t fair_ring_bytes(const struct sampler *sampler, struct roster *roster, int64_t now_ns)
+static size_t fair_ring_bytes(const struct sampler *sampler, struct thread_table *table, int64_t now_ns)
 {
 	size_t busy = 0, bytes = sampler->full_ring_bytes;
 
-	for (struct sampled_thread *thread = roster->threads; thread < roster_end(roster); thread++)
+	for (struct sampled_thread *thread = table->threads; thread < thread_table_end(table); thread++)
 		busy += now_ns - thread->sampled_ns < IDLE_NS;
 	while (bytes > SMALL_RING_BYTES && busy * cost_bytes(bytes) > sampler->budget_bytes)
 		bytes /= 2;
 	return bytes;
 }
 
-static void enlarge(struct sampler *sampler, struct roster *roster, struct sampled_thread *thread, struct sink *sink)
+static void enlarge(struct sampler *sampler, struct thread_table *table, struct sampled_thread *thread,
+                    struct sink *sink)
 {
-	size_t bytes = fair_ring_bytes(sampler, roster, sink->now_ns);
+	size_t bytes = fair_ring_bytes(sampler, table, sink->now_ns);
 
 	if (bytes <= thread->ring.bytes || (thread->ring.bytes && sink->now_ns - sampler->refused_ns < ASK_AGAIN_NS))
 		return;
 	while (sampler->used_bytes - cost_bytes(thread->ring.bytes) + cost_bytes(bytes) > sampler->budget_bytes) {
-		struct sampled_thread *idlest = find_idlest(roster, sink->now_ns), *largest = find_largest(roster);
+		struct sampled_thread *idlest = find_idlest(table, sink->now_ns), *largest = find_largest(table);
 
 		if (idlest)
 			resize(sampler, idlest, idlest->ring.bytes > SMALL_RING_BYTES ? SMALL_RING_BYTES : 0, sink);
@@ -198,16 +199,16 @@ static void enlarge(struct sampler *sampler, struct roster *roster, struct sampl
 		sampler->budget_bytes = MAX(sampler->used_bytes, cost_bytes(DEEP_RING_BYTES));
 }
 
-static void drop_counters(struct sampler *sampler, struct roster *roster, struct sink *sink)
+static void drop_counters(struct sampler *sampler, struct thread_table *table, struct sink *sink)
 {
 	log_problem("the profile has no more processor counts: the counters are shared, and samples were being lost");
 	sampler->counters.count = 0;
-	for (struct sampled_thread *thread = roster->threads; thread < roster_end(roster); thread++)
+	for (struct sampled_thread *thread = table->threads; thread < thread_table_end(table); thread++)
 		if (thread->ring.counters.count)
 			resize(sampler, thread, thread->ring.bytes, sink);
 }
 
-static void update_ringless(struct sampler *sampler, struct roster *roster, struct sampled_thread *thread,
+static void update_ringless(struct sampler *sampler, struct thread_table *table, struct sampled_thread *thread,
                             struct sink *sink)
 {
 	thread->unsampled_ns += thread->ran_ns;
@@ -217,46 +218,46 @@ static void update_ringless(struct sampler *sampler, struct roster *roster, stru
 	thread->unsampled_ns %= sampler->sampling.period_ns;
 	thread->sampled_ns = sink->now_ns;
 	errno = 0;
-	enlarge(sampler, roster, thread, sink);
+	enlarge(sampler, table, thread, sink);
 	if (!thread->ring.page && errno != ESRCH && !sampler->has_logged_no_ring) {
 		log_problem("the profile lacks some of the game's %zu threads, whose samples count as lost: no perf event or "
 		            "locked memory could be had for them (see ulimit -l)",
-		            roster->count);
+		            table->count);
 		sampler->has_logged_no_ring = true;
 	}
 }
 
-static void update_ring(struct sampler *sampler, struct roster *roster, struct sampled_thread *thread,
+static void update_ring(struct sampler *sampler, struct thread_table *table, struct sampled_thread *thread,
                         struct sink *sink)
 {
 	if (thread->found_ns == sink->now_ns) {
 		/* Threads not yet seen to run share half of the budget if they can, and never take its last quarter. */
-		size_t share = (sampler->budget_bytes / 2) / roster->count, bytes = sampler->full_ring_bytes;
+		size_t share = (sampler->budget_bytes / 2) / table->count, bytes = sampler->full_ring_bytes;
 
 		while (bytes > share && bytes > DEEP_RING_BYTES)
 			bytes /= 2;
 		if (sampler->used_bytes < sampler->budget_bytes / 4 * 3)
 			resize(sampler, thread, bytes <= share ? bytes : SMALL_RING_BYTES, sink);
 	} else if (!thread->ring.page) {
-		update_ringless(sampler, roster, thread, sink);
+		update_ringless(sampler, table, thread, sink);
 	} else if (thread->ran_ns && perf_counters_are_starved(&thread->ring.counters, thread->tid)) {
-		drop_counters(sampler, roster, sink);
+		drop_counters(sampler, table, sink);
 	}
 }
 
 /* Returns how soon the rings must be drained again. */
-static int64_t drain_rings(struct sampler *sampler, struct roster *roster, struct sink *sink)
+static int64_t drain_rings(struct sampler *sampler, struct thread_table *table, struct sink *sink)
 {
 	int64_t within_ns = DRAIN_EVERY_NS;
 
-	for (struct sampled_thread *thread = roster->threads; thread < roster_end(roster); thread++)
+	for (struct sampled_thread *thread = table->threads; thread < thread_table_end(table); thread++)
 		if (thread->ring.page && perf_ring_drain(&thread->ring, sink, sampler->scratch))
 			thread->sampled_ns = sink->now_ns;
-	for (struct sampled_thread *thread = roster->threads; thread < roster_end(roster); thread++) {
+	for (struct sampled_thread *thread = table->threads; thread < thread_table_end(table); thread++) {
 		if (thread->sampled_ns != sink->now_ns || thread->has_ended)
 			continue;
 		if (thread->ring.bytes < sampler->full_ring_bytes)
-			enlarge(sampler, roster, thread, sink);
+			enlarge(sampler, table, thread, sink);
 		if (thread->ring.page)
 			within_ns = MIN(within_ns, holds_ns(sampler, thread->ring.bytes, thread->ring.stack_bytes) / 3);
 	}
@@ -272,7 +273,7 @@ struct sampler *sampler_create_counting(int64_t period_ns, const struct counter_
 		return NULL;
 	}
 	sampler->sampling = (struct sampling){ .kind = SAMPLER_PERF, .period_ns = period_ns };
-	sampler->roster.tasks.folder = sampler->roster.tasks.memory = -1;
+	sampler->table.tasks.folder = sampler->table.tasks.memory = -1;
 	*problem = start(sampler, counters);
 	if (!*problem)
 		return sampler;
@@ -290,11 +291,11 @@ void sampler_destroy(struct sampler *sampler)
 	if (!sampler)
 		return;
 
-	struct roster *roster = &sampler->roster;
+	struct thread_table *table = &sampler->table;
 
-	for (struct sampled_thread *thread = roster->threads; thread < roster_end(roster); thread++)
+	for (struct sampled_thread *thread = table->threads; thread < thread_table_end(table); thread++)
 		release_ring(sampler, thread);
-	roster_close(roster);
+	thread_table_close(table);
 	free(sampler);
 }
 
@@ -307,26 +308,26 @@ int64_t sampler_drain(struct sampler *sampler, void (*visit)(void *context, cons
                       void *context)
 {
 	struct sink *sink = &sampler->sink;
-	struct roster *roster = &sampler->roster;
+	struct thread_table *table = &sampler->table;
 
 	*sink = (struct sink){ visit, context, clock_now_ns(), sink->lost };
-	roster_follow(roster, sink->now_ns);
+	thread_table_update(table, sink->now_ns);
 
-	int64_t within_ns = drain_rings(sampler, roster, sink);
+	int64_t within_ns = drain_rings(sampler, table, sink);
 
 	/* An ended thread's ring is released only after its last samples have been passed on. */
-	for (struct sampled_thread *thread = roster->threads; thread < roster_end(roster); thread++)
+	for (struct sampled_thread *thread = table->threads; thread < thread_table_end(table); thread++)
 		if (thread->has_ended)
 			release_ring(sampler, thread);
-	roster_drop_ended(roster);
-	roster_sweep(roster, sink->now_ns);
-	for (struct sampled_thread *thread = roster->threads; thread < roster_end(roster); thread++) {
-		if (thread->has_ended || !thread->was_swept)
+	thread_table_drop_ended(table);
+	thread_table_poll(table, sink->now_ns);
+	for (struct sampled_thread *thread = table->threads; thread < thread_table_end(table); thread++) {
+		if (thread->has_ended || !thread->was_polled)
 			continue;
-		if (thread->is_ours)
+		if (thread->is_culprit_thread)
 			release_ring(sampler, thread);
 		else
-			update_ring(sampler, roster, thread, sink);
+			update_ring(sampler, table, thread, sink);
 	}
 	return within_ns;
 }

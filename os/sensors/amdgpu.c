@@ -5,7 +5,7 @@
 
 /* Bonaire, Hawaii, Tonga and Fiji cannot be asked for their power. The kernel has their firmware log it instead, which
  * holds up the game's frames at each read. */
-static bool stalls_to_tell_power(const char *gpu)
+static bool power_read_stalls(const char *gpu)
 {
 	static const struct {
 		long first, last;
@@ -54,7 +54,7 @@ void amdgpu_offer(struct sources *sources, const char *hwmon)
 	sources_offer_value(sources, SENSOR_GPU_TEMP, hwmon, "temp1_input", 1e-3);
 	sources_offer_value(sources, SENSOR_GPU_JUNCTION_TEMP, hwmon, "temp2_input", 1e-3);
 	sources_offer_value(sources, SENSOR_GPU_MEM_TEMP, hwmon, "temp3_input", 1e-3);
-	if (!stalls_to_tell_power(gpu)) {
+	if (!power_read_stalls(gpu)) {
 		sources_offer_value(sources, SENSOR_GPU_POWER, hwmon, "power1_average", 1e-6);
 		sources_offer_value(sources, SENSOR_GPU_POWER, hwmon, "power1_input", 1e-6);
 	}

@@ -59,7 +59,7 @@ struct nvml {
 	bool was_tried, is_started;
 };
 
-struct asking {
+struct nvml_call {
 	struct nvml *nvml;
 	const struct query *query;
 	void *function; /* Kept, since dlsym waits for any library that the game is loading. */
@@ -117,16 +117,17 @@ static int ask(void *device, const struct query *query, void *function, struct s
 
 static int read_nvml(struct source *source, __attribute__((unused)) int64_t since_ns, struct sensors *sensors)
 {
-	struct asking *asking = source->state;
-	const struct query *query = asking->query;
+	struct nvml_call *nvml_call = source->state;
+	const struct query *query = nvml_call->query;
 
-	if (!start(asking->nvml))
+	if (!start(nvml_call->nvml))
 		return ELIBACC;
-	if (!asking->function)
-		asking->function = dlsym(asking->nvml->library, query->function);
-	if (!asking->function && query->older_function)
-		asking->function = dlsym(asking->nvml->library, query->older_function);
-	switch (asking->function ? ask(asking->nvml->device, query, asking->function, sensors) : NVML_NOT_SUPPORTED) {
+	if (!nvml_call->function)
+		nvml_call->function = dlsym(nvml_call->nvml->library, query->function);
+	if (!nvml_call->function && query->older_function)
+		nvml_call->function = dlsym(nvml_call->nvml->library, query->older_function);
+	switch (nvml_call->function ? ask(nvml_call->nvml->device, query, nvml_call->function, sensors)
+	                            : NVML_NOT_SUPPORTED) {
 	case 0:
 		return 0;
 	case NVML_NOT_SUPPORTED:
@@ -150,19 +151,19 @@ void nvml_offer(struct sources *sources)
 		sources->nvml->bus_id = sensor_path("%s", basename(folder));
 	free(folder);
 	for (size_t i = 0; i < COUNT_OF(queries) && sources->nvml; i++) {
-		struct asking *asking = malloc(sizeof(*asking));
+		struct nvml_call *nvml_call = malloc(sizeof(*nvml_call));
 		struct source source = {
 			.gives = SENSOR_BIT(queries[i].sensor) |
 			         (queries[i].shape == SHAPE_MEMORY ? SENSOR_BIT(SENSOR_GPU_VRAM_TOTAL) : 0),
 			.read = read_nvml,
 			.path = sensor_path("%s", queries[i].function),
 			.asks_gpu = true,
-			.state = asking,
+			.state = nvml_call,
 		};
 
-		if (!asking)
+		if (!nvml_call)
 			return;
-		*asking = (struct asking){ .nvml = sources->nvml, .query = &queries[i] };
+		*nvml_call = (struct nvml_call){ .nvml = sources->nvml, .query = &queries[i] };
 		sources_add(sources, source);
 	}
 }

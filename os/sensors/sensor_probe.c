@@ -9,7 +9,7 @@
 
 #define BETWEEN_READS_NS (200 * NS_PER_MS)
 
-static const char *want_of(enum sensor sensor)
+static const char *explain_missing(enum sensor sensor)
 {
 	switch (sensor) {
 	case SENSOR_CPU_TEMP:
@@ -34,7 +34,7 @@ static void explain_no_source(const struct sensor_reader *reader, enum sensor se
 		text_format(text, "only root may read %s; a udev rule can run chmod a+r on it",
 		            sources->forbidden[sensor].text);
 	else if (!(SENSOR_BIT(sensor) & SENSORS_OF_GPU))
-		text_add(text, want_of(sensor));
+		text_add(text, explain_missing(sensor));
 	else if (!reader->address.has_pci && !reader->address.has_node)
 		text_add(text, "the Vulkan driver tells no PCI address and no DRM node");
 	else if (!sources->gpu.text[0])
@@ -63,8 +63,8 @@ static void explain_no_value(const struct source *source, enum sensor sensor, st
 		text_format(text, "%s gives no value that makes sense", source->path.text);
 }
 
-static void account_for(const struct sensor_reader *reader, const struct sensors *sensors, enum sensor sensor,
-                        struct sensor_account *account)
+static void describe_sensor(const struct sensor_reader *reader, const struct sensors *sensors, enum sensor sensor,
+                            struct sensor_account *account)
 {
 	char buffer[2 * SENSOR_ACCOUNT_BYTES];
 	struct text text = TEXT_ON(buffer);
@@ -105,6 +105,6 @@ void sensors_probe(const struct gpu_address *gpu, struct sensor_account accounts
 	nanosleep(&(struct timespec){ .tv_nsec = BETWEEN_READS_NS }, NULL);
 	sensor_reader_read(reader, SENSORS_ALL, clock_now_ns, &reading, TEXT_DISCARDED);
 	for (enum sensor sensor = 0; sensor < SENSOR_COUNT; sensor++)
-		account_for(reader, &reading.sensors, sensor, &accounts[sensor]);
+		describe_sensor(reader, &reading.sensors, sensor, &accounts[sensor]);
 	sensor_reader_destroy(reader);
 }

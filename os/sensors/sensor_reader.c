@@ -26,7 +26,7 @@ struct stopwatch {
 };
 
 /* The sources that one round has found slow, and not reported before. */
-struct laggards {
+struct slow_sources {
 	const struct source *slowest;
 	int64_t slowest_ns;
 	size_t count;
@@ -129,7 +129,7 @@ static int64_t back_off_ns(int64_t cost_ns)
 	return CLAMP(cost_ns * BACK_OFF_FACTOR, BACK_OFF_MIN_NS, BACK_OFF_MAX_NS);
 }
 
-static void pace(struct source *source, int64_t cost_ns, int64_t now_ns, struct laggards *laggards)
+static void back_off_if_slow(struct source *source, int64_t cost_ns, int64_t now_ns, struct slow_sources *slow_sources)
 {
 	bool is_slow = cost_ns >= (source->asks_gpu ? SLOW_GPU_READ_NS : SLOW_READ_NS);
 
@@ -140,14 +140,14 @@ static void pace(struct source *source, int64_t cost_ns, int64_t now_ns, struct 
 	if (source->was_reported)
 		return;
 	source->was_reported = true;
-	laggards->count++;
-	if (cost_ns > laggards->slowest_ns)
-		*laggards = (struct laggards){ source, cost_ns, laggards->count };
+	slow_sources->count++;
+	if (cost_ns > slow_sources->slowest_ns)
+		*slow_sources = (struct slow_sources){ source, cost_ns, slow_sources->count };
 }
 
 /* Drivers tell of a missing sensor by such values as 511 °C or 65535%, and a counter that was reset seems to have
  * wrapped. */
-static bool is_believable(enum sensor sensor, double value)
+static bool is_plausible(enum sensor sensor, double value)
 {
 	const char *unit = sensor_kinds[sensor].unit;
 
@@ -165,7 +165,7 @@ static int64_t since_read_ns(const struct source *source, int64_t now_ns)
 
 /* Returns the sensors that got a value. */
 static uint32_t read_source(struct sensor_reader *reader, struct source *source, int64_t (*clock_ns)(void),
-                            struct laggards *laggards)
+                            struct slow_sources *slow_sources)
 {
 	struct sensors read = { 0 };
 	uint32_t valued = 0;
@@ -179,13 +179,13 @@ static uint32_t read_source(struct sensor_reader *reader, struct source *source,
 	struct stopwatch start = stopwatch_read();
 
 	source->error = source->read(source, since_read_ns(source, now_ns), &read);
-	pace(source, stopwatch_cost_ns(start), now_ns, laggards);
+	back_off_if_slow(source, stopwatch_cost_ns(start), now_ns, slow_sources);
 	if (!source->error || source->error == EAGAIN)
 		source->read_ns = now_ns;
 	if (source->error == ENOSYS || source->error == ELIBACC)
 		source->due_ns = INT64_MAX;
 	for (enum sensor sensor = 0; sensor < SENSOR_COUNT; sensor++) {
-		if (source->gives & SENSOR_BIT(sensor) && is_believable(sensor, sensors_get(&read, sensor))) {
+		if (source->gives & SENSOR_BIT(sensor) && is_plausible(sensor, sensors_get(&read, sensor))) {
 			sensors_set(&reader->held, sensor, sensors_get(&read, sensor));
 			valued |= SENSOR_BIT(sensor);
 		}
@@ -197,23 +197,23 @@ static uint32_t read_source(struct sensor_reader *reader, struct source *source,
 	return valued;
 }
 
-static void report_laggards(const struct laggards *laggards, struct text *problem)
+static void report_slow_sources(const struct slow_sources *slow_sources, struct text *problem)
 {
-	text_format(problem, "%sreading %s took ", problem->length ? "; " : "", laggards->slowest->path.text);
-	text_add_duration(problem, laggards->slowest_ns);
+	text_format(problem, "%sreading %s took ", problem->length ? "; " : "", slow_sources->slowest->path.text);
+	text_add_duration(problem, slow_sources->slowest_ns);
 	text_add(problem, ", which can cause stutter, so it is read only every ");
-	text_add_duration(problem, back_off_ns(laggards->slowest_ns));
+	text_add_duration(problem, back_off_ns(slow_sources->slowest_ns));
 	text_add(problem, " while it is slow");
-	if (laggards->count > 1) {
+	if (slow_sources->count > 1) {
 		text_add(problem, "; likewise ");
-		text_add_counted(problem, laggards->count - 1, "other sensor");
+		text_add_counted(problem, slow_sources->count - 1, "other sensor");
 	}
 }
 
 void sensor_reader_read(struct sensor_reader *reader, uint32_t wanted, int64_t (*clock_ns)(void),
                         struct sensor_reading *reading, struct text *problem)
 {
-	struct laggards laggards = { 0 };
+	struct slow_sources slow_sources = { 0 };
 	uint32_t fresh = 0;
 
 	find_sources(reader, wanted);
@@ -224,17 +224,17 @@ void sensor_reader_read(struct sensor_reader *reader, uint32_t wanted, int64_t (
 			reader->held.present &= ~source->gives;
 			source->read_ns = 0;
 		} else if (clock_ns() >= source->due_ns) {
-			fresh |= read_source(reader, source, clock_ns, &laggards);
+			fresh |= read_source(reader, source, clock_ns, &slow_sources);
 		}
-		if (source->error == ELIBACC && !reader->told_of_nvml) {
+		if (source->error == ELIBACC && !reader->has_reported_nvml) {
 			text_add(problem,
 			         "the GPU's sensors are off: NVIDIA's libnvidia-ml.so.1 cannot be loaded, or does not start");
-			reader->told_of_nvml = true;
+			reader->has_reported_nvml = true;
 		}
 	}
 	reader->activity->since_ns = 0;
-	if (laggards.slowest)
-		report_laggards(&laggards, problem);
+	if (slow_sources.slowest)
+		report_slow_sources(&slow_sources, problem);
 	*reading = (struct sensor_reading){ reader->held, fresh & wanted };
 	reading->sensors.present &= wanted;
 }

@@ -8,7 +8,7 @@ struct sensor_reader {
 	struct gpu_address address;
 	struct sensor_activity *activity;
 	bool has_located_gpu, has_machine, has_gpu;
-	bool gpu_is_asleep, told_of_nvml;
+	bool gpu_is_asleep, has_reported_nvml;
 	struct sensors held;
 	struct sources sources;
 };

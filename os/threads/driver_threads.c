@@ -20,9 +20,9 @@ struct thread_list {
 /* A ring: the threads of devices long destroyed make way. The name is stored as a hash, which can be atomic. */
 static struct {
 	_Atomic int32_t tid;
-	_Atomic uint32_t maker_name;
-} born[512];
-static _Atomic size_t born_count;
+	_Atomic uint32_t creator_name;
+} started[512];
+static _Atomic size_t started_count;
 
 static bool list_thread(void *context, int32_t tid)
 {
@@ -52,11 +52,11 @@ static bool note_if_new(void *context, int32_t tid)
 		if (before->tids[i] == tid)
 			return true;
 
-	size_t at = born_count++ % COUNT_OF(born);
+	size_t at = started_count++ % COUNT_OF(started);
 
 	prctl(PR_GET_NAME, name);
-	born[at].maker_name = hash_string(name);
-	born[at].tid = tid;
+	started[at].creator_name = hash_string(name);
+	started[at].tid = tid;
 	return true;
 }
 
@@ -75,13 +75,13 @@ bool driver_threads_include(int32_t tid, const char *name)
 	/* These start when the devices are first listed, or with a swapchain. */
 	if (strstr(name, "llvmpipe-") == name || strstr(name, "WSI ") == name || strstr(name, ":disk$"))
 		return true;
-	for (size_t at = 0; at < MIN(born_count, COUNT_OF(born)); at++) {
-		if (born[at].tid != tid)
+	for (size_t at = 0; at < MIN(started_count, COUNT_OF(started)); at++) {
+		if (started[at].tid != tid)
 			continue;
 		for (size_t i = 0; i < COUNT_OF(marks); i++)
 			if (strstr(name, marks[i]))
 				return true;
-		return born[at].maker_name == hash_string(name);
+		return started[at].creator_name == hash_string(name);
 	}
 	return false;
 }

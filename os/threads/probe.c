@@ -53,23 +53,23 @@ void probe_prepare(struct prober *prober)
 		log_problem("this kernel lacks CONFIG_SCHED_INFO, so waits for a processor are only estimated");
 }
 
-static const char *read_file(struct prober *prober, const struct probed *thread, enum task_file kind, unsigned manner)
+static const char *read_file(struct prober *prober, const struct probed *thread, enum task_file kind, unsigned flags)
 {
-	bool is_read_often = manner & PROBE_OFTEN && (kind == TASK_SCHEDSTAT || kind == TASK_SYSCALL);
+	bool is_read_often = flags & PROBE_OFTEN && (kind == TASK_SCHEDSTAT || kind == TASK_SYSCALL);
 
 	return tasks_read(&prober->tasks, thread->tid, kind, is_read_often);
 }
 
-static bool read_schedstat(struct prober *prober, struct probed *thread, unsigned manner,
+static bool read_schedstat(struct prober *prober, struct probed *thread, unsigned flags,
                            struct raw_thread_sample *sample)
 {
-	const char *text = read_file(prober, thread, TASK_SCHEDSTAT, manner);
+	const char *text = read_file(prober, thread, TASK_SCHEDSTAT, flags);
 	struct schedstat now;
 
 	/* A kernel that keeps no such figures writes zeros. */
 	if (!text || !proc_parse_schedstat(text, &now) || !now.turns)
 		return false;
-	if (!(manner & PROBE_FIRST) || manner & PROBE_NEWBORN) {
+	if (!(flags & PROBE_FIRST) || flags & PROBE_NEW_THREAD) {
 		sample->delay_ns = MAX(now.delay_ns - thread->schedstat.delay_ns, 0);
 		sample->turns = (uint32_t)(now.turns - thread->schedstat.turns);
 	}
@@ -77,18 +77,18 @@ static bool read_schedstat(struct prober *prober, struct probed *thread, unsigne
 	return true;
 }
 
-static struct wait_signs read_wait(struct prober *prober, struct probed *thread, unsigned manner, struct raw_wait *wait)
+static struct wait_signs read_wait(struct prober *prober, struct probed *thread, unsigned flags, struct raw_wait *wait)
 {
-	const char *text = read_file(prober, thread, TASK_SYSCALL, manner);
+	const char *text = read_file(prober, thread, TASK_SYSCALL, flags);
 	struct syscall_state state;
 
 	wait->abi = prober->has_foreign_calls ? ABI_UNKNOWN : ABI_OF_THIS_BUILD;
 	if (text && proc_parse_syscall(text, &state)) {
 		blocked_read(&prober->tasks, thread->tid, &state, &thread->known_wait, wait);
-	} else if (!text && !prober->told_of_closed_proc && (errno == EACCES || errno == EPERM || errno == EBADF)) {
+	} else if (!text && !prober->has_logged_closed_proc && (errno == EACCES || errno == EPERM || errno == EBADF)) {
 		log_problem("the thread watch is off: /proc is closed to this process, as it is to a non-dumpable one; time "
 		            "blocked outside Vulkan calls will be unattributed");
-		prober->told_of_closed_proc = true;
+		prober->has_logged_closed_proc = true;
 	}
 
 	struct wait_signs signs = classify_wait(wait, &thread->details.wait_state);
@@ -99,14 +99,14 @@ static struct wait_signs read_wait(struct prober *prober, struct probed *thread,
 
 /* A thread that has been woken looks blocked until it gets a processor. The longer a block has lasted, the rarer the
  * checks. Returns whether it was found woken. */
-static bool check_for_waking(struct prober *prober, struct probed *thread, unsigned manner,
+static bool check_for_waking(struct prober *prober, struct probed *thread, unsigned flags,
                              struct raw_thread_sample *sample)
 {
 	if (thread->was_ready || thread->details.wait_state.activity == CAUSE_UNATTRIBUTED ||
 	    sample->at_ns - thread->checked_ns < MAX(thread->checked_ns - thread->ran_ns, CHECK_AFTER_NS))
 		return false;
 
-	const char *text = read_file(prober, thread, TASK_SYSCALL, manner);
+	const char *text = read_file(prober, thread, TASK_SYSCALL, flags);
 	struct syscall_state state;
 
 	thread->checked_ns = sample->at_ns;
@@ -192,21 +192,22 @@ static int64_t measure_fault_ns(void)
 	return CLAMP(fault_ns, 1, FAULT_NS_MAX);
 }
 
-static void read_counts(struct prober *prober, struct probed *thread, unsigned manner, struct raw_thread_sample *sample)
+static void read_counts(struct prober *prober, struct probed *thread, unsigned flags, struct raw_thread_sample *sample)
 {
 	struct kernel_counts now = thread->counts;
-	const char *text = read_file(prober, thread, TASK_IO, manner);
+	const char *text = read_file(prober, thread, TASK_IO, flags);
 	struct task_stat stat;
 
 	if (text && !proc_parse_io(text, &now))
 		now = thread->counts;
-	text = read_file(prober, thread, TASK_STAT, manner);
+	text = read_file(prober, thread, TASK_STAT, flags);
 	if (!text || !proc_parse_stat(text, &stat))
 		return;
 	now.faults = stat.faults;
 	now.major_faults = stat.major_faults;
 
-	const struct kernel_counts *was = (manner & (PROBE_FIRST | PROBE_NEWBORN)) == PROBE_FIRST ? &now : &thread->counts;
+	const struct kernel_counts *was =
+		(flags & (PROBE_FIRST | PROBE_NEW_THREAD)) == PROBE_FIRST ? &now : &thread->counts;
 
 	sample->counts = (struct kernel_counts){
 		.reads = now.reads - was->reads,
@@ -221,7 +222,7 @@ static void read_counts(struct prober *prober, struct probed *thread, unsigned m
 	thread->counts = now;
 	sample->has_counts = true;
 	sample->processor = stat.processor;
-	sample->has_name = manner & PROBE_FIRST || strcmp(stat.name, thread->name) != 0;
+	sample->has_name = flags & PROBE_FIRST || strcmp(stat.name, thread->name) != 0;
 	if (sample->has_name)
 		memcpy(sample->name, memcpy(thread->name, stat.name, sizeof(thread->name)), sizeof(thread->name));
 	if (classify_has_dense_faults(&thread->classifier, sample))
@@ -249,65 +250,65 @@ static void find_cached_file(struct prober *prober, const struct probed *thread,
 	prober->files_searched_ns = sample->at_ns + 20 * (clock_now_ns() - sample->at_ns);
 }
 
-static struct thread_sample read_kernel_work(struct prober *prober, struct probed *thread, unsigned manner,
+static struct thread_sample read_kernel_work(struct prober *prober, struct probed *thread, unsigned flags,
                                              bool may_be_swap, struct raw_thread_sample *sample)
 {
 	int activity = thread->details.wait_state.activity;
 	bool was_in_kernel = read_ticks(thread, sample->cpu_ns);
 	/* Many more turns than it usually takes are the mark of many short blocks. */
-	bool is_restless = (float)sample->turns > 3 + 2 * thread->usual_timeslices;
+	bool blocks_often = (float)sample->turns > 3 + 2 * thread->usual_timeslices;
 	bool ran_long = sample->cpu_ns - thread->classifier.counted_cpu_ns >= NS_PER_MS;
 
 	sample->kernel_tick_share = thread->kernel_share;
-	if (was_in_kernel || is_restless || activity == CAUSE_FILE || activity == CAUSE_PAGING ||
-	    (manner & PROBE_THOROUGH && (ran_long || thread->was_ready)) ||
+	if (was_in_kernel || blocks_often || activity == CAUSE_FILE || activity == CAUSE_PAGING ||
+	    (flags & PROBE_THOROUGH && (ran_long || thread->was_ready)) ||
 	    sample->at_ns - thread->classifier.counted_ns >= COUNTS_EVERY_NS)
-		read_counts(prober, thread, manner, sample);
+		read_counts(prober, thread, flags, sample);
 	thread->usual_timeslices += ((float)sample->turns - thread->usual_timeslices) / 32;
 	sample->is_swapping = (may_be_swap || sample->counts.major_faults) && is_swapping(prober, thread, sample->at_ns);
 
 	struct thread_sample classified = classify_sample(&thread->classifier, sample, &thread->details);
 
-	if ((manner & PROBE_THOROUGH || is_restless) && thread->was_ready && classified.kernel_activity == CAUSE_FILE &&
+	if ((flags & PROBE_THOROUGH || blocks_often) && thread->was_ready && classified.kernel_activity == CAUSE_FILE &&
 	    thread->kernel_share > 0.5f)
 		find_cached_file(prober, thread, classified.counts, sample);
 	return classified;
 }
 
 /* Whether the thread has run since its last sample, or must be taken to have. */
-static bool has_run(struct prober *prober, struct probed *thread, unsigned manner, struct raw_thread_sample *sample)
+static bool has_run(struct prober *prober, struct probed *thread, unsigned flags, struct raw_thread_sample *sample)
 {
-	if (sample->cpu_ns != thread->classifier.cpu_ns || sample->turns || manner & PROBE_FIRST)
+	if (sample->cpu_ns != thread->classifier.cpu_ns || sample->turns || flags & PROBE_FIRST)
 		return true;
 	/* Where it can, the kernel will tell how long a thread that was woken has waited since. */
-	return manner & PROBE_THOROUGH && check_for_waking(prober, thread, manner, sample) && prober->lacks_schedstat;
+	return flags & PROBE_THOROUGH && check_for_waking(prober, thread, flags, sample) && prober->lacks_schedstat;
 }
 
-struct thread_sample probe_thread(struct prober *prober, struct probed *thread, unsigned manner,
+struct thread_sample probe_thread(struct prober *prober, struct probed *thread, unsigned flags,
                                   struct raw_thread_sample *raw)
 {
 	*raw = (struct raw_thread_sample){ .tid = thread->tid };
 
 	/* The file has the CPU clock too, though only up to the last tick while the thread runs. */
-	bool has_schedstat = manner & PROBE_OFTEN && !thread->was_ready && read_schedstat(prober, thread, manner, raw);
+	bool has_schedstat = flags & PROBE_OFTEN && !thread->was_ready && read_schedstat(prober, thread, flags, raw);
 
 	raw->cpu_ns =
 		has_schedstat ? MAX(thread->schedstat.cpu_ns, thread->classifier.cpu_ns) : read_clock_ns(thread, CLOCK_EXACT);
 	raw->at_ns = clock_now_ns();
-	raw->has_run = raw->cpu_ns != ABSENT && has_run(prober, thread, manner, raw);
+	raw->has_run = raw->cpu_ns != ABSENT && has_run(prober, thread, flags, raw);
 	if (!raw->has_run)
 		return classify_sample(&thread->classifier, raw, &thread->details);
-	raw->is_frame_late = manner & PROBE_THOROUGH;
+	raw->is_frame_late = flags & PROBE_THOROUGH;
 	raw->is_wine = prober->is_wine;
 	thread->ran_ns = thread->checked_ns = raw->at_ns;
-	if (!has_schedstat && (prober->lacks_schedstat || !read_schedstat(prober, thread, manner, raw)))
+	if (!has_schedstat && (prober->lacks_schedstat || !read_schedstat(prober, thread, flags, raw)))
 		raw->turns = 1;
 
 	bool was_ready = thread->was_ready;
-	struct wait_signs signs = read_wait(prober, thread, manner, &raw->wait);
+	struct wait_signs signs = read_wait(prober, thread, flags, &raw->wait);
 
 	/* Samples are close while a frame is late, so a thread that is ready at two in a row has hardly blocked between. */
-	if (prober->lacks_schedstat && manner & PROBE_THOROUGH && was_ready && thread->was_ready)
+	if (prober->lacks_schedstat && flags & PROBE_THOROUGH && was_ready && thread->was_ready)
 		raw->turns = 0;
 	if (has_schedstat && thread->was_ready) {
 		int64_t exact_ns = read_clock_ns(thread, CLOCK_EXACT);
@@ -315,5 +316,5 @@ struct thread_sample probe_thread(struct prober *prober, struct probed *thread, 
 		raw->cpu_ns = MAX(exact_ns, raw->cpu_ns);
 		raw->at_ns = clock_now_ns();
 	}
-	return read_kernel_work(prober, thread, manner, signs.may_be_swap, raw);
+	return read_kernel_work(prober, thread, flags, signs.may_be_swap, raw);
 }

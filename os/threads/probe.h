@@ -26,7 +26,7 @@ struct probed {
 /* Shared by the looks at all threads. Starts zeroed but for `tasks`, and then goes to probe_prepare. */
 struct prober {
 	struct tasks tasks;
-	bool told_of_closed_proc, is_wine, lacks_schedstat, has_foreign_calls;
+	bool has_logged_closed_proc, is_wine, lacks_schedstat, has_foreign_calls;
 	int64_t fault_ns; /* What one page fault costs on this machine; 0 until that is wanted. */
 	uint64_t file_pages, anonymous_pages, swapped_kib;
 	int64_t swap_read_ns, swap_changed_ns;
@@ -34,15 +34,15 @@ struct prober {
 	int64_t files_searched_ns;
 };
 
-enum probe_manner {
+enum probe_flags {
 	PROBE_FIRST = 1 << 0,
-	PROBE_NEWBORN = 1 << 1,  /* All that it ever did is news. */
-	PROBE_OFTEN = 1 << 2,    /* It is looked at in every round, and has most likely run. */
-	PROBE_THOROUGH = 1 << 3, /* A frame is late. */
+	PROBE_NEW_THREAD = 1 << 1, /* All that it ever did is news. */
+	PROBE_OFTEN = 1 << 2,      /* It is looked at in every round, and has most likely run. */
+	PROBE_THOROUGH = 1 << 3,   /* A frame is late. */
 };
 
 /* Finds out what this kernel tells, and logs what it does not. */
 void probe_prepare(struct prober *prober);
 /* Fills all of `raw` but its owner and birth, and returns it as classified. `manner` is a set of the above. */
-struct thread_sample probe_thread(struct prober *prober, struct probed *thread, unsigned manner,
+struct thread_sample probe_thread(struct prober *prober, struct probed *thread, unsigned flags,
                                   struct raw_thread_sample *raw);

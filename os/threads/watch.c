@@ -42,7 +42,7 @@ struct watch {
 	size_t count, sample_count;
 	struct watched threads[WATCH_THREADS_MAX];
 	struct raw_thread_sample samples[WATCH_THREADS_MAX];
-	struct watched *polled_at[WATCH_THREADS_MAX]; /* For each look. */
+	struct watched *sample_threads[WATCH_THREADS_MAX]; /* For each look. */
 	void (*visit_blocked)(void *context, const struct snapshot *snapshot);
 	void *visit_context;
 	struct blocked_stack blocked;
@@ -107,19 +107,19 @@ static enum thread_owner owner_of(const struct watch *watch, const struct probed
 	return driver_threads_include(thread->tid, thread->name) ? OWNER_DRIVER : OWNER_GAME;
 }
 
-static void poll_at(struct watch *watch, struct watched *thread, bool thorough)
+static void poll_thread(struct watch *watch, struct watched *thread, bool thorough)
 {
 	struct raw_thread_sample *thread_sample = &watch->samples[watch->sample_count++];
-	unsigned manner = (thread->often ? PROBE_OFTEN : 0) | (thorough ? PROBE_THOROUGH : 0);
+	unsigned flags = (thread->often ? PROBE_OFTEN : 0) | (thorough ? PROBE_THOROUGH : 0);
 	bool was_ready = thread->probed->was_ready;
 
-	watch->polled_at[thread_sample - watch->samples] = thread;
+	watch->sample_threads[thread_sample - watch->samples] = thread;
 	thread->polled_ns = watch->now_ns;
 	if (thread->is_new) {
-		manner |= PROBE_FIRST | (watch->counted_ns ? PROBE_NEWBORN : 0);
+		flags |= PROBE_FIRST | (watch->counted_ns ? PROBE_NEW_THREAD : 0);
 		thread->found_ns = watch->now_ns;
 	}
-	probe_thread(&watch->prober, thread->probed, manner, thread_sample);
+	probe_thread(&watch->prober, thread->probed, flags, thread_sample);
 	if (thread_sample->has_name)
 		thread->owner = owner_of(watch, thread->probed);
 	thread_sample->owner = thread->owner;
@@ -153,7 +153,7 @@ static void drop_ended(struct watch *watch)
 	watch->count = kept;
 }
 
-static void include_member(struct watch *watch, int32_t tid)
+static void include_frame_thread(struct watch *watch, int32_t tid)
 {
 	struct watched *thread = find(watch, tid);
 
@@ -168,12 +168,12 @@ static void include_frame_threads(struct watch *watch, const struct watch_round 
 	size_t count = round->frame_threads_count, fixed = MIN(count, FRAME_THREADS_IN_EVERY_ROUND);
 
 	for (size_t i = 0; i < fixed; i++)
-		include_member(watch, round->frame_threads[i]);
+		include_frame_thread(watch, round->frame_threads[i]);
 	if (count > fixed)
-		include_member(watch, round->frame_threads[fixed + watch->turn++ % (count - fixed)]);
+		include_frame_thread(watch, round->frame_threads[fixed + watch->turn++ % (count - fixed)]);
 }
 
-static void find_newborn(struct watch *watch, bool thorough)
+static void find_new_threads(struct watch *watch, bool thorough)
 {
 	size_t alive = 0, first_new = watch->count;
 
@@ -188,7 +188,7 @@ static void find_newborn(struct watch *watch, bool thorough)
 	for (size_t i = 0; count && count < alive && i < watch->count; i++)
 		watch->threads[i].due_ns = 0;
 	for (size_t i = first_new; i < watch->count; i++)
-		poll_at(watch, &watch->threads[i], thorough);
+		poll_thread(watch, &watch->threads[i], thorough);
 	watch->counted_ns = watch->now_ns;
 }
 
@@ -223,16 +223,16 @@ static void copy_blocked_stacks(struct watch *watch, bool thorough)
 
 	/* Holders join the looks as this goes, so a chain of locks is followed. */
 	for (size_t i = 0; i < watch->sample_count; i++) {
-		struct watched *thread = watch->polled_at[i];
-		const struct wait_state *where = &thread->probed->details.wait_state;
+		struct watched *thread = watch->sample_threads[i];
+		const struct wait_state *state = &thread->probed->details.wait_state;
 
-		if (ACTIVITY_BIT(where->activity) & (wanted | (thorough && thread->often ? ACTIVITIES_HANDOFFS : 0)))
+		if (ACTIVITY_BIT(state->activity) & (wanted | (thorough && thread->often ? ACTIVITIES_HANDOFFS : 0)))
 			copy_stack(watch, thread);
 
-		struct watched *holder = where->holder && !thread->ended ? find(watch, where->holder) : NULL;
+		struct watched *holder = state->holder && !thread->ended ? find(watch, state->holder) : NULL;
 
 		if (holder && holder->polled_ns != watch->now_ns)
-			poll_at(watch, holder, thorough);
+			poll_thread(watch, holder, thorough);
 		if (holder)
 			copy_stack(watch, holder);
 	}
@@ -246,9 +246,9 @@ const struct raw_thread_sample *watch_poll(struct watch *watch, const struct wat
 	include_frame_threads(watch, round);
 	for (struct watched *thread = watch->threads; thread < watch->threads + watch->count; thread++)
 		if ((round->thorough && thread->tid != watch->own_tid) || thread->due_ns <= watch->now_ns)
-			poll_at(watch, thread, round->thorough);
+			poll_thread(watch, thread, round->thorough);
 	if (round->thorough || watch->now_ns - watch->counted_ns >= COUNT_EVERY_NS)
-		find_newborn(watch, round->thorough);
+		find_new_threads(watch, round->thorough);
 	if (watch->visit_blocked)
 		copy_blocked_stacks(watch, round->thorough);
 	*count = watch->sample_count;

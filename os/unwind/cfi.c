@@ -180,7 +180,7 @@ void cfi_close(struct cfi *cfi)
 
 /* How an entry for a function begins. One for what many share has only `bytes` in common with it. */
 struct entry {
-	uint32_t bytes, back_to_shared;
+	uint32_t bytes, cie_offset;
 	int32_t function;
 	uint32_t function_bytes;
 };
@@ -198,7 +198,7 @@ bool cfi_function(struct cfi *cfi, uintptr_t address, struct code_range *functio
 {
 	const struct row *rows = cfi ? fetch(cfi, cfi->index_at + sizeof(struct index), 0) : NULL;
 	size_t after;
-	struct entry entry, shared;
+	struct entry entry, cie;
 
 	SORTED_SEARCH(after, rows ? cfi->row_count : 0, cfi->index_at + rows[after].function > address);
 	if (!after)
@@ -208,7 +208,7 @@ bool cfi_function(struct cfi *cfi, uintptr_t address, struct code_range *functio
 	uintptr_t entry_at = cfi->index_at + rows[after - 1].entry;
 
 	if (!fetch_entry(cfi, entry_at, &entry) || address - start >= entry.function_bytes ||
-	    !fetch_entry(cfi, entry_at + offsetof(struct entry, back_to_shared) - entry.back_to_shared, &shared))
+	    !fetch_entry(cfi, entry_at + offsetof(struct entry, cie_offset) - entry.cie_offset, &cie))
 		return false;
 	*function = (struct code_range){ start, entry.function_bytes };
 	return true;

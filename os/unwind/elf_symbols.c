@@ -17,7 +17,7 @@ struct symbol {
 	uint32_t start, bytes, name;
 };
 
-struct symbols {
+struct elf_symbols {
 	const struct image *image;
 	int debug_file;
 	elf_section table, names;
@@ -25,7 +25,7 @@ struct symbols {
 	size_t count;
 };
 
-static bool copy(void *to, const struct symbols *symbols, uint64_t offset, size_t bytes)
+static bool copy(void *to, const struct elf_symbols *symbols, uint64_t offset, size_t bytes)
 {
 	const struct image *image = symbols->image;
 
@@ -35,7 +35,7 @@ static bool copy(void *to, const struct symbols *symbols, uint64_t offset, size_
 	return file_copy(to, symbols->debug_file >= 0 ? symbols->debug_file : image->file, offset, bytes);
 }
 
-static bool find_table(struct symbols *symbols, uint32_t type)
+static bool find_table(struct elf_symbols *symbols, uint32_t type)
 {
 	elf_header elf;
 	elf_section *table = &symbols->table;
@@ -48,7 +48,7 @@ static bool find_table(struct symbols *symbols, uint32_t type)
 	return false;
 }
 
-static bool find_debug_table(struct symbols *symbols)
+static bool find_debug_table(struct elf_symbols *symbols)
 {
 	const struct code_module *module = &symbols->image->module;
 	char path[128];
@@ -86,7 +86,7 @@ static void sort_by_start(struct symbol *symbols, struct symbol *spare, size_t c
 	}
 }
 
-static bool read_functions(struct symbols *symbols)
+static bool read_functions(struct elf_symbols *symbols)
 {
 	elf_symbol batch[1024];
 	size_t total = symbols->table.sh_size / sizeof(*batch);
@@ -114,21 +114,21 @@ static bool read_functions(struct symbols *symbols)
 	return true;
 }
 
-struct symbols *symbols_load(const struct image *image)
+struct elf_symbols *elf_symbols_load(const struct image *image)
 {
-	struct symbols *symbols = malloc(sizeof(*symbols));
+	struct elf_symbols *symbols = malloc(sizeof(*symbols));
 
 	if (!symbols)
 		return NULL;
-	*symbols = (struct symbols){ .image = image, .debug_file = -1 };
+	*symbols = (struct elf_symbols){ .image = image, .debug_file = -1 };
 	if ((find_table(symbols, SHT_SYMTAB) || find_debug_table(symbols) || find_table(symbols, SHT_DYNSYM)) &&
 	    read_functions(symbols))
 		return symbols;
-	symbols_free(symbols);
+	elf_symbols_free(symbols);
 	return NULL;
 }
 
-void symbols_free(struct symbols *symbols)
+void elf_symbols_free(struct elf_symbols *symbols)
 {
 	if (!symbols)
 		return;
@@ -138,7 +138,7 @@ void symbols_free(struct symbols *symbols)
 	free(symbols);
 }
 
-static bool read_name(const struct symbols *symbols, const struct symbol *symbol, char name[SYMBOL_BYTES])
+static bool read_name(const struct elf_symbols *symbols, const struct symbol *symbol, char name[SYMBOL_BYTES])
 {
 	if (symbol->name >= symbols->names.sh_size)
 		return false;
@@ -155,7 +155,7 @@ static size_t obscurity(const char *name)
 	return strspn(name, "_") * SYMBOL_BYTES + strcspn(name, "@");
 }
 
-static size_t count_up_to(const struct symbols *symbols, uintptr_t address)
+static size_t count_up_to(const struct elf_symbols *symbols, uintptr_t address)
 {
 	size_t after;
 
@@ -163,7 +163,7 @@ static size_t count_up_to(const struct symbols *symbols, uintptr_t address)
 	return after;
 }
 
-uintptr_t symbols_start(const struct symbols *symbols, uintptr_t address, uintptr_t guess)
+uintptr_t elf_symbols_start(const struct elf_symbols *symbols, uintptr_t address, uintptr_t guess)
 {
 	size_t after = count_up_to(symbols, address);
 
@@ -176,7 +176,7 @@ uintptr_t symbols_start(const struct symbols *symbols, uintptr_t address, uintpt
 	return guess;
 }
 
-bool symbols_name(const struct symbols *symbols, uintptr_t start, struct text *name)
+bool elf_symbols_name(const struct elf_symbols *symbols, uintptr_t start, struct text *name)
 {
 	char best[SYMBOL_BYTES] = "", alias[SYMBOL_BYTES];
 	size_t after = count_up_to(symbols, start);

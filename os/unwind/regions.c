@@ -21,7 +21,7 @@ struct listing {
 static void free_region(struct regions *regions, struct region *region)
 {
 	regions->removals += region->is_opened;
-	symbols_free(region->symbols);
+	elf_symbols_free(region->symbols);
 	cfi_close(region->cfi);
 	if (region->image)
 		image_close(region->image);
@@ -137,7 +137,7 @@ static void open_region(struct region *region)
 		if (is_never_unloaded(&region->mapping))
 			region->checked_ns = INT64_MAX;
 		region->cfi = cfi_open(region->image);
-		region->symbols = symbols_load(region->image);
+		region->symbols = elf_symbols_load(region->image);
 	} else {
 		free(region->image);
 		region->image = NULL;

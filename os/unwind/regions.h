@@ -13,7 +13,7 @@ struct region {
 	/* NULL for code in no ELF file. */
 	struct image *image;
 	struct cfi *cfi;
-	struct symbols *symbols;
+	struct elf_symbols *symbols;
 	uint32_t module; /* For the caller's use. */
 };
 

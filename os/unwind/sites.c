@@ -63,7 +63,7 @@ static const char *name_function(struct sites *sites, const struct region *regio
 
 	if (recent->name && recent->function == in_memory)
 		return recent->name;
-	if (!symbols_name(region->symbols, start, &text)) {
+	if (!elf_symbols_name(region->symbols, start, &text)) {
 		text_add_plain(&text, basename(region->mapping.path));
 		text_format(&text, "+0x%" PRIxPTR, start);
 	}
@@ -87,7 +87,7 @@ static void describe(struct sites *sites, struct site *site)
 	if (!region->module)
 		region->module = stacks_add_module(sites->stacks, &region->image->module);
 
-	uintptr_t start = symbols_start(region->symbols, address, described.start);
+	uintptr_t start = elf_symbols_start(region->symbols, address, described.start);
 
 	site->node = (struct stack_node){ 0, region->module, address, start, name_function(sites, region, start) };
 }

@@ -13,7 +13,7 @@
 struct stacks {
 	struct stack_table *table;
 	uint32_t nodes_max, name_words;
-	bool told_of_limit;
+	bool has_logged_limit;
 	uint32_t node_buckets[1u << NODE_BUCKET_BITS], name_buckets[1u << NAME_BUCKET_BITS];
 	/* Each is the place of the next in its bucket, and then the text. */
 	uint32_t names[NAME_WORDS_MAX];
@@ -107,8 +107,8 @@ uint32_t stacks_add(struct stacks *stacks, const struct stack_node *const *frame
 		count--;
 	if (!count)
 		return id;
-	if (!stacks->told_of_limit)
+	if (!stacks->has_logged_limit)
 		log_problem("the table of call stacks is nearly full: new ones lose their callers");
-	stacks->told_of_limit = true;
+	stacks->has_logged_limit = true;
 	return add_node(stacks, 0, frames[0], stacks->nodes_max);
 }

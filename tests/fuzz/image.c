@@ -21,7 +21,7 @@ static void check_value(struct frame_value value)
 	CHECK(value.restores < SNAPSHOT_REGISTERS);
 }
 
-static void look_up(struct cfi *cfi, const struct symbols *symbols, uintptr_t address)
+static void look_up(struct cfi *cfi, const struct elf_symbols *symbols, uintptr_t address)
 {
 	char buffer[128];
 	struct text name = TEXT_ON(buffer);
@@ -35,19 +35,19 @@ static void look_up(struct cfi *cfi, const struct symbols *symbols, uintptr_t ad
 		for (size_t i = 0; i < rule.save_count; i++)
 			check_value(rule.saves[i]);
 	}
-	symbols_name(symbols, symbols_start(symbols, address, function.start), &name);
+	elf_symbols_name(symbols, elf_symbols_start(symbols, address, function.start), &name);
 	check_plain(buffer);
 }
 
 static void read_image(const struct image *image)
 {
 	struct cfi *cfi = cfi_open(image);
-	struct symbols *symbols = symbols_load(image);
+	struct elf_symbols *symbols = elf_symbols_load(image);
 
 	for (uintptr_t address = CODE_AT; address < CODE_AT + CODE_BYTES; address += 11)
 		look_up(cfi, symbols, address);
 	image_check(image);
-	symbols_free(symbols);
+	elf_symbols_free(symbols);
 	cfi_close(cfi);
 }
 

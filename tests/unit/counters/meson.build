@@ -1,4 +1,4 @@
 unit_tests += {
   'counters_choice': [files('choice.c'), counters],
-  'counters_turns': [files('turns.c'), counters],
+  'counter_passes': [files('counter_passes.c'), counters],
 }

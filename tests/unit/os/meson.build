@@ -1,9 +1,9 @@
 unit_tests += {
+  'affinities': [files('affinities.c'), os],
   'control': [files('control.c'), os],
   'crash': [files('crash.c'), os],
   'inventory': [files('inventory.c'), os],
-  'placement': [files('placement.c'), os],
-  'placement_threads': [files('placement_threads.c'), os],
+  'cpu_affinity': [files('cpu_affinity.c'), os],
   'probe': [files('probe.c'), os],
   'probe_kernels': [files('probe_kernels.c', 'sensors_rig.c'), [os, declare_dependency(link_with: nvml_stub)]],
   'proc_text': [files('proc_text.c'), os],

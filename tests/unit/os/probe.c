@@ -24,32 +24,32 @@ static struct prober prober;
 static struct raw_thread_sample raw;
 static struct probed probed;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static _Atomic int32_t loaded_run_tid;
+static _Atomic int32_t test_thread_tid;
 
-static void *run_subject(void *block)
+static void *run_test_thread(void *block)
 {
-	loaded_run_tid = gettid();
+	test_thread_tid = gettid();
 	(*(void (**)(void))block)();
 	return NULL;
 }
 
 /* The thread is left blocked. */
-static struct wait_state look_at_blocked(void (*block)(void))
+static struct wait_state sample_blocked(void (*block)(void))
 {
 	int64_t deadline_ns = clock_now_ns() + 20 * NS_PER_S;
 	pthread_t thread;
 
-	loaded_run_tid = 0;
-	assert_int_equal(pthread_create(&thread, NULL, run_subject, &block), 0);
-	while (!loaded_run_tid)
+	test_thread_tid = 0;
+	assert_int_equal(pthread_create(&thread, NULL, run_test_thread, &block), 0);
+	while (!test_thread_tid)
 		usleep(1000);
 
 	struct thread_sample sample;
 
-	probed = (struct probed){ .tid = loaded_run_tid };
+	probed = (struct probed){ .tid = test_thread_tid };
 	/* Until it has stayed blocked from one look to the next. */
-	for (unsigned manner = PROBE_FIRST;; manner = 0) {
-		sample = probe_thread(&prober, &probed, manner, &raw);
+	for (unsigned flags = PROBE_FIRST;; flags = 0) {
+		sample = probe_thread(&prober, &probed, flags, &raw);
 		if (!sample.wait_state && !probed.was_ready)
 			return probed.details.wait_state;
 		assert_true(sample.at_ns < deadline_ns);
@@ -73,7 +73,7 @@ TEST(a_mutex_is_a_lock_and_names_its_holder)
 
 	pthread_mutex_lock(&mutex);
 	for (size_t i = 0; i < 2; i++) {
-		struct wait_state where = look_at_blocked(ways[i]);
+		struct wait_state where = sample_blocked(ways[i]);
 
 		assert_int_equal(where.activity, CAUSE_LOCK);
 		assert_int_equal(where.holder, gettid());
@@ -113,10 +113,10 @@ static void on_pipe(void)
 
 TEST(conditions_semaphores_events_and_pipes_are_hand_offs)
 {
-	assert_int_equal(look_at_blocked(on_condition).activity, CAUSE_HANDOFF);
-	assert_int_equal(look_at_blocked(on_semaphore).activity, CAUSE_HANDOFF);
-	assert_int_equal(look_at_blocked(on_eventfd).activity, CAUSE_HANDOFF);
-	assert_int_equal(look_at_blocked(on_pipe).activity, ACTIVITY_OUTSIDE_WAIT);
+	assert_int_equal(sample_blocked(on_condition).activity, CAUSE_HANDOFF);
+	assert_int_equal(sample_blocked(on_semaphore).activity, CAUSE_HANDOFF);
+	assert_int_equal(sample_blocked(on_eventfd).activity, CAUSE_HANDOFF);
+	assert_int_equal(sample_blocked(on_pipe).activity, ACTIVITY_OUTSIDE_WAIT);
 }
 
 static void on_polled_events(void)
@@ -134,15 +134,15 @@ static void on_polled_event_or_pipe(void)
 
 TEST(a_poll_of_events_alone_waits_for_no_other_process)
 {
-	assert_int_equal(look_at_blocked(on_polled_events).activity, CAUSE_HANDOFF);
-	assert_int_equal(look_at_blocked(on_polled_event_or_pipe).activity, ACTIVITY_OUTSIDE_WAIT);
+	assert_int_equal(sample_blocked(on_polled_events).activity, CAUSE_HANDOFF);
+	assert_int_equal(sample_blocked(on_polled_event_or_pipe).activity, ACTIVITY_OUTSIDE_WAIT);
 }
 
-TEST(a_late_frames_look_checks_that_a_thread_is_still_blocked)
+TEST(a_late_frames_sample_checks_that_a_thread_is_still_blocked)
 {
 	struct thread_sample sample;
 
-	look_at_blocked(on_eventfd);
+	sample_blocked(on_eventfd);
 	sample = probe_thread(&prober, &probed, 0, &raw);
 	assert_false(sample.still_blocked);
 	sample = probe_thread(&prober, &probed, PROBE_THOROUGH, &raw);
@@ -208,7 +208,7 @@ TEST(each_way_to_sleep_tells_for_how_long)
 	void (*const ways[])(void) = { in_sleep, in_sleep_until, in_select, in_poll };
 
 	for (size_t i = 0; i < 4; i++) {
-		struct wait_state where = look_at_blocked(ways[i]);
+		struct wait_state where = sample_blocked(ways[i]);
 
 		assert_int_equal(where.activity, CAUSE_SLEEP);
 		assert_in_range(where.sleep_ns, (LONG_S - 25) * NS_PER_S, LONG_S * NS_PER_S);
@@ -248,9 +248,9 @@ static void on_polled_server(void)
 TEST(a_poll_of_the_display_server_is_a_wait_for_input)
 {
 	server_name = ".X11-unix/X0";
-	assert_int_equal(look_at_blocked(on_polled_server).activity, ACTIVITY_INPUT_WAIT);
+	assert_int_equal(sample_blocked(on_polled_server).activity, ACTIVITY_INPUT_WAIT);
 	server_name = "pulse/native";
-	assert_int_equal(look_at_blocked(on_polled_server).activity, ACTIVITY_OUTSIDE_WAIT);
+	assert_int_equal(sample_blocked(on_polled_server).activity, ACTIVITY_OUTSIDE_WAIT);
 }
 
 int main(void)
@@ -261,7 +261,7 @@ int main(void)
 		cmocka_unit_test(a_mutex_is_a_lock_and_names_its_holder),
 		cmocka_unit_test(conditions_semaphores_events_and_pipes_are_hand_offs),
 		cmocka_unit_test(a_poll_of_events_alone_waits_for_no_other_process),
-		cmocka_unit_test(a_late_frames_look_checks_that_a_thread_is_still_blocked),
+		cmocka_unit_test(a_late_frames_sample_checks_that_a_thread_is_still_blocked),
 		cmocka_unit_test(a_storm_on_an_event_or_a_socket_is_no_file_and_cached_reads_are),
 		cmocka_unit_test(each_way_to_sleep_tells_for_how_long),
 		cmocka_unit_test(a_file_is_named_as_plain_text_and_found_by_its_moving_position),

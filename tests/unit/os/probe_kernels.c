@@ -41,9 +41,9 @@ static void put_counts(int major_faults, int disk_read_bytes, int swapped_kib)
 	put_task_file("status", "Name:\tgame\nVmSwap:\t%d kB\n", swapped_kib);
 }
 
-static struct thread_sample look_again(unsigned manner)
+static struct thread_sample sample_again(unsigned flags)
 {
-	return probe_thread(&prober, &thread, manner, &raw);
+	return probe_thread(&prober, &thread, flags, &raw);
 }
 
 /* `own_call` is the number that the kernel gives for a read of /proc. Returns how many lines were logged. */
@@ -62,7 +62,7 @@ static unsigned begin(long own_call, bool has_schedstat)
 	prober.tasks.folder = open(".", O_RDONLY | O_DIRECTORY);
 	probe_prepare(&prober);
 	thread = (struct probed){ .tid = gettid() };
-	look_again(PROBE_FIRST);
+	sample_again(PROBE_FIRST);
 	return log_count() - lines;
 }
 
@@ -72,14 +72,14 @@ TEST(a_fault_is_paging_only_while_pages_move_to_or_from_swap)
 	put_task_file("syscall", IN_FAULT);
 	put_counts(10, 40960, 4);
 
-	struct thread_sample sample = look_again(0);
+	struct thread_sample sample = sample_again(0);
 
 	assert_int_equal(sample.wait_state->activity, CAUSE_FILE);
 	assert_int_equal(sample.counts->disk_read_bytes, 40960);
 	/* Two readings must come close together, which a busy machine may not allow at the first try. */
 	for (int round = 1; round <= 20 && sample.wait_state->activity == CAUSE_FILE; round++) {
 		put_counts(100 * round, 409600 * round, 1000 - round);
-		sample = look_again(0);
+		sample = sample_again(0);
 	}
 	assert_int_equal(sample.wait_state->activity, CAUSE_PAGING);
 	assert_int_equal(sample.kernel_activity, CAUSE_PAGING);
@@ -93,9 +93,9 @@ TEST(a_close_or_an_io_uring_is_a_file_only_if_the_thread_used_the_disk)
 	for (size_t i = 0; i < COUNT_OF(calls); i++) {
 		begin(SYS_pread64, true);
 		put_call(calls[i], NULL, NULL);
-		assert_int_equal(look_again(0).wait_state->activity, ACTIVITY_OUTSIDE_WAIT);
+		assert_int_equal(sample_again(0).wait_state->activity, ACTIVITY_OUTSIDE_WAIT);
 		put_counts(0, 1 << 20, 4);
-		assert_int_equal(look_again(0).wait_state->activity, CAUSE_FILE);
+		assert_int_equal(sample_again(0).wait_state->activity, CAUSE_FILE);
 	}
 }
 
@@ -103,29 +103,29 @@ TEST(a_call_on_a_path_names_its_file_unless_that_is_a_device)
 {
 	begin(SYS_pread64, true);
 	put_call(SYS_getxattr, "/games/level.pak", NULL);
-	assert_string_equal(look_again(0).wait_state->file, "/games/level.pak");
+	assert_string_equal(sample_again(0).wait_state->file, "/games/level.pak");
 	put_call(SYS_renameat, NULL, "save.tmp");
-	assert_string_equal(look_again(0).wait_state->file, "save.tmp");
+	assert_string_equal(sample_again(0).wait_state->file, "save.tmp");
 	put_call(SYS_openat, NULL, "/dev/input/event3");
-	assert_int_equal(look_again(0).wait_state->activity, ACTIVITY_OUTSIDE_WAIT);
+	assert_int_equal(sample_again(0).wait_state->activity, ACTIVITY_OUTSIDE_WAIT);
 }
 
 TEST(an_emulators_calls_are_not_read_as_ours)
 {
 	assert_int_equal(begin(SYS_pread64 + 1, true), 1);
 	put_call(SYS_futex, NULL, NULL);
-	assert_int_equal(look_again(0).wait_state->activity, CAUSE_UNATTRIBUTED);
+	assert_int_equal(sample_again(0).wait_state->activity, CAUSE_UNATTRIBUTED);
 	put_task_file("syscall", "running\n");
-	assert_int_equal(look_again(0).wait_state->activity, CAUSE_CPU);
+	assert_int_equal(sample_again(0).wait_state->activity, CAUSE_CPU);
 }
 
-TEST(without_scheduler_statistics_a_thread_that_is_ready_at_two_close_looks_stayed_ready)
+TEST(without_scheduler_statistics_a_thread_that_is_ready_at_two_close_samples_stayed_ready)
 {
 	assert_int_equal(begin(SYS_pread64, false), 1);
 	put_task_file("syscall", "running\n");
-	assert_int_equal(look_again(PROBE_THOROUGH).turns, 1);
-	assert_int_equal(look_again(PROBE_THOROUGH).turns, 0);
-	assert_int_equal(look_again(0).turns, 1);
+	assert_int_equal(sample_again(PROBE_THOROUGH).turns, 1);
+	assert_int_equal(sample_again(PROBE_THOROUGH).turns, 0);
+	assert_int_equal(sample_again(0).turns, 1);
 }
 
 int main(void)
@@ -135,7 +135,7 @@ int main(void)
 		RIG_TEST(a_close_or_an_io_uring_is_a_file_only_if_the_thread_used_the_disk),
 		RIG_TEST(a_call_on_a_path_names_its_file_unless_that_is_a_device),
 		RIG_TEST(an_emulators_calls_are_not_read_as_ours),
-		RIG_TEST(without_scheduler_statistics_a_thread_that_is_ready_at_two_close_looks_stayed_ready),
+		RIG_TEST(without_scheduler_statistics_a_thread_that_is_ready_at_two_close_samples_stayed_ready),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -13,8 +13,8 @@
 #define PATIENCE_NS (20 * NS_PER_S)
 
 struct sampler *sampler;
-static struct loaded_run subjects[512];
-static size_t loaded_run_count;
+static struct test_thread test_threads[512];
+static size_t test_thread_count;
 
 void rig_start(const struct counter_set *counters)
 {
@@ -29,60 +29,60 @@ void rig_start(const struct counter_set *counters)
 
 int rig_finish(__attribute__((unused)) void **state)
 {
-	for (size_t i = 0; i < loaded_run_count; i++)
-		subjects[i].must_stop = true;
-	for (size_t i = 0; i < loaded_run_count; i++)
-		loaded_run_stop(&subjects[i]);
-	loaded_run_count = 0;
+	for (size_t i = 0; i < test_thread_count; i++)
+		test_threads[i].must_stop = true;
+	for (size_t i = 0; i < test_thread_count; i++)
+		test_thread_stop(&test_threads[i]);
+	test_thread_count = 0;
 	sampler_destroy(sampler);
 	sampler = NULL;
 	return count_holdings();
 }
 
-static void *run_subject(void *argument)
+static void *run_test_thread(void *argument)
 {
-	struct loaded_run *loaded = argument;
+	struct test_thread *thread = argument;
 
-	loaded->tid = gettid();
-	loaded->run(loaded);
+	thread->tid = gettid();
+	thread->run(thread);
 	return NULL;
 }
 
-struct loaded_run *loaded_run_start(void (*run)(struct loaded_run *loaded))
+struct test_thread *test_thread_start(void (*run)(struct test_thread *thread))
 {
-	struct loaded_run *loaded = &subjects[loaded_run_count++];
+	struct test_thread *thread = &test_threads[test_thread_count++];
 
-	memset(loaded, 0, sizeof(*loaded));
-	loaded->run = run;
-	loaded->fewest_stack_bytes = SIZE_MAX;
-	assert_int_equal(pthread_create(&loaded->thread, NULL, run_subject, loaded), 0);
-	return loaded;
+	memset(thread, 0, sizeof(*thread));
+	thread->run = run;
+	thread->fewest_stack_bytes = SIZE_MAX;
+	assert_int_equal(pthread_create(&thread->thread, NULL, run_test_thread, thread), 0);
+	return thread;
 }
 
-void loaded_run_stop(struct loaded_run *loaded)
+void test_thread_stop(struct test_thread *thread)
 {
-	loaded->must_stop = true;
-	if (loaded->run)
-		pthread_join(loaded->thread, NULL);
-	loaded->run = NULL;
+	thread->must_stop = true;
+	if (thread->run)
+		pthread_join(thread->thread, NULL);
+	thread->run = NULL;
 }
 
-int64_t loaded_run_cpu_ns(const struct loaded_run *loaded)
+int64_t test_thread_cpu_ns(const struct test_thread *thread)
 {
-	return loaded->tid ? clock_read_ns(tasks_cpu_clock(loaded->tid)) : 0;
+	return thread->tid ? clock_read_ns(tasks_cpu_clock(thread->tid)) : 0;
 }
 
 /* A sample must find it short, and its marks on the real stack. */
-__attribute__((no_sanitize("address", "undefined"))) void spin(struct loaded_run *loaded)
+__attribute__((no_sanitize("address", "undefined"))) void spin(struct test_thread *thread)
 {
 	/* The top of it is above the stack pointer, even in a function that calls none. */
 	volatile uint32_t marks[256];
 
 	marks[255] = MARK;
-	loaded->mark_at = (uintptr_t)&marks[255];
-	while (!loaded->must_stop)
+	thread->mark_at = (uintptr_t)&marks[255];
+	while (!thread->must_stop)
 		marks[255] = MARK;
-	loaded->mark_at = 0;
+	thread->mark_at = 0;
 }
 
 void spin_for(int64_t cpu_ns)
@@ -92,9 +92,9 @@ void spin_for(int64_t cpu_ns)
 			continue;
 }
 
-static bool shows_mark(const struct loaded_run *loaded, const struct snapshot *snapshot)
+static bool shows_mark(const struct test_thread *thread, const struct snapshot *snapshot)
 {
-	uintptr_t offset = loaded->mark_at - snapshot->sp;
+	uintptr_t offset = thread->mark_at - snapshot->sp;
 	uint32_t word = 0;
 
 	if (offset < snapshot->stack_bytes)
@@ -107,18 +107,18 @@ static void totals(__attribute__((unused)) void *context, const struct snapshot 
 	assert_int_not_equal(snapshot->sample.tid, gettid());
 	assert_int_equal(snapshot->sample.doing, CAUSE_CPU);
 	assert_in_range(clock_now_ns() - snapshot->sample.at_ns, 0, PATIENCE_NS);
-	for (struct loaded_run *loaded = subjects; loaded < subjects + loaded_run_count; loaded++) {
-		if (loaded->tid != snapshot->sample.tid)
+	for (struct test_thread *thread = test_threads; thread < test_threads + test_thread_count; thread++) {
+		if (thread->tid != snapshot->sample.tid)
 			continue;
-		loaded->samples++;
-		loaded->marks_seen += shows_mark(loaded, snapshot);
-		loaded->out_of_order += snapshot->sample.at_ns < loaded->last_ns;
-		loaded->last_ns = snapshot->sample.at_ns;
-		loaded->sampled_ns += snapshot->sample.cpu_ns;
-		loaded->last_stack_bytes = snapshot->stack_bytes;
-		loaded->fewest_stack_bytes = MIN(loaded->fewest_stack_bytes, snapshot->stack_bytes);
+		thread->samples++;
+		thread->marks_seen += shows_mark(thread, snapshot);
+		thread->out_of_order += snapshot->sample.at_ns < thread->last_ns;
+		thread->last_ns = snapshot->sample.at_ns;
+		thread->sampled_ns += snapshot->sample.cpu_ns;
+		thread->last_stack_bytes = snapshot->stack_bytes;
+		thread->fewest_stack_bytes = MIN(thread->fewest_stack_bytes, snapshot->stack_bytes);
 		for (size_t i = 0; i < CPU_EVENT_COUNT; i++)
-			loaded->events[i] += snapshot->sample.events[i];
+			thread->events[i] += snapshot->sample.events[i];
 	}
 }
 
@@ -127,17 +127,17 @@ void drain_once(void)
 	usleep((useconds_t)(sampler_drain(sampler, totals, NULL) / NS_PER_US));
 }
 
-void drain_for_samples(const struct loaded_run *loaded, int count)
+void drain_for_samples(const struct test_thread *thread, int count)
 {
-	count += loaded->samples;
-	for (int64_t end_ns = clock_now_ns() + PATIENCE_NS; loaded->samples < count; drain_once())
+	count += thread->samples;
+	for (int64_t end_ns = clock_now_ns() + PATIENCE_NS; thread->samples < count; drain_once())
 		assert_true(clock_now_ns() < end_ns);
 }
 
-void drain_for_cpu(const struct loaded_run *loaded, int64_t cpu_ns)
+void drain_for_cpu(const struct test_thread *thread, int64_t cpu_ns)
 {
-	cpu_ns += loaded_run_cpu_ns(loaded);
-	for (int64_t end_ns = clock_now_ns() + PATIENCE_NS; loaded_run_cpu_ns(loaded) < cpu_ns; drain_once())
+	cpu_ns += test_thread_cpu_ns(thread);
+	for (int64_t end_ns = clock_now_ns() + PATIENCE_NS; test_thread_cpu_ns(thread) < cpu_ns; drain_once())
 		assert_true(clock_now_ns() < end_ns);
 }
 

@@ -8,8 +8,8 @@
 
 #define PERIOD_NS (2 * NS_PER_MS)
 
-struct loaded_run {
-	void (*run)(struct loaded_run *loaded);
+struct test_thread {
+	void (*run)(struct test_thread *thread);
 	pthread_t thread;
 	_Atomic int32_t tid;
 	_Atomic bool must_stop, has_failed;
@@ -25,20 +25,20 @@ extern struct sampler *sampler;
 
 /* Skips the test where perf events are refused. */
 void rig_start(const struct counter_set *counters);
-/* A teardown for cmocka: ends the subjects and the sampler. */
+/* A teardown for cmocka: ends the test_threads and the sampler. */
 int rig_finish(void **state);
 
-struct loaded_run *loaded_run_start(void (*run)(struct loaded_run *loaded));
-void loaded_run_stop(struct loaded_run *loaded);
-int64_t loaded_run_cpu_ns(const struct loaded_run *loaded);
+struct test_thread *test_thread_start(void (*run)(struct test_thread *thread));
+void test_thread_stop(struct test_thread *thread);
+int64_t test_thread_cpu_ns(const struct test_thread *thread);
 /* Until it must stop. */
-void spin(struct loaded_run *loaded);
+void spin(struct test_thread *thread);
 void spin_for(int64_t cpu_ns);
 
 void drain_once(void);
 /* Fails the test if they do not come. */
-void drain_for_samples(const struct loaded_run *loaded, int count);
-void drain_for_cpu(const struct loaded_run *loaded, int64_t cpu_ns);
+void drain_for_samples(const struct test_thread *thread, int count);
+void drain_for_cpu(const struct test_thread *thread, int64_t cpu_ns);
 /* How many of the lines logged since the last call hold these words. */
 int count_lines(const char *words);
 /* The mappings that samplers hold in this process. */

@@ -57,7 +57,7 @@ static void note(__attribute__((unused)) void *context, const struct snapshot *s
 	blocker->shows_mark = memmem(snapshot->stack, snapshot->stack_bytes, MARK, strlen(MARK));
 }
 
-static void look_until_copied(struct watch *watch, const struct watch_round *round, const struct blocker *blocker)
+static void poll_until_copied(struct watch *watch, const struct watch_round *round, const struct blocker *blocker)
 {
 	int64_t deadline_ns = clock_now_ns() + 20 * NS_PER_S;
 	size_t count;
@@ -78,7 +78,7 @@ TEST(a_lock_wait_and_its_holder_are_copied_once_and_a_hand_off_only_for_a_late_f
 	start(&waiter);
 	start(&bystander);
 	watch_on_blocked(watch, note, NULL);
-	look_until_copied(watch, &(struct watch_round){ .thorough = true }, &holder);
+	poll_until_copied(watch, &(struct watch_round){ .thorough = true }, &holder);
 	assert_int_equal(waiter.copies, 1);
 	assert_int_equal(waiter.last.sample.doing, CAUSE_LOCK);
 	assert_int_equal(waiter.last.sample.holder, holder.tid);
@@ -92,7 +92,7 @@ TEST(a_lock_wait_and_its_holder_are_copied_once_and_a_hand_off_only_for_a_late_f
 
 	watch_poll(watch, &(struct watch_round){ false, &frame_threads, 1 }, &count);
 	assert_int_equal(bystander.copies, 0);
-	look_until_copied(watch, &(struct watch_round){ true, &frame_threads, 1 }, &bystander);
+	poll_until_copied(watch, &(struct watch_round){ true, &frame_threads, 1 }, &bystander);
 	assert_int_equal(bystander.copies, 1);
 }
 

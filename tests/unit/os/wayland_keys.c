@@ -35,9 +35,9 @@ static void send_keymap(size_t seat, const char *text)
 	size_t bytes = strlen(text) + 1;
 
 	assert_int_equal(write(file, text, bytes), bytes);
-	wayland_keys_tell_keymap(seat, file, bytes);
+	wayland_keys_push_keymap(seat, file, bytes);
 	close(file);
-	wayland_keys_tell(seat, WAYLAND_KEYS_ALL_RELEASED, 0);
+	wayland_keys_push(seat, WAYLAND_KEYS_ALL_RELEASED, 0);
 }
 
 static void send_layout(size_t seat, const char *layout)
@@ -58,10 +58,10 @@ static void send_layout(size_t seat, const char *layout)
 
 static uint32_t type(uint32_t held, uint32_t key)
 {
-	wayland_keys_tell(0, WAYLAND_KEY_PRESSED, held);
-	wayland_keys_tell(0, WAYLAND_KEY_PRESSED, key);
-	wayland_keys_tell(0, WAYLAND_KEY_RELEASED, key);
-	wayland_keys_tell(0, WAYLAND_KEY_RELEASED, held);
+	wayland_keys_push(0, WAYLAND_KEY_PRESSED, held);
+	wayland_keys_push(0, WAYLAND_KEY_PRESSED, key);
+	wayland_keys_push(0, WAYLAND_KEY_RELEASED, key);
+	wayland_keys_push(0, WAYLAND_KEY_RELEASED, held);
 
 	uint32_t pressed = take();
 
@@ -86,11 +86,11 @@ TEST(keys_go_by_the_layout)
 TEST(a_key_held_as_the_focus_comes_counts_but_completes_nothing)
 {
 	send_layout(0, "us");
-	wayland_keys_tell(0, WAYLAND_KEY_FOUND_HELD, KEY_RIGHTSHIFT);
-	wayland_keys_tell(0, WAYLAND_KEY_FOUND_HELD, KEY_F6);
-	wayland_keys_tell(0, WAYLAND_KEY_RELEASED, KEY_F6);
+	wayland_keys_push(0, WAYLAND_KEY_FOUND_HELD, KEY_RIGHTSHIFT);
+	wayland_keys_push(0, WAYLAND_KEY_FOUND_HELD, KEY_F6);
+	wayland_keys_push(0, WAYLAND_KEY_RELEASED, KEY_F6);
 	assert_int_equal(take(), 0);
-	wayland_keys_tell(0, WAYLAND_KEY_PRESSED, KEY_F6);
+	wayland_keys_push(0, WAYLAND_KEY_PRESSED, KEY_F6);
 	assert_int_equal(take(), SHIFT_F6);
 }
 
@@ -98,17 +98,17 @@ TEST(seats_do_not_share_keys)
 {
 	send_layout(0, "us");
 	send_layout(1, "us");
-	wayland_keys_tell(1, WAYLAND_KEY_PRESSED, KEY_RIGHTSHIFT);
+	wayland_keys_push(1, WAYLAND_KEY_PRESSED, KEY_RIGHTSHIFT);
 	assert_int_equal(type(KEY_W, KEY_F6), 0);
 }
 
 TEST(a_release_that_was_lost_leaves_no_key_stuck)
 {
 	send_layout(0, "us");
-	wayland_keys_tell(0, WAYLAND_KEY_PRESSED, KEY_RIGHTSHIFT);
+	wayland_keys_push(0, WAYLAND_KEY_PRESSED, KEY_RIGHTSHIFT);
 	for (int i = 0; i < 2000; i++)
-		wayland_keys_tell(0, WAYLAND_KEY_PRESSED, KEY_W);
-	wayland_keys_tell(0, WAYLAND_KEY_RELEASED, KEY_RIGHTSHIFT);
+		wayland_keys_push(0, WAYLAND_KEY_PRESSED, KEY_W);
+	wayland_keys_push(0, WAYLAND_KEY_RELEASED, KEY_RIGHTSHIFT);
 	assert_int_equal(take(), 0);
 	assert_int_equal(type(KEY_W, KEY_F6), 0);
 	assert_int_equal(type(KEY_RIGHTSHIFT, KEY_F6), SHIFT_F6);
@@ -138,14 +138,14 @@ __attribute__((no_sanitize_address)) static bool remembers_key(uint8_t key)
 /* The last test, since a refusal is for good. */
 TEST(no_key_stays_in_memory)
 {
-	wayland_keys_tell(WAYLAND_SEATS_MAX - 1, WAYLAND_KEY_RELEASED, KEY_Q);
+	wayland_keys_push(WAYLAND_SEATS_MAX - 1, WAYLAND_KEY_RELEASED, KEY_Q);
 	assert_true(remembers_key(KEY_Q));
 	take();
 	assert_false(remembers_key(KEY_Q));
 
-	wayland_keys_tell(WAYLAND_SEATS_MAX - 1, WAYLAND_KEY_RELEASED, KEY_Q);
+	wayland_keys_push(WAYLAND_SEATS_MAX - 1, WAYLAND_KEY_RELEASED, KEY_Q);
 	wayland_keys_refuse();
-	wayland_keys_tell(WAYLAND_SEATS_MAX - 1, WAYLAND_KEY_RELEASED, KEY_Q);
+	wayland_keys_push(WAYLAND_SEATS_MAX - 1, WAYLAND_KEY_RELEASED, KEY_Q);
 	assert_false(remembers_key(KEY_Q));
 }
 
