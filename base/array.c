@@ -22,7 +22,7 @@ bool array_reserve(void **items, size_t *capacity, size_t wanted, size_t item_by
 	return true;
 }
 
-/* The capacity is the count, rounded up to a power of two. */
+/* The capacity is taken to be the count, rounded up to a power of two. */
 bool array_extend(void **items, size_t count, size_t item_bytes)
 {
 	return (count & (count - 1)) != 0 || array_reserve(items, &count, count + 1, item_bytes);

@@ -1,11 +1,11 @@
-/* The clocks. Any thread; none allocates or waits. */
+/* Reads clocks, in nanoseconds. Any thread may call these functions; none allocates or waits. */
 #pragma once
 
 #include <time.h>
 
 #include "base/units.h"
 
-/* ABSENT if the clock does not exist, as for a thread that has ended. */
+/* Returns ABSENT if the clock does not exist, such as the CPU clock of a thread that has ended. */
 static inline int64_t clock_read_ns(clockid_t clock)
 {
 	struct timespec now;
@@ -15,7 +15,7 @@ static inline int64_t clock_read_ns(clockid_t clock)
 	return timespec_to_ns(now);
 }
 
-/* For a clock that always exists. */
+/* Reads a clock that always exists. */
 static inline int64_t clock_read_sure_ns(clockid_t clock)
 {
 	struct timespec now;
@@ -29,7 +29,7 @@ static inline int64_t clock_now_ns(void)
 	return clock_read_sure_ns(CLOCK_MONOTONIC);
 }
 
-/* A real system call, unlike clock_now_ns. */
+/* Makes a system call, unlike clock_now_ns. */
 static inline int64_t clock_thread_cpu_ns(void)
 {
 	return clock_read_sure_ns(CLOCK_THREAD_CPUTIME_ID);

@@ -3,7 +3,7 @@
 #include <setjmp.h>
 #include <string.h>
 #ifndef WITHOUT_LIBIBERTY
-/* Or libiberty declares basename again, and differently. */
+/* Without this, libiberty declares a basename that conflicts with the C library's. */
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 #endif
@@ -12,7 +12,7 @@
 
 static size_t length_without_suffixes(const char *symbol)
 {
-	/* Go, and Rust's older mangling, have dots in the name itself. */
+	/* Only known suffixes are removed, since Go names and older Rust names contain dots themselves. */
 	static const char *const suffixes[] = { "cold",       "isra", "constprop", "part",       "lto_priv",
 		                                    "localalias", "llvm", "__uniq",    "specialized" };
 	size_t length = strcspn(symbol, "@");
@@ -33,8 +33,8 @@ static void add_demangled(struct text *text, const char *bare)
 	text_add_plain(text, bare);
 }
 #else
-/* Rust's demangler looks up the class of each character in this table, by these bits. The demanglers may be linked into
- * a program of any licence, but libiberty's own table may not. Ours keeps the linker from taking that one. */
+/* Rust's demangler looks up character classes in this table. The demanglers may be linked into a program of any
+ * licence, but libiberty's own table may not. Defining the table here keeps the linker from taking libiberty's. */
 enum {
 	IS_DIGIT = 0x04,
 	IS_LOWER = 0x08,
@@ -50,7 +50,7 @@ struct collection {
 	jmp_buf when_full;
 };
 
-/* A symbol refers back to its own parts, so a few hundred bytes of nested templates can stand for terabytes. */
+/* Stops the demangler once the buffer is full. Through back-references, a short symbol can expand to terabytes. */
 static void collect(const char *bytes, size_t count, void *context)
 {
 	struct collection *collection = context;

@@ -1,8 +1,8 @@
-/* A symbol's name as a programmer wrote it. Any thread; it does not allocate. */
+/* Demangles symbol names. Any thread may call it; it does not allocate. */
 #pragma once
 
 #include "base/text.h"
 
-/* Adds the function's name as plain text. C++ and Rust are demangled, without parameters, return type or hash. A
- * symbol's version goes, and so does what a compiler appends to a function's parts and copies, such as ".cold". */
+/* Appends the function's name as plain text. C++ and Rust names are demangled, without parameters, return type or hash.
+ * The symbol version and compiler suffixes such as ".cold" are removed. */
 void demangle_add(struct text *text, const char *symbol);

@@ -1,10 +1,10 @@
-/* Hashing, for tables and for telling texts apart. It is no defence against keys that were chosen to collide. */
+/* Hash functions for tables and for comparing texts. They do not resist keys that were chosen to collide. */
 #pragma once
 
 #include <stdint.h>
 #include <string.h>
 
-/* 32-bit FNV-1a. flight.bin has it as a checksum, so its values must not change. */
+/* 32-bit FNV-1a. flight.bin uses it as a checksum, so its values must not change. */
 static inline uint32_t hash_bytes(const void *bytes, size_t count)
 {
 	uint32_t hash = UINT32_C(2166136261);
@@ -19,14 +19,14 @@ static inline uint32_t hash_string(const char *string)
 	return hash_bytes(string, strlen(string));
 }
 
-/* A key's slot in a table of 1 << `bits`, for 1 to 64 bits. It costs one multiplication (Fibonacci hashing). */
+/* Returns a key's slot in a table of 1 << `bits` slots, for 1 to 64 bits (Fibonacci hashing: one multiplication). */
 static inline uint64_t hash_to_bits(uint64_t key, unsigned bits)
 {
 	return key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bits);
 }
 
-/* Scrambles all of a key's bits; no two keys give the same result. Use it to make one key of several, and for addresses
- * that may be evenly spaced, since hash_to_bits alone crowds some spacings together. */
+/* Mixes all of a key's bits; no two keys give the same result. Use it to combine several keys, and for addresses that
+ * may be evenly spaced, since hash_to_bits alone makes some spacings collide. */
 static inline uint64_t hash_mix(uint64_t key)
 {
 	key = hash_to_bits(key, 64);

@@ -1,4 +1,4 @@
-/* A hotkey, as the options name it and the keyboard code matches it. */
+/* A hotkey, as shared by the option parser and the keyboard code. */
 #pragma once
 
 #include <stddef.h>
@@ -6,10 +6,10 @@
 
 #define HOTKEY_KEYS_MAX 4
 
-/* Added to the keysym of a left-hand modifier when the right-hand one, always the next keysym, will do as well. */
+/* A flag on a left-hand modifier's keysym. It accepts the right-hand modifier too, which is the next keysym. */
 #define HOTKEY_EITHER_SIDE 0x40000000u
 
-/* Keys held together, as unshifted keysyms. With none, it is unbound. */
+/* Keys that are held together, as unshifted keysyms. A hotkey with no keys is unbound. */
 struct hotkey {
 	uint32_t keysyms[HOTKEY_KEYS_MAX];
 	size_t count;

@@ -5,7 +5,7 @@
 #include "base/macros.h"
 #include "base/sorted.h"
 
-/* Makes room for `new_count` intervals in place of those from `first` up to `past`. */
+/* Replaces the intervals from `first` up to `past` with room for `new_count` intervals. */
 static void splice(struct intervals *set, size_t first, size_t past, size_t new_count)
 {
 	memmove(&set->at[first + new_count], &set->at[past], (set->count - past) * sizeof(set->at[0]));
@@ -45,7 +45,7 @@ void intervals_add(struct intervals *set, int64_t start_ns, int64_t end_ns)
 	set->at[first] = (struct interval){ start_ns, end_ns };
 }
 
-/* The first interval that ends after the time. */
+/* Returns the index of the first interval that ends after `at_ns`. */
 static size_t first_after(const struct intervals *set, int64_t at_ns)
 {
 	size_t at;

@@ -1,4 +1,4 @@
-/* A set of stretches of time, kept as their union. Starts zeroed. */
+/* A set of time intervals, stored as their union. Starts zeroed. */
 #pragma once
 
 #include <stddef.h>
@@ -12,11 +12,11 @@ struct interval {
 
 struct intervals {
 	size_t count;
-	struct interval at[INTERVALS_MAX]; /* In order, and apart. */
+	struct interval at[INTERVALS_MAX]; /* Sorted and disjoint. */
 };
 
-/* In any order, though fastest in order. When the set is full, its smallest gap is closed. */
+/* Intervals may come in any order, but ascending order is fastest. A full set first closes its smallest gap. */
 void intervals_add(struct intervals *set, int64_t start_ns, int64_t end_ns);
 void intervals_forget_before(struct intervals *set, int64_t at_ns);
-/* How much of the stretch lies in the set. */
+/* Returns how much of the given interval lies in the set. */
 int64_t intervals_overlap_ns(const struct intervals *set, int64_t start_ns, int64_t end_ns);

@@ -24,7 +24,7 @@ static _Atomic bool is_guest;
 static struct stat first_stderr;
 static _Atomic uint32_t lines;
 
-/* A descriptor that closes on exec was not inherited: stderr was closed, and some file has taken its number. */
+/* A close-on-exec descriptor cannot have been inherited, so stderr was closed and another file has its number. */
 bool log_has_stderr(void)
 {
 	struct stat now;

@@ -1,4 +1,4 @@
-/* What went wrong, a line each: on stderr at once, and kept for the recording. Never from a per-frame hook. */
+/* Logs problems, one line each, to stderr and to a queue for the recording. Never call it from a per-frame hook. */
 #pragma once
 
 #include <stdatomic.h>
@@ -14,10 +14,10 @@ struct log_line {
 	char text[LOG_LINE_BYTES];
 };
 
-/* Any thread. Adds "culprit: " and the newline, and makes the line plain text, so arguments may be untrusted. */
+/* Any thread. Adds "culprit: " and a newline, and replaces control characters, so the arguments may be untrusted. */
 PRINTF_LIKE(1) void log_problem(const char *format, ...);
 
-/* For a problem that can come again and again: the first time that this place is reached, and never after. */
+/* Logs only the first time that this call site is reached. */
 #define LOG_ONCE(...) \
 	do { \
 		static atomic_flag has_logged = ATOMIC_FLAG_INIT; \
@@ -25,17 +25,17 @@ PRINTF_LIKE(1) void log_problem(const char *format, ...);
 			log_problem(__VA_ARGS__); \
 	} while (0)
 
-/* How many lines there have been. */
+/* Returns the number of lines logged so far. */
 uint32_t log_count(void);
 
-/* From now on stderr is another program's, and gets a line only if it can take one at once, and is still the file
- * that it is now: a program that closes it may give the number to a saved game. */
+/* Declares that stderr belongs to the game. From now on, a line is written there only if that cannot block, and only if
+ * stderr is still the same file. A game that closes stderr may reuse the descriptor for a saved game. */
 void log_as_guest(void);
-/* Whether it is that file, in the calling thread's table. */
+/* Returns whether the calling thread's stderr is still the file that log_as_guest saw. */
 bool log_has_stderr(void);
 
-/* Hands each line to `take` and to nothing else, until it is called with NULL. Only while no other thread logs. */
+/* Sends each line only to `take`, until this is called with NULL. No other thread may log meanwhile. */
 void log_divert(void (*take)(const char *problem));
 
-/* One thread. The oldest line not yet taken; false if there is none. At most 64 wait. */
+/* Removes the oldest queued line, or returns false if there is none. The queue holds 64. Only one thread may call. */
 bool log_take(struct log_line *line);

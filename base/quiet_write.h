@@ -1,11 +1,11 @@
-/* For a write on one of the game's threads. Our own block every signal. */
+/* Writes on a game thread without raising a signal. Culprit's own threads block all signals, so they can use write. */
 #pragma once
 
 #include <errno.h>
 #include <signal.h>
 #include <unistd.h>
 
-/* As write, but a pipe with no reader, or the limit on a file's size, raises no signal. */
+/* Like write, but a pipe with no reader or the file size limit raises no signal. */
 static inline ssize_t quiet_write(int descriptor, const void *bytes, size_t count)
 {
 	sigset_t signals, before;

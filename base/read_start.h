@@ -1,11 +1,11 @@
-/* For small files, such as those of /proc and /sys, which give all that they have in one read. */
+/* Reads small files, such as those in /proc and /sys, with a single read. */
 #pragma once
 
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
-/* Reads what fits, and always terminates it. Returns the count of bytes, or -1 with errno set. `flags` are open's. */
+/* Reads what fits and always adds a NUL. Returns the byte count, or -1 with errno set. `flags` are passed to open. */
 static inline ssize_t read_start(const char *path, int flags, char *buffer, size_t capacity)
 {
 	int file = open(path, flags | O_RDONLY | O_NOCTTY | O_CLOEXEC);

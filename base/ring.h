@@ -1,4 +1,4 @@
-/* Fixed-size records from one producer thread to one consumer thread. Neither ever waits. */
+/* A queue of fixed-size records from one producer thread to one consumer thread. Neither thread ever waits. */
 #pragma once
 
 #include <stdatomic.h>
@@ -16,11 +16,11 @@ struct ring {
 	_Atomic uint32_t read;
 };
 
-/* The storage stays the caller's. The capacity is a power of two. */
+/* The caller still owns `storage`. The capacity must be a power of two. */
 void ring_init(struct ring *ring, void *storage, size_t record_bytes, size_t capacity);
 #define RING_INIT_ON(ring, array) ring_init(ring, array, sizeof((array)[0]), sizeof(array) / sizeof((array)[0]))
 
-/* Producer only. The next record, to be filled and then published; NULL, with a drop counted, if the ring is full. */
+/* Producer only. Returns the next record to fill and publish. If the ring is full, counts a drop and returns NULL. */
 static inline void *ring_claim(struct ring *ring)
 {
 	uint32_t written = atomic_load_explicit(&ring->written, memory_order_relaxed);
@@ -39,7 +39,7 @@ static inline void ring_publish(struct ring *ring)
 	atomic_store_explicit(&ring->written, written + 1, memory_order_release);
 }
 
-/* Consumer only. The oldest record, valid until it is released; NULL if there is none. */
+/* Consumer only. Returns the oldest record, which is valid until ring_release, or NULL if the ring is empty. */
 static inline const void *ring_peek(struct ring *ring)
 {
 	uint32_t read = atomic_load_explicit(&ring->read, memory_order_relaxed);
@@ -56,9 +56,9 @@ static inline void ring_release(struct ring *ring)
 	atomic_store_explicit(&ring->read, read + 1, memory_order_release);
 }
 
-/* The same, by copy. False if the ring is full, or empty. */
+/* These copy a whole record in or out. ring_push returns false if the ring is full, and ring_pop if it is empty. */
 bool ring_push(struct ring *ring, const void *record);
 bool ring_pop(struct ring *ring, void *record);
 
-/* Any thread. The records dropped since the last call. */
+/* Any thread. Returns the number of records dropped since the last call. */
 uint32_t ring_take_dropped(struct ring *ring);

@@ -9,11 +9,11 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-/* No walk along a path gives this by itself. */
+/* The errno for a refusal. Resolving a path never gives this one otherwise. */
 #define REFUSED ENOTUNIQ
 #define LINKS_MAX 40
 
-/* Each step is opened from the one before and judged as it was opened, so nothing can be swapped in between. */
+/* Each component is opened relative to the last and checked by its descriptor, so it cannot be swapped meanwhile. */
 struct walk {
 	int at; /* -1 after a failure, whose reason is `error`. */
 	int error;
@@ -36,7 +36,7 @@ static void give_up(struct walk *walk, int error)
 	move_to(walk, -1);
 }
 
-/* Puts a path before the steps that remain. */
+/* Inserts a path before the components that remain to be resolved. */
 static void prepend(struct walk *walk, const char *path, size_t length)
 {
 	size_t rest_bytes = strlen(walk->rest) + 1;
@@ -60,14 +60,14 @@ static void follow(struct walk *walk, int link, const char *name)
 	if (length < 0 || ++walk->links > LINKS_MAX)
 		give_up(walk, length < 0 ? errno : ELOOP);
 	else if (fstatfs(link, &system) == 0 && system.f_type == PROC_SUPER_MAGIC)
-		move_to(walk, openat(walk->at, name, O_PATH | O_CLOEXEC)); /* What /dev/stdout leads to may have no path. */
+		move_to(walk, openat(walk->at, name, O_PATH | O_CLOEXEC)); /* /dev/stdout's target may have no path. */
 	else
 		prepend(walk, target, length);
 }
 
 static int open_step(int folder, const char *name, bool makes_folders)
 {
-	/* Only a step that is asked for as a folder wakes an automounter. */
+	/* An automount is triggered only if the component is opened with O_DIRECTORY. */
 	int step = openat(folder, name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 
 	if (step >= 0 || (errno == ENOENT && (!makes_folders || (mkdirat(folder, name, S_IRWXU) != 0 && errno != EEXIST))))

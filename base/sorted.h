@@ -3,11 +3,11 @@
 
 #include <stddef.h>
 
-/* For a comparison that qsort calls. */
+/* Returns -1, 0 or 1, as a qsort comparison must. */
 #define ORDER_OF(a, b) (((a) > (b)) - ((a) < (b)))
 
-/* Sets the variable `at` to the first index under `count` at which `is_past`, an expression of `at`, holds, or else to
- * `count`. It must hold at all later indexes too. */
+/* Binary search. Sets the variable `at` to the first index below `count` for which `is_past` is true, or to `count` if
+ * there is none. `is_past` is an expression of `at`, and must be true for all later indexes too. */
 #define SORTED_SEARCH(at, count, is_past) \
 	do { \
 		size_t low_ = 0, high_ = (count); \

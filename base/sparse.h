@@ -5,15 +5,14 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-/* AddressSanitizer guards only its own heap, and looks for pointers in no mapping. */
+/* AddressSanitizer checks only its own heap, and its leak check does not scan other mappings for pointers. */
 #ifdef __SANITIZE_ADDRESS__
 #define SPARSE_USES_HEAP 1
 #else
 #define SPARSE_USES_HEAP 0
 #endif
 
-/* Zeroed, and resident a small page at a time as it is touched, where calloc may clear it all. NULL if there is no
- * room. */
+/* Returns zeroed memory, or NULL. Unlike with calloc, each small page becomes resident only when it is touched. */
 static inline void *sparse_create(size_t bytes)
 {
 	if (SPARSE_USES_HEAP)

@@ -20,7 +20,7 @@ static bool continues_character(char byte)
 	return ((unsigned char)byte & 0xC0) == 0x80;
 }
 
-/* The bytes in the character that starts with this one; 0 if none does. */
+/* Returns the length of the UTF-8 sequence that starts with this byte, or 0 if none can. */
 static size_t character_bytes(char lead)
 {
 	unsigned char byte = lead;
@@ -28,7 +28,7 @@ static size_t character_bytes(char lead)
 	return byte < 0x80 ? 1 : byte < 0xC2 ? 0 : byte < 0xE0 ? 2 : byte < 0xF0 ? 3 : byte < 0xF5 ? 4 : 0;
 }
 
-/* Accounts for bytes just written at the end, of which only those that fit are there. */
+/* Updates the length after `wanted` bytes were appended. If they did not all fit, cuts at a character boundary. */
 static void grow(struct text *text, size_t wanted)
 {
 	text->cut = wanted >= text->capacity - text->length;

@@ -1,4 +1,5 @@
-/* Text built in the caller's buffer: always terminated, cut between characters, and blind to the game's locale. */
+/* Builds text in the caller's buffer. The text always ends in a NUL, is cut only between characters, and does not
+ * depend on the locale. */
 #pragma once
 
 #include <stdarg.h>
@@ -17,15 +18,15 @@ struct text {
 
 struct text text_on(char *buffer, size_t capacity);
 #define TEXT_ON(array) text_on(array, sizeof(array))
-/* A struct text * for words that nobody will read. */
+/* A struct text * that discards whatever is added. */
 #define TEXT_DISCARDED (&(struct text){ .data = (char[1]){ 0 }, .capacity = 1 })
 
 void text_add(struct text *text, const char *string);
 void text_add_bytes(struct text *text, const char *bytes, size_t count);
-/* As printf in the C locale, so %f writes a point. */
+/* Like printf in the C locale, so %f writes a decimal point. */
 PRINTF_LIKE(2) void text_format(struct text *text, const char *format, ...);
 __attribute__((format(printf, 2, 0))) void text_vformat(struct text *text, const char *format, va_list arguments);
-/* In a function with variable arguments that follow `format`: adds them. */
+/* For use in a variadic function: formats and appends the arguments that follow `format`. */
 #define TEXT_FORMAT_ARGUMENTS(text, format) \
 	do { \
 		va_list arguments_; \
@@ -34,11 +35,11 @@ __attribute__((format(printf, 2, 0))) void text_vformat(struct text *text, const
 		text_vformat(text, format, arguments_); \
 		va_end(arguments_); \
 	} while (0)
-/* Fills a buffer with text_format. False if it was cut. */
+/* Fills a buffer with text_format. Returns false if the text was cut. */
 PRINTF_LIKE(3) bool text_print(char *buffer, size_t capacity, const char *format, ...);
 #define TEXT_PRINT(array, ...) text_print(array, sizeof(array), __VA_ARGS__)
 
-/* For text from a game or a user: control characters and invalid UTF-8 become U+FFFD. */
+/* Appends untrusted text. Control characters and invalid UTF-8 become U+FFFD. */
 void text_add_plain(struct text *text, const char *string);
 /* Fills a buffer with text_add_plain. */
 void text_copy_plain(char *buffer, size_t capacity, const char *string);
@@ -59,8 +60,8 @@ bool text_is_one_of(const char *string, const char *const *others, size_t count)
 
 #define TEXT_REPLACEMENT 0xFFFDu
 
-/* The character at *cursor, which moves past it: 0 at the end, TEXT_REPLACEMENT for a byte that is not UTF-8. */
+/* Returns the character at *cursor and advances. Returns 0 at the end, and TEXT_REPLACEMENT for invalid UTF-8. */
 uint32_t text_next_character(const char **cursor);
 
-/* Whether the whole string is a finite decimal number, written with a point. */
+/* Returns false unless the whole string is a finite decimal number. The decimal separator is a point. */
 bool text_parse_number(const char *string, double *number);

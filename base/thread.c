@@ -24,7 +24,7 @@
 #include "base/log.h"
 #include "base/units.h"
 
-/* What a Windows game gives to the threads on which it calls the same drivers. */
+/* Windows games call the same drivers on stacks of this size. */
 #define SMALL_STACK_BYTES ((size_t)1024 * 1024)
 
 struct launch {
@@ -64,8 +64,8 @@ static int add_thread_storage(struct dl_phdr_info *module, size_t info_bytes, vo
 	return 0;
 }
 
-/* The usual 8 MiB for each of our threads would take addresses that a 32-bit game needs. The C library cuts the game's
- * thread-local variables out of each stack, so there must be room for those too. */
+/* In a 32-bit game, the default 8 MiB stacks would use up addresses that the game needs, so smaller ones are used. The
+ * C library places the game's thread-local variables in each stack, so their size is added. */
 static int create_thread(pthread_t *thread, struct launch launch)
 {
 	struct launch *argument = malloc(sizeof(*argument));
@@ -113,18 +113,18 @@ bool thread_start(struct thread_group *group, const char *name, void (*run)(void
 
 bool thread_only_ours_remain(void)
 {
-	/* In this order, each thread counted as ours is among those that the kernel counts. */
+	/* Reading this first ensures that the kernel's count includes every thread that `started` does. */
 	size_t started = started_count;
 	struct stat tasks;
 	char target;
 
 	if (stat("/proc/self/task", &tasks) != 0 || tasks.st_nlink < 3)
 		return false;
-	/* The folder has two links, and one for each thread. The main one stays when it ends, but has no executable. */
+	/* The folder has two links plus one per thread. An ended main thread is still counted, but has no executable. */
 	return tasks.st_nlink - 3 + ended_count <= started && readlink("/proc/self/exe", &target, 1) < 0 && errno == ENOENT;
 }
 
-/* The C library's closefrom would list the game's table. */
+/* The C library's closefrom is not used, since it would list the game's descriptor table. */
 static void close_copies(void)
 {
 	DIR *folder = opendir("/proc/thread-self/fd");
@@ -142,12 +142,12 @@ static void close_copies(void)
 
 void thread_own_descriptors(void)
 {
-	/* Linux has the first call from 5.9, and containers may forbid the second. */
+	/* close_range needs Linux 5.9, and containers may forbid unshare. */
 	bool is_empty = syscall(SYS_close_range, STDERR_FILENO + 1, UINT_MAX, CLOSE_RANGE_UNSHARE) == 0;
 
 	if (!is_empty && syscall(SYS_unshare, CLONE_FILES) != 0)
 		return;
-	/* A copy of a pipe's end would keep its other end from seeing the game close it. */
+	/* If a copy of a pipe stayed open here, the other end would not see the game close the pipe. */
 	close(STDIN_FILENO);
 	close(STDOUT_FILENO);
 	if (!log_has_stderr())
@@ -194,7 +194,7 @@ uint32_t eventcount_sequence(struct eventcount *wakeup)
 
 void eventcount_wait(struct eventcount *wakeup, uint32_t sequence, int64_t deadline_ns)
 {
-	/* This call takes two longs, even where struct timespec is wider. */
+	/* The futex system call takes two longs, even where struct timespec is wider. */
 	long deadline[2] = { (long)(deadline_ns / NS_PER_S), (long)(deadline_ns % NS_PER_S) };
 
 	syscall(SYS_futex, &wakeup->sequence, FUTEX_WAIT_BITSET_PRIVATE, sequence,

@@ -8,7 +8,7 @@
 #define NS_PER_MS INT64_C(1000000)
 #define NS_PER_S INT64_C(1000000000)
 
-/* A time, size or count that was not measured. Real numbers use NAN. */
+/* Stands for a time, size or count that was not measured. Floating-point values use NAN instead. */
 #define ABSENT INT64_C(-1)
 
 static inline int64_t timespec_to_ns(struct timespec time)

@@ -8,10 +8,10 @@
 #include "config/word.h"
 
 #define ALL_STATISTICS ((1u << STATISTIC_COUNT) - 1)
-/* Leaves room for the number that tells equal names apart. */
+/* Leaves room for a numeric suffix, which makes equal names unique. */
 #define NORMALISED_BYTES (COUNTER_NAME_BYTES - 12)
 
-/* What a frame would report if it had those statistics. */
+/* Fills `readings` with what a frame would report if it had the given statistics. Returns their number. */
 static size_t read_with(uint32_t statistics, struct gpu_reading readings[GPU_READINGS_MAX], struct counter_list *list)
 {
 	struct gpu_totals totals = { .counted_frames = 1, .commands.submits = 1, .counter_list = list };
@@ -23,7 +23,7 @@ static size_t read_with(uint32_t statistics, struct gpu_reading readings[GPU_REA
 	return gpu_totals_read(&totals, readings);
 }
 
-/* The tally is asked, so that the names and what each figure is made from are written down only there. */
+/* The list is derived from gpu_totals_read, so that only that function defines the names and their inputs. */
 size_t catalogue_list_own(struct own_counter own[GPU_READINGS_MAX])
 {
 	struct gpu_reading readings[GPU_READINGS_MAX];

@@ -25,7 +25,7 @@ static void explain_unknown(struct text *problem, const char *normalised, const 
 	struct nearest nearest = { .distance = MIN(2 + strlen(normalised) / 5, 5) };
 
 	consider(&nearest, normalised, "statistics", 0);
-	/* What is counted is more likely meant than a figure derived from it, whose name is often near. */
+	/* Derived figures are penalised: their names resemble those of the plain counts, which are likelier meant. */
 	for (size_t i = 0; i < own_count; i++)
 		consider(&nearest, normalised, own[i].counter->name, own[i].counter->is_level);
 	for (size_t family = 0; family < offer->catalogue_count; family++)

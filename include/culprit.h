@@ -16,38 +16,37 @@
 extern "C" {
 #endif
 
-/* Ends the current segment and begins one of that name. Each gets a summary of its own. */
+/* Ends the current segment and begins one with this name. Each segment gets its own summary. */
 static inline void culprit_segment(const char *name);
 /* Names the area that has just been loaded. */
 static inline void culprit_scene(const char *name);
 /* Adds a line to the log. */
 static inline void culprit_message(const char *text);
 
-/* A named stretch of the calling thread's time. Zones nest, and an end closes the thread's innermost one. */
+/* A zone is a named span of the calling thread's time. Zones nest; culprit_zone_end closes the innermost one. */
 static inline void culprit_zone_begin(const char *name);
 static inline void culprit_zone_end(void);
-/* Work that has just been done. Marks of one name are added up. */
+/* Reports work that has just been done. Marks with the same name are added up. */
 static inline void culprit_mark(const char *name, int64_t time_ns, uint64_t count, uint64_t bytes);
 
-/* For the census, which names what grows: the size that something has now, or a change to a pool. */
+/* For the leak check, which names what grows: report an object's current size, or a change to a pool. */
 static inline void culprit_size(const char *name, uint64_t bytes);
 static inline void culprit_alloc(const char *pool, uint64_t bytes);
 static inline void culprit_free(const char *pool, uint64_t bytes);
 
-/* How long the GPU was busy in the latest timed frame; negative if that is not known. Asking turns the timing on. */
+/* Returns the GPU's busy time in the latest timed frame, or a negative value. Calling this turns GPU timing on. */
 static inline int64_t culprit_gpu_busy_ns(void);
 
-/* 1 while the option switch.NAME is on; 0 if it is not, or the overlay is absent. An A/B run changes it every few
- * seconds, so ask in every frame. */
+/* Returns 1 while the option switch.NAME is on, and 0 if it is off or the overlay is absent. An A/B run changes the
+ * switch every few seconds, so call this in every frame. */
 static inline int culprit_switch(const char *name);
 
-/* Only for a game that enables the layer itself, by name: call it after vkCreateInstance. 1 if the overlay is there. */
+/* Call this after vkCreateInstance, only if the game enables the layer by name. Returns 1 if the overlay is loaded. */
 static inline int culprit_connect(void);
 
-/* The rest is how it works. A game uses none of it directly. */
+/* The rest of this file is the implementation. A game uses none of it directly. */
 
-/* Functions are only ever added, at the end, and a caller checks `size` before it uses one that came after version 1.
- */
+/* Functions are only ever appended. A caller checks `size` before it uses a function added after version 1. */
 struct culprit_table {
 	uint32_t size, version;
 	void (*segment)(const char *name);
@@ -72,8 +71,8 @@ struct culprit_request {
 	const struct culprit_table *table;
 };
 
-/* One for all the translation units of a program or library: the table, NULL if there will be none, or its own address
- * while that is not known. */
+/* Shared by all translation units of a program or library. It points to the table, is NULL if the overlay will never be
+ * loaded, or holds its own address while that is not known. */
 extern __attribute__((weak, visibility("hidden"))) const void *culprit_state;
 const void *culprit_state = &culprit_state;
 
@@ -84,7 +83,7 @@ static inline int culprit_detail_is_set(const char *variable)
 	return value && *value;
 }
 
-/* Never loads the layer: that is for the Vulkan loader to do. */
+/* Never loads the layer; only the Vulkan loader does. */
 static inline const struct culprit_table *culprit_detail_ask_layer(void)
 {
 	struct culprit_request request = { CULPRIT_REQUEST_TYPE, CULPRIT_TABLE_VERSION, NULL };
@@ -104,7 +103,7 @@ static inline const struct culprit_table *culprit_detail_ask_layer(void)
 
 static inline const struct culprit_table *culprit_detail_search(void)
 {
-	/* dlopen allocates, and the game's allocator may call us. */
+	/* Guards against recursion: dlopen allocates, and the game's allocator may call this header. */
 	static __thread int searching;
 	const struct culprit_table *table = NULL;
 	const void *unknown = &culprit_state;
@@ -127,7 +126,7 @@ static inline const struct culprit_table *culprit_detail_search(void)
 	return table;
 }
 
-/* A search takes microseconds, so once many have failed, the calls that a game makes often seldom start one. */
+/* A search for the layer takes microseconds. After 1024 failures, only one frequent call in 1024 searches again. */
 static inline const struct culprit_table *culprit_detail_table(int is_frequent)
 {
 	static unsigned tries;
@@ -187,7 +186,7 @@ static inline void culprit_size(const char *name, uint64_t bytes)
 	CULPRIT_DETAIL_CALL(1, set_size(name, bytes));
 }
 
-/* These two never search: they may be called under the allocator's own lock, and a search allocates. */
+/* These two never search for the layer: a search allocates, and they may be called under the allocator's lock. */
 static inline void culprit_alloc(const char *pool, uint64_t bytes)
 {
 	if (__atomic_load_n(&culprit_state, __ATOMIC_RELAXED) != &culprit_state)

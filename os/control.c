@@ -1,4 +1,4 @@
-/* A request is one packet: the verb, a NUL, the argument. So is its answer: '+' or '-', then the reply. */
+/* A request is one packet: the verb, a NUL, and the argument. An answer is one packet: '+' or '-', and the reply. */
 #include "os/control.h"
 
 #include <dirent.h>
@@ -35,7 +35,7 @@ void control_default_folder(char folder[PATH_MAX])
 	struct text text = text_on(folder, PATH_MAX);
 	char working[PATH_MAX];
 
-	/* The game may go elsewhere before its first frame. */
+	/* The path is made absolute, since the game may change its working directory before its first frame. */
 	if (chosen && chosen[0] && chosen[0] != '/' && getcwd(working, sizeof(working)))
 		text_format(&text, "%s/", working);
 	/* Steam's container shares /tmp, but neither XDG_RUNTIME_DIR nor, for certain, TMPDIR. */
@@ -45,14 +45,14 @@ void control_default_folder(char folder[PATH_MAX])
 		text_format(&text, "/tmp/culprit-control-%u", geteuid());
 }
 
-/* -1 with the reason in `problem`. Anyone may have made the name, so the checks are on what was opened. */
+/* On failure, returns -1 and fills `problem`. Another user may have made the folder, so the descriptor is checked. */
 static int open_folder(const char *path, bool makes, struct text *problem)
 {
 	char trimmed[PATH_MAX];
 	struct text name = TEXT_ON(trimmed);
 	struct stat status;
 
-	/* A link is followed all the same if a slash comes after it. */
+	/* O_NOFOLLOW does not apply to a path that ends in a slash. */
 	text_add(&name, path);
 	while (name.length > 1 && trimmed[name.length - 1] == '/')
 		trimmed[--name.length] = '\0';
@@ -83,7 +83,7 @@ static int open_folder(const char *path, bool makes, struct text *problem)
 	return -1;
 }
 
-/* Through the descriptor, so that it is in the folder that was checked, however long that one's path is. */
+/* The address goes through the descriptor, so it stays in the checked folder and fits however long the path is. */
 static struct sockaddr_un address_in(int folder, const char *name)
 {
 	struct sockaddr_un address = { .sun_family = AF_UNIX };
@@ -103,7 +103,7 @@ static bool peer_is_our_user(int connection, int32_t *pid)
 	return true;
 }
 
-/* A connection, or a negated errno. Never waits. */
+/* Returns a connected socket, or a negated errno. Never waits. */
 static int connect_in(int folder, const char *name, int32_t *pid)
 {
 	struct sockaddr_un address = address_in(folder, name);
@@ -119,7 +119,7 @@ static int connect_in(int folder, const char *name, int32_t *pid)
 	return -error;
 }
 
-/* The pid in a name such as "1234-5f3a.sock"; 0 if this is not a socket of ours. */
+/* Returns the pid in a name such as "1234-5f3a.sock", or 0 if the entry is not a control socket. */
 static int32_t pid_of_socket(int folder, const char *name)
 {
 	char *rest;
@@ -132,7 +132,7 @@ static int32_t pid_of_socket(int folder, const char *name)
 	return fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0 && S_ISSOCK(status.st_mode) ? (int32_t)pid : 0;
 }
 
-/* A pid says nothing across namespaces, so a socket is stale only if nothing listens on it. */
+/* Lists live sockets and removes those that nothing listens on. Pids cannot be checked across namespaces. */
 static size_t scan_sockets(int folder, struct control_game *games, size_t capacity)
 {
 	struct dirent **entries;
@@ -160,7 +160,7 @@ static size_t scan_sockets(int folder, struct control_game *games, size_t capaci
 	return count;
 }
 
-/* The socket gets its name only once it listens, or a sweep could take it for a stale one. */
+/* The socket gets its final name only once it listens. Otherwise scan_sockets could remove it as stale. */
 static bool listen_in(int folder, const char *folder_path, struct control *control)
 {
 	char name[CONTROL_NAME_BYTES], early_name[CONTROL_NAME_BYTES + 1];
@@ -222,7 +222,7 @@ struct control *control_create(const char *folder)
 	return control;
 }
 
-/* poll's revents; 0 if the time ran out. */
+/* Returns poll's revents, or 0 after the timeout. */
 static int wait_for_packet(int connection, int timeout_ms)
 {
 	struct pollfd wanted = { .fd = connection, .events = POLLIN };
@@ -237,7 +237,7 @@ static void answer(int connection, control_handler *handler, void *context)
 	struct text reply = text_on(packet + 1, CONTROL_REPLY_BYTES);
 	int events = wait_for_packet(connection, REQUEST_WAIT_MS);
 
-	/* A caller that gave up, as on a stopped game, has told its user that nothing was done. */
+	/* A client that gave up, for example on a stopped game, has told its user that nothing was done. */
 	if (!events || (events & POLLHUP))
 		return;
 

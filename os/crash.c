@@ -1,9 +1,9 @@
-/* Each handler that we have displaced is a link of a chain, and each link has an entry point of its own. A library that
- * calls or restores "the handler before mine" so reaches the link below its own, and never the top again.
+/* The handlers that Culprit has displaced form a chain, and each link has its own entry point. A library that calls or
+ * restores the previous handler therefore reaches the link below its own, and never the top again.
  *
- * A signal that reaches the default action is a crash for certain. One that goes to a handler may be part of normal
- * running, yet a handler that exits leaves us no later chance. So the first such signal is reported beforehand, unless
- * it looks deliberate. */
+ * A signal that reaches the default action is certainly a crash. A signal that goes to a handler may be part of normal
+ * running, but if that handler exits, there is no later chance to report. So the first such signal is reported before
+ * the handler runs, unless it looks deliberate. */
 #include "os/crash.h"
 
 #include <errno.h>
@@ -38,8 +38,8 @@
 struct link {
 	struct sigaction action;
 	_Atomic bool recovers;
-	_Atomic bool has_run_once; /* It asked to run only once, and has. */
-	_Atomic bool moved;        /* Its handler has installed itself again, higher up. */
+	_Atomic bool has_run_once; /* The handler has SA_RESETHAND, and has run. */
+	_Atomic bool moved;        /* The handler has installed itself again, higher up the chain. */
 };
 
 static struct chain {
@@ -54,7 +54,7 @@ static const struct sigaction default_action = { .sa_handler = SIG_DFL };
 static void (*_Atomic callback)(const struct crash *crash);
 static _Atomic pid_t installer;
 static _Atomic bool guessed, certain;
-/* The crash that was reported on a guess, until its handler is seen to recover. */
+/* The uncertain crash that was reported. `guessed_tid` is cleared when the game's handler recovers. */
 static _Atomic int32_t guessed_tid;
 static uintptr_t guessed_address;
 static int64_t guessed_ns;
@@ -63,7 +63,7 @@ static struct eventcount reported;
 
 static int link_of(const struct sigaction *action);
 
-/* A second thread to crash must not end the process under the first one's report. */
+/* A second crashing thread waits here, so that it does not end the process during the first thread's report. */
 static void await_report(int32_t tid)
 {
 	int64_t deadline_ns = clock_now_ns() + REPORT_WAIT_NS;
@@ -96,7 +96,7 @@ static void report(int signal, const siginfo_t *info, const ucontext_t *context,
 	int32_t nobody = 0;
 
 	if (atomic_compare_exchange_strong(&reporting_tid, &nobody, crash.tid)) {
-		/* A handler that has had its turn lets the fault happen again, or raises a signal. */
+		/* After the game's handler has run, the same crash returns as the same fault or as a raised signal. */
 		bool is_known = crash.tid == guessed_tid && clock_now_ns() - guessed_ns < HANDLER_RUN_NS &&
 		                (crash.address == guessed_address || !is_fault(info));
 
@@ -116,7 +116,7 @@ static void report(int signal, const siginfo_t *info, const ucontext_t *context,
 	errno = errno_before;
 }
 
-/* Pages are protected on purpose, to watch writes or to stop threads. The page that ends a stack is the exception. */
+/* Games protect pages on purpose, to track writes or stop threads. A fault near the stack pointer is an overflow. */
 static bool looks_deliberate(int signal, const siginfo_t *info, const ucontext_t *context)
 {
 	if (signal != SIGSEGV || !info || !context || info->si_code != SEGV_ACCERR)
@@ -124,7 +124,7 @@ static bool looks_deliberate(int signal, const siginfo_t *info, const ucontext_t
 	return (uintptr_t)info->si_addr - (uintptr_t)STACK_OF(context) + STACK_REACH_BYTES > 2 * STACK_REACH_BYTES;
 }
 
-/* The signal stays pending until the handler returns, so the core shows the game's registers and the same siginfo. */
+/* The signal stays pending until the handler returns, so a core dump shows the game's registers and siginfo. */
 static void take_default_action(int signal, siginfo_t *info)
 {
 	sigset_t only;
@@ -137,7 +137,7 @@ static void take_default_action(int signal, siginfo_t *info)
 		raise(signal);
 }
 
-/* The handler to go on to from an entry point; NULL for the default action. */
+/* Returns the next handler to call from entry point `index`, or NULL for the default action. */
 static struct link *next_link(struct chain *chain, int index, const ucontext_t *context)
 {
 	for (int i = 0; context && i <= index; i++)
@@ -156,7 +156,7 @@ static struct link *next_link(struct chain *chain, int index, const ucontext_t *
 	return link;
 }
 
-/* The kernel clears uc_link and never reads it. Through it, a handler that calls us back is not called again. */
+/* uc_link, which the kernel clears and never reads, marks the running link. If it calls back, it is not run again. */
 static void call_link(struct link *link, int signal, siginfo_t *info, ucontext_t *context)
 {
 	ucontext_t *before = context ? context->uc_link : NULL;
@@ -215,7 +215,7 @@ static void (*const entries[LINKS_MAX])(int, siginfo_t *, void *) = {
 	entry_0, entry_1, entry_2, entry_3, entry_4, entry_5, entry_6, entry_7,
 };
 
-/* -1 if the handler is not ours. */
+/* Returns the index of Culprit's entry point that the action uses, or -1 for any other handler. */
 static int link_of(const struct sigaction *action)
 {
 	for (int i = 0; i < LINKS_MAX; i++)
@@ -231,7 +231,7 @@ static bool takes_faults_in_normal_running(const char *module)
 	return text_starts_with_any(module, runtimes, COUNT_OF(runtimes));
 }
 
-/* Ours takes the mask and flags of the one that it displaces, which so runs just as the kernel would have run it. */
+/* The entry point copies the displaced handler's mask and flags, so that handler runs as the kernel would run it. */
 static void displace(int signal, int index, const struct sigaction *found)
 {
 	struct sigaction ours = *found, displaced;
@@ -242,7 +242,7 @@ static void displace(int signal, int index, const struct sigaction *found)
 		sigaction(signal, &displaced, NULL);
 }
 
-/* Once for each module, however many signals it takes and however often. */
+/* Logs once for each module, however many signals it handles and however often it replaces the handler. */
 static void name_replacer(const char *module)
 {
 	static char named[LINKS_MAX][64];

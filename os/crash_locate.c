@@ -6,7 +6,7 @@
 
 struct search {
 	uintptr_t address;
-	struct mapping first; /* Of the latest file. */
+	struct mapping first; /* The first mapping of the file that was visited last. */
 	char *module;
 	size_t capacity;
 	bool has_found;

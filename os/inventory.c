@@ -8,7 +8,7 @@
 #include "os/threads/proc_text.h"
 #include "os/threads/tasks.h"
 
-/* By how the descriptor's link begins. The first that fits counts. */
+/* Descriptors are classified by the start of their link's target. The first match counts. */
 static const struct {
 	const char *start, *name;
 } descriptor_kinds[] = {
@@ -30,12 +30,12 @@ static const struct {
 
 struct inventory_totals {
 	char main_name[TASK_NAME_BYTES + 1];
-	int32_t tid; /* Whose descriptors are being counted. */
+	int32_t tid; /* The thread whose descriptors are being counted. */
 	int64_t threads, descriptors, by_kind[COUNT_OF(descriptor_kinds)];
 };
 
-/* smaps would tell more kinds apart, but it walks the page tables with the mappings locked: 10 ms for 512 MiB, during
- * which the game can map nothing. These are counters. */
+/* The status file has cheap counters. smaps would distinguish more kinds, but it walks the page tables with the
+ * mappings locked. That takes 10 ms for 512 MiB, during which the game can map nothing. */
 static void add_ram(struct resource_counts *counts)
 {
 	static const struct {
@@ -78,12 +78,12 @@ static bool count_thread(void *context, int32_t tid)
 	char path[64], name[sizeof(totals->main_name)];
 
 	TEXT_PRINT(path, "/proc/self/task/%d/comm", tid);
-	/* A game's own name may begin as ours do, and its threads inherit it. */
+	/* A game's own name may also begin with "culprit", and its threads inherit that name. */
 	if (read_start(path, 0, name, sizeof(name)) <= 0 ||
 	    (text_starts_with(name, "culprit") && strcmp(name, totals->main_name) != 0))
 		return true;
 	totals->threads++;
-	/* They share one table, but a main thread that has ended shows none. */
+	/* The game's threads share one descriptor table, but a main thread that has ended shows no descriptors. */
 	if (!totals->descriptors) {
 		totals->tid = tid;
 		TEXT_PRINT(path, "/proc/self/task/%d/fd", tid);

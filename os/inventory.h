@@ -1,8 +1,8 @@
-/* What the game holds of the kernel's: RAM, descriptors and threads. */
+/* Counts the kernel resources that the game holds: RAM, descriptors and threads. */
 #pragma once
 
 #include "core/stats/resource_counts.h"
 
-/* From a thread of ours: it takes a few microseconds for each descriptor and thread. Leaves out Culprit's threads, and
- * the descriptors in their own tables. Never takes the lock on the game's mappings. */
+/* Call this on a Culprit thread: it takes a few microseconds per descriptor and thread. Culprit's threads and their
+ * private descriptors are left out. It never takes the kernel's lock on the game's mappings. */
 void inventory_add(struct resource_counts *counts);

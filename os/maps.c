@@ -15,7 +15,7 @@ static char *next_field(char *field)
 	return field + strspn(field, " ");
 }
 
-/* "start-end permissions offset device inode path". `mapping` comes in as that of the line before. */
+/* Parses "start-end permissions offset device inode path". On entry, `mapping` holds the last file mapping. */
 static bool parse(char *line, struct mapping *mapping)
 {
 	char *permissions = next_field(line), *offset = next_field(permissions);
@@ -42,7 +42,7 @@ static bool parse(char *line, struct mapping *mapping)
 
 void maps_visit(bool (*visit)(void *context, const struct mapping *mapping), void *context)
 {
-	/* Those of /proc/self are empty once the main thread has ended. */
+	/* /proc/self/maps is empty once the main thread has ended. */
 	int maps = open("/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
 	char buffer[5 * PATH_MAX];
 	struct mapping mapping = { 0 };

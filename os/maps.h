@@ -1,4 +1,4 @@
-/* This process's memory, as the kernel lists it. */
+/* Lists this process's memory mappings, and reads its memory safely. */
 #pragma once
 
 #include <stdbool.h>
@@ -13,7 +13,7 @@ struct mapping {
 	bool is_code;
 };
 
-/* In order of address, until a visit gives false. Any thread; allocates nothing and takes no lock. */
+/* Visits the mappings in address order until `visit` returns false. Any thread; it neither allocates nor locks. */
 void maps_visit(bool (*visit)(void *context, const struct mapping *mapping), void *context);
 
 /* Copies this process's memory without faulting. Returns false if any of the bytes cannot be read. Any thread. */

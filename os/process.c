@@ -36,7 +36,7 @@ static bool is_wine(const char *name)
 	return text_is_one_of(name, names, COUNT_OF(names));
 }
 
-/* A layer that is built for the host runs beside the emulator, and sees that as the executable. */
+/* A layer that is built for the host runs outside the emulation, and sees the emulator as the executable. */
 static bool is_emulator(const char *name)
 {
 	static const char *const names[] = { "box64", "box86", "FEX", "FEXInterpreter", "FEXLoader" };
@@ -54,7 +54,7 @@ static const char *next_argument(const char *argument)
 	return argument + strlen(argument) + 1;
 }
 
-/* In "ld.so --library-path lib ./game", the game. NULL if there is none. */
+/* Returns "./game" from a command line such as "ld.so --library-path lib ./game", or NULL if there is no program. */
 static const char *loaded_program(const char *arguments, const char *end)
 {
 	static const char *const with_value[] = {
@@ -76,7 +76,7 @@ static bool is_windows_path(const char *path)
 	return path[0] && path[1] == ':';
 }
 
-/* Wine puts the program's path first once it runs, and that need not end in ".exe". NULL if there is none. */
+/* Returns the Windows program, or NULL. Once the program runs, Wine puts its path first, with or without ".exe". */
 static const char *windows_program(const char *arguments, const char *end)
 {
 	if (is_windows_path(arguments))
@@ -94,7 +94,7 @@ bool process_game_name_from(char *name, size_t capacity, const char *executable,
 	const char *end = arguments + argument_bytes, *program;
 	char base[PATH_MAX];
 
-	/* A program run from memory has a made-up path, and what it was started as says more. */
+	/* A program that runs from a memfd has no meaningful path, so its first argument is used. */
 	TEXT_COPY_PLAIN(base,
 	                after_last(*executable && !text_starts_with(executable, "/memfd:") ? executable : arguments, '/'));
 	if (strlen(base) > strlen(deleted) && strcmp(base + strlen(base) - strlen(deleted), deleted) == 0)

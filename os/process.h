@@ -1,4 +1,4 @@
-/* Facts about this process, from /proc. Any thread, but never from a per-frame hook. */
+/* Facts about this process, from /proc. Any thread may call, but never from a per-frame hook. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,12 +9,12 @@
  * name. The name is safe for a folder: never empty, "." or "..", and without a slash. Returns true under Wine. */
 bool process_game_name(char *name, size_t capacity);
 
-/* The same from the target of /proc/self/exe and the bytes of /proc/self/cmdline, after which there must be a NUL.
- * Returns whether they are Wine's. */
+/* Like process_game_name, but takes the target of /proc/self/exe and the bytes of /proc/self/cmdline. A NUL must follow
+ * those bytes. */
 bool process_game_name_from(char *name, size_t capacity, const char *executable, const char *arguments,
                             size_t argument_bytes);
 
 bool process_is_wine(void);
 
-/* Resident memory; ABSENT if it cannot be read. */
+/* Returns the resident memory, or ABSENT if it cannot be read. */
 int64_t process_ram_bytes(void);

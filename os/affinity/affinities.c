@@ -8,7 +8,7 @@
 #include "base/array.h"
 #include "os/threads/tasks.h"
 
-/* NULL if out of memory. */
+/* Returns NULL if out of memory. */
 static struct affinity *append(struct affinity_list *list, const struct affinity *affinity)
 {
 	if (!ARRAY_RESERVE(list->at, list->capacity, list->count + 1))
@@ -17,7 +17,7 @@ static struct affinity *append(struct affinity_list *list, const struct affinity
 	return &list->at[list->count++];
 }
 
-/* Drops the dead. The rest must show again that they are alive. */
+/* Removes the entries that are not marked alive, and clears the mark on the others. */
 static void drop_dead(struct affinity_list *list)
 {
 	size_t kept = 0;
@@ -31,7 +31,7 @@ static void drop_dead(struct affinity_list *list)
 	list->count = kept;
 }
 
-/* The kernel does not tell who started a thread. Of several that could have, most threads have the widest choice. */
+/* The kernel does not say who started a thread. The widest matching choice is assumed, since most threads have it. */
 static cpu_set_t inherited_choice(const struct affinity_list *inheritable, const cpu_set_t *in_force)
 {
 	cpu_set_t chosen = *in_force;
@@ -79,7 +79,7 @@ cpu_set_t affinities_survey(struct affinities *affinities)
 	cpu_set_t all = { 0 };
 
 	tasks_list("/proc/self/task", survey_thread, affinities);
-	/* A listing can skip a thread while others end, and a choice that is forgotten could never be given back. */
+	/* A listing can skip a thread while others end. Dropping that thread would lose its chosen mask for good. */
 	for (size_t i = 0; i < threads->count; i++)
 		if (!threads->at[i].is_alive && tgkill(getpid(), threads->at[i].tid, 0) == 0)
 			survey_thread(affinities, threads->at[i].tid);
@@ -89,7 +89,7 @@ cpu_set_t affinities_survey(struct affinities *affinities)
 	return all;
 }
 
-/* False if out of memory. */
+/* Returns false if out of memory. */
 static bool add_inheritable(struct affinity_list *inheritable, const cpu_set_t *chosen, const cpu_set_t *in_force)
 {
 	if (CPU_EQUAL(chosen, in_force))
@@ -120,7 +120,7 @@ static bool narrow_thread(struct affinities *affinities, struct affinity *thread
 	}
 	if (CPU_EQUAL(&wanted, &thread->in_force))
 		return false;
-	/* It may have chosen anew since the survey. */
+	/* The game may have set a new mask since the survey. */
 	if (sched_getaffinity(thread->tid, sizeof(now), &now) != 0 || !CPU_EQUAL(&now, &thread->in_force))
 		return true;
 	if (sched_setaffinity(thread->tid, sizeof(wanted), &wanted) != 0) {

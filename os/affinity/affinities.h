@@ -1,7 +1,7 @@
-/* Narrows the affinities of this process's threads, and remembers what each had chosen. One thread; starts zeroed.
- *
- * Each pass is a survey and then a narrowing. A thread that is not as we left it has chosen anew. One that is new, and
- * has a set that we gave to another, has inherited it, and gets back what that one had. */
+/* Narrows the CPU affinity of this process's threads, and remembers the mask that each thread had chosen. For one
+ * thread only. Starts zeroed. Each pass calls affinities_survey and then affinities_narrow. If a thread's mask has
+ * changed, the game has chosen it. A new thread with a narrowed mask is taken to have inherited it, along with the
+ * original. */
 #pragma once
 
 #include <sched.h>
@@ -22,17 +22,17 @@ struct affinity_list {
 
 struct affinities {
 	struct affinity_list threads;
-	/* Each different narrowing that a new thread may have inherited. Alive if some thread had it lately. */
+	/* The distinct pairs of chosen and narrowed masks. A pair is alive if some thread had it lately. */
 	struct affinity_list inheritable;
-	bool has_outsider; /* At the last narrowing, some thread had chosen none of the processors to keep. */
-	int error;         /* The last errno that kept a thread from being placed. */
+	bool has_outsider; /* At the last narrowing, some thread's chosen mask had none of the processors to keep. */
+	int error;         /* The last errno that kept a thread's mask from being read or set. */
 };
 
-/* Returns all the processors that some thread has chosen. */
+/* Reads each thread's mask. Returns the union of the masks that the threads have chosen. */
 cpu_set_t affinities_survey(struct affinities *affinities);
-/* Gives each surveyed thread the part of its choice that is in `kept`, or all of it if no part is. Returns whether any
- * thread changed, in which case one that it was just starting may have been missed. */
+/* Limits each surveyed thread to its chosen processors that are in `kept`, or to all that it chose if none is. Returns
+ * whether any mask changed. If so, a thread that was just being started may have been missed. */
 bool affinities_narrow(struct affinities *affinities, const cpu_set_t *kept);
-/* Between passes, some time apart: forgets the narrowings that no thread has had since the call before. With none left,
- * frees all and returns false. */
+/* Call this between passes, some time apart. Forgets the narrowed masks that no thread has had since the last call. If
+ * none is left, frees everything and returns false. */
 bool affinities_age(struct affinities *affinities);

@@ -1,6 +1,6 @@
 #include "os/affinity/cpu_affinity.h"
 
-/* With fewer, a game tends to lose more by the cores than it gains by the cache. */
+/* With fewer cores on the die, a game tends to lose more from the missing cores than it gains from the cache. */
 #define DIE_CORES_MIN 8
 
 void cpu_affinity_add_list(struct text *text, const cpu_set_t *set)
@@ -21,7 +21,7 @@ void cpu_affinity_add_list(struct text *text, const cpu_set_t *set)
 	}
 }
 
-/* A processor whose core is unknown is taken to have one to itself. */
+/* A processor whose core is unknown is assumed not to share it. */
 static cpu_set_t first_of_each_core(const struct topology *topology, const cpu_set_t *set)
 {
 	cpu_set_t kept = { 0 }, cores = { 0 };
@@ -68,7 +68,7 @@ static void keep_one_per_core(const struct topology *topology, cpu_set_t *set, s
 	}
 }
 
-/* NULL, with the reason in `why`, if no die has more L3 than every other. */
+/* Returns a processor of the die with the most L3 cache. If no single die has the most, returns NULL and sets `why`. */
 static const struct processor *find_cache_die(const struct topology *topology, const char **why)
 {
 	const struct processor *best = NULL;

@@ -1,4 +1,4 @@
-/* Which processors to keep a game on. Pure. */
+/* Chooses the processors to keep a game on. It does no I/O. */
 #pragma once
 
 #include "base/text.h"
@@ -8,9 +8,9 @@ struct cpu_affinity_options {
 	bool one_per_core, cache_die;
 };
 
-/* A part of `given`, and never an empty one. Adds a sentence for each wish: what it did, or why nothing. */
+/* Returns a non-empty subset of `given`. Adds a sentence for each option: what it did, or why it did nothing. */
 cpu_set_t cpu_affinity_choose(const struct topology *topology, const cpu_set_t *given,
                               struct cpu_affinity_options options, struct text *message);
 
-/* "0-7,16" */
+/* Appends a list such as "0-7,16". */
 void cpu_affinity_add_list(struct text *text, const cpu_set_t *set);

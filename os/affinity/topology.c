@@ -8,7 +8,7 @@
 
 #define CACHES_MAX 8
 
-/* The number that the file starts with, which for a list of processors is the lowest; negative if there is none. */
+/* Returns the file's first number, which in a list of processors is the lowest. Returns -1 if there is none. */
 static PRINTF_LIKE(2) long read_number(const char *folder, const char *format, ...)
 {
 	char buffer[64], content[16];

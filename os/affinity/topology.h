@@ -1,4 +1,4 @@
-/* Which processors share a core, and which an L3 cache. */
+/* Which processors share a core, and which share an L3 cache. */
 #pragma once
 
 #include <sched.h>
@@ -6,13 +6,13 @@
 
 #define TOPOLOGY_UNKNOWN (-1)
 
-/* Offline processors, and those that the kernel says nothing of, are unknown. */
+/* `core` and `die` are TOPOLOGY_UNKNOWN for a processor that is offline, or that the kernel does not describe. */
 struct topology {
 	struct processor {
-		int16_t core, die; /* The lowest processor of each. */
+		int16_t core, die; /* Each is identified by its lowest processor number. */
 		uint32_t l3_kib;
 	} processors[CPU_SETSIZE];
 };
 
-/* `root` stands before "/sys". Reads a few files for each processor. */
+/* `root` is put in front of "/sys". Reads a few files for each processor. */
 void topology_read(struct topology *topology, const char *root);

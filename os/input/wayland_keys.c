@@ -11,14 +11,14 @@
 #include "os/input/x11_keyboard.h"
 
 #define MESSAGES_MAX 512
-/* Of those. The rest is for keymaps, which are not sent again. */
+/* Keys may fill only this much of the queue. The remainder is reserved for keymaps, which are not sent again. */
 #define KEY_MESSAGES_MAX 384
-/* From the kernel's codes to those of XKB, which are X11's. */
+/* Converts the kernel's key codes to XKB's, which equal X11's. */
 #define KEYCODE_OFFSET 8
 #define LEVELS 2
 
 struct message {
-	char *keymap; /* Mapped, and the taker's to unmap. NULL for a key. */
+	char *keymap; /* A mapping, which the consumer unmaps. NULL for a key. */
 	uint32_t keymap_bytes;
 	uint8_t seat, change, keycode;
 };
@@ -44,7 +44,7 @@ void wayland_keys_push(size_t seat, enum wayland_key_change change, uint32_t key
 	has_unsent = true;
 }
 
-/* Our thread cannot see the game's descriptors, but it can see a mapping. */
+/* The keymap is passed as a mapping, since the keys thread cannot use the game's descriptors. */
 void wayland_keys_push_keymap(size_t seat, int descriptor, uint32_t bytes)
 {
 	char *text = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, descriptor, 0);
@@ -125,7 +125,7 @@ struct wayland_update wayland_keys_take(const struct hotkey *hotkeys, size_t hot
 		messages[message - messages] = (struct message){ 0 };
 		ring_release(&ring);
 	}
-	/* A release may have been among them. */
+	/* A key release may have been among the dropped events. */
 	if (!ring_peek(&ring) && atomic_exchange(&keys_missed, false))
 		for (size_t seat = 0; seat < WAYLAND_SEATS_MAX; seat++)
 			x11_keyboard_release_all(&keyboards[seat]);

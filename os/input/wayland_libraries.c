@@ -11,8 +11,8 @@
 struct wayland_symbols wl;
 struct xkb_symbols xkb;
 
-/* Only the copy that made the game's display can work on it. That one is loaded already, and the driver found it by
- * the same name. */
+/* Only the copy of libwayland that made the game's display can use that display. The copy is already loaded, and the
+ * driver found it by this same name. */
 static bool load_wayland(void)
 {
 	void *library = dlopen(WAYLAND_LIBRARY, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE | RTLD_NOLOAD);

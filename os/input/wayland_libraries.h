@@ -1,5 +1,5 @@
-/* What we use of libwayland-client and libxkbcommon. Only functions as old as Wayland 1.11 are named, since a game may
- * bring its own copy. */
+/* The functions that are loaded from libwayland-client and libxkbcommon. All of them exist in Wayland 1.11, since a
+ * game may bring its own old copy. */
 #pragma once
 
 #include <stdbool.h>
@@ -20,8 +20,8 @@ struct wayland_symbols {
 #define DECLARE(name) __typeof__(wl_##name) *(name);
 	WAYLAND_SYMBOLS(DECLARE)
 #undef DECLARE
-	/* For descriptors that libwayland received. A preloaded library that saw them come must see them go, and the
-	 * layer's own `close` passes it by. */
+	/* Closes descriptors that libwayland received. A preloaded library that saw them arrive must see them closed, and
+	 * the layer's own `close` bypasses preloaded libraries. */
 	int (*close)(int descriptor);
 };
 
@@ -35,6 +35,6 @@ struct xkb_symbols {
 extern struct wayland_symbols wl;
 extern struct xkb_symbols xkb;
 
-/* Fills both, once and for good. On a thread of the game, since libxkbcommon reads the environment. False, after a line
- * that says why, on failure. */
+/* Fills `wl` and `xkb` once. Call it on a game thread, since libxkbcommon reads the environment. Logs the reason and
+ * returns false on failure. */
 bool wayland_libraries_load(void);

@@ -13,35 +13,35 @@
 
 #define CONNECTIONS_MAX 4
 #define WINDOWS_MAX 16
-/* The first that can be released. The listeners below have every event up to it. */
+/* The first wl_seat version with a release request. The listeners below handle every event of that version. */
 #define SEAT_VERSION WL_SEAT_RELEASE_SINCE_VERSION
-/* Compositors forgive the binding of a seat that has gone for five seconds or more. After that it ends the game. */
+/* Binding a removed seat is a fatal protocol error, but compositors tolerate it for five seconds or more. */
 #define FRESH_NS (2 * NS_PER_S)
 /* Without a present for so long, a window may have been hidden. */
 #define HIDDEN_NS (2 * NS_PER_S)
-/* What came meanwhile may be read only after the first present, and so be collected by the second. */
+/* Events from a hidden period may be read only after the first present, and so be dispatched by the second. */
 #define WAKING_PRESENTS 2
 
 struct connection {
-	struct wl_display *display; /* NULL in a free place. */
-	int waking;                 /* Counts down the presents after a silence of HIDDEN_NS. */
+	struct wl_display *display; /* NULL in a free slot. */
+	int waking;                 /* Counts down the presents after a gap of HIDDEN_NS. */
 	int socket;
 	ino_t socket_inode;
 	struct wl_event_queue *queue;
 	struct wl_proxy *wrapper, *registry;
-	struct wl_proxy *sync; /* Its answer shows that we have heard all that happened before `synced_ns`. */
+	struct wl_proxy *sync; /* Its reply shows that all events from before `synced_ns` have arrived. */
 	int64_t synced_ns, collected_ns;
-	const void *left; /* What the focus has left, among the events being collected. */
+	const void *left; /* The surface that lost the focus during the current dispatch. */
 };
 
 struct window {
-	struct connection *connection; /* NULL in a free place. */
+	struct connection *connection; /* NULL in a free slot. */
 	const void *surface;
-	bool takes_focus; /* It has been seen to, so it is no subsurface. */
+	bool takes_focus; /* The surface has had the focus, so it is not a subsurface. */
 };
 
 struct seat {
-	struct connection *connection; /* NULL in a free place. */
+	struct connection *connection; /* NULL in a free slot. */
 	uint32_t name, version;
 	struct wl_proxy *proxy, *keyboard;
 	bool has_keyboard;
@@ -55,8 +55,8 @@ static struct seat seats[WAYLAND_SEATS_MAX];
 static _Atomic pid_t owner; /* 0 until the first window. */
 static _Atomic uintptr_t focused_surface;
 
-/* Counts the windows that the seat's focus may stand for, and gives one of them. A subsurface never has the focus, and
- * its parent cannot be asked for, so a window that has never had it takes any other surface of the game for that. */
+/* Counts the windows that may have the seat's focus, and sets `surface` to one. A subsurface never gets the focus and
+ * its parent is unknown, so a window that has never had the focus matches any focused surface of the game. */
 static size_t find_focused(const struct seat *seat, const void **surface)
 {
 	size_t count = 0;
@@ -117,8 +117,8 @@ static void on_enter(void *data, struct wl_keyboard *keyboard, uint32_t serial, 
 	const uint32_t *keys = held->data;
 
 	(void)keyboard, (void)serial;
-	/* A hidden window does not present, so we hear of the focus going only when it is back. Otherwise this is no
-	 * loss: sway takes the focus and returns it whenever a keyboard is plugged in. */
+	/* A hidden window does not present, so its leave event is seen only along with the next enter. At other times such
+	 * a pair is no loss of focus: sway sends one whenever a keyboard is plugged in. */
 	if (seat->connection->waking && surface && surface == seat->connection->left)
 		wayland_keys_push_focus_lost();
 	seat->focus = surface;
@@ -127,7 +127,7 @@ static void on_enter(void *data, struct wl_keyboard *keyboard, uint32_t serial, 
 		wayland_keys_push(seat - seats, WAYLAND_KEY_FOUND_HELD, keys[i]);
 }
 
-/* A window that is destroyed, which comes here as NULL, does not count as losing the focus. */
+/* `surface` is NULL for a destroyed window, which does not count as losing the focus. */
 static void on_leave(void *data, struct wl_keyboard *keyboard, uint32_t serial, struct wl_surface *surface)
 {
 	struct seat *seat = data;
@@ -160,7 +160,7 @@ static void on_repeat_info(void *data, struct wl_keyboard *keyboard, int32_t rat
 	(void)data, (void)keyboard, (void)rate, (void)delay_ms;
 }
 
-/* Makes an object by a request whose only argument is that object. NULL if out of memory. */
+/* Sends a request whose only argument is a new object, and returns that object. Returns NULL if out of memory. */
 static struct wl_proxy *request_object(struct wl_proxy *parent, uint32_t opcode, const struct wl_interface *interface,
                                        const void *listener, void *data)
 {
@@ -203,7 +203,7 @@ static void on_capabilities(void *data, struct wl_seat *proxy, uint32_t capabili
 	seat->has_keyboard = capabilities & WL_SEAT_CAPABILITY_KEYBOARD;
 	if (!seat->has_keyboard && seat->keyboard) {
 		drop_keyboard(seat);
-		/* The leave that comes before this tells of a keyboard that was unplugged, not of the player. */
+		/* The preceding leave event came from unplugging the keyboard. The player has not left the window. */
 		seat->connection->left = NULL;
 	}
 }
@@ -251,7 +251,7 @@ static const struct wl_seat_listener seat_listener = { on_capabilities, on_name 
 static const struct wl_registry_listener registry_listener = { on_global, on_global_remove };
 static const struct wl_callback_listener sync_listener = { on_synced };
 
-/* Events may have lain unread for as long as the game took to load. If so, this asks for newer word. */
+/* Returns whether the list of seats is recent enough to bind one. If it is not, starts a round trip to renew it. */
 static bool is_up_to_date(struct connection *connection)
 {
 	int64_t now_ns = connection->collected_ns;
@@ -267,7 +267,7 @@ static bool is_up_to_date(struct connection *connection)
 	return !connection->sync;
 }
 
-/* Not from the listeners, since a later event may take back what an earlier one offered. */
+/* Called after dispatching rather than from a listener, since a later event may remove the seat or its keyboard. */
 static void bind_seat(struct seat *seat)
 {
 	if (!seat->proxy && is_up_to_date(seat->connection)) {
@@ -339,8 +339,8 @@ static void forget(struct connection *connection)
 	*connection = (struct connection){ 0 };
 }
 
-/* A display whose socket has been closed is freed memory, and the next one may have its address. Our objects on it
- * cannot be destroyed any more. */
+/* A display whose socket has been closed is freed memory, and a new display may have the same address. Culprit's
+ * proxies on the old display can no longer be destroyed. */
 static void forget_disconnected(void)
 {
 	for (struct connection *connection = connections; connection < connections + CONNECTIONS_MAX; connection++)
@@ -364,7 +364,7 @@ static void close_connection(struct connection *connection)
 	forget(connection);
 }
 
-/* NULL if there is no room, or no memory. */
+/* Returns NULL if there is no free slot or no memory. */
 static struct connection *open_connection(struct wl_display *display)
 {
 	struct connection *connection = find_connection(NULL);
@@ -395,7 +395,7 @@ static struct window *find_window(const struct connection *connection, const voi
 	return NULL;
 }
 
-/* A forked child may have our lock, or the display's, as another thread held it. The connections are its parent's. */
+/* A forked child must not use its parent's connections, and may have inherited a lock that another thread held. */
 static bool is_inherited(void)
 {
 	return owner && owner != getpid();

@@ -1,8 +1,8 @@
-/* Keyboards of our own on the game's Wayland connection, since a compositor gives keys to the focused client alone.
- * What they hear goes to wayland_keys.h.
+/* Binds Culprit's own keyboards on the game's Wayland connection, since a compositor sends keys only to the focused
+ * client. Their events go to wayland_keys.h.
  *
- * A game may disconnect at any moment without a word to us, so the connection is touched only on the game's threads,
- * inside calls that need it to be alive. Reading and flushing it are left to the game and its driver. */
+ * A game may disconnect at any moment without notice, so the connection is used only on the game's threads, inside
+ * calls that need it to be alive. Only the game and its driver read and flush the connection. */
 #pragma once
 
 #include <stdbool.h>
@@ -13,18 +13,18 @@ struct wayland_window {
 	void *display, *surface;
 };
 
-/* For each Vulkan surface that is made, and destroyed. These take a lock. By the second, the game may have
- * disconnected. They do nothing in the forked child of a process that has had a window. */
+/* Call these when a Vulkan surface is created and destroyed. They take a lock. The game may already have disconnected
+ * at the removal. They do nothing in the forked child of a process that has had a window. */
 void wayland_seats_add_window(const struct wayland_window *window);
 void wayland_seats_remove_window(const struct wayland_window *window);
 
-/* In a present to that display. Takes the events that have been read for us, unless another thread is at it. Only a
- * change of seats or keyboards allocates. */
+/* Call this during a present to `display`. Dispatches the events on Culprit's queue, unless another thread is doing so.
+ * It allocates only when seats or keyboards change. */
 void wayland_seats_collect(const void *display, int64_t now_ns);
 
 /* Any thread; these never wait. */
 
-/* Stays true between one window and the next. */
+/* Returns whether there has ever been a Wayland window. */
 bool wayland_seats_were_used(void);
-/* The address of the window's wl_surface; 0 if none has the focus, or there is no telling which. */
+/* Returns the address of the focused window's wl_surface, or 0 if no window is known to have the focus. */
 uintptr_t wayland_seats_focused_surface(void);

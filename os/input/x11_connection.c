@@ -26,7 +26,7 @@ enum {
 	PACKET_REPLY,
 };
 
-/* What each packet from the server begins with. Only replies and generic events have a length. */
+/* The header of every packet from the server. Only replies and generic events have a length. */
 struct packet_head {
 	uint8_t type, detail; // cppcheck-suppress unusedStructMember
 	uint16_t sequence;
@@ -35,7 +35,7 @@ struct packet_head {
 
 struct address {
 	struct sockaddr_un socket;
-	char number[16]; /* The display's. */
+	char number[16]; /* The display number. */
 };
 
 struct setup_request {
@@ -48,10 +48,10 @@ struct setup_request {
 
 struct field {
 	size_t bytes;
-	char data[256]; /* The start of it. */
+	char data[256]; /* Only the start of a longer field is kept. */
 };
 
-/* Big-endian. Negative at the end of the file. */
+/* Reads a big-endian number. Returns -1 at the end of the file. */
 static long read_16(FILE *file)
 {
 	int high = getc(file), low = getc(file);
@@ -132,7 +132,7 @@ static bool receive(struct x11_connection *connection, void *room, size_t room_b
 	return connection->socket >= 0;
 }
 
-/* A display is ":1", ":1.0" or the path of a socket, perhaps after "unix" or "unix/". False for any other. */
+/* Accepts ":1", ":1.0" or a socket's path, each with an optional "unix" or "unix/" first. Returns false otherwise. */
 static bool find_address(const char *name, struct address *address)
 {
 	struct text path = TEXT_ON(address->socket.sun_path), number = TEXT_ON(address->number);
@@ -151,7 +151,7 @@ static bool find_address(const char *name, struct address *address)
 	return true;
 }
 
-/* A server listens under the same name in the abstract namespace too, and a sandbox may hide either. */
+/* A server listens on both a path and an abstract address of the same name. A sandbox may hide either. */
 static bool open_socket(struct x11_connection *connection, const struct sockaddr_un *named)
 {
 	struct sockaddr_un abstract = { .sun_family = AF_UNIX };
@@ -242,7 +242,7 @@ void x11_send(struct x11_connection *connection, void *request, size_t bytes)
 		send_bytes(connection, "\0\0\0", PADDED(bytes) - bytes);
 }
 
-/* A reply goes to the connection's own room as well. */
+/* Reads one packet. A reply is also stored, with its body, in connection->reply. */
 static bool receive_packet(struct x11_connection *connection, struct x11_event *packet, struct packet_head *head)
 {
 	const size_t room_bytes = sizeof(connection->reply) - sizeof(*packet);

@@ -1,7 +1,7 @@
 /* A connection to a local X server, for one thread. Any call may wait for the server.
  *
- * libxcb cannot serve here. The thread has a descriptor table of its own, and libxcb's calls would show our numbers to
- * preloaded libraries that track the game's; see session/imports.h. Only its headers' structures are used. */
+ * libxcb is not called; only the structures in its headers are used. The thread has a private descriptor table, and
+ * libxcb would pass those descriptor numbers to preloaded libraries that track the game's; see session/imports.h. */
 #pragma once
 
 #include <xcb/xproto.h>
@@ -10,7 +10,7 @@
 
 #define X11_PACKET_BYTES 32
 
-/* Any may be NULL. */
+/* Any field may be NULL. */
 struct x11_display {
 	const char *name, *authority_path; /* As in DISPLAY and XAUTHORITY. */
 	/* As in XAUTHLOCALHOSTNAME. openSUSE files its cookies under this name, since the host's own may change. */
@@ -29,19 +29,19 @@ struct x11_connection {
 	bool has_missed_events; /* The caller clears it. */
 
 	uint16_t sequence;
-	struct ring events; /* Those that came ahead of a reply. */
+	struct ring events; /* Events that arrived while a reply was awaited. */
 	struct x11_event event_storage[1024];
 	uint32_t reply[16384];
 };
 
-/* NULL, or why it cannot be done. The display has a name. The connection must be closed either way. */
+/* Returns NULL, or the reason for a failure. The display must have a name. Call x11_close in either case. */
 const char *x11_connect(struct x11_connection *connection, const struct x11_display *display);
 void x11_close(struct x11_connection *connection);
 
-/* For a request that has no reply. Fills in its length. */
+/* Sends a request that has no reply. Fills in the request's length field. */
 void x11_send(struct x11_connection *connection, void *request, size_t bytes);
-/* The same for one that has. The reply is valid until the next, and a very long one is cut short, with its length
- * changed to match. NULL if the request failed, as for a window that is gone. */
+/* Sends a request and returns its reply, which is valid until the next reply. A very long reply is truncated, and its
+ * length field adjusted. Returns NULL if the request failed, for example because the window is gone. */
 const void *x11_request(struct x11_connection *connection, void *request, size_t bytes);
-/* False if no event has come. The connection keeps no copy of it. */
+/* Returns false if no event has arrived. The connection keeps no copy of the event. */
 bool x11_take_event(struct x11_connection *connection, struct x11_event *event);

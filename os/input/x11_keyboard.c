@@ -22,8 +22,8 @@ static bool fits(uint32_t keysym, uint32_t wanted)
 	return keysym == left || ((wanted & HOTKEY_EITHER_SIDE) && keysym == left + 1);
 }
 
-/* The first column that has the keysym. So a key goes by its unshifted symbol, but a symbol that no key has unshifted
- * still finds one: a digit on a French keyboard or on the keypad, a Latin letter in the second layout. */
+/* Returns the first column that has the keysym. Unshifted symbols therefore win, but a symbol that no key has unshifted
+ * is still found: a digit on a French keyboard or the keypad, or a Latin letter in the second layout. */
 static size_t column_of(const struct x11_keyboard *keyboard, uint32_t wanted)
 {
 	for (size_t column = 0; column < X11_KEYMAP_COLUMNS_MAX; column++)

@@ -20,7 +20,7 @@ struct ancestry {
 	size_t count;
 };
 
-/* The fields of a key's event that we read all lie in its first bytes. */
+/* All the fields of a key event that are used lie within the first X11_PACKET_BYTES. */
 union event {
 	struct x11_event packet;
 	xcb_input_raw_key_press_event_t key;
@@ -41,7 +41,7 @@ struct x11_keys {
 	bool server_gone;
 };
 
-/* The extension's major opcode; 0 if the server lacks it. */
+/* Returns the extension's major opcode, or 0 if the server lacks the extension. */
 static uint8_t find_extension(struct x11_keys *keys, const char *name)
 {
 	size_t length = strnlen(name, EXTENSION_NAME_MAX);
@@ -102,7 +102,7 @@ static void read_keymap(struct x11_keys *keys)
 		                     map->keysyms_per_keycode);
 }
 
-/* NULL, or what is missing. */
+/* Returns NULL, or the reason for a failure. */
 static const char *open_display(struct x11_keys *keys, const struct x11_display *display)
 {
 	const char *problem = x11_connect(&keys->server, display);
@@ -157,8 +157,8 @@ void x11_keys_follow(struct x11_keys *keys, const uint32_t *windows, size_t coun
 	keys->window_count = kept;
 }
 
-/* Asks to hear when the focus or the pointer comes to the window or leaves, and when it moves in the tree. None of
- * those events propagates, so the game still gets all that it did. */
+/* Selects the window's focus, enter, leave and structure events. None of these events propagates, so the game still
+ * receives the same events as before. */
 static void watch_window(struct x11_keys *keys, xcb_window_t window)
 {
 	struct {
@@ -191,7 +191,7 @@ static struct ancestry ancestry_of(struct x11_keys *keys, xcb_window_t window, b
 	return ancestry;
 }
 
-/* How many windows two lineages have in common; 0 unless they are in one top-level window. */
+/* Returns how many windows the two ancestries share, which is 0 unless they are in the same top-level window. */
 static size_t count_shared(const struct ancestry *a, const struct ancestry *b)
 {
 	size_t shared = 0;
@@ -213,7 +213,7 @@ static xcb_window_t top_level_under_pointer(struct x11_keys *keys)
 	return pointer ? pointer->child : XCB_NONE;
 }
 
-/* Where keys go. With the focus on PointerRoot or on a root window, that is under the pointer. */
+/* Finds the window that receives keys. If the focus is PointerRoot or a root window, that is under the pointer. */
 static struct ancestry ancestry_of_focus(struct x11_keys *keys)
 {
 	xcb_get_input_focus_request_t request = { .major_opcode = XCB_GET_INPUT_FOCUS };
@@ -233,8 +233,8 @@ static bool is_viewable(struct x11_keys *keys, xcb_window_t window)
 	return reply && reply->map_state == XCB_MAP_STATE_VIEWABLE;
 }
 
-/* Sets keys->focused and keys->is_hidden. Returns whether the focus was lost, which a window that is destroyed or
- * dropped does not do. */
+/* Sets keys->focused and keys->is_hidden. Returns whether the focus was lost. A window that was destroyed or is no
+ * longer followed does not count as losing the focus. */
 static bool read_focus(struct x11_keys *keys)
 {
 	struct ancestry followed[X11_KEYS_WINDOWS_MAX];
@@ -242,7 +242,7 @@ static bool read_focus(struct x11_keys *keys)
 	xcb_window_t before = keys->focused;
 	bool before_remains = false, any_viewable = false;
 
-	/* Watch first and look second, so that no change falls in between. */
+	/* Events are selected before the focus is queried, so that no change is missed. */
 	for (size_t i = 0; i < count; i++)
 		followed[i] = ancestry_of(keys, keys->windows[i], true);
 
@@ -282,7 +282,7 @@ static uint32_t take_raw_key(struct x11_keys *keys, const xcb_input_raw_key_pres
 	return x11_keyboard_press(&keys->keyboard, event->detail, hotkeys, hotkey_count);
 }
 
-/* Returns the hotkeys that the event completes, wherever the focus is. Errors come this way too, and are dropped. */
+/* Returns the hotkeys that the event completes, wherever the focus is. X errors arrive here too, and are ignored. */
 static uint32_t take_event(struct x11_keys *keys, const union event *event, const struct hotkey *hotkeys,
                            size_t hotkey_count)
 {
@@ -308,7 +308,7 @@ static uint32_t take_event(struct x11_keys *keys, const union event *event, cons
 	return 0;
 }
 
-/* Takes the events that have come, but stops after a hotkey, so that two quick presses are not told as one. */
+/* Takes the pending events up to the first hotkey, so that two quick presses are not reported as one. */
 static uint32_t take_events(struct x11_keys *keys, const struct hotkey *hotkeys, size_t hotkey_count)
 {
 	union event event;
@@ -339,7 +339,7 @@ void x11_keys_wait(struct x11_keys *keys, int timeout_ms, const struct hotkey *h
 	}
 	for (;;) {
 		uint32_t completed = take_events(keys, hotkeys, MIN(hotkey_count, (size_t)X11_KEYS_HOTKEYS_MAX));
-		/* A press always asks, since another client's grab can keep a change of focus from us. */
+		/* A hotkey always queries the focus, since another client's grab can suppress focus events. */
 		bool ask = completed || keys->focus_stale, lost = ask && read_focus(keys);
 
 		if (keys->server.socket < 0) {

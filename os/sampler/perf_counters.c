@@ -58,7 +58,7 @@ void perf_counters_close(struct counter_group *group)
 	group->count = 0;
 }
 
-/* ABSENT if the kernel has given the group up. */
+/* Returns ABSENT if the group cannot be read, as when the kernel has put it in an error state. */
 static int64_t read_running_ns(const struct counter_group *group)
 {
 	struct counter_reading reading;
@@ -66,7 +66,7 @@ static int64_t read_running_ns(const struct counter_group *group)
 	return read(group->leader, &reading, sizeof(reading)) > 0 ? (int64_t)reading.running_ns : ABSENT;
 }
 
-/* 0, or the error. A group may open and yet never run, because the kernel's watchdog holds a counter. */
+/* Returns 0 or an errno. A group may open and yet never run, because the kernel's watchdog holds a counter. */
 static int try_set(const struct counter_set *set)
 {
 	struct perf_event_attr attributes = {
@@ -91,7 +91,7 @@ static int try_set(const struct counter_set *set)
 	return runs ? 0 : EBUSY;
 }
 
-/* A group counts on one kind of core, and would take no samples on the other. The small ones are numbered last. */
+/* On a hybrid processor, a group counts and samples on only one kind of core. The small cores are numbered last. */
 static bool may_run_on_small_cores(void)
 {
 	char list[16];
@@ -116,7 +116,7 @@ struct counter_set perf_counters_probe(const struct counter_set *wanted, struct 
 		text_add(&because, "the processor has two kinds of core; keep the game on the fast ones with taskset");
 		set.count = 0;
 	}
-	/* They are of use only in pairs. */
+	/* The counters are useful only in pairs, such as cache references and cache misses. */
 	while (set.count && (error = try_set(&set)))
 		set.count -= MIN(set.count, 2);
 	if (error == ENOENT || error == ENODEV || error == EOPNOTSUPP)

@@ -67,8 +67,8 @@ void perf_ring_close(struct perf_ring *ring)
 	*ring = (struct perf_ring){ 0 };
 }
 
-/* The words are the time, the group's reading, the registers' ABI, the registers, and the stack between its room and
- * its length. False for a thread in another mode, as 32-bit code is in a 64-bit Wine. */
+/* The words are: time, group reading, register ABI, registers, stack capacity, stack, and stack length. Returns false
+ * if the thread was in another processor mode, such as 32-bit code in a 64-bit Wine. */
 static bool parse_sample(struct perf_ring *ring, const uint64_t *words, struct snapshot *snapshot)
 {
 	static const uint8_t numbers[] = { FOR_EACH_REGISTER(AS_NUMBER) 0 };
@@ -95,8 +95,8 @@ static bool parse_sample(struct perf_ring *ring, const uint64_t *words, struct s
 	return true;
 }
 
-/* The kernel's copy stops at a page that was never touched, as one in a large local buffer may be. Once that has been
- * read, later samples get past it. */
+/* The kernel's stack copy stops at a page that was never touched, such as one in a large local buffer. Reading the page
+ * once maps it, so later samples get past it. */
 static void touch_rest_of_stack(struct perf_ring *ring, const struct snapshot *snapshot, void *scratch)
 {
 	uintptr_t end = snapshot->sp + snapshot->stack_bytes;
@@ -113,7 +113,7 @@ size_t perf_ring_drain(struct perf_ring *ring, struct sink *sink, void *scratch)
 	uint64_t head = __atomic_load_n(&ring->page->data_head, __ATOMIC_ACQUIRE), tail = ring->page->data_tail;
 	size_t count = 0;
 
-	/* The kernel's counts are words, and wrap as such. */
+	/* The kernel's head and tail are machine words, and wrap at that width. */
 	ring->was_full = (size_t)(head - tail) + ring->stack_bytes + PERF_SAMPLE_HEAD_BYTES > ring->bytes;
 	while ((size_t)(head - tail)) {
 		size_t at = tail & (ring->bytes - 1), before_end = ring->bytes - at;

@@ -5,14 +5,14 @@
 #include "os/sampler/perf_counters.h"
 #include "os/sampler/snapshot.h"
 
-/* More than a sample takes apart from its stack. */
+/* An upper bound on a sample's size without its stack. */
 #define PERF_SAMPLE_HEAD_BYTES 256
 #define PERF_RECORD_BYTES_MAX (SNAPSHOT_STACK_BYTES + PERF_SAMPLE_HEAD_BYTES)
 
-/* Starts zeroed, which is closed. */
+/* A zeroed ring is closed. */
 struct perf_ring {
 	struct perf_event_mmap_page *page;
-	size_t bytes; /* Without that first page. */
+	size_t bytes; /* The size of the data, without the header page. */
 	size_t stack_bytes;
 	int64_t period_ns;
 	int32_t tid;
@@ -36,8 +36,8 @@ enum ring_result {
 	RING_NO_MEMORY,
 };
 
-/* The caller has set the ring's sizes, period and thread. It does without counters that do not open. Sets errno. */
+/* The caller first sets the ring's sizes, period and tid. Counters that fail to open are left out. May set errno. */
 enum ring_result perf_ring_open(struct perf_ring *ring, const struct counter_set *counters);
 void perf_ring_close(struct perf_ring *ring);
-/* Returns how many samples there were. `scratch` has room for a record, and is aligned as one. */
+/* Returns the number of samples. `scratch` must hold PERF_RECORD_BYTES_MAX and be aligned to 8 bytes. */
 size_t perf_ring_drain(struct perf_ring *ring, struct sink *sink, void *scratch);

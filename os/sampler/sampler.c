@@ -14,10 +14,10 @@
 #include "os/sampler/thread_table.h"
 
 #define KIB ((size_t)1024)
-/* A full ring rides out this long a delay of the thread that drains it. */
+/* A full-size ring holds enough samples to survive this long a delay of the sampler thread. */
 #define FULL_RING_NS (60 * NS_PER_MS)
 #define FULL_RING_BYTES_MAX (2048 * KIB)
-#define DEEP_RING_BYTES (128 * KIB) /* The least that takes whole stacks. */
+#define DEEP_RING_BYTES (128 * KIB) /* The smallest ring that takes whole stacks. */
 #define SMALL_RING_BYTES (32 * KIB)
 #define SMALL_STACK_BYTES (4 * KIB - PERF_SAMPLE_HEAD_BYTES)
 #define BUDGET_BYTES_MAX (32 * KIB * KIB)
@@ -26,7 +26,7 @@
 #define ASK_AGAIN_NS NS_PER_S
 /* The longest time between drains, and so the longest that a new thread goes unnoticed. */
 #define DRAIN_EVERY_NS (10 * NS_PER_MS)
-/* At this level a process may still sample its own code. */
+/* Up to this perf_event_paranoid level, a process may sample its own code. */
 #define PARANOID_MAX 2
 
 struct sampler {
@@ -40,8 +40,8 @@ struct sampler {
 	uint64_t scratch[PERF_RECORD_BYTES_MAX / sizeof(uint64_t)];
 };
 
-/* Each user has an allowance for each processor. What is beyond it counts against the process's limit, of which half is
- * left for what the game pins. */
+/* Returns how much locked memory the rings may use. Each user has an allowance per processor. Memory beyond that counts
+ * against RLIMIT_MEMLOCK, half of which is left for the game. */
 static size_t find_budget_bytes(struct thread_table *table)
 {
 	const char *text = tasks_read_path(&table->tasks, "/proc/sys/kernel/perf_event_mlock_kb");
@@ -109,10 +109,10 @@ static void release_ring(struct sampler *sampler, struct sampled_thread *thread)
 	perf_ring_close(&thread->ring);
 }
 
-/* Gives it the largest ring that can be had up to that size, or none. Its old one is emptied first. */
+/* Drains the thread's ring, and replaces it with the largest available ring of at most `bytes`, or with none. */
 static void resize(struct sampler *sampler, struct sampled_thread *thread, size_t bytes, struct sink *sink)
 {
-	/* The kernel tells of a loss only with the next sample, which this ring will not see. */
+	/* The kernel reports lost samples only along with the next sample, which this ring will not receive. */
 	if (thread->ring.was_full)
 		sink->lost +=
 			CLAMP(sink->now_ns - thread->ring.last_sample_ns, 0, thread->ran_ns) / sampler->sampling.period_ns;
@@ -141,7 +141,7 @@ static void resize(struct sampler *sampler, struct sampled_thread *thread, size_
 	}
 }
 
-/* The idle thread with a ring that was sampled longest ago; NULL if there is none. */
+/* Returns the idle thread with a ring that was sampled longest ago, or NULL. */
 static struct sampled_thread *find_idlest(struct thread_table *table, int64_t now_ns)
 {
 	struct sampled_thread *idlest = NULL;
@@ -164,7 +164,7 @@ static struct sampled_thread *find_largest(struct thread_table *table)
 	return largest;
 }
 
-/* The size of ring that each of the busy threads could have. */
+/* Returns the largest ring size that all the busy threads could have at once. */
 static size_t fair_ring_bytes(const struct sampler *sampler, struct thread_table *table, int64_t now_ns)
 {
 	size_t busy = 0, bytes = sampler->full_ring_bytes;
@@ -194,7 +194,7 @@ static void enlarge(struct sampler *sampler, struct thread_table *table, struct 
 			break;
 	}
 	resize(sampler, thread, bytes, sink);
-	/* The user's other programs hold part of the allowance, so what is in use now is all that there is. */
+	/* The kernel refused, so the user's other programs hold part of the allowance. No more than this is available. */
 	if (sampler->refused_ns == sink->now_ns)
 		sampler->budget_bytes = MAX(sampler->used_bytes, cost_bytes(DEEP_RING_BYTES));
 }
@@ -231,7 +231,7 @@ static void update_ring(struct sampler *sampler, struct thread_table *table, str
                         struct sink *sink)
 {
 	if (thread->found_ns == sink->now_ns) {
-		/* Threads not yet seen to run share half of the budget if they can, and never take its last quarter. */
+		/* New threads share half of the budget if they can, and never take its last quarter. */
 		size_t share = (sampler->budget_bytes / 2) / table->count, bytes = sampler->full_ring_bytes;
 
 		while (bytes > share && bytes > DEEP_RING_BYTES)

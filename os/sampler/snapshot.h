@@ -9,9 +9,9 @@
 #define SNAPSHOT_STACK_BYTES 16384 /* The most that is copied. */
 
 struct snapshot {
-	struct sample sample; /* With no stack yet. */
+	struct sample sample; /* Its stack is not set yet. */
 	uintptr_t pc, sp;
-	/* By their DWARF numbers. Of a blocked thread, only its system call's arguments are known. */
+	/* Indexed by DWARF number. For a blocked thread, only the arguments of its system call are known. */
 	uintptr_t registers[SNAPSHOT_REGISTERS];
 	uint32_t known_registers;
 	const unsigned char *stack; /* A copy, from `sp` upwards. */

@@ -7,12 +7,12 @@
 #include "base/log.h"
 #include "base/text.h"
 
-/* A listing skips threads if others end meanwhile. */
+/* Threads are listed again this often, since a listing skips threads if others end meanwhile. */
 #define LIST_EVERY_NS (500 * NS_PER_MS)
-/* A thread begins with its parent's name. */
+/* A thread starts with its parent's name, and usually gets its own within this time. */
 #define RENAMED_WITHIN_NS (200 * NS_PER_MS)
 #define DORMANT_AFTER_NS (100 * NS_PER_MS)
-/* A clock takes up to a microsecond to read, so the more threads there are, the rarer a sweep of all is. */
+/* A clock takes up to a microsecond to read, so the more threads there are, the less often all are polled. */
 #define POLL_PAUSE_PER_THREAD_NS (50 * NS_PER_US)
 #define DOT_ENTRIES 2
 
@@ -30,7 +30,7 @@ void thread_table_close(struct thread_table *table)
 		closedir(table->folder);
 }
 
-/* NULL if there is none. */
+/* Returns NULL if no live thread has this id. */
 static struct sampled_thread *find(struct thread_table *table, int32_t tid)
 {
 	for (struct sampled_thread *thread = table->threads; thread < thread_table_end(table); thread++)
@@ -39,7 +39,7 @@ static struct sampled_thread *find(struct thread_table *table, int32_t tid)
 	return NULL;
 }
 
-/* The kernel lists threads oldest first, so a birth that a death hides from the count still changes the last entry. */
+/* The kernel lists threads oldest first. If one ends and another starts, the count stays but the last entry changes. */
 static bool has_changed(struct thread_table *table)
 {
 	if (tasks_count(&table->tasks) != table->listed_count)

@@ -1,4 +1,4 @@
-/* Where Vulkan says that a GPU is. Zeroed, it is not known. */
+/* A GPU's location as Vulkan reports it. A zeroed address is unknown. */
 #pragma once
 
 #include <stdbool.h>

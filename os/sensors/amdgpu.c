@@ -1,10 +1,10 @@
-/* amdgpu's files of one value each. */
+/* Sensors from amdgpu's single-value sysfs files. */
 #include <stdlib.h>
 
 #include "os/sensors/source.h"
 
-/* Bonaire, Hawaii, Tonga and Fiji cannot be asked for their power. The kernel has their firmware log it instead, which
- * holds up the game's frames at each read. */
+/* Bonaire, Hawaii, Tonga and Fiji have no direct power query. The kernel makes their firmware log the power instead,
+ * which delays the game's frames at each read. */
 static bool power_read_stalls(const char *gpu)
 {
 	static const struct {
@@ -48,7 +48,7 @@ void amdgpu_offer(struct sources *sources, const char *hwmon)
 	/* Only an APU has a northbridge, whose voltage this is. */
 	bool is_apu = sensor_file_exists(hwmon, "in1_input");
 
-	/* First, since on an APU hwmon's power includes the CPU's. */
+	/* gpu_metrics is offered first, since on an APU the power in hwmon includes the CPU's. */
 	amdgpu_metrics_offer(sources, hwmon);
 	sources_offer_value(sources, SENSOR_GPU_LOAD, gpu, "gpu_busy_percent", 1);
 	sources_offer_value(sources, SENSOR_GPU_TEMP, hwmon, "temp1_input", 1e-3);

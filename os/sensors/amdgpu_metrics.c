@@ -1,5 +1,5 @@
-/* amdgpu's binary gpu_metrics, for what no other file tells: throttling, and an APU's power split between its CPU and
- * GPU. The offsets are those of the kernel's kgd_pp_interface.h. */
+/* Sensors that only amdgpu's binary gpu_metrics file has: throttling, and the split of an APU's power between its CPU
+ * and GPU. The offsets come from the kernel's kgd_pp_interface.h. */
 #include <errno.h>
 #include <stdlib.h>
 
@@ -7,16 +7,16 @@
 
 #define HEADER_BYTES 4
 #define BIT(number) (UINT64_C(1) << (number))
-/* RDNA 3 and 4 raise this one at any temperature, so it counts only this near to the card's limit. */
+/* RDNA 3 and 4 set this bit at any temperature, so it counts only within HOTSPOT_MARGIN_C of the card's limit. */
 #define HOTSPOT_BIT BIT(36)
 #define HOTSPOT_MARGIN_C 3
 #define CORES 8
 
-/* What each of version 3's counters counts: PROCHOT, three power limits, and the heat of cores, graphics and SoC. */
+/* The reason for each of format 3's counters: PROCHOT, three power limits, and core, graphics and SoC heat. */
 static const unsigned residency_reasons[] = { THROTTLE_HEAT, THROTTLE_POWER, THROTTLE_POWER, THROTTLE_POWER, 0,
 	                                          THROTTLE_HEAT, THROTTLE_HEAT };
 
-/* The bits of a throttling mask. Those of an APU's cores say nothing of its GPU. */
+/* The bits of a throttling mask. `of_cores` are about an APU's CPU cores, and are ignored. */
 struct mask {
 	size_t bytes;
 	uint64_t power, current, heat, of_cores;
@@ -24,7 +24,7 @@ struct mask {
 
 /* The kernel's own numbering, from amdgpu_smu.h. */
 static const struct mask common_mask = { 8, 0xFF, 0xFF0000, UINT64_C(0xFFFF00000000), BIT(21) | BIT(33) | BIT(46) };
-/* The firmware's, on Rembrandt, Phoenix and the others that have version 2.1. */
+/* The firmware's numbering, on Rembrandt, Phoenix and other APUs with version 2.1. */
 static const struct mask apu_mask = { 4, 0xF, BIT(7) | BIT(8) | BIT(12), BIT(5) | BIT(6) | BIT(10),
 	                                  BIT(4) | BIT(9) | BIT(11) };
 
@@ -51,7 +51,7 @@ struct metrics {
 	uint64_t residencies[COUNT_OF(residency_reasons)];
 };
 
-/* False if the version lacks it, or the firmware left it all ones. */
+/* Returns false if this version lacks the field, or if the firmware left it as all ones. */
 static bool get_field(const struct metrics *metrics, size_t at, size_t bytes, uint64_t *value)
 {
 	bool is_filled = false;
@@ -88,8 +88,8 @@ static double power_w(const struct metrics *metrics, size_t at)
 	return get_field(metrics, at, metrics->layout->power_bytes, &milliwatts) ? (double)milliwatts * 1e-3 : NAN;
 }
 
-/* Where cores and graphics share one rail, the kernel gives all of it as the power of either, and leaves the other
- * unfilled. It is neither's, and only the cores' own figures can be used. */
+/* Where cores and graphics share one rail, the kernel reports the rail's whole power in one of the two fields and
+ * leaves the other unfilled. That figure is neither the CPU's nor the GPU's, so only the per-core figures are used. */
 static void split_power(const struct metrics *metrics, struct sensors *sensors)
 {
 	const struct layout *layout = metrics->layout;
@@ -177,7 +177,7 @@ void amdgpu_metrics_offer(struct sources *sources, const char *hwmon)
 
 	int error = read_metrics(&source, 0, &filled);
 
-	/* Counters tell of throttling only at the next read, and so may a GPU that is waking up. */
+	/* Throttling may be missing from a first read: counters need two reads, and a waking GPU may refuse one. */
 	source.gives = filled.present;
 	if (error == EAGAIN || error == EBUSY || error == EPERM)
 		source.gives |= SENSOR_BIT(SENSOR_GPU_THROTTLE);

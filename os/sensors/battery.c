@@ -3,7 +3,7 @@
 
 #include "os/sensors/source.h"
 
-/* A mouse's or a controller's battery has the scope of a device. */
+/* Skips batteries with the scope "Device", such as those of mice and controllers. */
 static bool next_battery(const char *folder, struct sensor_path *battery)
 {
 	while (sensor_folder_next(folder, "*", battery))
@@ -12,7 +12,7 @@ static bool next_battery(const char *folder, struct sensor_path *battery)
 	return false;
 }
 
-/* NAN if it cannot be read. Some drivers count a drain as negative. */
+/* Returns the absolute value, since some drivers report a drain as negative. Returns NAN if it cannot be read. */
 static double amount(const char *battery, const char *name)
 {
 	int64_t number;

@@ -6,19 +6,19 @@
 
 #include "os/sensors/source.h"
 
-/* Empty if there is none. */
+/* Returns an empty path if no hwmon has this name. */
 static struct sensor_path find_hwmon(const struct sources *sources, const char *name)
 {
 	struct sensor_path folder = sensor_path("%s/sys/class/hwmon", sources->root), hwmon = { 0 };
 
-	/* Not even the name of a GPU's is read. */
+	/* A GPU's hwmon is skipped before any of its files is read. */
 	while (sensor_folder_next(folder.text, "hwmon*", &hwmon))
 		if (!sensor_file_exists(hwmon.text, "device/drm") && sensor_file_says(hwmon.text, "name", name))
 			break;
 	return hwmon;
 }
 
-/* The name of the input with that label, or one that no file has. */
+/* Returns the file name of the input with this label, or a name that no file has. */
 static struct sensor_path find_input(const char *hwmon, const char *label)
 {
 	struct sensor_path file = { 0 };

@@ -13,7 +13,7 @@ struct ticks {
 
 struct load {
 	uint32_t reads;
-	/* By the kernel's number, which skips the cores that are offline. */
+	/* Indexed by the kernel's processor number. Offline processors leave gaps. */
 	struct core {
 		struct ticks ticks;
 		uint32_t seen_in_read;
@@ -40,7 +40,7 @@ static struct ticks parse_ticks(char *cursor)
 	return (struct ticks){ at[USER] + at[NICE] + at[SYSTEM] + at[IRQ] + at[SOFTIRQ], at[IDLE] + at[IOWAIT] };
 }
 
-/* The ticks since the read before. They can dip, as iowait does. */
+/* Returns the ticks since the previous read. A counter that went down, as iowait can, gives 0. */
 static struct ticks advance(struct core *core, struct ticks now, uint32_t reads)
 {
 	struct ticks grown = { 0 };
@@ -61,7 +61,7 @@ static int read_load(struct source *source, int64_t since_ns, struct sensors *se
 	if (error)
 		return error;
 	load->reads++;
-	/* The first line is the sum, which jumps when a core goes offline. */
+	/* The first line is skipped: it is the sum, which jumps when a core goes offline. */
 	for (char *line = load->text; (line = strstr(line, "\ncpu"));) {
 		unsigned long number = strtoul(line + strlen("\ncpu"), &line, 10);
 

@@ -1,5 +1,5 @@
-/* The game's own use of any DRM driver's GPU, from the fdinfo of its descriptors. /proc/self is the game's first
- * thread, whichever thread asks, so these are the game's descriptors even for a thread with a table of its own. */
+/* The game's own GPU use, from the DRM fdinfo of its descriptors. /proc/self always means the game's first thread, so
+ * these are the game's descriptors even on a thread with a private table. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,10 +10,10 @@
 #include "os/threads/tasks.h"
 
 #define DESCRIPTORS_MAX 32
-/* A game under Wine may have thousands of descriptors, so they are not gone through at each read. */
+/* A game under Wine may have thousands of descriptors, so they are not searched at every read. */
 #define SEARCH_EVERY_NS (10 * NS_PER_S)
 
-/* The engines that draw or compute, in all drivers. The load is that of the busiest. */
+/* The names that drivers give to their graphics and compute engines. The GPU's load is that of the busiest engine. */
 static const struct {
 	const char *name;
 	bool counts_cycles;
@@ -22,7 +22,7 @@ static const struct {
 	{ "fragment", false }, { "panthor", false }, { "rcs", true },      { "ccs", true },
 };
 
-/* A card's memory, or else what an integrated GPU takes of RAM. */
+/* In order of preference: a card's VRAM, and then the RAM that an integrated GPU uses. */
 static const char *const memory_keys[] = {
 	"drm-resident-vram0", "drm-resident-vram",    "drm-memory-vram",   "drm-resident-local0", "drm-total-local0",
 	"drm-resident-gtt",   "drm-resident-system0", "drm-total-system0", "drm-resident-memory",
@@ -46,14 +46,14 @@ struct fdinfo {
 	struct clients before;
 };
 
-/* What one read has gathered. The sums are NAN until a client has told. */
+/* The sums of one read. Each is NAN until some client reports a value. */
 struct usage {
 	struct clients clients;
 	double shares[COUNT_OF(engines)];
 	double bytes, evicted_bytes;
 };
 
-/* In bytes if it is a size; NAN if there is no such line. */
+/* Returns the value on the line for this key and engine, with sizes in bytes. Returns NAN if there is no such line. */
 static double value_of(const char *text, const char *key, const char *engine)
 {
 	struct sensor_path label = sensor_path("\n%s%s:", key, engine);
@@ -95,7 +95,7 @@ static void add_engines(struct usage *usage, struct client *client, const struct
 		client->cycles[i] = value_of(text, "drm-total-cycles-", name);
 		if (!before || isnan(client->busy[i]))
 			continue;
-		/* A counter may dip, and is then to be held until it has caught up. */
+		/* A counter may go down. The kernel's rule is to keep the higher value until the counter catches up. */
 		client->busy[i] = fmax(client->busy[i], before->busy[i]);
 
 		double span = engines[i].counts_cycles ? client->cycles[i] - before->cycles[i] : (double)since_ns;
@@ -108,7 +108,7 @@ static void add_engines(struct usage *usage, struct client *client, const struct
 	}
 }
 
-/* Descriptors that were duplicated are one client. */
+/* Duplicated descriptors have the same client id, and count once. */
 static void add_client(struct usage *usage, const struct clients *before, const char *text, int64_t since_ns)
 {
 	double id = value_of(text, "drm-client-id", ""), bytes = NAN;
@@ -130,7 +130,7 @@ static void add_client(struct usage *usage, const struct clients *before, const 
 	add_if_known(&usage->evicted_bytes, missing_bytes < 0 ? 0 : missing_bytes);
 }
 
-/* Going by the link, since reading another GPU's fdinfo would call into its driver. */
+/* Checks the descriptor's link, since reading another GPU's fdinfo would call into that GPU's driver. */
 static bool is_of_gpu(const struct fdinfo *fdinfo, int32_t descriptor)
 {
 	struct sensor_path node = sensor_link_name(fdinfo->links.text, sensor_path("%d", descriptor).text);

@@ -22,7 +22,7 @@ struct sensor_path sensor_path(const char *format, ...)
 	return path;
 }
 
-/* With no name, the folder is the file. With no folder there is no file, and not one in the root. */
+/* With an empty name, `folder` is the file itself. An empty folder gives an empty path, not a path in the root. */
 static struct sensor_path join(const char *folder, const char *name)
 {
 	return *folder && *name ? sensor_path("%s/%s", folder, name) : sensor_path("%s", folder);

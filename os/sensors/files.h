@@ -1,4 +1,4 @@
-/* The small files of sysfs and /proc. None is kept open, since a driver's may vanish and come back. Any thread. */
+/* Reads the small files of sysfs and /proc, on any thread. None stays open, since a driver may remove and re-add it. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,23 +11,23 @@ struct sensor_path {
 	char text[512];
 };
 
-/* Empty, which names no file, if it is too long. */
+/* Formats a path. A path that is too long becomes empty, which names no file. */
 PRINTF_LIKE(1) struct sensor_path sensor_path(const char *format, ...);
 
-/* These return 0 or an errno. */
+/* The next three functions return 0 or an errno. */
 
-/* Opens it without a read, so that no driver is asked anything. */
+/* Opens the file without reading it, so no driver is queried. */
 int sensor_file_check(const char *path);
-/* As much as fits, with a NUL after it. `length` may be NULL. */
+/* Reads as much as fits and adds a NUL. `length` may be NULL. */
 int sensor_file_read(const char *folder, const char *name, char *bytes, size_t capacity, size_t *length);
 int sensor_file_number(const char *folder, const char *name, int64_t *number);
 
-/* Whether its first line is that. */
+/* Returns whether the file's first line equals `line`. */
 bool sensor_file_says(const char *folder, const char *name, const char *line);
 bool sensor_file_exists(const char *folder, const char *name);
-/* The last part of a link's target; empty if it is no link. */
+/* Returns the last component of a link's target, or an empty path if the file is not a link. */
 struct sensor_path sensor_link_name(const char *folder, const char *name);
 
-/* Moves `entry`, which starts empty, to the path of the folder's next entry by name that matches the shell pattern. If
- * there is none, empties it and returns false. */
+/* Advances `entry`, which starts empty, to the path of the folder's next entry in name order that matches the shell
+ * pattern. If there is none, empties `entry` and returns false. */
 bool sensor_folder_next(const char *folder, const char *pattern, struct sensor_path *entry);

@@ -1,4 +1,4 @@
-/* i915 and xe, which have the same figures under different names. Integrated GPUs have no hwmon. */
+/* Sensors of i915 and xe, which report the same figures under different names. Integrated GPUs have no hwmon. */
 #include "os/sensors/source.h"
 
 /* `path` is the status file. The path of each reason's file is `second_path` with the reason's name appended. */
@@ -55,7 +55,7 @@ void xe_offer(struct sources *sources, const char *hwmon)
 {
 	struct sensor_path tile = sensor_path("%s/tile0", sources->gpu.text), gt = { 0 };
 
-	/* The other one is for video. */
+	/* Finds the GT that has the render engine. The other GT is for video. */
 	while (sensor_folder_next(tile.text, "gt*", &gt))
 		if (sensor_file_exists(gt.text, "engines/rcs"))
 			break;

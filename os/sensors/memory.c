@@ -5,7 +5,7 @@
 #include "os/sensors/source.h"
 #include "os/threads/proc_text.h"
 
-/* NAN if either is missing, or there is none of that memory. */
+/* Returns NAN if either line is missing, or if the total is 0. */
 static double used_gib(const char *meminfo, const char *total_label, const char *free_label)
 {
 	uint64_t total_kib, free_kib;
@@ -34,7 +34,7 @@ static int read_statm(struct source *source, __attribute__((unused)) int64_t sin
 
 	if (error)
 		return error;
-	/* It is all zeros once the game's first thread has ended. */
+	/* statm is all zeros once the game's first thread has ended. */
 	if (!proc_parse_labelled(text, " ", &pages) || !pages)
 		return ENODATA;
 	sensors_set(sensors, SENSOR_PROCESS_RSS, (double)pages * (double)sysconf(_SC_PAGESIZE) * GIB_PER_BYTE);

@@ -1,4 +1,4 @@
-/* NVIDIA's management library, loaded at the first read. Each call is a source, since their costs differ widely. */
+/* Sensors from NVIDIA's NVML, which is loaded at the first read. Each query is a source, since costs differ widely. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
@@ -28,7 +28,7 @@ enum {
 #define SLOWDOWN_BIT 0x8u /* By the hardware, for heat or power. */
 
 enum shape {
-	SHAPE_NUMBER,    /* (device, unsigned *), of which there may be two. */
+	SHAPE_NUMBER,    /* (device, unsigned *), which may be given two numbers. */
 	SHAPE_NUMBER_OF, /* (device, int, unsigned *) */
 	SHAPE_MEMORY,
 	SHAPE_REASONS,
@@ -62,7 +62,7 @@ struct nvml {
 struct nvml_call {
 	struct nvml *nvml;
 	const struct query *query;
-	void *function; /* Kept, since dlsym waits for any library that the game is loading. */
+	void *function; /* Cached, since dlsym waits for any library that the game is loading. */
 };
 
 static bool start(struct nvml *nvml)
@@ -87,7 +87,7 @@ static unsigned reasons_in(uint64_t mask)
 {
 	unsigned reasons = (mask & POWER_BITS ? THROTTLE_POWER : 0) | (mask & HEAT_BITS ? THROTTLE_HEAT : 0);
 
-	/* The other bits tell of idleness and of settings. */
+	/* The remaining bits only report idleness and settings. */
 	return !reasons && mask & SLOWDOWN_BIT ? THROTTLE_OTHER : reasons;
 }
 
@@ -143,7 +143,7 @@ static int read_nvml(struct source *source, __attribute__((unused)) int64_t sinc
 
 void nvml_offer(struct sources *sources)
 {
-	/* The device's folder has its PCI address for a name, also when it was found by its DRM node. */
+	/* The device folder's real name is its PCI address, even if the folder was found through a DRM node. */
 	char *folder = realpath(sources->gpu.text, NULL);
 
 	sources->nvml = folder ? calloc(1, sizeof(*sources->nvml)) : NULL;

@@ -9,9 +9,9 @@
 struct sensor_account {
 	bool works;
 	double value;                    /* NAN unless it works; NAN too if only a running game has a value. */
-	char text[SENSOR_ACCOUNT_BYTES]; /* Where it is read from; or why not, and what would mend that. Plain text. */
+	char text[SENSOR_ACCOUNT_BYTES]; /* Plain text: the source, or why there is none and how to fix that. */
 };
 
-/* Reads each sensor twice, a fifth of a second apart. The sensors in SENSORS_OF_GPU are that GPU's, which is left
- * asleep if it is. The rest are the same for any address, except that an APU may tell the power of its CPU. */
+/* Reads each sensor twice, 200 ms apart. The sensors in SENSORS_OF_GPU come from `gpu`, which is not woken if it
+ * sleeps. The other sensors do not depend on `gpu`, except that an APU may report its CPU's power. */
 void sensors_probe(const struct gpu_address *gpu, struct sensor_account accounts[SENSOR_COUNT]);

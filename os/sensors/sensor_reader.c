@@ -6,16 +6,16 @@
 #include "base/clock.h"
 #include "os/sensors/sensor_reader_private.h"
 
-/* A GPU's driver may hold a lock that the game needs for all of the read. */
+/* The limit is lower for a GPU, whose driver may hold a lock that the game needs for the whole read. */
 #define SLOW_GPU_READ_NS (3 * NS_PER_MS)
 #define SLOW_READ_NS (25 * NS_PER_MS)
-/* One alone may be chance, or a library's start. */
+/* A single slow read may be chance, or a library starting up. */
 #define SLOW_READS_MAX 2
 /* A slow source gets about a thousandth of the time. */
 #define BACK_OFF_FACTOR 1000
 #define BACK_OFF_MIN_NS (5 * NS_PER_S)
 #define BACK_OFF_MAX_NS (60 * NS_PER_S)
-/* For how long a value stands while its reads fail. */
+/* How long a sensor keeps its last value while its reads fail. */
 #define HOLD_NS (3 * NS_PER_S)
 #define TEMPERATURE_MAX_C 200
 #define POWER_MAX_W 3000
@@ -74,7 +74,7 @@ static void begin_activity(const struct sensor_reader *reader, uint32_t sensors)
 	reader->activity->since_ns = clock_now_ns();
 }
 
-/* Whether the GPU is needed for any of them: an APU's may be all that tells the CPU's power. */
+/* Returns whether any wanted sensor comes from the GPU. An APU's GPU may be the only source of the CPU's power. */
 static bool needs_gpu(const struct sensor_reader *reader, uint32_t wanted)
 {
 	uint32_t of_gpu = SENSORS_OF_GPU | (reader->has_gpu ? 0 : SENSOR_BIT(SENSOR_CPU_POWER) & ~reader->sources.given);
@@ -145,8 +145,8 @@ static void back_off_if_slow(struct source *source, int64_t cost_ns, int64_t now
 		*slow_sources = (struct slow_sources){ source, cost_ns, slow_sources->count };
 }
 
-/* Drivers tell of a missing sensor by such values as 511 °C or 65535%, and a counter that was reset seems to have
- * wrapped. */
+/* Drivers report a missing sensor as a value such as 511 °C or 65535%. A counter that was reset looks as if it had
+ * wrapped, and gives a huge power. */
 static bool is_plausible(enum sensor sensor, double value)
 {
 	const char *unit = sensor_kinds[sensor].unit;
@@ -174,7 +174,7 @@ static uint32_t read_source(struct sensor_reader *reader, struct source *source,
 	if (source->prepare)
 		source->prepare(source, since_read_ns(source, clock_ns()));
 
-	/* Only now, or a rate would be off by however long all that came before it took. */
+	/* The time is taken after `prepare`, or a rate would be off by however long that took. */
 	int64_t now_ns = clock_ns();
 	struct stopwatch start = stopwatch_read();
 

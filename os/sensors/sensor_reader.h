@@ -1,4 +1,4 @@
-/* Reads the sensors of the machine and of one GPU. One thread at a time, which any read may block. */
+/* Reads the sensors of the machine and of one GPU. For one thread at a time. Any read may block. */
 #pragma once
 
 #include <stdatomic.h>
@@ -7,33 +7,32 @@
 #include "core/input/sensors.h"
 #include "os/sensors/address.h"
 
-/* Names a folder that stands for / in the paths of /sys and /proc. */
+/* This environment variable names a folder that replaces / in the paths of /sys and /proc. */
 #define SENSORS_ROOT_VARIABLE "CULPRIT_SENSORS_ROOT"
 
-/* The read in progress, for another thread to tell that it hangs. Starts zeroed. */
+/* Describes the read in progress, so that another thread can detect a hang. Starts zeroed. */
 struct sensor_activity {
 	_Atomic int64_t since_ns; /* 0 between reads. */
-	_Atomic uint32_t sensors; /* Those that would hang with it. */
+	_Atomic uint32_t sensors; /* The sensors that a hang of this read would affect. */
 };
 
 struct sensor_reading {
 	struct sensors sensors;
-	uint32_t fresh; /* Those that were read just now. The rest are held over a failure or a back-off. */
+	uint32_t fresh; /* The sensors read just now. The others keep their values through a failure or a back-off. */
 };
 
 struct sensor_reader;
 
-/* `root` is empty for the real one. It and `activity` must outlive the reader. Touches no file. NULL if out of memory.
- */
+/* `root` is usually "". It and `activity` must outlive the reader. Opens no file. Returns NULL if out of memory. */
 struct sensor_reader *sensor_reader_create(const char *root, const struct gpu_address *gpu,
                                            struct sensor_activity *activity);
 /* Accepts NULL. */
 void sensor_reader_destroy(struct sensor_reader *reader);
 
-/* Whether the GPU is read through NVML. The game may use that too, so the calling thread must share its descriptors. */
+/* Returns whether NVML is used. The game may use it too, so the reading thread must share the game's descriptors. */
 bool sensor_reader_uses_nvml(struct sensor_reader *reader);
 
-/* Reads what is wanted and no more. A rate comes from the second read in a row that wants it. The clock is monotonic,
- * and above 0. What the user should know, once, is added to `problem`. */
+/* Reads only the `wanted` sensors. A rate needs two consecutive reads that want it. `clock_ns` must be monotonic and
+ * positive. Each problem that the user should know of is appended to `problem` once. */
 void sensor_reader_read(struct sensor_reader *reader, uint32_t wanted, int64_t (*clock_ns)(void),
                         struct sensor_reading *reading, struct text *problem);

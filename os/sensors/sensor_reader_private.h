@@ -1,4 +1,4 @@
-/* Private to the reader and the probe. */
+/* Private to sensor_reader.c and sensor_probe.c. */
 #pragma once
 
 #include "os/sensors/sensor_reader.h"

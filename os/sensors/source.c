@@ -38,7 +38,7 @@ static int read_value(struct source *source, __attribute__((unused)) int64_t sin
 	int64_t number;
 	int error = sensor_file_number(source->path.text, "", &number);
 
-	/* A limit of 0 is one that is switched off. */
+	/* A power limit of 0 means that there is no limit. */
 	if (!error && (number || only_sensor(source) != SENSOR_GPU_POWER_LIMIT))
 		sensors_set(sensors, only_sensor(source), (double)number * source->scale);
 	return error;
@@ -57,7 +57,7 @@ static int read_energy(struct source *source, int64_t since_ns, struct sensors *
 	source->count = microjoules;
 	if (spent < 0)
 		spent += (double)source->wraps_at;
-	/* Nothing that runs spends no energy, so a counter that stands still is not kept up. */
+	/* Running hardware always uses energy, so a counter that has not advanced is not being updated. */
 	if (!since_ns || spent <= 0)
 		return EAGAIN;
 	sensors_set(sensors, only_sensor(source), spent * 1e-6 / ns_to_s(since_ns));

@@ -18,7 +18,7 @@
 /* The length of the C library's syscall(), with room to spare. */
 #define SYSCALL_FUNCTION_BYTES 80
 
-/* 0 if it cannot be read. The `_time64` calls of 32-bit programs take two 64-bit numbers, and all others two longs. */
+/* Returns 0 if unreadable. The `_time64` calls of 32-bit programs take two 64-bit numbers; all others take longs. */
 static int64_t peek_time_ns(const struct tasks *tasks, uintptr_t address, const struct syscall_kind *kind)
 {
 	bool wide = strstr(kind->name, "_time64");
@@ -62,13 +62,13 @@ static uint32_t read_descriptor(int32_t tid, const struct syscall_state *state, 
 
 	enum descriptor_kind kind = descriptor_identify(tid, (int)state->arguments[0], wait->path, sizeof(wait->path));
 
-	/* A file's descriptor is soon another file's. */
+	/* Files are not cached, since their descriptors are soon reused for other files. */
 	if (kind != DESCRIPTOR_FILE && kind != DESCRIPTOR_CLOSED)
 		*known = (struct known_wait){ state->arguments[0], state->stack, DESCRIPTOR_BIT(kind) };
 	return DESCRIPTOR_BIT(kind);
 }
 
-/* The kinds of the descriptors, up to the first that leads to the display server; none if they cannot be read. */
+/* Returns the kinds of the polled descriptors, up to the first display connection, or 0 if they are unreadable. */
 static uint32_t read_polled(const struct tasks *tasks, int32_t tid, const struct syscall_state *state,
                             struct known_wait *known)
 {
@@ -172,7 +172,7 @@ void blocked_read(struct tasks *tasks, int32_t tid, const struct syscall_state *
 #if defined(__x86_64__)
 static const uint8_t argument_registers[] = { 5, 4, 1, 10, 8, 9 };
 #elif defined(__i386__)
-/* The sixth is in the frame pointer, which the way into the kernel may have put to another use. */
+/* The sixth argument is left out: it is in the frame pointer, which the kernel entry code may have reused. */
 static const uint8_t argument_registers[] = { 3, 1, 2, 6, 7 };
 #endif
 

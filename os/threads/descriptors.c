@@ -15,7 +15,7 @@
 #include "os/threads/proc_text.h"
 #include "os/threads/tasks.h"
 
-/* Looking at one costs about 10 µs. */
+/* Checking one descriptor costs about 10 µs. */
 #define DESCRIPTORS_TRIED_MAX 256
 
 struct search {
@@ -47,7 +47,7 @@ static bool is_on_disk(const char *link, const char *target)
 	if (target[0] != '/' || text_starts_with(target, "/memfd:") || text_starts_with(target, "/proc/") ||
 	    text_starts_with(target, "/sys/"))
 		return false;
-	/* A network file system must not be asked: it may be the very thing that is stuck. */
+	/* A network file system must not be queried, since it may be what the game is stuck on. */
 	return statx(AT_FDCWD, link, AT_STATX_DONT_SYNC, STATX_TYPE, &status) != 0
 	           ? !text_starts_with(target, "/dev/")
 	           : S_ISREG(status.stx_mode) || S_ISBLK(status.stx_mode) || S_ISDIR(status.stx_mode);

@@ -1,17 +1,17 @@
-/* What the game's descriptors are. Each thread is asked for its own, since ours have a table apart. */
+/* Identifies the game's descriptors. Each is looked up through a game thread, since Culprit's have private tables. */
 #pragma once
 
 #include "core/input/raw_thread_sample.h"
 
 #define DESCRIPTORS_NOTED_MAX 64
 
-/* Writes a file's path as plain text, keeping its end if it is long. Leaves `path` alone for the other kinds. */
+/* For a file, writes its path as plain text, keeping the end of a long path. Leaves `path` alone for other kinds. */
 enum descriptor_kind descriptor_identify(int32_t tid, int descriptor, char *path, size_t capacity);
 
-/* Whether it is a socket that leads to an X server or a Wayland compositor. False before Linux 5.6. */
+/* Returns whether the socket leads to an X server or a Wayland compositor. Always false before Linux 5.6. */
 bool descriptor_is_display(int descriptor);
 
-/* The game's open files, and how far into each it has come. Starts zeroed. */
+/* The game's open files and their positions. Starts zeroed. */
 struct open_files {
 	size_t count;
 	bool incomplete;
@@ -21,6 +21,6 @@ struct open_files {
 	} files[DESCRIPTORS_NOTED_MAX];
 };
 
-/* A thread that reads from the page cache never blocks, so its descriptor is never seen. This finds the one file that
- * has moved on since the last call, or else the only one that is open for that; negative if there is no single one. */
+/* A thread that reads from the page cache never blocks, so its descriptor is never seen. This returns the only file
+ * whose position changed since the last call, or the only file open in that mode, or else -1. */
 int descriptor_in_use(int32_t tid, bool for_writing, struct open_files *last);

@@ -17,7 +17,7 @@ struct thread_list {
 	int32_t tids[LISTED_MAX];
 };
 
-/* A ring: the threads of devices long destroyed make way. The name is stored as a hash, which can be atomic. */
+/* A ring, so new threads overwrite those of old devices. The name is stored as a hash, which can be atomic. */
 static struct {
 	_Atomic int32_t tid;
 	_Atomic uint32_t creator_name;
@@ -72,7 +72,7 @@ bool driver_threads_include(int32_t tid, const char *name)
 	/* Mesa names its queues "program:queue0", NVIDIA's driver "[vkrt] Analysis", and SwiftShader "Thread<00>". */
 	static const char *const marks[] = { ":", "[vk", "Thread<" };
 
-	/* These start when the devices are first listed, or with a swapchain. */
+	/* These threads start when devices are first enumerated, or with a swapchain. */
 	if (strstr(name, "llvmpipe-") == name || strstr(name, "WSI ") == name || strstr(name, ":disk$"))
 		return true;
 	for (size_t at = 0; at < MIN(started_count, COUNT_OF(started)); at++) {

@@ -11,19 +11,19 @@
 #include "base/log.h"
 #include "os/process.h"
 
-/* The kernel tells user time from its own only by the tick, every 1 to 10 ms. */
+/* The kernel separates user time from system time only at each tick, every 1 to 10 ms. */
 #define TICKS_EVERY_CPU_NS (2 * NS_PER_MS)
 #define CHECK_AFTER_NS (4 * NS_PER_MS)
 #define COUNTS_EVERY_NS NS_PER_S
-/* For how long swap counts as in use after the last sign of it. */
+/* How long swap counts as in use after the last sign of it. */
 #define IN_USE_NS (100 * NS_PER_MS)
-/* A change in the use of swap since an older reading than this may be long past. */
+/* A change in swap use is ignored if the previous reading is older than this, since it may be long past. */
 #define SWAP_READING_NS (250 * NS_PER_MS)
 #define SEARCH_FILES_EVERY_NS (15 * NS_PER_MS)
 #define TRIAL_PAGES 64
 #define FAULT_NS_MAX (3 * NS_PER_US)
 
-/* As the kernel numbers a thread's clocks. */
+/* The low bits of the kernel's ids for a thread's CPU clocks. */
 enum thread_clock {
 	CLOCK_ALL_TICKS = 4,
 	CLOCK_USER_TICKS = 5,
@@ -42,7 +42,7 @@ void probe_prepare(struct prober *prober)
 	struct schedstat schedstat;
 
 	prober->is_wine = process_is_wine();
-	/* This thread is in the call that reads the file. */
+	/* This thread is itself in pread64 as it reads the file. Any other number means an emulator. */
 	prober->has_foreign_calls = text && proc_parse_syscall(text, &own) && own.number >= 0 && own.number != SYS_pread64;
 	if (prober->has_foreign_calls)
 		log_problem("the game runs under an emulator, whose system calls are not known; time blocked outside Vulkan "
@@ -97,8 +97,8 @@ static struct wait_signs read_wait(struct prober *prober, struct probed *thread,
 	return signs;
 }
 
-/* A thread that has been woken looks blocked until it gets a processor. The longer a block has lasted, the rarer the
- * checks. Returns whether it was found woken. */
+/* A woken thread's CPU clock stands still until it gets a processor, so it still seems blocked. This checks for that,
+ * less often the longer the block has lasted. Returns whether the thread has been woken. */
 static bool check_for_waking(struct prober *prober, struct probed *thread, unsigned flags,
                              struct raw_thread_sample *sample)
 {
@@ -117,7 +117,7 @@ static bool check_for_waking(struct prober *prober, struct probed *thread, unsig
 	return state.number == SYSCALL_RUNNING;
 }
 
-/* Whether a tick has found the thread in the kernel. */
+/* Updates the thread's kernel share. Returns whether a new tick has found the thread in the kernel. */
 static bool read_ticks(struct probed *thread, int64_t cpu_ns)
 {
 	if (cpu_ns - thread->ticked_cpu_ns < TICKS_EVERY_CPU_NS)
@@ -156,7 +156,7 @@ static void read_page_changes(struct prober *prober, struct raw_thread_sample *s
 	prober->anonymous_pages = resident - file_pages;
 }
 
-/* Whether the process's pages are coming from swap or going there. That some are in swap says nothing of a fault. */
+/* Returns whether the process's swap use has changed lately. Merely having pages in swap does not explain a fault. */
 static bool is_swapping(struct prober *prober, const struct probed *thread, int64_t at_ns)
 {
 	const char *text =
@@ -255,7 +255,7 @@ static struct thread_sample read_kernel_work(struct prober *prober, struct probe
 {
 	int activity = thread->details.wait_state.activity;
 	bool was_in_kernel = read_ticks(thread, sample->cpu_ns);
-	/* Many more turns than it usually takes are the mark of many short blocks. */
+	/* Many more timeslices than usual are a sign of many short blocks. */
 	bool blocks_often = (float)sample->turns > 3 + 2 * thread->usual_timeslices;
 	bool ran_long = sample->cpu_ns - thread->classifier.counted_cpu_ns >= NS_PER_MS;
 
@@ -275,12 +275,12 @@ static struct thread_sample read_kernel_work(struct prober *prober, struct probe
 	return classified;
 }
 
-/* Whether the thread has run since its last sample, or must be taken to have. */
+/* Returns whether the thread has run since its last sample, or must be assumed to have. */
 static bool has_run(struct prober *prober, struct probed *thread, unsigned flags, struct raw_thread_sample *sample)
 {
 	if (sample->cpu_ns != thread->classifier.cpu_ns || sample->turns || flags & PROBE_FIRST)
 		return true;
-	/* Where it can, the kernel will tell how long a thread that was woken has waited since. */
+	/* With schedstat, the kernel will later report how long a woken thread has waited for a processor. */
 	return flags & PROBE_THOROUGH && check_for_waking(prober, thread, flags, sample) && prober->lacks_schedstat;
 }
 
@@ -289,7 +289,7 @@ struct thread_sample probe_thread(struct prober *prober, struct probed *thread, 
 {
 	*raw = (struct raw_thread_sample){ .tid = thread->tid };
 
-	/* The file has the CPU clock too, though only up to the last tick while the thread runs. */
+	/* schedstat has the CPU clock too, but for a running thread only up to the last tick. */
 	bool has_schedstat = flags & PROBE_OFTEN && !thread->was_ready && read_schedstat(prober, thread, flags, raw);
 
 	raw->cpu_ns =

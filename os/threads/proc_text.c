@@ -9,8 +9,7 @@
 #define STAT_MAJOR_FAULTS 9
 #define STAT_PROCESSOR 36
 
-/* Decimal, or hexadecimal after "0x". These are read hundreds of times a second, and strtoull costs several times more.
- */
+/* Parses decimal, or hexadecimal after "0x". This runs very often, and strtoull costs several times more. */
 static bool take_number(const char **cursor, uint64_t *number)
 {
 	const char *at = *cursor;

@@ -1,4 +1,4 @@
-/* Parses the text of /proc. Pure. Each takes a terminated string, and gives false if it is not what the file holds. */
+/* Parses files of /proc, with no I/O. Each function takes a C string, and returns false if that is malformed. */
 #pragma once
 
 #include "core/input/raw_thread_sample.h"
@@ -28,9 +28,9 @@ struct syscall_state {
 bool proc_parse_schedstat(const char *text, struct schedstat *schedstat);
 bool proc_parse_stat(const char *text, struct task_stat *stat);
 bool proc_parse_syscall(const char *text, struct syscall_state *state);
-/* Leaves the faults alone. */
+/* Leaves the fault counts unchanged. */
 bool proc_parse_io(const char *text, struct kernel_counts *counts);
-/* From /proc/stat: the time in which processors ran any process, without interrupts and a hypervisor's share. */
+/* Parses /proc/stat for the time that processors spent on any process, without interrupts and steal time. */
 bool proc_parse_busy(const char *text, uint64_t *ticks);
-/* The number after the first `label`, such as "total=" or "VmSwap:". */
+/* Parses the number after the first `label`, such as "total=" or "VmSwap:". */
 bool proc_parse_labelled(const char *text, const char *label, uint64_t *number);

@@ -43,8 +43,8 @@ bool stops_after_sleep(struct stop_detector *detector, int64_t deadline_ns, stru
 		return false;
 
 	struct rusage usage = own_usage();
-	/* A sleep gives the processor up once. A stop wakes the thread, which gives it up again. So does a page fault while
-	 * the game forks. */
+	/* A sleep causes one voluntary context switch. A stop wakes the thread and causes a second. So does a page fault
+	 * while the game forks, which is why the fault count must be unchanged. */
 	bool was_woken = usage.ru_nvcsw - detector->switches >= 2 && usage.ru_minflt + usage.ru_majflt == detector->faults;
 
 	if (!was_woken && clock_read_ns(CLOCK_BOOTTIME) - clock_now_ns() - detector->suspended_ns < SUSPEND_NS)

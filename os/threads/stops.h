@@ -1,5 +1,5 @@
-/* Notices when the whole process has been stopped, by a signal, a debugger or a suspend: our own thread then wakes late
- * for a reason other than a busy processor. One thread, either side of its sleep. Starts zeroed. */
+/* Detects that the whole process was stopped by a signal, a debugger or a suspend. The calling thread then wakes late
+ * for a reason other than a busy processor. One thread calls these before and after each sleep. Starts zeroed. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,8 +11,8 @@ struct stop_detector {
 	long switches, faults;
 };
 
-/* Whether the thread stood still while it was awake, and if so about when. That was a stop only if every other thread
- * was woken by it too: reading /proc can block as well. */
+/* Returns whether the thread was blocked while it should have been awake, and if so roughly when. That was a stop only
+ * if it woke every other thread too, since reading /proc can also block. */
 bool stops_before_sleep(struct stop_detector *detector, struct interval *standstill);
-/* Whether the process was stopped, and if so about when. */
+/* Returns whether the process was stopped during the sleep, and if so roughly when. */
 bool stops_after_sleep(struct stop_detector *detector, int64_t deadline_ns, struct interval *stop);

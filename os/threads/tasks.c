@@ -9,7 +9,7 @@
 
 #include "base/text.h"
 
-/* A file that has been read since this many reads ago keeps its place, so that a sweep of all threads evicts none. */
+/* A file that was read within this many reads stays open, so that polling all threads evicts no file. */
 #define RECENT_READS 2000
 
 void tasks_init(struct tasks *tasks)

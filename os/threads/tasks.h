@@ -18,9 +18,9 @@ enum task_file {
 	TASK_STATUS,
 };
 
-/* One thread's. */
+/* For use by one thread only. */
 struct tasks {
-	int folder, memory; /* Negative if closed to us. */
+	int folder, memory; /* Negative if they could not be opened. */
 	uint64_t reads;
 	struct open_task_file {
 		int32_t tid; /* 0 if the entry is free. */
@@ -34,22 +34,22 @@ struct tasks {
 void tasks_init(struct tasks *tasks);
 void tasks_finish(struct tasks *tasks);
 
-/* The file's text, valid until the next read; NULL, with errno set, on failure. */
+/* Returns the file's text, which is valid until the next read. Returns NULL with errno set on failure. */
 const char *tasks_read(struct tasks *tasks, int32_t tid, enum task_file kind, bool keep_open);
-/* For a thread that has ended. */
+/* Closes the files that were kept open for a thread that has ended. */
 void tasks_close(struct tasks *tasks, int32_t tid);
-/* The start of any other file, in the same way. */
+/* Like tasks_read, for the start of any other file. */
 const char *tasks_read_path(struct tasks *tasks, const char *path);
 
-/* The number of threads; 0 if there is no telling. */
+/* Returns the number of threads, or 0 if it is unknown. */
 size_t tasks_count(const struct tasks *tasks);
-/* Copies from the game's memory, which may be gone. Returns how many bytes there were. */
+/* Copies from the game's memory, which may be unmapped. Returns the number of bytes copied. */
 size_t tasks_peek(const struct tasks *tasks, uintptr_t address, void *copy, size_t size_bytes);
 
-/* Any thread. Passes each entry of the folder whose name is a number, until `visit` returns false. */
+/* Any thread. Visits each entry of a folder of numbers, such as /proc/self/task, until `visit` returns false. */
 void tasks_list(const char *path, bool (*visit)(void *context, int32_t number), void *context);
 
-/* Any thread. The CPU clock of one of this process's threads, as the kernel numbers it. */
+/* Any thread. Returns the id of the CPU clock of one of this process's threads. */
 static inline clockid_t tasks_cpu_clock(int32_t tid)
 {
 	return (clockid_t)(~(uint32_t)tid << 3 | 6);

@@ -10,13 +10,13 @@
 #include "os/threads/driver_threads.h"
 #include "os/threads/probe.h"
 
-/* A look costs several microseconds with a cold cache, so a round affords only so many. The rest of the crew take
- * turns. */
+/* A sample costs several microseconds with a cold cache, so only this many frame threads are sampled in every round.
+ * The other frame threads take turns. */
 #define FRAME_THREADS_IN_EVERY_ROUND 4
-/* Any other thread is looked at this soon after a look that found it had run, and less often as it stays idle. */
+/* Other threads are sampled this soon after they were seen to run, and less often the longer they stay idle. */
 #define SOON_NS (100 * NS_PER_MS)
 #define SELDOM_NS (800 * NS_PER_MS)
-/* Until its habits are known. */
+/* A new thread is sampled more often for this long, while its baseline is learned. */
 #define YOUNG_NS (400 * NS_PER_MS)
 #define YOUNG_EVERY_NS (20 * NS_PER_MS)
 #define COUNT_EVERY_NS (40 * NS_PER_MS)
@@ -42,7 +42,7 @@ struct watch {
 	size_t count, sample_count;
 	struct watched threads[WATCH_THREADS_MAX];
 	struct raw_thread_sample samples[WATCH_THREADS_MAX];
-	struct watched *sample_threads[WATCH_THREADS_MAX]; /* For each look. */
+	struct watched *sample_threads[WATCH_THREADS_MAX]; /* The thread of each sample. */
 	void (*visit_blocked)(void *context, const struct snapshot *snapshot);
 	void *visit_context;
 	struct blocked_stack blocked;
@@ -136,7 +136,7 @@ static void poll_thread(struct watch *watch, struct watched *thread, bool thorou
 	thread->is_new = false;
 }
 
-/* Their last looks have been read by now. */
+/* The caller has read these threads' last samples by now. */
 static void drop_ended(struct watch *watch)
 {
 	size_t kept = 0;
@@ -184,7 +184,7 @@ static void find_new_threads(struct watch *watch, bool thorough)
 
 	if (count > alive)
 		tasks_list("/proc/self/task", add, watch);
-	/* Some have ended, and would hide as many births. */
+	/* Some threads have ended, which would hide as many new ones from the count. Sampling all threads finds them. */
 	for (size_t i = 0; count && count < alive && i < watch->count; i++)
 		watch->threads[i].due_ns = 0;
 	for (size_t i = first_new; i < watch->count; i++)
@@ -198,7 +198,7 @@ void watch_on_blocked(struct watch *watch, void (*visit)(void *context, const st
 	watch->visit_context = context;
 }
 
-/* Once for each wait: a thread's CPU clock stands still for as long as that lasts. */
+/* Copies the stack once per wait. A thread's CPU clock stands still for as long as one wait lasts. */
 static void copy_stack(struct watch *watch, struct watched *thread)
 {
 	const struct probed *probed = thread->probed;
@@ -221,7 +221,7 @@ static void copy_blocked_stacks(struct watch *watch, bool thorough)
 	uint32_t wanted =
 		ACTIVITY_BIT(CAUSE_LOCK) | ACTIVITY_BIT(CAUSE_FILE) | ACTIVITY_BIT(CAUSE_PAGING) | ACTIVITIES_SLEEPS;
 
-	/* Holders join the looks as this goes, so a chain of locks is followed. */
+	/* Lock holders are appended to the samples during this loop, so a chain of locks is followed. */
 	for (size_t i = 0; i < watch->sample_count; i++) {
 		struct watched *thread = watch->sample_threads[i];
 		const struct wait_state *state = &thread->probed->details.wait_state;

@@ -1,5 +1,5 @@
-/* The thread watch: decides which of this process's threads to look at, and when. It needs no privilege and sends no
- * signal. One thread of ours, which should have a descriptor table of its own. */
+/* The thread watch decides which of this process's threads to sample, and when. It needs no privilege and sends no
+ * signal. For one Culprit thread, which should have a private descriptor table. */
 #pragma once
 
 #include "core/input/pressure.h"
@@ -11,28 +11,27 @@
 struct watch;
 
 struct watch_round {
-	bool thorough; /* Look at every thread. */
-	/* The frame threads, the most telling first. Others are looked at a few times a second. */
+	bool thorough; /* Sample every thread. */
+	/* The threads that work on frames, most important first. Other threads are sampled a few times a second. */
 	const int32_t *frame_threads;
 	size_t frame_threads_count;
 };
 
-/* NULL if out of memory. */
+/* Returns NULL if out of memory. */
 struct watch *watch_create(void);
-/* Accepts NULL. Its descriptors are closed with its thread's own table. */
+/* Accepts NULL. The watch's descriptors are closed with its thread's private table. */
 void watch_destroy(struct watch *watch);
 
-/* For a thread that has made Vulkan calls: has it looked at in the next round, even if it is not known yet or has
- * ended. */
+/* Samples a thread that made Vulkan calls in the next round, even if the thread is not known yet or has ended. */
 void watch_include(struct watch *watch, int32_t tid);
-/* Until it is set to NULL, watch_poll passes on the stack of each thread of the game or its driver that it newly sees
- * blocked in a lock, a file, a sleep or paging; in a hand-off too while a frame is late, or if it holds such a lock. A
- * snapshot is valid during its visit. */
+/* Sets a function that watch_poll calls with the stack of each game or driver thread newly blocked on a lock, a file, a
+ * sleep or paging. It is also called for a blocked lock holder, and for hand-offs while a frame is late. A snapshot is
+ * valid only during its visit. NULL turns this off. */
 void watch_on_blocked(struct watch *watch, void (*visit)(void *context, const struct snapshot *snapshot),
                       void *context);
-/* The looks are valid until the next call. A thread's last look says that it has ended. */
+/* Runs one round. The samples are valid until the next call. A thread's last sample says that it has ended. */
 const struct raw_thread_sample *watch_poll(struct watch *watch, const struct watch_round *round, size_t *count);
-/* Whether every thread has been seen to have run since the time. */
+/* Returns whether every thread has been seen to run since `at_ns`. */
 bool watch_all_ran_since(const struct watch *watch, int64_t at_ns);
-/* After a round. False if the last sample is too recent for another to be worth its cost. */
+/* Call this after a round. Returns false if the last sample is too recent for another to be worth its cost. */
 bool watch_sample_pressure(struct watch *watch, struct pressure_sample *sample);

@@ -29,10 +29,10 @@ static struct {
 	bool loaded;
 } libdw;
 
-/* .eh_frame_hdr, in the one form that linkers write. Rows follow, whose offsets are from its own start. */
+/* The header of .eh_frame_hdr, in the one form that linkers write. The rows' offsets are relative to this header. */
 struct index {
 	uint8_t version, encodings[3];
-	int32_t frames; /* This one is from itself. */
+	int32_t frames; /* The offset of .eh_frame, relative to this field. */
 	uint32_t count;
 };
 
@@ -41,13 +41,13 @@ struct row {
 };
 
 /* libdw is given a sparse copy of the image, with only the pieces that it is about to read. A large game has tens of
- * megabytes of them, and runs little of its code. */
+ * megabytes of call frame information, and runs little of its code. */
 struct cfi {
 	const struct image *image;
 	unsigned char *copy;
 	size_t copy_bytes;
-	uintptr_t first; /* The address of what follows the copy's headers. */
-	bool *fetched;   /* For each piece. */
+	uintptr_t first; /* The file address that corresponds to the first byte after the copy's headers. */
+	bool *fetched;   /* One flag for each piece. */
 	uintptr_t index_at;
 	uint32_t row_count;
 	Elf *elf;
@@ -178,7 +178,7 @@ void cfi_close(struct cfi *cfi)
 	free(cfi);
 }
 
-/* How an entry for a function begins. One for what many share has only `bytes` in common with it. */
+/* The start of a frame description entry (FDE). Only `bytes` is meaningful for a common information entry (CIE). */
 struct entry {
 	uint32_t bytes, cie_offset;
 	int32_t function;
@@ -228,7 +228,7 @@ static bool read_register_plus_offset(const Dwarf_Op *op, struct frame_value *va
 	return op->atom >= DW_OP_breg0 && op->atom <= DW_OP_breg31 && set_value(value, op->atom - DW_OP_breg0, op->number);
 }
 
-/* A stub of the PLT has pushed one more word from some byte of its 16 onwards. */
+/* Matches the CFA expression of a PLT stub, which has pushed one more word from some offset in its 16 bytes on. */
 static bool is_plt_expression(const Dwarf_Op *ops, size_t count)
 {
 	return count == 9 && ops[1].atom == DW_OP_breg0 + REGISTER_PC && ops[2].atom == DW_OP_lit15 &&
@@ -246,7 +246,7 @@ static bool read_cfa(Dwarf_Frame *frame, uintptr_t address, struct frame_value *
 		cfa->offset += (int)(address & 15) >= ops[4].atom - DW_OP_lit0 ? WORD_BYTES : 0;
 		return true;
 	}
-	/* As in signal trampolines and functions that realign the stack. */
+	/* Signal trampolines and functions that realign the stack load the CFA from memory. */
 	cfa->is_stored = count == 2 && ops[1].atom == DW_OP_deref;
 	return count == 1 || cfa->is_stored;
 }

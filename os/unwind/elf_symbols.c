@@ -29,7 +29,7 @@ static bool copy(void *to, const struct elf_symbols *symbols, uint64_t offset, s
 {
 	const struct image *image = symbols->image;
 
-	/* It has no file, but is mapped whole. */
+	/* The vDSO has no file, but is mapped whole. */
 	if (strcmp(image->module.path, "[vdso]") == 0)
 		return maps_read(to, image->header + offset, bytes);
 	return file_copy(to, symbols->debug_file >= 0 ? symbols->debug_file : image->file, offset, bytes);
@@ -70,7 +70,7 @@ static bool find_debug_table(struct elf_symbols *symbols)
 	return false;
 }
 
-/* By radix, since samples pile up meanwhile and there may be millions. */
+/* A radix sort, since there may be millions of symbols and samples pile up meanwhile. */
 static void sort_by_start(struct symbol *symbols, struct symbol *spare, size_t count)
 {
 	for (unsigned shift = 0; shift < 32; shift += 8) {
@@ -149,7 +149,7 @@ static bool read_name(const struct elf_symbols *symbols, const struct symbol *sy
 	return copy(name, symbols, symbols->names.sh_offset + symbol->name, bytes) && name[0];
 }
 
-/* Of a function's names, "read" is better known than "__read" or "__libc_read". */
+/* Ranks a function's aliases, lowest first: "read" is better known than "__read" or "__libc_read". */
 static size_t obscurity(const char *name)
 {
 	return strspn(name, "_") * SYMBOL_BYTES + strcspn(name, "@");

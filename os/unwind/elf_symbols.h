@@ -1,5 +1,5 @@
-/* An image's functions, from its symbol table, else its debug file's, else its dynamic symbols. Twelve bytes are kept
- * for each; names stay on disk. */
+/* An image's function symbols, from its symbol table, its debug file or its dynamic symbols, in that order of
+ * preference. Each function takes twelve bytes of memory; the names stay on disk. */
 #pragma once
 
 #include "base/text.h"
@@ -7,12 +7,12 @@
 
 struct elf_symbols;
 
-/* NULL if there are none. The image must outlive them. */
+/* Returns NULL if the image has no function symbols. The image must outlive the result. */
 struct elf_symbols *elf_symbols_load(const struct image *image);
 /* Accepts NULL. */
 void elf_symbols_free(struct elf_symbols *symbols);
 
-/* The start of the function round an address. `guess` is the answer if no symbol covers it. Accepts NULL. */
+/* Returns the start of the function that contains the address, or `guess` if no symbol covers it. Accepts NULL. */
 uintptr_t elf_symbols_start(const struct elf_symbols *symbols, uintptr_t address, uintptr_t guess);
-/* Adds the name of the function that starts there, if it has one. Accepts NULL. */
+/* Appends the name of the function that begins at `start`. Returns false if it has no name. Accepts NULL. */
 bool elf_symbols_name(const struct elf_symbols *symbols, uintptr_t start, struct text *name);

@@ -64,7 +64,7 @@ static void find_build_id(struct image *image, const elf_segment *segment)
 	}
 }
 
-/* Inodes alone will not do: an overlay file system may show another in the list of mappings. */
+/* Compares build ids where it can, since an overlay file system may show a different inode in /proc/self/maps. */
 static bool is_loaded_file(const struct image *image, const struct mapping *mapping, const struct stat64 *status)
 {
 	uint8_t build_id[BUILD_ID_BYTES_MAX];
@@ -119,7 +119,7 @@ bool image_check(const struct image *image)
 	struct image now = { .header = image->header };
 	size_t bytes = image->module.build_id_bytes;
 
-	/* Writing over the file changes the memory too. */
+	/* Overwriting the file changes the mapped memory too, so the build id in memory detects that. */
 	if (bytes)
 		return maps_read(now.module.build_id, image->bias + image->build_id_at, bytes) &&
 		       memcmp(now.module.build_id, image->module.build_id, bytes) == 0;

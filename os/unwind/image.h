@@ -1,5 +1,5 @@
-/* An ELF file as it is loaded here. It is only ever copied from, by system calls, so neither memory that has been
- * unmapped nor a file that has been cut short can raise a signal. */
+/* An ELF file that is loaded in this process. It is read only through system calls, so neither unmapped memory nor a
+ * truncated file can raise a signal. */
 #pragma once
 
 #include <link.h>
@@ -9,7 +9,7 @@
 
 #define IMAGE_SEGMENTS_MAX 32
 
-/* In the size of this process. */
+/* The ELF types for this process's word size. */
 typedef ElfW(Ehdr) elf_header;
 typedef ElfW(Phdr) elf_segment;
 typedef ElfW(Shdr) elf_section;
@@ -17,9 +17,9 @@ typedef ElfW(Sym) elf_symbol;
 typedef ElfW(Nhdr) elf_note;
 
 struct image {
-	struct code_module module; /* Its path is the mapping's. */
+	struct code_module module; /* Its path points to the mapping's path. */
 	uintptr_t header;
-	uintptr_t bias; /* Added to an address in the file, gives that in memory. */
+	uintptr_t bias; /* A file address plus the bias is the address in memory. */
 	int file;       /* -1 if no file on disk is the one that was loaded. */
 	uintptr_t build_id_at;
 	struct {
@@ -31,12 +31,12 @@ struct image {
 /* Returns false unless all of the bytes were read. */
 bool file_copy(void *to, int file, uint64_t offset, size_t bytes);
 
-/* False if what is mapped is not ELF. The mapping's path must outlive the image. */
+/* Returns false if the mapping is not of an ELF file. The mapping's path must outlive the image. */
 bool image_open(struct image *image, const struct mapping *mapping);
 void image_close(struct image *image);
-/* Whether it is still what is loaded there. */
+/* Returns whether the same image is still loaded at its address. */
 bool image_check(const struct image *image);
 
-/* Addresses are as in the file. NULL if the address is in no loaded segment. */
+/* Addresses are file addresses, without the load bias. Returns NULL if the address is in no loaded segment. */
 const elf_segment *image_segment_at(const struct image *image, uintptr_t address);
 bool image_copy(void *to, const struct image *image, uintptr_t address, size_t bytes);

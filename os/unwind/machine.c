@@ -5,7 +5,7 @@
 #define CALL_DIRECT 0xE8
 #define CALL_INDIRECT 0xFF
 
-/* Of an opcode and the operand that these ModRM and SIB bytes describe. */
+/* Returns the length of a one-byte opcode plus the operand that these ModRM and SIB bytes describe. */
 static size_t instruction_bytes(unsigned modrm, unsigned sib)
 {
 	static const size_t displacements[] = { 0, 1, 4 };
@@ -34,7 +34,7 @@ static bool sets_frame_pointer(const unsigned char *code)
 	return (code[0] == 0x89 && code[1] == 0xE5) || (code[0] == 0x8B && code[1] == 0xEC);
 }
 
-/* A sub or mov from a register, other than the epilogue's, or an and. */
+/* Matches an `and` of the stack pointer, or a `sub` or `mov` from a register to it, except the epilogue's `mov`. */
 static bool moves_sp_freely(const unsigned char *code)
 {
 	bool register_to_sp = (code[1] & 0xC7) == 0xC4, is_epilogue = code[-1] == 0x48 && code[1] == 0xEC;
@@ -57,22 +57,22 @@ static uint32_t bytes_reserved(const unsigned char *code, size_t available)
 	return bytes;
 }
 
-/* Every byte is tried as the start of an instruction, so what is not one can refuse a function, but none is missed. */
+/* Every byte is tried as an instruction's start. A false match can reject a function, but no instruction is missed. */
 bool machine_fixed_locals(const unsigned char *code, size_t code_bytes, size_t reached, uint32_t *bytes)
 {
 	bool has_frame = false;
 
 	*bytes = 0;
 	for (size_t at = 1; at + 2 < code_bytes; at++) {
-		/* A REX prefix for 64 bits, whose second operand is among the first eight registers. 32-bit code has none, and
-		 * pushes its arguments as it goes. */
+		/* Looks for a 64-bit REX prefix whose second operand is among the first eight registers. 32-bit code has no
+		 * such prefix, and its frames vary because it pushes arguments. */
 		if (WORD_BYTES != 8 || (code[at - 1] & ~4u) != 0x48)
 			continue;
 
 		uint32_t reserved = bytes_reserved(code + at, code_bytes - at);
 
 		has_frame |= at < reached && sets_frame_pointer(code + at);
-		/* A further word only pads the arguments of some call. */
+		/* Reserving one more word is allowed: it only pads the arguments of some call. */
 		if (moves_sp_freely(code + at) || (*bytes && reserved > WORD_BYTES))
 			return false;
 		if (has_frame && at < reached && !*bytes)

@@ -12,6 +12,6 @@
 
 bool machine_ends_in_call(const unsigned char code[CALL_BYTES_MAX]);
 
-/* The bytes that a function with a frame pointer has reserved, below its saved registers, by the instruction at
- * `reached`. False unless that is the same on every call, which alloca and realigning the stack rule out. */
+/* Finds how many bytes a function with a frame pointer has reserved below its saved registers, at offset `reached`.
+ * Returns false if that may vary between calls, as it does with alloca or a realigned stack. */
 bool machine_fixed_locals(const unsigned char *code, size_t code_bytes, size_t reached, uint32_t *bytes);

@@ -8,7 +8,7 @@
 #include "base/clock.h"
 #include "base/sorted.h"
 
-/* Code with no build id or no file is told from its successor only by the kernel's list, which is long. */
+/* Replacing code that has no build id or no file shows only in the list of mappings, which is slow to read. */
 #define RELIST_NS (2 * NS_PER_S)
 
 struct listing {
@@ -119,7 +119,7 @@ bool regions_hold(const struct regions *regions, uintptr_t address)
 	return regions->count && address >= regions->sorted[0]->mapping.start && search(regions, address);
 }
 
-/* The program, the C library and the vDSO. */
+/* True for the program, the C library and the vDSO. */
 static bool is_never_unloaded(const struct mapping *mapping)
 {
 	uintptr_t bytes = mapping->end - mapping->start;
@@ -141,7 +141,7 @@ static void open_region(struct region *region)
 	} else {
 		free(region->image);
 		region->image = NULL;
-		/* It was unloaded just now, and may come back. */
+		/* An unreadable header means that the file was just unloaded. It may be loaded again. */
 		region->is_stale = region->mapping.header && !maps_read(&(char){ 0 }, region->mapping.header, 1);
 	}
 }
@@ -154,7 +154,7 @@ static bool is_identified(const struct region *region)
 
 static bool is_current(const struct regions *regions, struct region *region, int64_t sampled_ns)
 {
-	/* What is there now is about to be given this region's name. */
+	/* Opening the region names whatever is mapped there now, so the list must be newer than the sample. */
 	if (!region->is_opened)
 		return regions->listed_ns >= sampled_ns;
 	if (region->checked_ns >= sampled_ns)

@@ -1,4 +1,4 @@
-/* What code is loaded where, found without the dynamic loader. One thread. */
+/* Tracks which code is loaded at which address, without using the dynamic loader. For one thread only. */
 #pragma once
 
 #include "os/unwind/cfi.h"
@@ -6,11 +6,11 @@
 
 struct region {
 	struct mapping mapping;
-	/* It took the place of other code at some moment before this, so earlier samples may be of either. */
+	/* The region replaced other code at some moment before this time, so earlier samples may belong to either. */
 	int64_t sure_from_ns;
 	int64_t checked_ns;
 	bool is_opened, is_stale;
-	/* NULL for code in no ELF file. */
+	/* These three are NULL for code that is in no ELF file. */
 	struct image *image;
 	struct cfi *cfi;
 	struct elf_symbols *symbols;
@@ -22,13 +22,13 @@ struct regions {
 	struct region **sorted;
 	size_t count;
 	int64_t listed_ns;
-	/* Goes up when a region that had been found is freed. */
+	/* Incremented whenever an opened region is freed. */
 	uint32_t removals;
 };
 
 void regions_clear(struct regions *regions);
 
-/* The region that holds an address, as at `sampled_ns` or later; NULL if none does. May free others. */
+/* Returns the region that holds the address at `sampled_ns` or later, or NULL. May free other regions. */
 struct region *regions_find(struct regions *regions, uintptr_t address, int64_t sampled_ns);
-/* The same, from the list as it stands, for an address that is only a guess. */
+/* Returns whether the current list has code at the address. It never reads /proc, so the address may be a guess. */
 bool regions_hold(const struct regions *regions, uintptr_t address);

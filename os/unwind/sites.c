@@ -143,7 +143,7 @@ static bool ends_call(uintptr_t address)
 
 struct site *sites_find_caller(struct sites *sites, uintptr_t address, int64_t sampled_ns)
 {
-	/* A fibre's stack may end in rubbish every time, which is not worth a new list of mappings. */
+	/* A fibre's stack may always end in garbage. Such an address is not worth reading the mappings again. */
 	if (!look_up(sites, address) && !sites_is_code(sites, address) && !ends_call(address))
 		return NULL;
 	return sites_find(sites, address, sampled_ns);

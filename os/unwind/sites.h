@@ -1,4 +1,4 @@
-/* All that is known of an address in code, worked out once. One thread. */
+/* Caches what is known of each code address: its function, module and frame rule. For one thread only. */
 #pragma once
 
 #include "os/unwind/regions.h"
@@ -8,7 +8,7 @@ struct site {
 	uintptr_t address;
 	struct region *region;
 	uint32_t next_in_bucket;
-	/* These are worked out when first asked for. */
+	/* The next three fields are computed on first use. */
 	bool is_decoded, ends_call;
 	int32_t frame_bytes;
 	struct frame_rule rule;
@@ -21,15 +21,15 @@ struct sites *sites_create(struct stacks *stacks);
 /* Accepts NULL. */
 void sites_destroy(struct sites *sites);
 
-/* NULL unless code is known to have been there at that time. A site lasts until sites_epoch changes. */
+/* Returns NULL unless code is known to have been at the address at that time. Valid until sites_epoch changes. */
 struct site *sites_find(struct sites *sites, uintptr_t address, int64_t sampled_ns);
-/* The same, for the byte before a supposed return address. */
+/* Like sites_find, for the byte before a presumed return address. */
 struct site *sites_find_caller(struct sites *sites, uintptr_t address, int64_t sampled_ns);
 uint32_t sites_epoch(const struct sites *sites);
-/* A quick test of an address that is only a guess. */
+/* Quickly checks whether a guessed address is in known code. */
 bool sites_is_code(const struct sites *sites, uintptr_t address);
 
-/* Whether the site is the last byte of a call. */
+/* Returns whether the site is the last byte of a call instruction. */
 bool sites_ends_call(struct site *site);
-/* From the stack pointer to the caller's, in a function with a frame pointer; ABSENT unless it never varies. */
+/* For a function with a frame pointer, returns the distance from its stack pointer to the CFA; ABSENT if it varies. */
 int32_t sites_frame_bytes(struct site *site);

@@ -15,7 +15,7 @@ struct stacks {
 	uint32_t nodes_max, name_words;
 	bool has_logged_limit;
 	uint32_t node_buckets[1u << NODE_BUCKET_BITS], name_buckets[1u << NAME_BUCKET_BITS];
-	/* Each is the place of the next in its bucket, and then the text. */
+	/* Each entry is the index of the next entry in its bucket, followed by the name's text. */
 	uint32_t names[NAME_WORDS_MAX];
 	uint32_t next_in_bucket[STACK_NODES_MAX + 1];
 	struct code_module modules[STACK_MODULES_MAX + 1];

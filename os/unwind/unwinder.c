@@ -28,13 +28,12 @@ struct walk {
 	struct registers registers;
 	const struct stack_node *frames[STACK_DEPTH_MAX];
 	size_t count;
-	/* The frames up to the first whose caller was inferred; 0 if none was. The rest count only if the walk ends well.
-	 */
+	/* The number of frames before the first inferred one, or 0. Later frames are kept only if the walk ends well. */
 	size_t certain;
 	bool ran_off_copy;
 };
 
-/* A function that begins by pushing the frame pointer and setting it. */
+/* The rule for a function that begins by pushing the frame pointer and setting it. */
 static const struct frame_rule frame_pointer_rule = {
 	.kind = FRAME_CALLED,
 	.cfa = { 2 * WORD_BYTES, REGISTER_FP },
@@ -96,7 +95,7 @@ static uint32_t kept_registers(void)
 	return mask;
 }
 
-/* Turns the registers into the caller's. */
+/* Replaces the walk's registers with the caller's. Returns false if the caller's pc or sp is unknown. */
 static bool apply_rule(struct walk *walk, const struct frame_rule *rule)
 {
 	struct registers *registers = &walk->registers;
@@ -113,7 +112,7 @@ static bool apply_rule(struct walk *walk, const struct frame_rule *rule)
 		                 registers->values[save->base] + save->offset < sp;
 
 		restored[i] = registers->values[save->restores];
-		/* An epilogue's rules go on naming the place of a register that it has taken back. */
+		/* In an epilogue, the rule still names the stack slot of a register that has already been popped. */
 		if (is_popped)
 			continue;
 		known = evaluate(walk, save, &restored[i]) ? known | BIT(save->restores) : known & ~BIT(save->restores);
@@ -141,7 +140,7 @@ static struct site *find_caller(struct walk *walk, const struct frame_rule *rule
 
 	if (!caller || caller->rule.kind == FRAME_SIGNAL || sites_ends_call(caller))
 		return caller;
-	/* A handler returns to the very start of a trampoline, whose description may begin no sooner. */
+	/* A signal handler returns to a trampoline's first byte, and the byte before may have no description. */
 	caller = sites_find(walk->sites, pc, at_ns);
 	return caller && caller->rule.kind == FRAME_SIGNAL ? caller : NULL;
 }
@@ -152,14 +151,14 @@ static void begin_inference(struct walk *walk)
 		walk->certain = walk->count;
 }
 
-/* Calls are made from a multiple of 16, which Clang may reach with a push. */
+/* At a call, the stack is aligned to 16 bytes. Clang may align it with a push, which is not counted as locals. */
 static int32_t frame_bytes_at_call(struct site *site)
 {
 	return sites_frame_bytes(site) > 0 ? (sites_frame_bytes(site) + 15) & ~15 : ABSENT;
 }
 
-/* Code that keeps no frame pointer may have left that of a function further out in the register. Then the stack below
- * where it points holds a return into that function, as far below as the function's frame is long. */
+/* In code without a frame pointer, the register may still hold an outer function's. In that case the stack holds a
+ * return address into that outer function, one frame's length below where the register points. */
 static bool is_outer_frame_pointer(struct walk *walk)
 {
 	uintptr_t bytes = walk->registers.values[REGISTER_FP] - walk->registers.values[REGISTER_SP], word;
@@ -177,7 +176,7 @@ static bool is_outer_frame_pointer(struct walk *walk)
 	return false;
 }
 
-/* For code that nothing describes. */
+/* Unwinds code that has no call frame information. */
 static struct site *follow_frame_pointer(struct walk *walk)
 {
 	const struct frame_value return_address = { .offset = WORD_BYTES, .base = REGISTER_FP, .is_stored = true };
@@ -191,7 +190,7 @@ static struct site *follow_frame_pointer(struct walk *walk)
 	return find_caller(walk, &frame_pointer_rule);
 }
 
-/* The kernel tells only pc and sp of a blocked thread. In a frame of fixed size, those give the frame pointer. */
+/* The kernel reports only pc and sp for a blocked thread. In a frame of fixed size, they give the frame pointer. */
 static void infer_frame_pointer(struct walk *walk, struct site *site)
 {
 	const struct frame_value *cfa = &site->rule.cfa;
@@ -217,7 +216,7 @@ static struct site *step(struct walk *walk, struct site *site)
 	return find_caller(walk, &site->rule);
 }
 
-/* False if the sites that it had found were forgotten on the way. */
+/* Returns false if the cache of sites was cleared during the walk, which invalidates the frames found. */
 static bool walk_stack(struct walk *walk, size_t depth_max)
 {
 	const struct snapshot *snapshot = walk->snapshot;
@@ -237,7 +236,7 @@ static bool walk_stack(struct walk *walk, size_t depth_max)
 		if (sites_epoch(walk->sites) != epoch)
 			return false;
 	}
-	/* The end of the copy is a good end only for a walk that has borne the inference out for a few frames. */
+	/* Inferred frames are kept only if the walk ran to the end of the stack copy, and found at least three of them. */
 	if (walk->certain && !(walk->ran_off_copy && walk->count >= walk->certain + 3))
 		walk->count = walk->certain;
 	return true;

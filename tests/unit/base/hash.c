@@ -17,7 +17,7 @@ TEST(bytes_hash_to_the_published_values_of_fnv_1a)
 	assert_int_equal(hash_bytes("", 1), 0x050C5D1F);
 }
 
-/* The most keys in one slot, of SLOTS evenly spaced addresses. */
+/* Hashes SLOTS evenly spaced addresses, and returns the most that fall in one slot. */
 static int fullest_slot(uint64_t spacing, bool mixes)
 {
 	int counts[SLOTS] = { 0 }, most = 0;

@@ -1,4 +1,4 @@
-/* Narrowing and undoing, on this process's real threads. It takes two processors. */
+/* Narrows and restores the affinity of this process's real threads. Needs two processors. */
 #include <pthread.h>
 #include <stdatomic.h>
 #include <unistd.h>

@@ -45,7 +45,7 @@ static void start(void)
 	control = control_create("run");
 	assert_non_null(control);
 	assert_int_equal(count_games(), 1);
-	/* The listing's knock. */
+	/* Serves the connection that control_list made to check the socket. */
 	serve_one(NULL);
 	handled = 0;
 }
@@ -165,7 +165,7 @@ TEST(a_folder_that_is_not_private_is_refused)
 	expect_refusal("link/", "is a link");
 	assert_int_equal(chmod("run", 0770), 0);
 	expect_refusal("run", "open to other users");
-	/* Only root can give a folder away. */
+	/* Only root can change a folder's owner. */
 	if (chown("run", geteuid() + 1, -1) == 0)
 		expect_refusal("run", "another user");
 	assert_int_equal(unlink("link"), 0);

@@ -59,7 +59,7 @@ static PRINTF_LIKE(3) void put(int processor, const char *name, const char *form
 	fclose(file);
 }
 
-/* Cores whose processors are `step` apart, each with a sibling `apart` above it unless that is 0. */
+/* Adds cores whose processor numbers are `step` apart. Unless `apart` is 0, each has a sibling `apart` above. */
 static void add_cores(int first, int count, int step, int apart, const char *l3_list, int l3_mib)
 {
 	for (int core = first; core < first + count * step; core += step) {

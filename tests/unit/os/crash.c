@@ -53,7 +53,7 @@ static void take_signal(void (*handler)(int, siginfo_t *, void *), int flags, st
 	sigaction(SIGSEGV, &action, before);
 }
 
-/* The signal that ended the child, or its exit status negated. */
+/* Returns the signal that ended the child, or its exit status negated. */
 static int play(void (*scene)(void))
 {
 	int status;

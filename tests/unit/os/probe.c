@@ -1,4 +1,4 @@
-/* Blocks a real thread in each way, and looks at it through /proc. */
+/* Blocks a real thread in each way, and samples it through /proc. */
 #include "os/threads/probe.h"
 
 #include <fcntl.h>
@@ -47,7 +47,7 @@ static struct wait_state sample_blocked(void (*block)(void))
 	struct thread_sample sample;
 
 	probed = (struct probed){ .tid = test_thread_tid };
-	/* Until it has stayed blocked from one look to the next. */
+	/* Samples until the thread has stayed blocked from one sample to the next. */
 	for (unsigned flags = PROBE_FIRST;; flags = 0) {
 		sample = probe_thread(&prober, &probed, flags, &raw);
 		if (!sample.wait_state && !probed.was_ready)
@@ -149,7 +149,7 @@ TEST(a_late_frames_sample_checks_that_a_thread_is_still_blocked)
 	assert_true(sample.still_blocked);
 }
 
-/* What a look makes of the calls, repeated by this thread for 5 ms of its time. */
+/* Repeats the calls on this thread for 5 ms of CPU time, and returns how the probe classifies them. */
 static struct kernel_counts count_repeated(int to, int from, size_t bytes)
 {
 	static char buffer[4096] = { 1 };

@@ -1,4 +1,4 @@
-/* Looks at a thread through a made-up /proc/self/task, for what this kernel and machine do not do. */
+/* Samples a thread through a fake /proc/self/task, to test kernels and machines other than this one. */
 #include "os/threads/probe.h"
 
 #include <fcntl.h>

@@ -45,7 +45,7 @@ TEST(a_thread_that_replaces_another_is_found_and_ended_ones_are_released)
 		struct test_thread *thread = test_thread_start(spin);
 
 		drain_for_samples(thread, 1);
-		/* It has been seen long before all threads are listed again. */
+		/* The new thread was found long before the periodic listing of all threads. */
 		assert_true(test_thread_cpu_ns(thread) < 200 * NS_PER_MS);
 		test_thread_stop(thread);
 	}
@@ -240,7 +240,7 @@ TEST(samples_that_a_full_ring_drops_are_counted)
 
 static int gate[2];
 
-/* Most of its buffer is never touched. */
+/* Most of this function's stack buffer is never touched. */
 static void spin_deep_once_woken(struct test_thread *thread)
 {
 	char depth[2 * SNAPSHOT_STACK_BYTES];

@@ -72,10 +72,10 @@ int64_t test_thread_cpu_ns(const struct test_thread *thread)
 	return thread->tid ? clock_read_ns(tasks_cpu_clock(thread->tid)) : 0;
 }
 
-/* A sample must find it short, and its marks on the real stack. */
+/* A sample must find this function's stack short, and its marks on the real stack. */
 __attribute__((no_sanitize("address", "undefined"))) void spin(struct test_thread *thread)
 {
-	/* The top of it is above the stack pointer, even in a function that calls none. */
+	/* The top of this array is above the stack pointer, even in a function that calls none. */
 	volatile uint32_t marks[256];
 
 	marks[255] = MARK;

@@ -1,4 +1,4 @@
-/* Threads for a sampler to sample, and a tally of what it saw of each. The main thread drains. */
+/* Threads for a sampler to sample, and counts of each thread's samples. The main thread drains the sampler. */
 #pragma once
 
 #include <pthread.h>
@@ -25,21 +25,21 @@ extern struct sampler *sampler;
 
 /* Skips the test where perf events are refused. */
 void rig_start(const struct counter_set *counters);
-/* A teardown for cmocka: ends the test_threads and the sampler. */
+/* A teardown for cmocka: ends the test threads and the sampler. */
 int rig_finish(void **state);
 
 struct test_thread *test_thread_start(void (*run)(struct test_thread *thread));
 void test_thread_stop(struct test_thread *thread);
 int64_t test_thread_cpu_ns(const struct test_thread *thread);
-/* Until it must stop. */
+/* Uses the processor until `must_stop` is set. */
 void spin(struct test_thread *thread);
 void spin_for(int64_t cpu_ns);
 
 void drain_once(void);
-/* Fails the test if they do not come. */
+/* Fails the test if the samples do not come. */
 void drain_for_samples(const struct test_thread *thread, int count);
 void drain_for_cpu(const struct test_thread *thread, int64_t cpu_ns);
-/* How many of the lines logged since the last call hold these words. */
+/* Returns how many lines logged since the last call contain these words. */
 int count_lines(const char *words);
-/* The mappings that samplers hold in this process. */
+/* Returns the number of mappings that samplers hold in this process. */
 int count_holdings(void);

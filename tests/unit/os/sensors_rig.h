@@ -12,7 +12,7 @@ int rig_setup(void **state);
 int rig_teardown(void **state);
 #define RIG_TEST(name) cmocka_unit_test_setup_teardown(name, rig_setup, rig_teardown)
 
-/* These make the folders above, too. */
+/* These functions also create the parent folders. */
 void put(const char *path, const char *text);
 void put_bytes(const char *path, const void *bytes, size_t count);
 void put_link(const char *path, const char *target);
@@ -21,14 +21,14 @@ void put_amdgpu(void);
 /* Descriptors 5 and 6 are one client of the GPU, and 7 is a client of another. */
 void put_client(const char *fdinfo);
 
-/* Takes a new reader. */
+/* Replaces the reader with a new one. */
 void rig_use_gpu(struct gpu_address address);
 /* From now on, each opening of this file or folder puts the rig's clock a second ahead. */
 void rig_make_slow(const char *path);
-/* Reads, a second after the read before has ended. */
+/* Reads the sensors, one second after the previous read ended. */
 void rig_read(uint32_t wanted);
 extern struct sensor_reading reading;
-/* Of the last read. */
+/* These give the results of the last read. */
 extern char problem[];
 
 #define assert_reads(sensor, wanted) assert_true(fabs(sensors_get(&reading.sensors, sensor) - (wanted)) < 1e-3)

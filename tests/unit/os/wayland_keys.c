@@ -1,4 +1,4 @@
-/* With real layouts, as a compositor sends them. */
+/* Tests wayland_keys with real keymaps, as a compositor sends them. */
 #include "os/input/wayland_keys.h"
 
 #include <dlfcn.h>
@@ -135,7 +135,7 @@ __attribute__((no_sanitize_address)) static bool remembers_key(uint8_t key)
 	return false;
 }
 
-/* The last test, since a refusal is for good. */
+/* This test must come last, since wayland_keys_refuse is permanent. */
 TEST(no_key_stays_in_memory)
 {
 	wayland_keys_push(WAYLAND_SEATS_MAX - 1, WAYLAND_KEY_RELEASED, KEY_Q);
@@ -160,7 +160,7 @@ int main(void)
 		cmocka_unit_test(no_key_stays_in_memory),
 	};
 
-	/* As a game would have. */
+	/* A game would have loaded this library already. */
 	if (!dlopen("libwayland-client.so.0", RTLD_NOW) || !wayland_libraries_load())
 		return EXIT_FAILURE;
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,4 @@
-/* On a connection whose other end is the test. tests/layer/wayland.sh has a compositor. */
+/* The test plays the compositor on a socket. tests/layer/wayland.sh uses a real compositor. */
 #include "os/input/wayland_seats.h"
 
 #include <string.h>
@@ -11,7 +11,7 @@
 #include "os/input/wayland_libraries.h"
 #include "tests/unit/unit.h"
 
-/* The objects' ids, which are given in the order of their making. */
+/* The objects' ids, which libwayland assigns in order of creation. */
 enum {
 	SURFACE = 2,
 	REGISTRY,
@@ -89,7 +89,7 @@ TEST(a_focus_that_went_in_a_silence_is_lost_though_the_game_reads_it_a_frame_lat
 	assert_false(present_tells_of_lost_focus(15000));
 	leave_and_enter();
 	assert_true(present_tells_of_lost_focus(15010));
-	/* With no silence, as when a keyboard is plugged in. */
+	/* With no gap between presents, as when a keyboard is plugged in. */
 	leave_and_enter();
 	assert_false(present_tells_of_lost_focus(15020));
 }

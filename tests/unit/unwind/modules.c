@@ -13,7 +13,7 @@
 static char folder[] = "/tmp/culprit-unwind-XXXXXX";
 static const char *const plugin = "./plugin.so";
 
-/* Into the file that is there, if one is. */
+/* Overwrites the target in place if it exists. */
 static void install(const char *variant)
 {
 	char path[4096];
@@ -144,7 +144,7 @@ TEST(a_library_replaced_on_disk_unwinds_but_takes_no_names_from_its_successor)
 	dlclose(library);
 }
 
-/* It comes last: the library can never be touched again. */
+/* This test must come last: the truncated library can never be touched again. */
 TEST(a_library_cut_short_on_disk_raises_no_signal)
 {
 	sample_in(load("first"));

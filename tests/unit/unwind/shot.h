@@ -13,11 +13,11 @@ extern struct stack_table shot_table;
 
 int shot_set_up(void **state);
 int shot_tear_down(void **state);
-/* Fills `shot`, from inside itself. */
+/* Fills `shot` with a snapshot taken inside this function. */
 void shot_take(void);
-/* The innermost node of `shot`, or NULL. */
+/* Returns the innermost node of `shot`, or NULL. */
 const struct stack_node *shot_unwind(void);
-/* The names from the caller of shot_take outwards, each followed by a space. */
+/* Returns the function names from the caller of shot_take outwards, each followed by a space. */
 const char *shot_names(void);
 bool shot_begins(const char *names);
 bool shot_reaches_start(void);
