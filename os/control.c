@@ -193,14 +193,8 @@ static bool listen_in(int folder, const char *folder_path, struct control *contr
 
 struct control *control_create(const char *folder)
 {
-	char default_folder[PATH_MAX], buffer[LOG_LINE_BYTES];
+	char buffer[LOG_LINE_BYTES];
 	struct text problem = TEXT_ON(buffer);
-
-	if (!folder) {
-		control_default_folder(default_folder);
-		folder = default_folder;
-	}
-
 	int opened = open_folder(folder, true, &problem);
 
 	if (opened < 0) {

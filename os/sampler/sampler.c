@@ -42,9 +42,9 @@ struct sampler {
 
 /* Returns how much locked memory the rings may use. Each user has an allowance per processor. Memory beyond that counts
  * against RLIMIT_MEMLOCK, half of which is left for the game. */
-static size_t find_budget_bytes(struct thread_table *table)
+static size_t find_budget_bytes(struct sampler *sampler)
 {
-	const char *text = tasks_read_path(&table->tasks, "/proc/sys/kernel/perf_event_mlock_kb");
+	const char *text = tasks_read_path(&sampler->table.tasks, "/proc/sys/kernel/perf_event_mlock_kb");
 	uint64_t bytes = (text ? strtoull(text, NULL, 10) : 0) * KIB * (uint64_t)sysconf(_SC_NPROCESSORS_ONLN);
 	struct rlimit limit = { 0 };
 
@@ -62,9 +62,9 @@ static int64_t holds_ns(const struct sampler *sampler, size_t ring_bytes, size_t
 	return (int64_t)(ring_bytes / (stack_bytes + PERF_SAMPLE_HEAD_BYTES)) * sampler->sampling.period_ns;
 }
 
-static const char *explain_refusal(struct thread_table *table)
+static const char *explain_refusal(struct sampler *sampler)
 {
-	const char *level = tasks_read_path(&table->tasks, "/proc/sys/kernel/perf_event_paranoid");
+	const char *level = tasks_read_path(&sampler->table.tasks, "/proc/sys/kernel/perf_event_paranoid");
 
 	if (level && strtol(level, NULL, 10) > PARANOID_MAX)
 		return "perf events are refused; allow them with `sudo sysctl kernel.perf_event_paranoid=2`";
@@ -74,11 +74,9 @@ static const char *explain_refusal(struct thread_table *table)
 /* Returns NULL on success, or the reason why sampling is impossible. */
 static const char *start(struct sampler *sampler, const struct counter_set *counters)
 {
-	struct thread_table *table = &sampler->table;
-
 	if (!SAMPLER_KNOWS_ARCHITECTURE)
 		return "stacks can be sampled only on x86";
-	if (!thread_table_open(table))
+	if (!thread_table_open(&sampler->table))
 		return "the game's threads cannot be listed in /proc";
 
 	struct perf_ring trial = { .bytes = SMALL_RING_BYTES,
@@ -88,9 +86,9 @@ static const char *start(struct sampler *sampler, const struct counter_set *coun
 	enum ring_result result = perf_ring_open(&trial, NULL);
 
 	if (result == RING_NO_EVENT)
-		return errno == EACCES || errno == EPERM ? explain_refusal(table) : "the kernel does not offer perf events";
+		return errno == EACCES || errno == EPERM ? explain_refusal(sampler) : "the kernel does not offer perf events";
 	perf_ring_close(&trial);
-	sampler->budget_bytes = find_budget_bytes(table);
+	sampler->budget_bytes = find_budget_bytes(sampler);
 	if (result == RING_NO_MEMORY || sampler->budget_bytes < cost_bytes(DEEP_RING_BYTES))
 		return "perf events have too little locked memory (see ulimit -l)";
 	sampler->full_ring_bytes = DEEP_RING_BYTES;
@@ -110,14 +108,14 @@ static void release_ring(struct sampler *sampler, struct sampled_thread *thread)
 }
 
 /* Drains the thread's ring, and replaces it with the largest available ring of at most `bytes`, or with none. */
-static void resize(struct sampler *sampler, struct sampled_thread *thread, size_t bytes, struct sink *sink)
+static void resize(struct sampler *sampler, struct sampled_thread *thread, size_t bytes)
 {
 	/* The kernel reports lost samples only along with the next sample, which this ring will not receive. */
 	if (thread->ring.was_full)
-		sink->lost +=
-			CLAMP(sink->now_ns - thread->ring.last_sample_ns, 0, thread->ran_ns) / sampler->sampling.period_ns;
+		sampler->sink.lost +=
+			CLAMP(sampler->sink.now_ns - thread->ring.last_sample_ns, 0, thread->ran_ns) / sampler->sampling.period_ns;
 	if (thread->ring.page)
-		perf_ring_drain(&thread->ring, sink, sampler->scratch);
+		perf_ring_drain(&thread->ring, &sampler->sink, sampler->scratch);
 	release_ring(sampler, thread);
 	for (; bytes >= SMALL_RING_BYTES; bytes /= 2) {
 		bool is_deep = bytes >= DEEP_RING_BYTES;
@@ -137,16 +135,16 @@ static void resize(struct sampler *sampler, struct sampled_thread *thread, size_
 		}
 		if (result != RING_NO_MEMORY)
 			return;
-		sampler->refused_ns = sink->now_ns;
+		sampler->refused_ns = sampler->sink.now_ns;
 	}
 }
 
 /* Returns the idle thread with a ring that was sampled longest ago, or NULL. */
-static struct sampled_thread *find_idlest(struct thread_table *table, int64_t now_ns)
+static struct sampled_thread *find_idlest(struct sampler *sampler, int64_t now_ns)
 {
 	struct sampled_thread *idlest = NULL;
 
-	for (struct sampled_thread *thread = table->threads; thread < thread_table_end(table); thread++)
+	for (struct sampled_thread *thread = sampler->table.threads; thread < thread_table_end(&sampler->table); thread++)
 		if (thread->ring.bytes && now_ns - thread->sampled_ns >= IDLE_NS &&
 		    (!idlest || thread->sampled_ns < idlest->sampled_ns ||
 		     (thread->sampled_ns == idlest->sampled_ns && thread->ring.bytes > idlest->ring.bytes)))
@@ -154,110 +152,108 @@ static struct sampled_thread *find_idlest(struct thread_table *table, int64_t no
 	return idlest;
 }
 
-static struct sampled_thread *find_largest(struct thread_table *table)
+static struct sampled_thread *find_largest(struct sampler *sampler)
 {
-	struct sampled_thread *largest = table->threads;
+	struct sampled_thread *largest = sampler->table.threads;
 
-	for (struct sampled_thread *thread = table->threads; thread < thread_table_end(table); thread++)
+	for (struct sampled_thread *thread = sampler->table.threads; thread < thread_table_end(&sampler->table); thread++)
 		if (thread->ring.bytes > largest->ring.bytes)
 			largest = thread;
 	return largest;
 }
 
 /* Returns the largest ring size that all the busy threads could have at once. */
-static size_t fair_ring_bytes(const struct sampler *sampler, struct thread_table *table, int64_t now_ns)
+static size_t fair_ring_bytes(struct sampler *sampler, int64_t now_ns)
 {
 	size_t busy = 0, bytes = sampler->full_ring_bytes;
 
-	for (struct sampled_thread *thread = table->threads; thread < thread_table_end(table); thread++)
+	for (struct sampled_thread *thread = sampler->table.threads; thread < thread_table_end(&sampler->table); thread++)
 		busy += now_ns - thread->sampled_ns < IDLE_NS;
 	while (bytes > SMALL_RING_BYTES && busy * cost_bytes(bytes) > sampler->budget_bytes)
 		bytes /= 2;
 	return bytes;
 }
 
-static void enlarge(struct sampler *sampler, struct thread_table *table, struct sampled_thread *thread,
-                    struct sink *sink)
+static void enlarge(struct sampler *sampler, struct sampled_thread *thread)
 {
-	size_t bytes = fair_ring_bytes(sampler, table, sink->now_ns);
+	size_t bytes = fair_ring_bytes(sampler, sampler->sink.now_ns);
 
-	if (bytes <= thread->ring.bytes || (thread->ring.bytes && sink->now_ns - sampler->refused_ns < ASK_AGAIN_NS))
+	if (bytes <= thread->ring.bytes ||
+	    (thread->ring.bytes && sampler->sink.now_ns - sampler->refused_ns < ASK_AGAIN_NS))
 		return;
 	while (sampler->used_bytes - cost_bytes(thread->ring.bytes) + cost_bytes(bytes) > sampler->budget_bytes) {
-		struct sampled_thread *idlest = find_idlest(table, sink->now_ns), *largest = find_largest(table);
+		struct sampled_thread *idlest = find_idlest(sampler, sampler->sink.now_ns), *largest = find_largest(sampler);
 
 		if (idlest)
-			resize(sampler, idlest, idlest->ring.bytes > SMALL_RING_BYTES ? SMALL_RING_BYTES : 0, sink);
+			resize(sampler, idlest, idlest->ring.bytes > SMALL_RING_BYTES ? SMALL_RING_BYTES : 0);
 		else if (largest->ring.bytes > bytes)
-			resize(sampler, largest, bytes, sink);
+			resize(sampler, largest, bytes);
 		else
 			break;
 	}
-	resize(sampler, thread, bytes, sink);
+	resize(sampler, thread, bytes);
 	/* The kernel refused, so the user's other programs hold part of the allowance. No more than this is available. */
-	if (sampler->refused_ns == sink->now_ns)
+	if (sampler->refused_ns == sampler->sink.now_ns)
 		sampler->budget_bytes = MAX(sampler->used_bytes, cost_bytes(DEEP_RING_BYTES));
 }
 
-static void drop_counters(struct sampler *sampler, struct thread_table *table, struct sink *sink)
+static void drop_counters(struct sampler *sampler)
 {
 	log_problem("the profile has no more processor counts: the counters are shared, and samples were being lost");
 	sampler->counters.count = 0;
-	for (struct sampled_thread *thread = table->threads; thread < thread_table_end(table); thread++)
+	for (struct sampled_thread *thread = sampler->table.threads; thread < thread_table_end(&sampler->table); thread++)
 		if (thread->ring.counters.count)
-			resize(sampler, thread, thread->ring.bytes, sink);
+			resize(sampler, thread, thread->ring.bytes);
 }
 
-static void update_ringless(struct sampler *sampler, struct thread_table *table, struct sampled_thread *thread,
-                            struct sink *sink)
+static void update_ringless(struct sampler *sampler, struct sampled_thread *thread)
 {
 	thread->unsampled_ns += thread->ran_ns;
 	if (thread->unsampled_ns < sampler->sampling.period_ns)
 		return;
-	sink->lost += thread->unsampled_ns / sampler->sampling.period_ns;
+	sampler->sink.lost += thread->unsampled_ns / sampler->sampling.period_ns;
 	thread->unsampled_ns %= sampler->sampling.period_ns;
-	thread->sampled_ns = sink->now_ns;
+	thread->sampled_ns = sampler->sink.now_ns;
 	errno = 0;
-	enlarge(sampler, table, thread, sink);
+	enlarge(sampler, thread);
 	if (!thread->ring.page && errno != ESRCH && !sampler->has_logged_no_ring) {
 		log_problem("the profile lacks some of the game's %zu threads, whose samples count as lost: no perf event or "
 		            "locked memory could be had for them (see ulimit -l)",
-		            table->count);
+		            sampler->table.count);
 		sampler->has_logged_no_ring = true;
 	}
 }
 
-static void update_ring(struct sampler *sampler, struct thread_table *table, struct sampled_thread *thread,
-                        struct sink *sink)
+static void update_ring(struct sampler *sampler, struct sampled_thread *thread)
 {
-	if (thread->found_ns == sink->now_ns) {
+	if (thread->found_ns == sampler->sink.now_ns) {
 		/* New threads share half of the budget if they can, and never take its last quarter. */
-		size_t share = (sampler->budget_bytes / 2) / table->count, bytes = sampler->full_ring_bytes;
+		size_t share = (sampler->budget_bytes / 2) / sampler->table.count, bytes = sampler->full_ring_bytes;
 
 		while (bytes > share && bytes > DEEP_RING_BYTES)
 			bytes /= 2;
 		if (sampler->used_bytes < sampler->budget_bytes / 4 * 3)
-			resize(sampler, thread, bytes <= share ? bytes : SMALL_RING_BYTES, sink);
+			resize(sampler, thread, bytes <= share ? bytes : SMALL_RING_BYTES);
 	} else if (!thread->ring.page) {
-		update_ringless(sampler, table, thread, sink);
+		update_ringless(sampler, thread);
 	} else if (thread->ran_ns && perf_counters_are_starved(&thread->ring.counters, thread->tid)) {
-		drop_counters(sampler, table, sink);
+		drop_counters(sampler);
 	}
 }
 
 /* Returns how soon the rings must be drained again. */
-static int64_t drain_rings(struct sampler *sampler, struct thread_table *table, struct sink *sink)
+static int64_t drain_rings(struct sampler *sampler)
 {
 	int64_t within_ns = DRAIN_EVERY_NS;
 
-	for (struct sampled_thread *thread = table->threads; thread < thread_table_end(table); thread++)
-		if (thread->ring.page && perf_ring_drain(&thread->ring, sink, sampler->scratch))
-			thread->sampled_ns = sink->now_ns;
-	for (struct sampled_thread *thread = table->threads; thread < thread_table_end(table); thread++) {
-		if (thread->sampled_ns != sink->now_ns || thread->has_ended)
+	for (struct sampled_thread *thread = sampler->table.threads; thread < thread_table_end(&sampler->table); thread++)
+		if (thread->ring.page && perf_ring_drain(&thread->ring, &sampler->sink, sampler->scratch))
+			thread->sampled_ns = sampler->sink.now_ns;
+	for (struct sampled_thread *thread = sampler->table.threads; thread < thread_table_end(&sampler->table); thread++) {
+		if (thread->sampled_ns != sampler->sink.now_ns || thread->has_ended)
 			continue;
 		if (thread->ring.bytes < sampler->full_ring_bytes)
-			enlarge(sampler, table, thread, sink);
+			enlarge(sampler, thread);
 		if (thread->ring.page)
 			within_ns = MIN(within_ns, holds_ns(sampler, thread->ring.bytes, thread->ring.stack_bytes) / 3);
 	}
@@ -290,12 +286,9 @@ void sampler_destroy(struct sampler *sampler)
 {
 	if (!sampler)
 		return;
-
-	struct thread_table *table = &sampler->table;
-
-	for (struct sampled_thread *thread = table->threads; thread < thread_table_end(table); thread++)
+	for (struct sampled_thread *thread = sampler->table.threads; thread < thread_table_end(&sampler->table); thread++)
 		release_ring(sampler, thread);
-	thread_table_close(table);
+	thread_table_close(&sampler->table);
 	free(sampler);
 }
 
@@ -307,27 +300,24 @@ const struct sampling *sampler_describe(const struct sampler *sampler)
 int64_t sampler_drain(struct sampler *sampler, void (*visit)(void *context, const struct snapshot *snapshot),
                       void *context)
 {
-	struct sink *sink = &sampler->sink;
-	struct thread_table *table = &sampler->table;
+	sampler->sink = (struct sink){ visit, context, clock_now_ns(), sampler->sink.lost };
+	thread_table_update(&sampler->table, sampler->sink.now_ns);
 
-	*sink = (struct sink){ visit, context, clock_now_ns(), sink->lost };
-	thread_table_update(table, sink->now_ns);
-
-	int64_t within_ns = drain_rings(sampler, table, sink);
+	int64_t within_ns = drain_rings(sampler);
 
 	/* An ended thread's ring is released only after its last samples have been passed on. */
-	for (struct sampled_thread *thread = table->threads; thread < thread_table_end(table); thread++)
+	for (struct sampled_thread *thread = sampler->table.threads; thread < thread_table_end(&sampler->table); thread++)
 		if (thread->has_ended)
 			release_ring(sampler, thread);
-	thread_table_drop_ended(table);
-	thread_table_poll(table, sink->now_ns);
-	for (struct sampled_thread *thread = table->threads; thread < thread_table_end(table); thread++) {
+	thread_table_drop_ended(&sampler->table);
+	thread_table_poll(&sampler->table, sampler->sink.now_ns);
+	for (struct sampled_thread *thread = sampler->table.threads; thread < thread_table_end(&sampler->table); thread++) {
 		if (thread->has_ended || !thread->was_polled)
 			continue;
 		if (thread->is_culprit_thread)
 			release_ring(sampler, thread);
 		else
-			update_ring(sampler, table, thread, sink);
+			update_ring(sampler, thread);
 	}
 	return within_ns;
 }

@@ -68,9 +68,8 @@ static void note_listed(struct thread_table *table, int32_t tid, uint64_t inode,
 			                                                      .found_ns = now_ns,
 			                                                      .seen_to_run_ns = now_ns,
 			                                                      .cpu_ns = ABSENT };
-	} else if (!table->has_overflowed) {
-		log_problem("the profile leaves threads out: the game has more than %d", SAMPLED_THREADS_MAX);
-		table->has_overflowed = true;
+	} else {
+		LOG_ONCE("the profile leaves threads out: the game has more than %d", SAMPLED_THREADS_MAX);
 	}
 }
 

@@ -26,7 +26,6 @@ struct thread_table {
 	int64_t listed_ns, all_polled_ns;
 	uint64_t newest_inode;
 	size_t listed_count, count;
-	bool has_overflowed;
 	struct sampled_thread threads[SAMPLED_THREADS_MAX];
 };
 

@@ -83,13 +83,11 @@ static struct wait_signs read_wait(struct prober *prober, struct probed *thread,
 	struct syscall_state state;
 
 	wait->abi = prober->has_foreign_calls ? ABI_UNKNOWN : ABI_OF_THIS_BUILD;
-	if (text && proc_parse_syscall(text, &state)) {
+	if (text && proc_parse_syscall(text, &state))
 		blocked_read(&prober->tasks, thread->tid, &state, &thread->known_wait, wait);
-	} else if (!text && !prober->has_logged_closed_proc && (errno == EACCES || errno == EPERM || errno == EBADF)) {
-		log_problem("the thread watch is off: /proc is closed to this process, as it is to a non-dumpable one; time "
-		            "blocked outside Vulkan calls will be unattributed");
-		prober->has_logged_closed_proc = true;
-	}
+	else if (!text && (errno == EACCES || errno == EPERM || errno == EBADF))
+		LOG_ONCE("the thread watch is off: /proc is closed to this process, as it is to a non-dumpable one; time "
+		         "blocked outside Vulkan calls will be unattributed");
 
 	struct wait_signs signs = classify_wait(wait, &thread->details.wait_state);
 

@@ -26,7 +26,7 @@ struct probed {
 /* The state shared by all threads' samples. Zero it, initialise `tasks`, and then call probe_prepare. */
 struct prober {
 	struct tasks tasks;
-	bool has_logged_closed_proc, is_wine, lacks_schedstat, has_foreign_calls;
+	bool is_wine, lacks_schedstat, has_foreign_calls;
 	int64_t fault_ns; /* The cost of one page fault on this machine; 0 until it is first needed. */
 	uint64_t file_pages, anonymous_pages, swapped_kib;
 	int64_t swap_read_ns, swap_changed_ns;

@@ -165,9 +165,9 @@ static void include_frame_thread(struct watch *watch, int32_t tid)
 
 static void include_frame_threads(struct watch *watch, const struct watch_round *round)
 {
-	size_t count = round->frame_threads_count, fixed = MIN(count, FRAME_THREADS_IN_EVERY_ROUND);
+	size_t count = round->frame_threads_count, fixed = FRAME_THREADS_IN_EVERY_ROUND;
 
-	for (size_t i = 0; i < fixed; i++)
+	for (size_t i = 0; i < count && i < fixed; i++)
 		include_frame_thread(watch, round->frame_threads[i]);
 	if (count > fixed)
 		include_frame_thread(watch, round->frame_threads[fixed + watch->turn++ % (count - fixed)]);

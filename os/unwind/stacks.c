@@ -13,7 +13,6 @@
 struct stacks {
 	struct stack_table *table;
 	uint32_t nodes_max, name_words;
-	bool has_logged_limit;
 	uint32_t node_buckets[1u << NODE_BUCKET_BITS], name_buckets[1u << NAME_BUCKET_BITS];
 	/* Each entry is the index of the next entry in its bucket, followed by the name's text. */
 	uint32_t names[NAME_WORDS_MAX];
@@ -107,8 +106,6 @@ uint32_t stacks_add(struct stacks *stacks, const struct stack_node *const *frame
 		count--;
 	if (!count)
 		return id;
-	if (!stacks->has_logged_limit)
-		log_problem("the table of call stacks is nearly full: new ones lose their callers");
-	stacks->has_logged_limit = true;
+	LOG_ONCE("the table of call stacks is nearly full: new ones lose their callers");
 	return add_node(stacks, 0, frames[0], stacks->nodes_max);
 }

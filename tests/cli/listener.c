@@ -16,7 +16,11 @@ static bool answer(void *game, const char *verb, const char *argument, struct te
 
 int main(int argc, char **argv)
 {
-	struct control *control = argc == 2 ? control_create(NULL) : NULL;
+	char folder[PATH_MAX];
+
+	control_default_folder(folder);
+
+	struct control *control = argc == 2 ? control_create(folder) : NULL;
 
 	if (!control)
 		return 1;
