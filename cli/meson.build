@@ -5,19 +5,23 @@ subdir('profile')
 
 # The pages take the causes' colours from the overlay.
 exports = declare_dependency(
-  link_with: static_library('exports', 'model/run_events.c', 'html/html.c', 'redact.c', 'trace/trace.c', 'trace/lanes.c', 'trace/trace_output.c',
+  link_with: static_library('exports',
+    'html/html.c', 'model/run_events.c', 'redact.c', 'trace/lanes.c', 'trace/trace.c', 'trace/trace_output.c',
     html_sources, profile_sources, annotate_sources,
     dependencies: [overlay, recording_reader, profile_libraries, capstone]))
 
 # The commands that need no Vulkan. The fuzzers call them too.
 commands = declare_dependency(
   link_with: static_library('commands',
-    'model/advice.c', 'commands/command.c', 'commands/command_annotate.c', 'commands/command_compare.c', 'commands/command_ctl.c', 'commands/command_list.c',
-    'commands/command_replay.c', 'commands/command_report.c', 'commands/shared_flags.c', 'model/comparison.c', 'text/comparison_text.c', 'csv.c', 'model/run_summary.c', 'model/run_summary_losses.c', 'model/run_summary_words.c',
-    'model/ending.c', 'model/figures.c', 'model/gpu_stutters.c', 'model/last_moments.c', 'output.c', 'text/text_page.c', 'text/report_run_events.c',
-    'text/report_episodes.c', 'text/report_frames.c', 'text/report_gpu.c', 'model/report_json.c', 'text/report_locks.c', 'text/report_profile.c',
-    'text/report_run.c', 'text/report_sensors.c', 'text/report_stacks.c', 'text/report_text.c', 'text/report_trials.c', 'text/report_zone.c',
-    'text/report_zones.c', 'text/shell.c', 'model/loaded_run.c', 'model/run_loader.c', 'model/zone_rows.c', 'model/zone_search.c',
+    'commands/command.c', 'commands/command_annotate.c', 'commands/command_compare.c', 'commands/command_ctl.c',
+    'commands/command_list.c', 'commands/command_replay.c', 'commands/command_report.c', 'commands/shared_flags.c',
+    'csv.c', 'model/comparison.c', 'model/ending.c', 'model/figures.c', 'model/gpu_stutters.c', 'model/last_moments.c',
+    'model/loaded_run.c', 'model/report_json.c', 'model/run_loader.c', 'model/run_summary.c',
+    'model/run_summary_losses.c', 'model/run_summary_words.c', 'model/zone_rows.c', 'model/zone_search.c', 'output.c',
+    'text/comparison_text.c', 'text/report_episodes.c', 'text/report_frames.c', 'text/report_gpu.c',
+    'text/report_locks.c', 'text/report_profile.c', 'text/report_run.c', 'text/report_run_events.c',
+    'text/report_sensors.c', 'text/report_stacks.c', 'text/report_text.c', 'text/report_trials.c', 'text/report_zone.c',
+    'text/report_zones.c', 'text/shell.c', 'text/text_page.c',
     annotate_view_sources,
     dependencies: [config, os, exports, recording_reader]),
   dependencies: [config, os, exports, recording_reader])

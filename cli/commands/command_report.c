@@ -12,9 +12,7 @@
 #include "cli/profile/profile_findings.h"
 #include "cli/redact.h"
 #include "cli/report.h"
-#include "cli/text/report_frames.h"
-#include "cli/text/report_profile.h"
-#include "cli/text/report_zone.h"
+#include "cli/text/report_sections.h"
 #include "cli/trace/trace.h"
 
 struct request {
