@@ -54,7 +54,7 @@ static json_t *copy_string(json_t *string)
 	return copy;
 }
 
-/* NULL if out of memory. */
+/* Returns NULL if memory ran out. */
 /* NOLINTNEXTLINE(misc-no-recursion): jansson limits the depth of what it reads. */
 static json_t *copy_value(json_t *value)
 {
@@ -83,7 +83,7 @@ bool redact_dump(const json_t *value, json_dump_callback_t write, void *context,
 	size_t name_count = known.name_count;
 	json_t *copy = copy_value((json_t *)value);
 
-	/* A name that was learned on the way may also stand in an earlier string. */
+	/* A name learned from a later string may also occur in an earlier one, so copy again. */
 	if (known.name_count > name_count) {
 		json_decref(copy);
 		copy = copy_value((json_t *)value);

@@ -23,19 +23,19 @@ enum completion {
 	COMPLETES_FILE,
 	COMPLETES_FOLDER,
 	COMPLETES_OPTION,  /* KEY=VALUE, from the table of options. */
-	COMPLETES_PROGRAM, /* A command line. Its first word ends our flags. */
+	COMPLETES_PROGRAM, /* A command line. Its first word ends Culprit's own flags. */
 };
 
 /* A flag such as --json, or a verb such as ctl's status. A list of them ends with { 0 }. */
 struct flag {
 	const char *name;
-	const char *argument; /* What the help calls it; NULL if there is none. */
+	const char *argument; /* The argument's name in the help, or NULL if there is no argument. */
 	const char *help;
-	char letter; /* Of the short form, if there is one. */
+	char letter; /* The letter of the short form, or 0. */
 	enum completion completes;
 	const char *words[FLAG_WORDS_MAX]; /* If there are any, the argument must be one of them. */
 	const char *takes;                 /* What a good argument is, for the message that refuses a bad or empty one. */
-	/* Stores the argument `offset` bytes into the command's request. False if the argument is bad. */
+	/* Stores the argument in `target`, which is `offset` bytes into the request. Returns false for a bad argument. */
 	bool (*take)(void *target, const char *argument);
 	size_t offset;
 };
@@ -47,7 +47,7 @@ bool flag_set(void *target, const char *argument);
 bool flag_keep(void *target, const char *argument);
 
 struct flag_group {
-	const char *heading; /* NULL to continue the list before. */
+	const char *heading; /* NULL to continue the previous group's list. */
 	const struct flag *flags;
 	size_t offset; /* For flags that commands share: where their struct lies in this command's request. */
 };
@@ -58,10 +58,10 @@ struct command {
 	const char *summary; /* A line in the list of commands. */
 	const char *description[PARAGRAPHS_MAX];
 	const struct flag *verbs;
-	struct flag_group groups[FLAG_GROUPS_MAX]; /* The last stays empty. */
+	struct flag_group groups[FLAG_GROUPS_MAX]; /* The last group must stay empty. */
 	int operands_max;
 	enum completion completes; /* For the operands. */
-	/* Only where the order of operands and flags matters. */
+	/* Set only if the order of operands and flags matters. */
 	void (*take_operand)(void *request, const char *operand);
 	/* argv[0] is the command's name. Returns the exit status. */
 	int (*run)(int argc, char **argv);
@@ -77,15 +77,15 @@ int command_report_on(const char *folder, const char *shown_path, bool as_json);
 char **command_parse(const struct command *command, int argc, char **argv, void *request);
 /* Stores the argument of a flag or a verb in `request`, or refuses it. `dashes` go before its name in a message. */
 void command_take(const struct flag *flag, const char *dashes, void *request, const char *argument);
-/* Says "PROBLEM 'SUBJECT'" and how to call the command that was parsed, and exits. The subject may be NULL. */
+/* Prints "PROBLEM 'SUBJECT'" and the usage of the parsed command, and exits. `subject` may be NULL. */
 _Noreturn void command_refuse(const char *problem, const char *subject);
 
-/* As "-o, --option KEY=VALUE". */
+/* Writes a label such as "-o, --option KEY=VALUE". */
 void flag_label(const struct flag *flag, const char *dashes, char label[FLAG_LABEL_BYTES]);
 /* Prints a list as --help does. Accepts NULL. */
 void flags_print(FILE *stream, const struct flag *flags, const char *dashes);
 
-/* The options in force for a game, or for any if NULL, and the ini file's path. False once it has said why not. */
+/* Loads the options for `game`, which may be NULL, and gives the ini file's path. Logs and returns false on failure. */
 bool command_load_config(const char *game, struct config *config, char ini_path[PATH_MAX]);
-/* False once it has said why there is none. */
+/* Gives the option output_dir. Logs the reason and returns false if there is none. */
 bool command_output_dir(char output_dir[PATH_MAX]);

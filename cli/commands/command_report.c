@@ -17,8 +17,8 @@
 
 struct request {
 	bool as_json, all_zones, lists_functions, charges_inlined, omits_code;
-	bool lacks_frames;      /* In its range, which only the samples reach. */
-	const char *shown_path; /* In place of the loaded one; may be NULL. */
+	bool lacks_frames;      /* The requested range has samples, but no frames. */
+	const char *shown_path; /* The path to print instead of the loaded one, or NULL. */
 	const char *run, *html_path, *trace_path, *csv_path, *folded_path, *function;
 	struct selection selection;
 	struct annotation_options annotation;
@@ -29,7 +29,7 @@ static bool has_other_form(const struct request *request)
 	return request->as_json || request->html_path || request->trace_path || request->csv_path || request->folded_path;
 }
 
-/* Whether it asks for something that only samples can give. --zone, --frame and a range also work without. */
+/* Returns true if only samples can answer the request. --zone, --frame and a range also work without samples. */
 static bool is_about_samples(const struct request *request)
 {
 	const struct selection *selection = &request->selection;
@@ -38,7 +38,7 @@ static bool is_about_samples(const struct request *request)
 	       selection->only_slow || selection->thread || selection->segment;
 }
 
-/* Only samples can be narrowed in these ways. */
+/* Returns why the request's combination of flags needs samples, or NULL if it does not. */
 static const char *refusal_without_samples(const struct request *request)
 {
 	const struct selection *selection = &request->selection;
@@ -147,7 +147,7 @@ static bool report(const struct loaded_run *loaded, const struct request *reques
 	}
 	if (!has_other_form(request))
 		done = print_text(loaded, request);
-	fflush(stdout); /* So that a warning comes last, where it is seen. */
+	fflush(stdout); /* Warnings must come last, where the user sees them. */
 	if (request->lacks_frames)
 		log_problem("no single frames were kept in that range, so only its samples are reported; the option `record` "
 		            "keeps them all");
@@ -160,7 +160,7 @@ static bool report(const struct loaded_run *loaded, const struct request *reques
 	return done;
 }
 
-/* Leaves the subject without one where the request can do without. */
+/* If the run has no samples and the request needs none, leaves `loaded->profile` NULL and returns true. */
 static bool open_profile(struct loaded_run *loaded, const struct request *request, struct text *problem)
 {
 	loaded->profile = profile_open(loaded, &request->selection, problem);
@@ -188,7 +188,7 @@ static bool open_profile(struct loaded_run *loaded, const struct request *reques
 	return function != 0;
 }
 
-/* The samples may reach where no single frames were kept. The report is then of nothing but them. */
+/* Samples may cover a range in which no frames were kept. The report then has only the samples. */
 static bool load_samples_alone(struct loaded_run *loaded, const char *path, struct request *request)
 {
 	char buffer[LOG_LINE_BYTES];

@@ -12,23 +12,23 @@
 #include "recording/events/log_text.h"
 #include "recording/read/decode.h"
 
-/* Other threads may present a few frames while one handles a fatal signal or a lost device. */
+/* Other threads may present a few more frames while a fatal signal or a lost device is being handled. */
 #define LATE_FRAMES_MAX 30
 
-static bool went_on(const struct run_summary *summary, int64_t frames_then)
+static bool kept_presenting(const struct run_summary *summary, int64_t frames_then)
 {
 	return frames_then != ABSENT && summary->run_frames > (uint64_t)frames_then + LATE_FRAMES_MAX;
 }
 
 static bool has_crashed(const struct run_summary *summary)
 {
-	return json_object_get(summary->run_events, "crash") && !went_on(summary, summary->frames_at_crash);
+	return json_object_get(summary->run_events, "crash") && !kept_presenting(summary, summary->frames_at_crash);
 }
 
 static bool has_lost_device(const struct run_summary *summary)
 {
 	return summary->summary.reason == REASON_DEVICE_LOST ||
-	       (summary->frames_at_loss != ABSENT && !went_on(summary, summary->frames_at_loss));
+	       (summary->frames_at_loss != ABSENT && !kept_presenting(summary, summary->frames_at_loss));
 }
 
 bool ending_is_orderly(const struct run_summary *summary)
@@ -100,7 +100,7 @@ void ending_add_words(struct text *text, const struct run_summary *summary)
 		               "are its last figures.");
 }
 
-/* The folder's name comes from the game, so nothing is made and no link is followed. */
+/* The folder's name comes from the game, so no file is created and no link is followed. */
 static void append_line(const char *folder, const char *file, struct text *line)
 {
 	char buffer[PATH_MAX];
