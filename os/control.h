@@ -21,8 +21,8 @@ struct control;
  * Returning false makes the reply an error. The reply to status is one JSON object, with `pid` and `game`. */
 typedef bool control_handler(void *context, const char *verb, const char *argument, struct text *reply);
 
-/* Call this on the thread that will serve. Logs and returns NULL on failure. The
- * caller frees the result with free(). The socket is closed with the thread's private descriptor table. */
+/* Call this on the thread that will serve. Logs and returns NULL on failure. The caller frees the result with free().
+ * The socket is closed with the thread's private descriptor table. */
 struct control *control_create(const char *folder);
 /* Waits for one request and answers it. Logs and returns false once the channel has failed for good. */
 bool control_serve(struct control *control, control_handler *handler, void *context);
