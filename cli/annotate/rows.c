@@ -115,23 +115,3 @@ void rows_print_calls(const struct view *view, const json_t *row, const char *ma
 		fprintf(view->page.stream, "%s↳ %s\n", margin, buffer);
 	}
 }
-
-void rows_add_cut(struct text *text, const char *string, int columns)
-{
-	if (page_columns(string) <= columns) {
-		text_add(text, string);
-		return;
-	}
-	for (int used = 0; *string;) {
-		const char *start = string;
-		char character[8] = { 0 };
-
-		text_next_character(&string);
-		memcpy(character, start, string - start);
-		used += page_columns(character);
-		if (used >= columns)
-			break;
-		text_add(text, character);
-	}
-	text_add(text, "…");
-}

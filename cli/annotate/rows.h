@@ -32,5 +32,3 @@ size_t rows_skip_fold(const struct view *view, const json_t *rows, const bool *s
 void rows_print_calls(const struct view *view, const json_t *row, const char *margin);
 /* Adds a function's name, shortened as in a report unless the view has `shows_all`. */
 void rows_add_name(struct text *text, const struct view *view, const char *name);
-/* Adds a string, cut to the columns with an ellipsis. */
-void rows_add_cut(struct text *text, const char *string, int columns);

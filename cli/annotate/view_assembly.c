@@ -44,6 +44,27 @@ static void pad(struct text *text, int columns)
 	text_format(text, "%*s", MAX(columns - page_columns(text->data), 0), "");
 }
 
+/* Adds a string, cut to `columns` with an ellipsis. */
+static void add_cut(struct text *text, const char *string, int columns)
+{
+	if (page_columns(string) <= columns) {
+		text_add(text, string);
+		return;
+	}
+	for (int used = 0; *string;) {
+		const char *start = string;
+		char character[8] = { 0 };
+
+		text_next_character(&string);
+		memcpy(character, start, string - start);
+		used += page_columns(character);
+		if (used >= columns)
+			break;
+		text_add(text, character);
+	}
+	text_add(text, "…");
+}
+
 static void print_trimmed(const struct layout *layout, struct text *text)
 {
 	while (text->length > 0 && text->data[text->length - 1] == ' ')
@@ -99,7 +120,7 @@ static void add_beside(struct text *text, const struct layout *layout, const jso
 
 	if (line)
 		add_source(&source, line, layout->line_columns);
-	rows_add_cut(text, buffer, columns);
+	add_cut(text, buffer, columns);
 	pad(text, columns);
 	text_add(text, " ┃");
 }

@@ -5,7 +5,6 @@
 #include "cli/annotate/annotation.h"
 #include "cli/html/document.h"
 #include "cli/profile/call_sites.h"
-#include "cli/profile/filter.h"
 #include "cli/profile/function_times.h"
 #include "cli/profile/profile_findings.h"
 #include "recording/read/decode.h"
@@ -103,7 +102,7 @@ static void add_hottest(struct sums *chosen, const struct function_times *times,
 /* The slow frames' functions are annotated first, since the size limit may be reached. */
 static void add_annotations(struct collection *collection, const struct loaded_run *run, struct sums *blamed)
 {
-	struct profile slow = *run->profile;
+	struct profile slow = *run->profile; /* Borrows all that the profile points to. */
 	struct sums of_slow = { 0 }, of_run = { 0 };
 	struct function_times times;
 
@@ -115,12 +114,9 @@ static void add_annotations(struct collection *collection, const struct loaded_r
 	add_hottest(&of_run, &times, TIMES_SELECTED, HOTTEST_OF_RUN);
 	function_times_finish(&times);
 
-	slow.selection.only_slow = true;
-	slow.filter = filter_create(&slow.selection, run, slow.samples, TEXT_DISCARDED);
-	if (slow.filter)
-		add_chosen(collection, &slow, &of_slow);
+	slow.selection.only_slow = slow.filter.only_slow = true;
+	add_chosen(collection, &slow, &of_slow);
 	add_chosen(collection, run->profile, &of_run);
-	filter_destroy(slow.filter);
 	sums_finish(&of_slow);
 	sums_finish(&of_run);
 }

@@ -40,14 +40,14 @@ static json_t *pack_work_phrases(void)
 	return phrases;
 }
 
-/* Cuts a list to its last items, which are nearest to a crash, and stores its full length under `count_key`. */
-static void keep_last(json_t *object, const char *key, const char *count_key, size_t most)
+/* Cuts a list to `most` items, and stores its full length under `count_key`. */
+static void cut_list(json_t *object, const char *key, const char *count_key, size_t most, bool keeps_end)
 {
 	const json_t *all = json_object_get(object, key);
-	size_t count = json_array_size(all);
+	size_t count = json_array_size(all), first = keeps_end ? count - MIN(count, most) : 0;
 	json_t *kept = json_array();
 
-	for (size_t i = count - MIN(count, most); i < count; i++)
+	for (size_t i = first; i < MIN(count, first + most); i++)
 		json_array_append(kept, json_array_get(all, i));
 	json_object_set_new(object, key, kept);
 	json_object_set_new(object, count_key, json_integer((json_int_t)count));
@@ -57,9 +57,9 @@ static json_t *pack_run_events(const struct loaded_run *run)
 {
 	json_t *run_events = run_events_read(run);
 
-	keep_last(run_events, "moments", "moment_count", MOMENTS_MAX);
-	keep_last(run_events, "snapshots", "snapshot_count", SNAPSHOTS_MAX);
-	keep_last(run_events, "stretches", "stretch_count", STRETCHES_MAX);
+	cut_list(run_events, "moments", "moment_count", MOMENTS_MAX, true);
+	cut_list(run_events, "snapshots", "snapshot_count", SNAPSHOTS_MAX, true);
+	cut_list(run_events, "stretches", "stretch_count", STRETCHES_MAX, true);
 	return run_events;
 }
 
@@ -72,16 +72,9 @@ static json_t *pack_report(const struct loaded_run *run)
 
 	for (size_t i = 0; i < COUNT_OF(unused); i++)
 		json_object_del(report, unused[i]);
-	keep_last(report, "ab", "ab_count", TRIALS_MAX);
-	keep_last(report, "placement", "placement_count", PLACEMENTS_MAX);
-
-	const json_t *all_locks = json_object_get(run->report, "locks");
-	json_t *locks = json_array();
-
-	for (size_t i = 0; i < MIN(json_array_size(all_locks), LOCKS_MAX); i++)
-		json_array_append(locks, json_array_get(all_locks, i));
-	json_object_set_new(report, "locks", locks);
-	json_object_set_new(report, "lock_count", json_integer((json_int_t)json_array_size(all_locks)));
+	cut_list(report, "ab", "ab_count", TRIALS_MAX, true);
+	cut_list(report, "placement", "placement_count", PLACEMENTS_MAX, true);
+	cut_list(report, "locks", "lock_count", LOCKS_MAX, false);
 	return report;
 }
 

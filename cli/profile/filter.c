@@ -12,16 +12,6 @@
 
 #define NAMES_OFFERED 12
 
-struct profile_filter {
-	bool only_slow;
-	uint64_t frame;
-	struct range *ranges;
-	size_t range_count;
-	int32_t *tids; /* NULL for any. */
-	size_t tid_count;
-	bool *zones; /* NULL for any. */
-};
-
 /* Returns the kind of match to accept: exact if one of the strings in `names` matches so, otherwise loose. */
 static enum zone_match best_match(const char *typed, const json_t *names)
 {
@@ -160,32 +150,23 @@ static bool find_frame(uint64_t frame, const struct samples *samples, struct tex
 	return false;
 }
 
-struct profile_filter *filter_create(const struct selection *selection, const struct loaded_run *run,
-                                     const struct samples *samples, struct text *problem)
+bool filter_init(struct profile_filter *filter, const struct selection *selection, const struct loaded_run *run,
+                 const struct samples *samples, struct text *problem)
 {
-	struct profile_filter *filter = memory_take(1, sizeof(*filter));
-
-	filter->only_slow = selection->only_slow;
-	filter->frame = selection->frame;
+	*filter = (struct profile_filter){ .only_slow = selection->only_slow, .frame = selection->frame };
 	if (!selection->segment)
 		add_range(filter, selection->range, selection->range);
-	if ((!selection->frame || find_frame(selection->frame, samples, problem)) &&
-	    (!selection->thread || find_threads(filter, selection->thread, samples, problem)) &&
-	    (!selection->zone || find_zones(filter, selection->zone, samples, problem)) &&
-	    (!selection->segment || find_segments(filter, selection, run, problem)))
-		return filter;
-	filter_destroy(filter);
-	return NULL;
+	return (!selection->frame || find_frame(selection->frame, samples, problem)) &&
+	       (!selection->thread || find_threads(filter, selection->thread, samples, problem)) &&
+	       (!selection->zone || find_zones(filter, selection->zone, samples, problem)) &&
+	       (!selection->segment || find_segments(filter, selection, run, problem));
 }
 
-void filter_destroy(struct profile_filter *filter)
+void filter_finish(struct profile_filter *filter)
 {
-	if (!filter)
-		return;
 	free(filter->ranges);
 	free(filter->tids);
 	free(filter->zones);
-	free(filter);
 }
 
 bool filter_takes_frame(const struct profile_filter *filter, const struct placed_sample *sample)

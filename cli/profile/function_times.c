@@ -2,7 +2,6 @@
 
 #include "cli/profile/allocation.h"
 #include "cli/profile/call_sites.h"
-#include "cli/profile/filter.h"
 
 static void add_weight(struct weight *sum, const struct weight *more)
 {
@@ -19,11 +18,11 @@ static void weigh_nodes(struct function_times *times, const struct profile *prof
 	for (const struct placed_sample *sample; (sample = samples_next(profile->samples, &cursor));) {
 		struct weight *weight = &times->nodes[sample->stack];
 
-		if (sample->doing != CAUSE_CPU || !filter_takes_context(profile->filter, sample))
+		if (sample->doing != CAUSE_CPU || !filter_takes_context(&profile->filter, sample))
 			continue;
 		if (sample->frame != 0 && !sample->in_slow_frame)
 			weight->ns[TIMES_USUAL] += sample->length_ns;
-		if (!filter_takes_frame(profile->filter, sample))
+		if (!filter_takes_frame(&profile->filter, sample))
 			continue;
 		weight->ns[TIMES_SELECTED] += sample->length_ns;
 		if (sample->in_slow_frame)
@@ -105,7 +104,7 @@ void function_times_init(struct function_times *times, const struct profile *pro
 	*times = (struct function_times){ .nodes = memory_take(samples->last_node + 1, sizeof(*times->nodes)) };
 	for (size_t i = 0; i < samples->frames_count; i++)
 		if (!samples->frames[i].is_slow)
-			times->usual_frames += filter_count_in_context(profile->filter, &samples->frames[i]);
+			times->usual_frames += filter_count_in_context(&profile->filter, &samples->frames[i]);
 	for (uint32_t node = 0; node <= samples->last_node; node++)
 		profile_locate(profile, node);
 	times->last_function = symbols_last_function(profile->symbols);

@@ -7,7 +7,6 @@
 
 #include "cli/model/run_events.h"
 #include "cli/profile/allocation.h"
-#include "cli/profile/filter.h"
 
 static bool is_capture(const struct loaded_run *run)
 {
@@ -51,8 +50,7 @@ struct profile *profile_open(const struct loaded_run *run, const struct selectio
 		profile->selection.range =
 			(struct range){ fmax(covered.from_s, selection->range.from_s), fmin(covered.to_s, selection->range.to_s) };
 	}
-	profile->filter = filter_create(&profile->selection, run, samples, problem);
-	if (!profile->filter) {
+	if (!filter_init(&profile->filter, &profile->selection, run, samples, problem)) {
 		profile_close(profile);
 		errno = ESRCH;
 		return NULL;
@@ -62,7 +60,7 @@ struct profile *profile_open(const struct loaded_run *run, const struct selectio
 	for (const struct sampled_frames *frames = samples->frames; frames < samples->frames + samples->frames_count;
 	     frames++)
 		*(frames->is_slow ? &profile->slow_frames : &profile->ordinary_frames) +=
-			filter_count_frames(profile->filter, frames);
+			filter_count_frames(&profile->filter, frames);
 	return profile;
 }
 
@@ -72,7 +70,7 @@ void profile_close(struct profile *profile)
 		return;
 	free(profile->locations);
 	symbols_destroy(profile->symbols);
-	filter_destroy(profile->filter);
+	filter_finish(&profile->filter);
 	samples_destroy(profile->samples);
 	free(profile);
 }
@@ -80,7 +78,7 @@ void profile_close(struct profile *profile)
 const struct placed_sample *profile_next(const struct profile *profile, struct samples_cursor *cursor)
 {
 	for (const struct placed_sample *sample; (sample = samples_next(profile->samples, cursor));)
-		if (filter_takes_frame(profile->filter, sample) && filter_takes_context(profile->filter, sample))
+		if (filter_takes_frame(&profile->filter, sample) && filter_takes_context(&profile->filter, sample))
 			return sample;
 	return NULL;
 }
@@ -163,12 +161,9 @@ json_t *profile_pack_warnings(const struct profile *profile)
 		if (is_sampled[module] && symbols_add_warning(&text, profile->symbols, module))
 			append_sentence(warnings, &text);
 	free(is_sampled);
-	if (samples->sampling.kind == SAMPLER_NONE) {
-		text_add(&text,
-		         "the profile has only the stacks of waits, since perf events could not be used; `culprit doctor` "
-		         "says how to allow them");
-		append_sentence(warnings, &text);
-	}
+	if (samples->sampling.kind == SAMPLER_NONE)
+		json_array_append_new(warnings, json_string("the profile has only the stacks of waits, since perf events could "
+		                                            "not be used; `culprit doctor` says how to allow them"));
 	if (samples->lost > 0) {
 		text_add_counted(&text, samples->lost, "sample");
 		text_add(&text, " could not be kept during the run; a lower profile_hz loses fewer");

@@ -1,7 +1,7 @@
 /* A run's samples, with their symbols and a selection. Memory that runs out ends the command. */
 #pragma once
 
-#include "cli/profile/selection.h"
+#include "cli/profile/filter.h"
 #include "cli/profile/symbols.h"
 
 /* The most frames in a stack, counting inlined ones. A longer stack loses its outer end. */
@@ -17,7 +17,7 @@ struct profile {
 	/* Whether an inlined function keeps its self time. Otherwise the function that contains it gets that time. */
 	bool charges_inlined;
 
-	struct profile_filter *filter;
+	struct profile_filter filter;
 	const struct location **locations;
 };
 

@@ -21,28 +21,10 @@ struct pending_span {
 	char name[SPAN_NAME_BYTES];
 };
 
-struct lanes {
-	FILE *stream;
-	struct range range;
-	struct pending_span *spans;
-	size_t count, capacity, write_at_count;
-	json_t *named;  /* The ids of the tracks whose names have been written. */
-	json_t *depths; /* Each zone's depth, by the name that its spans have. */
-	uint64_t async_count;
-	bool failed;
-};
-
-struct lanes *lanes_create(FILE *stream, struct range range)
+void lanes_init(struct lanes *lanes, FILE *stream, struct range range)
 {
-	struct lanes *lanes = malloc(sizeof(*lanes));
-
-	if (lanes)
-		*lanes = (struct lanes){ .stream = stream,
-			                     .range = range,
-			                     .write_at_count = PENDING_SPANS,
-			                     .named = json_object(),
-			                     .depths = json_object() };
-	return lanes;
+	*lanes = (struct lanes){ stream, range, .write_at_count = PENDING_SPANS, .named = json_object(),
+		                     .depths = json_object() };
 }
 
 static void name_once(struct lanes *lanes, struct track track, const char *name)
@@ -203,14 +185,11 @@ void lanes_flush_before(struct lanes *lanes, int64_t at_us)
 	lanes->write_at_count = 2 * lanes->count + PENDING_SPANS;
 }
 
-bool lanes_destroy(struct lanes *lanes)
+bool lanes_finish(struct lanes *lanes)
 {
-	bool whole = !lanes->failed;
-
 	write_before(lanes, INT64_MAX);
 	json_decref(lanes->named);
 	json_decref(lanes->depths);
 	free(lanes->spans);
-	free(lanes);
-	return whole;
+	return !lanes->failed;
 }

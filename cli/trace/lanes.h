@@ -4,12 +4,20 @@
 
 #include "cli/model/loaded_run.h"
 
-struct lanes;
+struct lanes {
+	FILE *stream;
+	struct range range;
+	struct pending_span *spans;
+	size_t count, capacity, write_at_count;
+	json_t *named;  /* The ids of the tracks whose names have been written. */
+	json_t *depths; /* Each zone's depth, by the name that its spans have. */
+	uint64_t async_count;
+	bool failed;
+};
 
-/* Returns NULL if out of memory. The stream must outlive the result. */
-struct lanes *lanes_create(FILE *stream, struct range range);
-/* Writes the buffered spans and frees `lanes`. Returns false if memory ran out at any time. */
-bool lanes_destroy(struct lanes *lanes);
+void lanes_init(struct lanes *lanes, FILE *stream, struct range range);
+/* Writes the buffered spans and frees them. Returns false if memory ran out at any time. */
+bool lanes_finish(struct lanes *lanes);
 
 /* Takes a report's `zones` or `cpu_zones`, to nest spans that have the same ends. Call it before adding spans. */
 void lanes_add_tree(struct lanes *lanes, const json_t *zones);

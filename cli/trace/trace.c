@@ -27,7 +27,7 @@ static const char *const track_names[RUN_TRACK_COUNT] = { "Segments",    "Scenes
 
 struct tracer {
 	FILE *stream;
-	struct lanes *lanes;
+	struct lanes lanes;
 	bool is_named[RUN_TRACK_COUNT];
 	int64_t end_us[RUN_TRACK_COUNT]; /* The end of each track's last slice. */
 };
@@ -107,10 +107,10 @@ static void write_slow(json_t *event, void *context)
 	double to_s = decode_number(event, "t"), from_s = to_s - decode_number(event, "ms") / 1000;
 
 	JSON_EACH (thread, json_object_get(event, "threads"))
-		lanes_add_thread(tracer->lanes, thread);
+		lanes_add_thread(&tracer->lanes, thread);
 	JSON_EACH (span, json_object_get(event, "spans"))
-		lanes_add_span(tracer->lanes, span);
-	lanes_flush_before(tracer->lanes, trace_us(from_s) - SPAN_REACH_US);
+		lanes_add_span(&tracer->lanes, span);
+	lanes_flush_before(&tracer->lanes, trace_us(from_s) - SPAN_REACH_US);
 	json_object_del(event, "spans");
 	json_object_del(event, "type");
 	write_slice(tracer, TRACK_SLOW, string_of(event, "cause", cause_name(CAUSE_UNATTRIBUTED)), from_s, to_s, event);
@@ -221,26 +221,24 @@ static void add_captures(struct lanes *lanes, const char *folder)
 bool trace_write(FILE *stream, const struct loaded_run *run)
 {
 	json_t *run_events = run_events_read(run);
-	struct tracer tracer = { .stream = stream,
-		                     .lanes = run_events ? lanes_create(stream, run_events_range(run)) : NULL };
+	struct tracer tracer = { .stream = stream };
 
-	if (!tracer.lanes) {
-		json_decref(run_events);
+	if (!run_events)
 		return false;
-	}
+	lanes_init(&tracer.lanes, stream, run_events_range(run));
 	trace_begin(stream, run->label);
 	write_run_events(&tracer, run_events);
 	json_decref(run_events);
 	write_frames(&tracer, &run->series);
 	for (enum sensor sensor = 0; sensor < SENSOR_COUNT; sensor++)
 		write_sensor(stream, &run->series, sensor);
-	lanes_add_tree(tracer.lanes, json_object_get(run->report, "zones"));
-	lanes_add_tree(tracer.lanes, json_object_get(run->report, "cpu_zones"));
+	lanes_add_tree(&tracer.lanes, json_object_get(run->report, "zones"));
+	lanes_add_tree(&tracer.lanes, json_object_get(run->report, "cpu_zones"));
 	if (run->folder[0])
-		add_captures(tracer.lanes, run->folder);
+		add_captures(&tracer.lanes, run->folder);
 
 	bool read = write_windows(stream, run) && loaded_run_each_slow(run, write_slow, &tracer);
-	bool whole = lanes_destroy(tracer.lanes);
+	bool whole = lanes_finish(&tracer.lanes);
 
 	trace_end(stream);
 	return read && whole;

@@ -71,12 +71,10 @@ static bool load_flight(struct series *series, const char *path, struct text *pr
 	series->source = SERIES_FLIGHT_RECORDER;
 	series->frames = calloc(FLIGHT_FRAMES_MAX, sizeof(*series->frames));
 	series->causes = malloc(FLIGHT_FRAMES_MAX);
-	if (!records || !series->frames || !series->causes) {
+	if (!records || !series->frames || !series->causes)
 		text_add(problem, "out of memory");
-		free(records);
-		return finish_loading(series, false, problem);
-	}
-	series->count = flight_read(path, records, problem);
+	else
+		series->count = flight_read(path, records, problem);
 	for (size_t i = 0; i < series->count; i++) {
 		const struct frame_record *record = &records[i];
 

@@ -45,7 +45,3 @@ function drawBand(pen, box, { x, y }, frames, lows, highs, [first, last]) {
 		}
 	}
 }
-
-function thinningNote(frames) {
-	return frames.stride > 1 ? ` Each point shows the shortest and longest of ${formatCount(frames.stride)} frames.` : '';
-}

@@ -64,7 +64,7 @@ function timelineCaption(frames) {
 	if (!frames)
 		return 'This run has no frame log, so only its stutters are drawn.';
 	return `Source: ${frames.source}, from ${formatClock(frames.start[0])} to ${formatClock(frames.end.at(-1))}.` +
-		(frames.stride > 1 ? `${thinningNote(frames)} Every stutter is kept.` : '');
+		(frames.stride > 1 ? ` Each point shows the shortest and longest of ${formatCount(frames.stride)} frames. Every stutter is kept.` : '');
 }
 
 function stretchesNote({ stretches, stretch_count: total }) {

@@ -87,5 +87,5 @@ function createZoomable(label, whole, draw, point = () => {}) {
 			el('span.hint', 'Drag to zoom. Keys: ', ['+', '-', '←', '→', '0'].map(key => el('kbd', key)))),
 		el('div.plot', canvas, brush));
 
-	return { element, canvas, view, show, redraw };
+	return { element, canvas, show, redraw };
 }
