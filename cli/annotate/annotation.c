@@ -83,7 +83,7 @@ static void pack_timings(json_t *annotation, const struct listing *listing, cons
                          const struct annotation_options *options)
 {
 	size_t count = MIN(listing->count, TIMINGS_MAX);
-	struct timing *timings = memory_take(count, sizeof(*timings));
+	struct timing *timings = memory_alloc(count, sizeof(*timings));
 	struct timings_request request = { .instructions = instructions,
 		                               .count = count,
 		                               .is_64_bit = disassembly_is_64_bit(listing->disassembly),
@@ -108,7 +108,7 @@ static void pack_timings(json_t *annotation, const struct listing *listing, cons
 /* Disassembles again in AT&T syntax, which llvm-mca needs and the page offers. */
 static void pack_from_att(json_t *annotation, const struct listing *listing, const struct annotation_options *options)
 {
-	struct instruction *instructions = memory_take(listing->count, sizeof(*instructions));
+	struct instruction *instructions = memory_alloc(listing->count, sizeof(*instructions));
 	struct disassembly *att = disassembly_create(symbols_module(listing->profile->symbols, listing->module)->elf, true);
 
 	for (size_t i = 0; att && i < listing->count; i++) {

@@ -69,11 +69,11 @@ static void draw(struct arrows *arrows, const struct arrow *arrow, const bool *s
 
 struct arrows *arrows_create(const size_t *targets, const bool *shown, size_t count)
 {
-	struct arrows *arrows = memory_take(1, sizeof(*arrows));
-	struct arrow *by_target = memory_take(count, sizeof(*by_target));
+	struct arrows *arrows = memory_alloc(1, sizeof(*arrows));
+	struct arrow *by_target = memory_alloc(count, sizeof(*by_target));
 
 	arrows->targets = targets;
-	arrows->rows = memory_take(count + 1, sizeof(*arrows->rows));
+	arrows->rows = memory_alloc(count + 1, sizeof(*arrows->rows));
 	for (size_t row = 0; row < count; row++)
 		by_target[row] = (struct arrow){ row, row, row };
 	for (size_t row = 0; row < count; row++) {

@@ -10,7 +10,7 @@ void cost_finish(struct cost *cost)
 
 struct cost *cost_of_stacks(const struct profile *profile)
 {
-	struct cost *costs = memory_take(profile->samples->last_node + 1, sizeof(*costs));
+	struct cost *costs = memory_alloc(profile->samples->last_node + 1, sizeof(*costs));
 	struct samples_cursor cursor = { 0 };
 
 	for (const struct placed_sample *sample; (sample = profile_next(profile, &cursor));) {

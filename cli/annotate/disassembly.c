@@ -22,7 +22,7 @@ struct disassembly *disassembly_create(Elf *elf, bool att_syntax)
 	if (!gelf_getehdr(elf, &header) || (header.e_machine != EM_X86_64 && header.e_machine != EM_386))
 		return NULL;
 
-	struct disassembly *disassembly = memory_take(1, sizeof(*disassembly));
+	struct disassembly *disassembly = memory_alloc(1, sizeof(*disassembly));
 
 	disassembly->elf = elf;
 	disassembly->is_64_bit = header.e_machine == EM_X86_64;

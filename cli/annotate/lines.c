@@ -76,25 +76,25 @@ static struct charge *find_charges(const struct listing *listing, size_t *count)
 	return charges;
 }
 
-static json_t *pack_text(const struct source *source, int number)
+static json_t *pack_text(const struct source_file *source, int number)
 {
 	char buffer[SOURCE_LINE_BYTES];
 	struct text text = TEXT_ON(buffer);
 
-	return json_pack("{si ss*}", "line", number, "text", source_add_line(source, number, &text) ? buffer : NULL);
+	return json_pack("{si ss*}", "line", number, "text", source_file_add_line(source, number, &text) ? buffer : NULL);
 }
 
 /* Returns 0 for an empty or missing line. */
-static char first_character(const struct source *source, int number)
+static char first_character(const struct source_file *source, int number)
 {
 	char buffer[SOURCE_LINE_BYTES];
 	struct text text = TEXT_ON(buffer);
 
-	source_add_line(source, number, &text);
+	source_file_add_line(source, number, &text);
 	return buffer[0];
 }
 
-static void add_lines_above(json_t *lines, const struct source *source, int previous, int number, int gap_max)
+static void add_lines_above(json_t *lines, const struct source_file *source, int previous, int number, int gap_max)
 {
 	int after = number - 1;
 
@@ -106,7 +106,7 @@ static void add_lines_above(json_t *lines, const struct source *source, int prev
 		json_array_append_new(lines, pack_text(source, after));
 }
 
-static json_t *pack_line(const struct listing *listing, const struct source *source, const struct charge *first,
+static json_t *pack_line(const struct listing *listing, const struct source_file *source, const struct charge *first,
                          const struct charge *end, struct cost *block_cost)
 {
 	json_t *line = pack_text(source, first->frame->line);
@@ -128,7 +128,7 @@ static json_t *pack_line(const struct listing *listing, const struct source *sou
 }
 
 /* Missing and newer files get one note each, for the first such file. The function's own file is checked first. */
-static void note_source_problem(struct packing *packing, const struct source *source, const char *failure,
+static void note_source_problem(struct packing *packing, const struct source_file *source, const char *failure,
                                 int last_line)
 {
 	const struct listing *listing = packing->listing;
@@ -150,13 +150,13 @@ static void note_source_problem(struct packing *packing, const struct source *so
 static json_t *pack_block(struct packing *packing, const struct charge *first, const struct charge *end)
 {
 	char path[PATH_MAX];
-	struct source source;
+	struct source_file source;
 	struct cost cost = { 0 };
 	json_t *lines = json_array();
 	int previous = 0;
 
-	const char *failure =
-		source_load(&source, first->frame->file, packing->options->source_maps, packing->options->source_map_count);
+	const char *failure = source_file_load(&source, first->frame->file, packing->options->source_maps,
+	                                       packing->options->source_map_count);
 
 	note_source_problem(packing, &source, failure, end[-1].frame->line);
 	for (const struct charge *from = first, *to = first; from < end; from = to) {
@@ -169,7 +169,7 @@ static json_t *pack_block(struct packing *packing, const struct charge *first, c
 	if (first_character(&source, previous) == ' ' && first_character(&source, previous + 1) == '}')
 		json_array_append_new(lines, pack_text(&source, previous + 1));
 	TEXT_COPY_PLAIN(path, source.path);
-	source_finish(&source);
+	source_file_finish(&source);
 
 	json_t *block =
 		json_pack("{ss ss}", "function", profile_name(packing->listing->profile, first->frame->function), "file", path);
@@ -216,7 +216,7 @@ static json_t *pack_blocks(struct packing *packing, const struct charge *charges
 static json_t *pack_inlined(const struct listing *listing)
 {
 	uint32_t last = symbols_last_function(listing->profile->symbols);
-	struct cost *costs = memory_take(last + 1, sizeof(*costs));
+	struct cost *costs = memory_alloc(last + 1, sizeof(*costs));
 	json_t *inlined = json_array();
 
 	for (const struct listing_row *row = listing->rows; row < listing->rows + listing->count; row++) {

@@ -38,7 +38,7 @@ struct site {
 static struct site *find_sites(const struct listing *listing)
 {
 	const struct samples *samples = listing->profile->samples;
-	struct site *sites = memory_take(samples->last_node + 1, sizeof(*sites));
+	struct site *sites = memory_alloc(samples->last_node + 1, sizeof(*sites));
 
 	for (uint32_t node = 1; node <= samples->last_node; node++) {
 		struct site outer = sites[samples->nodes[node].caller];
@@ -57,7 +57,7 @@ static struct site *find_sites(const struct listing *listing)
 static struct cost *sum_sites(struct listing *listing, const struct cost *stacks)
 {
 	uint32_t last_node = listing->profile->samples->last_node;
-	struct cost *costs = memory_take(last_node + 1, sizeof(*costs));
+	struct cost *costs = memory_alloc(last_node + 1, sizeof(*costs));
 	struct site *sites = find_sites(listing);
 
 	for (uint32_t node = 0; node <= last_node; node++) {
@@ -156,7 +156,7 @@ static void list_ranges(struct listing *listing, const struct cost *costs)
 		read += list_range(listing, &ranges, i);
 	free(ranges.items);
 
-	listing->by_address = memory_take(listing->count + 1, sizeof(*listing->by_address));
+	listing->by_address = memory_alloc(listing->count + 1, sizeof(*listing->by_address));
 	for (size_t i = 0; i < listing->count; i++)
 		listing->by_address[i] = i;
 	qsort_r(listing->by_address, listing->count, sizeof(*listing->by_address), lower_address_first, listing->rows);

@@ -47,7 +47,7 @@ void rows_set_dim(const struct view *view)
 bool *rows_choose(const struct view *view, const json_t *rows, size_t short_max, size_t context)
 {
 	size_t count = json_array_size(rows), hottest = 0;
-	bool *shown = memory_take(count + 1, sizeof(*shown));
+	bool *shown = memory_alloc(count + 1, sizeof(*shown));
 
 	if (view->shows_all || count <= short_max)
 		return memset(shown, true, count);

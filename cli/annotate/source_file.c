@@ -80,7 +80,7 @@ static bool ends_line(const char *bytes, size_t at, size_t size)
 	return at + 1 == size || bytes[at] == '\n' || (bytes[at] == '\r' && bytes[at + 1] != '\n');
 }
 
-static bool index_lines(struct source *source, size_t size)
+static bool index_lines(struct source_file *source, size_t size)
 {
 	size_t count = 0;
 
@@ -97,11 +97,11 @@ static bool index_lines(struct source *source, size_t size)
 	return true;
 }
 
-const char *source_load(struct source *source, const char *path, const char *const *maps, size_t map_count)
+const char *source_file_load(struct source_file *source, const char *path, const char *const *maps, size_t map_count)
 {
 	struct stat status;
 
-	*source = (struct source){ 0 };
+	*source = (struct source_file){ 0 };
 	find_file(source->path, path, maps, map_count);
 	if (stat(source->path, &status) != 0)
 		return strerror(errno);
@@ -123,13 +123,13 @@ const char *source_load(struct source *source, const char *path, const char *con
 	return loaded ? NULL : strerror(ENOMEM);
 }
 
-void source_finish(struct source *source)
+void source_file_finish(struct source_file *source)
 {
 	free(source->bytes);
 	free(source->line_starts);
 }
 
-bool source_add_line(const struct source *source, uint32_t line, struct text *text)
+bool source_file_add_line(const struct source_file *source, uint32_t line, struct text *text)
 {
 	if (line == 0 || line > source->line_count)
 		return false;

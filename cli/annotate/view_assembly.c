@@ -268,7 +268,7 @@ static void print_rows(const struct layout *layout, const bool *shown)
 void view_assembly_print(const struct view *view, enum source_place place, int width)
 {
 	const json_t *rows = json_object_get(view->annotation, "instructions");
-	size_t count = json_array_size(rows), *targets = memory_take(count, sizeof(*targets));
+	size_t count = json_array_size(rows), *targets = memory_alloc(count, sizeof(*targets));
 	bool *shown = rows_choose(view, rows, SHORT_MAX, CONTEXT_ROWS);
 	struct layout layout = { .view = view,
 		                     .rows = rows,

@@ -41,7 +41,7 @@ static int heaviest_first(const void *first, const void *second, void *context)
 
 static void rank(struct call_tree *calls)
 {
-	double *weights = memory_take(calls->all.count + 1, sizeof(*weights));
+	double *weights = memory_alloc(calls->all.count + 1, sizeof(*weights));
 	struct samples_cursor cursor = { 0 };
 
 	for (const struct placed_sample *sample; (sample = profile_next(calls->profile, &cursor));)
@@ -59,10 +59,10 @@ static void rank(struct call_tree *calls)
 void call_tree_init(struct call_tree *calls, const struct profile *profile)
 {
 	*calls = (struct call_tree){ .profile = profile };
-	calls->of_node = memory_take(profile->samples->last_node + 1, sizeof(*calls->of_node));
+	calls->of_node = memory_alloc(profile->samples->last_node + 1, sizeof(*calls->of_node));
 	add_nodes(calls);
-	calls->ranked = memory_take(calls->all.count, sizeof(*calls->ranked));
-	calls->kept_as = memory_take(calls->all.count + 1, sizeof(*calls->kept_as));
+	calls->ranked = memory_alloc(calls->all.count, sizeof(*calls->ranked));
+	calls->kept_as = memory_alloc(calls->all.count + 1, sizeof(*calls->kept_as));
 	rank(calls);
 }
 
@@ -77,7 +77,7 @@ void call_tree_finish(struct call_tree *calls)
 
 static void mark_heaviest(const struct call_tree *calls, size_t most, bool *is_kept)
 {
-	bool *is_named = memory_take(symbols_last_function(calls->profile->symbols) + 1, sizeof(*is_named));
+	bool *is_named = memory_alloc(symbols_last_function(calls->profile->symbols) + 1, sizeof(*is_named));
 
 	for (size_t i = 0, bytes = 0; i < MIN(most, calls->all.count) && bytes < NAMES_BYTES_MAX; i++) {
 		uint32_t function = calls->all.at[calls->ranked[i] - 1].item / 2;
@@ -92,7 +92,7 @@ static void mark_heaviest(const struct call_tree *calls, size_t most, bool *is_k
 
 void call_tree_keep(struct call_tree *calls, size_t most)
 {
-	bool *is_kept = memory_take(calls->all.count + 1, sizeof(*is_kept));
+	bool *is_kept = memory_alloc(calls->all.count + 1, sizeof(*is_kept));
 
 	is_kept[0] = true;
 	mark_heaviest(calls, most, is_kept);

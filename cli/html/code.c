@@ -26,11 +26,11 @@ struct collection {
 static json_t *pack_stack(const struct profile *profile, uint32_t node, struct sums *blamed, double ms)
 {
 	const struct code_frame *frames[PROFILE_FRAMES_MAX];
-	size_t count = profile_stack(profile, node, frames), site = sites_find(profile, frames, count), host = site;
+	size_t count = profile_stack(profile, node, frames), site = call_sites_find(profile, frames, count), host = site;
 	json_t *packed = json_array();
 
 	for (size_t i = 0; i < count; i++)
-		json_array_append_new(packed, sites_pack(profile, frames[i]));
+		json_array_append_new(packed, call_sites_pack(profile, frames[i]));
 	while (frames[host]->is_inlined && host + 1 < count)
 		host++;
 	sums_add(blamed, 0, frames[host]->function, (int64_t)CLAMP(ms, 0, INT32_MAX));

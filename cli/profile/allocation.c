@@ -15,7 +15,7 @@ static void *checked(void *memory)
 	return memory;
 }
 
-void *memory_take(size_t count, size_t bytes)
+void *memory_alloc(size_t count, size_t bytes)
 {
 	return checked(calloc(MAX(count, 1), bytes));
 }

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 
 /* Returns zeroed memory. */
-__attribute__((returns_nonnull)) void *memory_take(size_t count, size_t bytes);
+__attribute__((returns_nonnull)) void *memory_alloc(size_t count, size_t bytes);
 __attribute__((returns_nonnull)) char *memory_copy(const char *string);
 /* Adds room for one zeroed element after `count` others. Only this function may have allocated the array. */
 __attribute__((returns_nonnull)) void *memory_extend(void *array, size_t count, size_t bytes);

@@ -4,7 +4,7 @@
 
 #include "cli/profile/allocation.h"
 
-bool sites_is_library(const struct profile *profile, const struct code_frame *frame)
+bool call_sites_is_library(const struct profile *profile, const struct code_frame *frame)
 {
 	static const char *const modules[] = { "libc.so",   "libc-2.",  "libpthread", "libstdc++.", "libc++.",
 		                                   "libc++abi", "libgcc_s", "ld-linux",   "[vdso]" };
@@ -21,23 +21,23 @@ bool sites_is_library(const struct profile *profile, const struct code_frame *fr
 	       text_starts_with_any(function->name, names, COUNT_OF(names)) || strcmp(function->name, "_start") == 0;
 }
 
-size_t sites_find(const struct profile *profile, const struct code_frame *const *frames, size_t count)
+size_t call_sites_find(const struct profile *profile, const struct code_frame *const *frames, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
-		if (!sites_is_library(profile, frames[i]))
+		if (!call_sites_is_library(profile, frames[i]))
 			return i;
 	return 0;
 }
 
-const struct code_frame *sites_of(const struct profile *profile, uint32_t node)
+const struct code_frame *call_sites_of(const struct profile *profile, uint32_t node)
 {
 	const struct code_frame *frames[PROFILE_FRAMES_MAX];
 	size_t count = profile_stack(profile, node, frames);
 
-	return count > 0 ? frames[sites_find(profile, frames, count)] : profile_locate(profile, 0)->frames;
+	return count > 0 ? frames[call_sites_find(profile, frames, count)] : profile_locate(profile, 0)->frames;
 }
 
-json_t *sites_pack(const struct profile *profile, const struct code_frame *frame)
+json_t *call_sites_pack(const struct profile *profile, const struct code_frame *frame)
 {
 	const struct function *function = symbols_function(profile->symbols, frame->function);
 	char file[PATH_MAX];
@@ -48,7 +48,7 @@ json_t *sites_pack(const struct profile *profile, const struct code_frame *frame
 	                 frame->is_inlined ? json_true() : NULL);
 }
 
-json_t *sites_pack_stack(const struct profile *profile, uint32_t node)
+json_t *call_sites_pack_stack(const struct profile *profile, uint32_t node)
 {
 	const struct code_frame *frames[PROFILE_FRAMES_MAX];
 	size_t count = profile_stack(profile, node, frames);
@@ -59,7 +59,7 @@ json_t *sites_pack_stack(const struct profile *profile, uint32_t node)
 	return names;
 }
 
-uint32_t sites_number(struct sites *sites, const struct code_frame *frame)
+uint32_t call_sites_number(struct call_sites *sites, const struct code_frame *frame)
 {
 	size_t number = sums_add(&sites->numbers, frame->function, (uint32_t)frame->line, 0);
 
@@ -68,7 +68,7 @@ uint32_t sites_number(struct sites *sites, const struct code_frame *frame)
 	return (uint32_t)number;
 }
 
-void sites_finish(struct sites *sites)
+void call_sites_finish(struct call_sites *sites)
 {
 	sums_finish(&sites->numbers);
 	free(sites->at);

@@ -88,7 +88,7 @@ static bool find_zones(struct profile_filter *filter, const char *typed, const s
 
 	enum zone_match match = best_match(typed, names);
 
-	filter->zones = memory_take(samples->last_zone + 1, sizeof(*filter->zones));
+	filter->zones = memory_alloc(samples->last_zone + 1, sizeof(*filter->zones));
 	for (uint32_t zone = 1; zone <= samples->last_zone; zone++) {
 		filter->zones[zone] =
 			filter->zones[samples->zones[zone].parent] || zone_search_match(typed, samples->zones[zone].name) == match;

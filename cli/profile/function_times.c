@@ -41,7 +41,7 @@ uint32_t function_times_owner(const struct profile *profile, uint32_t node)
 
 static void weigh_functions(struct function_times *times, const struct profile *profile)
 {
-	uint32_t *counted_for = memory_take(times->last_function + 1, sizeof(*counted_for));
+	uint32_t *counted_for = memory_alloc(times->last_function + 1, sizeof(*counted_for));
 
 	for (uint32_t node = 0; node <= profile->samples->last_node; node++) {
 		const struct weight *weight = &times->nodes[node];
@@ -58,7 +58,7 @@ static void weigh_functions(struct function_times *times, const struct profile *
 			struct function_cost *cost = &times->functions[frames[i]->function];
 
 			if (counted_for[cost->function] == 0)
-				cost->is_library = sites_is_library(profile, frames[i]);
+				cost->is_library = call_sites_is_library(profile, frames[i]);
 			cost->is_ever_real |= !frames[i]->is_inlined;
 			if (counted_for[cost->function] != node + 1)
 				add_weight(&cost->total, weight);
@@ -74,41 +74,42 @@ static const struct code_frame *line_of(const struct profile *profile, uint32_t 
 	const struct location *location = profile_locate(profile, node);
 	size_t at = 0;
 
-	while (!profile->charges_inlined && at + 1 < location->count && sites_is_library(profile, &location->frames[at]))
+	while (!profile->charges_inlined && at + 1 < location->count &&
+	       call_sites_is_library(profile, &location->frames[at]))
 		at++;
 	return &location->frames[at];
 }
 
 static void find_hottest_lines(struct function_times *times, const struct profile *profile)
 {
-	struct sites lines = { 0 };
+	struct call_sites lines = { 0 };
 	struct sums sums = { 0 };
 
 	for (uint32_t node = 1; node <= profile->samples->last_node; node++) {
 		int64_t ns = times->nodes[node].ns[TIMES_SELECTED];
 
 		if (ns > 0 && line_of(profile, node)->file)
-			sums_add(&sums, function_times_owner(profile, node), sites_number(&lines, line_of(profile, node)), ns);
+			sums_add(&sums, function_times_owner(profile, node), call_sites_number(&lines, line_of(profile, node)), ns);
 	}
 	sums_rank(&sums);
 	for (size_t i = sums.count; lines.at && i-- > 0;)
 		times->functions[sums.at[i].group].hottest = lines.at[sums.at[i].item];
 	sums_finish(&sums);
-	sites_finish(&lines);
+	call_sites_finish(&lines);
 }
 
 void function_times_init(struct function_times *times, const struct profile *profile)
 {
 	const struct samples *samples = profile->samples;
 
-	*times = (struct function_times){ .nodes = memory_take(samples->last_node + 1, sizeof(*times->nodes)) };
+	*times = (struct function_times){ .nodes = memory_alloc(samples->last_node + 1, sizeof(*times->nodes)) };
 	for (size_t i = 0; i < samples->frames_count; i++)
 		if (!samples->frames[i].is_slow)
 			times->usual_frames += filter_count_in_context(&profile->filter, &samples->frames[i]);
 	for (uint32_t node = 0; node <= samples->last_node; node++)
 		profile_locate(profile, node);
 	times->last_function = symbols_last_function(profile->symbols);
-	times->functions = memory_take(times->last_function + 1, sizeof(*times->functions));
+	times->functions = memory_alloc(times->last_function + 1, sizeof(*times->functions));
 	for (uint32_t function = 1; function <= times->last_function; function++)
 		times->functions[function].function = function;
 	weigh_nodes(times, profile);

@@ -19,7 +19,7 @@ struct function_cost {
 	uint32_t function;
 	struct weight self, total; /* A stack counts once in the total, however often the function is on it. */
 	bool is_ever_real;         /* At least one sampled copy is not inlined. */
-	bool is_library;           /* See sites_is_library. */
+	bool is_library;           /* See call_sites_is_library. */
 	/* The line with the most self time, which may be in an inlined function. Its `file` may be NULL. */
 	struct code_frame hottest;
 };

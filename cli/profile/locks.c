@@ -47,13 +47,13 @@ static json_t *pack_ms(int64_t ns)
 /* The line, the thread and the stack are those of the longest wait. */
 static json_t *pack_waits(const struct profile *profile, const struct waits *waits, int32_t tid, uint32_t stack)
 {
-	json_t *entry = sites_pack(profile, sites_of(profile, stack));
+	json_t *entry = call_sites_pack(profile, call_sites_of(profile, stack));
 
 	json_object_update_new(entry, json_pack("{sI sI so so ss si so}", "count", (json_int_t)waits->count,
 	                                        "in_slow_frames", (json_int_t)waits->in_slow_frames, "total_ms",
 	                                        pack_ms(waits->total_ns), "longest_ms", pack_ms(waits->longest.length_ns),
 	                                        "thread", samples_thread_name(profile->samples, tid), "tid", tid, "stack",
-	                                        sites_pack_stack(profile, stack)));
+	                                        call_sites_pack_stack(profile, stack)));
 	return entry;
 }
 
@@ -74,7 +74,7 @@ static json_t *pack_holders(const struct profile *profile, const struct wait_lis
 json_t *locks_pack(const struct profile *profile)
 {
 	struct samples_cursor cursor = { 0 };
-	struct sites sites = { 0 };
+	struct call_sites sites = { 0 };
 	struct sums holdings = { 0 };
 	struct wait_list all = { 0 }, held = { 0 };
 	json_t *locks = json_array();
@@ -83,12 +83,13 @@ json_t *locks_pack(const struct profile *profile)
 		if (wait->doing != CAUSE_LOCK)
 			continue;
 
-		uint32_t site = sites_number(&sites, sites_of(profile, wait->stack));
+		uint32_t site = call_sites_number(&sites, call_sites_of(profile, wait->stack));
 
 		add_wait(&all, site, site, wait);
 		/* A running holder is sampled all over a function, so holders are grouped by function and not by line. */
 		if (wait->holder_stack != 0)
-			add_wait(&held, sums_add(&holdings, site, sites_of(profile, wait->holder_stack)->function, 0), site, wait);
+			add_wait(&held, sums_add(&holdings, site, call_sites_of(profile, wait->holder_stack)->function, 0), site,
+			         wait);
 	}
 	memory_sort(all.at, all.count, sizeof(*all.at), by_total);
 	memory_sort(held.at, held.count, sizeof(*held.at), by_total);
@@ -101,6 +102,6 @@ json_t *locks_pack(const struct profile *profile)
 	free(all.at);
 	free(held.at);
 	sums_finish(&holdings);
-	sites_finish(&sites);
+	call_sites_finish(&sites);
 	return locks;
 }

@@ -40,7 +40,7 @@ struct profile *profile_open(const struct loaded_run *run, const struct selectio
 	if (!samples)
 		return NULL;
 
-	struct profile *profile = memory_take(1, sizeof(*profile));
+	struct profile *profile = memory_alloc(1, sizeof(*profile));
 
 	profile->samples = samples;
 	profile->selection = *selection;
@@ -56,7 +56,7 @@ struct profile *profile_open(const struct loaded_run *run, const struct selectio
 		return NULL;
 	}
 	profile->symbols = symbols_create(samples, selection->debug_dir);
-	profile->locations = memory_take(samples->last_node + 1, sizeof(const struct location *));
+	profile->locations = memory_alloc(samples->last_node + 1, sizeof(const struct location *));
 	for (const struct sampled_frames *frames = samples->frames; frames < samples->frames + samples->frames_count;
 	     frames++)
 		*(frames->is_slow ? &profile->slow_frames : &profile->ordinary_frames) +=
@@ -150,7 +150,7 @@ static void append_sentence(json_t *warnings, struct text *text)
 json_t *profile_pack_warnings(const struct profile *profile)
 {
 	const struct samples *samples = profile->samples;
-	bool *is_sampled = memory_take(samples->last_module + 1, sizeof(*is_sampled));
+	bool *is_sampled = memory_alloc(samples->last_module + 1, sizeof(*is_sampled));
 	json_t *warnings = json_array();
 	char buffer[LOG_LINE_BYTES];
 	struct text text = TEXT_ON(buffer);

@@ -53,7 +53,7 @@ static json_t *pack_cost(const struct profile *profile, const struct function_ti
 	if (cost->is_library)
 		json_object_set_new(entry, "runtime", json_true());
 	if (cost->hottest.file)
-		json_object_set_new(entry, "hottest", sites_pack(profile, &cost->hottest));
+		json_object_set_new(entry, "hottest", call_sites_pack(profile, &cost->hottest));
 	if (cost->total.ns[TIMES_SLOW] > 0)
 		json_object_set_new(entry, "slow", pack_in_slow(profile, times, cost));
 	profile_pack_rates(entry, profile, cost->self.events, 3);
@@ -130,7 +130,7 @@ static bool has_path(const struct samples *samples, uint32_t zone, const json_t 
 static void add_zone_functions(json_t *entry, const struct profile *profile, const struct sums *by_zone)
 {
 	const struct samples *samples = profile->samples;
-	bool *is_within = memory_take(samples->last_zone + 1, sizeof(*is_within));
+	bool *is_within = memory_alloc(samples->last_zone + 1, sizeof(*is_within));
 	struct sums functions = { 0 };
 	json_t *list = json_array();
 	int64_t all_ns = 0;
@@ -185,12 +185,12 @@ void findings_add_stack(const struct profile *profile, json_t *event)
 {
 	uint32_t node = findings_node(profile, decode_count(event, "stack_id"));
 
-	json_object_set_new(event, "stack", sites_pack_stack(profile, node));
+	json_object_set_new(event, "stack", call_sites_pack_stack(profile, node));
 }
 
 struct blame {
 	const struct profile *profile;
-	struct sites sites;
+	struct call_sites sites;
 	struct sums lost; /* By cause and site. */
 };
 
@@ -205,7 +205,7 @@ static void add_blame(json_t *event, void *context)
 	decode_slow(event, &slow);
 
 	size_t count = profile_stack(profile, findings_node(profile, slow.stack), frames);
-	size_t at = sites_find(profile, frames, count);
+	size_t at = call_sites_find(profile, frames, count);
 
 	if (count == 0 || !cause_has(slow.cause, TRAIT_GAME_CODE) || !run_summary_is_loss(event))
 		return;
@@ -216,7 +216,7 @@ static void add_blame(json_t *event, void *context)
 
 	if (slow.cause == CAUSE_CPU)
 		site = (struct code_frame){ .function = site.function };
-	sums_add(&blame->lost, slow.cause, sites_number(&blame->sites, &site),
+	sums_add(&blame->lost, slow.cause, call_sites_number(&blame->sites, &site),
 	         MAX(slow.length_ns - MAX(slow.usual_ns, 0), 0));
 }
 
@@ -233,13 +233,13 @@ static json_t *pack_blame(const struct loaded_run *run)
 		if (i > 0 && sum[-1].group == sum->group)
 			continue;
 
-		json_t *site = sites_pack(blame.profile, &blame.sites.at[sum->item]);
+		json_t *site = call_sites_pack(blame.profile, &blame.sites.at[sum->item]);
 
 		json_object_set_new(site, "lost_ms", pack_ratio(ns_to_ms(sum->ns), 1));
 		json_object_set_new(blamed, cause_name((enum cause)sum->group), site);
 	}
 	sums_finish(&blame.lost);
-	sites_finish(&blame.sites);
+	call_sites_finish(&blame.sites);
 	return blamed;
 }
 
@@ -259,19 +259,19 @@ void findings_add(const struct loaded_run *run)
 			findings_add_stack(profile, event);
 }
 
-static json_t *pack_calls(const struct profile *profile, struct sites *sites, struct sums *calls)
+static json_t *pack_calls(const struct profile *profile, struct call_sites *sites, struct sums *calls)
 {
 	json_t *list = json_array();
 
 	sums_rank(calls);
 	for (size_t i = 0; i < calls->count; i++) {
-		json_t *call = sites_pack(profile, &sites->at[calls->at[i].item]);
+		json_t *call = call_sites_pack(profile, &sites->at[calls->at[i].item]);
 
 		json_object_set_new(call, "samples", pack_samples(profile, calls->at[i].ns));
 		json_array_append_new(list, call);
 	}
 	sums_finish(calls);
-	sites_finish(sites);
+	call_sites_finish(sites);
 	return list;
 }
 
@@ -280,7 +280,7 @@ static json_t *pack_calls(const struct profile *profile, struct sites *sites, st
 json_t *findings_pack_relatives(const struct profile *profile, uint32_t function)
 {
 	struct sums callers = { 0 }, callees = { 0 };
-	struct sites caller_sites = { 0 }, callee_sites = { 0 };
+	struct call_sites caller_sites = { 0 }, callee_sites = { 0 };
 	struct function_times times;
 
 	function_times_init(&times, profile);
@@ -297,14 +297,14 @@ json_t *findings_pack_relatives(const struct profile *profile, uint32_t function
 			struct code_frame call = *frames[outer + 1];
 
 			call.is_inlined = frames[outer]->is_inlined;
-			sums_add(&callers, 0, sites_number(&caller_sites, &call), ns);
+			sums_add(&callers, 0, call_sites_number(&caller_sites, &call), ns);
 		}
 		if (inner > 0 && inner < count) {
 			struct code_frame call = *frames[inner];
 
 			call.function = frames[inner - 1]->function;
 			call.is_inlined = frames[inner - 1]->is_inlined;
-			sums_add(&callees, 0, sites_number(&callee_sites, &call), ns);
+			sums_add(&callees, 0, call_sites_number(&callee_sites, &call), ns);
 		}
 	}
 

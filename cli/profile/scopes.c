@@ -39,7 +39,7 @@ static bool add_ranges(struct extents *extents, Dwarf_Die *entry, size_t index)
 
 struct scopes *scopes_create(Dwarf *dwarf)
 {
-	struct scopes *scopes = memory_take(1, sizeof(*scopes));
+	struct scopes *scopes = memory_alloc(1, sizeof(*scopes));
 	Dwarf_Die top, split;
 	uint8_t type;
 

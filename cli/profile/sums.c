@@ -22,7 +22,7 @@ size_t sums_add(struct sums *sums, uint32_t group, uint32_t item, int64_t ns)
 	if (2 * sums->count >= sums->slot_count) {
 		free(sums->slots);
 		sums->slot_count = MAX(2 * sums->slot_count, SLOTS_MIN);
-		sums->slots = memory_take(sums->slot_count, sizeof(*sums->slots));
+		sums->slots = memory_alloc(sums->slot_count, sizeof(*sums->slots));
 		for (size_t i = 0; i < sums->count; i++)
 			*slot_of(sums, sums->at[i].group, sums->at[i].item) = (uint32_t)i + 1;
 	}

@@ -35,11 +35,11 @@ struct symbols {
 
 struct symbols *symbols_create(const struct samples *samples, const char *debug_dir)
 {
-	struct symbols *symbols = memory_take(1, sizeof(*symbols));
+	struct symbols *symbols = memory_alloc(1, sizeof(*symbols));
 
 	symbols->samples = samples;
 	symbols->search.debug_dir = debug_dir;
-	symbols->modules = memory_take(samples->last_module + 1, sizeof(*symbols->modules));
+	symbols->modules = memory_alloc(samples->last_module + 1, sizeof(*symbols->modules));
 	return symbols;
 }
 
@@ -138,7 +138,7 @@ static uint32_t number_function(struct symbols *symbols, uint32_t module, const 
 		return (*found)->number;
 	key.name = intern(symbols, name);
 	MEMORY_APPEND(symbols->functions, symbols->function_count)->function =
-		memory_tree_insert(memcpy(memory_take(1, sizeof(key)), &key, sizeof(key)), &symbols->function_tree, by_name);
+		memory_tree_insert(memcpy(memory_alloc(1, sizeof(key)), &key, sizeof(key)), &symbols->function_tree, by_name);
 	return key.number;
 }
 
@@ -191,7 +191,7 @@ static struct location *read_location(struct symbols *symbols, uint32_t number, 
 	if (extent.symbol)
 		scopes[0].symbol = extent.symbol;
 
-	struct location *location = memory_take(1, sizeof(*location) + count * sizeof(*location->frames));
+	struct location *location = memory_alloc(1, sizeof(*location) + count * sizeof(*location->frames));
 
 	*location = (struct location){ address, extent.start, extent.end, count };
 	for (size_t i = 0; i < count; i++) {

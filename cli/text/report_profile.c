@@ -120,7 +120,7 @@ static int by_rank(const void *first, const void *second)
 static void print_table(const struct table *table, const struct row_limits *limits)
 {
 	size_t count = json_array_size(table->functions), shown = 0;
-	struct row *rows = memory_take(count, sizeof(*rows));
+	struct row *rows = memory_alloc(count, sizeof(*rows));
 
 	for (size_t i = 0; i < count; i++) {
 		const json_t *function = json_array_get(table->functions, i);

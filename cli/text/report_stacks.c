@@ -73,18 +73,18 @@ void report_stacks_print(const struct page *page, const struct profile *profile,
 {
 	const struct code_frame *frames[PROFILE_FRAMES_MAX] = { 0 };
 	size_t count = profile ? profile_stack(profile, findings_node(profile, stack_id), frames) : 0;
-	size_t site = in_full ? 0 : sites_find(profile, frames, count), shown = 0, left_out = 0;
+	size_t site = in_full ? 0 : call_sites_find(profile, frames, count), shown = 0, left_out = 0;
 
 	for (size_t i = 0; i < count; i++) {
 		/* The short form leaves out library frames, except for the function that the game called. */
-		if (!in_full && i != site && i + 1 != site && sites_is_library(profile, frames[i]))
+		if (!in_full && i != site && i + 1 != site && call_sites_is_library(profile, frames[i]))
 			continue;
 		if (!in_full && shown == BRIEF_FRAMES_MAX) {
 			left_out++;
 			continue;
 		}
 
-		json_t *packed = sites_pack(profile, frames[i]);
+		json_t *packed = call_sites_pack(profile, frames[i]);
 
 		fprintf(page->stream, "%*s%-*s%s\n", DETAIL_INDENT, "", DETAIL_LABEL_WIDTH, shown++ == 0 ? "Stack" : "",
 		        PHRASE(report_stacks_add_site, packed));

@@ -11,18 +11,18 @@
 void fuzz_source(struct input input)
 {
 	const char *path = next_piece(&input).bytes, *map = next_piece(&input).bytes;
-	struct source source;
+	struct source_file source;
 
 	put_file("src/game.c", input);
-	source_load(&source, path, &map, strchr(map, '=') != NULL);
+	source_file_load(&source, path, &map, strchr(map, '=') != NULL);
 	for (uint32_t line = 1; line <= source.line_count; line++) {
 		char buffer[SOURCE_LINE_BYTES];
 		struct text text = TEXT_ON(buffer);
 
-		CHECK(source_add_line(&source, line, &text) && !text.cut);
+		CHECK(source_file_add_line(&source, line, &text) && !text.cut);
 		check_plain(buffer);
 	}
-	source_finish(&source);
+	source_file_finish(&source);
 }
 
 void fuzz_timings(struct input input)
