@@ -75,7 +75,7 @@ static bool load_flight(struct series *series, const char *path, struct text *pr
 		text_add(problem, "out of memory");
 	else
 		series->count = flight_read(path, records, problem);
-	for (size_t i = 0; i < series->count; i++) {
+	for (size_t i = 0; records && i < series->count; i++) {
 		const struct frame_record *record = &records[i];
 
 		series_set_number(series, i, record->frame);
