@@ -22,7 +22,7 @@ static bool kept_presenting(const struct run_summary *summary, int64_t frames_th
 
 static bool has_crashed(const struct run_summary *summary)
 {
-	return json_object_get(summary->run_events, "crash") && !kept_presenting(summary, summary->frames_at_crash);
+	return json_object_get(summary->report_fields, "crash") && !kept_presenting(summary, summary->frames_at_crash);
 }
 
 static bool has_lost_device(const struct run_summary *summary)
@@ -33,7 +33,7 @@ static bool has_lost_device(const struct run_summary *summary)
 
 bool ending_is_orderly(const struct run_summary *summary)
 {
-	const json_t *end = json_object_get(summary->run_events, "end");
+	const json_t *end = json_object_get(summary->report_fields, "end");
 
 	if (has_crashed(summary) || has_lost_device(summary))
 		return false;
@@ -81,8 +81,8 @@ static void add_end(struct text *text, const json_t *end)
 
 void ending_add_words(struct text *text, const struct run_summary *summary)
 {
-	const json_t *crash = json_object_get(summary->run_events, "crash"),
-				 *end = json_object_get(summary->run_events, "end");
+	const json_t *crash = json_object_get(summary->report_fields, "crash"),
+				 *end = json_object_get(summary->report_fields, "end");
 
 	if (crash)
 		add_crash(text, summary, crash);
@@ -140,10 +140,10 @@ void ending_record(struct run_summary *summary, const char *folder, int wait_sta
 	if (summary->summary.reason == REASON_EXIT)
 		return;
 	encode_end(&json, summary->end_ns, wait_status);
-	if (json_object_set_new(summary->run_events, "end", json_loads(json_buffer, 0, NULL)) != 0 || !*folder)
+	if (json_object_set_new(summary->report_fields, "end", json_loads(json_buffer, 0, NULL)) != 0 || !*folder)
 		return;
 	log_text_stamp(&sentence, summary->end_ns);
-	add_end(&sentence, json_object_get(summary->run_events, "end"));
+	add_end(&sentence, json_object_get(summary->report_fields, "end"));
 	append_line(folder, EVENTS_FILE, &json);
 	append_line(folder, LOG_FILE, &sentence);
 }

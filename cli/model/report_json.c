@@ -44,7 +44,7 @@ struct advice report_advice(const struct loaded_run *run, enum cause cause, stru
 		return without_causes;
 	if (cause != CAUSE_GPU)
 		report_stacks_add_advice(scratch, run, cause);
-	else if (summary->gpu_stutters.worst[0] || json_object_get(summary->run_events, "zones"))
+	else if (summary->gpu_stutters.worst[0] || json_object_get(summary->report_fields, "zones"))
 		gpu_stutters_add_blame(scratch, &summary->gpu_stutters);
 	else
 		text_add(scratch, "Run with the option `zones` to see which pass grew. ");
@@ -120,7 +120,7 @@ json_t *report_pack(const struct loaded_run *run)
 	json_object_set_new(report, "path", json_string(plain_path));
 	add_conclusions(report, run);
 	add_frames(report, run);
-	json_object_update(report, summary->run_events);
+	json_object_update(report, summary->report_fields);
 	add_ending(report, run);
 	for (size_t i = 0; i < MIN(summary->message_count, RUN_SUMMARY_MESSAGES_MAX); i++)
 		append(report, "messages",

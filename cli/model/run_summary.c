@@ -11,10 +11,10 @@
 
 void run_summary_list_event(struct run_summary *run_summary, const char *key, json_t *event)
 {
-	if (!json_object_get(run_summary->run_events, key))
-		json_object_set_new(run_summary->run_events, key, json_array());
+	if (!json_object_get(run_summary->report_fields, key))
+		json_object_set_new(run_summary->report_fields, key, json_array());
 
-	json_t *list = json_object_get(run_summary->run_events, key);
+	json_t *list = json_object_get(run_summary->report_fields, key);
 
 	if (json_array_size(list) < RUN_SUMMARY_LIST_MAX)
 		json_array_append(list, event);
@@ -35,7 +35,7 @@ static void add_message(struct run_summary *run_summary, const json_t *event)
 /* An A/B trial's result replaces the earlier result of the same trial. */
 static void add_trial(struct run_summary *run_summary, json_t *event)
 {
-	json_t *trials = json_object_get(run_summary->run_events, "ab");
+	json_t *trials = json_object_get(run_summary->report_fields, "ab");
 	size_t last = json_array_size(trials) - 1;
 
 	if (trials && decode_count(json_array_get(trials, last), "trial") == decode_count(event, "trial"))
@@ -45,7 +45,7 @@ static void add_trial(struct run_summary *run_summary, json_t *event)
 }
 
 /* The `map`, ranking and `ab` events sum up the run so far, so they are left out for a part of a run. */
-static void add_to_run_events(struct run_summary *run_summary, json_t *event, bool is_whole)
+static void add_to_report_fields(struct run_summary *run_summary, json_t *event, bool is_whole)
 {
 	if (event_is(event, "message") && decode_is(event, "from", "game"))
 		run_summary_list_event(run_summary, "game_messages", event);
@@ -62,16 +62,16 @@ static void add_to_run_events(struct run_summary *run_summary, json_t *event, bo
 	else if (is_whole && event_is(event, "ab") && !decode_is(event, "kind", "block"))
 		add_trial(run_summary, event);
 	else if (event_is(event, "crash") || (is_whole && event_is(event, "end")))
-		json_object_set(run_summary->run_events, decode_string(event, "type"), event);
+		json_object_set(run_summary->report_fields, decode_string(event, "type"), event);
 	else if (event_is(event, "summary") && decode_is(event, "reason", "crash"))
 		run_summary->frames_at_crash = (int64_t)decode_count(event, "frames");
 	else if (event_is(event, "summary") && decode_is(event, "reason", "device-lost"))
 		run_summary->frames_at_loss = (int64_t)decode_count(event, "frames");
 	else if (is_whole && event_is(event, "map"))
-		json_object_set(run_summary->run_events, "map", json_object_get(event, "places"));
+		json_object_set(run_summary->report_fields, "map", json_object_get(event, "places"));
 	else if (event_is(event, "census") && (is_whole || decode_is(event, "kind", "growth")) &&
-	         run_summary_replaces_growth(event, json_object_get(run_summary->run_events, "growth")))
-		json_object_set(run_summary->run_events, "growth", event);
+	         run_summary_replaces_growth(event, json_object_get(run_summary->report_fields, "growth")))
+		json_object_set(run_summary->report_fields, "growth", event);
 }
 
 static void set_start(struct run_summary *run_summary, json_t *event)
@@ -153,7 +153,7 @@ static void add_zones(struct run_summary *run_summary, const json_t *event)
 		                                "cpu_zones", "cpu_zone_frames", "cpu_zones_dropped", "cpu_zones_omitted" };
 
 	for (size_t i = 0; i < COUNT_OF(keys); i++)
-		json_object_set(run_summary->run_events, keys[i], json_object_get(event, keys[i]));
+		json_object_set(run_summary->report_fields, keys[i], json_object_get(event, keys[i]));
 }
 
 /* Returns false if memory ran out. */
@@ -171,7 +171,7 @@ static bool read_events(struct run_summary *run_summary, struct reader *reader, 
 		} else if (event_is(event, "episode")) {
 			run_summary_add_episode(run_summary, event, part ? part->series : NULL, part && part->counts_all);
 		} else if (!part || (ns_to_s(t_ns) >= part->from_s && ns_to_s(t_ns) <= part->to_s)) {
-			add_to_run_events(run_summary, event, !part);
+			add_to_report_fields(run_summary, event, !part);
 		}
 	}
 	run_summary->damage = reader_damage(reader);
@@ -198,7 +198,7 @@ static struct run_summary *create_empty(void)
 
 	if (run_summary) {
 		decode_summary(NULL, &run_summary->summary);
-		run_summary->run_events = json_object();
+		run_summary->report_fields = json_object();
 		run_summary->episodes = json_array();
 		run_summary->frames_at_crash = run_summary->frames_at_loss = ABSENT;
 	}
@@ -269,7 +269,7 @@ void run_summary_destroy(struct run_summary *run_summary)
 		return;
 	json_decref(run_summary->start_event);
 	json_decref(run_summary->summary_event);
-	json_decref(run_summary->run_events);
+	json_decref(run_summary->report_fields);
 	json_decref(run_summary->episodes);
 	gpu_stutters_finish(&run_summary->gpu_stutters);
 	free(run_summary->stutters);

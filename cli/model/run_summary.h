@@ -17,7 +17,7 @@ struct thread_loss {
 	int64_t lost_ns;
 };
 
-/* The most events in each list of `run_events`. */
+/* The most events in each list of `report_fields`. */
 #define RUN_SUMMARY_LIST_MAX 2000
 
 /* A part of a run, given by a series of frames. Only events within the part count. */
@@ -50,7 +50,7 @@ struct run_summary {
 	struct damage damage;
 	/* The report's fields that are copied from events: segments, map, scenes, growth, captures, game_messages, crash,
 	 * end, ab, placement, slowdowns, loads, and the fields of the `zones` event. */
-	json_t *run_events;
+	json_t *report_fields;
 	json_t *episodes;              /* Every episode. RUN_SUMMARY_LIST_MAX does not apply. */
 	struct episode worst_slowdown; /* The slowdown that lost most time or, if none lost any, the longest. */
 	/* This is a part of a run, and zones or counters were recorded only as sums over the whole run. */
@@ -67,7 +67,7 @@ struct run_summary *run_summary_create_notified(const struct notify_slot *slot, 
 /* Accepts NULL. */
 void run_summary_destroy(struct run_summary *run_summary);
 
-/* Adds the event to the list `key` of `run_events`, unless the list is full. */
+/* Adds the event to the list `key` of `report_fields`, unless the list is full. */
 void run_summary_list_event(struct run_summary *run_summary, const char *key, json_t *event);
 /* Returns true if a `slow` event belongs to a frame of the series. */
 bool run_summary_is_among(const struct series *series, const json_t *event);

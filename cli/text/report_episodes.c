@@ -64,6 +64,6 @@ static void print_list(const struct page *page, const char *heading, const json_
 
 void report_episodes(const struct page *page, const struct run_summary *run_summary)
 {
-	print_list(page, "Slowdowns", json_object_get(run_summary->run_events, "slowdowns"), 0);
-	print_list(page, "Loads", json_object_get(run_summary->run_events, "loads"), ns_to_s(OUTSIDE_NS_MIN));
+	print_list(page, "Slowdowns", json_object_get(run_summary->report_fields, "slowdowns"), 0);
+	print_list(page, "Loads", json_object_get(run_summary->report_fields, "loads"), ns_to_s(OUTSIDE_NS_MIN));
 }

@@ -122,14 +122,14 @@ static void describe_message(struct text *label, struct text *text, const json_t
 	text_add_plain(text, decode_string(event, "text"));
 }
 
-void report_run_events(const struct page *page, const json_t *run_events)
+void report_run_events(const struct page *page, const json_t *report_fields)
 {
-	print_list(page, "Segments", json_object_get(run_events, "segments"), describe_segment);
-	print_list(page, "Stutter map", json_object_get(run_events, "map"), describe_place);
-	print_list(page, "Scenes", json_object_get(run_events, "scenes"), describe_scene);
-	print_growth(page, json_object_get(run_events, "growth"));
-	print_list(page, "Captures", json_object_get(run_events, "captures"), describe_capture);
-	print_list(page, "The game's messages", json_object_get(run_events, "game_messages"), describe_message);
+	print_list(page, "Segments", json_object_get(report_fields, "segments"), describe_segment);
+	print_list(page, "Stutter map", json_object_get(report_fields, "map"), describe_place);
+	print_list(page, "Scenes", json_object_get(report_fields, "scenes"), describe_scene);
+	print_growth(page, json_object_get(report_fields, "growth"));
+	print_list(page, "Captures", json_object_get(report_fields, "captures"), describe_capture);
+	print_list(page, "The game's messages", json_object_get(report_fields, "game_messages"), describe_message);
 }
 
 static void describe_frame(struct text *label, struct text *text, const json_t *item)

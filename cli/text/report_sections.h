@@ -16,15 +16,15 @@ void report_run_work(const struct page *page, const struct work *work);
 void report_run_problems(const struct page *page, const struct run_summary *run_summary);
 
 /* Segments, the stutter map, scenes, resource growth, captures and the game's messages. */
-void report_run_events(const struct page *page, const json_t *run_events);
+void report_run_events(const struct page *page, const json_t *report_fields);
 void report_run_events_last_moments(const struct page *page, const json_t *moments);
 /* The longest slowdowns and loads. */
 void report_episodes(const struct page *page, const struct run_summary *run_summary);
 /* Adds a sentence on the time outside play, which the frame rate and lows leave out. */
 void report_episodes_add_outside(struct text *text, const struct summary *summary);
 /* A/B trials and changes of CPU placement. The brief form has only the last few trials, and no heading. */
-void report_trials(const struct page *page, const json_t *run_events);
-void report_trials_briefly(const struct page *page, const json_t *run_events);
+void report_trials(const struct page *page, const json_t *report_fields);
+void report_trials_briefly(const struct page *page, const json_t *report_fields);
 void report_sensors(const struct page *page, const json_t *report);
 
 void report_frames_worst(const struct page *page, const struct loaded_run *run);

@@ -83,7 +83,7 @@ void report_print_text(FILE *stream, const struct loaded_run *run, bool all_zone
 	report_run_identity(&page, run);
 	report_run_rates(&page, &run_summary->summary);
 	report_run_time(&page, &run_summary->summary);
-	report_trials(&page, run_summary->run_events);
+	report_trials(&page, run_summary->report_fields);
 	print_causes(&page, run);
 	report_frames_worst(&page, run);
 	report_episodes(&page, run_summary);
@@ -97,7 +97,7 @@ void report_print_text(FILE *stream, const struct loaded_run *run, bool all_zone
 	report_gpu_recording(&page, run->report);
 	report_zones_run(&page, run->report, true, all_zones);
 	report_run_events_last_moments(&page, json_object_get(run->report, "last_moments"));
-	report_run_events(&page, run_summary->run_events);
+	report_run_events(&page, run_summary->report_fields);
 	report_run_work(&page, &run_summary->summary.work);
 	report_run_problems(&page, run_summary);
 }
@@ -137,13 +137,13 @@ void report_print_brief(FILE *stream, const struct run_summary *run_summary, con
 
 	fputc('\n', stream);
 	print_figures_briefly(&page, run_summary);
-	report_zones_heaviest(&page, run_summary->run_events);
+	report_zones_heaviest(&page, run_summary->report_fields);
 	print_verdict(&page, run_summary);
 	for (size_t i = 0; i < count; i++) {
 		print_loss(&page, run_summary, ranked[i]);
 		print_patterns(&page, &run_summary->patterns, ranked[i]);
 	}
-	report_trials_briefly(&page, run_summary->run_events);
+	report_trials_briefly(&page, run_summary->report_fields);
 	print_caveats(&page, run_summary);
 	if (*path)
 		print_report_hint(stream, path);

@@ -48,9 +48,10 @@ static void print_placement(const struct page *page, const json_t *event)
 	          PLAIN(decode_string(event, "text")));
 }
 
-void report_trials(const struct page *page, const json_t *run_events)
+void report_trials(const struct page *page, const json_t *report_fields)
 {
-	const json_t *trials = json_object_get(run_events, "ab"), *placement = json_object_get(run_events, "placement");
+	const json_t *trials = json_object_get(report_fields, "ab"),
+				 *placement = json_object_get(report_fields, "placement");
 
 	if (trials)
 		page_heading(page, "A/B runs");
@@ -61,7 +62,7 @@ void report_trials(const struct page *page, const json_t *run_events)
 		print_placement(page, json_array_get(placement, i));
 }
 
-void report_trials_briefly(const struct page *page, const json_t *run_events)
+void report_trials_briefly(const struct page *page, const json_t *report_fields)
 {
-	print_trials(page, 0, json_object_get(run_events, "ab"), SHOWN_BRIEFLY_MAX);
+	print_trials(page, 0, json_object_get(report_fields, "ab"), SHOWN_BRIEFLY_MAX);
 }
