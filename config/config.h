@@ -1,9 +1,8 @@
-/* The options in force, as a plain value that can be copied between threads. */
+/* The current values of all options, as a plain struct that can be copied between threads. */
 #pragma once
 
 #include <limits.h>
 #include <stdbool.h>
-#include <stddef.h>
 #include <stdint.h>
 
 #include "base/hotkey.h"
@@ -60,17 +59,17 @@ struct name_list {
 /* A switch that also takes `ab`. */
 struct ab_switch {
 	bool on;
-	bool is_ab; /* An A/B run has it on in B. */
+	bool is_ab; /* An A/B run turns it off in A and on in B. */
 };
 
-/* With `mode=off/full`, those of A and B; else all zeros. */
+/* The modes of A and B, as in `mode=off/full`. All zeros if the mode is not under test. */
 struct ab_modes {
 	int is_ab;
 	enum hud_mode of_side[2];
 };
 
 struct config {
-	/* These two are one option. */
+	/* These two fields are the one option `mode`, and must stay together. */
 	enum hud_mode mode;
 	struct ab_modes ab_modes;
 	struct hud_rows rows, full_rows;
@@ -108,7 +107,7 @@ struct config {
 	struct hotkey key_limit;
 	double ab_s;
 	struct ab_switch one_per_core, cache_die;
-	struct ab_switch switches[SWITCHES_MAX]; /* By their places in config/switches.h. */
+	struct ab_switch switches[SWITCHES_MAX]; /* Indexed as in config/switches.h. */
 	enum present_option present_mode;
 	enum auto_switch display_timing;
 };

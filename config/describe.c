@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "config/sides.h"
 #include "config/value.h"
 
 void config_describe(const struct config *config, struct text *out)
@@ -30,4 +31,10 @@ bool config_check(const char *assignment, struct text *problem)
 
 	free(copy);
 	return accepted;
+}
+
+bool config_asks_to_record(const struct config *config)
+{
+	return config->record || config->profile || config->trace || config->observations || config->zones ||
+	       config->counters.text[0] || config->counts == SWITCH_ON || sides_differ(config);
 }

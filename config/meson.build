@@ -12,7 +12,7 @@ keysyms = custom_target('keysyms',
 
 config = declare_dependency(
   link_with: static_library('config',
-    'describe.c', 'exclusion.c', 'fps_limits.c', 'hud_rows.c', 'ini_file.c', 'key_names.c', 'load.c', 'mangohud.c',
+    'describe.c', 'exclusion.c', 'fps_limits.c', 'hud_rows.c', 'ini_file.c', 'key_names.c', 'load.c', 'lookup.c',
     'options.c', 'base_dirs.c', 'sides.c', 'switches.c', 'value.c', 'word.c', keysyms,
     dependencies: [base, inih, xproto]),
   # A game may have an inih of its own, with other settings.

@@ -2,11 +2,6 @@
 
 #include <string.h>
 
-#include "config/mangohud.h"
-#include "config/sides.h"
-#include "config/switches.h"
-#include "config/word.h"
-
 #define FIELD(name) (((struct config *)0)->name)
 
 /* The field decides the type. _Generic cannot tell enums apart, so they state theirs. */
@@ -21,19 +16,21 @@
 	struct hud_rows *: OPTION_ROWS, \
 	struct name_list *: OPTION_NAMES)
 /* clang-format on */
-#define TYPED_OPTION(name, its_type, its_initial, ...) \
+#define TYPED_OPTION(name, value_type, default_text, ...) \
 	{ \
-		.key = #name, .offset = offsetof(struct config, name), .bytes = sizeof(FIELD(name)), .type = (its_type), \
-		.initial = (its_initial), __VA_ARGS__ \
+		.key = #name, .offset = offsetof(struct config, name), .bytes = sizeof(FIELD(name)), .type = (value_type), \
+		.initial = (default_text), __VA_ARGS__ \
 	}
 #define OPTION(name, ...) TYPED_OPTION(name, TYPE_OF(name), __VA_ARGS__)
-#define SWITCH(place) \
+#define SWITCH(index) \
 	{ \
-		.key = switch_keys[place], .offset = offsetof(struct config, switches[place]), \
+		.key = switch_keys[index], .offset = offsetof(struct config, switches[index]), \
 		.bytes = sizeof(struct ab_switch), .type = OPTION_AB_SWITCH, .initial = "off" \
 	}
-#define SWITCHES_4(place) SWITCH(place), SWITCH((place) + 1), SWITCH((place) + 2), SWITCH((place) + 3)
-#define SWITCHES_16(place) SWITCHES_4(place), SWITCHES_4((place) + 4), SWITCHES_4((place) + 8), SWITCHES_4((place) + 12)
+#define SWITCHES_4(index) SWITCH(index), SWITCH((index) + 1), SWITCH((index) + 2), SWITCH((index) + 3)
+#define SWITCHES_16(index) SWITCHES_4(index), SWITCHES_4((index) + 4), SWITCHES_4((index) + 8), SWITCHES_4((index) + 12)
+
+char switch_keys[SWITCHES_MAX][sizeof(SWITCH_PREFIX) + SWITCH_NAME_BYTES_MAX];
 
 const struct option_def options[] = {
 	{ .key = "mode",
@@ -122,53 +119,16 @@ const struct option_def options[] = {
 	       .help = "Programs to leave alone, besides the known launchers. A name may hold `*`."),
 	OPTION(allow, "none", .zero = "none", .names_programs = true, .read_at_start = true,
 	       .help = "Programs to take even if they are known launchers or under deny."),
-	/* These stay last. */
+	/* The entries for the game's switches must stay last. */
 	SWITCHES_16(0),
 	SWITCHES_16(16),
 };
 const size_t option_first_switch = COUNT_OF(options) - SWITCHES_MAX;
 _Atomic size_t option_count = COUNT_OF(options) - SWITCHES_MAX;
 
-_Static_assert(SWITCHES_MAX == 32, "the table ends with a place for each switch");
+_Static_assert(SWITCHES_MAX == 32, "the table ends with a index for each switch");
 
 _Static_assert(COUNT_OF(options) <= OPTIONS_MAX, "raise OPTIONS_MAX");
-
-const struct option_def *option_find(const char *key, struct text *problem)
-{
-	const struct option_def *nearest = NULL;
-	size_t least = strlen(key) > 4 ? 3 : 2;
-
-	if (word_starts_with(key, SWITCH_PREFIX))
-		return switches_add(key, problem);
-	for (size_t i = 0; i < option_first_switch; i++) {
-		if (word_equal(key, options[i].key))
-			return &options[i];
-
-		size_t slips = word_distance(key, options[i].key);
-
-		if (slips < least) {
-			least = slips;
-			nearest = &options[i];
-		}
-	}
-
-	const char *counterpart = mangohud_counterpart(key), *row = hud_rows_name(key);
-
-	text_add(problem, "there is no option ");
-	word_cite(problem, key);
-	if (word_starts_with(key, "switch"))
-		text_add(problem, "; a switch of the game's is written " SWITCH_PREFIX "NAME");
-	else if (counterpart)
-		text_format(problem, "; in place of MangoHud's, use %s", counterpart);
-	else if (row)
-		text_format(problem, "; to show that row, join it to others by +, as in rows=mangohud+%s", row);
-	else if (nearest)
-		text_format(problem, "; did you mean %s?", nearest->key);
-	else
-		for (size_t i = 0; i < option_first_switch; i++)
-			text_format(problem, "%s%s", i ? ", " : "; the options are ", options[i].key);
-	return NULL;
-}
 
 const char *option_word(const struct option_def *option, size_t index)
 {
@@ -179,12 +139,6 @@ const char *option_word(const struct option_def *option, size_t index)
 	if (option->type == OPTION_SWITCH || option->type == OPTION_AB_SWITCH)
 		return index < (option->type == OPTION_SWITCH ? 2 : 3) ? switch_words[index] : NULL;
 	return index < OPTION_WORDS_MAX ? option->words[index] : NULL;
-}
-
-bool options_ask_to_record(const struct config *config)
-{
-	return config->record || config->profile || config->trace || config->observations || config->zones ||
-	       config->counters.text[0] || config->counts == SWITCH_ON || sides_differ(config);
 }
 
 bool option_differs(const struct option_def *option, const struct config *a, const struct config *b)

@@ -7,6 +7,8 @@
 #define OPTIONS_MAX (64 + SWITCHES_MAX)
 #define OPTION_WORDS_MAX 6
 #define HUD_MODE_WORDS "off", "fps", "full"
+#define SWITCH_PREFIX "switch."
+#define SWITCH_NAME_BYTES_MAX 48
 
 enum option_type {
 	OPTION_SWITCH,
@@ -40,15 +42,11 @@ extern const struct option_def options[];
 /* The count grows as the game's switches are named. See config/switches.h. */
 extern _Atomic size_t option_count;
 extern const size_t option_first_switch;
-
-/* NULL if there is no such key, with `problem` naming what was probably meant, or all of them. */
-const struct option_def *option_find(const char *key, struct text *problem);
+/* The keys of the last SWITCHES_MAX entries of the table. */
+extern char switch_keys[SWITCHES_MAX][sizeof(SWITCH_PREFIX) + SWITCH_NAME_BYTES_MAX];
 
 /* Lists the words that the option accepts, except `zero`, for `index` from 0. Returns NULL after the last word. */
 const char *option_word(const struct option_def *option, size_t index);
-
-/* Whether any option adds to what every run records. Such a run is never deleted. */
-bool options_ask_to_record(const struct config *config);
 
 bool option_differs(const struct option_def *option, const struct config *a, const struct config *b);
 void option_copy(const struct option_def *option, struct config *to, const struct config *from);

@@ -8,8 +8,6 @@
 
 #define PREFIX_BYTES (sizeof(SWITCH_PREFIX) - 1)
 
-char switch_keys[SWITCHES_MAX][sizeof(SWITCH_PREFIX) + SWITCH_NAME_BYTES_MAX];
-
 static pthread_mutex_t add_lock = PTHREAD_MUTEX_INITIALIZER;
 /* A key is written completely before the count includes it, and never changes. So readers need no lock. */
 static _Atomic int count;

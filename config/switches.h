@@ -4,12 +4,6 @@
 
 #include "config/options.h"
 
-#define SWITCH_PREFIX "switch."
-#define SWITCH_NAME_BYTES_MAX 48
-
-/* For the table, whose last SWITCHES_MAX entries have these keys. */
-extern char switch_keys[SWITCHES_MAX][sizeof(SWITCH_PREFIX) + SWITCH_NAME_BYTES_MAX];
-
 /* Finds or adds the option for a key that starts with SWITCH_PREFIX. On failure, returns NULL and fills `problem`. */
 const struct option_def *switches_add(const char *key, struct text *problem);
 /* Like switches_add, but only checks the name and adds nothing. The result is valid as long as `room` and `key` are. */

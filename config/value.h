@@ -2,7 +2,7 @@
 #pragma once
 
 #include "config/base_dirs.h"
-#include "config/options.h"
+#include "config/lookup.h"
 
 /* Stores the value, which may be in quotes; `typed` is NULL for a key alone. Unused bytes of the field are zeroed, so
  * that fields compare with memcmp. On failure, leaves `config` alone and says in `problem` what would be accepted. */

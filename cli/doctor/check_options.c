@@ -11,6 +11,7 @@
 #include "cli/text/shell.h"
 #include "config/exclusion.h"
 #include "config/load.h"
+#include "config/lookup.h"
 #include "config/value.h"
 #include "config/word.h"
 

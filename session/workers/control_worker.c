@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "config/lookup.h"
 #include "config/word.h"
 #include "recording/events/emit.h"
 

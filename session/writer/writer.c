@@ -218,7 +218,7 @@ static void write_event(struct writer *writer, const struct writer_event *event)
 
 static void keep_if_asked(struct writer *writer)
 {
-	if (!writer->is_kept && (!writer->config->keep_mib || options_ask_to_record(writer->config))) {
+	if (!writer->is_kept && (!writer->config->keep_mib || config_asks_to_record(writer->config))) {
 		recording_keep(writer->recording);
 		writer->is_kept = true;
 	}
