@@ -21,7 +21,7 @@ void samples_writer_destroy(struct samples_writer *writer);
 
 /* A full disk only pauses the writer, and logs nothing. Until it is resumed, the writer buffers the names that later
  * samples will refer to, and drops all other records. */
-bool samples_writer_is_held(const struct samples_writer *writer);
+bool samples_writer_is_paused(const struct samples_writer *writer);
 void samples_writer_resume(struct samples_writer *writer);
 
 /* Call this whenever sampling starts or changes. */

@@ -3,8 +3,7 @@
 #include <stdlib.h>
 
 #include "recording/events/emit.h"
-#include "recording/events/encode_gpu.h"
-#include "recording/events/encode_sensors.h"
+#include "recording/events/encode_members.h"
 #include "recording/format.h"
 #include "recording/words.h"
 
@@ -85,7 +84,7 @@ static void add_breakdown(struct text *json, const struct frame_breakdown *break
 	emit_close(json, ']');
 }
 
-void encode_slow_in_full(struct text *json, const struct slow_frame *slow, const struct frame_breakdown *breakdown)
+void encode_slow(struct text *json, const struct slow_frame *slow, const struct frame_breakdown *breakdown)
 {
 	encode_open_event(json, "slow", slow->t_ns);
 	emit_count(json, "frame", slow->frame);
@@ -249,7 +248,7 @@ void encode_summary(struct text *json, const struct summary *summary)
 	emit_parts(json, "parts", &summary->parts);
 	emit_open(json, "worst", '[');
 	for (size_t i = 0; i < summary->worst_count; i++)
-		encode_slow_in_full(json, &summary->worst[i], NULL);
+		encode_slow(json, &summary->worst[i], NULL);
 	emit_close(json, ']');
 	encode_work(json, &summary->work);
 	encode_gpu_totals(json, &summary->gpu);

@@ -16,7 +16,7 @@ struct crash_site {
 
 void encode_start(struct text *json, const struct run_info *run);
 /* Includes the frame's threads and spans, unless `breakdown` is NULL. */
-void encode_slow_in_full(struct text *json, const struct slow_frame *slow, const struct frame_breakdown *breakdown);
+void encode_slow(struct text *json, const struct slow_frame *slow, const struct frame_breakdown *breakdown);
 void encode_window(struct text *json, const struct window *window);
 void encode_message(struct text *json, int64_t t_ns, const char *message, bool from_game);
 void encode_episode(struct text *json, const struct episode *episode);
@@ -33,8 +33,6 @@ void encode_crash(struct text *json, const struct crash_site *site);
 
 /* Opens an event with its `type` and `t`. The caller adds the other members and closes the object. */
 void encode_open_event(struct text *json, const char *type, int64_t t_ns);
-/* Adds the member `work`, unless it would be empty. */
-void encode_work(struct text *json, const struct work *work);
 
 /* The lines of a capture's spans.jsonl. */
 void encode_thread_line(struct text *json, const struct thread_name *thread);

@@ -85,7 +85,7 @@ static json_t *pack_slow(struct recovery *recovery, const struct slow_frame *slo
 {
 	struct text json = TEXT_ON(recovery->json);
 
-	encode_slow_in_full(&json, slow, NULL);
+	encode_slow(&json, slow, NULL);
 	return json_loads(recovery->json, 0, NULL);
 }
 

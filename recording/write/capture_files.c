@@ -153,12 +153,9 @@ bool capture_files_save_observations(int run_folder, int number, struct observat
 bool capture_files_save_image(int run_folder, int number, uint32_t width, uint32_t height, const uint8_t *rgb)
 {
 	int folder = enter_capture(run_folder, number);
+	bool saved = folder >= 0 && png_save(folder, IMAGE_FILE, width, height, rgb);
 
-	if (folder < 0)
-		return false;
-
-	bool saved = png_save(folder, IMAGE_FILE, width, height, rgb);
-
-	close_folder(folder);
+	if (folder >= 0)
+		close_folder(folder);
 	return saved;
 }

@@ -1,7 +1,6 @@
 #include "recording/write/recording.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -182,7 +181,7 @@ void recording_add_frames(struct recording *recording, const struct frame_record
 	if (!recording_has_folder(recording) || count == 0)
 		return;
 	if (!flight_add(&recording->flight, frames, count))
-		recording_log_overwriting(recording);
+		recording_overwrite_failed(recording);
 	if (to_csv && recording->state == RECORDING_GROWS &&
 	    !(open_csv(recording) && frames_csv_add(&recording->csv, frames, count)))
 		recording_stop_growth(recording);
@@ -216,7 +215,7 @@ static void write_event(struct samples_writer *writer, const struct sample_event
 }
 
 void recording_add_samples(struct recording *recording, const struct stack_table *stacks,
-                           const struct sample_event *event, size_t count)
+                           const struct sample_event *events, size_t count)
 {
 	if (!recording_has_folder(recording) || recording->state == RECORDING_ENDED)
 		return;
@@ -225,9 +224,9 @@ void recording_add_samples(struct recording *recording, const struct stack_table
 	recording->has_begun_samples = true;
 	samples_write_stacks(recording->samples, stacks);
 	for (size_t i = 0; i < count; i++)
-		write_event(recording->samples, &event[i]);
+		write_event(recording->samples, &events[i]);
 	samples_writer_flush(recording->samples);
-	if (samples_writer_is_held(recording->samples)) {
+	if (samples_writer_is_paused(recording->samples)) {
 		errno = ENOSPC;
 		recording_stop_growth(recording);
 	}

@@ -79,7 +79,7 @@ void recording_add_frames(struct recording *recording, const struct frame_record
 
 /* The first call makes samples.bin. */
 void recording_add_samples(struct recording *recording, const struct stack_table *stacks,
-                           const struct sample_event *event, size_t count);
+                           const struct sample_event *events, size_t count);
 
 /* The first call makes the file, and must bring its head. After a failure the file gets no more. */
 void recording_add_observations(struct recording *recording, struct observation_bytes bytes);

@@ -23,13 +23,13 @@ static void await_room(struct recording *recording)
 {
 	bool has_folder = recording_has_folder(recording);
 
-	if (!recording->told_of_room)
+	if (!recording->logged_full_disk)
 		recording_log_failure("add to the recording",
 		                      has_folder ? "it has a gap until there is room" : "it begins when there is room",
 		                      has_folder ? recording->path : recording->output_path);
-	recording->told_of_room = true;
+	recording->logged_full_disk = true;
 	if (recording->state != RECORDING_AWAITS_ROOM)
-		recording->gap_t_ns = recording->tended_t_ns;
+		recording->gap_t_ns = recording->updated_t_ns;
 	recording->state = RECORDING_AWAITS_ROOM;
 	recording->journal.is_paused = has_folder;
 }
@@ -49,15 +49,15 @@ void recording_stop_growth(struct recording *recording)
 	}
 }
 
-void recording_log_overwriting(struct recording *recording)
+void recording_overwrite_failed(struct recording *recording)
 {
 	if (outfile_lacks_room(errno) && recording->state != RECORDING_ENDED) {
 		await_room(recording);
 		return;
 	}
-	if (!recording->told_of_overwriting)
+	if (!recording->logged_overwrite_failure)
 		recording_log_failure("update the recording", "its summary, zones and last frames may be old", recording->path);
-	recording->told_of_overwriting = true;
+	recording->logged_overwrite_failure = true;
 }
 
 /* This checks the name and not the link count. FUSE can give 0 for an existing file, and NFS 1 for a deleted file. */
@@ -106,7 +106,7 @@ void recording_update(struct recording *recording, int64_t t_ns)
 {
 	if (!recording)
 		return;
-	recording->tended_t_ns = t_ns;
+	recording->updated_t_ns = t_ns;
 	if (recording_has_folder(recording) && was_deleted(recording)) {
 		end_deleted_recording(recording);
 	} else if (recording->state == RECORDING_AWAITS_ROOM && !recording->exited && t_ns >= recording->retry_t_ns &&

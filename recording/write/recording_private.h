@@ -17,9 +17,9 @@ struct recording {
 	/* These grow, and pause or end together. */
 	struct journal journal;
 	struct outfile csv;
-	int64_t tended_t_ns, gap_t_ns, retry_t_ns;
+	int64_t updated_t_ns, gap_t_ns, retry_t_ns;
 	enum recording_state state;
-	bool told_of_room;
+	bool logged_full_disk;
 
 	bool is_kept;
 	_Atomic bool is_deleted;
@@ -27,7 +27,7 @@ struct recording {
 	/* These are overwritten within space that was set aside, and so go on when the disk is full. */
 	struct flight flight;
 	struct outfile recovered, zones;
-	bool told_of_overwriting;
+	bool logged_overwrite_failure;
 
 	char checkpoint[EVENT_BYTES / 2]; /* Members for the next recovered summary, after a comma; or empty. */
 
@@ -42,7 +42,7 @@ struct recording {
 	bool ended; /* The summary of an exit or a crash has come. */
 	bool exited;
 	/* The latest of each that came when the journal took no more routine. They are written at the end. */
-	bool holds_map, holds_ranking;
+	bool has_deferred_map, has_deferred_ranking;
 	struct stutter_map map;
 	struct resource_ranking ranking;
 };
@@ -62,4 +62,4 @@ struct journal *recording_begin_entry(struct recording *recording, enum journal_
 bool recording_commit_entry(struct recording *recording, int64_t t_ns);
 /* Says once that it failed. A file system that copies on write needs room even to overwrite, and the next attempt may
  * find some. */
-void recording_log_overwriting(struct recording *recording);
+void recording_overwrite_failed(struct recording *recording);

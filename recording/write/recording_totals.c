@@ -33,7 +33,7 @@ void recording_set_checkpoint(struct recording *recording, const struct checkpoi
 	size_t length = json.length;
 
 	for (size_t i = 0; i < checkpoint->unsettled.slow_count; i++)
-		encode_slow_in_full(&json, &checkpoint->unsettled.slow[i], NULL);
+		encode_slow(&json, &checkpoint->unsettled.slow[i], NULL);
 	if (checkpoint->unsettled.episode.frames)
 		encode_episode(&json, &checkpoint->unsettled.episode);
 	drop_if_cut(&json, length);
@@ -55,7 +55,7 @@ void recording_add_ranking(struct recording *recording, const struct resource_ra
 
 	struct journal *entry = recording_begin_entry(recording, recording->ended ? TIER_ESSENTIAL : TIER_ROUTINE);
 
-	recording->holds_ranking = !entry;
+	recording->has_deferred_ranking = !entry;
 	if (!entry) {
 		memmove(&recording->ranking, ranking, sizeof(*ranking));
 		return;
@@ -72,7 +72,7 @@ void recording_add_map(struct recording *recording, const struct stutter_map *ma
 
 	struct journal *entry = recording_begin_entry(recording, recording->ended ? TIER_ESSENTIAL : TIER_ROUTINE);
 
-	recording->holds_map = !entry;
+	recording->has_deferred_map = !entry;
 	if (!entry) {
 		memmove(&recording->map, map, sizeof(*map));
 		return;
@@ -102,7 +102,7 @@ static void replace_recovered(struct recording *recording, const struct summary 
 		text_format(json, "%s}", recording->checkpoint);
 	}
 	if (!outfile_overwrite(&recording->recovered, json))
-		recording_log_overwriting(recording);
+		recording_overwrite_failed(recording);
 }
 
 static bool append_summary(struct recording *recording, const struct summary *summary, enum journal_tier tier)
@@ -118,9 +118,9 @@ static bool append_summary(struct recording *recording, const struct summary *su
 
 static void add_deferred(struct recording *recording)
 {
-	if (recording->holds_map)
+	if (recording->has_deferred_map)
 		recording_add_map(recording, &recording->map);
-	if (recording->holds_ranking)
+	if (recording->has_deferred_ranking)
 		recording_add_ranking(recording, &recording->ranking);
 }
 
@@ -187,7 +187,7 @@ void recording_set_zones(struct recording *recording, int64_t t_ns, const struct
 	if (!recording_has_folder(recording) || (!gpu && !cpu) || (recording->exited && !is_last))
 		return;
 	if (!recording->zones_event && !(recording->zones_event = malloc(EVENT_LINE_BYTES_MAX))) {
-		recording_log_overwriting(recording);
+		recording_overwrite_failed(recording);
 		return;
 	}
 	if (is_last && append_zones(recording, t_ns, gpu, cpu)) {
@@ -201,5 +201,5 @@ void recording_set_zones(struct recording *recording, int64_t t_ns, const struct
 
 	encode_zones(&json, t_ns, gpu, cpu);
 	if (!open_zones(recording) || !outfile_overwrite(&recording->zones, &json))
-		recording_log_overwriting(recording);
+		recording_overwrite_failed(recording);
 }

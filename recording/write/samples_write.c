@@ -11,7 +11,7 @@
 
 #define BUFFER_BYTES UINT16_MAX
 /* Extra buffer space for the names of threads and zones that arrive while the disk is full. */
-#define HELD_BYTES ((size_t)256 * 1024)
+#define PAUSED_BYTES ((size_t)256 * 1024)
 /* Damage loses a whole record, so records are kept small. */
 #define RECORD_FULL_BYTES 4096
 /* The largest single item in a record is a module. */
@@ -20,14 +20,14 @@
 struct samples_writer {
 	struct outfile file;
 	enum samples_limit limit;
-	bool is_held;
+	bool is_paused;
 	uint32_t last_module, last_node, last_zone;
 	/* The open record, which is the last one in the buffer. */
 	enum record_kind kind;
 	size_t record_at;
 	struct placed_sample last_sample;
 	size_t length;
-	unsigned char buffer[BUFFER_BYTES + HELD_BYTES];
+	unsigned char buffer[BUFFER_BYTES + PAUSED_BYTES];
 };
 
 static void log_failure(void)
@@ -121,8 +121,8 @@ static void write_buffer(struct samples_writer *writer)
 {
 	close_record(writer);
 	if (writer->file.descriptor >= 0 && !outfile_append(&writer->file, writer->buffer, writer->length)) {
-		writer->is_held = outfile_lacks_room(errno);
-		if (writer->is_held)
+		writer->is_paused = outfile_lacks_room(errno);
+		if (writer->is_paused)
 			return;
 		log_failure();
 		outfile_close(&writer->file);
@@ -149,10 +149,10 @@ static bool is_open(const struct samples_writer *writer)
 
 void samples_writer_flush(struct samples_writer *writer)
 {
-	if (!is_open(writer) || writer->is_held)
+	if (!is_open(writer) || writer->is_paused)
 		return;
 	write_buffer(writer);
-	if (writer->is_held)
+	if (writer->is_paused)
 		return;
 	/* One more buffer, and the RECORD_LIMIT after it, must still fit. */
 	if (writer->file.bytes + BUFFER_BYTES + 16 >= SAMPLES_BYTES_MAX)
@@ -161,16 +161,16 @@ void samples_writer_flush(struct samples_writer *writer)
 		reach_limit(writer, LIMIT_ORDINARY);
 }
 
-bool samples_writer_is_held(const struct samples_writer *writer)
+bool samples_writer_is_paused(const struct samples_writer *writer)
 {
-	return is_open(writer) && writer->is_held;
+	return is_open(writer) && writer->is_paused;
 }
 
 void samples_writer_resume(struct samples_writer *writer)
 {
-	if (!samples_writer_is_held(writer))
+	if (!samples_writer_is_paused(writer))
 		return;
-	writer->is_held = false;
+	writer->is_paused = false;
 	samples_writer_flush(writer);
 }
 
@@ -179,7 +179,7 @@ static bool make_room(struct samples_writer *writer)
 {
 	if (is_open(writer) && writer->length + ITEM_BYTES_MAX > BUFFER_BYTES)
 		samples_writer_flush(writer);
-	return is_open(writer) && !writer->is_held;
+	return is_open(writer) && !writer->is_paused;
 }
 
 static bool begin_record(struct samples_writer *writer, enum record_kind kind)
@@ -193,7 +193,7 @@ static bool begin_record(struct samples_writer *writer, enum record_kind kind)
 /* Begins a record that later samples depend on, and that is never sent again. It is buffered even on a full disk. */
 static bool begin_definition(struct samples_writer *writer, enum record_kind kind)
 {
-	if (!make_room(writer) && !samples_writer_is_held(writer))
+	if (!make_room(writer) && !samples_writer_is_paused(writer))
 		return false;
 	if (writer->length + ITEM_BYTES_MAX > sizeof(writer->buffer)) {
 		errno = ENOSPC;

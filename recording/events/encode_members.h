@@ -1,9 +1,13 @@
-/* Encodes GPU counters, idle time and zones as members of events. What was not measured is left out. */
+/* Encodes the larger members of events: work, sensors, counters and zones. What was not measured is left out. */
 #pragma once
 
 #include "base/text.h"
 #include "core/frames/spans.h"
 
+/* `work` */
+void encode_work(struct text *json, const struct work *work);
+/* `sensors` and `throttling` */
+void encode_sensors(struct text *json, const struct sensor_totals *totals);
 /* `counters`, `recording` and `gpu_idle` */
 void encode_gpu_totals(struct text *json, const struct gpu_totals *totals);
 /* `counter_info` */

@@ -1,10 +1,108 @@
-#include "recording/events/encode_gpu.h"
+#include "recording/events/encode_members.h"
 
 #include <string.h>
 
 #include "recording/events/emit.h"
 #include "recording/words.h"
 #include "recording/words_gpu.h"
+
+static void add_mark_fields(struct text *json, const struct work_mark *mark)
+{
+	if (mark->ns > 0)
+		emit_ms(json, "ms", mark->ns);
+	if (mark->count > 0)
+		emit_count(json, "count", mark->count);
+	if (mark->bytes > 0)
+		emit_count(json, "bytes", mark->bytes);
+	if (mark->longest_ns > 0)
+		emit_ms(json, "longest_ms", mark->longest_ns);
+}
+
+static void add_game_marks(struct text *json, const struct work *work)
+{
+	emit_open(json, "marks", '[');
+	for (size_t i = 0; i < work->game_mark_count; i++) {
+		emit_open(json, NULL, '{');
+		emit_string(json, "name", work->game_marks[i].name);
+		add_mark_fields(json, &work->game_marks[i].mark);
+		emit_close(json, '}');
+	}
+	emit_close(json, ']');
+}
+
+static void add_threads(struct text *json, const struct work *work)
+{
+	emit_open(json, "threads", '[');
+	for (size_t i = 0; i < work->thread_count; i++) {
+		const struct work_thread *thread = &work->threads[i];
+
+		emit_open(json, NULL, '{');
+		emit_string(json, "name", thread->name);
+		if (thread->tid > 0)
+			emit_count(json, "tid", thread->tid);
+		emit_ms(json, "running_ms", thread->running_ns);
+		emit_real(json, "share", thread_share(work, thread), 3);
+		emit_close(json, '}');
+	}
+	emit_close(json, ']');
+}
+
+void encode_work(struct text *json, const struct work *work)
+{
+	if (!work_has_marks(work) && work->thread_count == 0)
+		return;
+	emit_open(json, "work", '{');
+	for (enum work_kind kind = 0; kind < WORK_KIND_COUNT; kind++) {
+		if (mark_is_empty(&work->marks[kind]))
+			continue;
+		emit_open(json, work_kind_name(kind), '{');
+		add_mark_fields(json, &work->marks[kind]);
+		emit_close(json, '}');
+	}
+	if (work->game_mark_count > 0)
+		add_game_marks(json, work);
+	if (work->span_ns > 0)
+		emit_ms(json, "span_ms", work->span_ns);
+	if (work->thread_count > 0)
+		add_threads(json, work);
+	emit_close(json, '}');
+}
+
+static void add_sensors(struct text *json, const struct sensor_totals *totals)
+{
+	bool is_open = false;
+
+	for (enum sensor sensor = 0; sensor < SENSOR_COUNT; sensor++) {
+		if (sensor == SENSOR_GPU_THROTTLE || !totals->sums[sensor].known_ns)
+			continue;
+		if (!is_open)
+			emit_open(json, "sensors", '{');
+		is_open = true;
+		emit_open(json, sensor_kinds[sensor].name, '{');
+		emit_real(json, "mean", sensor_totals_mean(totals, sensor), 3);
+		emit_real(json, "peak", totals->sums[sensor].peak, 3);
+		emit_real(json, "seconds", ns_to_s(totals->sums[sensor].known_ns), 3);
+		emit_close(json, '}');
+	}
+	if (is_open)
+		emit_close(json, '}');
+}
+
+void encode_sensors(struct text *json, const struct sensor_totals *totals)
+{
+	add_sensors(json, totals);
+	if (!totals->sums[SENSOR_GPU_THROTTLE].known_ns)
+		return;
+	emit_open(json, "throttling", '{');
+	emit_real(json, "watched_s", ns_to_s(totals->sums[SENSOR_GPU_THROTTLE].known_ns), 3);
+	emit_real(json, "throttled_s", ns_to_s(totals->throttled_ns), 3);
+	emit_open(json, "reasons", '{');
+	for (unsigned i = 0; i < THROTTLE_REASONS; i++)
+		if (totals->reason_ns[i])
+			emit_real(json, throttle_name(1u << i), ns_to_s(totals->reason_ns[i]), 3);
+	emit_close(json, '}');
+	emit_close(json, '}');
+}
 
 /* A mean may be far below a microsecond. */
 static void add_mean_ms(struct text *json, const char *key, int64_t total_ns, uint64_t count)
