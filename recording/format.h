@@ -16,7 +16,7 @@
 #define OBSERVATIONS_FILE "observations.bin"
 #define PRUNABLE_FILE ".prunable"
 
-/* A run is dated in the future if it is further ahead than this. time() lags, and FAT rounds the times of files up. */
+/* A run counts as dated in the future only beyond this margin. time() lags, and FAT rounds the times of files up. */
 #define CLOCK_SLACK_S 2
 
 /* Holds a numbered folder for each capture, with a FRAMES_FILE, a FLIGHT_FILE, an OBSERVATIONS_FILE and these. */
@@ -35,18 +35,18 @@ struct observation_bytes {
 	size_t count;
 };
 
-/* Room for any event but `zones`. The longest, a summary with every field full, takes most of it. */
+/* Room for any event but `zones`. The longest event is a summary with every field full, which needs most of this. */
 #define EVENT_BYTES ((size_t)128 * 1024)
-/* No line of events is longer, and a `zones` event is cut down to fit. */
+/* No line of events.jsonl is longer than this. A `zones` event leaves out zones until it fits. */
 #define EVENT_LINE_BYTES_MAX ((size_t)1024 * 1024)
 
-/* Set by `culprit run`: a file through which it learns of the runs that its command made. */
+/* `culprit run` sets this variable to a file, in which each run of its command reports itself. */
 #define RECORDING_NOTIFY_VARIABLE "CULPRIT_NOTIFY_FILE"
 
 /* Each run appends one slot to the notify file and then keeps it up to date. The members are terminated strings. */
 struct notify_slot {
-	char program[NAME_MAX + 1]; /* With `left_alone`, in place of the rest, from a program that Culprit did not take. */
-	char left_alone[128];       /* Why, to follow its name. */
+	char program[NAME_MAX + 1];  /* An excluded program sets only this and `left_alone`. */
+	char left_alone[128];        /* Why the program is excluded, as words to follow its name. */
 	char folder[PATH_MAX + 256]; /* Empty if there is none. */
 	char start[8192];            /* The `start` event. */
 	char summary[EVENT_BYTES];   /* The latest summary of the whole run; empty before the first. */

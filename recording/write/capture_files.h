@@ -15,7 +15,7 @@ struct capture_sources {
 
 /* "captures/3" */
 void capture_files_add_folder_name(struct text *text, int number);
-/* All but the image. After a failure, the files that were finished stay. */
+/* Saves all files but the image and the observations. After a failure, the files that were finished stay. */
 bool capture_files_save(int run_folder, int number, const struct capture_sources *sources);
 bool capture_files_save_observations(int run_folder, int number, struct observation_bytes bytes);
 bool capture_files_save_image(int run_folder, int number, uint32_t width, uint32_t height, const uint8_t *rgb);

@@ -9,62 +9,62 @@
 
 struct recording;
 
-/* Makes the folder and writes the `start` event. With an empty output_dir, makes none. `notify_path` is the value of
- * RECORDING_NOTIFY_VARIABLE, or NULL. A failure, here or later, logs one line, and pauses or ends what failed. Every
- * function below accepts the NULL that this may return. */
+/* Makes the folder, unless `output_dir` is empty, and writes the `start` event. `notify_path` is the value of
+ * RECORDING_NOTIFY_VARIABLE, or NULL. A failure, here or later, logs one line and pauses or ends the part that failed.
+ * This function may return NULL, and every function below accepts that. */
 struct recording *recording_create(const char *output_dir, const char *notify_path, const struct run_info *run);
 void recording_destroy(struct recording *recording);
 
-/* Absolute; NULL if the run has no folder. */
+/* Returns the absolute path, or NULL if the run has no folder. */
 const char *recording_folder(const struct recording *recording);
-/* Deletes the oldest of the runs in output_dir that nobody asked to keep, down to `keep_bytes`. With 0, none. */
+/* Deletes the oldest runs that nobody asked to keep, until those that remain fit in `keep_bytes`. 0 deletes nothing. */
 void recording_prune(struct recording *recording, uint64_t keep_bytes);
 
-/* No pruning will ever delete this run. */
+/* Protects this run from pruning for good. */
 void recording_keep(struct recording *recording);
 
 enum recording_state {
-	RECORDING_ABSENT, /* It has no folder, and will get none. */
+	RECORDING_ABSENT, /* The run has no folder, and will get none. */
 	RECORDING_GROWS,
 	RECORDING_AWAITS_ROOM, /* The disk is full. If the run has a folder, its summary and last frames are kept. */
-	RECORDING_ENDED,       /* By any other failure. The same are kept, unless the run was deleted. */
+	RECORDING_ENDED,       /* Another failure. The summary and last frames are kept, unless the run was deleted. */
 };
 
 enum recording_state recording_state(const struct recording *recording);
-/* Every second or more often: goes on when a full disk has room again, and ends a run that has been deleted. */
+/* Call this at least once a second. It resumes when a full disk has room again, and ends a run that was deleted. */
 void recording_update(struct recording *recording, int64_t t_ns);
 
-/* What a reader needs beside a recovered summary. */
+/* What a reader needs, besides the recovered summary, to report a run that did not exit normally. */
 struct checkpoint {
-	uint64_t last_frame;   /* The last one that the summary covers; 0 if there is none. */
-	bool device_destroyed; /* With no present since. */
+	uint64_t last_frame;   /* The last frame that the summary covers; 0 if there is none. */
+	bool device_destroyed; /* The device was destroyed, and nothing was presented since. */
 	struct unsettled unsettled;
 	bool has_segment;
-	struct summary segment; /* The open one. */
-	struct stutter_map map; /* Last, since its unused places need not be copied. */
+	struct summary segment; /* The current segment. */
+	struct stutter_map map; /* Comes last, so that its unused entries need not be copied. */
 };
 
-/* For the next summary of the run. `ranking` may be NULL. */
+/* Stores the checkpoint, which is written with the next summary of the run. `ranking` may be NULL. */
 void recording_set_checkpoint(struct recording *recording, const struct checkpoint *checkpoint,
                               const struct resource_ranking *ranking);
 
-/* Each has reached the kernel when it returns. `anatomy` may be NULL. */
+/* Each event has been handed to the kernel when its function returns. `breakdown` may be NULL. */
 void recording_add_slow(struct recording *recording, const struct slow_frame *slow,
                         const struct frame_breakdown *breakdown);
 void recording_add_episode(struct recording *recording, const struct episode *episode);
 void recording_add_window(struct recording *recording, const struct window *window);
-/* A problem of Culprit's. */
+/* Records a problem that Culprit had. */
 void recording_add_message(struct recording *recording, int64_t t_ns, const char *text);
 void recording_add_game_message(struct recording *recording, int64_t t_ns, const char *text);
-/* A summary with REASON_RECOVERED comes about once a second. It is no event: it replaces the one before. */
+/* A summary with REASON_RECOVERED comes about once a second. It is not appended, but overwrites RECOVERED_FILE. */
 void recording_add_summary(struct recording *recording, const struct summary *summary);
-/* The run's zones so far, about once a second: they replace those before. The last become an event, and should come
- * before the last summary. Either table may be NULL. */
+/* Overwrites the run's zones so far, about once a second. With `is_last`, appends them as an event instead, which
+ * should come before the last summary. Either table may be NULL. */
 void recording_set_zones(struct recording *recording, int64_t t_ns, const struct zone_table *gpu,
                          const struct zone_table *cpu, bool is_last);
 void recording_add_map(struct recording *recording, const struct stutter_map *map);
 void recording_add_scene(struct recording *recording, const struct scene_event *event);
-/* What grew lately, and what has grown since the run's baseline. */
+/* `growth` lists the resources that grew lately, and `ranking` those that grew since the run's baseline. */
 void recording_add_growth(struct recording *recording, const struct resource_ranking *growth);
 void recording_add_ranking(struct recording *recording, const struct resource_ranking *ranking);
 /* `scene_name` may be NULL or empty. */
@@ -73,8 +73,8 @@ void recording_add_snapshot(struct recording *recording, const struct resource_c
 void recording_add_crash(struct recording *recording, int64_t t_ns, int signal_number, int32_t tid, const char *module,
                          uint64_t offset);
 
-/* They go to the flight recorder, where each replaces any earlier record of that frame, and with `to_csv` also to the
- * end of frames.csv. */
+/* Writes frames to the flight recorder, replacing any earlier record of the same frame. With `to_csv`, also appends
+ * them to frames.csv. */
 void recording_add_frames(struct recording *recording, const struct frame_record *frames, size_t count, bool to_csv);
 
 /* The first call makes samples.bin. */
@@ -91,7 +91,7 @@ int recording_add_capture(struct recording *recording, int64_t t_ns, const struc
                           const char *options_text);
 /* Does nothing if the bytes are NULL. */
 void recording_add_capture_observations(struct recording *recording, int number, struct observation_bytes bytes);
-/* `rgb` has three bytes a pixel, top row first, with no padding. A large image takes a second or more, so this alone
- * may be called on another thread, if that shares the descriptors. */
+/* `rgb` has three bytes a pixel, top row first, with no padding. A large image takes a second or more. So this function
+ * alone may be called on another thread, which must share the writing thread's descriptor table. */
 void recording_add_capture_image(struct recording *recording, int number, uint32_t width, uint32_t height,
                                  const uint8_t *rgb);

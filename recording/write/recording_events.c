@@ -1,4 +1,4 @@
-/* The events that tell of one moment, and are written once or not at all. */
+/* The events that describe one moment. Each is written once, or not at all. */
 #include "recording/events/encode.h"
 #include "recording/events/log_text.h"
 #include "recording/write/recording_private.h"
@@ -25,7 +25,7 @@ void recording_add_slow(struct recording *recording, const struct slow_frame *sl
 
 void recording_add_episode(struct recording *recording, const struct episode *episode)
 {
-	/* A game that draws on demand is away as often as another stutters. */
+	/* A game that draws on demand has away episodes as often as other games stutter, so those count as detail. */
 	ADD_ENTRY(recording, episode->phase == PHASE_AWAY ? TIER_DETAIL : TIER_ROUTINE, episode->t_ns, encode_episode,
 	          log_text_episode, episode);
 }

@@ -14,7 +14,7 @@ struct recording {
 	struct outfile prune_mark;
 	struct notify notify;
 
-	/* These grow, and pause or end together. */
+	/* These files are appended to. They pause or end together. */
 	struct journal journal;
 	struct outfile csv;
 	int64_t updated_t_ns, gap_t_ns, retry_t_ns;
@@ -24,42 +24,42 @@ struct recording {
 	bool is_kept;
 	_Atomic bool is_deleted;
 
-	/* These are overwritten within space that was set aside, and so go on when the disk is full. */
+	/* These files are overwritten within reserved space, so they are still updated when the disk is full. */
 	struct flight flight;
 	struct outfile recovered, zones;
 	bool logged_overwrite_failure;
 
-	char checkpoint[EVENT_BYTES / 2]; /* Members for the next recovered summary, after a comma; or empty. */
+	char checkpoint[EVENT_BYTES / 2]; /* JSON members for the next recovered summary, or empty. */
 
 	struct samples_writer *samples;
 	bool has_begun_samples;
 
 	struct outfile observations; /* A failure ends it, since a replay cannot go on after a gap. */
 
-	char *zones_event; /* EVENT_LINE_BYTES_MAX, from the first zones on. */
+	char *zones_event; /* A buffer of EVENT_LINE_BYTES_MAX, allocated when first needed. */
 
 	_Atomic int captures;
 	bool ended; /* The summary of an exit or a crash has come. */
 	bool exited;
-	/* The latest of each that came when the journal took no more routine. They are written at the end. */
+	/* The latest map and ranking that the journal did not accept. They are written at the end of the run. */
 	bool has_deferred_map, has_deferred_ranking;
 	struct stutter_map map;
 	struct resource_ranking ranking;
 };
 
-/* Makes the folder and its first files, or leaves nothing, with the reason in errno. */
+/* Makes the folder and its first files. On failure, leaves nothing behind and sets errno. */
 bool recording_begin_folder(struct recording *recording);
 void recording_close_files(struct recording *recording);
-/* With the reason in errno. */
+/* Logs a failure, with the reason from errno. */
 void recording_log_failure(const char *action, const char *consequence, const char *path);
-/* Pauses the growth or ends it, by the reason in errno. */
+/* Call this after a failed append. It pauses the recording if errno means a full disk, and otherwise ends it. */
 void recording_stop_growth(struct recording *recording);
 
 /* These two accept NULL. */
 bool recording_has_folder(const struct recording *recording);
-/* The journal, with an empty entry to fill and commit; NULL if it takes nothing of this tier. */
+/* Returns the journal with an empty entry to fill and commit, or NULL if the journal does not accept this tier. */
 struct journal *recording_begin_entry(struct recording *recording, enum journal_tier tier);
 bool recording_commit_entry(struct recording *recording, int64_t t_ns);
-/* Says once that it failed. A file system that copies on write needs room even to overwrite, and the next attempt may
- * find some. */
+/* Logs a failed overwrite once. Later overwrites are still tried, since a copy-on-write file system needs free space
+ * even to overwrite, and may have some by then. */
 void recording_overwrite_failed(struct recording *recording);
