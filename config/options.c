@@ -126,7 +126,7 @@ const struct option_def options[] = {
 const size_t option_first_switch = COUNT_OF(options) - SWITCHES_MAX;
 _Atomic size_t option_count = COUNT_OF(options) - SWITCHES_MAX;
 
-_Static_assert(SWITCHES_MAX == 32, "the table ends with a index for each switch");
+_Static_assert(SWITCHES_MAX == 32, "the table ends with an entry for each switch");
 
 _Static_assert(COUNT_OF(options) <= OPTIONS_MAX, "raise OPTIONS_MAX");
 
