@@ -64,11 +64,12 @@ static int add_thread_storage(struct dl_phdr_info *module, size_t info_bytes, vo
 	return 0;
 }
 
-/* In a 32-bit game, the default 8 MiB stacks would use up addresses that the game needs, so smaller ones are used. The
+/* `argument` is from malloc, or NULL, and becomes the thread's copy of `launch`.
+ *
+ * In a 32-bit game, the default 8 MiB stacks would use up addresses that the game needs, so smaller ones are used. The
  * C library places the game's thread-local variables in each stack, so their size is added. */
-static int create_thread(pthread_t *thread, struct launch launch)
+static int create_thread(pthread_t *thread, struct launch launch, struct launch *argument)
 {
-	struct launch *argument = malloc(sizeof(*argument));
 	size_t stack_bytes = SMALL_STACK_BYTES;
 	pthread_attr_t attributes;
 	sigset_t all, before;
@@ -100,7 +101,7 @@ bool thread_start(struct thread_group *group, const char *name, void (*run)(void
 
 	group->running++;
 
-	int error = create_thread(&thread, (struct launch){ group, name, run, context });
+	int error = create_thread(&thread, (struct launch){ group, name, run, context }, malloc(sizeof(struct launch)));
 
 	if (!error) {
 		pthread_detach(thread);
@@ -160,7 +161,8 @@ int thread_run_apart(void (*run)(void *context), void *context, int timeout_s)
 {
 	struct timespec deadline;
 	pthread_t thread;
-	int error = create_thread(&thread, (struct launch){ .run = run, .context = context });
+	int error =
+		create_thread(&thread, (struct launch){ .run = run, .context = context }, malloc(sizeof(struct launch)));
 
 	if (error)
 		return error;
