@@ -68,5 +68,6 @@ core_sources = files(
   'zones/zone_tree.c',
 )
 
-core_library = static_library('core', core_sources, dependencies: base)
+# A replay's times come from a file, and a sum of hostile ones may overflow. With -fwrapv that is only a wrong figure.
+core_library = static_library('core', core_sources, c_args: '-fwrapv', dependencies: base)
 core = declare_dependency(link_with: core_library, dependencies: base)

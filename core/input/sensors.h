@@ -68,7 +68,9 @@ static inline void sensors_set(struct sensors *sensors, enum sensor sensor, doub
 /* A sum of enum throttle; 0 if it is absent, too. */
 static inline unsigned sensors_throttle(const struct sensors *sensors)
 {
-	return (sensors->present & SENSOR_BIT(SENSOR_GPU_THROTTLE)) ? (unsigned)sensors->values[SENSOR_GPU_THROTTLE] : 0;
+	double reasons = sensors_get(sensors, SENSOR_GPU_THROTTLE);
+
+	return reasons > 0 && reasons < 2 * THROTTLE_OTHER ? (unsigned)reasons : 0;
 }
 
 struct sensor_kind {

@@ -61,7 +61,7 @@ enum field_form {
 	FORM_COUNT,
 };
 
-/* What a decoder lets through, so that the analysis's sums of 64-bit and real numbers do not overflow. */
+/* What a decoder lets through, to keep the analysis's numbers within their types. */
 enum field_range {
 	RANGE_AMOUNT, /* Up to 2^48 either way: a count, or three days. */
 	RANGE_CLOCK,  /* Up to 2^58 either way: nine years. */
