@@ -4,7 +4,8 @@
 #include "base/macros.h"
 #include "base/sparse.h"
 #include "base/text.h"
-#include "core/analysis_state.h"
+#include "core/analysis_private.h"
+#include "core/blame/time_accounting.h"
 #include "core/blame/work_marks.h"
 
 /* A wait this short found its work done already. */
@@ -166,7 +167,7 @@ static void advance_thread(struct analysis *analysis, struct thread_state *state
 	int64_t cpu_before_ns = state->cpu_ns;
 
 	baseline_count_timeslices(state, thread_sample, analysis->presents);
-	thread_state_advance(state, thread_sample, since);
+	time_accounting_add_sample(state, thread_sample, since);
 	sample_store_add_thread_sample(analysis->samples, state, thread_sample, span.start_ns, cpu_before_ns);
 	if (thread_sample->counts && thread_sample->owner != OWNER_CULPRIT) {
 		span.start_ns = MIN(span.start_ns ? span.start_ns : thread_sample->born_after_ns, span.end_ns - 1);

@@ -1,6 +1,6 @@
 /* Counts each judged frame, once it is known to be play or not. */
 #include "base/macros.h"
-#include "core/analysis_state.h"
+#include "core/analysis_private.h"
 
 /* A game may act on losing the focus before Culprit hears of it, and takes a moment to come back. */
 #define BEFORE_FOCUS_NS (100 * NS_PER_MS)

@@ -1,6 +1,6 @@
 #include "base/macros.h"
 #include "base/text.h"
-#include "core/analysis_state.h"
+#include "core/analysis_private.h"
 #include "core/blame/frame_breakdown.h"
 
 /* A frame waits this long, or for this many more, for its GPU time and for a usual frame time to compare it with. */

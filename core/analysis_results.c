@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/macros.h"
-#include "core/analysis_state.h"
+#include "core/analysis_private.h"
 
 bool analysis_peek_frame(struct analysis *analysis, size_t index, struct frame_record *record)
 {

@@ -10,7 +10,7 @@
  * A new member that outlives a second and bears on a verdict belongs here, and in recording/observations/schema.c. */
 #pragma once
 
-#include "core/analysis_state.h"
+#include "core/analysis_private.h"
 
 #define SAVED_STATES_NEEDED 2
 /* The shortest lead-in that rebuilds all the short-lived state. */

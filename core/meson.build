@@ -32,7 +32,7 @@ core_sources = files(
   'zones/gpu_zones.c',
   'blame/baseline.c',
   'stats/histogram.c',
-  'blame/thread_state.c',
+  'blame/time_accounting.c',
   'phases/holdback.c',
   'gpu/idle_meter.c',
   '../base/intervals.c',

@@ -20,7 +20,7 @@ struct frame_threads {
 	float driver_running;  /* Of a software driver's busiest thread. */
 };
 
-/* Once for each look, before thread_state_advance. `presents` counts them all. */
+/* Once for each look, before time_accounting_add_sample. `presents` counts them all. */
 void baseline_count_timeslices(struct thread_state *state, const struct thread_sample *sample, uint64_t presents);
 
 /* Learns from the timelines up to the time, leaving out the `stalls`, and picks the crew anew. `last` is a

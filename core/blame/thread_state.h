@@ -1,4 +1,4 @@
-/* Turns the looks at one thread, and its Vulkan calls between them, into its timeline. Starts zeroed. */
+/* What the analysis knows about one thread. Starts zeroed. */
 #pragma once
 
 #include "core/blame/timeline.h"
@@ -49,6 +49,3 @@ struct thread_state {
 	char name[THREAD_NAME_BYTES];
 	struct wait_site wait_sites[WAIT_SITES_MAX];
 };
-
-void thread_state_advance(struct thread_state *state, const struct thread_sample *sample,
-                          const struct calls_since *since);

@@ -1,7 +1,7 @@
 /* Short ways for a scripted game to give observations to the analysis. */
 #pragma once
 
-#include "core/analysis_state.h"
+#include "core/analysis_private.h"
 #include "core/observe.h"
 
 static inline bool feed_present(struct analysis *analysis, const struct present *present, uint64_t focused_window)

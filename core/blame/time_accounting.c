@@ -7,7 +7,7 @@
  * A call's piece belongs to the call. A gap's piece holds the game's own code, and the calls without a CPU clock. Of
  * the time off the processor, the kernel says how much was a wait for one. The rest was blocked, and goes to what the
  * looks on either side found the thread blocked in. */
-#include "core/blame/thread_state.h"
+#include "core/blame/time_accounting.h"
 
 #include "base/macros.h"
 #include "base/text.h"
@@ -350,8 +350,8 @@ static void catch_up_on_baseline(struct thread_state *state, struct thread_sampl
 	sample->delay_ns -= earlier.delay_ns;
 }
 
-void thread_state_advance(struct thread_state *state, const struct thread_sample *sample,
-                          const struct calls_since *since)
+void time_accounting_add_sample(struct thread_state *state, const struct thread_sample *sample,
+                                const struct calls_since *since)
 {
 	struct thread_sample rest = *sample;
 
