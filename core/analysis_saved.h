@@ -88,7 +88,7 @@ struct restoring {
 
 /* How many frames have been judged, counting from the run's start. */
 uint64_t analysis_judged_frames(const struct analysis *analysis);
-/* Just after OBSERVED_ADVANCE: whether no slow frame is waiting to be judged, and none is held back. */
+/* Just after OBSERVED_ADVANCE: whether only ordinary frames wait to be judged, and none is held back. */
 bool analysis_can_save(struct analysis *analysis);
 void analysis_save(const struct analysis *analysis, int64_t at_ns, const struct saved_listener *listener);
 /* Takes the records in order. The statistics begin anew. The listener may hear of frames that were held back, and of

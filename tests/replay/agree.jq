@@ -2,9 +2,12 @@
 
 def findings: map(select(.type | IN("slow", "episode", "summary", "map", "scene", "zones")));
 
+# Observations have no home folder.
+def without_home: walk(if type == "string" then split(env.HOME + "/") | join("~/") else . end);
+
 # Where two lists of events first differ; nothing if they do not.
 def first_difference($a; $b):
-  first(range([$a, $b | length] | max) | select($a[.] != $b[.]) | {live: $a[.], replayed: $b[.]}
+  first(range([$a, $b | length] | max) | select($a[.] != $b[.]) | {live: ($a[.] | without_home), replayed: $b[.]}
     | [(.live, .replayed) | paths(scalars)] as $paths
     | first($paths[] as $path | select((.live | getpath($path)) != (.replayed | getpath($path)))
       | {type: (.live // .replayed).type, t: (.live // .replayed).t, $path,

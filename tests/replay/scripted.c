@@ -23,7 +23,8 @@ static void hear(__attribute__((unused)) void *context, const struct observation
 	observation_log_add(observations, analysis, observation);
 }
 
-static void begin(void)
+/* In the capture every frame is slow, which must not keep its state from being saved. */
+static void begin(bool as_capture)
 {
 	OBSERVE(analysis, INSPECTION, .inspection = { true, true });
 	OBSERVE(analysis, COUNTER, .counter = { 0, "vertices", "Pipeline", "Read", "count", false, false });
@@ -31,7 +32,7 @@ static void begin(void)
 	OBSERVE(analysis, STACK_NODE, .stack_node = { 1, 0, 1, 0x110, 0x100, "main" });
 	OBSERVE(analysis, STACK_NODE, .stack_node = { 2, 1, 1, 0x210, 0x200, "load<int>" });
 	OBSERVE(analysis, SAMPLING, .sampling = { now_ns, { SAMPLER_PERF, 10 * NS_PER_MS, 1, "" } });
-	OBSERVE(analysis, SLOW_THRESHOLD, .slow_threshold_ns = 0);
+	OBSERVE(analysis, SLOW_THRESHOLD, .slow_threshold_ns = as_capture ? FRAME_NS : 0);
 	OBSERVE(analysis, TIMED_RECORDING, .timed_recording = { 1, NS_PER_S });
 	OBSERVE(analysis, NOTE, .note = { NOTE_SEGMENT, MAIN, now_ns, .text = "first" });
 	OBSERVE(analysis, NOTE, .note = { NOTE_SCENE, MAIN, now_ns, .text = "harbour" });
@@ -109,7 +110,7 @@ struct observation_bytes scripted_run(bool as_capture)
 	cpu_ns = NS_PER_S;
 	analysis = analysis_create(&listener);
 	observations = observation_log_create(&(struct run_info){ .game = "game", .pid = MAIN }, as_capture ? 0 : now_ns);
-	begin();
+	begin(as_capture);
 	for (unsigned frame = 0; frame < FRAMES; frame++) {
 		int64_t start_ns = now_ns;
 		bool stalls = frame % 13 == 12;
