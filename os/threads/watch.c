@@ -63,6 +63,8 @@ struct watch *watch_create(void)
 
 void watch_destroy(struct watch *watch)
 {
+	for (size_t i = 0; watch && i < watch->count; i++)
+		free(watch->threads[i].probed);
 	sparse_destroy(watch, sizeof(*watch));
 }
 

@@ -30,6 +30,9 @@ static bool carry_out(struct control_worker *worker, struct request request, str
 
 static bool has_folder(const struct control_worker *worker, struct text *reply)
 {
+	/* Just after the first present, the writer may still be making it. */
+	if (!worker->writer->folder)
+		requests_call(&worker->shared->requests, &(struct request){ .kind = REQUEST_SYNC }, ANSWER_NS / 4);
 	return worker->writer->folder || refuse(reply, "this run has no folder to write to: see output_dir");
 }
 

@@ -1,5 +1,6 @@
 #include "session/requests.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -121,8 +122,11 @@ static bool is_echoed(enum request_kind kind, int number)
 
 static void call_from_handler(int signal_number)
 {
+	int errno_before = errno;
+
 	wrong_answers += !is_echoed(REQUEST_CRASH, signal_number);
 	signals_answered++;
+	errno = errno_before;
 }
 
 static void *call_again_and_again(void *argument)

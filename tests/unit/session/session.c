@@ -313,6 +313,15 @@ TEST(two_sessions_in_turn_share_nothing)
 		assert_true(clock_now_ns() < deadline_ns);
 }
 
+static bool is_child;
+
+/* A child has lost the threads that pointed to some of its memory, which LeakSanitizer would report. */
+__attribute__((visibility("default"))) int leaks_are_ignored(void) __asm__("__lsan_is_turned_off");
+int leaks_are_ignored(void)
+{
+	return is_child;
+}
+
 /* The child's wait status. It ends by `end`, and by SIGALRM if it hangs. */
 static int run_child(void (*end)(void), const char *options)
 {
@@ -323,6 +332,7 @@ static int run_child(void (*end)(void), const char *options)
 	pid_t child = fork();
 
 	if (!child) {
+		is_child = true;
 		alarm(PATIENCE_NS / NS_PER_S);
 		if (options) {
 			create(options);
