@@ -17,7 +17,7 @@ def label_of($file; $name):
 def ranking: (map(.samples) | add) as $all | group_by(.name) | map({name: .[0].name, share: (map(.samples) | add / $all)})
 	| sort_by(-.share) | to_entries | map({key: .value.name, value: {rank: (.key + 1), share: .value.share, all: $all}}) | from_entries;
 def top_ten: with_entries(select(.value.rank <= 10)) | keys;
-# In standard deviations of the difference between two counts of one thing.
+# How far apart two shares are, in standard deviations of the difference between two counts of the same thing.
 def apart($a; $b): ($a.share - $b.share | fabs) / ($a.share / $a.all + $b.share / $b.all | sqrt);
 def cells: if . then (.rank | pad(5)) + (.share | percent | pad(7)) else "-" | pad(12) end;
 

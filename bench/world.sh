@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# What every benchmark starts from: a build, and a world with its own X server, nobody's options and no other layer.
+# What every benchmark starts from: a build, and an isolated environment with its own X server, no user's options and no
+# other layer.
 # shellcheck source=tools/setup.sh
 source "$(dirname "${BASH_SOURCE[0]}")/../tools/setup.sh"
 export LC_ALL=C
@@ -31,8 +32,9 @@ close_world() {
 	rm -rf "$scratch"
 }
 
-# open_world WIDTHxHEIGHT [WRAPPER...]: enters a new folder, $scratch, and sets `world`, a command that runs another in
-# it. The loader finds the build's layer, and any whose manifest is put under share/. WRAPPER runs the X server.
+# open_world WIDTHxHEIGHT [WRAPPER...]: enters a new folder, $scratch, and sets `world` to a command prefix that runs a
+# program in the isolated environment. There the loader finds the build's layer, and any layer whose manifest is put
+# under share/. WRAPPER runs the X server.
 open_world() {
 	local drivers=(/usr/share/vulkan/icd.d/lvp_icd*.json) number
 

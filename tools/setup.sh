@@ -90,8 +90,8 @@ build() {
 	return 1
 }
 
-# build_release BUILD_DIR [MESON_OPTION...]: what is installed, and no more. It is configured afresh each time, since
-# the inputs of the 32-bit layer may have been installed since.
+# build_release BUILD_DIR [MESON_OPTION...]: builds only what is installed. The build is configured afresh each time,
+# since the packages for the 32-bit layer may have been installed meanwhile.
 build_release() {
 	local output options=(-Dtests=disabled -Dlayer32=auto '-Dc_link_args=-Wl,-z,relro,-z,now' "${@:2}")
 	[[ ! -f $1/build.ninja ]] || options+=(--reconfigure)

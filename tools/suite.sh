@@ -60,7 +60,7 @@ run_tests() {
 	done
 }
 
-# Fails if any test did.
+# Prints the counts of results, and fails if any test failed.
 print_counts() {
 	echo
 	((${#failures[@]} == 0)) || printf 'failed: %s\n' "${failures[@]}"

@@ -1,5 +1,5 @@
-/* Records draws on several threads at once, and prints the CPU time of each. They are never submitted, so they have no
- * pipeline. */
+/* Records draws on several threads at once, and prints the CPU time that a draw takes. The draws are never submitted,
+ * so they need no pipeline. */
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -18,7 +18,7 @@ static struct kit_gpu *gpu;
 static pthread_barrier_t start;
 static long buffers;
 
-/* callgrind counts only inside this. */
+/* callgrind counts only the instructions inside this function. */
 static __attribute__((noinline)) void record_draws(PFN_vkCmdDraw draw, VkCommandBuffer commands)
 {
 	for (int i = 0; i < DRAWS_A_BUFFER; i++)

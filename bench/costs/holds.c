@@ -1,6 +1,6 @@
-/* Presents for as many seconds as its argument says, above the meter, and prints the most CPU time that a call took
- * beyond the driver's own, with and without the driver's time in an overlay's submits. The linker sends the game kit's
- * calls here. */
+/* Presents above the meter layer, for as many seconds as its argument says. Prints the most CPU time that one call took
+ * beyond the driver's own, both with and without the driver's time in an overlay's submits. The linker redirects the
+ * game kit's Vulkan calls to this file. */
 #include <stdio.h>
 #include <stdlib.h>
 

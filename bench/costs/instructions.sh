@@ -5,8 +5,8 @@
 readonly WARM_FRAMES=10 COUNTED_FRAMES=30
 readonly CALLGRIND=(valgrind --tool=callgrind --fair-sched=yes --compress-strings=no --compress-pos=no)
 
-# save_profile NAME DUMP...: as one file. callgrind_annotate would take a call that a dump cuts through, which is
-# written as made 0 times, for the caller's own work.
+# save_profile NAME DUMP...: merges callgrind's dumps into one file. A call that spans two dumps is written as made 0
+# times, and callgrind_annotate would take it for the caller's own work.
 save_profile() {
 	[[ -n $profiles ]] || return 0
 	{
@@ -15,8 +15,9 @@ save_profile() {
 	} >"$profiles/${1//:/-}"
 }
 
-# Of vkcube's first thread, which presents. It resets a fence once a frame, and callgrind starts a new count there.
-# The difference between a long and a short run would not do: starting and ending vary by more than an overlay costs.
+# Counts the instructions in a frame of vkcube's first thread, which presents. That thread resets a fence once a frame,
+# and callgrind starts a new count there. Subtracting a short run from a long one would not do, since starting and
+# ending vary by more than an overlay costs.
 count_frame() {
 	local frame dumps=()
 
@@ -30,7 +31,8 @@ count_frame() {
 	rm dump*
 }
 
-# count_inside SETUP FUNCTION UNIT PROGRAM ARGUMENT...: for each of the program's figure UNIT.
+# count_inside SETUP FUNCTION UNIT PROGRAM ARGUMENT...: counts the instructions inside FUNCTION, and divides them by the
+# figure UNIT that the program prints.
 count_inside() {
 	under "$1" "${CALLGRIND[@]}" --instr-atstart=no "--toggle-collect=$2*" --callgrind-out-file=dump \
 		"$build_dir/bench/costs/$4" "${@:5}"

@@ -1,6 +1,6 @@
-/* A layer that measures any program alike, whichever overlay it has. With METER_SECONDS set, it lets the program warm
- * up, watches it for that long, prints its figures and ends it. METER_BEGAN is the time of day at which it was started.
- */
+/* A layer that measures any program in the same way, whichever overlay it has. With METER_SECONDS set, the layer lets
+ * the program warm up, measures it for that long, prints the figures and ends the program. METER_BEGAN is the time of
+ * day at which the program was started. */
 #include "bench/costs/meter.h"
 
 #include <stdio.h>
@@ -12,7 +12,7 @@
 #include "base/macros.h"
 #include "tests/layer/thin.h"
 
-/* Both must pass. */
+/* The warm-up lasts until both limits have passed. */
 #define WARM_UP_NS NS_PER_S
 #define WARM_UP_FRAMES 30
 
@@ -26,7 +26,7 @@ struct mark {
 	long frames;
 };
 
-/* Of the first frames that are watched. */
+/* The lengths of the first frames that are measured. */
 static int64_t lengths_ns[4096];
 static size_t length_count;
 
@@ -54,7 +54,7 @@ static int64_t variable_ns(const char *name)
 	return seconds ? (int64_t)(strtod(seconds, NULL) * NS_PER_S) : ABSENT;
 }
 
-/* Exact, which the counters of /proc/self/statm are not. */
+/* Reads smaps_rollup, because the counters of /proc/self/statm are not exact. */
 static void print_memory(void)
 {
 	FILE *file = fopen("/proc/self/smaps_rollup", "r");
@@ -66,7 +66,7 @@ static void print_memory(void)
 			       strtod(strchr(line, ':') + 1, NULL) / 1024);
 }
 
-/* By the median frame, since a software driver stops for seconds now and then to compile. */
+/* Takes the rate from the median frame, since a software driver now and then stops for seconds to compile. */
 static void print_rate(void)
 {
 	qsort(lengths_ns, length_count, sizeof(*lengths_ns), compare_ns);

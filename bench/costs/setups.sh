@@ -8,7 +8,7 @@ set_up() {
 	open_world 3840x2160
 	offer_mangohud
 	mkdir figures mesa meter
-	# In folders of their own, since an older loader stacks layers in the order in which it finds them.
+	# Each layer gets its own folder, since an older loader stacks layers in the order in which it finds them.
 	ln -s /usr/share/vulkan/explicit_layer.d/VkLayer_MESA_overlay.json mesa
 	ln -s "$build_dir/bench/costs/meter.json" meter
 	world+=("VK_LAYER_PATH=$scratch/mesa:$scratch/meter")
@@ -20,7 +20,8 @@ set_up() {
 	done
 }
 
-# under SETUP [VARIABLE=VALUE]... COMMAND...: with the meter below the overlay if `metered` is set.
+# under SETUP [VARIABLE=VALUE]... COMMAND...: runs the command with that overlay, and with the meter below it if
+# `metered` is set.
 under() {
 	local overlay=() layers=()
 
@@ -37,13 +38,13 @@ under() {
 		"METER_BEGAN=$EPOCHREALTIME" "${@:2}" >output 2>&1 || die "${*:2} failed under $1: $(tail output)"
 }
 
-# figure NAME VALUE: as the programs print theirs.
+# figure NAME VALUE: prints a figure in the form that the measured programs use.
 figure() {
 	echo "figure $1 $2" >>output
 }
 
-# measure TAG ROUNDS FUNCTION [ARGUMENT...]: calls FUNCTION SETUP ARGUMENT... for each of `setups`. They take turns, so that
-# a noisy spell falls on all alike.
+# measure TAG ROUNDS FUNCTION [ARGUMENT...]: calls FUNCTION SETUP ARGUMENT... for each of `setups`. The setups take
+# turns, so that noise on the machine affects all alike.
 measure() {
 	local round setup name value
 

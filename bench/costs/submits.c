@@ -9,7 +9,7 @@
 #define WARM_FRAMES 120
 #define COUNTED_FRAMES 24
 
-/* The frame's own submit is one of them. */
+/* The number of submits includes the one that draws the frame. */
 static void play(struct kit_window *window, VkCommandBuffer commands, long submits, int frames)
 {
 	VkSubmitInfo batch = { .sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
@@ -24,7 +24,7 @@ static void play(struct kit_window *window, VkCommandBuffer commands, long submi
 	}
 }
 
-/* callgrind counts only inside this. */
+/* callgrind counts only the instructions inside this function. */
 static __attribute__((noinline)) void play_counted(struct kit_window *window, VkCommandBuffer commands, long submits)
 {
 	play(window, commands, submits, COUNTED_FRAMES);

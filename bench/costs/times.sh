@@ -34,7 +34,7 @@ part_start() {
 	target "with the full HUD" "$(added start.first_frame_ms culprit:full)" 5
 }
 
-# play_crowd SETUP KEY=VALUE...: the game of bench/blame, with no stalls.
+# play_crowd SETUP KEY=VALUE...: runs the game of bench/blame, with no stalls.
 play_crowd() {
 	local figures
 
@@ -66,7 +66,7 @@ ctl() {
 	"${world[@]}" "$build_dir/cli/culprit" ctl "$@" >ctl.log 2>&1 || die "ctl $* failed: $(<ctl.log)"
 }
 
-# All that a player can do to a running overlay, again and again.
+# Does all that a player can do to a running overlay, again and again.
 meddle() {
 	local ini=.config/culprit/culprit.ini until_s=$((SECONDS + HOLD_SECONDS - 2)) request turn=0
 
@@ -105,7 +105,7 @@ part_holds() {
 	target "the same, less the driver's time in our submits" "$(median holds.own_ms culprit:full)" 0.2
 }
 
-# series TITLE DECIMALS median|added FIGURE: a row for each of `setups`, from the tags named in `steps`.
+# series TITLE DECIMALS median|added FIGURE: prints a row for each of `setups`, with a column for each tag in `steps`.
 series() {
 	local setup step values
 

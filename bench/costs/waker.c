@@ -1,5 +1,5 @@
-/* Wakes as often as the thread watch does, and does nothing: the least that any watch costs on this machine, and how
- * often a sleep ends on time. */
+/* Wakes as often as the thread watch does, and does no work. It shows the least that any polling costs on this machine,
+ * and how often a sleep ends on time. */
 #include <stdio.h>
 #include <sys/prctl.h>
 #include <unistd.h>

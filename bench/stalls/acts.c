@@ -1,4 +1,5 @@
-/* Every variant of every kind of stall, and those that need neither files nor rivals. */
+/* The table of every variant of every kind of stall, and the stalls that need no file and no competing thread or
+ * process. */
 #include <fcntl.h>
 #include <poll.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* Bystanders: none of them is ever the right answer. */
+/* Bystander threads. No frame waits for them, so blaming one is always wrong. */
 #include <poll.h>
 #include <unistd.h>
 

@@ -17,7 +17,8 @@ static const char cached_file[] = "textures.pak";
 static const char streamed_file[] = "music.bank";
 static const char saved_file[] = "autosave.dat";
 
-/* Stalls never overlap, so they share one buffer. Both are touched at the start, so that reads cause no paging. */
+/* Stalls never overlap, so they share one buffer. Both buffers are touched at the start, so that reads cause no
+ * paging. */
 static _Alignas(PAGE_BYTES) char stall_buffer[BIG_BYTES];
 static _Alignas(PAGE_BYTES) char stream_buffer[BIG_BYTES];
 

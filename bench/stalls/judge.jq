@@ -1,4 +1,4 @@
-# Sets one run's record ($record) against Culprit's events ($events), and gives one object for the run.
+# Compares one run's own record ($record) with Culprit's events ($events), and gives one object for the run.
 
 def slow_limit: [1.5 * ., . + 6] | max;
 def length_ms: .end - .start;
@@ -11,7 +11,8 @@ def rounded: . * 10 | round / 10;
 # How many presents came before this time.
 | def presents_before: . as $time | $presents | bsearch($time) | if . < 0 then -1 - . else . end;
 
-  # Frame N by the game's own clock. The first frames have too few before them, so their usual takes in later ones.
+  # Frame N by the game's own clock. The first frames have too few frames before them, so their usual time includes
+  # later frames.
   def frame:
     . as $n
     | ([($presents[$n - 2] - 2000 | presents_before), 1] | max) as $first
@@ -29,7 +30,7 @@ def rounded: . * 10 | round / 10;
     (if $ending.translated then 6 else 0 end) as $reach
     | [$slow[] | select(.frame - $frame.number | fabs <= $reach)] | max_by(.ms);
 
-  # The part of an act that went on something else than was planted.
+  # The time within a planted stall that went to something other than the planted cause.
   def stolen_ms:
     if .kind == "preempted" then length_ms - .queued_ms else .queued_ms // 0 end;
 
@@ -45,7 +46,7 @@ def rounded: . * 10 | round / 10;
         planted_ms: ($planted | rounded), machine_ms: ($machine | rounded),
         frame: ($frame | map_values(rounded)), event: $event,
         named: ($event.cause // "none"),
-        # Two medians of "two seconds or so" differ a little, so a frame at the very limit proves nothing.
+        # The game's median and Culprit's cover slightly different frames, so a frame right at the limit proves nothing.
         verdict: (
           if $frame.ms < 1.05 * ($frame.usual_ms | slow_limit) then "not slow"
           elif $machine > $excess / 2 then "machine"
@@ -66,7 +67,8 @@ def rounded: . * 10 | round / 10;
   }
   + if $ending.translated then {} else {
       reported: ($slow | length),
-      # Among uneven frames the median is uncertain, so these are held to the lower quartile.
+      # Slow frames that the game's own clock does not show. Among uneven frames the median is uncertain, so they are
+      # compared with the lower quartile.
       phantoms: [$slow[] | (.frame | frame) as $frame | select($frame.ms < 0.95 * ($frame.quick_ms | slow_limit))
         | {scenario: $scenario, frame: ($frame | map_values(rounded)), event: del(.work)}]
     } end

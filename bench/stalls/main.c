@@ -3,15 +3,15 @@
 
 #include "bench/stalls/stalls.h"
 
-/* Taking the census may make a frame slow, so it is done well before the first stall. */
-#define CENSUS_FRAME (WARM_UP_FRAMES - 10)
+/* Measuring the footprint may make a frame slow, so it is done well before the first stall. */
+#define FOOTPRINT_FRAME (WARM_UP_FRAMES - 10)
 
 static struct options options;
 static struct plan plan;
 static struct kit_window *window;
 static struct link to_game, to_render, to_present;
 static int64_t *presents_ns;
-static struct census warm;
+static struct footprint warm;
 
 static int64_t frame_ns(void)
 {
@@ -44,13 +44,13 @@ static void plant(unsigned frame, enum place place, bool late, void (*run)(struc
 static void plant_from_game(unsigned frame, bool late)
 {
 	plant(frame, PLACE_GAME, late, stall_run);
-	plant(frame, PLACE_BORN, late, crew_run_on_new_thread);
-	plant(frame, PLACE_LOADER, late, crew_run_on_loader);
+	plant(frame, PLACE_BORN, late, workers_run_on_new_thread);
+	plant(frame, PLACE_LOADER, late, workers_run_on_loader);
 	if (options.places & 1U << PLACE_POOL)
-		crew_run_jobs(stall_due(frame, PLACE_POOL, late));
+		workers_run_jobs(stall_due(frame, PLACE_POOL, late));
 }
 
-/* After a late frame it starts afresh, and does not hurry to catch up. */
+/* Sleeps until the next frame is due. After a late frame the schedule starts afresh, with no hurry to catch up. */
 static void keep_pace(void)
 {
 	static int64_t due_ns;
@@ -83,8 +83,8 @@ static void present(unsigned frame)
 	kit_draw(window, &(struct kit_frame){ .gpu_ns = options.bound == BOUND_GPU ? frame_ns() : 0 });
 	plant(frame, PLACE_PRESENT, true, stall_run);
 	presents_ns[frame] = kit_present(&window, 1);
-	if (frame == CENSUS_FRAME)
-		warm = census_take();
+	if (frame == FOOTPRINT_FRAME)
+		warm = footprint_measure();
 }
 
 static void *run_render_thread(void *unused)
@@ -139,17 +139,17 @@ static void play_on_one_thread(void)
 
 static void rest(void)
 {
-	/* The last frames are still being dealt with at first. */
+	/* Gives Culprit time to finish with the last frames. */
 	sleep_for(NS_PER_S);
-	struct census before = census_take();
+	struct footprint before = footprint_measure();
 	sleep_for(options.rest_s * NS_PER_S);
-	struct census after = census_take();
-	census_print("resting", &before, &after);
+	struct footprint after = footprint_measure();
+	footprint_print("resting", &before, &after);
 	if (!options.doze_s)
 		return;
 	sleep_for(options.doze_s * NS_PER_S);
-	before = census_take();
-	census_print("dozing", &after, &before);
+	before = footprint_measure();
+	footprint_print("dozing", &after, &before);
 }
 
 static void print_record(void)
@@ -173,12 +173,12 @@ int main(int argc, char **argv)
 	struct kit_gpu *gpu = kit_gpu_create(&(struct kit_gpu_options){ .name = "Stalls", .api_minor = 1 });
 	window = kit_window_create(gpu, &(struct kit_window_options){ .title = "Stalls", .width = 96, .height = 64 });
 	acts_start(gpu);
-	crew_start(&options);
+	workers_start(&options);
 	crowd_start(&options, gpu);
 	(options.shape == SHAPE_SINGLE ? play_on_one_thread : play_on_three_threads)();
 
-	struct census over = census_take();
-	census_print("playing", &warm, &over);
+	struct footprint over = footprint_measure();
+	footprint_print("playing", &warm, &over);
 	if (options.rest_s > 0)
 		rest();
 	print_record();

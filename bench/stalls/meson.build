@@ -1,6 +1,6 @@
 executable('stalls',
-  'acts.c', 'census.c', 'crew.c', 'crowd.c', 'files.c', 'link.c', 'main.c', 'options.c', 'plan.c', 'rivals.c',
-  'support.c',
+  'acts.c', 'crowd.c', 'files.c', 'footprint.c', 'link.c', 'main.c', 'options.c', 'plan.c', 'rivals.c',
+  'support.c', 'workers.c',
   dependencies: game_kit)
 
 shared_module('glx_preload', 'glx_preload.c', 'guest.c', include_directories: root, dependencies: libdl)

@@ -9,7 +9,7 @@
 #define GAP_MAX_FRAMES 30
 #define DECK_MAX 16
 
-/* Cards are dealt without putting them back, so that even a short run has its share of each. */
+/* Choices are drawn without replacement, so that even a short run has its share of each. */
 struct deck {
 	unsigned cards[DECK_MAX];
 	unsigned count, left;
@@ -72,7 +72,7 @@ struct plan plan_make(const struct options *options)
 	unsigned frame = WARM_UP_FRAMES;
 
 	require(plan.stalls, "allocate");
-	/* It has the most variants. */
+	/* File stalls have the most variants, so they are drawn twice as often. */
 	if (options->kinds & 1U << KIND_FILE)
 		kinds.cards[kinds.count++] = KIND_FILE;
 	for (unsigned i = 0; i < plan.stall_count; i++) {

@@ -7,7 +7,8 @@
 
 #include "bench/stalls/stalls.h"
 
-/* They leave the victim a seventh of its processor. Lowering its priority could not be undone without privilege. */
+/* Six hogs leave the stalled thread a seventh of its processor. Lowering that thread's priority instead could not be
+ * undone without privilege. */
 #define HOGS 6
 
 struct hogs {
@@ -26,7 +27,7 @@ struct order {
 	int64_t ns;
 };
 
-/* In memory that the child shares. */
+/* This state lies in memory that the child process shares. */
 static struct {
 	struct hogs ours, childs;
 	atomic_bool resumed;

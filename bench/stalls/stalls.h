@@ -1,5 +1,5 @@
-/* A game that plants stalls and keeps its own record of them. Any failure prints a line and exits.
- * Each *_start is called once, from the main thread; the rest may be called from any thread. */
+/* A game that plants stalls and keeps its own record of them. Any failure prints a line and exits. Each *_start
+ * function is called once, from the main thread. The other functions may be called from any thread. */
 #pragma once
 
 #include <pthread.h>
@@ -17,10 +17,10 @@
 
 enum shape {
 	SHAPE_SINGLE,    /* One thread does everything. */
-	SHAPE_LOCKSTEP,  /* Game, render and presenting threads, with one frame among them. */
+	SHAPE_LOCKSTEP,  /* Game, render and presenting threads, with one frame in flight. */
 	SHAPE_PIPELINED, /* The game thread may be one frame ahead. */
-	SHAPE_DEEP,      /* Two frames ahead. */
-	SHAPE_FEEDER,    /* It never waits for the others. */
+	SHAPE_DEEP,      /* The game thread may be two frames ahead. */
+	SHAPE_FEEDER,    /* The game thread never waits for the others. */
 };
 
 enum link_kind {
@@ -38,7 +38,7 @@ enum bound {
 	BOUND_PACE,
 };
 
-/* The last three are threads that the game thread waits for. */
+/* The thread that a stall is planted on. The last three are threads that the game thread waits for. */
 enum place {
 	PLACE_PRESENT,
 	PLACE_RENDER,
@@ -49,7 +49,8 @@ enum place {
 	PLACE_COUNT,
 };
 
-/* Each level has the threads of those before it, but for one busy thread at most. */
+/* How many bystanders there are. Each level adds to the threads of the levels before it, but one thread at most is
+ * busy. */
 enum noise {
 	NOISE_AUDIO,
 	NOISE_BACKGROUND,
@@ -77,14 +78,14 @@ struct options {
 	enum link_kind link;
 	enum bound bound;
 	enum noise noise;
-	unsigned places, kinds; /* A bit for each. */
+	unsigned places, kinds; /* Bit masks of the allowed places and kinds. */
 	unsigned seed, stalls, bystanders;
 	unsigned fps;
 	unsigned min_ms, max_ms;
 	unsigned late_percent, pair_percent;
-	unsigned frames; /* At least so many follow the warm-up. */
-	unsigned rest_s; /* Then it presents nothing for this long. */
-	unsigned doze_s; /* And for this much longer, measured apart. */
+	unsigned frames; /* At least this many frames follow the warm-up. */
+	unsigned rest_s; /* After the last frame, the game presents nothing for this long. */
+	unsigned doze_s; /* A second pause after that, which is measured separately. */
 };
 
 extern const char *const kind_names[];
@@ -98,7 +99,8 @@ struct options options_parse(int argc, char **argv);
 extern atomic_uint interruptions;
 
 void require(bool holds, const char *what);
-/* Whether the call that gave this result was cut short, which is counted. Any other failure is fatal. */
+/* Returns true, and counts an interruption, if the call that gave `result` ended with EINTR. Any other failure is
+ * fatal. */
 bool interrupted(long result);
 void sleep_for(int64_t ns);
 void semaphore_wait(sem_t *semaphore);
@@ -136,9 +138,9 @@ struct variant {
 struct act {
 	const struct variant *variant;
 	int64_t wanted_ns;
-	/* What happened. */
+	/* When the stall really began and ended. */
 	int64_t start_ns, end_ns;
-	int64_t queued_ns; /* Ready to run, with no processor. */
+	int64_t queued_ns; /* The time spent ready to run, waiting for a processor. */
 	const char *file;
 	int64_t bytes;
 	unsigned count;
@@ -180,8 +182,8 @@ void rival_process_sleeps(struct act *act);
 struct stall {
 	unsigned frame;
 	enum place place;
-	bool late;          /* After the thread's usual work, not before. */
-	struct act acts[2]; /* In sequence. The second may have no variant. */
+	bool late;          /* The stall comes after the thread's usual work, not before. */
+	struct act acts[2]; /* Run in order. The second act is unused if it has no variant. */
 	char thread[THREAD_NAME_BYTES];
 };
 
@@ -191,34 +193,34 @@ struct plan {
 };
 
 struct plan plan_make(const struct options *options);
-/* NULL if that frame has none. */
+/* Returns NULL if that frame has no stall. */
 struct stall *plan_find(const struct plan *plan, unsigned frame);
 void stall_run(struct stall *stall);
 void stall_print(const struct stall *stall);
 
-/* crew.c: the threads that the game thread gives work to. Only it calls these. */
+/* workers.c: the threads that the game thread gives work to. Only the game thread calls these functions. */
 
-void crew_start(const struct options *options);
-/* A frame's jobs, and among them the stall, if not NULL. */
-void crew_run_jobs(struct stall *stall);
-void crew_run_on_new_thread(struct stall *stall);
-void crew_run_on_loader(struct stall *stall);
+void workers_start(const struct options *options);
+/* Runs a frame's jobs on the pool. One of the jobs runs `stall`, unless that is NULL. */
+void workers_run_jobs(struct stall *stall);
+void workers_run_on_new_thread(struct stall *stall);
+void workers_run_on_loader(struct stall *stall);
 
 /* crowd.c: threads that no frame waits for. */
 
 void crowd_start(const struct options *options, struct kit_gpu *gpu);
-/* Ends those that use the GPU. */
+/* Ends the bystanders that use the GPU. */
 void crowd_stop(void);
 
-/* census.c: what Culprit takes from the process. */
+/* footprint.c: the CPU time and descriptors that Culprit takes from the process. */
 
-struct census {
+struct footprint {
 	int64_t at_ns;
 	int64_t culprit_cpu_ns;
-	unsigned threads; /* The game's and the driver's. */
+	unsigned threads; /* The game's and the driver's threads, without Culprit's. */
 	unsigned descriptors;
 	unsigned private_descriptors; /* In tables that Culprit's threads do not share with the game. */
 };
 
-struct census census_take(void);
-void census_print(const char *phase, const struct census *before, const struct census *after);
+struct footprint footprint_measure(void);
+void footprint_print(const char *phase, const struct footprint *before, const struct footprint *after);

@@ -1,4 +1,4 @@
-/* What only the command parses. */
+/* The fuzz targets for what only the `culprit` command parses. */
 #include "tests/fuzz/fuzz.h"
 
 const struct target targets[] = {

@@ -1,4 +1,4 @@
-/* `culprit ctl`, with a game that answers any packet. */
+/* Fuzzes `culprit ctl` with a fake game that answers with any packet. */
 #include <ctype.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -60,7 +60,7 @@ void fuzz_control_reply(struct input input)
 	/* A status is printed as JSON or not at all. */
 	printed = run_command(&command_ctl, "status");
 	CHECK(printed.size == 0 || printed.bytes[0] == '{' || printed.bytes[0] == '[');
-	/* For a pid that is no game's, it lists the games by the names in their answers. */
+	/* Given a pid that is no game's, `ctl` lists the games by the names in their answers. */
 	run_command(&command_ctl, "--pid 2000000000 status");
 	set_reply((struct input){ 0 });
 }

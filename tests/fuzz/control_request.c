@@ -1,4 +1,4 @@
-/* The game's end of the control channel, sent any packet. */
+/* Fuzzes the game's end of the control channel with any packet. */
 #include <glob.h>
 #include <stdio.h>
 #include <string.h>

@@ -1,5 +1,5 @@
-/* From an input to files. The product's open, fopen and stat lead here, and take the scratch folder for the root: a
- * path that an input makes up reaches nothing of the machine's, and a target can stand in for /proc. */
+/* Turns inputs into files. The product's open, fopen and stat are redirected here, and treat the scratch folder as the
+ * root. So a path that an input makes up reaches none of the machine's files, and a target can stand in for /proc. */
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -23,7 +23,7 @@ static const char *confine(const char *path)
 	CHECK(scratch[0] || getcwd(scratch, sizeof(scratch)));
 	if (strstr(path, "../"))
 		return "";
-	/* The way to a shared folder is walked from the real root. */
+	/* The product checks the path to a shared folder step by step from the real root. */
 	if (strcmp(path, "/") == 0 || strncmp(path, scratch, strlen(scratch)) == 0)
 		return path;
 	return path + strspn(path, "/");
@@ -65,7 +65,7 @@ static void make_folders(const char *path)
 	}
 }
 
-/* Not by O_TRUNC, after which some file systems write the file out as it is closed. */
+/* Avoids O_TRUNC, after which some file systems write the file to the disk when it is closed. */
 void put_file(const char *path, struct input content)
 {
 	if (access(path, F_OK) != 0)

@@ -13,30 +13,31 @@ struct input {
 struct target {
 	const char *name;
 	void (*run)(struct input input);
-	/* Makes most of the changes to its inputs, where libFuzzer's own would only spoil them. Returns the new size. */
+	/* A custom mutator, for formats that libFuzzer's own mutations would only spoil. Returns the new size. */
 	size_t (*mutate)(char *bytes, size_t size, size_t capacity, unsigned seed);
 };
 
-/* Each program has its own, which ends with a NULL name. */
+/* Each fuzz program defines this list, which ends with a NULL name. */
 extern const struct target targets[];
 
 #define CHECK(condition) ((condition) ? (void)0 : fail(#condition, __FILE__))
 _Noreturn void fail(const char *what, const char *where);
-/* Valid UTF-8 with no control characters; the second allows line ends. */
+/* Both abort unless the text is valid UTF-8 with no control characters. check_lines also allows line ends. */
 void check_plain(const char *text);
 void check_lines(const char *text, size_t size);
 
-/* Cuts off what comes before the next form feed. With none left it is all the rest, and after that empty. */
+/* Removes and returns the bytes before the next form feed. With no form feed left it returns all that remains, and
+ * after that an empty input. */
 struct input next_piece(struct input *rest);
 
-/* Makes the folders above it, too. */
+/* Writes the file, and makes the folders above it. */
 void put_file(const char *path, struct input content);
 void put_text(const char *path, const char *text);
 void put_link(const char *path, const char *target);
 
-/* For lines of JSON. */
+/* A mutator for lines of JSON. */
 size_t mutate_json(char *bytes, size_t size, size_t capacity, unsigned seed);
-/* For a format with offsets and lengths: nothing moves. */
+/* A mutator for formats with offsets and lengths: it inserts and removes no bytes. */
 size_t mutate_in_place(char *bytes, size_t size, size_t capacity, unsigned seed);
 
 /* Runs a command of `culprit` with its arguments, checks that it prints only text, and returns its stdout, which lives

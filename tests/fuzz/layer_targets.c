@@ -1,4 +1,4 @@
-/* What is parsed inside a game. */
+/* The fuzz targets for what the layer parses inside a game. */
 #include "tests/fuzz/fuzz.h"
 
 const struct target targets[] = {

@@ -1,5 +1,5 @@
-# Only tests/stress/fuzz.sh builds these, with clang and the sanitizers, in a folder of its own. They are two programs
-# because the layer and the command use some names alike.
+# Only tests/stress/fuzz.sh builds the fuzzers, with clang and the sanitizers, in a folder of its own. There are two
+# programs because some symbols of the layer and of the command have the same name.
 fuzz_driver = static_library('fuzz_driver', 'checks.c', 'driver.c', 'files.c', 'mutate_json.c',
   dependencies: [base, jansson], build_by_default: false)
 fuzzers = {

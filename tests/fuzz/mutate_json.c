@@ -1,4 +1,5 @@
-/* A change of bytes mostly leaves no JSON, and the line is then skipped. These changes reach what reads its values. */
+/* Mutates the values of JSON lines. Changing raw bytes mostly gives invalid JSON, which the reader skips, so it would
+ * not reach the code that reads the values. */
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
@@ -79,7 +80,7 @@ static json_t *odd_value(unsigned *seed)
 	return json_loads(odd_values[rand_r(seed) % COUNT_OF(odd_values)], JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
 }
 
-/* Of characters with several bytes, so that a cut can fall inside one. */
+/* The string has multibyte characters, so that a cut can fall inside one. */
 static json_t *long_string(unsigned *seed)
 {
 	char text[1500] = "ab";
@@ -172,7 +173,7 @@ static size_t change_line(char *bytes, size_t size, size_t capacity, unsigned se
 	return length && mutated <= capacity ? mutated : size;
 }
 
-/* Several at a time, since a run through all the reports is slow. */
+/* Makes several changes at a time, since a run through all the reports is slow. */
 size_t mutate_json(char *bytes, size_t size, size_t capacity, unsigned seed)
 {
 	for (int changes = 1 << rand_r(&seed) % 6; changes > 0; changes--)

@@ -15,7 +15,7 @@
 #include "config/value.h"
 #include "tests/fuzz/fuzz.h"
 
-/* Or the scratch folder's random name would be in each relative path, and steer the search. */
+/* Works from /, or the scratch folder's random name would be in each relative path and would steer the fuzzer. */
 static struct config_source *create_source_in_root(void)
 {
 	int scratch = open(".", O_RDONLY | O_CLOEXEC);
@@ -80,7 +80,7 @@ static void check_same_lines(char *first, char *second)
 	}
 }
 
-static void hear_problem(void *is_own_text, __attribute__((unused)) int line, const char *problem)
+static void on_problem(void *is_own_text, __attribute__((unused)) int line, const char *problem)
 {
 	if (is_own_text)
 		refuse(problem);
@@ -89,14 +89,14 @@ static void hear_problem(void *is_own_text, __attribute__((unused)) int line, co
 
 static void read_ini(struct input input, bool is_own_text, struct settings scopes[INI_SCOPE_COUNT])
 {
-	static const struct scenes scenes = { "/games", "/home/player", "/home/player/.config", "" };
+	static const struct base_dirs dirs = { "/games", "/home/player", "/home/player/.config", "" };
 
 	put_file("options.ini", input);
-	ini_file_read(&(struct ini_request){ "options.ini", "quake", &scenes, hear_problem, is_own_text ? scopes : NULL },
+	ini_file_read(&(struct ini_request){ "options.ini", "quake", &dirs, on_problem, is_own_text ? scopes : NULL },
 	              scopes);
 }
 
-/* Only what was set, since the defaults would take most of the time. */
+/* Describes only the options that were set, since the defaults would take most of the time. */
 static struct input describe_set(const struct settings *settings, char description[CONFIG_DESCRIPTION_BYTES])
 {
 	struct text text = text_on(description, CONFIG_DESCRIPTION_BYTES);

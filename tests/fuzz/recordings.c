@@ -1,5 +1,5 @@
-/* A recording's files and other tools' logs, through to all that is made of them. An input replaces a part of the small
- * recording in run/, and base.csv is there to compare with. */
+/* Fuzzes a recording's files and other tools' logs, through to every report. An input replaces a part of the small
+ * recording in run/. base.csv is there to compare with. */
 #include <jansson.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -24,7 +24,7 @@ static void check_json(struct input text)
 	json_decref(read);
 }
 
-/* Empty if the command made none. It lives until the next call. */
+/* Returns an empty input if the command made no such file. The result is valid until the next call. */
 static struct input take_file(const char *path)
 {
 	static char *bytes;
@@ -42,7 +42,7 @@ static struct input take_file(const char *path)
 	return (struct input){ bytes, size };
 }
 
-/* With no < in it, no text of the run's can end the element that holds it. */
+/* The page's data must hold no <, so that no text from the run can end the element that holds the data. */
 static void check_page(void)
 {
 	static const char opening[] = "id=\"data\">", closing[] = "</script>\n<script type=\"module\">";
@@ -106,7 +106,7 @@ void fuzz_events(struct input input)
 	run_command(&command_list, "run");
 }
 
-/* Or nothing but damage would be tried. */
+/* Without a valid checksum, the fuzzer would reach only the code for damaged records. */
 static void mend_checksum(char *record)
 {
 	uint32_t hash = hash_bytes(record, FLIGHT_RECORD_BYTES - sizeof(hash));
@@ -165,7 +165,8 @@ void fuzz_module(struct input input)
 	put_file("library.so", input);
 	unsetenv("PATH"); /* So that no llvm-mca is found. */
 
-	/* The first input with any bytes is the seed. Were it not found, nothing would be tried. */
+	/* The first input that has any bytes is the seed, and it must be annotated. Otherwise the target would be testing
+	 * nothing. */
 	static bool has_begun;
 	bool is_annotated = run_command(&command_annotate, "--callees walk run").size > 0;
 

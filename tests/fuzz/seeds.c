@@ -61,7 +61,7 @@ static void add_samples(struct recording *recording)
 	};
 	const struct stack_table stacks = { .nodes = nodes, .modules = modules, .last_node = 4, .last_module = 1 };
 	const int64_t ms = NS_PER_MS;
-	const struct sample_event event[] = {
+	const struct sample_event events[] = {
 		{ SAMPLE_EVENT_SAMPLING, .sampling = { .period_ns = ms, .cpu_events = (1 << CPU_EVENT_COUNT) - 1 } },
 		{ SAMPLE_EVENT_THREAD, .thread = { TID, "render" } },
 		{ SAMPLE_EVENT_ZONE, .zone = { 0, "load" } },
@@ -76,7 +76,7 @@ static void add_samples(struct recording *recording)
 		{ SAMPLE_EVENT_LOST, .lost = 3 },
 	};
 
-	recording_add_samples(recording, &stacks, event, COUNT_OF(event));
+	recording_add_samples(recording, &stacks, events, COUNT_OF(events));
 }
 
 static struct episode episode_of(enum phase phase, uint64_t first_frame, uint64_t last_frame)
@@ -96,7 +96,7 @@ static struct episode episode_of(enum phase phase, uint64_t first_frame, uint64_
 	};
 }
 
-/* The slowdown holds the stutter. */
+/* The slowdown's frames include the stutter. */
 static void add_episodes(struct recording *recording, struct summary *summary)
 {
 	const struct episode episodes[] = { episode_of(PHASE_LOADING, 2, 4), episode_of(PHASE_AWAY, 6, 8),
@@ -149,7 +149,7 @@ static void add_run_events(struct recording *recording)
 	recording_add_crash(recording, NS_PER_S, SIGSEGV, TID, "library.so", 0x410);
 }
 
-/* With no summary of an exit, it keeps the files of a run that was killed. */
+/* Writes no exit summary, so the recording keeps the files of a run that was killed. */
 static void write_recording(void)
 {
 	struct run_info run = sample_run("harbour");

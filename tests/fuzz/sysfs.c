@@ -15,7 +15,7 @@
 #define CPU "sys/devices/system/cpu/"
 #define RAPL "sys/class/powercap/intel-rapl:0/"
 #define BATTERY "sys/class/power_supply/BAT0/"
-/* With more, a read that the machine's load made slow would change what the next one does. */
+/* With more reads, one that the machine's load made slow would change what the next one does. */
 #define READS_MAX 2
 
 static const struct {

@@ -44,10 +44,10 @@ static void listen_for_keys(struct x11_keys *keys)
 
 	x11_keys_server_is_direct(keys);
 	x11_keys_follow(keys, &(uint32_t){ GAME_WINDOW }, 1);
-	for (struct x11_update event = { 0 }; !event.server_gone;) {
-		x11_keys_wait(keys, 1000, &shift_and_f6, 1, &event);
-		CHECK(event.focused_window == 0 || event.focused_window == GAME_WINDOW);
-		CHECK(event.pressed == 0 || (event.pressed == 1 && event.focused_window));
+	for (struct x11_update update = { 0 }; !update.server_gone;) {
+		x11_keys_wait(keys, 1000, &shift_and_f6, 1, &update);
+		CHECK(update.focused_window == 0 || update.focused_window == GAME_WINDOW);
+		CHECK(update.pressed == 0 || (update.pressed == 1 && update.focused_window));
 	}
 }
 

@@ -1,4 +1,4 @@
-/* The test game's bad ends. */
+/* The ways in which the test game crashes or exits abruptly. */
 #pragma once
 
 #include "tests/game/options.h"

@@ -1,5 +1,5 @@
-/* Destroys its swapchain on one thread while another is presenting it, as Zink 22.3 does at exit. Its argument is the
- * number of that present, which has to sleep for a while, as under a low frame limit. */
+/* Destroys its swapchain on one thread while another is presenting it, as Zink 22.3 does at exit. The argument is the
+ * number of that present. The present has to sleep for a while, as it does under a low frame limit. */
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -104,7 +104,7 @@ int main(int argc, char **argv)
 	const struct options options = options_parse(argc, argv);
 	FILE *log = NULL;
 
-	/* Root, who then owns the files of /proc, has to become someone else for all that concerns files. */
+	/* The files of /proc then belong to root, so root has to take another file-system uid to lose access to them. */
 	if (options.non_dumpable && (prctl(PR_SET_DUMPABLE, 0) != 0 || (geteuid() == 0 && setfsuid(NOBODY) < 0)))
 		err(EXIT_FAILURE, "cannot become non-dumpable");
 	if (options.setlocale && !setlocale(LC_ALL, ""))

@@ -17,7 +17,7 @@ enum stall_kind {
 	STALL_KIND_COUNT,
 };
 
-/* Planted just before that present call, so that the frame of the same number is the slow one. */
+/* A stall is planted just before its present call, so that the frame of the same number is the slow one. */
 struct stall {
 	enum stall_kind kind;
 	unsigned frame;
@@ -58,8 +58,8 @@ struct options {
 	unsigned switch_cost_percent;
 	unsigned abort_frame, segfault_frame;
 	bool handles_segfault, recovers;
-	unsigned handler_frame; /* 0 is before Vulkan starts. */
+	unsigned handler_frame; /* Frame 0 is before Vulkan starts. */
 };
 
-/* Exits on a wrong call. */
+/* Exits if the arguments are invalid. */
 struct options options_parse(int argc, char **argv);

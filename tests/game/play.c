@@ -112,7 +112,7 @@ static void draw(const struct player *player, const struct kit_frame *frame)
 	}
 }
 
-/* Returns when the first window's present was entered. */
+/* Returns the time at which the first window's present call began. */
 static int64_t present(const struct player *player)
 {
 	if (player->window_count == 0)

@@ -13,7 +13,8 @@ struct player {
 	const atomic_bool *stop; /* Ends the loop early. */
 	struct kit_window *windows[KIT_PRESENT_WINDOWS_MAX];
 	unsigned window_count;
-	unsigned index; /* Among the devices that play at once. Only the first stalls, forks and counts. */
+	/* This device's index among those that play at once. Only the first device stalls, forks and counts. */
+	unsigned index;
 };
 
 void player_open_windows(struct player *player);

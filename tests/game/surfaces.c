@@ -35,7 +35,7 @@ static const struct kind {
 	{ "linear-2020", VK_FORMAT_R16G16B16A16_UNORM, VK_COLOR_SPACE_BT2020_LINEAR_EXT },
 };
 
-/* In the order of their bits. The odd ones lie on their side. */
+/* Listed in the order of their Vulkan bits. Those at odd indices swap width and height. */
 static const char *const transforms[] = { "upright", "90",        "180",        "270",
 	                                      "mirror",  "mirror-90", "mirror-180", "mirror-270" };
 

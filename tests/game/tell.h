@@ -3,7 +3,7 @@
 
 #include "tests/game/options.h"
 
-/* While there is no instance. */
+/* Call while there is no Vulkan instance. */
 void tell_outside_vulkan(const struct options *options, const char *message);
-/* Before that frame's present. */
+/* Call before that frame's present. */
 void tell_frame(const struct options *options, struct kit_gpu *gpu, unsigned number);

@@ -3,7 +3,8 @@
 # shellcheck source=tests/layer/harness.sh
 source "$(dirname "$0")/harness.sh"
 
-# expect_header_works_alone COMPILER OPTION...: in a program of two files, with no layer, asked for or not.
+# expect_header_works_alone COMPILER OPTION...: builds the header into a program of two files, which must work with no
+# layer, whether or not the layer is asked for.
 expect_header_works_alone() {
 	local asked
 
@@ -71,7 +72,7 @@ test_what_the_game_tells_is_recorded() {
 		'.[0].told_gpu_ns < 0 and (.[-1].told_gpu_ns | between(1e5; 1e9))'
 }
 
-test_named_sizes_reach_the_census() {
+test_named_sizes_reach_the_leak_check() {
 	options census_s=1
 	start --tell --leak
 	wait_for "the named size to be seen growing" holds \
@@ -94,12 +95,12 @@ ask_for_capture() {
 	"$build_dir/cli/culprit" ctl capture >ctl.log 2>&1
 }
 
-# picture_of NUMBER: what is in that capture's PNG; see picture.c.
+# picture_of NUMBER: describes that capture's PNG in JSON; see picture.c.
 picture_of() {
 	"$build_dir/tests/layer/picture" "$(recording)/captures/$1/image.png"
 }
 
-# expect_picture NUMBER SIZES: takes a capture, in which every pixel is the game's background.
+# expect_picture NUMBER SIZES: takes a capture, and checks that every pixel is the game's background.
 expect_picture() {
 	wait_for "a capture to be taken" ask_for_capture
 	wait_for "its picture" picture_of "$1"

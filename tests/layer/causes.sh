@@ -11,8 +11,8 @@ expect_named() {
 	expect_log "$2.*$1|$1.*$2"
 }
 
-# A crowded machine takes the processor from a spinning game, and is then rightly blamed instead. The game's own CPU
-# clock tells which it was. This may skip the test, so it must be the last check.
+# On a crowded machine a spinning game loses its processor, and the stall is then rightly named `preempted`. The game's
+# own CPU clock tells which happened. This function may skip the test, so it must be the last check.
 expect_cpu_named() {
 	local own
 
@@ -68,7 +68,7 @@ test_a_compile_is_described_by_its_count_name_and_cache() {
 		| test("^\($n) pipelines?, .*for \"bulky <b>\", \($n) of \($n) missed the pipeline cache .the game passed none") or error(.)'
 }
 
-# mpv does so. The loader then has the function from the instance, and the device lacks it.
+# mpv does this. The loader then has the naming function from the instance, and the device lacks it.
 test_a_game_may_name_objects_without_enabling_the_extension() {
 	environment+=(VK_INSTANCE_LAYERS=)
 	launch_game --presents 70 --pace 8 --name-pipelines --stall pipeline:60:300
@@ -90,7 +90,7 @@ test_with_proc_closed_the_hooks_still_name_causes() {
 	umask 0
 	launch_game --presents 130 --pace 8 --non-dumpable --stall pipeline:60:400 --stall cpu:100:400
 	reap
-	# Root, having become someone else for files, does not own its control folder.
+	# Root has taken another file-system uid, and so does not own its control folder.
 	((EUID != 0)) || problems+=("ctl. is off")
 	expect_clean_end "${problems[@]}"
 	expect_named pipeline 60

@@ -9,7 +9,7 @@ def colour_near($wanted; $margin): [., $wanted] | transpose | all(.[1] as $value
 def mean: add / length;
 def percentile($p): sort | .[(length * $p / 100 | ceil) - 1];
 
-# On the array of all events.
+# These filters take the array of all events.
 def events($type): map(select(.type == $type));
 def summaries($reason): events("summary") | map(select(.reason == $reason));
 def run_summary: summaries("exit") | map(select(.scope == "run"))
@@ -18,7 +18,7 @@ def all_frames: .frames + .outside_play.frames;
 def slow_frame($number): (events("slow")[] | select(.frame == $number)) // error("frame \($number) is not slow");
 def blames($cause): .cause == $cause or error("\(.cause) instead of \($cause): \(del(.work) | tojson)");
 
-# On a report, or on what else has zones and counters.
+# These filters take a report, or any other object that has zones and counters.
 def entry($path): (.[] | select(.path == $path)) // error("no zone \($path | tojson) among \(map(.path) | tojson)");
 def zone($path): .zones // [] | entry($path);
 def cpu_zone($path): .cpu_zones // [] | entry($path);
@@ -28,7 +28,7 @@ def has_counters($wanted): . as $whole | [$wanted | to_entries[] | select($whole
 	| "\(.key) of \(($whole.path | arrays) // "the frame") is \($whole.counters[.key]) instead of \(.value)"]
 	| length == 0 or error(join(", "));
 
-# On a line of the passes game's log, and on a ledger in it.
+# These filters take a line of the passes game's log, or a ledger in that line.
 def scenes: keys - ["frame", "did"] | .[];
 def commands: {draws, dispatches, binds, transfers, barriers, uploaded_bytes};
 def statistics: {vertices, primitives, vertex_invocations, clipping_invocations, clipped_primitives,

@@ -1,5 +1,5 @@
 # shellcheck shell=bash disable=SC2034,SC2154 # It is sourced after harness.sh, and shares its variables.
-# A sway with no screen, for the programs started from then on.
+# Starts a headless sway, which the programs started afterwards use.
 
 readonly NOBODY=65534
 

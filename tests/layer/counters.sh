@@ -22,7 +22,7 @@ test_statistics_need_no_zones_and_their_names_no_case() {
 		and .counters.primitives == null and .zones == null'
 }
 
-# What cannot be measured from end to end has to be absent, and not too low.
+# A statistic that cannot be measured from end to end must be absent, rather than too low.
 test_statistics_of_awkward_buffers_are_exact_or_absent() {
 	inspect "mode=off,zones,counters=$STATISTICS"
 	play "${BRIEFLY[@]}" simultaneous doubled secondaries subpasses suspended multiview counted markers hostile unclosed
@@ -97,8 +97,8 @@ test_hardware_counters_are_harmless_in_awkward_buffers() {
 	expect_report "values for ordinary work" 'zone(["threads"]) | has_counters({l2_misses: 80})'
 }
 
-# Each frame has a submit of our resets, and then the game's. Validation is not heeded: it takes a failed one
-# for pending.
+# Each frame has Culprit's submit of query resets, and then the game's submit. Validation's messages are ignored, since
+# it takes a failed submit for a pending one.
 test_hardware_counters_outlive_a_failed_submit() {
 	local submit
 

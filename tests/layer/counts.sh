@@ -20,7 +20,7 @@ test_a_trace_splits_the_recording_time_by_kind() {
 	expect_report "the slowest call" '.recording | (.slowest | startswith("vkCmd")) and .slowest_ms > 0'
 }
 
-# commands_in_culprit OPTIONS: lists in `ours` those of all vkCmd functions that lead into the layer.
+# commands_in_culprit OPTIONS: writes to the file `ours` the vkCmd functions that lead into the layer.
 commands_in_culprit() {
 	inspect "$1"
 	play --presents 2 --locate names markers

@@ -5,7 +5,7 @@ source "$(dirname "$0")/harness.sh"
 
 culprit=$build_dir/cli/culprit
 
-# expect_frames SLACK: the report lacks at most so many.
+# expect_frames SLACK: checks that the report lacks at most SLACK frames.
 expect_frames() {
 	expect_of "$(report)" "nearly all frames" "all_frames | between($(presents) - 1 - $1; $(presents) - 1)"
 }

@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# What every layer test uses: a world of its own, the game under Culprit, and checks. docs/testing.md has the outline.
+# What every layer test uses: an isolated environment, the game under Culprit, and checks. docs/testing.md has the
+# outline.
 
 build_dir=$(realpath "${BUILD_DIR:?}")
 tests_dir=$(realpath "$(dirname "${BASH_SOURCE[0]}")")
@@ -19,13 +20,13 @@ background=336699
 headless=
 # GLX loads a whole OpenGL driver into the X server, which is most of its start.
 xvfb_options=(-extension GLX)
-# What each program is started through, after use_sanitizer.
+# The command prefix for each program. use_sanitizer sets it.
 sanitized=()
 
 # shellcheck source=tests/sanitizer/harness.sh
 source "$tests_dir/../sanitizer/harness.sh"
 
-# The world
+# The test's environment
 
 fail() {
 	echo "FAILED: $*"
@@ -42,8 +43,8 @@ skip() {
 	exit $SKIP
 }
 
-# poll WHAT COMMAND...: until the command succeeds in this shell. Waiting is most of a test, so it starts no process:
-# the pause is a read from a pipe that nothing writes to.
+# poll WHAT COMMAND...: repeats the command in this shell until it succeeds. Waiting is most of a test, so this starts
+# no process: the pause is a read from a pipe that nothing writes to.
 poll() {
 	local deadline=$((SECONDS + DEADLINE_S)) output=
 
@@ -58,7 +59,7 @@ keep_output() {
 	output=$("$@" 2>&1)
 }
 
-# wait_for WHAT COMMAND...: until the command succeeds. Its last output is shown if it never does.
+# wait_for WHAT COMMAND...: repeats the command until it succeeds. Shows its last output if it never does.
 wait_for() {
 	poll "$1" keep_output "${@:2}"
 }
@@ -151,7 +152,7 @@ use_mock() {
 	done
 }
 
-# options KEY=VALUE,...: for the programs started from now on.
+# options KEY=VALUE,...: sets Culprit's options for the programs started from now on.
 options() {
 	environment+=("CULPRIT_CONFIG=$1")
 }
@@ -164,7 +165,7 @@ write_ini() {
 
 # Programs
 
-# launch COMMAND...: in the background, as $pid, with nothing left of the program before.
+# launch COMMAND...: starts the command in the background, as $pid, after removing the last recording and log.
 launch() {
 	command_line="${environment[*]} $*"
 	open_display
@@ -196,8 +197,8 @@ layer_stack() {
 		END { printf "%s", stack }' err
 }
 
-# expect_clean_end [PATTERN...]: it ran under our build of the layer, with validation below, and nothing complained,
-# except for one line from Culprit for each pattern.
+# expect_clean_end [PATTERN...]: checks that the program ran under this build's layer, with validation below it. Culprit
+# must have written one line for each pattern, and nothing else may have complained.
 expect_clean_end() {
 	local layers problems pattern
 
@@ -214,7 +215,7 @@ expect_clean_end() {
 	done
 }
 
-# play GAME_OPTION...: a whole run, which has to be clean.
+# play GAME_OPTION...: plays a whole run, which has to end cleanly.
 play() {
 	launch_game "$@"
 	reap
@@ -222,14 +223,14 @@ play() {
 	expect_clean_end
 }
 
-# start GAME_OPTION...: a paced run that lasts until `finish`.
+# start GAME_OPTION...: starts a paced run that lasts until `finish`.
 # shellcheck disable=SC2120 # Arguments are optional.
 start() {
 	launch_game --pace 10 "$@"
 	wait_presents 3
 }
 
-# finish [PATTERN...]: as for expect_clean_end.
+# finish [PATTERN...]: ends the game, and checks it as expect_clean_end does.
 # shellcheck disable=SC2120 # Arguments are optional.
 finish() {
 	kill -TERM "$pid"
@@ -249,7 +250,7 @@ has_presented() {
 	[[ ${lines[0]:-} == *$'\n' ]]
 }
 
-# wait_presents N: that many more.
+# wait_presents N: waits for N more presents.
 wait_presents() {
 	poll "$1 more presents" has_presented $(($(presents) + $1))
 }
@@ -260,7 +261,7 @@ culprit_threads() {
 
 # Recordings
 
-# The folder of the one recording.
+# Prints the folder of the test's only recording.
 recording() {
 	local found=(state/culprit/*/*/events.jsonl)
 
@@ -305,7 +306,7 @@ expect_all_frames_counted() {
 	expect "a frame for each present but the first" "run_summary | all_frames | equals($(presents) - 1)"
 }
 
-# report [OPTION...]: as JSON.
+# report [OPTION...]: prints the recording's report as JSON.
 # shellcheck disable=SC2120 # The options are optional.
 report() {
 	"$build_dir/cli/culprit" report --json "$(recording)" "$@"
@@ -313,12 +314,12 @@ report() {
 
 # The screen
 
-# What differs from the background in the game's window; see pixels.c.
+# Describes what differs from the background in the game's window; see pixels.c.
 screen() {
 	"$build_dir/tests/layer/pixels" "$view" "$background" ${headless:+"$scratch/screen.ppm"}
 }
 
-# screen_is FILTER: prints what it saw.
+# screen_is FILTER: succeeds if the filter is true of the output of `screen`, and prints that output.
 screen_is() {
 	local seen
 
@@ -336,7 +337,7 @@ wait_for_hud() {
 	wait_for "the HUD to be $1" hud_is "$1"
 }
 
-# expect_hud_stays MODE: for long enough that a change would have shown.
+# expect_hud_stays MODE: checks the mode for long enough that a change would have shown.
 expect_hud_stays() {
 	local seen last=$(($(presents) + 80))
 
@@ -350,7 +351,7 @@ focus() {
 	timeout $DEADLINE_S xdotool search --sync --onlyvisible --name "^$1\$" windowfocus --sync || fail "cannot focus $1"
 }
 
-# A window named Other, of a program that runs without Culprit.
+# Opens a window named Other, which belongs to a program that runs without Culprit.
 open_other_window() {
 	open_display
 	env "${stack[@]}" "XDG_DATA_DIRS=$scratch/share" "$game" --title Other --at 700,0 --size 100x100 --pace 100 \

@@ -40,8 +40,8 @@ test_a_slow_frame_adds_a_line_for_a_while() {
 	finish
 }
 
-# look_at GAME_OPTION...: sets $seen to the HUD, once it shows figures.
-look_at() {
+# read_hud GAME_OPTION...: waits until the HUD shows figures, and sets $seen to its description.
+read_hud() {
 	start "$@"
 	wait_for_hud fps
 	wait_presents 60
@@ -53,9 +53,9 @@ expect_alike_in_unorm_and_srgb() {
 	local seen unorm
 
 	options slow_ms=10000
-	look_at
+	read_hud
 	unorm=$seen
-	look_at --srgb
+	read_hud --srgb
 	# shellcheck disable=SC2016 # jq's variable.
 	expect_of "$seen" "the same HUD as in UNORM, $unorm" '
 		([.x, .y, .width, .height] | equals($unorm | [.x, .y, .width, .height]))
@@ -114,8 +114,8 @@ test_a_section_applies_to_its_game_alone() {
 	[[ $(recording) == state/culprit/quarry2/* ]] || fail "the recording is not filed under the game: $(recording)"
 }
 
-# Each compile is a stutter, and one during an exit can crash the driver. Lavapipe keeps a file for each, among
-# smaller ones of other kinds.
+# Each compile is a stutter, and a compile during an exit can crash the driver. Lavapipe's cache keeps a file for each
+# compile, among smaller files of other kinds.
 test_a_hud_that_changes_size_is_compiled_once() {
 	local scale compiled=()
 
@@ -132,7 +132,7 @@ test_a_hud_that_changes_size_is_compiled_once() {
 }
 
 test_vkcube_runs_under_the_hud() {
-	# Its window opens at 100,100, its sky is 0.2 grey, and the cube keeps clear of the top left corner.
+	# vkcube's window opens at 100,100, its background is 0.2 grey, and the cube keeps clear of the top left corner.
 	local view=200x130+100+100 background=333333
 
 	options mode=full,opacity=1

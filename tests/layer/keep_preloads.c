@@ -1,5 +1,5 @@
-/* For a test's library or program that must replace functions of the C library for the layer too. The layer binds its
- * imports to what dlvsym finds in the C library, and leaves them alone where that finds nothing. */
+/* Link this into a test's library or program that must replace functions of the C library for the layer too. The layer
+ * binds its imports to what dlvsym finds in the C library, and leaves an import alone if dlvsym finds nothing. */
 #include <dlfcn.h>
 #include <stddef.h>
 
@@ -7,7 +7,7 @@
  * NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
 __attribute__((visibility("default"))) void *dlvsym(void *handle, const char *name, const char *version)
 {
-	/* The layer names a library. Sanitizers, the only other callers, do not. */
+	/* The layer passes a library's handle. Sanitizers, the only other callers, do not. */
 	if (handle != RTLD_NEXT && handle != RTLD_DEFAULT)
 		return NULL;
 

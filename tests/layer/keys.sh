@@ -71,7 +71,7 @@ test_the_key_can_be_rebound() {
 	finish
 }
 
-# Each entry but the last would be refused.
+# The server would refuse every entry of the authority file but the last.
 test_a_server_that_wants_a_cookie() {
 	local cookie=00112233445566778899aabbccddeeff wrong=ffeeddccbbaa99887766554433221100
 

@@ -45,7 +45,7 @@ test_the_file_the_key_and_the_command_change_the_limit() {
 }
 
 # Older validation layers do not know that the specification lets a wait for a present run beside other calls on its
-# swapchain. The mock checks the two calls that it may not run beside.
+# swapchain. The mock itself checks the two calls that such a wait may not overlap.
 use_display() {
 	use_mock headless 'driver_info=Mesa 25.0.7' "$@"
 	[[ ${stack[*]} != *VK_LAYER_ENABLES=* ]] ||

@@ -12,7 +12,7 @@ expect_one_hud_and_recording() {
 	expect_all_frames_counted
 }
 
-# Of a game that has been started.
+# Call this after the game has been started.
 expect_no_trace_of_culprit() {
 	wait_presents 60
 	[[ -z $(culprit_threads) ]] || fail "Culprit started threads: $(culprit_threads)"

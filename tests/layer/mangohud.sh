@@ -6,7 +6,7 @@ source "$(dirname "$0")/harness.sh"
 # MangoHud causes these by itself: it asks for features in two ways, and its barrier does not allow its pass's load.
 readonly MANGOHUDS_OWN='VkDeviceCreateInfo-pNext-00373|READ-AFTER-WRITE.*vkCmdBeginRenderPass.*write_barriers: [A-Z_]*_ATTACHMENT_WRITE,'
 
-# add_mangohud above|below CONFIG. MangoHud keeps the top left; Culprit's half of the window is the lower one.
+# add_mangohud above|below CONFIG: MangoHud draws at the top left, and Culprit in the lower half of the window.
 add_mangohud() {
 	local manifests=(/usr/share/vulkan/implicit_layer.d/MangoHud*.json) folders=$layer_prefix/share:$scratch/mangohud
 
@@ -19,7 +19,7 @@ add_mangohud() {
 	mangohud_place=$1
 }
 
-# wait_for_huds MANGOHUD CULPRIT: each is true or false.
+# wait_for_huds MANGOHUD CULPRIT: each argument is true or false, for whether that HUD should be visible.
 wait_for_huds() {
 	view=640x240 wait_for "MangoHud to be drawn: $1" screen_is "(.share > 0) == $1"
 	view=640x240+0+240 wait_for "Culprit to be drawn: $2" screen_is "(.share > 0) == $2"
@@ -34,7 +34,7 @@ hide_mangohud() {
 	view=640x240 screen_is '.share == 0'
 }
 
-# Unlike `finish`, it lets MangoHud come first.
+# Like `finish`, but allows MangoHud to lie above Culprit.
 finish_together() {
 	local layers expected='*libVkLayer_culprit*libMangoHud*khronos_validation*'
 

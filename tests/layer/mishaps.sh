@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What goes wrong on the user's side costs one line, and the game runs on.
+# Each fault in the user's setup costs one line of log, and the game runs on.
 # shellcheck source=tests/layer/harness.sh
 source "$(dirname "$0")/harness.sh"
 
@@ -11,7 +11,7 @@ expect_one_line() {
 	finish "$1"
 }
 
-# Below a file, since permissions do not stop root.
+# The folder lies below a regular file, since permissions do not stop root.
 test_an_unwritable_output_folder() {
 	touch file
 	options "output_dir=$scratch/file/recordings,summary_s=0.2"
@@ -65,7 +65,8 @@ test_no_x_server_is_no_mishap() {
 	expect_all_frames_counted
 }
 
-# expect_loss_reported CALL: the game met the error in a call that matches, and its frames so far are summed up once.
+# expect_loss_reported CALL: checks that the game met the error in a call that matches CALL, and that its frames so far
+# have exactly one summary.
 expect_loss_reported() {
 	grep -Eq "^game: $1.* returned -4\$" err || fail "the game did not see the loss in $1"
 	! grep -q '^culprit: ' err || fail "Culprit complained"
@@ -89,7 +90,7 @@ test_a_lost_device_ends_the_game_as_it_would_without_us() {
 	expect_loss_reported vkQueuePresentKHR
 }
 
-# One of two submits in a row is the HUD's, whose failure the game has to learn from its own next call.
+# One of two submits in a row is the HUD's. If that one fails, the game must learn of the loss from its own next call.
 test_a_device_lost_in_any_submit_is_reported() {
 	local submit
 
@@ -103,7 +104,7 @@ test_a_device_lost_in_any_submit_is_reported() {
 	done
 }
 
-# The validation layer takes a lost device's work for unfinished, so what it says is not heeded.
+# The validation layer takes a lost device's work for unfinished, so its messages are ignored.
 test_a_game_can_tear_down_a_lost_device() {
 	use_mock headless timestamps lose_at_present=60
 	options mode=full,zones=on

@@ -8,17 +8,18 @@ view=128x128
 # shellcheck disable=SC2034 # For the tests.
 readonly STATISTICS=vertices+primitives+vertex_invocations+clipping_invocations+clipped_primitives+fragment_invocations+compute_invocations
 
-# The first present ends no frame, so this makes 11.
+# The first present ends no frame, so 12 presents make 11 frames.
 # shellcheck disable=SC2034
 readonly BRIEFLY=(--presents 12 --pace 15)
 
-# inspect OPTIONS [MOCK_WORD...]: for the programs started from now on.
+# inspect OPTIONS [MOCK_WORD...]: sets the options and the mock's abilities for the programs started from now on.
 inspect() {
 	use_mock headless "${@:2}"
 	options "$1"
 }
 
-# expect_report WHAT FILTER [JQ_OPTION...]: of `culprit report --json`. $did is the last line of the game's log.
+# expect_report WHAT FILTER [JQ_OPTION...]: applies the filter to `culprit report --json`. $did is the last line of the
+# game's log.
 expect_report() {
 	local output
 

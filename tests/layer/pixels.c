@@ -32,7 +32,8 @@ static unsigned chroma(uint32_t colour)
 	return MAX(red, MAX(green, blue)) - MIN(red, MIN(green, blue));
 }
 
-/* The middle of the most colourful patch of three by three pixels. Those that touch the background do not count. */
+/* Finds the middle of the most colourful patch of three by three pixels. Patches that touch the background do not
+ * count. */
 static void find_vividest(struct drawing *drawing, const uint32_t *pixels, int width, uint32_t background)
 {
 	unsigned most = 0;

@@ -5,7 +5,7 @@ source "$(dirname "$0")/harness.sh"
 
 culprit=$build_dir/cli/culprit
 
-# stalls KIND FIRST COUNT MS: the game's options for so many frames in a row.
+# stalls KIND FIRST COUNT MS: prints the game's options that stall COUNT frames in a row.
 stalls() {
 	seq -f "--stall=$1:%g:$4" "$2" $(($2 + $3 - 1))
 }

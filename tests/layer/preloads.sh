@@ -10,7 +10,7 @@ preload_tracker() {
 	environment+=("LD_PRELOAD=$build_dir/tests/layer/libtracker.so")
 }
 
-# end_tracked FILTER: the filter holds of the tracker's counts.
+# end_tracked FILTER: ends the game, and checks that the filter is true of the tracker's counts.
 end_tracked() {
 	kill -TERM "$pid"
 	reap

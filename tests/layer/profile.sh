@@ -11,7 +11,7 @@ readonly HAZARDS=threads,dlopen,jit,fork,corrupt,coroutine,sigprof,sigwait,eintr
 game=$build_dir/tests/game/hot/hot-game
 as_user=()
 
-# Root becomes nobody, if nobody can reach the build and the sources.
+# Root runs the programs as the user `nobody`, if that user can reach the build and the sources.
 drop_root() {
 	local as_nobody=(setpriv "--reuid=$NOBODY" "--regid=$NOBODY" --clear-groups)
 
@@ -37,7 +37,7 @@ end_hot() {
 	expect_clean_end
 }
 
-# play_hot GAME_OPTION...: a whole run. Sets $report, and writes the file `folded`.
+# play_hot GAME_OPTION...: plays a whole run, sets $report, and writes the file `folded`.
 play_hot() {
 	options mode=off,profile=on
 	launch_hot "$@"
@@ -48,7 +48,7 @@ play_hot() {
 	! grep -ral "$SECRET" state || fail "the recording holds contents of a stack"
 }
 
-# expect_report WHAT FILTER [JQ_OPTION...]: of $report, with profile.jq.
+# expect_report WHAT FILTER [JQ_OPTION...]: applies the filter to $report, with the definitions of profile.jq.
 expect_report() {
 	local output
 
@@ -64,7 +64,7 @@ expect_annotation() {
 	expect_report "${@:2}"
 }
 
-# samples_in PATTERN: of the folded stacks that match.
+# samples_in PATTERN: prints the number of samples in the folded stacks that match.
 samples_in() {
 	awk -v pattern="$1" '{ count = $NF; sub(/ [0-9]+$/, "") } $0 ~ pattern { sum += count } END { print sum + 0 }' folded
 }
@@ -119,7 +119,7 @@ check_zones() {
 		and (cpu_zone(["routes"]) | mostly(["rebuild_navmesh"]))'
 }
 
-# Three of each kind, since a busy machine can spoil any one.
+# Plants three stalls of each kind, since a busy machine can spoil any one.
 test_perf_events_pin_stalls_on_their_lines() {
 	play_hot --first 30 --every 8 --presents $((30 + 27 * 8)) --work 250 \
 		--stall loop,inlined,callees,lock,lock-asleep,sleep,file --far loop,lock
@@ -159,7 +159,7 @@ test_perf_events_harm_no_awkward_game() {
 	((right > 4 * wrong)) || fail "$right samples name the plugin that ran, and $wrong the one before or after it"
 }
 
-# The hazards are those that a signal would kill.
+# These are the hazards that a sampler's signal would kill.
 test_without_perf_events_the_game_lives_and_waits_have_stacks() {
 	local hazards=no-perf,reset,coroutine
 
@@ -179,8 +179,8 @@ test_without_perf_events_the_game_lives_and_waits_have_stacks() {
 
 # On and off
 
-# The perf events of the game, a line for each. The sampler has descriptors of its own, and a mapping alone
-# keeps an event alive.
+# Prints a line for each perf event in the game. The sampler has its own descriptor table, and a mapping alone keeps an
+# event alive.
 holdings() {
 	find "/proc/$pid"/task/*/fd -lname '*perf_event*' -printf '%l\n'
 	grep -o '\[perf_event\]' "/proc/$pid/maps"
@@ -190,7 +190,7 @@ sampler_switches() {
 	grep -l '^Name:.culprit-sampler' "/proc/$pid"/task/*/status | xargs -r grep -h ctxt_switches
 }
 
-# Its thread stays, but does not wake.
+# Succeeds if the sampler's thread did not wake during 20 presents.
 sampler_rests() {
 	local before
 

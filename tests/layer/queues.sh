@@ -1,9 +1,10 @@
 # shellcheck shell=bash disable=SC2016 # The dollars in single quotes are jq's.
-# What needs the mock driver, on which a dispatch takes exactly 4 ms. With --gpu, each batch of a frame has one.
+# Tests of GPU queues and memory on the mock driver, where a dispatch takes exactly 4 ms. With --gpu, each batch of a
+# frame has one dispatch.
 # shellcheck source=tests/layer/harness.sh
 source "$(dirname "$0")/harness.sh"
 
-# play_timed GAME_OPTION...: with an event for every frame.
+# play_timed GAME_OPTION...: plays a run in which every frame gets an event.
 play_timed() {
 	use_mock headless timestamps
 	options mode=off,gpu_timing=on,slow_ms=0.1
@@ -38,7 +39,7 @@ test_the_last_frame_of_a_burst_on_a_second_queue_is_timed() {
 	expect "a GPU time for each frame of the second burst" 'all(slow_frame(37, 38, 39, 40); has("gpu_ms"))'
 }
 
-# Validation would object to our resets and copies there.
+# Validation would object to Culprit's query resets and copies on a transfer queue.
 test_a_transfer_queue_is_left_alone() {
 	play_timed --gpu 1 --side transfer:1 --wait device --pace 8
 	expect_each_gpu_ms 4
@@ -89,7 +90,7 @@ test_the_hud_and_validation_hold_on_several_queues() {
 	finish
 }
 
-# describe_strips FILE USED_MIB BUDGET_MIB: a line for each thin strip across the full HUD.
+# describe_strips FILE USED_MIB BUDGET_MIB: prints a line for each thin strip across the full HUD.
 describe_strips() {
 	local top
 
@@ -106,7 +107,8 @@ describe_strips() {
 	done >"$1"
 }
 
-# Times differ in every run, so only the memory's figure is the same exactly when the memory is.
+# Times differ in every run. So the memory's strip is the only one that stays the same when the memory does, and changes
+# when it does.
 test_the_memory_budget_reaches_the_hud() {
 	describe_strips first 512 1536
 	describe_strips budget 512 12288

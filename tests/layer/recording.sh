@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Frame logs, segments, captures, the census and crashes, steered by options, keys and culprit ctl.
+# Frame logs, segments, captures, the leak check and crashes, steered by options, keys and culprit ctl.
 # shellcheck source=tests/layer/harness.sh
 source "$(dirname "$0")/harness.sh"
 
@@ -77,7 +77,7 @@ test_keys_record_capture_and_begin_segments() {
 	expect_of "$(report)" "a numbered segment" '.segments | map(.name) | equals(["segment 1"])'
 }
 
-# expect_recovered SLACK: the report lacks at most so many frames, and the flight recorder has the rest.
+# expect_recovered SLACK: checks that the report, and the flight recorder, each lack at most SLACK frames.
 expect_recovered() {
 	expect_of "$(report)" "nearly all frames" "all_frames | between($(presents) - $1; $(presents))"
 	expect_of "$(report --from 0)" "the flight recorder's frames" ".frames | between($(presents) - $1; $(presents))"
@@ -123,7 +123,7 @@ test_a_handler_that_replaces_ours_is_named_and_still_runs() {
 	expect "the crash" 'events("crash") | length | equals(1)'
 }
 
-test_the_census_names_a_leak_and_is_quiet_without_one() {
+test_the_leak_check_names_a_leak_and_is_quiet_without_one() {
 	options mode=off,census_s=0.5
 	start --leak
 	wait_for "the leak to be named" holds '[events("census")[].grown[].name] | any(. == "sockets") and any(. == "VkImage objects")'

@@ -5,7 +5,7 @@ source "$(dirname "$0")/harness.sh"
 
 culprit=$build_dir/cli/culprit
 
-# expect_agreement OBSERVATIONS: with at least one slow frame.
+# expect_agreement OBSERVATIONS: checks that the replay agrees with the run, and has at least one slow frame.
 expect_agreement() {
 	local output
 

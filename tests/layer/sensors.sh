@@ -7,7 +7,7 @@ culprit=$build_dir/cli/culprit
 view=160x120
 gpu=root/sys/bus/pci/devices/0000:03:00.0
 
-# make_gpu DRIVER: the rest of the machine has only its /proc.
+# make_gpu DRIVER: makes a GPU in the made-up /sys. The rest of the made-up machine has only /proc.
 make_gpu() {
 	mkdir -p "$gpu/hwmon/hwmon4"
 	ln -s "$1" "$gpu/driver"
@@ -29,7 +29,7 @@ lacks_thread() {
 	! has_thread
 }
 
-# column NAME: its distinct cells in frames.csv.
+# column NAME: prints the distinct cells of that column of frames.csv.
 column() {
 	awk -F, -v name="$1" 'NR == 3 { for (at = NF; at && $at != name; at--); } NR > 3 { print $at }' \
 		"$(recording)/frames.csv" | sort -u | jq -Rsc 'split("\n")[:-1]'
@@ -39,7 +39,7 @@ test_a_hot_card_over_its_budget_is_recorded_and_named_in_a_stutter() {
 	make_gpu amdgpu
 	echo 97 >"$gpu/gpu_busy_percent"
 	echo 91000 >"$gpu/hwmon/hwmon4/temp1_input"
-	# Version 1.3, with the first bit of heat.
+	# gpu_metrics version 1.3, with the first bit for thermal throttling set.
 	{ printf '\x78\0\1\3' && head -c 112 /dev/zero && printf '\1\0\0\0'; } >"$gpu/gpu_metrics"
 	use_mock budget_mib=4096 used_mib=5120
 	options record,mode=off,slow_ms=100

@@ -1,6 +1,6 @@
-/* A layer to put below Culprit: it counts what reaches the queue after the first present, and prints that when the
- * device is destroyed; with SPY_TIMES, also when each present came, in ns. For a game with one instance, one device and
- * one thread. */
+/* A layer to put below Culprit. It counts what reaches the queue after the first present, and prints the counts when
+ * the device is destroyed. With SPY_TIMES it also prints the time of each present, in ns. It supports one instance, one
+ * device and one thread. */
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -6,7 +6,8 @@ source "$(dirname "$0")/harness.sh"
 view=320x200
 background=000000
 
-# open_scenes OPTIONS SCENE...: the dot of a running frame log gives the HUD a strong colour in a fixed place.
+# open_scenes OPTIONS SCENE...: starts the game while recording, since the red dot gives the HUD a strong colour in a
+# fixed place.
 open_scenes() {
 	use_mock screen queues
 	options "record=on,slow_ms=10000,$1"
@@ -19,14 +20,15 @@ next_scene() {
 	wait_for "scene $scene" grep -qx "$scene" scene
 }
 
-# The HUD on the first scene is the model for the rest.
+# Saves the HUD of the first scene as the model that later scenes are compared with.
 take_model() {
 	next_scene
 	wait_for "the HUD, with its dot" screen_is '.share < 0.5 and .vividest.chroma > 120 and .brightest > 220'
 	model=$(screen)
 }
 
-# like_model MARGIN: a filter. Figures and widths change, so it compares the dot, the panel, and the text's white.
+# like_model MARGIN: prints a jq filter. Figures and widths change, so the filter compares only the dot, the panel, and
+# the text's white.
 like_model() {
 	echo "$model as \$model | ([.y, .height] | equals(\$model | [.y, .height]))
 		and (.vividest.x | near(\$model.vividest.x; 3)) and (.vividest.y | near(\$model.vividest.y; 3))
@@ -51,7 +53,7 @@ ask_for_capture() {
 	"$build_dir/cli/culprit" ctl capture >ctl.log 2>&1
 }
 
-# expect_capture COLOUR: of the next scene, upright and with no HUD.
+# expect_capture COLOUR: checks that a capture of the next scene has that colour, is upright and has no HUD.
 expect_capture() {
 	local picture
 

@@ -1,4 +1,4 @@
-/* What the small layers that sit below an overlay share. For a game with one instance and one device at a time. */
+/* What the small layers that sit below an overlay share. They support one instance and one device at a time. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,7 +11,7 @@ struct thin_hook {
 	bool is_of_instance;
 };
 
-/* For a function hook_NAME and a pointer next_NAME. */
+/* Makes the entry for a function hook_NAME and a pointer next_NAME. */
 #define THIN_HOOK_OF(name, is_of_instance) \
 	{ \
 		"vk" #name, (PFN_vkVoidFunction)hook_##name, (PFN_vkVoidFunction *)&next_##name, is_of_instance \
@@ -19,5 +19,5 @@ struct thin_hook {
 #define THIN_HOOK(name) THIN_HOOK_OF(name, false)
 #define THIN_INSTANCE_HOOK(name) THIN_HOOK_OF(name, true)
 
-/* Each layer's own, ending in one with no name. */
+/* Each layer defines this list, which ends with an entry that has no name. */
 extern const struct thin_hook thin_hooks[];

@@ -51,11 +51,12 @@ test_gpu_time_agrees_across_batches_of_submit2() {
 test_eight_batches_share_a_copy_of_their_times() {
 	environment+=("VK_INSTANCE_LAYERS=$VALIDATION_LAYER:VK_LAYER_TEST_spy")
 	expect_gpu_times_agree --batches 8
-	# Eight of the game's, a timestamp on either side of each, a copy and a seal.
+	# The buffers are the game's eight, a timestamp on either side of each, a copy of the results, and the done flag.
 	expect_of "$(sed -n 's/^spy: //p' err)" "26 command buffers a frame" '.command_buffers / .presents | between(22; 27)'
 }
 
-# Short enough that, even on a crowded machine, the result comes before Culprit closes the frame without it.
+# The stall is short enough that, even on a crowded machine, its GPU time arrives before Culprit closes the frame
+# without it.
 test_gpu_time_belongs_to_the_frame_that_submitted_it() {
 	options gpu_timing=on,slow_ms=0.1
 	play --presents 80 --pace 5 --stall gpu:50:120

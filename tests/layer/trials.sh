@@ -9,7 +9,7 @@ ctl() {
 	"$culprit" ctl --pid "$pid" "$@"
 }
 
-# The different affinities among a process's threads.
+# Prints the distinct CPU affinities of a process's threads.
 affinities() {
 	sed -n 's/^Cpus_allowed_list:\t//p' "/proc/$1"/task/*/status | sort -u
 }

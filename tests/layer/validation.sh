@@ -19,7 +19,7 @@ watch_mode() {
 	done
 }
 
-# watch_game GAME_OPTION...: with everything on.
+# watch_game GAME_OPTION...: watches the game with every feature on.
 watch_game() {
 	options mode=full,gpu_timing=on
 	start "$@"

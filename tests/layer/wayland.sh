@@ -10,7 +10,7 @@ has_keyboard() {
 	swaymsg -t get_inputs | jq -en 'input | length > 0'
 }
 
-# Without one that stays, the seat would have a keyboard only for the moment in which wtype types.
+# Without a lasting keyboard, the seat would have one only for the moment in which wtype types.
 plug_in_keyboard() {
 	wtype -s 1000000 &
 	keyboard_pid=$!
@@ -22,7 +22,7 @@ wait_until_heard() {
 	wait_presents 10
 }
 
-# start_scenes SCENE...: see tests/game/wayland/main.c. Freed memory is spoilt, so that any use of it shows.
+# start_scenes SCENE...: see tests/game/wayland/main.c. Freed memory is overwritten, so that any use of it shows.
 start_scenes() {
 	launch env MALLOC_PERTURB_=165 "$build_dir/tests/game/wayland/wayland-game" "$@"
 	wait_until_heard
@@ -43,7 +43,7 @@ focus() {
 	swaymsg -q "[title=\"$1\"] focus" || fail "cannot focus $1"
 }
 
-# press KEY: with the right Shift.
+# press KEY: presses the key together with the right Shift.
 press() {
 	wtype -P Shift_R -k "$1" -p Shift_R
 }
@@ -67,7 +67,7 @@ test_hotkeys_work_and_the_game_gets_every_key_in_order() {
 	wait_for_hud fps
 	press_for_mode full
 
-	# Halves of the segment's hotkey, amid typing, and then two quick presses of the mode's.
+	# Types each half of the segment's hotkey amid other keys, and then presses the mode's hotkey twice quickly.
 	wtype -k F3 -k Shift_R -P Shift_L -k F3 -p Shift_L
 	wanted+='+1 -1 +2 -2 +3 +1 -1 -3 '
 	wtype abcabcabcabc
@@ -103,7 +103,7 @@ test_the_focus_chooses_the_window_and_its_loss_is_summed_up() {
 	wait_for_hud fps
 	expect "no summary for a move between the game's windows" 'summaries("focus") | length | equals(0)'
 
-	# The workspace itself, which leaves the windows in sight.
+	# Focuses the workspace itself, which leaves the windows visible.
 	swaymsg -q focus parent
 	wait_for "a summary" holds 'summaries("focus") | length == 1'
 	press F6
@@ -133,7 +133,7 @@ test_a_display_that_is_gone_is_left_alone_and_a_silent_game_hears_late() {
 	next_scene 2
 	press_for_mode full
 
-	# Like a hidden window, it makes no present until the focus is back.
+	# Like a game with a hidden window, the stopped game makes no present until the focus is back.
 	kill -STOP "$pid"
 	sleep 2.1
 	swaymsg -q focus parent

@@ -66,7 +66,7 @@ test_more_batches_than_slots_cost_whole_frames_until_there_are_enough() {
 		'zone(["swarm"]) | . as $zone | (.calls | equals(200 * $zone.frames)) and .frames < ($did.frame / 10 | floor)'
 }
 
-# The validation layer takes the failed submit for one that is pending, so what it says is not heeded.
+# The validation layer takes the failed submit for a pending one, so its messages are ignored.
 test_a_failed_submit_costs_its_frame_alone() {
 	inspect mode=off,zones,counters=vertices fail_at_submit=5
 	launch_game "${BRIEFLY[@]}" counted

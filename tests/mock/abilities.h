@@ -1,4 +1,4 @@
-/* The abilities, from the game downwards. */
+/* The mock's abilities, in the order of the calls: from the game down to the driver. */
 #pragma once
 
 #include "tests/mock/mock.h"

@@ -10,7 +10,7 @@
 #define THIS mock_counters
 #define TYPE VK_QUERY_TYPE_PERFORMANCE_QUERY_KHR
 
-/* Counters of different banks, but for bank 0, need different passes. */
+/* Counters of different banks need different passes. Counters of bank 0 fit in any pass. */
 struct counter {
 	const char *name, *category, *description;
 	VkPerformanceCounterUnitKHR unit;
@@ -67,7 +67,7 @@ hook_EnumeratePhysicalDeviceQueueFamilyPerformanceQueryCountersKHR(VkPhysicalDev
 	return *room < count ? VK_INCOMPLETE : VK_SUCCESS;
 }
 
-/* Returns how many passes they need. */
+/* Returns how many passes the chosen counters need. */
 static uint32_t choose(const VkQueryPoolPerformanceCreateInfoKHR *info, uint32_t *chosen)
 {
 	unsigned banks = 0;
@@ -114,8 +114,8 @@ static void hook_GetPhysicalDeviceProperties2(VkPhysicalDevice physical, VkPhysi
 		ours->allowCommandBufferQueryCopies = VK_FALSE;
 }
 
-/* The driver would refuse the feature. The node before it is written to, which is safe below the validation layer:
- * that passes down a copy of the chain. */
+/* Unlinks the feature from the chain, since the driver would refuse it. Writing to the chain is safe below the
+ * validation layer, which passes down a copy. */
 static VkResult hook_CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
                                   const VkAllocationCallbacks *allocator, VkDevice *device)
 {
@@ -220,7 +220,7 @@ static VkPerformanceCounterResultKHR value_of(const struct counter *counter, str
 {
 	const double value =
 		counter->level + counter->each_draw * (double)work.draws + counter->each_dispatch * (double)work.dispatches;
-	/* What a narrow type leaves over is rubbish, to show up a reader of the wrong member. */
+	/* The bytes that a narrow type leaves over are garbage, to expose code that reads the wrong member. */
 	VkPerformanceCounterResultKHR result = { .uint64 = UINT64_MAX / 3 };
 
 	if (counter->storage == VK_PERFORMANCE_COUNTER_STORAGE_FLOAT32_KHR)

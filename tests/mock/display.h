@@ -7,6 +7,6 @@
 #define DISPLAY_PIXEL_BYTES_MAX 8
 
 VkResult display_list_formats(uint32_t *room, VkSurfaceFormatKHR *answer);
-/* Light beyond sRGB is clipped. Of HDR, MOCK_WHITE_NITS is white. With MOCK_HIDDEN_HDR the format alone decides
- * that an image is HDR. */
+/* Light beyond sRGB is clipped. In an HDR image, MOCK_WHITE_NITS is white. With MOCK_HIDDEN_HDR the format alone
+ * decides that an image is HDR. */
 void display_convert(VkSurfaceFormatKHR format, const unsigned char *pixels, size_t count, unsigned char *rgb);

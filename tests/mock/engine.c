@@ -35,7 +35,8 @@ static void batch_destroy(struct batch *batch)
 	free(batch);
 }
 
-/* By a binary semaphore, whose signal is always submitted before the wait for it. */
+/* Returns true if `later` waits for `earlier` through a binary semaphore. Such a semaphore's signal is
+ * always submitted before the wait for it. */
 static bool depends_on(struct engine *engine, const struct batch *later, const struct batch *earlier)
 {
 	for (uint32_t w = 0; w < later->waits.count; w++) {
@@ -69,7 +70,7 @@ static struct batch *ready_batch(struct engine *engine, const struct engine_queu
 	return batch;
 }
 
-/* Returns when the batch could start. */
+/* Waits for the batch's timeline semaphores, and returns the time at which the batch could start. */
 static int64_t wait_for_timelines(struct engine *engine, const struct batch *batch)
 {
 	int64_t ready_ns = batch->ready_ns;
@@ -119,7 +120,7 @@ static void run_on_driver(const struct engine *engine, const struct batch *batch
 	free(stages);
 }
 
-/* Returns its end in the pretended time, which no lateness of this thread moves. */
+/* Returns the batch's end in simulated time, which does not depend on how late this thread runs. */
 static int64_t run(struct engine *engine, const struct batch *batch)
 {
 	struct playback playback = { .device = engine->device, .now_ns = wait_for_timelines(engine, batch) };

@@ -1,6 +1,7 @@
-/* The pretended GPU. Each of its queues has a thread, which takes one batch at a time: it waits for the batch's
- * semaphores, plays its tapes, sleeps for as long as they say, and only then gives it to the driver's one queue. So
- * queues overlap in the pretended time, and one that waits holds up no other. Any thread. */
+/* The simulated GPU. Each of its queues has a thread, which takes one batch at a time. The thread waits for the batch's
+ * semaphores, plays its tapes, sleeps for as long as they say, and only then gives the batch to the driver's one queue.
+ * So queues overlap in simulated time, and a queue that waits holds up no other. Any thread may call these
+ * functions. */
 #pragma once
 
 #include <pthread.h>
@@ -20,13 +21,13 @@ struct batch {
 	uint32_t command_count;
 	VkFence fence;
 
-	/* The engine's. */
+	/* Only the engine uses this link. */
 	struct batch *next;
 	const struct engine_queue *queue;
 	int64_t ready_ns;
 };
 
-/* Its address is the VkQueue. */
+/* The address of this struct is the VkQueue that the game sees. */
 struct engine_queue {
 	void *loader_data;
 	struct engine *engine; /* NULL if the game did not ask for this queue. */
@@ -39,7 +40,7 @@ struct engine {
 	struct map timelines;
 	pthread_mutex_t lock;
 	pthread_cond_t changed;
-	struct batch *unfinished; /* Of all queues, oldest first. */
+	struct batch *unfinished; /* The unfinished batches of all queues, oldest first. */
 	bool stops;
 	struct engine_queue queues[FAMILY_COUNT][FAMILY_QUEUES];
 };
@@ -47,9 +48,9 @@ struct engine {
 void engine_init(struct engine *engine, VkDevice device, const VkDeviceCreateInfo *info);
 void engine_finish(struct engine *engine);
 
-/* With zeroed arrays of those lengths. */
+/* Returns a batch with zeroed arrays of those lengths. */
 struct batch *batch_create(uint32_t waits, uint32_t commands, uint32_t signals);
-/* Takes the batch over, and does not wait. */
+/* Takes ownership of the batch, and does not wait. */
 void engine_submit(const struct engine_queue *queue, struct batch *batch);
-/* Until the queue, or for NULL every queue, has finished its batches. */
+/* Waits until the queue has finished its batches. With NULL, waits for every queue. */
 void engine_drain(struct engine *engine, const struct engine_queue *queue);

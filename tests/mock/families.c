@@ -100,7 +100,8 @@ UNSHARED_HOOK(CreateBuffer, VkBufferCreateInfo, VkBuffer *, sharingMode)
 UNSHARED_HOOK(CreateImage, VkImageCreateInfo, VkImage *, sharingMode)
 UNSHARED_HOOK(CreateSwapchainKHR, VkSwapchainCreateInfoKHR, VkSwapchainKHR *, imageSharingMode)
 
-/* A copy of barriers of any kind, in which nothing changes its owner. The two indices are neighbours in them all. */
+/* Returns a copy of barriers of any kind, with no transfer between queue families. The two family indices are adjacent
+ * in every kind of barrier. */
 static void *copy_unowned(const void *barriers, uint32_t count, size_t each_bytes, size_t indices_at)
 {
 	char *copy = mock_copy(barriers, count, each_bytes);

@@ -1,4 +1,4 @@
-/* The side that faces the loader, and the way from one ability to the next. */
+/* The mock's interface to the loader, and the dispatch from one ability to the next. */
 #include <err.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -15,12 +15,12 @@
 const struct mock_ability mock_bottom = { 0 };
 static const struct mock_ability *const known[] = { MOCK_ABILITIES(ADDRESS_OF) };
 
-/* Those that are switched on. */
+/* The abilities that are switched on. */
 static const struct mock_ability *stack[COUNT_OF(known)];
 static size_t depth;
 
-/* What abilities may call on an instance. Asked for later than at its creation, the loader gives the topmost layer's.
- */
+/* The instance functions that abilities may call. They are looked up as the instance is created, because later the
+ * loader would return the topmost layer's functions. */
 static const char *const instance_functions[] = {
 	"vkCreateDevice",
 	"vkDestroyInstance",
@@ -34,8 +34,8 @@ static const char *const instance_functions[] = {
 	"vkGetPhysicalDeviceSurfaceSupportKHR",
 };
 
-/* Sorted. A device's are found as it is made: later, the loader would walk a list of devices that another thread may be
- * changing. */
+/* Sorted. A device's functions are looked up as it is created, because later the loader would walk a list of devices
+ * that another thread may be changing. */
 static const char *const function_names[] = {
 #include "function_names.inc"
 };
@@ -186,7 +186,7 @@ void mock_adopt(VkDevice device, void *handle)
 	*(void **)handle = *(void **)device;
 }
 
-/* The loader keeps from the driver the extensions that it lacks, here and in vkCreateDevice. */
+/* The loader does not pass on extensions that the driver lacks, here or in vkCreateDevice. */
 static VkResult hook_CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *allocator,
                                     VkInstance *instance)
 {

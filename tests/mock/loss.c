@@ -1,5 +1,5 @@
-/* MOCK_LOSE_AT_SUBMIT and MOCK_LOSE_AT_PRESENT: that call loses the device, and all that may say so from then on do.
- * Submits are counted from the first present. */
+/* MOCK_LOSE_AT_SUBMIT and MOCK_LOSE_AT_PRESENT: that call loses the device. From then on, every call that may report
+ * the loss does. Submits are counted from the first present. */
 #include <stdatomic.h>
 
 #include "tests/mock/abilities.h"

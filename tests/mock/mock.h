@@ -1,6 +1,6 @@
-/* A layer that makes any driver look like one with more, or worse, abilities; see docs/mock.md.
- * Each ability is a small layer of its own: it has hooks, and calls the abilities under it and then the driver by
- * BELOW. All may be called from any thread. The mock ends the process when it fails itself. */
+/* A layer that makes any driver look like one with more, or worse, abilities; see docs/mock.md. Each ability is a small
+ * layer of its own: it has hooks, and uses BELOW to call the abilities under it and then the driver. Any thread may
+ * call any function. The mock ends the process if it fails itself. */
 #pragma once
 
 #include <stdbool.h>
@@ -11,9 +11,9 @@
 #include "base/macros.h"
 
 struct mock_hook {
-	const char *name; /* It also stands for its KHR or EXT alias. */
+	const char *name; /* The hook also serves the KHR or EXT alias of this name. */
 	PFN_vkVoidFunction function;
-	bool is_own; /* Given out even if the driver lacks it. */
+	bool is_own; /* The mock offers the function even if the driver lacks it. */
 };
 
 #define MOCK_HOOK(function, own) \
@@ -24,11 +24,12 @@ struct mock_hook {
 #define OWN(function) MOCK_HOOK(function, true)
 
 struct mock_ability {
-	const char *variables[4]; /* Any of them switches it on. With none it is always on. */
+	const char *variables[4]; /* Setting any of these enables the ability. With none listed, it is always on. */
 	const struct mock_hook *hooks;
-	const char *adds;  /* A device extension. */
-	const char *hides; /* The device extensions with this in their names. */
-	/* What it keeps for each device: zeroed, then started once the abilities under it have. */
+	const char *adds;  /* A device extension that the ability adds. */
+	const char *hides; /* Hides the device extensions that have this text in their names. */
+	/* The size of the ability's state for each device. The state is zeroed, and `start` is called after the lower
+	 * abilities have started. */
 	size_t state_bytes;
 	void (*start)(VkDevice device, const VkDeviceCreateInfo *info);
 	void (*stop)(VkDevice device);
@@ -44,7 +45,7 @@ PFN_vkVoidFunction mock_below(const struct mock_ability *ability, const void *ha
 void *mock_state(const struct mock_ability *ability, const void *handle);
 VkDevice mock_device_of(const void *handle);
 VkPhysicalDevice mock_physical_of(const void *handle);
-/* For a queue or command buffer that the loader has not seen. */
+/* Sets up dispatch for a queue or command buffer that the loader has not seen. */
 void mock_adopt(VkDevice device, void *handle);
 
 /* support.c */
@@ -55,14 +56,14 @@ void mock_check(VkResult result, const char *call);
 #define CHECK(call) mock_check(call, #call)
 void *mock_zeroed(size_t count, size_t each_bytes);
 void *mock_copy(const void *items, size_t count, size_t each_bytes);
-/* The variable's value, if it is set. */
+/* Returns the number in that environment variable, or the fallback if it is not set. */
 double mock_number(const char *variable, double otherwise);
 void *mock_chain_find(const void *chain, VkStructureType type);
 /* Answers a call that asks first for a count and then for that many items. */
 VkResult mock_list(const void *items, uint32_t count, size_t each_bytes, uint32_t *room, void *answer);
 #define MOCK_LIST(array, room, answer) mock_list(array, COUNT_OF(array), sizeof((array)[0]), room, answer)
 
-/* A handle that is not dispatchable, as a number, and as a pointer to the mock's own object. */
+/* Converts a non-dispatchable handle to a number, and to and from a pointer to the mock's own object. */
 #define HANDLE_BITS(handle) ((uint64_t)(handle))
 #define OBJECT_OF(handle) ((void *)(uintptr_t)(handle))     /* NOLINT(performance-no-int-to-ptr) */
 #define HANDLE_OF(type, object) ((type)(uintptr_t)(object)) /* NOLINT(performance-no-int-to-ptr) */
@@ -76,9 +77,9 @@ struct mock_buffer {
 };
 
 VkDeviceMemory mock_allocate(VkDevice device, const VkMemoryRequirements *needs, VkMemoryPropertyFlags flags);
-/* Mapped and coherent, for transfers both ways. */
+/* The buffer is mapped and coherent, and allows transfers both ways. */
 struct mock_buffer mock_buffer_create(VkDevice device, VkDeviceSize bytes);
-/* Accepts a zeroed one. */
+/* Accepts a zeroed buffer. */
 void mock_buffer_destroy(VkDevice device, const struct mock_buffer *buffer);
 
 /* Has no hooks and lies under all others. */

@@ -14,7 +14,7 @@ static void stop(VkDevice device)
 
 struct pool *pool_create(VkDevice device, const VkQueryPoolCreateInfo *info, VkQueryPool *handle)
 {
-	/* It gives a handle that the driver can name. */
+	/* A real pool of one query provides a handle that the driver knows. */
 	static const VkQueryPoolCreateInfo stand_in = {
 		.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
 		.queryType = VK_QUERY_TYPE_OCCLUSION,

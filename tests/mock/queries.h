@@ -15,7 +15,7 @@ enum query_stage {
 struct query {
 	_Atomic enum query_stage stage;
 	int64_t ended_ns;
-	struct work work; /* Inside it, once it has ended. */
+	struct work work; /* The work done inside the query, once it has ended. */
 };
 
 struct pool {
@@ -26,10 +26,10 @@ struct pool {
 };
 
 struct pool *pool_create(VkDevice device, const VkQueryPoolCreateInfo *info, VkQueryPool *handle);
-/* NULL unless the pool is the mock's, and of that type. `owner` is the device or a command buffer. */
+/* Returns NULL unless the pool is the mock's and has that type. `owner` is the device or a command buffer. */
 struct pool *pool_of(const void *owner, VkQueryPool handle, VkQueryType type);
-/* Whether the pretended GPU has passed its end by that time. */
+/* Returns true if the simulated GPU has passed the query's end by that time. */
 bool query_is_ready(const struct query *query, int64_t now_ns);
-/* A step's `play` for the query `first` of the pool `object`. Complains unless it was reset. */
+/* A step's `play` function for the query `first` of the pool `object`. Reports a misuse unless the query was reset. */
 void query_play_begin(const struct step *step, struct playback *playback);
 void query_play_end(const struct step *step, struct playback *playback);

@@ -120,7 +120,7 @@ static VkResult hook_DeviceWaitIdle(VkDevice device)
 	return VK_SUCCESS;
 }
 
-/* For the driver's own swapchains: it must have seen the signals that the present waits for. */
+/* Used with the driver's own swapchains. The driver must have seen the signals that the present waits for. */
 static VkResult hook_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info)
 {
 	struct engine *engine = STATE(queue);

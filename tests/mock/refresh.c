@@ -1,6 +1,6 @@
-/* MOCK_REFRESH_HZ, with MOCK_HEADLESS: present ids, present-wait and the mailbox mode, on a pretended display. An image
- * is shown at the first refresh that is MOCK_LATENCY_MS after its present and, unless it is in a mailbox, is free.
- * With MOCK_PRESENT_WAIT_FREEZES, turning present-wait on is a misuse. */
+/* MOCK_REFRESH_HZ, with MOCK_HEADLESS: present ids, present-wait and the mailbox mode, on a simulated display. An image
+ * is shown at the first refresh that is MOCK_LATENCY_MS after its present. Outside mailbox mode, no earlier image may
+ * have taken that refresh. With MOCK_PRESENT_WAIT_FREEZES, turning present-wait on is a misuse. */
 #include <pthread.h>
 #include <stdlib.h>
 
@@ -28,7 +28,7 @@ struct pretended {
 static struct pretended swapchains[SWAPCHAINS_MAX];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* NULL for one that is retired or destroyed. Hold the lock. */
+/* Returns NULL for a swapchain that is retired or destroyed. The caller must hold the lock. */
 static struct pretended *find(VkSwapchainKHR handle)
 {
 	for (size_t i = 0; i < SWAPCHAINS_MAX; i++)
@@ -119,7 +119,7 @@ static void hook_DestroySwapchainKHR(VkDevice device, VkSwapchainKHR handle, con
 	BELOW(DestroySwapchainKHR, device, handle, allocator);
 }
 
-/* Returns until when the present has to wait. */
+/* Returns the time until which the present has to wait. */
 static int64_t enqueue(struct pretended *swapchain, uint64_t id)
 {
 	int64_t period_ns = (int64_t)(NS_PER_S / mock_number("MOCK_REFRESH_HZ", 0));
@@ -195,7 +195,7 @@ const struct mock_ability mock_refresh = {
 	.adds = VK_KHR_PRESENT_WAIT_EXTENSION_NAME,
 };
 
-/* An ability adds one extension. */
+/* Present ids are a separate ability, since an ability can add only one extension. */
 const struct mock_ability mock_present_id = {
 	.variables = { "MOCK_REFRESH_HZ" },
 	.hooks = &hooks[COUNT_OF(hooks) - 1],

@@ -1,6 +1,6 @@
-/* Failures that a game can outlive. MOCK_FAIL_AT_SUBMIT: that vkQueueSubmit, of those with no fence since the first
- * present, runs out of memory. MOCK_REFUSE_COUNTERS: no device is made with VK_KHR_performance_query.
- * MOCK_REFUSE_COPIES: nor is a swapchain whose images can be copied. */
+/* Failures that a game can survive. MOCK_FAIL_AT_SUBMIT=N: the Nth vkQueueSubmit with no fence since the first present
+ * runs out of memory. MOCK_REFUSE_COUNTERS: creating a device with VK_KHR_performance_query fails. MOCK_REFUSE_COPIES:
+ * creating a swapchain whose images can be copied fails. */
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>

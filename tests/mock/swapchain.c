@@ -8,7 +8,7 @@
 #define THIS mock_swapchain
 
 struct state {
-	VkQueue queue; /* Signals what an acquire must. */
+	VkQueue queue; /* Signals an acquire's semaphore and fence. */
 	uint32_t family;
 };
 

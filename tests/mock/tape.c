@@ -9,7 +9,7 @@
 #define THIS mock_tape
 
 struct state {
-	struct map tapes; /* Each lasts until its handle begins anew. */
+	struct map tapes; /* Each tape lasts until its command buffer is begun again. */
 	int64_t draw_ns, dispatch_ns;
 };
 

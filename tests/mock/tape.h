@@ -9,7 +9,7 @@ struct work {
 
 struct playback {
 	VkDevice device;
-	int64_t now_ns; /* The pretended GPU's time, on CLOCK_MONOTONIC. Only work moves it on. */
+	int64_t now_ns; /* The simulated GPU's time, on CLOCK_MONOTONIC. Only work advances it. */
 	struct work done;
 };
 
@@ -21,6 +21,6 @@ struct step {
 	struct mock_buffer buffer; /* The tape destroys it. */
 };
 
-/* The thread that records the buffer. */
+/* Call on the thread that records the buffer. */
 void tape_add(VkCommandBuffer commands, struct step step);
 void tape_play(VkCommandBuffer commands, struct playback *playback);

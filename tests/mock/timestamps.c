@@ -1,5 +1,5 @@
-/* MOCK_TIMESTAMPS: timestamps of the pretended GPU's time, from a narrow counter that wraps soon after its first use.
- */
+/* MOCK_TIMESTAMPS: timestamps in the simulated GPU's time, from a narrow counter that wraps soon after its first
+ * use. */
 #include <stdatomic.h>
 #include <string.h>
 

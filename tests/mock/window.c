@@ -1,6 +1,6 @@
-/* What befalls a window while a file is there. MOCK_MINIMISED names one for a surface of no size, whose swapchains are
- * out of date. MOCK_HUNG_UP names one for a closed connection to the display, which a wait for a present would use.
- * MOCK_STALL_AT_PRESENT is the number of a present that takes three seconds to begin. */
+/* Faults of the window. While the file that MOCK_MINIMISED names exists, the surface has no size and its swapchains are
+ * out of date. Once the file that MOCK_HUNG_UP names exists, the connection to the display counts as closed, so a wait
+ * for a present is a misuse. MOCK_STALL_AT_PRESENT is the number of a present that takes three seconds to begin. */
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>

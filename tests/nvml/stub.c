@@ -24,7 +24,7 @@ int nvmlDeviceGetTemperature(const void *device, int sensor, unsigned *celsius);
 int nvmlDeviceGetPowerUsage(const void *device, unsigned *milliwatts);
 int nvmlDeviceGetClockInfo(const void *device, int type, unsigned *mhz);
 int nvmlDeviceGetMemoryInfo(const void *device, uint64_t total_free_used[3]);
-/* Only the older of its two names. There is no call for the power limit. */
+/* The stub has only the older of this function's two names. It has no function for the power limit. */
 int nvmlDeviceGetCurrentClocksThrottleReasons(const void *device, uint64_t *reasons);
 
 static int check(const void *device)

@@ -1,5 +1,5 @@
-/* A stand-in for libnvidia-ml.so.1, with one card at 0000:03:00.0. A test that links to it steers it through this.
- * With NVML_STUB_STARTS_SLOWLY set, starting takes half a second, and an exit meanwhile aborts. */
+/* A stand-in for libnvidia-ml.so.1, with one card at 0000:03:00.0. A test that links to the stub controls it through
+ * this header. With NVML_STUB_STARTS_SLOWLY set, starting takes half a second, and an exit meanwhile aborts. */
 #pragma once
 
 #include <stdbool.h>

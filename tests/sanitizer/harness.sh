@@ -21,7 +21,8 @@ build_sanitized() (
 	build "$folder" "${@:2}"
 )
 
-# use_sanitizer address|thread: for the programs started from now on. `address` finds leaks and undefined behaviour too.
+# use_sanitizer address|thread: applies to the programs started from now on. `address` finds leaks and undefined
+# behaviour too.
 use_sanitizer() {
 	local runtime settings problem tries=1
 
@@ -32,8 +33,8 @@ use_sanitizer() {
 			"LSAN_OPTIONS=exitcode=0:print_suppressions=0:suppressions=$sanitizer_dir/leaks.supp")
 		;;
 	thread)
-		# Our threads have descriptors of their own, so the same number is not the same file, and orders nothing. A
-		# library of races.supp that unlocks in a tail call seems to unlock what was never locked.
+		# Culprit's threads have their own descriptor tables, so the same number is not the same file, and implies no
+		# ordering. A library in races.supp that unlocks in a tail call seems to unlock a mutex that was never locked.
 		settings=("TSAN_OPTIONS=exitcode=0:history_size=7:io_sync=0:report_mutex_bugs=0:suppressions=$sanitizer_dir/races.supp")
 		;;
 	*) fail "there is no sanitizer named \"$1\": there are address and thread" ;;
@@ -55,7 +56,7 @@ use_sanitizer() {
 	done
 }
 
-# Those of the last program. Of ThreadSanitizer's warnings, these are left out:
+# Prints the reports of the last program. Of ThreadSanitizer's warnings, these are left out:
 # - one with the layer in none of the stacks that clash, as between a driver's thread and a destructor of the loader's;
 # - one about a descriptor, whose number means another file in each of our threads;
 # - one that the exit has cut short, before it has said what it is about.

@@ -53,7 +53,7 @@ static void stall(const void *caller)
 		usleep(20000);
 }
 
-/* A thread with a table of its own has closed its stdout. */
+/* A thread that has its own descriptor table has closed its stdout. */
 static void watch_open(const void *caller, const char *path)
 {
 	struct stat own, game;

@@ -8,21 +8,21 @@ source_dir=$(realpath "$tests_dir/../..")
 readonly JOBS=$(($(nproc) + 1))
 readonly HOST=-1 DEVICE=-2 INITIALIZATION=-3 LOST=-4 SURFACE_LOST=-1000000000 OUT_OF_DATE=-1000001004
 readonly LINES_MAX=12
-# Lines that come with no fault, on a machine that is busy or allows no perf events.
+# Lines that Culprit may write without any fault, on a machine that is busy or allows no perf events.
 readonly INCIDENTAL='could be copied within|has not answered for|has hung for|did not keep up|the profile lacks'
 
-# Faults that may lose nothing, and so need no line. Each is a pattern for NAME RESULT SPAN.
+# Faults after which nothing need be lost, so Culprit need not write a line. Each is a pattern for NAME RESULT SPAN.
 readonly HARMLESS=(
-	# Tried again in another way.
+	# Culprit tries these again in another way.
 	'^vkAllocateMemory<gpu_allocate<gpu_create_buffer<mapped_buffer_init<create_buffer<'
 	'^vkWaitForFences<gpu_await<'
 	'^vkQueueSubmit<submit_own<'
-	# Tried again later.
+	# Culprit tries these again later.
 	'^scandirat64<sweep<'
 	'^vkGetFenceStatus<.*capture_copy_withdraw<'
 	# The answer is assumed, or is missed only when a capture is asked for.
 	'^vkGetPhysicalDeviceSurface(Support|Capabilities)KHR<(may_present_from_compute|allowed_usages)<'
-	# The game meets these itself.
+	# The game gets these errors from its own calls.
 	" ($LOST|$OUT_OF_DATE) "
 	"^vkWaitForPresentKHR<.* $SURFACE_LOST "
 )
@@ -83,7 +83,7 @@ stage() {
 	environment+=("VK_INSTANCE_LAYERS=VK_LAYER_TEST_faults:$VALIDATION_LAYER${headless:+:VK_LAYER_TEST_mock}")
 }
 
-# run_game SCENE [VARIABLE=VALUE...]: in a folder of its own. Call it in a subshell.
+# run_game SCENE [VARIABLE=VALUE...]: runs the game in a folder of its own. Call it in a subshell.
 run_game() {
 	local folder
 
@@ -92,7 +92,8 @@ run_game() {
 	stage "$1"
 	command_line="faults-game ${acts[*]}, in $folder"
 	status=0
-	# Older loaders order layers by where they find them. The faults go ahead of a sanitizer, which has the same functions.
+	# Older loaders order layers by where they find them. The fault injector is loaded ahead of a sanitizer, which
+	# replaces the same functions.
 	timeout -s KILL $((2 * DEADLINE_S)) env ${headless:+-u DISPLAY} "${stack[@]}" "${environment[@]}" "${@:2}" \
 		"XDG_DATA_DIRS=$layer_prefix/share:$scratch/faults:$scratch/share:$folder/mock" \
 		"${sanitized[@]/#LD_PRELOAD=/LD_PRELOAD=$build_dir/tests/mock/faults/libfaults.so:}" \
@@ -102,9 +103,9 @@ run_game() {
 	sed -i -E "s/^culprit: .*($INCIDENTAL).*/incidental/" err
 }
 
-# find_sites SCENE...: the cheapest first, since a site is tried in the first that has it.
-# Writes `sites`, with a line for each: SCENE SITE COUNT NAME. The name is that of the function
-# and its callers, innermost first: vkCreateFence<build<hud_queue_state_create.
+# find_sites SCENE...: give the cheapest scene first, since a site is tried in the first scene that has it. Writes the
+# file `sites`, with a line for each site: SCENE SITE COUNT NAME. NAME is the function and its callers, innermost first:
+# vkCreateFence<build<hud_queue_state_create.
 find_sites() {
 	local scene
 
@@ -139,7 +140,7 @@ is_the_games() {
 		${BASH_REMATCH[1]} == "${BASH_REMATCH[3]}" ]]
 }
 
-# Sets $results to those that the specification allows the function.
+# Sets $results to the errors that the specification allows the function to return.
 results_of() {
 	case $1 in
 	vkAcquireProfilingLockKHR) results=("$HOST" 2) ;;
@@ -157,7 +158,8 @@ results_of() {
 	esac
 }
 
-# Turns lines of `sites` into trials: the first call and a later one, once and for good, and each result at least once.
+# Turns lines of `sites` into trials. They fail the first call and a later one, once and permanently, and use each
+# result at least once.
 plan_trials() {
 	local scene site count name moments results i later turn
 
@@ -173,7 +175,8 @@ plan_trials() {
 	done
 }
 
-# judge SITE RESULT SPAN NAME LEAST MOST: of a run that has ended, in which Culprit may write so many lines.
+# judge SITE RESULT SPAN NAME LEAST MOST: checks a run that has ended, in which Culprit must have written from LEAST to
+# MOST lines.
 judge() {
 	local saw lines
 
@@ -192,7 +195,7 @@ judge() {
 		[[ $status == 0 && -z $saw ]] || fail "the game ended with status $status, and saw ${saw:-no error}"
 	fi
 	((${#lines[@]} >= $5)) || fail "Culprit said nothing"
-	# The line for any shortage comes too if the thread with the better one is held up.
+	# The general out-of-memory line may come too, if the thread that would write a more specific line is held up.
 	((${#lines[@]} <= $6 + $(grep -c '^culprit: some figures may be missing' err))) || fail "Culprit wrote ${#lines[@]} lines"
 	[[ -z $(printf '%s\n' "${lines[@]}" | sort | uniq -d) ]] || fail "Culprit repeated itself"
 	printf '%s\n' "${lines[@]:-culprit: (nothing lost)}" >>"$scratch/lines"
@@ -212,7 +215,7 @@ try() (
 	[[ $6 != *submit_own* ]] || environment+=(VK_LAYER_MESSAGE_ID_FILTER=VUID-vkCmdBeginQuery-None-02863)
 	run_game "$1" "FAULT_SITE=$2" "FAULT_RESULT=$3" "FAULT_FROM=$4" "FAULT_SPAN=$5" "${told[@]}"
 	if grep -c '^injected' err >>"$scratch/injected"; then
-		# The game's exit waits only so long for Culprit's threads.
+		# The game's exit waits only a limited time for Culprit's threads.
 		[[ $(grep -m 1 -x 'injected\|leaving' err) == injected ]] || least=0
 		! grep -qx incidental err || least=0
 		sed -i '/^injected$/d; /^$/d' err
@@ -223,7 +226,8 @@ try() (
 	rm -rf "$PWD"
 )
 
-# run_trials SHORT_COUNT [TRIAL...]: these and, of those on stdin, all or a seeded sample.
+# run_trials SHORT_COUNT [TRIAL...]: runs the given trials, and either all the trials on stdin or a seeded sample of
+# them.
 run_trials() {
 	local trials trial job i workers=()
 
@@ -270,15 +274,15 @@ vulkan_places() {
 		grep -vE '\(handle[,)]' | sed -E 's|^[^:]*/([^:]*:[0-9]+):.*|\1|'
 }
 
-# The same for allocations, from the library's code, since the command shares some of its sources. A tail call
-# leaves no return address, and is known only by its caller's place.
+# The places at which Culprit allocates. They are read from the library's machine code, since the command shares some of
+# its sources. A tail call leaves no return address, and is known only by its caller's place.
 allocation_places() {
 	objdump -d --no-show-raw-insn "$layer_library" |
 		sed -nE 's/^ *([0-9a-f]+):\s+(callq?|bl)\s.*<(__wrap_\w+|pthread_create@plt|scandirat64@plt)>$/\1/p' |
 		addr2line -s -e "$layer_library" | cut -d ' ' -f 1 | grep -v '?'
 }
 
-# report_unreached: of the places on stdin. A statement may span lines.
+# Reports which of the source places on stdin no trial reached. A statement may span lines.
 report_unreached() {
 	sort -u | awk -F : 'FILENAME == "reached" { for (line = $2 - 1; line <= $2 + 1; line++) reached[$1 ":" line]; next }
 		{ all++ } !($0 in reached) { missed = missed " " $0; count++ }
@@ -298,7 +302,7 @@ test_each_vulkan_call_fails() {
 	plan_trials <chosen >trials
 	# The second try of a creation is reached only if the first fails.
 	awk -v result=$HOST '{ print $1, $2, result, 1, "kind", $4 }' widened >>trials
-	# By then the HUD has taken over the game's semaphores.
+	# By the 25th present, the HUD has taken over the game's semaphores.
 	mapfile -t always < <(awk -v result=$HOST '/ vkQueuePresentKHR:/ { print "display", $2, result, 25, "once", $4 }' widened)
 	run_trials 40 "${always[@]}" <trials
 }

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
-# libFuzzer on each parser of ours, under AddressSanitizer and UndefinedBehaviorSanitizer; tests/fuzz/ has the targets.
-# With the same seed a run tries the same inputs. TEST_FUZZ_S=N runs for that many seconds instead of a count.
-# An input that fails is kept in BUILD_DIR/fuzz/found-*.
+# Runs libFuzzer on each of Culprit's parsers, under AddressSanitizer and UndefinedBehaviorSanitizer; tests/fuzz/ has
+# the targets. With the same seed a run tries the same inputs. TEST_FUZZ_S=N runs for that many seconds instead of a
+# count. An input that fails is kept in BUILD_DIR/fuzz/found-*.
 # shellcheck source=tests/stress/harness.sh
 source "$(dirname "${BASH_SOURCE[0]}")/harness.sh"
 
@@ -36,7 +36,7 @@ seed_file() {
 	cat >"${seeds[-1]}"
 }
 
-# seed_text TEXT...: a seed of each, with the escapes of printf.
+# seed_text TEXT...: makes a seed of each text, with the escapes of printf.
 seed_text() {
 	local text
 
@@ -88,7 +88,7 @@ make_recording() {
 	cp run/frames.csv base.csv
 }
 
-# The rest would only take time.
+# Cuts the recording down to the named file and a minimal events.jsonl, since the other files would only take time.
 keep_only() {
 	sed -i '1!{/"type":"crash"/!d}' run/events.jsonl
 	find run -mindepth 1 -maxdepth 1 ! -name events.jsonl ! -name "$1" -exec rm -r {} +
@@ -209,7 +209,8 @@ test_x11() {
 	fuzz layer 2000 40000 2000
 }
 
-# seed_events FILTER: the recording's JSON, with the filter applied to each value but the format and the words of kinds.
+# seed_events FILTER: makes a seed of the recording's JSON. The filter is applied to each value but those that identify
+# the format and the kind of an event.
 seed_events() {
 	local file
 

@@ -6,7 +6,7 @@ source "$(dirname "${BASH_SOURCE[0]}")/../layer/harness.sh"
 seed=${TEST_SEED:-1}
 RANDOM=$seed
 
-# sized SHORT FULL: the one that this run calls for.
+# sized SHORT FULL: prints SHORT in a short run, and FULL in a full one.
 sized() {
 	if [[ -n ${TEST_FULL:-} ]]; then echo "$2"; else echo "$1"; fi
 }

@@ -1,5 +1,5 @@
 /* keys_left PID KEYCODE...: prints how many of XInput's raw events for those keys are in a process's memory, freed or
- * not. The allocator overwrites the first 16 bytes of what is freed, so they are known by the next 16. */
+ * not. The allocator overwrites the first 16 bytes of a freed block, so an event is recognised by its next 16. */
 #include <err.h>
 #include <fcntl.h>
 #include <stdint.h>

@@ -33,13 +33,13 @@ is_summed_up() {
 	jq -en "input.frames >= $summed_frames" state/culprit/*/*/recovered.json
 }
 
-# Not left to the exit, which on a loaded machine does not wait for the recording.
+# Waits while the game still runs, since on a loaded machine the exit does not wait for the recording.
 wait_for_summary() {
 	summed_frames=$(presents)
 	wait_for "a summary of every frame so far" is_summed_up
 }
 
-# The command opens all that was written, and finds no damage.
+# Checks that `culprit` opens all that was written, and finds no damage.
 expect_readable() {
 	local folder
 
@@ -123,7 +123,8 @@ test_a_read_only_disk() {
 
 test_a_limit_on_the_size_of_files() {
 	use_mock headless
-	# Some drivers keep their memory in files, so the limit comes when the game has all that it needs, and the HUD is off.
+	# Some drivers keep their memory in files. So the size limit is set only once the game has all its memory, and the
+	# HUD is off.
 	options "$everything,mode=off"
 	environment+=(VK_LOADER_DEBUG= MESA_SHADER_CACHE_DISABLE=true)
 	launch env --default-signal "$game" --pace 10
@@ -199,7 +200,7 @@ start_with_hung_font() {
 	wait_for "the font to be opened" test -e hung
 }
 
-# The game destroys its device and is gone before Culprit would give the font up, so there is no line.
+# The game destroys its device and exits before Culprit would give up on the font, so Culprit writes no line.
 test_a_font_on_a_hung_mount_lets_the_game_exit() {
 	start_with_hung_font
 	finish
@@ -211,8 +212,8 @@ test_a_font_on_a_hung_mount_is_given_up() {
 	finish 'far.ttf: its disk has not answered'
 }
 
-# play_with_stderr SHELL_CODE: that code runs first. A bad option makes a line on the game's own thread, and a missing
-# font one on the painter.
+# play_with_stderr SHELL_CODE: runs that code just before the game. A bad option makes Culprit write a line on the
+# game's own thread, and a missing font makes it write one on the painter thread.
 play_with_stderr() {
 	use_mock screen
 	options "colour=red,font=$scratch/missing.ttf,mode=full"
@@ -245,7 +246,7 @@ test_no_home() {
 	wait_for_hud full
 	finish_everything 'needs HOME'
 
-	# Below a file, since root could make any other home.
+	# The home lies below a regular file, since root could make any other home.
 	environment+=("HOME=$scratch/silence/home")
 	start_everything
 	wait_for_line 'not recorded'
@@ -261,7 +262,7 @@ test_no_home() {
 	figure "a user with no home and no name gets the summary"
 }
 
-# launch_with_descriptors SPARE GAME_OPTION...: the game holds all others of its 64.
+# launch_with_descriptors SPARE GAME_OPTION...: limits the game to 64 descriptors, of which it holds all but SPARE.
 launch_with_descriptors() {
 	# shellcheck disable=SC2016 # For the inner shell.
 	launch bash -c 'for ((n = 3; n < 64 - $0; n++)); do eval "exec $n</dev/null"; done; ulimit -n 64; exec "$@"' "$1" \
@@ -314,7 +315,8 @@ test_each_thread_that_cannot_start_costs_a_line() {
 	done
 }
 
-# There is room for the game's heap to breathe and none for a thread's stack, and with the least none for a picture.
+# The limits leave room for the game's heap to grow a little, but not for a thread's stack. The lowest leaves no room
+# for a picture either.
 test_no_address_space_left() {
 	local used_kib spare_kib
 

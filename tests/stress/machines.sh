@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What the tests of a bad machine and of safety share: namespaces, and a game with all that writes turned on.
+# What the bad-machine and safety tests share: namespaces, and a game with every feature on that writes files.
 # shellcheck source=tests/stress/harness.sh
 source "$(dirname "${BASH_SOURCE[0]}")/harness.sh"
 
@@ -54,7 +54,7 @@ wait_for_line() {
 	wait_for "a line with $1" grep -q "^culprit: .*$1" err
 }
 
-# What comes of a machine that is loaded, or has no perf events.
+# Removes the lines that Culprit writes on a machine that is loaded, or has no perf events.
 forget_other_lines() {
 	sed -Ei '/^culprit: (the profile (lacks|has no more)|some frames were not counted)/d' err
 }

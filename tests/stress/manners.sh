@@ -45,7 +45,8 @@ logs() {
 	grep -qs -- "$1" state/culprit/*/*/log.txt
 }
 
-# lose_descriptors [WORD...]: meanwhile, threads of each kind have something to complain of, and files to use.
+# lose_descriptors [WORD...]: while the game closes descriptors, each kind of Culprit's threads has problems to log and
+# files to use.
 lose_descriptors() {
 	local capture
 
@@ -117,7 +118,7 @@ test_changes_of_folder_and_locale() {
 	[[ -z $(ls -A elsewhere) ]] || fail "something was made in the game's new folder: $(ls -A elsewhere)"
 }
 
-# The game's own handler ends the process, so all must be written before that runs.
+# The game's own exit handler ends the process, so Culprit must have written everything before that handler runs.
 test_an_exit_on_another_thread_during_presents() {
 	local count run
 
@@ -137,8 +138,9 @@ test_an_exit_on_another_thread_during_presents() {
 	figure "$((2 * count)) exits"
 }
 
-# A software driver is then compiling the HUD's shaders, which are its first. Such a game may crash by itself, and does
-# under validation. Half of these exits crash if the compiler's exit handlers run before Culprit's.
+# At that moment a software driver is compiling its first shaders, which are the HUD's. A game that exits then may crash
+# by itself, and does so under validation. Half of these exits crash if the compiler's exit handlers run before
+# Culprit's.
 test_exits_as_the_hud_first_appears() {
 	local count=20 run
 	local -A crashes
@@ -178,7 +180,7 @@ test_a_connection_closed_with_presents_under_way() {
 	expect_good_end
 }
 
-# A software driver's present lasts as long while it compiles the HUD's shaders on a busy machine.
+# A software driver's present can last this long, while it compiles the HUD's shaders on a busy machine.
 test_a_swapchain_destroyed_during_a_present_that_outlasts_our_wait() {
 	use_mock headless stall_at_present=20
 	options mode=fps,fps_limit=20

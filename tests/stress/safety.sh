@@ -112,7 +112,7 @@ test_the_files_of_another_user_are_neither_pruned_nor_written() {
 	[[ ! -s notify ]] || fail "the summary went to another user's file"
 }
 
-# Root passes the folder's mode, so only the kernel's word on who the peer is stands in its way.
+# The folder's mode does not stop root, so only the check of the peer's credentials refuses it.
 test_the_control_channel_is_for_one_user() {
 	local theirs socket
 
@@ -172,7 +172,7 @@ test_no_typed_key_stays_in_memory_or_in_the_recording() {
 	! grep -r zqxj state err || fail "typed text was written"
 }
 
-# The loader heeds no variable in such a program, so the layer is installed for all, in the test's own mounts.
+# The loader ignores variables in such a program, so the layer is installed system-wide, within the test's own mounts.
 test_a_privileged_program_ignores_our_variables() {
 	local way ways
 
@@ -196,7 +196,7 @@ test_a_privileged_program_ignores_our_variables() {
 	[[ -d $disk/out/game && $(<err) == *secret* ]] || fail "the plain program did not heed the variables"
 	rm -r "$disk"/out/*
 
-	# None gains a right that matters: the user and the group own nothing.
+	# None of these ways gives a right that matters, since the user and the group own nothing.
 	ways=("chmod u+s" "chmod g+s" "setcap cap_wake_alarm=ep")
 	for way in "${ways[@]}"; do
 		install -m 755 -o 54321 -g 54321 "$game" "$disk/game"
@@ -213,8 +213,8 @@ test_a_privileged_program_ignores_our_variables() {
 	done
 }
 
-# The one server listens on the loopback of the test's own network. Only a socket of that kind can reach a network, and
-# the files are those that a lookup of a user or a host begins with.
+# The only server listens on the loopback of the test's own network namespace. The test watches for sockets that can
+# reach a network, and for the files that a lookup of a user or a host opens first.
 test_nothing_touches_the_network() {
 	local trace=(strace --follow-forks --seccomp-bpf --output-append-mode -o trace -e 'trace=socket,connect,openat')
 	local number name folder signs='AF_INET|nscd|/etc/(passwd|hosts|resolv|nsswitch)|libdebuginfod'
@@ -222,7 +222,8 @@ test_nothing_touches_the_network() {
 	in_namespaces --net
 	"${trace[@]}" true 2>refusal || skip "strace does not work here: $(<refusal)"
 	ip link set lo up
-	# Display numbers are chosen by this network, and must not take the socket of another.
+	# Display numbers are chosen within this network namespace, so the X server must not replace the socket of a server
+	# outside it.
 	[[ ! -d /tmp/.X11-unix ]] || mount -t tmpfs -o mode=1777 sockets /tmp/.X11-unix
 	open_display
 	mkfifo tcp_display

@@ -15,7 +15,7 @@ readonly REQUESTS=('set profile=off' capture status 'segment lap' 'record stop' 
 	'set gpu_timing=off' 'set profile=off' 'set fps_limit=0/400' 'set gpu_timing=on' 'set profile=on'
 	'set crash_handler=off')
 
-# turn_everything_on [MOCK_WORD...]: on a made-up machine with an AMD card.
+# turn_everything_on [MOCK_WORD...]: turns every feature on, on a made-up machine with an AMD card.
 turn_everything_on() {
 	local gpu=machine/sys/bus/pci/devices/0000:03:00.0
 
@@ -36,7 +36,7 @@ has_recorded() {
 	grep -qs -- "$2" state/culprit/*/*/"$1"
 }
 
-# So that the features are known to be at work, and not merely asked for.
+# Waits until each feature is seen to be working, and not merely asked for.
 wait_for_everything() {
 	wait_presents 3
 	poll "a reading of the sensors" has_recorded recovered.json gpu_temp
@@ -83,7 +83,7 @@ keep_pressing() {
 	done
 }
 
-# start_meddling WAY...: each in the background, until the program has ended.
+# start_meddling WAY...: disturbs the game in each of these ways, in the background, until the game has ended.
 start_meddling() {
 	local way way_seed
 
@@ -104,7 +104,8 @@ has_asked() {
 	((${#lines[@]} >= $1))
 }
 
-# meddle_for PRESENTS: and for every request at least once. Each small step has a deadline of its own.
+# meddle_for PRESENTS: waits for that many presents, and until every request has been made once. Each small step has its
+# own deadline.
 meddle_for() {
 	local step
 
@@ -116,7 +117,8 @@ meddle_for() {
 	done
 }
 
-# finish_meddling WHAT: ends the program in the midst of it. What Culprit says meanwhile depends on timing.
+# finish_meddling WHAT: ends the program while it is still being disturbed. What Culprit logs meanwhile depends on
+# timing.
 finish_meddling() {
 	kill -TERM "$pid"
 	reap
@@ -193,7 +195,7 @@ play_on_wayland() {
 	play_scenes "surfaces, connections and keyboards that come and go on Wayland" scenes.txt "${scenes[@]}"
 }
 
-# Each in a world of its own.
+# Plays each scenario in its own isolated environment.
 play_all() {
 	local scenario
 
@@ -243,7 +245,7 @@ test_the_unit_and_command_tests_have_no_report() {
 	[[ -n ${TEST_FULL:-} ]] || skip "only the full run builds everything a second time"
 	use_sanitizer address
 	build_sanitized address || fail "the tests do not build with the address sanitizer"
-	# Those left out run nothing of ours, or hold the layer to needing no library but C's.
+	# The tests that are left out run none of Culprit's code, or check that the layer needs only the C library.
 	mapfile -t names < <(meson introspect "$folder" --tests | jq -r '.[] | select(.suite[0] | test(":(unit|cli)$")).name |
 		select(IN("cli_packages", "layer_compiles_for_32_bits", "unwind_modules") | not)')
 	# No test expects this status.
@@ -253,13 +255,13 @@ test_the_unit_and_command_tests_have_no_report() {
 		meson test -C "$folder" --suite unit --suite cli --print-errorlogs --timeout-multiplier 10 "${names[@]}" \
 		>tests.log 2>&1 && status=0 || status=$?
 	((status == 0)) || fail "$(grep -v '^\[\| OK  ' tests.log | tail -n 150)"
-	# This one unloads libraries.
+	# This test unloads libraries.
 	ASAN_OPTIONS=verify_asan_link_order=0 UBSAN_OPTIONS=halt_on_error=1 "${unrandomized[@]}" \
 		"$folder/tests/unit/unwind/test_unwind_modules" >tests.log 2>&1 || fail "$(<tests.log)"
 	figure "$((${#names[@]} + 1)) programs and scripts of tests"
 }
 
-# repeat_under SANITIZER TOPIC/CASE...: the short version of each.
+# repeat_under SANITIZER TOPIC/CASE...: runs the short version of each test under that sanitizer.
 repeat_under() {
 	local name output
 

@@ -30,7 +30,7 @@ test_a_million_frames() {
 	ours=$(holds 'run_summary | {frames: all_frames, seconds: (.seconds + .outside_play.loading_s), p50_ms, p99_ms, p999_ms, max_ms}' -c)
 	figure "the game's log: $own"
 	figure "Culprit's: $ours"
-	# The two read the clock a moment apart, and now and then the game loses its processor in between.
+	# The game and Culprit read the clock a moment apart, and now and then the game loses its processor in between.
 	# shellcheck disable=SC2016 # They are jq's.
 	expect_of "$ours" "the statistics of the game's log" '(.frames | equals($own.frames)) and
 		(.seconds | near($own.seconds; 0.5)) and (.p50_ms | near($own.p50_ms; 0.05 + $own.p50_ms / 20))' --argjson own "$own"

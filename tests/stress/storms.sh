@@ -3,9 +3,9 @@
 # shellcheck source=tests/stress/unruly.sh
 source "$(dirname "$0")/unruly.sh"
 
-# weather ACT COUNT CHECK: CHECK follows each run under Culprit. Memory is gauged without the validation layer, which in
-# its older versions keeps something of each swapchain and query for good.
-weather() {
+# run_storm ACT COUNT CHECK: CHECK follows each run under Culprit. Memory is measured without the validation layer,
+# whose older versions never free some state of each swapchain and query.
+run_storm() {
 	local bare
 
 	validate no
@@ -20,7 +20,7 @@ weather() {
 		$3
 	done
 	validate yes
-	# Its older checks across submits get slower with each swapchain.
+	# The older validation layer's checks across submits get slower with each swapchain.
 	if [[ -n ${TEST_FULL:-} ]] && has_old_validation; then
 		environment+=(VK_LAYER_ENABLES=VK_VALIDATION_FEATURE_ENABLE_SYNCHRONIZATION_VALIDATION_EXT)
 	fi
@@ -32,11 +32,11 @@ weather() {
 }
 
 test_swapchain_rebuilds_leave_nothing_behind() {
-	weather rebuilds "$(sized 60 1000)" expect_no_frame_lost
+	run_storm rebuilds "$(sized 60 1000)" expect_no_frame_lost
 }
 
 test_instances_and_devices_leave_nothing_behind() {
-	weather rounds "$(sized 8 100)" expect_no_frame_lost
+	run_storm rounds "$(sized 8 100)" expect_no_frame_lost
 }
 
 # On a busy machine the thread waits for a processor for longer than it compiles.
@@ -45,9 +45,9 @@ expect_stall_named() {
 		(.cause == "preempted" or (blames("pipeline") and (.thread | equals("latecomer"))))'
 }
 
-# Half of them call Vulkan, which is more than there is room for at once.
+# Half of the threads call Vulkan, which is more threads than Culprit has room for at once.
 test_threads_leave_nothing_behind() {
-	weather threads "$(sized 2400 20000)" expect_stall_named
+	run_storm threads "$(sized 2400 20000)" expect_stall_named
 }
 
 test_windows_smaller_than_the_hud() {
@@ -84,7 +84,7 @@ test_mode_changes() {
 		for ((change = 1; change <= count; change++)); do
 			hud=${modes[RANDOM % 3]}
 			ctl mode "$hud"
-			# Some overtake the painter, and some do not.
+			# Some mode changes come before the painter has drawn the last one, and some after.
 			read -r -t "0.0$((RANDOM % 2))1" <>silence || true
 			((change % 10)) || wait_for_hud "$hud"
 		done

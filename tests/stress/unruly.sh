@@ -10,7 +10,8 @@ culprit=$build_dir/cli/culprit
 # The lines that this machine's kernel and driver cause.
 readonly MACHINE_LINES='the profile has only waits.*perf|pipeline statistics are off: .* has none'
 
-# use bare|defaults|everything [OPTIONS]: how much of Culprit the next programs get. $hud is then the mode to expect.
+# use bare|defaults|everything [OPTIONS]: chooses how much of Culprit the next programs get. Sets $hud to the mode to
+# expect.
 use() {
 	features=$1
 	hud=fps
@@ -52,7 +53,7 @@ open_act() {
 	fi
 }
 
-# As poll, for a condition that the end of the program's main thread does not rule out.
+# Like `poll`, but goes on waiting after the program's main thread has ended.
 poll_alone() {
 	local pid=
 
@@ -63,7 +64,7 @@ has_presented_or_ended() {
 	has_presented 3 || has_ended "$1"
 }
 
-# Without a screen, the status tells that Culprit's threads are up.
+# Without a screen, an answer to `ctl status` shows that Culprit's threads are running.
 expect_hud() {
 	if [[ $features == bare ]]; then
 		return 0
@@ -95,7 +96,7 @@ await_act() {
 	done
 }
 
-# end_game [PATTERN...]: as `finish`.
+# end_game [PATTERN...]: ends the game, and checks it as `finish` does.
 # shellcheck disable=SC2120 # Arguments are optional.
 end_game() {
 	kill -TERM "$pid"
@@ -118,7 +119,7 @@ expect_good_end() {
 	fi
 }
 
-# perform ACT COUNT [WORD...]: a whole clean run, with the HUD there before and after.
+# perform ACT COUNT [WORD...]: plays a whole clean run, and checks for the HUD before and after the act.
 perform() {
 	begin_act "$@"
 	await_act
@@ -132,14 +133,15 @@ expect_no_frame_lost() {
 		"(run_summary | all_frames) + (events(\"slow\") | map(select(.cause == \"stopped\")) | length) | equals($(presents) - 1)"
 }
 
-# What the process gained from the second gauge to the last, by when tables of a fixed size have filled.
+# Prints what the process gained from the second measurement to the last. By the second, tables of a fixed size have
+# filled.
 growth() {
 	jq -cs '. as $all | .[-1] | with_entries(.value -= $all[1][.key])' gauges.jsonl
 }
 
-# expect_flat WHAT BARE_GROWTH [KIB]: memory has grown by no more than that much beyond the bare game's. A gauge finds
-# the HUD's pictures there or not, and in a short run what is made once may still be on its way. RAM rises
-# for a while with a flat heap, as its pages are first touched.
+# expect_flat WHAT BARE_GROWTH [KIB]: checks that memory has grown by at most KIB more than in the bare game. The
+# allowance covers three things. The HUD's pictures may or may not exist at a measurement. In a short run, one-time
+# allocations may come late. Resident memory rises for a while with a flat heap, as its pages are first touched.
 expect_flat() {
 	local grown
 

@@ -1,6 +1,6 @@
 # Filters for the test bed, on the array of all events. They follow those of tests/layer/checks.jq.
 
-# As the report gives it, which is also whole for a game that ended without notice.
+# The summary comes from the report, which is complete even for a game that ended without notice.
 def summary: $report[0];
 def outside($field): summary.outside_play[$field] // 0;
 def stutters: events("slow") | map(select(has("phase") | not));

@@ -19,7 +19,7 @@ play_in_each_mode() {
 			expect_of "$(sed -n 's/^spy: //p' err)" "the HUD's work with $settings" '.command_buffers > 1.3 * .presents'
 		expect "the stall to be found with $settings" 'slow_frame(130).ms | between(300; infinite)'
 	done
-	# It gives the zones and counters something to measure.
+	# The passes game gives the zones and counters something to measure.
 	launch "$build_dir/tests/game/passes-game" --presents 60
 	reap
 	expect_clean_end

@@ -19,7 +19,7 @@ make_prefix() {
 		wine reg add 'HKCU\Software\Wine\X11 Driver' /v $key /d N /f || return
 	done
 	wineserver --wait
-	# Writing it out later would disturb the game.
+	# Flushes the prefix now, since writing it to the disk later would disturb the game.
 	sync --file-system "$WINEPREFIX"
 	touch "$WINEPREFIX/finished"
 }

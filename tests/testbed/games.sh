@@ -40,7 +40,7 @@ check_headline() {
 		[range($timeline | length - 1) as $i | $timeline[$i] | .until_t = $timeline[$i + 1].t] as $steps |
 		($steps | map(select(.step == "play"))) as $play |
 		($steps | map(select(.step == "minimised" or .step == "unfocused"))) as $hidden |
-		# Those in which the game ran at under half the rate that it had just before.
+		# The hidden stretches in which the game ran at under half the rate that it had just before.
 		($hidden | map(select((frames_in([.]) | length) / (.until_t - .t - 2)
 			< (frames_in([{t: (.t - 4), until_t: .t}]) | fps) / 2))) as $slowed |'
 

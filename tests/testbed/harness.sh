@@ -28,7 +28,8 @@ is_true() {
 	holds "$(<"$testbed_dir/checks.jq") $definitions $1" --slurpfile report report.json "${jq_options[@]}"
 }
 
-# check WHAT FILTER: as `expect`. A game takes long to run, so the test goes on after a failure, and `conclude` fails it.
+# check WHAT FILTER: like `expect`. A game takes long to run, so the test goes on after a failure, and `conclude` fails
+# it at the end.
 check() {
 	local output
 
@@ -39,7 +40,7 @@ conclude() {
 	((${#missed[@]} == 0)) || fail "$(printf '%s\n' "${missed[@]}")"
 }
 
-# Comes before any check. The report's first line and its main fields are given as figures.
+# Call this before any check. It prints the report's first line and its main fields as figures.
 make_report() {
 	"$culprit" report "$(recording)" >report.txt || fail "the report failed"
 	"$culprit" report --json "$(recording)" >report.json || fail "the report failed"
@@ -67,7 +68,7 @@ activate() {
 	timeout $DEADLINE_S xdotool windowactivate --sync "$1" || fail "cannot activate a window"
 }
 
-# launch_real_game [RUN_OPTION...] -- COMMAND...: as a player would, with no validation.
+# launch_real_game [RUN_OPTION...] -- COMMAND...: starts the game as a player would, with no validation.
 launch_real_game() {
 	environment=("HOME=$scratch" SDL_AUDIODRIVER=dummy ALSOFT_DRIVERS=null VK_LOADER_DEBUG=)
 	launch "$culprit" run "$@"
@@ -83,7 +84,7 @@ mark() {
 		>>timeline.jsonl
 }
 
-# minimise_for SECONDS: the game's $window.
+# minimise_for SECONDS: minimises the game's $window for that long.
 minimise_for() {
 	mark minimised
 	timeout $DEADLINE_S xdotool windowminimize --sync "${window:?}" || fail "cannot minimise the game"

@@ -56,7 +56,8 @@ become_tree() {
 		setpriv --reuid "$user" --regid "$user" --init-groups -- "${@:3}"
 }
 
-# in_tree USER online|offline COMMAND...: with nothing of the caller's environment but TERM, proxies and TEST_*.
+# in_tree USER online|offline COMMAND...: runs the command in the tree, with nothing of the caller's environment but
+# TERM, proxies and TEST_*.
 in_tree() {
 	local name kept=() namespaces=(--mount --pid --ipc)
 
@@ -123,11 +124,12 @@ install_in_tree() {
 	{ in_tree root online dpkg --configure --pending; "${apt[@]}" install --yes --no-install-recommends "${missing[@]}"; } \
 		&>"$tree/install.log" || die "the packages could not be installed: see $tree/install.log"
 	"${apt[@]}" clean
-	# The host's users can reach the tree, and it gets no security updates.
+	# Removes setuid and setgid bits, since the host's users can reach the tree and it gets no security updates.
 	find "$tree" -xdev -type f -perm /6000 -exec chmod ug-s {} +
 }
 
-# make_tree PACKAGE...: does only what is still to do. Where that is impossible, it says so and exits with $skip_status.
+# make_tree PACKAGE...: does only the steps that are still to do. If the tree cannot be made, it says so and exits with
+# $skip_status.
 make_tree() {
 	local lock
 

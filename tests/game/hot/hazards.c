@@ -17,15 +17,15 @@ NAMED static void *live_briefly(void *ns)
 	return NULL;
 }
 
-static void churn_threads(struct tally *tally)
+static void churn_threads(struct hazard_counts *counts)
 {
-	int64_t lives_ns[BRIEF_THREADS] = { 0, 0, NS_PER_MS, tally->rounds % 8 * 2 * NS_PER_MS };
+	int64_t lives_ns[BRIEF_THREADS] = { 0, 0, NS_PER_MS, counts->rounds % 8 * 2 * NS_PER_MS };
 	pthread_t threads[BRIEF_THREADS];
 
 	for (size_t i = 0; i < BRIEF_THREADS; i++)
 		threads[i] = start_thread("brief", live_briefly, &lives_ns[i]);
 	for (size_t i = 0; i < BRIEF_THREADS; i++)
-		tally->harms += pthread_join(threads[i], NULL) != 0;
+		counts->harms += pthread_join(threads[i], NULL) != 0;
 }
 
 NAMED static void live_as_child(bool execs)
@@ -36,15 +36,15 @@ NAMED static void live_as_child(bool execs)
 	_exit(execs ? EXIT_FAILURE : EXIT_SUCCESS);
 }
 
-static void fork_children(struct tally *tally)
+static void fork_children(struct hazard_counts *counts)
 {
 	int status;
 	pid_t child = fork();
 
 	require(child >= 0, "fork");
 	if (child == 0)
-		live_as_child(tally->rounds % 2 == 1);
-	tally->harms += waitpid(child, &status, 0) != child || status != 0;
+		live_as_child(counts->rounds % 2 == 1);
+	counts->harms += waitpid(child, &status, 0) != child || status != 0;
 }
 
 const struct hazard hazards[] = {
@@ -66,7 +66,7 @@ const size_t hazard_count = COUNT_OF(hazards);
 static struct runner {
 	const struct hazard *hazard;
 	pthread_t thread;
-	struct tally tally;
+	struct hazard_counts counts;
 } runners[COUNT_OF(hazards)];
 static size_t runner_count;
 static atomic_bool is_over;
@@ -75,8 +75,8 @@ NAMED static void *repeat_hazard(void *argument)
 {
 	struct runner *runner = argument;
 
-	for (; !is_over; runner->tally.rounds++) {
-		runner->hazard->round(&runner->tally);
+	for (; !is_over; runner->counts.rounds++) {
+		runner->hazard->round(&runner->counts);
 		kit_sleep_for(REST_NS);
 	}
 	return NULL;
@@ -103,11 +103,11 @@ void hazards_stop(FILE *file)
 {
 	is_over = true;
 	for (size_t i = 0; i < runner_count; i++) {
-		const struct tally *tally = &runners[i].tally;
+		const struct hazard_counts *counts = &runners[i].counts;
 
 		pthread_join(runners[i].thread, NULL);
 		if (file)
 			fprintf(file, "{\"hazard\":\"%s\",\"rounds\":%u,\"harms\":%u,\"events\":%u}\n", runners[i].hazard->name,
-			        tally->rounds, tally->harms, tally->events);
+			        counts->rounds, counts->harms, counts->events);
 	}
 }

@@ -1,4 +1,4 @@
-# As a released game is built, whatever the build type.
+# Built as a released game is, whatever the build type.
 hot_arguments = ['-O2', '-g', '-fomit-frame-pointer']
 
 executable('hot-game', 'code.c', 'hazards.c', 'main.c', 'signals.c', 'stalls.c', 'work.c',

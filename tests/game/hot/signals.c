@@ -71,37 +71,38 @@ void start_own_profiler(void)
 	require(setitimer(ITIMER_PROF, &timer, NULL) == 0, "start a profiling timer");
 }
 
-void count_own_ticks(struct tally *tally)
+void count_own_ticks(struct hazard_counts *counts)
 {
 	struct itimerval timer;
 
 	mask_ticks(SIG_UNBLOCK);
 	burn(BURST_NS);
 	getitimer(ITIMER_PROF, &timer);
-	tally->events = own_ticks;
-	tally->harms += atomic_exchange(&foreign_ticks, 0);
-	tally->harms += !is_handled_by(SIGPROF, on_tick) || timer.it_interval.tv_usec != TICK_US;
+	counts->events = own_ticks;
+	counts->harms += atomic_exchange(&foreign_ticks, 0);
+	counts->harms += !is_handled_by(SIGPROF, on_tick) || timer.it_interval.tv_usec != TICK_US;
 }
 
-/* As a language's runtime does. A sampler would then be left with the real-time signals, which kill by default. */
+/* Handles SIGURG, as a language's runtime does. A sampler would be left with the real-time signals, which kill by
+ * default. */
 void claim_urgent_signal(void)
 {
 	handle(SIGURG, on_foreign_signal);
 }
 
-void reset_signals(struct tally *tally)
+void reset_signals(struct hazard_counts *counts)
 {
 	for (int number = SIGRTMIN; number <= SIGRTMAX; number++) {
 		struct sigaction before;
 
 		sigaction(number, &(struct sigaction){ .sa_handler = SIG_DFL }, &before);
-		tally->harms += before.sa_handler != SIG_DFL;
+		counts->harms += before.sa_handler != SIG_DFL;
 	}
 	burn(BURST_NS);
-	tally->harms += atomic_exchange(&foreign_signals, 0) + !is_handled_by(SIGURG, on_foreign_signal);
+	counts->harms += atomic_exchange(&foreign_signals, 0) + !is_handled_by(SIGURG, on_foreign_signal);
 }
 
-/* As a sandbox does, for this thread and those that descend from it. */
+/* Refuses perf events as a sandbox does, for this thread and the threads that it creates. */
 void refuse_perf_events(void)
 {
 	struct sock_filter steps[] = {
@@ -117,17 +118,17 @@ void refuse_perf_events(void)
 }
 
 /* A sampler that finds no perf events must not make timers instead. */
-void look_for_timers(struct tally *tally)
+void look_for_timers(struct hazard_counts *counts)
 {
 	FILE *timers = fopen("/proc/self/timers", "re");
 
 	if (!timers)
 		return;
-	tally->harms += getc(timers) != EOF;
+	counts->harms += getc(timers) != EOF;
 	fclose(timers);
 }
 
-void wait_for_any_signal(struct tally *tally)
+void wait_for_any_signal(struct hazard_counts *counts)
 {
 	const struct timespec patience = { .tv_nsec = NS_PER_MS };
 	const int own[] = { SIGTERM, SIGINT, SIGCHLD, SIGPROF };
@@ -138,11 +139,11 @@ void wait_for_any_signal(struct tally *tally)
 	for (size_t i = 0; i < COUNT_OF(own); i++)
 		sigdelset(&all, own[i]);
 	burn(BURST_NS);
-	tally->harms += sigtimedwait(&all, NULL, &patience) >= 0 || errno != EAGAIN;
+	counts->harms += sigtimedwait(&all, NULL, &patience) >= 0 || errno != EAGAIN;
 }
 
 /* Each wait follows some work, so that a timer on CPU time may run out just as it begins. */
-void sleep_poll_and_read(struct tally *tally)
+void sleep_poll_and_read(struct hazard_counts *counts)
 {
 	const struct itimerspec soon = { .it_value.tv_nsec = NS_PER_MS };
 	struct pollfd timer = { .fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC), .events = POLLIN };
@@ -150,11 +151,11 @@ void sleep_poll_and_read(struct tally *tally)
 
 	require(timer.fd >= 0, "make a timer");
 	burn(BURST_NS / 3);
-	tally->harms += nanosleep(&soon.it_value, NULL) != 0;
+	counts->harms += nanosleep(&soon.it_value, NULL) != 0;
 	burn(BURST_NS / 3);
-	tally->harms += poll(&timer, 1, 1) != 0;
+	counts->harms += poll(&timer, 1, 1) != 0;
 	burn(BURST_NS / 3);
 	timerfd_settime(timer.fd, 0, &soon, NULL);
-	tally->harms += read(timer.fd, &expiries, sizeof(expiries)) != sizeof(expiries);
+	counts->harms += read(timer.fd, &expiries, sizeof(expiries)) != sizeof(expiries);
 	close(timer.fd);
 }

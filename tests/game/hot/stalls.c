@@ -12,14 +12,14 @@
 #define SMALL_JOB_NS (200 * NS_PER_US)
 
 /* A thread that runs one job at a time. */
-struct servant {
+struct job_thread {
 	pthread_t thread;
 	sem_t asked, done;
-	void (*job)(int64_t ns); /* NULL ends it. */
+	void (*job)(int64_t ns); /* A NULL job ends the thread. */
 	int64_t ns;
 };
 
-static struct servant game, worker, streamer;
+static struct job_thread game, worker, streamer;
 static void (*far_job)(int64_t ns);
 static pthread_mutex_t inventory = PTHREAD_MUTEX_INITIALIZER;
 static sem_t inventory_is_held;
@@ -33,33 +33,33 @@ static void await(sem_t *semaphore)
 
 NAMED static void *serve(void *argument)
 {
-	struct servant *servant = argument;
+	struct job_thread *job_thread = argument;
 
-	for (await(&servant->asked); servant->job; await(&servant->asked)) {
-		servant->job(servant->ns);
-		sem_post(&servant->done);
+	for (await(&job_thread->asked); job_thread->job; await(&job_thread->asked)) {
+		job_thread->job(job_thread->ns);
+		sem_post(&job_thread->done);
 	}
 	return NULL;
 }
 
-static void hire(struct servant *servant, const char *name)
+static void start_job_thread(struct job_thread *job_thread, const char *name)
 {
-	sem_init(&servant->asked, 0, 0);
-	sem_init(&servant->done, 0, 0);
-	servant->thread = start_thread(name, serve, servant);
+	sem_init(&job_thread->asked, 0, 0);
+	sem_init(&job_thread->done, 0, 0);
+	job_thread->thread = start_thread(name, serve, job_thread);
 }
 
-static void ask(struct servant *servant, void (*job)(int64_t ns), int64_t ns)
+static void ask(struct job_thread *job_thread, void (*job)(int64_t ns), int64_t ns)
 {
-	servant->job = job;
-	servant->ns = ns;
-	sem_post(&servant->asked);
+	job_thread->job = job;
+	job_thread->ns = ns;
+	sem_post(&job_thread->asked);
 }
 
-static void dismiss(struct servant *servant)
+static void stop_job_thread(struct job_thread *job_thread)
 {
-	ask(servant, NULL, 0);
-	pthread_join(servant->thread, NULL);
+	ask(job_thread, NULL, 0);
+	pthread_join(job_thread->thread, NULL);
 }
 
 NAMED static void plan_routes(int64_t ns)
@@ -169,16 +169,16 @@ void stalls_start(void)
 	snprintf(save_path, sizeof(save_path), "%s/autosave.dat", folder);
 	require(mkfifo(save_path, 0600) == 0, "make a named pipe");
 	sem_init(&inventory_is_held, 0, 0);
-	hire(&game, "game");
-	hire(&worker, "worker");
-	hire(&streamer, "streamer");
+	start_job_thread(&game, "game");
+	start_job_thread(&worker, "worker");
+	start_job_thread(&streamer, "streamer");
 }
 
 void stalls_stop(void)
 {
-	dismiss(&game);
-	dismiss(&worker);
-	dismiss(&streamer);
+	stop_job_thread(&game);
+	stop_job_thread(&worker);
+	stop_job_thread(&streamer);
 	unlink(save_path);
 	rmdir(folder);
 }

@@ -38,7 +38,7 @@ static void create_instance(struct kit_gpu *gpu)
 	CHECK(vkCreateInstance(SEALED(gpu, info), NULL, &gpu->instance));
 }
 
-/* The first real GPU, else a software one. */
+/* Chooses the first real GPU, or else a software one. */
 static void choose_physical_device(struct kit_gpu *gpu)
 {
 	VkPhysicalDevice devices[16];
@@ -75,7 +75,7 @@ static uint32_t choose_family(const struct kit_gpu *gpu, enum kit_queue kind, ui
 	kit_exit(KIT_EXIT_UNSUPPORTED, "the device lacks a queue");
 }
 
-/* Each version names its features in its own way, and a layer that adds one has to cope with them all. */
+/* Each Vulkan version asks for features in its own way, and a layer that adds a feature has to cope with them all. */
 static void create_device(struct kit_gpu *gpu)
 {
 	static const float priorities[] = { 1, 1 };

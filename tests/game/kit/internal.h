@@ -27,7 +27,7 @@ struct kit_load {
 	VkDescriptorSet set;
 	VkPipelineLayout layout;
 	VkPipeline pipeline;
-	double group_ns; /* As measured. */
+	double group_ns; /* The measured time of one workgroup. */
 };
 
 struct kit_gpu {
@@ -50,7 +50,7 @@ struct kit_gpu {
 struct kit_surface_options {
 	VkSurfaceFormatKHR format;
 	VkSurfaceTransformFlagBitsKHR transform;
-	VkImageUsageFlags usage; /* Besides that of an attachment. */
+	VkImageUsageFlags usage; /* Usages besides that of a colour attachment. */
 	float fill[3];
 };
 
@@ -91,7 +91,7 @@ struct kit_window {
 
 	VkCommandPool pool;
 	struct kit_slot slots[FRAMES_IN_FLIGHT];
-	unsigned slot_index; /* Of the frame last drawn. */
+	unsigned slot_index; /* The slot of the frame last drawn. */
 };
 
 /* The scene's push constants. */
@@ -112,7 +112,8 @@ _Noreturn PRINTF_LIKE(2) void kit_exit(int status, const char *format, ...);
 void kit_check(VkResult result, const char *call);
 #define CHECK(call) kit_check(call, #call)
 void *kit_zeroed(size_t bytes);
-/* The data itself or, with the read_only option, a read-only copy that outlives this thread's next few dozen. */
+/* Returns `data` itself. With the read_only option, returns a read-only copy instead, which stays valid for this
+ * thread's next few dozen calls. */
 const void *kit_seal(const struct kit_gpu *gpu, const void *data, size_t bytes);
 #define SEALED(gpu, object) kit_seal(gpu, &(object), sizeof(object))
 VkShaderModule kit_shader_create(const struct kit_gpu *gpu, const uint32_t *code, size_t bytes);

@@ -19,30 +19,30 @@ struct kit_window;
 enum kit_queue {
 	KIT_QUEUE_NONE,
 	KIT_QUEUE_GRAPHICS,
-	KIT_QUEUE_COMPUTE,  /* Of a family that cannot draw. */
-	KIT_QUEUE_TRANSFER, /* Of a family that can neither draw nor compute. */
+	KIT_QUEUE_COMPUTE,  /* A queue of a family that cannot draw. */
+	KIT_QUEUE_TRANSFER, /* A queue of a family that can neither draw nor compute. */
 };
 
 struct kit_gpu_options {
 	const char *name, *engine;
-	unsigned api_minor;   /* Vulkan 1.N. */
-	bool submit2;         /* vkQueueSubmit2, or its KHR alias before Vulkan 1.3. */
-	bool read_only;       /* Pass create, submit and present infos in memory that faults when written. */
-	bool names_pipelines; /* Those of kit_compile_for are named "bulky <b>", wherever the function for that is given. */
-	bool debug_utils;     /* Enables the extension of that function, which some programs forget. */
-	bool debug_markers;   /* VK_EXT_debug_marker. */
-	bool all_passes;      /* Dynamic rendering and multiview, in Vulkan 1.3. */
-	bool queries;         /* Pipeline statistics and precise occlusion. */
-	bool any_surface;     /* All colour spaces, and imageless framebuffers, in Vulkan 1.2. */
-	bool present_wait;    /* Gives every second present an id, and waits until it is shown. In Vulkan 1.1. */
-	bool no_shaders;      /* The driver never compiles one for the game. Frames can then have no `gpu_ns`. */
-	bool wayland;         /* For windows with a `wayland_surface`. */
-	enum kit_queue side_queue;         /* For kit_side_create, in Vulkan 1.2. */
+	unsigned api_minor;        /* Vulkan 1.N. */
+	bool submit2;              /* vkQueueSubmit2, or its KHR alias before Vulkan 1.3. */
+	bool read_only;            /* Pass create, submit and present infos in memory that faults when written. */
+	bool names_pipelines;      /* Names kit_compile_for's pipelines "bulky <b>", if the naming function exists. */
+	bool debug_utils;          /* Enables VK_EXT_debug_utils, which some programs forget before naming. */
+	bool debug_markers;        /* VK_EXT_debug_marker. */
+	bool all_passes;           /* Dynamic rendering and multiview, in Vulkan 1.3. */
+	bool queries;              /* Pipeline statistics and precise occlusion. */
+	bool any_surface;          /* All colour spaces, and imageless framebuffers, in Vulkan 1.2. */
+	bool present_wait;         /* Gives every second present an id, and waits until it is shown. In Vulkan 1.1. */
+	bool no_shaders;           /* The game creates no pipeline. Frames can then have no `gpu_ns`. */
+	bool wayland;              /* For windows with a `wayland_surface`. */
+	enum kit_queue side_queue; /* For kit_side_create, in Vulkan 1.2. */
 	const struct kit_gpu *instance_of; /* Shares that gpu's instance, and must be destroyed before it. */
 };
 
 struct kit_gpu *kit_gpu_create(const struct kit_gpu_options *options);
-/* After its windows. */
+/* Destroy the gpu's windows first. */
 void kit_gpu_destroy(struct kit_gpu *gpu);
 
 struct kit_window_options {
@@ -56,7 +56,7 @@ struct kit_window_options {
 	const uint32_t *scene;
 	size_t scene_bytes;
 	void *wayland_display, *wayland_surface;   /* NULL, or the caller's own window to draw in. */
-	const struct kit_surface_options *surface; /* NULL, or in place of `srgb` and `background`; see internal.h. */
+	const struct kit_surface_options *surface; /* If set, replaces `srgb` and `background`; see internal.h. */
 };
 
 struct kit_window *kit_window_create(struct kit_gpu *gpu, const struct kit_window_options *options);
@@ -67,7 +67,7 @@ void kit_window_resize(struct kit_window *window, uint32_t width, uint32_t heigh
 bool kit_window_closed(struct kit_window *window);
 
 struct kit_frame {
-	float time_s;       /* For the scene. */
+	float time_s;       /* Passed to the scene's shader. */
 	int64_t gpu_ns;     /* Extra GPU work, roughly this long. */
 	unsigned batches;   /* Shares the work among this many batches of one submit; 0 is 1. */
 	bool empty_batches; /* Adds a batch with no commands, and a submit with no batches. */
@@ -88,13 +88,13 @@ int64_t kit_window_gpu_ns(struct kit_window *window);
 /* One vkQueuePresentKHR for windows of one gpu. Returns the time of entering it, on CLOCK_MONOTONIC. */
 int64_t kit_present(struct kit_window *const *windows, size_t count);
 
-/* The gpu's second queue. One thread at a time. */
+/* A second queue of the gpu. Only one thread at a time may use it. */
 struct kit_side;
 
 struct kit_side *kit_side_create(struct kit_gpu *gpu);
 void kit_side_destroy(struct kit_side *side);
-/* Waits for its batch before, and submits GPU work of about `ns`, or a small transfer. Unless `held_ns` is 0, the batch
- * waits for a semaphore, which this call signals after a sleep of that length. */
+/* Waits for this queue's previous batch, then submits GPU work of about `ns`, or a small transfer. Unless `held_ns` is
+ * 0, the new batch waits for a semaphore, which this call signals after sleeping for `held_ns`. */
 void kit_side_submit(struct kit_side *side, int64_t ns, int64_t held_ns);
 
 /* From now on a lost device prints its line once, and does not end the program. */

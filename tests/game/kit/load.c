@@ -101,7 +101,7 @@ static void record_groups(const struct kit_load *load, VkCommandBuffer commands,
 	vkCmdDispatch(commands, groups / rows, rows, 1);
 }
 
-/* The best of a few runs, since the first may compile and any may be disturbed. */
+/* Returns the shortest of a few runs, since the first may compile and any may be disturbed. */
 static int64_t time_groups_ns(struct kit_gpu *gpu, VkCommandBuffer commands, uint32_t groups)
 {
 	int64_t best_ns = INT64_MAX;

@@ -5,7 +5,8 @@
 
 #include "bulky_comp.h"
 
-/* Large enough that a software driver asks the kernel for each one, so that the time is spent inside its calls. */
+/* Large enough that a software driver asks the kernel for each allocation, so that the time is spent inside its
+ * calls. */
 #define ALLOCATION_BYTES (64 << 20)
 
 static void name_pipeline(const struct kit_gpu *gpu, VkPipeline pipeline)

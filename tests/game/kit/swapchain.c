@@ -58,7 +58,7 @@ void kit_swapchain_finish(struct kit_window *window)
 	vkDestroySwapchainKHR(device, window->swapchain, NULL);
 }
 
-/* A minimised window has none, and can have no swapchain. */
+/* Waits until the surface has a size. A minimised window has no size, and can have no swapchain. */
 static VkSurfaceCapabilitiesKHR await_size(const struct kit_window *window)
 {
 	for (;; kit_sleep_for(5 * NS_PER_MS)) {
@@ -161,7 +161,7 @@ int64_t kit_present(struct kit_window *const *windows, size_t count)
 		swapchains[i] = windows[i]->swapchain;
 		indices[i] = windows[i]->image_index;
 		ids[i] = ++windows[i]->presents / 2;
-		results[i] = VK_ERROR_UNKNOWN; /* So that a result left unwritten is noticed. */
+		results[i] = VK_ERROR_UNKNOWN; /* Preset so that a result that the driver leaves unwritten is noticed. */
 	}
 	bool has_ids = gpu->options.present_wait && windows[0]->presents % 2 == 0;
 	VkPresentIdKHR id_list = { VK_STRUCTURE_TYPE_PRESENT_ID_KHR, NULL, count, ids };

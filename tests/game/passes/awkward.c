@@ -130,7 +130,7 @@ static struct tape record_churn(const struct stage *stage, VkCommandBuffer comma
 	return tape;
 }
 
-/* Each way to be rid of what a buffer holds. What is recorded as "abandoned" never runs. */
+/* Discards a buffer's contents in each way that Vulkan has. Commands that are recorded as "abandoned" never run. */
 void play_churn(struct frame *frame)
 {
 	static VkCommandBuffer freed[TURNS], kept[TURNS];

@@ -128,7 +128,7 @@ void play_doubled(struct frame *frame)
 	tape_submit(frame, (struct tape[]){ tape, tape }, 2);
 }
 
-/* With one more draw, from a secondary inside dynamic rendering. */
+/* This scene has one more draw, from a secondary buffer inside dynamic rendering. */
 void play_secondaries(struct frame *frame)
 {
 	static const VkFormat format = TARGET_FORMAT;
@@ -166,7 +166,7 @@ void play_secondaries(struct frame *frame)
 	tape_end_and_submit(frame, &tape);
 }
 
-/* Draws of nothing, so that recording them is nearly all that they cost. */
+/* These draws draw nothing, so that recording them is nearly all that they cost. */
 void play_draws(struct frame *frame)
 {
 	struct tape tape = tape_begin(frame->supply);

@@ -41,7 +41,7 @@ void play_tree(struct frame *frame)
 		.pLabelName = "world",
 	};
 	const struct stage *stage = frame->stage;
-	/* Even, so that the threads of a software driver share each dispatch alike. */
+	/* The count is even, so that the threads of a software driver share each dispatch equally. */
 	const uint32_t unit = (groups_for(stage, UNIT_NS) | 1) + 1;
 	struct tape tape = tape_begin(frame->supply);
 

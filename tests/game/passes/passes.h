@@ -11,7 +11,7 @@
 #define TARGET_FORMAT VK_FORMAT_R8G8B8A8_UNORM
 #define VIEW_COUNT 2
 #define GROUP_INVOCATIONS 64
-/* One more than the kit has in flight, so that its fences show when a turn's buffers are free again. */
+/* One more than the kit's frames in flight, so that the kit's fences show when a turn's buffers are free again. */
 #define TURNS (FRAMES_IN_FLIGHT + 1)
 #define SUPPLY_MAX 48
 #define STALLS_MAX 8
@@ -43,11 +43,11 @@ struct ledger {
 struct tape {
 	VkCommandBuffer commands;
 	struct ledger ledger;
-	uint32_t views; /* Of the pipeline last bound. */
+	uint32_t views; /* The number of views of the pipeline last bound. */
 };
 
 enum pass_id {
-	PASS_PLAIN,       /* Nothing of it has a name. */
+	PASS_PLAIN,       /* No object of this pass has a name. */
 	PASS_NAMED,       /* "shadow map" */
 	PASS_FRAMEBUFFER, /* Only its framebuffer has a name, "mirror". */
 	PASS_SUBPASSES,   /* "deferred", of three subpasses. */
@@ -81,7 +81,7 @@ struct source {
 	uint8_t bytes[4096];
 };
 
-/* The objects that all scenes draw with. Constant once made. */
+/* The objects that all scenes draw with. They do not change once made. */
 struct stage {
 	struct kit_gpu *gpu;
 	VkImage image;
@@ -91,7 +91,7 @@ struct stage {
 	VkFramebuffer framebuffers[PASS_COUNT];
 	VkPipelineLayout layout;
 	VkPipeline pipelines[PIPELINE_COUNT];
-	struct kit_buffer source, sink; /* In host memory, and in the device's. */
+	struct kit_buffer source, sink; /* `source` is in host memory, and `sink` in device memory. */
 
 	PFN_vkCmdBeginDebugUtilsLabelEXT begin_label;
 	PFN_vkCmdEndDebugUtilsLabelEXT end_label;
@@ -111,17 +111,17 @@ struct supply {
 struct frame {
 	const struct stage *stage;
 	struct supply *supply;
-	unsigned number;      /* From 1. */
+	unsigned number;      /* Counts from 1. */
 	int64_t stall_ns;     /* For the scene `tree`. */
 	unsigned draws;       /* For the scene `draws`. */
 	struct ledger ledger; /* What the scene has submitted. */
-	FILE *log;            /* Inside the scene's JSON object, to which it may add members. */
+	FILE *log;            /* Positioned inside the scene's JSON object, to which the scene may add members. */
 };
 
 struct scene {
 	const char *name, *help;
 	void (*play)(struct frame *frame);
-	void (*finish)(const struct stage *stage); /* With the device idle; may be NULL. */
+	void (*finish)(const struct stage *stage); /* Called with the device idle. May be NULL. */
 };
 
 /* stage.c */
@@ -132,7 +132,7 @@ void stage_finish(struct stage *stage);
 void pipelines_init(struct stage *stage);
 void pipelines_finish(struct stage *stage);
 
-/* tape.c: buffers, and commands that keep the ledger. */
+/* tape.c: command buffers, and commands that add what they do to the ledger. */
 void supply_init(struct supply *supply, const struct kit_gpu *gpu);
 void supply_finish(struct supply *supply);
 void supply_turn(struct supply *supply, unsigned frame_number);
@@ -143,27 +143,28 @@ struct tape tape_begin(struct supply *supply);
 /* Continues a pass if the inheritance names one, or has a structure chained to it. */
 struct tape tape_begin_secondary(struct supply *supply, VkCommandBufferInheritanceInfo inheritance);
 void tape_end(const struct tape *tape);
-/* Up to CROWD ended tapes, as one batch, which is tried once more if memory runs out. */
+/* Submits up to CROWD ended tapes as one batch. Tries once more if memory runs out. */
 void tape_submit(struct frame *frame, const struct tape *tapes, uint32_t count);
 void tape_end_and_submit(struct frame *frame, const struct tape *tape);
-/* Ends the secondary. */
+/* Ends the secondary buffer, and executes it in `tape`. */
 void tape_execute(struct tape *tape, const struct tape *secondary);
 
 void label_begin(const struct stage *stage, const struct tape *tape, const char *name);
 void label_end(const struct stage *stage, const struct tape *tape);
-/* After all earlier work. */
+/* Records a barrier that waits for all earlier work. */
 void record_barrier(struct tape *tape);
 /* These two begin with a barrier, unless a pass is resumed. */
 void record_pass(const struct stage *stage, struct tape *tape, enum pass_id pass, VkSubpassContents contents);
 void record_rendering(const struct stage *stage, struct tape *tape, enum view_id view, VkRenderingFlags flags);
 void record_bind(const struct stage *stage, struct tape *tape, enum pipeline_id pipeline);
-/* Notes a draw in which each instance has one triangle that covers the target, and `hidden` out of sight. */
+/* Adds a draw to the ledger. Each instance has one triangle that covers the target, and `hidden` triangles out of
+ * sight. */
 void note_draw(struct tape *tape, uint32_t instances, uint32_t hidden);
 void record_draw(struct tape *tape, uint32_t instances, uint32_t hidden);
 /* A barrier, two binds and a dispatch. */
 void record_compute(const struct stage *stage, struct tape *tape, uint32_t groups);
 void record_labelled_compute(const struct stage *stage, struct tape *tape, const char *name, uint32_t groups);
-/* With one bind and one draw. */
+/* Records a pass that has one bind and one draw. */
 void record_whole_pass(const struct stage *stage, struct tape *tape, enum pass_id pass, uint32_t instances);
 
 /* labels.c */

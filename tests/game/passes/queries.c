@@ -1,4 +1,5 @@
-/* The game's own queries, in each place where another's could be in their way. Their results go into the log. */
+/* The game's own queries, in each place where a layer's queries could get in their way. Their results go into the
+ * log. */
 #include <inttypes.h>
 
 #include "tests/game/passes/passes.h"

@@ -69,7 +69,7 @@ static void create_buffers(struct stage *stage)
 	};
 }
 
-/* It stays in the general layout, so that any pass or transfer may follow any other. */
+/* The image stays in the general layout, so that any pass or transfer may follow any other. */
 static void create_image(struct stage *stage)
 {
 	static const VkImageCreateInfo info = {

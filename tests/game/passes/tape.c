@@ -1,4 +1,4 @@
-/* Command buffers, and commands that keep the ledger. */
+/* Command buffers, and commands that add what they do to the ledger. */
 #include <stdlib.h>
 
 #include "tests/game/passes/passes.h"

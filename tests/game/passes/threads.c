@@ -11,7 +11,7 @@ static struct worker {
 } workers[WORKERS];
 static struct tape tapes[WORKERS];
 static pthread_barrier_t meeting;
-/* Written only while the workers wait. NULL ends them. */
+/* Written only while the workers wait. NULL ends the workers. */
 static const struct frame *job;
 
 static void *work(void *argument)

@@ -36,7 +36,8 @@ static _Noreturn void give_up(const char *what, const char *which)
 	_exit(EXIT_FAILURE);
 }
 
-/* A file that is open for a moment is seldom caught in the act, so each open by a layer's own thread is checked. */
+/* A file that is open for a moment is seldom seen in the descriptor table, so each open by a layer's own thread is
+ * checked. */
 static int open_checked(const void *caller, int folder, const char *path, int flags, va_list arguments)
 {
 	/* The callers start the list. NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized) */
@@ -81,7 +82,7 @@ EXPORTED int openat64(int folder, const char *path, int flags, ...)
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
-/* For this thread, and those that descend from it. */
+/* Makes close_range fail, for this thread and the threads that it creates. */
 static void lose_close_range(void)
 {
 	struct sock_filter steps[] = {
@@ -102,7 +103,7 @@ static void *unshare_table(void *works)
 	return NULL;
 }
 
-/* No game outlives closing these. */
+/* Finds the driver's own descriptors, which no game could close and survive. */
 static void find_the_drivers(void)
 {
 	for (int descriptor = STDERR_FILENO + 1; descriptor < FIRST_KEPT_DESCRIPTOR; descriptor++) {

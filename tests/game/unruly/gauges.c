@@ -1,4 +1,4 @@
-/* What the process holds. */
+/* Measures the memory, descriptors and threads that the process holds. */
 #include <glob.h>
 #include <malloc.h>
 #include <stdio.h>

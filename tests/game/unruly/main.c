@@ -9,7 +9,7 @@
 
 static const struct act {
 	const char *name;
-	void (*prepare)(void); /* Just before the first present. */
+	void (*prepare)(void); /* Called just before the first present. */
 	void (*run)(void);
 	const char *help;
 } acts[] = {

@@ -13,7 +13,7 @@
 #include "tests/game/unruly/unruly.h"
 
 #define SELF "/proc/self/exe"
-#define ESTATE_VARIABLE "UNRULY_ESTATE"
+#define INHERITANCE_VARIABLE "UNRULY_INHERITANCE"
 #define CHILD_DEADLINE_S 25
 #define HEIRS 8
 #define EXIT_STATUS 7
@@ -54,8 +54,8 @@ static void leave_if_child(void)
 		_exit(EXIT_SUCCESS);
 }
 
-/* A child runs the handlers that a layer adds at the first present, but not the driver's. Those join the parent's
- * threads, and hang or crash. */
+/* A child runs the exit handlers that a layer adds at the first present, but not the driver's. The driver's handlers
+ * join the parent's threads, and so hang or crash. */
 void prepare_forks(void)
 {
 	parent = getpid();
@@ -111,13 +111,13 @@ static void copy_lines(FILE *to, const char *path, const char *start)
 		fclose(file);
 }
 
-/* All that a program gets from the one before it, and that a layer might change. */
-static char *describe_estate(void)
+/* Describes all that a program inherits across exec and that a layer might change. */
+static char *describe_inheritance(void)
 {
 	static const char *const labels[] = { "SigPnd", "ShdPnd", "SigBlk", "Umask", "Cpus_allowed:" };
-	char *estate;
+	char *inheritance;
 	size_t bytes;
-	FILE *text = open_memstream(&estate, &bytes);
+	FILE *text = open_memstream(&inheritance, &bytes);
 
 	for (int descriptor = 0; descriptor < 1024; descriptor++)
 		if (fcntl(descriptor, F_GETFD) >= 0)
@@ -133,19 +133,19 @@ static char *describe_estate(void)
 	copy_lines(text, "/proc/self/timers", "");
 	fprintf(text, "policy %d\n", sched_getscheduler(0));
 	fclose(text);
-	return estate;
+	return inheritance;
 }
 
 void check_inheritance(void)
 {
-	const char *first = getenv(ESTATE_VARIABLE);
-	char *estate = describe_estate();
+	const char *first = getenv(INHERITANCE_VARIABLE);
+	char *inheritance = describe_inheritance();
 
 	if (!first)
-		setenv(ESTATE_VARIABLE, estate, true);
-	else if (strcmp(first, estate) != 0)
-		kit_exit(EXIT_FAILURE, "the first program began with\n%sand this one with\n%s", first, estate);
-	free(estate);
+		setenv(INHERITANCE_VARIABLE, inheritance, true);
+	else if (strcmp(first, inheritance) != 0)
+		kit_exit(EXIT_FAILURE, "the first program began with\n%sand this one with\n%s", first, inheritance);
+	free(inheritance);
 }
 
 static void become_heir(void)
@@ -171,7 +171,7 @@ static void *become_self(__attribute__((unused)) void *nothing)
 {
 	char count[16];
 
-	/* So that the sampler has found this thread. */
+	/* Spins so that the sampler has found this thread before the exec. */
 	kit_spin_for(60 * NS_PER_MS);
 	snprintf(count, sizeof(count), "%u", stage.count - 1);
 	execl(stage.arguments[0], stage.arguments[0], "execs", count, stage.arguments[3], NULL);
@@ -199,7 +199,7 @@ static void leave_at_once(void)
 	_exit(EXIT_STATUS);
 }
 
-/* This handler comes after those that a layer adds at the first present, and before the driver's. */
+/* This exit handler runs after those that a layer adds at the first present, and before the driver's. */
 void prepare_exits(void)
 {
 	if (has_word("abruptly"))

@@ -34,7 +34,7 @@ static void *restore_soon(__attribute__((unused)) void *nothing)
 	return NULL;
 }
 
-/* Between a frame's drawing and its present, or between frames. */
+/* Minimises the window, either between a frame's drawing and its present, or between frames. */
 static void minimise(void)
 {
 	bool has_drawn = draw_below(2);
@@ -87,7 +87,7 @@ static void *play_beside(void *place)
 			kit_window_destroy(window);
 			window = side_window_create(gpu, index);
 		} else if (lot < 4) {
-			/* Now and then it is the largest, and takes the HUD. */
+			/* Now and then this window is the largest, and so takes the HUD. */
 			kit_window_resize(window, lot == 1 ? 2 * WIDTH : 100 + draw_below(100), lot == 1 ? HEIGHT : 150);
 		}
 		kit_draw(window, &(struct kit_frame){ 0 });
@@ -131,7 +131,7 @@ static void *live_briefly(__attribute__((unused)) void *nothing)
 		kit_sleep_for(draw_below(12) * NS_PER_MS);
 	if (lot == 3)
 		kit_spin_for(NS_PER_MS);
-	/* It is never closed. */
+	/* This zone is never closed. */
 	if (lot % 8 == 5)
 		culprit_zone_begin("brief");
 	return NULL;

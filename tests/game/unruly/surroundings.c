@@ -16,7 +16,7 @@ void prepare_surroundings(void)
 	go_to("elsewhere");
 }
 
-/* It rests in the environment's locale, and in a folder that is not its first. */
+/* The game ends up in the environment's locale, and in a folder other than the one it started in. */
 void act_surroundings(void)
 {
 	for (unsigned done = 0; done < stage.count || !has_cue("enough"); done++) {

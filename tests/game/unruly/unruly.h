@@ -1,5 +1,5 @@
-/* A game that treats the layers under it as badly as a real one might. main.c lists its acts.
- * It speaks with its test through files in the folder that it started in, called cues. */
+/* A game that treats the layers under it as badly as a real one might. main.c lists its acts. The game and its test
+ * signal each other with files, called cues, in the folder that the game started in. */
 #pragma once
 
 #include "tests/game/kit/internal.h"
@@ -7,7 +7,7 @@
 #define WIDTH 640
 #define HEIGHT 480
 #define PACE_NS (2 * NS_PER_MS)
-/* Numbers from here up are the game's own bookkeeping, which no act closes. */
+/* Descriptors from this number up are the game's own bookkeeping, which no act closes. */
 #define FIRST_KEPT_DESCRIPTOR 200
 
 struct stage {
@@ -28,17 +28,17 @@ struct kit_gpu *gpu_create(const struct kit_gpu *instance_of);
 struct kit_window *side_window_create(struct kit_gpu *gpu, unsigned place);
 void stage_open(void);
 void stage_close(void);
-/* In the main window, paced and logged. */
+/* Presents in the main window. The frames are paced and logged. */
 void present(unsigned frames);
-/* Runs it on a thread of its own, and presents until that ends. */
+/* Calls `run` on a new thread, and presents until that thread ends. */
 void present_beside(void *(*run)(void *), void *argument);
 pthread_t start_thread(void *(*run)(void *), void *argument);
-/* From 0 to one less than `limit`, by the seed. Any thread. */
+/* Returns a seeded random number below `limit`. Any thread may call it. */
 unsigned draw_below(unsigned limit);
 bool has_word(const char *word);
 bool has_cue(const char *name);
 void give_cue(const char *name, unsigned number);
-/* Moves the descriptor among the kept ones. */
+/* Moves the descriptor to a number from FIRST_KEPT_DESCRIPTOR up. */
 int keep(int descriptor);
 
 /* gauges.c: adds a line to gauges.jsonl after each quarter of the act's count. */
@@ -55,7 +55,7 @@ void act_soak(void);
 /* processes.c */
 void prepare_forks(void);
 void act_forks(void);
-/* Ends the process if a program that it was started by has left it anything. */
+/* Exits with an error if this program inherited anything extra from the program that executed it. */
 void check_inheritance(void);
 void act_execs(void);
 void prepare_exits(void);

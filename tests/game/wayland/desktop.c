@@ -14,7 +14,7 @@
 static int on_event(const void *unused, void *proxy, uint32_t opcode, const struct wl_message *message,
                     union wl_argument *arguments);
 
-/* To be freed at the end, so that a proxy which leaks is Culprit's. */
+/* Remembers the proxy to free it at the end, so that any proxy that leaks is Culprit's. */
 static void *kept(struct desktop *desktop, void *proxy)
 {
 	if (desktop->proxy_count == DESKTOP_PROXIES_MAX)

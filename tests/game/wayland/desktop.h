@@ -21,10 +21,10 @@ struct desktop {
 /* `key_log` gets a line for each key that goes down or up. */
 void desktop_connect(struct desktop *desktop, FILE *key_log);
 void desktop_disconnect(struct desktop *desktop);
-/* Reads and handles what has come, without waiting. */
+/* Reads and handles pending events, without waiting. */
 void desktop_serve(struct desktop *desktop);
 
-/* Each gives the surface to draw on. Windows last as long as the connection. */
+/* Each function returns the surface to draw on. Windows last as long as the connection. */
 struct wl_surface *desktop_open_window(struct desktop *desktop, const char *title);
 /* A subsurface of a window of that size, which is how Wine draws. */
 struct wl_surface *desktop_open_framed_window(struct desktop *desktop, const char *title, int width, int height);

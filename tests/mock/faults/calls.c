@@ -1,5 +1,5 @@
-/* The Vulkan calls that can fail, with FAULT_RESULT. Validation lies below, and is left believing what the
- * specification says of such a failure. */
+/* The Vulkan calls that can be made to fail with FAULT_RESULT. The validation layer lies below, and is left in the
+ * state that the specification gives for such a failure. */
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -22,8 +22,8 @@ static PFN_vkQueueSubmit next_QueueSubmit;
 static PFN_vkQueueWaitIdle next_QueueWaitIdle;
 static PFN_vkResetCommandBuffer next_ResetCommandBuffer;
 
-static VkQueue the_queue; /* The game uses only one. */
-/* Any thread may lose the device, and waits for the queue then. */
+static VkQueue the_queue; /* The game uses only one queue. */
+/* Any thread may lose the device, and then waits for the queue under this lock. */
 static pthread_mutex_t queues_lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool is_lost;
 static atomic_uint submits, presents;
@@ -76,7 +76,7 @@ static VkResult hook_QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info
 {
 	VkResult failed = !is_lost && FAILS("vkQueuePresentKHR") ? failure() : VK_SUCCESS;
 
-	/* Only these leave the semaphores and the images as they were. */
+	/* Only these errors leave the semaphores and the images as they were. */
 	if (failed == VK_ERROR_OUT_OF_HOST_MEMORY || failed == VK_ERROR_OUT_OF_DEVICE_MEMORY)
 		return failed;
 	ON_QUEUES(next_QueuePresentKHR(queue, info));
@@ -110,7 +110,7 @@ static VkResult hook_CreateSwapchainKHR(VkDevice device, const VkSwapchainCreate
 	if (is_lost)
 		return VK_ERROR_DEVICE_LOST;
 
-	/* Even a failure retires the old one. */
+	/* Even a failed creation retires the old swapchain. */
 	VkResult result = next_CreateSwapchainKHR(device, info, allocator, swapchain);
 
 	if (result != VK_SUCCESS || !FAILS("vkCreateSwapchainKHR"))
@@ -125,7 +125,7 @@ static VkResult hook_ResetCommandBuffer(VkCommandBuffer commands, VkCommandBuffe
 	return next_ResetCommandBuffer(commands, flags);
 }
 
-/* The buffer is then neither being recorded nor fit to run. */
+/* After a failure, the buffer is neither being recorded nor fit to run. */
 static VkResult hook_EndCommandBuffer(VkCommandBuffer commands)
 {
 	VkResult result = next_EndCommandBuffer(commands);

@@ -19,7 +19,7 @@
 
 #define PACE_NS (10 * NS_PER_MS)
 #define PATIENCE_NS (20 * NS_PER_S)
-/* More than Culprit has room for at first. */
+/* More batches than Culprit has room for at first. */
 #define FLOOD_BATCHES 40
 #define FRAMES_AFTER_A_LINE 4
 
@@ -47,7 +47,7 @@ static void play_frame(void)
 	kit_sleep_for(PACE_NS);
 }
 
-/* False if there is no playing on. */
+/* Returns false if the game cannot play on. */
 static bool play_for(const char *awaited)
 {
 	if (clock_now_ns() > deadline_ns)
@@ -67,7 +67,7 @@ static void await_line(void)
 
 static void await_huds(unsigned count)
 {
-	/* A swapchain that lasts for one frame gets none. */
+	/* A swapchain that lasts for one frame gets no HUD. */
 	for (huds_drawn = 0; play_for("the HUD") && huds_drawn < count && !faults_lines() && !window->out_of_date;)
 		continue;
 }
@@ -93,7 +93,7 @@ static void command(const char *culprit, const char *verb, const char *argument)
 	posix_spawn_file_actions_destroy(&actions);
 }
 
-/* In each frame, so many batches with a label round a dispatch. */
+/* Submits `count` batches in each frame, each with a label round a dispatch. */
 static void submit_work(uint32_t count, unsigned frames)
 {
 	static const VkCommandBufferBeginInfo begin = {

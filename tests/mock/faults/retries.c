@@ -1,5 +1,5 @@
-/* The kit's calls to which Culprit adds. Each prints its errors, and tries again where the specification lets a game.
- */
+/* Wrappers for the kit's calls that Culprit adds work to. Each prints its errors, and tries again where the
+ * specification lets a game do so. */
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,13 +19,13 @@ static bool is_worth_a_retry(const char *call, VkResult result, int *tries)
 	if (result != VK_ERROR_DEVICE_LOST && result != VK_ERROR_SURFACE_LOST_KHR && result != VK_ERROR_OUT_OF_DATE_KHR &&
 	    ++*tries < TRIES)
 		return true;
-	/* The game may exit now, and no driver is safe from that while it works. */
+	/* The game may exit now, and an exit can crash any driver that is still working. */
 	if (used_queue)
 		vkQueueWaitIdle(used_queue);
 	return false;
 }
 
-/* The kit would play on with what was never made. */
+/* Exits if the device is lost, since the kit would go on to use an object that was never made. */
 static VkResult unless_lost(VkResult result)
 {
 	if (result == VK_ERROR_DEVICE_LOST)

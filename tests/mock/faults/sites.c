@@ -1,5 +1,5 @@
-/* Which call fails. A site is a function and the return addresses inside Culprit that lead to it, innermost first, so a
- * helper is a site of its own for each feature that uses it: vkCreateFence:1a2b,3c4d. */
+/* Decides which call fails. A site is a function and the return addresses inside Culprit that lead to it, innermost
+ * first: vkCreateFence:1a2b,3c4d. So a helper is a separate site for each feature that uses it. */
 #include <dlfcn.h>
 #include <err.h>
 #include <execinfo.h>
@@ -45,7 +45,7 @@ void faults_start(const char *library)
 	span = getenv("FAULT_SPAN");
 	span = span ? span : "once";
 	failing_from = from ? strtoul(from, NULL, 10) : 1;
-	/* Its first use loads the unwinder. */
+	/* The first call of backtrace loads the unwinder. */
 	backtrace(&frame, 1);
 	if (!dlopen(library, RTLD_LAZY) || !dl_iterate_phdr(find_extent, (void *)library))
 		errx(EXIT_FAILURE, "cannot load %s", library);
@@ -89,7 +89,7 @@ static void name_site(const char *function, char *site)
 		if (!is_culprits(frames[i]))
 			continue;
 		room--;
-		/* The call is the instruction before. */
+		/* The call is the instruction before the return address. */
 		length += sprintf(site + length, "%c%zx", separator, (size_t)((uintptr_t)frames[i] - 1 - library_start));
 		separator = ',';
 	}

@@ -4,7 +4,7 @@ extends Node2D
 
 const LOADING_FRAME_MS = 150
 const HITCH_MS = 200
-# Frames. The game plays on after the last of them, until its window is closed.
+# The first and last frame of each load. The game plays on after the last load, until its window is closed.
 const LOADS = [[1, 12], [260, 271]]
 const HITCHES = {100: "cpu", 180: "file", 360: "sleep"}
 

@@ -1,4 +1,4 @@
-/* A job pool, a loader, and threads born for one task. */
+/* The game's worker threads: a job pool, a loader, and threads that are created for one task. */
 #include "bench/stalls/stalls.h"
 
 #define WORKERS 3
@@ -52,7 +52,7 @@ static void *run_task(void *stall)
 	return NULL;
 }
 
-void crew_start(const struct options *options)
+void workers_start(const struct options *options)
 {
 	for (int i = 0; i < WORKERS && options->places & 1U << PLACE_POOL; i++) {
 		char name[THREAD_NAME_BYTES];
@@ -66,7 +66,7 @@ void crew_start(const struct options *options)
 	thread_spawn("loader", run_loader, NULL);
 }
 
-void crew_run_jobs(struct stall *stall)
+void workers_run_jobs(struct stall *stall)
 {
 	pthread_mutex_lock(&pool.mutex);
 	pool.waiting = pool.unfinished = JOBS;
@@ -77,12 +77,12 @@ void crew_run_jobs(struct stall *stall)
 	pthread_mutex_unlock(&pool.mutex);
 }
 
-void crew_run_on_new_thread(struct stall *stall)
+void workers_run_on_new_thread(struct stall *stall)
 {
 	pthread_join(thread_spawn("async-task", run_task, stall), NULL);
 }
 
-void crew_run_on_loader(struct stall *stall)
+void workers_run_on_loader(struct stall *stall)
 {
 	loader.stall = stall;
 	link_post(&loader.asked);

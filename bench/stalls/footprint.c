@@ -11,7 +11,7 @@
 
 #define TEXT_BYTES 80
 
-/* Empty if the thread has ended. */
+/* Returns an empty string if the thread has ended. */
 static const char *read_text(const char *task, const char *name, char text[TEXT_BYTES])
 {
 	char path[PATH_MAX];
@@ -41,18 +41,18 @@ static unsigned count_descriptors(const char *task)
 static bool shares_descriptors(const char *task)
 {
 	char path[PATH_MAX], target[TEXT_BYTES] = "";
-	int marker = memfd_create("census", 0);
+	int marker = memfd_create("marker", 0);
 
 	require(marker >= 0, "make a memfd");
 	snprintf(path, sizeof(path), "%s/fd/%d", task, marker);
-	bool shares = readlink(path, target, sizeof(target) - 1) > 0 && strstr(target, "memfd:census");
+	bool shares = readlink(path, target, sizeof(target) - 1) > 0 && strstr(target, "memfd:marker");
 	close(marker);
 	return shares;
 }
 
-struct census census_take(void)
+struct footprint footprint_measure(void)
 {
-	struct census census = { .at_ns = clock_now_ns(), .descriptors = count_descriptors("/proc/self") };
+	struct footprint footprint = { .at_ns = clock_now_ns(), .descriptors = count_descriptors("/proc/self") };
 	char text[TEXT_BYTES];
 	glob_t tasks;
 
@@ -61,18 +61,18 @@ struct census census_take(void)
 		const char *task = tasks.gl_pathv[i];
 
 		if (strncmp(read_text(task, "comm", text), "culprit", strlen("culprit")) != 0) {
-			census.threads++;
+			footprint.threads++;
 			continue;
 		}
-		census.culprit_cpu_ns += strtoll(read_text(task, "schedstat", text), NULL, 10);
+		footprint.culprit_cpu_ns += strtoll(read_text(task, "schedstat", text), NULL, 10);
 		if (!shares_descriptors(task))
-			census.private_descriptors += count_descriptors(task);
+			footprint.private_descriptors += count_descriptors(task);
 	}
 	globfree(&tasks);
-	return census;
+	return footprint;
 }
 
-void census_print(const char *phase, const struct census *before, const struct census *after)
+void footprint_print(const char *phase, const struct footprint *before, const struct footprint *after)
 {
 	printf("{\"type\":\"census\",\"phase\":\"%s\",\"ms\":%.3f,\"culprit_ms\":%.3f,\"threads\":%u,\"descriptors\":%u,"
 	       "\"private_descriptors\":%u}\n",
