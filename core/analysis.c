@@ -33,7 +33,7 @@ void analysis_destroy(struct analysis *analysis)
 	holdback_finish(&analysis->holdback);
 	free(analysis->commands);
 	gpu_zones_destroy(analysis->gpu_zones);
-	cpu_zones_destroy(analysis->cpu_zones);
+	free(analysis->cpu_zones);
 	sample_store_destroy(analysis->samples);
 	definitions_finish(&analysis->definitions);
 	free(analysis->calls.at);
@@ -112,12 +112,6 @@ static void keep_span(struct analysis *analysis, enum span_kind kind, int32_t la
 	span_store_add(&analysis->spans, kind, lane, name, stretch);
 }
 
-static void note_gpu_wait(struct analysis *analysis, const struct call *call)
-{
-	if (call->not_ready || call->end_ns - call->start_ns >= BLOCKED_NS)
-		intervals_add(&analysis->gpu_awaited, call->submitted_ns ? call->submitted_ns : call->start_ns, call->end_ns);
-}
-
 /* Calls that no sample of their thread has followed are dropped. */
 static void begin_calls(struct analysis *analysis, int32_t tid)
 {
@@ -136,20 +130,13 @@ static bool take_call(struct analysis *analysis, int32_t tid, const struct call 
 	if (!ARRAY_HAS_ROOM(analysis->calls, CALLS_MAX))
 		return false;
 	analysis->calls.at[analysis->calls.count++] = *call;
-	if (call->kind == CALL_GPU_WAIT)
-		note_gpu_wait(analysis, call);
+	if (call->kind == CALL_GPU_WAIT && (call->not_ready || call->end_ns - call->start_ns >= BLOCKED_NS))
+		intervals_add(&analysis->gpu_awaited, call->submitted_ns ? call->submitted_ns : call->start_ns, call->end_ns);
 	if (call->unfinished)
 		return true;
 	pending_add_call(&analysis->pending, tid, call, definitions_name(&analysis->definitions, function));
 	keep_span(analysis, SPAN_CALL, tid, function, call->start_ns, call->end_ns);
 	return true;
-}
-
-static void take_call_sum(struct analysis *analysis, int32_t tid, enum call_kind kind, const struct work_mark *mark)
-{
-	begin_calls(analysis, tid);
-	analysis->sums.kinds[kind] = *mark;
-	analysis->has_sums = true;
 }
 
 static void advance_thread(struct analysis *analysis, struct thread_state *state,
@@ -271,12 +258,6 @@ static bool take_commands(struct analysis *analysis, const struct observation *o
 	return analysis->commands != NULL;
 }
 
-static void take_inspection(struct analysis *analysis, bool zones, bool counters)
-{
-	if ((zones || counters) && !analysis->gpu_zones)
-		analysis->gpu_zones = gpu_zones_create(zones, &analysis->definitions.counters);
-}
-
 void analysis_set_sampling(struct analysis *analysis, int64_t at_ns, const struct sampling *sampling)
 {
 	struct sample_listener listener = { analysis->listener.context, analysis->listener.sample };
@@ -319,7 +300,7 @@ static bool take_note(struct analysis *analysis, const struct note *note)
 		                           pending_frame_at(&analysis->pending, note->at_ns)->span.start_ns);
 	keep_span(analysis, SPAN_ZONE, note->tid, plain.text, note->at_ns - note->length_ns, note->at_ns);
 	if (!analysis->cpu_zones)
-		analysis->cpu_zones = cpu_zones_create();
+		analysis->cpu_zones = calloc(1, sizeof(*analysis->cpu_zones));
 	if (analysis->cpu_zones)
 		cpu_zones_add_note(analysis->cpu_zones, &plain, &analysis->threads, analysis->samples);
 	return analysis->cpu_zones != NULL;
@@ -333,7 +314,9 @@ static bool take(struct analysis *analysis, const struct observation *it)
 	case OBSERVED_CALL:
 		return take_call(analysis, it->call.tid, &it->call.call, it->call.function);
 	case OBSERVED_CALL_SUM:
-		take_call_sum(analysis, it->call_sum.tid, it->call_sum.kind, &it->call_sum.mark);
+		begin_calls(analysis, it->call_sum.tid);
+		analysis->sums.kinds[it->call_sum.kind] = it->call_sum.mark;
+		analysis->has_sums = true;
 		break;
 	case OBSERVED_THREAD_SAMPLE:
 		return take_raw_thread_sample(analysis, &it->thread_sample);
@@ -375,7 +358,8 @@ static bool take(struct analysis *analysis, const struct observation *it)
 		complete_samples(analysis, it->samples_complete.until_ns, it->samples_complete.lost);
 		break;
 	case OBSERVED_INSPECTION:
-		take_inspection(analysis, it->inspection.zones, it->inspection.counters);
+		if ((it->inspection.zones || it->inspection.counters) && !analysis->gpu_zones)
+			analysis->gpu_zones = gpu_zones_create(it->inspection.zones, &analysis->definitions.counters);
 		break;
 	case OBSERVED_COUNTER:
 	case OBSERVED_CODE_MODULE:

@@ -8,14 +8,12 @@
 
 void analysis_set_focus(struct analysis *analysis, int64_t at_ns, bool is_lost)
 {
-	bool was_lost = analysis->unfocused.end_ns == INT64_MAX;
-
-	if (is_lost && !was_lost) {
+	if (is_lost) {
 		analysis->unfocused_before = analysis->unfocused;
 		analysis->unfocused = (struct interval){ at_ns, INT64_MAX };
-	}
-	if (!is_lost && was_lost)
+	} else {
 		analysis->unfocused.end_ns = at_ns;
+	}
 }
 
 static bool is_near(struct interval span, int64_t change_ns)
@@ -119,18 +117,12 @@ static void preview_frame(void *context, const struct judged_frame *frame,
 	stats_add(context, frame);
 }
 
-static void pass_over_episode(__attribute__((unused)) void *context,
-                              __attribute__((unused)) const struct episode *episode)
-{
-}
-
 const struct stats *analysis_with_held(struct analysis *analysis, const struct stats *stats)
 {
 	if (!analysis->holdback.first)
 		return stats;
 	stats_copy(&analysis->preview, stats);
-	holdback_preview(&analysis->holdback,
-	                 &(struct holdback_listener){ &analysis->preview, preview_frame, pass_over_episode });
+	holdback_preview(&analysis->holdback, &(struct holdback_listener){ &analysis->preview, preview_frame, NULL });
 	return &analysis->preview;
 }
 

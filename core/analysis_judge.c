@@ -86,15 +86,10 @@ static struct evidence gather_evidence(struct analysis *analysis, const struct f
 	return evidence;
 }
 
-static struct span_sink span_sink_of(struct analysis *analysis)
-{
-	return (struct span_sink){ &analysis->spans, analysis->origin_ns };
-}
-
 static void explain_by_zones(struct analysis *analysis, const struct frame *frame, struct slow_frame *slow,
                              struct frame_breakdown *breakdown)
 {
-	struct span_sink sink = span_sink_of(analysis);
+	struct span_sink sink = { &analysis->spans, analysis->origin_ns };
 
 	breakdown->zone_count = 0;
 	if (analysis->gpu_zones)
@@ -107,7 +102,7 @@ static void explain_by_zones(struct analysis *analysis, const struct frame *fram
 static const struct gpu_totals *sum_gpu(struct analysis *analysis, const struct frame *frame, int64_t gpu_ns,
                                         bool is_ordinary, struct gpu_totals *sums)
 {
-	struct span_sink sink = span_sink_of(analysis);
+	struct span_sink sink = { &analysis->spans, analysis->origin_ns };
 	struct gpu_idle idle = { 0 };
 
 	idle_meter_add_frame(&analysis->idle, &analysis->pending, frame, gpu_ns != ABSENT, &idle);

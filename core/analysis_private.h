@@ -71,6 +71,7 @@ struct analysis {
 
 /* The part of OBSERVED_THREAD_SAMPLE that follows its classification. False if out of memory. */
 bool analysis_take_thread_sample(struct analysis *analysis, const struct thread_sample *sample);
+/* Called only when the focus changes. */
 void analysis_set_focus(struct analysis *analysis, int64_t at_ns, bool is_lost);
 void analysis_set_sampling(struct analysis *analysis, int64_t at_ns, const struct sampling *sampling);
 void analysis_advance(struct analysis *analysis, int64_t polled_ns, bool all);

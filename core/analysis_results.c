@@ -1,8 +1,6 @@
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/macros.h"
 #include "core/analysis_private.h"
 
 bool analysis_peek_frame(struct analysis *analysis, size_t index, struct frame_record *record)

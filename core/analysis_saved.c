@@ -1,13 +1,10 @@
 #include "core/analysis_saved.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/macros.h"
 #include "core/profile/sample_store_private.h"
-
-/* More than the layer ever saves. */
-#define SPOTS_MAX 16384
-#define USUAL_SPOTS_MAX 1024
 
 uint64_t analysis_judged_frames(const struct analysis *analysis)
 {
@@ -165,7 +162,7 @@ static bool restore_slice(struct timeline *timeline, const struct slice *slice)
 static bool restore_tree(struct analysis *analysis, struct restoring *restoring, const struct saved_zone_tree *saved)
 {
 	if (saved->is_cpu && !analysis->cpu_zones)
-		analysis->cpu_zones = cpu_zones_create();
+		analysis->cpu_zones = calloc(1, sizeof(*analysis->cpu_zones));
 	if (saved->is_cpu ? !analysis->cpu_zones : !analysis->gpu_zones)
 		return false;
 	if (saved->is_cpu)

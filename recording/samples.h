@@ -31,7 +31,7 @@ void samples_write_sampling(struct samples_writer *writer, const struct sampling
 void samples_write_stacks(struct samples_writer *writer, const struct stack_table *stacks);
 void samples_write_zone(struct samples_writer *writer, const struct sampled_zone *zone);
 /* A later name replaces an earlier one. */
-void samples_write_thread(struct samples_writer *writer, const struct sampled_thread *thread);
+void samples_write_thread(struct samples_writer *writer, const struct thread_name *thread);
 void samples_write_frames(struct samples_writer *writer, const struct sampled_frames *frames);
 void samples_write_sample(struct samples_writer *writer, const struct placed_sample *sample);
 void samples_write_stay(struct samples_writer *writer, const struct late_stay *stay);
@@ -50,7 +50,7 @@ struct samples {
 	struct sampled_zone *zones;
 	uint32_t last_module, last_node, last_zone;
 
-	struct sampled_thread *threads; /* Sorted by tid. Threads whose names were never read are left out. */
+	struct thread_name *threads; /* Sorted by tid. Threads whose names were never read are left out. */
 	size_t thread_count;
 	struct sampled_frames *frames; /* In order. Ordinary frames are grouped by about a quarter of a second. */
 	size_t frames_count;

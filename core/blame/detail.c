@@ -269,54 +269,35 @@ static void describe_cpu(struct account *account)
 	                                                                  : "in the game's own code");
 }
 
+static void describe_other(struct account *account)
+{
+	const struct slow_frame *slow = account->slow;
+
+	if (slow->cause == CAUSE_HANDOFF)
+		add_time(account, "waiting for a process, or a thread, that was not seen to be held up");
+	else if (slow->cause == CAUSE_STOPPED)
+		add_time(account, "with the whole process stopped");
+	else if (slow->cause == CAUSE_OVERLAY)
+		add_time(account, account->longest ? "while the driver compiled the HUD's shaders" : "in Culprit's own work");
+	else if (slow->cause != CAUSE_UNATTRIBUTED)
+		add_longest(account);
+	else if (slow->parts.ns[CAUSE_UNATTRIBUTED] >= slow->length_ns / 10)
+		add_time(account, "in which the thread was not seen");
+	else
+		text_add(&account->detail, "no one part grew by a quarter of the excess");
+}
+
 static void describe(struct account *account)
 {
-	const char *doing = cause_kinds[account->slow->cause].doing;
+	static void (*const describers[CAUSE_COUNT])(struct account *) = {
+		[CAUSE_PIPELINE] = describe_pipeline, [CAUSE_RESOURCE] = describe_resource,   [CAUSE_GPU] = describe_gpu,
+		[CAUSE_CPU] = describe_cpu,           [CAUSE_FILE] = describe_file,           [CAUSE_PAGING] = describe_paging,
+		[CAUSE_LOCK] = describe_lock,         [CAUSE_PREEMPTED] = describe_preempted,
+	};
+	enum cause cause = account->slow->cause;
+	const char *doing = cause_kinds[cause].doing;
 
-	switch (account->slow->cause) {
-	case CAUSE_PIPELINE:
-		describe_pipeline(account);
-		break;
-	case CAUSE_RESOURCE:
-		describe_resource(account);
-		break;
-	case CAUSE_GPU:
-		describe_gpu(account);
-		break;
-	case CAUSE_CPU:
-		describe_cpu(account);
-		break;
-	case CAUSE_FILE:
-		describe_file(account);
-		break;
-	case CAUSE_PAGING:
-		describe_paging(account);
-		break;
-	case CAUSE_LOCK:
-		describe_lock(account);
-		break;
-	case CAUSE_HANDOFF:
-		add_time(account, "waiting for a process, or a thread, that was not seen to be held up");
-		break;
-	case CAUSE_PREEMPTED:
-		describe_preempted(account);
-		break;
-	case CAUSE_STOPPED:
-		add_time(account, "with the whole process stopped");
-		break;
-	case CAUSE_OVERLAY:
-		add_time(account, account->longest ? "while the driver compiled the HUD's shaders" : "in Culprit's own work");
-		break;
-	case CAUSE_UNATTRIBUTED:
-		if (account->slow->parts.ns[CAUSE_UNATTRIBUTED] >= account->slow->length_ns / 10)
-			add_time(account, "in which the thread was not seen");
-		else
-			text_add(&account->detail, "no one part grew by a quarter of the excess");
-		break;
-	default:
-		add_longest(account);
-		break;
-	}
+	(describers[cause] ? describers[cause] : describe_other)(account);
 	if (account->kinds[CALL_SWAPCHAIN].mark.count && account->slow->cause != CAUSE_SWAPCHAIN && account->detail.length)
 		text_add(next_phrase(account), "just after the swapchain was rebuilt");
 	if (!account->detail.length)

@@ -19,9 +19,7 @@ void frame_breakdown_pick_threads(const struct evidence *evidence, int32_t at_fa
 
 		timeline_sum(&thread->timeline, span, evidence->gpu_busy, &times);
 
-		float busy = activity_times_total(
-						 &times, ~(ACTIVITIES_HANDOFFS | ACTIVITIES_SLEEPS | ACTIVITY_BIT(CAUSE_UNATTRIBUTED))) /
-		             length_ns;
+		float busy = activity_times_total(&times, ACTIVITIES_WORK) / length_ns;
 		float weight = thread->tid == at_fault ? 3 : thread->tid == evidence->frame->tid ? 2 : busy;
 		size_t at = breakdown->thread_count;
 

@@ -23,8 +23,7 @@ static void merge(struct slice *slice, const struct slice *next)
 {
 	slice->end_ns = next->end_ns;
 	slice->running_ns += next->running_ns;
-	for (size_t i = 0; i < ACTIVITY_COUNT; i++)
-		slice->times.ns[i] += next->times.ns[i];
+	activity_times_add(&slice->times, &next->times, ACTIVITIES_ANYTHING, 1);
 }
 
 /* -1 if the mix holds several. */

@@ -50,7 +50,7 @@ static int by_start(const void *left, const void *right)
 	const struct span *a = left, *b = right;
 
 	if (a->t_ns != b->t_ns)
-		return a->t_ns < b->t_ns ? -1 : 1;
+		return ORDER_OF(a->t_ns, b->t_ns);
 	if (a->length_ns != b->length_ns)
 		return ORDER_OF(b->length_ns, a->length_ns);
 	if (a->kind != b->kind)

@@ -1,6 +1,7 @@
 #include "core/frames/usual.h"
 
 #include "base/macros.h"
+#include "core/stats/rank.h"
 
 #define WINDOW_NS (2 * NS_PER_S)
 /* One long stall must not push the ordinary frames out of the window. */
@@ -13,33 +14,6 @@
 #define BEAT_GROUPS (USUAL_WARM_FRAMES / BEAT_FRAMES)
 /* Frames are generated from 30 real ones a second or more. A longer gap is seen as a stutter, whatever made it. */
 #define BEAT_MAX_NS (36 * NS_PER_MS)
-
-/* Hoare's selection: reorders the values, and returns the one that sorting would put at `rank`. */
-static float select_rank(float *values, int count, int rank)
-{
-	for (int low = 0, high = count - 1; low < high;) {
-		float pivot = values[rank];
-		int left = low, right = high;
-
-		while (left <= right) {
-			while (values[left] < pivot)
-				left++;
-			while (values[right] > pivot)
-				right--;
-			if (left <= right) {
-				float swapped = values[left];
-
-				values[left++] = values[right];
-				values[right--] = swapped;
-			}
-		}
-		if (right < rank)
-			low = left;
-		if (rank < left)
-			high = right;
-	}
-	return values[rank];
-}
 
 static float length_back(const struct usual *usual, size_t back)
 {
@@ -58,7 +32,7 @@ static float median_ns(const struct usual *usual)
 		span_ns += MIN(window[count], FRAME_WEIGHT_MAX_NS);
 	}
 	/* Where every second frame stalls, the stalls must not win by one. */
-	return select_rank(window, count, (count - (count > USUAL_WARM_FRAMES ? 2 : 1)) / 2);
+	return rank_select(window, count, (count + (count <= USUAL_WARM_FRAMES)) / 2);
 }
 
 static bool dwarfs(float length_ns, float short_ns)
@@ -89,7 +63,7 @@ static float beat_ns(const struct usual *usual)
 		beats += dwarfs(high, low);
 	}
 
-	float beat = select_rank(longest, BEAT_GROUPS, BEAT_GROUPS / 2 - 1);
+	float beat = rank_select(longest, BEAT_GROUPS, BEAT_GROUPS / 2);
 	/* A beat that is established may miss one. */
 	size_t needed = BEAT_GROUPS - (2 * (float)usual->usual_ns > beat);
 

@@ -16,10 +16,6 @@ enum {
 	DERIVED_CLIPPED_SHARE,
 };
 
-#define COUNTED(its_name, its_unit, its_description) \
-	{ \
-		.name = (its_name), .category = "Commands", .description = (its_description), .unit = (its_unit) \
-	}
 #define DERIVED(its_name, its_unit, its_description) \
 	{ \
 		.name = (its_name), .category = "Derived", .description = (its_description), .unit = (its_unit), \
@@ -27,13 +23,13 @@ enum {
 	}
 
 static const struct counter counted[] = {
-	[COMMAND_DRAW] = COUNTED("draws", "count", "Draw commands"),
-	[COMMAND_DISPATCH] = COUNTED("dispatches", "count", "Compute dispatches and ray traces"),
-	[COMMAND_BIND] = COUNTED("binds", "count", "Bindings of pipelines, descriptors and buffers"),
-	[COMMAND_TRANSFER] = COUNTED("transfers", "count", "Copies, blits, resolves, fills and clears"),
-	[COMMAND_BARRIER] = COUNTED("barriers", "count", "Pipeline barriers"),
-	[COUNTED_SUBMITS] = COUNTED("submits", "count", "Queue submits"),
-	[COUNTED_UPLOADS] = COUNTED("uploaded_bytes", "bytes", "Bytes copied from the host to the GPU"),
+	[COMMAND_DRAW] = { "draws", "Commands", "Draw commands", .unit = "count" },
+	[COMMAND_DISPATCH] = { "dispatches", "Commands", "Compute dispatches and ray traces", .unit = "count" },
+	[COMMAND_BIND] = { "binds", "Commands", "Bindings of pipelines, descriptors and buffers", .unit = "count" },
+	[COMMAND_TRANSFER] = { "transfers", "Commands", "Copies, blits, resolves, fills and clears", .unit = "count" },
+	[COMMAND_BARRIER] = { "barriers", "Commands", "Pipeline barriers", .unit = "count" },
+	[COUNTED_SUBMITS] = { "submits", "Commands", "Queue submits", .unit = "count" },
+	[COUNTED_UPLOADS] = { "uploaded_bytes", "Commands", "Bytes copied from the host to the GPU", .unit = "bytes" },
 };
 
 static const struct counter derived[] = {

@@ -1,6 +1,8 @@
 /* What the GPU was given and what it did, summed over one frame or many. Plain values. Starts zeroed. */
 #pragma once
 
+#include <stddef.h>
+
 #include "core/input/commands.h"
 #include "core/input/counters.h"
 

@@ -1,16 +1,11 @@
 #include "core/input/counters.h"
 
-#define STATISTIC(its_name, its_description) \
-	{ \
-		.name = (its_name), .category = "Pipeline", .description = (its_description), .unit = "count" \
-	}
-
 const struct counter statistic_counters[STATISTIC_COUNT] = {
-	STATISTIC("vertices", "Vertices read by input assembly"),
-	STATISTIC("primitives", "Points, lines and triangles put together by input assembly"),
-	STATISTIC("vertex_invocations", "Runs of a vertex shader"),
-	STATISTIC("clipping_invocations", "Primitives that went into clipping"),
-	STATISTIC("clipped_primitives", "Primitives that came out of clipping"),
-	STATISTIC("fragment_invocations", "Runs of a fragment shader"),
-	STATISTIC("compute_invocations", "Runs of a compute shader"),
+	{ "vertices", "Pipeline", "Vertices read by input assembly", .unit = "count" },
+	{ "primitives", "Pipeline", "Points, lines and triangles put together by input assembly", .unit = "count" },
+	{ "vertex_invocations", "Pipeline", "Runs of a vertex shader", .unit = "count" },
+	{ "clipping_invocations", "Pipeline", "Primitives that went into clipping", .unit = "count" },
+	{ "clipped_primitives", "Pipeline", "Primitives that came out of clipping", .unit = "count" },
+	{ "fragment_invocations", "Pipeline", "Runs of a fragment shader", .unit = "count" },
+	{ "compute_invocations", "Pipeline", "Runs of a compute shader", .unit = "count" },
 };

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/macros.h"
-
 struct held_frame {
 	struct held_frame *next;
 	bool is_judged_alone;
@@ -19,7 +17,7 @@ struct held_frame {
 
 static void end_episode(struct episode *open, const struct holdback_listener *listener)
 {
-	if (open->frames)
+	if (open->frames && listener->episode)
 		listener->episode(listener->context, open);
 	open->frames = 0;
 }

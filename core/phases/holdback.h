@@ -10,7 +10,7 @@ struct holdback_listener {
 	void *context;
 	/* The frame has its phase. `anatomy` is that of its slow frame, if it still has one. */
 	void (*frame)(void *context, const struct judged_frame *frame, const struct frame_breakdown *breakdown);
-	void (*episode)(void *context, const struct episode *episode);
+	void (*episode)(void *context, const struct episode *episode); /* May be NULL. */
 };
 
 struct holdback {

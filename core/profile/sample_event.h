@@ -1,20 +1,14 @@
 /* What goes into a recording with the samples, as plain values. */
 #pragma once
 
+#include "core/frames/spans.h"
 #include "core/input/sample.h"
-#include "core/stats/work.h"
-#include "core/zones/zones.h"
 
 /* Frames that passed while sampling was on: one slow frame, or ordinary ones in a row. */
 struct sampled_frames {
 	uint64_t first, count;
 	int64_t start_t_ns, end_t_ns;
 	bool is_slow;
-};
-
-struct sampled_thread {
-	int32_t tid;
-	char name[THREAD_NAME_BYTES];
 };
 
 /* A zone of culprit.h. Zones count from 1. */
@@ -46,7 +40,7 @@ struct sample_event {
 		struct sampling sampling;
 		struct placed_sample sample;
 		struct sampled_frames frames;
-		struct sampled_thread thread;
+		struct thread_name thread;
 		struct sampled_zone zone;
 		struct late_stay stay;
 		uint64_t lost;

@@ -9,15 +9,13 @@
 #include "core/profile/thread_stack_log.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/macros.h"
 #include "base/sorted.h"
 
-/* Over ten seconds at the default rate. Only a game's first frames are judged so late. */
-#define SPOTS_MAX 16384
 #define HANDED_MAX 2048
 #define STAYS_MAX 131072
-#define USUAL_MAX 1024
 /* In a longer gap between looks, each of the thread's turns may have ended a wait of its own. */
 #define CLOSE_GAP_NS (16 * NS_PER_MS)
 
@@ -132,8 +130,7 @@ bool stack_log_add_sample(struct thread_stack_log *stack_log, const struct sampl
 
 	*spot = (struct spot){ .end_ns = sample->at_ns, .length_ns = sample->cpu_ns, .stack = sample->stack };
 	spot->doing = CAUSE_CPU;
-	for (size_t i = 0; i < CPU_EVENT_COUNT; i++)
-		spot->events[i] = sample->events[i];
+	memcpy(spot->events, sample->events, sizeof(spot->events));
 	return true;
 }
 
@@ -161,11 +158,11 @@ uint32_t stack_log_zone_at(const struct thread_stack_log *stack_log, int64_t at_
 
 void stack_log_learn(struct thread_stack_log *stack_log, const struct spot *spot, uint32_t learnt_frames)
 {
-	if (stack_log->usual.count == USUAL_MAX) {
-		stack_log->usual_from_frames = stack_log->usual.at[USUAL_MAX / 4].learnt_frames;
-		ARRAY_DROP(stack_log->usual, USUAL_MAX / 4);
+	if (stack_log->usual.count == USUAL_SPOTS_MAX) {
+		stack_log->usual_from_frames = stack_log->usual.at[USUAL_SPOTS_MAX / 4].learnt_frames;
+		ARRAY_DROP(stack_log->usual, USUAL_SPOTS_MAX / 4);
 	}
-	if (ARRAY_HAS_ROOM(stack_log->usual, USUAL_MAX))
+	if (ARRAY_HAS_ROOM(stack_log->usual, USUAL_SPOTS_MAX))
 		stack_log->usual.at[stack_log->usual.count++] =
 			(struct usual_spot){ spot->stack, spot->doing, (float)spot->length_ns, learnt_frames };
 }

@@ -5,6 +5,9 @@
 #include "core/profile/stack_growth.h"
 
 #define WAIT_IS_OPEN INT64_MAX
+/* Over ten seconds at the default rate. Only a game's first frames are judged so late. */
+#define SPOTS_MAX 16384
+#define USUAL_SPOTS_MAX 1024
 
 /* A sample of the running thread, or a wait. */
 struct spot {

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "base/macros.h"
 #include "core/stats/rank.h"
 
 /* Likeness is judged on slices, of which a batch has several: there are more of them to judge by, and what little

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/macros.h"
+#include "core/stats/rank.h"
 
 /* A walk down from the longest frame. */
 struct descent {
@@ -97,19 +98,14 @@ static struct descent descend(const struct histogram *histogram, uint64_t frames
 	return descent;
 }
 
-static uint64_t share_of_frames(const struct histogram *histogram, unsigned per_mille)
-{
-	return (histogram->count * per_mille + 999) / 1000;
-}
-
 int64_t histogram_percentile_ns(const struct histogram *histogram, unsigned per_mille)
 {
-	return descend(histogram, histogram->count + 1 - share_of_frames(histogram, per_mille)).last_ns;
+	return descend(histogram, histogram->count + 1 - rank_at(histogram->count, per_mille)).last_ns;
 }
 
 int64_t histogram_longest_mean_ns(const struct histogram *histogram, unsigned per_mille)
 {
-	uint64_t frames = share_of_frames(histogram, per_mille);
+	uint64_t frames = rank_at(histogram->count, per_mille);
 
 	return descend(histogram, frames).sum_ns / (int64_t)frames;
 }

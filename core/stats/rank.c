@@ -3,7 +3,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#define DIGIT_BITS 11
+#define DIGIT_BITS 8
 #define DIGITS (1u << DIGIT_BITS)
 
 /* Positive floats sort as their bits do, so the answer is found a digit at a time, by counting. */
@@ -11,7 +11,7 @@ float rank_select(const float *values, size_t count, size_t rank)
 {
 	uint64_t known = 0;
 
-	for (int shift = 2 * DIGIT_BITS; shift >= 0; shift -= DIGIT_BITS) {
+	for (int shift = 32 - DIGIT_BITS; shift >= 0; shift -= DIGIT_BITS) {
 		size_t counts[DIGITS] = { 0 }, digit = 0;
 
 		for (size_t i = 0; i < count; i++) {

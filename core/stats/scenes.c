@@ -97,48 +97,47 @@ void scenes_set_name(struct scenes *scenes, const struct scenes_listener *listen
 	listener->scene(listener->context, &scenes->progress.scene);
 }
 
-static bool is_loading(struct scenes *scenes, const struct judged_frame *frame)
+static bool is_loading(struct scene_progress *progress, const struct judged_frame *frame)
 {
 	const struct work_mark *marks = frame->work.marks;
 	double kept = exp(-(double)frame->length_ns / LOAD_FADE_NS);
 	double allocated = (double)work_allocated_bytes(&frame->work);
 
-	scenes->progress.recent_read_bytes =
-		scenes->progress.recent_read_bytes * kept + (double)marks[WORK_FILE_READS].bytes;
-	scenes->progress.recent_allocated_bytes = scenes->progress.recent_allocated_bytes * kept + allocated;
-	return scenes->progress.recent_read_bytes >= LOAD_BYTES && scenes->progress.recent_allocated_bytes >= LOAD_BYTES;
+	progress->recent_read_bytes = progress->recent_read_bytes * kept + (double)marks[WORK_FILE_READS].bytes;
+	progress->recent_allocated_bytes = progress->recent_allocated_bytes * kept + allocated;
+	return progress->recent_read_bytes >= LOAD_BYTES && progress->recent_allocated_bytes >= LOAD_BYTES;
 }
 
 static void follow_loads(struct scenes *scenes, const struct scenes_listener *listener,
                          const struct judged_frame *frame, int64_t t_ns)
 {
-	bool loads = is_loading(scenes, frame),
-		 begins = loads && !scenes->progress.is_settling && !scenes->progress.game_names_scenes;
+	struct scene_progress *progress = &scenes->progress;
+	bool loads = is_loading(progress, frame), begins = loads && !progress->is_settling && !progress->game_names_scenes;
 
 	if (begins) {
 		char name[32];
 		struct text text = TEXT_ON(name);
 
 		text_add(&text, "scene ");
-		text_add_count(&text, ++scenes->progress.inferred_scenes);
+		text_add_count(&text, ++progress->inferred_scenes);
 		enter_scene(scenes, name, t_ns - frame->length_ns);
 	}
 	if (loads) {
-		scenes->progress.is_settling = true;
-		scenes->progress.loaded_t_ns = t_ns;
-		scenes->progress.recent_read_bytes = scenes->progress.recent_allocated_bytes = 0;
+		progress->is_settling = true;
+		progress->loaded_t_ns = t_ns;
+		progress->recent_read_bytes = progress->recent_allocated_bytes = 0;
 	}
-	if (scenes->progress.is_settling) {
-		scenes->progress.scene.read_bytes += frame->work.marks[WORK_FILE_READS].bytes;
-		scenes->progress.scene.allocated_bytes += frame->work.marks[WORK_ALLOCATIONS].bytes;
+	if (progress->is_settling) {
+		progress->scene.read_bytes += frame->work.marks[WORK_FILE_READS].bytes;
+		progress->scene.allocated_bytes += frame->work.marks[WORK_ALLOCATIONS].bytes;
 	}
 	if (begins)
-		listener->scene(listener->context, &scenes->progress.scene);
-	if (scenes->progress.is_settling && t_ns - scenes->progress.loaded_t_ns >= SETTLE_NS) {
-		scenes->progress.is_settling = false;
-		scenes->progress.scene.step = SCENE_SETTLED;
-		scenes->progress.scene.t_ns = t_ns;
-		listener->scene(listener->context, &scenes->progress.scene);
+		listener->scene(listener->context, &progress->scene);
+	if (progress->is_settling && t_ns - progress->loaded_t_ns >= SETTLE_NS) {
+		progress->is_settling = false;
+		progress->scene.step = SCENE_SETTLED;
+		progress->scene.t_ns = t_ns;
+		listener->scene(listener->context, &progress->scene);
 	}
 }
 

@@ -8,7 +8,6 @@
  */
 #include "core/zones/cpu_zones.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/macros.h"
@@ -16,16 +15,6 @@
 
 /* A call that does work may also block, but most of its time is running. */
 #define ACTIVITIES_WORKING_CALLS (causes_with(TRAIT_DRIVER_WORK) | ACTIVITY_BIT(CAUSE_OVERLAY))
-
-struct cpu_zones *cpu_zones_create(void)
-{
-	return calloc(1, sizeof(struct cpu_zones));
-}
-
-void cpu_zones_destroy(struct cpu_zones *zones)
-{
-	free(zones);
-}
 
 /* How long the thread was off the processor is exact. For what, its timeline tells, as far as that reaches. */
 static struct parts split_stay(const struct stay *stay, const struct threads *threads, const struct intervals *gpu_busy)

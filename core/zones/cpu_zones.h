@@ -41,11 +41,6 @@ struct cpu_zones {
 	struct stay stays[ZONE_STAYS_MAX];
 };
 
-/* NULL if out of memory. */
-struct cpu_zones *cpu_zones_create(void);
-/* Accepts NULL. */
-void cpu_zones_destroy(struct cpu_zones *zones);
-
 /* A NOTE_ZONE or a NOTE_ZONE_OPEN. Each thread's come in order. `samples`, which may be NULL, hears of its stays. */
 void cpu_zones_add_note(struct cpu_zones *zones, const struct note *note, const struct threads *threads,
                         struct sample_store *samples);

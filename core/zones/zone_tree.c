@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/sorted.h"
 #include "base/text.h"
+#include "core/stats/rank.h"
 #include "core/zones/zone_change.h"
 
 #define OTHERS "(others)"
@@ -97,24 +98,12 @@ void zone_tree_add_frame(struct zone_tree *tree, const struct zone_use *uses, in
 	tree->whole_ns += whole_ns;
 }
 
-static int by_size(const void *left, const void *right)
-{
-	const float *a = left, *b = right;
-
-	return ORDER_OF(*a, *b);
-}
-
 /* The median, which a stall that passed for ordinary does not move. */
 static int64_t usual_ns(const struct zone_tree *tree, size_t place)
 {
 	size_t count = MIN(tree->learnt_frames, ZONE_USUAL_FRAMES);
-	float sizes[ZONE_USUAL_FRAMES];
 
-	if (!tree->learnt_frames)
-		return 0;
-	memcpy(sizes, tree->nodes[place].learnt_ns, sizeof(sizes));
-	qsort(sizes, count, sizeof(sizes[0]), by_size);
-	return (int64_t)sizes[(count - 1) / 2];
+	return count ? (int64_t)rank_select(tree->nodes[place].learnt_ns, count, rank_at(count, 500)) : 0;
 }
 
 /* A path that is too long loses its outer names. */
@@ -178,9 +167,7 @@ static int by_weight(const void *left, const void *right)
 {
 	const struct weighed *a = left, *b = right;
 
-	if (a->weight != b->weight)
-		return a->weight > b->weight ? -1 : 1;
-	return ORDER_OF(a->place, b->place);
+	return a->weight != b->weight ? ORDER_OF(b->weight, a->weight) : ORDER_OF(a->place, b->place);
 }
 
 /* With its ancestors, or not at all. Returns the room that is left. */

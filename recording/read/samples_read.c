@@ -97,7 +97,7 @@ static void load_zone(struct loader *loader, struct fields *fields)
 static void load_thread(struct loader *loader, struct fields *fields)
 {
 	struct samples *samples = loader->samples;
-	struct sampled_thread thread = { .tid = (int32_t)fields_number(fields, INT32_MAX) };
+	struct thread_name thread = { .tid = (int32_t)fields_number(fields, INT32_MAX) };
 
 	fields_plain(fields, thread.name, sizeof(thread.name));
 	if (!fields->is_damaged && samples->thread_count < ITEMS_MAX &&
@@ -206,7 +206,7 @@ static size_t record_end(const struct samples *samples, size_t at)
 static int compare_indexes(const void *left, const void *right, void *threads)
 {
 	uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-	int32_t order = ((const struct sampled_thread *)threads)[a].tid - ((const struct sampled_thread *)threads)[b].tid;
+	int32_t order = ((const struct thread_name *)threads)[a].tid - ((const struct thread_name *)threads)[b].tid;
 
 	return order ? order : ORDER_OF(b, a);
 }
@@ -216,7 +216,7 @@ static bool sort_threads(struct samples *samples)
 {
 	size_t count = samples->thread_count;
 	uint32_t *indexes = calloc(count + 1, sizeof(*indexes));
-	struct sampled_thread *sorted = indexes ? calloc(count + 1, sizeof(*sorted)) : NULL;
+	struct thread_name *sorted = indexes ? calloc(count + 1, sizeof(*sorted)) : NULL;
 
 	if (sorted) {
 		size_t kept = 0;
@@ -334,14 +334,14 @@ void samples_destroy(struct samples *samples)
 
 static int compare_tid(const void *tid, const void *thread)
 {
-	int32_t a = *(const int32_t *)tid, b = ((const struct sampled_thread *)thread)->tid;
+	int32_t a = *(const int32_t *)tid, b = ((const struct thread_name *)thread)->tid;
 
 	return ORDER_OF(a, b);
 }
 
 const char *samples_thread_name(const struct samples *samples, int32_t tid)
 {
-	const struct sampled_thread *thread =
+	const struct thread_name *thread =
 		bsearch(&tid, samples->threads, samples->thread_count, sizeof(*thread), compare_tid);
 
 	return thread ? thread->name : "";

@@ -258,7 +258,7 @@ void samples_write_zone(struct samples_writer *writer, const struct sampled_zone
 	put_string(writer, zone->name, sizeof(zone->name));
 }
 
-void samples_write_thread(struct samples_writer *writer, const struct sampled_thread *thread)
+void samples_write_thread(struct samples_writer *writer, const struct thread_name *thread)
 {
 	if (!begin_definition(writer, RECORD_THREAD))
 		return;

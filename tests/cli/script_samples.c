@@ -93,7 +93,7 @@ static bool follow(struct samples_writer *writer, const char *word, char *rest)
 	} else if (strcmp(word, "node") == 0 && stacks.last_node + 1 < ENTRIES_MAX) {
 		add_node(rest);
 	} else if (strcmp(word, "thread") == 0) {
-		struct sampled_thread thread = { .tid = (int32_t)next_number(&rest) };
+		struct thread_name thread = { .tid = (int32_t)next_number(&rest) };
 
 		TEXT_COPY_PLAIN(thread.name, rest);
 		samples_write_thread(writer, &thread);

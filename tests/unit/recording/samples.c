@@ -68,9 +68,9 @@ static void write_run(void)
 {
 	struct samples_writer *writer = begin();
 
-	samples_write_thread(writer, &(struct sampled_thread){ 4001, "old" });
-	samples_write_thread(writer, &(struct sampled_thread){ 4000, "main" });
-	samples_write_thread(writer, &(struct sampled_thread){ 4001, "new" });
+	samples_write_thread(writer, &(struct thread_name){ 4001, "old" });
+	samples_write_thread(writer, &(struct thread_name){ 4000, "main" });
+	samples_write_thread(writer, &(struct thread_name){ 4001, "new" });
 	samples_write_frames(writer, &(struct sampled_frames){ 2, 8, 0, NS_PER_S, false });
 	samples_write_frames(writer, &(struct sampled_frames){ 10, 1, NS_PER_S, 2 * NS_PER_S, true });
 	samples_write_lost(writer, 3);
