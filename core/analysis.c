@@ -267,7 +267,7 @@ void analysis_set_sampling(struct analysis *analysis, int64_t at_ns, const struc
 		sample_store_stop(analysis->samples, at_ns);
 		return;
 	}
-	listener.hear(listener.context, &(struct sample_event){ SAMPLE_EVENT_SAMPLING, .sampling = *sampling });
+	listener.emit(listener.context, &(struct sample_event){ SAMPLE_EVENT_SAMPLING, .sampling = *sampling });
 	if (!analysis->samples)
 		analysis->samples = sample_store_create(&listener, &analysis->definitions.stacks, &analysis->origin_ns);
 	sample_store_start(analysis->samples, sampling->period_ns);

@@ -28,8 +28,8 @@ static enum focus focus_in(struct interval span, struct interval unfocused)
 	return span.start_ns > unfocused.start_ns && span.end_ns < unfocused.end_ns ? FOCUS_LOST : FOCUS_KEPT;
 }
 
-void analysis_tell(const struct analysis *analysis, const struct judged_frame *frame,
-                   const struct frame_breakdown *breakdown)
+void analysis_emit_frame(const struct analysis *analysis, const struct judged_frame *frame,
+                         const struct frame_breakdown *breakdown)
 {
 	const struct analysis_listener *listener = &analysis->listener;
 
@@ -51,7 +51,7 @@ static void count_frame(void *context, const struct judged_frame *frame, const s
 	struct analysis *analysis = context;
 
 	analysis_enter_scenes(analysis, analysis->origin_ns + frame->t_ns);
-	analysis_tell(analysis, frame, breakdown);
+	analysis_emit_frame(analysis, frame, breakdown);
 	if (frame->phase == PHASE_LOADING || frame->phase == PHASE_AWAY)
 		recent_forget_slow(&analysis->recent, frame->t_ns);
 	stats_add(&analysis->run, frame);
@@ -59,7 +59,7 @@ static void count_frame(void *context, const struct judged_frame *frame, const s
 	scenes_add_frame(&analysis->scenes, &analysis->scenes_listener, frame);
 }
 
-static void tell_of_episode(void *context, const struct episode *episode)
+static void emit_episode(void *context, const struct episode *episode)
 {
 	const struct analysis_listener *listener = &((struct analysis *)context)->listener;
 
@@ -101,14 +101,14 @@ void analysis_count(struct analysis *analysis, const struct frame *frame, int64_
 	};
 
 	holdback_add(&analysis->holdback, &facts, judged, breakdown,
-	             &(struct holdback_listener){ analysis, count_frame, tell_of_episode });
+	             &(struct holdback_listener){ analysis, count_frame, emit_episode });
 	recent_add(&analysis->recent, judged, phases_in_play(&analysis->holdback.phases));
 }
 
 void analysis_settle(struct analysis *analysis, bool ends_episode)
 {
 	holdback_flush(&analysis->holdback, ends_episode,
-	               &(struct holdback_listener){ analysis, count_frame, tell_of_episode });
+	               &(struct holdback_listener){ analysis, count_frame, emit_episode });
 }
 
 static void preview_frame(void *context, const struct judged_frame *frame,

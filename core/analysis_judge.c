@@ -14,7 +14,7 @@
 #define FENCE_DELAY_FRAMES 2
 #define FRAMES_IN_FLIGHT_MAX 4
 /* What threads do just after a frame tells whether it waited for them. */
-#define AFTERMATH_NS (15 * NS_PER_MS)
+#define AFTER_FRAME_NS (15 * NS_PER_MS)
 #define SAMPLES_WAIT_NS (250 * NS_PER_MS)
 #define LEARN_EVERY_NS (100 * NS_PER_MS)
 /* Longer than the watch leaves any thread without a look, so that no stall is learnt as a habit. */
@@ -116,7 +116,7 @@ static const struct gpu_totals *sum_gpu(struct analysis *analysis, const struct 
 	return sums;
 }
 
-static void tell_of_frame(const struct analysis *analysis, const struct judged_frame *judged)
+static void emit_frame_record(const struct analysis *analysis, const struct judged_frame *judged)
 {
 	const struct analysis_listener *listener = &analysis->listener;
 	struct frame_record record = {
@@ -152,7 +152,7 @@ static bool timed_each_submit(const struct frame *frame)
 {
 	uint64_t submits = 0;
 
-	for (const struct totals_of *sums = frame->tallies; sums; sums = sums->next)
+	for (const struct call_totals *sums = frame->totals; sums; sums = sums->next)
 		submits += sums->kind == CALL_SUBMIT ? sums->mark.count : 0;
 	return submits <= frame->batches;
 }
@@ -215,14 +215,14 @@ static void judge(struct analysis *analysis, const struct frame *frame)
 		slow.gpu = gpu;
 	if (analysis->cpu_zones)
 		cpu_zones_add_frame(analysis->cpu_zones, &evidence, is_ordinary, is_left_out);
-	tell_of_frame(analysis, &judged);
+	emit_frame_record(analysis, &judged);
 	if (is_slow) {
 		frame_breakdown_pick_threads(&evidence, slow.tid, &breakdown);
 		span_store_pick(&analysis->spans, (struct interval){ t_ns - judged.length_ns, t_ns }, &breakdown);
 	}
 	if (is_left_out) {
 		analysis_settle(analysis, true);
-		analysis_tell(analysis, &judged, &breakdown);
+		analysis_emit_frame(analysis, &judged, &breakdown);
 		return;
 	}
 	analysis_count(analysis, frame, usual_ns, &judged, &breakdown);
@@ -254,7 +254,7 @@ static bool is_ready(const struct analysis *analysis, const struct frame *frame,
 		return false;
 	if (later_frames >= WAIT_FRAMES || polled_ns - frame->span.end_ns >= (awaits_zones ? ZONES_WAIT_NS : WAIT_NS))
 		return true;
-	if (analysis->usual.added < USUAL_WARM_FRAMES || polled_ns - frame->span.end_ns < AFTERMATH_NS)
+	if (analysis->usual.added < USUAL_WARM_FRAMES || polled_ns - frame->span.end_ns < AFTER_FRAME_NS)
 		return false;
 	if (frame->gpu_timing && frame->batches_seen != frame->batches)
 		return false;
@@ -291,8 +291,7 @@ void analysis_advance(struct analysis *analysis, int64_t polled_ns, bool all)
 	}
 	if (all && analysis->cpu_zones)
 		cpu_zones_flush(analysis->cpu_zones, &analysis->threads);
-	sample_store_hand_on(analysis->samples, polled_ns, pending_frame(pending, 0)->span.start_ns, pending->count > 0,
-	                     all);
+	sample_store_flush(analysis->samples, polled_ns, pending_frame(pending, 0)->span.start_ns, pending->count > 0, all);
 
 	const struct interval *last = &pending_dropped(pending, 1)->span;
 

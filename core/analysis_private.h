@@ -88,7 +88,7 @@ bool analysis_is_slow(const struct analysis *analysis, const struct frame *frame
 /* `anatomy` is read only if the frame is slow. */
 void analysis_count(struct analysis *analysis, const struct frame *frame, int64_t usual_ns,
                     const struct judged_frame *judged, const struct frame_breakdown *breakdown);
-void analysis_tell(const struct analysis *analysis, const struct judged_frame *frame,
-                   const struct frame_breakdown *breakdown);
+void analysis_emit_frame(const struct analysis *analysis, const struct judged_frame *frame,
+                         const struct frame_breakdown *breakdown);
 /* The statistics with the frames that are held back too. Valid until the next call. */
 const struct stats *analysis_with_held(struct analysis *analysis, const struct stats *stats);

@@ -23,9 +23,9 @@ bool analysis_can_save(struct analysis *analysis)
 	return analysis->presents && !analysis->holdback.phases.count;
 }
 
-static void tell(const struct saved_listener *listener, enum saved_kind kind, const void *record)
+static void emit(const struct saved_listener *listener, enum saved_kind kind, const void *record)
 {
-	listener->hear(listener->context, kind, record);
+	listener->emit(listener->context, kind, record);
 }
 
 static void save_basics(const struct analysis *analysis, const struct saved_listener *listener)
@@ -42,34 +42,34 @@ static void save_basics(const struct analysis *analysis, const struct saved_list
 	EACH_BASIC(SAVE)
 #undef SAVE
 	memcpy(basics.segment_name, analysis->scenes.segment_name, sizeof(basics.segment_name));
-	tell(listener, SAVED_BASICS, &basics);
+	emit(listener, SAVED_BASICS, &basics);
 	for (size_t i = 0; i < analysis->stalls.count; i++)
-		tell(listener, SAVED_STALL, &analysis->stalls.at[i]);
+		emit(listener, SAVED_STALL, &analysis->stalls.at[i]);
 }
 
 static void save_thread(const struct thread_state *thread, const struct saved_listener *listener)
 {
-	tell(listener, SAVED_THREAD, thread);
+	emit(listener, SAVED_THREAD, thread);
 	for (size_t i = 0; i < WAIT_SITES_MAX && thread->wait_sites[i].seen.end_ns; i++)
-		tell(listener, SAVED_WAIT_SITE, &thread->wait_sites[i]);
+		emit(listener, SAVED_WAIT_SITE, &thread->wait_sites[i]);
 	for (size_t i = 0; i < thread->timeline.count; i++)
-		tell(listener, SAVED_SLICE, &thread->timeline.slices[i]);
+		emit(listener, SAVED_SLICE, &thread->timeline.slices[i]);
 }
 
 static void save_tree(const struct zone_tree *tree, bool is_cpu, const struct saved_listener *listener)
 {
-	tell(listener, SAVED_ZONE_TREE, &(struct saved_zone_tree){ is_cpu, tree->learnt_frames });
+	emit(listener, SAVED_ZONE_TREE, &(struct saved_zone_tree){ is_cpu, tree->learnt_frames });
 	for (size_t place = 1; place <= tree->last; place++)
-		tell(listener, SAVED_ZONE, &tree->nodes[place]);
+		emit(listener, SAVED_ZONE, &tree->nodes[place]);
 }
 
 static void save_cpu_zones(const struct cpu_zones *zones, const struct saved_listener *listener)
 {
 	save_tree(&zones->tree, true, listener);
 	for (const struct zone_thread *thread = zones->threads; thread < zones->threads + zones->thread_count; thread++) {
-		tell(listener, SAVED_ZONE_THREAD, thread);
+		emit(listener, SAVED_ZONE_THREAD, thread);
 		for (size_t level = 0; level < thread->depth; level++)
-			tell(listener, SAVED_OPEN_ZONE, &thread->open[level]);
+			emit(listener, SAVED_OPEN_ZONE, &thread->open[level]);
 	}
 }
 
@@ -77,17 +77,17 @@ static void save_samples(const struct analysis *analysis, const struct saved_lis
 {
 	const struct sample_store *store = analysis->samples;
 
-	tell(listener, SAVED_SAMPLING,
+	emit(listener, SAVED_SAMPLING,
 	     &(struct saved_sampling){ analysis->sampling, store->sampled_from_ns, store->complete_ns,
-	                               store->handed_until_ns, store->tended_ns, store->learnt_frames });
+	                               store->emitted_until_ns, store->flushed_ns, store->learnt_frames });
 	for (size_t i = 0; i < store->stack_logs.count; i++) {
 		const struct thread_stack_log *log = &store->stack_logs.at[i];
 
-		tell(listener, SAVED_STACK_LOG, log);
+		emit(listener, SAVED_STACK_LOG, log);
 		for (size_t wait = 0; wait < log->waits.all.count; wait++)
-			tell(listener, SAVED_WAIT, &log->waits.all.at[wait]);
-		for (size_t spot = 0; spot < log->usual.count; spot++)
-			tell(listener, SAVED_USUAL_SPOT, &log->usual.at[spot]);
+			emit(listener, SAVED_WAIT, &log->waits.all.at[wait]);
+		for (size_t entry = 0; entry < log->usual.count; entry++)
+			emit(listener, SAVED_USUAL_ENTRY, &log->usual.at[entry]);
 	}
 }
 
@@ -102,7 +102,7 @@ void analysis_save(const struct analysis *analysis, int64_t at_ns, const struct 
 		save_cpu_zones(analysis->cpu_zones, listener);
 	if (store_is_on(analysis->samples))
 		save_samples(analysis, listener);
-	tell(listener, SAVED_END, &(struct saved_end){ at_ns });
+	emit(listener, SAVED_END, &(struct saved_end){ at_ns });
 }
 
 static void restore_scenes(struct analysis *analysis, const struct saved_basics *basics)
@@ -204,7 +204,7 @@ static bool restore_open_zone(const struct cpu_zones *zones, struct zone_thread 
 
 static bool restore_sampling(struct analysis *analysis, const struct saved_sampling *saved)
 {
-	analysis_set_sampling(analysis, saved->tended_ns, &saved->sampling);
+	analysis_set_sampling(analysis, saved->flushed_ns, &saved->sampling);
 
 	struct sample_store *store = analysis->samples;
 
@@ -212,8 +212,8 @@ static bool restore_sampling(struct analysis *analysis, const struct saved_sampl
 		return false;
 	store->sampled_from_ns = saved->sampled_from_ns;
 	store->complete_ns = saved->complete_ns;
-	store->handed_until_ns = saved->handed_until_ns;
-	store->tended_ns = saved->tended_ns;
+	store->emitted_until_ns = saved->emitted_until_ns;
+	store->flushed_ns = saved->flushed_ns;
 	store->learnt_frames = saved->learnt_frames;
 	return true;
 }
@@ -222,40 +222,40 @@ static bool restore_sampling(struct analysis *analysis, const struct saved_sampl
 static bool restore_stack_log(struct sample_store *store, struct restoring *restoring,
                               const struct thread_stack_log *saved)
 {
-	struct thread_stack_log *log = store ? store_get_stack_log(store, saved->tid, saved->heard_ns) : NULL;
+	struct thread_stack_log *log = store ? store_get_stack_log(store, saved->tid, saved->last_seen_ns) : NULL;
 
 	if (!log)
 		return false;
 	restoring->stack_log_tid = saved->tid;
-	restoring->waits_handed = saved->waits.handed;
+	restoring->waits_emitted = saved->waits.emitted;
 	log->has_ended = saved->has_ended;
 	log->usual_from_frames = saved->usual_from_frames;
-	log->waits.all.count = log->waits.handed = log->usual.count = 0;
+	log->waits.all.count = log->waits.emitted = log->usual.count = 0;
 	return true;
 }
 
-static bool restore_spot(struct analysis *analysis, const struct restoring *restoring, enum saved_kind kind,
-                         const void *record)
+static bool restore_entry(struct analysis *analysis, const struct restoring *restoring, enum saved_kind kind,
+                          const void *record)
 {
 	struct thread_stack_log *log =
 		analysis->samples ? store_get_stack_log(analysis->samples, restoring->stack_log_tid, 0) : NULL;
 	uint32_t last_node = analysis->definitions.stacks.last_node;
-	const struct usual_spot *usual = record;
-	const struct spot *wait = record;
+	const struct usual_entry *usual = record;
+	const struct stack_entry *wait = record;
 
 	if (!log)
 		return false;
-	if (kind == SAVED_USUAL_SPOT) {
-		if (usual->stack > last_node || !ARRAY_HAS_ROOM(log->usual, USUAL_SPOTS_MAX))
+	if (kind == SAVED_USUAL_ENTRY) {
+		if (usual->stack > last_node || !ARRAY_HAS_ROOM(log->usual, USUAL_ENTRIES_MAX))
 			return false;
 		log->usual.at[log->usual.count++] = *usual;
 		return true;
 	}
 	if (wait->stack > last_node || wait->wait.holder_stack > last_node || wait->doing == CAUSE_CPU ||
-	    !ARRAY_HAS_ROOM(log->waits.all, SPOTS_MAX))
+	    !ARRAY_HAS_ROOM(log->waits.all, STACK_ENTRIES_MAX))
 		return false;
 	log->waits.all.at[log->waits.all.count++] = *wait;
-	log->waits.handed = MIN(restoring->waits_handed, log->waits.all.count);
+	log->waits.emitted = MIN(restoring->waits_emitted, log->waits.all.count);
 	return true;
 }
 
@@ -292,8 +292,8 @@ bool analysis_restore(struct analysis *analysis, struct restoring *restoring, en
 	case SAVED_STACK_LOG:
 		return restore_stack_log(analysis->samples, restoring, record);
 	case SAVED_WAIT:
-	case SAVED_USUAL_SPOT:
-		return restore_spot(analysis, restoring, kind, record);
+	case SAVED_USUAL_ENTRY:
+		return restore_entry(analysis, restoring, kind, record);
 	default:
 		return true;
 	}

@@ -30,8 +30,8 @@ enum saved_kind {
 	SAVED_OPEN_ZONE,   /* struct open_zone */
 	SAVED_SAMPLING,    /* struct saved_sampling */
 	SAVED_STACK_LOG,   /* struct thread_stack_log, without its arrays */
-	SAVED_WAIT,        /* struct spot */
-	SAVED_USUAL_SPOT,  /* struct usual_spot */
+	SAVED_WAIT,        /* struct stack_entry */
+	SAVED_USUAL_ENTRY, /* struct usual_entry */
 	SAVED_END,         /* struct saved_end */
 	SAVED_KIND_COUNT,
 };
@@ -63,7 +63,7 @@ struct saved_zone_tree {
 
 struct saved_sampling {
 	struct sampling sampling;
-	int64_t sampled_from_ns, complete_ns, handed_until_ns, tended_ns;
+	int64_t sampled_from_ns, complete_ns, emitted_until_ns, flushed_ns;
 	uint32_t learnt_frames;
 };
 
@@ -73,7 +73,7 @@ struct saved_end {
 
 struct saved_listener {
 	void *context;
-	void (*hear)(void *context, enum saved_kind kind, const void *record);
+	void (*emit)(void *context, enum saved_kind kind, const void *record);
 };
 
 /* Where the records of a saved state go. Starts zeroed for each. */
@@ -83,7 +83,7 @@ struct restoring {
 	struct zone_tree *tree;
 	struct zone_thread *zone_thread;
 	int32_t stack_log_tid;
-	size_t waits_handed;
+	size_t waits_emitted;
 };
 
 /* How many frames have been judged, counting from the run's start. */

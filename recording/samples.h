@@ -34,7 +34,7 @@ void samples_write_zone(struct samples_writer *writer, const struct sampled_zone
 void samples_write_thread(struct samples_writer *writer, const struct thread_name *thread);
 void samples_write_frames(struct samples_writer *writer, const struct sampled_frames *frames);
 void samples_write_sample(struct samples_writer *writer, const struct placed_sample *sample);
-void samples_write_stay(struct samples_writer *writer, const struct late_stay *stay);
+void samples_write_self_span(struct samples_writer *writer, const struct late_self_span *self_span);
 void samples_write_lost(struct samples_writer *writer, uint64_t count);
 /* Hands all buffered records to the kernel. */
 void samples_writer_flush(struct samples_writer *writer);
@@ -66,8 +66,8 @@ struct samples {
 	unsigned char *packed;
 	size_t packed_bytes;
 	struct cause_map causes;
-	struct late_stay *stays; /* By thread, and then by time. */
-	size_t stay_count;
+	struct late_self_span *self_spans; /* By thread, and then by time. */
+	size_t self_span_count;
 };
 
 /* Loads the samples in a run's folder. The caller owns the result. If the run has no samples, returns NULL with errno

@@ -12,12 +12,13 @@ void baseline_count_timeslices(struct thread_state *state, const struct thread_s
 {
 	struct baseline *baseline = &state->baseline;
 
-	baseline->timeslices_in_frame += (float)sample->turns;
+	baseline->timeslices_in_frame += (float)sample->timeslices;
 	if (state->at_ns && presents != state->presents) {
 		float kept = MIN(MEMORY_FRAMES / MAX(baseline->frames, 1), 1), frames = (float)(presents - state->presents);
 
 		/* The many turns of one long stall do not make a frame thread. */
-		baseline->turns = baseline->turns * kept + MIN(baseline->timeslices_in_frame, TIMESLICES_A_FRAME_MAX * frames);
+		baseline->timeslices =
+			baseline->timeslices * kept + MIN(baseline->timeslices_in_frame, TIMESLICES_A_FRAME_MAX * frames);
 		baseline->frames = baseline->frames * kept + frames;
 		baseline->timeslices_in_frame = 0;
 	}
@@ -58,7 +59,7 @@ static float busy_share(const struct thread_state *state)
 static bool makes_frames(const struct thread_state *state, int64_t usual_frame_ns)
 {
 	const struct baseline *baseline = &state->baseline;
-	float timeslices_a_frame = baseline->turns / MAX(baseline->frames, 1);
+	float timeslices_a_frame = baseline->timeslices / MAX(baseline->frames, 1);
 	float running = activity_times_total(&baseline->shares, ACTIVITIES_CODE);
 
 	if (state->ended || state->owner == OWNER_DRIVER || state->owner == OWNER_CULPRIT || !baseline->learnt_ns)
@@ -79,7 +80,7 @@ static bool makes_frames(const struct thread_state *state, int64_t usual_frame_n
 	       (timeslices_a_frame > 0.9f && timeslices_a_frame < 1.15f);
 }
 
-static void enlist(struct frame_threads *frame_threads, float *busy, int32_t tid, float share)
+static void insert_by_rank(struct frame_threads *frame_threads, float *busy, int32_t tid, float share)
 {
 	size_t at = frame_threads->count;
 
@@ -111,7 +112,8 @@ static void add_naps(struct frame_threads *frame_threads, const struct thread_st
 		frame_threads->napping_in_step = MAX(frame_threads->napping_in_step, share);
 }
 
-static void sum_up(const struct threads *threads, const struct frame *last, struct frame_threads *frame_threads)
+static void sum_other_threads(const struct threads *threads, const struct frame *last,
+                              struct frame_threads *frame_threads)
 {
 	const struct thread_state *busiest = NULL;
 	float most = 0, gpu = 0;
@@ -166,12 +168,12 @@ void baseline_learn(struct threads *threads, const struct intervals *stalls, int
 		if (state->owner == OWNER_DRIVER && last->is_software)
 			frame_threads->driver_running = MAX(frame_threads->driver_running, busy_share(state));
 		if (baseline->is_frame_thread)
-			enlist(frame_threads, busy, state->tid,
-			       presents                          ? 3
-			       : state->owner == OWNER_GAME_MAIN ? 2
-			                                         : busy_share(state));
+			insert_by_rank(frame_threads, busy, state->tid,
+			               presents                          ? 3
+			               : state->owner == OWNER_GAME_MAIN ? 2
+			                                                 : busy_share(state));
 		else if (state->owner == OWNER_GAME)
 			activity_times_add(&frame_threads->other_work, &baseline->shares, ACTIVITIES_CODE, 1);
 	}
-	sum_up(threads, last, frame_threads);
+	sum_other_threads(threads, last, frame_threads);
 }

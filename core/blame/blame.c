@@ -66,8 +66,8 @@ static void charge(struct surplus *surplus, const struct suspect *suspect, float
 }
 
 /* Hands the surplus of the set's activities to one suspect, or to two that stalled in turn. */
-static bool follow(const struct evidence *evidence, enum wait_kind kind, uint32_t set, int64_t usual_ns,
-                   struct surplus *surplus)
+static bool follow_wait(const struct evidence *evidence, enum wait_kind kind, uint32_t set, int64_t usual_ns,
+                        struct surplus *surplus)
 {
 	struct wait wait = { kind, activity_times_total(&surplus->times, set), usual_ns, NULL, surplus->gpu_was_idle };
 	struct suspect first = suspects_find(evidence, &wait), second = { 0 };
@@ -115,12 +115,12 @@ static void follow_waits(const struct evidence *evidence, const struct slow_fram
 	if (presenter && suspects_yields(presenter))
 		polling_ns += times->ns[CAUSE_PREEMPTED];
 	if (activity_times_total(times, ACTIVITIES_HANDOFFS) >= notable_ns &&
-	    follow(evidence, WAIT_BLOCKED, ACTIVITIES_HANDOFFS, slow->usual_ns, surplus))
+	    follow_wait(evidence, WAIT_BLOCKED, ACTIVITIES_HANDOFFS, slow->usual_ns, surplus))
 		return;
 	if (polling_ns >= MAX(notable_ns / 2, 0.4f * activity_times_total(times, ACTIVITIES_CODE)))
-		follow(evidence, WAIT_POLLING, spinning | ACTIVITY_BIT(ACTIVITY_NAP), slow->usual_ns, surplus);
+		follow_wait(evidence, WAIT_POLLING, spinning | ACTIVITY_BIT(ACTIVITY_NAP), slow->usual_ns, surplus);
 	else if (activity_times_total(times, ACTIVITIES_CODE) >= notable_ns)
-		follow(evidence, WAIT_SPINNING, spinning, slow->usual_ns, surplus);
+		follow_wait(evidence, WAIT_SPINNING, spinning, slow->usual_ns, surplus);
 }
 
 /* A software driver does the GPU's work on threads of its own. */

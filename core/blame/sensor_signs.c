@@ -46,7 +46,7 @@ static bool is_near(int64_t at_ns, struct interval span)
 
 /* A limit of power or current that is mostly met is the card's way of working, and matters only to a frame that waited
  * for the card. */
-static unsigned telling_reasons(const struct sensor_signs *signs, struct interval span, enum cause cause)
+static unsigned relevant_reasons(const struct sensor_signs *signs, struct interval span, enum cause cause)
 {
 	unsigned reasons = 0;
 
@@ -64,7 +64,7 @@ void sensor_signs_explain(const struct sensor_signs *signs, struct interval span
 {
 	char buffer[SLOW_DETAIL_BYTES];
 	struct text text = TEXT_ON(buffer);
-	unsigned reasons = telling_reasons(signs, span, slow->cause);
+	unsigned reasons = relevant_reasons(signs, span, slow->cause);
 	const char *joint = *slow->detail ? "; around then " : "around then ";
 
 	if (slow->cause == CAUSE_STOPPED)

@@ -19,7 +19,7 @@
 /* A look comes every 9 ms or so, and a block's length is known no better. */
 #define BLUR_NS (6.f * NS_PER_MS)
 #define COINCIDENCE_NS (30.f * NS_PER_MS)
-#define FAMILIAR_NS (100.f * NS_PER_MS)
+#define BASELINE_MIN_NS (100.f * NS_PER_MS)
 #define BASELINE_SHARE 0.05f
 #define SATURATED_SHARE 0.9f
 
@@ -211,7 +211,7 @@ static struct candidate weigh_other_thread(const struct evidence *evidence, cons
 {
 	uint32_t set = ~idling(thread);
 	struct interval span = evidence->frame->span;
-	struct interval burst = timeline_longest_spell(&thread->timeline, evidence->window, set);
+	struct interval burst = timeline_longest_burst(&thread->timeline, evidence->window, set);
 	/* Looks grow sparser as a frame grows longer. */
 	float blur_ns = BLUR_NS / 2 + length_of(span) / 25, slack_ns = (float)(span.end_ns - burst.end_ns);
 	bool goes_on = !thread->ended && burst.end_ns == thread->at_ns;
@@ -238,12 +238,12 @@ static struct candidate weigh_other_thread(const struct evidence *evidence, cons
 }
 
 /* While a game loads there are no ordinary frames to learn from, and its main thread may not have fed one yet. */
-static struct candidate score_unprofiled_thread(const struct evidence *evidence, const struct wait *wait,
-                                                struct thread_state *thread)
+static struct candidate weigh_thread_without_baseline(const struct evidence *evidence, const struct wait *wait,
+                                                      struct thread_state *thread)
 {
 	bool is_main = thread->owner == OWNER_GAME_MAIN;
 
-	if (!is_main && (thread->baseline.learnt_ns >= FAMILIAR_NS || evidence->frame_threads->count > 1))
+	if (!is_main && (thread->baseline.learnt_ns >= BASELINE_MIN_NS || evidence->frame_threads->count > 1))
 		return (struct candidate){ .rank = RANK_NONE };
 
 	struct candidate candidate = weigh_frame_thread(evidence, wait, thread);
@@ -308,7 +308,7 @@ struct suspect suspects_find(const struct evidence *evidence, const struct wait 
 		                                                              : weigh_other_thread(evidence, wait, thread);
 
 		if (!thread->baseline.is_frame_thread && !is_enough(evidence, wait, &candidate))
-			candidate = score_unprofiled_thread(evidence, wait, thread);
+			candidate = weigh_thread_without_baseline(evidence, wait, thread);
 		if (is_enough(evidence, wait, &candidate) &&
 		    (candidate.rank < best.rank || (candidate.rank == best.rank && candidate.fit > best.fit)))
 			best = candidate;

@@ -18,7 +18,7 @@ struct baseline {
 	struct activity_times shares;
 	float learnt_ns; /* How much time the shares stand on, up to a few seconds. */
 	int64_t learnt_until_ns;
-	float turns, frames; /* Lately, over the same time. */
+	float timeslices, frames; /* Lately, over the same time. */
 	float timeslices_in_frame;
 	bool is_frame_thread;
 	/* The share of recent frames in which it submitted or presented. Being blamed for a stall sets it to 1. */

@@ -21,7 +21,7 @@ void threads_finish(struct threads *threads)
 	*threads = (struct threads){ 0 };
 }
 
-static size_t place_of(const struct threads *threads, int32_t tid)
+static size_t index_of(const struct threads *threads, int32_t tid)
 {
 	size_t at;
 
@@ -31,7 +31,7 @@ static size_t place_of(const struct threads *threads, int32_t tid)
 
 struct thread_state *threads_find(const struct threads *threads, int32_t tid)
 {
-	size_t at = place_of(threads, tid);
+	size_t at = index_of(threads, tid);
 
 	return at < threads->count && threads->all[at]->tid == tid ? threads->all[at] : NULL;
 }
@@ -53,7 +53,7 @@ struct thread_state *threads_get(struct threads *threads, int32_t tid)
 	if (!state)
 		return NULL;
 
-	size_t at = place_of(threads, tid);
+	size_t at = index_of(threads, tid);
 
 	memmove(&threads->all[at + 1], &threads->all[at], (threads->count++ - at) * sizeof(struct thread_state *));
 	threads->all[at] = state;

@@ -164,7 +164,7 @@ static void add_gap(struct thread_state *state, struct stretch *stretch, int64_t
 /* How long the thread waited for a processor since the last look. Mends the timeline where the wait began earlier. */
 static float settle_delay(struct thread_state *state, const struct thread_sample *sample, float off_ns)
 {
-	bool stayed_ready = state->activity == CAUSE_CPU && !sample->turns &&
+	bool stayed_ready = state->activity == CAUSE_CPU && !sample->timeslices &&
 	                    (!sample->wait_state || sample->wait_state->activity == CAUSE_CPU);
 
 	if (stayed_ready) {
@@ -174,7 +174,7 @@ static float settle_delay(struct thread_state *state, const struct thread_sample
 
 	float delay_ns = (float)MAX(sample->delay_ns - state->delay_counted_ns, 0);
 
-	if (sample->turns)
+	if (sample->timeslices)
 		state->delay_counted_ns = 0;
 	/* From Linux 6.12, a thread that moves to another processor as it blocks can have the whole block counted as such a
 	 * wait. A true wait began after the thread was last seen blocked. */
@@ -200,7 +200,7 @@ static bool naps_between_polls(const struct calls_since *since)
 	return naps >= NAPS_OF_A_WAIT || (naps > 0 && naps + 1 == since->count);
 }
 
-static void survey(struct thread_state *state, const struct calls_since *since, struct stretch *stretch)
+static void measure_stretch(struct thread_state *state, const struct calls_since *since, struct stretch *stretch)
 {
 	const struct thread_sample *sample = stretch->sample;
 	int64_t ran_ns = sample->cpu_ns == ABSENT ? 0 : MAX(sample->cpu_ns - state->cpu_ns, 0);
@@ -251,7 +251,7 @@ static void begin(struct thread_state *state, const struct thread_sample *sample
  */
 static int blocked_in(int activity, const struct thread_sample *sample)
 {
-	bool is_reading = activity == CAUSE_CPU && sample->counts && sample->turns >= READING_TIMESLICES;
+	bool is_reading = activity == CAUSE_CPU && sample->counts && sample->timeslices >= READING_TIMESLICES;
 
 	if (is_reading && sample->counts->disk_read_bytes)
 		return CAUSE_FILE;
@@ -292,7 +292,7 @@ static void advance(struct thread_state *state, const struct thread_sample *samp
 	bool began_in_call = since->count && calls[0].start_ns < state->at_ns;
 	int activity = wait_sites_add(state, sample, ends_in_call);
 
-	survey(state, since, &stretch);
+	measure_stretch(state, since, &stretch);
 	stretch.is_blind = activity == CAUSE_UNATTRIBUTED;
 	stretch.before = began_in_call ? NOT_BLOCKED : blocked_in(state->activity, sample);
 	stretch.after = ends_in_call ? NOT_BLOCKED : blocked_in(activity, sample);
@@ -342,7 +342,7 @@ static void catch_up_on_baseline(struct thread_state *state, struct thread_sampl
 		.at_ns = state->at_ns + (int64_t)usual_ns,
 		.cpu_ns = state->cpu_ns + (int64_t)MIN(running * usual_ns, ran_ns),
 		.delay_ns = MIN((int64_t)(delayed * usual_ns), sample->delay_ns),
-		.turns = 1,
+		.timeslices = 1,
 		.kernel_activity = ACTIVITY_KERNEL,
 	};
 

@@ -11,7 +11,7 @@
 #define ANY_PROCESSOR (-1)
 /* Order within this much time is not worth a slice. */
 #define GRAIN_NS (250 * NS_PER_US)
-#define SPELL_BREAK_NS (5 * NS_PER_MS)
+#define BURST_BREAK_NS (5 * NS_PER_MS)
 
 void timeline_finish(struct timeline *timeline)
 {
@@ -171,24 +171,24 @@ int64_t timeline_taken_ns(const struct timeline *victim, const struct timeline *
 	return taken_ns;
 }
 
-struct interval timeline_longest_spell(const struct timeline *timeline, struct interval stretch, uint32_t set)
+struct interval timeline_longest_burst(const struct timeline *timeline, struct interval stretch, uint32_t set)
 {
-	struct interval spell = { 0 }, longest = { 0 };
+	struct interval burst = { 0 }, longest = { 0 };
 	/* Looks grow sparser as a frame grows longer. */
-	int64_t break_ns = SPELL_BREAK_NS + (stretch.end_ns - stretch.start_ns) / 16, longest_ns = 0;
+	int64_t break_ns = BURST_BREAK_NS + (stretch.end_ns - stretch.start_ns) / 16, longest_ns = 0;
 
 	for (const struct slice *slice = timeline->slices; slice < timeline->slices + timeline->count; slice++) {
 		if (activity_times_total(&slice->times, set) < 0.4f * (float)(slice->end_ns - slice->start_ns))
 			continue;
-		if (!spell.end_ns || slice->start_ns - spell.end_ns > break_ns)
-			spell.start_ns = slice->start_ns;
-		spell.end_ns = slice->end_ns;
+		if (!burst.end_ns || slice->start_ns - burst.end_ns > break_ns)
+			burst.start_ns = slice->start_ns;
+		burst.end_ns = slice->end_ns;
 
-		int64_t inside_ns = MIN(stretch.end_ns, spell.end_ns) - MAX(stretch.start_ns, spell.start_ns);
+		int64_t inside_ns = MIN(stretch.end_ns, burst.end_ns) - MAX(stretch.start_ns, burst.start_ns);
 
 		if (inside_ns > 0 && inside_ns >= longest_ns) {
 			longest_ns = inside_ns;
-			longest = spell;
+			longest = burst;
 		}
 	}
 	return longest;

@@ -33,7 +33,7 @@ int64_t timeline_running_ns(const struct timeline *timeline, struct interval str
 int64_t timeline_taken_ns(const struct timeline *victim, const struct timeline *rival, struct interval stretch);
 /* The spell, mostly of the set's activities and with only short breaks, that has most of its time in the stretch. It
  * may reach beyond the stretch. All zeros if there is none. */
-struct interval timeline_longest_spell(const struct timeline *timeline, struct interval stretch, uint32_t set);
+struct interval timeline_longest_burst(const struct timeline *timeline, struct interval stretch, uint32_t set);
 
 /* The last `ns` in which the thread seemed to be blocked, it was waiting for a processor. */
 void timeline_end_preempted(struct timeline *timeline, float ns);

@@ -72,7 +72,7 @@ void work_marks_gather(const struct evidence *evidence, const struct thread_stat
 	const struct frame *frame = evidence->frame;
 
 	*work = (struct work){ .span_ns = frame->span.end_ns - frame->span.start_ns };
-	for (const struct totals_of *totals = frame->tallies; totals; totals = totals->next) {
+	for (const struct call_totals *totals = frame->totals; totals; totals = totals->next) {
 		const struct thread_state *thread = threads_find(evidence->threads, totals->tid);
 		bool blocking =
 			totals->tid == frame->tid || (thread && (thread == awaited || thread->baseline.is_frame_thread));
@@ -81,9 +81,9 @@ void work_marks_gather(const struct evidence *evidence, const struct thread_stat
 
 		/* Single reads are not seen, so their longest is the longest spell of them. */
 		if (thread && call_cause(totals->kind) == CAUSE_FILE && mark.ns > 0) {
-			struct interval spell = timeline_longest_spell(&thread->timeline, frame->span, ACTIVITY_BIT(CAUSE_FILE));
+			struct interval burst = timeline_longest_burst(&thread->timeline, frame->span, ACTIVITY_BIT(CAUSE_FILE));
 
-			mark.longest_ns = MIN(spell.end_ns - spell.start_ns, mark.ns);
+			mark.longest_ns = MIN(burst.end_ns - burst.start_ns, mark.ns);
 		}
 		if (kind != WORK_KIND_COUNT)
 			work_mark_add(&work->marks[kind], &mark);

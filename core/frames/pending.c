@@ -23,10 +23,10 @@ bool pending_is_full(const struct pending *pending)
 
 static void free_totals(struct pending *pending, struct frame *frame)
 {
-	while (frame->tallies) {
-		struct totals_of *totals = frame->tallies;
+	while (frame->totals) {
+		struct call_totals *totals = frame->totals;
 
-		frame->tallies = totals->next;
+		frame->totals = totals->next;
 		totals->next = pending->free_totals;
 		pending->free_totals = totals;
 	}
@@ -97,9 +97,9 @@ const struct frame *pending_frame_at(struct pending *pending, int64_t at_ns)
 }
 
 /* NULL if there is no room, which loses detail and no time. */
-static struct totals_of *get_totals(struct pending *pending, struct frame *frame, int32_t tid, enum call_kind kind)
+static struct call_totals *get_totals(struct pending *pending, struct frame *frame, int32_t tid, enum call_kind kind)
 {
-	struct totals_of *totals = frame->tallies;
+	struct call_totals *totals = frame->totals;
 
 	for (; totals; totals = totals->next)
 		if (totals->tid == tid && totals->kind == kind)
@@ -108,18 +108,18 @@ static struct totals_of *get_totals(struct pending *pending, struct frame *frame
 		totals = pending->free_totals;
 		pending->free_totals = totals->next;
 	} else if (pending->totals_touched < PENDING_TOTALS_MAX) {
-		totals = &pending->tallies[pending->totals_touched++];
+		totals = &pending->totals[pending->totals_touched++];
 	} else {
 		return NULL;
 	}
-	*totals = (struct totals_of){ .next = frame->tallies, .tid = tid, .kind = kind };
-	frame->tallies = totals;
+	*totals = (struct call_totals){ .next = frame->totals, .tid = tid, .kind = kind };
+	frame->totals = totals;
 	return totals;
 }
 
 void pending_add_call(struct pending *pending, int32_t tid, const struct call *call, const char *function)
 {
-	struct totals_of *totals =
+	struct call_totals *totals =
 		get_totals(pending, pending_frame(pending, index_at(pending, call->end_ns)), tid, call->kind);
 	int64_t length_ns = MAX(call->end_ns - call->start_ns - call->own_ns, 0);
 	struct work_mark mark = {
@@ -155,7 +155,7 @@ size_t pending_unnamed_pipelines(struct pending *pending, uint64_t *pipelines, s
 	size_t count = 0;
 
 	for (size_t i = 0; (frame = kept_frame(pending, i)); i++)
-		for (const struct totals_of *totals = frame->tallies; totals && count < capacity; totals = totals->next)
+		for (const struct call_totals *totals = frame->totals; totals && count < capacity; totals = totals->next)
 			if (totals->pipeline && !totals->pipeline_name[0])
 				pipelines[count++] = totals->pipeline;
 	return count;
@@ -166,7 +166,7 @@ void pending_name_pipeline(struct pending *pending, uint64_t pipeline, const cha
 	const struct frame *frame;
 
 	for (size_t i = 0; pipeline && (frame = kept_frame(pending, i)); i++)
-		for (struct totals_of *totals = frame->tallies; totals; totals = totals->next)
+		for (struct call_totals *totals = frame->totals; totals; totals = totals->next)
 			if (totals->pipeline == pipeline)
 				TEXT_COPY_PLAIN(totals->pipeline_name, name);
 }
@@ -198,7 +198,7 @@ void pending_add_sums(struct pending *pending, int32_t tid, const struct call_su
 
 		for (enum call_kind kind = 0; kind < CALL_KIND_COUNT; kind++) {
 			struct work_mark taken = take_share(&left.kinds[kind], share);
-			struct totals_of *totals =
+			struct call_totals *totals =
 				taken.count || taken.bytes || taken.ns ? get_totals(pending, frame, tid, kind) : NULL;
 
 			if (totals)

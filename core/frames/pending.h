@@ -11,8 +11,8 @@
 #define PENDING_BATCHES_MAX 4096
 
 /* One thread's calls of one kind that ended in one frame. */
-struct totals_of {
-	struct totals_of *next;
+struct call_totals {
+	struct call_totals *next;
 	int32_t tid;
 	enum call_kind kind;
 	struct work_mark mark;
@@ -34,7 +34,7 @@ struct frame {
 	bool gpu_timing, is_software;
 	uint32_t batches_before, batches;
 	uint32_t batches_seen;
-	struct totals_of *tallies;
+	struct call_totals *totals;
 };
 
 static inline bool frame_holds_batch(const struct frame *frame, uint32_t number)
@@ -46,10 +46,10 @@ struct pending {
 	/* A ring. The frame after the last is the one in progress: it has a start and tallies, and no end yet. */
 	struct frame frames[PENDING_FRAMES_MAX];
 	size_t first, count;
-	struct totals_of *free_totals;
+	struct call_totals *free_totals;
 	size_t totals_touched;
 	size_t batch_count;
-	struct totals_of tallies[PENDING_TOTALS_MAX];
+	struct call_totals totals[PENDING_TOTALS_MAX];
 	struct gpu_batch batches[PENDING_BATCHES_MAX];
 };
 

@@ -14,5 +14,5 @@ enum window_verdict {
 };
 
 /* `focused` is the window that has the focus, or 0. */
-enum window_verdict window_choice_add_present(struct window_choice *follow, const struct present *present,
+enum window_verdict window_choice_add_present(struct window_choice *choice, const struct present *present,
                                               uint64_t focused);

@@ -194,11 +194,11 @@ static void classify_counts(struct classifier *classifier, const struct raw_thre
 		classifier->used_disk_ns = raw->at_ns;
 
 	int activity = name_kernel_time(classifier, raw, counts);
-	bool is_same_spell =
+	bool is_same_burst =
 		raw->kernel_tick_share > 0.9f && raw->is_frame_late && raw->at_ns - classifier->counted_ns < 25 * NS_PER_MS;
 
 	/* Unmapping counts nothing, and one long read is counted only at its end: such kernel time keeps its name. */
-	if (activity != ACTIVITY_KERNEL || !is_same_spell)
+	if (activity != ACTIVITY_KERNEL || !is_same_burst)
 		classifier->kernel_activity = activity;
 	classifier->counted_ns = raw->at_ns;
 	classifier->counted_cpu_ns = raw->cpu_ns;
@@ -224,7 +224,7 @@ struct thread_sample classify_sample(struct classifier *classifier, const struct
 		.cpu_ns = raw->cpu_ns,
 		.born_after_ns = raw->born_after_ns,
 		.delay_ns = raw->delay_ns,
-		.turns = raw->turns,
+		.timeslices = raw->timeslices,
 		.still_blocked = raw->still_blocked,
 		.kernel_activity = ACTIVITY_KERNEL,
 	};

@@ -54,7 +54,7 @@ struct raw_thread_sample {
 	int32_t tid;
 	enum thread_owner owner;
 	int64_t at_ns, cpu_ns, born_after_ns, delay_ns;
-	uint32_t turns;
+	uint32_t timeslices;
 	bool still_blocked;
 
 	bool has_run; /* Since its last sample. If not, nothing below was read. */

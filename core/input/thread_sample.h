@@ -51,9 +51,9 @@ struct thread_sample {
 	int64_t born_after_ns;
 
 	/* Since the last look at it. */
-	int64_t delay_ns;   /* Ready to run with no processor. The kernel adds a wait only when it ends. */
-	uint32_t turns;     /* Times that it was given a processor. */
-	bool still_blocked; /* It has not run, and this look has checked that it has not been woken either. */
+	int64_t delay_ns;    /* Ready to run with no processor. The kernel adds a wait only when it ends. */
+	uint32_t timeslices; /* Times that it was given a processor. */
+	bool still_blocked;  /* It has not run, and this look has checked that it has not been woken either. */
 	float kernel_share;
 	int kernel_activity; /* Of that share of its running: CAUSE_FILE, CAUSE_PAGING or ACTIVITY_KERNEL. */
 

@@ -32,9 +32,9 @@ static void describe_episode(struct episode *open, const struct phase_verdict *v
 	memcpy(open->detail, slow->detail, sizeof(open->detail));
 }
 
-static void hand_on(struct episode *open, const struct phase_verdict *verdict, bool is_judged_alone,
-                    const struct judged_frame *judged, const struct frame_breakdown *breakdown,
-                    const struct holdback_listener *listener)
+static void emit_frame(struct episode *open, const struct phase_verdict *verdict, bool is_judged_alone,
+                       const struct judged_frame *judged, const struct frame_breakdown *breakdown,
+                       const struct holdback_listener *listener)
 {
 	if (verdict->begins || verdict->phase == PHASE_PLAY)
 		end_episode(open, listener);
@@ -66,12 +66,12 @@ static void hand_on(struct episode *open, const struct phase_verdict *verdict, b
 }
 
 /* Returns the first that is still held. */
-static struct held_frame *hand_on_settled(struct phases *phases, struct episode *open, struct held_frame *held,
-                                          const struct holdback_listener *listener)
+static struct held_frame *emit_settled(struct phases *phases, struct episode *open, struct held_frame *held,
+                                       const struct holdback_listener *listener)
 {
 	for (struct phase_verdict verdict; held && phases_take(phases, &verdict); held = held->next)
-		hand_on(open, &verdict, held->is_judged_alone, &held->frame,
-		        held->frame.slow ? &held->if_slow[0].breakdown : NULL, listener);
+		emit_frame(open, &verdict, held->is_judged_alone, &held->frame,
+		           held->frame.slow ? &held->if_slow[0].breakdown : NULL, listener);
 	return held;
 }
 
@@ -87,7 +87,7 @@ static void free_until(struct holdback *holdback, const struct held_frame *kept)
 
 static void release(struct holdback *holdback, const struct holdback_listener *listener)
 {
-	free_until(holdback, hand_on_settled(&holdback->phases, &holdback->open, holdback->first, listener));
+	free_until(holdback, emit_settled(&holdback->phases, &holdback->open, holdback->first, listener));
 }
 
 static bool hold(struct holdback *holdback, const struct phase_facts *facts, const struct judged_frame *frame,
@@ -125,7 +125,7 @@ void holdback_add(struct holdback *holdback, const struct phase_facts *facts, co
 	}
 	release(holdback, listener);
 	if (!is_held && phases_take(&holdback->phases, &verdict))
-		hand_on(&holdback->open, &verdict, facts->is_judged_alone, frame, breakdown, listener);
+		emit_frame(&holdback->open, &verdict, facts->is_judged_alone, frame, breakdown, listener);
 }
 
 void holdback_flush(struct holdback *holdback, bool ends, const struct holdback_listener *listener)
@@ -146,7 +146,7 @@ void holdback_preview(const struct holdback *holdback, const struct holdback_lis
 		struct phases phases = holdback->phases;
 
 		phases_settle(&phases);
-		hand_on_settled(&phases, &open, holdback->first, listener);
+		emit_settled(&phases, &open, holdback->first, listener);
 	}
 	end_episode(&open, listener);
 }

@@ -44,7 +44,7 @@ static void set_floor(struct phases *phases, int64_t floor_ns)
 }
 
 /* Settles the next frame. */
-static void give(struct phases *phases, enum phase phase)
+static void settle_next(struct phases *phases, enum phase phase)
 {
 	struct held_facts *frame = &phases->held[phases->settled++];
 	const struct phase_facts *facts = &frame->facts;
@@ -210,7 +210,7 @@ static bool settle_load(struct phases *phases, int64_t after_ns)
 	bool has_loaded = end > phases->settled;
 
 	while (phases->settled < end)
-		give(phases, PHASE_LOADING);
+		settle_next(phases, PHASE_LOADING);
 	/* A menu before the load says nothing of the rate after it. */
 	if (phases->load_is_cut && after_ns) {
 		raise_usual(phases, after_ns, phases->count);
@@ -264,7 +264,7 @@ static bool settle_slowdown(struct phases *phases)
 	phases->last_phase = PHASE_PLAY;
 	raise_usual(phases, rate_ns, end);
 	while (phases->settled < end) {
-		give(phases, PHASE_SLOWDOWN);
+		settle_next(phases, PHASE_SLOWDOWN);
 		phases->slowdown.rate_ns = rate_ns;
 	}
 	return true;
@@ -287,7 +287,7 @@ static void settle_alone(struct phases *phases)
 		goes_on |= phases->slowdown.rate_ns && !has_recovered(phases, &phases->held[i].facts);
 	if (phases->slowdown.rate_ns && !goes_on)
 		phases->floor_left_ns = 0;
-	give(phases, goes_on ? PHASE_SLOWDOWN : PHASE_PLAY);
+	settle_next(phases, goes_on ? PHASE_SLOWDOWN : PHASE_PLAY);
 }
 
 /* With `is_final` false, a last few raised frames stay held, since they may be the start of something. */
@@ -308,7 +308,7 @@ static void settle(struct phases *phases, bool is_final)
 /* Whether more frames could change the verdicts on those that are held. */
 static bool must_wait(const struct phases *phases)
 {
-	bool may_load = phases->load_is_cut || !phases->has_played, has_update = may_load;
+	bool may_load = phases->load_is_cut || !phases->has_played, is_in_doubt = may_load;
 	size_t calm = 0, steady = 0, recovered = 0;
 	int64_t calm_ns = 0;
 
@@ -322,13 +322,13 @@ static bool must_wait(const struct phases *phases)
 		calm_ns = is_calm ? calm_ns + frame->length_ns : 0;
 		steady = loads || (facts_are_slow(frame) && frame->length_ns >= GAP_NS_MAX) ? 0 : steady + 1;
 		recovered = phases->slowdown.rate_ns && has_recovered(phases, frame) ? recovered + 1 : 0;
-		has_update |= facts_are_slow(frame);
+		is_in_doubt |= facts_are_slow(frame);
 	}
 	if (phases->count == PHASES_HELD_MAX || steady >= STEADY_FRAMES)
 		return false;
 	if (recovered && recovered < RECOVERY_FRAMES)
 		return true;
-	return has_update && (may_load ? calm <= GAP_FRAMES || calm_ns < GAP_NS_MAX : calm < GAP_FRAMES);
+	return is_in_doubt && (may_load ? calm <= GAP_FRAMES || calm_ns < GAP_NS_MAX : calm < GAP_FRAMES);
 }
 
 int64_t phases_usual_ns(const struct phases *phases, int64_t median_ns)
@@ -357,7 +357,7 @@ bool phases_add(struct phases *phases, const struct phase_facts *facts)
 		phases->count -= MIN(away, all);
 		settle(phases, true);
 		for (phases->count = all; phases->settled < all;)
-			give(phases, PHASE_AWAY);
+			settle_next(phases, PHASE_AWAY);
 	}
 	return phases->settled == phases->count;
 }

@@ -18,7 +18,7 @@ struct sampled_zone {
 };
 
 /* A thread's time in one innermost zone, told of too late for its first samples: a zone is known once it closes. */
-struct late_stay {
+struct late_self_span {
 	int32_t tid;
 	uint32_t zone;
 	int64_t start_t_ns, end_t_ns;
@@ -30,7 +30,7 @@ enum sample_event_kind {
 	SAMPLE_EVENT_FRAMES,
 	SAMPLE_EVENT_THREAD,
 	SAMPLE_EVENT_ZONE, /* In the order of their numbers, and before anything refers to them. */
-	SAMPLE_EVENT_STAY,
+	SAMPLE_EVENT_SELF_SPAN,
 	SAMPLE_EVENT_LOST,
 };
 
@@ -42,7 +42,7 @@ struct sample_event {
 		struct sampled_frames frames;
 		struct thread_name thread;
 		struct sampled_zone zone;
-		struct late_stay stay;
+		struct late_self_span self_span;
 		uint64_t lost;
 	};
 };

@@ -53,7 +53,7 @@ void sample_store_start(struct sample_store *store, int64_t period_ns)
 		store->period_ns = period_ns;
 }
 
-static size_t place_of(const struct sample_store *store, int32_t tid)
+static size_t index_of(const struct sample_store *store, int32_t tid)
 {
 	size_t at;
 
@@ -63,7 +63,7 @@ static size_t place_of(const struct sample_store *store, int32_t tid)
 
 static struct thread_stack_log *find_stack_log(const struct sample_store *store, int32_t tid)
 {
-	size_t at = place_of(store, tid);
+	size_t at = index_of(store, tid);
 
 	return at < store->stack_logs.count && store->stack_logs.at[at].tid == tid ? &store->stack_logs.at[at] : NULL;
 }
@@ -73,14 +73,14 @@ struct thread_stack_log *store_get_stack_log(struct sample_store *store, int32_t
 	struct thread_stack_log *stack_log = find_stack_log(store, tid);
 
 	if (!stack_log && ARRAY_HAS_ROOM(store->stack_logs, STACK_LOGS_MAX)) {
-		size_t at = place_of(store, tid);
+		size_t at = index_of(store, tid);
 
 		stack_log = &store->stack_logs.at[at];
 		memmove(stack_log + 1, stack_log, (store->stack_logs.count++ - at) * sizeof(*stack_log));
 		*stack_log = (struct thread_stack_log){ .tid = tid, .usual_from_frames = store->learnt_frames };
 	}
 	if (stack_log)
-		stack_log->heard_ns = MAX(stack_log->heard_ns, at_ns);
+		stack_log->last_seen_ns = MAX(stack_log->last_seen_ns, at_ns);
 	return stack_log;
 }
 
@@ -115,36 +115,36 @@ void sample_store_add_thread_sample(struct sample_store *store, const struct thr
 		return;
 	if (strcmp(stack_log->name, state->name) != 0) {
 		memcpy(stack_log->name, state->name, sizeof(stack_log->name));
-		stack_log->is_name_told = false;
+		stack_log->is_name_emitted = false;
 	}
 	stack_log->has_ended = state->ended;
 	if (state->owner != OWNER_CULPRIT)
 		stack_log_add_thread_sample(stack_log, state, thread_sample, before_ns, cpu_before_ns);
 }
 
-void sample_store_add_stay(struct sample_store *store, const struct zone_tree *tree, int32_t tid, uint32_t zone,
-                           struct interval span)
+void sample_store_add_self_span(struct sample_store *store, const struct zone_tree *tree, int32_t tid, uint32_t zone,
+                                struct interval span)
 {
 	struct thread_stack_log *stack_log =
 		store_is_on(store) && zone != ZONE_ROOT ? store_get_stack_log(store, tid, span.end_ns) : NULL;
 
 	if (!stack_log)
 		return;
-	while (store->zones_told < zone) {
-		const struct zone_node *node = &tree->nodes[++store->zones_told];
+	while (store->zones_emitted < zone) {
+		const struct zone_node *node = &tree->nodes[++store->zones_emitted];
 		struct sample_event event = { SAMPLE_EVENT_ZONE, .zone.parent = (uint32_t)node->parent };
 
 		TEXT_COPY_PLAIN(event.zone.name, node->run.name);
-		store_tell(store, &event);
+		store_emit(store, &event);
 	}
-	stack_log_add_stay(stack_log, zone, span);
-	if (span.start_ns < store->handed_until_ns)
-		store_tell(store,
-		           &(struct sample_event){ SAMPLE_EVENT_STAY, .stay = { tid, zone, store_t_of(store, span.start_ns),
-		                                                                store_t_of(store, span.end_ns) } });
+	stack_log_add_self_span(stack_log, zone, span);
+	if (span.start_ns < store->emitted_until_ns)
+		store_emit(store, &(struct sample_event){ SAMPLE_EVENT_SELF_SPAN,
+		                                          .self_span = { tid, zone, store_t_of(store, span.start_ns),
+		                                                         store_t_of(store, span.end_ns) } });
 }
 
-struct grown_stack store_place_holder(struct sample_store *store, const struct spot *wait, int64_t until_ns)
+struct grown_stack store_find_holder_stack(struct sample_store *store, const struct stack_entry *wait, int64_t until_ns)
 {
 	const struct thread_stack_log *holder = wait->wait.holder ? find_stack_log(store, wait->wait.holder) : NULL;
 	struct interval span = { wait->wait.start_ns, MIN(wait->end_ns, until_ns) };
@@ -167,11 +167,11 @@ struct grown_stack store_place_holder(struct sample_store *store, const struct s
 static const char *name_holder(struct sample_store *store, const struct thread_stack_log *stack_log,
                                struct interval window)
 {
-	const struct spot *longest = NULL;
+	const struct stack_entry *longest = NULL;
 	int64_t longest_ns = 0;
 
 	for (size_t i = 0; i < stack_log->waits.all.count; i++) {
-		const struct spot *wait = &stack_log->waits.all.at[i];
+		const struct stack_entry *wait = &stack_log->waits.all.at[i];
 		int64_t inside_ns = MIN(wait->end_ns, window.end_ns) - MAX(wait->wait.start_ns, window.start_ns);
 
 		if (wait->doing == CAUSE_LOCK && inside_ns > longest_ns) {
@@ -179,12 +179,12 @@ static const char *name_holder(struct sample_store *store, const struct thread_s
 			longest_ns = inside_ns;
 		}
 	}
-	return longest ? store_place_holder(store, longest, window.end_ns).function : NULL;
+	return longest ? store_find_holder_stack(store, longest, window.end_ns).function : NULL;
 }
 
 /* What of a thread's doings can show where that cause arose. Cached files and page faults take running time, and on a
  * crowded machine extra work brings more waiting for a processor with it. */
-static uint32_t doings_of(enum cause cause)
+static uint32_t activities_of(enum cause cause)
 {
 	if (cause == CAUSE_CPU || cause == CAUSE_PREEMPTED || cause_has(cause, TRAIT_DRIVER_WORK))
 		return ACTIVITY_BIT(CAUSE_CPU);
@@ -199,7 +199,7 @@ static float least_growth_ns(const struct sample_store *store, const struct thre
 	float share_ns = (float)MIN(slow->length_ns - slow->usual_ns, slow->parts.ns[slow->cause]) * LEAST_SHARE;
 	float sample_ns = fmaxf((float)store->period_ns, stack_log_usual_sample_ns(stack_log));
 
-	if (!(doings_of(slow->cause) & ACTIVITY_BIT(CAUSE_CPU)))
+	if (!(activities_of(slow->cause) & ACTIVITY_BIT(CAUSE_CPU)))
 		return fmaxf(share_ns, NS_PER_MS);
 	/* Nothing else says that its work grew, and a crowded machine slows all work a little. But however long it waited,
 	 * growth that is most of its running time is real. */
@@ -215,7 +215,7 @@ static float least_growth_ns(const struct sample_store *store, const struct thre
 static void explain(struct sample_store *store, const struct evidence *evidence, struct slow_frame *slow)
 {
 	const struct thread_stack_log *stack_log = find_stack_log(store, slow->tid);
-	uint32_t set = doings_of(slow->cause);
+	uint32_t set = activities_of(slow->cause);
 
 	if (!stack_log || !set)
 		return;
@@ -243,7 +243,7 @@ void sample_store_add_frame(struct sample_store *store, const struct evidence *e
 	if (!store_is_on(store) || !store->sampled_from_ns || frame->span.end_ns <= store->sampled_from_ns)
 		return;
 	for (size_t ago = 1; !is_ordinary && ago <= MIN(evidence->earlier_count, store->frames.count); ago++)
-		store->frames.at[store->frames.count - ago].teaches = false;
+		store->frames.at[store->frames.count - ago].feeds_baseline = false;
 	if (ARRAY_HAS_ROOM(store->frames, FRAMES_MAX))
 		store->frames.at[store->frames.count++] =
 			(struct known_frame){ frame->number, frame->span, evidence->window.start_ns, slow != NULL, is_ordinary };

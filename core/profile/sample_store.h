@@ -11,7 +11,7 @@ struct sample_store;
 
 struct sample_listener {
 	void *context;
-	void (*hear)(void *context, const struct sample_event *event);
+	void (*emit)(void *context, const struct sample_event *event);
 };
 
 /* `origin_ns` points to the time of the first present, or to 0 before it. NULL if out of memory. */
@@ -32,12 +32,12 @@ void sample_store_add_thread_sample(struct sample_store *store, const struct thr
                                     const struct thread_sample *thread_sample, int64_t before_ns,
                                     int64_t cpu_before_ns);
 /* A thread's time in one innermost zone. Each thread's come in order. */
-void sample_store_add_stay(struct sample_store *store, const struct zone_tree *tree, int32_t tid, uint32_t zone,
-                           struct interval span);
+void sample_store_add_self_span(struct sample_store *store, const struct zone_tree *tree, int32_t tid, uint32_t zone,
+                                struct interval span);
 /* For every frame, in order. A slow one is given its stack and function, if any grew enough. */
 void sample_store_add_frame(struct sample_store *store, const struct evidence *evidence, bool is_ordinary,
                             struct slow_frame *slow);
 
 /* In every round. Hands on what is half a second old or, with `all`, of any age. The first frame that has not been
  * added starts at `unjudged_ns`; if it `has_ended`, its samples wait for it. */
-void sample_store_hand_on(struct sample_store *store, int64_t now_ns, int64_t unjudged_ns, bool has_ended, bool all);
+void sample_store_flush(struct sample_store *store, int64_t now_ns, int64_t unjudged_ns, bool has_ended, bool all);

@@ -3,8 +3,8 @@
 #include "base/sorted.h"
 #include "core/profile/sample_store_private.h"
 
-#define HAND_ON_EVERY_NS (100 * NS_PER_MS)
-#define FRAMES_TOLD_EVERY_NS (250 * NS_PER_MS)
+#define FLUSH_EVERY_NS (100 * NS_PER_MS)
+#define EMIT_FRAMES_EVERY_NS (250 * NS_PER_MS)
 /* Far longer than the watch leaves a living thread without a look. */
 #define SILENT_NS (5 * NS_PER_S)
 
@@ -24,7 +24,7 @@ static const struct known_frame *frame_at(const struct sample_store *store, int6
 }
 
 /* A wait that merely outlasts a slow frame, as an idle worker's does, is no part of it. */
-static const struct known_frame *frame_of_wait(const struct sample_store *store, const struct spot *wait)
+static const struct known_frame *frame_of_wait(const struct sample_store *store, const struct stack_entry *wait)
 {
 	int64_t middle_ns = wait->end_ns - wait->length_ns / 2;
 	const struct known_frame *middle = frame_at(store, middle_ns), *last = frame_at(store, wait->end_ns);
@@ -36,141 +36,143 @@ static const struct known_frame *frame_of_wait(const struct sample_store *store,
 	return last;
 }
 
-static void hand_on_spot(struct sample_store *store, struct thread_stack_log *stack_log, const struct spot *spot)
+static void emit_entry(struct sample_store *store, struct thread_stack_log *stack_log, const struct stack_entry *entry)
 {
-	bool is_wait = spot->doing != CAUSE_CPU;
-	const struct known_frame *frame = is_wait ? frame_of_wait(store, spot) : frame_at(store, spot->end_ns);
+	bool is_wait = entry->doing != CAUSE_CPU;
+	const struct known_frame *frame = is_wait ? frame_of_wait(store, entry) : frame_at(store, entry->end_ns);
 	struct sample_event event = { .kind = SAMPLE_EVENT_SAMPLE };
 
-	if (!stack_log->is_name_told && stack_log->name[0]) {
+	if (!stack_log->is_name_emitted && stack_log->name[0]) {
 		struct sample_event naming = { SAMPLE_EVENT_THREAD, .thread.tid = stack_log->tid };
 
 		memcpy(naming.thread.name, stack_log->name, sizeof(naming.thread.name));
-		store_tell(store, &naming);
-		stack_log->is_name_told = true;
+		store_emit(store, &naming);
+		stack_log->is_name_emitted = true;
 	}
 	event.sample = (struct placed_sample){
-		.t_ns = store_t_of(store, is_wait ? spot->wait.start_ns : spot->end_ns),
-		.length_ns = spot->length_ns,
+		.t_ns = store_t_of(store, is_wait ? entry->wait.start_ns : entry->end_ns),
+		.length_ns = entry->length_ns,
 		.frame = frame ? frame->number : 0,
 		.tid = stack_log->tid,
-		.stack = spot->stack,
-		.zone = stack_log_zone_at(stack_log, is_wait ? spot->wait.seen_ns : spot->end_ns),
-		.doing = spot->doing,
+		.stack = entry->stack,
+		.zone = stack_log_zone_at(stack_log, is_wait ? entry->wait.seen_ns : entry->end_ns),
+		.doing = entry->doing,
 		.in_slow_frame = frame && frame->is_slow,
-		.holder = is_wait ? spot->wait.holder : 0,
-		.holder_stack = is_wait ? spot->wait.holder_stack : 0,
+		.holder = is_wait ? entry->wait.holder : 0,
+		.holder_stack = is_wait ? entry->wait.holder_stack : 0,
 	};
 	if (!is_wait)
-		memcpy(event.sample.events, spot->events, sizeof(spot->events));
-	store_tell(store, &event);
-	if (frame && frame->teaches)
-		stack_log_learn(stack_log, spot, store->learnt_frames);
+		memcpy(event.sample.events, entry->events, sizeof(entry->events));
+	store_emit(store, &event);
+	if (frame && frame->feeds_baseline)
+		stack_log_learn(stack_log, entry, store->learnt_frames);
 }
 
-static void hand_on_spots(struct sample_store *store, struct thread_stack_log *stack_log, struct spots *spots,
-                          int64_t until_ns)
+static void emit_entries(struct sample_store *store, struct thread_stack_log *stack_log, struct stack_entries *entries,
+                         int64_t until_ns)
 {
-	for (; spots->handed < spots->all.count && spots->all.at[spots->handed].end_ns < until_ns; spots->handed++) {
-		const struct spot *spot = &spots->all.at[spots->handed];
+	for (; entries->emitted < entries->all.count && entries->all.at[entries->emitted].end_ns < until_ns;
+	     entries->emitted++) {
+		const struct stack_entry *entry = &entries->all.at[entries->emitted];
 
 		/* With no stack, other waits tell nothing that the frames' parts do not. */
-		if (spot->stack || spot->doing == CAUSE_CPU || spot->doing == CAUSE_LOCK)
-			hand_on_spot(store, stack_log, spot);
+		if (entry->stack || entry->doing == CAUSE_CPU || entry->doing == CAUSE_LOCK)
+			emit_entry(store, stack_log, entry);
 	}
 }
 
 /* As soon as the samples are in, since the holder's are not kept for long. */
-static void place_holders(struct sample_store *store, struct thread_stack_log *stack_log, int64_t until_ns)
+static void find_holder_stacks(struct sample_store *store, struct thread_stack_log *stack_log, int64_t until_ns)
 {
-	for (size_t i = stack_log->waits.handed;
+	for (size_t i = stack_log->waits.emitted;
 	     i < stack_log->waits.all.count && stack_log->waits.all.at[i].end_ns < until_ns; i++) {
-		struct spot *wait = &stack_log->waits.all.at[i];
+		struct stack_entry *wait = &stack_log->waits.all.at[i];
 
 		if (!wait->wait.is_holder_placed)
-			wait->wait.holder_stack = store_place_holder(store, wait, until_ns).stack;
+			wait->wait.holder_stack = store_find_holder_stack(store, wait, until_ns).stack;
 		wait->wait.is_holder_placed = true;
 	}
 }
 
-static void tell_of_frames(struct sample_store *store)
+static void emit_frames(struct sample_store *store)
 {
-	if (store->untold.count)
-		store_tell(store, &(struct sample_event){ SAMPLE_EVENT_FRAMES, .frames = store->untold });
-	store->untold.count = 0;
+	if (store->open_run.count)
+		store_emit(store, &(struct sample_event){ SAMPLE_EVENT_FRAMES, .frames = store->open_run });
+	store->open_run.count = 0;
 }
 
-static void hand_on_frames(struct sample_store *store, int64_t until_ns)
+static void flush_frames(struct sample_store *store, int64_t until_ns)
 {
-	struct sampled_frames *untold = &store->untold;
+	struct sampled_frames *open_run = &store->open_run;
 
-	for (size_t past = first_frame_after(store, until_ns); store->frames_handed < past; store->frames_handed++) {
-		struct known_frame *frame = &store->frames.at[store->frames_handed];
+	for (size_t past = first_frame_after(store, until_ns); store->frames_emitted < past; store->frames_emitted++) {
+		struct known_frame *frame = &store->frames.at[store->frames_emitted];
 		int64_t start_t_ns = store_t_of(store, frame->span.start_ns), end_t_ns = store_t_of(store, frame->span.end_ns);
 
-		frame->teaches &= store->frames_handed + PENDING_KEPT < store->frames.count;
-		store->learnt_frames += frame->teaches;
-		if (frame->is_slow || start_t_ns != untold->end_t_ns || end_t_ns - untold->start_t_ns > FRAMES_TOLD_EVERY_NS)
-			tell_of_frames(store);
-		if (!untold->count)
-			*untold = (struct sampled_frames){ frame->number, 0, start_t_ns, 0, frame->is_slow };
-		untold->count++;
-		untold->end_t_ns = end_t_ns;
+		frame->feeds_baseline &= store->frames_emitted + PENDING_KEPT < store->frames.count;
+		store->learnt_frames += frame->feeds_baseline;
+		if (frame->is_slow || start_t_ns != open_run->end_t_ns ||
+		    end_t_ns - open_run->start_t_ns > EMIT_FRAMES_EVERY_NS)
+			emit_frames(store);
+		if (!open_run->count)
+			*open_run = (struct sampled_frames){ frame->number, 0, start_t_ns, 0, frame->is_slow };
+		open_run->count++;
+		open_run->end_t_ns = end_t_ns;
 		if (frame->is_slow)
-			tell_of_frames(store);
+			emit_frames(store);
 	}
 }
 
-static void hand_on_until(struct sample_store *store, int64_t until_ns)
+static void flush_until(struct sample_store *store, int64_t until_ns)
 {
-	hand_on_frames(store, until_ns);
+	flush_frames(store, until_ns);
 	/* The game may stand still from here on. */
-	if (store->frames_handed == store->frames.count)
-		tell_of_frames(store);
+	if (store->frames_emitted == store->frames.count)
+		emit_frames(store);
 	for (size_t i = 0; i < store->stack_logs.count; i++) {
 		struct thread_stack_log *stack_log = &store->stack_logs.at[i];
 
-		place_holders(store, stack_log, MAX(store->complete_ns, until_ns));
-		hand_on_spots(store, stack_log, &stack_log->running, until_ns);
-		hand_on_spots(store, stack_log, &stack_log->waits, until_ns);
+		find_holder_stacks(store, stack_log, MAX(store->complete_ns, until_ns));
+		emit_entries(store, stack_log, &stack_log->running, until_ns);
+		emit_entries(store, stack_log, &stack_log->waits, until_ns);
 	}
 	if (store->lost)
-		store_tell(store, &(struct sample_event){ SAMPLE_EVENT_LOST, .lost = store->lost });
+		store_emit(store, &(struct sample_event){ SAMPLE_EVENT_LOST, .lost = store->lost });
 	store->lost = 0;
-	store->handed_until_ns = MAX(store->handed_until_ns, until_ns);
+	store->emitted_until_ns = MAX(store->emitted_until_ns, until_ns);
 }
 
 static void forget(struct sample_store *store, int64_t now_ns, int64_t unjudged_ns)
 {
 	size_t count = store->frames.count, kept = 0;
-	int64_t old_ns = MIN(store->handed_until_ns, now_ns - HOLD_NS);
+	int64_t old_ns = MIN(store->emitted_until_ns, now_ns - HOLD_NS);
 	int64_t asked_from_ns = count ? store->frames.at[count - MIN(count, PENDING_KEPT)].span.start_ns : unjudged_ns;
 	size_t old_frames = first_frame_after(store, old_ns - HOLD_NS);
 
 	for (size_t i = 0; i < store->stack_logs.count; i++) {
 		struct thread_stack_log *stack_log = &store->stack_logs.at[i];
-		bool is_silent = now_ns - stack_log->heard_ns > SILENT_NS;
+		bool is_silent = now_ns - stack_log->last_seen_ns > SILENT_NS;
 
 		stack_log_forget(stack_log, old_ns, MIN(old_ns, asked_from_ns));
-		if ((stack_log->has_ended || is_silent) && stack_log->heard_ns < old_ns &&
-		    stack_log->running.handed == stack_log->running.all.count &&
-		    stack_log->waits.handed == stack_log->waits.all.count)
+		if ((stack_log->has_ended || is_silent) && stack_log->last_seen_ns < old_ns &&
+		    stack_log->running.emitted == stack_log->running.all.count &&
+		    stack_log->waits.emitted == stack_log->waits.all.count)
 			stack_log_finish(stack_log);
 		else
 			store->stack_logs.at[kept++] = *stack_log;
 	}
 	store->stack_logs.count = kept;
 	ARRAY_DROP(store->frames, old_frames);
-	store->frames_handed -= old_frames;
+	store->frames_emitted -= old_frames;
 }
 
-void sample_store_hand_on(struct sample_store *store, int64_t now_ns, int64_t unjudged_ns, bool has_ended, bool all)
+void sample_store_flush(struct sample_store *store, int64_t now_ns, int64_t unjudged_ns, bool has_ended, bool all)
 {
-	if (!store_is_on(store) || (!all && now_ns - store->tended_ns < HAND_ON_EVERY_NS))
+	if (!store_is_on(store) || (!all && now_ns - store->flushed_ns < FLUSH_EVERY_NS))
 		return;
 	if (!store->sampled_from_ns)
 		store->sampled_from_ns = now_ns;
-	store->tended_ns = now_ns;
+	store->flushed_ns = now_ns;
 
 	int64_t until_ns = MAX(now_ns - HOLD_NS, all ? MIN(store->complete_ns, now_ns) : 0);
 
@@ -180,7 +182,7 @@ void sample_store_hand_on(struct sample_store *store, int64_t now_ns, int64_t un
 	const struct known_frame *split = frame_at(store, until_ns);
 
 	/* A frame is learnt from whole. */
-	hand_on_until(store, split && split->teaches ? split->span.start_ns : until_ns);
+	flush_until(store, split && split->feeds_baseline ? split->span.start_ns : until_ns);
 	forget(store, now_ns, unjudged_ns);
 }
 
@@ -190,8 +192,8 @@ void sample_store_stop(struct sample_store *store, int64_t at_ns)
 		return;
 	for (size_t i = 0; i < store->stack_logs.count; i++)
 		stack_log_end_wait(&store->stack_logs.at[i], at_ns);
-	hand_on_until(store, WAIT_IS_OPEN);
+	flush_until(store, WAIT_IS_OPEN);
 	store_drop_stack_logs(store);
-	store->frames.count = store->frames_handed = 0;
-	store->period_ns = store->sampled_from_ns = store->complete_ns = store->handed_until_ns = store->tended_ns = 0;
+	store->frames.count = store->frames_emitted = 0;
+	store->period_ns = store->sampled_from_ns = store->complete_ns = store->emitted_until_ns = store->flushed_ns = 0;
 }

@@ -14,7 +14,7 @@ struct known_frame {
 	struct interval span;
 	int64_t window_start_ns;
 	bool is_slow;
-	bool teaches; /* It is ordinary, and no part of a stall that showed only later. */
+	bool feeds_baseline; /* It is ordinary, and no part of a stall that showed only later. */
 };
 
 struct sample_store {
@@ -22,13 +22,13 @@ struct sample_store {
 	const int64_t *origin_ns;
 	int64_t period_ns;       /* 0 while it is stopped. */
 	int64_t sampled_from_ns; /* 0 until it is known. */
-	int64_t complete_ns, handed_until_ns, tended_ns;
+	int64_t complete_ns, emitted_until_ns, flushed_ns;
 	uint64_t lost;
-	uint32_t learnt_frames, zones_told;
+	uint32_t learnt_frames, zones_emitted;
 	ARRAY_OF(struct thread_stack_log) stack_logs; /* By thread id. */
 	ARRAY_OF(struct known_frame) frames;
-	size_t frames_handed;
-	struct sampled_frames untold;
+	size_t frames_emitted;
+	struct sampled_frames open_run;
 	struct stack_growth growth;
 };
 
@@ -37,9 +37,9 @@ static inline bool store_is_on(const struct sample_store *store)
 	return store && store->period_ns;
 }
 
-static inline void store_tell(const struct sample_store *store, const struct sample_event *event)
+static inline void store_emit(const struct sample_store *store, const struct sample_event *event)
 {
-	store->listener.hear(store->listener.context, event);
+	store->listener.emit(store->listener.context, event);
 }
 
 static inline int64_t store_t_of(const struct sample_store *store, int64_t at_ns)
@@ -51,4 +51,5 @@ static inline int64_t store_t_of(const struct sample_store *store, int64_t at_ns
 struct thread_stack_log *store_get_stack_log(struct sample_store *store, int32_t tid, int64_t at_ns);
 void store_drop_stack_logs(struct sample_store *store);
 /* Where the holder of the wait's lock mostly was, up to the time. */
-struct grown_stack store_place_holder(struct sample_store *store, const struct spot *wait, int64_t until_ns);
+struct grown_stack store_find_holder_stack(struct sample_store *store, const struct stack_entry *wait,
+                                           int64_t until_ns);

@@ -40,7 +40,7 @@ static bool is_in_any(const struct stack_table *table, uint32_t node, const char
 	return begins_with_any(slash ? slash + 1 : path, libraries);
 }
 
-static bool is_plumbing(const struct stack_table *table, uint32_t node, bool is_wait)
+static bool is_library_code(const struct stack_table *table, uint32_t node, bool is_wait)
 {
 	return is_in_any(table, node, system_libraries) ||
 	       (is_wait &&
@@ -55,7 +55,7 @@ static uint32_t site_of(const struct stack_table *table, const struct weighted_s
 	for (uint32_t node = site, caller; (caller = table->nodes[node].caller); node = caller)
 		if (table->nodes[caller].module != table->nodes[node].module && is_in_any(table, node, vulkan_libraries))
 			site = caller;
-	while (site && is_plumbing(table, site, stack->is_wait))
+	while (site && is_library_code(table, site, stack->is_wait))
 		site = table->nodes[site].caller;
 	return site ? site : stack->stack;
 }
@@ -68,7 +68,7 @@ void stack_growth_add(struct stack_growth *growth, uint32_t stack, bool is_wait,
 
 static void clear_totals(struct stack_growth *growth)
 {
-	memset(growth->tallies, 0, sizeof(growth->tallies));
+	memset(growth->totals, 0, sizeof(growth->totals));
 	growth->totals_count = 0;
 }
 
@@ -80,7 +80,7 @@ static void credit(struct stack_growth *growth, uint32_t module, uint64_t key, s
 	struct growth_totals *totals;
 
 	do
-		totals = &growth->tallies[slot++ % COUNT_OF(growth->tallies)];
+		totals = &growth->totals[slot++ % COUNT_OF(growth->totals)];
 	while (totals->last_counted && (totals->key != key || totals->module != module));
 	if (totals->last_counted == place + 1 ||
 	    (!totals->last_counted && (ns <= 0 || growth->totals_count == GROWTH_FUNCTIONS_MAX)))
@@ -96,11 +96,11 @@ static void credit(struct stack_growth *growth, uint32_t module, uint64_t key, s
 
 static const struct growth_totals *largest(const struct stack_growth *growth)
 {
-	const struct growth_totals *best = growth->tallies;
+	const struct growth_totals *best = growth->totals;
 
-	for (size_t i = 1; i < COUNT_OF(growth->tallies); i++)
-		if (growth->tallies[i].net_ns > best->net_ns)
-			best = &growth->tallies[i];
+	for (size_t i = 1; i < COUNT_OF(growth->totals); i++)
+		if (growth->totals[i].net_ns > best->net_ns)
+			best = &growth->totals[i];
 	return best;
 }
 
@@ -122,8 +122,8 @@ static struct growth_totals find_function(struct stack_growth *growth, float lea
 
 	if (most_ns <= 0 || most_ns < least_ns)
 		return best;
-	for (size_t i = 0; i < COUNT_OF(growth->tallies); i++) {
-		const struct growth_totals *totals = &growth->tallies[i];
+	for (size_t i = 0; i < COUNT_OF(growth->totals); i++) {
+		const struct growth_totals *totals = &growth->totals[i];
 
 		if (totals->net_ns >= TOGETHER_SHARE * most_ns &&
 		    (!best.last_counted || totals->depth_ns / totals->gross_ns < best.depth_ns / best.gross_ns))

@@ -24,7 +24,7 @@ struct stack_growth {
 	const struct stack_table *table;
 	ARRAY_OF(struct weighted_stack) stacks;
 	size_t totals_count;
-	struct growth_totals tallies[2 * GROWTH_FUNCTIONS_MAX];
+	struct growth_totals totals[2 * GROWTH_FUNCTIONS_MAX];
 };
 
 struct grown_stack {

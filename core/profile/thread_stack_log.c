@@ -14,8 +14,8 @@
 #include "base/macros.h"
 #include "base/sorted.h"
 
-#define HANDED_MAX 2048
-#define STAYS_MAX 131072
+#define EMITTED_MAX 2048
+#define SELF_SPANS_MAX 131072
 /* In a longer gap between looks, each of the thread's turns may have ended a wait of its own. */
 #define CLOSE_GAP_NS (16 * NS_PER_MS)
 
@@ -23,20 +23,21 @@ void stack_log_finish(struct thread_stack_log *stack_log)
 {
 	free(stack_log->running.all.at);
 	free(stack_log->waits.all.at);
-	free(stack_log->stays.at);
+	free(stack_log->self_spans.at);
 	free(stack_log->usual.at);
 }
 
-static struct spot *open_wait(struct thread_stack_log *stack_log)
+static struct stack_entry *open_wait(struct thread_stack_log *stack_log)
 {
-	struct spot *last = stack_log->waits.all.count ? &stack_log->waits.all.at[stack_log->waits.all.count - 1] : NULL;
+	struct stack_entry *last =
+		stack_log->waits.all.count ? &stack_log->waits.all.at[stack_log->waits.all.count - 1] : NULL;
 
 	return last && last->end_ns == WAIT_IS_OPEN ? last : NULL;
 }
 
 void stack_log_end_wait(struct thread_stack_log *stack_log, int64_t at_ns)
 {
-	struct spot *wait = open_wait(stack_log);
+	struct stack_entry *wait = open_wait(stack_log);
 
 	if (!wait)
 		return;
@@ -57,7 +58,7 @@ struct gap_edges {
 	int64_t tail_ns, head_ns;
 };
 
-static struct gap_edges measure_gap(const struct timeline *timeline, struct interval gap, uint32_t turns,
+static struct gap_edges measure_gap(const struct timeline *timeline, struct interval gap, uint32_t timeslices,
                                     bool is_blocked_at_both)
 {
 	size_t first;
@@ -66,10 +67,10 @@ static struct gap_edges measure_gap(const struct timeline *timeline, struct inte
 	if (first == timeline->count)
 		return (struct gap_edges){ 0 };
 
-	int64_t waits = gap.end_ns - gap.start_ns > CLOSE_GAP_NS ? MAX(turns, 1) : 1;
+	int64_t waits = gap.end_ns - gap.start_ns > CLOSE_GAP_NS ? MAX(timeslices, 1) : 1;
 
 	if (is_blocked_at_both && first == timeline->count - 1)
-		waits = MAX(turns, 1) + INT64_C(1);
+		waits = MAX(timeslices, 1) + INT64_C(1);
 	return (struct gap_edges){ blocked_ns(&timeline->slices[first], gap) / waits,
 		                       blocked_ns(&timeline->slices[timeline->count - 1], gap) / waits };
 }
@@ -89,14 +90,14 @@ void stack_log_add_thread_sample(struct thread_stack_log *stack_log, const struc
 		return;
 	if (thread_sample->wait_state)
 		edges = measure_gap(&state->timeline, (struct interval){ before_ns, thread_sample->at_ns },
-		                    thread_sample->turns, was_blocked && is_blocked);
+		                    thread_sample->timeslices, was_blocked && is_blocked);
 
 	/* A thread that was woken long ago may have had its turn only now. */
 	int64_t woken_by_ns = thread_sample->at_ns - (thread_sample->cpu_ns - cpu_before_ns) - thread_sample->delay_ns;
 
 	stack_log_end_wait(stack_log, MIN(before_ns + edges.tail_ns, woken_by_ns));
-	if (is_blocked && ARRAY_HAS_ROOM(stack_log->waits.all, SPOTS_MAX))
-		stack_log->waits.all.at[stack_log->waits.all.count++] = (struct spot){
+	if (is_blocked && ARRAY_HAS_ROOM(stack_log->waits.all, STACK_ENTRIES_MAX))
+		stack_log->waits.all.at[stack_log->waits.all.count++] = (struct stack_entry){
 			.end_ns = WAIT_IS_OPEN,
 			.doing = doing,
 			.wait = { .start_ns = thread_sample->at_ns - edges.head_ns,
@@ -105,13 +106,13 @@ void stack_log_add_thread_sample(struct thread_stack_log *stack_log, const struc
 		};
 }
 
-static bool add_sighting(struct thread_stack_log *stack_log, const struct sample *sample)
+static bool add_wait_stack(struct thread_stack_log *stack_log, const struct sample *sample)
 {
-	struct spot *waits = stack_log->waits.all.at;
+	struct stack_entry *waits = stack_log->waits.all.at;
 	size_t after;
 
 	SORTED_SEARCH(after, stack_log->waits.all.count, waits[after].wait.seen_ns > sample->at_ns);
-	if (after <= stack_log->waits.handed || waits[after - 1].stack)
+	if (after <= stack_log->waits.emitted || waits[after - 1].stack)
 		return false;
 	waits[after - 1].stack = sample->stack;
 	if (sample->holder)
@@ -122,94 +123,95 @@ static bool add_sighting(struct thread_stack_log *stack_log, const struct sample
 bool stack_log_add_sample(struct thread_stack_log *stack_log, const struct sample *sample)
 {
 	if (sample->doing != CAUSE_CPU)
-		return add_sighting(stack_log, sample);
-	if (!ARRAY_HAS_ROOM(stack_log->running.all, SPOTS_MAX))
+		return add_wait_stack(stack_log, sample);
+	if (!ARRAY_HAS_ROOM(stack_log->running.all, STACK_ENTRIES_MAX))
 		return false;
 
-	struct spot *spot = &stack_log->running.all.at[stack_log->running.all.count++];
+	struct stack_entry *entry = &stack_log->running.all.at[stack_log->running.all.count++];
 
-	*spot = (struct spot){ .end_ns = sample->at_ns, .length_ns = sample->cpu_ns, .stack = sample->stack };
-	spot->doing = CAUSE_CPU;
-	memcpy(spot->events, sample->events, sizeof(spot->events));
+	*entry = (struct stack_entry){ .end_ns = sample->at_ns, .length_ns = sample->cpu_ns, .stack = sample->stack };
+	entry->doing = CAUSE_CPU;
+	memcpy(entry->events, sample->events, sizeof(entry->events));
 	return true;
 }
 
-void stack_log_add_stay(struct thread_stack_log *stack_log, uint32_t zone, struct interval span)
+void stack_log_add_self_span(struct thread_stack_log *stack_log, uint32_t zone, struct interval span)
 {
-	if (span.end_ns > span.start_ns && ARRAY_HAS_ROOM(stack_log->stays, STAYS_MAX))
-		stack_log->stays.at[stack_log->stays.count++] = (struct zone_stay){ span, zone };
+	if (span.end_ns > span.start_ns && ARRAY_HAS_ROOM(stack_log->self_spans, SELF_SPANS_MAX))
+		stack_log->self_spans.at[stack_log->self_spans.count++] = (struct logged_self_span){ span, zone };
 }
 
-static size_t first_stay_after(const struct thread_stack_log *stack_log, int64_t at_ns)
+static size_t first_self_span_after(const struct thread_stack_log *stack_log, int64_t at_ns)
 {
 	size_t at;
 
-	SORTED_SEARCH(at, stack_log->stays.count, stack_log->stays.at[at].span.end_ns > at_ns);
+	SORTED_SEARCH(at, stack_log->self_spans.count, stack_log->self_spans.at[at].span.end_ns > at_ns);
 	return at;
 }
 
 uint32_t stack_log_zone_at(const struct thread_stack_log *stack_log, int64_t at_ns)
 {
-	size_t at = first_stay_after(stack_log, at_ns);
+	size_t at = first_self_span_after(stack_log, at_ns);
 
-	return at < stack_log->stays.count && stack_log->stays.at[at].span.start_ns <= at_ns ? stack_log->stays.at[at].zone
-	                                                                                     : 0;
+	return at < stack_log->self_spans.count && stack_log->self_spans.at[at].span.start_ns <= at_ns
+	           ? stack_log->self_spans.at[at].zone
+	           : 0;
 }
 
-void stack_log_learn(struct thread_stack_log *stack_log, const struct spot *spot, uint32_t learnt_frames)
+void stack_log_learn(struct thread_stack_log *stack_log, const struct stack_entry *entry, uint32_t learnt_frames)
 {
-	if (stack_log->usual.count == USUAL_SPOTS_MAX) {
-		stack_log->usual_from_frames = stack_log->usual.at[USUAL_SPOTS_MAX / 4].learnt_frames;
-		ARRAY_DROP(stack_log->usual, USUAL_SPOTS_MAX / 4);
+	if (stack_log->usual.count == USUAL_ENTRIES_MAX) {
+		stack_log->usual_from_frames = stack_log->usual.at[USUAL_ENTRIES_MAX / 4].learnt_frames;
+		ARRAY_DROP(stack_log->usual, USUAL_ENTRIES_MAX / 4);
 	}
-	if (ARRAY_HAS_ROOM(stack_log->usual, USUAL_SPOTS_MAX))
+	if (ARRAY_HAS_ROOM(stack_log->usual, USUAL_ENTRIES_MAX))
 		stack_log->usual.at[stack_log->usual.count++] =
-			(struct usual_spot){ spot->stack, spot->doing, (float)spot->length_ns, learnt_frames };
+			(struct usual_entry){ entry->stack, entry->doing, (float)entry->length_ns, learnt_frames };
 }
 
 /* Keeps a frame of any length in bounded memory. Light neighbours are merged: a sample then stands for both, and of
  * two waits the longer stays. */
-static void thin(struct spots *spots)
+static void coarsen(struct stack_entries *entries)
 {
-	struct spot *all = spots->all.at;
+	struct stack_entry *all = entries->all.at;
 	int64_t total_ns = 0;
 	size_t kept = 0;
 
-	for (size_t i = 0; i < spots->handed; i++)
+	for (size_t i = 0; i < entries->emitted; i++)
 		total_ns += all[i].length_ns;
-	for (size_t i = 1; i < spots->all.count; i++) {
-		if (i >= spots->handed || all[kept].length_ns + all[i].length_ns > 4 * total_ns / (int64_t)spots->handed)
+	for (size_t i = 1; i < entries->all.count; i++) {
+		if (i >= entries->emitted || all[kept].length_ns + all[i].length_ns > 4 * total_ns / (int64_t)entries->emitted)
 			all[++kept] = all[i];
 		else if (all[i].doing == CAUSE_CPU)
 			all[kept].length_ns += all[i].length_ns;
 		else if (all[i].length_ns > all[kept].length_ns)
 			all[kept] = all[i];
 	}
-	spots->handed -= spots->all.count - (kept + 1);
-	spots->all.count = kept + 1;
+	entries->emitted -= entries->all.count - (kept + 1);
+	entries->all.count = kept + 1;
 }
 
-static void forget_spots(struct spots *spots, int64_t before_ns)
+static void forget_entries(struct stack_entries *entries, int64_t before_ns)
 {
 	size_t first;
 
-	SORTED_SEARCH(first, spots->handed, spots->all.at[first].end_ns >= before_ns);
-	ARRAY_DROP(spots->all, first);
-	spots->handed -= first;
-	if (spots->handed > HANDED_MAX)
-		thin(spots);
+	SORTED_SEARCH(first, entries->emitted, entries->all.at[first].end_ns >= before_ns);
+	ARRAY_DROP(entries->all, first);
+	entries->emitted -= first;
+	if (entries->emitted > EMITTED_MAX)
+		coarsen(entries);
 }
 
-void stack_log_forget(struct thread_stack_log *stack_log, int64_t stays_before_ns, int64_t spots_before_ns)
+void stack_log_forget(struct thread_stack_log *stack_log, int64_t spans_before_ns, int64_t entries_before_ns)
 {
-	const struct spots *waits = &stack_log->waits;
+	const struct stack_entries *waits = &stack_log->waits;
 
 	/* A wait's zone is looked up when it has ended. */
-	if (waits->handed < waits->all.count)
-		stays_before_ns = MIN(stays_before_ns, waits->all.at[waits->handed].wait.seen_ns);
-	ARRAY_DROP(stack_log->stays, first_stay_after(stack_log, stays_before_ns));
-	forget_spots(&stack_log->running, spots_before_ns);
-	forget_spots(&stack_log->waits, spots_before_ns);
+	if (waits->emitted < waits->all.count)
+		spans_before_ns = MIN(spans_before_ns, waits->all.at[waits->emitted].wait.seen_ns);
+	ARRAY_DROP(stack_log->self_spans, first_self_span_after(stack_log, spans_before_ns));
+	forget_entries(&stack_log->running, entries_before_ns);
+	forget_entries(&stack_log->waits, entries_before_ns);
 }
 
 float stack_log_usual_sample_ns(const struct thread_stack_log *stack_log)
@@ -229,17 +231,17 @@ void stack_log_weigh(const struct thread_stack_log *stack_log, struct interval s
                      struct stack_growth *growth)
 {
 	for (size_t i = 0; set & ACTIVITY_BIT(CAUSE_CPU) && i < stack_log->running.all.count; i++) {
-		const struct spot *spot = &stack_log->running.all.at[i];
+		const struct stack_entry *entry = &stack_log->running.all.at[i];
 
-		if (spot->end_ns >= stretch.start_ns && spot->end_ns < stretch.end_ns)
-			stack_growth_add(growth, spot->stack, false, (float)spot->length_ns);
+		if (entry->end_ns >= stretch.start_ns && entry->end_ns < stretch.end_ns)
+			stack_growth_add(growth, entry->stack, false, (float)entry->length_ns);
 	}
 	for (size_t i = 0; i < stack_log->waits.all.count; i++) {
-		const struct spot *spot = &stack_log->waits.all.at[i];
-		int64_t inside_ns = MIN(spot->end_ns, stretch.end_ns) - MAX(spot->wait.start_ns, stretch.start_ns);
+		const struct stack_entry *entry = &stack_log->waits.all.at[i];
+		int64_t inside_ns = MIN(entry->end_ns, stretch.end_ns) - MAX(entry->wait.start_ns, stretch.start_ns);
 
-		if (set & ACTIVITY_BIT(spot->doing) && inside_ns > 0)
-			stack_growth_add(growth, spot->stack, true, (float)inside_ns);
+		if (set & ACTIVITY_BIT(entry->doing) && inside_ns > 0)
+			stack_growth_add(growth, entry->stack, true, (float)inside_ns);
 	}
 }
 
@@ -249,9 +251,9 @@ void stack_log_weigh_usual(const struct thread_stack_log *stack_log, size_t fram
 	float factor = -(float)frames / (float)MAX(learnt_frames - stack_log->usual_from_frames, 1);
 
 	for (size_t i = 0; i < stack_log->usual.count; i++) {
-		const struct usual_spot *spot = &stack_log->usual.at[i];
+		const struct usual_entry *entry = &stack_log->usual.at[i];
 
-		if (set & ACTIVITY_BIT(spot->doing))
-			stack_growth_add(growth, spot->stack, spot->doing != CAUSE_CPU, spot->ns * factor);
+		if (set & ACTIVITY_BIT(entry->doing))
+			stack_growth_add(growth, entry->stack, entry->doing != CAUSE_CPU, entry->ns * factor);
 	}
 }

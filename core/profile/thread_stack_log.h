@@ -6,11 +6,11 @@
 
 #define WAIT_IS_OPEN INT64_MAX
 /* Over ten seconds at the default rate. Only a game's first frames are judged so late. */
-#define SPOTS_MAX 16384
-#define USUAL_SPOTS_MAX 1024
+#define STACK_ENTRIES_MAX 16384
+#define USUAL_ENTRIES_MAX 1024
 
 /* A sample of the running thread, or a wait. */
-struct spot {
+struct stack_entry {
 	int64_t end_ns; /* A sample's moment. */
 	int64_t length_ns;
 	uint32_t stack;
@@ -26,32 +26,32 @@ struct spot {
 	};
 };
 
-struct spots {
-	ARRAY_OF(struct spot) all; /* In order. */
-	size_t handed;             /* The first so many have been handed on, and stay for a frame that may ask. */
+struct stack_entries {
+	ARRAY_OF(struct stack_entry) all; /* In order. */
+	size_t emitted;                   /* The first so many have been handed on, and stay for a frame that may ask. */
 };
 
-struct usual_spot {
+struct usual_entry {
 	uint32_t stack;
 	enum cause doing;
 	float ns;
 	uint32_t learnt_frames; /* When it was learnt. */
 };
 
-struct zone_stay {
+struct logged_self_span {
 	struct interval span;
 	uint32_t zone;
 };
 
 struct thread_stack_log {
 	int32_t tid;
-	bool has_ended, is_name_told;
-	int64_t heard_ns;
+	bool has_ended, is_name_emitted;
+	int64_t last_seen_ns;
 	char name[THREAD_NAME_BYTES];
-	struct spots running, waits;
-	ARRAY_OF(struct zone_stay) stays;
+	struct stack_entries running, waits;
+	ARRAY_OF(struct logged_self_span) self_spans;
 	/* The latest from ordinary frames, and the count of learnt frames from which they are complete. */
-	ARRAY_OF(struct usual_spot) usual;
+	ARRAY_OF(struct usual_entry) usual;
 	uint32_t usual_from_frames;
 };
 
@@ -63,10 +63,10 @@ void stack_log_add_thread_sample(struct thread_stack_log *stack_log, const struc
 void stack_log_end_wait(struct thread_stack_log *stack_log, int64_t at_ns);
 /* False if it is lost. A blocked thread's gives its stack to the wait in which it was taken. */
 bool stack_log_add_sample(struct thread_stack_log *stack_log, const struct sample *sample);
-void stack_log_add_stay(struct thread_stack_log *stack_log, uint32_t zone, struct interval span);
-void stack_log_learn(struct thread_stack_log *stack_log, const struct spot *spot, uint32_t learnt_frames);
+void stack_log_add_self_span(struct thread_stack_log *stack_log, uint32_t zone, struct interval span);
+void stack_log_learn(struct thread_stack_log *stack_log, const struct stack_entry *entry, uint32_t learnt_frames);
 /* Drops the stays before the first time, and what has been handed on and is before the second. */
-void stack_log_forget(struct thread_stack_log *stack_log, int64_t stays_before_ns, int64_t spots_before_ns);
+void stack_log_forget(struct thread_stack_log *stack_log, int64_t spans_before_ns, int64_t entries_before_ns);
 
 /* 0 if it was in none. */
 uint32_t stack_log_zone_at(const struct thread_stack_log *stack_log, int64_t at_ns);

@@ -45,7 +45,7 @@ static struct leak_track *find_track(struct leak_tracker *tracker, const char *n
 	return NULL;
 }
 
-static void follow(struct leak_tracker *tracker, const struct resource_count *item)
+static void update_track(struct leak_tracker *tracker, const struct resource_count *item)
 {
 	struct leak_track *track = find_track(tracker, item->name, item->is_bytes);
 
@@ -87,7 +87,7 @@ bool leak_tracker_take(struct leak_tracker *tracker, const struct resource_count
 		tracker->baseline_t_ns = counts->t_ns;
 	tracker->has_baseline = true;
 	for (size_t i = 0; i < counts->count; i++)
-		follow(tracker, &counts->items[i]);
+		update_track(tracker, &counts->items[i]);
 	for (size_t i = 0; i < tracker->count; i++)
 		if (tracker->tracks[i].now_t_ns == tracker->t_ns && is_notable(&tracker->tracks[i]))
 			rank(growth, &tracker->tracks[i].now, tracker->tracks[i].logged);

@@ -17,17 +17,18 @@
 #define ACTIVITIES_WORKING_CALLS (causes_with(TRAIT_DRIVER_WORK) | ACTIVITY_BIT(CAUSE_OVERLAY))
 
 /* How long the thread was off the processor is exact. For what, its timeline tells, as far as that reaches. */
-static struct parts split_stay(const struct stay *stay, const struct threads *threads, const struct intervals *gpu_busy)
+static struct parts split_self_span(const struct self_span *self_span, const struct threads *threads,
+                                    const struct intervals *gpu_busy)
 {
-	int64_t length_ns = stay->span.end_ns - stay->span.start_ns, off_ns = length_ns - stay->used.cpu_ns;
-	const struct thread_state *thread = off_ns ? threads_find(threads, stay->tid) : NULL;
+	int64_t length_ns = self_span->span.end_ns - self_span->span.start_ns, off_ns = length_ns - self_span->used.cpu_ns;
+	const struct thread_state *thread = off_ns ? threads_find(threads, self_span->tid) : NULL;
 	struct activity_times seen = { 0 }, waits = { 0 };
 	uint32_t set = ACTIVITIES_ANYTHING & ~(ACTIVITIES_CODE | ACTIVITIES_WORKING_CALLS);
 
 	if (!off_ns)
 		return (struct parts){ .ns[CAUSE_CPU] = length_ns };
 	if (thread)
-		timeline_sum(&thread->timeline, stay->span, gpu_busy, &seen);
+		timeline_sum(&thread->timeline, self_span->span, gpu_busy, &seen);
 	if (activity_times_total(&seen, set) <
 	    MIN((float)off_ns / 2, activity_times_total(&seen, ACTIVITIES_WORKING_CALLS)))
 		set |= ACTIVITIES_WORKING_CALLS;
@@ -39,35 +40,35 @@ static struct parts split_stay(const struct stay *stay, const struct threads *th
 
 	struct parts parts = activity_times_to_parts(&waits, off_ns);
 
-	parts.ns[CAUSE_CPU] += stay->used.cpu_ns;
+	parts.ns[CAUSE_CPU] += self_span->used.cpu_ns;
 	return parts;
 }
 
-static void settle(struct cpu_zones *zones, const struct stay *stay, const struct threads *threads,
+static void settle(struct cpu_zones *zones, const struct self_span *self_span, const struct threads *threads,
                    const struct intervals *gpu_busy)
 {
-	struct zone_use *use = &zones->uses[stay->place];
-	struct parts parts = split_stay(stay, threads, gpu_busy);
+	struct zone_use *use = &zones->uses[self_span->place];
+	struct parts parts = split_self_span(self_span, threads, gpu_busy);
 
-	use->calls += stay->opens;
-	use->self_ns += stay->span.end_ns - stay->span.start_ns;
-	use->max_ns = MAX(use->max_ns, stay->call_ns);
-	for (size_t place = stay->place; place != ZONE_ROOT; place = zones->tree.nodes[place].parent) {
+	use->calls += self_span->opens;
+	use->self_ns += self_span->span.end_ns - self_span->span.start_ns;
+	use->max_ns = MAX(use->max_ns, self_span->call_ns);
+	for (size_t place = self_span->place; place != ZONE_ROOT; place = zones->tree.nodes[place].parent) {
 		struct zone *zone = &zones->tree.nodes[place].run;
 
 		parts_add(&zone->cpu.parts, &parts);
-		zone->cpu.running_ns += stay->used.cpu_ns;
-		zone->cpu.messages += stay->used.messages;
-		zone->cpu.allocations += stay->used.allocations;
-		zone->cpu.allocated_bytes += stay->used.allocated_bytes;
+		zone->cpu.running_ns += self_span->used.cpu_ns;
+		zone->cpu.messages += self_span->used.messages;
+		zone->cpu.allocations += self_span->used.allocations;
+		zone->cpu.allocated_bytes += self_span->used.allocated_bytes;
 	}
 }
 
 static void settle_all(struct cpu_zones *zones, const struct threads *threads)
 {
-	for (size_t i = 0; i < zones->stay_count; i++)
-		settle(zones, &zones->stays[i], threads, NULL);
-	zones->stay_count = 0;
+	for (size_t i = 0; i < zones->self_span_count; i++)
+		settle(zones, &zones->self_spans[i], threads, NULL);
+	zones->self_span_count = 0;
 }
 
 static void clear_uses(const struct cpu_zones *zones, struct zone_use *uses)
@@ -108,15 +109,15 @@ static size_t place_below(const struct zone_thread *thread, size_t depth)
 }
 
 /* Moves the thread on to its next edge, at which its innermost zone `closes` or gains a child. */
-static void reach(struct cpu_zones *zones, struct zone_thread *thread, int64_t at_ns,
-                  const struct thread_meters *meters, bool closes)
+static void advance_to_edge(struct cpu_zones *zones, struct zone_thread *thread, int64_t at_ns,
+                            const struct thread_meters *meters, bool closes)
 {
 	at_ns = thread->depth ? MAX(at_ns, thread->at_ns) : at_ns;
 	if (thread->depth) {
 		size_t level = thread->depth - 1;
 		bool has_own_place = thread->open[level].place != place_below(thread, level);
 
-		zones->stays[zones->stay_count++] = (struct stay){
+		zones->self_spans[zones->self_span_count++] = (struct self_span){
 			.span = { thread->at_ns, at_ns },
 			.used = {
 				.cpu_ns = CLAMP(meters->cpu_ns - thread->meters.cpu_ns, 0, at_ns - thread->at_ns),
@@ -127,9 +128,9 @@ static void reach(struct cpu_zones *zones, struct zone_thread *thread, int64_t a
 			.call_ns = closes && has_own_place ? at_ns - thread->open[level].start_ns : 0,
 			.tid = thread->tid,
 			.place = thread->open[level].place,
-			.opens = has_own_place && !thread->open[level].has_stayed,
+			.opens = has_own_place && !thread->open[level].has_self_span,
 		};
-		thread->open[level].has_stayed = true;
+		thread->open[level].has_self_span = true;
 		thread->depth -= closes;
 	}
 	thread->at_ns = at_ns;
@@ -140,14 +141,14 @@ static void open_zone(struct cpu_zones *zones, struct zone_thread *thread, const
 {
 	/* The notes that closed any deeper zones were lost. */
 	thread->depth = MIN(thread->depth, note->zone.depth);
-	reach(zones, thread, note->at_ns - note->length_ns, &note->zone.at_start, false);
+	advance_to_edge(zones, thread, note->at_ns - note->length_ns, &note->zone.at_start, false);
 
 	size_t parent = place_below(thread, thread->depth);
 	size_t place = zone_tree_child(&zones->tree, parent, ZONE_CPU, note->text);
 
 	zones->tree.dropped += place == parent;
 	thread->open[thread->depth].place = (uint16_t)place;
-	thread->open[thread->depth].has_stayed = false;
+	thread->open[thread->depth].has_self_span = false;
 	thread->open[thread->depth++].start_ns = note->at_ns - note->length_ns;
 }
 
@@ -158,10 +159,10 @@ void cpu_zones_add_note(struct cpu_zones *zones, const struct note *note, const 
 	size_t level = note->zone.depth;
 
 	/* A game that presents nothing for long would else fill the list. A note makes two stays at most. */
-	if (zones->stay_count + 2 > ZONE_STAYS_MAX)
+	if (zones->self_span_count + 2 > ZONE_SELF_SPANS_MAX)
 		settle_all(zones, threads);
 
-	size_t first_new = zones->stay_count;
+	size_t first_new = zones->self_span_count;
 
 	zones->tree.dropped += note->zone.dropped;
 	if (level < thread->depth && note->kind == NOTE_ZONE &&
@@ -170,19 +171,22 @@ void cpu_zones_add_note(struct cpu_zones *zones, const struct note *note, const 
 	else
 		open_zone(zones, thread, note);
 	if (note->kind == NOTE_ZONE)
-		reach(zones, thread, note->at_ns, &note->zone.at_end, true);
-	for (const struct stay *stay = zones->stays + first_new; stay < zones->stays + zones->stay_count; stay++)
-		sample_store_add_stay(samples, &zones->tree, stay->tid, stay->place, stay->span);
+		advance_to_edge(zones, thread, note->at_ns, &note->zone.at_end, true);
+	for (const struct self_span *self_span = zones->self_spans + first_new;
+	     self_span < zones->self_spans + zones->self_span_count; self_span++)
+		sample_store_add_self_span(samples, &zones->tree, self_span->tid, self_span->place, self_span->span);
 }
 
 void cpu_zones_explain(struct cpu_zones *zones, const struct frame *frame, struct slow_frame *slow)
 {
 	struct zone_growth growth;
 
-	for (const struct stay *stay = zones->stays; stay < zones->stays + zones->stay_count; stay++)
-		if (stay->tid == slow->tid)
-			zones->slow_uses[stay->place].self_ns +=
-				MAX(MIN(stay->span.end_ns, frame->span.end_ns) - MAX(stay->span.start_ns, frame->span.start_ns), 0);
+	for (const struct self_span *self_span = zones->self_spans; self_span < zones->self_spans + zones->self_span_count;
+	     self_span++)
+		if (self_span->tid == slow->tid)
+			zones->slow_uses[self_span->place].self_ns += MAX(MIN(self_span->span.end_ns, frame->span.end_ns) -
+			                                                      MAX(self_span->span.start_ns, frame->span.start_ns),
+			                                                  0);
 	zone_tree_roll_up(&zones->tree, zones->slow_uses);
 	if (zone_tree_find_growth(&zones->tree, zones->slow_uses, detail_zone_least_ns(slow), &growth) != ZONE_ROOT)
 		detail_add_zone(&growth, 0, slow);
@@ -194,13 +198,14 @@ void cpu_zones_add_frame(struct cpu_zones *zones, const struct evidence *evidenc
 	struct interval span = evidence->frame->span;
 	size_t kept = 0;
 
-	for (const struct stay *stay = zones->stays; stay < zones->stays + zones->stay_count; stay++) {
-		if (stay->span.end_ns > span.end_ns)
-			zones->stays[kept++] = *stay;
+	for (const struct self_span *self_span = zones->self_spans; self_span < zones->self_spans + zones->self_span_count;
+	     self_span++) {
+		if (self_span->span.end_ns > span.end_ns)
+			zones->self_spans[kept++] = *self_span;
 		else if (!is_left_out)
-			settle(zones, stay, evidence->threads, evidence->gpu_busy);
+			settle(zones, self_span, evidence->threads, evidence->gpu_busy);
 	}
-	zones->stay_count = kept;
+	zones->self_span_count = kept;
 	if (is_left_out)
 		return;
 	zone_tree_roll_up(&zones->tree, zones->uses);

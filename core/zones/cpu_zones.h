@@ -6,10 +6,10 @@
 #include "core/profile/sample_store.h"
 #include "core/zones/zone_tree.h"
 
-#define ZONE_STAYS_MAX 32768
+#define ZONE_SELF_SPANS_MAX 32768
 
 /* A thread's time in one innermost zone. */
-struct stay {
+struct self_span {
 	struct interval span;
 	struct thread_meters used;
 	int64_t call_ns; /* If the zone closes with it, the length of that call. */
@@ -20,7 +20,7 @@ struct stay {
 
 struct open_zone {
 	uint16_t place; /* Its parent's, if the tree had no room. */
-	bool has_stayed;
+	bool has_self_span;
 	int64_t start_ns;
 };
 
@@ -34,11 +34,11 @@ struct zone_thread {
 };
 
 struct cpu_zones {
-	size_t thread_count, stay_count;
+	size_t thread_count, self_span_count;
 	struct zone_thread threads[ZONE_THREADS_MAX];
 	struct zone_use uses[ZONE_PLACES], slow_uses[ZONE_PLACES];
 	struct zone_tree tree;
-	struct stay stays[ZONE_STAYS_MAX];
+	struct self_span self_spans[ZONE_SELF_SPANS_MAX];
 };
 
 /* A NOTE_ZONE or a NOTE_ZONE_OPEN. Each thread's come in order. `samples`, which may be NULL, hears of its stays. */

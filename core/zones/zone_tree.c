@@ -14,7 +14,7 @@
  * the names below it. */
 #define NAMED_MAX (ZONES_MAX - 64)
 #define GROUPED_MAX (ZONES_MAX - 16)
-#define TURN_NS (500 * NS_PER_MS)
+#define HALF_SECOND_NS (500 * NS_PER_MS)
 #define PATH_JOINT " > "
 
 /* The parent, if the name is new and the tree has `most` zones. */
@@ -109,17 +109,17 @@ static int64_t usual_ns(const struct zone_tree *tree, size_t place)
 /* A path that is too long loses its outer names. */
 static void write_path(const struct zone_tree *tree, size_t place, struct text *path)
 {
-	size_t scenes[ZONE_DEPTH_MAX], count = 0, bytes = sizeof("…");
+	size_t places[ZONE_DEPTH_MAX], count = 0, bytes = sizeof("…");
 
 	for (; place != ZONE_ROOT && count < ZONE_DEPTH_MAX; place = tree->nodes[place].parent) {
 		bytes += strlen(PATH_JOINT) + strlen(tree->nodes[place].run.name);
 		if (bytes > path->capacity)
 			break;
-		scenes[count++] = place;
+		places[count++] = place;
 	}
 	text_add(path, place == ZONE_ROOT ? "" : "…");
 	while (count-- > 0)
-		text_format(path, "%s%s", path->length ? PATH_JOINT : "", tree->nodes[scenes[count]].run.name);
+		text_format(path, "%s%s", path->length ? PATH_JOINT : "", tree->nodes[places[count]].run.name);
 }
 
 size_t zone_tree_find_growth(const struct zone_tree *tree, const struct zone_use *uses, int64_t least_ns,
@@ -248,8 +248,8 @@ static int64_t recent_ns(const struct zone_tree *tree, const struct zone_node *n
 
 void zone_tree_age(struct zone_tree *tree, int64_t length_ns)
 {
-	tree->turns_in_ns -= length_ns;
-	if (tree->turns_in_ns > 0)
+	tree->half_second_left_ns -= length_ns;
+	if (tree->half_second_left_ns > 0)
 		return;
 	for (struct zone_node *node = tree->nodes + 1; node <= tree->nodes + tree->last; node++) {
 		int64_t size_ns = recent_ns(tree, node);
@@ -261,7 +261,7 @@ void zone_tree_age(struct zone_tree *tree, int64_t length_ns)
 	}
 	tree->recent_frames[1] = tree->recent_frames[0];
 	tree->recent_frames[0] = 0;
-	tree->turns_in_ns = TURN_NS;
+	tree->half_second_left_ns = HALF_SECOND_NS;
 }
 
 void zone_tree_view(const struct zone_tree *tree, struct live_zones *view)

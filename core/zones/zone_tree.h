@@ -32,7 +32,7 @@ struct zone_tree {
 	uint64_t frames, learnt_frames, dropped;
 	int64_t whole_ns;
 	uint64_t recent_frames[2];
-	int64_t turns_in_ns;
+	int64_t half_second_left_ns;
 	uint16_t by_name[2 * ZONES_MAX]; /* A hash table of places. */
 	struct zone_node nodes[ZONE_PLACES];
 };

@@ -48,7 +48,7 @@ void probe_prepare(struct prober *prober)
 		log_problem("the game runs under an emulator, whose system calls are not known; time blocked outside Vulkan "
 		            "calls will be unattributed");
 	text = tasks_read(&prober->tasks, gettid(), TASK_SCHEDSTAT, false);
-	prober->lacks_schedstat = text ? !proc_parse_schedstat(text, &schedstat) || !schedstat.turns : errno == ENOENT;
+	prober->lacks_schedstat = text ? !proc_parse_schedstat(text, &schedstat) || !schedstat.timeslices : errno == ENOENT;
 	if (prober->lacks_schedstat)
 		log_problem("this kernel lacks CONFIG_SCHED_INFO, so waits for a processor are only estimated");
 }
@@ -67,11 +67,11 @@ static bool read_schedstat(struct prober *prober, struct probed *thread, unsigne
 	struct schedstat now;
 
 	/* A kernel that keeps no such figures writes zeros. */
-	if (!text || !proc_parse_schedstat(text, &now) || !now.turns)
+	if (!text || !proc_parse_schedstat(text, &now) || !now.timeslices)
 		return false;
 	if (!(flags & PROBE_FIRST) || flags & PROBE_NEW_THREAD) {
 		sample->delay_ns = MAX(now.delay_ns - thread->schedstat.delay_ns, 0);
-		sample->turns = (uint32_t)(now.turns - thread->schedstat.turns);
+		sample->timeslices = (uint32_t)(now.timeslices - thread->schedstat.timeslices);
 	}
 	thread->schedstat = now;
 	return true;
@@ -254,7 +254,7 @@ static struct thread_sample read_kernel_work(struct prober *prober, struct probe
 	int activity = thread->details.wait_state.activity;
 	bool was_in_kernel = read_ticks(thread, sample->cpu_ns);
 	/* Many more timeslices than usual are a sign of many short blocks. */
-	bool blocks_often = (float)sample->turns > 3 + 2 * thread->usual_timeslices;
+	bool blocks_often = (float)sample->timeslices > 3 + 2 * thread->usual_timeslices;
 	bool ran_long = sample->cpu_ns - thread->classifier.counted_cpu_ns >= NS_PER_MS;
 
 	sample->kernel_tick_share = thread->kernel_share;
@@ -262,7 +262,7 @@ static struct thread_sample read_kernel_work(struct prober *prober, struct probe
 	    (flags & PROBE_THOROUGH && (ran_long || thread->was_ready)) ||
 	    sample->at_ns - thread->classifier.counted_ns >= COUNTS_EVERY_NS)
 		read_counts(prober, thread, flags, sample);
-	thread->usual_timeslices += ((float)sample->turns - thread->usual_timeslices) / 32;
+	thread->usual_timeslices += ((float)sample->timeslices - thread->usual_timeslices) / 32;
 	sample->is_swapping = (may_be_swap || sample->counts.major_faults) && is_swapping(prober, thread, sample->at_ns);
 
 	struct thread_sample classified = classify_sample(&thread->classifier, sample, &thread->details);
@@ -276,7 +276,7 @@ static struct thread_sample read_kernel_work(struct prober *prober, struct probe
 /* Returns whether the thread has run since its last sample, or must be assumed to have. */
 static bool has_run(struct prober *prober, struct probed *thread, unsigned flags, struct raw_thread_sample *sample)
 {
-	if (sample->cpu_ns != thread->classifier.cpu_ns || sample->turns || flags & PROBE_FIRST)
+	if (sample->cpu_ns != thread->classifier.cpu_ns || sample->timeslices || flags & PROBE_FIRST)
 		return true;
 	/* With schedstat, the kernel will later report how long a woken thread has waited for a processor. */
 	return flags & PROBE_THOROUGH && check_for_waking(prober, thread, flags, sample) && prober->lacks_schedstat;
@@ -300,14 +300,14 @@ struct thread_sample probe_thread(struct prober *prober, struct probed *thread, 
 	raw->is_wine = prober->is_wine;
 	thread->ran_ns = thread->checked_ns = raw->at_ns;
 	if (!has_schedstat && (prober->lacks_schedstat || !read_schedstat(prober, thread, flags, raw)))
-		raw->turns = 1;
+		raw->timeslices = 1;
 
 	bool was_ready = thread->was_ready;
 	struct wait_signs signs = read_wait(prober, thread, flags, &raw->wait);
 
 	/* Samples are close while a frame is late, so a thread that is ready at two in a row has hardly blocked between. */
 	if (prober->lacks_schedstat && flags & PROBE_THOROUGH && was_ready && thread->was_ready)
-		raw->turns = 0;
+		raw->timeslices = 0;
 	if (has_schedstat && thread->was_ready) {
 		int64_t exact_ns = read_clock_ns(thread, CLOCK_EXACT);
 

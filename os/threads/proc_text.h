@@ -7,7 +7,7 @@
 
 struct schedstat {
 	int64_t cpu_ns, delay_ns;
-	uint64_t turns;
+	uint64_t timeslices;
 };
 
 struct task_stat {

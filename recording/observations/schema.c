@@ -158,12 +158,12 @@ static const struct field call_sum[] = { PID, VALUE(tid), NAME(kind, calls), VAL
 #undef AT
 #define AT thread_sample.
 static const struct field thread_sample[] = { PID, VALUE(tid), NAME(owner, owners), CLOCK(at_ns), CLOCK(cpu_ns),
-	CLOCK(born_after_ns), VALUE(delay_ns), VALUE(turns), VALUE(still_blocked), VALUE(has_run), VALUE(is_frame_late),
-	VALUE(is_wine), NAME(wait.state, run_states), NAME(wait.abi, abis), VALUE(wait.number), ANY(wait.timeout_ns),
-	VALUE(wait.descriptor_count), SET(wait.descriptor_kinds, descriptors), ANY(wait.asked_bytes),
-	VALUE(wait.futex_operation), VALUE(wait.futex_value), VALUE(wait.is_raw_syscall), VALUE(wait.mutex_word),
-	VALUE(wait.mutex_owner), TEXT(wait.path), TEXT(wait.wchan), SHARE(kernel_tick_share), VALUE(is_swapping),
-	VALUE(has_counts), VALUE(counts.reads), VALUE(counts.read_bytes), VALUE(counts.disk_read_bytes),
+	CLOCK(born_after_ns), VALUE(delay_ns), NAMED("turns", timeslices, RANGE_AMOUNT), VALUE(still_blocked),
+	VALUE(has_run), VALUE(is_frame_late), VALUE(is_wine), NAME(wait.state, run_states), NAME(wait.abi, abis),
+	VALUE(wait.number), ANY(wait.timeout_ns), VALUE(wait.descriptor_count), SET(wait.descriptor_kinds, descriptors),
+	ANY(wait.asked_bytes), VALUE(wait.futex_operation), VALUE(wait.futex_value), VALUE(wait.is_raw_syscall),
+	VALUE(wait.mutex_word), VALUE(wait.mutex_owner), TEXT(wait.path), TEXT(wait.wchan), SHARE(kernel_tick_share),
+	VALUE(is_swapping), VALUE(has_counts), VALUE(counts.reads), VALUE(counts.read_bytes), VALUE(counts.disk_read_bytes),
 	VALUE(counts.writes), VALUE(counts.written_bytes), VALUE(counts.disk_written_bytes), VALUE(counts.faults),
 	VALUE(counts.major_faults), VALUE(processor), VALUE(has_name), TEXT(name), ANY(file_pages_change),
 	ANY(anonymous_pages_change), VALUE(fault_ns) };
@@ -276,8 +276,9 @@ static const struct field thread[] = { VALUE(tid), TEXT(name), NAME(owner, owner
 	CLOCK(last_ran_ns), CLOCK(still_blocked_ns), ANY(usual_sleep_ns), ARRAY(waits_seen.ns, &activities),
 
 	ARRAY(baseline.shares.ns, &activities), VALUE(baseline.learnt_ns), CLOCK(baseline.learnt_until_ns),
-	VALUE(baseline.turns), VALUE(baseline.frames), VALUE(baseline.timeslices_in_frame), VALUE(baseline.is_frame_thread),
-	VALUE(baseline.trust), VALUE(baseline.trust_presents), VALUE(baseline.submits_in_frame), VALUE(baseline.is_trusted),
+	NAMED("baseline.turns", baseline.timeslices, RANGE_AMOUNT), VALUE(baseline.frames),
+	VALUE(baseline.timeslices_in_frame), VALUE(baseline.is_frame_thread), VALUE(baseline.trust),
+	VALUE(baseline.trust_presents), VALUE(baseline.submits_in_frame), VALUE(baseline.is_trusted),
 
 	CLOCK(classifier.cpu_ns), CLOCK(classifier.counted_ns), CLOCK(classifier.counted_cpu_ns),
 	CLOCK(classifier.used_disk_ns), NAME(classifier.kernel_activity, activities),
@@ -304,22 +305,24 @@ static const struct field zone[] = { VALUE(parent), NAME(run.kind, zones), TEXT(
 static const struct field zone_thread[] = { VALUE(tid), CLOCK(at_ns), METERS(meters) };
 #undef IN
 #define IN struct open_zone
-static const struct field open_zone[] = { VALUE(place), VALUE(has_stayed), CLOCK(start_ns) };
+static const struct field open_zone[] = { VALUE(place), NAMED("has_stayed", has_self_span, RANGE_AMOUNT),
+	CLOCK(start_ns) };
 #undef IN
 #define IN struct saved_sampling
 static const struct field sample_store[] = { SAMPLING(sampling), CLOCK(sampled_from_ns), OPEN(complete_ns),
-	CLOCK(handed_until_ns), CLOCK(tended_ns), VALUE(learnt_frames) };
+	NAMED("handed_until_ns", emitted_until_ns, RANGE_CLOCK), NAMED("tended_ns", flushed_ns, RANGE_CLOCK),
+	VALUE(learnt_frames) };
 #undef IN
 #define IN struct thread_stack_log
-static const struct field stack_log[] = { VALUE(tid), VALUE(has_ended), CLOCK(heard_ns), VALUE(usual_from_frames),
-	VALUE(waits.handed) };
+static const struct field stack_log[] = { VALUE(tid), VALUE(has_ended), NAMED("heard_ns", last_seen_ns, RANGE_CLOCK),
+	VALUE(usual_from_frames), NAMED("waits.handed", waits.emitted, RANGE_AMOUNT) };
 #undef IN
-#define IN struct spot
+#define IN struct stack_entry
 static const struct field wait[] = { OPEN(end_ns), VALUE(length_ns), VALUE(stack), NAME(doing, cause_list),
 	CLOCK(wait.start_ns), CLOCK(wait.seen_ns), VALUE(wait.holder), VALUE(wait.is_holder_placed),
 	VALUE(wait.holder_stack) };
 #undef IN
-#define IN struct usual_spot
+#define IN struct usual_entry
 static const struct field usual_spot[] = { VALUE(stack), NAME(doing, cause_list), VALUE(ns), VALUE(learnt_frames) };
 #undef IN
 #define IN struct saved_end
@@ -380,8 +383,8 @@ const struct record_type record_types[RECORD_TYPE_COUNT] = {
 	SAVED(OPEN_ZONE, open_zone, open_zone),
 	SAVED(SAMPLING, saved_sampling, sample_store),
 	SAVED(STACK_LOG, thread_stack_log, stack_log),
-	SAVED(WAIT, spot, wait),
-	SAVED(USUAL_SPOT, usual_spot, usual_spot),
+	SAVED(WAIT, stack_entry, wait),
+	SAVED(USUAL_ENTRY, usual_entry, usual_spot),
 	SAVED(END, saved_end, saved_end),
 	[RECORD_RUN] = { "run", sizeof(struct run_info), run, COUNT_OF(run) },
 	[RECORD_END] = { "end", sizeof(struct end_record), end, COUNT_OF(end) },

@@ -123,17 +123,17 @@ static void load_frames(struct loader *loader, struct fields *fields)
 	*(frames.is_slow ? &samples->slow_frames : &samples->ordinary_frames) += frames.count;
 }
 
-static void load_stay(struct loader *loader, struct fields *fields)
+static void load_self_span(struct loader *loader, struct fields *fields)
 {
 	struct samples *samples = loader->samples;
-	struct late_stay stay = { .tid = (int32_t)fields_number(fields, INT32_MAX) };
+	struct late_self_span self_span = { .tid = (int32_t)fields_number(fields, INT32_MAX) };
 
-	stay.zone = fields_number(fields, samples->last_zone);
-	stay.start_t_ns = fields_ns(fields);
-	stay.end_t_ns = stay.start_t_ns + fields_ns(fields);
-	if (!fields->is_damaged && samples->stay_count < ITEMS_MAX &&
-	    MAKE_ROOM(loader, samples->stays, samples->stay_count))
-		samples->stays[samples->stay_count++] = stay;
+	self_span.zone = fields_number(fields, samples->last_zone);
+	self_span.start_t_ns = fields_ns(fields);
+	self_span.end_t_ns = self_span.start_t_ns + fields_ns(fields);
+	if (!fields->is_damaged && samples->self_span_count < ITEMS_MAX &&
+	    MAKE_ROOM(loader, samples->self_spans, samples->self_span_count))
+		samples->self_spans[samples->self_span_count++] = self_span;
 }
 
 static void count_samples(struct samples *samples, struct fields *fields)
@@ -173,8 +173,8 @@ static void load_record(struct loader *loader, unsigned kind, struct fields *fie
 	case RECORD_SAMPLES:
 		count_samples(samples, fields);
 		break;
-	case RECORD_STAY:
-		load_stay(loader, fields);
+	case RECORD_SELF_SPAN:
+		load_self_span(loader, fields);
 		break;
 	case RECORD_CAUSES:
 		if (!samples->causes.count)
@@ -235,9 +235,9 @@ static bool sort_threads(struct samples *samples)
 	return sorted != NULL;
 }
 
-static int compare_stays(const void *left, const void *right)
+static int compare_self_spans(const void *left, const void *right)
 {
-	const struct late_stay *a = left, *b = right;
+	const struct late_self_span *a = left, *b = right;
 
 	return a->tid != b->tid ? a->tid - b->tid : ORDER_OF(a->end_t_ns, b->end_t_ns);
 }
@@ -260,8 +260,8 @@ static bool load_records(struct samples *samples)
 			samples->packed[at] = RECORD_NOTHING;
 	}
 	free(loader.depths);
-	if (samples->stay_count)
-		qsort(samples->stays, samples->stay_count, sizeof(*samples->stays), compare_stays);
+	if (samples->self_span_count)
+		qsort(samples->self_spans, samples->self_span_count, sizeof(*samples->self_spans), compare_self_spans);
 	return !loader.is_out_of_memory && sort_threads(samples);
 }
 
@@ -327,7 +327,7 @@ void samples_destroy(struct samples *samples)
 	free(samples->zones);
 	free(samples->threads);
 	free(samples->frames);
-	free(samples->stays);
+	free(samples->self_spans);
 	free(samples->packed);
 	free(samples);
 }
@@ -351,14 +351,15 @@ const char *samples_thread_name(const struct samples *samples, int32_t tid)
 static void fill_late_fields(const struct samples *samples, struct placed_sample *sample)
 {
 	int64_t t_ns = sample->t_ns + (sample->doing == CAUSE_CPU ? 0 : sample->length_ns / 2);
-	const struct late_stay *stays = samples->stays;
+	const struct late_self_span *self_spans = samples->self_spans;
 	const struct sampled_frames *frames = samples->frames;
 	size_t at;
 
-	SORTED_SEARCH(at, samples->stay_count,
-	              stays[at].tid > sample->tid || (stays[at].tid == sample->tid && stays[at].end_t_ns > t_ns));
-	if (at < samples->stay_count && stays[at].tid == sample->tid && stays[at].start_t_ns <= t_ns)
-		sample->zone = stays[at].zone;
+	SORTED_SEARCH(at, samples->self_span_count,
+	              self_spans[at].tid > sample->tid ||
+	                  (self_spans[at].tid == sample->tid && self_spans[at].end_t_ns > t_ns));
+	if (at < samples->self_span_count && self_spans[at].tid == sample->tid && self_spans[at].start_t_ns <= t_ns)
+		sample->zone = self_spans[at].zone;
 	if (sample->frame)
 		return;
 	SORTED_SEARCH(at, samples->frames_count, frames[at].end_t_ns > t_ns);

@@ -205,8 +205,8 @@ static void write_event(struct samples_writer *writer, const struct sample_event
 	case SAMPLE_EVENT_ZONE:
 		samples_write_zone(writer, &event->zone);
 		break;
-	case SAMPLE_EVENT_STAY:
-		samples_write_stay(writer, &event->stay);
+	case SAMPLE_EVENT_SELF_SPAN:
+		samples_write_self_span(writer, &event->self_span);
 		break;
 	case SAMPLE_EVENT_LOST:
 		samples_write_lost(writer, event->lost);

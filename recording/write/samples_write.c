@@ -328,14 +328,14 @@ void samples_write_sample(struct samples_writer *writer, const struct placed_sam
 	writer->last_sample = *sample;
 }
 
-void samples_write_stay(struct samples_writer *writer, const struct late_stay *stay)
+void samples_write_self_span(struct samples_writer *writer, const struct late_self_span *self_span)
 {
-	if (!begin_record(writer, RECORD_STAY))
+	if (!begin_record(writer, RECORD_SELF_SPAN))
 		return;
-	put_number(writer, stay->tid);
-	put_number(writer, stay->zone);
-	put_number(writer, us_of(stay->start_t_ns));
-	put_number(writer, us_of(stay->end_t_ns) - us_of(stay->start_t_ns));
+	put_number(writer, self_span->tid);
+	put_number(writer, self_span->zone);
+	put_number(writer, us_of(self_span->start_t_ns));
+	put_number(writer, us_of(self_span->end_t_ns) - us_of(self_span->start_t_ns));
 }
 
 void samples_write_lost(struct samples_writer *writer, uint64_t count)

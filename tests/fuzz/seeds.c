@@ -72,7 +72,7 @@ static void add_samples(struct recording *recording)
 		{ SAMPLE_EVENT_FRAMES, .frames = { SLOW_FRAME, 1, 200 * ms, 220 * ms, true } },
 		{ SAMPLE_EVENT_SAMPLE, .sample = { 201 * ms, 9 * ms, SLOW_FRAME, TID, 2, .doing = CAUSE_CPU, true } },
 		{ SAMPLE_EVENT_SAMPLE, .sample = { 210 * ms, 9 * ms, SLOW_FRAME, TID, 3, 0, CAUSE_LOCK, true, TID + 1, 4 } },
-		{ SAMPLE_EVENT_STAY, .stay = { TID, 1, 200 * ms, 215 * ms } },
+		{ SAMPLE_EVENT_SELF_SPAN, .self_span = { TID, 1, 200 * ms, 215 * ms } },
 		{ SAMPLE_EVENT_LOST, .lost = 3 },
 	};
 

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Play, and what is not play. The rules are tested in tests/unit/core/play.c.
+# Play, and what is not play. The rules are tested in tests/unit/core/phases.c.
 # shellcheck source=tests/layer/harness.sh
 source "$(dirname "$0")/harness.sh"
 

@@ -47,7 +47,7 @@ static void play_threads(unsigned frame, int64_t start_ns, bool stalls)
 		.owner = OWNER_GAME_MAIN,
 		.at_ns = now_ns,
 		.cpu_ns = cpu_ns + NS_PER_MS,
-		.turns = 2,
+		.timeslices = 2,
 		.has_run = true,
 		.wait = { RUN_STATE_IN_SYSCALL, ABI_X86_64, FUTEX, .futex_value = MUTEX_CONTENDED, .mutex_owner = WORKER },
 		.kernel_tick_share = 0.5f,

@@ -197,7 +197,7 @@ static void poll_at(struct analysis *analysis, struct actor *actor, int64_t now_
 			calls[since.count++] = call_of(actor, act, now_ns);
 		if ((activity == CAUSE_PREEMPTED || act->counts_as_delay) && act->span.end_ns <= now_ns)
 			sample.delay_ns += act->span.end_ns - act->span.start_ns;
-		sample.turns += activity == CAUSE_PREEMPTED ? act->span.end_ns <= now_ns : act->span.start_ns >= was_ns;
+		sample.timeslices += activity == CAUSE_PREEMPTED ? act->span.end_ns <= now_ns : act->span.start_ns >= was_ns;
 		if (act->span.end_ns > now_ns) {
 			sample.processor = act->processor;
 			where = act->where;
@@ -222,8 +222,8 @@ static void sample_pressure(struct analysis *analysis, int64_t now_ns)
 	OBSERVE(analysis, PRESSURE, .pressure = { now_ns, ABSENT, others_ns - others_ns % (10 * NS_PER_MS) });
 }
 
-static void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
-                      __attribute__((unused)) const struct frame_breakdown *breakdown)
+static void on_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
+                    __attribute__((unused)) const struct frame_breakdown *breakdown)
 {
 	assert_int_equal(parts_total_ns(&slow->parts), slow->length_ns);
 	if (slow->length_ns > stage.outcome.slow.length_ns)
@@ -231,7 +231,7 @@ static void hear_slow(__attribute__((unused)) void *context, const struct slow_f
 	stage.outcome.slow_count++;
 }
 
-static void hear_window(__attribute__((unused)) void *context, const struct window *window)
+static void on_window(__attribute__((unused)) void *context, const struct window *window)
 {
 	assert_int_equal(window->frames, WINDOW_FRAMES);
 }
@@ -270,8 +270,7 @@ static uint32_t add_batches(struct analysis *analysis, uint32_t added, int64_t n
 
 const struct outcome *stage_run(unsigned seed)
 {
-	struct analysis *analysis =
-		analysis_create(&(struct analysis_listener){ .slow = hear_slow, .window = hear_window });
+	struct analysis *analysis = analysis_create(&(struct analysis_listener){ .slow = on_slow, .window = on_window });
 	int64_t now_ns = ORIGIN_NS + NS_PER_US, before_ns = 0;
 	uint32_t batches = 0;
 

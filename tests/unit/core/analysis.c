@@ -13,14 +13,14 @@ static struct {
 	size_t slow_count, window_count;
 } game;
 
-static void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
-                      __attribute__((unused)) const struct frame_breakdown *breakdown)
+static void on_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
+                    __attribute__((unused)) const struct frame_breakdown *breakdown)
 {
 	game.last_slow = *slow;
 	game.slow_count++;
 }
 
-static void hear_window(__attribute__((unused)) void *context, const struct window *window)
+static void on_window(__attribute__((unused)) void *context, const struct window *window)
 {
 	game.last_window = *window;
 	game.window_count++;
@@ -30,7 +30,7 @@ static void hear_window(__attribute__((unused)) void *context, const struct wind
 static void begin(void)
 {
 	analysis_destroy(game.analysis);
-	game.analysis = analysis_create(&(struct analysis_listener){ .slow = hear_slow, .window = hear_window });
+	game.analysis = analysis_create(&(struct analysis_listener){ .slow = on_slow, .window = on_window });
 	game.present = (struct present){ .at_ns = ORIGIN_NS, .window = WINDOW, .pixels = 100, .tid = 1 };
 	game.slow_count = game.window_count = 0;
 	assert_non_null(game.analysis);
@@ -176,7 +176,7 @@ TEST(a_flood_of_presents_is_held_back_and_none_is_lost)
 	assert_int_equal(summarize(SCOPE_RUN).frames, 5000);
 }
 
-TEST(a_chosen_limit_brings_the_look_at_all_threads_forward)
+TEST(a_chosen_limit_brings_the_full_poll_forward)
 {
 	begin();
 	play(50, 20);
@@ -200,7 +200,7 @@ int main(void)
 		cmocka_unit_test(periods_part_the_run),
 		cmocka_unit_test(a_second_window_adds_no_frames),
 		cmocka_unit_test(a_flood_of_presents_is_held_back_and_none_is_lost),
-		cmocka_unit_test(a_chosen_limit_brings_the_look_at_all_threads_forward),
+		cmocka_unit_test(a_chosen_limit_brings_the_full_poll_forward),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

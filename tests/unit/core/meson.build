@@ -1,7 +1,7 @@
 foreach name : [
-  'ab', 'analysis', 'census_tracker', 'compare', 'cpu_zones', 'follow', 'gpu_clock', 'gpu_zones', 'histogram', 'idle',
-  'intervals', 'pending', 'placed_samples', 'places', 'play', 'recent', 'sensor_signs', 'stack_names', 'stats',
-  'totals', 'transfers', 'usual',
+  'ab', 'analysis', 'compare', 'cpu_zones', 'gpu_clock', 'gpu_zones', 'histogram', 'idle_meter', 'intervals',
+  'leak_tracker', 'pending', 'phases', 'recent', 'sample_store', 'scenes', 'sensor_signs', 'stack_names', 'stats',
+  'totals', 'transfers', 'usual', 'window_choice',
 ]
   unit_tests += {name: [files(name + '.c'), [core, libm]]}
 endforeach

@@ -26,7 +26,7 @@ static void add_batch(uint32_t number, int64_t start_ns, int64_t end_ns)
 
 static struct work_mark mark_in(size_t index, int32_t tid, enum call_kind kind)
 {
-	for (const struct totals_of *totals = pending_frame(&pending, index)->tallies; totals; totals = totals->next)
+	for (const struct call_totals *totals = pending_frame(&pending, index)->totals; totals; totals = totals->next)
 		if (totals->tid == tid && totals->kind == kind)
 			return totals->mark;
 	return (struct work_mark){ 0 };

@@ -13,7 +13,7 @@
 #define STEP_NS (NS_PER_MS / 2)
 #define PERIOD_NS MS(2)
 #define DELAY_NS MS(40)
-#define LOOK_GAP_MAX_NS MS(5)
+#define POLL_GAP_MAX_NS MS(5)
 #define PRESENTER 1
 #define WORKER 2
 
@@ -76,13 +76,13 @@ struct thread {
 	enum cause doing;
 	uint32_t stack;
 	int64_t cpu_ns, delay_ns;
-	uint32_t turns;
+	uint32_t timeslices;
 	bool has_run;
 };
 
 static struct {
 	struct analysis *analysis;
-	int64_t now_ns, look_due_ns;
+	int64_t now_ns, poll_due_ns;
 	struct thread threads[WORKER + 1];
 	bool is_stalled; /* The profiler's thread. */
 	bool is_crowded;
@@ -97,23 +97,22 @@ static struct {
 	uint64_t placed_running, slow_frames, ordinary_frames;
 	struct sampled_zone zones[4];
 	size_t zone_count;
-	struct late_stay stay;
+	struct late_self_span self_span;
 	char worker_name[THREAD_NAME_BYTES];
 } game;
 
-static inline void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
-                             __attribute__((unused)) const struct frame_breakdown *breakdown)
+static inline void on_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
+                           __attribute__((unused)) const struct frame_breakdown *breakdown)
 {
 	game.slow = *slow;
 	game.slow_count++;
 }
 
-static inline void hear_window(__attribute__((unused)) void *context,
-                               __attribute__((unused)) const struct window *window)
+static inline void on_window(__attribute__((unused)) void *context, __attribute__((unused)) const struct window *window)
 {
 }
 
-static inline void hear_event(__attribute__((unused)) void *context, const struct sample_event *event)
+static inline void on_event(__attribute__((unused)) void *context, const struct sample_event *event)
 {
 	assert_int_not_equal(event->kind, SAMPLE_EVENT_LOST);
 	if (event->kind == SAMPLE_EVENT_SAMPLE && game.placed_count < COUNT_OF(game.placed))
@@ -123,8 +122,8 @@ static inline void hear_event(__attribute__((unused)) void *context, const struc
 		*(event->frames.is_slow ? &game.slow_frames : &game.ordinary_frames) += event->frames.count;
 	if (event->kind == SAMPLE_EVENT_ZONE)
 		game.zones[++game.zone_count] = event->zone;
-	if (event->kind == SAMPLE_EVENT_STAY)
-		game.stay = event->stay;
+	if (event->kind == SAMPLE_EVENT_SELF_SPAN)
+		game.self_span = event->self_span;
 	if (event->kind == SAMPLE_EVENT_THREAD && event->thread.tid == WORKER)
 		TEXT_COPY_PLAIN(game.worker_name, event->thread.name);
 }
@@ -154,7 +153,7 @@ static inline void poll_at(int32_t tid)
 		.at_ns = game.now_ns,
 		.cpu_ns = thread->cpu_ns,
 		.delay_ns = thread->delay_ns,
-		.turns = thread->turns,
+		.timeslices = thread->timeslices,
 		.kernel_activity = ACTIVITY_KERNEL,
 		.wait_state = thread->has_run ? &where : NULL,
 		.name = tid == WORKER ? "worker" : "main",
@@ -164,7 +163,7 @@ static inline void poll_at(int32_t tid)
 	if (sample.wait_state && thread->doing != CAUSE_CPU)
 		queue_sample(tid, where.holder);
 	thread->has_run = thread->doing == CAUSE_CPU;
-	thread->turns = 0;
+	thread->timeslices = 0;
 }
 
 static inline void step(void)
@@ -174,9 +173,9 @@ static inline void step(void)
 		if (game.threads[tid].doing == CAUSE_CPU && !game.is_crowded &&
 		    (game.threads[tid].cpu_ns += STEP_NS) % PERIOD_NS == 0)
 			queue_sample(tid, 0);
-	if (game.now_ns < game.look_due_ns)
+	if (game.now_ns < game.poll_due_ns)
 		return;
-	game.look_due_ns = game.now_ns + draw(MS(2), LOOK_GAP_MAX_NS);
+	game.poll_due_ns = game.now_ns + draw(MS(2), POLL_GAP_MAX_NS);
 	poll_at(PRESENTER);
 	poll_at(WORKER);
 	if (!game.is_stalled)
@@ -186,7 +185,7 @@ static inline void step(void)
 
 static inline void set(int32_t tid, enum cause doing, enum node stack)
 {
-	game.threads[tid].turns += doing == CAUSE_CPU && game.threads[tid].doing != CAUSE_CPU;
+	game.threads[tid].timeslices += doing == CAUSE_CPU && game.threads[tid].doing != CAUSE_CPU;
 	game.threads[tid].has_run |= doing == CAUSE_CPU;
 	game.threads[tid].doing = doing;
 	game.threads[tid].stack = stack;
@@ -206,7 +205,7 @@ static inline void wait_for_a_turn(double ms)
 	game.is_crowded = true;
 	spend(ms, CAUSE_CPU, DRAW);
 	game.is_crowded = false;
-	game.threads[PRESENTER].turns++;
+	game.threads[PRESENTER].timeslices++;
 	game.threads[PRESENTER].delay_ns += MS(ms);
 }
 
@@ -240,7 +239,7 @@ static inline void begin(void)
 	analysis_destroy(game.analysis);
 	memset(&game, 0, sizeof(game));
 	game.analysis =
-		analysis_create(&(struct analysis_listener){ .slow = hear_slow, .window = hear_window, .sample = hear_event });
+		analysis_create(&(struct analysis_listener){ .slow = on_slow, .window = on_window, .sample = on_event });
 	game.now_ns = ORIGIN_NS;
 	present();
 	start_sampling();

@@ -30,22 +30,21 @@ static struct {
 	char names[2048][16];
 } game;
 
-static inline void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
-                             const struct frame_breakdown *breakdown)
+static inline void on_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
+                           const struct frame_breakdown *breakdown)
 {
 	game.slow = *slow;
 	game.breakdown = *breakdown;
 }
 
-static inline void hear_window(__attribute__((unused)) void *context,
-                               __attribute__((unused)) const struct window *window)
+static inline void on_window(__attribute__((unused)) void *context, __attribute__((unused)) const struct window *window)
 {
 }
 
 static inline void begin(bool zones)
 {
 	analysis_destroy(game.analysis);
-	game.analysis = analysis_create(&(struct analysis_listener){ .slow = hear_slow, .window = hear_window });
+	game.analysis = analysis_create(&(struct analysis_listener){ .slow = on_slow, .window = on_window });
 	assert_non_null(game.analysis);
 	memcpy(counter_list.at, statistic_counters, sizeof(statistic_counters));
 	counter_list.at[LEVEL] = (struct counter){ .name = "busy", .category = "Shaders", .is_level = true };
@@ -120,7 +119,7 @@ static inline void present_after(int64_t length_ns, int activity)
 		.tid = TID,
 		.at_ns = game.present.at_ns,
 		.cpu_ns = game.cpu_ns,
-		.turns = 1,
+		.timeslices = 1,
 		.kernel_activity = ACTIVITY_KERNEL,
 		.wait_state = &(struct wait_state){ .activity = activity == CAUSE_GPU ? CAUSE_CPU : activity },
 	};

@@ -103,11 +103,11 @@ TEST(a_steady_timer_gives_its_period_and_extent)
 	assert_in_range(pattern->periodic.last_ns, 39980 * NS_PER_MS, 40020 * NS_PER_MS);
 }
 
-TEST(a_period_is_found_through_jitter_gaps_and_strangers)
+TEST(a_period_is_found_through_jitter_gaps_and_random_stutters)
 {
 	static const struct {
 		int beats;
-		double period_s, jitter_s, missed_share, strangers_per_beat;
+		double period_s, jitter_s, missed_share, random_per_beat;
 	} cases[] = {
 		{ 5, 60, 0.05, 0, 0 },    { 7, 1, 0, 0, 0 },     { 10, 0.5, 0, 0, 0 },
 		{ 30, 0.2, 0, 0, 0 },     { 20, 2, 0.1, 0, 0 },  { 60, 1, 0.08, 0, 0 },
@@ -121,8 +121,8 @@ TEST(a_period_is_found_through_jitter_gaps_and_strangers)
 		for (unsigned seed = 0; seed < TRIALS; seed++) {
 			begin(seed);
 			add_beats(CAUSE_FILE, cases[i].beats, cases[i].period_s, cases[i].jitter_s, cases[i].missed_share);
-			if (cases[i].strangers_per_beat > 0)
-				add_random(CAUSE_FILE, 0, run_s, 0, cases[i].period_s / cases[i].strangers_per_beat);
+			if (cases[i].random_per_beat > 0)
+				add_random(CAUSE_FILE, 0, run_s, 0, cases[i].period_s / cases[i].random_per_beat);
 			found += finds_period(cases[i].period_s, run_s);
 		}
 		print_message("case %zu: %d of %d\n", i, found, TRIALS);
@@ -264,7 +264,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_steady_timer_gives_its_period_and_extent),
-		cmocka_unit_test(a_period_is_found_through_jitter_gaps_and_strangers),
+		cmocka_unit_test(a_period_is_found_through_jitter_gaps_and_random_stutters),
 		cmocka_unit_test(a_timer_that_starts_anew_each_time_is_periodic),
 		cmocka_unit_test(slow_frames_in_a_row_are_one_beat),
 		cmocka_unit_test(random_arrivals_show_no_pattern),

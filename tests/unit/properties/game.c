@@ -26,7 +26,7 @@ struct thread {
 struct batch {
 	struct gpu_batch batch;
 	struct gpu_step steps[STEPS_MAX];
-	bool is_told;
+	bool is_observed;
 };
 
 static struct {
@@ -36,7 +36,7 @@ static struct {
 	int64_t act_ns, stall_odds;
 	struct present present;
 	uint64_t frame, last_frame;
-	size_t thread_count, batch_count, frame_first_batch, first_untold_batch;
+	size_t thread_count, batch_count, frame_first_batch, first_unobserved_batch;
 	int64_t queues_free_ns[QUEUES];
 } game;
 
@@ -154,7 +154,7 @@ static void begin_act(struct thread *thread)
 		.sleep_ns = thread->activity == CAUSE_SLEEP ? length_ns : 0,
 		.holder = thread->activity == CAUSE_LOCK ? (int32_t)draw(0, THREADS_MAX + 1) : 0,
 	};
-	thread->sample.turns++;
+	thread->sample.timeslices++;
 	thread->sample.delay_ns += thread->activity == CAUSE_PREEMPTED ? length_ns : 0;
 	thread->counts.reads += thread->activity == CAUSE_FILE;
 	thread->counts.read_bytes += thread->activity == CAUSE_FILE ? draw_scale(1, 1 << 24) : 0;
@@ -186,7 +186,7 @@ static void run_until(struct thread *thread, int64_t now_ns)
 }
 
 /* Returns whether the watch looks at it in this round. Now and then /proc tells nothing. */
-static bool prepare_look(struct thread *thread, int64_t now_ns)
+static bool prepare_sample(struct thread *thread, int64_t now_ns)
 {
 	if (now_ns <= thread->born_ns || thread->polled_ns >= thread->ends_ns ||
 	    (thread->sample.tid != PRESENTER && one_in(3)))
@@ -202,7 +202,7 @@ static bool prepare_look(struct thread *thread, int64_t now_ns)
 	return true;
 }
 
-static void tell_of_thread(struct thread *thread)
+static void observe_thread(struct thread *thread)
 {
 	struct thread_sample sample = thread->sample;
 
@@ -214,19 +214,19 @@ static void tell_of_thread(struct thread *thread)
 	if (sample.counts)
 		thread->counts = (struct kernel_counts){ 0 };
 	thread->polled_ns = sample.at_ns;
-	thread->sample.delay_ns = thread->sample.turns = 0;
+	thread->sample.delay_ns = thread->sample.timeslices = 0;
 	thread->call_count = 0;
 }
 
 /* False if it has no more that ended by then. */
-static bool tell_of_next_batch(int32_t queue, int64_t by_ns)
+static bool observe_next_batch(int32_t queue, int64_t by_ns)
 {
-	while (game.first_untold_batch < game.batch_count && batches[game.first_untold_batch].is_told)
-		game.first_untold_batch++;
-	for (struct batch *batch = batches + game.first_untold_batch; batch < batches + game.batch_count; batch++) {
-		if (!batch->is_told && batch->batch.queue == queue && batch->batch.end_ns <= by_ns) {
+	while (game.first_unobserved_batch < game.batch_count && batches[game.first_unobserved_batch].is_observed)
+		game.first_unobserved_batch++;
+	for (struct batch *batch = batches + game.first_unobserved_batch; batch < batches + game.batch_count; batch++) {
+		if (!batch->is_observed && batch->batch.queue == queue && batch->batch.end_ns <= by_ns) {
 			observe_batch(game.analysis, &batch->batch, NULL);
-			return batch->is_told = true;
+			return batch->is_observed = true;
 		}
 	}
 	return false;
@@ -239,14 +239,14 @@ static void play_round(int64_t now_ns, int64_t round_ns, bool is_last)
 	int64_t gpu_by_ns = is_last ? INT64_MAX : now_ns - rand_r(seed) % (game.arrival.gpu_rounds_late + 1) * round_ns;
 
 	for (size_t i = 0; i < game.thread_count; i++)
-		waiting |= (uint32_t)prepare_look(&threads[i], now_ns) << (QUEUES + i);
+		waiting |= (uint32_t)prepare_sample(&threads[i], now_ns) << (QUEUES + i);
 	while (waiting) {
 		int source = rand_r(seed) % (QUEUES + THREADS_MAX);
 
-		if (!(waiting >> source & 1) || (source < QUEUES && tell_of_next_batch(source, gpu_by_ns)))
+		if (!(waiting >> source & 1) || (source < QUEUES && observe_next_batch(source, gpu_by_ns)))
 			continue;
 		if (source >= QUEUES)
-			tell_of_thread(&threads[source - QUEUES]);
+			observe_thread(&threads[source - QUEUES]);
 		waiting &= ~(1u << source);
 	}
 	feed_advance(game.analysis, now_ns, is_last);
@@ -255,13 +255,13 @@ static void play_round(int64_t now_ns, int64_t round_ns, bool is_last)
 static void begin_thread(struct thread *thread, int32_t tid)
 {
 	static const char *const names[THREADS_MAX] = { "present", "two", "three", "four", "five", "six" };
-	bool stays = tid == PRESENTER || one_in(2);
+	bool self_spans = tid == PRESENTER || one_in(2);
 
 	memset(thread, 0, sizeof(*thread));
 	thread->sample = (struct thread_sample){ .tid = tid, .wait_state = &thread->where, .name = names[tid - 1] };
 	thread->sample.owner = tid == PRESENTER || one_in(2) ? OWNER_GAME : draw(0, OWNER_CULPRIT + 1);
-	thread->born_ns = thread->at_ns = thread->act_ends_ns = ORIGIN_NS + (stays ? 0 : draw_scale(1, NS_PER_S));
-	thread->ends_ns = stays ? INT64_MAX : thread->born_ns + draw_scale(MS(1), MS(2000));
+	thread->born_ns = thread->at_ns = thread->act_ends_ns = ORIGIN_NS + (self_spans ? 0 : draw_scale(1, NS_PER_S));
+	thread->ends_ns = self_spans ? INT64_MAX : thread->born_ns + draw_scale(MS(1), MS(2000));
 }
 
 static void begin_game(void)

@@ -26,7 +26,7 @@ static void assert_splits(const struct parts *parts, int64_t length_ns)
 	assert_int_equal(parts_total_ns(parts), length_ns);
 }
 
-static void hear_frame(void *context, const struct frame_record *record)
+static void on_frame(void *context, const struct frame_record *record)
 {
 	struct findings *findings = context;
 
@@ -34,7 +34,7 @@ static void hear_frame(void *context, const struct frame_record *record)
 	findings->frames[record->frame] = *record;
 }
 
-static void hear_counted(void *context, const struct judged_frame *frame)
+static void on_counted(void *context, const struct judged_frame *frame)
 {
 	struct findings *findings = context;
 
@@ -43,7 +43,7 @@ static void hear_counted(void *context, const struct judged_frame *frame)
 	findings->phases[frame->number] = frame->phase;
 }
 
-static void hear_slow(void *context, const struct slow_frame *slow, const struct frame_breakdown *breakdown)
+static void on_slow(void *context, const struct slow_frame *slow, const struct frame_breakdown *breakdown)
 {
 	struct findings *findings = context;
 
@@ -53,23 +53,23 @@ static void hear_slow(void *context, const struct slow_frame *slow, const struct
 			assert_in_range(breakdown->threads[i].parts.ns[cause], 0, slow->length_ns * (1 + FLOAT_ERROR));
 }
 
-static void hear_window(__attribute__((unused)) void *context, const struct window *window)
+static void on_window(__attribute__((unused)) void *context, const struct window *window)
 {
 	assert_int_equal(parts_total_ns(&window->parts) / WINDOW_FRAMES, window->mean_ns);
 }
 
-static void hear_segment(__attribute__((unused)) void *context, __attribute__((unused)) const struct summary *summary)
+static void on_segment(__attribute__((unused)) void *context, __attribute__((unused)) const struct summary *summary)
 {
 }
 
-static void hear_scene(__attribute__((unused)) void *context, __attribute__((unused)) const struct scene_event *event)
+static void on_scene(__attribute__((unused)) void *context, __attribute__((unused)) const struct scene_event *event)
 {
 }
 
 static void play(struct findings *findings, struct arrival arrival)
 {
 	struct analysis *analysis = analysis_create(&(struct analysis_listener){
-		findings, hear_slow, hear_window, hear_frame, hear_segment, hear_scene, .counted = hear_counted });
+		findings, on_slow, on_window, on_frame, on_segment, on_scene, .counted = on_counted });
 
 	assert_non_null(analysis);
 	free(findings->zones);
@@ -129,7 +129,7 @@ TEST(parts_sum_to_their_frame_and_frames_to_their_run)
 	}
 }
 
-TEST(the_order_of_looks_and_gpu_results_changes_no_verdict)
+TEST(the_order_of_thread_samples_and_gpu_results_changes_no_verdict)
 {
 	for (uint64_t done = 0; next_case(&done, 50, 3000);) {
 		play(&first, (struct arrival){ .order_seed = 1 });
@@ -194,7 +194,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		PROPERTY(parts_sum_to_their_frame_and_frames_to_their_run),
-		PROPERTY(the_order_of_looks_and_gpu_results_changes_no_verdict),
+		PROPERTY(the_order_of_thread_samples_and_gpu_results_changes_no_verdict),
 		PROPERTY(late_gpu_results_change_no_time_and_hardly_a_cause),
 		PROPERTY(a_zone_is_its_own_time_and_that_of_its_children),
 	};

@@ -155,8 +155,8 @@ TEST(a_long_frame_and_a_long_zone_claim_the_samples_that_went_before_them)
 
 	for (int64_t s = 0; s < 5; s++)
 		samples_write_sample(writer, &(struct placed_sample){ s * NS_PER_S, .tid = 7, .doing = CAUSE_CPU });
-	samples_write_stay(writer, &(struct late_stay){ 8, 1, 0, 9 * NS_PER_S });
-	samples_write_stay(writer, &(struct late_stay){ 7, 2, 2 * NS_PER_S, 4 * NS_PER_S });
+	samples_write_self_span(writer, &(struct late_self_span){ 8, 1, 0, 9 * NS_PER_S });
+	samples_write_self_span(writer, &(struct late_self_span){ 7, 2, 2 * NS_PER_S, 4 * NS_PER_S });
 	samples_write_frames(writer, &(struct sampled_frames){ 9, 1, NS_PER_S, 3 * NS_PER_S, true });
 	samples_writer_destroy(writer);
 

@@ -19,7 +19,7 @@ TEST(each_lock_wait_comes_once_with_its_length_and_holder)
 		if (wait->doing != CAUSE_LOCK)
 			continue;
 		/* An edge of a wait lies somewhere between two looks. */
-		assert_within(wait->length_ns, MS(lengths_ms[found++ % COUNT_OF(lengths_ms)]), LOOK_GAP_MAX_NS / 2);
+		assert_within(wait->length_ns, MS(lengths_ms[found++ % COUNT_OF(lengths_ms)]), POLL_GAP_MAX_NS / 2);
 		assert_true(wait->in_slow_frame && wait->stack == LOCK_WAIT && wait->holder == WORKER);
 		assert_int_equal(wait->holder_stack, STREAM);
 	}
@@ -69,7 +69,7 @@ TEST(every_sample_is_placed_in_its_frame)
 	}
 }
 
-TEST(a_long_load_is_handed_on_as_it_goes_in_bounded_memory)
+TEST(a_long_load_is_emitted_as_it_goes_in_bounded_memory)
 {
 	begin();
 	spend(20000, CAUSE_CPU, MERGE);
@@ -106,7 +106,7 @@ TEST(a_sample_has_its_threads_innermost_zone)
 	assert_int_equal(game.zone_count, 2);
 	assert_string_equal(game.zones[2].name, "physics");
 	assert_int_equal(game.zones[2].parent, 1);
-	assert_int_equal(game.stay.zone, 0);
+	assert_int_equal(game.self_span.zone, 0);
 	for (const struct placed_sample *sample = game.placed; sample < game.placed + game.placed_count; sample++) {
 		if (sample->t_ns != MS(2000))
 			assert_int_equal(sample->zone, sample->stack == SPLIT ? 1 : sample->stack == MERGE ? 2 : 0);
@@ -115,14 +115,14 @@ TEST(a_sample_has_its_threads_innermost_zone)
 	assert_in_range(in_zones, 35, 36);
 }
 
-TEST(a_zone_that_closes_after_its_samples_went_is_told_of)
+TEST(a_zone_that_closes_after_its_samples_is_emitted_late)
 {
 	begin();
 	spend(2000, CAUSE_CPU, SPLIT);
 	close_zone("load", 0, NOTE_ZONE, 2000);
-	assert_true(game.stay.tid == PRESENTER && game.stay.zone == 1);
-	assert_int_equal(game.stay.start_t_ns, MS(2000));
-	assert_int_equal(game.stay.end_t_ns, MS(4000));
+	assert_true(game.self_span.tid == PRESENTER && game.self_span.zone == 1);
+	assert_int_equal(game.self_span.start_t_ns, MS(2000));
+	assert_int_equal(game.self_span.end_t_ns, MS(4000));
 }
 
 TEST(a_slow_frame_waits_for_its_samples_but_not_for_ever)
@@ -162,9 +162,9 @@ int main(void)
 		cmocka_unit_test(each_lock_wait_comes_once_with_its_length_and_holder),
 		cmocka_unit_test(a_holder_that_seldom_has_a_processor_is_still_placed),
 		cmocka_unit_test(every_sample_is_placed_in_its_frame),
-		cmocka_unit_test(a_long_load_is_handed_on_as_it_goes_in_bounded_memory),
+		cmocka_unit_test(a_long_load_is_emitted_as_it_goes_in_bounded_memory),
 		cmocka_unit_test(a_sample_has_its_threads_innermost_zone),
-		cmocka_unit_test(a_zone_that_closes_after_its_samples_went_is_told_of),
+		cmocka_unit_test(a_zone_that_closes_after_its_samples_is_emitted_late),
 		cmocka_unit_test(a_slow_frame_waits_for_its_samples_but_not_for_ever),
 		cmocka_unit_test(sampling_can_stop_and_start_again),
 	};

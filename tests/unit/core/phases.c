@@ -25,26 +25,26 @@ static struct {
 	struct summary summary, segment;
 } game;
 
-static void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
-                      __attribute__((unused)) const struct frame_breakdown *breakdown)
+static void on_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
+                    __attribute__((unused)) const struct frame_breakdown *breakdown)
 {
 	game.slow[slow->phase]++;
 }
 
-static void hear_window(__attribute__((unused)) void *context, __attribute__((unused)) const struct window *window)
+static void on_window(__attribute__((unused)) void *context, __attribute__((unused)) const struct window *window)
 {
 }
 
-static void hear_segment(__attribute__((unused)) void *context, const struct summary *summary)
+static void on_segment(__attribute__((unused)) void *context, const struct summary *summary)
 {
 	game.segment = *summary;
 }
 
-static void hear_scene(__attribute__((unused)) void *context, __attribute__((unused)) const struct scene_event *event)
+static void on_scene(__attribute__((unused)) void *context, __attribute__((unused)) const struct scene_event *event)
 {
 }
 
-static void hear_episode(__attribute__((unused)) void *context, const struct episode *episode)
+static void on_episode(__attribute__((unused)) void *context, const struct episode *episode)
 {
 	game.episodes[episode->phase]++;
 	game.episode = *episode;
@@ -54,7 +54,7 @@ static void sample(enum doing doing, const struct calls_since *since)
 {
 	struct wait_state where = { .activity = doing == SLEEPS ? CAUSE_SLEEP : CAUSE_CPU, .sleep_ns = NS_PER_S };
 	struct thread_sample seen = {
-		.tid = 1, .at_ns = game.present.at_ns, .cpu_ns = game.cpu_ns, .turns = 1, .name = "main"
+		.tid = 1, .at_ns = game.present.at_ns, .cpu_ns = game.cpu_ns, .timeslices = 1, .name = "main"
 	};
 
 	seen.wait_state = &where;
@@ -65,11 +65,8 @@ static void begin(void)
 {
 	analysis_destroy(game.analysis);
 	memset(&game, 0, sizeof(game));
-	game.analysis = analysis_create(&(struct analysis_listener){ .slow = hear_slow,
-	                                                             .window = hear_window,
-	                                                             .segment = hear_segment,
-	                                                             .scene = hear_scene,
-	                                                             .episode = hear_episode });
+	game.analysis = analysis_create(&(struct analysis_listener){
+		.slow = on_slow, .window = on_window, .segment = on_segment, .scene = on_scene, .episode = on_episode });
 	game.present = (struct present){ .at_ns = ORIGIN_NS, .window = 1, .tid = 1 };
 	feed_present(game.analysis, &game.present, 0);
 	sample(RUNS, &(struct calls_since){ 0 });

@@ -17,24 +17,24 @@ static struct {
 	size_t segment_count, scene_count;
 } game;
 
-static void hear_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
-                      const struct frame_breakdown *breakdown)
+static void on_slow(__attribute__((unused)) void *context, const struct slow_frame *slow,
+                    const struct frame_breakdown *breakdown)
 {
 	game.slow = *slow;
 	game.breakdown = *breakdown;
 }
 
-static void hear_window(__attribute__((unused)) void *context, const struct window *window)
+static void on_window(__attribute__((unused)) void *context, const struct window *window)
 {
 	assert_int_equal(window->frames, WINDOW_FRAMES);
 }
 
-static void hear_segment(__attribute__((unused)) void *context, const struct summary *summary)
+static void on_segment(__attribute__((unused)) void *context, const struct summary *summary)
 {
 	game.segments[game.segment_count++ % COUNT_OF(game.segments)] = *summary;
 }
 
-static void hear_scene(__attribute__((unused)) void *context, const struct scene_event *event)
+static void on_scene(__attribute__((unused)) void *context, const struct scene_event *event)
 {
 	game.scenes[game.scene_count++ % COUNT_OF(game.scenes)] = *event;
 }
@@ -52,8 +52,8 @@ static void begin(void)
 {
 	analysis_destroy(game.analysis);
 	memset(&game, 0, sizeof(game));
-	game.analysis = analysis_create(&(struct analysis_listener){
-		.slow = hear_slow, .window = hear_window, .segment = hear_segment, .scene = hear_scene });
+	game.analysis = analysis_create(
+		&(struct analysis_listener){ .slow = on_slow, .window = on_window, .segment = on_segment, .scene = on_scene });
 	game.present = (struct present){ .at_ns = NS_PER_S, .window = 1, .tid = 1 };
 	play(51, 10);
 }
