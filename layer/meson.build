@@ -24,7 +24,7 @@ endforeach
 layer_sources = files(
   'dispatch.c', 'entry.c', 'frontend.c', 'gpu_objects.c',
   'handle_map.c', 'handle_notes.c',
-  'cmdbuf/buffer_pools.c', 'cmdbuf/cmdbuf_markers.c', 'cmdbuf/cmdbuf_zones.c', 'cmdbuf/counted.c',
+  'cmdbuf/buffer_pools.c', 'cmdbuf/cmdbuf_markers.c', 'cmdbuf/cmdbuf_zones.c',
   'cmdbuf/counting_hooks.c', 'cmdbuf/counts.c', 'cmdbuf/pass_names.c', 'cmdbuf/pass_objects.c',
   'cmdbuf/recorders.c', 'cmdbuf/texels.c', 'cmdbuf/uploads.c', 'cmdbuf/zone_hooks.c',
   'hooks/count_hooks.c', 'hooks/device.c', 'hooks/device_caps.c', 'hooks/device_request.c',

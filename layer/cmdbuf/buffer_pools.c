@@ -8,12 +8,10 @@
 #include "layer/cmdbuf/recorders.h"
 #include "session/intake/intake.h"
 
-#define WORD_BITS 32
-
 struct buffer_slot buffer_slots[(1 << BUFFER_SLOT_BITS) + BUFFER_PROBES];
 /* The lowest free one is taken, so only as many pages are touched as the game needs. */
 static struct command_buffer *buffers;
-static _Atomic uint32_t taken[COMMAND_BUFFERS_MAX / WORD_BITS];
+static _Atomic uint64_t vacant[COMMAND_BUFFERS_MAX / 64];
 static _Atomic bool overflowed;
 
 /* What a device's table of pools holds for each. */
@@ -52,44 +50,26 @@ bool command_buffers_overflowed(void)
 static void reserve_buffers(void)
 {
 	buffers = sparse_create(COMMAND_BUFFERS_MAX * sizeof(*buffers));
-}
-
-static struct command_buffer *take_buffer(void)
-{
-	for (size_t word = 0; buffers && word < COUNT_OF(taken); word++) {
-		for (uint32_t bits = taken[word]; bits != UINT32_MAX;) {
-			int bit = __builtin_ctz(~bits);
-
-			if (atomic_compare_exchange_weak(&taken[word], &bits, bits | UINT32_C(1) << bit))
-				return &buffers[word * WORD_BITS + bit];
-		}
-	}
-	return NULL;
-}
-
-static void give_back(const struct command_buffer *buffer)
-{
-	size_t index = buffer - buffers;
-
-	taken[index / WORD_BITS] &= ~(UINT32_C(1) << index % WORD_BITS);
+	for (size_t i = 0; buffers && i < COUNT_OF(vacant); i++)
+		vacant[i] = UINT64_MAX;
 }
 
 static struct command_buffer *enter(VkCommandBuffer handle)
 {
-	struct command_buffer *buffer = take_buffer();
+	int index = bitmap_take(vacant, COUNT_OF(vacant));
 	struct buffer_slot *home = buffer_home_slot(handle);
 
-	if (!buffer)
+	if (index < 0)
 		return NULL;
 	for (struct buffer_slot *slot = home; slot < home + BUFFER_PROBES; slot++) {
 		VkCommandBuffer none = VK_NULL_HANDLE;
 
 		if (atomic_compare_exchange_strong(&slot->handle, &none, handle)) {
-			slot->buffer = buffer;
-			return buffer;
+			slot->buffer = &buffers[index];
+			return slot->buffer;
 		}
 	}
-	give_back(buffer);
+	bitmap_put(vacant, index);
 	return NULL;
 }
 
@@ -103,7 +83,7 @@ static void stop_recording(struct command_buffer *buffer)
 static void forget_commands(struct command_buffer *buffer)
 {
 	stop_recording(buffer);
-	zones_forget_buffer(buffer);
+	cmdbuf_markers_clear(buffer);
 	buffer->counts = (struct command_counts){ 0 };
 	buffer->lacks_counts = false;
 }
@@ -115,7 +95,7 @@ static void leave(struct command_buffer *buffer)
 	forget_commands(buffer);
 	if (slot)
 		slot->handle = VK_NULL_HANDLE;
-	give_back(buffer);
+	bitmap_put(vacant, buffer - buffers);
 }
 
 void command_pool_follow(struct device *device, VkCommandPool pool, const VkCommandPoolCreateInfo *info)
@@ -225,7 +205,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_EndCommandBuffer(VkCommandBuffer hand
 
 	if (!buffer)
 		return device_of(handle)->vk.EndCommandBuffer(handle);
-	zones_end_buffer(buffer);
+	if (buffer->markers.query_allocator)
+		cmdbuf_markers_end(buffer);
 
 	VkResult result = buffer->vk->EndCommandBuffer(handle);
 

@@ -50,8 +50,11 @@ void cmdbuf_markers_begin(struct command_buffer *buffer)
 	buffer->wants_work_notice = true;
 }
 
-void cmdbuf_markers_clear(struct cmdbuf_markers *markers)
+void cmdbuf_markers_clear(struct command_buffer *buffer)
 {
+	struct cmdbuf_markers *markers = &buffer->markers;
+
+	buffer->wants_work_notice = false;
 	if (!markers->query_allocator)
 		return;
 	for (struct query_chunk *chunk = markers->chunks, *next; chunk; chunk = next) {

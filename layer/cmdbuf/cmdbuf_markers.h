@@ -12,7 +12,7 @@ struct cmdbuf_markers_walk {
 
 void cmdbuf_markers_begin(struct command_buffer *buffer);
 /* Hands back all that it holds. */
-void cmdbuf_markers_clear(struct cmdbuf_markers *markers);
+void cmdbuf_markers_clear(struct command_buffer *buffer);
 
 /* Ends the stretch. The caller names the step; NULL if there was no room for it. */
 struct step *cmdbuf_markers_add_step(struct command_buffer *buffer, enum gpu_step_kind kind);

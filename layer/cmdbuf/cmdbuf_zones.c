@@ -58,18 +58,6 @@ void zones_begin_buffer(struct command_buffer *buffer, const VkCommandBufferBegi
 		continue_pass(buffer, info->pInheritanceInfo);
 }
 
-void zones_end_buffer(struct command_buffer *buffer)
-{
-	if (buffer->markers.query_allocator)
-		cmdbuf_markers_end(buffer);
-}
-
-void zones_forget_buffer(struct command_buffer *buffer)
-{
-	cmdbuf_markers_clear(&buffer->markers);
-	buffer->wants_work_notice = false;
-}
-
 void zones_before_work(struct command_buffer *buffer, enum command_kind kind)
 {
 	struct cmdbuf_markers *markers = &buffer->markers;

@@ -10,10 +10,6 @@
 
 /* After the driver has begun it. */
 void zones_begin_buffer(struct command_buffer *buffer, const VkCommandBufferBeginInfo *info);
-/* Before the driver ends it. */
-void zones_end_buffer(struct command_buffer *buffer);
-/* It is about to be begun, reset or freed, by itself or with its pool or device. */
-void zones_forget_buffer(struct command_buffer *buffer);
 /* If the buffer wants the notice: before a draw, dispatch, transfer or barrier is counted and recorded. */
 void zones_before_work(struct command_buffer *buffer, enum command_kind kind);
 /* Instead, and always, before a draw that uses or may use mesh shaders. */

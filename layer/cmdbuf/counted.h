@@ -143,7 +143,3 @@ enum counted_command {
 struct counted_dispatch {
 	PFN_vkVoidFunction of[CMD_COUNT];
 };
-
-void counted_load(struct counted_dispatch *vk, VkDevice handle, PFN_vkGetDeviceProcAddr find);
-/* "vkCmdDraw" */
-const char *counted_name(enum counted_command command);

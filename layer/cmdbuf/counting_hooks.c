@@ -115,5 +115,6 @@ COUNTED_COMMANDS(DEFINE_HOOKS)
 #define QUICK_HOOK(name, ...) { "vkCmd" #name, (PFN_vkVoidFunction)quick_##name },
 #define FULL_HOOK(name, ...) { "vkCmd" #name, (PFN_vkVoidFunction)full_##name },
 
+/* Both tables are indexed by enum counted_command. */
 const struct hook counting_hooks[] = { COUNTED_COMMANDS(QUICK_HOOK){ 0 } };
 const struct hook timing_hooks[] = { COUNTED_COMMANDS(FULL_HOOK){ 0 } };

@@ -25,29 +25,15 @@ static struct ring ring = {
 static atomic_flag is_ending = ATOMIC_FLAG_INIT;
 static _Atomic bool lacked_recorders;
 
-static void sum_buffer(struct submitted_counts *sum, VkCommandBuffer handle)
+void counts_sum_buffers(struct submitted_counts *sum, const struct buffer_list *list)
 {
-	const struct command_buffer *buffer = command_buffer_of(handle);
+	for (uint32_t i = 0; i < list->count; i++) {
+		const struct command_buffer *buffer = command_buffer_of(buffer_list_at(list, i));
 
-	if (buffer)
-		command_counts_add(&sum->counts, &buffer->counts);
-	sum->lacks_some |= !buffer || buffer->lacks_counts;
-}
-
-void counts_sum_batches(struct submitted_counts *sum, const VkSubmitInfo *batches, uint32_t count)
-{
-	*sum = (struct submitted_counts){ 0 };
-	for (uint32_t batch = 0; batch < count; batch++)
-		for (uint32_t i = 0; i < batches[batch].commandBufferCount; i++)
-			sum_buffer(sum, batches[batch].pCommandBuffers[i]);
-}
-
-void counts_sum_batches2(struct submitted_counts *sum, const VkSubmitInfo2 *batches, uint32_t count)
-{
-	*sum = (struct submitted_counts){ 0 };
-	for (uint32_t batch = 0; batch < count; batch++)
-		for (uint32_t i = 0; i < batches[batch].commandBufferInfoCount; i++)
-			sum_buffer(sum, batches[batch].pCommandBufferInfos[i].commandBuffer);
+		if (buffer)
+			command_counts_add(&sum->counts, &buffer->counts);
+		sum->lacks_some |= !buffer || buffer->lacks_counts;
+	}
 }
 
 void counts_add_submit(const struct submitted_counts *sum)
@@ -83,17 +69,14 @@ void counts_end_frame(int64_t present_at_ns)
 
 static void tell_of_limits(void)
 {
-	static bool told_of_buffers, told_of_recorders, told_of_resources;
-
-	if (!told_of_buffers && (told_of_buffers = command_buffers_overflowed()))
-		log_problem("some frames have no counts or zones: the game has more command buffers or pools than Culprit "
-		            "follows (%d buffers), or memory ran out",
-		            COMMAND_BUFFERS_MAX);
-	if (!told_of_recorders && (told_of_recorders = lacked_recorders))
-		log_problem("some frames have no counts: more than %d threads record commands, or memory ran out",
-		            RECORDERS_MAX);
-	if (!told_of_resources && (told_of_resources = uploads_were_missed()))
-		log_problem("some frames have no counts: the game has more buffers and images than Culprit follows");
+	if (command_buffers_overflowed())
+		LOG_ONCE("some frames have no counts or zones: the game has more command buffers or pools than Culprit "
+		         "follows (%d buffers), or memory ran out",
+		         COMMAND_BUFFERS_MAX);
+	if (lacked_recorders)
+		LOG_ONCE("some frames have no counts: more than %d threads record commands, or memory ran out", RECORDERS_MAX);
+	if (uploads_were_missed())
+		LOG_ONCE("some frames have no counts: the game has more buffers and images than Culprit follows");
 }
 
 bool counts_take(int64_t *at_ns, struct command_totals *totals)

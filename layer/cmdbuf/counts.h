@@ -1,10 +1,8 @@
 /* Each frame's command counts, from the game's submits to the analyzer. */
 #pragma once
 
-#include <stdbool.h>
-
 #include "core/input/commands.h"
-#include "layer/dispatch.h"
+#include "layer/cmdbuf/buffer_list.h"
 
 /* What one call submits. It is summed before the call, after which another thread may reset the buffers. */
 struct submitted_counts {
@@ -13,8 +11,7 @@ struct submitted_counts {
 };
 
 /* The game's threads, and only with `counts`. */
-void counts_sum_batches(struct submitted_counts *sum, const VkSubmitInfo *batches, uint32_t count);
-void counts_sum_batches2(struct submitted_counts *sum, const VkSubmitInfo2 *batches, uint32_t count);
+void counts_sum_buffers(struct submitted_counts *sum, const struct buffer_list *list);
 void counts_add_submit(const struct submitted_counts *sum);
 void counts_end_frame(int64_t present_at_ns);
 

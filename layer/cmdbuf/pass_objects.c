@@ -14,13 +14,11 @@
 /* Apart, so that a search touches only keys. */
 static _Atomic uint64_t keys[1 << TABLE_BITS];
 static struct pass_object *objects;
-static bool enabled;
 
 void pass_objects_enable(void)
 {
 	objects = sparse_create(COUNT_OF(keys) * sizeof(*objects));
-	enabled = objects != NULL;
-	if (!enabled)
+	if (!objects)
 		log_problem("the names of render passes are off: out of memory");
 }
 
@@ -37,11 +35,11 @@ static size_t place_of(uint64_t key, size_t step)
 	return ((key >> (64 - TABLE_BITS)) + step) % COUNT_OF(keys);
 }
 
-static struct pass_object *find(const struct device *device, VkObjectType type, uint64_t handle)
+struct pass_object *pass_object_find(const struct device *device, VkObjectType type, uint64_t handle)
 {
 	uint64_t key = key_of(device, type, handle);
 
-	for (size_t step = 0; enabled && handle && step < PROBES; step++)
+	for (size_t step = 0; objects && handle && step < PROBES; step++)
 		if (atomic_load_explicit(&keys[place_of(key, step)], memory_order_relaxed) == key)
 			return &objects[place_of(key, step)];
 	return NULL;
@@ -49,10 +47,10 @@ static struct pass_object *find(const struct device *device, VkObjectType type, 
 
 static void add(const struct device *device, VkObjectType type, uint64_t handle, const struct pass_object *facts)
 {
-	struct pass_object *object = find(device, type, handle);
+	struct pass_object *object = pass_object_find(device, type, handle);
 	uint64_t key = key_of(device, type, handle);
 
-	for (size_t step = 0; enabled && !object && step < PROBES; step++) {
+	for (size_t step = 0; objects && !object && step < PROBES; step++) {
 		uint64_t none = 0;
 
 		if (atomic_compare_exchange_strong(&keys[place_of(key, step)], &none, key))
@@ -62,14 +60,9 @@ static void add(const struct device *device, VkObjectType type, uint64_t handle,
 		*object = *facts;
 }
 
-const struct pass_object *pass_object_find(const struct device *device, VkObjectType type, uint64_t handle)
-{
-	return find(device, type, handle);
-}
-
 void pass_object_name(const struct device *device, VkObjectType type, uint64_t handle, const char *name)
 {
-	struct pass_object *object = find(device, type, handle);
+	struct pass_object *object = pass_object_find(device, type, handle);
 
 	/* The last byte stays 0 throughout, for a thread that reads meanwhile. */
 	if (object)
@@ -78,7 +71,7 @@ void pass_object_name(const struct device *device, VkObjectType type, uint64_t h
 
 void pass_object_forget(const struct device *device, VkObjectType type, uint64_t handle)
 {
-	const struct pass_object *object = find(device, type, handle);
+	const struct pass_object *object = pass_object_find(device, type, handle);
 
 	if (object)
 		keys[object - objects] = 0;
@@ -120,7 +113,7 @@ void pass_object_add_swapchain_image(const struct device *device, VkImage image)
 
 void pass_object_add_view(const struct device *device, const VkImageViewCreateInfo *info, VkImageView view)
 {
-	const struct pass_object *image = find(device, VK_OBJECT_TYPE_IMAGE, HANDLE_BITS(info->image));
+	const struct pass_object *image = pass_object_find(device, VK_OBJECT_TYPE_IMAGE, HANDLE_BITS(info->image));
 
 	if (!image)
 		return;
@@ -138,7 +131,8 @@ void pass_object_add_framebuffer(const struct device *device, const VkFramebuffe
 	uint32_t count = (info->flags & VK_FRAMEBUFFER_CREATE_IMAGELESS_BIT) ? 0 : info->attachmentCount;
 
 	for (uint32_t i = 0; i < count; i++) {
-		const struct pass_object *view = find(device, VK_OBJECT_TYPE_IMAGE_VIEW, HANDLE_BITS(info->pAttachments[i]));
+		const struct pass_object *view =
+			pass_object_find(device, VK_OBJECT_TYPE_IMAGE_VIEW, HANDLE_BITS(info->pAttachments[i]));
 
 		facts.attachments.presents |= view && view->attachments.presents;
 	}
@@ -177,7 +171,7 @@ void pass_object_add_pass(const struct device *device, const VkRenderPassCreateI
 		chain_find(info->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO);
 	struct pass_object facts = { 0 };
 
-	if (!enabled)
+	if (!objects)
 		return;
 	DESCRIBE_SUBPASSES(info, facts)
 	for (uint32_t i = 0; multiview && i < multiview->subpassCount; i++)
@@ -189,7 +183,7 @@ void pass_object_add_pass2(const struct device *device, const VkRenderPassCreate
 {
 	struct pass_object facts = { 0 };
 
-	if (!enabled)
+	if (!objects)
 		return;
 	DESCRIBE_SUBPASSES(info, facts)
 	for (uint32_t i = 0; i < info->subpassCount; i++)

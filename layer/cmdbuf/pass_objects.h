@@ -27,7 +27,7 @@ struct pass_object {
 void pass_objects_enable(void);
 
 /* NULL if it is not known. */
-const struct pass_object *pass_object_find(const struct device *device, VkObjectType type, uint64_t handle);
+struct pass_object *pass_object_find(const struct device *device, VkObjectType type, uint64_t handle);
 void pass_object_name(const struct device *device, VkObjectType type, uint64_t handle, const char *name);
 void pass_object_forget(const struct device *device, VkObjectType type, uint64_t handle);
 

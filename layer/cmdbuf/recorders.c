@@ -126,7 +126,7 @@ bool recorders_take(struct command_totals *totals)
 			totals->inside_ns[kind] += atomic_exchange(&recorder->inside_ns[kind], 0);
 		if ((int64_t)(slowest >> COMMAND_BITS) > totals->slowest_ns) {
 			totals->slowest_ns = (int64_t)(slowest >> COMMAND_BITS);
-			totals->slowest = counted_name(slowest % (1 << COMMAND_BITS));
+			totals->slowest = counting_hooks[slowest % (1 << COMMAND_BITS)].name;
 		}
 	}
 	return !(missed && atomic_exchange(&missed, false));

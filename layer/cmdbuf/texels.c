@@ -15,18 +15,16 @@ struct run {
 	bool pairs_chroma; /* Its second plane has two components. */
 };
 
-#define BLOCKS(first, last, bytes, width, height) \
+#define RANGE(first, last, bytes, width, height, pairs_chroma) \
 	{ \
-		VK_FORMAT_##first, VK_FORMAT_##last, bytes, width, height, false \
+		VK_FORMAT_##first, VK_FORMAT_##last, bytes, width, height, pairs_chroma \
 	}
+#define BLOCKS(first, last, bytes, width, height) RANGE(first, last, bytes, width, height, false)
 #define PLAIN(first, last, bytes) BLOCKS(first, last, bytes, 1, 1)
 #define ASTC(width, height) \
 	BLOCKS(ASTC_##width##x##height##_UNORM_BLOCK, ASTC_##width##x##height##_SRGB_BLOCK, 16, width, height), \
 		BLOCKS(ASTC_##width##x##height##_SFLOAT_BLOCK, ASTC_##width##x##height##_SFLOAT_BLOCK, 16, width, height)
-#define TWO_PLANES(first, last, bytes) \
-	{ \
-		VK_FORMAT_##first, VK_FORMAT_##last, bytes, 1, 1, true \
-	}
+#define TWO_PLANES(format, bytes) RANGE(format, format, bytes, 1, 1, true)
 
 /* The first that holds a format counts. For depth and stencil together, the size is the depth's. */
 static const struct run runs[] = {
@@ -75,12 +73,12 @@ static const struct run runs[] = {
 	{ FORMAT_A8, FORMAT_A8, 1, 1, 1, false },
 	/* Video. */
 	BLOCKS(G8B8G8R8_422_UNORM, B8G8R8G8_422_UNORM, 4, 2, 1),
-	TWO_PLANES(G8_B8R8_2PLANE_420_UNORM, G8_B8R8_2PLANE_420_UNORM, 1),
-	TWO_PLANES(G8_B8R8_2PLANE_422_UNORM, G8_B8R8_2PLANE_422_UNORM, 1),
+	TWO_PLANES(G8_B8R8_2PLANE_420_UNORM, 1),
+	TWO_PLANES(G8_B8R8_2PLANE_422_UNORM, 1),
 	PLAIN(G8_B8_R8_3PLANE_420_UNORM, G8_B8_R8_3PLANE_444_UNORM, 1),
-	TWO_PLANES(G10X6_B10X6R10X6_2PLANE_420_UNORM_3PACK16, G10X6_B10X6R10X6_2PLANE_420_UNORM_3PACK16, 2),
-	TWO_PLANES(G12X4_B12X4R12X4_2PLANE_420_UNORM_3PACK16, G12X4_B12X4R12X4_2PLANE_420_UNORM_3PACK16, 2),
-	TWO_PLANES(G16_B16R16_2PLANE_420_UNORM, G16_B16R16_2PLANE_420_UNORM, 2),
+	TWO_PLANES(G10X6_B10X6R10X6_2PLANE_420_UNORM_3PACK16, 2),
+	TWO_PLANES(G12X4_B12X4R12X4_2PLANE_420_UNORM_3PACK16, 2),
+	TWO_PLANES(G16_B16R16_2PLANE_420_UNORM, 2),
 };
 
 static uint64_t blocks_in(uint32_t texels, uint32_t block_texels)

@@ -36,29 +36,22 @@ DEVICE_HOOK(CmdDebugMarkerBeginEXT, (VkCommandBuffer handle, const VkDebugMarker
             (handle, marker), zones_open_label(buffer, marker->pMarkerName), 0)
 DEVICE_HOOK(CmdDebugMarkerEndEXT, (VkCommandBuffer handle), (handle), 0, zones_close_label(buffer))
 
-static VKAPI_ATTR void VKAPI_CALL hook_QueueBeginDebugUtilsLabelEXT(VkQueue handle, const VkDebugUtilsLabelEXT *label)
-{
-	struct device *device = device_of(handle);
-	const struct queue *queue = queue_of(device, handle);
-	PFN_vkQueueBeginDebugUtilsLabelEXT next = NEXT_UTILS(device, QueueBeginDebugUtilsLabelEXT);
+#define QUEUE_HOOK(name, parameters, arguments, logging) \
+	static VKAPI_ATTR void VKAPI_CALL hook_##name parameters \
+	{ \
+		struct device *device = device_of(handle); \
+		const struct queue *queue = queue_of(device, handle); \
+		PFN_vk##name next = NEXT_UTILS(device, name); \
+\
+		if (queue && queue->step_log) \
+			(logging); \
+		if (next) \
+			next arguments; \
+	}
 
-	if (queue && queue->step_log)
-		step_log_open_label(queue->step_log, label->pLabelName);
-	if (next)
-		next(handle, label);
-}
-
-static VKAPI_ATTR void VKAPI_CALL hook_QueueEndDebugUtilsLabelEXT(VkQueue handle)
-{
-	struct device *device = device_of(handle);
-	const struct queue *queue = queue_of(device, handle);
-	PFN_vkQueueEndDebugUtilsLabelEXT next = NEXT_UTILS(device, QueueEndDebugUtilsLabelEXT);
-
-	if (queue && queue->step_log)
-		step_log_close_label(queue->step_log);
-	if (next)
-		next(handle);
-}
+QUEUE_HOOK(QueueBeginDebugUtilsLabelEXT, (VkQueue handle, const VkDebugUtilsLabelEXT *label), (handle, label),
+           step_log_open_label(queue->step_log, label->pLabelName))
+QUEUE_HOOK(QueueEndDebugUtilsLabelEXT, (VkQueue handle), (handle), step_log_close_label(queue->step_log))
 
 static void before_render_pass(struct command_buffer *buffer, const VkRenderPassBeginInfo *begin)
 {

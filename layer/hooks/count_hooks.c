@@ -78,6 +78,13 @@ CREATE_HOOK(CreateDescriptorUpdateTemplateKHR, DescriptorUpdateTemplate, VkDescr
 CREATE_HOOK(CreateFence, Fence, VkFenceCreateInfo)
 DESTROY_HOOK(DestroyAccelerationStructureKHR, AccelerationStructureKHR, VkAccelerationStructureKHR)
 DESTROY_HOOK(DestroyDescriptorUpdateTemplateKHR, DescriptorUpdateTemplate, VkDescriptorUpdateTemplate)
+NOTED_DESTROY_HOOK(DestroyFence, Fence, VkFence, handle_notes_take(&device->fence_submitted_ns, HANDLE_BITS(object)))
+NOTED_CREATE_HOOK(CreateCommandPool, CommandPool, VkCommandPoolCreateInfo,
+                  (handle_notes_add(&device->counts.command_buffers, HANDLE_BITS(*made), 0),
+                   command_pool_follow(device, *made, info)))
+NOTED_DESTROY_HOOK(DestroyCommandPool, CommandPool, VkCommandPool,
+                   (handle_notes_take(&device->counts.command_buffers, HANDLE_BITS(object)),
+                    command_pool_drop(device, object)))
 DESTROY_HOOK(DestroyPipeline, Pipeline, VkPipeline)
 DESTROY_HOOK(DestroyShaderEXT, ShaderEXT, uint64_t)
 DESTROY_HOOK(DestroyShaderModule, ShaderModule, VkShaderModule)
@@ -123,21 +130,6 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_ResetDescriptorPool(VkDevice handle, 
 	return device->vk.ResetDescriptorPool(handle, pool, flags);
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateCommandPool(VkDevice handle, const VkCommandPoolCreateInfo *info,
-                                                             const VkAllocationCallbacks *allocator,
-                                                             VkCommandPool *pool)
-{
-	struct device *device = device_of(handle);
-	VkResult result = device->vk.CreateCommandPool(handle, info, allocator, pool);
-
-	object_counts_change(&device->counts, COUNTED_CommandPool, result == VK_SUCCESS);
-	if (result == VK_SUCCESS) {
-		handle_notes_add(&device->counts.command_buffers, HANDLE_BITS(*pool), 0);
-		command_pool_follow(device, *pool, info);
-	}
-	return device_checked(device, result);
-}
-
 static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateCommandBuffers(VkDevice handle,
                                                                   const VkCommandBufferAllocateInfo *info,
                                                                   VkCommandBuffer *buffers)
@@ -165,17 +157,6 @@ static VKAPI_ATTR void VKAPI_CALL hook_FreeCommandBuffers(VkDevice handle, VkCom
 	device->vk.FreeCommandBuffers(handle, pool, count, buffers);
 }
 
-static VKAPI_ATTR void VKAPI_CALL hook_DestroyCommandPool(VkDevice handle, VkCommandPool pool,
-                                                          const VkAllocationCallbacks *allocator)
-{
-	struct device *device = device_of(handle);
-
-	handle_notes_take(&device->counts.command_buffers, HANDLE_BITS(pool));
-	object_counts_change(&device->counts, COUNTED_CommandPool, pool ? -1 : 0);
-	command_pool_drop(device, pool);
-	device->vk.DestroyCommandPool(handle, pool, allocator);
-}
-
 const struct hook count_hooks[] = {
 	HOOK(AllocateCommandBuffers),
 	HOOK(AllocateDescriptorSets),
@@ -187,7 +168,7 @@ const struct hook count_hooks[] = {
 	HOOK_LIFETIME(DescriptorUpdateTemplate),
 	HOOK_LIFETIME(DescriptorUpdateTemplateKHR),
 	HOOK_LIFETIME(Event),
-	HOOK(CreateFence),
+	HOOK_LIFETIME(Fence),
 	HOOK_LIFETIME(Framebuffer),
 	HOOK_LIFETIME(ImageView),
 	HOOK_LIFETIME(PipelineCache),

@@ -115,8 +115,8 @@ static void equip(struct device *device, const VkDeviceCreateInfo *info)
 {
 	fetch_queues(device, info);
 	device->has_imageless_framebuffers = swapchain_access_wants_imageless(info);
-	if (settings_inspection()->follows_buffers)
-		counted_load(&device->counted_vk, device->handle, device->vk.GetDeviceProcAddr);
+	for (int command = 0; settings_inspection()->follows_buffers && command < CMD_COUNT; command++)
+		device->counted_vk.of[command] = device->vk.GetDeviceProcAddr(device->handle, counting_hooks[command].name);
 	counter_plan_start(device);
 	query_pools_create(device);
 	/* Last, since the functions that it puts in the device's table cannot find the device yet. */

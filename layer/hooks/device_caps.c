@@ -186,6 +186,8 @@ void device_caps_probe(struct device *device, const VkDeviceCreateInfo *request,
 		caps->properties.apiVersion >= VK_API_VERSION_1_2 || offers(&offer, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME);
 	PFN_vkGetPhysicalDeviceProperties2 read_properties =
 		is_1_1 ? vk->GetPhysicalDeviceProperties2 : vk->GetPhysicalDeviceProperties2KHR;
+	PFN_vkGetPhysicalDeviceFeatures2 read_features =
+		is_1_1 ? vk->GetPhysicalDeviceFeatures2 : vk->GetPhysicalDeviceFeatures2KHR;
 
 	describe_driver(device, has_properties2 && names_driver ? read_properties : NULL);
 	if (has_properties2)
@@ -201,12 +203,10 @@ void device_caps_probe(struct device *device, const VkDeviceCreateInfo *request,
 		caps->gives_feedback = true;
 		want(request, VK_EXT_PIPELINE_CREATION_FEEDBACK_EXTENSION_NAME, to_add);
 	}
-	caps->has_hardware_counters =
-		has_properties2 && offers(&offer, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME) &&
-		counts_in_hardware(device, is_1_1 ? vk->GetPhysicalDeviceFeatures2 : vk->GetPhysicalDeviceFeatures2KHR);
+	caps->has_hardware_counters = has_properties2 && offers(&offer, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME) &&
+	                              counts_in_hardware(device, read_features);
 	if (has_properties2 && intake.settings.may_time_display && has_harmless_present_wait(caps) &&
-	    offers_present_wait(device, &offer,
-	                        is_1_1 ? vk->GetPhysicalDeviceFeatures2 : vk->GetPhysicalDeviceFeatures2KHR))
+	    offers_present_wait(device, &offer, read_features))
 		want_present_wait(caps, request, to_add);
 	sparse_destroy(offer.extensions, OFFER_BYTES);
 }

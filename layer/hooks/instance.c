@@ -123,36 +123,20 @@ static VkResult note_window(struct instance *instance, VkResult result, const Vk
 	return result;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateXcbSurfaceKHR(VkInstance handle, const struct xcb_surface_info *info,
-                                                               const VkAllocationCallbacks *allocator,
-                                                               VkSurfaceKHR *surface)
-{
-	struct instance *instance = instance_of(handle);
+/* The last arguments initialise a struct native_window. */
+#define SURFACE_HOOK(name, info_type, ...) \
+	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkInstance handle, const info_type *info, \
+	                                                  const VkAllocationCallbacks *allocator, VkSurfaceKHR *surface) \
+	{ \
+		struct instance *instance = instance_of(handle); \
+\
+		return note_window(instance, instance->vk.name(handle, info, allocator, surface), surface, \
+		                   (struct native_window){ __VA_ARGS__ }); \
+	}
 
-	return note_window(instance, instance->vk.CreateXcbSurfaceKHR(handle, info, allocator, surface), surface,
-	                   (struct native_window){ .x11 = info->window });
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateXlibSurfaceKHR(VkInstance handle, const struct xlib_surface_info *info,
-                                                                const VkAllocationCallbacks *allocator,
-                                                                VkSurfaceKHR *surface)
-{
-	struct instance *instance = instance_of(handle);
-
-	return note_window(instance, instance->vk.CreateXlibSurfaceKHR(handle, info, allocator, surface), surface,
-	                   (struct native_window){ .x11 = (uint32_t)info->window });
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateWaylandSurfaceKHR(VkInstance handle,
-                                                                   const struct wayland_surface_info *info,
-                                                                   const VkAllocationCallbacks *allocator,
-                                                                   VkSurfaceKHR *surface)
-{
-	struct instance *instance = instance_of(handle);
-
-	return note_window(instance, instance->vk.CreateWaylandSurfaceKHR(handle, info, allocator, surface), surface,
-	                   (struct native_window){ .wayland = { info->display, info->surface } });
-}
+SURFACE_HOOK(CreateXcbSurfaceKHR, struct xcb_surface_info, .x11 = info->window)
+SURFACE_HOOK(CreateXlibSurfaceKHR, struct xlib_surface_info, .x11 = (uint32_t)info->window)
+SURFACE_HOOK(CreateWaylandSurfaceKHR, struct wayland_surface_info, .wayland = { info->display, info->surface })
 
 static VKAPI_ATTR void VKAPI_CALL hook_DestroySurfaceKHR(VkInstance handle, VkSurfaceKHR surface,
                                                          const VkAllocationCallbacks *allocator)

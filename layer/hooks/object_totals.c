@@ -2,21 +2,16 @@
 
 #include "base/text.h"
 
-/* A sum that lacks some objects would be too low. */
+/* A sum that lacks some objects would be too low. Its value is then so far below zero that the total of all devices is
+ * negative too, and drop_absent removes the total. */
 static int64_t if_complete(const struct handle_notes *table, int64_t sum)
 {
-	return table->missing ? ABSENT : sum;
+	return table->missing ? INT64_MIN / 1024 : sum;
 }
 
 static int64_t sum_pools(struct handle_notes *pools)
 {
 	return if_complete(pools, (int64_t)handle_notes_sum(pools));
-}
-
-/* One device's absent figure makes the total absent. Such items are marked until all devices are added. */
-static void add_sum(struct resource_counts *resources, const char *name, bool is_bytes, int64_t sum)
-{
-	resource_counts_add(resources, name, is_bytes, sum == ABSENT ? INT64_MIN : sum);
 }
 
 static void drop_absent(struct resource_counts *resources, size_t first)
@@ -45,19 +40,21 @@ static void add_device(struct resource_counts *resources, struct device *device)
 
 		text_format(&text, "Vulkan memory in heap %u (%s)", heap,
 		            (memory->memoryHeaps[heap].flags & VK_MEMORY_HEAP_DEVICE_LOCAL_BIT) ? "device" : "host");
-		add_sum(resources, name, true, if_complete(&device->allocation_bytes, counts->heap_bytes[heap]));
+		resource_counts_add(resources, name, true, if_complete(&device->allocation_bytes, counts->heap_bytes[heap]));
 	}
 	for (size_t type = 0; type < COUNT_OF(names); type++) {
 		int32_t live = counts->live[type];
 
 		resource_counts_add(resources, names[type], false, MAX(live, 0));
 	}
-	add_sum(resources, "VkBuffer bytes", true, if_complete(&counts->buffer_bytes, counts->type_bytes[COUNTED_Buffer]));
-	add_sum(resources, "VkImage bytes", true, if_complete(&counts->image_bytes, counts->type_bytes[COUNTED_Image]));
+	resource_counts_add(resources, "VkBuffer bytes", true,
+	                    if_complete(&counts->buffer_bytes, counts->type_bytes[COUNTED_Buffer]));
+	resource_counts_add(resources, "VkImage bytes", true,
+	                    if_complete(&counts->image_bytes, counts->type_bytes[COUNTED_Image]));
 	while (handle_map_next(&device->swapchains, &cursor))
 		swapchains++;
-	add_sum(resources, "VkCommandBuffer objects", false, sum_pools(&counts->command_buffers));
-	add_sum(resources, "VkDescriptorSet objects", false, sum_pools(&counts->descriptor_sets));
+	resource_counts_add(resources, "VkCommandBuffer objects", false, sum_pools(&counts->command_buffers));
+	resource_counts_add(resources, "VkDescriptorSet objects", false, sum_pools(&counts->descriptor_sets));
 	resource_counts_add(resources, "VkSwapchainKHR objects", false, swapchains);
 	resource_counts_add(resources, "VkDevice objects", false, 1);
 }

@@ -1,30 +1,17 @@
 /* Hooks for the calls that compile. */
-#include "layer/objects.h"
+#include "layer/hooks/timed_hook.h"
 #include "session/intake/intake.h"
-#include "session/intake/timing.h"
 
 /* A call may make only some of its objects. Those of a deferred call are not there yet. */
 #define COUNT_MADE(type, objects) \
 	for (uint32_t i = 0; result >= 0 && i < count; i++) \
 	object_counts_change(&device->counts, COUNTED_##type, result == VK_OPERATION_DEFERRED_KHR || (objects)[i])
 
-/* The first parameter is named `handle`. `counting` is a statement that counts what was made. */
-#define COMPILE_HOOK(name, kind, made, size_bytes, counting, parameters, arguments) \
-	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name parameters \
-	{ \
-		struct device *device = device_of(handle); \
-		struct timing timing; \
-\
-		timing_begin(&timing, kind, "vk" #name); \
-\
-		VkResult result = device->vk.name arguments; \
-\
-		timing.call.count = result == VK_PIPELINE_COMPILE_REQUIRED ? 0 : (made); \
-		timing.call.bytes = (size_bytes); \
-		counting; \
-		timing_end(&timing); \
-		return device_checked(device, result); \
-	}
+/* `counting` is a statement that counts the objects that were created. */
+#define COMPILE_HOOK(name, kind, made, size_bytes, counting, ...) \
+	TIMED_HOOK(name, timing_begin(&timing, kind, function), \
+	           timing.call.count = result == VK_PIPELINE_COMPILE_REQUIRED ? 0 : (made); \
+	           timing.call.bytes = (size_bytes); counting, __VA_ARGS__)
 
 /* Creation feedback is asked for in calls of up to this many pipelines. */
 #define FEEDBACK_PIPELINES_MAX 16

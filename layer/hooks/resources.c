@@ -1,43 +1,34 @@
 /* Hooks for memory, images, buffers and descriptor pools. */
 #include "layer/cmdbuf/pass_objects.h"
-#include "layer/objects.h"
+#include "layer/hooks/timed_hook.h"
 #include "session/intake/api.h"
-#include "session/intake/timing.h"
 
-/* The first parameter is named `handle`. `size_bytes` is evaluated only on success. */
-#define RESOURCE_HOOK(name, kind, size_bytes, parameters, arguments) \
-	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name parameters \
-	{ \
-		struct device *device = device_of(handle); \
-		struct timing timing; \
-\
-		timing_begin_light(&timing, kind, "vk" #name); \
-\
-		VkResult result = device->vk.name arguments; \
-\
-		timing.call.bytes = result == VK_SUCCESS ? (size_bytes) : 0; \
-		timing_end(&timing); \
-		return device_checked(device, result); \
-	}
+/* `size_bytes` is evaluated only on success. */
+#define RESOURCE_HOOK(name, kind, size_bytes, ...) \
+	TIMED_HOOK(name, timing_begin_light(&timing, kind, function), \
+	           timing.call.bytes = result == VK_SUCCESS ? (size_bytes) : 0, __VA_ARGS__)
 
-/* `forget` is an expression that drops what we have noted of the `object`. */
-#define CREATE_HOOK(name, size_bytes, forget) \
-	RESOURCE_HOOK( \
-		Create##name, CALL_CREATION, note_creation(device, COUNTED_##name, size_bytes), \
-		(VkDevice handle, const Vk##name##CreateInfo *info, const VkAllocationCallbacks *allocator, Vk##name *made), \
-		(handle, info, allocator, made)) \
-	static VKAPI_ATTR void VKAPI_CALL hook_Destroy##name(VkDevice handle, Vk##name object, \
-	                                                     const VkAllocationCallbacks *allocator) \
+/* For a call that returns nothing. The expression `forget` removes what the layer has stored about the object. */
+#define RELEASE_HOOK(name, forget, parameters, arguments) \
+	static VKAPI_ATTR void VKAPI_CALL hook_##name parameters \
 	{ \
 		struct device *device = device_of(handle); \
 		struct timing timing; \
 \
 		(void)(forget); \
-		object_counts_change(&device->counts, COUNTED_##name, object ? -1 : 0); \
-		timing_begin_light(&timing, CALL_UPKEEP, "vkDestroy" #name); \
-		device->vk.Destroy##name(handle, object, allocator); \
+		timing_begin_light(&timing, CALL_UPKEEP, "vk" #name); \
+		device->vk.name arguments; \
 		timing_end(&timing); \
 	}
+
+#define LIFETIME_HOOKS(name, size_bytes, forget) \
+	RESOURCE_HOOK( \
+		Create##name, CALL_CREATION, note_creation(device, COUNTED_##name, size_bytes), \
+		(VkDevice handle, const Vk##name##CreateInfo *info, const VkAllocationCallbacks *allocator, Vk##name *made), \
+		(handle, info, allocator, made)) \
+	RELEASE_HOOK(Destroy##name, (forget, object_counts_change(&device->counts, COUNTED_##name, object ? -1 : 0)), \
+	             (VkDevice handle, Vk##name object, const VkAllocationCallbacks *allocator), \
+	             (handle, object, allocator))
 #define BIND_HOOK(name) \
 	RESOURCE_HOOK(Bind##name##Memory, CALL_UPKEEP, 0, \
 	              (VkDevice handle, Vk##name object, VkDeviceMemory memory, VkDeviceSize offset), \
@@ -134,25 +125,22 @@ static uint64_t note_allocation(struct device *device, const VkMemoryAllocateInf
 	return note_creation(device, COUNTED_DeviceMemory, size_bytes);
 }
 
+static void forget_allocation(struct device *device, VkDeviceMemory memory)
+{
+	uint64_t note = handle_notes_take(&device->allocation_bytes, HANDLE_BITS(memory));
+
+	change_heap(device, note >> HEAP_SHIFT, -(int64_t)(note & SIZE_MASK));
+	object_counts_change(&device->counts, COUNTED_DeviceMemory, memory ? -1 : 0);
+}
+
 RESOURCE_HOOK(AllocateMemory, CALL_ALLOCATION, note_allocation(device, info, *memory),
               (VkDevice handle, const VkMemoryAllocateInfo *info, const VkAllocationCallbacks *allocator,
                VkDeviceMemory *memory),
               (handle, info, allocator, memory))
-
-static VKAPI_ATTR void VKAPI_CALL hook_FreeMemory(VkDevice handle, VkDeviceMemory memory,
-                                                  const VkAllocationCallbacks *allocator)
-{
-	struct device *device = device_of(handle);
-	uint64_t note = handle_notes_take(&device->allocation_bytes, HANDLE_BITS(memory));
-	struct timing timing;
-
-	change_heap(device, note >> HEAP_SHIFT, -(int64_t)(note & SIZE_MASK));
-	object_counts_change(&device->counts, COUNTED_DeviceMemory, memory ? -1 : 0);
-	timing_begin_light(&timing, CALL_UPKEEP, "vkFreeMemory");
-	device->vk.FreeMemory(handle, memory, allocator);
-	timing_end(&timing);
-}
-
+RELEASE_HOOK(FreeMemory, forget_allocation(device, memory),
+             (VkDevice handle, VkDeviceMemory memory, const VkAllocationCallbacks *allocator),
+             (handle, memory, allocator))
+RELEASE_HOOK(UnmapMemory, 0, (VkDevice handle, VkDeviceMemory memory), (handle, memory))
 RESOURCE_HOOK(MapMemory, CALL_MAP, mapped_bytes(device, memory, offset, size),
               (VkDevice handle, VkDeviceMemory memory, VkDeviceSize offset, VkDeviceSize size, VkMemoryMapFlags flags,
                void **data),
@@ -160,16 +148,6 @@ RESOURCE_HOOK(MapMemory, CALL_MAP, mapped_bytes(device, memory, offset, size),
 RESOURCE_HOOK(QueueBindSparse, CALL_UPKEEP, 0,
               (VkQueue handle, uint32_t count, const VkBindSparseInfo *infos, VkFence fence),
               (handle, count, infos, fence))
-
-static VKAPI_ATTR void VKAPI_CALL hook_UnmapMemory(VkDevice handle, VkDeviceMemory memory)
-{
-	const struct device *device = device_of(handle);
-	struct timing timing;
-
-	timing_begin_light(&timing, CALL_UPKEEP, "vkUnmapMemory");
-	device->vk.UnmapMemory(handle, memory);
-	timing_end(&timing);
-}
 
 /* clang-format off */
 MAP2_HOOK(MapMemory2)
@@ -188,11 +166,11 @@ LIST_HOOK(BindImageMemory2)
 LIST_HOOK(BindImageMemory2KHR)
 BIND_HOOK(Buffer)
 BIND_HOOK(Image)
-CREATE_HOOK(Buffer, note_size(device, COUNTED_Buffer, HANDLE_BITS(*made), info->size),
-            forget_size(device, COUNTED_Buffer, HANDLE_BITS(object)))
-CREATE_HOOK(Image, note_image(device, info, *made), forget_image(device, object))
-CREATE_HOOK(DescriptorPool, note_pool(device, *made),
-            handle_notes_take(&device->counts.descriptor_sets, HANDLE_BITS(object)))
+LIFETIME_HOOKS(Buffer, note_size(device, COUNTED_Buffer, HANDLE_BITS(*made), info->size),
+               forget_size(device, COUNTED_Buffer, HANDLE_BITS(object)))
+LIFETIME_HOOKS(Image, note_image(device, info, *made), forget_image(device, object))
+LIFETIME_HOOKS(DescriptorPool, note_pool(device, *made),
+               handle_notes_take(&device->counts.descriptor_sets, HANDLE_BITS(object)))
 /* clang-format on */
 
 const struct hook resource_hooks[] = {

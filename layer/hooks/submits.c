@@ -43,6 +43,8 @@ static ALWAYS_INLINE void begin_submit(struct submit *submit, VkQueue handle, Vk
 	submit->wants_times = false;
 	submit->timer = NULL;
 	submit->step_log = NULL;
+	if (settings_inspection()->counts)
+		submit->counts = (struct submitted_counts){ 0 };
 	if (!submit->timing.log)
 		return;
 	if (fence)
@@ -111,7 +113,7 @@ static inline void add_ours(void *context, VkCommandBuffer commands)
 static inline bool wrap_batch(const struct submit *submit, bool can_wrap, struct buffer_list *list)
 {
 	uint32_t number = submit->wants_times ? gpu_timer_count_batch() : 0, frame = presents_count(&intake.presents);
-	size_t resets = submit->device->query_allocator ? resets_count(list) : 0;
+	size_t resets = submit->device->query_allocator ? resets_take(list, NULL, NULL) : 0;
 	/* With the head, and copies of the steps' results. */
 	size_t length = resets + 1 + list->count + (submit->step_log ? list->count + 1 : 0);
 	bool fits = can_wrap && gpu_timer_has_scratch(submit->timer, (length + GPU_TIMER_TAIL_MAX) * entry_bytes(list));
@@ -165,36 +167,9 @@ static bool can_wrap(const VkSubmitInfo *batch)
 	       !chain_find(batch->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_SUBMIT_INFO);
 }
 
-static const VkSubmitInfo *wrap_batches(struct submit *submit, const VkSubmitInfo *batches, uint32_t count)
+static bool can_wrap2(const VkSubmitInfo2 *batch)
 {
-	VkSubmitInfo *ours = copy_batches(submit, batches, count * sizeof(*batches));
-
-	for (uint32_t i = 0; i < count; i++) {
-		struct buffer_list list = { batches[i].pCommandBuffers, batches[i].commandBufferCount, false };
-
-		if (list.count && wrap_batch(submit, ours && can_wrap(&batches[i]), &list)) {
-			ours[i].pCommandBuffers = list.entries;
-			ours[i].commandBufferCount = list.count;
-		}
-	}
-	timing_charge_us(&submit->timing);
-	return ours ? ours : batches;
-}
-
-static const VkSubmitInfo2 *wrap_batches2(struct submit *submit, const VkSubmitInfo2 *batches, uint32_t count)
-{
-	VkSubmitInfo2 *ours = copy_batches(submit, batches, count * sizeof(*batches));
-
-	for (uint32_t i = 0; i < count; i++) {
-		struct buffer_list list = { batches[i].pCommandBufferInfos, batches[i].commandBufferInfoCount, true };
-
-		if (list.count && wrap_batch(submit, ours && !(batches[i].flags & VK_SUBMIT_PROTECTED_BIT), &list)) {
-			ours[i].pCommandBufferInfos = list.entries;
-			ours[i].commandBufferInfoCount = list.count;
-		}
-	}
-	timing_charge_us(&submit->timing);
-	return ours ? ours : batches;
+	return !(batch->flags & VK_SUBMIT_PROTECTED_BIT);
 }
 
 static inline void note_signals(struct signals *signals, const VkSubmitInfo *batch)
@@ -214,24 +189,36 @@ static inline void note_signals2(struct signals *signals, const VkSubmitInfo2 *b
 		signals_add(signals, batch->pSignalSemaphoreInfos[i].semaphore, batch->pSignalSemaphoreInfos[i].value);
 }
 
-#define SUBMIT_HOOK(name, batch_type, note, sum, wrap) \
-	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkQueue handle, uint32_t count, const batch_type *batches, \
-	                                                  VkFence fence) \
+/* `version` is empty or 2. `buffers` and `buffer_count` name the fields of a batch that list its command buffers. */
+#define SUBMIT_HOOK(name, version, has_infos, buffers, buffer_count) \
+	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkQueue handle, uint32_t count, \
+	                                                  const VkSubmitInfo##version *batches, VkFence fence) \
 	{ \
 		struct submit submit; \
 \
 		begin_submit(&submit, handle, fence, "vk" #name); \
-		for (uint32_t i = 0; i < count; i++) \
-			note(&submit.device->signals, &batches[i]); \
-		if (settings_inspection()->counts) \
-			sum(&submit.counts, batches, count); \
-		if (submit.wants_times || submit.device->query_allocator) \
-			batches = wrap(&submit, batches, count); \
-		return end_submit(&submit, submit.device->vk.name(handle, count, batches, fence)); \
+\
+		VkSubmitInfo##version *ours = copy_batches(&submit, batches, count * sizeof(*batches)); \
+		bool wraps = submit.wants_times || submit.device->query_allocator; \
+\
+		for (uint32_t i = 0; i < count; i++) { \
+			struct buffer_list list = { batches[i].buffers, batches[i].buffer_count, has_infos }; \
+\
+			note_signals##version(&submit.device->signals, &batches[i]); \
+			if (settings_inspection()->counts) \
+				counts_sum_buffers(&submit.counts, &list); \
+			if (wraps && list.count && wrap_batch(&submit, ours && can_wrap##version(&batches[i]), &list)) { \
+				ours[i].buffers = list.entries; \
+				ours[i].buffer_count = list.count; \
+			} \
+		} \
+		if (wraps) \
+			timing_charge_us(&submit.timing); \
+		return end_submit(&submit, submit.device->vk.name(handle, count, ours ? ours : batches, fence)); \
 	}
 
-SUBMIT_HOOK(QueueSubmit, VkSubmitInfo, note_signals, counts_sum_batches, wrap_batches)
-SUBMIT_HOOK(QueueSubmit2, VkSubmitInfo2, note_signals2, counts_sum_batches2, wrap_batches2)
-SUBMIT_HOOK(QueueSubmit2KHR, VkSubmitInfo2, note_signals2, counts_sum_batches2, wrap_batches2)
+SUBMIT_HOOK(QueueSubmit, , false, pCommandBuffers, commandBufferCount)
+SUBMIT_HOOK(QueueSubmit2, 2, true, pCommandBufferInfos, commandBufferInfoCount)
+SUBMIT_HOOK(QueueSubmit2KHR, 2, true, pCommandBufferInfos, commandBufferInfoCount)
 
 const struct hook submit_hooks[] = { HOOK(QueueSubmit), HOOK(QueueSubmit2), HOOK(QueueSubmit2KHR), { 0 } };

@@ -1,8 +1,7 @@
 /* Hooks for the calls that wait for the GPU or the display, that poll them, or in which a game paces itself. */
 #include "base/macros.h"
-#include "layer/objects.h"
+#include "layer/hooks/timed_hook.h"
 #include "layer/swapchain/display.h"
-#include "session/intake/timing.h"
 
 /* With no timeout a wait is a poll, which a game may spin on. */
 static void begin_wait(struct timing *timing, enum call_kind kind, const char *function, uint64_t timeout_ns)
@@ -13,23 +12,15 @@ static void begin_wait(struct timing *timing, enum call_kind kind, const char *f
 		timing_begin_light(timing, kind, function);
 }
 
-static VkResult end_wait(struct timing *timing, struct device *device, VkResult result)
-{
-	timing->call.not_ready |= result == VK_TIMEOUT || result == VK_NOT_READY || result == VK_EVENT_RESET;
-	timing_end(timing);
-	return device_checked(device, result);
-}
+#define CUSTOM_WAIT_HOOK(name, before, after, ...) \
+	TIMED_HOOK(name, before, after; timing.call.not_ready |= is_not_ready(result), __VA_ARGS__)
+#define WAIT_HOOK(name, kind, timeout_ns, ...) \
+	CUSTOM_WAIT_HOOK(name, begin_wait(&timing, kind, function, timeout_ns), (void)0, __VA_ARGS__)
 
-/* The first parameter is named `handle`. */
-#define WAIT_HOOK(name, kind, timeout_ns, parameters, arguments) \
-	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name parameters \
-	{ \
-		struct device *device = device_of(handle); \
-		struct timing timing; \
-\
-		begin_wait(&timing, kind, "vk" #name, timeout_ns); \
-		return end_wait(&timing, device, device->vk.name arguments); \
-	}
+static bool is_not_ready(VkResult result)
+{
+	return result == VK_TIMEOUT || result == VK_NOT_READY || result == VK_EVENT_RESET;
+}
 
 WAIT_HOOK(DeviceWaitIdle, CALL_GPU_WAIT, UINT64_MAX, (VkDevice handle), (handle))
 WAIT_HOOK(QueueWaitIdle, CALL_GPU_WAIT, UINT64_MAX, (VkQueue handle), (handle))
@@ -39,20 +30,10 @@ WAIT_HOOK(GetQueryPoolResults, CALL_GPU_WAIT, (flags & VK_QUERY_RESULT_WAIT_BIT)
            VkDeviceSize stride, VkQueryResultFlags flags),
           (handle, pool, first, count, size, data, stride, flags))
 
-#define PRESENT_WAIT_HOOK(name, its_id, timeout_ns, parameters, arguments) \
-	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name parameters \
-	{ \
-		struct device *device = device_of(handle); \
-		struct timing timing; \
-\
-		begin_wait(&timing, CALL_DISPLAY, "vk" #name, timeout_ns); \
-\
-		VkResult result = device->vk.name arguments; \
-\
-		if (timing.log) \
-			display_game_waited(device, swapchain, its_id, timing.call.start_ns, result); \
-		return end_wait(&timing, device, result); \
-	}
+#define PRESENT_WAIT_HOOK(name, present_id, timeout_ns, ...) \
+	CUSTOM_WAIT_HOOK(name, begin_wait(&timing, CALL_DISPLAY, function, timeout_ns), \
+	                 if (timing.log) display_game_waited(device, swapchain, present_id, timing.call.start_ns, result), \
+	                 __VA_ARGS__)
 
 PRESENT_WAIT_HOOK(WaitForPresentKHR, id, timeout,
                   (VkDevice handle, VkSwapchainKHR swapchain, uint64_t id, uint64_t timeout),
@@ -62,17 +43,17 @@ PRESENT_WAIT_HOOK(WaitForPresent2KHR, info->id, info->timeout_ns,
                   (handle, swapchain, info))
 
 /* Reflex sleeps either in this call, or in the wait for its semaphore that follows. */
-static VKAPI_ATTR VkResult VKAPI_CALL hook_LatencySleepNV(VkDevice handle, VkSwapchainKHR swapchain,
-                                                          const struct latency_sleep_info *info)
+static void begin_latency_sleep(struct timing *timing, struct device *device, const struct latency_sleep_info *info,
+                                const char *function)
 {
-	struct device *device = device_of(handle);
-	struct timing timing;
-
-	timing_begin(&timing, CALL_SLEEP, "vkLatencySleepNV");
+	timing_begin(timing, CALL_SLEEP, function);
 	device->sleep_semaphore = HANDLE_BITS(info->semaphore);
 	device->sleep_value = info->value;
-	return end_wait(&timing, device, device->vk.LatencySleepNV(handle, swapchain, info));
 }
+
+CUSTOM_WAIT_HOOK(LatencySleepNV, begin_latency_sleep(&timing, device, info, function), (void)0,
+                 (VkDevice handle, VkSwapchainKHR swapchain, const struct latency_sleep_info *info),
+                 (handle, swapchain, info))
 
 static VKAPI_ATTR void VKAPI_CALL hook_AntiLagUpdateAMD(VkDevice handle, const void *data)
 {
@@ -83,60 +64,39 @@ static VKAPI_ATTR void VKAPI_CALL hook_AntiLagUpdateAMD(VkDevice handle, const v
 	timing_end(&timing);
 }
 
-static bool ends_latency_sleep(const struct device *device, VkSemaphore semaphore, uint64_t value)
-{
-	return HANDLE_BITS(semaphore) == device->sleep_semaphore && value == device->sleep_value;
-}
-
 /* A timed wait for which no work has been submitted is a sleep, for as long as it is not seen to succeed. */
 static enum call_kind kind_of_wait(bool is_submitted, uint64_t timeout_ns)
 {
 	return is_submitted || !timeout_ns || timeout_ns == UINT64_MAX ? CALL_GPU_WAIT : CALL_SLEEP;
 }
 
-static VkResult wait_for_semaphores(struct device *device, PFN_vkWaitSemaphores wait, const char *function,
-                                    const VkSemaphoreWaitInfo *info, uint64_t timeout_ns)
+/* Returns true if the wait ends a Reflex sleep. */
+static bool begin_semaphore_wait(struct timing *timing, struct device *device, const VkSemaphoreWaitInfo *info,
+                                 const char *function, uint64_t timeout_ns)
 {
-	bool paces = info->semaphoreCount == 1 && ends_latency_sleep(device, info->pSemaphores[0], info->pValues[0]);
+	bool paces = info->semaphoreCount == 1 && HANDLE_BITS(info->pSemaphores[0]) == device->sleep_semaphore &&
+	             info->pValues[0] == device->sleep_value;
 	bool is_submitted = false;
-	struct timing timing;
 
 	for (uint32_t i = 0; i < info->semaphoreCount; i++)
 		is_submitted |= signals_has(&device->signals, info->pSemaphores[i], info->pValues[i]);
-	begin_wait(&timing, paces ? CALL_SLEEP : kind_of_wait(is_submitted, timeout_ns), function, timeout_ns);
-
-	VkResult result = wait(device->handle, info, timeout_ns);
-
-	if (!paces && result != VK_TIMEOUT)
-		timing.call.kind = CALL_GPU_WAIT;
-	return end_wait(&timing, device, result);
+	begin_wait(timing, paces ? CALL_SLEEP : kind_of_wait(is_submitted, timeout_ns), function, timeout_ns);
+	return paces;
 }
 
 #define SEMAPHORE_HOOK(name) \
-	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkDevice handle, const VkSemaphoreWaitInfo *info, \
-	                                                  uint64_t timeout) \
-	{ \
-		struct device *device = device_of(handle); \
-\
-		return wait_for_semaphores(device, device->vk.name, "vk" #name, info, timeout); \
-	}
+	CUSTOM_WAIT_HOOK(name, bool paces = begin_semaphore_wait(&timing, device, info, function, timeout), \
+	                 if (!paces && result != VK_TIMEOUT) timing.call.kind = CALL_GPU_WAIT, \
+	                 (VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout), (handle, info, timeout))
 
 SEMAPHORE_HOOK(WaitSemaphores)
 SEMAPHORE_HOOK(WaitSemaphoresKHR)
 
 #define COUNTER_HOOK(name) \
-	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkDevice handle, VkSemaphore semaphore, uint64_t *value) \
-	{ \
-		struct device *device = device_of(handle); \
-		struct timing timing; \
-\
-		timing_begin_light(&timing, CALL_GPU_WAIT, "vk" #name); \
-\
-		VkResult result = device->vk.name(handle, semaphore, value); \
-\
-		timing.call.not_ready = result == VK_SUCCESS && timing_repeats(&timing, *value ^ HANDLE_BITS(semaphore)); \
-		return end_wait(&timing, device, result); \
-	}
+	CUSTOM_WAIT_HOOK(name, timing_begin_light(&timing, CALL_GPU_WAIT, function), \
+	                 timing.call.not_ready = \
+	                     result == VK_SUCCESS && timing_repeats(&timing, *value ^ HANDLE_BITS(semaphore)), \
+	                 (VkDevice handle, VkSemaphore semaphore, uint64_t * value), (handle, semaphore, value))
 
 COUNTER_HOOK(GetSemaphoreCounterValue)
 COUNTER_HOOK(GetSemaphoreCounterValueKHR)
@@ -144,16 +104,9 @@ COUNTER_HOOK(GetSemaphoreCounterValueKHR)
 /* In place of a submit's time, the note of a fence that an acquire signals. */
 #define SIGNALLED_BY_DISPLAY 1
 
-#define ACQUIRE_HOOK(name, timeout_ns, its_fence, parameters, arguments) \
-	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name parameters \
-	{ \
-		struct device *device = device_of(handle); \
-		struct timing timing; \
-\
-		handle_notes_set(&device->fence_submitted_ns, HANDLE_BITS(its_fence), SIGNALLED_BY_DISPLAY); \
-		begin_wait(&timing, CALL_DISPLAY, "vk" #name, timeout_ns); \
-		return end_wait(&timing, device, device->vk.name arguments); \
-	}
+#define ACQUIRE_HOOK(name, timeout_ns, fence, ...) \
+	CUSTOM_WAIT_HOOK(name, handle_notes_set(&device->fence_submitted_ns, HANDLE_BITS(fence), SIGNALLED_BY_DISPLAY); \
+	                 begin_wait(&timing, CALL_DISPLAY, function, timeout_ns), (void)0, __VA_ARGS__)
 
 ACQUIRE_HOOK(AcquireNextImageKHR, timeout, fence,
              (VkDevice handle, VkSwapchainKHR swapchain, uint64_t timeout, VkSemaphore semaphore, VkFence fence,
@@ -177,29 +130,12 @@ static void begin_fence_wait(struct timing *timing, struct device *device, const
 	timing->call.submitted_ns = (int64_t)latest;
 }
 
-static VKAPI_ATTR VkResult VKAPI_CALL hook_WaitForFences(VkDevice handle, uint32_t count, const VkFence *fences,
-                                                         VkBool32 all, uint64_t timeout)
-{
-	struct device *device = device_of(handle);
-	struct timing timing;
-
-	begin_fence_wait(&timing, device, fences, count, "vkWaitForFences", timeout);
-
-	VkResult result = device->vk.WaitForFences(handle, count, fences, all, timeout);
-
-	if (timing.call.kind == CALL_SLEEP && result != VK_TIMEOUT)
-		timing.call.kind = CALL_GPU_WAIT;
-	return end_wait(&timing, device, result);
-}
-
-static VKAPI_ATTR VkResult VKAPI_CALL hook_GetFenceStatus(VkDevice handle, VkFence fence)
-{
-	struct device *device = device_of(handle);
-	struct timing timing;
-
-	begin_fence_wait(&timing, device, &fence, 1, "vkGetFenceStatus", 0);
-	return end_wait(&timing, device, device->vk.GetFenceStatus(handle, fence));
-}
+CUSTOM_WAIT_HOOK(WaitForFences, begin_fence_wait(&timing, device, fences, count, function, timeout),
+                 if (timing.call.kind == CALL_SLEEP && result != VK_TIMEOUT) timing.call.kind = CALL_GPU_WAIT,
+                 (VkDevice handle, uint32_t count, const VkFence *fences, VkBool32 all, uint64_t timeout),
+                 (handle, count, fences, all, timeout))
+CUSTOM_WAIT_HOOK(GetFenceStatus, begin_fence_wait(&timing, device, &fence, 1, function, 0), (void)0,
+                 (VkDevice handle, VkFence fence), (handle, fence))
 
 /* The time of its submit says nothing of a fence's next use. */
 static VKAPI_ATTR VkResult VKAPI_CALL hook_ResetFences(VkDevice handle, uint32_t count, const VkFence *fences)
@@ -209,16 +145,6 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_ResetFences(VkDevice handle, uint32_t
 	for (uint32_t i = 0; i < count; i++)
 		handle_notes_set(&device->fence_submitted_ns, HANDLE_BITS(fences[i]), 0);
 	return device->vk.ResetFences(handle, count, fences);
-}
-
-static VKAPI_ATTR void VKAPI_CALL hook_DestroyFence(VkDevice handle, VkFence fence,
-                                                    const VkAllocationCallbacks *allocator)
-{
-	struct device *device = device_of(handle);
-
-	handle_notes_take(&device->fence_submitted_ns, HANDLE_BITS(fence));
-	object_counts_change(&device->counts, COUNTED_Fence, fence ? -1 : 0);
-	device->vk.DestroyFence(handle, fence, allocator);
 }
 
 const struct hook wait_hooks[] = {
@@ -237,6 +163,5 @@ const struct hook wait_hooks[] = {
 	HOOK(WaitForFences),
 	HOOK(GetFenceStatus),
 	HOOK(ResetFences),
-	HOOK(DestroyFence),
 	{ 0 },
 };

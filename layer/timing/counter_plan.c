@@ -215,29 +215,23 @@ static void choose(struct device *device, const VkDeviceCreateInfo *request, con
 		added->extensions[added->extension_count++] = VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME;
 }
 
-static void make(struct device *device, const VkDeviceCreateInfo *request, struct device_additions *added)
+void counter_plan_make(struct device *device, const VkDeviceCreateInfo *request, struct device_additions *added)
 {
 	struct catalogue catalogues[FAMILIES_MAX] = { 0 };
 
-	if (read_families(device, request, catalogues))
-		choose(device, request, catalogues, added);
-	else
-		say("counters are off: the driver's cannot be listed");
-	for (uint32_t family = 0; family < FAMILIES_MAX; family++)
-		free(catalogues[family].at);
-}
-
-void counter_plan_make(struct device *device, const VkDeviceCreateInfo *request, struct device_additions *added)
-{
 	if (!settings_inspection()->counters)
 		return;
 	pthread_mutex_lock(&lock);
 	if (device->caps.is_group)
 		say("counters are off: the game drives several GPUs as one");
-	else if ((device->counter_plan = calloc(1, sizeof(*device->counter_plan))))
-		make(device, request, added);
-	else
+	else if (!(device->counter_plan = calloc(1, sizeof(*device->counter_plan))))
 		say("counters are off: out of memory");
+	else if (!read_families(device, request, catalogues))
+		say("counters are off: the driver's cannot be listed");
+	else
+		choose(device, request, catalogues, added);
+	for (uint32_t family = 0; family < FAMILIES_MAX; family++)
+		free(catalogues[family].at);
 	pthread_mutex_unlock(&lock);
 }
 

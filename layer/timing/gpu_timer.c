@@ -233,6 +233,14 @@ static void take_updates(struct gpu_timer *timer)
 		gpu_clock_calibrate(&timer->clock, calibration.ticks, calibration.at_ns);
 }
 
+/* Whether the GPU has copied the timestamps of the slot at that position in `order`. */
+static bool is_finished(struct gpu_timer *timer, uint32_t place)
+{
+	const struct results *results = timer->results.data;
+
+	return place != timer->sealed && results->sealed[slot_at(timer, place)->done_flag];
+}
+
 uint32_t gpu_timer_finished(struct queue *queue)
 {
 	struct gpu_timer *timer = queue->timer;
@@ -241,10 +249,7 @@ uint32_t gpu_timer_finished(struct queue *queue)
 	if (!timer || queue->device->lost)
 		return 0;
 	take_updates(timer);
-
-	const struct results *results = timer->results.data;
-
-	while (timer->read + count != timer->sealed && results->sealed[slot_at(timer, timer->read + count)->done_flag])
+	while (is_finished(timer, timer->read + count))
 		count++;
 	return count;
 }
@@ -256,16 +261,12 @@ bool gpu_timer_read(struct queue *queue, struct gpu_batch *batch)
 	if (!timer || queue->device->lost)
 		return false;
 	take_updates(timer);
-	if (timer->read == timer->sealed)
+	if (!is_finished(timer, timer->read))
 		return false;
 
 	struct results *results = timer->results.data;
 	const struct slot *slot = slot_at(timer, timer->read);
 	uint32_t index = slot - timer->slots;
-
-	if (!results->sealed[slot->done_flag])
-		return false;
-
 	struct interval ran = gpu_clock_place(&timer->clock, results->ticks[index][0], results->ticks[index][1],
 	                                      slot->submitted_ns, clock_now_ns());
 

@@ -2,19 +2,6 @@
 
 #include "base/macros.h"
 
-/* The lowest, so that memory which is not needed is never touched. -1 if there is none. */
-static int take_vacant(_Atomic uint64_t *words, size_t word_count)
-{
-	for (size_t i = 0; i < word_count; i++) {
-		uint64_t word = atomic_load_explicit(&words[i], memory_order_relaxed);
-
-		while (word)
-			if (atomic_compare_exchange_weak(&words[i], &word, word & (word - 1)))
-				return (int)(64 * i) + __builtin_ctzll(word);
-	}
-	return -1;
-}
-
 struct family_queries *query_allocator_family(const struct query_allocator *allocator, uint32_t family)
 {
 	struct family_queries *found = allocator->families;
@@ -36,14 +23,14 @@ static struct query_chunk *lend(struct query_store *store, uint32_t index)
 
 struct query_chunk *query_allocator_take_bare_chunk(struct query_store *store)
 {
-	int index = take_vacant(store->vacant + STORE_RESETS_MAX / 64, (STORE_CHUNKS_MAX - STORE_RESETS_MAX) / 64);
+	int index = bitmap_take(store->vacant + STORE_RESETS_MAX / 64, (STORE_CHUNKS_MAX - STORE_RESETS_MAX) / 64);
 
 	return index < 0 ? NULL : lend(store, STORE_RESETS_MAX + index);
 }
 
 struct query_chunk *query_allocator_take_chunk(struct query_allocator *allocator, struct query_store *store)
 {
-	int index = take_vacant(store->vacant, STORE_RESETS_MAX / 64);
+	int index = bitmap_take(store->vacant, STORE_RESETS_MAX / 64);
 	uint32_t built = store->built;
 
 	if (built < store->resets_max && (index < 0 || (uint32_t)index >= built / 2)) {
@@ -58,12 +45,12 @@ struct query_chunk *query_allocator_take_chunk(struct query_allocator *allocator
 void query_allocator_release_chunk(struct query_chunk *chunk)
 {
 	if (atomic_fetch_sub(&chunk->holders, 1) == 1)
-		query_allocator_vacate(chunk->store->vacant, chunk - chunk->store->chunks);
+		bitmap_put(chunk->store->vacant, chunk - chunk->store->chunks);
 }
 
 struct step_block *query_allocator_take_block(struct query_allocator *allocator)
 {
-	int index = take_vacant(allocator->vacant, COUNT_OF(allocator->vacant));
+	int index = bitmap_take(allocator->vacant, COUNT_OF(allocator->vacant));
 
 	if (index < 0)
 		return NULL;
@@ -73,7 +60,7 @@ struct step_block *query_allocator_take_block(struct query_allocator *allocator)
 
 void query_allocator_release_block(struct query_allocator *allocator, const struct step_block *block)
 {
-	query_allocator_vacate(allocator->vacant, block - allocator->blocks);
+	bitmap_put(allocator->vacant, block - allocator->blocks);
 }
 
 void query_allocator_report(struct query_allocator *allocator, enum query_trouble trouble)

@@ -50,7 +50,7 @@ static VkResult build_resets(const struct device *device, VkCommandPool pool, st
 		device->vk.CmdResetQueryPool(chunk->reset, store->pool, i * store->chunk_queries, store->chunk_queries);
 		TRY(device->vk.EndCommandBuffer(chunk->reset));
 		store->built++;
-		query_allocator_vacate(store->vacant, i);
+		bitmap_put(store->vacant, i);
 	}
 	return VK_SUCCESS;
 }
@@ -75,7 +75,7 @@ static VkResult build_store(const struct device *device, struct family_queries *
 	        ? counter_plan_create_pool(device, family->family, store->turn, info.queryCount, &store->pool)
 	        : GPU_MAKE(device, CreateQueryPool, &info, &store->pool));
 	for (uint32_t i = store->resets_max; i < sizes[kind].chunks; i++)
-		query_allocator_vacate(store->vacant, i);
+		bitmap_put(store->vacant, i);
 	return build_resets(device, family->resets, store, sizes[kind].first_resets);
 }
 

@@ -29,7 +29,7 @@ static uint32_t visit(const struct cmdbuf_markers *markers, reset_taker take, vo
 	return count;
 }
 
-static uint32_t visit_all(const struct buffer_list *list, reset_taker take, void *context)
+uint32_t resets_take(const struct buffer_list *list, reset_taker take, void *context)
 {
 	uint32_t count = 0;
 
@@ -40,16 +40,6 @@ static uint32_t visit_all(const struct buffer_list *list, reset_taker take, void
 			count += visit(&buffer->markers, take, context);
 	}
 	return count;
-}
-
-uint32_t resets_count(const struct buffer_list *list)
-{
-	return visit_all(list, NULL, NULL);
-}
-
-void resets_take(const struct buffer_list *list, reset_taker take, void *context)
-{
-	visit_all(list, take, context);
 }
 
 static void submit_own(struct own_batch *own)

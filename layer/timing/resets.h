@@ -6,8 +6,8 @@
 
 typedef void (*reset_taker)(void *context, VkCommandBuffer reset);
 
-uint32_t resets_count(const struct buffer_list *list);
-/* The taker must have them submitted. */
-void resets_take(const struct buffer_list *list, reset_taker take, void *context);
+/* Passes each reset to `take`, which must have it submitted, and returns their number. If `take` is NULL, only counts.
+ */
+uint32_t resets_take(const struct buffer_list *list, reset_taker take, void *context);
 /* For a batch that nothing can be added to: submits them now, ahead of the game's call. False if that failed. */
 bool resets_submit(const struct buffer_list *list, const struct device *device, VkQueue queue);

@@ -25,11 +25,11 @@ void zones_begin_buffer(UNUSED struct command_buffer *buffer, UNUSED const VkCom
 {
 }
 
-void zones_end_buffer(UNUSED struct command_buffer *buffer)
+void cmdbuf_markers_end(UNUSED struct command_buffer *buffer)
 {
 }
 
-void zones_forget_buffer(UNUSED struct command_buffer *buffer)
+void cmdbuf_markers_clear(UNUSED struct command_buffer *buffer)
 {
 }
 
@@ -109,9 +109,9 @@ static void record(VkCommandBuffer handle, uint32_t draws)
 
 static void submit(VkCommandBuffer handle)
 {
-	struct submitted_counts sum;
+	struct submitted_counts sum = { 0 };
 
-	counts_sum_batches(&sum, &(VkSubmitInfo){ .commandBufferCount = 1, .pCommandBuffers = &handle }, 1);
+	counts_sum_buffers(&sum, &(struct buffer_list){ .entries = &handle, .count = 1 });
 	counts_add_submit(&sum);
 }
 

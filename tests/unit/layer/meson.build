@@ -1,7 +1,7 @@
 # The layer exports nothing to link against, so each test takes the objects that it tests.
 unit_tests += {
   'buffers': [files('buffers.c'), [session, vulkan_headers],
-    layer.extract_objects('cmdbuf/buffer_pools.c', 'cmdbuf/counted.c', 'cmdbuf/counting_hooks.c', 'cmdbuf/counts.c', 'cmdbuf/recorders.c',
+    layer.extract_objects('cmdbuf/buffer_pools.c', 'cmdbuf/counting_hooks.c', 'cmdbuf/counts.c', 'cmdbuf/recorders.c',
       'cmdbuf/texels.c', 'cmdbuf/uploads.c', 'handle_map.c', 'handle_notes.c')],
   'capture_pixels': [files('capture_pixels.c'), [base, libm, vulkan_headers],
     layer.extract_objects('swapchain/capture_pixels.c', 'swapchain/colour_space.c', 'swapchain/orientation.c', 'swapchain/pixel_layout.c')],
