@@ -1,5 +1,5 @@
-/* Our state for the game's command buffers, kept only with `counts`, `zones` or `counters`. Vulkan lets one thread at a
- * time use a buffer, or a pool, so their state needs no lock. */
+/* The layer's state for the game's command buffers, kept only with `counts`, `zones` or `counters`. Vulkan lets only
+ * one thread at a time use a command buffer or its pool, so the state needs no lock. */
 #pragma once
 
 #include <pthread.h>
@@ -7,21 +7,21 @@
 #include "core/input/commands.h"
 #include "layer/timing/query_allocator.h"
 
-/* In the whole process. */
+/* The limit for the whole process. */
 #define COMMAND_BUFFERS_MAX 32768
 
-/* Where the recording stands, which decides what we may add to it. */
+/* The recording's position relative to render passes, which decides what commands the layer may add. */
 enum cmdbuf_markers_place {
-	PLACE_UNSURE,    /* Nothing so far rules out that a pass of an earlier buffer is suspended. */
+	PLACE_UNSURE,    /* A pass of an earlier command buffer may still be suspended. */
 	PLACE_SUSPENDED, /* Until the pass is resumed, nothing may be recorded. */
 	PLACE_OUTSIDE,
 	PLACE_INSIDE,
-	PLACE_SEALED, /* In a subpass that is made of secondaries, or whose views are not known. */
+	PLACE_SEALED, /* The subpass is made of secondaries, or its view count is not known. */
 };
 
-/* What is left of the buffer's newest chunk of one kind. */
+/* The unused queries of the command buffer's newest chunk of one kind. */
 struct query_supply {
-	struct query_store *store; /* NULL if the buffer takes none, or no more. */
+	struct query_store *store; /* NULL if the buffer may take no more queries of this kind. */
 	uint32_t next, end;
 };
 
@@ -30,18 +30,18 @@ struct cmdbuf_markers {
 	struct query_allocator *query_allocator; /* NULL if the buffer has no steps. */
 	bool is_lost;                            /* Steps are missing. */
 	bool is_simultaneous;
-	bool is_shared; /* Its runs could overlap, so it has no queries. */
+	bool is_shared; /* Two runs of the buffer could overlap, so it has no queries. */
 	struct step_block *first_block, *last_block;
 	uint32_t step_count;
 	struct query_chunk *chunks;
-	/* The secondaries that hold chunks. Those are not for simultaneous use, so each is in one list at most. */
+	/* The executed secondaries that hold chunks. They are not for simultaneous use, so each is in at most one list. */
 	struct cmdbuf_markers *first_secondary, *next_secondary;
 	uint32_t secondary_count;
 	uint32_t zones, dropped_zones;
 	uint32_t dropped_labels_open;
 	_Atomic bool has_run;
 
-	/* While it is recorded. */
+	/* Used only during recording. */
 	enum cmdbuf_markers_place place;
 	uint32_t views; /* 1 without multiview. */
 	uint32_t subpass;
@@ -49,14 +49,15 @@ struct cmdbuf_markers {
 	bool knows_views, suspends, dropped_pass;
 	uint8_t gathers; /* A bit for each kind of counter query that is wanted. */
 	struct query_supply supplies[QUERY_KIND_COUNT];
-	/* The game's statistics query, which keeps ours from opening. With no pool, it does so to the buffer's end. */
+	/* While the game's statistics query is open, the layer's cannot be. With no `pool`, that lasts to the buffer's
+	 * end. */
 	struct {
 		bool is_open;
 		VkQueryPool pool;
 		uint32_t query;
 	} rival;
 
-	/* The stretch since the last step. */
+	/* The state of the stretch: the commands since the last step. */
 	bool has_work, follows_opening, follows_untimed;
 	uint8_t missed;
 	struct query_span open[QUERY_KIND_COUNT];
@@ -66,24 +67,24 @@ struct cmdbuf_markers {
 };
 
 struct command_buffer {
-	/* Cache lines of its own, since its neighbours are other threads'. */
+	/* Aligned to a cache line, since other threads use the neighbouring buffers. */
 	_Alignas(64) const struct device_dispatch *vk;
 	const struct counted_dispatch *counted_vk;
 	struct command_counts counts; /* Recorded so far, with those of the secondaries that it executes. */
-	bool wants_work_notice;       /* Set and cleared by zones: see zones_before_work. */
-	bool lacks_counts;            /* It holds something that could not be counted. */
+	bool wants_work_notice;       /* Whether hooks must call cmdbuf_zones_before_work. */
+	bool lacks_counts;            /* Some recorded command could not be counted. */
 
 	VkCommandBuffer handle;
 	struct device *device;
 	uint32_t family;
 	bool is_secondary, is_protected;
 	VkCommandBufferUsageFlags usage;
-	struct recorder *recorder;              /* The thread that began it, until it is ended. */
-	struct command_buffer *earlier, *later; /* In its pool. */
+	struct recorder *recorder; /* The recorder of the thread that began the buffer. NULL once it has ended. */
+	struct command_buffer *earlier, *later; /* The list of the pool's buffers. */
 	struct cmdbuf_markers markers;
 };
 
-/* The table is in the open so that a draw makes no call to search it. Only allocating and freeing write to it. */
+/* The hash table is public so that a draw can search it inline. Only allocating and freeing buffers write to it. */
 #define BUFFER_SLOT_BITS 16
 #define BUFFER_PROBES 64
 
@@ -94,7 +95,7 @@ struct buffer_slot {
 
 extern __attribute__((visibility("hidden"))) struct buffer_slot buffer_slots[(1 << BUFFER_SLOT_BITS) + BUFFER_PROBES];
 
-/* As hash_to_bits, but in 32 bits, which is cheaper. Every counted command runs this. */
+/* Like hash_to_bits, but in 32 bits, which is cheaper. Every counted command runs this. */
 static inline struct buffer_slot *buffer_home_slot(VkCommandBuffer handle)
 {
 	return &buffer_slots[(uint32_t)(uintptr_t)handle * UINT32_C(0x9E3779B1) >> (32 - BUFFER_SLOT_BITS)];
@@ -110,7 +111,7 @@ static inline struct buffer_slot *buffer_find_slot(VkCommandBuffer handle)
 	return NULL;
 }
 
-/* Any thread, and no lock. NULL for a buffer that there was no room to follow. */
+/* Any thread, with no lock. Returns NULL if there was no room to track the command buffer. */
 static inline struct command_buffer *command_buffer_of(VkCommandBuffer handle)
 {
 	struct buffer_slot *slot = buffer_find_slot(handle);

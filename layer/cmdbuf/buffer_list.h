@@ -1,4 +1,4 @@
-/* The command buffers of one batch, whichever of the two submit calls it came with. */
+/* The command buffers of one batch of vkQueueSubmit or vkQueueSubmit2. */
 #pragma once
 
 #include "layer/objects.h"
@@ -6,7 +6,7 @@
 struct buffer_list {
 	const void *entries;
 	uint32_t count;
-	bool has_infos; /* Its entries are VkCommandBufferSubmitInfo, not handles. */
+	bool has_infos; /* The entries are VkCommandBufferSubmitInfo, not handles. */
 };
 
 static inline VkCommandBuffer buffer_list_at(const struct buffer_list *list, uint32_t index)

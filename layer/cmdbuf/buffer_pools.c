@@ -9,12 +9,12 @@
 #include "session/intake/intake.h"
 
 struct buffer_slot buffer_slots[(1 << BUFFER_SLOT_BITS) + BUFFER_PROBES];
-/* The lowest free one is taken, so only as many pages are touched as the game needs. */
+/* The lowest free entry is taken first, so only as many pages are touched as the game needs. */
 static struct command_buffer *buffers;
 static _Atomic uint64_t vacant[COMMAND_BUFFERS_MAX / 64];
 static _Atomic bool overflowed;
 
-/* What a device's table of pools holds for each. */
+/* The value that device->command_pools stores for each pool. */
 union pool_note {
 	uint64_t bits;
 	struct {

@@ -1,15 +1,15 @@
-/* A recorded query runs at every submission, and must have been reset before each. Outside a pass, a buffer resets the
- * chunks that it takes. For those taken inside one, the submit hook sends resets ahead, which is safe only for a buffer
- * that is never pending twice. So one for simultaneous use takes none there, and its runs stay apart only on one
- * queue. */
+/* A recorded query runs at every submission, and must be reset before each. Outside a pass, a command buffer resets the
+ * chunks that it takes. For chunks taken inside a pass, the submit hook sends the resets first. That is safe only if
+ * the buffer is never pending twice, so a simultaneous-use buffer takes no chunk inside a pass. Such a buffer gets
+ * queries only if its family has one queue, where its runs cannot overlap. */
 #include "layer/cmdbuf/cmdbuf_markers.h"
 
 #include "base/clock.h"
 #include "session/intake/intake.h"
 
-/* Buffers are recorded ahead of their frames, and a frame counts only if all of its buffers had the same turn. */
+/* A turn lasts several presents, since buffers are recorded ahead and all of a frame's buffers must share a turn. */
 #define TURN_PRESENTS 8
-/* Stray ends of labels, and the game's queries, add steps that no cap on zones bounds. */
+/* Unmatched label ends and the game's queries add steps that the limit on zones does not bound. */
 #define STEPS_MAX 8192
 
 static void choose_stores(struct command_buffer *buffer, struct family_queries *family)
@@ -28,7 +28,7 @@ static void choose_stores(struct command_buffer *buffer, struct family_queries *
 	markers->supplies[QUERY_TIMESTAMP].store = &family->stores[QUERY_TIMESTAMP];
 	markers->supplies[QUERY_STATISTICS].store =
 		family->stores[QUERY_STATISTICS].pool ? &family->stores[QUERY_STATISTICS] : NULL;
-	/* Only another buffer can reset these, and a primary and its secondaries would have to share a turn. */
+	/* Only another buffer can reset hardware queries, and a primary and its secondaries would have to share a turn. */
 	if (family->turns && !is_simultaneous && !buffer->is_secondary)
 		markers->supplies[QUERY_HARDWARE].store =
 			&family->stores[QUERY_HARDWARE + presents_count(&intake.presents) / TURN_PRESENTS % family->turns];
@@ -93,7 +93,7 @@ static bool ensure_queries(struct command_buffer *buffer, enum query_kind kind, 
 		chunk = query_allocator_take_chunk(markers->query_allocator, supply->store);
 	if (!chunk) {
 		supply->store = NULL;
-		/* A frame with half of its zones would mislead. A secondary's are details of its pass. */
+		/* A frame with half of its zones would mislead. A secondary's zones are only details of its pass. */
 		markers->is_lost |= kind == QUERY_TIMESTAMP && !buffer->is_secondary;
 		return false;
 	}
@@ -121,7 +121,7 @@ void cmdbuf_markers_reserve(struct command_buffer *buffer)
 {
 	const struct cmdbuf_markers *markers = &buffer->markers;
 
-	/* A driver may reset statistics with a shader, which is best kept out of the game's own query. */
+	/* A driver may reset statistics with a shader, which the game's own open query would count. */
 	for (int kind = 0; kind < QUERY_HARDWARE; kind++)
 		if (markers->supplies[kind].store && (kind != QUERY_STATISTICS || !markers->rival.is_open))
 			ensure_queries(buffer, kind, markers->supplies[kind].store->chunk_queries / 2);
@@ -152,8 +152,8 @@ static struct query_span write_timestamp(struct command_buffer *buffer)
 	return span;
 }
 
-/* Lavapipe takes a timestamp only when it next rasterises, and so after the work that follows. A barrier makes it do
- * so at once, unless it ends the buffer; in a pass, where none is allowed, so does a second timestamp. */
+/* Lavapipe delays a timestamp until it next rasterises, after the work that follows. A barrier flushes the timestamp,
+ * unless the barrier ends the buffer. There, and in a pass, which allows no barrier, a second timestamp does. */
 static void settle_timestamp(struct command_buffer *buffer, bool is_last)
 {
 	bool is_outside = buffer->markers.place == PLACE_OUTSIDE;
@@ -170,10 +170,10 @@ static void settle_timestamp(struct command_buffer *buffer, bool is_last)
 static void time_step(struct command_buffer *buffer, struct step *step, bool is_last)
 {
 	struct cmdbuf_markers *markers = &buffer->markers;
-	/* A label with nothing in it may hold commands that we do not see. */
+	/* A label that seems empty may hold commands that the layer does not hook. */
 	bool is_due =
 		markers->has_work || markers->follows_untimed || (markers->follows_opening && step_closes(step->kind));
-	/* The rest of a pass's time goes to the pass, so most secondaries need no timestamp. */
+	/* Time that no step claims goes to the enclosing pass, so most secondaries need no timestamp. */
 	bool is_idle = buffer->is_secondary && step->kind == STEP_PLAIN && !markers->zones && !markers->gathers;
 
 	if (is_due && !is_idle)
@@ -208,7 +208,7 @@ static struct step *append(struct cmdbuf_markers *markers, const struct step *st
 	return kept;
 }
 
-/* A buffer may pass from one thread to another, whose clock is another. */
+/* Returns 0 if the buffer has moved to another thread, since two threads' CPU clocks cannot be compared. */
 static int64_t take_recording_ns(struct cmdbuf_markers *markers)
 {
 	int64_t before_ns = markers->cpu_before_ns;
@@ -254,7 +254,7 @@ void cmdbuf_markers_end(struct command_buffer *buffer)
 	bool runs_shaders = buffer->counts.of[COMMAND_DRAW] || buffer->counts.of[COMMAND_DISPATCH];
 
 	add_step(buffer, STEP_PLAIN, true);
-	/* One that holds only a barrier, as translation layers keep for each queue, loses nothing. */
+	/* A shared buffer with only a barrier, as translation layers keep for each queue, has nothing to measure. */
 	if (markers->is_shared && (markers->zones || (markers->gathers && runs_shaders)))
 		query_allocator_report(markers->query_allocator, TROUBLE_SHARED_BUFFER);
 }

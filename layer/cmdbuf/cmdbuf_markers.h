@@ -1,5 +1,5 @@
-/* The steps of one of the game's command buffers, and the timestamps and counter queries that we record into it for
- * them. Used by the thread that records or submits the buffer. */
+/* The steps of one of the game's command buffers, and the timestamps and counter queries that the layer records for
+ * those steps. Used by the thread that records or submits the buffer. */
 #pragma once
 
 #include "layer/cmdbuf/buffer.h"
@@ -11,20 +11,20 @@ struct cmdbuf_markers_walk {
 };
 
 void cmdbuf_markers_begin(struct command_buffer *buffer);
-/* Hands back all that it holds. */
+/* Releases the buffer's query chunks and step blocks. Call before the buffer is begun, reset or freed. */
 void cmdbuf_markers_clear(struct command_buffer *buffer);
 
-/* Ends the stretch. The caller names the step; NULL if there was no room for it. */
+/* Ends the current stretch with a step, which the caller names. Returns NULL if there is no room for the step. */
 struct step *cmdbuf_markers_add_step(struct command_buffer *buffer, enum gpu_step_kind kind);
-/* Ends the last stretch. */
+/* Ends the last stretch. Call before the driver ends the buffer, and only if the markers have a query allocator. */
 void cmdbuf_markers_end(struct command_buffer *buffer);
-/* Has a query of that kind cover the rest of the stretch, or notes that it is missed. */
+/* Opens a query of that kind for the rest of the stretch, or marks the kind as missed. */
 void cmdbuf_markers_cover(struct command_buffer *buffer, enum query_kind kind);
-/* Before a pass, inside which a buffer could not reset more queries. */
+/* Takes spare queries before a render pass, since queries cannot be reset inside one. */
 void cmdbuf_markers_reserve(struct command_buffer *buffer);
 void cmdbuf_markers_add_secondary(struct cmdbuf_markers *markers, struct cmdbuf_markers *secondary);
 
-/* NULL after the last. */
+/* Returns NULL after the last step. */
 static inline const struct step *cmdbuf_markers_next(const struct cmdbuf_markers *markers,
                                                      struct cmdbuf_markers_walk *walk)
 {

@@ -21,7 +21,7 @@ void zones_enter_subpass(struct command_buffer *buffer, bool is_inline)
 {
 	struct cmdbuf_markers *markers = &buffer->markers;
 	uint32_t views = markers->subpass_views[MIN(markers->subpass, PASS_SUBPASSES_MAX - 1)];
-	/* The last entry is only a bound, and to wait for a query that no view writes would hang the queue. */
+	/* The last entry is only an upper bound. Waiting for a query that no view writes would hang the queue. */
 	bool knows_views = markers->knows_views && (!views || markers->subpass < PASS_SUBPASSES_MAX - 1);
 
 	markers->place = is_inline && knows_views ? PLACE_INSIDE : PLACE_SEALED;
@@ -74,7 +74,7 @@ void zones_before_work(struct command_buffer *buffer, enum command_kind kind)
 	buffer->wants_work_notice = markers->gathers && !runs_shaders;
 }
 
-/* A query that counts vertices must not be open during it (VUID-vkCmdDrawMeshTasksEXT-pipelineStatistics-07076). */
+/* No query of vertices may be open during a mesh draw (VUID-vkCmdDrawMeshTasksEXT-pipelineStatistics-07076). */
 void zones_before_mesh_draw(struct command_buffer *buffer)
 {
 	struct cmdbuf_markers *markers = &buffer->markers;
@@ -87,7 +87,7 @@ void zones_before_mesh_draw(struct command_buffer *buffer)
 	zones_before_work(buffer, COMMAND_DRAW);
 }
 
-/* Before a command that no query of ours may span. */
+/* Call before a command that the layer's queries may not span. */
 static void zones_close_queries(struct command_buffer *buffer)
 {
 	if (buffer->markers.open[QUERY_STATISTICS].store || buffer->markers.open[QUERY_HARDWARE].store)
@@ -111,7 +111,7 @@ void zones_before_secondaries(struct command_buffer *buffer, uint32_t count, con
 		if (is_known && secondary->markers.place == PLACE_UNSURE)
 			continue;
 		markers->has_work = true;
-		/* It may have suspended a pass, or resumed one. */
+		/* The secondary may have suspended or resumed a pass. */
 		if (!is_in_pass(markers))
 			markers->place = is_known ? secondary->markers.place : PLACE_UNSURE;
 	}
@@ -119,7 +119,7 @@ void zones_before_secondaries(struct command_buffer *buffer, uint32_t count, con
 
 void zones_after_secondaries(struct command_buffer *buffer)
 {
-	/* Their own steps have their counts. */
+	/* The secondaries' own steps already hold their counts. */
 	if (buffer->markers.query_allocator)
 		buffer->markers.counts_before = buffer->counts;
 }
@@ -150,7 +150,7 @@ void zones_open_label(struct command_buffer *buffer, const char *name)
 
 void zones_close_label(struct command_buffer *buffer)
 {
-	/* Once one is dropped all are, so those are the innermost. */
+	/* After one label is dropped, all later labels are too, so the dropped labels are the innermost. */
 	if (buffer->markers.dropped_labels_open)
 		buffer->markers.dropped_labels_open--;
 	else if (settings_inspection()->zones)
@@ -191,7 +191,7 @@ void zones_leave_subpass(struct command_buffer *buffer)
 
 void zones_before_pass_end(struct command_buffer *buffer)
 {
-	/* Labels in the gap get no timestamp, and take their time from this step. */
+	/* Labels between a suspension and its resumption get no timestamp, and take their time from this step. */
 	if (buffer->markers.suspends && !buffer->markers.dropped_pass)
 		cmdbuf_markers_add_step(buffer, STEP_PLAIN);
 	else
@@ -221,7 +221,7 @@ void zones_before_query(struct command_buffer *buffer, VkQueryPool pool, uint32_
 		return;
 	if (markers->open[QUERY_STATISTICS].store)
 		cmdbuf_markers_add_step(buffer, STEP_PLAIN);
-	/* Of two that are open at once, either could be the one of statistics. */
+	/* If two queries of unknown type are open, either could be the statistics query. */
 	markers->rival.pool = markers->rival.is_open ? VK_NULL_HANDLE : pool;
 	markers->rival.query = query;
 	markers->rival.is_open = true;

@@ -1,41 +1,41 @@
-/* Follows the labels, passes and queries of the game's command buffers, and cuts each buffer into steps at them. The
- * buffers' own hooks call these, on the game's threads. They do nothing unless `zones` or `counters` is on. */
+/* Tracks the labels, passes and queries in the game's command buffers, and adds a step at each. Hooks call these
+ * functions on the game's threads. They do nothing unless `zones` or `counters` is on. */
 #pragma once
 
 #include "layer/cmdbuf/cmdbuf_markers.h"
 
-/* Labels and passes past these are counted, and not measured. */
+/* Labels and passes beyond these limits are counted, but not measured. */
 #define BUFFER_ZONES_MAX 1024
 #define QUEUE_FRAME_ZONES_MAX 4096
 
-/* After the driver has begun it. */
+/* Call after the driver has begun the buffer. */
 void zones_begin_buffer(struct command_buffer *buffer, const VkCommandBufferBeginInfo *info);
-/* If the buffer wants the notice: before a draw, dispatch, transfer or barrier is counted and recorded. */
+/* If `needs_before_work` is set, call before a draw, dispatch, transfer or barrier is counted and recorded. */
 void zones_before_work(struct command_buffer *buffer, enum command_kind kind);
-/* Instead, and always, before a draw that uses or may use mesh shaders. */
+/* Replaces cmdbuf_zones_before_work for a draw that may use mesh shaders. Call it whatever `needs_before_work` is. */
 void zones_before_mesh_draw(struct command_buffer *buffer);
-/* Before the secondaries' counts are added and vkCmdExecuteCommands is recorded, and after. */
+/* Call these before and after adding the secondaries' counts and recording vkCmdExecuteCommands. */
 void zones_before_secondaries(struct command_buffer *buffer, uint32_t count, const VkCommandBuffer *secondaries);
 void zones_after_secondaries(struct command_buffer *buffer);
 
-/* The rest is only for a buffer whose markers have a query allocator. */
+/* The functions below that take a buffer require its markers to have a query allocator. */
 
 void zones_open_label(struct command_buffer *buffer, const char *name);
 void zones_close_label(struct command_buffer *buffer);
 
-/* Round the driver's beginning of a pass. A render pass object has no flags. */
+/* Call these before and after the driver begins a pass. `flags` is 0 for a render pass object. */
 void zones_before_pass(struct command_buffer *buffer, const struct pass_facts *facts, VkRenderingFlags flags);
 void zones_enter_subpass(struct command_buffer *buffer, bool is_inline);
-/* Before the driver's next subpass, which zones_enter_subpass follows. */
+/* Call before the driver's vkCmdNextSubpass, and cmdbuf_zones_enter_subpass after. */
 void zones_leave_subpass(struct command_buffer *buffer);
-/* Round the driver's ending of a pass. */
+/* Call these before and after the driver ends a pass. */
 void zones_before_pass_end(struct command_buffer *buffer);
 void zones_after_pass(struct command_buffer *buffer);
 
-/* Before the game begins a query of its own, and after it has ended one. */
+/* Call these before the game begins a query of its own, and after it ends one. */
 void zones_before_query(struct command_buffer *buffer, VkQueryPool pool, uint32_t query);
 void zones_after_query(struct command_buffer *buffer, VkQueryPool pool, uint32_t query);
 
-/* When the game has made a query pool, and before it destroys one. */
+/* Call these after the game creates a query pool, and before it destroys one. */
 void zones_add_query_pool(const struct device *device, const VkQueryPoolCreateInfo *info, VkQueryPool pool);
 void zones_forget_query_pool(const struct device *device, VkQueryPool pool);

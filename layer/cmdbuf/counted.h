@@ -1,4 +1,4 @@
-/* The commands that are counted. */
+/* The table of the Vulkan commands that `counts` counts. */
 #pragma once
 
 #include "layer/dispatch.h"
@@ -139,7 +139,7 @@ enum counted_command {
 	COUNTED_COMMANDS(COUNTED_ENUM) CMD_COUNT
 };
 
-/* The next layer's. */
+/* The next layer's functions, indexed by enum counted_command. */
 struct counted_dispatch {
 	PFN_vkVoidFunction of[CMD_COUNT];
 };

@@ -1,11 +1,11 @@
-/* Hooks for the commands that counted.h lists. Those in timing_hooks also time each call. */
+/* Hooks for the commands that counted.h lists. The hooks in timing_hooks also time each call. */
 #include "base/clock.h"
 #include "layer/cmdbuf/cmdbuf_zones.h"
 #include "layer/cmdbuf/recorders.h"
 #include "layer/cmdbuf/uploads.h"
 #include "session/intake/intake.h"
 
-/* Runs of parameters that several commands share. */
+/* Sequences of parameters that several commands share. */
 #define U32 uint32_t
 #define BUFFER_AT VkBuffer, VkDeviceSize
 #define IMAGE_IN VkImage, VkImageLayout
@@ -49,9 +49,9 @@ static inline bool may_use_meshes(enum counted_command command)
 }
 
 struct recorded_call {
-	struct command_buffer *buffer; /* NULL if it is not followed. */
+	struct command_buffer *buffer; /* NULL if the buffer is not tracked. */
 	PFN_vkVoidFunction next;
-	int64_t start_ns; /* 0 if it is not timed. */
+	int64_t start_ns; /* 0 if the call is not timed. */
 };
 
 static __attribute__((noinline)) void begin_call(struct recorded_call *call, VkCommandBuffer handle,
@@ -75,7 +75,7 @@ static __attribute__((noinline)) void end_call(const struct recorded_call *call,
 		recorder_add_call(command, kind, clock_now_ns() - call->start_ns);
 }
 
-/* The quick hook makes only tail calls, so it saves no registers. It leaves all that is unusual to the full one. */
+/* The fast hook makes only tail calls, so it saves no registers. It passes every unusual case to the full hook. */
 #define DEFINE_HOOKS(name, kind, amount, ...) \
 	typedef void(VKAPI_PTR * name##_call)(VkCommandBuffer, __VA_ARGS__); \
 \

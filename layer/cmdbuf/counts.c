@@ -50,7 +50,7 @@ void counts_end_frame(int64_t present_at_ns)
 {
 	struct counted_frame frame = { .at_ns = present_at_ns };
 
-	/* Another thread is presenting too, and takes all that there is. */
+	/* Another thread is presenting too, and its frame takes all the counts. */
 	if (atomic_flag_test_and_set(&is_ending))
 		return;
 	for (enum command_kind kind = 0; kind < COMMAND_KIND_COUNT; kind++)

@@ -9,14 +9,14 @@ static const struct pass_object *find_view(const struct device *device, VkImageV
 	return pass_object_find(device, VK_OBJECT_TYPE_IMAGE_VIEW, HANDLE_BITS(view));
 }
 
-/* The first name offered is kept. */
+/* Sets the pass's name from the object, unless the pass already has a name. */
 static void offer_name(struct pass_key *key, const struct pass_object *object)
 {
 	if (object && !key->given[0])
 		memcpy(key->given, object->name, sizeof(key->given));
 }
 
-/* A swapchain's images take turns, so their names would split one pass into several. */
+/* A swapchain's images alternate, so their names would split one pass into several. */
 static void offer_target_name(const struct device *device, struct pass_key *key, const struct pass_object *view)
 {
 	if (!view || key->attachments.presents)
@@ -67,7 +67,7 @@ void pass_learn(struct device *device, const VkRenderPassBeginInfo *begin, struc
 	offer_target_name(device, key, target);
 }
 
-/* Returns its view. */
+/* Returns the attachment's view, or NULL if the attachment is unused. */
 static const struct pass_object *learn_attachment(const struct device *device,
                                                   const VkRenderingAttachmentInfo *attachment, bool is_depth,
                                                   struct attachments *attachments)
@@ -106,7 +106,7 @@ void pass_learn_rendering(struct device *device, const VkRenderingInfo *renderin
 	offer_target_name(device, &facts->key, target ? target : view);
 }
 
-/* As graphics programmers say them: VK_FORMAT_R16G16B16A16_SFLOAT is RGBA16F, and VK_FORMAT_D24_UNORM_S8_UINT D24S8. */
+/* Writes a format's short name: VK_FORMAT_R16G16B16A16_SFLOAT is RGBA16F, and VK_FORMAT_D24_UNORM_S8_UINT is D24S8. */
 static void add_format(struct text *text, VkFormat format)
 {
 	const char *name = format_name(format) + strlen("VK_FORMAT_");

@@ -1,10 +1,10 @@
-/* Names for render passes: the game's debug names where it gave any, else a description of the attachments, such as
- * "pass 1920x1080 RGBA16F+D32F clear". Any of the game's threads; nothing here allocates, formats or waits. */
+/* Names a render pass by the game's debug names, or else by its attachments, as in "pass 1920x1080 RGBA16F+D32F clear".
+ * The describe functions run on the game's threads, and never allocate, format or wait. */
 #pragma once
 
 #include "layer/cmdbuf/pass_objects.h"
 
-/* All that a name is made from. Equal passes have equal bytes. */
+/* Everything that a pass's name is made from. Equal passes have equal bytes. */
 struct pass_key {
 	char given[ZONE_NAME_BYTES]; /* Empty if the game named nothing. */
 	uint32_t width, height;
@@ -14,13 +14,13 @@ struct pass_key {
 struct pass_facts {
 	struct pass_key key;
 	uint32_t layers;
-	bool is_known; /* If not, the view masks are not either, and no query may go inside the pass. */
-	/* The bits in each subpass's view mask, or 0 without multiview. The last has the most of all from there on. */
+	bool is_known; /* If false, the view masks are unknown, and no query may go inside the pass. */
+	/* The number of views of each subpass, or 0 without multiview. The last entry is the maximum of all later ones. */
 	uint8_t views[PASS_SUBPASSES_MAX];
 };
 
 void pass_learn(struct device *device, const VkRenderPassBeginInfo *begin, struct pass_facts *facts);
 void pass_learn_rendering(struct device *device, const VkRenderingInfo *rendering, struct pass_facts *facts);
 
-/* For our own threads. */
+/* Not for the game's threads, since it formats text. */
 void pass_name(const struct pass_key *key, char name[ZONE_NAME_BYTES]);

@@ -11,7 +11,7 @@
 #define PROBES 32
 #define TARGET_USAGES (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT)
 
-/* Apart, so that a search touches only keys. */
+/* The keys are apart from the objects, so that a search touches less memory. */
 static _Atomic uint64_t keys[1 << TABLE_BITS];
 static struct pass_object *objects;
 
@@ -22,7 +22,7 @@ void pass_objects_enable(void)
 		log_problem("the names of render passes are off: out of memory");
 }
 
-/* Handles of different types or devices may be equal. Never 0, which marks a free place. */
+/* Handles of different types or devices may be equal. The key is never 0, which marks a free entry. */
 static uint64_t key_of(const struct device *device, VkObjectType type, uint64_t handle)
 {
 	uint64_t key = hash_mix(hash_mix((uintptr_t)device + type) ^ handle);
@@ -64,7 +64,7 @@ void pass_object_name(const struct device *device, VkObjectType type, uint64_t h
 {
 	struct pass_object *object = pass_object_find(device, type, handle);
 
-	/* The last byte stays 0 throughout, for a thread that reads meanwhile. */
+	/* The last byte is never written, so a thread that reads meanwhile always finds a terminator. */
 	if (object)
 		strncpy(object->name, name ? name : "", sizeof(object->name) - 1);
 }
@@ -77,7 +77,7 @@ void pass_object_forget(const struct device *device, VkObjectType type, uint64_t
 		keys[object - objects] = 0;
 }
 
-/* Those of extensions have large numbers, and are rarely drawn to. */
+/* Returns 0 for the formats of extensions, which have large numbers and are rarely drawn to. */
 static uint16_t short_format(VkFormat format)
 {
 	return (uint32_t)format <= UINT16_MAX ? format : 0;
@@ -140,8 +140,8 @@ void pass_object_add_framebuffer(const struct device *device, const VkFramebuffe
 	add(device, VK_OBJECT_TYPE_FRAMEBUFFER, HANDLE_BITS(framebuffer), &facts);
 }
 
-/* Both generations of these structures have the fields used here. Resolve and input attachments are left out, and one
- * that several subpasses draw to counts once. */
+/* A macro, so that it serves both versions of VkRenderPassCreateInfo. Resolve and input attachments are left out. An
+ * attachment that several subpasses draw to counts once. */
 #define DESCRIBE_SUBPASSES(info, facts) \
 	for (uint32_t index = 0; index < (info)->attachmentCount; index++) { \
 		bool is_color = false, is_depth = false; \
@@ -157,7 +157,7 @@ void pass_object_add_framebuffer(const struct device *device, const VkFramebuffe
 			                (info)->pAttachments[index].samples, (info)->pAttachments[index].loadOp); \
 	}
 
-/* Subpasses past the list share its last place, which holds the most views that any of them has. */
+/* Subpasses beyond the array share its last entry, which holds the most views that any of them has. */
 static void note_views(struct pass_object *facts, uint32_t subpass, uint32_t view_mask)
 {
 	uint8_t *views = &facts->views[MIN(subpass, PASS_SUBPASSES_MAX - 1)];

@@ -1,5 +1,5 @@
-/* What naming a pass needs to know of the game's render targets, views, framebuffers and render passes. Fixed memory,
- * any thread, and no lock. Where the table is crowded, an object stays unknown. */
+/* A table of the game's render targets, views, framebuffers and render passes, from which passes are named. Any thread
+ * may use it, with no lock. Its size is fixed, and an object that finds no room stays unknown. */
 #pragma once
 
 #include "core/input/gpu_step.h"
@@ -8,7 +8,7 @@
 #define PASS_SUBPASSES_MAX 8
 
 struct attachments {
-	uint16_t formats[4]; /* The first colour attachments'; 0 if unknown. */
+	uint16_t formats[4]; /* The formats of the first colour attachments; 0 if unknown. */
 	uint16_t depth_format;
 	uint8_t colors, samples;
 	bool has_depth, clears, presents;
@@ -17,16 +17,16 @@ struct attachments {
 struct pass_object {
 	char name[ZONE_NAME_BYTES];
 	uint64_t target; /* A view's image, or a framebuffer's first view. */
-	uint32_t layers; /* A framebuffer's. */
-	/* A render pass's. An image or a view has its format and samples here, and whether it is a swapchain's. */
+	uint32_t layers; /* Set only for a framebuffer. */
+	/* A render pass's attachments. An image or view stores its format, samples and `presents` here. */
 	struct attachments attachments;
 	uint8_t views[PASS_SUBPASSES_MAX];
 };
 
-/* Before any object is made. Until then, all of the rest does nothing. */
+/* Call before the game creates any object. Until then, the other functions do nothing. */
 void pass_objects_enable(void);
 
-/* NULL if it is not known. */
+/* Returns NULL if the object is unknown. */
 struct pass_object *pass_object_find(const struct device *device, VkObjectType type, uint64_t handle);
 void pass_object_name(const struct device *device, VkObjectType type, uint64_t handle, const char *name);
 void pass_object_forget(const struct device *device, VkObjectType type, uint64_t handle);
@@ -39,6 +39,6 @@ void pass_object_add_framebuffer(const struct device *device, const VkFramebuffe
 void pass_object_add_pass(const struct device *device, const VkRenderPassCreateInfo *info, VkRenderPass pass);
 void pass_object_add_pass2(const struct device *device, const VkRenderPassCreateInfo2 *info, VkRenderPass pass);
 
-/* A format of 0 is one that is not known. */
+/* A format of 0 means unknown. */
 void attachments_add(struct attachments *attachments, bool is_depth, VkFormat format, uint32_t samples,
                      VkAttachmentLoadOp load);

@@ -11,13 +11,14 @@
 _Static_assert(CMD_COUNT <= 1 << COMMAND_BITS, "raise COMMAND_BITS");
 
 struct recorder {
-	/* Its thread, and each of its open buffers. 0 while it is free. */
+	/* A reference count: one for the thread, and one for each of its open command buffers. 0 while the entry is
+	 * free. */
 	_Alignas(64) _Atomic uint32_t holders;
 	_Atomic bool has_thread;
 	clockid_t clock;
-	_Atomic int64_t counted_to_ns; /* On that clock. */
+	_Atomic int64_t counted_to_ns; /* A reading of `clock`. */
 	_Atomic int64_t recording_ns, inside_ns[COMMAND_KIND_COUNT];
-	_Atomic uint64_t slowest; /* Its ns, and below them its command. */
+	_Atomic uint64_t slowest; /* The slowest call: its time in ns, above COMMAND_BITS that hold its command. */
 };
 
 static struct recorder recorders[RECORDERS_MAX];
@@ -117,7 +118,7 @@ void recorder_add_call(enum counted_command command, enum command_kind kind, int
 bool recorders_take(struct command_totals *totals)
 {
 	for (struct recorder *recorder = recorders, *end = recorders + touched; recorder < end; recorder++) {
-		/* Two threads that read one clock at once may leave a little less than nothing. */
+		/* The sum may be slightly negative if two threads read one clock at the same time. */
 		int64_t recording_ns = recorder->recording_ns > 0 ? atomic_exchange(&recorder->recording_ns, 0) : 0;
 		uint64_t slowest = recorder->slowest ? atomic_exchange(&recorder->slowest, 0) : 0;
 

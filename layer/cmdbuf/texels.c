@@ -8,11 +8,11 @@
 #define FORMAT_A1B5G5R5 1000470000
 #define FORMAT_A8 1000470001
 
-/* Formats that follow one another and have blocks alike. */
+/* A range of consecutive formats that have the same block size. */
 struct run {
 	uint32_t first, last;
 	uint8_t bytes, width, height;
-	bool pairs_chroma; /* Its second plane has two components. */
+	bool pairs_chroma; /* The second plane has two components. */
 };
 
 #define RANGE(first, last, bytes, width, height, pairs_chroma) \
@@ -26,7 +26,7 @@ struct run {
 		BLOCKS(ASTC_##width##x##height##_SFLOAT_BLOCK, ASTC_##width##x##height##_SFLOAT_BLOCK, 16, width, height)
 #define TWO_PLANES(format, bytes) RANGE(format, format, bytes, 1, 1, true)
 
-/* The first that holds a format counts. For depth and stencil together, the size is the depth's. */
+/* The first range that holds a format applies. A combined depth and stencil format has the size of its depth. */
 static const struct run runs[] = {
 	PLAIN(R4G4_UNORM_PACK8, R4G4_UNORM_PACK8, 1),
 	PLAIN(R4G4B4A4_UNORM_PACK16, A1R5G5B5_UNORM_PACK16, 2),

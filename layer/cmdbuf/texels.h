@@ -3,5 +3,5 @@
 
 #include "layer/newer_vulkan.h"
 
-/* Of one aspect of one layer, without padding. 0 for a format that we do not know. */
+/* Returns the size of one aspect of one layer, without padding, or 0 for an unknown format. */
 uint64_t texels_bytes(VkFormat format, VkImageAspectFlags aspect, VkExtent3D extent);

@@ -14,15 +14,15 @@
 	 VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFORM_FEEDBACK_BUFFER_BIT_EXT | \
 	 VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT)
 
-/* A buffer's note is one of these, or else the memory that it is bound to. */
+/* A buffer's note is one of these values, or else the handle of the memory that the buffer is bound to. */
 #define BUFFER_UNBOUND UINT64_MAX
 #define BUFFER_HOST_FILLED (UINT64_MAX - 1)
 
 /* Objects of two types may have equal handles. */
 enum noted_type {
 	NOTED_BUFFER,
-	NOTED_IMAGE,  /* Its format, and above that its layers. */
-	NOTED_MEMORY, /* 1 once it has been mapped. */
+	NOTED_IMAGE,  /* The note is the format, with the layer count in the upper 32 bits. */
+	NOTED_MEMORY, /* The note is 1 once the memory has been mapped. */
 };
 
 struct uploads {
@@ -55,7 +55,7 @@ static uint64_t get_note(struct uploads *uploads, enum noted_type type, uint64_t
 	return handle_notes_get(table_of(uploads, handle), key_of(type, handle));
 }
 
-/* Only buffers that take part in copies are noted. Usage that is given in the chain instead counts as any. */
+/* Only buffers that can take part in copies are noted. Usage flags in the pNext chain count as any usage. */
 static void note_buffer(struct uploads *uploads, const VkBufferCreateInfo *info, VkBuffer buffer)
 {
 	bool has_usage = !chain_find(info->pNext, (VkStructureType)STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2);
@@ -77,7 +77,7 @@ static void note_bindings(struct uploads *uploads, uint32_t count, const VkBindB
 		note_binding(uploads, infos[i].buffer, infos[i].memory);
 }
 
-/* These stand between our own hooks and the next layer, so that they cost nothing without `counts`. */
+/* These wrappers replace entries of the device's dispatch table, so that they cost nothing without `counts`. */
 #define WATCH(name, note, parameters, arguments) \
 	static VKAPI_ATTR VkResult VKAPI_CALL watch_##name parameters \
 	{ \
@@ -163,7 +163,7 @@ bool uploads_were_missed(void)
 	return missed;
 }
 
-/* With every note kept, a missing one means something too. */
+/* Returns the note, or 0. If a note may have been lost, 0 proves nothing, so the buffer is marked as lacking counts. */
 static uint64_t recall(struct command_buffer *commands, enum noted_type type, uint64_t handle)
 {
 	struct uploads *uploads = commands->device->uploads;
@@ -182,7 +182,7 @@ static bool is_mapped(struct command_buffer *commands, uint64_t buffer_note)
 	return buffer_note && buffer_note != BUFFER_UNBOUND && recall(commands, NOTED_MEMORY, buffer_note);
 }
 
-/* `target` is null for an image. */
+/* `target` is VK_NULL_HANDLE for a copy to an image. */
 static bool is_upload(struct command_buffer *commands, VkBuffer source, VkBuffer target)
 {
 	uint64_t note = recall(commands, NOTED_BUFFER, HANDLE_BITS(source));
@@ -211,7 +211,7 @@ uint64_t uploads_to_buffer2(struct command_buffer *commands, const VkCopyBufferI
 	return is_upload(commands, info->srcBuffer, info->dstBuffer) ? bytes : 0;
 }
 
-/* 0 if the copy is no upload. An image that we did not see made is a swapchain's. */
+/* Returns the image's note, or 0 if the copy is not an upload. An image with no note belongs to a swapchain. */
 static uint64_t recall_target(struct command_buffer *commands, VkBuffer source, VkImage target)
 {
 	if (!is_upload(commands, source, VK_NULL_HANDLE))

@@ -1,8 +1,8 @@
-/* Hooks for labels, passes and the game's queries, which are handed out only with `zones` or `counters`. */
+/* Hooks for labels, passes and the game's queries. They are installed only with `zones` or `counters`. */
 #include "layer/cmdbuf/cmdbuf_zones.h"
 #include "layer/timing/step_log.h"
 
-/* These belong to an instance extension, so the device may lack them. Some games call them without enabling it. */
+/* Debug utils are an instance extension, so the device may lack them. Some games call them without enabling them. */
 #define NEXT_UTILS(device, name) ((device)->vk.name ? (device)->vk.name : (device)->instance->vk.name)
 
 static struct command_buffer *buffer_with_steps(VkCommandBuffer handle)
@@ -12,7 +12,7 @@ static struct command_buffer *buffer_with_steps(VkCommandBuffer handle)
 	return buffer && buffer->markers.query_allocator ? buffer : NULL;
 }
 
-/* `before` and `after` are expressions, for a buffer that has steps. */
+/* The expressions `before` and `after` are evaluated only if the buffer has steps. */
 #define COMMAND_HOOK(name, next, parameters, arguments, before, after) \
 	static VKAPI_ATTR void VKAPI_CALL hook_##name parameters \
 	{ \

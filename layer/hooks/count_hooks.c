@@ -1,11 +1,11 @@
-/* Hooks for the calls that are counted and not timed. The timed ones count in their own hooks. */
+/* Hooks that count the game's objects, for calls that are not timed. Timed calls count objects in their own hooks. */
 #include "base/macros.h"
 #include "layer/cmdbuf/buffer_pools.h"
 #include "layer/cmdbuf/cmdbuf_zones.h"
 #include "layer/cmdbuf/pass_objects.h"
 #include "layer/swapchain/swapchain_access.h"
 
-/* `note` is an expression, for an object that was made. */
+/* The expression `note` is evaluated only if the object was created. */
 #define NOTED_CREATE_HOOK(name, type, info_type, note) \
 	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkDevice handle, const info_type *info, \
 	                                                  const VkAllocationCallbacks *allocator, Vk##type *made) \

@@ -21,7 +21,7 @@
 
 #define QUEUE_FAMILIES_MAX 32
 
-/* No call can be passed on without these, so one device has them even when memory has run out. */
+/* No call can be forwarded without a struct device, so one spare is kept for when memory has run out. */
 static struct device spare;
 static atomic_flag spare_is_taken = ATOMIC_FLAG_INIT;
 static struct handle_node first_node;
@@ -119,12 +119,12 @@ static void equip(struct device *device, const VkDeviceCreateInfo *info)
 		device->counted_vk.of[command] = device->vk.GetDeviceProcAddr(device->handle, counting_hooks[command].name);
 	counter_plan_start(device);
 	query_pools_create(device);
-	/* Last, since the functions that it puts in the device's table cannot find the device yet. */
+	/* This comes last, since the wrappers that it puts in the dispatch table cannot find the device yet. */
 	if (settings_inspection()->counts)
 		uploads_watch(device);
 }
 
-/* Before anything else of ours is destroyed, for the same reason. */
+/* Call before destroying the layer's other objects, since the wrappers of uploads.c can no longer find the device. */
 static void unequip(struct device *device)
 {
 	uploads_destroy(device);
@@ -169,7 +169,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physica
 		result = device_request_create(&added, create, physical, info, allocator, handle);
 	}
 	if (result != VK_SUCCESS) {
-		/* Set anew, since the layers below have moved the link on. */
+		/* Set the link again, since the layers below have advanced it. */
 		link->u.pLayerInfo = next->pNext;
 		result = create(physical, info, allocator, handle);
 		if (adds && result == VK_SUCCESS) {
@@ -197,7 +197,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physica
 	return result;
 }
 
-/* Returns once none of our threads uses the device, with all that we made on it destroyed. */
+/* Waits until none of Culprit's threads uses the device, then destroys the objects that the layer created on it. */
 static void let_go(struct device *device)
 {
 	/* The game may leave by _exit next, and the last frames' GPU times are still in the device's memory. */
@@ -210,7 +210,7 @@ static void let_go(struct device *device)
 	command_pools_drop_all(device);
 	unequip(device);
 	handle_map_finish(&device->swapchains, swapchain_abandon);
-	handle_map_finish(&device->widened_images, NULL); /* It is empty by now. */
+	handle_map_finish(&device->widened_images, NULL); /* The map is empty by now. */
 	pre_present_finish(device);
 	hud_pipelines_destroy(device);
 	object_counts_finish(device);
@@ -232,7 +232,7 @@ void device_abandon_all(const struct instance *instance)
 {
 	struct handle_node *cursor = NULL;
 
-	/* Their work may still be running, so what we made on them is left behind too. */
+	/* The devices' work may still be running, so the layer's objects on them are not destroyed. */
 	frontend_pause();
 	for (struct device *device; (device = handle_map_next(&devices, &cursor));) {
 		if (device->instance != instance)

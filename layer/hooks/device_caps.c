@@ -9,7 +9,7 @@
 #include "session/intake/intake.h"
 
 #define NVIDIA_VENDOR_ID 0x10DE
-/* Several times as many as Vulkan has. */
+/* Several times as many extensions as Vulkan defines. */
 #define EXTENSIONS_MAX 2048
 #define OFFER_BYTES (EXTENSIONS_MAX * sizeof(VkExtensionProperties))
 
@@ -88,8 +88,8 @@ static bool offers_present_wait(const struct device *device, const struct offer 
 	return id.presentId && wait.presentWait;
 }
 
-/* From 24.1 on, Mesa's wait for a present to X11 uses only the swapchain's own state, and keeps its timeout. Earlier
- * releases read the game's connection in it. NVIDIA's drivers have frozen games that turned present-wait on. */
+/* From 24.1 on, Mesa's present-wait on X11 uses only the swapchain's own state, and keeps its timeout. Earlier releases
+ * read the game's X connection during the wait. NVIDIA's drivers have frozen games that turned it on. */
 static bool has_harmless_present_wait(const struct device_caps *caps)
 {
 	const char *mesa = strstr(caps->driver, " Mesa ");
@@ -179,7 +179,7 @@ void device_caps_probe(struct device *device, const VkDeviceCreateInfo *request,
 	vk->GetPhysicalDeviceMemoryProperties(device->physical, &caps->memory);
 	caps->is_group = group && group->physicalDeviceCount > 1;
 
-	/* The rest needs Vulkan 1.1, or the instance extension that became part of it. */
+	/* The queries below need Vulkan 1.1 or VK_KHR_get_physical_device_properties2. */
 	bool is_1_1 = MIN(instance->api_version, caps->properties.apiVersion) >= VK_API_VERSION_1_1;
 	bool has_properties2 = is_1_1 || instance->has_properties2_extension;
 	bool names_driver =

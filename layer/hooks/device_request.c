@@ -6,7 +6,7 @@
 #define STRUCTURE_TYPE_VULKAN_1_4_FEATURES 55
 #define VULKAN_1_4_FEATURES 21
 
-/* 0 for a structure whose size we do not know. */
+/* Returns 0 for a structure of unknown size. */
 static size_t chained_size(VkStructureType type)
 {
 	/* NOLINTBEGIN(bugprone-branch-clone) */
@@ -27,7 +27,7 @@ static size_t aligned(size_t bytes)
 	return (bytes + _Alignof(max_align_t) - 1) / _Alignof(max_align_t) * _Alignof(max_align_t);
 }
 
-/* Room for the chain from its start to `last`; 0 if it cannot be copied. */
+/* Returns the bytes needed to copy the chain from `node` to `last`, or 0 if a structure's size is unknown. */
 static size_t copy_bytes(const VkBaseInStructure *node, const void *last)
 {
 	for (size_t bytes = 0; chained_size(node->sType); node = node->pNext) {
@@ -54,7 +54,7 @@ bool device_request_knows_present_ids(const VkDeviceCreateInfo *request)
 	       device_request_has_extension(request, "VK_NV_low_latency2");
 }
 
-/* The game's chained features, if statistics are off in them; otherwise NULL. */
+/* Returns the game's chained features if statistics are off in them, and otherwise NULL. */
 static const void *features_to_change(const VkDeviceCreateInfo *request)
 {
 	const VkPhysicalDeviceFeatures2 *chained = chain_find(request->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
@@ -62,7 +62,7 @@ static const void *features_to_change(const VkDeviceCreateInfo *request)
 	return chained && !chained->features.pipelineStatisticsQuery ? chained : NULL;
 }
 
-/* Returns the copy of `last`, which leads on to the rest of the game's chain. */
+/* Returns the copy of `last`, whose pNext points to the rest of the game's chain. */
 static void *copy_chain(const VkBaseInStructure *node, const void *last, void *room)
 {
 	for (;; node = node->pNext) {
@@ -116,7 +116,7 @@ VkResult device_request_create(const struct device_additions *added, PFN_vkCreat
 		names[ours.enabledExtensionCount++] = added->extensions[i];
 	ours.ppEnabledExtensionNames = names;
 
-	/* A feature may be asked for only where the game asks for its own. Some, against the rules, ask in both places. */
+	/* A feature must be set in the structure that the game uses. Some games, against the rules, use both structures. */
 	if (chain_bytes) {
 		VkPhysicalDeviceFeatures2 *copy = copy_chain(request->pNext, last, room);
 

@@ -1,4 +1,4 @@
-/* The game's request for a device with our additions. The game's own structures are never written to. */
+/* Adds the layer's extensions and features to the game's request for a device, without writing to its structures. */
 #pragma once
 
 #include "layer/objects.h"
@@ -8,17 +8,17 @@
 struct device_additions {
 	const char *extensions[ADDED_EXTENSIONS_MAX];
 	uint32_t extension_count;
-	/* The features. Present-wait is only for a game that knows no present ids. */
+	/* Features to enable. `present_wait` is set only if the game makes no choice about present ids. */
 	bool statistics, hardware_counters, present_wait;
 };
 
 bool device_request_has_extension(const VkDeviceCreateInfo *request, const char *name);
-/* False if the feature is off in a structure that lies behind one that we cannot copy. */
+/* Returns false if enabling the feature would need a copy of a chained structure of unknown size. */
 bool device_request_can_have_statistics(const VkDeviceCreateInfo *request);
 /* Whether the game has made a choice of its own about present ids or present-wait, for or against. */
 bool device_request_knows_present_ids(const VkDeviceCreateInfo *request);
 
-/* The loader's link in the request has been moved on already. */
+/* The caller must already have advanced the loader's link in the request. */
 VkResult device_request_create(const struct device_additions *added, PFN_vkCreateDevice create,
                                VkPhysicalDevice physical, const VkDeviceCreateInfo *request,
                                const VkAllocationCallbacks *allocator, VkDevice *handle);

@@ -1,4 +1,4 @@
-/* Instances, and the windows behind their surfaces. */
+/* Hooks for instances, and for surfaces, whose windows the layer needs to know. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -6,7 +6,7 @@
 #include "layer/frontend.h"
 #include "session/admission.h"
 
-/* No call can be passed on without these, so one instance has them even when memory has run out. */
+/* No call can be forwarded without a struct instance, so one spare is kept for when memory has run out. */
 static struct instance spare;
 static atomic_flag spare_is_taken = ATOMIC_FLAG_INIT;
 static struct handle_node first_node;

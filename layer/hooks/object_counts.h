@@ -1,4 +1,4 @@
-/* The game's live Vulkan objects by type, and its memory by heap. Those that Culprit makes are left out. */
+/* Counts the game's live Vulkan objects by type, and its memory by heap. Culprit's own objects are left out. */
 #pragma once
 
 #include "layer/handle_notes.h"
@@ -34,13 +34,13 @@ enum counted_type {
 	COUNTED_TYPES(COUNTED_ENUMERATOR) COUNTED_TYPE_COUNT
 };
 
-/* Each device has its own, so what the game leaves on one goes with it. Starts zeroed. */
+/* Each device has its own counts, so objects that the game leaks on a device vanish with it. Starts zeroed. */
 struct object_counts {
 	_Atomic int32_t live[COUNTED_TYPE_COUNT];
 	_Atomic int64_t heap_bytes[VK_MAX_MEMORY_HEAPS];
-	_Atomic int64_t type_bytes[COUNTED_TYPE_COUNT]; /* Of buffers and images. */
+	_Atomic int64_t type_bytes[COUNTED_TYPE_COUNT]; /* Kept only for buffers and images. */
 	struct handle_notes buffer_bytes, image_bytes;
-	/* How many each pool holds. Only one thread at a time may use a pool, so threads share no counter. */
+	/* How many objects each pool holds. Only one thread at a time may use a pool, so threads share no counter. */
 	struct handle_notes descriptor_sets, command_buffers;
 };
 

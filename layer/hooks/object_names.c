@@ -14,8 +14,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_SetDebugUtilsObjectNameEXT(VkDevice h
                                                                       const VkDebugUtilsObjectNameInfoEXT *info)
 {
 	const struct device *device = device_of(handle);
-	/* It belongs to an instance extension, so the loader asks the instance for it, and gets it even where the device
-	 * lacks it. */
+	/* This function belongs to an instance extension, so the loader can call the hook even if the device lacks it. */
 	PFN_vkSetDebugUtilsObjectNameEXT next = device->vk.SetDebugUtilsObjectNameEXT
 	                                            ? device->vk.SetDebugUtilsObjectNameEXT
 	                                            : device->instance->vk.SetDebugUtilsObjectNameEXT;

@@ -4,7 +4,7 @@
 #include "core/stats/resource_counts.h"
 #include "layer/objects.h"
 
-/* While no device can be destroyed. */
+/* The caller must keep all devices from being destroyed. */
 void object_totals_add(struct resource_counts *resources);
-/* Once no other thread can reach the device. */
+/* Frees the device's tables. Call only after no other thread can reach the device. */
 void object_counts_finish(struct device *device);

@@ -1,8 +1,8 @@
-/* Hooks for the calls that compile. */
+/* Hooks for the calls that compile pipelines and shaders. */
 #include "layer/hooks/timed_hook.h"
 #include "session/intake/intake.h"
 
-/* A call may make only some of its objects. Those of a deferred call are not there yet. */
+/* A call may create only some of its objects. A deferred call's objects do not exist yet, so all are counted. */
 #define COUNT_MADE(type, objects) \
 	for (uint32_t i = 0; result >= 0 && i < count; i++) \
 	object_counts_change(&device->counts, COUNTED_##type, result == VK_OPERATION_DEFERRED_KHR || (objects)[i])
@@ -22,7 +22,7 @@ struct feedback {
 	VkPipelineCreationFeedback pipeline, stages[FEEDBACK_STAGES_MAX];
 };
 
-/* Returns the chain with our request in front, unless the game has made its own. */
+/* Returns the chain with a request for feedback in front, unless the game has made its own request. */
 static const void *ask_feedback(struct feedback *feedback, const void *chain, uint32_t stage_count)
 {
 	if (stage_count > FEEDBACK_STAGES_MAX ||
@@ -39,7 +39,7 @@ static const void *ask_feedback(struct feedback *feedback, const void *chain, ui
 	return &feedback->request;
 }
 
-/* `longest_ns` is that of the pipelines before this one in the call. */
+/* `longest_ns` is the longest duration among the earlier pipelines of the call. */
 static void note_pipeline(struct call *call, const void *chain, VkPipeline pipeline, uint64_t *longest_ns)
 {
 	const VkPipelineCreationFeedbackCreateInfo *request =
@@ -49,7 +49,7 @@ static void note_pipeline(struct call *call, const void *chain, VkPipeline pipel
 	if (!pipeline)
 		return;
 	call->count++;
-	/* The handle may have been another pipeline's. */
+	/* Clear the name, since the handle may have belonged to a destroyed pipeline. */
 	pipeline_name_set(&intake.pipeline_names, HANDLE_BITS(pipeline), NULL);
 	if (!feedback || !(feedback->flags & VK_PIPELINE_CREATION_FEEDBACK_VALID_BIT))
 		return;
@@ -98,7 +98,7 @@ static void note_pipeline(struct call *call, const void *chain, VkPipeline pipel
 PIPELINES_HOOK(CreateGraphicsPipelines, VkGraphicsPipelineCreateInfo, infos[i].stageCount)
 PIPELINES_HOOK(CreateComputePipelines, VkComputePipelineCreateInfo, 1)
 PIPELINES_HOOK(CreateRayTracingPipelinesNV, VkRayTracingPipelineCreateInfoNV, infos[i].stageCount)
-/* Its structures may have to outlive the call, so none of ours goes with them. */
+/* This call may be deferred, and its structures must then outlive it, so no feedback is requested. */
 COMPILE_HOOK(CreateRayTracingPipelinesKHR, CALL_PIPELINE, count, 0, COUNT_MADE(Pipeline, pipelines),
              (VkDevice handle, VkDeferredOperationKHR operation, VkPipelineCache cache, uint32_t count,
               const void *infos, const VkAllocationCallbacks *allocator, VkPipeline *pipelines),

@@ -67,7 +67,7 @@ static void forget_size(struct device *device, enum counted_type type, uint64_t 
 	device->counts.type_bytes[type] -= (int64_t)handle_notes_take(sizes_of(device, type), object);
 }
 
-/* 0 for an image whose planes are bound apart, which may not be asked so, and for a sparse one, which holds nothing. */
+/* Returns 0 for a disjoint image, which may not be queried this way, and for a sparse image, which holds no memory. */
 static uint64_t image_bytes(const struct device *device, const VkImageCreateInfo *info, VkImage image)
 {
 	VkMemoryRequirements needs = { 0 };
@@ -89,7 +89,7 @@ static void forget_image(struct device *device, VkImage image)
 	forget_size(device, COUNTED_Image, HANDLE_BITS(image));
 }
 
-/* Returns its size, which is not known. */
+/* Returns 0, since the size of a descriptor pool is unknown. */
 static uint64_t note_pool(struct device *device, VkDescriptorPool pool)
 {
 	handle_notes_add(&device->counts.descriptor_sets, HANDLE_BITS(pool), 0);

@@ -1,7 +1,7 @@
-/* What submitted work will signal on timeline semaphores. Any thread, and no lock. Starts zeroed.
+/* The values that submitted work will signal on timeline semaphores. Any thread, with no lock. Starts zeroed.
  *
- * Semaphores share places, and nothing is forgotten. So a signal may be taken for submitted when it was not, but never
- * the reverse. */
+ * Semaphores share slots, and values are never removed. So signals_has may wrongly return true, but it never wrongly
+ * returns false. */
 #pragma once
 
 #include <stdatomic.h>

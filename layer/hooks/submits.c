@@ -1,4 +1,4 @@
-/* Hooks for queue submits, which put timestamps round each batch while GPU timing is on. */
+/* Hooks for queue submits, which add timestamps before and after each batch while GPU timing is on. */
 #include <string.h>
 
 #include "layer/cmdbuf/counts.h"
@@ -14,7 +14,7 @@ struct submit {
 	VkQueue queue;
 	struct submitted_counts counts; /* Only with `counts`. */
 	bool wants_times;
-	struct gpu_timer *timer;   /* NULL if the batches go down as they came. */
+	struct gpu_timer *timer;   /* NULL if the batches are forwarded unchanged. */
 	struct step_log *step_log; /* Only with a timer, and `zones` or `counters`. */
 };
 
@@ -23,7 +23,7 @@ static void open_timer(struct submit *submit)
 	struct device *device = submit->device;
 	struct queue *queue = queue_of(device, submit->queue);
 
-	/* Other queues can neither reset nor copy a query. A frame's GPU time leaves their work out. */
+	/* Only graphics and compute queues can reset and copy queries. A frame's GPU time leaves other queues out. */
 	submit->wants_times = !queue || queue->flags & (VK_QUEUE_GRAPHICS_BIT | VK_QUEUE_COMPUTE_BIT);
 	if (submit->wants_times && queue && queue->timestamp_bits && !device->caps.is_group && !device->lost)
 		submit->timer = gpu_timer_open(queue);
@@ -65,7 +65,7 @@ static ALWAYS_INLINE VkResult end_submit(struct submit *submit, VkResult result)
 	return device_checked(submit->device, result);
 }
 
-/* The game's batches may be read-only. NULL if they cannot be copied. */
+/* Returns a writable copy of the game's batches, or NULL if there is no timer or no room. */
 static void *copy_batches(const struct submit *submit, const void *batches, size_t size_bytes)
 {
 	if (!submit->timer || !size_bytes || !gpu_timer_has_scratch(submit->timer, size_bytes))
@@ -108,22 +108,22 @@ static inline void add_ours(void *context, VkCommandBuffer commands)
 		((VkCommandBuffer *)wrapping->entries)[wrapping->count++] = commands;
 }
 
-/* Counts a batch. If it `can_wrap` and there is room, returns true with the list replaced by one that has our buffers
- * round the game's. */
+/* Counts a batch. If `can_wrap` is set and there is room, replaces the list with one that has the layer's command
+ * buffers before and after the game's, and returns true. */
 static inline bool wrap_batch(const struct submit *submit, bool can_wrap, struct buffer_list *list)
 {
 	uint32_t number = submit->wants_times ? gpu_timer_count_batch() : 0, frame = presents_count(&intake.presents);
 	size_t resets = submit->device->query_allocator ? resets_take(list, NULL, NULL) : 0;
-	/* With the head, and copies of the steps' results. */
+	/* Leave room for the resets, the head, and the copies of the steps' results. */
 	size_t length = resets + 1 + list->count + (submit->step_log ? list->count + 1 : 0);
 	bool fits = can_wrap && gpu_timer_has_scratch(submit->timer, (length + GPU_TIMER_TAIL_MAX) * entry_bytes(list));
 
-	/* The validation layer takes a hardware counter's reset in the same submit for one in the same buffer. */
+	/* The validation layer treats a hardware query's reset in the same submit as a reset in the same buffer. */
 	if (resets && (!fits || !submit->step_log || submit->step_log->hardware) &&
 	    resets_submit(list, submit->device, submit->queue))
 		resets = 0;
 	if (!fits) {
-		/* If this fails too, so in all likelihood will the game's own submit. */
+		/* If this submit fails too, the game's own will most likely fail. */
 		if (resets)
 			resets_submit(list, submit->device, submit->queue);
 		return false;
@@ -145,7 +145,7 @@ static inline bool wrap_batch(const struct submit *submit, bool can_wrap, struct
 			add_games(&ours, list, i, 1);
 			add_ours(&ours, step_log_add_buffer(submit->step_log, list, i));
 		}
-		/* The copy goes after the batch's last timestamp, and before any seal that vouches for it. */
+		/* The copy goes after the batch's end timestamp, and before the done flag that covers it. */
 		add_ours(&ours, wrap.tail[tail++]);
 		add_ours(&ours, step_log_end_batch(submit->step_log));
 	} else {

@@ -3,7 +3,7 @@
 #include "layer/hooks/timed_hook.h"
 #include "layer/swapchain/display.h"
 
-/* With no timeout a wait is a poll, which a game may spin on. */
+/* A wait with a timeout of 0 is a poll, which a game may spin on. */
 static void begin_wait(struct timing *timing, enum call_kind kind, const char *function, uint64_t timeout_ns)
 {
 	if (timeout_ns)
@@ -42,7 +42,7 @@ PRESENT_WAIT_HOOK(WaitForPresent2KHR, info->id, info->timeout_ns,
                   (VkDevice handle, VkSwapchainKHR swapchain, const struct present_wait_info *info),
                   (handle, swapchain, info))
 
-/* Reflex sleeps either in this call, or in the wait for its semaphore that follows. */
+/* Reflex sleeps either in vkLatencySleepNV, or in the wait for its semaphore that follows. */
 static void begin_latency_sleep(struct timing *timing, struct device *device, const struct latency_sleep_info *info,
                                 const char *function)
 {
@@ -64,7 +64,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_AntiLagUpdateAMD(VkDevice handle, const v
 	timing_end(&timing);
 }
 
-/* A timed wait for which no work has been submitted is a sleep, for as long as it is not seen to succeed. */
+/* A wait with a finite timeout, for work that was never submitted, counts as a sleep unless it succeeds. */
 static enum call_kind kind_of_wait(bool is_submitted, uint64_t timeout_ns)
 {
 	return is_submitted || !timeout_ns || timeout_ns == UINT64_MAX ? CALL_GPU_WAIT : CALL_SLEEP;
@@ -101,7 +101,7 @@ SEMAPHORE_HOOK(WaitSemaphoresKHR)
 COUNTER_HOOK(GetSemaphoreCounterValue)
 COUNTER_HOOK(GetSemaphoreCounterValueKHR)
 
-/* In place of a submit's time, the note of a fence that an acquire signals. */
+/* Stored instead of a submit time for a fence that an acquire signals. */
 #define SIGNALLED_BY_DISPLAY 1
 
 #define ACQUIRE_HOOK(name, timeout_ns, fence, ...) \
@@ -137,7 +137,7 @@ CUSTOM_WAIT_HOOK(WaitForFences, begin_fence_wait(&timing, device, fences, count,
 CUSTOM_WAIT_HOOK(GetFenceStatus, begin_fence_wait(&timing, device, &fence, 1, function, 0), (void)0,
                  (VkDevice handle, VkFence fence), (handle, fence))
 
-/* The time of its submit says nothing of a fence's next use. */
+/* Clears the fences' submit times, which do not apply to their next use. */
 static VKAPI_ATTR VkResult VKAPI_CALL hook_ResetFences(VkDevice handle, uint32_t count, const VkFence *fences)
 {
 	struct device *device = device_of(handle);

@@ -15,7 +15,7 @@ VkResult batch_fences_init(struct batch_fences *fences, const struct device *dev
 
 void batch_fences_finish(struct batch_fences *fences, const struct device *device)
 {
-	/* The last was submitted after the work that the game has waited for. */
+	/* The last fence was submitted after the work that the game has waited for. */
 	if (fences->asked != fences->collected && !device->lost)
 		gpu_await(device, fences->fences[(fences->asked - 1) % BATCH_FENCES], NS_PER_S);
 	for (size_t i = 0; i < BATCH_FENCES && fences->fences[i]; i++)

@@ -1,5 +1,5 @@
-/* Fences that show the session's thread how many of a queue's batches are done. A timer's seal tells us as much, but
- * hardware counters are asked of the driver, which must have been seen to finish them. */
+/* Fences that show the session's thread how many of a queue's batches have finished. The GPU timer's done flags show
+ * the same, but hardware counters may be read from the driver only after a fence has been seen to signal. */
 #pragma once
 
 #include "layer/objects.h"
@@ -14,12 +14,12 @@ struct batch_fences {
 	uint32_t batches_done;
 };
 
-/* On failure they are half built, and must still be finished. */
+/* On failure, the caller must still call batch_fences_finish. */
 VkResult batch_fences_init(struct batch_fences *batch_fences, const struct device *device);
-/* Once the game's work is done. */
+/* Call only after the game's GPU work has finished. */
 void batch_fences_finish(struct batch_fences *batch_fences, const struct device *device);
 
-/* The submitting thread, after the game's submit. If no fence is free, a later one will cover these batches too. */
+/* Called after the game's submit, on that thread. If no fence is free, a later fence covers these batches too. */
 void batch_fences_ask(struct batch_fences *batch_fences, const struct queue *queue, uint32_t batches);
-/* The session's thread. The newest count of batches that is known to be done. */
+/* Called on the session's thread. Returns how many batches are known to have finished. */
 uint32_t batch_fences_collect(struct batch_fences *batch_fences, const struct device *device);

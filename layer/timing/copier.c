@@ -11,8 +11,8 @@
 #define GROUPS_MAX 64
 #define GROUP_BUFFERS 32
 
-/* A command buffer may be recorded again only when a fence has shown that it is done. One fence serves a group. Each
- * has its own pool, so that the session's thread can add one while another is recorded. */
+/* A command buffer may be recorded again only after a fence has shown that it has run. One fence serves a group. Each
+ * group has its own pool, so that the session's thread can add a group while another is being recorded. */
 struct group {
 	VkCommandPool pool;
 	VkFence fence;
@@ -24,7 +24,7 @@ struct results {
 	uint64_t statistics[COPIER_RESULTS][STATISTIC_COUNT];
 };
 
-/* Neighbouring queries that go to neighbouring places. */
+/* Consecutive queries whose results go to consecutive places. */
 struct run {
 	VkQueryPool pool;
 	uint32_t query, place, count;
@@ -37,9 +37,9 @@ struct copier {
 	_Atomic uint32_t built;
 	_Atomic bool runs_short, cannot_grow;
 
-	/* The submitting thread's. */
-	struct group *order[GROUPS_MAX]; /* Of use. */
-	/* Counts of buffers used, of groups whose fence was submitted, and of those whose fence was seen. */
+	/* Used only by the submitting thread. */
+	struct group *order[GROUPS_MAX]; /* The groups, in order of use. */
+	/* Counts of buffers used, of groups whose fence was submitted, and of groups whose fence has signalled. */
 	uint64_t used, fenced, finished;
 	VkCommandBuffer recording;
 	struct run runs[QUERY_HARDWARE];
@@ -100,7 +100,7 @@ void copier_destroy(struct copier *copier)
 
 	const struct device *device = copier->queue->device;
 
-	/* The game has not waited for a fence if the submit that followed it failed. */
+	/* If the submit that followed our last fence failed, the game has not waited for that fence. */
 	if (copier->fenced != copier->finished && !device->lost)
 		gpu_await(device, copier->order[(copier->fenced - 1) % GROUPS_MAX]->fence, NS_PER_S);
 	for (size_t i = 0; i < GROUPS_MAX && copier->groups[i].pool; i++) {
@@ -122,7 +122,7 @@ void copier_prepare(struct copier *copier)
 		copier->fenced++;
 }
 
-/* A new one, or else the one used longest ago. NULL if that is not done yet. */
+/* Returns an unused group, or else the group used longest ago. Returns NULL if that group is still running. */
 static struct group *take_group(struct copier *copier)
 {
 	const struct device *device = copier->queue->device;

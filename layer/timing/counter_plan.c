@@ -15,7 +15,7 @@
 #define FAMILIES_MAX 16
 #define LINES_KEPT 128
 
-/* Their order is that of the results. */
+/* The driver returns the results in this order. */
 static const VkQueryPipelineStatisticFlags statistic_flags[STATISTIC_COUNT] = {
 	[STATISTIC_VERTICES] = VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_VERTICES_BIT,
 	[STATISTIC_PRIMITIVES] = VK_QUERY_PIPELINE_STATISTIC_INPUT_ASSEMBLY_PRIMITIVES_BIT,
@@ -29,7 +29,7 @@ static const VkQueryPipelineStatisticFlags statistic_flags[STATISTIC_COUNT] = {
 struct family_plan {
 	VkQueueFlags flags;
 	uint32_t turn_count, count;
-	/* Of each hardware counter. */
+	/* Each of these arrays has an entry for each hardware counter. */
 	uint32_t indices[HARDWARE_COUNTERS_MAX], turns[HARDWARE_COUNTERS_MAX];
 	uint8_t chosen[HARDWARE_COUNTERS_MAX];
 	VkPerformanceCounterStorageKHR storages[HARDWARE_COUNTERS_MAX];
@@ -42,7 +42,7 @@ struct counter_plan {
 	struct chosen_counter {
 		struct hardware_counter counter;
 		bool is_gathered, takes_turns;
-		uint32_t place; /* In the list; COUNTERS_MAX if that is full. */
+		uint32_t place; /* The index in `list`, or COUNTERS_MAX if the list is full. */
 	} chosen[HARDWARE_COUNTERS_MAX];
 };
 
@@ -62,7 +62,7 @@ const struct counter_list *counter_plan_list(void)
 	return &list;
 }
 
-/* Games make several devices, and each would say the same. */
+/* Logs each distinct line once, since a game may create several devices. */
 static void say_once(const char *line)
 {
 	static uint32_t said[LINES_KEPT];
@@ -135,7 +135,7 @@ static void plan_family(struct counter_plan *plan, uint32_t chosen_count, const 
 	}
 }
 
-/* Whether any is to be gathered. */
+/* Returns true if at least one hardware counter will be gathered. */
 static bool plan_hardware(const struct device *device, const VkDeviceCreateInfo *request,
                           const struct counter_choice *choice, const struct catalogue *catalogues)
 {
@@ -176,7 +176,7 @@ static bool allows_statistics(const struct device *device, const VkDeviceCreateI
 	return false;
 }
 
-/* Only of the families that the game asks for. False if one cannot be read. */
+/* Reads the flags and counters of the queue families that the game requests. Returns false if the driver fails. */
 static bool read_families(const struct device *device, const VkDeviceCreateInfo *request, struct catalogue *catalogues)
 {
 	const struct instance_dispatch *vk = &device->instance->vk;
@@ -330,7 +330,7 @@ uint32_t counter_plan_turns(const struct device *device, uint32_t family)
 	return plan && plan->holds_lock && family < FAMILIES_MAX ? plan->families[family].turn_count : 0;
 }
 
-/* Where in the family's plan the turn's counters are. Returns their number. */
+/* Fills `members` with the indices of the turn's counters in the family's plan. Returns their number. */
 static uint32_t members_of(const struct family_plan *family, uint32_t turn, uint32_t members[HARDWARE_COUNTERS_MAX])
 {
 	uint32_t count = 0;

@@ -12,15 +12,16 @@
 #include "layer/gpu_objects.h"
 
 #define FIRST_SLOTS 32
-/* Of a device's first queue, with zones or counters. */
+/* The initial slots of a device's first queue, if zones or counters are on. */
 #define PREPARED_SLOTS 128
 #define DONE_FLAGS 64
-/* Each slot costs the driver three command buffers for good, so only a need that lasts adds more. */
+/* A slot keeps three command buffers for the device's life, so slots are added only if the shortage lasts. */
 #define GROW_EVERY_PRESENTS 8
-/* Several windows, or a frame generator, make a few presents between the batches of a busy queue. */
+/* A queue is sporadic if more presents than this pass between its batches. Even a busy queue sees a few, with several
+ * windows or a frame generator. */
 #define SPORADIC_PRESENTS 4
 #define COPIES_MAX (GPU_TIMER_TAIL_MAX - 2)
-/* A copy of queries is a dispatch on most GPUs, so slots that lie together share one. */
+/* Copying queries is a dispatch on most GPUs, so consecutive slots share one copy. */
 #define SLOTS_A_GROUP 8
 #define SCRATCH_BYTES (128 * 1024)
 #define CALIBRATE_EVERY_NS NS_PER_S
@@ -30,12 +31,12 @@ struct slot {
 	VkCommandBuffer head, tail, copy;
 	uint32_t batch, frame;
 	int64_t submitted_ns;
-	/* The seal that follows its copy, and whether it is the last slot under that seal. */
+	/* The done flag that is set after this slot's copy, and whether this is the last slot that the flag covers. */
 	uint32_t done_flag;
 	bool ends_done_flag;
 };
 
-/* The mapped buffer. */
+/* The layout of the mapped buffer. */
 struct results {
 	uint64_t ticks[GPU_TIMER_SLOTS_MAX][2];
 	_Atomic uint32_t sealed[DONE_FLAGS];
@@ -46,7 +47,7 @@ struct calibration {
 	int64_t at_ns;
 };
 
-/* How far each stage has come in `order`, the slots in order of use. The counts wrap. */
+/* How far each stage has come in `order`, which lists the slots in order of use. The counts wrap. */
 struct progress {
 	uint32_t wrapped, copied, done_flags;
 	uint32_t frame, grown_frame;
@@ -60,23 +61,23 @@ struct gpu_timer {
 	VkCommandPool pool;
 	struct mapped_buffer results;
 
-	/* The submitting thread's, while it holds `open`. */
+	/* Used only by the submitting thread, while it holds `open`. */
 	atomic_flag open;
 	struct progress progress, at_open;
 	size_t scratch_used;
 	VkCommandBuffer tail[GPU_TIMER_TAIL_MAX];
 
-	/* The analyzer queues free slots in `order` up to `offered`; the submitter publishes how far they are `sealed`. */
+	/* The analyzer appends free slots to `order`, up to `available`. The submitter advances `copies_submitted`. */
 	_Atomic uint32_t offered, sealed, done_flags_read;
 	_Atomic uint32_t slots_built, slots_offered;
 	uint16_t order[GPU_TIMER_SLOTS_MAX];
 
-	/* The analyzer's. */
+	/* Used only by the analyzer thread. */
 	uint32_t read;
 	struct gpu_clock clock;
 	uint64_t start_ticks; /* Of the batch last read. */
 
-	/* The session thread's. */
+	/* Written only by the session's thread. */
 	int64_t calibrated_ns;
 	struct ring calibrations;
 	struct calibration calibration_storage[4];
@@ -132,7 +133,7 @@ void *gpu_timer_scratch(struct gpu_timer *timer, size_t size_bytes)
 	return room;
 }
 
-/* Whether a whole group has been used, in order, from that place on. */
+/* Whether the slots from that position in `order` are a whole group, in sequence, and all used. */
 static bool begins_group(const struct gpu_timer *timer, uint32_t place)
 {
 	uint32_t first = timer->order[place % GPU_TIMER_SLOTS_MAX];
@@ -145,10 +146,10 @@ static bool begins_group(const struct gpu_timer *timer, uint32_t place)
 	return true;
 }
 
-/* Copies come a frame late and all at once, since a copy waits for its timestamp and so would drain the GPU. That needs
- * a next batch, which only a device's main queue can count on, and only while it is used in every frame. Other queues
- * copy at once; so does one that has run out of slots, as during a load with no presents, and one whose batches end
- * with a copy of their steps anyway. */
+/* Copies are made a frame late and together, since a copy waits for its timestamp and so would drain the GPU. That
+ * needs a later batch, which is certain only on the device's main queue, and only while every frame uses it. Other
+ * queues copy at once. So does a queue that is out of slots, as during a load with no presents, and a queue whose
+ * batches end with a copy of their steps anyway. */
 static uint32_t add_copies(struct gpu_timer *timer, VkCommandBuffer *commands)
 {
 	struct progress *progress = &timer->progress;
@@ -308,8 +309,8 @@ static VkResult record_head(struct gpu_timer *timer, VkCommandBuffer *commands, 
 	vk->CmdResetQueryPool(*commands, timer->queries, query, 1);
 	/* At the bottom of the pipe, so that earlier work and semaphore waits are not counted. */
 	vk->CmdWriteTimestamp(*commands, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, timer->queries, query);
-	/* Lavapipe 22.3 puts a timestamp off until its next barrier, by when a dispatch has run, and skips a barrier that
-	 * ends a buffer. This one orders nothing. */
+	/* Lavapipe 22.3 delays a timestamp until the next barrier, after a dispatch has run. It also skips a barrier that
+	 * ends a command buffer, so a reset follows. This barrier orders nothing. */
 	if (device_is_software(timer->device))
 		vk->CmdPipelineBarrier(*commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT, 0, 0,
 		                       NULL, 0, NULL, 0, NULL);

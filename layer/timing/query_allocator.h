@@ -1,11 +1,11 @@
-/* What a device keeps ready for zones and counters, so that no hook has to make anything: queries, which are lent to
- * command buffers a chunk at a time, and blocks to hold their steps. Lending takes no lock. */
+/* Hands out a device's queries, a chunk at a time, and blocks that hold steps, to the game's command buffers. Both are
+ * created in advance, so that no hook creates a Vulkan object or takes a lock. */
 #pragma once
 
 #include "layer/timing/step.h"
 
-/* Only the first of a store's chunks can have a command buffer to reset them, since those are dear. The rest are bare:
- * their borrower resets them. */
+/* Only the first STORE_RESETS_MAX chunks of a store can have a command buffer that resets them, since command buffers
+ * are costly. The other chunks are "bare": the command buffer that takes a bare chunk records the reset itself. */
 #define STORE_RESETS_MAX 512
 #define STORE_CHUNKS_MAX 2048
 #define ALLOCATOR_BLOCKS 4096
@@ -14,18 +14,18 @@
 struct query_chunk {
 	struct query_store *store;
 	uint32_t first;
-	VkCommandBuffer reset; /* Recorded once. VK_NULL_HANDLE if it is bare. */
-	/* Its command buffer, and each step whose hardware counters have yet to be read from it. */
+	VkCommandBuffer reset; /* Recorded once. VK_NULL_HANDLE in a bare chunk. */
+	/* A reference count: the game's command buffer, plus each step whose hardware counters have yet to be read. */
 	_Atomic uint32_t holders;
-	_Atomic uint32_t runs;    /* How often its reset has been submitted. */
-	struct query_chunk *next; /* Its command buffer's. */
+	_Atomic uint32_t runs;    /* How often `reset` has been submitted. */
+	struct query_chunk *next; /* The next chunk of the same command buffer. */
 };
 
-/* One pool: a family's timestamps, its statistics, or one turn of its hardware counters. */
+/* One query pool: a queue family's timestamps, its statistics, or one turn of its hardware counters. */
 struct query_store {
-	VkQueryPool pool; /* VK_NULL_HANDLE if it is not wanted. */
+	VkQueryPool pool; /* VK_NULL_HANDLE if no such queries are wanted. */
 	uint32_t turn, chunk_queries, resets_max;
-	_Atomic uint32_t built; /* Resets. */
+	_Atomic uint32_t built; /* How many chunks have a reset command buffer. */
 	_Atomic bool runs_short;
 	_Atomic uint64_t vacant[STORE_CHUNKS_MAX / 64];
 	struct query_chunk chunks[STORE_CHUNKS_MAX];
@@ -35,7 +35,7 @@ struct family_queries {
 	struct family_queries *next;
 	uint32_t family, queue_count, turns;
 	VkCommandPool resets;
-	struct query_store stores[]; /* By query_kind, with one for each turn. */
+	struct query_store stores[]; /* Indexed by query_kind, plus the turn for hardware counters. */
 };
 
 struct step_block {
@@ -43,7 +43,7 @@ struct step_block {
 	struct step steps[BLOCK_STEPS];
 };
 
-/* What hooks may not log themselves. */
+/* Hooks may not log, so they report these problems, and the session's thread logs them. */
 enum query_trouble {
 	TROUBLE_SHARED_BUFFER,
 	TROUBLE_RUN_TWICE,
@@ -55,25 +55,25 @@ enum query_trouble {
 
 struct query_allocator {
 	struct family_queries *families;
-	struct handle_notes harmless_pools; /* The game's query pools that are known not to be of statistics. */
+	struct handle_notes harmless_pools; /* The game's query pools of types other than statistics. */
 	_Atomic bool runs_short, cannot_grow;
 	_Atomic uint32_t troubles, troubles_told;
 	_Atomic uint64_t vacant[ALLOCATOR_BLOCKS / 64];
 	struct step_block blocks[ALLOCATOR_BLOCKS];
 };
 
-/* Any thread. */
+/* For any thread: */
 
-/* NULL if no query can be used in that family. */
+/* Returns NULL if no query can be used in that queue family. */
 struct family_queries *query_allocator_family(const struct query_allocator *allocator, uint32_t family);
-/* These three give NULL if there is none left. */
+/* These three return NULL if nothing is free. */
 struct query_chunk *query_allocator_take_bare_chunk(struct query_store *store);
 struct query_chunk *query_allocator_take_chunk(struct query_allocator *allocator, struct query_store *store);
 struct step_block *query_allocator_take_block(struct query_allocator *allocator);
 void query_allocator_release_chunk(struct query_chunk *chunk);
 void query_allocator_release_block(struct query_allocator *allocator, const struct step_block *block);
 void query_allocator_report(struct query_allocator *allocator, enum query_trouble trouble);
-/* Whether a call of ours to the driver has succeeded. An error is reported as a trouble. */
+/* Returns true for VK_SUCCESS. Reports any error but a lost device as PROBLEM_DRIVER. */
 bool query_allocator_check(const struct device *device, VkResult result);
 
 static inline struct query_chunk *query_allocator_chunk_of(const struct query_span *span)

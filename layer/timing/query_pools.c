@@ -9,14 +9,14 @@
 #include "layer/timing/step_reader.h"
 #include "session/intake/intake.h"
 
-/* No query of ours may be open when video coding begins. */
+/* Video queues get no queries, since no query may be open when video coding begins. */
 #define QUEUE_VIDEO_BITS 0x60
-/* Of each family, so many are ready for the first frame. Games ask for queues that they never use, so the rest are set
- * up when they are first used. */
+/* This many queues of each family are set up with the device. Games request queues that they never use, so the other
+ * queues are set up at their first use. */
 #define READY_QUEUES 2
 
-/* A chunk has room for a query of 32 views. Most resets are built only on demand. A hardware counter cannot be reset by
- * the buffer that uses it, so those have no bare chunks. */
+/* A chunk has room for a query of 32 views. Most reset command buffers are built on demand. A command buffer may not
+ * reset a hardware query that it uses, so hardware counters have no bare chunks. */
 static const struct {
 	uint32_t chunk_queries, first_resets, resets_max, chunks;
 } sizes[QUERY_KIND_COUNT] = {

@@ -1,13 +1,13 @@
-/* Makes, grows and destroys the queries that a device's query allocator lends. */
+/* Creates, grows and destroys the query pools of a device's query allocator. */
 #pragma once
 
 #include "layer/timing/query_allocator.h"
 
-/* While the device is made. Sets device->query_allocator if zones or counters are on, and can be had. */
+/* Called at device creation. Sets device->query_allocator if zones or counters are on and could be set up. */
 void query_pools_create(struct device *device);
-/* Once the device is idle, and its command buffers are forgotten. */
+/* Call after the device is idle and its command buffers have released their chunks. */
 void query_pools_destroy(struct device *device);
 
 bool query_pools_needs_update(const struct query_allocator *allocator);
-/* The session's thread. Adds chunks where half are in use, and logs each trouble once. */
+/* Called on the session's thread. Adds chunks to each store that is half used, and logs each problem once. */
 void query_pools_update(struct device *device);

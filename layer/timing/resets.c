@@ -11,7 +11,7 @@ struct own_batch {
 	VkCommandBuffer resets[64];
 };
 
-/* With no taker, only counts. */
+/* Visits a command buffer and its secondaries. If `take` is NULL, only counts their resets. */
 static uint32_t visit(const struct cmdbuf_markers *markers, reset_taker take, void *context)
 {
 	const struct cmdbuf_markers *secondary = markers->first_secondary;

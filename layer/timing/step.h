@@ -1,4 +1,5 @@
-/* A step as it is recorded: the edge of a zone, and the queries that will tell of the stretch before it. */
+/* A step as it is recorded: the start or end of a zone, with the queries that measure the commands since the previous
+ * step. Those commands are the step's "stretch". */
 #pragma once
 
 #include "layer/cmdbuf/pass_names.h"
@@ -18,7 +19,7 @@ struct query_span {
 
 struct step {
 	enum gpu_step_kind kind;
-	bool shares_time; /* It has no timestamp, but no work lies between it and the step before. */
+	bool shares_time; /* No timestamp is needed, since no work lies between this step and the last. */
 	uint8_t missed;   /* A bit for each query_kind that had work to count, and no query. */
 	struct query_span queries[QUERY_KIND_COUNT];
 	struct command_counts counts;
@@ -40,7 +41,7 @@ static inline bool step_closes(enum gpu_step_kind kind)
 	return kind != STEP_PLAIN && !step_opens(kind);
 }
 
-/* Cuts a long name between characters. Accepts NULL. */
+/* Truncates a long name at a UTF-8 character boundary. Accepts a NULL name. */
 static inline void step_copy_label(char label[ZONE_NAME_BYTES], const char *name)
 {
 	size_t length = 0;

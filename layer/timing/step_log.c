@@ -30,7 +30,7 @@ void step_log_destroy(struct queue *queue)
 	queue->step_log = NULL;
 }
 
-/* Only an internally synchronized queue can be in two calls at once. */
+/* Returns false if zones are off or another thread holds the labels, as it may on an internally synchronized queue. */
 static bool take_labels(struct queue_labels *labels)
 {
 	return settings_inspection()->zones && !atomic_flag_test_and_set(&labels->busy);
@@ -57,7 +57,7 @@ void step_log_close_label(struct step_log *log)
 
 	if (!take_labels(labels))
 		return;
-	/* One that holds no timed batch leaves no trace. */
+	/* A label that contains no timed batch is not logged. */
 	if (labels->dropped_open)
 		labels->dropped_open--;
 	else if (labels->begun)
@@ -78,7 +78,7 @@ static bool only_cuts(const struct step *step)
 	       !step->queries[QUERY_HARDWARE].store;
 }
 
-/* A step that only cuts a stretch in two is folded into the next, so dropped zones take no room. */
+/* A step with no zone edge and no counters is merged into the next step, so dropped zones take no room. */
 static void append(struct step_log *log, struct logged_batch *batch, struct step *step)
 {
 	const struct step *last = log->written.steps != log->steps_copied ? step_at(log, log->written.steps - 1) : NULL;
@@ -124,7 +124,7 @@ static void add_queue_labels(struct step_log *log, struct logged_batch *batch)
 	atomic_flag_clear(&labels->busy);
 }
 
-/* Labels that never close grow the depth for ever, and then the outermost are forgotten. */
+/* If labels never close, the depth grows without limit, and the outermost labels are overwritten. */
 static void push_label(struct step_log *log, bool is_dropped)
 {
 	uint64_t *word = &log->dropped_labels[log->label_depth % LABEL_DEPTH_MAX / 64];
@@ -141,7 +141,7 @@ static bool pop_label(struct step_log *log)
 	return log->dropped_labels[log->label_depth % LABEL_DEPTH_MAX / 64] >> log->label_depth % 64 & 1;
 }
 
-/* Whether the step is an edge of a zone that is past a cap. */
+/* Whether the step starts or ends a zone beyond QUEUE_FRAME_ZONES_MAX. */
 static bool is_dropped(struct step_log *log, struct logged_batch *batch, enum gpu_step_kind kind)
 {
 	if (kind == STEP_LABEL_END)
@@ -184,7 +184,7 @@ static void add_markers(struct step_log *log, struct logged_batch *batch, struct
 		log->dropped_pass = true;
 }
 
-/* Only the first of a timestamp's views is of use. */
+/* A multiview timestamp has a result for each view, but only the first is used. */
 static uint32_t result_count(const struct step *step, enum query_kind kind)
 {
 	return !step->queries[kind].store ? 0 : kind == QUERY_TIMESTAMP ? 1 : step->queries[kind].count;
@@ -270,7 +270,7 @@ VkCommandBuffer step_log_add_buffer(struct step_log *log, const struct buffer_li
 	return copy_results(log, batch);
 }
 
-/* NULL if the step has no hardware counters. */
+/* Returns NULL if the step has no hardware counters. */
 static struct query_chunk *hardware_chunk(struct step_log *log, uint32_t place)
 {
 	const struct query_span *span = &step_at(log, place)->queries[QUERY_HARDWARE];
@@ -285,8 +285,8 @@ VkCommandBuffer step_log_end_batch(struct step_log *log)
 
 	if (batch->lacks_steps)
 		log->written = batch->start;
-	/* Hardware counters stay in their chunks until the session's thread has read them. The hold is taken before the
-	 * submit, in which the batch may end, and another thread reset its buffers. */
+	/* Hardware counters stay in their chunks until the session's thread has read them. The reference is taken before
+	 * the submit, during which the batch may finish and another thread may reset its command buffers. */
 	for (uint32_t place = batch->start.steps; log->hardware && place != log->written.steps; place++)
 		if (hardware_chunk(log, place))
 			hardware_chunk(log, place)->holders++;

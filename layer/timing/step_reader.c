@@ -8,7 +8,7 @@
 #include "layer/timing/query_allocator.h"
 #include "layer/timing/step_log.h"
 
-/* What a gpu_step points to. */
+/* The storage that a gpu_step points to. */
 struct step_extras {
 	char name[ZONE_NAME_BYTES];
 	struct counter_values counters;
@@ -32,7 +32,7 @@ static bool make_room(size_t count)
 	return room.capacity;
 }
 
-/* NULL if the stretch had nothing to count. */
+/* Returns `values`, or NULL if the step's stretch had nothing to count. */
 static const struct counter_values *read_counters(const struct step_log *log, uint32_t place, uint32_t *result,
                                                   struct counter_values *values)
 {

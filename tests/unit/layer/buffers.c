@@ -1,4 +1,4 @@
-/* Following buffers and counting their commands, above a driver that does nothing, and with no zones. */
+/* Tests the tracking of command buffers and the counting of their commands, with a stub driver and no zones. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -17,7 +17,7 @@ struct handle_map devices;
 
 static struct device gpu;
 static uintptr_t key = 1;
-/* Each is a dispatchable object. */
+/* Each element stands for a dispatchable object. */
 static uintptr_t objects[COMMAND_BUFFERS_MAX + 1];
 static VkCommandPool pool;
 

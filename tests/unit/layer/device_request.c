@@ -10,7 +10,7 @@
 static struct {
 	VkPhysicalDeviceFeatures features;
 	bool has_plain, has_chained, has_counters, has_multiview, has_newer;
-	int present_features; /* The structures in which one is on. */
+	int present_features; /* How many structures enable a present feature. */
 	char last_extension[VK_MAX_EXTENSION_NAME_SIZE];
 } seen;
 

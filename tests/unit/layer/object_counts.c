@@ -1,4 +1,4 @@
-/* The hooks, above a driver that only hands out handles. */
+/* Tests the hooks that count objects, with a stub driver that only returns handles. */
 #include "base/macros.h"
 #include "layer/cmdbuf/buffer_pools.h"
 #include "layer/cmdbuf/cmdbuf_zones.h"
@@ -30,7 +30,7 @@ void display_game_waited(UNUSED struct device *device, UNUSED VkSwapchainKHR cha
 {
 }
 
-/* As by default, no command buffer is followed. */
+/* Stubs: by default, no command buffer is tracked. */
 void command_pool_follow(UNUSED struct device *device, UNUSED VkCommandPool pool,
                          UNUSED const VkCommandPoolCreateInfo *info)
 {
@@ -191,7 +191,7 @@ static void make_buffers(size_t count)
 		CALL(CreateBuffer)(handle, &(VkBufferCreateInfo){ .size = 1000 }, NULL, &buffer);
 }
 
-/* The newest ones. */
+/* Destroys the newest buffers. */
 static void destroy_buffers(size_t count)
 {
 	for (VkBuffer buffer; count-- > 0; last_handle -= handle_stride) {

@@ -4,7 +4,7 @@
 #include "tests/unit/unit.h"
 
 static struct device device;
-/* Each handle is the address of one of these. */
+/* Each handle is the address of one of these objects. */
 static char objects[64];
 static size_t objects_made;
 

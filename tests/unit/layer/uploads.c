@@ -1,4 +1,4 @@
-/* Above a driver that only hands out handles. */
+/* Tests the detection and sizing of uploads, with a stub driver that only returns handles. */
 #include "layer/cmdbuf/uploads.h"
 
 #include <string.h>

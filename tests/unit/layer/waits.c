@@ -1,4 +1,4 @@
-/* What the hooks take each wait for, above a driver that answers at once. */
+/* Tests how the hooks classify each wait, with a stub driver that returns at once. */
 #include <string.h>
 #include <unistd.h>
 
