@@ -12,11 +12,11 @@
 
 /* The recording's position relative to render passes, which decides what commands the layer may add. */
 enum cmdbuf_markers_place {
-	PLACE_UNSURE,    /* A pass of an earlier command buffer may still be suspended. */
+	PLACE_UNKNOWN,   /* A pass of an earlier command buffer may still be suspended. */
 	PLACE_SUSPENDED, /* Until the pass is resumed, nothing may be recorded. */
 	PLACE_OUTSIDE,
 	PLACE_INSIDE,
-	PLACE_SEALED, /* The subpass is made of secondaries, or its view count is not known. */
+	PLACE_INSIDE_NO_QUERIES, /* The subpass is made of secondaries, or its view count is not known. */
 };
 
 /* The unused queries of the command buffer's newest chunk of one kind. */
@@ -55,7 +55,7 @@ struct cmdbuf_markers {
 		bool is_open;
 		VkQueryPool pool;
 		uint32_t query;
-	} rival;
+	} game_query;
 
 	/* The state of the stretch: the commands since the last step. */
 	bool has_work, follows_opening, follows_untimed;
@@ -71,7 +71,7 @@ struct command_buffer {
 	_Alignas(64) const struct device_dispatch *vk;
 	const struct counted_dispatch *counted_vk;
 	struct command_counts counts; /* Recorded so far, with those of the secondaries that it executes. */
-	bool wants_work_notice;       /* Whether hooks must call cmdbuf_zones_before_work. */
+	bool needs_before_work;       /* Whether hooks must call cmdbuf_zones_before_work. */
 	bool lacks_counts;            /* Some recorded command could not be counted. */
 
 	VkCommandBuffer handle;

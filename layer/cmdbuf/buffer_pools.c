@@ -20,7 +20,7 @@ union pool_note {
 	struct {
 		uint16_t family;
 		uint16_t newest; /* A buffer's index plus one, or 0. */
-		bool is_protected, is_followed;
+		bool is_protected, is_tracked;
 	};
 };
 
@@ -42,7 +42,7 @@ static void set_newest(struct device *device, uint64_t pool, const struct comman
 	handle_notes_set(&device->command_pools, pool, note.bits);
 }
 
-bool command_buffers_overflowed(void)
+bool buffer_pools_overflowed(void)
 {
 	return overflowed;
 }
@@ -54,7 +54,7 @@ static void reserve_buffers(void)
 		vacant[i] = UINT64_MAX;
 }
 
-static struct command_buffer *enter(VkCommandBuffer handle)
+static struct command_buffer *insert_buffer(VkCommandBuffer handle)
 {
 	int index = bitmap_take(vacant, COUNT_OF(vacant));
 	struct buffer_slot *home = buffer_home_slot(handle);
@@ -88,7 +88,7 @@ static void forget_commands(struct command_buffer *buffer)
 	buffer->lacks_counts = false;
 }
 
-static void leave(struct command_buffer *buffer)
+static void remove_buffer(struct command_buffer *buffer)
 {
 	struct buffer_slot *slot = buffer_find_slot(buffer->handle);
 
@@ -98,7 +98,7 @@ static void leave(struct command_buffer *buffer)
 	bitmap_put(vacant, buffer - buffers);
 }
 
-void command_pool_follow(struct device *device, VkCommandPool pool, const VkCommandPoolCreateInfo *info)
+void buffer_pools_add_pool(struct device *device, VkCommandPool pool, const VkCommandPoolCreateInfo *info)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
 	union pool_note note = { 0 };
@@ -108,16 +108,16 @@ void command_pool_follow(struct device *device, VkCommandPool pool, const VkComm
 	pthread_once(&once, reserve_buffers);
 	note.family = (uint16_t)info->queueFamilyIndex;
 	note.is_protected = info->flags & VK_COMMAND_POOL_CREATE_PROTECTED_BIT;
-	note.is_followed = true;
+	note.is_tracked = true;
 	handle_notes_set(&device->command_pools, HANDLE_BITS(pool), note.bits);
 }
 
-void command_buffers_follow(struct device *device, const VkCommandBufferAllocateInfo *info,
-                            const VkCommandBuffer *handles)
+void buffer_pools_add_buffers(struct device *device, const VkCommandBufferAllocateInfo *info,
+                              const VkCommandBuffer *handles)
 {
 	for (uint32_t i = 0; settings_inspection()->follows_buffers && i < info->commandBufferCount; i++) {
 		union pool_note pool = read_pool(device, HANDLE_BITS(info->commandPool));
-		struct command_buffer *buffer = pool.is_followed ? enter(handles[i]) : NULL;
+		struct command_buffer *buffer = pool.is_tracked ? insert_buffer(handles[i]) : NULL;
 
 		if (!buffer) {
 			overflowed = true;
@@ -139,7 +139,8 @@ void command_buffers_follow(struct device *device, const VkCommandBufferAllocate
 	}
 }
 
-void command_buffers_drop(struct device *device, VkCommandPool pool, uint32_t count, const VkCommandBuffer *handles)
+void buffer_pools_remove_buffers(struct device *device, VkCommandPool pool, uint32_t count,
+                                 const VkCommandBuffer *handles)
 {
 	for (uint32_t i = 0; settings_inspection()->follows_buffers && i < count; i++) {
 		struct command_buffer *buffer = command_buffer_of(handles[i]);
@@ -152,30 +153,30 @@ void command_buffers_drop(struct device *device, VkCommandPool pool, uint32_t co
 			buffer->later->earlier = buffer->earlier;
 		else
 			set_newest(device, HANDLE_BITS(pool), buffer->earlier);
-		leave(buffer);
+		remove_buffer(buffer);
 	}
 }
 
-static void drop_pool(struct device *device, uint64_t pool)
+static void remove_pool(struct device *device, uint64_t pool)
 {
 	union pool_note note = { .bits = handle_notes_take(&device->command_pools, pool) };
 
 	for (struct command_buffer *buffer = newest_in(note), *earlier; buffer; buffer = earlier) {
 		earlier = buffer->earlier;
-		leave(buffer);
+		remove_buffer(buffer);
 	}
 }
 
-void command_pool_drop(struct device *device, VkCommandPool pool)
+void buffer_pools_remove_pool(struct device *device, VkCommandPool pool)
 {
 	if (settings_inspection()->follows_buffers)
-		drop_pool(device, HANDLE_BITS(pool));
+		remove_pool(device, HANDLE_BITS(pool));
 }
 
-void command_pools_drop_all(struct device *device)
+void buffer_pools_remove_all(struct device *device)
 {
 	for (size_t i = 0; settings_inspection()->follows_buffers && i < COUNT_OF(device->command_pools.notes); i++)
-		drop_pool(device, device->command_pools.notes[i].handle);
+		remove_pool(device, device->command_pools.notes[i].handle);
 }
 
 static VKAPI_ATTR VkResult VKAPI_CALL hook_BeginCommandBuffer(VkCommandBuffer handle,
@@ -193,7 +194,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_BeginCommandBuffer(VkCommandBuffer ha
 	VkResult result = buffer->vk->BeginCommandBuffer(handle, info);
 
 	if (result == VK_SUCCESS)
-		zones_begin_buffer(buffer, info);
+		cmdbuf_zones_begin_buffer(buffer, info);
 	else
 		stop_recording(buffer);
 	return result;
@@ -243,7 +244,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle
 		device_of(handle)->vk.CmdExecuteCommands(handle, count, secondaries);
 		return;
 	}
-	zones_before_secondaries(buffer, count, secondaries);
+	cmdbuf_zones_before_secondaries(buffer, count, secondaries);
 	for (uint32_t i = 0; i < count; i++) {
 		const struct command_buffer *secondary = command_buffer_of(secondaries[i]);
 
@@ -252,7 +253,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_CmdExecuteCommands(VkCommandBuffer handle
 		buffer->lacks_counts |= !secondary || secondary->lacks_counts;
 	}
 	buffer->vk->CmdExecuteCommands(handle, count, secondaries);
-	zones_after_secondaries(buffer);
+	cmdbuf_zones_after_secondaries(buffer);
 }
 
 const struct hook buffer_hooks[] = {

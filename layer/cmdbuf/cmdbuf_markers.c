@@ -47,14 +47,14 @@ void cmdbuf_markers_begin(struct command_buffer *buffer)
 	markers->recorder = pthread_self();
 	markers->cpu_before_ns = clock_thread_cpu_ns();
 	choose_stores(buffer, family);
-	buffer->wants_work_notice = true;
+	buffer->needs_before_work = true;
 }
 
 void cmdbuf_markers_clear(struct command_buffer *buffer)
 {
 	struct cmdbuf_markers *markers = &buffer->markers;
 
-	buffer->wants_work_notice = false;
+	buffer->needs_before_work = false;
 	if (!markers->query_allocator)
 		return;
 	for (struct query_chunk *chunk = markers->chunks, *next; chunk; chunk = next) {
@@ -88,7 +88,7 @@ static bool ensure_queries(struct command_buffer *buffer, enum query_kind kind, 
 	struct query_chunk *chunk = markers->place == PLACE_OUTSIDE ? query_allocator_take_bare_chunk(supply->store) : NULL;
 
 	if (!chunk && markers->is_simultaneous)
-		query_allocator_report(markers->query_allocator, TROUBLE_NO_QUERIES);
+		query_allocator_report(markers->query_allocator, PROBLEM_NO_QUERIES);
 	else if (!chunk)
 		chunk = query_allocator_take_chunk(markers->query_allocator, supply->store);
 	if (!chunk) {
@@ -123,7 +123,7 @@ void cmdbuf_markers_reserve(struct command_buffer *buffer)
 
 	/* A driver may reset statistics with a shader, which the game's own open query would count. */
 	for (int kind = 0; kind < QUERY_HARDWARE; kind++)
-		if (markers->supplies[kind].store && (kind != QUERY_STATISTICS || !markers->rival.is_open))
+		if (markers->supplies[kind].store && (kind != QUERY_STATISTICS || !markers->game_query.is_open))
 			ensure_queries(buffer, kind, markers->supplies[kind].store->chunk_queries / 2);
 }
 
@@ -134,7 +134,7 @@ void cmdbuf_markers_cover(struct command_buffer *buffer, enum query_kind kind)
 
 	if (!((markers->gathers & ~markers->missed) >> kind & 1) || span->store)
 		return;
-	if (kind != QUERY_STATISTICS || !markers->rival.is_open)
+	if (kind != QUERY_STATISTICS || !markers->game_query.is_open)
 		*span = take_queries(buffer, kind);
 	if (span->store)
 		buffer->vk->CmdBeginQuery(buffer->handle, span->store->pool, span->first, 0);
@@ -154,7 +154,7 @@ static struct query_span write_timestamp(struct command_buffer *buffer)
 
 /* Lavapipe delays a timestamp until it next rasterises, after the work that follows. A barrier flushes the timestamp,
  * unless the barrier ends the buffer. There, and in a pass, which allows no barrier, a second timestamp does. */
-static void settle_timestamp(struct command_buffer *buffer, bool is_last)
+static void flush_timestamp(struct command_buffer *buffer, bool is_last)
 {
 	bool is_outside = buffer->markers.place == PLACE_OUTSIDE;
 
@@ -179,7 +179,7 @@ static void time_step(struct command_buffer *buffer, struct step *step, bool is_
 	if (is_due && !is_idle)
 		step->queries[QUERY_TIMESTAMP] = write_timestamp(buffer);
 	if (step->queries[QUERY_TIMESTAMP].store) {
-		settle_timestamp(buffer, is_last);
+		flush_timestamp(buffer, is_last);
 		markers->follows_untimed = false;
 	} else {
 		step->shares_time = !markers->has_work;
@@ -195,7 +195,7 @@ static struct step *append(struct cmdbuf_markers *markers, const struct step *st
 
 		if (!block) {
 			markers->is_lost = true;
-			query_allocator_report(markers->query_allocator, TROUBLE_NO_ROOM);
+			query_allocator_report(markers->query_allocator, PROBLEM_NO_ROOM);
 			return NULL;
 		}
 		*(markers->last_block ? &markers->last_block->next : &markers->first_block) = block;
@@ -239,7 +239,7 @@ static struct step *add_step(struct command_buffer *buffer, enum gpu_step_kind k
 	markers->missed = 0;
 	markers->has_work = false;
 	markers->follows_opening = step_opens(kind);
-	buffer->wants_work_notice = true;
+	buffer->needs_before_work = true;
 	return append(markers, &step);
 }
 
@@ -256,7 +256,7 @@ void cmdbuf_markers_end(struct command_buffer *buffer)
 	add_step(buffer, STEP_PLAIN, true);
 	/* A shared buffer with only a barrier, as translation layers keep for each queue, has nothing to measure. */
 	if (markers->is_shared && (markers->zones || (markers->gathers && runs_shaders)))
-		query_allocator_report(markers->query_allocator, TROUBLE_SHARED_BUFFER);
+		query_allocator_report(markers->query_allocator, PROBLEM_SHARED_BUFFER);
 }
 
 void cmdbuf_markers_add_secondary(struct cmdbuf_markers *markers, struct cmdbuf_markers *secondary)

@@ -7,24 +7,24 @@
 
 static bool is_in_pass(const struct cmdbuf_markers *markers)
 {
-	return markers->place == PLACE_INSIDE || markers->place == PLACE_SEALED;
+	return markers->place == PLACE_INSIDE || markers->place == PLACE_INSIDE_NO_QUERIES;
 }
 
-static void note_views(struct cmdbuf_markers *markers, const struct pass_facts *facts)
+static void note_views(struct cmdbuf_markers *markers, const struct pass_info *pass)
 {
 	markers->subpass = 0;
-	markers->knows_views = facts->is_known;
-	memcpy(markers->subpass_views, facts->views, sizeof(markers->subpass_views));
+	markers->knows_views = pass->is_known;
+	memcpy(markers->subpass_views, pass->views, sizeof(markers->subpass_views));
 }
 
-void zones_enter_subpass(struct command_buffer *buffer, bool is_inline)
+void cmdbuf_zones_enter_subpass(struct command_buffer *buffer, bool is_inline)
 {
 	struct cmdbuf_markers *markers = &buffer->markers;
 	uint32_t views = markers->subpass_views[MIN(markers->subpass, PASS_SUBPASSES_MAX - 1)];
 	/* The last entry is only an upper bound. Waiting for a query that no view writes would hang the queue. */
 	bool knows_views = markers->knows_views && (!views || markers->subpass < PASS_SUBPASSES_MAX - 1);
 
-	markers->place = is_inline && knows_views ? PLACE_INSIDE : PLACE_SEALED;
+	markers->place = is_inline && knows_views ? PLACE_INSIDE : PLACE_INSIDE_NO_QUERIES;
 	markers->views = MAX(views, 1);
 }
 
@@ -32,50 +32,50 @@ static void continue_pass(struct command_buffer *buffer, const VkCommandBufferIn
 {
 	const VkCommandBufferInheritanceRenderingInfo *rendering =
 		chain_find(inherited->pNext, VK_STRUCTURE_TYPE_COMMAND_BUFFER_INHERITANCE_RENDERING_INFO);
-	struct pass_facts facts = { 0 };
+	struct pass_info pass = { 0 };
 
 	if (inherited->renderPass) {
 		VkRenderPassBeginInfo begin = { .renderPass = inherited->renderPass };
 
-		pass_learn(buffer->device, &begin, &facts);
+		pass_names_describe(buffer->device, &begin, &pass);
 	} else if (rendering) {
-		facts.is_known = true;
-		facts.views[0] = __builtin_popcount(rendering->viewMask);
+		pass.is_known = true;
+		pass.views[0] = __builtin_popcount(rendering->viewMask);
 	}
-	note_views(&buffer->markers, &facts);
+	note_views(&buffer->markers, &pass);
 	buffer->markers.subpass = inherited->renderPass ? inherited->subpass : 0;
 	buffer->markers.follows_untimed = true;
-	zones_enter_subpass(buffer, true);
+	cmdbuf_zones_enter_subpass(buffer, true);
 }
 
-void zones_begin_buffer(struct command_buffer *buffer, const VkCommandBufferBeginInfo *info)
+void cmdbuf_zones_begin_buffer(struct command_buffer *buffer, const VkCommandBufferBeginInfo *info)
 {
 	cmdbuf_markers_begin(buffer);
 	if (!buffer->markers.query_allocator || !buffer->is_secondary || !info->pInheritanceInfo)
 		return;
-	buffer->markers.rival.is_open = info->pInheritanceInfo->pipelineStatistics != 0;
+	buffer->markers.game_query.is_open = info->pInheritanceInfo->pipelineStatistics != 0;
 	if (info->flags & VK_COMMAND_BUFFER_USAGE_RENDER_PASS_CONTINUE_BIT)
 		continue_pass(buffer, info->pInheritanceInfo);
 }
 
-void zones_before_work(struct command_buffer *buffer, enum command_kind kind)
+void cmdbuf_zones_before_work(struct command_buffer *buffer, enum command_kind kind)
 {
 	struct cmdbuf_markers *markers = &buffer->markers;
 	bool runs_shaders = kind == COMMAND_DRAW || kind == COMMAND_DISPATCH;
 
 	/* No work may lie between a suspended pass and its resumption. */
-	if (markers->place == PLACE_UNSURE)
+	if (markers->place == PLACE_UNKNOWN)
 		markers->place = PLACE_OUTSIDE;
 	markers->has_work = true;
 	if (runs_shaders)
 		cmdbuf_markers_cover(buffer, QUERY_STATISTICS);
 	if (kind != COMMAND_BARRIER)
 		cmdbuf_markers_cover(buffer, QUERY_HARDWARE);
-	buffer->wants_work_notice = markers->gathers && !runs_shaders;
+	buffer->needs_before_work = markers->gathers && !runs_shaders;
 }
 
 /* No query of vertices may be open during a mesh draw (VUID-vkCmdDrawMeshTasksEXT-pipelineStatistics-07076). */
-void zones_before_mesh_draw(struct command_buffer *buffer)
+void cmdbuf_zones_before_mesh_draw(struct command_buffer *buffer)
 {
 	struct cmdbuf_markers *markers = &buffer->markers;
 
@@ -84,17 +84,17 @@ void zones_before_mesh_draw(struct command_buffer *buffer)
 	if (markers->open[QUERY_STATISTICS].store)
 		cmdbuf_markers_add_step(buffer, STEP_PLAIN);
 	markers->missed |= markers->gathers & 1 << QUERY_STATISTICS;
-	zones_before_work(buffer, COMMAND_DRAW);
+	cmdbuf_zones_before_work(buffer, COMMAND_DRAW);
 }
 
 /* Call before a command that the layer's queries may not span. */
-static void zones_close_queries(struct command_buffer *buffer)
+static void close_queries(struct command_buffer *buffer)
 {
 	if (buffer->markers.open[QUERY_STATISTICS].store || buffer->markers.open[QUERY_HARDWARE].store)
 		cmdbuf_markers_add_step(buffer, STEP_PLAIN);
 }
 
-void zones_before_secondaries(struct command_buffer *buffer, uint32_t count, const VkCommandBuffer *secondaries)
+void cmdbuf_zones_before_secondaries(struct command_buffer *buffer, uint32_t count, const VkCommandBuffer *secondaries)
 {
 	struct cmdbuf_markers *markers = &buffer->markers;
 
@@ -108,16 +108,16 @@ void zones_before_secondaries(struct command_buffer *buffer, uint32_t count, con
 		markers->is_lost |= !is_known;
 		if (is_known)
 			cmdbuf_markers_add_secondary(markers, &secondary->markers);
-		if (is_known && secondary->markers.place == PLACE_UNSURE)
+		if (is_known && secondary->markers.place == PLACE_UNKNOWN)
 			continue;
 		markers->has_work = true;
 		/* The secondary may have suspended or resumed a pass. */
 		if (!is_in_pass(markers))
-			markers->place = is_known ? secondary->markers.place : PLACE_UNSURE;
+			markers->place = is_known ? secondary->markers.place : PLACE_UNKNOWN;
 	}
 }
 
-void zones_after_secondaries(struct command_buffer *buffer)
+void cmdbuf_zones_after_secondaries(struct command_buffer *buffer)
 {
 	/* The secondaries' own steps already hold their counts. */
 	if (buffer->markers.query_allocator)
@@ -133,7 +133,7 @@ static bool admit_zone(struct cmdbuf_markers *markers)
 	return fits;
 }
 
-void zones_open_label(struct command_buffer *buffer, const char *name)
+void cmdbuf_zones_open_label(struct command_buffer *buffer, const char *name)
 {
 	if (!settings_inspection()->zones)
 		return;
@@ -148,7 +148,7 @@ void zones_open_label(struct command_buffer *buffer, const char *name)
 		step_copy_label(step->label, name);
 }
 
-void zones_close_label(struct command_buffer *buffer)
+void cmdbuf_zones_close_label(struct command_buffer *buffer)
 {
 	/* After one label is dropped, all later labels are too, so the dropped labels are the innermost. */
 	if (buffer->markers.dropped_labels_open)
@@ -157,7 +157,7 @@ void zones_close_label(struct command_buffer *buffer)
 		cmdbuf_markers_add_step(buffer, STEP_LABEL_END);
 }
 
-void zones_before_pass(struct command_buffer *buffer, const struct pass_facts *facts, VkRenderingFlags flags)
+void cmdbuf_zones_before_pass(struct command_buffer *buffer, const struct pass_info *pass, VkRenderingFlags flags)
 {
 	struct cmdbuf_markers *markers = &buffer->markers;
 
@@ -165,40 +165,40 @@ void zones_before_pass(struct command_buffer *buffer, const struct pass_facts *f
 		markers->place = PLACE_OUTSIDE;
 		markers->dropped_pass = !admit_zone(markers);
 		if (markers->dropped_pass) {
-			zones_close_queries(buffer);
+			close_queries(buffer);
 		} else {
 			struct step *step = cmdbuf_markers_add_step(buffer, STEP_PASS);
 
 			if (step) {
-				step->pass = facts->key;
-				step->pixels = (uint64_t)facts->key.width * facts->key.height *
-				               (facts->views[0] ? facts->views[0] : facts->layers);
+				step->pass = pass->key;
+				step->pixels =
+					(uint64_t)pass->key.width * pass->key.height * (pass->views[0] ? pass->views[0] : pass->layers);
 			}
 		}
 		cmdbuf_markers_reserve(buffer);
 	}
-	note_views(markers, facts);
+	note_views(markers, pass);
 	markers->suspends = flags & VK_RENDERING_SUSPENDING_BIT;
 	markers->has_work = true;
 }
 
-void zones_leave_subpass(struct command_buffer *buffer)
+void cmdbuf_zones_leave_subpass(struct command_buffer *buffer)
 {
-	zones_close_queries(buffer);
+	close_queries(buffer);
 	buffer->markers.subpass++;
 	buffer->markers.has_work = true;
 }
 
-void zones_before_pass_end(struct command_buffer *buffer)
+void cmdbuf_zones_before_pass_end(struct command_buffer *buffer)
 {
 	/* Labels between a suspension and its resumption get no timestamp, and take their time from this step. */
 	if (buffer->markers.suspends && !buffer->markers.dropped_pass)
 		cmdbuf_markers_add_step(buffer, STEP_PLAIN);
 	else
-		zones_close_queries(buffer);
+		close_queries(buffer);
 }
 
-void zones_after_pass(struct command_buffer *buffer)
+void cmdbuf_zones_after_pass(struct command_buffer *buffer)
 {
 	struct cmdbuf_markers *markers = &buffer->markers;
 
@@ -212,37 +212,37 @@ void zones_after_pass(struct command_buffer *buffer)
 	markers->dropped_pass = false;
 }
 
-void zones_before_query(struct command_buffer *buffer, VkQueryPool pool, uint32_t query)
+void cmdbuf_zones_before_query(struct command_buffer *buffer, VkQueryPool pool, uint32_t query)
 {
 	struct cmdbuf_markers *markers = &buffer->markers;
 
 	if (!(markers->gathers & 1 << QUERY_STATISTICS) ||
-	    handle_notes_get(&markers->query_allocator->harmless_pools, HANDLE_BITS(pool)))
+	    handle_notes_get(&markers->query_allocator->non_statistics_pools, HANDLE_BITS(pool)))
 		return;
 	if (markers->open[QUERY_STATISTICS].store)
 		cmdbuf_markers_add_step(buffer, STEP_PLAIN);
 	/* If two queries of unknown type are open, either could be the statistics query. */
-	markers->rival.pool = markers->rival.is_open ? VK_NULL_HANDLE : pool;
-	markers->rival.query = query;
-	markers->rival.is_open = true;
+	markers->game_query.pool = markers->game_query.is_open ? VK_NULL_HANDLE : pool;
+	markers->game_query.query = query;
+	markers->game_query.is_open = true;
 }
 
-void zones_after_query(struct command_buffer *buffer, VkQueryPool pool, uint32_t query)
+void cmdbuf_zones_after_query(struct command_buffer *buffer, VkQueryPool pool, uint32_t query)
 {
 	struct cmdbuf_markers *markers = &buffer->markers;
 
-	if (markers->rival.pool == pool && markers->rival.query == query)
-		markers->rival.is_open = false;
+	if (markers->game_query.pool == pool && markers->game_query.query == query)
+		markers->game_query.is_open = false;
 }
 
-void zones_add_query_pool(const struct device *device, const VkQueryPoolCreateInfo *info, VkQueryPool pool)
+void cmdbuf_zones_add_query_pool(const struct device *device, const VkQueryPoolCreateInfo *info, VkQueryPool pool)
 {
 	if (device->query_allocator && info->queryType != VK_QUERY_TYPE_PIPELINE_STATISTICS)
-		handle_notes_set(&device->query_allocator->harmless_pools, HANDLE_BITS(pool), 1);
+		handle_notes_set(&device->query_allocator->non_statistics_pools, HANDLE_BITS(pool), 1);
 }
 
-void zones_forget_query_pool(const struct device *device, VkQueryPool pool)
+void cmdbuf_zones_forget_query_pool(const struct device *device, VkQueryPool pool)
 {
 	if (device->query_allocator)
-		handle_notes_take(&device->query_allocator->harmless_pools, HANDLE_BITS(pool));
+		handle_notes_take(&device->query_allocator->non_statistics_pools, HANDLE_BITS(pool));
 }

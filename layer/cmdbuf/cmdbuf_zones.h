@@ -9,33 +9,33 @@
 #define QUEUE_FRAME_ZONES_MAX 4096
 
 /* Call after the driver has begun the buffer. */
-void zones_begin_buffer(struct command_buffer *buffer, const VkCommandBufferBeginInfo *info);
+void cmdbuf_zones_begin_buffer(struct command_buffer *buffer, const VkCommandBufferBeginInfo *info);
 /* If `needs_before_work` is set, call before a draw, dispatch, transfer or barrier is counted and recorded. */
-void zones_before_work(struct command_buffer *buffer, enum command_kind kind);
+void cmdbuf_zones_before_work(struct command_buffer *buffer, enum command_kind kind);
 /* Replaces cmdbuf_zones_before_work for a draw that may use mesh shaders. Call it whatever `needs_before_work` is. */
-void zones_before_mesh_draw(struct command_buffer *buffer);
+void cmdbuf_zones_before_mesh_draw(struct command_buffer *buffer);
 /* Call these before and after adding the secondaries' counts and recording vkCmdExecuteCommands. */
-void zones_before_secondaries(struct command_buffer *buffer, uint32_t count, const VkCommandBuffer *secondaries);
-void zones_after_secondaries(struct command_buffer *buffer);
+void cmdbuf_zones_before_secondaries(struct command_buffer *buffer, uint32_t count, const VkCommandBuffer *secondaries);
+void cmdbuf_zones_after_secondaries(struct command_buffer *buffer);
 
 /* The functions below that take a buffer require its markers to have a query allocator. */
 
-void zones_open_label(struct command_buffer *buffer, const char *name);
-void zones_close_label(struct command_buffer *buffer);
+void cmdbuf_zones_open_label(struct command_buffer *buffer, const char *name);
+void cmdbuf_zones_close_label(struct command_buffer *buffer);
 
 /* Call these before and after the driver begins a pass. `flags` is 0 for a render pass object. */
-void zones_before_pass(struct command_buffer *buffer, const struct pass_facts *facts, VkRenderingFlags flags);
-void zones_enter_subpass(struct command_buffer *buffer, bool is_inline);
+void cmdbuf_zones_before_pass(struct command_buffer *buffer, const struct pass_info *pass, VkRenderingFlags flags);
+void cmdbuf_zones_enter_subpass(struct command_buffer *buffer, bool is_inline);
 /* Call before the driver's vkCmdNextSubpass, and cmdbuf_zones_enter_subpass after. */
-void zones_leave_subpass(struct command_buffer *buffer);
+void cmdbuf_zones_leave_subpass(struct command_buffer *buffer);
 /* Call these before and after the driver ends a pass. */
-void zones_before_pass_end(struct command_buffer *buffer);
-void zones_after_pass(struct command_buffer *buffer);
+void cmdbuf_zones_before_pass_end(struct command_buffer *buffer);
+void cmdbuf_zones_after_pass(struct command_buffer *buffer);
 
 /* Call these before the game begins a query of its own, and after it ends one. */
-void zones_before_query(struct command_buffer *buffer, VkQueryPool pool, uint32_t query);
-void zones_after_query(struct command_buffer *buffer, VkQueryPool pool, uint32_t query);
+void cmdbuf_zones_before_query(struct command_buffer *buffer, VkQueryPool pool, uint32_t query);
+void cmdbuf_zones_after_query(struct command_buffer *buffer, VkQueryPool pool, uint32_t query);
 
 /* Call these after the game creates a query pool, and before it destroys one. */
-void zones_add_query_pool(const struct device *device, const VkQueryPoolCreateInfo *info, VkQueryPool pool);
-void zones_forget_query_pool(const struct device *device, VkQueryPool pool);
+void cmdbuf_zones_add_query_pool(const struct device *device, const VkQueryPoolCreateInfo *info, VkQueryPool pool);
+void cmdbuf_zones_forget_query_pool(const struct device *device, VkQueryPool pool);

@@ -60,9 +60,9 @@ static __attribute__((noinline)) void begin_call(struct recorded_call *call, VkC
 	struct command_buffer *buffer = command_buffer_of(handle);
 
 	if (buffer && may_use_meshes(command))
-		zones_before_mesh_draw(buffer);
-	else if (buffer && buffer->wants_work_notice && kind != COMMAND_BIND)
-		zones_before_work(buffer, kind);
+		cmdbuf_zones_before_mesh_draw(buffer);
+	else if (buffer && buffer->needs_before_work && kind != COMMAND_BIND)
+		cmdbuf_zones_before_work(buffer, kind);
 	call->buffer = buffer;
 	call->next = (buffer ? buffer->counted_vk : &device_of(handle)->counted_vk)->of[command];
 	call->start_ns = settings_inspection()->times_commands ? clock_now_ns() : 0;
@@ -94,11 +94,11 @@ static __attribute__((noinline)) void end_call(const struct recorded_call *call,
 		end_call(&call, CMD_##name, COMMAND_##kind); \
 	} \
 \
-	static VKAPI_ATTR void VKAPI_CALL quick_##name(VkCommandBuffer handle, NUMBERED(PARAMETER, __VA_ARGS__)) \
+	static VKAPI_ATTR void VKAPI_CALL fast_##name(VkCommandBuffer handle, NUMBERED(PARAMETER, __VA_ARGS__)) \
 	{ \
 		const struct buffer_slot *slot = buffer_home_slot(handle); \
 \
-		if (atomic_load_explicit(&slot->handle, memory_order_relaxed) != handle || slot->buffer->wants_work_notice || \
+		if (atomic_load_explicit(&slot->handle, memory_order_relaxed) != handle || slot->buffer->needs_before_work || \
 		    may_use_meshes(CMD_##name)) { \
 			full_##name(handle, NUMBERED(ARGUMENT, __VA_ARGS__)); \
 			return; \
@@ -112,9 +112,9 @@ static __attribute__((noinline)) void end_call(const struct recorded_call *call,
 
 COUNTED_COMMANDS(DEFINE_HOOKS)
 
-#define QUICK_HOOK(name, ...) { "vkCmd" #name, (PFN_vkVoidFunction)quick_##name },
+#define FAST_HOOK(name, ...) { "vkCmd" #name, (PFN_vkVoidFunction)fast_##name },
 #define FULL_HOOK(name, ...) { "vkCmd" #name, (PFN_vkVoidFunction)full_##name },
 
 /* Both tables are indexed by enum counted_command. */
-const struct hook counting_hooks[] = { COUNTED_COMMANDS(QUICK_HOOK){ 0 } };
+const struct hook counting_hooks[] = { COUNTED_COMMANDS(FAST_HOOK){ 0 } };
 const struct hook timing_hooks[] = { COUNTED_COMMANDS(FULL_HOOK){ 0 } };

@@ -67,9 +67,9 @@ void counts_end_frame(int64_t present_at_ns)
 	atomic_flag_clear(&is_ending);
 }
 
-static void tell_of_limits(void)
+static void log_limits(void)
 {
-	if (command_buffers_overflowed())
+	if (buffer_pools_overflowed())
 		LOG_ONCE("some frames have no counts or zones: the game has more command buffers or pools than Culprit "
 		         "follows (%d buffers), or memory ran out",
 		         COMMAND_BUFFERS_MAX);
@@ -84,7 +84,7 @@ bool counts_take(int64_t *at_ns, struct command_totals *totals)
 	struct counted_frame frame;
 
 	if (!ring_pop(&ring, &frame)) {
-		tell_of_limits();
+		log_limits();
 		return false;
 	}
 	*at_ns = frame.at_ns;

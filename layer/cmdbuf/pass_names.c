@@ -10,30 +10,30 @@ static const struct pass_object *find_view(const struct device *device, VkImageV
 }
 
 /* Sets the pass's name from the object, unless the pass already has a name. */
-static void offer_name(struct pass_key *key, const struct pass_object *object)
+static void take_name(struct pass_key *key, const struct pass_object *object)
 {
 	if (object && !key->given[0])
 		memcpy(key->given, object->name, sizeof(key->given));
 }
 
 /* A swapchain's images alternate, so their names would split one pass into several. */
-static void offer_target_name(const struct device *device, struct pass_key *key, const struct pass_object *view)
+static void take_target_name(const struct device *device, struct pass_key *key, const struct pass_object *view)
 {
 	if (!view || key->attachments.presents)
 		return;
-	offer_name(key, view);
-	offer_name(key, pass_object_find(device, VK_OBJECT_TYPE_IMAGE, view->target));
+	take_name(key, view);
+	take_name(key, pass_object_find(device, VK_OBJECT_TYPE_IMAGE, view->target));
 }
 
-static void begin_facts(struct pass_facts *facts, VkRect2D area)
+static void begin_info(struct pass_info *info, VkRect2D area)
 {
-	memset(facts, 0, sizeof(*facts));
-	facts->key.width = area.extent.width;
-	facts->key.height = area.extent.height;
-	facts->layers = 1;
+	memset(info, 0, sizeof(*info));
+	info->key.width = area.extent.width;
+	info->key.height = area.extent.height;
+	info->layers = 1;
 }
 
-void pass_learn(struct device *device, const VkRenderPassBeginInfo *begin, struct pass_facts *facts)
+void pass_names_describe(struct device *device, const VkRenderPassBeginInfo *begin, struct pass_info *info)
 {
 	const struct pass_object *pass =
 		pass_object_find(device, VK_OBJECT_TYPE_RENDER_PASS, HANDLE_BITS(begin->renderPass));
@@ -42,16 +42,16 @@ void pass_learn(struct device *device, const VkRenderPassBeginInfo *begin, struc
 	const VkRenderPassAttachmentBeginInfo *imageless =
 		chain_find(begin->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_ATTACHMENT_BEGIN_INFO);
 	const struct pass_object *target = NULL;
-	struct pass_key *key = &facts->key;
+	struct pass_key *key = &info->key;
 
-	begin_facts(facts, begin->renderArea);
+	begin_info(info, begin->renderArea);
 	if (pass) {
-		facts->is_known = true;
-		memcpy(facts->views, pass->views, sizeof(facts->views));
+		info->is_known = true;
+		memcpy(info->views, pass->views, sizeof(info->views));
 		key->attachments = pass->attachments;
 	}
 	if (framebuffer) {
-		facts->layers = MAX(framebuffer->layers, 1);
+		info->layers = MAX(framebuffer->layers, 1);
 		key->attachments.presents = framebuffer->attachments.presents;
 		target = pass_object_find(device, VK_OBJECT_TYPE_IMAGE_VIEW, framebuffer->target);
 	}
@@ -61,16 +61,16 @@ void pass_learn(struct device *device, const VkRenderPassBeginInfo *begin, struc
 		target = target ? target : view;
 		key->attachments.presents |= view && view->attachments.presents;
 	}
-	offer_name(key, pass);
+	take_name(key, pass);
 	if (!key->attachments.presents)
-		offer_name(key, framebuffer);
-	offer_target_name(device, key, target);
+		take_name(key, framebuffer);
+	take_target_name(device, key, target);
 }
 
 /* Returns the attachment's view, or NULL if the attachment is unused. */
-static const struct pass_object *learn_attachment(const struct device *device,
-                                                  const VkRenderingAttachmentInfo *attachment, bool is_depth,
-                                                  struct attachments *attachments)
+static const struct pass_object *describe_attachment(const struct device *device,
+                                                     const VkRenderingAttachmentInfo *attachment, bool is_depth,
+                                                     struct attachments *attachments)
 {
 	static const struct pass_object unknown;
 
@@ -87,23 +87,23 @@ static const struct pass_object *learn_attachment(const struct device *device,
 	return view;
 }
 
-void pass_learn_rendering(struct device *device, const VkRenderingInfo *rendering, struct pass_facts *facts)
+void pass_names_describe_rendering(struct device *device, const VkRenderingInfo *rendering, struct pass_info *info)
 {
-	struct attachments *attachments = &facts->key.attachments;
+	struct attachments *attachments = &info->key.attachments;
 	const struct pass_object *target = NULL, *view;
 
-	begin_facts(facts, rendering->renderArea);
-	facts->is_known = true;
-	facts->views[0] = __builtin_popcount(rendering->viewMask);
-	facts->layers = rendering->viewMask ? 1 : MAX(rendering->layerCount, 1);
+	begin_info(info, rendering->renderArea);
+	info->is_known = true;
+	info->views[0] = __builtin_popcount(rendering->viewMask);
+	info->layers = rendering->viewMask ? 1 : MAX(rendering->layerCount, 1);
 	for (uint32_t i = 0; i < rendering->colorAttachmentCount; i++) {
-		view = learn_attachment(device, &rendering->pColorAttachments[i], false, attachments);
+		view = describe_attachment(device, &rendering->pColorAttachments[i], false, attachments);
 		target = target ? target : view;
 	}
-	view = learn_attachment(device, rendering->pDepthAttachment, true, attachments);
+	view = describe_attachment(device, rendering->pDepthAttachment, true, attachments);
 	if (!view)
-		view = learn_attachment(device, rendering->pStencilAttachment, true, attachments);
-	offer_target_name(device, &facts->key, target ? target : view);
+		view = describe_attachment(device, rendering->pStencilAttachment, true, attachments);
+	take_target_name(device, &info->key, target ? target : view);
 }
 
 /* Writes a format's short name: VK_FORMAT_R16G16B16A16_SFLOAT is RGBA16F, and VK_FORMAT_D24_UNORM_S8_UINT is D24S8. */
@@ -140,13 +140,13 @@ static void add_format(struct text *text, VkFormat format)
 static void add_attachments(struct text *text, const struct attachments *attachments)
 {
 	size_t listed = MIN(attachments->colors, COUNT_OF(attachments->formats));
-	const char *joint = " ";
+	const char *separator = " ";
 
 	/* cppcheck-suppress knownConditionTrueFalse ; It takes the array for an empty one. */
-	for (size_t i = 0, same; i < listed; i += same, joint = "+") {
+	for (size_t i = 0, same; i < listed; i += same, separator = "+") {
 		for (same = 1; i + same < listed && attachments->formats[i + same] == attachments->formats[i];)
 			same++;
-		text_add(text, joint);
+		text_add(text, separator);
 		if (same > 1)
 			text_format(text, "%zux", same);
 		if (attachments->formats[i])
@@ -157,14 +157,14 @@ static void add_attachments(struct text *text, const struct attachments *attachm
 	if (attachments->colors > listed)
 		text_format(text, "+%zu more", attachments->colors - listed);
 	if (attachments->has_depth)
-		text_add(text, joint);
+		text_add(text, separator);
 	if (attachments->depth_format)
 		add_format(text, attachments->depth_format);
 	else if (attachments->has_depth)
 		text_add(text, "depth");
 }
 
-void pass_name(const struct pass_key *key, char name[ZONE_NAME_BYTES])
+void pass_names_format(const struct pass_key *key, char name[ZONE_NAME_BYTES])
 {
 	const struct attachments *attachments = &key->attachments;
 	struct text text = text_on(name, ZONE_NAME_BYTES);

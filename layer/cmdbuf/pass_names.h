@@ -11,7 +11,7 @@ struct pass_key {
 	struct attachments attachments;
 };
 
-struct pass_facts {
+struct pass_info {
 	struct pass_key key;
 	uint32_t layers;
 	bool is_known; /* If false, the view masks are unknown, and no query may go inside the pass. */
@@ -19,8 +19,8 @@ struct pass_facts {
 	uint8_t views[PASS_SUBPASSES_MAX];
 };
 
-void pass_learn(struct device *device, const VkRenderPassBeginInfo *begin, struct pass_facts *facts);
-void pass_learn_rendering(struct device *device, const VkRenderingInfo *rendering, struct pass_facts *facts);
+void pass_names_describe(struct device *device, const VkRenderPassBeginInfo *begin, struct pass_info *info);
+void pass_names_describe_rendering(struct device *device, const VkRenderingInfo *rendering, struct pass_info *info);
 
 /* Not for the game's threads, since it formats text. */
-void pass_name(const struct pass_key *key, char name[ZONE_NAME_BYTES]);
+void pass_names_format(const struct pass_key *key, char name[ZONE_NAME_BYTES]);

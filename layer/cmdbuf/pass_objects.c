@@ -45,7 +45,7 @@ struct pass_object *pass_object_find(const struct device *device, VkObjectType t
 	return NULL;
 }
 
-static void add(const struct device *device, VkObjectType type, uint64_t handle, const struct pass_object *facts)
+static void add(const struct device *device, VkObjectType type, uint64_t handle, const struct pass_object *entry)
 {
 	struct pass_object *object = pass_object_find(device, type, handle);
 	uint64_t key = key_of(device, type, handle);
@@ -57,7 +57,7 @@ static void add(const struct device *device, VkObjectType type, uint64_t handle,
 			object = &objects[place_of(key, step)];
 	}
 	if (object)
-		*object = *facts;
+		*object = *entry;
 }
 
 void pass_object_name(const struct device *device, VkObjectType type, uint64_t handle, const char *name)
@@ -118,31 +118,31 @@ void pass_object_add_view(const struct device *device, const VkImageViewCreateIn
 	if (!image)
 		return;
 
-	struct pass_object facts = { .target = HANDLE_BITS(info->image), .attachments = image->attachments };
+	struct pass_object entry = { .target = HANDLE_BITS(info->image), .attachments = image->attachments };
 
-	facts.attachments.formats[0] = short_format(info->format);
-	add(device, VK_OBJECT_TYPE_IMAGE_VIEW, HANDLE_BITS(view), &facts);
+	entry.attachments.formats[0] = short_format(info->format);
+	add(device, VK_OBJECT_TYPE_IMAGE_VIEW, HANDLE_BITS(view), &entry);
 }
 
 void pass_object_add_framebuffer(const struct device *device, const VkFramebufferCreateInfo *info,
                                  VkFramebuffer framebuffer)
 {
-	struct pass_object facts = { .layers = info->layers };
+	struct pass_object entry = { .layers = info->layers };
 	uint32_t count = (info->flags & VK_FRAMEBUFFER_CREATE_IMAGELESS_BIT) ? 0 : info->attachmentCount;
 
 	for (uint32_t i = 0; i < count; i++) {
 		const struct pass_object *view =
 			pass_object_find(device, VK_OBJECT_TYPE_IMAGE_VIEW, HANDLE_BITS(info->pAttachments[i]));
 
-		facts.attachments.presents |= view && view->attachments.presents;
+		entry.attachments.presents |= view && view->attachments.presents;
 	}
-	facts.target = count ? HANDLE_BITS(info->pAttachments[0]) : 0;
-	add(device, VK_OBJECT_TYPE_FRAMEBUFFER, HANDLE_BITS(framebuffer), &facts);
+	entry.target = count ? HANDLE_BITS(info->pAttachments[0]) : 0;
+	add(device, VK_OBJECT_TYPE_FRAMEBUFFER, HANDLE_BITS(framebuffer), &entry);
 }
 
 /* A macro, so that it serves both versions of VkRenderPassCreateInfo. Resolve and input attachments are left out. An
  * attachment that several subpasses draw to counts once. */
-#define DESCRIBE_SUBPASSES(info, facts) \
+#define DESCRIBE_SUBPASSES(info, entry) \
 	for (uint32_t index = 0; index < (info)->attachmentCount; index++) { \
 		bool is_color = false, is_depth = false; \
 \
@@ -153,14 +153,14 @@ void pass_object_add_framebuffer(const struct device *device, const VkFramebuffe
 				is_color |= (info)->pSubpasses[at].pColorAttachments[color].attachment == index; \
 		} \
 		if (is_color || is_depth) \
-			attachments_add(&(facts).attachments, is_depth, (info)->pAttachments[index].format, \
+			attachments_add(&(entry).attachments, is_depth, (info)->pAttachments[index].format, \
 			                (info)->pAttachments[index].samples, (info)->pAttachments[index].loadOp); \
 	}
 
 /* Subpasses beyond the array share its last entry, which holds the most views that any of them has. */
-static void note_views(struct pass_object *facts, uint32_t subpass, uint32_t view_mask)
+static void note_views(struct pass_object *entry, uint32_t subpass, uint32_t view_mask)
 {
-	uint8_t *views = &facts->views[MIN(subpass, PASS_SUBPASSES_MAX - 1)];
+	uint8_t *views = &entry->views[MIN(subpass, PASS_SUBPASSES_MAX - 1)];
 
 	*views = MAX(*views, __builtin_popcount(view_mask));
 }
@@ -169,24 +169,24 @@ void pass_object_add_pass(const struct device *device, const VkRenderPassCreateI
 {
 	const VkRenderPassMultiviewCreateInfo *multiview =
 		chain_find(info->pNext, VK_STRUCTURE_TYPE_RENDER_PASS_MULTIVIEW_CREATE_INFO);
-	struct pass_object facts = { 0 };
+	struct pass_object entry = { 0 };
 
 	if (!objects)
 		return;
-	DESCRIBE_SUBPASSES(info, facts)
+	DESCRIBE_SUBPASSES(info, entry)
 	for (uint32_t i = 0; multiview && i < multiview->subpassCount; i++)
-		note_views(&facts, i, multiview->pViewMasks[i]);
-	add(device, VK_OBJECT_TYPE_RENDER_PASS, HANDLE_BITS(pass), &facts);
+		note_views(&entry, i, multiview->pViewMasks[i]);
+	add(device, VK_OBJECT_TYPE_RENDER_PASS, HANDLE_BITS(pass), &entry);
 }
 
 void pass_object_add_pass2(const struct device *device, const VkRenderPassCreateInfo2 *info, VkRenderPass pass)
 {
-	struct pass_object facts = { 0 };
+	struct pass_object entry = { 0 };
 
 	if (!objects)
 		return;
-	DESCRIBE_SUBPASSES(info, facts)
+	DESCRIBE_SUBPASSES(info, entry)
 	for (uint32_t i = 0; i < info->subpassCount; i++)
-		note_views(&facts, i, info->pSubpasses[i].viewMask);
-	add(device, VK_OBJECT_TYPE_RENDER_PASS, HANDLE_BITS(pass), &facts);
+		note_views(&entry, i, info->pSubpasses[i].viewMask);
+	add(device, VK_OBJECT_TYPE_RENDER_PASS, HANDLE_BITS(pass), &entry);
 }

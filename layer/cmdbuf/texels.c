@@ -9,7 +9,7 @@
 #define FORMAT_A8 1000470001
 
 /* A range of consecutive formats that have the same block size. */
-struct run {
+struct range {
 	uint32_t first, last;
 	uint8_t bytes, width, height;
 	bool pairs_chroma; /* The second plane has two components. */
@@ -27,7 +27,7 @@ struct run {
 #define TWO_PLANES(format, bytes) RANGE(format, format, bytes, 1, 1, true)
 
 /* The first range that holds a format applies. A combined depth and stencil format has the size of its depth. */
-static const struct run runs[] = {
+static const struct range ranges[] = {
 	PLAIN(R4G4_UNORM_PACK8, R4G4_UNORM_PACK8, 1),
 	PLAIN(R4G4B4A4_UNORM_PACK16, A1R5G5B5_UNORM_PACK16, 2),
 	PLAIN(R8_UNORM, R8_SRGB, 1),
@@ -88,15 +88,15 @@ static uint64_t blocks_in(uint32_t texels, uint32_t block_texels)
 
 uint64_t texels_bytes(VkFormat format, VkImageAspectFlags aspect, VkExtent3D extent)
 {
-	for (const struct run *run = runs; run < runs + COUNT_OF(runs); run++) {
-		if ((uint32_t)format < run->first || (uint32_t)format > run->last)
+	for (const struct range *range = ranges; range < ranges + COUNT_OF(ranges); range++) {
+		if ((uint32_t)format < range->first || (uint32_t)format > range->last)
 			continue;
 
-		uint32_t bytes = aspect == VK_IMAGE_ASPECT_STENCIL_BIT ? 1 : run->bytes;
+		uint32_t bytes = aspect == VK_IMAGE_ASPECT_STENCIL_BIT ? 1 : range->bytes;
 
-		if (run->pairs_chroma && aspect == VK_IMAGE_ASPECT_PLANE_1_BIT)
+		if (range->pairs_chroma && aspect == VK_IMAGE_ASPECT_PLANE_1_BIT)
 			bytes *= 2;
-		return blocks_in(extent.width, run->width) * blocks_in(extent.height, run->height) * extent.depth * bytes;
+		return blocks_in(extent.width, range->width) * blocks_in(extent.height, range->height) * extent.depth * bytes;
 	}
 	return 0;
 }

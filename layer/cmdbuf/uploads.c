@@ -28,7 +28,7 @@ enum noted_type {
 struct uploads {
 	struct device_dispatch next;
 	_Atomic VkFormat swapchain_format;
-	_Atomic bool is_crowded;
+	_Atomic bool lost_notes;
 	struct handle_notes tables[1 << TABLE_BITS];
 };
 
@@ -47,7 +47,7 @@ static struct handle_notes *table_of(struct uploads *uploads, uint64_t handle)
 static void set_note(struct uploads *uploads, enum noted_type type, uint64_t handle, uint64_t note)
 {
 	if (!handle_notes_set(table_of(uploads, handle), key_of(type, handle), note))
-		uploads->is_crowded = true;
+		uploads->lost_notes = true;
 }
 
 static uint64_t get_note(struct uploads *uploads, enum noted_type type, uint64_t handle)
@@ -164,12 +164,12 @@ bool uploads_were_missed(void)
 }
 
 /* Returns the note, or 0. If a note may have been lost, 0 proves nothing, so the buffer is marked as lacking counts. */
-static uint64_t recall(struct command_buffer *commands, enum noted_type type, uint64_t handle)
+static uint64_t find_note(struct command_buffer *commands, enum noted_type type, uint64_t handle)
 {
 	struct uploads *uploads = commands->device->uploads;
 	uint64_t note = uploads ? get_note(uploads, type, handle) : 0;
 
-	if (!note && settings_inspection()->counts && (!uploads || uploads->is_crowded)) {
+	if (!note && settings_inspection()->counts && (!uploads || uploads->lost_notes)) {
 		commands->lacks_counts = true;
 		if (!missed)
 			missed = true;
@@ -179,17 +179,17 @@ static uint64_t recall(struct command_buffer *commands, enum noted_type type, ui
 
 static bool is_mapped(struct command_buffer *commands, uint64_t buffer_note)
 {
-	return buffer_note && buffer_note != BUFFER_UNBOUND && recall(commands, NOTED_MEMORY, buffer_note);
+	return buffer_note && buffer_note != BUFFER_UNBOUND && find_note(commands, NOTED_MEMORY, buffer_note);
 }
 
 /* `target` is VK_NULL_HANDLE for a copy to an image. */
 static bool is_upload(struct command_buffer *commands, VkBuffer source, VkBuffer target)
 {
-	uint64_t note = recall(commands, NOTED_BUFFER, HANDLE_BITS(source));
+	uint64_t note = find_note(commands, NOTED_BUFFER, HANDLE_BITS(source));
 
 	return note == BUFFER_HOST_FILLED ||
 	       (is_mapped(commands, note) &&
-	        !(target && is_mapped(commands, recall(commands, NOTED_BUFFER, HANDLE_BITS(target)))));
+	        !(target && is_mapped(commands, find_note(commands, NOTED_BUFFER, HANDLE_BITS(target)))));
 }
 
 uint64_t uploads_to_buffer(struct command_buffer *commands, VkBuffer source, VkBuffer target, uint32_t count,
@@ -212,12 +212,12 @@ uint64_t uploads_to_buffer2(struct command_buffer *commands, const VkCopyBufferI
 }
 
 /* Returns the image's note, or 0 if the copy is not an upload. An image with no note belongs to a swapchain. */
-static uint64_t recall_target(struct command_buffer *commands, VkBuffer source, VkImage target)
+static uint64_t find_target_note(struct command_buffer *commands, VkBuffer source, VkImage target)
 {
 	if (!is_upload(commands, source, VK_NULL_HANDLE))
 		return 0;
 
-	uint64_t note = recall(commands, NOTED_IMAGE, HANDLE_BITS(target));
+	uint64_t note = find_note(commands, NOTED_IMAGE, HANDLE_BITS(target));
 
 	return note ? note : commands->device->uploads->swapchain_format | UINT64_C(1) << 32;
 }
@@ -234,7 +234,7 @@ static uint64_t region_bytes(uint64_t image_note, const VkImageSubresourceLayers
 uint64_t uploads_to_image(struct command_buffer *commands, VkBuffer source, VkImage target, uint32_t count,
                           const VkBufferImageCopy *regions)
 {
-	uint64_t note = recall_target(commands, source, target), bytes = 0;
+	uint64_t note = find_target_note(commands, source, target), bytes = 0;
 
 	for (uint32_t i = 0; note && i < count; i++)
 		bytes += region_bytes(note, &regions[i].imageSubresource, regions[i].imageExtent);
@@ -243,7 +243,7 @@ uint64_t uploads_to_image(struct command_buffer *commands, VkBuffer source, VkIm
 
 uint64_t uploads_to_image2(struct command_buffer *commands, const VkCopyBufferToImageInfo2 *info)
 {
-	uint64_t note = recall_target(commands, info->srcBuffer, info->dstImage), bytes = 0;
+	uint64_t note = find_target_note(commands, info->srcBuffer, info->dstImage), bytes = 0;
 
 	for (uint32_t i = 0; note && i < info->regionCount; i++)
 		bytes += region_bytes(note, &info->pRegions[i].imageSubresource, info->pRegions[i].imageExtent);

@@ -30,11 +30,11 @@ static struct command_buffer *buffer_with_steps(VkCommandBuffer handle)
 #define UTILS_HOOK(name, ...) COMMAND_HOOK(name, NEXT_UTILS(device, name), __VA_ARGS__)
 
 UTILS_HOOK(CmdBeginDebugUtilsLabelEXT, (VkCommandBuffer handle, const VkDebugUtilsLabelEXT *label), (handle, label),
-           zones_open_label(buffer, label->pLabelName), 0)
-UTILS_HOOK(CmdEndDebugUtilsLabelEXT, (VkCommandBuffer handle), (handle), 0, zones_close_label(buffer))
+           cmdbuf_zones_open_label(buffer, label->pLabelName), 0)
+UTILS_HOOK(CmdEndDebugUtilsLabelEXT, (VkCommandBuffer handle), (handle), 0, cmdbuf_zones_close_label(buffer))
 DEVICE_HOOK(CmdDebugMarkerBeginEXT, (VkCommandBuffer handle, const VkDebugMarkerMarkerInfoEXT *marker),
-            (handle, marker), zones_open_label(buffer, marker->pMarkerName), 0)
-DEVICE_HOOK(CmdDebugMarkerEndEXT, (VkCommandBuffer handle), (handle), 0, zones_close_label(buffer))
+            (handle, marker), cmdbuf_zones_open_label(buffer, marker->pMarkerName), 0)
+DEVICE_HOOK(CmdDebugMarkerEndEXT, (VkCommandBuffer handle), (handle), 0, cmdbuf_zones_close_label(buffer))
 
 #define QUEUE_HOOK(name, parameters, arguments, logging) \
 	static VKAPI_ATTR void VKAPI_CALL hook_##name parameters \
@@ -55,33 +55,33 @@ QUEUE_HOOK(QueueEndDebugUtilsLabelEXT, (VkQueue handle), (handle), step_log_clos
 
 static void before_render_pass(struct command_buffer *buffer, const VkRenderPassBeginInfo *begin)
 {
-	struct pass_facts facts;
+	struct pass_info pass;
 
-	pass_learn(buffer->device, begin, &facts);
-	zones_before_pass(buffer, &facts, 0);
+	pass_names_describe(buffer->device, begin, &pass);
+	cmdbuf_zones_before_pass(buffer, &pass, 0);
 }
 
 static void before_rendering(struct command_buffer *buffer, const VkRenderingInfo *rendering)
 {
-	struct pass_facts facts;
+	struct pass_info pass;
 
-	pass_learn_rendering(buffer->device, rendering, &facts);
-	zones_before_pass(buffer, &facts, rendering->flags);
+	pass_names_describe_rendering(buffer->device, rendering, &pass);
+	cmdbuf_zones_before_pass(buffer, &pass, rendering->flags);
 }
 
 static void enter_subpass(struct command_buffer *buffer, VkSubpassContents contents)
 {
-	zones_enter_subpass(buffer, contents == VK_SUBPASS_CONTENTS_INLINE);
+	cmdbuf_zones_enter_subpass(buffer, contents == VK_SUBPASS_CONTENTS_INLINE);
 }
 
 #define END_PASS_HOOK(name, parameters, arguments) \
-	DEVICE_HOOK(name, parameters, arguments, zones_before_pass_end(buffer), zones_after_pass(buffer))
+	DEVICE_HOOK(name, parameters, arguments, cmdbuf_zones_before_pass_end(buffer), cmdbuf_zones_after_pass(buffer))
 
 DEVICE_HOOK(CmdBeginRenderPass,
             (VkCommandBuffer handle, const VkRenderPassBeginInfo *begin, VkSubpassContents contents),
             (handle, begin, contents), before_render_pass(buffer, begin), enter_subpass(buffer, contents))
 DEVICE_HOOK(CmdNextSubpass, (VkCommandBuffer handle, VkSubpassContents contents), (handle, contents),
-            zones_leave_subpass(buffer), enter_subpass(buffer, contents))
+            cmdbuf_zones_leave_subpass(buffer), enter_subpass(buffer, contents))
 END_PASS_HOOK(CmdEndRenderPass, (VkCommandBuffer handle), (handle))
 
 #define PASS_HOOKS(suffix) \
@@ -90,12 +90,12 @@ END_PASS_HOOK(CmdEndRenderPass, (VkCommandBuffer handle), (handle))
 	            (handle, begin, subpass), before_render_pass(buffer, begin), enter_subpass(buffer, subpass->contents)) \
 	DEVICE_HOOK(CmdNextSubpass2##suffix, \
 	            (VkCommandBuffer handle, const VkSubpassBeginInfo *subpass, const VkSubpassEndInfo *end), \
-	            (handle, subpass, end), zones_leave_subpass(buffer), enter_subpass(buffer, subpass->contents)) \
+	            (handle, subpass, end), cmdbuf_zones_leave_subpass(buffer), enter_subpass(buffer, subpass->contents)) \
 	END_PASS_HOOK(CmdEndRenderPass2##suffix, (VkCommandBuffer handle, const VkSubpassEndInfo *end), (handle, end)) \
 	DEVICE_HOOK( \
 		CmdBeginRendering##suffix, (VkCommandBuffer handle, const VkRenderingInfo *rendering), (handle, rendering), \
 		before_rendering(buffer, rendering), \
-		zones_enter_subpass(buffer, !(rendering->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT))) \
+		cmdbuf_zones_enter_subpass(buffer, !(rendering->flags & VK_RENDERING_CONTENTS_SECONDARY_COMMAND_BUFFERS_BIT))) \
 	END_PASS_HOOK(CmdEndRendering##suffix, (VkCommandBuffer handle), (handle))
 
 PASS_HOOKS()
@@ -104,14 +104,14 @@ END_PASS_HOOK(CmdEndRendering2EXT, (VkCommandBuffer handle, const void *end), (h
 END_PASS_HOOK(CmdEndRendering2KHR, (VkCommandBuffer handle, const void *end), (handle, end))
 
 DEVICE_HOOK(CmdBeginQuery, (VkCommandBuffer handle, VkQueryPool pool, uint32_t query, VkQueryControlFlags flags),
-            (handle, pool, query, flags), zones_before_query(buffer, pool, query), 0)
+            (handle, pool, query, flags), cmdbuf_zones_before_query(buffer, pool, query), 0)
 DEVICE_HOOK(CmdEndQuery, (VkCommandBuffer handle, VkQueryPool pool, uint32_t query), (handle, pool, query), 0,
-            zones_after_query(buffer, pool, query))
+            cmdbuf_zones_after_query(buffer, pool, query))
 DEVICE_HOOK(CmdBeginQueryIndexedEXT,
             (VkCommandBuffer handle, VkQueryPool pool, uint32_t query, VkQueryControlFlags flags, uint32_t index),
-            (handle, pool, query, flags, index), zones_before_query(buffer, pool, query), 0)
+            (handle, pool, query, flags, index), cmdbuf_zones_before_query(buffer, pool, query), 0)
 DEVICE_HOOK(CmdEndQueryIndexedEXT, (VkCommandBuffer handle, VkQueryPool pool, uint32_t query, uint32_t index),
-            (handle, pool, query, index), 0, zones_after_query(buffer, pool, query))
+            (handle, pool, query, index), 0, cmdbuf_zones_after_query(buffer, pool, query))
 
 const struct hook zone_hooks[] = {
 	HOOK(CmdBeginDebugUtilsLabelEXT),

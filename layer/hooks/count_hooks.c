@@ -68,8 +68,8 @@ PAIR_HOOKS(DescriptorUpdateTemplate)
 PAIR_HOOKS(Event)
 PAIR_HOOKS(PipelineCache)
 PAIR_HOOKS(PipelineLayout)
-NOTED_CREATE_HOOK(CreateQueryPool, QueryPool, VkQueryPoolCreateInfo, zones_add_query_pool(device, info, *made))
-NOTED_DESTROY_HOOK(DestroyQueryPool, QueryPool, VkQueryPool, zones_forget_query_pool(device, object))
+NOTED_CREATE_HOOK(CreateQueryPool, QueryPool, VkQueryPoolCreateInfo, cmdbuf_zones_add_query_pool(device, info, *made))
+NOTED_DESTROY_HOOK(DestroyQueryPool, QueryPool, VkQueryPool, cmdbuf_zones_forget_query_pool(device, object))
 PAIR_HOOKS(Sampler)
 PAIR_HOOKS(Semaphore)
 CREATE_HOOK(CreateAccelerationStructure2KHR, AccelerationStructureKHR, void)
@@ -81,10 +81,10 @@ DESTROY_HOOK(DestroyDescriptorUpdateTemplateKHR, DescriptorUpdateTemplate, VkDes
 NOTED_DESTROY_HOOK(DestroyFence, Fence, VkFence, handle_notes_take(&device->fence_submitted_ns, HANDLE_BITS(object)))
 NOTED_CREATE_HOOK(CreateCommandPool, CommandPool, VkCommandPoolCreateInfo,
                   (handle_notes_add(&device->counts.command_buffers, HANDLE_BITS(*made), 0),
-                   command_pool_follow(device, *made, info)))
+                   buffer_pools_add_pool(device, *made, info)))
 NOTED_DESTROY_HOOK(DestroyCommandPool, CommandPool, VkCommandPool,
                    (handle_notes_take(&device->counts.command_buffers, HANDLE_BITS(object)),
-                    command_pool_drop(device, object)))
+                    buffer_pools_remove_pool(device, object)))
 DESTROY_HOOK(DestroyPipeline, Pipeline, VkPipeline)
 DESTROY_HOOK(DestroyShaderEXT, ShaderEXT, uint64_t)
 DESTROY_HOOK(DestroyShaderModule, ShaderModule, VkShaderModule)
@@ -139,7 +139,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_AllocateCommandBuffers(VkDevice handl
 
 	if (result == VK_SUCCESS) {
 		change_pool(&device->counts.command_buffers, HANDLE_BITS(info->commandPool), info->commandBufferCount);
-		command_buffers_follow(device, info, buffers);
+		buffer_pools_add_buffers(device, info, buffers);
 	}
 	return device_checked(device, result);
 }
@@ -153,7 +153,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_FreeCommandBuffers(VkDevice handle, VkCom
 	for (uint32_t i = 0; i < count; i++)
 		freed += buffers[i] != VK_NULL_HANDLE;
 	change_pool(&device->counts.command_buffers, HANDLE_BITS(pool), -freed);
-	command_buffers_drop(device, pool, count, buffers);
+	buffer_pools_remove_buffers(device, pool, count, buffers);
 	device->vk.FreeCommandBuffers(handle, pool, count, buffers);
 }
 

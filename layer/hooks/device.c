@@ -111,7 +111,7 @@ static void fetch_queues(struct device *device, const VkDeviceCreateInfo *info)
 	}
 }
 
-static void equip(struct device *device, const VkDeviceCreateInfo *info)
+static void set_up_timing(struct device *device, const VkDeviceCreateInfo *info)
 {
 	fetch_queues(device, info);
 	device->has_imageless_framebuffers = swapchain_access_wants_imageless(info);
@@ -125,7 +125,7 @@ static void equip(struct device *device, const VkDeviceCreateInfo *info)
 }
 
 /* Call before destroying the layer's other objects, since the wrappers of uploads.c can no longer find the device. */
-static void unequip(struct device *device)
+static void tear_down_timing(struct device *device)
 {
 	uploads_destroy(device);
 	query_pools_destroy(device);
@@ -184,10 +184,10 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physica
 		device->handle = *handle;
 		dispatch_load_device(&device->vk, *handle, next->pfnNextGetDeviceProcAddr);
 		if (instance->active)
-			equip(device, info);
+			set_up_timing(device, info);
 		if (handle_map_add(&devices, dispatch_key(*handle), device))
 			return VK_SUCCESS;
-		unequip(device);
+		tear_down_timing(device);
 		device->vk.DestroyDevice(*handle, allocator);
 		result = VK_ERROR_OUT_OF_HOST_MEMORY;
 	}
@@ -198,7 +198,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateDevice(VkPhysicalDevice physica
 }
 
 /* Waits until none of Culprit's threads uses the device, then destroys the objects that the layer created on it. */
-static void let_go(struct device *device)
+static void tear_down(struct device *device)
 {
 	/* The game may leave by _exit next, and the last frames' GPU times are still in the device's memory. */
 	if (device->presented)
@@ -207,8 +207,8 @@ static void let_go(struct device *device)
 	handle_map_remove(&devices, dispatch_key(device->handle));
 	frontend_resume();
 
-	command_pools_drop_all(device);
-	unequip(device);
+	buffer_pools_remove_all(device);
+	tear_down_timing(device);
 	handle_map_finish(&device->swapchains, swapchain_abandon);
 	handle_map_finish(&device->widened_images, NULL); /* The map is empty by now. */
 	pre_present_finish(device);
@@ -223,7 +223,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroyDevice(VkDevice handle, const VkAl
 
 	if (!device)
 		return;
-	let_go(device);
+	tear_down(device);
 	device->vk.DestroyDevice(handle, allocator);
 	release(device);
 }
@@ -238,7 +238,7 @@ void device_abandon_all(const struct instance *instance)
 		if (device->instance != instance)
 			continue;
 		handle_map_remove(&devices, atomic_load(&cursor->key));
-		command_pools_drop_all(device);
+		buffer_pools_remove_all(device);
 
 		struct handle_node *swapchain_at = NULL;
 

@@ -11,35 +11,35 @@
 #define NVIDIA_VENDOR_ID 0x10DE
 /* Several times as many extensions as Vulkan defines. */
 #define EXTENSIONS_MAX 2048
-#define OFFER_BYTES (EXTENSIONS_MAX * sizeof(VkExtensionProperties))
+#define EXTENSIONS_BYTES (EXTENSIONS_MAX * sizeof(VkExtensionProperties))
 
-struct offer {
+struct extension_list {
 	VkExtensionProperties *extensions;
 	uint32_t count;
 };
 
-static struct offer read_offer(const struct device *device)
+static struct extension_list read_extensions(const struct device *device)
 {
 	PFN_vkEnumerateDeviceExtensionProperties enumerate = device->instance->vk.EnumerateDeviceExtensionProperties;
-	struct offer offer = { sparse_create(OFFER_BYTES), EXTENSIONS_MAX };
+	struct extension_list supported = { sparse_create(EXTENSIONS_BYTES), EXTENSIONS_MAX };
 
 	/* The count is not asked for first, since the loader reads every layer's manifest at each call. */
-	if (!offer.extensions || enumerate(device->physical, NULL, &offer.count, offer.extensions) < 0) {
+	if (!supported.extensions || enumerate(device->physical, NULL, &supported.count, supported.extensions) < 0) {
 		LOG_ONCE("figures that need an extension of the driver are off: out of memory");
-		offer.count = 0;
+		supported.count = 0;
 	}
-	return offer;
+	return supported;
 }
 
-static bool offers(const struct offer *offer, const char *name)
+static bool supports(const struct extension_list *supported, const char *name)
 {
-	for (uint32_t i = 0; i < offer->count; i++)
-		if (strcmp(offer->extensions[i].extensionName, name) == 0)
+	for (uint32_t i = 0; i < supported->count; i++)
+		if (strcmp(supported->extensions[i].extensionName, name) == 0)
 			return true;
 	return false;
 }
 
-static void want(const VkDeviceCreateInfo *request, const char *name, struct device_additions *to_add)
+static void add_extension(const VkDeviceCreateInfo *request, const char *name, struct device_additions *to_add)
 {
 	if (!device_request_has_extension(request, name))
 		to_add->extensions[to_add->extension_count++] = name;
@@ -63,7 +63,7 @@ static bool calibrates_to_our_clock(const struct device *device)
 	return found == 2;
 }
 
-static bool counts_in_hardware(const struct device *device, PFN_vkGetPhysicalDeviceFeatures2 read)
+static bool supports_hardware_counters(const struct device *device, PFN_vkGetPhysicalDeviceFeatures2 read)
 {
 	VkPhysicalDevicePerformanceQueryFeaturesKHR counters = {
 		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR,
@@ -74,8 +74,8 @@ static bool counts_in_hardware(const struct device *device, PFN_vkGetPhysicalDev
 	return counters.performanceCounterQueryPools;
 }
 
-static bool offers_present_wait(const struct device *device, const struct offer *offer,
-                                PFN_vkGetPhysicalDeviceFeatures2 read)
+static bool supports_present_wait(const struct device *device, const struct extension_list *supported,
+                                  PFN_vkGetPhysicalDeviceFeatures2 read)
 {
 	VkPhysicalDevicePresentWaitFeaturesKHR wait = {
 		.sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR,
@@ -83,14 +83,15 @@ static bool offers_present_wait(const struct device *device, const struct offer 
 	VkPhysicalDevicePresentIdFeaturesKHR id = { VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR, &wait, 0 };
 	VkPhysicalDeviceFeatures2 features = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, .pNext = &id };
 
-	if (offers(offer, VK_KHR_PRESENT_ID_EXTENSION_NAME) && offers(offer, VK_KHR_PRESENT_WAIT_EXTENSION_NAME))
+	if (supports(supported, VK_KHR_PRESENT_ID_EXTENSION_NAME) &&
+	    supports(supported, VK_KHR_PRESENT_WAIT_EXTENSION_NAME))
 		read(device->physical, &features);
 	return id.presentId && wait.presentWait;
 }
 
 /* From 24.1 on, Mesa's present-wait on X11 uses only the swapchain's own state, and keeps its timeout. Earlier releases
  * read the game's X connection during the wait. NVIDIA's drivers have frozen games that turned it on. */
-static bool has_harmless_present_wait(const struct device_caps *caps)
+static bool has_safe_present_wait(const struct device_caps *caps)
 {
 	const char *mesa = strstr(caps->driver, " Mesa ");
 	char *rest;
@@ -103,19 +104,19 @@ static bool has_harmless_present_wait(const struct device_caps *caps)
 	return major > 24 || (major == 24 && *rest == '.' && strtoul(rest + 1, NULL, 10) >= 1);
 }
 
-static void want_present_wait(struct device_caps *caps, const VkDeviceCreateInfo *request,
-                              struct device_additions *to_add)
+static void add_present_wait(struct device_caps *caps, const VkDeviceCreateInfo *request,
+                             struct device_additions *to_add)
 {
 	const VkPhysicalDevicePresentWaitFeaturesKHR *wait =
 		chain_find(request->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR);
 
-	if (device_request_knows_present_ids(request)) {
+	if (device_request_chooses_present_ids(request)) {
 		caps->waits_for_presents =
 			wait && wait->presentWait && device_request_has_extension(request, VK_KHR_PRESENT_WAIT_EXTENSION_NAME);
 	} else if (device_request_has_extension(request, VK_KHR_SWAPCHAIN_EXTENSION_NAME)) {
 		caps->waits_for_presents = caps->gives_present_ids = to_add->present_wait = true;
-		want(request, VK_KHR_PRESENT_ID_EXTENSION_NAME, to_add);
-		want(request, VK_KHR_PRESENT_WAIT_EXTENSION_NAME, to_add);
+		add_extension(request, VK_KHR_PRESENT_ID_EXTENSION_NAME, to_add);
+		add_extension(request, VK_KHR_PRESENT_WAIT_EXTENSION_NAME, to_add);
 	}
 }
 
@@ -138,18 +139,18 @@ static void describe_driver(struct device *device, PFN_vkGetPhysicalDeviceProper
 		text_format(&text, "%u.%u.%u", version >> 22, VK_API_VERSION_MINOR(version), VK_API_VERSION_PATCH(version));
 }
 
-static struct gpu_address find_address(const struct device *device, const struct offer *offer,
+static struct gpu_address find_address(const struct device *device, const struct extension_list *supported,
                                        PFN_vkGetPhysicalDeviceProperties2 read)
 {
 	VkPhysicalDevicePCIBusInfoPropertiesEXT pci = { .sType =
 		                                                VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PCI_BUS_INFO_PROPERTIES_EXT };
 	VkPhysicalDeviceDrmPropertiesEXT drm = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_DRM_PROPERTIES_EXT };
 	VkPhysicalDeviceProperties2 properties = { .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2 };
-	bool has_pci = offers(offer, VK_EXT_PCI_BUS_INFO_EXTENSION_NAME);
+	bool has_pci = supports(supported, VK_EXT_PCI_BUS_INFO_EXTENSION_NAME);
 
 	if (has_pci)
 		properties.pNext = &pci;
-	if (offers(offer, VK_EXT_PHYSICAL_DEVICE_DRM_EXTENSION_NAME)) {
+	if (supports(supported, VK_EXT_PHYSICAL_DEVICE_DRM_EXTENSION_NAME)) {
 		drm.pNext = properties.pNext;
 		properties.pNext = &drm;
 	}
@@ -173,7 +174,7 @@ void device_caps_probe(struct device *device, const VkDeviceCreateInfo *request,
 	struct device_caps *caps = &device->caps;
 	const VkDeviceGroupDeviceCreateInfo *group =
 		chain_find(request->pNext, VK_STRUCTURE_TYPE_DEVICE_GROUP_DEVICE_CREATE_INFO);
-	struct offer offer = read_offer(device);
+	struct extension_list supported = read_extensions(device);
 
 	vk->GetPhysicalDeviceProperties(device->physical, &caps->properties);
 	vk->GetPhysicalDeviceMemoryProperties(device->physical, &caps->memory);
@@ -182,8 +183,8 @@ void device_caps_probe(struct device *device, const VkDeviceCreateInfo *request,
 	/* The queries below need Vulkan 1.1 or VK_KHR_get_physical_device_properties2. */
 	bool is_1_1 = MIN(instance->api_version, caps->properties.apiVersion) >= VK_API_VERSION_1_1;
 	bool has_properties2 = is_1_1 || instance->has_properties2_extension;
-	bool names_driver =
-		caps->properties.apiVersion >= VK_API_VERSION_1_2 || offers(&offer, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME);
+	bool names_driver = caps->properties.apiVersion >= VK_API_VERSION_1_2 ||
+	                    supports(&supported, VK_KHR_DRIVER_PROPERTIES_EXTENSION_NAME);
 	PFN_vkGetPhysicalDeviceProperties2 read_properties =
 		is_1_1 ? vk->GetPhysicalDeviceProperties2 : vk->GetPhysicalDeviceProperties2KHR;
 	PFN_vkGetPhysicalDeviceFeatures2 read_features =
@@ -191,24 +192,24 @@ void device_caps_probe(struct device *device, const VkDeviceCreateInfo *request,
 
 	describe_driver(device, has_properties2 && names_driver ? read_properties : NULL);
 	if (has_properties2)
-		caps->address = find_address(device, &offer, read_properties);
-	if (has_properties2 && offers(&offer, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME))
+		caps->address = find_address(device, &supported, read_properties);
+	if (has_properties2 && supports(&supported, VK_EXT_MEMORY_BUDGET_EXTENSION_NAME))
 		caps->read_budget = is_1_1 ? vk->GetPhysicalDeviceMemoryProperties2 : vk->GetPhysicalDeviceMemoryProperties2KHR;
-	caps->calibrates = has_properties2 && offers(&offer, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME) &&
+	caps->calibrates = has_properties2 && supports(&supported, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME) &&
 	                   calibrates_to_our_clock(device);
 	if (caps->calibrates)
-		want(request, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME, to_add);
+		add_extension(request, VK_EXT_CALIBRATED_TIMESTAMPS_EXTENSION_NAME, to_add);
 	caps->gives_feedback = MIN(instance->api_version, caps->properties.apiVersion) >= VK_API_VERSION_1_3;
-	if (!caps->gives_feedback && offers(&offer, VK_EXT_PIPELINE_CREATION_FEEDBACK_EXTENSION_NAME)) {
+	if (!caps->gives_feedback && supports(&supported, VK_EXT_PIPELINE_CREATION_FEEDBACK_EXTENSION_NAME)) {
 		caps->gives_feedback = true;
-		want(request, VK_EXT_PIPELINE_CREATION_FEEDBACK_EXTENSION_NAME, to_add);
+		add_extension(request, VK_EXT_PIPELINE_CREATION_FEEDBACK_EXTENSION_NAME, to_add);
 	}
-	caps->has_hardware_counters = has_properties2 && offers(&offer, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME) &&
-	                              counts_in_hardware(device, read_features);
-	if (has_properties2 && intake.settings.may_time_display && has_harmless_present_wait(caps) &&
-	    offers_present_wait(device, &offer, read_features))
-		want_present_wait(caps, request, to_add);
-	sparse_destroy(offer.extensions, OFFER_BYTES);
+	caps->has_hardware_counters = has_properties2 && supports(&supported, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME) &&
+	                              supports_hardware_counters(device, read_features);
+	if (has_properties2 && intake.settings.may_time_display && has_safe_present_wait(caps) &&
+	    supports_present_wait(device, &supported, read_features))
+		add_present_wait(caps, request, to_add);
+	sparse_destroy(supported.extensions, EXTENSIONS_BYTES);
 }
 
 void device_caps_withdraw(struct device_caps *caps)

@@ -46,7 +46,7 @@ bool device_request_has_extension(const VkDeviceCreateInfo *request, const char 
 	return false;
 }
 
-bool device_request_knows_present_ids(const VkDeviceCreateInfo *request)
+bool device_request_chooses_present_ids(const VkDeviceCreateInfo *request)
 {
 	return chain_find(request->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_ID_FEATURES_KHR) ||
 	       chain_find(request->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PRESENT_WAIT_FEATURES_KHR) ||

@@ -16,7 +16,7 @@ bool device_request_has_extension(const VkDeviceCreateInfo *request, const char 
 /* Returns false if enabling the feature would need a copy of a chained structure of unknown size. */
 bool device_request_can_have_statistics(const VkDeviceCreateInfo *request);
 /* Whether the game has made a choice of its own about present ids or present-wait, for or against. */
-bool device_request_knows_present_ids(const VkDeviceCreateInfo *request);
+bool device_request_chooses_present_ids(const VkDeviceCreateInfo *request);
 
 /* The caller must already have advanced the loader's link in the request. */
 VkResult device_request_create(const struct device_additions *added, PFN_vkCreateDevice create,

@@ -85,7 +85,7 @@ static size_t entry_bytes(const struct buffer_list *list)
 	return list->has_infos ? sizeof(VkCommandBufferSubmitInfo) : sizeof(VkCommandBuffer);
 }
 
-static void add_games(struct wrapping *wrapping, const struct buffer_list *list, uint32_t first, uint32_t count)
+static void add_game_buffers(struct wrapping *wrapping, const struct buffer_list *list, uint32_t first, uint32_t count)
 {
 	memcpy((unsigned char *)wrapping->entries + wrapping->count * entry_bytes(list),
 	       (const unsigned char *)list->entries + first * entry_bytes(list), count * entry_bytes(list));
@@ -93,7 +93,7 @@ static void add_games(struct wrapping *wrapping, const struct buffer_list *list,
 }
 
 /* Accepts VK_NULL_HANDLE. */
-static inline void add_ours(void *context, VkCommandBuffer commands)
+static inline void add_layer_buffer(void *context, VkCommandBuffer commands)
 {
 	struct wrapping *wrapping = context;
 
@@ -137,22 +137,22 @@ static inline bool wrap_batch(const struct submit *submit, bool can_wrap, struct
 	uint32_t tail = 0;
 
 	if (resets)
-		resets_take(list, add_ours, &ours);
-	add_ours(&ours, wrap.head);
+		resets_take(list, add_layer_buffer, &ours);
+	add_layer_buffer(&ours, wrap.head);
 	if (wrap.head && submit->step_log) {
 		step_log_begin_batch(submit->step_log, frame);
 		for (uint32_t i = 0; i < list->count; i++) {
-			add_games(&ours, list, i, 1);
-			add_ours(&ours, step_log_add_buffer(submit->step_log, list, i));
+			add_game_buffers(&ours, list, i, 1);
+			add_layer_buffer(&ours, step_log_add_buffer(submit->step_log, list, i));
 		}
 		/* The copy goes after the batch's end timestamp, and before the done flag that covers it. */
-		add_ours(&ours, wrap.tail[tail++]);
-		add_ours(&ours, step_log_end_batch(submit->step_log));
+		add_layer_buffer(&ours, wrap.tail[tail++]);
+		add_layer_buffer(&ours, step_log_end_batch(submit->step_log));
 	} else {
-		add_games(&ours, list, 0, list->count);
+		add_game_buffers(&ours, list, 0, list->count);
 	}
 	while (tail < wrap.tail_count)
-		add_ours(&ours, wrap.tail[tail++]);
+		add_layer_buffer(&ours, wrap.tail[tail++]);
 	list->entries = ours.entries;
 	list->count = ours.count;
 	return true;

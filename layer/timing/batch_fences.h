@@ -10,7 +10,7 @@
 struct batch_fences {
 	VkFence fences[BATCH_FENCES];
 	uint32_t batches[BATCH_FENCES];
-	_Atomic uint32_t asked, collected;
+	_Atomic uint32_t submitted, collected;
 	uint32_t batches_done;
 };
 
@@ -20,6 +20,6 @@ VkResult batch_fences_init(struct batch_fences *batch_fences, const struct devic
 void batch_fences_finish(struct batch_fences *batch_fences, const struct device *device);
 
 /* Called after the game's submit, on that thread. If no fence is free, a later fence covers these batches too. */
-void batch_fences_ask(struct batch_fences *batch_fences, const struct queue *queue, uint32_t batches);
+void batch_fences_submit(struct batch_fences *batch_fences, const struct queue *queue, uint32_t batches);
 /* Called on the session's thread. Returns how many batches are known to have finished. */
 uint32_t batch_fences_collect(struct batch_fences *batch_fences, const struct device *device);

@@ -35,7 +35,7 @@ struct copier {
 	struct mapped_buffer results;
 	struct group groups[GROUPS_MAX];
 	_Atomic uint32_t built;
-	_Atomic bool runs_short, cannot_grow;
+	_Atomic bool needs_growth, cannot_grow;
 
 	/* Used only by the submitting thread. */
 	struct group *order[GROUPS_MAX]; /* The groups, in order of use. */
@@ -78,7 +78,7 @@ VkResult copier_create(const struct queue *queue, struct copier **created)
 
 bool copier_needs_update(const struct copier *copier)
 {
-	return copier->runs_short && !copier->cannot_grow;
+	return copier->needs_growth && !copier->cannot_grow;
 }
 
 VkResult copier_update(struct copier *copier)
@@ -89,7 +89,7 @@ VkResult copier_update(struct copier *copier)
 	VkResult result = build_groups(copier, 2 * copier->built);
 
 	copier->cannot_grow = result != VK_SUCCESS || copier->built == GROUPS_MAX;
-	copier->runs_short = false;
+	copier->needs_growth = false;
 	return result;
 }
 
@@ -136,7 +136,7 @@ static struct group *take_group(struct copier *copier)
 	if (copier->finished == copier->fenced ||
 	    !query_allocator_check(device, device->vk.GetFenceStatus(device->handle, oldest->fence)) ||
 	    !query_allocator_check(device, device->vk.ResetFences(device->handle, 1, &oldest->fence))) {
-		copier->runs_short = true;
+		copier->needs_growth = true;
 		return NULL;
 	}
 	copier->finished++;

@@ -63,20 +63,20 @@ const struct counter_list *counter_plan_list(void)
 }
 
 /* Logs each distinct line once, since a game may create several devices. */
-static void say_once(const char *line)
+static void log_unique_line(const char *line)
 {
-	static uint32_t said[LINES_KEPT];
+	static uint32_t logged[LINES_KEPT];
 	static size_t count;
 	uint32_t hash = hash_string(line);
 
 	for (size_t i = 0; i < MIN(count, LINES_KEPT); i++)
-		if (said[i] == hash)
+		if (logged[i] == hash)
 			return;
-	said[count++ % LINES_KEPT] = hash;
+	logged[count++ % LINES_KEPT] = hash;
 	log_problem("%s", line);
 }
 
-static PRINTF_LIKE(1) void say(const char *format, ...)
+static PRINTF_LIKE(1) void log_unique(const char *format, ...)
 {
 	char line[LOG_LINE_BYTES];
 	struct text text = TEXT_ON(line);
@@ -85,7 +85,7 @@ static PRINTF_LIKE(1) void say(const char *format, ...)
 	va_start(arguments, format);
 	text_vformat(&text, format, arguments);
 	va_end(arguments);
-	say_once(line);
+	log_unique_line(line);
 }
 
 static VkQueryPoolPerformanceCreateInfoKHR pool_info(uint32_t family, const uint32_t *indices, uint32_t count)
@@ -117,21 +117,22 @@ static bool fits_one_pass(const void *context, const uint32_t *indices, uint32_t
 static void plan_family(struct counter_plan *plan, uint32_t chosen_count, const struct family *family,
                         const struct catalogue *catalogue)
 {
-	struct family_plan *own = &plan->families[family->index];
+	struct family_plan *family_plan = &plan->families[family->index];
 
 	for (uint32_t i = 0; i < chosen_count; i++) {
 		const struct hardware_counter *counter = catalogue_find(catalogue, plan->chosen[i].counter.name);
 
 		if (!counter || !counter->has_command_scope)
 			continue;
-		own->indices[own->count] = (uint32_t)(counter - catalogue->at);
-		own->storages[own->count] = counter->storage;
-		own->chosen[own->count++] = (uint8_t)i;
+		family_plan->indices[family_plan->count] = (uint32_t)(counter - catalogue->at);
+		family_plan->storages[family_plan->count] = counter->storage;
+		family_plan->chosen[family_plan->count++] = (uint8_t)i;
 	}
-	own->turn_count = counter_passes_split(own->indices, own->count, fits_one_pass, family, own->turns);
-	for (uint32_t i = 0; i < own->count; i++) {
-		plan->chosen[own->chosen[i]].is_gathered |= own->turns[i] != TURN_NEVER;
-		plan->chosen[own->chosen[i]].takes_turns |= own->turn_count > 1;
+	family_plan->turn_count =
+		counter_passes_split(family_plan->indices, family_plan->count, fits_one_pass, family, family_plan->turns);
+	for (uint32_t i = 0; i < family_plan->count; i++) {
+		plan->chosen[family_plan->chosen[i]].is_gathered |= family_plan->turns[i] != TURN_NEVER;
+		plan->chosen[family_plan->chosen[i]].takes_turns |= family_plan->turn_count > 1;
 	}
 }
 
@@ -146,7 +147,7 @@ static bool plan_hardware(const struct device *device, const VkDeviceCreateInfo 
 		return false;
 	if (device_request_has_extension(request, VK_KHR_PERFORMANCE_QUERY_EXTENSION_NAME) ||
 	    chain_find(request->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PERFORMANCE_QUERY_FEATURES_KHR)) {
-		say("hardware counters are off: the game uses VK_KHR_performance_query itself");
+		log_unique("hardware counters are off: the game uses VK_KHR_performance_query itself");
 		return false;
 	}
 	for (uint32_t i = 0; i < choice->hardware_count; i++)
@@ -155,8 +156,8 @@ static bool plan_hardware(const struct device *device, const VkDeviceCreateInfo 
 		plan_family(plan, choice->hardware_count, &(struct family){ device, family }, &catalogues[family]);
 	for (uint32_t i = 0; i < choice->hardware_count; i++) {
 		if (!plan->chosen[i].is_gathered)
-			say("the counter \"%s\" is left out: it needs the game's work to run more than once",
-			    plan->chosen[i].counter.name);
+			log_unique("the counter \"%s\" is left out: it needs the game's work to run more than once",
+			           plan->chosen[i].counter.name);
 		gathers |= plan->chosen[i].is_gathered;
 	}
 	return gathers;
@@ -168,9 +169,10 @@ static bool allows_statistics(const struct device *device, const VkDeviceCreateI
 
 	device->instance->vk.GetPhysicalDeviceFeatures(device->physical, &features);
 	if (!features.pipelineStatisticsQuery)
-		say("pipeline statistics are off: %s has none", device->caps.properties.deviceName);
+		log_unique("pipeline statistics are off: %s has none", device->caps.properties.deviceName);
 	else if (!device_request_can_have_statistics(request))
-		say("pipeline statistics are off: the game asks for its features in a way that is newer than this build");
+		log_unique(
+			"pipeline statistics are off: the game asks for its features in a way that is newer than this build");
 	else
 		return true;
 	return false;
@@ -204,10 +206,10 @@ static void choose(struct device *device, const VkDeviceCreateInfo *request, con
                    struct device_additions *added)
 {
 	struct counter_offer offer = { device->caps.properties.deviceName, catalogues, FAMILIES_MAX };
-	struct counter_choice choice = counters_choose(settings_inspection()->counters, &offer, say_once);
+	struct counter_choice choice = counters_choose(settings_inspection()->counters, &offer, log_unique_line);
 
 	if (choice.has_counts && !settings_inspection()->counts)
-		say("the command counts among the counters are left out: counts is off");
+		log_unique("the command counts among the counters are left out: counts is off");
 	added->statistics = choice.statistics && allows_statistics(device, request);
 	device->counter_plan->statistics = added->statistics ? choice.statistics : 0;
 	added->hardware_counters = plan_hardware(device, request, &choice, catalogues);
@@ -223,11 +225,11 @@ void counter_plan_make(struct device *device, const VkDeviceCreateInfo *request,
 		return;
 	pthread_mutex_lock(&lock);
 	if (device->caps.is_group)
-		say("counters are off: the game drives several GPUs as one");
+		log_unique("counters are off: the game drives several GPUs as one");
 	else if (!(device->counter_plan = calloc(1, sizeof(*device->counter_plan))))
-		say("counters are off: out of memory");
+		log_unique("counters are off: out of memory");
 	else if (!read_families(device, request, catalogues))
-		say("counters are off: the driver's cannot be listed");
+		log_unique("counters are off: the driver's cannot be listed");
 	else
 		choose(device, request, catalogues, added);
 	for (uint32_t family = 0; family < FAMILIES_MAX; family++)
@@ -251,8 +253,8 @@ static uint32_t place_in_list(const struct chosen_counter *chosen)
 	while (place < COUNTERS_MAX && list.at[place].name && !word_equal(list.at[place].name, chosen->counter.name))
 		place++;
 	if (place == COUNTERS_MAX) {
-		say("the counter \"%s\" is left out: at most %d hardware counters are gathered", chosen->counter.name,
-		    HARDWARE_COUNTERS_MAX);
+		log_unique("the counter \"%s\" is left out: at most %d hardware counters are gathered", chosen->counter.name,
+		           HARDWARE_COUNTERS_MAX);
 	} else if (!list.at[place].name) {
 		listed[place] = chosen->counter;
 		list.at[place] = (struct counter){
@@ -281,9 +283,10 @@ void counter_plan_start(struct device *device)
 	plan->holds_lock = result == VK_SUCCESS;
 	pthread_mutex_lock(&lock);
 	if (!plan->holds_lock)
-		say("hardware counters are off: the driver's profiling lock is not to be had (%s); another profiler may hold "
-		    "it",
-		    result_name(result));
+		log_unique(
+			"hardware counters are off: the driver's profiling lock is not to be had (%s); another profiler may hold "
+			"it",
+			result_name(result));
 	for (uint32_t i = 0; plan->holds_lock && i < HARDWARE_COUNTERS_MAX; i++)
 		if (plan->chosen[i].is_gathered)
 			plan->chosen[i].place = place_in_list(&plan->chosen[i]);
@@ -344,8 +347,8 @@ static uint32_t members_of(const struct family_plan *family, uint32_t turn, uint
 VkResult counter_plan_create_pool(const struct device *device, uint32_t family, uint32_t turn, uint32_t query_count,
                                   VkQueryPool *pool)
 {
-	const struct family_plan *own = &device->counter_plan->families[family];
-	uint32_t indices[HARDWARE_COUNTERS_MAX], count = members_of(own, turn, indices);
+	const struct family_plan *family_plan = &device->counter_plan->families[family];
+	uint32_t indices[HARDWARE_COUNTERS_MAX], count = members_of(family_plan, turn, indices);
 	VkQueryPoolPerformanceCreateInfoKHR counters = pool_info(family, indices, count);
 	VkQueryPoolCreateInfo info = {
 		.sType = VK_STRUCTURE_TYPE_QUERY_POOL_CREATE_INFO,
@@ -355,7 +358,7 @@ VkResult counter_plan_create_pool(const struct device *device, uint32_t family, 
 	};
 
 	for (uint32_t i = 0; i < count; i++)
-		indices[i] = own->indices[indices[i]];
+		indices[i] = family_plan->indices[indices[i]];
 	return GPU_MAKE(device, CreateQueryPool, &info, pool);
 }
 
@@ -363,17 +366,17 @@ bool counter_plan_read_hardware(const struct device *device, uint32_t family, ui
                                 uint32_t query, struct counter_values *values)
 {
 	const struct counter_plan *plan = device->counter_plan;
-	const struct family_plan *own = &plan->families[family];
+	const struct family_plan *family_plan = &plan->families[family];
 	VkPerformanceCounterResultKHR results[HARDWARE_COUNTERS_MAX];
-	uint32_t members[HARDWARE_COUNTERS_MAX], count = members_of(own, turn, members);
+	uint32_t members[HARDWARE_COUNTERS_MAX], count = members_of(family_plan, turn, members);
 	size_t bytes = count * sizeof(results[0]);
 
 	if (!query_allocator_check(
 			device, device->vk.GetQueryPoolResults(device->handle, pool, query, 1, bytes, results, bytes, 0)))
 		return false;
 	for (uint32_t i = 0; i < count; i++) {
-		uint32_t place = plan->chosen[own->chosen[members[i]]].place;
-		double value = catalogue_value(own->storages[members[i]], &results[i]);
+		uint32_t place = plan->chosen[family_plan->chosen[members[i]]].place;
+		double value = catalogue_value(family_plan->storages[members[i]], &results[i]);
 
 		if (place == COUNTERS_MAX || !isfinite(value))
 			continue;

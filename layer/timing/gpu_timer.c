@@ -39,7 +39,7 @@ struct slot {
 /* The layout of the mapped buffer. */
 struct results {
 	uint64_t ticks[GPU_TIMER_SLOTS_MAX][2];
-	_Atomic uint32_t sealed[DONE_FLAGS];
+	_Atomic uint32_t done[DONE_FLAGS];
 };
 
 struct calibration {
@@ -68,8 +68,8 @@ struct gpu_timer {
 	VkCommandBuffer tail[GPU_TIMER_TAIL_MAX];
 
 	/* The analyzer appends free slots to `order`, up to `available`. The submitter advances `copies_submitted`. */
-	_Atomic uint32_t offered, sealed, done_flags_read;
-	_Atomic uint32_t slots_built, slots_offered;
+	_Atomic uint32_t available, copies_submitted, done_flags_read;
+	_Atomic uint32_t slots_built, slots_enqueued;
 	uint16_t order[GPU_TIMER_SLOTS_MAX];
 
 	/* Used only by the analyzer thread. */
@@ -155,8 +155,8 @@ static uint32_t add_copies(struct gpu_timer *timer, VkCommandBuffer *commands)
 	struct progress *progress = &timer->progress;
 	uint32_t count = 0;
 	struct slot *slot = NULL;
-	bool at_once = timer->queue != timer->device->queues || progress->sporadic || progress->wrapped == timer->offered ||
-	               timer->queue->step_log;
+	bool at_once = timer->queue != timer->device->queues || progress->sporadic ||
+	               progress->wrapped == timer->available || timer->queue->step_log;
 
 	if (progress->done_flags - timer->done_flags_read >= DONE_FLAGS)
 		return 0;
@@ -192,7 +192,7 @@ struct gpu_wrap gpu_timer_wrap(struct gpu_timer *timer, uint32_t batch, uint32_t
 		progress->sporadic = frame - progress->frame > SPORADIC_PRESENTS;
 		progress->frame = frame;
 	}
-	if (progress->wrapped != timer->offered) {
+	if (progress->wrapped != timer->available) {
 		struct slot *slot = slot_at(timer, progress->wrapped++);
 
 		slot->batch = batch;
@@ -200,7 +200,7 @@ struct gpu_wrap gpu_timer_wrap(struct gpu_timer *timer, uint32_t batch, uint32_t
 		slot->submitted_ns = now_ns;
 		wrap.head = slot->head;
 		timer->tail[wrap.tail_count++] = slot->tail;
-	} else if (timer->slots_offered == timer->slots_built && timer->slots_built < GPU_TIMER_SLOTS_MAX &&
+	} else if (timer->slots_enqueued == timer->slots_built && timer->slots_built < GPU_TIMER_SLOTS_MAX &&
 	           frame - progress->grown_frame >= GROW_EVERY_PRESENTS) {
 		progress->grown_frame = frame;
 		timer->queue->wants_timer = true;
@@ -212,24 +212,24 @@ struct gpu_wrap gpu_timer_wrap(struct gpu_timer *timer, uint32_t batch, uint32_t
 void gpu_timer_close(struct gpu_timer *timer, bool submitted)
 {
 	if (submitted)
-		atomic_store_explicit(&timer->sealed, timer->progress.copied, memory_order_release);
+		atomic_store_explicit(&timer->copies_submitted, timer->progress.copied, memory_order_release);
 	else
 		timer->progress = timer->at_open;
 	atomic_flag_clear_explicit(&timer->open, memory_order_release);
 }
 
-static void offer_slot(struct gpu_timer *timer, uint32_t index)
+static void enqueue_free_slot(struct gpu_timer *timer, uint32_t index)
 {
-	uint32_t offered = timer->offered;
+	uint32_t available = timer->available;
 
-	timer->order[offered % GPU_TIMER_SLOTS_MAX] = index;
-	atomic_store_explicit(&timer->offered, offered + 1, memory_order_release);
+	timer->order[available % GPU_TIMER_SLOTS_MAX] = index;
+	atomic_store_explicit(&timer->available, available + 1, memory_order_release);
 }
 
 static void take_updates(struct gpu_timer *timer)
 {
-	while (timer->slots_offered < timer->slots_built)
-		offer_slot(timer, timer->slots_offered++);
+	while (timer->slots_enqueued < timer->slots_built)
+		enqueue_free_slot(timer, timer->slots_enqueued++);
 	for (struct calibration calibration; ring_pop(&timer->calibrations, &calibration);)
 		gpu_clock_calibrate(&timer->clock, calibration.ticks, calibration.at_ns);
 }
@@ -239,7 +239,7 @@ static bool is_finished(struct gpu_timer *timer, uint32_t place)
 {
 	const struct results *results = timer->results.data;
 
-	return place != timer->sealed && results->sealed[slot_at(timer, place)->done_flag];
+	return place != timer->copies_submitted && results->done[slot_at(timer, place)->done_flag];
 }
 
 uint32_t gpu_timer_finished(struct queue *queue)
@@ -281,11 +281,11 @@ bool gpu_timer_read(struct queue *queue, struct gpu_batch *batch)
 	};
 	timer->start_ticks = results->ticks[index][0];
 	if (slot->ends_done_flag) {
-		results->sealed[slot->done_flag] = 0;
+		results->done[slot->done_flag] = 0;
 		timer->done_flags_read++;
 	}
 	timer->read++;
-	offer_slot(timer, index);
+	enqueue_free_slot(timer, index);
 	return true;
 }
 
@@ -350,7 +350,7 @@ static VkResult record_done_flag(struct gpu_timer *timer, uint32_t index)
 
 	TRY(gpu_begin_commands(timer->device, timer->pool, commands));
 	mapped_buffer_publish(timer->device, &timer->results, *commands);
-	vk->CmdFillBuffer(*commands, timer->results.buffer, offsetof(struct results, sealed) + index * sizeof(uint32_t),
+	vk->CmdFillBuffer(*commands, timer->results.buffer, offsetof(struct results, done) + index * sizeof(uint32_t),
 	                  sizeof(uint32_t), 1);
 	mapped_buffer_publish(timer->device, &timer->results, *commands);
 	return vk->EndCommandBuffer(*commands);

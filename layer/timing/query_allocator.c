@@ -11,7 +11,7 @@ struct family_queries *query_allocator_family(const struct query_allocator *allo
 	return found;
 }
 
-static struct query_chunk *lend(struct query_store *store, uint32_t index)
+static struct query_chunk *init_chunk(struct query_store *store, uint32_t index)
 {
 	struct query_chunk *chunk = &store->chunks[index];
 
@@ -25,7 +25,7 @@ struct query_chunk *query_allocator_take_bare_chunk(struct query_store *store)
 {
 	int index = bitmap_take(store->vacant + STORE_RESETS_MAX / 64, (STORE_CHUNKS_MAX - STORE_RESETS_MAX) / 64);
 
-	return index < 0 ? NULL : lend(store, STORE_RESETS_MAX + index);
+	return index < 0 ? NULL : init_chunk(store, STORE_RESETS_MAX + index);
 }
 
 struct query_chunk *query_allocator_take_chunk(struct query_allocator *allocator, struct query_store *store)
@@ -34,12 +34,12 @@ struct query_chunk *query_allocator_take_chunk(struct query_allocator *allocator
 	uint32_t built = store->built;
 
 	if (built < store->resets_max && (index < 0 || (uint32_t)index >= built / 2)) {
-		store->runs_short = true;
-		allocator->runs_short = true;
+		store->needs_growth = true;
+		allocator->needs_growth = true;
 	} else if (index < 0) {
-		query_allocator_report(allocator, TROUBLE_NO_QUERIES);
+		query_allocator_report(allocator, PROBLEM_NO_QUERIES);
 	}
-	return index < 0 ? NULL : lend(store, index);
+	return index < 0 ? NULL : init_chunk(store, index);
 }
 
 void query_allocator_release_chunk(struct query_chunk *chunk)
@@ -63,15 +63,15 @@ void query_allocator_release_block(struct query_allocator *allocator, const stru
 	bitmap_put(allocator->vacant, block - allocator->blocks);
 }
 
-void query_allocator_report(struct query_allocator *allocator, enum query_trouble trouble)
+void query_allocator_report(struct query_allocator *allocator, enum query_problem problem)
 {
-	if (!(allocator->troubles >> trouble & 1))
-		allocator->troubles |= 1u << trouble;
+	if (!(allocator->problems >> problem & 1))
+		allocator->problems |= 1u << problem;
 }
 
 bool query_allocator_check(const struct device *device, VkResult result)
 {
 	if (result < 0 && result != VK_ERROR_DEVICE_LOST)
-		query_allocator_report(device->query_allocator, TROUBLE_DRIVER);
+		query_allocator_report(device->query_allocator, PROBLEM_DRIVER);
 	return result == VK_SUCCESS;
 }

@@ -26,7 +26,7 @@ struct query_store {
 	VkQueryPool pool; /* VK_NULL_HANDLE if no such queries are wanted. */
 	uint32_t turn, chunk_queries, resets_max;
 	_Atomic uint32_t built; /* How many chunks have a reset command buffer. */
-	_Atomic bool runs_short;
+	_Atomic bool needs_growth;
 	_Atomic uint64_t vacant[STORE_CHUNKS_MAX / 64];
 	struct query_chunk chunks[STORE_CHUNKS_MAX];
 };
@@ -44,20 +44,20 @@ struct step_block {
 };
 
 /* Hooks may not log, so they report these problems, and the session's thread logs them. */
-enum query_trouble {
-	TROUBLE_SHARED_BUFFER,
-	TROUBLE_RUN_TWICE,
-	TROUBLE_NO_QUERIES,
-	TROUBLE_NO_ROOM,
-	TROUBLE_DRIVER,
-	TROUBLE_COUNT,
+enum query_problem {
+	PROBLEM_SHARED_BUFFER,
+	PROBLEM_RUN_TWICE,
+	PROBLEM_NO_QUERIES,
+	PROBLEM_NO_ROOM,
+	PROBLEM_DRIVER,
+	PROBLEM_COUNT,
 };
 
 struct query_allocator {
 	struct family_queries *families;
-	struct handle_notes harmless_pools; /* The game's query pools of types other than statistics. */
-	_Atomic bool runs_short, cannot_grow;
-	_Atomic uint32_t troubles, troubles_told;
+	struct handle_notes non_statistics_pools; /* The game's query pools of types other than statistics. */
+	_Atomic bool needs_growth, cannot_grow;
+	_Atomic uint32_t problems, problems_logged;
 	_Atomic uint64_t vacant[ALLOCATOR_BLOCKS / 64];
 	struct step_block blocks[ALLOCATOR_BLOCKS];
 };
@@ -72,7 +72,7 @@ struct query_chunk *query_allocator_take_chunk(struct query_allocator *allocator
 struct step_block *query_allocator_take_block(struct query_allocator *allocator);
 void query_allocator_release_chunk(struct query_chunk *chunk);
 void query_allocator_release_block(struct query_allocator *allocator, const struct step_block *block);
-void query_allocator_report(struct query_allocator *allocator, enum query_trouble trouble);
+void query_allocator_report(struct query_allocator *allocator, enum query_problem problem);
 /* Returns true for VK_SUCCESS. Reports any error but a lost device as PROBLEM_DRIVER. */
 bool query_allocator_check(const struct device *device, VkResult result);
 

@@ -25,19 +25,19 @@ static const struct {
 	[QUERY_HARDWARE] = { 32, 32, STORE_RESETS_MAX / 2, STORE_RESETS_MAX / 2 },
 };
 
-static const char *const trouble_lines[TROUBLE_COUNT] = {
-	[TROUBLE_SHARED_BUFFER] = "some zones and counters are not measured: a simultaneous-use command buffer is a "
+static const char *const problem_lines[PROBLEM_COUNT] = {
+	[PROBLEM_SHARED_BUFFER] = "some zones and counters are not measured: a simultaneous-use command buffer is a "
 							  "secondary, or could run on two queues at once",
-	[TROUBLE_RUN_TWICE] = "some frames have no zones or counters: a command buffer that ends in a suspended "
+	[PROBLEM_RUN_TWICE] = "some frames have no zones or counters: a command buffer that ends in a suspended "
 						  "pass runs twice in one batch",
-	[TROUBLE_NO_QUERIES] = "some zones and counters are not measured: the game's command buffers hold all our queries",
-	[TROUBLE_NO_ROOM] = "some frames have no zones or counters: there was no room for their labels and passes",
-	[TROUBLE_DRIVER] = "some frames have no zones or counters: the driver ran out of memory",
+	[PROBLEM_NO_QUERIES] = "some zones and counters are not measured: the game's command buffers hold all our queries",
+	[PROBLEM_NO_ROOM] = "some frames have no zones or counters: there was no room for their labels and passes",
+	[PROBLEM_DRIVER] = "some frames have no zones or counters: the driver ran out of memory",
 };
 
 bool query_pools_needs_update(const struct query_allocator *allocator)
 {
-	return (allocator->runs_short && !allocator->cannot_grow) || allocator->troubles != allocator->troubles_told;
+	return (allocator->needs_growth && !allocator->cannot_grow) || allocator->problems != allocator->problems_logged;
 }
 
 static VkResult build_resets(const struct device *device, VkCommandPool pool, struct query_store *store,
@@ -158,10 +158,10 @@ static VkResult grow(const struct device *device)
 		for (uint32_t i = 0; i < QUERY_HARDWARE + family->turns; i++) {
 			struct query_store *store = &family->stores[i];
 
-			if (!store->runs_short)
+			if (!store->needs_growth)
 				continue;
 			TRY(build_resets(device, family->resets, store, 2 * store->built));
-			store->runs_short = false;
+			store->needs_growth = false;
 		}
 	}
 	return VK_SUCCESS;
@@ -170,17 +170,17 @@ static VkResult grow(const struct device *device)
 void query_pools_update(struct device *device)
 {
 	struct query_allocator *allocator = device->query_allocator;
-	uint32_t troubles = allocator->troubles;
+	uint32_t problems = allocator->problems;
 
-	if (!allocator->cannot_grow && atomic_exchange(&allocator->runs_short, false)) {
+	if (!allocator->cannot_grow && atomic_exchange(&allocator->needs_growth, false)) {
 		VkResult result = grow(device);
 
 		allocator->cannot_grow = result != VK_SUCCESS;
 		if (allocator->cannot_grow)
 			log_problem("zones and counters may be incomplete: cannot add queries: %s", result_name(result));
 	}
-	for (int trouble = 0; trouble < TROUBLE_COUNT; trouble++)
-		if ((troubles & ~allocator->troubles_told) >> trouble & 1)
-			log_problem("%s", trouble_lines[trouble]);
-	allocator->troubles_told = troubles;
+	for (int problem = 0; problem < PROBLEM_COUNT; problem++)
+		if ((problems & ~allocator->problems_logged) >> problem & 1)
+			log_problem("%s", problem_lines[problem]);
+	allocator->problems_logged = problems;
 }

@@ -3,7 +3,7 @@
 #include "base/macros.h"
 #include "layer/cmdbuf/cmdbuf_markers.h"
 
-struct own_batch {
+struct reset_batch {
 	const struct device *device;
 	VkQueue queue;
 	bool failed;
@@ -42,33 +42,33 @@ uint32_t resets_take(const struct buffer_list *list, reset_taker take, void *con
 	return count;
 }
 
-static void submit_own(struct own_batch *own)
+static void submit_batch(struct reset_batch *batch)
 {
 	VkSubmitInfo info = {
 		.sType = VK_STRUCTURE_TYPE_SUBMIT_INFO,
-		.commandBufferCount = own->count,
-		.pCommandBuffers = own->resets,
+		.commandBufferCount = batch->count,
+		.pCommandBuffers = batch->resets,
 	};
 
-	if (own->count)
-		own->failed |= own->device->vk.QueueSubmit(own->queue, 1, &info, VK_NULL_HANDLE) != VK_SUCCESS;
-	own->count = 0;
+	if (batch->count)
+		batch->failed |= batch->device->vk.QueueSubmit(batch->queue, 1, &info, VK_NULL_HANDLE) != VK_SUCCESS;
+	batch->count = 0;
 }
 
-static void add_to_own(void *context, VkCommandBuffer reset)
+static void add_to_batch(void *context, VkCommandBuffer reset)
 {
-	struct own_batch *own = context;
+	struct reset_batch *batch = context;
 
-	own->resets[own->count++] = reset;
-	if (own->count == COUNT_OF(own->resets))
-		submit_own(own);
+	batch->resets[batch->count++] = reset;
+	if (batch->count == COUNT_OF(batch->resets))
+		submit_batch(batch);
 }
 
 bool resets_submit(const struct buffer_list *list, const struct device *device, VkQueue queue)
 {
-	struct own_batch own = { .device = device, .queue = queue };
+	struct reset_batch batch = { .device = device, .queue = queue };
 
-	resets_take(list, add_to_own, &own);
-	submit_own(&own);
-	return !own.failed;
+	resets_take(list, add_to_batch, &batch);
+	submit_batch(&batch);
+	return !batch.failed;
 }

@@ -93,7 +93,7 @@ static void append(struct step_log *log, struct logged_batch *batch, struct step
 		log->written.steps--;
 	}
 	if (log->written.steps - log->steps_read == LOG_STEPS) {
-		query_allocator_report(log->queue->device->query_allocator, TROUBLE_NO_ROOM);
+		query_allocator_report(log->queue->device->query_allocator, PROBLEM_NO_ROOM);
 		batch->lacks_steps = true;
 		return;
 	}
@@ -264,7 +264,7 @@ VkCommandBuffer step_log_add_buffer(struct step_log *log, const struct buffer_li
 		return VK_NULL_HANDLE;
 	/* The next run will overwrite this one's results. */
 	if (buffer->markers.place != PLACE_OUTSIDE) {
-		query_allocator_report(buffer->markers.query_allocator, TROUBLE_RUN_TWICE);
+		query_allocator_report(buffer->markers.query_allocator, PROBLEM_RUN_TWICE);
 		batch->lacks_steps = true;
 	}
 	return copy_results(log, batch);
@@ -303,6 +303,6 @@ void step_log_close(struct step_log *log, bool submitted)
 	if (!submitted)
 		log->written = log->submitted;
 	if (log->hardware && log->written.batches != log->submitted.batches)
-		batch_fences_ask(&log->batch_fences, log->queue, log->written.batches);
+		batch_fences_submit(&log->batch_fences, log->queue, log->written.batches);
 	log->submitted = log->written;
 }

@@ -18,18 +18,18 @@ static struct {
 	struct gpu_step *steps;
 	struct step_extras *extras;
 	size_t capacity;
-} room;
+} storage;
 
-static bool make_room(size_t count)
+static bool reserve_storage(size_t count)
 {
-	if (count <= room.capacity)
+	if (count <= storage.capacity)
 		return true;
-	free(room.steps);
-	free(room.extras);
-	room.steps = malloc(2 * count * sizeof(*room.steps));
-	room.extras = malloc(2 * count * sizeof(*room.extras));
-	room.capacity = room.steps && room.extras ? 2 * count : 0;
-	return room.capacity;
+	free(storage.steps);
+	free(storage.extras);
+	storage.steps = malloc(2 * count * sizeof(*storage.steps));
+	storage.extras = malloc(2 * count * sizeof(*storage.extras));
+	storage.capacity = storage.steps && storage.extras ? 2 * count : 0;
+	return storage.capacity;
 }
 
 /* Returns `values`, or NULL if the step's stretch had nothing to count. */
@@ -62,10 +62,10 @@ static void read_steps(const struct step_log *log, const struct logged_batch *lo
 	struct log_marks at = logged->start;
 	int64_t at_ns = batch->start_ns, latest_ns = at_ns;
 
-	batch->steps = room.steps;
+	batch->steps = storage.steps;
 	for (; at.steps != logged->end.steps; at.steps++) {
 		const struct step *step = &log->steps[at.steps % LOG_STEPS].step;
-		struct step_extras *extras = &room.extras[batch->step_count];
+		struct step_extras *extras = &storage.extras[batch->step_count];
 
 		if (step->queries[QUERY_TIMESTAMP].store) {
 			uint64_t ticks = copier_ticks(log->copier, at.results[QUERY_TIMESTAMP]++);
@@ -76,10 +76,10 @@ static void read_steps(const struct step_log *log, const struct logged_batch *lo
 			at_ns = ABSENT;
 		}
 		if (step->kind == STEP_PASS)
-			pass_name(&step->pass, extras->name);
+			pass_names_format(&step->pass, extras->name);
 		else if (step_opens(step->kind))
 			memcpy(extras->name, step->label, sizeof(extras->name));
-		room.steps[batch->step_count++] = (struct gpu_step){
+		storage.steps[batch->step_count++] = (struct gpu_step){
 			.kind = step->kind,
 			.name = step_opens(step->kind) ? extras->name : NULL,
 			.pixels = step->pixels,
@@ -105,7 +105,7 @@ bool step_reader_read(struct queue *queue, struct gpu_batch *batch)
 	const struct logged_batch *logged = &log->batches[log->batches_read++ % LOG_BATCHES];
 
 	batch->dropped_zones = logged->dropped_zones;
-	batch->lacks_steps = logged->lacks_steps || !make_room(logged->end.steps - logged->start.steps);
+	batch->lacks_steps = logged->lacks_steps || !reserve_storage(logged->end.steps - logged->start.steps);
 	if (!batch->lacks_steps)
 		read_steps(log, logged, batch);
 	log->steps_read = logged->end.steps;

@@ -113,12 +113,12 @@ TEST(present_wait_is_added_only_for_a_game_that_has_made_no_choice)
 	VkDeviceCreateInfo request = { .pNext = &features };
 	struct device_additions added = { .statistics = true, .present_wait = true };
 
-	assert_false(device_request_knows_present_ids(&request));
+	assert_false(device_request_chooses_present_ids(&request));
 	device_request_create(&added, create, NULL, &request, NULL, NULL);
 	assert_int_equal(seen.present_features, 2);
 	assert_true(seen.features.pipelineStatisticsQuery);
 	features.pNext = &refused;
-	assert_true(device_request_knows_present_ids(&request));
+	assert_true(device_request_chooses_present_ids(&request));
 }
 
 int main(void)

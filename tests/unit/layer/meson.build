@@ -1,6 +1,6 @@
 # The layer exports nothing to link against, so each test takes the objects that it tests.
 unit_tests += {
-  'buffers': [files('buffers.c'), [session, vulkan_headers],
+  'buffer_pools': [files('buffer_pools.c'), [session, vulkan_headers],
     layer.extract_objects('cmdbuf/buffer_pools.c', 'cmdbuf/counting_hooks.c', 'cmdbuf/counts.c', 'cmdbuf/recorders.c',
       'cmdbuf/texels.c', 'cmdbuf/uploads.c', 'handle_map.c', 'handle_notes.c')],
   'capture_pixels': [files('capture_pixels.c'), [base, libm, vulkan_headers],

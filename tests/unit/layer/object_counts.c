@@ -31,31 +31,31 @@ void display_game_waited(UNUSED struct device *device, UNUSED VkSwapchainKHR cha
 }
 
 /* Stubs: by default, no command buffer is tracked. */
-void command_pool_follow(UNUSED struct device *device, UNUSED VkCommandPool pool,
-                         UNUSED const VkCommandPoolCreateInfo *info)
+void buffer_pools_add_pool(UNUSED struct device *device, UNUSED VkCommandPool pool,
+                           UNUSED const VkCommandPoolCreateInfo *info)
 {
 }
 
-void command_buffers_follow(UNUSED struct device *device, UNUSED const VkCommandBufferAllocateInfo *info,
-                            UNUSED const VkCommandBuffer *handles)
+void buffer_pools_add_buffers(UNUSED struct device *device, UNUSED const VkCommandBufferAllocateInfo *info,
+                              UNUSED const VkCommandBuffer *handles)
 {
 }
 
-void command_buffers_drop(UNUSED struct device *device, UNUSED VkCommandPool pool, UNUSED uint32_t count,
-                          UNUSED const VkCommandBuffer *handles)
+void buffer_pools_remove_buffers(UNUSED struct device *device, UNUSED VkCommandPool pool, UNUSED uint32_t count,
+                                 UNUSED const VkCommandBuffer *handles)
 {
 }
 
-void command_pool_drop(UNUSED struct device *device, UNUSED VkCommandPool pool)
+void buffer_pools_remove_pool(UNUSED struct device *device, UNUSED VkCommandPool pool)
 {
 }
 
-void zones_add_query_pool(UNUSED const struct device *device, UNUSED const VkQueryPoolCreateInfo *info,
-                          UNUSED VkQueryPool pool)
+void cmdbuf_zones_add_query_pool(UNUSED const struct device *device, UNUSED const VkQueryPoolCreateInfo *info,
+                                 UNUSED VkQueryPool pool)
 {
 }
 
-void zones_forget_query_pool(UNUSED const struct device *device, UNUSED VkQueryPool pool)
+void cmdbuf_zones_forget_query_pool(UNUSED const struct device *device, UNUSED VkQueryPool pool)
 {
 }
 

@@ -36,11 +36,11 @@ static VkRenderingAttachmentInfo attachment(VkFormat format)
 	return (VkRenderingAttachmentInfo){ .imageView = view_of(target(1), format) };
 }
 
-static const char *name_of(const struct pass_facts *facts)
+static const char *name_of(const struct pass_info *facts)
 {
 	static char name[ZONE_NAME_BYTES];
 
-	pass_name(&facts->key, name);
+	pass_names_format(&facts->key, name);
 	return name;
 }
 
@@ -51,9 +51,9 @@ static const char *rendering_name(const VkRenderingAttachmentInfo *colors, uint3
 		                     .colorAttachmentCount = count,
 		                     .pColorAttachments = colors,
 		                     .pDepthAttachment = depth };
-	struct pass_facts facts;
+	struct pass_info facts;
 
-	pass_learn_rendering(&device, &info, &facts);
+	pass_names_describe_rendering(&device, &info, &facts);
 	return name_of(&facts);
 }
 
@@ -109,27 +109,27 @@ TEST(a_render_pass_is_named_by_itself_then_its_framebuffer_and_tells_its_views)
 	VkRenderPassBeginInfo begin = { .renderPass = NEW(VkRenderPass),
 		                            .framebuffer = NEW(VkFramebuffer),
 		                            .renderArea.extent = { 8, 4 } };
-	struct pass_facts facts;
+	struct pass_info facts;
 
 	pass_object_add_pass(&device, &info, begin.renderPass);
 	pass_object_add_framebuffer(&device, &(VkFramebufferCreateInfo){ .layers = 1 }, begin.framebuffer);
-	pass_learn(&device, &begin, &facts);
+	pass_names_describe(&device, &begin, &facts);
 	assert_string_equal(name_of(&facts), "pass 8x4 RGBA16F");
 	assert_true(facts.is_known);
 	assert_memory_equal(facts.views, ((uint8_t[]){ 2, 3, 0 }), 3);
 
 	pass_object_name(&device, VK_OBJECT_TYPE_FRAMEBUFFER, HANDLE_BITS(begin.framebuffer), "eyes");
-	pass_learn(&device, &begin, &facts);
+	pass_names_describe(&device, &begin, &facts);
 	assert_string_equal(name_of(&facts), "eyes");
 	pass_object_name(&device, VK_OBJECT_TYPE_RENDER_PASS, HANDLE_BITS(begin.renderPass), "opaque");
-	pass_learn(&device, &begin, &facts);
+	pass_names_describe(&device, &begin, &facts);
 	assert_string_equal(name_of(&facts), "opaque");
 
 	pass_object_forget(&device, VK_OBJECT_TYPE_RENDER_PASS, HANDLE_BITS(begin.renderPass));
-	pass_learn(&device, &begin, &facts);
+	pass_names_describe(&device, &begin, &facts);
 	assert_false(facts.is_known);
 	pass_object_add_pass(&device, &info, begin.renderPass);
-	pass_learn(&device, &begin, &facts);
+	pass_names_describe(&device, &begin, &facts);
 	assert_string_equal(name_of(&facts), "eyes");
 }
 

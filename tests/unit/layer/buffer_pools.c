@@ -21,7 +21,7 @@ static uintptr_t key = 1;
 static uintptr_t objects[COMMAND_BUFFERS_MAX + 1];
 static VkCommandPool pool;
 
-void zones_begin_buffer(UNUSED struct command_buffer *buffer, UNUSED const VkCommandBufferBeginInfo *info)
+void cmdbuf_zones_begin_buffer(UNUSED struct command_buffer *buffer, UNUSED const VkCommandBufferBeginInfo *info)
 {
 }
 
@@ -33,20 +33,20 @@ void cmdbuf_markers_clear(UNUSED struct command_buffer *buffer)
 {
 }
 
-void zones_before_work(UNUSED struct command_buffer *buffer, UNUSED enum command_kind kind)
+void cmdbuf_zones_before_work(UNUSED struct command_buffer *buffer, UNUSED enum command_kind kind)
 {
 }
 
-void zones_before_mesh_draw(UNUSED struct command_buffer *buffer)
+void cmdbuf_zones_before_mesh_draw(UNUSED struct command_buffer *buffer)
 {
 }
 
-void zones_before_secondaries(UNUSED struct command_buffer *buffer, UNUSED uint32_t count,
-                              UNUSED const VkCommandBuffer *secondaries)
+void cmdbuf_zones_before_secondaries(UNUSED struct command_buffer *buffer, UNUSED uint32_t count,
+                                     UNUSED const VkCommandBuffer *secondaries)
 {
 }
 
-void zones_after_secondaries(UNUSED struct command_buffer *buffer)
+void cmdbuf_zones_after_secondaries(UNUSED struct command_buffer *buffer)
 {
 }
 
@@ -90,8 +90,8 @@ static VkCommandBuffer allocate(size_t index)
 	VkCommandBuffer handle = (VkCommandBuffer)&objects[index];
 
 	objects[index] = key;
-	command_buffers_follow(&gpu, &(VkCommandBufferAllocateInfo){ .commandPool = pool, .commandBufferCount = 1 },
-	                       &handle);
+	buffer_pools_add_buffers(&gpu, &(VkCommandBufferAllocateInfo){ .commandPool = pool, .commandBufferCount = 1 },
+	                         &handle);
 	return handle;
 }
 
@@ -132,7 +132,7 @@ static void spin(void)
 static int create_pool(UNUSED void **state)
 {
 	memset(&pool, 1, sizeof(uint64_t));
-	command_pool_follow(&gpu, pool, &(VkCommandPoolCreateInfo){ .queueFamilyIndex = 2 });
+	buffer_pools_add_pool(&gpu, pool, &(VkCommandPoolCreateInfo){ .queueFamilyIndex = 2 });
 	return 0;
 }
 
@@ -140,7 +140,7 @@ static int destroy_pool(UNUSED void **state)
 {
 	struct command_totals totals;
 
-	command_pools_drop_all(&gpu);
+	buffer_pools_remove_all(&gpu);
 	end_frame(&totals);
 	return 0;
 }
@@ -206,11 +206,11 @@ TEST(buffers_go_singly_or_with_their_pool)
 {
 	VkCommandBuffer handles[] = { allocate(0), allocate(1), allocate(2), allocate(3) };
 
-	command_buffers_drop(&gpu, pool, 3, (VkCommandBuffer[]){ handles[1], VK_NULL_HANDLE, handles[3] });
+	buffer_pools_remove_buffers(&gpu, pool, 3, (VkCommandBuffer[]){ handles[1], VK_NULL_HANDLE, handles[3] });
 	assert_null(command_buffer_of(handles[1]));
 	assert_null(command_buffer_of(handles[3]));
 	assert_int_equal(command_buffer_of(handles[2])->family, 2);
-	command_pool_drop(&gpu, pool);
+	buffer_pools_remove_pool(&gpu, pool);
 	assert_null(command_buffer_of(handles[0]));
 	assert_null(command_buffer_of(handles[2]));
 }
