@@ -49,8 +49,7 @@ struct cmdbuf_markers {
 	bool knows_views, suspends, dropped_pass;
 	uint8_t gathers; /* A bit for each kind of counter query that is wanted. */
 	struct query_supply supplies[QUERY_KIND_COUNT];
-	/* While the game's statistics query is open, the layer's cannot be. With no `pool`, that lasts to the buffer's
-	 * end. */
+	/* While the game's statistics query is open, the layer's cannot be. With no `pool`, it never closes. */
 	struct {
 		bool is_open;
 		VkQueryPool pool;

@@ -77,7 +77,7 @@ struct gpu_timer {
 	struct gpu_clock clock;
 	uint64_t start_ticks; /* Of the batch last read. */
 
-	/* Written only by the session's thread. */
+	/* The session's thread calibrates, and passes the results to the analyzer in the ring. */
 	int64_t calibrated_ns;
 	struct ring calibrations;
 	struct calibration calibration_storage[4];

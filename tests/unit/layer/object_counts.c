@@ -241,6 +241,19 @@ TEST(many_allocations_and_pools_are_all_counted)
 	assert_int_equal(value("VkDescriptorSet objects") - sets_before, 50000);
 }
 
+TEST(a_total_is_absent_if_two_devices_both_lack_objects)
+{
+	static struct device others[2] = { { .instance = &instance }, { .instance = &instance } };
+
+	for (size_t i = 0; i < COUNT_OF(others); i++) {
+		others[i].counts.image_bytes.missing = 1;
+		assert_true(handle_map_add(&devices, key + 1 + i, &others[i]));
+	}
+	assert_int_equal(value("VkImage bytes"), ABSENT);
+	for (size_t i = 0; i < COUNT_OF(others); i++)
+		handle_map_remove(&devices, key + 1 + i);
+}
+
 TEST(what_is_left_on_a_device_goes_with_it)
 {
 	handle_map_remove(&devices, key);
@@ -258,6 +271,7 @@ int main(void)
 		cmocka_unit_test(bytes_are_exact_however_handles_are_spaced),
 		cmocka_unit_test(bytes_are_exact_for_half_a_million_buffers_and_absent_past_the_limit),
 		cmocka_unit_test(many_allocations_and_pools_are_all_counted),
+		cmocka_unit_test(a_total_is_absent_if_two_devices_both_lack_objects),
 		cmocka_unit_test(what_is_left_on_a_device_goes_with_it),
 	};
 
