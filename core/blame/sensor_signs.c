@@ -86,7 +86,7 @@ void sensor_signs_explain(const struct sensor_signs *signs, struct interval span
 	}
 	if (is_near(signs->evicted_at_ns, span)) {
 		text_add(&text, joint);
-		text_add_size(&text, (uint64_t)(signs->newly_evicted_gib * (1 << 30)));
+		text_add_size(&text, (uint64_t)(CLAMP(signs->newly_evicted_gib, 0, UINT32_MAX) * (1 << 30)));
 		text_add(&text, " left VRAM or did not fit in it");
 	}
 	memcpy(slow->detail, buffer, text.length + 1);

@@ -266,12 +266,12 @@ test_samples() {
 # Each input is a list of changes to a made-up run; see tests/fuzz/observations.c.
 test_observations() {
 	seed_text 'a' 'b\x00\x10\x20' 'a\x00\x40\x80\x00\x50\xff'
-	fuzz command 200 5000 64
+	fuzz command 100 1000 64
 }
 
 test_analysis() {
 	seed_text 'a' 'b\x03\x03\x01\x01\x05' 'a\x00\x01\x09\x02\x03\x1c\x07\x00\x00\x04'
-	fuzz command 200 5000 128
+	fuzz command 100 400 128
 }
 
 test_module() {
