@@ -214,9 +214,10 @@ static void run_session(void *context)
 	/* A thread inherits its maker's place and priority, and games pin and boost the one that presents. */
 	sched_setaffinity(0, sizeof(session->processors), &session->processors);
 	sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ 0 });
+	/* The analyzer uses the writer and the painter from its first round, so they must be set up before it runs. */
 	writer_start(&session->writer, &session->shared);
-	analyzer_start(&session->analyzer);
 	painter_start(&session->painter, &session->shared);
+	analyzer_start(&session->analyzer);
 	keys_start(&session->keys);
 	control_worker_start(&session->control);
 	serve_frontend(session);
