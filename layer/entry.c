@@ -37,15 +37,12 @@ static PFN_vkVoidFunction find_buffer_hook(const char *name)
 /* A hook is handed out only for a function that the next layer has. */
 static PFN_vkVoidFunction device_hook_or(PFN_vkVoidFunction next, const char *name)
 {
-	for (size_t i = 0; next && i < COUNT_OF(device_tables); i++) {
-		PFN_vkVoidFunction hook = find_hook(device_tables[i], name);
+	PFN_vkVoidFunction hook = NULL;
 
-		if (hook)
-			return hook;
-	}
-
-	PFN_vkVoidFunction hook = next ? find_buffer_hook(name) : NULL;
-
+	for (size_t i = 0; next && !hook && i < COUNT_OF(device_tables); i++)
+		hook = find_hook(device_tables[i], name);
+	if (next && !hook)
+		hook = find_buffer_hook(name);
 	return hook ? hook : next;
 }
 

@@ -71,22 +71,18 @@ static struct swapchain *find_swapchain(uint32_t serial)
 	return NULL;
 }
 
-static bool read_batch(struct queue *queue, struct gpu_batch *batch)
-{
-	return queue->step_log ? step_reader_read(queue, batch) : gpu_timer_read(queue, batch);
-}
-
 static bool take_results(const struct gpu_results *results)
 {
 	struct handle_node *cursor = NULL;
 	struct command_totals totals;
+	struct gpu_batch batch;
 	bool needs_update = false;
 
 	/* It is held for writing only for a moment, and the results keep. */
 	if (pthread_rwlock_tryrdlock(&vulkan.devices_lock) == 0) {
 		for (struct device *device; (device = handle_map_next(&devices, &cursor));) {
 			for (struct queue *queue = device->queues; queue < device->queues + device->queue_count; queue++) {
-				for (struct gpu_batch batch; read_batch(queue, &batch);)
+				while (queue->step_log ? step_reader_read(queue, &batch) : gpu_timer_read(queue, &batch))
 					results->batch(results->context, &batch);
 				needs_update |= gpu_timer_needs_update(queue) || (queue->step_log && step_reader_needs_update(queue));
 			}

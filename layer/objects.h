@@ -10,7 +10,6 @@
 #include "layer/handle_notes.h"
 #include "layer/hooks/object_counts.h"
 #include "layer/hooks/signals.h"
-#include "layer/hud/method.h"
 #include "layer/swapchain/colour_space.h"
 #include "layer/swapchain/display_log.h"
 #include "os/input/wayland_seats.h"
@@ -19,6 +18,14 @@
 
 #define HUD_IMAGES_MAX 32
 #define DISCARDED_SEMAPHORES_MAX (4 * HUD_IMAGES_MAX)
+
+/* How the HUD is blended into a swapchain image. */
+enum hud_method {
+	HUD_BY_NOTHING,
+	HUD_BY_QUAD,    /* The blending hardware, which is right only for plain sRGB. */
+	HUD_BY_STORAGE, /* A compute shader, on the image itself. */
+	HUD_BY_COPY,    /* A compute shader, on a copy of the HUD's rectangle that is then copied back. */
+};
 
 /* What is behind a surface. The part for another window system is zero. */
 struct native_window {

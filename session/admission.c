@@ -63,7 +63,7 @@ static void prepare(void)
 	if (!getauxval(AT_SECURE))
 		read_lists();
 	/* The program may be one that the user has denied. */
-	process.is_disabled = oom_report_is_untold();
+	process.is_disabled = oom_report_is_pending();
 	if (process.is_disabled)
 		log_problem("the overlay is off: out of memory");
 }
@@ -71,7 +71,7 @@ static void prepare(void)
 bool admission_grants(const char *engine)
 {
 	static pthread_once_t once = PTHREAD_ONCE_INIT;
-	static atomic_flag has_told = ATOMIC_FLAG_INIT;
+	static atomic_flag has_reported = ATOMIC_FLAG_INIT;
 
 	pthread_once(&once, prepare);
 	if (process.is_disabled)
@@ -83,11 +83,11 @@ bool admission_grants(const char *engine)
 
 	/* Whoever set its variables has fewer rights than it has, and could have us write files with them. */
 	if (!reason && getauxval(AT_SECURE)) {
-		if (!atomic_flag_test_and_set(&has_told))
+		if (!atomic_flag_test_and_set(&has_reported))
 			log_problem("the overlay is off: %s is setuid, setgid or has file capabilities", process.name);
 		return false;
 	}
-	if (reason && notify_path && !atomic_flag_test_and_set(&has_told))
+	if (reason && notify_path && !atomic_flag_test_and_set(&has_reported))
 		notify_left_alone(notify_path, process.name, reason);
 	return !reason;
 }

@@ -27,23 +27,23 @@ static void note_failure(void)
 	failed_at_ns = clock_now_ns();
 }
 
-bool oom_report_is_untold(void)
+bool oom_report_is_pending(void)
 {
 	return failed_at_ns != 0;
 }
 
 /* Last of all at exit, since ending the recording allocates too. */
-__attribute__((destructor(101))) static void tell_now(void)
+__attribute__((destructor(101))) static void log_now(void)
 {
 	if (failed_at_ns && lines_before == log_count())
 		LOG_ONCE("some figures may be missing: out of memory");
 	failed_at_ns = 0;
 }
 
-void oom_report_tell(void)
+void oom_report_log(void)
 {
 	if (failed_at_ns && clock_now_ns() - failed_at_ns >= GRACE_NS)
-		tell_now();
+		log_now();
 }
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */

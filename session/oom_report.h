@@ -5,6 +5,6 @@
 #include <stdbool.h>
 
 /* Whether one has failed since the last telling. */
-bool oom_report_is_untold(void);
+bool oom_report_is_pending(void);
 /* Logs a line, once in a run, unless whoever met the failure has logged a better one. Never from a per-frame hook. */
-void oom_report_tell(void);
+void oom_report_log(void);

@@ -86,7 +86,7 @@ static bool end_run(struct session *session)
 	if (!session || session->shared.run.pid != getpid() || !advance(session, STAGE_RUNNING, STAGE_ENDED))
 		return false;
 	session->shared.frontend->stop();
-	requests_call(&session->shared.requests, &(struct request){ .kind = REQUEST_EXIT }, REQUEST_TIMEOUT_NS);
+	write_summary(session, &(struct request){ .kind = REQUEST_EXIT });
 	sensor_worker_stop(&session->sensors);
 	png_worker_drain(&session->writer.png);
 	return true;
@@ -141,7 +141,7 @@ void session_count_compiles(int change)
 
 /* LLVM adds exit handlers in the middle of its first compile, and they free what that compile still uses. Ours waits
  * for the compile, so it must run first. Nothing tells us when one is added, so ours is added over and over. */
-static void stay_ahead_of_compiler(struct session *session)
+static void readd_exit_handler_while_compiling(struct session *session)
 {
 	while (session->compiles && session->stage == STAGE_RUNNING && session->compile_polls < COMPILE_POLLS_MAX) {
 		session->compile_polls++;
@@ -188,7 +188,7 @@ static void serve_frontend(struct session *session)
 	for (uint64_t round = 1; session->stage == STAGE_RUNNING; round++) {
 		uint32_t sequence = eventcount_sequence(&shared->wakeup), presents_before = presents;
 
-		stay_ahead_of_compiler(session);
+		readd_exit_handler_while_compiling(session);
 		settings_refresh(&shared->settings, &session->config);
 		read_gpu(session);
 		shared->frontend->update();

@@ -5,7 +5,7 @@
 
 #include "base/macros.h"
 
-void encode_for_linear_blend(uint8_t *to, const uint8_t *from, size_t pixel_count)
+void hud_encode_for_linear_blend(uint8_t *to, const uint8_t *from, size_t pixel_count)
 {
 	static float light[256];
 

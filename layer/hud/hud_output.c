@@ -8,7 +8,7 @@
 #include "layer/swapchain/swapchain_access.h"
 
 /* A game that rebuilds its swapchain again and again gets the line once. */
-static void say_why_off(const struct swapchain *swapchain, const char *reason)
+static void log_why_off(const struct swapchain *swapchain, const char *reason)
 {
 	static char last_reason[sizeof(swapchain->no_hud_because)];
 
@@ -17,16 +17,16 @@ static void say_why_off(const struct swapchain *swapchain, const char *reason)
 	TEXT_COPY_PLAIN(last_reason, reason);
 }
 
-static void give_up(struct swapchain *swapchain, const char *reason)
+static void turn_off(struct swapchain *swapchain, const char *reason)
 {
 	swapchain->hud_failed = true;
-	say_why_off(swapchain, reason);
+	log_why_off(swapchain, reason);
 }
 
 struct hud_plan hud_output_plan(struct swapchain *swapchain)
 {
 	if (swapchain && !swapchain->hud_failed && swapchain->no_hud_because[0])
-		give_up(swapchain, swapchain->no_hud_because);
+		turn_off(swapchain, swapchain->no_hud_because);
 	if (!swapchain || swapchain->hud_failed)
 		return (struct hud_plan){ 0 };
 
@@ -35,7 +35,7 @@ struct hud_plan hud_output_plan(struct swapchain *swapchain)
 
 	/* A device with no queues has had its line. */
 	if (method == HUD_BY_NOTHING && (queue || !swapchain->hud) && swapchain->device->queue_count)
-		say_why_off(swapchain, "the game presents from a queue that cannot draw on its images");
+		log_why_off(swapchain, "the game presents from a queue that cannot draw on its images");
 	return (struct hud_plan){
 		.can_draw = method != HUD_BY_NOTHING || swapchain->hud,
 		.new_queue = method == HUD_BY_NOTHING ? NULL : queue,
@@ -55,6 +55,6 @@ void hud_output_show(const struct painted_hud *hud, const struct hud_plan *plan,
 		if (result == VK_SUCCESS)
 			result = hud_surface_show(swapchain, shows ? hud->picture : NULL, hud->hdr_white_nits);
 		if (result != VK_SUCCESS)
-			give_up(swapchain, result_name(result));
+			turn_off(swapchain, result_name(result));
 	}
 }

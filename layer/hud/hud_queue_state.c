@@ -43,7 +43,7 @@ struct hud_queue_state {
 	/* The session thread's. */
 	uint64_t offered_serial; /* 0 while hidden. */
 	uint32_t offered_images;
-	bool knows_of_failure;
+	bool has_reported_failure;
 	float offered_white;
 
 	/* The presenting thread's. Submits are counted from 1. */
@@ -169,10 +169,9 @@ struct hud_queue_state *hud_queue_state_create(const struct swapchain *swapchain
 VkResult hud_queue_state_show(struct hud_queue_state *queue_state, const struct hud_picture *picture, float white)
 {
 	if (!picture) {
-		if (queue_state->offered_serial) {
-			queue_state->offered_serial = 0;
+		if (queue_state->offered_serial)
 			make_offer(queue_state, NO_TEXTURE);
-		}
+		queue_state->offered_serial = 0;
 		return VK_SUCCESS;
 	}
 	if (queue_state->failure == VK_SUCCESS) {
@@ -184,7 +183,7 @@ VkResult hud_queue_state_show(struct hud_queue_state *queue_state, const struct 
 
 	VkResult failure = queue_state->failure;
 
-	queue_state->knows_of_failure = failure != VK_SUCCESS;
+	queue_state->has_reported_failure = failure != VK_SUCCESS;
 	return failure;
 }
 
@@ -226,7 +225,7 @@ static bool retire_up_to(struct hud_queue_state *queue_state, uint64_t submit)
 }
 
 /* Keeps fences free, and hands back a texture that no running submit uses. */
-static void catch_up(struct hud_queue_state *queue_state)
+static void reclaim_finished(struct hud_queue_state *queue_state)
 {
 	if (queue_state->is_compiling && retire_up_to(queue_state, 1))
 		set_compiling(queue_state, false);
@@ -259,7 +258,7 @@ bool hud_queue_state_draw(struct hud_queue_state *queue_state, uint32_t image, V
 	if (queue_state->failure != VK_SUCCESS || queue->device->lost)
 		return false;
 	take_offer(queue_state);
-	catch_up(queue_state);
+	reclaim_finished(queue_state);
 	if (queue_state->shown < 0 || image >= HUD_IMAGES_MAX ||
 	    !(queue_state->textures[queue_state->shown].images >> image & 1))
 		return false;
@@ -331,7 +330,7 @@ void hud_queue_state_release_images(struct hud_queue_state *queue_state)
 void hud_queue_state_destroy(struct hud_queue_state *queue_state)
 {
 	if (queue_state->failure != VK_SUCCESS && queue_state->failure != VK_ERROR_DEVICE_LOST &&
-	    !queue_state->knows_of_failure)
+	    !queue_state->has_reported_failure)
 		LOG_ONCE("the HUD was off until its swapchain ended: %s", result_name(queue_state->failure));
 	if (!queue_state->still_running) {
 		const struct device *device = queue_state->target.device;

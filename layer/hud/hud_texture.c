@@ -10,6 +10,8 @@
 
 /* Textures are larger than needed, so that a line of text that grows, or a row that comes, does not need a new one. */
 #define CAPACITY_STEP 32
+#define COPY_USAGES \
+	(VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT)
 
 static enum hud_method method_of(const struct hud_target *target)
 {
@@ -60,16 +62,6 @@ static VkResult create_texture(struct hud_texture *texture, const struct hud_tar
 	TRY(device->vk.BindImageMemory(device->handle, texture->texture, texture->texture_memory, 0));
 	view.image = texture->texture;
 	return GPU_MAKE(device, CreateImageView, &view, &texture->view);
-}
-
-static VkResult create_copy(struct hud_texture *texture, const struct hud_target *target)
-{
-	const VkBufferUsageFlags usage =
-		VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
-	VkDeviceSize pixels = (VkDeviceSize)texture->capacity.width * texture->capacity.height;
-
-	return gpu_create_buffer(target->device, pixels * pixel_layout_of(target->swapchain->format)->bytes, usage,
-	                         VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0, &texture->copy, &texture->copy_memory);
 }
 
 static VkResult create_descriptor_pool(struct hud_texture *texture, const struct hud_target *target)
@@ -127,24 +119,25 @@ static VkResult create_descriptors(struct hud_texture *texture, const struct hud
 }
 
 /* Never a power of two, for which lavapipe would compile the shaders again in the midst of a game. */
-static uint32_t with_room(uint32_t needed, uint32_t had)
+static uint32_t padded_size(uint32_t needed, uint32_t had)
 {
 	return MAX(had, (needed + CAPACITY_STEP - 1) / CAPACITY_STEP * CAPACITY_STEP + 1);
 }
 
 static VkResult grow(struct hud_texture *texture, const struct hud_target *target, VkExtent2D needed)
 {
-	VkExtent2D capacity = { with_room(needed.width, texture->capacity.width),
-		                    with_room(MIN(2 * needed.height, target->swapchain->extent.height),
-		                              texture->capacity.height) };
+	VkExtent2D capacity = { padded_size(needed.width, texture->capacity.width),
+		                    padded_size(MIN(2 * needed.height, target->swapchain->extent.height),
+		                                texture->capacity.height) };
+	VkDeviceSize pixels = (VkDeviceSize)capacity.width * capacity.height;
 
 	hud_texture_finish(texture, target->device);
 	texture->capacity = capacity;
-	TRY(mapped_buffer_init(target->device, &texture->staging, (VkDeviceSize)4 * capacity.width * capacity.height,
-	                       VK_BUFFER_USAGE_TRANSFER_SRC_BIT, 0));
+	TRY(mapped_buffer_init(target->device, &texture->staging, 4 * pixels, VK_BUFFER_USAGE_TRANSFER_SRC_BIT, 0));
 	TRY(create_texture(texture, target));
 	if (method_of(target) == HUD_BY_COPY)
-		TRY(create_copy(texture, target));
+		TRY(gpu_create_buffer(target->device, pixels * pixel_layout_of(target->swapchain->format)->bytes, COPY_USAGES,
+		                      VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, 0, &texture->copy, &texture->copy_memory));
 	return create_descriptor_pool(texture, target);
 }
 
@@ -226,7 +219,7 @@ static void stage(const struct hud_texture *texture, const struct hud_target *ta
 			uint8_t *to = (uint8_t *)texture->staging.data + 4 * (walk.first + x * walk.right + y * walk.down);
 
 			if (is_linear)
-				encode_for_linear_blend(to, from, run);
+				hud_encode_for_linear_blend(to, from, run);
 			else
 				memcpy(to, from, 4 * run);
 		}

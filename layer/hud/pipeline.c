@@ -232,27 +232,19 @@ struct blend_constants {
 	VkBool32 is_float;
 };
 
-static struct blend_constants constants_for(const struct hud_recipe *recipe)
-{
-	const struct pixel_layout *pixel = pixel_layout_of(recipe->format);
-	struct blend_constants constants;
-
-	constants.is_plain = colour_space_is_plain(recipe->space);
-	constants.curve = recipe->space->curve;
-	constants.exponent = recipe->space->exponent;
-	constants.pixel_bytes = pixel->bytes;
-	constants.is_float = pixel->is_float;
-	memcpy(constants.shifts, pixel->shifts, sizeof(constants.shifts));
-	memcpy(constants.widths, pixel->bits, sizeof(constants.widths));
-	return constants;
-}
-
 static VkResult build_blend(const struct device *device, struct hud_pipeline *hud)
 {
 	static const struct compute_code on_copy = { .words = copy_code, .bytes = sizeof(copy_code) };
 	const struct hud_recipe *recipe = &hud->recipe;
 	const struct compute_code *code = recipe->method == HUD_BY_COPY ? &on_copy : storage_code(recipe->format);
-	const struct blend_constants constants = constants_for(recipe);
+	const struct pixel_layout *pixel = pixel_layout_of(recipe->format);
+	struct blend_constants constants = {
+		.is_plain = colour_space_is_plain(recipe->space),
+		.curve = recipe->space->curve,
+		.exponent = recipe->space->exponent,
+		.pixel_bytes = pixel->bytes,
+		.is_float = pixel->is_float,
+	};
 	VkSpecializationMapEntry entries[sizeof(constants) / sizeof(uint32_t)];
 	VkSpecializationInfo specialization = { COUNT_OF(entries), entries, sizeof(constants), &constants };
 	VkComputePipelineCreateInfo info = {
@@ -260,6 +252,8 @@ static VkResult build_blend(const struct device *device, struct hud_pipeline *hu
 		.stage = { .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pSpecializationInfo = &specialization },
 	};
 
+	memcpy(constants.shifts, pixel->shifts, sizeof(constants.shifts));
+	memcpy(constants.widths, pixel->bits, sizeof(constants.widths));
 	for (uint32_t i = 0; i < COUNT_OF(entries); i++)
 		entries[i] = (VkSpecializationMapEntry){ i, i * sizeof(uint32_t), sizeof(uint32_t) };
 	TRY(create_layout(device, hud));
@@ -268,19 +262,14 @@ static VkResult build_blend(const struct device *device, struct hud_pipeline *hu
 	return device->vk.CreateComputePipelines(device->handle, VK_NULL_HANDLE, 1, &info, NULL, &hud->pipeline);
 }
 
-static bool is_same(const struct hud_recipe *a, const struct hud_recipe *b)
-{
-	return a->method == b->method && a->format == b->format && a->space == b->space;
-}
-
 struct hud_pipeline *hud_pipeline_for(struct device *device, const struct hud_recipe *recipe)
 {
-	struct hud_pipeline *hud = device->hud_pipelines;
+	struct hud_pipeline *hud;
 
-	while (hud && !is_same(&hud->recipe, recipe))
-		hud = hud->next;
-	if (hud)
-		return hud;
+	for (hud = device->hud_pipelines; hud; hud = hud->next)
+		if (hud->recipe.method == recipe->method && hud->recipe.format == recipe->format &&
+		    hud->recipe.space == recipe->space)
+			return hud;
 	hud = malloc(sizeof(*hud));
 	if (!hud)
 		return NULL;

@@ -38,7 +38,7 @@ static struct swapchain *find_target(struct capture_job *job, uint32_t serial)
 }
 
 /* NULL if a copy can be tried. */
-static const char *obstacle(const struct swapchain *swapchain)
+static const char *why_no_copy(const struct swapchain *swapchain)
 {
 	if (swapchain->no_capture_because[0])
 		return swapchain->no_capture_because;
@@ -52,7 +52,7 @@ static const char *obstacle(const struct swapchain *swapchain)
 /* False while the copy is not ready. */
 static bool fetch(struct swapchain *target, uint32_t id, double hdr_white_nits, struct capture_image *image)
 {
-	const char *reason = obstacle(target);
+	const char *reason = why_no_copy(target);
 	const VkExtent2D upright = orientation_extent(target->transform, target->extent);
 
 	*image = (struct capture_image){ upright.width, upright.height, NULL };

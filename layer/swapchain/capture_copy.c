@@ -38,16 +38,6 @@ struct capture_copy {
 	VkCommandBuffer commands[HUD_IMAGES_MAX];
 };
 
-static VkResult create_buffer(struct capture_copy *copy, VkDeviceSize size_bytes)
-{
-	/* Reading a whole picture from uncached memory can take seconds. */
-	TRY(mapped_buffer_init(copy->device, &copy->pixels, size_bytes, VK_BUFFER_USAGE_TRANSFER_DST_BIT,
-	                       VK_MEMORY_PROPERTY_HOST_CACHED_BIT));
-	/* The pages are faulted in here, and not within the game's frame. */
-	memset(copy->pixels.data, 0, size_bytes);
-	return VK_SUCCESS;
-}
-
 static VkResult record(struct capture_copy *copy, const struct swapchain *swapchain, uint32_t index)
 {
 	const struct device_dispatch *vk = &copy->device->vk;
@@ -55,11 +45,6 @@ static VkResult record(struct capture_copy *copy, const struct swapchain *swapch
 		gpu_transition(swapchain->images[index], VK_IMAGE_LAYOUT_PRESENT_SRC_KHR, VK_ACCESS_MEMORY_WRITE_BIT,
 	                   VK_IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL, VK_ACCESS_TRANSFER_READ_BIT);
 	VkImageMemoryBarrier back = gpu_transition(to_source.image, to_source.newLayout, 0, to_source.oldLayout, 0);
-	VkMemoryBarrier to_host = {
-		.sType = VK_STRUCTURE_TYPE_MEMORY_BARRIER,
-		.srcAccessMask = VK_ACCESS_TRANSFER_WRITE_BIT,
-		.dstAccessMask = VK_ACCESS_HOST_READ_BIT,
-	};
 	VkBufferImageCopy region = {
 		.imageSubresource = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1 },
 		.imageExtent = { swapchain->extent.width, swapchain->extent.height, 1 },
@@ -74,19 +59,15 @@ static VkResult record(struct capture_copy *copy, const struct swapchain *swapch
 	vk->CmdCopyImageToBuffer(commands, to_source.image, to_source.newLayout, copy->pixels.buffer, 1, &region);
 	vk->CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0,
 	                       NULL, 1, &back);
-	vk->CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TRANSFER_BIT, VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &to_host, 0,
-	                       NULL, 0, NULL);
+	mapped_buffer_publish(copy->device, &copy->pixels, commands);
 	return vk->EndCommandBuffer(commands);
-}
-
-static size_t pixel_count(const struct swapchain *swapchain)
-{
-	return (size_t)swapchain->extent.width * swapchain->extent.height;
 }
 
 static VkResult build_offer(struct capture_copy *copy, const struct swapchain *swapchain)
 {
 	const struct device *device = copy->device;
+	size_t size_bytes =
+		(size_t)swapchain->extent.width * swapchain->extent.height * pixel_layout_of(swapchain->format)->bytes;
 	VkFenceCreateInfo fence = { .sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO };
 	VkSemaphoreCreateInfo semaphore = { .sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO };
 	/* Where memory is allocated late, an image has none until it has been used. */
@@ -94,7 +75,11 @@ static VkResult build_offer(struct capture_copy *copy, const struct swapchain *s
 
 	copy->misses = 0;
 	copy->family = swapchain->queue->family;
-	TRY(create_buffer(copy, pixel_count(swapchain) * pixel_layout_of(swapchain->format)->bytes));
+	/* Reading a whole picture from uncached memory can take seconds. */
+	TRY(mapped_buffer_init(device, &copy->pixels, size_bytes, VK_BUFFER_USAGE_TRANSFER_DST_BIT,
+	                       VK_MEMORY_PROPERTY_HOST_CACHED_BIT));
+	/* The pages are faulted in here, and not within the game's frame. */
+	memset(copy->pixels.data, 0, size_bytes);
 	TRY(GPU_MAKE(device, CreateFence, &fence, &copy->fence));
 	TRY(gpu_create_command_pool(device, copy->family, &copy->pool));
 	for (uint32_t index = 0; index < swapchain->image_count; index++) {
@@ -178,7 +163,7 @@ VkResult capture_copy_fetch(struct swapchain *swapchain, uint32_t capture_id, do
 		.pixels = copy->pixels.data,
 	};
 
-	*rgb = pixels_to_rgb(&image, hdr_white_nits);
+	*rgb = capture_pixels_to_rgb(&image, hdr_white_nits);
 	return *rgb ? VK_SUCCESS : VK_ERROR_OUT_OF_HOST_MEMORY;
 }
 

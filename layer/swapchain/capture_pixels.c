@@ -99,7 +99,7 @@ static void convert(const struct converter *converter, const struct raw_image *i
 	}
 }
 
-uint8_t *pixels_to_rgb(const struct raw_image *image, double hdr_white_nits)
+uint8_t *capture_pixels_to_rgb(const struct raw_image *image, double hdr_white_nits)
 {
 	struct converter *converter = malloc(sizeof(*converter));
 	uint8_t *rgb = converter ? reallocarray(NULL, (size_t)image->extent.width * image->extent.height, 3) : NULL;

@@ -14,4 +14,4 @@ struct raw_image {
 
 /* From malloc; NULL if out of memory. Of an HDR image, `hdr_white_nits` comes out nearly white, and brighter light is
  * pressed into what is left. */
-uint8_t *pixels_to_rgb(const struct raw_image *image, double hdr_white_nits);
+uint8_t *capture_pixels_to_rgb(const struct raw_image *image, double hdr_white_nits);

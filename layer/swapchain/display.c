@@ -34,8 +34,8 @@ static struct {
 	struct thread_group group;
 	/* The thread announces in `held` which swapchain it uses, and only then checks that it is still `offered`. */
 	_Atomic(struct swapchain *) offered, held;
-	struct eventcount work_wakeup, let_go_wakeup;
-	_Atomic uint32_t letting_go;
+	struct eventcount work_wakeup, release_wakeup;
+	_Atomic uint32_t release_waiters;
 } waiter;
 
 /* 0 if there is none. VkPresentId2KHR has the same members. */
@@ -105,39 +105,35 @@ void display_tag_present(struct device *device, VkPresentInfoKHR *ours, struct d
 	}
 }
 
-static bool may_replace(const struct swapchain *swapchain)
-{
-	return swapchain->present_mode == VK_PRESENT_MODE_MAILBOX_KHR ||
-	       swapchain->present_mode == PRESENT_MODE_FIFO_LATEST_READY;
-}
-
 void display_presented(const struct display_tag *tag, const VkPresentInfoKHR *ours, VkResult result)
 {
 	if (!tag->swapchain || result < 0)
 		return;
 
 	struct display_log *log = &tag->swapchain->display;
+	VkPresentModeKHR mode = tag->swapchain->present_mode;
+	bool may_replace = mode == VK_PRESENT_MODE_MAILBOX_KHR || mode == PRESENT_MODE_FIFO_LATEST_READY;
 
 	if (!log->handle) {
 		log->handle = ours->pSwapchains[tag->index];
 		RING_INIT_ON(&log->ring, log->awaited);
 	}
-	ring_push(&log->ring, &(struct awaited_present){ tag->id, tag->at_ns, may_replace(tag->swapchain) });
+	ring_push(&log->ring, &(struct awaited_present){ tag->id, tag->at_ns, may_replace });
 	waiter.offered = tag->swapchain;
 	eventcount_notify(&waiter.work_wakeup);
 }
 
 static void await_release(const struct swapchain *swapchain, int64_t deadline_ns)
 {
-	waiter.letting_go++;
-	for (uint32_t sequence = eventcount_sequence(&waiter.let_go_wakeup);
+	waiter.release_waiters++;
+	for (uint32_t sequence = eventcount_sequence(&waiter.release_wakeup);
 	     swapchain && waiter.held == swapchain && clock_now_ns() < deadline_ns;
-	     sequence = eventcount_sequence(&waiter.let_go_wakeup))
-		eventcount_wait(&waiter.let_go_wakeup, sequence, deadline_ns);
-	waiter.letting_go--;
+	     sequence = eventcount_sequence(&waiter.release_wakeup))
+		eventcount_wait(&waiter.release_wakeup, sequence, deadline_ns);
+	waiter.release_waiters--;
 }
 
-void display_let_go(struct swapchain *swapchain)
+void display_release(struct swapchain *swapchain)
 {
 	struct swapchain *expected = swapchain;
 
@@ -181,17 +177,17 @@ void display_game_waited(struct device *device, VkSwapchainKHR chain, uint64_t i
 static void take_ended(struct swapchain *swapchain, int64_t ended_ns, bool is_prompt)
 {
 	struct ring *ring = &swapchain->display.ring;
-	struct display_totals event = { .shown = 1 };
+	struct display_totals totals = { .shown = 1 };
 	struct awaited_present last;
 
 	ring_pop(ring, &last);
 	for (const struct awaited_present *next;
 	     (next = ring_peek(ring)) && next->at_ns < ended_ns && is_done(wait_for(swapchain, next->id, 0));
-	     event.unshown++)
+	     totals.unshown++)
 		ring_pop(ring, &last);
-	event.sum_ns = event.max_ns = ended_ns - last.at_ns;
-	if (is_prompt && (last.may_replace || !event.unshown))
-		intake_add_display(&event);
+	totals.sum_ns = totals.max_ns = ended_ns - last.at_ns;
+	if (is_prompt && (last.may_replace || !totals.unshown))
+		intake_add_display(&totals);
 }
 
 /* One slice. False if no present awaits. */
@@ -233,8 +229,8 @@ static void run_display(__attribute__((unused)) void *context)
 		                waiter.stage == THREAD_RUNNING && follow(swapchain);
 
 		waiter.held = NULL;
-		if (waiter.letting_go)
-			eventcount_notify(&waiter.let_go_wakeup);
+		if (waiter.release_waiters)
+			eventcount_notify(&waiter.release_wakeup);
 		if (!had_work)
 			eventcount_wait(&waiter.work_wakeup, sequence, EVENTCOUNT_FOREVER);
 	}

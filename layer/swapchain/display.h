@@ -21,7 +21,7 @@ void display_tag_present(struct device *device, VkPresentInfoKHR *ours, struct d
 void display_presented(const struct display_tag *tag, const VkPresentInfoKHR *ours, VkResult result);
 
 /* Before a swapchain is retired or destroyed. Returns once our wait on it, of a few ms at most, has ended. */
-void display_let_go(struct swapchain *swapchain);
+void display_release(struct swapchain *swapchain);
 
 /* For the hooks of the game's waits for a present, after one that began at `start_ns`. Never waits. */
 void display_game_waited(struct device *device, VkSwapchainKHR chain, uint64_t id, int64_t start_ns, VkResult result);

@@ -55,7 +55,7 @@ static const char *why_not(const struct device *device, const VkSwapchainCreateI
 
 void present_mode_choose(struct swapchain *swapchain, VkSwapchainCreateInfoKHR *ours)
 {
-	static _Atomic uint32_t told;
+	static _Atomic uint32_t logged_options;
 	enum present_option option = intake.settings.present_mode;
 	VkSurfaceCapabilitiesKHR surface;
 
@@ -68,7 +68,7 @@ void present_mode_choose(struct swapchain *swapchain, VkSwapchainCreateInfoKHR *
 	if (mode != ours->presentMode) {
 		const char *why = why_not(swapchain->device, ours, mode, &surface);
 
-		if (why && !(atomic_fetch_or(&told, 1u << option) >> option & 1))
+		if (why && !(atomic_fetch_or(&logged_options, 1u << option) >> option & 1))
 			log_problem("present_mode = %s is not applied: %s", choices[option].name, why);
 		if (why)
 			return;

@@ -8,7 +8,7 @@
 #define COPY_USAGES (VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT)
 
 /* NULL if nothing keeps us from all of its images. */
-static const char *obstacle(const struct device *device, const VkSwapchainCreateInfoKHR *info)
+static const char *why_no_access(const struct device *device, const VkSwapchainCreateInfoKHR *info)
 {
 	if (info->flags & VK_SWAPCHAIN_CREATE_PROTECTED_BIT_KHR)
 		return "the swapchain is protected";
@@ -88,7 +88,7 @@ static VkImageUsageFlags plan_capture(struct swapchain *swapchain, VkImageUsageF
 
 VkImageUsageFlags swapchain_access_plan(struct swapchain *swapchain, const VkSwapchainCreateInfoKHR *info)
 {
-	const char *reason = obstacle(swapchain->device, info);
+	const char *reason = why_no_access(swapchain->device, info);
 
 	if (reason) {
 		TEXT_COPY_PLAIN(swapchain->no_hud_because, reason);

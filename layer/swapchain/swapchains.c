@@ -22,7 +22,7 @@ void swapchain_retire(struct swapchain *swapchain)
 {
 	if (swapchain && !swapchain->retired) {
 		swapchain->retired = true;
-		display_let_go(swapchain);
+		display_release(swapchain);
 		swapchains_in_use--;
 	}
 }
@@ -67,7 +67,7 @@ static struct swapchain *describe(struct device *device, const VkSwapchainCreate
 
 static void forget_images(const struct swapchain *swapchain)
 {
-	for (uint32_t i = 0; swapchain && i < swapchain->image_count; i++) {
+	for (uint32_t i = 0; i < swapchain->image_count; i++) {
 		pass_object_forget(swapchain->device, VK_OBJECT_TYPE_IMAGE, HANDLE_BITS(swapchain->images[i]));
 		handle_map_remove(&swapchain->device->widened_images, HANDLE_BITS(swapchain->images[i]));
 	}
@@ -174,7 +174,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, c
 
 /* Vulkan forbids destroying a swapchain during its present, but Zink does so at exit, and the present would then wait
  * for good on a semaphore of ours. Returns false if a present is still under way. */
-static bool outwait_presents(const struct swapchain *swapchain)
+static bool wait_for_presents(const struct swapchain *swapchain)
 {
 	for (int waited_ms = 0; swapchain_may_be_held(swapchain); waited_ms++) {
 		if (waited_ms == PRESENT_WAIT_MS)
@@ -184,7 +184,7 @@ static bool outwait_presents(const struct swapchain *swapchain)
 	return true;
 }
 
-/* Before the driver destroys it, and the next one after. Both accept NULL. */
+/* Call before the driver destroys the swapchain. Accepts NULL. */
 static void release_images(struct swapchain *swapchain)
 {
 	if (!swapchain)
@@ -212,7 +212,7 @@ static VKAPI_ATTR void VKAPI_CALL hook_DestroySwapchainKHR(VkDevice handle, VkSw
 
 	struct swapchain *swapchain = frontend_remove_swapchain(device, destroyed);
 
-	if (swapchain && !outwait_presents(swapchain)) {
+	if (swapchain && !wait_for_presents(swapchain)) {
 		LOG_ONCE("a swapchain is not freed: the game destroyed it during a present that has not returned");
 		swapchain_retire(swapchain);
 		forget_images(swapchain);

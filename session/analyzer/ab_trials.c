@@ -5,7 +5,7 @@
 #include "config/sides.h"
 #include "session/intake/intake.h"
 
-static void add_caveats(struct trials *trials, struct text *text)
+static void add_caveats(struct ab_trials *trials, struct text *text)
 {
 	for (size_t i = 0; i < SWITCHES_MAX; i++)
 		if ((trials->tested_switches & ~intake.settings.switches_read) >> i & 1)
@@ -16,7 +16,7 @@ static void add_caveats(struct trials *trials, struct text *text)
 		text_add(text, " Commands are counted on both sides, so the cost of that is not in the difference.");
 }
 
-static void tell(struct trials *trials, enum ab_event_kind kind, int64_t t_ns)
+static void write_event(struct ab_trials *trials, enum ab_event_kind kind, int64_t t_ns)
 {
 	struct text caveats = TEXT_ON(trials->event.caveats);
 
@@ -28,20 +28,20 @@ static void tell(struct trials *trials, enum ab_event_kind kind, int64_t t_ns)
 	writer_add(trials->writer, EVENT_AB, &trials->event, sizeof(trials->event));
 }
 
-void trials_end(struct trials *trials, int64_t t_ns)
+void ab_trials_end(struct ab_trials *trials, int64_t t_ns)
 {
 	if (trials->is_running)
-		tell(trials, AB_EVENT_END, t_ns);
+		write_event(trials, AB_EVENT_END, t_ns);
 	trials->is_running = false;
 }
 
-void trials_add_frame(struct trials *trials, const struct judged_frame *frame)
+void ab_trials_add_frame(struct ab_trials *trials, const struct judged_frame *frame)
 {
 	if (!trials->is_running || !ab_add_frame(&trials->ab, frame, &trials->event.block))
 		return;
-	tell(trials, AB_EVENT_BLOCK, frame->t_ns);
+	write_event(trials, AB_EVENT_BLOCK, frame->t_ns);
 	if (trials->event.block.number % AB_ROUND_BLOCKS == 0)
-		tell(trials, AB_EVENT_RESULT, frame->t_ns);
+		write_event(trials, AB_EVENT_RESULT, frame->t_ns);
 }
 
 static int64_t now_t_ns(const struct analysis *analysis)
@@ -49,22 +49,22 @@ static int64_t now_t_ns(const struct analysis *analysis)
 	return analysis_t_ns(analysis, clock_now_ns());
 }
 
-static void take_options(struct trials *trials, int64_t t_ns)
+static void take_options(struct ab_trials *trials, int64_t t_ns)
 {
 	settings_refresh(trials->settings, &trials->config);
 	if (trials->edits != trials->settings->edits)
-		trials_end(trials, t_ns);
+		ab_trials_end(trials, t_ns);
 	affinity_keeper_update(&trials->affinity, trials->writer, trials->config, t_ns);
 }
 
-static void take_side(struct trials *trials, bool is_b, int64_t t_ns)
+static void take_side(struct ab_trials *trials, bool is_b, int64_t t_ns)
 {
 	settings_take_side(trials->settings, is_b);
 	take_options(trials, t_ns);
 	trials->taken_away[is_b] = trials->affinity.taken_away;
 }
 
-static void begin_trial(struct trials *trials, const struct analysis *analysis)
+static void begin_trial(struct ab_trials *trials, const struct analysis *analysis)
 {
 	trials->edits = trials->settings->edits;
 	take_side(trials, false, now_t_ns(analysis));
@@ -82,10 +82,10 @@ static void begin_trial(struct trials *trials, const struct analysis *analysis)
 	}
 	ab_init(&trials->ab, trials->event.block_ns, now_t_ns(analysis));
 	trials->is_running = true;
-	tell(trials, AB_EVENT_START, trials->ab.current.block.start_ns);
+	write_event(trials, AB_EVENT_START, trials->ab.current.block.start_ns);
 }
 
-void trials_update(struct trials *trials, const struct analysis *analysis, int64_t t_ns, bool is_unfocused)
+void ab_trials_update(struct ab_trials *trials, const struct analysis *analysis, int64_t t_ns, bool is_unfocused)
 {
 	take_options(trials, t_ns);
 	if (!trials->is_running && trials->settings->side && sides_differ(trials->config))

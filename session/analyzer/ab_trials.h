@@ -5,7 +5,7 @@
 #include "session/analyzer/affinity_keeper.h"
 
 /* Starts zeroed. */
-struct trials {
+struct ab_trials {
 	struct writer *writer;
 	struct settings *settings;
 	const struct config *config;
@@ -21,7 +21,7 @@ struct trials {
 };
 
 /* In every round, after the frames. It also keeps the placement in force, which a block must not begin without. */
-void trials_update(struct trials *trials, const struct analysis *analysis, int64_t t_ns, bool is_unfocused);
-void trials_add_frame(struct trials *trials, const struct judged_frame *frame);
+void ab_trials_update(struct ab_trials *trials, const struct analysis *analysis, int64_t t_ns, bool is_unfocused);
+void ab_trials_add_frame(struct ab_trials *trials, const struct judged_frame *frame);
 /* Tells the last result, as the game leaves. */
-void trials_end(struct trials *trials, int64_t t_ns);
+void ab_trials_end(struct ab_trials *trials, int64_t t_ns);

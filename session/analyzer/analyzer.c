@@ -46,7 +46,7 @@ static void on_frame(void *context, const struct frame_record *record)
 
 static void on_counted(void *context, const struct judged_frame *frame)
 {
-	trials_add_frame(&((struct analyzer *)context)->trials, frame);
+	ab_trials_add_frame(&((struct analyzer *)context)->trials, frame);
 }
 
 static void on_episode(void *context, const struct episode *episode)
@@ -167,34 +167,34 @@ static void update_sensors(struct analyzer *analyzer)
 static void update_frame_log(struct analyzer *analyzer, enum request_kind asked)
 {
 	struct frame_log *log = &analyzer->frame_log;
-	bool was_asked = log->is_asked, toggles = asked == REQUEST_RECORD_TOGGLE;
+	bool was_asked = log->is_requested, toggles = asked == REQUEST_RECORD_TOGGLE;
 	bool has_ended = analyzer->writer->state == RECORDING_ENDED, awaited_room = analyzer->awaits_room;
 
 	if (asked == REQUEST_RECORD_STOP || (toggles && was_asked))
 		frame_log_stop(log, analyzer->t_ns);
 	if (asked == REQUEST_RECORD_START || (toggles && !was_asked))
 		frame_log_start(log, analyzer->config, analyzer->t_ns);
-	if (log->is_asked && has_ended)
+	if (log->is_requested && has_ended)
 		frame_log_stop(log, analyzer->t_ns);
 	if (analyzer->config->record_s)
 		OBSERVE(analyzer->analysis, TIMED_RECORDING, .timed_recording = log->recorded);
 	update_sensors(analyzer);
 	frame_log_update(log, analyzer->analysis, analyzer->t_ns, request_needs_all_frames(asked));
-	if (log->is_asked && !was_asked && log->recorded.start_ns > analyzer->t_ns)
+	if (log->is_requested && !was_asked && log->recorded.start_ns > analyzer->t_ns)
 		show_notice(analyzer, "Recording starts after the delay");
-	if (!log->is_asked && (was_asked || toggles))
+	if (!log->is_requested && (was_asked || toggles))
 		show_notice(analyzer, has_ended ? "Cannot record: a write failed" : "Recording stopped");
-	analyzer->awaits_room = log->is_asked && analyzer->writer->state == RECORDING_AWAITS_ROOM;
+	analyzer->awaits_room = log->is_requested && analyzer->writer->state == RECORDING_AWAITS_ROOM;
 	if (analyzer->awaits_room && !awaited_room)
 		show_notice(analyzer, "Recording waits: disk full");
-	settings_want_gpu_timing(&analyzer->shared->settings, log->is_asked || intake.api.wants_gpu_time);
+	settings_want_gpu_timing(&analyzer->shared->settings, log->is_requested || intake.api.wants_gpu_time);
 }
 
 static void update_display(struct analyzer *analyzer)
 {
 	const struct config *config = analyzer->config;
 	bool is_wanted = config->display_timing == SWITCH_ON || rows_need(config, NEED_DISPLAY_TIMING) || config->trace ||
-	                 analyzer->frame_log.is_asked;
+	                 analyzer->frame_log.is_requested;
 	uint32_t swapchain = is_wanted && intake.settings.may_time_display ? analyzer->shared->swapchain : 0;
 
 	/* The front end may have a thread to start. */
@@ -215,7 +215,7 @@ static void read_status(struct analyzer *analyzer, struct run_status *status)
 		.fps = summary->fps,
 		.low_1 = summary->low_1,
 		.bound = summary->bound,
-		.is_recording = analyzer->frame_log.is_asked,
+		.is_recording = analyzer->frame_log.is_requested,
 	};
 	for (enum cause cause = 0; cause < CAUSE_COUNT; cause++)
 		status->stutters += summary->causes[cause].count - summary->causes[cause].slowdowns;
@@ -234,7 +234,7 @@ static void fill_view(const struct analyzer *analyzer, struct live_view *view)
 	view->ab_side = analyzer->shared->settings.side;
 	view->recorded_ns = analyzer->t_ns - analyzer->frame_log.recorded.start_ns;
 	view->recording =
-		analyzer->frame_log.is_asked && view->recorded_ns >= 0 && analyzer->writer->state == RECORDING_GROWS;
+		analyzer->frame_log.is_requested && view->recorded_ns >= 0 && analyzer->writer->state == RECORDING_GROWS;
 	TEXT_COPY_PLAIN(view->notice, analyzer->now_ns - analyzer->notice_ns > NOTICE_NS ? "" : analyzer->notice);
 }
 
@@ -260,11 +260,11 @@ static void show_view(struct analyzer *analyzer)
 static struct pending_request *take_request(struct analyzer *analyzer)
 {
 	struct pending_request *pending =
-		analyzer->put_off ? analyzer->put_off : requests_take(&analyzer->shared->requests);
+		analyzer->deferred ? analyzer->deferred : requests_take(&analyzer->shared->requests);
 	bool must_wait = pending && request_needs_all_frames(pending->request.kind) &&
 	                 sample_feed_needs_time(&analyzer->samples, pending->sent_ns);
 
-	analyzer->put_off = must_wait ? pending : NULL;
+	analyzer->deferred = must_wait ? pending : NULL;
 	return must_wait ? NULL : pending;
 }
 
@@ -315,12 +315,12 @@ static bool run_round(struct analyzer *analyzer)
 		begin_segment(analyzer, pending);
 	observe_game(analyzer, request.kind);
 	sample_feed_pass_on(&analyzer->samples, analyzer->analysis, analyzer->now_ns, request_ends_run(request.kind));
-	trials_update(&analyzer->trials, analyzer->analysis, analyzer->t_ns, analyzer->is_unfocused);
+	ab_trials_update(&analyzer->trials, analyzer->analysis, analyzer->t_ns, analyzer->is_unfocused);
 	update_frame_log(analyzer, request.kind);
 	update_display(analyzer);
 	summaries_update(&analyzer->summaries, &analyzer->gatherer, analyzer->config, &request);
 	send_observations(analyzer, request_may_be_last(request.kind));
-	oom_report_tell();
+	oom_report_log();
 	if (pending)
 		answer(analyzer, pending);
 	if (request.kind != REQUEST_EXIT) {
@@ -339,7 +339,7 @@ static void run_rounds(struct analyzer *analyzer)
 	        .inspection = { settings_inspection()->zones, settings_inspection()->counters });
 	for (uint32_t sequence = eventcount_sequence(&requests->wakeup); run_round(analyzer);
 	     sequence = eventcount_sequence(&requests->wakeup))
-		if (analyzer->put_off || !requests->waiting)
+		if (analyzer->deferred || !requests->waiting)
 			gather_sleep(&analyzer->gatherer, sequence);
 }
 

@@ -19,7 +19,7 @@ struct analyzer {
 
 	struct analysis *analysis;
 	const struct config *config;
-	struct pending_request *put_off; /* A request that waits for the profiler. */
+	struct pending_request *deferred; /* A request that waits for the profiler. */
 	int64_t now_ns, t_ns;
 	/* When each was last done. */
 	int64_t view_ns, notice_ns, observations_ns;
@@ -32,7 +32,7 @@ struct analyzer {
 	struct capture capture;
 	struct slow_event slow_event; /* Too large for the stack. */
 	struct summaries summaries;
-	struct trials trials;
+	struct ab_trials trials;
 	struct sample_feed samples;
 	struct frame_log frame_log;
 };

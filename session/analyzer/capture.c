@@ -34,7 +34,6 @@ const char *capture_begin(struct capture *capture, struct pending_request *reque
 static const char *finish(struct capture *capture, struct capture_image image)
 {
 	struct png_job job = { image, .request = capture->request };
-	const char *notice = image.rgb ? "Captured" : "Captured, with no picture";
 
 	if (!writer_add(capture->writer, EVENT_CAPTURE_IMAGE, &job, sizeof(job))) {
 		free(image.rgb);
@@ -42,7 +41,7 @@ static const char *finish(struct capture *capture, struct capture_image image)
 	}
 	capture->request = NULL;
 	capture->id = 0;
-	return notice;
+	return image.rgb ? "Captured" : "Captured, with no picture";
 }
 
 const char *capture_update(struct capture *capture, const struct request *request)

@@ -11,9 +11,9 @@
 
 void frame_log_start(struct frame_log *log, const struct config *config, int64_t t_ns)
 {
-	if (log->is_asked)
+	if (log->is_requested)
 		return;
-	log->is_asked = log->awaits_sensors = true;
+	log->is_requested = log->awaits_sensors = true;
 	log->recorded_before = log->recorded;
 	log->recorded.start_ns = t_ns + (int64_t)(config->record_delay_s * NS_PER_S);
 	log->recorded.end_ns =
@@ -22,13 +22,13 @@ void frame_log_start(struct frame_log *log, const struct config *config, int64_t
 
 void frame_log_stop(struct frame_log *log, int64_t t_ns)
 {
-	log->is_asked = false;
+	log->is_requested = false;
 	log->recorded.end_ns = MIN(log->recorded.end_ns, t_ns);
 }
 
 bool frame_log_wants_sensors(const struct frame_log *log, int64_t t_ns)
 {
-	return log->is_asked || (log->recorded.end_ns > 0 && t_ns - JUDGED_WITHIN_NS < log->recorded.end_ns);
+	return log->is_requested || (log->recorded.end_ns > 0 && t_ns - JUDGED_WITHIN_NS < log->recorded.end_ns);
 }
 
 void frame_log_give_sensors(struct frame_log *log, const struct sensors *sensors)
@@ -84,7 +84,7 @@ void frame_log_update(struct frame_log *log, struct analysis *analysis, int64_t 
 {
 	struct frame_record unjudged;
 
-	log->is_asked &= t_ns < log->recorded.end_ns;
+	log->is_requested &= t_ns < log->recorded.end_ns;
 	log->awaits_sensors &= t_ns - log->recorded.start_ns < SENSORS_WAIT_NS;
 	if (!at_once && !is_due(log, t_ns))
 		return;

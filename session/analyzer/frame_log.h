@@ -13,7 +13,7 @@ struct frame_log {
 	struct writer *writer;
 	/* Frames that end in here are recorded. It outlasts the recording, since frames are judged late. */
 	struct interval recorded, recorded_before;
-	bool is_asked;
+	bool is_requested;
 	bool awaits_sensors;
 	bool has_slow; /* Among the frames that wait for the flight recorder. */
 	int64_t sent_t_ns;

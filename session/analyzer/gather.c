@@ -64,7 +64,7 @@ static void take_notes(struct gatherer *gatherer)
 	uint32_t dropped = atomic_exchange(&intake.api.notes.dropped, 0);
 
 	for (struct note note; api_notes_take(&intake.api.notes, &note);) {
-		gatherer->has_heard = true;
+		gatherer->saw_calls = true;
 		/* Its timeline tells what its zones waited for. */
 		if (note.kind == NOTE_ZONE)
 			watch_include(gatherer->watch, note.tid);
@@ -86,7 +86,7 @@ static const struct raw_thread_sample *poll_threads(struct gatherer *gatherer, b
 
 	gatherer->now_ns = clock_now_ns();
 	take_presents(gatherer);
-	round.thorough = all || gatherer->standstill.end_ns ||
+	round.thorough = all || gatherer->suspected_stop.end_ns ||
 	                 (analysis_wants_full_poll(gatherer->analysis, gatherer->now_ns, gatherer->thorough_ns) &&
 	                  !gather_is_idle(gatherer));
 	if (round.thorough)
@@ -99,9 +99,9 @@ static const struct raw_thread_sample *poll_threads(struct gatherer *gatherer, b
 
 	if (round.thorough && watch_sample_pressure(gatherer->watch, &pressure))
 		OBSERVE(gatherer->analysis, PRESSURE, .pressure = pressure);
-	if (gatherer->standstill.end_ns && watch_all_ran_since(gatherer->watch, gatherer->standstill.start_ns))
-		OBSERVE(gatherer->analysis, STOP, .stop = gatherer->standstill);
-	gatherer->standstill = (struct interval){ 0 };
+	if (gatherer->suspected_stop.end_ns && watch_all_ran_since(gatherer->watch, gatherer->suspected_stop.start_ns))
+		OBSERVE(gatherer->analysis, STOP, .stop = gatherer->suspected_stop);
+	gatherer->suspected_stop = (struct interval){ 0 };
 	return samples;
 }
 
@@ -109,7 +109,7 @@ void gather_round(struct gatherer *gatherer, bool all)
 {
 	bool complete;
 
-	gatherer->has_heard = false;
+	gatherer->saw_calls = false;
 	do {
 		size_t count;
 		const struct raw_thread_sample *samples = poll_threads(gatherer, all, &count);
@@ -119,7 +119,7 @@ void gather_round(struct gatherer *gatherer, bool all)
 		for (const struct raw_thread_sample *sample = samples; sample < samples + count; sample++) {
 			struct calls_since since = calls_take(&intake.calls, sample->tid, sample->at_ns, sample->cpu_ns == ABSENT);
 
-			gatherer->has_heard |= since.count && !since.calls[0].unfinished;
+			gatherer->saw_calls |= since.count && !since.calls[0].unfinished;
 			observe_calls(gatherer->analysis, sample->tid, &since);
 			OBSERVE(gatherer->analysis, THREAD_SAMPLE, .thread_sample = *sample);
 		}
@@ -139,7 +139,7 @@ void gather_sleep(struct gatherer *gatherer, uint32_t sequence)
 
 	if (analysis_wants_full_poll(gatherer->analysis, gatherer->now_ns, INT64_MAX)) {
 		int64_t afforded_ns = MIN(10 * (now_ns - gatherer->now_ns), pause_ns);
-		bool is_still = gather_is_idle(gatherer) && !gatherer->has_heard && !gatherer->is_sampling;
+		bool is_still = gather_is_idle(gatherer) && !gatherer->saw_calls && !gatherer->is_sampling;
 
 		pause_ns = CLAMP(MAX(frame_age_ns(gatherer) / 25, afforded_ns), LATE_ROUND_NS,
 		                 is_still ? STILL_ROUND_NS : LOADING_ROUND_NS);
@@ -147,7 +147,7 @@ void gather_sleep(struct gatherer *gatherer, uint32_t sequence)
 			presents_notify_at_next(&intake.presents, wakeup);
 	}
 	if (stops_before_sleep(&gatherer->stops, &stop)) {
-		gatherer->standstill = stop;
+		gatherer->suspected_stop = stop;
 		pause_ns = LATE_ROUND_NS;
 	}
 	eventcount_wait(wakeup, sequence, now_ns + pause_ns);

@@ -16,9 +16,9 @@ struct gatherer {
 	int64_t now_ns; /* When the last round began. */
 	int64_t thorough_ns;
 	bool is_sampling; /* For its owner to set. */
-	bool has_heard;   /* Of a call of the game's, in the last round. */
+	bool saw_calls;   /* Of a call of the game's, in the last round. */
 	struct stop_detector stops;
-	struct interval standstill; /* Which the next round will tell to have been a stop, or not. */
+	struct interval suspected_stop; /* Which the next round will tell to have been a stop, or not. */
 };
 
 /* With `all`, every frame that has ended is judged. */

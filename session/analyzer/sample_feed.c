@@ -74,7 +74,7 @@ void sample_feed_take(struct sample_feed *feed, struct analysis *analysis, struc
 void sample_feed_pass_on(struct sample_feed *feed, struct analysis *analysis, int64_t now_ns, bool is_last)
 {
 	if (analysis_awaits_samples(analysis))
-		profiler_hurry(feed->profiler);
+		profiler_flush(feed->profiler);
 	/* A game that survives its crash has sampling begin again. */
 	if (is_last) {
 		OBSERVE(analysis, SAMPLING, .sampling.at_ns = now_ns);
@@ -88,6 +88,6 @@ bool sample_feed_needs_time(struct sample_feed *feed, int64_t sent_ns)
 	if (!feed->sampling.period_ns || feed->profiler->done_until_ns >= sent_ns ||
 	    clock_now_ns() - sent_ns >= CATCH_UP_NS)
 		return false;
-	profiler_hurry(feed->profiler);
+	profiler_flush(feed->profiler);
 	return true;
 }

@@ -78,9 +78,9 @@ static void update_checkpoints(struct summaries *summaries, enum request_kind as
 {
 	int64_t now_ns = summaries->now_ns;
 	uint64_t changes = count_changes(summaries);
-	bool is_asked = request_needs_all_frames(asked) || asked == REQUEST_FOCUS_LOST;
-	bool is_routine = is_asked || now_ns - summaries->routine_ns >= CHECKPOINT_EVERY_NS;
-	bool is_due = is_asked || (is_routine && !is_idle);
+	bool is_requested = request_needs_all_frames(asked) || asked == REQUEST_FOCUS_LOST;
+	bool is_routine = is_requested || now_ns - summaries->routine_ns >= CHECKPOINT_EVERY_NS;
+	bool is_due = is_requested || (is_routine && !is_idle);
 
 	if (is_due && asked != REQUEST_CRASH)
 		write_zones(summaries, REASON_RECOVERED);
@@ -124,7 +124,7 @@ void summaries_update(struct summaries *summaries, const struct gatherer *gather
 		writer_add(summaries->writer, EVENT_CRASH, &request->crash, sizeof(request->crash));
 	/* A game may recover from a fault. If it does not, the checkpoint below has its segment. */
 	if (asked == REQUEST_EXIT || (asked == REQUEST_CRASH && request->crash.is_certain)) {
-		trials_end(summaries->trials, t_ns);
+		ab_trials_end(summaries->trials, t_ns);
 		OBSERVE(summaries->analysis, SEGMENT_END, .segment_end = { now_ns, SCOPE_SEGMENT, end });
 	}
 	if (request_ends_run(asked))

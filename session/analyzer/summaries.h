@@ -9,7 +9,7 @@
 struct summaries {
 	struct writer *writer;
 	const struct frame_log *frame_log;
-	struct trials *trials;
+	struct ab_trials *trials;
 	struct analysis *analysis;
 	int64_t now_ns, device_destroyed_ns;
 	/* When each was last written. */

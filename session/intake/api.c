@@ -29,7 +29,7 @@ static struct caller *this_caller(void)
 			continue;
 		caller = &intake.api.callers[i];
 		caller->tid = gettid();
-		caller->depth = caller->told_depth = 0;
+		caller->depth = caller->sent_depth = 0;
 		caller->edge_ns = 0;
 		if (pthread_setspecific(intake.api.caller_key, caller) != 0) {
 			release_caller(caller);
@@ -100,7 +100,7 @@ static void on_set_size(const char *name, uint64_t bytes)
 		intake.api.notes.dropped++;
 }
 
-static void reach_edge(struct caller *caller)
+static void read_clocks(struct caller *caller)
 {
 	int64_t now_ns = clock_now_ns(), since_ns = now_ns - caller->edge_ns;
 
@@ -122,12 +122,12 @@ static void on_zone_begin(const char *name)
 	struct open_zone *zone = &caller->zones[caller->depth - 1];
 
 	api_copy_text(zone->name, sizeof(zone->name), or_unnamed(name));
-	reach_edge(caller);
+	read_clocks(caller);
 	zone->start_ns = caller->edge_ns;
 	zone->at_start = caller->meters;
 }
 
-static bool tell_of_zone(struct caller *caller, enum note_kind kind, uint32_t depth)
+static bool send_zone(struct caller *caller, enum note_kind kind, uint32_t depth)
 {
 	const struct open_zone *zone = &caller->zones[depth];
 	int64_t at_ns = kind == NOTE_ZONE ? caller->edge_ns : zone->start_ns;
@@ -155,12 +155,12 @@ static void on_zone_end(void)
 
 	uint32_t depth = (uint32_t)caller->depth;
 
-	reach_edge(caller);
-	while (caller->told_depth < depth && tell_of_zone(caller, NOTE_ZONE_OPEN, caller->told_depth))
-		caller->told_depth++;
-	if (caller->told_depth < depth || !tell_of_zone(caller, NOTE_ZONE, depth))
+	read_clocks(caller);
+	while (caller->sent_depth < depth && send_zone(caller, NOTE_ZONE_OPEN, caller->sent_depth))
+		caller->sent_depth++;
+	if (caller->sent_depth < depth || !send_zone(caller, NOTE_ZONE, depth))
 		caller->dropped++;
-	caller->told_depth = MIN(caller->told_depth, depth);
+	caller->sent_depth = MIN(caller->sent_depth, depth);
 }
 
 static void on_mark(const char *name, int64_t time_ns, uint64_t count, uint64_t bytes)

@@ -5,21 +5,21 @@
 #include "session/intake/api_notes.h"
 
 /* NULL if all are taken by other names. */
-static struct named_size *find(struct named_size *tallies, size_t count, const char *given_name)
+static struct named_size *find(struct named_size *sizes, size_t count, const char *given_name)
 {
 	const char *name = given_name && *given_name ? given_name : "unnamed";
 	uint64_t hash = hash_bytes(name, strnlen(name, API_SIZE_NAME_BYTES - 1)) + UINT64_C(1); /* Never 0. */
 
-	for (struct named_size *totals = tallies; totals < tallies + count; totals++) {
-		uint64_t held = atomic_load_explicit(&totals->hash, memory_order_relaxed);
+	for (struct named_size *size = sizes; size < sizes + count; size++) {
+		uint64_t held = atomic_load_explicit(&size->hash, memory_order_relaxed);
 
-		if (!held && atomic_compare_exchange_strong(&totals->hash, &held, hash)) {
-			api_copy_text(totals->name, sizeof(totals->name), name);
-			totals->is_named = true;
-			return totals;
+		if (!held && atomic_compare_exchange_strong(&size->hash, &held, hash)) {
+			api_copy_text(size->name, sizeof(size->name), name);
+			size->is_named = true;
+			return size;
 		}
 		if (held == hash)
-			return totals;
+			return size;
 	}
 	return NULL;
 }
@@ -50,16 +50,16 @@ bool api_sizes_change_pool(struct api_sizes *all, const char *name, uint64_t byt
 }
 
 /* The prefix keeps the game's names apart from Culprit's own. */
-static void add_item(struct resource_counts *counts, const char *prefix, const struct named_size *totals, bool is_bytes)
+static void add_item(struct resource_counts *counts, const char *prefix, const struct named_size *size, bool is_bytes)
 {
 	char buffer[RESOURCE_NAME_BYTES];
 	struct text name = TEXT_ON(buffer);
-	int64_t value = is_bytes ? totals->bytes : totals->count;
+	int64_t value = is_bytes ? size->bytes : size->count;
 
-	if (!totals->is_named)
+	if (!size->is_named)
 		return;
 	text_add(&name, prefix);
-	text_add_plain(&name, totals->name);
+	text_add_plain(&name, size->name);
 	/* A pool may free what it allocated before the layer was loaded. */
 	resource_counts_add(counts, buffer, is_bytes, MAX(value, 0));
 }

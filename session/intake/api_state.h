@@ -20,7 +20,7 @@ struct caller {
 	_Atomic bool is_in_use;
 	int32_t tid;
 	uint64_t depth;      /* Zones past ZONE_DEPTH_MAX are counted only, so that their ends close no other. */
-	uint32_t told_depth; /* How many of its open zones the analyzer knows of. */
+	uint32_t sent_depth; /* How many of its open zones the analyzer knows of. */
 	uint32_t dropped;
 	int64_t edge_ns; /* When a zone last opened or closed. */
 	struct thread_meters meters;

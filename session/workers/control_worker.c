@@ -22,7 +22,7 @@ static bool refuse(struct text *reply, const char *reason)
 }
 
 /* Success means that the effect is in the files. */
-static bool carry_out(struct control_worker *worker, struct request request, struct text *reply)
+static bool send_and_wait(struct control_worker *worker, struct request request, struct text *reply)
 {
 	return requests_call(&worker->shared->requests, &request, ANSWER_NS) == REQUEST_DONE ||
 	       refuse(reply, "the game took the command, but has yet to write its effect to the disk");
@@ -36,7 +36,7 @@ static bool has_folder(const struct control_worker *worker, struct text *reply)
 	return worker->writer->folder || refuse(reply, "this run has no folder to write to: see output_dir");
 }
 
-static bool tell_status(struct control_worker *worker, struct text *reply)
+static bool report_status(struct control_worker *worker, struct text *reply)
 {
 	struct session_shared *shared = worker->shared;
 	struct request request = { .kind = REQUEST_STATUS };
@@ -105,7 +105,8 @@ static bool record(struct control_worker *worker, bool starts, struct text *repl
 	if (starts && worker->writer->state == RECORDING_AWAITS_ROOM)
 		return refuse(reply, "the disk is full; make room, and ask again");
 	return (!starts || has_folder(worker, reply)) &&
-	       carry_out(worker, (struct request){ .kind = starts ? REQUEST_RECORD_START : REQUEST_RECORD_STOP }, reply);
+	       send_and_wait(worker, (struct request){ .kind = starts ? REQUEST_RECORD_START : REQUEST_RECORD_STOP },
+	                     reply);
 }
 
 static bool begin_segment(struct control_worker *worker, const char *name, struct text *reply)
@@ -113,7 +114,7 @@ static bool begin_segment(struct control_worker *worker, const char *name, struc
 	struct request request = { .kind = REQUEST_SEGMENT };
 
 	TEXT_COPY_PLAIN(request.segment, name);
-	return carry_out(worker, request, reply);
+	return send_and_wait(worker, request, reply);
 }
 
 static bool set_option(struct control_worker *worker, const char *assignment, struct text *reply)
@@ -124,13 +125,13 @@ static bool set_option(struct control_worker *worker, const char *assignment, st
 	/* A key may have started or stopped the recording, and left the option as it was. */
 	if (option && option->offset == offsetof(struct config, record))
 		return record(worker, worker->config->record, reply);
-	return option && carry_out(worker, (struct request){ .kind = REQUEST_SYNC }, reply);
+	return option && send_and_wait(worker, (struct request){ .kind = REQUEST_SYNC }, reply);
 }
 
 static bool answer(void *worker, const char *verb, const char *argument, struct text *reply)
 {
 	if (strcmp(verb, "status") == 0)
-		return tell_status(worker, reply);
+		return report_status(worker, reply);
 	if (strcmp(verb, "mode") == 0)
 		return set_mode(worker, argument, reply);
 	if (strcmp(verb, "record") == 0 && (word_equal(argument, "start") || word_equal(argument, "stop")))

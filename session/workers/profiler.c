@@ -166,8 +166,8 @@ void profiler_offer(struct profiler *profiler, const struct snapshot *snapshot)
 	if (snapshot->stack_bytes)
 		memcpy(offer->stack, snapshot->stack, offer->snapshot.stack_bytes);
 	ring_publish(&profiler->offers);
-	if (++profiler->offers_since_hurry >= COUNT_OF(profiler->offer_storage) / 2)
-		profiler_hurry(profiler);
+	if (++profiler->offers_since_flush >= COUNT_OF(profiler->offer_storage) / 2)
+		profiler_flush(profiler);
 }
 
 bool profiler_take(struct profiler *profiler, struct sample *sample)
@@ -175,9 +175,9 @@ bool profiler_take(struct profiler *profiler, struct sample *sample)
 	return ring_pop(&profiler->samples, sample);
 }
 
-void profiler_hurry(struct profiler *profiler)
+void profiler_flush(struct profiler *profiler)
 {
-	profiler->offers_since_hurry = 0;
+	profiler->offers_since_flush = 0;
 	if (is_on(profiler))
 		eventcount_notify(&profiler->wakeup);
 }

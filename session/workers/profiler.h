@@ -31,7 +31,7 @@ struct profiler {
 	/* The analyzer's. */
 	bool started;
 	struct profiler_status status;
-	uint32_t offers_since_hurry;
+	uint32_t offers_since_flush;
 
 	/* The thread's. */
 	struct stacks *stacks;
@@ -60,6 +60,6 @@ void profiler_offer(struct profiler *profiler, const struct snapshot *snapshot);
  * The stack is 0 where the code has been unloaded since, or the table is full. */
 bool profiler_take(struct profiler *profiler, struct sample *sample);
 /* Has the samples up to now queued at once, and not within the usual 50 ms. */
-void profiler_hurry(struct profiler *profiler);
+void profiler_flush(struct profiler *profiler);
 /* The samples lost since the last call, by the sampler or to a full queue. */
 uint64_t profiler_take_lost(struct profiler *profiler);

@@ -26,7 +26,7 @@ void leak_check_update(struct leak_check *check, struct recording *recording, in
 		recording_add_growth(recording, &growth);
 }
 
-void leak_check_hear_of_scene(struct leak_check *check, struct recording *recording, const struct scene_event *event)
+void leak_check_add_scene(struct leak_check *check, struct recording *recording, const struct scene_event *event)
 {
 	if (event->step != SCENE_SETTLED)
 		return;

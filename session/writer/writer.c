@@ -50,7 +50,7 @@ bool writer_is_behind(const struct writer *writer)
 	return writer->queued_events >= BEHIND_EVENTS || writer->queued_zones > 1;
 }
 
-static void tell_of_stall(__attribute__((unused)) void *context)
+static void log_stall(__attribute__((unused)) void *context)
 {
 	log_problem("the disk has not answered for %.0f s, so the recording waits in memory", ns_to_s(STALLED_AFTER_NS));
 }
@@ -66,9 +66,9 @@ void writer_end_round(struct writer *writer, int64_t now_ns)
 		return;
 	writer->stalled_at = progress;
 	/* Not on this thread, since stderr may be a file on the same disk. */
-	if (!writer->told_of_stall)
-		thread_start(&writer->shared->threads, "culprit-notice", tell_of_stall, NULL, "the notice of a stalled disk");
-	writer->told_of_stall = true;
+	if (!writer->has_logged_stall)
+		thread_start(&writer->shared->threads, "culprit-notice", log_stall, NULL, "the notice of a stalled disk");
+	writer->has_logged_stall = true;
 }
 
 bool writer_is_stalled(const struct writer *writer)
@@ -85,9 +85,9 @@ static int64_t t_of(const struct writer *writer, int64_t at_ns)
 
 static void write_problems(struct writer *writer)
 {
-	if (writer->has_dropped && !writer->told_of_drops) {
+	if (writer->has_dropped && !writer->has_logged_drops) {
 		log_problem("the recording lacks some events: the disk did not keep up");
-		writer->told_of_drops = true;
+		writer->has_logged_drops = true;
 	}
 	for (struct log_line line; log_take(&line);)
 		recording_add_message(writer->recording, t_of(writer, line.at_ns), line.text);
@@ -100,22 +100,6 @@ static void write_crash(struct writer *writer, const struct crash *crash)
 
 	crash_locate(crash->address, module, sizeof(module), &offset);
 	recording_add_crash(writer->recording, t_of(writer, clock_now_ns()), crash->signal, crash->tid, module, offset);
-}
-
-static void write_ranking(struct writer *writer)
-{
-	struct resource_ranking ranking;
-
-	if (leak_check_rank(&writer->leak_check, &ranking))
-		recording_add_ranking(writer->recording, &ranking);
-}
-
-static void write_checkpoint(struct writer *writer, const struct checkpoint *checkpoint)
-{
-	struct resource_ranking ranking;
-
-	recording_set_checkpoint(writer->recording, checkpoint,
-	                         leak_check_rank(&writer->leak_check, &ranking) ? &ranking : NULL);
 }
 
 static void write_zones(struct recording *recording, const struct zones_event *event)
@@ -142,6 +126,7 @@ static void write_event(struct writer *writer, const struct writer_event *event)
 	struct recording *recording = writer->recording;
 	const struct stack_table *stacks = &writer->shared->stacks;
 	const void *data = event->data;
+	struct resource_ranking ranking;
 
 	switch (event->kind) {
 	case EVENT_SLOW:
@@ -163,7 +148,7 @@ static void write_event(struct writer *writer, const struct writer_event *event)
 		recording_add_map(recording, data);
 		break;
 	case EVENT_CHECKPOINT:
-		write_checkpoint(writer, data);
+		recording_set_checkpoint(recording, data, leak_check_rank(&writer->leak_check, &ranking) ? &ranking : NULL);
 		break;
 	case EVENT_ZONES:
 		write_zones(recording, data);
@@ -172,11 +157,12 @@ static void write_event(struct writer *writer, const struct writer_event *event)
 		recording_keep(recording);
 		break;
 	case EVENT_RANKING:
-		write_ranking(writer);
+		if (leak_check_rank(&writer->leak_check, &ranking))
+			recording_add_ranking(recording, &ranking);
 		break;
 	case EVENT_SCENE:
 		recording_add_scene(recording, data);
-		leak_check_hear_of_scene(&writer->leak_check, recording, data);
+		leak_check_add_scene(&writer->leak_check, recording, data);
 		break;
 	case EVENT_AB:
 		recording_add_ab(recording, data);

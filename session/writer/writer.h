@@ -71,13 +71,13 @@ struct writer {
 	struct png_worker png;
 
 	/* The analyzer's. */
-	bool has_thread, has_added, told_of_stall;
+	bool has_thread, has_added, has_logged_stall;
 	struct watchdog watchdog;
 
 	/* The thread's. */
 	const struct config *config;
 	struct recording *recording;
-	bool is_kept, has_pruned, told_of_drops;
+	bool is_kept, has_pruned, has_logged_drops;
 	int capture_number;
 	struct leak_check leak_check;
 	char options_text[CONFIG_DESCRIPTION_BYTES];

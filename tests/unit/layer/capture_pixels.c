@@ -17,7 +17,7 @@ static uint32_t rgb_of(VkFormat format, VkColorSpaceKHR space, size_t bytes, uin
 	struct raw_image image = {
 		pixel_layout_of(format), colour_space_of(space), VK_SURFACE_TRANSFORM_IDENTITY_BIT_KHR, { 2, 1 }, pixels
 	};
-	uint8_t *rgb = pixels_to_rgb(&image, 200);
+	uint8_t *rgb = capture_pixels_to_rgb(&image, 200);
 	uint32_t second = rgb[3] << 16 | rgb[4] << 8 | rgb[5];
 
 	assert_int_equal(rgb[0] | rgb[1] | rgb[2], 0);
@@ -122,7 +122,7 @@ TEST(every_transform_is_undone)
 		for (int at = 0; at < 6; at++)
 			pixels[4 * at] = stored[i][at];
 
-		uint8_t *rgb = pixels_to_rgb(&image, 200);
+		uint8_t *rgb = capture_pixels_to_rgb(&image, 200);
 
 		for (int at = 0; at < 6; at++)
 			assert_int_equal(rgb[3 * at], 'a' + at);

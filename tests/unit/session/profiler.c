@@ -48,7 +48,7 @@ static void catch_up(void)
 {
 	for (int64_t now_ns = clock_now_ns(); profiler.done_until_ns < now_ns; usleep(1000)) {
 		assert_true(clock_now_ns() < now_ns + PATIENCE_NS);
-		profiler_hurry(&profiler);
+		profiler_flush(&profiler);
 	}
 }
 
@@ -89,7 +89,7 @@ TEST(nothing_is_started_or_loaded_while_it_is_off)
 	apply(0);
 	shot_take();
 	profiler_offer(&profiler, &shot);
-	profiler_hurry(&profiler);
+	profiler_flush(&profiler);
 	assert_false(profiler_take(&profiler, &(struct sample){ 0 }));
 	assert_int_equal(profiler_take_lost(&profiler), 0);
 	assert_int_equal(profiler.done_until_ns, INT64_MAX);
