@@ -15,7 +15,7 @@ if is_variable('layer32')
   layers += {'x86': {'bits': 32, 'built': layer32[0].full_path(), 'installed': library_folder / '32' / 'libVkLayer_culprit.so'}}
 endif
 
-# Those of a layer that an earlier configuration built must go.
+# Remove the manifests of an earlier configuration, which may name a layer that is no longer built.
 run_command('rm', '-rf', meson.project_build_root() / 'share' / 'vulkan', check: true)
 
 foreach family, library : layers

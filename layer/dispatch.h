@@ -1,9 +1,9 @@
-/* The functions of the next layer down. One that it lacks is NULL. */
+/* The dispatch tables, which hold the next layer's functions. A function that the next layer lacks is NULL. */
 #pragma once
 
 #include "layer/newer_vulkan.h"
 
-/* KNOWN(name) has a PFN_ type in the oldest headers that we build with; TYPED(name, type) brings its own. */
+/* KNOWN(name) has a PFN_ type in the oldest supported Vulkan headers. TYPED(name, type) names its own type. */
 #define INSTANCE_FUNCTIONS(KNOWN, TYPED) \
 	KNOWN(CmdBeginDebugUtilsLabelEXT) \
 	KNOWN(CmdEndDebugUtilsLabelEXT) \
@@ -209,7 +209,7 @@ struct device_dispatch {
 void dispatch_load_instance(struct instance_dispatch *vk, VkInstance handle, PFN_vkGetInstanceProcAddr find);
 void dispatch_load_device(struct device_dispatch *vk, VkDevice handle, PFN_vkGetDeviceProcAddr find);
 
-/* Each file of hooks lists its own, ending with an empty entry. */
+/* Each file of hooks defines an array of these, which ends with an empty entry. */
 struct hook {
 	const char *name;
 	PFN_vkVoidFunction function;
@@ -225,15 +225,15 @@ struct hook {
 extern const struct hook instance_hooks[], surface_hooks[];
 extern const struct hook count_hooks[], device_hooks[], name_hooks[], pipeline_hooks[], present_hooks[],
 	resource_hooks[], submit_hooks[], swapchain_hooks[], wait_hooks[];
-/* Only while command buffers are followed. */
+/* These hooks are handed out only while `counts`, `zones` or `counters` is on. */
 extern const struct hook buffer_hooks[], counting_hooks[], timing_hooks[], zone_hooks[];
 
-/* "VK_ERROR_DEVICE_LOST" */
+/* Each returns the name of the enumerator, such as "VK_ERROR_DEVICE_LOST". */
 const char *result_name(VkResult result);
 const char *format_name(VkFormat format);
 const char *color_space_name(VkColorSpaceKHR color_space);
 
-/* The first structure of that type in a pNext chain; NULL if there is none. */
+/* Returns the first structure of that type in a pNext chain, or NULL. */
 static inline const void *chain_find(const void *chain, VkStructureType type)
 {
 	const VkBaseInStructure *node = chain;

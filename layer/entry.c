@@ -19,7 +19,7 @@ static PFN_vkVoidFunction find_hook(const struct hook *table, const char *name)
 	return table->function;
 }
 
-/* By default no command that the game records passes through us. */
+/* By default, no vkCmd* function is hooked. */
 static PFN_vkVoidFunction find_buffer_hook(const char *name)
 {
 	const struct inspection *inspection = settings_inspection();

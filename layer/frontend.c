@@ -22,8 +22,8 @@ static struct {
 	struct frontend table;
 	bool has_session;
 	_Atomic bool is_stopped;
-	/* Our threads hold these for reading, and take them in this order. The second is apart so that a rebuild of the
-	 * swapchain need not wait for the HUD's pipeline to compile. */
+	/* Culprit's threads hold these locks for reading, and take them in this order. Swapchains have their own lock, so
+	 * that the game need not wait for the HUD's pipeline to compile when it rebuilds a swapchain. */
 	pthread_rwlock_t devices_lock, swapchains_lock;
 	struct capture_job capture;
 } vulkan = { .devices_lock = PTHREAD_RWLOCK_INITIALIZER, .swapchains_lock = PTHREAD_RWLOCK_INITIALIZER };
@@ -60,7 +60,7 @@ static void unlock_both(void)
 	pthread_rwlock_unlock(&vulkan.devices_lock);
 }
 
-/* NULL if it is gone, or its device is lost. */
+/* Returns NULL if the swapchain has been destroyed, or its device is lost. */
 static struct swapchain *find_swapchain(uint32_t serial)
 {
 	struct swapchain_walk walk = { 0 };
@@ -78,7 +78,7 @@ static bool take_results(const struct gpu_results *results)
 	struct gpu_batch batch;
 	bool needs_update = false;
 
-	/* It is held for writing only for a moment, and the results keep. */
+	/* If the game is destroying a device, the results are left for the next round. */
 	if (pthread_rwlock_tryrdlock(&vulkan.devices_lock) == 0) {
 		for (struct device *device; (device = handle_map_next(&devices, &cursor));) {
 			for (struct queue *queue = device->queues; queue < device->queues + device->queue_count; queue++) {
@@ -213,7 +213,7 @@ static void stop(void)
 	if (pthread_rwlock_timedwrlock(&vulkan.devices_lock, &deadline) != 0)
 		return;
 	pthread_rwlock_rdlock(&vulkan.swapchains_lock);
-	/* A software driver compiles the HUD's shaders in their first draw, with a compiler that exit takes apart. */
+	/* A software driver compiles the HUD's shaders in their first draw, and exit handlers destroy its compiler. */
 	for (const struct swapchain *swapchain; (swapchain = swapchain_next(&walk));)
 		if (device_is_software(swapchain->device) && !swapchain->device->lost)
 			hud_surface_settle(swapchain->hud);

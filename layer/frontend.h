@@ -1,15 +1,14 @@
-/* Vulkan's side of session/frontend.h. All that Culprit's threads do with devices and swapchains goes through here,
- * under locks that keep the game from destroying them meanwhile. */
+/* The Vulkan implementation of session/frontend.h. The session's threads reach devices and swapchains only through this
+ * module, under locks that keep the game from destroying them meanwhile. */
 #pragma once
 
 #include "layer/objects.h"
 
-/* For each instance that is admitted. Creates the session the first time. False if the layer is to do nothing. */
+/* Call for each admitted instance. The first call creates the session. Returns false if the layer must stay off. */
 bool frontend_prepare(void);
 
-/* From the return of the first until the second, none of our threads uses a device. For taking one out of `devices`. */
+/* Between these two calls, none of the session's threads uses a device, so a device can be removed from `devices`. */
 void frontend_pause(void);
 void frontend_resume(void);
-/* Takes the swapchain out of its device's map once none of our threads uses it, and returns it. NULL if it is unknown.
- */
+/* Waits until no session thread uses swapchains, then removes this one from its device and returns it, or NULL. */
 struct swapchain *frontend_remove_swapchain(struct device *device, VkSwapchainKHR handle);

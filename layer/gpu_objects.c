@@ -8,7 +8,7 @@
 
 VkResult gpu_null_on_failure(VkResult result, void *made)
 {
-	/* All handles that are not dispatchable are as wide. */
+	/* Every non-dispatchable handle has 64 bits. */
 	if (result != VK_SUCCESS)
 		memset(made, 0, sizeof(uint64_t));
 	return result;
@@ -19,7 +19,7 @@ bool gpu_await(const struct device *device, VkFence fence, int64_t timeout_ns)
 	int64_t deadline_ns = clock_now_ns() + timeout_ns;
 	VkResult result = device->vk.WaitForFences(device->handle, 1, &fence, VK_TRUE, (uint64_t)timeout_ns);
 
-	/* A wait can run out of memory, which says nothing of the fence. */
+	/* The wait can fail for lack of memory. The fence is then polled instead. */
 	while (result != VK_SUCCESS && result != VK_ERROR_DEVICE_LOST) {
 		if (clock_now_ns() >= deadline_ns)
 			return false;
@@ -35,7 +35,7 @@ VkResult gpu_allocate(const struct device *device, const VkMemoryRequirements *n
 	const VkPhysicalDeviceMemoryProperties *offer = &device->caps.memory;
 	VkMemoryAllocateInfo info = { .sType = VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = needs->size };
 
-	/* Types are listed plainest first, so the first that fits has no property that needs a feature. */
+	/* Types with fewer properties come first, so the first match has no property that needs a device feature. */
 	for (; info.memoryTypeIndex < offer->memoryTypeCount; info.memoryTypeIndex++)
 		if (needs->memoryTypeBits >> info.memoryTypeIndex & 1 &&
 		    (offer->memoryTypes[info.memoryTypeIndex].propertyFlags & properties) == properties)
@@ -64,7 +64,7 @@ VkResult mapped_buffer_init(const struct device *device, struct mapped_buffer *m
 
 	TRY(gpu_create_buffer(device, size_bytes, usage, required, preferred, &mapped->buffer, &mapped->memory));
 	TRY(device->vk.MapMemory(device->handle, mapped->memory, 0, VK_WHOLE_SIZE, 0, &mapped->data));
-	/* With no address space left, newer lavapipes succeed, and pass on the failure of their mmap as the address. */
+	/* With no address space left, newer lavapipes report success and give MAP_FAILED as the address. */
 	if (mapped->data == MAP_FAILED)
 		mapped->data = NULL;
 	return mapped->data ? VK_SUCCESS : VK_ERROR_MEMORY_MAP_FAILED;

@@ -1,5 +1,5 @@
-/* Our state for a few long-lived handles. Any thread, and no lock: a node is never unlinked, only used again.
- * Starts zeroed. Keeping a value alive while another thread uses it is the caller's business. */
+/* Maps a few long-lived handles to Culprit's state. Any thread may use a map without a lock, because nodes are reused
+ * and never unlinked. Starts zeroed. The caller must keep a value alive while other threads use it. */
 #pragma once
 
 #include <stdatomic.h>
@@ -17,11 +17,11 @@ struct handle_map {
 	_Atomic(struct handle_node *) first;
 };
 
-/* False if out of memory. */
+/* Returns false if out of memory. */
 bool handle_map_add(struct handle_map *map, uint64_t key, void *value);
-/* Returns the value; NULL if there was none. */
+/* Returns the removed value, or NULL if the key was not in the map. */
 void *handle_map_remove(struct handle_map *map, uint64_t key);
-/* Only once no other thread can reach the map. Passes each value that is left to `destroy`. */
+/* Call only once no other thread can reach the map. Passes each remaining value to `destroy`. */
 void handle_map_finish(struct handle_map *map, void (*destroy)(void *value));
 
 static inline void *handle_map_find(struct handle_map *map, uint64_t key)
@@ -32,7 +32,7 @@ static inline void *handle_map_find(struct handle_map *map, uint64_t key)
 	return NULL;
 }
 
-/* Walks the values: `*cursor` starts as NULL, and NULL comes back at the end. */
+/* Returns the next value, or NULL at the end. `*cursor` must start as NULL. */
 void *handle_map_next(struct handle_map *map, struct handle_node **cursor);
 
 /* An instance shares its first word with its physical devices, and a device with its queues. */

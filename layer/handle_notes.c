@@ -5,7 +5,7 @@
 #include "base/sparse.h"
 
 #define PROBES 16
-/* Level 0 is the table's own array, and the overflows follow. Each is four times the last, up to 4 MiB. */
+/* Level 0 is the table's own array, and the overflows follow. Each level is four times larger, up to 4 MiB. */
 #define LEVELS (1 + HANDLE_NOTES_OVERFLOWS)
 #define LEVEL_BITS_MAX 18
 
@@ -14,7 +14,7 @@ static size_t slot_count(size_t level)
 	return (size_t)1 << MIN(HANDLE_NOTES_BITS + 2 * level, LEVEL_BITS_MAX);
 }
 
-/* NULL past the last level that exists. */
+/* Returns NULL if the level has not been mapped. */
 static struct handle_note *notes_of(struct handle_notes *table, size_t level)
 {
 	if (level == 0)
@@ -54,7 +54,7 @@ static struct handle_note *claim(struct handle_note *notes, size_t level, uint64
 	return NULL;
 }
 
-/* NULL if out of memory. Another thread may be making the same level. */
+/* Returns NULL if out of memory. Another thread may be mapping the same level. */
 static struct handle_note *make_level(struct handle_notes *table, size_t level)
 {
 	size_t bytes = slot_count(level) * sizeof(struct handle_note);

@@ -1,8 +1,8 @@
-/* A number for each of many short-lived handles. Any thread, and no lock, but one thread at a time for each handle.
- * Starts zeroed.
+/* A hash table that stores one number, a note, for each of many short-lived handles. Any thread may use it without a
+ * lock, but only one thread at a time may use each handle. Starts zeroed.
  *
- * A table is filled in one of two ways. With handle_notes_set its memory is fixed, and a note that finds no room is not
- * kept. With handle_notes_add it grows to hold over 500,000 notes, and knows whether any is missing. */
+ * Fill a table with only one of two functions. handle_notes_set uses fixed memory, and drops a note that does not fit.
+ * handle_notes_add grows the table to over 500,000 notes, and counts the notes that it drops. */
 #pragma once
 
 #include <stdatomic.h>
@@ -17,22 +17,22 @@ struct handle_notes {
 		_Atomic uint64_t handle;
 		_Atomic uint64_t value;
 	} notes[1 << HANDLE_NOTES_BITS];
-	/* Each array takes the notes that found no room in those before. NULL until the first such note. */
+	/* Each array takes the notes that did not fit in the earlier arrays. It is NULL until the first such note. */
 	_Atomic(struct handle_note *) overflows[HANDLE_NOTES_OVERFLOWS];
 	_Atomic uint32_t missing; /* Handles that handle_notes_add could not keep, and that have not been taken. */
 };
 
-/* False if there was no room. */
+/* Returns false if there was no room. */
 bool handle_notes_set(struct handle_notes *table, uint64_t handle, uint64_t value);
-/* For a hook that creates an object, since it may map memory. False if there was no room. */
+/* May map memory, so it is only for hooks that create an object. Returns false if there was no room. */
 bool handle_notes_add(struct handle_notes *table, uint64_t handle, uint64_t value);
 /* Frees what handle_notes_add has mapped, once no other thread can reach the table. */
 void handle_notes_finish(struct handle_notes *table);
 
-/* Does nothing if there is no note. */
+/* Does nothing if the handle has no note. */
 void handle_notes_replace(struct handle_notes *table, uint64_t handle, uint64_t value);
-/* These give 0 if there is no note. */
+/* Both return 0 if the handle has no note. handle_notes_take also removes the note. */
 uint64_t handle_notes_get(struct handle_notes *table, uint64_t handle);
 uint64_t handle_notes_take(struct handle_notes *table, uint64_t handle);
-/* Of all the values. It reads the whole table, so it is not for a hook. */
+/* Returns the sum of all notes. It reads the whole table, so hooks must not call it. */
 uint64_t handle_notes_sum(struct handle_notes *table);

@@ -1,4 +1,4 @@
-/* Vulkan's headers, and stand-ins for the few newer calls that we time: games newer than our headers do load us. */
+/* Includes Vulkan's headers, and declares the newer calls and structures that games may use and old headers lack. */
 #pragma once
 
 #define VK_NO_PROTOTYPES
@@ -14,7 +14,7 @@
 #define PRESENT_MODE_FIFO_LATEST_READY 1000361000
 #define STRUCTURE_TYPE_PRESENT_ID_2 1000479001
 
-/* The calls that we only pass on take their structures as plain pointers. */
+/* Calls that are only passed on take their structures as plain pointers. */
 typedef VkResult(VKAPI_PTR *plain_call)(VkDevice device, const void *info);
 typedef void(VKAPI_PTR *plain_command)(VkCommandBuffer commands, const void *info);
 typedef VkResult(VKAPI_PTR *plain_list_call)(VkDevice device, uint32_t count, const void *infos);
@@ -77,7 +77,7 @@ struct memory_map_info {
 
 typedef VkResult(VKAPI_PTR *map_memory2_call)(VkDevice device, const struct memory_map_info *info, void **data);
 
-/* VkXcbSurfaceCreateInfoKHR and its like, which spares us the headers of the window systems. */
+/* VkXcbSurfaceCreateInfoKHR and its relatives, declared here so that no window system's headers are needed. */
 struct xcb_surface_info {
 	VkStructureType type;
 	const void *next;

@@ -1,7 +1,7 @@
-/* Our state for the game's instances, devices, queues and swapchains.
+/* Culprit's state for the game's instances, devices, queues and swapchains.
  *
- * The game's threads find these with no lock, since Vulkan forbids destroying an object that is in use. Our own threads
- * use them only inside frontend.c, which makes destruction wait for them. */
+ * The game's threads find these with no lock, since Vulkan forbids destroying an object that is in use. The session's
+ * threads use them only through frontend.c, which makes destruction wait. */
 #pragma once
 
 #include "layer/cmdbuf/counted.h"
@@ -22,12 +22,12 @@
 /* How the HUD is blended into a swapchain image. */
 enum hud_method {
 	HUD_BY_NOTHING,
-	HUD_BY_QUAD,    /* The blending hardware, which is right only for plain sRGB. */
+	HUD_BY_QUAD,    /* Hardware blending, which is correct only for plain sRGB. */
 	HUD_BY_STORAGE, /* A compute shader, on the image itself. */
 	HUD_BY_COPY,    /* A compute shader, on a copy of the HUD's rectangle that is then copied back. */
 };
 
-/* What is behind a surface. The part for another window system is zero. */
+/* The window behind a surface. Only the member for its window system is set. */
 struct native_window {
 	uint32_t x11;
 	struct wayland_window wayland;
@@ -36,11 +36,11 @@ struct native_window {
 struct instance {
 	VkInstance handle;
 	struct instance_dispatch vk;
-	bool active; /* If not, we only pass calls on. */
+	bool active; /* If false, calls are only passed on. */
 	uint32_t api_version;
 	bool has_properties2_extension;
 	char app[VK_MAX_DESCRIPTION_SIZE], engine[VK_MAX_DESCRIPTION_SIZE];
-	struct handle_map surfaces; /* Of struct native_window. */
+	struct handle_map surfaces; /* Maps each surface to its struct native_window. */
 };
 
 struct queue {
@@ -55,7 +55,7 @@ struct queue {
 	struct step_log *step_log; /* NULL without zones or counters. */
 };
 
-/* What the physical device and the game's request leave us to work with. */
+/* What the physical device supports, and what is enabled on the device. */
 struct device_caps {
 	VkPhysicalDeviceProperties properties;
 	VkPhysicalDeviceMemoryProperties memory;
@@ -63,10 +63,10 @@ struct device_caps {
 	PFN_vkGetPhysicalDeviceMemoryProperties2 read_budget; /* NULL without VK_EXT_memory_budget. */
 	struct gpu_address address;
 	bool calibrates;
-	bool gives_feedback; /* On the making of pipelines. */
+	bool gives_feedback; /* Pipeline creation feedback is enabled. */
 	bool has_hardware_counters;
-	bool waits_for_presents; /* Our own thread may. */
-	bool gives_present_ids;  /* We do, since the game has not asked to. */
+	bool waits_for_presents; /* The display thread may call vkWaitForPresentKHR. */
+	bool gives_present_ids;  /* Culprit adds present ids, since the game has not enabled them. */
 	bool is_group;
 };
 
@@ -75,25 +75,25 @@ struct device {
 	VkPhysicalDevice physical;
 	struct instance *instance;
 	PFN_vkSetDeviceLoaderData set_loader_data;
-	struct queue *queues; /* Those for graphics come first. The very first is taken for the main one. */
+	struct queue *queues; /* Graphics queues come first. The first queue is taken to be the main one. */
 	uint32_t queue_count;
 	_Atomic bool lost, presented;
 	struct handle_map swapchains;
-	_Atomic uint32_t swapchain_seekers; /* Threads that may have found a swapchain, and do not yet hold it. */
+	_Atomic uint32_t swapchain_seekers; /* Threads in swapchain_hold that have yet to count as holders. */
 	_Atomic(VkSemaphore) discarded_semaphores[DISCARDED_SEMAPHORES_MAX]; /* See pre_present_submit.h. */
 	_Atomic uint32_t discarded_count;
 	bool has_imageless_framebuffers;
-	struct handle_map widened_images; /* With those: the images that have usages of ours, and their swapchains. */
+	struct handle_map widened_images; /* Maps images with added usages to swapchains, for imageless framebuffers. */
 	struct device_dispatch vk;
 	struct device_caps caps;
-	struct hud_pipeline *hud_pipelines; /* The session thread's. */
-	_Atomic int64_t allocated_bytes;    /* Of device-local memory. */
+	struct hud_pipeline *hud_pipelines; /* Used only on the session thread. */
+	_Atomic int64_t allocated_bytes;    /* Device-local memory only. */
 	struct handle_notes allocation_bytes;
 	struct handle_notes fence_submitted_ns;
 	struct signals signals;
 	_Atomic uint64_t sleep_semaphore, sleep_value; /* The signal that ends the latest vkLatencySleepNV. */
 	struct object_counts counts;
-	/* Only while command buffers are followed. */
+	/* The members below are set only while `counts`, `zones` or `counters` is on. */
 	struct counted_dispatch counted_vk;
 	struct handle_notes command_pools;
 	struct uploads *uploads;
@@ -110,20 +110,20 @@ struct swapchain {
 	VkFormat format;
 	const struct colour_space *space;
 	VkSurfaceTransformFlagBitsKHR transform;
-	VkExtent2D extent; /* Of its images, which may lie on their side. */
+	VkExtent2D extent; /* The size of the images, before any rotation is undone. */
 	VkImageUsageFlags game_usage, added_usage;
 	bool takes_quad;
 	enum hud_method compute_method;
 	VkImage images[HUD_IMAGES_MAX];
 	uint32_t image_count;
-	char no_hud_because[160]; /* Empty if it can have one. */
+	char no_hud_because[160]; /* Empty if the HUD can be drawn. */
 	char no_capture_because[160];
 	_Atomic bool retired;
 	VkPresentModeKHR present_mode;
 	bool has_our_mode;
 	struct pacer pacer;
 	struct display_log display;
-	/* What its presents have shown. */
+	/* The present hook records the last presenting queue, and a bit for each image that has been presented. */
 	_Atomic(struct queue *) queue;
 	_Atomic uint32_t presented_images;
 	_Atomic uint32_t holders;
@@ -145,7 +145,7 @@ static inline struct device *device_of(const void *device_or_queue)
 	return handle_map_find(&devices, dispatch_key(device_or_queue));
 }
 
-/* NULL if it is not known, and then its calls are only timed. */
+/* Returns NULL for an unknown queue, whose calls are only timed on the CPU. */
 static inline struct queue *queue_of(struct device *device, VkQueue handle)
 {
 	for (uint32_t i = 0; i < device->queue_count; i++)
@@ -154,7 +154,7 @@ static inline struct queue *queue_of(struct device *device, VkQueue handle)
 	return NULL;
 }
 
-/* Makes our threads let go of the devices that the game left behind when it destroyed their instance. */
+/* Stops Culprit's threads from using the devices that the game left behind when it destroyed their instance. */
 void device_abandon_all(const struct instance *instance);
 void device_report_loss(struct device *device);
 
@@ -166,14 +166,14 @@ static inline VkResult device_checked(struct device *device, VkResult result)
 	return result;
 }
 
-/* Whether its driver draws on the processor. */
+/* Returns whether the driver renders on the CPU. */
 static inline bool device_is_software(const struct device *device)
 {
 	return device->caps.properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU;
 }
 
-/* Keeps our state for a swapchain from being freed, even by a game that destroys the swapchain during a call on it.
- * NULL if it is not known. Never waits. */
+/* Keeps the swapchain's state from being freed until swapchain_release, even if the game destroys the swapchain during
+ * a call on it. Returns NULL for an unknown swapchain. Never waits. */
 static inline struct swapchain *swapchain_hold(struct device *device, VkSwapchainKHR handle)
 {
 	device->swapchain_seekers++;
@@ -191,22 +191,22 @@ static inline void swapchain_release(struct swapchain *swapchain)
 	swapchain->holders--;
 }
 
-/* For one that has been taken out of its device's map. Once this is false, no thread can reach it. */
+/* For a swapchain that has been removed from its device's map. Once this returns false, no thread can reach it. */
 static inline bool swapchain_may_be_held(const struct swapchain *swapchain)
 {
-	/* In this order, since a seeker becomes a holder. */
+	/* The order matters, since a seeker becomes a holder. */
 	return swapchain->device->swapchain_seekers || swapchain->holders;
 }
 
-/* Whether just one swapchain is in use, in the whole process. */
+/* Returns whether the process has at most one swapchain in use. */
 static inline bool swapchain_is_alone(void)
 {
 	return atomic_load_explicit(&swapchains_in_use, memory_order_relaxed) <= 1;
 }
 
-/* It will present no more. Accepts NULL. */
+/* Marks a swapchain that will not be presented again. Accepts NULL. */
 void swapchain_retire(struct swapchain *swapchain);
-/* For one that the game left behind. Takes a struct swapchain. */
+/* Frees the state of a struct swapchain that the game never destroyed. */
 void swapchain_abandon(void *swapchain);
 
 /* Starts zeroed. */
@@ -215,5 +215,5 @@ struct swapchain_walk {
 	struct handle_node *device_at, *swapchain_at;
 };
 
-/* Walks the swapchains of all devices; NULL at the end. Only while none can be destroyed. */
+/* Returns the next swapchain of any device, or NULL at the end. Call only while no swapchain can be destroyed. */
 struct swapchain *swapchain_next(struct swapchain_walk *walk);

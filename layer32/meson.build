@@ -1,7 +1,7 @@
 executable('trial', 'trial_main.c', '../cli/doctor/trial.c',
   dependencies: [base, libdl, vulkan_headers],
   build_by_default: false)
-# Only so that the linters know how it is compiled.
+# This target exists only to give the linters a compile command for inputs.c.
 executable('inputs', 'inputs.c', dependencies: inih, build_by_default: false)
 
 # Meson builds for one machine at a time, so the 32-bit layer is a build of this same project inside this one.
@@ -23,7 +23,7 @@ layer32_options = ['-Dlayer_only=true']
 foreach name : ['optimization', 'debug', 'werror', 'b_lto', 'b_ndebug', 'font']
   layer32_options += '-D@0@=@1@'.format(name, get_option(name))
 endforeach
-# Last, since some distributions' flags hold -m64.
+# -m32 comes last, since some distributions' flags hold -m64.
 foreach name : ['c_args', 'c_link_args']
   layer32_options += '-D@0@=@1@'.format(name, get_option(name) + ['-m32'])
 endforeach

@@ -14,7 +14,7 @@
 #include "session/imports.h"
 #include "session/oom_report.h"
 
-/* Found out once, for the process. */
+/* Read once for each process. */
 static struct {
 	char name[NAME_MAX + 1];
 	bool is_windows, is_disabled;
@@ -26,7 +26,7 @@ static void ignore(const char *problem)
 	(void)problem;
 }
 
-/* In silence: a program that is taken reads its options again, and hears of their faults then. */
+/* Logs nothing. An admitted program reads its options again, and any problems are logged then. */
 static void read_lists(void)
 {
 	struct config *config = malloc(sizeof(*config));
@@ -62,7 +62,7 @@ static void prepare(void)
 	process.is_windows = process_is_wine();
 	if (!getauxval(AT_SECURE))
 		read_lists();
-	/* The program may be one that the user has denied. */
+	/* After a failed allocation the deny list may be incomplete, and this program may belong on it. */
 	process.is_disabled = oom_report_is_pending();
 	if (process.is_disabled)
 		log_problem("the overlay is off: out of memory");
@@ -81,7 +81,7 @@ bool admission_grants(const char *engine)
 		exclusion_reason(&(struct program){ process.name, process.is_windows, engine }, &process.deny, &process.allow);
 	const char *notify_path = secure_getenv(RECORDING_NOTIFY_VARIABLE);
 
-	/* Whoever set its variables has fewer rights than it has, and could have us write files with them. */
+	/* The environment comes from a user with fewer rights, who could make Culprit write files with the program's. */
 	if (!reason && getauxval(AT_SECURE)) {
 		if (!atomic_flag_test_and_set(&has_reported))
 			log_problem("the overlay is off: %s is setuid, setgid or has file capabilities", process.name);

@@ -1,8 +1,7 @@
-/* Whether this program is one that Culprit takes. Any thread. The answer is for the process, and needs no session. */
+/* Decides whether Culprit runs in this program. Any thread may call it, with or without a session. */
 #pragma once
 
 #include <stdbool.h>
 
-/* For a graphics context with that engine's name. A program that is refused sees no trace of us; `culprit run` is told
- * why. */
+/* Returns whether a graphics context with that engine name gets the overlay. `culprit run` is notified of a refusal. */
 bool admission_grants(const char *engine);

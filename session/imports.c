@@ -18,9 +18,9 @@
 /* The linker's name. NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
 extern __attribute__((visibility("hidden"))) char __ehdr_start[];
 
-/* The beginnings of the names that a preloaded library may still replace, after any underscores. Memory passes between
- * us and the C library, which uses the process's allocator. Garbage collectors and sanitizers must hear of threads and
- * signal handlers. Our times are compared with the driver's. */
+/* Prefixes of the functions that a preloaded library may still replace, after any underscores. Memory passes between
+ * Culprit and the C library, which uses the process's allocator. Garbage collectors and sanitizers must see threads and
+ * signal handlers. Culprit's times are compared with the driver's. */
 static const char *const shared_with_game[] = {
 	"malloc",   "calloc",   "realloc",   "free",   "aligned_alloc", "posix_memalign",
 	"memalign", "pthread_", "sigaction", "clock_", "exit",          "cxa_",
@@ -36,7 +36,7 @@ static bool is_shared_with_game(const char *name)
 	return false;
 }
 
-/* 0 if the dynamic section has no such entry. */
+/* Returns 0 if the dynamic section has no such entry. */
 static uintptr_t dynamic_value(long tag)
 {
 	const ElfW(Dyn) *entry = _DYNAMIC;
@@ -54,7 +54,7 @@ static const void *dynamic_table(long tag)
 	return value ? __ehdr_start + (value >= base ? value - base : value) : NULL;
 }
 
-/* The version that the layer was linked against, such as "GLIBC_2.28". NULL if the symbol has none. */
+/* Returns the version that the layer was linked against, such as "GLIBC_2.28", or NULL if the symbol has none. */
 static const char *version_of(size_t symbol)
 {
 	const ElfW(Versym) *indices = dynamic_table(DT_VERSYM);
@@ -76,7 +76,7 @@ static const char *version_of(size_t symbol)
 	return NULL;
 }
 
-/* Both kinds of relocation begin alike. One that names an imported function holds just that function's address. */
+/* Rel and Rela entries begin alike. The target of an imported function's relocation holds just its address. */
 static void bind_table(void *libc, long table_tag, long bytes_tag, size_t entry_bytes)
 {
 	const ElfW(Sym) *symbols = dynamic_table(DT_SYMTAB);
@@ -126,7 +126,7 @@ bool imports_bind_to_libc(void)
 	bind_table(libc, DT_JMPREL, DT_PLTRELSZ,
 	           dynamic_value(DT_PLTREL) == DT_REL ? sizeof(ElfW(Rel)) : sizeof(ElfW(Rela)));
 	protect_relocated(PROT_READ);
-	/* The functions of libm were not found, and the game must not be told so. */
+	/* The look-ups of libm's functions failed. Clear the error, so that the game does not see it. */
 	dlerror();
 	return true;
 }

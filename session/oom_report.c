@@ -1,5 +1,4 @@
-/* The linker's --wrap leads the layer's own calls of these functions here, and nobody else's. meson.build lists them.
- */
+/* The linker's --wrap redirects only the layer's own allocations here. meson.build lists the wrapped functions. */
 #include "session/oom_report.h"
 
 #include <dirent.h>
@@ -13,7 +12,7 @@
 #include "base/log.h"
 #include "base/units.h"
 
-/* The time that the caller gets to log what it has lost. */
+/* How long the code whose allocation failed has to log a more specific line. */
 #define GRACE_NS (50 * NS_PER_MS)
 
 static _Atomic int64_t failed_at_ns;
@@ -32,7 +31,7 @@ bool oom_report_is_pending(void)
 	return failed_at_ns != 0;
 }
 
-/* Last of all at exit, since ending the recording allocates too. */
+/* Runs last at exit, since ending the recording allocates too. */
 __attribute__((destructor(101))) static void log_now(void)
 {
 	if (failed_at_ns && lines_before == log_count())

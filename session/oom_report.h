@@ -1,10 +1,10 @@
-/* Hears of each allocation that fails anywhere in the layer, so that code which goes on without the memory need not say
- * so itself. Any thread. */
+/* Notices every allocation that fails in the layer, so that code which carries on without the memory need not log the
+ * failure itself. Any thread. */
 #pragma once
 
 #include <stdbool.h>
 
-/* Whether one has failed since the last telling. */
+/* Returns whether an allocation has failed since the last call of oom_report_log that dealt with one. */
 bool oom_report_is_pending(void);
-/* Logs a line, once in a run, unless whoever met the failure has logged a better one. Never from a per-frame hook. */
+/* Logs a failed allocation, once in a run, unless another line has been logged since. Not for per-frame hooks. */
 void oom_report_log(void);

@@ -4,7 +4,7 @@
 
 #include "base/clock.h"
 
-/* Only for requests after which the process may end, so that no flood of others costs the run its summary. */
+/* Slots kept for requests after which the process may end, so that a flood of others cannot block the summary. */
 #define RESERVED_SLOTS 8
 
 static struct pending_request *enqueue(struct request_queue *queue, const struct request *request, int holders)

@@ -16,19 +16,19 @@
 enum request_kind {
 	REQUEST_NONE,
 	REQUEST_STATUS,
-	REQUEST_SYNC, /* Does nothing itself, so it completes when all before it is in the files. */
+	REQUEST_SYNC, /* Has no effect, and completes when all earlier events are in the files. */
 	REQUEST_FOCUS_LOST,
 	REQUEST_RECORD_START,
 	REQUEST_RECORD_TOGGLE,
 	REQUEST_CAPTURE_IMAGE, /* Brings the front end's image for the capture in progress. */
-	/* From here on, every frame so far is judged first. */
+	/* For the kinds from here on, every frame so far is judged first. */
 	REQUEST_RECORD_STOP,
 	REQUEST_SEGMENT,
 	REQUEST_CAPTURE,
-	/* From here on, the process may end next. */
+	/* After the kinds from here on, the process may end. */
 	REQUEST_DEVICE_DESTROYED,
 	REQUEST_DEVICE_LOST,
-	/* From here on, the run is summed up for the last time, unless the game survives its crash. */
+	/* The kinds from here on write the run's last summary, unless the game survives its crash. */
 	REQUEST_CRASH,
 	REQUEST_EXIT,
 };
@@ -48,7 +48,7 @@ static inline bool request_ends_run(enum request_kind kind)
 	return kind >= REQUEST_CRASH;
 }
 
-/* The run so far. */
+/* The statistics of the run so far. */
 struct run_status {
 	uint64_t frames, stutters;
 	int64_t length_ns;
@@ -61,11 +61,11 @@ struct run_status {
 struct request {
 	enum request_kind kind;
 	union {
-		char segment[NOTE_TEXT_BYTES]; /* An empty name has the segment numbered. */
+		char segment[NOTE_TEXT_BYTES]; /* A segment with an empty name is given a number. */
 		struct crash crash;
 		struct {
 			uint32_t capture_id;
-			struct capture_image image; /* The pixels become the analyzer's. */
+			struct capture_image image; /* The analyzer frees the pixels. */
 		};
 		/* These are results. */
 		struct run_status status;
@@ -84,9 +84,9 @@ struct pending_request {
 	struct request request;
 	int64_t sent_ns;
 	struct request_queue *queue;
-	struct pending_request *next; /* One that is completed along with this, and gets its result. */
+	struct pending_request *next; /* A joined request, which is completed with this one and gets its result. */
 	_Atomic enum request_outcome outcome;
-	_Atomic int holders; /* Whoever handles it, and its sender if that waits. 0 while the slot is free. */
+	_Atomic int holders; /* Counts the handler, and the sender if it waits. 0 while the slot is free. */
 };
 
 /* Starts zeroed. */
@@ -98,20 +98,20 @@ struct request_queue {
 	struct pending_request slots[REQUESTS_MAX];
 };
 
-/* Does not wait. False if the queue is full or closed. */
+/* Does not wait. Returns false if the queue is full or closed. */
 bool requests_send(struct request_queue *queue, const struct request *request);
-/* Waits for the completion, and stores the result in `request`. After REQUEST_PENDING, it may yet be carried out. */
+/* Waits for completion, and stores the result in `request`. After a timeout, the request may still be carried out. */
 enum request_outcome requests_call(struct request_queue *queue, struct request *request, int64_t timeout_ns);
 
-/* The analyzer. The oldest request; NULL if none waits. */
+/* Analyzer only. Removes and returns the oldest request, or returns NULL. */
 struct pending_request *requests_take(struct request_queue *queue);
-/* The analyzer. Fails all later requests and those that wait, but for the ones after which the process may end. It
- * returns those, joined to `first`, which may be NULL. */
+/* Analyzer only. Fails all later requests, and all queued requests except those after which the process may end.
+ * Returns the latter, joined to `first`, which may be NULL. */
 struct pending_request *requests_close(struct request_queue *queue, struct pending_request *first);
 
-/* For whoever handles a request. These accept NULL. */
+/* These are for the thread that handles a request. Both accept NULL. */
 
-/* Returns one request that stands for both. The second must be a single one. If nobody waits for it, it is completed
- * at once instead, so that slow work keeps few slots. */
+/* Returns one request that stands for both. `second` must not be joined already. If no sender waits for `second`, it is
+ * completed at once instead, so that slow work occupies few slots. */
 struct pending_request *request_join(struct pending_request *first, struct pending_request *second);
 void request_complete(struct pending_request *pending, enum request_outcome outcome);

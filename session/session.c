@@ -1,17 +1,17 @@
 /* How a run ends. There is one mechanism: a request to the analyzer, which judges every frame so far and has the writer
  * write a summary. The thread that asks waits for the request's completion, for a second at most.
  *
- *   exit()                       Our exit handler calls end_run, which sends REQUEST_EXIT.
- *   The game's last thread ends  Our threads would keep the process alive, so the session's thread calls exit().
+ *   exit()                       Culprit's exit handler calls end_run, which sends REQUEST_EXIT.
+ *   The game's last thread ends  Culprit's threads would keep it alive, so the session thread calls exit().
  *   A fatal signal               The signal handler sends REQUEST_CRASH. The run goes on if the game survives.
- *   A device is lost or goes     The front end sends that request, since _exit may come next. The run goes on.
- *   fork()                       The child has none of our threads. Its session is over, and writes nothing.
- *   _exit(), or a kill           Nothing of ours runs. Readers use the last checkpoint; see analyzer/summaries.c.
+ *   A lost or destroyed device   The front end sends that request, since _exit may come next. The run goes on.
+ *   fork()                       The child has none of Culprit's threads. Its session is over, and writes nothing.
+ *   _exit(), or a kill           No code of Culprit runs. Readers use the last checkpoint; see analyzer/summaries.c.
  *
- * Exit handlers run last first, and ours must run before those with which the game and the driver take themselves
- * apart: other threads may still be drawing, and would crash if we kept the process alive after that. So the handler is
- * added at the first present, and again whenever a library may have added its own. Only its first call does anything,
- * and it frees nothing. */
+ * Exit handlers run in reverse order, and Culprit's must run before those that tear down the game and the driver. Other
+ * threads may still be drawing, and would crash if Culprit kept the process alive after that. So the handler is added
+ * at the first present, and again whenever a library may have added its own. Only its first call does anything, and it
+ * frees nothing. */
 #include "session/session.h"
 
 #include <sched.h>
@@ -33,15 +33,15 @@
 #define IDLE_WAKE_NS NS_PER_S
 #define EARLY_ROUNDS 32
 #define COMPILE_POLL_US 50
-/* In a whole run. Each adds an exit handler, which takes 32 bytes for good. */
+/* The limit is for the whole run. Each poll adds an exit handler, which takes 32 bytes permanently. */
 #define COMPILE_POLLS_MAX 10000
 
 enum stage {
 	STAGE_CREATED,
 	STAGE_OPEN,
 	STAGE_RUNNING,
-	STAGE_ENDED,     /* By end_run. The analyzer refuses requests from the last summary on. */
-	STAGE_ABANDONED, /* It has no threads: they could not start, or this is a forked child. */
+	STAGE_ENDED,     /* Set by end_run. The analyzer refuses requests after the last summary. */
+	STAGE_ABANDONED, /* There are no threads: they could not start, or this is a forked child. */
 };
 
 struct session {
@@ -49,7 +49,7 @@ struct session {
 	_Atomic int compiles;
 	cpu_set_t processors;
 
-	/* The session's thread's. */
+	/* Used only on the session thread. */
 	const struct config *config;
 	unsigned compile_polls;
 
@@ -63,7 +63,7 @@ struct session {
 	struct profiler profiler;
 };
 
-/* Hooks, exit handlers and signal handlers have no other way to find it. */
+/* Global, because hooks, exit handlers and signal handlers have no context argument. */
 static _Atomic(struct session *) current;
 
 static bool advance(struct session *session, enum stage from, enum stage to)
@@ -79,7 +79,7 @@ static void write_summary(struct session *session, struct request *request)
 		requests_call(&session->shared.requests, request, REQUEST_TIMEOUT_NS);
 }
 
-/* False if there is no run to end. */
+/* Returns false if there is no run to end. */
 static bool end_run(struct session *session)
 {
 	/* A child of clone() or vfork() has run no fork handler. */
@@ -139,8 +139,8 @@ void session_count_compiles(int change)
 		eventcount_notify(&current->shared.wakeup);
 }
 
-/* LLVM adds exit handlers in the middle of its first compile, and they free what that compile still uses. Ours waits
- * for the compile, so it must run first. Nothing tells us when one is added, so ours is added over and over. */
+/* LLVM adds exit handlers during its first compile, and they free memory that the compile still uses. Culprit's handler
+ * waits for the compile, so it must run first. Nothing signals a new handler, so Culprit's is added repeatedly. */
 static void readd_exit_handler_while_compiling(struct session *session)
 {
 	while (session->compiles && session->stage == STAGE_RUNNING && session->compile_polls < COMPILE_POLLS_MAX) {
@@ -150,7 +150,7 @@ static void readd_exit_handler_while_compiling(struct session *session)
 	}
 }
 
-/* The session's thread */
+/* The session thread */
 
 const struct painted_hud *session_take_hud(void)
 {
@@ -179,7 +179,7 @@ static void read_gpu(struct session *session)
 	}
 }
 
-/* This thread shares the game's descriptors, as calls to the driver need, and so do the game's exit handlers. */
+/* This thread shares the game's descriptors. Calls to the driver need them, and so do the game's exit handlers. */
 static void serve_frontend(struct session *session)
 {
 	struct session_shared *shared = &session->shared;
@@ -193,7 +193,7 @@ static void serve_frontend(struct session *session)
 		read_gpu(session);
 		shared->frontend->update();
 		capture_fetch_image(&session->analyzer.capture, shared, session->config->hdr_white_nits);
-		/* A driver or layer in C++ adds exit handlers as our calls first reach its parts. */
+		/* A driver or layer in C++ adds exit handlers when Culprit's calls first reach its static objects. */
 		if (round <= EARLY_ROUNDS || (round & (round - 1)) == 0)
 			atexit(on_exit_of_game);
 		eventcount_wait(&shared->wakeup, sequence, clock_now_ns() + IDLE_WAKE_NS);
@@ -206,12 +206,12 @@ static void serve_frontend(struct session *session)
 	}
 }
 
-/* The game pays for starting this one thread, which starts the others. */
+/* The game's thread starts only this thread, which starts the others. */
 static void run_session(void *context)
 {
 	struct session *session = context;
 
-	/* A thread inherits its maker's place and priority, and games pin and boost the one that presents. */
+	/* A thread inherits its creator's affinity and priority, and games pin and boost the presenting thread. */
 	sched_setaffinity(0, sizeof(session->processors), &session->processors);
 	sched_setscheduler(0, SCHED_OTHER, &(struct sched_param){ 0 });
 	/* The analyzer uses the writer and the painter from its first round, so they must be set up before it runs. */
@@ -225,8 +225,7 @@ static void run_session(void *context)
 
 /* The start of a run */
 
-/* Our static tables are large and mostly untouched. Where the kernel gives huge pages unasked, each would cost 2 MiB.
- */
+/* The static tables are large and mostly untouched. With transparent huge pages, each would cost 2 MiB. */
 static void keep_tables_sparse(void)
 {
 	/* The linker's names. NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */

@@ -1,39 +1,38 @@
-/* The run as a whole, as a front end sees it. A process has one session at a time. It owns Culprit's threads, which
- * start at the first present. session.c tells how a run ends.
+/* The session's interface for a front end. A process has one session at a time. The session owns Culprit's threads,
+ * which start at the first present. session.c explains how a run ends.
  *
- * The functions after session_create may be called on any thread, and only if that has succeeded. */
+ * The other functions may be called on any thread, but only after session_create has succeeded. */
 #pragma once
 
 #include "session/frontend.h"
 
-/* As the game and its driver give them; untrusted. */
+/* Untrusted text from the game and its driver. */
 struct session_names {
 	const char *app, *engine, *gpu, *driver;
 };
 
-/* On one of the game's threads, once admission.h has granted the program. Reads the options and the environment, and
- * starts nothing. The front end must outlive the session. False, after a line, if Culprit is to do nothing. */
+/* Call on a game thread, after admission_grants. Reads the options and the environment, and starts no thread. The front
+ * end must outlive the session. Logs a line and returns false if Culprit must stay off. */
 bool session_create(const struct frontend *frontend);
-/* For a front end that leaves before the process does, once none of its hooks runs. Ends the run and the threads, and
- * frees all. If a thread is stuck, returns false after some seconds, and no other session can be created. */
+/* For a front end that is unloaded before the process exits, once none of its hooks runs. Ends the run and frees
+ * everything. If a thread is stuck, returns false after some seconds, and no other session can be created. */
 bool session_destroy(void);
-/* Whether the run has ended, or this is a forked child of its process. */
+/* Returns whether the run has ended, or this process is a forked child. */
 bool session_is_over(void);
 
-/* At a present: the first before it is timed, the second after. Only the first call of each counts. */
+/* At a present, call session_open before timing begins, and session_start after. Only the first call of each counts. */
 void session_open(void);
 void session_start(const struct session_names *names);
 
-/* These wait, a second at most, until all so far is in the files, since the process may end next. The first is for a
- * device that has presented, while its results can still be taken. */
+/* These wait up to a second until everything so far is in the files, since the process may end next. Call
+ * session_device_destroyed for a device that has presented, while its GPU results can still be taken. */
 void session_device_destroyed(void);
 void session_device_lost(void);
 
-/* One thread at a time; these never wait. The painter's new picture, or NULL if there is none since the last. It stays
- * valid until it is released, and no other is painted before then. */
+/* Returns the painter's new picture, or NULL. The picture stays valid until session_release_hud, and no other is
+ * painted before then. Neither function waits. Only one thread at a time may call them. */
 const struct painted_hud *session_take_hud(void);
 void session_release_hud(void);
 
-/* Never waits. With 1 just before a software driver is given a draw for which it must compile our shaders, and with -1
- * once that is over. */
+/* Pass 1 just before a draw for which a software driver compiles the HUD's shaders, and -1 after it. Never waits. */
 void session_count_compiles(int change);

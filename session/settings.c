@@ -9,7 +9,7 @@
 
 _Static_assert(SWITCHES_MAX <= 32, "the switches fit in a word");
 
-/* `draft` is a copy of the options, which this spoils. */
+/* `draft` is a scratch copy of the options, which this function overwrites. */
 static void decide_inspection(struct settings *settings, struct config *draft)
 {
 	const struct config *loaded = &settings->loaded;
@@ -53,7 +53,7 @@ static struct config *begin_change(struct settings *settings)
 	return &settings->snapshots[i];
 }
 
-/* Puts the draft in force, and lets go of the lock. */
+/* Puts the draft in force, and releases the lock. */
 static void commit(struct settings *settings, struct config *draft, bool is_edit)
 {
 	uint32_t switches_on = 0;

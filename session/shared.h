@@ -11,16 +11,16 @@ struct session_shared {
 	struct run_info run;
 	void (*on_exit)(void);
 	void (*on_crash)(const struct crash *crash);
-	/* From the environment, which is read once on the game's thread, since getenv is not safe beside a setenv. */
+	/* Copied from the environment on the game's thread, since getenv is not safe beside a concurrent setenv. */
 	char notify_path[PATH_MAX], sensors_root[PATH_MAX];
 
 	struct thread_group threads;
-	struct eventcount wakeup;   /* The session's thread sleeps on this. */
-	_Atomic uint32_t swapchain; /* The one that the statistics follow. */
-	/* For the HUD, as in struct gpu_status. The session's thread reads them after each picture, for the next. */
+	struct eventcount wakeup;   /* The session thread sleeps on this. */
+	_Atomic uint32_t swapchain; /* The serial number of the swapchain that the statistics follow. */
+	/* As in struct gpu_status. The session thread updates these after each picture of the HUD, for the next picture. */
 	_Atomic int64_t vram_used_bytes, vram_budget_bytes;
 	_Atomic bool vram_counted;
-	struct stack_table stacks; /* The profiler fills it. */
+	struct stack_table stacks; /* Filled by the profiler. */
 	struct request_queue requests;
 	struct settings settings;
 };

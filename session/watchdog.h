@@ -1,10 +1,10 @@
-/* Tells how long another thread has made no progress. The analyzer polls it in each round. */
+/* Measures how long another thread has made no progress. The analyzer polls it in each round. */
 #pragma once
 
 #include "base/macros.h"
 #include "base/units.h"
 
-/* No more than this is counted of one pause between polls. A longer one may mean that the whole process stood still. */
+/* A pause between polls counts for this much at most. A longer pause may mean that the whole process was stopped. */
 #define WATCHDOG_PAUSE_MAX_NS (250 * NS_PER_MS)
 
 /* Starts zeroed. */

@@ -6,7 +6,7 @@
 
 #define GROUP_SIDE 8
 
-/* One use of the swapchain's image, and of the copy of it. */
+/* The latest access to the swapchain image, or to the copy of it. */
 struct image_state {
 	VkPipelineStageFlags stage;
 	VkAccessFlags access;

@@ -8,10 +8,10 @@ struct hud_blend {
 	const struct hud_pipeline *pipeline;
 	VkCommandBuffer commands;
 	VkImage image;
-	VkBuffer copy; /* Of the image under the HUD, for HUD_BY_COPY. */
+	VkBuffer copy; /* For HUD_BY_COPY: a copy of the pixels under the HUD. */
 	VkRect2D area;
 	float white;
 };
 
-/* The pipeline and the descriptors are bound already. */
+/* The caller must have bound the pipeline and the descriptors. */
 void hud_blend_record(const struct hud_blend *blend);

@@ -1,4 +1,4 @@
-/* Makes the HUD look the same whichever way the swapchain blends. One thread. */
+/* Makes the HUD look the same on _SRGB and UNORM swapchains. Used only on the session thread. */
 #pragma once
 
 #include <stddef.h>

@@ -7,7 +7,7 @@
 #include "layer/hud/surface.h"
 #include "layer/swapchain/swapchain_access.h"
 
-/* A game that rebuilds its swapchain again and again gets the line once. */
+/* Logs a reason only once in a row, since a game may rebuild its swapchain many times. */
 static void log_why_off(const struct swapchain *swapchain, const char *reason)
 {
 	static char last_reason[sizeof(swapchain->no_hud_because)];
@@ -33,7 +33,7 @@ struct hud_plan hud_output_plan(struct swapchain *swapchain)
 	const struct queue *queue = hud_surface_take_new_queue(swapchain);
 	enum hud_method method = queue ? swapchain_access_method(swapchain, queue) : HUD_BY_NOTHING;
 
-	/* A device with no queues has had its line. */
+	/* A device with no known queues has been logged already. */
 	if (method == HUD_BY_NOTHING && (queue || !swapchain->hud) && swapchain->device->queue_count)
 		log_why_off(swapchain, "the game presents from a queue that cannot draw on its images");
 	return (struct hud_plan){

@@ -10,13 +10,13 @@
 #include "session/session.h"
 
 #define FENCES 24
-/* Asking after a fence, and resetting it, are system calls in most drivers. So they are retired several at a time, once
- * enough have followed for these to be finished. */
+/* Querying and resetting a fence are system calls in most drivers. So fences are retired several at a time, once enough
+ * later submits have followed that they are likely to have signalled. */
 #define RETIRED_AT_ONCE 8
 #define FOLLOWING 4
 #define DRAIN_TIMEOUT_NS (5 * NS_PER_S)
 
-/* Besides a texture's index. */
+/* The values of `offer` and `shown` that are not a texture's index. */
 enum {
 	NO_TEXTURE = -1,
 	NO_OFFER = -2,
@@ -36,22 +36,22 @@ struct hud_queue_state {
 	_Atomic int offer;
 	_Atomic VkResult failure;
 	_Atomic enum first_draw first_draw;
-	/* One for each image, since only acquiring an image again shows that its present is done with the semaphore. */
+	/* One semaphore for each image, since only acquiring an image again shows that its present is done with it. */
 	VkSemaphore drawn[HUD_IMAGES_MAX];
 	VkFence fences[FENCES];
 
-	/* The session thread's. */
+	/* Used only on the session thread. */
 	uint64_t offered_serial; /* 0 while hidden. */
 	uint32_t offered_images;
 	bool has_reported_failure;
 	float offered_white;
 
-	/* The presenting thread's. Submits are counted from 1. */
+	/* Used only on the presenting thread. Submits are counted from 1. */
 	int shown;
 	uint64_t submitted, finished;
 	uint64_t texture_last_submit[2];
 	bool still_running;
-	bool is_compiling; /* As the session was last told. */
+	bool is_compiling; /* As last reported to session_count_compiles. */
 };
 
 static VkResult add_image(struct hud_queue_state *queue_state, uint32_t index)
@@ -96,7 +96,7 @@ static VkResult add_image(struct hud_queue_state *queue_state, uint32_t index)
 static VkResult add_images(struct hud_queue_state *queue_state)
 {
 	const struct swapchain *swapchain = queue_state->target.swapchain;
-	/* Where memory is allocated late, an image has none until it has been used. */
+	/* With deferred allocation, an image has no memory until the game has used it. */
 	uint32_t usable = (swapchain->flags & SWAPCHAIN_CREATE_DEFERRED_MEMORY) ? swapchain->presented_images : UINT32_MAX;
 
 	for (uint32_t index = 0; index < swapchain->image_count; index++)
@@ -116,7 +116,7 @@ static VkResult build(struct hud_queue_state *queue_state)
 	return VK_SUCCESS;
 }
 
-/* Replaces the offer. One that was never taken up is the session thread's again. */
+/* Replaces the offer. If the presenting thread never took the old texture, that texture becomes free. */
 static void make_offer(struct hud_queue_state *queue_state, int offer)
 {
 	int untaken = atomic_exchange(&queue_state->offer, offer);
@@ -131,7 +131,7 @@ static VkResult offer_picture(struct hud_queue_state *queue_state, const struct 
 	if (picture->serial + 1 == queue_state->offered_serial &&
 	    queue_state->target.images == queue_state->offered_images && white == queue_state->offered_white)
 		return VK_SUCCESS;
-	/* While the game presents from another queue, an offer would lie here and grow old. */
+	/* While the game presents from another queue, nothing takes the offer. Withdraw it, so that it is not stale. */
 	if (queue_state->texture_in_use[0] && queue_state->texture_in_use[1] && queue_state->offer >= 0) {
 		make_offer(queue_state, NO_OFFER);
 		queue_state->offered_images = 0;
@@ -203,7 +203,7 @@ static bool succeeds(struct hud_queue_state *queue_state, VkResult result)
 	return result == VK_SUCCESS;
 }
 
-/* Whether that submit has finished. A queue signals its fences in order, so then all before it have. */
+/* Returns whether that submit has finished. A queue signals fences in order, so all earlier ones are retired too. */
 static bool retire_up_to(struct hud_queue_state *queue_state, uint64_t submit)
 {
 	const struct device *device = queue_state->target.device;
@@ -224,7 +224,7 @@ static bool retire_up_to(struct hud_queue_state *queue_state, uint64_t submit)
 	return true;
 }
 
-/* Keeps fences free, and hands back a texture that no running submit uses. */
+/* Frees finished fences, and returns to the session thread any texture that no running submit uses. */
 static void reclaim_finished(struct hud_queue_state *queue_state)
 {
 	if (queue_state->is_compiling && retire_up_to(queue_state, 1))
@@ -297,7 +297,7 @@ void hud_queue_state_await_first_draw(const struct hud_queue_state *queue_state)
 {
 	const struct device *device = queue_state->target.device;
 
-	/* It only asks, since the presenting thread resets the fence once it has signalled. */
+	/* Polls instead of waiting, since the presenting thread resets the fence once it has signalled. */
 	for (int64_t deadline_ns = clock_now_ns() + DRAIN_TIMEOUT_NS; clock_now_ns() < deadline_ns; usleep(1000)) {
 		enum first_draw state = queue_state->first_draw;
 

@@ -1,13 +1,13 @@
-/* The HUD on one swapchain, as drawn from one queue. The session's thread fills one of two textures and offers it; the
- * presenting thread takes it up, and replays its commands at each present until the next offer. Neither waits for the
- * other. surface.h says who calls what. */
+/* The HUD on one swapchain, as drawn from one queue. The session thread fills one of two textures and offers it. The
+ * presenting thread takes the offer, and submits its commands at each present until the next offer. Neither thread
+ * waits for the other. surface.h says which thread calls each function. */
 #pragma once
 
 #include "layer/hud/hud_texture.h"
 
 struct hud_queue_state;
 
-/* NULL if out of memory. Any other failure comes out at the first showing. */
+/* Returns NULL if out of memory. hud_queue_state_show returns any other failure. */
 struct hud_queue_state *hud_queue_state_create(const struct swapchain *swapchain, const struct queue *queue,
                                                struct hud_pipeline *pipeline);
 VkResult hud_queue_state_show(struct hud_queue_state *state, const struct hud_picture *picture, float white);

@@ -8,7 +8,7 @@
 #include "layer/swapchain/orientation.h"
 #include "layer/swapchain/pixel_layout.h"
 
-/* Textures are larger than needed, so that a line of text that grows, or a row that comes, does not need a new one. */
+/* Textures are larger than needed, so that a longer line or an added row does not need a new texture. */
 #define CAPACITY_STEP 32
 #define COPY_USAGES \
 	(VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT)
@@ -118,7 +118,7 @@ static VkResult create_descriptors(struct hud_texture *texture, const struct hud
 	return VK_SUCCESS;
 }
 
-/* Never a power of two, for which lavapipe would compile the shaders again in the midst of a game. */
+/* Never returns a power of two, for which lavapipe would compile the shaders again in the middle of a game. */
 static uint32_t padded_size(uint32_t needed, uint32_t had)
 {
 	return MAX(had, (needed + CAPACITY_STEP - 1) / CAPACITY_STEP * CAPACITY_STEP + 1);
@@ -206,7 +206,7 @@ static VkResult record_draw(struct hud_texture *texture, const struct hud_target
 	return vk->EndCommandBuffer(texture->draws[image]);
 }
 
-/* Turns the picture as the game has turned its own, so that no shader need know. */
+/* Copies the picture to the staging buffer, rotated like the game's image, so that no shader handles rotation. */
 static void stage(const struct hud_texture *texture, const struct hud_target *target, const struct hud_picture *picture)
 {
 	const struct pixel_walk walk = orientation_walk(target->swapchain->transform, texture->area.extent);

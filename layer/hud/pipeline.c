@@ -37,7 +37,7 @@ struct compute_code {
 	size_t bytes;
 };
 
-/* A shader must name its image's format, unless the game has turned on a feature. BGRA has no such name. */
+/* A shader must name its storage image's format, unless the game enables a feature. BGRA has no such name. */
 static const struct compute_code *storage_code(VkFormat format)
 {
 	static const struct compute_code codes[] = {

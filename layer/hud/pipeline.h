@@ -12,12 +12,12 @@ struct hud_recipe {
 struct hud_pipeline {
 	struct hud_pipeline *next;
 	struct hud_recipe recipe;
-	VkResult result; /* Of building it. If that failed, the rest is not to be used. */
+	VkResult result; /* The result of building the pipeline. After a failure, the handles must not be used. */
 	_Atomic bool has_drawn;
 	VkSampler sampler;
-	VkDescriptorSetLayout set_layout; /* The picture, then what a compute shader blends into. */
+	VkDescriptorSetLayout set_layout; /* Binding 0 is the picture, and 1 is a compute shader's target. */
 	VkPipelineLayout layout;
-	VkRenderPass pass; /* Of a quad. */
+	VkRenderPass pass; /* Only for HUD_BY_QUAD. */
 	VkShaderModule shaders[2];
 	VkPipeline pipeline;
 };
@@ -34,9 +34,9 @@ static inline VkDescriptorType hud_target_descriptor(enum hud_method method)
 	return method == HUD_BY_STORAGE ? VK_DESCRIPTOR_TYPE_STORAGE_IMAGE : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER;
 }
 
-/* Any thread. Whether there is a shader for storage images of that format. */
+/* Returns whether there is a shader for storage images of that format. Any thread. */
 bool hud_pipeline_can_store(VkFormat format);
 
-/* The session's thread. Builds it at first use; the device keeps it. NULL if out of memory. */
+/* Session thread only. Builds the pipeline at first use, and keeps it in the device. Returns NULL if out of memory. */
 struct hud_pipeline *hud_pipeline_for(struct device *device, const struct hud_recipe *recipe);
 void hud_pipelines_destroy(struct device *device);

@@ -7,12 +7,12 @@
 #define QUEUE_STATES_MAX 8
 
 struct hud_surface {
-	/* Only ever added to. Queues share nothing, since nothing orders the work of one after that of another. */
+	/* Entries are never removed. Queues share no objects, since nothing orders one queue's work after another's. */
 	const struct queue *queues[QUEUE_STATES_MAX];
 	struct hud_queue_state *queue_states[QUEUE_STATES_MAX];
 	_Atomic uint32_t count;
 	_Atomic(const struct queue *) new_queue;
-	struct hud_queue_state *drawn; /* The presenting thread's. */
+	struct hud_queue_state *drawn; /* The state of the latest draw. Used only on the presenting thread. */
 };
 
 static struct hud_queue_state *queue_state_for(const struct hud_surface *surface, const struct queue *queue)

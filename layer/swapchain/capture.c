@@ -4,7 +4,7 @@
 #include "layer/swapchain/capture_copy.h"
 #include "layer/swapchain/orientation.h"
 
-/* If that swapchain is gone already, the largest window is the game's. 0 if there is none. */
+/* Returns the swapchain's window or, if the swapchain is gone, the largest window. Returns 0 if there is none. */
 static uint64_t find_window(uint32_t serial)
 {
 	struct swapchain_walk walk = { 0 };
@@ -23,7 +23,7 @@ static uint64_t find_window(uint32_t serial)
 	return window;
 }
 
-/* The window's newest swapchain that has been presented. */
+/* Returns the newest presented swapchain of the job's window, or NULL. */
 static struct swapchain *find_target(struct capture_job *job, uint32_t serial)
 {
 	struct swapchain_walk walk = { 0 };
@@ -37,7 +37,7 @@ static struct swapchain *find_target(struct capture_job *job, uint32_t serial)
 	return target;
 }
 
-/* NULL if a copy can be tried. */
+/* Returns NULL if a copy can be tried. */
 static const char *why_no_copy(const struct swapchain *swapchain)
 {
 	if (swapchain->no_capture_because[0])
@@ -49,7 +49,7 @@ static const char *why_no_copy(const struct swapchain *swapchain)
 	return NULL;
 }
 
-/* False while the copy is not ready. */
+/* Returns false while the copy is not ready. */
 static bool fetch(struct swapchain *target, uint32_t id, double hdr_white_nits, struct capture_image *image)
 {
 	const char *reason = why_no_copy(target);

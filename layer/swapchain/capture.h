@@ -1,5 +1,5 @@
-/* A capture's picture of the game's image, without the HUD. The session's thread prepares a copy, the next present
- * submits it, and the session's thread converts the result. Neither waits for the other. */
+/* Gets the game's image, without the HUD, for a capture. The session thread prepares a copy, the next present submits
+ * it, and the session thread converts the result. Neither thread waits for the other. */
 #pragma once
 
 #include "session/frontend.h"
@@ -9,9 +9,9 @@ struct capture_job {
 	uint32_t id;
 	uint64_t window; /* 0 until it is known. */
 	bool is_done;
-	bool holds_memory; /* If so, it needs updates even when no capture is wanted. */
+	bool holds_memory; /* If true, the job needs updates even when no capture is wanted. */
 };
 
-/* The front end's `capture`, while no swapchain can be destroyed. */
+/* Implements `capture` of struct frontend. Call only while no swapchain can be destroyed. */
 bool capture_job_update(struct capture_job *job, uint32_t id, uint32_t serial, double hdr_white_nits,
                         struct capture_image *image);

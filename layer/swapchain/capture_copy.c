@@ -9,14 +9,14 @@
 #include "layer/swapchain/capture_pixels.h"
 #include "layer/swapchain/pre_present_submit.h"
 
-/* After so many presents that could not use an offer, the game has moved to another queue. */
+/* After this many presents could not use an offer, it is rebuilt: the game has moved to another queue or image. */
 #define MISSES_MAX 4
 #define DRAIN_TIMEOUT_NS (5 * NS_PER_S)
 
 enum stage {
 	STAGE_IDLE,
 	STAGE_OFFERED,
-	STAGE_TAKEN, /* The presenting thread's, for the length of a submit. */
+	STAGE_TAKEN, /* The presenting thread is submitting the copy. */
 	STAGE_SUBMITTED,
 };
 
@@ -24,12 +24,12 @@ struct capture_copy {
 	struct device *device;
 	_Atomic enum stage stage;
 	_Atomic VkResult failure;
-	/* These last as long as the swapchain, since only acquiring an image again shows that its present is done with its
-	 * semaphore. */
+	/* One semaphore for each image. They last as long as the swapchain, since only acquiring an image again shows that
+	 * its present is done with the semaphore. */
 	VkSemaphore copied[HUD_IMAGES_MAX];
 	bool still_running;
 
-	/* Made for each offer, since a picture's worth of memory is too much to keep. */
+	/* These are created for each offer, since a whole image's memory is too much to keep. */
 	uint32_t capture_id, family;
 	_Atomic uint32_t misses;
 	struct mapped_buffer pixels;
@@ -70,7 +70,7 @@ static VkResult build_offer(struct capture_copy *copy, const struct swapchain *s
 		(size_t)swapchain->extent.width * swapchain->extent.height * pixel_layout_of(swapchain->format)->bytes;
 	VkFenceCreateInfo fence = { .sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO };
 	VkSemaphoreCreateInfo semaphore = { .sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO };
-	/* Where memory is allocated late, an image has none until it has been used. */
+	/* With deferred allocation, an image has no memory until the game has used it. */
 	uint32_t usable = (swapchain->flags & SWAPCHAIN_CREATE_DEFERRED_MEMORY) ? swapchain->presented_images : UINT32_MAX;
 
 	copy->misses = 0;
@@ -78,7 +78,7 @@ static VkResult build_offer(struct capture_copy *copy, const struct swapchain *s
 	/* Reading a whole picture from uncached memory can take seconds. */
 	TRY(mapped_buffer_init(device, &copy->pixels, size_bytes, VK_BUFFER_USAGE_TRANSFER_DST_BIT,
 	                       VK_MEMORY_PROPERTY_HOST_CACHED_BIT));
-	/* The pages are faulted in here, and not within the game's frame. */
+	/* The pages are faulted in here, so that the game's frame does not pay for that. */
 	memset(copy->pixels.data, 0, size_bytes);
 	TRY(GPU_MAKE(device, CreateFence, &fence, &copy->fence));
 	TRY(gpu_create_command_pool(device, copy->family, &copy->pool));
@@ -110,7 +110,7 @@ static bool advance(struct capture_copy *copy, enum stage from, enum stage to)
 	return atomic_compare_exchange_strong(&copy->stage, &from, to);
 }
 
-/* VK_SUCCESS once the GPU has made the copy. */
+/* Returns VK_SUCCESS once the GPU has made the copy. */
 static VkResult progress(const struct capture_copy *copy)
 {
 	const struct device *device = copy->device;

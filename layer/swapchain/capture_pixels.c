@@ -9,18 +9,18 @@
 #define CHANNEL_BITS_MAX 16
 #define HALF_MAX 65504.0f
 #define LIGHT_STEPS 16383
-/* The share of white from which HDR light is compressed. */
+/* HDR light above this fraction of white is compressed. */
 #define KNEE 0.75f
 
 struct converter {
 	const struct colour_space *space;
 	float white;
-	/* By a channel's bits: its light, or in plain sRGB its 8-bit code. */
+	/* Maps a channel's stored bits to linear light or, in plain sRGB, straight to the 8-bit code. */
 	float levels[3][1 << CHANNEL_BITS_MAX];
-	uint8_t codes[LIGHT_STEPS + 1]; /* By light. */
+	uint8_t codes[LIGHT_STEPS + 1]; /* Maps linear light to the 8-bit sRGB code. */
 };
 
-/* What is not a number is black, and infinity the largest number. */
+/* Decodes a half float. NaN becomes 0, and infinity becomes the largest finite value. */
 static float half_value(unsigned half)
 {
 	int exponent = half >> 10 & 31, fraction = half & 1023;
@@ -66,7 +66,7 @@ static void encode_light(const struct converter *converter, const float stored[3
 		light[channel] = gain * (row[0] * stored[0] + row[1] * stored[1] + row[2] * stored[2]);
 		peak = MAX(peak, light[channel]);
 	}
-	/* All three channels alike, which keeps the hue. The curve leaves the knee at a slope of 1 and tends to 1. */
+	/* One gain for all three channels keeps the hue. The curve leaves the knee at a slope of 1 and tends to 1. */
 	gain = space->unit_nits && peak > KNEE ? (1 - (1 - KNEE) * (1 - KNEE) / (peak + 1 - 2 * KNEE)) / peak : 1;
 	for (int channel = 0; channel < 3; channel++)
 		rgb[channel] = converter->codes[lrintf(LIGHT_STEPS * CLAMP(gain * light[channel], 0, 1))];

@@ -12,6 +12,6 @@ struct raw_image {
 	const uint8_t *pixels;
 };
 
-/* From malloc; NULL if out of memory. Of an HDR image, `hdr_white_nits` comes out nearly white, and brighter light is
- * pressed into what is left. */
+/* Returns pixels from malloc, or NULL if out of memory. In an HDR image, `hdr_white_nits` comes out nearly white, and
+ * brighter light is compressed into the remaining range. */
 uint8_t *capture_pixels_to_rgb(const struct raw_image *image, double hdr_white_nits);

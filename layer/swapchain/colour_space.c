@@ -28,7 +28,7 @@ static const struct colour_space spaces[] = {
 	{ VK_COLOR_SPACE_EXTENDED_SRGB_NONLINEAR_EXT, CURVE_SRGB, &bt709, 0, 0 },
 	{ VK_COLOR_SPACE_EXTENDED_SRGB_LINEAR_EXT, CURVE_POWER, &bt709, 1, 80 },
 	{ VK_COLOR_SPACE_BT709_LINEAR_EXT, CURVE_POWER, &bt709, 1, 0 },
-	/* As a display shows it, by BT.1886. */
+	/* The exponent is a display's, from BT.1886. */
 	{ VK_COLOR_SPACE_BT709_NONLINEAR_EXT, CURVE_POWER, &bt709, 2.4f, 0 },
 	{ VK_COLOR_SPACE_DISPLAY_P3_NONLINEAR_EXT, CURVE_SRGB, &display_p3, 0, 0 },
 	{ VK_COLOR_SPACE_DISPLAY_P3_LINEAR_EXT, CURVE_POWER, &display_p3, 1, 0 },

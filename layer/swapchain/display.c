@@ -1,12 +1,12 @@
-/* A game may close its connection to the display at any moment between its calls, and no hook sees that. So our thread
+/* A game may close its connection to the display between any two calls, and no hook sees that. So the display thread
  * waits only where the driver's wait does not use that connection: never on a Wayland surface, and only on the drivers
  * that device_caps.c names.
  *
- * vkWaitForPresentKHR is exempt from its swapchain's external synchronization, so the game's acquires and presents go
- * on beside it. Only retiring and destroying the swapchain may not, which is why it is called in short slices.
+ * vkWaitForPresentKHR is exempt from its swapchain's external synchronization, so the game can acquire and present
+ * during the wait. Retiring or destroying the swapchain must wait for it, so it is called in short slices.
  *
- * The call tells that a present is done with, and not whether it was seen. One that a mailbox replaced is done no later
- * than its replacement, so of those that end together only the last was shown. */
+ * The call reports that a present has ended, and not whether it was seen. A present that was replaced in a mailbox ends
+ * no later than its replacement. So of the presents that end together, only the last was shown. */
 #include "layer/swapchain/display.h"
 
 #include "base/clock.h"
@@ -15,12 +15,12 @@
 #include "session/intake/intake.h"
 
 #define SLICE_NS (5 * NS_PER_MS)
-/* If we look later than this, the moment is not known, and nothing is counted. */
+/* If the display thread checks later than this, the time of display is unknown and nothing is counted. */
 #define LATE_NS (2 * NS_PER_MS)
 /* A hidden window's presents may never end. */
 #define GIVE_UP_NS NS_PER_S
 #define STOP_NS NS_PER_S
-/* A shorter wait of the game's may have found its present ended long before. */
+/* If the game's wait was shorter than this, its present may have ended long before. */
 #define BLOCKED_NS (500 * NS_PER_US)
 
 enum thread_stage {
@@ -38,7 +38,7 @@ static struct {
 	_Atomic uint32_t release_waiters;
 } waiter;
 
-/* 0 if there is none. VkPresentId2KHR has the same members. */
+/* Returns the id that the game gave the present, or 0. VkPresentId2KHR has the same members as VkPresentIdKHR. */
 static uint64_t given_id(const VkPresentInfoKHR *info, VkStructureType type, uint32_t index)
 {
 	const VkPresentIdKHR *given = chain_find(info->pNext, type);
@@ -71,7 +71,7 @@ static void tag_swapchain(struct swapchain *swapchain, VkPresentInfoKHR *ours, s
 	bool may_wait = caps->waits_for_presents && waiter.stage == THREAD_RUNNING && !swapchain->native.wayland.surface;
 
 	tag->at_ns = clock_now_ns();
-	/* We give ids only where the game cannot, so that the two never mix. */
+	/* Culprit gives ids only where the game cannot, so that the two series never mix. */
 	tag->id = may_wait && caps->gives_present_ids ? give_id(swapchain, ours, tag)
 	                                              : given_id(ours, VK_STRUCTURE_TYPE_PRESENT_ID_KHR, tag->index);
 	if (may_wait && tag->id) {
@@ -82,7 +82,7 @@ static void tag_swapchain(struct swapchain *swapchain, VkPresentInfoKHR *ours, s
 	uint64_t id = tag->id ? tag->id : given_id(ours, STRUCTURE_TYPE_PRESENT_ID_2, tag->index);
 	struct noted_present *noted = &swapchain->display.noted[id % COUNT_OF(swapchain->display.noted)];
 
-	/* In another mode, the game's waits do not tell which frames were never shown. */
+	/* Outside FIFO, the game's waits do not reveal which frames were never shown. */
 	if (id && swapchain->present_mode == VK_PRESENT_MODE_FIFO_KHR) {
 		noted->id = 0;
 		noted->at_ns = tag->at_ns;
@@ -146,7 +146,7 @@ static VkResult wait_for(const struct swapchain *swapchain, uint64_t id, int64_t
 	const struct device *device = swapchain->device;
 	VkResult result = device->vk.WaitForPresentKHR(device->handle, swapchain->display.handle, id, (uint64_t)timeout_ns);
 
-	/* The other errors are the game's to meet. */
+	/* The game meets any other error in its own calls. */
 	if (result == VK_ERROR_OUT_OF_HOST_MEMORY || result == VK_ERROR_OUT_OF_DEVICE_MEMORY)
 		LOG_ONCE("some frames have no display timing: the driver ran out of memory");
 	return result;
@@ -173,7 +173,7 @@ void display_game_waited(struct device *device, VkSwapchainKHR chain, uint64_t i
 	swapchain_release(swapchain);
 }
 
-/* The oldest present has just ended. Takes it, and all that ended with it. */
+/* Called when the oldest present has just ended. Removes it, and all presents that ended with it. */
 static void take_ended(struct swapchain *swapchain, int64_t ended_ns, bool is_prompt)
 {
 	struct ring *ring = &swapchain->display.ring;
@@ -190,7 +190,7 @@ static void take_ended(struct swapchain *swapchain, int64_t ended_ns, bool is_pr
 		intake_add_display(&totals);
 }
 
-/* One slice. False if no present awaits. */
+/* Waits for the oldest present, for one slice at most. Returns false if no present is pending. */
 static bool follow(struct swapchain *swapchain)
 {
 	struct display_log *log = &swapchain->display;
@@ -199,7 +199,7 @@ static bool follow(struct swapchain *swapchain)
 	if (!oldest)
 		return false;
 
-	/* The first look only asks, since a wait that returns cannot tell whether it had to wait. */
+	/* The first call has no timeout, since a successful wait does not reveal whether it blocked. */
 	int64_t timeout_ns = log->pending_id == oldest->id ? SLICE_NS : 0;
 	int64_t pending_ns = timeout_ns ? log->pending_ns : oldest->at_ns;
 	VkResult result = wait_for(swapchain, oldest->id, timeout_ns);

@@ -1,5 +1,5 @@
-/* Follows presents to the display. A thread of our own waits for them where that is harmless. Elsewhere the game's own
- * waits for them are timed. The intake says which swapchain, and takes the results. */
+/* Measures when presents reach the display. The display thread waits for them where that is harmless. Elsewhere, the
+ * game's own waits are timed. The intake names the swapchain to time, and receives the results. */
 #pragma once
 
 #include "layer/objects.h"
@@ -8,7 +8,7 @@
 
 /* One present in progress, on the hook's stack. */
 struct display_tag {
-	struct swapchain *swapchain; /* NULL if our thread will not wait for this present. */
+	struct swapchain *swapchain; /* NULL if the display thread will not wait for this present. */
 	uint32_t index;
 	uint64_t id;
 	int64_t at_ns;
@@ -16,19 +16,19 @@ struct display_tag {
 	uint64_t ids[DISPLAY_SWAPCHAINS_MAX];
 };
 
-/* For the present hook, before and after it calls down; these never wait. The first may put an id into `ours`. */
+/* The present hook calls these before and after the driver. Neither waits. The first may add a present id to `ours`. */
 void display_tag_present(struct device *device, VkPresentInfoKHR *ours, struct display_tag *tag);
 void display_presented(const struct display_tag *tag, const VkPresentInfoKHR *ours, VkResult result);
 
-/* Before a swapchain is retired or destroyed. Returns once our wait on it, of a few ms at most, has ended. */
+/* Call before retiring or destroying a swapchain. Waits, a few ms at most, until the display thread has left it. */
 void display_release(struct swapchain *swapchain);
 
-/* For the hooks of the game's waits for a present, after one that began at `start_ns`. Never waits. */
+/* Called after the game's own wait for a present, which began at `start_ns`. Never waits. */
 void display_game_waited(struct device *device, VkSwapchainKHR chain, uint64_t id, int64_t start_ns, VkResult result);
 
-/* From a thread that shares the game's descriptors. Only the first call counts. */
+/* Starts the display thread, once. The calling thread must share the game's descriptors. */
 void display_start(void);
-/* At exit, before the driver takes itself apart. */
+/* Called at exit, before the driver's exit handlers run. */
 void display_stop(void);
-/* In a forked child, which has no such thread. */
+/* Called in a forked child, which has no display thread. */
 void display_forget_thread(void);

@@ -7,7 +7,7 @@
 struct awaited_present {
 	uint64_t id;
 	int64_t at_ns;
-	bool may_replace; /* Those before it, unseen. */
+	bool may_replace; /* The present mode lets it replace earlier presents that were not yet shown. */
 };
 
 /* A present that only the game may wait for. */
@@ -17,12 +17,12 @@ struct noted_present {
 };
 
 struct display_log {
-	VkSwapchainKHR handle; /* Set with the ring, at the first present that is followed. */
-	uint64_t last_id;      /* Of ours; the presenting thread's. */
+	VkSwapchainKHR handle; /* Set, with the ring, at the first present that is timed. */
+	uint64_t last_id;      /* The last id that Culprit gave. Used only on the presenting thread. */
 	struct ring ring;
 	struct awaited_present awaited[256];
-	/* Our thread's: the present that was last found still on its way, and when. */
+	/* The present that the display thread last found still pending, and when. */
 	uint64_t pending_id;
 	int64_t pending_ns;
-	struct noted_present noted[16]; /* By id. */
+	struct noted_present noted[16]; /* Indexed by present id, modulo the length. */
 };

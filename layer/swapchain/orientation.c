@@ -1,7 +1,7 @@
 #include "layer/swapchain/orientation.h"
 
-/* Each transform is a swap of the axes, then a reversal of the image's columns, then one of its rows: or some of them.
- * Rotations are clockwise, and come after the mirror. */
+/* Each transform is up to three steps, in this order: swap the axes, reverse the columns, reverse the rows. Vulkan's
+ * rotations are clockwise, and come after the mirror. */
 enum {
 	SWAPS_AXES = VK_SURFACE_TRANSFORM_ROTATE_90_BIT_KHR | VK_SURFACE_TRANSFORM_ROTATE_270_BIT_KHR |
 	             VK_SURFACE_TRANSFORM_HORIZONTAL_MIRROR_ROTATE_90_BIT_KHR |

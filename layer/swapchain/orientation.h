@@ -9,8 +9,8 @@ struct pixel_walk {
 	ptrdiff_t first, right, down;
 };
 
-/* The image's size from the upright one, and the other way round. */
+/* Converts the upright size to the image's size, or the reverse. */
 VkExtent2D orientation_extent(VkSurfaceTransformFlagBitsKHR transform, VkExtent2D extent);
-/* A part of the upright picture, as a part of the image. */
+/* Converts a rectangle of the upright picture to a rectangle of the image. */
 VkRect2D orientation_area(VkSurfaceTransformFlagBitsKHR transform, VkExtent2D image, VkRect2D upright);
 struct pixel_walk orientation_walk(VkSurfaceTransformFlagBitsKHR transform, VkExtent2D image);

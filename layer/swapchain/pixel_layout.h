@@ -9,8 +9,8 @@ struct pixel_layout {
 	VkFormat format;
 	uint8_t bytes;
 	uint8_t shifts[4], bits[4]; /* Red, green, blue, alpha. */
-	bool is_float;              /* A half or, with fewer bits, the upper ones of a half that has no sign. */
+	bool is_float;              /* Channels are half floats. One with fewer than 16 bits lacks the sign and low bits. */
 };
 
-/* NULL for a format that is not known. */
+/* Returns NULL for an unknown format. */
 const struct pixel_layout *pixel_layout_of(VkFormat format);

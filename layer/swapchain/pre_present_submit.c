@@ -29,8 +29,8 @@ VkResult pre_present_submit(const struct queue *queue, const struct pre_present_
 	return result;
 }
 
-/* A present that runs out of memory leaves its semaphores signalled, and may be tried again. Our submit has used up the
- * game's, so they are signalled anew. Vulkan calls a device lost if that promise cannot be kept. */
+/* A present that runs out of memory leaves its semaphores signalled, and may be tried again. Culprit's submit has
+ * consumed the game's semaphores, so they are signalled again. If that fails, Vulkan requires a lost device. */
 VkResult pre_present_presented(const struct queue *queue, const VkPresentInfoKHR *ours, const VkPresentInfoKHR *games,
                                VkResult result)
 {

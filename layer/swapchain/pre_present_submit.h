@@ -1,5 +1,5 @@
-/* A submit of ours between the game's last and its present. It waits on what the present would have, and the present
- * then waits on it. */
+/* A submit that Culprit inserts just before a present. It takes over the present's wait semaphores, and the present
+ * waits on the submit instead. */
 #pragma once
 
 #include "layer/objects.h"
@@ -18,17 +18,17 @@ static inline bool pre_present_fits(const VkPresentInfoKHR *present)
 	return present->waitSemaphoreCount <= PRE_PRESENT_WAITS_MAX;
 }
 
-/* These two are for the present's hook. */
+/* These two are called by the present hook. */
 
-/* Only if it fits. A failure leaves the present as it was. */
+/* Call only if pre_present_fits. A failure leaves the present unchanged. */
 VkResult pre_present_submit(const struct queue *queue, const struct pre_present_submit *pre_present,
                             VkPresentInfoKHR *present);
-/* What the game is to hear of a present that followed a submit of ours. */
+/* Call after a present that followed pre_present_submit. Returns the result to give the game. */
 VkResult pre_present_presented(const struct queue *queue, const VkPresentInfoKHR *ours, const VkPresentInfoKHR *games,
                                VkResult result);
 
-/* Any thread. Destroys a `done` semaphore once those of many later swapchains have been discarded too, since nothing
- * tells when a swapchain's last present has finished with it. Accepts VK_NULL_HANDLE. */
+/* Queues a `done` semaphore for destruction after those of many later swapchains, since nothing reports when a
+ * swapchain's last present has finished with it. Any thread. Accepts VK_NULL_HANDLE. */
 void pre_present_discard(struct device *device, VkSemaphore done);
-/* As the device is destroyed: destroys those that are left. */
+/* Destroys the queued semaphores. Called as the device is destroyed. */
 void pre_present_finish(struct device *device);

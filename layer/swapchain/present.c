@@ -1,4 +1,4 @@
-/* The hook for presents: limits and marks the frame, and has a capture's picture copied and the HUD drawn. */
+/* The present hook. It submits any capture and the HUD, applies the frame limit, and marks the end of the frame. */
 #include "base/clock.h"
 #include "base/log.h"
 #include "layer/cmdbuf/counts.h"
@@ -71,7 +71,7 @@ static void end_frame(struct device *device, struct queue *queue, const VkPresen
 	}
 }
 
-/* The first swapchain waits, and the others take its pace. */
+/* Only the first swapchain waits. The others copy its pacer. */
 static void wait_for_limit(struct device *device, const VkPresentInfoKHR *info, int64_t interval_ns)
 {
 	const struct swapchain *leader = NULL;
@@ -101,7 +101,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 	int64_t limit_ns = settings_frame_interval_ns();
 	bool first = !device->presented && !atomic_exchange(&device->presented, true);
 
-	/* Before anything else looks for them. */
+	/* Hold the swapchains first, so that the later look-ups cannot find freed state. */
 	for (uint32_t i = 0; i < info->swapchainCount && held_count < HELD_MAX; i++) {
 		held[held_count] = swapchain_hold(device, info->pSwapchains[i]);
 		held_count += held[held_count] != NULL;
@@ -122,7 +122,7 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_QueuePresentKHR(VkQueue handle, const
 		if (hud && queue && !drawn && hud_surface_draw(hud, queue, info->pImageIndices[i], &ours))
 			drawn = hud;
 	}
-	/* After our submits, so that the GPU draws the HUD meanwhile, and their cost does not shift the release. */
+	/* The limiter waits after Culprit's submits, so the GPU draws the HUD meanwhile and the release is not delayed. */
 	if (limit_ns) {
 		timing_charge_us(&timing);
 		timing_end(&timing);

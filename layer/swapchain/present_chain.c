@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* 0 for a structure whose size we do not know. */
+/* Returns 0 for an unknown structure. */
 static size_t chained_size(VkStructureType type)
 {
 	switch ((uint32_t)type) {
@@ -53,7 +53,7 @@ bool present_chain_change(struct present_chain *room, VkPresentInfoKHR *info, st
 	VkBaseOutStructure head = { 0 }, *last = &head;
 	size_t count = 0;
 
-	/* What follows the last change needs no copy. */
+	/* The structures after the last changed one need no copy. */
 	for (const VkBaseInStructure *node = info->pNext; node; node = node->pNext)
 		if (is_dropped(node, changes) || loses_target_times(node, changes))
 			kept = node->pNext;

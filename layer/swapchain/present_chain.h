@@ -1,4 +1,4 @@
-/* A present's chain of structures with our changes. The game's own are never written to. */
+/* Edits the pNext chain of a present by copying it. The game's own structures are never written to. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,7 +9,7 @@
 
 struct present_changes {
 	bool drops_regions, drops_mode;
-	bool drops_target_times; /* They are allowed only in the FIFO modes. */
+	bool drops_target_times; /* Target times are allowed only in the FIFO modes. */
 };
 
 /* Room for the copies, on the hook's stack. */
@@ -22,5 +22,5 @@ struct present_chain {
 	struct present_timing timings[PRESENT_CHAIN_MAX];
 };
 
-/* Returns false, with `info` as it was, if a structure to change lies behind one that we cannot copy. */
+/* Returns false, and leaves `info` unchanged, if a structure to change comes after one that cannot be copied. */
 bool present_chain_change(struct present_chain *room, VkPresentInfoKHR *info, struct present_changes changes);

@@ -4,7 +4,7 @@
 #include "session/intake/intake.h"
 
 #define SURFACE_MODES_MAX 16
-/* One on the screen, one in the mailbox, and one to draw into. */
+/* One image on the screen, one in the mailbox, and one to draw into. */
 #define MAILBOX_IMAGES 3
 
 static const struct {
@@ -29,7 +29,7 @@ static bool is_among(VkPresentModeKHR mode, const VkPresentModeKHR *modes, uint3
 	return count;
 }
 
-/* NULL if it can be had, and then `surface` is filled. */
+/* Returns NULL, and fills `surface`, if the mode can be used. */
 static const char *why_not(const struct device *device, const VkSwapchainCreateInfoKHR *info, VkPresentModeKHR mode,
                            VkSurfaceCapabilitiesKHR *surface)
 {

@@ -7,10 +7,10 @@
 /* Changes `ours`, a copy of the game's request, if the option asks for that and the surface allows. */
 void present_mode_choose(struct swapchain *swapchain, VkSwapchainCreateInfoKHR *ours);
 
-/* For the present hook. What must change in the game's present for our mode to hold. */
+/* Returns what must change in the game's present for the option's mode to hold. */
 struct present_changes present_mode_changes(struct device *device, const VkPresentInfoKHR *info);
-/* For the present hook, with what goes to the driver. */
+/* Records any change of mode that the present asks for. `ours` is the present as it goes to the driver. */
 void present_mode_note(struct device *device, const VkPresentInfoKHR *ours);
 
-/* Whether the game and the display use one image at the same time. */
+/* Returns whether the game and the display use one image at the same time. */
 bool present_mode_is_shared(VkPresentModeKHR mode);

@@ -7,7 +7,7 @@
 
 #define COPY_USAGES (VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT)
 
-/* NULL if nothing keeps us from all of its images. */
+/* Returns why Culprit must not touch the swapchain's images at all, or NULL. */
 static const char *why_no_access(const struct device *device, const VkSwapchainCreateInfoKHR *info)
 {
 	if (info->flags & VK_SWAPCHAIN_CREATE_PROTECTED_BIT_KHR)
@@ -28,7 +28,7 @@ static VkImageUsageFlags allowed_usages(const struct device *device, const VkSwa
 	return info->imageUsage | capabilities.supportedUsageFlags;
 }
 
-/* True as well if the driver cannot say. */
+/* Also returns true if the driver's query fails. */
 static bool may_present_from_compute(const struct device *device, VkSurfaceKHR surface)
 {
 	PFN_vkGetPhysicalDeviceSurfaceSupportKHR ask = device->instance->vk.GetPhysicalDeviceSurfaceSupportKHR;
@@ -70,7 +70,7 @@ static VkImageUsageFlags plan_hud(struct swapchain *swapchain, const VkSwapchain
 	if (!swapchain->takes_quad && swapchain->compute_method == HUD_BY_NOTHING)
 		text_format(&why, "this window's images cannot be blended into as %s in %s", format_name(info->imageFormat),
 		            color_space_name(info->imageColorSpace));
-	/* Every surface allows the first. */
+	/* Every surface allows the colour attachment usage. */
 	return (swapchain->takes_quad ? VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT : 0) |
 	       (swapchain->compute_method == HUD_BY_COPY ? COPY_USAGES : 0);
 }

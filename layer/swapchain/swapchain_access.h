@@ -1,15 +1,14 @@
-/* How we can reach a swapchain's images, to draw on them and to read them, and the usages which that takes. */
+/* Decides how Culprit draws on and reads a swapchain's images, and which image usages it must add for that. */
 #pragma once
 
 #include "layer/objects.h"
 
-/* Before the swapchain is created. Fills in its methods and reasons, and returns the usages to add to the game's. */
+/* Call before creating the swapchain. Sets its HUD methods and any reasons for none. Returns the usages to add. */
 VkImageUsageFlags swapchain_access_plan(struct swapchain *swapchain, const VkSwapchainCreateInfoKHR *info);
 
-/* Any thread. */
+/* Returns how the HUD is blended when that queue presents. Any thread. */
 enum hud_method swapchain_access_method(const struct swapchain *swapchain, const struct queue *queue);
 
-/* Whether the game asks for imageless framebuffers. */
 bool swapchain_access_wants_imageless(const VkDeviceCreateInfo *info);
 
 /* Room for swapchain_access_hide_usages. */
@@ -18,8 +17,8 @@ struct view_request {
 	VkImageViewUsageCreateInfo usage;
 };
 
-/* An imageless framebuffer takes only views whose usages are just those that the game named. So a view of a swapchain's
- * image is made without the ones that we added. Any thread. */
+/* An imageless framebuffer accepts only views with exactly the usages that the game named. So this returns a request
+ * for a view of a swapchain image without the usages that Culprit added. Any thread. */
 static inline const VkImageViewCreateInfo *
 swapchain_access_hide_usages(struct device *device, const VkImageViewCreateInfo *info, struct view_request *room)
 {

@@ -27,7 +27,7 @@ void swapchain_retire(struct swapchain *swapchain)
 	}
 }
 
-/* The same for each surface that is made on the window, and as keys_focused_window gives it. */
+/* The id is the same for every surface on the window, and matches keys_focused_window. */
 static uint64_t window_id(const struct native_window *native)
 {
 	return native->x11 ? native->x11 : (uintptr_t)native->wayland.surface;
@@ -90,13 +90,13 @@ static bool list_images(struct swapchain *swapchain, VkSwapchainKHR handle)
 	return true;
 }
 
-/* An imageless framebuffer names its views' usages, so ours must be kept from each view that the game makes. */
+/* An imageless framebuffer names its views' usages, so the added usages must be kept from the game's views. */
 static bool hides_usages(const struct swapchain *swapchain)
 {
 	return swapchain->device->has_imageless_framebuffers && swapchain->added_usage;
 }
 
-/* On failure nothing knows of the swapchain. */
+/* Registers the swapchain and its images. On failure, nothing stays registered. */
 static bool adopt(struct swapchain *swapchain, VkSwapchainKHR handle)
 {
 	struct device *device = swapchain->device;
@@ -115,7 +115,7 @@ static bool adopt(struct swapchain *swapchain, VkSwapchainKHR handle)
 	return true;
 }
 
-/* The first call has retired the old swapchain, which may then not be named again. */
+/* Retries without Culprit's changes. The first attempt retired the old swapchain, which must not be named again. */
 static VkResult create_as_asked(struct swapchain *swapchain, const VkSwapchainCreateInfoKHR *info,
                                 const VkAllocationCallbacks *allocator, VkSwapchainKHR *created)
 {
@@ -172,8 +172,8 @@ static VKAPI_ATTR VkResult VKAPI_CALL hook_CreateSwapchainKHR(VkDevice handle, c
 	return device_checked(device, result);
 }
 
-/* Vulkan forbids destroying a swapchain during its present, but Zink does so at exit, and the present would then wait
- * for good on a semaphore of ours. Returns false if a present is still under way. */
+/* Vulkan forbids destroying a swapchain during its present, but Zink does so at exit. The present would then wait
+ * forever on one of Culprit's semaphores. Returns false if a present is still under way after the timeout. */
 static bool wait_for_presents(const struct swapchain *swapchain)
 {
 	for (int waited_ms = 0; swapchain_may_be_held(swapchain); waited_ms++) {

@@ -4,7 +4,7 @@
 
 #include "base/log.h"
 
-/* New threads inherit their place. Looking again is for those that choose one. */
+/* New threads inherit their affinity. The periodic check is for threads that set their own. */
 #define AGAIN_EVERY_NS (500 * NS_PER_MS)
 #define PASSES_MAX 8
 
@@ -32,7 +32,7 @@ static void place(struct affinity_keeper *keeper, struct text *report)
 	keeper->has_something_to_undo = affinities_age(&keeper->affinities);
 }
 
-/* An A/B run goes back and forth between two reports, and each is told once. */
+/* An A/B run alternates between two reports, and each is written only once. */
 static void write_if_new(struct affinity_keeper *keeper, struct writer *writer, const struct placement_event *event,
                          bool alternates)
 {

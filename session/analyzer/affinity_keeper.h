@@ -1,4 +1,4 @@
-/* Keeps the game's threads where `one_per_core` and `cache_die` want them. The analyzer's. */
+/* Keeps the game's threads on the processors that `one_per_core` and `cache_die` choose. Analyzer thread only. */
 #pragma once
 
 #include "os/affinity/affinities.h"
@@ -7,15 +7,15 @@
 
 /* Starts zeroed. */
 struct affinity_keeper {
-	int taken_away; /* How many of its processors the game is kept from now. */
+	int taken_away; /* How many of its processors the game is now kept from. */
 	bool has_something_to_undo, has_topology;
 	int64_t placed_t_ns;
 	struct cpu_affinity_options in_force;
 	struct affinities affinities;
-	struct placement_event last, before_last; /* That were told. */
+	struct placement_event last, before_last; /* The last two events that were written. */
 	struct topology topology;
 };
 
-/* In every round. A change of the options is in force when it returns; with both off, it does nothing. */
+/* Call in every round. A change of the options is in force when the call returns. Does nothing while both are off. */
 void affinity_keeper_update(struct affinity_keeper *keeper, struct writer *writer, const struct config *config,
                             int64_t t_ns);

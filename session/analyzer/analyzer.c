@@ -76,7 +76,7 @@ static void on_observed(void *context, const struct observation *observation)
 	observation_log_add(analyzer->capture.observations, analyzer->analysis, observation);
 }
 
-/* While the disk lags they wait in the log, which keeps half a minute. */
+/* While the disk lags, observations wait in the observation log, which keeps half a minute of them. */
 static void send_observations(struct analyzer *analyzer, bool at_once)
 {
 	if (!at_once && (analyzer->now_ns - analyzer->observations_ns < SEND_OBSERVATIONS_EVERY_NS ||
@@ -256,7 +256,7 @@ static void show_view(struct analyzer *analyzer)
 	analyzer->has_new_options = analyzer->has_update = false;
 }
 
-/* NULL if there is none, or it must wait for the profiler. */
+/* Returns NULL if no request is queued, or if the next request must wait for the profiler. */
 static struct pending_request *take_request(struct analyzer *analyzer)
 {
 	struct pending_request *pending =
@@ -302,11 +302,11 @@ static void answer(struct analyzer *analyzer, struct pending_request *pending)
 	}
 }
 
-/* False once the run is over. */
+/* Returns false once the run is over. */
 static bool run_round(struct analyzer *analyzer)
 {
 	struct pending_request *pending = take_request(analyzer);
-	/* A copy, since the slot may be another's once the request is answered. */
+	/* Copied, since the slot may be reused once the request is answered. */
 	const struct request request = pending ? pending->request : (struct request){ .kind = REQUEST_NONE };
 
 	take_options(analyzer);

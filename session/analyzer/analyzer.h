@@ -8,7 +8,7 @@
 #include "session/workers/painter.h"
 #include "session/workers/sensor_worker.h"
 
-/* Starts zeroed. The session sets the first six, and the rest is the thread's. */
+/* Starts zeroed. The session sets the first six members. The rest belong to the analyzer thread. */
 struct analyzer {
 	struct session_shared *shared;
 	struct writer *writer;
@@ -21,10 +21,10 @@ struct analyzer {
 	const struct config *config;
 	struct pending_request *deferred; /* A request that waits for the profiler. */
 	int64_t now_ns, t_ns;
-	/* When each was last done. */
+	/* When the last view, notice and observations were sent. */
 	int64_t view_ns, notice_ns, observations_ns;
 	uint32_t viewed_swapchain;
-	bool has_new_options, has_update; /* Since the last view. */
+	bool has_new_options, has_update; /* Both are cleared by each view. */
 	bool awaits_room;
 	bool is_unfocused; /* The window had the focus, and has lost it. */
 	char notice[LIVE_NOTICE_BYTES];
@@ -39,5 +39,5 @@ struct analyzer {
 
 /* The thread ends once it has handled REQUEST_EXIT. If it cannot run, all requests fail. */
 void analyzer_start(struct analyzer *analyzer);
-/* Once the writer has ended too, since its events point into the analysis. */
+/* Call only once the writer has ended too, since its events point into the analysis. */
 void analyzer_finish(struct analyzer *analyzer);

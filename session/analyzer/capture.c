@@ -59,7 +59,7 @@ const char *capture_update(struct capture *capture, const struct request *reques
 		log_problem("the capture has no picture: no frame could be copied within %d s", TIMEOUT_S);
 		notice = finish(capture, (struct capture_image){ 0 });
 	}
-	/* The front end is polled in each round, and once more at the end, to free its memory. */
+	/* Wake the session thread in each round to poll the front end, and once more at the end to free its memory. */
 	eventcount_notify(&capture->writer->shared->wakeup);
 	return notice;
 }

@@ -4,7 +4,7 @@
 
 /* A game that ends with no notice loses the frames since the last batch. Each batch wakes the writer. */
 #define SEND_EVERY_NS (30 * NS_PER_MS)
-/* With no folder, or while the disk lags and the queue must last. */
+/* The interval while there is no folder, or while the disk lags and the writer's queue must not fill. */
 #define SEND_SELDOM_NS (250 * NS_PER_MS)
 #define SENSORS_WAIT_NS (900 * NS_PER_MS)
 #define JUDGED_WITHIN_NS NS_PER_S

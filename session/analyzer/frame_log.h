@@ -1,5 +1,5 @@
-/* Hands frames to the writer in batches: all for the flight recorder, and the recorded ones for frames.csv. The
- * analyzer's. Starts zeroed. Times count from the first present. */
+/* Sends frames to the writer in batches: all frames for the flight recorder, and the recorded frames for frames.csv.
+ * Analyzer thread only. Starts zeroed. Times count from the first present. */
 #pragma once
 
 #include "core/analysis.h"
@@ -11,11 +11,11 @@
 
 struct frame_log {
 	struct writer *writer;
-	/* Frames that end in here are recorded. It outlasts the recording, since frames are judged late. */
+	/* Frames that end in these intervals are recorded. The earlier interval is kept, since frames are judged late. */
 	struct interval recorded, recorded_before;
 	bool is_requested;
 	bool awaits_sensors;
-	bool has_slow; /* Among the frames that wait for the flight recorder. */
+	bool has_slow; /* A slow frame is waiting in `flight`. */
 	int64_t sent_t_ns;
 	/* The numbers of the last frame that was judged, that was judged slow, and that the flight recorder was given. */
 	uint64_t last_judged, last_slow, last_given;
@@ -23,15 +23,15 @@ struct frame_log {
 	struct frame_record flight[FRAME_LOG_BATCH], rows[FRAME_LOG_HELD_MAX];
 };
 
-/* After the options' delay, and for their length. Nothing happens if it is asked for already. */
+/* Starts a recording with the options' delay and length. Does nothing if a recording is already requested. */
 void frame_log_start(struct frame_log *log, const struct config *config, int64_t t_ns);
 void frame_log_stop(struct frame_log *log, int64_t t_ns);
-/* Also for a moment after the recording, while its last frames are judged. */
+/* Returns true during a recording, and for a moment after it while its last frames are judged. */
 bool frame_log_wants_sensors(const struct frame_log *log, int64_t t_ns);
-/* Fills the gaps in the frames that wait for them, and lets those go. */
+/* Fills in the sensors of the frames that were held for the first reading, and stops holding frames. */
 void frame_log_give_sensors(struct frame_log *log, const struct sensors *sensors);
 
 void frame_log_add(struct frame_log *log, const struct frame_record *record);
-/* Sends the batches if they are due, or if `at_once`, with the frames that are still to be judged. Ends a recording
- * whose time is up. */
+/* Sends the batches if they are due, or if `at_once`. The flight recorder also gets the frames that are not yet judged.
+ * Ends a recording whose time is up. */
 void frame_log_update(struct frame_log *log, struct analysis *analysis, int64_t t_ns, bool at_once);

@@ -9,10 +9,9 @@
 /* Rounds come at uneven times, so that they do not keep step with the frames and always see the same part of them. */
 #define ROUND_NS (8 * NS_PER_MS)
 #define ROUND_JITTER_NS (3 * NS_PER_MS)
-/* While a frame is late they come this often, then less so: after a twenty-fifth of its age, or ten times their cost.
- */
+/* The shortest pause while a frame is late. It grows to 1/25 of the frame's age, or ten times a round's cost. */
 #define LATE_ROUND_NS (2 * NS_PER_MS)
-/* The longest pauses: while rings are being filled, as during a load, and when all is still. */
+/* The longest pauses: while the game makes calls but no presents, as during a load, and while it is idle. */
 #define LOADING_ROUND_NS (100 * NS_PER_MS)
 #define STILL_ROUND_NS NS_PER_S
 #define IDLE_AFTER_NS (5 * NS_PER_S)
@@ -27,7 +26,7 @@ bool gather_is_idle(const struct gatherer *gatherer)
 	return frame_age_ns(gatherer) >= IDLE_AFTER_NS;
 }
 
-/* False if some had to be left for the next round. */
+/* Returns false if some presents had to be left in the queue. */
 static bool take_presents(struct gatherer *gatherer)
 {
 	for (const struct present *present; (present = presents_peek(&intake.presents));
@@ -65,7 +64,7 @@ static void take_notes(struct gatherer *gatherer)
 
 	for (struct note note; api_notes_take(&intake.api.notes, &note);) {
 		gatherer->saw_calls = true;
-		/* Its timeline tells what its zones waited for. */
+		/* The thread's timeline shows what its zones waited for. */
 		if (note.kind == NOTE_ZONE)
 			watch_include(gatherer->watch, note.tid);
 		if (note.kind == NOTE_MESSAGE)
@@ -114,7 +113,7 @@ void gather_round(struct gatherer *gatherer, bool all)
 		size_t count;
 		const struct raw_thread_sample *samples = poll_threads(gatherer, all, &count);
 
-		/* Any present that came meanwhile, so that the calls before the samples find their frames. */
+		/* Take the presents that came meanwhile, so that the calls before the samples find their frames. */
 		complete = take_presents(gatherer);
 		for (const struct raw_thread_sample *sample = samples; sample < samples + count; sample++) {
 			struct calls_since since = calls_take(&intake.calls, sample->tid, sample->at_ns, sample->cpu_ns == ABSENT);

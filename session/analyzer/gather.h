@@ -1,4 +1,4 @@
-/* Feeds the analysis: samples the game's threads, and drains the intake and the front end. The analyzer's. */
+/* Feeds the analysis: samples the game's threads, and drains the intake and the front end. Analyzer thread only. */
 #pragma once
 
 #include "core/observe.h"
@@ -15,15 +15,15 @@ struct gatherer {
 	struct watch *watch;
 	int64_t now_ns; /* When the last round began. */
 	int64_t thorough_ns;
-	bool is_sampling; /* For its owner to set. */
-	bool saw_calls;   /* Of a call of the game's, in the last round. */
+	bool is_sampling; /* Set by the analyzer while `profile` is on. */
+	bool saw_calls;   /* The last round took a finished call or a note from the game. */
 	struct stop_detector stops;
-	struct interval suspected_stop; /* Which the next round will tell to have been a stop, or not. */
+	struct interval suspected_stop; /* The next round checks whether the process was stopped then. */
 };
 
 /* With `all`, every frame that has ended is judged. */
 void gather_round(struct gatherer *gatherer, bool all);
-/* Until the next round is due, or the request queue has notified since `sequence` was read. */
+/* Sleeps until the next round is due, or until the request queue is notified after `sequence` was read. */
 void gather_sleep(struct gatherer *gatherer, uint32_t sequence);
-/* Whether the game has stopped presenting, as when it is minimised. */
+/* Returns whether the game has stopped presenting, as when it is minimised. */
 bool gather_is_idle(const struct gatherer *gatherer);

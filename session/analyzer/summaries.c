@@ -14,7 +14,7 @@ static void write_zones(struct summaries *summaries, enum summary_reason reason)
 		.is_last = reason == REASON_EXIT || reason == REASON_CRASH,
 	};
 
-	/* The tables are large, so a disk that lags gets no more of them. */
+	/* The tables are large, so they are skipped while the disk lags. */
 	if (!event.is_last && writer_is_behind(summaries->writer))
 		return;
 	event.gpu = analysis_copy_zones(summaries->analysis, false);
@@ -48,7 +48,7 @@ static void summarize(struct summaries *summaries, enum summary_scope scope, enu
 	analysis_summarize(summaries->analysis, scope, reason, summaries->now_ns, summary);
 	if (reason != REASON_RECOVERED)
 		OBSERVE(summaries->analysis, SUMMARY, .summary = { summaries->now_ns, scope, reason });
-	/* A minimised game has nothing to say each minute. */
+	/* A period with no frames, as when the game is minimised, gets no summary. */
 	if (!summary->frames && scope == SCOPE_PERIOD)
 		return;
 	if (reason != REASON_RECOVERED && map->count)
@@ -57,13 +57,13 @@ static void summarize(struct summaries *summaries, enum summary_scope scope, enu
 		write_zones(summaries, reason);
 		writer_add(summaries->writer, EVENT_RANKING, NULL, 0);
 	}
-	/* Any summary of the run becomes the recovered one if the events cannot take it. */
+	/* If the events file cannot take this summary of the run, readers recover it from the checkpoint. */
 	if (scope == SCOPE_RUN)
 		write_checkpoint(summaries);
 	writer_add(summaries->writer, EVENT_SUMMARY, summary, sizeof(*summary));
 }
 
-/* It rises with each slow frame, and each visit to a segment or a scene. */
+/* Returns a count that rises with each slow frame, and with each visit to a segment or a scene. */
 static uint64_t count_changes(struct summaries *summaries)
 {
 	const struct stutter_map *map = analysis_map(summaries->analysis);

@@ -1,4 +1,4 @@
-/* When the run is summed up, and what goes to the writer with each summary. The analyzer's. */
+/* Decides when to write summaries and checkpoints, and what goes to the writer with them. Analyzer thread only. */
 #pragma once
 
 #include "session/analyzer/ab_trials.h"
@@ -12,7 +12,7 @@ struct summaries {
 	struct ab_trials *trials;
 	struct analysis *analysis;
 	int64_t now_ns, device_destroyed_ns;
-	/* When each was last written. */
+	/* When each kind of summary or checkpoint was last written. */
 	int64_t period_t_ns, focus_summary_ns, routine_ns, checkpoint_ns;
 	uint64_t checkpoint_changes;
 	/* These are too large for the stack. */
@@ -20,6 +20,6 @@ struct summaries {
 	struct checkpoint checkpoint;
 };
 
-/* In each round, with the request that it handles, which may be of kind REQUEST_NONE. */
+/* Call in each round, with the round's request, which may be of kind REQUEST_NONE. */
 void summaries_update(struct summaries *summaries, const struct gatherer *gatherer, const struct config *config,
                       const struct request *request);

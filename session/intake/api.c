@@ -8,7 +8,7 @@
 #include "include/culprit.h"
 #include "session/intake/intake.h"
 
-/* A thread's CPU clock takes a system call to read. Between edges closer than this, the thread is taken to have run. */
+/* A thread's CPU clock takes a system call to read. Between zone edges this close, the thread is assumed to run. */
 #define UNCLOCKED_NS (200 * NS_PER_US)
 /* Keeps sums of marks from overflowing. */
 #define MARK_NS_MAX (3600 * NS_PER_S)
@@ -19,7 +19,7 @@ static void release_caller(void *caller)
 	((struct caller *)caller)->is_in_use = false;
 }
 
-/* NULL if there are too many threads. */
+/* Returns NULL if there are too many threads. */
 static struct caller *this_caller(void)
 {
 	struct caller *caller = pthread_getspecific(intake.api.caller_key);
@@ -145,7 +145,7 @@ static bool send_zone(struct caller *caller, enum note_kind kind, uint32_t depth
 	return true;
 }
 
-/* A zone with no children takes one note. No zone is told of before all of its parents, so that its path is known. */
+/* A zone with no children takes one note. A zone is sent after its parents, so that its path is known. */
 static void on_zone_end(void)
 {
 	struct caller *caller = pthread_getspecific(intake.api.caller_key);

@@ -12,7 +12,7 @@
 
 /* Starts zeroed. Its pages are touched only by a game that uses them. */
 struct api_notes {
-	/* Each kind has its own part of the cells, so that a flood of one loses none of another. */
+	/* Each kind has its own part of the cells, so that a flood of one kind cannot crowd out another. */
 	struct {
 		_Atomic uint32_t claimed, released;
 	} lanes[NOTE_LANES];
@@ -25,11 +25,11 @@ struct api_notes {
 	} cells[NOTE_CELLS];
 };
 
-/* Copies the note, with that text in place of its own. False if the queue for its kind is full: it is dropped. */
+/* Copies the note, with that text in place of its own. Returns false if its queue is full. */
 bool api_notes_push(struct api_notes *notes, const struct note *note, const char *text);
-/* One thread. The oldest note. False if there is none, and also once in every few thousand calls, so that a loop over
- * it ends during a flood. */
+/* Analyzer only. Takes the oldest note. Returns false if there is none, and also once in every few thousand calls, so
+ * that a loop over it ends during a flood. */
 bool api_notes_take(struct api_notes *notes, struct note *note);
 
-/* Cuts between characters, and reads no further than it copies. NULL is empty. */
+/* Truncates at a UTF-8 character boundary, and reads no further than it copies. NULL is copied as empty text. */
 void api_copy_text(char *buffer, size_t capacity, const char *text);

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "session/intake/api_notes.h"
 
-/* NULL if all are taken by other names. */
+/* Finds or adds the entry for a name. Returns NULL if other names fill the table. */
 static struct named_size *find(struct named_size *sizes, size_t count, const char *given_name)
 {
 	const char *name = given_name && *given_name ? given_name : "unnamed";

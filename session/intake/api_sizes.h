@@ -10,7 +10,7 @@
 /* Leaves room in a resource's name for the words around it. */
 #define API_SIZE_NAME_BYTES 44
 
-/* It is known by the hash of its name, so that a second thread can add to it while the first still writes the name. */
+/* An entry is found by its hash, so that a second thread can add to it while the first still writes the name. */
 struct named_size {
 	_Atomic uint64_t hash; /* 0 while free. */
 	_Atomic int64_t bytes, count;
@@ -23,8 +23,8 @@ struct api_sizes {
 	struct named_size sizes[API_SIZES_MAX], pools[API_POOLS_MAX];
 };
 
-/* Both return false if there are too many other names. `count` is 1 for an allocation, and -1 for its freeing. */
+/* Both return false if there are too many other names. `count` is 1 for an allocation, and -1 for a free. */
 bool api_sizes_set(struct api_sizes *all, const char *name, uint64_t bytes);
 bool api_sizes_change_pool(struct api_sizes *all, const char *name, uint64_t bytes, int count);
-/* Appends them, as far as there is room. */
+/* Appends the sizes and pools to `counts`, as far as there is room. */
 void api_sizes_add_to(const struct api_sizes *all, struct resource_counts *counts);

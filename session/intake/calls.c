@@ -73,7 +73,7 @@ static const struct call_sums *take_sums(struct call_log *log, struct call_sums 
 	return fresh;
 }
 
-/* Its start is 0 if there is none. */
+/* Returns the call in progress. Its start_ns is 0 if there is none. */
 static struct call read_open_call(struct call_log *log)
 {
 	struct call open = { .start_ns = log->open_start_ns };
@@ -89,7 +89,7 @@ static struct calls_since take_calls(struct call_logs *logs, struct call_log *lo
 	struct calls_since since = { .calls = taken,
 		                         .sums = take_sums(log, &logs->taken_sums),
 		                         .functions = logs->taken_functions };
-	/* Read before the ring, so that a call which ends meanwhile is found in one of the two. */
+	/* Read the open call before the ring, so that a call which ends meanwhile is found in one of the two. */
 	struct call open = read_open_call(log);
 	const struct logged_call *next;
 

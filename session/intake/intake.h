@@ -1,7 +1,7 @@
-/* All that the game's threads share with Culprit's: the options that hooks read, and the queues that they fill.
+/* Everything that the game's threads share with Culprit's: the options that hooks read, and the queues that they fill.
  *
- * It is one static object, and no part of struct session. Hooks have no context to find it by, and they and culprit.h
- * are also called in programs that have no session. Its tables are large, and only the pages in use take memory. */
+ * The intake is a static object outside struct session. Hooks have no context argument, and both hooks and culprit.h
+ * are also called in programs that have no session. Its tables are large, but only the pages in use take memory. */
 #pragma once
 
 #include "config/config.h"
@@ -11,9 +11,9 @@
 #include "session/intake/pipeline_names.h"
 #include "session/intake/presents.h"
 
-/* What the options ask of the game's command buffers. Fixed at the start, since games keep the hooks that they get. */
+/* What the options need from the game's command buffers. Fixed at the start, since games cache function pointers. */
 struct inspection {
-	bool follows_buffers; /* Any of the rest. */
+	bool follows_buffers; /* True if any member below is set. */
 	bool counts, zones;
 	bool times_commands;
 	const char *counters; /* As in a name_list; NULL for none. */
@@ -26,14 +26,14 @@ struct hook_settings {
 	_Atomic bool gpu_timing;
 	_Atomic int32_t frame_interval_ns;
 	_Atomic enum present_option present_mode;
-	/* A bit for each place in config/switches.h. The second are those that the game has ever asked about. */
+	/* A bit for each switch in config/switches.h. `switches_read` marks those that the game has ever asked about. */
 	_Atomic uint32_t switches_on, switches_read;
 };
 
 /* When presents reached the display, from the front end to the analyzer. */
 struct display_intake {
-	_Atomic uint32_t swapchain;      /* The serial number of the one to time; 0 for none. */
-	_Atomic bool x_server_is_direct; /* It is known to drive the screen itself, as XWayland does not. */
+	_Atomic uint32_t swapchain;      /* The serial number of the swapchain to time, or 0. */
+	_Atomic bool x_server_is_direct; /* The X server is known to drive the screen itself, unlike XWayland. */
 	atomic_flag is_adding;
 	struct ring ring;
 	struct display_totals storage[256];
@@ -41,7 +41,7 @@ struct display_intake {
 
 extern __attribute__((visibility("hidden"))) struct intake {
 	struct hook_settings settings;
-	_Atomic int64_t last_release_ns; /* The frame limiter's, of any swapchain. */
+	_Atomic int64_t last_release_ns; /* When the frame limiter last released a present, on any swapchain. */
 	struct display_intake display;
 	struct present_queue presents;
 	struct call_logs calls;
@@ -49,14 +49,14 @@ extern __attribute__((visibility("hidden"))) struct intake {
 	struct pipeline_names pipeline_names;
 } intake;
 
-/* For a new session. False if the process has no thread keys left. */
+/* Call for each new session. Returns false if the process has no thread keys left. */
 bool intake_init(void);
-/* Once neither hooks nor the session's threads run. Drops the frames and calls that are left. */
+/* Call once neither hooks nor the session's threads run. Drops the remaining frames and calls. */
 void intake_finish(void);
 
-/* The rest is for any thread, and never waits. */
+/* Any thread may call the functions below. None waits. */
 
-/* Of two that come at once, one is dropped. */
+/* If two threads call this at once, one result is dropped. */
 void intake_add_display(const struct display_totals *totals);
 
 static inline bool settings_gpu_timing(void)
@@ -64,7 +64,7 @@ static inline bool settings_gpu_timing(void)
 	return atomic_load_explicit(&intake.settings.gpu_timing, memory_order_relaxed);
 }
 
-/* Of the frame limit in force; 0 with none. */
+/* Returns the interval of the frame limit, or 0 if there is no limit. */
 static inline int64_t settings_frame_interval_ns(void)
 {
 	return atomic_load_explicit(&intake.settings.frame_interval_ns, memory_order_relaxed);

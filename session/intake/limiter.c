@@ -7,7 +7,7 @@
 #include "session/intake/intake.h"
 #include "session/intake/timing.h"
 
-/* The kernel may end a sleep late by the thread's timer slack, which is the game's and so is put back. */
+/* The kernel may end a sleep late by the thread's timer slack. So the slack is lowered, and restored for the game. */
 static void sleep_until(int64_t wake_ns)
 {
 	struct timespec wake = { (time_t)(wake_ns / NS_PER_S), (long)(wake_ns % NS_PER_S) };

@@ -6,6 +6,6 @@
 
 #include "session/intake/pacer.h"
 
-/* On the presenting thread, outside any timed call. Returns when the present may go. `is_alone` says that the process
- * has no other swapchain in use. */
+/* Call on the presenting thread, outside any timed call. Returns when the present is due. `is_alone` says that the
+ * process has no other swapchain in use. */
 void limiter_wait(struct pacer *pacer, int64_t interval_ns, bool is_alone);

@@ -3,15 +3,15 @@
  *     arrives  4     14     24     55     59
  *     goes     10    20.1   30.04  55     65
  *
- * The second woke 0.1 late. That was our doing, so the next ones make it up in steps too small to see, and the mean
- * rate holds. The fourth was the game's own slow frame: it goes at once, and the beat starts anew from it. */
+ * The second present woke 0.1 ms late. The limiter caused that, so later presents make it up in steps too small to see,
+ * and the mean rate holds. The fourth was the game's own slow frame: it goes at once, and the schedule restarts. */
 #include "session/intake/pacer.h"
 
 #include "base/macros.h"
 
 #define DEBT_MAX_NS (10 * NS_PER_MS)
 #define MARGIN_MAX_NS NS_PER_MS
-/* One very late wake-up says little of the next, and no margin would have covered it. */
+/* One very late wake-up does not predict the next, so the margin rises by at most this much at a time. */
 #define MARGIN_RISE_NS (50 * NS_PER_US)
 #define MARGIN_MEMORY_FRAMES 512
 

@@ -10,19 +10,19 @@
 
 struct pacer {
 	int64_t released_ns; /* The last present; 0 before the first. */
-	int64_t debt_ns;     /* How far late wake-ups have put it behind the beat. */
-	int64_t margin_ns;   /* What nearly all wake-ups are late by. */
-	int64_t credit_ns;   /* Spinning that is saved up. */
+	int64_t debt_ns;     /* How far late wake-ups have put the presents behind schedule. */
+	int64_t margin_ns;   /* How early to wake, so that nearly all wake-ups are on time. */
+	int64_t credit_ns;   /* How much time may still be spent spinning. */
 };
 
-/* Sleep until the first, if it is ahead, and spin until the second. */
+/* Sleep until `wake_ns`, if that is in the future, and spin until `due_ns`. */
 struct pacer_plan {
 	int64_t wake_ns, due_ns;
 };
 
-/* What came of a plan. */
+/* The times that were measured while following a plan. */
 struct pacer_wait {
-	int64_t arrived_ns, woke_ns, released_ns; /* With no sleep, it woke when it arrived. */
+	int64_t arrived_ns, woke_ns, released_ns; /* With no sleep, `woke_ns` equals `arrived_ns`. */
 };
 
 struct pacer_plan pacer_plan(const struct pacer *pacer, int64_t interval_ns);

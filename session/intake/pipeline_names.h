@@ -7,8 +7,8 @@
 
 #define PIPELINE_NAME_BITS 10
 
-/* A name is wanted within moments of the compile, so a newer one may take its place. Whoever finds an entry busy does
- * without. Starts zeroed. */
+/* A name is needed only just after its compile, so a newer name may replace it. A thread that finds an entry busy skips
+ * it. Starts zeroed. */
 struct pipeline_names {
 	struct pipeline_name {
 		atomic_flag busy;
@@ -17,7 +17,7 @@ struct pipeline_names {
 	} of[1 << PIPELINE_NAME_BITS];
 };
 
-/* A NULL name forgets it. */
+/* A NULL name removes the pipeline's entry. */
 void pipeline_name_set(struct pipeline_names *names, uint64_t pipeline, const char *name);
 /* Writes the name as plain text, or nothing if there is none. */
 void pipeline_name_get(struct pipeline_names *names, uint64_t pipeline, char *name, size_t capacity);

@@ -26,7 +26,7 @@ void presents_push(struct present_queue *queue, const struct present *present)
 void presents_notify_at_next(struct present_queue *queue, struct eventcount *wakeup)
 {
 	queue->sleeper = wakeup;
-	/* One may have come meanwhile. */
+	/* A present may have arrived before `sleeper` was set. */
 	if (presents_peek(queue))
 		eventcount_notify(wakeup);
 }

@@ -17,17 +17,17 @@ struct present_queue {
 	} cells[PRESENTS_MAX_WAITING];
 };
 
-/* Any thread. If the queue is full the present is lost, and the next one says so. */
+/* Any thread. If the queue is full the present is dropped, and counted in the next present's `lost`. */
 void presents_push(struct present_queue *queue, const struct present *present);
 
-/* Any thread. How many there have been; wraps. */
+/* Any thread. Returns how many presents have been queued. The count wraps. */
 static inline uint32_t presents_count(struct present_queue *queue)
 {
 	return atomic_load_explicit(&queue->claimed, memory_order_relaxed);
 }
 
-/* One thread. The oldest present, valid until it is released; NULL if there is none. */
+/* Analyzer only. Returns the oldest present, valid until presents_release, or NULL. */
 const struct present *presents_peek(struct present_queue *queue);
 void presents_release(struct present_queue *queue);
-/* Has the next present notify `wakeup`, which costs it a system call. */
+/* Makes the next present notify `wakeup`, which costs that present a system call. */
 void presents_notify_at_next(struct present_queue *queue, struct eventcount *wakeup);

@@ -6,12 +6,12 @@
 #include "base/macros.h"
 #include "session/intake/intake.h"
 
-/* Once half of a ring is used, calls shorter than this are only summed, which keeps room for those that matter. */
+/* Once a ring is half full, calls shorter than this are only summed, which keeps room for longer calls. */
 #define NOTABLE_NS (100 * NS_PER_US)
 /* Polls that find nothing and come this close together are one wait. */
 #define SPIN_GAP_NS (30 * NS_PER_US)
 
-/* Reading a thread's CPU clock is a system call. For this long after one, the thread is taken to have run on. */
+/* Reading a thread's CPU clock is a system call. For this long after a reading, the thread is assumed to run. */
 #define CPU_READING_KEEPS_NS (10 * NS_PER_US)
 
 #define LOAD(atomic) atomic_load_explicit(&(atomic), memory_order_relaxed)
@@ -64,7 +64,7 @@ void timing_charge_us(struct timing *timing)
 
 	int64_t own_ns = clock_now_ns() - timing->call.start_ns;
 
-	/* A long stay was a wait that the driver moved into our submit, or a turn lost to another thread. */
+	/* A long delay was a wait that the driver moved into Culprit's submit, or a preemption. Count only CPU time. */
 	if (own_ns > NOTABLE_NS && timing->call.cpu_start_ns != ABSENT)
 		own_ns = clock_thread_cpu_ns() - timing->call.cpu_start_ns;
 	timing->call.own_ns = (uint32_t)MIN(own_ns, UINT32_MAX);
@@ -115,7 +115,7 @@ void timing_end(struct timing *timing)
 		add_to_sums(log, call);
 	}
 	log->inside = false;
-	/* Last, since this is what hands the log on if the thread ends now. */
+	/* This store comes last, since the log may pass to another thread if this thread ends now. */
 	atomic_store_explicit(&log->open_start_ns, 0, memory_order_release);
 }
 

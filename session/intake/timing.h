@@ -16,12 +16,12 @@ struct timing {
 void timing_begin(struct timing *timing, enum call_kind kind, const char *function);
 /* For a call that a frame may make by the thousand. */
 void timing_begin_light(struct timing *timing, enum call_kind kind, const char *function);
-/* The time since the call began was Culprit's. */
+/* Attributes the time since the call began to Culprit. */
 void timing_charge_us(struct timing *timing);
-/* The rest of the call will wait for work of Culprit's. */
+/* Attributes the whole call to Culprit, because the rest of it will wait for Culprit's work. */
 void timing_charge_us_all(struct timing *timing);
 void timing_end(struct timing *timing);
 
-/* For a poll of a counter: whether it reads as at this thread's last such poll. */
+/* Returns whether a polled counter has the same value as at this thread's previous poll. */
 bool timing_repeats(struct timing *timing, uint64_t value);
 int32_t timing_tid(const struct timing *timing);

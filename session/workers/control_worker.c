@@ -7,7 +7,7 @@
 #include "recording/events/emit.h"
 
 #define ANSWER_NS (2 * NS_PER_S)
-/* Less than the command waits. */
+/* Shorter than the timeout of `culprit ctl`. */
 #define CAPTURE_NS (4500 * NS_PER_MS)
 
 static const char *mode_name(enum hud_mode mode)
@@ -21,7 +21,7 @@ static bool refuse(struct text *reply, const char *reason)
 	return false;
 }
 
-/* Success means that the effect is in the files. */
+/* Returns true once the request's effect is in the files. */
 static bool send_and_wait(struct control_worker *worker, struct request request, struct text *reply)
 {
 	return requests_call(&worker->shared->requests, &request, ANSWER_NS) == REQUEST_DONE ||
@@ -42,7 +42,7 @@ static bool report_status(struct control_worker *worker, struct text *reply)
 	struct request request = { .kind = REQUEST_STATUS };
 	const struct run_status *status = &request.status;
 
-	/* The run's folder may be in the making. A slow disk must not keep the status from being told. */
+	/* The writer may still be creating the run's folder. The wait is short, so a slow disk cannot block the status. */
 	requests_call(&shared->requests, &(struct request){ .kind = REQUEST_SYNC }, ANSWER_NS / 4);
 	if (requests_call(&shared->requests, &request, ANSWER_NS) != REQUEST_DONE)
 		return refuse(reply, "the game has no figures to give: it is ending, or its stderr says why");

@@ -9,10 +9,10 @@ struct control_worker {
 	struct session_shared *shared;
 	const struct writer *writer;
 	const struct config *config;
-	_Atomic(struct control *) control; /* NULL until it listens. The session unlinks it, and frees it. */
+	_Atomic(struct control *) control; /* NULL until the thread listens. The session unlinks and frees it. */
 	char socket_folder[PATH_MAX];
 };
 
-/* On the game's thread, since it reads the environment. */
+/* Call on the game's thread, since it reads the environment. */
 void control_worker_init(struct control_worker *worker, struct session_shared *shared, const struct writer *writer);
 void control_worker_start(struct control_worker *worker);

@@ -6,7 +6,7 @@
 #include "os/input/wayland_seats.h"
 #include "session/intake/intake.h"
 
-/* How soon a new window, or a new key in the ini file, is taken up. */
+/* How soon a new window, or a new key in the ini file, is noticed. */
 #define REFRESH_MS 250
 
 enum {
@@ -77,7 +77,7 @@ static void serve_x11(struct keys *keys)
 		uint32_t windows[X11_KEYS_WINDOWS_MAX];
 		size_t count = shared->frontend->list_x11_windows(windows, COUNT_OF(windows));
 
-		/* In the middle of a rebuild there is no swapchain, and yet the window is there. */
+		/* While the game rebuilds its swapchain the list is empty, but the window still exists. */
 		if (count)
 			x11_keys_follow(x11, windows, count);
 		read_hotkeys(keys, hotkeys);

@@ -11,12 +11,12 @@ struct keys {
 	_Atomic uint32_t focused_x11_window;
 	_Atomic bool is_hidden; /* The game's X11 windows have all been unmapped, as when it is minimised. */
 	struct x11_display x11_display;
-	char host[HOST_NAME_MAX + 1], name[PATH_MAX], authority[PATH_MAX]; /* What that points to. */
+	char host[HOST_NAME_MAX + 1], name[PATH_MAX], authority[PATH_MAX]; /* The strings of `x11_display`. */
 };
 
-/* On the game's thread, since it reads the environment. */
+/* Call on the game's thread, since it reads the environment. */
 void keys_init(struct keys *keys, struct session_shared *shared);
 void keys_start(struct keys *keys);
 
-/* Any thread. The game's window that has the focus, as in struct present; 0 if none has, or there is no telling. */
+/* Returns the game's focused window, as in struct present, or 0 if there is none or it is unknown. Any thread. */
 uint64_t keys_focused_window(const struct keys *keys);

@@ -26,7 +26,7 @@ static void paint(struct painter *painter, struct hud *hud, const struct config 
 {
 	uint32_t width, height;
 
-	/* First, since the font's disk may take seconds, and the swapchain may be gone by then. */
+	/* Load the font first. A slow disk may take seconds, and the swapchain may be gone by then. */
 	hud_load_font(hud, config->font);
 	painter->painted.hdr_white_nits = config->hdr_white_nits;
 	if (painter->shared->frontend->image_size(painter->painted.swapchain, &width, &height))

@@ -1,7 +1,7 @@
 /* The thread culprit-painter, which turns the analyzer's view into the HUD's picture.
  *
- * One view at a time goes round three owners, and none waits for another: the analyzer fills it, the painter paints it,
- * and the front end takes the picture and gives it back. */
+ * One view at a time passes through three owners, and none waits for another. The analyzer fills the view, the painter
+ * paints it, and the front end takes the picture and releases it. */
 #pragma once
 
 #include "overlay/hud.h"
@@ -18,14 +18,14 @@ struct painter {
 	struct session_shared *shared;
 	struct eventcount wakeup;
 	_Atomic enum painter_stage stage;
-	/* These belong to the owner of that stage. */
+	/* Only the owner of the current stage may use these. */
 	struct live_view view;
 	struct painted_hud painted;
 };
 
 void painter_start(struct painter *painter, struct session_shared *shared);
 
-/* The analyzer. The view to fill; NULL while the last one is still in use. */
+/* Analyzer only. Returns the view to fill, or NULL while the previous view is still in use. */
 struct live_view *painter_begin_view(struct painter *painter);
-/* Has it shown on the swapchain with that serial number, and on no other. With 0, the HUD is hidden. */
+/* Analyzer only. Shows the view on the swapchain with that serial number. A `swapchain` of 0 hides the HUD. */
 void painter_end_view(struct painter *painter, uint32_t swapchain);

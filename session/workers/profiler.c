@@ -23,7 +23,7 @@ static void queue_sample(void *context, const struct snapshot *snapshot)
 	ring_publish(&profiler->samples);
 }
 
-/* Returns when it is next due. */
+/* Returns the time at which the next drain is due. */
 static int64_t drain(struct profiler *profiler)
 {
 	int64_t began_ns = clock_now_ns(), within_ns = DRAIN_INTERVAL_NS;
@@ -53,7 +53,7 @@ static bool prepare_unwinder(struct profiler *profiler)
 	return profiler->unwinder;
 }
 
-/* The stacks of blocked threads come from the watch, and need no sampler. */
+/* The stacks of blocked threads come from the thread watch, and need no sampler. */
 static struct sampling start_sampling(struct profiler *profiler, int64_t period_ns)
 {
 	const char *problem;
@@ -87,7 +87,7 @@ static void run_profiler(void *context)
 	struct profiler *profiler = context;
 
 	thread_own_descriptors();
-	/* It gets its fair share of the processor, but never pushes a thread of the game aside on waking. */
+	/* This thread gets its fair share of the processor, but never preempts a game thread when it wakes. */
 	sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 });
 	for (uint32_t followed = 0;;) {
 		uint32_t sequence = eventcount_sequence(&profiler->wakeup), wanted = profiler->wanted_period_ns;
@@ -99,7 +99,7 @@ static void run_profiler(void *context)
 			eventcount_wait(&profiler->wakeup, sequence, due_ns);
 			continue;
 		}
-		/* Any that came just as sampling stopped are old by now. */
+		/* Discard the offers that arrived just as sampling stopped. */
 		while (!profiler->unwinder && ring_peek(&profiler->offers))
 			ring_release(&profiler->offers);
 		change_period(profiler, wanted);
@@ -135,7 +135,7 @@ void profiler_apply(struct profiler *profiler, const struct config *config)
 		LOG_ONCE("sampler = timer is ignored, since timers can crash a game: the profile uses perf events");
 	if (wanted == profiler->wanted_period_ns)
 		return;
-	/* This keeps room for the answer. */
+	/* Drain the ring of statuses, so that the thread's answer fits. */
 	is_on(profiler);
 	profiler->wanted_period_ns = wanted;
 	if (!profiler->started) {

@@ -8,17 +8,17 @@
 #include "overlay/rows.h"
 #include "recording/write/frames_csv.h"
 
-/* Between the first two reads, which give the first rates. */
+/* The time between the first two reads, which give the first rates. */
 #define WARM_UP_NS (100 * NS_PER_MS)
 #define HUNG_AFTER_NS (4 * NS_PER_S)
-/* A minimised game shows no HUD. */
+/* After this long with no present, the game is taken to be minimised, and the HUD needs no sensors. */
 #define UNSEEN_AFTER_NS (10 * NS_PER_S)
 #define EXIT_WAIT_NS NS_PER_S
 #define FOR_DETAILS \
 	(SENSOR_BIT(SENSOR_GPU_THROTTLE) | SENSOR_BIT(SENSOR_GPU_VRAM_USED) | SENSOR_BIT(SENSOR_GPU_VRAM_EVICTED))
 
-/* One GPU's reader. It outlasts its thread, so that showing the HUD again does not start NVML again. Once it is no
- * longer the worker's `current`, its thread destroys it. */
+/* One GPU's reader. It outlasts its thread, so that showing the HUD again does not start NVML again. A reader that is
+ * no longer the worker's `current` is destroyed by its thread, if it has one. */
 struct gpu_sensors {
 	struct sensor_worker *worker;
 	struct gpu_address gpu;
@@ -57,7 +57,7 @@ void sensor_worker_finish(struct sensor_worker *worker)
 	free(worker->current);
 }
 
-/* The sensors' thread */
+/* The sensor thread */
 
 static void read_sensors(struct gpu_sensors *sensors, uint32_t wanted, struct sensor_reading *reading)
 {
@@ -73,14 +73,14 @@ static void read_sensors(struct gpu_sensors *sensors, uint32_t wanted, struct se
 	if (!worker->is_stopped)
 		sensor_reader_read(sensors->reader, wanted, clock_now_ns, reading, &problem);
 	worker->threads_in_nvml -= uses_nvml;
-	/* NVML has added its exit handlers by now, and ours must run before them. */
+	/* NVML has added its exit handlers by now, and Culprit's must run before them. */
 	if (uses_nvml && !atomic_exchange(&worker->has_used_nvml, true))
 		atexit(worker->shared->on_exit);
 	if (problem.length)
 		log_problem("%s", buffer);
 }
 
-/* With NULL for `sensors`, the reading is the analyzer's own. */
+/* The analyzer passes NULL for `sensors`, to clear the reading. */
 static void publish(struct sensor_worker *worker, const struct gpu_sensors *sensors, uint32_t wanted,
                     const struct sensor_reading *reading)
 {
@@ -121,7 +121,7 @@ static void run_sensors(void *context)
 
 	if (!sensor_reader_uses_nvml(sensors->reader))
 		thread_own_descriptors();
-	/* Forgets where the counters stood when the last thread left. */
+	/* Reading no sensors resets the counters that the previous thread left. */
 	read_sensors(sensors, 0, &reading);
 	for (uint32_t sequence = eventcount_sequence(&worker->wakeup); keeps_running(sensors);
 	     sequence = eventcount_sequence(&worker->wakeup)) {
@@ -139,7 +139,7 @@ static void run_sensors(void *context)
 	}
 }
 
-/* The session's thread */
+/* The session thread */
 
 static bool is_same_gpu(const struct gpu_address *a, const struct gpu_address *b)
 {
@@ -147,7 +147,7 @@ static bool is_same_gpu(const struct gpu_address *a, const struct gpu_address *b
 	       a->function == b->function && a->major == b->major && a->minor == b->minor;
 }
 
-/* NULL if out of memory. */
+/* Returns NULL if out of memory. */
 static struct gpu_sensors *create(struct sensor_worker *worker, const struct gpu_address *gpu)
 {
 	struct gpu_sensors *sensors = calloc(1, sizeof(*sensors));
@@ -204,7 +204,7 @@ static uint32_t choose(const struct config *config, bool is_recording, bool is_s
 	return config->sensors ? sensors : 0;
 }
 
-/* Returns the sensors that are given up now, if any. Their thread is left to its read, and the rest get a new one. */
+/* Returns the sensors whose read has hung, or 0. Their thread is abandoned, and the other sensors get a new thread. */
 static uint32_t give_up_hung_read(struct sensor_worker *worker, int64_t now_ns)
 {
 	uint32_t sensors = 0;

@@ -1,4 +1,4 @@
-/* The thread culprit-sensors, which lives only while a sensor is shown or recorded, and its way to the analysis. */
+/* The thread culprit-sensors, which runs only while a sensor is shown or recorded. */
 #pragma once
 
 #include "core/observe.h"
@@ -13,21 +13,21 @@ struct sensor_worker {
 	_Atomic uint32_t wanted;
 	_Atomic int64_t period_ns;
 	_Atomic bool nvidia_throttle, is_off, is_stopped, has_used_nvml;
-	_Atomic bool needs_gpu; /* The session's thread is to clear this, and call sensor_worker_give_gpu. */
+	_Atomic bool needs_gpu; /* Asks the session thread to call sensor_worker_give_gpu. */
 	_Atomic uint32_t threads_in_nvml;
 
-	/* Held for a copy, and never while blocked. */
+	/* Guards `current` and `update`. It is never held while a sensor is read. */
 	pthread_mutex_t lock;
 	struct gpu_sensors *current;
 	_Atomic bool has_update;
 	struct {
 		int64_t at_ns;
-		uint32_t wanted; /* When it was read. */
+		uint32_t wanted; /* The sensors that were wanted at the time of the reading. */
 		struct sensor_reading reading;
 		int64_t budget_at_ns, used_bytes, budget_bytes;
 	} update;
 
-	/* The analyzer's. */
+	/* Used only on the analyzer thread. */
 	struct sensors latest;
 	uint32_t latest_wanted, hung, swapchain;
 	int64_t asked_gpu_ns;
@@ -35,15 +35,15 @@ struct sensor_worker {
 };
 
 void sensor_worker_init(struct sensor_worker *worker, struct session_shared *shared);
-/* Once its threads have ended. */
+/* Call once all sensor threads have ended. */
 void sensor_worker_finish(struct sensor_worker *worker);
 
-/* The analyzer, in each round: says what is wanted, and hands on what has been read. Returns the latest reading, or
- * NULL while there is none yet of all that is wanted. */
+/* Called by the analyzer in each round. Chooses the sensors to read, and gives new readings to the analysis. Returns
+ * the latest reading, or NULL until one covers all the wanted sensors. */
 const struct sensors *sensor_worker_update(struct sensor_worker *worker, struct analysis *analysis,
                                            const struct config *config, bool is_recording, int64_t now_ns);
-/* The session's thread. Starts the sensors' thread if none runs for that GPU. A thread that uses NVML must share the
- * game's descriptors, and so the analyzer cannot start it. */
+/* Called on the session thread. Starts a sensor thread if none runs for that GPU. The analyzer cannot start it, because
+ * a thread that uses NVML must share the game's descriptors. */
 void sensor_worker_give_gpu(struct sensor_worker *worker, const struct gpu_status *gpu);
-/* At the end of the run. NVML takes itself apart at exit, so this waits, a second at most, for calls to it. */
+/* Called at the end of the run. Waits up to a second for calls to NVML, whose exit handlers run next. */
 void sensor_worker_stop(struct sensor_worker *worker);

@@ -1,4 +1,4 @@
-/* Counts the game's resources from time to time, and logs what grows. The writer's. Starts zeroed. */
+/* Counts the game's resources periodically, and records what grows. Writer thread only. Starts zeroed. */
 #pragma once
 
 #include "core/stats/leak_tracker.h"
@@ -12,9 +12,9 @@ struct leak_check {
 	struct leak_tracker tracker;
 };
 
-/* Counts if that is due, and logs what grew. With an `every_ns` of 0 it never is. */
+/* Counts the resources if a count is due, and records what grew. An `every_ns` of 0 turns counting off. */
 void leak_check_update(struct leak_check *check, struct recording *recording, int64_t every_ns, int64_t t_ns);
-/* Logs a snapshot when a scene has settled. */
+/* Records a snapshot if the event says that a scene has settled. */
 void leak_check_add_scene(struct leak_check *check, struct recording *recording, const struct scene_event *event);
-/* What has grown since start-up; false if nothing has. */
+/* Ranks the resources that have grown since start-up. Returns false if none has. */
 bool leak_check_rank(const struct leak_check *check, struct resource_ranking *ranking);

@@ -1,5 +1,5 @@
-/* The thread culprit-png, which compresses a capture's picture. At 4K that takes seconds, which the other files cannot
- * wait. The writer starts it at the first capture, so it shares the writer's descriptors. */
+/* The thread culprit-png, which compresses a capture's picture. At 4K that takes seconds, too long to hold up the other
+ * files. The writer starts the thread at the first capture, so it shares the writer's descriptors. */
 #pragma once
 
 #include "base/ring.h"
@@ -9,7 +9,7 @@
 struct png_job {
 	struct capture_image image;      /* Its pixels may be NULL. */
 	struct pending_request *request; /* May be NULL. */
-	int number;                      /* The capture's; 0 if it failed. */
+	int number;                      /* The capture's number, or 0 if the capture failed. */
 };
 
 /* Starts zeroed. */
@@ -23,7 +23,7 @@ struct png_worker {
 	struct png_job storage[4];
 };
 
-/* The writer. Takes the pixels, and sees to the request's completion. */
+/* Writer thread only. Takes ownership of the pixels, and completes the request once they are saved or dropped. */
 void png_worker_enqueue(struct png_worker *worker, const struct png_job *job);
-/* Any thread. Returns when no picture waits, or after a few seconds. */
+/* Any thread. Waits until all pictures are saved, for a few seconds at most. */
 void png_worker_drain(const struct png_worker *worker);

@@ -25,7 +25,7 @@ static bool push(struct writer *writer, const struct writer_event *event)
 
 bool writer_add(struct writer *writer, enum event_kind kind, const void *data, size_t size_bytes)
 {
-	/* What is small may go past the limit, so that a crash or a capture gets through. */
+	/* Small events may exceed the limit, so that a crash or a capture gets through. */
 	bool fits = writer->has_thread && (writer->queued_bytes < QUEUED_BYTES_MAX || size_bytes < 64);
 	struct writer_event event = { kind, size_bytes, fits ? malloc(size_bytes + 1) : NULL };
 
@@ -65,7 +65,7 @@ void writer_end_round(struct writer *writer, int64_t now_ns)
 	if (watchdog_poll(&writer->watchdog, progress, now_ns) < STALLED_AFTER_NS || !writer->has_thread)
 		return;
 	writer->stalled_at = progress;
-	/* Not on this thread, since stderr may be a file on the same disk. */
+	/* Log from another thread, since stderr may be a file on the stalled disk. */
 	if (!writer->has_logged_stall)
 		thread_start(&writer->shared->threads, "culprit-notice", log_stall, NULL, "the notice of a stalled disk");
 	writer->has_logged_stall = true;
@@ -130,7 +130,7 @@ static void write_event(struct writer *writer, const struct writer_event *event)
 
 	switch (event->kind) {
 	case EVENT_SLOW:
-		/* Its stack's nodes go first. */
+		/* The nodes of the slow frame's stack must be written first. */
 		if (((const struct slow_frame *)data)->stack)
 			recording_add_samples(recording, stacks, NULL, 0);
 		recording_add_slow(recording, data, &((const struct slow_event *)data)->breakdown);
@@ -252,13 +252,13 @@ static void run_writer(void *context)
 	int64_t due_ns = clock_now_ns() + PERIOD_NS;
 
 	thread_own_descriptors();
-	/* Its waking never takes a processor from the game. */
+	/* With SCHED_BATCH, this thread never preempts the game when it wakes. */
 	sched_setscheduler(0, SCHED_BATCH, &(struct sched_param){ 0 });
 	settings_refresh(&shared->settings, &writer->config);
 	writer->recording = writer->png.recording =
 		recording_create(writer->config->output_dir, shared->notify_path[0] ? shared->notify_path : NULL, &shared->run);
 	keep_if_asked(writer);
-	/* It is the last thread of the group to end, since the others use the recording. */
+	/* The writer is the last thread of the group to end, since the others use the recording. */
 	while (!shared->threads.must_end || shared->threads.running > 1 || writer->queued_events) {
 		uint32_t sequence = eventcount_sequence(&writer->wakeup);
 

@@ -8,7 +8,7 @@
 #include "session/writer/leak_check.h"
 #include "session/writer/png_worker.h"
 
-/* Each with what it carries. */
+/* Each comment names the event's data. */
 enum event_kind {
 	EVENT_SLOW,            /* struct slow_event */
 	EVENT_EPISODE,         /* struct episode */
@@ -26,7 +26,7 @@ enum event_kind {
 	EVENT_FRAMES,          /* An array of struct frame_record. */
 	EVENT_RECORDED_FRAMES, /* The same, for frames.csv too. */
 	EVENT_SAMPLES,         /* An array of struct sample_event. */
-	EVENT_OBSERVATIONS,    /* The next bytes of their file. */
+	EVENT_OBSERVATIONS,    /* The next bytes of the file of observations. */
 	EVENT_CAPTURE,         /* struct capture_event */
 	EVENT_CAPTURE_IMAGE,   /* struct png_job, whose pixels and request become the writer's */
 	EVENT_CRASH,           /* struct crash */
@@ -40,13 +40,13 @@ struct slow_event {
 
 struct zones_event {
 	int64_t t_ns;
-	struct zone_table *gpu, *cpu; /* Become the writer's. Either may be NULL. */
+	struct zone_table *gpu, *cpu; /* The writer frees these. Either may be NULL. */
 	bool is_last;
 };
 
 struct capture_event {
 	int64_t t_ns;
-	/* These become the writer's. Either may be NULL. */
+	/* The writer frees these. Either may be NULL. */
 	struct span_log *spans;
 	struct observation_bytes observations;
 };
@@ -61,20 +61,20 @@ struct writer_event {
 struct writer {
 	struct session_shared *shared;
 	_Atomic int64_t origin_ns;    /* The first present's time, which the analyzer sets. */
-	_Atomic(const char *) folder; /* The run's; NULL if it has none. */
+	_Atomic(const char *) folder; /* The run's folder, or NULL if it has none. */
 	_Atomic enum recording_state state;
 	_Atomic bool has_dropped;
-	/* The first moves with each event and each waking, so twice a second at least. */
+	/* `progress` rises at each event and wake-up, so at least twice a second. `stalled_at` is its value at a stall. */
 	_Atomic uint32_t progress, stalled_at;
 	_Atomic size_t queued_bytes, queued_events, queued_zones;
 	struct eventcount wakeup;
 	struct png_worker png;
 
-	/* The analyzer's. */
+	/* Used only on the analyzer thread. */
 	bool has_thread, has_added, has_logged_stall;
 	struct watchdog watchdog;
 
-	/* The thread's. */
+	/* Used only on the writer thread. */
 	const struct config *config;
 	struct recording *recording;
 	bool is_kept, has_pruned, has_logged_drops;
@@ -86,20 +86,19 @@ struct writer {
 	struct writer_event storage[8192];
 };
 
-/* Before the analyzer starts. */
+/* Call before the analyzer starts. */
 void writer_start(struct writer *writer, struct session_shared *shared);
 
-/* The analyzer. None of these waits. */
+/* Only the analyzer calls these. None waits. */
 
-/* Takes a copy. False, with the event dropped, when the disk is too far behind. */
+/* Queues a copy of the data. Returns false, and drops the event, if the disk is too far behind. */
 bool writer_add(struct writer *writer, enum event_kind kind, const void *data, size_t size_bytes);
-/* Completes the request once all that was added before is in the files, or fails it now if the disk is stalled. Accepts
- * NULL. */
+/* Completes the request once all earlier events are in the files. Fails it if the disk is stalled. Accepts NULL. */
 void writer_complete(struct writer *writer, struct pending_request *request);
-/* Whether many events, or several copies of the zones, wait to be written. */
+/* Returns whether many events, or several copies of the zones, wait to be written. */
 bool writer_is_behind(const struct writer *writer);
-/* At the end of each round. Has the writer write what was added, and notices a stalled disk. */
+/* Call at the end of each round. Wakes the writer if events were added, and detects a stalled disk. */
 void writer_end_round(struct writer *writer, int64_t now_ns);
 
-/* Any thread. Whether the disk has not answered for some seconds. */
+/* Any thread. Returns whether the disk has not answered for some seconds. */
 bool writer_is_stalled(const struct writer *writer);

@@ -1,4 +1,4 @@
-/* Which presents are followed, and by whose waits. */
+/* Tests which presents are timed, and whether by the display thread's waits or the game's. */
 #include "layer/swapchain/display.h"
 
 #include <pthread.h>
@@ -22,7 +22,7 @@ static void create(struct native_window native, VkPresentModeKHR mode)
 	swapchain = (struct swapchain){ .device = &device, .serial = 1, .native = native, .present_mode = mode };
 }
 
-/* The id that our thread would wait for; 0 if there is none. */
+/* Returns the id that the display thread would wait for, or 0. */
 static uint64_t present(const void *chain)
 {
 	VkSwapchainKHR handle = HANDLE;
@@ -39,7 +39,7 @@ static uint64_t present_with_id(VkStructureType type, uint64_t id)
 	return present(&(VkPresentIdKHR){ type, NULL, 1, &id });
 }
 
-/* What is counted when the game's wait for the present ends now, after so long. */
+/* Returns what is counted if the game's wait for the present ends now, after the given time. */
 static struct display_totals end_games_wait(uint64_t id, int64_t waited_ns, VkResult result)
 {
 	struct display_totals event = { 0 };

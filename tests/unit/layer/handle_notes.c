@@ -41,7 +41,7 @@ TEST(a_crowded_table_refuses_notes_and_mixes_none_up)
 		kept[i] = handle_notes_set(&table, handle(i), i + 1);
 		assert_true(kept[i] || i >= COUNT_OF(table.notes) / 4);
 	}
-	/* In the order of setting, which leaves holes before the notes that came later. */
+	/* Take the notes in the order of setting, which leaves holes before the notes that came later. */
 	for (size_t i = 0; i < COUNT_OF(kept); i++)
 		assert_int_equal(handle_notes_take(&table, handle(i)), kept[i] ? i + 1 : 0);
 	assert_memory_equal(&table, &empty, sizeof(table));
@@ -81,7 +81,7 @@ TEST(a_small_table_maps_nothing)
 		handle_notes_take(&table, handle(i));
 }
 
-/* Each of its notes is replaced once by that of a new handle, as in a long game. */
+/* Each of the table's notes is replaced once by that of a new handle, as in a long game. */
 static void *hold_many(void *argument)
 {
 	struct member *member = argument;

@@ -33,7 +33,7 @@ static char scratch[256], reply[CONTROL_REPLY_BYTES];
 static int presents;
 static bool has_session;
 
-/* Valid until the next call. */
+/* The returned path is valid until the next call. */
 static const char *in_scratch(const char *name)
 {
 	static char path[PATH_MAX];
@@ -142,7 +142,7 @@ static void *run_command(UNUSED void *argument)
 	return NULL;
 }
 
-/* As `culprit ctl`, while the game plays on. */
+/* Sends a command as `culprit ctl` does, while the game plays on. */
 static bool ctl(const char *verb, const char *argument)
 {
 	pthread_t client;
@@ -241,7 +241,7 @@ TEST(an_edit_of_the_ini_file_reaches_the_hooks)
 	destroy();
 }
 
-/* Nothing is waited for after an answer. */
+/* A command's effect must be in the files when its answer arrives, so this test does not wait. */
 TEST(an_answer_means_that_the_effect_is_in_the_files)
 {
 	create("mode=off");
