@@ -90,8 +90,8 @@ const struct option_def options[] = {
 	OPTION(crash_handler, "off",
 	       .help = "On a fatal signal, write the summary and the faulting module, then pass the signal on."),
 	OPTION(observations, "off",
-	       .help =
-	           "Keep all that the analysis was told, for `culprit replay`. A capture always has its last 30 seconds."),
+	       .help = "Keep all the facts that frames are judged by, for `culprit replay`. "
+	               "A capture always has its last 30 seconds."),
 	OPTION(trace, "off", .help = "Log the frame times, and where the time went, every 60 frames."),
 	TYPED_OPTION(
 		gpu_timing, OPTION_AUTO_SWITCH, "auto", .words = { "auto", "off", "on" },

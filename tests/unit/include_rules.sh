@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Holds the product's folders to the table in docs/architecture.md. Takes the source folder and core's library.
+# Holds the product's folders to the table in docs/architecture.md, and refuses circles of includes.
+# Takes the source folder and core's library.
 set -euo pipefail
 shopt -s globstar nullglob
 
@@ -29,6 +30,15 @@ broken_rules() {
 		}' docs/architecture.md -
 }
 
+# Reads the same lines, and prints the modules of each circle. A module is NAME.c, NAME.h and NAME_private.h.
+circles() {
+	sed -nE 's/(_private)?\.[ch]:.*"(.*)\.h"/ \2/; s/_private$//; /^[^:]*$/p' | { tsort >/dev/null || true; } 2>&1
+}
+
+[[ $(printf '%s\n' 'a.c:#include "b/b.h"' 'b/b.h:#include "c.h"' 'c.c:#include "a_private.h"' | circles) == *b/b* &&
+	-z $(printf '%s\n' 'a.c:#include "a_private.h"' 'a_private.h:#include "a.h"' | circles) ]] ||
+	{ echo "the check for circles is wrong" && exit 1; }
+
 control=$(printf '%s\n' 'core/a.c:#include "os/threads/watch.h"' 'os/a.c:#include "core/blame/blame.h"' 'cli/a.c:#include <session/intake/api.h>' \
 	'core/a.c:#include <vulkan/vulkan.h>' 'base/a.c:#include "tests/a.h"' 'os/a.c:#include "os/../cli/a.h"' 'new/a.c:#include <a.h>')
 [[ $(broken_rules <<<"$control") == "$control" ]] || { echo "the check lets a broken rule pass" && exit 1; }
@@ -37,8 +47,10 @@ sources=()
 for folder in */; do
 	[[ $folder == @(tests|bench|build*)/ || -f $folder/build.ninja ]] || sources+=("$folder"**/*.[ch])
 done
+includes=$(grep -H '^\s*#\s*include' "${sources[@]}")
 problems=$(
-	grep -H '^\s*#\s*include' "${sources[@]}" | broken_rules
+	broken_rules <<<"$includes"
+	circles <<<"$includes"
 	comm -23 <(nm -ju "$core_library" | sort -u) <(nm -j --defined-only "$core_library" | sort -u) |
 		grep -Ev "$CORE_MAY_CALL" | sed 's|^|core/ calls |' || true
 )
