@@ -70,6 +70,17 @@ test_a_run_that_ends_with_no_notice_is_replayed_as_far_as_it_went() {
 	grep -q "ends before the game's exit" remark || fail "the replay does not say where it ends: $(<remark)"
 }
 
+test_a_file_that_is_asked_for_during_the_run_has_what_came_before() {
+	use_mock headless
+	write_ini 'mode = off'
+	start --stall cpu:10:100
+	wait_presents 20
+	write_ini 'mode = off' 'observations = on'
+	wait_for "the stall to be replayed" replay_has_slow 10
+	finish
+	expect_whole_replay
+}
+
 test_a_capture_is_judged_alike_and_names_nobody() {
 	local capture
 

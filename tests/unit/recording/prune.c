@@ -91,6 +91,16 @@ TEST(a_run_with_a_capture_is_kept)
 	assert_whole_after_pruning(RUN_FOLDER);
 }
 
+TEST(a_run_with_observations_is_kept)
+{
+	struct recording *recording = record_game("game");
+	unsigned char head[] = OBSERVATIONS_MAGIC "1\n";
+
+	recording_add_observations(recording, (struct observation_bytes){ head, sizeof(head) });
+	recording_destroy(recording);
+	assert_whole_after_pruning(RUN_FOLDER);
+}
+
 TEST(a_run_with_samples_is_kept)
 {
 	struct recording *recording = record_game("game");
@@ -252,6 +262,7 @@ int main(void)
 		FIXTURE_TEST(the_oldest_runs_of_any_game_go_first),
 		FIXTURE_TEST(a_frame_log_is_kept_and_takes_no_room_from_other_runs),
 		FIXTURE_TEST(a_run_with_a_capture_is_kept),
+		FIXTURE_TEST(a_run_with_observations_is_kept),
 		FIXTURE_TEST(a_run_with_samples_is_kept),
 		FIXTURE_TEST(what_was_asked_for_is_kept_though_the_run_has_its_mark),
 		FIXTURE_TEST(what_comes_unasked_keeps_no_run),
