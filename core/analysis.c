@@ -8,9 +8,9 @@
 #include "core/blame/time_accounting.h"
 #include "core/blame/work_marks.h"
 
-/* A wait this short found its work done already. */
+/* A GPU wait shorter than this found the work already finished. */
 #define BLOCKED_NS (100 * NS_PER_US)
-/* For one thread sample, and for one batch. */
+/* The most calls for one thread sample, and the most steps for one batch. */
 #define CALLS_MAX 4096
 #define STEPS_MAX 65536
 
@@ -51,8 +51,8 @@ int64_t analysis_t_ns(const struct analysis *analysis, int64_t at_ns)
 	return analysis->presents ? MAX(at_ns - analysis->origin_ns, 0) : 0;
 }
 
-/* From this length on, a frame is worth a look at all threads. A `slow_ms` that makes ordinary frames slow is passed
- * over, since the looks would never stop. */
+/* Returns the frame time from which all threads are sampled. A `slow_ms` that makes ordinary frames slow is ignored
+ * here, because all threads would then be sampled all the time. */
 static int64_t stall_from_ns(const struct analysis *analysis)
 {
 	int64_t usual_ns = analysis->usual.usual_ns, automatic_ns = usual_slow_from_ns(usual_ns);
@@ -83,7 +83,7 @@ static bool take_present(struct analysis *analysis, const struct present *presen
 
 	enum window_verdict verdict = window_choice_add_present(&analysis->follow, present, focused_window);
 
-	/* With one window, the numbers stay those of the game's own count. */
+	/* With one window, frame numbers match the game's own count of presents. */
 	if (present->lost && present->only_window)
 		analysis->presents += present->lost + 1;
 	if (verdict == WINDOW_RESTART)
@@ -112,7 +112,7 @@ static void keep_span(struct analysis *analysis, enum span_kind kind, int32_t la
 	span_store_add(&analysis->spans, kind, lane, name, stretch);
 }
 
-/* Calls that no sample of their thread has followed are dropped. */
+/* Starts collecting calls for this thread. Drops any calls of another thread that got no sample. */
 static void begin_calls(struct analysis *analysis, int32_t tid)
 {
 	if (tid == analysis->calling_tid)
@@ -143,7 +143,7 @@ static void advance_thread(struct analysis *analysis, struct thread_state *state
                            const struct thread_sample *thread_sample, const struct calls_since *since)
 {
 	if (since->sums) {
-		/* Calls are summed only once the ring has filled, which is after those that it held. */
+		/* Calls are summed only after the thread's ring has filled, so they follow the calls in the ring. */
 		int64_t from_ns = since->count ? since->calls[0].start_ns : state->at_ns;
 
 		pending_add_sums(&analysis->pending, thread_sample->tid, since->sums,
@@ -161,7 +161,7 @@ static void advance_thread(struct analysis *analysis, struct thread_state *state
 
 		struct call_sums sums = work_marks_from_counts(state, thread_sample->counts, span);
 
-		/* Counts that took no time worth seeing may have gathered since they were last read. */
+		/* Counts that took no measurable time may date from any moment since the counts were last read. */
 		if (thread_sample->counted_since_ns && !thread_sample->kernel_share && !sums.kinds[CALL_FILE_READ].ns &&
 		    !sums.kinds[CALL_FILE_WRITE].ns)
 			span.start_ns = MIN(thread_sample->counted_since_ns, span.start_ns);
@@ -393,7 +393,7 @@ static bool take(struct analysis *analysis, const struct observation *it)
 	return true;
 }
 
-/* The focus and the timed recording are reported in every round. */
+/* The focus and the timed recording are reported in every round, whether or not they changed. */
 static bool changes_nothing(const struct analysis *analysis, const struct observation *it)
 {
 	if (it->kind == OBSERVED_FOCUS)
@@ -411,7 +411,7 @@ bool analysis_observe(struct analysis *analysis, const struct observation *obser
 
 	bool is_taken = take(analysis, observation);
 
-	/* A present that is refused has had no effect, and will come again. */
+	/* A refused present has had no effect. The caller offers it again. */
 	if (analysis->listener.observed && (is_taken || observation->kind != OBSERVED_PRESENT))
 		analysis->listener.observed(analysis->listener.context, observation);
 	return is_taken;

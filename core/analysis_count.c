@@ -1,8 +1,8 @@
-/* Counts each judged frame, once it is known to be play or not. */
+/* Adds each judged frame to the statistics, once its phase is known. */
 #include "base/macros.h"
 #include "core/analysis_private.h"
 
-/* A game may act on losing the focus before Culprit hears of it, and takes a moment to come back. */
+/* A game may react to a loss of focus before Culprit learns of it, and needs a moment to resume. */
 #define BEFORE_FOCUS_NS (100 * NS_PER_MS)
 #define AFTER_FOCUS_NS (500 * NS_PER_MS)
 
@@ -67,7 +67,7 @@ static void emit_episode(void *context, const struct episode *episode)
 		listener->episode(listener->context, episode);
 }
 
-/* The parts of a frame that is not slow do not follow its waits to other threads, so their work counts too. */
+/* An ordinary frame's parts do not follow its waits to other threads, so the work of all threads counts too. */
 static int64_t held_up_ns(const struct judged_frame *frame)
 {
 	int64_t in_parts_ns = 0, in_work_ns = 0;

@@ -3,21 +3,21 @@
 #include "core/analysis_private.h"
 #include "core/blame/frame_breakdown.h"
 
-/* A frame waits this long, or for this many more, for its GPU time and for a usual frame time to compare it with. */
+/* The longest that a frame waits, in time or in later frames, for its GPU time and for a usual frame time. */
 #define WAIT_NS (500 * NS_PER_MS)
 #define WAIT_FRAMES 32
-/* The zones of a long stall are those that matter most. Drivers reset a GPU that takes longer than this. */
+/* A frame waits longer for GPU zones, which matter most in a long stall. Drivers reset a GPU after this long. */
 #define ZONES_WAIT_NS (10 * NS_PER_S)
 #define FIRST_FRAMES 8
 #define FIRST_WAIT_NS (10 * NS_PER_S)
 /* A fence that a later frame waits for shows that the GPU was busy in this one. */
 #define FENCE_DELAY_FRAMES 2
 #define FRAMES_IN_FLIGHT_MAX 4
-/* What threads do just after a frame tells whether it waited for them. */
+/* What a thread does just after a frame shows whether the frame was waiting for that thread. */
 #define AFTER_FRAME_NS (15 * NS_PER_MS)
 #define SAMPLES_WAIT_NS (250 * NS_PER_MS)
 #define LEARN_EVERY_NS (100 * NS_PER_MS)
-/* Longer than the watch leaves any thread without a look, so that no stall is learnt as a habit. */
+/* Longer than the gap between any thread's samples, so that no stall is learnt as part of a baseline. */
 #define STALLS_KEPT_NS (3 * NS_PER_S)
 #define ENDED_KEPT_NS (30 * NS_PER_S)
 
@@ -98,7 +98,7 @@ static void explain_by_zones(struct analysis *analysis, const struct frame *fram
 		cpu_zones_explain(analysis->cpu_zones, frame, slow);
 }
 
-/* Fills the tally and returns it, or NULL if there is nothing to tell. A `gpu_ns` of ABSENT leaves the batches out. */
+/* Fills and returns `sums`, or returns NULL if nothing was measured. If `gpu_ns` is ABSENT, batches are left out. */
 static const struct gpu_totals *sum_gpu(struct analysis *analysis, const struct frame *frame, int64_t gpu_ns,
                                         bool is_ordinary, struct gpu_totals *sums)
 {
@@ -147,7 +147,7 @@ bool analysis_is_slow(const struct analysis *analysis, const struct frame *frame
 	       (analysis->slow_ns ? analysis->slow_ns : usual_slow_from_ns(analysis_usual_ns(analysis, frame)));
 }
 
-/* Those on a transfer queue have no timestamps. */
+/* Submits to a transfer queue have no timestamps. */
 static bool timed_each_submit(const struct frame *frame)
 {
 	uint64_t submits = 0;
@@ -246,7 +246,7 @@ static bool is_ready(const struct analysis *analysis, const struct frame *frame,
 
 	if (frame->span.end_ns > polled_ns)
 		return false;
-	/* A game's first frames are often its longest, and are no measure of themselves. */
+	/* A game's first frames are often its longest, so they wait for later frames to be compared with. */
 	if (analysis->usual.added < FIRST_FRAMES && polled_ns - frame->span.end_ns < FIRST_WAIT_NS)
 		return false;
 	if (lacks_samples(analysis, frame) && polled_ns - frame->span.end_ns < SAMPLES_WAIT_NS &&
@@ -263,7 +263,7 @@ static bool is_ready(const struct analysis *analysis, const struct frame *frame,
 	       polled_ns - analysis->follow.last.at_ns >= (FENCE_DELAY_FRAMES + 1) * analysis_usual_ns(analysis, frame);
 }
 
-/* Of the time that no slow frame's window can reach back into. */
+/* Learns baselines from the time that no slow frame's window can include any more, and frees that time. */
 static void learn_and_forget(struct analysis *analysis)
 {
 	const struct frame *oldest = pending_dropped(&analysis->pending, PENDING_KEPT);
@@ -295,10 +295,10 @@ void analysis_advance(struct analysis *analysis, int64_t polled_ns, bool all)
 
 	const struct interval *last = &pending_dropped(pending, 1)->span;
 
-	/* A load that is cut in two may be no load at all. */
+	/* Settling in the middle of a load would split it, and the halves might not count as loads. */
 	if (all && last->end_ns - last->start_ns < LONG_NS)
 		analysis_settle(analysis, false);
-	/* With no frame before it, a name belongs to the one in progress. */
+	/* When no earlier frame is waiting, a new scene or segment begins with the frame in progress. */
 	if (!pending->count && !analysis->holdback.first)
 		analysis_enter_scenes(analysis, polled_ns);
 	/* A minimised game ends no frames, and may go on starting threads. */

@@ -1,5 +1,5 @@
-/* Private to the analysis: analysis.c takes things in, analysis_judge.c judges frames, analysis_count.c counts them,
- * and analysis_results.c answers. */
+/* Private to the analysis. analysis.c takes observations in, analysis_judge.c judges frames, analysis_count.c adds them
+ * to the statistics, and analysis_results.c answers queries. */
 #pragma once
 
 #include "base/array.h"
@@ -23,19 +23,19 @@ struct analysis {
 	struct analysis_listener listener;
 	int64_t slow_ns;
 	int64_t origin_ns, learnt_ns;
-	int64_t stall_ended_ns; /* The end of the last frame that was worth a look at all threads. */
+	int64_t stall_ended_ns; /* The end of the last frame that called for sampling all threads. */
 	uint64_t presents;
 	struct window_choice follow;
 	struct threads threads;
 	struct frame_threads frame_threads;
 	struct blame blame;
 	struct pressure pressure;
-	size_t ordinary_run, timed_run; /* How many frames in a row were so, up to the last one judged. */
+	size_t ordinary_run, timed_run; /* How many frames in a row, up to the last judged, were ordinary or timed. */
 	struct totals window;
 	uint64_t window_first_frame;
 	struct recent recent;
 	struct usual usual;
-	/* When the GPU was busy: by timestamps, and as far as waits for it tell. */
+	/* When the GPU was busy: measured by timestamps, and inferred from the game's waits. */
 	struct intervals gpu_timed, gpu_awaited;
 	struct intervals stalls, stops;
 	struct pending pending;
@@ -43,7 +43,7 @@ struct analysis {
 	struct span_store spans;
 	struct scenes_listener scenes_listener;
 	struct scenes scenes;
-	/* The last two spells without the focus. One that goes on ends at INT64_MAX. */
+	/* The last two intervals without the focus. An interval that is still open ends at INT64_MAX. */
 	struct interval unfocused, unfocused_before;
 	struct interval timed; /* A timed recording, from the first present. */
 	struct holdback holdback;
@@ -55,7 +55,7 @@ struct analysis {
 	struct sensor_signs sensor_signs;
 	struct sampling sampling;
 	struct definitions definitions;
-	/* The calls and the steps that wait for their thread's sample, or for their batch. */
+	/* Calls that wait for their thread's sample, and steps that wait for their batch. */
 	int32_t calling_tid;
 	ARRAY_OF(struct call) calls;
 	bool has_sums;
@@ -69,7 +69,7 @@ struct analysis {
 	struct sample_store *samples;
 };
 
-/* The part of OBSERVED_THREAD_SAMPLE that follows its classification. False if out of memory. */
+/* Takes a thread sample that is already classified. Returns false if out of memory. */
 bool analysis_take_thread_sample(struct analysis *analysis, const struct thread_sample *sample);
 /* Called only when the focus changes. */
 void analysis_set_focus(struct analysis *analysis, int64_t at_ns, bool is_lost);
@@ -81,14 +81,14 @@ void analysis_end_segment(struct analysis *analysis, enum summary_reason reason,
 /* Begins the segments and scenes that were named before the time. */
 void analysis_enter_scenes(struct analysis *analysis, int64_t before_ns);
 
-/* The frame time that a frame is compared with, and whether that makes it slow. */
+/* Return the frame time that the frame is compared with, and whether the frame is slow. */
 int64_t analysis_usual_ns(const struct analysis *analysis, const struct frame *frame);
 bool analysis_is_slow(const struct analysis *analysis, const struct frame *frame);
 
-/* `anatomy` is read only if the frame is slow. */
+/* `breakdown` is read only if the frame is slow. */
 void analysis_count(struct analysis *analysis, const struct frame *frame, int64_t usual_ns,
                     const struct judged_frame *judged, const struct frame_breakdown *breakdown);
 void analysis_emit_frame(const struct analysis *analysis, const struct judged_frame *frame,
                          const struct frame_breakdown *breakdown);
-/* The statistics with the frames that are held back too. Valid until the next call. */
+/* Returns the statistics including the frames that are held back. Valid until the next call. */
 const struct stats *analysis_with_held(struct analysis *analysis, const struct stats *stats);

@@ -16,7 +16,7 @@ bool analysis_can_save(struct analysis *analysis)
 	for (size_t i = 0; i < analysis->pending.count; i++) {
 		const struct frame *frame = pending_frame(&analysis->pending, i);
 
-		/* Not by `slow_ms`, which may make every frame slow. */
+		/* `slow_ms` is ignored here, because it may make every frame slow. */
 		if (frame->span.end_ns - frame->span.start_ns >= usual_slow_from_ns(analysis_usual_ns(analysis, frame)))
 			return false;
 	}
@@ -173,7 +173,7 @@ static bool restore_tree(struct analysis *analysis, struct restoring *restoring,
 	return true;
 }
 
-/* Added in their first order, the zones get their first places. */
+/* Zones are restored in their original order, so they get their original places. */
 static bool restore_zone(struct zone_tree *tree, const struct zone_node *saved)
 {
 	if (saved->parent > tree->last || tree->nodes[saved->parent].run.depth + 1 >= 2 * ZONE_DEPTH_MAX)
@@ -218,7 +218,7 @@ static bool restore_sampling(struct analysis *analysis, const struct saved_sampl
 	return true;
 }
 
-/* Its running samples and its stays are short-lived, and stay as the lead-in left them. */
+/* Running samples and self spans are short-lived, so they stay as the lead-in left them. */
 static bool restore_stack_log(struct sample_store *store, struct restoring *restoring,
                               const struct thread_stack_log *saved)
 {

@@ -17,7 +17,7 @@
 #define LEAD_IN_MIN_NS (1500 * NS_PER_MS)
 #define LEAD_IN_MIN_FRAMES 16
 
-/* Each with its record. A saved state has them in this order, but for the parts of a thread or a tree. */
+/* The kinds of record, in the order of a saved state. The parts of a thread or a tree follow that thread or tree. */
 enum saved_kind {
 	SAVED_BASICS,      /* struct saved_basics */
 	SAVED_STALL,       /* struct interval */
@@ -86,11 +86,11 @@ struct restoring {
 	size_t waits_emitted;
 };
 
-/* How many frames have been judged, counting from the run's start. */
+/* Returns how many frames have been judged since the run's start. */
 uint64_t analysis_judged_frames(const struct analysis *analysis);
 /* Just after OBSERVED_ADVANCE: whether only ordinary frames wait to be judged, and none is held back. */
 bool analysis_can_save(struct analysis *analysis);
 void analysis_save(const struct analysis *analysis, int64_t at_ns, const struct saved_listener *listener);
-/* Takes the records in order. The statistics begin anew. The listener may hear of frames that were held back, and of
- * scenes. False if the record makes no sense, or there is no memory. */
+/* Takes the records in order. The statistics restart. The listener may be called for held-back frames and for scenes.
+ * Returns false if the record is invalid or memory runs out. */
 bool analysis_restore(struct analysis *analysis, struct restoring *restoring, enum saved_kind kind, const void *record);

@@ -49,7 +49,7 @@ enum cause parts_pacer(const struct parts *parts)
 {
 	const int64_t *ns = parts->ns;
 
-	/* The limiter waits last, so it waits only if nothing else has held the frame for long enough. */
+	/* Culprit's limiter waits last in a frame, so if it waited at all, nothing else set the rate. */
 	if (ns[CAUSE_PACING] > 0 && 20 * ns[CAUSE_PACING] >= parts_total_ns(parts))
 		return CAUSE_PACING;
 	return ns[CAUSE_PRESENT] > ns[CAUSE_SLEEP] + ns[CAUSE_HANDOFF] ? CAUSE_PRESENT : CAUSE_SLEEP;

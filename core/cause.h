@@ -18,10 +18,10 @@ enum cause_trait {
 	TRAIT_DRIVER_WORK = 1 << 0,  /* The driver runs on the game's thread, inside a Vulkan call. */
 	TRAIT_GAME_CODE = 1 << 1,    /* The game's code chose to do it, so a zone or a function can be blamed. */
 	TRAIT_SAMPLED_WAIT = 1 << 2, /* The thread only waits, and the stack in which it is blocked shows where. */
-	TRAIT_LOADING = 1 << 3,      /* Much of it is a sign of a loading screen. */
+	TRAIT_LOADING = 1 << 3,      /* Much time in this cause suggests a loading screen. */
 	TRAIT_STALL = 1 << 4,        /* A game that spends half of its time in these is bound by the CPU. */
-	TRAIT_LOSS = 1 << 5,         /* A slowdown by it is time lost, and not just heavier or capped frames. */
-	TRAIT_THROTTLING = 1 << 6,   /* It can be how a game without focus is slowed on purpose. */
+	TRAIT_LOSS = 1 << 5,         /* A slowdown with this cause is lost time, not just heavier or capped frames. */
+	TRAIT_THROTTLING = 1 << 6,   /* A game without the focus may be slowed on purpose in this way. */
 };
 
 struct advice {
@@ -33,7 +33,7 @@ struct cause_kind {
 	const char *phrase; /* Completes "most of that was ...". */
 	const char *doing;  /* Completes "a thread, which was ...". May be NULL. */
 	struct advice advice;
-	/* What it suggests when its stutters recur at a fixed period, and when they fade. Either may be NULL. */
+	/* Hints for stutters that recur at a fixed period, and for stutters that fade. Either may be NULL. */
 	const char *periodic_hint, *fading_hint;
 };
 
@@ -76,7 +76,7 @@ bool cause_from_name(const char *name, enum cause *cause);
 const char *bound_name(enum bound bound);
 enum bound bound_from_name(const char *name);
 
-/* Of BOUND_PACE: CAUSE_PACING for Culprit's limiter, CAUSE_PRESENT for the display, or CAUSE_SLEEP for the game. */
+/* For BOUND_PACE, returns CAUSE_PACING (Culprit's limiter), CAUSE_PRESENT (the display) or CAUSE_SLEEP (the game). */
 enum cause parts_pacer(const struct parts *parts);
 /* CAUSE_UNATTRIBUTED if all are empty. */
 enum cause parts_largest(const struct parts *parts);

@@ -37,11 +37,11 @@ struct slow_frame {
 	enum cause cause;
 	enum phase phase; /* Never PHASE_SLOWDOWN. */
 	struct parts parts;
-	int32_t tid; /* Of the thread at fault; 0, with an empty name, if there is none. */
+	int32_t tid; /* The thread at fault, or 0 with an empty name. */
 	char thread[THREAD_NAME_BYTES];
 	char brief[SLOW_BRIEF_BYTES];   /* A word or two for the HUD, "12 compiles"; may be empty. */
 	char detail[SLOW_DETAIL_BYTES]; /* A phrase for the log. */
-	/* With `profile`: the stack that grew most, or 0, and the function to name for it, or nothing. */
+	/* With `profile`: the stack that grew most and the function to blame. They are 0 and empty if none grew. */
 	uint32_t stack;
 	char function[FUNCTION_NAME_BYTES];
 	struct work work;
@@ -62,13 +62,13 @@ enum summary_reason {
 	REASON_ASKED,
 	REASON_CRASH,
 	REASON_IMPORTED,  /* Worked out from a frame log. */
-	REASON_RECOVERED, /* The run's figures so far, which stand if it never reaches its exit. */
+	REASON_RECOVERED, /* The run's figures so far, used if the game never exits cleanly. */
 };
 
 struct cause_loss {
 	uint64_t count;
 	int64_t lost_ns;             /* The summed excess of the slow frames with this cause. */
-	uint64_t freezes, slowdowns; /* So many of the count were these, and the rest were stutters. */
+	uint64_t freezes, slowdowns; /* Included in `count`. The others are stutters. */
 };
 
 struct phase_totals {
@@ -81,8 +81,8 @@ static inline int64_t outside_play_ns(const struct phase_totals *phases)
 	return phases->ns[PHASE_LOADING] + phases->ns[PHASE_AWAY] + phases->ns[PHASE_FROZEN];
 }
 
-/* Its figures are of play, but for `phases`, `work`, and the freezes in `causes` and `worst`. With no frames, the rates
- * mean nothing. */
+/* The figures cover only play, except for `phases`, `work`, and the freezes in `causes` and `worst`. With no frames,
+ * the rates are NAN. */
 struct summary {
 	enum summary_scope scope;
 	enum summary_reason reason;
@@ -108,7 +108,7 @@ struct summary {
 	struct gpu_totals gpu;
 };
 
-/* What has not been told yet because the frames to come may change it, as it stands now. */
+/* Provisional findings that have not been emitted, because later frames may change them. */
 struct unsettled {
 	struct slow_frame slow[SUMMARY_WORST_MAX]; /* The longest. */
 	size_t slow_count;
@@ -139,7 +139,7 @@ struct place {
 	struct cause_loss causes[CAUSE_COUNT];
 };
 
-/* In the order of their first visits. Once it is full, "(others)" stands for all that come later. */
+/* Places in the order of their first visits. Once the map is full, new places are grouped as "(others)". */
 struct stutter_map {
 	int64_t t_ns;
 	size_t count;

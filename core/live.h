@@ -17,7 +17,7 @@ struct live_column {
 	float gpu_ms;
 	bool slow;
 	uint8_t cause;   /* An enum cause, if slow. */
-	float spread_ms; /* By how much the column's shortest frame was shorter. */
+	float spread_ms; /* The column's longest frame minus its shortest. */
 };
 
 struct live_slow {
@@ -66,9 +66,9 @@ struct live_view {
 	struct sensors sensors;
 	double fps_limit;    /* 0 is none. */
 	enum bound bound;    /* Over the same time as the parts. */
-	bool vram_counted;   /* The driver tells no budget: those are our count of allocations and the heaps' size. */
+	bool vram_counted;   /* The driver reports no budget, so VRAM figures are summed allocations and heap sizes. */
 	char ab_side;        /* In an A/B run, 'A' or 'B'; else 0. */
 	bool recording;      /* frames.csv is being written. */
-	int64_t recorded_ns; /* For how long. */
+	int64_t recorded_ns; /* How long it has been recording. */
 	char notice[LIVE_NOTICE_BYTES]; /* What a key or a command just did, "Capture saved"; mostly empty. */
 };

@@ -7,7 +7,7 @@
 #define PIPELINES_A_ROUND 64
 #define COPY_TEXT(array, text) copy_text(array, sizeof(array), text)
 
-/* Into a zeroed buffer, byte for byte. */
+/* Copies the text unchanged into a zeroed buffer. */
 static void copy_text(char *buffer, size_t capacity, const char *text)
 {
 	if (text)

@@ -7,7 +7,7 @@
 #define OBSERVE(analysis, its_kind, ...) \
 	analysis_observe(analysis, &(struct observation){ .kind = OBSERVED_##its_kind, __VA_ARGS__ })
 
-/* Comes before the sample of that thread. */
+/* Call before observing the thread's sample. */
 void observe_calls(struct analysis *analysis, int32_t tid, const struct calls_since *since);
 /* Also defines the counters that its steps are the first to measure. The list may be NULL if they measure none. */
 void observe_batch(struct analysis *analysis, const struct gpu_batch *batch, const struct counter_list *counters);

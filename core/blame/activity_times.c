@@ -2,7 +2,7 @@
 
 #include "base/macros.h"
 
-/* Takes the first activity out of the set; ACTIVITY_COUNT if there is none. */
+/* Removes the lowest activity from the set and returns it. Returns ACTIVITY_COUNT if the set is empty. */
 static int next_activity(uint32_t *set)
 {
 	int activity = __builtin_ctz(*set | ACTIVITY_BIT(ACTIVITY_COUNT));

@@ -16,7 +16,7 @@ void baseline_count_timeslices(struct thread_state *state, const struct thread_s
 	if (state->at_ns && presents != state->presents) {
 		float kept = MIN(MEMORY_FRAMES / MAX(baseline->frames, 1), 1), frames = (float)(presents - state->presents);
 
-		/* The many turns of one long stall do not make a frame thread. */
+		/* Capped, so that the many timeslices of one long stall do not turn a worker into a frame thread. */
 		baseline->timeslices =
 			baseline->timeslices * kept + MIN(baseline->timeslices_in_frame, TIMESLICES_A_FRAME_MAX * frames);
 		baseline->frames = baseline->frames * kept + frames;
@@ -66,7 +66,7 @@ static bool makes_frames(const struct thread_state *state, int64_t usual_frame_n
 		return false;
 	if (timeslices_a_frame < 0.25f && running < 0.5f)
 		return false;
-	/* A worker that streams or compiles for a while wakes as often as any. */
+	/* A worker that streams or compiles for a while wakes as often as a frame thread, but is not one. */
 	if (!baseline->is_trusted && state->owner != OWNER_GAME_MAIN &&
 	    activity_times_total(&baseline->shares, ACTIVITY_BIT(CAUSE_PIPELINE) | ACTIVITY_BIT(CAUSE_FILE)) >
 	        MAX(running, 0.02f))
@@ -75,7 +75,7 @@ static bool makes_frames(const struct thread_state *state, int64_t usual_frame_n
 		return true;
 	if (state->usual_sleep_ns > 2 * (float)usual_frame_ns)
 		return false;
-	/* A thread that sleeps by the clock and does little is a limiter only if it keeps the frames' beat. */
+	/* A thread that mostly sleeps is a frame limiter only if it wakes once a frame. */
 	return running >= 0.05f || baseline->is_trusted || state->owner == OWNER_GAME_MAIN ||
 	       (timeslices_a_frame > 0.9f && timeslices_a_frame < 1.15f);
 }
@@ -105,7 +105,7 @@ static void add_naps(struct frame_threads *frame_threads, const struct thread_st
 	bool takes_part = baseline->is_trusted || state->owner == OWNER_GAME_MAIN;
 
 	frame_threads->napping += share;
-	/* Many short naps are polling. */
+	/* A thread that takes many short naps in each frame is polling, not limiting. */
 	if (is_busiest || (takes_part && naps_a_frame <= 4))
 		frame_threads->limiting = MAX(frame_threads->limiting, share);
 	if (naps_a_frame > 0.6f && naps_a_frame < 1.25f)
@@ -132,7 +132,7 @@ static void sum_other_threads(const struct threads *threads, const struct frame 
 			busiest = state;
 		}
 	}
-	/* A thread may spin while it waits for a GPU that never rests. */
+	/* A thread may spin while it waits for a saturated GPU. The GPU then counts as the busiest. */
 	if (busiest && gpu < MIN(most, GPU_SATURATED_SHARE)) {
 		activity_times_add(&frame_threads->busiest, &busiest->baseline.shares, ACTIVITIES_CPU_WORK, 1);
 		activity_times_add(&frame_threads->other_work, &busiest->baseline.shares, ACTIVITIES_CPU_WORK, -1);

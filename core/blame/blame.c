@@ -1,5 +1,11 @@
-/* A frame's parts begin as what its presenting thread did. The usual amount of its waits goes to what the other frame
- * threads usually do meanwhile. In a slow frame, the surplus of its waits goes to what the awaited thread did. */
+/* A frame's time is split in three steps:
+ *   1. Start with what the presenting thread did.
+ *   2. Give the usual amount of its waits to what the other frame threads usually do meanwhile (bound.c).
+ *   3. In a slow frame, give the surplus of its waits to what the awaited thread did (suspects.c).
+ *
+ * For example, the presenting thread usually runs for 4 ms and waits 12 ms for the game thread's code. In a frame of 76
+ * ms it waits 72 ms, and the game thread is found reading a file. The parts are 16 ms of `cpu` and 60 ms of `file`. The
+ * cause is the part that grew most: `file`. */
 #include "core/blame/blame.h"
 
 #include <math.h>
@@ -19,7 +25,7 @@ struct surplus {
 	struct activity_times times;
 	const struct thread_state *threads[CAUSE_COUNT];
 	bool gpu_was_idle;
-	/* The thread of a software driver that did most beyond its habits, and how much longer they all ran. */
+	/* The software driver's thread that most exceeded its baseline, and the extra running time of all its threads. */
 	struct suspect driver;
 	float all_ran_ns;
 	bool driver_ran;
@@ -34,7 +40,7 @@ static struct activity_times presenter_times(const struct evidence *evidence, co
 	if (presenter)
 		timeline_sum(&presenter->timeline, span, gpu_busy, &times);
 
-	/* While the process is stopped, its threads seem to stay at whatever they were last seen at. */
+	/* While the process is stopped, each thread seems to continue its last activity. That time is `stopped`. */
 	for (size_t i = 0; i < evidence->stops->count; i++) {
 		struct interval stop = { MAX(evidence->stops->at[i].start_ns, span.start_ns),
 			                     MIN(evidence->stops->at[i].end_ns, span.end_ns) };
@@ -65,7 +71,7 @@ static void charge(struct surplus *surplus, const struct suspect *suspect, float
 	activity_times_add(&surplus->times, &share, ACTIVITIES_ANYTHING, 1);
 }
 
-/* Hands the surplus of the set's activities to one suspect, or to two that stalled in turn. */
+/* Attributes the set's surplus to one suspect, or to two that stalled in turn. Returns false if none is found. */
 static bool follow_wait(const struct evidence *evidence, enum wait_kind kind, uint32_t set, int64_t usual_ns,
                         struct surplus *surplus)
 {
@@ -74,7 +80,7 @@ static bool follow_wait(const struct evidence *evidence, enum wait_kind kind, ui
 	float whole_ns = wait.ns, second_ns = 0;
 	bool needs_second = false;
 
-	/* Two threads that worked in turn may each be short of half. */
+	/* If two threads worked in turn, each may explain less than half of the wait. */
 	if (!first.thread && kind == WAIT_BLOCKED && wait.ns >= IN_TURN_NS) {
 		first = suspects_find(evidence, &(struct wait){ kind, wait.ns * 2 / 3, usual_ns, NULL, wait.gpu_was_idle });
 		needs_second = true;
@@ -90,13 +96,13 @@ static bool follow_wait(const struct evidence *evidence, enum wait_kind kind, ui
 	if (needs_second && second_ns <= 0)
 		return false;
 	activity_times_take(&surplus->times, set, whole_ns);
-	/* Many a wait spins for a while before it blocks. What overlaps the stall was such a wait. */
+	/* Many waits spin before they block. Running time that overlaps the suspect's stall was such a spin. */
 	if (-wait.ns > whole_ns / 4)
 		whole_ns += activity_times_take(&surplus->times, ACTIVITIES_RUNNABLE, -wait.ns);
 	if (second_ns > 0)
 		charge(surplus, &second, second_ns);
 
-	/* The looks blur a stall's edges. What is more than that stays a hand-off. */
+	/* Sampling blurs the edges of a stall. Unexplained time beyond that error remains a hand-off. */
 	float unseen_ns = MAX(wait.ns - second_ns - 10.f * NS_PER_MS - whole_ns / 10, 0);
 
 	surplus->times.ns[CAUSE_HANDOFF] += unseen_ns;
@@ -134,7 +140,7 @@ static void follow_into_driver(struct surplus *surplus)
 
 	float moved_ns = activity_times_take(&surplus->times, ACTIVITIES_DEVICE_WAITS, driver.growth_ns * 2);
 
-	/* It shares the processors with its fellows, so waiting for one matters only if they did little more than usual. */
+	/* The driver's threads preempt each other. Preemption is the cause only if they ran little more than usual. */
 	if (surplus->all_ran_ns < MIN(waited_ns, driver.growth_ns * 2) / 4) {
 		if (moved_ns > surplus->times.ns[CAUSE_PREEMPTED])
 			surplus->threads[CAUSE_PREEMPTED] = driver.thread;
@@ -147,7 +153,7 @@ static void follow_into_driver(struct surplus *surplus)
 		surplus->threads[CAUSE_GPU] = surplus->threads[surplus->threads[CAUSE_PRESENT] ? CAUSE_PRESENT : CAUSE_SUBMIT];
 }
 
-/* A processor that one of our own threads took is our doing. */
+/* If one of Culprit's threads took the processor that the game waited for, that time is `overlay`. */
 static void charge_overlay_threads(const struct evidence *evidence, struct surplus *surplus)
 {
 	const struct thread_state *victim = surplus->threads[CAUSE_PREEMPTED];
@@ -182,8 +188,8 @@ static enum cause grew_most(const struct parts *parts, const struct parts *usual
 	return most;
 }
 
-/* Timestamps tell more exactly which waits were for the GPU. A fence or a semaphore that was awaited while the GPU was
- * idle was held by another thread or process. */
+/* Timestamps show more exactly which waits were for the GPU. If the GPU was idle during a wait for a fence or a
+ * semaphore, the wait was for another thread or process. */
 static void apply_timestamps(const struct evidence *evidence, const struct activity_times *times,
                              const struct slow_frame *slow, struct surplus *surplus)
 {
@@ -200,7 +206,7 @@ static void apply_timestamps(const struct evidence *evidence, const struct activ
 		surplus->times.ns[CAUSE_HANDOFF] += activity_times_take(&surplus->times, ACTIVITY_BIT(CAUSE_GPU), INFINITY);
 }
 
-/* An event loop with nothing to draw waits for input, or goes on with its usual naps. A longer sleep is a stall. */
+/* An event loop with nothing to draw waits for input, or continues its usual naps. A longer sleep is a stall. */
 static enum idling idling_in(const struct activity_times *times)
 {
 	float naps_ns = times->ns[ACTIVITY_NAP], input_ns = times->ns[ACTIVITY_INPUT_WAIT];
@@ -223,7 +229,7 @@ static void blame_slow(const struct blame *blame, const struct evidence *evidenc
 		surplus.times.ns[activity] = times->ns[activity] - ordinary.ns[activity];
 	}
 	activity_times_fold_preemption(&surplus.times);
-	/* The limiter plans no frame longer than usual, so its wait overran only if the thread was not let run. */
+	/* The limiter never plans a frame longer than usual, so any overrun of its wait was preemption. */
 	if (is_late)
 		surplus.times.ns[CAUSE_PREEMPTED] +=
 			activity_times_take(&surplus.times, ACTIVITY_BIT(CAUSE_PACING), (float)(slow->length_ns - slow->usual_ns));
@@ -243,7 +249,7 @@ static void blame_slow(const struct blame *blame, const struct evidence *evidenc
 
 	struct parts usual_parts = activity_times_by_cause(&usual, ACTIVITIES_ANYTHING);
 
-	/* Just after a change of limit, the usual shares are still those of the old one. */
+	/* Just after the frame limit changes, the usual shares still reflect the old limit. */
 	if (is_late)
 		usual_parts.ns[CAUSE_PACING] = slow->parts.ns[CAUSE_PACING];
 	slow->cause = grew_most(&slow->parts, &usual_parts, slow->length_ns - slow->usual_ns);

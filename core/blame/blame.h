@@ -10,7 +10,7 @@ struct blame {
 	struct bound_signs signs;
 };
 
-/* Fills the judged frame's parts, paced time and work, and with a `slow` frame also its cause, thread and detail; its
- * length, usual length and GPU time must be set. What `is_ordinary` is learnt from, even if the user calls it slow. */
+/* Fills the judged frame's parts, paced time and work. If `slow` is given, with its length, usual length and GPU time
+ * set, also fills its cause, thread and detail. Learns from a frame that `is_ordinary`, even if `slow` is given. */
 void blame_frame(struct blame *blame, const struct evidence *evidence, bool is_ordinary, struct judged_frame *judged,
                  struct slow_frame *slow);

@@ -4,17 +4,17 @@
  *     render        ...#######......    7 ms
  *     GPU           ####......######    10 ms
  *
- * The work comes to 23 ms, and yet only the sleep sets the rate. So a limiter has the first claim to the wait, then the
- * busiest thread or the GPU, and only then the sum of the rest. */
+ * The work comes to 23 ms, and yet only the sleep sets the rate. So the wait goes first to a limiter, then to the
+ * busiest thread or the GPU, and last to the sum of the other threads' work. */
 #include "core/blame/bound.h"
 
 #include "base/macros.h"
 #include "core/blame/wait_sites.h"
 
 #define MEMORY_NS (500.f * NS_PER_MS)
-/* Beside a thread or a GPU that is this busy, a sleeping thread holds nothing back. */
+/* If a thread or the GPU is this busy, it sets the rate, and a sleeping thread is not a limiter. */
 #define SATURATED_SHARE 0.95f
-/* A thread that waits for presents this much of the time has a queue of them, so the display is behind. */
+/* If a thread waits in presents for this share of the time, presents are queued and the display sets the rate. */
 #define QUEUED_SHARE 0.75f
 #define POLLED_SHARE 0.8f
 #define NOTABLE_SHARE 0.05f
@@ -41,7 +41,7 @@ void bound_learn(struct bound_signs *signs, const struct evidence *evidence, con
 	signs->wait_running += (running_ns - signs->wait_running * length_ns) / MAX(length_ns, MEMORY_NS);
 }
 
-/* Gives hand-offs to the activities in `shares`, up to those shares of the frame. */
+/* Moves hand-off time to the activities in `shares`, up to those shares of the frame. */
 static void claim(struct activity_times *times, const struct activity_times *shares, float length_ns)
 {
 	float total = activity_times_total(shares, ACTIVITIES_ANYTHING);
@@ -73,7 +73,7 @@ static void resolve_handoffs(const struct frame_threads *frame_threads, enum rat
 	claim_one(times, ACTIVITY_NAP, (frame_threads->napping - limiting) * length_ns);
 }
 
-/* Very short naps beside a thread that hardly rests are a wait for it, and no limiter. */
+/* Very short naps while another thread is nearly always busy are polling for that thread, not a frame limiter. */
 static bool polls_busy_thread(const struct evidence *evidence)
 {
 	const struct thread_state *presenter = threads_find(evidence->threads, evidence->frame->tid);
@@ -92,7 +92,7 @@ struct activity_times bound_resolve(const struct bound_signs *signs, const struc
 
 	if (lock != RATE_STANDARD && polls_busy_thread(evidence))
 		times.ns[CAUSE_HANDOFF] += activity_times_take(&times, ACTIVITY_BIT(ACTIVITY_NAP), length_ns);
-	/* Where an acquire returns at once, the wait for vsync lands in a fence. */
+	/* With a driver whose acquire returns at once, the game waits for vsync in a fence. */
 	if (lock == RATE_STANDARD && activity_times_total(&times, ACTIVITIES_LIMITERS | ACTIVITIES_DISPLAY) < least_ns)
 		times.ns[CAUSE_PRESENT] += activity_times_take(&times, ACTIVITY_BIT(CAUSE_GPU),
 		                                               times.ns[CAUSE_GPU] - frame_threads->driver_running * length_ns);
@@ -104,7 +104,7 @@ struct activity_times bound_resolve(const struct bound_signs *signs, const struc
 	float display_ns = activity_times_total(&times, ACTIVITIES_DISPLAY);
 	bool has_vsync = lock == RATE_STANDARD || (lock == RATE_STEADY && display_ns >= VSYNC_NS_MIN);
 
-	/* If no clock holds the images back, then the GPU does. */
+	/* Without vsync, a wait for a swapchain image is a wait for the GPU. */
 	if (!has_vsync)
 		held_by_gpu_ns = activity_times_take(&times, ACTIVITIES_DISPLAY, display_ns - signs->wait_running * length_ns);
 	times.ns[CAUSE_GPU] += held_by_gpu_ns;

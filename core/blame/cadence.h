@@ -1,5 +1,5 @@
-/* Whether a clock holds the frame rate. A wait for the display looks the same whether vsync or a busy GPU ends it, but
- * only under vsync does the rate stay the same from one moment to the next. Starts zeroed. */
+/* Detects whether a clock sets the frame rate. A wait for the display looks the same under vsync as with a busy GPU,
+ * but only vsync keeps the rate constant. Starts zeroed. */
 #pragma once
 
 #include <stdbool.h>
@@ -10,14 +10,14 @@
 #define CADENCE_GROUPS 8
 
 enum rate_lock {
-	RATE_STEADY, /* Also while there is no telling. */
+	RATE_STEADY, /* Also used while there are too few frames to decide. */
 	RATE_FREE,
 	RATE_STANDARD, /* Steady, at a common refresh rate or frame cap. */
 };
 
 struct cadence {
-	/* The mean frame time of each of the last few groups of frames: of all frames, and of the ordinary ones. A cap
-	 * that makes up for a slow frame keeps the first steady. Vsync does not, and keeps the second steady. */
+	/* The mean frame time of each of the last few groups of frames. A frame cap that catches up after a slow frame
+	 * keeps `all` steady. Vsync does not catch up, and keeps `ordinary` steady. */
 	struct cadence_series {
 		float means_ns[CADENCE_GROUPS];
 		int64_t open_ns, open_frames;

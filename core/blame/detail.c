@@ -9,7 +9,7 @@
 /* Other processes' CPU time comes in steps of 10 ms, so one step proves nothing. */
 #define OTHERS_LEAST_NS (15 * NS_PER_MS)
 
-/* What a cause's describer works from, and writes to. */
+/* The inputs and outputs of a cause's describer. */
 struct description {
 	const struct evidence *evidence;
 	const struct culprit *culprit;
@@ -26,7 +26,7 @@ static void gather_frame(struct description *description, const struct frame *fr
 
 	for (const struct call_totals *totals = frame->totals; totals; totals = totals->next) {
 		struct call_totals *sum = &description->kinds[totals->kind];
-		/* A wait for the GPU may be made in any call that needs it to finish. */
+		/* Presents and submits can also block until the GPU finishes. */
 		bool is_of_cause = call_cause(totals->kind) == cause ||
 		                   (cause == CAUSE_GPU && (totals->kind == CALL_DISPLAY || totals->kind == CALL_SUBMIT));
 
@@ -72,7 +72,7 @@ static void add_longest(struct description *description)
 	text_format(&description->detail, " in %s", description->longest->function);
 }
 
-/* "84 ms " and the words. */
+/* Adds "84 ms " and the words. */
 static void add_time(struct description *description, const char *words)
 {
 	text_add_duration(next_phrase(description), description->slow->parts.ns[description->slow->cause]);
@@ -112,7 +112,7 @@ static void describe_gpu(struct description *description)
 {
 	const struct thread_state *driver = description->culprit->driver_thread;
 
-	/* The wait itself may have been another thread's. */
+	/* A very short call is not named, because another thread may have done the waiting. */
 	if (description->longest && description->longest->mark.longest_ns >= description->slow->parts.ns[CAUSE_GPU] / 20)
 		add_longest(description);
 	if (description->slow->gpu_ns != ABSENT) {
@@ -203,8 +203,8 @@ static void describe_lock(struct description *description)
 		text_format(&description->detail, ", which was %s", words);
 }
 
-/* The thread of this process that ran most on the processor that the victim waited for. Adds up what all of them ran
- * there. */
+/* Returns the thread of this process that ran longest on the processor that the culprit waited for. Adds the time that
+ * all such threads ran there to `rivals_ns`. */
 static const struct thread_state *find_rival(const struct description *description, int64_t *rivals_ns)
 {
 	const struct thread_state *victim = description->culprit->thread, *rival = NULL;
@@ -213,7 +213,7 @@ static const struct thread_state *find_rival(const struct description *descripti
 	for (size_t i = 0; victim && i < description->evidence->threads->count; i++) {
 		const struct thread_state *thread = description->evidence->threads->all[i];
 
-		/* A driver's threads share their work, and take nothing from one another. */
+		/* A driver's threads share one job, so they do not count as each other's rivals. */
 		if (thread == victim || (victim->owner == OWNER_DRIVER && thread->owner == OWNER_DRIVER))
 			continue;
 
@@ -354,7 +354,7 @@ void detail_add_zone(const struct zone_growth *growth, uint64_t frames_ago, stru
 	}
 	text_add(&detail, "; ");
 	text_add(&detail, rest);
-	/* A file's name, or a lock's holder, says more. */
+	/* A file's name or a lock's holder is more useful than the zone's name. */
 	if (!slow->brief[0] || (slow->cause != CAUSE_FILE && slow->cause != CAUSE_LOCK))
 		TEXT_COPY_PLAIN(slow->brief, growth->name);
 }

@@ -7,14 +7,14 @@
 
 struct evidence {
 	const struct frame *frame;
-	/* In a pipelined engine, what makes a frame late may have happened during those before it. So a slow frame's
-	 * window also takes in the last few, as long as they were ordinary. */
+	/* In a pipelined engine, the work that makes a frame late may happen during earlier frames. So the window covers
+	 * the frame and the last few before it, if they were ordinary. */
 	struct interval window;
 	const struct frame *earlier[PENDING_KEPT];
 	size_t earlier_count;
 	const struct threads *threads;
 	const struct frame_threads *frame_threads;
-	/* When the GPU was busy as far as waits for it tell; and the same, or by timestamps if the frame has them. */
+	/* When the GPU was busy. `gpu_awaited` is inferred from waits. `gpu_busy` uses timestamps if the frame has them. */
 	const struct intervals *gpu_awaited, *gpu_busy;
 	bool gpu_is_all_timed; /* Timestamps cover all that the frame may have waited for. */
 	const struct intervals *stops;

@@ -4,7 +4,7 @@
 
 #include "base/macros.h"
 
-/* Of the frame, a thread must have spent this share on something other than its waits. */
+/* A thread is listed only if it was busy for this share of the frame. */
 #define NOTABLE_SHARE 0.05f
 
 void frame_breakdown_pick_threads(const struct evidence *evidence, int32_t at_fault, struct frame_breakdown *breakdown)

@@ -1,4 +1,4 @@
-/* Picks the threads that tell most about a slow frame. */
+/* Picks the threads to list in a slow frame's breakdown. */
 #pragma once
 
 #include "core/blame/evidence.h"

@@ -44,8 +44,8 @@ static bool is_near(int64_t at_ns, struct interval span)
 	return at_ns && at_ns >= span.start_ns - NEAR_NS && at_ns <= span.end_ns + NEAR_NS;
 }
 
-/* A limit of power or current that is mostly met is the card's way of working, and matters only to a frame that waited
- * for the card. */
+/* A card that is usually at its power or current limit is working normally. Such a limit is mentioned only for a frame
+ * that waited for the GPU. */
 static unsigned relevant_reasons(const struct sensor_signs *signs, struct interval span, enum cause cause)
 {
 	unsigned reasons = 0;

@@ -1,10 +1,10 @@
-/* What the sensors and the driver's budget showed of late that may bear on a stutter. Starts zeroed. */
+/* Tracks GPU throttling and VRAM pressure, to mention them in a stutter's detail. Starts zeroed. */
 #pragma once
 
 #include "base/intervals.h"
 #include "core/findings.h"
 
-/* Each time is that of the last sighting, and 0 before the first. */
+/* Each time is when the condition was last seen, or 0 if it never was. */
 struct sensor_signs {
 	uint64_t throttle_readings;
 	struct {
@@ -18,8 +18,8 @@ struct sensor_signs {
 	int64_t over_budget_at_ns, used_bytes, budget_bytes;
 };
 
-/* Only those that were read at that time. */
+/* `fresh` holds only the sensors that were read at `at_ns`. */
 void sensor_signs_add(struct sensor_signs *signs, int64_t at_ns, const struct sensors *fresh);
 void sensor_signs_add_budget(struct sensor_signs *signs, int64_t at_ns, int64_t used_bytes, int64_t budget_bytes);
-/* Adds to the detail of a frame that has its cause, and took that stretch of time. */
+/* Appends what was seen around `span` to the slow frame's detail. The frame's cause must be set. */
 void sensor_signs_explain(const struct sensor_signs *signs, struct interval span, struct slow_frame *slow);

@@ -1,14 +1,14 @@
-/* Nothing tells who woke whom. But the threads along a chain of hand-offs only wait more than usual, and the one at
- * its end does more of something else:
+/* The kernel does not report which thread woke which. But along a chain of hand-offs, each thread only waits more than
+ * usual, and the thread at the end of the chain does more of something else:
  *
  *     present  ====|........................................|====|   waits 60 ms more
  *     render   ==|.......................................|===|       waits 60 ms more
  *     game     =|#### reading a file ###################|==|         does 60 ms more of `file`: the culprit
  *     audio    .=....=....=....=....=....=....=....=....=....=...    as always
- *     loader          |#### compiling ##############################  still at it when the frame ended
+ *     loader          |#### compiling ##############################  still busy when the frame ended
  *
- * So each thread is measured against its own habits, and those that grew by about the length of the wait are ranked by
- * how much that proves. */
+ * So each thread is compared with its own baseline. A thread whose activity grew by about the length of the wait is a
+ * candidate. The candidate with the strongest kind of evidence (enum rank) is the suspect. */
 #include "core/blame/suspects.h"
 
 #include <math.h>
@@ -16,25 +16,25 @@
 #include "base/macros.h"
 #include "core/blame/wait_sites.h"
 
-/* A look comes every 9 ms or so, and a block's length is known no better. */
+/* Threads are sampled about every 9 ms, which limits how well the length of a block is known. */
 #define BLUR_NS (6.f * NS_PER_MS)
 #define COINCIDENCE_NS (30.f * NS_PER_MS)
 #define BASELINE_MIN_NS (100.f * NS_PER_MS)
 #define BASELINE_SHARE 0.05f
 #define SATURATED_SHARE 0.9f
 
-/* The strongest first. */
+/* Kinds of evidence, strongest first. */
 enum rank {
-	RANK_LOCKED,        /* A frame thread at a lock. The holder stalls too, and the lock is the cause. */
-	RANK_STALLED,       /* A frame thread in something that is never a way of waiting. */
+	RANK_LOCKED,        /* A frame thread blocked on a lock. It outranks the holder, which stalls too. */
+	RANK_STALLED,       /* A frame thread in an activity that is never a way of waiting. */
 	RANK_AWAITS_DEVICE, /* A frame thread waiting for the GPU or the display. */
 	RANK_RAN_LONGER,    /* A frame thread that ran for longer. It may have been spinning. */
-	RANK_ALWAYS_RUNS,   /* The same, of one that never rests and is known to make frames. */
-	RANK_CALLED_ON,     /* A thread that is idle otherwise, and finished just before the frame did. */
-	RANK_NAPPED,        /* A frame thread that took naps, and never does. It may have been polling. */
+	RANK_ALWAYS_RUNS,   /* The same, for a saturated thread that is known to make frames. */
+	RANK_CALLED_ON,     /* A normally idle thread that finished just before the frame did. */
+	RANK_NAPPED,        /* A frame thread that napped, and normally does not. It may have been polling. */
 	RANK_AWAITS_OUTSIDE,
 	RANK_COINCIDENT,     /* A thread that finished just before the frame did, and often has such bursts. */
-	RANK_BY_ELIMINATION, /* A thread that never rests, when nothing else could have ended the wait. */
+	RANK_BY_ELIMINATION, /* A saturated thread, when nothing else could have ended the wait. */
 	RANK_YIELDED,        /* A frame thread that seemed to be yielding, when nothing else grew. */
 	RANK_NONE,
 };
@@ -55,7 +55,7 @@ static bool has_baseline(const struct thread_state *thread, uint32_t set)
 	return activity_times_total(&thread->baseline.shares, set) >= BASELINE_SHARE;
 }
 
-/* What the thread does when it has nothing to do. */
+/* Returns the set of activities in which the thread spends its idle time. */
 static uint32_t idling(const struct thread_state *thread)
 {
 	uint32_t set = ACTIVITY_BIT(CAUSE_HANDOFF) | ACTIVITY_BIT(CAUSE_UNATTRIBUTED);
@@ -76,7 +76,7 @@ static void drop_shrinkage(struct activity_times *growth, uint32_t set)
 			growth->ns[activity] = MAX(growth->ns[activity], 0);
 }
 
-/* For activities that stand in for one another from frame to frame, so that only their sum can be said to grow. */
+/* Keeps only the growth of the set's sum. For activities that replace one another from frame to frame. */
 static void keep_net_growth(struct activity_times *growth, uint32_t set)
 {
 	float net_ns = MAX(activity_times_total(growth, set), 0);
@@ -85,8 +85,8 @@ static void keep_net_growth(struct activity_times *growth, uint32_t set)
 	activity_times_take(growth, set, activity_times_total(growth, set) - net_ns);
 }
 
-/* Work that comes with each frame is expected once a frame, however long the frame is: that is `by_frame`, for which
- * `usual_ns` of time count. Anything else is expected at its usual rate. */
+/* Returns what the thread did beyond its baseline. The activities in `by_frame` are expected once a frame, however long
+ * the frame is, so their baseline is scaled by `usual_ns`. All others are expected at their usual rate. */
 static struct activity_times growth_in(const struct evidence *evidence, const struct thread_state *thread,
                                        struct interval stretch, uint32_t by_frame, float usual_ns)
 {
@@ -112,8 +112,7 @@ static struct candidate candidate_of(struct thread_state *thread, const struct a
 	return candidate;
 }
 
-/* A thread with a clock of its own goes on napping or reading between its spells of work while the frame stands still.
- */
+/* Returns true if the thread kept up its usual naps or reads during the frame. It then runs on its own clock. */
 static bool kept_its_rhythm(const struct evidence *evidence, const struct thread_state *thread)
 {
 	uint32_t rests =
@@ -157,7 +156,7 @@ static enum rank rank_running(const struct evidence *evidence, const struct thre
 	return is_trusted(thread) ? RANK_ALWAYS_RUNS : RANK_BY_ELIMINATION;
 }
 
-/* Whatever held the frame was over before the frame was. */
+/* An activity that continues after the frame has ended cannot be what held the frame up. */
 static bool outlasted_frame(const struct evidence *evidence, const struct thread_state *thread, enum cause cause)
 {
 	struct interval after = { evidence->frame->span.end_ns, evidence->frame->span.end_ns + 12 * NS_PER_MS };
@@ -212,7 +211,7 @@ static struct candidate weigh_other_thread(const struct evidence *evidence, cons
 	uint32_t set = ~idling(thread);
 	struct interval span = evidence->frame->span;
 	struct interval burst = timeline_longest_burst(&thread->timeline, evidence->window, set);
-	/* Looks grow sparser as a frame grows longer. */
+	/* Samples grow sparser as a frame grows longer. */
 	float blur_ns = BLUR_NS / 2 + length_of(span) / 25, slack_ns = (float)(span.end_ns - burst.end_ns);
 	bool goes_on = !thread->ended && burst.end_ns == thread->at_ns;
 
@@ -222,22 +221,24 @@ static struct candidate weigh_other_thread(const struct evidence *evidence, cons
 	struct interval overlap = { MAX(burst.start_ns, evidence->window.start_ns), MIN(burst.end_ns, span.end_ns) };
 	struct activity_times growth = growth_in(evidence, thread, overlap, 0, 0);
 	enum cause cause = activity_times_largest_cause(&growth, set);
-	/* A thread that wakes from long sleeps goes by its own clock, and was called on by no one. */
+	/* A thread that wakes from long sleeps runs on its own timer, so no other thread asked for its work. */
 	bool keeps_time = has_baseline(thread, ACTIVITIES_SLEEPS) && thread->usual_sleep_ns > 2 * POLL_SLEEP_NS;
 	bool is_rare = (activity_times_total(&thread->baseline.shares, set) < 0.02f && !keeps_time) || cause == CAUSE_LOCK;
 	struct candidate candidate = candidate_of(thread, &growth, set, is_rare ? RANK_CALLED_ON : RANK_COINCIDENT);
 
-	/* The holder of a lock, and whatever takes a processor, stall for just as long as their victim does. */
+	/* A lock's holder, or a thread that takes a processor, is busy for as long as its victim stalls. Prefer the
+	 * victim. */
 	float victim = cause == CAUSE_LOCK ? 2 : growth.ns[CAUSE_PREEMPTED] / MAX(candidate.suspect.growth_ns, 1);
 
 	candidate.fit = victim * wait->ns - fabsf(length_of(burst) - wait->ns) - fabsf(slack_ns) / 2;
-	/* Such a thread may well have been waiting for the one that matters, or for nothing that does. */
+	/* A thread that mostly waited or napped is weak evidence: it may have been waiting for the real culprit. */
 	if (cause == CAUSE_HANDOFF || growth.ns[ACTIVITY_NAP] > candidate.suspect.growth_ns / 2)
 		candidate.fit -= wait->ns;
 	return candidate;
 }
 
-/* While a game loads there are no ordinary frames to learn from, and its main thread may not have fed one yet. */
+/* While a game loads, there are no ordinary frames to learn from. Even its main thread may not be a frame thread
+ * yet. */
 static struct candidate weigh_thread_without_baseline(const struct evidence *evidence, const struct wait *wait,
                                                       struct thread_state *thread)
 {
@@ -278,7 +279,7 @@ static bool is_enough(const struct evidence *evidence, const struct wait *wait, 
 	return candidate->rank <= RANK_STALLED || (candidate->rank == RANK_RAN_LONGER && always_spins);
 }
 
-/* A thread that waits on a pipe for longer than it does may be waiting for anyone. */
+/* A frame thread's long wait on a pipe or a socket may be for another process, so weak suspects are dropped. */
 static bool any_waited_outside(const struct evidence *evidence, const struct wait *wait)
 {
 	for (size_t i = 0; i < evidence->frame_threads->count; i++) {

@@ -7,25 +7,25 @@
 
 #define WAIT_SITES_MAX 4
 
-/* A file or a lock that the thread was seen at, from its first sighting to its last. */
+/* A file or a lock that the thread was blocked on, from the first sample that showed it to the last. */
 struct wait_site {
 	struct interval seen;
 	struct wait_state where;
 };
 
-/* What the thread does in ordinary frames; habits.h learns it. */
+/* What the thread does in ordinary frames. baseline.c learns it. */
 struct baseline {
 	struct activity_times shares;
-	float learnt_ns; /* How much time the shares stand on, up to a few seconds. */
+	float learnt_ns; /* How much time the shares are based on, up to a few seconds. */
 	int64_t learnt_until_ns;
-	float timeslices, frames; /* Lately, over the same time. */
+	float timeslices, frames; /* Decaying counts over the same recent period. */
 	float timeslices_in_frame;
 	bool is_frame_thread;
-	/* The share of recent frames in which it submitted or presented. Being blamed for a stall sets it to 1. */
+	/* The share of recent frames in which the thread submitted or presented. Being blamed for a stall sets it to 1. */
 	float trust;
-	uint64_t trust_presents; /* How many presents that takes in. */
+	uint64_t trust_presents; /* The number of presents when `trust` was last updated. */
 	unsigned submits_in_frame;
-	bool is_trusted; /* That share is high, so it is part of the frames' work however it behaves. */
+	bool is_trusted; /* `trust` is high, so the thread is known to take part in frames. */
 };
 
 struct thread_state {
@@ -33,18 +33,18 @@ struct thread_state {
 	enum thread_owner owner;
 	bool ended, has_called;
 	struct classifier classifier;
-	/* The last look, where the timeline ends. */
+	/* From the last sample, where the timeline ends. */
 	int64_t at_ns, cpu_ns;
 	int activity;
 	int processor;
 	uint64_t presents;
 	struct timeline timeline;
 
-	int64_t delay_counted_ns; /* Of a wait for a processor that the kernel has yet to report. */
+	int64_t delay_counted_ns; /* Run-queue time already counted that the kernel has yet to report. */
 	int64_t last_ran_ns;
-	int64_t still_blocked_ns; /* When a look last checked that it had not been woken. */
+	int64_t still_blocked_ns; /* When a sample last confirmed that the thread had not been woken. */
 	float usual_sleep_ns;
-	struct activity_times waits_seen; /* How often it was seen in each kind of wait, lately. */
+	struct activity_times waits_seen; /* How often recent samples found each kind of wait. */
 	struct baseline baseline;
 	char name[THREAD_NAME_BYTES];
 	struct wait_site wait_sites[WAIT_SITES_MAX];

@@ -40,7 +40,7 @@ struct thread_state *threads_get(struct threads *threads, int32_t tid)
 {
 	struct thread_state *state = threads_find(threads, tid);
 
-	/* Its id has gone to a new thread. */
+	/* The kernel has reused the id for a new thread. */
 	if (state && state->ended) {
 		timeline_finish(&state->timeline);
 		*state = (struct thread_state){ .tid = tid };

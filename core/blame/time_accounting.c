@@ -1,41 +1,44 @@
-/* Most calls that can take long carry the thread's CPU clock at both ends, as each look does. Between two such points
- * the time on the processor is exact, so the stretch between two looks is cut at them into pieces:
+/* Each sample has the thread's CPU clock, and so do both ends of most calls that can take long. Between two such points
+ * the running time is exact. So the stretch between two samples is cut into pieces at those points:
  *
- *     look    vkQueueSubmit      vkQueuePresentKHR     look
+ *    sample   vkQueueSubmit      vkQueuePresentKHR    sample
  *      |  gap  |-- call --|  gap  |------ call ------|--|
  *
- * A call's piece belongs to the call. A gap's piece holds the game's own code, and the calls without a CPU clock. Of
- * the time off the processor, the kernel says how much was a wait for one. The rest was blocked, and goes to what the
- * looks on either side found the thread blocked in. */
+ * A call's piece belongs to the call. A gap holds the game's own code and the calls without a CPU clock. The kernel
+ * reports how much of the time off the processor was spent in the run queue. The remainder was blocked, and goes to
+ * whatever the samples on either side found the thread blocked in.
+ *
+ * For example, in a gap of 10 ms the CPU clock advances 3 ms and the run-queue time 1 ms, and the second sample finds
+ * the thread blocked in a read. The gap is 3 ms of `cpu` and 1 ms of `preempted`, followed by 6 ms of `file`. */
 #include "core/blame/time_accounting.h"
 
 #include "base/macros.h"
 #include "base/text.h"
 #include "core/blame/wait_sites.h"
 
-/* This many naps, each between two polls that find the GPU unfinished, are a wait for it. */
+/* This many naps, each between two polls that find the GPU unfinished, count as a wait for the GPU. */
 #define NAPS_OF_A_WAIT 2
 #define NAP_MIN_NS (50 * NS_PER_US)
-/* When looks are far apart, a change is taken to be this recent: it is what made the watch look. */
+/* When samples are far apart, a change is assumed to be this recent, since the change is what triggered the sample. */
 #define RECENT_NS (5.f * NS_PER_MS)
-/* A longer block that no look saw is not guessed at. */
+/* A longer block that no sample saw is left unattributed. */
 #define GUESS_MAX_NS (10.f * NS_PER_MS)
 #define READING_TIMESLICES 3
 #define NOT_BLOCKED CAUSE_CPU
 #define TRUST_FRAMES 120
-/* How far the kernel's wait for a processor may be from ours, which is timed by other clocks. */
+/* The allowed error between the kernel's run-queue time and the time off the processor, which use different clocks. */
 #define DELAY_ERROR_NS NS_PER_MS
 
-/* What holds for all the pieces between two looks. */
+/* What all the pieces between two samples have in common. */
 struct stretch {
 	const struct thread_sample *sample;
 	int64_t start_ns;
 	int before, after; /* What the thread was blocked in at each end, outside any call. */
-	bool is_blind;     /* The look could not tell. */
+	bool is_blind;     /* The sample could not determine the thread's activity. */
 	bool polls_gpu;
-	/* The share of the time off the processor that was a wait for one: in calls that wait, and elsewhere. */
+	/* The share of off-processor time spent in the run queue: inside calls that wait, and elsewhere. */
 	float delayed_in_waits, delayed_elsewhere;
-	struct activity_times in_calls; /* Time in calls without a CPU clock that has no piece yet. */
+	struct activity_times in_calls; /* Time in calls without a CPU clock, not yet assigned to a piece. */
 };
 
 static bool is_clocked(const struct call *call)
@@ -54,7 +57,7 @@ static int64_t cpu_at_end(const struct call *call, const struct thread_sample *s
 	return call->unfinished ? sample->cpu_ns : call->cpu_end_ns;
 }
 
-/* Moves the history on to the point, and returns the piece in between with its time on the processor. */
+/* Advances the thread's state to `at_ns`. Returns the piece in between, with only its running time filled in. */
 static struct slice cut_piece(struct thread_state *state, int64_t at_ns, int64_t cpu_ns)
 {
 	struct slice piece = { .start_ns = state->at_ns,
@@ -87,7 +90,7 @@ static int blocked_as(const struct stretch *stretch, int activity)
 	return activity == ACTIVITY_NAP && stretch->polls_gpu ? CAUSE_GPU : activity;
 }
 
-/* For a block that began and ended between two looks. */
+/* Attributes a block that began and ended between two samples. */
 static void guess_block(const struct thread_state *state, const struct stretch *stretch, float ns,
                         struct activity_times *times)
 {
@@ -111,7 +114,7 @@ static void add_block(struct thread_state *state, int64_t start_ns, int64_t end_
 	timeline_add(&state->timeline, &block, false);
 }
 
-/* Fills in all but the piece's blocked time, and returns that. */
+/* Fills in the piece's times, except for its blocked time, which is returned. */
 static float fill_gap(struct stretch *stretch, struct slice *piece)
 {
 	float length_ns = (float)(piece->end_ns - piece->start_ns),
@@ -161,7 +164,7 @@ static void add_gap(struct thread_state *state, struct stretch *stretch, int64_t
 	add_block(state, piece.end_ns, end_ns, blocked_as(stretch, after));
 }
 
-/* How long the thread waited for a processor since the last look. Mends the timeline where the wait began earlier. */
+/* Returns the run-queue time since the last sample. Corrects the timeline if that wait began before the last sample. */
 static float settle_delay(struct thread_state *state, const struct thread_sample *sample, float off_ns)
 {
 	bool stayed_ready = state->activity == CAUSE_CPU && !sample->timeslices &&
@@ -176,8 +179,8 @@ static float settle_delay(struct thread_state *state, const struct thread_sample
 
 	if (sample->timeslices)
 		state->delay_counted_ns = 0;
-	/* From Linux 6.12, a thread that moves to another processor as it blocks can have the whole block counted as such a
-	 * wait. A true wait began after the thread was last seen blocked. */
+	/* From Linux 6.12, if a thread migrates as it blocks, the whole block can be reported as run-queue time. A real
+	 * wait in the run queue began after the thread was last seen blocked. */
 	if (delay_ns - off_ns > (float)(state->at_ns - state->still_blocked_ns + DELAY_ERROR_NS))
 		return 0;
 	if (delay_ns > off_ns)
@@ -185,7 +188,7 @@ static float settle_delay(struct thread_state *state, const struct thread_sample
 	return MIN(delay_ns, off_ns);
 }
 
-/* A few polls in a row and then a sleep are a limiter's frame, and no wait. */
+/* Detects a polling loop on the GPU. A few polls in a row followed by one sleep are a frame limiter instead. */
 static bool naps_between_polls(const struct calls_since *since)
 {
 	unsigned naps = 0;
@@ -217,7 +220,7 @@ static void measure_stretch(struct thread_state *state, const struct calls_since
 		stretch->in_calls.ns[call_cause(kind)] += (float)since->sums->kinds[kind].ns;
 	stretch->polls_gpu = naps_between_polls(since);
 
-	/* Time off the processor where nothing was waited for is the likelier to have been a wait for one. */
+	/* Run-queue time goes first to the time outside calls that wait, where it is more likely to have happened. */
 	float delay_ns = sample->cpu_ns == ABSENT ? 0 : settle_delay(state, sample, off_ns);
 	float elsewhere_ns = MAX(off_ns - in_waits_ns, 0);
 
@@ -225,7 +228,7 @@ static void measure_stretch(struct thread_state *state, const struct calls_since
 	stretch->delayed_in_waits = in_waits_ns > 0 ? CLAMP((delay_ns - elsewhere_ns) / in_waits_ns, 0, 1) : 0;
 }
 
-/* A thread's past before its first look is known from its calls, or from its being new. */
+/* Starts the timeline before the thread's first sample, as far back as its calls or its creation allow. */
 static void begin(struct thread_state *state, const struct thread_sample *sample, const struct calls_since *since)
 {
 	state->at_ns = state->last_ran_ns = sample->at_ns;
@@ -247,8 +250,7 @@ static void begin(struct thread_state *state, const struct thread_sample *sample
 	state->baseline.learnt_until_ns = state->at_ns;
 }
 
-/* A thread in the middle of many short reads from the disk, or from swap, is as likely to be seen running as blocked.
- */
+/* During many short reads from the disk or from swap, a sample is as likely to find the thread running as blocked. */
 static int blocked_in(int activity, const struct thread_sample *sample)
 {
 	bool is_reading = activity == CAUSE_CPU && sample->counts && sample->timeslices >= READING_TIMESLICES;
@@ -260,7 +262,7 @@ static int blocked_in(int activity, const struct thread_sample *sample)
 	return activity == CAUSE_UNATTRIBUTED ? NOT_BLOCKED : activity;
 }
 
-/* An uploader submits too, but only in some frames. */
+/* Trust needs a submit in most frames. An upload thread submits only in some. */
 static void update_trust(struct thread_state *state, const struct calls_since *since)
 {
 	struct baseline *baseline = &state->baseline;
@@ -305,7 +307,7 @@ static void advance(struct thread_state *state, const struct thread_sample *samp
 				(float)MAX(call->end_ns - MAX(call->start_ns, state->at_ns), 0);
 		}
 	}
-	/* When a thread ended is not known, so nothing after its last call is claimed. */
+	/* The moment when a thread ended is unknown, so its timeline stops at its last call. */
 	state->ended = sample->cpu_ns == ABSENT;
 	add_gap(state, &stretch,
 	        !state->ended  ? sample->at_ns
@@ -315,7 +317,7 @@ static void advance(struct thread_state *state, const struct thread_sample *samp
 
 	state->activity = activity;
 	state->has_called |= since->count > 0;
-	/* A driver's thread makes no calls through the layers. */
+	/* A driver's thread makes no calls through the layers, so a thread that does is the game's. */
 	state->owner = sample->owner == OWNER_DRIVER && state->has_called ? OWNER_GAME : sample->owner;
 	update_trust(state, since);
 	if (sample->still_blocked)
@@ -324,8 +326,8 @@ static void advance(struct thread_state *state, const struct thread_sample *samp
 		TEXT_COPY_PLAIN(state->name, sample->name);
 }
 
-/* A driver's threads are seldom looked at until a frame is late. What they did beyond their habits is then recent, and
- * must not be spread over all the time since the last look. */
+/* A driver's threads are seldom sampled until a frame is late. Their work beyond the baseline is then recent, so the
+ * earlier part of the gap is filled from the baseline. */
 static void catch_up_on_baseline(struct thread_state *state, struct thread_sample *sample)
 {
 	const struct activity_times *shares = &state->baseline.shares;

@@ -9,7 +9,7 @@
 
 #define SLICES_MAX 1024
 #define ANY_PROCESSOR (-1)
-/* Order within this much time is not worth a slice. */
+/* Neighbouring slices are merged while together they are no longer than this. */
 #define GRAIN_NS (250 * NS_PER_US)
 #define BURST_BREAK_NS (5 * NS_PER_MS)
 
@@ -26,7 +26,7 @@ static void merge(struct slice *slice, const struct slice *next)
 	activity_times_add(&slice->times, &next->times, ACTIVITIES_ANYTHING, 1);
 }
 
-/* -1 if the mix holds several. */
+/* Returns the only activity in `times`, or -1 if there is not exactly one. */
 static int sole_activity(const struct activity_times *times)
 {
 	int found = -1;
@@ -90,7 +90,7 @@ void timeline_add(struct timeline *timeline, const struct slice *slice, bool beg
 		merge(&timeline->slices[timeline->count - 1], slice);
 }
 
-/* The first slice that ends after the time. */
+/* Returns the index of the first slice that ends after the time. */
 static size_t first_after(const struct timeline *timeline, int64_t at_ns)
 {
 	size_t at;
@@ -174,7 +174,7 @@ int64_t timeline_taken_ns(const struct timeline *victim, const struct timeline *
 struct interval timeline_longest_burst(const struct timeline *timeline, struct interval stretch, uint32_t set)
 {
 	struct interval burst = { 0 }, longest = { 0 };
-	/* Looks grow sparser as a frame grows longer. */
+	/* Samples grow sparser as a frame grows longer. */
 	int64_t break_ns = BURST_BREAK_NS + (stretch.end_ns - stretch.start_ns) / 16, longest_ns = 0;
 
 	for (const struct slice *slice = timeline->slices; slice < timeline->slices + timeline->count; slice++) {
@@ -201,7 +201,7 @@ void timeline_end_preempted(struct timeline *timeline, float ns)
 		float blocked_ns =
 			(float)(slice->end_ns - slice->start_ns) - slice->running_ns - slice->times.ns[CAUSE_PREEMPTED];
 
-		/* A long block gives up only its end, so that what came before stays where it was. */
+		/* Split a long block, so that only its end becomes preempted time. */
 		if (i + 1 == timeline->count && sole_activity(&slice->times) >= 0 && blocked_ns > ns + GRAIN_NS) {
 			struct slice end = { .start_ns = slice->end_ns - (int64_t)ns,
 				                 .end_ns = slice->end_ns,

@@ -4,14 +4,14 @@
 
 #include "base/macros.h"
 
-/* An audio thread's 5 ms and a limiter's 14 are naps. A sleep well past the thread's usual is not. */
+/* A nap is a sleep of the thread's usual length, such as an audio thread's 5 ms. A much longer one is CAUSE_SLEEP. */
 static int name_sleep(struct thread_state *state, float length_ns, bool is_new)
 {
 	const struct baseline *baseline = &state->baseline;
 	bool is_sleeper = !baseline->learnt_ns || activity_times_total(&baseline->shares, ACTIVITIES_SLEEPS) >= 0.05f;
 	bool is_nap = length_ns <= POLL_SLEEP_NS || (is_sleeper && length_ns <= 1.25f * state->usual_sleep_ns + NS_PER_MS);
 
-	/* Steps up three times as large as those down settle on the upper quartile. */
+	/* The steps up are three times the steps down, so the estimate converges on the upper quartile. */
 	if (is_new && is_sleeper && length_ns > 0) {
 		float usual_ns = state->usual_sleep_ns;
 

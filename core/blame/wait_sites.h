@@ -1,15 +1,14 @@
-/* What is kept of where a thread was seen: its kinds of wait, its usual sleep, and the files and locks that it was at.
- */
+/* Tracks where a thread waits: its kinds of wait, its usual sleep, and the files and locks that it blocks on. */
 #pragma once
 
 #include "core/blame/thread_state.h"
 
-/* A sleep this short is a step in a polling loop, whoever takes it. */
+/* On any thread, a sleep this short is a step in a polling loop. */
 #define POLL_SLEEP_NS (2 * NS_PER_MS)
 #define ACTIVITIES_WAITS (ACTIVITIES_HANDOFFS | ACTIVITY_BIT(ACTIVITY_NAP))
 
-/* Before the history moves on to the look. Returns what the thread is doing then. */
+/* Call before the thread's state advances to the sample. Returns the thread's activity at the sample. */
 int wait_sites_add(struct thread_state *state, const struct thread_sample *sample, bool in_call);
 
-/* The clue of that cause that was seen for longest in the stretch; NULL if there is none. */
+/* Returns the lock (for CAUSE_LOCK) or else the file that was seen longest in the stretch, or NULL. */
 const struct wait_site *wait_sites_find(const struct thread_state *state, enum cause cause, struct interval stretch);

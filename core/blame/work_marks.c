@@ -28,7 +28,7 @@ struct call_sums work_marks_from_counts(const struct thread_state *thread, const
 	return sums;
 }
 
-/* WORK_KIND_COUNT for calls that leave no mark. */
+/* Returns WORK_KIND_COUNT for calls that count as no kind of work. */
 static enum work_kind work_kind_of(enum call_kind kind, bool blocking)
 {
 	switch (kind) {
@@ -79,7 +79,7 @@ void work_marks_gather(const struct evidence *evidence, const struct thread_stat
 		enum work_kind kind = work_kind_of(totals->kind, blocking);
 		struct work_mark mark = totals->mark;
 
-		/* Single reads are not seen, so their longest is the longest spell of them. */
+		/* Single reads are not observed, so the longest burst of file access stands in for the longest read. */
 		if (thread && call_cause(totals->kind) == CAUSE_FILE && mark.ns > 0) {
 			struct interval burst = timeline_longest_burst(&thread->timeline, frame->span, ACTIVITY_BIT(CAUSE_FILE));
 

@@ -1,9 +1,9 @@
-/* Gathers a frame's work marks. */
+/* Gathers a frame's work marks: the count, size and time of each kind of work, on all threads. */
 #pragma once
 
 #include "core/blame/evidence.h"
 
-/* What the kernel counted for the thread in the span, which its timeline must reach. */
+/* Converts the kernel's counts for `span` into call sums. The thread's timeline must cover the span. */
 struct call_sums work_marks_from_counts(const struct thread_state *thread, const struct kernel_counts *counts,
                                         struct interval span);
 

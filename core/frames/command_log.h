@@ -12,7 +12,7 @@ struct command_log {
 	} entries[PENDING_FRAMES_MAX]; /* A ring. */
 };
 
-/* In order of time. When the log is full they join the newest entry. */
+/* Call in order of time. When the log is full, the commands are added to the newest entry. */
 void command_log_add(struct command_log *log, int64_t at_ns, const struct command_totals *commands);
-/* Adds those of the frame to the tally, and forgets all up to its end. */
+/* Adds the commands in `span` to `totals`, and drops all entries up to the span's end. */
 void command_log_take(struct command_log *log, struct interval span, struct gpu_totals *totals);

@@ -32,7 +32,7 @@ static void free_totals(struct pending *pending, struct frame *frame)
 	}
 }
 
-/* A batch can come before the present that settles which frame it is in. */
+/* A batch can arrive before the present that decides which frame it belongs to. */
 static void recount_batches(const struct pending *pending, struct frame *frame)
 {
 	frame->batches_seen = 0;
@@ -82,7 +82,7 @@ void pending_drop_oldest(struct pending *pending)
 	pending->batch_count = kept;
 }
 
-/* The first frame that ends after the time; the one in progress never has. */
+/* Returns the index of the first frame that ends after the time, or else of the frame in progress. */
 static size_t index_at(struct pending *pending, int64_t at_ns)
 {
 	size_t at;
@@ -96,7 +96,7 @@ const struct frame *pending_frame_at(struct pending *pending, int64_t at_ns)
 	return pending_frame(pending, index_at(pending, at_ns));
 }
 
-/* NULL if there is no room, which loses detail and no time. */
+/* Returns NULL if there is no room. The frame then loses detail, but no time. */
 static struct call_totals *get_totals(struct pending *pending, struct frame *frame, int32_t tid, enum call_kind kind)
 {
 	struct call_totals *totals = frame->totals;
@@ -142,7 +142,7 @@ void pending_add_call(struct pending *pending, int32_t tid, const struct call *c
 	work_mark_add(&totals->mark, &mark);
 }
 
-/* From the oldest frame that is kept, at 0. NULL past the frame in progress. */
+/* Index 0 is the oldest frame that is kept. Returns NULL past the frame in progress. */
 static struct frame *kept_frame(struct pending *pending, size_t index)
 {
 	return index <= PENDING_KEPT + pending->count ? pending_frame(pending, PENDING_FRAMES_MAX - PENDING_KEPT + index)
@@ -171,7 +171,7 @@ void pending_name_pipeline(struct pending *pending, uint64_t pipeline, const cha
 				TEXT_COPY_PLAIN(totals->pipeline_name, name);
 }
 
-/* Takes `share` of what is left of the mark. The last taker's share is 1, so rounding loses nothing. */
+/* Takes `share` of what is left of the mark. The last frame's share is 1, so rounding loses nothing. */
 static struct work_mark take_share(struct work_mark *left, double share)
 {
 	struct work_mark taken = {

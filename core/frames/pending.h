@@ -5,7 +5,7 @@
 #include "core/input/call.h"
 
 #define PENDING_FRAMES_MAX 1024
-/* The frames judged last keep their tallies. */
+/* This many judged frames keep their call totals, for the windows of later slow frames. */
 #define PENDING_KEPT 2
 #define PENDING_TOTALS_MAX 4096
 #define PENDING_BATCHES_MAX 4096
@@ -18,7 +18,7 @@ struct call_totals {
 	struct work_mark mark;
 	uint32_t cache_hits, cache_misses;
 	bool has_cache;
-	/* Of the longest call; NULL and 0 if that is not known. */
+	/* The longest call's function and pipeline; NULL and 0 if unknown. */
 	const char *function;
 	uint64_t pipeline;
 	char pipeline_name[PIPELINE_NAME_BYTES]; /* Plain text; empty if the game gave none. */
@@ -27,8 +27,8 @@ struct call_totals {
 struct frame {
 	uint64_t number;
 	struct interval span;
-	int64_t usual_ns; /* 0 if there was no telling yet when it ended. */
-	int64_t limit_ns; /* As in its present. */
+	int64_t usual_ns; /* 0 if too few frames had been seen when this frame ended. */
+	int64_t limit_ns; /* The frame limiter's interval, or 0. */
 	uint64_t pixels;
 	int32_t tid; /* The thread whose present ended it. */
 	bool gpu_timing, is_software;
@@ -43,7 +43,7 @@ static inline bool frame_holds_batch(const struct frame *frame, uint32_t number)
 }
 
 struct pending {
-	/* A ring. The frame after the last is the one in progress: it has a start and tallies, and no end yet. */
+	/* A ring. After the last ended frame comes the frame in progress, which has a start and totals but no end. */
 	struct frame frames[PENDING_FRAMES_MAX];
 	size_t first, count;
 	struct call_totals *free_totals;
@@ -57,7 +57,7 @@ struct pending {
 struct frame *pending_frame(struct pending *pending, size_t index);
 /* The first frame that ends after the time, or else the one in progress. */
 const struct frame *pending_frame_at(struct pending *pending, int64_t at_ns);
-/* A frame that was dropped, from 1 to PENDING_KEPT ago. All zeros if there was none. */
+/* Returns the frame dropped `ago` frames ago, from 1 to PENDING_KEPT. It is all zeros if there was none. */
 const struct frame *pending_dropped(struct pending *pending, size_t ago);
 bool pending_is_full(const struct pending *pending);
 
@@ -69,12 +69,12 @@ void pending_drop_oldest(struct pending *pending);
 
 /* `function` must last as long as the frames. */
 void pending_add_call(struct pending *pending, int32_t tid, const struct call *call, const char *function);
-/* Of the longest compiles in the frames that are kept or waiting, the oldest first. Returns their number. */
+/* Lists the unnamed pipelines of the longest compiles in kept or waiting frames, oldest first. Returns their number. */
 size_t pending_unnamed_pipelines(struct pending *pending, uint64_t *pipelines, size_t capacity);
 void pending_name_pipeline(struct pending *pending, uint64_t pipeline, const char *name);
-/* The calls ended at some time in `span`. */
+/* Spreads the sums over the frames in `span`, in proportion to time. */
 void pending_add_sums(struct pending *pending, int32_t tid, const struct call_sums *sums, struct interval span);
 void pending_add_batch(struct pending *pending, const struct gpu_batch *batch);
 
-/* The union of the frame's batches; ABSENT unless every one of them has come. */
+/* Returns the length of the union of the frame's batches, or ABSENT until all of them have arrived. */
 int64_t pending_gpu_ns(struct pending *pending, const struct frame *frame);

@@ -13,11 +13,11 @@ struct pending_markers {
 	size_t count;
 	struct pending_marker {
 		struct note note;
-		int64_t longest_ns; /* Of the marks that this one sums. */
+		int64_t longest_ns; /* The longest of the marks summed in this item. */
 	} items[PENDING_MARKERS_MAX];
 };
 
-/* Marks of one name since `frame_start_ns` are summed, and never take the room that other notes need. False if full. */
+/* Sums marks of one name since `frame_start_ns`. Some room is reserved for other notes. Returns false if full. */
 bool pending_markers_add(struct pending_markers *markers, const struct note *note, int64_t frame_start_ns);
-/* Takes the first mark, or the first segment or scene, from before the time; false if there is none. */
+/* Removes the first mark (or else segment or scene) from before the time. Returns false if there is none. */
 bool pending_markers_take(struct pending_markers *markers, int64_t before_ns, bool mark, struct pending_marker *item);

@@ -8,8 +8,7 @@
 #define SPAN_RING_MAX 2048
 #define SPAN_STORE_MAX (SPAN_RINGS * SPAN_RING_MAX)
 
-/* Short spans have rings apart from long ones, and GPU zones from the rest, so that a flood pushes out only its like.
- */
+/* Short spans, long spans and GPU zones have separate rings, so that a flood of one kind does not evict the others. */
 struct span_store {
 	size_t added[SPAN_RINGS];
 	struct span rings[SPAN_RINGS][SPAN_RING_MAX];
@@ -18,7 +17,7 @@ struct span_store {
 /* The stretch counts from the first present. The name must be plain text. */
 void span_store_add(struct span_store *store, enum span_kind kind, int32_t lane, const char *name,
                     struct interval stretch);
-/* Returns their number. */
+/* Returns the number of spans copied. */
 size_t span_store_copy(const struct span_store *store, struct span spans[SPAN_STORE_MAX]);
-/* Fills the anatomy's spans. */
+/* Fills the breakdown's spans. */
 void span_store_pick(const struct span_store *store, struct interval stretch, struct frame_breakdown *breakdown);

@@ -1,5 +1,4 @@
-/* What each thread and GPU queue did, call by call: kept for slow frames and captures. Plain values, as findings are.
- */
+/* What each thread and GPU queue did, call by call. Kept for slow frames and captures. Plain values. */
 #pragma once
 
 #include "core/findings.h"
@@ -27,15 +26,15 @@ struct span {
 struct thread_parts {
 	int32_t tid;
 	char name[THREAD_NAME_BYTES];
-	struct parts parts; /* Its own doings over the whole frame, with its waits not followed. */
+	struct parts parts; /* The thread's own activities in the frame, without following its waits. */
 };
 
 /* The inside of one slow frame. */
 struct frame_breakdown {
-	/* The one at fault, the presenting one, and then the busiest. */
+	/* The thread at fault, the presenting thread, and then the busiest. */
 	struct thread_parts threads[BREAKDOWN_THREADS_MAX];
 	size_t thread_count;
-	/* The longest that overlap the frame, in order of their starts. */
+	/* The longest spans that overlap the frame, in order of their starts. */
 	struct span spans[BREAKDOWN_SPANS_MAX];
 	size_t span_count;
 	/* The heaviest of its GPU zones and the one that grew most, with their ancestors, ordered as in a zone_table. For a
@@ -49,7 +48,7 @@ struct thread_name {
 	char name[THREAD_NAME_BYTES];
 };
 
-/* The last few thousand spans, for a capture. The arrays are their maker's. */
+/* The last few thousand spans, for a capture. The log's creator owns the arrays. */
 struct span_log {
 	const struct span *spans; /* In no order. */
 	size_t span_count;

@@ -12,7 +12,7 @@
 #define DOUBT_NS (10 * NS_PER_S)
 #define BEAT_FRAMES 4
 #define BEAT_GROUPS (USUAL_WARM_FRAMES / BEAT_FRAMES)
-/* Frames are generated from 30 real ones a second or more. A longer gap is seen as a stutter, whatever made it. */
+/* Frame generation needs about 30 real frames a second. A longer gap is a stutter, whatever caused it. */
 #define BEAT_MAX_NS (36 * NS_PER_MS)
 
 static float length_back(const struct usual *usual, size_t back)
@@ -31,7 +31,7 @@ static float median_ns(const struct usual *usual)
 		window[count] = length_back(usual, count);
 		span_ns += MIN(window[count], FRAME_WEIGHT_MAX_NS);
 	}
-	/* Where every second frame stalls, the stalls must not win by one. */
+	/* Rounds down, so that the median is an ordinary frame even if every second frame stalls. */
 	return rank_select(window, count, (count + (count <= USUAL_WARM_FRAMES)) / 2);
 }
 
@@ -40,9 +40,9 @@ static bool dwarfs(float length_ns, float short_ns)
 	return short_ns < TINY_NS && length_ns > 4 * short_ns && length_ns > short_ns + 4 * NS_PER_MS;
 }
 
-/* A frame generator presents in bursts: 1, 17, 1, 17 ms, or 1, 1, 1, 17. The median may then be 1 ms, which would make
- * a stutter of every real frame. Where nearly every four frames hold both a tiny one and a long one, and a quarter of
- * all frames are long, the long one is the usual. 0 if there is no such beat. */
+/* A frame generator presents in a beat: 1, 17, 1, 17 ms, or 1, 1, 1, 17. The median may then be 1 ms, which would make
+ * every real frame a stutter. There is a beat if nearly every group of four frames has both a tiny and a long frame,
+ * and a quarter of all frames are long. Returns the long frames' length, or 0 if there is no beat. */
 static float beat_ns(const struct usual *usual)
 {
 	float longest[BEAT_GROUPS];
@@ -64,7 +64,7 @@ static float beat_ns(const struct usual *usual)
 	}
 
 	float beat = rank_select(longest, BEAT_GROUPS, BEAT_GROUPS / 2);
-	/* A beat that is established may miss one. */
+	/* An established beat may lack one long frame. */
 	size_t needed = BEAT_GROUPS - (2 * (float)usual->usual_ns > beat);
 
 	return beats + 1 >= BEAT_GROUPS && long_frames >= needed && beat <= BEAT_MAX_NS ? beat : 0;
@@ -79,8 +79,8 @@ void usual_set_limit(struct usual *usual, int64_t limit_ns)
 	usual->usual_ns = MAX(usual->usual_ns, limit_ns);
 }
 
-/* Turning a generator on adds short frames to long ones. Long frames that come among tiny ones are stalls, unless a
- * load lies between, or they go on for so long that the tiny frames were probably a menu's. */
+/* Turning a generator on adds tiny frames to long ones. So long frames that appear after a run of tiny frames are
+ * stalls, not a beat. That doubt ends at a load, or after DOUBT_NS, since the tiny frames may have been a menu's. */
 static void update_doubt(struct usual *usual, int64_t length_ns)
 {
 	usual->tiny_ns = CLAMP(usual->tiny_ns + (length_ns < TINY_NS ? length_ns : -length_ns), 0, TINY_RUN_NS);

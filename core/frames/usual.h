@@ -6,7 +6,7 @@
 #include "base/units.h"
 
 #define USUAL_FRAMES_MAX 2048
-/* With this many frames, a frame generator's beat can be told too. */
+/* The number of frames needed to detect a frame generator's beat. */
 #define USUAL_WARM_FRAMES 24
 
 struct usual {
@@ -14,20 +14,20 @@ struct usual {
 	uint64_t added;
 	int64_t since_update_ns;
 	int64_t usual_ns; /* 0 before the first frame. */
-	/* How long the frames have all been tiny, lately; and for how much longer a beat is therefore taken for stalls. */
+	/* How long recent frames have all been tiny, and for how much longer a beat therefore counts as stalls. */
 	int64_t tiny_ns, doubt_ns;
 	int64_t limit_ns;
 	uint64_t added_before_limit;
 };
 
-/* The frame limiter's interval for the frames to come, or 0. The usual is never shorter, and after a change it soon
- * forgets the frames from before. */
+/* Sets the frame limiter's interval, or 0 for none. The usual frame time is never shorter than the limit. Soon after a
+ * change, the frames from before it are ignored. */
 void usual_set_limit(struct usual *usual, int64_t limit_ns);
 void usual_add(struct usual *usual, int64_t length_ns);
-/* The same at next to no cost, but `usual_ns` stays as it is until the next usual_add. */
+/* A cheap usual_add that leaves `usual_ns` unchanged until the next usual_add. */
 void usual_pass(struct usual *usual, int64_t length_ns);
 
-/* The length from which a frame is slow, unless the user chose one. */
+/* Returns the length from which a frame is slow, unless the user set `slow_ms`. */
 int64_t usual_slow_from_ns(int64_t usual_ns);
-/* Half way to that. */
+/* Returns the length half way between usual and slow. */
 int64_t usual_late_from_ns(int64_t usual_ns);

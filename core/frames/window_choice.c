@@ -15,7 +15,7 @@ static bool takes_over(const struct window_choice *choice, const struct present 
 enum window_verdict window_choice_add_present(struct window_choice *choice, const struct present *present,
                                               uint64_t focused)
 {
-	/* A game that replaces its only window goes on counting. */
+	/* If a game replaces its only window, the frames continue. */
 	bool goes_on = choice->last.window && (present->window == choice->last.window || present->only_window);
 
 	if (!goes_on && choice->last.window && !takes_over(choice, present, focused))

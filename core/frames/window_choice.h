@@ -4,7 +4,7 @@
 #include "core/input/call.h"
 
 struct window_choice {
-	struct present last; /* Of the followed window. */
+	struct present last; /* The followed window's last present. */
 };
 
 enum window_verdict {

@@ -2,8 +2,8 @@
 
 #include "base/macros.h"
 
-/* An uncalibrated clock is taken to run this much slower than it says, so that its drift is always towards the submit
- * times, which then correct it. */
+/* An uncalibrated clock is assumed to run this much slower than it claims. Its drift is then always towards the submit
+ * times, which correct it. */
 #define DRIFT_ALLOWED 2e-4
 
 void gpu_clock_init(struct gpu_clock *clock, double period_ns, unsigned valid_bits)

@@ -16,10 +16,10 @@ struct gpu_clock {
 
 void gpu_clock_init(struct gpu_clock *clock, double period_ns, unsigned valid_bits);
 void gpu_clock_calibrate(struct gpu_clock *clock, uint64_t ticks, int64_t at_ns);
-/* Counters wrap, so the shorter way round is taken for the true one. It may be negative. */
+/* Timestamps wrap, so this returns the shorter of the two possible distances. It may be negative. */
 double gpu_clock_between_ns(const struct gpu_clock *clock, uint64_t from_ticks, uint64_t to_ticks);
 
-/* When a batch ran. It began after it was submitted and had ended by `now_ns`, which is all there is to go by where
- * the driver cannot calibrate: the length is then still exact, and the start an estimate. */
+/* Returns when a batch ran. If the driver cannot calibrate, all that is known is that the batch ran between
+ * `submitted_ns` and `now_ns`. Its length is then still exact, but its start is an estimate. */
 struct interval gpu_clock_place(struct gpu_clock *clock, uint64_t start_ticks, uint64_t end_ticks, int64_t submitted_ns,
                                 int64_t now_ns);

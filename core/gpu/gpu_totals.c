@@ -98,7 +98,7 @@ static struct gpu_reading *read_commands(struct gpu_reading *next, const struct 
 
 	for (int kind = 0; kind < COMMAND_KIND_COUNT; kind++)
 		next = read_ratio(next, &counted[kind], (double)commands->counts.of[kind], frames);
-	/* A zone has none. */
+	/* A zone's totals have no submits. */
 	if (commands->submits)
 		next = read_ratio(next, &counted[COUNTED_SUBMITS], (double)commands->submits, frames);
 	return read_ratio(next, &counted[COUNTED_UPLOADS], (double)commands->counts.uploaded_bytes, frames);

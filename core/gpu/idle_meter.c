@@ -2,7 +2,7 @@
 
 #include "base/macros.h"
 
-/* A batch that was not timed may still be running so many frames later. */
+/* A batch that was not timed may still be running this many frames later. */
 #define FRAMES_IN_FLIGHT 3
 
 void idle_meter_add_batch(struct idle_meter *meter, const struct gpu_batch *batch)
@@ -16,7 +16,7 @@ void idle_meter_add_batch(struct idle_meter *meter, const struct gpu_batch *batc
 	intervals_add(&meter->submitted, MIN(batch->submitted_ns, batch->start_ns), batch->end_ns);
 }
 
-/* A gap that spans frames counts in the one where it becomes long enough. */
+/* A gap that spans frames is counted in the frame where it passes GPU_GAP_NS. */
 static void lengthen_gap(struct idle_meter *meter, int64_t ns, struct gpu_idle *idle)
 {
 	if (ns <= 0)

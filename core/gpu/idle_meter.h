@@ -5,11 +5,11 @@
 #include "core/gpu/gpu_totals.h"
 
 struct idle_meter {
-	int64_t gap_ns; /* Of the gap that was open at the end of the last frame. */
+	int64_t gap_ns; /* The length of the gap that was open at the end of the last frame. */
 	int64_t uncalibrated_until_ns;
 	bool is_calibrated;
 	unsigned frames_in_doubt;
-	struct intervals running, submitted; /* The second, from each submit to the batch's end. */
+	struct intervals running, submitted; /* `submitted` covers each batch from its submit to its end. */
 };
 
 void idle_meter_add_batch(struct idle_meter *meter, const struct gpu_batch *batch);

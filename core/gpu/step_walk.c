@@ -13,13 +13,13 @@
 
 #include "base/macros.h"
 
-/* A zone becomes a span if it has this share of its batch, which bounds the spans of a batch. */
+/* A zone becomes a span only if it takes 1/SPAN_SHARE of its batch. This bounds the number of spans in a batch. */
 #define SPAN_SHARE 100
 #define SPAN_MIN_NS (10 * NS_PER_US)
 
 struct open_zone {
 	const struct gpu_step *opener;
-	size_t place;      /* Its parent's, if the tree had no room. */
+	size_t place;      /* The parent's place, if the tree had no room. */
 	int64_t opened_ns; /* On the queue's `worked_ns`. */
 	int64_t span_from_ns;
 };
@@ -61,7 +61,8 @@ static struct kept_batch *next_of_queue(struct kept_batch *kept, const struct fr
 	return kept;
 }
 
-/* Sets aside stray ends, and both edges of zones that are too deep or not timed. Returns the number of those zones. */
+/* Marks as ignored any unmatched end, and both edges of zones that are too deep or untimed. Returns the zones'
+ * number. */
 static uint64_t pair_edges(struct kept_batch *first, const struct frame *frame)
 {
 	struct kept_step *innermost[STEP_PLAIN] = { 0 };
@@ -149,7 +150,7 @@ static void pop(struct queue_walk *queue)
 		use->max_ns = MAX(use->max_ns, queue->worked_ns - zone->opened_ns);
 }
 
-/* Puts a zone in at that level or, with no `opener`, takes out the one that is there. */
+/* Inserts a zone at `level`. If `opener` is NULL, removes the zone at that level instead. */
 static void splice(struct queue_walk *queue, size_t level, const struct gpu_step *opener)
 {
 	const struct gpu_step *above[ZONE_DEPTH_MAX];
@@ -201,7 +202,7 @@ static void note_pass_pixels(const struct queue_walk *queue)
 	}
 }
 
-/* Gives the time up to there to the innermost zone, and returns it. Timestamps need not be in order. */
+/* Adds the time until `at_ns` to the innermost zone, and returns that length. Timestamps may be out of order. */
 static int64_t run_until(struct queue_walk *queue, int64_t at_ns)
 {
 	int64_t length_ns = MAX(MIN(at_ns, queue->kept->batch.end_ns) - queue->at_ns, 0);

@@ -22,7 +22,7 @@ enum call_kind {
 	CALL_SWAPCHAIN,
 	CALL_OVERLAY, /* A call of the game's that waits for Culprit's work. */
 	CALL_PACING,  /* The frame limiter's wait. */
-	/* No Vulkan calls, but what the kernel counts is tallied in the same way. */
+	/* The kinds below are the kernel's counts, not Vulkan calls. They are summed in the same way. */
 	CALL_FILE_READ,
 	CALL_DISK_READ,
 	CALL_FILE_WRITE,
@@ -37,20 +37,20 @@ struct call {
 	int64_t cpu_start_ns, cpu_end_ns;
 	union {
 		uint64_t bytes;       /* Allocations, maps, creations. */
-		uint64_t pipeline;    /* The handle of the one that took longest. */
+		uint64_t pipeline;    /* The handle of the pipeline that took longest. */
 		int64_t submitted_ns; /* GPU waits: when the awaited work was submitted; 0 if not known. */
 	};
 	uint32_t own_ns; /* Culprit's share of the call. */
-	uint32_t count;  /* Of things made. */
+	uint32_t count;  /* The number of objects created. */
 	uint16_t cache_hits, cache_misses;
 	uint8_t kind;
 	bool presents;
-	bool has_cache;  /* Pipelines: the game passed one. */
+	bool has_cache;  /* Pipelines: the game passed a pipeline cache. */
 	bool not_ready;  /* A poll or a timed wait that found the work unfinished. */
 	bool unfinished; /* The thread is still inside; the call will be reported again. */
 };
 
-/* Calls too many to report one by one. */
+/* Sums of calls that were too many to report one by one. */
 struct call_sums {
 	struct work_mark kinds[CALL_KIND_COUNT];
 };
@@ -88,7 +88,7 @@ struct gpu_batch {
 	const struct gpu_step *steps;
 	size_t step_count;
 	uint32_t dropped_zones; /* Labels and passes that were past a limit, and have no steps. */
-	bool lacks_steps;       /* They were lost, so its frame is left out of zones and counters. */
+	bool lacks_steps;       /* The steps were lost, so the frame is left out of zones and counters. */
 };
 
 static inline enum cause call_cause(enum call_kind kind)

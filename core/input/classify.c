@@ -13,8 +13,8 @@
 
 /* For how long the disk counts as in use after the last sign of it. */
 #define DISK_IN_USE_NS (100 * NS_PER_MS)
-/* Kernel time goes to files or to paging only if they are at least this dense, for each ms of it. A copy from the page
- * cache moves ten times more, and a plain fault takes a hundredth of the time. */
+/* Kernel time counts as `file` or `paging` only with at least this many bytes or faults for each ms. A copy from the
+ * page cache moves ten times more bytes, and a plain fault takes a hundredth of the time. */
 #define FILE_BYTES_A_MS 150000.f
 #define FAULTS_A_MS 2.f
 
@@ -25,8 +25,8 @@ bool classify_inherits_priority(const struct raw_wait *wait)
 	return command == FUTEX_COMMAND_LOCK_PI || command == FUTEX_COMMAND_LOCK_PI_2;
 }
 
-/* The C library's mutex waits for its word to stop being 2, and records its owner beside it. Condition variables,
- * semaphores and others' futexes may wait on a 2 as well, but with a bit set or through syscall(). */
+/* The C library's mutex waits while its word is 2, and records its owner next to the word. Condition variables,
+ * semaphores and other futexes may also wait on a 2, but with a bitset or through syscall(). */
 bool classify_may_be_mutex(const struct raw_wait *wait)
 {
 	return classify_inherits_priority(wait) || (wait->futex_value == MUTEX_CONTENDED && !wait->is_raw_syscall);
@@ -34,7 +34,7 @@ bool classify_may_be_mutex(const struct raw_wait *wait)
 
 static bool is_lock(const struct raw_wait *wait)
 {
-	/* On i386 every call is made from the same place in the vDSO, so syscall() cannot be told from the rest. */
+	/* On i386 every call is made from the same place in the vDSO, so calls through syscall() cannot be recognised. */
 	bool is_plain_wait = (wait->futex_operation & FUTEX_COMMAND_MASK) == FUTEX_COMMAND_WAIT && wait->abi != ABI_I386;
 
 	return classify_may_be_mutex(wait) && (classify_inherits_priority(wait) || is_plain_wait ||
@@ -58,7 +58,7 @@ static int poll_activity(uint32_t kinds)
 	return kinds == DESCRIPTOR_BIT(DESCRIPTOR_EVENT) ? CAUSE_HANDOFF : ACTIVITY_OUTSIDE_WAIT;
 }
 
-/* A wait on a device or on the kernel's own files is no wait for the disk. */
+/* A wait on a device or on the kernel's own files is not a wait for the disk. */
 static bool is_kernels_path(const char *path)
 {
 	return strncmp(path, "/dev/", 5) == 0 || strncmp(path, "/proc/", 6) == 0 || strncmp(path, "/sys/", 5) == 0;
@@ -138,8 +138,8 @@ struct wait_signs classify_wait(const struct raw_wait *wait, struct wait_state *
 	return signs;
 }
 
-/* The kernel time in which the sample's counts were made. Counts that were last read long ago were all the same made in
- * the kernel time that the last ticks found. */
+/* Returns the kernel time in which the sample's counts were made. Even if the counts were last read long ago, they are
+ * attributed to the kernel time that the latest ticks found. */
 static float kernel_ms_of(const struct classifier *classifier, const struct raw_thread_sample *raw)
 {
 	int64_t ran_ns =
@@ -155,8 +155,8 @@ bool classify_has_dense_faults(const struct classifier *classifier, const struct
 	return (float)faults >= FAULTS_A_MS * kernel_ms_of(classifier, raw) && faults > 4;
 }
 
-/* Faults that find their page in the cache are counted with the rest, but only they make the mapped files grow. A file
- * that is mapped, read and unmapped again and again shrinks as often as it grows. */
+/* The kernel counts page-cache faults together with anonymous faults, but only the former change the resident file
+ * pages. The change may be negative, because a file that is mapped and unmapped repeatedly also shrinks. */
 static bool faults_are_on_files(const struct raw_thread_sample *raw)
 {
 	double file_pages = fabs((double)raw->file_pages_change);
@@ -172,7 +172,7 @@ static int name_kernel_time(const struct classifier *classifier, const struct ra
 	float bytes = (float)(counts->read_bytes + counts->written_bytes), calls = (float)(counts->reads + counts->writes);
 	float kernel_ms = kernel_ms_of(classifier, raw);
 
-	/* A read into fresh memory faults too, and is a read all the same. */
+	/* A read into fresh memory also faults, but still counts as a read. */
 	if (bytes >= FILE_BYTES_A_MS * kernel_ms && bytes >= 1024.f * (float)counts->faults)
 		return CAUSE_FILE;
 	if (calls >= TRANSFER_CALLS_A_MS * kernel_ms || (float)counts->disk_read_bytes >= FILE_BYTES_A_MS * kernel_ms)
@@ -187,7 +187,7 @@ static void classify_counts(struct classifier *classifier, const struct raw_thre
 {
 	*counts = raw->counts;
 	transfers_keep_files(&classifier->transfers, counts, kernel_ms_of(classifier, raw), raw->is_wine, raw->at_ns);
-	/* The kernel counts what comes from swap with what comes from files. */
+	/* The kernel's count of disk reads includes reads from swap. */
 	if (counts->major_faults && raw->is_swapping)
 		counts->disk_read_bytes = MIN(counts->disk_read_bytes, counts->read_bytes);
 	if (counts->disk_read_bytes || counts->disk_written_bytes)
@@ -197,14 +197,14 @@ static void classify_counts(struct classifier *classifier, const struct raw_thre
 	bool is_same_burst =
 		raw->kernel_tick_share > 0.9f && raw->is_frame_late && raw->at_ns - classifier->counted_ns < 25 * NS_PER_MS;
 
-	/* Unmapping counts nothing, and one long read is counted only at its end: such kernel time keeps its name. */
+	/* Unmapping changes no count, and a long read is counted only at its end. Such time keeps the previous activity. */
 	if (activity != ACTIVITY_KERNEL || !is_same_burst)
 		classifier->kernel_activity = activity;
 	classifier->counted_ns = raw->at_ns;
 	classifier->counted_cpu_ns = raw->cpu_ns;
 }
 
-/* Ticks are few in a short stall, and tend to land just after a fault, in the game's code. The count is exact. */
+/* A short stall has few ticks, and they tend to land just after a fault, in user code. The fault count is exact. */
 static float fault_share(const struct classifier *classifier, const struct raw_thread_sample *raw)
 {
 	float faults_ns = (float)raw->counts.faults * (float)raw->fault_ns;

@@ -23,20 +23,20 @@ struct sample_details {
 	struct kernel_counts counts;
 };
 
-/* What a wait tells besides the thread's activity. */
+/* What a wait shows besides the thread's activity. */
 struct wait_signs {
 	struct blocked_transfer transfer;
 	/* With either of these the activity is CAUSE_FILE until the kernel's counts say otherwise. */
 	bool may_be_swap, may_be_device;
 };
 
-/* Whether a futex wait could be for a mutex, and whether that would be one which holds its owner in its first word. */
+/* Return whether a futex wait could be for a mutex, and whether that mutex would hold its owner in its first word. */
 bool classify_may_be_mutex(const struct raw_wait *wait);
 bool classify_inherits_priority(const struct raw_wait *wait);
 /* Whether the sample's page faults are dense enough to explain its time in the kernel. */
 bool classify_has_dense_faults(const struct classifier *classifier, const struct raw_thread_sample *raw);
 
-/* From the system call alone. */
+/* Classifies a wait from its system call alone. */
 struct wait_signs classify_wait(const struct raw_wait *wait, struct wait_state *where);
 /* For each of a thread's samples, in order. The result points into `raw` and `details`. */
 struct thread_sample classify_sample(struct classifier *classifier, const struct raw_thread_sample *raw,

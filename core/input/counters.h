@@ -29,7 +29,7 @@ struct counter {
 	bool takes_turns; /* It is gathered only in some frames. */
 };
 
-/* One for the process. An entry is filled before its first value is reported, and never changes after. */
+/* There is one list for the process. An entry is filled before its first value is reported, and never changes. */
 struct counter_list {
 	struct counter at[COUNTERS_MAX];
 };

@@ -18,5 +18,5 @@ void definitions_finish(struct definitions *definitions);
 
 /* A copy of the text that lasts as long as the definitions. It is "?" if there is no room. */
 const char *definitions_name(struct definitions *definitions, const char *text);
-/* Takes a counter, a module or a node. False if it is out of order, refers to nothing, or finds no room. */
+/* Adds a counter, a module or a node. Returns false if it is out of order, has a bad reference, or does not fit. */
 bool definitions_add(struct definitions *definitions, const struct observation *observation);

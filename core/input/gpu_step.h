@@ -1,8 +1,7 @@
 /* What the layer reports of the inside of a GPU batch: the edges of its zones, in the order of their execution.
  *
- * Steps cut a batch into stretches. Each step tells of the stretch that it ends, which belongs to the innermost zone
- * that was open before it. A label may end in a later batch than it began in, or never, so edges are paired in core/.
- */
+ * Steps cut a batch into stretches. Each step describes the stretch that it ends, which belongs to the innermost zone
+ * that was open before it. A label may end in a later batch, or never, so edges are paired in core/. */
 #pragma once
 
 #include "core/input/commands.h"
@@ -15,22 +14,22 @@ enum gpu_step_kind {
 	STEP_LABEL_END,
 	STEP_PASS, /* A suspended pass and its resumptions are one. */
 	STEP_PASS_END,
-	STEP_QUEUE_LABEL, /* These come first in the batch that follows them. */
+	STEP_QUEUE_LABEL, /* Queue labels come first in the batch that follows them. */
 	STEP_QUEUE_LABEL_END,
 	STEP_PLAIN, /* Only ends a stretch, as at the end of a command buffer. */
 };
 
 struct gpu_step {
 	enum gpu_step_kind kind;
-	const char *name; /* Of what it opens. As the game gave it, so untrusted; valid only during the call. */
+	const char *name; /* The name of the zone that it opens. Untrusted, and valid only during the call. */
 	uint64_t pixels;  /* Of a pass that it opens: its render area, times its layers or views. */
-	/* On the monotonic clock. ABSENT where no timestamp could be written: a zone that opens or closes so is not timed,
-	 * and its stretches go to its parent. */
+	/* On the monotonic clock, or ABSENT if no timestamp could be written. A zone with an ABSENT edge is not timed, and
+	 * its stretches go to its parent. */
 	int64_t at_ns;
 
 	struct command_counts counts;
 	int64_t recording_ns; /* CPU time. 0 when the buffer runs again without having been recorded again. */
-	/* NULL if the stretch had nothing to count. A counter outside `measured` is not known for it, and so neither for
-	 * its zones nor for its frame. */
+	/* NULL if the stretch had nothing to count. A counter outside `measured` is unknown for the stretch, and so also
+	 * for its zones and its frame. */
 	const struct counter_values *counters;
 };

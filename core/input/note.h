@@ -1,10 +1,10 @@
-/* What the game tells through culprit.h, on its way to the analyzer. */
+/* What the game reports through culprit.h, on its way to the analyzer. */
 #pragma once
 
 #include "base/units.h"
 
 #define NOTE_TEXT_BYTES 208
-/* That can have zones at one time. */
+/* The most threads that can have zones at one time. */
 #define ZONE_THREADS_MAX 256
 
 enum note_kind {
@@ -16,7 +16,7 @@ enum note_kind {
 	NOTE_ZONE_OPEN, /* Sent once for a zone that is still open, before any note from inside it. It has no length. */
 };
 
-/* What a thread has used up to some moment. They wrap. */
+/* A thread's running totals at some moment. They wrap. */
 struct thread_meters {
 	int64_t cpu_ns;
 	uint64_t allocated_bytes;

@@ -1,6 +1,5 @@
-/* The one kind of record that the analysis takes. It holds no pointer, so it can be kept and judged again later. Times
- * are on the monotonic clock, and text is terminated. recording/observations/schema.c lists every field for the file.
- */
+/* The only kind of record that the analysis takes. It has no pointers, so it can be stored and replayed. Times are on
+ * the monotonic clock, and text is terminated. recording/observations/schema.c lists every field for the file. */
 #pragma once
 
 #include "core/findings.h"
@@ -55,7 +54,7 @@ enum observation_kind {
 
 struct observed_step {
 	enum gpu_step_kind kind;
-	char name[ZONE_NAME_BYTES + 5]; /* A character more than a zone keeps, so that it can be cut between characters. */
+	char name[ZONE_NAME_BYTES + 5]; /* One character longer than a zone's name, so it can be cut between characters. */
 	uint64_t pixels;
 	int64_t at_ns;
 	struct command_counts counts;
@@ -74,7 +73,7 @@ struct observed_counter {
  * explained there. */
 struct observation {
 	enum observation_kind kind;
-	int32_t pid; /* The process that it is about: 0 for the game, and for the machine. Others are not yet used. */
+	int32_t pid; /* 0 for the game and for the machine. Other processes are not supported yet. */
 	union {
 		struct {
 			struct present present;
@@ -98,7 +97,7 @@ struct observation {
 			int32_t queue;
 			bool calibrated, lacks_steps;
 		} gpu_batch;
-		/* They belong to the frame that a present at that time ends, which may be observed before or after them. */
+		/* The commands belong to the frame that ends at `at_ns`. That present may be observed before or after them. */
 		struct {
 			int64_t at_ns;
 			struct command_counts counts;
@@ -118,14 +117,15 @@ struct observation {
 		} focus;
 		struct interval stop;
 		struct pressure_sample pressure;
-		/* They stand for all frames until the next. Only those in `fresh` were read at that time. */
+		/* The readings apply to all frames until the next readings. Only the sensors in `fresh` were read at
+		 * `at_ns`. */
 		struct {
 			int64_t at_ns;
 			struct sensors sensors;
 			uint32_t fresh;
 		} sensors;
 		struct {
-			int64_t at_ns, used_bytes, budget_bytes; /* As VK_EXT_memory_budget tells them. */
+			int64_t at_ns, used_bytes, budget_bytes; /* From VK_EXT_memory_budget. */
 		} vram_budget;
 		struct sample sample;
 		struct {
@@ -154,12 +154,12 @@ struct observation {
 		struct interval timed_recording; /* From the first present. All frames that end in it are play. */
 		struct {
 			int64_t at_ns;
-			struct sampling sampling; /* A period of 0 stops it, and hands on all the samples that are left. */
+			struct sampling sampling; /* A period of 0 stops sampling, and emits the remaining samples. */
 		} sampling;
 
 		struct {
 			int64_t polled_ns; /* When this round's thread samples began. */
-			bool all;          /* Waits for nothing. */
+			bool all;          /* Judge every frame that has ended, without waiting for more data. */
 		} advance;
 		bool settle_ends_episode;
 		struct {

@@ -24,5 +24,5 @@ struct pressure_rise {
 };
 
 void pressure_add(struct pressure *pressure, const struct pressure_sample *sample);
-/* From the first to the last of the samples in the stretch. */
+/* Returns the rise from the first to the last sample in the stretch. */
 struct pressure_rise pressure_rise_in(const struct pressure *pressure, struct interval stretch);

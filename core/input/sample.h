@@ -14,7 +14,7 @@ struct code_module {
 	const char *path; /* As the kernel gave it, so untrusted; "[vdso]" for that. */
 	uint8_t build_id[BUILD_ID_BYTES_MAX];
 	uint32_t build_id_bytes;
-	/* These tell a file with no build id from a later one. */
+	/* These distinguish a file that has no build id from a later version. */
 	uint64_t file_bytes;
 	int64_t modified_ns;
 };
@@ -25,12 +25,12 @@ struct stack_node {
 	uint32_t module; /* 0 for code in no file, as a JIT compiler's is. */
 	/* As in the module's ELF file, or else in memory. In a caller, it lies inside the call instruction. */
 	uint64_t address;
-	/* The rest is not recorded. */
+	/* The members below are not recorded. */
 	uint64_t function; /* Its start, or `address` if that is not known. All code in no file is one function, 0. */
 	const char *name;  /* Plain and demangled, or "module+0x1234". It lives for ever. */
 };
 
-/* One thread adds to it, and any may read up to the counts. What was added never moves or changes. */
+/* One thread adds to the table, and any thread may read up to the counts. Entries never move or change. */
 struct stack_table {
 	struct stack_node *nodes;
 	struct code_module *modules;
@@ -58,7 +58,7 @@ struct sampling {
 	enum sampler_kind kind;
 	int64_t period_ns;
 	uint32_t cpu_events;        /* A bit for each that is counted. */
-	char no_events_because[96]; /* Empty if some are. */
+	char no_events_because[96]; /* Empty if any event is counted. */
 };
 
 struct sample {

@@ -33,6 +33,6 @@ const char *throttle_name(unsigned reasons)
 		"none", "power", "current", "power+current", "heat", "power+heat", "current+heat", "power+current+heat",
 	};
 
-	/* A reason without a name is worth a word only where there is no other. */
+	/* "other" is shown only if it is the sole reason. */
 	return reasons == THROTTLE_OTHER ? "other" : names[reasons % COUNT_OF(names)];
 }

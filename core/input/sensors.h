@@ -77,7 +77,7 @@ struct sensor_kind {
 	const char *name;  /* In files: "gpu_temp". MangoHud's, where it has one. */
 	const char *label; /* For people: "GPU temperature". */
 	const char *unit;  /* "°C"; empty for throttling. */
-	int decimals;      /* That are worth writing. */
+	int decimals;      /* How many decimals to print. */
 };
 
 extern const struct sensor_kind sensor_kinds[SENSOR_COUNT];

@@ -7,7 +7,7 @@
 
 #define THREAD_SAMPLE_FILE_BYTES 200
 
-/* What a thread can be doing: any cause, or one of these, which become causes only when a frame is judged. */
+/* An activity is what a thread is doing. It is a cause, or one of these, which become causes when a frame is judged. */
 enum {
 	ACTIVITY_SUBMIT_BLOCKED = CAUSE_COUNT, /* Off the processor inside a submit: `gpu` while the GPU is busy. */
 	ACTIVITY_KERNEL,                       /* Running in the kernel, not for files or paging: often a yield loop. */
@@ -24,9 +24,10 @@ enum thread_owner {
 	OWNER_CULPRIT,
 };
 
-/* Where a thread is. */
+/* What a thread is blocked on, if anything. */
 struct wait_state {
-	/* CAUSE_CPU if it runs or could; CAUSE_UNATTRIBUTED if there is no telling; else what it is blocked in. */
+	/* CAUSE_CPU if the thread is runnable, CAUSE_UNATTRIBUTED if unknown, or else the activity that it is blocked
+	 * in. */
 	int activity;
 	int64_t sleep_ns; /* For a sleep, its length or what is left of it; 0 if not known. */
 	int32_t holder;   /* For a lock, the thread that holds it; 0 if not known. */
@@ -34,8 +35,8 @@ struct wait_state {
 	char file[THREAD_SAMPLE_FILE_BYTES]; /* Plain text; empty if not known. */
 };
 
-/* The kernel's counts for a thread. The kernel's reads and writes are of any descriptor; a look's are those of files,
- * as far as can be told. */
+/* The kernel's counts for a thread. In a raw sample, reads and writes cover all descriptors. In a classified sample
+ * they cover only files, as far as that can be determined. */
 struct kernel_counts {
 	uint64_t reads, read_bytes, disk_read_bytes;
 	uint64_t writes, written_bytes, disk_written_bytes;
@@ -47,17 +48,17 @@ struct thread_sample {
 	enum thread_owner owner;
 	int64_t at_ns;
 	int64_t cpu_ns; /* The thread's CPU clock; ABSENT once the thread has ended. */
-	/* In a thread's first look, a time at which it did not exist yet; else 0. */
+	/* In a thread's first sample, a time at which the thread did not exist yet. Otherwise 0. */
 	int64_t born_after_ns;
 
-	/* Since the last look at it. */
-	int64_t delay_ns;    /* Ready to run with no processor. The kernel adds a wait only when it ends. */
-	uint32_t timeslices; /* Times that it was given a processor. */
-	bool still_blocked;  /* It has not run, and this look has checked that it has not been woken either. */
+	/* Since the thread's last sample. */
+	int64_t delay_ns;    /* Run-queue time. The kernel adds a wait only when the wait ends. */
+	uint32_t timeslices; /* How often the thread was given a processor. */
+	bool still_blocked;  /* The thread has not run, and was confirmed not to have been woken. */
 	float kernel_share;
-	int kernel_activity; /* Of that share of its running: CAUSE_FILE, CAUSE_PAGING or ACTIVITY_KERNEL. */
+	int kernel_activity; /* What `kernel_share` went on: CAUSE_FILE, CAUSE_PAGING or ACTIVITY_KERNEL. */
 
-	/* Each is NULL if it is as before. */
+	/* Each pointer is NULL if nothing has changed. */
 	const struct wait_state *wait_state;
 	const struct kernel_counts *counts; /* Since they were last given. */
 	int64_t counted_since_ns;

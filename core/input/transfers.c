@@ -6,13 +6,13 @@
 #define BULK_BYTES 512
 #define EVENT_BYTES 8
 #define WINESERVER_REPLY_BYTES 64
-/* For how long a thread is taken to go on with what it was seen at. */
+/* How long a thread is assumed to continue the kind of read that it was last seen in. */
 #define STREAM_NS (250 * NS_PER_MS)
 #define SMALL_READS_NS (100 * NS_PER_MS)
 
 void transfers_note(struct transfers *transfers, struct blocked_transfer blocked, int64_t at_ns)
 {
-	/* A call is counted when it ends, which the one that was seen last has now done. */
+	/* The kernel counts a call when it ends. The call seen in the previous sample has now ended. */
 	transfers->read_file |= transfers->now.reads_file;
 	transfers->wrote_file |= transfers->now.writes_file;
 	if (blocked.asked_bytes || transfers->now.asked_bytes) {
@@ -22,8 +22,7 @@ void transfers_note(struct transfers *transfers, struct blocked_transfer blocked
 	transfers->now = blocked;
 }
 
-/* The kernel counts the bytes of each page of a file as a write makes it dirty. Other descriptors have no such pages.
- */
+/* The kernel counts a file's pages as a write makes them dirty. Other descriptors have no such pages. */
 static void keep_file_writes(const struct transfers *transfers, struct kernel_counts *counts)
 {
 	if (transfers->wrote_file || 2 * counts->disk_written_bytes >= MAX(counts->written_bytes, 1))
@@ -32,7 +31,7 @@ static void keep_file_writes(const struct transfers *transfers, struct kernel_co
 	counts->written_bytes = counts->disk_written_bytes;
 }
 
-/* Whether the reads come to that many bytes each. The last may have been counted only in part. */
+/* Returns true if every read was of `size_bytes`. The last read may have been counted only in part. */
 static bool are_all_of_size(const struct kernel_counts *counts, uint64_t size_bytes)
 {
 	return size_bytes && counts->read_bytes % size_bytes == 0 && counts->read_bytes / size_bytes + 1 >= counts->reads &&
@@ -49,7 +48,7 @@ static bool are_file_reads(struct transfers *transfers, const struct kernel_coun
 		return true;
 	if (counts->read_bytes >= BULK_BYTES * counts->reads)
 		return asked_bytes < BULK_BYTES || 2 * counts->disk_read_bytes >= counts->read_bytes;
-	/* Some games read a file field by field. Messages come more seldom than that, or each is answered. */
+	/* Some games read a file field by field. Messages are less frequent than that, or each is answered by a write. */
 	if ((float)counts->reads < TRANSFER_CALLS_A_MS * kernel_ms || 4 * other_writes > counts->reads ||
 	    are_all_of_size(counts, asked_bytes))
 		return false;

@@ -1,4 +1,4 @@
-/* Tells a thread's reads and writes of files from those of pipes, sockets and events, which the kernel counts alike. */
+/* Separates a thread's file reads and writes from those on pipes, sockets and eventfds. The kernel counts all alike. */
 #pragma once
 
 #include "core/input/thread_sample.h"
@@ -6,13 +6,13 @@
 /* Small calls can explain kernel time only if they are at least this dense, for each ms of it. */
 #define TRANSFER_CALLS_A_MS 400.f
 
-/* The read or write that a thread was seen blocked in. Zeroed, there is none. */
+/* The read or write that a thread was seen blocked in. All zeros if there is none. */
 struct blocked_transfer {
 	bool reads_file, writes_file;
-	uint64_t asked_bytes; /* By a read of anything else. */
+	uint64_t asked_bytes; /* The size of a read from anything but a file. */
 };
 
-/* One thread's. Starts zeroed. */
+/* The state for one thread. Starts zeroed. */
 struct transfers {
 	struct blocked_transfer now;
 	bool read_file, wrote_file; /* Seen since the last counts. */
@@ -20,9 +20,8 @@ struct transfers {
 	int64_t asked_ns, small_reads_ns;
 };
 
-/* At each look that finds that the thread has run. */
+/* Call for each sample that finds that the thread has run. */
 void transfers_note(struct transfers *transfers, struct blocked_transfer blocked, int64_t at_ns);
-/* Leaves in the counts what went to or from files. They are those since the last call, made in that much kernel time.
- */
+/* Removes all but file transfers from `counts`, which cover `kernel_ms` of kernel time since the last call. */
 void transfers_keep_files(struct transfers *transfers, struct kernel_counts *counts, float kernel_ms, bool is_wine,
                           int64_t at_ns);

@@ -5,7 +5,7 @@
 /* Without the focus, a frame this long is a pause whatever the game did in it. X11 shows a hidden window at 1 Hz. */
 #define PAUSE_NS (900 * NS_PER_MS)
 #define INPUT_WAIT_NS (500 * NS_PER_MS)
-/* For so long after a wait for input, the game is known to draw only on demand, and shorter waits count too. */
+/* For this long after a wait for input, the game is known to draw on demand, and shorter waits count as away too. */
 #define ON_DEMAND_NS (10 * NS_PER_S)
 #define THROTTLE_NS_MIN (6 * NS_PER_MS)
 #define THROTTLE_END_NS (250 * NS_PER_MS)
@@ -26,17 +26,17 @@ static bool has_slowed(const struct absence *absence, const struct phase_facts *
 
 	if (before_ns && absence->is_throttled && frame->length_ns >= usual_slow_from_ns(before_ns))
 		return true;
-	/* A game that plays on beside another window still has real stutters. */
+	/* A game that keeps playing without the focus still has real stutters. */
 	if (facts_are_slow(frame))
 		return frame->focus == FOCUS_CHANGING || frame->length_ns >= PAUSE_NS;
-	/* A cap for the background need not be far below the rate of play. */
+	/* A background frame cap may be only slightly below the rate of play. */
 	return before_ns && excess_ns >= MAX(before_ns / 6, THROTTLE_NS_MIN) && 2 * frame->slept_ns >= excess_ns;
 }
 
 size_t absence_add(struct absence *absence, const struct phase_facts *frame)
 {
 	bool has_focus = frame->focus == FOCUS_KEPT;
-	/* A game that caps its own rate naps through its shorter frames too. */
+	/* A game with its own frame cap also naps in ordinary frames, so only very long frames count as idle. */
 	bool may_be = (!has_focus || (frame->idling && frame->length_ns >= VERY_LONG_NS)) && !frame->always_counts &&
 	              !facts_show_loading(frame);
 	bool waits = may_be && facts_are_slow(frame) && cause_has(frame->cause, TRAIT_THROTTLING);

@@ -1,4 +1,4 @@
-/* Play, and the stretches of a run that are something else. docs/play.md explains each. Plain values. */
+/* The phases of a run: play, slowdown, loading, away and frozen. docs/play.md explains each. Plain values. */
 #pragma once
 
 #include "base/units.h"
@@ -17,7 +17,7 @@ enum phase {
 	PHASE_COUNT,
 };
 
-/* Frames in a row that share a phase other than PHASE_PLAY. With no frames, there is none. */
+/* Consecutive frames with the same phase, other than PHASE_PLAY. `frames` is 0 if there is no episode. */
 struct episode {
 	enum phase phase;
 	uint64_t first_frame, frames;
@@ -25,7 +25,7 @@ struct episode {
 	int64_t length_ns;
 	int64_t usual_ns;  /* Of a slowdown: the frame time before it. */
 	struct parts lost; /* The time over the usual, by cause. */
-	/* Of the longest of its slow frames; empty if that is not known. */
+	/* These describe the episode's longest slow frame, and are empty if it is unknown. */
 	int64_t longest_ns;
 	char thread[THREAD_NAME_BYTES];
 	char detail[SLOW_DETAIL_BYTES];
@@ -36,7 +36,7 @@ static inline bool phase_is_play(enum phase phase)
 	return phase == PHASE_PLAY || phase == PHASE_SLOWDOWN;
 }
 
-/* The names are part of the recording format. An unknown one is play. */
+/* The names are part of the recording format. An unknown name is read as play. */
 const char *phase_name(enum phase phase);
 enum phase phase_from_name(const char *name);
 

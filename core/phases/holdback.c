@@ -6,7 +6,7 @@
 struct held_frame {
 	struct held_frame *next;
 	bool is_judged_alone;
-	struct judged_frame frame; /* Its pointers lead into this block. */
+	struct judged_frame frame; /* Its pointers point into this struct. */
 	struct gpu_totals gpu;
 	struct sensors sensors;
 	struct {
@@ -55,7 +55,7 @@ static void emit_frame(struct episode *open, const struct phase_verdict *verdict
 	}
 	if (judged->slow && verdict->phase != PHASE_PLAY)
 		describe_episode(open, verdict, judged->slow);
-	/* The first frame of an absence speaks for it, since a game may be throttled for hours. */
+	/* Only the first slow frame of an absence is reported, since a game may be throttled for hours. */
 	if (judged->slow && (verdict->is_slow || is_judged_alone) && (verdict->phase != PHASE_AWAY || verdict->begins)) {
 		slow = *judged->slow;
 		slow.phase = phase_is_play(verdict->phase) ? PHASE_PLAY : verdict->phase;
@@ -65,7 +65,7 @@ static void emit_frame(struct episode *open, const struct phase_verdict *verdict
 	listener->frame(listener->context, &frame, frame.slow ? breakdown : NULL);
 }
 
-/* Returns the first that is still held. */
+/* Returns the first frame that is still held. */
 static struct held_frame *emit_settled(struct phases *phases, struct episode *open, struct held_frame *held,
                                        const struct holdback_listener *listener)
 {

@@ -1,4 +1,4 @@
-/* Holds judged frames back until their phase is known, hands them on in order, and gathers them into episodes. Starts
+/* Holds judged frames back until their phase is known, emits them in order, and groups them in episodes. Starts
  * zeroed. */
 #pragma once
 
@@ -8,7 +8,7 @@
 
 struct holdback_listener {
 	void *context;
-	/* The frame has its phase. `anatomy` is that of its slow frame, if it still has one. */
+	/* The frame has its phase set. `breakdown` is NULL unless the frame still counts as slow. */
 	void (*frame)(void *context, const struct judged_frame *frame, const struct frame_breakdown *breakdown);
 	void (*episode)(void *context, const struct episode *episode); /* May be NULL. */
 };
@@ -21,10 +21,10 @@ struct holdback {
 
 void holdback_finish(struct holdback *holdback);
 
-/* `anatomy` is read only if the frame is slow. Out of memory, the frames are settled without waiting. */
+/* `breakdown` is read only if the frame is slow. If memory runs out, the frames are settled without waiting. */
 void holdback_add(struct holdback *holdback, const struct phase_facts *facts, const struct judged_frame *frame,
                   const struct frame_breakdown *breakdown, const struct holdback_listener *listener);
-/* Hands on all frames, without waiting for more. With `ends`, the open episode too. */
+/* Emits all held frames, without waiting for more. If `ends` is true, also emits the open episode. */
 void holdback_flush(struct holdback *holdback, bool ends, const struct holdback_listener *listener);
-/* Tells the listener what a flush that ends would, and changes nothing. */
+/* Emits what holdback_flush would with `ends`, but changes nothing. */
 void holdback_preview(const struct holdback *holdback, const struct holdback_listener *listener);

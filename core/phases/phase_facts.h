@@ -1,4 +1,4 @@
-/* What tells the phase of one frame. */
+/* The facts about one frame that decide its phase. */
 #pragma once
 
 #include "base/units.h"
@@ -11,7 +11,7 @@
 #define LOAD_BYTES_PER_NS (4.0 * 1024 * 1024 / NS_PER_S)
 
 enum focus {
-	FOCUS_KEPT, /* Also if the window never had the focus, or there is no telling. */
+	FOCUS_KEPT, /* Also if the window never had the focus, or the focus is unknown. */
 	FOCUS_CHANGING,
 	FOCUS_LOST,
 };
@@ -23,7 +23,6 @@ enum idling {
 	IDLING_INPUT, /* Waiting for the display server's events. */
 };
 
-/* What was seen of one frame. */
 struct phase_facts {
 	int64_t length_ns;
 	int64_t usual_ns; /* From phases_usual_ns. */
@@ -31,10 +30,10 @@ struct phase_facts {
 	enum focus focus;
 	enum idling idling;
 	uint64_t read_bytes, allocated_bytes; /* On any thread. */
-	int64_t loading_ns;                   /* Its parts in compiles, resources and files. */
-	int64_t held_up_ns;                   /* In which it may have waited for what makes a slowdown lose time. */
-	int64_t slept_ns;                     /* Its parts in sleeps and hand-offs. */
-	bool always_counts;                   /* It is play whatever it holds. */
+	int64_t loading_ns;                   /* The time in compiles, resources and files. */
+	int64_t held_up_ns;                   /* The time in causes with TRAIT_LOSS, on any thread. */
+	int64_t slept_ns;                     /* The time in sleeps and hand-offs. */
+	bool always_counts;                   /* The frame is play whatever happened in it. */
 	bool is_judged_alone;                 /* It is never part of a slowdown. */
 };
 
@@ -54,7 +53,7 @@ static inline bool facts_show_loading(const struct phase_facts *frame)
 
 	if (frame->always_counts || frame->length_ns < LONG_NS)
 		return false;
-	/* Some games allocate in every frame, so that tells little unless the frame is very long. */
+	/* Some games allocate in every frame, so allocations suggest loading only in a very long frame. */
 	return 3 * frame->loading_ns >= frame->length_ns || (double)frame->read_bytes >= much_bytes ||
 	       (frame->length_ns >= VERY_LONG_NS && facts_are_slow(frame) && (double)frame->allocated_bytes >= much_bytes);
 }

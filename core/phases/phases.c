@@ -7,15 +7,15 @@
 
 #define LOAD_FRAMES_MIN 3
 #define LOAD_NS_MIN NS_PER_S
-/* Without its longest frame, so that a freeze with a short tail stays a freeze. */
+/* The least length of a load without its longest frame, so that a freeze with a short tail remains a freeze. */
 #define LOAD_REST_NS_MIN (400 * NS_PER_MS)
 #define LOAD_BYTES_MIN (16.0 * 1024 * 1024)
 #define LOAD_STEP_BYTES_MIN (1024.0 * 1024)
 #define USUAL_BYTES_FRAMES 64
-/* A load may go on over this many short frames. Over more, only if they are brief and more loading follows. */
+/* A load may continue across this many short frames. More must total under GAP_NS_MAX, and be followed by loading. */
 #define GAP_FRAMES 2
 #define GAP_NS_MAX (250 * NS_PER_MS)
-/* Among the game's first frames, any that is slow is part of its start; and among twice as many, any that is long. */
+/* Any slow frame among this many first frames is part of start-up. So is any long frame among twice as many. */
 #define START_FRAMES 4
 
 #define SLOWDOWN_FRAMES 12
@@ -23,7 +23,7 @@
 #define SLOWDOWN_NS NS_PER_S
 #define RECOVERY_FRAMES 8
 
-/* This many frames with no sign of loading are a rate of their own. */
+/* After this many frames with no sign of loading, the rate is steady and the held frames are settled. */
 #define STEADY_FRAMES 24
 #define RATE_FRAMES 8
 #define FLOOR_NS (2 * NS_PER_S)
@@ -43,7 +43,7 @@ static void set_floor(struct phases *phases, int64_t floor_ns)
 	phases->floor_left_ns = FLOOR_NS;
 }
 
-/* Settles the next frame. */
+/* Gives the next held frame its verdict. */
 static void settle_next(struct phases *phases, enum phase phase)
 {
 	struct held_facts *frame = &phases->held[phases->settled++];
@@ -79,7 +79,7 @@ static void settle_next(struct phases *phases, enum phase phase)
 	}
 }
 
-/* From here on, the frames that are held are compared with at least that. */
+/* Raises the usual frame time of the held frames before `end`, and of the frames to come, to at least `usual_ns`. */
 static void raise_usual(struct phases *phases, int64_t usual_ns, size_t end)
 {
 	for (size_t i = phases->settled; i < end; i++)
@@ -89,7 +89,7 @@ static void raise_usual(struct phases *phases, int64_t usual_ns, size_t end)
 
 /* Loads */
 
-/* The frame time of the play that follows whatever is held; 0 if too little of it has come. */
+/* Returns the median of the newest held frames that show no loading, or 0 if there are too few. */
 static int64_t rate_after_ns(const struct phases *phases)
 {
 	size_t count = 0;
@@ -119,7 +119,8 @@ static bool is_long(const struct phases *phases, size_t index, int64_t after_ns)
 	return facts_are_slow(frame) || (!phases->has_played && (after_ns || facts_show_loading(frame)));
 }
 
-/* Whether a long frame goes on with a load, after short ones. Compiles between short frames are shader stutter. */
+/* Returns true if a long frame continues a load after short frames. Compiles between short frames are shader
+ * stutter. */
 static bool bridges_gap(const struct phase_facts *frame, size_t gap_frames, int64_t gap_ns)
 {
 	if (frame->cause == CAUSE_PIPELINE || gap_ns > MIN(GAP_NS_MAX, frame->length_ns / 3))
@@ -127,7 +128,8 @@ static bool bridges_gap(const struct phase_facts *frame, size_t gap_frames, int6
 	return facts_show_loading(frame) || (gap_frames <= GAP_FRAMES && frame->length_ns >= GAP_NS_MAX);
 }
 
-/* Just past the last long frame that follows from the next frame to be settled, with no real gap on the way. */
+/* Returns the index just past the run of long frames that starts at the next unsettled frame. Short gaps are
+ * bridged. */
 static size_t end_of_long_frames(const struct phases *phases, int64_t after_ns)
 {
 	size_t end = phases->settled;
@@ -186,10 +188,11 @@ static bool is_load(const struct phases *phases, const struct load *load)
 	if (load->long_frames < LOAD_FRAMES_MIN || load->long_ns < LOAD_NS_MIN ||
 	    load->long_ns - load->longest_ns < LOAD_REST_NS_MIN)
 		return false;
-	/* Compiles are the commonest cause of real stutter, and a new area brings some allocations with them. */
+	/* Compiles are the commonest real stutter, and a new area brings some allocations too. A load needs more than
+	 * that. */
 	if (mostly_compiles && load->bytes < LOAD_BYTES_PER_NS * (double)load->long_ns)
 		return false;
-	/* A game that streams its world makes many resources in play too, but in frames that are not so very long. */
+	/* A game that streams its world also creates many resources during play, but in shorter frames. */
 	return load->read_bytes >= LOAD_BYTES_MIN ||
 	       (load->bytes >= LOAD_BYTES_MIN && 2 * load->very_long_ns >= load->long_ns);
 }
@@ -221,7 +224,8 @@ static bool settle_load(struct phases *phases, int64_t after_ns)
 
 /* Slowdowns */
 
-/* Just past the raised frames that follow from the next frame to be settled. One faster frame does not end them. */
+/* Returns the index just past the run of raised frames that starts at the next unsettled frame. It may skip one
+ * frame. */
 static size_t end_of_raised_frames(const struct phases *phases, size_t *raised)
 {
 	size_t end = phases->settled;
@@ -240,7 +244,7 @@ static enum cause cause_of_most(const struct held_facts *frames, size_t count, i
 {
 	struct parts lost = { 0 };
 
-	/* A stutter among them has its own cause. */
+	/* A stutter within the slowdown has its own cause, and is left out. */
 	for (const struct held_facts *frame = frames; frame < frames + count; frame++)
 		if (facts_are_slow(&frame->facts) && frame->facts.length_ns < usual_slow_from_ns(rate_ns))
 			lost.ns[frame->facts.cause] += frame->facts.length_ns - frame->facts.usual_ns;
@@ -272,7 +276,7 @@ static bool settle_slowdown(struct phases *phases)
 
 static bool has_recovered(const struct phases *phases, const struct phase_facts *frame)
 {
-	/* What held the frames up is over, even if the rate stays lower than it was. */
+	/* The slowdown ends when its cause is gone, even if the rate stays lower than before. */
 	if (slowdown_loses_time(phases->slowdown.cause) &&
 	    4 * frame->held_up_ns < frame->length_ns - phases->slowdown.before_ns)
 		return true;
@@ -290,7 +294,7 @@ static void settle_alone(struct phases *phases)
 	settle_next(phases, goes_on ? PHASE_SLOWDOWN : PHASE_PLAY);
 }
 
-/* With `is_final` false, a last few raised frames stay held, since they may be the start of something. */
+/* Unless `is_final`, the last few raised frames stay held, since they may begin a slowdown or a load. */
 static void settle(struct phases *phases, bool is_final)
 {
 	int64_t after_ns = rate_after_ns(phases);
@@ -305,7 +309,7 @@ static void settle(struct phases *phases, bool is_final)
 	}
 }
 
-/* Whether more frames could change the verdicts on those that are held. */
+/* Returns true if more frames could change the verdicts on the held frames. */
 static bool must_wait(const struct phases *phases)
 {
 	bool may_load = phases->load_is_cut || !phases->has_played, is_in_doubt = may_load;
@@ -345,7 +349,7 @@ bool phases_add(struct phases *phases, const struct phase_facts *facts)
 	if (!phases->count)
 		phases->usual_ns = facts->usual_ns;
 	phases->floor_left_ns = MAX(phases->floor_left_ns - facts->length_ns, 0);
-	/* A hidden game may also run faster, since it draws nothing. Its return is then no slowdown. */
+	/* A hidden game may run faster, since it draws nothing. Returning to its normal rate is not a slowdown. */
 	if (facts->focus == FOCUS_CHANGING)
 		set_floor(phases, phases->absence.before_ns);
 	phases->held[phases->count++].facts = *facts;
@@ -391,7 +395,7 @@ int64_t episode_add(struct episode *episode, const struct phase_verdict *verdict
                     int64_t length_ns)
 {
 	bool slows = verdict->phase == PHASE_SLOWDOWN;
-	/* A stutter in a slowdown has a loss of its own. */
+	/* A stutter within a slowdown counts its own excess separately. */
 	int64_t lost_ns = slows ? (verdict->is_slow ? verdict->usual_ns : length_ns) - verdict->before_ns
 	                        : (verdict->is_slow ? length_ns - verdict->usual_ns : 0);
 

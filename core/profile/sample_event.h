@@ -17,7 +17,7 @@ struct sampled_zone {
 	char name[ZONE_NAME_BYTES];
 };
 
-/* A thread's time in one innermost zone, told of too late for its first samples: a zone is known once it closes. */
+/* A thread's time in one innermost zone. A zone is known only once it closes, which was too late for these samples. */
 struct late_self_span {
 	int32_t tid;
 	uint32_t zone;

@@ -12,7 +12,7 @@
 #define FRAMES_MAX 65536
 /* Fewer samples than this can fall in one function by chance. */
 #define SAMPLES_OF_GROWTH 2.5f
-/* Of the time to be explained. Samples miss what is spent in the kernel, or waiting for a processor. */
+/* A share of the time to be explained. Samples miss time in the kernel and in the run queue. */
 #define LEAST_SHARE 0.2f
 #define MOST_SHARE 0.7f
 
@@ -158,8 +158,8 @@ struct grown_stack store_find_holder_stack(struct sample_store *store, const str
 
 	if (mostly.stack)
 		return mostly;
-	/* A holder gives no samples while it waits for a processor or runs in the kernel, so a few must do. A sliver of a
-	 * wait will not: that is where the holder went after it let go. */
+	/* A holder gives no samples while it is preempted or in the kernel, so a few running samples must be enough. A
+	 * brief wait is not used, because that is where the holder went after releasing the lock. */
 	stack_log_weigh(holder, span, ACTIVITY_BIT(CAUSE_CPU), &store->growth);
 	return stack_growth_find(&store->growth, 0);
 }
@@ -182,8 +182,8 @@ static const char *name_holder(struct sample_store *store, const struct thread_s
 	return longest ? store_find_holder_stack(store, longest, window.end_ns).function : NULL;
 }
 
-/* What of a thread's doings can show where that cause arose. Cached files and page faults take running time, and on a
- * crowded machine extra work brings more waiting for a processor with it. */
+/* Returns the activities whose stacks can show where the cause arose. Cached files and page faults take running time.
+ * On a busy machine, extra work also brings more preemption. */
 static uint32_t activities_of(enum cause cause)
 {
 	if (cause == CAUSE_CPU || cause == CAUSE_PREEMPTED || cause_has(cause, TRAIT_DRIVER_WORK))
@@ -201,8 +201,8 @@ static float least_growth_ns(const struct sample_store *store, const struct thre
 
 	if (!(activities_of(slow->cause) & ACTIVITY_BIT(CAUSE_CPU)))
 		return fmaxf(share_ns, NS_PER_MS);
-	/* Nothing else says that its work grew, and a crowded machine slows all work a little. But however long it waited,
-	 * growth that is most of its running time is real. */
+	/* A busy machine slows all work a little, so a preempted frame needs more growth as proof. But growth that is most
+	 * of the thread's running time is real, however long the thread waited. */
 	if (slow->cause == CAUSE_PREEMPTED) {
 		float most_of_running_ns = (float)slow->parts.ns[CAUSE_CPU] * MOST_SHARE;
 

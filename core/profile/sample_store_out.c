@@ -5,7 +5,7 @@
 
 #define FLUSH_EVERY_NS (100 * NS_PER_MS)
 #define EMIT_FRAMES_EVERY_NS (250 * NS_PER_MS)
-/* Far longer than the watch leaves a living thread without a look. */
+/* Far longer than the gap between two samples of a living thread. */
 #define SILENT_NS (5 * NS_PER_S)
 
 static size_t first_frame_after(const struct sample_store *store, int64_t at_ns)
@@ -23,7 +23,7 @@ static const struct known_frame *frame_at(const struct sample_store *store, int6
 	return at < store->frames.count && store->frames.at[at].span.start_ns <= at_ns ? &store->frames.at[at] : NULL;
 }
 
-/* A wait that merely outlasts a slow frame, as an idle worker's does, is no part of it. */
+/* A wait that merely spans a slow frame, as an idle worker's does, is not part of that frame. */
 static const struct known_frame *frame_of_wait(const struct sample_store *store, const struct stack_entry *wait)
 {
 	int64_t middle_ns = wait->end_ns - wait->length_ns / 2;
@@ -75,13 +75,13 @@ static void emit_entries(struct sample_store *store, struct thread_stack_log *st
 	     entries->emitted++) {
 		const struct stack_entry *entry = &entries->all.at[entries->emitted];
 
-		/* With no stack, other waits tell nothing that the frames' parts do not. */
+		/* Without a stack, a wait for anything but a lock adds nothing to the frames' parts. */
 		if (entry->stack || entry->doing == CAUSE_CPU || entry->doing == CAUSE_LOCK)
 			emit_entry(store, stack_log, entry);
 	}
 }
 
-/* As soon as the samples are in, since the holder's are not kept for long. */
+/* Runs as soon as the samples are complete, because the holder's samples are not kept for long. */
 static void find_holder_stacks(struct sample_store *store, struct thread_stack_log *stack_log, int64_t until_ns)
 {
 	for (size_t i = stack_log->waits.emitted;
@@ -126,7 +126,7 @@ static void flush_frames(struct sample_store *store, int64_t until_ns)
 static void flush_until(struct sample_store *store, int64_t until_ns)
 {
 	flush_frames(store, until_ns);
-	/* The game may stand still from here on. */
+	/* Emit the open run now, because the game may present no more frames. */
 	if (store->frames_emitted == store->frames.count)
 		emit_frames(store);
 	for (size_t i = 0; i < store->stack_logs.count; i++) {
@@ -181,7 +181,7 @@ void sample_store_flush(struct sample_store *store, int64_t now_ns, int64_t unju
 
 	const struct known_frame *split = frame_at(store, until_ns);
 
-	/* A frame is learnt from whole. */
+	/* A frame that feeds the baseline must be emitted whole. */
 	flush_until(store, split && split->feeds_baseline ? split->span.start_ns : until_ns);
 	forget(store, now_ns, unjudged_ns);
 }

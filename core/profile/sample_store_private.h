@@ -1,12 +1,12 @@
-/* Private to the sample store: sample_store.c takes things in and explains slow frames, and sample_store_out.c hands
- * them on. */
+/* Private to the sample store. sample_store.c takes input and explains slow frames. sample_store_out.c emits
+ * records. */
 #pragma once
 
 #include "base/macros.h"
 #include "core/profile/sample_store.h"
 #include "core/profile/thread_stack_log.h"
 
-/* By then a frame has been judged, and so have those that could reach back into it. */
+/* After this long, a frame has been judged, and so have the frames whose windows could include it. */
 #define HOLD_NS (500 * NS_PER_MS)
 
 struct known_frame {
@@ -14,7 +14,7 @@ struct known_frame {
 	struct interval span;
 	int64_t window_start_ns;
 	bool is_slow;
-	bool feeds_baseline; /* It is ordinary, and no part of a stall that showed only later. */
+	bool feeds_baseline; /* The frame is ordinary, and is not in a later slow frame's window. */
 };
 
 struct sample_store {
@@ -47,9 +47,9 @@ static inline int64_t store_t_of(const struct sample_store *store, int64_t at_ns
 	return *store->origin_ns ? MAX(at_ns - *store->origin_ns, 0) : 0;
 }
 
-/* Adds it if it is new. Valid until the next call. NULL if there is no room. */
+/* Adds a log if the thread is new. The pointer is valid until the next call. Returns NULL if there is no room. */
 struct thread_stack_log *store_get_stack_log(struct sample_store *store, int32_t tid, int64_t at_ns);
 void store_drop_stack_logs(struct sample_store *store);
-/* Where the holder of the wait's lock mostly was, up to the time. */
+/* Returns the stack in which the lock's holder spent most of the wait, up to `until_ns`. */
 struct grown_stack store_find_holder_stack(struct sample_store *store, const struct stack_entry *wait,
                                            int64_t until_ns);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-/* With its class, a longer name would lose its own end. */
+/* A longer name loses its class, so that the HUD does not cut off the function's own name. */
 #define WITH_SCOPE_BYTES 18
 
 struct word {

@@ -17,7 +17,7 @@
 
 static const char *const system_libraries[] = { "libc.so",   "libc-",  "libm.so",  "libm-",    "libpthread", "libc++",
 	                                            "libstdc++", "[vdso]", "libgcc_s", "ld-linux", NULL };
-/* Through these a game locks, sleeps and reads, wherever they were compiled into. */
+/* A game locks, sleeps and reads through these functions, whichever module they were compiled into. */
 static const char *const waiting_functions[] = { "std::", "<std::", "__gthread_", "parking_lot", NULL };
 static const char *const waiting_libraries[] = { "libSDL", "libxcb", "libX11", "libwayland", NULL };
 static const char *const vulkan_libraries[] = { "libvulkan", "libVkLayer", NULL };
@@ -72,7 +72,7 @@ static void clear_totals(struct stack_growth *growth)
 	growth->totals_count = 0;
 }
 
-/* Once for each stack, however often it recurs there. */
+/* Credits a function once for each stack, even if it recurs in the stack. */
 static void credit(struct stack_growth *growth, uint32_t module, uint64_t key, size_t place, size_t depth)
 {
 	size_t slot = hash_to_bits(key + module, 24);
@@ -147,7 +147,7 @@ static struct grown_stack find_stack(struct stack_growth *growth, const struct g
 		if (!node)
 			continue;
 		name = nodes[node].name;
-		/* What lies below a wait's site tells what kind of wait it was. */
+		/* The frames below a wait's call site show what kind of wait it was, so they are kept. */
 		credit(growth, 0, node == site && stack->is_wait ? stack->stack : node, place, 0);
 	}
 

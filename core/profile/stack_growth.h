@@ -1,4 +1,4 @@
-/* Finds where in the code most of a set of weighted stacks lies. Time that is usual counts against it. */
+/* Finds the function that accounts for most of a set of weighted stacks. Usual time has a negative weight. */
 #pragma once
 
 #include "base/array.h"
@@ -9,7 +9,7 @@
 struct weighted_stack {
 	uint32_t stack;
 	bool is_wait;
-	float ns; /* Negative for usual time, which comes after all the rest. */
+	float ns; /* Negative for usual time, which must be added last. */
 };
 
 struct growth_totals {
@@ -29,9 +29,9 @@ struct stack_growth {
 
 struct grown_stack {
 	uint32_t stack;       /* 0 if there is none. */
-	const char *function; /* For a wait, a Vulkan call or the C library, that of the call site. */
+	const char *function; /* For a wait, a Vulkan call or the C library, the calling function. */
 };
 
 void stack_growth_add(struct stack_growth *growth, uint32_t stack, bool is_wait, float ns);
-/* Empties the set. */
+/* Returns the stack that grew most, if it grew by `least_ns`. Empties the set. */
 struct grown_stack stack_growth_find(struct stack_growth *growth, float least_ns);

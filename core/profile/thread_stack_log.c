@@ -1,11 +1,10 @@
-/* A look says where a thread is only if it has run since the last. So a wait begins at a look that finds the thread
- * blocked, lasts through the looks that have no news, and ends at the next that has. Its timeline tells how far the
- * wait reaches into the gaps at either end:
+/* A thread sample has a wait state only if the thread has run since the last sample. So a wait begins at a sample that
+ * finds the thread blocked, and ends at the next sample with a wait state. The thread's timeline shows how far the wait
+ * extends into the gap at either end:
  *
- *     looks      |       |       |       |       |
+ *     samples    |       |       |       |       |
  *     thread   running  ###################  running
- *                   head ^ seen           tail
- */
+ *                   head ^ seen           tail */
 #include "core/profile/thread_stack_log.h"
 
 #include <stdlib.h>
@@ -16,7 +15,7 @@
 
 #define EMITTED_MAX 2048
 #define SELF_SPANS_MAX 131072
-/* In a longer gap between looks, each of the thread's turns may have ended a wait of its own. */
+/* In a longer gap between samples, each of the thread's timeslices may have ended a separate wait. */
 #define CLOSE_GAP_NS (16 * NS_PER_MS)
 
 void stack_log_finish(struct thread_stack_log *stack_log)
@@ -92,7 +91,7 @@ void stack_log_add_thread_sample(struct thread_stack_log *stack_log, const struc
 		edges = measure_gap(&state->timeline, (struct interval){ before_ns, thread_sample->at_ns },
 		                    thread_sample->timeslices, was_blocked && is_blocked);
 
-	/* A thread that was woken long ago may have had its turn only now. */
+	/* The thread may have been woken long before it got a processor. */
 	int64_t woken_by_ns = thread_sample->at_ns - (thread_sample->cpu_ns - cpu_before_ns) - thread_sample->delay_ns;
 
 	stack_log_end_wait(stack_log, MIN(before_ns + edges.tail_ns, woken_by_ns));
@@ -169,8 +168,8 @@ void stack_log_learn(struct thread_stack_log *stack_log, const struct stack_entr
 			(struct usual_entry){ entry->stack, entry->doing, (float)entry->length_ns, learnt_frames };
 }
 
-/* Keeps a frame of any length in bounded memory. Light neighbours are merged: a sample then stands for both, and of
- * two waits the longer stays. */
+/* Bounds the memory for a frame of any length by merging short neighbours. Two running samples become one with their
+ * summed time. Of two waits, the longer is kept. */
 static void coarsen(struct stack_entries *entries)
 {
 	struct stack_entry *all = entries->all.at;

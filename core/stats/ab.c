@@ -7,7 +7,7 @@
 #include "core/stats/compare.h"
 
 #define SETTLE_NS_MAX (500 * NS_PER_MS)
-/* Two sides under one cap can differ surely by less than anybody could use. */
+/* Under one frame cap, two sides can differ significantly by a uselessly small amount. A smaller change is ignored. */
 #define SHARE_MIN 0.001
 
 static bool block_is_b(uint64_t number)
@@ -57,7 +57,7 @@ void ab_lose_focus(struct ab *ab)
 	find_flaw(&ab->current.block, AB_FLAW_FOCUS);
 }
 
-/* Also where the side stayed the same, so that all blocks are measured alike. */
+/* The start of every block is skipped, even if the side did not change, so that all blocks are measured alike. */
 static int64_t settled_ns(const struct ab *ab, const struct ab_block *block)
 {
 	return block->start_ns + MIN(ab->block_ns / 4, SETTLE_NS_MAX);

@@ -22,7 +22,7 @@ enum ab_flaw {
 struct ab_block {
 	uint64_t number; /* From 1. */
 	bool is_b;
-	enum ab_flaw flaw; /* Any leaves its whole round out. */
+	enum ab_flaw flaw; /* Any flaw excludes the block's whole round. */
 	int64_t start_ns, end_ns;
 	struct ab_figures figures;
 };
@@ -73,13 +73,13 @@ void ab_init(struct ab *ab, int64_t block_ns, int64_t t_ns);
 /* Whether the current block's time is up. The caller then puts ab_next_is_b in force, and calls ab_begin_block. */
 bool ab_is_due(const struct ab *ab, int64_t t_ns);
 bool ab_next_is_b(const struct ab *ab);
-/* The options began to change at the first time, and had changed at the second. */
+/* The options began to change at `changing_ns`, and had changed by `changed_ns`. */
 void ab_begin_block(struct ab *ab, int64_t changing_ns, int64_t changed_ns);
-/* For the current block. */
+/* Marks the current block as flawed. */
 void ab_lose_focus(struct ab *ab);
 
-/* Every frame, in order, with its phase. True, with `closed` filled, if a block now has all of its frames. */
+/* Call for every frame, in order, with its phase set. Returns true, and fills `closed`, when a block is complete. */
 bool ab_add_frame(struct ab *ab, const struct judged_frame *frame, struct ab_block *closed);
 
-/* Of the whole rounds so far. */
+/* Uses only the complete rounds so far. */
 struct ab_result ab_conclude(const struct ab *ab);

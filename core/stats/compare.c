@@ -4,8 +4,8 @@
 
 #include "core/stats/rank.h"
 
-/* Likeness is judged on slices, of which a batch has several: there are more of them to judge by, and what little
- * passes among slices is less still among batches. */
+/* Autocorrelation is measured on slices, of which a batch has several. There are more slices to measure it by, and
+ * batches are less correlated than their slices. */
 #define SLICES_MAX 128
 #define SLICES_PER_BATCH 4
 #define BATCHES_MIN 4
@@ -71,7 +71,7 @@ static size_t merge(double *means, size_t count, size_t factor)
 	return count / factor;
 }
 
-/* The interval about the mean score, whose value is left at 0. */
+/* Returns the confidence interval around the mean score, with `value` left at 0. */
 static struct estimate spread_of(struct compare_frames frames, struct scoring scoring)
 {
 	double means[SLICES_MAX] = { 0 };
@@ -137,13 +137,13 @@ struct estimate compare_percentile_ms(struct compare_frames frames, unsigned per
 	/* Equal lengths, as under vsync, can hide the spread that even independent frames would have. */
 	double ranks = ceil(fmax(spread.above * count, compare_student(INFINITY) * sqrt(share * (1 - share) * count)));
 
-	/* Slow frames come in crowds, so the number beyond is uncertain by a factor rather than by a sum. */
+	/* Slow frames come in clusters, so the number beyond the percentile has a relative error, not an absolute one. */
 	double beyond = count - (double)rank,
 		   most_beyond = fmax(fmin(beyond * exp(ranks / beyond), count / 2), beyond + ranks);
 	double below = ms - length_at(frames, floor(count - most_beyond)),
 		   above = length_at(frames, (double)rank + ranks) - ms;
 
-	/* Where the interval reaches the longest frame, longer ones may just not have come. */
+	/* If the interval nears the longest frame, longer frames may simply not have occurred. */
 	return (struct estimate){ ms, below, 4 * ranks > 3 * beyond ? fmax(above, below) : above, spread.freedom };
 }
 
@@ -160,10 +160,10 @@ struct estimate compare_slowest_ms(struct compare_frames frames, unsigned per_mi
 	struct estimate slowest = about(ms, spread_of(frames, scoring), (double)frames.count / (double)taken);
 	struct estimate least = compare_percentile_ms(frames, 1000 - per_mille);
 
-	/* However uncertain a few huge frames make it, it is no less than the percentile that it lies beyond. */
+	/* However uncertain a few huge frames make the mean of the slowest, it is never below the percentile. */
 	if (slowest.below > ms - (least.value - least.below))
 		slowest.below = ms - (least.value - least.below);
-	/* And where its frames come in a few crowds, their own spread says too little. */
+	/* If the slowest frames come in a few clusters, their own spread understates the error. */
 	if (least.above > slowest.above)
 		slowest.above = least.above;
 	if (least.below > slowest.below)
@@ -194,13 +194,13 @@ struct estimate compare_pool(const struct estimate *runs, size_t count)
 		within += isnan(error) ? 0 : error * error / n / n;
 	}
 
-	/* A few runs may agree by chance, but are known no better than their own frames allow. */
+	/* A few runs may agree by chance, so the interval is at least what their frames alone would give. */
 	double reach = fmax(compare_student(n - 1) * sqrt(between), compare_student(INFINITY) * sqrt(within));
 
 	return (struct estimate){ mean, reach, reach, n - 1 };
 }
 
-/* Two errors together are better known than either, so both intervals shrink to Welch's degrees of freedom. */
+/* Two errors together have more degrees of freedom than either, so both intervals shrink to Welch's. */
 static void share_freedom(struct estimate *a, struct estimate *b)
 {
 	double a_variance = pow((a->below + a->above) / compare_student(a->freedom), 2);

@@ -5,9 +5,9 @@
 #include "base/macros.h"
 #include "base/units.h"
 
-/* The baseline is never the first census, nor sooner than this after it. */
+/* The baseline is taken at least this long after the first count of resources. */
 #define START_UP_NS (2 * NS_PER_S)
-/* Growth is weighed in things, and this many bytes weigh as one. */
+/* Growth is measured in objects, and this many bytes count as one object. */
 #define BYTES_PER_THING (512 * 1024)
 #define RANKED_THINGS 8
 #define LOGGED_THINGS 16
@@ -62,8 +62,8 @@ static void update_track(struct leak_tracker *tracker, const struct resource_cou
 	track->now_t_ns = tracker->t_ns;
 }
 
-/* Growth must show in two censuses running, so a spike is not named. It must also double what was logged so far, so a
- * steady leak is named at doubling intervals, and a sawtooth only on its first climb. */
+/* Growth must show in two counts in a row, so a spike is not logged. It must also double the growth logged so far. So a
+ * steady leak is logged at doubling intervals, and a sawtooth only on its first climb. */
 static bool is_notable(const struct leak_track *track)
 {
 	bool is_bytes = track->now.is_bytes;
@@ -91,7 +91,7 @@ bool leak_tracker_take(struct leak_tracker *tracker, const struct resource_count
 	for (size_t i = 0; i < tracker->count; i++)
 		if (tracker->tracks[i].now_t_ns == tracker->t_ns && is_notable(&tracker->tracks[i]))
 			rank(growth, &tracker->tracks[i].now, tracker->tracks[i].logged);
-	/* What did not fit has its turn next time. */
+	/* Growth that did not fit in the ranking is logged next time. */
 	for (size_t i = 0; i < growth->count; i++) {
 		struct leak_track *track = find_track(tracker, growth->grown[i].name, growth->grown[i].is_bytes);
 

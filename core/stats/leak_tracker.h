@@ -1,4 +1,4 @@
-/* Tells what has grown from one census to the next, so that a leak is named and a steady game is not. */
+/* Finds what has grown between counts of resources, so that a leak is reported and a steady game is not. */
 #pragma once
 
 #include "core/stats/resource_counts.h"
@@ -15,8 +15,8 @@ struct leak_tracker {
 	} tracks[RESOURCE_COUNTS_MAX];
 };
 
-/* Takes each census in turn. True if something has grown enough to be logged, which `growth` then holds. */
+/* Takes each count in turn. Returns true, and fills `growth`, if something has grown enough to be logged. */
 bool leak_tracker_take(struct leak_tracker *tracker, const struct resource_counts *counts,
                        struct resource_ranking *growth);
-/* What has grown since the baseline, which is where start-up left things. False if there is no baseline yet. */
+/* Ranks the growth since the baseline, which is taken after start-up. Returns false if there is no baseline yet. */
 bool leak_tracker_rank(const struct leak_tracker *tracker, struct resource_ranking *ranking);

@@ -1,7 +1,7 @@
 /* A period is found by trying each in turn, and looking for a chain of stutters that lie one period apart.
  *
  * Take stutters at 2.0, 4.0, 4.7, 6.0 and 10.0 s, a period of 2 s and a tolerance of 0.08 s. The chain is 2, 4, 6, 10:
- * it passes over the stranger at 4.7, and misses the beat at 8. With a stutter every 1.5 s or so, chance alone would
+ * it skips the random stutter at 4.7, and misses the beat at 8. With a stutter every 1.5 s or so, chance alone would
  * put one in a given window of 0.16 s about one time in ten. So each link scores log(KEPT_BEAT_CHANCE / 0.1), and each
  * missed beat costs log(1 - KEPT_BEAT_CHANCE). A chain's score is then the log of how much better a period explains it
  * than chance does, and it must outweigh the number of chains that were tried. These four stutters do not; seven would.
@@ -18,9 +18,9 @@
 #define KEPT_BEAT_CHANCE 0.85
 #define MISSED_BEATS_MAX 2
 #define BEATS_MIN 5
-/* What a score must have left once the search is paid for. */
+/* The score needed beyond the correction for the number of chains tried. */
 #define SCORE_MARGIN 8.0
-/* A period is at least this many tolerances long, or nearly anything would keep to it. */
+/* A period is at least this many tolerances long. Otherwise nearly any stutters would match it. */
 #define PERIOD_TOLERANCES_MIN 5
 #define SAMPLE_STRETCHES 8
 #define SAMPLE_STRETCH_EPISODES 256
@@ -42,13 +42,13 @@ struct chain {
 struct episode {
 	double start_s;
 	double lost_s;
-	struct chain chain; /* The best that ends here, for the beat being tried. */
+	struct chain chain; /* The best chain that ends here, for the beat being tried. */
 };
 
 struct series {
 	struct episode *episodes;
 	size_t count;
-	double frame_s; /* The usual frame: a stutter's start is known no better. */
+	double frame_s; /* The usual frame time, which limits how well a stutter's start is known. */
 };
 
 struct beat {
@@ -89,7 +89,7 @@ static size_t advance(const struct series *series, size_t *cursor, double time_s
 	return *cursor;
 }
 
-/* The mean number of episodes that follow each one by this gap. Of very many, evenly spread stretches stand for all. */
+/* Returns the mean number of episodes that follow an episode by this gap. A very long series is sampled. */
 static double followers(const struct series *series, double gap_s, double tolerance_s)
 {
 	size_t stride = MAX(series->count / SAMPLE_STRETCHES, SAMPLE_STRETCH_EPISODES), sampled = 0, total = 0;
@@ -106,8 +106,8 @@ static double followers(const struct series *series, double gap_s, double tolera
 	return (double)total / (double)MAX(sampled, 1);
 }
 
-/* Random stutters that cannot follow each other at once favour the gaps just over their least. A true period stands
- * well above the gaps on both sides of it, and theirs does not. */
+/* Random stutters with a minimum gap favour gaps just above that minimum, which looks like a period. A true period is
+ * much more frequent than the gaps on both sides of it. */
 static double chance_from_near_gaps(const struct series *series, struct beat beat)
 {
 	return 2 * fmax(followers(series, beat.period_s - 2 * beat.tolerance_s, beat.tolerance_s),
@@ -132,7 +132,7 @@ static void try_beat(const struct series *series, struct beat beat, struct chain
 	for (size_t i = 0; i < series->count; i++) {
 		struct episode *episode = &series->episodes[i];
 		double now_s = episode->start_s;
-		/* Stutters come in crowds, so chance goes by the three periods around the link. */
+		/* Stutters come in clusters, so the chance is estimated from the three periods around the link. */
 		size_t near = advance(series, &near_to, now_s + 0.5 * beat.period_s) -
 		              advance(series, &near_from, now_s - 2.5 * beat.period_s);
 		double chance = fmax(least_chance, 2 * beat.tolerance_s * (double)MAX(near, 3) / (3 * beat.period_s));
@@ -152,7 +152,7 @@ static void try_beat(const struct series *series, struct beat beat, struct chain
 
 static bool find_period(const struct series *series, struct pattern *pattern)
 {
-	/* As shares of the period. A strict one tells from a few stutters, and a loose one bears a sloppy timer. */
+	/* Shares of the period. A small jitter needs few stutters, and a large one tolerates an imprecise timer. */
 	static const double jitters[] = { 0.004, 0.03, 0.1 };
 	struct chain best = { 0 };
 
@@ -184,8 +184,8 @@ static bool find_period(const struct series *series, struct pattern *pattern)
 	return true;
 }
 
-/* By how many standard deviations the loss leans to the start, against the same bins shuffled. Bins make one burst
- * count once, and square roots keep one huge stutter from deciding. */
+/* Returns by how many standard deviations the loss leans to the start, compared with the same bins shuffled. Bins make
+ * one burst count once, and square roots keep one huge stutter from deciding. */
 static double lean_to_start(const double *lost_s, size_t bins)
 {
 	double n = (double)bins, sum = 0, squares = 0, moment = 0;

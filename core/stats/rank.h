@@ -3,7 +3,7 @@
 
 #include <stddef.h>
 
-/* The one that sorting would put at `rank`, counted from 1. No value is negative or NAN. */
+/* Returns the value that sorting would put at `rank`, counted from 1. No value may be negative or NAN. */
 float rank_select(const float *values, size_t count, size_t rank);
 /* ceil(count × per_mille / 1000) */
 size_t rank_at(size_t count, unsigned per_mille);

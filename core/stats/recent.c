@@ -32,7 +32,7 @@ static void add_to_graph(struct recent *recent, const struct judged_frame *frame
 	column->spread_ms = column->ms - shortest_ms;
 }
 
-/* Of a full list, the oldest that can never again be the longest on notice; failing that, the shortest. */
+/* Picks the oldest entry that has expired or is no longer than a newer one. Failing that, picks the shortest. */
 static size_t choose_to_drop(const struct recent *recent, const struct slow_frame *added)
 {
 	int64_t longest_newer_ns = added->length_ns;

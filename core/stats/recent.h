@@ -17,9 +17,9 @@ struct recent {
 	size_t slow_count;
 };
 
-/* A slow frame is named only `in_play`. */
+/* A slow frame is listed only if it is `in_play`. */
 void recent_add(struct recent *recent, const struct judged_frame *frame, bool in_play);
-/* For a slow frame that has turned out not to be play: takes it off the list. */
+/* Removes a slow frame from the list, when it has turned out not to be play. */
 void recent_forget_slow(struct recent *recent, int64_t t_ns);
 /* Fills the view's recent figures, its graph and its slow frames. `t_ns` counts from the first present. */
 void recent_view(const struct recent *recent, int64_t t_ns, struct live_view *view);

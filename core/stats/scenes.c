@@ -16,7 +16,7 @@ static struct place *visit(struct stutter_map *map, const char *name, bool is_se
 
 	while (at < map->count && (map->places[at].is_segment != is_segment || strcmp(map->places[at].name, name) != 0))
 		at++;
-	/* The last two are kept for all later segments and all later scenes. */
+	/* The last two places are reserved for all further segments and all further scenes. */
 	if (at == map->count && map->count >= PLACES_MAX - 2 && strcmp(name, "(others)") != 0)
 		return visit(map, "(others)", is_segment);
 	if (at == map->count) {
@@ -88,7 +88,7 @@ static void enter_scene(struct scenes *scenes, const char *name, int64_t t_ns)
 
 void scenes_set_name(struct scenes *scenes, const struct scenes_listener *listener, const char *name, int64_t t_ns)
 {
-	/* A game may say where it is in every frame. */
+	/* A game may set the same scene name in every frame. */
 	if (scenes->progress.game_names_scenes &&
 	    strncmp(name, scenes->progress.scene.name, sizeof(scenes->progress.scene.name) - 4) == 0)
 		return;

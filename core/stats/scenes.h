@@ -5,11 +5,11 @@
 
 struct scenes_listener {
 	void *context;
-	void (*segment)(void *context, const struct summary *summary); /* When one ends. */
+	void (*segment)(void *context, const struct summary *summary); /* Called when a segment ends. */
 	void (*scene)(void *context, const struct scene_event *event);
 };
 
-/* How far the game has come, apart from any figures. */
+/* The state of scene detection, without any statistics. */
 struct scene_progress {
 	uint64_t segments, inferred_scenes;
 	struct scene_event scene;
@@ -29,13 +29,13 @@ struct scenes {
 	struct stats segment_stats;
 };
 
-/* Names are plain text. A segment with an empty one is numbered. */
+/* Names are plain text. A segment with an empty name is numbered. */
 void scenes_begin_segment(struct scenes *scenes, const struct scenes_listener *listener, const char *name,
                           int64_t t_ns);
-/* False if none is open. `stats` is `segment_stats`, or a copy with later frames. */
+/* Returns false if no segment is open. `stats` is `segment_stats`, or a copy with later frames. */
 bool scenes_summarize_segment(const struct scenes *scenes, const struct stats *stats, enum summary_reason reason,
                               int64_t t_ns, struct summary *summary);
-/* Nothing happens if none is open. */
+/* Does nothing if no segment is open. */
 void scenes_end_segment(struct scenes *scenes, const struct scenes_listener *listener, enum summary_reason reason,
                         int64_t t_ns);
 void scenes_set_name(struct scenes *scenes, const struct scenes_listener *listener, const char *name, int64_t t_ns);

@@ -29,7 +29,7 @@ void cause_loss_add(struct cause_loss causes[CAUSE_COUNT], const struct judged_f
 
 	if (frame->phase == PHASE_SLOWDOWN && slowdown_loses_time(frame->slowdown_cause)) {
 		struct cause_loss *loss = &causes[frame->slowdown_cause];
-		/* A period or a segment may begin in the middle of one. */
+		/* A period or a segment may begin in the middle of a slowdown. */
 		bool is_new = frame->begins_episode || !loss->slowdowns;
 
 		cause_loss_sum(loss, &(struct cause_loss){ is_new, frame->slowdown_ns, .slowdowns = is_new });

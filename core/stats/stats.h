@@ -15,7 +15,7 @@ struct stats {
 	struct histogram histogram;
 };
 
-/* Keeps the longest, longest first. */
+/* Keeps the longest slow frames, longest first. */
 void worst_add(struct slow_frame worst[SUMMARY_WORST_MAX], size_t *count, const struct slow_frame *slow);
 /* Adds what the frame lost as a stutter, as a freeze, or to a slowdown. */
 void cause_loss_add(struct cause_loss causes[CAUSE_COUNT], const struct judged_frame *frame);

@@ -11,11 +11,11 @@ struct judged_frame {
 	int64_t length_ns;
 	int64_t gpu_ns;
 	int64_t paced_ns;      /* Spent on a limiter, the game's regular sleep, or the display. */
-	int64_t gpu_queued_ns; /* In which the GPU had work, as far as waits for it tell. */
+	int64_t gpu_queued_ns; /* The time in which the GPU had work, inferred from waits for it. */
 	struct parts parts;
 	struct work work;
-	struct display_totals display; /* What was learnt since the frame before was judged. */
-	const struct gpu_totals *gpu;  /* NULL if nothing of it was measured. */
+	struct display_totals display; /* The display results that arrived since the previous frame was judged. */
+	const struct gpu_totals *gpu;  /* NULL if nothing was measured on the GPU. */
 	const struct sensors *sensors; /* NULL if none is read. */
 	const struct slow_frame *slow; /* NULL for an ordinary frame. */
 	enum idling idling;

@@ -41,7 +41,7 @@ struct work_thread {
 	int64_t running_ns;
 };
 
-/* One that the game added through culprit.h. */
+/* A mark that the game added through culprit.h. */
 struct game_mark {
 	char name[GAME_MARK_NAME_BYTES];
 	struct work_mark mark;
@@ -60,8 +60,8 @@ struct work {
 /* The name in recordings: "file_reads", "pipelines_blocking". */
 const char *work_kind_name(enum work_kind kind);
 
-/* A game that allocates in large blocks ahead of time shows its loads by the images and buffers that it makes, so this
- * is at least 128 KiB for each. */
+/* Counts at least 128 KiB for each new image or buffer, because a game that allocates large blocks ahead of time shows
+ * its loads only by creating those. */
 uint64_t work_allocated_bytes(const struct work *work);
 
 void work_mark_add(struct work_mark *sum, const struct work_mark *more);

@@ -1,11 +1,10 @@
-/* A thread's notes cut its time into stays, each in one innermost zone. A stay waits for the frame in which it ends to
- * be judged, since only then does the thread's timeline tell what it waited for. So a zone that is open for long has
- * its time counted as its children close.
+/* A thread's notes cut its time into self spans, each in one innermost zone. A self span is counted when the frame in
+ * which it ends is judged, since only then does the thread's timeline show what it waited for. So a zone that is open
+ * for long has its time counted as its children close.
  *
- *     update  |---------------------------|
- *     physics      |-------|
- *     stays   | u  |   p   |      u       |
- */
+ *     update      |---------------------------|
+ *     physics          |-------|
+ *     self spans  | u  |   p   |      u       | */
 #include "core/zones/cpu_zones.h"
 
 #include <string.h>
@@ -16,7 +15,7 @@
 /* A call that does work may also block, but most of its time is running. */
 #define ACTIVITIES_WORKING_CALLS (causes_with(TRAIT_DRIVER_WORK) | ACTIVITY_BIT(CAUSE_OVERLAY))
 
-/* How long the thread was off the processor is exact. For what, its timeline tells, as far as that reaches. */
+/* Splits a self span among causes. Its time off the processor is exact. The thread's timeline gives the reasons. */
 static struct parts split_self_span(const struct self_span *self_span, const struct threads *threads,
                                     const struct intervals *gpu_busy)
 {
@@ -84,7 +83,7 @@ void cpu_zones_flush(struct cpu_zones *zones, const struct threads *threads)
 	clear_uses(zones, zones->uses);
 }
 
-/* The layer serves no more threads at once than fit here, so the one that was silent for longest has mostly ended. */
+/* The layer serves no more threads at once than fit here, so the thread that was silent longest has probably ended. */
 static struct zone_thread *get_thread(struct cpu_zones *zones, int32_t tid)
 {
 	struct zone_thread *stalest = zones->threads;
@@ -108,7 +107,7 @@ static size_t place_below(const struct zone_thread *thread, size_t depth)
 	return depth ? thread->open[depth - 1].place : ZONE_ROOT;
 }
 
-/* Moves the thread on to its next edge, at which its innermost zone `closes` or gains a child. */
+/* Advances the thread to its next edge, at which its innermost zone `closes` or gains a child. */
 static void advance_to_edge(struct cpu_zones *zones, struct zone_thread *thread, int64_t at_ns,
                             const struct thread_meters *meters, bool closes)
 {
@@ -158,7 +157,7 @@ void cpu_zones_add_note(struct cpu_zones *zones, const struct note *note, const 
 	struct zone_thread *thread = get_thread(zones, note->tid);
 	size_t level = note->zone.depth;
 
-	/* A game that presents nothing for long would else fill the list. A note makes two stays at most. */
+	/* A game that presents nothing for long would otherwise fill the list. A note adds two self spans at most. */
 	if (zones->self_span_count + 2 > ZONE_SELF_SPANS_MAX)
 		settle_all(zones, threads);
 

@@ -12,21 +12,21 @@
 struct self_span {
 	struct interval span;
 	struct thread_meters used;
-	int64_t call_ns; /* If the zone closes with it, the length of that call. */
+	int64_t call_ns; /* If the zone closes at the span's end, the length of that call. */
 	int32_t tid;
 	uint16_t place;
 	bool opens;
 };
 
 struct open_zone {
-	uint16_t place; /* Its parent's, if the tree had no room. */
+	uint16_t place; /* The parent's place, if the tree had no room. */
 	bool has_self_span;
 	int64_t start_ns;
 };
 
 struct zone_thread {
 	int32_t tid;
-	/* The last edge that it told of. */
+	/* At the last zone edge that the thread reported. */
 	int64_t at_ns;
 	struct thread_meters meters;
 	size_t depth;
@@ -41,13 +41,14 @@ struct cpu_zones {
 	struct self_span self_spans[ZONE_SELF_SPANS_MAX];
 };
 
-/* A NOTE_ZONE or a NOTE_ZONE_OPEN. Each thread's come in order. `samples`, which may be NULL, hears of its stays. */
+/* Takes a NOTE_ZONE or a NOTE_ZONE_OPEN, in order for each thread. Self spans also go to `samples`, which may be
+ * NULL. */
 void cpu_zones_add_note(struct cpu_zones *zones, const struct note *note, const struct threads *threads,
                         struct sample_store *samples);
 
 /* For a slow frame, before it is added: names in its detail the zone that grew most on the thread at fault, if any. */
 void cpu_zones_explain(struct cpu_zones *zones, const struct frame *frame, struct slow_frame *slow);
-/* For every frame, in order. Takes in the time that was told of up to its end or, if it `is_left_out`, forgets that. */
+/* Call for every frame, in order. Counts the self spans up to the frame's end, or drops them if it `is_left_out`. */
 void cpu_zones_add_frame(struct cpu_zones *zones, const struct evidence *evidence, bool is_ordinary, bool is_left_out);
-/* Takes in what came after the last frame. */
+/* Counts the self spans that came after the last frame. */
 void cpu_zones_flush(struct cpu_zones *zones, const struct threads *threads);

@@ -3,7 +3,7 @@
 
 #include "core/gpu/step_walk.h"
 
-/* A GPU is seldom further behind the game. */
+/* A GPU is seldom more frames than this behind the game. */
 #define GPU_ZONES_FRAMES_KEPT 5
 
 struct gpu_zones {
@@ -20,10 +20,10 @@ struct gpu_zones *gpu_zones_create(bool has_zones, const struct counter_list *co
 /* Accepts NULL. */
 void gpu_zones_destroy(struct gpu_zones *zones);
 
-/* For a slow frame, before it is added. Fills the anatomy's zones: those of the frame whose batches ran for longest
- * during it if the cause is `gpu`, and else its own. If a zone explains a `gpu` stutter, adds that to its detail. */
+/* Call for a slow frame, before it is added. Fills the breakdown's zones. For a `gpu` stutter they come from the frame
+ * whose batches ran longest during it, and a zone that explains the stutter is added to the detail. */
 void gpu_zones_explain(struct gpu_zones *zones, const struct frame *frame, const struct span_sink *sink,
                        struct slow_frame *slow, struct frame_breakdown *breakdown);
-/* For every frame, in order; with a `gpu_ns` of ABSENT it is left out. Fills the tally's counters. */
+/* Call for every frame, in order. A frame whose `gpu_ns` is ABSENT is left out. Fills the counters in `totals`. */
 void gpu_zones_add_frame(struct gpu_zones *zones, const struct frame *frame, const struct span_sink *sink,
                          int64_t gpu_ns, bool is_ordinary, struct gpu_totals *totals);

@@ -2,7 +2,7 @@
 
 #include "base/macros.h"
 
-/* Of its parent's growth, for a child to be named in its place. */
+/* A child is named instead of its parent if it has this share of the parent's growth. */
 #define CHILD_SHARE (2.0 / 3)
 
 static size_t most_grown_child(const struct zone_change *changes, size_t count, size_t parent, double least)

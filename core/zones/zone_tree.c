@@ -17,7 +17,7 @@
 #define HALF_SECOND_NS (500 * NS_PER_MS)
 #define PATH_JOINT " > "
 
-/* The parent, if the name is new and the tree has `most` zones. */
+/* Returns the parent if the name is new and the tree already has `most` zones. */
 static size_t find_or_add(struct zone_tree *tree, size_t parent, enum zone_kind kind, const char *name, size_t most)
 {
 	size_t slot = hash_mix((uint64_t)parent << 32 | hash_string(name)) % COUNT_OF(tree->by_name);
@@ -98,7 +98,7 @@ void zone_tree_add_frame(struct zone_tree *tree, const struct zone_use *uses, in
 	tree->whole_ns += whole_ns;
 }
 
-/* The median, which a stall that passed for ordinary does not move. */
+/* Uses the median, which a stall in an ordinary frame does not move. */
 static int64_t usual_ns(const struct zone_tree *tree, size_t place)
 {
 	size_t count = MIN(tree->learnt_frames, ZONE_USUAL_FRAMES);
@@ -157,7 +157,7 @@ struct weighed {
 
 /* Some of a tree's zones, as they are listed. */
 struct listing {
-	struct weighed weighed[ZONES_MAX]; /* The caller's to fill, for each place from 1. */
+	struct weighed weighed[ZONES_MAX]; /* The caller fills this, for each place from 1. */
 	bool is_chosen[ZONE_PLACES];
 	uint16_t places[ZONES_MAX];
 	size_t count;
@@ -170,7 +170,7 @@ static int by_weight(const void *left, const void *right)
 	return a->weight != b->weight ? ORDER_OF(b->weight, a->weight) : ORDER_OF(a->place, b->place);
 }
 
-/* With its ancestors, or not at all. Returns the room that is left. */
+/* Chooses the zone together with its ancestors, if all fit. Returns the room that is left. */
 static size_t choose(const struct zone_tree *tree, size_t place, size_t room, struct listing *listing)
 {
 	size_t needed = 0;
@@ -238,7 +238,7 @@ void zone_tree_pick(const struct zone_tree *tree, const struct zone_use *uses, s
 	}
 }
 
-/* In each frame. */
+/* Returns the zone's recent time per frame. */
 static int64_t recent_ns(const struct zone_tree *tree, const struct zone_node *node)
 {
 	uint64_t frames = tree->recent_frames[0] + tree->recent_frames[1];

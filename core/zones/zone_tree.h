@@ -5,13 +5,13 @@
 #include "core/frames/spans.h"
 #include "core/live.h"
 
-/* A zone is known by its place, which is after its parent's. The root stands for the time outside all zones. */
+/* A zone's place is its index, which is above its parent's. The root stands for the time outside all zones. */
 #define ZONE_ROOT 0
 #define ZONE_PLACES (ZONES_MAX + 1)
 #define ZONE_USUAL_FRAMES 31
 #define ZONE_PATH_BYTES 160
 
-/* What one zone came to in one frame. A frame is an array of these, by place. */
+/* One zone's figures in one frame. A frame is an array of these, indexed by place. */
 struct zone_use {
 	uint32_t calls;
 	int64_t self_ns, max_ns;
@@ -19,12 +19,12 @@ struct zone_use {
 };
 
 struct zone_node {
-	struct zone run; /* Its GPU or CPU part is for the tree's owner to fill. */
+	struct zone run; /* The tree's owner fills the GPU or CPU part. */
 	size_t parent;
 	bool is_grouped;                    /* It is "(others)", or lies below that. */
 	float learnt_ns[ZONE_USUAL_FRAMES]; /* A ring of its totals in ordinary frames. */
 	int64_t recent_ns[2];               /* In this half second, and the one before. */
-	int64_t rank_ns;                    /* Its recent size, held still unless it changes much. */
+	int64_t rank_ns;                    /* The recent time for sorting, updated only after a large change. */
 };
 
 struct zone_tree {
@@ -44,7 +44,7 @@ struct zone_growth {
 	int64_t total_ns, usual_ns;
 };
 
-/* Finds or adds it. The name is untrusted. Past the limits this is "(others)" or, failing that, the parent itself. */
+/* Finds or adds the child. The name is untrusted. Past the limits, returns "(others)" or else the parent itself. */
 size_t zone_tree_child(struct zone_tree *tree, size_t parent, enum zone_kind kind, const char *name);
 
 void zone_tree_roll_up(const struct zone_tree *tree, struct zone_use *uses);
@@ -54,7 +54,7 @@ void zone_tree_add_frame(struct zone_tree *tree, const struct zone_use *uses, in
 /* The deepest zone that has most of the growth over the usual; ZONE_ROOT if none grew by `least_ns`. */
 size_t zone_tree_find_growth(const struct zone_tree *tree, const struct zone_use *uses, int64_t least_ns,
                              struct zone_growth *growth);
-/* Fills the anatomy's zones, with `grown` among them. */
+/* Fills the breakdown's zones, including `grown`. */
 void zone_tree_pick(const struct zone_tree *tree, const struct zone_use *uses, size_t grown,
                     struct frame_breakdown *breakdown);
 

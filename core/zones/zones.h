@@ -6,7 +6,7 @@
 #include "core/gpu/gpu_totals.h"
 #include "core/input/gpu_step.h"
 
-/* In each tree. Past this, new names are grouped as "(others)". */
+/* The limit for each tree. Past it, new names are grouped as "(others)". */
 #define ZONES_MAX 512
 #define ZONE_DEPTH_MAX 32
 #define SLOW_FRAME_ZONES_MAX 32
@@ -17,7 +17,7 @@ enum zone_kind {
 	ZONE_CPU,
 };
 
-/* All but `self_ns` take in its descendants. */
+/* All figures except `self_ns` include the zone's descendants. */
 struct zone {
 	char name[ZONE_NAME_BYTES]; /* Plain text. */
 	enum zone_kind kind;
@@ -42,7 +42,7 @@ struct zone {
 
 /* One tree over the run, depth first, and among siblings the heaviest first. */
 struct zone_table {
-	uint64_t frames;  /* That it covers. */
+	uint64_t frames;  /* The frames that the table covers. */
 	int64_t whole_ns; /* What the outermost zones are shares of: those frames' GPU time, or their length. */
 	uint64_t dropped; /* Calls that were past a limit or not timed, and count as their parents' own time. */
 	size_t count;

@@ -20,7 +20,7 @@ struct act {
 struct actor {
 	const char *name;
 	enum thread_owner owner;
-	int processor; /* At the last look. */
+	int processor; /* At the last sample. */
 	struct wait_state idle;
 	int64_t born_ns, polled_ns;
 	size_t count;

@@ -1,5 +1,5 @@
-/* A scripted game for the analysis: the test says what each thread does when, and the stage looks at the threads as the
- * watch would, seeing no more than it can. Times are in ms from the first present. */
+/* A scripted game for the analysis. The test says what each thread does when. The stage samples the threads as the
+ * thread watch would, and sees no more than the watch can. Times are in ms from the first present. */
 #pragma once
 
 #include "tests/unit/feed.h"
@@ -16,11 +16,11 @@ int32_t stage_thread(const char *name, enum thread_owner owner, int idle, double
  * anything else blocks.
  */
 double stage_act(int32_t tid, int activity, double start_ms, double length_ms);
-/* Of the act added last. */
+/* Returns the wait state of the act added last. */
 struct wait_state *stage_wait_state(void);
-/* That act is on this processor, and not on number 0. */
+/* Puts the last act on this processor instead of number 0. */
 void stage_on_processor(int processor);
-/* That act blocks, and yet the kernel reports it as a wait for a processor. */
+/* Has the kernel report the last act's blocked time as run-queue time. */
 void stage_count_as_delay(void);
 /* Other processes keep one processor busy. */
 void stage_other_processes(double start_ms, double length_ms);
@@ -37,5 +37,5 @@ struct outcome {
 	struct summary summary;
 };
 
-/* Plays the script. `seed` shifts the moments of the looks. */
+/* Plays the script. `seed` shifts the moments of the samples. */
 const struct outcome *stage_run(unsigned seed);

@@ -25,7 +25,7 @@ static inline int64_t draw(int64_t low, int64_t high)
 
 static inline void draw_from(uint64_t seed)
 {
-	/* Or neighbouring seeds would begin alike. */
+	/* Mixed, because neighbouring seeds would otherwise begin alike. */
 	seed *= UINT64_C(0x9E3779B97F4A7C15);
 	for (size_t i = 0; i < COUNT_OF(draw_state); i++)
 		draw_state[i] = (unsigned short)(seed >> (16 + 16 * i));

@@ -18,7 +18,7 @@ TEST(each_lock_wait_comes_once_with_its_length_and_holder)
 	for (const struct placed_sample *wait = game.placed; wait < game.placed + game.placed_count; wait++) {
 		if (wait->doing != CAUSE_LOCK)
 			continue;
-		/* An edge of a wait lies somewhere between two looks. */
+		/* An edge of a wait lies somewhere between two thread samples. */
 		assert_within(wait->length_ns, MS(lengths_ms[found++ % COUNT_OF(lengths_ms)]), POLL_GAP_MAX_NS / 2);
 		assert_true(wait->in_slow_frame && wait->stack == LOCK_WAIT && wait->holder == WORKER);
 		assert_int_equal(wait->holder_stack, STREAM);

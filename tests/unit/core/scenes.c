@@ -64,7 +64,7 @@ static void end(void)
 	OBSERVE(game.analysis, SEGMENT_END, .segment_end = { game.present.at_ns, SCOPE_SEGMENT, REASON_EXIT });
 }
 
-/* A millisecond into the frame in progress. */
+/* Sends a note, a millisecond into the frame in progress. */
 static bool tell(enum note_kind kind, const char *text, int64_t length_ns)
 {
 	struct note note = {

@@ -17,7 +17,7 @@ static int forget(__attribute__((unused)) void **state)
 	return 0;
 }
 
-/* A look that finds the thread running. */
+/* Returns the counts that are kept, for a sample that finds the thread running. */
 static struct kernel_counts kept(struct kernel_counts counts)
 {
 	now_ns += KERNEL_MS * NS_PER_MS;

@@ -45,7 +45,7 @@ static int64_t draw_length(enum shape shape, int64_t usual_ns, size_t index)
 	}
 }
 
-/* No more of them lie past the last bin than the histogram keeps apart. */
+/* Draws no more frames past the last bin than the histogram can keep exactly. */
 static size_t draw_frames(void)
 {
 	enum shape shape = draw(0, SHAPE_COUNT);

@@ -14,7 +14,7 @@
 #define NO_CALL CALL_KIND_COUNT
 
 struct thread {
-	struct thread_sample sample; /* Gathers all since the last one. */
+	struct thread_sample sample; /* Accumulates everything since the last sample. */
 	struct wait_state where;
 	struct kernel_counts counts;
 	struct call calls[CALLS_MAX], call; /* The last is that of its present act. */
@@ -185,7 +185,7 @@ static void run_until(struct thread *thread, int64_t now_ns)
 	}
 }
 
-/* Returns whether the watch looks at it in this round. Now and then /proc tells nothing. */
+/* Returns true if the thread is sampled in this round. Now and then /proc gives nothing. */
 static bool prepare_sample(struct thread *thread, int64_t now_ns)
 {
 	if (now_ns <= thread->born_ns || thread->polled_ns >= thread->ends_ns ||
@@ -218,7 +218,7 @@ static void observe_thread(struct thread *thread)
 	thread->call_count = 0;
 }
 
-/* False if it has no more that ended by then. */
+/* Returns false if the queue has no more batches that ended by then. */
 static bool observe_next_batch(int32_t queue, int64_t by_ns)
 {
 	while (game.first_unobserved_batch < game.batch_count && batches[game.first_unobserved_batch].is_observed)

@@ -6,7 +6,7 @@
 #define GAME_FRAMES_MAX 120
 
 struct arrival {
-	/* In each round, the threads' looks and the queues' batches come in an order drawn from this. */
+	/* In each round, thread samples and batches come in an order drawn from this seed. */
 	unsigned order_seed;
 	/* GPU results are held back for up to so many rounds. */
 	unsigned gpu_rounds_late;

@@ -146,7 +146,7 @@ TEST(the_order_of_thread_samples_and_gpu_results_changes_no_verdict)
 	}
 }
 
-/* A frame that is judged later has had more looks after it, which can tip a close case. */
+/* A frame that is judged later has more thread samples after it, which can tip a close case. */
 TEST(late_gpu_results_change_no_time_and_hardly_a_cause)
 {
 	uint64_t slow_frames = 0, changed = 0;
