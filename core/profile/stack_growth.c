@@ -11,40 +11,32 @@
 
 #include "base/hash.h"
 #include "base/macros.h"
+#include "base/text.h"
 
 #define STACKS_MAX 65536
 #define TOGETHER_SHARE 0.65f
 
-static const char *const system_libraries[] = { "libc.so",   "libc-",  "libm.so",  "libm-",    "libpthread", "libc++",
-	                                            "libstdc++", "[vdso]", "libgcc_s", "ld-linux", NULL };
+static const char *const system_libraries[] = { "libc.so", "libc-",     "libm.so", "libm-",    "libpthread",
+	                                            "libc++",  "libstdc++", "[vdso]",  "libgcc_s", "ld-linux" };
 /* A game locks, sleeps and reads through these functions, whichever module they were compiled into. */
-static const char *const waiting_functions[] = { "std::", "<std::", "__gthread_", "parking_lot", NULL };
-static const char *const waiting_libraries[] = { "libSDL", "libxcb", "libX11", "libwayland", NULL };
-static const char *const vulkan_libraries[] = { "libvulkan", "libVkLayer", NULL };
+static const char *const waiting_functions[] = { "std::", "<std::", "__gthread_", "parking_lot" };
+static const char *const waiting_libraries[] = { "libSDL", "libxcb", "libX11", "libwayland" };
+static const char *const vulkan_libraries[] = { "libvulkan", "libVkLayer" };
 
-static bool begins_with_any(const char *name, const char *const *prefixes)
+#define STARTS_WITH_ANY(name, starts) text_starts_with_any(name, starts, COUNT_OF(starts))
+
+static const char *file_name_of(const struct stack_table *table, uint32_t node)
 {
-	for (; *prefixes; prefixes++)
-		if (name[0] == (*prefixes)[0] && strncmp(name, *prefixes, strlen(*prefixes)) == 0)
-			return true;
-	return false;
-}
+	uint32_t module = table->nodes[node].module;
 
-static bool is_in_any(const struct stack_table *table, uint32_t node, const char *const *libraries)
-{
-	if (!table->nodes[node].module)
-		return false;
-
-	const char *path = table->modules[table->nodes[node].module].path, *slash = strrchr(path, '/');
-
-	return begins_with_any(slash ? slash + 1 : path, libraries);
+	return module ? basename(table->modules[module].path) : "";
 }
 
 static bool is_library_code(const struct stack_table *table, uint32_t node, bool is_wait)
 {
-	return is_in_any(table, node, system_libraries) ||
-	       (is_wait &&
-	        (is_in_any(table, node, waiting_libraries) || begins_with_any(table->nodes[node].name, waiting_functions)));
+	return STARTS_WITH_ANY(file_name_of(table, node), system_libraries) ||
+	       (is_wait && (STARTS_WITH_ANY(file_name_of(table, node), waiting_libraries) ||
+	                    STARTS_WITH_ANY(table->nodes[node].name, waiting_functions)));
 }
 
 /* The innermost node that is worth naming: outside any Vulkan call, and the libraries that everything calls. */
@@ -53,7 +45,8 @@ static uint32_t site_of(const struct stack_table *table, const struct weighted_s
 	uint32_t site = stack->stack;
 
 	for (uint32_t node = site, caller; (caller = table->nodes[node].caller); node = caller)
-		if (table->nodes[caller].module != table->nodes[node].module && is_in_any(table, node, vulkan_libraries))
+		if (table->nodes[caller].module != table->nodes[node].module &&
+		    STARTS_WITH_ANY(file_name_of(table, node), vulkan_libraries))
 			site = caller;
 	while (site && is_library_code(table, site, stack->is_wait))
 		site = table->nodes[site].caller;
