@@ -103,7 +103,7 @@ static int64_t usual_ns(const struct zone_tree *tree, size_t place)
 {
 	size_t count = MIN(tree->learnt_frames, ZONE_USUAL_FRAMES);
 
-	return count ? (int64_t)rank_select(tree->nodes[place].learnt_ns, count, rank_at(count, 500)) : 0;
+	return tree->learnt_frames ? (int64_t)rank_select(tree->nodes[place].learnt_ns, count, rank_at(count, 500)) : 0;
 }
 
 /* A path that is too long loses its outer names. */
