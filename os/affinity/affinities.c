@@ -111,7 +111,7 @@ static bool narrow_thread(struct affinities *affinities, struct affinity *thread
 	CPU_AND(&wanted, &thread->chosen, kept);
 	if (!CPU_COUNT(&wanted)) {
 		wanted = thread->chosen;
-		affinities->has_outsider = true;
+		affinities->has_disjoint_mask = true;
 	}
 	if (!add_inheritable(&affinities->inheritable, &thread->chosen, &thread->in_force) ||
 	    !add_inheritable(&affinities->inheritable, &thread->chosen, &wanted)) {
@@ -135,7 +135,7 @@ bool affinities_narrow(struct affinities *affinities, const cpu_set_t *kept)
 {
 	bool changed = false;
 
-	affinities->has_outsider = false;
+	affinities->has_disjoint_mask = false;
 	for (size_t i = 0; i < affinities->threads.count; i++)
 		changed |= narrow_thread(affinities, &affinities->threads.at[i], kept);
 	return changed;

@@ -24,8 +24,8 @@ struct affinities {
 	struct affinity_list threads;
 	/* The distinct pairs of chosen and narrowed masks. A pair is alive if some thread had it lately. */
 	struct affinity_list inheritable;
-	bool has_outsider; /* At the last narrowing, some thread's chosen mask had none of the processors to keep. */
-	int error;         /* The last errno that kept a thread's mask from being read or set. */
+	bool has_disjoint_mask; /* At the last narrowing, some thread's chosen mask had none of the processors to keep. */
+	int error;              /* The last errno that kept a thread's mask from being read or set. */
 };
 
 /* Reads each thread's mask. Returns the union of the masks that the threads have chosen. */

@@ -259,7 +259,7 @@ static struct thread_sample read_kernel_work(struct prober *prober, struct probe
 
 	sample->kernel_tick_share = thread->kernel_share;
 	if (was_in_kernel || blocks_often || activity == CAUSE_FILE || activity == CAUSE_PAGING ||
-	    (flags & PROBE_THOROUGH && (ran_long || thread->was_ready)) ||
+	    (flags & PROBE_FULL && (ran_long || thread->was_ready)) ||
 	    sample->at_ns - thread->classifier.counted_ns >= COUNTS_EVERY_NS)
 		read_counts(prober, thread, flags, sample);
 	thread->usual_timeslices += ((float)sample->timeslices - thread->usual_timeslices) / 32;
@@ -267,7 +267,7 @@ static struct thread_sample read_kernel_work(struct prober *prober, struct probe
 
 	struct thread_sample classified = classify_sample(&thread->classifier, sample, &thread->details);
 
-	if ((flags & PROBE_THOROUGH || blocks_often) && thread->was_ready && classified.kernel_activity == CAUSE_FILE &&
+	if ((flags & PROBE_FULL || blocks_often) && thread->was_ready && classified.kernel_activity == CAUSE_FILE &&
 	    thread->kernel_share > 0.5f)
 		find_cached_file(prober, thread, classified.counts, sample);
 	return classified;
@@ -279,7 +279,7 @@ static bool has_run(struct prober *prober, struct probed *thread, unsigned flags
 	if (sample->cpu_ns != thread->classifier.cpu_ns || sample->timeslices || flags & PROBE_FIRST)
 		return true;
 	/* With schedstat, the kernel will later report how long a woken thread has waited for a processor. */
-	return flags & PROBE_THOROUGH && check_for_waking(prober, thread, flags, sample) && prober->lacks_schedstat;
+	return flags & PROBE_FULL && check_for_waking(prober, thread, flags, sample) && prober->lacks_schedstat;
 }
 
 struct thread_sample probe_thread(struct prober *prober, struct probed *thread, unsigned flags,
@@ -296,7 +296,7 @@ struct thread_sample probe_thread(struct prober *prober, struct probed *thread, 
 	raw->has_run = raw->cpu_ns != ABSENT && has_run(prober, thread, flags, raw);
 	if (!raw->has_run)
 		return classify_sample(&thread->classifier, raw, &thread->details);
-	raw->is_frame_late = flags & PROBE_THOROUGH;
+	raw->is_frame_late = flags & PROBE_FULL;
 	raw->is_wine = prober->is_wine;
 	thread->ran_ns = thread->checked_ns = raw->at_ns;
 	if (!has_schedstat && (prober->lacks_schedstat || !read_schedstat(prober, thread, flags, raw)))
@@ -306,7 +306,7 @@ struct thread_sample probe_thread(struct prober *prober, struct probed *thread, 
 	struct wait_signs signs = read_wait(prober, thread, flags, &raw->wait);
 
 	/* Samples are close while a frame is late, so a thread that is ready at two in a row has hardly blocked between. */
-	if (prober->lacks_schedstat && flags & PROBE_THOROUGH && was_ready && thread->was_ready)
+	if (prober->lacks_schedstat && flags & PROBE_FULL && was_ready && thread->was_ready)
 		raw->timeslices = 0;
 	if (has_schedstat && thread->was_ready) {
 		int64_t exact_ns = read_clock_ns(thread, CLOCK_EXACT);

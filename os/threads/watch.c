@@ -109,10 +109,10 @@ static enum thread_owner owner_of(const struct watch *watch, const struct probed
 	return driver_threads_include(thread->tid, thread->name) ? OWNER_DRIVER : OWNER_GAME;
 }
 
-static void poll_thread(struct watch *watch, struct watched *thread, bool thorough)
+static void poll_thread(struct watch *watch, struct watched *thread, bool is_full)
 {
 	struct raw_thread_sample *thread_sample = &watch->samples[watch->sample_count++];
-	unsigned flags = (thread->often ? PROBE_OFTEN : 0) | (thorough ? PROBE_THOROUGH : 0);
+	unsigned flags = (thread->often ? PROBE_OFTEN : 0) | (is_full ? PROBE_FULL : 0);
 	bool was_ready = thread->probed->was_ready;
 
 	watch->sample_threads[thread_sample - watch->samples] = thread;
@@ -175,7 +175,7 @@ static void include_frame_threads(struct watch *watch, const struct watch_round 
 		include_frame_thread(watch, round->frame_threads[fixed + watch->turn++ % (count - fixed)]);
 }
 
-static void find_new_threads(struct watch *watch, bool thorough)
+static void find_new_threads(struct watch *watch, bool is_full)
 {
 	size_t alive = 0, first_new = watch->count;
 
@@ -190,7 +190,7 @@ static void find_new_threads(struct watch *watch, bool thorough)
 	for (size_t i = 0; count && count < alive && i < watch->count; i++)
 		watch->threads[i].due_ns = 0;
 	for (size_t i = first_new; i < watch->count; i++)
-		poll_thread(watch, &watch->threads[i], thorough);
+		poll_thread(watch, &watch->threads[i], is_full);
 	watch->counted_ns = watch->now_ns;
 }
 
@@ -218,7 +218,7 @@ static void copy_stack(struct watch *watch, struct watched *thread)
 	watch->visit_blocked(watch->visit_context, &watch->blocked.snapshot);
 }
 
-static void copy_blocked_stacks(struct watch *watch, bool thorough)
+static void copy_blocked_stacks(struct watch *watch, bool is_full)
 {
 	uint32_t wanted =
 		ACTIVITY_BIT(CAUSE_LOCK) | ACTIVITY_BIT(CAUSE_FILE) | ACTIVITY_BIT(CAUSE_PAGING) | ACTIVITIES_SLEEPS;
@@ -228,13 +228,13 @@ static void copy_blocked_stacks(struct watch *watch, bool thorough)
 		struct watched *thread = watch->sample_threads[i];
 		const struct wait_state *state = &thread->probed->details.wait_state;
 
-		if (ACTIVITY_BIT(state->activity) & (wanted | (thorough && thread->often ? ACTIVITIES_HANDOFFS : 0)))
+		if (ACTIVITY_BIT(state->activity) & (wanted | (is_full && thread->often ? ACTIVITIES_HANDOFFS : 0)))
 			copy_stack(watch, thread);
 
 		struct watched *holder = state->holder && !thread->ended ? find(watch, state->holder) : NULL;
 
 		if (holder && holder->polled_ns != watch->now_ns)
-			poll_thread(watch, holder, thorough);
+			poll_thread(watch, holder, is_full);
 		if (holder)
 			copy_stack(watch, holder);
 	}
@@ -247,12 +247,12 @@ const struct raw_thread_sample *watch_poll(struct watch *watch, const struct wat
 	drop_ended(watch);
 	include_frame_threads(watch, round);
 	for (struct watched *thread = watch->threads; thread < watch->threads + watch->count; thread++)
-		if ((round->thorough && thread->tid != watch->own_tid) || thread->due_ns <= watch->now_ns)
-			poll_thread(watch, thread, round->thorough);
-	if (round->thorough || watch->now_ns - watch->counted_ns >= COUNT_EVERY_NS)
-		find_new_threads(watch, round->thorough);
+		if ((round->is_full && thread->tid != watch->own_tid) || thread->due_ns <= watch->now_ns)
+			poll_thread(watch, thread, round->is_full);
+	if (round->is_full || watch->now_ns - watch->counted_ns >= COUNT_EVERY_NS)
+		find_new_threads(watch, round->is_full);
 	if (watch->visit_blocked)
-		copy_blocked_stacks(watch, round->thorough);
+		copy_blocked_stacks(watch, round->is_full);
 	*count = watch->sample_count;
 	return watch->samples;
 }

@@ -11,7 +11,7 @@
 struct watch;
 
 struct watch_round {
-	bool thorough; /* Sample every thread. */
+	bool is_full; /* Sample every thread. */
 	/* The threads that work on frames, most important first. Other threads are sampled a few times a second. */
 	const int32_t *frame_threads;
 	size_t frame_threads_count;

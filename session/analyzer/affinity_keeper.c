@@ -23,7 +23,7 @@ static void place(struct affinity_keeper *keeper, struct text *report)
 		keeper->taken_away = CPU_COUNT(&given) - CPU_COUNT(&kept);
 		changed = affinities_narrow(&keeper->affinities, &kept);
 	}
-	if (keeper->affinities.has_outsider)
+	if (keeper->affinities.has_disjoint_mask)
 		text_add(report, " Threads that the game pinned to other processors stay there.");
 	if (keeper->affinities.error) {
 		text_add(report, " Some threads could not be placed.");

@@ -85,18 +85,18 @@ static const struct raw_thread_sample *poll_threads(struct gatherer *gatherer, b
 
 	gatherer->now_ns = clock_now_ns();
 	take_presents(gatherer);
-	round.thorough = all || gatherer->suspected_stop.end_ns ||
-	                 (analysis_wants_full_poll(gatherer->analysis, gatherer->now_ns, gatherer->thorough_ns) &&
-	                  !gather_is_idle(gatherer));
-	if (round.thorough)
-		gatherer->thorough_ns = gatherer->now_ns;
+	round.is_full = all || gatherer->suspected_stop.end_ns ||
+	                (analysis_wants_full_poll(gatherer->analysis, gatherer->now_ns, gatherer->full_poll_ns) &&
+	                 !gather_is_idle(gatherer));
+	if (round.is_full)
+		gatherer->full_poll_ns = gatherer->now_ns;
 	for (int32_t tid; (tid = calls_next_thread(&intake.calls, &cursor));)
 		watch_include(gatherer->watch, tid);
 
 	const struct raw_thread_sample *samples = watch_poll(gatherer->watch, &round, count);
 	struct pressure_sample pressure;
 
-	if (round.thorough && watch_sample_pressure(gatherer->watch, &pressure))
+	if (round.is_full && watch_sample_pressure(gatherer->watch, &pressure))
 		OBSERVE(gatherer->analysis, PRESSURE, .pressure = pressure);
 	if (gatherer->suspected_stop.end_ns && watch_all_ran_since(gatherer->watch, gatherer->suspected_stop.start_ns))
 		OBSERVE(gatherer->analysis, STOP, .stop = gatherer->suspected_stop);

@@ -14,7 +14,7 @@ struct gatherer {
 	struct analysis *analysis;
 	struct watch *watch;
 	int64_t now_ns; /* When the last round began. */
-	int64_t thorough_ns;
+	int64_t full_poll_ns;
 	bool is_sampling; /* Set by the analyzer while `profile` is on. */
 	bool saw_calls;   /* The last round took a finished call or a note from the game. */
 	struct stop_detector stops;

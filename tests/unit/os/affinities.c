@@ -92,9 +92,9 @@ TEST(threads_born_before_and_after_get_back_what_they_would_have_had)
 	pthread_t unseen = spawn(live);
 
 	assert_true(is_on(pthread_self(), &first) && is_on(before, &first) && is_on(seen, &first) && is_on(unseen, &first));
-	assert_true(is_on(outside, &second) && affinities.has_outsider);
+	assert_true(is_on(outside, &second) && affinities.has_disjoint_mask);
 	place(&all);
-	assert_false(affinities.has_outsider);
+	assert_false(affinities.has_disjoint_mask);
 	assert_true(is_on(before, &all) && is_on(seen, &all) && is_on(unseen, &all));
 	assert_true(is_on(inside, &first) && is_on(outside, &second));
 	assert_false(place(&all));

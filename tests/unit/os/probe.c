@@ -145,7 +145,7 @@ TEST(a_late_frames_sample_checks_that_a_thread_is_still_blocked)
 	sample_blocked(on_eventfd);
 	sample = probe_thread(&prober, &probed, 0, &raw);
 	assert_false(sample.still_blocked);
-	sample = probe_thread(&prober, &probed, PROBE_THOROUGH, &raw);
+	sample = probe_thread(&prober, &probed, PROBE_FULL, &raw);
 	assert_true(sample.still_blocked);
 }
 
@@ -163,7 +163,7 @@ static struct kernel_counts count_repeated(int to, int from, size_t bytes)
 		             : bytes == sizeof(buffer) ? recv(from, buffer, bytes, 0)
 		                                       : read(from, buffer, bytes)) == (ssize_t)bytes);
 	}
-	sample = probe_thread(&prober, &probed, PROBE_THOROUGH, &raw);
+	sample = probe_thread(&prober, &probed, PROBE_FULL, &raw);
 	assert_non_null(sample.counts);
 	return *sample.counts;
 }

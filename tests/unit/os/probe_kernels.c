@@ -123,8 +123,8 @@ TEST(without_scheduler_statistics_a_thread_that_is_ready_at_two_close_samples_st
 {
 	assert_int_equal(begin(SYS_pread64, false), 1);
 	put_task_file("syscall", "running\n");
-	assert_int_equal(sample_again(PROBE_THOROUGH).timeslices, 1);
-	assert_int_equal(sample_again(PROBE_THOROUGH).timeslices, 0);
+	assert_int_equal(sample_again(PROBE_FULL).timeslices, 1);
+	assert_int_equal(sample_again(PROBE_FULL).timeslices, 0);
 	assert_int_equal(sample_again(0).timeslices, 1);
 }
 

@@ -78,7 +78,7 @@ TEST(a_lock_wait_and_its_holder_are_copied_once_and_a_hand_off_only_for_a_late_f
 	start(&waiter);
 	start(&bystander);
 	watch_on_blocked(watch, note, NULL);
-	poll_until_copied(watch, &(struct watch_round){ .thorough = true }, &holder);
+	poll_until_copied(watch, &(struct watch_round){ .is_full = true }, &holder);
 	assert_int_equal(waiter.copies, 1);
 	assert_int_equal(waiter.last.sample.doing, CAUSE_LOCK);
 	assert_int_equal(waiter.last.sample.holder, holder.tid);
