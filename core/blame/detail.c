@@ -143,7 +143,9 @@ static void describe_file(struct description *description)
 	bool maps = disk_bytes > 2 * read_bytes && description->kinds[CALL_MAJOR_FAULT].mark.count;
 
 	if (site && site->where.file[0]) {
-		text_add(&description->brief, basename(site->where.file));
+		const char *slash = strrchr(site->where.file, '/');
+
+		text_add(&description->brief, slash ? slash + 1 : site->where.file);
 		text_add(&description->detail, site->where.file);
 	} else if (read_bytes || written_bytes || disk_bytes) {
 		text_add_size(&description->brief, MAX(MAX(read_bytes, written_bytes), disk_bytes));

@@ -28,8 +28,9 @@ static const char *const vulkan_libraries[] = { "libvulkan", "libVkLayer" };
 static const char *file_name_of(const struct stack_table *table, uint32_t node)
 {
 	uint32_t module = table->nodes[node].module;
+	const char *path = module ? table->modules[module].path : "", *slash = strrchr(path, '/');
 
-	return module ? basename(table->modules[module].path) : "";
+	return slash ? slash + 1 : path;
 }
 
 static bool is_library_code(const struct stack_table *table, uint32_t node, bool is_wait)
