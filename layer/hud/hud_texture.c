@@ -4,7 +4,6 @@
 
 #include "base/macros.h"
 #include "layer/hud/blend.h"
-#include "layer/hud/hud_encode.h"
 #include "layer/swapchain/orientation.h"
 #include "layer/swapchain/pixel_layout.h"
 
@@ -219,7 +218,7 @@ static void stage(const struct hud_texture *texture, const struct hud_target *ta
 			uint8_t *to = (uint8_t *)texture->staging.data + 4 * (walk.first + x * walk.right + y * walk.down);
 
 			if (is_linear)
-				hud_encode_for_linear_blend(to, from, run);
+				colour_space_adjust_for_linear_blend(to, from, run);
 			else
 				memcpy(to, from, 4 * run);
 		}

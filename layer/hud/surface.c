@@ -1,24 +1,341 @@
+/* For each queue, the session thread fills one of two textures and offers it. The presenting thread takes the offer,
+ * and submits its commands at each present until the next offer. Neither thread waits for the other. */
 #include "layer/hud/surface.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
-#include "layer/hud/hud_queue_state.h"
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/units.h"
+#include "layer/swapchain/pre_present_submit.h"
+#include "session/session.h"
 
 #define QUEUE_STATES_MAX 8
+#define FENCES 24
+/* Querying and resetting a fence are system calls in most drivers. So fences are retired several at a time, once enough
+ * later submits have followed that they are likely to have signalled. */
+#define RETIRED_AT_ONCE 8
+#define FOLLOWING 4
+#define DRAIN_TIMEOUT_NS (5 * NS_PER_S)
+
+/* The values of `offer` and `shown` that are not a texture's index. */
+enum {
+	NO_TEXTURE = -1,
+	NO_OFFER = -2,
+};
+
+enum first_draw {
+	FIRST_DRAW_NOT_RUNNING,
+	FIRST_DRAW_BEING_SUBMITTED,
+	FIRST_DRAW_SUBMITTED,
+};
+
+struct hud_queue_state {
+	struct hud_target target;
+	const struct queue *queue;
+	struct hud_texture textures[2];
+	_Atomic bool texture_in_use[2];
+	_Atomic int offer;
+	_Atomic VkResult failure;
+	_Atomic enum first_draw first_draw;
+	/* One semaphore for each image, since only acquiring an image again shows that its present is done with it. */
+	VkSemaphore drawn[HUD_IMAGES_MAX];
+	VkFence fences[FENCES];
+
+	/* Used only on the session thread. */
+	uint64_t offered_serial; /* 0 while hidden. */
+	uint32_t offered_images;
+	bool has_reported_failure;
+	float offered_white;
+
+	/* Used only on the presenting thread. Submits are counted from 1. */
+	int shown;
+	uint64_t submitted, finished;
+	uint64_t texture_last_submit[2];
+	bool still_running;
+	bool is_compiling; /* As last reported to session_count_compiles. */
+};
 
 struct hud_surface {
 	/* Entries are never removed. Queues share no objects, since nothing orders one queue's work after another's. */
-	const struct queue *queues[QUEUE_STATES_MAX];
 	struct hud_queue_state *queue_states[QUEUE_STATES_MAX];
 	_Atomic uint32_t count;
 	_Atomic(const struct queue *) new_queue;
 	struct hud_queue_state *drawn; /* The state of the latest draw. Used only on the presenting thread. */
 };
 
+static VkResult add_image(struct hud_queue_state *state, uint32_t index)
+{
+	struct hud_target *target = &state->target;
+	const struct swapchain *swapchain = target->swapchain;
+	const struct device *device = target->device;
+	const enum hud_method method = target->pipeline->recipe.method;
+	/* With a mutable format the image may have usages that its own format does not allow. */
+	VkImageViewUsageCreateInfo only_ours = {
+		.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_USAGE_CREATE_INFO,
+		.usage = method == HUD_BY_QUAD ? VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT : VK_IMAGE_USAGE_STORAGE_BIT,
+	};
+	VkImageViewCreateInfo view = {
+		.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,
+		.pNext = (swapchain->flags & VK_SWAPCHAIN_CREATE_MUTABLE_FORMAT_BIT_KHR) ? &only_ours : NULL,
+		.image = swapchain->images[index],
+		.viewType = VK_IMAGE_VIEW_TYPE_2D,
+		.format = swapchain->format,
+		.subresourceRange = { VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1 },
+	};
+	VkFramebufferCreateInfo framebuffer = {
+		.sType = VK_STRUCTURE_TYPE_FRAMEBUFFER_CREATE_INFO,
+		.renderPass = target->pipeline->pass,
+		.attachmentCount = 1,
+		.pAttachments = &target->views[index],
+		.width = swapchain->extent.width,
+		.height = swapchain->extent.height,
+		.layers = 1,
+	};
+	VkSemaphoreCreateInfo semaphore = { .sType = VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO };
+
+	if (method != HUD_BY_COPY)
+		TRY(GPU_MAKE(device, CreateImageView, &view, &target->views[index]));
+	if (method == HUD_BY_QUAD)
+		TRY(GPU_MAKE(device, CreateFramebuffer, &framebuffer, &target->framebuffers[index]));
+	TRY(GPU_MAKE(device, CreateSemaphore, &semaphore, &state->drawn[index]));
+	target->images |= UINT32_C(1) << index;
+	return VK_SUCCESS;
+}
+
+static VkResult add_images(struct hud_queue_state *state)
+{
+	const struct swapchain *swapchain = state->target.swapchain;
+	/* With deferred allocation, an image has no memory until the game has used it. */
+	uint32_t usable = (swapchain->flags & SWAPCHAIN_CREATE_DEFERRED_MEMORY) ? swapchain->presented_images : UINT32_MAX;
+
+	for (uint32_t index = 0; index < swapchain->image_count; index++)
+		if ((usable & ~state->target.images) >> index & 1)
+			TRY(add_image(state, index));
+	return VK_SUCCESS;
+}
+
+static VkResult build(struct hud_queue_state *state)
+{
+	const struct device *device = state->target.device;
+	VkFenceCreateInfo fence = { .sType = VK_STRUCTURE_TYPE_FENCE_CREATE_INFO };
+
+	TRY(gpu_create_command_pool(device, state->queue->family, &state->target.pool));
+	for (size_t i = 0; i < FENCES; i++)
+		TRY(GPU_MAKE(device, CreateFence, &fence, &state->fences[i]));
+	return VK_SUCCESS;
+}
+
+/* Replaces the offer. If the presenting thread never took the old texture, that texture becomes free. */
+static void make_offer(struct hud_queue_state *state, int offer)
+{
+	int untaken = atomic_exchange(&state->offer, offer);
+
+	if (untaken >= 0)
+		state->texture_in_use[untaken] = false;
+}
+
+static VkResult offer_picture(struct hud_queue_state *state, const struct hud_picture *picture, float white)
+{
+	TRY(add_images(state));
+	if (picture->serial + 1 == state->offered_serial && state->target.images == state->offered_images &&
+	    white == state->offered_white)
+		return VK_SUCCESS;
+	/* While the game presents from another queue, nothing takes the offer. Withdraw it, so that it is not stale. */
+	if (state->texture_in_use[0] && state->texture_in_use[1] && state->offer >= 0) {
+		make_offer(state, NO_OFFER);
+		state->offered_images = 0;
+	}
+	for (int texture = 0; texture < 2; texture++) {
+		if (state->texture_in_use[texture])
+			continue;
+		TRY(hud_texture_fill(&state->textures[texture], &state->target, picture, white));
+		state->offered_serial = picture->serial + 1;
+		state->offered_images = state->target.images;
+		state->offered_white = white;
+		state->texture_in_use[texture] = true;
+		make_offer(state, texture);
+		break;
+	}
+	return VK_SUCCESS;
+}
+
+static VkResult queue_state_show(struct hud_queue_state *state, const struct hud_picture *picture, float white)
+{
+	if (!picture) {
+		if (state->offered_serial)
+			make_offer(state, NO_TEXTURE);
+		state->offered_serial = 0;
+		return VK_SUCCESS;
+	}
+	if (state->failure == VK_SUCCESS) {
+		VkResult result = offer_picture(state, picture, white);
+
+		if (result != VK_SUCCESS)
+			state->failure = result;
+	}
+
+	VkResult failure = state->failure;
+
+	state->has_reported_failure = failure != VK_SUCCESS;
+	return failure;
+}
+
+static void set_compiling(struct hud_queue_state *state, bool is_compiling)
+{
+	if (is_compiling != state->is_compiling)
+		session_count_compiles(is_compiling ? 1 : -1);
+	state->is_compiling = is_compiling;
+}
+
+static bool succeeds(struct hud_queue_state *state, VkResult result)
+{
+	if (result < 0) {
+		state->failure = result;
+		set_compiling(state, false);
+	}
+	return result == VK_SUCCESS;
+}
+
+/* Returns whether that submit has finished. A queue signals fences in order, so all earlier ones are retired too. */
+static bool retire_up_to(struct hud_queue_state *state, uint64_t submit)
+{
+	const struct device *device = state->target.device;
+	VkFence fences[FENCES];
+	uint32_t count = 0;
+
+	if (submit <= state->finished)
+		return true;
+	if (!succeeds(state, device->vk.GetFenceStatus(device->handle, state->fences[(submit - 1) % FENCES])))
+		return false;
+	if (!state->finished)
+		state->first_draw = FIRST_DRAW_NOT_RUNNING;
+	for (uint64_t before = state->finished; before < submit; before++)
+		fences[count++] = state->fences[before % FENCES];
+	if (!succeeds(state, device->vk.ResetFences(device->handle, count, fences)))
+		return false;
+	state->finished = submit;
+	return true;
+}
+
+/* Frees finished fences, and returns to the session thread any texture that no running submit uses. */
+static void reclaim_finished(struct hud_queue_state *state)
+{
+	if (state->is_compiling && retire_up_to(state, 1))
+		set_compiling(state, false);
+	if (state->submitted - state->finished >= RETIRED_AT_ONCE + FOLLOWING)
+		retire_up_to(state, state->finished + RETIRED_AT_ONCE);
+	for (int texture = 0; texture < 2; texture++) {
+		if (texture != state->shown && state->texture_last_submit[texture] &&
+		    retire_up_to(state, state->texture_last_submit[texture])) {
+			state->texture_last_submit[texture] = 0;
+			state->texture_in_use[texture] = false;
+		}
+	}
+}
+
+static void take_offer(struct hud_queue_state *state)
+{
+	int offer = state->offer == NO_OFFER ? NO_OFFER : atomic_exchange(&state->offer, NO_OFFER);
+
+	if (offer == NO_OFFER)
+		return;
+	if (state->shown >= 0 && !state->texture_last_submit[state->shown])
+		state->texture_in_use[state->shown] = false;
+	state->shown = offer;
+}
+
+static bool queue_state_draw(struct hud_queue_state *state, uint32_t image, VkPresentInfoKHR *present)
+{
+	const struct queue *queue = state->queue;
+
+	if (state->failure != VK_SUCCESS || queue->device->lost)
+		return false;
+	take_offer(state);
+	reclaim_finished(state);
+	if (state->shown < 0 || image >= HUD_IMAGES_MAX || !(state->textures[state->shown].images >> image & 1))
+		return false;
+
+	const struct hud_texture *texture = &state->textures[state->shown];
+	bool uploads = !state->texture_last_submit[state->shown];
+
+	if (state->submitted - state->finished == FENCES || !pre_present_fits(present))
+		return false;
+
+	const VkCommandBuffer commands[] = { texture->upload, texture->draws[image] };
+	const struct pre_present_submit drawing = { &commands[!uploads], 1 + uploads, &state->drawn[image],
+		                                        state->fences[state->submitted % FENCES] };
+
+	if (!state->submitted) {
+		state->first_draw = FIRST_DRAW_BEING_SUBMITTED;
+		set_compiling(state, device_is_software(queue->device) && !state->target.pipeline->has_drawn);
+	}
+
+	VkResult result = pre_present_submit(queue, &drawing, present);
+
+	if (!state->submitted)
+		state->first_draw = result == VK_SUCCESS ? FIRST_DRAW_SUBMITTED : FIRST_DRAW_NOT_RUNNING;
+	if (!succeeds(state, result))
+		return false;
+	state->texture_last_submit[state->shown] = ++state->submitted;
+	return true;
+}
+
+static void queue_state_await_first_draw(const struct hud_queue_state *state)
+{
+	const struct device *device = state->target.device;
+
+	/* Polls instead of waiting, since the presenting thread resets the fence once it has signalled. */
+	for (int64_t deadline_ns = clock_now_ns() + DRAIN_TIMEOUT_NS; clock_now_ns() < deadline_ns; usleep(1000)) {
+		enum first_draw stage = state->first_draw;
+
+		if (stage == FIRST_DRAW_NOT_RUNNING ||
+		    (stage == FIRST_DRAW_SUBMITTED &&
+		     device->vk.GetFenceStatus(device->handle, state->fences[0]) != VK_NOT_READY))
+			return;
+	}
+}
+
+static void queue_state_release_images(struct hud_queue_state *state)
+{
+	const struct device *device = state->target.device;
+
+	for (; state->finished < state->submitted && !state->still_running; state->finished++)
+		state->still_running = !gpu_await(device, state->fences[state->finished % FENCES], DRAIN_TIMEOUT_NS);
+	set_compiling(state, false);
+	if (state->still_running) {
+		log_problem("the GPU has not finished drawing the HUD, whose memory is left to it");
+		return;
+	}
+	device->vk.DestroyCommandPool(device->handle, state->target.pool, NULL);
+	for (size_t i = 0; i < HUD_IMAGES_MAX; i++) {
+		device->vk.DestroyFramebuffer(device->handle, state->target.framebuffers[i], NULL);
+		device->vk.DestroyImageView(device->handle, state->target.views[i], NULL);
+	}
+}
+
+static void queue_state_destroy(struct hud_queue_state *state)
+{
+	if (state->failure != VK_SUCCESS && state->failure != VK_ERROR_DEVICE_LOST && !state->has_reported_failure)
+		LOG_ONCE("the HUD was off until its swapchain ended: %s", result_name(state->failure));
+	if (!state->still_running) {
+		const struct device *device = state->target.device;
+
+		for (int texture = 0; texture < 2; texture++)
+			hud_texture_finish(&state->textures[texture], device);
+		for (size_t i = 0; i < HUD_IMAGES_MAX; i++)
+			pre_present_discard(state->queue->device, state->drawn[i]);
+		for (size_t i = 0; i < FENCES; i++)
+			device->vk.DestroyFence(device->handle, state->fences[i], NULL);
+	}
+	free(state);
+}
+
 static struct hud_queue_state *queue_state_for(const struct hud_surface *surface, const struct queue *queue)
 {
 	for (uint32_t i = 0, count = surface->count; i < count; i++)
-		if (surface->queues[i] == queue)
+		if (surface->queue_states[i]->queue == queue)
 			return surface->queue_states[i];
 	return NULL;
 }
@@ -40,12 +357,16 @@ VkResult hud_surface_add_queue(struct swapchain *swapchain, const struct queue *
 	TRY(pipeline ? pipeline->result : VK_ERROR_OUT_OF_HOST_MEMORY);
 
 	struct hud_surface *surface = swapchain->hud ? swapchain->hud : calloc(1, sizeof(*surface));
-	struct hud_queue_state *state = surface ? hud_queue_state_create(swapchain, queue, pipeline) : NULL;
+	struct hud_queue_state *state = surface ? calloc(1, sizeof(*state)) : NULL;
 
 	swapchain->hud = surface;
 	if (!state)
 		return VK_ERROR_OUT_OF_HOST_MEMORY;
-	surface->queues[surface->count] = queue;
+	state->target = (struct hud_target){ .device = swapchain->device, .swapchain = swapchain, .pipeline = pipeline };
+	state->queue = queue;
+	state->offer = NO_OFFER;
+	state->shown = NO_TEXTURE;
+	state->failure = build(state);
 	surface->queue_states[surface->count] = state;
 	surface->count++;
 	return VK_SUCCESS;
@@ -56,16 +377,16 @@ VkResult hud_surface_show(const struct swapchain *swapchain, const struct hud_pi
 	const struct hud_surface *surface = swapchain->hud;
 
 	for (uint32_t i = 0; surface && i < surface->count; i++)
-		TRY(hud_queue_state_show(surface->queue_states[i], picture,
-		                         colour_space_hud_white(swapchain->space, hdr_white_nits)));
+		TRY(queue_state_show(surface->queue_states[i], picture,
+		                     colour_space_hud_white(swapchain->space, hdr_white_nits)));
 	return VK_SUCCESS;
 }
 
 void hud_surface_settle(const struct hud_surface *surface)
 {
 	for (uint32_t i = 0; surface && i < surface->count; i++) {
-		hud_queue_state_show(surface->queue_states[i], NULL, 0);
-		hud_queue_state_await_first_draw(surface->queue_states[i]);
+		queue_state_show(surface->queue_states[i], NULL, 0);
+		queue_state_await_first_draw(surface->queue_states[i]);
 	}
 }
 
@@ -74,23 +395,23 @@ bool hud_surface_draw(struct hud_surface *surface, const struct queue *queue, ui
 	surface->drawn = queue_state_for(surface, queue);
 	if (!surface->drawn)
 		surface->new_queue = queue;
-	return surface->drawn && hud_queue_state_draw(surface->drawn, image, present);
+	return surface->drawn && queue_state_draw(surface->drawn, image, present);
 }
 
 bool hud_surface_was_first_draw(struct hud_surface *surface)
 {
-	return hud_queue_state_was_first_draw(surface->drawn);
+	return surface->drawn->submitted == 1 && !atomic_exchange(&surface->drawn->target.pipeline->has_drawn, true);
 }
 
 void hud_surface_release_images(struct hud_surface *surface)
 {
 	for (uint32_t i = 0; surface && i < surface->count; i++)
-		hud_queue_state_release_images(surface->queue_states[i]);
+		queue_state_release_images(surface->queue_states[i]);
 }
 
 void hud_surface_destroy(struct hud_surface *surface)
 {
 	for (uint32_t i = 0; surface && i < surface->count; i++)
-		hud_queue_state_destroy(surface->queue_states[i]);
+		queue_state_destroy(surface->queue_states[i]);
 	free(surface);
 }

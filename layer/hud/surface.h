@@ -1,4 +1,4 @@
-/* The HUD on one swapchain: a hud_queue_state for each queue that the game has presented it from. */
+/* The HUD on one swapchain: separate textures and commands for each queue that the game has presented it from. */
 #pragma once
 
 #include "layer/hud/hud_texture.h"

@@ -1,6 +1,7 @@
 #include "layer/swapchain/colour_space.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/macros.h"
 
@@ -114,5 +115,21 @@ float colour_space_light(const struct colour_space *space, float value)
 		return copysignf(powf(size, space->exponent), value);
 	default:
 		return copysignf(size <= 0.04045f ? size / 12.92f : powf((size + 0.055f) / 1.055f, 2.4f), value);
+	}
+}
+
+void colour_space_adjust_for_linear_blend(uint8_t *to, const uint8_t *from, size_t pixel_count)
+{
+	static float light[256];
+
+	for (size_t code = 1; code < COUNT_OF(light) && light[255] == 0; code++)
+		light[code] = colour_space_light(spaces, (float)code / 255);
+	for (; pixel_count > 0; pixel_count--, from += 4, to += 4) {
+		/* Green stands for the brightness. */
+		int over_black = from[1], over_white = MIN(over_black + 255 - from[3], 255);
+		float through = light[over_white] - light[over_black];
+		const uint8_t pixel[4] = { from[0], from[1], from[2], (uint8_t)(255.5f - 255 * through) };
+
+		memcpy(to, pixel, sizeof(pixel));
 	}
 }

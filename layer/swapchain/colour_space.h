@@ -37,3 +37,7 @@ float colour_space_white(const struct colour_space *space, double hdr_white_nits
 float colour_space_hud_white(const struct colour_space *space, double hdr_white_nits);
 /* Decodes a stored value to linear light. For HLG this omits the display's gamma, which needs all three channels. */
 float colour_space_light(const struct colour_space *space, float value);
+/* The HUD's picture is made for blending sRGB-encoded values, as a UNORM image does. An _SRGB image blends in linear
+ * light, where the same alpha lets far more of a bright scene through. This copies the pixels with the alpha that gives
+ * the same result over black and over white. Session thread only. */
+void colour_space_adjust_for_linear_blend(uint8_t *to, const uint8_t *from, size_t pixel_count);

@@ -14,7 +14,7 @@ readonly INCIDENTAL='could be copied within|has not answered for|has hung for|di
 # Faults after which nothing need be lost, so Culprit need not write a line. Each is a pattern for NAME RESULT SPAN.
 readonly HARMLESS=(
 	# Culprit tries these again in another way.
-	'^vkAllocateMemory<gpu_allocate<gpu_create_buffer<mapped_buffer_init<create_buffer<'
+	'^vkAllocateMemory<gpu_allocate<gpu_create_buffer<mapped_buffer_init<build_offer<'
 	'^vkWaitForFences<gpu_await<'
 	'^vkQueueSubmit<submit_own<'
 	# Culprit tries these again later.
@@ -105,7 +105,7 @@ run_game() {
 
 # find_sites SCENE...: give the cheapest scene first, since a site is tried in the first scene that has it. Writes the
 # file `sites`, with a line for each site: SCENE SITE COUNT NAME. NAME is the function and its callers, innermost first:
-# vkCreateFence<build<hud_queue_state_create.
+# vkCreateFence<build<hud_surface_add_queue.
 find_sites() {
 	local scene
 

@@ -8,7 +8,7 @@ unit_tests += {
   'device_request': [files('device_request.c'), [base, vulkan_headers, declare_dependency(sources: chain_sizes)],
     layer.extract_objects('hooks/device_request.c')],
   'display': [files('display.c'), [session, vulkan_headers], layer.extract_objects('swapchain/display.c', 'handle_map.c')],
-  'encode': [files('encode.c'), [base, libm], layer.extract_objects('hud/hud_encode.c')],
+  'colour_space': [files('colour_space.c'), [base, libm, vulkan_headers], layer.extract_objects('swapchain/colour_space.c')],
   'handle_map': [files('handle_map.c'), base, layer.extract_objects('handle_map.c')],
   'handle_notes': [files('handle_notes.c'), base, layer.extract_objects('handle_notes.c')],
   'object_counts': [files('object_counts.c'), [session, vulkan_headers],

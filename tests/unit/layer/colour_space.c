@@ -1,4 +1,4 @@
-#include "layer/hud/hud_encode.h"
+#include "layer/swapchain/colour_space.h"
 
 #include <math.h>
 
@@ -23,7 +23,7 @@ TEST(every_grey_blends_in_linear_light_as_it_would_on_encoded_values)
 			const uint8_t from[4] = { grey, grey, grey, alpha };
 			uint8_t to[4];
 
-			hud_encode_for_linear_blend(to, from, 1);
+			colour_space_adjust_for_linear_blend(to, from, 1);
 
 			double over_black = to_light(to[1]), over_white = over_black + 1 - to[3] / 255.0;
 			int wanted_over_white = grey + 255 - alpha;
@@ -41,7 +41,7 @@ TEST(clear_and_opaque_pixels_are_copied_and_no_more_is_written)
 	const uint8_t from[] = { 0, 0, 0, 0, 230, 159, 0, 255, 1, 2, 3, 255, 9, 9, 9, 255 };
 	uint8_t to[sizeof(from)] = { 0 };
 
-	hud_encode_for_linear_blend(to, from, 3);
+	colour_space_adjust_for_linear_blend(to, from, 3);
 	assert_memory_equal(to, from, 12);
 	assert_memory_equal(to + 12, (const uint8_t[4]){ 0 }, 4);
 }
