@@ -238,13 +238,7 @@ static VkResult build_blend(const struct device *device, struct hud_pipeline *hu
 	const struct hud_recipe *recipe = &hud->recipe;
 	const struct compute_code *code = recipe->method == HUD_BY_COPY ? &on_copy : storage_code(recipe->format);
 	const struct pixel_layout *pixel = pixel_layout_of(recipe->format);
-	struct blend_constants constants = {
-		.is_plain = colour_space_is_plain(recipe->space),
-		.curve = recipe->space->curve,
-		.exponent = recipe->space->exponent,
-		.pixel_bytes = pixel->bytes,
-		.is_float = pixel->is_float,
-	};
+	struct blend_constants constants;
 	VkSpecializationMapEntry entries[sizeof(constants) / sizeof(uint32_t)];
 	VkSpecializationInfo specialization = { COUNT_OF(entries), entries, sizeof(constants), &constants };
 	VkComputePipelineCreateInfo info = {
@@ -252,6 +246,11 @@ static VkResult build_blend(const struct device *device, struct hud_pipeline *hu
 		.stage = { .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pSpecializationInfo = &specialization },
 	};
 
+	constants.is_plain = colour_space_is_plain(recipe->space);
+	constants.curve = recipe->space->curve;
+	constants.exponent = recipe->space->exponent;
+	constants.pixel_bytes = pixel->bytes;
+	constants.is_float = pixel->is_float;
 	memcpy(constants.shifts, pixel->shifts, sizeof(constants.shifts));
 	memcpy(constants.widths, pixel->bits, sizeof(constants.widths));
 	for (uint32_t i = 0; i < COUNT_OF(entries); i++)
