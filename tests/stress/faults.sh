@@ -16,9 +16,9 @@ readonly HARMLESS=(
 	# Culprit tries these again in another way.
 	'^vkAllocateMemory<gpu_allocate<gpu_create_buffer<mapped_buffer_init<build_offer<'
 	'^vkWaitForFences<gpu_await<'
-	'^vkQueueSubmit<submit_own<'
+	'^vkQueueSubmit<submit_batch<'
 	# Culprit tries these again later.
-	'^scandirat64<sweep<'
+	'^scandirat64<scan_sockets<'
 	'^vkGetFenceStatus<.*capture_copy_withdraw<'
 	# The answer is assumed, or is missed only when a capture is asked for.
 	'^vkGetPhysicalDeviceSurface(Support|Capabilities)KHR<(may_present_from_compute|allowed_usages)<'
