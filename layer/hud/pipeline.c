@@ -232,19 +232,10 @@ struct blend_constants {
 	VkBool32 is_float;
 };
 
-static VkResult build_blend(const struct device *device, struct hud_pipeline *hud)
+static struct blend_constants constants_for(const struct hud_recipe *recipe)
 {
-	static const struct compute_code on_copy = { .words = copy_code, .bytes = sizeof(copy_code) };
-	const struct hud_recipe *recipe = &hud->recipe;
-	const struct compute_code *code = recipe->method == HUD_BY_COPY ? &on_copy : storage_code(recipe->format);
 	const struct pixel_layout *pixel = pixel_layout_of(recipe->format);
 	struct blend_constants constants;
-	VkSpecializationMapEntry entries[sizeof(constants) / sizeof(uint32_t)];
-	VkSpecializationInfo specialization = { COUNT_OF(entries), entries, sizeof(constants), &constants };
-	VkComputePipelineCreateInfo info = {
-		.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-		.stage = { .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pSpecializationInfo = &specialization },
-	};
 
 	constants.is_plain = colour_space_is_plain(recipe->space);
 	constants.curve = recipe->space->curve;
@@ -253,6 +244,22 @@ static VkResult build_blend(const struct device *device, struct hud_pipeline *hu
 	constants.is_float = pixel->is_float;
 	memcpy(constants.shifts, pixel->shifts, sizeof(constants.shifts));
 	memcpy(constants.widths, pixel->bits, sizeof(constants.widths));
+	return constants;
+}
+
+static VkResult build_blend(const struct device *device, struct hud_pipeline *hud)
+{
+	static const struct compute_code on_copy = { .words = copy_code, .bytes = sizeof(copy_code) };
+	const struct hud_recipe *recipe = &hud->recipe;
+	const struct compute_code *code = recipe->method == HUD_BY_COPY ? &on_copy : storage_code(recipe->format);
+	const struct blend_constants constants = constants_for(recipe);
+	VkSpecializationMapEntry entries[sizeof(constants) / sizeof(uint32_t)];
+	VkSpecializationInfo specialization = { COUNT_OF(entries), entries, sizeof(constants), &constants };
+	VkComputePipelineCreateInfo info = {
+		.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+		.stage = { .stage = VK_SHADER_STAGE_COMPUTE_BIT, .pSpecializationInfo = &specialization },
+	};
+
 	for (uint32_t i = 0; i < COUNT_OF(entries); i++)
 		entries[i] = (VkSpecializationMapEntry){ i, i * sizeof(uint32_t), sizeof(uint32_t) };
 	TRY(create_layout(device, hud));
