@@ -18,6 +18,7 @@ core_sources = files(
   'zones/cpu_zones.c', 'zones/gpu_zones.c', 'zones/zone_change.c', 'zones/zone_tree.c',
 )
 
-# A replay's times come from a file, and a sum of hostile ones may overflow. With -fwrapv that is only a wrong figure.
-core_library = static_library('core', core_sources, c_args: '-fwrapv', dependencies: base)
+# Sums of a damaged replay's times may overflow. With -fwrapv that is only a wrong figure. Sanitizer tests turn it off.
+wrap_args = get_option('c_args').contains('-fno-wrapv') ? [] : ['-fwrapv']
+core_library = static_library('core', core_sources, c_args: wrap_args, dependencies: base)
 core = declare_dependency(link_with: core_library, dependencies: base)

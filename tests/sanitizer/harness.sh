@@ -10,7 +10,7 @@ build_sanitized() (
 
 	if [[ $1 == address ]]; then
 		checks+=,undefined
-		flags+=' -fsanitize=float-cast-overflow -fno-omit-frame-pointer'
+		flags+=' -fsanitize=float-cast-overflow -fno-wrapv -fno-omit-frame-pointer'
 	fi
 	# shellcheck source=tools/setup.sh
 	source "$sanitizer_dir/../../tools/setup.sh"
