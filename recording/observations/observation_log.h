@@ -13,7 +13,8 @@
 
 struct observation_log;
 
-/* A capture reports at least `kept_ns`, unless that takes more than the bytes allowed. NULL if out of memory. */
+/* A capture reports at least `kept_ns`, unless that takes more than the bytes allowed. NULL if out of memory.
+ * It reads the environment, so call it on the game's thread. */
 struct observation_log *observation_log_create(const struct run_info *run, int64_t kept_ns);
 void observation_log_destroy(struct observation_log *log);
 

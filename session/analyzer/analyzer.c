@@ -369,7 +369,6 @@ static void run_analyzer(void *context)
 	thread_wake_promptly();
 	analyzer->analysis = analyzer->gatherer.analysis = analysis_create(&listener);
 	analyzer->gatherer.watch = watch_create();
-	analyzer->capture.observations = observation_log_create(&analyzer->shared->run, OBSERVATIONS_KEPT_NS);
 	if (analyzer->analysis && analyzer->gatherer.watch)
 		run_rounds(analyzer);
 	else

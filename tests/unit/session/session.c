@@ -105,6 +105,15 @@ static const char *all_frames(void)
 	return text;
 }
 
+static _Atomic int unsafe_getenvs;
+
+/* Stands in for the C library's. Only the game's thread may read the environment, since the game may call setenv. */
+char *secure_getenv(const char *name)
+{
+	unsafe_getenvs += gettid() != getpid();
+	return getenv(name);
+}
+
 static void create(const char *options)
 {
 	char all[PATH_MAX];
@@ -121,6 +130,7 @@ static void destroy(void)
 {
 	has_session = false;
 	assert_true(session_destroy());
+	assert_int_equal(unsafe_getenvs, 0);
 }
 
 static struct command {
