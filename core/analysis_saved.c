@@ -11,15 +11,8 @@ uint64_t analysis_judged_frames(const struct analysis *analysis)
 	return analysis->presents - analysis->pending.count;
 }
 
-bool analysis_can_save(struct analysis *analysis)
+bool analysis_can_save(const struct analysis *analysis)
 {
-	for (size_t i = 0; i < analysis->pending.count; i++) {
-		const struct frame *frame = pending_frame(&analysis->pending, i);
-
-		/* `slow_ms` is ignored here, because it may make every frame slow. */
-		if (frame->span.end_ns - frame->span.start_ns >= usual_slow_from_ns(analysis_usual_ns(analysis, frame)))
-			return false;
-	}
 	return analysis->presents && !analysis->holdback.phases.count;
 }
 

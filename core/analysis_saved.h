@@ -88,8 +88,8 @@ struct restoring {
 
 /* Returns how many frames have been judged since the run's start. */
 uint64_t analysis_judged_frames(const struct analysis *analysis);
-/* Just after OBSERVED_ADVANCE: whether only ordinary frames wait to be judged, and none is held back. */
-bool analysis_can_save(struct analysis *analysis);
+/* Call just after OBSERVED_ADVANCE. A state cannot be saved while frames are held back. */
+bool analysis_can_save(const struct analysis *analysis);
 void analysis_save(const struct analysis *analysis, int64_t at_ns, const struct saved_listener *listener);
 /* Takes the records in order. The statistics restart. The listener may be called for held-back frames and for scenes.
  * Returns false if the record is invalid or memory runs out. */

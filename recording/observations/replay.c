@@ -215,11 +215,13 @@ static void observe(struct replay *replay, const struct observation *observation
 
 static const char *take_observation(struct replay *replay, const struct observation *observation, uint32_t sequence)
 {
+	if (replay->is_restoring)
+		return " is damaged";
 	if (sequence != BLOCK_OUT_OF_SEQUENCE) {
 		/* A file that begins in the middle of its run is of no use before its first saved state. */
 		if (!replay->has_sequence && sequence && !replay->saved_states)
 			return NULL;
-		if (replay->is_restoring || (replay->has_sequence && sequence - replay->sequence > 1))
+		if (replay->has_sequence && sequence - replay->sequence > 1)
 			return " lacks some observations";
 		replay->is_reporting |= !replay->saved_states;
 		replay->has_sequence = true;

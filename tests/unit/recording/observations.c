@@ -1,12 +1,16 @@
 /* The file of observations: its tables, files of other versions, and the log's bounds. */
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "base/log.h"
+#include "core/observe.h"
 #include "recording/observations/decoder.h"
 #include "recording/observations/encoder.h"
 #include "recording/observations/observation_log.h"
+#include "recording/observations/replay.h"
+#include "tests/replay/deaf.h"
 #include "tests/replay/scripted.h"
-#include "tests/unit/unit.h"
+#include "tests/unit/recording/fixture.h"
 
 static char problem_buffer[256];
 static struct text problem;
@@ -185,6 +189,94 @@ TEST(a_file_begins_when_it_is_wanted_and_ends_when_it_no_longer_is)
 	observation_log_destroy(log);
 }
 
+static struct analysis *analysis;
+static struct observation_log *observations;
+
+static void hear(__attribute__((unused)) void *context, const struct observation *observation)
+{
+	observation_log_add(observations, analysis, observation);
+}
+
+TEST(state_is_saved_in_a_game_that_never_stops_stuttering)
+{
+	for (unsigned period = 2; period <= 5; period++) {
+		int64_t now_ns = NS_PER_S;
+		unsigned saved_states = 0;
+
+		analysis = analysis_create(&DEAF_LISTENER(hear));
+		observations = new_log();
+		for (unsigned frame = 1; now_ns < 3 * OBSERVATIONS_KEPT_NS; frame++) {
+			now_ns += (frame % period ? 8 : 40) * NS_PER_MS;
+			OBSERVE(analysis, PRESENT, .present.present = { now_ns, 0, 1, 4096, 1, .tid = 1, .only_window = true });
+			OBSERVE(analysis, ADVANCE, .advance.polled_ns = now_ns);
+		}
+
+		struct observation_bytes capture = observation_log_capture(observations);
+
+		for (open_bytes(capture.at, capture.count); decoder_next(decoder, &decoded);)
+			saved_states += decoded.type == RECORD_FIRST_SAVED + SAVED_END;
+		assert_int_equal(saved_states, SAVED_STATES_NEEDED);
+		free(capture.at);
+		observation_log_destroy(observations);
+		analysis_destroy(analysis);
+	}
+}
+
+/* The tick would free the ended thread that the slice belongs to. */
+TEST(an_observation_inside_a_saved_state_is_refused)
+{
+	static struct encoder encoder;
+	static struct redactor redactor;
+	static char bytes[2 * SCHEMA_BYTES_MAX];
+	struct text head = TEXT_ON(bytes);
+	struct replay_result result;
+
+	schema_write(&head);
+	encoder_add(&encoder, &redactor, RECORD_RUN, &(struct run_info){ .game = "game" });
+	encoder_add(&encoder, &redactor, RECORD_FIRST_SAVED + SAVED_BASICS, &(struct saved_basics){ .presents = 1 });
+	encoder_add(&encoder, &redactor, RECORD_FIRST_SAVED + SAVED_THREAD,
+	            &(struct thread_state){ .tid = 1, .ended = true });
+	encoder_add(&encoder, &redactor, OBSERVED_ADVANCE, &(struct observation){ .advance.polled_ns = 100 * NS_PER_S });
+	encoder_add(&encoder, &redactor, RECORD_FIRST_SAVED + SAVED_SLICE, &(struct slice){ .end_ns = 1 });
+
+	size_t block_bytes = encoder_finish(&encoder, BLOCK_OUT_OF_SEQUENCE);
+
+	memcpy(bytes + head.length, encoder.block, block_bytes);
+
+	FILE *damaged = fmemopen(bytes, head.length + block_bytes, "r");
+
+	assert_false(replay_file(damaged, NULL, "out", &result));
+	assert_string_equal(result.remark, " is damaged, and has no frame to report");
+	fclose(damaged);
+}
+
+/* Stands in for the C library's. */
+int gethostname(char *name, size_t len)
+{
+	snprintf(name, len, "zanzibar.lan");
+	return 0;
+}
+
+TEST(the_host_is_not_named)
+{
+	struct observation_log *log =
+		observation_log_create(&(struct run_info){ .app = "server on zanzibar.lan" }, OBSERVATIONS_KEPT_NS);
+
+	observation_log_add(log, NULL,
+	                    &(struct observation){ OBSERVED_THREAD_SAMPLE, .thread_sample.wait.path = "/net/zanzibar/a" });
+
+	struct observation_bytes capture = observation_log_capture(log);
+
+	assert_null(memmem(capture.at, capture.count, "zanzibar", strlen("zanzibar")));
+	open_bytes(capture.at, capture.count);
+	assert_true(decoder_next(decoder, &decoded));
+	assert_string_equal(((const struct run_info *)decoded.record)->app, "server on HOST");
+	assert_true(decoder_next(decoder, &decoded));
+	assert_string_equal(((const struct observation *)decoded.record)->thread_sample.wait.path, "/net/HOST/a");
+	free(capture.at);
+	observation_log_destroy(log);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -194,6 +286,9 @@ int main(void)
 		cmocka_unit_test(memory_is_bounded_and_a_file_that_fell_behind_says_so),
 		cmocka_unit_test(a_file_ends_at_its_limit_and_says_so),
 		cmocka_unit_test(a_file_begins_when_it_is_wanted_and_ends_when_it_no_longer_is),
+		cmocka_unit_test(state_is_saved_in_a_game_that_never_stops_stuttering),
+		FIXTURE_TEST(an_observation_inside_a_saved_state_is_refused),
+		cmocka_unit_test(the_host_is_not_named),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
