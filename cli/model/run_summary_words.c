@@ -54,11 +54,13 @@ void run_summary_add_verdict(struct text *text, const struct run_summary *run_su
 	enum cause ranked[CAUSE_COUNT];
 	uint64_t counted = total_loss(summary->causes).slowdowns;
 	bool cause_was_named = rank_losses(summary->causes, ranked) > 0 && ranked[0] == parts_largest(&worst->lost);
+	/* A capture or a range may lie wholly inside a slowdown, so its length is not the run's. */
+	int64_t run_ns = worst->length_ns > summary->length_ns ? worst->t_ns : summary->length_ns;
 
 	add_losses(text, run_summary);
 	/* A slowdown that covers most of the run is really its usual rate, after something faster such as an uncapped menu.
 	 */
-	if (worst->frames == 0 || (worst->length_ns >= USUAL_RATE_NS && worst->length_ns > summary->length_ns / 4 * 3))
+	if (worst->frames == 0 || (worst->length_ns >= USUAL_RATE_NS && worst->length_ns > run_ns / 4 * 3))
 		return;
 	if (counted > 0)
 		text_add(text, counted > 1 ? " The costliest" : " That");

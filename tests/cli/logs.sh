@@ -247,4 +247,16 @@ test_a_lasting_change_is_one_slowdown_and_a_log_counts_every_frame() {
 	json_holds '.slowdown_count == 0 and has("slowdowns") == false'
 }
 
+test_a_range_inside_a_long_slowdown_leads_with_it() {
+	{
+		system
+		echo fps,frametime,elapsed
+		awk 'BEGIN { for (i = 0; i < 3800; i++) {
+			ms = i < 3000 ? 20 : 50; t += ms
+			printf "%.3f,%d,%.0f\n", 1000 / ms, ms, t * 1e6 } }'
+	} >log.csv
+	exits 0 "$culprit" report --from 70 log.csv
+	has stdout "A slowdown, from 60.0 s, was 40.0 s at 20.0 fps instead of 50.0."
+}
+
 run_tests
