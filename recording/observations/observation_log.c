@@ -46,7 +46,7 @@ struct observation_log {
 	bool is_saving;
 	int64_t unmarked_ns; /* The time of a saved state whose first block is yet to be finished. */
 	struct file_cursor file;
-	bool file_has_ended;
+	bool file_has_ended, was_turned_off;
 	struct stream timed, definitions; /* Definitions are never dropped. */
 	struct redactor redactor;
 };
@@ -264,6 +264,8 @@ struct observation_bytes observation_log_capture(struct observation_log *log)
 
 struct observation_bytes observation_log_next(struct observation_log *log, bool is_wanted)
 {
+	if (log && log->was_turned_off && is_wanted)
+		LOG_ONCE("observations stay off: the run's file ended when they were turned off. Captures still hold them");
 	if (!log || log->file_has_ended || (!is_wanted && !log->file.bytes))
 		return (struct observation_bytes){ 0 };
 
@@ -280,6 +282,7 @@ struct observation_bytes observation_log_next(struct observation_log *log, bool 
 		            has_gap ? "the disk did not keep up" : "it has reached its size limit");
 	else
 		put_streams(&bytes, log, file);
+	log->was_turned_off = !is_wanted;
 	log->file_has_ended = has_gap || is_full || !is_wanted;
 	if (log->file_has_ended)
 		put_end(&bytes, log, has_gap ? END_DISK_TOO_SLOW : is_full ? END_AT_SIZE_LIMIT : END_TURNED_OFF);

@@ -186,6 +186,12 @@ TEST(a_file_begins_when_it_is_wanted_and_ends_when_it_no_longer_is)
 	struct observation_bytes head = observation_log_next(log, true);
 
 	assert_int_equal(end_of(head, observation_log_next(log, false)), END_TURNED_OFF);
+
+	unsigned lines = log_count();
+
+	assert_null(observation_log_next(log, true).at);
+	assert_null(observation_log_next(log, true).at);
+	assert_int_equal(log_count(), lines + 1);
 	observation_log_destroy(log);
 }
 
