@@ -45,6 +45,10 @@ static bool find_source(const char *given, struct source *source)
 	source->is_run = is_folder && has_file(source->path, EVENTS_FILE);
 	if (!is_folder || has_file(source->path, OBSERVATIONS_FILE))
 		return true;
+	if (has_file(source->path, "1/" OBSERVATIONS_FILE)) {
+		log_problem("%s holds captures; name one of them, such as 1", source->path);
+		return false;
+	}
 	log_problem("%s has no observations; record with `culprit run -o observations -- GAME`, or %s", source->path,
 	            has_file(source->path, CAPTURES_FOLDER) ? "replay one of the folders in its " CAPTURES_FOLDER "/"
 	                                                    : "take a capture in the game and replay its folder");

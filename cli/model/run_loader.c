@@ -183,6 +183,10 @@ bool run_loader_load(struct loaded_run *loaded, const char *run, const struct ra
 
 	run = expand_home(run, expanded);
 	*loaded = (struct loaded_run){ .range = range ? *range : (struct range){ -INFINITY, INFINITY } };
+	if (strcmp(basename(run), OBSERVATIONS_FILE) == 0) {
+		text_format(problem, "%s is for `culprit replay`, whose --keep makes a recording of it", run);
+		return false;
+	}
 	if (stat(run, &status) == 0 && !S_ISDIR(status.st_mode))
 		locate_file(loaded, run);
 	else if (!locate_newest(loaded, run, problem))

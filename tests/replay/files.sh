@@ -37,6 +37,15 @@ test_what_is_no_such_file_is_refused() {
 	says 1 newer "was written by a newer Culprit"
 }
 
+test_a_near_miss_is_told_what_to_type() {
+	unpack zink_lavapipe
+	mkdir -p captures/1
+	mv zink_lavapipe.bin captures/1/observations.bin
+	says 1 captures "captures holds captures; name one of them"
+	exits 1 "$culprit" report captures/1/observations.bin
+	has stderr "is for \`culprit replay\`"
+}
+
 test_a_cut_file_is_replayed_as_far_as_it_goes() {
 	unpack_blocks
 	head -c 1000 zink_lavapipe.bin >cut.bin
