@@ -24,7 +24,7 @@ test_a_million_frames() {
 	begin_act soak "$count"
 	await_act
 	end_game
-	expect_flat "$count frames" '{}' 512
+	expect_flat "$count frames" '{}' "$(sized 8192 512)"
 
 	own=$(own_statistics)
 	ours=$(holds 'run_summary | {frames: all_frames, seconds: (.seconds + .outside_play.loading_s), p50_ms, p99_ms, p999_ms, max_ms}' -c)

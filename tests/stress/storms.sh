@@ -6,17 +6,23 @@ source "$(dirname "$0")/unruly.sh"
 # run_storm ACT COUNT CHECK: CHECK follows each run under Culprit. Memory is measured without the validation layer,
 # whose older versions never free some state of each swapchain and query.
 run_storm() {
-	local bare
+	local bare kept_bytes
 
 	validate no
 	use bare
 	perform "$1" "$2"
 	bare=$(growth)
-	expect_flat "$2 $1" "$bare"
+	expect_flat "$2 $1" "$bare" 0
 	for features in $(sized everything 'defaults everything'); do
 		use "$features"
-		perform "$1" "$2"
-		expect_flat "$2 $1" "$bare"
+		begin_act "$1" "$2"
+		await_act
+		expect_hud
+		ctl capture >/dev/null
+		end_game
+		# The observations in memory fill for half a minute, which may outlast the storm. The capture shows their size.
+		kept_bytes=$(wc -c <"$(recording)/captures/1/observations.bin")
+		expect_flat "$2 $1" "$bare" $(($(sized 8192 2048) + kept_bytes / 1024))
 		$3
 	done
 	validate yes

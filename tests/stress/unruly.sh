@@ -139,7 +139,7 @@ growth() {
 	jq -cs '. as $all | .[-1] | with_entries(.value -= $all[1][.key])' gauges.jsonl
 }
 
-# expect_flat WHAT BARE_GROWTH [KIB]: checks that memory has grown by at most KIB more than in the bare game. The
+# expect_flat WHAT BARE_GROWTH KIB: checks that memory has grown by at most KIB more than in the bare game. The
 # allowance covers three things. The HUD's pictures may or may not exist at a measurement. In a short run, one-time
 # allocations may come late. Resident memory rises for a while with a flat heap, as its pages are first touched.
 expect_flat() {
@@ -154,6 +154,6 @@ expect_flat() {
 	expect_of "$grown" "no growth beyond the bare game's $2" '
 		def within($name; $room): .[$name] <= ([$bare[$name], 0] | max) + $room or error("\($name) grew");
 		within("heap_kib"; $kib) and within("ram_kib"; $kib + $touched) and within("mappings"; 24) and
-			within("descriptors"; 24) and within("threads"; 2)' --argjson bare "$2" --argjson kib "$(sized 8192 "${3:-2048}")" \
+			within("descriptors"; 24) and within("threads"; 2)' --argjson bare "$2" --argjson kib "$3" \
 		--argjson touched "$(sized 65536 6144)"
 }
