@@ -25,6 +25,13 @@ TEST(it_grows_seldom_and_keeps_its_items_up_to_its_limit)
 	free(array.at);
 }
 
+/* By default, AddressSanitizer ends the program at an impossible request instead of refusing it. */
+__attribute__((visibility("default"))) const char *sanitizer_options(void) __asm__("__asan_default_options");
+const char *sanitizer_options(void)
+{
+	return "allocator_may_return_null=1";
+}
+
 TEST(a_large_request_is_met_and_an_impossible_one_changes_nothing)
 {
 	int *items = NULL;
