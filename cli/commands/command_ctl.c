@@ -162,7 +162,7 @@ static const struct flag verbs[] = {
 	  .take = flag_keep },
 	{ "record", "start|stop", "Start or stop writing frames.csv", .words = { "start", "stop" },
 	  .takes = "start or stop", .take = flag_keep },
-	{ "capture", .help = "Save the last frames and the game's image" },
+	{ "capture", .help = "Save the last 30 s, for `culprit replay` too, and the game's image" },
 	{ "segment", "NAME", "Begin a named segment", .take = flag_keep },
 	{ "set", "KEY=VALUE", "Change an option for this run", .completes = COMPLETES_OPTION, .take = take_assignment },
 	{ 0 },

@@ -31,7 +31,18 @@ static bool has_file(const char *folder, const char *name)
 	return TEXT_PRINT(path, "%s/%s", folder, name) && access(path, F_OK) == 0;
 }
 
-/* False once it has said why there is none. */
+/* Changes the path of a run, or of its folder of captures, to that of its newest capture with observations, if any. */
+static void enter_newest_capture(char path[PATH_MAX])
+{
+	char folder[PATH_MAX], capture[PATH_MAX];
+
+	TEXT_PRINT(folder, "%s%s", path, has_file(path, CAPTURES_FOLDER) ? "/" CAPTURES_FOLDER : "");
+	for (int number = 1; TEXT_PRINT(capture, "%s/%d", folder, number) && access(capture, F_OK) == 0; number++)
+		if (has_file(capture, OBSERVATIONS_FILE))
+			memcpy(path, capture, PATH_MAX);
+}
+
+/* Returns false once it has said why there is no source. */
 static bool find_source(const char *given, struct source *source)
 {
 	struct catalog catalog = { 0 };
@@ -41,17 +52,15 @@ static bool find_source(const char *given, struct source *source)
 
 	TEXT_PRINT(source->path, "%s", is_above ? catalog_newest(&catalog) : given);
 	catalog_finish(&catalog);
+	if (is_folder && !has_file(source->path, OBSERVATIONS_FILE))
+		enter_newest_capture(source->path);
 	TEXT_PRINT(source->file, "%s%s", source->path, is_folder ? "/" OBSERVATIONS_FILE : "");
 	source->is_run = is_folder && has_file(source->path, EVENTS_FILE);
 	if (!is_folder || has_file(source->path, OBSERVATIONS_FILE))
 		return true;
-	if (has_file(source->path, "1/" OBSERVATIONS_FILE)) {
-		log_problem("%s holds captures; name one of them, such as 1", source->path);
-		return false;
-	}
-	log_problem("%s has no observations; record with `culprit run -o observations -- GAME`, or %s", source->path,
-	            has_file(source->path, CAPTURES_FOLDER) ? "replay one of the folders in its " CAPTURES_FOLDER "/"
-	                                                    : "take a capture in the game and replay its folder");
+	log_problem(
+		"%s has no observations; record with `culprit run -o observations -- GAME`, or take a capture in the game",
+		source->path);
 	return false;
 }
 
@@ -141,10 +150,11 @@ const struct command command_replay = {
 	.usage = "[OPTION]... [RUN]",
 	.summary = "Judge a run's or a capture's observations again",
 	.description = {
-		"Judges the observations of a run or a capture again, by this version's rules, and prints what `culprit report` "
-		"would. The version that recorded them gives exactly the verdicts that it gave in the game.",
+		"Judges the observations of a run or a capture again, by this version's rules, and prints a report of the "
+		"frames that they cover. The version that recorded them gives exactly the verdicts that it gave in the game.",
 		"RUN is a capture's folder, a recording made with the option observations, its observations.bin, or a folder "
-		"above recordings, of which the newest is taken. The default is the option output_dir.",
+		"above recordings, of which the newest is taken. For a recording made without that option, its newest capture is "
+		"taken. The default is the option output_dir.",
 	},
 	.groups = { { .flags = flags }, { .flags = redaction_flags } },
 	.operands_max = 1,

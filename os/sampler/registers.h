@@ -22,9 +22,9 @@
 	X(AX) X(CX) X(DX) X(BX) X(SP) X(BP) X(SI) X(DI) X(IP)
 #else
 #define SAMPLER_KNOWS_ARCHITECTURE 0
-#define REGISTER_SP 0
 #define REGISTER_FP 0
-#define REGISTER_PC 0
+#define REGISTER_SP 1
+#define REGISTER_PC 2
 #define KEPT_REGISTERS 0
 #define FOR_EACH_REGISTER(X)
 #endif

@@ -10,6 +10,7 @@
 
 #define FRAMES_BATCH 256
 #define SAMPLES_BATCH 1024
+#define LONG_FRAME_NS (NS_PER_S / 2)
 
 struct replay {
 	struct analysis *analysis;
@@ -285,6 +286,7 @@ static void add_remark(struct replay *replay)
 		[END_DISK_TOO_SLOW] = " ends where the disk fell behind",
 	};
 	struct text *remark = &replay->remark;
+	int64_t open_ns = replay->now_ns - analysis_last_present(replay->analysis)->at_ns;
 
 	if (!remark->length && !replay->has_exited)
 		text_add(remark, replay->has_end ? ends[replay->end]
@@ -296,6 +298,9 @@ static void add_remark(struct replay *replay)
 		text_format(remark, "%s; the replay covers frames %" PRIu64 " to %" PRIu64 ", from %.1f s to %.1f s",
 		            remark->length ? "" : " begins after the game's start", replay->first_frame, replay->last_frame,
 		            ns_to_s(replay->from_t_ns), ns_to_s(analysis_t_ns(replay->analysis, replay->now_ns)));
+	if (replay->last_frame && !replay->has_exited && open_ns >= LONG_FRAME_NS)
+		text_format(remark, "; the next frame had lasted %.1f s by then, and only a later capture can judge it",
+		            ns_to_s(open_ns));
 }
 
 static void run(struct replay *replay, struct decoder *decoder)

@@ -86,12 +86,12 @@ static const struct enum_names cause_list = { "causes", activity_at, NULL, CAUSE
 static const struct enum_names activities = { "activities", activity_at, NULL, ACTIVITY_COUNT, CAUSE_UNATTRIBUTED };
 static const struct enum_names sensors = { "sensors", sensor_at, NULL, SENSOR_COUNT, SENSOR_COUNT };
 static const struct enum_names phases = { "phases", phase_at, NULL, PHASE_COUNT, PHASE_PLAY };
-static const struct enum_names reasons = { "reasons", reason_at, NULL, REASON_RECOVERED + 1, REASON_ASKED };
+static const struct enum_names summary_reasons = { "reasons", reason_at, NULL, REASON_RECOVERED + 1, REASON_ASKED };
 
 const struct enum_names *const all_enum_names[] = {
-	&calls, &owners,     &run_states, &abis,    &descriptors, &steps,   &commands,
-	&notes, &cpu_events, &samplers,   &scopes,  &rate_locks,  &zones,   &scene_steps,
-	&ends,  &cause_list, &activities, &sensors, &phases,      &reasons, NULL,
+	&calls, &owners,     &run_states, &abis,    &descriptors, &steps,           &commands,
+	&notes, &cpu_events, &samplers,   &scopes,  &rate_locks,  &zones,           &scene_steps,
+	&ends,  &cause_list, &activities, &sensors, &phases,      &summary_reasons, NULL,
 };
 
 const char *const form_names[FORM_COUNT] = {
@@ -203,7 +203,7 @@ static const struct field stack_node[] = { PID, VALUE(number), VALUE(caller), VA
 #undef AT
 #define AT
 #define DISPLAY VALUE(display.shown), VALUE(display.unshown), VALUE(display.sum_ns), VALUE(display.max_ns)
-#define SUMMARY(s) CLOCK(s.at_ns), NAME(s.scope, scopes), NAME(s.reason, reasons)
+#define SUMMARY(s) CLOCK(s.at_ns), NAME(s.scope, scopes), NAME(s.reason, summary_reasons)
 static const struct field display[] = { PID, DISPLAY };
 static const struct field pipeline_name[] = { PID, ANY(pipeline_name.pipeline), TEXT(pipeline_name.name) };
 static const struct field focus[] = { PID, CLOCK(focus.at_ns), VALUE(focus.is_lost) };

@@ -95,6 +95,18 @@ test_a_capture_is_judged_alike_and_names_nobody() {
 	grep -aq '[~]/game of USER' "$capture/observations.bin" || fail "the application's name is not in the capture"
 	! grep -aq wilhelmina "$capture/observations.bin" || fail "the capture names the user"
 	[[ ! -e $(recording)/observations.bin ]] || fail "the run has observations although the option is off"
-	! "$culprit" replay "$(recording)" 2>remark || fail "a run with no observations was replayed"
-	grep -q -- '-o observations.*captures/' remark || fail "it is not said how to get observations: $(<remark)"
+}
+
+# replays_open_frame: takes a capture, and checks that a plain `culprit replay` takes it and tells of a long frame.
+replays_open_frame() {
+	"$culprit" ctl capture >/dev/null 2>&1
+	"$culprit" replay 2>remark >/dev/null && grep -q 'captures/.*covers frames .* to 29,.*the next frame had lasted' remark
+}
+
+test_a_capture_during_a_freeze_tells_of_it() {
+	use_mock headless
+	options mode=off
+	start --stall cpu:30:20000
+	wait_for "a capture that tells of the freeze" replays_open_frame
+	kill -KILL "$pid"
 }

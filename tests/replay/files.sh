@@ -41,7 +41,10 @@ test_a_near_miss_is_told_what_to_type() {
 	unpack zink_lavapipe
 	mkdir -p captures/1
 	mv zink_lavapipe.bin captures/1/observations.bin
-	says 1 captures "captures holds captures; name one of them"
+	mkdir captures/2 captures/3
+	cp captures/1/observations.bin captures/2/
+	truncate -s -1000 captures/2/observations.bin
+	says 0 captures "captures/2/observations.bin"
 	exits 1 "$culprit" report captures/1/observations.bin
 	has stderr "is for \`culprit replay\`"
 }
