@@ -71,7 +71,7 @@ void perf_ring_close(struct perf_ring *ring)
  * if the thread was in another processor mode, such as 32-bit code in a 64-bit Wine. */
 static bool parse_sample(struct perf_ring *ring, const uint64_t *words, struct snapshot *snapshot)
 {
-	static const uint8_t numbers[] = { FOR_EACH_REGISTER(AS_NUMBER) 0 };
+	static const uint8_t numbers[REGISTER_COUNT + 1] = { FOR_EACH_REGISTER(AS_NUMBER) 0 };
 	const struct counter_reading *reading = (const struct counter_reading *)(words + 1);
 
 	snapshot->sample =

@@ -3,9 +3,24 @@
 # shellcheck source=tests/layer/passes.sh
 source "$(dirname "$0")/passes.sh"
 
+expect_costs() {
+	expect_report "the sun to cost six lamps" \
+		'[zone(["world", "lighting"] + (["sun"], ["lamp"])).mean_ms] | .[0] / .[1] | between(2; 14)'
+	expect_report "a pass of twelve triangles to cost more than one of three" \
+		'[zone(["world", "shadows"] + (["shadow map"], ["mirror"])).mean_ms] | .[0] / .[1] | between(1.2; 40)'
+	expect_report "lighting to have two elevenths of its own" \
+		'zone(["world", "lighting"]) | .self_ms / .gpu_ms | between(0.06; 0.4)'
+}
+
 test_labels_and_passes_make_a_tree_of_the_right_costs() {
 	inspect mode=off,zones
-	play --presents 60 tree
+	# Lavapipe's times include any wait for a processor, so a busy machine can spoil a run.
+	for _ in 1 2 3; do
+		rm -rf state/culprit
+		play --presents 60 tree
+		(expect_costs >/dev/null) && break
+	done
+	expect_costs
 	expect_report "the tree" 'has_children(["world"]; ["shadows", "lighting", "post", "interface"])
 		and has_children(["world", "shadows"]; ["shadow map", "mirror"])
 		and has_children(["world", "lighting"]; ["sun", "lamp"])
@@ -16,12 +31,6 @@ test_labels_and_passes_make_a_tree_of_the_right_costs() {
 		'[zone(["world"], ["world", "post", "bloom"], ["world", "post", "tone map"]).kind] | equals(["label", "label", "pass"])'
 	expect_report "three lamps a frame" '(.zone_frames | equals(59))
 		and (.zone_frames as $n | zone(["world", "lighting", "lamp"]) | [.frames, .calls] | equals([$n, 3 * $n]))'
-	expect_report "the sun to cost six lamps" \
-		'[zone(["world", "lighting"] + (["sun"], ["lamp"])).mean_ms] | .[0] / .[1] | between(2; 14)'
-	expect_report "a pass of twelve triangles to cost more than one of three" \
-		'[zone(["world", "shadows"] + (["shadow map"], ["mirror"])).mean_ms] | .[0] / .[1] | between(1.2; 40)'
-	expect_report "lighting to have two elevenths of its own" \
-		'zone(["world", "lighting"]) | .self_ms / .gpu_ms | between(0.06; 0.4)'
 	expect_report "times and shares that add up" '.zones as $all | all($all[]; . as $zone
 		| [$all[] | select(.path[:-1] == $zone.path)] as $children
 		| (.self_ms + ([$children[].gpu_ms] | add // 0) | near($zone.gpu_ms; 0.02))
