@@ -66,7 +66,7 @@ static ALWAYS_INLINE VkResult end_submit(struct submit *submit, VkResult result)
 }
 
 /* Returns a writable copy of the game's batches, or NULL if there is no timer or no room. */
-static void *copy_batches(const struct submit *submit, const void *batches, size_t size_bytes)
+static inline void *copy_batches(const struct submit *submit, const void *batches, size_t size_bytes)
 {
 	if (!submit->timer || !size_bytes || !gpu_timer_has_scratch(submit->timer, size_bytes))
 		return NULL;
@@ -189,8 +189,30 @@ static inline void note_signals2(struct signals *signals, const VkSubmitInfo2 *b
 		signals_add(signals, batch->pSignalSemaphoreInfos[i].semaphore, batch->pSignalSemaphoreInfos[i].value);
 }
 
-/* `version` is empty or 2. `buffers` and `buffer_count` name the fields of a batch that list its command buffers. */
+/* `version` is empty or 2. `buffers` and `buffer_count` name the fields of a batch that list its command buffers.
+ * The measuring is a function apart, so that a submit which needs none stays cheap. */
 #define SUBMIT_HOOK(name, version, has_infos, buffers, buffer_count) \
+	static __attribute__((noinline)) const VkSubmitInfo##version *measure_##name( \
+		struct submit *submit, uint32_t count, const VkSubmitInfo##version *batches) \
+	{ \
+		VkSubmitInfo##version *ours = copy_batches(submit, batches, count * sizeof(*batches)); \
+		bool wraps = submit->wants_times || submit->device->query_allocator; \
+\
+		for (uint32_t i = 0; i < count; i++) { \
+			struct buffer_list list = { batches[i].buffers, batches[i].buffer_count, has_infos }; \
+\
+			if (settings_inspection()->counts) \
+				counts_sum_buffers(&submit->counts, &list); \
+			if (wraps && list.count && wrap_batch(submit, ours && can_wrap##version(&batches[i]), &list)) { \
+				ours[i].buffers = list.entries; \
+				ours[i].buffer_count = list.count; \
+			} \
+		} \
+		if (wraps) \
+			timing_charge_us(&submit->timing); \
+		return ours ? ours : batches; \
+	} \
+\
 	static VKAPI_ATTR VkResult VKAPI_CALL hook_##name(VkQueue handle, uint32_t count, \
 	                                                  const VkSubmitInfo##version *batches, VkFence fence) \
 	{ \
@@ -198,23 +220,11 @@ static inline void note_signals2(struct signals *signals, const VkSubmitInfo2 *b
 \
 		begin_submit(&submit, handle, fence, "vk" #name); \
 \
-		VkSubmitInfo##version *ours = copy_batches(&submit, batches, count * sizeof(*batches)); \
-		bool wraps = submit.wants_times || submit.device->query_allocator; \
-\
-		for (uint32_t i = 0; i < count; i++) { \
-			struct buffer_list list = { batches[i].buffers, batches[i].buffer_count, has_infos }; \
-\
+		for (uint32_t i = 0; i < count; i++) \
 			note_signals##version(&submit.device->signals, &batches[i]); \
-			if (settings_inspection()->counts) \
-				counts_sum_buffers(&submit.counts, &list); \
-			if (wraps && list.count && wrap_batch(&submit, ours && can_wrap##version(&batches[i]), &list)) { \
-				ours[i].buffers = list.entries; \
-				ours[i].buffer_count = list.count; \
-			} \
-		} \
-		if (wraps) \
-			timing_charge_us(&submit.timing); \
-		return end_submit(&submit, submit.device->vk.name(handle, count, ours ? ours : batches, fence)); \
+		if (submit.wants_times || settings_inspection()->follows_buffers) \
+			batches = measure_##name(&submit, count, batches); \
+		return end_submit(&submit, submit.device->vk.name(handle, count, batches, fence)); \
 	}
 
 SUBMIT_HOOK(QueueSubmit, , false, pCommandBuffers, commandBufferCount)
