@@ -97,4 +97,7 @@ test_a_32_bit_game_gets_the_hud_and_talks_to_the_command() {
 
 	env "${stack[@]}" "${environment[@]}" "XDG_DATA_DIRS=$build_dir/share" "$culprit" doctor >out 2>err || true
 	grep -q '^ok  *32-bit  *The layer loads' out || fail "culprit doctor does not see the 32-bit layer load"
+	if ! "$tests_dir/../replay/agree" "$culprit" "$(recording)" "$(recording)/captures/1" >agreed 2>&1 || (($(<agreed) == 0)); then
+		fail "the 64-bit command replays the capture differently: $(<agreed)"
+	fi
 }
