@@ -18,7 +18,7 @@ test_a_load_is_left_out_of_the_report_and_of_compare_but_not_of_a_range() {
 	expect "its frames to keep their cause" 'slow_frame(62) | (.phase | equals("loading")) and blames("resource")'
 	expect_of "$(report)" "the figures of play" '(.outside_play.loading_s | between(2; 6)) and (.causes.resource.ms // 0) < 300
 		and (.loads | any(.first_frame <= 60 and .first_frame + .frames >= 65)) and any(.worst[]; .frame == 140)'
-	"$culprit" report | grep -q 'those of play, without' || fail "the report does not tell of the load"
+	[[ $("$culprit" report) == *'those of play, without'* ]] || fail "the report does not tell of the load"
 	expect_of "$("$culprit" compare --json "$(recording)" "$(recording)")" "compare to count the same frames" \
 		".sides[0].runs[0].frames | equals($(report | jq .frames))"
 	expect_of "$(report --from 0)" "a range to count them all" '.frames == 179 and .causes.resource.count >= 5'

@@ -22,7 +22,7 @@ make_nvidia_gpu() {
 }
 
 has_thread() {
-	culprit_threads | grep -q culprit-sensors
+	[[ $(culprit_threads) == *culprit-sensors* ]]
 }
 
 lacks_thread() {

@@ -47,7 +47,7 @@ take_capture() {
 }
 
 has_picture() {
-	find state/culprit/*/*/captures -name image.png -size +0 | grep -q .
+	[[ $(find state/culprit/*/*/captures -name image.png -size +0) ]]
 }
 
 wait_for_line() {
