@@ -24,21 +24,14 @@ struct source {
 	bool is_run;
 };
 
-static bool has_file(const char *folder, const char *name)
-{
-	char path[PATH_MAX];
-
-	return TEXT_PRINT(path, "%s/%s", folder, name) && access(path, F_OK) == 0;
-}
-
 /* Changes the path of a run, or of its folder of captures, to that of its newest capture with observations, if any. */
 static void enter_newest_capture(char path[PATH_MAX])
 {
 	char folder[PATH_MAX], capture[PATH_MAX];
 
-	TEXT_PRINT(folder, "%s%s", path, has_file(path, CAPTURES_FOLDER) ? "/" CAPTURES_FOLDER : "");
+	TEXT_PRINT(folder, "%s%s", path, catalog_has_file(path, CAPTURES_FOLDER) ? "/" CAPTURES_FOLDER : "");
 	for (int number = 1; TEXT_PRINT(capture, "%s/%d", folder, number) && access(capture, F_OK) == 0; number++)
-		if (has_file(capture, OBSERVATIONS_FILE))
+		if (catalog_has_file(capture, OBSERVATIONS_FILE))
 			memcpy(path, capture, PATH_MAX);
 }
 
@@ -48,15 +41,16 @@ static bool find_source(const char *given, struct source *source)
 	struct catalog catalog = { 0 };
 	struct stat status;
 	bool is_folder = stat(given, &status) == 0 && S_ISDIR(status.st_mode);
-	bool is_above = is_folder && !has_file(given, OBSERVATIONS_FILE) && catalog_init(&catalog, given) && catalog.count;
+	bool is_above =
+		is_folder && !catalog_has_file(given, OBSERVATIONS_FILE) && catalog_init(&catalog, given) && catalog.count;
 
 	TEXT_PRINT(source->path, "%s", is_above ? catalog_newest(&catalog) : given);
 	catalog_finish(&catalog);
-	if (is_folder && !has_file(source->path, OBSERVATIONS_FILE))
+	if (is_folder && !catalog_has_file(source->path, OBSERVATIONS_FILE))
 		enter_newest_capture(source->path);
 	TEXT_PRINT(source->file, "%s%s", source->path, is_folder ? "/" OBSERVATIONS_FILE : "");
-	source->is_run = is_folder && has_file(source->path, EVENTS_FILE);
-	if (!is_folder || has_file(source->path, OBSERVATIONS_FILE))
+	source->is_run = is_folder && catalog_has_file(source->path, EVENTS_FILE);
+	if (!is_folder || catalog_has_file(source->path, OBSERVATIONS_FILE))
 		return true;
 	log_problem(
 		"%s has no observations; record with `culprit run -o observations -- GAME`, or take a capture in the game",

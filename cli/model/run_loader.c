@@ -11,13 +11,6 @@
 #include "recording/import/series_load.h"
 #include "recording/read/catalog.h"
 
-static bool has_events(const char *folder)
-{
-	char buffer[PATH_MAX];
-
-	return TEXT_PRINT(buffer, "%s/" EVENTS_FILE, folder) && access(buffer, F_OK) == 0;
-}
-
 /* Cuts the last name off the path, and returns that name. */
 static const char *cut_last_name(char *path)
 {
@@ -38,7 +31,7 @@ static void locate_capture(struct loaded_run *loaded, const char *folder)
 	TEXT_PRINT(loaded->folder, "%s", folder);
 	loaded->is_part = true;
 	if (realpath(folder, above) && *cut_last_name(above) && strcmp(cut_last_name(above), CAPTURES_FOLDER) == 0 &&
-	    has_events(above))
+	    catalog_has_file(above, EVENTS_FILE))
 		TEXT_PRINT(loaded->events, "%s", above);
 }
 

@@ -9,9 +9,12 @@
 #include "base/array.h"
 #include "base/log.h"
 #include "base/sorted.h"
+#include "base/text.h"
 #include "recording/format.h"
 #include "recording/read/decode.h"
 #include "recording/read/reader.h"
+#include <limits.h>
+#include <unistd.h>
 
 /* A game's or a run's folder may be a link to another disk. Deeper links could lead the search anywhere. */
 #define LINK_DEPTH_MAX 2
@@ -113,4 +116,11 @@ const char *catalog_newest(const struct catalog *catalog)
 	if (first->is_in_future && !last->is_in_future)
 		log_problem("%s is dated in the future, so it is not taken for the newest run", first->folder);
 	return last->folder;
+}
+
+bool catalog_has_file(const char *folder, const char *name)
+{
+	char path[PATH_MAX];
+
+	return TEXT_PRINT(path, "%s/%s", folder, name) && access(path, F_OK) == 0;
 }

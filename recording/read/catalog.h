@@ -24,3 +24,6 @@ bool catalog_init(struct catalog *catalog, const char *top);
 void catalog_finish(struct catalog *catalog);
 /* Returns the newest run's folder, and logs any skipping of a run dated in the future. Needs at least one entry. */
 const char *catalog_newest(const struct catalog *catalog);
+
+/* Returns whether the folder holds a file or folder of that name. */
+bool catalog_has_file(const char *folder, const char *name);
